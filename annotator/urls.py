@@ -55,4 +55,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/jobs/<int:job_id>/", jobs.JobView.as_view()),
     path("api/jobs/<int:job_id>/cancel/", jobs.CancelView.as_view()),
     path("api/jobs/<int:job_id>/download/", jobs.DownloadView.as_view()),
+    path("", include("annotator.imports.urls")),
+    path("", include("annotator.appearance.urls")),
+    path("", include("annotator.review.urls")),
 ]

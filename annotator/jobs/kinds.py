@@ -19,6 +19,8 @@ class Kind:
 KINDS = {
     "propose": Kind("annotator.proposals.tasks.propose", LONG, Action.PROPOSE),
     "fine_tune": Kind("annotator.proposals.tasks.fine_tune", LONG, Action.PROPOSE),
+    "train_reid": Kind("annotator.appearance.tasks.train", LONG, Action.PROPOSE),
+    "embed": Kind("annotator.appearance.tasks.embed", LONG, Action.EDIT),
     "export": Kind("annotator.releases.tasks.export", SHORT, Action.EXPORT),
     "previews": Kind("annotator.jobs.previews.make_previews", PREVIEWS, Action.CALIBRATE),
 }

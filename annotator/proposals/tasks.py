@@ -1,6 +1,5 @@
 """The jobs. Only a worker imports this module, since it loads torch."""
 
-from django.conf import settings
 from django.db import transaction
 
 from annotator.formats.tracks_csv import write_tracks
@@ -10,9 +9,9 @@ from annotator.proposals.lessons import lessons_of
 from annotator.proposals.models import Run, TrackerModel
 from annotator.proposals.planning import RunRequest, plan_run
 from annotator.proposals.publishing import publish
+from annotator.proposals.tracking import track
 from annotator.scenes import detection_files
 from annotator.scenes.selectors import current_calibration
-from annotator.vision.pipeline import propose_tracks
 from annotator.vision.tracking import fine_tuning
 
 _STORING_SHARE = 0.02
@@ -24,17 +23,10 @@ def propose(attempt: Attempt) -> None:
     plan = plan_run(sequence, request)
     detected_at = (1 - _STORING_SHARE) * plan.detecting_s / plan.seconds
     boxes = plan.imported or detect(sequence, plan, attempt.part(0, detected_at))
-    tracks = propose_tracks(
-        plan.footage.cameras,
-        plan.instants,
-        plan.footage.at_instants(detection_files.load(boxes.folder), plan.instants.frame),
-        region=sequence.region,
-        pictures=plan.footage.read if plan.with_appearance else None,
-        backbone=settings.BACKBONE,
-        tracker=settings.TRACKER,
-        weights=plan.tracker_model.weights if plan.tracker_model else None,
-        progress=attempt.part(detected_at, 1 - _STORING_SHARE),
-    )
+    detections = plan.footage.at_instants(detection_files.load(boxes.folder), plan.instants.frame)
+    tracks = track(sequence, plan, boxes, detections, attempt.part(detected_at, 1 - _STORING_SHARE)).solution.tracks
+    if sequence.region:
+        tracks = tracks[sequence.region.contains(tracks.cuboids.position)]
     attempt.report("Storing the tracks", 1 - _STORING_SHARE)
     first, last = plan.instants.frame[[0, -1]].tolist()
     run = Run(

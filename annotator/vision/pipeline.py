@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from annotator.tables import Detections, Instants, Tracks
 from annotator.vision.plugins import load_plugin
@@ -12,7 +12,7 @@ from annotator.vision.reid.embedder import load_embedder
 from annotator.vision.reid.learning import Pictures, learn_appearance
 from annotator.vision.tracking.appearance import Appearance
 from annotator.vision.tracking.linking import CONFIDENT_ROUNDS
-from annotator.vision.tracking.offline import OfflineTracker
+from annotator.vision.tracking.offline import OfflineTracker, Solution
 from annotator.vision.tracking.online import OnlineTracker, track_online
 from annotator.vision.tracking.scoring import Networks
 from calibration.camera import Camera
@@ -43,14 +43,26 @@ def propose_tracks(
     detections: Detections,
     *,
     region: Region | None = None,
+    **options: Any,
+) -> Tracks:
+    """A row for each person and instant in `region`, in frame order, with positive ids. See `solve` for `options`."""
+    tracks = solve(cameras, instants, detections, **options).tracks
+    return (tracks[region.contains(tracks.cuboids.position)] if region else tracks).in_frame_order()
+
+
+def solve(
+    cameras: Sequence[Camera],
+    instants: Instants,
+    detections: Detections,
+    *,
     pictures: Pictures | None = None,
     backbone: str = DEFAULT_BACKBONE,
     progress: Progress = silent,
     online: bool = False,
     weights: Path | None = None,
     tracker: str | None = None,
-) -> Tracks:
-    """A row for each person and instant in `region`, in frame order, with positive ids.
+) -> Solution:
+    """Everyone's tracks, with the boxes and the links behind them.
 
     `backbone` names a timm model, a folder or an embedder plugin; `tracker` names a plugin to use instead of ours;
     `weights` replaces the shipped ones. `progress` is called every second or two, and may raise to cancel.
@@ -62,8 +74,9 @@ def propose_tracks(
         if pictures:
             logger.warning("Tracking online uses no pictures: learning appearance would look ahead.")
         tracks = track_online(OnlineTracker(cameras, networks), cameras, instants, detections, progress)
+        solution = Solution.bare(tracks, detections)
     else:
-        chosen: Tracker = load_plugin("trackers", tracker, Tracker) if tracker else OfflineTracker(networks)
+        plugin: Tracker | None = load_plugin("trackers", tracker, Tracker) if tracker else None
         appearance = None
         if pictures and len(detections):
             # First, so that a wrong name fails before any work is done.
@@ -75,6 +88,9 @@ def propose_tracks(
                 cameras, detections, confident, pictures, embedder, portion(progress, 0.1, 0.9)
             )
             progress = portion(progress, 0.9, 1)
-        tracks = chosen.track(cameras, instants, detections, appearance, progress)
+        if plugin:
+            solution = Solution.bare(plugin.track(cameras, instants, detections, appearance, progress), detections)
+        else:
+            solution = OfflineTracker(networks).solve(cameras, instants, detections, appearance, progress)
     progress("Done", 1)
-    return (tracks[region.contains(tracks.cuboids.position)] if region else tracks).in_frame_order()
+    return solution

@@ -3,6 +3,7 @@ import { EditorPage } from "./pages/EditorPage";
 import { Home } from "./pages/Home";
 import { JobsPage } from "./pages/JobsPage";
 import { ProjectPage } from "./pages/ProjectPage";
+import type { Route } from "./pages/route";
 import "./styles/base.css";
 import "./styles/pages.css";
 import "./styles/editor.css";
@@ -12,12 +13,26 @@ import "./styles/strip.css";
 import "./styles/timeline.css";
 import "./styles/tour.css";
 import "./styles/dialogs.css";
+// After the common styles, so that their own come later in the bundle.
+import { APPEARANCE_ROUTES } from "./pages/appearance/routes";
+import { IMPORTS_ROUTES } from "./pages/imports/routes";
+import { REVIEW_ROUTES } from "./pages/review/routes";
+
+const ROUTES: Route[] = [
+  [/^\/sequences\/(\d+)\/$/, (id) => <EditorPage id={id} />],
+  [/^\/projects\/(\d+)\/$/, (id) => <ProjectPage id={id} />],
+  [/^\/jobs\/$/, () => <JobsPage />],
+  ...IMPORTS_ROUTES,
+  ...APPEARANCE_ROUTES,
+  ...REVIEW_ROUTES,
+];
 
 function Page() {
-  const [, kind, id] = location.pathname.split("/");
-  if (kind === "sequences") return <EditorPage id={Number(id)} />;
-  if (kind === "projects") return <ProjectPage id={Number(id)} />;
-  return kind === "jobs" ? <JobsPage /> : <Home />;
+  for (const [address, page] of ROUTES) {
+    const match = address.exec(location.pathname);
+    if (match) return page(...match.slice(1).map(Number));
+  }
+  return <Home />;
 }
 
 const root = document.getElementById("app");

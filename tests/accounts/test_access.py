@@ -10,7 +10,10 @@ from rest_framework.test import APIClient
 
 from annotator.accounts.services import open_project
 from calibration.errors import InputError
+from tests.appearance import access as appearance
 from tests.editing import command, cuboid
+from tests.imports import access as imports
+from tests.review import access as review
 
 ALL = {"annotator", "researcher", "curator", "admin"}
 S, J = "api/sequences/<int:sequence_id>/", "api/jobs/<int:job_id>/"
@@ -47,6 +50,8 @@ MEMBERS_ONLY = [
     (J + "cancel/", "post", {"curator", "admin"}),
     (J + "download/", "get", {"curator", "admin"}),
 ]
+APP_OF = {(route, method): app for app in (appearance, imports, review) for route, method, _ in app.ROUTES}
+MEMBERS_ONLY += appearance.ROUTES + imports.ROUTES + review.ROUTES
 SIGNED_IN = ["", "jobs/", "api/jobs/", "api/progress/", "api/schema/", "api/me/", "api/projects/", "api/sequences/"]
 OPEN = ["sign-in/", "sign-in/<int:user_id>/<str:token>/", "sign-out/"]
 
@@ -77,10 +82,14 @@ def test_only_members_with_the_role_get_in(sequence, scene_folder, member, route
     ids["identity"] = admin.draw({0: 0})
     admin.do("mark_done", first=0, last=15, done=True)
     command("import_detections", "walk", scene_folder / "detections.csv")
-    url = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str(ids[match[1]]), route)
-    url += "?first=0&last=1&camera=0&revision=0&x=0&y=0&z=0&height=2"
 
     def status(http):
+        app = APP_OF.get((route, method))
+        own_ids, own_body = app.prepare(sequence, admin, route, method) if app else ({}, None)
+        url = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str((ids | own_ids)[match[1]]), route)
+        url += "?first=0&last=1&camera=0&revision=0&x=0&y=0&z=0&height=2"
+        if own_body is not None:
+            return getattr(http, method)(url, **own_body).status_code
         body = admin.operation("create", identity=str(uuid.uuid4()), frame=0, cuboid=cuboid(0))
         body |= {"format": "csv", "username": "local", "role": "admin"} | admin.get("")["calibration"]
         body |= {"frame": 0, "cuboid": cuboid(2), "classes": sequence.project.classes, "guidelines": ""}
@@ -92,7 +101,7 @@ def test_only_members_with_the_role_get_in(sequence, scene_folder, member, route
     assert status(APIClient()) == (401 if route.startswith("api") else 302)
     assert status(outsider) == 404
     for role in ALL:
-        assert status(member(role).http) in ((200, 201, 202) if role in allowed else (403,))
+        assert status(member(role).http) in ((200, 201, 202, 204) if role in allowed else (403,))
 
 
 @pytest.mark.parametrize("route", SIGNED_IN)

@@ -1,7 +1,7 @@
 """Tracking with the whole recording in hand."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +10,7 @@ from annotator.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.tracking.appearance import Appearance
 from annotator.vision.tracking.boxes import Boxes, measure
+from annotator.vision.tracking.candidates import Candidates
 from annotator.vision.tracking.constraints import Constraints
 from annotator.vision.tracking.graph import Layer, build_layers
 from annotator.vision.tracking.inputs import instant_of_each
@@ -39,6 +40,12 @@ class Solution:
     identity: Ints
     # The links that were made, then those that were in doubt and were not.
     links: Links
+    candidates: Candidates
+
+    @classmethod
+    def bare(cls, tracks: Tracks, detections: Detections) -> "Solution":
+        """For a tracker that gives only its tracks."""
+        return cls(tracks, np.full(len(detections), -1), Links.none(), Candidates.bare(tracks))
 
     @property
     def track_probability(self) -> dict[int, float]:
@@ -78,9 +85,8 @@ class OfflineTracker:
         constraints.check(detections, measured.row)
         site = Site.unknown(len(rig)).with_scores(measured.score)
         measured = measured[site.worth_tracking(measured) | np.isin(measured.row, constraints.rows)]
-        identity = np.full(len(detections), -1)
         if not len(measured):
-            return Solution(Tracks.concatenate([]), identity, Links.none())
+            return Solution.bare(Tracks.concatenate([]), detections)
 
         if self.settings.adapt_to_site:
             site = survey(
@@ -99,15 +105,17 @@ class OfflineTracker:
         progress("Fitting cuboids", 0.98)
         steps = walk_through(rig, tracklets, sensed.boxes, instants.time)
         proposal = propose(self.scorer, self.settings, site, tracklets, steps, span_s, constraints.must_link)
-        steps, ids = proposal.steps, _in_order_of_appearance(proposal)
-        rows = tracklets.sightings.rows[steps.sighting]
-        held = (rows >= 0) & steps.seen[:, None]
-        identity[rows[held]] = ids[np.nonzero(held)[0]]
         bodies = cuboids(rig, steps.position, tracklets.height_m[steps.tracklet], proposal.yaw)
-        tracks = Tracks(instants.frame[steps.instant], ids, bodies, proposal.probability)
-        return Solution(
-            tracks.in_frame_order(), identity, Links.concatenate([*first_links, linked.links, mended, doubts])
+        candidates = Candidates(
+            Tracks(instants.frame[steps.instant], steps.tracklet, bodies, proposal.probability),
+            np.where(steps.seen[:, None], tracklets.sightings.rows[steps.sighting], -1),
+            steps.coverage,
         )
+        shown, ids = proposal.track >= 0, _in_order_of_appearance(proposal.shown)
+        rows, identity = candidates.boxes[shown], np.full(len(detections), -1)
+        identity[rows[rows >= 0]] = ids[np.nonzero(rows >= 0)[0]]
+        tracks = replace(candidates.steps[shown], id=ids).in_frame_order()
+        return Solution(tracks, identity, Links.concatenate([*first_links, linked.links, mended, doubts]), candidates)
 
 
 def _head_start(

@@ -130,7 +130,7 @@ class OnlineTracker:
         steps = walk_through(self._rig, linked.tracklets, boxes, times, oldest)
         proposal = propose(
             self._linker.scorer, self._settings, self._site, linked.tracklets, steps, (times[0], times[-1])
-        )
+        ).shown
         proposal = proposal[(proposal.steps.instant >= first) & (proposal.steps.instant < stop)]
         steps, yaw = proposal.steps, proposal.yaw
         ids, height_m = np.empty(len(steps), np.int64), np.empty(len(steps))

@@ -30,15 +30,19 @@ _MOST_VIEWS_ASKED = 1.9
 
 @dataclass(frozen=True, eq=False)
 class Proposal(Columns):
-    """A row a proposed step."""
+    """A row a step."""
 
     steps: Steps
-    # From 0. A tracklet that was out of sight for long makes several.
+    # From 0, or -1 for a step that is withheld. A tracklet that was out of sight for long makes several.
     track: Ints
     # That a person stands there, whom no other track has.
     probability: Floats
     # NaN for someone who never walks.
     yaw: Floats
+
+    @property
+    def shown(self) -> "Proposal":
+        return self[self.track >= 0]
 
 
 def propose(
@@ -73,7 +77,7 @@ def propose(
     # A recording of a frame or two cannot show a longer track.
     least_gain = min(max(_LEAST_GAIN_STEPS, _LEAST_GAIN_S / step_s), (1 + (span_s[1] - span_s[0]) / step_s) / 4)
     inside[inside] = gain[track[inside]] > least_gain
-    return Proposal(steps, track, probability, _headings(steps))[inside]
+    return Proposal(steps, np.where(inside, track, -1), probability, _headings(steps))
 
 
 def _within_span(steps: Steps, marked: Bools) -> Bools:

@@ -12,14 +12,14 @@ const TIMEOUT_MS = 30_000;
 /** Read each time, since signing in again in another tab changes it. */
 export const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
 
-const client = createClient<paths>({
+export const client = createClient<paths>({
   fetch(request) {
     request.headers.set("X-CSRFToken", csrfToken());
     return fetch(request, { signal: AbortSignal.timeout(TIMEOUT_MS) });
   },
 });
 
-async function answer<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
+export async function answer<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
   const { data, error, response } = await request.catch(() => {
     throw new ApiError(0, "The server cannot be reached.");
   });
@@ -34,10 +34,10 @@ async function decoded(file: unknown): Promise<ImageBitmap | null> {
   return blob instanceof Blob && blob.size > 0 ? createImageBitmap(blob) : null;
 }
 
-const S = "/api/sequences/{sequence_id}/";
-const of = (sequence_id: number) => ({ params: { path: { sequence_id } } });
-const P = "/api/projects/{project_id}/";
-const ofProject = (project_id: number) => ({ params: { path: { project_id } } });
+export const S = "/api/sequences/{sequence_id}/";
+export const of = (sequence_id: number) => ({ params: { path: { sequence_id } } });
+export const P = "/api/projects/{project_id}/";
+export const ofProject = (project_id: number) => ({ params: { path: { project_id } } });
 
 export const api = {
   me: () => answer(client.GET("/api/me/")),

@@ -1,0 +1,1 @@
+"""A project's appearance models, and searching by them."""

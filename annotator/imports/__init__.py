@@ -1,0 +1,1 @@
+"""Bringing recordings and calibrations in through the browser."""

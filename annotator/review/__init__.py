@@ -1,0 +1,1 @@
+"""The queue of doubts, and the researcher's view of a run."""
