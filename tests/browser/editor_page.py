@@ -13,10 +13,23 @@ from tests.scenes import corner_cameras
 
 CAMERAS = {camera.name: camera for camera in corner_cameras()}
 
+_NOTE_PICTURES = """{
+    const { drawImage } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.drawImage = function (...picture) {
+        this.canvas.picture = picture;
+        return drawImage.apply(this, picture);
+    };
+}"""
+
+# The selected are on a layer of their own. The others are on the picture's, so they are where that differs from it.
 _IS_PAINTED = """([overlay, left, top, wanted]) => {
-    const layers = [...overlay.parentElement.querySelectorAll(".crowd, .overlay")];
-    const pixels = layers.flatMap((layer) => [...layer.getContext("2d").getImageData(left - 2, top - 2, 5, 5).data]);
-    return pixels.some((value, index) => index % 4 === 3 && value > 100) === wanted;
+    const backdrop = overlay.parentElement.querySelector(".backdrop");
+    const bare = new OffscreenCanvas(backdrop.width, backdrop.height);
+    if (backdrop.picture?.[0].width) bare.getContext("2d").drawImage(...backdrop.picture);
+    const [above, both, picture] = [overlay, backdrop, bare].map((canvas) =>
+        canvas.getContext("2d").getImageData(left - 2, top - 2, 5, 5).data);
+    const painted = (value, index) => (index % 4 === 3 ? value > 100 : Math.abs(both[index] - picture[index]) > 60);
+    return above.some(painted) === wanted;
 }"""
 
 _COUNT_ACTIONS = """() => {
@@ -37,6 +50,7 @@ def sign_in(page, username):
 class EditorPage:
     def __init__(self, page, cameras=CAMERAS):
         self.page, self.cameras = page, cameras
+        page.add_init_script(_NOTE_PICTURES)
         self.save_state = page.get_by_role("status", name="Save state")
         self.notice = page.get_by_role("status", name="Notice")
         self.inspector = page.get_by_role("region", name="Inspector")

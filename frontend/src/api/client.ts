@@ -31,7 +31,8 @@ export async function answer<T>(request: Promise<{ data?: T; error?: unknown; re
 
 async function decoded(file: unknown): Promise<ImageBitmap | null> {
   const blob = await file;
-  return blob instanceof Blob && blob.size > 0 ? createImageBitmap(blob) : null;
+  // Asking a form's file for its size would hold up the page while another process answers.
+  return blob instanceof Blob ? createImageBitmap(blob) : null;
 }
 
 export const S = "/api/sequences/{sequence_id}/";

@@ -36,6 +36,8 @@ export async function openEditor(id: number): Promise<Session> {
     history: new History(shelf("sessionStorage"), prefix),
     client: claimClientId(),
     frame: frameInAddress(),
+    // The canvases paint in the next animation frame, and a timer set there fires after it.
+    painted: () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))),
   };
   return sessionOf(setup, await api.labelling(sequence.project));
 }

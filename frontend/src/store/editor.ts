@@ -29,6 +29,7 @@ export interface EditorSetup {
   readonly username: string;
   readonly client: string;
   readonly frame: number;
+  readonly painted?: () => Promise<unknown>;
 }
 
 /** One sequence being edited: its labels, the frame on screen, the selection, and the one way to change a label. */
@@ -96,7 +97,7 @@ export class Editor {
     return { track, person: this.people.value.find((person) => person.track.id === track.id) };
   });
 
-  constructor({ sequence, server, pictures, outbox, history, username, client, frame }: EditorSetup) {
+  constructor({ sequence, server, pictures, outbox, history, username, client, frame, painted }: EditorSetup) {
     this.sequence = sequence;
     this.client = client;
     this.outbox = outbox;
@@ -105,7 +106,8 @@ export class Editor {
     this.clock = new Clock(sequence.frames.numbers, sequence.frames.times);
     this.labels = new Labels(outbox, this.clock);
     this.notes = new Notes(outbox, this.clock, username);
-    this.playhead = new Playhead(this.clock, new Pictures(pictures), (wanted) => this.labels.covers(wanted), frame);
+    const hasLabels = (wanted: number) => this.labels.covers(wanted);
+    this.playhead = new Playhead(this.clock, new Pictures(pictures), hasLabels, frame, painted);
     this.sync = new Sync(server, outbox, this.labels, this.notes, this.clock, client, () => ({
       frame: this.playhead.wanted.value,
       arrived: this.playhead.wanted.value === this.frame,

@@ -59,3 +59,18 @@ test("an instant that is larger than the cache still shows every view sharp", as
   await vi.runAllTimersAsync();
   expect(playhead.shown.value?.pictures).toMatchObject(Array(8).fill({ frame: 7, width: 3840, open: true }));
 });
+
+test("playing waits for each frame to be painted, so that none is skipped", async () => {
+  vi.useFakeTimers();
+  const paints: (() => void)[] = [];
+  const painted = () => new Promise<void>((resolve) => paints.push(resolve));
+  const playhead = new Playhead(CLOCK, studio().pictures, () => true, 0, painted);
+  playhead.widths.value = [640];
+  playhead.start();
+  playhead.play();
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(playhead.frame.value).toBe(1);
+  for (const paint of paints.splice(0)) paint();
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(playhead.frame.value).toBe(2);
+});

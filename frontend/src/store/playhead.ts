@@ -42,6 +42,8 @@ export class Playhead {
     private readonly pictures: Pictures,
     private readonly hasLabels: (frame: number) => boolean,
     start: number,
+    /** Resolves once the screen has been painted. */
+    private readonly painted: () => Promise<unknown> = () => Promise.resolve(),
   ) {
     this.wanted = signal(clock.step(start, 0));
   }
@@ -168,6 +170,13 @@ export class Playhead {
       now,
     );
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => (this.wanted.value = next), this.due - now);
+    // Otherwise a busy browser is given two frames between two paints, and the work on the first is wasted.
+    const painted = this.painted();
+    const timer = setTimeout(() => {
+      void painted.then(() => {
+        if (this.timer === timer && this.playing.value) this.wanted.value = next;
+      });
+    }, this.due - now);
+    this.timer = timer;
   }
 }

@@ -50,11 +50,10 @@ interface Props {
 
 export function Pane({ workspace, view, rect, intent }: Props) {
   const backdrop = useRef<HTMLCanvasElement>(null);
-  const crowd = useRef<HTMLCanvasElement>(null);
   const overlay = useRef<HTMLCanvasElement>(null);
 
   useLayoutEffect(() => {
-    if (!backdrop.current || !crowd.current || !overlay.current) return;
+    if (!backdrop.current || !overlay.current) return;
     const canvas = overlay.current;
     // Narrowed first, so that a move of the pointer or a step repaints only the layers in which something changes.
     const identity = computed(() => (intent.value?.kind === "person" ? intent.value.person.track.id : undefined));
@@ -62,8 +61,13 @@ export function Pane({ workspace, view, rect, intent }: Props) {
     const picture = computed(() => pictureOf(workspace, view));
     const hovering = () => ({ identity: identity.value, ghost: ghost.value });
     const stops = [
-      keepPainted(backdrop.current, () => describeBackdrop(workspace, view, picture.value), paintBackdrop, INK.pane),
-      keepPainted(crowd.current, () => describeCrowd(workspace, view), paintCrowd),
+      keepPainted(
+        backdrop.current,
+        () => ({ ...describeBackdrop(workspace, view, picture.value), ...describeCrowd(workspace, view) }),
+        // They change together, and each canvas costs the browser a copy and a blend for every frame.
+        (pen, scene) => [paintBackdrop, paintCrowd].forEach((paint) => paint(pen, scene)),
+        INK.pane,
+      ),
       keepPainted(canvas, () => describeOverlay(workspace, view, hovering()), paintOverlay),
       computed(() => cursorFor(intent.value)).subscribe((cursor) => (canvas.style.cursor = cursor)),
     ];
@@ -93,7 +97,6 @@ export function Pane({ workspace, view, rect, intent }: Props) {
       style={{ left: `${rect.left}px`, top: `${rect.top}px`, width: `${rect.width}px`, height: `${rect.height}px` }}
     >
       <canvas ref={backdrop} class="backdrop" />
-      <canvas ref={crowd} class="crowd" />
       <canvas
         ref={overlay}
         class="overlay"

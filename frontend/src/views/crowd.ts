@@ -1,4 +1,4 @@
-/** The layer of everyone who is not selected. It is not repainted during a drag. */
+/** Everyone who is not selected, painted on the backdrop. They are not repainted during a drag. */
 
 import type { View } from "../tools/view";
 import type { Workspace } from "../tools/workspace";
@@ -12,7 +12,6 @@ export function describeCrowd(workspace: Workspace, view: View) {
   return {
     viewport: view.viewport.value,
     people,
-    empty: people.length === 0,
     camera: view.camera,
     trails: view.isCamera
       ? []
