@@ -92,12 +92,12 @@ class Draft:
         self.pin(segment, right)
         self.do(steps.Link(person.pk, left, right, joined=False))
 
-    def shelve(self, person: Identity, first: int, last: int) -> None:
+    def shelve(self, person: Identity, first: int, last: int, *, rejected: bool = False) -> None:
         """Take a range out of a track. Its segments are kept, so that undoing it is as cheap."""
         if steps.segments_in(person.pk, first, last).exists():
             self.cut_before(person, first)
             self.cut_before(person, min(last + 1, END))
-            self.do(steps.Exchange(person.pk, self.sequence.identities.create().pk, first, last))
+            self.do(steps.Exchange(person.pk, self.sequence.identities.create(rejected=rejected).pk, first, last))
 
     def pin(self, segment: Segment, frame: int) -> None:
         """Make sure of a keyframe at a frame inside a segment, without moving any cuboid."""

@@ -34,6 +34,8 @@ class Identity(models.Model):
     label = models.CharField(max_length=50, default=PERSON)
     attributes = models.JSONField(default=dict)
     locked = models.BooleanField(default=False)
+    # A shelf of proposals that a person turned down. No run proposes them again.
+    rejected = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

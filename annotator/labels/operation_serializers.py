@@ -81,6 +81,24 @@ class RestoreSerializer(_OnePerson):
     revision = serializers.IntegerField(min_value=0, max_value=MAX_REVISION)
 
 
+class PointSerializer(Shape):
+    frame = FrameField()
+    cuboid = CuboidSerializer()
+
+
+class ReplacedSerializer(_OnePerson):
+    first = FrameField()
+    last = FrameField()
+
+
+class ExtendSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["extend"])
+    stretches = serializers.ListField(
+        child=serializers.ListField(child=PointSerializer(), min_length=1, max_length=5000), min_length=1, max_length=2
+    )
+    replaces = serializers.ListField(child=ReplacedSerializer(), max_length=MAX_BATCH)
+
+
 class FollowWalkSerializer(_OnePerson):
     kind = serializers.ChoiceField(["follow_walk"])
 
@@ -170,4 +188,4 @@ class OperationSerializer(Shape):
     client = serializers.UUIDField()
     base = serializers.IntegerField(min_value=0, max_value=MAX_REVISION)
     calibration = serializers.IntegerField(min_value=1, required=False)
-    change = _one_of("Change", *_SINGLE_CHANGES, BatchSerializer, UndoSerializer, RestoreSerializer)
+    change = _one_of("Change", *_SINGLE_CHANGES, BatchSerializer, UndoSerializer, RestoreSerializer, ExtendSerializer)

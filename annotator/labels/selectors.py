@@ -9,6 +9,7 @@ from uuid import UUID
 import numpy as np
 from django.db import transaction
 from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.shortcuts import get_object_or_404
 
 from annotator.labels.models import CUBOID_FIELDS, END, Comment, Edit, Identity, Keyframe, Log, Segment, State, Touch
@@ -90,6 +91,11 @@ def segments_of(
     return segments.filter(identity__uuid__in=identity) if identity else segments
 
 
+def rejected_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segment]:
+    """Deleting a person's own labels says nothing against a model's proposing someone there."""
+    return sequence.segments.filter(identity__rejected=True, state__lt=State.VERIFIED, first__lte=last, last__gte=first)
+
+
 def keyframes_of(segments: QuerySet[Segment], first: int, last: int) -> QuerySet[Keyframe]:
     """Those in the range and each segment's nearest on either side: all that its cuboids there depend on."""
     own = Keyframe.objects.filter(segment=OuterRef("pk")).values("pk")
@@ -147,7 +153,7 @@ def tracks_at(segments: QuerySet[Segment], instants: Instants, wanted: Instants)
     if not len(wanted):
         return Tracks.concatenate([])
     keyframes = keyframes_of(segments, int(wanted.frame[0]), int(wanted.frame[-1]))
-    rows = keyframes.values_list("segment", "segment__identity__number", "frame", "score", *CUBOID_FIELDS)
+    rows = keyframes.values_list("segment", Coalesce("segment__identity__number", 0), "frame", "score", *CUBOID_FIELDS)
     table = np.fromiter(chain.from_iterable(rows.iterator(5000)), float).reshape(-1, 4 + len(CUBOID_FIELDS))
     parts = []
     for keyed in np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1) if len(table) else ():

@@ -1,6 +1,7 @@
 """The one way in for a person's edit."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -31,7 +32,13 @@ class Operation:
 
 
 @transaction.atomic
-def apply_operation(*, author: User, sequence: Sequence, operation: Operation) -> Edit:
+def apply_operation(
+    *,
+    author: User,
+    sequence: Sequence,
+    operation: Operation,
+    apply: Callable[[Draft, dict[str, Any]], None] = apply_change,
+) -> Edit:
     """Apply once, however often it is sent. Raises Conflict if these frames have changed since."""
     require(author, sequence.project_id, Action.EDIT)
     draft = Draft(sequence, author)
@@ -47,7 +54,7 @@ def apply_operation(*, author: User, sequence: Sequence, operation: Operation) -
             raise InputError(f"this sequence has no calibration {operation.calibration}")
         draft.calibration_version = operation.calibration
     try:
-        apply_change(draft, operation.change)
+        apply(draft, operation.change)
     except InputError:
         # It may have made sense on the tracks that the user was looking at.
         _refuse_if_changed(draft, operation, [Span(person.pk, 0, END) for person in draft.named])

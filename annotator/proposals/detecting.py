@@ -15,10 +15,11 @@ from annotator.vision.progress import Progress
 CHECKPOINT_EVERY_S = 20
 
 
-def detect(sequence: Sequence, plan: Plan, progress: Progress) -> DetectionSet:
-    cache = sequence.detection_sets.get_or_create(imported=False, name=settings.DETECTOR)[0]
-    if not plan.to_detect:
-        return cache
+def detector_set(sequence: Sequence) -> DetectionSet:
+    return sequence.detection_sets.get_or_create(imported=False, name=settings.DETECTOR)[0]
+
+
+def detect(cache: DetectionSet, plan: Plan, progress: Progress) -> None:
     progress(f"Loading {settings.DETECTOR}", 0)
     detector = load_detector(settings.DETECTOR)
     unsaved: dict[tuple[int, int], Detections] = {}
@@ -43,4 +44,3 @@ def detect(sequence: Sequence, plan: Plan, progress: Progress) -> DetectionSet:
                 saved_at = time.monotonic()
     finally:
         checkpoint()
-    return cache

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from annotator.accounts.models import Project
 from annotator.jobs.models import Job
@@ -28,9 +29,16 @@ class Run(models.Model):
 
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="runs")
     key = models.UUIDField(default=uuid.uuid4, unique=True)
-    job = models.OneToOneField(Job, models.PROTECT)
+    name = models.CharField(max_length=100, default="")
+    # The models and settings that made it, in words.
+    about = models.JSONField(default=dict)
+    created = models.DateTimeField(default=timezone.now)
+    # An outside tracker's has no job and no boxes.
+    job = models.ForeignKey(Job, models.PROTECT, null=True)
+    # A first pass over one stretch of a long run. It goes when the whole is published.
+    provisional = models.BooleanField(default=False)
     calibration = models.ForeignKey(Calibration, models.PROTECT)
-    detection_set = models.ForeignKey(DetectionSet, models.PROTECT)
+    detection_set = models.ForeignKey(DetectionSet, models.PROTECT, null=True)
     tracker_model = models.ForeignKey(TrackerModel, models.PROTECT, null=True)
     first = models.PositiveIntegerField()
     last = models.PositiveIntegerField()
@@ -39,3 +47,8 @@ class Run(models.Model):
     @property
     def output(self) -> Path:
         return self.sequence.folder / "runs" / f"{self.key}.csv"
+
+    @property
+    def evidence(self) -> Path:
+        """What our own tracker withheld and doubted; see `vision.review.evidence`."""
+        return self.output.with_suffix(".npz")

@@ -11,7 +11,7 @@ from annotator.labels import staging
 from annotator.labels.draft import Draft
 from annotator.labels.models import Identity, Origin, Segment, State
 from annotator.labels.steps import Span, segments_in
-from annotator.proposals.reconciling import Piece, reconcile
+from annotator.proposals.reconciling import Piece, Work, reconcile
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants, Tracks
@@ -51,7 +51,11 @@ def _pieces(sequence: Sequence, tracks: Tracks, tracked: Instants) -> list[Piece
     kept = [labels.tracks_at(protected, instants, inside)]
     for frame in np.setdiff1d(span.frame, inside.frame).tolist():
         kept.append(labels.tracks_at(labels.segments_of(sequence, frame, frame), instants, span.between(frame, frame)))
-    return reconcile(tracks, tracked, span, Tracks.concatenate(kept).in_frame_order(), scenes.done_frames(sequence))
+    rejected = labels.tracks_at(labels.rejected_segments(sequence, inside.frame[0], inside.frame[-1]), instants, inside)
+    proposals = labels.segments_of(sequence, inside.frame[0], inside.frame[-1]).filter(state=State.PROPOSED)
+    spared = labels.tracks_at(proposals, instants, inside[np.isin(inside.frame, rejected.frame)])
+    work = Work(Tracks.concatenate(kept).in_frame_order(), rejected, spared, scenes.done_frames(sequence))
+    return reconcile(tracks, tracked, span, work)
 
 
 def _withdraw_proposals(draft: Draft, first: int, last: int, shelf: Identity) -> None:

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
 
 from annotator.tables import Instants, Tracks
+from annotator.vision.pairing import NOBODY, ids_under, partners
+from annotator.vision.thinning import thinned
 from calibration.arrays import Bools, Ints
 
 SAME_PERSON_M = 0.6
 # What is left of a proposal around labelled work is noise if it is shorter than this.
 MIN_REMAINDER_S = 1.0
-NOBODY = -1
 
 
 @dataclass(frozen=True)
@@ -30,17 +29,28 @@ class Piece:
         return int(self.keyframes.id[0]), int(self.keyframes.frame[0]), int(self.keyframes.frame[-1])
 
 
-def reconcile(proposed: Tracks, tracked: Instants, span: Instants, kept: Tracks, done_frames: Ints) -> list[Piece]:
-    """`tracked` are the run's instants; `span` is every instant in their range, and one more on each side if any.
+@dataclass(frozen=True)
+class Work:
+    """What people have settled. The tables have a row at each instant of the run's span."""
 
-    `kept` has a row at each instant of the span for everyone whom the run must leave alone.
-    """
+    # Everyone whom the run must leave alone.
+    kept: Tracks
+    # The proposals that were deleted, and those that were not: a deleted double must not take its twin with it.
+    rejected: Tracks
+    spared: Tracks
+    done_frames: Ints
+
+
+def reconcile(proposed: Tracks, tracked: Instants, span: Instants, work: Work) -> list[Piece]:
+    """`tracked` are the run's instants; `span` is every instant in their range, and one more on each side if any."""
     stretches = [_at_every_instant(each, tracked, span) for each in _stretches(proposed, tracked)]
     everyone = Tracks.concatenate(stretches)
-    twins = _twins(everyone, kept)
+    twins = ids_under(everyone, work.kept, SAME_PERSON_M)
     inside = (everyone.frame >= tracked.frame[0]) & (everyone.frame <= tracked.frame[-1])
-    free = inside & (twins == NOBODY) & ~np.isin(everyone.frame, done_frames)
-    occupied = defaultdict(set, {number: set(track.frame.tolist()) for number, track in kept.by_id()})
+    free = inside & (twins == NOBODY) & ~np.isin(everyone.frame, work.done_frames)
+    former = partners(everyone[free], Tracks.concatenate([work.spared, work.rejected]), SAME_PERSON_M)
+    free[free] = former < len(work.spared)
+    occupied = defaultdict(set, {number: set(track.frame.tolist()) for number, track in work.kept.by_id()})
     pieces, start = [], 0
     for stretch in stretches:
         own = slice(start, start + len(stretch))
@@ -56,7 +66,7 @@ def reconcile(proposed: Tracks, tracked: Instants, span: Instants, kept: Tracks,
                 continue
             is_keyframe = np.isin(rows.frame, tracked.frame)
             is_keyframe[[0, -1]] = True
-            pieces.append(Piece(rows[is_keyframe], continues))
+            pieces.append(Piece(thinned(rows[is_keyframe], span), continues))
     return pieces
 
 
@@ -74,21 +84,6 @@ def _at_every_instant(stretch: Tracks, tracked: Instants, span: Instants) -> Tra
     at, times = span.between(first, last), span.times_of(stretch.frame)
     cuboids = stretch.cuboids.interpolated(times, at.time)
     return Tracks(at.frame, np.full(len(at), stretch.id[0]), cuboids, np.interp(at.time, times, stretch.score))
-
-
-def _twins(proposed: Tracks, kept: Tracks) -> Ints:
-    """For each proposed row, the kept person who stands there; each can be only one row's twin at a time."""
-    twins = np.full(len(proposed), NOBODY)
-    order = np.argsort(proposed.frame, kind="stable")
-    ordered_frames = proposed.frame[order]
-    for frame in np.unique(kept.frame):
-        rows = order[slice(*np.searchsorted(ordered_frames, [frame, frame + 1]))]
-        others = kept[slice(*np.searchsorted(kept.frame, [frame, frame + 1]))]
-        distance = cdist(proposed.cuboids.position[rows, :2], others.cuboids.position[:, :2])
-        ours, theirs = linear_sum_assignment(np.minimum(distance, SAME_PERSON_M))
-        near = distance[ours, theirs] < SAME_PERSON_M
-        twins[rows[ours[near]]] = others.id[theirs[near]]
-    return twins
 
 
 def _runs(mask: Bools) -> list[list[int]]:

@@ -1,59 +1,105 @@
 """The jobs. Only a worker imports this module, since it loads torch."""
 
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
 from django.db import transaction
 
 from annotator.formats.tracks_csv import write_tracks
 from annotator.jobs.running import Attempt
-from annotator.proposals.detecting import detect
+from annotator.proposals.detecting import detect, detector_set
 from annotator.proposals.lessons import lessons_of
 from annotator.proposals.models import Run, TrackerModel
-from annotator.proposals.planning import RunRequest, plan_run
+from annotator.proposals.planning import Plan, RunRequest, plan_run
 from annotator.proposals.publishing import publish
 from annotator.proposals.tracking import track
 from annotator.scenes import detection_files
 from annotator.scenes.selectors import current_calibration
+from annotator.vision.progress import Progress, portion
+from annotator.vision.review.evidence import Evidence
 from annotator.vision.tracking import fine_tuning
 
+STRETCH_COSTS_S = 300
+SHORTEST_STRETCH_S = 20
 _STORING_SHARE = 0.02
 
 
 def propose(attempt: Attempt) -> None:
-    job, sequence = attempt.job, attempt.job.sequence
-    request, calibration = RunRequest(**job.arguments), current_calibration(sequence)
-    plan = plan_run(sequence, request)
+    sequence, request = attempt.job.sequence, RunRequest(**attempt.job.arguments)
+    calibration, plan = current_calibration(sequence), plan_run(sequence, request)
     detected_at = (1 - _STORING_SHARE) * plan.detecting_s / plan.seconds
-    boxes = plan.imported or detect(sequence, plan, attempt.part(0, detected_at))
-    detections = plan.footage.at_instants(detection_files.load(boxes.folder), plan.instants.frame)
-    tracks = track(sequence, plan, boxes, detections, attempt.part(detected_at, 1 - _STORING_SHARE)).solution.tracks
-    if sequence.region:
-        tracks = tracks[sequence.region.contains(tracks.cuboids.position)]
-    attempt.report("Storing the tracks", 1 - _STORING_SHARE)
-    first, last = plan.instants.frame[[0, -1]].tolist()
-    run = Run(
-        sequence=sequence,
-        job=job,
-        calibration=calibration,
-        detection_set=boxes,
-        tracker_model=plan.tracker_model,
-        first=first,
-        last=last,
-        rate=request.rate,
-    )
-    run.output.parent.mkdir(parents=True, exist_ok=True)
-    write_tracks(run.output, tracks.in_frame_order())
+    boxes = plan.imported or detector_set(sequence)
 
-    def finish(people: int) -> None:
-        run.save()
-        attempt.finish(_outcome(len(set(tracks.id.tolist())), people, f"frames {first}-{last}"))
+    def run(part: Plan, progress: Progress, *, provisional: bool) -> None:
+        detections = part.footage.at_instants(detection_files.load(boxes.folder), part.instants.frame)
+        tracked = track(sequence, part, boxes, detections, progress)
+        tracks, links = tracked.solution.tracks, tracked.solution.links
+        if sequence.region:
+            tracks = tracks[sequence.region.contains(tracks.cuboids.position)]
+        first, last = part.instants.frame[[0, -1]].tolist()
+        row = Run(
+            sequence=sequence,
+            job=attempt.job,
+            provisional=provisional,
+            about={"Boxes": boxes.name, "Instants a second": f"at most {request.rate:g}"} | tracked.about,
+            calibration=calibration,
+            detection_set=boxes,
+            tracker_model=part.tracker_model,
+            first=first,
+            last=last,
+            rate=request.rate,
+        )
+        progress("Storing the tracks", 1)
+        row.output.parent.mkdir(parents=True, exist_ok=True)
+        write_tracks(row.output, tracks.in_frame_order())
+        Evidence.of_run(part.instants.frame, tracked.solution.candidates, links.rows, links.probability).save(
+            row.evidence
+        )
 
-    publish(sequence, job.author, tracks, plan.instants, calibration.version, finish)
+        def finish(people: int) -> None:
+            row.save()
+            if not provisional:
+                _forget_first_passes(row)
+                attempt.finish(_outcome(len(set(tracks.id.tolist())), people, f"frames {first}-{last}"))
+
+        publish(sequence, attempt.job.author, tracks, part.instants, calibration.version, finish)
+
+    stretches = _stretches(plan)
+    for index, stretch in enumerate(stretches):
+        progress = attempt.part(detected_at * index / len(stretches), detected_at * (index + 1) / len(stretches))
+        detect(boxes, stretch, progress)
+        if len(stretches) > 1:
+            run(stretch, portion(progress, 1, 1), provisional=True)
+    run(plan, attempt.part(detected_at, 1 - _STORING_SHARE), provisional=False)
+
+
+def _stretches(plan: Plan) -> list[Plan]:
+    """A long search for boxes in parts, each of which is then tracked roughly, so that reviewing can begin."""
+    count = min(int(plan.detecting_s // STRETCH_COSTS_S), int(np.ptp(plan.instants.time) // SHORTEST_STRETCH_S))
+    stretches = []
+    for rows in np.array_split(np.arange(len(plan.instants)), min(max(count, 1), len(plan.instants))):
+        instants = plan.instants[rows]
+        wanted = [picture for picture in plan.to_detect if instants.frame[0] <= picture[1] <= instants.frame[-1]]
+        # A second attempt skips what the first has searched.
+        if wanted:
+            stretches.append(replace(plan, instants=instants, to_detect=wanted, with_appearance=False))
+    return stretches
+
+
+def _forget_first_passes(whole: Run) -> None:
+    passes = whole.sequence.runs.filter(provisional=True, first__gte=whole.first, last__lte=whole.last)
+    for path in [path for each in passes for path in (each.output, each.evidence)]:
+        transaction.on_commit(partial(path.unlink, missing_ok=True))
+    passes.delete()
 
 
 def _outcome(found: int, proposed: int, where: str) -> str:
     if not found:
         return f"Found nobody in {where}. If people are there, check the calibration and the region."
     message = f"Proposed {proposed} {'person' if proposed == 1 else 'people'} in {where}."
-    return message + (f" Of the {found} found, the rest are already labelled." if proposed < found else "")
+    rest = f" Of the {found} found, the rest are already labelled, or were deleted."
+    return message + (rest if proposed < found else "")
 
 
 def fine_tune(attempt: Attempt) -> None:

@@ -37,7 +37,7 @@ def test_no_run_changes_accepted_or_corrected_work_or_proposes_those_people_agai
     editor = member()
     people = editor.refresh()
     editor.do("accept", identities=[people[1]], state="accepted")
-    editor.do("set_keyframe", identity=people[2], frame=8, cuboid=cuboid(3))
+    editor.do("set_keyframe", identity=people[2], frame=8, cuboid=cuboid(0.3))
     before = editor.tracks()[:2]
     run(sequence, shift=0.1)
     assert editor.tracks()[:2] == before

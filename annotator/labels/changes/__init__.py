@@ -25,6 +25,7 @@ _BY_KIND: dict[str, Callable[..., None]] = {
         cuboids.create,
         cuboids.set_keyframe,
         cuboids.delete_keyframe,
+        cuboids.extend,
         cuboids.resize,
         cuboids.follow_walk,
         cuboids.occlude,

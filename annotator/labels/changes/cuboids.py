@@ -8,12 +8,18 @@ from uuid import UUID
 import numpy as np
 
 from annotator.accounts.labelling import class_named
+from annotator.labels import splicing
 from annotator.labels.draft import Draft
-from annotator.labels.models import END, Identity, Keyframe, Segment, State
+from annotator.labels.models import CUBOID_FIELDS, END, Identity, Keyframe, Segment, State
+from annotator.labels.selectors import cuboids_from_rows
 from annotator.labels.steps import Dot, Key, Link, Rewrite, Span, neighbours, segments_in, values_at
 from annotator.scenes.selectors import instants_of
+from annotator.tables import Tracks
 from calibration.cuboid import headings_of_walk
 from calibration.errors import InputError
+
+# An extension is joined to a segment that ends this near to it.
+_BRIDGED_S = 2.0
 
 
 def create(draft: Draft, identity: UUID, frame: int, cuboid: dict[str, float], label: str | None = None) -> None:
@@ -64,6 +70,26 @@ def delete_keyframe(draft: Draft, identity: UUID, frame: int) -> None:
     if later is not None:
         draft.do(Link(person.pk, frame, later, joined=False))
     draft.do(Dot(person.pk, frame, values, max(segment.state, State.ACCEPTED), False))
+
+
+def extend(draft: Draft, identity: UUID, stretches: list[list[dict[str, Any]]], replaces: list[dict[str, Any]]) -> None:
+    """Adds stretches that a model found, as proposals, in place of other proposals for the same person."""
+    person = draft.with_a_track(identity)
+    for part in replaces:
+        other = draft.person(part["identity"])
+        if segments_in(other.pk, part["first"], part["last"]).filter(state__gt=State.PROPOSED).exists():
+            raise InputError(f"person {other.number} is no longer only a proposal there")
+        draft.shelve(other, part["first"], part["last"])
+    for points in stretches:
+        frames = np.array([draft.instant(point["frame"]) for point in points])
+        if (np.diff(frames) <= 0).any() or segments_in(person.pk, frames[0], frames[-1]).exists():
+            raise InputError(f"a stretch's frames must rise, and lie where person {person.number} has no cuboid")
+        cuboids = cuboids_from_rows(np.array([[point["cuboid"][name] for name in CUBOID_FIELDS] for point in points]))
+        instants = instants_of(draft.sequence)
+        start_s, end_s = instants.times_of(frames[[0, -1]])
+        near = instants.frame[(instants.time >= start_s - _BRIDGED_S) & (instants.time <= end_s + _BRIDGED_S)]
+        keyframes = Tracks(frames, 0 * frames, cuboids, np.ones(len(frames)))
+        splicing.lay(draft, person, keyframes, State.PROPOSED, (int(near[0]), int(near[-1])))
 
 
 def resize(draft: Draft, identity: UUID, length: float, width: float, height: float) -> None:

@@ -1,13 +1,13 @@
 """Changes to who is who."""
 
-from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
 from annotator.accounts.labelling import check_attributes, class_named
+from annotator.labels import splicing
 from annotator.labels.draft import Draft
-from annotator.labels.models import END, Identity, Segment, State
-from annotator.labels.steps import Describe, Dot, Exchange, Link, Restate, Span, frames_between, segments_in
+from annotator.labels.models import END, Identity, State
+from annotator.labels.steps import Describe, Exchange, Restate, segments_in
 from calibration.errors import InputError
 
 
@@ -47,40 +47,13 @@ def _exchange_from(draft: Draft, person: Identity, other: Identity, frame: int) 
 
 def merge(draft: Draft, identity: UUID, other: UUID, bridge: bool = False, prefer: str | None = None) -> None:
     kept, absorbed = _two(draft, identity, other)
-
-    def loser(ours: Segment, theirs: Segment) -> Identity:
-        return kept if prefer == "other" or (prefer is None and theirs.state > ours.state) else absorbed
-
     # Settled on the states as they were: protecting makes a proposal the equal of accepted work.
-    losses = [
-        (loser(ours, theirs), max(ours.first, theirs.first), min(ours.last, theirs.last))
-        for theirs in absorbed.segments.order_by("first")
-        for ours in segments_in(kept.pk, theirs.first, theirs.last).order_by("first")
-    ]
+    losses = splicing.overlaps(kept, absorbed, {None: None, "identity": kept, "other": absorbed}[prefer])
     draft.protect(kept)
     draft.protect(absorbed)
-    for person, first, last in losses:
-        draft.shelve(person, first, last)
-    both = list((kept.segments.all() | absorbed.segments.all()).order_by("first"))
-    for segment in both:
-        if segment.identity_id == absorbed.pk:
-            draft.do(Exchange(absorbed.pk, kept.pk, segment.first, segment.last))
-    draft.spans.append(Span(absorbed.pk, 0, END))
-    for left, right in pairwise(both):
-        if bridge and left.identity_id != right.identity_id:
-            _bridge(draft, kept, left.last, right.first)
-
-
-def _bridge(draft: Draft, person: Identity, left_end: int, right_start: int) -> None:
-    """Interpolate over a gap. Where the two sides differ in state, the gap takes the lower."""
-    left, right = segments_in(person.pk, left_end, right_start).order_by("first")
-    if left.state == right.state:
-        draft.do(Link(person.pk, left_end, right_start, joined=True))
-    elif gap := frames_between(draft.sequence, left_end, right_start):
-        ends = [left.keyframes.get(frame=left_end), right.keyframes.get(frame=right_start)]
-        frame, link = (gap[1], (left_end, gap[1])) if left.state < right.state else (gap[0], (gap[0], right_start))
-        draft.do(Dot(person.pk, frame, draft.blend(ends, frame), min(left.state, right.state), True))
-        draft.do(Link(person.pk, *link, joined=True))
+    for left_end, right_start in splicing.absorb(draft, kept, absorbed, losses):
+        if bridge:
+            splicing.bridge(draft, kept, left_end, right_start)
 
 
 def delete(draft: Draft, identity: UUID, first: int = 0, last: int = END) -> None:
@@ -90,7 +63,7 @@ def delete(draft: Draft, identity: UUID, first: int = 0, last: int = END) -> Non
         raise InputError(f"person {person.number} has no cuboid in those frames")
     for shortened in affected.exclude(first__gte=first, last__lte=last):
         draft.protect(person, shortened.first, shortened.last)
-    draft.shelve(person, first, last)
+    draft.shelve(person, first, last, rejected=True)
 
 
 def renumber(draft: Draft, identity: UUID, number: int) -> None:

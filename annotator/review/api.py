@@ -1,0 +1,105 @@
+import tempfile
+from pathlib import Path
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator.accounts.authentication import signed_in
+from annotator.accounts.roles import Action
+from annotator.labels.operation_serializers import ExtendSerializer
+from annotator.labels.selectors import edits_after
+from annotator.review import cards, runs, selectors, serializers, services
+from annotator.review.boards import stretch_of
+from annotator.review.following import plan_following
+from annotator.review.sheet import contact_sheet
+from annotator.scenes.selectors import instants_of, sequence_for
+from calibration.errors import InputError
+
+MOST_OVERLAID_INSTANTS = 1000
+
+
+class CardsView(APIView):
+    @extend_schema(request=serializers.DealSerializer, responses=serializers.HandSerializer)
+    def post(self, request: Request, sequence_id: int) -> Response:
+        user = signed_in(request)
+        sequence, asked = sequence_for(user, sequence_id, Action.EDIT), serializers.DealSerializer.check(request.data)
+        stretch = stretch_of(sequence, asked.get("first"), asked.get("last"))
+        queue, hand = services.deal(sequence, user, asked["client"], stretch, asked["count"], asked["holding"])
+        shown = [cards.shown(sequence, queue.board, card) for card in hand]
+        return Response(serializers.HandSerializer(cards.summary(sequence, queue, stretch) | {"cards": shown}).data)
+
+
+class AnswersView(APIView):
+    @extend_schema(request=serializers.AnswerSerializer, responses=serializers.AnsweredSerializer)
+    def post(self, request: Request, sequence_id: int) -> Response:
+        author = signed_in(request)
+        sequence = sequence_for(author, sequence_id, Action.EDIT)
+        answer = services.answer(sequence, author, **serializers.AnswerSerializer.check(request.data))
+        edit = edits_after(sequence, answer.edit.revision - 1, limit=1)[0]
+        return Response(serializers.AnsweredSerializer({"edit": edit, "effect": answer.effect}).data)
+
+
+class SheetView(APIView):
+    @extend_schema(parameters=[serializers.SheetQuery], responses=serializers.SheetSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
+        query = serializers.SheetQuery.check(request.query_params)
+        stretch = stretch_of(sequence, query.get("first"), query.get("last"))
+        sheet = contact_sheet(sequence, selectors.queue_of(sequence, stretch), stretch, query["offset"])
+        return Response(serializers.SheetSerializer(sheet).data)
+
+
+class FollowView(APIView):
+    @extend_schema(request=serializers.FollowSerializer, responses=ExtendSerializer)
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence = sequence_for(signed_in(request), sequence_id, Action.EDIT)
+        return Response(plan_following(sequence, **serializers.FollowSerializer.check(request.data)))
+
+
+class PastRunsView(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(responses=serializers.PastRunSerializer(many=True), operation_id="past_runs_list")
+    def get(self, request: Request, sequence_id: int) -> Response:
+        listed = sequence_for(signed_in(request), sequence_id, Action.VIEW).runs.filter(provisional=False)
+        return Response(serializers.PastRunSerializer(listed.order_by("-pk"), many=True).data)
+
+    @extend_schema(request=serializers.RunFileSerializer, responses={201: serializers.PastRunSerializer})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        author = signed_in(request)
+        sequence, form = (
+            sequence_for(author, sequence_id, Action.PROPOSE),
+            serializers.RunFileSerializer.check(request.data),
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "tracks.csv"
+            path.write_bytes(form["file"].read())
+            try:
+                run = runs.import_run(sequence, author, path, form.get("name") or Path(form["file"].name).stem[:100])
+            except InputError as error:
+                raise InputError(str(error).replace(str(path), form["file"].name)) from None
+        return Response(serializers.PastRunSerializer(run).data, status=201)
+
+
+class ReportView(APIView):
+    @extend_schema(parameters=[serializers.ReportQuery], responses=serializers.ReportSerializer)
+    def get(self, request: Request, sequence_id: int, run_id: int) -> Response:
+        own = sequence_for(signed_in(request), sequence_id, Action.VIEW).runs
+        within = serializers.ReportQuery.check(request.query_params).get("within", run_id)
+        report = runs.report(get_object_or_404(own, pk=run_id), get_object_or_404(own, pk=within))
+        return Response(serializers.ReportSerializer(report).data)
+
+
+class RunTracksView(APIView):
+    @extend_schema(parameters=[serializers.RunWindowQuery], responses=serializers.RunTrackSerializer(many=True))
+    def get(self, request: Request, sequence_id: int, run_id: int) -> Response:
+        sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
+        wanted = instants_of(sequence).between(**serializers.RunWindowQuery.check(request.query_params))
+        if len(wanted) > MOST_OVERLAID_INSTANTS:
+            raise InputError(f"ask for at most {MOST_OVERLAID_INSTANTS:,} instants at a time")
+        rows = runs.output_at(get_object_or_404(sequence.runs, pk=run_id), wanted)
+        return Response([{"track": number, "points": cards.points_of(track)} for number, track in rows.by_id()])

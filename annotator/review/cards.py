@@ -1,0 +1,137 @@
+"""The evidence that a card shows for its doubt."""
+
+from collections.abc import Sequence as Many
+from typing import Any
+
+import numpy as np
+
+from annotator.labels.models import CUBOID_FIELDS
+from annotator.review.boards import Stretch
+from annotator.review.selectors import Queue
+from annotator.review.services import Card
+from annotator.review.wording import WORDING
+from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import footage_of
+from annotator.tables import Tracks
+from annotator.vision.review.board import Board
+from annotator.vision.review.doubts import Doubt, Question
+from annotator.vision.review.support import clarity
+from calibration.arrays import Floats, Ints
+
+_CROPS_A_SUBJECT, _CLIP_FRAMES, _CLIP_CAMERAS = 6, 16, 2
+_NEIGHBOURS_M = 4.0
+
+
+def frames_per_second(sequence: Sequence) -> float:
+    return (sequence.frame_count - 1) / sequence.duration_s if sequence.duration_s else 1.0
+
+
+def summary(sequence: Sequence, queue: Queue, stretch: Stretch) -> dict[str, Any]:
+    rate = frames_per_second(sequence)
+    return {
+        "revision": queue.revision,
+        "first": stretch.first,
+        "last": stretch.last,
+        "next": stretch.next,
+        "questions": len(queue.worth_asking),
+        "errors_left": rate * sum(each.gain_s for each in queue.ranked),
+        "person_frames": round(rate * len(queue.board.labels) * queue.board.step_s),
+        "has_evidence": len(queue.board.evidence.frames) > 0,
+    }
+
+
+def points_of(rows: Tracks) -> list[dict[str, Any]]:
+    table = np.column_stack([rows.cuboids.position, rows.cuboids.size, rows.cuboids.yaw]).round(3).tolist()
+    cuboids = [dict(zip(CUBOID_FIELDS, row, strict=True)) for row in table]
+    return [{"frame": frame, "cuboid": cuboid} for frame, cuboid in zip(rows.frame.tolist(), cuboids, strict=True)]
+
+
+def shown(sequence: Sequence, board: Board, card: Card) -> dict[str, Any]:
+    doubt, crowd = card.ranked.doubt, board.labels.in_frame_order()
+    wording = WORDING[doubt.question]
+    stretches = [*doubt.subjects, *([] if doubt.context is None else [doubt.context])]
+    uuids = dict(sequence.identities.filter(number__in=doubt.people).values_list("number", "uuid"))
+    samples = [stretch[spread(len(stretch), 4 * _CROPS_A_SUBJECT)] for stretch in stretches]
+    views = [views_of(sequence, rows, crowd) for rows in samples]
+    subjects = [
+        {
+            "title": title,
+            "role": role,
+            "suggested": stretch.id[0] < 0 or (doubt.question is Question.FIT and stretch is doubt.context),
+            "number": int(stretch.id[0]) if stretch.id[0] >= 0 else None,
+            "identity": uuids.get(int(stretch.id[0])),
+            "first": int(stretch.frame[0]),
+            "last": int(stretch.frame[-1]),
+            "crops": best_crops(rows, seen, _CROPS_A_SUBJECT),
+        }
+        for title, role, stretch, rows, seen in zip(wording.titles, "abab", stretches, samples, views, strict=False)
+    ]
+    # A camera is as good as its view of whoever it shows worst.
+    merit = np.mean([np.sqrt(seen.mean(axis=0)) for seen in views], axis=0) + np.min([v.mean(axis=0) for v in views], 0)
+    frames = _clip_frames(board, doubt, stretches)
+    return {
+        "id": card.id,
+        "kind": wording.kind,
+        "question": wording.question,
+        "yes": wording.yes,
+        "no": wording.no,
+        "reason": doubt.reason,
+        "chance": card.ranked.chance,
+        "gain": card.ranked.gain_s * frames_per_second(sequence),
+        "frame": doubt.frame,
+        "subjects": subjects,
+        "cameras": [int(camera) for camera in np.argsort(-merit)[:_CLIP_CAMERAS] if merit[camera] > 0],
+        "frames": frames.tolist(),
+        "figures": _figures(board, doubt, stretches, subjects, frames),
+    }
+
+
+def spread(count: int, most: int) -> Ints:
+    return np.unique(np.linspace(0, count - 1, most).round().astype(np.int64))
+
+
+def _clip_frames(board: Board, doubt: Doubt, stretches: Many[Tracks]) -> Ints:
+    frames = np.unique(np.concatenate([stretch.frame for stretch in stretches]))
+    if doubt.question is Question.SWAP or len(frames) < _CLIP_FRAMES / 2:
+        first, last = np.searchsorted(board.instants.frame, frames[[0, -1]])
+        frames = np.union1d(frames, board.instants.frame[max(first - 1, 0) : last + 2][:_CLIP_FRAMES])
+    return frames[spread(len(frames), _CLIP_FRAMES)]
+
+
+def _figures(
+    board: Board, doubt: Doubt, stretches: Many[Tracks], subjects: list[dict[str, Any]], frames: Ints
+) -> list[dict[str, Any]]:
+    """Who is drawn in the clip and on the map: those asked about, and whoever comes near them."""
+    rows = board.labels[np.isin(board.labels.frame, frames)]
+    drawn = []
+    for stretch, subject in list(zip(stretches, subjects, strict=True))[:2]:
+        whole = rows[rows.id == stretch.id[0]]
+        own = whole if doubt.question is Question.SWAP else stretch[np.isin(stretch.frame, frames)]
+        drawn.append({name: subject[name] for name in ("role", "suggested", "number")} | {"points": points_of(own)})
+    places = np.concatenate([stretch.cuboids.position[spread(len(stretch), 8)] for stretch in stretches])
+    near = np.linalg.norm(rows.cuboids.position[:, None] - places, axis=2).min(axis=1) < _NEIGHBOURS_M
+    for number, track in rows[np.isin(rows.id, rows.id[near]) & ~np.isin(rows.id, list(doubt.people))].by_id():
+        drawn.append({"role": "other", "suggested": False, "number": number, "points": points_of(track)})
+    return drawn
+
+
+def views_of(sequence: Sequence, rows: Tracks, crowd: Tracks) -> Floats:
+    """Zero where a camera has no picture, unless none has any: then the clip is drawn over the ground grid."""
+    footage = footage_of(sequence)
+    seen = clarity(footage.cameras, rows, crowd[np.isin(crowd.frame, rows.frame)])
+    for camera, recording in enumerate(footage.recordings) if any(footage.recordings) else ():
+        seen[:, camera] *= recording is not None and footage.pictures_at(camera, rows.frame) >= 0
+    return seen
+
+
+def best_crops(rows: Tracks, seen: Floats, count: int) -> list[dict[str, Any]]:
+    """The clearest, spread over the time and, as far as they are any good, over the cameras."""
+    seen, points, chosen = seen.copy(), points_of(rows), []
+    for turn in range(count):
+        part = np.array_split(np.arange(len(rows)), min(count, len(rows)))[turn % len(rows)]
+        row, camera = np.unravel_index(seen[part].argmax(), seen[part].shape)
+        if seen[part[row], camera] > 0:
+            chosen.append(points[part[row]] | {"camera": int(camera)})
+            seen[:, camera] *= 0.6
+            seen[part[row], camera] = 0
+    return sorted(chosen, key=lambda crop: crop["frame"])

@@ -1,0 +1,197 @@
+"""What an answer does to the labels.
+
+The stretches that a reviewer has seen and confirmed become accepted. That is how an answer binds later runs, which are
+fitted around accepted work; the rest of the track stays a proposal. No answer changes a verified or locked cuboid.
+"""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from annotator.labels import splicing
+from annotator.labels.changes import notes
+from annotator.labels.draft import Draft
+from annotator.labels.models import END, Identity, State
+from annotator.labels.steps import Exchange, Restate, segments_in
+from annotator.tables import Tracks
+from annotator.vision.review.board import Board
+from annotator.vision.review.doubts import Doubt, Question
+from annotator.vision.review.identity import SHOWN_S
+from annotator.vision.thinning import thinned
+
+# Over a longer gap a straight line is a guess, so the queue asks whether each end goes on.
+_LONGEST_BRIDGE_S = 3.0
+# Someone who vanishes this near the region's edge may have stepped outside it.
+_EDGE_M = 0.5
+
+
+class Untouchable(Exception):
+    """The correction would change verified or locked work. It is raised before anything is changed."""
+
+
+class Effects:
+    def __init__(self, draft: Draft, board: Board, doubt: Doubt) -> None:
+        self._draft, self._board, self._doubt = draft, board, doubt
+        self._people = {each.number: each for each in draft.sequence.identities.filter(number__in=doubt.people)}
+
+    def confirm(self) -> str:
+        """The labels are right."""
+        for subject in self._doubt.subjects:
+            if self._doubt.question in (Question.CUT, Question.SWAP):
+                self._accept(self._owner(subject), *self._doubt.subjects)
+            elif subject.id[0] >= 0:
+                # Of a long track only the middle, so that a later run can still improve on the rest.
+                reach = self._board.count(SHOWN_S)
+                middle = subject[max(len(subject) // 2 - reach, 0) : len(subject) // 2 + reach + 1]
+                self._accept(self._owner(subject), middle)
+        return "Nothing needed changing."
+
+    def correct(self, finding: str) -> str:
+        """The labels are wrong. Where they may not be changed, the `finding` is pinned to them as a comment."""
+        try:
+            return self.corrected()
+        except Untouchable:
+            person = self._people[min(self._doubt.people)]
+            notes.comment(self._draft, uuid.uuid4(), person.uuid, self._doubt.frame, finding)
+            return f"Person {person.number} is verified or locked, so a comment marks the place to fix in the editor."
+
+    def corrected(self, *, seen: bool = True) -> str:
+        corrections: dict[Question, Callable[[], str]] = {
+            Question.JOIN: lambda: self._merge(seen),
+            Question.DOUBLE: lambda: self._merge(seen),
+            Question.CUT: self._split,
+            Question.SWAP: self._swap,
+            Question.REAL: self._remove,
+            Question.TRIM: self._remove,
+            Question.MISSING: self._add,
+            Question.GOES_ON: self._lengthen,
+            Question.FIT: self._move,
+        }
+        return corrections[self._doubt.question]()
+
+    def _merge(self, seen: bool) -> str:
+        earlier, later = self._doubt.subjects
+        # The one that more has been said about keeps its number.
+        kept, absorbed = sorted(map(self._owner, (earlier, later)), key=lambda person: -_highest_state(person))
+        if kept.locked or _is_fixed(absorbed) or (not seen and _highest_state(absorbed) > State.PROPOSED):
+            raise Untouchable
+        seams = splicing.absorb(self._draft, kept, absorbed, splicing.overlaps(kept, absorbed), rejected=seen)
+        ends = np.r_[earlier.cuboids.position[-1:, :2], later.cuboids.position[:1, :2]]
+        gap_s = np.diff(self._board.instants.times_of(np.array([earlier.frame[-1], later.frame[0]])))[0]
+        if gap_s < 1.5 * self._board.step_s or (
+            gap_s <= _LONGEST_BRIDGE_S and self._board.to_edge(ends).max() > _EDGE_M
+        ):
+            for left_end, right_start in seams:
+                if earlier.frame[0] <= left_end and right_start <= later.frame[-1]:
+                    splicing.bridge(self._draft, kept, left_end, right_start)
+        if seen:
+            self._accept(kept, earlier, later)
+        return f"Merged {absorbed.number} into {kept.number}."
+
+    def _split(self) -> str:
+        (earlier, later), frame = self._doubt.subjects, self._doubt.frame
+        person = self._owner(earlier)
+        left_end = int(earlier.frame[-1])
+        if _is_fixed(person, left_end + 1) and _is_fixed(person, 0, frame - 1):
+            raise Untouchable
+        moves_head = _is_fixed(person, left_end + 1)
+        other = self._draft.new_person(label=person.label, attributes=person.attributes)
+        # The frames between the two would show a cuboid gliding from one person to the other.
+        if left_end + 1 < frame:
+            self._draft.shelve(person, left_end + 1, frame - 1)
+        self._exchange(person, other, frame, head=moves_head)
+        head, tail = (other, person) if moves_head else (person, other)
+        self._accept(head, earlier)
+        self._accept(tail, later)
+        return f"Split into {head.number} and {tail.number}."
+
+    def _swap(self) -> str:
+        subjects, frame = self._doubt.subjects, self._doubt.frame
+        a, b = map(self._owner, subjects[:2])
+        moves_head = _is_fixed(a, frame) or _is_fixed(b, frame)
+        if moves_head and (_is_fixed(a, 0, frame - 1) or _is_fixed(b, 0, frame - 1)):
+            raise Untouchable
+        self._exchange(a, b, frame, head=moves_head)
+        for person in (a, b):
+            self._accept(person, *subjects)
+        return f"Swapped {a.number} and {b.number}."
+
+    def _remove(self) -> str:
+        stretch = self._doubt.subjects[0]
+        person, (first, last) = self._owner(stretch), self._around(stretch)
+        if _is_fixed(person, first, last):
+            raise Untouchable
+        self._draft.shelve(person, first, last, rejected=True)
+        where = f"frames {stretch.frame[0]}-{stretch.frame[-1]} of " if person.segments.exists() else ""
+        return f"Deleted {where}person {person.number}."
+
+    def _add(self) -> str:
+        person = self._draft.new_person()
+        self._lay(person, self._doubt.subjects[0])
+        return f"Added person {person.number}."
+
+    def _lengthen(self) -> str:
+        stretch, beside = self._doubt.subjects[0], self._doubt.context
+        assert beside is not None
+        person = self._owner(beside)
+        if person.locked or segments_in(person.pk, stretch.frame[0], stretch.frame[-1]).exists():
+            raise Untouchable
+        self._accept(person, beside)
+        size = np.tile(beside.cuboids.size[0], (len(stretch), 1))
+        self._lay(person, replace(stretch, cuboids=replace(stretch.cuboids, size=size)))
+        return f"Carried person {person.number} on, over frames {stretch.frame[0]}-{stretch.frame[-1]}."
+
+    def _move(self) -> str:
+        stretch, better = self._doubt.subjects[0], self._doubt.context
+        assert better is not None
+        person, (first, last) = self._owner(stretch), self._around(stretch)
+        if _is_fixed(person, first, last):
+            raise Untouchable
+        self._draft.shelve(person, first, last, rejected=True)
+        self._lay(person, better)
+        # With its neighbours, so that a later run's track on either side is known to be this person's.
+        board, reach = self._board, self._board.count(SHOWN_S)
+        own = board.labels[board.labels.id == person.number]
+        start, stop = np.searchsorted(own.frame, [first, last + 1])
+        self._accept(person, own[max(start - reach, 0) : stop + reach])
+        return f"Moved person {person.number} in frames {stretch.frame[0]}-{stretch.frame[-1]}."
+
+    def _owner(self, stretch: Tracks) -> Identity:
+        return self._people[int(stretch.id[0])]
+
+    def _around(self, stretch: Tracks) -> tuple[int, int]:
+        """Its frames, out to the board's next instants on either side but without them."""
+        frames = np.r_[stretch.frame[0] - 1, self._board.instants.frame, stretch.frame[-1] + 1]
+        first, last = self._board.instants_of(stretch)[[0, -1]]
+        return int(frames[first]) + 1, int(frames[last + 2]) - 1
+
+    def _lay(self, person: Identity, stretch: Tracks) -> None:
+        first, last = self._around(stretch)
+        splicing.lay(self._draft, person, thinned(stretch, self._board.instants), State.ACCEPTED, (first - 1, last + 1))
+
+    def _exchange(self, person: Identity, other: Identity, frame: int, *, head: bool) -> None:
+        for each in (person, other):
+            self._draft.cut_before(each, frame)
+        self._draft.do(Exchange(person.pk, other.pk, *((0, frame - 1) if head else (frame, END))))
+
+    def _accept(self, person: Identity, *stretches: Tracks) -> None:
+        """From the first frame of any to the last."""
+        first, last = min(int(each.frame[0]) for each in stretches), max(int(each.frame[-1]) for each in stretches)
+        proposed = segments_in(person.pk, first, last).filter(state=State.PROPOSED)
+        if person.locked:
+            return
+        for frame in (first, last + 1):
+            if proposed.filter(first__lt=frame, last__gte=frame).exists():
+                self._draft.cut_before(person, frame)
+        for segment in proposed.order_by("first"):
+            self._draft.do(Restate(person.pk, segment.first, segment.last, State.PROPOSED, State.ACCEPTED, False))
+
+
+def _is_fixed(person: Identity, first: int = 0, last: int = END) -> bool:
+    return person.locked or segments_in(person.pk, first, last).filter(state=State.VERIFIED).exists()
+
+
+def _highest_state(person: Identity) -> int:
+    return max(person.segments.values_list("state", flat=True))

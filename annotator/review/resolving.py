@@ -1,0 +1,43 @@
+"""Linking the tracks around an answer again. It uses the run's stored scores, so it needs no worker."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from annotator.labels.draft import Draft
+from annotator.review import boards
+from annotator.review.boards import Ground
+from annotator.review.effects import Effects, Untouchable
+from annotator.tables import Tracks
+from annotator.vision.review.doubts import Doubt
+from annotator.vision.review.identity import joins
+from annotator.vision.review.ranking import Asked, rank
+
+_REACH_S = 12
+# A link that is less sure than this stays a question.
+_SURE_ENOUGH = 0.7
+_MOST_LINKS = 4
+
+
+def relink(draft: Draft, ground: Ground, doubt: Doubt, asked: list[Asked]) -> list[str]:
+    """Joins the ends that the answer has opened to whoever is now likeliest to continue them.
+
+    One of any two must be a proposal from end to end. Both sides of every answer about identity are accepted, so no
+    link made here can contradict one.
+    """
+    frames = np.concatenate([subject.frame for subject in doubt.subjects])
+    start_s, end_s = ground.instants.times_of(np.array([frames.min(), frames.max()])).tolist()
+    near = ground.instants[(ground.instants.time >= start_s - _REACH_S) & (ground.instants.time <= end_s + _REACH_S)]
+    ground, done = ground.between(near.frame[0], near.frame[-1]), list[str]()
+    for _ in range(_MOST_LINKS):
+        board = boards.board_of(draft.sequence, ground, Tracks.concatenate([]))
+        touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans})
+        changed = set(touched.values_list("number", flat=True))
+        options = rank([each for each in joins(board) if each.people & changed], asked)
+        for option in sorted((each for each in options if each.chance > _SURE_ENOUGH), key=lambda each: -each.chance):
+            with suppress(Untouchable):
+                done.append(Effects(draft, board, option.doubt).corrected(seen=False))
+                break
+        else:
+            break
+    return done

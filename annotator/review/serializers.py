@@ -1,0 +1,187 @@
+"""The shapes of cards, contact sheets and run reports."""
+
+from rest_framework import serializers
+
+from annotator.labels.models import State
+from annotator.labels.operation_serializers import PointSerializer
+from annotator.labels.serializers import EditSerializer
+from annotator.rest import FrameField, Shape
+from annotator.review.models import Verdict
+from annotator.review.wording import WORDING
+
+MOST_CARDS = 5
+
+
+class RangeQuery(Shape):
+    first = FrameField(required=False)
+    last = FrameField(required=False)
+
+
+class SheetQuery(RangeQuery):
+    offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+
+
+class DealSerializer(RangeQuery):
+    client = serializers.UUIDField()
+    count = serializers.IntegerField(min_value=0, max_value=MOST_CARDS, default=2)
+    holding = serializers.ListField(child=serializers.UUIDField(), max_length=MOST_CARDS, default=list)
+
+
+class ReviewCropSerializer(PointSerializer):
+    camera = serializers.IntegerField()
+
+
+class SubjectSerializer(Shape):
+    title = serializers.CharField()
+    role = serializers.ChoiceField(["a", "b"])
+    suggested = serializers.BooleanField()
+    number = serializers.IntegerField(allow_null=True)
+    identity = serializers.UUIDField(allow_null=True)
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    crops = ReviewCropSerializer(many=True)
+
+
+class FigureSerializer(Shape):
+    role = serializers.ChoiceField(["a", "b", "other"])
+    suggested = serializers.BooleanField()
+    number = serializers.IntegerField(allow_null=True)
+    points = PointSerializer(many=True)
+
+
+class CardSerializer(Shape):
+    id = serializers.UUIDField()
+    kind = serializers.ChoiceField(sorted({wording.kind for wording in WORDING.values()}))
+    question = serializers.CharField()
+    yes = serializers.CharField()
+    no = serializers.CharField()
+    reason = serializers.CharField()
+    chance = serializers.FloatField(help_text="That the labels are wrong.")
+    gain = serializers.FloatField(help_text="The person-frames that an answer is expected to correct.")
+    frame = serializers.IntegerField()
+    subjects = SubjectSerializer(many=True)
+    cameras = serializers.ListField(child=serializers.IntegerField(), help_text="For the clip, the best first.")
+    frames = serializers.ListField(child=serializers.IntegerField(), help_text="Of the clip.")
+    figures = FigureSerializer(many=True)
+
+
+class _Summary(Shape):
+    revision = serializers.IntegerField()
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    next = serializers.IntegerField(allow_null=True, help_text="The `first` of the range's next stretch.")
+    questions = serializers.IntegerField()
+    errors_left = serializers.FloatField(
+        help_text="Expected wrong person-frames, of the kinds that can be asked about."
+    )
+    person_frames = serializers.IntegerField()
+    has_evidence = serializers.BooleanField(help_text="Whether our tracker has run over any of the stretch.")
+
+
+class HandSerializer(_Summary):
+    cards = CardSerializer(many=True)
+
+
+class AnswerSerializer(Shape):
+    id = serializers.UUIDField()
+    client = serializers.UUIDField()
+    card = serializers.UUIDField()
+    verdict = serializers.ChoiceField(Verdict.values)
+
+
+class AnsweredSerializer(Shape):
+    edit = EditSerializer()
+    effect = serializers.CharField()
+
+
+class SheetTrackSerializer(Shape):
+    identity = serializers.UUIDField()
+    number = serializers.IntegerField()
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    state = serializers.ChoiceField(State.labels)
+    share_wrong = serializers.FloatField()
+    questions = serializers.IntegerField()
+    confident = serializers.BooleanField()
+    crops = ReviewCropSerializer(many=True)
+    path = PointSerializer(many=True)
+
+
+class SheetSerializer(_Summary):
+    count = serializers.IntegerField()
+    tracks = SheetTrackSerializer(many=True)
+    confident = serializers.ListField(child=serializers.UUIDField(), help_text="Of all pages, and still proposed.")
+
+
+class FollowSerializer(Shape):
+    identity = serializers.UUIDField()
+    frame = FrameField()
+
+
+class PastRunSerializer(Shape):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    created = serializers.DateTimeField()
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    about = serializers.DictField(child=serializers.CharField())
+
+
+class RunFileSerializer(Shape):
+    file = serializers.FileField()
+    name = serializers.CharField(required=False)
+
+
+class ReportQuery(Shape):
+    within = serializers.IntegerField(min_value=0, max_value=2**62, required=False)
+
+
+class MistakeSerializer(Shape):
+    kind = serializers.ChoiceField(["miss", "false", "switch"])
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    frames = serializers.IntegerField()
+    person = serializers.IntegerField(allow_null=True)
+    track = serializers.IntegerField(allow_null=True)
+    former_track = serializers.IntegerField(allow_null=True)
+
+
+class BandSerializer(Shape):
+    predicted = serializers.FloatField()
+    observed = serializers.FloatField()
+    count = serializers.IntegerField()
+
+
+class RunMetricsSerializer(Shape):
+    MOTA = serializers.FloatField(allow_null=True)
+    IDF1 = serializers.FloatField(allow_null=True)
+    HOTA = serializers.FloatField(allow_null=True)
+    IDP = serializers.FloatField(allow_null=True)
+    IDR = serializers.FloatField(allow_null=True)
+    mean_error_m = serializers.FloatField(allow_null=True)
+    switches = serializers.IntegerField()
+    false = serializers.IntegerField()
+    missed = serializers.IntegerField()
+    labels = serializers.IntegerField()
+    people = serializers.IntegerField()
+
+
+class ReportSerializer(Shape):
+    run = PastRunSerializer()
+    frames = serializers.IntegerField(help_text="Scored.")
+    frames_left_out = serializers.IntegerField(help_text="Done, but with labels that are only accepted.")
+    share_from_models = serializers.FloatField(help_text="Of the verified keyframes, those that a model placed.")
+    metrics = RunMetricsSerializer(allow_null=True)
+    mistakes = MistakeSerializer(many=True)
+    mistake_count = serializers.IntegerField()
+    reliability = BandSerializer(many=True)
+
+
+class RunWindowQuery(Shape):
+    first = FrameField()
+    last = FrameField()
+
+
+class RunTrackSerializer(Shape):
+    track = serializers.IntegerField()
+    points = PointSerializer(many=True)

@@ -1,0 +1,118 @@
+"""Dealing cards, and taking answers."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.labels.draft import Draft
+from annotator.labels.models import Log
+from annotator.labels.services import Operation, apply_operation
+from annotator.rest import Conflict
+from annotator.review import boards, selectors
+from annotator.review.boards import Stretch
+from annotator.review.effects import Effects
+from annotator.review.models import Answer, Verdict
+from annotator.review.resolving import relink
+from annotator.review.selectors import Queue
+from annotator.review.wording import WORDING
+from annotator.scenes.models import Sequence
+from annotator.vision.review.odds import Outcome, place_of
+from annotator.vision.review.ranking import Asked, Ranked, path_of
+from calibration.errors import InputError
+
+LEASE = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class Card:
+    id: UUID
+    ranked: Ranked
+
+
+def deal(
+    sequence: Sequence,
+    user: User,
+    client: UUID,
+    stretch: Stretch,
+    count: int,
+    holding: Collection[UUID] = (),
+    order: Callable[[Queue], list[Ranked]] = lambda queue: queue.worth_asking,
+) -> tuple[Queue, list[Card]]:
+    """The cards in `holding` that still stand, then the best free ones. The client's other leases end.
+
+    No two cards in anybody's hands are about the same person, so an answer to one leaves the others as they are.
+    """
+    queue, now = selectors.queue_of(sequence, stretch), timezone.now()
+    by_key = {each.doubt.key: each for each in queue.ranked}
+    with transaction.atomic():
+        Log.objects.select_for_update().get_or_create(sequence=sequence)
+        own = sequence.leases.filter(user=user, client=client)
+        held = {lease.id: lease for lease in own.filter(id__in=holding, key__in=by_key)} if holding else {}
+        kept = [held[each] for each in dict.fromkeys(holding) if each in held][:count]
+        own.exclude(id__in=[lease.id for lease in kept]).delete()
+        own.update(until=now + LEASE, first=stretch.first, last=stretch.last)
+        sequence.leases.filter(until__lt=now).delete()
+
+        cards, leases = [Card(lease.id, by_key[lease.key]) for lease in kept], list(sequence.leases.all())
+        keys, busy = {lease.key for lease in leases}, {person for lease in leases for person in lease.people}
+        for ranked in order(queue):
+            doubt = ranked.doubt
+            if len(cards) < count and doubt.key not in keys and busy.isdisjoint(doubt.people):
+                where = {"key": doubt.key, "first": stretch.first, "last": stretch.last, "people": sorted(doubt.people)}
+                cards.append(
+                    Card(sequence.leases.create(user=user, client=client, until=now + LEASE, **where).id, ranked)
+                )
+                busy |= doubt.people
+    return queue, cards
+
+
+def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UUID, verdict: str) -> Answer:
+    """One operation, with the links that follow from it, so that one undo takes all of it back."""
+    if earlier := sequence.answers.filter(edit__uuid=id).select_related("edit").first():
+        if (earlier.edit.author_id, earlier.edit.change["card"], earlier.verdict) != (author.pk, str(card), verdict):
+            raise InputError("another operation already has that id")
+        return earlier
+    lease = sequence.leases.filter(id=card, user=author).first()
+    if lease is None:
+        raise Conflict("this card has been answered, or has lapsed and gone back to the queue.")
+    stretch = Stretch(lease.first, lease.last)
+    queue = selectors.queue_of(sequence, stretch)
+    doubt = next((each.doubt for each in queue.ranked if each.doubt.key == lease.key), None)
+    if doubt is None:
+        raise Conflict("the tracks on this card have changed since it was dealt.")
+    justified = (verdict == Verdict.YES) == doubt.question.correcting_answer
+    outcome = None if verdict == Verdict.UNSURE else Outcome(doubt.question, doubt.features, place_of(doubt), justified)
+    asked = Asked(doubt.question, [path_of(subject) for subject in doubt.subjects], outcome)
+    said = []
+
+    def apply(draft: Draft, change: dict[str, Any]) -> None:
+        people = sequence.identities.filter(number__in=doubt.people)
+        if (
+            not sequence.leases.filter(id=card).delete()[0]
+            or people.filter(touch__revision__gt=queue.revision).exists()
+        ):
+            raise Conflict("the tracks on this card have changed since it was dealt.")
+        effects = Effects(draft, queue.board, doubt)
+        if outcome is None:
+            said.append("It will not be asked again.")
+        elif justified:
+            said.append(effects.correct(f"{WORDING[doubt.question].finding} {doubt.reason}"))
+            said.extend(
+                relink(draft, boards.ground_of(sequence, stretch), doubt, [*selectors.answers_of(sequence), asked])
+            )
+        else:
+            said.append(effects.confirm())
+
+    change = {"kind": "answer", "card": card, "question": doubt.question.value, "verdict": verdict}
+    with transaction.atomic():
+        operation = Operation(id, client, queue.revision, change)
+        edit = apply_operation(author=author, sequence=sequence, operation=operation, apply=apply)
+        paths = [path.round(3).tolist() for path in asked.paths]
+        fields = {"question": doubt.question, "verdict": verdict, "paths": paths, "features": dict(doubt.features)}
+        return sequence.answers.get_or_create(edit=edit, defaults=fields | {"effect": " ".join(said)})[0]

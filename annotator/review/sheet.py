@@ -1,0 +1,80 @@
+"""Whole tracks on a contact sheet, each with how much of it is expected to be wrong."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from annotator.labels import selectors as labels
+from annotator.labels.models import Identity, State
+from annotator.review import boards
+from annotator.review.boards import Stretch
+from annotator.review.cards import best_crops, points_of, spread, summary, views_of
+from annotator.review.selectors import Queue
+from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import footage_of
+from annotator.tables import Tracks
+
+SHEET_PAGE = 24
+# A track is confident if at most this share of it is expected to be wrong, and no one doubt about it is likelier.
+CONFIDENT_SHARE, CONFIDENT_CHANCE = 0.03, 0.25
+_CROPS_A_TRACK = 12
+
+
+def contact_sheet(sequence: Sequence, queue: Queue, stretch: Stretch, offset: int) -> dict[str, Any]:
+    """The tracks of a stretch that are not yet verified, in order of number."""
+    wrong_s, likeliest, questions = (
+        defaultdict[int, float](float),
+        defaultdict[int, float](float),
+        defaultdict[int, int](int),
+    )
+    for ranked in queue.ranked:
+        for number in ranked.doubt.people:
+            wrong_s[number] += ranked.gain_s
+    for ranked in queue.worth_asking:
+        for number in ranked.doubt.people:
+            likeliest[number], questions[number] = max(likeliest[number], ranked.chance), questions[number] + 1
+    board, segments = queue.board, boards.people_segments(sequence, stretch.first, stretch.last)
+    unverified = segments.filter(state__lt=State.VERIFIED)
+    people = [
+        each
+        for each in Identity.objects.filter(pk__in=unverified.values("identity")).order_by("number")
+        if each.number in board.lives
+    ]
+    proposed = set(segments.filter(state=State.PROPOSED).values_list("identity", flat=True))
+    start_s, end_s = footage_of(sequence).instants.times_of(np.array([stretch.first, stretch.last]))
+
+    def share_wrong(number: int) -> float:
+        return min(wrong_s[number] / board.seconds_of(number), 1)
+
+    def is_confident(number: int) -> bool:
+        # Nothing has been checked of a track's part outside the stretch, or of any track where no run has been.
+        checked = start_s <= board.lives[number].min() and board.lives[number].max() <= end_s
+        checked = checked and np.isin(board.labels.frame[board.labels.id == number], board.evidence.frames).all()
+        return bool(checked and share_wrong(number) <= CONFIDENT_SHARE and likeliest[number] <= CONFIDENT_CHANCE)
+
+    crowd = board.labels.in_frame_order()
+    tracks = [
+        _on_the_sheet(sequence, person, crowd)
+        | {"share_wrong": share_wrong(own), "questions": questions[own], "confident": is_confident(own)}
+        for person in people[offset : offset + SHEET_PAGE]
+        if (own := person.number) is not None
+    ]
+    confident = [each.uuid for each in people if each.pk in proposed and is_confident(each.number or 0)]
+    return summary(sequence, queue, stretch) | {"count": len(people), "tracks": tracks, "confident": confident}
+
+
+def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks) -> dict[str, Any]:
+    instants, segments = footage_of(sequence).instants, list(person.segments.order_by("first"))
+    frames = np.concatenate([instants.between(each.first, each.last).frame for each in segments])
+    wanted = instants[np.searchsorted(instants.frame, frames[spread(len(frames), 4 * _CROPS_A_TRACK)])]
+    rows = labels.tracks_at(person.segments.all(), instants, wanted)
+    return {
+        "identity": person.uuid,
+        "number": person.number,
+        "first": segments[0].first,
+        "last": segments[-1].last,
+        "state": State(min(each.state for each in segments)).label,
+        "crops": best_crops(rows, views_of(sequence, rows, crowd), _CROPS_A_TRACK),
+        "path": points_of(rows),
+    }

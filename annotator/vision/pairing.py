@@ -1,0 +1,33 @@
+"""Which rows of two sets of tracks are the same person, going by where they stand."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from annotator.tables import Tracks
+from calibration.arrays import Ints
+
+NOBODY = -1
+
+
+def partners(ours: Tracks, theirs: Tracks, radius_m: float) -> Ints:
+    """For each of our rows, the row of theirs that stands there in that frame, or NOBODY. None is used twice."""
+    found = np.full(len(ours), NOBODY)
+    frames = np.intersect1d(ours.frame, theirs.frame)
+    for rows, others in zip(_by_frame(ours.frame, frames), _by_frame(theirs.frame, frames), strict=True):
+        distance = cdist(ours.cuboids.position[rows, :2], theirs.cuboids.position[others, :2])
+        a, b = linear_sum_assignment(np.minimum(distance, radius_m))
+        near = distance[a, b] < radius_m
+        found[rows[a[near]]] = others[b[near]]
+    return found
+
+
+def ids_under(ours: Tracks, theirs: Tracks, radius_m: float) -> Ints:
+    """The id of each row's partner, or NOBODY."""
+    return np.append(theirs.id, NOBODY)[partners(ours, theirs, radius_m)]
+
+
+def _by_frame(frame_of_row: Ints, frames: Ints) -> list[Ints]:
+    order = np.argsort(frame_of_row, kind="stable")
+    starts, stops = np.searchsorted(frame_of_row[order], [frames, frames + 1])
+    return [order[start:stop] for start, stop in zip(starts, stops, strict=True)]

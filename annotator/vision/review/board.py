@@ -1,0 +1,208 @@
+"""The labels as they stand, at a few instants a second, laid over the evidence."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from annotator.tables import Detections, Instants, Tracks
+from annotator.vision.pairing import NOBODY, partners
+from annotator.vision.review.evidence import Evidence
+from annotator.vision.review.support import support
+from calibration.arrays import Bools, Floats, Ints
+from calibration.camera import Camera
+from calibration.region import Region
+
+SAME_PLACE_M = 0.5
+# Someone who is tracked this far outside the region may really stand inside it.
+_EDGE_ERROR_M = 0.25
+_FAR_M = 3.0
+# In the search trees, this keeps the rows of different instants apart.
+_M_PER_INSTANT = 1000.0
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """Rows with what speaks for them. NaN is unknown."""
+
+    rows: Tracks
+    probability: Floats
+    views: Floats
+    coverage: Floats
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Seen":
+        return Seen(self.rows[rows], self.probability[rows], self.views[rows], self.coverage[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    cameras: Sequence[Camera]
+    instants: Instants
+    # In order of id, then frame.
+    labels: Tracks
+    evidence: Evidence
+    # In frame order.
+    detections: Detections
+    region: Region | None = None
+    # Where a person has said that nobody is to be added: frames, and rows that were deleted or turned down.
+    done_frames: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    rejected: Tracks = field(default_factory=lambda: Tracks.concatenate([]))
+    # For people who also exist outside these instants, the start and end times (n, 2) of all their segments.
+    whole_lives: Mapping[int, Floats] = field(default_factory=dict)
+
+    @cached_property
+    def step_s(self) -> float:
+        return float(np.median(np.diff(self.instants.time))) if len(self.instants) > 1 else 1.0
+
+    def count(self, seconds: float) -> int:
+        """So many instants, and at least one."""
+        return max(round(seconds / self.step_s), 1)
+
+    def instants_of(self, rows: Tracks) -> Ints:
+        return np.searchsorted(self.instants.frame, rows.frame)
+
+    @cached_property
+    def instant(self) -> Ints:
+        return self.instants_of(self.labels)
+
+    @cached_property
+    def time(self) -> Floats:
+        return self.instants.time[self.instant]
+
+    @cached_property
+    def xy(self) -> Floats:
+        return self.labels.cuboids.position[:, :2]
+
+    @cached_property
+    def runs(self) -> list[Ints]:
+        """The rows of each stretch in which a person exists without a break."""
+        return self.unbroken(self.labels)
+
+    @cached_property
+    def run_of(self) -> Ints:
+        return np.repeat(np.arange(len(self.runs)), [len(run) for run in self.runs])
+
+    def unbroken(self, rows: Tracks) -> list[Ints]:
+        breaks = (np.diff(rows.id) != 0) | (np.diff(self.instants_of(rows)) != 1)
+        return np.split(np.arange(len(rows)), np.flatnonzero(breaks) + 1) if len(rows) else []
+
+    @cached_property
+    def lives(self) -> dict[int, Floats]:
+        spans = defaultdict(list)
+        for run in self.runs:
+            spans[int(self.labels.id[run[0]])].append(self.time[run[[0, -1]]])
+        return {person: np.array(own) for person, own in spans.items()} | dict(self.whole_lives)
+
+    def seconds_of(self, person: int, start_s: float = -np.inf, end_s: float = np.inf) -> float:
+        """How long they exist between two times."""
+        spans = np.clip(self.lives[person] + np.array([-0.5, 0.5]) * self.step_s, start_s, end_s)
+        return float(np.diff(spans).sum())
+
+    def seconds_together(self, a: int, b: int) -> float:
+        ours, theirs = self.lives[a][:, None], self.lives[b]
+        shared = np.minimum(ours[..., 1], theirs[:, 1]) - np.maximum(ours[..., 0], theirs[:, 0])
+        return float((shared[shared >= 0] + self.step_s).sum())
+
+    def is_cut_off(self, row: int) -> bool:
+        """Whether this end of a run is only where the instants end."""
+        return int(self.instant[row]) in (0, len(self.instants) - 1)
+
+    def to_edge(self, xy: Floats) -> Floats:
+        """Metres inside the region, up to a distance at which its edge no longer matters."""
+        if self.region is None:
+            return np.full(xy.shape[:-1], _FAR_M)
+        low, high = self._corners
+        return np.asarray(np.minimum(np.minimum(xy - low, high - xy).min(axis=-1), _FAR_M))
+
+    @property
+    def _corners(self) -> Floats:
+        assert self.region
+        return np.array([[self.region.x0, self.region.y0], [self.region.x1, self.region.y1]])
+
+    @cached_property
+    def tree(self) -> KDTree:
+        return KDTree(self._points(self.labels))
+
+    def _points(self, rows: Tracks) -> Floats:
+        return np.column_stack([rows.cuboids.position[:, :2], self.instants_of(rows) * _M_PER_INSTANT])
+
+    def to_nearest(self, rows: Tracks, *, labelled: bool = False) -> Floats:
+        """Metres to the nearest person, not counting the rows themselves if they are `labelled`."""
+        distance = self.tree.query(self._points(rows), k=[1 + labelled], distance_upper_bound=_FAR_M)[0]
+        return np.asarray(np.minimum(distance, _FAR_M)).reshape(-1)
+
+    def is_open(self, rows: Tracks) -> Bools:
+        """Where somebody could still be added."""
+        turned_down = KDTree(self._points(self.rejected)).query(self._points(rows))[0] < SAME_PLACE_M
+        return np.asarray((self.to_nearest(rows) > 0.3) & ~turned_down & ~np.isin(rows.frame, self.done_frames))
+
+    @cached_property
+    def step(self) -> Ints:
+        """For each label, the step of the evidence that it stands on, or NOBODY."""
+        return partners(self.labels, self.evidence.steps, SAME_PLACE_M)
+
+    @cached_property
+    def tracklet(self) -> Ints:
+        return np.append(self.evidence.steps.id, NOBODY)[self.step]
+
+    @cached_property
+    def seen(self) -> Seen:
+        """The labels. Those on no step of the tracker's are held against the boxes themselves."""
+        evidence = self.evidence
+        columns = np.c_[evidence.steps.score, evidence.views, evidence.coverage]
+        probability, views, coverage = np.r_[columns, np.full((1, 3), np.nan)][self.step].T
+        unbound = (self.step == NOBODY) & np.isin(self.labels.frame, np.r_[self.detections.frame, evidence.frames])
+        views[unbound], coverage[unbound] = support(self.cameras, self.labels[unbound], self.detections)
+        return Seen(self.labels, probability, views, coverage)
+
+    @cached_property
+    def usual_views(self) -> float:
+        known = self.seen.views[np.isfinite(self.seen.views)]
+        return max(float(known.mean()), 1.0) if len(known) else 1.0
+
+    @cached_property
+    def loose(self) -> Seen:
+        """The steps that no label stands on, in order of tracklet, then frame."""
+        evidence = self.evidence
+        steps, position = evidence.steps, evidence.steps.cuboids.position.copy()
+        free = self.to_edge(position[:, :2]) > -_EDGE_ERROR_M
+        free[self.step[self.step != NOBODY]] = False
+        if self.region:
+            position[:, :2] = np.clip(position[:, :2], *(self._corners + np.array([[0.01], [-0.01]])))
+        steps = replace(steps, cuboids=replace(steps.cuboids, position=position))
+        free[free] = self.is_open(steps[free])
+        return Seen(steps, steps.score, evidence.views.astype(float), evidence.coverage)[free]
+
+    @cached_property
+    def link_into(self) -> Floats:
+        """For each label, the tracker's probability for the link from that tracklet's earlier steps. 1 if none."""
+        evidence, weakest = self.evidence, np.ones(len(self.evidence.steps) + 1)
+        (ours, theirs), frames = evidence.steps.id[evidence.links].T, evidence.steps.frame[evidence.links]
+        made = (ours == theirs) & (frames[:, 0] < frames[:, 1])
+        np.minimum.at(weakest, evidence.links[made, 1], evidence.link_probability[made])
+        return weakest[self.step]
+
+    @cached_property
+    def link_between(self) -> dict[tuple[int, int], float]:
+        """The tracker's probability for two different tracklets, the earlier first, where it weighed them."""
+        order = np.argsort(self.evidence.link_probability)
+        pairs = self.evidence.steps.id[self.evidence.links[order]].tolist()
+        chances = self.evidence.link_probability[order].tolist()
+        return {(a, b): chance for (a, b), chance in zip(pairs, chances, strict=True) if a != b}
+
+    def velocity(self, rows: Ints) -> Floats:
+        """Over the rows of a short stretch."""
+        return np.asarray((self.xy[rows[-1]] - self.xy[rows[0]]) / (self.time[rows[-1]] - self.time[rows[0]] or 1))
+
+    def before(self, row: int, seconds: float) -> Ints:
+        """The rows of its run that lead up to a row, with it."""
+        return np.arange(max(self.runs[self.run_of[row]][0], row - self.count(seconds)), row + 1)
+
+    def after(self, row: int, seconds: float) -> Ints:
+        return np.arange(row, min(self.runs[self.run_of[row]][-1], row + self.count(seconds)) + 1)

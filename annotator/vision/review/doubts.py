@@ -1,0 +1,81 @@
+"""A question about the labels, whose answer may correct them."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from scipy.special import logit
+
+from annotator.tables import Tracks
+
+
+class Question(StrEnum):
+    """Stored with each answer."""
+
+    # Are these the same person? Asked of two tracks one after the other, of two at once, and across one track.
+    JOIN = "join"
+    DOUBLE = "double"
+    CUT = "cut"
+    SWAP = "swap"
+    # Is this a real person? Asked of a whole stretch, and of its end.
+    REAL = "real"
+    TRIM = "trim"
+    MISSING = "missing"
+    GOES_ON = "goes_on"
+    FIT = "fit"
+
+    @property
+    def correcting_answer(self) -> bool:
+        """The answer that says that the labels are wrong."""
+        return self not in (Question.CUT, Question.REAL, Question.TRIM, Question.FIT)
+
+    @property
+    def is_about_identity(self) -> bool:
+        return self in (Question.JOIN, Question.DOUBLE, Question.CUT, Question.SWAP)
+
+
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """
+    | Question | `subjects` | `context` |
+    |---|---|---|
+    | join, cut | the stretch before and the stretch after | |
+    | double | both, where they overlap | |
+    | swap | one before, the other before, the one after, the other after | |
+    | real, missing | the stretch | |
+    | trim, goes_on | the stretch | the track beside it |
+    | fit | the stretch | where it should rather be |
+    """
+
+    question: Question
+    # A stretch that is not labelled has the id NOBODY.
+    subjects: tuple[Tracks, ...]
+    # Where to look. A cut or a swap takes effect from here.
+    frame: int
+    # The person-seconds that are wrong, if the labels are.
+    stake_s: float
+    features: Mapping[str, float]
+    reason: str
+    context: Tracks | None = None
+    # Of doubts that are ways to put one question, only the most valuable is asked.
+    group: Hashable | None = None
+    # It fails a plain check, and is worth raising even where a person has verified the labels.
+    glaring: bool = False
+
+    @property
+    def people(self) -> set[int]:
+        stretches = self.subjects if self.context is None else (*self.subjects, self.context)
+        return {int(stretch.id[0]) for stretch in stretches if stretch.id[0] >= 0}
+
+    @property
+    def key(self) -> str:
+        """The same for as long as the doubt is."""
+        ends = [f"{each.id[0]}:{each.frame[0]}-{each.frame[-1]}" for each in self.subjects]
+        x, y, _ = self.subjects[0].cuboids.position[0]
+        return f"{self.question} {' '.join(ends)} {x:.1f} {y:.1f}"
+
+
+def log_odds(probability: float | np.ndarray) -> np.ndarray:
+    """Bounded, since the tracker is never as sure on real footage as it says."""
+    return np.asarray(np.clip(logit(probability), -6, 6))

@@ -1,0 +1,74 @@
+"""Where a person goes from the end of their track: along the tracker's steps where it has any, else from box to box."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from annotator.tables import Detections, Instants, Tracks
+from annotator.vision.review.evidence import Evidence
+from calibration.camera import Camera
+from calibration.cuboid import Cuboids, headings_of_walk
+from calibration.snapping import snap
+
+_REACH_M = 0.7
+# Following stops when nothing has been found for this long.
+_PATIENCE_S = 2.0
+# Fitting a cuboid to boxes takes some milliseconds an instant, and the user is waiting.
+_MOST_FITS = 120
+_LEAST_PROBABILITY = 0.2
+
+
+def follow(
+    cameras: Sequence[Camera],
+    clock: Instants,
+    instants: Instants,
+    evidence: Evidence,
+    detections: Detections,
+    known: Tracks,
+    direction: int,
+) -> Tracks:
+    """Rows at `instants` beyond the last of `known`. Both are in the order of travel, which `direction` -1 reverses."""
+    times, places = list(clock.times_of(known.frame)), list(known.cuboids.position)
+    steps = evidence.steps[evidence.steps.score > _LEAST_PROBABILITY].in_frame_order()
+    tracklet, fits, frames, end = None, 0, [], known.cuboids[-1:]
+    ahead = instants[direction * instants.frame > direction * known.frame[-1]][::direction]
+    for frame, time in zip(ahead.frame.tolist(), ahead.time.tolist(), strict=True):
+        here = steps[slice(*np.searchsorted(steps.frame, [frame, frame + 1]))]
+        if tracklet is None or tracklet not in here.id:
+            if abs(time - times[-1]) > _PATIENCE_S:
+                break
+            expected = places[-1] + _velocity(times, places) * (time - times[-1])
+            distance = np.linalg.norm((here.cuboids.position - expected)[:, :2], axis=1)
+            reach_m = _REACH_M + (1.5 * abs(time - times[-1]) if len(times) == 1 else 0)
+            tracklet = int(here.id[distance.argmin()]) if len(here) and distance.min() < reach_m else None
+        if tracklet is not None:
+            place = here.cuboids.position[here.id == tracklet][0]
+        else:
+            boxes = detections[slice(*np.searchsorted(detections.frame, [frame, frame + 1]))]
+            if not len(boxes) or (fits := fits + 1) > _MOST_FITS:
+                continue
+            views = [boxes.box[boxes.camera == camera] for camera in range(len(cameras))]
+            fitted, agreeing = snap(replace(end, position=expected[None]), cameras, views)
+            if agreeing < min(2, len(cameras)):
+                continue
+            place = fitted.position[0]
+        times.append(time)
+        places.append(np.r_[place[:2], end.position[0, 2]])
+        frames.append(frame)
+    return _rows(known, np.array(times), np.array(places), np.array(frames, np.int64), direction)
+
+
+def _velocity(times: list[float], places: list[np.ndarray]) -> np.ndarray:
+    """Over about the last second."""
+    start = next((row for row in range(len(times) - 1, -1, -1) if abs(times[-1] - times[row]) >= 1), 0)
+    return np.asarray((places[-1] - places[start]) / (times[-1] - times[start] or 1))
+
+
+def _rows(known: Tracks, times: np.ndarray, places: np.ndarray, frames: np.ndarray, direction: int) -> Tracks:
+    end, added = known.cuboids[np.full(len(frames), -1)], slice(len(known), None)
+    headings = headings_of_walk(times[::direction], places[::direction, :2])
+    yaw = end.yaw if headings is None else headings[::direction][added]
+    return Tracks(
+        frames, np.full(len(frames), known.id[0]), Cuboids(places[added], end.size, yaw), np.ones(len(frames))
+    )

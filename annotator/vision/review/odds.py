@@ -1,0 +1,93 @@
+"""How likely each doubt is to be justified: logistic models fitted on simulated sites, then on the answers so far."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import expit
+
+from annotator.vision.review.doubts import Doubt, Question
+from calibration.arrays import Bools, Floats
+
+SHIPPED = Path(__file__).parents[1] / "weights" / "doubts.json"
+# How far a real site is taken to differ from the simulated ones, in log odds: overall, for each standard deviation
+# of a feature, and from place to place, since reflections and stairs fool a tracker again and again at one spot.
+_SITE_SPREAD, _FEATURE_SPREAD, _PLACE_SPREAD = 1.5, 0.4, 1.5
+_PLACE_M = 1.5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A doubt that has been settled."""
+
+    question: Question
+    features: Mapping[str, float]
+    place: Floats
+    justified: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    names: list[str]
+    mean: Floats
+    spread: Floats
+    # The intercept, then one for each standardised feature.
+    weights: Floats
+
+    def table(self, features: Sequence[Mapping[str, float]]) -> Floats:
+        """A feature that an old answer was not stored with counts as average."""
+        usual = list(zip(self.names, self.mean.tolist(), strict=True))
+        values = np.array([[each.get(name, mean) for name, mean in usual] for each in features]).reshape(-1, len(usual))
+        return np.column_stack([np.ones(len(values)), np.clip((values - self.mean) / self.spread, -6, 6)])
+
+
+def fitted(table: Floats, justified: Bools, start: Floats, spread: Floats) -> tuple[Floats, Floats]:
+    """Logistic regression with a Gaussian prior, by damped Newton steps. Gives the weights and their covariance."""
+    weights, prior = start.copy(), np.diag(spread**-2.0)
+    for _ in range(100):
+        chance = expit(table @ weights)
+        covariance = np.linalg.inv(table.T * (chance * (1 - chance)) @ table + prior)
+        step = covariance @ (table.T @ (justified - chance) - prior @ (weights - start))
+        weights += step / max(np.abs(table @ step).max(initial=0) / 2, 1)
+        if np.abs(step).max() < 1e-4:
+            break
+    return weights, covariance.astype(float)
+
+
+@cache
+def load_models(path: Path = SHIPPED) -> dict[Question, Model]:
+    models = {}
+    for question, stored in json.loads(path.read_text()).items():
+        mean, spread, weights = np.array(list(stored["features"].values())).T
+        models[Question(question)] = Model(list(stored["features"]), mean, spread, np.r_[stored["intercept"], weights])
+    return models
+
+
+def place_of(doubt: Doubt) -> Floats:
+    return np.asarray(np.median(doubt.subjects[0].cuboids.position[:, :2], axis=0))
+
+
+def chances(doubts: Sequence[Doubt], outcomes: Sequence[Outcome]) -> Floats:
+    """For each doubt, the probability that the labels are wrong."""
+    found = np.zeros(len(doubts))
+    for question, model in load_models().items():
+        asked = [index for index, doubt in enumerate(doubts) if doubt.question is question]
+        if not asked:
+            continue
+        settled = [outcome for outcome in outcomes if outcome.question is question]
+        known, justified = model.table([each.features for each in settled]), np.array([e.justified for e in settled])
+        spread = np.r_[_SITE_SPREAD, np.full(len(model.names), _FEATURE_SPREAD)]
+        weights, covariance = fitted(known, justified, model.weights, spread)
+        table = model.table([doubts[index].features for index in asked])
+        odds = table @ weights
+        if settled and not question.is_about_identity:
+            distance = cdist([place_of(doubts[index]) for index in asked], [each.place for each in settled])
+            nearness, expected = np.exp(-((distance / _PLACE_M) ** 2) / 2), expit(known @ weights)
+            odds += nearness @ (justified - expected) / (nearness * 0.25).sum(axis=1).clip(_PLACE_SPREAD**-2)
+        # Averaged over what the weights may be (MacKay's approximation), so that nothing is ruled out unasked.
+        found[asked] = expit(odds / np.sqrt(1 + np.pi / 8 * np.einsum("ni,ij,nj->n", table, covariance, table)))
+    return found

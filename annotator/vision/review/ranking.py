@@ -1,0 +1,95 @@
+"""The queue: every open doubt, by the person-seconds that its answer is expected to correct."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.tables import Tracks
+from annotator.vision.review import fit, identity, presence
+from annotator.vision.review.board import SAME_PLACE_M, Board
+from annotator.vision.review.doubts import Doubt, Question
+from annotator.vision.review.odds import Outcome, chances
+from calibration.arrays import Floats
+
+# A question that is expected to correct less is not worth a key press.
+LEAST_GAIN_S = 0.1
+
+_FINDERS = (
+    identity.joins,
+    identity.cuts,
+    identity.encounters,
+    presence.false_stretches,
+    presence.missing_stretches,
+    fit.strays,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Asked:
+    """A question that has been answered. It is anchored in the world, so it outlives the tracks and the run."""
+
+    question: Question
+    # For each subject, rows of frame, x and y.
+    paths: Sequence[Floats]
+    # None if the reviewer was unsure.
+    outcome: Outcome | None
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    doubt: Doubt
+    # That the labels are wrong.
+    chance: float
+
+    @property
+    def gain_s(self) -> float:
+        return self.chance * self.doubt.stake_s
+
+
+def find_doubts(board: Board) -> list[Doubt]:
+    return [doubt for finder in _FINDERS for doubt in finder(board)]
+
+
+def rank(doubts: Sequence[Doubt], asked: Sequence[Asked]) -> list[Ranked]:
+    """The most valuable first, without those that have been asked."""
+    odds = chances(doubts, [each.outcome for each in asked if each.outcome])
+    spans = np.array([[min(p[0, 0] for p in each.paths), max(p[-1, 0] for p in each.paths)] for each in asked])
+    firsts, lasts = spans.reshape(-1, 2).T
+    groups: set[Hashable] = set()
+    queue = []
+    for ranked in sorted(map(Ranked, doubts, odds.tolist()), key=lambda each: -each.gain_s):
+        doubt = ranked.doubt
+        around = np.flatnonzero((firsts <= doubt.subjects[0].frame[-1]) & (lasts >= doubt.subjects[0].frame[0]))
+        if doubt.group not in groups and not _repeats(doubt, (asked[index] for index in around.tolist())):
+            queue.append(ranked)
+            groups.add(doubt.group or ranked)
+    return queue
+
+
+def _repeats(doubt: Doubt, asked: Iterable[Asked]) -> bool:
+    for earlier in asked:
+        # That a track is somebody's says nothing of its ends, nor a doubtful end anything of the rest.
+        apart = {earlier.question, doubt.question} == {Question.REAL, Question.TRIM}
+        if _topic(earlier.question) == _topic(doubt.question) and not apart:
+            covering = [
+                {index for index, path in enumerate(earlier.paths) if _covers(path, subject)}
+                for subject in doubt.subjects
+            ]
+            if all(covering) and len(set().union(*covering)) >= len(covering):
+                return True
+    return False
+
+
+def _topic(question: Question) -> str:
+    return "identity" if question.is_about_identity else "place" if question is Question.FIT else "presence"
+
+
+def _covers(path: Floats, stretch: Tracks) -> bool:
+    """Whether half of a stretch lies on a path."""
+    there = np.column_stack([np.interp(stretch.frame, path[:, 0], path[:, axis], np.inf, np.inf) for axis in (1, 2)])
+    return bool((np.linalg.norm(there - stretch.cuboids.position[:, :2], axis=1) < SAME_PLACE_M).mean() >= 0.5)
+
+
+def path_of(stretch: Tracks) -> Floats:
+    return np.column_stack([stretch.frame, stretch.cuboids.position[:, :2]])

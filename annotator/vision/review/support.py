@@ -1,0 +1,58 @@
+"""How well the cameras see a cuboid: which have it in view, which have a box on it, and which show it best."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotator.tables import Detections, Tracks
+from annotator.vision.tracking.columns import expand_ranges
+from calibration.arrays import Bools, Floats, Ints
+from calibration.camera import Camera
+from calibration.cuboid import Cuboids
+
+# A detector is not expected to find a person who is smaller in the picture.
+_FINDABLE_PX = 30
+# How far a box's middle may lie from the body's, sideways and up or down, as shares of the body's height.
+_SLACK = np.array([0.25, 0.35])
+_WIDTH_PER_HEIGHT = 0.33
+
+
+def _outlines(camera: Camera, cuboids: Cuboids) -> tuple[Floats, Floats, Bools]:
+    """Each body's middle and length in the picture, and whether the middle is in it."""
+    heads = cuboids.position + cuboids.size * [0, 0, 1]
+    (feet, head), exists = camera.project(np.stack([cuboids.position, heads]))
+    middle, whole = np.nan_to_num((feet + head) / 2), exists.all(axis=0)
+    return middle, np.where(whole, np.linalg.norm(head - feet, axis=1), 0), whole & camera.in_picture(middle)
+
+
+def support(cameras: Sequence[Camera], rows: Tracks, detections: Detections) -> tuple[Ints, Floats]:
+    """For each row, how many cameras have a box on it, and how many should. `detections` are in frame order."""
+    views, coverage = np.zeros(len(rows), np.int64), np.zeros(len(rows))
+    for index, camera in enumerate(cameras):
+        middle, tall, inside = _outlines(camera, rows.cuboids)
+        own = detections[detections.camera == index]
+        row, box = expand_ranges(*np.searchsorted(own.frame, [rows.frame, rows.frame + 1]))
+        offset = np.abs(own.box[box, :2] + own.box[box, 2:] / 2 - middle[row])
+        fits = (offset < _SLACK * tall[row, None]).all(axis=1) & (own.box[box, 3] < 1.6 * tall[row])
+        views[np.unique(row[fits & inside[row]])] += 1
+        coverage += inside & (tall > _FINDABLE_PX)
+    return views, coverage
+
+
+def clarity(cameras: Sequence[Camera], rows: Tracks, crowd: Tracks) -> Floats:
+    """(rows, cameras): the height in pixels, less what nearer people hide; 0 out of view. `crowd` is in frame order."""
+    row, other = expand_ranges(*np.searchsorted(crowd.frame, [rows.frame, rows.frame + 1]))
+    apart = np.linalg.norm(crowd.cuboids.position[other] - rows.cuboids.position[row], axis=1) > 0.15
+    row, other = row[apart], other[apart]
+    seen = np.zeros((len(rows), len(cameras)))
+    for index, camera in enumerate(cameras):
+        (middle, tall, inside), (theirs, their_tall, _) = (_outlines(camera, each.cuboids) for each in (rows, crowd))
+        reach = (tall[row] + their_tall[other])[:, None] / 2 * [_WIDTH_PER_HEIGHT, 1]
+        own = np.maximum(tall[row, None], 1) * [_WIDTH_PER_HEIGHT, 1]
+        shared = np.clip((reach - np.abs(theirs[other] - middle[row])) / own, 0, 1).prod(axis=1)
+        hidden = np.zeros(len(rows))
+        np.maximum.at(hidden, row, shared * (their_tall[other] > tall[row]))
+        # Past the size of a crop, larger is no clearer, and more of the body is cut off by the picture's edge.
+        size = np.minimum(tall, 256) * np.minimum(camera.height / np.maximum(tall, 1) / 1.5, 1)
+        seen[:, index] = inside * size * (1.02 - hidden) ** 2
+    return seen
