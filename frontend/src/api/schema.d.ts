@@ -181,6 +181,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/answers/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_answers_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/calibrations/": {
         parameters: {
             query?: never;
@@ -191,6 +207,38 @@ export interface paths {
         get: operations["sequences_calibrations_list"];
         put?: never;
         post: operations["sequences_calibrations_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/cards/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_cards_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/contact-sheet/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_contact_sheet_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -240,6 +288,22 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["sequences_fine_tunings_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/follow/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_follow_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -319,6 +383,54 @@ export interface paths {
             cookie?: never;
         };
         get: operations["sequences_outline_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/past-runs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["past_runs_list"];
+        put?: never;
+        post: operations["sequences_past_runs_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/past-runs/{run_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_past_runs_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/past-runs/{run_id}/tracks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_past_runs_tracks_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -503,6 +615,22 @@ export interface components {
             text: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        AnswerRequest: {
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            client: string;
+            /** Format: uuid */
+            card: string;
+            /** @enum {string} */
+            verdict: "yes" | "no" | "unsure";
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Answered: {
+            edit: components["schemas"]["Edit"];
+            effect: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Attribute: {
             name: string;
             /** @enum {string} */
@@ -515,6 +643,14 @@ export interface components {
             /** @enum {string} */
             kind: "checkbox" | "choice" | "text";
             choices?: string[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Band: {
+            /** Format: double */
+            predicted: number;
+            /** Format: double */
+            observed: number;
+            count: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         BatchRequest: {
@@ -568,7 +704,35 @@ export interface components {
              */
             time_offset?: number;
         };
-        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"];
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Card: {
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            kind: "fit" | "goes_on" | "missing" | "real" | "same" | "swap";
+            question: string;
+            yes: string;
+            no: string;
+            reason: string;
+            /**
+             * Format: double
+             * @description That the labels are wrong.
+             */
+            chance: number;
+            /**
+             * Format: double
+             * @description The person-frames that an answer is expected to correct.
+             */
+            gain: number;
+            frame: number;
+            subjects: components["schemas"]["Subject"][];
+            /** @description For the clip, the best first. */
+            cameras: number[];
+            /** @description Of the clip. */
+            frames: number[];
+            figures: components["schemas"]["Figure"][];
+        };
+        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["ExtendRequest"];
         /** @description A request's or an answer's fields. Rules live in services. */
         Class: {
             name: string;
@@ -640,6 +804,16 @@ export interface components {
             z: number;
             /** Format: double */
             yaw: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        DealRequest: {
+            first?: number;
+            last?: number;
+            /** Format: uuid */
+            client: string;
+            /** @default 2 */
+            count?: number;
+            holding?: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         DeleteKeyframeRequest: {
@@ -714,10 +888,45 @@ export interface components {
             pictures?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Extend: {
+            /** Format: uuid */
+            identity: string;
+            /** @enum {string} */
+            kind: "extend";
+            stretches: components["schemas"]["Point"][][];
+            replaces: components["schemas"]["Replaced"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ExtendRequest: {
+            /** Format: uuid */
+            identity: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "extend";
+            stretches: components["schemas"]["PointRequest"][][];
+            replaces: components["schemas"]["ReplacedRequest"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Feed: {
             revision: number;
             calibration_version: number;
             edits: components["schemas"]["Edit"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Figure: {
+            /** @enum {string} */
+            role: "a" | "b" | "other";
+            suggested: boolean;
+            number: number | null;
+            points: components["schemas"]["Point"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        FollowRequest: {
+            /** Format: uuid */
+            identity: string;
+            frame: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         FollowWalkRequest: {
@@ -733,6 +942,24 @@ export interface components {
         Frames: {
             numbers: number[];
             times: number[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Hand: {
+            revision: number;
+            first: number;
+            last: number;
+            /** @description The `first` of the range's next stretch. */
+            next: number | null;
+            questions: number;
+            /**
+             * Format: double
+             * @description Expected wrong person-frames, of the kinds that can be asked about.
+             */
+            errors_left: number;
+            person_frames: number;
+            /** @description Whether our tracker has run over any of the stretch. */
+            has_evidence: boolean;
+            cards: components["schemas"]["Card"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         HistoryEntry: {
@@ -755,7 +982,7 @@ export interface components {
             id: number;
             sequence: number;
             /** @enum {string} */
-            kind: "propose" | "fine_tune" | "export" | "previews";
+            kind: "propose" | "fine_tune" | "train_reid" | "embed" | "export" | "previews";
             /** @enum {string} */
             state: "queued" | "running" | "done" | "failed" | "cancelled";
             /** Format: double */
@@ -835,6 +1062,17 @@ export interface components {
             prefer?: "identity" | "other";
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Mistake: {
+            /** @enum {string} */
+            kind: "miss" | "false" | "switch";
+            first: number;
+            last: number;
+            frames: number;
+            person: number | null;
+            track: number | null;
+            former_track: number | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Notes: {
             revision: number;
             comments: components["schemas"]["Comment"][];
@@ -870,6 +1108,28 @@ export interface components {
             tracks: components["schemas"]["TrackOutline"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        PastRun: {
+            id: number;
+            name: string;
+            /** Format: date-time */
+            created: string;
+            first: number;
+            last: number;
+            about: {
+                [key: string]: string;
+            };
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Point: {
+            frame: number;
+            cuboid: components["schemas"]["Cuboid"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PointRequest: {
+            frame: number;
+            cuboid: components["schemas"]["CuboidRequest"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Progress: {
             sequence: number;
             done_frames: number;
@@ -895,6 +1155,37 @@ export interface components {
              */
             kind: "renumber";
             number: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Replaced: {
+            /** Format: uuid */
+            identity: string;
+            first: number;
+            last: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReplacedRequest: {
+            /** Format: uuid */
+            identity: string;
+            first: number;
+            last: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Report: {
+            run: components["schemas"]["PastRun"];
+            /** @description Scored. */
+            frames: number;
+            /** @description Done, but with labels that are only accepted. */
+            frames_left_out: number;
+            /**
+             * Format: double
+             * @description Of the verified keyframes, those that a model placed.
+             */
+            share_from_models: number;
+            metrics: components["schemas"]["RunMetrics"] | null;
+            mistakes: components["schemas"]["Mistake"][];
+            mistake_count: number;
+            reliability: components["schemas"]["Band"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ResizeRequest: {
@@ -940,6 +1231,38 @@ export interface components {
             revision: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        ReviewCrop: {
+            frame: number;
+            cuboid: components["schemas"]["Cuboid"];
+            camera: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RunFileRequest: {
+            /** Format: binary */
+            file: string;
+            name?: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RunMetrics: {
+            /** Format: double */
+            MOTA: number | null;
+            /** Format: double */
+            IDF1: number | null;
+            /** Format: double */
+            HOTA: number | null;
+            /** Format: double */
+            IDP: number | null;
+            /** Format: double */
+            IDR: number | null;
+            /** Format: double */
+            mean_error_m: number | null;
+            switches: number;
+            false: number;
+            missed: number;
+            labels: number;
+            people: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         RunOptions: {
             tracker_models: components["schemas"]["TrackerModel"][];
             detection_sets: components["schemas"]["DetectionSet"][];
@@ -957,6 +1280,11 @@ export interface components {
             detect?: boolean;
             appearance?: boolean;
             tracker_model?: number | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RunTrack: {
+            track: number;
+            points: components["schemas"]["Point"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Segment: {
@@ -1016,6 +1344,43 @@ export interface components {
             extend?: boolean;
             own_size?: boolean;
         };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Sheet: {
+            revision: number;
+            first: number;
+            last: number;
+            /** @description The `first` of the range's next stretch. */
+            next: number | null;
+            questions: number;
+            /**
+             * Format: double
+             * @description Expected wrong person-frames, of the kinds that can be asked about.
+             */
+            errors_left: number;
+            person_frames: number;
+            /** @description Whether our tracker has run over any of the stretch. */
+            has_evidence: boolean;
+            count: number;
+            tracks: components["schemas"]["SheetTrack"][];
+            /** @description Of all pages, and still proposed. */
+            confident: string[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        SheetTrack: {
+            /** Format: uuid */
+            identity: string;
+            number: number;
+            first: number;
+            last: number;
+            /** @enum {string} */
+            state: "proposed" | "accepted" | "verified";
+            /** Format: double */
+            share_wrong: number;
+            questions: number;
+            confident: boolean;
+            crops: components["schemas"]["ReviewCrop"][];
+            path: components["schemas"]["Point"][];
+        };
         SingleChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"];
         /** @description A request's or an answer's fields. Rules live in services. */
         Size: {
@@ -1063,6 +1428,19 @@ export interface components {
             frame: number;
             /** Format: uuid */
             new_identity: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Subject: {
+            title: string;
+            /** @enum {string} */
+            role: "a" | "b";
+            suggested: boolean;
+            number: number | null;
+            /** Format: uuid */
+            identity: string | null;
+            first: number;
+            last: number;
+            crops: components["schemas"]["ReviewCrop"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         SwapRequest: {
@@ -1410,6 +1788,31 @@ export interface operations {
             };
         };
     };
+    sequences_answers_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answered"];
+                };
+            };
+        };
+    };
     sequences_calibrations_list: {
         parameters: {
             query?: never;
@@ -1452,6 +1855,56 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Calibration"];
+                };
+            };
+        };
+    };
+    sequences_cards_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DealRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hand"];
+                };
+            };
+        };
+    };
+    sequences_contact_sheet_retrieve: {
+        parameters: {
+            query?: {
+                first?: number;
+                last?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sheet"];
                 };
             };
         };
@@ -1533,6 +1986,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    sequences_follow_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FollowRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Extend"];
                 };
             };
         };
@@ -1667,6 +2145,101 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Outline"];
+                };
+            };
+        };
+    };
+    past_runs_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PastRun"][];
+                };
+            };
+        };
+    };
+    sequences_past_runs_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["RunFileRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PastRun"];
+                };
+            };
+        };
+    };
+    sequences_past_runs_retrieve: {
+        parameters: {
+            query?: {
+                within?: number;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
+                };
+            };
+        };
+    };
+    sequences_past_runs_tracks_list: {
+        parameters: {
+            query: {
+                first: number;
+                last: number;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunTrack"][];
                 };
             };
         };

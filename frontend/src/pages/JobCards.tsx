@@ -10,6 +10,8 @@ import { isActive, type Jobs } from "../store/jobs";
 const KINDS = {
   propose: { title: "Proposals", needs: "propose" },
   fine_tune: { title: "Fine-tuning", needs: "propose" },
+  train_reid: { title: "Appearance training", needs: "propose" },
+  embed: { title: "Embeddings", needs: "edit" },
   export: { title: "Export", needs: "export" },
   previews: { title: "Small copies", needs: "calibrate" },
 } as const satisfies Record<Job["kind"], unknown>;

@@ -49,11 +49,11 @@ export function identitiesOf(change: Change): readonly string[] {
   }
 }
 
-/** The tracks that a change rewrites. A track left with no segment is gone. Only the server can work out a restore. */
+/** The tracks that a change rewrites. One left with no segment is gone. Only the server restores and extends. */
 export function effectOf(change: DirectChange, tracks: Tracks, clock: Clock): Track[] {
   const rewritten = new Map<string, Track>();
   const find = (id: string) => rewritten.get(id) ?? tracks.get(id) ?? emptyTrack(id);
-  if (change.kind === "restore") return [];
+  if (change.kind === "restore" || change.kind === "extend") return [];
   for (const part of change.kind === "batch" ? change.changes : [change]) {
     for (const track of effectOfOne(part, find, clock)) rewritten.set(track.id, track);
   }
