@@ -5,6 +5,10 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError
 
 from calibration.errors import InputError
+from calibration.lens import LENSES
+from calibration.readers.settling import UNITS
+from calibration.readers.values import MAX_SIDE_PX
+from calibration.reframing import Fit
 from calibration.region import Region
 
 
@@ -30,6 +34,23 @@ def region(text: str) -> Region:
         return Region(x0, y0, x1, y1)
     except (ValueError, InputError):
         raise ArgumentTypeError(f"{text!r} is not X0,Y0,X1,Y1 in metres, with X0 < X1 and Y0 < Y1") from None
+
+
+def picture_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN}]\s*(\d{1,9})\s*", text)
+    if not (match and all(0 < int(side) <= MAX_SIDE_PX for side in match.groups())):
+        raise ArgumentTypeError(f"{text!r} is not a size such as 1920x1080, of up to {MAX_SIDE_PX} pixels a side")
+    return int(match[1]), int(match[2])
+
+
+def add_calibration_answers(parser: ArgumentParser) -> None:
+    parser.add_argument("--units", choices=UNITS, help="of the calibration; unknown keeps only its lenses")
+    parser.add_argument("--lens", choices=list(LENSES), help="where a file has four coefficients and names no model")
+    parser.add_argument("--fit", type=Fit, choices=list(Fit), help="how the pictures came to have another shape")
+
+
+def add_camera(parser: ArgumentParser) -> None:
+    parser.add_argument("--camera", help="whose boxes a file of one camera holds, if its name does not say")
 
 
 def add_region(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from calibration.errors import InputError
 
-WITHOUT_DATABASE = {"check", "evaluate", "makemigrations", "migrate", "spectacular", "track"}
+WITHOUT_DATABASE = {"check", "convert_calibration", "evaluate", "makemigrations", "migrate", "spectacular", "track"}
 
 
 def migrate_if_needed() -> None:

@@ -28,7 +28,8 @@ def project(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def editor(request: HttpRequest, sequence_id: int) -> HttpResponse:
-    sequence_for(signed_in(request), sequence_id, Action.VIEW)
+    if not sequence_for(signed_in(request), sequence_id, Action.VIEW).calibrated:
+        return redirect(f"/sequences/{sequence_id}/setup/")
     return home(request)
 
 

@@ -13,6 +13,8 @@ from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M
 from calibration.errors import InputError
 
+MAX_REQUEST_BYTES = 10 * 2**20
+
 
 class Conflict(Exception):
     """The request was based on a state that has changed since."""

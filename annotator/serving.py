@@ -16,15 +16,16 @@ from django.db import close_old_connections
 from waitress.server import create_server
 
 from annotator.accounts.authentication import sign_in_path
-from annotator.accounts.services import local_user
+from annotator.accounts.services import local_user, open_first_project
+from annotator.imports.services import clear_abandoned
 from annotator.jobs.celery import prepare_broker
 from annotator.jobs.kinds import QUEUES
 from annotator.jobs.services import revive
 from annotator.processes import start_command
+from annotator.rest import MAX_REQUEST_BYTES
 from calibration.errors import InputError
 
 CHECK_EVERY_S = 5
-MAX_REQUEST_BYTES = 10 * 2**20
 logger = logging.getLogger(__name__)
 
 
@@ -41,6 +42,7 @@ def serve(listener: socket.socket, host: str, say: Callable[[str], None], landin
     server = create_server(
         get_wsgi_application(), sockets=[listener], threads=8, max_request_body_size=MAX_REQUEST_BYTES
     )
+    open_first_project()
     threading.Thread(target=_supervise, daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     link = f"http://{name}:{listener.getsockname()[1]}{sign_in_path(local_user())}"
@@ -67,6 +69,7 @@ def _supervise() -> None:
                 if queue not in workers or workers[queue].poll() is not None:
                     workers[queue] = _start_worker(queue)
             revive()
+            clear_abandoned()
         except Exception:
             logger.exception("Could not check on the workers")
         time.sleep(CHECK_EVERY_S)

@@ -24,6 +24,10 @@ DETECTOR = env.str("ANNOTATOR_DETECTOR", "facebook/detr-resnet-50")
 BACKBONE = env.str("ANNOTATOR_BACKBONE", "timm/resnet18.a1_in1k")
 TRACKER = env.str("ANNOTATOR_TRACKER", "") or None
 PREVIEW_GB = env.float("ANNOTATOR_PREVIEW_GB", 20)
+UPLOAD_GB = env.float("ANNOTATOR_UPLOAD_GB", 500)
+IMPORT_ROOTS = [
+    Path(root.strip()).expanduser().resolve() for root in env.list("ANNOTATOR_IMPORT_ROOTS", default=[]) if root.strip()
+]
 BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 
 DATABASES: dict[str, dict[str, Any]] = {

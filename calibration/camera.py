@@ -1,5 +1,6 @@
 """A calibrated camera: world points to pixels, and pixels to rays and the ground."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -87,6 +88,29 @@ class Camera:
 
     def resized(self, width: int, height: int) -> "Camera":
         """The same camera, for its pictures scaled to another size."""
-        sx, sy = width / self.width, height / self.height
-        scaled_from_original = np.array([[sx, 0, (sx - 1) / 2], [0, sy, (sy - 1) / 2], [0, 0, 1]])
-        return replace(self, width=width, height=height, K=scaled_from_original @ self.K)
+        return replace(self, width=width, height=height, K=scaling(width / self.width, height / self.height) @ self.K)
+
+
+@dataclass(frozen=True, eq=False)
+class UnplacedCamera:
+    """A camera with no pose yet. It has pictures, a clock and perhaps a lens, but cannot project."""
+
+    name: str
+    width: int
+    height: int
+    # Both, or neither.
+    lens: Lens | None = None
+    K: Floats | None = None
+    time_offset: float = 0.0
+
+
+AnyCamera = Camera | UnplacedCamera
+
+
+def all_placed(cameras: Iterable[AnyCamera]) -> bool:
+    return all(isinstance(camera, Camera) for camera in cameras)
+
+
+def scaling(sx: float, sy: float) -> Floats:
+    """Takes a picture's pixels to those of a scaled copy. The corner stays put, and that is at (-0.5, -0.5)."""
+    return np.array([[sx, 0, (sx - 1) / 2], [0, sy, (sy - 1) / 2], [0, 0, 1]])

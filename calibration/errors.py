@@ -1,5 +1,6 @@
-"""The one error that is the user's to fix."""
+"""The errors that are the user's to fix."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 
@@ -9,3 +10,12 @@ class InputError(Exception):
     def __init__(self, cause: str, path: Path | None = None, line: int | None = None) -> None:
         place = f"{path}, line {line}" if line else path
         super().__init__(f"{place}: {cause}" if path else cause)
+
+
+class Question(InputError):
+    """What the files leave open. A command names the option that answers it, and the page shows that option's field."""
+
+    def __init__(self, cause: str, option: str, choices: Sequence[str], path: Path | None = None) -> None:
+        self.cause, self.option, self.choices = cause, option, list(choices)
+        listed = " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))
+        super().__init__(f"{cause}; give --{option.replace('_', '-')} {listed}".rstrip(), path)

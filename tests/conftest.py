@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from annotator.accounts.services import open_project
-from annotator.formats.registry import read_scene
+from annotator.formats.assembly import read_scene
 from annotator.scenes.services import create_sequence
 from tests.editing import Editor
 from tests.scenes import write_scene

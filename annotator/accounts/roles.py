@@ -16,6 +16,7 @@ class Action(StrEnum):
     VIEW = "view"
     EDIT = "edit"
     PROPOSE = "propose"
+    IMPORT = "import"
     CALIBRATE = "calibrate"
     CONFIGURE = "configure"
     EXPORT = "export"
@@ -25,6 +26,6 @@ class Action(StrEnum):
 ACTIONS: dict[str, tuple[Action, ...]] = {
     Role.ANNOTATOR: (Action.VIEW, Action.EDIT),
     Role.RESEARCHER: (Action.VIEW, Action.EDIT, Action.PROPOSE),
-    Role.CURATOR: (Action.VIEW, Action.EDIT, Action.CALIBRATE, Action.CONFIGURE, Action.EXPORT),
+    Role.CURATOR: (Action.VIEW, Action.EDIT, Action.IMPORT, Action.CALIBRATE, Action.CONFIGURE, Action.EXPORT),
     Role.ADMIN: tuple(Action),
 }

@@ -35,6 +35,12 @@ def open_project(name: str) -> Project:
     return project
 
 
+def open_first_project() -> None:
+    """So that a new installation's page has somewhere to import to."""
+    if not Project.objects.exists():
+        open_project(DEFAULT_PROJECT)
+
+
 def add_user(username: str, password: str) -> User:
     user = User(username=username)
     try:

@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from annotator.accounts.services import open_project
 from annotator.demo.filming import film
-from annotator.formats.registry import read_scene
+from annotator.formats.assembly import read_scene
 from annotator.processes import start_command
 from annotator.progress_bar import progress_bar
 from annotator.scenes import services as scenes
@@ -29,7 +29,7 @@ def build_demo(say: Callable[[str], None]) -> Sequence:
             scene = read_scene(folder)
             with transaction.atomic():
                 sequence = scenes.create_sequence(open_project(PROJECT), SEQUENCE, scene, synthetic=True)
-                scenes.import_detections(sequence, folder / "detections.csv", "simulated boxes")
+                scenes.import_detections(sequence, [folder / "detections.csv"], "simulated boxes")
         if not sequence.runs.exists():
             # In a process of its own, since this one goes on to be the web server, which never loads torch.
             tracker = start_command("propose", SEQUENCE, "--project", PROJECT, "--wait", "--no-appearance")

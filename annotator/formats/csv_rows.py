@@ -10,29 +10,37 @@ from itertools import islice
 from pathlib import Path
 
 from calibration.errors import InputError
-from calibration.readers.files import read_text
+from calibration.readers.files import MAX_TABLE_BYTES, Mark, read_text
 
-MAX_TABLE_BYTES = 2**30
 MAX_WHOLE_NUMBER = 2**31 - 2
 _HEADER_WITHIN_LINES = 50
 # Not a spreadsheet's #N/A or #REF!, whose row must be refused rather than skipped.
 _COMMENT = re.compile(r"#(?![A-Z#]{2}|N/A)")
+_FIRST_NUMBER = re.compile(r'\s*"?\d[\d.eE+]*"? *(?:([,;\t|])| )\s*"?[-\d\N{MINUS SIGN}]')
 _GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def header_mark(*names: str) -> Mark:
+    """Recognises the tables whose header has these names."""
+    columns = "".join(rf"(?=.*(?<!\w){name}(?!\w))" for name in names)
+    return Mark((".csv", ".tsv", ".txt"), rf"(?im)^{columns}")
 
 
 class CsvRows:
     """Iterating moves through the rows; the other methods read the current one.
 
     The header is the first line that has every required name, and its separator is the file's. Other columns are
-    ignored, unless they look like a misspelling of one that would otherwise silently take its default.
+    ignored, unless they look like a misspelling of one that would otherwise silently take its default. A format without
+    a header has the required columns first, in their order.
     """
 
-    def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str] = (), header: bool = True) -> None:
         self.path = path
         self._lines = io.StringIO(read_text(path, MAX_TABLE_BYTES))
         self._cells: list[str] = []
         self._decimal_mark: str | None = None
-        self.line, self._separator, self._names = self._find_header(required)
+        self._header = header
+        self.line, self._separator, self._names = (self._find_header if header else self._find_first_row)(required)
         self._columns = {name: index for index, name in enumerate(self._names) if name in (*required, *optional)}
         absent = [name for name in optional if name not in self._columns]
         for name in filter(None, self._names):
@@ -57,25 +65,41 @@ class CsvRows:
             f"the header lacks {', '.join(nearest[1])}; it must have {','.join(required)}", self.path, nearest[0]
         )
 
+    def _find_first_row(self, names: Sequence[str]) -> tuple[int, str, list[str]]:
+        start = 0
+        for line, text in enumerate(islice(self._lines, _HEADER_WITHIN_LINES)):
+            if match := _FIRST_NUMBER.match(text):
+                self._lines.seek(start)
+                return line, match[1] or " ", list(names)
+            start += len(text)
+        raise InputError(f"there is no row of {','.join(names)}", self.path, 1)
+
     def __iter__(self) -> Iterator["CsvRows"]:
         header_line = self.line
         named = max(index for index, name in enumerate(self._names) if name) + 1
+        length, model = (named, "the header") if self._header else (0, "a row")
         reader = csv.reader(self._lines, delimiter=self._separator, skipinitialspace=True)
         try:
             for cells in reader:
                 self.line, self._cells = header_line + reader.line_num, cells
                 if not "".join(cells).strip() or _COMMENT.match(cells[0]):
                     continue
-                if len(cells) < named:
-                    raise self.error(f"{len(cells)} values where the header has {named}; is the file cut off?")
-                if "".join(cells[named:]).strip():
-                    raise self.error(f"{len(cells)} values where the header has {named}; is a comma a decimal mark?")
+                # Without a header, the first row says how long a row is.
+                length = length or max(len(cells), named)
+                if len(cells) < length:
+                    raise self.error(f"{len(cells)} values where {model} has {length}; is the file cut off?")
+                if "".join(cells[length:]).strip():
+                    raise self.error(f"{len(cells)} values where {model} has {length}; is a comma a decimal mark?")
                 yield self
         except csv.Error as error:
             raise InputError(f"not valid CSV: {error}", self.path, header_line + reader.line_num) from error
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.path, self.line)
+
+    def __len__(self) -> int:
+        """The number of values in the current row."""
+        return len(self._cells)
 
     def text(self, name: str) -> str:
         return self._cells[self._columns[name]].strip() if name in self._columns else ""

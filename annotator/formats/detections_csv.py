@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.formats.csv_rows import CsvRows
+from annotator.formats.csv_rows import CsvRows, header_mark
+from annotator.formats.target import Target
 from annotator.tables import Detections
 
 BOX_COLUMNS = ("left", "top", "width", "height")
 MAX_PIXELS = 1e6
+recognises = header_mark("frame", "camera", "left")
 
 
 def read(path: Path, camera_names: Sequence[str], pictures: Sequence[Container[int]] | None = None) -> Detections:
@@ -26,16 +28,30 @@ def read(path: Path, camera_names: Sequence[str], pictures: Sequence[Container[i
             raise row.error(f"unknown camera {name[:100]!r}; the cameras are {', '.join(camera_names)}")
         if pictures is not None and frame not in pictures[camera]:
             raise row.error(f"camera {name} has no frame {frame}")
-        box = [row.number(column) for column in BOX_COLUMNS]
-        if min(box[2:]) < 0:
-            raise row.error("the box has a negative width or height")
-        if max(map(abs, box)) > MAX_PIXELS:
-            raise row.error(f"the box lies more than {MAX_PIXELS:.0f} pixels from the picture")
+        box = box_in(row)
         # Scores are on every row or on none: a blank one among others would count as certain.
         scored = bool(row.text("score")) if scored is None else scored
         if row.text("score") and not scored:
             raise row.error("this row has a score, but the first has none")
         values.extend((frame, camera, *box, row.number("score") if scored else 1.0))
+    return from_rows(values)
+
+
+def read_into(path: Path, target: Target) -> Detections:
+    return read(path, target.names, target.pictures)
+
+
+def box_in(row: CsvRows) -> list[float]:
+    box = [row.number(column) for column in BOX_COLUMNS]
+    if min(box[2:]) < 0:
+        raise row.error("the box has a negative width or height")
+    if max(map(abs, box)) > MAX_PIXELS:
+        raise row.error(f"the box lies more than {MAX_PIXELS:.0f} pixels from the picture")
+    return box
+
+
+def from_rows(values: Sequence[float]) -> Detections:
+    """From frame, camera, left, top, width, height and score, one box after another."""
     table = np.array(values).reshape(-1, 7)
     return Detections(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), table[:, 2:6], table[:, 6])
 

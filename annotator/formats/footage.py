@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import cv2
 import numpy as np
@@ -11,14 +12,37 @@ from annotator.formats.scene import NO_PICTURE, nearest, period_s
 from annotator.formats.video import VideoReader
 from annotator.tables import Detections, Instants
 from calibration.arrays import Ints, Picture
-from calibration.camera import Camera
+from calibration.camera import AnyCamera, Camera
+
+CameraT = TypeVar("CameraT", bound=AnyCamera, covariant=True)
 
 
-class Footage:
+class Reel:
+    """One recording's pictures, by row."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self._video = VideoReader(recording) if recording.video_timestamps else None
+
+    def read(self, row: int, max_width: int | None = None) -> Picture:
+        full_width, full_height = self.recording.size
+        width = min(max_width or full_width, full_width)
+        size = (width, max(1, round(full_height * width / full_width)))
+        if self._video:
+            return self._video.read(row, size)
+        picture = read_picture(self.recording.path / self.recording.file_names[row], full_width // width)
+        if width == full_width:
+            return picture
+        # Averaging is slow at uneven ratios, and needless for less than a halving.
+        method = cv2.INTER_AREA if picture.shape[1] > 2 * width else cv2.INTER_LINEAR
+        return np.asarray(cv2.resize(picture, size, interpolation=method))
+
+
+class Playback(Generic[CameraT]):
     """The map from instants to pictures follows from the clock offsets, so it is versioned with the calibration."""
 
     def __init__(
-        self, cameras: Sequence[Camera], recordings: Sequence[Recording | None], instants: Instants, fps: float
+        self, cameras: Sequence[CameraT], recordings: Sequence[Recording | None], instants: Instants, fps: float
     ) -> None:
         self.cameras, self.recordings, self.instants = cameras, recordings, instants
         # A camera without a recording still has boxes, numbered like the sequence's frames on its own clock.
@@ -29,7 +53,7 @@ class Footage:
             nearest(clock.times + camera.time_offset, instants.time, period_s(clock, fps))
             for camera, clock in zip(cameras, self._clocks, strict=True)
         ]
-        self._videos = [VideoReader(each) if each and each.video_timestamps else None for each in recordings]
+        self.reels = [Reel(each) if each else None for each in recordings]
 
     def picture_numbers(self, camera: int) -> Ints:
         """All of a camera's own picture numbers."""
@@ -55,18 +79,9 @@ class Footage:
         return everything[np.argsort(everything.frame, kind="stable")]
 
     def read(self, camera: int, frame: int, max_width: int | None = None) -> Picture | None:
-        recording, video = self.recordings[camera], self._videos[camera]
-        row = int(self._rows[camera][np.searchsorted(self.instants.frame, frame)])
-        if recording is None or row == NO_PICTURE:
-            return None
-        full_width, full_height = recording.size
-        width = min(max_width or full_width, full_width)
-        size = (width, max(1, round(full_height * width / full_width)))
-        if video:
-            return video.read(row, size)
-        picture = read_picture(recording.path / recording.file_names[row], full_width // width)
-        if width == full_width:
-            return picture
-        # Averaging is slow at uneven ratios, and needless for less than a halving.
-        method = cv2.INTER_AREA if picture.shape[1] > 2 * width else cv2.INTER_LINEAR
-        return np.asarray(cv2.resize(picture, size, interpolation=method))
+        reel, row = self.reels[camera], int(self._rows[camera][np.searchsorted(self.instants.frame, frame)])
+        return None if reel is None or row == NO_PICTURE else reel.read(row, max_width)
+
+
+class Footage(Playback[Camera]):
+    """The pictures of cameras that are all calibrated."""

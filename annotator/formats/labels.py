@@ -60,3 +60,5 @@ class Dataset:
     pictures: Callable[[int, int], Picture | None] | None = None
     # Told of each frame written, so that a job can show progress and be cancelled.
     on_frame: Callable[[], None] = lambda: None
+    # The source's world is left-handed, and ours is its mirror image in y.
+    mirrored: bool = False

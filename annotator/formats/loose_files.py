@@ -5,12 +5,15 @@ from pathlib import Path
 import numpy as np
 
 from annotator.formats import detections_csv, scene_folder
+from annotator.formats.answers import Answers
+from annotator.formats.assembly import Assembly
 from annotator.formats.footage import Footage
 from annotator.formats.recordings import Recording
-from annotator.formats.scene import fit_to_recordings
+from annotator.formats.survey import survey
 from annotator.tables import Detections, Instants
 from calibration.arrays import Ints
-from calibration.errors import InputError
+from calibration.errors import InputError, Question
+from calibration.readers import cameras_json
 
 # Nobody is carried over a longer silence, so its empty frames would change nothing.
 _LONGEST_FILLED_S = 10
@@ -21,13 +24,13 @@ def read(calibration: Path, boxes: Path, fps: float, frames: Path | None) -> tup
     cameras = scene_folder.read_cameras(calibration)
     recordings: list[Recording | None] = [None] * len(cameras)
     if frames:
-        if not frames.is_dir():
-            raise InputError("no such folder", frames)
-        folders = frames / "frames" if (frames / "frames").is_dir() else frames
-        recordings = scene_folder.index_recordings(scene_folder.find_recordings(folders, frames, cameras), fps)
+        try:
+            scene = Assembly(survey(frames), Answers(calibration=calibration, fps=fps)).views
+        except Question as question:
+            raise InputError(question.cause, frames) from None
+        cameras, recordings = cameras_json.placed(scene.cameras), scene.recordings
         if not any(recordings):
             raise InputError("there is no folder or video named after a camera here", frames)
-        cameras, _ = fit_to_recordings(cameras, recordings, calibration)
     pictures = [range(2**31) if each is None else set(each.numbers.tolist()) for each in recordings]
     detections = detections_csv.read(boxes, [camera.name for camera in cameras], pictures)
     numbers = _with_empty_frames(np.unique(detections.frame), fps)

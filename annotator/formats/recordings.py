@@ -2,7 +2,8 @@
 
 import io
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,62 +14,72 @@ from calibration.arrays import Floats, Ints, Picture
 from calibration.errors import InputError
 
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
+# Pillow goes by a file's content, and would hand PostScript under one of those names to Ghostscript.
+_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
+# By EXIF orientation.
+_TURNS = {8: 1, 3: 2, 6: 3}
 _ENDINGS = (b"\xff\xd9", b"IEND\xaeB`\x82")
 _UNREADABLE = (OSError, SyntaxError, ValueError, Image.DecompressionBombError)
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
+    # The folder that holds the files.
     path: Path
     # Width and height, as displayed.
     size: tuple[int, int]
     # A row a picture, rising: its number, and its time in seconds on the camera's own clock.
     numbers: Ints
     times: Floats
-    # How to find each picture: one of these two is empty.
+    # A name for each picture, or for each of a video's consecutive files.
     file_names: list[str]
-    video_timestamps: list[int]
+    # The timestamps of each of a video's files; empty for pictures.
+    video_timestamps: list[Ints]
+    # Quarter turns counter-clockwise from the pictures as they are stored to the pictures as they are displayed.
+    turns: int = 0
+
+    def at_rate(self, fps: float) -> "Recording":
+        """With that many frame numbers a second, whatever its files say."""
+        return replace(self, times=self.numbers / fps)
 
 
-def list_pictures(folder: Path) -> dict[int, Path]:
-    """By frame number, which is the last run of digits in a file's name."""
-    found: dict[int, Path] = {}
-    for path in sorted(folder.iterdir()):
-        if path.suffix.lower() not in PICTURE_SUFFIXES or path.name.startswith("."):
-            continue
-        digits = re.findall("[0-9]+", path.stem)
-        if not digits or int(digits[-1]) > MAX_WHOLE_NUMBER:
-            raise InputError(f"a picture's name must end in its frame number, from 0 to {MAX_WHOLE_NUMBER}", path)
-        if found.setdefault(int(digits[-1]), path) != path:
-            raise InputError(f"{found[int(digits[-1])].name} is also frame {int(digits[-1])}", path)
-    return dict(sorted(found.items()))
+def frame_number(name: str) -> int | None:
+    """The last run of digits in a picture's name."""
+    digits = re.findall("[0-9]+", Path(name).stem)
+    return int(digits[-1]) if digits else None
 
 
-def index_folder(folder: Path, fps: float) -> Recording:
-    pictures = list_pictures(folder)
-    if not pictures:
-        raise InputError(f"no pictures here ({', '.join(sorted(PICTURE_SUFFIXES))})", folder)
-    first, *others = pictures.values()
-    size = _checked_size(first)
-    for path in others:
-        if (other := _checked_size(path)) != size:
-            raise InputError(f"it is {other[0]}x{other[1]}, but {first.name} is {size[0]}x{size[1]}", path)
-    numbers = np.array(list(pictures), np.int64)
-    return Recording(folder.resolve(), size, numbers, numbers / fps, [path.name for path in pictures.values()], [])
+def index_pictures(folder: Path, names: Sequence[str]) -> Recording:
+    """Pictures carry no times, so these run at one frame number a second."""
+    found: dict[int, str] = {}
+    for name in names:
+        if (number := frame_number(name)) is None or number > MAX_WHOLE_NUMBER:
+            cause = f"a picture's name must end in its frame number, from 0 to {MAX_WHOLE_NUMBER}"
+            raise InputError(cause, folder / name)
+        if found.setdefault(number, name) != name:
+            raise InputError(f"{found[number]} is also frame {number}", folder / name)
+    numbers = np.array(sorted(found), np.int64)
+    first, *others = ordered = [found[number] for number in numbers.tolist()]
+    size, turns = _checked_shape(folder / first)
+    for name in others:
+        if (other := _checked_shape(folder / name)[0]) != size:
+            raise InputError(f"it is {other[0]}x{other[1]}, but {first} is {size[0]}x{size[1]}", folder / name)
+    return Recording(folder.resolve(), size, numbers, numbers.astype(float), ordered, [], turns)
 
 
-def _checked_size(path: Path) -> tuple[int, int]:
+def _checked_shape(path: Path) -> tuple[tuple[int, int], int]:
     """Decoding every picture would take minutes, so only one without its format's closing bytes is decoded."""
     try:
         with path.open("rb") as file:
             file.seek(max(0, file.seek(0, io.SEEK_END) - 8))
             complete = file.read().endswith(_ENDINGS)
-            with Image.open(file) as image:
+            with Image.open(file, formats=_FORMATS) as image:
                 if not complete:
                     image.load()
                 # The base class's method, since PNG's own decodes the whole picture to look for a late EXIF chunk.
-                sideways = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1) >= 5
-                return (image.height, image.width) if sideways else image.size
+                orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+                sideways = orientation in (5, 6, 7, 8)
+                return (image.height, image.width) if sideways else image.size, _TURNS.get(orientation, 0)
     except _UNREADABLE as error:
         raise InputError("the picture is cut off, damaged or not a picture", path) from error
 
@@ -76,7 +87,7 @@ def _checked_size(path: Path) -> tuple[int, int]:
 def read_picture(path: Path, shrink: int = 1) -> Picture:
     """With `shrink`, a JPEG may come up to that many times smaller, which is much faster."""
     try:
-        with Image.open(path) as image:
+        with Image.open(path, formats=_FORMATS) as image:
             image.draft("RGB", (-(-image.width // shrink), -(-image.height // shrink)))
             return np.array(ImageOps.exif_transpose(image).convert("RGB"))
     except FileNotFoundError as error:

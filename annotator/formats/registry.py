@@ -1,12 +1,28 @@
 """Which module reads or writes what."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, TypeVar
 
-from annotator.formats import mot, scene_folder, tracks_csv, wildtrack
-from annotator.formats.labels import Dataset
-from annotator.formats.scene import Scene
+import numpy as np
+
+from annotator.formats import coco_results, detections_csv, mot, mot_detections, pets, tracks_csv, wildtrack
+from annotator.formats.labels import Dataset, Labels
+from annotator.formats.target import Target
+from annotator.tables import Detections
+from calibration.camera import all_placed
 from calibration.errors import InputError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Reader(Generic[T]):
+    title: str
+    recognises: Callable[[Path], bool]
+    read: Callable[[Path, Target], T]
+
 
 # Each fills an empty folder, and returns what the user should know of the result.
 WRITERS: dict[str, Callable[[Path, Dataset], list[str]]] = {
@@ -14,13 +30,50 @@ WRITERS: dict[str, Callable[[Path, Dataset], list[str]]] = {
     "wildtrack": wildtrack.write,
     "mot": mot.write,
 }
+# The first of each list also gets the files that nobody recognises, since it can say what its header lacks.
+LABEL_READERS = [
+    Reader("tracks CSV", tracks_csv.recognises, tracks_csv.read_into),
+    Reader("Wildtrack or MultiviewX labels", wildtrack.recognises_labels, wildtrack.read_labels),
+    Reader("PETS labels", pets.recognises, pets.read),
+]
+DETECTION_READERS = [
+    Reader("detections CSV", detections_csv.recognises, detections_csv.read_into),
+    Reader("MOT det.txt", mot_detections.recognises, mot_detections.read),
+    Reader("COCO results", coco_results.recognises, coco_results.read),
+]
 
 
-def read_scene(
-    folder: Path, calibration: Path | None = None, units: str | None = None, fps: float | None = None
-) -> Scene:
-    if not folder.is_dir():
-        raise InputError("this is a file, but a scene is a folder" if folder.exists() else "no such folder", folder)
-    is_wildtrack = wildtrack.recognises(folder) and not (folder / "cameras.json").exists()
-    read = wildtrack.read if is_wildtrack else scene_folder.read
-    return read(folder, calibration, units, fps)
+def reader_of(path: Path, readers: Sequence[Reader[T]]) -> Reader[T] | None:
+    return next((reader for reader in readers if reader.recognises(path)), None)
+
+
+def _read(path: Path, readers: Sequence[Reader[T]], target: Target) -> T:
+    reader = reader_of(path, readers)
+    if not reader and path.exists() and (path.is_dir() or path.suffix.lower() in (".json", ".xml")):
+        raise InputError(f"this is none of: {', '.join(each.title for each in readers)}", path)
+    return (reader or readers[0]).read(path, target)
+
+
+def read_labels(path: Path, target: Target) -> Labels:
+    if not all_placed(target.playback.cameras):
+        raise InputError("labels stand in the world, so the cameras must be calibrated first", path)
+    labels = _read(path, LABEL_READERS, target)
+    if not (len(labels.tracks) or path.is_dir()):
+        raise InputError("it holds no labels", path)
+    return labels
+
+
+def read_detections(paths: Sequence[Path], target: Target) -> Detections:
+    """Several files make one set, as when each camera has its own."""
+    parts, owners = [], dict[tuple[int, int], Path]()
+    for path in paths:
+        parts.append(part := _read(path, DETECTION_READERS, target))
+        for camera, frame in np.unique(np.column_stack([part.camera, part.frame]), axis=0).tolist():
+            if (other := owners.setdefault((camera, frame), path)) != path:
+                cause = (
+                    f"{other.name} also has boxes of {target.names[camera]} at frame {frame}; import them separately"
+                )
+                raise InputError(cause, path)
+    if not owners:
+        raise InputError("it holds no boxes of people", paths[0])
+    return Detections.concatenate(parts)

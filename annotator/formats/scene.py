@@ -1,17 +1,14 @@
 """What a scene reader gives, and which picture of each camera shows an instant."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
 from annotator.formats.labels import Labels
 from annotator.formats.recordings import Recording
-from annotator.tables import Instants
+from annotator.tables import Detections, Instants
 from calibration.arrays import Floats, Ints
-from calibration.camera import Camera
-from calibration.errors import InputError
+from calibration.camera import AnyCamera
 from calibration.region import Region
 
 NO_PICTURE = -1
@@ -19,32 +16,24 @@ NO_PICTURE = -1
 
 @dataclass(frozen=True)
 class Scene:
-    cameras: list[Camera]
+    cameras: list[AnyCamera]
     # A camera may have none.
     recordings: list[Recording | None]
     # Frame numbers a second.
     fps: float
     region: Region | None = None
     labels: Labels | None = None
+    detections: Detections | None = None
+    # Only every so many of the pictures become instants.
+    stride: int = 1
+    # The source's world is left-handed, and ours is its mirror image in y.
+    mirrored: bool = False
     notes: list[str] = field(default_factory=list)
 
-
-def fit_to_recordings(
-    cameras: Sequence[Camera], recordings: Sequence[Recording | None], calibration: Path
-) -> tuple[list[Camera], list[str]]:
-    """Scale each calibration that was made at another resolution, and say so."""
-    fitted, notes = [], []
-    for camera, recording in zip(cameras, recordings, strict=True):
-        if recording and recording.size != (camera.width, camera.height):
-            width, height = recording.size
-            calibrated = f"{camera.width}x{camera.height}"
-            sizes = f"camera {camera.name} was calibrated at {calibrated} and recorded at {width}x{height}"
-            if abs(width * camera.height / camera.width - height) > 1.5:
-                raise InputError(f"{sizes}: the shapes differ, so one is cropped or turned", calibration)
-            notes.append(f"The {sizes}, so its calibration is scaled.")
-            camera = camera.resized(width, height)
-        fitted.append(camera)
-    return fitted, notes
+    @property
+    def recorded(self) -> dict[str, Recording]:
+        """By camera."""
+        return {camera.name: each for camera, each in zip(self.cameras, self.recordings, strict=True) if each}
 
 
 def period_s(recording: Recording, fps: float) -> float:
@@ -66,7 +55,10 @@ def nearest(times: Floats, wanted: Floats, period: float) -> Ints:
 
 
 def instants_of(scene: Scene) -> Instants:
-    """The pictures of the camera that starts first, and those of the others wherever it has none."""
+    """The pictures of the camera that starts first, and those of the others wherever it has none.
+
+    The stride thins these out, but never drops a labelled frame.
+    """
     clocks = [(camera.time_offset, each) for camera, each in zip(scene.cameras, scene.recordings, strict=True) if each]
     clocks.sort(key=lambda clock: clock[0])
     frames, times = np.empty(0, np.int64), np.empty(0)
@@ -76,7 +68,7 @@ def instants_of(scene: Scene) -> Instants:
         frames, first = np.unique(np.concatenate([frames, more_frames]), return_index=True)
         times = np.concatenate([times, more_times])[first]
 
-    origin = clocks[0][0] if clocks else 0.0
+    origin = clocks[0][0] if clocks else min(camera.time_offset for camera in scene.cameras)
     for offset, recording in clocks:
         own = recording.times + offset
         if not len(frames):
@@ -90,7 +82,11 @@ def instants_of(scene: Scene) -> Instants:
             alone = own[nearest(times, own, period_s(recording, scene.fps)) == NO_PICTURE]
             numbers = np.rint((alone - origin) * scene.fps).astype(np.int64)
             add(numbers, numbers / scene.fps + origin)
+    if scene.detections and not clocks:
+        add(scene.detections.frame, scene.detections.frame / scene.fps + origin)
+    kept = frames[:: scene.stride]
     if scene.labels:
         labelled = np.union1d(scene.labels.done_frames, scene.labels.tracks.frame)
         add(labelled, labelled / scene.fps + origin)
-    return Instants(frames, times)
+        kept = np.union1d(kept, labelled)
+    return Instants(kept, times[np.searchsorted(frames, kept)])

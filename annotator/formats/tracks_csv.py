@@ -12,10 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, CsvRows
+from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, CsvRows, header_mark
 from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Dataset, Labels
 from annotator.formats.pictures import write_picture
 from annotator.formats.scene_folder import write_case
+from annotator.formats.target import Target
 from annotator.tables import PERSON, Tracks
 from calibration.arrays import Ints
 from calibration.cuboid import PERSON_SIZE, Cuboids, wrap_angle
@@ -26,6 +27,7 @@ from calibration.readers.files import read_text
 REQUIRED = ("frame", "id", "x", "y")
 SIZES = ("length", "width", "height")
 OPTIONAL = ("z", *SIZES, "yaw", "class", "score")
+recognises = header_mark(*REQUIRED)
 
 
 def read(path: Path, frames: Container[int] | None = None) -> Labels:
@@ -50,6 +52,10 @@ def read(path: Path, frames: Container[int] | None = None) -> Labels:
     tracks = Tracks(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), cuboids, table[:, 9])
     listing = path.with_name("frames.txt")
     return Labels(tracks, _read_frames(listing, frames) if listing.exists() else np.unique(tracks.frame), classes)
+
+
+def read_into(path: Path, target: Target) -> Labels:
+    return read(path, target.frames)
 
 
 def _cuboid(row: CsvRows) -> tuple[float, ...]:

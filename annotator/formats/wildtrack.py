@@ -1,6 +1,7 @@
-"""Wildtrack's layout: `calibrations`, `Image_subsets/C<n>` and a JSON file a frame in `annotations_positions`."""
+"""The layout of Wildtrack and MultiviewX: `calibrations`, `Image_subsets/C<n>` and `annotations_positions`."""
 
 import json
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -11,17 +12,16 @@ from annotator.formats import scene_folder
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import Dataset, Labels, Split
 from annotator.formats.pictures import write_picture
-from annotator.formats.scene import Scene, fit_to_recordings
+from annotator.formats.target import Target
 from annotator.tables import Tracks
 from calibration.arrays import Floats, Ints
-from calibration.camera import Camera
 from calibration.cuboid import Cuboids
 from calibration.errors import InputError
 from calibration.readers import wildtrack as calibrations
-from calibration.readers.files import read_json
+from calibration.readers.files import open_json
 from calibration.region import Region
 
-FPS = 10.0
+LABELS = "annotations_positions"
 CELL_M = 0.025
 # The format holds no size. This one reproduces the left, right and top of the data set's boxes to a pixel.
 PERSON_SIZE = (0.32, 0.32, 1.8)
@@ -36,16 +36,16 @@ class Grid(BaseModel, frozen=True):
     columns: Annotated[int, Field(gt=0, le=MAX_WHOLE_NUMBER)] = 480
     rows: Annotated[int, Field(gt=0, le=MAX_WHOLE_NUMBER)] = 1440
 
-    @classmethod
-    def covering(cls, points: Floats) -> "Grid":
-        cells = cls().cells(points)
-        if ((cells >= 0) & (cells < [cls().columns, cls().rows])).all():
-            return cls()
+    def covering(self, points: Floats) -> "Grid":
+        """This grid if the points fit it, and otherwise one of their own."""
+        cells = self.cells(points)
+        if ((cells >= 0) & (cells < [self.columns, self.rows])).all():
+            return self
         low, high = np.floor(points[:, :2].min(axis=0)), np.floor(points[:, :2].max(axis=0) + CELL_M) + 1
         columns, rows = np.rint((high - low) / CELL_M).astype(int).tolist()
         if max(columns, rows) > MAX_WHOLE_NUMBER:
             raise InputError("the labels lie too far apart for one Wildtrack grid")
-        return cls(x0=low[0], y0=low[1], columns=columns, rows=rows)
+        return Grid(x0=low[0], y0=low[1], columns=columns, rows=rows)
 
     @property
     def region(self) -> Region:
@@ -63,76 +63,102 @@ class Grid(BaseModel, frozen=True):
         return np.column_stack([self.x0 + CELL_M * columns, self.y0 + CELL_M * rows, np.zeros(len(rows))]).round(9)
 
 
-def recognises(folder: Path) -> bool:
-    return (folder / "calibrations" / "extrinsic").is_dir()
+WILDTRACK, MULTIVIEWX = Grid(), Grid(x0=0, y0=0, columns=1000, rows=640)
 
 
-def read(folder: Path, calibration: Path | None = None, units: str | None = None, fps: float | None = None) -> Scene:
-    calibration = calibration or folder / "calibrations"
-    cameras = read_calibration(calibration, units)
-    grid = read_json(folder / "grid.json", TypeAdapter(Grid)) if (folder / "grid.json").exists() else Grid()
-    case_fps, region = scene_folder.read_case(folder)
-    fps = fps or case_fps or FPS
-    paths = scene_folder.find_recordings(folder / "Image_subsets", folder / "calibrations", cameras)
-    recordings = scene_folder.index_recordings(paths, fps)
-    cameras, notes = fit_to_recordings(cameras, recordings, calibration)
-    return Scene(cameras, recordings, fps, region or grid.region, _read_labels(folder, grid), notes)
+@dataclass(frozen=True)
+class Site:
+    """What a data set's files leave unsaid, and its documentation says."""
+
+    grid: Grid
+    fps: float
+    mirrored: bool
+
+    @property
+    def region(self) -> Region:
+        x0, y0, x1, y1 = astuple(self.grid.region)
+        return Region(x0, -y1, x1, 0.0 - y0) if self.mirrored else self.grid.region
 
 
-def read_calibration(path: Path, units: str | None) -> list[Camera]:
-    """A `calibrations` folder, or a `cameras.json` that stands in for it."""
-    if path.is_dir():
-        return calibrations.read(path, scene_folder.METRES_PER_UNIT[units or "cm"])
-    return scene_folder.read_cameras(path, units)
+def site_of(folder: Path) -> Site | None:
+    """None for a folder that is not in this layout."""
+    if not calibrations.recognises(folder / "calibrations"):
+        return None
+    grid, fps = (MULTIVIEWX, 2.0) if calibrations.is_multiviewx(folder / "calibrations") else (WILDTRACK, 10.0)
+    if (folder / "grid.json").exists():
+        grid = open_json(folder / "grid.json").read(Grid)
+    return Site(grid, fps, calibrations.read(folder / "calibrations").mirrored)
 
 
-def _read_labels(folder: Path, grid: Grid) -> Labels | None:
+def recognises_labels(path: Path) -> bool:
+    return path.name == LABELS and path.is_dir()
+
+
+def read_labels(folder: Path, target: Target) -> Labels:
+    if not (site := site_of(folder.absolute().parent)):
+        raise InputError(
+            "keep it beside its calibrations folder, which tells Wildtrack's grid from MultiviewX's", folder
+        )
+    if any(each and each.video_timestamps for each in target.playback.recordings):
+        raise InputError("these labels are numbered like the pictures in Image_subsets, not like a video", folder)
+
     class Person(BaseModel):
         personID: Annotated[int, Field(ge=0, le=MAX_WHOLE_NUMBER)]
-        positionID: Annotated[int, Field(ge=0, lt=grid.columns * grid.rows)]
+        positionID: Annotated[int, Field(ge=0, lt=site.grid.columns * site.grid.rows)]
 
     shape = TypeAdapter(list[Person])
-    frames: dict[int, list[Person]] = {}
-    for path in sorted((folder / "annotations_positions").glob("[!.]*.json")):
+    frames: dict[int, dict[int, int]] = {}
+    for path in sorted(folder.glob("[!.]*.json")):
         if not path.stem.isdecimal() or int(path.stem) > MAX_WHOLE_NUMBER or int(path.stem) in frames:
             raise InputError("a label file's name must be its frame number, and no other file's", path)
-        frames[int(path.stem)] = people = read_json(path, shape)
-        ids, counts = np.unique([person.personID for person in people], return_counts=True)
-        if (counts > 1).any():
-            raise InputError(f"personID {ids[counts.argmax()]} appears twice", path)
-    if not frames:
-        return None
-    rows = [(frame, person.personID, person.positionID) for frame, people in frames.items() for person in people]
+        document, positions = open_json(path), frames.setdefault(int(path.stem), {})
+        for index, each in enumerate(document.read(shape)):
+            if each.personID in positions:
+                raise document.error(f"personID {each.personID} appears twice", index, "personID")
+            positions[each.personID] = each.positionID
+    rows = [(frame, *person) for frame, people in frames.items() for person in people.items()]
     frame, person, position = np.array(rows, np.int64).reshape(-1, 3).T
-    cuboids = Cuboids(grid.points(position), np.tile(PERSON_SIZE, (len(rows), 1)), np.zeros(len(rows)))
-    return Labels(Tracks(frame, person, cuboids, np.ones(len(rows))), np.array(sorted(frames), np.int64))
+    done = np.array(sorted(frames), np.int64)
+    if site.mirrored and np.array_equal(done - 1, target.playback.instants.frame):
+        target.notes.append("The labels count from 1 and the pictures from 0, so label N + 1 goes with picture N.")
+        frame, done = frame - 1, done - 1
+    points = _in_other_world(site.grid.points(position), site.mirrored)
+    cuboids = Cuboids(points, np.tile(PERSON_SIZE, (len(rows), 1)), np.zeros(len(rows)))
+    return Labels(Tracks(frame, person, cuboids, np.ones(len(rows))), done)
+
+
+def _in_other_world(points: Floats, mirrored: bool) -> Floats:
+    """From the source's world to ours, or back."""
+    return points * calibrations.MIRROR if mirrored else points
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
-    grid = Grid.covering(np.concatenate([split.labels.tracks.cuboids.position for split in dataset.splits]))
+    own, name = (MULTIVIEWX, "MultiviewX") if dataset.mirrored else (WILDTRACK, "Wildtrack")
+    points = np.concatenate([split.labels.tracks.cuboids.position for split in dataset.splits])
+    grid = own.covering(_in_other_world(points, dataset.mirrored))
     for split in dataset.splits:
         target = folder / split.name
-        calibrations.write(target / "calibrations", dataset.cameras)
+        calibrations.write(target / "calibrations", dataset.cameras, dataset.mirrored)
         scene_folder.write_case(target, dataset.fps, dataset.region)
         (target / "grid.json").write_text(grid.model_dump_json() + "\n")
         _write_frames(target, dataset, split, grid)
-    notes = ["Wildtrack's format holds positions to 2.5 cm, and no sizes, headings or heights above the ground."]
-    if grid != Grid():
+    notes = [f"{name}'s format holds positions to 2.5 cm, and no sizes, headings or heights above the ground."]
+    if grid != own:
         notes.append(
-            f"The labels do not fit Wildtrack's own grid, so positionID counts a grid of {grid.columns} by {grid.rows}"
+            f"The labels do not fit {name}'s own grid, so positionID counts a grid of {grid.columns} by {grid.rows}"
             f" cells from ({grid.x0:g}, {grid.y0:g}) m: see grid.json."
         )
     if any(camera.lens.model != "opencv" for camera in dataset.cameras):
-        notes.append("Some lenses are fisheyes, marked by <model> in their files; Wildtrack's readers ignore that.")
+        notes.append(f"Some lenses are fisheyes, marked by <model> in their files; {name}'s readers ignore that.")
     return notes
 
 
 def _write_frames(target: Path, dataset: Dataset, split: Split, grid: Grid) -> None:
-    (target / "annotations_positions").mkdir()
+    (target / LABELS).mkdir()
     for frame, people in split.frames():
         boxes = [people.cuboids.boxes_in(camera) for camera in dataset.cameras]
         views = [np.where(visible[:, None], np.rint(box), -1).astype(int).tolist() for box, visible in boxes]
-        position_ids = grid.position_ids(people.cuboids.position).tolist()
+        position_ids = grid.position_ids(_in_other_world(people.cuboids.position, dataset.mirrored)).tolist()
         records = [
             {
                 "personID": number,
@@ -144,7 +170,7 @@ def _write_frames(target: Path, dataset: Dataset, split: Split, grid: Grid) -> N
             }
             for row, number in enumerate(people.id.tolist())
         ]
-        (target / "annotations_positions" / f"{frame:08d}.json").write_text(json.dumps(records) + "\n")
+        (target / LABELS / f"{frame:08d}.json").write_text(json.dumps(records) + "\n")
         for index in range(len(dataset.cameras)):
             write_picture(dataset, index, frame, target / "Image_subsets" / f"C{index + 1}" / f"{frame:08d}.png")
         dataset.on_frame()

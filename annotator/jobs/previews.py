@@ -2,15 +2,16 @@
 
 from django.contrib.auth.models import User
 
-from annotator.formats.footage import Footage
+from annotator.formats.footage import Playback
 from annotator.jobs import services
 from annotator.jobs.running import Attempt
 from annotator.scenes.models import Sequence
 from annotator.scenes.pictures import PREVIEW_WIDTH, preview, preview_cache
-from annotator.scenes.selectors import footage_of
+from annotator.scenes.selectors import playback_of
+from calibration.camera import AnyCamera
 
 
-def _slow_cameras(footage: Footage) -> list[int]:
+def _slow_cameras(footage: Playback[AnyCamera]) -> list[int]:
     return [
         camera
         for camera, each in enumerate(footage.recordings)
@@ -19,13 +20,13 @@ def _slow_cameras(footage: Footage) -> list[int]:
 
 
 def start_previews(sequence: Sequence, author: User) -> None:
-    if _slow_cameras(footage_of(sequence)):
+    if _slow_cameras(playback_of(sequence)):
         services.start("previews", sequence, author, {})
 
 
 def make_previews(attempt: Attempt) -> None:
     sequence = attempt.job.sequence
-    footage, written = footage_of(sequence), 0
+    footage, written = playback_of(sequence), 0
     cameras = _slow_cameras(footage)
     for count, frame in enumerate(footage.instants.frame.tolist()):
         attempt.report("Making small copies of the frames", count / len(footage.instants))

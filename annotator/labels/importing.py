@@ -1,14 +1,16 @@
 """Labels from a file become verified segments, with the file's own ids."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.formats import tracks_csv
+from annotator.formats import registry
 from annotator.formats.labels import Labels
+from annotator.formats.target import Target
 from annotator.labels import staging
 from annotator.labels.draft import Draft
 from annotator.labels.models import END, Identity, Origin, State
@@ -21,12 +23,25 @@ from calibration.arrays import Ints
 from calibration.errors import InputError
 
 
-def import_labels(sequence: Sequence, author: User, path: Path) -> Labels:
-    labels = tracks_csv.read(path, set(scenes.instants_of(sequence).frame.tolist()) or None)
-    if not len(labels.tracks):
-        raise InputError("the file has a header but no labels", path)
+def import_labels(sequence: Sequence, author: User, path: Path, camera: str | None = None) -> tuple[Labels, list[str]]:
+    """Returns what was stored, and what the user should know."""
+    target = scenes.target_of(sequence, camera)
+    labels = labels_for(sequence, path, target)
     store_labels(sequence, author, labels, path)
-    return labels
+    return labels, target.notes
+
+
+def labels_for(sequence: Sequence, path: Path, target: Target) -> Labels:
+    """A file's labels, at the frames that the sequence has."""
+    labels, frames = registry.read_labels(path, target), target.playback.instants.frame
+    absent = np.setdiff1d(np.union1d(labels.tracks.frame, labels.done_frames), frames)
+    if not (len(frames) and len(absent)):
+        return labels
+    kept = labels.tracks[np.isin(labels.tracks.frame, frames)]
+    if not (target.strided and len(kept)):
+        raise InputError(f"{sequence.name} has no frame {absent[0]}", path)
+    target.notes.append(f"Left out the labels of {len(absent):,} frames that the stride of {sequence.stride} skips.")
+    return replace(labels, tracks=kept, done_frames=np.intersect1d(labels.done_frames, frames))
 
 
 def store_labels(sequence: Sequence, author: User, labels: Labels, source: Path) -> None:

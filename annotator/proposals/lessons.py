@@ -35,7 +35,9 @@ class Lesson:
 
 
 def lessons_of(project: Project) -> list[Lesson]:
-    lessons = [lesson for sequence in project.sequences.order_by("pk") if (lesson := _lesson(sequence))]
+    lessons = [
+        lesson for sequence in project.sequences.filter(calibrated=True).order_by("pk") if (lesson := _lesson(sequence))
+    ]
     if not lessons:
         raise InputError(
             f"fine-tuning needs a sequence with at least {_LEAST_INSTANTS} frames that are marked done,"

@@ -27,6 +27,7 @@ def write_release(release: Release, format_name: str, pictures: bool, folder: Pa
         splits=splits,
         pictures=footage.read if pictures else None,
         on_frame=lambda: progress("Writing frames", next(written) / total),
+        mirrored=sequence.mirrored,
     )
     notes = _summary(release) + WRITERS[format_name](folder, dataset)
     files = sorted(path for path in folder.rglob("*") if path.is_file())

@@ -14,10 +14,11 @@ from annotator.rest import Shape
 from annotator.scenes import selectors, services
 from annotator.scenes.ground import ground_bounds
 from calibration.lens import LENSES
+from calibration.readers import cameras_json
 
 
-def _numbers() -> serializers.ListField:
-    return serializers.ListField(child=serializers.FloatField())
+def _numbers(required: bool = True) -> serializers.ListField:
+    return serializers.ListField(child=serializers.FloatField(), required=required)
 
 
 class CameraSerializer(Shape):
@@ -37,11 +38,26 @@ class CalibrationSerializer(Shape):
     cameras = CameraSerializer(many=True)
 
 
+class AnyCameraSerializer(CameraSerializer):
+    """In a sequence that is not calibrated yet, a camera may lack its pose, or its lens too."""
+
+    model = serializers.ChoiceField(list(LENSES), required=False)
+    K = serializers.ListField(child=_numbers(), required=False)
+    dist = _numbers(required=False)
+    R = serializers.ListField(child=_numbers(), required=False)
+    t = _numbers(required=False)
+
+
+class AnyCalibrationSerializer(CalibrationSerializer):
+    cameras = AnyCameraSerializer(many=True)
+
+
 class SequenceSerializer(Shape):
     id = serializers.IntegerField()
     name = serializers.CharField()
     project = serializers.IntegerField(source="project_id")
     synthetic = serializers.BooleanField()
+    calibrated = serializers.BooleanField()
     camera_count = serializers.IntegerField()
     frame_count = serializers.IntegerField()
     duration_s = serializers.FloatField()
@@ -86,13 +102,14 @@ class SequenceView(APIView):
 
 
 class CalibrationsView(APIView):
-    @extend_schema(responses=CalibrationSerializer(many=True))
+    @extend_schema(responses=AnyCalibrationSerializer(many=True))
     def get(self, request: Request, sequence_id: int) -> Response:
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
-        return Response(CalibrationSerializer(sequence.calibrations.order_by("version"), many=True).data)
+        return Response(AnyCalibrationSerializer(sequence.calibrations.order_by("version"), many=True).data)
 
-    @extend_schema(request=CalibrationSerializer, responses={201: CalibrationSerializer})
+    @extend_schema(request=AnyCalibrationSerializer, responses={201: AnyCalibrationSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
-        calibration = services.add_calibration(sequence, CalibrationSerializer.check(request.data)["cameras"])
-        return Response(CalibrationSerializer(calibration).data, status=201)
+        cameras = cameras_json.from_records(AnyCalibrationSerializer.check(request.data)["cameras"])
+        calibration = services.add_calibration(sequence, cameras)
+        return Response(AnyCalibrationSerializer(calibration).data, status=201)

@@ -1,5 +1,7 @@
 """The ground from above, pieced together from the views."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 from filelock import FileLock
@@ -20,12 +22,16 @@ _FARTHEST_M = 30.0
 
 
 def ground_bounds(sequence: Sequence) -> Region:
+    return ground_around(footage_of(sequence).cameras, sequence.region)
+
+
+def ground_around(cameras: Iterable[Camera], region: Region | None) -> Region:
     """The region with a margin or, without one, the cameras and the ground that they look at."""
-    if region := sequence.region:
+    if region:
         margin = 0.1 * max(region.x1 - region.x0, region.y1 - region.y0)
         return Region(region.x0 - margin, region.y0 - margin, region.x1 + margin, region.y1 + margin)
     points = []
-    for camera in footage_of(sequence).cameras:
+    for camera in cameras:
         ground, hits = camera.cast_to_ground([[camera.width * u, camera.height * 0.5] for u in (0.1, 0.5, 0.9)])
         points += [camera.centre, *ground[hits & (np.linalg.norm(ground - camera.centre, axis=1) < _FARTHEST_M)]]
     return Region(*(np.min(points, axis=0)[:2] - 3).tolist(), *(np.max(points, axis=0)[:2] + 3).tolist())

@@ -8,6 +8,10 @@ from annotator.accounts.models import Project
 from calibration.region import Region
 
 
+def folder_of(key: uuid.UUID) -> Path:
+    return Path(settings.HOME) / "sequences" / str(key)
+
+
 class Sequence(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="sequences")
     name = models.CharField(max_length=100)
@@ -16,6 +20,11 @@ class Sequence(models.Model):
     fps = models.FloatField()
     region_bounds = models.JSONField(null=True)
     synthetic = models.BooleanField(default=False)
+    # Every camera of the newest calibration has a lens and a pose. Once true, it stays so.
+    calibrated = models.BooleanField(default=True)
+    # See `formats.scene.Scene`.
+    mirrored = models.BooleanField(default=False)
+    stride = models.PositiveIntegerField(default=1)
     camera_count = models.PositiveIntegerField()
     frame_count = models.PositiveIntegerField(default=0)
     duration_s = models.FloatField(default=0)
@@ -30,7 +39,7 @@ class Sequence(models.Model):
 
     @property
     def folder(self) -> Path:
-        return Path(settings.HOME) / "sequences" / str(self.key)
+        return folder_of(self.key)
 
 
 class Frame(models.Model):
@@ -51,7 +60,7 @@ class Calibration(models.Model):
 
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="calibrations")
     version = models.PositiveIntegerField()
-    # The `cameras` list of a cameras.json.
+    # The `cameras` list of a cameras.json. Until the sequence is calibrated, some lack a pose, or a lens too.
     cameras = models.JSONField()
     created = models.DateTimeField(auto_now_add=True)
 
@@ -64,11 +73,13 @@ class CameraRecording(models.Model):
 
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="recordings")
     camera = models.PositiveIntegerField()
+    # Relative to ANNOTATOR_HOME where it lies in there, so that the whole can be moved.
     path = models.TextField()
     numbers = models.JSONField()
     times = models.JSONField()
     file_names = models.JSONField()
     video_timestamps = models.JSONField()
+    turns = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sequence", "camera"], name="one_recording_per_camera")]

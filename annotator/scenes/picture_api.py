@@ -9,14 +9,15 @@ from rest_framework.request import Request
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
-from annotator.formats.footage import Footage
+from annotator.formats.footage import Playback
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M
 from annotator.rest import FileView, NumberField, Shape
 from annotator.scenes import pictures
 from annotator.scenes.ground import ground_picture
 from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import footage_of, sequence_for
+from annotator.scenes.selectors import footage_of, playback_of, sequence_for
 from annotator.vision.crops import rectified_crops
+from calibration.camera import AnyCamera
 from calibration.readers.cameras_json import MAX_CAMERAS
 
 JPEG_OR_NOTHING = {(200, "image/jpeg"): OpenApiTypes.BINARY, 204: None}
@@ -37,8 +38,8 @@ class CropQuery(Shape):
     height = NumberField(min_value=MIN_SIZE_M, max_value=MAX_SIZE_M)
 
 
-def _footage_with(sequence: Sequence, frame: int, *cameras: int) -> Footage:
-    footage = footage_of(sequence)
+def _footage_with(sequence: Sequence, frame: int, *cameras: int) -> Playback[AnyCamera]:
+    footage = playback_of(sequence)
     if max(cameras) >= len(footage.cameras) or frame not in footage.instants:
         raise Http404("The sequence has no such camera or frame.")
     return footage
@@ -80,7 +81,9 @@ class CropView(FileView):
         if picture is None:
             return _answer(None)
         feet = np.array([[place["x"], place["y"], place["z"]]])
-        crops, usable = rectified_crops(footage.cameras[camera], picture, feet, np.array([place["height"]]))
+        crops, usable = rectified_crops(
+            footage_of(sequence).cameras[camera], picture, feet, np.array([place["height"]])
+        )
         return _answer(pictures.encode(crops[0]) if usable[0] else None)
 
 

@@ -15,10 +15,11 @@ from diskcache import Cache
 from django.conf import settings
 from PIL import Image
 
-from annotator.formats.footage import Footage
+from annotator.formats.footage import Playback
 from annotator.formats.scene import NO_PICTURE
 from annotator.scenes.models import Sequence
 from calibration.arrays import Picture
+from calibration.camera import AnyCamera
 
 PREVIEW_WIDTH = 640
 _PREVIEW_QUALITY = 80
@@ -31,7 +32,9 @@ def encode(picture: Picture, quality: int = 90) -> bytes:
     return cv2.imencode(".jpg", cv2.cvtColor(np.ascontiguousarray(picture), cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
-def jpeg(footage: Footage, camera: int, frame: int, max_width: int | None = None, quality: int = 90) -> bytes | None:
+def jpeg(
+    footage: Playback[AnyCamera], camera: int, frame: int, max_width: int | None = None, quality: int = 90
+) -> bytes | None:
     picture = footage.read(camera, frame, max_width)
     return None if picture is None else encode(picture, quality)
 
@@ -42,7 +45,7 @@ def preview_cache() -> Cache:
     return Cache(settings.HOME / "previews", size_limit=int(settings.PREVIEW_GB * 2**30), sqlite_synchronous=0)
 
 
-def _shrunk_jpeg(footage: Footage, camera: int, number: int) -> bytes | None:
+def _shrunk_jpeg(footage: Playback[AnyCamera], camera: int, number: int) -> bytes | None:
     """The small copy of a large, plain, whole JPEG, in half the time of the general way; None for anything else."""
     recording = footage.recordings[camera]
     if not recording or recording.video_timestamps or number == NO_PICTURE or recording.size[0] < 2 * PREVIEW_WIDTH:
@@ -61,7 +64,7 @@ def _shrunk_jpeg(footage: Footage, camera: int, number: int) -> bytes | None:
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, _PREVIEW_QUALITY])[1].tobytes()
 
 
-def preview(sequence: Sequence, footage: Footage, camera: int, frame: int) -> bytes | None:
+def preview(sequence: Sequence, footage: Playback[AnyCamera], camera: int, frame: int) -> bytes | None:
     # By the camera's own picture, so that a new clock offset keeps every copy.
     number = int(footage.pictures_at(camera, np.array([frame]))[0])
     key = f"{sequence.key}/{camera}/{number}"
@@ -73,13 +76,15 @@ def preview(sequence: Sequence, footage: Footage, camera: int, frame: int) -> by
     return content
 
 
-def previews(sequence: Sequence, footage: Footage, cameras: list[int], frame: int) -> list[tuple[int, bytes]]:
+def previews(
+    sequence: Sequence, footage: Playback[AnyCamera], cameras: list[int], frame: int
+) -> list[tuple[int, bytes]]:
     """Of those cameras that have a picture of the instant."""
     contents = _DECODERS.map(lambda camera: preview(sequence, footage, camera, frame), cameras)
     return [(camera, content) for camera, content in zip(cameras, contents, strict=True) if content]
 
 
-def cheap_picture(sequence: Sequence, footage: Footage, camera: int, frame: int) -> Picture | None:
+def cheap_picture(sequence: Sequence, footage: Playback[AnyCamera], camera: int, frame: int) -> Picture | None:
     """The whole picture from a folder; from a video the small copy, since crops are asked for all over it."""
     recording = footage.recordings[camera]
     if not (recording and recording.video_timestamps):

@@ -2,20 +2,22 @@
 
 import threading
 import uuid
-from pathlib import Path
 
 import numpy as np
 from cachetools import LRUCache, cached
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
-from annotator.formats.footage import Footage
+from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
+from annotator.formats.target import Target
 from annotator.scenes.models import Calibration, DetectionSet, Sequence
 from annotator.tables import Instants
-from calibration.arrays import Ints
+from calibration.arrays import Floats, Ints
+from calibration.camera import AnyCamera, all_placed
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 
@@ -44,8 +46,25 @@ def sequence_named(name: str, project: str | None = None) -> Sequence:
     return matches[0]
 
 
-def current_calibration(sequence: Sequence) -> Calibration:
+def newest_calibration(sequence: Sequence) -> Calibration:
+    """Its cameras may lack a pose."""
     return sequence.calibrations.latest("version")
+
+
+def current_calibration(sequence: Sequence) -> Calibration:
+    """Whatever projects or labels comes through here, and so is refused for a sequence that cannot do either."""
+    calibration = newest_calibration(sequence)
+    if unplaced := [record["name"] for record in calibration.cameras if "R" not in record]:
+        cause = f"{sequence.name} is not calibrated yet: there is no pose for {', '.join(unplaced)}"
+        raise InputError(f"{cause}. A curator can add a calibration on its setup page")
+    return calibration
+
+
+def reference_camera(sequence: Sequence) -> str | None:
+    """The one that started first at the import, whose pictures became the frames. Synchronising holds it fixed."""
+    cameras = sequence.calibrations.earliest("version").cameras
+    recorded = [cameras[index] for index in sequence.recordings.order_by("camera").values_list("camera", flat=True)]
+    return str(min(recorded, key=lambda camera: camera["time_offset"])["name"]) if recorded else None
 
 
 def imported_sets(sequence: Sequence) -> QuerySet[DetectionSet]:
@@ -58,24 +77,42 @@ def done_frames(sequence: Sequence) -> Ints:
 
 
 def footage_of(sequence: Sequence, calibration: Calibration | None = None) -> Footage:
-    return _footage(sequence, calibration or current_calibration(sequence))
+    playback = _playback(sequence, calibration or current_calibration(sequence))
+    assert isinstance(playback, Footage)
+    return playback
+
+
+def playback_of(sequence: Sequence) -> Playback[AnyCamera]:
+    """For work that needs the pictures and the clocks, but no geometry."""
+    return _playback(sequence, newest_calibration(sequence))
+
+
+def target_of(sequence: Sequence, camera: str | None = None) -> Target:
+    """For the readers of labels and boxes."""
+    return Target(playback_of(sequence), camera, strided=sequence.stride > 1)
 
 
 def instants_of(sequence: Sequence) -> Instants:
     return footage_of(sequence).instants
 
 
-def _footage_key(sequence: Sequence, calibration: Calibration) -> tuple[uuid.UUID, int, int]:
+def _playback_key(sequence: Sequence, calibration: Calibration) -> tuple[uuid.UUID, int, int]:
     return sequence.key, sequence.frame_count, calibration.version
 
 
-@cached(LRUCache(maxsize=8), key=_footage_key, lock=threading.Lock())
-def _footage(sequence: Sequence, calibration: Calibration) -> Footage:
+@cached(LRUCache(maxsize=8), key=_playback_key, lock=threading.Lock())
+def _playback(sequence: Sequence, calibration: Calibration) -> Playback[AnyCamera]:
     cameras = cameras_json.from_records(calibration.cameras)
     recordings: list[Recording | None] = [None] * len(cameras)
-    for row in sequence.recordings.all():
+    for row in sequence.recordings.iterator(1):
         size = (cameras[row.camera].width, cameras[row.camera].height)
         numbers, times = np.array(row.numbers, np.int64), np.array(row.times, float)
-        recordings[row.camera] = Recording(Path(row.path), size, numbers, times, row.file_names, row.video_timestamps)
-    frames = np.array(sequence.frames.order_by("number").values_list("number", "time"), float).reshape(-1, 2)
-    return Footage(cameras, recordings, Instants(frames[:, 0].astype(np.int64), frames[:, 1]), sequence.fps)
+        stamps = [np.array(part, np.int64) for part in row.video_timestamps]
+        path = settings.HOME / row.path
+        recordings[row.camera] = Recording(path, size, numbers, times, row.file_names, stamps, row.turns)
+    rows = sequence.frames.order_by("number").values_list("number", "time").iterator(5000)
+    frames: Floats = np.fromiter(rows, np.dtype((float, 2)))
+    instants = Instants(frames[:, 0].astype(np.int64), frames[:, 1])
+    if all_placed(cameras):
+        return Footage(cameras_json.placed(cameras), recordings, instants, sequence.fps)
+    return Playback(cameras, recordings, instants, sequence.fps)

@@ -1,44 +1,64 @@
 """Writing sequences, their calibrations and their detections."""
 
+import uuid
+from collections import abc
 from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
 
 from annotator.accounts.models import Project
 from annotator.accounts.services import clean_name
-from annotator.formats import detections_csv, scene
+from annotator.formats import registry, scene
+from annotator.formats.assembly import with_offsets
 from annotator.scenes import detection_files, selectors
 from annotator.scenes.models import Calibration, DetectionSet, Frame, Sequence
 from annotator.tables import Detections, Instants
 from calibration.arrays import Ints
+from calibration.camera import AnyCamera, all_placed
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 
+_FRAMES_PER_INSERT = 5000
 
-@transaction.atomic
-def create_sequence(project: Project, name: str, source: scene.Scene, *, synthetic: bool = False) -> Sequence:
+
+def free_name(project: Project, name: str) -> str:
     name = clean_name(name, "sequence")
     if project.sequences.filter(name=name).exists():
         raise InputError(f"the project {project.name} already has a sequence named {name}")
+    return name
+
+
+@transaction.atomic
+def create_sequence(
+    project: Project, name: str, source: scene.Scene, *, synthetic: bool = False, key: uuid.UUID | None = None
+) -> Sequence:
+    """Without the scene's labels and boxes. `key` is for recordings that are in the sequence's folder already."""
     sequence = project.sequences.create(
-        name=name,
+        name=free_name(project, name),
+        key=key or uuid.uuid4(),
         fps=source.fps,
         region_bounds=source.region and astuple(source.region),
         synthetic=synthetic,
+        calibrated=all_placed(source.cameras),
+        mirrored=source.mirrored,
+        stride=source.stride,
         camera_count=len(source.cameras),
     )
     sequence.calibrations.create(version=1, cameras=cameras_json.to_records(source.cameras))
     for camera, recording in enumerate(source.recordings):
         if recording:
+            at_home = recording.path.is_relative_to(settings.HOME)
             sequence.recordings.create(
                 camera=camera,
-                path=str(recording.path),
+                path=str(recording.path.relative_to(settings.HOME) if at_home else recording.path),
                 numbers=recording.numbers.tolist(),
                 times=recording.times.tolist(),
                 file_names=recording.file_names,
-                video_timestamps=recording.video_timestamps,
+                video_timestamps=[part.tolist() for part in recording.video_timestamps],
+                turns=recording.turns,
             )
     _store_frames(sequence, scene.instants_of(source))
     return sequence
@@ -46,11 +66,11 @@ def create_sequence(project: Project, name: str, source: scene.Scene, *, synthet
 
 def instants_for(sequence: Sequence, frames: Ints) -> Instants:
     """The sequence's instants or, where it has none yet, those that it would take from these frame numbers."""
-    footage = selectors.footage_of(sequence)
-    if len(footage.instants):
-        return footage.instants
+    playback = selectors.playback_of(sequence)
+    if len(playback.instants):
+        return playback.instants
     numbers = np.unique(frames)
-    return Instants(numbers, numbers / sequence.fps + min(camera.time_offset for camera in footage.cameras))
+    return Instants(numbers, numbers / sequence.fps + min(camera.time_offset for camera in playback.cameras))
 
 
 @transaction.atomic
@@ -63,8 +83,10 @@ def adopt_frames(sequence: Sequence, instants: Instants) -> None:
 
 
 def _store_frames(sequence: Sequence, instants: Instants) -> None:
-    rows = zip(instants.frame.tolist(), instants.time.tolist(), strict=True)
-    Frame.objects.bulk_create((Frame(sequence=sequence, number=number, time=time) for number, time in rows), 5000)
+    for start in range(0, len(instants), _FRAMES_PER_INSERT):
+        part = instants[start : start + _FRAMES_PER_INSERT]
+        rows = zip(part.frame.tolist(), part.time.tolist(), strict=True)
+        Frame.objects.bulk_create(Frame(sequence_id=sequence.pk, number=number, time=time) for number, time in rows)
     sequence.frame_count = len(instants)
     sequence.duration_s = float(np.ptp(instants.time)) if len(instants) else 0.0
     sequence.save(update_fields=["frame_count", "duration_s"])
@@ -76,31 +98,46 @@ def mark_done(sequence: Sequence, frames: Ints) -> None:
 
 
 @transaction.atomic
-def add_calibration(sequence: Sequence, records: object) -> Calibration:
-    Sequence.objects.select_for_update().get(pk=sequence.pk)
-    cameras, current = cameras_json.from_records(records), selectors.current_calibration(sequence)
+def add_calibration(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -> Calibration:
+    was_calibrated = Sequence.objects.select_for_update().get(pk=sequence.pk).calibrated
+    current = selectors.newest_calibration(sequence)
     expected = [(record["name"], record["width"], record["height"]) for record in current.cameras]
     if [(camera.name, camera.width, camera.height) for camera in cameras] != expected:
         wanted = ", ".join(f"{name} ({width}x{height})" for name, width, height in expected)
         raise InputError(f"a new calibration must have the same cameras, in the same order: {wanted}")
+    if was_calibrated:
+        cameras_json.placed(cameras)
+    sequence.calibrated = all_placed(cameras)
+    sequence.save(update_fields=["calibrated"])
     return sequence.calibrations.create(version=current.version + 1, cameras=cameras_json.to_records(cameras))
 
 
-def import_detections(sequence: Sequence, path: Path, name: str | None = None) -> DetectionSet:
-    footage = selectors.footage_of(sequence)
-    pictures = [set(footage.picture_numbers(index).tolist()) for index in range(len(footage.cameras))]
-    names = [camera.name for camera in footage.cameras]
-    detections = detections_csv.read(path, names, pictures if sequence.frame_count else None)
-    if not len(detections):
-        raise InputError("the file has a header but no boxes", path)
-    return store_detections(sequence, detections, path.stem[:100] if name is None else name)
+@transaction.atomic
+def set_offsets(sequence: Sequence, offsets: abc.Mapping[str, float]) -> Calibration:
+    """The next version, with the newest geometry and these clock offsets."""
+    Sequence.objects.select_for_update().get(pk=sequence.pk)
+    cameras = cameras_json.from_records(selectors.newest_calibration(sequence).cameras)
+    return add_calibration(sequence, with_offsets(cameras, offsets))
+
+
+def import_detections(
+    sequence: Sequence, paths: abc.Sequence[Path], name: str | None = None, camera: str | None = None
+) -> tuple[DetectionSet, list[str]]:
+    """Returns the set, and what the user should know."""
+    target = selectors.target_of(sequence, camera)
+    detections = registry.read_detections(paths, target)
+    return store_detections(sequence, detections, set_name(paths) if name is None else name), target.notes
+
+
+def set_name(paths: abc.Sequence[Path]) -> str:
+    return paths[0].stem[:90] + (f" and {len(paths) - 1} more" if paths[1:] else "")
 
 
 @transaction.atomic
 def store_detections(sequence: Sequence, detections: Detections, name: str) -> DetectionSet:
     name = clean_name(name, "detection set")
     if sequence.detection_sets.filter(name=name, imported=True).exists():
-        raise InputError(f"{sequence.name} already has a detection set named {name}; give another --name")
+        raise InputError(f"{sequence.name} already has a detection set named {name}; give this one another name")
     adopt_frames(sequence, instants_for(sequence, detections.frame))
     stored = sequence.detection_sets.create(name=name, imported=True, box_count=len(detections))
     searched = np.unique(np.column_stack([detections.camera, detections.frame]), axis=0)

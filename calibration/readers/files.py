@@ -1,16 +1,30 @@
-"""Opening users' text and JSON files, with errors that name the file and the line."""
+"""Opening users' files, with errors that name the file and the line."""
 
 import json
+import os
 import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
+from xml.etree import ElementTree
 
+import cv2
+import yaml
 from pydantic import TypeAdapter, ValidationError
+from typing_extensions import TypeForm
 
 from calibration.errors import InputError
 
 T = TypeVar("T")
+Keys = Sequence[int | str]
 MAX_DOCUMENT_BYTES = 50 * 2**20
+MAX_TABLE_BYTES = 2**30
+# The parser is pure Python, and calibrations are a few kilobytes.
+MAX_YAML_BYTES = 2**20
+_HEAD_BYTES = 2**14
+_LONGEST_STORAGE_LIST = 1000
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
 
@@ -26,49 +40,155 @@ def read_text(path: Path, limit: int = MAX_DOCUMENT_BYTES) -> str:
         raise InputError("this is not UTF-8 text; save the file as UTF-8", path, line) from error
 
 
-def read_json(path: Path, shape: TypeAdapter[T]) -> T:
-    text = read_text(path)
+@dataclass(frozen=True)
+class Mark:
+    """How a format's files are told from others: by their start, so that a damaged one still gets its own reader."""
+
+    suffixes: tuple[str, ...]
+    pattern: str
+
+    def __call__(self, path: Path) -> bool:
+        if path.suffix.lower() not in self.suffixes or not (path.is_file() and os.access(path, os.R_OK)):
+            return False
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return re.search(self.pattern, file.read(_HEAD_BYTES)) is not None
+
+
+@dataclass(frozen=True)
+class Document:
+    """A parsed file, as plain lists and dictionaries."""
+
+    path: Path
+    text: str
+    data: Any
+
+    def read(self, shape: TypeForm[T] | TypeAdapter[T], *keys: int | str) -> T:
+        """The value at `keys`, checked."""
+        value = self.data
+        for count, key in enumerate(keys):
+            try:
+                value = value[key]
+            except (LookupError, TypeError):
+                raise self.error(f"there is no {key}; is the file cut off?", *keys[:count]) from None
+        try:
+            return (shape if isinstance(shape, TypeAdapter) else TypeAdapter(shape)).validate_python(value)
+        except ValidationError as error:
+            raise self.error(describe(error, keys), *keys, *error.errors()[0]["loc"]) from error
+
+    def error(self, cause: str, *keys: int | str) -> InputError:
+        """With the line of the value at `keys`, or of its nearest parent where it is missing."""
+        return InputError(cause, self.path, self.text.count("\n", 0, self._position(keys)) + 1)
+
+    def _position(self, keys: Keys) -> int:
+        position = 0
+        for key in keys:
+            name = re.compile(rf"""(?<![\w/]){re.escape(str(key))}(?=["']?\s*[:=>\]]|\s+type_id|\s+\w+=)""")
+            if isinstance(key, str) and (match := name.search(self.text, position)):
+                position = match.start()
+        return position
+
+
+class _JsonDocument(Document):
+    def _position(self, keys: Keys) -> int:
+        text, decode = self.text, json.JSONDecoder().raw_decode
+
+        def skip(position: int) -> int:
+            match = _BETWEEN_VALUES.match(text, position)
+            return match.end() if match else position
+
+        def children(start: int) -> dict[Any, int]:
+            found: dict[Any, int] = {}
+            position = skip(start + 1)
+            while text[start] in "[{" and text[position] not in "]}":
+                key, position = decode(text, position) if text[start] == "{" else (len(found), position)
+                found[key] = skip(position)
+                position = skip(decode(text, found[key])[1])
+            return found
+
+        position = skip(0)
+        for key in keys:
+            inner = children(position)
+            if key not in inner:
+                break
+            position = inner[key]
+        return position
+
+
+def describe(error: ValidationError, keys: Keys = ()) -> str:
+    """The first fault, as `cameras[0].K[1][2]: input should be a finite number`."""
+    fault = error.errors()[0]
+    place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in (*keys, *fault["loc"])).lstrip(".")
+    cause = "input should be an object" if fault["type"] == "model_type" else fault["msg"].removeprefix("Value error, ")
+    if isinstance(fault["input"], str) and fault["type"] != "value_error":
+        cause += f", but the file holds {fault['input'][:40] or 'nothing'}"
+    return f"{place}: {cause[0].lower()}{cause[1:]}" if place else cause
+
+
+def open_json(path: Path, limit: int = MAX_DOCUMENT_BYTES) -> Document:
+    text = read_text(path, limit)
     try:
-        return shape.validate_python(json.loads(text))
+        return _JsonDocument(path, text, json.loads(text))
     except json.JSONDecodeError as error:
         cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         cause = "the JSON stops in the middle: the file is cut off" if cut_off else f"not valid JSON: {error.msg}"
         raise InputError(cause, path, error.lineno) from error
-    except RecursionError as error:
-        raise InputError("the JSON is nested too deeply", path) from error
-    except ValidationError as error:
-        raise InputError(describe(error), path, _line_of(text, error.errors()[0]["loc"])) from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("the JSON is nested too deeply, or holds an endless number", path) from error
 
 
-def describe(error: ValidationError) -> str:
-    """The first fault, as `cameras[0].K[1][2]: input should be a finite number`."""
-    fault = error.errors()[0]
-    place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"]).lstrip(".")
-    cause = "input should be an object" if fault["type"] == "model_type" else fault["msg"].removeprefix("Value error, ")
-    return f"{place}: {cause[0].lower()}{cause[1:]}" if place else cause
+def open_yaml(path: Path) -> Document:
+    """Every value stays text until its shape is known, since YAML would make text of 1e-05 and 8 of 010."""
+    text = read_text(path, MAX_YAML_BYTES)
+    try:
+        # OpenCV's first line, %YAML:1.0, is not YAML.
+        documents = yaml.load_all(re.sub(r"\A(\s*)%YAML", r"\1#", text), yaml.BaseLoader)
+        return Document(path, text, next(documents, None))
+    except (yaml.YAMLError, RecursionError) as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "it cannot be parsed")
+        raise InputError(f"the YAML is cut off or damaged ({problem})", path, mark and mark.line + 1) from error
 
 
-def _line_of(text: str, keys: tuple[int | str, ...]) -> int:
-    """The line of the value at `keys`, or of its nearest parent where it is missing."""
-    decode = json.JSONDecoder().raw_decode
+def open_toml(path: Path) -> Document:
+    text = read_text(path)
+    try:
+        return Document(path, text, tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the TOML is cut off or damaged: {error}", path) from error
 
-    def skip(position: int) -> int:
-        match = _BETWEEN_VALUES.match(text, position)
-        return match.end() if match else position
 
-    def children(start: int) -> dict[Any, int]:
-        found: dict[Any, int] = {}
-        position = skip(start + 1)
-        while text[start] in "[{" and text[position] not in "]}":
-            key, position = decode(text, position) if text[start] == "{" else (len(found), position)
-            found[key] = skip(position)
-            position = skip(decode(text, found[key])[1])
-        return found
+def open_xml(path: Path) -> Document:
+    """The attributes of the root and, by tag, those of its children."""
+    text = read_text(path)
+    try:
+        root = ElementTree.fromstring(text)
+    except ElementTree.ParseError as error:
+        raise InputError(f"the XML is cut off or damaged ({error})", path, error.position[0]) from error
+    return Document(path, text, root.attrib | {child.tag: child.attrib for child in root})
 
-    position = skip(0)
-    for key in keys:
-        inner = children(position)
-        if key not in inner:
-            break
-        position = inner[key]
-    return text.count("\n", 0, position) + 1
+
+def open_storage(path: Path) -> Document:
+    """OpenCV's FileStorage, in XML, YAML or JSON, as text or base64."""
+    text, storage = read_text(path), cv2.FileStorage()
+    try:
+        storage.open(text.lstrip(), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+        return Document(path, text, _plain(storage.root()) or {})
+    except (cv2.error, RecursionError, UnicodeError) as error:
+        line, cause = match.groups() if (match := re.search(r"\((\d+)\): (.*)'", str(error))) else (1, "not OpenCV's")
+        raise InputError(f"the file is cut off or damaged ({cause})", path, int(line)) from error
+
+
+def _plain(node: cv2.FileNode) -> Any:
+    if node.isMap():
+        return {key: _plain(node.getNode(key)) for key in node.keys()}  # noqa: SIM118
+    if node.isSeq():
+        # Each `at` walks from the start, and a long list is corner points, which no reader wants.
+        return [_plain(node.at(index)) for index in range(min(node.size(), _LONGEST_STORAGE_LIST))]
+    return (
+        node.string()
+        if node.isString()
+        else int(node.real())
+        if node.isInt()
+        else node.real()
+        if node.isReal()
+        else None
+    )

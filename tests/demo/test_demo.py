@@ -2,8 +2,8 @@ import numpy as np
 
 from annotator.demo.filming import film
 from annotator.formats import detections_csv, tracks_csv
+from annotator.formats.assembly import read_scene
 from annotator.formats.recordings import read_picture
-from annotator.formats.registry import read_scene
 
 
 def test_the_demo_is_a_scene_folder_whose_figures_stand_where_its_truth_says(tmp_path):

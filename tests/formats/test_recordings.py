@@ -1,32 +1,19 @@
 import json
-import random
 import shutil
 from dataclasses import replace
-from fractions import Fraction
 
-import av
 import numpy as np
 import pytest
 from PIL import Image
 
+from annotator.formats.assembly import read_scene
 from annotator.formats.footage import Footage
-from annotator.formats.registry import read_scene
 from annotator.formats.scene import instants_of
-from annotator.formats.video import VideoReader, index_video
 from annotator.tables import Detections
 from calibration.errors import InputError
 from calibration.readers import cameras_json
+from tests.formats.filming import number_on, numbered
 from tests.scenes import corner_cameras, write_video
-
-
-def numbered(count):
-    """Each picture shows its number, as eight stripes."""
-    bits = np.unpackbits(np.arange(count, dtype=np.uint8)[:, None], axis=1) * np.uint8(255)
-    return list(np.tile(np.repeat(bits, 8, axis=1)[:, None, :, None], (1, 48, 1, 3)))
-
-
-def number_on(picture):
-    return None if picture is None else int(np.packbits(picture[24, 4::8, 0] > 127)[0])
 
 
 def footage_in(folder, offsets, fps=None):
@@ -36,58 +23,6 @@ def footage_in(folder, offsets, fps=None):
     cameras_json.write(folder / "cameras.json", cameras)
     scene = read_scene(folder, fps=fps)
     return Footage(scene.cameras, scene.recordings, instants_of(scene), scene.fps)
-
-
-@pytest.mark.parametrize(("name", "codec"), [("v.mp4", "libx264"), ("v.mkv", "libx264"), ("v.avi", "mpeg4")])
-def test_any_frame_of_a_video_is_exact_in_any_order(tmp_path, name, codec):
-    write_video(tmp_path / name, numbered(200), 30, codec, {"g": "25", "bf": "2"})
-    recording = index_video(tmp_path / name)
-    assert len(recording.numbers) == 200
-    assert recording.times[120] == pytest.approx(4.0, abs=0.001)
-    reader, order = VideoReader(recording), [*range(30), 199, 199, 0, *random.Random(0).sample(range(200), 60)]
-    assert [number_on(reader.read(index)) for index in order] == order
-
-
-def test_a_video_whose_frames_cannot_be_told_apart_is_refused(tmp_path):
-    write_video(tmp_path / "v.avi", numbered(50), 30, "libx264", {"bf": "2"})
-    with pytest.raises(InputError, match="no display times"):
-        index_video(tmp_path / "v.avi")
-
-
-def test_a_video_keeps_its_own_uneven_times_from_its_first_frame(tmp_path):
-    with av.open(str(tmp_path / "v.mkv"), "w") as container:
-        stream = container.add_stream("libx264", width=64, height=48, time_base=Fraction(1, 1000))
-        for picture, milliseconds in zip(numbered(4), (500, 540, 700, 730), strict=True):
-            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
-            frame.pts, frame.time_base = milliseconds, Fraction(1, 1000)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    assert index_video(tmp_path / "v.mkv").times == pytest.approx([0, 0.04, 0.2, 0.23])
-    assert index_video(tmp_path / "v.mkv", fps=10).times == pytest.approx([0, 0.1, 0.2, 0.3])
-
-
-def test_a_video_is_turned_as_its_display_matrix_says(tmp_path):
-    picture = np.zeros((48, 64, 3), np.uint8)
-    picture[5, 10] = 255
-    with av.open(str(tmp_path / "v.mp4"), "w") as container:
-        stream = container.add_stream("libx264", rate=1, width=64, height=48, options={"crf": "0"})
-        stream.set_display_rotation(90)
-        container.mux([*stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")), *stream.encode()])
-    recording = index_video(tmp_path / "v.mp4")
-    assert recording.size == (48, 64)
-    assert np.argwhere(VideoReader(recording).read(0)[..., 0] > 127).tolist() == [[53, 5]]
-
-
-@pytest.mark.parametrize(
-    ("name", "options"), [("v.mp4", {}), ("v.mp4", {"movflags": "faststart"}), ("v.mkv", {}), ("v.avi", {})]
-)
-def test_a_cut_off_video_is_refused(tmp_path, name, options):
-    noise = list(np.random.default_rng(0).integers(255, size=(30, 48, 64, 3), dtype=np.uint8))
-    write_video(tmp_path / name, noise, 30, "mpeg4", container_options=options)
-    whole = (tmp_path / name).read_bytes()
-    (tmp_path / name).write_bytes(whole[: len(whole) * 2 // 3])
-    with pytest.raises(InputError, match=name + ": the video is cut off"):
-        index_video(tmp_path / name)
 
 
 def test_cameras_pair_by_time_not_by_index(tmp_path):

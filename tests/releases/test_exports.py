@@ -158,9 +158,15 @@ def test_a_site_off_wildtracks_grid_gets_its_own_and_imports_again(sequence, mem
     [
         ("annotations_positions/00000003.json", "}]}]", "}]", r"00000003\.json, line \d: .*cut off"),
         ("annotations_positions/00000003.json", '"positionID": ', '"positionID": 9', r"line 1: \[0\]\.positionID"),
-        ("annotations_positions/00000003.json", '"personID": 2', '"personID": 1', "personID 1 appears twice"),
+        (
+            "annotations_positions/00000003.json",
+            '"personID": 2',
+            '"personID": 1',
+            r"\.json, line 1: personID 1 appears twice",
+        ),
         ("calibrations/extrinsic/extr_Camera1.xml", "</opencv_storage>", "", r"Camera1\.xml, line \d: .*cut off"),
-        ("calibrations/intrinsic_zero/intr_Camera1.xml", "-0.12", "nan", r"Camera1\.xml, line 6: .* holds nan"),
+        ("calibrations/intrinsic_zero/intr_Camera1.xml", "-0.12", "nan", r"Camera1\.xml, line 5: .* holds nan"),
+        ("calibrations/intrinsic_zero/intr_Camera1.xml", "<data>320", "<data>-320", r"line 3: .*focal length is -320"),
     ],
 )
 def test_a_damaged_wildtrack_folder_imports_nothing(labelled, tmp_path, file, old, new, message):

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from annotator.formats import detections_csv, tracks_csv
-from annotator.formats.footage import Footage
+from annotator.formats.footage import Reel
 from annotator.jobs.running import run_job
 from annotator.scenes.models import Sequence
 from calibration.readers import cameras_json
@@ -33,7 +33,7 @@ def test_previews_are_made_ahead_and_then_need_no_decoding(tmp_path, monkeypatch
     command("import_sequence", tmp_path, "--name", "film")
     sequence = Sequence.objects.get()
     run_job(sequence.jobs.get(kind="previews").pk)
-    monkeypatch.delattr(Footage, "read")
+    monkeypatch.delattr(Reel, "read")
     shutil.rmtree(tmp_path / "frames", ignore_errors=True)
     found = previews(Editor(sequence, "annotator"), 12, [3, 1])
     assert {name: image.size for name, image in found.items()} == {"1.jpg": (160, 120), "3.jpg": (160, 120)}

@@ -4,6 +4,103 @@
  */
 
 export interface paths {
+    "/api/imports/{import_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["imports_retrieve"];
+        put: operations["imports_update"];
+        post?: never;
+        delete: operations["imports_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{import_id}/files/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["imports_files_list"];
+        put: operations["imports_files_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{import_id}/finish/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["imports_finish_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{import_id}/inspection/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["imports_inspection_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{import_id}/moment/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        get: operations["imports_moment_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{import_id}/sound-offsets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["imports_sound_offsets_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs/": {
         parameters: {
             query?: never;
@@ -117,6 +214,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/imports/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["projects_imports_list"];
+        put?: never;
+        post: operations["projects_imports_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/labelling/": {
         parameters: {
             query?: never;
@@ -142,6 +255,22 @@ export interface paths {
         };
         get: operations["projects_members_list"];
         put: operations["projects_members_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/server-folders/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["projects_server_folders_retrieve"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -343,6 +472,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/moment/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        get: operations["sequences_moment_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/notes/": {
         parameters: {
             query?: never;
@@ -353,6 +499,22 @@ export interface paths {
         get: operations["sequences_notes_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/offsets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_offsets_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -521,6 +683,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/setup/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_setup_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/snap/": {
         parameters: {
             query?: never;
@@ -531,6 +709,22 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["sequences_snap_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/sound-offsets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_sound_offsets_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -630,6 +824,77 @@ export interface components {
             edit: components["schemas"]["Edit"];
             effect: string;
         };
+        /** @description See `formats.answers.Answers`. Paths are those of an inspection. */
+        AnswersRequest: {
+            calibration?: string;
+            uncalibrated?: boolean;
+            /** @enum {string} */
+            units?: "m" | "cm" | "mm" | "unknown";
+            /** @enum {string} */
+            lens?: "opencv" | "fisheye";
+            image_size?: string;
+            /** @enum {string} */
+            fit?: "stretched" | "cropped" | "turned-left" | "turned-right";
+            /** @enum {string} */
+            orientation?: "as-stored" | "as-shown";
+            pair?: {
+                [key: string]: string;
+            };
+            leave_out?: string[];
+            /** Format: double */
+            fps?: number;
+            stride?: number;
+            region?: number[];
+            offset?: {
+                [key: string]: number;
+            };
+            labels?: string;
+            detections?: string[];
+            camera?: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AnyCalibration: {
+            readonly version: number;
+            cameras: components["schemas"]["AnyCamera"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AnyCalibrationRequest: {
+            cameras: components["schemas"]["AnyCameraRequest"][];
+        };
+        /** @description In a sequence that is not calibrated yet, a camera may lack its pose, or its lens too. */
+        AnyCamera: {
+            name: string;
+            width: number;
+            height: number;
+            /** @enum {string} */
+            model?: "opencv" | "fisheye";
+            K?: number[][];
+            dist?: number[];
+            R?: number[][];
+            t?: number[];
+            /**
+             * Format: double
+             * @default 0
+             */
+            time_offset?: number;
+        };
+        /** @description In a sequence that is not calibrated yet, a camera may lack its pose, or its lens too. */
+        AnyCameraRequest: {
+            name: string;
+            width: number;
+            height: number;
+            /** @enum {string} */
+            model?: "opencv" | "fisheye";
+            K?: number[][];
+            dist?: number[];
+            R?: number[][];
+            t?: number[];
+            /**
+             * Format: double
+             * @default 0
+             */
+            time_offset?: number;
+        };
         /** @description A request's or an answer's fields. Rules live in services. */
         Attribute: {
             name: string;
@@ -662,33 +927,18 @@ export interface components {
             changes: components["schemas"]["SingleChangeRequest"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        BeginningRequest: {
+            server_folder?: string;
+            /** Format: int64 */
+            sequence?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Calibration: {
             readonly version: number;
             cameras: components["schemas"]["Camera"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
-        CalibrationRequest: {
-            cameras: components["schemas"]["CameraRequest"][];
-        };
-        /** @description A request's or an answer's fields. Rules live in services. */
         Camera: {
-            name: string;
-            width: number;
-            height: number;
-            /** @enum {string} */
-            model: "opencv" | "fisheye";
-            K: number[][];
-            dist: number[];
-            R: number[][];
-            t: number[];
-            /**
-             * Format: double
-             * @default 0
-             */
-            time_offset?: number;
-        };
-        /** @description A request's or an answer's fields. Rules live in services. */
-        CameraRequest: {
             name: string;
             width: number;
             height: number;
@@ -744,6 +994,19 @@ export interface components {
             name: string;
             size: components["schemas"]["SizeRequest"];
             attributes: components["schemas"]["AttributeRequest"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Clock: {
+            width: number;
+            height: number;
+            pictures: number;
+            /** Format: double */
+            first_s: number;
+            /** Format: double */
+            last_s: number;
+            /** Format: double */
+            period_s: number;
+            is_video: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Comment: {
@@ -923,6 +1186,21 @@ export interface components {
             points: components["schemas"]["Point"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Finished: {
+            sequence: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        FinishingRequest: {
+            /** @default  */
+            name?: string;
+            answers?: components["schemas"]["AnswersRequest"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Folders: {
+            above: string | null;
+            folders: string[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         FollowRequest: {
             /** Format: uuid */
             identity: string;
@@ -937,6 +1215,20 @@ export interface components {
              * @enum {string}
              */
             kind: "follow_walk";
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        FoundFile: {
+            path: string;
+            format: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        FoundView: {
+            name: string;
+            files: number;
+            is_video: boolean;
+            camera: string | null;
+            left_out: boolean;
+            clock: components["schemas"]["Clock"] | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Frames: {
@@ -976,6 +1268,36 @@ export interface components {
             change: {
                 [key: string]: unknown;
             };
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Import: {
+            id: number;
+            project: number;
+            sequence: number | null;
+            author: string;
+            server_folder: string;
+            uploading: boolean;
+            file_count: number;
+            size: number;
+            /** Format: date-time */
+            touched: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Inspection: {
+            suggested_name: string;
+            calibrations: components["schemas"]["FoundFile"][];
+            labels: components["schemas"]["FoundFile"][];
+            detections: components["schemas"]["FoundFile"][];
+            unrecognised: string[];
+            unrecognised_count: number;
+            views: components["schemas"]["FoundView"][];
+            calibration: string | null;
+            cameras: string[];
+            reading: string | null;
+            question: components["schemas"]["Question"] | null;
+            problem: string | null;
+            preview: components["schemas"]["Preview"] | null;
+            summary: components["schemas"]["Summary"] | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Job: {
@@ -1092,6 +1414,18 @@ export interface components {
             occluded: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Offsets: {
+            offsets: {
+                [key: string]: number;
+            };
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        OffsetsRequest: {
+            offsets: {
+                [key: string]: number;
+            };
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         OperationRequest: {
             /** Format: uuid */
             id: string;
@@ -1130,6 +1464,21 @@ export interface components {
             cuboid: components["schemas"]["CuboidRequest"];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Preview: {
+            views: components["schemas"]["PreviewView"][];
+            /** Format: double */
+            fps: number;
+            region: number[] | null;
+            ground: number[] | null;
+            notes: string[];
+            doubts: string[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PreviewView: {
+            camera: components["schemas"]["AnyCamera"];
+            clock: components["schemas"]["Clock"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Progress: {
             sequence: number;
             done_frames: number;
@@ -1143,7 +1492,17 @@ export interface components {
             name: string;
             /** @enum {string} */
             role: "annotator" | "researcher" | "curator" | "admin";
-            can: ("view" | "edit" | "propose" | "calibrate" | "configure" | "export" | "manage")[];
+            can: ("view" | "edit" | "propose" | "import" | "calibrate" | "configure" | "export" | "manage")[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Question: {
+            option: string;
+            text: string;
+            choices: string[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Received: {
+            received: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RenumberRequest: {
@@ -1307,6 +1666,7 @@ export interface components {
             name: string;
             project: number;
             synthetic: boolean;
+            calibrated: boolean;
             camera_count: number;
             frame_count: number;
             /** Format: double */
@@ -1318,11 +1678,12 @@ export interface components {
             name: string;
             project: number;
             synthetic: boolean;
+            calibrated: boolean;
             camera_count: number;
             frame_count: number;
             /** Format: double */
             duration_s: number;
-            can: ("view" | "edit" | "propose" | "calibrate" | "configure" | "export" | "manage")[];
+            can: ("view" | "edit" | "propose" | "import" | "calibrate" | "configure" | "export" | "manage")[];
             region: number[] | null;
             calibration: components["schemas"]["Calibration"];
             frames: components["schemas"]["Frames"];
@@ -1343,6 +1704,12 @@ export interface components {
             /** @default true */
             extend?: boolean;
             own_size?: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Setup: {
+            sequence: components["schemas"]["Sequence"];
+            preview: components["schemas"]["Preview"];
+            reference: string | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Sheet: {
@@ -1443,6 +1810,12 @@ export interface components {
             crops: components["schemas"]["ReviewCrop"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Summary: {
+            frame_count: number;
+            labels: string | null;
+            box_count: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         SwapRequest: {
             /** Format: uuid */
             identity: string;
@@ -1504,6 +1877,18 @@ export interface components {
             target: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Upload: {
+            path: string;
+            /** Format: int64 */
+            size: number;
+            /** Format: int64 */
+            modified: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        UploadingRequest: {
+            uploading: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Window: {
             revision: number;
             tracks: components["schemas"]["Track"][];
@@ -1517,6 +1902,225 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    imports_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                import_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
+    imports_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                import_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UploadingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
+    imports_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                import_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    imports_files_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                import_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"][];
+                };
+            };
+        };
+    };
+    imports_files_update: {
+        parameters: {
+            query: {
+                modified: number;
+                offset: number;
+                path: string;
+                size: number;
+            };
+            header?: never;
+            path: {
+                import_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Received"];
+                };
+            };
+        };
+    };
+    imports_finish_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                import_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["FinishingRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Finished"];
+                };
+            };
+        };
+    };
+    imports_inspection_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                import_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AnswersRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inspection"];
+                };
+            };
+        };
+    };
+    imports_moment_retrieve: {
+        parameters: {
+            query: {
+                fps?: number;
+                recording: string;
+                step?: number;
+                time: number;
+                width?: number;
+            };
+            header?: never;
+            path: {
+                import_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+        };
+    };
+    imports_sound_offsets_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                import_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AnswersRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offsets"];
+                };
+            };
+        };
+    };
     jobs_list: {
         parameters: {
             query?: never;
@@ -1656,6 +2260,52 @@ export interface operations {
             };
         };
     };
+    projects_imports_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"][];
+                };
+            };
+        };
+    };
+    projects_imports_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["BeginningRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
     projects_labelling_retrieve: {
         parameters: {
             query?: never;
@@ -1748,6 +2398,29 @@ export interface operations {
             };
         };
     };
+    projects_server_folders_retrieve: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Folders"];
+                };
+            };
+        };
+    };
     sequences_list: {
         parameters: {
             query?: never;
@@ -1829,7 +2502,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Calibration"][];
+                    "application/json": components["schemas"]["AnyCalibration"][];
                 };
             };
         };
@@ -1845,7 +2518,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["CalibrationRequest"];
+                "application/json": components["schemas"]["AnyCalibrationRequest"];
             };
         };
         responses: {
@@ -1854,7 +2527,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Calibration"];
+                    "application/json": components["schemas"]["AnyCalibration"];
                 };
             };
         };
@@ -2057,6 +2730,33 @@ export interface operations {
             };
         };
     };
+    sequences_moment_retrieve: {
+        parameters: {
+            query: {
+                fps?: number;
+                recording: string;
+                step?: number;
+                time: number;
+                width?: number;
+            };
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+        };
+    };
     sequences_notes_retrieve: {
         parameters: {
             query?: never;
@@ -2074,6 +2774,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Notes"];
+                };
+            };
+        };
+    };
+    sequences_offsets_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OffsetsRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnyCalibration"];
                 };
             };
         };
@@ -2371,6 +3096,27 @@ export interface operations {
             };
         };
     };
+    sequences_setup_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
+                };
+            };
+        };
+    };
     sequences_snap_create: {
         parameters: {
             query?: never;
@@ -2392,6 +3138,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Snapped"];
+                };
+            };
+        };
+    };
+    sequences_sound_offsets_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offsets"];
                 };
             };
         };

@@ -203,6 +203,7 @@ export async function openTestEditor(server: LabelServer, options: Options = {})
     id: 1,
     name: "test",
     project: 1,
+    calibrated: true,
     synthetic: true,
     camera_count: 1,
     frame_count: CLOCK.count,

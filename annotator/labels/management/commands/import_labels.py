@@ -10,12 +10,13 @@ from annotator.scenes.selectors import sequence_named
 
 
 class Command(BaseCommand):
-    help = "Import verified tracks from a CSV of frame,id,x,y and optional z,length,width,height,yaw,class,score."
+    help = "Import verified tracks: a CSV of frame,id,x,y and more, PETS's XML, or an annotations_positions folder."
 
     def add_arguments(self, parser: CommandParser) -> None:
         arguments.add_sequence(parser)
         parser.add_argument("file", type=Path, metavar="FILE")
+        arguments.add_camera(parser)
 
-    def handle(self, *, sequence: str, project: str | None, file: Path, **_: Any) -> None:
-        labels = import_labels(sequence_named(sequence, project), local_user(), file)
-        self.stdout.write(f"Imported {labels.summary()}.")
+    def handle(self, *, sequence: str, project: str | None, file: Path, camera: str | None, **_: Any) -> None:
+        labels, notes = import_labels(sequence_named(sequence, project), local_user(), file, camera)
+        self.stdout.write("\n".join([f"Imported {labels.summary()}.", *notes]))

@@ -8,13 +8,15 @@ from annotator.scenes import selectors, services
 
 
 class Command(BaseCommand):
-    help = "Import 2D boxes from a CSV of frame,camera,left,top,width,height,score."
+    help = "Import 2D boxes as one set: CSVs of frame,camera,left,top,width,height,score, MOT det.txt or COCO results."
 
     def add_arguments(self, parser: CommandParser) -> None:
         arguments.add_sequence(parser)
-        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
         parser.add_argument("--name", metavar="SET", help="by default, the file's")
+        arguments.add_camera(parser)
 
-    def handle(self, *, sequence: str, project: str | None, file: Path, name: str | None, **_: Any) -> None:
-        stored = services.import_detections(selectors.sequence_named(sequence, project), file, name)
-        self.stdout.write(f"Imported {stored.box_count:,} boxes as the set {stored.name}.")
+    def handle(self, *, sequence: str, project: str | None, files: list[Path], **options: Any) -> None:
+        into = selectors.sequence_named(sequence, project)
+        stored, notes = services.import_detections(into, files, options["name"], options["camera"])
+        self.stdout.write("\n".join([f"Imported {stored.box_count:,} boxes as the set {stored.name}.", *notes]))

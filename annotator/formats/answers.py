@@ -1,0 +1,38 @@
+"""What a user can say about an import. Each is an option of `import_sequence`, and a field on the import page."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from calibration.reframing import Fit
+from calibration.region import Region
+
+RECORDED: Literal["recorded"] = "recorded"
+# For pictures that are turned for display: which way up they were when the camera was calibrated.
+ORIENTATIONS = AS_STORED, AS_SHOWN = ("as-stored", "as-shown")
+MAX_STRIDE = 100_000
+
+
+@dataclass(frozen=True)
+class Answers:
+    calibration: Path | None = None
+    uncalibrated: bool = False
+    units: str | None = None
+    lens: str | None = None
+    image_size: tuple[int, int] | Literal["recorded"] | None = None
+    fit: Fit | None = None
+    orientation: str | None = None
+    # The camera of each recording; the empty name leaves a recording uncalibrated.
+    pair: Mapping[str, str] = field(default_factory=dict)
+    # Recordings, and cameras that have none.
+    leave_out: Collection[str] = ()
+    fps: float | None = None
+    stride: int = 1
+    region: Region | None = None
+    # Seconds, by camera.
+    offset: Mapping[str, float] = field(default_factory=dict)
+    labels: Path | None = None
+    detections: Sequence[Path] = ()
+    # Whose boxes a file of one camera holds.
+    camera: str | None = None

@@ -1,0 +1,135 @@
+"""What a folder holds: calibrations, recordings, labels and boxes, however they are arranged."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from natsort import natsorted
+
+from annotator.formats import wildtrack
+from annotator.formats.recording_files import RecordingFiles, find_recordings
+from annotator.formats.registry import DETECTION_READERS, LABEL_READERS, Reader, reader_of
+from calibration.errors import InputError, Question
+from calibration.readers import registry as calibrations
+from calibration.readers.registry import Source
+from calibration.readers.wildtrack import RAW
+
+MAX_FILES = 2_000_000
+_MAX_DEPTH = 32
+_COMPANIONS = {"case.json", "grid.json", "frames.txt"}
+
+
+@dataclass(frozen=True)
+class Survey:
+    root: Path
+    # Where the scene's own files are, such as `case.json`. That may be one folder among several that were uploaded.
+    home: Path
+    calibrations: list[Source]
+    recordings: list[RecordingFiles]
+    # The title of each one's format.
+    labels: dict[Path, str]
+    detections: dict[Path, str]
+    unrecognised: list[Path]
+
+
+def is_litter(name: str) -> bool:
+    """What operating systems leave in folders and archives."""
+    return name.startswith(".") or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def _walk(root: Path, may_read: Callable[[Path], bool]) -> dict[Path, list[str]]:
+    """The names of the files in each folder. Data sets are often put together from links, so those are followed."""
+    found: dict[Path, list[str]] = {}
+    waiting, visited, count = [root], set[Path](), 0
+    while waiting:
+        folder = waiting.pop()
+        if folder.resolve() in visited or not os.access(folder, os.R_OK | os.X_OK):
+            continue
+        if len(folder.parts) - len(root.parts) > _MAX_DEPTH:
+            raise InputError(f"the folders are nested more than {_MAX_DEPTH} deep", root)
+        visited.add(folder.resolve())
+        found[folder] = []
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if (count := count + 1) > MAX_FILES:
+                    raise InputError(f"there are more than {MAX_FILES:,} files here; choose one scene's folder", root)
+                if is_litter(entry.name):
+                    continue
+                if (entry.is_symlink() or entry.is_dir()) and not may_read(Path(entry)):
+                    raise InputError("this leads outside the folders that may be imported", Path(entry))
+                if entry.is_dir():
+                    waiting.append(Path(entry))
+                elif entry.is_file():
+                    found[folder].append(entry.name)
+        found[folder].sort()
+    return found
+
+
+def survey(root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> Survey:
+    if not root.is_dir():
+        raise InputError("this is a file, but a scene is a folder" if root.exists() else "no such folder", root)
+    files = _walk(root := root.absolute(), may_read)
+    # An archive, or a folder dropped on the page, wraps the scene in one more.
+    while not files.get(root, [""]) and len(inner := [each for each in files if each.parent == root != each]) == 1:
+        if inner[0].name in ("frames", "Image_subsets", "calibrations", wildtrack.LABELS):
+            break
+        del files[root]
+        root = inner[0]
+    recordings = find_recordings(root, files)
+    label_folders = _titles(files, LABEL_READERS)
+    recorded = {each.folder: set[str]() for each in recordings}
+    for each in recordings:
+        recorded[each.folder].update(each.file_names)
+    others: list[Path] = natsorted(
+        folder / name
+        for folder, names in files.items()
+        if folder not in label_folders
+        for name in names
+        if name not in recorded.get(folder, ()) and name not in _COMPANIONS
+    )
+    sources = calibrations.find(files, others)
+    parts = {part for source in sources for part in source.parts}
+    boxes = _titles(others, DETECTION_READERS)
+    labels = _titles([path for path in others if path not in boxes], LABEL_READERS)
+    known = parts | boxes.keys() | labels.keys()
+    unrecognised = [path for path in others if path not in known and not (parts - {root}) & set(path.parents[:2])]
+    return Survey(
+        root, _home(root, files, recordings), sources, recordings, label_folders | labels, boxes, unrecognised
+    )
+
+
+def _titles(paths: Iterable[Path], readers: Sequence[Reader[Any]]) -> dict[Path, str]:
+    return {path: reader.title for path in paths if (reader := reader_of(path, readers))}
+
+
+def _home(root: Path, files: dict[Path, list[str]], recordings: list[RecordingFiles]) -> Path:
+    scenes = [folder for folder in files if "case.json" in files[folder] or folder / "calibrations" in files]
+    if len(scenes) == 1 and all(each.folder.is_relative_to(scenes[0]) for each in recordings):
+        return scenes[0]
+    return root
+
+
+def calibration_at(path: Path) -> Source:
+    """The calibration that a user means by a file or a folder."""
+    if not path.is_dir():
+        return calibrations.at(path)
+    if source := the_calibration(survey(path)):
+        return source
+    raise InputError(calibrations.not_recognised(), path)
+
+
+def the_calibration(found: Survey) -> Source | None:
+    """The only one, or the one that a known layout puts first."""
+    usual = [found.home / "cameras.json", found.home / "calibrations", found.root]
+    if any(each.is_video for each in found.recordings):
+        usual.insert(1, found.home / "calibrations" / RAW)
+    by_path = {source.path: source for source in found.calibrations}
+    for path in usual:
+        if path in by_path and (path != found.root or by_path[path].format.takes == "folder"):
+            return by_path[path]
+    if len(found.calibrations) > 1:
+        paths = [str(source.path.relative_to(found.root)) for source in found.calibrations]
+        raise Question("there are several calibrations here", "calibration", paths[:10], found.root)
+    return next(iter(found.calibrations), None)

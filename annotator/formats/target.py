@@ -1,0 +1,62 @@
+"""What a reader of labels or boxes knows of the sequence that they go into."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from annotator.formats.footage import Playback
+from annotator.formats.pairing import plain_name
+from calibration.camera import AnyCamera
+from calibration.errors import InputError, Question
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    playback: Playback[AnyCamera]
+    # The user's word on which camera a file of one camera's boxes belongs to.
+    camera: str | None = None
+    # Readers add what the user should know.
+    notes: list[str] = field(default_factory=list)
+    # The sequence has only some of the recordings' frames.
+    strided: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return [camera.name for camera in self.playback.cameras]
+
+    @cached_property
+    def frames(self) -> Container[int] | None:
+        """The frames that a label may name; None where the sequence takes its frames from the file."""
+        frames: list[int] = self.playback.instants.frame.tolist()
+        if self.strided:
+            return range(max(self.playback.picture_numbers(each)[-1] for each in range(len(self.names))) + 1)
+        return set(frames) or None
+
+    @cached_property
+    def pictures(self) -> list[Container[int]] | None:
+        """The same for boxes, by camera."""
+        if self.frames is None:
+            return None
+        recordings = self.playback.recordings
+        return [set(each.numbers.tolist()) if each else self.frames for each in recordings]
+
+    def named_in(self, path: Path) -> int | None:
+        """The camera that a file's name starts or ends with, or one of its two folders is named after."""
+        keys = [plain_name(name) for name in self.names]
+        for words in map(plain_name, [path.stem, *(folder.name for folder in path.parents[:2])]):
+            if found := [key for key in keys if key and key in (words[: len(key)], words[-len(key) :])]:
+                return keys.index(max(found, key=len))
+        return None
+
+    def camera_of(self, path: Path, usual: int | None = None) -> int:
+        """For a file that holds one camera's boxes, and does not say whose."""
+        if self.camera:
+            names = [name.casefold() for name in self.names]
+            if self.camera.casefold() not in names:
+                raise InputError(f"unknown camera {self.camera}; the cameras are {', '.join(self.names)}")
+            return names.index(self.camera.casefold())
+        for index in (self.named_in(path.absolute()), usual, 0 if len(self.names) == 1 else None):
+            if index is not None:
+                return index
+        raise Question(f"nothing says which camera {path.name} belongs to", "camera", self.names, path)

@@ -1,0 +1,94 @@
+"""A calibration, labels or boxes for a sequence that is stored already."""
+
+from dataclasses import replace
+from functools import cached_property
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotator.formats import registry
+from annotator.formats.answers import Answers
+from annotator.formats.assembly import chosen_source
+from annotator.formats.footage import Playback
+from annotator.formats.matching import Matching
+from annotator.formats.recordings import Recording
+from annotator.formats.scene import Scene
+from annotator.formats.survey import Survey
+from annotator.labels.importing import labels_for, store_labels
+from annotator.scenes import selectors, services
+from annotator.scenes.models import Sequence
+from calibration.camera import AnyCamera, all_placed
+from calibration.errors import InputError, Question
+from calibration.readers import cameras_json
+from calibration.readers.registry import Source
+
+
+class Addition:
+    """Has the steps of an `Assembly`, with the sequence's own cameras in place of recordings to be found."""
+
+    def __init__(self, sequence: Sequence, found: Survey, answers: Answers) -> None:
+        self.sequence, self.found, self.answers = sequence, found, answers
+        self._playback = selectors.playback_of(sequence)
+
+    @cached_property
+    def source(self) -> Source | None:
+        return chosen_source(self.found, self.answers)
+
+    @cached_property
+    def matching(self) -> Matching | None:
+        names = [each.name for each in self._playback.cameras]
+        return Matching(self.source, names, self.answers) if self.source else None
+
+    def _calibrated(self, camera: AnyCamera, recording: Recording | None) -> AnyCamera:
+        """A camera that the new calibration has nothing for stays as it is, and every camera keeps its clock."""
+        matching = self.matching
+        if matching and camera.name not in matching.pairs:
+            raise Question(f"which of the calibration's cameras is {camera.name}", "pair", [f"{camera.name}=CAMERA"])
+        if not (matching and matching.pairs[camera.name]):
+            return camera
+        new = matching.for_view(camera.name, (camera.width, camera.height), recording.turns if recording else 0)
+        return replace(new, name=camera.name, time_offset=camera.time_offset)
+
+    @cached_property
+    def views(self) -> Scene:
+        old, matching = self._playback, self.matching
+        cameras = cameras_json.checked([*map(self._calibrated, old.cameras, old.recordings)])
+        if self.sequence.calibrated and not all_placed(cameras):
+            raise InputError("this calibration has no poses, and the sequence cannot lose those that it has")
+        mirrored = self.sequence.mirrored or bool(matching and matching.rig.mirrored)
+        notes = matching.notes if matching else []
+        return Scene(
+            cameras, [*old.recordings], self.sequence.fps, self.sequence.region, mirrored=mirrored, notes=notes
+        )
+
+    @cached_property
+    def scene(self) -> Scene:
+        views, answers = self.views, self.answers
+        playback = Playback(views.cameras, views.recordings, self._playback.instants, views.fps)
+        target = replace(selectors.target_of(self.sequence, answers.camera), playback=playback, notes=[*views.notes])
+        labels = labels_for(self.sequence, answers.labels, target) if answers.labels else None
+        detections = registry.read_detections(answers.detections, target) if answers.detections else None
+        return replace(views, labels=labels, detections=detections, notes=target.notes)
+
+    def store(self, author: User) -> None:
+        scene, sequence, answers = self.scene, self.sequence, self.answers
+        if not (self.source or scene.labels or scene.detections):
+            raise InputError("nothing is chosen to be added")
+        with transaction.atomic():
+            if self.source:
+                services.add_calibration(sequence, scene.cameras)
+                Sequence.objects.filter(pk=sequence.pk).update(mirrored=scene.mirrored)
+            if scene.labels and answers.labels:
+                store_labels(sequence, author, scene.labels, answers.labels)
+            if scene.detections:
+                services.store_detections(sequence, scene.detections, self._free_set_name())
+
+    def _free_set_name(self) -> str:
+        name, taken = (
+            services.set_name(self.answers.detections),
+            {each.name for each in selectors.imported_sets(self.sequence)},
+        )
+        return next(
+            each for number in count(1) if (each := f"{name[:90]} ({number})" if number > 1 else name) not in taken
+        )

@@ -1,0 +1,113 @@
+"""What the page shows of an import: all that can be told with the answers so far, and the next question."""
+
+from collections.abc import Iterable
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+from annotator.formats.assembly import Assembly
+from annotator.formats.recordings import Recording
+from annotator.formats.scene import Scene, instants_of, period_s
+from annotator.formats.survey import Survey
+from annotator.imports import services
+from annotator.imports.additions import Addition
+from annotator.imports.indexes import Unfinished
+from annotator.imports.models import Import
+from annotator.scenes.ground import ground_around
+from annotator.scenes.selectors import playback_of
+from calibration.camera import Camera
+from calibration.doubts import doubts_about
+from calibration.errors import InputError, Question
+from calibration.readers import cameras_json
+
+# After this long at indexing, a request answers with how far it has come.
+PATIENCE_S = 2.0
+_UNRECOGNISED_SHOWN = 10
+
+
+def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
+    with services.working_on(draft):
+        found = services.look_at(draft)
+        steps = services.assemble(draft, found, given, PATIENCE_S)
+        report: dict[str, Any] = _contents(found, draft) | {"cameras": []}
+        report |= dict.fromkeys(["calibration", "reading", "question", "problem", "preview", "summary"])
+        try:
+            _follow(steps, report)
+        except Unfinished as unfinished:
+            report["reading"] = str(unfinished)
+        except Question as question:
+            report["question"] = {"option": question.option, "text": question.cause, "choices": question.choices}
+        except InputError as error:
+            report["problem"] = services.as_the_user_knows(str(error), draft)
+    return report
+
+
+def _contents(found: Survey, draft: Import) -> dict[str, Any]:
+    def listing(titles: Iterable[tuple[Path, str]]) -> list[dict[str, str]]:
+        return [{"path": services.name_of(path, found), "format": title} for path, title in titles]
+
+    views: list[dict[str, Any]] = [
+        {"name": each.name, "files": len(each.file_names), "is_video": each.is_video} for each in found.recordings
+    ]
+    if draft.sequence:
+        views = [{"name": each.name, "files": 0, "is_video": False} for each in playback_of(draft.sequence).cameras]
+    return {
+        "suggested_name": "" if found.root == draft.root and not draft.server_folder else found.root.name[:100],
+        "calibrations": listing((source.path, source.format.title) for source in found.calibrations),
+        "labels": listing(found.labels.items()),
+        "detections": listing(found.detections.items()),
+        "unrecognised": [services.name_of(path, found) for path in found.unrecognised[:_UNRECOGNISED_SHOWN]],
+        "unrecognised_count": len(found.unrecognised),
+        "views": [view | {"camera": None, "left_out": False, "clock": None} for view in views],
+    }
+
+
+def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
+    """Each step's result goes into the report before the next can raise."""
+    report["calibration"] = steps.source and services.name_of(steps.source.path, steps.found)
+    report["cameras"] = list(steps.matching.cameras) if steps.matching else []
+    for view in report["views"]:
+        view["camera"] = steps.matching.pairs.get(view["name"]) if steps.matching else ""
+    if isinstance(steps, Assembly):
+        for view in report["views"]:
+            view["left_out"] = view["name"] not in steps.used
+        for view in report["views"]:
+            view["clock"] = None if view["left_out"] else _clock(steps.recordings[view["name"]], 1.0)
+    report["preview"] = preview(steps.views)
+    scene = steps.scene
+    instants = instants_of(scene) if isinstance(steps, Assembly) else playback_of(steps.sequence).instants
+    report["preview"]["notes"] = scene.notes
+    report["summary"] = {
+        "frame_count": len(instants),
+        "labels": scene.labels and scene.labels.summary(),
+        "box_count": len(scene.detections or ()),
+    }
+
+
+def _clock(recording: Recording, fps: float) -> dict[str, Any]:
+    return {
+        "width": recording.size[0],
+        "height": recording.size[1],
+        "pictures": len(recording.times),
+        "first_s": recording.times[0],
+        "last_s": recording.times[-1],
+        "period_s": period_s(recording, fps),
+        "is_video": bool(recording.video_timestamps),
+    }
+
+
+def preview(scene: Scene) -> dict[str, Any]:
+    """The views of a scene, for drawing a grid over them."""
+    records = cameras_json.to_records(scene.cameras)
+    placed = [camera for camera in scene.cameras if isinstance(camera, Camera)]
+    return {
+        "views": [
+            {"camera": record, "clock": each and _clock(each, scene.fps)}
+            for record, each in zip(records, scene.recordings, strict=True)
+        ],
+        "fps": scene.fps,
+        "region": scene.region and astuple(scene.region),
+        "ground": astuple(ground_around(placed, scene.region)) if placed else None,
+        "notes": scene.notes,
+        "doubts": list(doubts_about(scene.cameras, scene.region)),
+    }

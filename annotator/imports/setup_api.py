@@ -1,0 +1,56 @@
+"""A stored sequence's views and clocks. Unlike the editor's routes, these work before it is calibrated."""
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator.accounts.authentication import signed_in
+from annotator.accounts.roles import Action
+from annotator.formats.scene import Scene
+from annotator.formats.sound import offsets_by_sound
+from annotator.imports import serializers
+from annotator.imports.inspection import preview
+from annotator.imports.moments import JPEG, moment
+from annotator.rest import FileView
+from annotator.scenes import selectors, services
+from annotator.scenes.api import AnyCalibrationSerializer
+from annotator.scenes.models import Sequence
+
+
+def _views(sequence: Sequence) -> Scene:
+    playback = selectors.playback_of(sequence)
+    return Scene([*playback.cameras], [*playback.recordings], sequence.fps, sequence.region)
+
+
+class SetupView(APIView):
+    @extend_schema(responses=serializers.SetupSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
+        setup = {"sequence": sequence, "preview": preview(_views(sequence))}
+        return Response(serializers.SetupSerializer(setup | {"reference": selectors.reference_camera(sequence)}).data)
+
+
+class MomentView(FileView):
+    @extend_schema(parameters=[serializers.MomentQuery], responses=JPEG)
+    def get(self, request: Request, sequence_id: int) -> HttpResponse:
+        playback = selectors.playback_of(selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW))
+        query = serializers.MomentQuery.check(request.query_params)
+        reels = {camera.name: reel for camera, reel in zip(playback.cameras, playback.reels, strict=True)}
+        return moment(reels.get(query.pop("recording")), **query)
+
+
+class SoundView(APIView):
+    @extend_schema(request=None, responses=serializers.OffsetsSerializer)
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
+        return Response({"offsets": offsets_by_sound(_views(sequence).recorded)})
+
+
+class OffsetsView(APIView):
+    @extend_schema(request=serializers.OffsetsSerializer, responses={201: AnyCalibrationSerializer})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
+        calibration = services.set_offsets(sequence, serializers.OffsetsSerializer.check(request.data)["offsets"])
+        return Response(AnyCalibrationSerializer(calibration).data, status=201)

@@ -1,0 +1,25 @@
+"""Storing everything that an assembled scene holds, for the page and for `import_sequence` alike."""
+
+import uuid
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotator.accounts.models import Project
+from annotator.formats.assembly import Assembly
+from annotator.jobs.previews import start_previews
+from annotator.labels.importing import store_labels
+from annotator.scenes import services as scenes
+from annotator.scenes.models import Sequence
+
+
+def store_scene(project: Project, name: str, author: User, assembly: Assembly, key: uuid.UUID) -> Sequence:
+    scene, answers = assembly.scene, assembly.answers
+    with transaction.atomic():
+        sequence = scenes.create_sequence(project, name, scene, key=key)
+        if scene.labels and answers.labels:
+            store_labels(sequence, author, scene.labels, answers.labels)
+        if scene.detections:
+            scenes.store_detections(sequence, scene.detections, scenes.set_name(answers.detections))
+        start_previews(sequence, author)
+    return sequence

@@ -1,0 +1,55 @@
+"""Signs that a calibration was read right but is wrong: a pose the other way round, another up, another size."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from calibration.arrays import Floats
+from calibration.camera import AnyCamera, Camera
+from calibration.region import Region
+
+_SAMPLES = np.linspace(0.02, 0.98, 25)
+_SQUARE = np.stack(np.meshgrid(_SAMPLES, _SAMPLES), axis=-1).reshape(-1, 2)
+
+
+def ground_seen(camera: Camera) -> Floats:
+    """Points (n, 3) of the ground, spread evenly over the picture."""
+    points, hits = camera.cast_to_ground(_SQUARE * [camera.width, camera.height])
+    return points[hits]
+
+
+def _sees(camera: Camera, points: Floats) -> bool:
+    pixels, exists = camera.project(points)
+    return bool((exists & camera.in_picture(pixels)).any())
+
+
+def doubts_about(cameras: Sequence[AnyCamera], region: Region | None = None) -> Iterator[str]:
+    """A sentence for each kind of fault, naming the cameras that have it."""
+    faults: dict[str, list[str]] = {}
+    placed = [camera for camera in cameras if isinstance(camera, Camera)]
+    for camera in cameras:
+        if camera.K is not None and (np.abs(camera.K[:2, 2] / [camera.width, camera.height] - 0.5) > 0.3).any():
+            fault = "the principal point is far from the middle. Was it calibrated at another picture size?"
+            faults.setdefault(fault, []).append(camera.name)
+    for camera in placed:
+        if fault_of_pose := _fault_of_pose(camera, [other for other in placed if other is not camera], region):
+            faults.setdefault(fault_of_pose, []).append(camera.name)
+    for fault, names in faults.items():
+        more = f" and {len(names) - 6} more" if len(names) > 6 else ""
+        yield f"{', '.join(names[:6])}{more}: {fault}"
+
+
+def _fault_of_pose(camera: Camera, others: list[Camera], region: Region | None) -> str | None:
+    advice = "The ground must be z = 0, with z up, and R and t must take the world to the camera."
+    ground = ground_seen(camera)
+    if camera.centre[2] <= 0:
+        return f"it stands on or below the ground. {advice}"
+    if not len(ground):
+        return f"it sees none of the ground. {advice}"
+    if region:
+        inside = _SQUARE * [region.x1 - region.x0, region.y1 - region.y0] + [region.x0, region.y0]
+        if not (region.contains(ground).any() or _sees(camera, np.pad(inside, ((0, 0), (0, 1))))):
+            return "it sees none of the labelled region."
+    if others and not any(_sees(other, ground) for other in others):
+        return "no other camera sees any of the ground that it sees."
+    return None

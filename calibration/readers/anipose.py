@@ -1,0 +1,47 @@
+"""The TOML of Anipose and Pose2Sim: a table a camera."""
+
+from pathlib import Path
+from typing import Any
+
+from natsort import natsorted
+
+from calibration.readers.files import Mark, open_toml
+from calibration.readers.stated import Rig, stated
+from calibration.readers.values import Fields, Intrinsic, Numbers, Rotation, Side, Vector
+
+recognises = Mark((".toml",), r"(?m)^\s*matrix\s*=")
+_NOT_CAMERAS = {"metadata", "capture_volume", "charuco", "checkerboard"}
+
+
+class _Camera(Fields):
+    name: str
+    size: tuple[Side, Side]
+    matrix: Intrinsic
+    distortions: Numbers
+    rotation: Rotation
+    translation: Vector
+    fisheye: bool | None = None
+
+
+def read(path: Path) -> Rig:
+    document = open_toml(path)
+    keys = [key for key, value in document.read(dict[str, Any]).items() if isinstance(value, dict)]
+    tables = {key: document.read(_Camera, key) for key in natsorted(keys) if key not in _NOT_CAMERAS}
+    # Both write zeros for every pose after calibrating the lenses alone.
+    placed = any(any(table.translation) for table in tables.values())
+    cameras = [
+        stated(
+            path,
+            table.name,
+            width=table.size[0],
+            height=table.size[1],
+            model="fisheye" if table.fisheye else "opencv",
+            K=table.matrix,
+            dist=table.distortions,
+            R=table.rotation if placed else None,
+            t=table.translation if placed else None,
+        )
+        for table in tables.values()
+    ]
+    # Pose2Sim works in metres, and only it writes `fisheye = false`. Anipose's unit is that of the board.
+    return Rig(cameras, "m" if all(table.fisheye is False for table in tables.values()) else None)

@@ -1,0 +1,117 @@
+"""Every calibration format, and finding them among a user's files."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from natsort import natsorted
+
+from calibration.errors import InputError
+from calibration.readers import (
+    ai_city,
+    anipose,
+    cameras_json,
+    colmap,
+    easymocap,
+    invision,
+    kalibr,
+    multicam_gt,
+    opencv,
+    opensfm,
+    ros,
+    tsai,
+    wildtrack,
+)
+from calibration.readers.stated import Rig, name_of_file, named_twice
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    recognises: Callable[[Path], bool]
+    read: Callable[[Path], Rig]
+    # What the two functions take: a whole rig's "file" or "folder", or the file of one "camera".
+    takes: str = "file"
+
+
+# The first that recognises a path gets it.
+FORMATS = [
+    Format("cameras.json", cameras_json.recognises, cameras_json.read_rig),
+    Format("Wildtrack or MultiviewX", wildtrack.recognises, wildtrack.read, "folder"),
+    Format("Wildtrack's raw videos", wildtrack.recognises_raw, wildtrack.read_raw, "folder"),
+    Format("Tsai XML", tsai.recognises, tsai.read, "camera"),
+    Format("COLMAP", colmap.recognises, colmap.read, "folder"),
+    Format("OpenSfM", opensfm.recognises, opensfm.read),
+    Format("Invision", invision.recognises, invision.read, "camera"),
+    Format("AI City 2025", ai_city.recognises_2025, ai_city.read_2025),
+    Format("AI City 2024", ai_city.recognises_2024, ai_city.read_2024, "camera"),
+    Format("EasyMocap", easymocap.recognises, easymocap.read, "folder"),
+    Format("OpenCV FileStorage", opencv.recognises, opencv.read, "camera"),
+    Format("multicam-gt or SCOUT", multicam_gt.recognises_one, multicam_gt.read_one, "camera"),
+    Format("multicam-gt", multicam_gt.recognises_keyed, multicam_gt.read_keyed),
+    Format("Kalibr", kalibr.recognises, kalibr.read),
+    Format("ROS camera_info", ros.recognises, ros.read, "camera"),
+    Format("Anipose or Pose2Sim", anipose.recognises, anipose.read),
+]
+
+
+@dataclass(frozen=True)
+class Source:
+    """One calibration: a file or a folder, or the files of its cameras."""
+
+    format: Format
+    path: Path
+    parts: tuple[Path, ...]
+
+    def read(self) -> Rig:
+        rigs = [self.format.read(part) for part in self.parts]
+        cameras = [camera for rig in rigs for camera in rig.cameras]
+        if not cameras:
+            raise InputError("there is no camera in it", self.path)
+        # Files that were made from one template often keep its name inside.
+        if named_twice([camera.name for camera in cameras]) and len(cameras) == len(self.parts):
+            names = map(name_of_file, self.parts)
+            cameras = [camera.model_copy(update={"name": name}) for camera, name in zip(cameras, names, strict=True)]
+        if twice := named_twice([camera.name for camera in cameras]):
+            raise InputError(f"two cameras are named {twice}", self.path)
+        return replace(rigs[0], cameras=cameras, notes=[note for rig in rigs for note in rig.notes])
+
+
+def _format_of(path: Path, is_folder: bool) -> Format | None:
+    return next((each for each in FORMATS if (each.takes == "folder") == is_folder and each.recognises(path)), None)
+
+
+def find(folders: Iterable[Path], files: Iterable[Path]) -> list[Source]:
+    """The calibrations among these paths, those nearest the top first."""
+    sources = [Source(found, path, (path,)) for path in folders if (found := _format_of(path, is_folder=True))]
+    claimed = {source.path for source in sources}
+    single = [(path, found) for path in natsorted(files) if (found := _format_of(path, is_folder=False))]
+    counts = Counter((path.parent, found) for path, found in single)
+    groups: dict[tuple[Path, Format], list[Path]] = {}
+    for path, found in single:
+        # Wildtrack's lenses are OpenCV's files too.
+        if found.takes == "camera" and claimed & set(path.parents[:2]):
+            continue
+        # A camera's file lies with the other cameras' files, or alone in that camera's folder.
+        home = path if found.takes == "file" else path.parents[counts[path.parent, found] == 1]
+        groups.setdefault((home, found), []).append(path)
+    sources += [Source(found, home if paths[1:] else paths[0], tuple(paths)) for (home, found), paths in groups.items()]
+    return sorted(sources, key=lambda source: (len(source.path.parts), source.format is not FORMATS[0], source.path))
+
+
+def at(path: Path) -> Source:
+    """The calibration that a user means by a file. One file of a folder's format stands for that folder."""
+    if not path.is_file():
+        raise InputError("no such file or folder", path)
+    if found := _format_of(path, is_folder=False):
+        return Source(found, path, (path,))
+    for folder in path.absolute().parents[:2]:
+        if found := _format_of(folder, is_folder=True):
+            return Source(found, folder, (folder,))
+    raise InputError(not_recognised(), path)
+
+
+def not_recognised() -> str:
+    titles = ", ".join(each.title for each in FORMATS)
+    return f"this is empty, cut off, not UTF-8 or not a calibration in a known format ({titles})"

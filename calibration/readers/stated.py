@@ -1,0 +1,99 @@
+"""What every calibration reader gives: as much as the file states, in our conventions but the file's own unit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, FiniteFloat, ValidationError, model_validator
+
+from calibration.camera import AnyCamera, Camera, UnplacedCamera
+from calibration.errors import InputError
+from calibration.lens import LENSES
+from calibration.readers.files import describe
+from calibration.readers.values import Fields, Intrinsic, LensModel, Name, Numbers, Rotation, Side, Vector
+
+MAX_OFFSET_S = 1e6
+
+
+class StatedCamera(Fields):
+    name: Name
+    width: Side | None = None
+    height: Side | None = None
+    # None beside a K: there are four coefficients, which could be either model's.
+    model: LensModel | None = None
+    K: Intrinsic | None = None
+    dist: Numbers = []
+    R: Rotation | None = None
+    t: Vector | None = None
+    time_offset: Annotated[FiniteFloat, Field(ge=-MAX_OFFSET_S, le=MAX_OFFSET_S)] = 0.0
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if (self.R is None) != (self.t is None) or (self.R and not self.K):
+            raise ValueError("a pose needs both R and t, and a K")
+        if (self.width is None) != (self.height is None):
+            raise ValueError("the picture's size needs both a width and a height")
+        LENSES[self.model or "opencv"](self.dist)
+        return self
+
+    def camera(self) -> AnyCamera:
+        """Once its size and lens model are known."""
+        assert self.width
+        assert self.height
+        if self.K is None or self.model is None:
+            return UnplacedCamera(self.name, self.width, self.height, time_offset=self.time_offset)
+        optics = (self.name, self.width, self.height, LENSES[self.model](self.dist), np.array(self.K))
+        if self.R is None:
+            return UnplacedCamera(*optics, self.time_offset)
+        rotation, translation = np.array(self.R), np.array(self.t)
+        # Rays use the transpose as the inverse, which a matrix typed to a few decimals is not.
+        if not np.allclose(rotation @ rotation.T, np.eye(3), rtol=0, atol=1e-9):
+            left, _, right = np.linalg.svd(rotation)
+            # The camera stays where it stands: at map coordinates, the old t would move it by metres.
+            rotation, translation = left @ right, left @ right @ np.linalg.solve(rotation, translation)
+        return Camera(*optics, rotation, translation, self.time_offset)
+
+
+@dataclass(frozen=True)
+class Rig:
+    cameras: list[StatedCamera]
+    # The unit of t, where the format has one.
+    units: str | None = None
+    # Every picture of a reconstruction is listed, and most are of no fixed camera.
+    reconstruction: bool = False
+    # The file's world was left-handed, and ours is its mirror image in y.
+    mirrored: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def stated(path: Path, name: str, line: int | None = None, **fields: Any) -> StatedCamera:
+    """Every reader ends here, so all share these checks. The lens is OpenCV's unless `model` says otherwise."""
+    plain = {key: value.tolist() if isinstance(value, np.ndarray) else value for key, value in fields.items()}
+    try:
+        return StatedCamera.model_validate({"name": name, "model": "opencv", **plain})
+    except ValidationError as error:
+        raise InputError(f"camera {name[:100]}: {describe(error)}", path, line) from error
+
+
+def name_of_file(path: Path) -> str:
+    """For a file that holds one camera and does not name it. Where all have one name, their folders differ."""
+    general = {"calibration", "calib", "camera_info", "camera", "intrinsics", "ost"}
+    return path.absolute().parent.name if path.stem.lower() in general else path.stem
+
+
+def names_of_pictures(paths: Sequence[str]) -> list[str]:
+    """For a reconstruction's pictures: a folder's name if it holds only one, and otherwise the file's."""
+    parts = [Path(path.replace("\\", "/")).with_suffix("").parts if path.strip("./\\") else ("",) for path in paths]
+    folders = ["_".join(each[:-1]) for each in parts]
+    return folders if all(folders) and len(set(folders)) == len(folders) else ["_".join(each) for each in parts]
+
+
+def named_twice(names: Sequence[str]) -> str | None:
+    seen: set[str] = set()
+    for name in names:
+        if name.casefold() in seen:
+            return name
+        seen.add(name.casefold())
+    return None
