@@ -8,7 +8,7 @@ from annotator.accounts.services import open_project
 from annotator.formats.assembly import read_scene
 from annotator.scenes.services import create_sequence
 from tests.editing import Editor
-from tests.scenes import write_scene
+from tests.scenes import write_backbone, write_scene
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -29,6 +29,11 @@ def scene_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scene")
     write_scene(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_backbone(tmp_path_factory):
+    return write_backbone(tmp_path_factory.mktemp("backbone"))
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """A small invented scene folder, for tests that need pictures, boxes and their truth."""
 
+import json
+
 import av
 import numpy as np
 from PIL import Image, ImageDraw
@@ -70,3 +72,15 @@ def write_scene(folder, frames=16, people=3, videos=False):
                 image.save(folder / "frames" / camera.name / f"{frame}.jpg")
     detections_csv.write(folder / "detections.csv", Detections.concatenate(detections), [each.name for each in cameras])
     return truth
+
+
+def write_backbone(folder):
+    """A tiny untrained network, in a folder as timm saves one."""
+    # Imported here, since torch takes seconds and most tests do not need it.
+    import timm.utils
+    from safetensors.torch import save_file
+
+    (folder / "config.json").write_text(json.dumps({"architecture": "test_resnet"}))
+    timm.utils.random_seed(0)
+    save_file(timm.create_model("test_resnet").state_dict(), folder / "model.safetensors")
+    return folder

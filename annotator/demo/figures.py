@@ -101,7 +101,8 @@ class Crowd:
             margin = 0.2 * px_per_m[index].max()
             left, top = np.maximum(outline.min(axis=0) - margin, 0).astype(int)
             right, bottom = np.minimum(outline.max(axis=0) + margin, [camera.width, camera.height]).astype(int)
-            if not exists[index].all() or right <= left or bottom <= top:
+            # Beside the camera, a body is stretched without bound.
+            if not exists[index].all() or margin > camera.height or right <= left or bottom <= top:
                 continue
             window, corner = np.s_[top:bottom, left:right], np.array([left, top])
             patch = _with_shadow(picture[window], shadows[index] - corner, 0.05 * px_per_m[index].mean())

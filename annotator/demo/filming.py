@@ -1,5 +1,6 @@
 """The demo as an ordinary scene folder, with simulated boxes and the truth beside it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -11,7 +12,8 @@ from annotator.demo.figures import Crowd
 from annotator.formats import detections_csv, scene_folder, tracks_csv
 from annotator.tables import Instants
 from annotator.vision.progress import Progress
-from annotator.vision.simulation import observe, walk
+from annotator.vision.simulation import Habits, observe, walk
+from calibration.camera import Camera
 from calibration.readers import cameras_json
 from calibration.region import Region
 
@@ -20,10 +22,20 @@ FRAMES = 120
 PEOPLE = 24
 
 
-def film(folder: Path, progress: Progress, frames: int = FRAMES) -> None:
-    rng, cameras = np.random.default_rng(7), hall.cameras()
+def film(
+    folder: Path,
+    progress: Progress,
+    frames: int = FRAMES,
+    *,
+    cameras: Sequence[Camera] = (),
+    people: int = PEOPLE,
+    habits: Habits | None = None,
+    seed: int = 7,
+) -> None:
+    """The defaults are the demo's."""
+    rng, cameras = np.random.default_rng(seed), cameras or hall.cameras()
     instants = Instants(np.arange(frames), np.arange(frames) / FPS)
-    truth = walk(rng, instants, hall.WALKED, PEOPLE, hall.PILLARS)
+    truth = walk(rng, instants, hall.WALKED, people, hall.PILLARS, habits)
     folder.mkdir(parents=True, exist_ok=True)
     cameras_json.write(folder / "cameras.json", cameras)
     scene_folder.write_case(folder, FPS, Region(0, 0, hall.LENGTH_M, hall.WIDTH_M))

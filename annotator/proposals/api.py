@@ -7,12 +7,15 @@ from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
+from annotator.appearance.selectors import model_in_use
+from annotator.appearance.serializers import ModelNameSerializer
 from annotator.jobs.api import JobSerializer
 from annotator.proposals import services
 from annotator.proposals.planning import DEFAULT_RATE, RunRequest, plan_run
 from annotator.proposals.snapping import snap_to_detections
 from annotator.rest import CuboidSerializer, FrameField, NumberField, Shape
 from annotator.scenes.selectors import imported_sets, sequence_for
+from annotator.vision.methods import METHODS, POOLINGS
 
 
 class RunSerializer(Shape):
@@ -22,6 +25,9 @@ class RunSerializer(Shape):
     detection_set = serializers.IntegerField(required=False, allow_null=True)
     detect = serializers.BooleanField(required=False)
     appearance = serializers.BooleanField(required=False)
+    adapt = serializers.BooleanField(required=False)
+    method = serializers.ChoiceField(METHODS, required=False)
+    pooling = serializers.ChoiceField(POOLINGS, required=False)
     tracker_model = serializers.IntegerField(required=False, allow_null=True)
 
 
@@ -46,6 +52,7 @@ class TrackerModelSerializer(Shape):
 class RunOptionsSerializer(Shape):
     tracker_models = TrackerModelSerializer(many=True)
     detection_sets = DetectionSetSerializer(many=True)
+    appearance_model = ModelNameSerializer(allow_null=True)
     detector = serializers.CharField()
     default_rate = serializers.FloatField()
 
@@ -81,6 +88,7 @@ class RunOptionsView(APIView):
         options = {
             "tracker_models": sequence.project.tracker_models.order_by("-pk"),
             "detection_sets": imported_sets(sequence),
+            "appearance_model": model_in_use(sequence),
             "detector": settings.DETECTOR,
             "default_rate": DEFAULT_RATE,
         }

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from django.conf import settings
 
+from annotator.appearance.models import AppearanceModel
+from annotator.appearance.selectors import model_in_use
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
 from annotator.proposals.models import TrackerModel
@@ -12,7 +14,8 @@ from annotator.scenes import detection_files
 from annotator.scenes.models import DetectionSet, Sequence
 from annotator.scenes.selectors import footage_of, imported_sets
 from annotator.tables import Instants
-from annotator.vision.costs import estimate_seconds
+from annotator.vision.costs import MOST_CROPS, detecting_seconds, tracking_seconds
+from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
 from calibration.arrays import Ints
 from calibration.errors import InputError
 
@@ -28,11 +31,16 @@ class RunRequest:
     detection_set: int | None = None
     detect: bool = False
     appearance: bool = True
+    # Whether to train the appearance model on these frames first.
+    adapt: bool = True
+    method: Method = "graph"
+    pooling: PoolingName = DEFAULT_POOLING
     tracker_model: int | None = None
 
 
 @dataclass(frozen=True)
 class Plan:
+    request: RunRequest
     footage: Footage
     instants: Instants
     # None where the detector is to be run.
@@ -40,6 +48,8 @@ class Plan:
     # Camera and frame of each picture that the detector has not seen yet, in frame order.
     to_detect: list[tuple[int, int]]
     with_appearance: bool
+    # None to start from the backbone.
+    appearance_model: AppearanceModel | None
     # None for the shipped weights.
     tracker_model: TrackerModel | None
     detecting_s: float
@@ -74,11 +84,14 @@ def plan_run(sequence: Sequence, request: RunRequest) -> Plan:
         boxes = len(instants) * len(footage.cameras) * _GUESSED_BOXES_PER_PICTURE
     size = max((camera.width, camera.height) for camera in footage.cameras)
     appearance = request.appearance and any(footage.recordings)
-    tracking_s = estimate_seconds(pictures_to_detect=0, picture_size=size, boxes=boxes, with_appearance=appearance)
-    all_s = estimate_seconds(
-        pictures_to_detect=len(to_detect), picture_size=size, boxes=boxes, with_appearance=appearance
-    )
-    return Plan(footage, instants, imported, to_detect, appearance, model, all_s - tracking_s, tracking_s)
+    if request.method == "can" and not appearance:
+        raise InputError("the CAN method tracks by appearance, so it needs pictures, with appearance switched on")
+    start = model_in_use(sequence) if appearance else None
+    if appearance and not request.adapt and start is None:
+        raise InputError("the project has no trained appearance model to use as it is; let this run train one")
+    crops = 0 if not appearance else boxes if request.method == "can" else min(boxes, MOST_CROPS)
+    detecting_s, tracking_s = detecting_seconds(len(to_detect), size), tracking_seconds(boxes, crops, request.adapt)
+    return Plan(request, footage, instants, imported, to_detect, appearance, start, model, detecting_s, tracking_s)
 
 
 def _imported_set(sequence: Sequence, request: RunRequest) -> DetectionSet | None:

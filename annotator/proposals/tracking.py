@@ -20,19 +20,30 @@ class Tracked:
 
 
 def track(sequence: Sequence, plan: Plan, source: DetectionSet, detections: Detections, progress: Progress) -> Tracked:
+    request, adaptation = plan.request, None
+    if plan.with_appearance:
+        progress("Loading the appearance model", 0)
+        # Importing timm takes seconds, which a run without appearance should not pay.
+        from annotator.appearance.adapting import Adaptation
+
+        adaptation = Adaptation(sequence, plan.footage, plan.appearance_model)
     solution = solve(
         plan.footage.cameras,
         plan.instants,
         detections,
-        pictures=plan.footage.read if plan.with_appearance else None,
-        backbone=settings.BACKBONE,
+        looks=adaptation.looks if adaptation else None,
+        adapt=request.adapt,
+        method=request.method,
+        pooling=request.pooling,
         tracker=settings.TRACKER,
         weights=plan.tracker_model.weights if plan.tracker_model else None,
         progress=progress,
     )
     about = {
-        "Tracker": settings.TRACKER or "graph network",
+        "Tracker": settings.TRACKER or {"graph": "graph network", "can": "the CAN paper's"}[request.method],
         "Tracker's weights": f"fine-tuned model {plan.tracker_model.pk}" if plan.tracker_model else "shipped",
-        "Appearance": settings.BACKBONE if plan.with_appearance else "not used",
+        "Appearance": adaptation.keep(plan.instants, detections, solution) if adaptation else "not used",
     }
+    if adaptation and adaptation.looks.used and not settings.TRACKER:
+        about["Pooling of tracks"] = "can" if request.method == "can" else request.pooling
     return Tracked(solution, about)

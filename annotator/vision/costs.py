@@ -4,7 +4,7 @@
 _MOST_ENLARGEMENT = 4 / 3
 _MOST_PIXELS = 960 * 540
 
-REID_STEPS = 150
+REID_STEPS, MOST_REID_STEPS = 200, 1_000_000
 MOST_CROPS = 6000
 
 _LOADING_S = 8.0
@@ -21,14 +21,13 @@ def detector_input_size(picture_size: tuple[int, int]) -> tuple[int, int]:
     return max(round(width * scale), 32), max(round(height * scale), 32)
 
 
-def estimate_seconds(
-    *, pictures_to_detect: int, picture_size: tuple[int, int], boxes: int, with_appearance: bool
-) -> float:
-    """`picture_size` is width and height. `boxes` is all that will be tracked, including those still to be found."""
-    seconds = _LOADING_S + boxes * _TRACKING_S_PER_BOX
-    if pictures_to_detect:
-        width, height = detector_input_size(picture_size)
-        seconds += pictures_to_detect * width * height / 1e6 * _DETECTION_S_PER_MEGAPIXEL
-    if with_appearance and boxes:
-        seconds += REID_STEPS * _REID_S_PER_STEP + min(boxes, MOST_CROPS) * _S_PER_CROP
-    return seconds
+def detecting_seconds(pictures: int, picture_size: tuple[int, int]) -> float:
+    """`picture_size` is width and height."""
+    width, height = detector_input_size(picture_size)
+    return pictures * width * height / 1e6 * _DETECTION_S_PER_MEGAPIXEL
+
+
+def tracking_seconds(boxes: int, crops: int, training: bool) -> float:
+    """With the default backbone. `crops` is how many of the boxes will be embedded."""
+    steps = min(REID_STEPS, crops) if training else 0
+    return _LOADING_S + boxes * _TRACKING_S_PER_BOX + steps * _REID_S_PER_STEP + crops * _S_PER_CROP

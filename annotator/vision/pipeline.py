@@ -6,20 +6,25 @@ from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from annotator.tables import Detections, Instants, Tracks
-from annotator.vision.plugins import load_plugin
+from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
+from annotator.vision.plugins import load_plugin, plugin_names
 from annotator.vision.progress import Progress, portion, silent
-from annotator.vision.reid.embedder import load_embedder
-from annotator.vision.reid.learning import Pictures, learn_appearance
+from annotator.vision.reid.card import DEFAULT_BACKBONE
+from annotator.vision.reid.embedder import Embedder
+from annotator.vision.reid.learning import learn_appearance
+from annotator.vision.reid.looks import Looks
+from annotator.vision.reid.samples import Pictures, of_boxes
+from annotator.vision.reid.teaching import TOO_FEW
 from annotator.vision.tracking.appearance import Appearance
+from annotator.vision.tracking.by_can import track_by_can
 from annotator.vision.tracking.linking import CONFIDENT_ROUNDS
 from annotator.vision.tracking.offline import OfflineTracker, Solution
 from annotator.vision.tracking.online import OnlineTracker, track_online
+from annotator.vision.tracking.reuniting import reunite
 from annotator.vision.tracking.scoring import Networks
 from calibration.camera import Camera
 from calibration.errors import InputError
 from calibration.region import Region
-
-DEFAULT_BACKBONE = "timm/resnet18.a1_in1k"
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +62,10 @@ def solve(
     *,
     pictures: Pictures | None = None,
     backbone: str = DEFAULT_BACKBONE,
+    looks: Looks | None = None,
+    adapt: bool = True,
+    method: Method = "graph",
+    pooling: PoolingName = DEFAULT_POOLING,
     progress: Progress = silent,
     online: bool = False,
     weights: Path | None = None,
@@ -64,33 +73,64 @@ def solve(
 ) -> Solution:
     """Everyone's tracks, with the boxes and the links behind them.
 
-    `backbone` names a timm model, a folder or an embedder plugin; `tracker` names a plugin to use instead of ours;
-    `weights` replaces the shipped ones. `progress` is called every second or two, and may raise to cancel.
+    `backbone` names a timm model, a folder, a trained model's file or an embedder plugin. To keep the model and its
+    embeddings afterwards, give `looks` instead of that and `pictures`. Without `adapt` the model is used as it is.
+    `tracker` names a plugin to use instead of ours; `weights` replaces the shipped ones. `progress` is called every
+    second or two, and may raise to cancel.
     """
-    if online and tracker:
-        raise InputError("the online mode is the built-in tracker's, so it cannot be combined with another")
+    if online + bool(tracker) + (method == "can") > 1:
+        raise InputError("the online mode, the CAN method and a tracker plugin cannot be combined; choose one")
+    if method == "can" and not (pictures or looks):
+        raise InputError("the CAN method tracks by appearance, so it needs pictures")
     networks = Networks.load(weights)
     if online:
-        if pictures:
+        if pictures or looks:
             logger.warning("Tracking online uses no pictures: learning appearance would look ahead.")
         tracks = track_online(OnlineTracker(cameras, networks), cameras, instants, detections, progress)
-        solution = Solution.bare(tracks, detections)
+        progress("Done", 1)
+        return Solution.bare(tracks, detections)
+
+    plugin: Tracker | None = load_plugin("trackers", tracker, Tracker) if tracker else None
+    if pictures and len(detections):
+        # First, so that a wrong name fails before any work is done.
+        progress("Loading the appearance model", 0)
+        looks = Looks(cameras, pictures, _load_embedder(backbone))
+    learned = None
+    if looks and len(detections):
+        cautious = OfflineTracker(networks, rounds=CONFIDENT_ROUNDS)
+        confident = cautious.solve(cameras, instants, detections, progress=portion(progress, 0, 0.05))
+        pooling = "can" if method == "can" else pooling
+        learned = learn_appearance(looks, detections, confident, adapt, pooling, portion(progress, 0.05, 0.9))
+        if learned is None:
+            logger.warning("Appearance is not used: there are %s.", TOO_FEW)
+        progress = portion(progress, 0.9, 1)
+
+    appearance = learned.appearance if learned else None
+    if plugin:
+        solution = Solution.bare(plugin.track(cameras, instants, detections, appearance, progress), detections)
+    elif method == "can":
+        if not (looks and learned and learned.odds):
+            raise InputError("the CAN method needs a model that tells these people apart; use the graph tracker")
+        solution = track_by_can(instants, detections, looks, learned.pooling, learned.odds, progress)
     else:
-        plugin: Tracker | None = load_plugin("trackers", tracker, Tracker) if tracker else None
-        appearance = None
-        if pictures and len(detections):
-            # First, so that a wrong name fails before any work is done.
-            progress("Loading the appearance model", 0)
-            embedder = load_embedder(backbone)
-            cautious = OfflineTracker(networks, rounds=CONFIDENT_ROUNDS)
-            confident = cautious.solve(cameras, instants, detections, progress=portion(progress, 0, 0.1))
-            appearance = learn_appearance(
-                cameras, detections, confident, pictures, embedder, portion(progress, 0.1, 0.9)
-            )
-            progress = portion(progress, 0.9, 1)
-        if plugin:
-            solution = Solution.bare(plugin.track(cameras, instants, detections, appearance, progress), detections)
-        else:
-            solution = OfflineTracker(networks).solve(cameras, instants, detections, appearance, progress)
+        solution = OfflineTracker(networks).solve(cameras, instants, detections, appearance, portion(progress, 0, 0.7))
+        if looks and learned:
+            samples = of_boxes(cameras, detections, solution.identity, solution.tracks)
+            embedded = looks.topped_up(samples, portion(progress, 0.7, 0.9))
+            if learned.odds:
+                solution = reunite(
+                    solution, instants, embedded, learned.pooling, learned.odds, portion(progress, 0.9, 1)
+                )
     progress("Done", 1)
     return solution
+
+
+def _load_embedder(name: str) -> Embedder:
+    """An installed plugin, a trained model's file, or the built-in model on a timm backbone by name or folder."""
+    if name in plugin_names("embedders"):
+        plugin: Embedder = load_plugin("embedders", name, Embedder)
+        return plugin
+    # Importing timm takes seconds, which a run without pictures should not pay.
+    from annotator.vision.reid.model import ReidModel
+
+    return ReidModel.open(name)

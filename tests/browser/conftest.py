@@ -1,4 +1,3 @@
-import json
 import shutil
 from pathlib import Path
 
@@ -7,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.editor_page import EditorPage, sign_in
 from tests.browser.server import PASSWORD, SequenceApi, Server
-from tests.scenes import write_scene
+from tests.scenes import write_backbone, write_scene
 
 TIMEOUT_MS = 30_000
 
@@ -36,14 +35,7 @@ def installation(request, tmp_path_factory, scene):
 @pytest.fixture(scope="session")
 def backbone(installation):
     """A tiny untrained network in place of the pretrained one."""
-    # Imported here, since torch takes seconds and most tests do not need it.
-    import timm.utils
-    from safetensors.torch import save_file
-
-    folder = Path(installation.environment["ANNOTATOR_BACKBONE"])
-    (folder / "config.json").write_text(json.dumps({"architecture": "test_resnet"}))
-    timm.utils.random_seed(0)
-    save_file(timm.create_model("test_resnet").state_dict(), folder / "model.safetensors")
+    write_backbone(Path(installation.environment["ANNOTATOR_BACKBONE"]))
 
 
 @pytest.fixture

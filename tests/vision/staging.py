@@ -5,6 +5,8 @@ import motmetrics
 import numpy as np
 
 from annotator.tables import Detections, Instants, Tracks
+from annotator.vision.reid.embedded import Embedded
+from annotator.vision.reid.samples import Samples
 from annotator.vision.simulation import Flaws, observe, walk
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
@@ -95,6 +97,24 @@ def painter(cameras, truth, asked=None):
         return canvas
 
     return picture
+
+
+class MeanColour:
+    """An embedder for the painter's people."""
+
+    def fit(self, examples, progress):
+        self.examples = examples
+
+    def embed(self, crops):
+        return crops[:, 32:96, 24:40].mean(axis=(1, 2)) - 100
+
+
+def embedded_as(vectors, person):
+    """Embeddings whose samples say nothing but whose they are."""
+    count = len(person)
+    ints, places = np.zeros(count, int), np.zeros((count, 3))
+    samples = Samples(ints, ints, person, ints, np.ones((count, 4)), places, places, np.ones(count), np.zeros(count))
+    return Embedded(samples, vectors)
 
 
 def overall_scores(scenes, results):

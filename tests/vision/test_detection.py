@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 from transformers import YolosConfig, YolosForObjectDetection, YolosImageProcessor
 
-from annotator.vision.costs import detector_input_size, estimate_seconds
+from annotator.vision.costs import detecting_seconds, detector_input_size, tracking_seconds
 from annotator.vision.detection import load_detector
 from calibration.errors import InputError
 
@@ -60,9 +60,8 @@ def test_small_pictures_are_enlarged_and_large_ones_shrunk(picture, seen):
     assert detector_input_size(picture) == seen
 
 
-@pytest.mark.parametrize(
-    "more", [{"pictures_to_detect": 200}, {"picture_size": (1920, 1080)}, {"boxes": 9000}, {"with_appearance": True}]
-)
-def test_the_estimate_grows_with_each_kind_of_work(more):
-    work = {"pictures_to_detect": 100, "picture_size": (360, 288), "boxes": 500, "with_appearance": False}
-    assert estimate_seconds(**work | more) > estimate_seconds(**work)
+def test_the_estimate_grows_with_each_kind_of_work():
+    assert 0 < detecting_seconds(100, (360, 288)) < detecting_seconds(200, (360, 288))
+    assert detecting_seconds(100, (360, 288)) < detecting_seconds(100, (1920, 1080))
+    work = [(500, 0, True), (9000, 0, True), (9000, 500, False), (9000, 500, True)]
+    assert (np.diff([tracking_seconds(*each) for each in work]) > 0).all()

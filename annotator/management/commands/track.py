@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from annotator import arguments
 from annotator.formats import loose_files, tracks_csv
 from annotator.progress_bar import progress_bar
+from annotator.vision.methods import add_appearance_options
 from calibration.errors import InputError
 
 
@@ -20,6 +21,8 @@ class Command(BaseCommand):
         parser.add_argument("--fps", type=arguments.positive_number, required=True, help="frame numbers per second")
         parser.add_argument("--out", type=Path, required=True, metavar="FILE")
         parser.add_argument("--frames", type=Path, metavar="DIR", help="pictures, to learn and use appearance")
+        parser.add_argument("--backbone", help="a timm model's name or folder, or a trained model's file")
+        add_appearance_options(parser)
         arguments.add_region(parser)
         parser.add_argument("--online", action="store_true", help="look no more than 1 s ahead")
         parser.add_argument("--weights", type=Path, metavar="FILE", help="instead of the shipped ones")
@@ -39,7 +42,10 @@ class Command(BaseCommand):
                 boxes,
                 region=options["region"],
                 pictures=footage.read if options["frames"] else None,
-                backbone=settings.BACKBONE,
+                backbone=options["backbone"] or settings.BACKBONE,
+                adapt=options["adapt"],
+                method=options["method"],
+                pooling=options["pooling"],
                 tracker=settings.TRACKER,
                 online=options["online"],
                 weights=options["weights"],

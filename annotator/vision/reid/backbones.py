@@ -7,34 +7,47 @@ from typing import Any
 import timm
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from torch import nn
+from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torch import Tensor, nn
 
 from annotator.vision.crops import CROP_HEIGHT, CROP_WIDTH
+from annotator.vision.reid.card import BACKBONES, Architecture
 from calibration.errors import InputError
 
 
-def load_backbone(name: str) -> nn.Module:
-    """A pooled feature extractor for crops. A folder holds timm's `config.json` and `model.safetensors`."""
+def load_backbone(name: str) -> tuple[Architecture, nn.Module]:
+    """By a short name, a hub name or a folder, which holds timm's `config.json` and `model.safetensors`."""
+    name = BACKBONES.get(name, name)
     try:
         # Given the name, timm itself would fall back to a pickle where there is no safetensors file.
         config, weights = (_file(name, file) for file in ("config.json", "model.safetensors"))
         about = json.loads(config.read_text())
-        known = {key: value for key, value in about.get("pretrained_cfg", {}).items() if key in ("mean", "std")}
-        options: dict[str, Any] = {
-            "num_classes": 0,
-            "pretrained_cfg_overlay": {**known, "state_dict": load_file(weights)},
-        }
-        options |= about.get("model_args", {})
-        architecture = Path(about["architecture"]).name.rpartition(":")[2]
-        if timm.get_pretrained_cfg_value(architecture, "fixed_input_size"):
-            options["img_size"] = (CROP_HEIGHT, CROP_WIDTH)
-        return timm.create_model(architecture, pretrained=True, **options)
+        colours = about.get("pretrained_cfg", {})
+        architecture = Architecture(
+            backbone=name,
+            name=about["architecture"],
+            model_args=about.get("model_args", {}),
+            mean=colours.get("mean", IMAGENET_DEFAULT_MEAN),
+            std=colours.get("std", IMAGENET_DEFAULT_STD),
+        )
+        return architecture, build_backbone(architecture, load_file(weights))
     except Exception as error:
         # The hub, the file system and each architecture's own code all raise their own kinds.
         raise InputError(
-            f"cannot load the backbone {name!r}. It must be a timm model with safetensors weights, in a folder or "
-            f"on a model hub within reach. ({str(error).strip().partition(chr(10))[0]})"
+            f"cannot load the backbone {name!r} ({str(error).strip().partition(chr(10))[0]}). It must be a timm model"
+            " with safetensors weights. Without a connection to huggingface.co, copy its config.json and"
+            " model.safetensors into a folder and set ANNOTATOR_BACKBONE to that, or propose without appearance."
         ) from error
+
+
+def build_backbone(architecture: Architecture, pretrained: dict[str, Tensor] | None = None) -> nn.Module:
+    """All but the last stage, which costs the most weights and on a crop this small sees only 4 by 2 places."""
+    options: dict[str, Any] = {**architecture.model_args, "pretrained": False}
+    if timm.get_pretrained_cfg_value(architecture.name, "fixed_input_size"):
+        options["img_size"] = (CROP_HEIGHT, CROP_WIDTH)
+    if pretrained:
+        options |= {"pretrained": True, "pretrained_cfg_overlay": {"state_dict": pretrained}}
+    return timm.create_model(architecture.name, **options, features_only=True, out_indices=(-2,))
 
 
 def _file(name: str, file: str) -> Path:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from annotator.vision.plugins import load_plugin, plugin_names
 from annotator.vision.progress import Progress
 from annotator.vision.tracking.columns import Features
 from calibration.arrays import Bools, Ints, Picture
@@ -26,14 +25,3 @@ class Embedder(Protocol):
 
     def embed(self, crops: Picture) -> Features:
         """One vector of any length per crop. They are compared by cosine."""
-
-
-def load_embedder(name: str) -> Embedder:
-    """An installed plugin, or the built-in model on a timm backbone given by hub name or folder."""
-    if name in plugin_names("embedders"):
-        plugin: Embedder = load_plugin("embedders", name, Embedder)
-        return plugin
-    # Importing timm takes seconds, which a run without pictures should not pay.
-    from annotator.vision.reid.model import ReidModel
-
-    return ReidModel(name)

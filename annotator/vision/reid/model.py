@@ -1,104 +1,70 @@
-"""The built-in embedder: a pretrained backbone, trained briefly with identity and circle loss (thesis 4.2.3)."""
+"""The built-in embedder: a pretrained backbone and a small head, and its safetensors file."""
 
-import numpy as np
+from pathlib import Path
+
 import torch
-from pytorch_metric_learning.losses import CircleLoss
-from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, normalize
-from torchvision.transforms import v2
+from safetensors.torch import load_file, save_file
+from torch import nn
+from torch.nn.functional import normalize
 
 from annotator.vision.costs import REID_STEPS
 from annotator.vision.devices import best_device
 from annotator.vision.progress import Progress
-from annotator.vision.reid.backbones import load_backbone
+from annotator.vision.reid.backbones import build_backbone, load_backbone
+from annotator.vision.reid.card import METADATA_KEY, Card, Lesson, Recipe, read_card
 from annotator.vision.reid.embedder import TrainingCrops
+from annotator.vision.reid.network import ReidNetwork
+from annotator.vision.reid.training import train
 from annotator.vision.tracking.columns import Features
-from calibration.arrays import Bools, Ints, Picture
-
-_DIMENSIONS = 128
-_TRACKLETS_A_BATCH, _CROPS_A_TRACKLET = 8, 4
-_BACKBONE_RATE, _HEAD_RATE = 4e-4, 3e-3
-_IDENTITY_SCALE = 16.0
-_CIRCLE_WEIGHT = 0.05
+from calibration.arrays import Picture
+from calibration.errors import InputError
 
 
 class ReidModel:
-    def __init__(self, backbone: str, *, steps: int = REID_STEPS, seed: int = 0) -> None:
-        self._steps, self._seed, self._device = steps, seed, best_device()
-        self._backbone = load_backbone(backbone)
-        about = vars(self._backbone)
-        self._standardise = v2.Normalize(about["pretrained_cfg"]["mean"], about["pretrained_cfg"]["std"])
-        width = about.get("head_hidden_size") or about["num_features"]
+    def __init__(self, card: Card, backbone: nn.Module, recipe: Recipe, checkpoints: Path | None) -> None:
+        """`fit` follows `recipe`. With a folder for `checkpoints`, one that was interrupted goes on where it was."""
+        self.card, self._recipe, self._checkpoints = card, recipe, checkpoints
+        # What the last `fit` of this object was given; None if it has not been trained since it was opened.
+        self.taught: TrainingCrops | None = None
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self._head = nn.Sequential(nn.BatchNorm1d(width), nn.Linear(width, _DIMENSIONS, bias=False))
-        self._network = nn.Sequential(self._backbone, self._head).to(self._device)
+            torch.manual_seed(recipe.seed)
+            self._network = ReidNetwork(card.architecture, backbone).to(best_device())
+
+    @classmethod
+    def open(cls, name: str | Path, recipe: Recipe | None = None, checkpoints: Path | None = None) -> "ReidModel":
+        """From a backbone's name or folder, or from a trained model's file, which needs no download."""
+        if isinstance(name, str) and not Path(name).is_file():
+            architecture, backbone = load_backbone(name)
+            return cls(Card(architecture=architecture), backbone, recipe or Recipe(), checkpoints)
+        path = Path(name)
+        card = read_card(path)
+        try:
+            model = cls(card, build_backbone(card.architecture), recipe or Recipe(), checkpoints)
+            model._network.load_state_dict(load_file(path))
+        except Exception as error:
+            # Each architecture's own code raises its own kinds.
+            raise InputError(
+                f"this model's weights do not fit the architecture that it names, {card.architecture.name}."
+                " Choose another model, or train one."
+            ) from error
+        return model
+
+    def save(self, path: Path, lessons: list[Lesson]) -> None:
+        """`lessons` says what it has been trained on since it was opened. The file appears whole or not at all."""
+        self.card = self.card.model_copy(update={"lessons": [*dict.fromkeys([*self.card.lessons, *lessons])]})
+        tensors = {name: tensor.cpu().contiguous() for name, tensor in self._network.state_dict().items()}
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_file(tensors, draft := path.with_suffix(".draft"), {METADATA_KEY: self.card.model_dump_json()})
+        draft.replace(path)
 
     def fit(self, examples: TrainingCrops, progress: Progress) -> None:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(self._seed)
-            self._train(examples, progress)
+        # A few crops are learned long before the usual count, so a short range need not wait for it.
+        recipe = self._recipe.model_copy(update={"steps": self._recipe.steps or min(REID_STEPS, len(examples.crops))})
+        curve = train(self._network, examples, recipe, self._checkpoints, progress)
+        self.card, self.taught = self.card.model_copy(update={"recipe": recipe, "curve": curve}), examples
 
     @torch.inference_mode()
     def embed(self, crops: Picture) -> Features:
         self._network.eval()
-        vectors: Features = normalize(self._network(self._prepared(crops))).cpu().numpy()
+        vectors: Features = normalize(self._network(self._network.images(crops))).cpu().numpy()
         return vectors
-
-    def _prepared(self, crops: Picture) -> Tensor:
-        images: Tensor = self._standardise(torch.from_numpy(crops).to(self._device).permute(0, 3, 1, 2) / 255)
-        return images
-
-    def _train(self, examples: TrainingCrops, progress: Progress) -> None:
-        rng = np.random.default_rng(self._seed)
-        centres = nn.Parameter(torch.randn(len(examples.different), _DIMENSIONS).to(self._device) * 0.03)
-        groups = [{"params": [*self._backbone.parameters()]}, {"params": [*self._head.parameters(), centres]}]
-        optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
-        different = torch.from_numpy(examples.different).to(self._device)
-        augment = v2.Compose(
-            [
-                v2.RandomHorizontalFlip(),
-                v2.RandomCrop(examples.crops.shape[1:3], padding=5, padding_mode="edge"),
-                v2.RandomErasing(p=0.5, scale=(0.02, 0.25)),
-            ]
-        )
-        # A few crops are learned long before the full count, so a short range need not wait for it.
-        steps = min(self._steps, len(examples.crops))
-        warm_up = max(steps // 10, 1)
-        self._network.train()
-        for step in range(steps):
-            progress("Learning appearance", step / steps)
-            for group, rate in zip(optimiser.param_groups, (_BACKBONE_RATE, _HEAD_RATE), strict=True):
-                group["lr"] = rate * min((step + 1) / warm_up, 1.1 - step / steps)
-            batch = balanced_batch(rng, examples.tracklet, examples.different)
-            # Cameras differ in exposure.
-            lit = np.clip(examples.crops[batch] * rng.uniform(0.8, 1.2, (len(batch), 1, 1, 1)), 0, 255).astype(np.uint8)
-            images = torch.stack([augment(image) for image in self._prepared(lit)])
-            vectors = self._network(images.contiguous(memory_format=torch.channels_last))
-            loss = reid_loss(vectors, centres, torch.from_numpy(examples.tracklet[batch]).to(self._device), different)
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-
-
-def balanced_batch(rng: np.random.Generator, tracklet: Ints, different: Bools) -> Ints:
-    """Equally many crops of a few tracklets, favouring those that the batch already has negatives for."""
-    size = np.sqrt(np.bincount(tracklet, minlength=len(different)))
-    chosen: list[int] = []
-    for _ in range(min(_TRACKLETS_A_BATCH, int(np.count_nonzero(size)))):
-        chance = size * (1e-3 + different[chosen].sum(axis=0))
-        chance[chosen] = 0
-        chosen.append(rng.choice(len(size), p=chance / chance.sum()))
-    crops = [np.flatnonzero(tracklet == number) for number in chosen]
-    return np.concatenate([rng.choice(own, _CROPS_A_TRACKLET, replace=len(own) < _CROPS_A_TRACKLET) for own in crops])
-
-
-def reid_loss(vectors: Tensor, centres: Tensor, tracklet: Tensor, different: Tensor) -> Tensor:
-    """Two tracklets that never overlap in time may be one person, so neither loss pushes them apart."""
-    own = tracklet[:, None] == torch.arange(len(centres), device=tracklet.device)
-    logits = _IDENTITY_SCALE * normalize(vectors) @ normalize(centres).T
-    identity = cross_entropy(logits.masked_fill(~(own | different[tracklet]), -torch.inf), tracklet)
-    same = (tracklet[:, None] == tracklet).fill_diagonal_(False)
-    pairs = (*torch.where(same), *torch.where(different[tracklet][:, tracklet]))
-    circle: Tensor = CircleLoss(m=0.25, gamma=32)(vectors, indices_tuple=pairs)
-    return identity + _CIRCLE_WEIGHT * circle

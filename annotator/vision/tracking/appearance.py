@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from annotator.vision.tracking.columns import Features, find, sum_by
+from annotator.vision.tracking.columns import Features, find, sum_by, unit
 from annotator.vision.tracking.tracklets import Tracklets
 from calibration.arrays import Bools, Floats, Ints
 
@@ -74,7 +74,3 @@ class Appearance:
         log_odds[known] = pooled * self.of_tracklets.log_odds(similarity, fewest > 0)
         log_odds[known] += (1 - pooled) * self.of_boxes.log_odds(similarity, fewest > 0)
         return log_odds
-
-
-def unit(vectors: np.ndarray) -> Features:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12), np.float32)

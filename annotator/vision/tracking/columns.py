@@ -50,6 +50,12 @@ def rank_within(group: Ints, cost: Floats) -> Ints:
     return rank
 
 
+def rows_by(group: Ints) -> list[Ints]:
+    """The rows of each value of `group`, in rising order of value."""
+    order = np.argsort(group, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(group[order])) + 1) if len(group) else []
+
+
 def expand_ranges(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """Every integer of every range, after the index of the range that it is from."""
     counts = np.maximum(stops - starts, 0)
@@ -73,3 +79,7 @@ def stack_features(*columns: ArrayLike) -> Features:
 def squash(values: Floats) -> Floats:
     """Linear near zero and logarithmic far from it, for quantities with long tails."""
     return np.asarray(np.copysign(np.log1p(np.abs(values)), values))
+
+
+def unit(vectors: NDArray[Any]) -> Features:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12), np.float32)

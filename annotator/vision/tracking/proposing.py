@@ -26,6 +26,7 @@ _LEAST_GAIN_STEPS, _LEAST_GAIN_S = 1.5, 0.7
 _SHARE_OF_USUAL, _CORROBORATION_S = 2 / 3, 2.0
 # However many views are usual, a second one nearly throughout is enough.
 _MOST_VIEWS_ASKED = 1.9
+_SKIPPED_STEPS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,10 @@ def propose(
     probability[vouched], sure[vouched], plausible[vouched], confirmed[vouched] = 1.0, True, True, True
 
     anchors = np.flatnonzero(plausible & confirmed & _within_span(steps, sure & confirmed))
-    lapsed = (np.diff(anchors, prepend=-1) > 1) & (np.diff(steps.time[anchors], prepend=-np.inf) > settings.patience_s)
+    silence_s = np.diff(steps.time[anchors], prepend=-np.inf)
+    # A slow camera's own step is no silence, but a stretch of the recording without any instants is.
+    skipped = (np.diff(anchors, prepend=-1) > 1) | (silence_s > _SKIPPED_STEPS * tracklets.step_s)
+    lapsed = skipped & (silence_s > settings.patience_s)
     for earlier, later in np.sort(vouched):
         lapsed[(anchors > earlier) & (anchors <= later)] = False
     begins = lapsed | (np.diff(steps.tracklet[anchors], prepend=-1) != 0)

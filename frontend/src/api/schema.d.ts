@@ -4,6 +4,39 @@
  */
 
 export interface paths {
+    "/api/appearance-models/{model_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["appearance_models_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/appearance-models/{model_id}/weights/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        get: operations["appearance_models_weights_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/imports/{import_id}/": {
         parameters: {
             query?: never;
@@ -214,6 +247,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/appearance-choice/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["projects_appearance_choice_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/appearance-models/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["projects_appearance_models_retrieve"];
+        put?: never;
+        post: operations["projects_appearance_models_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/appearance-uploads/{upload}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["projects_appearance_uploads_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/imports/": {
         parameters: {
             query?: never;
@@ -326,6 +407,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/appearance-scores/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_appearance_scores_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/appearance-trainings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_appearance_trainings_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/calibrations/": {
         parameters: {
             query?: never;
@@ -385,6 +498,38 @@ export interface paths {
         get: operations["sequences_crops_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/embedding-map/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_embedding_map_retrieve"];
+        put?: never;
+        post: operations["sequences_embedding_map_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/embeddings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_embeddings_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -763,6 +908,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/tracks/{identity}/lookalikes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_tracks_lookalikes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/tracks/{identity}/restore-preview/": {
         parameters: {
             query?: never;
@@ -894,6 +1055,53 @@ export interface components {
              * @default 0
              */
             time_offset?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AppearanceLesson: {
+            sequence: string;
+            first: number;
+            last: number;
+            /** @enum {string} */
+            source: "verified" | "tracker";
+            tracks: number;
+            crops: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AppearanceModel: {
+            id: number;
+            name: string;
+            /** @enum {string} */
+            origin: "run" | "training" | "upload";
+            /** Format: date-time */
+            created: string;
+            chosen: boolean;
+            backbone: string;
+            lessons: components["schemas"]["AppearanceLesson"][];
+            recipe: components["schemas"]["Recipe"] | null;
+            curve: components["schemas"]["CurvePoint"][];
+            scores: components["schemas"]["RetrievalScore"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AppearanceModels: {
+            models: components["schemas"]["AppearanceModel"][];
+            in_use: components["schemas"]["ModelUse"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AppearanceTrainingRequest: {
+            /** @enum {string} */
+            source?: "verified" | "tracker";
+            first?: number;
+            last?: number;
+            whole_project?: boolean;
+            /** @enum {string} */
+            backbone?: "resnet" | "swin" | "densenet";
+            /** Format: int64 */
+            start_from?: number;
+            steps?: number;
+            /** Format: int64 */
+            seed?: number;
+            circle_loss?: boolean;
+            erasing?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Attribute: {
@@ -1035,6 +1243,19 @@ export interface components {
             label?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        CropPlace: {
+            camera: number;
+            frame: number;
+            /** Format: double */
+            x: number;
+            /** Format: double */
+            y: number;
+            /** Format: double */
+            z: number;
+            /** Format: double */
+            height: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Cuboid: {
             /** Format: double */
             length: number;
@@ -1067,6 +1288,16 @@ export interface components {
             z: number;
             /** Format: double */
             yaw: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        CurvePoint: {
+            step: number;
+            /** Format: double */
+            identity_loss: number;
+            /** Format: double */
+            circle_loss: number;
+            /** Format: double */
+            accuracy: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         DealRequest: {
@@ -1134,6 +1365,11 @@ export interface components {
             /** Format: date-time */
             created: string;
             touched: components["schemas"]["Touch"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        EmbeddingMap: {
+            model: components["schemas"]["ModelName"] | null;
+            points: components["schemas"]["MapPoint"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Estimate: {
@@ -1342,6 +1578,32 @@ export interface components {
             instants: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Lookalike: {
+            /** Format: uuid */
+            identity: string;
+            /** Format: double */
+            similarity: number;
+            /** @enum {string|null} */
+            conflict: "two_places" | "too_far" | null;
+            crops: components["schemas"]["CropPlace"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Lookalikes: {
+            model: components["schemas"]["ModelName"] | null;
+            crops: components["schemas"]["CropPlace"][];
+            matches: components["schemas"]["Lookalike"][];
+            not_compared: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        MapPoint: {
+            /** Format: double */
+            u: number;
+            /** Format: double */
+            v: number;
+            number: number;
+            crop: components["schemas"]["CropPlace"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         MarkDoneRequest: {
             /**
              * @description discriminator enum property added by openapi-typescript
@@ -1393,6 +1655,21 @@ export interface components {
             person: number | null;
             track: number | null;
             former_track: number | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ModelChoiceRequest: {
+            /** Format: int64 */
+            model: number | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ModelName: {
+            id: number;
+            name: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ModelUse: {
+            sequence: number;
+            model: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Notes: {
@@ -1501,8 +1778,27 @@ export interface components {
             choices: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Ranking: {
+            queries: number;
+            /** Format: double */
+            rank1: number;
+            /** Format: double */
+            rank5: number;
+            /** Format: double */
+            rank10: number;
+            /** Format: double */
+            mean_ap: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Received: {
             received: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Recipe: {
+            steps: number;
+            seed: number;
+            circle_loss: boolean;
+            erasing: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RenumberRequest: {
@@ -1590,6 +1886,14 @@ export interface components {
             revision: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        RetrievalScore: {
+            sequence: string;
+            /** @enum {string} */
+            against: "verified" | "tracker";
+            on_training_frames: boolean;
+            ranking: components["schemas"]["Ranking"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         ReviewCrop: {
             frame: number;
             cuboid: components["schemas"]["Cuboid"];
@@ -1625,6 +1929,7 @@ export interface components {
         RunOptions: {
             tracker_models: components["schemas"]["TrackerModel"][];
             detection_sets: components["schemas"]["DetectionSet"][];
+            appearance_model: components["schemas"]["ModelName"] | null;
             detector: string;
             /** Format: double */
             default_rate: number;
@@ -1638,12 +1943,22 @@ export interface components {
             detection_set?: number | null;
             detect?: boolean;
             appearance?: boolean;
+            adapt?: boolean;
+            /** @enum {string} */
+            method?: "graph" | "can";
+            /** @enum {string} */
+            pooling?: "mean" | "max" | "can";
             tracker_model?: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RunTrack: {
             track: number;
             points: components["schemas"]["Point"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ScoringRequest: {
+            /** Format: int64 */
+            model: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Segment: {
@@ -1889,6 +2204,12 @@ export interface components {
             uploading: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        WeightsUploadRequest: {
+            /** Format: uuid */
+            upload: string;
+            name: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Window: {
             revision: number;
             tracks: components["schemas"]["Track"][];
@@ -1902,6 +2223,48 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    appearance_models_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                model_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppearanceModels"];
+                };
+            };
+        };
+    };
+    appearance_models_weights_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                model_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
     imports_retrieve: {
         parameters: {
             query?: never;
@@ -2260,6 +2623,104 @@ export interface operations {
             };
         };
     };
+    projects_appearance_choice_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelChoiceRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppearanceModels"];
+                };
+            };
+        };
+    };
+    projects_appearance_models_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppearanceModels"];
+                };
+            };
+        };
+    };
+    projects_appearance_models_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WeightsUploadRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppearanceModels"];
+                };
+            };
+        };
+    };
+    projects_appearance_uploads_update: {
+        parameters: {
+            query?: {
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+                upload: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     projects_imports_list: {
         parameters: {
             query?: never;
@@ -2486,6 +2947,56 @@ export interface operations {
             };
         };
     };
+    sequences_appearance_scores_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScoringRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    sequences_appearance_trainings_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AppearanceTrainingRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
     sequences_calibrations_list: {
         parameters: {
             query?: never;
@@ -2614,6 +3125,69 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    sequences_embedding_map_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EmbeddingMap"];
+                };
+            };
+        };
+    };
+    sequences_embedding_map_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    sequences_embeddings_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
             };
         };
     };
@@ -3206,6 +3780,30 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["HistoryEntry"][];
+                };
+            };
+        };
+    };
+    sequences_tracks_lookalikes_retrieve: {
+        parameters: {
+            query?: {
+                aggregator?: "max" | "mean" | "median";
+            };
+            header?: never;
+            path: {
+                identity: string;
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lookalikes"];
                 };
             };
         };

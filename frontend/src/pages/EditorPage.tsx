@@ -12,6 +12,7 @@ import { TroubleCard } from "../views/Saving";
 import { Timeline } from "../views/Timeline";
 import { Transport } from "../views/Transport";
 import { useRequest } from "../views/use-request";
+import { FindDialog } from "./appearance/FindDialog";
 import { ExportDialog } from "./ExportDialog";
 import { HelpDialog } from "./HelpDialog";
 import { JobCards } from "./JobCards";
@@ -83,6 +84,7 @@ function EditorScreen({ session }: { session: Session }) {
       {dialog === "help" && <HelpDialog workspace={workspace} />}
       {dialog === "palette" && <Palette workspace={workspace} />}
       {dialog === "merge" && <MergeDialog workspace={workspace} />}
+      {dialog === "find" && <FindDialog session={session} />}
       {dialog === "propose" && <ProposeDialog session={session} />}
       {dialog === "export" && <ExportDialog session={session} />}
     </div>

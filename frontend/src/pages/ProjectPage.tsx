@@ -14,6 +14,12 @@ export function ProjectPage({ id }: { id: number }) {
   const [{ username }, , labelling, members] = value;
   return (
     <Shell username={username} title={project.name}>
+      <a class="tile sequence" href={`/projects/${id}/appearance/`}>
+        <div>
+          <strong>Appearance models</strong>
+          <p class="muted">What the tracker has learned of how this project's people look, and maps of it.</p>
+        </div>
+      </a>
       <LabellingForm project={project} stored={labelling} />
       <Members project={project} stored={members} />
     </Shell>

@@ -10,7 +10,7 @@ import type { Session } from "./open-editor";
 import { useRequest } from "../views/use-request";
 
 const DETECT = "detect";
-const SHIPPED = "shipped";
+const [SHIPPED, CAN] = ["shipped", "can"];
 const TYPING_MS = 200;
 
 export function ProposeDialog({ session }: { session: Session }) {
@@ -45,6 +45,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
   const sets = options.detection_sets.toSorted((a, b) => b.id - a.id);
   const [source, setSource] = useState(String(sets[0]?.id ?? DETECT));
   const [appearance, setAppearance] = useState(sequence.has_pictures);
+  const [adapt, setAdapt] = useState(true);
   const [model, setModel] = useState(SHIPPED);
   const [refusal, setRefusal] = useState<string | null>(null);
   const fineTune = () =>
@@ -61,7 +62,9 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
     last,
     rate,
     appearance,
-    tracker_model: model === SHIPPED ? null : Number(model),
+    adapt,
+    method: model === CAN ? ("can" as const) : ("graph" as const),
+    tracker_model: model === SHIPPED || model === CAN ? null : Number(model),
     ...(source === DETECT ? { detect: true } : { detection_set: Number(source) }),
   };
   const invalid =
@@ -101,6 +104,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
               Fine-tuned {moment(created)} on {trained_on.map((lesson) => lesson.sequence).join(", ")}
             </option>
           ))}
+          {sequence.has_pictures && <option value={CAN}>The CAN paper's method, for comparison</option>}
         </select>
       </label>
       <div class="presets">
@@ -116,7 +120,19 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
       {sequence.has_pictures && (
         <label class="check">
           <input type="checkbox" checked={appearance} onChange={() => setAppearance(!appearance)} />
-          Learn what people look like <span class="muted">slower, but keeps identities better</span>
+          Use what people look like <span class="muted">slower, but knows those who come back</span>
+        </label>
+      )}
+      {appearance && options.appearance_model && (
+        <label class="check">
+          <input type="checkbox" checked={adapt} onChange={() => setAdapt(!adapt)} />
+          <span>
+            First train{" "}
+            <a href={`/projects/${sequence.project}/appearance/`} title={options.appearance_model.name}>
+              appearance model {options.appearance_model.id}
+            </a>{" "}
+            further on these frames
+          </span>
         </label>
       )}
       {!invalid && (

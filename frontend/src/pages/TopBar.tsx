@@ -13,6 +13,7 @@ import {
   Search,
   Undo2,
   UserPlus,
+  UserSearch,
   type LucideIcon,
 } from "lucide-preact";
 import type { CommandId } from "../tools/commands";
@@ -51,6 +52,7 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
         {button("follow", Focus, "Follow")}
         {button("hideOthers", EyeOff, "Hide others")}
         {sequence.has_pictures && button("strip", GalleryHorizontal, "Crops")}
+        {sequence.has_pictures && button("findPerson", UserSearch)}
         {button("fit", Scan)}
         <HiddenViews workspace={workspace} />
       </div>

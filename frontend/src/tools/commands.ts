@@ -1,5 +1,6 @@
 /** The one registry. The keys, the buttons, the help and the palette are all made from it. */
 
+import { APPEARANCE_COMMANDS } from "./appearance-commands";
 import type { Command } from "./command";
 import { CUBOID_COMMANDS } from "./cuboid-commands";
 import { GENERAL_COMMANDS } from "./general-commands";
@@ -8,7 +9,14 @@ import { NAVIGATION_COMMANDS } from "./navigation-commands";
 import { VIEW_COMMANDS } from "./view-commands";
 import type { Workspace } from "./workspace";
 
-const ALL = { ...NAVIGATION_COMMANDS, ...CUBOID_COMMANDS, ...IDENTITY_COMMANDS, ...VIEW_COMMANDS, ...GENERAL_COMMANDS };
+const ALL = {
+  ...NAVIGATION_COMMANDS,
+  ...CUBOID_COMMANDS,
+  ...IDENTITY_COMMANDS,
+  ...APPEARANCE_COMMANDS,
+  ...VIEW_COMMANDS,
+  ...GENERAL_COMMANDS,
+};
 
 export type CommandId = keyof typeof ALL;
 export const COMMANDS: Record<CommandId, Command> = ALL;

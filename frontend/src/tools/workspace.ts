@@ -15,7 +15,7 @@ import type { Modifiers } from "./pointer";
 import { TimeWindow } from "./time-window";
 import { View } from "./view";
 
-export type DialogName = "help" | "palette" | "merge" | "propose" | "export";
+export type DialogName = "help" | "palette" | "merge" | "find" | "propose" | "export";
 export type PanelName = "tracks" | "comments" | "history" | "guidelines";
 export type FieldName = "frame" | "number" | "search" | "comment";
 

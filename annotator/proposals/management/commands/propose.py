@@ -8,6 +8,7 @@ from annotator.progress_bar import progress_bar
 from annotator.proposals import services
 from annotator.proposals.planning import DEFAULT_RATE, RunRequest, plan_run
 from annotator.scenes.selectors import imported_sets, sequence_named
+from annotator.vision.methods import add_appearance_options
 from calibration.errors import InputError
 
 
@@ -22,6 +23,7 @@ class Command(BaseCommand):
         boxes.add_argument("--detections", metavar="SET", help="by default, the newest imported set")
         boxes.add_argument("--detect", action="store_true", help="run the detector although boxes were imported")
         parser.add_argument("--no-appearance", action="store_true", help="track by geometry alone")
+        add_appearance_options(parser)
         parser.add_argument("--tracker-model", type=int, metavar="N", help="one that train_tracker has fine-tuned")
         when = parser.add_mutually_exclusive_group()
         when.add_argument("--wait", action="store_true", help="run here and now; needs no server")
@@ -40,6 +42,9 @@ class Command(BaseCommand):
             detection_set=sets.get(options["detections"]),
             detect=options["detect"],
             appearance=not options["no_appearance"],
+            adapt=options["adapt"],
+            method=options["method"],
+            pooling=options["pooling"],
             tracker_model=options["tracker_model"],
         )
         plan = plan_run(sequence, request)

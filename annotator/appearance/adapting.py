@@ -1,0 +1,52 @@
+"""The appearance model of a run: which it starts from, and keeping what it learns. It loads torch."""
+
+from django.conf import settings
+
+from annotator.appearance import cache, workshop
+from annotator.appearance.models import AppearanceModel, Origin
+from annotator.appearance.scoring import scores_of
+from annotator.appearance.services import add_model, new_model
+from annotator.formats.footage import Footage
+from annotator.scenes.models import Sequence
+from annotator.tables import Detections, Instants
+from annotator.vision.plugins import load_plugin, plugin_names
+from annotator.vision.reid.embedder import Embedder
+from annotator.vision.reid.looks import Looks
+from annotator.vision.reid.model import ReidModel
+from annotator.vision.reid.samples import of_boxes
+from annotator.vision.reid.teaching import TOO_FEW
+from annotator.vision.tracking.offline import Solution
+
+
+class Adaptation:
+    def __init__(self, sequence: Sequence, footage: Footage, start: AppearanceModel | None) -> None:
+        """Without a model to `start` from, it takes the server's backbone or plugin."""
+        self._sequence, self._start = sequence, start
+        if start is None and settings.BACKBONE in plugin_names("embedders"):
+            embedder: Embedder = load_plugin("embedders", settings.BACKBONE, Embedder)
+        else:
+            embedder = workshop.open_network(start or settings.BACKBONE)
+        self._shelf = cache.embeddings(start, sequence) if start else None
+        self.looks = Looks(footage.cameras, footage.read, embedder, self._shelf.read() if self._shelf else None)
+
+    def keep(self, instants: Instants, detections: Detections, solution: Solution) -> str:
+        """Stores the model and the embeddings, for searches and later runs. Returns what was used, in words."""
+        sequence, looks, network = self._sequence, self.looks, self.looks.embedder
+        if not looks.used:
+            return f"not used: {TOO_FEW}"
+        origin = self._start.title if self._start else settings.BACKBONE
+        # Where the final tracks have them, which is where a search will look for them.
+        embedded, _ = looks.known.recall(of_boxes(looks.cameras, detections, solution.identity, solution.tracks))
+        if not (isinstance(network, ReidModel) and network.taught):
+            if self._shelf:
+                self._shelf.add(embedded)
+            return f"{origin}, as it was" if self._start else origin
+        lesson = workshop.lesson_of(
+            sequence, "tracker", int(instants.frame[0]), int(instants.frame[-1]), network.taught
+        )
+        with new_model(sequence.project, Origin.RUN, f"Adapted to {sequence.name}") as model:
+            workshop.write_weights(model, network, [lesson])
+            model.scores = scores_of(network.card, sequence, embedded, "tracker")
+            cache.embeddings(model, sequence).write(embedded)
+            add_model(model, [sequence])
+        return f"{model.title}, trained by this run from {origin} for {network.card.curve[-1].step} steps"

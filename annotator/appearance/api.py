@@ -1,0 +1,124 @@
+from uuid import UUID
+
+from django.http import FileResponse, Http404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator.accounts.authentication import signed_in
+from annotator.accounts.models import Project
+from annotator.accounts.roles import Action
+from annotator.accounts.selectors import project_for
+from annotator.appearance import cache, services, uploads
+from annotator.appearance import serializers as shapes
+from annotator.appearance.people import people_of
+from annotator.appearance.search import crop_records, find_person
+from annotator.appearance.selectors import model_for, model_in_use, models_of
+from annotator.jobs.api import JobSerializer
+from annotator.labels.selectors import person_for
+from annotator.rest import FileView
+from annotator.scenes.selectors import sequence_for
+
+_BINARY = "application/octet-stream"
+
+
+def _listing(project: Project, status: int = 200) -> Response:
+    filmed = project.sequences.filter(recordings__isnull=False).distinct().order_by("name")
+    in_use = [{"sequence": each.pk, "model": getattr(model_in_use(each), "pk", None)} for each in filmed]
+    return Response(shapes.AppearanceModelsSerializer({"models": models_of(project), "in_use": in_use}).data, status)
+
+
+class ModelsView(APIView):
+    @extend_schema(responses=shapes.AppearanceModelsSerializer)
+    def get(self, request: Request, project_id: int) -> Response:
+        return _listing(project_for(signed_in(request), project_id, Action.VIEW))
+
+    @extend_schema(request=shapes.WeightsUploadSerializer, responses={201: shapes.AppearanceModelsSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        project = project_for(signed_in(request), project_id, Action.PROPOSE)
+        services.upload_model(project, **shapes.WeightsUploadSerializer.check(request.data))
+        return _listing(project, 201)
+
+
+class WeightsPartView(APIView):
+    @extend_schema(parameters=[shapes.WeightsPartQuery], request={_BINARY: OpenApiTypes.BINARY}, responses={204: None})
+    def put(self, request: Request, project_id: int, upload: UUID) -> Response:
+        project = project_for(signed_in(request), project_id, Action.PROPOSE)
+        offset = shapes.WeightsPartQuery.check(request.query_params.dict())["offset"]
+        uploads.add_part(project, upload, offset, request.read(uploads.MAX_PART_BYTES + 1))
+        return Response(status=204)
+
+
+class ChoiceView(APIView):
+    @extend_schema(request=shapes.ModelChoiceSerializer, responses=shapes.AppearanceModelsSerializer)
+    def put(self, request: Request, project_id: int) -> Response:
+        project = project_for(signed_in(request), project_id, Action.PROPOSE)
+        services.choose_model(project, shapes.ModelChoiceSerializer.check(request.data)["model"])
+        return _listing(project)
+
+
+class ModelView(APIView):
+    @extend_schema(responses={200: shapes.AppearanceModelsSerializer})
+    def delete(self, request: Request, model_id: int) -> Response:
+        model = model_for(signed_in(request), model_id, Action.PROPOSE)
+        services.delete_model(model)
+        return _listing(model.project)
+
+
+class WeightsView(FileView):
+    @extend_schema(responses={(200, _BINARY): OpenApiTypes.BINARY})
+    def get(self, request: Request, model_id: int) -> FileResponse:
+        model = model_for(signed_in(request), model_id, Action.PROPOSE)
+        if not model.weights.is_file():
+            raise Http404("This model's file is gone.")
+        return FileResponse(model.weights.open("rb"), as_attachment=True, filename=f"appearance-{model.pk}.safetensors")
+
+
+class TrainingsView(APIView):
+    @extend_schema(request=shapes.AppearanceTrainingSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence = sequence_for(author := signed_in(request), sequence_id, Action.PROPOSE)
+        training = services.TrainingRequest(**shapes.AppearanceTrainingSerializer.check(request.data))
+        return Response(JobSerializer(services.start_training(sequence, author, training)).data, status=202)
+
+
+class ScoresView(APIView):
+    @extend_schema(request=shapes.ScoringSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence = sequence_for(author := signed_in(request), sequence_id, Action.PROPOSE)
+        job = services.start_embedding(sequence, author, "score", shapes.ScoringSerializer.check(request.data)["model"])
+        return Response(JobSerializer(job).data, status=202)
+
+
+class EmbeddingsView(APIView):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence = sequence_for(author := signed_in(request), sequence_id, Action.EDIT)
+        return Response(JobSerializer(services.start_embedding(sequence, author, "search")).data, status=202)
+
+
+class LookalikesView(APIView):
+    @extend_schema(parameters=[shapes.SearchQuery], responses=shapes.LookalikesSerializer)
+    def get(self, request: Request, sequence_id: int, identity: UUID) -> Response:
+        person = person_for(sequence_for(signed_in(request), sequence_id, Action.VIEW), identity)
+        found = find_person(person, **shapes.SearchQuery.check(request.query_params.dict()))
+        return Response(shapes.LookalikesSerializer(found).data)
+
+
+class MapView(APIView):
+    @extend_schema(responses=shapes.EmbeddingMapSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
+        points = []
+        if model := model_in_use(sequence):
+            placed = people_of(sequence, cache.map_points(model, sequence).read()).embedded
+            rows = zip(placed.vectors.tolist(), placed.samples.person, crop_records(placed.samples), strict=True)
+            points = [{"u": u, "v": v, "number": number, "crop": crop} for (u, v), number, crop in rows]
+        return Response(shapes.EmbeddingMapSerializer({"model": model, "points": points}).data)
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence = sequence_for(author := signed_in(request), sequence_id, Action.PROPOSE)
+        return Response(JobSerializer(services.start_embedding(sequence, author, "map")).data, status=202)

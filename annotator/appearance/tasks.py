@@ -1,0 +1,108 @@
+"""The jobs. Only a worker imports this module, since it loads torch."""
+
+from django.conf import settings
+from django.db import transaction
+
+from annotator.appearance import cache, services, workshop
+from annotator.appearance.material import in_pieces, material_of, segments_from
+from annotator.appearance.models import AppearanceModel, Origin
+from annotator.appearance.people import people_of
+from annotator.appearance.scoring import in_words
+from annotator.appearance.selectors import model_numbered
+from annotator.appearance.services import TrainingRequest
+from annotator.jobs.running import Attempt
+from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import footage_of
+from annotator.vision.costs import MOST_CROPS
+from annotator.vision.plugins import plugin_names
+from annotator.vision.progress import Progress, portion
+from annotator.vision.reid import teaching
+from annotator.vision.reid.card import DEFAULT_BACKBONE, Lesson, Recipe, Source
+from annotator.vision.reid.embedded import Embedded
+from annotator.vision.reid.embedder import TrainingCrops
+from annotator.vision.reid.mapping import MOST_POINTS, laid_out
+from annotator.vision.reid.samples import cut
+from calibration.errors import InputError
+
+_TRAINING_INSTANTS = 256
+
+
+def train(attempt: Attempt) -> None:
+    """The model gets its row last, so a training that fails or is cancelled changes nothing."""
+    sequence, request = attempt.job.sequence, TrainingRequest(**attempt.job.arguments)
+    source, sequences = services.plan_training(sequence, request)
+    attempt.report("Loading the appearance model", 0)
+    recipe = Recipe(**{name: getattr(request, name) for name in Recipe.model_fields})
+    parent = None if request.start_from is None else model_numbered(sequence.project, request.start_from)
+    # A plugin has no weights that could be kept.
+    default = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
+    network = workshop.open_network(parent or request.backbone or default, recipe)
+
+    taught = {}
+    for index, each in enumerate(sequences):
+        progress = portion(attempt.part(0, 0.1), index / len(sequences), (index + 1) / len(sequences))
+        if found := _examples(each, source, request, MOST_CROPS // len(sequences), progress):
+            taught[each] = found
+    if not taught:
+        raise InputError(f"{teaching.TOO_FEW}. Take more frames, or label or propose more people.")
+    lessons = [lesson for _, lesson in taught.values()]
+    network.fit(teaching.side_by_side([examples for examples, _ in taught.values()]), attempt.part(0.1, 0.85))
+
+    name = f"Trained on {', '.join(each.name for each in taught)}"
+    with services.new_model(sequence.project, Origin.TRAINING, name) as model:
+        workshop.write_weights(model, network, lessons)
+        scored = sequence if sequence in taught else next(iter(taught))
+        against: Source = "verified" if segments_from(scored, "verified").exists() else source
+        model.scores = workshop.score(model, network, scored, against, attempt.part(0.85, 0.97))
+        workshop.embed_tracks(model, network, scored, attempt.part(0.97, 1))
+        crops, tracks = sum(lesson.crops for lesson in lessons), sum(lesson.tracks for lesson in lessons)
+        with transaction.atomic():
+            services.add_model(model, taught)
+            outcome = f"Trained appearance model {model.pk} on {crops:,} crops of {tracks:,} tracks."
+            attempt.finish(" ".join([outcome, *map(in_words, model.scores[:1])]))
+
+
+def _examples(
+    sequence: Sequence, source: Source, request: TrainingRequest, most_crops: int, progress: Progress
+) -> tuple[TrainingCrops, Lesson] | None:
+    footage, segments = footage_of(sequence), segments_from(sequence, source, request.first, request.last)
+    material = material_of(sequence, segments, _TRAINING_INSTANTS, request.first, request.last)
+    if source == "tracker":
+        material = in_pieces(material, segments)
+    samples, crops = cut(footage.cameras, material.samples.clear().shared_out(most_crops), footage.read, progress)
+    if (cast := teaching.cast_of(samples, material.tracks)) is None:
+        return None
+    examples, frames = cast.examples(crops), footage.instants.between(request.first, request.last).frame
+    # To the ends of the range, or of its tracks: the instants between those that were sampled are no less familiar.
+    first, last = zip(*segments.values_list("first", "last"), strict=True)
+    span = max(min(first), int(frames[0])), min(max(last), int(frames[-1]))
+    return examples, workshop.lesson_of(sequence, source, *span, examples)
+
+
+def embed(attempt: Attempt) -> None:
+    sequence, purpose = attempt.job.sequence, attempt.job.arguments["purpose"]
+    model = model_numbered(sequence.project, attempt.job.arguments["model"])
+    attempt.report("Loading the appearance model", 0)
+    network = workshop.open_network(model)
+    if purpose == "score":
+        if not (scores := workshop.score(model, network, sequence, "verified", attempt.report)):
+            raise InputError("a score needs two verified people, each in clear view for some seconds. Verify more.")
+        with transaction.atomic():
+            services.record_scores(model, scores)
+            attempt.finish(" ".join([f"Scored {model.title}.", *map(in_words, scores)]))
+        return
+    crops = workshop.embed_tracks(model, network, sequence, attempt.part(0, 0.9))
+    if purpose == "map":
+        attempt.report("Laying out the map", 0.9)
+        attempt.finish(f"Drew a map of {_draw_map(model, sequence):,} crops with {model.title}.")
+    else:
+        attempt.finish(f"Compared {crops:,} new crops with {model.title}.")
+
+
+def _draw_map(model: AppearanceModel, sequence: Sequence) -> int:
+    embedded = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
+    if not len(embedded):
+        raise InputError("no track is in view of a camera, so there is nothing to draw. Propose or label people first.")
+    shown, _ = embedded.recall(embedded.samples.shared_out(MOST_POINTS))
+    cache.map_points(model, sequence).write(Embedded(shown.samples, laid_out(shown.vectors)))
+    return len(shown)

@@ -1,0 +1,74 @@
+"""Opening, using and keeping models. Only a worker imports this module, since it loads torch."""
+
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+
+from annotator.appearance import cache
+from annotator.appearance.material import material_of, segments_from
+from annotator.appearance.models import AppearanceModel
+from annotator.appearance.people import people_of
+from annotator.appearance.scoring import Score, scores_of
+from annotator.labels import selectors as labels
+from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import footage_of
+from annotator.vision.progress import Progress
+from annotator.vision.reid.card import Lesson, Recipe, Source
+from annotator.vision.reid.embedded import Embedded
+from annotator.vision.reid.embedder import TrainingCrops
+from annotator.vision.reid.looks import CROPS_A_TRACK, Looks
+from annotator.vision.reid.model import ReidModel
+from annotator.vision.reid.samples import Samples
+
+_SCORED_INSTANTS, _MOST_SCORED_CROPS = 128, 3000
+
+
+def open_network(start: AppearanceModel | str, recipe: Recipe | None = None) -> ReidModel:
+    """From a model of the project, or from a backbone's name."""
+    checkpoints = Path(settings.HOME) / "appearance" / "checkpoints"
+    return ReidModel.open(start if isinstance(start, str) else start.weights, recipe, checkpoints)
+
+
+def lesson_of(sequence: Sequence, source: Source, first: int, last: int, examples: TrainingCrops) -> Lesson:
+    return Lesson(
+        sequence=sequence.name,
+        key=str(sequence.key),
+        first=first,
+        last=last,
+        source=source,
+        tracks=len(examples.different),
+        crops=len(examples.crops),
+    )
+
+
+def write_weights(model: AppearanceModel, network: ReidModel, lessons: list[Lesson]) -> None:
+    network.save(model.weights, lessons)
+    model.description = network.card.model_dump(mode="json")
+
+
+def embed_tracks(model: AppearanceModel, network: ReidModel, sequence: Sequence, progress: Progress) -> int:
+    """Gives every track enough embeddings to be found by. Returns how many crops that took."""
+    known = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
+    samples = material_of(sequence, labels.segments_of(sequence), CROPS_A_TRACK).samples
+    lacking = samples[known.index_of(samples) < 0].topping_up(known.samples.person, CROPS_A_TRACK)
+    return len(_embed(model, network, sequence, lacking, progress))
+
+
+def score(
+    model: AppearanceModel, network: ReidModel, sequence: Sequence, against: Source, progress: Progress
+) -> list[Score]:
+    samples = material_of(sequence, segments_from(sequence, against), _SCORED_INSTANTS).samples.clear()
+    # Whole instants, since a query is all of one instant's views.
+    instant = np.unique(samples.frame, return_inverse=True)[1]
+    samples = samples[instant % (len(samples) // _MOST_SCORED_CROPS + 1) == 0]
+    return scores_of(network.card, sequence, _embed(model, network, sequence, samples, progress), against)
+
+
+def _embed(
+    model: AppearanceModel, network: ReidModel, sequence: Sequence, samples: Samples, progress: Progress
+) -> Embedded:
+    footage, shelf = footage_of(sequence), cache.embeddings(model, sequence)
+    embedded = Looks(footage.cameras, footage.read, network, shelf.read()).embed(samples, progress)
+    shelf.add(embedded)
+    return embedded

@@ -1,0 +1,90 @@
+"""Samples with their embeddings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.vision.progress import Progress
+from annotator.vision.reid.embedder import Embedder
+from annotator.vision.reid.samples import Pictures, Samples, crops_by_picture
+from annotator.vision.tracking.columns import Features, unit
+from calibration.arrays import Bools, Ints, Picture
+from calibration.camera import Camera
+from calibration.errors import InputError
+
+_CROPS_AT_ONCE = 64
+_STAGE = "Comparing appearance"
+
+
+@dataclass(frozen=True, eq=False)
+class Embedded:
+    samples: Samples
+    # A unit vector for each.
+    vectors: Features
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __getitem__(self, rows: Ints | Bools) -> "Embedded":
+        return Embedded(self.samples[rows], self.vectors[rows])
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Embedded"]) -> "Embedded":
+        """In picture order."""
+        if not (parts := [part for part in parts if len(part)]):
+            return cls(Samples.none(), np.empty((0, 0), np.float32))
+        samples = Samples.concatenate([part.samples for part in parts])
+        whole = cls(samples, np.concatenate([part.vectors for part in parts]))
+        return whole[np.lexsort((samples.camera, samples.frame))]
+
+    def index_of(self, samples: Samples) -> Ints:
+        """Where each one's box, to the nearest pixel, is among these; or -1."""
+        place = {key: index for index, key in enumerate(_keys(self.samples))}
+        return np.array([place.get(key, -1) for key in _keys(samples)], np.int64)
+
+    def recall(self, samples: Samples) -> tuple["Embedded", Samples]:
+        """Those of `samples` whose boxes are among these, with their vectors, and the rest."""
+        index = self.index_of(samples)
+        return Embedded(samples[index >= 0], self.vectors[index[index >= 0]]), samples[index < 0]
+
+
+def _keys(samples: Samples) -> list[tuple[int, ...]]:
+    return list(map(tuple, np.c_[samples.frame, samples.camera, np.rint(samples.box).astype(np.int64)].tolist()))
+
+
+def embed_crops(embedder: Embedder, crops: Picture, progress: Progress) -> Features:
+    """There must be some."""
+    parts = []
+    for first in range(0, len(crops), _CROPS_AT_ONCE):
+        progress(_STAGE, first / len(crops))
+        parts.append(_checked(embedder, crops[first : first + _CROPS_AT_ONCE]))
+    return np.concatenate(parts)
+
+
+def embed_samples(
+    embedder: Embedder, cameras: Sequence[Camera], samples: Samples, pictures: Pictures, progress: Progress
+) -> Embedded:
+    """Holds one batch of crops at a time, however many samples there are."""
+    parts, waiting = [], list[tuple[Ints, Picture]]()
+
+    def flush() -> None:
+        rows, crops = map(np.concatenate, zip(*waiting, strict=True))
+        parts.append(Embedded(samples[rows], _checked(embedder, crops)))
+        waiting.clear()
+
+    for rows, crops in crops_by_picture(cameras, samples, pictures, progress, _STAGE):
+        if len(rows):
+            waiting.append((rows, crops))
+        if sum(len(rows) for rows, _ in waiting) >= _CROPS_AT_ONCE:
+            flush()
+    if waiting:
+        flush()
+    return Embedded.concatenate(parts)
+
+
+def _checked(embedder: Embedder, crops: Picture) -> Features:
+    vectors = np.asarray(embedder.embed(crops))
+    if vectors.ndim != 2 or len(vectors) != len(crops) or not np.isfinite(vectors).all():
+        raise InputError("the embedder must give one vector of finite numbers for each crop")
+    return unit(vectors)

@@ -1,0 +1,44 @@
+"""One recording as one embedder sees it. No box is embedded twice."""
+
+from collections.abc import Sequence
+
+from annotator.vision.progress import Progress, portion
+from annotator.vision.reid.embedded import Embedded, embed_crops, embed_samples
+from annotator.vision.reid.embedder import Embedder, TrainingCrops
+from annotator.vision.reid.samples import Pictures, Samples
+from calibration.arrays import Picture
+from calibration.camera import Camera
+
+# Enough to know somebody by, from several sides.
+CROPS_A_TRACK = 32
+
+
+class Looks:
+    def __init__(
+        self, cameras: Sequence[Camera], pictures: Pictures, embedder: Embedder, known: Embedded | None = None
+    ) -> None:
+        """`known` are embeddings that this embedder has already made of this recording."""
+        self.cameras, self.pictures, self.embedder = cameras, pictures, embedder
+        self.known = known or Embedded.concatenate([])
+        # Whether tracking has found enough people here to go by their looks.
+        self.used = False
+
+    def learn(self, examples: TrainingCrops, samples: Samples, crops: Picture, progress: Progress) -> Embedded:
+        """Trains the embedder, which makes what was known useless, and embeds `crops` while they are in memory."""
+        self.embedder.fit(examples, portion(progress, 0, 0.85))
+        self.known = Embedded(samples, embed_crops(self.embedder, crops, portion(progress, 0.85, 1)))
+        return self.known
+
+    def embed(self, samples: Samples, progress: Progress) -> Embedded:
+        """Those of `samples` that have a crop."""
+        recalled, rest = self.known.recall(samples)
+        new = embed_samples(self.embedder, self.cameras, rest, self.pictures, progress)
+        self.known = Embedded.concatenate([self.known, new])
+        return Embedded.concatenate([recalled, new])
+
+    def topped_up(self, samples: Samples, progress: Progress) -> Embedded:
+        """Those of `samples` that are known, and as many more as it takes for every track to have enough."""
+        recalled, rest = self.known.recall(samples)
+        return Embedded.concatenate(
+            [recalled, self.embed(rest.topping_up(recalled.samples.person, CROPS_A_TRACK), progress)]
+        )

@@ -1,0 +1,55 @@
+import { v4 as uuid } from "uuid";
+import { answer, client, cropAddress, of, ofProject, P, S } from "./client";
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+export type AppearanceModels = Schemas["AppearanceModels"];
+export type AppearanceModel = Schemas["AppearanceModel"];
+export type TrainingRequest = Schemas["AppearanceTrainingRequest"];
+export type Lookalikes = Schemas["Lookalikes"];
+export type Lookalike = Schemas["Lookalike"];
+export type CropPlace = Schemas["CropPlace"];
+export type MapPoint = Schemas["MapPoint"];
+
+const PART_BYTES = 4 * 2 ** 20;
+const MAX_NAME = 200;
+
+export const appearance = {
+  models: (project: number) => answer(client.GET(`${P}appearance-models/`, ofProject(project))),
+  choose: (project: number, model: number | null) =>
+    answer(client.PUT(`${P}appearance-choice/`, { ...ofProject(project), body: { model } })),
+  remove: (model_id: number) =>
+    answer(client.DELETE("/api/appearance-models/{model_id}/", { params: { path: { model_id } } })),
+  train: (sequence: number, body: TrainingRequest) =>
+    answer(client.POST(`${S}appearance-trainings/`, { ...of(sequence), body })),
+  score: (sequence: number, model: number) =>
+    answer(client.POST(`${S}appearance-scores/`, { ...of(sequence), body: { model } })),
+  embed: (sequence: number) => answer(client.POST(`${S}embeddings/`, of(sequence))),
+  lookalikes: (sequence_id: number, identity: string) =>
+    answer(client.GET(`${S}tracks/{identity}/lookalikes/`, { params: { path: { sequence_id, identity } } })),
+  map: (sequence: number) => answer(client.GET(`${S}embedding-map/`, of(sequence))),
+  drawMap: (sequence: number) => answer(client.POST(`${S}embedding-map/`, of(sequence))),
+
+  async upload(project_id: number, file: File, onProgress: (share: number) => void): Promise<AppearanceModels> {
+    const upload = uuid();
+    for (let offset = 0; offset < file.size; offset += PART_BYTES) {
+      onProgress(offset / file.size);
+      await answer(
+        client.PUT(`${P}appearance-uploads/{upload}/`, {
+          params: { path: { project_id, upload }, query: { offset } },
+          headers: { "Content-Type": "application/octet-stream" },
+          // The schema has no word for bytes but "string".
+          body: "",
+          bodySerializer: () => file.slice(offset, offset + PART_BYTES),
+        }),
+      );
+    }
+    const body = { upload, name: file.name.slice(0, MAX_NAME) };
+    return answer(client.POST(`${P}appearance-models/`, { ...ofProject(project_id), body }));
+  },
+};
+
+export const weightsAddress = (model: number) => `/api/appearance-models/${model}/weights/`;
+
+export const addressOf = (sequence: number, { camera, frame, ...place }: CropPlace) =>
+  cropAddress(sequence, camera, frame, { ...place, length: 0, width: 0, yaw: 0 });

@@ -1,0 +1,149 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import timm
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+
+from annotator.vision.progress import silent
+from annotator.vision.reid import training
+from annotator.vision.reid.backbones import build_backbone, load_backbone
+from annotator.vision.reid.card import BACKBONES, METADATA_KEY, Architecture, Recipe
+from annotator.vision.reid.embedder import TrainingCrops
+from annotator.vision.reid.model import ReidModel
+from annotator.vision.reid.network import ReidNetwork
+from annotator.vision.reid.teaching import side_by_side
+from calibration.errors import InputError
+from tests.vision.staging import COATS
+
+PERSON = np.repeat(np.arange(4), 16)
+
+
+@pytest.fixture(scope="module")
+def crops():
+    """People differ a little in colour; their crops differ a lot in brightness."""
+    rng = np.random.default_rng(0)
+    looks = np.array(COATS)[PERSON] * 0.3 + rng.uniform(20, 180, (64, 1))
+    return np.clip(looks[:, None, None] + rng.normal(0, 5, (64, 32, 16, 3)), 0, 255).astype(np.uint8)
+
+
+def trained(backbone, crops, checkpoints=None, progress=silent, **recipe):
+    model = ReidModel.open(str(backbone), Recipe(**recipe), checkpoints)
+    model.fit(TrainingCrops(crops[::2], PERSON[::2], ~np.eye(4, dtype=bool)), progress)
+    return model
+
+
+def test_training_teaches_the_model_who_is_who(tiny_backbone, crops):
+    def separation(model):
+        vectors = model.embed(crops)
+        similarity, same = vectors[1::2] @ vectors[::2].T, PERSON[1::2, None] == PERSON[::2]
+        return (similarity[same][:, None] > similarity[~same]).mean()
+
+    model = trained(tiny_backbone, crops, steps=40)
+    assert separation(ReidModel.open(str(tiny_backbone))) < 0.9 < separation(model)
+    assert model.card.curve[-1].identity_loss < model.card.curve[0].identity_loss
+
+
+@pytest.mark.parametrize("change", [{}, {"seed": 1}, {"circle_loss": False}, {"erasing": False}])
+def test_a_recipe_repeats_exactly_and_each_of_its_parts_matters(tiny_backbone, crops, change):
+    usual, other = (trained(tiny_backbone, crops, steps=3, **recipe).embed(crops) for recipe in ({}, change))
+    assert np.array_equal(usual, other) == (not change)
+
+
+def test_an_interrupted_training_goes_on_and_ends_as_an_unbroken_one(tiny_backbone, crops, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "CHECKPOINT_EVERY_S", -1)
+
+    def interrupt(stage, fraction):
+        if fraction >= 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        trained(tiny_backbone, crops, tmp_path, interrupt, steps=8)
+    another, resumed = [], []
+    trained(tiny_backbone, crops, tmp_path, lambda _, fraction: another.append(fraction), steps=8, seed=1)
+    model = trained(tiny_backbone, crops, tmp_path, lambda _, fraction: resumed.append(fraction), steps=8)
+    unbroken = trained(tiny_backbone, crops, steps=8)
+    assert (another[0], resumed[0]) == (0, 0.5)
+    assert np.array_equal(model.embed(crops), unbroken.embed(crops))
+    assert model.card == unbroken.card
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("overlap", [True, False])
+def test_only_tracklets_that_overlap_in_time_are_negatives(overlap):
+    alike, tracklet = torch.ones(4, 8), torch.tensor([0, 0, 1, 1])
+    different = torch.tensor([[False, overlap], [overlap, False]])
+    identity, _ = training.identity_loss(alike, torch.ones(2, 8), tracklet, different)
+    assert identity == pytest.approx(np.log(2) if overlap else 0, abs=1e-5)
+    assert (training.circle_loss(alike, tracklet, different) > 1) == overlap
+
+
+def test_people_of_two_recordings_are_not_taught_to_differ(crops):
+    one = TrainingCrops(crops[:2], np.arange(2), ~np.eye(2, dtype=bool))
+    both = side_by_side([one, one])
+    assert both.tracklet.tolist() == [0, 1, 2, 3]
+    assert np.argwhere(both.different).tolist() == [[0, 1], [1, 0], [2, 3], [3, 2]]
+
+
+def test_a_batch_has_equally_many_crops_of_each_of_its_tracklets():
+    tracklet = np.repeat(np.arange(12), np.arange(12) * 10 + 2)
+    batch = training.balanced_batch(np.random.default_rng(0), tracklet, ~np.eye(12, dtype=bool))
+    assert np.unique(tracklet[batch], return_counts=True)[1].tolist() == [4] * 8
+
+
+def test_a_backbone_has_the_weights_of_its_folder(tiny_backbone):
+    stored, (_, backbone) = load_file(tiny_backbone / "model.safetensors"), load_backbone(str(tiny_backbone))
+    assert all(torch.equal(tensor, stored[name]) for name, tensor in backbone.state_dict().items())
+
+
+@pytest.mark.parametrize("name", BACKBONES.values())
+def test_each_named_architecture_takes_a_crop(name):
+    plain = name.removeprefix("timm/").partition(".")[0]
+    architecture = Architecture(backbone=name, name=plain, mean=(0, 0, 0), std=(1, 1, 1))
+    with torch.inference_mode():
+        vectors = ReidNetwork(architecture, build_backbone(architecture)).eval()(torch.rand(1, 3, 128, 64))
+    assert vectors.shape == (1, 128)
+
+
+def test_a_backbone_with_only_a_pickle_is_refused(tiny_backbone, tmp_path):
+    shutil.copy(tiny_backbone / "config.json", tmp_path)
+    torch.save(timm.create_model("test_resnet").state_dict(), tmp_path / "pytorch_model.bin")
+    with pytest.raises(InputError, match=r"cannot load the backbone .* safetensors"):
+        load_backbone(str(tmp_path))
+
+
+def test_a_backbone_that_cannot_be_downloaded_says_what_to_do(monkeypatch):
+    def offline(*_):
+        raise ConnectionError("no route to host")
+
+    monkeypatch.setattr("annotator.vision.reid.backbones.hf_hub_download", offline)
+    with pytest.raises(InputError, match=r"swin_tiny.*no route to host.*into a folder and set ANNOTATOR_BACKBONE"):
+        load_backbone("swin")
+
+
+def test_a_saved_model_opens_without_its_backbone(tiny_backbone, crops, tmp_path):
+    model = trained(shutil.copytree(tiny_backbone, tmp_path / "backbone"), crops, steps=2)
+    model.save(tmp_path / "model.safetensors", [])
+    shutil.rmtree(tmp_path / "backbone")
+    assert np.array_equal(ReidModel.open(tmp_path / "model.safetensors").embed(crops), model.embed(crops))
+
+
+@pytest.mark.parametrize(
+    ("architecture", "message"),
+    [
+        ({"name": "test_efficientnet"}, "do not fit the architecture"),
+        ({"name": "local-dir:folder"}, "description"),
+        ({"model_args": {"checkpoint_path": "weights.pth"}}, "description"),
+    ],
+)
+def test_a_file_cannot_name_anything_but_its_own_architecture(tiny_backbone, tmp_path, architecture, message):
+    ReidModel.open(str(tiny_backbone)).save(path := tmp_path / "model.safetensors", [])
+    with safe_open(path, "pt") as file:
+        card = json.loads(file.metadata()[METADATA_KEY])
+    card["architecture"] |= architecture
+    save_file(load_file(path), edited := tmp_path / "edited.safetensors", {METADATA_KEY: json.dumps(card)})
+    with pytest.raises(InputError, match=message):
+        ReidModel.open(edited)
