@@ -28,7 +28,7 @@ def doubts_about(cameras: Sequence[AnyCamera], region: Region | None = None) -> 
     faults: dict[str, list[str]] = {}
     placed = [camera for camera in cameras if isinstance(camera, Camera)]
     for camera in cameras:
-        if camera.K is not None and (np.abs(camera.K[:2, 2] / [camera.width, camera.height] - 0.5) > 0.3).any():
+        if camera.K is not None and (np.abs(camera.K[:2, 2] / [camera.width, camera.height] - 0.5) > 0.35).any():
             fault = "the principal point is far from the middle. Was it calibrated at another picture size?"
             faults.setdefault(fault, []).append(camera.name)
     for camera in placed:

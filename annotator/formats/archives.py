@@ -1,6 +1,7 @@
-"""Unpacking a user's zip: all of it inside one new folder, or none of it."""
+"""Unpacking a user's zip: all of it inside one folder, or none of it."""
 
 import lzma
+import os
 import re
 import shutil
 import stat
@@ -45,7 +46,7 @@ def check_room(folder: Path, size: int, limit: int) -> None:
 
 
 def unpack(archive: Path, folder: Path, limit: int) -> list[int]:
-    """Into `folder`, which it replaces. Returns the files' sizes, which add up to at most `limit`."""
+    """Into `folder`, over any files of the same names. Returns the files' sizes, which add up to at most `limit`."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     try:
         with zipfile.ZipFile(archive) as opened, tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as draft:
@@ -59,8 +60,7 @@ def unpack(archive: Path, folder: Path, limit: int) -> list[int]:
                 (target := Path(draft, "all", path)).parent.mkdir(parents=True, exist_ok=True)
                 with opened.open(member) as packed, target.open("xb") as file:
                     shutil.copyfileobj(packed, file)
-            shutil.rmtree(folder, ignore_errors=True)
-            Path(draft, "all").rename(folder)
+            shutil.copytree(Path(draft, "all"), folder, copy_function=os.replace, dirs_exist_ok=True)
             return [member.file_size for member in members.values()]
     except InputError as error:
         raise InputError(str(error), archive) from error

@@ -88,22 +88,25 @@ class Assembly:
         pairs, notes = self._cameras()
         if not pairs:
             raise InputError("there is neither a recording nor a calibrated camera here", root)
-        cameras = with_offsets([camera for camera, _ in pairs], answers.offset)
+        unused = {each.name.casefold() for each in self.found.recordings if each.name not in self.used}
+        offsets = {name: offset for name, offset in answers.offset.items() if name.casefold() not in unused}
+        cameras = with_offsets([camera for camera, _ in pairs], offsets)
         recordings = [recording for _, recording in pairs]
         (fps, region), site = scene_folder.read_case(self.found.home), wildtrack.site_of(self.found.home)
         videos = [(camera.time_offset, each) for camera, each in zip(cameras, recordings, strict=True) if each]
         only_videos = bool(videos) and all(each.video_timestamps for _, each in videos)
         fps = answers.fps or fps or (site.fps if site and not only_videos else None)
+        own_times = not fps
         if fps:
             recordings = [each and each.at_rate(fps) for each in recordings]
         elif only_videos:
             fps = 1 / period_s(min(videos, key=lambda video: video[0])[1], 1.0)
         else:
             cause = "pictures carry no times" if videos else "there are no recordings to take times from"
-            raise Question(f"{cause}, so how many frame numbers make a second", "fps", [], root)
+            raise Question(f"{cause}, so the frame numbers need a rate", "fps", [], root)
         mirrored = bool((site and site.mirrored) or (self.matching and self.matching.rig.mirrored))
         region = answers.region or region or (site.region if site else None)
-        return Scene(cameras, recordings, fps, region, mirrored=mirrored, notes=notes)
+        return Scene(cameras, recordings, fps, region, mirrored=mirrored, own_times=own_times, notes=notes)
 
     @cached_property
     def scene(self) -> Scene:
@@ -137,11 +140,12 @@ def chosen_source(found: Survey, answers: Answers) -> Source | None:
 
 def with_offsets(cameras: Sequence[AnyCamera], offsets: Mapping[str, float]) -> list[AnyCamera]:
     """With those clock offsets, by name, and checked as a stored calibration is."""
-    names = [camera.name for camera in cameras]
-    if unknown := [name for name in offsets if name not in names]:
-        raise InputError(f"there is no camera {unknown[0]}; the cameras are {', '.join(names)}")
-    shifted = [replace(camera, time_offset=offsets.get(camera.name, camera.time_offset)) for camera in cameras]
-    return cameras_json.checked(shifted)
+    shifted = {camera.name.casefold(): camera for camera in cameras_json.checked(cameras)}
+    for name, offset in offsets.items():
+        if name.casefold() not in shifted:
+            raise InputError(f"there is no camera {name}; the cameras are {', '.join(each.name for each in cameras)}")
+        shifted[name.casefold()] = replace(shifted[name.casefold()], time_offset=offset)
+    return cameras_json.checked([*shifted.values()])
 
 
 def with_own_labels(found: Survey, answers: Answers) -> Answers:

@@ -16,7 +16,7 @@ from annotator.formats.recordings import frame_number
 from annotator.formats.target import Target
 from annotator.tables import PERSON, Detections
 from calibration.errors import InputError
-from calibration.readers.files import MAX_TABLE_BYTES, Mark, open_json
+from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json
 
 recognises = Mark((".json",), r'(?s)\A\s*\[\s*\{.*"image_id"')
 _is_data_set = Mark((".json",), r'(?s)\A\s*\{.*"(file_name|category_id|categories)"')
@@ -51,7 +51,7 @@ def _data_set_beside(path: Path) -> _DataSet | None:
     found = [other for other in sorted(path.parent.glob("[!.]*.json")) if _is_data_set(other)]
     if len(found) > 1:
         raise InputError(f"both {found[0].name} and {found[1].name} could list its images; keep one beside it", path)
-    return open_json(found[0], MAX_TABLE_BYTES).read(_DataSet) if found else None
+    return open_json(found[0], MAX_LARGE_JSON_BYTES).read(_DataSet) if found else None
 
 
 def _people(results: list[_Result], data_set: _DataSet | None) -> set[int]:
@@ -62,7 +62,7 @@ def _people(results: list[_Result], data_set: _DataSet | None) -> set[int]:
 
 
 def read(path: Path, target: Target) -> Detections:
-    document, data_set = open_json(path, MAX_TABLE_BYTES), _data_set_beside(path)
+    document, data_set = open_json(path, MAX_LARGE_JSON_BYTES), _data_set_beside(path)
     results, values = document.read(list[_Result]), array("d")
     files = {str(image.id): image.file_name for image in data_set.images} if data_set else None
     people, pictures = _people(results, data_set), dict[str, tuple[int, int]]()

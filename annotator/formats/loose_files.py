@@ -1,11 +1,12 @@
 """A tracking problem given as loose files, with no sequence to say which instants there are."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from annotator.formats import detections_csv, scene_folder
-from annotator.formats.answers import Answers
+from annotator.formats.answers import AS_SHOWN, Answers
 from annotator.formats.assembly import Assembly
 from annotator.formats.footage import Footage
 from annotator.formats.recordings import Recording
@@ -25,10 +26,12 @@ def read(calibration: Path, boxes: Path, fps: float, frames: Path | None) -> tup
     recordings: list[Recording | None] = [None] * len(cameras)
     if frames:
         try:
-            scene = Assembly(survey(frames), Answers(calibration=calibration, fps=fps)).views
+            scene = Assembly(survey(frames), Answers(calibration=calibration, fps=fps, orientation=AS_SHOWN)).views
         except Question as question:
             raise InputError(question.cause, frames) from None
-        cameras, recordings = cameras_json.placed(scene.cameras), scene.recordings
+        # The boxes name the cameras as the calibration does, whatever their recordings are called.
+        fitted = zip(cameras_json.placed(scene.cameras), cameras, strict=True)
+        cameras, recordings = [replace(new, name=old.name) for new, old in fitted], scene.recordings
         if not any(recordings):
             raise InputError("there is no folder or video named after a camera here", frames)
     pictures = [range(2**31) if each is None else set(each.numbers.tolist()) for each in recordings]

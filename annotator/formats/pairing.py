@@ -1,13 +1,15 @@
 """Which recording belongs to which camera of a calibration, as far as their names tell."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
 
 def plain_name(name: str) -> tuple[str, ...]:
     """Its words and numbers, without case, punctuation or leading zeros: `View_001` is `view 1`."""
-    return tuple(word.lstrip("0") or "0" for word in re.findall(r"[0-9]+|[^\W0-9_]+", name.casefold()))
+    words = re.findall(r"[0-9]+|[^\W0-9_]+", unicodedata.normalize("NFKC", name).casefold())
+    return tuple(word.lstrip("0") or "0" for word in words)
 
 
 def _numbers(name: str) -> tuple[int, ...]:

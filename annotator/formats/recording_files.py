@@ -1,6 +1,7 @@
 """Which of a user's pictures and videos are one camera's recording, and what that camera is called."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ _GOPRO = re.compile(r"(?:GOPR|G[PHX](?P<chapter>\d\d))(?P<take>\d{4})", re.IGNOR
 _CAMERA = r"(?:c|cam|camera|view)[ _-]?\d{1,3}"
 _PART = re.compile(rf"(.+?)[ ._-]*part[ ._-]?\d+|({_CAMERA})[ ._-]0\d+", re.IGNORECASE)
 _COUNTER = re.compile(r"(.*?)(?<!\d)(\d{1,4})")
+_MANY = 10
 # Folders that are named after what they hold, not after a camera.
 _CONTAINERS = {"frames", "images", "image_subsets", "img", "img1", "imgs", "pictures", "rgb", "video", "videos"}
 
@@ -62,7 +64,7 @@ def _in_order(videos: Sequence[str]) -> tuple[str, ...]:
     return tuple(natsorted(videos, key))
 
 
-def _is_camera_name(name: str) -> bool:
+def is_camera_name(name: str) -> bool:
     return re.fullmatch(_CAMERA, name, re.IGNORECASE) is not None
 
 
@@ -80,19 +82,22 @@ def _by_camera(videos: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
 def find_recordings(root: Path, files: Mapping[Path, Sequence[str]]) -> list[RecordingFiles]:
     """`files` has the names in each folder under `root`."""
     videos, pictures = _having(files, VIDEO_SUFFIXES), _having(files, PICTURE_SUFFIXES)
+    numbered = {folder: sum(frame_number(name) is not None for name in names) for folder, names in pictures.items()}
+    # A few pictures beside videos are floor plans and the like. A video among many pictures is a preview of them.
+    videos = {folder: names for folder, names in videos.items() if numbered.get(folder, 0) < _MANY * len(names)}
     neighbours = Counter(_camera_folder(root, folder).parent for folder in videos if folder != root)
     found: list[tuple[tuple[str, ...], RecordingFiles]] = []
     for folder, names in videos.items():
         own, trail = _camera_folder(root, folder), _trail(root, folder)
-        is_one_cameras = own != root and (neighbours[own.parent] > 1 or _is_camera_name(own.name))
-        if is_one_cameras and not any(_is_camera_name(Path(name).stem) for name in names):
+        is_one_cameras = own != root and (neighbours[own.parent] > 1 or is_camera_name(own.name))
+        if is_one_cameras and not any(is_camera_name(Path(name).stem) for name in names):
             found.append((trail, RecordingFiles(own.name, folder, _in_order(names), True)))
         else:
             found += [((*trail, name), RecordingFiles(name, folder, parts, True)) for name, parts in _by_camera(names)]
     for folder, names in pictures.items():
-        own, numbered = _camera_folder(root, folder), sum(frame_number(name) is not None for name in names)
-        # A few pictures beside the videos, or at the top, are floor plans and the like.
-        if folder not in videos and numbered and (own != root or (numbered > 1 and not videos and len(pictures) == 1)):
+        own = _camera_folder(root, folder)
+        is_alone = numbered[folder] > 1 and not videos and len(pictures) == 1
+        if folder not in videos and numbered[folder] and (own != root or is_alone):
             found.append((_trail(root, folder), RecordingFiles(own.resolve().name, folder, tuple(names), False)))
     return _told_apart(found)
 
@@ -103,7 +108,9 @@ def _having(files: Mapping[Path, Sequence[str]], suffixes: set[str]) -> dict[Pat
 
 
 def _camera_folder(root: Path, folder: Path) -> Path:
-    return folder if folder == root or folder.name.lower() not in _CONTAINERS else _camera_folder(root, folder.parent)
+    # In our own layout, whatever lies in `frames` is a camera, even one named rgb.
+    is_container = folder.name.lower() in _CONTAINERS and folder.parent.name != "frames"
+    return _camera_folder(root, folder.parent) if is_container and folder != root else folder
 
 
 def _trail(root: Path, folder: Path) -> tuple[str, ...]:
@@ -114,6 +121,8 @@ def _told_apart(found: list[tuple[tuple[str, ...], RecordingFiles]]) -> list[Rec
     """Where several have one name, each takes the names of its folders too."""
     counts = Counter(each.name.casefold() for _, each in found)
     named = [replace(each, name="-".join(trail)) if counts[each.name.casefold()] > 1 else each for trail, each in found]
+    # macOS stores an accent apart from its letter, and the text files that name the camera do not.
+    named = [replace(each, name=unicodedata.normalize("NFC", each.name)) for each in named]
     if twice := named_twice([each.name for each in named]):
         first, second, *_ = (each for each in named if each.name.casefold() == twice.casefold())
         raise InputError(f"{first.path} is also a recording of camera {twice}", second.path)

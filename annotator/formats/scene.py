@@ -28,6 +28,8 @@ class Scene:
     stride: int = 1
     # The source's world is left-handed, and ours is its mirror image in y.
     mirrored: bool = False
+    # The recordings' times are their files' own, and `fps` only describes them.
+    own_times: bool = False
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -37,11 +39,15 @@ class Scene:
 
 
 def period_s(recording: Recording, fps: float) -> float:
-    """A folder may have gaps, so its pictures' closest spacing; a video's timing jitters, so its median."""
+    """A folder may have gaps, so its pictures' closest spacing; a video's timing jitters, so its usual one."""
     steps = np.diff(recording.times)
     if not len(steps):
         return 1 / fps
-    return float(np.median(steps) if recording.video_timestamps else steps.min())
+    if not recording.video_timestamps:
+        return float(steps.min())
+    # Matroska rounds times to milliseconds, so the median alone would make 30.3 of 30 frames a second.
+    median = np.quantile(steps, 0.5, method="lower")
+    return float(steps[np.abs(steps - median) <= median / 4].mean())
 
 
 def nearest(times: Floats, wanted: Floats, period: float) -> Ints:

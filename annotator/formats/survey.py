@@ -9,8 +9,10 @@ from typing import Any
 from natsort import natsorted
 
 from annotator.formats import wildtrack
-from annotator.formats.recording_files import RecordingFiles, find_recordings
+from annotator.formats.recording_files import RecordingFiles, find_recordings, is_camera_name
+from annotator.formats.recordings import PICTURE_SUFFIXES
 from annotator.formats.registry import DETECTION_READERS, LABEL_READERS, Reader, reader_of
+from annotator.formats.video import VIDEO_SUFFIXES
 from calibration.errors import InputError, Question
 from calibration.readers import registry as calibrations
 from calibration.readers.registry import Source
@@ -42,14 +44,15 @@ def is_litter(name: str) -> bool:
 def _walk(root: Path, may_read: Callable[[Path], bool]) -> dict[Path, list[str]]:
     """The names of the files in each folder. Data sets are often put together from links, so those are followed."""
     found: dict[Path, list[str]] = {}
-    waiting, visited, count = [root], set[Path](), 0
+    # Each with the real folders that lead to it, so that a link back to one of those is not followed for ever.
+    waiting: list[tuple[Path, tuple[Path, ...]]] = [(root, ())]
+    count = 0
     while waiting:
-        folder = waiting.pop()
-        if folder.resolve() in visited or not os.access(folder, os.R_OK | os.X_OK):
+        folder, above = waiting.pop()
+        if folder.resolve() in above or not os.access(folder, os.R_OK | os.X_OK):
             continue
-        if len(folder.parts) - len(root.parts) > _MAX_DEPTH:
+        if len(above) > _MAX_DEPTH:
             raise InputError(f"the folders are nested more than {_MAX_DEPTH} deep", root)
-        visited.add(folder.resolve())
         found[folder] = []
         with os.scandir(folder) as entries:
             for entry in entries:
@@ -57,10 +60,13 @@ def _walk(root: Path, may_read: Callable[[Path], bool]) -> dict[Path, list[str]]
                     raise InputError(f"there are more than {MAX_FILES:,} files here; choose one scene's folder", root)
                 if is_litter(entry.name):
                     continue
-                if (entry.is_symlink() or entry.is_dir()) and not may_read(Path(entry)):
+                if (entry.is_symlink() or entry.is_dir(follow_symlinks=False)) and not may_read(Path(entry)):
                     raise InputError("this leads outside the folders that may be imported", Path(entry))
-                if entry.is_dir():
-                    waiting.append(Path(entry))
+                if entry.is_symlink() and not Path(entry).exists():
+                    if Path(entry).suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
+                        raise InputError("this link leads nowhere", Path(entry))
+                elif entry.is_dir():
+                    waiting.append((Path(entry), (*above, folder.resolve())))
                 elif entry.is_file():
                     found[folder].append(entry.name)
         found[folder].sort()
@@ -73,7 +79,9 @@ def survey(root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> Sur
     files = _walk(root := root.absolute(), may_read)
     # An archive, or a folder dropped on the page, wraps the scene in one more.
     while not files.get(root, [""]) and len(inner := [each for each in files if each.parent == root != each]) == 1:
-        if inner[0].name in ("frames", "Image_subsets", "calibrations", wildtrack.LABELS):
+        if inner[0].name in ("frames", "Image_subsets", "calibrations", wildtrack.LABELS) or is_camera_name(
+            inner[0].name
+        ):
             break
         del files[root]
         root = inner[0]

@@ -6,6 +6,7 @@ A `frames.txt` beside it lists the frames in which everyone is labelled; without
 import csv
 import json
 import math
+import unicodedata
 from array import array
 from collections.abc import Container, Mapping
 from pathlib import Path
@@ -41,10 +42,10 @@ def read(path: Path, frames: Container[int] | None = None) -> Labels:
             raise row.error(f"the sequence has no frame {frame}")
         if lines.setdefault((frame, number), row.line) != row.line:
             raise row.error(f"id {number} is already in frame {frame}, on line {lines[frame, number]}")
-        if name := row.text("class"):
+        if name := unicodedata.normalize("NFC", row.text("class")):
             if not CLASS_NAME.match(name):
                 raise row.error(f"class {name[:60]!r} must be up to 50 letters, digits, spaces and . / - _")
-            if classes.setdefault(number, name) != name:
+            if classes.setdefault(number, name).casefold() != name.casefold():
                 raise row.error(f"id {number} is a {name!r} here but a {classes[number]!r} earlier")
         values.extend((frame, number, *_cuboid(row), row.number("score", 1.0)))
     table = np.array(values).reshape(-1, 10)

@@ -25,6 +25,8 @@ _SAFE = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf", "protocol_w
 _DECODE_AHEAD = 60
 # H.264 puts at most 16 frames between two that it predicts them from.
 _REORDERING = 18
+# Over 90 hours at 30 a second.
+MAX_FRAMES = 10_000_000
 
 
 def open_video(source: Path | BinaryIO, **options: str) -> InputContainer:
@@ -42,6 +44,7 @@ def _upright(frame: av.VideoFrame, size: tuple[int, int] | None = None) -> Pictu
 def index_video(folder: Path, names: Sequence[str]) -> Recording:
     """Of one camera's consecutive files. Only each file's first picture is decoded."""
     timestamps, times, shapes, start = [], [], [], 0.0
+    room = MAX_FRAMES
     for name in names:
         try:
             with open_video(folder / name) as container:
@@ -49,13 +52,14 @@ def index_video(folder: Path, names: Sequence[str]) -> Recording:
                     raise InputError("the file holds no video", folder / name)
                 stream = container.streams.video[0]
                 first = next(container.decode(stream))
-                stamps, end = _timestamps(folder / name, first.pts)
+                stamps, end = _timestamps(folder / name, first.pts, room)
                 tick = float(stream.time_base or 0)
         except (av.FFmpegError, StopIteration) as error:
             raise InputError("the video is cut off, damaged or not a video", folder / name) from error
         shapes.append((_upright(first).shape[1::-1], round(first.rotation / 90) % 4))
         if shapes[-1] != shapes[0]:
             raise InputError(f"its pictures have another size or rotation than those of {names[0]}", folder / name)
+        room -= len(stamps)
         timestamps.append(stamps)
         times.append(start + (stamps - stamps[0]) * tick)
         start += (end - stamps[0]) * tick
@@ -73,7 +77,7 @@ class _Packets:
     end_s: float = 0.0
 
 
-def _packets(container: InputContainer) -> _Packets:
+def _packets(container: InputContainer, room: int) -> _Packets:
     found, video = _Packets(), container.streams.video[0].index
     for packet in container.demux():
         if packet.pts is not None and packet.time_base:
@@ -84,30 +88,38 @@ def _packets(container: InputContainer) -> _Packets:
             if packet.pts is not None and not packet.is_discard:
                 found.stamps.append(packet.pts)
                 found.end = max(found.end, packet.pts + (packet.duration or 0))
+        if found.count > room:
+            break
     return found
 
 
-def _timestamps(path: Path, first_shown: int | None) -> tuple[Ints, float]:
+def _timestamps(path: Path, first_shown: int | None, room: int) -> tuple[Ints, float]:
     """Rising, and the one at which the last picture ends."""
+    too_long = f"a camera's video may have at most {MAX_FRAMES:,} frames"
     with open_video(path) as container:
         stream, family = container.streams.video[0], container.format.name
+        if stream.frames > room:
+            raise InputError(too_long, path)
         if "mp4" in family and (header := outline(path)):
             with open_video(header, fflags="noparse+nofillin", probesize="32") as empty:
                 for other in empty.streams:
                     other.discard = Discard.default if other.index == stream.index else Discard.all
-                packets = _packets(empty)
+                packets = _packets(empty, room)
             last_byte = max((entry.pos + entry.size for entry in stream.index_entries), default=0)
             short = packets.count < len(stream.index_entries) or last_byte > path.stat().st_size
         else:
-            packets = _packets(container)
+            packets = _packets(container, room)
             short = "matroska" in family and packets.end_s < (container.duration or 0) / av.time_base - 0.2
+    if packets.count > room:
+        raise InputError(too_long, path)
     stamps = np.unique(np.array(packets.stamps, np.int64))
     if packets.damaged or short or not len(stamps):
         raise InputError("the video is cut off or damaged", path)
     if len(stamps) < len(packets.stamps):
         raise InputError("the video's frames have no display times of their own; encode it again as MP4", path)
     # A file that was cut out of a stream starts with frames that cannot be decoded.
-    stamps = stamps[min(np.searchsorted(stamps, first_shown or stamps[0]), len(stamps) - 1) :]
+    if first_shown is not None and first_shown in stamps:
+        stamps = stamps[stamps >= first_shown]
     period = float(np.median(np.diff(stamps))) if len(stamps) > 1 else 1.0
     return stamps, packets.end if packets.end > stamps[-1] else stamps[-1] + period
 

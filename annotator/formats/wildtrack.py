@@ -29,12 +29,12 @@ _BOX_KEYS = ("xmin", "ymin", "xmax", "ymax")
 
 
 class Grid(BaseModel, frozen=True):
-    """What a positionID counts. The defaults are Wildtrack's; an export from another site has its own `grid.json`."""
+    """What a positionID counts. An export from another site than the data sets' has its own `grid.json`."""
 
-    x0: FiniteFloat = -3.0
-    y0: FiniteFloat = -9.0
-    columns: Annotated[int, Field(gt=0, le=MAX_WHOLE_NUMBER)] = 480
-    rows: Annotated[int, Field(gt=0, le=MAX_WHOLE_NUMBER)] = 1440
+    x0: FiniteFloat
+    y0: FiniteFloat
+    columns: Annotated[int, Field(gt=0, le=MAX_WHOLE_NUMBER)]
+    rows: Annotated[int, Field(gt=0, le=MAX_WHOLE_NUMBER)]
 
     def covering(self, points: Floats) -> "Grid":
         """This grid if the points fit it, and otherwise one of their own."""
@@ -63,7 +63,7 @@ class Grid(BaseModel, frozen=True):
         return np.column_stack([self.x0 + CELL_M * columns, self.y0 + CELL_M * rows, np.zeros(len(rows))]).round(9)
 
 
-WILDTRACK, MULTIVIEWX = Grid(), Grid(x0=0, y0=0, columns=1000, rows=640)
+WILDTRACK, MULTIVIEWX = Grid(x0=-3, y0=-9, columns=480, rows=1440), Grid(x0=0, y0=0, columns=1000, rows=640)
 
 
 @dataclass(frozen=True)

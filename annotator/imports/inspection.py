@@ -106,6 +106,7 @@ def preview(scene: Scene) -> dict[str, Any]:
             for record, each in zip(records, scene.recordings, strict=True)
         ],
         "fps": scene.fps,
+        "own_times": scene.own_times,
         "region": scene.region and astuple(scene.region),
         "ground": astuple(ground_around(placed, scene.region)) if placed else None,
         "notes": scene.notes,

@@ -150,6 +150,7 @@ class PreviewViewSerializer(Shape):
 class PreviewSerializer(Shape):
     views = PreviewViewSerializer(many=True)
     fps = serializers.FloatField()
+    own_times = serializers.BooleanField()
     region = _rectangle(allow_null=True)
     ground = _rectangle(allow_null=True)
     notes = _texts()
@@ -191,7 +192,7 @@ class MomentQuery(Shape):
     time = NumberField()
     step = serializers.IntegerField(min_value=-1000, max_value=1000, default=0)
     width = serializers.IntegerField(min_value=16, required=False)
-    # For an import's pictures, which have no times until this is answered.
+    # For an import's recordings, unless its preview has `own_times`.
     fps = NumberField(min_value=1e-6, max_value=1e6, required=False)
 
 

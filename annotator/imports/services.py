@@ -63,6 +63,8 @@ def working_on(draft: Import) -> Iterator[None]:
             yield
         except InputError as error:
             raise InputError(as_the_user_knows(str(error), draft)) from error
+        except OSError as error:
+            raise InputError(as_the_user_knows(f"{error.filename or 'the server'}: {error.strerror}", draft)) from error
         finally:
             counts = {"size": draft.size, "file_count": draft.file_count}
             Import.objects.filter(key=draft.key).update(touched=timezone.now(), **counts)

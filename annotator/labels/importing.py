@@ -83,7 +83,10 @@ def _person_numbered(draft: Draft, number: int, label: str | None) -> Identity:
         holder.number = draft.take_number()
         holder.save()
         draft.spans.append(Span(holder.pk, 0, END))
-    return draft.sequence.identities.create(number=number, label=label or PERSON)
+    # A file's "Person" is the project's "person", not a class of its own.
+    known = {name.casefold(): name for name in (PERSON, *(each["name"] for each in draft.sequence.project.classes))}
+    label = label or PERSON
+    return draft.sequence.identities.create(number=number, label=known.get(label.casefold(), label))
 
 
 def _unbroken_runs(track: Tracks, instants: Instants, done_frames: Ints) -> Iterator[Tracks]:

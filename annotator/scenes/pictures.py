@@ -46,7 +46,7 @@ def preview_cache() -> Cache:
 
 
 def _shrunk_jpeg(footage: Playback[AnyCamera], camera: int, number: int) -> bytes | None:
-    """The small copy of a large, plain, whole JPEG, in half the time of the general way; None for anything else."""
+    """The small copy of a large, plain, whole JPEG, in 40 % less time than the general way; None for anything else."""
     recording = footage.recordings[camera]
     if not recording or recording.video_timestamps or number == NO_PICTURE or recording.size[0] < 2 * PREVIEW_WIDTH:
         return None

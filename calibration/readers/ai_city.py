@@ -20,10 +20,6 @@ class _Attribute(Fields):
     value: Any = None
 
 
-class _Sensor(Fields):
-    type: str = "camera"
-
-
 class _Camera(Fields):
     id: str
     intrinsicMatrix: Intrinsic | None = None
@@ -33,8 +29,8 @@ class _Camera(Fields):
 
 def read_2025(path: Path) -> Rig:
     document, cameras = open_json(path), []
-    for index, sensor in enumerate(document.read(list[_Sensor], "sensors")):
-        if sensor.type.lower() == "camera":
+    for index, sensor in enumerate(document.read(list[dict[str, Any]], "sensors")):
+        if sensor.get("type") == "camera" or {"intrinsicMatrix", "cameraMatrix"} & sensor.keys():
             camera = document.read(_Camera, "sensors", index)
             if camera.intrinsicMatrix and camera.extrinsicMatrix:
                 pose = np.reshape(camera.extrinsicMatrix[:12], (3, 4))

@@ -58,11 +58,15 @@ def read(folder: Path) -> Rig:
     for image in _binary_images(path) if binary else _text_images(path):
         images.append(image)
         if image.lens not in lenses:
-            raise InputError(f"{image.name} uses camera {image.lens}, which is not listed", path, image.line)
+            raise InputError(
+                f"{image.name} uses camera {image.lens}, which cameras{path.suffix} does not list", path, image.line
+            )
         if not abs(np.linalg.norm(np.clip(image.pose[:4], -2, 2)) - 1) < 1e-2:
             raise InputError(f"the rotation of {image.name} is not a unit quaternion", path, image.line)
         if len(images) > MAX_PICTURES:
             raise InputError(f"a reconstruction may have at most {MAX_PICTURES:,} pictures", path)
+    if not images:
+        raise InputError("it lists no pictures; is it cut off?", path)
     images = natsorted(images, key=lambda image: image.name)
     cameras = [
         stated(

@@ -20,6 +20,8 @@ from calibration.errors import InputError
 T = TypeVar("T")
 Keys = Sequence[int | str]
 MAX_DOCUMENT_BYTES = 50 * 2**20
+# Results and reconstructions. Parsed, JSON takes about ten times its size.
+MAX_LARGE_JSON_BYTES = 250 * 2**20
 MAX_TABLE_BYTES = 2**30
 # The parser is pure Python, and calibrations are a few kilobytes.
 MAX_YAML_BYTES = 2**20

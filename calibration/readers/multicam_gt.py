@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from natsort import natsorted
 from pydantic import AliasChoices, Field
 
 from calibration.readers.files import Mark, open_json
@@ -28,4 +29,5 @@ def read_one(path: Path) -> Rig:
 
 
 def read_keyed(path: Path) -> Rig:
-    return Rig([camera.named(name, path) for name, camera in open_json(path).read(dict[str, _Camera]).items()], "m")
+    cameras = open_json(path).read(dict[str, _Camera])
+    return Rig([cameras[name].named(name, path) for name in natsorted(cameras)], "m")

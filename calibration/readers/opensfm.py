@@ -5,7 +5,7 @@ from pathlib import Path
 from natsort import natsorted
 from pydantic import AliasChoices, Field
 
-from calibration.readers.files import MAX_TABLE_BYTES, Mark, open_json
+from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json
 from calibration.readers.stated import Rig, names_of_pictures, stated
 from calibration.readers.values import Fields, Number, Positive, Rotation, Side, Vector, intrinsic, unknown_model
 
@@ -56,7 +56,7 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path) -> Rig:
-    document = open_json(path, MAX_TABLE_BYTES)
+    document = open_json(path, MAX_LARGE_JSON_BYTES)
     document.read(_Reconstruction, 0)
     parts = [part.shots for part in document.read(list[_Reconstruction])]
     # Each part has a world of its own, so they cannot be merged.

@@ -1,5 +1,6 @@
 """Every calibration format, and finding them among a user's files."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -82,11 +83,28 @@ def _format_of(path: Path, is_folder: bool) -> Format | None:
     return next((each for each in FORMATS if (each.takes == "folder") == is_folder and each.recognises(path)), None)
 
 
+def _with_damaged(formats: dict[Path, Format | None]) -> list[tuple[Path, Format]]:
+    """One camera's file may be too damaged to recognise. Its siblings' reader gets it, so it is not missed."""
+
+    def likeness(path: Path) -> tuple[Path, str]:
+        return path.parent.parent, re.sub("[0-9]+", "0", f"{path.parent.name}/{path.name}")
+
+    known = {path: found for path, found in formats.items() if found and found.takes == "camera"}
+    by_name = {likeness(path): found for path, found in known.items()}
+    by_place = {(path.parent, path.suffix): found for path, found in known.items()}
+
+    def siblings(path: Path) -> Format | None:
+        beside = by_place.get((path.parent, path.suffix))
+        return beside if beside and not path.stat().st_size else by_name.get(likeness(path))
+
+    return [(path, found) for path, own in formats.items() if (found := own or siblings(path))]
+
+
 def find(folders: Iterable[Path], files: Iterable[Path]) -> list[Source]:
     """The calibrations among these paths, those nearest the top first."""
     sources = [Source(found, path, (path,)) for path in folders if (found := _format_of(path, is_folder=True))]
     claimed = {source.path for source in sources}
-    single = [(path, found) for path in natsorted(files) if (found := _format_of(path, is_folder=False))]
+    single = _with_damaged({path: _format_of(path, is_folder=False) for path in natsorted(files)})
     counts = Counter((path.parent, found) for path, found in single)
     groups: dict[tuple[Path, Format], list[Path]] = {}
     for path, found in single:

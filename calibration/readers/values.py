@@ -77,7 +77,9 @@ def _from_rodrigues(value: Any) -> Any:
 
 def _folder_name(name: str) -> str:
     if name in (".", "..") or not name.isprintable() or {"/", "\\"} & set(name):
-        raise ValueError("a camera's name is also its folder's, so it cannot be a dot or hold a slash")
+        raise ValueError(
+            "a camera's name is also its folder's, so it cannot be a dot or hold a slash or an invisible character"
+        )
     return name
 
 

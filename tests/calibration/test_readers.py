@@ -82,7 +82,8 @@ def test_a_cut_off_file_is_refused(convert, tmp_path, name):
     write(tmp_path / "in")
     for path in files_in(tmp_path / "in"):
         whole = path.read_bytes()
-        for share in (0.55, 0.7, 0.9):
+        # With next to nothing left, only the files beside it can tell what a file was.
+        for share in (0.55, 0.9) if len(files_in(tmp_path / "in")) == 1 else (0, 0.03, 0.55, 0.9):
             path.write_bytes(whole[: int(len(whole) * share)])
             with pytest.raises(InputError, match=path.name):
                 convert(tmp_path / "in", *options)

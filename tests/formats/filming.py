@@ -10,8 +10,8 @@ SOUND_RATE = 16000
 
 
 def numbered(count):
-    """Each picture shows its number, as eight stripes."""
-    bits = np.unpackbits(np.arange(count, dtype=np.uint8)[:, None], axis=1) * np.uint8(255)
+    """Each picture shows its number modulo 256, as eight stripes."""
+    bits = np.unpackbits(np.arange(count).astype(np.uint8)[:, None], axis=1) * np.uint8(255)
     return list(np.tile(np.repeat(bits, 8, axis=1)[:, None, :, None], (1, 48, 1, 3)))
 
 

@@ -48,6 +48,9 @@ def test_names_pair_only_where_they_leave_no_doubt(recordings, cameras, expected
         ("door/a.mp4 door/b.mp4 stairs/video.mp4", {"door": 2, "stairs": 1}),
         ("day1/cam1.mp4 day2/cam1.mp4", {"day1-cam1": 1, "day2-cam1": 1}),
         ("s/A/img1/1.jpg s/A/img1/2.jpg s/B/img1/1.jpg s/map1.png", {"A": 2, "B": 1}),
+        ("cafe\u0301.mp4", {"caf\u00e9": 1}),
+        ("frames/rgb/0.jpg frames/thermal/0.jpg", {"rgb": 1, "thermal": 1}),
+        ("A/preview.mp4 " + " ".join(f"A/{frame}.jpg" for frame in range(10)), {"A": 10}),
         ("frames/C1/0.jpg masks/C1/0.png", {"C1": 1, "masks-C1": 1}),
     ],
 )
@@ -61,6 +64,16 @@ def pictures(folder, *names, size=(640, 360)):
     for name in names:
         (folder / name).mkdir(parents=True)
         Image.new("RGB", size).save(folder / name / "0.png")
+
+
+def test_links_are_followed_but_not_in_circles(tmp_path):
+    pictures(tmp_path, "a")
+    (tmp_path / "b").symlink_to(tmp_path / "a")
+    (tmp_path / "a/up").symlink_to(tmp_path)
+    assert [each.name for each in survey(tmp_path).recordings] == ["a", "b"]
+    (tmp_path / "a/1.png").symlink_to(tmp_path / "gone.png")
+    with pytest.raises(InputError, match=r"1\.png: this link leads nowhere"):
+        survey(tmp_path)
 
 
 def test_recordings_are_paired_by_hand_and_take_their_own_names(tmp_path):

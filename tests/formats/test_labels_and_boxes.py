@@ -91,6 +91,11 @@ def test_labels_of_frames_that_a_stride_skips_are_left_out_and_counted(db, scene
     assert list(xs(Sequence.objects.get())[1]) == [0, 5, 10, 15]
 
 
+def test_a_class_in_another_case_is_the_projects_own(sequence, tmp_path):
+    command("import_labels", "walk", put(tmp_path / "t.csv", "frame,id,x,y,class\n0,1,0,0,Person\n1,1,0,0,PERSON\n"))
+    assert sequence.identities.get().label == "person"
+
+
 DET = "1,-1,11,21.5,30,40,0.9,-1,-1,-1\n16,-1,1,1,5,6,-0.25,-1,-1,-1\n"
 
 

@@ -1,3 +1,4 @@
+import io
 import random
 from fractions import Fraction
 from pathlib import Path
@@ -5,12 +6,15 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from annotator.formats.assembly import read_scene
 from annotator.formats.footage import Reel
 from annotator.formats.video import VideoReader, index_video
+from annotator.scenes.models import Sequence
 from calibration.errors import InputError
 from calibration.readers import cameras_json
+from tests.editing import Editor, command
 from tests.formats.filming import film, number_on, numbered
 from tests.scenes import corner_cameras, write_video
 
@@ -114,6 +118,14 @@ def test_indexing_an_mp4_reads_little_more_than_its_header(tmp_path):
     assert int(counters.read_text().split()[1]) - before < (tmp_path / "v.mp4").stat().st_size / 10
 
 
+@pytest.mark.parametrize("name", ["v.mp4", "v.mkv"])
+def test_a_video_past_the_limit_is_refused(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("annotator.formats.video.MAX_FRAMES", 15)
+    write_video(tmp_path / name, numbered(10), 30)
+    with pytest.raises(InputError, match="at most 15 frames"):
+        index_video(tmp_path, [name, name])
+
+
 def test_a_playlist_under_a_videos_name_is_not_followed(tmp_path):
     write_video(tmp_path / "private.mp4", numbered(4), 30)
     (tmp_path / "v.mp4").write_text("ffconcat version 1.0\nfile private.mp4\n")
@@ -139,17 +151,39 @@ def parts(folder, names, fps=25):
 )
 def test_a_cameras_consecutive_files_are_one_recording(tmp_path, camera, names):
     parts(tmp_path, names)
-    (tmp_path / "notes.txt").touch()
     ((name, recording),) = read_scene(tmp_path, uncalibrated=True).recorded.items()
     assert (name, recording.times.tolist()) == (camera, pytest.approx(np.arange(30) / 25))
     reel, order = Reel(recording), [29, 0, 9, 10, 11, 20, 19]
     assert [number_on(reel.read(row)) for row in order] == order
 
 
+def test_a_rate_is_not_bent_by_timestamps_in_milliseconds(tmp_path):
+    write_video(tmp_path / "C1.mkv", numbered(61), 30)
+    assert read_scene(tmp_path, uncalibrated=True).fps == pytest.approx(30)
+
+
+def test_the_picture_that_is_labelled_is_the_one_that_is_exported(db, tmp_path):
+    """Ten seconds at 30 frames a second in two files, with a stride, beside a slower camera that started late."""
+    (scene := tmp_path / "scene").mkdir()
+    for part in (0, 1):
+        write_video(scene / f"C1_0{part}.mp4", numbered(300)[150 * part :][:150], 30)
+    write_video(scene / "C2.avi", numbered(200), 25)
+    cameras_json.write(scene / "cameras.json", corner_cameras((64, 48))[:2])
+    assert "50 frames" in command("import_sequence", scene, "--name", "v", "--stride", 6, "--offset", "C2=0.4")
+    editor = Editor(Sequence.objects.get(), "curator")
+    frames = editor.get("")["frames"]
+    assert dict(zip(frames["times"], frames["numbers"], strict=True))[4.0] == 120
+    editor.draw({120: 0, 180: 1})
+    command("export", "v", "--format", "csv", "--pictures", "--out", tmp_path / "out")
+    for camera, frame, number in ((0, 120, 120), (1, 120, 90), (0, 180, 180), (1, 180, 140)):
+        shown = Image.open(io.BytesIO(editor.http.get(f"{editor.url}pictures/{camera}/{frame}/").content))
+        exported = Image.open(tmp_path / f"out/all/frames/C{camera + 1}/{frame:08d}.jpg")
+        assert (number_on(np.array(shown)), number_on(np.array(exported))) == (number, number)
+
+
 @pytest.mark.parametrize("second", ["GX030042.MP4", "GX010043.MP4"])
 def test_files_with_time_missing_between_them_are_not_joined(tmp_path, second):
     parts(tmp_path, ["C1/GX010042.MP4", f"C1/{second}"])
-    (tmp_path / "notes.txt").touch()
     with pytest.raises(InputError, match=f"{second}: it does not go straight on from GX010042"):
         read_scene(tmp_path, uncalibrated=True)
 

@@ -1745,6 +1745,7 @@ export interface components {
             views: components["schemas"]["PreviewView"][];
             /** Format: double */
             fps: number;
+            own_times: boolean;
             region: number[] | null;
             ground: number[] | null;
             notes: string[];

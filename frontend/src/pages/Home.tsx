@@ -1,4 +1,4 @@
-import { Settings2 } from "lucide-preact";
+import { Cctv, Settings2, Upload } from "lucide-preact";
 import { api } from "../api/client";
 import type { Progress, SequenceSummary } from "../api/types";
 import { outboxPrefix, storedEntries } from "../store/outbox";
@@ -18,11 +18,11 @@ export function Home() {
       {projects.length === 0 && (
         <div class="empty">
           <p>You are not a member of any project yet. Ask a project's admin to add you.</p>
-          <ImportHelp />
         </div>
       )}
       {projects.map((project) => {
         const own = sequences.filter((sequence) => sequence.project === project.id);
+        const canImport = project.can.includes("import");
         return (
           <section key={project.id}>
             <header>
@@ -32,35 +32,42 @@ export function Home() {
               <a class="button quiet" href={`/projects/${project.id}/`}>
                 <Settings2 /> Classes, guidelines and members
               </a>
+              {canImport && (
+                <a class={`button ${own.length === 0 ? "primary" : ""}`} href={`/projects/${project.id}/import/`}>
+                  <Upload /> Import
+                </a>
+              )}
             </header>
             {own.length === 0 && (
               <div class="empty">
                 <p>This project has no sequences yet.</p>
-                <ImportHelp />
+                <p class="muted">
+                  {canImport
+                    ? "Press Import, and drop in the recordings with whatever calibration you have."
+                    : "A curator or an admin can import recordings."}
+                </p>
               </div>
             )}
             {own.map((sequence) => (
-              <SequenceCard
-                key={sequence.id}
-                username={username}
-                sequence={sequence}
-                progress={progress.find((each) => each.sequence === sequence.id)}
-              />
+              <div key={sequence.id} class="sequence-row">
+                <SequenceCard
+                  username={username}
+                  sequence={sequence}
+                  progress={progress.find((each) => each.sequence === sequence.id)}
+                />
+                <a
+                  class="button quiet"
+                  href={`/sequences/${sequence.id}/setup/`}
+                  title="Views, clocks, and adding labels or boxes"
+                >
+                  <Cctv /> Setup
+                </a>
+              </div>
             ))}
           </section>
         );
       })}
-      {sequences.length > 0 && <ImportHelp />}
     </Shell>
-  );
-}
-
-function ImportHelp() {
-  return (
-    <p class="muted">
-      To add recordings and their calibration, run <code>annotator import_sequence PATH --name NAME</code> on the
-      server, then reload this page.
-    </p>
   );
 }
 
@@ -82,6 +89,7 @@ function SequenceCard({
         <p class="line">
           <strong>{sequence.name}</strong>
           {sequence.synthetic && <Synthetic />}
+          {!sequence.calibrated && <span class="badge proposed">not calibrated</span>}
           {people_to_review > 0 && <span class="badge proposed">{people_to_review} to review</span>}
           {open_comments > 0 && <span class="badge accepted">{count(open_comments, "open comment")}</span>}
           {unsaved > 0 && <span class="badge unsaved">{count(unsaved, "change")} not saved yet: open to save</span>}

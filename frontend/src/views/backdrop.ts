@@ -89,7 +89,7 @@ function groundInSight(map: Viewport): GroundRect {
   return { x0: Math.min(...xs), y0: Math.min(...ys), x1: Math.max(...xs), y1: Math.max(...ys) };
 }
 
-function gridLines(ground: GroundRect, step: number): Edge[] {
+export function gridLines(ground: GroundRect, step: number): Edge[] {
   const ticks = (low: number, high: number) => {
     const first = Math.floor(low / step);
     return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, index) => (first + index) * step);
@@ -102,7 +102,7 @@ function gridLines(ground: GroundRect, step: number): Edge[] {
   ];
 }
 
-function outline({ x0, y0, x1, y1 }: GroundRect): Edge[] {
+export function outline({ x0, y0, x1, y1 }: GroundRect): Edge[] {
   const at = (x: number, y: number) => ({ x, y, z: 0 });
   return ring([at(x0, y0), at(x1, y0), at(x1, y1), at(x0, y1)]);
 }

@@ -1,0 +1,89 @@
+import { answer, client, csrfToken, of, ofProject, P, S } from "./client";
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Import = Schemas["Import"];
+export type Answers = Schemas["AnswersRequest"];
+export type Inspection = Schemas["Inspection"];
+export type Question = Schemas["Question"];
+export type FoundView = Schemas["FoundView"];
+export type Preview = Schemas["Preview"];
+export type PreviewView = Schemas["PreviewView"];
+export type Clock = Schemas["Clock"];
+export type Upload = Schemas["Upload"];
+/** Seconds, by camera. */
+export type Offsets = Readonly<Record<string, number>>;
+
+/** A recording's picture nearest to `time` on its own clock, or `step` pictures on. */
+export interface MomentQuery {
+  readonly recording: string;
+  readonly time: number;
+  readonly step: number;
+  readonly width: number;
+}
+
+export interface Moment {
+  readonly picture: Blob;
+  readonly number: number;
+  readonly time: number;
+}
+
+const I = "/api/imports/{import_id}/";
+const ofImport = (import_id: number) => ({ params: { path: { import_id } } });
+/** Long enough for a piece on a slow line; one that hangs is then sent again. */
+const PIECE_TIMEOUT_MS = 180_000;
+
+/** In place of the client's own timeout, since unpacking or indexing takes as long as it takes. */
+const patiently = (timeoutMs?: number) => ({
+  fetch(request: Request) {
+    request.headers.set("X-CSRFToken", csrfToken());
+    return fetch(request, { signal: timeoutMs ? AbortSignal.timeout(timeoutMs) : null });
+  },
+});
+
+async function momentOf(request: Promise<{ data?: Blob; error?: unknown; response: Response }>): Promise<Moment> {
+  const picture = await answer(request);
+  const { headers } = (await request).response;
+  return { picture, number: Number(headers.get("Picture-Number")), time: Number(headers.get("Picture-Time")) };
+}
+
+export const imports = {
+  unfinished: (project: number) => answer(client.GET(`${P}imports/`, ofProject(project))),
+  begin: (project: number, body: Schemas["BeginningRequest"]) =>
+    answer(client.POST(`${P}imports/`, { ...ofProject(project), body })),
+  serverFolders: (project_id: number, path?: string) =>
+    answer(client.GET(`${P}server-folders/`, { params: { path: { project_id }, query: { path } } })),
+  get: (id: number) => answer(client.GET(I, ofImport(id))),
+  setUploading: (id: number, uploading: boolean) =>
+    answer(client.PUT(I, { ...ofImport(id), ...patiently(), body: { uploading } })),
+  discard: (id: number) => answer(client.DELETE(I, { ...ofImport(id), ...patiently() })),
+  files: (id: number) => answer(client.GET(`${I}files/`, { ...ofImport(id), ...patiently() })),
+  sendPiece: async (import_id: number, upload: Upload, offset: number, piece: Blob) => {
+    const request = client.PUT(`${I}files/`, {
+      params: { path: { import_id }, query: { ...upload, offset } },
+      headers: { "Content-Type": "application/octet-stream" },
+      body: "",
+      bodySerializer: () => piece,
+      ...patiently(PIECE_TIMEOUT_MS),
+    });
+    return (await answer(request)).received;
+  },
+  inspect: (id: number, body: Answers) =>
+    answer(client.POST(`${I}inspection/`, { ...ofImport(id), ...patiently(), body })),
+  moment: (import_id: number, query: MomentQuery & { fps?: number }) =>
+    momentOf(client.GET(`${I}moment/`, { params: { path: { import_id }, query }, parseAs: "blob" })),
+  offsetsBySound: async (id: number, body: Answers) =>
+    (await answer(client.POST(`${I}sound-offsets/`, { ...ofImport(id), ...patiently(), body }))).offsets,
+  finish: (id: number, name: string, answers: Answers) =>
+    answer(client.POST(`${I}finish/`, { ...ofImport(id), ...patiently(), body: { name, answers } })),
+};
+
+export const setup = {
+  get: (id: number) => answer(client.GET(`${S}setup/`, of(id))),
+  moment: (sequence_id: number, query: MomentQuery) =>
+    momentOf(client.GET(`${S}moment/`, { params: { path: { sequence_id }, query }, parseAs: "blob" })),
+  offsetsBySound: async (id: number) =>
+    (await answer(client.POST(`${S}sound-offsets/`, { ...of(id), ...patiently() }))).offsets,
+  saveOffsets: (id: number, offsets: Offsets) => answer(client.POST(`${S}offsets/`, { ...of(id), body: { offsets } })),
+};

@@ -1,0 +1,245 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { api } from "../../api/client";
+import {
+  imports,
+  setup,
+  type Import,
+  type Inspection,
+  type Moment,
+  type MomentQuery,
+  type Offsets,
+} from "../../api/imports";
+import type { SequenceSummary } from "../../api/types";
+import { count } from "../../views/format";
+import { useRequest } from "../../views/use-request";
+import { Shell } from "../Shell";
+import { Waiting } from "../Waiting";
+import { bytes } from "./bytes";
+import { Contents } from "./Contents";
+import { Dropzone } from "./Dropzone";
+import { Failure } from "./Failure";
+import { offsetsOf } from "./offsets";
+import { OpenQuestion } from "./Questions";
+import { ImportSession } from "./session";
+import type { ChosenFile, UploadProgress } from "./uploader";
+import { View } from "./View";
+import { Views } from "./Views";
+
+export function ImportPage({ id, files = [] }: { id: number; files?: ChosenFile[] }) {
+  const { value, error } = useRequest(() => Promise.all([api.me(), api.sequences(), imports.get(id)]));
+  if (!value) return <Waiting error={error} what="import" />;
+  const [{ username }, sequences, draft] = value;
+  const into = sequences.find((each) => each.id === draft.sequence);
+  return (
+    <Shell username={username} title={into ? `Add to ${into.name}` : "Import a sequence"}>
+      <Importing draft={draft} into={into} files={files} />
+    </Shell>
+  );
+}
+
+function Importing({ draft, into, files }: { draft: Import; into?: SequenceSummary; files: ChosenFile[] }) {
+  const session = useMemo(() => new ImportSession(draft, into?.calibrated ?? false), [draft]);
+  useEffect(() => session.start(files), [session]);
+  const [progress, inspection] = [session.progress.value, session.inspection.value];
+  const more = {
+    onFiles: (chosen: ChosenFile[]) => void session.add(chosen),
+    onError: (error: unknown) => (session.failure.value = error),
+  };
+  if (progress) return <Uploading progress={progress} session={session} />;
+  if (session.incomplete.value || !(inspection || session.busy.value))
+    return (
+      <section class="importing">
+        <Failure error={session.failure.value} />
+        {!draft.server_folder && (
+          <Dropzone {...more}>
+            <strong>{session.incomplete.value ? "The upload stopped before its end" : "Choose other files"}</strong>
+            {session.incomplete.value && (
+              <p class="muted">Choose the same files again. Only what is missing is sent.</p>
+            )}
+          </Dropzone>
+        )}
+        <div class="buttons">
+          <Discard session={session} />
+          <button onClick={() => void session.endUpload()}>
+            {draft.server_folder ? "Try again" : "Go on with what has arrived"}
+          </button>
+        </div>
+      </section>
+    );
+  if (!inspection)
+    return (
+      <p class="muted" role="status">
+        Looking at the files…
+      </p>
+    );
+  return (
+    <div class="importing wide">
+      <div class="found">
+        <Contents session={session} inspection={inspection} />
+        {!draft.server_folder && (
+          <Dropzone small {...more}>
+            <span class="muted">Is something missing? Drop it here.</span>
+          </Dropzone>
+        )}
+      </div>
+      <Outcome session={session} inspection={inspection} />
+      <Finishing session={session} inspection={inspection} into={into} />
+    </div>
+  );
+}
+
+function Uploading({ progress, session }: { progress: UploadProgress; session: ImportSession }) {
+  useEffect(() => {
+    const warn = (event: Event) => session.progress.peek() && event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, []);
+  return (
+    <section class="tile" aria-label="Upload">
+      <header>
+        <strong>Uploading</strong>
+        <span class="muted spacer">
+          {bytes(progress.sent)} of {bytes(progress.size)} · {count(progress.filesLeft, "file")} to go
+        </span>
+        <Discard session={session} />
+      </header>
+      <progress value={progress.sent / Math.max(progress.size, 1)} />
+      <p class={progress.stalled ? "error" : "muted"} role="status">
+        {progress.stalled
+          ? "The server cannot be reached. The upload goes on by itself when it is back."
+          : "If this page is closed, open the import again and choose the same files: it goes on from here."}
+      </p>
+    </section>
+  );
+}
+
+function Discard({ session }: { session: ImportSession }) {
+  const uploaded = !session.draft.server_folder;
+  const discard = () => {
+    if (!uploaded || confirm("Discard this import, and delete what was uploaded for it?")) void session.discard();
+  };
+  return (
+    <button type="button" class="quiet danger" onClick={discard}>
+      Discard
+    </button>
+  );
+}
+
+interface Props {
+  session: ImportSession;
+  inspection: Inspection;
+}
+
+/** The views, or what stands between the files and them. */
+function Outcome({ session, inspection }: Props) {
+  const { id, sequence } = session.draft;
+  const { reading, question, problem, preview } = inspection;
+  const fps = preview?.own_times ? undefined : preview?.fps;
+  const moment = (query: MomentQuery) =>
+    sequence ? setup.moment(sequence, query) : imports.moment(id, { ...query, fps });
+  const syncing = {
+    reference: null,
+    onOffsets: (offsets: Offsets) => session.answer({ offset: offsets }),
+    bySound: () => imports.offsetsBySound(id, session.answers.value),
+  };
+  return (
+    <div class="outcome" aria-busy={session.busy.value !== null}>
+      {reading && (
+        <p class="empty muted" role="status">
+          Reading the recordings: {reading} is next…
+        </p>
+      )}
+      {question && <OpenQuestion session={session} inspection={inspection} question={question} />}
+      {question?.option === "pair" && !sequence && <Unpaired inspection={inspection} moment={moment} />}
+      {problem && (
+        <div class="tile trouble" role="alert">
+          <strong>This cannot be imported as it is</strong>
+          <p>{problem}</p>
+          <p class="muted">
+            Leave it out, or {session.draft.server_folder ? "repair it and reload" : "upload a repaired file"}.
+          </p>
+        </div>
+      )}
+      {preview && (
+        <Views
+          key={fps}
+          preview={preview}
+          offsets={{ ...offsetsOf(preview.views), ...session.answers.value.offset }}
+          moment={moment}
+          syncing={sequence ? undefined : syncing}
+        />
+      )}
+    </div>
+  );
+}
+
+/** The recordings, to be told apart by eye. */
+function Unpaired({ inspection, moment }: { inspection: Inspection; moment: (query: MomentQuery) => Promise<Moment> }) {
+  return (
+    <div class="views">
+      {inspection.views.map(
+        ({ name, clock }) =>
+          clock && (
+            <View
+              key={name}
+              view={{ camera: { name, ...clock }, clock }}
+              moment={moment}
+              mark={{ time: clock.first_s, step: 0 }}
+            />
+          ),
+      )}
+    </div>
+  );
+}
+
+function Finishing({ session, inspection, into }: Props & { into?: SequenceSummary }) {
+  const [typed, setTyped] = useState<string | null>(null);
+  const { summary, preview, suggested_name } = inspection;
+  const [name, busy] = [typed ?? suggested_name, session.busy.value];
+  const calibrated = preview?.views.every(({ camera }) => camera.R) ?? true;
+  const facts = summary &&
+    preview && [
+      ...(into
+        ? [inspection.calibration && "a new calibration"]
+        : [count(preview.views.length, "camera"), count(summary.frame_count, "frame")]),
+      summary.labels,
+      summary.box_count > 0 && `${summary.box_count.toLocaleString("en")} boxes`,
+    ];
+  return (
+    <form
+      class="finishing"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void session.finish(name);
+      }}
+    >
+      <Discard session={session} />
+      <div class="spacer">
+        {session.failure.value ? (
+          <Failure error={session.failure.value} />
+        ) : (
+          <p class="muted" role="status">
+            {busy === "storing"
+              ? "Storing…"
+              : busy
+                ? "Checking…"
+                : (facts?.filter(Boolean).join(" · ") ?? "Nothing is stored yet.")}
+          </p>
+        )}
+      </div>
+      {!into && (
+        <input
+          aria-label="Sequence name"
+          placeholder="Name of the sequence"
+          required
+          maxLength={100}
+          value={name}
+          onInput={(event) => setTyped(event.currentTarget.value)}
+        />
+      )}
+      <button class="primary" disabled={!summary || busy !== null}>
+        {into ? "Add" : calibrated ? "Import" : "Import uncalibrated"}
+      </button>
+    </form>
+  );
+}

@@ -1,0 +1,150 @@
+/** What the files leave open: asked beside the views, and kept as a field once it is answered. */
+
+import type { Answers, Inspection, Question } from "../../api/imports";
+import type { ImportSession } from "./session";
+
+const ASKS: Record<string, { label: string; prompt: string }> = {
+  units: { label: "Unit", prompt: "In which unit is the calibration?" },
+  lens: { label: "Lens model", prompt: "Which kind of lens is it?" },
+  image_size: { label: "Calibrated at", prompt: "At which picture size was it calibrated?" },
+  fit: { label: "The pictures were", prompt: "What happened to the pictures since the calibration?" },
+  orientation: { label: "Calibrated on pictures", prompt: "Which way up were the pictures that it was calibrated on?" },
+  calibration: { label: "Calibration", prompt: "Which calibration is the right one?" },
+  camera: { label: "The boxes are from", prompt: "Which camera are these boxes from?" },
+  fps: { label: "Frame numbers a second", prompt: "How many frame numbers make a second?" },
+  pair: { label: "Camera", prompt: "Which camera is which?" },
+};
+/** By option, since a camera may be called anything. */
+const WORDS: Record<string, Record<string, string>> = {
+  units: { m: "metres", cm: "centimetres", mm: "millimetres", unknown: "unknown: keep only the lenses" },
+  lens: { opencv: "ordinary (k1, k2, p1, p2)", fisheye: "fisheye (k1 to k4)" },
+  fit: {
+    stretched: "stretched",
+    cropped: "cropped to the middle",
+    "turned-left": "turned counter-clockwise",
+    "turned-right": "turned clockwise",
+  },
+  orientation: { "as-stored": "as the camera stores them", "as-shown": "as a player shows them" },
+};
+const HINTS: Record<string, string> = {
+  fps: "Pictures numbered 0, 5, 10 and taken twice a second run at 10.",
+  pair: "Choose a camera for each one that is marked on the left. The grid then shows whether they are right.",
+};
+
+export const UNITS: Pick<Question, "option" | "choices"> = { option: "units", choices: Object.keys(WORDS.units ?? {}) };
+
+const wordFor = (option: string, choice: string) => WORDS[option]?.[choice] ?? choice;
+const answerTo = (session: ImportSession, option: string) =>
+  session.answers.value[option as keyof Answers] as string | number | undefined;
+
+function give(session: ImportSession, option: string, text: string): void {
+  if (option === "calibration") session.chooseCalibration({ calibration: text });
+  else session.answer({ [option]: text || undefined });
+}
+
+interface TypedProps {
+  session: ImportSession;
+  option: string;
+  label?: string;
+  placeholder?: string;
+  /** The answer that the text stands for. The server says so if it is no good. */
+  parse?: (text: string) => unknown;
+}
+
+export const decimal = (text: string) => text.replace(",", ".");
+
+export function TypedAnswer({ session, option, label = ASKS[option]?.label, placeholder, parse = String }: TypedProps) {
+  const shown = String(answerTo(session, option) ?? "");
+  return (
+    <label>
+      {label}
+      <input
+        key={shown}
+        defaultValue={shown}
+        placeholder={placeholder}
+        autocomplete="off"
+        onChange={({ currentTarget: { value } }) =>
+          session.answer({ [option]: value.trim() ? parse(value.trim()) : undefined })
+        }
+      />
+    </label>
+  );
+}
+
+export function AnswerField({
+  session,
+  question: { option, choices },
+}: {
+  session: ImportSession;
+  question: typeof UNITS;
+}) {
+  if (option === "image_size") return <TypedAnswer session={session} option={option} placeholder="1920x1080" />;
+  return (
+    <label>
+      {ASKS[option]?.label}
+      <select
+        value={answerTo(session, option) ?? ""}
+        onChange={(event) => give(session, option, event.currentTarget.value)}
+      >
+        <option value="">as the files say</option>
+        {choices.map((choice) => (
+          <option key={choice} value={choice}>
+            {wordFor(option, choice)}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+interface Props {
+  session: ImportSession;
+  inspection: Inspection;
+  question: Question;
+}
+
+export function OpenQuestion({ session, inspection, question: { option, text, choices } }: Props) {
+  const typed = option === "fps" || option === "image_size";
+  const sizes = new Set(inspection.views.flatMap(({ clock }) => (clock ? `${clock.width}x${clock.height}` : [])));
+  return (
+    <section class="tile question" aria-label="Question">
+      <h2>{ASKS[option]?.prompt}</h2>
+      <p class="muted">
+        {text.charAt(0).toUpperCase() + text.slice(1)}. {HINTS[option]}
+      </p>
+      {typed && (
+        <form
+          key={option}
+          class="line"
+          onSubmit={(event) => {
+            event.preventDefault();
+            give(session, option, decimal(new FormData(event.currentTarget).get("answer") as string));
+          }}
+        >
+          <input
+            name="answer"
+            aria-label="Answer"
+            required
+            autocomplete="off"
+            placeholder={option === "fps" ? "25" : "1920x1080"}
+          />
+          <button class="primary">Use this</button>
+          {option === "image_size" && sizes.size > 0 && (
+            <button type="button" onClick={() => give(session, option, "recorded")}>
+              As recorded: {[...sizes].join(", ")}
+            </button>
+          )}
+        </form>
+      )}
+      {!typed && option !== "pair" && (
+        <div class="line">
+          {choices.map((choice) => (
+            <button key={choice} onClick={() => give(session, option, choice)}>
+              {wordFor(option, choice)}
+            </button>
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,182 @@
+import { ChevronLeft, ChevronRight, Maximize2, Minimize2 } from "lucide-preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { messageOf } from "../../api/errors";
+import type { Moment, MomentQuery, PreviewView } from "../../api/imports";
+import { Camera } from "../../geometry/camera";
+import type { Edge } from "../../geometry/cuboid";
+import type { GroundRect, WorldPoint } from "../../geometry/points";
+import { gridLines, gridStep, outline } from "../../views/backdrop";
+import { timecode } from "../../views/format";
+import { NumberField } from "../../views/NumberField";
+import { useMoment } from "./use-moment";
+
+/** The picture nearest to a time on the camera's own clock, or so many pictures on. */
+export interface Mark {
+  readonly time: number;
+  readonly step: number;
+}
+
+const SAMPLES = 128;
+const POLE_M = 1.75;
+/** Further out, a point that is nearly beside the camera is too large a number for an SVG. */
+const FARTHEST_PX = 1e5;
+
+function pathOf(camera: Camera, edges: readonly Edge[]): string {
+  const lines = edges.map(([start, end]) => {
+    const points = camera
+      .projectEdge(start, end, SAMPLES)
+      .map((at) => (at && Math.hypot(at.u, at.v) < FARTHEST_PX ? at : null));
+    return points.map((at, index) =>
+      at ? `${points[index - 1] ? "L" : "M"}${at.u.toFixed(1)} ${at.v.toFixed(1)}` : "",
+    );
+  });
+  return lines.flat().join("");
+}
+
+function poleAt({ x, y }: WorldPoint): Edge[] {
+  const at = (dx: number, dy: number, z = 0) => ({ x: x + dx, y: y + dy, z });
+  return [
+    [at(0, 0), at(0, 0, POLE_M)],
+    [at(-0.25, 0), at(0.25, 0)],
+    [at(0, -0.25), at(0, 0.25)],
+  ];
+}
+
+interface Props {
+  view: PreviewView;
+  moment: (query: MomentQuery) => Promise<Moment>;
+  mark: Mark;
+  offset?: number;
+  ground?: GroundRect | null;
+  region?: GroundRect | null;
+  pin?: WorldPoint | null;
+  onPin?: (point: WorldPoint | null) => void;
+  /** The time of the picture on screen; null while another is on its way. */
+  onShown?: (time: number | null) => void;
+  /** Present while each view is moved on its own. */
+  onMark?: (mark: Mark) => void;
+  onOffset?: (seconds: number) => void;
+}
+
+export function View({ view, moment, mark, offset = 0, ground, region, pin, onPin, onShown, onMark, onOffset }: Props) {
+  const { name, width, height, model, K, dist, R, t } = view.camera;
+  const { clock } = view;
+  const [large, setLarge] = useState(false);
+  const camera = useMemo(
+    () => (model && K && dist && R && t ? new Camera({ name, width, height, model, K, dist, R, t }) : null),
+    [view],
+  );
+  const grid = useMemo(
+    () => camera && ground && pathOf(camera, gridLines(ground, gridStep(ground))),
+    [camera, JSON.stringify(ground)],
+  );
+  const running =
+    clock && mark.time >= clock.first_s - clock.period_s / 2 && mark.time <= clock.last_s + clock.period_s / 2;
+  const { shown, loading, error } = useMoment(
+    moment,
+    running ? { recording: name, ...mark, width: large ? 1920 : 960 } : null,
+  );
+  useEffect(() => onShown?.(loading || !shown ? null : shown.time), [loading, shown]);
+  const absence = !clock ? "No recording" : !running ? "No picture at this moment" : error ? messageOf(error) : null;
+
+  const pinAt = (event: MouseEvent & { currentTarget: SVGSVGElement }) => {
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(
+      event.currentTarget.getScreenCTM()?.inverse(),
+    );
+    onPin?.(camera?.castToGround({ u: x, v: y }) ?? null);
+  };
+  return (
+    <figure class={large ? "large" : ""} aria-label={name} aria-busy={loading}>
+      <div class="picture">
+        <svg
+          viewBox={`-0.5 -0.5 ${width} ${height}`}
+          style={{ aspectRatio: width / height }}
+          class={`${camera ? "placed" : ""} ${absence ? "bare" : ""}`}
+          onClick={pinAt}
+        >
+          {!absence && shown && (
+            <image href={shown.address} x={-0.5} y={-0.5} width={width} height={height} preserveAspectRatio="none" />
+          )}
+          <svg x={-0.5} y={-0.5} width={width} height={height} viewBox={`-0.5 -0.5 ${width} ${height}`}>
+            {grid && <path class="grid" d={grid} />}
+            {camera && region && <path class="region" d={pathOf(camera, outline(region))} />}
+            {camera && pin && <path class="pole" d={pathOf(camera, poleAt(pin))} />}
+          </svg>
+        </svg>
+        {absence && <p class={error ? "error" : "muted"}>{absence}</p>}
+        <button class="icon" aria-label={`${large ? "Shrink" : "Enlarge"} ${name}`} onClick={() => setLarge(!large)}>
+          {large ? <Minimize2 /> : <Maximize2 />}
+        </button>
+      </div>
+      <figcaption class="line">
+        <strong>{name}</strong>
+        {!camera && onPin && <span class="badge proposed">{K ? "lens only" : "not calibrated"}</span>}
+        <span class="muted spacer">
+          {!absence && shown && `frame ${shown.number}${onMark ? ` · ${timecode(shown.time)}` : ""}`}
+        </span>
+        {clock && !onMark && (onOffset || offset !== 0) && (
+          <NumberField
+            label="seconds late"
+            value={offset}
+            decimals={3}
+            readOnly={!onOffset}
+            onCommit={(value) => Number.isFinite(value) && onOffset?.(value)}
+          />
+        )}
+      </figcaption>
+      {clock && onMark && (
+        <div class="line">
+          <Scrubber
+            name={name}
+            first={clock.first_s}
+            last={clock.last_s}
+            time={mark.step && shown ? shown.time : mark.time}
+            onTime={(time) => onMark({ time, step: 0 })}
+            onStep={(step) =>
+              onMark(loading || !shown ? { ...mark, step: mark.step + step } : { time: shown.time, step })
+            }
+          />
+        </div>
+      )}
+    </figure>
+  );
+}
+
+interface ScrubberProps {
+  name: string;
+  first: number;
+  last: number;
+  time: number;
+  onTime: (time: number) => void;
+  onStep: (pictures: number) => void;
+}
+
+const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
+
+export function Scrubber({ name, first, last, time, onTime, onStep }: ScrubberProps) {
+  return (
+    <>
+      <button class="icon" aria-label={`Back in ${name}`} onClick={() => onStep(-1)}>
+        <ChevronLeft />
+      </button>
+      <input
+        type="range"
+        aria-label={`Time in ${name}`}
+        min={first}
+        max={last}
+        step="any"
+        value={time}
+        onInput={(event) => onTime(event.currentTarget.valueAsNumber)}
+        onKeyDown={(event) => {
+          const step = STEPS[event.key];
+          if (!step) return;
+          event.preventDefault();
+          onStep(event.shiftKey ? 10 * step : step);
+        }}
+      />
+      <button class="icon" aria-label={`On in ${name}`} onClick={() => onStep(1)}>
+        <ChevronRight />
+      </button>
+    </>
+  );
+}
