@@ -55,7 +55,7 @@ def _pieces(sequence: Sequence, tracks: Tracks, tracked: Instants) -> list[Piece
     proposals = labels.segments_of(sequence, inside.frame[0], inside.frame[-1]).filter(state=State.PROPOSED)
     spared = labels.tracks_at(proposals, instants, inside[np.isin(inside.frame, rejected.frame)])
     work = Work(Tracks.concatenate(kept).in_frame_order(), rejected, spared, scenes.done_frames(sequence))
-    return reconcile(tracks, tracked, span, work)
+    return reconcile(tracks, tracked, span, work, sequence.region)
 
 
 def _withdraw_proposals(draft: Draft, first: int, last: int, shelf: Identity) -> None:

@@ -10,6 +10,7 @@ from annotator.tables import Instants, Tracks
 from annotator.vision.pairing import NOBODY, ids_under, partners
 from annotator.vision.thinning import thinned
 from calibration.arrays import Bools, Ints
+from calibration.region import Region
 
 SAME_PERSON_M = 0.6
 # What is left of a proposal around labelled work is noise if it is shorter than this.
@@ -41,12 +42,15 @@ class Work:
     done_frames: Ints
 
 
-def reconcile(proposed: Tracks, tracked: Instants, span: Instants, work: Work) -> list[Piece]:
+def reconcile(proposed: Tracks, tracked: Instants, span: Instants, work: Work, region: Region | None) -> list[Piece]:
     """`tracked` are the run's instants; `span` is every instant in their range, and one more on each side if any."""
     stretches = [_at_every_instant(each, tracked, span) for each in _stretches(proposed, tracked)]
     everyone = Tracks.concatenate(stretches)
     twins = ids_under(everyone, work.kept, SAME_PERSON_M)
     inside = (everyone.frame >= tracked.frame[0]) & (everyone.frame <= tracked.frame[-1])
+    # Here, at every instant, or each entry and exit would be rounded inwards to a tracked one.
+    if region:
+        inside &= region.contains(everyone.cuboids.position)
     free = inside & (twins == NOBODY) & ~np.isin(everyone.frame, work.done_frames)
     former = partners(everyone[free], Tracks.concatenate([work.spared, work.rejected]), SAME_PERSON_M)
     free[free] = former < len(work.spared)

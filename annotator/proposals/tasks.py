@@ -35,8 +35,7 @@ def propose(attempt: Attempt) -> None:
         detections = part.footage.at_instants(detection_files.load(boxes.folder), part.instants.frame)
         tracked = track(sequence, part, boxes, detections, progress)
         tracks, links = tracked.solution.tracks, tracked.solution.links
-        if sequence.region:
-            tracks = tracks[sequence.region.contains(tracks.cuboids.position)]
+        found = tracks.id[sequence.region.contains(tracks.cuboids.position)] if sequence.region else tracks.id
         first, last = part.instants.frame[[0, -1]].tolist()
         row = Run(
             sequence=sequence,
@@ -61,7 +60,7 @@ def propose(attempt: Attempt) -> None:
             row.save()
             if not provisional:
                 _forget_first_passes(row)
-                attempt.finish(_outcome(len(set(tracks.id.tolist())), people, f"frames {first}-{last}"))
+                attempt.finish(_outcome(len(np.unique(found)), people, f"frames {first}-{last}"))
 
         publish(sequence, attempt.job.author, tracks, part.instants, calibration.version, finish)
 

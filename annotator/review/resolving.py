@@ -33,7 +33,7 @@ def relink(draft: Draft, ground: Ground, doubt: Doubt, asked: list[Asked]) -> li
         board = boards.board_of(draft.sequence, ground, Tracks.concatenate([]))
         touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans})
         changed = set(touched.values_list("number", flat=True))
-        options = rank([each for each in joins(board) if each.people & changed], asked)
+        options = rank(board, [each for each in joins(board) if each.people & changed], asked)
         for option in sorted((each for each in options if each.chance > _SURE_ENOUGH), key=lambda each: -each.chance):
             with suppress(Untouchable):
                 done.append(Effects(draft, board, option.doubt).corrected(seen=False))

@@ -32,7 +32,7 @@ def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
     tracks = tracks_csv.read(path, set(scenes.instants_of(sequence).frame.tolist()) or None).tracks.in_frame_order()
     if not len(tracks):
         raise InputError("the file has a header but no tracks", path)
-    if sequence.region and not len(tracks := tracks[sequence.region.contains(tracks.cuboids.position)]):
+    if sequence.region and not sequence.region.contains(tracks.cuboids.position).any():
         raise InputError("all of its positions lie outside the sequence's region; are they in metres?", path)
     instants, calibration = scene_services.instants_for(sequence, tracks.frame), scenes.current_calibration(sequence)
     scene_services.adopt_frames(sequence, instants)
@@ -57,7 +57,8 @@ def output_at(run: Run, wanted: Instants) -> Tracks:
     if not len(tracks):
         return tracks
     tracked = Evidence.load(run.evidence).frames if run.evidence.exists() else _tracked(instants, tracks).frame
-    return Tracks.concatenate(list(_interpolated(tracks, tracked, instants, wanted))).in_frame_order()
+    rows = Tracks.concatenate(list(_interpolated(tracks, tracked, instants, wanted))).in_frame_order()
+    return rows[run.sequence.region.contains(rows.cuboids.position)] if run.sequence.region else rows
 
 
 def _interpolated(tracks: Tracks, tracked: np.ndarray, instants: Instants, wanted: Instants) -> Iterator[Tracks]:
@@ -100,8 +101,6 @@ def report(run: Run, within: Run | None = None) -> dict[str, Any]:
     if not len(truth):
         return page | {"metrics": None, "mistakes": [], "mistake_count": 0, "reliability": []}
     found = output_at(run, scored)
-    if sequence.region:
-        found = found[sequence.region.contains(found.cuboids.position)]
     listed = mistakes(truth, found, scored.frame)
     return page | {
         "metrics": evaluate(truth, found, scored.frame),

@@ -46,7 +46,7 @@ def _queue(sequence: Sequence, ground: Ground, revision: int) -> Queue:
 
     revision, (asked, board, verified) = labels.at_one_revision(sequence, read)
     doubts = [doubt for doubt in find_doubts(board) if doubt.glaring or not _all_verified(doubt, verified)]
-    return Queue(revision, board, rank(doubts, asked))
+    return Queue(revision, board, rank(board, doubts, asked))
 
 
 def _verified(sequence: Sequence, instants: Instants) -> dict[int, list[tuple[int, int]]]:

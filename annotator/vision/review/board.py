@@ -137,6 +137,14 @@ class Board:
         distance = self.tree.query(self._points(rows), k=[1 + labelled], distance_upper_bound=_FAR_M)[0]
         return np.asarray(np.minimum(distance, _FAR_M)).reshape(-1)
 
+    def person_on(self, path: Floats) -> int:
+        """Who is nearest for most of a path, given as rows of frame, x and y. NOBODY if none is near."""
+        instants = np.flatnonzero((self.instants.frame >= path[0, 0]) & (self.instants.frame <= path[-1, 0]))
+        xy = [np.interp(self.instants.frame[instants], path[:, 0], path[:, axis]) for axis in (1, 2)]
+        distance, rows = self.tree.query(np.column_stack([*xy, instants * _M_PER_INSTANT]))
+        people, counts = np.unique(self.labels.id[np.asarray(rows)[distance < SAME_PLACE_M]], return_counts=True)
+        return int(people[counts.argmax()]) if len(people) else NOBODY
+
     def is_open(self, rows: Tracks) -> Bools:
         """Where somebody could still be added."""
         turned_down = KDTree(self._points(self.rejected)).query(self._points(rows))[0] < SAME_PLACE_M

@@ -1,6 +1,7 @@
 """Doubts about who is who: tracks that belong together, tracks that change person, and swaps."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -34,7 +35,7 @@ def joins(board: Board) -> Iterator[Doubt]:
                 board.seconds_together(a, b) <= max(board.time[last] - board.time[first] + 1.5 * board.step_s, 0)
             ):
                 stake_s = min(board.seconds_of(a), board.seconds_of(b))
-                yield _across(board, Question.JOIN, last, first, stake_s, {})
+                yield replace(_across(board, Question.JOIN, last, first, stake_s, {}), group=frozenset((a, b)))
 
 
 def cuts(board: Board) -> Iterator[Doubt]:
@@ -163,7 +164,7 @@ def _double(board: Board, together: Ints, distance: Floats) -> Doubt | None:
     reason = f"They stand {distance.mean():.1f} m apart for {seconds:.1f} s, and are hardly ever elsewhere at once."
     subjects = board.labels[together[:, 0]], board.labels[together[:, 1]]
     frame, glaring = int(subjects[0].frame[len(together) // 2]), distance.mean() < _ON_TOP_M and seconds >= 1
-    return Doubt(Question.DOUBLE, subjects, frame, shorter_s, features, reason, glaring=glaring)
+    return Doubt(Question.DOUBLE, subjects, frame, shorter_s, features, reason, None, frozenset((a, b)), glaring)
 
 
 def _swap(board: Board, a: int, b: int) -> Doubt | None:

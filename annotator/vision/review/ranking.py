@@ -1,6 +1,6 @@
 """The queue: every open doubt, by the person-seconds that its answer is expected to correct."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from calibration.arrays import Floats
 
 # A question that is expected to correct less is not worth a key press.
 LEAST_GAIN_S = 0.1
+_NEGLIGIBLE_S = 0.02
 
 _FINDERS = (
     identity.joins,
@@ -51,20 +52,30 @@ def find_doubts(board: Board) -> list[Doubt]:
     return [doubt for finder in _FINDERS for doubt in finder(board)]
 
 
-def rank(doubts: Sequence[Doubt], asked: Sequence[Asked]) -> list[Ranked]:
+def rank(board: Board, doubts: Sequence[Doubt], asked: Sequence[Asked]) -> list[Ranked]:
     """The most valuable first, without those that have been asked."""
     odds = chances(doubts, [each.outcome for each in asked if each.outcome])
-    spans = np.array([[min(p[0, 0] for p in each.paths), max(p[-1, 0] for p in each.paths)] for each in asked])
-    firsts, lasts = spans.reshape(-1, 2).T
-    groups: set[Hashable] = set()
+    # Frames, x and y from and to, so that only the few answers near a doubt are compared with it.
+    bounds = np.array([[(rows := np.concatenate(each.paths)).min(axis=0), rows.max(axis=0)] for each in asked])
+    low, high = (bounds.reshape(-1, 2, 3) + np.array([[-1], [1]]) * [0, SAME_PLACE_M, SAME_PLACE_M]).transpose(1, 0, 2)
+    groups: set[Hashable] = {*_not_to_be_merged(board, asked)}
     queue = []
     for ranked in sorted(map(Ranked, doubts, odds.tolist()), key=lambda each: -each.gain_s):
         doubt = ranked.doubt
-        around = np.flatnonzero((firsts <= doubt.subjects[0].frame[-1]) & (lasts >= doubt.subjects[0].frame[0]))
-        if doubt.group not in groups and not _repeats(doubt, (asked[index] for index in around.tolist())):
-            queue.append(ranked)
-            groups.add(doubt.group or ranked)
+        if doubt.group not in groups and (ranked.gain_s >= _NEGLIGIBLE_S or doubt.glaring):
+            path = path_of(doubt.subjects[0])
+            near = np.flatnonzero(((low <= path.max(axis=0)) & (high >= path.min(axis=0))).all(axis=1))
+            if not _repeats(doubt, (asked[index] for index in near.tolist())):
+                queue.append(ranked)
+                groups.add(doubt.group or ranked)
     return queue
+
+
+def _not_to_be_merged(board: Board, asked: Sequence[Asked]) -> Iterator[frozenset[int]]:
+    """Pairs that now hold the two sides of an answer about identity. Where else they meet is the same question."""
+    for each in asked:
+        if each.question in (Question.JOIN, Question.DOUBLE, Question.CUT):
+            yield frozenset(board.person_on(path) for path in each.paths)
 
 
 def _repeats(doubt: Doubt, asked: Iterable[Asked]) -> bool:
