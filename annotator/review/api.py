@@ -28,7 +28,15 @@ class CardsView(APIView):
         user = signed_in(request)
         sequence, asked = sequence_for(user, sequence_id, Action.EDIT), serializers.DealSerializer.check(request.data)
         stretch = stretch_of(sequence, asked.get("first"), asked.get("last"))
-        queue, hand = services.deal(sequence, user, asked["client"], stretch, asked["count"], asked["holding"])
+        queue, hand = services.deal(
+            sequence,
+            user,
+            asked["client"],
+            stretch,
+            asked["count"],
+            asked["holding"],
+            lambda queue: [each for each in queue.ranked if each.doubt.key == asked.get("prefer")] + queue.worth_asking,
+        )
         shown = [cards.shown(sequence, queue.board, card) for card in hand]
         return Response(serializers.HandSerializer(cards.summary(sequence, queue, stretch) | {"cards": shown}).data)
 

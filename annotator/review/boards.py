@@ -2,9 +2,11 @@
 
 import threading
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -42,6 +44,7 @@ class Ground:
     instants: Instants
     evidence: Evidence
     detections: Detections
+    memory: dict[Hashable, Any] = field(default_factory=dict)
 
     def between(self, first: int, last: int) -> "Ground":
         instants = self.instants.between(first, last)
@@ -119,6 +122,7 @@ def board_of(sequence: Sequence, ground: Ground, turned_down: Tracks) -> Board:
         scenes.done_frames(sequence),
         Tracks.concatenate([deleted, turned_down]),
         {number: _joined(footage.instants, np.array(frames)) for number, frames in lives.items() if number is not None},
+        ground.memory,
     )
 
 

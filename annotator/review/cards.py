@@ -4,6 +4,7 @@ from collections.abc import Sequence as Many
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from annotator.labels.models import CUBOID_FIELDS
 from annotator.review.boards import Stretch
@@ -68,9 +69,11 @@ def shown(sequence: Sequence, board: Board, card: Card) -> dict[str, Any]:
     ]
     # A camera is as good as its view of whoever it shows worst.
     merit = np.mean([np.sqrt(seen.mean(axis=0)) for seen in views], axis=0) + np.min([v.mean(axis=0) for v in views], 0)
+    cameras = [int(camera) for camera in np.argsort(-merit)[:_CLIP_CAMERAS] if merit[camera] > 0]
     frames = _clip_frames(board, doubt, stretches)
     return {
         "id": card.id,
+        "key": doubt.key,
         "kind": wording.kind,
         "question": wording.question,
         "yes": wording.yes,
@@ -80,10 +83,23 @@ def shown(sequence: Sequence, board: Board, card: Card) -> dict[str, Any]:
         "gain": card.ranked.gain_s * frames_per_second(sequence),
         "frame": doubt.frame,
         "subjects": subjects,
-        "cameras": [int(camera) for camera in np.argsort(-merit)[:_CLIP_CAMERAS] if merit[camera] > 0],
+        "cameras": cameras,
         "frames": frames.tolist(),
         "figures": _figures(board, doubt, stretches, subjects, frames),
+        "boxes": [box for camera in cameras for box in _boxes(board, camera, frames, Tracks.concatenate(samples))],
     }
+
+
+def _boxes(board: Board, camera: int, frames: Ints, subjects: Tracks) -> list[dict[str, float]]:
+    """Without pictures, they are all the evidence there is."""
+    own = board.detections[(board.detections.camera == camera) & np.isin(board.detections.frame, frames)]
+    bounds, visible = subjects.cuboids.boxes_in(board.cameras[camera])
+    middles, heights = (bounds[visible, :2] + bounds[visible, 2:]) / 2, bounds[visible, 3] - bounds[visible, 1]
+    near = own[(cdist(own.box[:, :2] + own.box[:, 2:] / 2, middles) < 1.5 * heights).any(axis=1)]
+    return [
+        {"frame": frame, "camera": camera} | dict(zip(("left", "top", "width", "height"), box, strict=True))
+        for frame, box in zip(near.frame.tolist(), near.box.round(1).tolist(), strict=True)
+    ]
 
 
 def spread(count: int, most: int) -> Ints:

@@ -35,8 +35,6 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
         end_s = float(instants.times_of(known.frame[-1:])[0])
         near = instants[np.abs(instants.time - end_s - direction * boards.STRETCH_S / 2) <= boards.STRETCH_S / 2 + 1]
         ground = boards.ground_of(sequence, boards.Stretch(int(near.frame[0]), int(near.frame[-1])))
-        if not len(ground.detections):
-            continue
         found = follow(footage.cameras, instants, ground.instants, ground.evidence, ground.detections, known, direction)
         segments = labels.segments_of(sequence, int(near.frame[0]), int(near.frame[-1]))
         settled = labels.tracks_at(segments.filter(state__gt=State.PROPOSED), instants, ground.instants)

@@ -32,8 +32,8 @@ def relink(draft: Draft, ground: Ground, doubt: Doubt, asked: list[Asked]) -> li
     for _ in range(_MOST_LINKS):
         board = boards.board_of(draft.sequence, ground, Tracks.concatenate([]))
         touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans})
-        changed = set(touched.values_list("number", flat=True))
-        options = rank(board, [each for each in joins(board) if each.people & changed], asked)
+        changed = [person.number for person in touched if person.number is not None]
+        options = rank(board, list(joins(board, changed)), asked)
         for option in sorted((each for each in options if each.chance > _SURE_ENOUGH), key=lambda each: -each.chance):
             with suppress(Untouchable):
                 done.append(Effects(draft, board, option.doubt).corrected(seen=False))

@@ -73,7 +73,7 @@ def _interpolated(tracks: Tracks, tracked: np.ndarray, instants: Instants, wante
 
 
 def report(run: Run, within: Run | None = None) -> dict[str, Any]:
-    """Scored on the done frames in which every label is verified or a proposal; elsewhere the truth is not known.
+    """Scored on the done frames in which every label is verified; elsewhere the truth is not known.
 
     With `within`, only on frames that the other run covers too, so that the two can be compared.
     """
@@ -86,7 +86,7 @@ def report(run: Run, within: Run | None = None) -> dict[str, Any]:
         sequence,
         lambda: (
             labels.tracks_at(verified, instants, done),
-            labels.tracks_at(segments.filter(state=State.ACCEPTED), instants, done),
+            labels.tracks_at(segments.filter(state__lt=State.VERIFIED), instants, done),
         ),
     )
     scored = done[~np.isin(done.frame, unchecked.frame)]

@@ -25,6 +25,7 @@ class DealSerializer(RangeQuery):
     client = serializers.UUIDField()
     count = serializers.IntegerField(min_value=0, max_value=MOST_CARDS, default=2)
     holding = serializers.ListField(child=serializers.UUIDField(), max_length=MOST_CARDS, default=list)
+    prefer = serializers.CharField(required=False, help_text="A card's `key`, to be dealt before other free ones.")
 
 
 class ReviewCropSerializer(PointSerializer):
@@ -49,8 +50,18 @@ class FigureSerializer(Shape):
     points = PointSerializer(many=True)
 
 
+class CardBoxSerializer(Shape):
+    frame = serializers.IntegerField()
+    camera = serializers.IntegerField()
+    left = serializers.FloatField()
+    top = serializers.FloatField()
+    width = serializers.FloatField()
+    height = serializers.FloatField()
+
+
 class CardSerializer(Shape):
     id = serializers.UUIDField()
+    key = serializers.CharField(help_text="The same whenever this doubt is dealt.")
     kind = serializers.ChoiceField(sorted({wording.kind for wording in WORDING.values()}))
     question = serializers.CharField()
     yes = serializers.CharField()
@@ -63,6 +74,7 @@ class CardSerializer(Shape):
     cameras = serializers.ListField(child=serializers.IntegerField(), help_text="For the clip, the best first.")
     frames = serializers.ListField(child=serializers.IntegerField(), help_text="Of the clip.")
     figures = FigureSerializer(many=True)
+    boxes = CardBoxSerializer(many=True, help_text="The detections near the subjects, in the clip.")
 
 
 class _Summary(Shape):
@@ -169,7 +181,7 @@ class RunMetricsSerializer(Shape):
 class ReportSerializer(Shape):
     run = PastRunSerializer()
     frames = serializers.IntegerField(help_text="Scored.")
-    frames_left_out = serializers.IntegerField(help_text="Done, but with labels that are only accepted.")
+    frames_left_out = serializers.IntegerField(help_text="Done, but with labels that are not verified.")
     share_from_models = serializers.FloatField(help_text="Of the verified keyframes, those that a model placed.")
     metrics = RunMetricsSerializer(allow_null=True)
     mistakes = MistakeSerializer(many=True)

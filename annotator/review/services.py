@@ -22,7 +22,7 @@ from annotator.review.resolving import relink
 from annotator.review.selectors import Queue
 from annotator.review.wording import WORDING
 from annotator.scenes.models import Sequence
-from annotator.vision.review.odds import Outcome, place_of
+from annotator.vision.review.odds import Outcome
 from annotator.vision.review.ranking import Asked, Ranked, path_of
 from calibration.errors import InputError
 
@@ -69,6 +69,7 @@ def deal(
                     Card(sequence.leases.create(user=user, client=client, until=now + LEASE, **where).id, ranked)
                 )
                 busy |= doubt.people
+                keys.add(doubt.key)
     return queue, cards
 
 
@@ -87,7 +88,7 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
     if doubt is None:
         raise Conflict("the tracks on this card have changed since it was dealt.")
     justified = (verdict == Verdict.YES) == doubt.question.correcting_answer
-    outcome = None if verdict == Verdict.UNSURE else Outcome(doubt.question, doubt.features, place_of(doubt), justified)
+    outcome = None if verdict == Verdict.UNSURE else Outcome(doubt.question, doubt.features, doubt.place, justified)
     asked = Asked(doubt.question, [path_of(subject) for subject in doubt.subjects], outcome)
     said = []
 

@@ -4,6 +4,7 @@ import math
 import uuid
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -90,15 +91,21 @@ class Annotator:
             if not hand:
                 return
             card = hand.pop(0)
-            verdict = {True: "yes", False: "no", None: "unsure"}[Judge(truth, queue.board.labels).answer(card.ranked.doubt)]
+            verdict = {True: "yes", False: "no", None: "unsure"}[
+                Judge(truth, queue.board.labels).answer(card.ranked.doubt)
+            ]
             try:
-                services.answer(self.sequence, self.user, id=uuid.uuid4(), client=self.client, card=card.id, verdict=verdict)
+                services.answer(
+                    self.sequence, self.user, id=uuid.uuid4(), client=self.client, card=card.id, verdict=verdict
+                )
             except Conflict:
                 verdict = "refused"
             self.answers.append((card.ranked, verdict))
             # A card that the last answer has overtaken is still on screen, and costs its key press.
             self.spend("answers", 1)
-            if hand and hand[0].ranked.doubt.key not in {each.doubt.key for each in queue_of(self.sequence, stretch).ranked}:
+            if hand and hand[0].ranked.doubt.key not in {
+                each.doubt.key for each in queue_of(self.sequence, stretch).ranked
+            }:
                 hand = []
 
     def truth_at(self, instants):
@@ -128,7 +135,9 @@ class Annotator:
 
     def fixes(self):
         frames = self.scored.frame.tolist()
-        matched = [(frame, *pair) for frame, pairs in zip(frames, self.counts.matches, strict=True) for pair in pairs.items()]
+        matched = [
+            (frame, *pair) for frame, pairs in zip(frames, self.counts.matches, strict=True) for pair in pairs.items()
+        ]
         for mistake in mistakes(self.truth, self.found, self.scored.frame):
             if mistake.kind == "false":
                 first, last = self.out_to_the_next_labelled(mistake.first, mistake.last)
@@ -138,8 +147,8 @@ class Annotator:
                 yield Fix(self.filling(mistake, matched), mistake.frames, mistake.frames / 2)
         # A person who changes track is put back by a swap or a merge, and a track that changes person is split.
         for column in (1, 2):
-            for _, rows in groupby(sorted(matched, key=lambda row: (row[column], row[0])), lambda row: row[column]):
-                runs = [list(run) for _, run in groupby(rows, lambda row: row[3 - column])]
+            for _, rows in groupby(sorted(matched, key=itemgetter(column, 0)), itemgetter(column)):
+                runs = [list(run) for _, run in groupby(rows, itemgetter(3 - column))]
                 for before, after in pairwise(runs):
                     frame, old, new = after[0][0], before[0][2], after[0][2]
                     if column == 2:
@@ -153,10 +162,16 @@ class Annotator:
         return int(frames[frames < first][-1]) + 1, int(frames[frames > last][0]) - 1
 
     def filling(self, miss, matched):
-        """Keyframes for a missed stretch, on the track that follows the person just before or after it if that is free."""
-        rows = self.truth[(self.truth.id == miss.person) & (self.truth.frame >= miss.first) & (self.truth.frame <= miss.last)]
+        """Keyframes for a missed stretch, on the track that has the person nearest before or after it."""
+        rows = self.truth[
+            (self.truth.id == miss.person) & (self.truth.frame >= miss.first) & (self.truth.frame <= miss.last)
+        ]
         first, last = self.out_to_the_next_labelled(miss.first, miss.last)
-        own = sorted((min(abs(frame - first + 1), abs(frame - last - 1)), frame, track) for frame, person, track in matched if person == miss.person)
+        own = sorted(
+            (min(abs(frame - first + 1), abs(frame - last - 1)), frame, track)
+            for frame, person, track in matched
+            if person == miss.person
+        )
         track, beside, changes = "new", None, []
         if own:
             distance, frame, track = own[0]
@@ -170,7 +185,11 @@ class Annotator:
         keyframes = path[simplified(self.instants.times_of(path.frame), path.cuboids.position[:, :2])]
         placed = keyframes[np.isin(keyframes.frame, rows.frame)]
         for index, row in enumerate(range(len(placed))[:: -1 if beside is not None and beside.frame[0] > last else 1]):
-            fields = {"identity": track, "frame": int(placed.frame[row]), "cuboid": cuboid(*placed.cuboids.position[row, :2].tolist())}
+            fields = {
+                "identity": track,
+                "frame": int(placed.frame[row]),
+                "cuboid": cuboid(*placed.cuboids.position[row, :2].tolist()),
+            }
             if track == "new" and not index:
                 changes.append({"kind": "create", **fields})
             else:

@@ -11,7 +11,7 @@ from annotator.proposals.planning import RunRequest, at_rate, plan_run
 from annotator.scenes import detection_files
 from annotator.tables import Instants
 from calibration.errors import InputError
-from tests.editing import command
+from tests.editing import command, xs
 from tests.scenes import write_scene
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -73,6 +73,28 @@ def test_a_stopped_run_keeps_its_boxes_and_the_next_searches_only_the_rest(seque
     run = sequence.runs.get()
     assert len(detection_files.load(run.detection_set.folder)) == len(known)
     assert len(list(csv.DictReader(run.output.read_text().splitlines()))) == 48
+
+
+def test_a_long_search_shows_each_finished_stretch_and_the_whole_run_then_replaces_them(
+    sequence, scene_folder, monkeypatch
+):
+    known = detections_csv.read(scene_folder / "detections.csv", ["C1", "C2", "C3", "C4"])
+    proposed_frames = []
+
+    class Detector:
+        def detect(self, picture):
+            frame, camera = divmod(len(proposed_frames), 4)
+            proposed_frames.append({frame for track in xs(sequence).values() for frame in track})
+            boxes = known[(known.frame == frame) & (known.camera == camera)]
+            return boxes.box, boxes.score
+
+    monkeypatch.setattr(detecting, "load_detector", lambda name: Detector())
+    monkeypatch.setattr("annotator.proposals.tasks.STRETCH_COSTS_S", 0.1)
+    monkeypatch.setattr("annotator.proposals.tasks.SHORTEST_STRETCH_S", 1.5)
+    command("propose", "walk", "--wait", "--no-appearance")
+    assert (proposed_frames[31], proposed_frames[32]) == (set(), set(range(8)))
+    assert [len(track) for track in xs(sequence).values()] == [16] * 3
+    assert {path.stem for path in sequence.runs.get().output.parent.iterdir()} == {str(sequence.runs.get().key)}
 
 
 def test_a_picture_that_two_runs_searched_counts_once(tmp_path, scene_folder):

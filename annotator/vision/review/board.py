@@ -1,9 +1,10 @@
 """The labels as they stand, at a few instants a second, laid over the evidence."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -16,7 +17,10 @@ from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
 from calibration.region import Region
 
+T = TypeVar("T")
+
 SAME_PLACE_M = 0.5
+_MOST_REMEMBERED = 50_000
 # Someone who is tracked this far outside the region may really stand inside it.
 _EDGE_ERROR_M = 0.25
 _FAR_M = 3.0
@@ -32,12 +36,19 @@ class Seen:
     probability: Floats
     views: Floats
     coverage: Floats
+    # Metres to the nearest other person.
+    room_m: Floats
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Seen":
-        return Seen(self.rows[rows], self.probability[rows], self.views[rows], self.coverage[rows])
+        return Seen(self.rows[rows], self.probability[rows], self.views[rows], self.coverage[rows], self.room_m[rows])
+
+    @property
+    def fingerprint(self) -> int:
+        columns = (self.rows.id, self.rows.frame, *vars(self.rows.cuboids).values(), self.probability, self.room_m)
+        return hash(tuple(column.round(4).tobytes() for column in columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +66,25 @@ class Board:
     rejected: Tracks = field(default_factory=lambda: Tracks.concatenate([]))
     # For people who also exist outside these instants, the start and end times (n, 2) of all their segments.
     whole_lives: Mapping[int, Floats] = field(default_factory=dict)
+    # Shared by boards with the same instants, evidence and boxes. An edit leaves most doubts as they were.
+    memory: dict[Hashable, Any] = field(default_factory=dict)
+
+    def remembered(self, key: Hashable, work: Callable[..., T], *arguments: Any) -> T:
+        """`work(self, *arguments)`. The `key` must stand for all that it reads of the labels."""
+        if (result := self.memory.get((work, key))) is None:
+            if len(self.memory) > _MOST_REMEMBERED:
+                self.memory.clear()
+            result = self.memory[work, key] = (work(self, *arguments),)
+        return cast(T, result[0])
+
+    @cached_property
+    def fingerprints(self) -> list[int]:
+        """For each run, of its rows, their surroundings and the rest of its person's life."""
+        return [hash((self.seen[run].fingerprint, self.lives[self.labels.id[run[0]]].tobytes())) for run in self.runs]
+
+    def mark(self, row: int) -> tuple[int, int]:
+        """Stands for a row and its whole run, on any board."""
+        return self.fingerprints[self.run_of[row]], int(self.instant[row])
 
     @cached_property
     def step_s(self) -> float:
@@ -120,7 +150,7 @@ class Board:
         low, high = self._corners
         return np.asarray(np.minimum(np.minimum(xy - low, high - xy).min(axis=-1), _FAR_M))
 
-    @property
+    @cached_property
     def _corners(self) -> Floats:
         assert self.region
         return np.array([[self.region.x0, self.region.y0], [self.region.x1, self.region.y1]])
@@ -128,6 +158,10 @@ class Board:
     @cached_property
     def tree(self) -> KDTree:
         return KDTree(self._points(self.labels))
+
+    @cached_property
+    def _rejected_tree(self) -> KDTree:
+        return KDTree(self._points(self.rejected))
 
     def _points(self, rows: Tracks) -> Floats:
         return np.column_stack([rows.cuboids.position[:, :2], self.instants_of(rows) * _M_PER_INSTANT])
@@ -147,7 +181,7 @@ class Board:
 
     def is_open(self, rows: Tracks) -> Bools:
         """Where somebody could still be added."""
-        turned_down = KDTree(self._points(self.rejected)).query(self._points(rows))[0] < SAME_PLACE_M
+        turned_down = self._rejected_tree.query(self._points(rows))[0] < SAME_PLACE_M
         return np.asarray((self.to_nearest(rows) > 0.3) & ~turned_down & ~np.isin(rows.frame, self.done_frames))
 
     @cached_property
@@ -167,12 +201,13 @@ class Board:
         probability, views, coverage = np.r_[columns, np.full((1, 3), np.nan)][self.step].T
         unbound = (self.step == NOBODY) & np.isin(self.labels.frame, np.r_[self.detections.frame, evidence.frames])
         views[unbound], coverage[unbound] = support(self.cameras, self.labels[unbound], self.detections)
-        return Seen(self.labels, probability, views, coverage)
+        return Seen(self.labels, probability, views, coverage, self.to_nearest(self.labels, labelled=True))
 
     @cached_property
     def usual_views(self) -> float:
-        known = self.seen.views[np.isfinite(self.seen.views)]
-        return max(float(known.mean()), 1.0) if len(known) else 1.0
+        """Of the people whom the tracker is sure of or, without a run, what two cameras give."""
+        sure = (self.evidence.steps.score > 0.9) & (self.to_edge(self.evidence.steps.cuboids.position[:, :2]) > 0)
+        return max(float(self.evidence.views[sure].mean()), 1.0) if sure.any() else 2.0
 
     @cached_property
     def loose(self) -> Seen:
@@ -185,7 +220,8 @@ class Board:
             position[:, :2] = np.clip(position[:, :2], *(self._corners + np.array([[0.01], [-0.01]])))
         steps = replace(steps, cuboids=replace(steps.cuboids, position=position))
         free[free] = self.is_open(steps[free])
-        return Seen(steps, steps.score, evidence.views.astype(float), evidence.coverage)[free]
+        steps, views = steps[free], evidence.views[free].astype(float)
+        return Seen(steps, steps.score, views, evidence.coverage[free], self.to_nearest(steps))
 
     @cached_property
     def link_into(self) -> Floats:
@@ -195,14 +231,6 @@ class Board:
         made = (ours == theirs) & (frames[:, 0] < frames[:, 1])
         np.minimum.at(weakest, evidence.links[made, 1], evidence.link_probability[made])
         return weakest[self.step]
-
-    @cached_property
-    def link_between(self) -> dict[tuple[int, int], float]:
-        """The tracker's probability for two different tracklets, the earlier first, where it weighed them."""
-        order = np.argsort(self.evidence.link_probability)
-        pairs = self.evidence.steps.id[self.evidence.links[order]].tolist()
-        chances = self.evidence.link_probability[order].tolist()
-        return {(a, b): chance for (a, b), chance in zip(pairs, chances, strict=True) if a != b}
 
     def velocity(self, rows: Ints) -> Floats:
         """Over the rows of a short stretch."""

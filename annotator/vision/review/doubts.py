@@ -3,11 +3,13 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 from scipy.special import logit
 
 from annotator.tables import Tracks
+from calibration.arrays import Floats
 
 
 class Question(StrEnum):
@@ -63,12 +65,16 @@ class Doubt:
     # It fails a plain check, and is worth raising even where a person has verified the labels.
     glaring: bool = False
 
-    @property
+    @cached_property
     def people(self) -> set[int]:
         stretches = self.subjects if self.context is None else (*self.subjects, self.context)
         return {int(stretch.id[0]) for stretch in stretches if stretch.id[0] >= 0}
 
-    @property
+    @cached_property
+    def place(self) -> Floats:
+        return np.asarray(np.median(self.subjects[0].cuboids.position[:, :2], axis=0))
+
+    @cached_property
     def key(self) -> str:
         """The same for as long as the doubt is."""
         ends = [f"{each.id[0]}:{each.frame[0]}-{each.frame[-1]}" for each in self.subjects]

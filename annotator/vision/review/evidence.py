@@ -1,7 +1,8 @@
 """What a run knew besides its tracks: the steps that it withheld, and how sure it was of each link."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,13 @@ class Evidence:
         order = np.lexsort((steps.frame, steps.id))
         return everything._only(order[steps.score[order] >= _LEAST_PROBABILITY])
 
+    @cached_property
+    def link_between(self) -> dict[tuple[int, int], float]:
+        """The probability for two different tracklets, the earlier first, where the tracker weighed them."""
+        order = np.argsort(self.link_probability)
+        pairs, chances = self.steps.id[self.links[order]].tolist(), self.link_probability[order].tolist()
+        return {(a, b): chance for (a, b), chance in zip(pairs, chances, strict=True) if a != b}
+
     def at(self, frames: Ints) -> "Evidence":
         chosen = self._only(np.isin(self.steps.frame, frames))
         return replace(chosen, frames=np.intersect1d(self.frames, frames))
@@ -68,7 +76,9 @@ class Evidence:
 
     def save(self, path: Path) -> None:
         steps = {name: getattr(self.steps, name) for name in ("frame", "id", "score")} | vars(self.steps.cuboids)
-        np.savez(path, **steps, **{name: value for name, value in vars(self).items() if name != "steps"})
+        np.savez(
+            path, **steps, **{each.name: getattr(self, each.name) for each in fields(self) if each.name != "steps"}
+        )
 
     @classmethod
     def load(cls, path: Path) -> "Evidence":

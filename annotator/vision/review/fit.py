@@ -17,9 +17,13 @@ _LONGEST_S = 10
 
 def strays(board: Board) -> Iterator[Doubt]:
     for run in board.runs:
-        for a, b in {*_off_the_tracklet(board, run), *_there_and_back(board, run)}:
-            if board.time[b] - board.time[a] <= _LONGEST_S and (doubt := _doubt(board, a, b)):
-                yield doubt
+        yield from board.remembered(board.mark(run[0]), _strays_of, run)
+
+
+def _strays_of(board: Board, run: Ints) -> list[Doubt]:
+    spans = {*_off_the_tracklet(board, run), *_there_and_back(board, run)}
+    doubts = (_doubt(board, a, b) for a, b in spans if board.time[b] - board.time[a] <= _LONGEST_S)
+    return [doubt for doubt in doubts if doubt]
 
 
 def _off_the_tracklet(board: Board, run: Ints) -> Iterator[tuple[int, int]]:

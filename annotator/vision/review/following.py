@@ -31,7 +31,8 @@ def follow(
     """Rows at `instants` beyond the last of `known`. Both are in the order of travel, which `direction` -1 reverses."""
     times, places = list(clock.times_of(known.frame)), list(known.cuboids.position)
     steps = evidence.steps[evidence.steps.score > _LEAST_PROBABILITY].in_frame_order()
-    tracklet, fits, frames, end = None, 0, [], known.cuboids[-1:]
+    fits, frames, end = 0, [], known.cuboids[-1:]
+    tracklet = _tracklet_at(steps[steps.frame == known.frame[-1]], places[-1], _REACH_M)
     ahead = instants[direction * instants.frame > direction * known.frame[-1]][::direction]
     for frame, time in zip(ahead.frame.tolist(), ahead.time.tolist(), strict=True):
         here = steps[slice(*np.searchsorted(steps.frame, [frame, frame + 1]))]
@@ -39,9 +40,8 @@ def follow(
             if abs(time - times[-1]) > _PATIENCE_S:
                 break
             expected = places[-1] + _velocity(times, places) * (time - times[-1])
-            distance = np.linalg.norm((here.cuboids.position - expected)[:, :2], axis=1)
             reach_m = _REACH_M + (1.5 * abs(time - times[-1]) if len(times) == 1 else 0)
-            tracklet = int(here.id[distance.argmin()]) if len(here) and distance.min() < reach_m else None
+            tracklet = _tracklet_at(here, expected, reach_m)
         if tracklet is not None:
             place = here.cuboids.position[here.id == tracklet][0]
         else:
@@ -57,6 +57,11 @@ def follow(
         places.append(np.r_[place[:2], end.position[0, 2]])
         frames.append(frame)
     return _rows(known, np.array(times), np.array(places), np.array(frames, np.int64), direction)
+
+
+def _tracklet_at(steps: Tracks, place: np.ndarray, reach_m: float) -> int | None:
+    distance = np.linalg.norm((steps.cuboids.position - place)[:, :2], axis=1)
+    return int(steps.id[distance.argmin()]) if len(steps) and distance.min() < reach_m else None
 
 
 def _velocity(times: list[float], places: list[np.ndarray]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Doubts about who is who: tracks that belong together, tracks that change person, and swaps."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -20,22 +21,33 @@ _CLOSE_M = 1.0
 _ON_TOP_M = 0.3
 
 
-def joins(board: Board) -> Iterator[Doubt]:
+def joins(board: Board, involving: Collection[int] | None = None) -> Iterator[Doubt]:
     if not board.runs:
         return
     lasts, firsts = (np.array([run[end] for run in board.runs]) for end in (-1, 0))
+    weighed = defaultdict(list)
+    for earlier, later in board.evidence.link_between:
+        weighed[earlier].append(later)
     for last in lasts.tolist():
-        a, gap_s = int(board.labels.id[last]), board.time[firsts] - board.time[last]
+        a, gap_s, tracklet = int(board.labels.id[last]), board.time[firsts] - board.time[last], board.tracklet[last]
         apart = np.linalg.norm(board.xy[firsts] - board.xy[last], axis=1)
-        in_reach = (gap_s <= _LONGEST_GAP_S) & (apart < 1.5 + 2 * np.abs(gap_s))
-        later = (gap_s > -_LONGEST_OVERLAP_S) & (board.time[lasts] > board.time[last]) & (board.labels.id[firsts] != a)
-        for first, near in zip(firsts[later].tolist(), in_reach[later].tolist(), strict=True):
-            b = int(board.labels.id[first])
-            if (near or _tracker_says(board, last, first) is not None) and (
-                board.seconds_together(a, b) <= max(board.time[last] - board.time[first] + 1.5 * board.step_s, 0)
-            ):
-                stake_s = min(board.seconds_of(a), board.seconds_of(b))
-                yield replace(_across(board, Question.JOIN, last, first, stake_s, {}), group=frozenset((a, b)))
+        possible = (gap_s <= _LONGEST_GAP_S) & (apart < 1.5 + 2 * np.abs(gap_s))
+        if tracklet != NOBODY:
+            possible |= np.isin(board.tracklet[firsts], [tracklet, *weighed[tracklet]])
+        possible &= (gap_s > -_LONGEST_OVERLAP_S) & (board.time[lasts] > board.time[last])
+        if involving is not None and a not in involving:
+            possible &= np.isin(board.labels.id[firsts], list(involving))
+        for first in firsts[possible & (board.labels.id[firsts] != a)].tolist():
+            if doubt := board.remembered((board.mark(last), board.mark(first)), _join, last, first):
+                yield doubt
+
+
+def _join(board: Board, last: int, first: int) -> Doubt | None:
+    a, b = board.labels.id[[last, first]].tolist()
+    if board.seconds_together(a, b) > max(board.time[last] - board.time[first] + 1.5 * board.step_s, 0):
+        return None
+    stake_s = min(board.seconds_of(a), board.seconds_of(b))
+    return replace(_across(board, Question.JOIN, last, first, stake_s, {}), group=frozenset((a, b)))
 
 
 def cuts(board: Board) -> Iterator[Doubt]:
@@ -52,10 +64,14 @@ def cuts(board: Board) -> Iterator[Doubt]:
             peaks = (alarm > 0.1) & (alarm == maximum_filter1d(alarm, 2 * board.count(0.75) + 1))
             places += [(row - 1, row) for row in run[1:][peaks]]
     for last, first in places:
-        person, time = int(board.labels.id[last]), float(board.time[last] + board.time[first]) / 2
-        stake_s = min(board.seconds_of(person, end_s=time), board.seconds_of(person, start_s=time))
-        more = {"another ends here": float(np.exp(-to_ends[first])), "is a gap": float(first != _next(board, last))}
-        yield _across(board, Question.CUT, int(last), int(first), stake_s, more)
+        yield board.remembered((board.mark(last), board.mark(first), to_ends[first]), _cut, last, first, to_ends[first])
+
+
+def _cut(board: Board, last: int, first: int, to_end_m: float) -> Doubt:
+    person, time = int(board.labels.id[last]), float(board.time[last] + board.time[first]) / 2
+    stake_s = min(board.seconds_of(person, end_s=time), board.seconds_of(person, start_s=time))
+    more = {"another ends here": float(np.exp(-to_end_m)), "is a gap": float(first != _next(board, last))}
+    return _across(board, Question.CUT, last, first, stake_s, more)
 
 
 def _next(board: Board, row: int) -> int:
@@ -80,7 +96,7 @@ def _tracker_says(board: Board, last: int, first: int) -> float | None:
     a, b = int(board.tracklet[last]), int(board.tracklet[first])
     if a == b != NOBODY:
         return float(board.link_into[board.after(first, 0.5)].min())
-    return board.link_between.get((a, b))
+    return board.evidence.link_between.get((a, b))
 
 
 def _across(board: Board, question: Question, last: int, first: int, stake_s: float, more: dict[str, float]) -> Doubt:
@@ -90,7 +106,7 @@ def _across(board: Board, question: Question, last: int, first: int, stake_s: fl
     apart, miss = float(np.linalg.norm(offset)), float(np.linalg.norm(offset - (leaving + arriving) / 2 * gap_s))
     says, tracklets, rows = _tracker_says(board, last, first), board.tracklet[[last, first]], np.r_[before, after]
     on_steps = bool((tracklets != NOBODY).all())
-    views = np.nan_to_num(board.seen.views, nan=board.usual_views)
+    views = min(np.nan_to_num(board.seen.views[side], nan=board.usual_views).mean() for side in (before, after))
     features = more | {
         "tracker's odds": 0.0 if says is None else float(log_odds(says)),
         "same tracklet": float(on_steps and tracklets[0] == tracklets[1]),
@@ -103,8 +119,8 @@ def _across(board: Board, question: Question, last: int, first: int, stake_s: fl
         "turn": min(float(np.linalg.norm(arriving - leaving)), 3),
         "height change": float(min(abs(np.diff(board.labels.cuboids.size[[last, first], 2])[0]), 0.4)),
         "at edge": float(np.exp(-np.maximum(board.to_edge(board.xy[[last, first]]), 0) / 0.5).mean()),
-        "crowding": float(np.exp(-board.to_nearest(board.labels[rows], labelled=True)).mean()),
-        "views": float(np.log((0.5 + min(views[before].mean(), views[after].mean())) / (0.5 + board.usual_views))),
+        "crowding": float(np.exp(-board.seen.room_m[rows]).mean()),
+        "views": float(np.log((0.5 + views) / (0.5 + board.usual_views))),
         "shorter side": float(np.log(stake_s + board.step_s)),
     }
     jumps = apart - 0.5 > FASTEST_M_S * max(gap_s, 0.1)
@@ -134,16 +150,19 @@ def encounters(board: Board) -> Iterator[Doubt]:
     pairs = pairs[np.lexsort((pairs[:, 0], board.run_of[pairs[:, 1]], board.run_of[pairs[:, 0]]))]
     breaks = np.diff(board.run_of[pairs], axis=0).any(axis=1) | (np.diff(pairs[:, 0]) != 1)
     for together in np.split(pairs, np.flatnonzero(breaks) + 1) if len(pairs) else ():
-        distance = np.linalg.norm(np.diff(board.xy[together], axis=1)[:, 0], axis=1)
-        if doubt := _double(board, together, distance):
-            yield doubt
-        # People who walk side by side can swap anywhere along the way, so each few seconds gets its own question.
-        for part in np.array_split(np.arange(len(together)), -(-len(together) // board.count(6))):
-            rows = together[part]
-            crossed = (board.tracklet[rows - 1] == board.tracklet[rows[:, ::-1]]) & (board.tracklet[rows - 1] != NOBODY)
-            alarm = 5 * crossed.sum(axis=1) - 4 * distance[part] - log_odds(board.link_into[rows].min(axis=1))
-            if doubt := _swap(board, *rows[alarm.argmax()].tolist()):
-                yield doubt
+        yield from board.remembered(tuple(map(board.mark, together[0])), _encounter, together)
+
+
+def _encounter(board: Board, together: Ints) -> list[Doubt]:
+    distance = np.linalg.norm(np.diff(board.xy[together], axis=1)[:, 0], axis=1)
+    doubts = [_double(board, together, distance)]
+    # People who walk side by side can swap anywhere along the way, so each few seconds gets its own question.
+    for part in np.array_split(np.arange(len(together)), -(-len(together) // board.count(6))):
+        rows = together[part]
+        crossed = (board.tracklet[rows - 1] == board.tracklet[rows[:, ::-1]]) & (board.tracklet[rows - 1] != NOBODY)
+        alarm = 5 * crossed.sum(axis=1) - 4 * distance[part] - log_odds(board.link_into[rows].min(axis=1))
+        doubts.append(_swap(board, *rows[alarm.argmax()].tolist()))
+    return [doubt for doubt in doubts if doubt]
 
 
 def _double(board: Board, together: Ints, distance: Floats) -> Doubt | None:
@@ -186,7 +205,7 @@ def _swap(board: Board, a: int, b: int) -> Doubt | None:
         "turn": float(min(straight, 4)),
         "unseen": float((board.seen.views[near] < 1).mean()),
         "one view or none": float((board.seen.views[near] < 2).mean()),
-        "crowding": float(np.exp(-board.to_nearest(board.labels[rows], labelled=True)).mean()),
+        "crowding": float(np.exp(-board.seen.room_m[rows]).mean()),
     }
     time, people = float(board.time[a]) - board.step_s / 2, board.labels.id[[a, b]].tolist()
     earlier_s, later_s = (sum(board.seconds_of(each, *span) for each in people) for span in ((-np.inf, time), (time,)))

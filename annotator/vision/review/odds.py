@@ -67,10 +67,6 @@ def load_models(path: Path = SHIPPED) -> dict[Question, Model]:
     return models
 
 
-def place_of(doubt: Doubt) -> Floats:
-    return np.asarray(np.median(doubt.subjects[0].cuboids.position[:, :2], axis=0))
-
-
 def chances(doubts: Sequence[Doubt], outcomes: Sequence[Outcome]) -> Floats:
     """For each doubt, the probability that the labels are wrong."""
     found = np.zeros(len(doubts))
@@ -85,7 +81,7 @@ def chances(doubts: Sequence[Doubt], outcomes: Sequence[Outcome]) -> Floats:
         table = model.table([doubts[index].features for index in asked])
         odds = table @ weights
         if settled and not question.is_about_identity:
-            distance = cdist([place_of(doubts[index]) for index in asked], [each.place for each in settled])
+            distance = cdist([doubts[index].place for index in asked], [each.place for each in settled])
             nearness, expected = np.exp(-((distance / _PLACE_M) ** 2) / 2), expit(known @ weights)
             odds += nearness @ (justified - expected) / (nearness * 0.25).sum(axis=1).clip(_PLACE_SPREAD**-2)
         # Averaged over what the weights may be (MacKay's approximation), so that nothing is ruled out unasked.

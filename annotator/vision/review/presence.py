@@ -1,5 +1,6 @@
 """Doubts about who is there: false tracks and ends, people left out, and tracks that stop too soon."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from annotator.vision.pairing import NOBODY
 from annotator.vision.review.board import Board, Seen
 from annotator.vision.review.doubts import Doubt, Question, log_odds
 from annotator.vision.review.support import support
-from calibration.arrays import Ints
+from calibration.arrays import Bools, Ints
 from calibration.cuboid import PERSON_SIZE
 
 # The lengths at which an end is questioned or carried on. No card asks about more than its clip can show.
@@ -21,63 +22,86 @@ _CONTEXT_S = 1.5
 
 def false_stretches(board: Board) -> Iterator[Doubt]:
     for run in board.runs:
-        whole = board.seen[run]
-        if np.isnan(whole.views).all():
-            continue
-        open_ends = [row for row in run[[0, -1]].tolist() if not board.is_cut_off(row)]
-        inland = {"ends inland": float(sum(board.to_edge(board.xy[row]) > 1 for row in open_ends))}
-        yield _doubt(board, Question.REAL, whole, inland)
-        for end, inwards in ((run[0], run), (run[-1], run[::-1])):
-            for count in {board.count(seconds) for seconds in _END_LENGTHS_S}:
-                part, rest = np.sort(inwards[:count]), np.sort(inwards[count : count + board.count(_CONTEXT_S) + 1])
-                if 3 * count <= 2 * len(run) and not np.isnan(board.seen.views[part]).all():
-                    features = _against(board, board.seen[part], rest) | _of_end(board, end, end == run[-1])
-                    features["link"] = float(log_odds(board.link_into[np.r_[part, rest]].min()))
-                    doubt = _doubt(board, Question.TRIM, board.seen[part], features)
-                    yield replace(doubt, context=board.labels[rest], group=(Question.TRIM, end))
+        yield from board.remembered(board.mark(run[0]), _false_stretches_of, run)
+
+
+def _false_stretches_of(board: Board, run: Ints) -> list[Doubt]:
+    whole = board.seen[run]
+    if np.isnan(whole.views).all():
+        return []
+    open_ends = [row for row in run[[0, -1]].tolist() if not board.is_cut_off(row)]
+    inland = {"ends inland": float(sum(board.to_edge(board.xy[row]) > 1 for row in open_ends))}
+    doubts = [_doubt(board, Question.REAL, whole, inland)]
+    for end, inwards in ((run[0], run), (run[-1], run[::-1])):
+        for count in {board.count(seconds) for seconds in _END_LENGTHS_S}:
+            part, rest = np.sort(inwards[:count]), np.sort(inwards[count : count + board.count(_CONTEXT_S) + 1])
+            if 3 * count <= 2 * len(run) and not np.isnan(board.seen.views[part]).all():
+                features = _against(board, board.seen[part], rest) | _of_end(board, end, end == run[-1])
+                features["link"] = float(log_odds(board.link_into[np.r_[part, rest]].min()))
+                doubt = _doubt(board, Question.TRIM, board.seen[part], features)
+                doubts.append(replace(doubt, context=board.labels[rest], group=(Question.TRIM, board.mark(end))))
+    return doubts
 
 
 def missing_stretches(board: Board) -> Iterator[Doubt]:
-    loose = board.loose
+    loose, instant = board.loose, board.instants_of(board.loose.rows).tolist()
     runs = board.unbroken(loose.rows)
-    continuing = set()
-    starting_at: dict[tuple[int, int], list[Ints]] = {}
+    starting_at: dict[tuple[int, int], list[Ints]] = defaultdict(list)
     for run in runs:
-        instants = board.instants_of(loose.rows[run[[0, -1]]]).tolist()
-        starting_at.setdefault((instants[0], 1), []).append(run)
-        starting_at.setdefault((instants[1], -1), []).append(run[::-1])
+        starting_at[instant[run[0]], 1].append(run)
+        starting_at[instant[run[-1]], -1].append(run[::-1])
 
+    continuing = set()
     for number, run in enumerate(board.runs):
         for end, direction in ((int(run[0]), -1), (int(run[-1]), 1)):
-            own = board.before(end, 1) if direction > 0 else board.after(end, 1)
-            ahead = _straight_on(board, own, end, direction)
-            if ahead is None:
+            place, room = (board.mark(end), direction), _room(board, number, end, direction)
+            ahead = board.remembered(place, _straight_on, end, direction)[:room]
+            if not len(ahead):
                 continue
-            room = _room(board, number, end, direction)
-            ahead = ahead[:room]
-            options = starting_at.get((int(board.instant[end]) + direction, direction), [])
-            onward = _likeliest(board, end, ahead, options)
+            onward = _likeliest(board, end, ahead, starting_at[int(board.instant[end]) + direction, direction])
             if onward is not None:
-                onward = onward[:room]
                 continuing.add(int(onward[0]))
-                counts = {min(board.count(seconds), len(onward)) for seconds in _END_LENGTHS_S}
-                ways = [loose[np.sort(onward[:count])] for count in counts]
-            else:
-                ways = _unseen_ways(board, ahead)
-            for way in ways:
-                features = _against(board, way, own) | _of_end(board, end, direction > 0)
-                features["same tracklet"] = float(way.rows.id[0] == board.tracklet[end] != NOBODY)
-                features["leaves sight"] = float(onward is not None and len(way) == len(onward))
-                doubt = _doubt(board, Question.GOES_ON, way, features)
-                yield replace(doubt, context=board.labels[own], group=(Question.GOES_ON, end, direction))
+                way = loose[onward[:room]]
+                yield from board.remembered((place, way.fingerprint), _going_on, end, direction, way)
+            elif len(ahead := ahead[np.logical_and.accumulate(_is_possible(board, ahead))]):
+                yield from board.remembered((place, len(ahead)), _going_on_unseen, end, direction, ahead)
 
     tracked = set(board.tracklet.tolist())
     for run in runs:
         # One weak box at one instant is most of what a detector gets wrong, and nothing that a person could judge.
-        if continuing.isdisjoint(run[[0, -1]].tolist()) and loose.probability[run].sum() > 0.5:
-            for part in np.array_split(run, -(-len(run) // board.count(_LONGEST_MISSING_S))):
-                features = {"same tracklet": float(loose.rows.id[run[0]] in tracked)}
-                yield _doubt(board, Question.MISSING, loose[part], features)
+        if loose.probability[run].sum() > 0.5 and continuing.isdisjoint(run[[0, -1]].tolist()):
+            stretch, known = loose[run], loose.rows.id[run[0]] in tracked
+            yield from board.remembered((stretch.fingerprint, known), _missing, stretch, known)
+
+
+def _missing(board: Board, stretch: Seen, on_a_labelled_tracklet: bool) -> list[Doubt]:
+    parts = np.array_split(np.arange(len(stretch)), -(-len(stretch) // board.count(_LONGEST_MISSING_S)))
+    features = {"same tracklet": float(on_a_labelled_tracklet)}
+    return [_doubt(board, Question.MISSING, stretch[part], features) for part in parts]
+
+
+def _going_on(board: Board, end: int, direction: int, way: Seen) -> list[Doubt]:
+    """`way` leads away from a track's end."""
+    own, doubts = _leading_to(board, end, direction), []
+    for count in {min(board.count(seconds), len(way)) for seconds in _END_LENGTHS_S}:
+        part = way[:count][::direction]
+        features = _against(board, part, own) | _of_end(board, end, direction > 0)
+        features["same tracklet"] = float(part.rows.id[0] == board.tracklet[end] != NOBODY)
+        features["leaves sight"] = float(count == len(way) and part.rows.id[0] != NOBODY)
+        doubt = _doubt(board, Question.GOES_ON, part, features)
+        doubts.append(replace(doubt, context=board.labels[own], group=(Question.GOES_ON, board.mark(end), direction)))
+    return doubts
+
+
+def _going_on_unseen(board: Board, end: int, direction: int, ahead: Tracks) -> list[Doubt]:
+    near = board.detections[slice(*np.searchsorted(board.detections.frame, [ahead.frame.min(), ahead.frame.max() + 1]))]
+    views, coverage = support(board.cameras, ahead, near)
+    way = Seen(ahead, np.full(len(ahead), np.nan), views.astype(float), coverage, board.to_nearest(ahead))
+    return _going_on(board, end, direction, way[np.logical_and.accumulate(coverage > 0)]) if coverage[0] else []
+
+
+def _leading_to(board: Board, end: int, direction: int) -> Ints:
+    return board.before(end, 1) if direction > 0 else board.after(end, 1)
 
 
 def _room(board: Board, run: int, end: int, direction: int) -> int:
@@ -88,14 +112,14 @@ def _room(board: Board, run: int, end: int, direction: int) -> int:
     return len(board.instants)
 
 
-def _straight_on(board: Board, own: Ints, end: int, direction: int) -> Tracks | None:
+def _straight_on(board: Board, end: int, direction: int) -> Tracks:
     """The next second from a track's end, nearest first, if they kept their pace."""
     instants = board.instant[end] + direction * np.arange(1, board.count(1) + 1)
     instants = instants[(instants >= 0) & (instants < len(board.instants))]
-    if not len(instants):
-        return None
     rows = board.labels[np.full(len(instants), end)]
-    moved = (board.instants.time[instants] - board.time[end])[:, None] * np.r_[board.velocity(own), 0]
+    moved = (board.instants.time[instants] - board.time[end])[:, None] * np.r_[
+        board.velocity(_leading_to(board, end, direction)), 0
+    ]
     cuboids = replace(rows.cuboids, position=rows.cuboids.position + moved)
     return Tracks(board.instants.frame[instants], np.full(len(rows), NOBODY), cuboids, np.full(len(rows), 0.5))
 
@@ -104,22 +128,15 @@ def _likeliest(board: Board, end: int, ahead: Tracks, options: list[Ints]) -> In
     """Of the loose runs that begin at the next instant, the one that takes up where a track ends."""
     if not options:
         return None
-    firsts = board.loose.rows[np.array([run[0] for run in options])]
-    miss = np.linalg.norm(firsts.cuboids.position - ahead.cuboids.position[0], axis=1)
-    miss -= firsts.id == board.tracklet[end]
+    steps, firsts = board.loose.rows, [run[0] for run in options]
+    miss = np.linalg.norm(steps.cuboids.position[firsts] - ahead.cuboids.position[0], axis=1)
+    miss -= steps.id[firsts] == board.tracklet[end]
     return options[int(miss.argmin())] if miss.min() < 0.6 + board.step_s else None
 
 
-def _unseen_ways(board: Board, ahead: Tracks) -> list[Seen]:
-    possible = board.is_open(ahead) & (board.to_edge(ahead.cuboids.position[:, :2]) > 0)
-    possible &= np.isin(ahead.frame, board.evidence.frames)
-    ahead = ahead[np.logical_and.accumulate(possible)]
-    if not len(ahead):
-        return []
-    near = board.detections[slice(*np.searchsorted(board.detections.frame, [ahead.frame.min(), ahead.frame.max() + 1]))]
-    views, coverage = support(board.cameras, ahead, near)
-    way = Seen(ahead, np.full(len(ahead), np.nan), views.astype(float), coverage)
-    return [way[np.argsort(ahead.frame[:count])] for count in {1, len(ahead)} if coverage[:count].all()]
+def _is_possible(board: Board, ahead: Tracks) -> Bools:
+    possible = (board.to_edge(ahead.cuboids.position[:, :2]) > 0) & np.isin(ahead.frame, board.evidence.frames)
+    return np.asarray(possible & board.is_open(ahead) if possible[0] else possible)
 
 
 def _of_end(board: Board, end: int, is_last: bool) -> dict[str, float]:
@@ -149,7 +166,7 @@ def _doubt(board: Board, question: Question, stretch: Seen, more: dict[str, floa
     rows, labelled = stretch.rows, not question.correcting_answer
     xy, seconds = rows.cuboids.position[:, :2], len(rows) * board.step_s
     views, coverage, edge_m = _mean(stretch.views), _mean(stretch.coverage), board.to_edge(xy)
-    crowding = float(np.exp(-board.to_nearest(rows, labelled=labelled) / 0.5).mean())
+    crowding = float(np.exp(-stretch.room_m / 0.5).mean())
     untracked = float((np.isnan(stretch.probability) & np.isin(rows.frame, board.evidence.frames)).mean())
     features = more | {
         "odds": _mean(log_odds(stretch.probability)),

@@ -52,7 +52,9 @@ def clarity(cameras: Sequence[Camera], rows: Tracks, crowd: Tracks) -> Floats:
         shared = np.clip((reach - np.abs(theirs[other] - middle[row])) / own, 0, 1).prod(axis=1)
         hidden = np.zeros(len(rows))
         np.maximum.at(hidden, row, shared * (their_tall[other] > tall[row]))
-        # Past the size of a crop, larger is no clearer, and more of the body is cut off by the picture's edge.
-        size = np.minimum(tall, 256) * np.minimum(camera.height / np.maximum(tall, 1) / 1.5, 1)
-        seen[:, index] = inside * size * (1.02 - hidden) ** 2
+        half = np.maximum(tall[:, None], 1) * [_WIDTH_PER_HEIGHT, 1] / 2
+        inner = np.minimum(middle + half, [camera.width, camera.height]) - np.maximum(middle - half, 0)
+        in_picture = np.clip(inner / (2 * half), 0, 1).prod(axis=1)
+        # Past the size of a crop, larger is no clearer.
+        seen[:, index] = inside * np.minimum(tall, 200) * (1.02 - hidden) ** 2 * in_picture**4
     return seen

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotator.formats.tracks_csv import write_tracks
+from annotator.tables import Tracks
+from annotator.vision.metrics.mistakes import reliability
+from calibration.errors import InputError
+from tests.editing import Editor, command, xs
+from tests.review.staging import Reviewer, as_id, stage_run, walk
+from tests.review.test_answers import ANN, BOB
+
+
+@pytest.fixture
+def imported(hall, tmp_path):
+    def run(kind, parts):
+        write_tracks(tmp_path / "tracks.csv", Tracks.concatenate(parts).in_frame_order())
+        command(kind, "hall", tmp_path / "tracks.csv")
+        return hall.runs.last()
+
+    return run
+
+
+def test_a_run_is_scored_against_verified_labels_with_each_mistake_listed(hall, imported):
+    imported("import_labels", [ANN, BOB])
+    run = imported("import_run", [ANN[:30], as_id(7, ANN[30:]), BOB[:35], walk(8, 5, 7, (0, 0))])
+    report = Editor(hall, "annotator").get(f"past-runs/{run.pk}/")
+    assert report["metrics"]["MOTA"] == pytest.approx(100 * (1 - (5 + 3 + 1) / 80))
+    assert report["metrics"]["IDF1"] == pytest.approx(200 * (30 + 35) / (80 + 78), abs=1e-3)
+    assert [tuple(each.values()) for each in report["mistakes"]] == [
+        ("miss", 35, 39, 5, 2, None, None),
+        ("false", 5, 7, 3, None, 8, None),
+        ("switch", 30, 30, 1, 1, 7, 1),
+    ]
+    assert (report["frames"], report["share_from_models"], report["reliability"]) == (40, 0, [])
+
+
+def test_two_runs_are_compared_on_the_frames_that_both_cover(hall, imported):
+    imported("import_labels", [ANN])
+    whole, part = imported("import_run", [ANN[::3]]), imported("import_run", [ANN[10:20]])
+    editor = Editor(hall, "annotator")
+    report = editor.get(f"past-runs/{whole.pk}/", within=part.pk)
+    assert (report["frames"], report["metrics"]["MOTA"]) == (10, 100)
+    (track,) = editor.get(f"past-runs/{whole.pk}/tracks/", first=1, last=2)
+    assert [point["cuboid"]["x"] for point in track["points"]] == pytest.approx(ANN.cuboids.position[1:3, 0], abs=1e-3)
+
+
+def test_nothing_is_scored_where_the_truth_is_not_known(hall, imported):
+    run, editor = imported("import_run", [ANN, BOB]), Editor(hall, "annotator")
+    people = editor.refresh()
+    editor.do("accept", identities=[people[1]], state="verified")
+    assert editor.get(f"past-runs/{run.pk}/")["metrics"] is None
+    editor.do("mark_done", first=0, last=9, done=True)
+    assert editor.get(f"past-runs/{run.pk}/")["metrics"] is None
+    editor.do("accept", identities=[people[2]], state="verified")
+    report = editor.get(f"past-runs/{run.pk}/")
+    assert (report["frames"], report["metrics"]["MOTA"], report["share_from_models"]) == (10, 100, 1)
+
+
+def test_an_outside_run_is_doubted_where_our_tracker_disagrees(hall, imported):
+    stage_run(hall, [ANN, BOB])
+    imported("import_run", [ANN[:20], as_id(5, ANN[20:]), walk(6, 0, 20, (0, 0))])
+    cards = Reviewer(Editor(hall, "annotator")).hand()["cards"]
+    assert {card["kind"] for card in cards[:3]} == {"same", "real", "missing"}
+
+
+def test_a_bad_file_is_named_as_it_was_uploaded_and_changes_nothing(hall, imported):
+    imported("import_run", [ANN])
+    before, editor = xs(hall), Editor(hall, "researcher")
+    upload = SimpleUploadedFile("theirs.csv", b"frame,id,x,y\n0,1,1,1\n99,1,1,1\n")
+    response = editor.http.post(editor.url + "past-runs/", {"file": upload})
+    assert response.status_code == 400
+    assert response.json()["detail"].lower().startswith("theirs.csv, line 3")
+    with pytest.raises(InputError, match="metres"):
+        imported("import_run", [walk(1, 0, 5, (300, 200))])
+    assert (xs(hall), hall.runs.count()) == (before, 1)
+
+
+def test_a_run_of_another_sequence_is_not_found(hall, imported, member):
+    run, elsewhere = imported("import_run", [ANN]), member()
+    for route in (f"past-runs/{run.pk}/", f"past-runs/{run.pk}/tracks/?first=0&last=1"):
+        assert elsewhere.http.get(elsewhere.url + route).status_code == 404
+
+
+def test_reliability_is_the_share_of_each_band_that_is_on_a_person():
+    found = Tracks.concatenate([walk(1, 0, 39, (0, 0), score=0.99), walk(2, 0, 39, (3, 3), score=0.3)])
+    truth = Tracks.concatenate([walk(1, 0, 29, (0, 0)), walk(2, 0, 9, (3, 3))])
+    bands = reliability(truth, found, np.arange(40))
+    assert [list(band.values()) for band in bands] == [pytest.approx([0.3, 0.25, 40]), pytest.approx([0.99, 0.75, 40])]
