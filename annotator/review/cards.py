@@ -95,7 +95,7 @@ def _boxes(board: Board, camera: int, frames: Ints, subjects: Tracks) -> list[di
     own = board.detections[(board.detections.camera == camera) & np.isin(board.detections.frame, frames)]
     bounds, visible = subjects.cuboids.boxes_in(board.cameras[camera])
     middles, heights = (bounds[visible, :2] + bounds[visible, 2:]) / 2, bounds[visible, 3] - bounds[visible, 1]
-    near = own[(cdist(own.box[:, :2] + own.box[:, 2:] / 2, middles) < 1.5 * heights).any(axis=1)]
+    near = own[np.flatnonzero((cdist(own.box[:, :2] + own.box[:, 2:] / 2, middles) < 1.5 * heights).any(axis=1))]
     return [
         {"frame": frame, "camera": camera} | dict(zip(("left", "top", "width", "height"), box, strict=True))
         for frame, box in zip(near.frame.tolist(), near.box.round(1).tolist(), strict=True)

@@ -1166,6 +1166,8 @@ export interface components {
         Card: {
             /** Format: uuid */
             id: string;
+            /** @description The same whenever this doubt is dealt. */
+            key: string;
             /** @enum {string} */
             kind: "fit" | "goes_on" | "missing" | "real" | "same" | "swap";
             question: string;
@@ -1189,6 +1191,21 @@ export interface components {
             /** @description Of the clip. */
             frames: number[];
             figures: components["schemas"]["Figure"][];
+            /** @description The detections near the subjects, in the clip. */
+            boxes: components["schemas"]["CardBox"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        CardBox: {
+            frame: number;
+            camera: number;
+            /** Format: double */
+            left: number;
+            /** Format: double */
+            top: number;
+            /** Format: double */
+            width: number;
+            /** Format: double */
+            height: number;
         };
         ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["ExtendRequest"];
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -1308,6 +1325,8 @@ export interface components {
             /** @default 2 */
             count?: number;
             holding?: string[];
+            /** @description A card's `key`, to be dealt before other free ones. */
+            prefer?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         DeleteKeyframeRequest: {
@@ -1831,7 +1850,7 @@ export interface components {
             run: components["schemas"]["PastRun"];
             /** @description Scored. */
             frames: number;
-            /** @description Done, but with labels that are only accepted. */
+            /** @description Done, but with labels that are not verified. */
             frames_left_out: number;
             /**
              * Format: double
