@@ -46,9 +46,9 @@ def write_video(path, pictures, fps, codec="libx264", options=None, container_op
             container.mux(stream.encode(None if picture is None else av.VideoFrame.from_ndarray(picture, "rgb24")))
 
 
-def write_scene(folder, frames=16, people=3, videos=False):
+def write_scene(folder, frames=16, people=3, videos=False, truth=None):
     """Four cameras, with case.json, detections.csv and truth.csv. Returns the true tracks."""
-    cameras, truth, rng = corner_cameras(), walkers(frames, people), np.random.default_rng(0)
+    cameras, truth, rng = corner_cameras(), truth or walkers(frames, people), np.random.default_rng(0)
     folder.mkdir(parents=True, exist_ok=True)
     cameras_json.write(folder / "cameras.json", cameras)
     scene_folder.write_case(folder, FPS, REGION)

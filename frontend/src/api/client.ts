@@ -78,6 +78,7 @@ export function labelServer(sequence_id: number): LabelServer {
     tracks: ({ first, last }, identity) => answer(client.GET(`${S}tracks/`, asking({ first, last, identity }))),
     notes: () => answer(client.GET(`${S}notes/`, of(sequence_id))),
     snap: (frame, cuboid) => answer(client.POST(`${S}snap/`, { ...of(sequence_id), body: { frame, cuboid } })),
+    follow: (identity, frame) => answer(client.POST(`${S}follow/`, { ...of(sequence_id), body: { identity, frame } })),
   };
 }
 

@@ -20,6 +20,7 @@ import { MergeDialog } from "./MergeDialog";
 import { followCalibration, openEditor, runEditor, type Session } from "./open-editor";
 import { Palette } from "./Palette";
 import { ProposeDialog } from "./ProposeDialog";
+import { RunCard } from "./review/RunCard";
 import { TopBar } from "./TopBar";
 import { Tour, tourFocus } from "./Tour";
 import { Waiting } from "./Waiting";
@@ -70,7 +71,8 @@ function EditorScreen({ session }: { session: Session }) {
         <Inspector workspace={workspace} />
         <Panels workspace={workspace} />
         <div class="cards">
-          <TroubleCard editor={editor} />
+          <TroubleCard courier={editor.sync} />
+          <RunCard workspace={workspace} />
           <DraftCards editor={editor} />
           <JobCards jobs={jobs} editor={editor} />
         </div>

@@ -5,6 +5,7 @@ import { messageOf } from "../api/errors";
 import type { Job, Project } from "../api/types";
 import type { Editor } from "../store/editor";
 import { isActive, type Jobs } from "../store/jobs";
+import { pageAddress } from "./address";
 
 /** Cancelling a job needs what starting it does. */
 const KINDS = {
@@ -17,7 +18,7 @@ const KINDS = {
 } as const satisfies Record<Job["kind"], unknown>;
 
 /** In the editor: the progress of jobs under way, and then their outcome. */
-export function JobCards({ jobs, editor }: { jobs: Jobs; editor: Editor }) {
+export function JobCards({ jobs, editor }: { jobs: Jobs; editor: Pick<Editor, "sequence" | "say"> }) {
   return (
     <>
       {jobs.shown.value.map((job) => (
@@ -49,6 +50,7 @@ interface Props {
 
 export function JobCard({ jobs, job, can, onError, children }: Props) {
   const { title, needs } = KINDS[job.kind];
+  const queue = pageAddress(job.sequence, "review");
   const cancel = () => api.cancelJob(job.id).then((cancelled) => jobs.watch(cancelled), onError);
   return (
     <section class={`job ${job.state}`} aria-label={title}>
@@ -61,6 +63,11 @@ export function JobCard({ jobs, job, can, onError, children }: Props) {
       </header>
       {isActive(job) && <progress value={job.progress} />}
       <p role="status">{job.state === "queued" ? "Waiting for a worker." : isActive(job) ? job.stage : job.message}</p>
+      {job.kind === "propose" && job.state === "done" && can.includes("edit") && location.pathname !== queue && (
+        <a class="button primary" href={queue}>
+          Review
+        </a>
+      )}
       {job.download && can.includes("export") && (
         <a class="button primary" href={job.download} download>
           Download

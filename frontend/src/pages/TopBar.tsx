@@ -21,6 +21,7 @@ import type { Workspace } from "../tools/workspace";
 import { CommandButton } from "../views/CommandButton";
 import { count } from "../views/format";
 import { SaveState } from "../views/Saving";
+import { ReviewLinks } from "./review/ReviewLinks";
 import { Synthetic } from "./Synthetic";
 
 export function TopBar({ workspace }: { workspace: Workspace }) {
@@ -49,7 +50,7 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
       </div>
       <span class="divider" />
       <div class="tools looking">
-        {button("follow", Focus, "Follow")}
+        {button("follow", Focus, "Zoom")}
         {button("hideOthers", EyeOff, "Hide others")}
         {sequence.has_pictures && button("strip", GalleryHorizontal, "Crops")}
         {sequence.has_pictures && button("findPerson", UserSearch)}
@@ -57,7 +58,8 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
         <HiddenViews workspace={workspace} />
       </div>
       <span class="spacer" />
-      <SaveState editor={editor} />
+      <SaveState courier={editor.sync} />
+      <ReviewLinks workspace={workspace} />
       {button("propose", Route, "Propose", "")}
       {button("export", Download, "Export", "")}
       {button("palette", Search)}

@@ -1,14 +1,17 @@
 import { computed } from "@preact/signals";
 import { api, labelServer, pictureSource } from "../api/client";
-import type { Labelling } from "../api/types";
+import { runsApi } from "../api/review";
+import type { Labelling, Sequence } from "../api/types";
 import { Editor, type EditorSetup } from "../store/editor";
 import { History } from "../store/history";
 import { Jobs } from "../store/jobs";
 import { Outbox, outboxPrefix } from "../store/outbox";
 import { NO_PICTURES } from "../store/pictures";
+import type { RunSource } from "../store/overlaid-run";
+import type { Site } from "../tools/site";
 import { Workspace } from "../tools/workspace";
 import { listenToKeys } from "../views/keyboard";
-import { frameInAddress, keepAddress } from "./address";
+import { keepAddress, numbersInAddress } from "./address";
 import { claimClientId, shelf } from "./browser-storage";
 
 const RETRY_MS = 3000;
@@ -24,6 +27,21 @@ function sessionOf(setup: EditorSetup, labelling: Labelling): Session {
   return { setup, workspace: new Workspace(new Editor(setup), labelling, shelf()), jobs };
 }
 
+function runInAddress(sequence: number): RunSource | undefined {
+  const [id] = numbersInAddress("run");
+  if (id === undefined) return undefined;
+  return { id, singledOut: numbersInAddress("track"), tracks: (range) => runsApi.tracks(sequence, id, range) };
+}
+
+/** The map works without its picture, so a failure leaves it as a plain grid. */
+export function loadGround(sequence: Sequence, site: Site): void {
+  if (!sequence.has_pictures) return;
+  api.ground(sequence.id).then(
+    (picture) => (site.groundPicture.value = picture),
+    () => undefined,
+  );
+}
+
 export async function openEditor(id: number): Promise<Session> {
   const [{ username }, sequence] = await Promise.all([api.me(), api.sequence(id)]);
   const prefix = outboxPrefix(username, sequence);
@@ -35,7 +53,8 @@ export async function openEditor(id: number): Promise<Session> {
     outbox: new Outbox(shelf(), prefix),
     history: new History(shelf("sessionStorage"), prefix),
     client: claimClientId(),
-    frame: frameInAddress(),
+    frame: numbersInAddress("frame")[0] ?? 0,
+    run: runInAddress(id),
     // The canvases paint in the next animation frame, and a timer set there fires after it.
     painted: () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))),
   };
@@ -56,12 +75,7 @@ export function runEditor({ workspace, jobs }: Session): () => void {
     },
     { signal: listening.signal },
   );
-  // The map works without its picture, so a failure leaves it as a plain grid.
-  if (sequence.has_pictures)
-    api.ground(sequence.id).then(
-      (picture) => (workspace.groundPicture.value = picture),
-      () => undefined,
-    );
+  loadGround(sequence, workspace);
   const stops = [
     editor.start(),
     workspace.start(),

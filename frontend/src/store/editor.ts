@@ -10,6 +10,7 @@ import type { History } from "./history";
 import { Labels } from "./labels";
 import { Notes } from "./notes";
 import type { Entry, Outbox } from "./outbox";
+import { OverlaidRun, type RunSource } from "./overlaid-run";
 import { personOf, type Person } from "./person";
 import { Pictures, type PictureSource } from "./pictures";
 import { Playhead } from "./playhead";
@@ -29,6 +30,7 @@ export interface EditorSetup {
   readonly username: string;
   readonly client: string;
   readonly frame: number;
+  readonly run?: RunSource;
   readonly painted?: () => Promise<unknown>;
 }
 
@@ -43,6 +45,8 @@ export class Editor {
   readonly history: History;
   readonly notes: Notes;
   readonly server: LabelServer;
+  /** A past run whose tracks are drawn over the labels. */
+  readonly run: OverlaidRun | undefined;
   /** Identities, in the order picked. One that is deleted stays here, so that an undo brings it back selected. */
   readonly selection = signal<readonly string[]>([]);
   /** What the gesture in progress would change. Clearing it rolls the gesture back. */
@@ -97,13 +101,14 @@ export class Editor {
     return { track, person: this.people.value.find((person) => person.track.id === track.id) };
   });
 
-  constructor({ sequence, server, pictures, outbox, history, username, client, frame, painted }: EditorSetup) {
+  constructor({ sequence, server, pictures, outbox, history, username, client, frame, run, painted }: EditorSetup) {
     this.sequence = sequence;
     this.client = client;
     this.outbox = outbox;
     this.history = history;
     this.server = server;
     this.clock = new Clock(sequence.frames.numbers, sequence.frames.times);
+    this.run = run && new OverlaidRun(run, this.clock);
     this.labels = new Labels(outbox, this.clock);
     this.notes = new Notes(outbox, this.clock, username);
     const hasLabels = (wanted: number) => this.labels.covers(wanted);
@@ -139,6 +144,7 @@ export class Editor {
       this.sync.trouble.subscribe((trouble) => {
         if (!trouble) this.playhead.retry();
       }),
+      effect(() => this.run?.load(this.playhead.wanted.value)),
       () => this.sync.stop(),
     ];
     void this.sync.run();

@@ -1,9 +1,10 @@
 import { computed, signal } from "@preact/signals";
+import type { ReviewOperation } from "../api/review";
 import type { Operation } from "../api/types";
 
 /** An operation that is not yet part of the tracks read from the server. */
-export interface Entry {
-  readonly operation: Operation;
+export interface Entry<Sent = Operation> {
+  readonly operation: Sent;
   readonly order: number;
   /** What the user did, in their words, and where. */
   readonly summary: string;
@@ -20,18 +21,18 @@ export type Shelf = Pick<Storage, "length" | "key" | "getItem" | "setItem" | "re
 export const outboxPrefix = (username: string, sequence: { id: number; name: string }) =>
   `outbox:${JSON.stringify([username, sequence.id, sequence.name])}:`;
 
-export function storedEntries(shelf: Shelf, prefix: string): Entry[] {
+export function storedEntries<Sent = Operation>(shelf: Shelf, prefix: string): Entry<Sent>[] {
   const keys = Array.from({ length: shelf.length }, (_, index) => shelf.key(index) ?? "");
   return keys
     .filter((key) => key.startsWith(prefix))
-    .flatMap((key) => parse(shelf.getItem(key)) ?? [])
+    .flatMap((key) => parse<Sent>(shelf.getItem(key)) ?? [])
     .sort((a, b) => a.order - b.order);
 }
 
-function parse(text: string | null): Entry | null {
+function parse<Sent>(text: string | null): Entry<Sent> | null {
   try {
     const entry = JSON.parse(text ?? "null") as Partial<Entry> | null;
-    return entry?.operation?.change ? (entry as Entry) : null;
+    return entry?.operation?.change ? (entry as Entry<Sent>) : null;
   } catch {
     return null;
   }
@@ -43,8 +44,8 @@ function parse(text: string | null): Entry | null {
  * Each has a key of its own, so no tab ever writes over another's. A tab takes on whatever it finds when it opens,
  * even from a tab that is still alive: the server applies an operation once, however often it is sent.
  */
-export class Outbox {
-  private readonly entries = signal<readonly Entry[]>([]);
+export class Outbox<Sent extends ReviewOperation = Operation> {
+  private readonly entries = signal<readonly Entry<Sent>[]>([]);
   /** Ids of the entries that the storage had no room for. */
   private readonly unshelved = new Set<string>();
 
@@ -62,7 +63,7 @@ export class Outbox {
     this.entries.value = storedEntries(shelf, prefix);
   }
 
-  add(operation: Operation, summary: string, frame: number): void {
+  add(operation: Sent, summary: string, frame: number): void {
     const order = Math.max(Date.now(), (this.entries.value.at(-1)?.order ?? 0) + 1);
     const entry = { operation, order, summary, frame };
     this.shelve(entry);
@@ -70,7 +71,7 @@ export class Outbox {
   }
 
   /** The next to send. One that another tab has marked as refused is not sent again. */
-  next(): Entry | undefined {
+  next(): Entry<Sent> | undefined {
     this.followOtherTabs();
     return this.unsent.value[0];
   }
@@ -80,7 +81,7 @@ export class Outbox {
     this.update(id, { revision });
   }
 
-  refuse(entry: Entry, refusal: string): void {
+  refuse(entry: Entry<Sent>, refusal: string): void {
     // A run of nudges is refused one by one, and only the last says where the user wanted the cuboid.
     for (const draft of this.drafts.value) {
       if (supersedes(entry.operation, draft.operation)) this.discard(draft.operation.id);
@@ -110,13 +111,13 @@ export class Outbox {
     }
   }
 
-  private update(id: string, fields: Partial<Entry>): void {
+  private update(id: string, fields: Partial<Entry<Sent>>): void {
     this.entries.value = this.entries.value.map((entry) =>
       entry.operation.id === id ? { ...entry, ...fields } : entry,
     );
   }
 
-  private shelve(entry: Entry): void {
+  private shelve(entry: Entry<Sent>): void {
     try {
       this.shelf.setItem(this.prefix + entry.operation.id, JSON.stringify(entry));
     } catch {
@@ -130,7 +131,7 @@ export class Outbox {
   }
 }
 
-function supersedes({ change }: Operation, { change: earlier }: Operation): boolean {
+function supersedes({ change }: ReviewOperation, { change: earlier }: ReviewOperation): boolean {
   if (change.kind !== "set_keyframe" || earlier.kind !== "set_keyframe") return false;
   return change.identity === earlier.identity && change.frame === earlier.frame;
 }

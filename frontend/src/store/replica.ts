@@ -1,6 +1,16 @@
 /** The part of the server's labels held here: every track's outline, and the keyframes of some frames. */
 
-import type { Edit, Keyframe, Log, Operation, Outline, Snapped, StoredNotes, TrackWindow } from "../api/types";
+import type {
+  ChangeOf,
+  Edit,
+  Keyframe,
+  Log,
+  Operation,
+  Outline,
+  Snapped,
+  StoredNotes,
+  TrackWindow,
+} from "../api/types";
 import type { Cuboid } from "../geometry/cuboid";
 import { emptyTrack, withTracks } from "./changes";
 import { countLeading, type Clock, type FrameRange } from "./clock";
@@ -13,6 +23,7 @@ export interface LabelServer {
   tracks(range: FrameRange, identities?: string[]): Promise<TrackWindow>;
   notes(): Promise<StoredNotes>;
   snap(frame: number, cuboid: Cuboid): Promise<Snapped>;
+  follow(identity: string, frame: number): Promise<ChangeOf<"extend">>;
 }
 
 export interface Replica {

@@ -22,7 +22,7 @@ export type Tracks = ReadonlyMap<string, Track>;
 const STATES: readonly State[] = ["proposed", "accepted", "verified"];
 export const rank = (state: State) => STATES.indexOf(state);
 
-export const nameOf = (track: Track) => (track.number === null ? "new" : String(track.number));
+export const nameOf = ({ number }: Pick<Track, "number">) => (number === null ? "new" : String(number));
 
 export const spanOf = ({ segments }: Track): FrameRange => ({
   first: segments[0]?.first ?? 0,

@@ -148,6 +148,15 @@ export class FakeServer implements LabelServer {
     return { cuboid: { ...cuboid, x: Math.round(cuboid.x), height: 1.6 }, views: 2 };
   }
 
+  /** The detections go on for ten frames after a track's last, and stand at x = 2. */
+  async follow(identity: string) {
+    await this.reach();
+    const end = this.stored.get(identity)?.segments.at(-1)?.last;
+    if (end === undefined) throw new ApiError(400, "There is no such person.");
+    const stretch = [end + 1, end + 10].map((frame) => ({ frame, cuboid: at(2) }));
+    return { kind: "extend" as const, identity, stretches: [stretch], replaces: [] };
+  }
+
   private reach(): Promise<void> {
     return this.failure ? Promise.reject(this.failure) : Promise.resolve();
   }

@@ -146,6 +146,19 @@ test("a key given to one command is taken from the other, and the palette finds 
   expect(searchCommands(workspace, "export")).toEqual([]);
 });
 
+test("following waits for the cuboid to be saved, asks once, and sends what the server found as one change", async () => {
+  const { editor, type, changes } = await detour();
+  type("ArrowRight");
+  type("Shift+T");
+  type("Shift+T");
+  await settled();
+  expect(changes().map(({ kind }) => kind)).toEqual(["set_keyframe"]);
+  await editor.sync.exchange();
+  await settled();
+  expect(changes()).toMatchObject([{ kind: "extend", identity: "a" }]);
+  expect(editor.notice.value?.text).toBe("Follow 1 over frames 21–30");
+});
+
 test("the timeline zooms about a frame, and turns the page to keep the playhead in sight", () => {
   const timeline = new TimeWindow(CLOCK);
   timeline.zoom(10, 249);

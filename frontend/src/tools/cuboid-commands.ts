@@ -11,6 +11,7 @@ import type { Person } from "../store/person";
 import { cuboidAt, keyframeAt, nameOf, segmentAt, type Track } from "../store/track";
 import type { Command } from "./command";
 import { keyframeChange, namesOf, nudge, resizeChange, tracksOf } from "./edits";
+import { followPerson } from "./follow-person";
 import { announce, edit, forPeople, forTrack, forTracks, inThisFrame } from "./plans";
 import type { Workspace } from "./workspace";
 
@@ -177,6 +178,18 @@ export const CUBOID_COMMANDS = {
     "Snap to the detected boxes",
     ["S"],
     forPeople((workspace, people) => void snap(workspace, people)),
+  ),
+  followPerson: edit(
+    "Cuboids",
+    "Follow this person both ways, through the detections",
+    ["Shift+T"],
+    inThisFrame(
+      forTrack((workspace, track) =>
+        workspace.editor.focus.value?.person
+          ? () => void followPerson(workspace.editor, track.id)
+          : "Go to a frame in which they have a cuboid.",
+      ),
+    ),
   ),
   straighten: edit(
     "Cuboids",

@@ -1,6 +1,5 @@
 /** What the commands that change labels are built from. */
 
-import type { DirectChange } from "../store/changes";
 import type { Editor } from "../store/editor";
 import type { Person } from "../store/person";
 import type { Track } from "../store/track";
@@ -73,8 +72,8 @@ export const forPeople = (run: (workspace: Workspace, people: readonly Person[])
   );
 
 /** For changes that are hard to see in one frame. */
-export function announce(editor: Editor, change: DirectChange, summary: string): boolean {
-  const made = editor.submit(change, summary);
+export function announce(editor: Editor, ...[change, summary, ...rest]: Parameters<Editor["submit"]>): boolean {
+  const made = editor.submit(change, summary, ...rest);
   if (made) editor.say(summary);
   return made;
 }

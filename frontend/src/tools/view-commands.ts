@@ -17,7 +17,7 @@ const toggle = (label: string, key: string, state: (workspace: Workspace) => Sig
 
 export const VIEW_COMMANDS = {
   follow: {
-    label: "Zoom to the selection and follow it",
+    label: "Zoom onto the selection, and stay on it",
     group: "Views",
     keys: ["Z"],
     isOn: (workspace) => workspace.following.value,
@@ -30,6 +30,14 @@ export const VIEW_COMMANDS = {
   },
   hideOthers: toggle("Hide everyone but the selection", "H", ({ othersHidden }) => othersHidden),
   strip: toggle("Show the selected person's crops", "U", ({ stripShown }) => stripShown),
+  showRun: {
+    label: "Show or hide the overlaid run",
+    group: "Views",
+    keys: ["Shift+O"],
+    isOn: ({ editor }) => editor.run?.shown.value ?? false,
+    plan: ({ editor: { run } }) =>
+      run ? () => (run.shown.value = !run.shown.value) : "No run is overlaid. Open one from the Runs page.",
+  },
   maximise: {
     label: "Maximise the view under the pointer",
     group: "Views",

@@ -1,9 +1,8 @@
 import { batch, computed, effect, signal, untracked, type Signal } from "@preact/signals";
 import type { LabelClass, Labelling } from "../api/types";
-import { Camera } from "../geometry/camera";
 import { PERSON_SIZE } from "../geometry/cuboid";
-import { groundExtent, Overhead } from "../geometry/overhead";
-import type { GroundRect, ScreenPoint, ScreenRect, Size } from "../geometry/points";
+import { Overhead } from "../geometry/overhead";
+import type { ScreenPoint, ScreenRect, Size } from "../geometry/points";
 import type { FrameRange } from "../store/clock";
 import { computedList } from "../store/computed-list";
 import type { Editor } from "../store/editor";
@@ -12,6 +11,7 @@ import type { Shelf } from "../store/outbox";
 import type { Gesture } from "./gestures";
 import type { Placing } from "./placing";
 import type { Modifiers } from "./pointer";
+import { Site } from "./site";
 import { TimeWindow } from "./time-window";
 import { View } from "./view";
 
@@ -21,18 +21,11 @@ export type FieldName = "frame" | "number" | "search" | "comment";
 
 const PERSON: LabelClass = { name: "person", size: PERSON_SIZE, attributes: [] };
 
-const rectOf = ([x0 = 0, y0 = 0, x1 = 0, y1 = 0]: readonly number[]): GroundRect => ({ x0, y0, x1, y1 });
 const isKeymap = (stored: unknown) =>
   stored instanceof Object && Object.values(stored).every((key) => typeof key === "string");
 
 /** What surrounds the labels: the views, the pointer and the gesture in progress. Commands act on this. */
-export class Workspace {
-  readonly cameras: readonly Camera[];
-  readonly region: GroundRect | null;
-  readonly ground: GroundRect;
-  /** The ground from above, once it has come. */
-  readonly groundPicture = signal<ImageBitmap | null>(null);
-  readonly groundPictureBounds: GroundRect;
+export class Workspace extends Site {
   /** The cameras' views in order, then the map. */
   readonly views: readonly View[];
   readonly map: View;
@@ -88,11 +81,7 @@ export class Workspace {
     readonly labelling: Labelling,
     preferences: Shelf,
   ) {
-    const { calibration, region, ground } = editor.sequence;
-    this.cameras = calibration.cameras.map((record) => new Camera(record));
-    this.region = region && rectOf(region);
-    this.ground = groundExtent(this.cameras, this.region);
-    this.groundPictureBounds = rectOf(ground);
+    super(editor.sequence);
     this.overheads = { upright: new Overhead(this.ground, false), turned: new Overhead(this.ground, true) };
     this.map = new View(this.overheads.upright, null);
     this.views = [...this.cameras.map((camera, index) => new View(camera, index)), this.map];

@@ -77,6 +77,7 @@ const FOR_ONE = {
   verify: "Verify",
   keyframe: "Key",
   snap: "Snap",
+  followPerson: "Follow",
   straighten: "Interp.",
   split: "Split",
   outside: "Outside",

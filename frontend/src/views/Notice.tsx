@@ -3,7 +3,7 @@ import type { Editor } from "../store/editor";
 
 const SHOWN_MS = 4000;
 
-export function Notice({ editor: { notice } }: { editor: Editor }) {
+export function Notice({ editor: { notice } }: { editor: Pick<Editor, "notice"> }) {
   useSignalEffect(() => {
     if (!notice.value) return;
     const timer = setTimeout(() => (notice.value = null), SHOWN_MS);

@@ -63,7 +63,10 @@ export function Pane({ workspace, view, rect, intent }: Props) {
     const stops = [
       keepPainted(
         backdrop.current,
-        () => ({ ...describeBackdrop(workspace, view, picture.value), ...describeCrowd(workspace, view) }),
+        () => ({
+          ...describeBackdrop(workspace, view.viewport.value, picture.value),
+          ...describeCrowd(workspace, view),
+        }),
         // They change together, and each canvas costs the browser a copy and a blend for every frame.
         (pen, scene) => [paintBackdrop, paintCrowd].forEach((paint) => paint(pen, scene)),
         INK.pane,

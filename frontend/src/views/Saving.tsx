@@ -1,21 +1,27 @@
 /** Whether the work is saved, and what to do when it is not. */
 
-import type { Editor } from "../store/editor";
+import type { ReviewOperation } from "../api/review";
+import type { Courier } from "../store/courier";
 import { count } from "./format";
 
 export const signInAddress = () => `/sign-in/?next=${encodeURIComponent(location.pathname + location.search)}`;
 
-function saveState({ outbox, sync, labels }: Editor): [tone: string, text: string] {
+interface Props {
+  courier: Pick<Courier<ReviewOperation>, "outbox" | "trouble" | "loaded">;
+}
+
+function saveState(courier: Props["courier"]): [tone: string, text: string] {
+  const { outbox } = courier;
   const [unsent, drafts] = [outbox.unsent.value.length, outbox.drafts.value.length];
-  const trouble = sync.trouble.value;
+  const trouble = courier.trouble.value;
   if (unsent > 0 && !trouble) return ["busy", "Saving…"];
   if (unsent + drafts > 0) return ["bad", `${count(unsent + drafts, "change")} not saved`];
   if (trouble) return ["warn", trouble.kind === "unreachable" ? "Offline, nothing unsaved" : "Nothing unsaved"];
-  return labels.replica.value ? ["good", "Saved"] : ["busy", "Loading…"];
+  return courier.loaded ? ["good", "Saved"] : ["busy", "Loading…"];
 }
 
-export function SaveState({ editor }: { editor: Editor }) {
-  const [tone, text] = saveState(editor);
+export function SaveState({ courier }: Props) {
+  const [tone, text] = saveState(courier);
   return (
     <span class={`save-state ${tone}`} role="status" aria-label="Save state">
       {text}
@@ -23,10 +29,10 @@ export function SaveState({ editor }: { editor: Editor }) {
   );
 }
 
-export function TroubleCard({ editor }: { editor: Editor }) {
-  const trouble = editor.sync.trouble.value;
+export function TroubleCard({ courier }: Props) {
+  const trouble = courier.trouble.value;
   if (!trouble) return null;
-  const keeping = editor.outbox.volatile.value
+  const keeping = courier.outbox.volatile.value
     ? "This browser's storage is full, so keep this tab open until your changes are saved."
     : "Your changes are kept in this browser, and will be saved as soon as possible.";
   return (

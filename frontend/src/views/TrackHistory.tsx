@@ -27,6 +27,8 @@ const DEEDS: Record<string, string> = {
   batch: "Several changes",
   undo: "Undo or redo",
   restore: "Restored",
+  answer: "Answered in the review queue",
+  extend: "Followed through the detections",
   publish: "Proposed by the tracker",
   import: "Imported",
 };

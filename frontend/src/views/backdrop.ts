@@ -5,6 +5,7 @@ import { ring, type Edge } from "../geometry/cuboid";
 import { clamp, screenDistance, type GroundRect, type ScreenPoint } from "../geometry/points";
 import type { Viewport } from "../geometry/viewport";
 import type { Picture } from "../store/pictures";
+import type { Site } from "../tools/site";
 import type { View } from "../tools/view";
 import type { Workspace } from "../tools/workspace";
 import { fill, pathOf, rectOf, stroke, type Pen } from "./canvas";
@@ -19,37 +20,32 @@ export function pictureOf({ editor }: Workspace, { camera }: View) {
   return camera === null ? undefined : editor.playhead.shown.value?.pictures[camera];
 }
 
-export function describeBackdrop(workspace: Workspace, view: View, picture: Picture | undefined) {
-  return {
-    workspace,
-    view,
-    viewport: view.viewport.value,
-    picture,
-    ground: view.isCamera ? null : workspace.groundPicture.value,
-  };
+export function describeBackdrop(site: Site, viewport: Viewport, picture: Picture | undefined) {
+  return { site, viewport, picture, ground: viewport.bordered ? null : site.groundPicture.value };
 }
 
 export function paintBackdrop(pen: Pen, scene: ReturnType<typeof describeBackdrop>): void {
-  const { workspace, view, viewport, picture } = scene;
+  const { site, viewport, picture } = scene;
+  const isCamera = viewport.bordered;
   const onGround = (edges: Edge[]) => pathOf(edges.map((edge) => viewport.line(edge, GROUND_SAMPLES)));
   if (typeof picture === "object" && picture.width > 0) {
     pen.drawImage(picture, ...rectOf(viewport.pictureRect));
   } else {
     pen.fillStyle = INK.ground;
     pen.fillRect(...rectOf(viewport.visibleRect));
-    if (scene.ground) paintGround(pen, viewport, scene.ground, workspace.groundPictureBounds);
-    const covered = view.isCamera ? workspace.ground : groundInSight(viewport);
-    stroke(pen, onGround(gridLines(covered, gridStep(workspace.ground))), INK.grid, 1);
+    if (scene.ground) paintGround(pen, viewport, scene.ground, site.groundPictureBounds);
+    const covered = isCamera ? site.ground : groundInSight(viewport);
+    stroke(pen, onGround(gridLines(covered, gridStep(site.ground))), INK.grid, 1);
   }
-  if (workspace.region) {
-    const path = regionPaths.get(viewport) ?? onGround(outline(workspace.region));
+  if (site.region) {
+    const path = regionPaths.get(viewport) ?? onGround(outline(site.region));
     regionPaths.set(viewport, path);
     stroke(pen, path, INK.region, 1, typeof picture === "object" ? 0.5 : 0.8);
   }
-  if (view.isCamera) return;
+  if (isCamera) return;
   const named: ScreenPoint[] = [];
-  for (const camera of workspace.cameras) paintCamera(pen, viewport, camera, named);
-  if (viewport.size.height >= ROOM_FOR_NAMES_PX) paintAxes(pen, viewport, workspace.ground);
+  for (const camera of site.cameras) paintCamera(pen, viewport, camera, named);
+  if (viewport.size.height >= ROOM_FOR_NAMES_PX) paintAxes(pen, viewport, site.ground);
 }
 
 /** Dimmed, so that the people stand out. The map may be turned, so the picture is placed by three of its corners. */

@@ -37,6 +37,10 @@ export const INK = {
   handle: "#ffffff",
   accent: "#6ea8fe",
   bad: "#f4877f",
+  box: "#5ec992",
 };
+
+/** The two whom a card asks about, in colours that are told apart with any colour vision, and everyone else. */
+export const ROLE_COLOURS = { a: "#ffb347", b: "#4fd0ff", other: "#c3cad6" };
 
 export const LABEL_FONT = "600 11px system-ui, sans-serif";

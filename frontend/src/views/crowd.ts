@@ -1,14 +1,16 @@
-/** Everyone who is not selected, painted on the backdrop. They are not repainted during a drag. */
+/** Everyone who is not selected, and any overlaid run, painted on the backdrop. They are not repainted during a drag. */
 
 import type { View } from "../tools/view";
 import type { Workspace } from "../tools/workspace";
 import type { Pen } from "./canvas";
 import { paintPeople } from "./figures";
+import { paintRun } from "./run-figures";
 import { paintTrails, TRAIL_S, trailsOf } from "./trails";
 
 export function describeCrowd(workspace: Workspace, view: View) {
   const { editor } = workspace;
   const people = workspace.otherPeople.value;
+  const alone = editor.run && workspace.othersHidden.value && editor.anySelected.value;
   return {
     viewport: view.viewport.value,
     people,
@@ -20,14 +22,16 @@ export function describeCrowd(workspace: Workspace, view: View) {
           people.map(({ track }) => track),
           -TRAIL_S,
         ),
+    run: editor.run?.peopleAt(editor.frame).filter((each) => each.singledOut || !alone) ?? [],
     alpha: editor.anySelected.value ? 0.9 : 1,
   };
 }
 
 export function paintCrowd(
   pen: Pen,
-  { viewport, people, camera, trails, alpha }: ReturnType<typeof describeCrowd>,
+  { viewport, people, camera, trails, run, alpha }: ReturnType<typeof describeCrowd>,
 ): void {
   paintTrails(pen, viewport, trails);
   paintPeople(pen, viewport, people, { lit: false, alpha, camera });
+  paintRun(pen, viewport, run);
 }

@@ -4,8 +4,8 @@ import { cornersAt, ring, worldFromCuboid, type Cuboid } from "../geometry/cuboi
 import { clamp, overlaps, type ScreenRect, type WorldPoint } from "../geometry/points";
 import type { Line, Viewport, Wireframe } from "../geometry/viewport";
 import type { Person } from "../store/person";
-import { nameOf } from "../store/track";
-import { rectOf, trace, type Pen } from "./canvas";
+import { nameOf, type Track } from "../store/track";
+import { pathOf, rectOf, stroke, trace, type Pen } from "./canvas";
 import { colourOf, INK, LABEL_FONT } from "./colours";
 
 const LABEL_HEIGHT = 13;
@@ -21,8 +21,11 @@ const ROOM_FOR_NUMBERS_PX = 130;
 const DASH = [6, 2];
 const OCCLUDED_ALPHA = 0.35;
 
+/** All that is needed of someone to draw them. */
+export type Drawn = Pick<Person, "cuboid" | "state" | "keyed" | "occluded"> & { readonly track: Pick<Track, "number"> };
+
 interface Figure {
-  readonly person: Person;
+  readonly person: Drawn;
   readonly wireframe: Wireframe;
 }
 
@@ -32,9 +35,11 @@ interface Look {
   readonly alpha: number;
   /** Whose view it is; null for the map. */
   readonly camera: number | null;
+  /** In place of each person's own. */
+  readonly colour?: string;
 }
 
-export function paintPeople(pen: Pen, viewport: Viewport, people: readonly Person[], look: Look): void {
+export function paintPeople(pen: Pen, viewport: Viewport, people: readonly Drawn[], look: Look): void {
   const figures: Figure[] = [];
   for (const person of people) {
     const wireframe = viewport.wireframe(person.cuboid);
@@ -46,6 +51,26 @@ export function paintPeople(pen: Pen, viewport: Viewport, people: readonly Perso
   for (const figure of figures) paintFigure(pen, viewport, figure, look);
   paintNumbers(pen, viewport, figures.reverse(), look);
   pen.globalAlpha = 1;
+}
+
+/** A cuboid that is not a label, such as a draft or a past run's. Its tag is under it, where no number is. */
+export function paintTagged(pen: Pen, viewport: Viewport, cuboid: Cuboid, colour: string, tag: string): void {
+  const wireframe = viewport.wireframe(cuboid);
+  if (!wireframe) return;
+  const { lines, bounds } = wireframe;
+  const path = pathOf(lines);
+  stroke(pen, path, INK.shadow, 3.5, 0.6);
+  stroke(pen, path, colour, 1.5);
+  pen.font = LABEL_FONT;
+  pen.textAlign = "center";
+  pen.textBaseline = "middle";
+  const left = bounds.left + bounds.width / 2;
+  const top = Math.min(bounds.top + bounds.height + 10, viewport.visibleRect.top + viewport.visibleRect.height - 7);
+  const width = pen.measureText(tag).width + 8;
+  pen.fillStyle = colour;
+  pen.fillRect(left - width / 2, top - 7, width, 14);
+  pen.fillStyle = INK.shadow;
+  pen.fillText(tag, left, top);
 }
 
 function noseOf(cuboid: Cuboid): WorldPoint[] {
@@ -69,7 +94,7 @@ function paintFigure(pen: Pen, viewport: Viewport, { person, wireframe }: Figure
     pen.fill();
   };
 
-  const colour = colourOf(person.track);
+  const colour = look.colour ?? colourOf(person.track);
   pen.fillStyle = colour;
   if (look.lit) {
     const top = cuboid.z + cuboid.height;
@@ -101,7 +126,8 @@ function paintFigure(pen: Pen, viewport: Viewport, { person, wireframe }: Figure
 }
 
 /** The nearest first, while there is room. A number that is left out shows when the pointer is on its person. */
-function paintNumbers(pen: Pen, viewport: Viewport, figures: readonly Figure[], { lit }: Look): void {
+function paintNumbers(pen: Pen, viewport: Viewport, figures: readonly Figure[], look: Look): void {
+  const { lit } = look;
   const visible = viewport.visibleRect;
   const taken: ScreenRect[] = [];
   let room = visible.height < ROOM_FOR_NUMBERS_PX ? 0 : LABEL_SHARE * visible.width * visible.height;
@@ -124,11 +150,12 @@ function paintNumbers(pen: Pen, viewport: Viewport, figures: readonly Figure[], 
     room -= width * LABEL_HEIGHT;
     if (!lit && room < 0) return;
     taken.push(rect);
+    const colour = look.colour ?? colourOf(person.track);
     pen.globalAlpha = lit ? 1 : 0.7;
-    pen.fillStyle = lit ? colourOf(person.track) : INK.shadow;
+    pen.fillStyle = lit ? colour : INK.shadow;
     pen.fillRect(...rectOf(rect));
     pen.globalAlpha = 1;
-    pen.fillStyle = lit ? INK.shadow : colourOf(person.track);
+    pen.fillStyle = lit ? INK.shadow : colour;
     pen.fillText(text, rect.left + width / 2, rect.top + LABEL_HEIGHT / 2 + 0.5);
   }
 }

@@ -15,3 +15,6 @@ export function duration(seconds: number): string {
 
 export const moment = (iso: string) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const frameSpan = ({ first, last }: { first: number; last: number }) =>
+  first === last ? `frame ${first}` : `frames ${first}–${last}`;

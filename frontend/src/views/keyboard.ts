@@ -2,13 +2,23 @@ import { keyName } from "../tools/command";
 import { commandForKey, execute } from "../tools/commands";
 import type { Workspace } from "../tools/workspace";
 
-/** Whether the key means something to the focused control, or is needed to reach one. */
+/** Whether the key means something to the focused control. */
+export function belongsToControl({ target, key }: KeyboardEvent): boolean {
+  const controls = key === " " ? "button, a, input" : "input:not([type=checkbox])";
+  return target instanceof HTMLElement && target.matches(`${controls}, select, textarea`);
+}
+
+/** Tab is also needed to reach a control. */
 function belongsToPage(workspace: Workspace, event: KeyboardEvent): boolean {
-  const target = event.target instanceof HTMLElement ? event.target : document.body;
-  if (workspace.dialog.value || target.matches("input:not([type=checkbox]), select, textarea")) return true;
-  if (event.key === " ") return target.matches("button, a, input");
+  if (workspace.dialog.value || belongsToControl(event)) return true;
   if (event.key !== "Tab") return false;
-  return target !== document.body || (!workspace.pointer.value && workspace.editor.selected.value.length === 0);
+  const inControl = event.target instanceof HTMLElement && event.target !== document.body;
+  return inControl || (!workspace.pointer.value && workspace.editor.selected.value.length === 0);
+}
+
+/** A clicked button would keep the focus, and Space would then press it again instead of playing. */
+export function blurClicked({ detail, target }: MouseEvent): void {
+  if (detail > 0 && target instanceof Element) target.closest<HTMLElement>("button, [type=checkbox]")?.blur();
 }
 
 /** Returns the way to stop. */
@@ -36,16 +46,8 @@ export function listenToKeys(workspace: Workspace): () => void {
     },
     { ...options, capture: true },
   );
-  // A clicked button would keep the focus, and Space would then press it again instead of playing.
-  addEventListener(
-    "click",
-    (event) => {
-      if (event.detail > 0 && event.target instanceof Element)
-        event.target.closest<HTMLElement>("button, [type=checkbox]")?.blur();
-    },
-    { ...options, capture: true },
-  );
-  // So would a list that has been chosen from, and it would take the letters.
+  addEventListener("click", blurClicked, { ...options, capture: true });
+  // A list that has been chosen from would keep the focus, and take the letters.
   addEventListener(
     "change",
     ({ target }) => {

@@ -12,8 +12,8 @@ import type { Intent } from "../tools/pointer";
 import type { View } from "../tools/view";
 import type { Workspace } from "../tools/workspace";
 import { fill, pathOf, rectOf, stroke, type Pen } from "./canvas";
-import { colourOf, INK, LABEL_FONT } from "./colours";
-import { paintPeople } from "./figures";
+import { colourOf, INK } from "./colours";
+import { paintPeople, paintTagged } from "./figures";
 import { paintTrails, TRAIL_S, trailsOf } from "./trails";
 
 const TRAIL_ON_MAP_S = 10;
@@ -60,7 +60,7 @@ export function paintOverlay(pen: Pen, scene: ReturnType<typeof describeOverlay>
   const { viewport, ghost, grabbable } = scene;
   paintTrails(pen, viewport, scene.trails);
   paintPeople(pen, viewport, scene.people, { lit: true, alpha: 1, camera: scene.camera });
-  for (const { cuboid } of scene.drafted) paintDraft(pen, viewport, cuboid);
+  for (const { cuboid } of scene.drafted) paintTagged(pen, viewport, cuboid, INK.bad, "yours");
   if (scene.sighting) paintSighting(pen, viewport, scene.sighting);
   if (scene.marquee) {
     const box = new Path2D();
@@ -72,24 +72,6 @@ export function paintOverlay(pen: Pen, scene: ReturnType<typeof describeOverlay>
     paintHandles(pen, viewport, grabbable);
   const outline = ghost && viewport.wireframe(ghost.cuboid);
   if (outline) stroke(pen, pathOf(outline.lines), colourOf(ghost.track ?? { number: null }), 1, 0.6);
-}
-
-/** Where a refused change would have put someone. */
-function paintDraft(pen: Pen, viewport: Viewport, cuboid: Cuboid): void {
-  const wireframe = viewport.wireframe(cuboid);
-  if (!wireframe) return;
-  const { lines, bounds } = wireframe;
-  const path = pathOf(lines);
-  stroke(pen, path, INK.shadow, 3.5, 0.6);
-  stroke(pen, path, INK.bad, 1.5);
-  pen.font = LABEL_FONT;
-  pen.textAlign = "center";
-  pen.textBaseline = "middle";
-  const [left, top] = [bounds.left + bounds.width / 2, bounds.top + bounds.height + 10];
-  pen.fillStyle = INK.bad;
-  pen.fillRect(left - 20, top - 7, 40, 14);
-  pen.fillStyle = INK.shadow;
-  pen.fillText("yours", left, top);
 }
 
 /** The line on which a head that was clicked in another view must lie. It ends at the ground. */

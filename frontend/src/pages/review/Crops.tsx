@@ -1,0 +1,75 @@
+import { useSignal } from "@preact/signals";
+import { useEffect, useLayoutEffect } from "preact/hooks";
+import { cropAddress } from "../../api/client";
+import type { Crop } from "../../api/review";
+import type { Review } from "./open-review";
+
+const addressOf = ({ sequence }: Review, { camera, frame, cuboid }: Crop) =>
+  cropAddress(sequence.id, camera, frame, cuboid);
+
+export interface CropLoads {
+  /** Whether every crop has come, or is known not to. */
+  readonly settled: boolean;
+  readonly failed: (address: string) => boolean;
+  readonly note: (address: string, loaded: boolean) => void;
+}
+
+/** Those that failed are asked for again when the server is back. */
+export function useCropLoads(review: Review, crops: readonly Crop[]): CropLoads {
+  const loads = useSignal<ReadonlyMap<string, boolean>>(new Map());
+  const troubled = review.reviewer.trouble.value !== null;
+  useEffect(() => {
+    const loaded = [...loads.value].filter(([, came]) => came);
+    if (!troubled && loaded.length < loads.value.size) loads.value = new Map(loaded);
+  }, [troubled]);
+  return {
+    settled: !review.sequence.has_pictures || crops.every((crop) => loads.value.has(addressOf(review, crop))),
+    failed: (address) => loads.value.get(address) === false,
+    note: (address, loaded) => (loads.value = new Map(loads.value).set(address, loaded)),
+  };
+}
+
+/** Tells the reviewer's store for as long as this is in front of them. */
+export function useShown({ reviewer }: Review, id: string, shown: boolean): void {
+  useLayoutEffect(() => (shown ? reviewer.show(id) : undefined), [reviewer, id, shown]);
+}
+
+interface Props {
+  review: Review;
+  crops: readonly Crop[];
+  loads: CropLoads;
+  onPick: (frame: number) => void;
+}
+
+export function Crops({ review, crops, loads, onPick }: Props) {
+  return (
+    <div class="crops">
+      {crops.length === 0 && <p class="muted">No camera shows this well.</p>}
+      {crops.map((crop) => {
+        const [address, name] = [addressOf(review, crop), review.site.cameras[crop.camera]?.name ?? ""];
+        return (
+          <button
+            key={address}
+            class="crop"
+            title={`Frame ${crop.frame} in ${name}`}
+            tabIndex={-1}
+            onClick={() => onPick(crop.frame)}
+          >
+            {!loads.failed(address) && (
+              <img
+                src={address}
+                alt=""
+                fetchpriority="low"
+                onLoad={() => loads.note(address, true)}
+                onError={() => loads.note(address, false)}
+              />
+            )}
+            <span>
+              {name} · {crop.frame}
+            </span>
+          </button>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,84 @@
+import type { Summary } from "../../api/review";
+import { isActive } from "../../store/jobs";
+import { Queue } from "../../store/queue";
+import { count } from "../../views/format";
+import { useRequest } from "../../views/use-request";
+import { pageAddress } from "../address";
+import { Waiting } from "../Waiting";
+import { CardView } from "./CardView";
+import { openReview, type Review } from "./open-review";
+import { ReviewScreen } from "./ReviewScreen";
+
+export function QueuePage({ id }: { id: number }) {
+  const { value: review, error } = useRequest(() => openReview(id, "review", Queue));
+  if (!review) return <Waiting error={error} what="sequence" />;
+  return (
+    <ReviewScreen review={review}>
+      <Cards review={review} />
+    </ReviewScreen>
+  );
+}
+
+function Cards({ review }: { review: Review<Queue> }) {
+  const { cards, dry, summary, trouble } = review.reviewer;
+  if (dry.value && summary.value) return <Dry review={review} summary={summary.value} />;
+  if (cards.value.length === 0)
+    return (
+      <p class="placeholder muted late">{trouble.value ? "Waiting for the server…" : "Finding the next question…"}</p>
+    );
+  return (
+    <>
+      {cards.value.map((card, index) => (
+        <CardView key={card.id} review={review} card={card} active={index === 0} />
+      ))}
+    </>
+  );
+}
+
+function Dry({ review: { sequence, reviewer, jobs }, summary }: { review: Review<Queue>; summary: Summary }) {
+  const editor = pageAddress(sequence.id, "editor", { frame: summary.first });
+  const running = jobs.all.value.some((job) => job.kind === "propose" && isActive(job));
+  if (summary.questions > 0 || running)
+    return (
+      <div class="placeholder">
+        <h1>{summary.questions > 0 ? "Colleagues hold the rest" : "Waiting for the run"}</h1>
+        <p class="muted">
+          {summary.questions > 0
+            ? `${count(summary.questions, "question")} left, about people who are on somebody else's cards.`
+            : "Each stretch can be reviewed as soon as it has been tracked."}{" "}
+          Stay here, and the next card will come by itself.
+        </p>
+      </div>
+    );
+  if (summary.person_frames === 0)
+    return (
+      <div class="placeholder">
+        <h1>There are no tracks to ask about</h1>
+        <p class="muted">Press Propose in the editor, or import a tracker's CSV on the Runs page.</p>
+        <a class="button primary" href={editor}>
+          Open the editor
+        </a>
+      </div>
+    );
+  return (
+    <div class="placeholder">
+      <h1>No questions left</h1>
+      {!summary.has_evidence && (
+        <p class="muted">
+          Our tracker has not run over these frames, so they had only the plain checks for jumps, overlaps and missing
+          support.
+        </p>
+      )}
+      <ol class="next-steps">
+        <li>
+          <a href={pageAddress(sequence.id, "tracks", reviewer.range)}>Verify the tracks on the contact sheet</a>
+          <p class="muted">A change of person stands out there. Confident tracks are accepted in one step.</p>
+        </li>
+        <li>
+          <a href={editor}>Watch the frames in the editor</a>
+          <p class="muted">No question finds somebody whom no camera detected. Then mark the frames done.</p>
+        </li>
+      </ol>
+    </div>
+  );
+}

@@ -1,0 +1,104 @@
+import { api } from "../../api/client";
+import { messageOf } from "../../api/errors";
+import { runsApi, type PastRun } from "../../api/review";
+import type { Sequence } from "../../api/types";
+import { frameSpan, moment } from "../../views/format";
+import { useRequest } from "../../views/use-request";
+import { numbersInAddress, pageAddress } from "../address";
+import { Waiting } from "../Waiting";
+import { ImportRun } from "./ImportRun";
+import { Reports } from "./Reports";
+import { nameOfRun } from "./run-names";
+import { SequenceBar } from "./SequenceBar";
+
+export function RunsPage({ id }: { id: number }) {
+  const { value, error } = useRequest(() => Promise.all([api.sequence(id), runsApi.list(id)]));
+  if (!value) return <Waiting error={error} what="sequence" />;
+  const [sequence, runs] = value;
+  const named = (name: string) => runs.find((run) => run.id === numbersInAddress(name)[0]);
+  const chosen = named("run") ?? runs[0];
+  const against = named("against") === chosen ? undefined : named("against");
+  return (
+    <>
+      <SequenceBar sequence={sequence} page="runs" />
+      <main class="page runs">
+        <div>
+          <nav aria-label="Runs">
+            {runs.map((run) => (
+              <a
+                key={run.id}
+                class="tile"
+                href={pageAddress(id, "runs", { run: run.id })}
+                aria-current={run === chosen}
+              >
+                <strong>{nameOfRun(run)}</strong>
+                <small class="muted">
+                  {frameSpan(run)} · {moment(run.created)}
+                </small>
+              </a>
+            ))}
+          </nav>
+          {sequence.can.includes("propose") && <ImportRun sequence={sequence} />}
+        </div>
+        {chosen ? (
+          <Chosen sequence={sequence} runs={runs} run={chosen} against={against} />
+        ) : (
+          <div class="empty">
+            <h2>Nothing has been tracked yet</h2>
+            <p class="muted">
+              Press Propose in <a href={pageAddress(id, "editor")}>the editor</a>, or import an outside tracker's CSV.
+              Each run is kept unchanged, and scored here against the verified labels.
+            </p>
+          </div>
+        )}
+      </main>
+    </>
+  );
+}
+
+interface Props {
+  sequence: Sequence;
+  runs: readonly PastRun[];
+  run: PastRun;
+  against: PastRun | undefined;
+}
+
+function Chosen({ sequence, runs, run, against }: Props) {
+  const { value: reports, error } = useRequest(() => {
+    const own = runsApi.report(sequence.id, run.id, against?.id);
+    return Promise.all(against ? [own, runsApi.report(sequence.id, against.id, run.id)] : [own]);
+  });
+  const compare = (other: string) =>
+    location.assign(pageAddress(sequence.id, "runs", { run: run.id, against: other ? Number(other) : undefined }));
+  return (
+    <div>
+      <header class="line">
+        <h1 class="spacer">{nameOfRun(run)}</h1>
+        <a class="button" href={pageAddress(sequence.id, "editor", { frame: run.first, run: run.id })}>
+          Overlay in the editor
+        </a>
+        {runs.length > 1 && (
+          <select
+            aria-label="Compare with"
+            value={against?.id ?? ""}
+            onChange={(event) => compare(event.currentTarget.value)}
+          >
+            <option value="">{against ? "No comparison" : "Compare with…"}</option>
+            {runs
+              .filter((other) => other !== run)
+              .map((other) => (
+                <option key={other.id} value={other.id}>
+                  {nameOfRun(other)}
+                </option>
+              ))}
+          </select>
+        )}
+      </header>
+      {reports ? (
+        <Reports sequence={sequence} reports={reports} />
+      ) : (
+        <p class={error ? "error" : "muted late"}>{error ? `${messageOf(error)} Reload to try again.` : "Scoring…"}</p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,100 @@
+import { ChevronLeft, ChevronRight } from "lucide-preact";
+import type { SheetTrack } from "../../api/review";
+import { Sheet } from "../../store/sheet";
+import { count } from "../../views/format";
+import { useRequest } from "../../views/use-request";
+import { pageAddress } from "../address";
+import { Waiting } from "../Waiting";
+import { leaveFor, openReview, type Review } from "./open-review";
+import { ReviewScreen } from "./ReviewScreen";
+import { editorAddress, SheetRow } from "./SheetRow";
+import { useKeys } from "./use-keys";
+
+interface Props {
+  review: Review<Sheet>;
+}
+
+export function SheetPage({ id }: { id: number }) {
+  const { value: review, error } = useRequest(() => openReview(id, "tracks", Sheet));
+  if (!review) return <Waiting error={error} what="sequence" />;
+  return (
+    <ReviewScreen review={review}>
+      <div class="sheet">
+        <Heading review={review} />
+        <Rows review={review} />
+      </div>
+    </ReviewScreen>
+  );
+}
+
+function Heading({ review: { reviewer: sheet } }: Props) {
+  const [page, { offset, earlier }, next] = [sheet.page.value, sheet.place.value, sheet.nextPlace.value];
+  const [shown, confident] = [sheet.rows.value.length, sheet.confident.value.length];
+  const left = page ? page.count - page.tracks.length + shown : 0;
+  return (
+    <header class="line">
+      <h2>{page ? `${count(left, "track")} to verify` : "Contact sheet"}</h2>
+      <span class="muted spacer">Is each row one real person, from start to end?</span>
+      <button
+        title="Keeps them through later runs and puts them in exports, without your looking at each"
+        aria-disabled={confident === 0}
+        onClick={() => sheet.acceptConfident()}
+      >
+        <kbd aria-hidden>Shift+A</kbd> Accept {count(confident, "confident track")}
+      </button>
+      {(earlier ?? next) && (
+        <>
+          <button class="icon" aria-label="Previous page" disabled={!earlier} onClick={() => sheet.turnTo(earlier)}>
+            <ChevronLeft />
+          </button>
+          <span class="muted">{shown > 0 && `${offset + 1}–${offset + shown}`}</span>
+          <button class="icon" aria-label="Next page" disabled={!next} onClick={() => sheet.turnTo(next)}>
+            <ChevronRight />
+          </button>
+        </>
+      )}
+    </header>
+  );
+}
+
+function Rows({ review }: Props) {
+  const sheet = review.reviewer;
+  const [rows, current] = [sheet.rows.value, sheet.current.value];
+  const open = (row?: SheetTrack) => row && leaveFor(review, editorAddress(review, row));
+  useKeys({
+    Y: () => sheet.decide("Verify"),
+    Delete: () => sheet.decide("Delete"),
+    Backspace: () => sheet.decide("Delete"),
+    S: () => sheet.skip(),
+    ArrowDown: () => sheet.skip(),
+    ArrowUp: () => sheet.back(),
+    E: () => open(sheet.current.value),
+    "Shift+A": () => sheet.acceptConfident(),
+  });
+  const refilling = !current && (sheet.nextPlace.value ?? sheet.outbox.pending.value[0]);
+  if (!sheet.page.value || (rows.length === 0 && refilling))
+    return <p class="placeholder muted late">Loading the tracks…</p>;
+  return (
+    <div class="sheet-rows">
+      {rows.map((row) => (
+        <SheetRow key={row.identity} review={review} row={row} current={row === current} />
+      ))}
+      {!current && !refilling && <End review={review} />}
+    </div>
+  );
+}
+
+function End({ review: { sequence, reviewer: sheet } }: Props) {
+  const skipped = sheet.rows.value.length > 0 || sheet.place.value.earlier !== undefined;
+  const empty = !skipped && sheet.summary.value?.person_frames === 0;
+  return (
+    <div class="empty" ref={(element) => element?.scrollIntoView({ block: "nearest" })}>
+      <h2>{skipped ? "That was the last track" : empty ? "There are no tracks yet" : "Every track is verified"}</h2>
+      <p class="muted">
+        {skipped && "Those that you skipped are still to be verified. "}
+        <a href={pageAddress(sequence.id, "editor", { frame: sheet.range.first })}>Open the editor</a>{" "}
+        {empty ? "and press Propose." : "to watch for anybody who has no track, and to mark the frames done."}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,129 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { SheetTrack } from "../../api/review";
+import type { Sheet } from "../../store/sheet";
+import { describeBackdrop, paintBackdrop } from "../../views/backdrop";
+import { keepPainted } from "../../views/canvas";
+import { colourOf, INK } from "../../views/colours";
+import { mapAround, paintPath } from "../../views/evidence";
+import { count, duration, frameSpan } from "../../views/format";
+import { useSize } from "../../views/use-size";
+import { pageAddress } from "../address";
+import { Crops, useCropLoads, useShown } from "./Crops";
+import { leaveFor, type Review } from "./open-review";
+
+interface Props {
+  review: Review<Sheet>;
+  row: SheetTrack;
+}
+
+export const editorAddress = ({ sequence }: Review, { first, number }: SheetTrack, frame = first) =>
+  pageAddress(sequence.id, "editor", { frame, select: number });
+
+export function SheetRow({ review, row, current }: Props & { current: boolean }) {
+  const { sequence, clock, reviewer: sheet } = review;
+  const element = useRef<HTMLElement>(null);
+  const near = useNearScreen(element);
+  const loads = useCropLoads(review, row.crops);
+  useShown(review, row.identity, current && loads.settled);
+  useLayoutEffect(() => {
+    if (current) element.current?.scrollIntoView({ block: "nearest" });
+  }, [current]);
+  return (
+    <article
+      ref={element}
+      aria-label={`Track ${row.number}`}
+      aria-current={current}
+      onClick={current ? undefined : () => (sheet.cursor.value = row.number)}
+    >
+      <div class="about">
+        <p class="line">
+          <span class="identity" style={{ background: colourOf(row) }}>
+            {row.number}
+          </span>
+          <span class={`badge ${row.state}`}>{row.state}</span>
+        </p>
+        <p class="muted">
+          {frameSpan(row)}, {duration(clock.timeOf(row.last) - clock.timeOf(row.first))}
+        </p>
+        {row.confident && <p class="confident">Confident</p>}
+        {row.questions > 0 && (
+          <a href={pageAddress(sequence.id, "review", { first: row.first, last: row.last })}>
+            {count(row.questions, "open question")}
+          </a>
+        )}
+        {row.share_wrong >= 0.005 && <p class="muted">about {Math.round(100 * row.share_wrong)}% wrong</p>}
+      </div>
+      <div class="evidence">
+        {near &&
+          (sequence.has_pictures ? (
+            <Crops
+              review={review}
+              crops={row.crops}
+              loads={loads}
+              onPick={(frame) => leaveFor(review, editorAddress(review, row, frame))}
+            />
+          ) : (
+            <PathMap review={review} row={row} />
+          ))}
+      </div>
+      {current && (
+        <div class="choices">
+          <button aria-disabled={!sheet.decidable.value} onClick={() => sheet.decide("Verify")}>
+            <kbd aria-hidden>Y</kbd> Verify
+          </button>
+          <button class="danger" aria-disabled={!sheet.decidable.value} onClick={() => sheet.decide("Delete")}>
+            <kbd aria-hidden>Del</kbd> Delete
+          </button>
+          <button onClick={() => sheet.skip()}>
+            <kbd aria-hidden>S</kbd> Skip
+          </button>
+          <a class="button" href={editorAddress(review, row)}>
+            <kbd aria-hidden>E</kbd> Editor
+          </a>
+        </div>
+      )}
+    </article>
+  );
+}
+
+/** A page has hundreds of crops, which would hold up the saving if they were all asked for at once. */
+function useNearScreen(element: { current: HTMLElement | null }): boolean {
+  const [near, setNear] = useState(false);
+  useEffect(() => {
+    if (!element.current || near) return;
+    const options = { root: element.current.parentElement, rootMargin: "300px" };
+    const observer = new IntersectionObserver(
+      (entries) => setNear(entries.some((each) => each.isIntersecting)),
+      options,
+    );
+    observer.observe(element.current);
+    return () => observer.disconnect();
+  }, [near]);
+  return near;
+}
+
+function PathMap({ review: { site }, row }: Props) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const size = useSize(canvas).value;
+  useLayoutEffect(() => {
+    if (!canvas.current || !size) return;
+    // A row is wide and low, so the site's long side lies along it.
+    const { x0, y0, x1, y1 } = site.ground;
+    const viewport = mapAround(row.path, size, y1 - y0 > x1 - x0);
+    return keepPainted(
+      canvas.current,
+      () => describeBackdrop(site, viewport, undefined),
+      (pen, scene) => {
+        paintBackdrop(pen, scene);
+        paintPath(
+          pen,
+          viewport,
+          row.path.map(({ cuboid }) => cuboid),
+          colourOf(row),
+        );
+      },
+      INK.pane,
+    );
+  }, [size, row]);
+  return <canvas ref={canvas} role="img" aria-label={`Path of ${row.number}`} />;
+}

@@ -1,0 +1,103 @@
+import { api } from "../../api/client";
+import { reviewServer, type ReviewOperation } from "../../api/review";
+import type { Sequence } from "../../api/types";
+import { Clock, within } from "../../store/clock";
+import { History } from "../../store/history";
+import { Jobs } from "../../store/jobs";
+import { Outbox, outboxPrefix } from "../../store/outbox";
+import type { Reviewer, ReviewSetup } from "../../store/reviewer";
+import { Site } from "../../tools/site";
+import { numbersInAddress } from "../address";
+import { claimClientId, shelf } from "../browser-storage";
+import { loadGround } from "../open-editor";
+
+export interface Review<Kind extends Reviewer = Reviewer> {
+  readonly page: "review" | "tracks";
+  readonly sequence: Sequence;
+  readonly site: Site;
+  readonly clock: Clock;
+  readonly jobs: Jobs;
+  readonly reviewer: Kind;
+  /** Whether the sequence has a frame in the range. */
+  readonly hasFrames: boolean;
+}
+
+export async function openReview<Kind extends Reviewer>(
+  id: number,
+  page: Review["page"],
+  Reviewing: new (setup: ReviewSetup<ReturnType<typeof reviewServer>>) => Kind,
+): Promise<Review<Kind>> {
+  const [{ username }, sequence] = await Promise.all([api.me(), api.sequence(id)]);
+  const [[first], [last]] = [numbersInAddress("first"), numbersInAddress("last")];
+  // Not the editor's outbox, since the editor cannot show an answer on top of its tracks.
+  const prefix = `review:${outboxPrefix(username, sequence)}`;
+  const { numbers, times } = sequence.frames;
+  return {
+    page,
+    sequence,
+    site: new Site(sequence),
+    clock: new Clock(numbers, times),
+    jobs: new Jobs(() => api.jobs(id)),
+    reviewer: new Reviewing({
+      // The old cameras would draw every cuboid beside its person.
+      server: reviewServer(sequence, () => location.reload()),
+      outbox: new Outbox<ReviewOperation>(shelf(), prefix),
+      history: new History(shelf("sessionStorage"), `${page}:${prefix}`),
+      client: claimClientId(),
+      range: { first, last },
+      isInSight: () => !document.hidden,
+    }),
+    hasFrames: numbers.some((frame) => within({ first: first ?? 0, last: last ?? Infinity }, frame)),
+  };
+}
+
+/** Goes there once the page's work is saved, so that it is there to be seen. */
+export function leaveFor({ reviewer }: Review, address: string): void {
+  void reviewer.saved().then(() => location.assign(address));
+}
+
+/** Connects the page to the server and the browser, and returns the way to stop. */
+export function runReview(review: Review): () => void {
+  const { sequence, site, reviewer, jobs } = review;
+  const { outbox, trouble } = reviewer;
+  const listening = new AbortController();
+  const options = { signal: listening.signal };
+  const isSending = () => outbox.unsent.value.length > 0;
+  addEventListener(
+    "beforeunload",
+    (event) => {
+      // What is kept in the browser is sent on the next visit, but by then its card may have gone to a colleague.
+      const mustSignIn = trouble.value?.kind === "signed-out";
+      if (outbox.volatile.value || (isSending() && !mustSignIn)) event.preventDefault();
+    },
+    options,
+  );
+  addEventListener(
+    "click",
+    (event) => {
+      const link = event.target instanceof Element ? event.target.closest("a") : null;
+      if (!link || !isSending() || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      leaveFor(review, link.href);
+    },
+    options,
+  );
+  addEventListener("pagehide", () => reviewer.stop(), options);
+  // A page that the browser has kept for Back has stopped, and its cards are no longer its own.
+  addEventListener(
+    "pageshow",
+    ({ persisted }) => {
+      if (persisted) location.reload();
+    },
+    options,
+  );
+  // With pictures, the contact sheet has no map.
+  if (review.page === "review") loadGround(sequence, site);
+  const stopJobs = jobs.start();
+  if (review.hasFrames) void reviewer.run();
+  return () => {
+    listening.abort();
+    stopJobs();
+    reviewer.stop();
+  };
+}

@@ -1,0 +1,117 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { Card, Deal, Hand, Summary, Verdict } from "../api/review";
+import { Reviewer, type ReviewServer } from "./reviewer";
+
+/** The one on screen, and the one that is loaded behind it. */
+const HAND = 2;
+/** Well within a lease. */
+const RENEW_MS = 60_000;
+/** A colleague who hands cards back changes no label, so nothing else would tell. */
+const ASK_FOR_HELD_MS = 5000;
+
+export const VERDICT_WORDS = { yes: "Yes", no: "No", unsure: "Unsure" };
+
+export interface QueueServer extends ReviewServer {
+  deal(request: Deal): Promise<Hand>;
+}
+
+export const numbersOn = ({ subjects }: Card) => [...new Set(subjects.flatMap(({ number }) => number ?? []))];
+
+/** Of several stretches as one. */
+function total(earlier: Summary | undefined, hand: Summary): Summary {
+  if (!earlier) return hand;
+  return {
+    ...earlier,
+    last: hand.last,
+    next: hand.next,
+    questions: earlier.questions + hand.questions,
+    errors_left: earlier.errors_left + hand.errors_left,
+    person_frames: earlier.person_frames + hand.person_frames,
+    has_evidence: earlier.has_evidence || hand.has_evidence,
+  };
+}
+
+/** The cards in one reviewer's hands. */
+export class Queue extends Reviewer<QueueServer> {
+  readonly cards = signal<readonly Card[]>([]);
+  /** No stretch of the range had a free card. The summary is then of them all. */
+  readonly dry = signal(false);
+  readonly answerable = computed(() => this.cards.value[0]?.id === this.seen.value);
+
+  private first = this.range.first;
+  /** The key of a card whose answer is being undone. */
+  private recalled: string | undefined;
+  private dealtAt = 0;
+
+  answer(verdict: Verdict): void {
+    const [card, ...rest] = this.cards.value;
+    if (!card || !this.answerable.value) return;
+    const { first } = this;
+    const about = [...numbersOn(card), `frame ${card.frame}`].join(", ");
+    batch(() => {
+      this.cards.value = rest;
+      this.submit(
+        { kind: "answer", card: card.id, verdict },
+        `${VERDICT_WORDS[verdict]}: ${card.question} (${about})`,
+        card.frame,
+        () => {
+          [this.first, this.recalled] = [first, card.key];
+          this.cards.value = [];
+          this.dry.value = false;
+        },
+      );
+    });
+  }
+
+  /** Hands the cards back, so that colleagues need not wait, unless an answer still needs its lease. */
+  override stop(): void {
+    super.stop();
+    if (!this.loaded || this.outbox.unsent.value.length > 0) return;
+    this.server.deal({ ...this.range, first: this.first, client: this.client, count: 0 }).catch(() => undefined);
+  }
+
+  protected override isDue(): boolean {
+    // A forgotten tab lets its leases lapse.
+    const age = this.isInSight() ? Date.now() - this.dealtAt : 0;
+    if (!this.dry.value) return age >= RENEW_MS;
+    return Boolean(this.summary.value?.questions) && age >= ASK_FOR_HELD_MS;
+  }
+
+  /** Goes through the stretches until one has a card, and round again, since a run may have filled an earlier one. */
+  protected async refresh(): Promise<void> {
+    let passed: Summary | undefined;
+    let fromStart = this.first === this.range.first;
+    for (;;) {
+      const { first, recalled, client } = this;
+      const holding = this.cards.value.map(({ id }) => id);
+      const hand = await this.server.deal({ ...this.range, first, client, count: HAND, holding, prefer: recalled });
+      if (recalled !== this.recalled) return;
+      [this.recalled, this.dealtAt] = [undefined, Date.now()];
+      if (this.take(hand)) return;
+      passed = total(passed, hand);
+      this.first = hand.next ?? this.range.first;
+      if (hand.next !== null) continue;
+      if (fromStart) break;
+      [passed, fromStart] = [undefined, true];
+    }
+    this.adopt(passed);
+    this.dry.value = true;
+  }
+
+  /** Returns whether there is more to do in this stretch. */
+  private take({ cards, ...summary }: Hand): boolean {
+    const held = this.cards.value;
+    const waiting = this.outbox.unsent.value.map(({ operation }) => operation.change);
+    const open = cards.filter(({ id }) => !waiting.some((change) => change.kind === "answer" && change.card === id));
+    const busy = open.length + waiting.length > 0;
+    batch(() => {
+      if (held[0] && held[0].key !== open[0]?.key) this.say("That card was out of date, so it was put away.");
+      // The same objects, so that nothing of a card is loaded or painted again.
+      this.cards.value = open.map((card) => held.find(({ id }) => id === card.id) ?? card);
+      if (!busy) return;
+      this.adopt(summary);
+      this.dry.value = false;
+    });
+    return busy;
+  }
+}

@@ -1,0 +1,245 @@
+"""The queue and the contact sheet, on runs with chosen mistakes."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from annotator.scenes.selectors import sequence_named
+from annotator.tables import Tracks
+from tests.browser.editor_page import sign_in
+from tests.browser.review_page import QueuePage, expect_painted
+from tests.browser.server import SequenceApi, wait_until
+from tests.review.staging import as_id, stage_run, walk
+from tests.review.test_answers import ANN, BOB, MISTAKES
+from tests.scenes import COLOURS, write_scene
+
+SAME = "Are these two the same person?"
+QUESTIONS = {
+    "split": SAME,
+    "swapped": "Did these two swap here?",
+    "false": "Is this a real person?",
+    "missing": "Is somebody missing here?",
+    "short": "Does this track go on like this?",
+    "astray": "Does this cuboid sit on its person?",
+}
+CLEO = walk(3, 0, 39, (-3, 0), (3, 0))
+# What is proposed, and what the tracker believes.
+RUNS = {name: mistake[:2] for name, mistake in MISTAKES.items()} | {
+    "two splits": ([ANN[:20], as_id(3, ANN[22:]), BOB[:10], as_id(4, BOB[12:])], [ANN, BOB]),
+    "right": ([ANN, BOB, CLEO], None),
+}
+
+_COLOUR_AT_MIDDLE = """(image) => {
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    pen.drawImage(image, image.naturalWidth / 2, image.naturalHeight / 2, 1, 1, 0, 0, 1, 1);
+    return [...pen.getImageData(0, 0, 1, 1).data].slice(0, 3);
+}"""
+
+ROLE_A = (255, 179, 71)
+
+
+def staged(run):
+    return pytest.mark.parametrize("run", [run])
+
+
+def stage(name, run):
+    """Called in the server's own home."""
+    stage_run(sequence_named(name, None), *RUNS[run])
+
+
+@pytest.fixture(scope="module")
+def sequences(request, tmp_path_factory, installation):
+    """One for each test, filmed as the tracker believes it. All in one process, which is slow to start."""
+    tests = {item.name: item.callspec.params["run"] for item in request.session.items if item.module is request.module}
+    folders = {run: tmp_path_factory.mktemp("run") for run in set(tests.values())}
+    for run, folder in folders.items():
+        proposed, believed = RUNS[run]
+        write_scene(folder, frames=40, truth=Tracks.concatenate(believed or proposed))
+    script = ["from django.core.management import call_command", f"from {__name__} import stage"]
+    for name, run in tests.items():
+        script += [
+            f"call_command('import_sequence', {str(folders[run])!r}, name={name!r})",
+            f"stage({name!r}, {run!r})",
+        ]
+    installation.command("shell", "--command", "\n".join(script))
+
+
+@pytest.fixture
+def sequence(request, sequences, page, run):
+    return SequenceApi(page.context, request.node.name)
+
+
+@pytest.fixture
+def queue(page):
+    return QueuePage(page)
+
+
+def walks(sequence):
+    """Each person's x and y in each of their frames, whatever their numbers."""
+    found = []
+    for track in sequence.tracks().values():
+        frames, xs, ys = np.array([[k["frame"], k["cuboid"]["x"], k["cuboid"]["y"]] for k in track["keyframes"]]).T
+        at = [frame for frame in range(40) if any(each["first"] <= frame <= each["last"] for each in track["segments"])]
+        found.append(np.c_[at, np.interp(at, frames, xs), np.interp(at, frames, ys)].round(1).tolist())
+    return sorted(found)
+
+
+def walks_of(tracks):
+    return sorted(
+        np.c_[own.frame, own.cuboids.position[:, :2]].round(1).tolist() for _, own in Tracks.concatenate(tracks).by_id()
+    )
+
+
+def states(sequence):
+    return {number: {each["state"] for each in track["segments"]} for number, track in sequence.tracks().items()}
+
+
+@pytest.mark.parametrize("run", QUESTIONS)
+def test_one_key_corrects_the_mistake_on_each_kind_of_card(queue, sequence, run):
+    _, believed, _, verdict = MISTAKES[run]
+    queue.open(sequence).go_to(QUESTIONS[run])
+    assert queue.card.locator("img").evaluate_all("all => all.length > 1 && all.every((each) => each.naturalWidth)")
+    for canvas in (queue.card.locator("canvas").first, queue.card.get_by_role("region", name="Map").locator("canvas")):
+        expect_painted(canvas, ROLE_A)
+    assert walks(sequence) != walks_of(believed)
+    queue.answer(verdict)
+    expect(queue.outcome).to_contain_text(f"{verdict.title()}: {QUESTIONS[run]}")
+    assert walks(sequence) == walks_of(believed)
+
+
+@staged("split")
+def test_a_card_shows_its_person_and_undo_brings_it_back(queue, sequence, page):
+    queue.open(sequence).go_to(SAME)
+    subjects, before = queue.subjects(), walks(sequence)
+    for side in ("Before", "After"):
+        crop = queue.card.get_by_role("region", name=side).locator("img").first
+        assert crop.evaluate(_COLOUR_AT_MIDDLE) == pytest.approx(COLOURS[0], abs=25)
+    expect_painted(queue.card.locator("canvas").first, COLOURS[0])
+    expect(queue.card.get_by_role("button", name="Yes")).to_contain_text("Merge them")
+    queue.answer("yes")
+    expect(queue.outcome).to_contain_text("Merged")
+
+    page.keyboard.press("Control+z")
+    expect(queue.outcome).to_contain_text("Undo: Yes")
+    queue.wait_for_card()
+    assert (queue.subjects(), walks(sequence)) == (subjects, before)
+
+    page.keyboard.press("e")
+    expect(page.get_by_role("region", name="Inspector")).to_contain_text("2 selected")
+    assert 19 <= int(page.get_by_label("Frame", exact=True).input_value()) <= 22
+    page.get_by_role("link", name="Review").click()
+    queue.answer("yes")
+    expect(page.get_by_role("heading", name="No questions left")).to_be_visible()
+    expect(page.get_by_role("region", name="Work left")).to_contain_text("0 questions left")
+
+
+@staged("two splits")
+def test_a_key_that_is_held_or_pressed_twice_answers_one_card(queue, sequence, page):
+    queue.open(sequence).go_to(SAME)
+    expect(page.locator(".question")).to_have_count(2)
+    page.keyboard.down("y")
+    queue.wait_for_card()
+    page.keyboard.down("y")
+    page.keyboard.up("y")
+    queue.expect_saved()
+    assert len(sequence.tracks()) == 3
+
+    page.keyboard.press("Control+z")
+    expect(queue.outcome).to_contain_text("Undo")
+    queue.wait_for_card()
+    # From within the page, so that a busy machine cannot put time between the two.
+    page.evaluate("""async () => {
+        for (const _ of [1, 2]) await dispatchEvent(new KeyboardEvent("keydown", { key: "y", code: "KeyY" }));
+    }""")
+    expect(queue.outcome).to_contain_text("Merged")
+    queue.expect_saved()
+    assert len(sequence.tracks()) == 3
+
+
+@staged("split")
+def test_a_second_reviewer_gets_a_card_only_when_the_first_has_left(queue, sequence, page):
+    queue.open(sequence).go_to(SAME)
+    colleague = QueuePage(page.context.new_page()).open(sequence)
+    expect(colleague.page.get_by_role("heading", name="Colleagues hold the rest")).to_be_visible()
+    subjects = queue.subjects()
+    with page.expect_navigation():
+        page.get_by_role("link", name="Sequences").click()
+    colleague.wait_for_card()
+    assert colleague.subjects() == subjects
+
+
+@staged("two splits")
+def test_an_answer_to_a_card_that_has_changed_is_not_applied_and_says_so(queue, sequence, page):
+    queue.open(sequence).go_to(SAME)
+    page.route("**/operations/**", lambda route: route.abort())
+    expect(queue.save_state).to_contain_text("Offline")
+    gone = sequence.tracks()[int(queue.subjects()[0].split()[0])]
+    assert sequence.operate({"kind": "delete", "identity": gone["id"]}, base=len(sequence.edits())).ok
+    queue.answer("yes")
+    expect(queue.outcome).to_contain_text("Not applied. The tracks on this card have changed")
+    page.unroute("**/operations/**")
+    queue.wait_for_card()
+    queue.expect_saved()
+    assert len(sequence.tracks()) == 3
+
+
+@staged("two splits")
+def test_answers_outlive_a_dead_server_and_an_expired_sign_in(queue, sequence, page, server):
+    queue.open(sequence).go_to(SAME)
+    server.stop()
+    queue.answer("yes")
+    queue.answer("yes")
+    expect(queue.save_state).to_have_text("2 changes not saved")
+    expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
+    with page.expect_event("dialog") as warning:
+        page.close(run_before_unload=True)
+    warning.value.dismiss()
+
+    page.context.clear_cookies(name="annotator_session")
+    server.start()
+    page.get_by_role("link", name="Sign in again").click()
+    sign_in(page, "ada")
+    expect(page.get_by_role("log").get_by_text("Merged")).to_have_count(2)
+    assert walks(sequence) == walks_of([ANN, BOB])
+
+
+@staged("two splits")
+def test_the_queue_keeps_to_the_range(queue, sequence, page):
+    queue.open(sequence, "?first=500")
+    expect(page.get_by_role("heading", name="There is no frame in that range")).to_be_visible()
+    page.get_by_label("First frame").fill("15")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("region", name="Work left")).to_contain_text("frames 15\N{EN DASH}39")
+    queue.go_to(SAME)
+    queue.answer("yes")
+    expect(page.get_by_role("heading", name="No questions left")).to_be_visible()
+    assert walks(sequence) == walks_of([ANN, BOB[:10], as_id(4, BOB[12:])])
+
+
+@staged("right")
+def test_the_contact_sheet_verifies_deletes_accepts_and_undoes(sequence, page):
+    def press(key, on):
+        expect(page.get_by_role("article", name=f"Track {on}").get_by_role("button", name="Verify")).to_be_enabled()
+        page.keyboard.press(key)
+
+    def expect_states(*wanted):
+        wait_until(lambda: [states(sequence).get(n) for n in (1, 2, 3)] == [each and {each} for each in wanted], wanted)
+
+    page.goto(f"/sequences/{sequence.id}/tracks/")
+    press("s", on=1)
+    crops = page.get_by_role("article", name="Track 2").locator("img")
+    expect(page.get_by_role("article", name="Track 2").get_by_role("button", name="Verify")).to_be_enabled()
+    assert crops.first.evaluate(_COLOUR_AT_MIDDLE) == pytest.approx(COLOURS[1], abs=25)
+    press("y", on=2)
+    press("Delete", on=3)
+    expect(page.get_by_role("heading", name="That was the last track")).to_be_visible()
+    expect_states("proposed", "verified", None)
+
+    page.keyboard.press("Control+z")
+    press("Shift+A", on=3)
+    expect_states("accepted", "verified", "accepted")
+    press("e", on=3)
+    expect(page).to_have_url(re.compile(r"frame=0&select=3$"))
+    expect(page.get_by_role("region", name="Inspector").get_by_label("Number")).to_have_value("3")
