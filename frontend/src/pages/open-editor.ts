@@ -1,14 +1,13 @@
 import { computed } from "@preact/signals";
 import { api, labelServer, pictureSource } from "../api/client";
 import { runsApi } from "../api/review";
-import type { Labelling, Sequence } from "../api/types";
+import type { Labelling } from "../api/types";
 import { Editor, type EditorSetup } from "../store/editor";
 import { History } from "../store/history";
 import { Jobs } from "../store/jobs";
 import { Outbox, outboxPrefix } from "../store/outbox";
 import { NO_PICTURES } from "../store/pictures";
 import type { RunSource } from "../store/overlaid-run";
-import type { Site } from "../tools/site";
 import { Workspace } from "../tools/workspace";
 import { listenToKeys } from "../views/keyboard";
 import { keepAddress, numbersInAddress } from "./address";
@@ -31,15 +30,6 @@ function runInAddress(sequence: number): RunSource | undefined {
   const [id] = numbersInAddress("run");
   if (id === undefined) return undefined;
   return { id, singledOut: numbersInAddress("track"), tracks: (range) => runsApi.tracks(sequence, id, range) };
-}
-
-/** The map works without its picture, so a failure leaves it as a plain grid. */
-export function loadGround(sequence: Sequence, site: Site): void {
-  if (!sequence.has_pictures) return;
-  api.ground(sequence.id).then(
-    (picture) => (site.groundPicture.value = picture),
-    () => undefined,
-  );
 }
 
 export async function openEditor(id: number): Promise<Session> {
@@ -75,7 +65,12 @@ export function runEditor({ workspace, jobs }: Session): () => void {
     },
     { signal: listening.signal },
   );
-  loadGround(sequence, workspace);
+  // The map works without its picture, so a failure leaves it as a plain grid.
+  if (sequence.has_pictures)
+    api.ground(sequence.id).then(
+      (picture) => (workspace.groundPicture.value = picture),
+      () => undefined,
+    );
   const stops = [
     editor.start(),
     workspace.start(),

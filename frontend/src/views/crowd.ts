@@ -4,13 +4,12 @@ import type { View } from "../tools/view";
 import type { Workspace } from "../tools/workspace";
 import type { Pen } from "./canvas";
 import { paintPeople } from "./figures";
-import { paintRun } from "./run-figures";
+import { paintRun, runPeopleOf } from "./run-figures";
 import { paintTrails, TRAIL_S, trailsOf } from "./trails";
 
 export function describeCrowd(workspace: Workspace, view: View) {
   const { editor } = workspace;
   const people = workspace.otherPeople.value;
-  const alone = editor.run && workspace.othersHidden.value && editor.anySelected.value;
   return {
     viewport: view.viewport.value,
     people,
@@ -22,7 +21,7 @@ export function describeCrowd(workspace: Workspace, view: View) {
           people.map(({ track }) => track),
           -TRAIL_S,
         ),
-    run: editor.run?.peopleAt(editor.frame).filter((each) => each.singledOut || !alone) ?? [],
+    run: runPeopleOf(workspace),
     alpha: editor.anySelected.value ? 0.9 : 1,
   };
 }

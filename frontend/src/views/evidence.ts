@@ -105,7 +105,7 @@ export function paintEvidence(pen: Pen, viewport: Viewport, card: Card, frame: n
         occluded: [],
       }));
   const others = card.figures.filter(({ role }) => role === "other").flatMap(here);
-  paintPeople(pen, viewport, others, { lit: false, alpha: 0.45, camera, colour: ROLE_COLOURS.other });
+  paintPeople(pen, viewport, others, { lit: false, alpha: 0.7, camera, colour: ROLE_COLOURS.other });
   for (const figure of askedAbout(card)) {
     const colour = ROLE_COLOURS[figure.role];
     paintPath(

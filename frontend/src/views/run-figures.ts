@@ -1,19 +1,32 @@
+import { groundDistance } from "../geometry/points";
 import type { Viewport } from "../geometry/viewport";
 import type { RunPerson } from "../store/overlaid-run";
+import type { Workspace } from "../tools/workspace";
 import { pathOf, stroke, type Pen } from "./canvas";
 import { INK } from "./colours";
 import { paintTagged } from "./figures";
 
-/** Smaller figures are too many to have a tag each. */
-const TAGGED_FROM_PX = 110;
+/** So that a label in the same place shows through. */
+const DOTS = [2, 2];
+const MATCHED_M = 1;
 
-/** In white, which no stored label is. */
+/** Those within the metrics' reach of a selected person are singled out too, which shows the run's number for them. */
+export function runPeopleOf({ editor, selectedHere, othersHidden }: Workspace): RunPerson[] {
+  return (editor.run?.peopleAt(editor.frame) ?? []).flatMap((person) => {
+    const singledOut =
+      person.singledOut || selectedHere.value.some(({ cuboid }) => groundDistance(cuboid, person.cuboid) < MATCHED_M);
+    return singledOut || !(othersHidden.value && editor.anySelected.value) ? { ...person, singledOut } : [];
+  });
+}
+
+/** In white, which no stored label is. Only those singled out are solid, and tagged. */
 export function paintRun(pen: Pen, viewport: Viewport, people: readonly RunPerson[]): void {
+  if (people.length === 0) return;
+  const lines = people.flatMap(({ cuboid }) => viewport.wireframe(cuboid)?.lines ?? []);
+  pen.setLineDash(DOTS);
+  stroke(pen, pathOf(lines), INK.handle, 1.25);
+  pen.setLineDash([]);
   for (const { track, cuboid, singledOut } of people) {
-    const wireframe = viewport.wireframe(cuboid);
-    if (!wireframe) continue;
-    if (singledOut || wireframe.bounds.height > TAGGED_FROM_PX)
-      paintTagged(pen, viewport, cuboid, INK.handle, `T${track}`);
-    else stroke(pen, pathOf(wireframe.lines), INK.handle, 1, 0.85);
+    if (singledOut) paintTagged(pen, viewport, cuboid, INK.handle, `T${track}`);
   }
 }

@@ -100,6 +100,7 @@ function RangeForm({ review }: { review: Review }) {
 const amount = (number: number) => Math.round(number).toLocaleString("en");
 
 function WorkLeft({ summary: { questions, errors_left, person_frames, first, last, next } }: { summary: Summary }) {
+  if (questions + person_frames === 0) return null;
   const share = errors_left / Math.max(person_frames, 1);
   return (
     <section class="work-left" aria-label="Work left">

@@ -16,7 +16,9 @@ export function RunCard({ workspace }: { workspace: Workspace }) {
           Overlay
         </CommandButton>
       </header>
-      <p role="status">{failure ?? (run.covers(frame) ? "Its tracks are white, tagged T." : "Loading its tracks…")}</p>
+      <p role="status">
+        {failure ?? (run.covers(frame) ? "Its tracks are white, over the labels." : "Loading its tracks…")}
+      </p>
     </section>
   );
 }

@@ -9,7 +9,6 @@ import type { Reviewer, ReviewSetup } from "../../store/reviewer";
 import { Site } from "../../tools/site";
 import { numbersInAddress } from "../address";
 import { claimClientId, shelf } from "../browser-storage";
-import { loadGround } from "../open-editor";
 
 export interface Review<Kind extends Reviewer = Reviewer> {
   readonly page: "review" | "tracks";
@@ -58,7 +57,7 @@ export function leaveFor({ reviewer }: Review, address: string): void {
 
 /** Connects the page to the server and the browser, and returns the way to stop. */
 export function runReview(review: Review): () => void {
-  const { sequence, site, reviewer, jobs } = review;
+  const { reviewer, jobs } = review;
   const { outbox, trouble } = reviewer;
   const listening = new AbortController();
   const options = { signal: listening.signal };
@@ -91,8 +90,6 @@ export function runReview(review: Review): () => void {
     },
     options,
   );
-  // With pictures, the contact sheet has no map.
-  if (review.page === "review") loadGround(sequence, site);
   const stopJobs = jobs.start();
   if (review.hasFrames) void reviewer.run();
   return () => {
