@@ -67,11 +67,11 @@ class Assembly:
             return [(UnplacedCamera(name, *each.size), each) for name, each in recordings.items()], []
         for name, files in self.used.items():
             if name not in matching.pairs:
-                cause = f"unknown camera; the calibration has {matching.listing}"
+                cause = f"unknown camera; the name {name} is none of {matching.listing}"
                 raise Question(cause, "pair", [f"{name}=CAMERA"], files.path)
-        spare = [each.name for each in unused_lenses(matching.rig)]
+        spare = {each.name for each in unused_lenses(matching.rig)}
         if recordings and (matching.rig.reconstruction or not any(map(matching.is_placed, matching.rig.cameras))):
-            spare = list(matching.cameras)
+            spare = set(matching.cameras)
         cameras: list[tuple[AnyCamera, Recording | None]] = []
         for camera in [*matching.cameras, ""]:
             views = {name: each for name, each in recordings.items() if matching.pairs[name] == camera}

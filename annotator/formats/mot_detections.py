@@ -26,7 +26,7 @@ def read(path: Path, target: Target) -> Detections:
         if numbers[:1] == [1]:
             # Pictures that count from 1, as MOT's own do, keep their numbers across any gaps.
             number = count
-        elif numbers and (recording or not target.strided):
+        elif numbers and (recording or target.stride == 1):
             number = numbers[count - 1] if count <= len(numbers) else -1
         else:
             number = count - 1

@@ -102,6 +102,8 @@ def _at_instants(tracks: Tracks, pictures: Ints, target: Target, camera: int) ->
     if not len(frames):
         return Labels(tracks, pictures)
     shown, first = np.unique(target.playback.pictures_at(camera, frames), return_index=True)
+    if unshown := len(np.setdiff1d(pictures, shown)):
+        target.notes.append(f"Left out the labels of {unshown:,} pictures that are no frame of the sequence.")
     tracks = tracks[np.isin(tracks.frame, shown)]
     renumbered = replace(tracks, frame=frames[first[np.searchsorted(shown, tracks.frame)]])
     return Labels(renumbered, frames[first[np.isin(shown, pictures)]])

@@ -20,6 +20,7 @@ from calibration.readers.wildtrack import RAW
 
 MAX_FILES = 2_000_000
 _MAX_DEPTH = 32
+_INNER_FOLDERS = {"frames", "Image_subsets", "calibrations", wildtrack.LABELS}
 _COMPANIONS = {"case.json", "grid.json", "frames.txt"}
 
 
@@ -79,9 +80,7 @@ def survey(root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> Sur
     files = _walk(root := root.absolute(), may_read)
     # An archive, or a folder dropped on the page, wraps the scene in one more.
     while not files.get(root, [""]) and len(inner := [each for each in files if each.parent == root != each]) == 1:
-        if inner[0].name in ("frames", "Image_subsets", "calibrations", wildtrack.LABELS) or is_camera_name(
-            inner[0].name
-        ):
+        if inner[0].name in _INNER_FOLDERS or is_camera_name(inner[0].name):
             break
         del files[root]
         root = inner[0]

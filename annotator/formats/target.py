@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from annotator.formats.footage import Playback
 from annotator.formats.pairing import plain_name
 from calibration.camera import AnyCamera
@@ -18,8 +20,8 @@ class Target:
     camera: str | None = None
     # Readers add what the user should know.
     notes: list[str] = field(default_factory=list)
-    # The sequence has only some of the recordings' frames.
-    strided: bool = False
+    # The sequence has only every so many of the recordings' frames.
+    stride: int = 1
 
     @property
     def names(self) -> list[str]:
@@ -29,8 +31,9 @@ class Target:
     def frames(self) -> Container[int] | None:
         """The frames that a label may name; None where the sequence takes its frames from the file."""
         frames: list[int] = self.playback.instants.frame.tolist()
-        if self.strided:
-            return range(max(self.playback.picture_numbers(each)[-1] for each in range(len(self.names))) + 1)
+        if self.stride > 1 and frames:
+            # The skipped ones too, up to where the next would have been.
+            return range(frames[-1] + max([self.stride, *np.diff(frames).tolist()]))
         return set(frames) or None
 
     @cached_property

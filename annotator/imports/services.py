@@ -44,7 +44,7 @@ def _lock(draft: Import, timeout: float = -1) -> Iterator[None]:
     path = draft.folder.with_suffix(".lock")
     path.parent.mkdir(exist_ok=True)
     try:
-        with FileLock(path, timeout):
+        with FileLock(path, timeout, poll_interval=0.002):
             yield
     finally:
         if not Import.objects.filter(key=draft.key).exists():

@@ -38,7 +38,7 @@ def labels_for(sequence: Sequence, path: Path, target: Target) -> Labels:
     if not (len(frames) and len(absent)):
         return labels
     kept = labels.tracks[np.isin(labels.tracks.frame, frames)]
-    if not (target.strided and len(kept)):
+    if not (target.stride > 1 and len(kept)):
         raise InputError(f"{sequence.name} has no frame {absent[0]}", path)
     target.notes.append(f"Left out the labels of {len(absent):,} frames that the stride of {sequence.stride} skips.")
     return replace(labels, tracks=kept, done_frames=np.intersect1d(labels.done_frames, frames))

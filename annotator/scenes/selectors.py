@@ -2,6 +2,7 @@
 
 import threading
 import uuid
+from datetime import datetime
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -89,15 +90,16 @@ def playback_of(sequence: Sequence) -> Playback[AnyCamera]:
 
 def target_of(sequence: Sequence, camera: str | None = None) -> Target:
     """For the readers of labels and boxes."""
-    return Target(playback_of(sequence), camera, strided=sequence.stride > 1)
+    return Target(playback_of(sequence), camera, stride=sequence.stride)
 
 
 def instants_of(sequence: Sequence) -> Instants:
     return footage_of(sequence).instants
 
 
-def _playback_key(sequence: Sequence, calibration: Calibration) -> tuple[uuid.UUID, int, int]:
-    return sequence.key, sequence.frame_count, calibration.version
+def _playback_key(sequence: Sequence, calibration: Calibration) -> tuple[uuid.UUID, int, int, datetime]:
+    # An import that is rolled back leaves its version's number to the next calibration.
+    return sequence.key, sequence.frame_count, calibration.version, calibration.created
 
 
 @cached(LRUCache(maxsize=8), key=_playback_key, lock=threading.Lock())

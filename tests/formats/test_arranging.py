@@ -79,7 +79,7 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
 def test_recordings_are_paired_by_hand_and_take_their_own_names(tmp_path):
     samples.invision(tmp_path / "calibration")
     pictures(tmp_path, "door", "stairs")
-    with pytest.raises(InputError, match="the calibration has cam0, cam1; give --pair door=CAMERA"):
+    with pytest.raises(InputError, match="door is none of cam0, cam1; give --pair door=CAMERA"):
         read_scene(tmp_path, fps=1)
     with pytest.raises(InputError, match="cannot both be camera cam1"):
         read_scene(tmp_path, fps=1, pair={"door": "cam1", "stairs": "cam1"})

@@ -85,10 +85,11 @@ def test_boxes_of_one_view_become_people_on_the_ground_at_that_views_instants(db
             command("import_labels", "late", cvml(tmp_path / "C2.xml", frames))
 
 
-def test_labels_of_frames_that_a_stride_skips_are_left_out_and_counted(db, scene_folder):
-    command("import_sequence", scene_folder, "--name", "thin", "--stride", 5)
-    assert "Left out the labels of 12 frames" in command("import_labels", "thin", scene_folder / "truth.csv")
-    assert list(xs(Sequence.objects.get())[1]) == [0, 5, 10, 15]
+def test_labels_of_frames_that_a_stride_skips_are_left_out_and_counted(db, scene_folder, tmp_path):
+    command("import_sequence", scene_folder, "--name", "thin", "--stride", 6)
+    assert "labels of 2 pictures" in command("import_labels", "thin", cvml(tmp_path / "C2.xml", [5, 6, 7]))
+    assert "Left out the labels of 13 frames" in command("import_labels", "thin", scene_folder / "truth.csv")
+    assert list(xs(Sequence.objects.get())[1]) == [0, 6, 12]
 
 
 def test_a_class_in_another_case_is_the_projects_own(sequence, tmp_path):

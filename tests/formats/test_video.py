@@ -1,5 +1,6 @@
 import io
 import random
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from annotator.formats.footage import Reel
 from annotator.formats.video import VideoReader, index_video
 from annotator.scenes.models import Sequence
 from calibration.errors import InputError
-from calibration.readers import cameras_json
+from calibration.lens import OpenCVLens
+from calibration.readers import cameras_json, wildtrack
+from tests.calibration.samples import put
 from tests.editing import Editor, command
 from tests.formats.filming import film, number_on, numbered
 from tests.scenes import corner_cameras, write_video
@@ -199,3 +202,17 @@ def test_a_calibration_of_the_stored_pictures_is_asked_about_and_turned_with_the
     scene = read_scene(tmp_path, orientation="as-stored")
     (spot,) = np.argwhere(Reel(scene.recordings[0]).read(0)[..., 0] > 127)
     assert scene.cameras[0].project(point)[0] == pytest.approx(spot[::-1], abs=0.5)
+    cameras_json.write(tmp_path / "cameras.json", scene.cameras)
+    again = read_scene(tmp_path, orientation="as-shown" if rotation == 180 else None)
+    assert again.cameras[0].project(point)[0] == pytest.approx(spot[::-1], abs=0.5)
+
+
+def test_wildtracks_raw_videos_take_the_distorted_lenses_and_no_labels(tmp_path):
+    folder, camera = tmp_path / "calibrations", corner_cameras((64, 48))[0]
+    wildtrack.write(folder, [camera], mirrored=False)
+    (folder / "intrinsic_zero").rename(folder / "intrinsic_original")
+    wildtrack.write(folder, [replace(camera, lens=OpenCVLens())], mirrored=False)
+    put(tmp_path / "annotations_positions/00000000.json", [{"personID": 0, "positionID": 0}])
+    write_video(tmp_path / "cam1.mp4", numbered(3), 60)
+    scene = read_scene(tmp_path)
+    assert (scene.cameras[0].lens.coefficients[0], scene.labels, scene.fps) == (-0.12, None, pytest.approx(60))

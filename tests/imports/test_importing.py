@@ -157,6 +157,8 @@ def test_a_failed_addition_adds_nothing(begin, sequence, member, scene_folder):
     response = page.finish(labels="truth.csv", detections=["detections.csv"])
     assert "truth.csv: walk already has a person 1 at frame 0" in response.json()["detail"].lower()
     assert (sequence.calibrations.count(), sequence.detection_sets.count(), len(xs(sequence))) == (1, 0, 1)
+    member().post("offsets/", {"offsets": {"C2": 0.5}})
+    assert footage_of(sequence).cameras[1].time_offset == 0.5
 
 
 def test_a_video_that_was_stored_by_its_one_files_path_still_opens(db, tmp_path):

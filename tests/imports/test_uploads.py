@@ -68,6 +68,15 @@ def test_a_refused_zip_is_named_and_gone(begin, settings):
     assert (left_in(settings.HOME), Import.objects.get().size, Import.objects.get().file_count) == ([], 0, 0)
 
 
+def test_a_zips_own_name_cannot_lead_outside(begin, settings):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("inside.txt", "x")
+    page = begin()
+    page.send("...zip", content.getvalue())
+    assert "rename it" in page.inspect()["detail"]
+    assert left_in(settings.HOME) == []
+
+
 def test_a_zip_becomes_a_sequence_that_moves_with_the_data_folder(begin, scene_folder, settings, tmp_path):
     page = begin()
     shutil.make_archive(tmp_path / "hall", "zip", scene_folder)

@@ -18,7 +18,7 @@ from annotator.formats.sound import offsets_by_sound
 from annotator.formats.survey import survey
 from annotator.imports.models import FILES
 from annotator.imports.storing import store_scene
-from annotator.scenes.models import folder_of
+from annotator.scenes.models import Sequence, folder_of
 from calibration.camera import Camera
 from calibration.doubts import doubts_about
 from calibration.errors import InputError
@@ -73,15 +73,16 @@ class Command(BaseCommand):
 
     def handle(self, *, path: Path, **options: Any) -> None:
         key = uuid.uuid4()
+        unpacked = folder_of(key) / FILES
         try:
-            if path.suffix.lower() == ".zip" and path.is_file():
-                archives.unpack(path, folder_of(key) / FILES, int(settings.UPLOAD_GB * 2**30))
-                path = folder_of(key) / FILES
-            lines = self._import(path, key, options)
-        except BaseException:
-            shutil.rmtree(folder_of(key), ignore_errors=True)
-            raise
-        self.stdout.write("\n".join(lines))
+            if is_zip := path.suffix.lower() == ".zip" and path.is_file():
+                archives.unpack(path, unpacked, int(settings.UPLOAD_GB * 2**30))
+            self.stdout.write("\n".join(self._import(unpacked if is_zip else path, key, options)))
+        except InputError as error:
+            raise InputError(str(error).replace(str(unpacked), str(path))) from error
+        finally:
+            if not Sequence.objects.filter(key=key).exists():
+                shutil.rmtree(folder_of(key), ignore_errors=True)
 
     def _import(self, path: Path, key: uuid.UUID, options: dict[str, Any]) -> list[str]:
         found, lines = survey(path), []
@@ -91,6 +92,9 @@ class Command(BaseCommand):
         if unknown := [name for name in answers.pair if name not in names]:
             raise InputError(f"there is no recording {unknown[0]}; the recordings are {', '.join(names)}", path)
         assembly = Assembly(found, with_own_labels(found, answers))
+        names += assembly.matching.cameras if assembly.matching else []
+        if unknown := [name for name in answers.leave_out if name not in names]:
+            raise InputError(f"there is no recording or camera {unknown[0]} to leave out", path)
         if options["sync"]:
             heard = offsets_by_sound(recorded := assembly.views.recorded)
             if unheard := [name for name in recorded if name not in heard and name not in answers.offset]:
