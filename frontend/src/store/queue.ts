@@ -45,7 +45,7 @@ export class Queue extends Reviewer<QueueServer> {
 
   answer(verdict: Verdict): void {
     const [card, ...rest] = this.cards.value;
-    if (!card || !this.answerable.value) return;
+    if (!card || !this.hasBeenSeen(card.id)) return;
     const { first } = this;
     const about = [...numbersOn(card), `frame ${card.frame}`].join(", ");
     batch(() => {

@@ -149,6 +149,7 @@ describe("the queue", () => {
     look(queue, queue.cards.value[0]?.id, GLANCE_MS - 1);
     queue.answer("yes");
     expect([keysIn(queue), queue.outbox.unsent.value.length]).toEqual(["b", 1]);
+    expect(queue.notice.value?.text).toContain("the key did nothing");
   });
 
   it("does not show again a card that was answered while a deal was under way", async () => {

@@ -106,6 +106,12 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
     });
   }
 
+  /** Says so if it has not been, since a key that does nothing looks like a fault. */
+  protected hasBeenSeen(id: string): boolean {
+    if (id !== this.seen.value) this.say("That had only just appeared, so the key did nothing.");
+    return id === this.seen.value;
+  }
+
   protected refreshSoon(): void {
     this.stale = true;
     this.nudge();

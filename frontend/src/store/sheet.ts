@@ -51,7 +51,7 @@ export class Sheet extends Reviewer<SheetServer> {
 
   decide(deed: "Verify" | "Delete"): void {
     const row = this.current.value;
-    if (!row || !this.decidable.value) return;
+    if (!row || !this.hasBeenSeen(row.identity)) return;
     const { identity, number, first } = row;
     const change: Change =
       deed === "Delete" ? { kind: "delete", identity } : { kind: "accept", identities: [identity], state: "verified" };

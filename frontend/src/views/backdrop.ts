@@ -14,7 +14,7 @@ import { INK, LABEL_FONT } from "./colours";
 const GROUND_SAMPLES = 96;
 /** On a smaller map, names would hide the people. */
 const ROOM_FOR_NAMES_PX = 160;
-const regionPaths = new WeakMap<Viewport, Path2D>();
+const [gridPaths, regionPaths] = [new WeakMap<Viewport, Path2D>(), new WeakMap<Viewport, Path2D>()];
 
 export function pictureOf({ editor }: Workspace, { camera }: View) {
   return camera === null ? undefined : editor.playhead.shown.value?.pictures[camera];
@@ -27,19 +27,23 @@ export function describeBackdrop(site: Site, viewport: Viewport, picture: Pictur
 export function paintBackdrop(pen: Pen, scene: ReturnType<typeof describeBackdrop>): void {
   const { site, viewport, picture } = scene;
   const isCamera = viewport.bordered;
-  const onGround = (edges: Edge[]) => pathOf(edges.map((edge) => viewport.line(edge, GROUND_SAMPLES)));
+  const onGround = (known: WeakMap<Viewport, Path2D>, edges: () => Edge[]) => {
+    const path = known.get(viewport) ?? pathOf(edges().map((edge) => viewport.line(edge, GROUND_SAMPLES)));
+    known.set(viewport, path);
+    return path;
+  };
   if (typeof picture === "object" && picture.width > 0) {
     pen.drawImage(picture, ...rectOf(viewport.pictureRect));
   } else {
     pen.fillStyle = INK.ground;
     pen.fillRect(...rectOf(viewport.visibleRect));
     if (scene.ground) paintGround(pen, viewport, scene.ground, site.groundPictureBounds);
-    const covered = isCamera ? site.ground : groundInSight(viewport);
-    stroke(pen, onGround(gridLines(covered, gridStep(site.ground))), INK.grid, 1);
+    const lines = () => gridLines(isCamera ? site.ground : groundInSight(viewport), gridStep(site.ground));
+    stroke(pen, onGround(gridPaths, lines), INK.grid, 1);
   }
-  if (site.region) {
-    const path = regionPaths.get(viewport) ?? onGround(outline(site.region));
-    regionPaths.set(viewport, path);
+  const { region } = site;
+  if (region) {
+    const path = onGround(regionPaths, () => outline(region));
     stroke(pen, path, INK.region, 1, typeof picture === "object" ? 0.5 : 0.8);
   }
   if (isCamera) return;
