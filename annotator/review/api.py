@@ -17,6 +17,7 @@ from annotator.review.boards import stretch_of
 from annotator.review.following import plan_following
 from annotator.review.sheet import contact_sheet
 from annotator.scenes.selectors import instants_of, sequence_for
+from annotator.vision.review.ranking import Ranked
 from calibration.errors import InputError
 
 MOST_OVERLAID_INSTANTS = 1000
@@ -28,15 +29,12 @@ class CardsView(APIView):
         user = signed_in(request)
         sequence, asked = sequence_for(user, sequence_id, Action.EDIT), serializers.DealSerializer.check(request.data)
         stretch = stretch_of(sequence, asked.get("first"), asked.get("last"))
-        queue, hand = services.deal(
-            sequence,
-            user,
-            asked["client"],
-            stretch,
-            asked["count"],
-            asked["holding"],
-            lambda queue: [each for each in queue.ranked if each.doubt.key == asked.get("prefer")] + queue.worth_asking,
-        )
+
+        def order(queue: selectors.Queue) -> list[Ranked]:
+            preferred = [each for each in queue.ranked if each.doubt.key == asked.get("prefer")]
+            return preferred + (queue.ranked if asked["thorough"] else queue.worth_asking)
+
+        queue, hand = services.deal(sequence, user, asked["client"], stretch, asked["count"], asked["holding"], order)
         shown = [cards.shown(sequence, queue.board, card) for card in hand]
         return Response(serializers.HandSerializer(cards.summary(sequence, queue, stretch) | {"cards": shown}).data)
 

@@ -35,7 +35,8 @@ def summary(sequence: Sequence, queue: Queue, stretch: Stretch) -> dict[str, Any
         "last": stretch.last,
         "next": stretch.next,
         "questions": len(queue.worth_asking),
-        "errors_left": rate * sum(each.gain_s for each in queue.ranked),
+        "lesser_questions": len(queue.ranked) - len(queue.worth_asking),
+        "errors_left": rate * sum(queue.errors_s.values()),
         "person_frames": round(rate * len(queue.board.labels) * queue.board.step_s),
         "has_evidence": len(queue.board.evidence.frames) > 0,
     }

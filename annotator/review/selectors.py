@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -17,8 +18,21 @@ from annotator.tables import Instants, Tracks
 from annotator.vision.review.board import Board
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.odds import Outcome
-from annotator.vision.review.ranking import LEAST_GAIN_S, Asked, Ranked, find_doubts, rank
+from annotator.vision.review.ranking import (
+    LEAST_GAIN_S,
+    WATCHED_PER_ACTION_S,
+    Asked,
+    Ranked,
+    expected_errors_s,
+    find_doubts,
+    rank,
+)
 from calibration.cuboid import Cuboids
+
+# Where more is wrong, watching shows errors faster than anyone could fix them.
+_MOST_WRONG = 0.25
+# What is this likely to be wrong would take an action to fix in any case.
+_SURE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +42,23 @@ class Queue:
     # Every open doubt, the most valuable first.
     ranked: list[Ranked]
 
+    @cached_property
+    def errors_s(self) -> dict[int, float]:
+        return expected_errors_s(self.ranked)
+
     @property
+    def share_wrong(self) -> float:
+        return sum(self.errors_s.values()) / max(len(self.board.labels) * self.board.step_s, 1)
+
+    @cached_property
     def worth_asking(self) -> list[Ranked]:
-        return [each for each in self.ranked if each.gain_s >= LEAST_GAIN_S or each.doubt.glaring]
+        """Those that are expected to correct more than the same effort spent on watching would show."""
+        watching_s = WATCHED_PER_ACTION_S * min(self.share_wrong, _MOST_WRONG)
+        return [
+            each
+            for each in self.ranked
+            if each.doubt.glaring or each.gain_s >= max(LEAST_GAIN_S, 0 if each.chance > _SURE else watching_s)
+        ]
 
 
 def queue_of(sequence: Sequence, stretch: Stretch) -> Queue:

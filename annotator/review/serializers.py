@@ -25,6 +25,7 @@ class DealSerializer(RangeQuery):
     client = serializers.UUIDField()
     count = serializers.IntegerField(min_value=0, max_value=MOST_CARDS, default=2)
     holding = serializers.ListField(child=serializers.UUIDField(), max_length=MOST_CARDS, default=list)
+    thorough = serializers.BooleanField(default=False, help_text="Also deal the `lesser_questions`.")
     prefer = serializers.CharField(required=False, help_text="A card's `key`, to be dealt before other free ones.")
 
 
@@ -82,7 +83,10 @@ class _Summary(Shape):
     first = serializers.IntegerField()
     last = serializers.IntegerField()
     next = serializers.IntegerField(allow_null=True, help_text="The `first` of the range's next stretch.")
-    questions = serializers.IntegerField()
+    questions = serializers.IntegerField(
+        help_text="Those that are quicker to answer than their errors are to watch for."
+    )
+    lesser_questions = serializers.IntegerField()
     errors_left = serializers.FloatField(
         help_text="Expected wrong person-frames, of the kinds that can be asked about."
     )

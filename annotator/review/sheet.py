@@ -1,6 +1,6 @@
 """Whole tracks on a contact sheet, each with how much of it is expected to be wrong."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -14,26 +14,21 @@ from annotator.review.selectors import Queue
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import footage_of
 from annotator.tables import Tracks
+from annotator.vision.review.ranking import LEAST_GAIN_S
 
 SHEET_PAGE = 24
 # A track is confident if at most this share of it is expected to be wrong, and no one doubt about it is likelier.
-CONFIDENT_SHARE, CONFIDENT_CHANCE = 0.03, 0.25
+CONFIDENT_SHARE, CONFIDENT_CHANCE = 0.05, 0.25
 _CROPS_A_TRACK = 12
 
 
 def contact_sheet(sequence: Sequence, queue: Queue, stretch: Stretch, offset: int) -> dict[str, Any]:
     """The tracks of a stretch that are not yet verified, in order of number."""
-    wrong_s, likeliest, questions = (
-        defaultdict[int, float](float),
-        defaultdict[int, float](float),
-        defaultdict[int, int](int),
-    )
+    likeliest, questions = defaultdict[int, float](float), Counter[int]()
     for ranked in queue.ranked:
-        for number in ranked.doubt.people:
-            wrong_s[number] += ranked.gain_s
-    for ranked in queue.worth_asking:
-        for number in ranked.doubt.people:
-            likeliest[number], questions[number] = max(likeliest[number], ranked.chance), questions[number] + 1
+        for number in ranked.doubt.people if ranked.gain_s >= LEAST_GAIN_S or ranked.doubt.glaring else ():
+            likeliest[number] = max(likeliest[number], ranked.chance)
+            questions[number] += 1
     board, segments = queue.board, boards.people_segments(sequence, stretch.first, stretch.last)
     unverified = segments.filter(state__lt=State.VERIFIED)
     people = [
@@ -45,7 +40,7 @@ def contact_sheet(sequence: Sequence, queue: Queue, stretch: Stretch, offset: in
     start_s, end_s = footage_of(sequence).instants.times_of(np.array([stretch.first, stretch.last]))
 
     def share_wrong(number: int) -> float:
-        return min(wrong_s[number] / board.seconds_of(number), 1)
+        return min(queue.errors_s.get(number, 0) / board.seconds_of(number), 1)
 
     def is_confident(number: int) -> bool:
         # Nothing has been checked of a track's part outside the stretch, or of any track where no run has been.

@@ -51,6 +51,8 @@ class Annotator:
         assert len(self.scored) == len(np.unique(self.truth.frame))
         self.actions, self.curve, self.answers, self.spent = 0, [], [], {"answers": 0, "watching": 0, "fixes": 0}
 
+        self.corrections = 0
+
     def work(self, order=None):
         """`order` arranges the queue; without it there is no queue."""
         try:
@@ -85,6 +87,7 @@ class Annotator:
         stretch, hand = stretch_of(self.sequence), []
         assert stretch.next is None
         truth = self.truth_at(queue_of(self.sequence, stretch).board.instants)
+        self.estimated_share_wrong = queue_of(self.sequence, stretch).share_wrong
         while True:
             held = [card.id for card in hand]
             queue, hand = services.deal(self.sequence, self.user, self.client, stretch, 2, held, order)
@@ -101,6 +104,7 @@ class Annotator:
             except Conflict:
                 verdict = "refused"
             self.answers.append((card.ranked, verdict))
+            self.corrections += verdict == ("yes" if card.ranked.doubt.question.correcting_answer else "no")
             # A card that the last answer has overtaken is still on screen, and costs its key press.
             self.spend("answers", 1)
             if hand and hand[0].ranked.doubt.key not in {

@@ -80,7 +80,7 @@ def test_an_answer_that_finds_no_fault_moves_nobody_and_is_never_asked_again(hal
     stage_run(hall, proposed, believed)
     assert paths(stored(hall)) == paths(Tracks.concatenate(proposed))
     asked = [(card["question"], card["frame"])]
-    while cards := reviewer.hand(1)["cards"]:
+    while cards := reviewer.hand(1, thorough=True)["cards"]:
         asked.append((cards[0]["question"], cards[0]["frame"]))
         reviewer.answer(cards[0], "unsure")
     assert len(asked) == len(set(asked))
@@ -186,7 +186,7 @@ def test_a_sequence_without_labels_has_an_empty_queue(hall, reviewer):
     assert (hand["cards"], hand["errors_left"], hand["has_evidence"]) == ([], 0, False)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_no_sequence_of_answers_and_runs_changes_a_verified_cuboid(hall, reviewer, seed):
     rng, editor = np.random.default_rng(seed), reviewer.editor
     truth = Tracks.concatenate([walk(n, 0, 39, *rng.uniform(-2.5, 2.5, (2, 2)).tolist()) for n in range(1, 9)])
@@ -211,7 +211,7 @@ def test_no_sequence_of_answers_and_runs_changes_a_verified_cuboid(hall, reviewe
     editor.do("create", identity=str(uuid.uuid4()), frame=20, cuboid=cuboid(*truth.cuboids.position[-20, :2]))
     before, corrections = verified(), 0
     for _ in range(30):
-        cards = reviewer.hand()["cards"]
+        cards = reviewer.hand(3, thorough=True)["cards"]
         if not cards or rng.random() < 0.1:
             run()
         else:

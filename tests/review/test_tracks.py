@@ -72,7 +72,7 @@ def test_only_tracks_without_doubts_are_confident_and_verified_ones_leave_the_sh
 def test_remembered_doubts_are_those_that_a_fresh_look_finds(hall, reviewer):
     stage_run(hall, [EAST[:12], as_id(3, EAST[14:30]), WEST[5:], as_id(4, BOB[9:])], [EAST, WEST, as_id(5, ANN)])
     for verdict in ["yes", "no", "yes", "yes"]:
-        reviewer.answer(reviewer.hand(1)["cards"][0], verdict)
+        reviewer.answer(reviewer.hand(1, thorough=True)["cards"][0], verdict)
         board = queue_of(hall, boards.stretch_of(hall)).board
         remembered = [(each.key, each.stake_s, each.features) for each in find_doubts(board)]
         assert board.memory

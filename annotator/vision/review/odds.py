@@ -1,6 +1,8 @@
 """How likely each doubt is to be justified: logistic models fitted on simulated sites, then on the answers so far."""
 
 import json
+import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +20,8 @@ SHIPPED = Path(__file__).parents[1] / "weights" / "doubts.json"
 # of a feature, and from place to place, since reflections and stairs fool a tracker again and again at one spot.
 _SITE_SPREAD, _FEATURE_SPREAD, _PLACE_SPREAD = 1.5, 0.4, 1.5
 _PLACE_M = 1.5
+# 1 where a doubt is justified if somebody is there, and -1 where it is if nobody is.
+_PRESENCE = {Question.MISSING: 1, Question.GOES_ON: 1, Question.REAL: -1, Question.TRIM: -1}
 
 
 @dataclass(frozen=True)
@@ -69,21 +73,35 @@ def load_models(path: Path = SHIPPED) -> dict[Question, Model]:
 
 def chances(doubts: Sequence[Doubt], outcomes: Sequence[Outcome]) -> Floats:
     """For each doubt, the probability that the labels are wrong."""
-    found = np.zeros(len(doubts))
+    odds, variance, expected = np.zeros(len(doubts)), np.zeros(len(doubts)), np.zeros(len(outcomes))
+    justified = np.array([each.justified for each in outcomes], bool)
     for question, model in load_models().items():
         asked = [index for index, doubt in enumerate(doubts) if doubt.question is question]
-        if not asked:
-            continue
-        settled = [outcome for outcome in outcomes if outcome.question is question]
-        known, justified = model.table([each.features for each in settled]), np.array([e.justified for e in settled])
+        settled = [index for index, outcome in enumerate(outcomes) if outcome.question is question]
+        known = model.table([outcomes[index].features for index in settled])
         spread = np.r_[_SITE_SPREAD, np.full(len(model.names), _FEATURE_SPREAD)]
-        weights, covariance = fitted(known, justified, model.weights, spread)
+        weights, covariance = fitted(known, justified[settled], model.weights, spread)
         table = model.table([doubts[index].features for index in asked])
-        odds = table @ weights
-        if settled and not question.is_about_identity:
-            distance = cdist([doubts[index].place for index in asked], [each.place for each in settled])
-            nearness, expected = np.exp(-((distance / _PLACE_M) ** 2) / 2), expit(known @ weights)
-            odds += nearness @ (justified - expected) / (nearness * 0.25).sum(axis=1).clip(_PLACE_SPREAD**-2)
-        # Averaged over what the weights may be (MacKay's approximation), so that nothing is ruled out unasked.
-        found[asked] = expit(odds / np.sqrt(1 + np.pi / 8 * np.einsum("ni,ij,nj->n", table, covariance, table)))
-    return found
+        odds[asked], variance[asked] = table @ weights, ((table @ covariance) * table).sum(axis=1)
+        expected[settled] = expit(known @ weights)
+    if doubts and outcomes:
+        # Every answer on whether somebody is there speaks of its place, whichever way the question was put.
+        ours, theirs = (np.array([_PRESENCE.get(each.question, 0) for each in some]) for some in (doubts, outcomes))
+        distance = cdist([each.place for each in doubts], [each.place for each in outcomes])
+        nearness = np.exp(-((distance / _PLACE_M) ** 2) / 2) * np.abs(theirs)
+        odds += ours * (nearness @ (theirs * (justified - expected))) / (_PLACE_SPREAD**-2 + nearness.sum(axis=1) / 6)
+    # Averaged over what the weights may be (MacKay's approximation), so that nothing is ruled out unasked.
+    found: Floats = expit(odds / np.sqrt(1 + np.pi / 8 * variance))
+    return found * _chances_of_being_real(doubts, found)
+
+
+def _chances_of_being_real(doubts: Sequence[Doubt], wrong: Floats) -> Floats:
+    """Linking or lengthening a track is of no use if it is nobody's, so that is asked first."""
+    seconds, false_s = defaultdict[int, float](float), defaultdict[int, float](float)
+    for doubt, chance in zip(doubts, wrong.tolist(), strict=True):
+        for person in doubt.people if doubt.question is Question.REAL else ():
+            seconds[person] += doubt.stake_s
+            false_s[person] += chance * doubt.stake_s
+    real = {person: 1 - false_s[person] / seconds[person] for person in seconds}
+    others = [() if doubt.question is Question.REAL else doubt.people for doubt in doubts]
+    return np.array([math.prod(real.get(person, 1.0) for person in people) for people in others])

@@ -51,7 +51,7 @@ def missing_stretches(board: Board) -> Iterator[Doubt]:
         starting_at[instant[run[0]], 1].append(run)
         starting_at[instant[run[-1]], -1].append(run[::-1])
 
-    continuing = set()
+    continuing = np.zeros(len(loose), bool)
     for number, run in enumerate(board.runs):
         for end, direction in ((int(run[0]), -1), (int(run[-1]), 1)):
             place, room = (board.mark(end), direction), _room(board, number, end, direction)
@@ -60,16 +60,16 @@ def missing_stretches(board: Board) -> Iterator[Doubt]:
                 continue
             onward = _likeliest(board, end, ahead, starting_at[int(board.instant[end]) + direction, direction])
             if onward is not None:
-                continuing.add(int(onward[0]))
+                continuing[onward[: board.count(_END_LENGTHS_S[-1])]] = True
                 way = loose[onward[:room]]
                 yield from board.remembered((place, way.fingerprint), _going_on, end, direction, way)
             elif len(ahead := ahead[np.logical_and.accumulate(_is_possible(board, ahead))]):
                 yield from board.remembered((place, len(ahead)), _going_on_unseen, end, direction, ahead)
 
     tracked = set(board.tracklet.tolist())
-    for run in runs:
+    for run in (whole[~continuing[whole]] for whole in runs):
         # One weak box at one instant is most of what a detector gets wrong, and nothing that a person could judge.
-        if loose.probability[run].sum() > 0.5 and continuing.isdisjoint(run[[0, -1]].tolist()):
+        if loose.probability[run].sum() > 0.5:
             stretch, known = loose[run], loose.rows.id[run[0]] in tracked
             yield from board.remembered((stretch.fingerprint, known), _missing, stretch, known)
 

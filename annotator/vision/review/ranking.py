@@ -1,21 +1,26 @@
 """The queue: every open doubt, by the person-seconds that its answer is expected to correct."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from annotator.tables import Tracks
+from annotator.vision.pairing import NOBODY
 from annotator.vision.review import fit, identity, presence
 from annotator.vision.review.board import SAME_PLACE_M, Board
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.odds import Outcome, chances
 from calibration.arrays import Floats
 
-# A question that is expected to correct less is not worth a key press.
-LEAST_GAIN_S = 0.1
-_NEGLIGIBLE_S = 0.02
+# Watching this much of one track is as much work as answering a question.
+WATCHED_PER_ACTION_S = 10
+# However little is wrong, a question that is expected to correct less is not worth a key press.
+LEAST_GAIN_S = 0.5
+_NEGLIGIBLE_S = 0.05
 
+_ADDITIONS = (Question.MISSING, Question.GOES_ON)
 _FINDERS = (
     identity.joins,
     identity.cuts,
@@ -69,6 +74,23 @@ def rank(board: Board, doubts: Sequence[Doubt], asked: Sequence[Asked]) -> list[
                 queue.append(ranked)
                 groups.add(doubt.group or ranked)
     return queue
+
+
+def expected_errors_s(queue: Sequence[Ranked]) -> dict[int, float]:
+    """The seconds that are expected to be wrong, by person, with those of people left out under NOBODY.
+
+    Several doubts often describe one fault, so of each kind about a person only the gravest counts.
+    """
+    gravest: dict[tuple[int, Hashable], float] = {}
+    for ranked in queue:
+        doubt = ranked.doubt
+        kind = doubt if doubt.question in _ADDITIONS else _topic(doubt.question)
+        for person in doubt.people or [NOBODY]:
+            gravest.setdefault((person, kind), ranked.gain_s / max(len(doubt.people), 1))
+    errors = defaultdict[int, float](float)
+    for (person, _), seconds in gravest.items():
+        errors[person] += seconds
+    return dict(errors)
 
 
 def _not_to_be_merged(board: Board, asked: Sequence[Asked]) -> Iterator[frozenset[int]]:

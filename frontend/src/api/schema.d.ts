@@ -1325,6 +1325,11 @@ export interface components {
             /** @default 2 */
             count?: number;
             holding?: string[];
+            /**
+             * @description Also deal the `lesser_questions`.
+             * @default false
+             */
+            thorough?: boolean;
             /** @description A card's `key`, to be dealt before other free ones. */
             prefer?: string;
         };
@@ -1497,7 +1502,9 @@ export interface components {
             last: number;
             /** @description The `first` of the range's next stretch. */
             next: number | null;
+            /** @description Those that are quicker to answer than their errors are to watch for. */
             questions: number;
+            lesser_questions: number;
             /**
              * Format: double
              * @description Expected wrong person-frames, of the kinds that can be asked about.
@@ -2053,7 +2060,9 @@ export interface components {
             last: number;
             /** @description The `first` of the range's next stretch. */
             next: number | null;
+            /** @description Those that are quicker to answer than their errors are to watch for. */
             questions: number;
+            lesser_questions: number;
             /**
              * Format: double
              * @description Expected wrong person-frames, of the kinds that can be asked about.
