@@ -223,3 +223,11 @@ assert len(propose_tracks(*hall(seconds=2)[:3]))
 sys.exit(bool({"timm", "transformers", "torchvision"} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_an_id_lapses_over_a_stretch_that_has_no_instants(tracker):
+    cameras, everything = corner_cameras(), clock(14)
+    instants = everything[np.abs(everything.time - 7) > 3]
+    truth = straight_walks(instants, ((-2, 0), (0.3, 0)))
+    tracks = tracker.track(cameras, instants, observe(np.random.default_rng(0), cameras, instants, truth, flaws=CLEAN))
+    assert np.array_equal(tracks.id, 1 + (instants.time > 7))

@@ -14,7 +14,7 @@ from annotator.vision.costs import MOST_REID_STEPS
 from calibration.errors import InputError
 
 METADATA_KEY = "multicam-annotator/appearance/1"
-HEAD_TENSOR = "head.1.weight"
+HEAD_TENSOR = "head.weight"
 DEFAULT_BACKBONE = "timm/resnet18.a1_in1k"
 BACKBONES = {
     "resnet": DEFAULT_BACKBONE,

@@ -10,7 +10,8 @@ from annotator.vision.tracking.columns import Features, rows_by
 from calibration.arrays import Bools, Floats, Ints
 
 AGGREGATORS: dict[str, Callable[..., Any]] = {"max": np.max, "mean": np.mean, "median": np.median}
-DEFAULT_AGGREGATOR = "mean"
+# Among a few views the best pair says most. Among the many crops of two tracks, the best pair is often a fluke.
+FOR_INSTANTS, FOR_TRACKS = "max", "mean"
 
 
 @dataclass(frozen=True, eq=False)

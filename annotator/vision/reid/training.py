@@ -11,11 +11,13 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
-from annotator.vision.progress import Progress
+from annotator.vision.progress import Progress, portion
 from annotator.vision.reid.augmenting import augmented
 from annotator.vision.reid.card import Point, Recipe
 from annotator.vision.reid.embedder import TrainingCrops
 from annotator.vision.reid.network import DIMENSIONS, ReidNetwork
+from annotator.vision.reid.whitening import whitening
+from annotator.vision.tracking.columns import rank_within
 from calibration.arrays import Bools, Ints
 from calibration.errors import InputError
 
@@ -29,6 +31,9 @@ _CIRCLE_WEIGHT = 0.05
 # How much of a tracklet's centre stays when a batch moves it.
 _CENTRE_MOMENTUM = 0.7
 _CURVE_POINTS = 50
+_WHITENING_CROPS = 1500
+# Of the time.
+_STEPS_SHARE = 0.9
 
 
 def train(
@@ -44,8 +49,9 @@ def train(
         if checkpoint and time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
             training.store(checkpoint, step)
             saved_at = time.monotonic()
-        progress("Learning appearance", step / recipe.steps)
+        progress("Learning appearance", _STEPS_SHARE * step / recipe.steps)
         training.step(step)
+    _whiten(network, examples, portion(progress, _STEPS_SHARE, 1))
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
         _forget_abandoned(checkpoint.parent)
@@ -56,10 +62,26 @@ def train(
     ]
 
 
+@torch.no_grad()
+def _whiten(network: ReidNetwork, examples: TrainingCrops, progress: Progress) -> None:
+    turn = rank_within(examples.tracklet, np.random.default_rng(0).random(len(examples.tracklet)))
+    rows, features = np.argsort(turn, kind="stable")[:_WHITENING_CROPS], []
+    network.eval()
+    for first in range(0, len(rows), _CROPS_A_BATCH):
+        progress("Learning appearance", first / len(rows))
+        features.append(network.features(network.images(examples.crops[rows[first : first + _CROPS_A_BATCH]])))
+    network.set_head(*whitening(torch.cat(features).cpu().numpy(), examples.tracklet[rows], DIMENSIONS))
+
+
 class _Training:
     def __init__(self, network: ReidNetwork, examples: TrainingCrops, recipe: Recipe) -> None:
         self.network, self.examples, self.recipe = network, examples, recipe
-        groups = [{"params": [*part.parameters()]} for part in (network.backbone, network.head)]
+        # The losses get a fresh layer to train, also where an earlier training has left a whitening one.
+        shape = network.head.weight.shape
+        matrix = np.random.default_rng(recipe.seed).uniform(-1, 1, shape) / shape[1] ** 0.5
+        network.set_head(np.zeros(shape[1]), matrix)
+        rest = [*network.neck.parameters(), network.head.weight]
+        groups = [{"params": [*network.backbone.parameters()]}, {"params": rest}]
         self.optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
         self.different = torch.from_numpy(examples.different).to(network.device)
         # The classifier's weights are running means. Learned from a random start, they would pull two tracklets of one
@@ -84,7 +106,7 @@ class _Training:
         loss = identity + _CIRCLE_WEIGHT * circle if self.recipe.circle_loss else identity
         if not loss.isfinite():
             raise InputError(f"training diverged at step {step + 1}. Try another seed, or another backbone.")
-        self.optimiser.zero_grad()
+        self.network.zero_grad()
         loss.backward()
         self.optimiser.step()
         self.centres = normalize(_CENTRE_MOMENTUM * self.centres + (1 - _CENTRE_MOMENTUM) * means)

@@ -16,6 +16,8 @@ from annotator.vision.reid.embedder import TrainingCrops
 from annotator.vision.reid.model import ReidModel
 from annotator.vision.reid.network import ReidNetwork
 from annotator.vision.reid.teaching import side_by_side
+from annotator.vision.reid.whitening import whitening
+from annotator.vision.tracking.columns import unit
 from calibration.errors import InputError
 from tests.vision.staging import COATS
 
@@ -57,7 +59,7 @@ def test_an_interrupted_training_goes_on_and_ends_as_an_unbroken_one(tiny_backbo
     monkeypatch.setattr(training, "CHECKPOINT_EVERY_S", -1)
 
     def interrupt(stage, fraction):
-        if fraction >= 0.5:
+        if fraction > 0.4:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -66,7 +68,7 @@ def test_an_interrupted_training_goes_on_and_ends_as_an_unbroken_one(tiny_backbo
     trained(tiny_backbone, crops, tmp_path, lambda _, fraction: another.append(fraction), steps=8, seed=1)
     model = trained(tiny_backbone, crops, tmp_path, lambda _, fraction: resumed.append(fraction), steps=8)
     unbroken = trained(tiny_backbone, crops, steps=8)
-    assert (another[0], resumed[0]) == (0, 0.5)
+    assert (another[0], resumed[0]) == pytest.approx((0, 0.45))
     assert np.array_equal(model.embed(crops), unbroken.embed(crops))
     assert model.card == unbroken.card
     assert not list(tmp_path.iterdir())
@@ -86,6 +88,18 @@ def test_people_of_two_recordings_are_not_taught_to_differ(crops):
     both = side_by_side([one, one])
     assert both.tracklet.tolist() == [0, 1, 2, 3]
     assert np.argwhere(both.different).tolist() == [[0, 1], [1, 0], [2, 3], [3, 2]]
+
+
+def test_whitening_weighs_a_small_steady_difference_over_a_large_unsteady_one():
+    rng = np.random.default_rng(0)
+    features = rng.normal(0, 0.1, (64, 200)) + np.c_[rng.normal(0, 5, 64), np.eye(4)[PERSON], np.zeros((64, 195))]
+
+    centre, matrix = whitening(features[::2], PERSON[::2], 128)
+    whitened = (features - centre) @ matrix.T
+    similarity, same = unit(whitened[1::2]) @ unit(whitened[::2]).T, PERSON[1::2, None] == PERSON[::2]
+    plain = unit(features[1::2]) @ unit(features[::2]).T
+    assert (plain[same][:, None] > plain[~same]).mean() < 0.7
+    assert (similarity[same][:, None] > similarity[~same]).mean() > 0.95
 
 
 def test_a_batch_has_equally_many_crops_of_each_of_its_tracklets():

@@ -17,7 +17,7 @@ from annotator.vision.tracking.reuniting import reunite
 from tests.vision.staging import CLEAN, MeanColour, clock, corner_cameras, embedded_as, painter, straight_walks
 
 INSTANTS = clock(100)
-ODDS = Odds(same=(0.9, 0.1), different=(0.0, 0.15))
+ODDS = Odds(same=0.9, different=0.0, spread=0.25)
 
 
 def reunited(*visits):
