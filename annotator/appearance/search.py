@@ -58,7 +58,7 @@ def find_person(person: Identity, aggregator: str) -> Found:
     not_compared = len(np.setdiff1d(people.tracks.id, samples.person))
     if person.number is None or person.number not in samples.person:
         return Found(model, not_compared=not_compared)
-    kept = people.embedded[_turns(samples) < _CROPS_COMPARED]
+    kept = people.embedded[_turns(samples) < _CROPS_COMPARED].levelled()
     sets = Sets.of(kept.vectors, kept.samples.person, instants.times_of(kept.samples.frame), kept.samples.person)
     (alike,) = similarities(sets[np.flatnonzero(sets.person == person.number)], sets, aggregator)
     ranked = [

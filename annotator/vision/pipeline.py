@@ -117,9 +117,9 @@ def solve(
         if looks and learned:
             samples = of_boxes(cameras, detections, solution.identity, solution.tracks)
             embedded = looks.topped_up(samples, portion(progress, 0.7, 0.9))
-            if learned.odds:
+            if learned.odds and len(embedded):
                 solution = reunite(
-                    solution, instants, embedded, learned.pooling, learned.odds, portion(progress, 0.9, 1)
+                    solution, instants, embedded.levelled(), learned.pooling, learned.odds, portion(progress, 0.9, 1)
                 )
     progress("Done", 1)
     return solution

@@ -8,12 +8,13 @@ import numpy as np
 from annotator.vision.progress import Progress
 from annotator.vision.reid.embedder import Embedder
 from annotator.vision.reid.samples import Pictures, Samples, crops_by_picture
-from annotator.vision.tracking.columns import Features, unit
+from annotator.vision.tracking.columns import Features, mean_by, sum_by, unit
 from calibration.arrays import Bools, Ints, Picture
 from calibration.camera import Camera
 from calibration.errors import InputError
 
 _CROPS_AT_ONCE = 64
+_CROPS_OF_A_PERSON = 10
 _STAGE = "Comparing appearance"
 
 
@@ -37,6 +38,16 @@ class Embedded:
         samples = Samples.concatenate([part.samples for part in parts])
         whole = cls(samples, np.concatenate([part.vectors for part in parts]))
         return whole[np.lexsort((samples.camera, samples.frame))]
+
+    def levelled(self) -> "Embedded":
+        """Less what all the people of a camera have in common: its light and its background. There must be some."""
+        camera = self.samples.camera
+        pairs, pair = np.unique(np.c_[camera, self.samples.person], axis=0, return_inverse=True)
+        weight = np.minimum(np.bincount(pair.ravel()) / _CROPS_OF_A_PERSON, 1)
+        looks, cameras = mean_by(pair.ravel(), self.vectors, len(pairs)) * weight[:, None], camera.max() + 1
+        # One more than there are, so that a camera with a single person leaves something of them.
+        usual = sum_by(pairs[:, 0], looks, cameras) / (1 + sum_by(pairs[:, 0], weight, cameras))[:, None]
+        return Embedded(self.samples, unit(self.vectors - usual[camera]))
 
     def index_of(self, samples: Samples) -> Ints:
         """Where each one's box, to the nearest pixel, is among these; or -1."""

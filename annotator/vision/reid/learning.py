@@ -51,13 +51,14 @@ def learn_appearance(
     if adapt:
         embedded = looks.learn(early.examples(crops), samples, crops, portion(progress, 0.05, 0.95))
 
+    levelled = embedded.levelled()
     pool: Pooling = max_pooling if pooling == "max" else mean_pooling
     if pooling == "can":
         # Its losses take seconds to import, which a run without pictures should not pay.
         from annotator.vision.reid.can import CanPooling
 
         pool = can = CanPooling(looks.cameras, embedded.vectors.shape[1])
-        can.fit(embedded[cast.rows], cast.tracklet, cast.different, portion(progress, 0.95, 1))
+        can.fit(levelled[cast.rows], cast.tracklet, cast.different, portion(progress, 0.95, 1))
     by_boxes, by_tracklets = (
         Calibration.fit(*_box_pairs(embedded, early, late)),
         Calibration.fit(*_tracklet_pairs(embedded, early, late, mean_pooling)),
@@ -67,7 +68,7 @@ def learn_appearance(
     appearance = Appearance(
         embedded_by_row.samples.row, embedded_by_row.vectors, by_boxes, by_tracklets if by_tracklets.slope else by_boxes
     )
-    return Learned(appearance, pool, Odds.fit(*_tracklet_pairs(embedded, early, late, pool)))
+    return Learned(appearance, pool, Odds.fit(*_tracklet_pairs(levelled, early, late, pool)))
 
 
 def _early_and_late(cast: Cast) -> tuple[Cast, Cast]:

@@ -16,7 +16,7 @@ from annotator.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.looks import Looks
-from annotator.vision.reid.odds import Odds
+from annotator.vision.reid.odds import Odds, crops_by_camera
 from annotator.vision.reid.pooling import Pooling, alike_pairs
 from annotator.vision.reid.reach import within_reach
 from annotator.vision.reid.samples import Samples, of_boxes, overlaps
@@ -62,7 +62,7 @@ def track_by_can(
         return Solution.bare(Tracks.concatenate([]), detections)
     times = instants.times_of(embedded.samples.frame)
     tracklet = within_cameras(embedded, times)
-    person, links = _associate(embedded, times, tracklet, pooling, odds, portion(progress, 0.7, 1))
+    person, links = _associate(embedded.levelled(), times, tracklet, pooling, odds, portion(progress, 0.7, 1))
 
     of_row = np.full(len(detections), -1)
     for rows in rows_by(person):
@@ -101,7 +101,7 @@ def _associate(
     pairs = alike_pairs(embedded.vectors, tracklet, _CANDIDATES)
     progress("Associating tracklets", 0)
     score = pooling(embedded, tracklet, pairs)
-    probability = expit(odds.log_ratio(score))
+    probability = expit(odds.log_ratio(score, crops_by_camera(samples.camera, tracklet)[pairs]))
     people, members = DisjointSet(range(len(own))), dict(enumerate(own))
     order = np.argsort(-score, kind="stable")
     order, decided = order[probability[order] > _PLAUSIBLE], []

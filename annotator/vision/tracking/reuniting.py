@@ -14,7 +14,7 @@ import numpy as np
 from annotator.tables import Instants
 from annotator.vision.progress import Progress, silent
 from annotator.vision.reid.embedded import Embedded
-from annotator.vision.reid.odds import Odds
+from annotator.vision.reid.odds import Odds, crops_by_camera
 from annotator.vision.reid.pooling import Pooling, alike_pairs
 from annotator.vision.reid.reach import FASTEST_M_S, needed_speed
 from annotator.vision.tracking.columns import rows_by
@@ -23,15 +23,13 @@ from annotator.vision.tracking.offline import Solution
 from calibration.arrays import Floats, Ints
 
 # Above even odds, since a wrong merge is harder to find than a missing one.
-LEAST_PROBABILITY = 0.7
+LEAST_PROBABILITY = 0.8
 _PLAUSIBLE = 0.02
 _CANDIDATES = 16
 _BRISK_M_S = 2.5
 # For two tracks that geometry had joined, and that were parted only because nothing was proposed between them.
 # Over a longer gap than this, its word is a guess.
 _SAME_TRACKLET_ODDS, _GEOMETRY_S = 4.0, 6.0
-# With fewer crops than this, a similarity counts for less.
-_FEW_CROPS = 3
 
 # The tracks of one person, as rising indices, which is also in order of time.
 Person = tuple[int, ...]
@@ -61,7 +59,8 @@ def reunite(
     ids = np.unique(embedded.samples.person)
     if len(ids) < 2:
         return solution
-    reunion = _Reunion(_ends_of(solution, instants, ids), embedded, pooling, odds)
+    ends = _ends_of(solution, instants, ids)
+    reunion = _Reunion(ends, embedded, pooling, odds)
     decided: list[tuple[Pair, float, bool]] = []
     while True:
         progress("Linking across long gaps", 1 - len(reunion.people) / len(ids))
@@ -88,7 +87,9 @@ def reunite(
         solution,
         tracks=replace(solution.tracks, id=new_id[solution.tracks.id]).in_frame_order(),
         identity=identity,
-        links=Links.concatenate([_still_standing(solution, identity, links), links]),
+        links=Links.concatenate(
+            [_still_standing(solution, identity, links, dict(zip(ids.tolist(), ends, strict=True))), links]
+        ),
     )
 
 
@@ -146,9 +147,9 @@ class _Reunion:
         pairs = {(people[a], people[b]): (a, b) for a, b in candidates if self._ease(people[a], people[b])}
         if new := [pair for pair in pairs if pair not in self._log_ratios]:
             indices = np.array([pairs[pair] for pair in new])
-            fewest = np.bincount(tracklet)[indices].min(axis=1)
-            ratios = self._odds.log_ratio(self._pooling(self._embedded, tracklet, indices))
-            self._log_ratios |= zip(new, (ratios * fewest / (fewest + _FEW_CROPS)).tolist(), strict=True)
+            crops = crops_by_camera(self._embedded.samples.camera, tracklet)[indices]
+            ratios = self._odds.log_ratio(self._pooling(self._embedded, tracklet, indices), crops)
+            self._log_ratios |= zip(new, ratios.tolist(), strict=True)
         left = np.sort([self._ends[person[-1]].times[1] for person in people])
 
         def gone(earlier: Person, later: Person) -> int:
@@ -200,11 +201,14 @@ def _ends_of(solution: Solution, instants: Instants, ids: Ints) -> list[_Ends]:
     return ends
 
 
-def _still_standing(solution: Solution, identity: Ints, ours: Links) -> Links:
-    """The earlier links, less those between two tracks that have now been judged or joined."""
-    links = solution.links
+def _still_standing(solution: Solution, identity: Ints, ours: Links, ends: dict[int, _Ends]) -> Links:
+    """The earlier links, less those between two tracks that have now been joined, or judged by their looks."""
+    links, judged = solution.links, set(map(frozenset, identity[ours.rows].tolist()))
     before, after = solution.identity[links.rows], identity[links.rows]
     between_tracks = (before.min(axis=1) >= 0) & (before[:, 0] != before[:, 1])
-    judged = set(map(frozenset, identity[ours.rows].tolist()))
-    settled = (after[:, 0] == after[:, 1]) | np.array([frozenset(pair) in judged for pair in after.tolist()], bool)
-    return replace(links, accepted=links.accepted & ~between_tracks)[~(between_tracks & settled)]
+    kept = np.ones(len(links), bool)
+    for index in np.flatnonzero(between_tracks):
+        (a, b), people = sorted(before[index].tolist()), frozenset(after[index].tolist())
+        guess = a in ends and b in ends and ends[b].times[0] - ends[a].times[1] >= _GEOMETRY_S
+        kept[index] = not (len(people) == 1 or people in judged or guess)
+    return replace(links, accepted=links.accepted & ~between_tracks)[kept]

@@ -11,6 +11,7 @@ from annotator.vision.reid.pooling import mean_pooling
 from annotator.vision.reid.reach import within_reach
 from annotator.vision.simulation import observe
 from annotator.vision.tracking.candidates import Candidates
+from annotator.vision.tracking.columns import unit
 from annotator.vision.tracking.linking import Links
 from annotator.vision.tracking.offline import Solution
 from annotator.vision.tracking.reuniting import reunite
@@ -65,9 +66,26 @@ def test_between_two_who_look_the_same_it_does_not_guess_but_says_so():
 def test_an_embedder_that_tells_nobody_apart_gives_no_odds():
     rng = np.random.default_rng(0)
     assert Odds.fit(rng.random(50), rng.random(50)) is None
-    ratios = Odds.fit(rng.normal(0.9, 0.05, 50), rng.normal(0, 0.1, 50)).log_ratio(np.linspace(-1, 1, 41))
+    odds = Odds.fit(rng.normal(0.9, 0.05, 50), rng.normal(0, 0.1, 50))
+    ratios = odds.log_ratio(np.linspace(-1, 1, 41), np.full((41, 2, 1), 100))
     assert ratios[0] < -4 < 2 < ratios[-1]
     assert (np.diff(ratios) >= 0).all()
+
+
+def test_less_likeness_is_asked_of_few_crops_and_of_other_cameras_and_less_is_concluded():
+    crops = np.array([[[99, 0], [99, 0]], [[2, 0], [99, 0]], [[99, 0], [0, 99]]])
+    middling, high = (ODDS.log_ratio(np.full(3, similarity), crops) for similarity in (0.45, 0.9))
+    assert middling[0] < 0 < middling[1:].min()
+    assert (ODDS.log_ratio(np.zeros(3), crops)[1:] > ODDS.log_ratio(np.zeros(3), crops)[0]).all()
+    assert high.min() > 2
+
+
+def test_what_a_camera_adds_to_everyone_is_taken_away():
+    person, camera = np.tile(np.arange(8), 20), np.arange(160) // 80
+    embedded = embedded_as(unit(np.eye(10)[person] + 1.5 * np.eye(10)[8 + camera]), person)
+    embedded = replace(embedded, samples=replace(embedded.samples, camera=camera))
+    for vectors, elsewhere_is_nearer in ((embedded.vectors, False), (embedded.levelled().vectors, True)):
+        assert (vectors[0] @ vectors[80] > vectors[0] @ vectors[1]) == elsewhere_is_nearer
 
 
 def test_a_path_that_interleaves_with_another_must_keep_near_it():
