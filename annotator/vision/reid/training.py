@@ -81,7 +81,7 @@ class _Training:
         matrix = np.random.default_rng(recipe.seed).uniform(-1, 1, shape) / shape[1] ** 0.5
         network.set_head(np.zeros(shape[1]), matrix)
         rest = [*network.neck.parameters(), network.head.weight]
-        groups = [{"params": [*network.backbone.parameters()]}, {"params": rest}]
+        groups = [{"params": [*part]} for part in (network.backbone.parameters(), rest)]
         self.optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
         self.different = torch.from_numpy(examples.different).to(network.device)
         # The classifier's weights are running means. Learned from a random start, they would pull two tracklets of one
