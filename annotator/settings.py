@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "annotator.appearance",
     "annotator.proposals",
     "annotator.review",
+    "annotator.calibrating",
     "annotator.releases",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -58,4 +58,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("annotator.imports.urls")),
     path("", include("annotator.appearance.urls")),
     path("", include("annotator.review.urls")),
+    path("", include("annotator.calibrating.urls")),
 ]

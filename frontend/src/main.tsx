@@ -15,6 +15,7 @@ import "./styles/tour.css";
 import "./styles/dialogs.css";
 // After the common styles, so that their own come later in the bundle.
 import { APPEARANCE_ROUTES } from "./pages/appearance/routes";
+import { CALIBRATING_ROUTES } from "./pages/calibrating/routes";
 import { IMPORTS_ROUTES } from "./pages/imports/routes";
 import { REVIEW_ROUTES } from "./pages/review/routes";
 
@@ -25,6 +26,7 @@ const ROUTES: Route[] = [
   ...IMPORTS_ROUTES,
   ...APPEARANCE_ROUTES,
   ...REVIEW_ROUTES,
+  ...CALIBRATING_ROUTES,
 ];
 
 function Page() {

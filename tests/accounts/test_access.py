@@ -11,6 +11,7 @@ from rest_framework.test import APIClient
 from annotator.accounts.services import open_project
 from calibration.errors import InputError
 from tests.appearance import access as appearance
+from tests.calibrating import access as calibrating
 from tests.editing import command, cuboid
 from tests.imports import access as imports
 from tests.review import access as review
@@ -50,8 +51,9 @@ MEMBERS_ONLY = [
     (J + "cancel/", "post", {"curator", "admin"}),
     (J + "download/", "get", {"curator", "admin"}),
 ]
-APP_OF = {(route, method): app for app in (appearance, imports, review) for route, method, _ in app.ROUTES}
-MEMBERS_ONLY += appearance.ROUTES + imports.ROUTES + review.ROUTES
+APPS = (appearance, calibrating, imports, review)
+APP_OF = {(route, method): app for app in APPS for route, method, _ in app.ROUTES}
+MEMBERS_ONLY += [row for app in APPS for row in app.ROUTES]
 SIGNED_IN = ["", "jobs/", "api/jobs/", "api/progress/", "api/schema/", "api/me/", "api/projects/", "api/sequences/"]
 OPEN = ["sign-in/", "sign-in/<int:user_id>/<str:token>/", "sign-out/"]
 

@@ -44,6 +44,12 @@ def stored(sequence, **filters):
     return labels.tracks_at(labels.segments_of(sequence).filter(**filters), instants, instants)
 
 
+def what_is_asked(card):
+    """Without the people's numbers, which a run may change."""
+    start = card["figures"][0]["points"][0]
+    return card["question"], card["frame"], round(start["cuboid"]["x"], 1), round(start["cuboid"]["y"], 1)
+
+
 def first_card(reviewer, kind):
     """Whatever is asked before it is put aside."""
     while (card := reviewer.hand(1)["cards"][0])["kind"] != kind:
@@ -79,9 +85,9 @@ def test_an_answer_that_finds_no_fault_moves_nobody_and_is_never_asked_again(hal
     assert xs(hall) == before
     stage_run(hall, proposed, believed)
     assert paths(stored(hall)) == paths(Tracks.concatenate(proposed))
-    asked = [(card["question"], card["frame"])]
+    asked = [what_is_asked(card)]
     while cards := reviewer.hand(1, thorough=True)["cards"]:
-        asked.append((cards[0]["question"], cards[0]["frame"]))
+        asked.append(what_is_asked(cards[0]))
         reviewer.answer(cards[0], "unsure")
     assert len(asked) == len(set(asked))
 

@@ -1,0 +1,3 @@
+import type { Route } from "../route";
+
+export const CALIBRATING_ROUTES: Route[] = [];
