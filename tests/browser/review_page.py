@@ -21,6 +21,7 @@ class QueuePage:
         self.card = page.get_by_role("article", name="Card")
         self.question = self.card.get_by_role("heading")
         self.save_state = page.get_by_role("status", name="Save state")
+        self.next_steps = page.get_by_role("link", name="Verify the tracks on the contact sheet")
         self.outcome = page.get_by_role("log").get_by_role("article").first
 
     def open(self, sequence, query=""):

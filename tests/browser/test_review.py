@@ -131,8 +131,10 @@ def test_a_card_shows_its_person_and_undo_brings_it_back(queue, sequence, page):
     assert 19 <= int(page.get_by_label("Frame", exact=True).input_value()) <= 22
     page.get_by_role("link", name="Review").click()
     queue.answer("yes")
-    expect(page.get_by_role("heading", name="No questions left")).to_be_visible()
-    expect(page.get_by_role("region", name="Work left")).to_contain_text("0 questions left")
+    expect(queue.next_steps).to_be_visible()
+    expect(page.get_by_role("region", name="Work left")).to_contain_text(re.compile("^0 questions left"))
+    page.get_by_role("button", name="lesser question").click()
+    queue.wait_for_card()
 
 
 @staged("two splits")
@@ -214,7 +216,7 @@ def test_the_queue_keeps_to_the_range(queue, sequence, page):
     expect(page.get_by_role("region", name="Work left")).to_contain_text("frames 15\N{EN DASH}39")
     queue.go_to(SAME)
     queue.answer("yes")
-    expect(page.get_by_role("heading", name="No questions left")).to_be_visible()
+    expect(queue.next_steps).to_be_visible()
     assert walks(sequence) == walks_of([ANN, BOB[:10], as_id(4, BOB[12:])])
 
 

@@ -25,6 +25,7 @@ function total(earlier: Summary | undefined, hand: Summary): Summary {
     last: hand.last,
     next: hand.next,
     questions: earlier.questions + hand.questions,
+    lesser_questions: earlier.lesser_questions + hand.lesser_questions,
     errors_left: earlier.errors_left + hand.errors_left,
     person_frames: earlier.person_frames + hand.person_frames,
     has_evidence: earlier.has_evidence || hand.has_evidence,
@@ -37,6 +38,9 @@ export class Queue extends Reviewer<QueueServer> {
   /** No stretch of the range had a free card. The summary is then of them all. */
   readonly dry = signal(false);
   readonly answerable = computed(() => this.cards.value[0]?.id === this.seen.value);
+
+  /** Whether the lesser questions are asked too. */
+  readonly thorough = signal(false);
 
   private first = this.range.first;
   /** The key of a card whose answer is being undone. */
@@ -63,6 +67,16 @@ export class Queue extends Reviewer<QueueServer> {
     });
   }
 
+  override get questionsLeft(): number {
+    return super.questionsLeft + (this.thorough.value ? (this.summary.value?.lesser_questions ?? 0) : 0);
+  }
+
+  askLesser(): void {
+    this.thorough.value = true;
+    this.dry.value = false;
+    this.refreshSoon();
+  }
+
   /** Hands the cards back, so that colleagues need not wait, unless an answer still needs its lease. */
   override stop(): void {
     super.stop();
@@ -71,10 +85,9 @@ export class Queue extends Reviewer<QueueServer> {
   }
 
   protected override isDue(): boolean {
-    // A forgotten tab lets its leases lapse.
-    const age = this.isInSight() ? Date.now() - this.dealtAt : 0;
+    const age = Date.now() - this.dealtAt;
     if (!this.dry.value) return age >= RENEW_MS;
-    return Boolean(this.summary.value?.questions) && age >= ASK_FOR_HELD_MS;
+    return this.questionsLeft > 0 && age >= ASK_FOR_HELD_MS;
   }
 
   /** Goes through the stretches until one has a card, and round again, since a run may have filled an earlier one. */
@@ -84,8 +97,9 @@ export class Queue extends Reviewer<QueueServer> {
     for (;;) {
       const { first, recalled, client } = this;
       const holding = this.cards.value.map(({ id }) => id);
-      const hand = await this.server.deal({ ...this.range, first, client, count: HAND, holding, prefer: recalled });
-      if (recalled !== this.recalled) return;
+      const wanted = { count: HAND, holding, prefer: recalled, thorough: this.thorough.value };
+      const hand = await this.server.deal({ ...this.range, first, client, ...wanted });
+      if (recalled !== this.recalled || wanted.thorough !== this.thorough.value) return;
       [this.recalled, this.dealtAt] = [undefined, Date.now()];
       if (this.take(hand)) return;
       passed = total(passed, hand);

@@ -74,7 +74,13 @@ class FakeReviewServer implements QueueServer, SheetServer {
     const index = first / STRETCH;
     const open = (this.stretches[index] ?? "").split("").filter((key) => ![...this.settledBy.values()].includes(key));
     const next = index + 1 < this.stretches.length ? first + STRETCH : null;
-    const counts = { questions: open.length, errors_left: 1, person_frames: 10, has_evidence: true };
+    const counts = {
+      questions: open.length,
+      lesser_questions: 3,
+      errors_left: 1,
+      person_frames: 10,
+      has_evidence: true,
+    };
     return [{ revision: await this.revision(), first, last: first + STRETCH - 1, next, ...counts }, open] as const;
   }
 
@@ -223,11 +229,21 @@ describe("the queue", () => {
     expect([queue.dry.value, keysIn(queue)]).toEqual([false, "b"]);
   });
 
+  it("counts and asks for the lesser questions only once it is told to", async () => {
+    const [server, queue] = await open("", "");
+    const deal = vi.spyOn(server, "deal");
+    expect([queue.dry.value, queue.questionsLeft]).toEqual([true, 0]);
+    queue.askLesser();
+    await queue.exchange();
+    expect([deal.mock.calls[0]?.[0].thorough, queue.questionsLeft]).toEqual([true, 6]);
+  });
+
   it("lets the leases of a tab that is out of sight lapse", async () => {
     const server = new FakeReviewServer(["ab"]);
     const queue = await opened(new Queue({ ...setup(server), isInSight: () => false }));
     const deal = vi.spyOn(server, "deal");
     vi.advanceTimersByTime(600_000);
+    server.stretches = ["abc"];
     await queue.exchange();
     expect(deal).not.toHaveBeenCalled();
   });

@@ -47,9 +47,9 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
 
   protected readonly server: Server;
   protected readonly client: string;
-  protected readonly isInSight: () => boolean;
   /** The card or track that has been on screen for long enough to have been looked at. */
   protected readonly seen = signal<string | null>(null);
+  private readonly isInSight: () => boolean;
   private stale = true;
   /** By operation, how to get back to where it was made. */
   private readonly waysBack = new Map<string, () => void>();
@@ -65,6 +65,10 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
 
   get loaded(): boolean {
     return this.summary.value !== null;
+  }
+
+  get questionsLeft(): number {
+    return this.summary.value?.questions ?? 0;
   }
 
   /** Its evidence is on screen. Returns the way to say that it no longer is. */
@@ -142,6 +146,8 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
   }
 
   protected async read(): Promise<void> {
+    // A forgotten tab lets its leases lapse, and costs the server nothing.
+    if (!this.stale && !this.isInSight()) return;
     const isSending = () => this.outbox.unsent.value.length > 0;
     const known = this.summary.value?.revision ?? 0;
     if (isSending() || !(this.stale || this.isDue())) {

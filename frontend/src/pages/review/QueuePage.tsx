@@ -37,20 +37,21 @@ function Cards({ review }: { review: Review<Queue> }) {
 
 function Dry({ review: { sequence, reviewer, jobs }, summary }: { review: Review<Queue>; summary: Summary }) {
   const editor = pageAddress(sequence.id, "editor", { frame: summary.first });
+  const [questions, lesser] = [reviewer.questionsLeft, summary.lesser_questions];
   const running = jobs.all.value.some((job) => job.kind === "propose" && isActive(job));
-  if (summary.questions > 0 || running)
+  if (questions > 0 || running)
     return (
       <div class="placeholder">
-        <h1>{summary.questions > 0 ? "Colleagues hold the rest" : "Waiting for the run"}</h1>
+        <h1>{questions > 0 ? "Colleagues hold the rest" : "Waiting for the run"}</h1>
         <p class="muted">
-          {summary.questions > 0
-            ? `${count(summary.questions, "question")} left, about people who are on somebody else's cards.`
+          {questions > 0
+            ? `${count(questions, "question")} left, about people who are on somebody else's cards.`
             : "Each stretch can be reviewed as soon as it has been tracked."}{" "}
           Stay here, and the next card will come by itself.
         </p>
       </div>
     );
-  if (summary.person_frames === 0)
+  if (summary.person_frames + lesser === 0)
     return (
       <div class="placeholder">
         <h1>There are no tracks to ask about</h1>
@@ -62,7 +63,8 @@ function Dry({ review: { sequence, reviewer, jobs }, summary }: { review: Review
     );
   return (
     <div class="placeholder">
-      <h1>No questions left</h1>
+      <h1>{lesser > 0 ? "The questions worth asking are done" : "No questions left"}</h1>
+      {lesser > 0 && <p class="muted">From here on, watching finds errors faster than asking does.</p>}
       {!summary.has_evidence && (
         <p class="muted">
           Our tracker has not run over these frames, so they had only the plain checks for jumps, overlaps and missing
@@ -79,6 +81,9 @@ function Dry({ review: { sequence, reviewer, jobs }, summary }: { review: Review
           <p class="muted">No question finds somebody whom no camera detected. Then mark the frames done.</p>
         </li>
       </ol>
+      {lesser > 0 && (
+        <button onClick={() => reviewer.askLesser()}>Ask the {count(lesser, "lesser question")} anyway</button>
+      )}
     </div>
   );
 }

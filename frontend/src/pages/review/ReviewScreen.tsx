@@ -45,7 +45,7 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
         <Notice editor={reviewer} />
       </main>
       <aside>
-        {reviewer.summary.value && <WorkLeft summary={reviewer.summary.value} />}
+        {reviewer.summary.value && <WorkLeft summary={reviewer.summary.value} questions={reviewer.questionsLeft} />}
         <Outcomes review={review} />
         <div class="cards">
           <TroubleCard courier={reviewer} />
@@ -99,7 +99,8 @@ function RangeForm({ review }: { review: Review }) {
 
 const amount = (number: number) => Math.round(number).toLocaleString("en");
 
-function WorkLeft({ summary: { questions, errors_left, person_frames, first, last, next } }: { summary: Summary }) {
+function WorkLeft({ summary, questions }: { summary: Summary; questions: number }) {
+  const { errors_left, person_frames, first, last, next } = summary;
   if (questions + person_frames === 0) return null;
   const share = errors_left / Math.max(person_frames, 1);
   return (
