@@ -29,7 +29,7 @@ demo: install
 
 test: install browser frontend/node_modules/installed
 	cd frontend && npm test
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 bundle: install frontend/node_modules/installed
 	cd frontend && npm run types && npm run build

@@ -75,7 +75,7 @@ def ground_of(sequence: Sequence, stretch: Stretch) -> Ground:
     return _ground(sequence, scenes.current_calibration(sequence).version, stretch.first, stretch.last, files, boxes)
 
 
-_evidence_in = lru_cache(maxsize=2)(Evidence.load)
+evidence_in = lru_cache(maxsize=2)(Evidence.load)
 
 
 @cached(LRUCache(maxsize=8), key=lambda sequence, *rest: (sequence.key, *rest), lock=threading.Lock())
@@ -87,7 +87,7 @@ def _ground(
     everything = untracked = footage.instants.between(first, last)
     for path in runs:
         if len(untracked):
-            evidence = _evidence_in(path)
+            evidence = evidence_in(path)
             parts.append(evidence.at(untracked.frame))
             untracked = untracked[(untracked.frame < evidence.frames[0]) | (untracked.frame > evidence.frames[-1])]
     evidence = Evidence.concatenate(parts)

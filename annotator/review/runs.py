@@ -1,6 +1,7 @@
 """A run held against the labels, and an outside tracker's result taken in as a run."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,13 @@ from annotator.labels.models import Keyframe, Origin, State
 from annotator.proposals.models import Run
 from annotator.proposals.planning import _covered_by as covered_by
 from annotator.proposals.publishing import publish
+from annotator.review.boards import evidence_in
 from annotator.scenes import selectors as scenes
 from annotator.scenes import services as scene_services
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants, Tracks
 from annotator.vision.metrics.mistakes import mistakes, reliability
 from annotator.vision.metrics.report import evaluate
-from annotator.vision.review.evidence import Evidence
 from calibration.errors import InputError
 
 MOST_MISTAKES = 2000
@@ -51,12 +52,17 @@ def _tracked(instants: Instants, tracks: Tracks) -> Instants:
     return covered_by(instants.between(tracks.frame.min(), tracks.frame.max()), np.unique(tracks.frame))
 
 
+@lru_cache(maxsize=4)
+def _rows_in(output: Path) -> Tracks:
+    return tracks_csv.read(output).tracks
+
+
 def output_at(run: Run, wanted: Instants) -> Tracks:
     """The tracker's own rows, interpolated between the instants that it tracked, as its proposals were."""
-    instants, tracks = scenes.instants_of(run.sequence), tracks_csv.read(run.output).tracks
+    instants, tracks = scenes.instants_of(run.sequence), _rows_in(run.output)
     if not len(tracks):
         return tracks
-    tracked = Evidence.load(run.evidence).frames if run.evidence.exists() else _tracked(instants, tracks).frame
+    tracked = evidence_in(run.evidence).frames if run.evidence.exists() else _tracked(instants, tracks).frame
     rows = Tracks.concatenate(list(_interpolated(tracks, tracked, instants, wanted))).in_frame_order()
     return rows[run.sequence.region.contains(rows.cuboids.position)] if run.sequence.region else rows
 
@@ -114,7 +120,7 @@ def _considered(run: Run, found: Tracks, scored: Instants) -> Tracks:
     """With the steps that the tracker withheld, or the plot would have nothing below its threshold."""
     if not run.evidence.exists():
         return found
-    steps = Evidence.load(run.evidence).at(scored.frame).steps
+    steps = evidence_in(run.evidence).at(scored.frame).steps
     if not len(steps):
         return found
     region = run.sequence.region

@@ -9,14 +9,14 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from annotator.labels import selectors as labels
-from annotator.labels.models import State
 from annotator.review import boards
 from annotator.review.boards import Ground, Stretch
 from annotator.review.models import Verdict
+from annotator.review.settled import Settled, undone_edits
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants, Tracks
 from annotator.vision.review.board import Board
-from annotator.vision.review.doubts import Doubt, Question
+from annotator.vision.review.doubts import Question
 from annotator.vision.review.odds import Outcome
 from annotator.vision.review.ranking import (
     LEAST_GAIN_S,
@@ -67,47 +67,20 @@ def queue_of(sequence: Sequence, stretch: Stretch) -> Queue:
 
 @cached(LRUCache(maxsize=8), key=lambda sequence, ground, revision: (ground, revision), lock=threading.Lock())
 def _queue(sequence: Sequence, ground: Ground, revision: int) -> Queue:
-    def read() -> tuple[list[Asked], Board, dict[int, list[tuple[int, int]]]]:
+    def read() -> tuple[list[Asked], Board, Settled]:
         asked = answers_of(sequence)
         board = boards.board_of(sequence, ground, turned_down(asked, ground.instants))
-        return asked, board, _verified(sequence, ground.instants)
+        return asked, board, Settled(sequence, ground.instants)
 
-    revision, (asked, board, verified) = labels.at_one_revision(sequence, read)
-    doubts = [doubt for doubt in find_doubts(board) if doubt.glaring or not _all_verified(doubt, verified)]
-    return Queue(revision, board, rank(board, doubts, asked))
-
-
-def _verified(sequence: Sequence, instants: Instants) -> dict[int, list[tuple[int, int]]]:
-    spans: dict[int, list[tuple[int, int]]] = {}
-    segments = labels.segments_of(sequence, instants.frame.min(initial=2**31), instants.frame.max(initial=0))
-    for number, first, last in segments.filter(state=State.VERIFIED).values_list("identity__number", "first", "last"):
-        spans.setdefault(number or 0, []).append((first, last))
-    return spans
-
-
-def _all_verified(doubt: Doubt, verified: dict[int, list[tuple[int, int]]]) -> bool:
-    """A person who has checked a track has answered the tracker's doubts about it."""
-    labelled = [each for each in doubt.subjects if each.id[0] >= 0]
-    return bool(labelled) and all(
-        any(first <= frame <= last for first, last in verified.get(int(each.id[0]), ()))
-        for each in labelled
-        for frame in each.frame[[0, -1]].tolist()
-    )
+    revision, (asked, board, settled) = labels.at_one_revision(sequence, read)
+    return Queue(revision, board, rank(board, [doubt for doubt in find_doubts(board) if doubt not in settled], asked))
 
 
 def answers_of(sequence: Sequence) -> list[Asked]:
-    """Those that stand: never undone, or undone and redone."""
-    undone_by = dict(sequence.edits.filter(reverts__isnull=False).values_list("reverts", "pk"))
-
-    def stands(edit: int) -> bool:
-        standing = True
-        while edit in undone_by:
-            edit, standing = undone_by[edit], not standing
-        return standing
-
-    asked = []
+    """Those that stand."""
+    undone, asked = undone_edits(sequence), []
     for answer in sequence.answers.order_by("pk"):
-        if stands(answer.edit_id):
+        if answer.edit_id not in undone:
             question, paths = Question(answer.question), [np.array(path) for path in answer.paths]
             justified = (answer.verdict == Verdict.YES) == question.correcting_answer
             outcome = Outcome(question, answer.features, np.median(paths[0][:, 1:], axis=0), justified)

@@ -5,7 +5,6 @@ docs/annotating.md describes the method. The scene is filmed once, into build/.
 
 import json
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +15,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.commands import ROOT
 from tests.benchmarks.crowd_scene import FRAMES, cameras, film
+from tests.benchmarks.editor_memory import memory_levels
 from tests.browser.editor_page import EditorPage, sign_in
 from tests.browser.server import PASSWORD, SequenceApi, Server, wait_until
 
@@ -23,7 +23,6 @@ SCENE = ROOT / "build/bench-editor"
 CAMERAS = {camera.name: camera for camera in cameras()}
 # Five presses a second is brisk tapping.
 BETWEEN_PRESSES_MS = 200
-MEMORY_AFTER_STEPS = (400, 1200, 2000)
 
 
 class Bench:
@@ -95,28 +94,6 @@ class Bench:
         painted = self.page.evaluate("new Set(probe.paints.map(({ frame }) => frame)).size")
         return {"playback_fps": 1000 * painted / elapsed_ms}
 
-    def memory(self):
-        """Up and down the sequence, which is nine times what the browser's cache holds."""
-        levels, frame, direction = {}, 0, 1
-        for step in range(1, MEMORY_AFTER_STEPS[-1] + 1):
-            direction = {0: 1, FRAMES - 1: -1}.get(frame, direction)
-            frame += direction
-            self.press_for_frame("f" if direction > 0 else "d", frame, rest_ms=0)
-            if step in MEMORY_AFTER_STEPS:
-                levels |= {f"{name}_after_{step}_steps": level for name, level in self.memory_levels().items()}
-        return levels
-
-    def memory_levels(self):
-        tab = self.page.context.new_cdp_session(self.page)
-        tab.send("HeapProfiler.collectGarbage")
-        processes = self.page.context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-        ids = ",".join(str(each["id"]) for each in processes if each["type"] == "renderer")
-        resident_kb = subprocess.check_output(["ps", "-o", "rss=", "-p", ids]).split()
-        return {
-            "tab_mb": max(map(int, resident_kb)) / 1024,
-            "heap_mb": tab.send("Runtime.getHeapUsage")["usedSize"] / 2**20,
-        }
-
 
 def measure(bench, tasks=("drag", "save", "step", "cold_step", "playback"), before_each=lambda: None):
     figures = {}
@@ -131,7 +108,7 @@ def rounded(figures):
     return {name: round(float(value), 1) for name, value in figures.items()}
 
 
-def run(home, page):
+def run(home, playwright, page):
     videos, pictures = (Bench(page, SequenceApi(page.context, name)) for name in ("videos", "pictures"))
     print("Waiting for the jobs that make the small copies.", file=sys.stderr)
     for sequence in (videos.sequence, pictures.sequence):
@@ -141,8 +118,7 @@ def run(home, page):
         assert page.request.get(f"/api/sequences/{sequence.id}/ground/", timeout=0).ok
     sources = {"videos": rounded(measure(videos)), "pictures": rounded(measure(pictures))}
     print(json.dumps(sources), flush=True)
-    videos.open()
-    memory = rounded(videos.memory())
+    memory = rounded(memory_levels(playwright, page.url, page.context.cookies(), videos.sequence.id, home))
     early = rounded(measure(pictures, ("cold_step", "playback"), Cache(home / "previews").clear))
     worse = {
         name: (min if name == "playback_fps" else max)(each[name] for each in sources.values())
@@ -172,7 +148,7 @@ def main():
             page.goto("/")
             sign_in(page, "ada")
             page.get_by_role("heading", name="Sequences").wait_for()
-            print(json.dumps(run(Path(scratch), page)))
+            print(json.dumps(run(Path(scratch), playwright, page)))
         finally:
             server.stop()
 

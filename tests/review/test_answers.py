@@ -8,6 +8,7 @@ from django.utils import timezone
 from annotator.labels import selectors as labels
 from annotator.labels.models import State
 from annotator.review import boards
+from annotator.review.selectors import queue_of
 from annotator.scenes.selectors import instants_of
 from annotator.tables import Tracks
 from annotator.vision.review.training import spoiled
@@ -154,6 +155,26 @@ def test_a_proposal_deleted_in_the_editor_stays_away_until_that_is_undone(hall, 
     assert reviewer.hand()["cards"] == []
     editor.do("undo", target=deletion)
     assert paths(stored(hall)) == paths(Tracks.concatenate([ANN, double]))
+
+
+@pytest.mark.parametrize("kind", ["split", "merge", "swap"])
+def test_what_was_decided_in_the_editor_is_not_asked(hall, reviewer, kind):
+    stage_run(hall, [EAST[:20], as_id(3, WEST[22:])] if kind == "merge" else [EAST, WEST], [EAST, WEST])
+    editor = reviewer.editor
+    one, other = editor.refresh().values()
+    fields = {"split": {"frame": 20, "new_identity": str(uuid.uuid4())}, "merge": {}, "swap": {"frame": 20}}[kind]
+    edit = editor.do(kind, identity=one, **fields, **({} if kind == "split" else {"other": other}))
+
+    def about_identity():
+        ranked = queue_of(hall, boards.stretch_of(hall)).ranked
+        return [each.doubt for each in ranked if each.doubt.question in ("join", "cut", "swap") and each.chance > 0.1]
+
+    assert about_identity() == []
+    editor.do("undo", target=editor.do("undo", target=edit))
+    assert about_identity() == []
+    hall.edits.filter(uuid=edit).update(change={"kind": "by somebody's tracker"})
+    editor.do("mark_done", first=0, last=0, done=True)
+    assert about_identity()
 
 
 def test_a_jump_in_hand_made_labels_is_found_and_gets_a_comment_not_a_change(hall, reviewer):
