@@ -1,6 +1,7 @@
 """A sequence's tracks as samples, to train on, to score on or to embed."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
@@ -13,16 +14,17 @@ from annotator.scenes.selectors import footage_of, imported_sets
 from annotator.tables import Detections, Instants, Tracks
 from annotator.vision.reid.card import Source
 from annotator.vision.reid.samples import Samples, of_labels
-from annotator.vision.tracking.columns import find, rank_within
+from annotator.vision.tracking.columns import rank_within, rows_by
 from calibration.arrays import Ints
 
 # Crops nearer in time than this say the same.
 _SHORTEST_STEP_S = 0.2
+_INSTANTS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
 class Material:
-    # The people of the samples, at the instants that were looked at.
+    # The people of the samples, at every instant at which any of them was sampled.
     tracks: Tracks
     samples: Samples
 
@@ -36,27 +38,34 @@ def segments_from(sequence: Sequence, source: Source, first: int = 0, last: int 
 def material_of(
     sequence: Sequence, segments: QuerySet[Segment], instants_each: int, first: int = 0, last: int = END
 ) -> Material:
-    """Looks at up to `instants_each` instants of each segment, and takes everyone of `segments` who is there."""
-    footage, everything = footage_of(sequence), footage_of(sequence).instants
-    boxes = imported_sets(sequence).first() or sequence.detection_sets.last()
-    in_range = everything.between(first, last)
-    detections = footage.at_instants(detection_files.load(boxes.folder), in_range.frame) if boxes else None
-    detections = detections or Detections.concatenate([])
+    """Samples up to `instants_each` instants of each segment, from every camera that has pictures."""
+    footage = footage_of(sequence)
+    in_range, boxes = (
+        footage.instants.between(first, last),
+        imported_sets(sequence).first() or sequence.detection_sets.last(),
+    )
+    found = detection_files.load(boxes.folder) if boxes else Detections.concatenate([])
+    detections = footage.at_instants(found, in_range.frame)
 
-    def read() -> tuple[Tracks, Tracks]:
-        spans = list(segments.values_list("first", "last"))
-        wanted = _looked_at(in_range, np.unique(detections.frame), spans, instants_each)
+    def read() -> tuple[set[tuple[int, int]], Tracks, Tracks]:
+        spans = segments.values_list("identity__number", "first", "last")
+        wanted = _spread_over(list(spans), _grid(in_range, detections.frame), instants_each)
+        at = in_range[np.isin(in_range.frame, [frame for _, frame in wanted])]
+        # Those who are not wanted still stand in the way, and have their own boxes.
+        everyone = labels.segments_of(sequence, first, last)
         return (
-            labels.tracks_at(segments, everything, wanted),
-            labels.tracks_at(labels.segments_of(sequence, first, last), everything, wanted),
+            wanted,
+            labels.tracks_at(segments, footage.instants, at),
+            labels.tracks_at(everyone, footage.instants, at),
         )
 
-    # Those who are not wanted still stand in the way, and have their own boxes.
-    _, (tracks, everyone) = labels.at_one_revision(sequence, read)
-    samples, stride = of_labels(footage.cameras, everyone, detections), everyone.id.max(initial=0) + 1
-    wanted = find(tracks.frame * stride + tracks.id, samples.frame * stride + samples.person) >= 0
-    filmed = np.array([recording is not None for recording in footage.recordings])
-    return Material(tracks, samples[wanted & filmed[samples.camera]])
+    _, (wanted, tracks, everyone) = labels.at_one_revision(sequence, read)
+    filmed, parts = np.array([recording is not None for recording in footage.recordings]), [Samples.none()]
+    for rows in rows_by(np.unique(everyone.frame, return_inverse=True)[1] // _INSTANTS_AT_ONCE):
+        samples = of_labels(footage.cameras, everyone[rows], detections)
+        own = [step in wanted for step in zip(samples.person.tolist(), samples.frame.tolist(), strict=True)]
+        parts.append(samples[np.array(own, bool) & filmed[samples.camera]])
+    return Material(tracks, Samples.concatenate(parts))
 
 
 def in_pieces(material: Material, segments: QuerySet[Segment]) -> Material:
@@ -75,18 +84,19 @@ def in_pieces(material: Material, segments: QuerySet[Segment]) -> Material:
     )
 
 
-def _looked_at(instants: Instants, boxed_frames: Ints, spans: list[tuple[int, int]], each: int) -> Instants:
-    """Spread over each span, and shared between spans where possible: each costs a picture from every camera."""
-    tick = (instants.time // _SHORTEST_STEP_S).astype(np.int64)
+def _grid(instants: Instants, boxed_frames: Ints) -> Ints:
+    """A few frames a second. One without boxes will do only where the detector has not been at all."""
+    tick, second = ((instants.time // step_s).astype(np.int64) for step_s in (_SHORTEST_STEP_S, 1))
     boxed = np.isin(instants.frame, boxed_frames)
-    # An instant without boxes will do only where the detector has not been at all.
-    second = (instants.time // 1).astype(np.int64)
-    best = (rank_within(tick - tick.min(initial=0), np.where(boxed, 0.0, 1.0)) == 0) & (
-        boxed | ~np.isin(second, second[boxed])
-    )
-    grid, chosen = instants.frame[best], [np.empty(0, np.int64)]
-    for first, last in spans:
+    best = rank_within(np.unique(tick, return_inverse=True)[1], np.where(boxed, 0.0, 1.0)) == 0
+    return instants.frame[best & (boxed | ~np.isin(second, second[boxed]))]
+
+
+def _spread_over(spans: list[tuple[Any, int, int]], grid: Ints, each: int) -> set[tuple[int, int]]:
+    """Numbers and frames. Steps are powers of two, so that people share frames: each costs a picture a camera."""
+    chosen = set[tuple[int, int]]()
+    for number, first, last in spans:
         start, stop = np.searchsorted(grid, [first, last + 1])
         step = 2 ** int(np.ceil(np.log2(max((stop - start) / each, 1))))
-        chosen.append(grid[-(-start // step) * step : stop : step] if stop > start else np.array([first]))
-    return instants[np.isin(instants.frame, np.concatenate(chosen))]
+        chosen.update((number, frame) for frame in grid[-(-start // step) * step : stop : step].tolist() or [first])
+    return chosen

@@ -50,7 +50,9 @@ def write_weights(model: AppearanceModel, network: ReidModel, lessons: list[Less
 def embed_tracks(model: AppearanceModel, network: ReidModel, sequence: Sequence, progress: Progress) -> int:
     """Gives every track enough embeddings to be found by. Returns how many crops that took."""
     known = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
-    samples = material_of(sequence, labels.segments_of(sequence), CROPS_A_TRACK).samples
+    people, crops = np.unique(known.samples.person, return_counts=True)
+    segments = labels.segments_of(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
+    samples = material_of(sequence, segments, CROPS_A_TRACK).samples
     lacking = samples[known.index_of(samples) < 0].topping_up(known.samples.person, CROPS_A_TRACK)
     return len(_embed(model, network, sequence, lacking, progress))
 

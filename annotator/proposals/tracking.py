@@ -27,23 +27,25 @@ def track(sequence: Sequence, plan: Plan, source: DetectionSet, detections: Dete
         from annotator.appearance.adapting import Adaptation
 
         adaptation = Adaptation(sequence, plan.footage, plan.appearance_model)
+    # A first pass over a stretch goes without appearance, which the CAN method cannot.
+    method = request.method if adaptation else "graph"
     solution = solve(
         plan.footage.cameras,
         plan.instants,
         detections,
         looks=adaptation.looks if adaptation else None,
         adapt=request.adapt,
-        method=request.method,
+        method=method,
         pooling=request.pooling,
         tracker=settings.TRACKER,
         weights=plan.tracker_model.weights if plan.tracker_model else None,
         progress=progress,
     )
     about = {
-        "Tracker": settings.TRACKER or {"graph": "graph network", "can": "the CAN paper's"}[request.method],
+        "Tracker": settings.TRACKER or {"graph": "graph network", "can": "the CAN paper's"}[method],
         "Tracker's weights": f"fine-tuned model {plan.tracker_model.pk}" if plan.tracker_model else "shipped",
         "Appearance": adaptation.keep(plan.instants, detections, solution) if adaptation else "not used",
     }
     if adaptation and adaptation.looks.used and not settings.TRACKER:
-        about["Pooling of tracks"] = "can" if request.method == "can" else request.pooling
+        about["Pooling of tracks"] = "can" if method == "can" else request.pooling
     return Tracked(solution, about)

@@ -27,6 +27,7 @@ LEAST_PROBABILITY = 0.8
 _PLAUSIBLE = 0.02
 _CANDIDATES = 16
 _BRISK_M_S = 2.5
+_SHORT_ABSENCE_S = 20.0
 # For two tracks that geometry had joined, and that were parted only because nothing was proposed between them.
 # Over a longer gap than this, its word is a guess.
 _SAME_TRACKLET_ODDS, _GEOMETRY_S = 4.0, 6.0
@@ -112,7 +113,7 @@ class _Reunion:
 
     def meeting(self, pair: Pair) -> tuple[int, int]:
         """The boxes on either side of the shortest gap between the two."""
-        before, after = min(self._handovers(*pair), key=lambda ends: ends[1].times[0] - ends[0].times[1])
+        before, after = self._nearest_handover(*pair)
         return before.rows[1], after.rows[0]
 
     def probabilities(self) -> dict[Pair, float]:
@@ -152,11 +153,18 @@ class _Reunion:
             self._log_ratios |= zip(new, ratios.tolist(), strict=True)
         left = np.sort([self._ends[person[-1]].times[1] for person in people])
 
-        def gone(earlier: Person, later: Person) -> int:
-            begins = self._ends[later[0]].times[0]
-            return int(np.searchsorted(left, begins)) + (self._ends[earlier[-1]].times[1] >= begins)
+        @cache
+        def all_who_left(time: float) -> float:
+            return float(_recency(time - left[: np.searchsorted(left, time)]).sum())
 
-        return {pair: np.exp(self._log_ratios[pair]) * self._ease(*pair) / gone(*pair) for pair in pairs}
+        def prior(earlier: Person, later: Person) -> float:
+            before, after = self._nearest_handover(earlier, later)
+            own = float(_recency(after.times[0] - before.times[1]))
+            # Somebody who is back later on is not among those who have left for good.
+            counted = any(self._ends[person[-1]] is before for person in (earlier, later))
+            return own / (all_who_left(after.times[0]) + own * (not counted))
+
+        return {pair: np.exp(self._log_ratios[pair]) * self._ease(*pair) * prior(*pair) for pair in pairs}
 
     def _estimate_return_odds(self, weights: dict[Pair, float]) -> float:
         """By EM. In a classroom nearly everyone who appears has been there before; in a station hardly anyone has."""
@@ -183,9 +191,17 @@ class _Reunion:
                 ease *= _SAME_TRACKLET_ODDS
         return ease
 
+    def _nearest_handover(self, a: Person, b: Person) -> tuple[_Ends, _Ends]:
+        return min(self._handovers(a, b), key=lambda ends: ends[1].times[0] - ends[0].times[1])
+
     def _handovers(self, a: Person, b: Person) -> list[tuple[_Ends, _Ends]]:
         ours = set(a)
         return [(self._ends[x], self._ends[y]) for x, y in pairwise(sorted(a + b)) if (x in ours) != (y in ours)]
+
+
+def _recency(absent_s: float | Floats) -> Floats:
+    """Who left a moment ago is likelier to be the one who appears than who left an hour ago."""
+    return np.asarray(1 / (absent_s + _SHORT_ABSENCE_S))
 
 
 def _ends_of(solution: Solution, instants: Instants, ids: Ints) -> list[_Ends]:

@@ -63,6 +63,11 @@ def test_between_two_who_look_the_same_it_does_not_guess_but_says_so():
     assert all(0.4 < probability < 0.5 and not accepted for probability, accepted in links.values())
 
 
+def test_of_two_who_look_the_same_the_one_who_has_just_left_is_likelier():
+    _, links = reunited((0, 5, 0, 0), (0, 60, 3, 0), (65, 70, 0, 0))
+    assert links[2, 3][0] > 2 * links[1, 3][0]
+
+
 def test_an_embedder_that_tells_nobody_apart_gives_no_odds():
     rng = np.random.default_rng(0)
     assert Odds.fit(rng.random(50), rng.random(50)) is None
