@@ -89,7 +89,7 @@ def _grid(instants: Instants, boxed_frames: Ints) -> Ints:
     tick, second = ((instants.time // step_s).astype(np.int64) for step_s in (_SHORTEST_STEP_S, 1))
     boxed = np.isin(instants.frame, boxed_frames)
     best = rank_within(np.unique(tick, return_inverse=True)[1], np.where(boxed, 0.0, 1.0)) == 0
-    return instants.frame[best & (boxed | ~np.isin(second, second[boxed]))]
+    return instants[best & (boxed | ~np.isin(second, second[boxed]))].frame
 
 
 def _spread_over(spans: list[tuple[Any, int, int]], grid: Ints, each: int) -> set[tuple[int, int]]:
