@@ -17,8 +17,9 @@ window.probe = (() => {
     [...card.querySelectorAll("img")].every((image) => image.complete);
 
   function nextCardAfter(card) {
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       const check = () => {
+        if (document.querySelector(".placeholder h1")) return reject(new Error("The queue has run dry."));
         const next = shownCard();
         if (!next || next === card || !isPainted(next)) return requestAnimationFrame(check);
         // A message posted during a frame is delivered once that frame has been rendered.

@@ -4,11 +4,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.editor_page import EditorPage, sign_in
+from tests.browser.editor_page import TIMEOUT_MS, EditorPage, sign_in, watched_context
 from tests.browser.server import PASSWORD, SequenceApi, Server
 from tests.scenes import write_backbone, write_scene
-
-TIMEOUT_MS = 30_000
 
 
 @pytest.fixture(scope="session")
@@ -57,14 +55,8 @@ def browser():
 
 @pytest.fixture
 def context(browser, server):
-    """A browser in which nobody has signed in. An uncaught error in any of its pages fails the test."""
-    context = browser.new_context(base_url=server.url, viewport={"width": 1366, "height": 768})
-    context.set_default_timeout(TIMEOUT_MS)
-    errors = []
-    context.on("weberror", lambda error: errors.append(error.error))
-    yield context
-    context.close()
-    assert errors == []
+    with watched_context(browser, server) as context:
+        yield context
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from tests.browser.server import PASSWORD
 from tests.scenes import corner_cameras
 
+TIMEOUT_MS = 30_000
 CAMERAS = {camera.name: camera for camera in corner_cameras()}
 
 _NOTE_PICTURES = """{
@@ -39,6 +40,18 @@ _COUNT_ACTIONS = """() => {
     }
     window.actions = 0;
 }"""
+
+
+@contextmanager
+def watched_context(browser, server):
+    """A browser in which nobody has signed in. An uncaught error in any of its pages fails the test."""
+    context = browser.new_context(base_url=server.url, viewport={"width": 1366, "height": 768})
+    context.set_default_timeout(TIMEOUT_MS)
+    errors = []
+    context.on("weberror", lambda error: errors.append(error.error))
+    yield context
+    context.close()
+    assert errors == []
 
 
 def sign_in(page, username):

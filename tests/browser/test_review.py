@@ -4,16 +4,20 @@ import re
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 from playwright.sync_api import expect
 
+from annotator.formats import scene_folder
 from annotator.scenes.selectors import sequence_named
-from annotator.tables import Tracks
-from tests.browser.editor_page import sign_in
+from annotator.scenes.services import adopt_frames
+from annotator.tables import Instants, Tracks
+from calibration.readers import cameras_json
+from tests.browser.editor_page import sign_in, watched_context
 from tests.browser.review_page import QueuePage, expect_painted
 from tests.browser.server import SequenceApi, wait_until
 from tests.review.staging import as_id, stage_run, walk
 from tests.review.test_answers import ANN, BOB, MISTAKES
-from tests.scenes import COLOURS, write_scene
+from tests.scenes import COLOURS, FPS, REGION, corner_cameras, write_scene
 
 SAME = "Are these two the same person?"
 QUESTIONS = {
@@ -28,7 +32,7 @@ CLEO = walk(3, 0, 39, (-3, 0), (3, 0))
 # What is proposed, and what the tracker believes.
 RUNS = {name: mistake[:2] for name, mistake in MISTAKES.items()} | {
     "two splits": ([ANN[:20], as_id(3, ANN[22:]), BOB[:10], as_id(4, BOB[12:])], [ANN, BOB]),
-    "right": ([ANN, BOB, CLEO], None),
+    "right": ([ANN, BOB, CLEO],) * 2,
 }
 
 _COLOUR_AT_MIDDLE = """(image) => {
@@ -40,34 +44,54 @@ _COLOUR_AT_MIDDLE = """(image) => {
 ROLE_A = (255, 179, 71)
 
 
-def staged(run):
-    return pytest.mark.parametrize("run", [run])
+def staged(run, *, filmed=False):
+    """Most tests go without pictures, which cost more than all the rest."""
+    return pytest.mark.parametrize(("run", "filmed"), [(run, filmed)])
 
 
-def stage(name, run):
+def stage(name, run, folder):
     """Called in the server's own home."""
-    stage_run(sequence_named(name, None), *RUNS[run])
+    call_command("import_sequence", folder, name=name)
+    sequence = sequence_named(name)
+    if not sequence.frame_count:
+        adopt_frames(sequence, Instants(np.arange(40), np.arange(40) / FPS))
+    stage_run(sequence, *RUNS[run])
 
 
 @pytest.fixture(scope="module")
 def sequences(request, tmp_path_factory, installation):
-    """One for each test, filmed as the tracker believes it. All in one process, which is slow to start."""
-    tests = {item.name: item.callspec.params["run"] for item in request.session.items if item.module is request.module}
-    folders = {run: tmp_path_factory.mktemp("run") for run in set(tests.values())}
-    for run, folder in folders.items():
-        proposed, believed = RUNS[run]
-        write_scene(folder, frames=40, truth=Tracks.concatenate(believed or proposed))
-    script = ["from django.core.management import call_command", f"from {__name__} import stage"]
-    for name, run in tests.items():
-        script += [
-            f"call_command('import_sequence', {str(folders[run])!r}, name={name!r})",
-            f"stage({name!r}, {run!r})",
-        ]
+    """One for each test, all in one process, which is slow to start."""
+    bare, script = tmp_path_factory.mktemp("bare"), [f"from {__name__} import stage"]
+    cameras_json.write(bare / "cameras.json", corner_cameras())
+    scene_folder.write_case(bare, FPS, REGION)
+    for item in request.session.items:
+        if getattr(item, "module", None) is request.module:
+            run, folder = item.callspec.params["run"], bare
+            if item.callspec.params["filmed"]:
+                folder = tmp_path_factory.mktemp("filmed")
+                write_scene(folder, frames=40, truth=Tracks.concatenate(RUNS[run][1]))
+            script.append(f"stage({item.name!r}, {run!r}, {str(folder)!r})")
     installation.command("shell", "--command", "\n".join(script))
 
 
+@pytest.fixture(scope="module")
+def window(browser, installation):
+    """Shared, since opening one costs more than most of these tests. What a browser keeps is kept by sequence."""
+    installation.start()
+    with watched_context(browser, installation) as context:
+        context.new_page()
+        yield context
+
+
 @pytest.fixture
-def sequence(request, sequences, page, run):
+def context(window):
+    yield window
+    for page in window.pages[1:]:
+        page.close()
+
+
+@pytest.fixture
+def sequence(request, sequences, page, run, filmed):
     return SequenceApi(page.context, request.node.name)
 
 
@@ -96,11 +120,10 @@ def states(sequence):
     return {number: {each["state"] for each in track["segments"]} for number, track in sequence.tracks().items()}
 
 
-@pytest.mark.parametrize("run", QUESTIONS)
+@pytest.mark.parametrize(("run", "filmed"), [(run, False) for run in QUESTIONS])
 def test_one_key_corrects_the_mistake_on_each_kind_of_card(queue, sequence, run):
     _, believed, _, verdict = MISTAKES[run]
     queue.open(sequence).go_to(QUESTIONS[run])
-    assert queue.card.locator("img").evaluate_all("all => all.length > 1 && all.every((each) => each.naturalWidth)")
     for canvas in (queue.card.locator("canvas").first, queue.card.get_by_role("region", name="Map").locator("canvas")):
         expect_painted(canvas, ROLE_A)
     assert walks(sequence) != walks_of(believed)
@@ -109,7 +132,7 @@ def test_one_key_corrects_the_mistake_on_each_kind_of_card(queue, sequence, run)
     assert walks(sequence) == walks_of(believed)
 
 
-@staged("split")
+@staged("split", filmed=True)
 def test_a_card_shows_its_person_and_undo_brings_it_back(queue, sequence, page):
     queue.open(sequence).go_to(SAME)
     subjects, before = queue.subjects(), walks(sequence)
@@ -129,12 +152,7 @@ def test_a_card_shows_its_person_and_undo_brings_it_back(queue, sequence, page):
     page.keyboard.press("e")
     expect(page.get_by_role("region", name="Inspector")).to_contain_text("2 selected")
     assert 19 <= int(page.get_by_label("Frame", exact=True).input_value()) <= 22
-    page.get_by_role("link", name="Review").click()
-    queue.answer("yes")
-    expect(queue.next_steps).to_be_visible()
-    expect(page.get_by_role("region", name="Work left")).to_contain_text(re.compile("^0 questions left"))
-    page.get_by_role("button", name="lesser question").click()
-    queue.wait_for_card()
+    expect(page.get_by_role("link", name="Review")).to_have_attribute("href", f"/sequences/{sequence.id}/review/")
 
 
 @staged("two splits")
@@ -161,7 +179,7 @@ def test_a_key_that_is_held_or_pressed_twice_answers_one_card(queue, sequence, p
 
 
 @staged("split")
-def test_a_second_reviewer_gets_a_card_only_when_the_first_has_left(queue, sequence, page):
+def test_a_colleague_gets_a_card_only_once_it_is_handed_back_and_then_lesser_ones(queue, sequence, page):
     queue.open(sequence).go_to(SAME)
     colleague = QueuePage(page.context.new_page()).open(sequence)
     expect(colleague.page.get_by_role("heading", name="Colleagues hold the rest")).to_be_visible()
@@ -170,6 +188,10 @@ def test_a_second_reviewer_gets_a_card_only_when_the_first_has_left(queue, seque
         page.get_by_role("link", name="Sequences").click()
     colleague.wait_for_card()
     assert colleague.subjects() == subjects
+
+    colleague.answer("yes")
+    colleague.page.get_by_role("button", name="lesser question").click()
+    colleague.wait_for_card()
 
 
 @staged("two splits")
@@ -188,9 +210,9 @@ def test_an_answer_to_a_card_that_has_changed_is_not_applied_and_says_so(queue, 
 
 
 @staged("two splits")
-def test_answers_outlive_a_dead_server_and_an_expired_sign_in(queue, sequence, page, server):
+def test_answers_outlive_a_dead_server_and_an_expired_sign_in(queue, sequence, page):
     queue.open(sequence).go_to(SAME)
-    server.stop()
+    page.route("**/api/**", lambda route: route.abort("connectionrefused"))
     queue.answer("yes")
     queue.answer("yes")
     expect(queue.save_state).to_have_text("2 changes not saved")
@@ -200,7 +222,7 @@ def test_answers_outlive_a_dead_server_and_an_expired_sign_in(queue, sequence, p
     warning.value.dismiss()
 
     page.context.clear_cookies(name="annotator_session")
-    server.start()
+    page.unroute("**/api/**")
     page.get_by_role("link", name="Sign in again").click()
     sign_in(page, "ada")
     expect(page.get_by_role("log").get_by_text("Merged")).to_have_count(2)
@@ -208,7 +230,7 @@ def test_answers_outlive_a_dead_server_and_an_expired_sign_in(queue, sequence, p
 
 
 @staged("two splits")
-def test_the_queue_keeps_to_the_range(queue, sequence, page):
+def test_the_queue_keeps_to_the_range_and_says_what_to_do_once_it_is_dry(queue, sequence, page):
     queue.open(sequence, "?first=500")
     expect(page.get_by_role("heading", name="There is no frame in that range")).to_be_visible()
     page.get_by_label("First frame").fill("15")
@@ -218,9 +240,12 @@ def test_the_queue_keeps_to_the_range(queue, sequence, page):
     queue.answer("yes")
     expect(queue.next_steps).to_be_visible()
     assert walks(sequence) == walks_of([ANN, BOB[:10], as_id(4, BOB[12:])])
+    expect(page.get_by_role("region", name="Work left")).to_contain_text(re.compile("^0 questions left"))
+    queue.next_steps.click()
+    expect(page.get_by_role("img", name="Path of")).to_have_count(2)
 
 
-@staged("right")
+@staged("right", filmed=True)
 def test_the_contact_sheet_verifies_deletes_accepts_and_undoes(sequence, page):
     def press(key, on):
         expect(page.get_by_role("article", name=f"Track {on}").get_by_role("button", name="Verify")).to_be_enabled()
