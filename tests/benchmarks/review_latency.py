@@ -10,11 +10,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.benchmarks.cases import require_data
 from tests.benchmarks.commands import SHARED
-from tests.browser.editor_page import sign_in
+from tests.browser.editor_page import TIMEOUT_MS, sign_in
 from tests.browser.review_page import QueuePage
 from tests.browser.server import PASSWORD, SequenceApi, Server, wait_until
 
@@ -55,6 +55,7 @@ def answer_cards(queue, job):
 
 
 def measure():
+    expect.set_options(timeout=TIMEOUT_MS)
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         server = Server(Path(scratch))
         server.command("add_member", "ada", "--role", "admin", stdin=PASSWORD)
