@@ -1,4 +1,4 @@
-"""Actions to finished tracks on the four cases, by a simulated annotator. docs/reviewing.md describes the method.
+"""Actions to finished tracks on the four cases, by a simulated annotator. docs/doubts.md describes the method.
 
 With a path as its argument, it also draws the curves there.
 """
