@@ -21,6 +21,8 @@ from calibration.arrays import Floats, Ints
 
 _CROPS_A_SUBJECT, _CLIP_FRAMES, _CLIP_CAMERAS = 6, 16, 2
 _NEIGHBOURS_M = 4.0
+# A view with less than this share of the best one's clarity would only be in the way.
+_POOR = 0.2
 
 
 def frames_per_second(sequence: Sequence) -> float:
@@ -70,7 +72,7 @@ def shown(sequence: Sequence, board: Board, card: Card) -> dict[str, Any]:
     ]
     # A camera is as good as its view of whoever it shows worst.
     merit = np.mean([np.sqrt(seen.mean(axis=0)) for seen in views], axis=0) + np.min([v.mean(axis=0) for v in views], 0)
-    cameras = [int(camera) for camera in np.argsort(-merit)[:_CLIP_CAMERAS] if merit[camera] > 0]
+    cameras = [int(camera) for camera in np.argsort(-merit)[:_CLIP_CAMERAS] if merit[camera] > _POOR * merit.max()]
     frames = _clip_frames(board, doubt, stretches)
     return {
         "id": card.id,
@@ -143,7 +145,7 @@ def views_of(sequence: Sequence, rows: Tracks, crowd: Tracks) -> Floats:
 
 def best_crops(rows: Tracks, seen: Floats, count: int) -> list[dict[str, Any]]:
     """The clearest, spread over the time and, as far as they are any good, over the cameras."""
-    seen, points, chosen = seen.copy(), points_of(rows), []
+    seen, points, chosen = np.where(seen > _POOR * seen.max(initial=0), seen, 0), points_of(rows), []
     for turn in range(count):
         part = np.array_split(np.arange(len(rows)), min(count, len(rows)))[turn % len(rows)]
         row, camera = np.unravel_index(seen[part].argmax(), seen[part].shape)

@@ -32,7 +32,7 @@ from calibration.cuboid import Cuboids
 # Where more is wrong, watching shows errors faster than anyone could fix them.
 _MOST_WRONG = 0.25
 # What is this likely to be wrong would take an action to fix in any case.
-_SURE = 0.75
+_SURE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,17 +47,23 @@ class Queue:
         return expected_errors_s(self.ranked)
 
     @property
+    def labelled_s(self) -> float:
+        return max(len(self.board.labels) * self.board.step_s, 1)
+
+    @property
     def share_wrong(self) -> float:
-        return sum(self.errors_s.values()) / max(len(self.board.labels) * self.board.step_s, 1)
+        return sum(self.errors_s.values()) / self.labelled_s
 
     @cached_property
     def worth_asking(self) -> list[Ranked]:
-        """Those that are expected to correct more than the same effort spent on watching would show."""
-        watching_s = WATCHED_PER_ACTION_S * min(self.share_wrong, _MOST_WRONG)
+        """Down to the first that would correct less than the same effort, spent on watching, would show of the rest."""
+        gains = np.array([each.gain_s for each in self.ranked])
+        left = np.minimum(self.share_wrong - gains.cumsum() / self.labelled_s, _MOST_WRONG)
+        beats_watching = np.logical_and.accumulate(gains >= WATCHED_PER_ACTION_S * left)
         return [
             each
-            for each in self.ranked
-            if each.doubt.glaring or each.gain_s >= max(LEAST_GAIN_S, 0 if each.chance > _SURE else watching_s)
+            for each, better in zip(self.ranked, beats_watching, strict=True)
+            if each.doubt.glaring or (each.gain_s >= LEAST_GAIN_S and (better or each.chance > _SURE))
         ]
 
 

@@ -186,8 +186,15 @@ class Board:
 
     @cached_property
     def step(self) -> Ints:
-        """For each label, the step of the evidence that it stands on, or NOBODY."""
-        return partners(self.labels, self.evidence.steps, SAME_PLACE_M)
+        """For each label, the step of the evidence that it stands on, or NOBODY.
+
+        The surest steps are offered first: a thinned proposal may lie nearer to a stray box than to its own step.
+        """
+        steps, found = self.evidence.steps, np.full(len(self.labels), NOBODY)
+        for high, low in ((np.inf, 0.9), (0.9, 0.5), (0.5, 0)):
+            offered, free = np.flatnonzero((steps.score < high) & (steps.score >= low)), found == NOBODY
+            found[free] = np.append(offered, NOBODY)[partners(self.labels[free], steps[offered], SAME_PLACE_M)]
+        return found
 
     @cached_property
     def tracklet(self) -> Ints:

@@ -52,7 +52,8 @@ def clarity(cameras: Sequence[Camera], rows: Tracks, crowd: Tracks) -> Floats:
         shared = np.clip((reach - np.abs(theirs[other] - middle[row])) / own, 0, 1).prod(axis=1)
         hidden = np.zeros(len(rows))
         np.maximum.at(hidden, row, shared * (their_tall[other] > tall[row]))
-        half = np.maximum(tall[:, None], 1) * [_WIDTH_PER_HEIGHT, 1] / 2
+        # Of the crop, which is wider than the body.
+        half = np.maximum(tall[:, None], 1) * [0.25, 0.5]
         inner = np.minimum(middle + half, [camera.width, camera.height]) - np.maximum(middle - half, 0)
         in_picture = np.clip(inner / (2 * half), 0, 1).prod(axis=1)
         # Past the size of a crop, larger is no clearer.

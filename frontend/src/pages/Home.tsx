@@ -1,9 +1,10 @@
-import { Cctv, Settings2, Upload } from "lucide-preact";
+import { Cctv, ListChecks, Settings2, Upload } from "lucide-preact";
 import { api } from "../api/client";
 import type { Progress, SequenceSummary } from "../api/types";
 import { outboxPrefix, storedEntries } from "../store/outbox";
 import { count, duration } from "../views/format";
 import { useRequest } from "../views/use-request";
+import { pageAddress } from "./address";
 import { shelf } from "./browser-storage";
 import { Shell } from "./Shell";
 import { Synthetic } from "./Synthetic";
@@ -55,6 +56,11 @@ export function Home() {
                   sequence={sequence}
                   progress={progress.find((each) => each.sequence === sequence.id)}
                 />
+                {sequence.calibrated && (
+                  <a class="button quiet" href={pageAddress(sequence.id, "review")} title="Answer the tracker's doubts">
+                    <ListChecks /> Review
+                  </a>
+                )}
                 <a
                   class="button quiet"
                   href={`/sequences/${sequence.id}/setup/`}
@@ -82,6 +88,7 @@ function SequenceCard({
 }) {
   const unsaved = storedEntries(shelf(), outboxPrefix(username, sequence)).length;
   const { done_frames = 0, people = 0, people_to_review = 0, open_comments = 0 } = progress ?? {};
+  const unsent = storedEntries(shelf(), `review:${outboxPrefix(username, sequence)}`).length;
   const done = done_frames / Math.max(sequence.frame_count, 1);
   return (
     <a class="tile sequence" href={`/sequences/${sequence.id}/`}>
@@ -93,6 +100,7 @@ function SequenceCard({
           {people_to_review > 0 && <span class="badge proposed">{people_to_review} to review</span>}
           {open_comments > 0 && <span class="badge accepted">{count(open_comments, "open comment")}</span>}
           {unsaved > 0 && <span class="badge unsaved">{count(unsaved, "change")} not saved yet: open to save</span>}
+          {unsent > 0 && <span class="badge unsaved">{count(unsent, "answer")} not saved yet: open Review</span>}
         </p>
         <p class="muted">
           {count(sequence.camera_count, "camera")} · {count(sequence.frame_count, "frame")} ·{" "}
