@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
 
 from calibration.arrays import Bools, Floats
 from calibration.lens import Lens
@@ -86,6 +87,11 @@ class Camera:
         reach = np.where(hits, drop / np.where(hits, directions[..., 2], 1.0), 0.0)
         return self.centre + reach[..., None] * directions, hits
 
+    def moved(self, turn: Floats, shift: Floats) -> "Camera":
+        """Turned on the spot by a rotation vector in the world's axes, and then shifted."""
+        rotation = self.R @ Rotation.from_rotvec(turn).as_matrix().T
+        return replace(self, R=rotation, t=-rotation @ (self.centre + shift))
+
     def resized(self, width: int, height: int) -> "Camera":
         """The same camera, for its pictures scaled to another size."""
         return replace(self, width=width, height=height, K=scaling(width / self.width, height / self.height) @ self.K)
@@ -109,6 +115,10 @@ AnyCamera = Camera | UnplacedCamera
 
 def all_placed(cameras: Iterable[AnyCamera]) -> bool:
     return all(isinstance(camera, Camera) for camera in cameras)
+
+
+def degrees_between(camera: Camera, other: Camera) -> float:
+    return float(np.degrees(Rotation.from_matrix(camera.R @ other.R.T).magnitude()))
 
 
 def scaling(sx: float, sy: float) -> Floats:

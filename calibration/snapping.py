@@ -15,13 +15,13 @@ SEARCH_RADIUS_M = 0.9
 _SPREAD = np.array([0.045, 0.05, 0.05])
 _GATE = 14.0
 # In a plan view, how far in front of the body's axis the nearest foot is.
-_FOOT_M = 0.12
+FOOT_M = 0.12
 
 
 def _expected(camera: Camera, feet: Floats, height: float) -> tuple[Floats, Floats]:
     """The middle, top and bottom (n, 3) of the boxes of people standing at `feet`, and their spreads in pixels."""
     towards = (camera.centre - feet) * [1, 1, 0]
-    toe = feet + _FOOT_M * towards / np.maximum(np.linalg.norm(towards, axis=1, keepdims=True), 1e-6)
+    toe = feet + FOOT_M * towards / np.maximum(np.linalg.norm(towards, axis=1, keepdims=True), 1e-6)
     (base, head), exists = camera.project(np.stack([toe, feet + np.array([0, 0, height])]))
     ends = np.column_stack([head[:, 1], base[:, 1]]).clip(0, camera.height - 1)
     expected = np.column_stack([(base[:, 0] + head[:, 0]) / 2, ends.min(axis=1), ends.max(axis=1)])
