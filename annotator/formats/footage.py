@@ -11,7 +11,7 @@ from annotator.formats.recordings import Recording, read_picture
 from annotator.formats.scene import NO_PICTURE, nearest, period_s
 from annotator.formats.video import VideoReader
 from annotator.tables import Detections, Instants
-from calibration.arrays import Ints, Picture
+from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import AnyCamera, Camera
 
 CameraT = TypeVar("CameraT", bound=AnyCamera, covariant=True)
@@ -49,9 +49,10 @@ class Playback(Generic[CameraT]):
         origin = instants.time[0] - instants.frame[0] / fps if len(instants) else 0.0
         unrecorded = Recording(Path(), (0, 0), instants.frame, instants.time - origin, [], [])
         self._clocks = [recording or unrecorded for recording in recordings]
+        self.periods_s = [period_s(clock, fps) for clock in self._clocks]
         self._rows = [
-            nearest(clock.times + camera.time_offset, instants.time, period_s(clock, fps))
-            for camera, clock in zip(cameras, self._clocks, strict=True)
+            nearest(clock.times + camera.time_offset, instants.time, period)
+            for camera, clock, period in zip(cameras, self._clocks, self.periods_s, strict=True)
         ]
         self.reels = [Reel(each) if each else None for each in recordings]
 
@@ -63,6 +64,14 @@ class Playback(Generic[CameraT]):
         """The camera's own number for its picture of each instant, or NO_PICTURE."""
         rows = self._rows[camera][np.searchsorted(self.instants.frame, frames)]
         return np.where(rows == NO_PICTURE, NO_PICTURE, self._clocks[camera].numbers[rows])
+
+    def own_times(self, detections: Detections) -> Floats:
+        """For boxes numbered by picture: when each was taken, on its camera's own clock."""
+        times = np.empty(len(detections))
+        for camera, clock in enumerate(self._clocks):
+            own = detections.camera == camera
+            times[own] = np.interp(detections.frame[own], clock.numbers, clock.times) if own.any() else 0
+        return times
 
     def at_instants(self, detections: Detections, frames: Ints) -> Detections:
         """Boxes numbered by picture, renumbered by the instants that those pictures show, in frame order."""

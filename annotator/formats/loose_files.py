@@ -22,6 +22,12 @@ _LONGEST_FILLED_S = 10
 
 def read(calibration: Path, boxes: Path, fps: float, frames: Path | None) -> tuple[Footage, Detections]:
     """The footage, and the boxes by instant. `frames` holds a folder or a video for each camera."""
+    footage, detections = read_by_picture(calibration, boxes, fps, frames)
+    return footage, footage.at_instants(detections, footage.instants.frame)
+
+
+def read_by_picture(calibration: Path, boxes: Path, fps: float, frames: Path | None) -> tuple[Footage, Detections]:
+    """With the boxes numbered as in their file."""
     cameras = scene_folder.read_cameras(calibration)
     recordings: list[Recording | None] = [None] * len(cameras)
     if frames:
@@ -38,8 +44,7 @@ def read(calibration: Path, boxes: Path, fps: float, frames: Path | None) -> tup
     detections = detections_csv.read(boxes, [camera.name for camera in cameras], pictures)
     numbers = _with_empty_frames(np.unique(detections.frame), fps)
     instants = Instants(numbers, numbers / fps + min(camera.time_offset for camera in cameras))
-    footage = Footage(cameras, recordings, instants, fps)
-    return footage, footage.at_instants(detections, numbers)
+    return Footage(cameras, recordings, instants, fps), detections
 
 
 def _with_empty_frames(boxed: Ints, fps: float) -> Ints:

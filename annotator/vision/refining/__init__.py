@@ -1,0 +1,1 @@
+"""Repairing poses and clocks from the people whom the cameras see together."""

@@ -1,0 +1,91 @@
+"""Track, fit, and judge the fit on frames that it has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annotator.tables import Detections
+from annotator.vision.progress import Progress, portion, silent
+from annotator.vision.refining.disagreement import Pairs, padding_of, trimmed
+from annotator.vision.refining.fitting import fit_cameras
+from annotator.vision.refining.sightings import Crowd
+from calibration.arrays import Bools, Floats
+from calibration.camera import Camera, degrees_between
+from calibration.errors import InputError
+from calibration.region import Region
+
+_LEAST_PAIRS = 30
+# A refinement must bring the disagreement down to this share, for all cameras or for one.
+_WORTH_IT_FOR_ALL, _WORTH_IT_FOR_ONE = 0.95, 0.85
+
+
+@dataclass(frozen=True, eq=False)
+class Refinement:
+    # The refined cameras if they help, and otherwise those given.
+    cameras: list[Camera]
+    # Plain JSON; docs/calibrating.md lists its keys.
+    report: dict[str, Any]
+
+
+def refine(
+    cameras: Sequence[Camera],
+    detections: Detections,
+    own_times: Floats,
+    periods_s: Sequence[float],
+    *,
+    region: Region | None = None,
+    held_clock: int = 0,
+    progress: Progress = silent,
+) -> Refinement:
+    """`own_times` has each box's time on its camera's clock, and `periods_s` each camera's time between pictures."""
+    if len(cameras) < 2 or not len(detections):
+        raise InputError("refining needs boxes of people from at least two cameras")
+    crowd, periods = Crowd(cameras, detections, own_times), np.array(periods_s)
+    sightings = crowd.tracked(cameras, region, portion(progress, 0, 0.45))
+    padding = padding_of(cameras, sightings[~sightings.left_out])
+    sightings = trimmed(cameras, sightings, padding)
+    # Matched under the given cameras, which if anything flatters those.
+    pairs = Pairs(cameras, sightings[sightings.left_out])
+    if len(pairs) < _LEAST_PAIRS:
+        cause = f"too few people are seen by two cameras at once ({len(pairs)} pairs of boxes to judge by)"
+        raise InputError(f"{cause}. Use more frames or, if the views are far off, calibrate from marks first")
+    refined = fit_cameras(cameras, cameras, sightings[~sightings.left_out], periods, held_clock)
+    # Again, to match the boxes that could not be while the cameras were off.
+    sightings = trimmed(cameras, crowd.tracked(refined, region, portion(progress, 0.5, 0.95)), padding)
+    refined = fit_cameras(cameras, refined, sightings[~sightings.left_out], periods, held_clock)
+    report = _report(cameras, refined, pairs)
+    progress("Done", 1)
+    return Refinement(refined if report["helps"] else list(cameras), report)
+
+
+def _report(given: Sequence[Camera], refined: Sequence[Camera], pairs: Pairs) -> dict[str, Any]:
+    before, after = pairs.distances_m(given), pairs.distances_m(refined)
+
+    def medians(chosen: Bools) -> dict[str, Any]:
+        values = [round(float(np.median(each[chosen].clip(max=1e3))), 3) for each in (before, after) if chosen.any()]
+        return dict(zip(("before_m", "after_m"), values or (None, None), strict=True), pairs=int(chosen.sum()))
+
+    cameras = [
+        {
+            "name": old.name,
+            **medians(np.asarray((pairs.camera == index).any(axis=1))),
+            "turned_deg": round(degrees_between(old, new), 3),
+            "moved_m": round(float(np.linalg.norm(new.centre - old.centre)), 3),
+            "clock_s": round(new.time_offset - old.time_offset, 4),
+        }
+        for index, (old, new) in enumerate(zip(given, refined, strict=True))
+    ]
+    whole = medians(np.ones(len(pairs), bool))
+    judged = [each for each in cameras if each["pairs"] >= _LEAST_PAIRS]
+    for_one = any(each["after_m"] < _WORTH_IT_FOR_ONE * each["before_m"] for each in judged)
+    helps = whole["after_m"] < (1 if for_one else _WORTH_IT_FOR_ALL) * whole["before_m"]
+    return {**whole, "helps": helps, "cameras": cameras}
+
+
+def in_words(report: dict[str, Any]) -> str:
+    before = f"On frames left out of the fit, the views disagree by {report['before_m']:.2f} m"
+    if report["helps"]:
+        return f"{before}, and by {report['after_m']:.2f} m once refined."
+    return f"{before}. Refining gives {report['after_m']:.2f} m, which is no clear gain."
