@@ -1,3 +1,29 @@
-from django.urls import URLPattern
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator import pages
+from annotator.accounts.authentication import signed_in
+from annotator.accounts.roles import Action
+from annotator.calibrating import api
+from annotator.scenes.selectors import sequence_for
+
+_API = "api/sequences/<int:sequence_id>/calibrating/"
+
+
+def calibration_page(request: HttpRequest, sequence_id: int) -> HttpResponse:
+    sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
+    return pages.home(request)
+
+
+urlpatterns = [
+    path("sequences/<int:sequence_id>/calibrate/", calibration_page),
+    path(_API + "marks/", api.MarksView.as_view()),
+    path(_API + "solution/", api.SolutionView.as_view()),
+    path(_API + "uploads/<uuid:upload>/", api.PieceView.as_view()),
+    path(_API + "plan/", api.PlanView.as_view()),
+    path(_API + "cloud/", api.CloudView.as_view()),
+    path(_API + "board/", api.BoardView.as_view()),
+    path(_API + "slide/", api.SlideView.as_view()),
+    path(_API + "refit/", api.RefitView.as_view()),
+    path(_API + "refinement/", api.RefinementView.as_view()),
+]

@@ -21,6 +21,7 @@ KINDS = {
     "fine_tune": Kind("annotator.proposals.tasks.fine_tune", LONG, Action.PROPOSE),
     "train_reid": Kind("annotator.appearance.tasks.train", LONG, Action.PROPOSE),
     "embed": Kind("annotator.appearance.tasks.embed", LONG, Action.EDIT),
+    "refine": Kind("annotator.calibrating.tasks.refine_from_people", LONG, Action.CALIBRATE),
     "export": Kind("annotator.releases.tasks.export", SHORT, Action.EXPORT),
     "previews": Kind("annotator.jobs.previews.make_previews", PREVIEWS, Action.CALIBRATE),
 }

@@ -97,14 +97,19 @@ def mark_done(sequence: Sequence, frames: Ints) -> None:
         sequence.frames.filter(number__in=frames[start : start + 500].tolist()).update(done=True)
 
 
-@transaction.atomic
-def add_calibration(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -> Calibration:
-    was_calibrated = Sequence.objects.select_for_update().get(pk=sequence.pk).calibrated
+def require_same_cameras(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -> None:
     current = selectors.newest_calibration(sequence)
     expected = [(record["name"], record["width"], record["height"]) for record in current.cameras]
     if [(camera.name, camera.width, camera.height) for camera in cameras] != expected:
         wanted = ", ".join(f"{name} ({width}x{height})" for name, width, height in expected)
         raise InputError(f"a new calibration must have the same cameras, in the same order: {wanted}")
+
+
+@transaction.atomic
+def add_calibration(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -> Calibration:
+    was_calibrated = Sequence.objects.select_for_update().get(pk=sequence.pk).calibrated
+    current = selectors.newest_calibration(sequence)
+    require_same_cameras(sequence, cameras)
     if was_calibrated:
         cameras_json.placed(cameras)
     sequence.calibrated = all_placed(cameras)

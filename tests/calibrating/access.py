@@ -1,3 +1,45 @@
 """This app's part of the table in accounts/test_access.py."""
 
-ROUTES = []
+import io
+import uuid
+from functools import cache
+
+from PIL import Image
+
+from annotator.calibrating import references, uploads
+from annotator.scenes.services import add_calibration
+from tests.calibrating.staging import NO_MARKS, board_video, nudged
+
+CURATORS = {"curator", "admin"}
+C = "api/sequences/<int:sequence_id>/calibrating/"
+ROUTES = [
+    ("sequences/<int:sequence_id>/calibrate/", "get", CURATORS),
+    *((C + route, "get", CURATORS) for route in ("marks/", "plan/", "cloud/", "refit/", "refinement/")),
+    *((C + route, "put", CURATORS) for route in ("marks/", "plan/", "cloud/", "uploads/<uuid:upload>/")),
+    *((C + route, "post", CURATORS) for route in ("solution/", "board/", "slide/", "refit/", "refinement/")),
+]
+
+
+@cache
+def _files():
+    Image.new("RGB", (8, 8)).save(plan := io.BytesIO(), "PNG")
+    cloud = "\n".join(f"{row} {row} {row % 3} {row % 2} 0 0 0 1" for row in range(12)).encode()
+    return {"plan/": ("plan.png", plan.getvalue()), "cloud/": ("points3D.txt", cloud)}
+
+
+def prepare(sequence, admin, route, method):
+    """Called before each request. Returns the ids in its address, and the test client's arguments or None."""
+    route, upload = route.removeprefix(C), uuid.uuid4()
+    if route.startswith("uploads/"):
+        return {"upload": upload}, {"data": b"x", "content_type": "text/plain", "QUERY_STRING": "size=1&offset=0"}
+    body = {"revision": 0, "marks": NO_MARKS, **NO_MARKS, "camera": "C1", "squares": [6, 5], "model": "opencv"}
+    if route in ("plan/", "cloud/", "board/"):
+        name, content = _files().get(route) or ("board.mp4", board_video())
+        uploads.receive(sequence, upload, len(content), 0, content)
+        body |= {"upload": upload, "name": name}
+        if method == "get":
+            with uploads.taken(sequence, upload, name) as path:
+                (references.store_plan if route == "plan/" else references.store_cloud)(sequence, path)
+    if route == "refit/":
+        body |= {"id": upload, "calibration": add_calibration(sequence, nudged(sequence)).version}
+    return {}, None if method == "get" or route == "slide/" else {"data": body, "format": "json"}

@@ -35,7 +35,7 @@ const ofImport = (import_id: number) => ({ params: { path: { import_id } } });
 const PIECE_TIMEOUT_MS = 180_000;
 
 /** In place of the client's own timeout, since unpacking or indexing takes as long as it takes. */
-const patiently = (timeoutMs?: number) => ({
+export const patiently = (timeoutMs?: number) => ({
   fetch(request: Request) {
     request.headers.set("X-CSRFToken", csrfToken());
     return fetch(request, { signal: timeoutMs ? AbortSignal.timeout(timeoutMs) : null });

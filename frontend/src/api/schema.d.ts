@@ -439,6 +439,152 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/calibrating/board/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_calibrating_board_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/cloud/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_calibrating_cloud_retrieve"];
+        put: operations["sequences_calibrating_cloud_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/marks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_calibrating_marks_retrieve"];
+        put: operations["sequences_calibrating_marks_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/plan/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        get: operations["sequences_calibrating_plan_retrieve"];
+        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        put: operations["sequences_calibrating_plan_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/refinement/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_calibrating_refinement_retrieve"];
+        put?: never;
+        post: operations["sequences_calibrating_refinement_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/refit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["sequences_calibrating_refit_retrieve"];
+        put?: never;
+        post: operations["sequences_calibrating_refit_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/slide/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_calibrating_slide_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/solution/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["sequences_calibrating_solution_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/uploads/{upload}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["sequences_calibrating_uploads_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/calibrations/": {
         parameters: {
             query?: never;
@@ -1141,6 +1287,23 @@ export interface components {
             sequence?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        BoardResult: {
+            lens: components["schemas"]["MeasuredLens"];
+            pictures: number;
+            /** Format: double */
+            rms_px: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        BoardVideoRequest: {
+            /** Format: uuid */
+            upload: string;
+            name: string;
+            camera: string;
+            squares: number[];
+            /** @enum {string} */
+            model: "opencv" | "fisheye";
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Calibration: {
             readonly version: number;
             cameras: components["schemas"]["Camera"][];
@@ -1161,6 +1324,54 @@ export interface components {
              * @default 0
              */
             time_offset?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        CameraDisagreement: {
+            pairs: number;
+            /** Format: double */
+            before_m: number | null;
+            /** Format: double */
+            after_m: number | null;
+            name: string;
+            /** Format: double */
+            turned_deg: number;
+            /** Format: double */
+            moved_m: number;
+            /** Format: double */
+            clock_s: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        CameraSetting: {
+            keep: boolean;
+            /** @enum {string} */
+            lens: "opencv" | "fisheye" | "present";
+            board: components["schemas"]["MeasuredLens"] | null;
+            like: string | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        CameraSettingRequest: {
+            keep: boolean;
+            /** @enum {string} */
+            lens: "opencv" | "fisheye" | "present";
+            board: components["schemas"]["MeasuredLensRequest"] | null;
+            like: string | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        CameraSlide: {
+            name: string;
+            /** Format: double */
+            median_px: number;
+            /** Format: double */
+            most_px: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        CameraVerdict: {
+            solved: boolean;
+            advice: string[];
+            points: components["schemas"]["PointResidual"][];
+            lines: components["schemas"]["LineResidual"][];
+            /** Format: double */
+            rms_px: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Card: {
@@ -1566,7 +1777,7 @@ export interface components {
             id: number;
             sequence: number;
             /** @enum {string} */
-            kind: "propose" | "fine_tune" | "train_reid" | "embed" | "export" | "previews";
+            kind: "propose" | "fine_tune" | "train_reid" | "embed" | "refine" | "export" | "previews";
             /** @enum {string} */
             state: "queued" | "running" | "done" | "failed" | "cancelled";
             /** Format: double */
@@ -1602,6 +1813,13 @@ export interface components {
             sequence: string;
             revision: number;
             instants: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        LineResidual: {
+            line: number;
+            /** Format: double */
+            miss_px: number;
+            wrong: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Lookalike: {
@@ -1641,8 +1859,108 @@ export interface components {
             done: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        MarkedLength: {
+            start: number;
+            end: number;
+            /** Format: double */
+            metres: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        MarkedLengthRequest: {
+            start: number;
+            end: number;
+            /** Format: double */
+            metres: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        MarkedLine: {
+            id: number;
+            camera: string;
+            /** @enum {string} */
+            direction: "any" | "upright" | "along" | "across";
+            pixels: number[][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        MarkedLineRequest: {
+            id: number;
+            camera: string;
+            /** @enum {string} */
+            direction: "any" | "upright" | "along" | "across";
+            pixels: number[][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        MarkedPoint: {
+            id: number;
+            /** @enum {string} */
+            kind: "floor" | "raised" | "person";
+            pixels: {
+                [key: string]: number[];
+            };
+            heads: {
+                [key: string]: number[];
+            };
+            world: number[] | null;
+            plan: number[] | null;
+            cloud: number[] | null;
+            /** Format: double */
+            height: number | null;
+            /** Format: double */
+            time: number | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        MarkedPointRequest: {
+            id: number;
+            /** @enum {string} */
+            kind: "floor" | "raised" | "person";
+            pixels: {
+                [key: string]: number[];
+            };
+            heads: {
+                [key: string]: number[];
+            };
+            world: number[] | null;
+            plan: number[] | null;
+            cloud: number[] | null;
+            /** Format: double */
+            height: number | null;
+            /** Format: double */
+            time: number | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Marks: {
+            points: components["schemas"]["MarkedPoint"][];
+            lines: components["schemas"]["MarkedLine"][];
+            lengths: components["schemas"]["MarkedLength"][];
+            settings: {
+                [key: string]: components["schemas"]["CameraSetting"];
+            };
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        MarksRequest: {
+            points: components["schemas"]["MarkedPointRequest"][];
+            lines: components["schemas"]["MarkedLineRequest"][];
+            lengths: components["schemas"]["MarkedLengthRequest"][];
+            settings: {
+                [key: string]: components["schemas"]["CameraSettingRequest"];
+            };
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Me: {
             username: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        MeasuredLens: {
+            /** @enum {string} */
+            model: "opencv" | "fisheye";
+            K: number[][];
+            dist: number[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        MeasuredLensRequest: {
+            /** @enum {string} */
+            model: "opencv" | "fisheye";
+            K: number[][];
+            dist: number[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Member: {
@@ -1762,9 +2080,22 @@ export interface components {
             cuboid: components["schemas"]["Cuboid"];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        PointCloud: {
+            points: number[][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         PointRequest: {
             frame: number;
             cuboid: components["schemas"]["CuboidRequest"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PointResidual: {
+            point: number;
+            head: boolean;
+            pixel: number[] | null;
+            /** Format: double */
+            miss_px: number | null;
+            wrong: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Preview: {
@@ -1826,6 +2157,35 @@ export interface components {
             seed: number;
             circle_loss: boolean;
             erasing: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReferenceFileRequest: {
+            /** Format: uuid */
+            upload: string;
+            name: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Refinement: {
+            report: components["schemas"]["RigDisagreement"];
+            cameras: components["schemas"]["Camera"][] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RefinementState: {
+            boxes: string | null;
+            refinement: components["schemas"]["Refinement"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RefitRequest: {
+            /** Format: uuid */
+            id: string;
+            calibration: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RefitState: {
+            slide: components["schemas"]["Slide"];
+            /** Format: uuid */
+            undoable: string | null;
+            revision: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RenumberRequest: {
@@ -1925,6 +2285,16 @@ export interface components {
             frame: number;
             cuboid: components["schemas"]["Cuboid"];
             camera: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RigDisagreement: {
+            pairs: number;
+            /** Format: double */
+            before_m: number | null;
+            /** Format: double */
+            after_m: number | null;
+            helps: boolean;
+            cameras: components["schemas"]["CameraDisagreement"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RunFileRequest: {
@@ -2112,6 +2482,15 @@ export interface components {
             height: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Slide: {
+            keyframes: number;
+            /** Format: double */
+            median_m: number;
+            /** Format: double */
+            most_m: number;
+            cameras: components["schemas"]["CameraSlide"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         SnapRequest: {
             frame: number;
             cuboid: components["schemas"]["CuboidRequest"];
@@ -2120,6 +2499,17 @@ export interface components {
         Snapped: {
             cuboid: components["schemas"]["Cuboid"];
             views: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        SolvedRig: {
+            cameras: components["schemas"]["AnyCamera"][];
+            verdicts: components["schemas"]["CameraVerdict"][];
+            obstacle: string | null;
+            doubts: string[];
+            positions: {
+                [key: string]: number[];
+            };
+            ground: number[] | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         SplitRangeRequest: {
@@ -2242,6 +2632,22 @@ export interface components {
         Window: {
             revision: number;
             tracks: components["schemas"]["Track"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Worksheet: {
+            revision: number;
+            marks: components["schemas"]["Marks"];
+            readonly has_plan: boolean;
+            readonly has_cloud: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        WorksheetRequest: {
+            revision: number;
+            marks: components["schemas"]["MarksRequest"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        WorksheetRevision: {
+            revision: number;
         };
     };
     responses: never;
@@ -3023,6 +3429,332 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Job"];
                 };
+            };
+        };
+    };
+    sequences_calibrating_board_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BoardVideoRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BoardResult"];
+                };
+            };
+        };
+    };
+    sequences_calibrating_cloud_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PointCloud"];
+                };
+            };
+        };
+    };
+    sequences_calibrating_cloud_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReferenceFileRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    sequences_calibrating_marks_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Worksheet"];
+                };
+            };
+        };
+    };
+    sequences_calibrating_marks_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorksheetRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorksheetRevision"];
+                };
+            };
+        };
+    };
+    sequences_calibrating_plan_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+        };
+    };
+    sequences_calibrating_plan_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReferenceFileRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    sequences_calibrating_refinement_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RefinementState"];
+                };
+            };
+        };
+    };
+    sequences_calibrating_refinement_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    sequences_calibrating_refit_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RefitState"];
+                };
+            };
+        };
+    };
+    sequences_calibrating_refit_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RefitRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    sequences_calibrating_slide_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnyCalibrationRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Slide"];
+                };
+            };
+        };
+    };
+    sequences_calibrating_solution_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MarksRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SolvedRig"];
+                };
+            };
+        };
+    };
+    sequences_calibrating_uploads_update: {
+        parameters: {
+            query: {
+                offset: number;
+                size: number;
+            };
+            header?: never;
+            path: {
+                sequence_id: number;
+                upload: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

@@ -13,6 +13,7 @@ const KINDS = {
   fine_tune: { title: "Fine-tuning", needs: "propose" },
   train_reid: { title: "Appearance training", needs: "propose" },
   embed: { title: "Embeddings", needs: "edit" },
+  refine: { title: "Refining the calibration", needs: "calibrate" },
   export: { title: "Export", needs: "export" },
   previews: { title: "Small copies", needs: "calibrate" },
 } as const satisfies Record<Job["kind"], unknown>;

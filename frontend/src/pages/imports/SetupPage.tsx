@@ -1,4 +1,4 @@
-import { FilePlus2 } from "lucide-preact";
+import { Crosshair, FilePlus2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { setup, type Offsets } from "../../api/imports";
@@ -36,8 +36,13 @@ export function SetupPage({ id }: { id: number }) {
             {duration(sequence.duration_s)}
           </span>
           {canImport && (
-            <a class={`button ${sequence.calibrated ? "" : "primary"}`} href={adding}>
+            <a class="button" href={adding}>
               <FilePlus2 /> {sequence.calibrated ? "Add labels, boxes or a calibration" : "Add a calibration"}
+            </a>
+          )}
+          {can.includes("calibrate") && (
+            <a class={`button ${sequence.calibrated ? "" : "primary"}`} href={`/sequences/${id}/calibrate/`}>
+              <Crosshair /> Calibrate
             </a>
           )}
           {sequence.calibrated && (

@@ -2,13 +2,13 @@ import { ChevronLeft, ChevronRight, Maximize2, Minimize2 } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { messageOf } from "../../api/errors";
 import type { Moment, MomentQuery, PreviewView } from "../../api/imports";
-import { Camera } from "../../geometry/camera";
 import type { Edge } from "../../geometry/cuboid";
 import type { GroundRect, WorldPoint } from "../../geometry/points";
-import { gridLines, gridStep, outline } from "../../views/backdrop";
+import { outline } from "../../views/backdrop";
 import { timecode } from "../../views/format";
 import { NumberField } from "../../views/NumberField";
-import { useMoment } from "./use-moment";
+import { cameraOf, gridPath, pathOf } from "./overlay";
+import { isRunning, useMoment } from "./use-moment";
 
 /** The picture nearest to a time on the camera's own clock, or so many pictures on. */
 export interface Mark {
@@ -16,22 +16,7 @@ export interface Mark {
   readonly step: number;
 }
 
-const SAMPLES = 128;
 const POLE_M = 1.75;
-/** Further out, a point that is nearly beside the camera is too large a number for an SVG. */
-const FARTHEST_PX = 1e5;
-
-function pathOf(camera: Camera, edges: readonly Edge[]): string {
-  const lines = edges.map(([start, end]) => {
-    const points = camera
-      .projectEdge(start, end, SAMPLES)
-      .map((at) => (at && Math.hypot(at.u, at.v) < FARTHEST_PX ? at : null));
-    return points.map((at, index) =>
-      at ? `${points[index - 1] ? "L" : "M"}${at.u.toFixed(1)} ${at.v.toFixed(1)}` : "",
-    );
-  });
-  return lines.flat().join("");
-}
 
 function poleAt({ x, y }: WorldPoint): Edge[] {
   const at = (dx: number, dy: number, z = 0) => ({ x: x + dx, y: y + dy, z });
@@ -59,19 +44,12 @@ interface Props {
 }
 
 export function View({ view, moment, mark, offset = 0, ground, region, pin, onPin, onShown, onMark, onOffset }: Props) {
-  const { name, width, height, model, K, dist, R, t } = view.camera;
+  const { name, width, height, K } = view.camera;
   const { clock } = view;
   const [large, setLarge] = useState(false);
-  const camera = useMemo(
-    () => (model && K && dist && R && t ? new Camera({ name, width, height, model, K, dist, R, t }) : null),
-    [view],
-  );
-  const grid = useMemo(
-    () => camera && ground && pathOf(camera, gridLines(ground, gridStep(ground))),
-    [camera, JSON.stringify(ground)],
-  );
-  const running =
-    clock && mark.time >= clock.first_s - clock.period_s / 2 && mark.time <= clock.last_s + clock.period_s / 2;
+  const camera = useMemo(() => cameraOf(view.camera), [view]);
+  const grid = useMemo(() => camera && ground && gridPath(camera, ground), [camera, JSON.stringify(ground)]);
+  const running = isRunning(clock, mark.time);
   const { shown, loading, error } = useMoment(
     moment,
     running ? { recording: name, ...mark, width: large ? 1920 : 960 } : null,

@@ -3,11 +3,12 @@
 import { AudioLines, Flag } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Moment, MomentQuery, Offsets, Preview } from "../../api/imports";
-import { clamp, type GroundRect, type WorldPoint } from "../../geometry/points";
+import { clamp, type WorldPoint } from "../../geometry/points";
 import { gridStep } from "../../views/backdrop";
 import { timecode } from "../../views/format";
 import { Failure } from "./Failure";
 import { anchored, offsetsFromMarks } from "./offsets";
+import { rectangle } from "./overlay";
 import { Scrubber, View, type Mark } from "./View";
 
 export interface Syncing {
@@ -24,8 +25,6 @@ interface Props {
   /** Absent where the clocks cannot be changed. */
   syncing?: Syncing;
 }
-
-const rectangle = ([x0 = 0, y0 = 0, x1 = 0, y1 = 0]: number[]): GroundRect => ({ x0, y0, x1, y1 });
 
 export function Views({ preview, offsets, moment, syncing }: Props) {
   const [wanted, setWanted] = useState<number | null>(null);

@@ -1,11 +1,14 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Moment, MomentQuery } from "../../api/imports";
+import type { Clock, Moment, MomentQuery } from "../../api/imports";
 
 interface Settled {
   readonly key?: string;
   readonly shown?: Moment & { readonly address: string };
   readonly error?: unknown;
 }
+
+export const isRunning = (clock: Clock | null, time: number) =>
+  clock !== null && time >= clock.first_s - clock.period_s / 2 && time <= clock.last_s + clock.period_s / 2;
 
 /** One request at a time, for the newest query, since a seek in a video is slow. The last picture stays meanwhile. */
 export function useMoment(load: (query: MomentQuery) => Promise<Moment>, query: MomentQuery | null) {

@@ -1,0 +1,142 @@
+from uuid import UUID
+
+import numpy as np
+from django.http import FileResponse, Http404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator.accounts.authentication import signed_in
+from annotator.accounts.roles import Action
+from annotator.calibrating import references, refitting, selectors, serializers, services, uploads
+from annotator.jobs.api import JobSerializer
+from annotator.labels.selectors import revision_of
+from annotator.rest import MAX_REQUEST_BYTES, FileView
+from annotator.scenes.api import AnyCalibrationSerializer
+from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import sequence_for
+from annotator.scenes.services import require_same_cameras
+from calibration.errors import InputError
+from calibration.readers import cameras_json
+
+
+def _sequence(request: Request, sequence_id: int) -> Sequence:
+    return sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
+
+
+class MarksView(APIView):
+    @extend_schema(responses=serializers.WorksheetSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        return Response(selectors.worksheet_of(_sequence(request, sequence_id)))
+
+    @extend_schema(request=serializers.WorksheetSerializer, responses=serializers.WorksheetRevisionSerializer)
+    def put(self, request: Request, sequence_id: int) -> Response:
+        sequence, sheet = _sequence(request, sequence_id), serializers.WorksheetSerializer.check(request.data)
+        marks = selectors.MARKS.validate_python(sheet["marks"])
+        return Response({"revision": services.save_marks(sequence, marks, sheet["revision"])})
+
+
+class SolutionView(APIView):
+    @extend_schema(request=serializers.MarksSerializer, responses=serializers.SolvedRigSerializer)
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence = _sequence(request, sequence_id)
+        marks = selectors.MARKS.validate_python(serializers.MarksSerializer.check(request.data))
+        return Response(serializers.SolvedRigSerializer(selectors.solution_for(sequence, marks)).data)
+
+
+class PieceView(APIView):
+    @extend_schema(
+        parameters=[serializers.ReferencePieceQuery],
+        request={"application/octet-stream": OpenApiTypes.BINARY},
+        responses={204: None},
+    )
+    def put(self, request: Request, sequence_id: int, upload: UUID) -> Response:
+        sequence, query = _sequence(request, sequence_id), serializers.ReferencePieceQuery.check(request.query_params)
+        uploads.receive(
+            sequence, upload, **query, piece=request.stream.read(MAX_REQUEST_BYTES) if request.stream else b""
+        )
+        return Response(status=204)
+
+
+class PlanView(FileView):
+    @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+    def get(self, request: Request, sequence_id: int) -> FileResponse:
+        if not (path := references.plan_path(_sequence(request, sequence_id))).exists():
+            raise Http404("This sequence has no floor plan.")
+        return FileResponse(path.open("rb"), headers={"Cache-Control": "private, no-store"})
+
+    @extend_schema(request=serializers.ReferenceFileSerializer, responses={204: None})
+    def put(self, request: Request, sequence_id: int) -> Response:
+        sequence = _sequence(request, sequence_id)
+        with uploads.taken(sequence, **serializers.ReferenceFileSerializer.check(request.data)) as path:
+            references.store_plan(sequence, path)
+        return Response(status=204)
+
+
+class CloudView(APIView):
+    @extend_schema(responses=serializers.PointCloudSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        if not (path := references.cloud_path(_sequence(request, sequence_id))).exists():
+            raise Http404("This sequence has no point cloud.")
+        return Response({"points": np.load(path).round(5).tolist()})
+
+    @extend_schema(request=serializers.ReferenceFileSerializer, responses={204: None})
+    def put(self, request: Request, sequence_id: int) -> Response:
+        sequence = _sequence(request, sequence_id)
+        with uploads.taken(sequence, **serializers.ReferenceFileSerializer.check(request.data)) as path:
+            references.store_cloud(sequence, path)
+        return Response(status=204)
+
+
+class BoardView(APIView):
+    @extend_schema(request=serializers.BoardVideoSerializer, responses=serializers.BoardResultSerializer)
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence, form = _sequence(request, sequence_id), serializers.BoardVideoSerializer.check(request.data)
+        with uploads.taken(sequence, form["upload"], form["name"]) as path:
+            camera = next((each for each in selectors.cameras_of(sequence) if each.name == form["camera"]), None)
+            if camera is None:
+                raise InputError(f"there is no camera {form['camera'][:100]}")
+            return Response(references.measure_lens(camera, path, form["squares"], form["model"]))
+
+
+class SlideView(APIView):
+    @extend_schema(request=AnyCalibrationSerializer, responses=serializers.SlideSerializer)
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence = _sequence(request, sequence_id)
+        cameras = cameras_json.from_records(AnyCalibrationSerializer.check(request.data)["cameras"])
+        require_same_cameras(sequence, cameras)
+        return Response(serializers.SlideSerializer(refitting.slide(sequence, cameras)).data)
+
+
+class RefitView(APIView):
+    @extend_schema(responses=serializers.RefitStateSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        sequence = _sequence(request, sequence_id)
+        state = {
+            "slide": refitting.slide(sequence, selectors.cameras_of(sequence)),
+            "undoable": refitting.undoable_refit(sequence, signed_in(request)),
+            "revision": revision_of(sequence),
+        }
+        return Response(serializers.RefitStateSerializer(state).data)
+
+    @extend_schema(request=serializers.RefitSerializer, responses={204: None})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        sequence, form = _sequence(request, sequence_id), serializers.RefitSerializer.check(request.data)
+        refitting.refit(sequence, signed_in(request), form["id"], form["calibration"])
+        return Response(status=204)
+
+
+class RefinementView(APIView):
+    @extend_schema(responses=serializers.RefinementStateSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        sequence = _sequence(request, sequence_id)
+        boxes = selectors.boxes_for_refining(sequence)
+        state = {"boxes": boxes and boxes.name, "refinement": selectors.refinement_of(sequence)}
+        return Response(serializers.RefinementStateSerializer(state).data)
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        job = services.start_refining(_sequence(request, sequence_id), signed_in(request))
+        return Response(JobSerializer(job).data, status=202)

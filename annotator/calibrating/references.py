@@ -1,0 +1,64 @@
+"""What a curator brings beside the pictures: a floor plan, a point cloud, a video of a checkerboard."""
+
+import io
+import uuid
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from annotator.formats.footage import Reel
+from annotator.formats.recordings import read_picture
+from annotator.formats.video import index_video
+from annotator.scenes.models import Sequence
+from annotator.scenes.pictures import encode
+from calibration.camera import AnyCamera, scaling
+from calibration.errors import InputError
+from calibration.readers import point_cloud
+from calibration.reframing import same_shape
+from calibration.solving.checkerboard import lens_from_board
+
+_LONGEST_PLAN_PX = 16_000
+_BOARD_PICTURES = 40
+_BOARD_WIDTH_PX = 1920
+
+
+def plan_path(sequence: Sequence) -> Path:
+    return sequence.folder / "calibrating" / "plan.jpg"
+
+
+def cloud_path(sequence: Sequence) -> Path:
+    return sequence.folder / "calibrating" / "cloud.npy"
+
+
+def _store(path: Path, content: bytes) -> None:
+    draft = path.with_name(f"{uuid.uuid4()}.draft")
+    draft.write_bytes(content)
+    draft.replace(path)
+
+
+def store_plan(sequence: Sequence, path: Path) -> None:
+    picture = read_picture(path)
+    if max(picture.shape) > _LONGEST_PLAN_PX:
+        raise InputError(f"a plan may be at most {_LONGEST_PLAN_PX:,} pixels a side", path)
+    _store(plan_path(sequence), encode(picture))
+
+
+def store_cloud(sequence: Sequence, path: Path) -> None:
+    np.save(content := io.BytesIO(), point_cloud.read(path))
+    _store(cloud_path(sequence), content.getvalue())
+
+
+def measure_lens(
+    camera: AnyCamera, path: Path, squares: tuple[int, int], model: Literal["opencv", "fisheye"]
+) -> dict[str, Any]:
+    """From pictures spread over the video, for the size of the camera's own."""
+    recording = index_video(path.parent, [path.name])
+    if not same_shape(recording.size, (camera.width, camera.height)):
+        sizes = f"it is {recording.size[0]}x{recording.size[1]}, and {camera.name} is {camera.width}x{camera.height}"
+        raise InputError(f"{sizes}. Film the board in the same mode, with the camera the same way up", path)
+    reel, rows = Reel(recording), np.unique(np.linspace(0, len(recording.times) - 1, _BOARD_PICTURES).astype(int))
+    height, width, _ = reel.read(0, _BOARD_WIDTH_PX).shape
+    lens, pictures, rms_px = lens_from_board((reel.read(row, width) for row in rows.tolist()), squares, model)
+    matrix = scaling(camera.width / width, camera.height / height) @ lens.K
+    return {"lens": vars(lens) | {"K": matrix.tolist()}, "pictures": pictures, "rms_px": rms_px}

@@ -1,0 +1,68 @@
+import { v4 as uuid } from "uuid";
+import { answer, client, labelServer, of, S } from "./client";
+import { patiently } from "./imports";
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Marks = Schemas["Marks"];
+export type Point = Schemas["MarkedPoint"];
+export type Line = Schemas["MarkedLine"];
+export type Setting = Schemas["CameraSetting"];
+export type StoredMarks = Schemas["Worksheet"];
+export type Solution = Schemas["SolvedRig"];
+export type Verdict = Schemas["CameraVerdict"];
+export type AnyCamera = Schemas["AnyCamera"];
+export type Version = Schemas["AnyCalibration"];
+export type Slide = Schemas["Slide"];
+export type Disagreement = Schemas["RigDisagreement"];
+
+const C = `${S}calibrating/` as const;
+const PIECE_BYTES = 4 * 2 ** 20;
+
+async function sent(sequence_id: number, file: File, onProgress: (share: number) => void) {
+  const upload = uuid();
+  for (let offset = 0; offset < file.size; offset += PIECE_BYTES) {
+    onProgress(offset / file.size);
+    const request = client.PUT(`${C}uploads/{upload}/`, {
+      params: { path: { sequence_id, upload }, query: { size: file.size, offset } },
+      headers: { "Content-Type": "application/octet-stream" },
+      body: "",
+      bodySerializer: () => file.slice(offset, offset + PIECE_BYTES),
+      ...patiently(),
+    });
+    await answer(request);
+  }
+  onProgress(1);
+  return { upload, name: file.name };
+}
+
+export function calibrating(id: number) {
+  const slowly = { ...of(id), ...patiently() };
+  return {
+    marks: () => answer(client.GET(`${C}marks/`, of(id))),
+    saveMarks: async (revision: number, marks: Marks) =>
+      (await answer(client.PUT(`${C}marks/`, { ...of(id), body: { revision, marks } }))).revision,
+    solve: (body: Marks) => answer(client.POST(`${C}solution/`, { ...slowly, body })),
+    planAddress: `/api/sequences/${id}/calibrating/plan/`,
+    cloud: async () => (await answer(client.GET(`${C}cloud/`, of(id)))).points,
+    setReference: async (kind: "plan" | "cloud", file: File, onProgress: (share: number) => void) =>
+      answer(client.PUT(`${C}${kind}/`, { ...slowly, body: await sent(id, file, onProgress) })),
+    measureLens: async (
+      board: Omit<Schemas["BoardVideoRequest"], "upload" | "name">,
+      file: File,
+      onProgress: (share: number) => void,
+    ) => answer(client.POST(`${C}board/`, { ...slowly, body: { ...board, ...(await sent(id, file, onProgress)) } })),
+    versions: () => answer(client.GET(`${S}calibrations/`, of(id))),
+    addVersion: (cameras: AnyCamera[]) => answer(client.POST(`${S}calibrations/`, { ...of(id), body: { cameras } })),
+    slide: (cameras: AnyCamera[]) => answer(client.POST(`${C}slide/`, { ...of(id), body: { cameras } })),
+    refitState: () => answer(client.GET(`${C}refit/`, of(id))),
+    refit: (calibration: number) => answer(client.POST(`${C}refit/`, { ...slowly, body: { id: uuid(), calibration } })),
+    undo: (target: string, base: number) =>
+      labelServer(id).send({ id: uuid(), client: target, base, change: { kind: "undo", target } }),
+    refinement: () => answer(client.GET(`${C}refinement/`, of(id))),
+    refine: () => answer(client.POST(`${C}refinement/`, of(id))),
+  };
+}
+
+export type Server = ReturnType<typeof calibrating>;

@@ -1,0 +1,91 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { calibrating, type AnyCamera, type Server, type StoredMarks, type Version } from "../../api/calibrating";
+import { api } from "../../api/client";
+import { messageOf } from "../../api/errors";
+import { setup, type Clock } from "../../api/imports";
+import { useRequest } from "../../views/use-request";
+import { shelf } from "../browser-storage";
+import { Shell } from "../Shell";
+import { Waiting } from "../Waiting";
+import { Adoption } from "./Adoption";
+import { Marking } from "./Marking";
+import { People } from "./People";
+import { Versions } from "./Versions";
+import { Worksheet } from "./worksheet";
+
+const TABS = ["From marks", "From the people", "Versions"] as const;
+
+export function CalibrationPage({ id }: { id: number }) {
+  const server = useMemo(() => calibrating(id), [id]);
+  const { value, error } = useRequest(() => Promise.all([api.me(), setup.get(id), server.marks(), server.versions()]));
+  if (!value) return <Waiting error={error} what="sequence" />;
+  const [{ username }, { sequence, preview }, stored, known] = value;
+  const clocks = preview.views.map(({ clock }) => clock);
+  return (
+    <Shell username={username} title={`Calibrate ${sequence.name}`}>
+      <Calibrating sequence={id} storageKey={`marks ${id} ${username}`} {...{ server, stored, known, clocks }} />
+    </Shell>
+  );
+}
+
+interface Props {
+  sequence: number;
+  storageKey: string;
+  server: Server;
+  stored: StoredMarks;
+  known: Version[];
+  clocks: (Clock | null)[];
+}
+
+function Calibrating({ sequence, storageKey, server, stored, known, clocks }: Props) {
+  const sheet = useMemo(() => new Worksheet(server, stored, shelf(), storageKey), [stored]);
+  const [tab, setTab] = useState<(typeof TABS)[number]>("From marks");
+  const [versions, setVersions] = useState(known);
+  const [offered, onReview] = useState<AnyCamera[] | null>(null);
+  const [news, setNews] = useState("");
+  useEffect(() => {
+    const warn = (event: Event) => sheet.unsaved.value && !shelf().getItem(storageKey) && event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [sheet]);
+  const current = versions.at(-1);
+  if (!current) return null;
+  const calibrated = current.cameras.every(({ R }) => R);
+  const onSaved = (version: Version, refitError?: unknown) => {
+    const refit = refitError ? ` The labels were not refitted: ${messageOf(refitError)}` : "";
+    setVersions([...versions, version]);
+    setNews(`Version ${version.version} is now in use.${refit}`);
+    onReview(null);
+    sheet.solveAgain();
+  };
+  return (
+    <div class="calibrating">
+      <div class="line">
+        {TABS.map((name) => (
+          <button key={name} class="quiet" aria-pressed={name === tab} onClick={() => setTab(name)}>
+            {name}
+          </button>
+        ))}
+        <p class="spacer news" role="status">
+          {news}
+        </p>
+        <a class="button" href={`/sequences/${sequence}/setup/`}>
+          Setup
+        </a>
+        {calibrated && (
+          <a class="button" href={`/sequences/${sequence}/`}>
+            Open the editor
+          </a>
+        )}
+      </div>
+      <Marking
+        hidden={tab !== "From marks"}
+        cameras={current.cameras}
+        {...{ sequence, server, sheet, stored, clocks, onReview }}
+      />
+      {tab === "From the people" && <People key={current.version} {...{ sequence, server, calibrated, onReview }} />}
+      {tab === "Versions" && <Versions key={current.version} {...{ server, versions, current, onReview }} />}
+      {offered && <Adoption cameras={offered} onClose={() => onReview(null)} {...{ server, current, onSaved }} />}
+    </div>
+  );
+}

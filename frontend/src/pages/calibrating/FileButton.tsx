@@ -1,0 +1,31 @@
+import { useRef, useState } from "preact/hooks";
+import { Failure } from "../imports/Failure";
+
+interface Props {
+  label: string;
+  accept: string;
+  send: (file: File, onProgress: (share: number) => void) => Promise<unknown>;
+}
+
+export function FileButton({ label, accept, send }: Props) {
+  const input = useRef<HTMLInputElement>(null);
+  const [{ share, error }, setState] = useState<{ share?: number; error?: unknown }>({});
+  const chosen = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
+    const file = currentTarget.files?.[0];
+    if (!file) return;
+    send(file, (done) => setState({ share: done })).then(
+      () => setState({}),
+      (failure: unknown) => setState({ error: failure }),
+    );
+    currentTarget.value = "";
+  };
+  return (
+    <>
+      <input ref={input} type="file" hidden aria-label={label} accept={accept} onChange={chosen} />
+      <button disabled={share !== undefined} onClick={() => input.current?.click()}>
+        {share === undefined ? label : share < 1 ? `Sending, ${Math.floor(share * 100)}%` : "Reading…"}
+      </button>
+      <Failure error={error} />
+    </>
+  );
+}

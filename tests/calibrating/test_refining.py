@@ -1,0 +1,80 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from annotator.formats import detections_csv
+from annotator.jobs.running import run_job
+from annotator.scenes.services import add_calibration
+from annotator.tables import Instants
+from annotator.vision.simulation.observing import observe
+from annotator.vision.simulation.walking import Habits, walk
+from calibration.camera import degrees_between
+from calibration.errors import InputError
+from calibration.readers import cameras_json
+from tests.editing import command
+from tests.scenes import REGION, corner_cameras
+
+FPS = 5
+CAMERAS = corner_cameras((1280, 960))
+
+
+@pytest.fixture(scope="module")
+def boxes():
+    rng, frames = np.random.default_rng(0), np.arange(90)
+    instants = Instants(frames, frames / FPS)
+    return observe(rng, CAMERAS, instants, walk(rng, instants, REGION, 5, np.empty((0, 3)), Habits()))
+
+
+def refined(folder, cameras, boxes):
+    given, found, out = folder / "cameras.json", folder / "boxes.csv", folder / "refined.json"
+    cameras_json.write(given, cameras)
+    detections_csv.write(found, boxes, [camera.name for camera in cameras])
+    said = command("refine_calibration", "--cameras", given, "--detections", found, "--fps", FPS, "--out", out)
+    return cameras_json.read(out), json.loads(said.splitlines()[-1])
+
+
+def spread(cameras):
+    return np.mean([np.linalg.norm(camera.centre - cameras[0].centre) for camera in cameras])
+
+
+def test_a_turned_camera_and_a_late_clock_are_repaired_holding_the_first_camera_and_the_scale(tmp_path, boxes):
+    given = [*CAMERAS[:2], CAMERAS[2].moved(np.radians(1.5) * CAMERAS[2].R[1], np.zeros(3)), CAMERAS[3]]
+    cameras, report = refined(tmp_path, given, replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 1)))
+    assert degrees_between(cameras[2], CAMERAS[2]) < 0.4
+    assert [camera.time_offset for camera in cameras] == pytest.approx([0, -2 / FPS, 0, 0])
+    assert report["helps"]
+    assert report["after_m"] < 0.75 * report["before_m"]
+    assert np.allclose(cameras[0].R, CAMERAS[0].R, atol=1e-12)
+    assert np.allclose(cameras[0].t, CAMERAS[0].t, atol=1e-12)
+    assert spread(cameras) == pytest.approx(spread(given), abs=0.005)
+
+
+def test_right_cameras_are_left_alone_even_if_the_detector_pads_its_boxes(tmp_path, boxes):
+    padded = boxes.box + 0.025 * np.tile(boxes.box[:, 2:], 2) * [-1, -1, 2, 2]
+    cameras, report = refined(tmp_path, CAMERAS, replace(boxes, box=padded))
+    assert not report["helps"]
+    assert max(map(degrees_between, cameras, CAMERAS)) < 1e-6
+
+
+def test_views_that_share_nobody_are_refused(tmp_path, boxes):
+    with pytest.raises(InputError, match="too few people"):
+        refined(tmp_path, CAMERAS, boxes[(boxes.camera == 0) & (boxes.frame < 10)])
+    assert not (tmp_path / "refined.json").exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_job_offers_cameras_for_the_calibration_that_it_saw_and_changes_nothing(sequence, member, scene_folder):
+    editor, true = member("curator"), corner_cameras()
+    assert "no boxes" in editor.post("calibrating/refinement/", {}).json()["detail"]
+    command("import_detections", "walk", scene_folder / "detections.csv")
+    add_calibration(sequence, [*true[:3], true[3].moved(np.radians([0, 0, 2]), np.zeros(3))])
+    job = editor.post("calibrating/refinement/", {}).json()["id"]
+    assert editor.post("calibrating/refinement/", {}).json()["id"] == job
+    run_job(job)
+    assert "once refined" in sequence.jobs.get().message
+    offered = editor.get("calibrating/refinement/")["refinement"]["cameras"]
+    assert degrees_between(cameras_json.from_records(offered)[3], true[3]) < 1
+    assert editor.post("calibrations/", {"cameras": offered}).json()["version"] == 3
+    assert editor.get("calibrating/refinement/")["refinement"] is None
