@@ -9,7 +9,7 @@ from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import instants_of
 from annotator.vision.reid.card import Card, Source
 from annotator.vision.reid.embedded import Embedded
-from annotator.vision.reid.retrieval import FOR_INSTANTS, Sets, earlier, retrieve
+from annotator.vision.reid.retrieval import DEFAULT_AGGREGATOR, Sets, earlier, retrieve
 from calibration.arrays import Bools, Ints
 
 # The same person a moment ago, in the same place and pose, is too easy to find.
@@ -52,7 +52,7 @@ def scores_of(card: Card, sequence: Sequence, embedded: Embedded, against: Sourc
         asking = np.flatnonzero(seen == on_training_frames)
         queries = sets[asking[:: len(asking) // _MOST_QUERIES + 1]]
         for gallery in (sets[np.flatnonzero(seen)], sets):
-            if ranking := retrieve(queries, gallery, FOR_INSTANTS, earlier(queries, gallery, LEAST_GAP_S)):
+            if ranking := retrieve(queries, gallery, DEFAULT_AGGREGATOR, earlier(queries, gallery, LEAST_GAP_S)):
                 scores.append(
                     Score(
                         sequence=sequence.name,

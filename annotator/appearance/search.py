@@ -20,6 +20,7 @@ from annotator.vision.reid.reach import within_reach
 from annotator.vision.reid.retrieval import Sets, similarities
 from annotator.vision.reid.samples import Samples
 from annotator.vision.tracking.columns import rank_within
+from calibration.arrays import Ints
 
 MOST_MATCHES = 20
 CONFLICTS = ("two_places", "too_far")
@@ -61,6 +62,10 @@ def find_person(person: Identity, aggregator: str) -> Found:
     kept = people.embedded[_turns(samples) < _CROPS_COMPARED].levelled()
     sets = Sets.of(kept.vectors, kept.samples.person, instants.times_of(kept.samples.frame), kept.samples.person)
     (alike,) = similarities(sets[np.flatnonzero(sets.person == person.number)], sets, aggregator)
+    if aggregator == "mean":
+        # Even a track's own crops are far from all alike, so this is a share of that: 1 is as alike as it can be.
+        steadiness = np.array([np.linalg.norm(sets.vectors[rows].mean(axis=0)) for rows in sets.members])
+        alike /= np.maximum(steadiness * steadiness[sets.person == person.number], 1e-6)
     ranked = [
         (_conflict(instants, paths[person.number], paths[number]), similarity, number)
         for similarity, number in sorted(zip(alike.tolist(), sets.person.tolist(), strict=True), reverse=True)
@@ -95,7 +100,7 @@ def _conflict(instants: Instants, ours: Tracks, theirs: Tracks) -> str | None:
     return "two_places" if len(np.intersect1d(ours.frame, theirs.frame)) else "too_far"
 
 
-def _turns(samples: Samples) -> np.ndarray:
+def _turns(samples: Samples) -> Ints:
     """Each person's samples numbered from 0, the cameras taking turns, and the clearest of each camera first."""
     person = np.unique(samples.person, return_inverse=True)[1]
     cost = np.round(samples.hidden * 5) + np.random.default_rng(0).random(len(samples))

@@ -5,7 +5,7 @@ from annotator.appearance.search import CONFLICTS
 from annotator.rest import FrameField, Shape
 from annotator.vision.costs import MOST_REID_STEPS
 from annotator.vision.reid.card import BACKBONES, MOST_SEED, SOURCES
-from annotator.vision.reid.retrieval import AGGREGATORS, FOR_TRACKS
+from annotator.vision.reid.retrieval import AGGREGATORS, DEFAULT_AGGREGATOR
 
 
 def _model_number(**options: bool) -> serializers.IntegerField:
@@ -109,7 +109,7 @@ class AppearanceTrainingSerializer(Shape):
 
 
 class SearchQuery(Shape):
-    aggregator = serializers.ChoiceField(list(AGGREGATORS), default=FOR_TRACKS)
+    aggregator = serializers.ChoiceField(list(AGGREGATORS), default=DEFAULT_AGGREGATOR)
 
 
 class CropPlaceSerializer(Shape):

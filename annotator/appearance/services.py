@@ -20,7 +20,7 @@ from annotator.jobs import services as jobs
 from annotator.jobs.models import Job, JobState
 from annotator.labels.models import END
 from annotator.scenes.models import Sequence
-from annotator.vision.reid.card import Source, read_card
+from annotator.vision.reid.card import SOURCES, Source, read_card
 from calibration.errors import InputError
 
 Purpose = Literal["search", "map", "score"]
@@ -28,7 +28,7 @@ Purpose = Literal["search", "map", "score"]
 
 @dataclass(frozen=True)
 class TrainingRequest:
-    # By default, verified tracks if the sequence has any.
+    # By default verified tracks, or the tracker's where those are too few.
     source: Source | None = None
     first: int = 0
     last: int = END
@@ -42,8 +42,8 @@ class TrainingRequest:
     erasing: bool = True
 
 
-def plan_training(sequence: Sequence, request: TrainingRequest) -> tuple[Source, list[Sequence]]:
-    """Which tracks of which sequences it would learn from. Raises InputError for what is plain without any picture."""
+def plan_training(sequence: Sequence, request: TrainingRequest) -> dict[Source, list[Sequence]]:
+    """The tracks to try, in order, and the sequences that have them. Refuses what is plain without any picture."""
     if request.backbone and request.start_from is not None:
         raise InputError("choose either a backbone or a model to start from")
     if request.start_from is not None:
@@ -53,11 +53,13 @@ def plan_training(sequence: Sequence, request: TrainingRequest) -> tuple[Source,
     wanted = sequence.project.sequences.order_by("pk") if request.whole_project else [sequence]
     if not (filmed := [each for each in wanted if each.recordings.exists()]):
         raise InputError("there are no pictures to learn appearance from; import a sequence with its recordings")
-    sources: list[Source] = [request.source] if request.source else ["verified", "tracker"]
-    for source in sources:
+    options: dict[Source, list[Sequence]] = {}
+    for source in [request.source] if request.source else SOURCES:
         people = (segments_from(each, source, request.first, request.last).values("identity") for each in filmed)
         if peopled := [each for each, own in zip(filmed, people, strict=True) if own.distinct().count() > 1]:
-            return source, peopled
+            options[source] = peopled
+    if options:
+        return options
     if request.source == "verified":
         raise InputError("training needs at least two verified tracks there. Verify some, or use the tracker's tracks")
     raise InputError("training needs at least two tracks there. Propose first: without appearance that takes seconds")

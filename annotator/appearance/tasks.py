@@ -17,7 +17,7 @@ from annotator.vision.costs import MOST_CROPS
 from annotator.vision.plugins import plugin_names
 from annotator.vision.progress import Progress, portion
 from annotator.vision.reid import teaching
-from annotator.vision.reid.card import DEFAULT_BACKBONE, Lesson, Recipe, Source
+from annotator.vision.reid.card import DEFAULT_BACKBONE, SOURCES, Lesson, Recipe, Source
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.embedder import TrainingCrops
 from annotator.vision.reid.mapping import MOST_POINTS, laid_out
@@ -30,7 +30,7 @@ _TRAINING_INSTANTS = 256
 def train(attempt: Attempt) -> None:
     """The model gets its row last, so a training that fails or is cancelled changes nothing."""
     sequence, request = attempt.job.sequence, TrainingRequest(**attempt.job.arguments)
-    source, sequences = services.plan_training(sequence, request)
+    options = services.plan_training(sequence, request)
     attempt.report("Loading the appearance model", 0)
     recipe = Recipe(**{name: getattr(request, name) for name in Recipe.model_fields})
     parent = None if request.start_from is None else model_numbered(sequence.project, request.start_from)
@@ -38,13 +38,7 @@ def train(attempt: Attempt) -> None:
     default = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
     network = workshop.open_network(parent or request.backbone or default, recipe)
 
-    taught = {}
-    for index, each in enumerate(sequences):
-        progress = portion(attempt.part(0, 0.1), index / len(sequences), (index + 1) / len(sequences))
-        if found := _examples(each, source, request, MOST_CROPS // len(sequences), progress):
-            taught[each] = found
-    if not taught:
-        raise InputError(f"{teaching.TOO_FEW}. Take more frames, or label or propose more people.")
+    taught = _teachable(options, request, attempt.part(0, 0.1))
     lessons = [lesson for _, lesson in taught.values()]
     network.fit(teaching.side_by_side([examples for examples, _ in taught.values()]), attempt.part(0.1, 0.85))
 
@@ -52,14 +46,28 @@ def train(attempt: Attempt) -> None:
     with services.new_model(sequence.project, Origin.TRAINING, name) as model:
         workshop.write_weights(model, network, lessons)
         scored = sequence if sequence in taught else next(iter(taught))
-        against: Source = "verified" if segments_from(scored, "verified").exists() else source
-        model.scores = workshop.score(model, network, scored, against, attempt.part(0.85, 0.97))
+        for against in SOURCES:
+            model.scores = model.scores or workshop.score(model, network, scored, against, attempt.part(0.85, 0.97))
         workshop.embed_tracks(model, network, scored, attempt.part(0.97, 1))
         crops, tracks = sum(lesson.crops for lesson in lessons), sum(lesson.tracks for lesson in lessons)
         with transaction.atomic():
             services.add_model(model, taught)
             outcome = f"Trained appearance model {model.pk} on {crops:,} crops of {tracks:,} tracks."
             attempt.finish(" ".join([outcome, *map(in_words, model.scores[:1])]))
+
+
+def _teachable(
+    options: dict[Source, list[Sequence]], request: TrainingRequest, progress: Progress
+) -> dict[Sequence, tuple[TrainingCrops, Lesson]]:
+    for source, sequences in options.items():
+        taught = {}
+        for index, each in enumerate(sequences):
+            own = portion(progress, index / len(sequences), (index + 1) / len(sequences))
+            if found := _examples(each, source, request, MOST_CROPS // len(sequences), own):
+                taught[each] = found
+        if taught:
+            return taught
+    raise InputError(f"{teaching.TOO_FEW}. Take more frames, or label or propose more people.")
 
 
 def _examples(

@@ -86,6 +86,9 @@ def test_it_learns_from_the_trackers_tracks_where_there_are_no_labels(sequence, 
     command("import_detections", "walk", scene_folder / "detections.csv")
     command("propose", "walk", "--wait", "--no-appearance")
     assert "Verify some" in researcher.post("appearance-trainings/", {"source": "verified"}).json()["detail"]
+    # Two verified people, but too little of them to learn from.
+    for x in (-3, 3):
+        researcher.draw({0: x}, y=3.0)
     job = finish(researcher.post("appearance-trainings/", {}))
     assert "on frames that it was trained on of walk, against the tracker's own tracks" in job.message
 

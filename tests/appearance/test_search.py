@@ -28,6 +28,7 @@ def test_the_other_half_of_a_split_track_comes_first_until_it_is_merged(ann):
     for aggregator in ("max", "mean", "median"):
         found, ranked = search(ann, 2, aggregator=aggregator)
         assert ranked[0] == (5, None)
+    assert search(ann, 2)[0]["matches"][0]["similarity"] > 0.7
     assert dict(ranked) == {5: None, 4: None, 6: None, 1: "two_places", 3: "two_places"}
     assert [conflict for _, conflict in ranked[:3]] == [None] * 3
     crops = found["matches"][0]["crops"]

@@ -7,7 +7,7 @@ import numpy as np
 from annotator.formats import loose_files, tracks_csv
 from annotator.vision.progress import silent
 from annotator.vision.reid.embedded import Embedded, embed_crops
-from annotator.vision.reid.retrieval import FOR_INSTANTS, Sets, earlier, retrieve
+from annotator.vision.reid.retrieval import DEFAULT_AGGREGATOR, Sets, earlier, retrieve
 from annotator.vision.reid.samples import MOST_HIDDEN, cut, of_labels
 from annotator.vision.tracking.columns import rank_within
 from tests.benchmarks.commands import SHARED
@@ -49,8 +49,8 @@ def sets_of(embedded, span):
     return Sets.of(embedded.vectors, samples.person, samples.frame / FPS, part)
 
 
-def ranks(gallery, queries, span, aggregator=FOR_INSTANTS, consistent=True):
-    """A single view is compared with an instant's views by the best of them, as in the thesis."""
+def ranks(gallery, queries, span, aggregator=DEFAULT_AGGREGATOR, consistent=True):
+    """Whatever a query spans, it is compared with each of the gallery's instants."""
     asking, among = sets_of(queries, span), sets_of(gallery, "instant")
     itself = (asking.start[:, None] == among.start) & (asking.person[:, None] == among.person)
     return rounded(retrieve(asking, among, aggregator, earlier(asking, among) if consistent else ~itself))

@@ -44,7 +44,7 @@ def aggregators(gallery, queries):
     """Every gallery instant precedes every query, so temporal consistency is tried among the queries alone."""
     report = {name: ranks(gallery, queries, "instant", name) for name in AGGREGATORS}
     for name, consistent in (("among the queries", False), ("among the earlier queries", True)):
-        report[name] = ranks(queries, queries, "instant", consistent=consistent)
+        report[name] = ranks(queries, queries, "instant", "max", consistent=consistent)
     return report
 
 
@@ -79,7 +79,8 @@ def main():
         model.fit(examples, silent)
         row = {"cpu_s_a_step": round((time.process_time() - started) / STEPS, 2)}
         embedded = terrace.embed(model)
-        row |= {"single": ranks(*embedded, "view"), "multi": ranks(*embedded, "instant")}
+        # By the best pair, as in the thesis's rows.
+        row |= {"single": ranks(*embedded, "view", "max"), "multi": ranks(*embedded, "instant", "max")}
         if not report:
             row |= {"aggregators": aggregators(*embedded), "poolings": poolings(terrace, *embedded)}
         report[name := backbone + "+CL" * circle_loss + "+RE" * erasing] = row

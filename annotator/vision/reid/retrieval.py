@@ -10,8 +10,8 @@ from annotator.vision.tracking.columns import Features, rows_by
 from calibration.arrays import Bools, Floats, Ints
 
 AGGREGATORS: dict[str, Callable[..., Any]] = {"max": np.max, "mean": np.mean, "median": np.median}
-# Among a few views the best pair says most. Among the many crops of two tracks, the best pair is often a fluke.
-FOR_INSTANTS, FOR_TRACKS = "max", "mean"
+# The best pair, which the thesis takes, is too often a fluke.
+DEFAULT_AGGREGATOR = "mean"
 
 
 @dataclass(frozen=True, eq=False)

@@ -120,7 +120,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
       {sequence.has_pictures && (
         <label class="check">
           <input type="checkbox" checked={appearance} onChange={() => setAppearance(!appearance)} />
-          Use what people look like <span class="muted">slower, but knows those who come back</span>
+          Use what people look like <span class="muted">slower; knows who returns</span>
         </label>
       )}
       {appearance && options.appearance_model && (

@@ -90,8 +90,8 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
             <When track={match.other} window={window}>
               {match.conflict && <span class="badge proposed">{CONFLICTS[match.conflict]}</span>}
             </When>
-            <div class="likeness" title="The cosine between the two tracks' crops: 1 is the same look">
-              <span>{match.similarity.toFixed(2)} alike</span>
+            <div class="likeness" title="1 is the same look, and 0 is as alike as any two people here">
+              <span>{Math.max(match.similarity, 0).toFixed(2)} alike</span>
               <progress value={Math.max(match.similarity, 0)} />
               {editor.can("edit") && !match.conflict && (
                 <button tabIndex={-1} class={match === current ? "primary" : undefined} onClick={() => join(match)}>

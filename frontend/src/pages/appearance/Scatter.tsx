@@ -46,7 +46,7 @@ export function Scatter({ sequence, points }: { sequence: Sequence; points: read
               d={dots}
               stroke={colourOf({ number })}
               stroke-width={2 * DOT}
-              opacity={lit === null || lit === number ? 0.85 : 0.18}
+              opacity={lit === null || lit === number ? 0.85 : 0.35}
             />
           ))}
           {hovered && <circle cx={hovered.u} cy={hovered.v} r={2 * DOT} stroke-width={DOT / 2} />}
@@ -66,7 +66,7 @@ export function Scatter({ sequence, points }: { sequence: Sequence; points: read
           </figure>
         )}
       </a>
-      <div class="legend" role="group" aria-label="People">
+      <div class="plotted-people" role="group" aria-label="People">
         {people.slice(0, MOST_IN_LEGEND).map(({ number }) => (
           <button
             key={number}

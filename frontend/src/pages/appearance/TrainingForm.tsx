@@ -73,7 +73,7 @@ export function TrainingForm({ sequences, models, jobs }: Props) {
           <label>
             Learn from
             <select name="source">
-              <option value="">Verified tracks, or else the tracker's</option>
+              <option value="">Verified tracks, if enough</option>
               <option value="verified">Verified tracks</option>
               <option value="tracker">The tracker's tracks</option>
             </select>
