@@ -16,7 +16,7 @@ from annotator.review.settled import Settled, undone_edits
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants, Tracks
 from annotator.vision.review.board import Board
-from annotator.vision.review.doubts import Question
+from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.odds import Outcome
 from annotator.vision.review.ranking import (
     LEAST_GAIN_S,
@@ -39,8 +39,19 @@ _SURE = 0.9
 class Queue:
     revision: int
     board: Board
-    # Every open doubt, the most valuable first.
-    ranked: list[Ranked]
+    doubts: list[Doubt]
+    asked: list[Asked]
+
+    @cached_property
+    def ranked(self) -> list[Ranked]:
+        """The open doubts, the most valuable first."""
+        return rank(self.board, self.doubts, self.asked)
+
+    def standing(self, key: str) -> Ranked | None:
+        """A card that has been dealt can be answered even if it has since fallen out of the ranking."""
+        found = [each for each in self.ranked if each.doubt.key == key]
+        found = found or rank(self.board, [each for each in self.doubts if each.key == key], self.asked, 0)
+        return found[0] if found else None
 
     @cached_property
     def errors_s(self) -> dict[int, float]:
@@ -79,7 +90,7 @@ def _queue(sequence: Sequence, ground: Ground, revision: int) -> Queue:
         return asked, board, Settled(sequence, ground.instants)
 
     revision, (asked, board, settled) = labels.at_one_revision(sequence, read)
-    return Queue(revision, board, rank(board, [doubt for doubt in find_doubts(board) if doubt not in settled], asked))
+    return Queue(revision, board, [doubt for doubt in find_doubts(board) if doubt not in settled], asked)
 
 
 def answers_of(sequence: Sequence) -> list[Asked]:

@@ -27,6 +27,7 @@ from annotator.vision.review.ranking import Asked, Ranked, path_of
 from calibration.errors import InputError
 
 LEASE = timedelta(minutes=5)
+_OVERTAKEN = "the tracks on this card have changed since it was dealt."
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,22 @@ def deal(
     No two cards in anybody's hands are about the same person, so an answer to one leaves the others as they are.
     """
     queue, now = selectors.queue_of(sequence, stretch), timezone.now()
-    by_key = {each.doubt.key: each for each in queue.ranked}
+    own = sequence.leases.filter(user=user, client=client)
+    held = {lease.id: queue.standing(lease.key) for lease in own.filter(id__in=holding)}
+    # Worked out before the lock, which every editor waits for.
+    best_first = order(queue)
     with transaction.atomic():
         Log.objects.select_for_update().get_or_create(sequence=sequence)
-        own = sequence.leases.filter(user=user, client=client)
-        held = {lease.id: lease for lease in own.filter(id__in=holding, key__in=by_key)} if holding else {}
-        kept = [held[each] for each in dict.fromkeys(holding) if each in held][:count]
-        own.exclude(id__in=[lease.id for lease in kept]).delete()
+        kept = set(own.values_list("id", flat=True))
+        cards = [Card(each, ranked) for each in dict.fromkeys(holding) if each in kept and (ranked := held.get(each))]
+        cards = cards[:count]
+        own.exclude(id__in=[card.id for card in cards]).delete()
         own.update(until=now + LEASE, first=stretch.first, last=stretch.last)
         sequence.leases.filter(until__lt=now).delete()
 
-        cards, leases = [Card(lease.id, by_key[lease.key]) for lease in kept], list(sequence.leases.all())
+        leases = list(sequence.leases.all())
         keys, busy = {lease.key for lease in leases}, {person for lease in leases for person in lease.people}
-        for ranked in order(queue):
+        for ranked in best_first:
             doubt = ranked.doubt
             if len(cards) < count and doubt.key not in keys and busy.isdisjoint(doubt.people):
                 where = {"key": doubt.key, "first": stretch.first, "last": stretch.last, "people": sorted(doubt.people)}
@@ -84,9 +88,9 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
         raise Conflict("this card has been answered, or has lapsed and gone back to the queue.")
     stretch = Stretch(lease.first, lease.last)
     queue = selectors.queue_of(sequence, stretch)
-    doubt = next((each.doubt for each in queue.ranked if each.doubt.key == lease.key), None)
-    if doubt is None:
-        raise Conflict("the tracks on this card have changed since it was dealt.")
+    if (ranked := queue.standing(lease.key)) is None:
+        raise Conflict(_OVERTAKEN)
+    doubt = ranked.doubt
     justified = (verdict == Verdict.YES) == doubt.question.correcting_answer
     outcome = None if verdict == Verdict.UNSURE else Outcome(doubt.question, doubt.features, doubt.place, justified)
     asked = Asked(doubt.question, [path_of(subject) for subject in doubt.subjects], outcome)
@@ -98,15 +102,13 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
             not sequence.leases.filter(id=card).delete()[0]
             or people.filter(touch__revision__gt=queue.revision).exists()
         ):
-            raise Conflict("the tracks on this card have changed since it was dealt.")
+            raise Conflict(_OVERTAKEN)
         effects = Effects(draft, queue.board, doubt)
         if outcome is None:
             said.append("It will not be asked again.")
         elif justified:
             said.append(effects.correct(f"{WORDING[doubt.question].finding} {doubt.reason}"))
-            said.extend(
-                relink(draft, boards.ground_of(sequence, stretch), doubt, [*selectors.answers_of(sequence), asked])
-            )
+            said.extend(relink(draft, boards.ground_of(sequence, stretch), doubt, [*queue.asked, asked]))
         else:
             said.append(effects.confirm())
 

@@ -20,7 +20,8 @@ _STEP = """async ([from, to, last]) => {
     for (let step = from + 1; step <= to; step++) {
         const [wanted, field] = [last - Math.abs((step % (2 * last)) - last), ".transport .position input"];
         const key = wanted > Number(document.querySelector(field).value) ? "f" : "d";
-        document.body.dispatchEvent(new KeyboardEvent("keydown", { key, code: `Key${key.toUpperCase()}`, bubbles: true }));
+        const press = { key, code: `Key${key.toUpperCase()}`, bubbles: true };
+        document.body.dispatchEvent(new KeyboardEvent("keydown", press));
         do await new Promise(requestAnimationFrame);
         while (Number(document.querySelector(field).value) !== wanted);
     }

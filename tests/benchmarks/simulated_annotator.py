@@ -12,7 +12,6 @@ from annotator.accounts.services import local_user
 from annotator.formats import tracks_csv
 from annotator.labels import selectors as labels
 from annotator.labels.services import Operation, apply_operation
-from annotator.rest import Conflict
 from annotator.review import services
 from annotator.review.boards import stretch_of
 from annotator.review.selectors import queue_of
@@ -97,20 +96,12 @@ class Annotator:
             verdict = {True: "yes", False: "no", None: "unsure"}[
                 Judge(truth, queue.board.labels).answer(card.ranked.doubt)
             ]
-            try:
-                services.answer(
-                    self.sequence, self.user, id=uuid.uuid4(), client=self.client, card=card.id, verdict=verdict
-                )
-            except Conflict:
-                verdict = "refused"
+            services.answer(
+                self.sequence, self.user, id=uuid.uuid4(), client=self.client, card=card.id, verdict=verdict
+            )
             self.answers.append((card.ranked, verdict))
             self.corrections += verdict == ("yes" if card.ranked.doubt.question.correcting_answer else "no")
-            # A card that the last answer has overtaken is still on screen, and costs its key press.
             self.spend("answers", 1)
-            if hand and hand[0].ranked.doubt.key not in {
-                each.doubt.key for each in queue_of(self.sequence, stretch).ranked
-            }:
-                hand = []
 
     def truth_at(self, instants):
         """Labels made once a second also tell where people are in between."""

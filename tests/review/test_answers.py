@@ -208,6 +208,23 @@ def test_the_queue_keeps_to_a_range_and_takes_a_long_one_in_overlapping_stretche
     assert reviewer.editor.post("cards/", {"client": reviewer.editor.client, "first": 99}).status_code == 400
 
 
+@pytest.mark.parametrize("last", [1, 3, 6])
+def test_a_range_with_hardly_a_tracked_instant_is_no_error(hall, reviewer, last):
+    stage_run(hall, [ANN], [ANN, BOB], step=3)
+    assert reviewer.hand(first=1, last=last, thorough=True)["last"] == last
+    assert len(reviewer.editor.get("contact-sheet/", first=1, last=last)["tracks"]) == 1
+
+
+def test_a_card_in_hand_can_be_answered_after_it_has_lost_its_rank(hall, reviewer, monkeypatch):
+    stage_run(hall, *MISTAKES["short"][:2])
+    card = reviewer.card("goes_on")
+    monkeypatch.setattr("annotator.vision.review.ranking.chances", lambda doubts, _: np.full(len(doubts), 1e-6))
+    reviewer.editor.do("mark_done", first=0, last=0, done=True)
+    assert [each["id"] for each in reviewer.hand(holding=[card["id"]], thorough=True)["cards"]] == [card["id"]]
+    reviewer.answer(card, "yes")
+    assert paths(stored(hall)) == paths(ANN)
+
+
 def test_a_sequence_without_labels_has_an_empty_queue(hall, reviewer):
     hand = reviewer.hand()
     assert (hand["cards"], hand["errors_left"], hand["has_evidence"]) == ([], 0, False)

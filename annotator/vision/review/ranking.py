@@ -57,7 +57,7 @@ def find_doubts(board: Board) -> list[Doubt]:
     return [doubt for finder in _FINDERS for doubt in finder(board)]
 
 
-def rank(board: Board, doubts: Sequence[Doubt], asked: Sequence[Asked]) -> list[Ranked]:
+def rank(board: Board, doubts: Sequence[Doubt], asked: Sequence[Asked], least_s: float = _NEGLIGIBLE_S) -> list[Ranked]:
     """The most valuable first, without those that have been asked."""
     odds = chances(doubts, [each.outcome for each in asked if each.outcome])
     # Frames, x and y from and to, so that only the few answers near a doubt are compared with it.
@@ -67,7 +67,7 @@ def rank(board: Board, doubts: Sequence[Doubt], asked: Sequence[Asked]) -> list[
     queue = []
     for ranked in sorted(map(Ranked, doubts, odds.tolist()), key=lambda each: -each.gain_s):
         doubt = ranked.doubt
-        if doubt.group not in groups and (ranked.gain_s >= _NEGLIGIBLE_S or doubt.glaring):
+        if doubt.group not in groups and (ranked.gain_s >= least_s or doubt.glaring):
             path = path_of(doubt.subjects[0])
             near = np.flatnonzero(((low <= path.max(axis=0)) & (high >= path.min(axis=0))).all(axis=1))
             if not _repeats(doubt, (asked[index] for index in near.tolist())):
