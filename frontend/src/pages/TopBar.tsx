@@ -1,5 +1,4 @@
 import {
-  Boxes,
   CircleHelp,
   Crosshair,
   Download,
@@ -22,7 +21,7 @@ import { CommandButton } from "../views/CommandButton";
 import { count } from "../views/format";
 import { SaveState } from "../views/Saving";
 import { ReviewLinks } from "./review/ReviewLinks";
-import { Synthetic } from "./Synthetic";
+import { SequenceTitle } from "./SequenceTitle";
 
 export function TopBar({ workspace }: { workspace: Workspace }) {
   const { editor } = workspace;
@@ -34,11 +33,7 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
   );
   return (
     <header class="top-bar">
-      <a class="brand" href="/" title="All sequences" aria-label="Sequences">
-        <Boxes />
-      </a>
-      <h1 title={sequence.name}>{sequence.name}</h1>
-      {sequence.synthetic && <Synthetic />}
+      <SequenceTitle sequence={sequence} />
       <span class="divider" />
       {button("undo", Undo2)}
       {button("redo", Redo2)}

@@ -1,10 +1,9 @@
-import { Boxes } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Sequence } from "../../api/types";
 import type { FrameRange } from "../../store/clock";
 import { pageAddress, type SequencePage } from "../address";
-import { Synthetic } from "../Synthetic";
+import { SequenceTitle } from "../SequenceTitle";
 
 const PAGES: Record<SequencePage, string> = {
   editor: "Editor",
@@ -28,11 +27,7 @@ export function SequenceBar({ sequence, page, range, children }: Props) {
   }, [page, sequence]);
   return (
     <header class="top-bar">
-      <a class="brand" href="/" title="All sequences" aria-label="Sequences">
-        <Boxes />
-      </a>
-      <h1 title={sequence.name}>{sequence.name}</h1>
-      {sequence.synthetic && <Synthetic />}
+      <SequenceTitle sequence={sequence} />
       <nav aria-label="Pages of this sequence">
         {(Object.keys(PAGES) as SequencePage[]).map((each) => (
           <a
