@@ -36,12 +36,9 @@ export function EditorPage({ id }: { id: number }) {
   return (
     <main class="placeholder">
       <h1>{sequence.name} has no frames yet</h1>
-      <p class="muted">
-        It has no pictures, so it takes its frames from the first labels or boxes. Run{" "}
-        <code>annotator import_labels SEQ FILE</code> or <code>annotator import_detections SEQ FILE</code>, then reload.
-      </p>
-      <a class="button" href="/">
-        See your sequences
+      <p class="muted">It has no pictures, so it takes its frames from the first labels or boxes.</p>
+      <a class="button" href={`/sequences/${sequence.id}/setup/`}>
+        Add labels or boxes
       </a>
     </main>
   );

@@ -1,7 +1,7 @@
 import { Cctv, ListChecks, Settings2, Upload } from "lucide-preact";
 import { api } from "../api/client";
 import type { Progress, SequenceSummary } from "../api/types";
-import { outboxPrefix, storedEntries } from "../store/outbox";
+import { outboxPrefix, reviewPrefix, storedEntries } from "../store/outbox";
 import { count, duration } from "../views/format";
 import { useRequest } from "../views/use-request";
 import { pageAddress } from "./address";
@@ -88,7 +88,7 @@ function SequenceCard({
 }) {
   const unsaved = storedEntries(shelf(), outboxPrefix(username, sequence)).length;
   const { done_frames = 0, people = 0, people_to_review = 0, open_comments = 0 } = progress ?? {};
-  const unsent = storedEntries(shelf(), `review:${outboxPrefix(username, sequence)}`).length;
+  const unsent = storedEntries(shelf(), reviewPrefix(username, sequence)).length;
   const done = done_frames / Math.max(sequence.frame_count, 1);
   return (
     <a class="tile sequence" href={`/sequences/${sequence.id}/`}>

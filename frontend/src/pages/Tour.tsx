@@ -29,7 +29,7 @@ const STOPS: readonly Stop[] = [
     title: "Work person by person",
     focus: "looking",
     text: (key) =>
-      `${key("nextProposal")} goes to the next track to check. ${key("follow")} follows them in every view, ${key("hideOthers")} hides the rest and ${key("strip")} shows their crops. ${key("verify")} says that the track is right.`,
+      `${key("nextProposal")} goes to the next track to check. ${key("follow")} zooms every view onto them, ${key("hideOthers")} hides the rest and ${key("strip")} shows their crops. ${key("verify")} says that the track is right.`,
   },
   {
     title: "Fix identities",

@@ -21,6 +21,9 @@ export type Shelf = Pick<Storage, "length" | "key" | "getItem" | "setItem" | "re
 export const outboxPrefix = (username: string, sequence: { id: number; name: string }) =>
   `outbox:${JSON.stringify([username, sequence.id, sequence.name])}:`;
 
+/** Answers wait apart from the editor's operations, since another page sends them. */
+export const reviewPrefix: typeof outboxPrefix = (...whose) => `review:${outboxPrefix(...whose)}`;
+
 export function storedEntries<Sent = Operation>(shelf: Shelf, prefix: string): Entry<Sent>[] {
   const keys = Array.from({ length: shelf.length }, (_, index) => shelf.key(index) ?? "");
   return keys

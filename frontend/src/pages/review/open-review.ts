@@ -4,7 +4,7 @@ import type { Sequence } from "../../api/types";
 import { Clock, within } from "../../store/clock";
 import { History } from "../../store/history";
 import { Jobs } from "../../store/jobs";
-import { Outbox, outboxPrefix } from "../../store/outbox";
+import { Outbox, reviewPrefix } from "../../store/outbox";
 import type { Reviewer, ReviewSetup } from "../../store/reviewer";
 import { Site } from "../../tools/site";
 import { numbersInAddress } from "../address";
@@ -29,7 +29,7 @@ export async function openReview<Kind extends Reviewer>(
   const [{ username }, sequence] = await Promise.all([api.me(), api.sequence(id)]);
   const [[first], [last]] = [numbersInAddress("first"), numbersInAddress("last")];
   // Not the editor's outbox, since the editor cannot show an answer on top of its tracks.
-  const prefix = `review:${outboxPrefix(username, sequence)}`;
+  const prefix = reviewPrefix(username, sequence);
   const { numbers, times } = sequence.frames;
   return {
     page,
