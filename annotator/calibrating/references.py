@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from PIL import Image, ImageOps
 
 from annotator.formats.footage import Reel
 from annotator.formats.recordings import read_picture
@@ -41,7 +42,11 @@ def store_plan(sequence: Sequence, path: Path) -> None:
     picture = read_picture(path)
     if max(picture.shape) > _LONGEST_PLAN_PX:
         raise InputError(f"a plan may be at most {_LONGEST_PLAN_PX:,} pixels a side", path)
-    _store(plan_path(sequence), encode(picture))
+    with Image.open(path) as image:
+        # A drawing is often black lines on nothing, which would be black on black.
+        opacity = np.array(ImageOps.exif_transpose(image).convert("RGBA"))[..., 3:]
+    on_white = 255 - (255 - picture).astype(np.uint16) * opacity // 255
+    _store(plan_path(sequence), encode(on_white.astype(np.uint8)))
 
 
 def store_cloud(sequence: Sequence, path: Path) -> None:

@@ -13,6 +13,7 @@ from calibration.solving.optics import lens_row
 from calibration.solving.references import Undetermined, in_a_line, known_positions
 
 LEAST_POINTS = 4
+MOST_CAMERAS = 40
 # Feet and a head are less sharp than a tile's corner: this share of the person's height in the picture.
 _PERSON_BLUR = 0.015
 
@@ -67,11 +68,13 @@ class Problem:
         known = known_positions(marks)
         clicked = {name for point in marks.points for name in point.pixels}
         kept = [each.name for each in cameras if isinstance(each, Camera) and marks.setting(each.name).keep]
-        # Why a camera cannot be solved, by its name.
-        self.lacking: dict[str, str] = {}
-        # In the order in which they can be placed, each from the points of those before it.
         moving = [camera.name for camera in cameras if camera.name not in kept]
-        order = self._order(moving, marks, set(known), [name for name in kept if name in clicked])
+        marked = [name for name in moving if name in clicked]
+        if len(marked) > MOST_CAMERAS:
+            raise Undetermined(f"At most {MOST_CAMERAS} cameras are solved at once. Keep those that are finished.")
+        # Why a camera cannot be solved, by its name.
+        self.lacking = dict.fromkeys(set(moving) - clicked, _what_is_lacking([], others_solved=False))
+        order = self._order(marked, marks, set(known), [name for name in kept if name in clicked])
         self.views = _views(cameras, marks, order, kept)
         self.anchored = bool(known) or any(view.kept for view in self.views)
         self.points = [
@@ -104,6 +107,8 @@ class Problem:
         ]
 
     def _order(self, moving: list[str], marks: Marks, known: set[int], kept: list[str]) -> list[str]:
+        """The cameras that can be placed, each from the points of those before it."""
+
         def usable(name: str, placed: list[str]) -> list[tuple[float, float]]:
             return [
                 point.pixels[name]

@@ -78,4 +78,4 @@ def terrace():
     tracks = propose_tracks(cameras, case.instants, case.detections)
     tracks, scale = aligned(tracks, tracks_csv.read(case.folder / "truth.csv").tracks)
     published = case.score(propose_tracks(*case.inputs))
-    return {**case.score(tracks), "scale": round(scale, 3), "with_its_published_calibration": published}
+    return {**case.score(tracks), "scale": round(float(scale), 3), "with_its_published_calibration": published}

@@ -23,7 +23,7 @@ class CalibrationPage:
         return self.page.get_by_role("figure", name=name, exact=True)
 
     def on_screen(self, name, pixel):
-        return self.pane(name).locator("svg.sheet").evaluate(_ON_SCREEN, list(pixel))
+        return self.pane(name).locator("svg.surface").evaluate(_ON_SCREEN, list(pixel))
 
     def click(self, name, pixel):
         self.page.mouse.click(*self.on_screen(name, pixel))

@@ -39,6 +39,7 @@ def test_one_camera_is_calibrated_from_typed_points_and_its_labels_follow(page, 
     calibrating.button("Review and save").click()
     expect(page.get_by_role("dialog")).to_contain_text("It changes C1.")
     expect(page.get_by_role("dialog")).to_contain_text("1 keyframe would move by")
+    page.get_by_label("Refit the labels").check()
     calibrating.button("Save as version 3").click()
     expect(page.get_by_text("Version 3 is now in use.")).to_be_visible()
     assert degrees_between(cameras_in_use(sequence)[0], CAMERAS[0]) < 0.3

@@ -1,6 +1,8 @@
+import io
 import uuid
 
 import pytest
+from PIL import Image
 
 from tests.calibrating.staging import BOARD_FOCAL_PX, NO_MARKS, board_video
 
@@ -62,6 +64,15 @@ def test_a_board_that_cannot_give_a_lens_says_why(member, tilt, squares, cause):
     editor = member("curator")
     form = send(editor, "board.mp4", board_video(False, tilt)) | {"camera": "C1", "squares": squares, "model": "opencv"}
     assert cause in editor.post("calibrating/board/", form).json()["detail"]
+
+
+def test_a_transparent_plan_is_shown_on_white(member):
+    editor, plan = member("curator"), Image.new("RGBA", (32, 16))
+    plan.paste("black", (0, 0, 16, 16))
+    plan.save(content := io.BytesIO(), "PNG")
+    assert put(editor, "plan/", send(editor, "plan.png", content.getvalue())).status_code == 204
+    shown = Image.open(io.BytesIO(editor.http.get(f"{editor.url}calibrating/plan/").getvalue()))
+    assert [shown.getpixel((x, 8)) for x in (4, 28)] == [(0, 0, 0), (255, 255, 255)]
 
 
 def test_a_bad_file_is_named_without_the_servers_path_and_leaves_nothing(sequence, member):

@@ -170,6 +170,11 @@ def test_ill_placed_points_give_a_camera_and_say_what_it_rests_on(rng):
     assert said([camera], surveyed(rng, camera, 2.5)[0]) == ("", [True])
 
 
+def test_too_many_cameras_at_once_are_refused(rng):
+    cameras = rig(rng, 41)
+    assert "At most 40" in said(cameras, Marks(floor_points(rng, cameras, world=tuple)))[0]
+
+
 def test_nonsense_is_answered_in_words():
     for seed in range(4):
         rng = np.random.default_rng(seed)

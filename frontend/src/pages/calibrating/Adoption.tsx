@@ -50,7 +50,7 @@ export function Adoption({ server, current, cameras, onSaved, onClose }: Props) 
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   const { value: slide, error } = useRequest(() => server.slide(cameras));
-  const [refit, setRefit] = useState(true);
+  const [refit, setRefit] = useState(false);
   const [{ busy, failure }, setState] = useState<{ busy?: boolean; failure?: unknown }>({});
   const save = async () => {
     setState({ busy: true });

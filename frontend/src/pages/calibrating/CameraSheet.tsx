@@ -4,7 +4,7 @@ import { messageOf } from "../../api/errors";
 import { setup, type Clock } from "../../api/imports";
 import { cameraOf, gridPath, rectangle } from "../imports/overlay";
 import { isRunning, useMoment } from "../imports/use-moment";
-import { allOf, awaited, isLine, type Mark, type Part, type Pixel } from "./marks";
+import { allOf, awaited, isLine, isThere, type Mark, type Part, type Pixel } from "./marks";
 import { Sheet, type Handle } from "./Sheet";
 import type { Worksheet } from "./worksheet";
 
@@ -39,10 +39,14 @@ export function CameraSheet({ sequence, sheet, camera, clock, time, verdict, gro
 
   const [marks, selected] = [sheet.marks.value, sheet.selected.value];
   const awaiting = selected && awaited(selected, name) !== null;
+  const lookOf = (mark: Mark, wrong?: boolean) =>
+    `${isLine(mark) ? "straight" : isThere(mark, time) ? "" : "gone"} ${wrong ? "wrong" : ""}`;
   const handle = (mark: Mark, part: Part, pixel: Pixel | undefined, label: string, wrong?: boolean): Handle[] => {
     const grip = { select: () => sheet.select(mark), move: (to: Pixel | null) => sheet.place(mark, name, part, to) };
     const chosen = mark.id === selected?.id;
-    return pixel ? [{ pixel, label, wrong, selected: chosen, grip: chosen || !awaiting ? grip : undefined }] : [];
+    return pixel
+      ? [{ pixel, label, look: lookOf(mark, wrong), selected: chosen, grip: chosen || !awaiting ? grip : undefined }]
+      : [];
   };
   const residual = (id: number, head: boolean) =>
     verdict?.points.find((each) => each.point === id && each.head === head);
@@ -67,16 +71,19 @@ export function CameraSheet({ sequence, sheet, camera, clock, time, verdict, gro
         <image href={shown.address} x={-0.5} y={-0.5} width={width} height={height} preserveAspectRatio="none" />
       )}
       {grid && <path class="grid" d={grid} />}
-      {marks.lines
-        .filter((line) => line.camera === name)
-        .map(({ id, pixels }) => (
-          <path
-            key={id}
-            class={`stroke ${id === selected?.id ? "selected" : ""} ${bent(id) ? "wrong" : ""}`}
-            d={through(pixels)}
-          />
-        ))}
-      <path class="stroke" d={marks.points.map(({ pixels, heads }) => through([pixels[name], heads[name]])).join("")} />
+      {allOf(marks).map((mark) => (
+        <path
+          key={mark.id}
+          class={`stroke ${mark.id === selected?.id ? "selected" : ""} ${lookOf(mark, bent(mark.id))}`}
+          d={
+            isLine(mark)
+              ? mark.camera === name
+                ? through(mark.pixels)
+                : ""
+              : through([mark.pixels[name], mark.heads[name]])
+          }
+        />
+      ))}
       <path class="miss" d={misses.join("")} />
     </Sheet>
   );

@@ -87,7 +87,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
   const columns = Math.min(Math.ceil(Math.sqrt(sheets)), 4);
   return (
     <div class="marking" hidden={hidden}>
-      <div class="line tools">
+      <div class="line">
         <span class="muted">New</span>
         {(Object.keys(KINDS) as Kind[]).map((kind) => {
           const Icon = ICONS[kind];
@@ -198,6 +198,9 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
           <Failure error={sheet.saveError.value ?? error} />
         </div>
         {error !== undefined && <button onClick={() => sheet.solveAgain()}>Solve again</button>}
+        {statusOf(sheet.saveError.value) === 400 && (
+          <button onClick={() => void sheet.settle("theirs")}>Back to the saved marks</button>
+        )}
         {statusOf(sheet.saveError.value) === 409 &&
           (["mine", "theirs"] as const).map((keep) => (
             <button key={keep} onClick={() => void sheet.settle(keep)}>

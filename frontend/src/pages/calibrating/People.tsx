@@ -44,7 +44,7 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
           >
             {report ? "Measure again" : "Measure and refine"}
           </button>
-          {value && <span class="muted">Uses the boxes of {value.boxes}.</span>}
+          {value && <span class="muted">Uses the set of boxes “{value.boxes}”.</span>}
         </div>
       )}
       <Failure error={error ?? failure} />

@@ -98,14 +98,16 @@ function Measurements({ sheet, point }: { sheet: Worksheet; point: Point }) {
         const own = verdict?.points.filter((each) => each.point === point.id) ?? [];
         const misses = own.map(({ miss_px }) => (miss_px === null ? "behind it" : `${miss_px.toFixed(1)} px`));
         return (
-          <div key={camera} class="line row">
+          <div key={camera} class="line fact">
             <span class="spacer">{camera}</span>
             <span class={own.some(({ wrong }) => wrong) ? "error" : "muted"}>{misses.join(", head ")}</span>
             <Clear what={`from ${camera}`} onClick={() => sheet.place(point, camera, "pixels", null)} />
           </div>
         );
       })}
-      {position && !point.world && <p class="muted">At {position.map((each) => each.toFixed(2)).join(", ")} m</p>}
+      {position && !point.world && (
+        <p class="muted">At {position.map((each) => (Math.round(each * 100) / 100).toFixed(2)).join(", ")} m</p>
+      )}
       {!(point.plan ?? point.cloud) && (
         <div class="fields" title="Its coordinates in metres, if you know them">
           {["x", "y", "z"].slice(0, point.kind === "raised" ? 3 : 2).map((label, axis) => (
@@ -135,7 +137,7 @@ function Measurements({ sheet, point }: { sheet: Worksheet; point: Point }) {
         .filter((length) => length.start === point.id || length.end === point.id)
         .map((length) => ({ to: length.start + length.end - point.id, metres: length.metres }))
         .map(({ to, metres }) => (
-          <div key={to} class="line row">
+          <div key={to} class="line fact">
             <span class="spacer">
               {metres} m to point {to}
             </span>

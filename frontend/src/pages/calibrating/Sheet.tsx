@@ -15,7 +15,8 @@ export interface Handle {
   readonly pixel: Pixel;
   readonly label: string;
   readonly selected: boolean;
-  readonly wrong?: boolean;
+  /** Classes of the style sheet. */
+  readonly look?: string;
   /** Absent while a click is awaited, so that a new mark can go right beside an old one. */
   readonly grip?: { select: () => void; move: (pixel: Pixel | null) => void };
 }
@@ -41,7 +42,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
   const unitAt = (zoom: number) => Math.max(width / size.width, height / size.height) / zoom;
   const unit = unitAt(view.zoom);
   const [across, down] = [size.width * unit, size.height * unit];
-  const look = (zoom: number, u: number, v: number) => {
+  const lookAt = (zoom: number, u: number, v: number) => {
     const within = (share: number, shown: number) => clamp(share, Math.min(shown, 1) / 2, 1 - Math.min(shown, 1) / 2);
     const step = unitAt(zoom);
     setView({ zoom, u: within(u, (size.width * step) / width), v: within(v, (size.height * step) / height) });
@@ -62,7 +63,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
     event.preventDefault();
     const [{ x, y }, shrink] = [under(event), view.zoom / zoom];
     const [u, v] = [(x + 0.5) / width, (y + 0.5) / height];
-    look(zoom, u + (view.u - u) * shrink, v + (view.v - v) * shrink);
+    lookAt(zoom, u + (view.u - u) * shrink, v + (view.v - v) * shrink);
   };
   const onPointerDown = (event: PointerEvent) => {
     if (event.button !== 0) return;
@@ -75,7 +76,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
     const [dx, dy] = [event.clientX - from.x, event.clientY - from.y];
     from.moved ||= Math.hypot(dx, dy) > DRAG_FROM_PX;
     if (from.moved && from.index >= 0) setDragged({ index: from.index, pixel: inside(under(event)) });
-    else if (from.moved) look(view.zoom, from.view.u - (dx * unit) / width, from.view.v - (dy * unit) / height);
+    else if (from.moved) lookAt(view.zoom, from.view.u - (dx * unit) / width, from.view.v - (dy * unit) / height);
   };
   const release = () => {
     press.current = null;
@@ -101,7 +102,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
       <div class="frame" ref={frame}>
         <svg
           ref={sheet}
-          class="sheet"
+          class="surface"
           viewBox={`${view.u * width - 0.5 - across / 2} ${view.v * height - 0.5 - down / 2} ${across} ${down}`}
           onPointerCancel={release}
           {...{ onWheel, onPointerDown, onPointerMove, onPointerUp, onContextMenu }}
@@ -110,10 +111,10 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
             <rect x={-0.5} y={-0.5} width={width} height={height} />
           </clipPath>
           <g clip-path={`url(#${clip})`}>{children}</g>
-          {handles.map(({ pixel, label, selected, wrong, grip }, index) => (
+          {handles.map(({ pixel, label, selected, look = "", grip }, index) => (
             <g
               key={index}
-              class={`handle ${selected ? "selected" : ""} ${wrong ? "wrong" : ""} ${grip ? "grip" : ""}`}
+              class={`handle ${selected ? "selected" : ""} ${look} ${grip ? "grip" : ""}`}
               transform={`translate(${(dragged?.index === index ? dragged.pixel : pixel).join(" ")}) scale(${unit})`}
             >
               <circle r={label ? 6 : 3.5} />

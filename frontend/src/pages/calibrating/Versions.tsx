@@ -50,7 +50,7 @@ export function Versions({ server, versions, current, onReview }: Props) {
         {[...versions].reverse().map(({ version, cameras }) => {
           const unplaced = cameras.filter(({ R }) => !R).length;
           return (
-            <div key={version} class="line row">
+            <div key={version} class="line">
               <strong class="spacer">Version {version}</strong>
               {unplaced > 0 && <span class="muted">{count(unplaced, "camera")} without a pose</span>}
               {version === current.version ? (

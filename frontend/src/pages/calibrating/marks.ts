@@ -23,6 +23,9 @@ export const allOf = ({ points, lines }: Marks): Mark[] => [...points, ...lines]
 export const isBlank = (mark: Mark) =>
   Object.keys(mark.pixels).length === 0 && (isLine(mark) || !(mark.world ?? mark.plan ?? mark.cloud));
 
+/** A person stood on their spot at one moment only. */
+export const isThere = (mark: Mark, time: number) => isLine(mark) || mark.time === null || mark.time === time;
+
 export function blank(marks: Marks, kind: Kind): Mark {
   const id = (allOf(marks).at(-1)?.id ?? 0) + 1;
   if (kind === "line") return { id, camera: "", direction: marks.lines.at(-1)?.direction ?? "any", pixels: [] };

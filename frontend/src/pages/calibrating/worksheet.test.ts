@@ -34,7 +34,7 @@ function desk() {
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-test("a person takes feet and then a head in each view, and one click more begins the next", () => {
+test("a person takes feet and then a head in each view, and one click more, or one at another moment, begins the next", () => {
   const sheet = desk().open();
   sheet.begin("person");
   for (const v of [1, 2, 3]) sheet.click("C1", [0, v], 7);
@@ -45,7 +45,8 @@ test("a person takes feet and then a head in each view, and one click more begin
   sheet.travel("undo");
   expect(sheet.selected.value?.pixels).toEqual({});
   sheet.travel("redo");
-  expect(sheet.marks.value.points).toHaveLength(2);
+  sheet.click("C2", [0, 4], 8);
+  expect(sheet.marks.value.points.map(({ time }) => time)).toEqual([7, 7, 8]);
 });
 
 test("marks made offline are sent when the server is back, and then leave the browser", async () => {

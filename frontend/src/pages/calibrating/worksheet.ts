@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import type { Marks, Server, Solution, StoredMarks } from "../../api/calibrating";
 import { statusOf } from "../../api/errors";
 import type { Shelf } from "../../store/outbox";
-import { allOf, awaited, blank, isLine, kindOf, placed, withMark } from "./marks";
+import { allOf, awaited, blank, isLine, isThere, kindOf, placed, withMark } from "./marks";
 import type { Kind, Mark, Part, Pixel } from "./marks";
 
 const SAVE_AFTER_MS = 300;
@@ -60,7 +60,7 @@ export class Worksheet {
   /** A click in a view places the selected mark or, if that is there already, begins the next of its kind. */
   click(camera: string, pixel: Pixel, time: number): void {
     const selected = this.selected.value;
-    const wanted = selected && awaited(selected, camera) !== null;
+    const wanted = selected && awaited(selected, camera) !== null && isThere(selected, time);
     const mark = wanted ? selected : blank(this.marks.value, selected ? kindOf(selected) : "floor");
     const timed = !isLine(mark) && mark.kind === "person" ? { ...mark, time: mark.time ?? time } : mark;
     this.place(timed, camera, awaited(mark, camera) ?? "pixels", pixel);
