@@ -26,8 +26,8 @@ class Adaptation:
             embedder: Embedder = load_plugin("embedders", settings.BACKBONE, Embedder)
         else:
             embedder = workshop.open_network(start or settings.BACKBONE)
-        self._shelf = cache.embeddings(start, sequence) if start else None
-        self.looks = Looks(footage.cameras, footage.read, embedder, self._shelf.read() if self._shelf else None)
+        self._store = cache.embeddings(start, sequence) if start else None
+        self.looks = Looks(footage.cameras, footage.read, embedder, self._store.read() if self._store else None)
 
     def keep(self, instants: Instants, detections: Detections, solution: Solution) -> str:
         """Stores the model and the embeddings, for searches and later runs. Returns what was used, in words."""
@@ -38,8 +38,8 @@ class Adaptation:
         # Where the final tracks have them, which is where a search will look for them.
         embedded, _ = looks.known.recall(of_boxes(looks.cameras, detections, solution.identity, solution.tracks))
         if not (isinstance(network, ReidModel) and network.taught):
-            if self._shelf:
-                self._shelf.add(embedded)
+            if self._store:
+                self._store.add(embedded)
             return f"{origin}, as it was" if self._start else origin
         lesson = workshop.lesson_of(
             sequence, "tracker", int(instants.frame[0]), int(instants.frame[-1]), network.taught

@@ -19,7 +19,7 @@ from annotator.vision.reid.samples import Samples
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Store:
     path: Path
 
     @property
@@ -47,11 +47,11 @@ class Shelf:
             self.write(Embedded.concatenate([held[embedded.index_of(held.samples) < 0], embedded]))
 
 
-def embeddings(model: AppearanceModel, sequence: Sequence) -> Shelf:
+def embeddings(model: AppearanceModel, sequence: Sequence) -> Store:
     # Another calibration cuts other crops, and may show an instant by another picture.
-    return Shelf(model.folder / f"{sequence.key}-{current_calibration(sequence).version}.safetensors")
+    return Store(model.folder / f"{sequence.key}-{current_calibration(sequence).version}.safetensors")
 
 
-def map_points(model: AppearanceModel, sequence: Sequence) -> Shelf:
+def map_points(model: AppearanceModel, sequence: Sequence) -> Store:
     """Some of the embeddings, in two dimensions."""
-    return Shelf(embeddings(model, sequence).path.with_suffix(".map.safetensors"))
+    return Store(embeddings(model, sequence).path.with_suffix(".map.safetensors"))

@@ -53,8 +53,8 @@ def find_person(person: Identity, aggregator: str) -> Found:
     sequence = person.sequence
     if (model := model_in_use(sequence)) is None:
         return Found(None)
-    shelf, instants = cache.embeddings(model, sequence), instants_of(sequence)
-    people = _people(sequence, shelf, shelf.version, revision_of(sequence))
+    store, instants = cache.embeddings(model, sequence), instants_of(sequence)
+    people = _people(sequence, store, store.version, revision_of(sequence))
     paths, samples = dict(people.tracks.by_id()), people.embedded.samples
     not_compared = len(np.setdiff1d(people.tracks.id, samples.person))
     if person.number is None or person.number not in samples.person:
@@ -89,8 +89,8 @@ def crop_records(samples: Samples) -> list[dict[str, float]]:
 
 
 @cached(LRUCache(maxsize=2), lock=threading.Lock())
-def _people(sequence: Sequence, shelf: cache.Shelf, _version: int, _revision: int) -> People:
-    return people_of(sequence, shelf.read())
+def _people(sequence: Sequence, store: cache.Store, _version: int, _revision: int) -> People:
+    return people_of(sequence, store.read())
 
 
 def _conflict(instants: Instants, ours: Tracks, theirs: Tracks) -> str | None:

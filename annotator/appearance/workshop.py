@@ -70,7 +70,7 @@ def score(
 def _embed(
     model: AppearanceModel, network: ReidModel, sequence: Sequence, samples: Samples, progress: Progress
 ) -> Embedded:
-    footage, shelf = footage_of(sequence), cache.embeddings(model, sequence)
-    embedded = Looks(footage.cameras, footage.read, network, shelf.read()).embed(samples, progress)
-    shelf.add(embedded)
+    footage, store = footage_of(sequence), cache.embeddings(model, sequence)
+    embedded = Looks(footage.cameras, footage.read, network, store.read()).embed(samples, progress)
+    store.add(embedded)
     return embedded

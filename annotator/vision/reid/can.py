@@ -14,7 +14,7 @@ from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.pooling import mean_vectors
 from annotator.vision.reid.samples import Samples
 from annotator.vision.reid.training import balanced_batch, identity_loss
-from annotator.vision.tracking.columns import expand_ranges, rows_by
+from annotator.vision.tracking.columns import rows_by
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
 
@@ -103,7 +103,7 @@ class CanPooling:
     def _pooled(self, vectors: Tensor, metadata: Tensor, galleries: list[Ints], probes: Ints) -> Tensor:
         """One vector for each gallery, as weighed for its own probe."""
         sizes, rows = np.array([len(each) for each in galleries]), np.concatenate(galleries)
-        index = torch.from_numpy(expand_ranges(0 * sizes, sizes)[0])
+        index = torch.from_numpy(np.repeat(np.arange(len(sizes)), sizes))
         pooled: Tensor = self.network(vectors[rows], metadata[rows], metadata[probes], index)
         return pooled
 
