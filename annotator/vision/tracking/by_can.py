@@ -1,7 +1,7 @@
 """The tracker of the CAN paper (its section 4.3): tracklets within each camera, then greedy association by looks.
 
-The paper stops at boxes. To give cuboids, each person's boxes of one instant are fitted together here, and an
-association that would put somebody in two places is refused.
+The paper stops at boxes. To give cuboids, each person's boxes of one instant are fitted together here, an association
+that would put somebody in two places is refused, and a track that only doubles another is dropped.
 """
 
 from collections.abc import Sequence
@@ -47,6 +47,7 @@ _CANDIDATES = 32
 # One view places a person only roughly, so this share of the changes between two paths may be too fast.
 _STRAY_SHARE = 0.3
 _SHORTEST_TRACK_S = 2.0
+_SAME_PLACE_M = 0.6
 _PLAUSIBLE = 0.1
 
 
@@ -68,6 +69,8 @@ def track_by_can(
     for rows in rows_by(person):
         if np.ptp(times[rows]) >= min(_SHORTEST_TRACK_S, np.ptp(instants.time) / 2):
             of_row[embedded.samples.row[rows]] = rows[0]
+    boxes = boxes[of_row[boxes.row] >= 0]
+    of_row[np.isin(of_row, _doubles(_fitted(rig, instants, boxes, of_row[boxes.row])))] = -1
     boxes = boxes[of_row[boxes.row] >= 0]
     # Samples are in order of time, so a person's first one numbers them in order of appearance.
     of_row[boxes.row] = np.unique(of_row[boxes.row], return_inverse=True)[1] + 1
@@ -119,6 +122,18 @@ def _associate(
     meetings = np.array([sorted((own[a][-1], own[b][0])) for a, b in pairs[decided].tolist()], np.int64).reshape(-1, 2)
     links = Links(samples.row[meetings], probability[decided], probability[decided] > 0.5)
     return np.array([people[number] for number in range(len(own))])[tracklet], links
+
+
+def _doubles(candidates: Candidates) -> Ints:
+    """The tracks that mostly stand on one that has more boxes: views of somebody that their looks did not claim."""
+    steps = candidates.steps
+    ids, track = np.unique(steps.id, return_inverse=True)
+    strength, covered = np.bincount(track, (candidates.boxes >= 0).sum(axis=1))[track], np.zeros(len(steps))
+    for rows in rows_by(steps.frame):
+        position = steps.cuboids.position[rows]
+        near = np.linalg.norm(position[:, None] - position, axis=2) < _SAME_PLACE_M
+        covered[rows] = (near & (strength[rows] > strength[rows, None])).any(axis=1)
+    return np.asarray(ids[mean_by(track, covered, len(ids)) > 0.5])
 
 
 def _samples(rig: Rig, cameras: Sequence[Camera], detections: Detections, boxes: Boxes) -> Samples:
