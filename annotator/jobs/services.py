@@ -44,7 +44,7 @@ def run_here(
 
 def cancel(job: Job) -> None:
     unfinished = Job.objects.filter(pk=job.pk, state__in=[JobState.QUEUED, JobState.RUNNING])
-    unfinished.update(state=JobState.CANCELLED, stage="", message="Cancelled; the labels are unchanged.")
+    unfinished.update(state=JobState.CANCELLED, stage="", message="Cancelled; nobody's work has changed.")
     job.refresh_from_db()
 
 

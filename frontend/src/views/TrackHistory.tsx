@@ -27,6 +27,7 @@ const DEEDS: Record<string, string> = {
   batch: "Several changes",
   undo: "Undo or redo",
   restore: "Restored",
+  refit: "Refitted to a new calibration",
   answer: "Answered in the review queue",
   extend: "Followed through the detections",
   publish: "Proposed by the tracker",
