@@ -76,7 +76,7 @@ def plan_run(sequence: Sequence, request: RunRequest) -> Plan:
         boxed = footage.at_instants(detection_files.load(imported.folder), instants.frame).frame
         if not len(boxed):
             raise InputError(f"the set {imported.name} has no boxes in those frames")
-        instants = at_rate(_covered_by(instants, np.unique(boxed)), request.rate)
+        instants = at_rate(covered_by(instants, np.unique(boxed)), request.rate)
         boxes = int(np.isin(boxed, instants.frame).sum())
     else:
         instants = at_rate(instants, request.rate)
@@ -113,7 +113,7 @@ def _in_range(instants: Instants, request: RunRequest) -> Instants:
     return chosen
 
 
-def _covered_by(instants: Instants, boxed_frames: Ints) -> Instants:
+def covered_by(instants: Instants, boxed_frames: Ints) -> Instants:
     """Boxes may come from every n-th picture only: skip those between, but keep stretches where nobody was found."""
     boxed_times = instants.times_of(boxed_frames)
     spacing = float(np.median(np.diff(boxed_times))) if len(boxed_times) > 1 else 0.0

@@ -13,7 +13,7 @@ from annotator.formats import tracks_csv
 from annotator.labels import selectors as labels
 from annotator.labels.models import Keyframe, Origin, State
 from annotator.proposals.models import Run
-from annotator.proposals.planning import _covered_by as covered_by
+from annotator.proposals.planning import covered_by
 from annotator.proposals.publishing import publish
 from annotator.review.boards import evidence_in
 from annotator.scenes import selectors as scenes
