@@ -46,6 +46,7 @@ _COUNT_ACTIONS = """() => {
 def watched_context(browser, server):
     """A browser in which nobody has signed in. An uncaught error in any of its pages fails the test."""
     context = browser.new_context(base_url=server.url, viewport={"width": 1366, "height": 768})
+    context.add_init_script(_NOTE_PICTURES)
     context.set_default_timeout(TIMEOUT_MS)
     errors = []
     context.on("weberror", lambda error: errors.append(error.error))
@@ -63,7 +64,6 @@ def sign_in(page, username):
 class EditorPage:
     def __init__(self, page, cameras=CAMERAS):
         self.page, self.cameras = page, cameras
-        page.add_init_script(_NOTE_PICTURES)
         self.save_state = page.get_by_role("status", name="Save state")
         self.notice = page.get_by_role("status", name="Notice")
         self.inspector = page.get_by_role("region", name="Inspector")

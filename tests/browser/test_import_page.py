@@ -21,7 +21,7 @@ def choose(page, *paths):
 
 def begin(page, *paths):
     page.goto("/")
-    page.get_by_role("link", name="Import", exact=True).click()
+    page.get_by_role("link", name="Import", exact=True).first.click()
     choose(page, *paths)
 
 
@@ -115,7 +115,7 @@ def test_videos_are_synchronised_stored_uncalibrated_adjusted_and_then_calibrate
 def test_an_admin_adds_promotes_and_removes_a_member(page, editor, server):
     server.command("add_member", "grace", "--project", "Elsewhere", stdin=PASSWORD)
     page.goto("/")
-    page.get_by_role("link", name="Classes, guidelines and members").click()
+    page.get_by_role("link", name="Classes, guidelines and members").first.click()
     members = page.get_by_role("region", name="Members")
 
     def roles():

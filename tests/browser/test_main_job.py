@@ -19,6 +19,14 @@ def position(cuboid, height=0.0):
     return np.array([cuboid["x"], cuboid["y"], height])
 
 
+def cuboid_at(sequence, number, frame):
+    """Proposals have few keyframes. The scene's frames are evenly spaced."""
+    keyframes = sequence.tracks()[number]["keyframes"]
+    frames, cuboids = [each["frame"] for each in keyframes], [each["cuboid"] for each in keyframes]
+    values = {name: np.interp(frame, frames, [each[name] for each in cuboids]) for name in ("x", "y", "z", "height")}
+    return {name: round(float(value), 6) for name, value in values.items()}
+
+
 def read_split(archive, split):
     name = next(name for name in archive.namelist() if name.endswith(f"{split}/tracks.csv"))
     rows = csv.DictReader(io.StringIO(archive.read(name).decode()))
@@ -45,8 +53,8 @@ def test_propose_move_swap_undo_reload_and_export(context, server, scene, sequen
 
     editor.press(*"f" * FRAME)
     editor.expect_frame(FRAME)
-    near, _, far = sorted(sequence.tracks(), key=lambda number: sequence.cuboid(number, FRAME)["y"])
-    cuboid = sequence.cuboid(near, FRAME)
+    near, _, far = sorted(sequence.tracks(), key=lambda number: cuboid_at(sequence, number, FRAME)["y"])
+    cuboid = cuboid_at(sequence, near, FRAME)
     start = position(cuboid)
     end = start + np.array([0.5, -1.5, 0])
     # The handle on top of the selected cuboid shows where it is in the other view.
@@ -59,14 +67,14 @@ def test_propose_move_swap_undo_reload_and_export(context, server, scene, sequen
     editor.expect_drawn("C2", start + up, drawn=False)
     page.mouse.up()
     editor.expect_saved()
-    assert position(sequence.cuboid(near, FRAME)) == pytest.approx(end, abs=0.06)
+    assert position(cuboid_at(sequence, near, FRAME)) == pytest.approx(end, abs=0.06)
 
     before = sequence.tracks()
-    moved, other = sequence.cuboid(near, FRAME), sequence.cuboid(far, FRAME)
+    moved, other = cuboid_at(sequence, near, FRAME), cuboid_at(sequence, far, FRAME)
     editor.click("C4", position(other, height=0.9), modifiers=["Shift"])
     editor.press("x")
     editor.expect_saved()
-    assert (sequence.cuboid(near, FRAME), sequence.cuboid(far, FRAME)) == (other, moved)
+    assert (cuboid_at(sequence, near, FRAME), cuboid_at(sequence, far, FRAME)) == (other, moved)
     assert sequence.tracks()[near]["keyframes"][0] == before[near]["keyframes"][0]
 
     editor.press("Control+z")

@@ -162,7 +162,7 @@ def test_the_tour_starts_once_on_a_synthetic_scene(editor, sequence):
 def test_classes_and_guidelines_set_on_the_projects_page_reach_the_editor(editor, sequence, sequence_name):
     page = editor.page
     page.goto("/")
-    page.get_by_role("link", name="Classes, guidelines and members").click()
+    page.get_by_role("link", name="Classes, guidelines and members").first.click()
     page.get_by_label("Guidelines").fill("Label <i>prams</i> too.")
     editor.button("Add a class").click()
     page.get_by_label("Class", exact=True).last.fill("pram")
