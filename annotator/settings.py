@@ -57,6 +57,7 @@ INSTALLED_APPS = [
     "annotator.review",
     "annotator.calibrating",
     "annotator.releases",
+    "annotator.team",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

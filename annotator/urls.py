@@ -59,4 +59,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("annotator.appearance.urls")),
     path("", include("annotator.review.urls")),
     path("", include("annotator.calibrating.urls")),
+    path("", include("annotator.releases.urls")),
+    path("", include("annotator.team.urls")),
 ]

@@ -17,7 +17,9 @@ import "./styles/dialogs.css";
 import { APPEARANCE_ROUTES } from "./pages/appearance/routes";
 import { CALIBRATING_ROUTES } from "./pages/calibrating/routes";
 import { IMPORTS_ROUTES } from "./pages/imports/routes";
+import { RELEASES_ROUTES } from "./pages/releases/routes";
 import { REVIEW_ROUTES } from "./pages/review/routes";
+import { TEAM_ROUTES } from "./pages/team/routes";
 
 const ROUTES: Route[] = [
   [/^\/sequences\/(\d+)\/$/, (id) => <EditorPage id={id} />],
@@ -27,6 +29,8 @@ const ROUTES: Route[] = [
   ...APPEARANCE_ROUTES,
   ...REVIEW_ROUTES,
   ...CALIBRATING_ROUTES,
+  ...RELEASES_ROUTES,
+  ...TEAM_ROUTES,
 ];
 
 function Page() {

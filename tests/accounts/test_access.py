@@ -14,7 +14,9 @@ from tests.appearance import access as appearance
 from tests.calibrating import access as calibrating
 from tests.editing import command, cuboid
 from tests.imports import access as imports
+from tests.releases import access as releases
 from tests.review import access as review
+from tests.team import access as team
 
 ALL = {"annotator", "researcher", "curator", "admin"}
 S, J = "api/sequences/<int:sequence_id>/", "api/jobs/<int:job_id>/"
@@ -51,7 +53,7 @@ MEMBERS_ONLY = [
     (J + "cancel/", "post", {"curator", "admin"}),
     (J + "download/", "get", {"curator", "admin"}),
 ]
-APPS = (appearance, calibrating, imports, review)
+APPS = (appearance, calibrating, imports, releases, review, team)
 APP_OF = {(route, method): app for app in APPS for route, method, _ in app.ROUTES}
 MEMBERS_ONLY += [row for app in APPS for row in app.ROUTES]
 SIGNED_IN = ["", "jobs/", "api/jobs/", "api/progress/", "api/schema/", "api/me/", "api/projects/", "api/sequences/"]

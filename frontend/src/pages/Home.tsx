@@ -1,4 +1,4 @@
-import { Cctv, ListChecks, Settings2, Upload } from "lucide-preact";
+import { Cctv, ListChecks, Package, Settings2, Upload } from "lucide-preact";
 import { api } from "../api/client";
 import type { Progress, SequenceSummary } from "../api/types";
 import { outboxPrefix, reviewPrefix, storedEntries } from "../store/outbox";
@@ -32,6 +32,9 @@ export function Home() {
               <span class="spacer" />
               <a class="button quiet" href={`/projects/${project.id}/`}>
                 <Settings2 /> Classes, guidelines and members
+              </a>
+              <a class="button quiet" href={`/projects/${project.id}/releases/`}>
+                <Package /> Releases
               </a>
               {canImport && (
                 <a class={`button ${own.length === 0 ? "primary" : ""}`} href={`/projects/${project.id}/import/`}>

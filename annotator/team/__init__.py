@@ -1,0 +1,1 @@
+"""Assigning frames to people, and following their progress."""
