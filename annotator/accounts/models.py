@@ -19,6 +19,8 @@ class Project(models.Model):
     # Each has a name, a default size and attributes; see `labelling`.
     classes = models.JSONField(default=_people_only)
     guidelines = models.TextField(default="")
+    # When it was put in the trash. Until it is taken out again, its members do not find it.
+    deleted = models.DateTimeField(null=True)
 
 
 class Membership(models.Model):

@@ -16,6 +16,8 @@ class Action(StrEnum):
     VIEW = "view"
     EDIT = "edit"
     PROPOSE = "propose"
+    ASSIGN = "assign"
+    APPROVE = "approve"
     IMPORT = "import"
     CALIBRATE = "calibrate"
     CONFIGURE = "configure"
@@ -25,7 +27,16 @@ class Action(StrEnum):
 
 ACTIONS: dict[str, tuple[Action, ...]] = {
     Role.ANNOTATOR: (Action.VIEW, Action.EDIT),
-    Role.RESEARCHER: (Action.VIEW, Action.EDIT, Action.PROPOSE),
-    Role.CURATOR: (Action.VIEW, Action.EDIT, Action.IMPORT, Action.CALIBRATE, Action.CONFIGURE, Action.EXPORT),
+    Role.RESEARCHER: (Action.VIEW, Action.EDIT, Action.PROPOSE, Action.ASSIGN, Action.APPROVE),
+    Role.CURATOR: (
+        Action.VIEW,
+        Action.EDIT,
+        Action.ASSIGN,
+        Action.APPROVE,
+        Action.IMPORT,
+        Action.CALIBRATE,
+        Action.CONFIGURE,
+        Action.EXPORT,
+    ),
     Role.ADMIN: tuple(Action),
 }

@@ -2,15 +2,20 @@
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404
 
 from annotator.accounts.models import Membership, Project
 from annotator.accounts.roles import ACTIONS, Action
 
 
+def _memberships(user: User) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=user, project__deleted=None)
+
+
 def require(user: User, project_id: int | None, action: Action) -> Membership:
     """Outsiders get the same answer as for something that does not exist (a `project_id` of None)."""
-    membership = Membership.objects.filter(user=user, project_id=project_id).first() if project_id else None
+    membership = _memberships(user).filter(project_id=project_id).first() if project_id else None
     if membership is None:
         raise Http404("Not found, or not in one of your projects.")
     if action not in ACTIONS[membership.role]:
@@ -23,7 +28,7 @@ def project_for(user: User, project_id: int, action: Action) -> Project:
 
 
 def memberships_of(user: User) -> list[Membership]:
-    return list(Membership.objects.filter(user=user).select_related("project").order_by("project__name"))
+    return list(_memberships(user).select_related("project").order_by("project__name"))
 
 
 def members_of(project: Project) -> list[Membership]:

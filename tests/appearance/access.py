@@ -1,30 +1,30 @@
-"""This app's part of the table in accounts/test_access.py."""
+"""This app's part of the table in accounts/table.py."""
 
 import uuid
 
 import numpy as np
 from safetensors.numpy import save
 
+from annotator.accounts.roles import Action
 from annotator.appearance import services, uploads
 from annotator.vision.reid.card import HEAD_TENSOR, METADATA_KEY, Architecture, Card
 
-ALL, RESEARCHERS = {"annotator", "researcher", "curator", "admin"}, {"researcher", "admin"}
 P, S, M = "api/projects/<int:project_id>/", "api/sequences/<int:sequence_id>/", "api/appearance-models/<int:model_id>/"
 ROUTES = [
-    ("projects/<int:project_id>/appearance/", "get", ALL),
-    ("sequences/<int:sequence_id>/appearance/", "get", ALL),
-    (P + "appearance-models/", "get", ALL),
-    (P + "appearance-models/", "post", RESEARCHERS),
-    (P + "appearance-uploads/<uuid:upload>/", "put", RESEARCHERS),
-    (P + "appearance-choice/", "put", RESEARCHERS),
-    (M, "delete", RESEARCHERS),
-    (M + "weights/", "get", RESEARCHERS),
-    (S + "appearance-trainings/", "post", RESEARCHERS),
-    (S + "appearance-scores/", "post", RESEARCHERS),
-    (S + "embeddings/", "post", ALL),
-    (S + "embedding-map/", "get", ALL),
-    (S + "embedding-map/", "post", RESEARCHERS),
-    (S + "tracks/<uuid:identity>/lookalikes/", "get", ALL),
+    ("projects/<int:project_id>/appearance/", "get", Action.VIEW),
+    ("sequences/<int:sequence_id>/appearance/", "get", Action.VIEW),
+    (P + "appearance-models/", "get", Action.VIEW),
+    (P + "appearance-models/", "post", Action.PROPOSE),
+    (P + "appearance-uploads/<uuid:upload>/", "put", Action.PROPOSE),
+    (P + "appearance-choice/", "put", Action.PROPOSE),
+    (M, "delete", Action.PROPOSE),
+    (M + "weights/", "get", Action.PROPOSE),
+    (S + "appearance-trainings/", "post", Action.PROPOSE),
+    (S + "appearance-scores/", "post", Action.PROPOSE),
+    (S + "embeddings/", "post", Action.EDIT),
+    (S + "embedding-map/", "get", Action.VIEW),
+    (S + "embedding-map/", "post", Action.PROPOSE),
+    (S + "tracks/<uuid:identity>/lookalikes/", "get", Action.VIEW),
 ]
 
 
@@ -35,7 +35,7 @@ def stand_in_weights(value=0.0):
 
 
 def prepare(sequence, admin, route, method):
-    """Called before each request. Returns the ids in its address, and the test client's arguments or None."""
+    """Called before each allowed request. Returns the ids in its address, and the client's arguments or None."""
     project, upload = sequence.project, uuid.uuid4()
     uploads.add_part(project, upload, 0, stand_in_weights())
     model = services.upload_model(project, "stand-in", upload)

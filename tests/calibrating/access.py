@@ -1,4 +1,4 @@
-"""This app's part of the table in accounts/test_access.py."""
+"""This app's part of the table in accounts/table.py."""
 
 import io
 import uuid
@@ -6,17 +6,17 @@ from functools import cache
 
 from PIL import Image
 
+from annotator.accounts.roles import Action
 from annotator.calibrating import references, uploads
 from annotator.scenes.services import add_calibration
 from tests.calibrating.staging import NO_MARKS, board_video, nudged
 
-CURATORS = {"curator", "admin"}
 C = "api/sequences/<int:sequence_id>/calibrating/"
 ROUTES = [
-    ("sequences/<int:sequence_id>/calibrate/", "get", CURATORS),
-    *((C + route, "get", CURATORS) for route in ("marks/", "plan/", "cloud/", "refit/", "refinement/")),
-    *((C + route, "put", CURATORS) for route in ("marks/", "plan/", "cloud/", "uploads/<uuid:upload>/")),
-    *((C + route, "post", CURATORS) for route in ("solution/", "board/", "slide/", "refit/", "refinement/")),
+    ("sequences/<int:sequence_id>/calibrate/", "get", Action.CALIBRATE),
+    *((C + route, "get", Action.CALIBRATE) for route in ("marks/", "plan/", "cloud/", "refit/", "refinement/")),
+    *((C + route, "put", Action.CALIBRATE) for route in ("marks/", "plan/", "cloud/", "uploads/<uuid:upload>/")),
+    *((C + route, "post", Action.CALIBRATE) for route in ("solution/", "board/", "slide/", "refit/", "refinement/")),
 ]
 
 
@@ -28,7 +28,7 @@ def _files():
 
 
 def prepare(sequence, admin, route, method):
-    """Called before each request. Returns the ids in its address, and the test client's arguments or None."""
+    """Called before each allowed request. Returns the ids in its address, and the client's arguments or None."""
     route, upload = route.removeprefix(C), uuid.uuid4()
     if route.startswith("uploads/"):
         return {"upload": upload}, {"data": b"x", "content_type": "text/plain", "QUERY_STRING": "size=1&offset=0"}

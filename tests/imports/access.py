@@ -1,4 +1,4 @@
-"""This app's part of the table in accounts/test_access.py."""
+"""This app's part of the table in accounts/table.py."""
 
 from functools import cache
 from pathlib import Path
@@ -6,37 +6,37 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from annotator.accounts.roles import Action
 from annotator.imports import inspection, services
 from tests.formats.filming import film_one_event
 
-ALL, CURATORS = {"annotator", "researcher", "curator", "admin"}, {"curator", "admin"}
 P, S, IMPORT = "api/projects/<int:project_id>/", "api/sequences/<int:sequence_id>/", "api/imports/<int:import_id>/"
 ROUTES = [
-    ("projects/<int:project_id>/import/", "get", CURATORS),
-    ("imports/<int:import_id>/", "get", CURATORS),
-    ("sequences/<int:sequence_id>/setup/", "get", ALL),
-    (P + "imports/", "get", CURATORS),
-    (P + "imports/", "post", CURATORS),
-    (P + "server-folders/", "get", CURATORS),
-    (IMPORT, "get", CURATORS),
-    (IMPORT, "put", CURATORS),
-    (IMPORT, "delete", CURATORS),
-    (IMPORT + "files/", "get", CURATORS),
-    (IMPORT + "files/", "put", CURATORS),
-    (IMPORT + "inspection/", "post", CURATORS),
-    (IMPORT + "moment/", "get", CURATORS),
-    (IMPORT + "sound-offsets/", "post", CURATORS),
-    (IMPORT + "finish/", "post", CURATORS),
-    (S + "setup/", "get", ALL),
-    (S + "moment/", "get", ALL),
-    (S + "sound-offsets/", "post", CURATORS),
-    (S + "offsets/", "post", CURATORS),
+    ("projects/<int:project_id>/import/", "get", Action.IMPORT),
+    ("imports/<int:import_id>/", "get", Action.IMPORT),
+    ("sequences/<int:sequence_id>/setup/", "get", Action.VIEW),
+    (P + "imports/", "get", Action.IMPORT),
+    (P + "imports/", "post", Action.IMPORT),
+    (P + "server-folders/", "get", Action.IMPORT),
+    (IMPORT, "get", Action.IMPORT),
+    (IMPORT, "put", Action.IMPORT),
+    (IMPORT, "delete", Action.IMPORT),
+    (IMPORT + "files/", "get", Action.IMPORT),
+    (IMPORT + "files/", "put", Action.IMPORT),
+    (IMPORT + "inspection/", "post", Action.IMPORT),
+    (IMPORT + "moment/", "get", Action.IMPORT),
+    (IMPORT + "sound-offsets/", "post", Action.IMPORT),
+    (IMPORT + "finish/", "post", Action.IMPORT),
+    (S + "setup/", "get", Action.VIEW),
+    (S + "moment/", "get", Action.VIEW),
+    (S + "sound-offsets/", "post", Action.CALIBRATE),
+    (S + "offsets/", "post", Action.CALIBRATE),
 ]
 MOMENT = {"recording": "C1", "time": 0}
 
 
 def prepare(sequence, admin, route, method):
-    """Called before each request. Returns the ids in its address, and the test client's arguments or None."""
+    """Called before each allowed request. Returns the ids in its address, and the client's arguments or None."""
     draft = services.begin(sequence.project, admin.user, None, None)
     body = {"name": f"new {draft.pk}", "offsets": {}, "uploading": False}
     if route.endswith(("moment/", "sound-offsets/", "finish/")):

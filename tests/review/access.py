@@ -1,32 +1,32 @@
-"""This app's part of the table in accounts/test_access.py."""
+"""This app's part of the table in accounts/table.py."""
 
 import uuid
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.accounts.roles import Action
 from annotator.review.boards import stretch_of
 from annotator.review.services import deal
 from tests.editing import command
 
-ALL = {"annotator", "researcher", "curator", "admin"}
 PAGE, S = "sequences/<int:sequence_id>/", "api/sequences/<int:sequence_id>/"
 ROUTES = [
-    (PAGE + "review/", "get", ALL),
-    (PAGE + "tracks/", "get", ALL),
-    (PAGE + "runs/", "get", ALL),
-    (S + "cards/", "post", ALL),
-    (S + "answers/", "post", ALL),
-    (S + "contact-sheet/", "get", ALL),
-    (S + "follow/", "post", ALL),
-    (S + "past-runs/", "get", ALL),
-    (S + "past-runs/", "post", {"researcher", "admin"}),
-    (S + "past-runs/<int:run_id>/", "get", ALL),
-    (S + "past-runs/<int:run_id>/tracks/", "get", ALL),
+    (PAGE + "review/", "get", Action.VIEW),
+    (PAGE + "tracks/", "get", Action.VIEW),
+    (PAGE + "runs/", "get", Action.VIEW),
+    (S + "cards/", "post", Action.EDIT),
+    (S + "answers/", "post", Action.EDIT),
+    (S + "contact-sheet/", "get", Action.VIEW),
+    (S + "follow/", "post", Action.EDIT),
+    (S + "past-runs/", "get", Action.VIEW),
+    (S + "past-runs/", "post", Action.PROPOSE),
+    (S + "past-runs/<int:run_id>/", "get", Action.VIEW),
+    (S + "past-runs/<int:run_id>/tracks/", "get", Action.VIEW),
 ]
 
 
 def prepare(sequence, admin, route, method):
-    """Called before each request. Returns the ids in its address, and the test client's arguments or None."""
+    """Called before each allowed request. Returns the ids in its address, and the client's arguments or None."""
     if route.endswith(("answers/", "follow/")):
         return {}, _about_a_track(sequence, admin, route)
     if "past-runs/<" in route:

@@ -1,3 +1,3 @@
-"""This app's part of the table in accounts/test_access.py."""
+"""This app's part of the table in accounts/table.py."""
 
 ROUTES = []

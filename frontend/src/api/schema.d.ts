@@ -2127,7 +2127,7 @@ export interface components {
             name: string;
             /** @enum {string} */
             role: "annotator" | "researcher" | "curator" | "admin";
-            can: ("view" | "edit" | "propose" | "import" | "calibrate" | "configure" | "export" | "manage")[];
+            can: ("view" | "edit" | "propose" | "assign" | "approve" | "import" | "calibrate" | "configure" | "export" | "manage")[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Question: {
@@ -2395,7 +2395,7 @@ export interface components {
             frame_count: number;
             /** Format: double */
             duration_s: number;
-            can: ("view" | "edit" | "propose" | "import" | "calibrate" | "configure" | "export" | "manage")[];
+            can: ("view" | "edit" | "propose" | "assign" | "approve" | "import" | "calibrate" | "configure" | "export" | "manage")[];
             region: number[] | null;
             calibration: components["schemas"]["Calibration"];
             frames: components["schemas"]["Frames"];
