@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.arrays import Bools, Floats, Ints
-from calibration.camera import Camera
+from calibration.camera import NEAR_PLANE_M, Camera
+from calibration.lens import OpenCVLens
 
 # Length, width and height in metres, for labels that give no size.
 PERSON_SIZE = (0.5, 0.5, 1.75)
@@ -15,6 +16,11 @@ PERSON_SIZE = (0.5, 0.5, 1.75)
 # The bottom face counter-clockwise from the front left corner, then the top face in the same order.
 UNIT_CORNERS = np.array([[x, y, z] for z in (0, 1) for x, y in ((0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5), (0.5, -0.5))])
 EDGES = np.array([edge for i in range(4) for edge in ((i, (i + 1) % 4), (i + 4, (i + 1) % 4 + 4), (i, i + 4))])
+_EDGE_SAMPLES = 5
+# The corners, and the samples between them, as weights of the corners.
+_OUTLINE = np.unique(np.linspace(*np.eye(8)[EDGES.T], _EDGE_SAMPLES).reshape(-1, 8), axis=0)
+# So that their samples stay in the processor's cache.
+_CUBOIDS_AT_ONCE = 256
 
 
 def wrap_angle(radians: ArrayLike) -> Floats:
@@ -89,8 +95,24 @@ class Cuboids:
     def boxes_in(self, camera: Camera) -> tuple[Floats, Bools]:
         """Each projection's bounds as unclipped left, top, right, bottom, and whether they reach into the picture."""
         corners = self.corners_in_world
-        pixels, exists = camera.project_edges(corners[:, EDGES[:, 0]], corners[:, EDGES[:, 1]], samples=5)
-        low = np.where(exists[..., None], pixels, np.inf).min(axis=(1, 2))
-        high = np.where(exists[..., None], pixels, -np.inf).max(axis=(1, 2))
+        in_camera = camera.camera_from_world(corners.transpose(1, 0, 2))
+        in_front = in_camera[..., 2] >= NEAR_PLANE_M
+        low, high = np.full((len(self), 2), np.inf), np.full((len(self), 2), -np.inf)
+
+        def bound(rows: Ints, pixels: Floats, exists: Bools) -> None:
+            """The points come first, then the rows."""
+            pixels[~exists] = np.nan
+            low[rows], high[rows] = np.fmin.reduce(pixels), np.fmax.reduce(pixels)
+
+        # Edges that are not clipped share their ends, and without distortion those are their extremes.
+        straight = camera.lens.model == OpenCVLens.model and not any(camera.lens.coefficients)
+        whole = np.flatnonzero(in_front.all(axis=0))
+        for start in range(0, len(whole), _CUBOIDS_AT_ONCE):
+            rows = whole[start : start + _CUBOIDS_AT_ONCE]
+            points = in_camera[:, rows]
+            bound(rows, *camera.project_from_camera(points if straight else np.tensordot(_OUTLINE, points, 1)))
+        if len(cut := np.flatnonzero(in_front.any(axis=0) & ~in_front.all(axis=0))):
+            pixels, exists = camera.project_edges(*corners[cut][:, EDGES.T].transpose(1, 0, 2, 3), _EDGE_SAMPLES)
+            bound(cut, pixels.reshape(len(cut), -1, 2).transpose(1, 0, 2), exists.reshape(len(cut), -1).T)
         visible = ((high > 0) & (low < [camera.width - 1, camera.height - 1])).all(axis=1)
         return np.where(visible[:, None], np.hstack([low, high]), 0.0), visible

@@ -7,8 +7,11 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from annotator.formats import coco_results, detections_csv, mot, mot_detections, pets, tracks_csv, wildtrack
-from annotator.formats.labels import Dataset, Labels
+from annotator.formats import coco_results, detections_csv, labels, mot, mot_detections, pets, tracks_csv, wildtrack
+from annotator.formats.dataset import Dataset
+from annotator.formats.datasets import csv_folders, wildtrack_folders
+from annotator.formats.datasets import mot as mot_folders
+from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.tables import Detections
 from calibration.camera import all_placed
@@ -24,8 +27,35 @@ class Reader(Generic[T]):
     read: Callable[[Path, Target], T]
 
 
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    # What it cannot hold, to follow "Cannot hold: ".
+    lacks: str
+    # Fills an empty folder, and returns what the user should know of the result.
+    write: Callable[[Path, Dataset], list[str]]
+    # It is made of pictures, or of parts of them.
+    needs_pictures: bool = False
+    # And embeddings.
+    holds_detections: bool = False
+
+
+FORMATS = {
+    each.name: each
+    for each in (
+        Format("csv", "CSV tables", "digits below a micrometre", csv_folders.write),
+        Format(
+            "wildtrack",
+            "Wildtrack",
+            "sizes, headings, heights above the ground, classes, origins, or positions finer than 2.5 cm",
+            wildtrack_folders.write,
+        ),
+        Format("mot", "MOTChallenge", "anything 3D, origins, or classes other than person", mot_folders.write),
+    )
+}
 # Each fills an empty folder, and returns what the user should know of the result.
-WRITERS: dict[str, Callable[[Path, Dataset], list[str]]] = {
+WRITERS: dict[str, Callable[[Path, labels.Dataset], list[str]]] = {
     "csv": tracks_csv.write,
     "wildtrack": wildtrack.write,
     "mot": mot.write,

@@ -28,6 +28,7 @@ from calibration.readers.files import read_text
 REQUIRED = ("frame", "id", "x", "y")
 SIZES = ("length", "width", "height")
 OPTIONAL = ("z", *SIZES, "yaw", "class", "score")
+DONE_FRAMES = "frames.txt"
 recognises = header_mark(*REQUIRED)
 
 
@@ -51,8 +52,7 @@ def read(path: Path, frames: Container[int] | None = None) -> Labels:
     table = np.array(values).reshape(-1, 10)
     cuboids = Cuboids(table[:, 2:5], table[:, 5:8], wrap_angle(table[:, 8]))
     tracks = Tracks(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), cuboids, table[:, 9])
-    listing = path.with_name("frames.txt")
-    return Labels(tracks, _read_frames(listing, frames) if listing.exists() else np.unique(tracks.frame), classes)
+    return Labels(tracks, done_beside(path, np.unique(tracks.frame), frames), classes)
 
 
 def read_into(path: Path, target: Target) -> Labels:
@@ -73,7 +73,10 @@ def _cuboid(row: CsvRows) -> tuple[float, ...]:
     return (*position, *size, yaw)
 
 
-def _read_frames(path: Path, frames: Container[int] | None) -> Ints:
+def done_beside(labels: Path, otherwise: Ints, frames: Container[int] | None) -> Ints:
+    """The frames that a listing beside the labels calls done."""
+    if not (path := labels.with_name(DONE_FRAMES)).exists():
+        return otherwise
     listed = []
     for line, text in enumerate(read_text(path).split("\n"), start=1):
         for word in text.partition("#")[0].split():
@@ -85,15 +88,20 @@ def _read_frames(path: Path, frames: Container[int] | None) -> Ints:
     return np.unique(np.array(listed, np.int64))
 
 
-def write_tracks(path: Path, tracks: Tracks, classes: Mapping[int, str] | None = None) -> None:
-    cuboids, classes = tracks.cuboids, classes or {}
+def cells_of(tracks: Tracks, classes: Mapping[int, str]) -> list[tuple[object, ...]]:
+    """The rows under REQUIRED and OPTIONAL."""
+    cuboids, ids = tracks.cuboids, tracks.id.tolist()
     # To a micrometre; adding zero turns -0.0 into 0.0.
     geometry = np.column_stack([cuboids.position, cuboids.size, cuboids.yaw]).round(6) + 0.0
+    names = [classes.get(number, PERSON) for number in ids]
+    return list(
+        zip(tracks.frame.tolist(), ids, *geometry.T.tolist(), names, tracks.score.round(4).tolist(), strict=True)
+    )
+
+
+def write_tracks(path: Path, tracks: Tracks, classes: Mapping[int, str] | None = None) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow((*REQUIRED, *OPTIONAL))
-        for frame, number, row, score in zip(tracks.frame, tracks.id, geometry, tracks.score.round(4), strict=True):
-            writer.writerow((frame, number, *row.tolist(), classes.get(number, PERSON), score))
+        csv.writer(file, lineterminator="\n").writerows([(*REQUIRED, *OPTIONAL), *cells_of(tracks, classes or {})])
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:

@@ -13,6 +13,7 @@ from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import Dataset, Labels, Split
 from annotator.formats.pictures import write_picture
 from annotator.formats.target import Target
+from annotator.formats.tracks_csv import done_beside
 from annotator.tables import Tracks
 from calibration.arrays import Floats, Ints
 from calibration.cuboid import Cuboids
@@ -122,12 +123,13 @@ def read_labels(folder: Path, target: Target) -> Labels:
     if site.mirrored and np.array_equal(done - 1, target.playback.instants.frame):
         target.notes.append("The labels count from 1 and the pictures from 0, so label N + 1 goes with picture N.")
         frame, done = frame - 1, done - 1
-    points = _in_other_world(site.grid.points(position), site.mirrored)
+    done = done_beside(folder.absolute(), done, None)
+    points = in_other_world(site.grid.points(position), site.mirrored)
     cuboids = Cuboids(points, np.tile(PERSON_SIZE, (len(rows), 1)), np.zeros(len(rows)))
     return Labels(Tracks(frame, person, cuboids, np.ones(len(rows))), done)
 
 
-def _in_other_world(points: Floats, mirrored: bool) -> Floats:
+def in_other_world(points: Floats, mirrored: bool) -> Floats:
     """From the source's world to ours, or back."""
     return points * calibrations.MIRROR if mirrored else points
 
@@ -135,7 +137,7 @@ def _in_other_world(points: Floats, mirrored: bool) -> Floats:
 def write(folder: Path, dataset: Dataset) -> list[str]:
     own, name = (MULTIVIEWX, "MultiviewX") if dataset.mirrored else (WILDTRACK, "Wildtrack")
     points = np.concatenate([split.labels.tracks.cuboids.position for split in dataset.splits])
-    grid = own.covering(_in_other_world(points, dataset.mirrored))
+    grid = own.covering(in_other_world(points, dataset.mirrored))
     for split in dataset.splits:
         target = folder / split.name
         calibrations.write(target / "calibrations", dataset.cameras, dataset.mirrored)
@@ -158,7 +160,7 @@ def _write_frames(target: Path, dataset: Dataset, split: Split, grid: Grid) -> N
     for frame, people in split.frames():
         boxes = [people.cuboids.boxes_in(camera) for camera in dataset.cameras]
         views = [np.where(visible[:, None], np.rint(box), -1).astype(int).tolist() for box, visible in boxes]
-        position_ids = grid.position_ids(_in_other_world(people.cuboids.position, dataset.mirrored)).tolist()
+        position_ids = grid.position_ids(in_other_world(people.cuboids.position, dataset.mirrored)).tolist()
         records = [
             {
                 "personID": number,

@@ -1,0 +1,130 @@
+"""What every writer takes: a release's sequences and splits, whose labels are read a few frames at a time."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.tables import PERSON, Detections, Instants, Tracks
+from calibration.arrays import Bools, Ints, Picture
+from calibration.camera import Camera
+from calibration.region import Region
+
+ORIGINS = ("person", "interpolated", "model", "import")
+STATES = ("proposed", "accepted", "verified")
+NOBODY = -1
+FRAMES_AT_ONCE = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A row for every person at every instant where they exist, by frame and then by id."""
+
+    tracks: Tracks
+    # Indexes into ORIGINS and STATES.
+    origin: Ints
+    state: Ints
+    # (n, cameras): where the person has been marked as hidden.
+    occluded: Bools
+
+    def __len__(self) -> int:
+        return len(self.tracks)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Rows":
+        return Rows(self.tracks[rows], self.origin[rows], self.state[rows], self.occluded[rows])
+
+    def at(self, instants: Instants) -> "Rows":
+        return self[np.isin(self.tracks.frame, instants.frame)]
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    """A row a crop, numbered by instant."""
+
+    boxes: Detections
+    # Whom it shows, or NOBODY.
+    id: Ints
+    vectors: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A sequence as it was frozen. Its callables get a few rising instants at a time, perhaps more than once."""
+
+    name: str
+    fps: float
+    cameras: Sequence[Camera]
+    # By id, for exactly those who have a row in some split.
+    classes: Mapping[int, str]
+    rows: Callable[[Instants], Rows]
+    attributes: Mapping[int, Mapping[str, object]] = field(default_factory=dict)
+    region: Region | None = None
+    # The source's world is left-handed, and ours is its mirror image in y.
+    mirrored: bool = False
+    # By camera index and frame, as recorded; None to write no pictures.
+    pictures: Callable[[int, int], Picture | None] | None = None
+    # Numbered by instant, in frame order.
+    detections: Callable[[Instants], Detections] | None = None
+    embeddings: Callable[[Instants], Embeddings] | None = None
+
+    def attributes_of(self, number: int) -> dict[str, object]:
+        """In the order of their names, since databases differ in the order that they keep."""
+        return dict(sorted(self.attributes.get(number, {}).items()))
+
+    def are_people(self, ids: Ints) -> Bools:
+        return np.isin(ids, [number for number, name in self.classes.items() if name != PERSON], invert=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One sequence's share of one split. There is at most one for each such pair."""
+
+    # Letters, digits, - and _, since it names a folder.
+    split: str
+    source: Source
+    # Not empty. They may skip some of the sequence's.
+    instants: Instants
+    # Those of them in which everyone is labelled.
+    done_frames: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    # All of the release's, whichever are written, so that numbers agree between its archives.
+    parts: Sequence[Part]
+    # The splits that are written without their labels.
+    withheld: Set[str] = frozenset()
+    # Write the withheld splits alone, with their labels.
+    answers: bool = False
+    # Told how many more of `frame_count` are written, which may be 0. It raises to cancel.
+    advance: Callable[[int], None] = lambda frames: None
+
+    @property
+    def sources(self) -> list[Source]:
+        return list(dict.fromkeys(part.source for part in self.parts))
+
+    @property
+    def written(self) -> list[Part]:
+        return [part for part in self.parts if part.split in self.withheld or not self.answers]
+
+    @property
+    def frame_count(self) -> int:
+        return sum(len(part.instants) for part in self.written)
+
+    def shows_labels(self, part: Part) -> bool:
+        return self.answers == (part.split in self.withheld)
+
+    def scan(self, part: Part) -> Iterator[tuple[Instants, Rows]]:
+        """A look at the labels, withheld or not, that counts as no progress."""
+        for start in range(0, len(part.instants), FRAMES_AT_ONCE):
+            instants = part.instants[start : start + FRAMES_AT_ONCE]
+            self.advance(0)
+            yield instants, part.source.rows(instants)
+
+    def chunks(self, part: Part) -> Iterator[tuple[Instants, Rows]]:
+        """The labels to write, which are none where they are withheld. A writer goes through each part's once."""
+        for instants, rows in self.scan(part):
+            yield instants, rows if self.shows_labels(part) else rows[:0]
+            self.advance(len(instants))

@@ -1,0 +1,112 @@
+"""Names and files that the writers have in common."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, TextIO
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from annotator.formats.dataset import Dataset, Part, Source
+from annotator.tables import Instants
+from calibration.arrays import Ints
+
+_LONGEST_NAME = 60
+_WINDOWS_DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
+
+
+def plain(name: str) -> str:
+    """What is left of a typed name that any file system, INI file, shell and spreadsheet takes as text."""
+    text = re.sub(r"[^A-Za-z0-9_]+", "_", name)[:_LONGEST_NAME].strip("_")
+    return f"{text}_" if _WINDOWS_DEVICES.fullmatch(text) else text
+
+
+def plain_names(names: Iterable[str], prefix: str) -> list[str]:
+    """Where nothing is left of one, or two become alike, all are numbered after the prefix instead."""
+    found = [plain(name) for name in names]
+    if all(found) and len({name.lower() for name in found}) == len(found):
+        return found
+    return [f"{prefix}{index + 1}" for index in range(len(found))]
+
+
+def camera_names(source: Source) -> list[str]:
+    return plain_names((camera.name for camera in source.cameras), "C")
+
+
+def sequence_name(dataset: Dataset, source: Source) -> str:
+    return plain_names((each.name for each in dataset.sources), "sequence")[dataset.sources.index(source)]
+
+
+def part_path(dataset: Dataset, part: Part) -> Path:
+    """`<split>`, or `<split>/<sequence>` in a release of several sequences."""
+    return Path(part.split, sequence_name(dataset, part.source) if len(dataset.sources) > 1 else "")
+
+
+def rate_of(part: Part) -> float:
+    """Instants a second."""
+    times = part.instants.time
+    return float((len(times) - 1) / (times[-1] - times[0])) if len(times) > 1 else part.source.fps
+
+
+def rounded(values: ArrayLike, decimals: int) -> Any:
+    """As lists for JSON. Adding zero turns -0.0 into 0.0."""
+    return (np.round(values, decimals) + 0.0).tolist()
+
+
+def frames_of(instants: Instants, frames: Ints) -> Iterator[tuple[int, range]]:
+    """Every instant's number, the empty ones too, and where it is among rising frame numbers."""
+    ends = np.searchsorted(frames, instants.frame, side="right").tolist()
+    return zip(instants.frame.tolist(), map(range, [0, *ends[:-1]], ends), strict=True)
+
+
+def lines(pattern: str, *columns: ArrayLike) -> str:
+    """The pattern once for each row of the columns of numbers."""
+    table = np.column_stack(columns)
+    return (pattern * len(table)) % tuple(table.ravel().tolist())
+
+
+def create(path: Path, mode: Literal["w", "a"] = "w") -> TextIO:
+    """A text file with the same bytes on every system."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.open(mode, encoding="utf-8", newline="\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    with create(path) as file:
+        file.write(text)
+
+
+def append(path: Path, text: str) -> None:
+    """For a file a camera, of which there may be more than can be open at once."""
+    with create(path, "a") as file:
+        file.write(text)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=1) + "\n")
+
+
+class Items:
+    """The inside of a JSON list or object, written as it comes, an item a line."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file, self._before = file, "\n"
+
+    def add(self, value: object, key: object = None) -> None:
+        name = "" if key is None else f"{json.dumps(str(key))}: "
+        self._file.write(f"{self._before}{name}{json.dumps(value)}")
+        self._before = ",\n"
+
+
+@contextmanager
+def streamed(path: Path, document: object) -> Iterator[Items]:
+    """Writes a document whose very last value is an empty list or object, and gives that to be filled."""
+    text = json.dumps(document)
+    cut = max(text.rfind("[]"), text.rfind("{}")) + 1
+    with create(path) as file:
+        file.write(text[:cut])
+        yield Items(file)
+        file.write(f"\n{text[cut:]}\n")

@@ -1,0 +1,65 @@
+"""MOTChallenge ground truth in TrackEval's layout: a sequence for each split and camera, with shared ids."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from annotator.formats.dataset import Dataset, Part, Source
+from annotator.formats.datasets.keys import FRAMES, IDS, Counting, id_shift
+from annotator.formats.datasets.layout import append, camera_names, lines, plain, rate_of, sequence_name, write_text
+from annotator.formats.datasets.optics import Optics
+from calibration.readers import cameras_json
+
+PEDESTRIAN, DISTRACTOR = 1, 8
+_COUNTING = Counting("mot", first_frame=1)
+
+
+def write(folder: Path, dataset: Dataset) -> list[str]:
+    several = len(dataset.sources) > 1
+    benchmark = plain(dataset.name if several else dataset.sources[0].name) or "scene"
+    listed, ids = defaultdict[str, list[str]](list), defaultdict[Source, set[int]](set)
+    for part in dataset.written:
+        target = folder / f"{benchmark}-{part.split}"
+        prefix = f"{sequence_name(dataset, part.source)}-" if several else ""
+        names = [prefix + name for name in camera_names(part.source)]
+        listed[target.name] += names
+        _COUNTING.write_frames(target / (prefix + FRAMES), part)
+        ids[part.source] |= _write_part([target / name for name in names], dataset, part)
+    for name, names in listed.items():
+        write_text(folder / "seqmaps" / f"{name}.txt", "".join(f"{line}\n" for line in ("name", *names)))
+    for source, found in ids.items():
+        home = folder / "sequences" / sequence_name(dataset, source) if several else folder
+        _COUNTING.write_ids(home / IDS, source, found)
+        cameras_json.write(home / "cameras.json", Optics(dataset, source).cameras)
+    notes = [f"MOT's frames count from 1: {FRAMES} gives their source numbers and exact times, and which are done."]
+    if any(map(id_shift, ids)):
+        notes.append(f"MOT's ids start at 1, so each is ours plus one: see {IDS}.")
+    return notes
+
+
+def _write_part(folders: list[Path], dataset: Dataset, part: Part) -> set[int]:
+    """Returns the ids that it has."""
+    source, ids = part.source, set[int]()
+    optics, shift = Optics(dataset, source), id_shift(source)
+    # Readers parse it as an integer.
+    rate = max(1, round(rate_of(part)))
+    for folder, camera in zip(folders, source.cameras, strict=True):
+        write_text(
+            folder / "seqinfo.ini",
+            f"[Sequence]\nname={folder.name}\nimDir=img1\nframeRate={rate}\n"
+            f"seqLength={len(part.instants)}\nimWidth={camera.width}\nimHeight={camera.height}\nimExt=.jpg\n",
+        )
+    for instants, rows in dataset.chunks(part):
+        ids.update(rows.tracks.id.tolist())
+        if dataset.shows_labels(part):
+            kind = np.where(source.are_people(rows.tracks.id), PEDESTRIAN, DISTRACTOR)
+            for folder, view in zip(folders, optics.views(rows), strict=True):
+                tracks = view.rows.tracks
+                columns = (_COUNTING.frames(part, tracks.frame), tracks.id + shift, view.box + np.array([1, 1, 0, 0]))
+                text = lines("%d,%d,%.2f,%.2f,%.2f,%.2f,1,%d,%.3f\n", *columns, kind[view.index], view.visibility)
+                append(folder / "gt" / "gt.txt", text)
+        optics.write_pictures(
+            instants, lambda camera, frame: folders[camera] / "img1" / f"{_COUNTING.frames(part, frame):06d}.jpg"
+        )
+    return ids

@@ -1,0 +1,109 @@
+"""A sequence's cameras as a format can describe them, and the pictures that go with those."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+from scipy.spatial.transform import Rotation
+
+from annotator.formats.dataset import Dataset, Rows, Source
+from annotator.formats.views import View, view_of
+from annotator.tables import Instants
+from calibration.arrays import Floats, Picture
+from calibration.camera import Camera
+from calibration.lens import OpenCVLens
+from calibration.readers import cameras_json
+
+RECORDED = "recorded_cameras.json"
+
+
+def any_lens(camera: Camera) -> bool:
+    return True
+
+
+def opencv_lens(camera: Camera) -> bool:
+    """What `cv2.projectPoints` gets right: it knows no fisheye, and ignores skew."""
+    return camera.lens.model == OpenCVLens.model and not camera.K[0, 1]
+
+
+def pinhole(camera: Camera) -> bool:
+    return opencv_lens(camera) and not any(camera.lens.coefficients)
+
+
+class Optics:
+    """A camera that the format cannot hold becomes a pinhole with the same pose, focal lengths and principal point."""
+
+    def __init__(self, dataset: Dataset, source: Source, holds: Callable[[Camera], bool] = any_lens) -> None:
+        self._dataset, self._source = dataset, source
+        self._straightened = [index for index, camera in enumerate(source.cameras) if not holds(camera)]
+        self._maps: dict[int, tuple[cv2.typing.MatLike, cv2.typing.MatLike]] = {}
+        # Exported pictures are numbered by instant, so their clocks already agree.
+        self.cameras = [replace(each, time_offset=0.0) if source.pictures else each for each in source.cameras]
+        for index in self._straightened:
+            matrix = self.cameras[index].K.copy()
+            matrix[0, 1] = 0
+            self.cameras[index] = replace(self.cameras[index], lens=OpenCVLens(), K=matrix)
+
+    def views(self, rows: Rows) -> list[View]:
+        return [view_of(rows, index, camera) for index, camera in enumerate(self.cameras)]
+
+    def picture(self, camera: int, frame: int) -> Picture | None:
+        """None where pictures were not asked for, or the camera has none of that instant."""
+        if not self._source.pictures:
+            return None
+        self._dataset.advance(0)
+        picture = self._source.pictures(camera, frame)
+        if picture is None or camera not in self._straightened:
+            return picture
+        if camera not in self._maps:
+            self._maps[camera] = _recorded_pixels(self.cameras[camera], self._source.cameras[camera])
+        return np.asarray(cv2.remap(picture, *self._maps[camera], cv2.INTER_LINEAR))
+
+    def write_pictures(self, instants: Instants, path_of: Callable[[int, int], Path]) -> set[tuple[int, int]]:
+        """Paths are by camera index and frame. Returns the pairs of which there was a picture."""
+        written = set()
+        for key in product(range(len(self.cameras)), instants.frame.tolist()) if self._source.pictures else ():
+            if (picture := self.picture(*key)) is not None:
+                write_picture(picture, path_of(*key))
+                written.add(key)
+        return written
+
+    def explain(self, folder: Path) -> list[str]:
+        """Keeps the true lenses in the folder, if any was replaced, and returns what the user should know."""
+        if not self._straightened:
+            return []
+        folder.mkdir(parents=True, exist_ok=True)
+        cameras_json.write(folder / RECORDED, self._source.cameras)
+        names = ", ".join(self.cameras[index].name for index in self._straightened)
+        remedy = (
+            "are undistorted to match" if self._source.pictures else "fit only once undistorted, as an export's are"
+        )
+        return [
+            f"The format cannot hold the lens of {names}, so the calibration and boxes are a pinhole's, and the"
+            f" pictures {remedy}. The true lenses are in {RECORDED}."
+        ]
+
+
+def write_picture(picture: Picture, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(picture).save(path, quality=95, compress_level=3)
+
+
+def _recorded_pixels(straight: Camera, recorded: Camera) -> tuple[cv2.typing.MatLike, cv2.typing.MatLike]:
+    """Where each of the pinhole's pixels lies in the recorded picture, for `cv2.remap`."""
+    found = np.empty((straight.height, straight.width, 2), np.float32)
+    columns, rays_from_pixels = np.arange(straight.width), np.linalg.inv(straight.K)
+    for row in range(straight.height):
+        rays = np.column_stack(np.broadcast_arrays(columns, row, 1.0)) @ rays_from_pixels.T
+        pixels, exists = recorded.project_from_camera(rays)
+        found[row] = np.where(exists[:, None], np.clip(pixels, -9, 2**15 - 9), -9)
+    return cv2.convertMaps(found[..., 0].copy(), found[..., 1].copy(), cv2.CV_16SC2)
+
+
+def world_from_camera(camera: Camera) -> tuple[Rotation, Floats]:
+    """The turn, and where the camera stands. Solved, since at map coordinates R's last digits are millimetres."""
+    return Rotation.from_matrix(camera.R.T), np.asarray(np.linalg.solve(camera.R, -camera.t), float)
