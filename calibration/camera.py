@@ -3,15 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from calibration.arrays import Bools, Floats
+from calibration.ground import FLAT, Ground
+from calibration.ignoring import Areas, covers_boxes, redrawn
 from calibration.lens import Lens
 
 NEAR_PLANE_M = 0.1
+# Pairs of a time on a camera's own clock, rising, and the seconds that are added then, beside its offset.
+Drift = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +30,10 @@ class Camera:
     t: Floats
     # Seconds added to this camera's own clock to get the scene's.
     time_offset: float = 0.0
+    time_drift: Drift = ()
+    ignored: Areas = ()
+    # What it looks down on. The cameras of one rig share theirs; see `on_ground`.
+    ground: Ground = FLAT
 
     @classmethod
     def looking_at(
@@ -79,13 +88,15 @@ class Camera:
         directions = np.concatenate([ideal, np.ones_like(ideal[..., :1])], axis=-1) @ self.R
         return directions / np.linalg.norm(directions, axis=-1, keepdims=True), exists
 
-    def cast_to_ground(self, pixels: ArrayLike, z: float = 0.0) -> tuple[Floats, Bools]:
-        """Where rays meet the level plane at `z` (thesis eq. 3.2), and which do so in front of the camera."""
+    def cast_to_ground(self, pixels: ArrayLike, z: float | None = None) -> tuple[Floats, Bools]:
+        """Where rays meet the ground, or the level plane at `z` (thesis eq. 3.2), and which do so in front."""
         directions, exists = self.rays(pixels)
-        drop = z - self.centre[2]
-        hits = exists & (directions[..., 2] * drop > 1e-9)
-        reach = np.where(hits, drop / np.where(hits, directions[..., 2], 1.0), 0.0)
-        return self.centre + reach[..., None] * directions, hits
+        points, hits = (self.ground if z is None else Ground(z)).cast(self.centre, directions)
+        return np.where(exists[..., None], points, self.centre), hits & exists
+
+    def ignores(self, boxes: Floats) -> Bools:
+        """Which boxes (left, top, width, height) lie mostly in its ignored areas."""
+        return covers_boxes(self.ignored, boxes, (self.width, self.height))
 
     def moved(self, turn: Floats, shift: Floats) -> "Camera":
         """Turned on the spot by a rotation vector in the world's axes, and then shifted."""
@@ -94,7 +105,8 @@ class Camera:
 
     def resized(self, width: int, height: int) -> "Camera":
         """The same camera, for its pictures scaled to another size."""
-        return replace(self, width=width, height=height, K=scaling(width / self.width, height / self.height) @ self.K)
+        scale = scaling(width / self.width, height / self.height)
+        return replace(self, width=width, height=height, K=scale @ self.K, ignored=redrawn(self.ignored, scale))
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,9 +120,31 @@ class UnplacedCamera:
     lens: Lens | None = None
     K: Floats | None = None
     time_offset: float = 0.0
+    time_drift: Drift = ()
+    ignored: Areas = ()
 
 
 AnyCamera = Camera | UnplacedCamera
+CameraT = TypeVar("CameraT", bound=AnyCamera)
+
+
+def scene_times(camera: AnyCamera, own_times: Floats) -> Floats:
+    """From the camera's clock. The drift is linear between its pairs, and stays as it is beyond them."""
+    drift = np.interp(own_times, *np.array(camera.time_drift).T) if camera.time_drift else 0.0
+    return np.asarray(own_times + camera.time_offset + drift)
+
+
+def synchronised(camera: Camera) -> Camera:
+    """For pictures or boxes that have been renumbered by instant, and so keep the scene's time."""
+    return replace(camera, time_offset=0.0, time_drift=())
+
+
+def on_ground(cameras: Iterable[CameraT], ground: Ground) -> list[CameraT]:
+    return [replace(camera, ground=ground) if isinstance(camera, Camera) else camera for camera in cameras]
+
+
+def ground_of(cameras: Iterable[AnyCamera]) -> Ground:
+    return next((camera.ground for camera in cameras if isinstance(camera, Camera)), FLAT)
 
 
 def all_placed(cameras: Iterable[AnyCamera]) -> bool:

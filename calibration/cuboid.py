@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import NEAR_PLANE_M, Camera
+from calibration.ground import FLAT, Ground
 from calibration.lens import OpenCVLens
 
 # Length, width and height in metres, for labels that give no size.
@@ -79,15 +80,22 @@ class Cuboids:
         matrices = self.world_from_cuboid
         return np.asarray(corners_in_cuboid @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3])
 
-    def interpolated(self, times: Floats, at: Floats) -> "Cuboids":
-        """One person's cuboids at other times, given these at rising `times`. Yaw turns the short way."""
+    def interpolated(self, times: Floats, at: Floats, ground: Ground = FLAT) -> "Cuboids":
+        """One person's cuboids at other times, given these at rising `times`.
+
+        Yaw turns the short way. What is interpolated of z is the height above the ground, so feet follow stairs.
+        """
         before = np.clip(np.searchsorted(times, at, side="right") - 1, 0, len(times) - 1)
         after = np.minimum(before + 1, len(times) - 1)
         span = times[after] - times[before]
         share = np.maximum(at - times[before], 0) / np.where(span > 0, span, np.inf)
         a, b = self[before], self[after]
+        position = a.position + share[:, None] * (b.position - a.position)
+        if ground.relief:
+            start, end = ground.heights(a.position), ground.heights(b.position)
+            position[:, 2] += ground.heights(position) - (start + share * (end - start))
         return Cuboids(
-            a.position + share[:, None] * (b.position - a.position),
+            position,
             a.size + share[:, None] * (b.size - a.size),
             wrap_angle(a.yaw + share * wrap_angle(b.yaw - a.yaw)),
         )

@@ -8,6 +8,7 @@ import numpy as np
 from calibration.arrays import Floats
 from calibration.camera import AnyCamera, Camera, scaling
 from calibration.errors import InputError, Question
+from calibration.ignoring import redrawn
 from calibration.lens import OpenCVLens
 
 # Encoders round a side to an even number of pixels.
@@ -47,7 +48,8 @@ def fitted(camera: AnyCamera, size: tuple[int, int], fit: Fit | None) -> tuple[A
 
 
 def _redrawn(camera: AnyCamera, size: tuple[int, int], new_from_old: Floats) -> AnyCamera:
-    return replace(camera, width=size[0], height=size[1], K=new_from_old @ np.asarray(camera.K))
+    matrix, ignored = new_from_old @ np.asarray(camera.K), redrawn(camera.ignored, new_from_old)
+    return replace(camera, width=size[0], height=size[1], K=matrix, ignored=ignored)
 
 
 def _stretched(camera: AnyCamera, size: tuple[int, int]) -> AnyCamera:
@@ -74,7 +76,8 @@ def turned(camera: AnyCamera, quarters: int) -> AnyCamera:
         thin_prism = [*old[10:12], *(-value for value in old[8:10])]
         lens = OpenCVLens([*old[:2], -old[3], old[2], *old[4:8], *thin_prism])
     matrix = np.array([[fy, 0, cy], [0, fx, camera.width - 1 - cx], [0, 0, 1]])
-    camera = replace(camera, width=camera.height, height=camera.width, lens=lens, K=matrix)
+    ignored = redrawn(camera.ignored, [[0, 1, 0], [-1, 0, camera.width - 1]])
+    camera = replace(camera, width=camera.height, height=camera.width, lens=lens, K=matrix, ignored=ignored)
     if isinstance(camera, Camera):
         new_from_old = np.array([[0.0, 1, 0], [-1, 0, 0], [0, 0, 1]])
         camera = replace(camera, R=new_from_old @ camera.R, t=new_from_old @ camera.t)

@@ -12,7 +12,7 @@ from annotator.formats.scene import NO_PICTURE, nearest, period_s
 from annotator.formats.video import VideoReader
 from annotator.tables import Detections, Instants
 from calibration.arrays import Floats, Ints, Picture
-from calibration.camera import AnyCamera, Camera
+from calibration.camera import AnyCamera, Camera, scene_times
 
 CameraT = TypeVar("CameraT", bound=AnyCamera, covariant=True)
 
@@ -51,7 +51,7 @@ class Playback(Generic[CameraT]):
         self._clocks = [recording or unrecorded for recording in recordings]
         self.periods_s = [period_s(clock, fps) for clock in self._clocks]
         self._rows = [
-            nearest(clock.times + camera.time_offset, instants.time, period)
+            nearest(scene_times(camera, clock.times), instants.time, period)
             for camera, clock, period in zip(cameras, self._clocks, self.periods_s, strict=True)
         ]
         self.reels = [Reel(each) if each else None for each in recordings]

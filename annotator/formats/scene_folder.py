@@ -1,7 +1,6 @@
-"""The two small files of our own scene folder: `cameras.json` and the optional `case.json`."""
+"""The small files of our own scene folder: `cameras.json`, and the optional `case.json` and `ground.ply`."""
 
 import json
-from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated
 
@@ -9,15 +8,20 @@ from pydantic import BaseModel, Field, FiniteFloat, field_validator, model_valid
 
 from calibration.camera import Camera
 from calibration.errors import InputError, Question
+from calibration.ground import FLAT, Ground
 from calibration.readers import cameras_json
 from calibration.readers.files import open_json
 from calibration.readers.settling import Settling
-from calibration.region import Region
+from calibration.readers.values import Number, Outline
+from calibration.region import Polygon, Region
 
 
 class Case(BaseModel):
     fps: Annotated[FiniteFloat, Field(ge=1e-6, le=1e6)] | None = None
     region: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    # Where it is given, `region` only repeats its bounds.
+    region_polygon: Outline | None = None
+    ground_level: Number | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -35,11 +39,18 @@ class Case(BaseModel):
 def read_case(folder: Path) -> tuple[float | None, Region | None]:
     path = folder / "case.json"
     case = open_json(path).read(Case) if path.exists() else Case()
-    return case.fps, Region(*case.region) if case.region else None
+    region = case.region_polygon or case.region
+    return case.fps, Region.from_json(region) if region else None
 
 
-def write_case(folder: Path, fps: float, region: Region | None) -> None:
-    (folder / "case.json").write_text(json.dumps({"fps": fps, "region": region and astuple(region)}) + "\n")
+def write_case(folder: Path, fps: float, region: Region | None, ground: Ground = FLAT) -> None:
+    """And `ground.ply`, if the ground has a mesh."""
+    case = {"fps": fps, "region": region and region.bounds}
+    polygon = {"region_polygon": region.corners} if isinstance(region, Polygon) else {}
+    level = {"ground_level": ground.level} if ground.level or ground.relief else {}
+    (folder / "case.json").write_text(json.dumps(case | polygon | level) + "\n")
+    if ground.relief:
+        (folder / "ground.ply").write_bytes(ground.relief.ply)
 
 
 def read_cameras(path: Path) -> list[Camera]:

@@ -1,7 +1,6 @@
 """What the page shows of an import: all that can be told with the answers so far, and the next question."""
 
 from collections.abc import Iterable
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -107,8 +106,8 @@ def preview(scene: Scene) -> dict[str, Any]:
         ],
         "fps": scene.fps,
         "own_times": scene.own_times,
-        "region": scene.region and astuple(scene.region),
-        "ground": astuple(ground_around(placed, scene.region)) if placed else None,
+        "region": scene.region and scene.region.bounds,
+        "ground": ground_around(placed, scene.region).bounds if placed else None,
         "notes": scene.notes,
         "doubts": list(doubts_about(scene.cameras, scene.region)),
     }

@@ -10,6 +10,7 @@ from annotator.labels import steps
 from annotator.labels.models import CUBOID_FIELDS, END, Edit, Identity, Keyframe, Log, Origin, Segment, State, Touch
 from annotator.labels.selectors import cuboids_from_rows
 from annotator.labels.steps import Span, Step, Values
+from annotator.scenes import grounds
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration
 from calibration.cuboid import wrap_angle
@@ -22,7 +23,8 @@ class Draft:
     def __init__(self, sequence: Sequence, author: User) -> None:
         self.sequence, self.author = sequence, author
         self.log = Log.objects.select_for_update().get_or_create(sequence=sequence)[0]
-        self.calibration_version = current_calibration(sequence).version
+        self.calibration = current_calibration(sequence)
+        self.calibration_version = self.calibration.version
         self.steps: list[Step] = []
         self.spans: list[Span] = []
         # Everyone whom the operation has named.
@@ -117,7 +119,8 @@ class Draft:
         frames = self.sequence.frames.filter(number__in=[frame, *(keyframe.frame for keyframe in around)])
         times = np.array(frames.order_by("number").values_list("time", flat=True))
         table = np.array([[getattr(keyframe, name) for name in CUBOID_FIELDS] for keyframe in around])
-        cuboid = cuboids_from_rows(table).interpolated(times[[0, 2]], times[[1]])
+        ground = grounds.load(self.sequence, self.calibration.ground)
+        cuboid = cuboids_from_rows(table).interpolated(times[[0, 2]], times[[1]], ground)
         numbers = [*cuboid.position[0].tolist(), *cuboid.size[0].tolist(), float(cuboid.yaw[0])]
         return {
             **dict(zip(CUBOID_FIELDS, numbers, strict=True)),

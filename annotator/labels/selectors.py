@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404
 
 from annotator.labels.models import CUBOID_FIELDS, END, Comment, Edit, Identity, Keyframe, Log, Segment, State, Touch
 from annotator.scenes.models import Frame, Sequence
-from annotator.scenes.selectors import done_frames, instants_of
+from annotator.scenes.selectors import current_ground, done_frames, instants_of
 from annotator.tables import Instants, Tracks
 from calibration.arrays import Floats
 from calibration.cuboid import Cuboids
@@ -153,13 +153,16 @@ def tracks_at(segments: QuerySet[Segment], instants: Instants, wanted: Instants)
     if not len(wanted):
         return Tracks.concatenate([])
     keyframes = keyframes_of(segments, int(wanted.frame[0]), int(wanted.frame[-1]))
-    rows = keyframes.values_list("segment", Coalesce("segment__identity__number", 0), "frame", "score", *CUBOID_FIELDS)
-    table = np.fromiter(chain.from_iterable(rows.iterator(5000)), float).reshape(-1, 4 + len(CUBOID_FIELDS))
-    parts = []
-    for keyed in np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1) if len(table) else ():
+    number = Coalesce("segment__identity__number", 0)
+    rows = keyframes.values_list("segment", number, "frame", "score", *CUBOID_FIELDS, "segment__sequence")
+    table = np.fromiter(chain.from_iterable(rows.iterator(5000)), float).reshape(-1, 5 + len(CUBOID_FIELDS))
+    if not len(table):
+        return Tracks.concatenate([])
+    parts, ground = [], current_ground(int(table[0, -1]))
+    for keyed in np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1):
         frames = keyed[:, 2].astype(np.int64)
         times, at = instants.times_of(frames), wanted.between(frames[0], frames[-1])
-        cuboids = cuboids_from_rows(keyed[:, 4:]).interpolated(times, at.time)
+        cuboids = cuboids_from_rows(keyed[:, 4:]).interpolated(times, at.time, ground)
         ids = np.full(len(at), keyed[0, 1], np.int64)
         parts.append(Tracks(at.frame, ids, cuboids, np.interp(at.time, times, keyed[:, 3])))
     return Tracks.concatenate(parts).in_frame_order()

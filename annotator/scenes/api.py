@@ -1,5 +1,3 @@
-from dataclasses import astuple
-
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -92,10 +90,10 @@ class SequenceView(APIView):
             {
                 **SequenceSerializer(sequence).data,
                 "can": ACTIONS[require(signed_in(request), sequence.project_id, Action.VIEW).role],
-                "region": sequence.region_bounds,
+                "region": sequence.region and sequence.region.bounds,
                 "calibration": CalibrationSerializer(selectors.current_calibration(sequence)).data,
                 "frames": {"numbers": footage.instants.frame.tolist(), "times": footage.instants.time.tolist()},
-                "ground": astuple(ground_bounds(sequence)),
+                "ground": ground_bounds(sequence).bounds,
                 "has_pictures": any(footage.recordings),
             }
         )

@@ -18,6 +18,7 @@ class Sequence(models.Model):
     # Names the sequence's folder and cache entries: unlike the id, it is never used twice.
     key = models.UUIDField(default=uuid.uuid4, unique=True)
     fps = models.FloatField()
+    # As `Region.to_json` gives it: a rectangle's bounds, or a polygon's corners.
     region_bounds = models.JSONField(null=True)
     synthetic = models.BooleanField(default=False)
     # Every camera of the newest calibration has a lens and a pose. Once true, it stays so.
@@ -35,7 +36,7 @@ class Sequence(models.Model):
 
     @property
     def region(self) -> Region | None:
-        return Region(*self.region_bounds) if self.region_bounds else None
+        return Region.from_json(self.region_bounds) if self.region_bounds else None
 
     @property
     def folder(self) -> Path:
@@ -62,6 +63,10 @@ class Calibration(models.Model):
     version = models.PositiveIntegerField()
     # The `cameras` list of a cameras.json. Until the sequence is calibrated, some lack a pose, or a lens too.
     cameras = models.JSONField()
+    # The ground's file in the sequence's folder, by its SHA-256; blank for the plane z = 0. See `scenes.grounds`.
+    ground = models.CharField(max_length=64, blank=True, default="", db_default="")
+    # What the curator called the mesh.
+    ground_name = models.CharField(max_length=200, blank=True, default="", db_default="")
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

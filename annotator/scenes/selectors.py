@@ -15,11 +15,13 @@ from annotator.accounts.selectors import require
 from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
 from annotator.formats.target import Target
+from annotator.scenes import grounds
 from annotator.scenes.models import Calibration, DetectionSet, Sequence
 from annotator.tables import Instants
 from calibration.arrays import Floats, Ints
-from calibration.camera import AnyCamera, all_placed
+from calibration.camera import AnyCamera, all_placed, on_ground
 from calibration.errors import InputError
+from calibration.ground import Ground
 from calibration.readers import cameras_json
 
 
@@ -59,6 +61,20 @@ def current_calibration(sequence: Sequence) -> Calibration:
         cause = f"{sequence.name} is not calibrated yet: there is no pose for {', '.join(unplaced)}"
         raise InputError(f"{cause}. A curator can add a calibration on its setup page")
     return calibration
+
+
+def cameras_of(calibration: Calibration) -> list[AnyCamera]:
+    """Each on that version's ground."""
+    return on_ground(
+        cameras_json.from_records(calibration.cameras), grounds.load(calibration.sequence, calibration.ground)
+    )
+
+
+def current_ground(sequence_id: int) -> Ground:
+    newest = (
+        Calibration.objects.filter(sequence=sequence_id).select_related("sequence").defer("cameras").latest("version")
+    )
+    return grounds.load(newest.sequence, newest.ground)
 
 
 def reference_camera(sequence: Sequence) -> str | None:
@@ -104,7 +120,7 @@ def _playback_key(sequence: Sequence, calibration: Calibration) -> tuple[uuid.UU
 
 @cached(LRUCache(maxsize=8), key=_playback_key, lock=threading.Lock())
 def _playback(sequence: Sequence, calibration: Calibration) -> Playback[AnyCamera]:
-    cameras = cameras_json.from_records(calibration.cameras)
+    cameras = cameras_of(calibration)
     recordings: list[Recording | None] = [None] * len(cameras)
     for row in sequence.recordings.iterator(1):
         size = (cameras[row.camera].width, cameras[row.camera].height)

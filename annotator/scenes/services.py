@@ -2,7 +2,6 @@
 
 import uuid
 from collections import abc
-from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +39,7 @@ def create_sequence(
         name=free_name(project, name),
         key=key or uuid.uuid4(),
         fps=source.fps,
-        region_bounds=source.region and astuple(source.region),
+        region_bounds=source.region and source.region.to_json(),
         synthetic=synthetic,
         calibrated=all_placed(source.cameras),
         mirrored=source.mirrored,
@@ -114,7 +113,12 @@ def add_calibration(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -> Cal
         cameras_json.placed(cameras)
     sequence.calibrated = all_placed(cameras)
     sequence.save(update_fields=["calibrated"])
-    return sequence.calibrations.create(version=current.version + 1, cameras=cameras_json.to_records(cameras))
+    return sequence.calibrations.create(
+        version=current.version + 1,
+        cameras=cameras_json.to_records(cameras),
+        ground=current.ground,
+        ground_name=current.ground_name,
+    )
 
 
 @transaction.atomic

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
-from calibration.camera import AnyCamera, Camera
+from calibration.camera import AnyCamera, Camera, ground_of, on_ground
 from calibration.errors import InputError
 from calibration.readers.files import Mark, describe, open_json
 from calibration.readers.stated import Rig, StatedCamera, named_twice
@@ -76,7 +76,7 @@ def checked(cameras: Sequence[AnyCamera], path: Path | None = None) -> list[AnyC
     """As they would be read back, so that nothing is written that cannot be."""
     if len(cameras) > MAX_CAMERAS:
         raise InputError(f"there are {len(cameras):,} cameras, and the limit is {MAX_CAMERAS}", path)
-    return from_records(to_records(cameras), path)
+    return on_ground(from_records(to_records(cameras), path), ground_of(cameras))
 
 
 def to_records(cameras: Sequence[AnyCamera]) -> list[dict[str, Any]]:
@@ -87,7 +87,12 @@ def to_records(cameras: Sequence[AnyCamera]) -> list[dict[str, Any]]:
             record |= {"model": camera.lens.model, "K": camera.K.tolist(), "dist": list(camera.lens.coefficients)}
         if isinstance(camera, Camera):
             record |= {"R": camera.R.tolist(), "t": camera.t.tolist()}
-        records.append(record | {"time_offset": camera.time_offset})
+        record["time_offset"] = camera.time_offset
+        if camera.time_drift:
+            record["time_drift"] = [list(pair) for pair in camera.time_drift]
+        if camera.ignored:
+            record["ignored"] = [[list(corner) for corner in area] for area in camera.ignored]
+        records.append(record)
     return records
 
 

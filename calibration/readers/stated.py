@@ -6,15 +6,29 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, FiniteFloat, ValidationError, model_validator
+from pydantic import Field, FiniteFloat, ValidationError, field_validator, model_validator
 
-from calibration.camera import AnyCamera, Camera, UnplacedCamera
+from calibration.camera import AnyCamera, Camera, Drift, UnplacedCamera
 from calibration.errors import InputError
+from calibration.ignoring import MOST_AREAS
 from calibration.lens import LENSES
 from calibration.readers.files import describe
-from calibration.readers.values import Fields, Intrinsic, LensModel, Name, Numbers, Rotation, Side, Vector
+from calibration.readers.values import (
+    Fields,
+    Intrinsic,
+    LensModel,
+    Name,
+    Number,
+    Numbers,
+    Outline,
+    Rotation,
+    Side,
+    Vector,
+)
 
 MAX_OFFSET_S = 1e6
+MOST_DRIFT_PAIRS = 10_000
+_Offset = Annotated[FiniteFloat, Field(ge=-MAX_OFFSET_S, le=MAX_OFFSET_S)]
 
 
 class StatedCamera(Fields):
@@ -27,7 +41,17 @@ class StatedCamera(Fields):
     dist: Numbers = []
     R: Rotation | None = None
     t: Vector | None = None
-    time_offset: Annotated[FiniteFloat, Field(ge=-MAX_OFFSET_S, le=MAX_OFFSET_S)] = 0.0
+    time_offset: _Offset = 0.0
+    time_drift: Annotated[tuple[tuple[Number, _Offset], ...], Field(max_length=MOST_DRIFT_PAIRS)] = ()
+    ignored: Annotated[tuple[Outline, ...], Field(max_length=MOST_AREAS)] = ()
+
+    @field_validator("time_drift")
+    @classmethod
+    def _keeps_the_order(cls, drift: Drift) -> Drift:
+        own, added = np.diff(np.reshape(drift, (-1, 2)), axis=0).T
+        if (own <= 0).any() or (own + added <= 0).any():
+            raise ValueError("its pairs are [own time, seconds added], and time must rise with and without those")
+        return drift
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -42,18 +66,19 @@ class StatedCamera(Fields):
         """Once its size and lens model are known."""
         assert self.width
         assert self.height
+        rest = (self.time_offset, self.time_drift, self.ignored)
         if self.K is None or self.model is None:
-            return UnplacedCamera(self.name, self.width, self.height, time_offset=self.time_offset)
+            return UnplacedCamera(self.name, self.width, self.height, None, None, *rest)
         optics = (self.name, self.width, self.height, LENSES[self.model](self.dist), np.array(self.K))
         if self.R is None:
-            return UnplacedCamera(*optics, self.time_offset)
+            return UnplacedCamera(*optics, *rest)
         rotation, translation = np.array(self.R), np.array(self.t)
         # Rays use the transpose as the inverse, which a matrix typed to a few decimals is not.
         if not np.allclose(rotation @ rotation.T, np.eye(3), rtol=0, atol=1e-9):
             left, _, right = np.linalg.svd(rotation)
             # The camera stays where it stands: at map coordinates, the old t would move it by metres.
             rotation, translation = left @ right, left @ right @ np.linalg.solve(rotation, translation)
-        return Camera(*optics, rotation, translation, self.time_offset)
+        return Camera(*optics, rotation, translation, *rest)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,9 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, FiniteFloat
 from scipy.spatial import transform
 
+from calibration.errors import InputError
+from calibration.region import Corners, checked_corners
+
 MAX_SIDE_PX = 16384
 _LONGEST_ROW = 100
 # Larger than any map coordinate in millimetres, and far from overflowing.
@@ -83,6 +86,14 @@ def _folder_name(name: str) -> str:
     return name
 
 
+def _simple(corners: Corners) -> Corners:
+    try:
+        return checked_corners(corners)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+Outline = Annotated[tuple[tuple[Number, Number], ...], AfterValidator(_simple)]
 Intrinsic = Annotated[Matrix, AfterValidator(_intrinsic)]
 Rotation = Annotated[Matrix, AfterValidator(_rotation), BeforeValidator(_from_rodrigues)]
 Side = Annotated[int, Field(gt=0, le=MAX_SIDE_PX)]

@@ -1,12 +1,12 @@
 """From marks to cameras, with how well each mark fits and what is still missing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from calibration.arrays import Floats
-from calibration.camera import AnyCamera, Camera
+from calibration.camera import AnyCamera, Camera, ground_of, on_ground
 from calibration.solving.advice import advice_for, fault_of
 from calibration.solving.bundle import Bundle
 from calibration.solving.lines import Lines
@@ -77,7 +77,13 @@ def solve(cameras: Sequence[AnyCamera], marks: Marks) -> Solution:
     except Undetermined as missing:
         obstacle = str(missing)
     return Solution(
-        [solved.get(camera.name, camera) for camera in cameras],
+        on_ground(
+            (
+                replace(solved.get(each.name, each), time_drift=each.time_drift, ignored=each.ignored)
+                for each in cameras
+            ),
+            ground_of(cameras),
+        ),
         [verdicts.get(camera.name, Verdict()) for camera in cameras],
         obstacle,
         positions,
@@ -131,7 +137,7 @@ def _in_a_natural_world(problem: Problem, cameras: list[Camera], points: Floats)
     for view in problem.views:
         for row, point in enumerate(problem.points):
             if isinstance(view.camera, Camera) and point.kind != "raised" and view.camera.name in point.pixels:
-                old, hits = view.camera.cast_to_ground(point.pixels[view.camera.name])
+                old, hits = view.camera.cast_to_ground(point.pixels[view.camera.name], z=0.0)
                 pairs += [(flat[row], complex(*old[:2]))] * bool(hits)
     if len(pairs) >= 2:
         new, old = np.array(pairs).T
