@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_GET, require_safe
 
-from annotator.accounts.authentication import signed_in, user_of_link
+from annotator.accounts.authentication import PASSWORD_BACKEND, signed_in, user_of_link
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import project_for
 from annotator.scenes.selectors import sequence_for
@@ -38,7 +38,7 @@ def editor(request: HttpRequest, sequence_id: int) -> HttpResponse:
 @never_cache
 def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
     if user := user_of_link(user_id, token):
-        login(request, user)
+        login(request, user, PASSWORD_BACKEND)
     elif request.user.pk != user_id:
         return render(request, "annotator/sign_in.html", {"link_is_spent": True}, status=403)
     target = request.GET.get("next", "/")

@@ -4,16 +4,18 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from django.conf import settings
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
 
+from annotator.failures import outage_of
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M
 from calibration.errors import InputError
 
-MAX_REQUEST_BYTES = 10 * 2**20
+MAX_REQUEST_BYTES = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 
 
 class Conflict(Exception):
@@ -73,6 +75,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, InputError | Conflict):
         text = str(error)
         return Response({"detail": text[:1].upper() + text[1:]}, status=409 if isinstance(error, Conflict) else 400)
+    if known := outage_of(error):
+        return Response({"detail": known.sentence}, status=known.status)
     return exception_handler(error, context)
 
 

@@ -22,7 +22,6 @@ from annotator.jobs.celery import prepare_broker
 from annotator.jobs.kinds import QUEUES
 from annotator.jobs.services import revive
 from annotator.processes import start_command
-from annotator.rest import MAX_REQUEST_BYTES
 from calibration.errors import InputError
 
 CHECK_EVERY_S = 5
@@ -39,13 +38,11 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(listener: socket.socket, host: str, say: Callable[[str], None], landing: str = "/") -> None:
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(name)
-    server = create_server(
-        get_wsgi_application(), sockets=[listener], threads=8, max_request_body_size=MAX_REQUEST_BYTES
-    )
+    server = create_server(get_wsgi_application(), sockets=[listener], threads=8, **settings.WAITRESS)
     open_first_project()
     threading.Thread(target=_supervise, daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    link = f"http://{name}:{listener.getsockname()[1]}{sign_in_path(local_user())}"
+    link = (settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}") + sign_in_path(local_user())
     say(f"Data is in {settings.HOME}. Stop with Ctrl+C. Open this link to sign in; it works once:")
     say(link if landing == "/" else f"{link}?next={quote(landing)}")
     server.run()

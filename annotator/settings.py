@@ -1,11 +1,16 @@
 """Django's settings. Whatever a user may change comes from the environment: see docs/running.md."""
 
 import os
+from datetime import timedelta
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.http.request import split_domain_port
 
+from annotator.exposure import public_origin, waitress_options
 from annotator.home import open_home, private_file, secret_key
 
 # Otherwise every run prints a table of harmless notes on the detector's weights.
@@ -19,6 +24,24 @@ HOME = open_home()
 SECRET_KEY = env.str("ANNOTATOR_SECRET_KEY", "") or secret_key(HOME)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ANNOTATOR_HOSTS", default=[])]
+
+# Where the team reaches the server. With https, a proxy in front of it does the TLS: see docs/security.md.
+PUBLIC_URL = public_origin(env.str("ANNOTATOR_PUBLIC_URL", ""))
+BEHIND_TLS = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_TLS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if BEHIND_TLS else 0
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
+WAITRESS = waitress_options(BEHIND_TLS, env.str("ANNOTATOR_PROXY", ""), DATA_UPLOAD_MAX_MEMORY_SIZE)
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
+        **{name: ["'self'"] for name in ("script-src", "style-src", "connect-src", "form-action")},
+        "img-src": ["'self'", "data:", "blob:"],
+    }
+}
 
 DETECTOR = env.str("ANNOTATOR_DETECTOR", "facebook/detr-resnet-50")
 BACKBONE = env.str("ANNOTATOR_BACKBONE", "timm/resnet18.a1_in1k")
@@ -63,9 +86,11 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "rest_framework",
     "drf_spectacular",
+    "axes",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -73,6 +98,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotator.failures.HugeIdsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
@@ -82,25 +109,47 @@ STATIC_URL = "/static/"
 STATIC_ROOT = Path(__file__).parent / "static"
 # The bundle's names do not change with its content, so browsers must ask whether it has.
 WHITENOISE_MAX_AGE = 0
+WHITENOISE_USE_FINDERS = True
+STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
+STATICFILES_DIRS = [str(files("drf_spectacular_sidecar") / "static")]
 
 LOGIN_URL = "/sign-in/"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL
 # Cookies are shared by every port of a host, and other Django sites on localhost use `sessionid`.
-SESSION_COOKIE_NAME = "annotator_session"
-# How long a sign-in link lasts.
+# With the prefix, a browser takes it only from this very host, and not from another under the same domain.
+SESSION_COOKIE_NAME = "__Host-annotator_session" if BEHIND_TLS else "annotator_session"
+CSRF_FAILURE_VIEW = "annotator.failures.csrf_failure"
+# How long a sign-in link or a reset link lasts.
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "annotator.accounts.passwords.Revoker"},
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# By name and address together: by name alone a stranger could lock anyone out, and by address one typist an office.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_CLIENT_IP_CALLABLE = "annotator.exposure.network_of"
+AXES_LOCKOUT_CALLABLE = "annotator.failures.locked_out"
+AXES_DISABLE_ACCESS_LOG = True
+# It stores a failed attempt's form, and `next` may be an invitation's link.
+AXES_SENSITIVE_PARAMETERS = ["next", "csrfmiddlewaretoken"]
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["annotator.accounts.authentication.SessionAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "annotator.accounts.authentication.TokenAuthentication",
+        "annotator.accounts.authentication.SessionAuthentication",
+    ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["annotator.parsing.StorableJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "annotator.schema.Schema",
     # An error may quote its input, and half of a surrogate pair cannot be written as UTF-8.
     "UNICODE_JSON": False,
     "EXCEPTION_HANDLER": "annotator.rest.handle_exception",
@@ -108,19 +157,31 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "multicam-annotator",
     "VERSION": "1",
+    "DESCRIPTION": "A frame is a source frame number, a range includes both ends, and lengths are in metres.",
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "filter": True, "defaultModelsExpandDepth": 0, "validatorUrl": None},
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     # Fields of one name, such as `kind` and `state`, have other choices in each resource: keep them inline.
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["annotator.schema.add_errors"],
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {"()": "annotator.logs.Formatter", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
+    "filters": {"failures": {"()": "annotator.logs.Failures"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "annotator.audit": {"level": "INFO"},
+        "axes": {"level": "ERROR"},
+        "django.request": {"level": "WARNING", "filters": ["failures"]},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

@@ -1,10 +1,11 @@
 """Every route."""
 
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import URLPattern, URLResolver, include, path
-from drf_spectacular.views import SpectacularAPIView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from annotator import pages
+from annotator import failures, pages
 from annotator.accounts import api as accounts
 from annotator.jobs import api as jobs
 from annotator.labels import api as labels
@@ -38,12 +39,14 @@ sequence_routes = [
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", pages.home),
     path("jobs/", pages.home),
+    path("account/", pages.home),
     path("projects/<int:project_id>/", pages.project),
     path("sequences/<int:sequence_id>/", pages.editor),
     path("sign-in/", LoginView.as_view(template_name="annotator/sign_in.html")),
     path("sign-in/<int:user_id>/<str:token>/", pages.sign_in_by_link),
     path("sign-out/", LogoutView.as_view()),
-    path("api/schema/", SpectacularAPIView.as_view()),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", login_required(SpectacularSwaggerSplitView.as_view(template_name="annotator/api.html"))),
     path("api/me/", accounts.MeView.as_view()),
     path("api/projects/", accounts.ProjectsView.as_view()),
     path("api/projects/<int:project_id>/members/", accounts.MembersView.as_view()),
@@ -55,6 +58,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/jobs/<int:job_id>/", jobs.JobView.as_view()),
     path("api/jobs/<int:job_id>/cancel/", jobs.CancelView.as_view()),
     path("api/jobs/<int:job_id>/download/", jobs.DownloadView.as_view()),
+    path("", include("annotator.accounts.urls")),
     path("", include("annotator.imports.urls")),
     path("", include("annotator.appearance.urls")),
     path("", include("annotator.review.urls")),
@@ -62,3 +66,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("annotator.releases.urls")),
     path("", include("annotator.team.urls")),
 ]
+
+handler400 = failures.bad_request
+handler403 = failures.forbidden
+handler404 = failures.not_found
+handler500 = failures.server_error

@@ -6,7 +6,7 @@ from rest_framework.views import APIView
 
 from annotator.accounts import labelling, selectors, services
 from annotator.accounts.authentication import signed_in
-from annotator.accounts.models import Project
+from annotator.accounts.models import Membership, Project
 from annotator.accounts.roles import ACTIONS, Action, Role
 from annotator.formats.labels import CLASS_NAME
 from annotator.rest import Shape, SizeSerializer
@@ -18,6 +18,10 @@ def actions_field() -> serializers.ListField:
 
 class MeSerializer(Shape):
     username = serializers.CharField()
+
+
+class ProjectNameSerializer(Shape):
+    name = serializers.CharField(max_length=100)
 
 
 class ProjectSerializer(Shape):
@@ -54,18 +58,28 @@ class LabellingSerializer(Shape):
 class MeView(APIView):
     @extend_schema(responses=MeSerializer)
     def get(self, request: Request) -> Response:
+        """Say who is asking."""
         return Response(MeSerializer(signed_in(request)).data)
+
+
+def _project(member: Membership) -> dict[str, object]:
+    return {"id": member.project.pk, "name": member.project.name, "role": member.role, "can": ACTIONS[member.role]}
 
 
 class ProjectsView(APIView):
     @extend_schema(responses=ProjectSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return Response(
-            [
-                {"id": member.project.pk, "name": member.project.name, "role": member.role, "can": ACTIONS[member.role]}
-                for member in selectors.memberships_of(signed_in(request))
-            ]
-        )
+        """List your projects."""
+        return Response([_project(member) for member in selectors.memberships_of(signed_in(request))])
+
+    @extend_schema(request=ProjectNameSerializer, responses={201: ProjectSerializer})
+    def post(self, request: Request) -> Response:
+        """Make a project.
+
+        You must be an admin of some project already, and become this one's.
+        """
+        member = services.make_project(signed_in(request), **ProjectNameSerializer.check(request.data))
+        return Response(_project(member), status=201)
 
 
 def _members(project: Project) -> Response:
@@ -75,22 +89,26 @@ def _members(project: Project) -> Response:
 class MembersView(APIView):
     @extend_schema(responses=MemberSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
+        """List the members."""
         return _members(selectors.project_for(signed_in(request), project_id, Action.VIEW))
 
     @extend_schema(request=MemberSerializer, responses=MemberSerializer(many=True))
     def put(self, request: Request, project_id: int) -> Response:
+        """Set a user's role, or remove a member with a null role."""
         project = selectors.project_for(signed_in(request), project_id, Action.MANAGE)
-        services.set_role(project, **MemberSerializer.check(request.data))
+        services.set_role(project, **MemberSerializer.check(request.data), author=signed_in(request))
         return _members(project)
 
 
 class LabellingView(APIView):
     @extend_schema(responses=LabellingSerializer)
     def get(self, request: Request, project_id: int) -> Response:
+        """Read the classes and the guidelines."""
         return Response(LabellingSerializer(selectors.project_for(signed_in(request), project_id, Action.VIEW)).data)
 
     @extend_schema(request=LabellingSerializer, responses=LabellingSerializer)
     def put(self, request: Request, project_id: int) -> Response:
+        """Replace the classes and the guidelines."""
         project = selectors.project_for(signed_in(request), project_id, Action.CONFIGURE)
         labelling.set_labelling(project, **LabellingSerializer.check(request.data))
         return Response(LabellingSerializer(project).data)

@@ -1,12 +1,21 @@
-"""Knowing who is asking: sessions, and links that start one."""
+"""Knowing who is asking: sessions, links that start one, and API tokens."""
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from drf_spectacular.authentication import SessionScheme
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication
+from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
+
+from annotator.accounts import tokens
+from annotator.accounts.models import ApiToken
+
+# Sessions name the backend that finds their user, however they began.
+PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 class SessionAuthentication(authentication.SessionAuthentication):
@@ -17,6 +26,28 @@ class SessionAuthentication(authentication.SessionAuthentication):
 
 class _SessionScheme(SessionScheme):  # type: ignore[no-untyped-call]
     target_class = "annotator.accounts.authentication.SessionAuthentication"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        description = "A browser's session. A write also needs the `csrftoken` cookie's value in `X-CSRFToken`."
+        return {"type": "apiKey", "in": "cookie", "name": settings.SESSION_COOKIE_NAME, "description": description}
+
+
+class TokenAuthentication(authentication.TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        token = tokens.use(key)
+        if token is None:
+            raise AuthenticationFailed("That token is wrong, has expired or has been revoked.")
+        return token.user, token
+
+
+class _TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = "annotator.accounts.authentication.TokenAuthentication"
+    name = "tokenAuth"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer", "description": "An API token, made on your account's page."}
 
 
 class _LinkTokens(PasswordResetTokenGenerator):
@@ -29,6 +60,11 @@ class _LinkTokens(PasswordResetTokenGenerator):
 
 def sign_in_path(user: User) -> str:
     return f"/sign-in/{user.pk}/{_LinkTokens().make_token(user)}/"
+
+
+def link_to(request: Request, path: str) -> str:
+    """An address to send to somebody else."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def user_of_link(user_id: int, token: str) -> User | None:

@@ -5,12 +5,18 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404
 
-from annotator.accounts.models import Membership, Project
-from annotator.accounts.roles import ACTIONS, Action
+from annotator.accounts.models import LOCAL_USER, Membership, Project
+from annotator.accounts.roles import ACTIONS, Action, Role
+from calibration.errors import InputError
 
 
 def _memberships(user: User) -> QuerySet[Membership]:
     return Membership.objects.filter(user=user, project__deleted=None)
+
+
+def may_make_projects(user: User) -> bool:
+    """Not everyone, since a project's admin can invite strangers, and import from the server's folders."""
+    return user.username == LOCAL_USER or Membership.objects.filter(user=user, role=Role.ADMIN).exists()
 
 
 def require(user: User, project_id: int | None, action: Action) -> Membership:
@@ -29,6 +35,13 @@ def project_for(user: User, project_id: int, action: Action) -> Project:
 
 def memberships_of(user: User) -> list[Membership]:
     return list(_memberships(user).select_related("project").order_by("project__name"))
+
+
+def member_named(project: Project, username: str) -> Membership:
+    member = project.memberships.filter(user__username=username).select_related("user").first()
+    if member is None:
+        raise InputError(f"the project has no member named {username}")
+    return member
 
 
 def members_of(project: Project) -> list[Membership]:

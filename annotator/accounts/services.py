@@ -3,14 +3,15 @@
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 
-from annotator.accounts.models import Project
+from annotator.accounts import audit
+from annotator.accounts.models import LOCAL_USER, Membership, Project
 from annotator.accounts.roles import Role
+from annotator.accounts.selectors import may_make_projects
 from calibration.errors import InputError
 
-LOCAL_USER = "local"
 DEFAULT_PROJECT = "Default"
 
 
@@ -41,21 +42,36 @@ def open_first_project() -> None:
         open_project(DEFAULT_PROJECT)
 
 
-def add_user(username: str, password: str) -> User:
-    user = User(username=username)
+@transaction.atomic
+def make_project(author: User, name: str) -> Membership:
+    if not may_make_projects(author):
+        raise PermissionDenied("Only somebody who is an admin of a project can make another.")
+    project, created = Project.objects.get_or_create(name=clean_name(name, "project"))
+    if not created:
+        raise InputError(f"there already is a project named {project.name}")
+    audit.record("%s made the project %s", author, project.name)
+    return project.memberships.create(user=author, role=Role.ADMIN)
+
+
+def give_password(user: User, password: str) -> None:
+    """Checks and hashes it, which is slow by design, so call it outside a transaction. It does not save."""
     try:
         validate_password(password, user)
         user.set_password(password)
         user.full_clean()
     except ValidationError as error:
         raise InputError(" ".join(error.messages)) from error
+
+
+def add_user(username: str, password: str) -> User:
+    give_password(user := User(username=username), password)
     user.save()
     return user
 
 
 @transaction.atomic
-def set_role(project: Project, username: str, role: str | None) -> None:
-    """A role of None removes the member."""
+def set_role(project: Project, username: str, role: str | None, author: User | None = None) -> None:
+    """A role of None removes the member. With no author, it is a command's doing."""
     # Two admins who step down at once must not each count on the other.
     Project.objects.select_for_update().get(pk=project.pk)
     user = User.objects.filter(username=username).first()
@@ -64,6 +80,11 @@ def set_role(project: Project, username: str, role: str | None) -> None:
     if role is None:
         project.memberships.filter(user=user).delete()
     else:
-        project.memberships.update_or_create(user=user, defaults={"role": role})
+        joining = {"role": role, "unasked": author is not None}
+        project.memberships.update_or_create(user=user, defaults={"role": role}, create_defaults=joining)
     if not project.memberships.filter(role=Role.ADMIN).exists():
         raise InputError("a project must keep at least one admin")
+    if role != Role.ADMIN:
+        # Or an admin on the way out could keep a link with which to come back.
+        project.invitations.filter(author=user).delete()
+    audit.record("%s set the role of %s in %s to %s", author or "a command", user, project.name, role or "none")

@@ -76,6 +76,7 @@ class SnappedSerializer(Shape):
 class SnapView(APIView):
     @extend_schema(request=SnapSerializer, responses=SnappedSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Fit a cuboid to the detected boxes around it."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.EDIT)
         cuboid, views = snap_to_detections(sequence, **SnapSerializer.check(request.data))
         return Response({"cuboid": cuboid, "views": views})
@@ -84,6 +85,7 @@ class SnapView(APIView):
 class RunOptionsView(APIView):
     @extend_schema(responses=RunOptionsSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """List what a run can use."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         options = {
             "tracker_models": sequence.project.tracker_models.order_by("-pk"),
@@ -98,6 +100,7 @@ class RunOptionsView(APIView):
 class RunEstimatesView(APIView):
     @extend_schema(request=RunSerializer, responses=EstimateSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Estimate how long a run would take."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.PROPOSE)
         plan = plan_run(sequence, RunRequest(**RunSerializer.check(request.data)))
         return Response(
@@ -108,6 +111,7 @@ class RunEstimatesView(APIView):
 class RunsView(APIView):
     @extend_schema(request=RunSerializer, responses={202: JobSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Start proposing tracks."""
         author = signed_in(request)
         sequence = sequence_for(author, sequence_id, Action.PROPOSE)
         job = services.start_run(sequence, author, RunRequest(**RunSerializer.check(request.data)))
@@ -117,6 +121,7 @@ class RunsView(APIView):
 class FineTuningsView(APIView):
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Start fine-tuning the tracker on the project."""
         author = signed_in(request)
         job = services.start_fine_tuning(sequence_for(author, sequence_id, Action.PROPOSE), author, {})
         return Response(JobSerializer(job).data, status=202)

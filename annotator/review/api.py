@@ -26,6 +26,7 @@ MOST_OVERLAID_INSTANTS = 1000
 class CardsView(APIView):
     @extend_schema(request=serializers.DealSerializer, responses=serializers.HandSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Take cards from the review queue."""
         user = signed_in(request)
         sequence, asked = sequence_for(user, sequence_id, Action.EDIT), serializers.DealSerializer.check(request.data)
         stretch = stretch_of(sequence, asked.get("first"), asked.get("last"))
@@ -42,6 +43,7 @@ class CardsView(APIView):
 class AnswersView(APIView):
     @extend_schema(request=serializers.AnswerSerializer, responses=serializers.AnsweredSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Answer a card."""
         author = signed_in(request)
         sequence = sequence_for(author, sequence_id, Action.EDIT)
         answer = services.answer(sequence, author, **serializers.AnswerSerializer.check(request.data))
@@ -52,6 +54,7 @@ class AnswersView(APIView):
 class SheetView(APIView):
     @extend_schema(parameters=[serializers.SheetQuery], responses=serializers.SheetSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read a page of the contact sheet."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         query = serializers.SheetQuery.check(request.query_params)
         stretch = stretch_of(sequence, query.get("first"), query.get("last"))
@@ -62,6 +65,7 @@ class SheetView(APIView):
 class FollowView(APIView):
     @extend_schema(request=serializers.FollowSerializer, responses=ExtendSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Plan how to extend a track along the detections."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.EDIT)
         return Response(plan_following(sequence, **serializers.FollowSerializer.check(request.data)))
 
@@ -71,11 +75,13 @@ class PastRunsView(APIView):
 
     @extend_schema(responses=serializers.PastRunSerializer(many=True), operation_id="past_runs_list")
     def get(self, request: Request, sequence_id: int) -> Response:
+        """List the sequence's runs."""
         listed = sequence_for(signed_in(request), sequence_id, Action.VIEW).runs.filter(provisional=False)
         return Response(serializers.PastRunSerializer(listed.order_by("-pk"), many=True).data)
 
     @extend_schema(request=serializers.RunFileSerializer, responses={201: serializers.PastRunSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Import an outside tracker's CSV as a run."""
         author = signed_in(request)
         sequence, form = (
             sequence_for(author, sequence_id, Action.PROPOSE),
@@ -94,6 +100,7 @@ class PastRunsView(APIView):
 class ReportView(APIView):
     @extend_schema(parameters=[serializers.ReportQuery], responses=serializers.ReportSerializer)
     def get(self, request: Request, sequence_id: int, run_id: int) -> Response:
+        """Score a run against the verified labels."""
         own = sequence_for(signed_in(request), sequence_id, Action.VIEW).runs
         within = serializers.ReportQuery.check(request.query_params).get("within", run_id)
         report = runs.report(get_object_or_404(own, pk=run_id), get_object_or_404(own, pk=within))
@@ -103,6 +110,7 @@ class ReportView(APIView):
 class RunTracksView(APIView):
     @extend_schema(parameters=[serializers.RunWindowQuery], responses=serializers.RunTrackSerializer(many=True))
     def get(self, request: Request, sequence_id: int, run_id: int) -> Response:
+        """Read a run's tracks in a range of frames."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         wanted = instants_of(sequence).between(**serializers.RunWindowQuery.check(request.query_params))
         if len(wanted) > MOST_OVERLAID_INSTANTS:

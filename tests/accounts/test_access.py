@@ -5,9 +5,10 @@ import pytest
 from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
-from annotator.accounts.roles import ACTIONS, Role
+from annotator.accounts.roles import ACTIONS, Action, Role
 from annotator.accounts.services import open_project
 from tests.accounts.table import MEMBERS_ONLY, OPEN, SIGNED_IN, Stage, served
+from tests.accounts.visitors import join, with_session, with_token
 
 
 def test_every_route_and_method_is_in_the_table():
@@ -16,11 +17,15 @@ def test_every_route_and_method_is_in_the_table():
 
 
 @pytest.mark.parametrize(("route", "method", "action"), MEMBERS_ONLY)
-def test_only_members_with_the_role_get_in(sequence, scene_folder, member, route, method, action):
-    stage = Stage(sequence, member(), scene_folder)
-    outsider = APIClient()
-    outsider.force_login(user := User.objects.create(username="outsider"))
-    open_project("Elsewhere").memberships.create(user=user, role="admin")
+def test_only_members_with_the_role_get_in(sequence, scene_folder, member, monkeypatch, route, method, action):
+    stage, project, is_api = Stage(sequence, member(), scene_folder), sequence.project, route.startswith("api")
+    # Where two actions go to the same roles, only a role that lacks just the one shows which a route asks for.
+    monkeypatch.setitem(ACTIONS, "all but that", tuple(set(Action) - {action}))
+    ways = (with_session, with_token) if is_api else (with_session,)
+    refused = [(join(project, role), 403) for role in ACTIONS if action not in ACTIONS[role]]
+    refused.append((join(open_project("Elsewhere"), Role.ADMIN), 404))
+    refused = [(way(user), status) for user, status in refused for way in ways]
+    refused.append((APIClient(), 401 if is_api else 302))
     request = None
 
     def status(http):
@@ -30,25 +35,25 @@ def test_only_members_with_the_role_get_in(sequence, scene_folder, member, route
         return getattr(http, method)(url, **arguments).status_code
 
     # A refusal changes nothing, so the request that all these were refused then succeeds for the first allowed role.
-    refused = [(member(role).http, 403) for role in Role if action not in ACTIONS[role]]
-    refused += [(outsider, 404), (APIClient(), 401 if route.startswith("api") else 302)]
-    for role in (role for role in Role if action in ACTIONS[role]):
-        allowed = member(role).http
+    allowed = [role for role in Role if action in ACTIONS[role]]
+    for index, role in enumerate(allowed * len(ways) if len(allowed) == 1 else allowed):
+        http = ways[index % len(ways)](join(project, role))
         if request is None or method != "get":
             request = stage.request(route, method)
         while refused:
-            http, expected = refused.pop()
-            assert status(http) == expected
-        assert status(allowed) in (200, 201, 202, 204), role
+            other, expected = refused.pop()
+            assert status(other) == expected
+        assert status(http) in (200, 201, 202, 204), role
 
 
 @pytest.mark.parametrize(("route", "method"), SIGNED_IN)
 def test_the_other_routes_need_a_sign_in_and_list_nothing_of_other_projects(sequence, member, client, route, method):
     sequence.jobs.create(kind="export", author=member().user, arguments={})
     url = "/" + re.sub(r"<int:\w+>", "1", route)
-    assert getattr(client, method)(url).status_code == (401 if route.startswith("api") else 302)
+    is_page = not route.startswith("api") or route == "api/docs/"
+    assert getattr(client, method)(url).status_code == (302 if is_page else 401)
     if method == "get":
         client.force_login(User.objects.create(username="outsider"))
         response = client.get(url)
         assert response.status_code == 200
-        assert not re.search(rb'"(walk|Lab|sequence)"', response.content)
+        assert route == "api/schema/" or not re.search(rb'"(walk|Lab|sequence)"', response.content)

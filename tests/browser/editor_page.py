@@ -33,6 +33,9 @@ _IS_PAINTED = """([overlay, left, top, wanted]) => {
     return above.some(painted) === wanted;
 }"""
 
+_REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI, sourceFile }) =>
+    reportError(new Error(`${effectiveDirective} forbids ${blockedURI} in ${sourceFile}`)))"""
+
 _COUNT_ACTIONS = """() => {
     if (window.actions === undefined) {
         const count = ({ key }) => (window.actions += ["Shift", "Control", "Alt"].includes(key) ? 0 : 1);
@@ -44,9 +47,10 @@ _COUNT_ACTIONS = """() => {
 
 @contextmanager
 def watched_context(browser, server):
-    """A browser in which nobody has signed in. An uncaught error in any of its pages fails the test."""
+    """A browser in which nobody has signed in. An uncaught error, or a breach of the content policy, fails the test."""
     context = browser.new_context(base_url=server.url, viewport={"width": 1366, "height": 768})
     context.add_init_script(_NOTE_PICTURES)
+    context.add_init_script(_REPORT_VIOLATIONS)
     context.set_default_timeout(TIMEOUT_MS)
     errors = []
     context.on("weberror", lambda error: errors.append(error.error))

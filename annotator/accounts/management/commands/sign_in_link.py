@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
 
@@ -13,7 +14,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username", nargs="?", help="by default, the local user")
-        parser.add_argument("--url", default="http://127.0.0.1:8000", help="where the server is reached")
+        parser.add_argument(
+            "--url", default=settings.PUBLIC_URL or "http://127.0.0.1:8000", help="where the server is reached"
+        )
 
     def handle(self, *, username: str | None, url: str, **_: Any) -> None:
         user = User.objects.filter(username=username).first() if username else local_user()

@@ -1,0 +1,95 @@
+"""Answers to requests that fail outside a view's own rules: a sentence, as JSON under /api/ and as a page elsewhere."""
+
+import errno
+import logging
+import sqlite3
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.db import InterfaceError, OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+
+logger = logging.getLogger(__name__)
+_POSTGRESQL_DISK_FULL = "53100"
+
+
+class Failure(NamedTuple):
+    status: int
+    title: str
+    sentence: str
+
+
+DISK_FULL = Failure(507, "The disk is full", "The server's disk is full, so nothing can be saved until there is room.")
+NO_DATABASE = Failure(503, "Try again shortly", "The server cannot use its database at the moment.")
+
+
+def outage_of(error: BaseException | None) -> Failure | None:
+    """None unless the machine is at fault, and the same request may succeed later."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        outage = DISK_FULL
+    elif isinstance(error, OperationalError | InterfaceError | sqlite3.OperationalError):
+        cause = error.__cause__ or error
+        code = getattr(cause, "sqlite_errorcode", None) or getattr(cause, "sqlstate", None)
+        outage = DISK_FULL if code in (sqlite3.SQLITE_FULL, _POSTGRESQL_DISK_FULL) else NO_DATABASE
+    else:
+        return None
+    logger.error("%s %r", outage.sentence, error)
+    return outage
+
+
+def tell(request: HttpRequest, failure: Failure) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": failure.sentence}, status=failure.status)
+    return HttpResponse(render_to_string("annotator/failure.html", failure._asdict()), status=failure.status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        limit = f"A request may hold at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20} MB."
+        return tell(request, Failure(413, "Too large", limit))
+    if isinstance(exception, DisallowedHost):
+        sentence = "The server does not answer to this name. Its operator can set ANNOTATOR_PUBLIC_URL."
+        return tell(request, Failure(400, "Unknown address", sentence))
+    return tell(request, Failure(400, "Bad request", "The request is malformed, or has too many fields."))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return tell(request, Failure(403, "Not allowed", str(exception) or "You are not allowed to do that."))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    sentence = "This form is out of date, or came from another site. Go back, reload the page and try again."
+    return tell(request, Failure(403, "Not sent", f"{sentence} {reason}"))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    sentence = "This does not exist, or belongs to a project that you are not a member of."
+    return tell(request, Failure(404, "Not found", sentence))
+
+
+def locked_out(request: HttpRequest, response: HttpResponse, credentials: object) -> HttpResponse:
+    wait_s = settings.AXES_COOLOFF_TIME.seconds
+    sentence = f"There have been too many wrong passwords for that name. Try again in {wait_s // 60} minutes."
+    response = tell(request, Failure(429, "Too many attempts", sentence))
+    response["Retry-After"] = wait_s
+    return response
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    fault = Failure(500, "Something went wrong", "The server failed on this request. Its log says why.")
+    return tell(request, outage_of(sys.exception()) or fault)
+
+
+class HugeIdsMiddleware(MiddlewareMixin):
+    """No id, camera or frame is this large, and neither the databases nor NumPy can be asked for every number."""
+
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], args: Any, ids: dict[str, Any]) -> None:
+        if any(isinstance(value, int) and value > MAX_WHOLE_NUMBER for value in ids.values()):
+            raise Http404
