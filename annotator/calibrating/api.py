@@ -29,10 +29,12 @@ def _sequence(request: Request, sequence_id: int) -> Sequence:
 class MarksView(APIView):
     @extend_schema(responses=serializers.WorksheetSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read the calibration marks."""
         return Response(selectors.worksheet_of(_sequence(request, sequence_id)))
 
     @extend_schema(request=serializers.WorksheetSerializer, responses=serializers.WorksheetRevisionSerializer)
     def put(self, request: Request, sequence_id: int) -> Response:
+        """Save the calibration marks."""
         sequence, sheet = _sequence(request, sequence_id), serializers.WorksheetSerializer.check(request.data)
         marks = selectors.MARKS.validate_python(sheet["marks"])
         return Response({"revision": services.save_marks(sequence, marks, sheet["revision"])})
@@ -41,6 +43,7 @@ class MarksView(APIView):
 class SolutionView(APIView):
     @extend_schema(request=serializers.MarksSerializer, responses=serializers.SolvedRigSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Solve the cameras from marks."""
         sequence = _sequence(request, sequence_id)
         marks = selectors.MARKS.validate_python(serializers.MarksSerializer.check(request.data))
         return Response(serializers.SolvedRigSerializer(selectors.solution_for(sequence, marks)).data)
@@ -53,6 +56,7 @@ class PieceView(APIView):
         responses={204: None},
     )
     def put(self, request: Request, sequence_id: int, upload: UUID) -> Response:
+        """Upload a piece of a reference file."""
         sequence, query = _sequence(request, sequence_id), serializers.ReferencePieceQuery.check(request.query_params)
         uploads.receive(
             sequence, upload, **query, piece=request.stream.read(MAX_REQUEST_BYTES) if request.stream else b""
@@ -63,12 +67,14 @@ class PieceView(APIView):
 class PlanView(FileView):
     @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
     def get(self, request: Request, sequence_id: int) -> FileResponse:
+        """Read the floor plan."""
         if not (path := references.plan_path(_sequence(request, sequence_id))).exists():
             raise Http404("This sequence has no floor plan.")
         return FileResponse(path.open("rb"), headers={"Cache-Control": "private, no-store"})
 
     @extend_schema(request=serializers.ReferenceFileSerializer, responses={204: None})
     def put(self, request: Request, sequence_id: int) -> Response:
+        """Use an upload as the floor plan."""
         sequence = _sequence(request, sequence_id)
         with uploads.taken(sequence, **serializers.ReferenceFileSerializer.check(request.data)) as path:
             references.store_plan(sequence, path)
@@ -78,12 +84,14 @@ class PlanView(FileView):
 class CloudView(APIView):
     @extend_schema(responses=serializers.PointCloudSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read the point cloud."""
         if not (path := references.cloud_path(_sequence(request, sequence_id))).exists():
             raise Http404("This sequence has no point cloud.")
         return Response({"points": np.load(path).round(5).tolist()})
 
     @extend_schema(request=serializers.ReferenceFileSerializer, responses={204: None})
     def put(self, request: Request, sequence_id: int) -> Response:
+        """Use an upload as the point cloud."""
         sequence = _sequence(request, sequence_id)
         with uploads.taken(sequence, **serializers.ReferenceFileSerializer.check(request.data)) as path:
             references.store_cloud(sequence, path)
@@ -93,6 +101,7 @@ class CloudView(APIView):
 class BoardView(APIView):
     @extend_schema(request=serializers.BoardVideoSerializer, responses=serializers.BoardResultSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Measure a lens from a checkerboard video."""
         sequence, form = _sequence(request, sequence_id), serializers.BoardVideoSerializer.check(request.data)
         with uploads.taken(sequence, form["upload"], form["name"]) as path:
             camera = next((each for each in selectors.cameras_of(sequence) if each.name == form["camera"]), None)
@@ -104,6 +113,7 @@ class BoardView(APIView):
 class SlideView(APIView):
     @extend_schema(request=AnyCalibrationSerializer, responses=serializers.SlideSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Measure how far the labels would slide under other cameras."""
         sequence = _sequence(request, sequence_id)
         cameras = cameras_json.from_records(AnyCalibrationSerializer.check(request.data)["cameras"])
         require_same_cameras(sequence, cameras)
@@ -113,6 +123,7 @@ class SlideView(APIView):
 class RefitView(APIView):
     @extend_schema(responses=serializers.RefitStateSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Ask which labels need a refit."""
         sequence = _sequence(request, sequence_id)
         state = {
             "slide": refitting.slide(sequence, selectors.cameras_of(sequence)),
@@ -123,6 +134,7 @@ class RefitView(APIView):
 
     @extend_schema(request=serializers.RefitSerializer, responses={204: None})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Refit the labels to a calibration."""
         sequence, form = _sequence(request, sequence_id), serializers.RefitSerializer.check(request.data)
         refitting.refit(sequence, signed_in(request), form["id"], form["calibration"])
         return Response(status=204)
@@ -131,6 +143,7 @@ class RefitView(APIView):
 class RefinementView(APIView):
     @extend_schema(responses=serializers.RefinementStateSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read the newest refinement."""
         sequence = _sequence(request, sequence_id)
         boxes = selectors.boxes_for_refining(sequence)
         state = {"boxes": boxes and boxes.name, "refinement": selectors.refinement_of(sequence)}
@@ -138,5 +151,6 @@ class RefinementView(APIView):
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Start refining the cameras from the people."""
         job = services.start_refining(_sequence(request, sequence_id), signed_in(request))
         return Response(JobSerializer(job).data, status=202)

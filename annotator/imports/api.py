@@ -20,11 +20,13 @@ from annotator.rest import MAX_REQUEST_BYTES, FileView
 class ImportsView(APIView):
     @extend_schema(responses=serializers.ImportSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
+        """List the unfinished imports."""
         project = project_for(signed_in(request), project_id, Action.IMPORT)
         return Response(serializers.ImportSerializer(imports_of(project), many=True).data)
 
     @extend_schema(request=serializers.BeginningSerializer, responses={201: serializers.ImportSerializer})
     def post(self, request: Request, project_id: int) -> Response:
+        """Begin an import."""
         project = project_for(signed_in(request), project_id, Action.IMPORT)
         given = serializers.BeginningSerializer.check(request.data)
         draft = services.begin(project, signed_in(request), given.get("server_folder"), given.get("sequence"))
@@ -34,6 +36,7 @@ class ImportsView(APIView):
 class FoldersView(APIView):
     @extend_schema(parameters=[serializers.FolderQuery], responses=serializers.FoldersSerializer)
     def get(self, request: Request, project_id: int) -> Response:
+        """List the server's folders that may be imported."""
         project_for(signed_in(request), project_id, Action.IMPORT)
         path = serializers.FolderQuery.check(request.query_params).get("path")
         folder = roots.allowed_folder(path) if path else None
@@ -44,16 +47,19 @@ class FoldersView(APIView):
 class ImportView(APIView):
     @extend_schema(responses=serializers.ImportSerializer)
     def get(self, request: Request, import_id: int) -> Response:
+        """Read an import."""
         return Response(serializers.ImportSerializer(import_for(signed_in(request), import_id)).data)
 
     @extend_schema(request=serializers.UploadingSerializer, responses=serializers.ImportSerializer)
     def put(self, request: Request, import_id: int) -> Response:
+        """Say whether an import's files are still being uploaded."""
         draft = import_for(signed_in(request), import_id)
         services.set_uploading(draft, **serializers.UploadingSerializer.check(request.data))
         return Response(serializers.ImportSerializer(draft).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, import_id: int) -> Response:
+        """Discard an import."""
         services.discard(import_for(signed_in(request), import_id))
         return Response(status=204)
 
@@ -61,6 +67,7 @@ class ImportView(APIView):
 class FilesView(APIView):
     @extend_schema(responses=serializers.UploadSerializer(many=True))
     def get(self, request: Request, import_id: int) -> Response:
+        """List the files received so far."""
         with services.working_on(draft := import_for(signed_in(request), import_id)):
             return Response(uploads.received_files(draft))
 
@@ -70,6 +77,7 @@ class FilesView(APIView):
         responses=serializers.ReceivedSerializer,
     )
     def put(self, request: Request, import_id: int) -> Response:
+        """Upload a piece of a file."""
         draft, query = import_for(signed_in(request), import_id), serializers.PieceQuery.check(request.query_params)
         offset, piece = query.pop("offset"), request.stream.read(MAX_REQUEST_BYTES) if request.stream else b""
         with services.working_on(draft):
@@ -79,6 +87,7 @@ class FilesView(APIView):
 class InspectionView(APIView):
     @extend_schema(request=serializers.AnswersSerializer, responses=serializers.InspectionSerializer)
     def post(self, request: Request, import_id: int) -> Response:
+        """Inspect an import's files."""
         draft = import_for(signed_in(request), import_id)
         report = inspect(draft, serializers.AnswersSerializer.check(request.data))
         return Response(serializers.InspectionSerializer(report).data)
@@ -87,6 +96,7 @@ class InspectionView(APIView):
 class MomentView(FileView):
     @extend_schema(parameters=[serializers.MomentQuery], responses=JPEG)
     def get(self, request: Request, import_id: int) -> HttpResponse:
+        """Read an uploaded recording's picture nearest to a time."""
         draft, query = import_for(signed_in(request), import_id), serializers.MomentQuery.check(request.query_params)
         return moment(reel_of(draft, query.pop("recording")), **query)
 
@@ -94,6 +104,7 @@ class MomentView(FileView):
 class SoundView(APIView):
     @extend_schema(request=serializers.AnswersSerializer, responses=serializers.OffsetsSerializer)
     def post(self, request: Request, import_id: int) -> Response:
+        """Estimate an import's clock offsets from the sound."""
         draft = import_for(signed_in(request), import_id)
         given = serializers.AnswersSerializer.check(request.data)
         with services.working_on(draft):
@@ -104,6 +115,7 @@ class SoundView(APIView):
 class FinishView(APIView):
     @extend_schema(request=serializers.FinishingSerializer, responses={201: serializers.FinishedSerializer})
     def post(self, request: Request, import_id: int) -> Response:
+        """Finish an import."""
         draft, given = import_for(signed_in(request), import_id), serializers.FinishingSerializer.check(request.data)
         sequence = services.finish(draft, signed_in(request), given["name"], given["answers"])
         return Response({"sequence": sequence.pk}, status=201)

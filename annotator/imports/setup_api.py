@@ -27,6 +27,7 @@ def _views(sequence: Sequence) -> Scene:
 class SetupView(APIView):
     @extend_schema(responses=serializers.SetupSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read a sequence's views and clocks."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
         setup = {"sequence": sequence, "preview": preview(_views(sequence))}
         return Response(serializers.SetupSerializer(setup | {"reference": selectors.reference_camera(sequence)}).data)
@@ -35,6 +36,7 @@ class SetupView(APIView):
 class MomentView(FileView):
     @extend_schema(parameters=[serializers.MomentQuery], responses=JPEG)
     def get(self, request: Request, sequence_id: int) -> HttpResponse:
+        """Read a recording's picture nearest to a time."""
         playback = selectors.playback_of(selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW))
         query = serializers.MomentQuery.check(request.query_params)
         reels = {camera.name: reel for camera, reel in zip(playback.cameras, playback.reels, strict=True)}
@@ -44,6 +46,7 @@ class MomentView(FileView):
 class SoundView(APIView):
     @extend_schema(request=None, responses=serializers.OffsetsSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Estimate the clocks' offsets from the sound."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
         return Response({"offsets": offsets_by_sound(_views(sequence).recorded)})
 
@@ -51,6 +54,7 @@ class SoundView(APIView):
 class OffsetsView(APIView):
     @extend_schema(request=serializers.OffsetsSerializer, responses={201: AnyCalibrationSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Store the clocks' offsets as the next calibration."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
         calibration = services.set_offsets(sequence, serializers.OffsetsSerializer.check(request.data)["offsets"])
         return Response(AnyCalibrationSerializer(calibration).data, status=201)

@@ -78,12 +78,14 @@ class SequenceDetailSerializer(SequenceSerializer):
 class SequencesView(APIView):
     @extend_schema(responses=SequenceSerializer(many=True), operation_id="sequences_list")
     def get(self, request: Request) -> Response:
+        """List the sequences of all your projects."""
         return Response(SequenceSerializer(selectors.sequences_of(signed_in(request)), many=True).data)
 
 
 class SequenceView(APIView):
     @extend_schema(responses=SequenceDetailSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read a sequence, with its cameras and frames."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
         footage = selectors.footage_of(sequence)
         return Response(
@@ -102,11 +104,13 @@ class SequenceView(APIView):
 class CalibrationsView(APIView):
     @extend_schema(responses=AnyCalibrationSerializer(many=True))
     def get(self, request: Request, sequence_id: int) -> Response:
+        """List every version of the calibration."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
         return Response(AnyCalibrationSerializer(sequence.calibrations.order_by("version"), many=True).data)
 
     @extend_schema(request=AnyCalibrationSerializer, responses={201: AnyCalibrationSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Store cameras as the next calibration."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
         cameras = cameras_json.from_records(AnyCalibrationSerializer.check(request.data)["cameras"])
         calibration = services.add_calibration(sequence, cameras)

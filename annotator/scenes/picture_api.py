@@ -54,6 +54,7 @@ def _answer(content: bytes | None, content_type: str = "image/jpeg") -> HttpResp
 class PictureView(FileView):
     @extend_schema(parameters=[PictureQuery], responses=JPEG_OR_NOTHING)
     def get(self, request: Request, sequence_id: int, camera: int, frame: int) -> HttpResponse:
+        """Read one camera's picture of a frame."""
         footage = _footage_with(sequence_for(signed_in(request), sequence_id, Action.VIEW), frame, camera)
         return _answer(pictures.jpeg(footage, camera, frame, PictureQuery.check(request.query_params).get("width")))
 
@@ -63,6 +64,7 @@ class PreviewsView(FileView):
 
     @extend_schema(parameters=[PreviewsQuery], responses={(200, "multipart/form-data"): OpenApiTypes.BINARY})
     def get(self, request: Request, sequence_id: int, frame: int) -> HttpResponse:
+        """Read small copies of several cameras' pictures."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         cameras = sorted(set(PreviewsQuery.check(request.query_params)["camera"]))
         boundary, parts = secrets.token_hex(16), []
@@ -75,6 +77,7 @@ class PreviewsView(FileView):
 class CropView(FileView):
     @extend_schema(parameters=[CropQuery], responses=JPEG_OR_NOTHING)
     def get(self, request: Request, sequence_id: int, camera: int, frame: int) -> HttpResponse:
+        """Read a crop of whoever stands at a place."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         footage, place = _footage_with(sequence, frame, camera), CropQuery.check(request.query_params)
         picture = pictures.cheap_picture(sequence, footage, camera, frame)
@@ -90,4 +93,5 @@ class CropView(FileView):
 class GroundView(FileView):
     @extend_schema(responses={(200, "image/webp"): OpenApiTypes.BINARY})
     def get(self, request: Request, sequence_id: int) -> HttpResponse:
+        """Read a picture of the ground from above."""
         return _answer(ground_picture(sequence_for(signed_in(request), sequence_id, Action.VIEW)), "image/webp")

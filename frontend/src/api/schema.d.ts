@@ -27,7 +27,6 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
         get: operations["appearance_models_weights_retrieve"];
         put?: never;
         post?: never;
@@ -44,9 +43,12 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read an import */
         get: operations["imports_retrieve"];
+        /** Say whether an import's files are still being uploaded */
         put: operations["imports_update"];
         post?: never;
+        /** Discard an import */
         delete: operations["imports_destroy"];
         options?: never;
         head?: never;
@@ -60,7 +62,9 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List the files received so far */
         get: operations["imports_files_list"];
+        /** Upload a piece of a file */
         put: operations["imports_files_update"];
         post?: never;
         delete?: never;
@@ -78,6 +82,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Finish an import */
         post: operations["imports_finish_create"];
         delete?: never;
         options?: never;
@@ -94,6 +99,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Inspect an import's files */
         post: operations["imports_inspection_create"];
         delete?: never;
         options?: never;
@@ -108,7 +114,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        /** Read an uploaded recording's picture nearest to a time */
         get: operations["imports_moment_retrieve"];
         put?: never;
         post?: never;
@@ -127,6 +133,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Estimate an import's clock offsets from the sound */
         post: operations["imports_sound_offsets_create"];
         delete?: never;
         options?: never;
@@ -189,7 +196,6 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
         get: operations["jobs_download_retrieve"];
         put?: never;
         post?: never;
@@ -206,10 +212,83 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Say who is asking */
         get: operations["me_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/account/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read your account */
+        get: operations["me_account_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/password/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change your password
+         * @description Your other sessions end, and your tokens are revoked. `old` is not needed if you have no password.
+         */
+        put: operations["me_password_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/tokens/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your API tokens */
+        get: operations["me_tokens_list"];
+        put?: never;
+        /** Make an API token */
+        post: operations["me_tokens_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/tokens/{token_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke an API token */
+        delete: operations["me_tokens_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -238,9 +317,14 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List your projects */
         get: operations["projects_list"];
         put?: never;
-        post?: never;
+        /**
+         * Make a project
+         * @description You must be an admin of some project already, and become this one's.
+         */
+        post: operations["projects_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -302,10 +386,47 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List the unfinished imports */
         get: operations["projects_imports_list"];
         put?: never;
+        /** Begin an import */
         post: operations["projects_imports_create"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/invitations/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the open invitations */
+        get: operations["projects_invitations_list"];
+        put?: never;
+        /** Make a link with which one person joins */
+        post: operations["projects_invitations_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/invitations/{invitation_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke an invitation */
+        delete: operations["projects_invitations_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -318,7 +439,9 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read the classes and the guidelines */
         get: operations["projects_labelling_retrieve"];
+        /** Replace the classes and the guidelines */
         put: operations["projects_labelling_update"];
         post?: never;
         delete?: never;
@@ -334,9 +457,31 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List the members */
         get: operations["projects_members_list"];
+        /** Set a user's role, or remove a member with a null role */
         put: operations["projects_members_update"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/password-resets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reset a member's password
+         * @description Their password, sessions and tokens stop working at once. With the link they choose a new password.
+         */
+        post: operations["projects_password_resets_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -350,6 +495,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List the server's folders that may be imported */
         get: operations["projects_server_folders_retrieve"];
         put?: never;
         post?: never;
@@ -366,6 +512,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List the sequences of all your projects */
         get: operations["sequences_list"];
         put?: never;
         post?: never;
@@ -382,6 +529,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read a sequence, with its cameras and frames */
         get: operations["sequences_retrieve"];
         put?: never;
         post?: never;
@@ -400,6 +548,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Answer a card */
         post: operations["sequences_answers_create"];
         delete?: never;
         options?: never;
@@ -448,6 +597,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Measure a lens from a checkerboard video */
         post: operations["sequences_calibrating_board_create"];
         delete?: never;
         options?: never;
@@ -462,7 +612,9 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read the point cloud */
         get: operations["sequences_calibrating_cloud_retrieve"];
+        /** Use an upload as the point cloud */
         put: operations["sequences_calibrating_cloud_update"];
         post?: never;
         delete?: never;
@@ -478,7 +630,9 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read the calibration marks */
         get: operations["sequences_calibrating_marks_retrieve"];
+        /** Save the calibration marks */
         put: operations["sequences_calibrating_marks_update"];
         post?: never;
         delete?: never;
@@ -494,9 +648,9 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        /** Read the floor plan */
         get: operations["sequences_calibrating_plan_retrieve"];
-        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        /** Use an upload as the floor plan */
         put: operations["sequences_calibrating_plan_update"];
         post?: never;
         delete?: never;
@@ -512,8 +666,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read the newest refinement */
         get: operations["sequences_calibrating_refinement_retrieve"];
         put?: never;
+        /** Start refining the cameras from the people */
         post: operations["sequences_calibrating_refinement_create"];
         delete?: never;
         options?: never;
@@ -528,8 +684,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Ask which labels need a refit */
         get: operations["sequences_calibrating_refit_retrieve"];
         put?: never;
+        /** Refit the labels to a calibration */
         post: operations["sequences_calibrating_refit_create"];
         delete?: never;
         options?: never;
@@ -546,6 +704,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Measure how far the labels would slide under other cameras */
         post: operations["sequences_calibrating_slide_create"];
         delete?: never;
         options?: never;
@@ -562,6 +721,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Solve the cameras from marks */
         post: operations["sequences_calibrating_solution_create"];
         delete?: never;
         options?: never;
@@ -577,6 +737,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
+        /** Upload a piece of a reference file */
         put: operations["sequences_calibrating_uploads_update"];
         post?: never;
         delete?: never;
@@ -592,8 +753,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List every version of the calibration */
         get: operations["sequences_calibrations_list"];
         put?: never;
+        /** Store cameras as the next calibration */
         post: operations["sequences_calibrations_create"];
         delete?: never;
         options?: never;
@@ -610,6 +773,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Take cards from the review queue */
         post: operations["sequences_cards_create"];
         delete?: never;
         options?: never;
@@ -624,6 +788,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read a page of the contact sheet */
         get: operations["sequences_contact_sheet_retrieve"];
         put?: never;
         post?: never;
@@ -640,7 +805,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        /** Read a crop of whoever stands at a place */
         get: operations["sequences_crops_retrieve"];
         put?: never;
         post?: never;
@@ -707,6 +872,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Start fine-tuning the tracker on the project */
         post: operations["sequences_fine_tunings_create"];
         delete?: never;
         options?: never;
@@ -723,6 +889,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Plan how to extend a track along the detections */
         post: operations["sequences_follow_create"];
         delete?: never;
         options?: never;
@@ -737,7 +904,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        /** Read a picture of the ground from above */
         get: operations["sequences_ground_retrieve"];
         put?: never;
         post?: never;
@@ -770,7 +937,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        /** Read a recording's picture nearest to a time */
         get: operations["sequences_moment_retrieve"];
         put?: never;
         post?: never;
@@ -805,6 +972,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Store the clocks' offsets as the next calibration */
         post: operations["sequences_offsets_create"];
         delete?: never;
         options?: never;
@@ -851,8 +1019,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List the sequence's runs */
         get: operations["past_runs_list"];
         put?: never;
+        /** Import an outside tracker's CSV as a run */
         post: operations["sequences_past_runs_create"];
         delete?: never;
         options?: never;
@@ -867,6 +1037,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Score a run against the verified labels */
         get: operations["sequences_past_runs_retrieve"];
         put?: never;
         post?: never;
@@ -883,6 +1054,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read a run's tracks in a range of frames */
         get: operations["sequences_past_runs_tracks_list"];
         put?: never;
         post?: never;
@@ -899,7 +1071,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Answers with a file, whatever the request's Accept header asks for; only its errors are JSON. */
+        /** Read one camera's picture of a frame */
         get: operations["sequences_pictures_retrieve"];
         put?: never;
         post?: never;
@@ -916,7 +1088,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description One request for all the views of an instant, since at playback speed the requests cost more than the bytes. */
+        /**
+         * Read small copies of several cameras' pictures
+         * @description One request for all the views of an instant, since at playback speed the requests cost more than the bytes.
+         */
         get: operations["sequences_previews_retrieve"];
         put?: never;
         post?: never;
@@ -935,6 +1110,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Estimate how long a run would take */
         post: operations["sequences_run_estimates_create"];
         delete?: never;
         options?: never;
@@ -949,6 +1125,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List what a run can use */
         get: operations["sequences_run_options_retrieve"];
         put?: never;
         post?: never;
@@ -967,6 +1144,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Start proposing tracks */
         post: operations["sequences_runs_create"];
         delete?: never;
         options?: never;
@@ -981,6 +1159,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read a sequence's views and clocks */
         get: operations["sequences_setup_retrieve"];
         put?: never;
         post?: never;
@@ -999,6 +1178,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Fit a cuboid to the detected boxes around it */
         post: operations["sequences_snap_create"];
         delete?: never;
         options?: never;
@@ -1015,6 +1195,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Estimate the clocks' offsets from the sound */
         post: operations["sequences_sound_offsets_create"];
         delete?: never;
         options?: never;
@@ -1100,6 +1281,12 @@ export interface components {
             identities: string[];
             /** @enum {string} */
             state: "accepted" | "verified";
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Account: {
+            username: string;
+            has_password: boolean;
+            may_make_projects: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         AddCommentRequest: {
@@ -1773,6 +1960,24 @@ export interface components {
             summary: components["schemas"]["Summary"] | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Invitation: {
+            readonly id: number;
+            /** @enum {string} */
+            role: "annotator" | "researcher" | "curator" | "admin";
+            /** @description Whom it is meant for. */
+            note?: string;
+            readonly author: string;
+            /** Format: date-time */
+            readonly expires: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        InvitationRequest: {
+            /** @enum {string} */
+            role: "annotator" | "researcher" | "curator" | "admin";
+            /** @description Whom it is meant for. */
+            note?: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Job: {
             id: number;
             sequence: number;
@@ -1820,6 +2025,13 @@ export interface components {
             /** Format: double */
             miss_px: number;
             wrong: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Link: {
+            /** @description It works once, and is never shown again. */
+            link: string;
+            /** Format: date-time */
+            expires: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Lookalike: {
@@ -2016,6 +2228,12 @@ export interface components {
             model: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        NewToken: {
+            id: number;
+            /** @description It is never shown again. */
+            token: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Notes: {
             revision: number;
             comments: components["schemas"]["Comment"][];
@@ -2061,6 +2279,16 @@ export interface components {
         Outline: {
             revision: number;
             tracks: components["schemas"]["TrackOutline"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PasswordChangeRequest: {
+            /** @default  */
+            old?: string;
+            new: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PasswordResetRequest: {
+            username: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         PastRun: {
@@ -2128,6 +2356,10 @@ export interface components {
             /** @enum {string} */
             role: "annotator" | "researcher" | "curator" | "admin";
             can: ("view" | "edit" | "propose" | "assign" | "approve" | "import" | "calibrate" | "configure" | "export" | "manage")[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ProjectNameRequest: {
+            name: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Question: {
@@ -2563,6 +2795,23 @@ export interface components {
             frame: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Token: {
+            readonly id: number;
+            name: string;
+            /** Format: date-time */
+            readonly created: string;
+            /** Format: date-time */
+            readonly expires: string | null;
+            /** Format: date */
+            readonly last_used: string | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        TokenRequest: {
+            name: string;
+            /** @description By default it lasts until revoked. */
+            days?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Touch: {
             /** Format: uuid */
             identity: string;
@@ -2649,8 +2898,94 @@ export interface components {
         WorksheetRevision: {
             revision: number;
         };
+        Error: {
+            /** @description A sentence for the user. */
+            detail: string;
+        };
     };
-    responses: never;
+    responses: {
+        /** @description Bad input. Nothing changed. */
+        Error400: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+        /** @description No session or token. */
+        Error401: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+        /** @description Your role does not allow it, or the CSRF header is missing. */
+        Error403: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+        /** @description It does not exist, or you are not a member of its project. */
+        Error404: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+        /** @description It conflicts with what somebody has done meanwhile. Nothing changed. */
+        Error409: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+        /** @description The request is too large. */
+        Error413: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+        /** @description The route does not take that Content-Type. */
+        Error415: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+        /** @description The database cannot be used at the moment. */
+        Error503: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+        /** @description The server's disk is full. */
+        Error507: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+    };
     parameters: never;
     requestBodies: never;
     headers: never;
@@ -2663,6 +2998,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The model's id. */
                 model_id: number;
             };
             cookie?: never;
@@ -2677,6 +3013,13 @@ export interface operations {
                     "application/json": components["schemas"]["AppearanceModels"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     appearance_models_weights_retrieve: {
@@ -2684,6 +3027,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The model's id. */
                 model_id: number;
             };
             cookie?: never;
@@ -2698,6 +3042,12 @@ export interface operations {
                     "application/octet-stream": string;
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     imports_retrieve: {
@@ -2705,6 +3055,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The import's id. */
                 import_id: number;
             };
             cookie?: never;
@@ -2719,6 +3070,12 @@ export interface operations {
                     "application/json": components["schemas"]["Import"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     imports_update: {
@@ -2726,6 +3083,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The import's id. */
                 import_id: number;
             };
             cookie?: never;
@@ -2744,6 +3102,15 @@ export interface operations {
                     "application/json": components["schemas"]["Import"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     imports_destroy: {
@@ -2751,6 +3118,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The import's id. */
                 import_id: number;
             };
             cookie?: never;
@@ -2764,6 +3132,13 @@ export interface operations {
                 };
                 content?: never;
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     imports_files_list: {
@@ -2771,6 +3146,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The import's id. */
                 import_id: number;
             };
             cookie?: never;
@@ -2785,6 +3161,12 @@ export interface operations {
                     "application/json": components["schemas"]["Upload"][];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     imports_files_update: {
@@ -2797,6 +3179,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The import's id. */
                 import_id: number;
             };
             cookie?: never;
@@ -2815,6 +3198,15 @@ export interface operations {
                     "application/json": components["schemas"]["Received"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     imports_finish_create: {
@@ -2822,6 +3214,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The import's id. */
                 import_id: number;
             };
             cookie?: never;
@@ -2840,6 +3233,15 @@ export interface operations {
                     "application/json": components["schemas"]["Finished"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     imports_inspection_create: {
@@ -2847,6 +3249,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The import's id. */
                 import_id: number;
             };
             cookie?: never;
@@ -2865,6 +3268,15 @@ export interface operations {
                     "application/json": components["schemas"]["Inspection"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     imports_moment_retrieve: {
@@ -2878,6 +3290,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The import's id. */
                 import_id: number;
             };
             cookie?: never;
@@ -2892,6 +3305,12 @@ export interface operations {
                     "image/jpeg": string;
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     imports_sound_offsets_create: {
@@ -2899,6 +3318,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The import's id. */
                 import_id: number;
             };
             cookie?: never;
@@ -2917,6 +3337,15 @@ export interface operations {
                     "application/json": components["schemas"]["Offsets"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     jobs_list: {
@@ -2936,6 +3365,9 @@ export interface operations {
                     "application/json": components["schemas"]["Job"][];
                 };
             };
+            401: components["responses"]["Error401"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     jobs_retrieve: {
@@ -2943,6 +3375,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The job's id. */
                 job_id: number;
             };
             cookie?: never;
@@ -2957,6 +3390,12 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     jobs_cancel_create: {
@@ -2964,6 +3403,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The job's id. */
                 job_id: number;
             };
             cookie?: never;
@@ -2978,6 +3418,13 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     jobs_download_retrieve: {
@@ -2985,6 +3432,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The job's id. */
                 job_id: number;
             };
             cookie?: never;
@@ -2999,6 +3447,12 @@ export interface operations {
                     "application/zip": string;
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     me_retrieve: {
@@ -3018,6 +3472,149 @@ export interface operations {
                     "application/json": components["schemas"]["Me"];
                 };
             };
+            401: components["responses"]["Error401"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    me_account_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            401: components["responses"]["Error401"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    me_password_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChangeRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            /** @description Too many wrong guesses. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    me_tokens_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"][];
+                };
+            };
+            401: components["responses"]["Error401"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    me_tokens_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewToken"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    me_tokens_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The token's id. */
+                token_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     progress_list: {
@@ -3037,6 +3634,9 @@ export interface operations {
                     "application/json": components["schemas"]["Progress"][];
                 };
             };
+            401: components["responses"]["Error401"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_list: {
@@ -3056,6 +3656,39 @@ export interface operations {
                     "application/json": components["schemas"]["Project"][];
                 };
             };
+            401: components["responses"]["Error401"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    projects_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectNameRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_appearance_choice_update: {
@@ -3063,6 +3696,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3081,6 +3715,15 @@ export interface operations {
                     "application/json": components["schemas"]["AppearanceModels"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_appearance_models_retrieve: {
@@ -3088,6 +3731,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3102,6 +3746,12 @@ export interface operations {
                     "application/json": components["schemas"]["AppearanceModels"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_appearance_models_create: {
@@ -3109,6 +3759,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3127,6 +3778,15 @@ export interface operations {
                     "application/json": components["schemas"]["AppearanceModels"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_appearance_uploads_update: {
@@ -3136,7 +3796,9 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
+                /** @description A UUID that the client makes for the file. */
                 upload: string;
             };
             cookie?: never;
@@ -3154,6 +3816,15 @@ export interface operations {
                 };
                 content?: never;
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_imports_list: {
@@ -3161,6 +3832,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3175,6 +3847,12 @@ export interface operations {
                     "application/json": components["schemas"]["Import"][];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_imports_create: {
@@ -3182,6 +3860,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3200,6 +3879,108 @@ export interface operations {
                     "application/json": components["schemas"]["Import"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    projects_invitations_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    projects_invitations_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    projects_invitations_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The invitation's id. */
+                invitation_id: number;
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_labelling_retrieve: {
@@ -3207,6 +3988,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3221,6 +4003,12 @@ export interface operations {
                     "application/json": components["schemas"]["Labelling"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_labelling_update: {
@@ -3228,6 +4016,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3246,6 +4035,15 @@ export interface operations {
                     "application/json": components["schemas"]["Labelling"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_members_list: {
@@ -3253,6 +4051,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3267,6 +4066,12 @@ export interface operations {
                     "application/json": components["schemas"]["Member"][];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_members_update: {
@@ -3274,6 +4079,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3292,6 +4098,50 @@ export interface operations {
                     "application/json": components["schemas"]["Member"][];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    projects_password_resets_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordResetRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     projects_server_folders_retrieve: {
@@ -3301,6 +4151,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 project_id: number;
             };
             cookie?: never;
@@ -3315,6 +4166,12 @@ export interface operations {
                     "application/json": components["schemas"]["Folders"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_list: {
@@ -3334,6 +4191,9 @@ export interface operations {
                     "application/json": components["schemas"]["Sequence"][];
                 };
             };
+            401: components["responses"]["Error401"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_retrieve: {
@@ -3341,6 +4201,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3355,6 +4216,12 @@ export interface operations {
                     "application/json": components["schemas"]["SequenceDetail"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_answers_create: {
@@ -3362,6 +4229,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3380,6 +4248,15 @@ export interface operations {
                     "application/json": components["schemas"]["Answered"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_appearance_scores_create: {
@@ -3387,6 +4264,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3405,6 +4283,15 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_appearance_trainings_create: {
@@ -3412,6 +4299,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3430,6 +4318,15 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_board_create: {
@@ -3437,6 +4334,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3455,6 +4353,15 @@ export interface operations {
                     "application/json": components["schemas"]["BoardResult"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_cloud_retrieve: {
@@ -3462,6 +4369,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3476,6 +4384,12 @@ export interface operations {
                     "application/json": components["schemas"]["PointCloud"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_cloud_update: {
@@ -3483,6 +4397,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3500,6 +4415,15 @@ export interface operations {
                 };
                 content?: never;
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_marks_retrieve: {
@@ -3507,6 +4431,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3521,6 +4446,12 @@ export interface operations {
                     "application/json": components["schemas"]["Worksheet"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_marks_update: {
@@ -3528,6 +4459,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3546,6 +4478,15 @@ export interface operations {
                     "application/json": components["schemas"]["WorksheetRevision"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_plan_retrieve: {
@@ -3553,6 +4494,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3567,6 +4509,12 @@ export interface operations {
                     "image/jpeg": string;
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_plan_update: {
@@ -3574,6 +4522,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3591,6 +4540,15 @@ export interface operations {
                 };
                 content?: never;
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_refinement_retrieve: {
@@ -3598,6 +4556,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3612,6 +4571,12 @@ export interface operations {
                     "application/json": components["schemas"]["RefinementState"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_refinement_create: {
@@ -3619,6 +4584,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3633,6 +4599,13 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_refit_retrieve: {
@@ -3640,6 +4613,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3654,6 +4628,12 @@ export interface operations {
                     "application/json": components["schemas"]["RefitState"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_refit_create: {
@@ -3661,6 +4641,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3678,6 +4659,15 @@ export interface operations {
                 };
                 content?: never;
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_slide_create: {
@@ -3685,6 +4675,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3703,6 +4694,15 @@ export interface operations {
                     "application/json": components["schemas"]["Slide"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_solution_create: {
@@ -3710,6 +4710,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3728,6 +4729,15 @@ export interface operations {
                     "application/json": components["schemas"]["SolvedRig"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrating_uploads_update: {
@@ -3738,7 +4748,9 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
+                /** @description A UUID that the client makes for the file. */
                 upload: string;
             };
             cookie?: never;
@@ -3756,6 +4768,15 @@ export interface operations {
                 };
                 content?: never;
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrations_list: {
@@ -3763,6 +4784,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3777,6 +4799,12 @@ export interface operations {
                     "application/json": components["schemas"]["AnyCalibration"][];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_calibrations_create: {
@@ -3784,6 +4812,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3802,6 +4831,15 @@ export interface operations {
                     "application/json": components["schemas"]["AnyCalibration"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_cards_create: {
@@ -3809,6 +4847,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3827,6 +4866,15 @@ export interface operations {
                     "application/json": components["schemas"]["Hand"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_contact_sheet_retrieve: {
@@ -3838,6 +4886,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3852,6 +4901,12 @@ export interface operations {
                     "application/json": components["schemas"]["Sheet"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_crops_retrieve: {
@@ -3864,8 +4919,11 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The camera's index in the calibration, from 0. */
                 camera: number;
+                /** @description A source frame number. */
                 frame: number;
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3887,6 +4945,12 @@ export interface operations {
                 };
                 content?: never;
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_embedding_map_retrieve: {
@@ -3894,6 +4958,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3908,6 +4973,12 @@ export interface operations {
                     "application/json": components["schemas"]["EmbeddingMap"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_embedding_map_create: {
@@ -3915,6 +4986,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3929,6 +5001,13 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_embeddings_create: {
@@ -3936,6 +5015,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3950,6 +5030,13 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_exports_create: {
@@ -3957,6 +5044,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3975,6 +5063,15 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_fine_tunings_create: {
@@ -3982,6 +5079,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -3996,6 +5094,13 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_follow_create: {
@@ -4003,6 +5108,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4021,6 +5127,15 @@ export interface operations {
                     "application/json": components["schemas"]["Extend"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_ground_retrieve: {
@@ -4028,6 +5143,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4042,6 +5158,12 @@ export interface operations {
                     "image/webp": string;
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_jobs_list: {
@@ -4049,6 +5171,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4063,6 +5186,12 @@ export interface operations {
                     "application/json": components["schemas"]["Job"][];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_moment_retrieve: {
@@ -4076,6 +5205,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4090,6 +5220,12 @@ export interface operations {
                     "image/jpeg": string;
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_notes_retrieve: {
@@ -4097,6 +5233,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4111,6 +5248,12 @@ export interface operations {
                     "application/json": components["schemas"]["Notes"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_offsets_create: {
@@ -4118,6 +5261,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4136,6 +5280,15 @@ export interface operations {
                     "application/json": components["schemas"]["AnyCalibration"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_operations_retrieve: {
@@ -4145,6 +5298,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4159,6 +5313,12 @@ export interface operations {
                     "application/json": components["schemas"]["Feed"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_operations_create: {
@@ -4166,6 +5326,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4184,6 +5345,15 @@ export interface operations {
                     "application/json": components["schemas"]["Edit"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_outline_retrieve: {
@@ -4193,6 +5363,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4207,6 +5378,12 @@ export interface operations {
                     "application/json": components["schemas"]["Outline"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     past_runs_list: {
@@ -4214,6 +5391,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4228,6 +5406,12 @@ export interface operations {
                     "application/json": components["schemas"]["PastRun"][];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_past_runs_create: {
@@ -4235,6 +5419,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4253,6 +5438,15 @@ export interface operations {
                     "application/json": components["schemas"]["PastRun"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_past_runs_retrieve: {
@@ -4262,7 +5456,9 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The run's id. */
                 run_id: number;
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4277,6 +5473,12 @@ export interface operations {
                     "application/json": components["schemas"]["Report"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_past_runs_tracks_list: {
@@ -4287,7 +5489,9 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The run's id. */
                 run_id: number;
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4302,6 +5506,12 @@ export interface operations {
                     "application/json": components["schemas"]["RunTrack"][];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_pictures_retrieve: {
@@ -4311,8 +5521,11 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The camera's index in the calibration, from 0. */
                 camera: number;
+                /** @description A source frame number. */
                 frame: number;
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4334,6 +5547,12 @@ export interface operations {
                 };
                 content?: never;
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_previews_retrieve: {
@@ -4343,7 +5562,9 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description A source frame number. */
                 frame: number;
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4358,6 +5579,12 @@ export interface operations {
                     "multipart/form-data": string;
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_run_estimates_create: {
@@ -4365,6 +5592,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4383,6 +5611,15 @@ export interface operations {
                     "application/json": components["schemas"]["Estimate"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_run_options_retrieve: {
@@ -4390,6 +5627,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4404,6 +5642,12 @@ export interface operations {
                     "application/json": components["schemas"]["RunOptions"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_runs_create: {
@@ -4411,6 +5655,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4429,6 +5674,15 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_setup_retrieve: {
@@ -4436,6 +5690,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4450,6 +5705,12 @@ export interface operations {
                     "application/json": components["schemas"]["Setup"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_snap_create: {
@@ -4457,6 +5718,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4475,6 +5737,15 @@ export interface operations {
                     "application/json": components["schemas"]["Snapped"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_sound_offsets_create: {
@@ -4482,6 +5753,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4496,6 +5768,13 @@ export interface operations {
                     "application/json": components["schemas"]["Offsets"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_tracks_retrieve: {
@@ -4507,6 +5786,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4521,6 +5801,12 @@ export interface operations {
                     "application/json": components["schemas"]["Window"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_tracks_history_list: {
@@ -4528,7 +5814,9 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The track's UUID. */
                 identity: string;
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4543,6 +5831,12 @@ export interface operations {
                     "application/json": components["schemas"]["HistoryEntry"][];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_tracks_lookalikes_retrieve: {
@@ -4552,7 +5846,9 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The track's UUID. */
                 identity: string;
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4567,6 +5863,12 @@ export interface operations {
                     "application/json": components["schemas"]["Lookalikes"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
     sequences_tracks_restore_preview_retrieve: {
@@ -4576,7 +5878,9 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The track's UUID. */
                 identity: string;
+                /** @description The sequence's id. */
                 sequence_id: number;
             };
             cookie?: never;
@@ -4591,6 +5895,12 @@ export interface operations {
                     "application/json": components["schemas"]["RestorePreview"];
                 };
             };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
         };
     };
 }
