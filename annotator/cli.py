@@ -4,22 +4,22 @@ import os
 import sys
 
 import django
-from django.conf import settings
-from django.core.management import call_command, execute_from_command_line, get_commands
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.core.management import execute_from_command_line, get_commands
+from django.db import OperationalError
 
+from annotator.safekeeping.upgrading import migrate_if_needed
 from calibration.errors import InputError
 
-WITHOUT_DATABASE = {"check", "convert_calibration", "evaluate", "makemigrations", "migrate", "spectacular", "track"}
-
-
-def migrate_if_needed() -> None:
-    with FileLock(settings.HOME / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0)
+WITHOUT_DATABASE = {
+    "check",
+    "convert_calibration",
+    "evaluate",
+    "makemigrations",
+    "migrate",
+    "refine_calibration",
+    "spectacular",
+    "track",
+}
 
 
 def main() -> None:
@@ -31,5 +31,7 @@ def main() -> None:
         execute_from_command_line(["annotator", *sys.argv[1:]])
     except (InputError, OSError) as error:
         sys.exit(f"annotator: {error}")
+    except OperationalError as error:
+        sys.exit(f"annotator: the database cannot be used: {str(error).strip().partition(chr(10))[0]}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -1,11 +1,14 @@
-"""The data folder, and the secret key that is made for it."""
+"""The data folder: the secret key and the id that are made for it, and writing files in it."""
 
 import os
 import secrets
+import uuid
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_data_path
+
+SQLITE_NAME = "annotator.sqlite3"
 
 
 def open_home() -> Path:
@@ -14,13 +17,35 @@ def open_home() -> Path:
     return home
 
 
-def secret_key(home: Path) -> str:
-    path = home / "secret-key"
-    with FileLock(home / "secret-key.lock"):
+def _made_once(path: Path) -> str:
+    with FileLock(f"{path}.lock"):
         path.touch(mode=0o600)
         if not path.read_text():
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text()
+
+
+def secret_key(home: Path) -> str:
+    return _made_once(home / "secret-key")
+
+
+def folder_id(home: Path) -> str:
+    """The same on every machine that shares the folder, wherever it is mounted."""
+    return _made_once(home / "folder-id")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """The file appears whole or not at all, even if the power fails."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{uuid.uuid4()}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def private_file(path: Path) -> Path:

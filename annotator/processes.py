@@ -3,12 +3,18 @@
 import os
 import subprocess
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
 
 
-def start_command(*arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+def start_command(*arguments: str, environment: Mapping[str, str] = {}, **options: Any) -> subprocess.Popen[bytes]:
     # -P keeps the current folder out of the import path, which is then the same as this process's.
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "ANNOTATOR_HOME": str(settings.HOME)}
-    return subprocess.Popen([sys.executable, "-P", "-m", "annotator", *arguments], env=environment, **options)
+    variables = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "ANNOTATOR_HOME": str(settings.HOME),
+        **environment,
+    }
+    return subprocess.Popen([sys.executable, "-P", "-m", "annotator", *arguments], env=variables, **options)

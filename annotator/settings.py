@@ -51,6 +51,7 @@ UPLOAD_GB = env.float("ANNOTATOR_UPLOAD_GB", 500)
 IMPORT_ROOTS = [
     Path(root.strip()).expanduser().resolve() for root in env.list("ANNOTATOR_IMPORT_ROOTS", default=[]) if root.strip()
 ]
+SILENCE_S = env.float("ANNOTATOR_SILENCE_S", 30)
 BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 
 DATABASES: dict[str, dict[str, Any]] = {

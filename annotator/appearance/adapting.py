@@ -11,7 +11,7 @@ from annotator.scenes.models import Sequence
 from annotator.tables import Detections, Instants
 from annotator.vision.plugins import load_plugin, plugin_names
 from annotator.vision.reid.embedder import Embedder
-from annotator.vision.reid.looks import Looks
+from annotator.vision.reid.looks import Embedding, Looks
 from annotator.vision.reid.model import ReidModel
 from annotator.vision.reid.samples import of_boxes
 from annotator.vision.reid.teaching import TOO_FEW
@@ -19,7 +19,9 @@ from annotator.vision.tracking.offline import Solution
 
 
 class Adaptation:
-    def __init__(self, sequence: Sequence, footage: Footage, start: AppearanceModel | None) -> None:
+    def __init__(
+        self, sequence: Sequence, footage: Footage, start: AppearanceModel | None, embedding: Embedding
+    ) -> None:
         """Without a model to `start` from, it takes the server's backbone or plugin."""
         self._sequence, self._start = sequence, start
         if start is None and settings.BACKBONE in plugin_names("embedders"):
@@ -27,7 +29,8 @@ class Adaptation:
         else:
             embedder = workshop.open_network(start or settings.BACKBONE)
         self._store = cache.embeddings(start, sequence) if start else None
-        self.looks = Looks(footage.cameras, footage.read, embedder, self._store.read() if self._store else None)
+        known = self._store.read() if self._store else None
+        self.looks = Looks(footage.cameras, footage.read, embedder, known, embedding)
 
     def keep(self, instants: Instants, detections: Detections, solution: Solution) -> str:
         """Stores the model and the embeddings, for searches and later runs. Returns what was used, in words."""

@@ -3,24 +3,31 @@
 A row knows where in the world its person stood and not who they were, so merges, splits and swaps leave it true.
 """
 
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from safetensors.numpy import load_file, save_file
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
 
 from annotator.appearance.models import AppearanceModel
+from annotator.home import write_whole
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.samples import Samples
 
 
+def packed(columns: dict[str, NDArray[Any]]) -> bytes:
+    return save({name: np.ascontiguousarray(column) for name, column in columns.items()})
+
+
 @dataclass(frozen=True)
 class Store:
     path: Path
+    precision: type[np.floating] = np.float16
 
     @property
     def version(self) -> int:
@@ -35,10 +42,8 @@ class Store:
         return Embedded(Samples(**columns), vectors)
 
     def write(self, embedded: Embedded) -> None:
-        columns = vars(embedded.samples) | {"vectors": embedded.vectors.astype(np.float16)}
-        draft = self.path.with_name(f"{uuid.uuid4()}.draft")
-        save_file({name: np.ascontiguousarray(column) for name, column in columns.items()}, draft)
-        draft.replace(self.path)
+        columns = vars(embedded.samples) | {"vectors": embedded.vectors.astype(self.precision)}
+        write_whole(self.path, packed(columns))
 
     def add(self, embedded: Embedded) -> None:
         """A box that is already here takes its new place in the world."""

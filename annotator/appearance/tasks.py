@@ -47,8 +47,10 @@ def train(attempt: Attempt) -> None:
         workshop.write_weights(model, network, lessons)
         scored = sequence if sequence in taught else next(iter(taught))
         for against in SOURCES:
-            model.scores = model.scores or workshop.score(model, network, scored, against, attempt.part(0.85, 0.97))
-        workshop.embed_tracks(model, network, scored, attempt.part(0.97, 1))
+            model.scores = model.scores or workshop.score(
+                model, network, scored, against, attempt, attempt.part(0.85, 0.97)
+            )
+        workshop.embed_tracks(model, network, scored, attempt, attempt.part(0.97, 1))
         crops, tracks = sum(lesson.crops for lesson in lessons), sum(lesson.tracks for lesson in lessons)
         with transaction.atomic():
             services.add_model(model, taught)
@@ -93,13 +95,13 @@ def embed(attempt: Attempt) -> None:
     attempt.report("Loading the appearance model", 0)
     network = workshop.open_network(model)
     if purpose == "score":
-        if not (scores := workshop.score(model, network, sequence, "verified", attempt.report)):
+        if not (scores := workshop.score(model, network, sequence, "verified", attempt, attempt.report)):
             raise InputError("a score needs two verified people, each in clear view for some seconds. Verify more.")
         with transaction.atomic():
             services.record_scores(model, scores)
             attempt.finish(" ".join([f"Scored {model.title}.", *map(in_words, scores)]))
         return
-    crops = workshop.embed_tracks(model, network, sequence, attempt.part(0, 0.9))
+    crops = workshop.embed_tracks(model, network, sequence, attempt, attempt.part(0, 0.9))
     if purpose == "map":
         attempt.report("Laying out the map", 0.9)
         attempt.finish(f"Drew a map of {_draw_map(model, sequence):,} crops with {model.title}.")

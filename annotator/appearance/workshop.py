@@ -10,9 +10,11 @@ from annotator.appearance.material import material_of, segments_from
 from annotator.appearance.models import AppearanceModel
 from annotator.appearance.people import people_of
 from annotator.appearance.scoring import Score, scores_of
+from annotator.appearance.sharing import Shared
+from annotator.jobs.running import Attempt
 from annotator.labels import selectors as labels
 from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import footage_of
+from annotator.scenes.selectors import current_calibration, footage_of
 from annotator.vision.progress import Progress
 from annotator.vision.reid.card import Lesson, Recipe, Source
 from annotator.vision.reid.embedded import Embedded
@@ -47,30 +49,43 @@ def write_weights(model: AppearanceModel, network: ReidModel, lessons: list[Less
     model.description = network.card.model_dump(mode="json")
 
 
-def embed_tracks(model: AppearanceModel, network: ReidModel, sequence: Sequence, progress: Progress) -> int:
+def embed_tracks(
+    model: AppearanceModel, network: ReidModel, sequence: Sequence, attempt: Attempt, progress: Progress
+) -> int:
     """Gives every track enough embeddings to be found by. Returns how many crops that took."""
     known = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
     people, crops = np.unique(known.samples.person, return_counts=True)
     segments = labels.segments_of(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
     samples = material_of(sequence, segments, CROPS_A_TRACK).samples
     lacking = samples[known.index_of(samples) < 0].topping_up(known.samples.person, CROPS_A_TRACK)
-    return len(_embed(model, network, sequence, lacking, progress))
+    return len(_embed(model, network, sequence, lacking, attempt, progress))
 
 
 def score(
-    model: AppearanceModel, network: ReidModel, sequence: Sequence, against: Source, progress: Progress
+    model: AppearanceModel,
+    network: ReidModel,
+    sequence: Sequence,
+    against: Source,
+    attempt: Attempt,
+    progress: Progress,
 ) -> list[Score]:
     samples = material_of(sequence, segments_from(sequence, against), _SCORED_INSTANTS).samples.clear()
     # Whole instants, since a query is all of one instant's views.
     instant = np.unique(samples.frame, return_inverse=True)[1]
     samples = samples[instant % (len(samples) // _MOST_SCORED_CROPS + 1) == 0]
-    return scores_of(network.card, sequence, _embed(model, network, sequence, samples, progress), against)
+    return scores_of(network.card, sequence, _embed(model, network, sequence, samples, attempt, progress), against)
 
 
 def _embed(
-    model: AppearanceModel, network: ReidModel, sequence: Sequence, samples: Samples, progress: Progress
+    model: AppearanceModel,
+    network: ReidModel,
+    sequence: Sequence,
+    samples: Samples,
+    attempt: Attempt,
+    progress: Progress,
 ) -> Embedded:
-    footage, store = footage_of(sequence), cache.embeddings(model, sequence)
-    embedded = Looks(footage.cameras, footage.read, network, store.read()).embed(samples, progress)
+    calibration, store = current_calibration(sequence), cache.embeddings(model, sequence)
+    footage, shared = footage_of(sequence, calibration), Shared(attempt, calibration)
+    embedded = Looks(footage.cameras, footage.read, network, store.read(), shared).embed(samples, progress)
     store.add(embedded)
     return embedded

@@ -25,3 +25,8 @@ KINDS = {
     "export": Kind("annotator.releases.tasks.export", SHORT, Action.EXPORT),
     "previews": Kind("annotator.jobs.previews.make_previews", PREVIEWS, Action.CALIBRATE),
 }
+# The handlers of work that a job shares out; see `pieces`.
+PIECES = {
+    "detect": "annotator.proposals.detecting.detect",
+    "embed_crops": "annotator.appearance.sharing.embed_crops",
+}

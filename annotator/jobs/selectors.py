@@ -4,14 +4,17 @@ from django.contrib.auth.models import User
 
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
-from annotator.jobs.kinds import KINDS
-from annotator.jobs.models import Job
+from annotator.jobs import presence
+from annotator.jobs.kinds import KINDS, QUEUES
+from annotator.jobs.models import Job, JobState
 from annotator.scenes.models import Sequence
 
 
 def job_for(user: User, job_id: int, *, as_its_starter: bool = False) -> Job:
     """Any member may watch a job; cancelling it, or taking its result, needs the right to start one."""
-    job = Job.objects.filter(pk=job_id).select_related("sequence", "author").first()
+    job = (
+        Job.objects.filter(pk=job_id, parent=None, sequence__deleted=None).select_related("sequence", "author").first()
+    )
     action = KINDS[job.kind].needs if job and as_its_starter else Action.VIEW
     require(user, job.sequence.project_id if job else None, action)
     assert job
@@ -19,4 +22,12 @@ def job_for(user: User, job_id: int, *, as_its_starter: bool = False) -> Job:
 
 
 def recent_jobs(sequences: Iterable[Sequence]) -> list[Job]:
-    return list(Job.objects.filter(sequence__in=sequences).select_related("author").order_by("-pk")[:50])
+    return list(Job.objects.filter(sequence__in=sequences, parent=None).select_related("author").order_by("-pk")[:50])
+
+
+def queue_health() -> dict[str, dict[str, int]]:
+    """For each queue, how many workers are alive, and how many jobs wait for one."""
+    workers = [queue for queues in presence.alive().values_list("queues", flat=True) for queue in queues]
+    waiting = Job.objects.filter(state=JobState.QUEUED, parent=None).values_list("kind", flat=True)
+    queues = [KINDS[kind].queue for kind in waiting]
+    return {queue: {"workers": workers.count(queue), "waiting": queues.count(queue)} for queue in QUEUES}

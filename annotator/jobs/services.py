@@ -1,28 +1,31 @@
 """Starting, cancelling and reviving jobs."""
 
+import logging
+import shutil
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils import timezone
+from django.db.models import Q
+from django.db.models.functions import Now
 
 from annotator.jobs import celery
-from annotator.jobs.kinds import KINDS
-from annotator.jobs.models import Job, JobState
+from annotator.jobs.kinds import KINDS, LONG
+from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.running import run_job
 from annotator.scenes.models import Sequence
 from annotator.vision.progress import Progress
 from calibration.errors import InputError
 
-SILENCE = timedelta(seconds=30)
-MAX_ATTEMPTS = 5
+MAX_ATTEMPTS = 10
+logger = logging.getLogger(__name__)
 
 
 def start(kind: str, sequence: Sequence, author: User, arguments: dict[str, Any]) -> Job:
     job = sequence.jobs.create(kind=kind, author=author, arguments=arguments)
-    # Robust: if the broker is down the row still stands, and `revive` sends it later.
-    transaction.on_commit(lambda: _send(job), robust=True)
+    send(job)
     return job
 
 
@@ -43,22 +46,34 @@ def run_here(
 
 
 def cancel(job: Job) -> None:
-    unfinished = Job.objects.filter(pk=job.pk, state__in=[JobState.QUEUED, JobState.RUNNING])
+    unfinished = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=UNFINISHED)
     unfinished.update(state=JobState.CANCELLED, stage="", message="Cancelled; nobody's work has changed.")
     job.refresh_from_db()
 
 
 def revive() -> None:
     """Queue again the jobs whose worker has gone silent, and those whose message may have been lost."""
-    silent = Job.objects.filter(state__in=[JobState.QUEUED, JobState.RUNNING], heartbeat__lt=timezone.now() - SILENCE)
+    silent = Job.objects.filter(state__in=UNFINISHED, heartbeat__lt=Now() - timedelta(seconds=settings.SILENCE_S))
     for job in silent:
         unchanged = silent.filter(pk=job.pk)
+        if job.state == JobState.RUNNING:
+            logger.warning("Job %s (%s) has lost its worker, on attempt %s", job.pk, job.kind, job.attempts)
         if job.attempts >= MAX_ATTEMPTS:
-            message = f"Its worker stopped {job.attempts} times while running it. Is the machine short of memory?"
+            message = f"Its worker stopped {job.attempts} times. Is the machine short of memory or disk?"
             unchanged.update(state=JobState.FAILED, stage="", message=message)
-        elif unchanged.update(state=JobState.QUEUED, claim=None, stage="", heartbeat=timezone.now()):
-            _send(job)
+        elif unchanged.update(state=JobState.QUEUED, claim=None, stage="", heartbeat=Now()):
+            send(job)
 
 
-def _send(job: Job) -> None:
-    celery.run.apply_async((job.pk,), queue=KINDS[job.kind].queue)
+def clear_leftovers() -> None:
+    """Of jobs that ended with no worker left to tidy up."""
+    Job.objects.filter(parent__isnull=False).exclude(parent__state__in=UNFINISHED).delete()
+    for folder in list((settings.HOME / "jobs").glob("[0-9]*")):
+        if not Job.objects.filter(pk=int(folder.name), state__in=UNFINISHED).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def send(job: Job) -> None:
+    queue = LONG if job.parent_id else KINDS[job.kind].queue
+    # Robust: if the broker is down the row still stands, and `revive` sends it later.
+    transaction.on_commit(lambda: celery.run.apply_async((job.pk,), queue=queue), robust=True)

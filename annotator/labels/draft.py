@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from django.contrib.auth.models import User
 
+from annotator.bulk import insert_rows
 from annotator.labels import steps
 from annotator.labels.models import CUBOID_FIELDS, END, Edit, Identity, Keyframe, Log, Origin, Segment, State, Touch
 from annotator.labels.selectors import cuboids_from_rows
@@ -157,8 +158,6 @@ class Draft:
             steps=[steps.to_record(step) for step in self.steps],
             reverts=self.reverts,
         )
-        Touch.objects.bulk_create(
-            Touch(edit=edit, revision=edit.revision, identity_id=span.identity, first=span.first, last=span.last)
-            for span in self.touched()
-        )
+        if touches := [(edit.pk, edit.revision, *map(int, span)) for span in self.touched()]:
+            insert_rows(Touch, ("edit", "revision", "identity", "first", "last"), touches)
         return edit

@@ -36,6 +36,8 @@ class Identity(models.Model):
     locked = models.BooleanField(default=False)
     # A shelf of proposals that a person turned down. No run proposes them again.
     rejected = models.BooleanField(default=False)
+    # When a run or an import made this shelf, to throw it away afterwards.
+    staged = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [

@@ -11,8 +11,8 @@ from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
 from annotator.proposals.models import TrackerModel
 from annotator.scenes import detection_files
-from annotator.scenes.models import DetectionSet, Sequence
-from annotator.scenes.selectors import footage_of, imported_sets
+from annotator.scenes.models import Calibration, DetectionSet, Sequence
+from annotator.scenes.selectors import current_calibration, footage_of, imported_sets
 from annotator.tables import Instants
 from annotator.vision.costs import MOST_CROPS, detecting_seconds, tracking_seconds
 from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
@@ -41,6 +41,7 @@ class RunRequest:
 @dataclass(frozen=True)
 class Plan:
     request: RunRequest
+    calibration: Calibration
     footage: Footage
     instants: Instants
     # None where the detector is to be run.
@@ -61,7 +62,8 @@ class Plan:
 
 
 def plan_run(sequence: Sequence, request: RunRequest) -> Plan:
-    footage = footage_of(sequence)
+    calibration = current_calibration(sequence)
+    footage = footage_of(sequence, calibration)
     imported = _imported_set(sequence, request)
     if imported is None and not any(footage.recordings):
         raise InputError(f"{sequence.name} has no pictures to find people in; import boxes with import_detections")
@@ -91,7 +93,9 @@ def plan_run(sequence: Sequence, request: RunRequest) -> Plan:
         raise InputError("the project has no trained appearance model to use as it is; let this run train one")
     crops = 0 if not appearance else boxes if request.method == "can" else min(boxes, MOST_CROPS)
     detecting_s, tracking_s = detecting_seconds(len(to_detect), size), tracking_seconds(boxes, crops, request.adapt)
-    return Plan(request, footage, instants, imported, to_detect, appearance, start, model, detecting_s, tracking_s)
+    return Plan(
+        request, calibration, footage, instants, imported, to_detect, appearance, start, model, detecting_s, tracking_s
+    )
 
 
 def _imported_set(sequence: Sequence, request: RunRequest) -> DetectionSet | None:

@@ -5,16 +5,22 @@ from collections.abc import Callable
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 
+from annotator.bulk import set_column
 from annotator.labels import selectors as labels
 from annotator.labels import staging
 from annotator.labels.draft import Draft
-from annotator.labels.models import Identity, Origin, Segment, State
+from annotator.labels.models import END, Identity, Origin, Segment, State, Touch
 from annotator.labels.steps import Span, segments_in
-from annotator.proposals.reconciling import Piece, Work, reconcile
+from annotator.proposals.reconciling import Fit, Piece, Work
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants, Tracks
+from calibration.arrays import Bools
+from calibration.camera import ground_of
+
+_ROUNDS = 4
 
 
 def publish(
@@ -28,34 +34,83 @@ def publish(
     """`on_published` gets the number of people proposed, inside the transaction that shows them."""
     first, last = int(tracked.frame[0]), int(tracked.frame[-1])
     with staging.shelf(sequence, State.PROPOSED, Origin.MODEL, calibration_version) as shelf:
-        revision = labels.revision_of(sequence)
-        pieces = _pieces(sequence, tracks, tracked)
-        staged = {piece.key: shelf.add(piece.keyframes) for piece in pieces}
+        fitting, staged = _Fitting(sequence, tracks, tracked), dict[tuple[int, int, int], Segment]()
+
+        def catch_up() -> list[Piece]:
+            pieces = fitting.pieces()
+            staged.update({piece.key: shelf.add(piece.keyframes) for piece in pieces if piece.key not in staged})
+            return pieces
+
+        # Each round has only the edits of the one before to deal with, so little is left for the one under the lock.
+        for _ in range(_ROUNDS):
+            catch_up()
         with transaction.atomic():
             draft = Draft(sequence, author)
-            if draft.log.revision != revision:
-                pieces = _pieces(sequence, tracks, tracked)
+            pieces = catch_up()
             _withdraw_proposals(draft, first, last, shelf.identity)
-            people = _show(draft, pieces, lambda piece: staged.get(piece.key) or shelf.add(piece.keyframes))
+            people = _show(draft, [(piece, staged[piece.key]) for piece in pieces])
             # It cannot be undone, so the steps that cut the old proposals need not be kept.
             draft.steps.clear()
             draft.commit({"kind": "publish", "first": first, "last": last})
             on_published(people)
 
 
-def _pieces(sequence: Sequence, tracks: Tracks, tracked: Instants) -> list[Piece]:
-    instants = scenes.instants_of(sequence)
-    start, end = np.searchsorted(instants.frame, tracked.frame[[0, -1]])
-    inside, span = instants[start : end + 1], instants[max(start - 1, 0) : end + 2]
-    protected = labels.segments_of(sequence, inside.frame[0], inside.frame[-1]).filter(state__gt=State.PROPOSED)
-    kept = [labels.tracks_at(protected, instants, inside)]
-    for frame in np.setdiff1d(span.frame, inside.frame).tolist():
-        kept.append(labels.tracks_at(labels.segments_of(sequence, frame, frame), instants, span.between(frame, frame)))
-    rejected = labels.tracks_at(labels.rejected_segments(sequence, inside.frame[0], inside.frame[-1]), instants, inside)
-    proposals = labels.segments_of(sequence, inside.frame[0], inside.frame[-1]).filter(state=State.PROPOSED)
-    spared = labels.tracks_at(proposals, instants, inside[np.isin(inside.frame, rejected.frame)])
-    work = Work(Tracks.concatenate(kept).in_frame_order(), rejected, spared, scenes.done_frames(sequence))
-    return reconcile(tracks, tracked, span, work, sequence.region)
+class _Fitting:
+    """Keeps a run's fit in step with the log."""
+
+    def __init__(self, sequence: Sequence, tracks: Tracks, tracked: Instants) -> None:
+        footage = scenes.footage_of(sequence)
+        self._sequence, self._instants = sequence, footage.instants
+        start, end = np.searchsorted(footage.instants.frame, tracked.frame[[0, -1]])
+        self._first, self._last = tracked.frame[[0, -1]].tolist()
+        self._span = footage.instants[max(start - 1, 0) : end + 2]
+        self._fit = Fit(tracks, tracked, self._span, sequence.region, ground_of(footage.cameras))
+        self._revision: int | None = None
+        self._done, self._pieces = np.empty(0, np.int64), list[Piece]()
+
+    def pieces(self) -> list[Piece]:
+        revision = labels.revision_of(self._sequence)
+        if revision != self._revision and len(stale := self._span[self._stale()]):
+            self._fit.take_in(stale.frame, self._work_at(stale))
+            self._pieces = self._fit.pieces()
+        self._revision = revision
+        return self._pieces
+
+    def _stale(self) -> Bools:
+        frames, done = self._span.frame, self._done
+        if self._revision is None:
+            self._done = scenes.done_frames(self._sequence)
+            return np.ones(len(frames), bool)
+        edits = self._sequence.edits.filter(revision__gt=self._revision)
+        # Marking frames done touches nobody, and an import has no client.
+        if edits.filter(Q(touches=None) | Q(client=None)).exists():
+            self._done = scenes.done_frames(self._sequence)
+        stale, touches = np.isin(frames, np.setxor1d(done, self._done)), Touch.objects.filter(edit__in=edits)
+        described = Segment.objects.filter(identity__in=touches.filter(last=END).values("identity"))
+        for first, last in {*touches.values_list("first", "last"), *described.values_list("first", "last")}:
+            stale[np.searchsorted(frames, first) : np.searchsorted(frames, last, side="right")] = True
+        return stale
+
+    def _work_at(self, wanted: Instants) -> Work:
+        sequence, kept, rejected, spared = self._sequence, [], [], []
+        inside = wanted.between(self._first, self._last)
+        gaps = np.flatnonzero(np.diff(np.searchsorted(self._span.frame, inside.frame)) > 1) + 1
+        for part in (inside[rows] for rows in np.split(np.arange(len(inside)), gaps) if len(rows)):
+            ends = part.frame[[0, -1]].tolist()
+            segments = labels.segments_of(sequence, *ends)
+            kept.append(labels.tracks_at(segments.filter(state__gt=State.PROPOSED), self._instants, part))
+            if (deleted := labels.rejected_segments(sequence, *ends)).exists():
+                rejected.append(labels.tracks_at(deleted, self._instants, part))
+                beside = part[np.isin(part.frame, rejected[-1].frame)]
+                spared.append(labels.tracks_at(segments.filter(state=State.PROPOSED), self._instants, beside))
+        # Just outside the range, proposals stay too.
+        for frame in np.setdiff1d(wanted.frame, inside.frame).tolist():
+            kept.append(
+                labels.tracks_at(
+                    labels.segments_of(sequence, frame, frame), self._instants, wanted.between(frame, frame)
+                )
+            )
+        return Work(Tracks.concatenate(kept), Tracks.concatenate(rejected), Tracks.concatenate(spared), self._done)
 
 
 def _withdraw_proposals(draft: Draft, first: int, last: int, shelf: Identity) -> None:
@@ -67,19 +122,20 @@ def _withdraw_proposals(draft: Draft, first: int, last: int, shelf: Identity) ->
     proposals.update(identity=shelf)
 
 
-def _show(draft: Draft, pieces: list[Piece], segment_of: Callable[[Piece], Segment]) -> int:
+def _show(draft: Draft, staged: list[tuple[Piece, Segment]]) -> int:
     # What is left of a track that continues somebody is theirs too, unless they are already somewhere else.
     people: dict[int, Identity] = {}
-    shown = set()
-    for piece in sorted(pieces, key=lambda piece: (piece.continues is None, piece.key[1])):
+    shown, newcomers = [], []
+    for piece, segment in sorted(staged, key=lambda each: (each[0].continues is None, each[0].key[1])):
         track, first, last = piece.key
         person = people.get(track) if piece.continues is None else draft.sequence.identities.get(number=piece.continues)
-        if person is None or person.locked or segments_in(person.pk, first, last).exists():
-            person = draft.new_person()
+        if person and person.pk and not (person.locked or segments_in(person.pk, first, last).exists()):
+            Segment.objects.filter(pk=segment.pk).update(identity=person)
+        elif person is None or person.pk:
+            newcomers.append(person := Identity(sequence=draft.sequence, number=draft.take_number()))
         people[track] = person
-        segment = segment_of(piece)
-        segment.identity = person
-        segment.save()
-        draft.spans.append(Span(person.pk, first, last))
-        shown.add(person.pk)
-    return len(shown)
+        shown.append((person, segment))
+    Identity.objects.bulk_create(newcomers)
+    set_column(Segment, "identity", {segment.pk: person.pk for person, segment in shown})
+    draft.spans += [Span(person.pk, int(segment.first), int(segment.last)) for person, segment in shown]
+    return len({person.pk for person, _ in shown})

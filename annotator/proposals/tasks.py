@@ -1,39 +1,44 @@
 """The jobs. Only a worker imports this module, since it loads torch."""
 
+from bisect import bisect_left
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from django.db import transaction
 
 from annotator.formats.tracks_csv import write_tracks
+from annotator.jobs import pieces
 from annotator.jobs.running import Attempt
-from annotator.proposals.detecting import detect, detector_set
+from annotator.proposals.detecting import detector_set, pieces_of
 from annotator.proposals.lessons import lessons_of
 from annotator.proposals.models import Run, TrackerModel
 from annotator.proposals.planning import Plan, RunRequest, plan_run
 from annotator.proposals.publishing import publish
 from annotator.proposals.tracking import track
 from annotator.scenes import detection_files
-from annotator.scenes.selectors import current_calibration
 from annotator.vision.progress import Progress, portion
 from annotator.vision.review.evidence import Evidence
 from annotator.vision.tracking import fine_tuning
 
 STRETCH_COSTS_S = 300
 SHORTEST_STRETCH_S = 20
+_MOST_STRETCHES = 50
+_FEWEST_A_PIECE, _MOST_A_PIECE = 4, 256
 _STORING_SHARE = 0.02
 
 
 def propose(attempt: Attempt) -> None:
     sequence, request = attempt.job.sequence, RunRequest(**attempt.job.arguments)
-    calibration, plan = current_calibration(sequence), plan_run(sequence, request)
+    plan = plan_run(sequence, request)
+    calibration = plan.calibration
     detected_at = (1 - _STORING_SHARE) * plan.detecting_s / plan.seconds
     boxes = plan.imported or detector_set(sequence)
 
     def run(part: Plan, progress: Progress, *, provisional: bool) -> None:
         detections = part.footage.at_instants(detection_files.load(boxes.folder), part.instants.frame)
-        tracked = track(sequence, part, boxes, detections, progress)
+        tracked = track(attempt, part, boxes, detections, progress)
         tracks, links = tracked.solution.tracks, tracked.solution.links
         found = tracks.id[sequence.region.contains(tracks.cuboids.position)] if sequence.region else tracks.id
         first, last = part.instants.frame[[0, -1]].tolist()
@@ -64,22 +69,29 @@ def propose(attempt: Attempt) -> None:
 
         publish(sequence, attempt.job.author, tracks, part.instants, calibration.version, finish)
 
-    stretches = _stretches(plan)
-    for index, stretch in enumerate(stretches):
-        progress = attempt.part(detected_at * index / len(stretches), detected_at * (index + 1) / len(stretches))
-        detect(boxes, stretch, progress)
-        if len(stretches) > 1:
-            run(stretch, portion(progress, 1, 1), provisional=True)
+    stretches, size = _stretches(plan), pieces.piece_size(len(plan.to_detect), _FEWEST_A_PIECE, _MOST_A_PIECE)
+    work = [pieces_of(boxes, stretch, size) for stretch in stretches]
+    with pieces.shared_out(attempt, "detect", list(chain(*work))) as shared:
+        for index, (start, stop) in enumerate(pairwise(accumulate(map(len, work), initial=0))):
+            progress = attempt.part(detected_at * index / len(work), detected_at * (index + 1) / len(work))
+            shared.complete(start, stop, f"Finding people in {len(plan.to_detect):,} pictures", progress)
+            if not shared.all_done():
+                run(stretches[index], portion(progress, 1, 1), provisional=True)
     run(plan, attempt.part(detected_at, 1 - _STORING_SHARE), provisional=False)
 
 
 def _stretches(plan: Plan) -> list[Plan]:
     """A long search for boxes in parts, each of which is then tracked roughly, so that reviewing can begin."""
-    count = min(int(plan.detecting_s // STRETCH_COSTS_S), int(np.ptp(plan.instants.time) // SHORTEST_STRETCH_S))
+    count = int(
+        min(plan.detecting_s / STRETCH_COSTS_S, np.ptp(plan.instants.time) / SHORTEST_STRETCH_S, _MOST_STRETCHES)
+    )
     stretches = []
     for rows in np.array_split(np.arange(len(plan.instants)), min(max(count, 1), len(plan.instants))):
         instants = plan.instants[rows]
-        wanted = [picture for picture in plan.to_detect if instants.frame[0] <= picture[1] <= instants.frame[-1]]
+        start, stop = (
+            bisect_left(plan.to_detect, end, key=lambda picture: picture[1]) for end in instants.frame[[0, -1]] + [0, 1]
+        )
+        wanted = plan.to_detect[start:stop]
         # A second attempt skips what the first has searched.
         if wanted:
             stretches.append(replace(plan, instants=instants, to_detect=wanted, with_appearance=False))

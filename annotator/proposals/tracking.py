@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from annotator.jobs.running import Attempt
 from annotator.proposals.planning import Plan
-from annotator.scenes.models import DetectionSet, Sequence
+from annotator.scenes.models import DetectionSet
 from annotator.tables import Detections
 from annotator.vision.pipeline import solve
 from annotator.vision.progress import Progress
@@ -19,14 +20,15 @@ class Tracked:
     about: dict[str, str]
 
 
-def track(sequence: Sequence, plan: Plan, source: DetectionSet, detections: Detections, progress: Progress) -> Tracked:
-    request, adaptation = plan.request, None
+def track(attempt: Attempt, plan: Plan, source: DetectionSet, detections: Detections, progress: Progress) -> Tracked:
+    sequence, request, adaptation = attempt.job.sequence, plan.request, None
     if plan.with_appearance:
         progress("Loading the appearance model", 0)
         # Importing timm takes seconds, which a run without appearance should not pay.
         from annotator.appearance.adapting import Adaptation
+        from annotator.appearance.sharing import Shared
 
-        adaptation = Adaptation(sequence, plan.footage, plan.appearance_model)
+        adaptation = Adaptation(sequence, plan.footage, plan.appearance_model, Shared(attempt, plan.calibration))
     # A first pass over a stretch goes without appearance, which the CAN method cannot.
     method = request.method if adaptation else "graph"
     solution = solve(

@@ -1,24 +1,20 @@
 """A detection set on disk: parts that appear whole or not at all, so that a killed run keeps what it had done."""
 
-import os
+import io
 import uuid
 from pathlib import Path
 
 import numpy as np
 
+from annotator.home import write_whole
 from annotator.tables import Detections
 from calibration.arrays import Ints
 
 
 def add_part(folder: Path, detections: Detections, searched: Ints) -> None:
     """`searched` has a row of camera and picture number for each picture looked at, those with nobody in them too."""
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f"{uuid.uuid4()}.draft"
-    with draft.open("wb") as file:
-        np.savez(file, searched=searched, **vars(detections))
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(draft.with_suffix(".npz"))
+    np.savez(content := io.BytesIO(), searched=searched, **vars(detections))
+    write_whole(folder / f"{uuid.uuid4()}.npz", content.getvalue())
 
 
 def searched_pictures(folder: Path) -> set[tuple[int, int]]:

@@ -12,6 +12,11 @@ def folder_of(key: uuid.UUID) -> Path:
     return Path(settings.HOME) / "sequences" / str(key)
 
 
+class _NotDeleted(models.Manager["Sequence"]):
+    def get_queryset(self) -> models.QuerySet["Sequence"]:
+        return super().get_queryset().filter(deleted=None)
+
+
 class Sequence(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="sequences")
     name = models.CharField(max_length=100)
@@ -30,6 +35,10 @@ class Sequence(models.Model):
     frame_count = models.PositiveIntegerField(default=0)
     duration_s = models.FloatField(default=0)
     created = models.DateTimeField(auto_now_add=True)
+    # When it, or its project, went into the trash.
+    deleted = models.DateTimeField(null=True)
+
+    objects = _NotDeleted()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_sequence_per_name")]

@@ -8,6 +8,8 @@ from safetensors.numpy import save
 
 from annotator.appearance import cache, uploads
 from annotator.appearance.selectors import model_in_use
+from annotator.jobs.models import Job
+from annotator.jobs.running import Attempt
 from annotator.proposals.planning import RunRequest, plan_run
 from annotator.proposals.tracking import track
 from annotator.scenes import detection_files
@@ -68,7 +70,7 @@ def test_a_run_keeps_its_model_and_the_next_starts_from_it(sequence, scene_folde
     def about(**options):
         plan = plan_run(sequence, RunRequest(first=8, **options))
         detections = plan.footage.at_instants(detection_files.load(boxes.folder), plan.instants.frame)
-        return track(sequence, plan, boxes, detections, silent).about["Appearance"]
+        return track(Attempt(Job(sequence=sequence)), plan, boxes, detections, silent).about["Appearance"]
 
     assert f"trained by this run from model {first.pk} " in about()
     newest = listing(member(), sequence)["models"][0]

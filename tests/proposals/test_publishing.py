@@ -1,13 +1,20 @@
 from dataclasses import replace
+from datetime import timedelta
+from itertools import count
 
 import numpy as np
 import pytest
+from django.utils import timezone
 
 from annotator.accounts.services import local_user
+from annotator.formats.assembly import read_scene
 from annotator.labels import staging
+from annotator.labels.models import Origin, State
+from annotator.proposals import publishing
 from annotator.proposals.publishing import publish
 from annotator.scenes.selectors import instants_of
-from tests.editing import command, cuboid, xs
+from annotator.scenes.services import create_sequence
+from tests.editing import Editor, command, cuboid, xs
 from tests.scenes import walkers
 
 
@@ -99,3 +106,54 @@ def test_a_run_that_is_stopped_while_publishing_changes_nothing(sequence):
     with pytest.raises(KeyboardInterrupt):
         run(sequence, shift=0.1, then=stop)
     assert (xs(sequence), sequence.segments.count()) == (before, 3)
+
+
+def _meddle(editor, kind):
+    people = editor.refresh()
+    if kind == "renumber":
+        editor.do("renumber", identity=people[4], number=50)
+    elif kind == "mark_done":
+        editor.do("mark_done", first=12, last=13, done=True)
+    elif kind == "move":
+        editor.do("set_keyframe", identity=people[4], frame=8, cuboid=cuboid(3, 3))
+    elif kind == "place":
+        editor.draw({2: -1.5, 5: -0.75}, y=1.5)
+    else:
+        editor.do("delete", identity=people[2])
+
+
+@pytest.mark.parametrize("kind", ["renumber", "mark_done", "move", "place", "delete"])
+@pytest.mark.parametrize("rounds_before", [0, 3])
+def test_an_edit_at_any_moment_of_the_storing_gives_what_it_would_have_given_before(
+    sequence, scene_folder, monkeypatch, kind, rounds_before
+):
+    results, pieces = [], publishing._Fitting.pieces
+    for meanwhile in (False, True):
+        own = create_sequence(sequence.project, f"meanwhile {meanwhile}", read_scene(scene_folder))
+        run(own)
+        editor, calls = Editor(own, "annotator"), count()
+        editor.draw({4: -1, 8: 0}, y=-1.5)
+
+        def interrupted(fitting, editor=editor, calls=calls):
+            result = pieces(fitting)
+            if next(calls) == rounds_before:
+                _meddle(editor, kind)
+            return result
+
+        with monkeypatch.context() as patch:
+            patch.setattr(publishing._Fitting, "pieces", interrupted) if meanwhile else _meddle(editor, kind)
+            run(own, shift=0.1)
+        results.append((editor.states(), xs(own)))
+    assert results[0] == results[1]
+
+
+def test_the_shelf_of_a_killed_run_is_cleared_after_a_day_and_deleted_work_is_not(sequence, member):
+    editor = member()
+    deletion = editor.do("delete", identity=editor.draw({0: 0, 5: 1}))
+    for age in (0, 2):
+        identity = sequence.identities.create(staged=timezone.now() - timedelta(days=age))
+        staging.Shelf(identity, State.PROPOSED, Origin.MODEL, 1).add(walkers(4, people=1))
+    staging.clear_abandoned_shelves()
+    assert sequence.segments.count() == 2
+    editor.do("undo", target=deletion)
+    assert editor.states() == {1: [(0, 5, "verified")]}

@@ -12,6 +12,7 @@ from annotator.scenes import detection_files
 from annotator.tables import Instants
 from calibration.errors import InputError
 from tests.editing import command, xs
+from tests.plugins.knowing import KnowingDetector
 from tests.scenes import write_scene
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -53,42 +54,34 @@ def test_imported_boxes_become_exported_tracks(tmp_path, videos):
         assert min(errors) < 0.3
 
 
-def test_a_stopped_run_keeps_its_boxes_and_the_next_searches_only_the_rest(sequence, scene_folder, monkeypatch):
-    known = detections_csv.read(scene_folder / "detections.csv", ["C1", "C2", "C3", "C4"])
-    searched = []
+@pytest.fixture
+def detector(scene_folder, monkeypatch):
+    knowing = KnowingDetector(scene_folder)
+    monkeypatch.setattr(detecting, "loaded_detector", lambda name: knowing)
+    return knowing
 
-    class Detector:
-        def detect(self, picture):
-            searched.append(picture)
-            if len(searched) == 21:
-                raise InputError("the disk went away")
-            frame, camera = divmod(len(searched) - 1 - (len(searched) > 21), 4)
-            boxes = known[(known.frame == frame) & (known.camera == camera)]
-            return boxes.box, boxes.score
 
-    monkeypatch.setattr(detecting, "load_detector", lambda name: Detector())
+def test_a_stopped_run_keeps_its_boxes_and_the_next_searches_only_the_rest(sequence, detector):
+    def fail_once():
+        if len(detector.searched) == 21:
+            detector.before = lambda: None
+            raise InputError("the disk went away")
+
+    detector.before = fail_once
     with pytest.raises(InputError, match="the disk went away"):
         command("propose", "walk", "--wait", "--no-appearance")
-    assert "44 pictures to search" in command("propose", "walk", "--wait", "--no-appearance")
+    assert "43 pictures to search" in command("propose", "walk", "--wait", "--no-appearance")
     run = sequence.runs.get()
-    assert len(detection_files.load(run.detection_set.folder)) == len(known)
+    assert len(detector.searched) == len(set(detector.searched)) == 64
+    assert len(detection_files.load(run.detection_set.folder)) == len(detector.known)
     assert len(list(csv.DictReader(run.output.read_text().splitlines()))) == 48
 
 
 def test_a_long_search_shows_each_finished_stretch_and_the_whole_run_then_replaces_them(
-    sequence, scene_folder, monkeypatch
+    sequence, detector, monkeypatch
 ):
-    known = detections_csv.read(scene_folder / "detections.csv", ["C1", "C2", "C3", "C4"])
     proposed_frames = []
-
-    class Detector:
-        def detect(self, picture):
-            frame, camera = divmod(len(proposed_frames), 4)
-            proposed_frames.append({frame for track in xs(sequence).values() for frame in track})
-            boxes = known[(known.frame == frame) & (known.camera == camera)]
-            return boxes.box, boxes.score
-
-    monkeypatch.setattr(detecting, "load_detector", lambda name: Detector())
+    detector.before = lambda: proposed_frames.append({frame for track in xs(sequence).values() for frame in track})
     monkeypatch.setattr("annotator.proposals.tasks.STRETCH_COSTS_S", 0.1)
     monkeypatch.setattr("annotator.proposals.tasks.SHORTEST_STRETCH_S", 1.5)
     command("propose", "walk", "--wait", "--no-appearance")

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from annotator import arguments, serving
+from annotator.jobs.kinds import QUEUES
 
 
 class Command(BaseCommand):
@@ -11,6 +12,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         arguments.add_address(parser)
+        parser.add_argument(
+            "--queues",
+            nargs="*",
+            choices=QUEUES,
+            default=list(QUEUES),
+            help="those that get a worker here; by default all",
+        )
 
-    def handle(self, *, host: str, port: int, **_: Any) -> None:
-        serving.serve(serving.listen(host, port), host, partial(print, flush=True))
+    def handle(self, *, host: str, port: int, queues: list[str], **_: Any) -> None:
+        serving.serve(serving.listen(host, port), host, partial(print, flush=True), queues=queues)

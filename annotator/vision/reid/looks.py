@@ -1,6 +1,6 @@
 """One recording as one embedder sees it. No box is embedded twice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from annotator.vision.progress import Progress, portion
 from annotator.vision.reid.embedded import Embedded, embed_crops, embed_samples
@@ -12,13 +12,21 @@ from calibration.camera import Camera
 # Enough to know somebody by, from several sides.
 CROPS_A_TRACK = 32
 
+Embedding = Callable[[Embedder, Sequence[Camera], Samples, Pictures, Progress], Embedded]
+
 
 class Looks:
     def __init__(
-        self, cameras: Sequence[Camera], pictures: Pictures, embedder: Embedder, known: Embedded | None = None
+        self,
+        cameras: Sequence[Camera],
+        pictures: Pictures,
+        embedder: Embedder,
+        known: Embedded | None = None,
+        embedding: Embedding = embed_samples,
     ) -> None:
         """`known` are embeddings that this embedder has already made of this recording."""
         self.cameras, self.pictures, self.embedder = cameras, pictures, embedder
+        self._embedding = embedding
         self.known = known or Embedded.concatenate([])
         # Whether tracking has found enough people here to go by their looks.
         self.used = False
@@ -32,7 +40,7 @@ class Looks:
     def embed(self, samples: Samples, progress: Progress) -> Embedded:
         """Those of `samples` that have a crop."""
         recalled, rest = self.known.recall(samples)
-        new = embed_samples(self.embedder, self.cameras, rest, self.pictures, progress)
+        new = self._embedding(self.embedder, self.cameras, rest, self.pictures, progress)
         self.known = Embedded.concatenate([self.known, new])
         return Embedded.concatenate([recalled, new])
 

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 from torch.nn.functional import normalize
 
+from annotator.home import write_whole
 from annotator.vision.costs import REID_STEPS
 from annotator.vision.devices import best_device
 from annotator.vision.progress import Progress
@@ -52,10 +53,11 @@ class ReidModel:
     def save(self, path: Path, lessons: list[Lesson]) -> None:
         """`lessons` says what it has been trained on since it was opened. The file appears whole or not at all."""
         self.card = self.card.model_copy(update={"lessons": [*dict.fromkeys([*self.card.lessons, *lessons])]})
+        write_whole(path, self.to_bytes())
+
+    def to_bytes(self) -> bytes:
         tensors = {name: tensor.cpu().contiguous() for name, tensor in self._network.state_dict().items()}
-        path.parent.mkdir(parents=True, exist_ok=True)
-        save_file(tensors, draft := path.with_suffix(".draft"), {METADATA_KEY: self.card.model_dump_json()})
-        draft.replace(path)
+        return save(tensors, {METADATA_KEY: self.card.model_dump_json()})
 
     def fit(self, examples: TrainingCrops, progress: Progress) -> None:
         # A few crops are learned long before the usual count, so a short range need not wait for it.

@@ -1,0 +1,58 @@
+"""Writing many rows without holding up the editors."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.models import Field, FloatField, IntegerField, Model, QuerySet
+
+_DELETED_AT_ONCE = 900
+_LONGEST_PAUSE_S = 0.1
+
+
+def insert_rows(
+    model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]], *, alias: str = DEFAULT_DB_ALIAS
+) -> None:
+    """All or none, with every column named.
+
+    `bulk_create` would build its SQL with the write lock held, and give the rows new creation times.
+    """
+    database = connections[alias]
+    fields = [cast("Field[Any, Any]", model._meta.get_field(name)) for name in names]
+    columns = [
+        column
+        if isinstance(getattr(field, "target_field", field), FloatField | IntegerField)
+        else [field.get_db_prep_save(each, database) for each in column]
+        for field, column in zip(fields, zip(*rows, strict=True), strict=True)
+    ]
+    quote = database.ops.quote_name
+    table = f"{quote(model._meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
+    prepared = list(zip(*columns, strict=True))
+    with transaction.atomic(using=alias, savepoint=False), database.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})", prepared)
+
+
+def set_column(model: type[Model], name: str, by_id: Mapping[int, int]) -> None:
+    """`bulk_update` takes several times as long, since it builds one statement with a case for each row."""
+    quote, field = connection.ops.quote_name, cast("Field[Any, Any]", model._meta.get_field(name))
+    statement = f"UPDATE {quote(model._meta.db_table)} SET {quote(str(field.column))} = %s WHERE id = %s"
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.executemany(statement, [(value, pk) for pk, value in by_id.items()])
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """Around a background write. SQLite's waiting writers poll, so one that never pauses would keep them all out."""
+    started = time.monotonic()
+    yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min(time.monotonic() - started, _LONGEST_PAUSE_S))
+
+
+def delete_gently(rows: QuerySet[Any]) -> None:
+    """In short transactions, so not all or none."""
+    while ids := list(rows.order_by().values_list("pk", flat=True)[:_DELETED_AT_ONCE]):
+        with giving_way():
+            rows.model._base_manager.filter(pk__in=ids).delete()
