@@ -181,6 +181,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "annotator.audit": {"level": "INFO"},
+        "annotator.jobs": {"level": "INFO"},
         "axes": {"level": "ERROR"},
         "django.request": {"level": "WARNING", "filters": ["failures"]},
         "waitress.queue": {"level": "ERROR"},

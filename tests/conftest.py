@@ -9,6 +9,7 @@ from annotator.formats.assembly import read_scene
 from annotator.scenes.services import create_sequence
 from tests.editing import Editor
 from tests.scenes import write_backbone, write_scene
+from tests.services import program, running_postgres, running_redis
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -41,6 +42,34 @@ def scene_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_backbone(tmp_path_factory):
     return write_backbone(tmp_path_factory.mktemp("backbone"))
+
+
+def _require(name):
+    if not program(name):
+        # CI installs them, so there it would hide a test that never runs.
+        (pytest.fail if os.environ.get("ANNOTATOR_TEST_SERVICES") == "required" else pytest.skip)(
+            f"{name} is not installed"
+        )
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    _require("initdb")
+    with running_postgres() as running:
+        yield running
+
+
+@pytest.fixture
+def team_backing(postgres):
+    """The settings for a new PostgreSQL database and Redis."""
+    _require("redis-server")
+    with running_redis() as broker:
+        yield {"DATABASE_URL": postgres.new_database(), "BROKER_URL": broker}
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def backing(request):
+    return {} if request.param == "sqlite" else request.getfixturevalue("team_backing")
 
 
 @pytest.fixture

@@ -21,6 +21,11 @@ def wait_until(condition, what, every_s=0.05, patience_s=PATIENCE_S):
     return result
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Server:
     def __init__(self, home, **variables):
         self.log = home / "serve.log"
@@ -28,8 +33,7 @@ class Server:
         inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "BROKER_URL")}
         inherited.pop("DJANGO_SETTINGS_MODULE", None)
         self.environment = {**inherited, "ANNOTATOR_HOME": str(home), **variables}
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
 
@@ -37,17 +41,18 @@ class Server:
         command = [sys.executable, "-m", "annotator", *map(str, arguments)]
         done = subprocess.run(command, env=self.environment, input=stdin, text=True, capture_output=True)
         assert done.returncode == 0, done.stderr
+        return done.stdout
 
     def commands(self, *commands):
         """Several in one process, which takes longer to start than they do to run."""
         script = f"from django.core.management import call_command\nfor each in {commands!r}: call_command(*each)"
         self.command("shell", "--command", script)
 
-    def start(self):
+    def start(self, *options):
         if self.process:
             return
         with self.log.open("w") as log:
-            command = [sys.executable, "-m", "annotator", "serve", "--port", str(self.port)]
+            command = [sys.executable, "-m", "annotator", "serve", "--port", str(self.port), *options]
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         wait_until(lambda: self.url in self.log.read_text() or self.process.poll() is not None, "the server")
         assert self.process.poll() is None, self.log.read_text()
