@@ -9,16 +9,13 @@ from rest_framework.test import APIClient
 
 from annotator.labels import selectors
 from annotator.scenes.selectors import instants_of
+from tests.scenes import cuboid
 
 
 def command(*arguments):
     out = io.StringIO()
     call_command(*map(str, arguments), stdout=out)
     return out.getvalue()
-
-
-def cuboid(x, y=0.0, **others):
-    return {"x": x, "y": y, "z": 0.0, "length": 0.5, "width": 0.5, "height": 1.75, "yaw": 0.0, **others}
 
 
 def xs(sequence):

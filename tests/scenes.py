@@ -19,6 +19,10 @@ REGION = Region(-4, -4, 4, 4)
 COLOURS = [(200, 40, 40), (40, 160, 60), (50, 80, 220), (230, 200, 40)]
 
 
+def cuboid(x, y=0.0, **others):
+    return {"x": x, "y": y, "z": 0.0, "length": 0.5, "width": 0.5, "height": 1.75, "yaw": 0.0, **others}
+
+
 def corner_cameras(size=(320, 240)):
     lens = OpenCVLens([-0.12, 0.02, 0, 0, 0])
     return [

@@ -11,10 +11,9 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from tests.editing import cuboid
 from tests.installation import Installation
 from tests.safekeeping.ordeal import ordeal
-from tests.scenes import write_scene
+from tests.scenes import cuboid, write_scene
 from tests.services import running_postgres, running_redis
 
 KILLS, LONGEST_PAUSE_S = 50, 8

@@ -19,10 +19,9 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.commands import ROOT, SHARED
-from tests.browser.editor_page import EditorPage
 from tests.browser.server import wait_until
-from tests.editing import cuboid
 from tests.installation import Installation
+from tests.scenes import cuboid
 from tests.services import running_postgres, running_redis
 
 ANNOTATORS, EDITS_A_SECOND = 20, 2
@@ -30,6 +29,9 @@ LENGTHS = {"long": 100_000, "short": 1000}
 LONG, SHORT = "sequences/1/", "sequences/2/"
 # The frames that the editor holds at once.
 WINDOW = 75
+_SHOWN = """(frame) => document.querySelector("[aria-label='Save state']")?.textContent === "Saved"
+    && document.querySelector("[aria-label='Frame']")?.value === String(frame)
+    && !document.body.textContent.includes("Loading frame")"""
 SCENES = ROOT / "build/bench-scale"
 
 
@@ -105,16 +107,18 @@ def opening(installation, clients):
     """On a server that has only just started, until the pictures and the people of a frame in the middle are shown."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        context = browser.new_context(base_url=installation.url, viewport={"width": 1920, "height": 1080})
+        context = browser.new_context(
+            base_url=installation.url, bypass_csp=True, viewport={"width": 1920, "height": 1080}
+        )
         context.add_cookies([{"name": "annotator_session", "value": clients[0].session, "url": installation.url}])
-        editor, times = EditorPage(context.new_page()), []
-        editor.page.goto("/jobs/")
+        page, times = context.new_page(), []
+        page.goto("/jobs/")
         for frame in (50_500, 20_500, 80_500):
             started = time.perf_counter()
-            editor.page.goto(f"/sequences/1/?frame={frame}")
-            editor.page.wait_for_function(_SHOWN, arg=frame)
+            page.goto(f"/sequences/1/?frame={frame}")
+            page.wait_for_function(_SHOWN, arg=frame)
             times.append(time.perf_counter() - started)
-        editor.page.screenshot(path=SCENES / "opened.png")
+        page.screenshot(path=SCENES / "opened.png")
     places = [(SHORT, 400), (LONG, 400), (LONG, 50_400), (LONG, 99_400)]
     rounds = [[_window_ms(clients[0], *place) for place in places] for _ in range(40)]
     short, *long = map(statistics.median, zip(*rounds, strict=True))
@@ -124,10 +128,6 @@ def opening(installation, clients):
         "window_ms": round(max(long), 1),
         "window_ratio": round(max(long) / short, 2),
     }
-
-
-_SHOWN = """(frame) => document.querySelector("[aria-label='Save state']")?.textContent === "Saved"
-    && document.querySelector("[aria-label='Frame']")?.value === String(frame) && !document.querySelector("[aria-busy=true]")"""
 
 
 def workers(folder, backing):

@@ -11,8 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count, takewhile
 
 from tests.browser.server import wait_until
-from tests.editing import cuboid
-from tests.scenes import write_scene
+from tests.scenes import cuboid, write_scene
 
 EDITORS = 4
 
