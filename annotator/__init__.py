@@ -1,1 +1,16 @@
 """Labelling people across calibrated cameras."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from annotator.formats.datasets.loading import Release
+
+
+def load_release(path: str | PathLike[str]) -> "Release":
+    """A release in our own format, from its folder or zip. Files are read when needed, and checked as they are."""
+    # Here, so that importing any other part of the package does not load all this.
+    from annotator.formats.datasets.loading import Release
+
+    return Release(Path(path).expanduser())

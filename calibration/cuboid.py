@@ -19,7 +19,7 @@ UNIT_CORNERS = np.array([[x, y, z] for z in (0, 1) for x, y in ((0.5, 0.5), (-0.
 EDGES = np.array([edge for i in range(4) for edge in ((i, (i + 1) % 4), (i + 4, (i + 1) % 4 + 4), (i, i + 4))])
 _EDGE_SAMPLES = 5
 # The corners, and the samples between them, as weights of the corners.
-_OUTLINE = np.unique(np.linspace(*np.eye(8)[EDGES.T], _EDGE_SAMPLES).reshape(-1, 8), axis=0)
+_OUTLINE = np.unique(np.linspace(np.eye(8)[EDGES[:, 0]], np.eye(8)[EDGES[:, 1]], _EDGE_SAMPLES).reshape(-1, 8), axis=0)
 # So that their samples stay in the processor's cache.
 _CUBOIDS_AT_ONCE = 256
 
@@ -120,7 +120,9 @@ class Cuboids:
             points = in_camera[:, rows]
             bound(rows, *camera.project_from_camera(points if straight else np.tensordot(_OUTLINE, points, 1)))
         if len(cut := np.flatnonzero(in_front.any(axis=0) & ~in_front.all(axis=0))):
-            pixels, exists = camera.project_edges(*corners[cut][:, EDGES.T].transpose(1, 0, 2, 3), _EDGE_SAMPLES)
+            pixels, exists = camera.project_edges(
+                corners[cut][:, EDGES[:, 0]], corners[cut][:, EDGES[:, 1]], _EDGE_SAMPLES
+            )
             bound(cut, pixels.reshape(len(cut), -1, 2).transpose(1, 0, 2), exists.reshape(len(cut), -1).T)
-        visible = ((high > 0) & (low < [camera.width - 1, camera.height - 1])).all(axis=1)
+        visible = np.asarray(((high > 0) & (low < [camera.width - 1, camera.height - 1])).all(axis=1))
         return np.where(visible[:, None], np.hstack([low, high]), 0.0), visible

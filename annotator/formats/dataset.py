@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,10 @@ from calibration.arrays import Bools, Ints, Picture
 from calibration.camera import Camera
 from calibration.region import Region
 
-ORIGINS = ("person", "interpolated", "model", "import")
-STATES = ("proposed", "accepted", "verified")
+# The first releases recorded neither.
+UNKNOWN = "unknown"
+ORIGINS = ("person", "interpolated", "model", "import", UNKNOWN)
+STATES = ("proposed", "accepted", "verified", UNKNOWN)
 NOBODY = -1
 FRAMES_AT_ONCE = 50
 
@@ -30,6 +33,14 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.tracks)
+
+    @property
+    def origins(self) -> list[str]:
+        return [ORIGINS[index] for index in self.origin.tolist()]
+
+    @property
+    def states(self) -> list[str]:
+        return [STATES[index] for index in self.state.tolist()]
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Rows":
         return Rows(self.tracks[rows], self.origin[rows], self.state[rows], self.occluded[rows])
@@ -88,6 +99,13 @@ class Part:
     # Those of them in which everyone is labelled.
     done_frames: Ints
 
+    def done(self, instants: Instants) -> list[bool]:
+        return list(map(bool, np.isin(instants.frame, self.done_frames)))
+
+    def places(self, frames: Ints | int) -> Ints:
+        """Where they are among its instants, counting from 0."""
+        return np.asarray(np.searchsorted(self.instants.frame, frames))
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -101,7 +119,7 @@ class Dataset:
     # Told how many more of `frame_count` are written, which may be 0. It raises to cancel.
     advance: Callable[[int], None] = lambda frames: None
 
-    @property
+    @cached_property
     def sources(self) -> list[Source]:
         return list(dict.fromkeys(part.source for part in self.parts))
 
@@ -115,6 +133,17 @@ class Dataset:
 
     def shows_labels(self, part: Part) -> bool:
         return self.answers == (part.split in self.withheld)
+
+    @cached_property
+    def public_classes(self) -> Mapping[Source, Mapping[int, str]]:
+        """Of those who are in a split that is not withheld. A public archive must not depend on anybody else."""
+        if not self.withheld:
+            return {source: source.classes for source in self.sources}
+        found = {source: dict[int, str]() for source in self.sources}
+        for part in self.parts:
+            for _, rows in () if part.split in self.withheld else self.scan(part):
+                found[part.source] |= {number: part.source.classes[number] for number in rows.tracks.id.tolist()}
+        return found
 
     def scan(self, part: Part) -> Iterator[tuple[Instants, Rows]]:
         """A look at the labels, withheld or not, that counts as no progress."""

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
 from annotator.tables import Instants, Tracks
 from calibration.arrays import Ints, Picture
 from calibration.camera import Camera
+from calibration.errors import InputError
 from calibration.region import Region
 
 # Generous enough for map coordinates and for vehicles; millimetres read as metres fail the second.
@@ -17,6 +19,19 @@ MAX_SIZE_M = 50.0
 MIN_SIZE_M = 0.01
 # Starting with a letter or digit, a class can never become a formula in a spreadsheet.
 CLASS_NAME = re.compile(r"\A\w[\w ./-]{0,49}\Z")
+MAX_TEXT_LENGTH, MAX_ATTRIBUTES = 500, 100
+
+
+def checked_attributes(values: Mapping[str, object], path: Path) -> Mapping[str, object]:
+    """Those of one person."""
+    if len(values) > MAX_ATTRIBUTES:
+        raise InputError(f"a person has {len(values):,} attributes, and the limit is {MAX_ATTRIBUTES}", path)
+    for name, value in values.items():
+        texts = [name] if isinstance(value, bool) else [name, value]
+        if not all(isinstance(text, str) and len(text) <= MAX_TEXT_LENGTH and text.isprintable() for text in texts):
+            cause = f"the attribute {name[:60]!r} must be true, false or a line of up to {MAX_TEXT_LENGTH} characters"
+            raise InputError(cause, path)
+    return values
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,17 @@ class Labels:
     attributes: Mapping[int, Mapping[str, object]] = field(default_factory=dict)
     # Frame, id and camera index, wherever a person has been marked as hidden.
     occluded: Set[tuple[int, int, int]] = frozenset()
+    # Where the file says so, every frame that it speaks of, rising: who is missing from one of them is not there.
+    covered_frames: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    # Where the file is one of our own: each row's index into `dataset.ORIGINS` and into `dataset.STATES`.
+    origin: Ints | None = None
+    state: Ints | None = None
+
+    def at(self, frames: Ints) -> "Labels":
+        kept = np.isin(self.tracks.frame, frames)
+        origin, state = (None if column is None else column[kept] for column in (self.origin, self.state))
+        done = np.intersect1d(self.done_frames, frames)
+        return replace(self, tracks=self.tracks[kept], done_frames=done, origin=origin, state=state)
 
     def summary(self) -> str:
         return f"{len(self.tracks):,} cuboids of {len(np.unique(self.tracks.id)):,} people"

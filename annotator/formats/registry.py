@@ -9,7 +9,22 @@ import numpy as np
 
 from annotator.formats import coco_results, detections_csv, labels, mot, mot_detections, pets, tracks_csv, wildtrack
 from annotator.formats.dataset import Dataset
-from annotator.formats.datasets import csv_folders, wildtrack_folders
+from annotator.formats.datasets import (
+    ai_city_2024,
+    ai_city_2025,
+    coco,
+    csv_folders,
+    cvat,
+    market,
+    multicam_gt,
+    native,
+    native_labels,
+    nuscenes,
+    nuscenes_reading,
+    openlabel,
+    openlabel_reading,
+    wildtrack_folders,
+)
 from annotator.formats.datasets import mot as mot_folders
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
@@ -44,14 +59,44 @@ class Format:
 FORMATS = {
     each.name: each
     for each in (
-        Format("csv", "CSV tables", "digits below a micrometre", csv_folders.write),
+        Format(
+            "native",
+            "Our own, for load_release",
+            "the pictures' exact pixels, since it has them as JPEG",
+            native.write,
+            holds_detections=True,
+        ),
+        Format("csv", "CSV tables", "2D boxes, or digits below a micrometre", csv_folders.write),
         Format(
             "wildtrack",
             "Wildtrack",
-            "sizes, headings, heights above the ground, classes, origins, or positions finer than 2.5 cm",
+            "sizes, headings, heights above the ground, positions finer than 2.5 cm, classes, attributes, origins,"
+            " marks of hiding, or fisheye lenses",
             wildtrack_folders.write,
         ),
-        Format("mot", "MOTChallenge", "anything 3D, origins, or classes other than person", mot_folders.write),
+        Format(
+            "mot", "MOTChallenge", "anything 3D, classes other than person, attributes or origins", mot_folders.write
+        ),
+        Format(
+            "aicity2024",
+            "AI City 2024",
+            "sizes, headings, heights above the ground, people whom no camera sees, other classes, attributes,"
+            " origins, marks of hiding, or lens distortion",
+            ai_city_2024.write,
+        ),
+        Format("aicity2025", "AI City 2025", "attributes or lens distortion", ai_city_2025.write),
+        Format("coco", "COCO", "anything 3D, or attributes", coco.write),
+        Format("openlabel", "ASAM OpenLABEL 1.0", "fisheye lenses", openlabel.write),
+        Format("cvat", "CVAT for video", "anything 3D", cvat.write),
+        Format("multicam-gt", "multicam-gt", "attributes or fisheye lenses", multicam_gt.write),
+        Format("nuscenes", "nuScenes", "2D boxes, attributes, marks of hiding, or lens distortion", nuscenes.write),
+        Format(
+            "market1501",
+            "Market-1501 crops",
+            "anything but a crop a second of each person who is well in view",
+            market.write,
+            needs_pictures=True,
+        ),
     )
 }
 # Each fills an empty folder, and returns what the user should know of the result.
@@ -65,6 +110,13 @@ LABEL_READERS = [
     Reader("tracks CSV", tracks_csv.recognises, tracks_csv.read_into),
     Reader("Wildtrack or MultiviewX labels", wildtrack.recognises_labels, wildtrack.read_labels),
     Reader("PETS labels", pets.recognises, pets.read),
+    Reader("a release in our own format", native_labels.recognises, native_labels.read),
+    Reader("AI City 2024 labels", ai_city_2024.recognises, ai_city_2024.read),
+    Reader("AI City 2025 labels", ai_city_2025.recognises, ai_city_2025.read),
+    Reader("OpenLABEL", openlabel_reading.recognises, openlabel_reading.read),
+    Reader("multicam-gt labels", multicam_gt.recognises, multicam_gt.read),
+    Reader("Invision labels", multicam_gt.recognises_frames, multicam_gt.read_frames),
+    Reader("nuScenes tables", nuscenes_reading.recognises, nuscenes_reading.read),
 ]
 DETECTION_READERS = [
     Reader("detections CSV", detections_csv.recognises, detections_csv.read_into),
@@ -79,15 +131,30 @@ def reader_of(path: Path, readers: Sequence[Reader[T]]) -> Reader[T] | None:
 
 def _read(path: Path, readers: Sequence[Reader[T]], target: Target) -> T:
     reader = reader_of(path, readers)
+    if not reader and path.suffix.lower() == ".zip":
+        raise InputError("unpack the zip, and give the file in it", path)
     if not reader and path.exists() and (path.is_dir() or path.suffix.lower() in (".json", ".xml")):
         raise InputError(f"this is none of: {', '.join(each.title for each in readers)}", path)
     return (reader or readers[0]).read(path, target)
 
 
+def _labels_in(path: Path) -> Path:
+    """An export's folder stands for the labels in it. Of AI City's two files, the JSON holds more."""
+    if not path.is_dir() or reader_of(path, LABEL_READERS):
+        return path
+    found = [each for each in sorted(path.iterdir()) if reader_of(each, LABEL_READERS)]
+    found = [each for each in found if each.suffix == ".json" or each.with_suffix(".json") not in found]
+    if len(found) > 1:
+        raise InputError(
+            f"there are several sets of labels here; give one of {', '.join(each.name for each in found[:10])}", path
+        )
+    return found[0] if found else path
+
+
 def read_labels(path: Path, target: Target) -> Labels:
     if not all_placed(target.playback.cameras):
         raise InputError("labels stand in the world, so the cameras must be calibrated first", path)
-    labels = _read(path, LABEL_READERS, target)
+    labels = _read(path := _labels_in(path), LABEL_READERS, target)
     if not (len(labels.tracks) or path.is_dir()):
         raise InputError("it holds no labels", path)
     return labels

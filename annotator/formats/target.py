@@ -1,6 +1,6 @@
 """What a reader of labels or boxes knows of the sequence that they go into."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ import numpy as np
 
 from annotator.formats.footage import Playback
 from annotator.formats.pairing import plain_name
+from calibration.arrays import Ints
 from calibration.camera import AnyCamera
 from calibration.errors import InputError, Question
 
@@ -22,6 +23,8 @@ class Target:
     notes: list[str] = field(default_factory=list)
     # The sequence has only every so many of the recordings' frames.
     stride: int = 1
+    # Says which part is meant of a file that holds several sequences.
+    sequence_name: str | None = None
 
     @property
     def names(self) -> list[str]:
@@ -43,6 +46,29 @@ class Target:
             return None
         recordings = self.playback.recordings
         return [set(each.numbers.tolist()) if each else self.frames for each in recordings]
+
+    def frames_at(self, places: Ints, path: Path) -> Ints:
+        """For formats that count the pictures of a video from 0."""
+        playback = self.playback
+        recorded = [each.numbers for each in playback.recordings if each]
+        frames = recorded[0] if self.stride > 1 and recorded else playback.instants.frame
+        if not len(frames):
+            return places
+        if len(places) and places.max() >= len(frames):
+            raise InputError(
+                f"it has a frame {places.max()}, counting from 0, but the sequence has {len(frames):,}", path
+            )
+        return frames[places]
+
+    def among(self, names: Sequence[str], path: Path) -> int:
+        """Which of a file's sequences goes into this one."""
+        keys = [name.casefold() for name in names]
+        if len(names) == 1:
+            return 0
+        if keys.count(wanted := (self.sequence_name or "").casefold()) != 1:
+            listed = ", ".join(name[:60] for name in names[:20]) or "none"
+            raise InputError(f"it holds several sequences, so import it into one with the name of one: {listed}", path)
+        return keys.index(wanted)
 
     def named_in(self, path: Path) -> int | None:
         """The camera that a file's name starts or ends with, or one of its two folders is named after."""

@@ -20,20 +20,22 @@ from annotator.formats.scene_folder import write_case
 from annotator.formats.target import Target
 from annotator.tables import PERSON, Tracks
 from calibration.arrays import Ints
+from calibration.camera import ground_of
 from calibration.cuboid import PERSON_SIZE, Cuboids, wrap_angle
 from calibration.errors import InputError
+from calibration.ground import FLAT, Ground
 from calibration.readers import cameras_json
 from calibration.readers.files import read_text
 
 REQUIRED = ("frame", "id", "x", "y")
 SIZES = ("length", "width", "height")
 OPTIONAL = ("z", *SIZES, "yaw", "class", "score")
-DONE_FRAMES = "frames.txt"
+DONE_FRAMES, INSTANTS = "frames.txt", "instants.csv"
 recognises = header_mark(*REQUIRED)
 
 
-def read(path: Path, frames: Container[int] | None = None) -> Labels:
-    """`frames` holds the frame numbers that exist, where that is known."""
+def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT) -> Labels:
+    """`frames` holds the frame numbers that exist, where that is known. Who has no z stands on the ground."""
     values = array("d")
     classes: dict[int, str] = {}
     lines: dict[tuple[int, int], int] = {}
@@ -50,18 +52,22 @@ def read(path: Path, frames: Container[int] | None = None) -> Labels:
                 raise row.error(f"id {number} is a {name!r} here but a {classes[number]!r} earlier")
         values.extend((frame, number, *_cuboid(row), row.number("score", 1.0)))
     table = np.array(values).reshape(-1, 10)
+    table[:, 4] = np.where(np.isnan(table[:, 4]), ground.heights(table[:, 2:4]), table[:, 4])
     cuboids = Cuboids(table[:, 2:5], table[:, 5:8], wrap_angle(table[:, 8]))
     tracks = Tracks(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), cuboids, table[:, 9])
-    return Labels(tracks, done_beside(path, np.unique(tracks.frame), frames), classes)
+    listing = path.with_name(INSTANTS)
+    covered = [row.whole_number("frame") for row in CsvRows(listing, ["frame"])] if listing.exists() else []
+    done = done_beside(path, np.unique(tracks.frame), frames)
+    return Labels(tracks, done, classes, covered_frames=np.unique(np.array(covered, np.int64)))
 
 
 def read_into(path: Path, target: Target) -> Labels:
-    return read(path, target.frames)
+    return read(path, target.frames, ground_of(target.playback.cameras))
 
 
 def _cuboid(row: CsvRows) -> tuple[float, ...]:
-    position = (row.number("x"), row.number("y"), row.number("z", 0.0))
-    if max(map(abs, position)) > MAX_COORDINATE_M:
+    position = (row.number("x"), row.number("y"), row.number("z", math.nan))
+    if any(abs(value) > MAX_COORDINATE_M for value in position):
         raise row.error(f"the position is more than {MAX_COORDINATE_M:.0f} m from the origin")
     size = [row.number(name, default) for name, default in zip(SIZES, PERSON_SIZE, strict=True)]
     for name, value in zip(SIZES, size, strict=True):

@@ -1,5 +1,6 @@
 """What a camera sees of the labels: their 2D boxes, and how much of each is hidden."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -71,6 +72,19 @@ def view_of(rows: Rows, camera_index: int, camera: Camera) -> View:
     clipped = np.clip(whole, 0, [camera.width - 1, camera.height - 1] * 2)
     index = np.flatnonzero(visible & (clipped[:, 2:] - clipped[:, :2] >= 1).all(axis=1))
     return View(camera, index, rows[index], whole[index], clipped[index], rows.occluded[index, camera_index])
+
+
+def corners_by_row(
+    count: int, names: Sequence[str], views: Sequence[View], decimals: int
+) -> list[dict[str, list[float]]]:
+    """For each of that many rows, its clipped left, top, right and bottom in each camera where it is not hidden."""
+    found: list[dict[str, list[float]]] = [{} for _ in range(count)]
+    for name, view in zip(names, views, strict=True):
+        corners = view.clipped[~view.marked_hidden].round(decimals)
+        values = (corners if decimals else corners.astype(int)).tolist()
+        for row, box in zip(view.index[~view.marked_hidden].tolist(), values, strict=True):
+            found[row][name] = box
+    return found
 
 
 def _overlapping(frame: Ints, boxes: Floats, width: int) -> tuple[Ints, Ints]:

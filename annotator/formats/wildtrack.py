@@ -16,6 +16,7 @@ from annotator.formats.target import Target
 from annotator.formats.tracks_csv import done_beside
 from annotator.tables import Tracks
 from calibration.arrays import Floats, Ints
+from calibration.camera import ground_of
 from calibration.cuboid import Cuboids
 from calibration.errors import InputError
 from calibration.readers import wildtrack as calibrations
@@ -123,10 +124,11 @@ def read_labels(folder: Path, target: Target) -> Labels:
     if site.mirrored and np.array_equal(done - 1, target.playback.instants.frame):
         target.notes.append("The labels count from 1 and the pictures from 0, so label N + 1 goes with picture N.")
         frame, done = frame - 1, done - 1
-    done = done_beside(folder.absolute(), done, None)
     points = in_other_world(site.grid.points(position), site.mirrored)
+    points = ground_of(target.playback.cameras).under(points)
     cuboids = Cuboids(points, np.tile(PERSON_SIZE, (len(rows), 1)), np.zeros(len(rows)))
-    return Labels(Tracks(frame, person, cuboids, np.ones(len(rows))), done)
+    tracks = Tracks(frame, person, cuboids, np.ones(len(rows)))
+    return Labels(tracks, done_beside(folder.absolute(), done, None), covered_frames=done)
 
 
 def in_other_world(points: Floats, mirrored: bool) -> Floats:

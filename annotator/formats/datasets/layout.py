@@ -2,17 +2,21 @@
 
 import json
 import re
+import shutil
+import tempfile
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, TextIO
+from typing import IO, Any, Literal, TextIO
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from annotator.formats.dataset import Dataset, Part, Source
 from annotator.tables import Instants
-from calibration.arrays import Ints
+from calibration.arrays import Floats, Ints
+from calibration.cuboid import Cuboids, wrap_angle
 
 _LONGEST_NAME = 60
 _WINDOWS_DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
@@ -53,7 +57,16 @@ def rate_of(part: Part) -> float:
 
 def rounded(values: ArrayLike, decimals: int) -> Any:
     """As lists for JSON. Adding zero turns -0.0 into 0.0."""
-    return (np.round(values, decimals) + 0.0).tolist()
+    return (np.asarray(values).round(decimals) + 0.0).tolist()
+
+
+def centres_of(cuboids: Cuboids) -> Floats:
+    return np.asarray(cuboids.position + cuboids.size * [0, 0, 0.5])
+
+
+def turns_from_y(cuboids: Cuboids) -> Floats:
+    """For formats whose cuboids head along their own y."""
+    return wrap_angle(cuboids.yaw - np.pi / 2)
 
 
 def frames_of(instants: Instants, frames: Ints) -> Iterator[tuple[int, range]]:
@@ -85,28 +98,46 @@ def append(path: Path, text: str) -> None:
         file.write(text)
 
 
-def write_json(path: Path, value: object) -> None:
-    write_text(path, json.dumps(value, indent=1) + "\n")
-
-
 class Items:
-    """The inside of a JSON list or object, written as it comes, an item a line."""
+    """A JSON list or object that is gathered on disk, an item a line."""
 
-    def __init__(self, file: TextIO) -> None:
-        self._file, self._before = file, "\n"
+    def __init__(self, file: IO[str], brackets: str) -> None:
+        self._file, self._brackets, self.count = file, brackets, 0
 
     def add(self, value: object, key: object = None) -> None:
         name = "" if key is None else f"{json.dumps(str(key))}: "
-        self._file.write(f"{self._before}{name}{json.dumps(value)}")
-        self._before = ",\n"
+        self._file.write(f"{',' if self.count else ''}\n{name}{json.dumps(value)}")
+        self.count += 1
+
+    def copy_to(self, file: TextIO) -> None:
+        file.write(self._brackets[0])
+        self._file.seek(0)
+        shutil.copyfileobj(self._file, file)
+        file.write(f"\n{self._brackets[1]}")
 
 
 @contextmanager
-def streamed(path: Path, document: object) -> Iterator[Items]:
-    """Writes a document whose very last value is an empty list or object, and gives that to be filled."""
-    text = json.dumps(document)
-    cut = max(text.rfind("[]"), text.rfind("{}")) + 1
+def gathering(folder: Path, brackets: Literal["[]", "{}"] = "[]") -> Iterator[Items]:
+    """On the disk that has the folder, since the system's temporary one may be memory."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n", dir=folder) as file:
+        yield Items(file, brackets)
+
+
+def write_json(path: Path, document: object) -> None:
+    """Any list or object in it may be `Items`."""
+    gathered: list[Items] = []
+    # No file's text can hold this, and it never reaches one.
+    mark = uuid.uuid4().hex
+
+    def placeholder(items: Items) -> str:
+        gathered.append(items)
+        return mark
+
+    first, *others = json.dumps(document, indent=1, default=placeholder).split(f'"{mark}"')
     with create(path) as file:
-        file.write(text[:cut])
-        yield Items(file)
-        file.write(f"\n{text[cut:]}\n")
+        file.write(first)
+        for items, text in zip(gathered, others, strict=True):
+            items.copy_to(file)
+            file.write(text)
+        file.write("\n")

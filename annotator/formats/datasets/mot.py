@@ -30,10 +30,10 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
         write_text(folder / "seqmaps" / f"{name}.txt", "".join(f"{line}\n" for line in ("name", *names)))
     for source, found in ids.items():
         home = folder / "sequences" / sequence_name(dataset, source) if several else folder
-        _COUNTING.write_ids(home / IDS, source, found)
+        _COUNTING.write_ids(home / IDS, found, id_shift(dataset, source))
         cameras_json.write(home / "cameras.json", Optics(dataset, source).cameras)
     notes = [f"MOT's frames count from 1: {FRAMES} gives their source numbers and exact times, and which are done."]
-    if any(map(id_shift, ids)):
+    if any(id_shift(dataset, source) for source in ids):
         notes.append(f"MOT's ids start at 1, so each is ours plus one: see {IDS}.")
     return notes
 
@@ -41,7 +41,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
 def _write_part(folders: list[Path], dataset: Dataset, part: Part) -> set[int]:
     """Returns the ids that it has."""
     source, ids = part.source, set[int]()
-    optics, shift = Optics(dataset, source), id_shift(source)
+    optics, shift = Optics(dataset, source), id_shift(dataset, source)
     # Readers parse it as an integer.
     rate = max(1, round(rate_of(part)))
     for folder, camera in zip(folders, source.cameras, strict=True):

@@ -11,14 +11,16 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from annotator.formats.dataset import Dataset, Rows, Source
+from annotator.formats.datasets.layout import write_json
 from annotator.formats.views import View, view_of
 from annotator.tables import Instants
-from calibration.arrays import Floats, Picture
-from calibration.camera import Camera
+from calibration.arrays import Picture
+from calibration.camera import Camera, synchronised
 from calibration.lens import OpenCVLens
 from calibration.readers import cameras_json
 
-RECORDED = "recorded_cameras.json"
+# A bare list of cameras, so that importing the folder again does not find a second calibration.
+RECORDED = "true_lenses.json"
 
 
 def any_lens(camera: Camera) -> bool:
@@ -34,6 +36,12 @@ def pinhole(camera: Camera) -> bool:
     return opencv_lens(camera) and not any(camera.lens.coefficients)
 
 
+def opencv_coefficients(camera: Camera) -> list[float]:
+    """At least the five that readers expect."""
+    coefficients = list(camera.lens.coefficients)
+    return coefficients + [0.0] * (5 - len(coefficients))
+
+
 class Optics:
     """A camera that the format cannot hold becomes a pinhole with the same pose, focal lengths and principal point."""
 
@@ -42,11 +50,13 @@ class Optics:
         self._straightened = [index for index, camera in enumerate(source.cameras) if not holds(camera)]
         self._maps: dict[int, tuple[cv2.typing.MatLike, cv2.typing.MatLike]] = {}
         # Exported pictures are numbered by instant, so their clocks already agree.
-        self.cameras = [replace(each, time_offset=0.0) if source.pictures else each for each in source.cameras]
+        self.cameras = [synchronised(each) if source.pictures else each for each in source.cameras]
         for index in self._straightened:
             matrix = self.cameras[index].K.copy()
             matrix[0, 1] = 0
-            self.cameras[index] = replace(self.cameras[index], lens=OpenCVLens(), K=matrix)
+            self.cameras[index] = replace(self.cameras[index], lens=OpenCVLens(), K=matrix, ignored=())
+        if holds is not any_lens:
+            self.cameras = list(map(_squared, self.cameras))
 
     def views(self, rows: Rows) -> list[View]:
         return [view_of(rows, index, camera) for index, camera in enumerate(self.cameras)]
@@ -63,21 +73,28 @@ class Optics:
             self._maps[camera] = _recorded_pixels(self.cameras[camera], self._source.cameras[camera])
         return np.asarray(cv2.remap(picture, *self._maps[camera], cv2.INTER_LINEAR))
 
-    def write_pictures(self, instants: Instants, path_of: Callable[[int, int], Path]) -> set[tuple[int, int]]:
-        """Paths are by camera index and frame. Returns the pairs of which there was a picture."""
-        written = set()
+    def picture_or_black(self, camera: int, frame: int) -> Picture:
+        """For formats that number pictures by their order, where a missing one would shift all that follow."""
+        picture, size = self.picture(camera, frame), (self.cameras[camera].height, self.cameras[camera].width, 3)
+        return np.zeros(size, np.uint8) if picture is None else picture
+
+    def write_pictures(
+        self, instants: Instants, path_of: Callable[[int, int], Path], *, black: bool = False
+    ) -> set[tuple[int, int]]:
+        """Paths are by camera index and frame. Returns the pairs that were wanted, and of which there is none."""
+        missing = set()
         for key in product(range(len(self.cameras)), instants.frame.tolist()) if self._source.pictures else ():
-            if (picture := self.picture(*key)) is not None:
+            if (picture := self.picture_or_black(*key) if black else self.picture(*key)) is None:
+                missing.add(key)
+            else:
                 write_picture(picture, path_of(*key))
-                written.add(key)
-        return written
+        return missing
 
     def explain(self, folder: Path) -> list[str]:
         """Keeps the true lenses in the folder, if any was replaced, and returns what the user should know."""
         if not self._straightened:
             return []
-        folder.mkdir(parents=True, exist_ok=True)
-        cameras_json.write(folder / RECORDED, self._source.cameras)
+        write_json(folder / RECORDED, cameras_json.to_records(self._source.cameras))
         names = ", ".join(self.cameras[index].name for index in self._straightened)
         remedy = (
             "are undistorted to match" if self._source.pictures else "fit only once undistorted, as an export's are"
@@ -104,6 +121,9 @@ def _recorded_pixels(straight: Camera, recorded: Camera) -> tuple[cv2.typing.Mat
     return cv2.convertMaps(found[..., 0].copy(), found[..., 1].copy(), cv2.CV_16SC2)
 
 
-def world_from_camera(camera: Camera) -> tuple[Rotation, Floats]:
-    """The turn, and where the camera stands. Solved, since at map coordinates R's last digits are millimetres."""
-    return Rotation.from_matrix(camera.R.T), np.asarray(np.linalg.solve(camera.R, -camera.t), float)
+def _squared(camera: Camera) -> Camera:
+    """With an R that survives becoming a quaternion or a vector: at map coordinates, its last digits are pixels."""
+    rotation = Rotation.from_matrix(camera.R).as_matrix()
+    if np.abs(rotation - camera.R).max() < 1e-14:
+        return camera
+    return replace(camera, R=rotation, t=rotation @ np.linalg.solve(camera.R, camera.t))

@@ -8,11 +8,12 @@ from annotator.formats.datasets.layout import lines, write_text
 from annotator.formats.datasets.optics import Optics
 from annotator.formats.tracks_csv import DONE_FRAMES
 from annotator.tables import Instants
+from calibration.camera import ground_of
 
 
 def write_case(folder: Path, source: Source) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    scene_folder.write_case(folder, source.fps, source.region)
+    scene_folder.write_case(folder, source.fps, source.region, ground_of(source.cameras))
 
 
 def write_done_frames(folder: Path, part: Part) -> None:
@@ -23,7 +24,5 @@ def picture_path(camera_name: str, frame: int) -> str:
     return f"frames/{camera_name}/{frame:08d}.jpg"
 
 
-def write_frames(folder: Path, optics: Optics, instants: Instants) -> set[tuple[int, int]]:
-    return optics.write_pictures(
-        instants, lambda camera, frame: folder / picture_path(optics.cameras[camera].name, frame)
-    )
+def write_frames(folder: Path, optics: Optics, instants: Instants) -> None:
+    optics.write_pictures(instants, lambda camera, frame: folder / picture_path(optics.cameras[camera].name, frame))

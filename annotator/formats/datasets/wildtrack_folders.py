@@ -35,13 +35,17 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
 
 
 def _grid_of(dataset: Dataset, source: Source, own: Grid) -> Grid:
-    """One for all of the sequence's splits, the withheld ones too, or their answers would count other cells."""
-    extremes = np.empty((0, 3))
-    for part in dataset.parts:
-        for _, rows in dataset.scan(part) if part.source is source else ():
-            if len(points := np.vstack([extremes, rows.tracks.cuboids.position])):
-                extremes = np.array([points.min(axis=0), points.max(axis=0)])
-    return own.covering(in_other_world(extremes, source.mirrored))
+    """One for all of the sequence's splits. The answers have the public archive's, unless they do not fit it."""
+    grid = own
+    for withheld in (False, True) if dataset.answers else (False,):
+        extremes = np.empty((0, 3))
+        for part in dataset.parts:
+            wanted = part.source is source and (part.split in dataset.withheld) == withheld
+            for _, rows in dataset.scan(part) if wanted else ():
+                if len(points := np.vstack([extremes, rows.tracks.cuboids.position])):
+                    extremes = np.array([points.min(axis=0), points.max(axis=0)])
+        grid = grid.covering(in_other_world(extremes, source.mirrored))
+    return grid
 
 
 def _write_part(target: Path, dataset: Dataset, part: Part, grid: Grid) -> list[str]:

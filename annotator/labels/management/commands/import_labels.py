@@ -5,12 +5,13 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotator import arguments
 from annotator.accounts.services import local_user
+from annotator.formats.registry import LABEL_READERS
 from annotator.labels.importing import import_labels
 from annotator.scenes.selectors import sequence_named
 
 
 class Command(BaseCommand):
-    help = "Import verified tracks: a CSV of frame,id,x,y and more, PETS's XML, or an annotations_positions folder."
+    help = f"Import verified tracks from a file or a folder: {', '.join(each.title for each in LABEL_READERS)}."
 
     def add_arguments(self, parser: CommandParser) -> None:
         arguments.add_sequence(parser)

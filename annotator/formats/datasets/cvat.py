@@ -1,0 +1,140 @@
+"""CVAT for video, XML 1.1: a task for each split and camera. CVAT renumbers tracks, so our id is an attribute."""
+
+import re
+import shutil
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from xml.sax.saxutils import escape, quoteattr
+
+from annotator.formats.dataset import ORIGINS, Dataset, Part, Source
+from annotator.formats.datasets import layout
+from annotator.formats.datasets.keys import FRAMES, Counting
+from annotator.formats.datasets.optics import Optics
+from annotator.formats.views import View
+from annotator.tables import PERSON
+from calibration.camera import Camera
+from calibration.readers import cameras_json
+
+_COUNTING = Counting("cvat", first_frame=0)
+_NOT_IN_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_OWN_ATTRIBUTES = ("identity", "origin")
+# CVAT's flag is for a person who is mostly hidden.
+_OCCLUDED_BELOW = 0.5
+
+
+def write(folder: Path, dataset: Dataset) -> list[str]:
+    for part in dataset.written:
+        _write_part(folder / layout.part_path(dataset, part), dataset, part)
+    return [f"CVAT's frames count from 0: {FRAMES} gives their source numbers and times, and which are done."]
+
+
+def _write_part(folder: Path, dataset: Dataset, part: Part) -> None:
+    optics, homes = Optics(dataset, part.source), [folder / name for name in layout.camera_names(part.source)]
+    _COUNTING.write_frames(folder / FRAMES, part)
+    cameras_json.write(folder / "cameras.json", optics.cameras)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        tasks = [_Task(Path(scratch, home.name), part) for home in homes]
+        for instants, rows in dataset.chunks(part):
+            for task, view in zip(tasks, optics.views(rows), strict=True):
+                task.add(view)
+            optics.write_pictures(
+                instants, lambda camera, frame: homes[camera] / f"images/frame_{part.places(frame):06d}.jpg", black=True
+            )
+        if dataset.shows_labels(part):
+            for task, home, camera in zip(tasks, homes, optics.cameras, strict=True):
+                task.write(home / "annotations.xml", camera)
+
+
+class _Task:
+    """The file goes track by track, so each person's boxes wait in a file of their own."""
+
+    def __init__(self, scratch: Path, part: Part) -> None:
+        self._scratch, self._part = scratch, part
+        # By id: the last box's frame, and its text from the corners on.
+        self._last: dict[int, tuple[int, str]] = {}
+
+    def add(self, view: View) -> None:
+        tracks, texts = view.rows.tracks, defaultdict[int, list[str]](list)
+        described = {number: _attributes(self._part.source, number) for number in set(tracks.id.tolist())}
+        places, hidden = self._part.places(tracks.frame).tolist(), (view.uncovered < _OCCLUDED_BELOW).tolist()
+        for number, place, (left, top, right, bottom), occluded, origin in zip(
+            tracks.id.tolist(), places, view.clipped.tolist(), hidden, view.rows.origins, strict=True
+        ):
+            rest = (
+                f'xtl="{left:.2f}" ytl="{top:.2f}" xbr="{right:.2f}" ybr="{bottom:.2f}" occluded="{occluded:d}"'
+                f' keyframe="1" z_order="0">{described[number]}<attribute name="origin">{origin}</attribute></box>\n'
+            )
+            texts[number].append(f'{self._ending(number, place)}  <box frame="{place}" outside="0" {rest}')
+            self._last[number] = place, rest
+        for number, boxes in texts.items():
+            layout.append(self._scratch / str(number), "".join(boxes))
+
+    def _ending(self, number: int, before: int) -> str:
+        """Without this box after a stretch, CVAT would carry the person on."""
+        place, rest = self._last.get(number, (before, ""))
+        return f'  <box frame="{place + 1}" outside="1" {rest}' if place + 1 < before else ""
+
+    def write(self, path: Path, camera: Camera) -> None:
+        source, size = self._part.source, len(self._part.instants)
+        frames = _tags(start_frame=0, stop_frame=size - 1, frame_filter="")
+        task = _tags(id=0, name=f"{source.name} {self._part.split} {camera.name}", size=size, mode="interpolation")
+        with layout.create(path) as file:
+            file.write(
+                '<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n <version>1.1</version>\n'
+                f" <meta><task>\n  {task}{_tags(overlap=0)}{frames}\n"
+                f"  <segments><segment>{_tags(id=0, start=0, stop=size - 1)}</segment></segments>\n"
+                f"  <labels>\n{_labels(source, sorted(self._last))}  </labels>\n"
+                f"  <original_size>{_tags(width=camera.width, height=camera.height)}</original_size>\n </task></meta>\n"
+            )
+            for index, number in enumerate(sorted(self._last)):
+                file.write(f' <track id="{index}" label={_quoted(source.classes[number])} source="file">\n')
+                with (self._scratch / str(number)).open(encoding="utf-8") as boxes:
+                    shutil.copyfileobj(boxes, file)
+                file.write(f"{self._ending(number, size)} </track>\n")
+            file.write("</annotations>\n")
+
+
+def _values(source: Source, number: int) -> dict[str, object]:
+    """A user's attribute that is named like one of ours gets another name."""
+    own = source.attributes_of(number)
+    return {f"{name} (own)" if name in _OWN_ATTRIBUTES else name: value for name, value in own.items()}
+
+
+def _attributes(source: Source, number: int) -> str:
+    values = {"identity": number, **_values(source, number)}
+    return "".join(f"<attribute name={_quoted(name)}>{_text(value)}</attribute>" for name, value in values.items())
+
+
+def _labels(source: Source, ids: list[int]) -> str:
+    kinds: dict[str, dict[str, str]] = {} if ids else {PERSON: {}}
+    for number in ids:
+        found = kinds.setdefault(source.classes[number], {})
+        found |= {
+            name: "checkbox" if isinstance(each, bool) else "text" for name, each in _values(source, number).items()
+        }
+    text = ""
+    for label, attributes in sorted(kinds.items()):
+        specs = [
+            _tags(
+                name="origin", mutable="True", input_type="select", default_value=ORIGINS[0], values="\n".join(ORIGINS)
+            )
+        ]
+        for name, kind in {"identity": "text", **attributes}.items():
+            default = "false" if kind == "checkbox" else ""
+            specs.append(_tags(name=name, mutable="False", input_type=kind, default_value=default, values=default))
+        listed = "".join(f"<attribute>{spec}</attribute>" for spec in specs)
+        text += f"   <label>{_tags(name=label, type='rectangle')}<attributes>{listed}</attributes></label>\n"
+    return text
+
+
+def _tags(**values: object) -> str:
+    return "".join(f"<{tag}>{_text(value)}</{tag}>" for tag, value in values.items())
+
+
+def _text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else escape(_NOT_IN_XML.sub(" ", str(value)))
+
+
+def _quoted(text: str) -> str:
+    return quoteattr(_NOT_IN_XML.sub(" ", text))

@@ -1,0 +1,117 @@
+"""Our own format, which `load_release` reads: a scene folder for each sequence, with its splits' arrays in blocks."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annotator.formats.dataset import FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, Part, Rows, Source
+from annotator.formats.datasets import layout
+from annotator.formats.datasets.optics import Optics
+from annotator.formats.datasets.scenes import write_case, write_frames
+from annotator.tables import Detections
+from calibration.camera import ground_of
+from calibration.readers import cameras_json
+
+FORMAT, VERSION = "multicam-annotator", 1
+INDEX, GROUND, INSTANTS, PEOPLE = "dataset.json", "ground.npz", "instants.npz", "people.json"
+LABELS, DETECTIONS, EMBEDDINGS = "labels", "detections", "embeddings"
+
+
+def sequence_path(folder: str) -> str:
+    return f"sequences/{folder}"
+
+
+def split_path(folder: str, split: str) -> str:
+    return f"{sequence_path(folder)}/splits/{split}"
+
+
+def block_name(kind: str, block: int) -> str:
+    return f"{kind}/{block:06d}.npz"
+
+
+def write(folder: Path, dataset: Dataset) -> list[str]:
+    """The answers can be unpacked over the public archive: a file that both have is the same in both."""
+    index = {"format": FORMAT, "version": VERSION, "name": dataset.name, "frames_per_block": FRAMES_AT_ONCE}
+    sequences = [_describe(folder, dataset, source) for source in dataset.sources]
+    splits = list(dict.fromkeys(part.split for part in dataset.parts))
+    layout.write_json(
+        folder / INDEX, index | {"origins": ORIGINS, "states": STATES, "splits": splits, "sequences": sequences}
+    )
+    for part in dataset.written:
+        _write_part(folder, dataset, part)
+    return []
+
+
+def _describe(folder: Path, dataset: Dataset, source: Source) -> dict[str, object]:
+    name = layout.sequence_name(dataset, source)
+    home = folder / sequence_path(name)
+    write_case(home, source)
+    (home / GROUND).write_bytes(ground_of(source.cameras).to_bytes())
+    if not dataset.answers:
+        cameras_json.write(home / "cameras.json", Optics(dataset, source).cameras)
+    return {
+        "name": source.name,
+        "folder": name,
+        "fps": source.fps,
+        "mirrored": source.mirrored,
+        "region": source.region and source.region.to_json(),
+        "rig": cameras_json.to_records(source.cameras),
+        "splits": [part.split for part in dataset.parts if part.source is source],
+    }
+
+
+def _write_part(folder: Path, dataset: Dataset, part: Part) -> None:
+    source, optics, ids = part.source, Optics(dataset, part.source), set[int]()
+    name, labelled = layout.sequence_name(dataset, source), dataset.shows_labels(part)
+    home = folder / split_path(name, part.split)
+    _save(home / INSTANTS, frame=part.instants.frame, time=part.instants.time, done=part.done(part.instants))
+    for block, (instants, rows) in enumerate(dataset.chunks(part)):
+        ids.update(rows.tracks.id.tolist())
+        if labelled:
+            _save(home / block_name(LABELS, block), **_label_arrays(rows, optics))
+        if source.detections:
+            _save(home / block_name(DETECTIONS, block), **_box_arrays(source.detections(instants)))
+        # They are of labelled people, whom their boxes would give away.
+        if source.embeddings and labelled:
+            found = source.embeddings(instants)
+            _save(home / block_name(EMBEDDINGS, block), **_box_arrays(found.boxes), id=found.id, vector=found.vectors)
+        write_frames(folder / sequence_path(name), optics, instants)
+    if labelled:
+        people = [
+            {"id": each, "class": source.classes[each], "attributes": source.attributes_of(each)}
+            for each in sorted(ids)
+        ]
+        layout.write_json(home / PEOPLE, people)
+
+
+def _label_arrays(rows: Rows, optics: Optics) -> dict[str, Any]:
+    tracks, views = rows.tracks, optics.views(rows)
+    return {
+        "frame": tracks.frame.astype(np.int64),
+        "id": tracks.id.astype(np.int64),
+        **vars(tracks.cuboids),
+        "score": tracks.score,
+        "origin": rows.origin.astype(np.uint8),
+        "state": rows.state.astype(np.uint8),
+        "occluded": rows.occluded,
+        "box_row": np.concatenate([view.index for view in views]).astype(np.int64),
+        "box_camera": np.repeat(np.arange(len(views), dtype=np.int64), list(map(len, views))),
+        # Rounded, since processors differ in the last digits of what they compute.
+        "box": np.concatenate([view.box for view in views]).round(2),
+        "box_visibility": np.concatenate([view.visibility for view in views]).round(3),
+    }
+
+
+def _box_arrays(boxes: Detections) -> dict[str, Any]:
+    return {
+        "frame": boxes.frame.astype(np.int64),
+        "camera": boxes.camera.astype(np.int64),
+        "box": boxes.box,
+        "score": boxes.score,
+    }
+
+
+def _save(path: Path, **arrays: Any) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    np.savez(path, **{name: np.ascontiguousarray(values) for name, values in arrays.items()})  # type: ignore[arg-type]

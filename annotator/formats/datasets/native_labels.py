@@ -1,0 +1,59 @@
+"""The labels of a release in our own format, to be imported with all that it knows of them."""
+
+from pathlib import Path
+
+import numpy as np
+
+from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+from annotator.formats.datasets import native
+from annotator.formats.datasets.collecting import checked
+from annotator.formats.datasets.loading import Release
+from annotator.formats.datasets.native_files import Files
+from annotator.formats.labels import Labels, checked_attributes
+from annotator.formats.target import Target
+from annotator.tables import Tracks
+from calibration.errors import InputError
+from calibration.readers.files import Mark
+
+_INDEX = Mark((".json",), rf'"format"\s*:\s*"{native.FORMAT}"')
+
+
+def recognises(path: Path) -> bool:
+    if path.suffix.lower() != ".zip":
+        return path.name == native.INDEX and _INDEX(path)
+    try:
+        return bool(Files(path))
+    except InputError:
+        return False
+
+
+def read(path: Path, target: Target) -> Labels:
+    """Those of every split that has them."""
+    release = Release(path)
+    site = release.sequences[target.among([each.name for each in release.sequences], path)]
+    clips = [clip for split in release.splits.values() for clip in split.clips if clip.sequence is site]
+    if withheld := [clip.split for clip in clips if not clip.labelled]:
+        target.notes.append(f"The labels of {', '.join(withheld)} are withheld: import their archive too.")
+    if not (clips := [clip for clip in clips if clip.labelled]):
+        raise InputError(f"it holds no labels of {site.name}", path)
+    blocks = [clip.rows(place) for clip in clips for place in range(0, len(clip.instants), release.frames_per_block)]
+    if not blocks:
+        raise InputError(f"it holds no frames of {site.name}", path)
+    tracks = checked(Tracks.concatenate([rows.tracks for rows in blocks]), path)
+    people = {number: person for clip in clips for number, person in clip.people.items()}
+    own = {index: target.names.index(name) for index, name in enumerate(site.cameras) if name in target.names}
+    marks = np.argwhere(np.concatenate([rows.occluded for rows in blocks])).tolist()
+    frames = np.concatenate([clip.instants.frame for clip in clips])
+    if not ((frames >= 0) & (frames <= MAX_WHOLE_NUMBER)).all():
+        raise InputError(f"its frames are not numbered from 0 to {MAX_WHOLE_NUMBER}", path)
+    return Labels(
+        tracks,
+        np.unique(frames[np.concatenate([clip.done for clip in clips])]),
+        {number: person.class_name for number, person in people.items()},
+        {number: checked_attributes(person.attributes, path) for number, person in people.items()},
+        {(int(tracks.frame[row]), int(tracks.id[row]), own[camera]) for row, camera in marks if camera in own},
+        # Also what lies between its splits, so that nobody is interpolated through frames that it left out.
+        np.union1d(frames, target.playback.instants.between(frames.min(), frames.max()).frame),
+        np.concatenate([rows.origin for rows in blocks]),
+        np.concatenate([rows.state for rows in blocks]),
+    )

@@ -1,0 +1,198 @@
+"""nuScenes: the thirteen tables for each split, with a scene for each sequence and an ego vehicle that stands still."""
+
+import hashlib
+from collections import Counter
+from contextlib import ExitStack
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from annotator.formats.dataset import ORIGINS, Dataset, Part, Rows
+from annotator.formats.datasets import layout
+from annotator.formats.datasets.layout import Items, rounded
+from annotator.formats.datasets.optics import Optics, pinhole, write_picture
+from annotator.tables import PERSON, Instants
+
+ADULT = "human.pedestrian.adult"
+TABLES = (
+    *("attribute", "calibrated_sensor", "category", "ego_pose", "instance", "log", "map"),
+    *("sample", "sample_annotation", "sample_data", "scene", "sensor", "visibility"),
+)
+_LEVELS = (0, 40, 60, 80, 100)
+# The loader wants a map that exists.
+_MAP = "maps/none.png"
+# With 0, the devkit and the converters throw a box away as unseen.
+_NO_LIDAR = -1
+Record = dict[str, Any]
+
+
+def _token(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
+
+
+class _Chains:
+    """Records that point to their neighbours. Each waits until its successor is known."""
+
+    def __init__(self, table: Items) -> None:
+        self._table, self._waiting = table, dict[int, Record]()
+        self.first, self.last, self.counts = dict[int, str](), dict[int, str](), Counter[int]()
+
+    def add(self, chain: int, record: Record) -> None:
+        if before := self._waiting.get(chain):
+            self._table.add(before | {"next": record["token"]})
+        self._waiting[chain] = record | {"prev": self.last.get(chain, ""), "next": ""}
+        self.first.setdefault(chain, record["token"])
+        self.last[chain] = record["token"]
+        self.counts[chain] += 1
+
+    def finish(self) -> None:
+        for record in self._waiting.values():
+            self._table.add(record)
+
+
+def write(folder: Path, dataset: Dataset) -> list[str]:
+    notes = []
+    write_picture(np.zeros((8, 8), np.uint8), folder / _MAP)
+    for split in dict.fromkeys(part.split for part in dataset.written):
+        with ExitStack() as stack:
+            tables = {name: stack.enter_context(layout.gathering(folder)) for name in TABLES}
+            scenes = [_Scene(folder, dataset, part, tables) for part in dataset.written if part.split == split]
+            for scene in scenes:
+                notes += scene.write()
+            _write_shared(tables, scenes)
+            for name, table in tables.items():
+                layout.write_json(folder / f"v1.0-{split}" / f"{name}.json", table)
+    return notes
+
+
+def _write_shared(tables: dict[str, Items], scenes: list["_Scene"]) -> None:
+    for name in sorted({ADULT}.union(*(scene.categories for scene in scenes))):
+        tables["category"].add({"token": _token("category", name), "name": name, "description": ""})
+    for channel in dict.fromkeys(channel for scene in scenes for channel in scene.channels):
+        tables["sensor"].add({"token": _token("sensor", channel), "channel": channel, "modality": "camera"})
+    for origin in ORIGINS:
+        description = "Where the cuboid came from."
+        tables["attribute"].add(
+            {"token": _token("origin", origin), "name": f"origin.{origin}", "description": description}
+        )
+    for level, (low, high) in enumerate(pairwise(_LEVELS), start=1):
+        description = f"From {low} to {high} % of the box is visible in the camera that sees the most of it."
+        tables["visibility"].add({"token": str(level), "level": f"v{low}-{high}", "description": description})
+    logs = [scene.token("log") for scene in scenes]
+    tables["map"].add({"token": _token("map"), "log_tokens": logs, "category": "semantic_prior", "filename": _MAP})
+
+
+class _Scene:
+    def __init__(self, folder: Path, dataset: Dataset, part: Part, tables: dict[str, Items]) -> None:
+        self._folder, self._dataset, self._part, self._tables = folder, dataset, part, tables
+        self._name, self._optics = layout.sequence_name(dataset, part.source), Optics(dataset, part.source, pinhole)
+        self.channels, self.categories = [f"CAM_{name}" for name in layout.camera_names(part.source)], set[str]()
+        # Among the cameras: models work in the ego's frame in single precision, and score only what is near it.
+        self._ego = (
+            np.append(np.mean([camera.centre[:2] for camera in self._optics.cameras], axis=0).round(), 0.0) + 0.0
+        )
+        self._samples, self._pictures, self._people = (
+            _Chains(tables[name]) for name in ("sample", "sample_data", "sample_annotation")
+        )
+
+    def token(self, *parts: object) -> str:
+        return _token(self._part.split, self._name, *parts)
+
+    def write(self) -> list[str]:
+        for instants, rows in self._dataset.chunks(self._part):
+            self._add_samples(instants)
+            self._add_annotations(rows)
+        for chains in (self._samples, self._pictures, self._people):
+            chains.finish()
+        self._add_cameras()
+        self._add_instances()
+        name, samples = self._part.source.name, self._samples
+        log = {"logfile": self._name, "vehicle": "none", "date_captured": "", "location": self._name}
+        self._tables["log"].add({"token": self.token("log"), **log})
+        ends = {"first_sample_token": samples.first[0], "last_sample_token": samples.last[0]}
+        about = {"name": name, "description": "", "log_token": self.token("log"), "nbr_samples": samples.counts[0]}
+        self._tables["scene"].add({"token": self.token("scene"), **about, **ends})
+        return self._optics.explain(self._folder / "lenses" / self._name)
+
+    def _file_name(self, camera: int, frame: int) -> str:
+        return f"samples/{self.channels[camera]}/{self._name}__{self.channels[camera]}__{frame:08d}.jpg"
+
+    def _add_samples(self, instants: Instants) -> None:
+        missing = self._optics.write_pictures(
+            instants, lambda camera, frame: self._folder / self._file_name(camera, frame)
+        )
+        stamps = np.rint(instants.time * 1e6).astype(np.int64).tolist()
+        for frame, stamp, done in zip(instants.frame.tolist(), stamps, self._part.done(instants), strict=True):
+            sample, ego = self.token("sample", frame), self.token("ego", frame)
+            about = {"timestamp": stamp, "scene_token": self.token("scene"), "frame": frame, "done": done}
+            self._samples.add(0, {"token": sample, **about})
+            pose = {"translation": self._ego.tolist(), "rotation": [1.0, 0.0, 0.0, 0.0]}
+            self._tables["ego_pose"].add({"token": ego, "timestamp": stamp, **pose})
+            for index, camera in enumerate(self._optics.cameras):
+                if (index, frame) not in missing:
+                    links = {
+                        "sample_token": sample,
+                        "ego_pose_token": ego,
+                        "calibrated_sensor_token": self.token("camera", index),
+                    }
+                    file = {"filename": self._file_name(index, frame), "fileformat": "jpg"}
+                    size = {"width": camera.width, "height": camera.height, "timestamp": stamp, "is_key_frame": True}
+                    self._pictures.add(index, {"token": self.token("picture", index, frame), **links, **file, **size})
+
+    def _add_annotations(self, rows: Rows) -> None:
+        tracks, best = rows.tracks, np.zeros(len(rows))
+        for view in self._optics.views(rows):
+            best[view.index] = np.maximum(best[view.index], view.visibility)
+        half, zero = tracks.cuboids.yaw / 2, np.zeros(len(rows))
+        columns = (
+            rounded(layout.centres_of(tracks.cuboids), 6),
+            rounded(tracks.cuboids.size[:, [1, 0, 2]], 6),
+            rounded(np.column_stack([np.cos(half), zero, zero, np.sin(half)]), 9),
+            (np.digitize(100 * best, _LEVELS[1:-1]) + 1).tolist(),
+            rows.origins,
+        )
+        for frame, number, centre, size, turn, level, origin in zip(
+            tracks.frame.tolist(), tracks.id.tolist(), *columns, strict=True
+        ):
+            record = {
+                "token": self.token("annotation", frame, number),
+                "sample_token": self.token("sample", frame),
+                "instance_token": self.token("instance", number),
+                "attribute_tokens": [_token("origin", origin)],
+                "visibility_token": str(level),
+                "translation": centre,
+                "size": size,
+                "rotation": turn,
+                "num_lidar_pts": _NO_LIDAR,
+                "num_radar_pts": 0,
+            }
+            self._people.add(number, record)
+
+    def _add_cameras(self) -> None:
+        for index, (channel, camera) in enumerate(zip(self.channels, self._optics.cameras, strict=True)):
+            record = {
+                "token": self.token("camera", index),
+                "sensor_token": _token("sensor", channel),
+                "translation": (camera.centre - self._ego).tolist(),
+                "rotation": Rotation.from_matrix(camera.R.T).as_quat(canonical=True, scalar_first=True).tolist(),
+                "camera_intrinsic": camera.K.tolist(),
+            }
+            self._tables["calibrated_sensor"].add(record)
+
+    def _add_instances(self) -> None:
+        people = self._people
+        for number in sorted(people.counts):
+            name = self._part.source.classes[number]
+            self.categories.add(category := ADULT if name == PERSON else name)
+            record = {
+                "token": self.token("instance", number),
+                "category_token": _token("category", category),
+                "nbr_annotations": people.counts[number],
+                "first_annotation_token": people.first[number],
+                "last_annotation_token": people.last[number],
+                "id": number,
+            }
+            self._tables["instance"].add(record)
