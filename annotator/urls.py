@@ -10,7 +10,6 @@ from annotator.accounts import api as accounts
 from annotator.jobs import api as jobs
 from annotator.labels import api as labels
 from annotator.proposals import api as proposals
-from annotator.releases import api as releases
 from annotator.scenes import api as scenes
 from annotator.scenes import picture_api as pictures
 
@@ -32,7 +31,6 @@ sequence_routes = [
     path("run-estimates/", proposals.RunEstimatesView.as_view()),
     path("runs/", proposals.RunsView.as_view()),
     path("fine-tunings/", proposals.FineTuningsView.as_view()),
-    path("exports/", releases.ExportsView.as_view()),
     path("jobs/", jobs.JobsView.as_view()),
 ]
 

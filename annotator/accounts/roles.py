@@ -22,12 +22,13 @@ class Action(StrEnum):
     CALIBRATE = "calibrate"
     CONFIGURE = "configure"
     EXPORT = "export"
+    SCORE = "score"
     MANAGE = "manage"
 
 
 ACTIONS: dict[str, tuple[Action, ...]] = {
     Role.ANNOTATOR: (Action.VIEW, Action.EDIT),
-    Role.RESEARCHER: (Action.VIEW, Action.EDIT, Action.PROPOSE, Action.ASSIGN, Action.APPROVE),
+    Role.RESEARCHER: (Action.VIEW, Action.EDIT, Action.PROPOSE, Action.ASSIGN, Action.APPROVE, Action.SCORE),
     Role.CURATOR: (
         Action.VIEW,
         Action.EDIT,
@@ -37,6 +38,7 @@ ACTIONS: dict[str, tuple[Action, ...]] = {
         Action.CALIBRATE,
         Action.CONFIGURE,
         Action.EXPORT,
+        Action.SCORE,
     ),
     Role.ADMIN: tuple(Action),
 }

@@ -22,6 +22,8 @@ KINDS = {
     "train_reid": Kind("annotator.appearance.tasks.train", LONG, Action.PROPOSE),
     "embed": Kind("annotator.appearance.tasks.embed", LONG, Action.EDIT),
     "refine": Kind("annotator.calibrating.tasks.refine_from_people", LONG, Action.CALIBRATE),
+    "freeze": Kind("annotator.releases.tasks.freeze", SHORT, Action.EXPORT),
+    "preview_video": Kind("annotator.releases.tasks.preview_video", PREVIEWS, Action.EXPORT),
     "export": Kind("annotator.releases.tasks.export", SHORT, Action.EXPORT),
     "previews": Kind("annotator.jobs.previews.make_previews", PREVIEWS, Action.CALIBRATE),
 }

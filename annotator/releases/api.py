@@ -1,35 +1,114 @@
+"""Planning, freezing and reading releases."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
-from annotator.formats.registry import WRITERS
+from annotator.accounts.selectors import project_for
+from annotator.jobs import services as jobs
 from annotator.jobs.api import JobSerializer
-from annotator.releases import services
-from annotator.rest import FrameField, Shape
+from annotator.releases import checks, planning, selectors, serializers, services
+from annotator.releases.frozen.charts import charts_of
+from annotator.releases.frozen.contents import Part
+from annotator.releases.splits import Plan
+from annotator.rest import FileView
 from annotator.scenes.selectors import sequence_for
 
 
-class SplitRangeSerializer(Shape):
-    name = serializers.CharField(max_length=100)
-    first = FrameField()
-    last = FrameField()
+def _survey(request: Request, project_id: int) -> planning.Survey:
+    project = project_for(signed_in(request), project_id, Action.EXPORT)
+    return planning.Survey(project, Plan(**serializers.ReleasePlanSerializer.check(request.data)))
 
 
-class ExportSerializer(Shape):
-    format = serializers.ChoiceField(list(WRITERS))
-    splits = SplitRangeSerializer(many=True, required=False)
-    include_proposed = serializers.BooleanField(required=False)
-    pictures = serializers.BooleanField(required=False)
+def _with_ids(parts: Iterable[Part], sequences: list[int]) -> list[dict[str, Any]]:
+    return [part.model_dump() | {"sequence": sequences[part.sequence]} for part in parts]
 
 
-class ExportsView(APIView):
-    @extend_schema(request=ExportSerializer, responses={202: JobSerializer})
-    def post(self, request: Request, sequence_id: int) -> Response:
+class OverviewView(APIView):
+    @extend_schema(responses=serializers.WorkOverviewSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        """How the work stands along a sequence, in up to 300 steps."""
+        return Response(planning.overview(sequence_for(signed_in(request), sequence_id, Action.VIEW)))
+
+
+class CountsView(APIView):
+    @extend_schema(request=serializers.ReleasePlanSerializer, responses=serializers.PlanCountsSerializer)
+    def post(self, request: Request, project_id: int) -> Response:
+        """Count what a plan would freeze."""
+        survey = _survey(request, project_id)
+        shared, ids = survey.shared_people(), [standing.sequence.pk for standing in survey.standings]
+        counts = {"parts": _with_ids(survey.parts, ids), "problem": survey.problem}
+        counts |= {"shared_count": len(shared), "shared": shared[: planning.MOST_LISTED]}
+        return Response(serializers.PlanCountsSerializer(counts).data)
+
+
+class CheckView(APIView):
+    @extend_schema(request=serializers.ReleasePlanSerializer, responses=serializers.FindingsSerializer(many=True))
+    def post(self, request: Request, project_id: int) -> Response:
+        """List what would make a plan's benchmark wrong."""
+        return Response(serializers.FindingsSerializer(checks.check(_survey(request, project_id)), many=True).data)
+
+
+class ReleasesView(APIView):
+    @extend_schema(responses=serializers.ReleaseSerializer(many=True), operation_id="releases_list")
+    def get(self, request: Request, project_id: int) -> Response:
+        """A project's releases, newest first."""
+        releases = selectors.releases_of(project_for(signed_in(request), project_id, Action.VIEW))
+        return Response(serializers.ReleaseSerializer(releases, many=True).data)
+
+    @extend_schema(request=serializers.FreezeSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Start freezing a release."""
         author = signed_in(request)
-        sequence = sequence_for(author, sequence_id, Action.EXPORT)
-        job = services.start_export(sequence, author, services.ExportRequest(**ExportSerializer.check(request.data)))
+        project, form = project_for(author, project_id, Action.EXPORT), serializers.FreezeSerializer.check(request.data)
+        job = jobs.start(*services.freeze_job(project, author, form.pop("name"), Plan(**form)))
         return Response(JobSerializer(job).data, status=202)
+
+
+class ReleaseView(APIView):
+    @extend_schema(responses=serializers.ReleaseDetailSerializer)
+    def get(self, request: Request, release_id: int) -> Response:
+        """What a release holds."""
+        release = selectors.release_for(signed_in(request), release_id, Action.VIEW)
+        contents = selectors.snapshot_of(release).contents
+        ids = [member.sequence_id for member in selectors.members_of(release)]
+        sequences = [dict(sequence) | {"id": each} for sequence, each in zip(contents.sequences, ids, strict=True)]
+        detail = dict(contents) | {"release": release, "sequences": sequences, "parts": _with_ids(contents.parts, ids)}
+        return Response(serializers.ReleaseDetailSerializer(detail).data)
+
+
+class StatisticsView(APIView):
+    @extend_schema(responses=serializers.ReleaseStatisticsSerializer)
+    def get(self, request: Request, release_id: int) -> Response:
+        """A release's statistics, withheld splits included."""
+        release = selectors.release_for(signed_in(request), release_id, Action.VIEW)
+        return Response(serializers.ReleaseStatisticsSerializer(selectors.statistics(release)).data)
+
+
+class ChartView(FileView):
+    @extend_schema(responses={(200, "image/svg+xml"): OpenApiTypes.BINARY})
+    def get(self, request: Request, release_id: int, chart: str) -> HttpResponse:
+        """A chart: track-lengths, people-per-frame-N or fields-of-view-N, with the sequences numbered from 1."""
+        release = selectors.release_for(signed_in(request), release_id, Action.VIEW)
+        charts = charts_of(selectors.statistics(release), [split["name"] for split in release.splits])
+        if f"{chart}.svg" not in charts:
+            raise Http404("The release has no such chart.")
+        return HttpResponse(charts[f"{chart}.svg"], content_type="image/svg+xml")
+
+
+class DifferenceView(APIView):
+    @extend_schema(responses=serializers.ReleaseDifferenceSerializer)
+    def get(self, request: Request, release_id: int, earlier_id: int) -> Response:
+        """What has changed since another of the project's releases."""
+        release = selectors.release_for(signed_in(request), release_id, Action.VIEW)
+        earlier = get_object_or_404(selectors.releases_of(release.project), pk=earlier_id)
+        return Response(serializers.ReleaseDifferenceSerializer(selectors.changes(earlier, release)).data)

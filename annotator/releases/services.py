@@ -1,44 +1,223 @@
-"""Exports, into a folder or as a job."""
+"""Starting the jobs that freeze and export, exporting into a folder, and the leaderboard."""
 
+import shutil
 import tempfile
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any, TypedDict
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
+from annotator.accounts.models import Project
+from annotator.accounts.services import clean_name
+from annotator.formats import archives, tracks_csv
 from annotator.jobs import services as jobs
 from annotator.jobs.models import Job
-from annotator.releases import snapshots
-from annotator.releases.exporting import write_release
-from annotator.releases.splits import SplitRange, checked_splits
+from annotator.releases import freezing, selectors
+from annotator.releases.frozen import scoring
+from annotator.releases.frozen.exporting import Options, checked, pack, write_release
+from annotator.releases.models import Entry, Export, Release
+from annotator.releases.planning import Survey
+from annotator.releases.splits import Plan, PlannedSplit, Range
 from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import instants_of
-from annotator.vision.progress import Progress
+from annotator.vision.progress import Progress, portion
 from calibration.errors import InputError
+
+MAX_RESULT_BYTES = 64 * 2**20
+_UNFINISHED = ".unfinished-"
+
+
+class SplitRange(TypedDict):
+    name: str
+    first: int
+    last: int
 
 
 @dataclass(frozen=True)
 class ExportRequest:
+    """For one sequence as it is now, of which it makes a release of its own."""
+
     format: str
     splits: list[SplitRange] = field(default_factory=list)
     include_proposed: bool = False
     pictures: bool = False
+    only_done: bool = False
+    blur_heads: bool = False
+    detections: bool = False
+    embeddings: bool = False
+
+    def plan(self, sequence: Sequence) -> Plan:
+        splits = [
+            PlannedSplit(
+                name=each["name"], ranges=[Range(sequence=sequence.pk, first=each["first"], last=each["last"])]
+            )
+            for each in self.splits
+        ]
+        return Plan(
+            sequences=[sequence.pk],
+            splits=splits,
+            include_proposed=self.include_proposed,
+            include_undone=not self.only_done,
+        )
+
+    @property
+    def options(self) -> Options:
+        return Options(self.format, self.pictures, self.blur_heads, self.detections, self.embeddings)
 
 
 def start_export(sequence: Sequence, author: User, request: ExportRequest) -> Job:
-    checked_splits(request.splits, instants_of(sequence))
+    Survey(sequence.project, request.plan(sequence))
     return jobs.start("export", sequence, author, asdict(request))
 
 
-def export_to_folder(sequence: Sequence, author: User, request: ExportRequest, out: Path, progress: Progress) -> str:
-    """The folder gets the whole export or none of it. Returns what was written, and what was left out."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+def freeze_job(project: Project, author: User, name: str, plan: Plan) -> tuple[str, Sequence, User, dict[str, Any]]:
+    """The arguments with which to start or run the job, once it is known to have something to freeze."""
+    name, survey = freezing.free_name(project, name), Survey(project, plan)
+    survey.require_labels()
+    return "freeze", survey.standings[0].sequence, author, {"name": name, "plan": plan.model_dump()}
+
+
+def start_release_export(release: Release, author: User, options: Options) -> Job:
+    options = checked(options, selectors.snapshot_of(release))
+    return jobs.start("export", release.sequence, author, {"release": release.pk} | asdict(options))
+
+
+def start_video(release: Release, author: User, part: int, blur_heads: bool) -> Job:
+    parts = selectors.snapshot_of(release).parts
+    if part >= len(parts):
+        raise InputError(f"the release's parts are numbered from 0 to {len(parts) - 1}")
+    arguments = {
+        "release": release.pk,
+        "part": part,
+        "blur_heads": blur_heads and parts[part].sequence.about.has_pictures,
+    }
+    return jobs.start("preview_video", release.sequence, author, arguments)
+
+
+def write_sequence(
+    sequence: Sequence, request: ExportRequest, scratch: Path, progress: Progress
+) -> tuple[freezing.Draft, Options, str]:
+    """Into `scratch / "public"`. Also returns what was written, and what was left out."""
+    extras = request.blur_heads or request.detections or request.embeddings
+    freezing_share = 0.05 if request.pictures else 0.4
+    step = portion(progress, 0, freezing_share)
+    draft = freezing.freeze(sequence.project, sequence.name, request.plan(sequence), scratch / "snapshot", step, extras)
+    options, pictures = checked(request.options, draft.snapshot), selectors.pictures_of(draft.calibrations)
+    return (
+        draft,
+        options,
+        write_release(draft.snapshot, options, pictures, scratch, portion(progress, freezing_share, 1)),
+    )
+
+
+def write_frozen(release: Release, options: Options, scratch: Path, progress: Progress) -> str:
+    """Into `scratch / "public"` and, for labels that are withheld, `scratch / "withheld"`."""
+    snapshot = selectors.snapshot_of(release)
+    pictures = selectors.pictures_of(member.calibration for member in selectors.members_of(release))
+    return write_release(snapshot, checked(options, snapshot), pictures, scratch, progress)
+
+
+def _require_free(out: Path) -> None:
+    taken = out.is_dir() and any(not entry.name.startswith(_UNFINISHED) for entry in out.iterdir())
+    if taken or (out.exists() and not out.is_dir()):
         raise InputError("something is already there; export into a new or empty folder", out)
-    ranges = checked_splits(request.splits, instants_of(sequence))
-    release = snapshots.freeze(sequence, author, ranges, request.include_proposed)
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix=".unfinished-") as draft:
-        summary = write_release(release, request.format, request.pictures, Path(draft), progress)
-        for entry in list(Path(draft).iterdir()):
-            entry.rename(out / entry.name)
+
+
+@contextmanager
+def _scratch_in(folder: Path) -> Iterator[Path]:
+    """On the disk that the export goes to. If it fails, a folder that was made for it goes too."""
+    made = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(dir=folder, prefix=_UNFINISHED) as scratch:
+            yield Path(scratch)
+    finally:
+        if made:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _fill(out: Path, files: Path) -> None:
+    """The manifest comes last, so a folder that has it is whole."""
+    out.mkdir(exist_ok=True)
+    for entry in sorted(files.iterdir(), key=lambda entry: entry.name == "release.json"):
+        shutil.move(entry, out / entry.name)
+    for left_by_a_kill in out.glob(f"{_UNFINISHED}*"):
+        if not files.is_relative_to(left_by_a_kill):
+            shutil.rmtree(left_by_a_kill)
+
+
+def export_to_folder(sequence: Sequence, author: User, request: ExportRequest, out: Path, progress: Progress) -> str:
+    """The folder gets the whole export or none of it, and the release is kept only in the first case."""
+    _require_free(out := out.resolve())
+    with _scratch_in(out) as scratch:
+        draft, _, summary = write_sequence(sequence, request, scratch, progress)
+        freezing.publish(draft, author, uuid.uuid4(), automatic=True)
+        _fill(out, scratch / "public")
     return summary
+
+
+def export_release(release: Release, options: Options, out: Path, progress: Progress) -> tuple[str, list[Path]]:
+    """Into a folder or, by its name, a zip. Withheld labels go beside it. Returns the summary and those paths."""
+    out = out.resolve()
+    zipped = out.suffix.lower() == ".zip"
+    targets = {"public": out}
+    if any(split["withheld"] for split in release.splits):
+        targets["withheld"] = out.with_stem(f"{out.stem}-withheld") if zipped else out.with_name(f"{out.name}-withheld")
+    for target in targets.values():
+        if zipped and target.exists():
+            raise InputError("something is already there; export under a new name", target)
+        _require_free(target)
+    with _scratch_in(out.parent if zipped else out) as scratch:
+        summary = write_frozen(release, options, scratch, portion(progress, 0, 0.9 if zipped else 1))
+        for name in targets if zipped else ():
+            pack(scratch / name, scratch / f"{name}.zip", portion(progress, 0.9, 1))
+        # The withheld labels first, since their draft lies in the public folder.
+        for name, target in reversed(targets.items()):
+            if zipped:
+                (scratch / f"{name}.zip").rename(target)
+            else:
+                _fill(target, scratch / name)
+    return summary, list(targets.values())
+
+
+def remove_export(export: Export) -> None:
+    """To free the disk. The release gives the same bytes again."""
+    sequence, folder = export.release.sequence, export.folder
+    with transaction.atomic():
+        sequence.jobs.filter(result_file__startswith=folder.relative_to(sequence.folder).as_posix()).update(
+            result_file=""
+        )
+        export.delete()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def add_entry(release: Release, author: User, split: str, name: str, files: Mapping[str, Path]) -> Entry:
+    """`files` are by the names that their owner knows: a tracks CSV for each sequence, or one zip of those."""
+    name, snapshot = clean_name(name, "result"), selectors.snapshot_of(release)
+    with tempfile.TemporaryDirectory() as scratch:
+        (first, path), *others = files.items()
+        if first.lower().endswith(".zip") and not others:
+            files = _tracks_in(first, path, Path(scratch, "files"), split)
+        metrics = scoring.score(snapshot, split, files)
+    return release.entries.create(split=split, name=name, author=author, metrics=metrics)
+
+
+def _tracks_in(name: str, archive: Path, folder: Path, split: str) -> dict[str, Path]:
+    try:
+        archives.unpack(archive, folder, MAX_RESULT_BYTES)
+    except InputError as error:
+        too_large = "ANNOTATOR_UPLOAD_GB" in str(error)
+        cause = (
+            f"{name}: it unpacks to over {MAX_RESULT_BYTES >> 20} MB; unpack it, and give its files to score_release"
+        )
+        raise InputError(cause if too_large else str(error).replace(str(archive), name)) from None
+    found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    if not (found := {name: path for name, path in found.items() if tracks_csv.recognises(path)}):
+        raise InputError(f"{name} holds no CSV with the columns frame, id, x and y")
+    # It may be laid out like an export, with a folder for each split.
+    return {name: path for name, path in found.items() if split in Path(name).parts[:-1]} or found

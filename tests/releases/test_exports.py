@@ -12,7 +12,7 @@ import trackeval
 from PIL import Image
 
 from annotator.jobs.running import run_job
-from annotator.releases import snapshots
+from annotator.releases.selectors import snapshot_of
 from annotator.releases.services import ExportRequest, export_to_folder
 from annotator.scenes.models import Sequence
 from calibration.errors import InputError
@@ -25,12 +25,6 @@ def rows(path):
 
 def people_in(folder):
     return {path.name: json.loads(path.read_text()) for path in (folder / "annotations_positions").iterdir()}
-
-
-@pytest.fixture
-def labelled(sequence, scene_folder):
-    command("import_labels", "walk", scene_folder / "truth.csv")
-    return sequence
 
 
 def test_a_split_opens_with_an_interpolated_cuboid(member, tmp_path):
@@ -70,8 +64,8 @@ def test_a_release_is_not_changed_by_later_edits_and_its_checksums_hold(labelled
     command("export", "walk", "--format", "csv", "--out", tmp_path)
     editor = member()
     editor.do("delete", identity=editor.refresh()[1])
-    (split,) = snapshots.splits_of(labelled.releases.get())
-    assert len(split.labels.tracks) == 48
+    (part,) = snapshot_of(labelled.releases.get()).parts
+    assert len(part.sequence.rows(part.instants)) == 48
     sums = json.loads((tmp_path / "release.json").read_text())["sha256"]
     assert sums["all/tracks.csv"] == hashlib.sha256((tmp_path / "all/tracks.csv").read_bytes()).hexdigest()
 
@@ -100,6 +94,7 @@ def test_an_export_overwrites_nothing_and_leaves_nothing_when_it_stops(labelled,
     with pytest.raises(KeyboardInterrupt):
         export_to_folder(labelled, member().user, ExportRequest("mot"), tmp_path, stop)
     assert not any(tmp_path.iterdir())
+    assert not labelled.releases.exists()
     (tmp_path / "mine.txt").touch()
     with pytest.raises(InputError, match="already there"):
         command("export", "walk", "--format", "csv", "--out", tmp_path)

@@ -36,6 +36,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/export-formats/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The formats that can be exported, and what each cannot hold */
+        get: operations["export_formats_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/imports/{import_id}/": {
         parameters: {
             query?: never;
@@ -488,6 +505,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/release-checks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List what would make a plan's benchmark wrong */
+        post: operations["projects_release_checks_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/release-counts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Count what a plan would freeze */
+        post: operations["projects_release_counts_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/releases/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A project's releases, newest first */
+        get: operations["releases_list"];
+        put?: never;
+        /** Start freezing a release */
+        post: operations["projects_releases_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/server-folders/": {
         parameters: {
             query?: never;
@@ -499,6 +568,195 @@ export interface paths {
         get: operations["projects_server_folders_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a release holds */
+        get: operations["releases_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/charts/{chart}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A chart: track-lengths, people-per-frame-N or fields-of-view-N, with the sequences numbered from 1 */
+        get: operations["releases_charts_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/difference/{earlier_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What has changed since another of the project's releases */
+        get: operations["releases_difference_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/entries/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A release's leaderboard, best first */
+        get: operations["release_entries_list"];
+        put?: never;
+        /** Score a tracker's result on a split, and put it on the leaderboard */
+        post: operations["releases_entries_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/entries/{entry_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take a result off the leaderboard: your own or, as a curator, any */
+        delete: operations["releases_entries_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/exports/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A release's finished archives and videos, newest first */
+        get: operations["release_exports_list"];
+        put?: never;
+        /** Start exporting a release */
+        post: operations["releases_exports_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/exports/{export_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete an export's files. The release gives the same again */
+        delete: operations["releases_exports_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/exports/{export_id}/files/{index}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One of an export's files, counting from 0 */
+        get: operations["releases_exports_files_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/jobs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The newest jobs that export a release */
+        get: operations["releases_jobs_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/statistics/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A release's statistics, withheld splits included */
+        get: operations["releases_statistics_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/releases/{release_id}/videos/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start making the preview video of one of a release's parts */
+        post: operations["releases_videos_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -856,6 +1114,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Start exporting a sequence as it is now */
         post: operations["sequences_exports_create"];
         delete?: never;
         options?: never;
@@ -1267,6 +1526,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/work-overview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How the work stands along a sequence, in up to 300 steps */
+        get: operations["sequences_work_overview_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1513,6 +1789,13 @@ export interface components {
             time_offset?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        CameraCount: {
+            name: string;
+            boxes: number;
+            /** Format: double */
+            per_frame: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         CameraDisagreement: {
             pairs: number;
             /** Format: double */
@@ -1605,6 +1888,11 @@ export interface components {
             /** Format: double */
             height: number;
         };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        CardCell: {
+            name: string;
+            value: string;
+        };
         ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["ExtendRequest"];
         /** @description A request's or an answer's fields. Rules live in services. */
         Class: {
@@ -1643,6 +1931,14 @@ export interface components {
             resolved: boolean;
             /** Format: date-time */
             created: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Coverage: {
+            /** Format: double */
+            area_m2: number;
+            shares: number[];
+            /** Format: double */
+            mean_cameras: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         CreateRequest: {
@@ -1713,6 +2009,26 @@ export interface components {
             circle_loss: number;
             /** Format: double */
             accuracy: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        DatasetCard: {
+            description?: string;
+            authors?: string;
+            licence?: string;
+            /** @enum {string} */
+            scene?: "" | "indoor" | "outdoor" | "mixed";
+            /** @enum {string} */
+            actors?: "" | "yes" | "no";
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        DatasetCardRequest: {
+            description?: string;
+            authors?: string;
+            licence?: string;
+            /** @enum {string} */
+            scene?: "" | "indoor" | "outdoor" | "mixed";
+            /** @enum {string} */
+            actors?: "" | "yes" | "no";
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         DealRequest: {
@@ -1794,6 +2110,31 @@ export interface components {
             points: components["schemas"]["MapPoint"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        EntryMetrics: {
+            /** Format: double */
+            HOTA: number;
+            /** Format: double */
+            MOTA: number;
+            /** Format: double */
+            IDF1: number;
+            /** Format: double */
+            DetA: number;
+            /** Format: double */
+            AssA: number;
+            /** Format: double */
+            MT: number;
+            /** Format: double */
+            ML: number;
+            /** Format: double */
+            mean_error_m: number | null;
+            switches: number;
+            false: number;
+            missed: number;
+            labels: number;
+            frames: number;
+            ignored: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Estimate: {
             instants: number;
             pictures_to_detect: number;
@@ -1801,12 +2142,41 @@ export interface components {
             seconds: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        ExportFile: {
+            name: string;
+            size: number;
+            sha256: string;
+            withheld: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ExportFormat: {
+            /** @enum {string} */
+            name: "csv" | "wildtrack" | "mot";
+            title: string;
+            lacks: string;
+            needs_pictures: boolean;
+            holds_detections: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ExportOptionsRequest: {
+            /** @enum {string} */
+            format: "csv" | "wildtrack" | "mot";
+            pictures?: boolean;
+            blur_heads?: boolean;
+            detections?: boolean;
+            embeddings?: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         ExportRequest: {
             /** @enum {string} */
             format: "csv" | "wildtrack" | "mot";
+            pictures?: boolean;
+            blur_heads?: boolean;
+            detections?: boolean;
+            embeddings?: boolean;
             splits?: components["schemas"]["SplitRangeRequest"][];
             include_proposed?: boolean;
-            pictures?: boolean;
+            only_done?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Extend: {
@@ -1844,8 +2214,33 @@ export interface components {
             points: components["schemas"]["Point"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Finding: {
+            sequence: number;
+            frame: number;
+            person: number | null;
+            text: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Findings: {
+            /** @enum {string} */
+            kind: "proposed" | "not_done" | "comment" | "jump" | "accepted" | "old_calibration";
+            title: string;
+            consequence: string;
+            count: number;
+            findings: components["schemas"]["Finding"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Finished: {
             sequence: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        FinishedExport: {
+            id: number;
+            title: string;
+            notes: string;
+            files: components["schemas"]["ExportFile"][];
+            /** Format: date-time */
+            created: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         FinishingRequest: {
@@ -1892,6 +2287,17 @@ export interface components {
         Frames: {
             numbers: number[];
             times: number[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        FreezeRequest: {
+            sequences: number[];
+            splits?: components["schemas"]["PlannedSplitRequest"][];
+            /** Format: double */
+            gap_s?: number;
+            include_proposed?: boolean;
+            include_undone?: boolean;
+            name: string;
+            card?: components["schemas"]["DatasetCardRequest"];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Hand: {
@@ -1982,7 +2388,7 @@ export interface components {
             id: number;
             sequence: number;
             /** @enum {string} */
-            kind: "propose" | "fine_tune" | "train_reid" | "embed" | "refine" | "export" | "previews";
+            kind: "propose" | "fine_tune" | "train_reid" | "embed" | "refine" | "freeze" | "preview_video" | "export" | "previews";
             /** @enum {string} */
             state: "queued" | "running" | "done" | "failed" | "cancelled";
             /** Format: double */
@@ -2012,6 +2418,16 @@ export interface components {
         LabellingRequest: {
             classes: components["schemas"]["ClassRequest"][];
             guidelines: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        LeaderboardEntry: {
+            id: number;
+            split: string;
+            name: string;
+            author: string;
+            /** Format: date-time */
+            created: string;
+            metrics: components["schemas"]["EntryMetrics"];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Lesson: {
@@ -2303,6 +2719,37 @@ export interface components {
             };
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        PersonChange: {
+            added: number;
+            removed: number;
+            changed: number;
+            id: number;
+            frame: number;
+            note: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PlanCounts: {
+            parts: components["schemas"]["ReleasePart"][];
+            shared_count: number;
+            shared: components["schemas"]["SharedPerson"][];
+            problem: string | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PlannedRangeRequest: {
+            /** Format: int64 */
+            sequence: number;
+            first?: number;
+            last?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PlannedSplitRequest: {
+            name: string;
+            withheld?: boolean;
+            ranges?: components["schemas"]["PlannedRangeRequest"][];
+            /** Format: double */
+            share?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Point: {
             frame: number;
             cuboid: components["schemas"]["Cuboid"];
@@ -2337,6 +2784,12 @@ export interface components {
             doubts: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        PreviewVideoRequest: {
+            part: number;
+            /** @default false */
+            blur_heads?: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         PreviewView: {
             camera: components["schemas"]["AnyCamera"];
             clock: components["schemas"]["Clock"] | null;
@@ -2355,7 +2808,7 @@ export interface components {
             name: string;
             /** @enum {string} */
             role: "annotator" | "researcher" | "curator" | "admin";
-            can: ("view" | "edit" | "propose" | "assign" | "approve" | "import" | "calibrate" | "configure" | "export" | "manage")[];
+            can: ("view" | "edit" | "propose" | "assign" | "approve" | "import" | "calibrate" | "configure" | "export" | "score" | "manage")[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ProjectNameRequest: {
@@ -2418,6 +2871,100 @@ export interface components {
             /** Format: uuid */
             undoable: string | null;
             revision: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Release: {
+            id: number;
+            project: number;
+            name: string;
+            automatic: boolean;
+            author: string;
+            /** Format: date-time */
+            created: string;
+            sha256: string;
+            splits: components["schemas"]["ReleaseSplit"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReleaseDetail: {
+            release: components["schemas"]["Release"];
+            card: components["schemas"]["DatasetCard"];
+            include_proposed: boolean;
+            include_undone: boolean;
+            /** Format: double */
+            gap_s: number;
+            sequences: components["schemas"]["ReleasedSequence"][];
+            parts: components["schemas"]["ReleasePart"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReleaseDifference: {
+            notes: string[];
+            sequences: components["schemas"]["SequenceChange"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReleasePart: {
+            frames: number;
+            done_frames: number;
+            people: number;
+            cuboids: number;
+            proposed_cuboids: number;
+            frames_left_out: number;
+            split: string;
+            /** @description The sequence's id. */
+            sequence: number;
+            first: number;
+            last: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReleasePlanRequest: {
+            sequences: number[];
+            splits?: components["schemas"]["PlannedSplitRequest"][];
+            /** Format: double */
+            gap_s?: number;
+            include_proposed?: boolean;
+            include_undone?: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReleaseSplit: {
+            frames: number;
+            done_frames: number;
+            people: number;
+            cuboids: number;
+            proposed_cuboids: number;
+            frames_left_out: number;
+            name: string;
+            withheld: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReleaseStatistics: {
+            frames: number;
+            people: number;
+            cuboids: number;
+            boxes: number;
+            /** Format: double */
+            mean_people: number;
+            most_people: number;
+            shared_people: number;
+            origins: {
+                [key: string]: number;
+            };
+            states: {
+                [key: string]: number;
+            };
+            /** Format: double */
+            median_track_length: number;
+            sequences: components["schemas"]["SequenceStatistics"][];
+            row: components["schemas"]["CardCell"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReleasedSequence: {
+            id: number;
+            name: string;
+            synthetic: boolean;
+            revision: number;
+            calibration_version: number;
+            has_pictures: boolean;
+            detections: string;
+            embeddings: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RenumberRequest: {
@@ -2503,6 +3050,12 @@ export interface components {
             kind: "restore";
             /** Format: int64 */
             revision: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ResultFilesRequest: {
+            split: string;
+            name?: string;
+            files: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RetrievalScore: {
@@ -2617,6 +3170,17 @@ export interface components {
             duration_s: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        SequenceChange: {
+            added: number;
+            removed: number;
+            changed: number;
+            name: string;
+            position: number | null;
+            notes: string[];
+            people_changed: number;
+            people: components["schemas"]["PersonChange"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         SequenceDetail: {
             id: number;
             name: string;
@@ -2627,12 +3191,18 @@ export interface components {
             frame_count: number;
             /** Format: double */
             duration_s: number;
-            can: ("view" | "edit" | "propose" | "assign" | "approve" | "import" | "calibrate" | "configure" | "export" | "manage")[];
+            can: ("view" | "edit" | "propose" | "assign" | "approve" | "import" | "calibrate" | "configure" | "export" | "score" | "manage")[];
             region: number[] | null;
             calibration: components["schemas"]["Calibration"];
             frames: components["schemas"]["Frames"];
             has_pictures: boolean;
             ground: number[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        SequenceStatistics: {
+            name: string;
+            cameras: components["schemas"]["CameraCount"][];
+            coverage: components["schemas"]["Coverage"];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         SetKeyframeRequest: {
@@ -2654,6 +3224,13 @@ export interface components {
             sequence: components["schemas"]["Sequence"];
             preview: components["schemas"]["Preview"];
             reference: string | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        SharedPerson: {
+            sequence: number;
+            id: number;
+            frame: number;
+            splits: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Sheet: {
@@ -2883,6 +3460,12 @@ export interface components {
             tracks: components["schemas"]["Track"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        WorkOverview: {
+            people: number[];
+            proposed: number[];
+            done: number[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Worksheet: {
             revision: number;
             marks: components["schemas"]["Marks"];
@@ -3046,6 +3629,28 @@ export interface operations {
             401: components["responses"]["Error401"];
             403: components["responses"]["Error403"];
             404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    export_formats_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportFormat"][];
+                };
+            };
+            401: components["responses"]["Error401"];
             503: components["responses"]["Error503"];
             507: components["responses"]["Error507"];
         };
@@ -4144,6 +4749,139 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    projects_release_checks_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReleasePlanRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Findings"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    projects_release_counts_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReleasePlanRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanCounts"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Release"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    projects_releases_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FreezeRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     projects_server_folders_retrieve: {
         parameters: {
             query?: {
@@ -4170,6 +4908,404 @@ export interface operations {
             401: components["responses"]["Error401"];
             403: components["responses"]["Error403"];
             404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReleaseDetail"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_charts_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The chart's id. */
+                chart: string;
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/svg+xml": string;
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_difference_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The earlier's id. */
+                earlier_id: number;
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReleaseDifference"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    release_entries_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeaderboardEntry"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_entries_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["ResultFilesRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeaderboardEntry"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_entries_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The entry's id. */
+                entry_id: number;
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    release_exports_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FinishedExport"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_exports_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExportOptionsRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_exports_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The export's id. */
+                export_id: number;
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_exports_files_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The export's id. */
+                export_id: number;
+                /** @description The index's id. */
+                index: number;
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                    "video/mp4": string;
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_jobs_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_statistics_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReleaseStatistics"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    releases_videos_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The release's id. */
+                release_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PreviewVideoRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
             503: components["responses"]["Error503"];
             507: components["responses"]["Error507"];
         };
@@ -5893,6 +7029,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RestorePreview"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_work_overview_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkOverview"];
                 };
             };
             400: components["responses"]["Error400"];

@@ -2,21 +2,16 @@ import { Plus, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { v4 as uuid } from "uuid";
 import { api } from "../api/client";
-import type { ExportRequest } from "../api/types";
+import { releases, type ExportOptions } from "../api/releases";
 import { rangeProblem, trainAndTest, type Split } from "../store/splits";
 import { lowestState } from "../store/track";
 import { count, moment } from "../views/format";
+import { useRequest } from "../views/use-request";
 import { Dialog } from "./Dialog";
 import { JobForm, NumberInput } from "./JobForm";
 import type { Session } from "./open-editor";
-
-type Format = ExportRequest["format"];
-
-const FORMATS: Record<Format, string> = {
-  csv: "CSV: one row for each person and frame",
-  wildtrack: "Wildtrack: a JSON file for each frame",
-  mot: "MOTChallenge: boxes for each camera",
-};
+import { Check } from "./releases/Check";
+import { FormatChoice, PictureChoices, sent } from "./releases/ExportChoices";
 
 const keyed = (splits: Split[]) => splits.map((split) => ({ ...split, key: uuid() }));
 
@@ -24,16 +19,17 @@ export function ExportDialog({ session }: { session: Session }) {
   const { workspace, jobs } = session;
   const { clock, sequence, labels } = workspace.editor;
   const everything = { name: "all", first: clock.first, last: clock.last };
-  const [format, setFormat] = useState<Format>("csv");
+  const formats = useRequest(releases.formats);
+  const [options, setOptions] = useState<ExportOptions>({ format: "csv" });
   const [rows, setRows] = useState(() => keyed([everything]));
   const [includeProposed, setIncludeProposed] = useState(false);
-  const [pictures, setPictures] = useState(false);
+  const [onlyDone, setOnlyDone] = useState(false);
 
   const splits = rows.map(({ name, first, last }) => ({ name, first, last }));
   const edit = (key: string, fields: Partial<Split>) =>
     setRows(rows.map((row) => (row.key === key ? { ...row, ...fields } : row)));
   const proposed = [...labels.tracks.value.values()].filter((track) => lowestState(track) === "proposed").length;
-  const previous = jobs.all.value.find((job) => job.download);
+  const previous = jobs.all.value.find((job) => job.kind === "export" && job.download);
 
   return (
     <Dialog workspace={workspace} title="Export labels">
@@ -41,18 +37,16 @@ export function ExportDialog({ session }: { session: Session }) {
         session={session}
         action="Export"
         obstacle={splits.map((split) => rangeProblem(split, clock)).find(Boolean)}
-        start={() => api.startExport(sequence.id, { format, splits, include_proposed: includeProposed, pictures })}
+        start={() =>
+          api.startExport(sequence.id, {
+            ...sent(options, formats.value),
+            splits,
+            include_proposed: includeProposed,
+            only_done: onlyDone,
+          })
+        }
       >
-        <label>
-          Format
-          <select value={format} onChange={(event) => setFormat(event.currentTarget.value as Format)}>
-            {Object.entries(FORMATS).map(([name, description]) => (
-              <option key={name} value={name}>
-                {description}
-              </option>
-            ))}
-          </select>
-        </label>
+        <FormatChoice formats={formats} options={options} onChange={setOptions} />
         {rows.map(({ key, name, first, last }) => (
           <div key={key} class="fields">
             <label>
@@ -83,19 +77,21 @@ export function ExportDialog({ session }: { session: Session }) {
             All frames
           </button>
         </div>
-        <label class="check">
-          <input type="checkbox" checked={includeProposed} onChange={() => setIncludeProposed(!includeProposed)} />
+        <Check checked={includeProposed} onChange={setIncludeProposed}>
           Include proposed tracks
           {proposed > 0 && !includeProposed && (
             <span class="left-out">{count(proposed, "track")} would be left out</span>
           )}
-        </label>
-        {sequence.has_pictures && (
-          <label class="check">
-            <input type="checkbox" checked={pictures} onChange={() => setPictures(!pictures)} />
-            Include pictures
-          </label>
-        )}
+        </Check>
+        <Check checked={onlyDone} onChange={setOnlyDone}>
+          Only the frames that are done
+        </Check>
+        {sequence.has_pictures && <PictureChoices formats={formats} options={options} onChange={setOptions} />}
+        <p class="muted">
+          For a benchmark,{" "}
+          <a href={`/projects/${sequence.project}/releases/new/?sequence=${sequence.id}`}>make a release</a>: it is
+          checked first, and has a name, a card and a leaderboard.
+        </p>
         {previous?.download && (
           <p class="muted">
             <a href={previous.download} download>

@@ -14,6 +14,8 @@ const KINDS = {
   train_reid: { title: "Appearance training", needs: "propose" },
   embed: { title: "Embeddings", needs: "edit" },
   refine: { title: "Refining the calibration", needs: "calibrate" },
+  freeze: { title: "Freezing a release", needs: "export" },
+  preview_video: { title: "Preview video", needs: "export" },
   export: { title: "Export", needs: "export" },
   previews: { title: "Small copies", needs: "calibrate" },
 } as const satisfies Record<Job["kind"], unknown>;

@@ -1,4 +1,5 @@
 from argparse import ArgumentTypeError
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -6,10 +7,9 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotator import arguments
 from annotator.accounts.services import local_user
-from annotator.formats.registry import WRITERS
 from annotator.progress_bar import progress_bar
-from annotator.releases.services import ExportRequest, export_to_folder
-from annotator.releases.splits import SplitRange
+from annotator.releases.arguments import add_export_options, add_include_proposed
+from annotator.releases.services import ExportRequest, SplitRange, export_to_folder
 from annotator.scenes.selectors import sequence_named
 
 
@@ -26,17 +26,16 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         arguments.add_sequence(parser)
-        parser.add_argument("--format", choices=list(WRITERS), required=True)
+        add_export_options(parser)
         parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
         parser.add_argument("--split", type=_split, nargs="+", action="extend", metavar="NAME=FIRST-LAST")
-        parser.add_argument("--include-proposed", action="store_true", help="also what nobody has reviewed")
-        parser.add_argument("--pictures", action="store_true", help="write every camera's pictures too")
+        add_include_proposed(parser)
+        parser.add_argument("--only-done", action="store_true", help="leave out the frames that are not done")
 
     def handle(self, **options: Any) -> None:
         sequence = sequence_named(options["sequence"], options["project"])
-        request = ExportRequest(
-            options["format"], options["split"] or [], options["include_proposed"], options["pictures"]
-        )
+        options["splits"] = options["split"] or []
+        request = ExportRequest(**{each.name: options[each.name] for each in fields(ExportRequest)})
         with progress_bar() as show:
             summary = export_to_folder(sequence, local_user(), request, options["out"], show)
         self.stdout.write(f"{summary}\nWritten to {options['out']}.")

@@ -1,0 +1,149 @@
+"""What would make a benchmark wrong, listed before it is frozen."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from math import dist
+
+import numpy as np
+from django.db.models import Min
+
+from annotator.labels import selectors as labels
+from annotator.labels.models import Keyframe, State
+from annotator.releases.planning import MOST_LISTED, Piece, Spans, Survey
+from annotator.scenes.selectors import current_calibration
+from annotator.tables import PERSON
+from annotator.vision.review.identity import FASTEST_M_S
+
+# Two labels of someone who stands still may be this far apart.
+_SLACK_M = 0.5
+# A frame, a person's number if it is about one, and what is wrong there.
+Found = Iterator[tuple[int, int | None, str]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    sequence: int
+    frame: int
+    person: int | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Group:
+    kind: str
+    title: str
+    consequence: str
+    count: int
+    # The first few.
+    findings: list[Finding]
+
+
+def _span(first: int, last: int) -> str:
+    return f"frame {first}" if first == last else f"frames {first}-{last}"
+
+
+def _segments(spans: Spans, piece: Piece) -> Found:
+    instants = piece.stretch.instants
+    spans = spans[spans.lengths(instants) > 0]
+    start, stop = spans.edges(instants)
+    rows = zip(instants.frame[start].tolist(), spans.id.tolist(), instants.frame[stop - 1].tolist(), strict=True)
+    return ((first, number, f"Person {number}, {_span(first, last)}") for first, number, last in rows)
+
+
+def _proposed(piece: Piece) -> Found:
+    return _segments(piece.standing.proposed, piece)
+
+
+def _accepted(piece: Piece) -> Found:
+    return _segments(piece.standing.spans[piece.standing.spans.state == State.ACCEPTED], piece)
+
+
+def _not_done(piece: Piece) -> Found:
+    frames = piece.stretch.instants.frame
+    edges = np.flatnonzero(np.diff(~np.isin(frames, piece.standing.marked_done), prepend=False, append=False))
+    for start, stop in edges.reshape(-1, 2).tolist():
+        yield int(frames[start]), None, _span(frames[start], frames[stop - 1]).capitalize()
+
+
+def _comments(piece: Piece) -> Found:
+    for comment in labels.comments_of(piece.standing.sequence):
+        number = comment.identity.number
+        if not comment.resolved and number is not None and piece.stretch.first <= comment.frame <= piece.stretch.last:
+            yield comment.frame, number, f"Person {number}, frame {comment.frame}: {comment.text[:200]}"
+
+
+def _jumps(piece: Piece) -> Found:
+    """Across gaps too, since those are where two people get one id."""
+    stretch, instants = piece.stretch, piece.standing.instants
+    segments = labels.segments_of(piece.standing.sequence, stretch.first, stretch.last).filter(identity__label=PERSON)
+    if piece.standing.included is not piece.standing.spans:
+        segments = segments.exclude(state=State.PROPOSED)
+    keyframes = labels.keyframes_of(segments, stretch.first, stretch.last).order_by("segment__identity", "frame")
+    times = dict(zip(instants.frame.tolist(), instants.time.tolist(), strict=True))
+    rows = keyframes.values_list("segment__identity__number", "frame", "x", "y").iterator(5000)
+    for (number, before, *here), (other, after, *there) in pairwise(rows):
+        apart, seconds = dist(here, there), times[after] - times[before]
+        inside = after > stretch.first and before < stretch.last
+        if number == other and inside and apart - _SLACK_M > FASTEST_M_S * seconds:
+            text = f"Person {number} moves {apart:.1f} m in {seconds:.2g} s, from frame {before} to {after}"
+            yield min(after, stretch.last), number, text
+
+
+def _old_calibration(piece: Piece) -> Found:
+    sequence, stretch = piece.standing.sequence, piece.stretch
+    if (version := current_calibration(sequence).version) == 1:
+        return
+    older = Keyframe.objects.filter(
+        segment__in=labels.segments_of(sequence, stretch.first, stretch.last).exclude(state=State.PROPOSED),
+        frame__range=(stretch.first, stretch.last),
+        calibration_version__in=[
+            each.version
+            for each in sequence.calibrations.all()
+            if _geometry(each.cameras) != _geometry(current_calibration(sequence).cameras)
+        ],
+    )
+    for number, frame in older.values_list("segment__identity__number").annotate(start=Min("frame")):
+        yield frame, number, f"Person {number}, from frame {frame}, was placed before calibration {version}"
+
+
+def _geometry(cameras: list[dict[str, object]]) -> list[dict[str, object]]:
+    """A new clock offset moves nobody, and there is nothing to refit."""
+    return [camera | {"time_offset": 0} for camera in cameras]
+
+
+KINDS: dict[str, tuple[str, Callable[[Piece], Found]]] = {
+    "proposed": ("Proposals that nobody has reviewed", _proposed),
+    "not_done": ("Ranges that are not marked done", _not_done),
+    "comment": ("Open comments", _comments),
+    "jump": ("Impossible jumps", _jumps),
+    "accepted": ("Accepted, but not verified", _accepted),
+    "old_calibration": ("Placed under an older calibration", _old_calibration),
+}
+
+
+def check(survey: Survey) -> list[Group]:
+    """Every kind, those with no findings too."""
+    plan = survey.plan
+    consequences = {
+        "proposed": "They go in, marked as proposed."
+        if plan.include_proposed
+        else "They are left out, and their frames do not count as done.",
+        "not_done": "They go in, though people may be missing from them."
+        if plan.include_undone
+        else "They are left out, since people may be missing from them.",
+        "comment": "Somebody has a doubt about these labels.",
+        "jump": f"Faster than {FASTEST_M_S:g} m/s: most often two people with one id.",
+        "accepted": "They go in, marked as accepted. A person may not have seen all of them.",
+        "old_calibration": "Their boxes may have moved off the people. The calibration page can refit them.",
+    }
+    groups = []
+    for kind, (title, find) in KINDS.items():
+        findings = [
+            Finding(standing.sequence.pk, *found)
+            for standing in survey.standings
+            for piece in survey.pieces_of(standing)
+            for found in sorted(find(piece), key=lambda found: (found[0], found[1] or 0))
+        ]
+        groups.append(Group(kind, title, consequences[kind], len(findings), findings[:MOST_LISTED]))
+    return groups

@@ -1,0 +1,174 @@
+"""Copying what a plan names into a snapshot, and making a release of that."""
+
+import shutil
+import uuid
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotator.accounts.models import Project
+from annotator.accounts.services import clean_name
+from annotator.appearance.cache import embeddings
+from annotator.appearance.people import people_of
+from annotator.appearance.selectors import model_in_use
+from annotator.labels import selectors as labels
+from annotator.labels.models import END
+from annotator.releases.frozen import tallies
+from annotator.releases.frozen.contents import Contents, Person, Recorded, Split
+from annotator.releases.frozen.snapshot import Snapshot, SnapshotWriter, windows_of
+from annotator.releases.frozen.statistics import split_counts
+from annotator.releases.label_rows import one_moment, rows_at
+from annotator.releases.models import Release
+from annotator.releases.planning import Piece, Standing, Survey
+from annotator.releases.splits import Plan
+from annotator.scenes import detection_files
+from annotator.scenes import selectors as scenes
+from annotator.scenes.models import Calibration, Sequence
+from annotator.tables import Detections, Instants
+from annotator.vision.progress import Progress, portion
+from calibration.camera import ground_of
+from calibration.errors import InputError
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A whole snapshot that is no release yet."""
+
+    snapshot: Snapshot
+    # One for each of its sequences.
+    calibrations: list[Calibration]
+
+
+def free_name(project: Project, name: str) -> str:
+    name = clean_name(name, "release")
+    if project.releases.filter(name=name).exists():
+        raise InputError(f"the project already has a release named {name}, and a release is never replaced")
+    return name
+
+
+def freeze(project: Project, name: str, plan: Plan, folder: Path, progress: Progress, extras: bool = True) -> Draft:
+    """`extras` are the detections and the embeddings."""
+    writer = SnapshotWriter(folder)
+    with one_moment():
+        survey = Survey(project, plan)
+        survey.require_labels()
+        recorded, share = [], 0.6 / len(survey.standings)
+        for position, standing in enumerate(survey.standings):
+            step = portion(progress, position * share, (position + 1) * share)
+            recorded.append(_copy(writer, position, standing, survey.pieces_of(standing), step, extras))
+        calibrations = [scenes.current_calibration(standing.sequence) for standing in survey.standings]
+    snapshot = writer.close(
+        Contents(
+            name=name,
+            card=plan.card,
+            include_proposed=plan.include_proposed,
+            include_undone=plan.include_undone,
+            gap_s=plan.gap_s,
+            splits=[Split(name=split.name, withheld=split.withheld) for split in plan.wanted],
+            parts=survey.parts,
+            sequences=recorded,
+            sha256=writer.sha256,
+        )
+    )
+    # Now, so that the release's page opens at once.
+    tallies.of(snapshot, portion(progress, 0.6, 1))
+    return Draft(snapshot, calibrations)
+
+
+def _copy(
+    writer: SnapshotWriter, position: int, standing: Standing, pieces: list[Piece], progress: Progress, extras: bool
+) -> Recorded:
+    sequence, calibration = standing.sequence, scenes.current_calibration(standing.sequence)
+    footage = scenes.footage_of(sequence, calibration)
+    frames = np.concatenate([piece.instants.frame for piece in pieces])
+    instants = Instants(frames, standing.instants.times_of(frames))
+    writer.add(position, "frames", frame=frames, time=instants.time, done=np.isin(frames, standing.done.frame))
+    windows = list(windows_of(instants))
+    for index, window in enumerate(windows):
+        progress("Freezing the labels", index / len(windows))
+        writer.add_rows(position, int(window.frame[0]), rows_at(sequence, standing.instants, window))
+    if calibration.ground:
+        writer.add_bytes(position, "ground", ground_of(footage.cameras).to_bytes())
+    numbers = set(np.concatenate([piece.people for piece in pieces]).tolist())
+    described = sequence.identities.filter(number__isnull=False).order_by("number")
+    return Recorded(
+        name=sequence.name,
+        fps=sequence.fps,
+        synthetic=sequence.synthetic,
+        mirrored=sequence.mirrored,
+        revision=labels.revision_of(sequence),
+        calibration_version=calibration.version,
+        cameras=calibration.cameras,
+        region=sequence.region_bounds,
+        has_ground=bool(calibration.ground),
+        has_pictures=any(footage.recordings),
+        people=[
+            Person(id=number, label=label, attributes=attributes)
+            for number, label, attributes in described.values_list("number", "label", "attributes")
+            if number in numbers
+        ],
+        windows=[int(window.frame[0]) for window in windows],
+        detections=_copy_detections(writer, position, sequence, instants) if extras else "",
+        embeddings=_copy_embeddings(writer, position, standing, instants) if extras else "",
+    )
+
+
+def _copy_detections(writer: SnapshotWriter, position: int, sequence: Sequence, instants: Instants) -> str:
+    """Every set helps to find heads. The one that is exported is the one that a run would use."""
+    footage, sets = scenes.footage_of(sequence), sequence.detection_sets.order_by("-imported", "-pk")
+    found = [(each.name, footage.at_instants(detection_files.load(each.folder), instants.frame)) for each in sets]
+    if not (found := [(name, boxes) for name, boxes in found if len(boxes)]):
+        return ""
+    every = Detections.concatenate([boxes for _, boxes in found])
+    order = np.lexsort((*every.box.T[::-1], every.camera, every.frame))
+    writer.add(position, "detections", exported=order < len(found[0][1]), **vars(every[order]))
+    return found[0][0]
+
+
+def _copy_embeddings(writer: SnapshotWriter, position: int, standing: Standing, instants: Instants) -> str:
+    """Those of the model in use that show somebody whom the release has."""
+    sequence, spans = standing.sequence, standing.included
+    if not ((model := model_in_use(sequence)) and len(stored := embeddings(model, sequence).read())):
+        return ""
+    owned = people_of(sequence, stored).embedded
+    spans, own = spans[np.lexsort((spans.first, spans.id))], owned.samples
+    span = np.maximum(np.searchsorted(spans.id * END + spans.first, own.person * END + own.frame, side="right") - 1, 0)
+    labelled = (spans.id[span] == own.person) & (spans.first[span] <= own.frame) & (own.frame <= spans.last[span])
+    if not len(kept := owned[labelled & np.isin(own.frame, instants.frame)]):
+        return ""
+    samples = kept.samples
+    boxes = Detections(samples.frame, samples.camera, samples.box, np.ones(len(samples)))
+    writer.add(position, "embeddings", id=samples.person, vectors=kept.vectors.astype(np.float16), **vars(boxes))
+    return model.name
+
+
+@transaction.atomic
+def publish(draft: Draft, author: User, key: uuid.UUID, *, automatic: bool = False) -> Release:
+    """Moves the draft's folder. A job that is run again gives the same key, and so replaces what it left there."""
+    snapshot, first = draft.snapshot, draft.calibrations[0].sequence
+    project, name = Project.objects.select_for_update().get(pk=first.project_id), snapshot.contents.name
+    wanted = {calibration.sequence_id for calibration in draft.calibrations}
+    if project.sequences.filter(pk__in=wanted).count() < len(wanted):
+        raise InputError("one of its sequences has been deleted meanwhile")
+    if automatic:
+        taken = set(project.releases.values_list("name", flat=True))
+        name = next(each for number in count(1) if (each := f"{name[:80]}, export {number}") not in taken)
+    release = project.releases.create(
+        name=free_name(project, name),
+        sequence=first,
+        key=key,
+        author=author,
+        automatic=automatic,
+        splits=split_counts(snapshot.contents),
+        sha256=snapshot.checksum,
+    )
+    for position, calibration in enumerate(draft.calibrations):
+        release.members.create(position=position, sequence=calibration.sequence, calibration=calibration)
+    shutil.rmtree(release.folder, ignore_errors=True)
+    release.folder.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(snapshot.folder, release.folder)
+    return release

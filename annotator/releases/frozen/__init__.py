@@ -1,0 +1,1 @@
+"""Whatever is done with a release's files alone. No Django."""

@@ -1,0 +1,90 @@
+"""What snapshot.json says. It is stored: a field may be added, with a default, but none may change."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+Scene = Literal["", "indoor", "outdoor", "mixed"]
+Actors = Literal["", "yes", "no"]
+
+
+class Card(BaseModel):
+    """What only the curator knows. Empty means not stated."""
+
+    description: str = ""
+    authors: str = ""
+    licence: str = ""
+    scene: Scene = ""
+    actors: Actors = ""
+
+
+class Split(BaseModel):
+    name: str
+    # Its labels go into an archive of their own.
+    withheld: bool = False
+
+
+class Part(BaseModel):
+    """One sequence's share of one split."""
+
+    split: str
+    # A place in the list of sequences.
+    sequence: int
+    first: int
+    last: int
+    frames: int
+    done_frames: int
+    people: int
+    cuboids: int
+    # Included or left out, as the release says.
+    proposed_cuboids: int
+    # Frames of the range that the release lacks, since they were not done.
+    frames_left_out: int = 0
+
+
+class Person(BaseModel):
+    id: int
+    label: str
+    attributes: dict[str, Any]
+
+
+class Recorded(BaseModel):
+    """A sequence, less its tables."""
+
+    name: str
+    fps: float
+    synthetic: bool
+    mirrored: bool
+    revision: int
+    calibration_version: int
+    # As in a cameras.json.
+    cameras: list[dict[str, Any]]
+    # As `Region.to_json` gives it.
+    region: list[Any] | None
+    # Other than the plane z = 0.
+    has_ground: bool = False
+    has_pictures: bool
+    people: list[Person]
+    # The first frame of each file of rows, rising.
+    windows: list[int]
+    # Where the boxes and the embeddings came from; empty where there are none.
+    detections: str = ""
+    embeddings: str = ""
+
+
+class Contents(BaseModel):
+    name: str
+    card: Card = Card()
+    include_proposed: bool
+    # Frames that are not done were taken too.
+    include_undone: bool
+    gap_s: float = 0
+    splits: list[Split]
+    parts: list[Part]
+    sequences: list[Recorded]
+    # Of each other file of the snapshot, by its path.
+    sha256: dict[str, str]
+
+    @property
+    def withheld(self) -> set[str]:
+        return {split.name for split in self.splits if split.withheld}

@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from annotator.releases.selectors import live_releases
+
+
+class Command(BaseCommand):
+    help = "List the releases, newest first."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--project", help="only this one's")
+
+    def handle(self, **options: Any) -> None:
+        releases = live_releases().filter(project__name=options["project"]) if options["project"] else live_releases()
+        for release in releases:
+            about = f"{release.project.name}, {release.created:%Y-%m-%d}, by {release.author.username}"
+            self.stdout.write(f"{release.name} ({about}; {release.sha256[:12]})")
+            for split in release.splits:
+                line = "  {name}: {cuboids:,} cuboids of {people:,} people in {frames:,} frames".format(**split)
+                self.stdout.write(line + ", withheld" * split["withheld"])
+        if not releases:
+            self.stdout.write("There are no releases yet; see make_release.")

@@ -1,0 +1,91 @@
+"""Reading releases. Those in the trash are hidden from all of it."""
+
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from annotator.accounts.models import Project
+from annotator.accounts.roles import Action
+from annotator.accounts.selectors import require
+from annotator.jobs.models import Job
+from annotator.releases.frozen.blurring import Pictures
+from annotator.releases.frozen.differences import Difference, difference
+from annotator.releases.frozen.snapshot import Snapshot
+from annotator.releases.frozen.statistics import Statistics, statistics_of
+from annotator.releases.models import Entry, Release, ReleasedSequence
+from annotator.scenes.models import Calibration
+from annotator.scenes.selectors import footage_of
+from calibration.errors import InputError
+
+
+def live_releases() -> QuerySet[Release]:
+    """Newest first."""
+    live = Release.objects.filter(deleted=None, project__deleted=None)
+    return live.select_related("author", "project", "sequence").order_by("-pk")
+
+
+def releases_of(project: Project) -> QuerySet[Release]:
+    return live_releases().filter(project=project)
+
+
+def release_for(user: User, release_id: int, action: Action) -> Release:
+    """The only way from an address to a release."""
+    release = live_releases().filter(pk=release_id).first()
+    require(user, release.project_id if release else None, action)
+    assert release
+    return release
+
+
+def release_named(name: str, project: str | None = None) -> Release:
+    """For commands, whose user has the whole database."""
+    candidates = live_releases().filter(project__name=project) if project else live_releases()
+    matches = list(candidates.filter(name=name.strip()))
+    if len(matches) > 1:
+        raise InputError(f"several projects have a release named {name}; say which with --project")
+    if not matches:
+        known = "; ".join(candidates.values_list("name", flat=True)[:20]) or "none yet; see make_release"
+        raise InputError(f"there is no release named {name} (the releases: {known})")
+    return matches[0]
+
+
+def members_of(release: Release) -> list[ReleasedSequence]:
+    return list(release.members.select_related("calibration__sequence").order_by("position"))
+
+
+def snapshot_of(release: Release) -> Snapshot:
+    return Snapshot(release.folder, release.sha256)
+
+
+def pictures_of(calibrations: Iterable[Calibration], max_width: int | None = None) -> list[Pictures]:
+    """Each calibration's clocks say which picture shows an instant."""
+    return [partial(footage_of(each.sequence, each).read, max_width=max_width) for each in calibrations]
+
+
+def statistics(release: Release) -> Statistics:
+    return _statistics(release.folder, release.sha256)
+
+
+@lru_cache(8)
+def _statistics(folder: Path, checksum: str) -> Statistics:
+    return statistics_of(Snapshot(folder, checksum))
+
+
+def changes(earlier: Release, release: Release) -> Difference:
+    places = {member.sequence_id: member.position for member in members_of(earlier)}
+    later = [places.get(member.sequence_id) for member in members_of(release)]
+    return difference(snapshot_of(earlier), snapshot_of(release), later)
+
+
+def jobs_of(release: Release) -> list[Job]:
+    """The newest of its exports and videos."""
+    own = release.sequence.jobs.filter(kind__in=["export", "preview_video"], arguments__release=release.pk)
+    return list(own.select_related("author").order_by("-pk")[:20])
+
+
+def leaderboard(release: Release) -> list[Entry]:
+    """By HOTA; of equals, the earlier comes first."""
+    entries = release.entries.select_related("author")
+    return sorted(entries, key=lambda entry: (-entry.metrics["HOTA"], entry.pk))

@@ -1,0 +1,81 @@
+import type { ExportFormat, ExportOptions } from "../../api/releases";
+import type { Request } from "../../views/use-request";
+import { Check } from "./Check";
+import { Refusal } from "./parts";
+
+interface Props {
+  formats: Request<ExportFormat[]>;
+  options: ExportOptions;
+  onChange: (options: ExportOptions) => void;
+}
+
+export const formatOf = (options: ExportOptions, formats: ExportFormat[] = []) =>
+  formats.find(({ name }) => name === options.format);
+
+/** Without the ticks that the chosen format hides. */
+export function sent(options: ExportOptions, formats?: ExportFormat[]): ExportOptions {
+  const { needs_pictures = false, holds_detections = false } = formatOf(options, formats) ?? {};
+  const pictures = needs_pictures || options.pictures === true;
+  return {
+    format: options.format,
+    pictures,
+    blur_heads: pictures && options.blur_heads === true,
+    detections: holds_detections && options.detections === true,
+    embeddings: holds_detections && options.embeddings === true,
+  };
+}
+
+export function FormatChoice({ formats, options, onChange }: Props) {
+  const lacks = formatOf(options, formats.value)?.lacks;
+  return (
+    <div class="release-stack">
+      <label>
+        Format
+        <select
+          value={options.format}
+          onChange={(event) => onChange({ ...options, format: event.currentTarget.value as ExportOptions["format"] })}
+        >
+          {formats.value?.map(({ name, title }) => (
+            <option key={name} value={name}>
+              {title}
+            </option>
+          ))}
+        </select>
+      </label>
+      {lacks && <p class="muted">Cannot hold: {lacks}.</p>}
+      <Refusal reason={formats.error} />
+    </div>
+  );
+}
+
+export function PictureChoices({ formats, options, onChange }: Props) {
+  const { pictures, blur_heads } = sent(options, formats.value);
+  return (
+    <>
+      <Check
+        checked={pictures}
+        disabled={formatOf(options, formats.value)?.needs_pictures}
+        onChange={(pictures) => onChange({ ...options, pictures })}
+      >
+        Include pictures
+      </Check>
+      {pictures && <BlurChoice checked={blur_heads} onChange={(blur_heads) => onChange({ ...options, blur_heads })} />}
+    </>
+  );
+}
+
+export function BlurChoice({ checked, onChange }: { checked?: boolean; onChange: (checked: boolean) => void }) {
+  return (
+    <>
+      <Check checked={checked} onChange={onChange}>
+        Blur heads
+      </Check>
+      {checked && (
+        <p class="release-caution">
+          This misses whoever was neither labelled nor detected, such as people outside the region or far away. Look
+          through the pictures before you publish them.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,29 @@
+/** Small things that the releases' pages share. */
+
+import { messageOf } from "../../api/errors";
+
+/** As in the charts, which the server draws. */
+const COLOURS = ["#5b9bf5", "#e0a03c", "#45b880", "#c084e8", "#e8776e", "#3fb8c8"];
+
+export const splitColour = (index: number) => COLOURS[index % COLOURS.length];
+export const figure = (amount: number) => amount.toLocaleString("en");
+
+export function Swatch({ split }: { split: number }) {
+  return <span class="release-swatch" style={{ background: splitColour(split) }} />;
+}
+
+/** The server's reasons also name the commands' options, which mean nothing here. */
+export function Refusal({ reason }: { reason: unknown }) {
+  if (!reason) return null;
+  const text = (typeof reason === "string" ? reason : messageOf(reason)).replace(/ \(--[\w-]+\)/g, "");
+  return (
+    <p class="error" role="alert">
+      {text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".")}
+    </p>
+  );
+}
+
+/** In place of something that has not come. */
+export function Pending({ error }: { error: unknown }) {
+  return error ? <Refusal reason={error} /> : <p class="muted late">Loading…</p>;
+}
