@@ -5,7 +5,7 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from annotator import failures, pages
+from annotator import failures, health, pages
 from annotator.accounts import api as accounts
 from annotator.jobs import api as jobs
 from annotator.labels import api as labels
@@ -45,6 +45,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("sign-out/", LogoutView.as_view()),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", login_required(SpectacularSwaggerSplitView.as_view(template_name="annotator/api.html"))),
+    path("api/health/", health.HealthView.as_view()),
     path("api/me/", accounts.MeView.as_view()),
     path("api/projects/", accounts.ProjectsView.as_view()),
     path("api/projects/<int:project_id>/members/", accounts.MembersView.as_view()),

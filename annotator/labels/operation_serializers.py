@@ -44,6 +44,8 @@ class AcceptSerializer(Shape):
     kind = serializers.ChoiceField(["accept"])
     identities = serializers.ListField(child=serializers.UUIDField(), min_length=1, max_length=10_000)
     state = serializers.ChoiceField(["accepted", "verified"])
+    first = FrameField(required=False)
+    last = FrameField(required=False)
 
 
 class SplitSerializer(_OnePerson):

@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
+from annotator.labels.models import END
 from annotator.labels.operation_serializers import ExtendSerializer
 from annotator.labels.selectors import edits_after
 from annotator.review import cards, runs, selectors, serializers, services
@@ -58,7 +59,8 @@ class SheetView(APIView):
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         query = serializers.SheetQuery.check(request.query_params)
         stretch = stretch_of(sequence, query.get("first"), query.get("last"))
-        sheet = contact_sheet(sequence, selectors.queue_of(sequence, stretch), stretch, query["offset"])
+        shown = (query.get("rows_from", 0), query.get("rows_to", END))
+        sheet = contact_sheet(sequence, selectors.queue_of(sequence, stretch), stretch, query["offset"], shown)
         return Response(serializers.SheetSerializer(sheet).data)
 
 

@@ -19,6 +19,8 @@ class RangeQuery(Shape):
 
 class SheetQuery(RangeQuery):
     offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+    rows_from = FrameField(required=False, help_text="With `rows_to`: show only this part of each track.")
+    rows_to = FrameField(required=False)
 
 
 class DealSerializer(RangeQuery):

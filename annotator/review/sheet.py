@@ -7,6 +7,7 @@ import numpy as np
 
 from annotator.labels import selectors as labels
 from annotator.labels.models import Identity, State
+from annotator.labels.steps import segments_in
 from annotator.review import boards
 from annotator.review.boards import Stretch
 from annotator.review.cards import best_crops, points_of, spread, summary, views_of
@@ -22,8 +23,10 @@ CONFIDENT_SHARE, CONFIDENT_CHANCE = 0.05, 0.25
 _CROPS_A_TRACK = 12
 
 
-def contact_sheet(sequence: Sequence, queue: Queue, stretch: Stretch, offset: int) -> dict[str, Any]:
-    """The tracks of a stretch that are not yet verified, in order of number."""
+def contact_sheet(
+    sequence: Sequence, queue: Queue, stretch: Stretch, offset: int, shown: tuple[int, int]
+) -> dict[str, Any]:
+    """The tracks of a stretch that are not yet verified, in order of number. A row is of the `shown` frames."""
     likeliest, questions = defaultdict[int, float](float), Counter[int]()
     for ranked in queue.ranked:
         for number in ranked.doubt.people if ranked.gain_s >= LEAST_GAIN_S or ranked.doubt.glaring else ():
@@ -50,7 +53,7 @@ def contact_sheet(sequence: Sequence, queue: Queue, stretch: Stretch, offset: in
 
     crowd = board.labels.in_frame_order()
     tracks = [
-        _on_the_sheet(sequence, person, crowd)
+        _on_the_sheet(sequence, person, crowd, min(shown[0], stretch.first), max(shown[1], stretch.last))
         | {"share_wrong": share_wrong(own), "questions": questions[own], "confident": is_confident(own)}
         for person in people[offset : offset + SHEET_PAGE]
         if (own := person.number) is not None
@@ -59,16 +62,16 @@ def contact_sheet(sequence: Sequence, queue: Queue, stretch: Stretch, offset: in
     return summary(sequence, queue, stretch) | {"count": len(people), "tracks": tracks, "confident": confident}
 
 
-def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks) -> dict[str, Any]:
-    instants, segments = footage_of(sequence).instants, list(person.segments.order_by("first"))
-    frames = np.concatenate([instants.between(each.first, each.last).frame for each in segments])
+def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks, first: int, last: int) -> dict[str, Any]:
+    instants, segments = footage_of(sequence).instants, list(segments_in(person.pk, first, last).order_by("first"))
+    frames = np.concatenate([instants.between(max(each.first, first), min(each.last, last)).frame for each in segments])
     wanted = instants[np.searchsorted(instants.frame, frames[spread(len(frames), 4 * _CROPS_A_TRACK)])]
     rows = labels.tracks_at(person.segments.all(), instants, wanted)
     return {
         "identity": person.uuid,
         "number": person.number,
-        "first": segments[0].first,
-        "last": segments[-1].last,
+        "first": int(frames[0]),
+        "last": int(frames[-1]),
         "state": State(min(each.state for each in segments)).label,
         "crops": best_crops(rows, views_of(sequence, rows, crowd), _CROPS_A_TRACK),
         "path": points_of(rows),

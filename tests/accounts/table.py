@@ -58,7 +58,14 @@ SIGNED_IN = [
     *((route, "get") for route in ("api/me/", "api/projects/", "api/sequences/")),
     *(row for app in APPS for row in getattr(app, "SIGNED_IN", [])),
 ]
-OPEN = ["sign-in/", "sign-in/<int:user_id>/<str:token>/", "sign-out/", "join/<slug:secret>/", "reset/<slug:secret>/"]
+OPEN = [
+    "sign-in/",
+    "sign-in/<int:user_id>/<str:token>/",
+    "sign-out/",
+    "api/health/",
+    "join/<slug:secret>/",
+    "reset/<slug:secret>/",
+]
 
 
 def served(patterns=None, prefix=""):

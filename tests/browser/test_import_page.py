@@ -133,6 +133,7 @@ def test_an_admin_adds_promotes_and_removes_a_member(page, editor, server):
     with page.expect_response("**/members/"):
         members.get_by_label("Role of grace").select_option("curator")
     assert roles()["grace"] == "curator"
+    page.once("dialog", lambda dialog: dialog.accept())
     editor.button("Remove grace").click()
     expect(members.get_by_label("Role of grace")).to_have_count(0)
     assert "grace" not in roles()

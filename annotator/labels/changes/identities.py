@@ -11,11 +11,19 @@ from annotator.labels.steps import Describe, Exchange, Restate, segments_in
 from calibration.errors import InputError
 
 
-def accept(draft: Draft, identities: list[UUID], state: str) -> None:
+def accept(draft: Draft, identities: list[UUID], state: str, first: int = 0, last: int = END) -> None:
     wanted = State[state.upper()]
+    if first > last:
+        raise InputError(f"frame {first} is after frame {last}")
     for identity in identities:
         person = draft.person(identity, even_if_locked=True)
-        for segment in person.segments.filter(state__lt=wanted):
+        lower = segments_in(person.pk, first, last).filter(state__lt=wanted)
+        for segment in lower.all():
+            if segment.first < first:
+                draft.cut_before(person, first)
+            if segment.last > last:
+                draft.cut_before(person, last + 1)
+        for segment in lower.all():
             draft.do(Restate(person.pk, segment.first, segment.last, segment.state, wanted, implied=False))
 
 

@@ -21,6 +21,7 @@ import { followCalibration, openEditor, runEditor, type Session } from "./open-e
 import { Palette } from "./Palette";
 import { ProposeDialog } from "./ProposeDialog";
 import { RunCard } from "./review/RunCard";
+import { RangeCard } from "./team/RangeCard";
 import { TopBar } from "./TopBar";
 import { Tour, tourFocus } from "./Tour";
 import { Waiting } from "./Waiting";
@@ -71,6 +72,7 @@ function EditorScreen({ session }: { session: Session }) {
           <TroubleCard courier={editor.sync} />
           <RunCard workspace={workspace} />
           <DraftCards editor={editor} />
+          <RangeCard workspace={workspace} username={session.setup.username} />
           <JobCards jobs={jobs} editor={editor} />
         </div>
       </aside>

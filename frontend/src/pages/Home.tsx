@@ -1,5 +1,6 @@
-import { Cctv, ListChecks, Package, Settings2, Upload } from "lucide-preact";
+import { Cctv, ChartBar, ListChecks, Package, Settings2, Upload, UsersRound } from "lucide-preact";
 import { api } from "../api/client";
+import { account, team } from "../api/team";
 import type { Progress, SequenceSummary } from "../api/types";
 import { outboxPrefix, reviewPrefix, storedEntries } from "../store/outbox";
 import { count, duration } from "../views/format";
@@ -8,17 +9,39 @@ import { pageAddress } from "./address";
 import { shelf } from "./browser-storage";
 import { Shell } from "./Shell";
 import { Synthetic } from "./Synthetic";
+import { NewProject } from "./team/NewProject";
+import { isWithAnnotator } from "./team/stages";
 import { Waiting } from "./Waiting";
 
 export function Home() {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.sequences(), api.progress()]));
+  const { value, error } = useRequest(() =>
+    Promise.all([account.get(), api.projects(), api.sequences(), api.progress(), team.work()]),
+  );
   if (!value) return <Waiting error={error} />;
-  const [{ username }, projects, sequences, progress] = value;
+  const [{ username, may_make_projects }, projects, sequences, progress, work] = value;
+  const [toLabel, toReview] = [work.own.filter(isWithAnnotator).length, work.to_review.length];
   return (
     <Shell username={username} title="Sequences">
+      {toLabel + toReview > 0 && (
+        <p class="tile team-waiting">
+          <span>
+            You have{" "}
+            {[
+              toLabel > 0 && `${count(toLabel, "range")} to label`,
+              toReview > 0 && `${count(toReview, "range")} to review`,
+            ]
+              .filter(Boolean)
+              .join(" and ")}
+            .
+          </span>
+          <a class="button primary" href="/work/">
+            Open my work
+          </a>
+        </p>
+      )}
       {projects.length === 0 && (
         <div class="empty">
-          <p>You are not a member of any project yet. Ask a project's admin to add you.</p>
+          <p>You are not a member of any project yet. Ask a project's admin for an invitation.</p>
         </div>
       )}
       {projects.map((project) => {
@@ -32,6 +55,9 @@ export function Home() {
               <span class="spacer" />
               <a class="button quiet" href={`/projects/${project.id}/`}>
                 <Settings2 /> Classes, guidelines and members
+              </a>
+              <a class="button quiet" href={`/projects/${project.id}/team/`}>
+                <ChartBar /> Progress
               </a>
               <a class="button quiet" href={`/projects/${project.id}/releases/`}>
                 <Package /> Releases
@@ -64,6 +90,11 @@ export function Home() {
                     <ListChecks /> Review
                   </a>
                 )}
+                {sequence.calibrated && project.can.includes("assign") && (
+                  <a class="button quiet" href={`/sequences/${sequence.id}/ranges/`} title="Assign frames to people">
+                    <UsersRound /> Ranges
+                  </a>
+                )}
                 <a
                   class="button quiet"
                   href={`/sequences/${sequence.id}/setup/`}
@@ -76,6 +107,7 @@ export function Home() {
           </section>
         );
       })}
+      {may_make_projects && <NewProject />}
     </Shell>
   );
 }

@@ -1,80 +1,86 @@
-import { X } from "lucide-preact";
+import { KeyRound, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
-import { messageOf } from "../api/errors";
+import { team, type Link } from "../api/team";
 import type { Member, Project } from "../api/types";
+import { moment } from "../views/format";
+import { Failure } from "./imports/Failure";
+import { roleNamed, ROLES } from "./team/roles";
+import { ShownOnce } from "./team/ShownOnce";
+import { useDeed } from "./team/use-server";
 
-const ROLES: Project["role"][] = ["annotator", "researcher", "curator", "admin"];
-
-export function Members({ project, stored }: { project: Project; stored: Member[] }) {
+export function Members({ project, stored, self }: { project: Project; stored: Member[]; self: string }) {
   const [members, setMembers] = useState(stored);
-  const [newcomer, setNewcomer] = useState("");
-  const [failure, setFailure] = useState<{ text: string } | null>(null);
+  const [reset, setReset] = useState<Link & { username: string }>();
+  const { failure, run, submit } = useDeed();
   const manages = project.can.includes("manage");
-  const set = (member: Member) =>
-    api.setMember(project.id, member).then(
-      (all) => {
-        setMembers(all);
-        setNewcomer("");
-        setFailure(null);
-      },
-      (error: unknown) => setFailure({ text: messageOf(error) }),
-    );
+  const set = async (member: Member) => {
+    setMembers(await api.setMember(project.id, member));
+    if (member.username === self) location.assign(member.role ? location.href : "/");
+  };
+  const add = submit(async (field) => {
+    const username = field("username").trim();
+    if (members.some((each) => each.username === username)) throw new Error(`${username} is a member already.`);
+    await set({ username, role: "annotator" });
+  });
+  const remove = (username: string) =>
+    confirm(`Remove ${username} from ${project.name}? Their labels stay.`) && run(() => set({ username, role: null }));
+  const resetPassword = (username: string) =>
+    confirm(`${username} will be signed out, and their password and tokens will stop working at once.`) &&
+    run(async () => setReset({ ...(await team.reset(project.id, username)), username }));
   return (
     <section aria-label="Members">
       <h2>Members</h2>
       <div class="tile">
         {members.map(({ username, role }) => (
           <div key={username} class="line member">
-            <span class="spacer">{username}</span>
+            <span class="spacer team-text">{username}</span>
+            {manages && username !== self && username !== "local" && (
+              <button
+                class="quiet muted"
+                aria-label={`Reset the password of ${username}`}
+                onClick={() => resetPassword(username)}
+              >
+                <KeyRound /> Reset password
+              </button>
+            )}
             <select
               aria-label={`Role of ${username}`}
               value={role ?? ""}
               disabled={!manages}
-              onChange={(event) => void set({ username, role: event.currentTarget.value as Member["role"] })}
+              onChange={({ currentTarget: { value } }) => run(() => set({ username, role: roleNamed(value) }))}
             >
-              {ROLES.map((name) => (
-                <option key={name} value={name}>
+              {Object.entries(ROLES).map(([name, meaning]) => (
+                <option key={name} value={name} title={meaning}>
                   {name}
                 </option>
               ))}
             </select>
             {manages && (
-              <button class="icon" aria-label={`Remove ${username}`} onClick={() => void set({ username, role: null })}>
+              <button class="icon" aria-label={`Remove ${username}`} onClick={() => remove(username)}>
                 <X />
               </button>
             )}
           </div>
         ))}
+        {reset && (
+          <ShownOnce label="Reset link" text={reset.link}>
+            With this link {reset.username} chooses a new password. It works once, until {moment(reset.expires)}.
+          </ShownOnce>
+        )}
         {manages && (
-          <form
-            class="line"
-            onSubmit={(event) => {
-              event.preventDefault();
-              void set({ username: newcomer.trim(), role: "annotator" });
-            }}
-          >
+          <form class="line" onSubmit={add}>
             <input
+              name="username"
               aria-label="User name"
-              placeholder="User name"
+              placeholder="The user name of somebody who has an account"
               required
-              value={newcomer}
-              onInput={(event) => setNewcomer(event.currentTarget.value)}
             />
             <button>Add as annotator</button>
           </form>
         )}
-        {failure && (
-          <p class="error" role="alert">
-            {failure.text}
-          </p>
-        )}
+        <Failure error={failure} />
       </div>
-      {manages && (
-        <p class="muted">
-          To make a new account, run <code>annotator add_member NAME</code> on the server.
-        </p>
-      )}
     </section>
   );
 }

@@ -3,6 +3,7 @@ import { useRequest } from "../views/use-request";
 import { LabellingForm } from "./LabellingForm";
 import { Members } from "./Members";
 import { Shell } from "./Shell";
+import { Invitations } from "./team/Invitations";
 import { Waiting } from "./Waiting";
 
 export function ProjectPage({ id }: { id: number }) {
@@ -21,7 +22,8 @@ export function ProjectPage({ id }: { id: number }) {
         </div>
       </a>
       <LabellingForm project={project} stored={labelling} />
-      <Members project={project} stored={members} />
+      <Members project={project} stored={members} self={username} />
+      {project.can.includes("manage") && <Invitations project={id} />}
     </Shell>
   );
 }

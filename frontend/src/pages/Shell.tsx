@@ -1,9 +1,9 @@
-import { Boxes } from "lucide-preact";
+import { Boxes, UserRound } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { csrfToken } from "../api/client";
 
-const LINKS = { "/": "Sequences", "/jobs/": "Jobs" };
+const LINKS = { "/": "Sequences", "/work/": "My work", "/jobs/": "Jobs" };
 
 /** The frame of every page but the editor. */
 export function Shell({ username, title, children }: { username: string; title: string; children: ComponentChildren }) {
@@ -24,7 +24,9 @@ export function Shell({ username, title, children }: { username: string; title: 
           ))}
         </nav>
         <span class="spacer" />
-        <span class="muted">{username}</span>
+        <a class="button quiet" href="/account/" title="Your password and API tokens">
+          <UserRound /> {username}
+        </a>
         <form method="post" action="/sign-out/">
           <input type="hidden" name="csrfmiddlewaretoken" value={csrfToken()} />
           <button class="quiet">Sign out</button>

@@ -2,9 +2,9 @@
 
 import type { Change, SingleChange } from "../api/types";
 import type { Clock } from "./clock";
-import { describe, erase, merge } from "./identity-changes";
+import { accept, describe, erase, merge } from "./identity-changes";
 import { deleteKeyframe, followWalk, occlude, resize, setKeyframe } from "./keyframe-changes";
-import { corrected, divided, joined, raised, type Track, type Tracks } from "./track";
+import { corrected, divided, joined, type Track, type Tracks } from "./track";
 
 export type DirectChange = Exclude<Change, { kind: "undo" }>;
 
@@ -62,7 +62,7 @@ export function effectOf(change: DirectChange, tracks: Tracks, clock: Clock): Tr
 
 function effectOfOne(change: SingleChange, find: (id: string) => Track, clock: Clock): Track[] {
   if (change.kind === "comment" || change.kind === "resolve_comment" || change.kind === "mark_done") return [];
-  if (change.kind === "accept") return change.identities.map((id) => raised(find(id), change.state));
+  if (change.kind === "accept") return change.identities.map((id) => accept(find(id), change, clock));
   const track = find(change.identity);
   switch (change.kind) {
     case "create":

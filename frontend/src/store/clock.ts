@@ -8,6 +8,8 @@ export interface FrameRange {
 
 export const within = (range: FrameRange, frame: number) => range.first <= frame && frame <= range.last;
 
+export const meets = (one: FrameRange, other: FrameRange) => one.first <= other.last && other.first <= one.last;
+
 /** How many of the leading items pass, given that once one fails the rest do. */
 export function countLeading<T>(items: readonly T[], passes: (item: T) => boolean): number {
   let [low, high] = [0, items.length];

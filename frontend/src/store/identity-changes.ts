@@ -1,10 +1,11 @@
 /** Changes to who is who. Mirrors annotator/labels/changes/identities.py. */
 
 import type { ChangeOf, Segment } from "../api/types";
-import { within, type Clock, type FrameRange } from "./clock";
+import { meets, within, type Clock, type FrameRange } from "./clock";
 import {
   blend,
   corrected,
+  cut,
   joined,
   keyframeAt,
   raise,
@@ -15,6 +16,16 @@ import {
   withSegments,
   type Track,
 } from "./track";
+
+export function accept(track: Track, { state, first = 0, last = Infinity }: ChangeOf<"accept">, clock: Clock): Track {
+  const rises = (segment: Segment) => rank(segment.state) < rank(state) && meets(segment, { first, last });
+  let parted = track;
+  for (const segment of track.segments.filter(rises)) {
+    if (segment.first < first) parted = cut(parted, clock.step(first - 1, 1), clock);
+    if (segment.last > last) parted = cut(parted, clock.step(last, 1), clock);
+  }
+  return { ...parted, segments: parted.segments.map((segment) => (rises(segment) ? raise(segment, state) : segment)) };
+}
 
 export function merge(track: Track, other: Track, { prefer, bridge }: ChangeOf<"merge">, clock: Clock): Track {
   let [kept, added] = [track, other];
@@ -51,7 +62,7 @@ function bridged(track: Track, leftEnd: number, rightStart: number, clock: Clock
 }
 
 export function erase(track: Track, range: FrameRange, clock: Clock): Track {
-  const reached = track.segments.filter((segment) => segment.first <= range.last && range.first <= segment.last);
+  const reached = track.segments.filter((segment) => meets(segment, range));
   const rest = without(track, range, clock);
   const segments = rest.segments.map((segment) =>
     reached.some((old) => within(old, segment.first)) ? raise(segment, "accepted") : segment,

@@ -6,7 +6,7 @@ import type { FrameRange } from "./clock";
 import { Reviewer, type ReviewServer } from "./reviewer";
 
 export interface SheetServer extends ReviewServer {
-  sheet(query: Partial<FrameRange> & { offset: number }): Promise<SheetPage>;
+  sheet(query: Partial<FrameRange> & { offset: number; rows_from?: number; rows_to?: number }): Promise<SheetPage>;
 }
 
 /** Where a page starts. */
@@ -54,7 +54,9 @@ export class Sheet extends Reviewer<SheetServer> {
     if (!row || !this.hasBeenSeen(row.identity)) return;
     const { identity, number, first } = row;
     const change: Change =
-      deed === "Delete" ? { kind: "delete", identity } : { kind: "accept", identities: [identity], state: "verified" };
+      deed === "Delete"
+        ? { kind: "delete", identity, ...this.range }
+        : { kind: "accept", identities: [identity], state: "verified", ...this.range };
     batch(() => {
       this.cursor.value = number;
       this.submit(change, `${deed} ${number}`, first, this.wayBack());
@@ -66,7 +68,7 @@ export class Sheet extends Reviewer<SheetServer> {
     if (identities.length === 0) return this.say("No proposed track here is confident.");
     const summary = `Accept ${identities.length} confident ${identities.length === 1 ? "track" : "tracks"}`;
     this.submit(
-      { kind: "accept", identities, state: "accepted" },
+      { kind: "accept", identities, state: "accepted", ...this.range },
       summary,
       this.page.value?.first ?? 0,
       this.wayBack(),
@@ -96,7 +98,8 @@ export class Sheet extends Reviewer<SheetServer> {
 
   protected async refresh(): Promise<void> {
     const place = this.place.value;
-    const page = await this.server.sheet({ ...this.range, first: place.first, offset: place.offset });
+    const { first: rows_from, last } = this.range;
+    const page = await this.server.sheet({ first: place.first, last, offset: place.offset, rows_from, rows_to: last });
     if (place !== this.place.value) return;
     batch(() => {
       this.adopt(page);

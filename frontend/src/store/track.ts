@@ -2,7 +2,7 @@
 
 import type { Keyframe, Segment, State } from "../api/types";
 import { interpolate, type Cuboid } from "../geometry/cuboid";
-import { countLeading, within, type Clock, type FrameRange } from "./clock";
+import { countLeading, meets, within, type Clock, type FrameRange } from "./clock";
 
 export interface Track {
   readonly id: string;
@@ -32,6 +32,10 @@ export const spanOf = ({ segments }: Track): FrameRange => ({
 /** A track is only as checked as its least checked segment. */
 export const lowestState = (track: Track): State =>
   STATES.find((state) => track.segments.some((segment) => segment.state === state)) ?? "verified";
+
+/** For asking about a range alone: it leaves out the other segments, but cuts none. */
+export const partIn = (track: Track, range: FrameRange | null): Track =>
+  range ? { ...track, segments: track.segments.filter((segment) => meets(segment, range)) } : track;
 
 export const segmentAt = (track: Track, frame: number) => track.segments.find((segment) => within(segment, frame));
 
@@ -104,13 +108,11 @@ export function withSegments(track: Track, removed: Segment | undefined, ...adde
 export const raise = (segment: Segment, state: State): Segment =>
   rank(segment.state) < rank(state) ? { ...segment, state } : segment;
 
-export const raised = (track: Track, state: State): Track => ({
-  ...track,
-  segments: track.segments.map((segment) => raise(segment, state)),
-});
-
 /** A correction accepts a proposal, so that no later run replaces it. */
-export const corrected = (track: Track) => raised(track, "accepted");
+export const corrected = (track: Track): Track => ({
+  ...track,
+  segments: track.segments.map((segment) => raise(segment, "accepted")),
+});
 
 /** With a keyframe at that frame, and no cuboid moved. */
 export function pinned(track: Track, frame: number, clock: Clock): Track {

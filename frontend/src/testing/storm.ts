@@ -47,6 +47,7 @@ function randomChange(editor: Editor, random: () => number, newId: () => string)
     { kind: "swap", identity, other: other.id, frame },
     { kind: "merge", identity, other: other.id, bridge: random() < 0.5 },
     { kind: "delete", identity, first: spanOf(track).last },
+    { kind: "accept", identities: [identity], state: "verified", first: frame, last: editor.clock.step(frame, 3) },
     { kind: "renumber", identity, number: 100 + below(900) },
     { kind: "comment", identity, frame, comment: newId(), text: "Look here" },
     { kind: "mark_done", first: frame, last: editor.clock.step(frame, 3), done: random() < 0.7 },

@@ -10,6 +10,7 @@ import {
   lastBeforeGap,
   lowestState,
   nameOf,
+  partIn,
   rank,
   segmentAt,
   sharedInstants,
@@ -21,11 +22,17 @@ import { namesOf } from "./edits";
 import { announce, edit, forPair, forTrack, forTracks, inThisFrame, type Action } from "./plans";
 import type { Workspace } from "./workspace";
 
-function raising(editor: Editor, tracks: readonly Track[], state: "accepted" | "verified"): Action {
-  const lower = tracks.filter((track) => rank(lowestState(track)) < rank(state));
-  if (lower.length === 0) return `Already ${state}.`;
-  const summary = `${state === "accepted" ? "Accept" : "Verify"} ${namesOf(lower)}`;
-  return () => announce(editor, { kind: "accept", identities: lower.map(({ id }) => id), state }, summary);
+const inScope = (scope: FrameRange | null) => (scope ? ` in frames ${scope.first}–${scope.last}` : "");
+
+function raising(
+  { editor, scope: { value: scope } }: Workspace,
+  tracks: readonly Track[],
+  state: "accepted" | "verified",
+): Action {
+  const lower = tracks.filter((track) => rank(lowestState(partIn(track, scope))) < rank(state));
+  if (lower.length === 0) return `Already ${state}${inScope(scope)}.`;
+  const summary = `${state === "accepted" ? "Accept" : "Verify"} ${namesOf(lower)}${inScope(scope)}`;
+  return () => announce(editor, { kind: "accept", identities: lower.map(({ id }) => id), state, ...scope }, summary);
 }
 
 export type MergeOptions = Pick<ChangeOf<"merge">, "bridge" | "prefer">;
@@ -97,9 +104,11 @@ const lock = forTracks(({ editor }, tracks) => () => {
   announce(editor, together(changes), `${locked ? "Lock" : "Unlock"} ${namesOf(tracks)}`);
 });
 
-const deleteTracks = forTracks(({ editor }, tracks) => () => {
-  const changes = tracks.map(({ id }) => ({ kind: "delete", identity: id }) as const);
-  announce(editor, together(changes), `Delete ${namesOf(tracks)}`);
+const deleteTracks = forTracks(({ editor, scope: { value: scope } }, selected) => {
+  const tracks = selected.filter((track) => partIn(track, scope).segments.length > 0);
+  const changes = tracks.map(({ id }) => ({ kind: "delete", identity: id, ...scope }) as const);
+  if (changes.length === 0) return `There is no cuboid to remove${inScope(scope)}.`;
+  return () => announce(editor, together(changes), `Delete ${namesOf(tracks)}${inScope(scope)}`);
 });
 
 export const IDENTITY_COMMANDS = {
@@ -107,17 +116,18 @@ export const IDENTITY_COMMANDS = {
     "Identities",
     "Accept the selected tracks",
     ["A"],
-    forTracks(({ editor }, tracks) => raising(editor, tracks, "accepted")),
+    forTracks((workspace, tracks) => raising(workspace, tracks, "accepted")),
   ),
-  acceptAll: edit("Identities", "Accept every proposed track", ["Shift+A"], ({ editor }) => {
-    const proposed = editor.inOrder.value.filter((track) => lowestState(track) === "proposed");
-    return proposed.length > 0 ? raising(editor, proposed, "accepted") : "Nothing is proposed.";
+  acceptAll: edit("Identities", "Accept every proposed track", ["Shift+A"], (workspace) => {
+    const scope = workspace.scope.value;
+    const proposed = workspace.editor.inOrder.value.filter((track) => lowestState(partIn(track, scope)) === "proposed");
+    return proposed.length > 0 ? raising(workspace, proposed, "accepted") : `Nothing is proposed${inScope(scope)}.`;
   }),
   verify: edit(
     "Identities",
     "Mark the selected tracks verified",
     ["Y"],
-    forTracks(({ editor }, tracks) => raising(editor, tracks, "verified")),
+    forTracks((workspace, tracks) => raising(workspace, tracks, "verified")),
   ),
   swap: edit("Identities", "Swap two identities from this frame on", ["X"], inThisFrame(swap)),
   merge: edit("Identities", "Merge the second selected into the first", ["M"], merging(false)),

@@ -1,6 +1,6 @@
 /** Commands that move through time and from person to person. */
 
-import { lowestState, spanOf, type Track } from "../store/track";
+import { lowestState, partIn, spanOf, type Track } from "../store/track";
 import type { Command } from "./command";
 import { forTracks } from "./plans";
 import type { Workspace } from "./workspace";
@@ -91,15 +91,15 @@ export const NAVIGATION_COMMANDS = {
     group: "Selection",
     keys: ["J"],
     plan:
-      ({ editor }) =>
+      ({ editor, scope }) =>
       () => {
-        const tracks = editor.inOrder.value;
+        const tracks = editor.inOrder.value.map((track) => partIn(track, scope.value));
         const after = tracks.findIndex(({ id }) => id === editor.selection.value.at(-1)) + 1;
         const next = [...tracks.slice(after), ...tracks.slice(0, after)].find(
           (track) => lowestState(track) !== "verified",
         );
-        if (next) editor.reveal(next, spanOf(next).first);
-        else editor.say("Every track is verified.");
+        if (next) editor.reveal(next, Math.max(spanOf(next).first, scope.value?.first ?? 0));
+        else editor.say(`Every track ${scope.value ? "of this range " : ""}is verified.`);
       },
   },
   selectAll: {

@@ -53,6 +53,9 @@ export class Workspace extends Site {
   /** The user's own keys, by command. */
   readonly bindings: Signal<Readonly<Record<string, string>>>;
 
+  /** The assigned range that is being worked on. What would take a whole track stops at its ends. */
+  readonly scope = signal<FrameRange | null>(null);
+
   /** The ends of the marked stretch of time. Without `to`, it ends at the frame on screen. */
   readonly marks = signal<{ from: number; to: number | null } | null>(null);
   readonly stretch = computed<FrameRange | null>(() => {

@@ -54,6 +54,7 @@ export function Timeline({ workspace }: { workspace: Workspace }) {
       <Ruler workspace={workspace} />
       <Rows workspace={workspace} />
       <div class="axis" ref={axis}>
+        <Scope workspace={workspace} />
         <Stretch workspace={workspace} />
         <Needle workspace={workspace} />
       </div>
@@ -63,6 +64,10 @@ export function Timeline({ workspace }: { workspace: Workspace }) {
 
 function Needle({ workspace: { editor, timeline } }: { workspace: Workspace }) {
   return <div class="needle" style={{ translate: percent(timeline.shareOf(editor.playhead.wanted.value, 0.5)) }} />;
+}
+
+function Scope({ workspace: { scope, timeline } }: { workspace: Workspace }) {
+  return scope.value && <div class="team-scope" style={across(timeline, scope.value)} />;
 }
 
 function Stretch({ workspace: { stretch, timeline } }: { workspace: Workspace }) {

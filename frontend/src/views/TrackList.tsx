@@ -2,7 +2,7 @@ import { computed, useComputed, useSignal, useSignalEffect } from "@preact/signa
 import { Lock } from "lucide-preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Editor } from "../store/editor";
-import { countGaps, lowestState, nameOf, segmentAt, spanOf, type Track } from "../store/track";
+import { countGaps, lowestState, nameOf, partIn, segmentAt, spanOf, type Track } from "../store/track";
 import type { Workspace } from "../tools/workspace";
 import { CommandButton } from "./CommandButton";
 import { count } from "./format";
@@ -23,7 +23,9 @@ export function TrackList({ workspace }: { workspace: Workspace }) {
   const size = useSize(scroller);
 
   const all = editor.inOrder;
-  const proposed = useComputed(() => all.value.filter((track) => lowestState(track) === "proposed"));
+  const proposed = useComputed(() =>
+    all.value.filter((track) => lowestState(partIn(track, workspace.scope.value)) === "proposed"),
+  );
   const listed = useComputed(() => {
     const tracks = filter.value === "Proposed" ? proposed.value : all.value;
     const found = search.value ? tracks.filter((track) => matches(track, search.value)) : tracks;

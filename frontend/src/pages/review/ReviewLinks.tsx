@@ -2,10 +2,10 @@ import { ChartLine, LayoutList, MessageCircleQuestion } from "lucide-preact";
 import type { Workspace } from "../../tools/workspace";
 import { pageAddress } from "../address";
 
-/** From the editor to the sequence's other pages. A marked stretch becomes their range. */
-export function ReviewLinks({ workspace: { editor, stretch } }: { workspace: Workspace }) {
+/** From the editor to the sequence's other pages. A marked stretch, or else the assigned range, becomes their range. */
+export function ReviewLinks({ workspace: { editor, stretch, scope } }: { workspace: Workspace }) {
   const { id } = editor.sequence;
-  const range = { ...stretch.value };
+  const range = { ...(stretch.value ?? scope.value) };
   return (
     <div class="tools">
       <a class="button quiet" href={pageAddress(id, "review", range)} title="Answer the tracker's doubts, one key each">

@@ -1,0 +1,58 @@
+"""Reading assignments."""
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from annotator.accounts.roles import ACTIONS, Action
+from annotator.accounts.selectors import memberships_of, require
+from annotator.labels.models import END, State, Touch
+from annotator.labels.selectors import segments_of
+from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import sequences_of
+from annotator.team.models import Assignment, Stage
+
+
+def _all() -> QuerySet[Assignment]:
+    assignments = Assignment.objects.select_related("sequence", "assignee").prefetch_related("events__author")
+    return assignments.order_by("sequence", "first")
+
+
+def assignment_for(user: User, assignment_id: int, action: Action) -> Assignment:
+    assignment = _all().filter(pk=assignment_id, sequence__in=sequences_of(user)).first()
+    require(user, assignment.sequence.project_id if assignment else None, action)
+    assert assignment
+    return assignment
+
+
+def assignments_of(sequence: Sequence) -> QuerySet[Assignment]:
+    return _all().filter(sequence=sequence)
+
+
+def work_of(user: User) -> dict[str, list[Assignment]]:
+    """What has been sent back comes first, since a reviewer waits for it."""
+    unfinished = _all().filter(sequence__in=sequences_of(user)).exclude(state=Stage.APPROVED)
+    reviewed = [each.project for each in memberships_of(user) if Action.APPROVE in ACTIONS[each.role]]
+    order = [Stage.SENT_BACK.value, Stage.ASSIGNED.value, Stage.IN_REVIEW.value]
+    return {
+        "own": sorted(unfinished.filter(assignee=user), key=lambda each: order.index(each.state)),
+        "to_review": list(
+            unfinished.filter(state=Stage.IN_REVIEW, sequence__project__in=reviewed).exclude(assignee=user)
+        ),
+    }
+
+
+def unfinished_in(assignment: Assignment) -> dict[str, int]:
+    """What a reviewer would want to know before approving the range, or trusting its approval."""
+    sequence, first, last = assignment.sequence, assignment.first, assignment.last
+    segments = segments_of(sequence, first, last)
+    comments = sequence.comments.filter(shown=True, resolved=False, frame__range=(first, last))
+    since = sequence.edits.filter(revision__gt=END if assignment.revision is None else assignment.revision)
+    # Accepting changes no cuboid, and verifying an approved range is welcome.
+    touches = Touch.objects.filter(edit__in=since.exclude(change__kind="accept"), first__lte=last, last__gte=first)
+    return {
+        "people": segments.values("identity").distinct().count(),
+        "proposed_people": segments.filter(state=State.PROPOSED).values("identity").distinct().count(),
+        "unverified_people": segments.filter(state__lt=State.VERIFIED).values("identity").distinct().count(),
+        "open_comments": comments.count(),
+        "edits_since_approval": touches.values("edit").distinct().count(),
+    }

@@ -1,0 +1,141 @@
+"""Handing out ranges of frames, and moving them through review."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import Http404
+
+from annotator.accounts.roles import Action
+from annotator.accounts.selectors import member_named, require
+from annotator.labels.changes import apply_change
+from annotator.labels.draft import Draft
+from annotator.labels.models import END, Log, State
+from annotator.labels.selectors import segments_of
+from annotator.rest import Conflict
+from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import instants_of
+from annotator.team.models import WITH_THE_ANNOTATOR, Assignment, Stage
+from calibration.errors import InputError
+
+MAX_ASSIGNMENTS = 2000
+# So many tracks are accepted in one transaction, which holds up every editor.
+_TRACKS_AT_ONCE = 50
+
+
+def _lock(sequence: Sequence) -> None:
+    Log.objects.select_for_update().get_or_create(sequence=sequence)
+
+
+@transaction.atomic
+def assign(
+    sequence: Sequence,
+    author: User,
+    assignees: list[str],
+    first: int = 0,
+    last: int = END,
+    ranges_each: int = 1,
+    note: str = "",
+) -> None:
+    """Evenly, in the order given. A person's ranges adjoin, so that as few tracks as possible change hands."""
+    users = [member_named(sequence.project, name).user for name in dict.fromkeys(assignees)]
+    frames, count = instants_of(sequence).between(first, last).frame, len(users) * ranges_each
+    if len(frames) < count:
+        raise InputError(f"that range has {len(frames)} frames, which is too few to make {count} of it")
+    _lock(sequence)
+    if taken := sequence.assignments.filter(first__lte=frames[-1], last__gte=frames[0]).order_by("first").first():
+        raise Conflict(f"frames {taken.first} to {taken.last} are already assigned to {taken.assignee}")
+    if sequence.assignments.count() + count > MAX_ASSIGNMENTS:
+        raise InputError(f"a sequence can have at most {MAX_ASSIGNMENTS} ranges")
+    for index, part in enumerate(np.array_split(frames, count)):
+        assignment = sequence.assignments.create(
+            first=int(part[0]), last=int(part[-1]), frame_count=len(part), assignee=users[index // ranges_each]
+        )
+        assignment.events.create(author=author, state=Stage.ASSIGNED, note=note)
+
+
+def _expect(assignment: Assignment, states: Collection[str]) -> None:
+    """Locks the sequence and reads the assignment again, since a colleague may just have moved it."""
+    _lock(assignment.sequence)
+    try:
+        assignment.refresh_from_db(fields=["state", "assignee", "revision"])
+    except Assignment.DoesNotExist as error:
+        raise Http404("This range has just been removed.") from error
+    if assignment.state not in states:
+        now = assignment.state.replace("_", " ")
+        raise Conflict(f"frames {assignment.first} to {assignment.last} are {now}, so that cannot be done")
+
+
+def _move(assignment: Assignment, author: User, state: Stage, note: str) -> None:
+    assignment.state = state
+    assignment.save()
+    assignment.events.create(author=author, state=state, note=note)
+
+
+def _require_own(assignment: Assignment, author: User) -> None:
+    if assignment.assignee != author:
+        require(author, assignment.sequence.project_id, Action.ASSIGN)
+
+
+@transaction.atomic
+def reassign(assignment: Assignment, author: User, assignee: str) -> None:
+    _expect(assignment, WITH_THE_ANNOTATOR)
+    earlier, assignment.assignee = assignment.assignee, member_named(assignment.sequence.project, assignee).user
+    if earlier != assignment.assignee:
+        _move(assignment, author, Stage(assignment.state), f"Handed from {earlier} to {assignee}.")
+
+
+@transaction.atomic
+def remove(assignment: Assignment) -> None:
+    """Its labels, and which frames are done, stay as they are."""
+    _expect(assignment, Stage.values)
+    assignment.delete()
+
+
+@transaction.atomic
+def submit(assignment: Assignment, author: User, note: str = "") -> None:
+    _expect(assignment, WITH_THE_ANNOTATOR)
+    _require_own(assignment, author)
+    _move(assignment, author, Stage.IN_REVIEW, note)
+
+
+@transaction.atomic
+def withdraw(assignment: Assignment, author: User) -> None:
+    _expect(assignment, [Stage.IN_REVIEW])
+    _require_own(assignment, author)
+    _move(assignment, author, Stage.ASSIGNED, "Taken back from review.")
+
+
+def _edit(assignment: Assignment, author: User, change: dict[str, Any]) -> int:
+    """In the range. Returns the new revision."""
+    change |= {"first": assignment.first, "last": assignment.last}
+    apply_change(draft := Draft(assignment.sequence, author), change)
+    return draft.commit(change).revision
+
+
+def approve(assignment: Assignment, author: User, note: str = "") -> None:
+    """The frames become done. What is still proposed there is accepted first, or exports would lack those people."""
+    proposed = segments_of(assignment.sequence, assignment.first, assignment.last).filter(state=State.PROPOSED)
+    people = proposed.order_by("identity__uuid").values_list("identity__uuid", flat=True).distinct()
+    while True:
+        with transaction.atomic():
+            _expect(assignment, [Stage.IN_REVIEW])
+            identities = [str(each) for each in people[:_TRACKS_AT_ONCE]]
+            if not identities:
+                assignment.revision = _edit(assignment, author, {"kind": "mark_done", "done": True})
+                return _move(assignment, author, Stage.APPROVED, note)
+            _edit(assignment, author, {"kind": "accept", "identities": identities, "state": "accepted"})
+
+
+@transaction.atomic
+def send_back(assignment: Assignment, author: User, note: str) -> None:
+    """Also takes an approval back, and with it that the frames are done."""
+    _expect(assignment, [Stage.IN_REVIEW, Stage.APPROVED])
+    if not note:
+        raise InputError("say what is to be corrected")
+    if assignment.state == Stage.APPROVED:
+        _edit(assignment, author, {"kind": "mark_done", "done": False})
+    assignment.revision = None
+    _move(assignment, author, Stage.SENT_BACK, note)

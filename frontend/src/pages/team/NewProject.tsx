@@ -1,0 +1,24 @@
+import { Plus } from "lucide-preact";
+import { account } from "../../api/team";
+import { Failure } from "../imports/Failure";
+import { useDeed } from "./use-server";
+
+export function NewProject() {
+  const { failure, submit } = useDeed();
+  const make = submit(async (field) => location.assign(`/projects/${(await account.makeProject(field("name"))).id}/`));
+  return (
+    <form class="line team-new-project" onSubmit={make}>
+      <input
+        name="name"
+        aria-label="Name of a new project"
+        placeholder="Another project's name"
+        maxLength={100}
+        required
+      />
+      <button>
+        <Plus /> New project
+      </button>
+      <Failure error={failure} />
+    </form>
+  );
+}
