@@ -3,10 +3,15 @@
 import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
+from annotator.formats.answers import Answers
 from calibration.errors import InputError
 from calibration.lens import LENSES
-from calibration.readers.settling import UNITS
+from calibration.readers.ground import MAX_LEVEL_M, UPS
+from calibration.readers.settling import METRES_PER_UNIT, UNITS
 from calibration.readers.values import MAX_SIDE_PX
 from calibration.reframing import Fit
 from calibration.region import Region
@@ -30,10 +35,11 @@ def frame_range(text: str) -> tuple[int, int]:
 
 def region(text: str) -> Region:
     try:
-        x0, y0, x1, y1 = map(float, text.split(","))
-        return Region(x0, y0, x1, y1)
+        numbers = [float(part) for part in text.split(",")]
+        return Region.from_json(numbers if len(numbers) == 4 else [*zip(numbers[::2], numbers[1::2], strict=True)])
     except (ValueError, InputError):
-        raise ArgumentTypeError(f"{text!r} is not X0,Y0,X1,Y1 in metres, with X0 < X1 and Y0 < Y1") from None
+        rectangle = "X0,Y0,X1,Y1 in metres, with X0 < X1 and Y0 < Y1"
+        raise ArgumentTypeError(f"{text!r} is not {rectangle}, nor X,Y,X,Y,X,Y... round a polygon") from None
 
 
 def picture_size(text: str) -> tuple[int, int]:
@@ -54,7 +60,31 @@ def add_camera(parser: ArgumentParser) -> None:
 
 
 def add_region(parser: ArgumentParser) -> None:
-    parser.add_argument("--region", type=region, metavar="X0,Y0,X1,Y1", help="the labelled ground, in metres")
+    parser.add_argument(
+        "--region", type=region, metavar="X0,Y0,X1,Y1", help="the labelled ground in metres, or X,Y of each corner"
+    )
+
+
+def height(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not abs(value) <= MAX_LEVEL_M:
+        raise ArgumentTypeError(f"{text!r} is not a height in metres, within {MAX_LEVEL_M:,} of 0")
+    return value
+
+
+def add_ground(parser: ArgumentParser) -> None:
+    parser.add_argument("--ground", type=Path, metavar="FILE", help="a PLY or OBJ mesh of slopes and stairs")
+    parser.add_argument("--ground-units", choices=list(METRES_PER_UNIT), help="of the mesh")
+    parser.add_argument("--ground-up", choices=UPS, help="the mesh's axis that points up")
+    parser.add_argument("--ground-below", type=height, metavar="Z", help="leave out what lies higher in the mesh")
+    parser.add_argument("--ground-level", type=height, metavar="Z", help="the ground's height where there is no mesh")
+
+
+def ground_answers(options: Mapping[str, Any]) -> Answers:
+    return Answers(**{name: value for name, value in options.items() if name.startswith("ground")})
 
 
 def add_sequence(parser: ArgumentParser) -> None:

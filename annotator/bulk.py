@@ -12,6 +12,19 @@ _DELETED_AT_ONCE = 900
 _LONGEST_PAUSE_S = 0.1
 
 
+def _prepared(
+    model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]], alias: str = DEFAULT_DB_ALIAS
+) -> tuple[list["Field[Any, Any]"], list[tuple[Any, ...]]]:
+    fields = [cast("Field[Any, Any]", model._meta.get_field(name)) for name in names]
+    columns = [
+        column
+        if isinstance(getattr(field, "target_field", field), FloatField | IntegerField)
+        else [field.get_db_prep_save(each, connections[alias]) for each in column]
+        for field, column in zip(fields, zip(*rows, strict=True), strict=True)
+    ]
+    return fields, list(zip(*columns, strict=True))
+
+
 def insert_rows(
     model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]], *, alias: str = DEFAULT_DB_ALIAS
 ) -> None:
@@ -20,26 +33,26 @@ def insert_rows(
     `bulk_create` would build its SQL with the write lock held, and give the rows new creation times.
     """
     database = connections[alias]
-    fields = [cast("Field[Any, Any]", model._meta.get_field(name)) for name in names]
-    columns = [
-        column
-        if isinstance(getattr(field, "target_field", field), FloatField | IntegerField)
-        else [field.get_db_prep_save(each, database) for each in column]
-        for field, column in zip(fields, zip(*rows, strict=True), strict=True)
-    ]
+    fields, prepared = _prepared(model, names, rows, alias)
     quote = database.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
-    prepared = list(zip(*columns, strict=True))
     with transaction.atomic(using=alias, savepoint=False), database.cursor() as cursor:
         cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})", prepared)
 
 
 def set_column(model: type[Model], name: str, by_id: Mapping[int, int]) -> None:
+    set_columns(model, [name], {pk: [value] for pk, value in by_id.items()})
+
+
+def set_columns(model: type[Model], names: Sequence[str], by_id: Mapping[int, Sequence[Any]]) -> None:
     """`bulk_update` takes several times as long, since it builds one statement with a case for each row."""
-    quote, field = connection.ops.quote_name, cast("Field[Any, Any]", model._meta.get_field(name))
-    statement = f"UPDATE {quote(model._meta.db_table)} SET {quote(str(field.column))} = %s WHERE id = %s"
+    if not by_id:
+        return
+    quote, (fields, rows) = connection.ops.quote_name, _prepared(model, names, by_id.values())
+    columns = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+    statement = f"UPDATE {quote(model._meta.db_table)} SET {columns} WHERE id = %s"
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.executemany(statement, [(value, pk) for pk, value in by_id.items()])
+        cursor.executemany(statement, [(*row, pk) for pk, row in zip(by_id, rows, strict=True)])
 
 
 @contextmanager

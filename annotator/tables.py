@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.arrays import Bools, Floats, Ints
+from calibration.camera import Camera
 from calibration.cuboid import Cuboids
 
 PERSON = "person"
@@ -51,6 +52,14 @@ class Detections:
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Detections":
         return Detections(self.frame[rows], self.camera[rows], self.box[rows], self.score[rows])
+
+    def heeded(self, cameras: Sequence[Camera]) -> Bools:
+        """Which are not in their camera's ignored areas."""
+        ignored = np.zeros(len(self), bool)
+        for index, camera in enumerate(cameras):
+            if camera.ignored:
+                ignored[self.camera == index] = camera.ignores(self.box[self.camera == index])
+        return ~ignored
 
     @classmethod
     def concatenate(cls, parts: Sequence["Detections"]) -> "Detections":

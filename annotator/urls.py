@@ -20,6 +20,7 @@ sequence_routes = [
     path("previews/<int:frame>/", pictures.PreviewsView.as_view()),
     path("crops/<int:camera>/<int:frame>/", pictures.CropView.as_view()),
     path("ground/", pictures.GroundView.as_view()),
+    path("grounds/<slug:key>/", pictures.ReliefView.as_view()),
     path("snap/", proposals.SnapView.as_view()),
     path("notes/", labels.NotesView.as_view()),
     path("tracks/<uuid:identity>/history/", labels.HistoryView.as_view()),

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from calibration.arrays import Bools, Floats
-from calibration.camera import Camera
+from calibration.camera import Camera, ground_of
 from calibration.cuboid import Cuboids, wrap_angle
 
 # Decides only what no view does, such as the place of a cuboid that none sees.
 _STAY = 1e-10
 _NOSE_M = 0.25
+# Who is farther than this from the ground was given a z on purpose, and keeps it.
+_STANDING_M = 0.05
 
 
 def _seen(camera: Camera, points: Floats) -> tuple[Floats, Bools]:
@@ -34,12 +36,15 @@ def _carried(feet: Floats, heights: Floats, old: Sequence[Camera], new: Sequence
 
 
 def refitted(cuboids: Cuboids, old: Sequence[Camera], new: Sequence[Camera]) -> Cuboids:
-    """Moved along the ground and turned. Sizes stay, since a track has one size however many keyframes it has."""
+    """Moved, turned, and stood on the new ground. Sizes stay, since a track has one for all its keyframes."""
+    start, was, ground = cuboids.position, ground_of(old), ground_of(new)
+    standing = np.abs(start[:, 2] - was.heights(start)) < _STANDING_M
     ahead = _NOSE_M * np.c_[np.cos(cuboids.yaw), np.sin(cuboids.yaw), np.zeros(len(cuboids))]
     feet, nose = (_carried(cuboids.position + step, cuboids.size[:, 2], old, new) for step in (0, ahead))
     dx, dy, _ = (nose - feet).T
     # At a picture's edge the two may be seen by different cameras, and then say nothing of the heading.
     alike = np.all([_seen(each, cuboids.position)[1] == _seen(each, cuboids.position + ahead)[1] for each in old], 0)
+    feet[standing, 2] += (ground.heights(feet) - was.heights(start))[standing]
     return Cuboids(feet, cuboids.size, np.where(alike, wrap_angle(np.arctan2(dy, dx)), cuboids.yaw))
 
 

@@ -40,15 +40,15 @@ def doubts_about(cameras: Sequence[AnyCamera], region: Region | None = None) -> 
 
 
 def _fault_of_pose(camera: Camera, others: list[Camera], region: Region | None) -> str | None:
-    advice = "The ground must be z = 0, with z up, and R and t must take the world to the camera."
+    advice = "The ground is z = 0 unless it is given; z must be up, and R and t must take the world to the camera."
     ground = ground_seen(camera)
-    if camera.centre[2] <= 0:
+    if camera.centre[2] <= camera.ground.heights(camera.centre):
         return f"it stands on or below the ground. {advice}"
     if not len(ground):
         return f"it sees none of the ground. {advice}"
     if region:
         inside = _SQUARE * [region.x1 - region.x0, region.y1 - region.y0] + [region.x0, region.y0]
-        if not (region.contains(ground).any() or _sees(camera, np.pad(inside, ((0, 0), (0, 1))))):
+        if not (region.contains(ground).any() or _sees(camera, camera.ground.under(inside[region.contains(inside)]))):
             return "it sees none of the labelled region."
     if others and not any(_sees(other, ground) for other in others):
         return "no other camera sees any of the ground that it sees."

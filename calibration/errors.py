@@ -19,3 +19,6 @@ class Question(InputError):
         self.cause, self.option, self.choices = cause, option, list(choices)
         listed = " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))
         super().__init__(f"{cause}; give --{option.replace('_', '-')} {listed}".rstrip(), path)
+
+    def to_json(self) -> dict[str, str | list[str]]:
+        return {"option": self.option, "text": self.cause, "choices": self.choices}

@@ -78,6 +78,18 @@ class Ground:
         """The points (..., 3) of the ground that are straight below or above these."""
         return np.concatenate([points[..., :2], self.heights(points)[..., None]], axis=-1)
 
+    def carried(self, points: Floats, to: Floats) -> Floats:
+        """The points (..., 3) moved to the x and y of `to`, as far above the ground as they were."""
+        z = points[..., 2] + (self.heights(to) - self.heights(points))
+        return np.concatenate([to[..., :2], z[..., None]], axis=-1)
+
+    def slopes(self, points: Floats) -> Floats:
+        """(..., 2): the rise per metre along x and y. Of the two sides the gentler counts, so a cliff has none."""
+        steps = _STRIDE_M / 2 * np.eye(2)
+        here = self.heights(points)[..., None]
+        ahead, behind = (sign * (self.heights(points[..., None, :2] + sign * steps) - here) for sign in (1, -1))
+        return np.asarray(np.where(np.abs(ahead) < np.abs(behind), ahead, behind) / (_STRIDE_M / 2)).clip(-1, 1)
+
     @cached_property
     def smoothed(self) -> "Ground":
         """With each flight of stairs as a ramp, which is how a body moves over it."""

@@ -13,6 +13,7 @@ from calibration.arrays import Bools, Floats
 from calibration.errors import InputError
 
 MOST_CORNERS = 200
+_INSET_M = 0.01
 Corners = tuple[tuple[float, float], ...]
 
 
@@ -74,6 +75,10 @@ class Region:
         x, y = points[..., 0], points[..., 1]
         return np.asarray(np.minimum(np.minimum(x - self.x0, self.x1 - x), np.minimum(y - self.y0, self.y1 - y)))
 
+    def drawn_in(self, points: Floats) -> Floats:
+        """For points (n, 2), the nearest that are inside by enough to stay there when rounded."""
+        return np.clip(points, [self.x0 + _INSET_M, self.y0 + _INSET_M], [self.x1 - _INSET_M, self.y1 - _INSET_M])
+
 
 @dataclass(frozen=True)
 class Polygon(Region):
@@ -98,3 +103,7 @@ class Polygon(Region):
     def depth(self, points: Floats) -> Floats:
         distance = shapely.distance(self._shape.exterior, shapely.points(points[..., :2]))
         return np.asarray(np.where(self.contains(points), distance, -distance))
+
+    def drawn_in(self, points: Floats) -> Floats:
+        inner = self._shape.buffer(-_INSET_M) or self._shape
+        return np.asarray(shapely.get_coordinates(shapely.shortest_line(inner, shapely.points(points)))[::2])

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from calibration.arrays import Floats
-from calibration.camera import Camera
+from calibration.camera import Camera, ground_of
 from calibration.cuboid import Cuboids
 
 SEARCH_RADIUS_M = 0.9
@@ -44,11 +44,13 @@ def snap(cuboid: Cuboids, cameras: Sequence[Camera], boxes: Sequence[Floats]) ->
     start, height = cuboid.position[0], float(cuboid.size[0, 2])
     steps = np.linspace(-SEARCH_RADIUS_M, SEARCH_RADIUS_M, 25)
     offsets = np.stack(np.meshgrid(steps, steps, [0.0]), axis=-1).reshape(-1, 3)
-    views, costs = [], []
+    ground = ground_of(cameras)
+    lift = np.array([0, 0, start[2] - ground.heights(start)])
+    views, costs, tried = [], [], ground.smoothed.under(start + offsets) + lift
     for camera, own in zip(cameras, boxes, strict=True):
         if len(own):
             seen = np.column_stack([own[:, 0] + own[:, 2] / 2, own[:, 1], own[:, 1] + own[:, 3]])
-            expected, spread = _expected(camera, start + offsets, height)
+            expected, spread = _expected(camera, tried, height)
             # The height is not known yet, so the top counts for less.
             costs.append((_misfit(seen[:, None], expected, spread * [1, 2.5, 1]) ** 2).sum(axis=2))
             views.append((camera, seen))
@@ -62,13 +64,17 @@ def snap(cuboid: Cuboids, cameras: Sequence[Camera], boxes: Sequence[Floats]) ->
     ]
     if not chosen:
         return cuboid, 0
+    slope = ground.smoothed.slopes(tried[spot])
 
     def residuals(unknowns: Floats) -> Floats:
-        feet = start + np.array([[unknowns[0], unknowns[1], 0]])
+        # The cells are level, so the ground's slope at the spot stands in for it.
+        rise = slope @ (unknowns[:2] - offsets[spot, :2])
+        feet = np.array([[*(start[:2] + unknowns[:2]), tried[spot, 2] + rise]])
         errors = [_misfit(seen, *_expected(camera, feet, unknowns[2])).ravel() for camera, seen in chosen]
         return np.concatenate([*errors, (unknowns - [0, 0, height]) / [1.0, 1.0, 0.25]])
 
     bounds = ([-2 * SEARCH_RADIUS_M] * 2 + [height / 2], [2 * SEARCH_RADIUS_M] * 2 + [height * 2])
     x, y, fitted = least_squares(residuals, [*offsets[spot, :2], height], loss="soft_l1", bounds=bounds, ftol=1e-4).x
-    moved = replace(cuboid, position=start + np.array([[x, y, 0]]), size=np.array([[*cuboid.size[0, :2], fitted]]))
+    position = ground.carried(start, start[:2] + np.array([x, y]))[None]
+    moved = replace(cuboid, position=position, size=np.array([[*cuboid.size[0, :2], fitted]]))
     return moved, len(chosen)

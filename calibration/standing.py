@@ -17,5 +17,5 @@ def stand_in_boxes(camera: Camera, boxes: Floats) -> tuple[Floats, Floats, Bools
     head_rays, has_head = camera.rays(np.stack([left + width / 2, top], axis=-1))
     level = (head_rays[:, :2] ** 2).sum(axis=1)
     reach = ((feet - camera.centre)[:, :2] * head_rays[:, :2]).sum(axis=1) / np.maximum(level, 1e-12)
-    heights = camera.centre[2] + reach * head_rays[:, 2]
+    heights = camera.centre[2] + reach * head_rays[:, 2] - feet[:, 2]
     return feet, heights, on_ground & has_head & (reach > 0) & (heights > 0)

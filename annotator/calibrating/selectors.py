@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 
 from annotator.calibrating import references
 from annotator.calibrating.models import Refinement, Worksheet
+from annotator.scenes import selectors as scenes
 from annotator.scenes.ground import ground_around
 from annotator.scenes.models import DetectionSet, Sequence
 from annotator.scenes.selectors import newest_calibration
@@ -20,7 +21,7 @@ MARKS = TypeAdapter(Marks)
 
 
 def cameras_of(sequence: Sequence) -> list[AnyCamera]:
-    return cameras_json.from_records(newest_calibration(sequence).cameras)
+    return scenes.cameras_of(newest_calibration(sequence))
 
 
 def worksheet_of(sequence: Sequence) -> dict[str, Any]:
@@ -46,7 +47,7 @@ def solution_for(sequence: Sequence, marks: Marks) -> dict[str, Any]:
         "obstacle": solution.obstacle,
         "doubts": list(doubts_about(solution.cameras, sequence.region)) if solved else [],
         "positions": {str(point): position.tolist() for point, position in solution.positions.items()},
-        "ground": list(asdict(ground_around(placed, sequence.region)).values()) if placed else None,
+        "ground": ground_around(placed, sequence.region).bounds if placed else None,
     }
 
 

@@ -163,7 +163,8 @@ class SlideSerializer(Shape):
 
 class RefitStateSerializer(Shape):
     slide = SlideSerializer()
-    undoable = serializers.UUIDField(allow_null=True)
+    # The operations of your last refit, newest first.
+    undoable = serializers.ListField(child=serializers.UUIDField())
     revision = serializers.IntegerField()
 
 
@@ -183,6 +184,7 @@ class CameraDisagreementSerializer(DisagreementSerializer):
     turned_deg = serializers.FloatField()
     moved_m = serializers.FloatField()
     clock_s = serializers.FloatField()
+    drift_s = serializers.FloatField(default=0.0)
 
 
 class RigDisagreementSerializer(DisagreementSerializer):

@@ -1,6 +1,7 @@
 """A file that is sent in pieces, since a request is small, and is deleted once it has been read."""
 
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -39,13 +40,17 @@ def receive(sequence: Sequence, upload: UUID, size: int, offset: int, piece: byt
 
 
 @contextmanager
-def taken(sequence: Sequence, upload: UUID, name: str) -> Iterator[Path]:
-    """The file under its own name, which is all that errors say of where it is."""
+def taken(sequence: Sequence, upload: UUID, name: str, *, keep: bool = False) -> Iterator[Path]:
+    """The file under its own name, which is all that errors say of where it is.
+
+    With `keep` it can be taken again, until it counts as abandoned.
+    """
     path = _folder(sequence) / str(upload)
     if not path.is_file():
         raise InputError("the file is empty or has not arrived; choose it again")
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         try:
-            yield path.replace(Path(folder, inner_path(name).name))
+            named = Path(folder, inner_path(name).name)
+            yield shutil.copyfile(path, named) if keep else path.replace(named)
         except InputError as error:
             raise InputError(str(error).replace(folder + os.sep, "")) from error

@@ -4,7 +4,7 @@ from django.urls import path
 from annotator import pages
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
-from annotator.calibrating import api
+from annotator.calibrating import api, site_api
 from annotator.scenes.selectors import sequence_for
 
 _API = "api/sequences/<int:sequence_id>/calibrating/"
@@ -17,6 +17,10 @@ def calibration_page(request: HttpRequest, sequence_id: int) -> HttpResponse:
 
 urlpatterns = [
     path("sequences/<int:sequence_id>/calibrate/", calibration_page),
+    path("sequences/<int:sequence_id>/site/", calibration_page),
+    path(_API + "site/", site_api.SiteView.as_view()),
+    path(_API + "site/ground/", site_api.GroundTrialView.as_view()),
+    path(_API + "site/slide/", site_api.GroundSlideView.as_view()),
     path(_API + "marks/", api.MarksView.as_view()),
     path(_API + "solution/", api.SolutionView.as_view()),
     path(_API + "uploads/<uuid:upload>/", api.PieceView.as_view()),

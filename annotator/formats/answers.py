@@ -1,10 +1,11 @@
 """What a user can say about an import. Each is an option of `import_sequence`, and a field on the import page."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Literal
 
+from calibration.readers.ground import GroundAnswers
 from calibration.reframing import Fit
 from calibration.region import Region
 
@@ -30,9 +31,19 @@ class Answers:
     fps: float | None = None
     stride: int = 1
     region: Region | None = None
+    # A mesh, instead of the folder's own; the others are `GroundAnswers`, and go before those of `case.json`.
+    ground: Path | None = None
+    ground_units: str | None = None
+    ground_up: str | None = None
+    ground_below: float | None = None
+    ground_level: float | None = None
     # Seconds, by camera.
     offset: Mapping[str, float] = field(default_factory=dict)
     labels: Path | None = None
     detections: Sequence[Path] = ()
     # Whose boxes a file of one camera holds.
     camera: str | None = None
+
+    def about_the_ground(self, otherwise: GroundAnswers) -> GroundAnswers:
+        given = {field.name: getattr(self, f"ground_{field.name}") for field in fields(GroundAnswers)}
+        return replace(otherwise, **{name: value for name, value in given.items() if value is not None})

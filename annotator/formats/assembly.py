@@ -15,9 +15,10 @@ from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
 from annotator.formats.survey import Survey, calibration_at, survey, the_calibration
 from annotator.formats.target import Target
-from calibration.camera import AnyCamera, UnplacedCamera
+from calibration.camera import AnyCamera, UnplacedCamera, all_placed, on_ground
 from calibration.errors import InputError, Question
 from calibration.readers import cameras_json
+from calibration.readers.ground import in_words, read_ground
 from calibration.readers.registry import Source
 from calibration.readers.settling import unused_lenses
 
@@ -109,8 +110,21 @@ class Assembly:
         return Scene(cameras, recordings, fps, region, mirrored=mirrored, own_times=own_times, notes=notes)
 
     @cached_property
+    def grounded(self) -> Scene:
+        """The views, on the folder's ground."""
+        scene, (path, about) = self.views, scene_folder.ground_in(self.found.home, self.answers)
+        if not (path or about.level):
+            return scene
+        if not all_placed(scene.cameras):
+            note = "Left out the ground, which needs calibrated cameras. Add it on the ground's page afterwards."
+            return replace(scene, notes=[*scene.notes, note])
+        ground = read_ground(path, cameras_json.placed(scene.cameras), about)
+        cameras, notes = on_ground(scene.cameras, ground), [*scene.notes, in_words(ground)]
+        return replace(scene, cameras=cameras, notes=notes, ground_name=path.name if path else "")
+
+    @cached_property
     def scene(self) -> Scene:
-        scene, answers, notes = self.views, self.answers, list(self.views.notes)
+        scene, answers, notes = self.grounded, self.answers, list(self.grounded.notes)
 
         def target(framed: Scene) -> Target:
             return Target(

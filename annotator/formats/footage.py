@@ -51,7 +51,7 @@ class Playback(Generic[CameraT]):
         self._clocks = [recording or unrecorded for recording in recordings]
         self.periods_s = [period_s(clock, fps) for clock in self._clocks]
         self._rows = [
-            nearest(scene_times(camera, clock.times), instants.time, period)
+            nearest(scene_times(camera, clock.times), instants.time, period * _most_stretched(camera))
             for camera, clock, period in zip(cameras, self._clocks, self.periods_s, strict=True)
         ]
         self.reels = [Reel(each) if each else None for each in recordings]
@@ -90,6 +90,12 @@ class Playback(Generic[CameraT]):
     def read(self, camera: int, frame: int, max_width: int | None = None) -> Picture | None:
         reel, row = self.reels[camera], int(self._rows[camera][np.searchsorted(self.instants.frame, frame)])
         return None if reel is None or row == NO_PICTURE else reel.read(row, max_width)
+
+
+def _most_stretched(camera: AnyCamera) -> float:
+    """Where a clock runs slow its pictures lie further apart, and no instant must fall between two of them."""
+    own, added = np.diff(np.reshape(camera.time_drift, (-1, 2)), axis=0).T
+    return 1 + float((added / own).max(initial=0))
 
 
 class Footage(Playback[Camera]):

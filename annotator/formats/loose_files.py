@@ -13,21 +13,28 @@ from annotator.formats.recordings import Recording
 from annotator.formats.survey import survey
 from annotator.tables import Detections, Instants
 from calibration.arrays import Ints
+from calibration.camera import on_ground
 from calibration.errors import InputError, Question
 from calibration.readers import cameras_json
+from calibration.readers.ground import read_ground
 
 # Nobody is carried over a longer silence, so its empty frames would change nothing.
 _LONGEST_FILLED_S = 10
+_NO_ANSWERS = Answers()
 
 
-def read(calibration: Path, boxes: Path, fps: float, frames: Path | None) -> tuple[Footage, Detections]:
+def read(
+    calibration: Path, boxes: Path, fps: float, frames: Path | None, ground: Answers = _NO_ANSWERS
+) -> tuple[Footage, Detections]:
     """The footage, and the boxes by instant. `frames` holds a folder or a video for each camera."""
-    footage, detections = read_by_picture(calibration, boxes, fps, frames)
+    footage, detections = read_by_picture(calibration, boxes, fps, frames, ground)
     return footage, footage.at_instants(detections, footage.instants.frame)
 
 
-def read_by_picture(calibration: Path, boxes: Path, fps: float, frames: Path | None) -> tuple[Footage, Detections]:
-    """With the boxes numbered as in their file."""
+def read_by_picture(
+    calibration: Path, boxes: Path, fps: float, frames: Path | None, ground: Answers = _NO_ANSWERS
+) -> tuple[Footage, Detections]:
+    """With the boxes numbered as in their file. The ground is by default that of the calibration's folder."""
     cameras = scene_folder.read_cameras(calibration)
     recordings: list[Recording | None] = [None] * len(cameras)
     if frames:
@@ -40,6 +47,8 @@ def read_by_picture(calibration: Path, boxes: Path, fps: float, frames: Path | N
         cameras, recordings = [replace(new, name=old.name) for new, old in fitted], scene.recordings
         if not any(recordings):
             raise InputError("there is no folder or video named after a camera here", frames)
+    path, about = scene_folder.ground_in(calibration.parent, ground)
+    cameras = on_ground(cameras, read_ground(path, cameras, about))
     pictures = [range(2**31) if each is None else set(each.numbers.tolist()) for each in recordings]
     detections = detections_csv.read(boxes, [camera.name for camera in cameras], pictures)
     numbers = _with_empty_frames(np.unique(detections.frame), fps)

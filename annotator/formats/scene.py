@@ -31,6 +31,8 @@ class Scene:
     # The recordings' times are their files' own, and `fps` only describes them.
     own_times: bool = False
     notes: list[str] = field(default_factory=list)
+    # The name of the file that the cameras' ground came from.
+    ground_name: str = ""
 
     @property
     def recorded(self) -> dict[str, Recording]:

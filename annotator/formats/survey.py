@@ -12,6 +12,7 @@ from annotator.formats import wildtrack
 from annotator.formats.recording_files import RecordingFiles, find_recordings, is_camera_name
 from annotator.formats.recordings import PICTURE_SUFFIXES
 from annotator.formats.registry import DETECTION_READERS, LABEL_READERS, Reader, reader_of
+from annotator.formats.scene_folder import GROUND_FILES
 from annotator.formats.video import VIDEO_SUFFIXES
 from calibration.errors import InputError, Question
 from calibration.readers import registry as calibrations
@@ -94,7 +95,7 @@ def survey(root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> Sur
         for folder, names in files.items()
         if folder not in label_folders
         for name in names
-        if name not in recorded.get(folder, ()) and name not in _COMPANIONS
+        if name not in recorded.get(folder, ()) and name not in _COMPANIONS and name.lower() not in GROUND_FILES
     )
     sources = calibrations.find(files, others)
     parts = {part for source in sources for part in source.parts}

@@ -18,7 +18,7 @@ from annotator.formats.survey import Survey
 from annotator.labels.importing import labels_for, store_labels
 from annotator.scenes import selectors, services
 from annotator.scenes.models import Sequence
-from calibration.camera import AnyCamera, all_placed
+from calibration.camera import AnyCamera, all_placed, ground_of, on_ground
 from calibration.errors import InputError, Question
 from calibration.readers import cameras_json
 from calibration.readers.registry import Source
@@ -48,12 +48,13 @@ class Addition:
         if not (matching and matching.pairs[camera.name]):
             return camera
         new = matching.for_view(camera.name, (camera.width, camera.height), recording.turns if recording else 0)
-        return replace(new, name=camera.name, time_offset=camera.time_offset)
+        return replace(new, name=camera.name, time_offset=camera.time_offset, time_drift=camera.time_drift)
 
     @cached_property
     def views(self) -> Scene:
         old, matching = self._playback, self.matching
         cameras = cameras_json.checked([*map(self._calibrated, old.cameras, old.recordings)])
+        cameras = on_ground(cameras, ground_of(old.cameras))
         if self.sequence.calibrated and not all_placed(cameras):
             raise InputError("this calibration has no poses, and the sequence cannot lose those that it has")
         mirrored = self.sequence.mirrored or bool(matching and matching.rig.mirrored)

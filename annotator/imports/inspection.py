@@ -14,7 +14,7 @@ from annotator.imports.indexes import Unfinished
 from annotator.imports.models import Import
 from annotator.scenes.ground import ground_around
 from annotator.scenes.selectors import playback_of
-from calibration.camera import Camera
+from calibration.camera import Camera, ground_of
 from calibration.doubts import doubts_about
 from calibration.errors import InputError, Question
 from calibration.readers import cameras_json
@@ -35,7 +35,7 @@ def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
         except Unfinished as unfinished:
             report["reading"] = str(unfinished)
         except Question as question:
-            report["question"] = {"option": question.option, "text": question.cause, "choices": question.choices}
+            report["question"] = question.to_json()
         except InputError as error:
             report["problem"] = services.as_the_user_knows(str(error), draft)
     return report
@@ -74,8 +74,8 @@ def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
             view["clock"] = None if view["left_out"] else _clock(steps.recordings[view["name"]], 1.0)
     report["preview"] = preview(steps.views)
     scene = steps.scene
+    report["preview"] = preview(scene)
     instants = instants_of(scene) if isinstance(steps, Assembly) else playback_of(steps.sequence).instants
-    report["preview"]["notes"] = scene.notes
     report["summary"] = {
         "frame_count": len(instants),
         "labels": scene.labels and scene.labels.summary(),
@@ -107,6 +107,8 @@ def preview(scene: Scene) -> dict[str, Any]:
         "fps": scene.fps,
         "own_times": scene.own_times,
         "region": scene.region and scene.region.bounds,
+        "region_polygon": scene.region and scene.region.corners,
+        "ground_level": ground_of(scene.cameras).level,
         "ground": ground_around(placed, scene.region).bounds if placed else None,
         "notes": scene.notes,
         "doubts": list(doubts_about(scene.cameras, scene.region)),

@@ -6,9 +6,16 @@ from rest_framework import serializers
 from annotator import arguments
 from annotator.formats.answers import MAX_STRIDE, ORIENTATIONS, RECORDED
 from annotator.rest import NumberField, Shape
-from annotator.scenes.api import AnyCameraSerializer, SequenceSerializer
+from annotator.scenes.api import (
+    AnyCameraSerializer,
+    QuestionSerializer,
+    SequenceSerializer,
+    height_field,
+    polygon_field,
+)
 from calibration.lens import LENSES
-from calibration.readers.settling import UNITS
+from calibration.readers.ground import UPS
+from calibration.readers.settling import METRES_PER_UNIT, UNITS
 from calibration.readers.stated import MAX_OFFSET_S
 from calibration.reframing import Fit
 from calibration.region import Region
@@ -90,6 +97,10 @@ class AnswersSerializer(Shape):
     fps = NumberField(min_value=1e-6, max_value=1e6, required=False)
     stride = serializers.IntegerField(min_value=1, max_value=MAX_STRIDE, required=False)
     region = _rectangle(required=False)
+    ground_units = serializers.ChoiceField(list(METRES_PER_UNIT), required=False)
+    ground_up = serializers.ChoiceField(UPS, required=False)
+    ground_below = height_field(required=False)
+    ground_level = height_field(required=False)
     offset = _offsets(required=False)
     labels = _name(required=False)
     detections = _texts(required=False)
@@ -152,6 +163,8 @@ class PreviewSerializer(Shape):
     fps = serializers.FloatField()
     own_times = serializers.BooleanField()
     region = _rectangle(allow_null=True)
+    region_polygon = polygon_field(allow_null=True)
+    ground_level = serializers.FloatField()
     ground = _rectangle(allow_null=True)
     notes = _texts()
     doubts = _texts()
@@ -161,12 +174,6 @@ class SummarySerializer(Shape):
     frame_count = serializers.IntegerField()
     labels = serializers.CharField(allow_null=True)
     box_count = serializers.IntegerField()
-
-
-class QuestionSerializer(Shape):
-    option = serializers.CharField()
-    text = serializers.CharField()
-    choices = _texts()
 
 
 class InspectionSerializer(Shape):

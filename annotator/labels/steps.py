@@ -6,11 +6,11 @@ Steps are stored in the log as JSON: their names and fields are part of the data
 """
 
 from dataclasses import asdict, dataclass, replace
-from itertools import groupby, islice
 from typing import Any, NamedTuple, Self, get_args
 
 from django.db.models import Case, QuerySet, When
 
+from annotator.bulk import set_columns
 from annotator.labels.models import CUBOID_FIELDS, END, Keyframe, Segment
 from annotator.scenes.models import Frame, Sequence
 
@@ -227,9 +227,7 @@ class Rewrite:
         keyframes = Keyframe.objects.filter(segment__identity_id=self.identity, frame__range=(first, last))
         found = {frame: (pk, values) for frame, pk, *values in keyframes.values_list("frame", "pk", *self.fields)}
         _expect([found[frame][1] for frame in self.frames if frame in found] == self.before)
-        for values, run in groupby(zip(self.after, self.frames, strict=True), lambda pair: pair[0]):
-            while batch := [found[frame][0] for _, frame in islice(run, 500)]:
-                Keyframe.objects.filter(pk__in=batch).update(**dict(zip(self.fields, values, strict=True)))
+        set_columns(Keyframe, self.fields, {found[at][0]: row for at, row in zip(self.frames, self.after, strict=True)})
         return [
             _reach(sequence, _segment_at(self.identity, first), first)._replace(
                 last=_reach(sequence, _segment_at(self.identity, last), last).last
@@ -300,7 +298,7 @@ def people_in(step: Step) -> set[int]:
 
 
 def to_record(step: Step) -> dict[str, Any]:
-    return {"step": type(step).__name__, **asdict(step)}
+    return {"step": type(step).__name__, **vars(step)}
 
 
 def from_record(record: dict[str, Any]) -> Step:

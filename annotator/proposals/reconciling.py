@@ -100,7 +100,7 @@ class Fit:
             rows = self._everyone[start:stop]
             is_keyframe = np.isin(rows.frame, self._tracked.between(*rows.frame[[0, -1]]).frame)
             is_keyframe[[0, -1]] = True
-            self._thinned[start, stop] = thinned(rows[is_keyframe], self._span)
+            self._thinned[start, stop] = thinned(rows[is_keyframe], self._span, self._ground)
         return self._thinned[start, stop]
 
 

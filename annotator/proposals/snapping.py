@@ -34,11 +34,12 @@ def snap_to_detections(sequence: Sequence, frame: int, cuboid: dict[str, float])
         boxes = _boxes_by_picture(source.folder)
         shown = [boxes[slice(*np.searchsorted(boxes.frame, [number, number + 1]))] for number in pictures]
         views = [each.box[each.camera == camera] for camera, each in enumerate(shown)]
+        views = [own[~camera.ignores(own)] for camera, own in zip(footage.cameras, views, strict=True)]
         if any(map(len, views)):
             start = cuboids_from_rows(np.array([[cuboid[name] for name in CUBOID_FIELDS]]))
             fitted, agreeing = snap(start, footage.cameras, views)
             if not agreeing:
                 raise InputError("no detected box is near this cuboid")
-            x, y, _ = fitted.position[0].tolist()
-            return cuboid | {"x": x, "y": y, "height": float(fitted.size[0, 2])}, agreeing
+            x, y, z = fitted.position[0].tolist()
+            return cuboid | {"x": x, "y": y, "z": z, "height": float(fitted.size[0, 2])}, agreeing
     raise InputError("this frame has no detected boxes; proposing finds them, at the rate that it is given")

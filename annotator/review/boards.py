@@ -38,7 +38,7 @@ class Stretch:
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class Basis:
     """What no edit changes."""
 
     instants: Instants
@@ -46,10 +46,10 @@ class Ground:
     detections: Detections
     memory: dict[Hashable, Any] = field(default_factory=dict)
 
-    def between(self, first: int, last: int) -> "Ground":
+    def between(self, first: int, last: int) -> "Basis":
         instants = self.instants.between(first, last)
         boxes = self.detections[slice(*np.searchsorted(self.detections.frame, [first, last + 1]))]
-        return Ground(instants, self.evidence.at(instants.frame), boxes)
+        return Basis(instants, self.evidence.at(instants.frame), boxes)
 
 
 def stretch_of(sequence: Sequence, first: int | None = None, last: int | None = None) -> Stretch:
@@ -64,7 +64,7 @@ def stretch_of(sequence: Sequence, first: int | None = None, last: int | None = 
     return Stretch(int(wanted.frame[0]), int(wanted.frame[end]), int(wanted.frame[following]))
 
 
-def ground_of(sequence: Sequence, stretch: Stretch) -> Ground:
+def basis_of(sequence: Sequence, stretch: Stretch) -> Basis:
     runs = sequence.runs.filter(detection_set__isnull=False, first__lte=stretch.last, last__gte=stretch.first)
     newest_first = list(runs.order_by("-pk"))
     source = (
@@ -72,16 +72,16 @@ def ground_of(sequence: Sequence, stretch: Stretch) -> Ground:
     )
     boxes = (source.folder, len(list(source.folder.glob("*.npz")))) if source else None
     files = tuple(run.evidence for run in newest_first if run.evidence.exists())
-    return _ground(sequence, scenes.current_calibration(sequence).version, stretch.first, stretch.last, files, boxes)
+    return _basis(sequence, scenes.current_calibration(sequence).version, stretch.first, stretch.last, files, boxes)
 
 
 evidence_in = lru_cache(maxsize=2)(Evidence.load)
 
 
 @cached(LRUCache(maxsize=8), key=lambda sequence, *rest: (sequence.key, *rest), lock=threading.Lock())
-def _ground(
+def _basis(
     sequence: Sequence, version: int, first: int, last: int, runs: tuple[Path, ...], boxes: tuple[Path, int] | None
-) -> Ground:
+) -> Basis:
     """Each frame takes the newest run that covers it. `version` and the count in `boxes` only keep the cache true."""
     footage, parts = scenes.footage_of(sequence), []
     everything = untracked = footage.instants.between(first, last)
@@ -93,7 +93,9 @@ def _ground(
     evidence = Evidence.concatenate(parts)
     frames = np.union1d(evidence.frames, np.intersect1d(at_rate(everything, DEFAULT_RATE).frame, untracked.frame))
     detections = footage.at_instants(detection_files.load(boxes[0]), frames) if boxes else Detections.concatenate([])
-    return Ground(everything[np.isin(everything.frame, frames)], evidence, detections)
+    return Basis(
+        everything[np.isin(everything.frame, frames)], evidence, detections[detections.heeded(footage.cameras)]
+    )
 
 
 def people_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segment]:
@@ -101,9 +103,9 @@ def people_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segme
     return labels.segments_of(sequence, first, last).filter(identity__label=PERSON)
 
 
-def board_of(sequence: Sequence, ground: Ground, turned_down: Tracks) -> Board:
+def board_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> Board:
     """`turned_down` are the paths of suggestions that got no yes."""
-    footage, instants = scenes.footage_of(sequence), ground.instants
+    footage, instants = scenes.footage_of(sequence), basis.instants
     first, last = instants.frame[[0, -1]].tolist() if len(instants) else (1, 0)
     segments = people_segments(sequence, first, last)
     rows = labels.tracks_at(segments, footage.instants, instants)
@@ -116,13 +118,13 @@ def board_of(sequence: Sequence, ground: Ground, turned_down: Tracks) -> Board:
         footage.cameras,
         instants,
         rows[np.lexsort((rows.frame, rows.id))],
-        ground.evidence,
-        ground.detections,
+        basis.evidence,
+        basis.detections,
         sequence.region,
         scenes.done_frames(sequence),
         Tracks.concatenate([deleted, turned_down]),
         {number: _joined(footage.instants, np.array(frames)) for number, frames in lives.items() if number is not None},
-        ground.memory,
+        basis.memory,
     )
 
 

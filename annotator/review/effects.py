@@ -169,7 +169,13 @@ class Effects:
 
     def _lay(self, person: Identity, stretch: Tracks) -> None:
         first, last = self._around(stretch)
-        splicing.lay(self._draft, person, thinned(stretch, self._board.instants), State.ACCEPTED, (first - 1, last + 1))
+        splicing.lay(
+            self._draft,
+            person,
+            thinned(stretch, self._board.instants, self._board.ground),
+            State.ACCEPTED,
+            (first - 1, last + 1),
+        )
 
     def _exchange(self, person: Identity, other: Identity, frame: int, *, head: bool) -> None:
         for each in (person, other):

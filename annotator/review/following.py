@@ -17,6 +17,7 @@ from annotator.vision.pairing import NOBODY, ids_under, partners
 from annotator.vision.review.board import SAME_PLACE_M
 from annotator.vision.review.following import follow
 from annotator.vision.thinning import thinned
+from calibration.camera import ground_of
 from calibration.errors import InputError
 
 
@@ -34,10 +35,10 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
     for known, direction in ((run[::-1], -1), (run, 1)):
         end_s = float(instants.times_of(known.frame[-1:])[0])
         near = instants[np.abs(instants.time - end_s - direction * boards.STRETCH_S / 2) <= boards.STRETCH_S / 2 + 1]
-        ground = boards.ground_of(sequence, boards.Stretch(int(near.frame[0]), int(near.frame[-1])))
-        found = follow(footage.cameras, instants, ground.instants, ground.evidence, ground.detections, known, direction)
+        basis = boards.basis_of(sequence, boards.Stretch(int(near.frame[0]), int(near.frame[-1])))
+        found = follow(footage.cameras, instants, basis.instants, basis.evidence, basis.detections, known, direction)
         segments = labels.segments_of(sequence, int(near.frame[0]), int(near.frame[-1]))
-        settled = labels.tracks_at(segments.filter(state__gt=State.PROPOSED), instants, ground.instants)
+        settled = labels.tracks_at(segments.filter(state__gt=State.PROPOSED), instants, basis.instants)
         # It stops at the region's edge, at finished frames, and on meeting its own track or somebody's settled work.
         free = partners(found, settled, SAME_PLACE_M / 2) == NOBODY
         free &= ~np.isin(found.frame, done_frames(sequence))
@@ -47,9 +48,9 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
             free &= sequence.region.contains(found.cuboids.position)
         found = found[np.logical_and.accumulate(free)][::direction]
         if len(found):
-            stretches.append(points_of(thinned(found, instants)))
+            stretches.append(points_of(thinned(found, instants, ground_of(footage.cameras))))
             proposed = segments.filter(state=State.PROPOSED, identity__locked=False).exclude(identity=person)
-            replaces += _duplicated(sequence, found, labels.tracks_at(proposed, instants, ground.instants))
+            replaces += _duplicated(sequence, found, labels.tracks_at(proposed, instants, basis.instants))
     if not stretches:
         raise InputError(
             f"no free detections carry person {person.number} on from here; has a run searched these frames?"

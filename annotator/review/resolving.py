@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.labels.draft import Draft
 from annotator.review import boards
-from annotator.review.boards import Ground
+from annotator.review.boards import Basis
 from annotator.review.effects import Effects, Untouchable
 from annotator.tables import Tracks
 from annotator.vision.review.doubts import Doubt
@@ -19,18 +19,18 @@ _SURE_ENOUGH = 0.7
 _MOST_LINKS = 4
 
 
-def relink(draft: Draft, ground: Ground, doubt: Doubt, asked: list[Asked]) -> list[str]:
+def relink(draft: Draft, basis: Basis, doubt: Doubt, asked: list[Asked]) -> list[str]:
     """Joins the ends that the answer has opened to whoever is now likeliest to continue them.
 
     One of any two must be a proposal from end to end. Both sides of every answer about identity are accepted, so no
     link made here can contradict one.
     """
     frames = np.concatenate([subject.frame for subject in doubt.subjects])
-    start_s, end_s = ground.instants.times_of(np.array([frames.min(), frames.max()])).tolist()
-    near = ground.instants[(ground.instants.time >= start_s - _REACH_S) & (ground.instants.time <= end_s + _REACH_S)]
-    ground, done = ground.between(near.frame[0], near.frame[-1]), list[str]()
+    start_s, end_s = basis.instants.times_of(np.array([frames.min(), frames.max()])).tolist()
+    near = basis.instants[(basis.instants.time >= start_s - _REACH_S) & (basis.instants.time <= end_s + _REACH_S)]
+    basis, done = basis.between(near.frame[0], near.frame[-1]), list[str]()
     for _ in range(_MOST_LINKS):
-        board = boards.board_of(draft.sequence, ground, Tracks.concatenate([]))
+        board = boards.board_of(draft.sequence, basis, Tracks.concatenate([]))
         touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans})
         changed = [person.number for person in touched if person.number is not None]
         options = rank(board, list(joins(board, changed)), asked)

@@ -23,6 +23,7 @@ from annotator.tables import Instants, Tracks
 from annotator.vision.metrics.mistakes import mistakes, reliability
 from annotator.vision.metrics.report import evaluate
 from calibration.errors import InputError
+from calibration.ground import Ground
 
 MOST_MISTAKES = 2000
 
@@ -63,18 +64,24 @@ def output_at(run: Run, wanted: Instants) -> Tracks:
     if not len(tracks):
         return tracks
     tracked = evidence_in(run.evidence).frames if run.evidence.exists() else _tracked(instants, tracks).frame
-    rows = Tracks.concatenate(list(_interpolated(tracks, tracked, instants, wanted))).in_frame_order()
+    ground = scenes.current_ground(run.sequence_id)
+    rows = Tracks.concatenate(list(_interpolated(tracks, tracked, instants, wanted, ground))).in_frame_order()
     return rows[run.sequence.region.contains(rows.cuboids.position)] if run.sequence.region else rows
 
 
-def _interpolated(tracks: Tracks, tracked: np.ndarray, instants: Instants, wanted: Instants) -> Iterator[Tracks]:
+def _interpolated(
+    tracks: Tracks, tracked: np.ndarray, instants: Instants, wanted: Instants, ground: Ground
+) -> Iterator[Tracks]:
     for number, track in tracks.by_id():
         for rows in np.split(
             np.arange(len(track)), np.flatnonzero(np.diff(np.searchsorted(tracked, track.frame)) > 1) + 1
         ):
             stretch = track[rows]
             times, at = instants.times_of(stretch.frame), wanted.between(stretch.frame[0], stretch.frame[-1])
-            cuboids, score = stretch.cuboids.interpolated(times, at.time), np.interp(at.time, times, stretch.score)
+            cuboids, score = (
+                stretch.cuboids.interpolated(times, at.time, ground),
+                np.interp(at.time, times, stretch.score),
+            )
             yield Tracks(at.frame, np.full(len(at), number), cuboids, score)
 
 

@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 
 from annotator.labels import selectors as labels
 from annotator.review import boards
-from annotator.review.boards import Ground, Stretch
+from annotator.review.boards import Basis, Stretch
 from annotator.review.models import Verdict
 from annotator.review.settled import Settled, undone_edits
 from annotator.scenes.models import Sequence
@@ -79,15 +79,15 @@ class Queue:
 
 
 def queue_of(sequence: Sequence, stretch: Stretch) -> Queue:
-    return _queue(sequence, boards.ground_of(sequence, stretch), labels.revision_of(sequence))
+    return _queue(sequence, boards.basis_of(sequence, stretch), labels.revision_of(sequence))
 
 
-@cached(LRUCache(maxsize=8), key=lambda sequence, ground, revision: (ground, revision), lock=threading.Lock())
-def _queue(sequence: Sequence, ground: Ground, revision: int) -> Queue:
+@cached(LRUCache(maxsize=8), key=lambda sequence, basis, revision: (basis, revision), lock=threading.Lock())
+def _queue(sequence: Sequence, basis: Basis, revision: int) -> Queue:
     def read() -> tuple[list[Asked], Board, Settled]:
         asked = answers_of(sequence)
-        board = boards.board_of(sequence, ground, turned_down(asked, ground.instants))
-        return asked, board, Settled(sequence, ground.instants)
+        board = boards.board_of(sequence, basis, turned_down(asked, basis.instants))
+        return asked, board, Settled(sequence, basis.instants)
 
     revision, (asked, board, settled) = labels.at_one_revision(sequence, read)
     return Queue(revision, board, [doubt for doubt in find_doubts(board) if doubt not in settled], asked)

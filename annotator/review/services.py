@@ -108,7 +108,7 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
             said.append("It will not be asked again.")
         elif justified:
             said.append(effects.correct(f"{WORDING[doubt.question].finding} {doubt.reason}"))
-            said.extend(relink(draft, boards.ground_of(sequence, stretch), doubt, [*queue.asked, asked]))
+            said.extend(relink(draft, boards.basis_of(sequence, stretch), doubt, [*queue.asked, asked]))
         else:
             said.append(effects.confirm())
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,15 +10,52 @@ from annotator.accounts.api import actions_field
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import ACTIONS, Action
 from annotator.accounts.selectors import require
-from annotator.rest import Shape
-from annotator.scenes import selectors, services
+from annotator.formats.labels import MAX_COORDINATE_M
+from annotator.rest import NumberField, Shape
+from annotator.scenes import grounds, selectors, services
 from annotator.scenes.ground import ground_bounds
 from calibration.lens import LENSES
 from calibration.readers import cameras_json
+from calibration.readers.ground import MAX_LEVEL_M
+from calibration.region import MOST_CORNERS
 
 
 def _numbers(required: bool = True) -> serializers.ListField:
     return serializers.ListField(child=serializers.FloatField(), required=required)
+
+
+def polygon_field(**options: Any) -> serializers.ListField:
+    number = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
+    corner = serializers.ListField(child=number, min_length=2, max_length=2)
+    return serializers.ListField(child=corner, min_length=3, max_length=MOST_CORNERS, **options)
+
+
+def height_field(**options: Any) -> NumberField:
+    return NumberField(min_value=-MAX_LEVEL_M, max_value=MAX_LEVEL_M, **options)
+
+
+class QuestionSerializer(Shape):
+    option = serializers.CharField()
+    text = serializers.CharField()
+    choices = serializers.ListField(child=serializers.CharField())
+
+
+class ReliefSerializer(Shape):
+    x0 = serializers.FloatField()
+    y0 = serializers.FloatField()
+    cell_m = serializers.FloatField()
+    columns = serializers.IntegerField()
+    rows = serializers.IntegerField()
+
+
+class TerrainSerializer(Shape):
+    """A ground. The cells of its relief are at `grounds/{key}/`."""
+
+    key = serializers.CharField(allow_blank=True)
+    name = serializers.CharField(allow_blank=True)
+    summary = serializers.CharField()
+    level = serializers.FloatField()
+    relief = ReliefSerializer(allow_null=True)
 
 
 class CameraSerializer(Shape):
@@ -29,6 +68,8 @@ class CameraSerializer(Shape):
     R = serializers.ListField(child=_numbers())
     t = _numbers()
     time_offset = serializers.FloatField(default=0.0)
+    time_drift = serializers.ListField(child=_numbers(), required=False)
+    ignored = serializers.ListField(child=polygon_field(), required=False)
 
 
 class CalibrationSerializer(Shape):
@@ -69,6 +110,8 @@ class FramesSerializer(Shape):
 class SequenceDetailSerializer(SequenceSerializer):
     can = actions_field()
     region = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+    region_polygon = polygon_field(allow_null=True)
+    terrain = TerrainSerializer()
     calibration = CalibrationSerializer()
     frames = FramesSerializer()
     has_pictures = serializers.BooleanField()
@@ -87,13 +130,16 @@ class SequenceView(APIView):
     def get(self, request: Request, sequence_id: int) -> Response:
         """Read a sequence, with its cameras and frames."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
-        footage = selectors.footage_of(sequence)
+        calibration = selectors.current_calibration(sequence)
+        footage = selectors.footage_of(sequence, calibration)
         return Response(
             {
                 **SequenceSerializer(sequence).data,
                 "can": ACTIONS[require(signed_in(request), sequence.project_id, Action.VIEW).role],
                 "region": sequence.region and sequence.region.bounds,
-                "calibration": CalibrationSerializer(selectors.current_calibration(sequence)).data,
+                "region_polygon": sequence.region and sequence.region.corners,
+                "terrain": grounds.described(sequence, calibration.ground, calibration.ground_name),
+                "calibration": CalibrationSerializer(calibration).data,
                 "frames": {"numbers": footage.instants.frame.tolist(), "times": footage.instants.time.tolist()},
                 "ground": ground_bounds(sequence).bounds,
                 "has_pictures": any(footage.recordings),

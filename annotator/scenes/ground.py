@@ -1,5 +1,6 @@
 """The ground from above, pieced together from the views."""
 
+import hashlib
 from collections.abc import Iterable
 
 import cv2
@@ -12,7 +13,7 @@ from annotator.formats.scene import NO_PICTURE
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration, footage_of
 from calibration.arrays import Floats, Picture
-from calibration.camera import Camera
+from calibration.camera import Camera, ground_of
 from calibration.region import Region
 
 _LONG_SIDE_PX = 1000
@@ -39,13 +40,13 @@ def ground_around(cameras: Iterable[Camera], region: Region | None) -> Region:
 
 def ground_picture(sequence: Sequence) -> bytes:
     """A WebP over `ground_bounds`, with x to the right and y up, clear where no camera sees."""
-    path = sequence.folder / f"ground-{current_calibration(sequence).version}.webp"
+    bounds = ground_bounds(sequence)
+    place = hashlib.sha256(repr(bounds.bounds).encode()).hexdigest()[:12]
+    path = sequence.folder / f"ground-{current_calibration(sequence).version}-{place}.webp"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            Image.fromarray(_mosaic(footage_of(sequence), ground_bounds(sequence))).save(
-                path.with_suffix(".draft"), "WEBP"
-            )
+            Image.fromarray(_mosaic(footage_of(sequence), bounds)).save(path.with_suffix(".draft"), "WEBP")
             path.with_suffix(".draft").replace(path)
     return path.read_bytes()
 
@@ -55,7 +56,7 @@ def _mosaic(footage: Footage, bounds: Region) -> Picture:
     columns, rows = np.maximum(extent / extent.max() * _LONG_SIDE_PX, 1).astype(int)
     x = bounds.x0 + (np.arange(columns) + 0.5) / columns * extent[0]
     y = bounds.y1 - (np.arange(rows) + 0.5) / rows * extent[1]
-    points = np.stack(np.broadcast_arrays(x, y[:, None], 0.0), axis=-1)
+    points = ground_of(footage.cameras).under(np.stack(np.broadcast_arrays(x, y[:, None]), axis=-1))
     colour, total = np.zeros((rows, columns, 3)), np.zeros((rows, columns))
     for index, full in enumerate(footage.cameras):
         if (empty := _without_people(footage, index)) is not None:
@@ -74,7 +75,9 @@ def _mosaic(footage: Footage, bounds: Region) -> Picture:
 def _sharpness(camera: Camera, points: Floats, pixels: Floats) -> Floats:
     """Pixels to a square metre, raised so that the best view all but wins, and faded towards the picture's edge."""
     density = (
-        camera.K[0, 0] ** 2 * abs(camera.centre[2]) / (np.linalg.norm(points - camera.centre, axis=-1) ** 3 + 1e-9)
+        camera.K[0, 0] ** 2
+        * np.abs(camera.centre[2] - points[..., 2])
+        / (np.linalg.norm(points - camera.centre, axis=-1) ** 3 + 1e-9)
     )
     from_edge = np.minimum(pixels + 1, [camera.width, camera.height] - pixels).min(axis=-1) / (0.1 * camera.height)
     return np.asarray((density * from_edge.clip(0, 1)) ** 2)

@@ -1,3 +1,4 @@
+import re
 import secrets
 
 import numpy as np
@@ -12,7 +13,7 @@ from annotator.accounts.roles import Action
 from annotator.formats.footage import Playback
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M
 from annotator.rest import FileView, NumberField, Shape
-from annotator.scenes import pictures
+from annotator.scenes import grounds, pictures
 from annotator.scenes.ground import ground_picture
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import footage_of, playback_of, sequence_for
@@ -95,3 +96,14 @@ class GroundView(FileView):
     def get(self, request: Request, sequence_id: int) -> HttpResponse:
         """Read a picture of the ground from above."""
         return _answer(ground_picture(sequence_for(signed_in(request), sequence_id, Action.VIEW)), "image/webp")
+
+
+class ReliefView(FileView):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, sequence_id: int, key: str) -> HttpResponse:
+        """Read the heights of a ground's cells."""
+        sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
+        if not (re.fullmatch(grounds.KEY, key) and grounds.exists(sequence, key)):
+            raise Http404("The sequence has no such ground.")
+        headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=86400, immutable"}
+        return HttpResponse(grounds.packed_heights(sequence, key), "application/octet-stream", headers=headers)

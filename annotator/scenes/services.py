@@ -2,6 +2,7 @@
 
 import uuid
 from collections import abc
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,11 @@ from annotator.accounts.models import Project
 from annotator.accounts.services import clean_name
 from annotator.formats import registry, scene
 from annotator.formats.assembly import with_offsets
-from annotator.scenes import detection_files, selectors
+from annotator.scenes import detection_files, grounds, selectors
 from annotator.scenes.models import Calibration, DetectionSet, Frame, Sequence
 from annotator.tables import Detections, Instants
 from calibration.arrays import Ints
-from calibration.camera import AnyCamera, all_placed
+from calibration.camera import AnyCamera, all_placed, ground_of
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 
@@ -46,7 +47,12 @@ def create_sequence(
         stride=source.stride,
         camera_count=len(source.cameras),
     )
-    sequence.calibrations.create(version=1, cameras=cameras_json.to_records(source.cameras))
+    sequence.calibrations.create(
+        version=1,
+        cameras=cameras_json.to_records(source.cameras),
+        ground=grounds.store(sequence, ground_of(source.cameras)),
+        ground_name=source.ground_name[-200:],
+    )
     for camera, recording in enumerate(source.recordings):
         if recording:
             at_home = recording.path.is_relative_to(settings.HOME)
@@ -106,9 +112,19 @@ def require_same_cameras(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -
 
 @transaction.atomic
 def add_calibration(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -> Calibration:
-    was_calibrated = Sequence.objects.select_for_update().get(pk=sequence.pk).calibrated
+    """New lenses, poses and clocks. The ground and the ignored areas stay as they are."""
+    Sequence.objects.select_for_update().get(pk=sequence.pk)
     current = selectors.newest_calibration(sequence)
     require_same_cameras(sequence, cameras)
+    pairs = zip(cameras, cameras_json.from_records(current.cameras), strict=True)
+    cameras = [replace(new, ignored=old.ignored) for new, old in pairs]
+    return add_version(sequence, cameras, current.ground, current.ground_name)
+
+
+@transaction.atomic
+def add_version(sequence: Sequence, cameras: abc.Sequence[AnyCamera], ground: str, ground_name: str) -> Calibration:
+    was_calibrated = Sequence.objects.select_for_update().get(pk=sequence.pk).calibrated
+    current = selectors.newest_calibration(sequence)
     if was_calibrated:
         cameras_json.placed(cameras)
     sequence.calibrated = all_placed(cameras)
@@ -116,8 +132,8 @@ def add_calibration(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -> Cal
     return sequence.calibrations.create(
         version=current.version + 1,
         cameras=cameras_json.to_records(cameras),
-        ground=current.ground,
-        ground_name=current.ground_name,
+        ground=ground,
+        ground_name=ground_name,
     )
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -107,7 +108,9 @@ def solve(
 
     appearance = learned.appearance if learned else None
     if plugin:
-        solution = Solution.bare(plugin.track(cameras, instants, detections, appearance, progress), detections)
+        rows = detections.heeded(cameras).nonzero()[0]
+        appearance = appearance and replace(appearance, rows=rows.searchsorted(appearance.rows))
+        solution = Solution.bare(plugin.track(cameras, instants, detections[rows], appearance, progress), detections)
     elif method == "can":
         if not (looks and learned and learned.odds):
             raise InputError("the CAN method needs a model that tells these people apart; use the graph tracker")

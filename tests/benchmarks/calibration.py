@@ -9,6 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator.formats import tracks_csv
+from annotator.formats.footage import Footage
 from annotator.vision.pipeline import propose_tracks
 from annotator.vision.refining.refinement import refine
 from calibration.camera import degrees_between
@@ -68,14 +70,25 @@ def pets():
     case = Case("pets")
     result = _refined(case, case.cameras, case.detections)
     report = result.report | {"ratio": round(result.report["after_m"] / result.report["before_m"], 2)}
-    late = np.array([round(camera.time_offset * _fps(case.instants)) for camera in result.cameras])
-    shifted = replace(case.detections, frame=case.detections.frame + late[case.detections.camera])
-    shifted = shifted[np.isin(shifted.frame, case.instants.frame)]
-    scores = {
-        "tracking_before": case.score(propose_tracks(*case.inputs, region=case.region)),
-        "tracking_after": case.score(propose_tracks(result.cameras, case.instants, shifted, region=case.region)),
-    }
-    return report | scores
+    for name, cameras in {"tracking_before": case.cameras, "tracking_after": result.cameras}.items():
+        footage = Footage(cameras, [None] * len(cameras), case.instants, _fps(case.instants))
+        boxes = footage.at_instants(case.detections, case.instants.frame)
+        tracks = propose_tracks(cameras, case.instants, boxes, region=case.region)
+        report[name] = case.score(tracks) | _against_first_view(case, tracks)
+    return report
+
+
+def _against_first_view(case, tracks):
+    """The labels were cast from the first view, which says much of their bearing and little of their range."""
+    truth, errors = tracks_csv.read(case.folder / "truth.csv").tracks, []
+    for frame, label in zip(truth.frame, truth.cuboids.position[:, :2], strict=True):
+        offsets = tracks.cuboids.position[tracks.frame == frame, :2] - label
+        if len(offsets) and np.hypot(*offsets.T).min() < 1:
+            away = complex(*(label - case.cameras[0].centre[:2]))
+            errors.append(complex(*offsets[np.hypot(*offsets.T).argmin()]) / away * abs(away))
+    along, across = np.real(errors), np.imag(errors)
+    figures = {"beyond_m": along.mean(), "range_spread_m": along.std(), "across_m": np.abs(across).mean()}
+    return {name: round(float(value), 3) for name, value in figures.items()}
 
 
 def late():

@@ -8,11 +8,18 @@ from PIL import Image
 
 from annotator.accounts.roles import Action
 from annotator.calibrating import references, uploads
+from annotator.scenes import grounds
+from annotator.scenes.selectors import newest_calibration
 from annotator.scenes.services import add_calibration
+from calibration.ground import Ground
 from tests.calibrating.staging import NO_MARKS, board_video, nudged
 
 C = "api/sequences/<int:sequence_id>/calibrating/"
 ROUTES = [
+    ("sequences/<int:sequence_id>/site/", "get", Action.CALIBRATE),
+    ("api/sequences/<int:sequence_id>/grounds/<slug:key>/", "get", Action.VIEW),
+    *((C + "site/", method, Action.CALIBRATE) for method in ("get", "put")),
+    *((C + route, "post", Action.CALIBRATE) for route in ("site/ground/", "site/slide/")),
     ("sequences/<int:sequence_id>/calibrate/", "get", Action.CALIBRATE),
     *((C + route, "get", Action.CALIBRATE) for route in ("marks/", "plan/", "cloud/", "refit/", "refinement/")),
     *((C + route, "put", Action.CALIBRATE) for route in ("marks/", "plan/", "cloud/", "uploads/<uuid:upload>/")),
@@ -32,6 +39,11 @@ def prepare(sequence, admin, route, method):
     route, upload = route.removeprefix(C), uuid.uuid4()
     if route.startswith("uploads/"):
         return {"upload": upload}, {"data": b"x", "content_type": "text/plain", "QUERY_STRING": "size=1&offset=0"}
+    if "/grounds/" in route:
+        return {"key": grounds.store(sequence, Ground(1.0))}, None
+    if route.startswith("site/") and method != "get":
+        site = {"calibration": newest_calibration(sequence).version, "ground": "", "region": None, "ignored": {}}
+        return {}, {"data": site, "format": "json"}
     body = {"revision": 0, "marks": NO_MARKS, **NO_MARKS, "camera": "C1", "squares": [6, 5], "model": "opencv"}
     if route in ("plan/", "cloud/", "board/"):
         name, content = _files().get(route) or ("board.mp4", board_video())

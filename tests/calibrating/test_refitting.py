@@ -34,9 +34,10 @@ def test_the_slide_is_shown_first_and_the_refit_follows_the_cameras_and_can_be_u
     state = editor.get("calibrating/refit/")
     assert state["slide"]["keyframes"] == 0
 
-    editor.do("undo", target=state["undoable"])
+    (operation,) = state["undoable"]
+    editor.do("undo", target=operation)
     state = editor.get("calibrating/refit/")
-    assert (xs(sequence), state["undoable"], state["slide"]["keyframes"]) == (before, None, 2)
+    assert (xs(sequence), state["undoable"], state["slide"]["keyframes"]) == (before, [], 2)
 
 
 def test_a_turned_world_turns_the_labels_each_from_its_own_version(sequence, member):

@@ -70,6 +70,7 @@ class Command(BaseCommand):
         parser.add_argument("--sync", choices=["sound"], help="find the clock offsets from the sound tracks")
         parser.add_argument("--offset", type=_offset, metavar="CAMERA=SECONDS", help="how late it started", **many)
         arguments.add_region(parser)
+        arguments.add_ground(parser)
 
     def handle(self, *, path: Path, **options: Any) -> None:
         key = uuid.uuid4()

@@ -12,7 +12,7 @@ from calibration.readers import cameras_json
 
 
 class Command(BaseCommand):
-    help = "Refine poses and clock offsets from the people in a CSV of boxes. The last line printed is a JSON report."
+    help = "Refine poses and clocks from the people in a CSV of boxes. The last line printed is a JSON report."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -20,11 +20,12 @@ class Command(BaseCommand):
             parser.add_argument(f"--{name}", type=Path, required=True, metavar="FILE", help=what)
         parser.add_argument("--fps", type=arguments.positive_number, required=True, help="frame numbers per second")
         arguments.add_region(parser)
+        arguments.add_ground(parser)
 
     def handle(self, *, cameras: Path, detections: Path, fps: float, out: Path, **options: Any) -> None:
         if out.is_dir() or out.resolve() in (cameras.resolve(), detections.resolve()):
             raise InputError("--out must name a file of its own", out)
-        footage, boxes = loose_files.read_by_picture(cameras, detections, fps, None)
+        footage, boxes = loose_files.read_by_picture(cameras, detections, fps, None, arguments.ground_answers(options))
         out.parent.mkdir(parents=True, exist_ok=True)
         # Loading torch takes seconds, which --help and bad input should not wait for.
         from annotator.vision.refining.refinement import in_words, refine

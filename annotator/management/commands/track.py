@@ -24,13 +24,16 @@ class Command(BaseCommand):
         parser.add_argument("--backbone", help="a timm model's name or folder, or a trained model's file")
         add_appearance_options(parser)
         arguments.add_region(parser)
+        arguments.add_ground(parser)
         parser.add_argument("--online", action="store_true", help="look no more than 1 s ahead")
         parser.add_argument("--weights", type=Path, metavar="FILE", help="instead of the shipped ones")
 
     def handle(self, *, cameras: Path, detections: Path, fps: float, out: Path, **options: Any) -> None:
         if out.resolve() in (cameras.resolve(), detections.resolve()) or out.is_dir():
             raise InputError("--out must name a file of its own", out)
-        footage, boxes = loose_files.read(cameras, detections, fps, options["frames"])
+        footage, boxes = loose_files.read(
+            cameras, detections, fps, options["frames"], arguments.ground_answers(options)
+        )
         out.parent.mkdir(parents=True, exist_ok=True)
         # Loading torch takes seconds, which --help and bad input should not wait for.
         from annotator.vision.pipeline import propose_tracks

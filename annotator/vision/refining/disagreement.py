@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.vision.refining.sightings import Sightings
+from annotator.vision.refining.sightings import Sightings, times_in_scene
 from calibration.arrays import Bools, Floats
 from calibration.camera import Camera
 from calibration.snapping import FOOT_M
@@ -32,11 +32,18 @@ class Pairs:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def distances_m(self, cameras: Sequence[Camera]) -> Floats:
-        """Where a clock changes, a box belongs to another time, and is moved back along its person's walk."""
-        later = np.array([new.time_offset - old.time_offset for new, old in zip(cameras, self._cameras, strict=True)])
-        feet, on_ground = _feet(cameras, self._boxes)
-        feet -= self._boxes.velocity * (self._boxes.lag_s + later[self._boxes.camera])[:, None]
+    def distances_m(self, cameras: Sequence[Camera], periods_s: Floats | None = None) -> Floats:
+        """Where a clock changes, a box belongs to another time, and is moved back along its person's walk.
+
+        Given each camera's time between pictures, only whole pictures count, since only those can be shown.
+        """
+        boxes = self._boxes
+        old, new = (times_in_scene(each, boxes.camera, boxes.taken_s) for each in (self._cameras, cameras))
+        later = new - old
+        if periods_s is not None:
+            later = np.round(later / periods_s[boxes.camera]) * periods_s[boxes.camera]
+        feet, on_ground = _feet(cameras, boxes)
+        feet -= boxes.velocity * (boxes.lag_s + later)[:, None]
         distances = np.linalg.norm(feet[self._rows[:, 0]] - feet[self._rows[:, 1]], axis=1)
         return np.where(on_ground[self._rows].all(axis=1), distances, np.inf)
 

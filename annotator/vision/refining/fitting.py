@@ -1,26 +1,30 @@
 """A bundle adjustment in which the points are people: poses, clocks, and where everyone stood."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from annotator.tables import Detections
+from annotator.vision.refining.clocks import Clocks
 from annotator.vision.refining.sightings import Sightings
 from annotator.vision.tracking.boxes import BEARING, FEET, HEAD, Boxes, measure
 from annotator.vision.tracking.fitting import HEIGHT_SIGMA_M
 from annotator.vision.tracking.rig import NOMINAL_HEIGHT_M, Rig
 from calibration.adjustment import Adjustment, Term, rotated
 from calibration.arrays import Floats, Ints
-from calibration.camera import Camera
+from calibration.camera import Camera, ground_of, on_ground
+from calibration.ground import Ground
 
 # Of a box's bearing, head and feet. Arms swing and heads bob, but a foot is always on the ground.
-_NOISE_M = np.array([0.08, 0.1, 0.04])
+_NOISE_M = np.array([0.1, 0.25, 0.02])
+# Where a detector ends a head depends on how large it is in the picture, and on whether it is seen from above. So each
+# camera has a constant of its own for that, which would otherwise be taken for an error of its height.
+_CROWN_SIGMA_M = 0.05
 # How far a camera is usually off. The loss is robust, so one that was bumped may be off by much more.
-_TURN_SIGMA, _SHIFT_SIGMA_M, _CLOCK_SIGMA_S = np.radians(0.5), 0.05, 0.5
+_TURN_SIGMA, _SHIFT_SIGMA_M = np.radians(0.5), 0.05
 # The same few people repeat the same errors, so a camera's boxes count as no more than this many.
-_MOST_INDEPENDENT = 150
+_MOST_INDEPENDENT = 300
 # With fewer boxes that another view shares, a camera is left as it is.
 _LEAST_BOXES = 20
 # From straight above, no edge of a box is its head or its feet.
@@ -31,7 +35,9 @@ def fit_cameras(
     given: Sequence[Camera], cameras: Sequence[Camera], sightings: Sightings, periods_s: Floats, held_clock: int
 ) -> list[Camera]:
     """Better `cameras`, which stay near those `given` as far as the people allow. The first keeps its pose."""
-    rig = Rig(cameras)
+    # The equations are those of the plane, and each box is then lifted by the ground under its track.
+    ground = ground_of(cameras)
+    rig = Rig(on_ground(cameras, Ground(ground.level)))
     found = Detections(sightings.instant, sightings.camera, sightings.box, np.ones(len(sightings)))
     boxes = measure(rig, found, sightings.instant)
     boxes = boxes[boxes.steepness < _STEEPEST]
@@ -44,49 +50,72 @@ def fit_cameras(
     _, first, group = np.unique(seen.group, return_index=True, return_inverse=True)
     people, person = np.unique(seen.person, return_inverse=True)
     everyone, weight = np.arange(len(cameras)), min(1.0, _MOST_INDEPENDENT * movable.sum() / len(boxes))
+    clocks = Clocks(given, cameras, seen)
     tables = {
         "place": seen.position[first] - rig.origin[:2],
         "height": np.full((len(people), 1), NOMINAL_HEIGHT_M),
         "pose": np.zeros((len(cameras), 6)),
-        "clock": np.zeros((len(cameras), 1)),
+        "clock": clocks.start,
+        "crown": np.zeros((len(cameras), 1)),
     }
+    floor_m = ground.smoothed.heights(seen.position) - ground.level
     terms = [
-        *(_edges(rig, boxes, seen, group, person, edge, weight) for edge in (BEARING, HEAD, FEET)),
+        *(_edges(rig, clocks, boxes, seen, floor_m, group, person, edge, weight) for edge in (BEARING, HEAD, FEET)),
         Term(lambda height: (height - NOMINAL_HEIGHT_M) / HEIGHT_SIGMA_M, [("height", np.unique(person))], 2, weight),
-        Term(lambda clock: clock / _CLOCK_SIGMA_S, [("clock", everyone)]),
+        Term(lambda crown: crown / _CROWN_SIGMA_M, [("crown", everyone)]),
+        *clocks.priors(),
         *_staying_near(given, cameras),
     ]
     free = {name: np.ones(table.shape, bool) for name, table in tables.items()}
-    free["pose"][~movable | (everyone == 0)] = free["clock"][~movable | (everyone == held_clock)] = False
+    free["pose"][~movable | (everyone == 0)] = False
+    free["clock"] = clocks.of_cameras(movable & (everyone != held_clock))
     tables = Adjustment(terms, free).solved(tables, steps=15, tolerance=3e-4)
-    # An instant is shown by a whole picture, so the poses must do with what whole pictures can give.
-    tables["clock"], free["clock"][:] = np.round(tables["clock"] / periods_s[:, None]) * periods_s[:, None], False
+    tables["clock"], free["clock"][:] = clocks.settled(tables["clock"], periods_s), False
     tables = Adjustment(terms, free).solved(tables, steps=8, tolerance=3e-4)
-    return [
-        replace(camera.moved(pose[:3], pose[3:]) if pose.any() else camera, time_offset=camera.time_offset + later)
-        for camera, pose, later in zip(cameras, tables["pose"], tables["clock"][:, 0].tolist(), strict=True)
-    ]
+    poses = zip(cameras, tables["pose"], strict=True)
+    moved = [camera.moved(pose[:3], pose[3:]) if pose.any() else camera for camera, pose in poses]
+    return clocks.applied(moved, tables["clock"], periods_s)
 
 
-def _edges(rig: Rig, boxes: Boxes, seen: Sightings, group: Ints, person: Ints, edge: int, weight: float) -> Term:
+def _edges(
+    rig: Rig,
+    clocks: Clocks,
+    boxes: Boxes,
+    seen: Sightings,
+    floor_m: Floats,
+    group: Ints,
+    person: Ints,
+    edge: int,
+    weight: float,
+) -> Term:
     """One of the tracker's three equations of a box. Moving a camera is moving the person the other way."""
     whole = ~boxes.cut[:, edge]
-    boxes, seen = boxes[whole], seen[whole]
-    plane, centre = boxes.planes[:, edge], rig.centres[boxes.camera]
+    boxes, seen, floor_m = boxes[whole], seen[whole], floor_m[whole]
+    plane, centre = boxes.planes[:, edge], rig.centres[boxes.camera] - np.outer(floor_m, [0, 0, 1])
     steep = np.sqrt(np.maximum(1 - (plane[:, :2] ** 2).sum(axis=1), 0))
     upward, share_of_height = {BEARING: (2 * plane[:, 2], 0.5), HEAD: (steep, 1.0), FEET: (-steep, 0.0)}[edge]
     normal = np.c_[plane[:, :2], upward]
     sigma_m = np.hypot(_NOISE_M[edge], 1.5 * boxes.apparent_range_m / rig.focal_px[boxes.camera])
     sigma_m = np.hypot(sigma_m, (edge == FEET) * 0.4 * boxes.feet_hidden)
 
-    def residuals(place: Floats, height: Floats, pose: Floats, clock: Floats) -> Floats:
-        state = np.c_[place + seen.velocity * (seen.lag_s[:, None] + clock), height]
+    before, after, share = clocks.around(seen)
+
+    def residuals(place: Floats, height: Floats, pose: Floats, earlier: Floats, later: Floats, crown: Floats) -> Floats:
+        clock = (1 - share) * (earlier - clocks.start[before]) + share * (later - clocks.start[after])
+        state = np.c_[place + seen.velocity * (seen.lag_s[:, None] + clock), height + (edge == HEAD) * crown]
         reach = state * [1, 1, share_of_height] - centre
         change = (normal * (rotated(-pose[:, :3], reach - pose[:, 3:]) - reach)).sum(axis=1)
-        misfit = (plane * state).sum(axis=1) - boxes.offsets[:, edge] + change
+        misfit = (plane * state).sum(axis=1) - boxes.offsets[:, edge] + upward * floor_m + change
         return np.asarray(misfit / sigma_m)[:, None]
 
-    rows = [("place", group[whole]), ("height", person[whole]), ("pose", boxes.camera), ("clock", boxes.camera)]
+    rows = [
+        ("place", group[whole]),
+        ("height", person[whole]),
+        ("pose", boxes.camera),
+        ("clock", before),
+        ("clock", after),
+        ("crown", boxes.camera),
+    ]
     return Term(residuals, rows, 1.5, weight)
 
 

@@ -55,13 +55,13 @@ def refine(
     # Again, to match the boxes that could not be while the cameras were off.
     sightings = trimmed(cameras, crowd.tracked(refined, region, portion(progress, 0.5, 0.95)), padding)
     refined = fit_cameras(cameras, refined, sightings[~sightings.left_out], periods, held_clock)
-    report = _report(cameras, refined, pairs)
+    report = _report(cameras, refined, pairs, periods)
     progress("Done", 1)
     return Refinement(refined if report["helps"] else list(cameras), report)
 
 
-def _report(given: Sequence[Camera], refined: Sequence[Camera], pairs: Pairs) -> dict[str, Any]:
-    before, after = pairs.distances_m(given), pairs.distances_m(refined)
+def _report(given: Sequence[Camera], refined: Sequence[Camera], pairs: Pairs, periods_s: Floats) -> dict[str, Any]:
+    before, after = pairs.distances_m(given), pairs.distances_m(refined, periods_s)
 
     def medians(chosen: Bools) -> dict[str, Any]:
         values = [round(float(np.median(each[chosen].clip(max=1e3))), 3) for each in (before, after) if chosen.any()]
@@ -74,6 +74,7 @@ def _report(given: Sequence[Camera], refined: Sequence[Camera], pairs: Pairs) ->
             "turned_deg": round(degrees_between(old, new), 3),
             "moved_m": round(float(np.linalg.norm(new.centre - old.centre)), 3),
             "clock_s": round(new.time_offset - old.time_offset, 4),
+            "drift_s": round(float(np.ptp([added for _, added in new.time_drift] or [0])), 4),
         }
         for index, (old, new) in enumerate(zip(given, refined, strict=True))
     ]

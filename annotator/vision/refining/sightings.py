@@ -10,7 +10,7 @@ from annotator.vision.progress import Progress
 from annotator.vision.tracking.columns import Columns
 from annotator.vision.tracking.offline import OfflineTracker
 from calibration.arrays import Bools, Floats, Ints
-from calibration.camera import Camera
+from calibration.camera import Camera, scene_times
 from calibration.region import Region
 
 # More would take longer and say nothing new: past this, clips spread over the recording are used.
@@ -35,9 +35,17 @@ class Sightings(Columns):
     # (n, 2) each: the track at that instant.
     position: Floats
     velocity: Floats
-    # How long after its instant the picture was taken, by the cameras' clock offsets.
+    # When the picture was taken, on its camera's clock, and how long after its instant that is.
+    taken_s: Floats
     lag_s: Floats
     left_out: Bools
+
+
+def times_in_scene(cameras: Sequence[Camera], camera: Ints, taken_s: Floats) -> Floats:
+    times = np.empty(len(camera))
+    for index, each in enumerate(cameras):
+        times[camera == index] = scene_times(each, taken_s[camera == index])
+    return times
 
 
 class Crowd:
@@ -50,7 +58,7 @@ class Crowd:
         self._taken = [np.unique(self._own_times[self._detections.camera == index]) for index in range(len(cameras))]
         steps = np.concatenate([np.diff(times) for times in self._taken])
         self._spacing = max(float(np.quantile(steps, 0.25)) if len(steps) else 0.0, _CLOSEST_INSTANTS_S)
-        every = np.concatenate([times + camera.time_offset for camera, times in zip(cameras, self._taken, strict=True)])
+        every = np.concatenate([scene_times(camera, times) for camera, times in zip(cameras, self._taken, strict=True)])
         spaced: list[float] = []
         for time in np.sort(every).tolist():
             if not spaced or time - spaced[-1] > 0.9 * self._spacing:
@@ -75,13 +83,13 @@ class Crowd:
             path = np.stack([np.interp(at, times, axis) for axis in track.cuboids.position.T[:2]], axis=-1)
             position[own] = path[:, 1]
             velocity[own] = (path[:, 2] - path[:, 0]) / np.maximum(at[:, 2:] - at[:, :1], 1e-6)
-        offsets = np.array([camera.time_offset for camera in cameras])
-        lag_s = self._own_times[rows] + offsets[found.camera] - self._times[instant]
+        taken_s = self._own_times[rows]
+        lag_s = times_in_scene(cameras, found.camera, taken_s) - self._times[instant]
         person = solution.identity
         group = person * len(self._times) + instant
         kept = np.isin(person, solution.tracks.id) & (region.contains(position) if region else True)
         return Sightings(
-            instant, found.camera, found.box, person, group, position, velocity, lag_s, self._left_out[instant]
+            instant, found.camera, found.box, person, group, position, velocity, taken_s, lag_s, self._left_out[instant]
         )[kept]
 
     def _rows_at_instants(self, cameras: Sequence[Camera]) -> tuple[Ints, Ints]:
@@ -89,7 +97,7 @@ class Crowd:
         instant = np.full(len(self._detections), -1)
         for index, (camera, taken) in enumerate(zip(cameras, self._taken, strict=True)):
             if len(taken):
-                times = taken + camera.time_offset
+                times = scene_times(camera, taken)
                 nearest = np.searchsorted((times[1:] + times[:-1]) / 2, self._times)
                 near = np.abs(times[nearest] - self._times) <= self._spacing / 2
                 shows = np.full(len(taken), -1)

@@ -14,7 +14,8 @@ from annotator.vision.pairing import NOBODY, partners
 from annotator.vision.review.evidence import Evidence
 from annotator.vision.review.support import support
 from calibration.arrays import Bools, Floats, Ints
-from calibration.camera import Camera
+from calibration.camera import Camera, ground_of
+from calibration.ground import Ground
 from calibration.region import Region
 
 T = TypeVar("T")
@@ -147,13 +148,11 @@ class Board:
         """Metres inside the region, up to a distance at which its edge no longer matters."""
         if self.region is None:
             return np.full(xy.shape[:-1], _FAR_M)
-        low, high = self._corners
-        return np.asarray(np.minimum(np.minimum(xy - low, high - xy).min(axis=-1), _FAR_M))
+        return np.asarray(np.minimum(self.region.depth(xy), _FAR_M))
 
-    @cached_property
-    def _corners(self) -> Floats:
-        assert self.region
-        return np.array([[self.region.x0, self.region.y0], [self.region.x1, self.region.y1]])
+    @property
+    def ground(self) -> Ground:
+        return ground_of(self.cameras)
 
     @cached_property
     def tree(self) -> KDTree:
@@ -224,7 +223,7 @@ class Board:
         free = self.to_edge(position[:, :2]) > -_EDGE_ERROR_M
         free[self.step[self.step != NOBODY]] = False
         if self.region:
-            position[:, :2] = np.clip(position[:, :2], *(self._corners + np.array([[0.01], [-0.01]])))
+            position[free] = self.ground.carried(position[free], self.region.drawn_in(position[free, :2]))
         steps = replace(steps, cuboids=replace(steps.cuboids, position=position))
         free[free] = self.is_open(steps[free])
         steps, views = steps[free], evidence.views[free].astype(float)

@@ -69,6 +69,6 @@ def _between(board: Board, own: Tracks, ends: Ints) -> tuple[Tracks, bool]:
     first, last = board.step[ends].tolist()
     steps = board.evidence.steps[first + 1 : last]
     on_steps = board.tracklet[ends[0]] == board.tracklet[ends[1]] != NOBODY and np.array_equal(steps.frame, own.frame)
-    line = board.labels.cuboids[ends].interpolated(board.time[ends], board.instants.times_of(own.frame))
+    line = board.labels.cuboids[ends].interpolated(board.time[ends], board.instants.times_of(own.frame), board.ground)
     position = (steps.cuboids if on_steps else line).position
     return replace(own, cuboids=replace(own.cuboids, position=position)), bool(on_steps)

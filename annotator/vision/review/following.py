@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.tables import Detections, Instants, Tracks
 from annotator.vision.review.evidence import Evidence
-from calibration.camera import Camera
+from calibration.camera import Camera, ground_of
 from calibration.cuboid import Cuboids, headings_of_walk
 from calibration.snapping import snap
 
@@ -32,6 +32,7 @@ def follow(
     times, places = list(clock.times_of(known.frame)), list(known.cuboids.position)
     steps = evidence.steps[evidence.steps.score > _LEAST_PROBABILITY].in_frame_order()
     fits, frames, end = 0, [], known.cuboids[-1:]
+    ground = ground_of(cameras)
     tracklet = _tracklet_at(steps[steps.frame == known.frame[-1]], places[-1], _REACH_M)
     ahead = instants[direction * instants.frame > direction * known.frame[-1]][::direction]
     for frame, time in zip(ahead.frame.tolist(), ahead.time.tolist(), strict=True):
@@ -39,7 +40,7 @@ def follow(
         if tracklet is None or tracklet not in here.id:
             if abs(time - times[-1]) > _PATIENCE_S:
                 break
-            expected = places[-1] + _velocity(times, places) * (time - times[-1])
+            expected = ground.carried(places[-1], places[-1] + _velocity(times, places) * (time - times[-1]))
             reach_m = _REACH_M + (1.5 * abs(time - times[-1]) if len(times) == 1 else 0)
             tracklet = _tracklet_at(here, expected, reach_m)
         if tracklet is not None:
@@ -54,7 +55,7 @@ def follow(
                 continue
             place = fitted.position[0]
         times.append(time)
-        places.append(np.r_[place[:2], end.position[0, 2]])
+        places.append(ground.carried(end.position[0], place))
         frames.append(frame)
     return _rows(known, np.array(times), np.array(places), np.array(frames, np.int64), direction)
 

@@ -117,10 +117,10 @@ def _straight_on(board: Board, end: int, direction: int) -> Tracks:
     instants = board.instant[end] + direction * np.arange(1, board.count(1) + 1)
     instants = instants[(instants >= 0) & (instants < len(board.instants))]
     rows = board.labels[np.full(len(instants), end)]
-    moved = (board.instants.time[instants] - board.time[end])[:, None] * np.r_[
-        board.velocity(_leading_to(board, end, direction)), 0
-    ]
-    cuboids = replace(rows.cuboids, position=rows.cuboids.position + moved)
+    moved = (board.instants.time[instants] - board.time[end])[:, None] * board.velocity(
+        _leading_to(board, end, direction)
+    )
+    cuboids = replace(rows.cuboids, position=board.ground.carried(rows.cuboids.position, board.xy[end] + moved))
     return Tracks(board.instants.frame[instants], np.full(len(rows), NOBODY), cuboids, np.full(len(rows), 0.5))
 
 

@@ -9,6 +9,7 @@ from annotator.vision.tracking.columns import expand_ranges
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
+from calibration.ignoring import covers_pixels
 
 # A detector is not expected to find a person who is smaller in the picture.
 _FINDABLE_PX = 30
@@ -35,7 +36,7 @@ def support(cameras: Sequence[Camera], rows: Tracks, detections: Detections) -> 
         offset = np.abs(own.box[box, :2] + own.box[box, 2:] / 2 - middle[row])
         fits = (offset < _SLACK * tall[row, None]).all(axis=1) & (own.box[box, 3] < 1.6 * tall[row])
         views[np.unique(row[fits & inside[row]])] += 1
-        coverage += inside & (tall > _FINDABLE_PX)
+        coverage += inside & (tall > _FINDABLE_PX) & ~covers_pixels(camera.ignored, middle)
     return views, coverage
 
 

@@ -3,9 +3,10 @@
 Each edge of a box spans a plane through the camera, which touches the person, taken as an upright ellipsoid.
 The distance to such a plane is linear in (x, y, height), is in metres, and has about the same noise near and far.
 So views combine by adding normal equations, and a box with hidden feet still gives a bearing and a head.
+On a slope or stairs, the ground is taken as the plane that touches it where the box alone puts the person.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,6 +27,9 @@ _BORDER_SIGMA_M = np.array([0.1, 0.25, 0.45])
 _SMALLEST_PX = 2.0
 # From above this height, even a person hidden to the waist reaches below the horizon.
 _ABOVE_WAISTS_M = 1.3
+# Where a person is looked for on uneven ground, as multiples of the range that their size in the picture suggests.
+_RANGES = np.geomspace(0.4, 1.6, 96)
+_BOXES_AT_ONCE = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,24 +75,28 @@ class Boxes(Columns):
 
 
 def measure(rig: Rig, detections: Detections, instant: Ints, first_row: int = 0) -> Boxes:
-    """The boxes that can show a person: with some area in the picture, and not wholly above the horizon."""
-    parts = []
+    """The boxes that can show a person: with some area in the picture, not ignored, and not above the horizon."""
+    parts, relief = [], rig.ground.relief
+    highest = max(relief.span_m[1] - rig.ground.level, 0) if relief else 0.0
     for index, camera in enumerate(rig.cameras):
         rows = np.flatnonzero((detections.camera == index) & np.isfinite(detections.box).all(axis=1))
         box = detections.box[rows]
         corners = np.clip(np.c_[box[:, :2], box[:, :2] + box[:, 2:]], 0, [camera.width - 1, camera.height - 1] * 2)
         kept = (corners[:, 2:] - corners[:, :2] >= _SMALLEST_PX).all(axis=1) & np.isfinite(detections.score[rows])
+        kept &= ~camera.ignores(box)
         rows, corners = rows[kept], corners[kept]
-        geometry, usable = _equations(camera, rig.centres[index], corners)
+        geometry, usable, lift, middle = _equations(camera, rig.centres[index], corners, highest)
         found = detections[rows]
-        parts.append(Boxes(rows + first_row, instant[rows], found.camera, found.score, corners, *geometry)[usable])
+        boxes = Boxes(rows + first_row, instant[rows], found.camera, found.score, corners, *geometry)[usable]
+        parts.append(_on_relief(rig, boxes, lift[usable], middle[usable]) if relief else boxes)
     boxes = Boxes.concatenate(parts)
     return boxes[np.lexsort((boxes.row, boxes.camera, boxes.instant))]
 
 
 def _equations(
-    camera: Camera, centre: Floats, corners: Floats
-) -> tuple[tuple[Floats, Floats, Floats, Bools, Floats, Floats, Floats], Bools]:
+    camera: Camera, centre: Floats, corners: Floats, highest_ground: float
+) -> tuple[tuple[Floats, Floats, Floats, Bools, Floats, Floats, Floats], Bools, Floats, Floats]:
+    """On level ground. Also which can be used, how each equation grows with the ground's z, and each middle's ray."""
     normals, rays, usable = _edge_planes(camera, corners)
     margin = 1.5 + 0.01 * np.tile(corners[:, 2:] - corners[:, :2], 2)
     at_border = np.abs(corners - [0, 0, camera.width - 1, camera.height - 1]) < margin
@@ -116,8 +124,29 @@ def _equations(
     steepness = -middle[:, 2] / (np.linalg.norm(middle, axis=1) + 1e-9)
     squat = size_rad[:, 0] / size_rad[:, 1] * np.sqrt(1 - steepness**2)
     feet_hidden = np.clip(2 * (squat - 0.48), 0.02, 0.7) * ~cut[:, FEET]
-    usable &= (rays[:, 2, 2] < 0) | (centre[2] < _ABOVE_WAISTS_M)
-    return (mix @ planes, offsets, cut * _BORDER_SIGMA_M, cut, size_rad, steepness, feet_hidden), usable
+    usable &= (rays[:, 2, 2] < 0) | (centre[2] - highest_ground < _ABOVE_WAISTS_M)
+    geometry = mix @ planes, offsets, cut * _BORDER_SIGMA_M, cut, size_rad, steepness, feet_hidden
+    return geometry, usable, np.einsum("nek,nk->ne", mix, up), middle / np.linalg.norm(middle, axis=1, keepdims=True)
+
+
+def _on_relief(rig: Rig, boxes: Boxes, lift: Floats, middle: Floats) -> Boxes:
+    """Of the places along a box's ray, that where a person of the usual height fits its head and feet best."""
+    places = np.empty((len(boxes), 2))
+    for start in range(0, len(boxes), _BOXES_AT_ONCE):
+        rows = slice(start, start + _BOXES_AT_ONCE)
+        part = boxes[rows]
+        reach = part.apparent_range_m[:, None] * _RANGES
+        tried = rig.centres[part.camera, None, :2] + reach[..., None] * middle[rows, None, :2]
+        misfit = tried @ part.planes[..., :2].transpose(0, 2, 1) + rig.floor(tried)[..., None] * lift[rows, None]
+        misfit += (NOMINAL_HEIGHT_M * part.planes[..., 2] - part.offsets)[:, None]
+        head, feet = np.moveaxis(misfit / np.hypot([0.1, 0.15, 0.08], part.sigma_m)[:, None], -1, 0)[[HEAD, FEET]]
+        # Feet that are hidden end above the ground, by any amount.
+        cost = head**2 + np.where(feet > 0, 3 * np.log1p(feet**2 / 3), feet**2)
+        places[rows] = tried[np.arange(len(part)), cost.argmin(axis=1)]
+    slope = rig.ground.smoothed.slopes(places + rig.origin[:2])
+    at_origin = rig.floor(places) - (slope * places).sum(axis=1)
+    planes = boxes.planes + lift[..., None] * np.pad(slope, ((0, 0), (0, 1)))[:, None]
+    return replace(boxes, planes=planes, offsets=boxes.offsets - lift * at_origin[:, None])
 
 
 def _edge_planes(camera: Camera, corners: Floats) -> tuple[Floats, Floats, Bools]:

@@ -118,4 +118,4 @@ def _headings(steps: Steps) -> Floats:
 
 def cuboids(rig: Rig, position: Floats, height_m: Floats, yaw: Floats) -> Cuboids:
     size = np.c_[np.tile(PERSON_SIZE[:2], (len(yaw), 1)), np.clip(height_m, *_HEIGHT_RANGE_M)]
-    return Cuboids(np.c_[position, np.zeros(len(yaw))] + rig.origin, size, np.nan_to_num(yaw))
+    return Cuboids(rig.ground.under(position + rig.origin[:2]), size, np.nan_to_num(yaw))

@@ -16,6 +16,8 @@ export type AnyCamera = Schemas["AnyCamera"];
 export type Version = Schemas["AnyCalibration"];
 export type Slide = Schemas["Slide"];
 export type Disagreement = Schemas["RigDisagreement"];
+export type SiteState = Schemas["Site"];
+export type GroundForm = Schemas["GroundFileRequest"];
 
 const C = `${S}calibrating/` as const;
 const PIECE_BYTES = 4 * 2 ** 20;
@@ -58,8 +60,20 @@ export function calibrating(id: number) {
     slide: (cameras: AnyCamera[]) => answer(client.POST(`${C}slide/`, { ...of(id), body: { cameras } })),
     refitState: () => answer(client.GET(`${C}refit/`, of(id))),
     refit: (calibration: number) => answer(client.POST(`${C}refit/`, { ...slowly, body: { id: uuid(), calibration } })),
-    undo: (target: string, base: number) =>
-      labelServer(id).send({ id: uuid(), client: target, base, change: { kind: "undo", target } }),
+    /** A part that somebody has edited since stays as it is, and does not keep the others from going back. */
+    async undo(targets: readonly string[], base: number) {
+      const [tab, refusals] = [uuid(), new Array<unknown>()];
+      for (const target of targets) {
+        const sending = labelServer(id).send({ id: uuid(), client: tab, base, change: { kind: "undo", target } });
+        await sending.catch((refusal: unknown) => refusals.push(refusal));
+      }
+      if (refusals.length > 0) throw refusals[0];
+    },
+    site: () => answer(client.GET(`${C}site/`, of(id))),
+    saveSite: (body: Schemas["NewSiteRequest"]) => answer(client.PUT(`${C}site/`, { ...of(id), body })),
+    upload: (file: File, onProgress: (share: number) => void) => sent(id, file, onProgress),
+    tryGround: (body: GroundForm) => answer(client.POST(`${C}site/ground/`, { ...slowly, body })),
+    groundSlide: (ground: string) => answer(client.POST(`${C}site/slide/`, { ...of(id), body: { ground } })),
     refinement: () => answer(client.GET(`${C}refinement/`, of(id))),
     refine: () => answer(client.POST(`${C}refinement/`, of(id))),
   };

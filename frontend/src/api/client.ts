@@ -1,10 +1,11 @@
 import createClient from "openapi-fetch";
 import type { Cuboid } from "../geometry/cuboid";
+import { Ground } from "../geometry/ground";
 import type { PictureSource } from "../store/pictures";
 import type { LabelServer } from "../store/replica";
 import { ApiError } from "./errors";
 import type { paths } from "./schema";
-import type { ExportRequest, Job, Labelling, Member, RunRequest } from "./types";
+import type { ExportRequest, Job, Labelling, Member, RunRequest, Sequence, Terrain } from "./types";
 
 /** A request that hangs would hold up every save behind it. Sending an operation again is always safe. */
 const TIMEOUT_MS = 30_000;
@@ -40,6 +41,12 @@ export const of = (sequence_id: number) => ({ params: { path: { sequence_id } } 
 export const P = "/api/projects/{project_id}/";
 export const ofProject = (project_id: number) => ({ params: { path: { project_id } } });
 
+export async function groundOf(sequence_id: number, { key, level, relief }: Terrain): Promise<Ground> {
+  if (!relief) return new Ground(level);
+  const request = client.GET(`${S}grounds/{key}/`, { params: { path: { sequence_id, key } }, parseAs: "arrayBuffer" });
+  return new Ground(level, { ...relief, heights_mm: new Int32Array(await answer(request)) });
+}
+
 export const api = {
   me: () => answer(client.GET("/api/me/")),
   projects: () => answer(client.GET("/api/projects/")),
@@ -59,7 +66,10 @@ export const api = {
     ),
   ground: (id: number) => decoded(answer(client.GET(`${S}ground/`, { ...of(id), parseAs: "blob" }))),
   sequences: () => answer(client.GET("/api/sequences/")),
-  sequence: (id: number) => answer(client.GET(S, of(id))),
+  async sequence(id: number): Promise<Sequence> {
+    const sequence = await answer(client.GET(S, of(id)));
+    return { ...sequence, surface: await groundOf(id, sequence.terrain) };
+  },
   runOptions: (id: number) => answer(client.GET(`${S}run-options/`, of(id))),
   estimateRun: (id: number, body: RunRequest) => answer(client.POST(`${S}run-estimates/`, { ...of(id), body })),
   startRun: (id: number, body: RunRequest) => answer(client.POST(`${S}runs/`, { ...of(id), body })),

@@ -1,12 +1,15 @@
 /** Short names for the API's shapes. `npm run types` makes schema.d.ts from the server. */
 
+import type { Ground } from "../geometry/ground";
 import type { components } from "./schema";
 
 type Schemas = components["schemas"];
 
 export type Project = Schemas["Project"];
 export type SequenceSummary = Schemas["Sequence"];
-export type Sequence = Schemas["SequenceDetail"];
+export type Terrain = Schemas["Terrain"];
+/** `surface` is its `terrain`, with the cells loaded. */
+export type Sequence = Schemas["SequenceDetail"] & { readonly surface: Ground };
 
 export type Keyframe = Schemas["Keyframe"];
 export type Segment = Schemas["SegmentOutline"];

@@ -1,7 +1,9 @@
 /** A calibrated camera. Mirrors calibration/camera.py and calibration/standing.py. */
 
+import { FLAT } from "./ground";
 import { Lens, type LensModel } from "./lens";
 import type { ImagePoint, WorldPoint } from "./points";
+import type { Polygon } from "./polygon";
 import type { Projection } from "./projection";
 
 const NEAR_PLANE_M = 0.1;
@@ -19,6 +21,7 @@ export interface CameraRecord {
   dist: number[];
   R: number[][];
   t: number[];
+  ignored?: Polygon[];
 }
 
 const vector = ([a = 0, b = 0, c = 0]: readonly number[] = []): Vector => [a, b, c];
@@ -33,15 +36,21 @@ export class Camera implements Projection {
   readonly centre: WorldPoint;
   /** The unit direction in which it looks. */
   readonly axis: WorldPoint;
+  /** The parts of its picture in which boxes do not count. */
+  readonly ignored: readonly Polygon[];
   private readonly K: Matrix;
   private readonly R: Matrix;
   private readonly t: Vector;
 
-  constructor(record: CameraRecord) {
+  constructor(
+    record: CameraRecord,
+    readonly ground = FLAT,
+  ) {
     this.name = record.name;
     this.width = record.width;
     this.height = record.height;
     this.lens = new Lens(record.model, record.dist);
+    this.ignored = record.ignored ?? [];
     this.K = matrix(record.K);
     this.R = matrix(record.R);
     this.t = vector(record.t);
@@ -79,7 +88,12 @@ export class Camera implements Projection {
     return this.turnedToWorld([ideal[0] / norm, ideal[1] / norm, 1 / norm]);
   }
 
-  castToGround(pixel: ImagePoint, z = 0): WorldPoint | null {
+  castToGround(pixel: ImagePoint, lift = 0): WorldPoint | null {
+    const direction = this.ray(pixel);
+    return direction && this.ground.cast({ origin: this.centre, direction }, lift);
+  }
+
+  castToLevel(pixel: ImagePoint, z: number): WorldPoint | null {
     const ray = this.ray(pixel);
     const drop = z - this.centre.z;
     if (!ray || ray.z * drop <= 1e-9) return null;

@@ -1,5 +1,6 @@
 /** A person as an upright cuboid. Mirrors calibration/cuboid.py. */
 
+import type { Ground } from "./ground";
 import type { WorldPoint } from "./points";
 
 export interface Extents {
@@ -73,13 +74,19 @@ export function edgesOf(cuboid: Cuboid): Edge[] {
   return [...ring(feet), ...ring(cornersAt(cuboid, cuboid.height)), ...uprights];
 }
 
-/** Yaw turns the short way. */
-export function interpolate(a: Cuboid, b: Cuboid, share: number): Cuboid {
+/** Yaw turns the short way. What is interpolated of z is the height above the ground, so feet follow stairs. */
+export function interpolate(a: Cuboid, b: Cuboid, share: number, ground?: Ground): Cuboid {
   const blend = (key: keyof Cuboid) => a[key] + share * (b[key] - a[key]);
+  const [x, y] = [blend("x"), blend("y")];
+  let z = blend("z");
+  if (ground?.relief) {
+    const [start, end] = [ground.heightAt(a), ground.heightAt(b)];
+    z += ground.heightAt({ x, y }) - (start + share * (end - start));
+  }
   return {
-    x: blend("x"),
-    y: blend("y"),
-    z: blend("z"),
+    x,
+    y,
+    z,
     length: blend("length"),
     width: blend("width"),
     height: blend("height"),

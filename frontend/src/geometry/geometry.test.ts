@@ -20,7 +20,7 @@ describe.each(vectors.cases)("OpenCV's vectors for $camera.name", ({ camera: rec
     for (const point of points) {
       const expected = world(point.world);
       expect(pixelsApart(camera.project(expected), pixel(point.pixel))).toBeLessThan(0.01);
-      expect(metresApart(camera.castToGround(pixel(point.pixel), expected.z), expected)).toBeLessThan(1e-5);
+      expect(metresApart(camera.castToLevel(pixel(point.pixel), expected.z), expected)).toBeLessThan(1e-5);
     }
   });
 

@@ -1,4 +1,5 @@
 import type { Camera } from "./camera";
+import { FLAT } from "./ground";
 import { groundDistance, type GroundRect, type ImagePoint, type WorldPoint } from "./points";
 import type { Projection } from "./projection";
 
@@ -38,6 +39,7 @@ export class Overhead implements Projection {
     private readonly extent: GroundRect,
     /** By a quarter, so that y runs to the right. */
     private readonly turned: boolean,
+    readonly ground = FLAT,
   ) {
     const [alongX, alongY] = [extent.x1 - extent.x0, extent.y1 - extent.y0];
     this.width = (this.turned ? alongY : alongX) * PIXELS_PER_METRE;
@@ -54,7 +56,11 @@ export class Overhead implements Projection {
     return [this.project(start), this.project(end)];
   }
 
-  castToGround({ u, v }: ImagePoint, z: number): WorldPoint {
+  castToGround(pixel: ImagePoint, lift = 0): WorldPoint {
+    return this.ground.under(this.castToLevel(pixel, 0), lift);
+  }
+
+  castToLevel({ u, v }: ImagePoint, z: number): WorldPoint {
     const { x0, y0, y1 } = this.extent;
     const [right, down] = [u / PIXELS_PER_METRE, v / PIXELS_PER_METRE];
     return this.turned ? { x: x0 + down, y: y0 + right, z } : { x: x0 + right, y: y1 - down, z };

@@ -34,6 +34,8 @@ export interface GroundRect {
   readonly y1: number;
 }
 
+export const rectangle = ([x0 = 0, y0 = 0, x1 = 0, y1 = 0]: readonly number[]): GroundRect => ({ x0, y0, x1, y1 });
+
 export const clamp = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
 
 export const groundDistance = (a: WorldPoint, b: WorldPoint) => Math.hypot(a.x - b.x, a.y - b.y);

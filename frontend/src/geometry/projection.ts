@@ -1,14 +1,18 @@
+import type { Ground } from "./ground";
 import type { ImagePoint, Size, WorldPoint } from "./points";
 
 /** A way of looking at the world: a camera or the map. Tools and painters know only this. Failure is null. */
 export interface Projection extends Size {
   readonly name: string;
+  readonly ground: Ground;
   /** The pixel may lie off the picture. */
   project(point: WorldPoint): ImagePoint | null;
   /** A straight world edge as it appears, sampled; a null breaks the line. */
   projectEdge(start: WorldPoint, end: WorldPoint, samples: number): (ImagePoint | null)[];
   /** Where the pixel's ray meets the level plane at `z`. */
-  castToGround(pixel: ImagePoint, z: number): WorldPoint | null;
+  castToLevel(pixel: ImagePoint, z: number): WorldPoint | null;
+  /** Where it comes down to `lift` above the ground. */
+  castToGround(pixel: ImagePoint, lift?: number): WorldPoint | null;
   /** How far above `feet` the pixel's ray passes. */
   heightAbove(feet: WorldPoint, pixel: ImagePoint): number | null;
 }

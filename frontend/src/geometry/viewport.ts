@@ -87,8 +87,12 @@ export class Viewport {
     return pixel && this.screenFromImage(pixel);
   }
 
-  castToGround(point: ScreenPoint, z = 0): WorldPoint | null {
-    return this.projection.castToGround(this.imageFromScreen(point), z);
+  castToGround(point: ScreenPoint, lift = 0): WorldPoint | null {
+    return this.projection.castToGround(this.imageFromScreen(point), lift);
+  }
+
+  castToLevel(point: ScreenPoint, z: number): WorldPoint | null {
+    return this.projection.castToLevel(this.imageFromScreen(point), z);
   }
 
   line([start, end]: Edge, samples = EDGE_SAMPLES): Line {

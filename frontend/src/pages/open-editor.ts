@@ -103,7 +103,9 @@ export function followCalibration({ setup, workspace }: Session, replace: (sessi
     stopped = true;
     const session = sessionOf({ ...setup, sequence, frame: editor.playhead.wanted.value }, workspace.labelling);
     session.workspace.editor.selection.value = editor.selection.value;
-    session.workspace.editor.say("The cameras have a new calibration. Everyone stays where they are in the world.");
+    session.workspace.editor.say(
+      "The calibration, the ground or the region has changed. Everyone stays where they are in the world.",
+    );
     replace(session);
   };
   const schedule = (delay: number) => {

@@ -1,3 +1,4 @@
+import { FLAT } from "../geometry/ground";
 import { clamp } from "../geometry/points";
 
 /** Source frame numbers, both ends included. */
@@ -30,6 +31,8 @@ export class Clock implements FrameRange {
   constructor(
     private readonly numbers: readonly number[],
     private readonly times: readonly number[],
+    /** Beside the times, all that interpolating between keyframes needs. */
+    readonly ground = FLAT,
   ) {
     this.count = numbers.length;
     this.first = this.frameAt(0);

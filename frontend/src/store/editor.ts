@@ -107,7 +107,7 @@ export class Editor {
     this.outbox = outbox;
     this.history = history;
     this.server = server;
-    this.clock = new Clock(sequence.frames.numbers, sequence.frames.times);
+    this.clock = new Clock(sequence.frames.numbers, sequence.frames.times, sequence.surface);
     this.run = run && new OverlaidRun(run, this.clock);
     this.labels = new Labels(outbox, this.clock);
     this.notes = new Notes(outbox, this.clock, username);

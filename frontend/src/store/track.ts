@@ -69,7 +69,7 @@ export function blend(before: Keyframe, after: Keyframe, frame: number, clock: C
   return {
     frame,
     origin: "interpolated",
-    cuboid: interpolate(before.cuboid, after.cuboid, share),
+    cuboid: interpolate(before.cuboid, after.cuboid, share, clock.ground),
     own_size: before.own_size || after.own_size,
     occluded: before.occluded,
   };

@@ -11,11 +11,11 @@ import { FakeServer, memoryShelf, openTestEditor, tracksOf, walker } from "./sce
 type Pixel = [u: number, v: number];
 
 /** Two people 10 m from the level camera, where a metre is 100 px: their feet are at (960, 740) and (1460, 740). */
-export async function scene(can?: Sequence["can"], stored?: Tracks) {
+export async function scene(can?: Sequence["can"], stored?: Tracks, sequence?: Partial<Sequence>) {
   const server = new FakeServer(
     stored ?? tracksOf(walker("a", "proposed", { 0: 0, 10: 1 }), walker("b", "proposed", { 0: 5, 10: 6 })),
   );
-  const editor = await openTestEditor(server, { can });
+  const editor = await openTestEditor(server, { can, sequence });
   const workspace = new Workspace(editor, { classes: [], guidelines: "" }, memoryShelf());
   const view = workspace.views[0] ?? workspace.map;
   const screen = ([u, v]: Pixel) => view.viewport.value.screenFromImage({ u, v });

@@ -5,6 +5,7 @@ import type { Edit, Operation, Sequence, State } from "../api/types";
 import type { CameraRecord } from "../geometry/camera";
 import { PERSON_SIZE, type Cuboid } from "../geometry/cuboid";
 import { effectOf, emptyTrack, withTracks } from "../store/changes";
+import { FLAT } from "../geometry/ground";
 import { Clock, within, type FrameRange } from "../store/clock";
 import { Editor } from "../store/editor";
 import { History } from "../store/history";
@@ -219,6 +220,9 @@ export async function openTestEditor(server: LabelServer, options: Options = {})
     duration_s: 100,
     can,
     region: [-10, 0, 10, 20],
+    region_polygon: null,
+    terrain: { key: "", name: "", summary: "", level: 0, relief: null },
+    surface: FLAT,
     calibration: { version: 1, cameras: [LEVEL_CAMERA] },
     frames: { numbers: NUMBERS, times: TIMES },
     has_pictures: true,

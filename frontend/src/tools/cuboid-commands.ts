@@ -82,7 +82,7 @@ export function toggleOccluded({ editor, cameras }: Workspace, people: readonly 
 }
 
 /** One frame's boxes are too noisy to resize a whole track by, so only a person just placed takes their height. */
-async function snap({ editor }: Workspace, people: readonly Person[]): Promise<void> {
+async function snap({ editor, ground }: Workspace, people: readonly Person[]): Promise<void> {
   const base = editor.labels.baseFor(people.map(({ track }) => track.id));
   const answers = await Promise.allSettled(
     people.map(async (person) => ({ person, ...(await editor.server.snap(person.frame, person.cuboid)) })),
@@ -95,7 +95,7 @@ async function snap({ editor }: Workspace, people: readonly Person[]): Promise<v
     JSON.stringify(cuboid);
   if (people.some(moved)) return editor.say("The cuboid was moved meanwhile, so it was not snapped.");
   const changes = fits.flatMap(({ person, cuboid: { x, y, height } }) => {
-    const placed = keyframeChange(person, { x, y });
+    const placed = keyframeChange(person, ground.moved(person.cuboid, { x, y }));
     const fresh = person.track.keyframes.length === 1;
     return fresh ? [placed, resizeChange({ ...person, cuboid: placed.cuboid }, { height })] : [placed];
   });

@@ -36,7 +36,7 @@ export function resizeChange(person: Person, fields: Partial<Extents>): SingleCh
 
 /** Moves people over the ground: in their frame or, if that lies in the marked stretch, in all of it. */
 export function moveChange(
-  { editor, stretch }: Workspace,
+  { editor, stretch, ground }: Workspace,
   people: readonly Person[],
   dx: number,
   dy: number,
@@ -51,15 +51,19 @@ export function moveChange(
       }
       return [...frames].flatMap((frame) => {
         const cuboid = cuboidAt(person.track, frame, editor.clock);
-        return cuboid ? keyframeChange({ ...person, frame, cuboid }, { x: cuboid.x + dx, y: cuboid.y + dy }) : [];
+        if (!cuboid) return [];
+        return keyframeChange(
+          { ...person, frame, cuboid },
+          ground.moved(cuboid, { x: cuboid.x + dx, y: cuboid.y + dy }),
+        );
       });
     }),
   );
 }
 
-export function isWithinReach({ ground }: Workspace, point: WorldPoint): boolean {
-  const middle = { x: (ground.x0 + ground.x1) / 2, y: (ground.y0 + ground.y1) / 2, z: 0 };
-  return groundDistance(point, middle) < FARTHEST_M + Math.hypot(ground.x1 - ground.x0, ground.y1 - ground.y0) / 2;
+export function isWithinReach({ extent: { x0, y0, x1, y1 } }: Workspace, point: WorldPoint): boolean {
+  const middle = { x: (x0 + x1) / 2, y: (y0 + y1) / 2, z: 0 };
+  return groundDistance(point, middle) < FARTHEST_M + Math.hypot(x1 - x0, y1 - y0) / 2;
 }
 
 /** Moves people `metres` over the ground, the way that looks like `right` and `down` in the active view. */
@@ -68,7 +72,7 @@ export function nudge(workspace: Workspace, people: readonly Person[], right: nu
   if (!cuboid) return;
   for (const { projection } of [workspace.activeView, workspace.map]) {
     const feet = projection.project(cuboid);
-    const towards = feet && projection.castToGround({ u: feet.u + right / 10, v: feet.v + down / 10 }, cuboid.z);
+    const towards = feet && projection.castToLevel({ u: feet.u + right / 10, v: feet.v + down / 10 }, cuboid.z);
     if (!towards) continue;
     const share = metres / groundDistance(towards, cuboid);
     const change = moveChange(workspace, people, share * (towards.x - cuboid.x), share * (towards.y - cuboid.y));

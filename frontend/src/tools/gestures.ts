@@ -74,8 +74,9 @@ const size = (metres: number) => clamp(metres, MIN_SIZE_M, MAX_SIZE_M);
 const DRAGS: Record<Handle["kind"], { verb: string; change(from: Snapshot, to: ScreenPoint): DirectChange | null }> = {
   move: {
     verb: "Move",
-    change({ workspace, group, viewport, handle }, to) {
-      const point = viewport.castToGround(to, handle.world.z);
+    change({ workspace, person, group, viewport, handle }, to) {
+      const lift = workspace.ground.liftOf(person.cuboid) + (handle.world.z - person.cuboid.z);
+      const point = viewport.castToGround(to, lift);
       if (!point || !isWithinReach(workspace, point)) return null;
       return moveChange(workspace, group, point.x - handle.world.x, point.y - handle.world.y);
     },
@@ -84,14 +85,14 @@ const DRAGS: Record<Handle["kind"], { verb: string; change(from: Snapshot, to: S
     verb: "Turn",
     change({ person, viewport }, to) {
       const { x, y, z } = person.cuboid;
-      const point = viewport.castToGround(to, z);
+      const point = viewport.castToLevel(to, z);
       return point && keyframeChange(person, { yaw: Math.atan2(point.y - y, point.x - x) });
     },
   },
   footprint: {
     verb: "Resize",
     change({ person, viewport }, to) {
-      const point = viewport.castToGround(to, person.cuboid.z);
+      const point = viewport.castToLevel(to, person.cuboid.z);
       if (!point) return null;
       const { forward, left } = cuboidFromWorld(person.cuboid, point);
       return resizeChange(person, { length: size(2 * Math.abs(forward)), width: size(2 * Math.abs(left)) });

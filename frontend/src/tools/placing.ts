@@ -32,21 +32,25 @@ export function sightingFor({ placing, editor }: Workspace, view: View): Ray | u
 /** The cuboid that a click would put down, for `track` or for a new person; or why it would put down none. */
 export function placement(workspace: Workspace, view: View, point: ScreenPoint, track?: Track): Cuboid | string {
   const viewport = view.viewport.value;
-  const model = track ? workspace.editor.nearestCuboid(track) : { ...workspace.newClass.value.size, z: 0, yaw: 0 };
+  const { ground } = workspace;
+  const known = track && workspace.editor.nearestCuboid(track);
+  const model = track ? known : { ...workspace.newClass.value.size, yaw: 0 };
+  const lift = known ? ground.liftOf(known) : 0;
   if (!model) return "This track is still loading. Try again in a moment.";
   if (!overlaps(viewport.visibleRect, around(point, 0.5))) return "That is outside the picture, so nobody was placed.";
   if (workspace.placing.value?.by === "head") {
     const [first, second] = [sightingFor(workspace, view), rayAt(workspace, view, point)];
     if (!first || !second) return "Click the top of the head in a camera's view.";
     const head = triangulate(first, second);
-    if (!head || head.miss > WIDEST_MISS_M || head.point.z <= model.z)
+    const below = head && ground.under(head.point, lift);
+    if (!head || !below || head.miss > WIDEST_MISS_M || head.point.z <= below.z)
       return "Those two clicks are not on one head. It lies on the dashed line.";
-    const height = head.point.z - model.z;
+    const height = head.point.z - below.z;
     if (height < STATURES.low * model.height || height > STATURES.high * model.height)
       return `That would make them ${height.toFixed(1)} m tall, so nobody was placed.`;
-    return { ...model, x: head.point.x, y: head.point.y, height: track ? model.height : height };
+    return { ...model, ...below, height: track ? model.height : height };
   }
-  const feet = viewport.castToGround(point, model.z);
+  const feet = viewport.castToGround(point, lift);
   if (!feet) return "That point is above the horizon or beyond the lens's reach, so nobody was placed. Click the feet.";
   if (!isWithinReach(workspace, feet)) return "That point is too near the horizon, so nobody was placed.";
   return { ...model, ...feet };

@@ -1,24 +1,29 @@
 import { signal } from "@preact/signals";
 import type { Sequence } from "../api/types";
 import { Camera } from "../geometry/camera";
+import type { Edge } from "../geometry/cuboid";
+import type { Ground } from "../geometry/ground";
 import { groundExtent } from "../geometry/overhead";
-import type { GroundRect } from "../geometry/points";
-
-const rectOf = ([x0 = 0, y0 = 0, x1 = 0, y1 = 0]: readonly number[]): GroundRect => ({ x0, y0, x1, y1 });
+import { rectangle, type GroundRect } from "../geometry/points";
+import { outlineOn, sidesOf } from "../geometry/polygon";
 
 /** The place that a sequence shows: its cameras and its ground. */
 export class Site {
   readonly cameras: readonly Camera[];
-  readonly region: GroundRect | null;
-  readonly ground: GroundRect;
+  readonly ground: Ground;
+  /** The labelled region's edge, as it lies on the ground. */
+  readonly outline: readonly Edge[];
+  /** The part of the ground that is worth showing. */
+  readonly extent: GroundRect;
   /** The ground from above, once it has come. */
   readonly groundPicture = signal<ImageBitmap | null>(null);
   readonly groundPictureBounds: GroundRect;
 
-  constructor({ calibration, region, ground }: Sequence) {
-    this.cameras = calibration.cameras.map((record) => new Camera(record));
-    this.region = region && rectOf(region);
-    this.ground = groundExtent(this.cameras, this.region);
-    this.groundPictureBounds = rectOf(ground);
+  constructor({ calibration, region, region_polygon, ground, surface }: Sequence) {
+    this.cameras = calibration.cameras.map((record) => new Camera(record, surface));
+    this.ground = surface;
+    this.outline = outlineOn(surface, sidesOf(region_polygon ?? []));
+    this.extent = groundExtent(this.cameras, region && rectangle(region));
+    this.groundPictureBounds = rectangle(ground);
   }
 }

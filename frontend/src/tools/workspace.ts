@@ -85,7 +85,10 @@ export class Workspace extends Site {
     preferences: Shelf,
   ) {
     super(editor.sequence);
-    this.overheads = { upright: new Overhead(this.ground, false), turned: new Overhead(this.ground, true) };
+    this.overheads = {
+      upright: new Overhead(this.extent, false, this.ground),
+      turned: new Overhead(this.extent, true, this.ground),
+    };
     this.map = new View(this.overheads.upright, null);
     this.views = [...this.cameras.map((camera, index) => new View(camera, index)), this.map];
     this.timeline = new TimeWindow(editor.clock);

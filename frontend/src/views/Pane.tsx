@@ -21,7 +21,7 @@ function cursorFor(intent: Intent | null): string {
 }
 
 function captionFor(workspace: Workspace, view: View): string {
-  if (!view.isCamera) return `${gridStep(workspace.ground)} m grid`;
+  if (!view.isCamera) return `${gridStep(workspace.extent)} m grid`;
   const picture = pictureOf(workspace, view);
   const occluded = workspace.selectedHere.value.some((person) =>
     person.occluded.some((camera) => camera === view.camera),

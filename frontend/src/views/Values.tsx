@@ -27,7 +27,9 @@ export function Values({ workspace, person }: { workspace: Workspace; person: Pe
       label={key}
       value={cuboid[key]}
       decimals={2}
-      onCommit={(value) => pose({ [key]: value }, "Move")}
+      onCommit={(value) =>
+        pose(key === "z" ? { z: value } : workspace.ground.moved(cuboid, { ...cuboid, [key]: value }), "Move")
+      }
     />
   );
   const extent = (label: string, key: keyof Extents) => (

@@ -1,8 +1,10 @@
 /** The layer under the cuboids: a picture, or the ground. It is not repainted during a drag. */
 
-import type { Camera } from "../geometry/camera";
-import { ring, type Edge } from "../geometry/cuboid";
+import { Camera } from "../geometry/camera";
+import type { Edge } from "../geometry/cuboid";
+import { FLAT } from "../geometry/ground";
 import { clamp, screenDistance, type GroundRect, type ScreenPoint } from "../geometry/points";
+import { samplesOf } from "../geometry/polygon";
 import type { Viewport } from "../geometry/viewport";
 import type { Picture } from "../store/pictures";
 import type { Site } from "../tools/site";
@@ -11,7 +13,6 @@ import type { Workspace } from "../tools/workspace";
 import { fill, pathOf, rectOf, stroke, type Pen } from "./canvas";
 import { INK, LABEL_FONT } from "./colours";
 
-const GROUND_SAMPLES = 96;
 /** On a smaller map, names would hide the people. */
 const ROOM_FOR_NAMES_PX = 160;
 const [gridPaths, regionPaths] = [new WeakMap<Viewport, Path2D>(), new WeakMap<Viewport, Path2D>()];
@@ -27,8 +28,8 @@ export function describeBackdrop(site: Site, viewport: Viewport, picture: Pictur
 export function paintBackdrop(pen: Pen, scene: ReturnType<typeof describeBackdrop>): void {
   const { site, viewport, picture } = scene;
   const isCamera = viewport.bordered;
-  const onGround = (known: WeakMap<Viewport, Path2D>, edges: () => Edge[]) => {
-    const path = known.get(viewport) ?? pathOf(edges().map((edge) => viewport.line(edge, GROUND_SAMPLES)));
+  const onGround = (known: WeakMap<Viewport, Path2D>, edges: () => readonly Edge[]) => {
+    const path = known.get(viewport) ?? pathOf(edges().map((edge) => viewport.line(edge, samplesOf(edge))));
     known.set(viewport, path);
     return path;
   };
@@ -38,18 +39,30 @@ export function paintBackdrop(pen: Pen, scene: ReturnType<typeof describeBackdro
     pen.fillStyle = INK.ground;
     pen.fillRect(...rectOf(viewport.visibleRect));
     if (scene.ground) paintGround(pen, viewport, scene.ground, site.groundPictureBounds);
-    const lines = () => gridLines(isCamera ? site.ground : groundInSight(viewport), gridStep(site.ground));
+    const step = gridStep(site.extent);
+    const lines = () =>
+      isCamera ? gridLines(site.extent, step, site.ground) : gridLines(groundInSight(viewport), step);
     stroke(pen, onGround(gridPaths, lines), INK.grid, 1);
   }
-  const { region } = site;
-  if (region) {
-    const path = onGround(regionPaths, () => outline(region));
+  if (site.outline.length > 0) {
+    const path = onGround(regionPaths, () => site.outline);
     stroke(pen, path, INK.region, 1, typeof picture === "object" ? 0.5 : 0.8);
   }
-  if (isCamera) return;
+  if (viewport.projection instanceof Camera) return paintIgnored(pen, viewport, viewport.projection);
   const named: ScreenPoint[] = [];
   for (const camera of site.cameras) paintCamera(pen, viewport, camera, named);
-  if (viewport.size.height >= ROOM_FOR_NAMES_PX) paintAxes(pen, viewport, site.ground);
+  if (viewport.size.height >= ROOM_FOR_NAMES_PX) paintAxes(pen, viewport, site.extent);
+}
+
+function paintIgnored(pen: Pen, viewport: Viewport, { ignored }: Camera): void {
+  for (const area of ignored) {
+    const path = pathOf([area.map(([u = 0, v = 0]) => viewport.screenFromImage({ u, v }))]);
+    path.closePath();
+    fill(pen, path, INK.shadow, 0.45);
+    pen.setLineDash([4, 4]);
+    stroke(pen, path, INK.muted, 1, 0.8);
+    pen.setLineDash([]);
+  }
 }
 
 /** Dimmed, so that the people stand out. The map may be turned, so the picture is placed by three of its corners. */
@@ -89,22 +102,17 @@ function groundInSight(map: Viewport): GroundRect {
   return { x0: Math.min(...xs), y0: Math.min(...ys), x1: Math.max(...xs), y1: Math.max(...ys) };
 }
 
-export function gridLines(ground: GroundRect, step: number): Edge[] {
+export function gridLines(extent: GroundRect, step: number, ground = FLAT): Edge[] {
   const ticks = (low: number, high: number) => {
     const first = Math.floor(low / step);
     return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, index) => (first + index) * step);
   };
-  const [xs, ys] = [ticks(ground.x0, ground.x1), ticks(ground.y0, ground.y1)];
-  const at = (x = 0, y = 0) => ({ x, y, z: 0 });
+  const [xs, ys] = [ticks(extent.x0, extent.x1), ticks(extent.y0, extent.y1)];
+  const at = (x = 0, y = 0) => ({ x, y });
   return [
-    ...xs.map((x): Edge => [at(x, ys[0]), at(x, ys.at(-1))]),
-    ...ys.map((y): Edge => [at(xs[0], y), at(xs.at(-1), y)]),
+    ...xs.flatMap((x) => ground.draped([at(x, ys[0]), at(x, ys.at(-1))])),
+    ...ys.flatMap((y) => ground.draped([at(xs[0], y), at(xs.at(-1), y)])),
   ];
-}
-
-export function outline({ x0, y0, x1, y1 }: GroundRect): Edge[] {
-  const at = (x: number, y: number) => ({ x, y, z: 0 });
-  return ring([at(x0, y0), at(x1, y0), at(x1, y1), at(x0, y1)]);
 }
 
 /** `named` collects where names are, since two cameras often share a pole. */

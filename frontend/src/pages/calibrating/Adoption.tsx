@@ -64,8 +64,9 @@ export function Adoption({ server, current, cameras, onSaved, onClose }: Props) 
   const names = (chosen: (camera: AnyCamera, old?: AnyCamera) => boolean) =>
     cameras.flatMap((camera, index) => (chosen(camera, current.cameras[index]) ? camera.name : [])).join(", ");
   const numbers = (camera?: AnyCamera) => JSON.stringify([camera?.K, camera?.dist, camera?.R, camera?.t], rounded);
+  const clockOf = (camera?: AnyCamera) => JSON.stringify([camera?.time_offset, camera?.time_drift]);
   const changed = names((camera, old) => numbers(camera) !== numbers(old));
-  const retimed = names((camera, old) => camera.time_offset !== old?.time_offset);
+  const retimed = names((camera, old) => clockOf(camera) !== clockOf(old));
   const unplaced = names((camera) => !camera.R);
   return (
     <dialog ref={dialog} aria-label="Save the calibration" onCancel={onClose}>

@@ -2,7 +2,9 @@ import { useMemo } from "preact/hooks";
 import type { AnyCamera, Verdict } from "../../api/calibrating";
 import { messageOf } from "../../api/errors";
 import { setup, type Clock } from "../../api/imports";
-import { cameraOf, gridPath, rectangle } from "../imports/overlay";
+import { ownTime, type Timing } from "../../geometry/drift";
+import { rectangle, type Size } from "../../geometry/points";
+import { cameraOf, gridPath } from "../imports/overlay";
 import { isRunning, useMoment } from "../imports/use-moment";
 import { allOf, awaited, isLine, isThere, type Mark, type Part, type Pixel } from "./marks";
 import { Sheet, type Handle } from "./Sheet";
@@ -23,15 +25,33 @@ interface Props {
 const through = (pixels: readonly (Pixel | null | undefined)[]) =>
   pixels.every(Boolean) ? `M${pixels.map((pixel) => pixel?.join(" ")).join("L")}` : "";
 
-/** One view with its marks, where the solved camera puts them, and the ground grid. */
-export function CameraSheet({ sequence, sheet, camera, clock, time, verdict, ground }: Props) {
+/** A camera's picture at a time of the scene, for a `Sheet`. */
+export function useCameraPicture(
+  sequence: number,
+  camera: Timing & Size & { name: string },
+  clock: Clock | null,
+  time: number,
+) {
   const { name, width, height } = camera;
-  const own = time - (camera.time_offset ?? 0);
+  const own = ownTime(camera, time);
   const running = isRunning(clock, own);
   const { shown, error } = useMoment(
     (query) => setup.moment(sequence, query),
     running ? { recording: name, time: own, step: 0, width: Math.min(width, WIDEST_PX) } : null,
   );
+  const absence = !clock ? "no recording" : !running ? "no picture at this moment" : error ? messageOf(error) : null;
+  return {
+    caption: <span class="muted spacer">{absence ?? (shown ? `frame ${shown.number}` : "loading…")}</span>,
+    picture: !absence && shown && (
+      <image href={shown.address} x={-0.5} y={-0.5} width={width} height={height} preserveAspectRatio="none" />
+    ),
+  };
+}
+
+/** One view with its marks, where the solved camera puts them, and the ground grid. */
+export function CameraSheet({ sequence, sheet, camera, clock, time, verdict, ground }: Props) {
+  const { name, width, height } = camera;
+  const { picture, caption } = useCameraPicture(sequence, camera, clock, time);
   const grid = useMemo(() => {
     const placed = cameraOf(camera);
     return placed && ground && gridPath(placed, rectangle(ground));
@@ -63,13 +83,9 @@ export function CameraSheet({ sequence, sheet, camera, clock, time, verdict, gro
     through([pixels[name], residual(id, false)?.pixel]),
     through([heads[name], residual(id, true)?.pixel]),
   ]);
-  const absence = !clock ? "no recording" : !running ? "no picture at this moment" : error ? messageOf(error) : null;
-  const caption = <span class="muted spacer">{absence ?? (shown ? `frame ${shown.number}` : "loading…")}</span>;
   return (
     <Sheet {...{ name, width, height, handles, caption }} onClick={(pixel) => sheet.click(name, pixel, time)}>
-      {!absence && shown && (
-        <image href={shown.address} x={-0.5} y={-0.5} width={width} height={height} preserveAspectRatio="none" />
-      )}
+      {picture}
       {grid && <path class="grid" d={grid} />}
       {allOf(marks).map((mark) => (
         <path

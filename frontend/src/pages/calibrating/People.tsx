@@ -30,8 +30,8 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
     <div class="column">
       <p class="muted">
         Everyone whom two cameras see at once should stand on the same spot in both. This tracks the people, measures
-        how far the views disagree, and looks for poses and clock offsets that agree better. The first camera and the
-        scale stay fixed, and nothing changes until you save.
+        how far the views disagree, and looks for poses and clocks that agree better. The first camera and the scale
+        stay fixed, and nothing changes until you save.
       </p>
       {lack ? (
         <p class="empty">{lack}</p>
@@ -88,7 +88,7 @@ function Report({ report }: { report: Disagreement }) {
       <caption>The median distance between where two views put one person</caption>
       <thead>
         <tr>
-          {["Camera", "Pairs of boxes", "Now", "Refined", "Turned", "Moved", "Clock"].map((heading) => (
+          {["Camera", "Pairs of boxes", "Now", "Refined", "Turned", "Moved", "Clock", "Drift"].map((heading) => (
             <th key={heading}>{heading}</th>
           ))}
         </tr>
@@ -101,6 +101,7 @@ function Report({ report }: { report: Disagreement }) {
             <td>{camera.turned_deg.toFixed(2)}°</td>
             <td>{centimetres(camera.moved_m)}</td>
             <td>{camera.clock_s.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 3 })} s</td>
+            <td>{camera.drift_s ? `${camera.drift_s.toFixed(2)} s` : "–"}</td>
           </tr>
         ))}
       </tbody>

@@ -14,7 +14,7 @@ interface Props {
   onReview: (cameras: AnyCamera[]) => void;
 }
 
-export function Versions({ server, versions, current, onReview }: Props) {
+export function Refitting({ server, version }: { server: Server; version: number }) {
   const [{ deeds, busy, failure }, setState] = useState({ deeds: 0, busy: false, failure: null as unknown });
   const { value, error } = useRequest(server.refitState, String(deeds));
   const act = (deed: Promise<unknown>) => {
@@ -22,30 +22,35 @@ export function Versions({ server, versions, current, onReview }: Props) {
     setState({ deeds, busy: true, failure: null });
     deed.then(() => done(null), done);
   };
-  const undoable = value?.undoable;
+  return (
+    <section class="tile" aria-label="Labels">
+      <h2>Labels</h2>
+      {value?.slide.keyframes ? (
+        <SlideReport slide={value.slide} />
+      ) : (
+        <p class="muted">{value ? "No accepted or verified label needs a refit." : "Looking at the labels…"}</p>
+      )}
+      <Failure error={error ?? failure} />
+      <div class="line">
+        {Boolean(value?.slide.keyframes) && (
+          <button class="primary" disabled={busy} onClick={() => act(server.refit(version))}>
+            Refit the labels
+          </button>
+        )}
+        {value && value.undoable.length > 0 && (
+          <button disabled={busy} onClick={() => act(server.undo(value.undoable, value.revision))}>
+            Undo the refit
+          </button>
+        )}
+      </div>
+    </section>
+  );
+}
+
+export function Versions({ server, versions, current, onReview }: Props) {
   return (
     <div class="column">
-      <section class="tile" aria-label="Labels">
-        <h2>Labels</h2>
-        {value?.slide.keyframes ? (
-          <SlideReport slide={value.slide} />
-        ) : (
-          <p class="muted">{value ? "No accepted or verified label needs a refit." : "Looking at the labels…"}</p>
-        )}
-        <Failure error={error ?? failure} />
-        <div class="line">
-          {Boolean(value?.slide.keyframes) && (
-            <button class="primary" disabled={busy} onClick={() => act(server.refit(current.version))}>
-              Refit the labels
-            </button>
-          )}
-          {undoable && (
-            <button disabled={busy} onClick={() => act(server.undo(undoable, value.revision))}>
-              Undo the refit
-            </button>
-          )}
-        </div>
-      </section>
+      <Refitting server={server} version={current.version} />
       <section class="tile" aria-label="Versions">
         {[...versions].reverse().map(({ version, cameras }) => {
           const unplaced = cameras.filter(({ R }) => !R).length;

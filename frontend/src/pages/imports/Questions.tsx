@@ -13,6 +13,9 @@ const ASKS: Record<string, { label: string; prompt: string }> = {
   camera: { label: "The boxes are from", prompt: "Which camera are these boxes from?" },
   fps: { label: "Frame numbers a second", prompt: "How many frame numbers make a second?" },
   pair: { label: "Camera", prompt: "Which camera is which?" },
+  ground_units: { label: "The ground's unit", prompt: "In which unit is the ground's mesh?" },
+  ground_up: { label: "Up in the ground's mesh", prompt: "Which way is up in the ground's mesh?" },
+  ground_below: { label: "The ground ends at z", prompt: "Above which height should the mesh be left out?" },
 };
 /** By option, since a camera may be called anything. */
 const WORDS: Record<string, Record<string, string>> = {
@@ -25,7 +28,11 @@ const WORDS: Record<string, Record<string, string>> = {
     "turned-right": "turned clockwise",
   },
   orientation: { "as-stored": "as the camera stores them", "as-shown": "as a player shows them" },
+  ground_units: { m: "metres", cm: "centimetres", mm: "millimetres" },
+  ground_up: { z: "z", y: "y" },
 };
+/** Of the answers that are typed. */
+const EXAMPLES: Record<string, string> = { fps: "25", image_size: "1920x1080", ground_below: "2.5" };
 const HINTS: Record<string, string> = {
   fps: "Pictures numbered 0, 5, 10 and taken twice a second run at 10.",
   pair: "Choose a camera for each one that is marked on the left. The grid then shows whether they are right.",
@@ -33,7 +40,8 @@ const HINTS: Record<string, string> = {
 
 export const UNITS: Pick<Question, "option" | "choices"> = { option: "units", choices: Object.keys(WORDS.units ?? {}) };
 
-const wordFor = (option: string, choice: string) => WORDS[option]?.[choice] ?? choice;
+export const promptFor = (option: string) => ASKS[option]?.prompt;
+export const wordFor = (option: string, choice: string) => WORDS[option]?.[choice] ?? choice;
 const answerTo = (session: ImportSession, option: string) =>
   session.answers.value[option as keyof Answers] as string | number | undefined;
 
@@ -78,7 +86,7 @@ export function AnswerField({
   session: ImportSession;
   question: typeof UNITS;
 }) {
-  if (option === "image_size") return <TypedAnswer session={session} option={option} placeholder="1920x1080" />;
+  if (option in EXAMPLES) return <TypedAnswer session={session} option={option} placeholder={EXAMPLES[option]} />;
   return (
     <label>
       {ASKS[option]?.label}
@@ -104,11 +112,11 @@ interface Props {
 }
 
 export function OpenQuestion({ session, inspection, question: { option, text, choices } }: Props) {
-  const typed = option === "fps" || option === "image_size";
+  const typed = option in EXAMPLES;
   const sizes = new Set(inspection.views.flatMap(({ clock }) => (clock ? `${clock.width}x${clock.height}` : [])));
   return (
     <section class="tile question" aria-label="Question">
-      <h2>{ASKS[option]?.prompt}</h2>
+      <h2>{promptFor(option)}</h2>
       <p class="muted">
         {text.charAt(0).toUpperCase() + text.slice(1)}. {HINTS[option]}
       </p>
@@ -121,13 +129,7 @@ export function OpenQuestion({ session, inspection, question: { option, text, ch
             give(session, option, decimal(new FormData(event.currentTarget).get("answer") as string));
           }}
         >
-          <input
-            name="answer"
-            aria-label="Answer"
-            required
-            autocomplete="off"
-            placeholder={option === "fps" ? "25" : "1920x1080"}
-          />
+          <input name="answer" aria-label="Answer" required autocomplete="off" placeholder={EXAMPLES[option]} />
           <button class="primary">Use this</button>
           {option === "image_size" && sizes.size > 0 && (
             <button type="button" onClick={() => give(session, option, "recorded")}>

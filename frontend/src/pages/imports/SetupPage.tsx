@@ -1,4 +1,4 @@
-import { Crosshair, FilePlus2 } from "lucide-preact";
+import { Crosshair, FilePlus2, LandPlot } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { setup, type Offsets } from "../../api/imports";
@@ -43,6 +43,11 @@ export function SetupPage({ id }: { id: number }) {
           {can.includes("calibrate") && (
             <a class={`button ${sequence.calibrated ? "" : "primary"}`} href={`/sequences/${id}/calibrate/`}>
               <Crosshair /> Calibrate
+            </a>
+          )}
+          {sequence.calibrated && can.includes("calibrate") && (
+            <a class="button" href={`/sequences/${id}/site/`}>
+              <LandPlot /> Ground and region
             </a>
           )}
           {sequence.calibrated && (

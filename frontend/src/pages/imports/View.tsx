@@ -4,7 +4,7 @@ import { messageOf } from "../../api/errors";
 import type { Moment, MomentQuery, PreviewView } from "../../api/imports";
 import type { Edge } from "../../geometry/cuboid";
 import type { GroundRect, WorldPoint } from "../../geometry/points";
-import { outline } from "../../views/backdrop";
+import { outlineOn, sidesOf, type Polygon } from "../../geometry/polygon";
 import { timecode } from "../../views/format";
 import { NumberField } from "../../views/NumberField";
 import { cameraOf, gridPath, pathOf } from "./overlay";
@@ -18,8 +18,8 @@ export interface Mark {
 
 const POLE_M = 1.75;
 
-function poleAt({ x, y }: WorldPoint): Edge[] {
-  const at = (dx: number, dy: number, z = 0) => ({ x: x + dx, y: y + dy, z });
+function poleAt({ x, y, z }: WorldPoint): Edge[] {
+  const at = (dx: number, dy: number, up = 0) => ({ x: x + dx, y: y + dy, z: z + up });
   return [
     [at(0, 0), at(0, 0, POLE_M)],
     [at(-0.25, 0), at(0.25, 0)],
@@ -33,7 +33,8 @@ interface Props {
   mark: Mark;
   offset?: number;
   ground?: GroundRect | null;
-  region?: GroundRect | null;
+  level?: number;
+  region?: Polygon | null;
   pin?: WorldPoint | null;
   onPin?: (point: WorldPoint | null) => void;
   /** The time of the picture on screen; null while another is on its way. */
@@ -43,11 +44,24 @@ interface Props {
   onOffset?: (seconds: number) => void;
 }
 
-export function View({ view, moment, mark, offset = 0, ground, region, pin, onPin, onShown, onMark, onOffset }: Props) {
+export function View({
+  view,
+  moment,
+  mark,
+  offset = 0,
+  ground,
+  level,
+  region,
+  pin,
+  onPin,
+  onShown,
+  onMark,
+  onOffset,
+}: Props) {
   const { name, width, height, K } = view.camera;
   const { clock } = view;
   const [large, setLarge] = useState(false);
-  const camera = useMemo(() => cameraOf(view.camera), [view]);
+  const camera = useMemo(() => cameraOf(view.camera, level), [view]);
   const grid = useMemo(() => camera && ground && gridPath(camera, ground), [camera, JSON.stringify(ground)]);
   const running = isRunning(clock, mark.time);
   const { shown, loading, error } = useMoment(
@@ -77,7 +91,7 @@ export function View({ view, moment, mark, offset = 0, ground, region, pin, onPi
           )}
           <svg x={-0.5} y={-0.5} width={width} height={height} viewBox={`-0.5 -0.5 ${width} ${height}`}>
             {grid && <path class="grid" d={grid} />}
-            {camera && region && <path class="region" d={pathOf(camera, outline(region))} />}
+            {camera && region && <path class="region" d={pathOf(camera, outlineOn(camera.ground, sidesOf(region)))} />}
             {camera && pin && <path class="pole" d={pathOf(camera, poleAt(pin))} />}
           </svg>
         </svg>

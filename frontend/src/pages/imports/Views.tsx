@@ -3,12 +3,12 @@
 import { AudioLines, Flag } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Moment, MomentQuery, Offsets, Preview } from "../../api/imports";
-import { clamp, type WorldPoint } from "../../geometry/points";
+import { ownTime, sceneTime } from "../../geometry/drift";
+import { clamp, rectangle, type WorldPoint } from "../../geometry/points";
 import { gridStep } from "../../views/backdrop";
 import { timecode } from "../../views/format";
 import { Failure } from "./Failure";
 import { anchored, offsetsFromMarks } from "./offsets";
-import { rectangle } from "./overlay";
 import { Scrubber, View, type Mark } from "./View";
 
 export interface Syncing {
@@ -34,8 +34,8 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
   const [shown, setShown] = useState<Readonly<Record<string, number | null>>>({});
   const [sound, setSound] = useState<{ listening?: boolean; said?: string; error?: unknown }>({});
 
-  const recorded = preview.views.flatMap(({ camera: { name }, clock }) =>
-    clock ? { name, clock, offset: offsets[name] ?? 0 } : [],
+  const recorded = preview.views.flatMap(({ camera: { name, time_drift }, clock }) =>
+    clock ? { name, clock, time_drift, offset: offsets[name] ?? 0 } : [],
   );
   const starts = recorded.map(({ clock, offset }) => clock.first_s + offset);
   const [first, last] = [Math.min(...starts), Math.max(...recorded.map(({ clock, offset }) => clock.last_s + offset))];
@@ -71,7 +71,9 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
     setSound({});
   };
   const applyMarks = () => {
-    const times = Object.fromEntries(recorded.map(({ name }) => [name, shown[name] ?? 0]));
+    const times = Object.fromEntries(
+      recorded.map(({ name, time_drift }) => [name, sceneTime({ time_drift }, shown[name] ?? 0)]),
+    );
     apply(offsetsFromMarks(times), times);
     setMarks(null);
   };
@@ -144,9 +146,10 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
             <View
               key={name}
               {...{ view, moment, offset, pin }}
-              mark={marks?.[name] ?? { time: time - offset, step: 0 }}
+              mark={marks?.[name] ?? { time: ownTime({ ...view.camera, time_offset: offset }, time), step: 0 }}
               ground={gridShown ? ground : null}
-              region={gridShown && preview.region ? rectangle(preview.region) : null}
+              level={preview.ground_level}
+              region={gridShown ? preview.region_polygon : null}
               onPin={setPin}
               onShown={(at) => setShown((others) => ({ ...others, [name]: at }))}
               onMark={marks ? (mark) => setMarks({ ...marks, [name]: mark }) : undefined}

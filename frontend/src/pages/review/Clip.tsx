@@ -171,7 +171,7 @@ function ClipPane({
   }, [active, viewports]);
 
   const caption = useComputed(() => {
-    if (!camera) return `${gridStep(site.ground)} m grid`;
+    if (!camera) return `${gridStep(site.extent)} m grid`;
     return typeof picture.value === "object" ? "" : CAPTIONS[picture.value ?? "loading"];
   });
   const name = camera?.name ?? "Map";

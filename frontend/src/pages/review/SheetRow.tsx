@@ -108,7 +108,7 @@ function PathMap({ review: { site }, row }: Props) {
   useLayoutEffect(() => {
     if (!canvas.current || !size) return;
     // A row is wide and low, so the site's long side lies along it.
-    const { x0, y0, x1, y1 } = site.ground;
+    const { x0, y0, x1, y1 } = site.extent;
     const viewport = mapAround(row.path, size, y1 - y0 > x1 - x0);
     return keepPainted(
       canvas.current,

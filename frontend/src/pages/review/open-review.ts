@@ -35,7 +35,7 @@ export async function openReview<Kind extends Reviewer>(
     page,
     sequence,
     site: new Site(sequence),
-    clock: new Clock(numbers, times),
+    clock: new Clock(numbers, times, sequence.surface),
     jobs: new Jobs(() => api.jobs(id)),
     reviewer: new Reviewing({
       // The old cameras would draw every cuboid beside its person.

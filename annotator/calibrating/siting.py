@@ -1,0 +1,86 @@
+"""A sequence's site: its ground, its labelled region, and each camera's ignored areas."""
+
+from collections.abc import Mapping
+from collections.abc import Sequence as Many
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from annotator.rest import Conflict
+from annotator.scenes import grounds
+from annotator.scenes.ground import ground_around
+from annotator.scenes.models import Calibration, Sequence
+from annotator.scenes.selectors import cameras_of, current_calibration
+from annotator.scenes.services import add_version
+from calibration.camera import Camera, on_ground
+from calibration.errors import InputError, Question
+from calibration.readers import cameras_json
+from calibration.readers.ground import GroundAnswers, read_ground
+from calibration.region import Region, checked_corners
+
+Corners = Many[Many[float]]
+
+
+def site_of(sequence: Sequence) -> dict[str, Any]:
+    calibration = current_calibration(sequence)
+    cameras, region = cameras_json.placed(cameras_of(calibration)), sequence.region
+    versions = sequence.calibrations.order_by("version").values_list("ground", "ground_name", "version")
+    last_used = {key: (name, version) for key, name, version in versions}
+    return {
+        "calibration": calibration.version,
+        "ground": grounds.described(sequence, calibration.ground, calibration.ground_name),
+        "region": region and region.corners,
+        "ignored": {camera.name: camera.ignored for camera in cameras},
+        "earlier": [
+            grounds.described(sequence, key, name) | {"version": version}
+            for key, (name, version) in last_used.items()
+            if key != calibration.ground
+        ],
+        "map": ground_around(cameras, None).bounds,
+    }
+
+
+def try_ground(sequence: Sequence, path: Path | None, answers: GroundAnswers) -> dict[str, Any]:
+    """It can then be looked at, and applies only once a site is saved with it."""
+    try:
+        ground = read_ground(path, cameras_json.placed(cameras_of(current_calibration(sequence))), answers)
+    except Question as question:
+        return {"ground": None, "question": question.to_json()}
+    grounds.clear_abandoned(sequence)
+    return {
+        "ground": grounds.described(sequence, grounds.store(sequence, ground), path.name if path else ""),
+        "question": None,
+    }
+
+
+def cameras_on(sequence: Sequence, ground: str) -> list[Camera]:
+    cameras = cameras_json.placed(cameras_of(current_calibration(sequence)))
+    if not grounds.exists(sequence, ground):
+        raise InputError("the sequence has no such ground; choose its file again")
+    return on_ground(cameras, grounds.load(sequence, ground))
+
+
+def save_site(
+    sequence: Sequence,
+    *,
+    calibration: int,
+    ground: str,
+    ground_name: str,
+    region: Corners | None,
+    ignored: Mapping[str, Many[Corners]],
+) -> Calibration:
+    """As the next version of the calibration, which open editors follow. No label is touched."""
+    cameras = cameras_on(sequence, ground)
+    if unknown := set(ignored) - {camera.name for camera in cameras}:
+        raise InputError(f"there is no camera {min(unknown)[:100]}")
+    cameras = [replace(each, ignored=tuple(map(checked_corners, ignored.get(each.name, ())))) for each in cameras]
+    outline = None if region is None else Region.from_json(checked_corners(region)).to_json()
+    with transaction.atomic():
+        locked = Sequence.objects.select_for_update().get(pk=sequence.pk)
+        if (newest := current_calibration(sequence).version) != calibration:
+            raise Conflict(f"the calibration is now at version {newest}, saved in another tab or by someone else.")
+        locked.region_bounds = outline
+        locked.save(update_fields=["region_bounds"])
+        return add_version(sequence, cameras, ground, ground_name)

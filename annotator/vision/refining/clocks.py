@@ -1,0 +1,76 @@
+"""Each camera's clock error as a line through a few knots, so that it may drift."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from annotator.vision.refining.sightings import Sightings
+from calibration.adjustment import Term
+from calibration.arrays import Bools, Floats, Ints
+from calibration.camera import Camera, scene_times
+
+_KNOTS_APART_S = 6.0
+# How far a clock is usually off, and how far it wanders in a second, as a random walk.
+_OFFSET_SIGMA_S, _WANDER_S = 0.5, 0.06
+_DRIFTING_PICTURES = 1.0
+
+
+class Clocks:
+    """The unknowns are a table of one column: for each camera and knot, seconds to add to its `given` clock."""
+
+    def __init__(self, given: Sequence[Camera], cameras: Sequence[Camera], sightings: Sightings) -> None:
+        self._given = given
+        self._offsets = np.array([camera.time_offset for camera in given])
+        before = np.floor(self._times(sightings) / _KNOTS_APART_S)
+        self._knots = np.unique([before, before + 1]) * _KNOTS_APART_S
+        self._rows = np.arange(len(given) * len(self._knots)).reshape(len(given), -1)
+        own = self._knots - self._offsets[:, None]
+        changes = [
+            scene_times(new, at) - scene_times(old, at) for old, new, at in zip(given, cameras, own, strict=True)
+        ]
+        # As `cameras` have them, under which the sightings' lags were measured.
+        self.start: Floats = np.reshape(changes, (-1, 1))
+
+    def _times(self, sightings: Sightings) -> Floats:
+        return np.asarray(sightings.taken_s + self._offsets[sightings.camera])
+
+    def around(self, sightings: Sightings) -> tuple[Ints, Ints, Floats]:
+        """For each box, the rows of the knots before and after it, and its share (n, 1) of the way between them."""
+        place = np.interp(self._times(sightings), self._knots, np.arange(len(self._knots)))
+        knot = np.minimum(place.astype(int), len(self._knots) - 2)
+        return self._rows[sightings.camera, knot], self._rows[sightings.camera, knot + 1], (place - knot)[:, None]
+
+    def of_cameras(self, chosen: Bools) -> Bools:
+        return np.repeat(chosen, len(self._knots))[:, None]
+
+    def priors(self) -> list[Term]:
+        spread = np.tile(_WANDER_S * np.sqrt(np.diff(self._knots)), len(self._given))[:, None]
+        steps = [("clock", self._rows[:, :-1].ravel()), ("clock", self._rows[:, 1:].ravel())]
+        return [
+            Term(lambda clock: clock / _OFFSET_SIGMA_S, [("clock", self._rows.ravel())], None, 1 / len(self._knots)),
+            Term(lambda earlier, later: (later - earlier) / spread, steps),
+        ]
+
+    def settled(self, table: Floats, periods_s: Floats) -> Floats:
+        """An instant is shown by a whole picture, so a clock that wanders by less is a whole number of them off."""
+        curves = table.reshape(self._rows.shape)
+        steady = np.ptp(curves, axis=1) < _DRIFTING_PICTURES * periods_s
+        return np.where(steady[:, None], _whole(curves, periods_s)[:, None], curves).reshape(-1, 1)
+
+    def applied(self, cameras: Sequence[Camera], table: Floats, periods_s: Floats) -> list[Camera]:
+        """The offset takes the usual error, in whole pictures, and the drift what is left."""
+        curves, retimed = table.reshape(self._rows.shape), []
+        for camera, old, curve, usual in zip(cameras, self._given, curves, _whole(curves, periods_s), strict=True):
+            drift = old.time_drift
+            if np.ptp(curve):
+                knots = self._knots - old.time_offset
+                own = np.union1d(knots.round(3), [time for time, _ in drift])
+                added = scene_times(old, own) - own - old.time_offset + np.interp(own, knots, curve) - usual
+                drift = tuple(zip(own.tolist(), added.round(4).tolist(), strict=True))
+            retimed.append(replace(camera, time_offset=old.time_offset + float(usual), time_drift=drift))
+        return retimed
+
+
+def _whole(curves: Floats, periods_s: Floats) -> Floats:
+    return np.asarray(np.round(np.median(curves, axis=1) / periods_s) * periods_s)

@@ -1,0 +1,179 @@
+/** The page on which a curator says what people stand on, where they are labelled, and what each camera ignores. */
+
+import { EyeOff, Pentagon, Trash2, Undo2 } from "lucide-preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { calibrating, type Server, type SiteState } from "../../../api/calibrating";
+import { api, groundOf } from "../../../api/client";
+import { setup, type Clock } from "../../../api/imports";
+import type { Sequence, Terrain } from "../../../api/types";
+import { rectangle } from "../../../geometry/points";
+import { count } from "../../../views/format";
+import { useRequest } from "../../../views/use-request";
+import { Failure } from "../../imports/Failure";
+import { Scrubber } from "../../imports/View";
+import { Shell } from "../../Shell";
+import { Waiting } from "../../Waiting";
+import { centimetres } from "../Adoption";
+import { Refitting } from "../Versions";
+import { Drawing, nameOf } from "./drawing";
+import { GroundTile } from "./GroundTile";
+import { Pictures } from "./Pictures";
+
+const HINTS = {
+  region: "Click its corners on the map or on the ground in any view. Enter, or a click on the first, closes it.",
+  ignored: "Click round a mirror, a poster or a window in one view. Enter, or a click on the first corner, closes it.",
+  idle: "Drag a corner to move it, or the middle of a side to add one. Right-click removes a corner. Scroll to zoom.",
+};
+
+export function SitePage({ id }: { id: number }) {
+  const server = useMemo(() => calibrating(id), [id]);
+  const [saves, setSaves] = useState(0);
+  const { value, error } = useRequest(
+    () => Promise.all([api.me(), api.sequence(id), setup.get(id), server.site()]),
+    String(saves),
+  );
+  if (!value) return <Waiting error={error} what="sequence" />;
+  const [{ username }, sequence, { preview }, site] = value;
+  const [clocks, onSaved] = [preview.views.map(({ clock }) => clock), () => setSaves(saves + 1)];
+  return (
+    <Shell username={username} title={`Ground and region of ${sequence.name}`}>
+      <Siting key={saves} saved={saves > 0} {...{ sequence, server, site, clocks, onSaved }} />
+    </Shell>
+  );
+}
+
+interface Props {
+  sequence: Sequence;
+  server: Server;
+  site: SiteState;
+  clocks: (Clock | null)[];
+  saved: boolean;
+  onSaved: () => void;
+}
+
+function useKeys(drawing: Drawing, unsaved: boolean): void {
+  useEffect(() => {
+    const listening = new AbortController();
+    const onKey = (event: KeyboardEvent) => {
+      if (event.target instanceof Element && event.target.matches("input:not([type=range]), select")) return;
+      if (event.key === "Enter" && drawing.open.value) drawing.finish();
+      else if (event.key === "Escape") drawing.open.value = null;
+      else if (event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey)) drawing.undo();
+      else return;
+      event.preventDefault();
+    };
+    addEventListener("keydown", onKey, listening);
+    addEventListener("beforeunload", (event) => unsaved && event.preventDefault(), listening);
+    return () => listening.abort();
+  }, [drawing, unsaved]);
+}
+
+function Siting({ sequence, server, site, clocks, saved, onSaved }: Props) {
+  const drawing = useMemo(() => new Drawing(site), [site]);
+  const [{ terrain, ground }, setShown] = useState({ terrain: site.ground, ground: sequence.surface });
+  const { times } = sequence.frames;
+  const [first, last] = [times[0] ?? 0, times.at(-1) ?? 0];
+  const [time, setTime] = useState(first);
+  const [gridShown, setGridShown] = useState(true);
+  const [refusal, setRefusal] = useState<{ why: string; open: unknown } | null>(null);
+  const [{ busy, failure }, setSaving] = useState<{ busy?: boolean; failure?: unknown }>({});
+  const [open, crossed, regrounded] = [drawing.open.value, drawing.crossed.value, terrain.key !== site.ground.key];
+  const unsaved = regrounded || drawing.changed.value;
+  useKeys(drawing, unsaved || Boolean(open?.shape));
+  const { value: slide } = useRequest(() => (regrounded ? server.groundSlide(terrain.key) : null), terrain.key);
+
+  const onShow = async (next: Terrain) => setShown({ terrain: next, ground: await groundOf(sequence.id, next) });
+  const save = () => {
+    setSaving({ busy: true });
+    const body = { calibration: site.calibration, ground: terrain.key, ground_name: terrain.name, ...drawing.stored };
+    server.saveSite(body).then(onSaved, (refused: unknown) => setSaving({ failure: refused }));
+  };
+  const problem =
+    (refusal?.open === open && refusal.why) || (crossed && `Two sides of ${nameOf(crossed)} cross. Move a corner.`);
+  const shapes = drawing.shapes.value;
+  return (
+    <div class="calibrating">
+      <div class="line">
+        <p class="spacer news" role="status">
+          {saved && !unsaved && `Saved as version ${site.calibration}. Runs from now on use it.`}
+        </p>
+        <a class="button" href={`/sequences/${sequence.id}/setup/`}>
+          Setup
+        </a>
+        <a class="button" href={`/sequences/${sequence.id}/`}>
+          Open the editor
+        </a>
+        <button class="primary" disabled={!unsaved || busy || Boolean(open?.shape ?? crossed)} onClick={save}>
+          Save as version {site.calibration + 1}
+        </button>
+      </div>
+      <div class="marking">
+        <div class="line">
+          <span class="muted">Draw</span>
+          <button aria-pressed={open?.kind === "region"} onClick={() => drawing.begin("region")}>
+            <Pentagon /> Labelled region
+          </button>
+          <button aria-pressed={open?.kind === "ignored"} onClick={() => drawing.begin("ignored")}>
+            <EyeOff /> Ignored area
+          </button>
+          <button
+            class="icon"
+            aria-label="Undo"
+            disabled={!drawing.changed.value && !open?.shape}
+            onClick={() => drawing.undo()}
+          >
+            <Undo2 />
+          </button>
+          <Scrubber
+            name="all views"
+            {...{ first, last, time }}
+            onTime={setTime}
+            onStep={(step) => setTime(times[times.findLastIndex((each) => each <= time) + step] ?? time)}
+          />
+          <label class="check">
+            <input type="checkbox" checked={gridShown} onChange={() => setGridShown(!gridShown)} />
+            Grid
+          </label>
+        </div>
+        <Pictures
+          seen={rectangle(site.map)}
+          onRefused={(why) => setRefusal({ why, open })}
+          {...{ sequence, clocks, ground, drawing, time, gridShown }}
+        />
+        <aside>
+          <Failure error={failure} />
+          <GroundTile shown={terrain} {...{ server, site, onShow }} />
+          {regrounded ? (
+            <section class="tile" aria-label="Labels">
+              <h2>Labels</h2>
+              <p class="muted">
+                Saving moves no keyframe, but between keyframes feet follow the new ground.{" "}
+                {Boolean(slide?.most_m) &&
+                  slide &&
+                  `A refit, which you can ask for afterwards and undo, would move ${count(slide.keyframes, "keyframe")} by up to ${centimetres(slide.most_m)}.`}
+              </p>
+            </section>
+          ) : (
+            <Refitting server={server} version={site.calibration} />
+          )}
+          <section class="tile" aria-label="Areas">
+            <h2>Areas</h2>
+            {shapes.every(({ camera }) => camera !== null) && <p class="muted">People are labelled everywhere.</p>}
+            {shapes.map((shape, index) => (
+              <div key={index} class="line">
+                <span class="spacer">{shape.camera === null ? "Labelled region" : `Ignored in ${shape.camera}`}</span>
+                <span class="muted">{count(shape.corners.length, "corner")}</span>
+                <button class="icon" aria-label={`Remove ${nameOf(shape)}`} onClick={() => drawing.remove(shape)}>
+                  <Trash2 />
+                </button>
+              </div>
+            ))}
+          </section>
+        </aside>
+        <footer class="line">
+          <p class={problem ? "advice" : "muted"}>{problem ? problem : HINTS[open?.kind ?? "idle"]}</p>
+        </footer>
+      </div>
+    </div>
+  );
+}
