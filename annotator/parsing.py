@@ -30,17 +30,19 @@ class StorableJSONParser(JSONParser):
         return data
 
 
-def _check(value: object, depth_left: int) -> None:
+def _check(value: object, depth_left: int, field: str = "request") -> None:
     if depth_left < 0:
         raise RecursionError
     if isinstance(value, dict):
-        value = [*value, *value.values()]
-    if isinstance(value, list):
+        for key, inner in value.items():
+            _check(key, depth_left)
+            _check(inner, depth_left - 1, key)
+    elif isinstance(value, list):
         for inner in value:
-            _check(inner, depth_left - 1)
+            _check(inner, depth_left - 1, field)
     elif isinstance(value, str) and b"\0" in value.encode():
-        raise ParseError("Text may not hold a NUL character.")
+        raise ParseError(f"{field[:100]}: text may not hold a NUL character.")
     elif isinstance(value, int) and not -(2**63) <= value < 2**63:
-        raise ParseError("A whole number is too large.")
+        raise ParseError(f"{field[:100]}: a whole number is too large.")
     elif isinstance(value, float) and not math.isfinite(value):
-        raise ParseError("Numbers must be finite.")
+        raise ParseError(f"{field[:100]}: numbers must be finite.")

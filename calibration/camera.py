@@ -140,7 +140,10 @@ def synchronised(camera: Camera) -> Camera:
 
 
 def on_ground(cameras: Iterable[CameraT], ground: Ground) -> list[CameraT]:
-    return [replace(camera, ground=ground) if isinstance(camera, Camera) else camera for camera in cameras]
+    return [
+        replace(camera, ground=ground) if isinstance(camera, Camera) and camera.ground is not ground else camera
+        for camera in cameras
+    ]
 
 
 def ground_of(cameras: Iterable[AnyCamera]) -> Ground:

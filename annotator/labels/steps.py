@@ -5,7 +5,7 @@ track elsewhere. It checks that it finds what it expects, and reports the frames
 Steps are stored in the log as JSON: their names and fields are part of the database's format.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, get_args
 
 from django.db.models import Case, QuerySet, When

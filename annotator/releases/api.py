@@ -46,7 +46,7 @@ class CountsView(APIView):
         """Count what a plan would freeze."""
         survey = _survey(request, project_id)
         shared, ids = survey.shared_people(), [standing.sequence.pk for standing in survey.standings]
-        counts = {"parts": _with_ids(survey.parts, ids), "problem": survey.problem}
+        counts: dict[str, object] = {"parts": _with_ids(survey.parts, ids), "problem": survey.problem}
         counts |= {"shared_count": len(shared), "shared": shared[: planning.MOST_LISTED]}
         return Response(serializers.PlanCountsSerializer(counts).data)
 

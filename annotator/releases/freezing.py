@@ -109,7 +109,7 @@ def _copy(
         people=[
             Person(id=number, label=label, attributes=attributes)
             for number, label, attributes in described.values_list("number", "label", "attributes")
-            if number in numbers
+            if number is not None and number in numbers
         ],
         windows=[int(window.frame[0]) for window in windows],
         detections=_copy_detections(writer, position, sequence, instants) if extras else "",

@@ -84,7 +84,7 @@ def stretches_of(plan: Plan, timelines: Mapping[int, Timeline]) -> list[Stretch]
             raise InputError(f"the split {split.name} is empty: give it frames or a sequence, or remove it")
         if any(each.sequence not in timelines for each in split.ranges):
             raise InputError(f"the split {split.name} names a sequence that is not among the release's")
-    stretches = []
+    stretches: list[Stretch] = []
     for key, timeline in timelines.items():
         if not len(timeline.instants):
             raise InputError(f"{timeline.name} has no frames yet")

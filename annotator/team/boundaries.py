@@ -48,7 +48,7 @@ def boundary_before(sequence: Sequence, index: int) -> Boundary | None:
     classes = dict(sequence.identities.filter(number__in=np.unique(rows.id).tolist()).values_list("number", "label"))
     twins: list[tuple[int, int]] = []
     for label in sorted(set(classes.values())):
-        alike = [number for number in classes if classes[number] == label]
+        alike = np.array([number for number in classes if classes[number] == label])
         twins += _twins(ends[np.isin(ends.id, alike)], starts[np.isin(starts.id, alike)], instants)
     paired = np.ravel(twins)
     return Boundary(

@@ -10,7 +10,7 @@ from annotator.scenes.services import add_calibration
 from annotator.tables import Instants
 from annotator.vision.simulation.observing import observe
 from annotator.vision.simulation.walking import Habits, walk
-from calibration.camera import degrees_between
+from calibration.camera import degrees_between, scene_times
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 from tests.editing import command
@@ -20,11 +20,15 @@ FPS = 5
 CAMERAS = corner_cameras((1280, 960))
 
 
-@pytest.fixture(scope="module")
-def boxes():
-    rng, frames = np.random.default_rng(0), np.arange(90)
+def filmed(seed):
+    rng, frames = np.random.default_rng(seed), np.arange(90)
     instants = Instants(frames, frames / FPS)
     return observe(rng, CAMERAS, instants, walk(rng, instants, REGION, 5, np.empty((0, 3)), Habits()))
+
+
+@pytest.fixture(scope="module")
+def boxes():
+    return filmed(0)
 
 
 def refined(folder, cameras, boxes):
@@ -44,11 +48,27 @@ def test_a_turned_camera_and_a_late_clock_are_repaired_holding_the_first_camera_
     cameras, report = refined(tmp_path, given, replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 1)))
     assert degrees_between(cameras[2], CAMERAS[2]) < 0.4
     assert [camera.time_offset for camera in cameras] == pytest.approx([0, -2 / FPS, 0, 0])
+    assert not any(camera.time_drift for camera in cameras)
     assert report["helps"]
     assert report["after_m"] < 0.75 * report["before_m"]
     assert np.allclose(cameras[0].R, CAMERAS[0].R, atol=1e-12)
     assert np.allclose(cameras[0].t, CAMERAS[0].t, atol=1e-12)
     assert spread(cameras) == pytest.approx(spread(given), abs=0.005)
+
+
+def test_a_late_clock_moves_no_camera_though_somebody_stands_still_throughout(tmp_path):
+    boxes = filmed(1)
+    cameras, _ = refined(tmp_path, CAMERAS, replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 1)))
+    assert [camera.time_offset for camera in cameras] == pytest.approx([0, -2 / FPS, 0, 0])
+    assert max(map(degrees_between, cameras, CAMERAS)) < 1e-6
+
+
+def test_a_clock_that_runs_fast_is_followed(tmp_path, boxes):
+    """It gains a picture in every 18."""
+    cameras, _ = refined(tmp_path, CAMERAS, replace(boxes, frame=boxes.frame + boxes.frame // 18 * (boxes.camera == 3)))
+    frames = np.arange(9, 90, 18)
+    assert scene_times(cameras[3], (frames + frames // 18) / FPS) == pytest.approx(frames / FPS, abs=1 / FPS)
+    assert [bool(camera.time_drift) for camera in cameras] == [False, False, False, True]
 
 
 def test_right_cameras_are_left_alone_even_if_the_detector_pads_its_boxes(tmp_path, boxes):

@@ -60,7 +60,7 @@ def test_what_a_release_or_a_format_cannot_give_is_refused_before_a_job_starts(l
 
 
 def test_the_preview_shows_every_view_in_real_time_with_the_cuboids_on_their_corners(sequence, curator):
-    curator.draw({0: 3, 15: 3}, y=-3, length=1, width=1)
+    curator.draw({0: 1, 15: 1}, y=-1, length=1, width=1)
     release = curator.freeze(include_undone=True)
     (video,) = curator.export(release, "videos/", part=0)
     with av.open(io.BytesIO(video)) as opened:
@@ -71,7 +71,7 @@ def test_the_preview_shows_every_view_in_real_time_with_the_cuboids_on_their_cor
     hue = np.array(colour_of(1)) - np.mean(colour_of(1))
     likeness = picture @ hue / (hue @ hue)
     for index, camera in enumerate(corner_cameras()):
-        corner = camera.project([3.5, -3.5, 1.75])[0] * 1.5 + [index % 2 * 480, index // 2 * 360]
+        corner = camera.project([1.5, -1.5, 1.75])[0] * 1.5 + [index % 2 * 480, index // 2 * 360]
         x, y = np.rint(corner).astype(int)
         assert likeness[y - 2 : y + 3, x - 2 : x + 3].max() > 0.25 > likeness[y - 40 : y - 30, x - 2 : x + 3].max()
     assert curator.export(release, "videos/", part=0) == [video]

@@ -61,6 +61,7 @@ def ordeal(installation, scene, kills, longest_pause_s, seed=0):
         editing = [pool.submit(_edit, editor, sequences[0], over) for editor in editors]
         working = pool.submit(_keep_jobs_running, starter, sequences, over)
         try:
+            wait_until(lambda: len(watcher.log(sequences[0])) > 2 * EDITORS, "the first edits")
             victims = (["server", "worker", "both"] * kills)[:kills]
             for victim in rng.sample(victims, kills):
                 time.sleep(rng.uniform(0, longest_pause_s))

@@ -67,7 +67,7 @@ def _bars(bars: Sequence[Bar], title: str, axis: str, splits: Sequence[str] = ()
         _add(svg, "rect", x=x, y=3, width=10, height=10, fill=COLOURS[splits.index(name) % len(COLOURS)])
         _label(svg, name, x + 14, 12, "start")
         x += 30 + 7 * len(name)
-    return tostring(svg, "utf-8")
+    return tostring(svg, "unicode").encode()
 
 
 def _map(coverage: Coverage) -> bytes:
@@ -110,7 +110,7 @@ def _map(coverage: Coverage) -> bytes:
     _add(svg, "line", x1=_WIDTH - metres * scale, x2=_WIDTH, y1=height + 24, y2=height + 24, stroke=_INK)
     axes = "x down, y right" if turned else "x right, y up"
     _label(svg, f"{axes}; {metres:g} m", _WIDTH - metres * scale - 8, height + 28, "end")
-    return tostring(svg, "utf-8")
+    return tostring(svg, "unicode").encode()
 
 
 def charts_of(statistics: Statistics, splits: Sequence[str]) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from django.db import migrations, models
 CASCADE, PROTECT = django.db.models.deletion.CASCADE, django.db.models.deletion.PROTECT
 
 
-def _id() -> tuple[str, models.BigAutoField]:  # type: ignore[type-arg]
+def _id() -> tuple[str, models.BigAutoField]:
     return "id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
 
 

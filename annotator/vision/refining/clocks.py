@@ -13,7 +13,9 @@ from calibration.camera import Camera, scene_times
 _KNOTS_APART_S = 6.0
 # How far a clock is usually off, and how far it wanders in a second, as a random walk.
 _OFFSET_SIGMA_S, _WANDER_S = 0.5, 0.06
-_DRIFTING_PICTURES = 1.0
+# A clock drifts if it wanders by more than the swing of a leg explains, and by this many times what two halves of the
+# people leave in doubt.
+_LEAST_DRIFT_S, _CLEAR_OF_NOISE = 0.4, 2.0
 
 
 class Clocks:
@@ -31,6 +33,9 @@ class Clocks:
         ]
         # As `cameras` have them, under which the sightings' lags were measured.
         self.start: Floats = np.reshape(changes, (-1, 1))
+        earlier, later, share = self.around(sightings)
+        boxes = np.bincount(np.r_[earlier, later], np.r_[1 - share[:, 0], share[:, 0]], self._rows.size)
+        self._weights = boxes.reshape(self._rows.shape) + 1e-9
 
     def _times(self, sightings: Sightings) -> Floats:
         return np.asarray(sightings.taken_s + self._offsets[sightings.camera])
@@ -52,16 +57,25 @@ class Clocks:
             Term(lambda earlier, later: (later - earlier) / spread, steps),
         ]
 
-    def settled(self, table: Floats, periods_s: Floats) -> Floats:
-        """An instant is shown by a whole picture, so a clock that wanders by less is a whole number of them off."""
+    def settled(self, table: Floats, halves: Sequence[Floats], periods_s: Floats) -> Floats:
+        """An instant is shown by a whole picture, so a clock that does not drift is a whole number of them off.
+
+        A few people's gaits can look like a drift, but a true one moves everyone alike. `halves` are the table as two
+        halves of the people give it.
+        """
         curves = table.reshape(self._rows.shape)
-        steady = np.ptp(curves, axis=1) < _DRIFTING_PICTURES * periods_s
-        return np.where(steady[:, None], _whole(curves, periods_s)[:, None], curves).reshape(-1, 1)
+        noise = self._spread((halves[0] - halves[1]).reshape(curves.shape) / 2)
+        # One camera's halves may agree by chance.
+        noise = np.maximum(noise, np.sqrt((noise**2).sum() / max(np.count_nonzero(noise > 1e-9), 1)))
+        drifts = np.ptp(curves, axis=1) >= np.maximum(periods_s, _LEAST_DRIFT_S)
+        drifts &= self._spread(curves) > _CLEAR_OF_NOISE * noise
+        return np.where(drifts[:, None], curves, self._whole(curves, periods_s)[:, None]).reshape(-1, 1)
 
     def applied(self, cameras: Sequence[Camera], table: Floats, periods_s: Floats) -> list[Camera]:
         """The offset takes the usual error, in whole pictures, and the drift what is left."""
         curves, retimed = table.reshape(self._rows.shape), []
-        for camera, old, curve, usual in zip(cameras, self._given, curves, _whole(curves, periods_s), strict=True):
+        offsets = self._whole(curves, periods_s)
+        for camera, old, curve, usual in zip(cameras, self._given, curves, offsets, strict=True):
             drift = old.time_drift
             if np.ptp(curve):
                 knots = self._knots - old.time_offset
@@ -71,6 +85,11 @@ class Clocks:
             retimed.append(replace(camera, time_offset=old.time_offset + float(usual), time_drift=drift))
         return retimed
 
+    def _mean(self, curves: Floats) -> Floats:
+        return np.asarray(np.average(curves, axis=1, weights=self._weights))
 
-def _whole(curves: Floats, periods_s: Floats) -> Floats:
-    return np.asarray(np.round(np.median(curves, axis=1) / periods_s) * periods_s)
+    def _spread(self, curves: Floats) -> Floats:
+        return np.sqrt(self._mean((curves - self._mean(curves)[:, None]) ** 2))
+
+    def _whole(self, curves: Floats, periods_s: Floats) -> Floats:
+        return np.asarray(np.round(self._mean(curves) / periods_s) * periods_s)

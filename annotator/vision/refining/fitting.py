@@ -12,7 +12,7 @@ from annotator.vision.tracking.boxes import BEARING, FEET, HEAD, Boxes, measure
 from annotator.vision.tracking.fitting import HEIGHT_SIGMA_M
 from annotator.vision.tracking.rig import NOMINAL_HEIGHT_M, Rig
 from calibration.adjustment import Adjustment, Term, rotated
-from calibration.arrays import Floats, Ints
+from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, ground_of, on_ground
 from calibration.ground import Ground
 
@@ -25,6 +25,8 @@ _CROWN_SIGMA_M = 0.05
 _TURN_SIGMA, _SHIFT_SIGMA_M = np.radians(0.5), 0.05
 # The same few people repeat the same errors, so a camera's boxes count as no more than this many.
 _MOST_INDEPENDENT = 300
+# Someone who stands still repeats one error, so only this many instants of them count in each square metre.
+_MOST_IN_ONE_PLACE = 8
 # With fewer boxes that another view shares, a camera is left as it is.
 _LEAST_BOXES = 20
 # From straight above, no edge of a box is its head or its feet.
@@ -36,7 +38,7 @@ def fit_cameras(
 ) -> list[Camera]:
     """Better `cameras`, which stay near those `given` as far as the people allow. The first keeps its pose."""
     # The equations are those of the plane, and each box is then lifted by the ground under its track.
-    ground = ground_of(cameras)
+    ground, sightings = ground_of(cameras), _without_repeats(sightings)
     rig = Rig(on_ground(cameras, Ground(ground.level)))
     found = Detections(sightings.instant, sightings.camera, sightings.box, np.ones(len(sightings)))
     boxes = measure(rig, found, sightings.instant)
@@ -59,8 +61,13 @@ def fit_cameras(
         "crown": np.zeros((len(cameras), 1)),
     }
     floor_m = ground.smoothed.heights(seen.position) - ground.level
+
+    def edges(rows: Bools, weight: float) -> list[Term]:
+        chosen = (boxes[rows], seen[rows], floor_m[rows], group[rows], person[rows])
+        return [_edges(rig, clocks, *chosen, edge, weight) for edge in (BEARING, HEAD, FEET)]
+
     terms = [
-        *(_edges(rig, clocks, boxes, seen, floor_m, group, person, edge, weight) for edge in (BEARING, HEAD, FEET)),
+        *edges(person >= 0, weight),
         Term(lambda height: (height - NOMINAL_HEIGHT_M) / HEIGHT_SIGMA_M, [("height", np.unique(person))], 2, weight),
         Term(lambda crown: crown / _CROWN_SIGMA_M, [("crown", everyone)]),
         *clocks.priors(),
@@ -70,11 +77,27 @@ def fit_cameras(
     free["pose"][~movable | (everyone == 0)] = False
     free["clock"] = clocks.of_cameras(movable & (everyone != held_clock))
     tables = Adjustment(terms, free).solved(tables, steps=15, tolerance=3e-4)
-    tables["clock"], free["clock"][:] = clocks.settled(tables["clock"], periods_s), False
+    timing = {name: mask & (name in ("place", "clock")) for name, mask in free.items()}
+    second = np.argsort(np.argsort(np.bincount(person)))[person] % 2 == 1
+    halves = [
+        Adjustment([*edges(half, 2 * weight), *clocks.priors()], timing).solved(tables, steps=5, tolerance=3e-4)
+        for half in (second, ~second)
+    ]
+    tables["clock"] = clocks.settled(tables["clock"], [half["clock"] for half in halves], periods_s)
+    free["clock"][:] = False
     tables = Adjustment(terms, free).solved(tables, steps=8, tolerance=3e-4)
     poses = zip(cameras, tables["pose"], strict=True)
     moved = [camera.moved(pose[:3], pose[3:]) if pose.any() else camera for camera, pose in poses]
     return clocks.applied(moved, tables["clock"], periods_s)
+
+
+def _without_repeats(sightings: Sightings) -> Sightings:
+    _, first, group = np.unique(sightings.group, return_index=True, return_inverse=True)
+    spots = np.c_[sightings.person, np.floor(sightings.position)][first]
+    _, spot, counts = np.unique(spots, axis=0, return_inverse=True, return_counts=True)
+    rank = np.argsort(np.argsort(spot, kind="stable")) - (np.cumsum(counts) - counts)[spot]
+    share = np.minimum(_MOST_IN_ONE_PLACE / counts[spot], 1)
+    return sightings[(np.ceil((rank + 1) * share) > np.ceil(rank * share))[group]]
 
 
 def _edges(

@@ -1,7 +1,7 @@
 """Track, fit, and judge the fit on frames that it has not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -43,21 +43,39 @@ def refine(
     if len(cameras) < 2 or not len(detections):
         raise InputError("refining needs boxes of people from at least two cameras")
     crowd, periods = Crowd(cameras, detections, own_times), np.array(periods_s)
-    sightings = crowd.tracked(cameras, region, portion(progress, 0, 0.45))
-    padding = padding_of(cameras, sightings[~sightings.left_out])
-    sightings = trimmed(cameras, sightings, padding)
-    # Matched under the given cameras, which if anything flatters those.
-    pairs = Pairs(cameras, sightings[sightings.left_out])
-    if len(pairs) < _LEAST_PAIRS:
-        cause = f"too few people are seen by two cameras at once ({len(pairs)} pairs of boxes to judge by)"
+    first = crowd.tracked(cameras, region, portion(progress, 0, 0.45))
+    if (judged_by := len(Pairs(cameras, first[first.left_out]))) < _LEAST_PAIRS:
+        cause = f"too few people are seen by two cameras at once ({judged_by} pairs of boxes to judge by)"
         raise InputError(f"{cause}. Use more frames or, if the views are far off, calibrate from marks first")
-    refined = fit_cameras(cameras, cameras, sightings[~sightings.left_out], periods, held_clock)
+    fitted = first[~first.left_out]
+    refined = fit_cameras(cameras, cameras, trimmed(cameras, fitted, padding_of(cameras, fitted)), periods, held_clock)
     # Again, to match the boxes that could not be while the cameras were off.
-    sightings = trimmed(cameras, crowd.tracked(refined, region, portion(progress, 0.5, 0.95)), padding)
-    refined = fit_cameras(cameras, refined, sightings[~sightings.left_out], periods, held_clock)
+    second = crowd.tracked(refined, region, portion(progress, 0.5, 0.95))
+    fitted = second[~second.left_out]
+    # A late clock spoils the padding, and a wrong padding tilts the poses: so it is the given ones, in better time.
+    padding = padding_of(_retimed(cameras, refined), fitted)
+    refined = fit_cameras(cameras, refined, trimmed(cameras, fitted, padding), periods, held_clock)
+    # Matched under the given cameras, which if anything flatters those.
+    pairs = Pairs(cameras, trimmed(cameras, first, padding)[first.left_out])
+    retimed = _retimed(cameras, refined)
+    # What the clocks gain must not vouch for poses that gain nothing.
+    if _helps(pairs.distances_m(cameras), timed := pairs.distances_m(retimed, periods), pairs):
+        refined = refined if _helps(timed, pairs.distances_m(refined, periods), pairs) else retimed
     report = _report(cameras, refined, pairs, periods)
     progress("Done", 1)
     return Refinement(refined if report["helps"] else list(cameras), report)
+
+
+def _retimed(cameras: Sequence[Camera], clocks: Sequence[Camera]) -> list[Camera]:
+    both = zip(cameras, clocks, strict=True)
+    return [replace(camera, time_offset=clock.time_offset, time_drift=clock.time_drift) for camera, clock in both]
+
+
+def _helps(before_m: Floats, after_m: Floats, pairs: Pairs) -> bool:
+    of_each = [(pairs.camera == index).any(axis=1) for index in np.unique(pairs.camera)]
+    judged = [own for own in of_each if own.sum() >= _LEAST_PAIRS]
+    for_one = any(np.median(after_m[own]) < _WORTH_IT_FOR_ONE * np.median(before_m[own]) for own in judged)
+    return bool(np.median(after_m) < (1 if for_one else _WORTH_IT_FOR_ALL) * np.median(before_m))
 
 
 def _report(given: Sequence[Camera], refined: Sequence[Camera], pairs: Pairs, periods_s: Floats) -> dict[str, Any]:
@@ -78,11 +96,7 @@ def _report(given: Sequence[Camera], refined: Sequence[Camera], pairs: Pairs, pe
         }
         for index, (old, new) in enumerate(zip(given, refined, strict=True))
     ]
-    whole = medians(np.ones(len(pairs), bool))
-    judged = [each for each in cameras if each["pairs"] >= _LEAST_PAIRS]
-    for_one = any(each["after_m"] < _WORTH_IT_FOR_ONE * each["before_m"] for each in judged)
-    helps = whole["after_m"] < (1 if for_one else _WORTH_IT_FOR_ALL) * whole["before_m"]
-    return {**whole, "helps": helps, "cameras": cameras}
+    return {**medians(np.ones(len(pairs), bool)), "helps": _helps(before, after, pairs), "cameras": cameras}
 
 
 def in_words(report: dict[str, Any]) -> str:

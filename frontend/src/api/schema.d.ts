@@ -36,6 +36,69 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/assignments/{assignment_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what is left in a range, and who crosses its ends */
+        get: operations["assignments_retrieve"];
+        /** Hand a range to another member */
+        put: operations["assignments_update"];
+        post?: never;
+        /** Remove an assignment, and leave its labels */
+        delete: operations["assignments_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assignments/{assignment_id}/submission/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a range to review
+         * @description For the range's assignee, or for somebody who may assign.
+         */
+        post: operations["assignments_submission_create"];
+        /**
+         * Take a range back from review
+         * @description For the range's assignee, or for somebody who may assign.
+         */
+        delete: operations["assignments_submission_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assignments/{assignment_id}/verdict/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve a range, or send it back with a note
+         * @description Approving accepts what is still proposed in it, and marks its frames done.
+         */
+        post: operations["assignments_verdict_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/export-formats/": {
         parameters: {
             query?: never;
@@ -45,6 +108,26 @@ export interface paths {
         };
         /** The formats that can be exported, and what each cannot hold */
         get: operations["export_formats_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/health/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Check the database, the disk and the workers
+         * @description It is 503 if labels cannot be saved. Without workers they can, so that alone is 200 with `ok` false.
+         */
+        get: operations["health_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -505,6 +588,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/progress/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a project's progress by person and by sequence */
+        get: operations["projects_progress_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/release-checks/": {
         parameters: {
             query?: never;
@@ -846,6 +946,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/assignments/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a sequence's assigned ranges */
+        get: operations["sequences_assignments_list"];
+        put?: never;
+        /**
+         * Divide a range of frames evenly among members
+         * @description By default it is the whole sequence. None of it may be assigned already.
+         */
+        post: operations["sequences_assignments_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/calibrating/board/": {
         parameters: {
             query?: never;
@@ -947,6 +1068,58 @@ export interface paths {
         put?: never;
         /** Refit the labels to a calibration */
         post: operations["sequences_calibrating_refit_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/site/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the ground, the labelled region and the ignored areas */
+        get: operations["sequences_calibrating_site_retrieve"];
+        /** Save the ground, the region and the ignored areas, as the next calibration */
+        put: operations["sequences_calibrating_site_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/site/ground/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a ground from a mesh or a level, without applying it */
+        post: operations["sequences_calibrating_site_ground_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/site/slide/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Measure how far a refit would move the labels onto another ground */
+        post: operations["sequences_calibrating_site_slide_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1165,6 +1338,23 @@ export interface paths {
         };
         /** Read a picture of the ground from above */
         get: operations["sequences_ground_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/grounds/{key}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the heights of a ground's cells */
+        get: operations["sequences_grounds_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1543,6 +1733,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/work/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your unfinished ranges, the next first, and those that wait for your review */
+        get: operations["work_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1557,6 +1764,8 @@ export interface components {
             identities: string[];
             /** @enum {string} */
             state: "accepted" | "verified";
+            first?: number;
+            last?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Account: {
@@ -1615,6 +1824,14 @@ export interface components {
             fps?: number;
             stride?: number;
             region?: number[];
+            /** @enum {string} */
+            ground_units?: "m" | "cm" | "mm";
+            /** @enum {string} */
+            ground_up?: "z" | "y";
+            /** Format: double */
+            ground_below?: number;
+            /** Format: double */
+            ground_level?: number;
             offset?: {
                 [key: string]: number;
             };
@@ -1647,6 +1864,8 @@ export interface components {
              * @default 0
              */
             time_offset?: number;
+            time_drift?: number[][];
+            ignored?: number[][][];
         };
         /** @description In a sequence that is not calibrated yet, a camera may lack its pose, or its lens too. */
         AnyCameraRequest: {
@@ -1664,6 +1883,8 @@ export interface components {
              * @default 0
              */
             time_offset?: number;
+            time_drift?: number[][];
+            ignored?: number[][][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         AppearanceLesson: {
@@ -1711,6 +1932,38 @@ export interface components {
             seed?: number;
             circle_loss?: boolean;
             erasing?: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AssigningRequest: {
+            /** @default  */
+            note?: string;
+            assignees: string[];
+            first?: number;
+            last?: number;
+            ranges_each?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Assignment: {
+            id: number;
+            project: number;
+            sequence: number;
+            sequence_name: string;
+            first: number;
+            last: number;
+            frame_count: number;
+            assignee: string;
+            /** @enum {string} */
+            state: "assigned" | "in_review" | "sent_back" | "approved";
+            events: components["schemas"]["AssignmentEvent"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AssignmentEvent: {
+            author: string;
+            /** @enum {string} */
+            state: "assigned" | "in_review" | "sent_back" | "approved";
+            note: string;
+            /** Format: date-time */
+            created: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Attribute: {
@@ -1767,6 +2020,20 @@ export interface components {
             model: "opencv" | "fisheye";
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Boundary: {
+            /** @description The frame before it. */
+            before: number;
+            /** @description The frame after it. */
+            after: number;
+            /** @description The numbers of those who have a track on both sides. */
+            crossing: number[];
+            /** @description Those whose track stops at it. */
+            stopping: number[];
+            /** @description Those whose track starts at it. */
+            starting: number[];
+            twins: number[][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Calibration: {
             readonly version: number;
             cameras: components["schemas"]["Camera"][];
@@ -1787,6 +2054,8 @@ export interface components {
              * @default 0
              */
             time_offset?: number;
+            time_drift?: number[][];
+            ignored?: number[][][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         CameraCount: {
@@ -1809,6 +2078,11 @@ export interface components {
             moved_m: number;
             /** Format: double */
             clock_s: number;
+            /**
+             * Format: double
+             * @default 0
+             */
+            drift_s?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         CameraSetting: {
@@ -2091,6 +2365,16 @@ export interface components {
             name: string;
             box_count: number;
         };
+        /** @description A ground. The cells of its relief are at `grounds/{key}/`. */
+        EarlierTerrain: {
+            key: string;
+            name: string;
+            summary: string;
+            /** Format: double */
+            level: number;
+            relief: components["schemas"]["Relief"] | null;
+            version: number;
+        };
         /** @description A request's or an answer's fields. Rules live in services. */
         Edit: {
             revision: number;
@@ -2151,7 +2435,7 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         ExportFormat: {
             /** @enum {string} */
-            name: "csv" | "wildtrack" | "mot";
+            name: "native" | "csv" | "wildtrack" | "mot" | "aicity2024" | "aicity2025" | "coco" | "openlabel" | "cvat" | "multicam-gt" | "nuscenes" | "market1501";
             title: string;
             lacks: string;
             needs_pictures: boolean;
@@ -2160,7 +2444,7 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         ExportOptionsRequest: {
             /** @enum {string} */
-            format: "csv" | "wildtrack" | "mot";
+            format: "native" | "csv" | "wildtrack" | "mot" | "aicity2024" | "aicity2025" | "coco" | "openlabel" | "cvat" | "multicam-gt" | "nuscenes" | "market1501";
             pictures?: boolean;
             blur_heads?: boolean;
             detections?: boolean;
@@ -2169,7 +2453,7 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         ExportRequest: {
             /** @enum {string} */
-            format: "csv" | "wildtrack" | "mot";
+            format: "native" | "csv" | "wildtrack" | "mot" | "aicity2024" | "aicity2025" | "coco" | "openlabel" | "cvat" | "multicam-gt" | "nuscenes" | "market1501";
             pictures?: boolean;
             blur_heads?: boolean;
             detections?: boolean;
@@ -2289,6 +2573,13 @@ export interface components {
             times: number[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        FramesByState: {
+            assigned: number;
+            sent_back: number;
+            in_review: number;
+            approved: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         FreezeRequest: {
             sequences: number[];
             splits?: components["schemas"]["PlannedSplitRequest"][];
@@ -2298,6 +2589,24 @@ export interface components {
             include_undone?: boolean;
             name: string;
             card?: components["schemas"]["DatasetCardRequest"];
+        };
+        /** @description Without an upload, the ground is the plane alone. */
+        GroundFileRequest: {
+            /** Format: uuid */
+            upload?: string;
+            name?: string;
+            /** @enum {string} */
+            units?: "m" | "cm" | "mm";
+            /** @enum {string} */
+            up?: "z" | "y";
+            /** Format: double */
+            below?: number;
+            /** Format: double */
+            level?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        GroundKeyRequest: {
+            ground: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Hand: {
@@ -2318,6 +2627,25 @@ export interface components {
             /** @description Whether our tracker has run over any of the stretch. */
             has_evidence: boolean;
             cards: components["schemas"]["Card"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Health: {
+            /** @description Whether the next three all hold. */
+            ok: boolean;
+            database: boolean;
+            /** @description The data folder has room. */
+            disk: boolean;
+            /** @description Every queue has a live worker. */
+            workers: boolean;
+            /**
+             * Format: double
+             * @description Only with a session or a token.
+             */
+            free_gb?: number;
+            /** @description Likewise. */
+            queues?: {
+                [key: string]: components["schemas"]["QueueHealth"];
+            };
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         HistoryEntry: {
@@ -2644,6 +2972,17 @@ export interface components {
             model: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        NewSiteRequest: {
+            calibration: number;
+            region: number[][] | null;
+            ignored: {
+                [key: string]: number[][][];
+            };
+            ground: string;
+            /** @default  */
+            ground_name?: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         NewToken: {
             id: number;
             /** @description It is never shown again. */
@@ -2728,6 +3067,21 @@ export interface components {
             note: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        PersonProgress: {
+            username: string;
+            /**
+             * @description Null for a former member.
+             * @enum {string|null}
+             */
+            role: "annotator" | "researcher" | "curator" | "admin" | null;
+            frames: components["schemas"]["FramesByState"];
+            edits: number;
+            /** @description In the last 7 days. */
+            recent_edits: number;
+            /** Format: date-time */
+            last_edit: string | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         PlanCounts: {
             parts: components["schemas"]["ReleasePart"][];
             shared_count: number;
@@ -2779,6 +3133,9 @@ export interface components {
             fps: number;
             own_times: boolean;
             region: number[] | null;
+            region_polygon: number[][] | null;
+            /** Format: double */
+            ground_level: number;
             ground: number[] | null;
             notes: string[];
             doubts: string[];
@@ -2821,6 +3178,33 @@ export interface components {
             choices: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        QueueHealth: {
+            workers: number;
+            waiting: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RangeNoteRequest: {
+            /** @default  */
+            note?: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RangeReport: {
+            assignment: components["schemas"]["Assignment"];
+            people: number;
+            proposed_people: number;
+            unverified_people: number;
+            open_comments: number;
+            edits_since_approval: number;
+            start: components["schemas"]["Boundary"] | null;
+            end: components["schemas"]["Boundary"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RangeVerdictRequest: {
+            /** @default  */
+            note?: string;
+            approved: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Ranking: {
             queries: number;
             /** Format: double */
@@ -2831,6 +3215,10 @@ export interface components {
             rank10: number;
             /** Format: double */
             mean_ap: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReassigningRequest: {
+            assignee: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Received: {
@@ -2868,8 +3256,7 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         RefitState: {
             slide: components["schemas"]["Slide"];
-            /** Format: uuid */
-            undoable: string | null;
+            undoable: string[];
             revision: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -2965,6 +3352,17 @@ export interface components {
             has_pictures: boolean;
             detections: string;
             embeddings: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Relief: {
+            /** Format: double */
+            x0: number;
+            /** Format: double */
+            y0: number;
+            /** Format: double */
+            cell_m: number;
+            columns: number;
+            rows: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RenumberRequest: {
@@ -3193,10 +3591,20 @@ export interface components {
             duration_s: number;
             can: ("view" | "edit" | "propose" | "assign" | "approve" | "import" | "calibrate" | "configure" | "export" | "score" | "manage")[];
             region: number[] | null;
+            region_polygon: number[][] | null;
+            terrain: components["schemas"]["Terrain"];
             calibration: components["schemas"]["Calibration"];
             frames: components["schemas"]["Frames"];
             has_pictures: boolean;
             ground: number[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        SequenceProgress: {
+            id: number;
+            name: string;
+            frame_count: number;
+            frames: components["schemas"]["FramesByState"];
+            done_frames: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         SequenceStatistics: {
@@ -3272,6 +3680,17 @@ export interface components {
             path: components["schemas"]["Point"][];
         };
         SingleChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"];
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Site: {
+            calibration: number;
+            region: number[][] | null;
+            ignored: {
+                [key: string]: number[][][];
+            };
+            ground: components["schemas"]["Terrain"];
+            earlier: components["schemas"]["EarlierTerrain"][];
+            map: number[];
+        };
         /** @description A request's or an answer's fields. Rules live in services. */
         Size: {
             /** Format: double */
@@ -3372,6 +3791,20 @@ export interface components {
             frame: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        TeamProgress: {
+            people: components["schemas"]["PersonProgress"][];
+            sequences: components["schemas"]["SequenceProgress"][];
+        };
+        /** @description A ground. The cells of its relief are at `grounds/{key}/`. */
+        Terrain: {
+            key: string;
+            name: string;
+            summary: string;
+            /** Format: double */
+            level: number;
+            relief: components["schemas"]["Relief"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Token: {
             readonly id: number;
             name: string;
@@ -3427,6 +3860,11 @@ export interface components {
             created: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        TriedGround: {
+            ground: components["schemas"]["Terrain"] | null;
+            question: components["schemas"]["Question"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         UndoRequest: {
             /**
              * @description discriminator enum property added by openapi-typescript
@@ -3458,6 +3896,11 @@ export interface components {
         Window: {
             revision: number;
             tracks: components["schemas"]["Track"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Work: {
+            own: components["schemas"]["Assignment"][];
+            to_review: components["schemas"]["Assignment"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         WorkOverview: {
@@ -3633,6 +4076,195 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    assignments_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The assignment's id. */
+                assignment_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RangeReport"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    assignments_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The assignment's id. */
+                assignment_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReassigningRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assignment"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    assignments_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The assignment's id. */
+                assignment_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    assignments_submission_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The assignment's id. */
+                assignment_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RangeNoteRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assignment"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    assignments_submission_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The assignment's id. */
+                assignment_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    assignments_verdict_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The assignment's id. */
+                assignment_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RangeVerdictRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assignment"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     export_formats_list: {
         parameters: {
             query?: never;
@@ -3652,6 +4284,34 @@ export interface operations {
             };
             401: components["responses"]["Error401"];
             503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    health_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
             507: components["responses"]["Error507"];
         };
     };
@@ -4749,6 +5409,34 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    projects_progress_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamProgress"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     projects_release_checks_create: {
         parameters: {
             query?: never;
@@ -5465,6 +6153,69 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    sequences_assignments_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assignment"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_assignments_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AssigningRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assignment"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     sequences_calibrating_board_create: {
         parameters: {
             query?: never;
@@ -5806,6 +6557,138 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    sequences_calibrating_site_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Site"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_calibrating_site_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSiteRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_calibrating_site_ground_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["GroundFileRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriedGround"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_calibrating_site_slide_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GroundKeyRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Slide"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     sequences_calibrating_slide_create: {
         parameters: {
             query?: never;
@@ -6019,6 +6902,9 @@ export interface operations {
                 first?: number;
                 last?: number;
                 offset?: number;
+                /** @description With `rows_to`: show only this part of each track. */
+                rows_from?: number;
+                rows_to?: number;
             };
             header?: never;
             path: {
@@ -6292,6 +7178,36 @@ export interface operations {
                 };
                 content: {
                     "image/webp": string;
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_grounds_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The key's id. */
+                key: string;
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             400: components["responses"]["Error400"];
@@ -7063,6 +7979,28 @@ export interface operations {
             401: components["responses"]["Error401"];
             403: components["responses"]["Error403"];
             404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    work_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Work"];
+                };
+            };
+            401: components["responses"]["Error401"];
             503: components["responses"]["Error503"];
             507: components["responses"]["Error507"];
         };

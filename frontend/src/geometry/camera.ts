@@ -21,7 +21,7 @@ export interface CameraRecord {
   dist: number[];
   R: number[][];
   t: number[];
-  ignored?: Polygon[];
+  ignored?: number[][][];
 }
 
 const vector = ([a = 0, b = 0, c = 0]: readonly number[] = []): Vector => [a, b, c];

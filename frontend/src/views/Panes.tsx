@@ -9,7 +9,7 @@ import { useSize } from "./use-size";
 
 /** Every camera's view, and the map. */
 export function Panes({ workspace, intent }: { workspace: Workspace; intent: ReadonlySignal<Intent | null> }) {
-  const { views, cameras, editor, ground, map } = workspace;
+  const { views, cameras, editor, extent, map } = workspace;
   const element = useRef<HTMLDivElement>(null);
   const area = useSize(element);
 
@@ -18,7 +18,7 @@ export function Panes({ workspace, intent }: { workspace: Workspace; intent: Rea
     const shown = views.filter((view) => !view.hidden.value);
     const aspects = {
       camera: cameras.reduce((sum, camera) => sum + camera.width / camera.height, 0) / cameras.length,
-      map: map.hidden.value ? null : (ground.x1 - ground.x0) / (ground.y1 - ground.y0),
+      map: map.hidden.value ? null : (extent.x1 - extent.x0) / (extent.y1 - extent.y0),
     };
     const maximised = workspace.maximised.value ? shown.indexOf(workspace.maximised.value) : -1;
     const rects = layOut(shown.length, area.value, aspects, maximised < 0 ? null : maximised);
