@@ -1,17 +1,15 @@
-"""What every label reader gives, and what every writer takes."""
+"""What every label reader gives."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from annotator.tables import Instants, Tracks
-from calibration.arrays import Ints, Picture
-from calibration.camera import Camera
+from annotator.tables import Tracks
+from calibration.arrays import Ints
 from calibration.errors import InputError
-from calibration.region import Region
 
 # Generous enough for map coordinates and for vehicles; millimetres read as metres fail the second.
 MAX_COORDINATE_M = 1e8
@@ -58,33 +56,3 @@ class Labels:
 
     def summary(self) -> str:
         return f"{len(self.tracks):,} cuboids of {len(np.unique(self.tracks.id)):,} people"
-
-
-@dataclass(frozen=True)
-class Split:
-    name: str
-    instants: Instants
-    # A row for every person at every instant where they exist, in frame order.
-    labels: Labels
-
-    def frames(self) -> Iterator[tuple[int, Tracks]]:
-        """Every instant's number and people, the empty ones too."""
-        tracks = self.labels.tracks
-        ends = np.searchsorted(tracks.frame, self.instants.frame, side="right").tolist()
-        for frame, start, end in zip(self.instants.frame.tolist(), [0, *ends[:-1]], ends, strict=True):
-            yield frame, tracks[start:end]
-
-
-@dataclass(frozen=True)
-class Dataset:
-    name: str
-    fps: float
-    region: Region | None
-    cameras: Sequence[Camera]
-    splits: Sequence[Split]
-    # By camera index and frame; None to write no pictures.
-    pictures: Callable[[int, int], Picture | None] | None = None
-    # Told of each frame written, so that a job can show progress and be cancelled.
-    on_frame: Callable[[], None] = lambda: None
-    # The source's world is left-handed, and ours is its mirror image in y.
-    mirrored: bool = False

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from annotator.formats import coco_results, detections_csv, labels, mot, mot_detections, pets, tracks_csv, wildtrack
+from annotator.formats import coco_results, detections_csv, mot_detections, pets, tracks_csv, wildtrack
 from annotator.formats.dataset import Dataset
 from annotator.formats.datasets import (
     ai_city_2024,
@@ -16,6 +16,7 @@ from annotator.formats.datasets import (
     csv_folders,
     cvat,
     market,
+    mot,
     multicam_gt,
     native,
     native_labels,
@@ -25,7 +26,6 @@ from annotator.formats.datasets import (
     openlabel_reading,
     wildtrack_folders,
 )
-from annotator.formats.datasets import mot as mot_folders
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.tables import Detections
@@ -74,9 +74,7 @@ FORMATS = {
             " marks of hiding, or fisheye lenses",
             wildtrack_folders.write,
         ),
-        Format(
-            "mot", "MOTChallenge", "anything 3D, classes other than person, attributes or origins", mot_folders.write
-        ),
+        Format("mot", "MOTChallenge", "anything 3D, classes other than person, attributes or origins", mot.write),
         Format(
             "aicity2024",
             "AI City 2024",
@@ -98,12 +96,6 @@ FORMATS = {
             needs_pictures=True,
         ),
     )
-}
-# Each fills an empty folder, and returns what the user should know of the result.
-WRITERS: dict[str, Callable[[Path, labels.Dataset], list[str]]] = {
-    "csv": tracks_csv.write,
-    "wildtrack": wildtrack.write,
-    "mot": mot.write,
 }
 # The first of each list also gets the files that nobody recognises, since it can say what its header lacks.
 LABEL_READERS = [

@@ -4,7 +4,6 @@ A `frames.txt` beside it lists the frames in which everyone is labelled; without
 """
 
 import csv
-import json
 import math
 import unicodedata
 from array import array
@@ -14,9 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, CsvRows, header_mark
-from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Dataset, Labels
-from annotator.formats.pictures import write_picture
-from annotator.formats.scene_folder import write_case
+from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels
 from annotator.formats.target import Target
 from annotator.tables import PERSON, Tracks
 from calibration.arrays import Ints
@@ -24,7 +21,6 @@ from calibration.camera import ground_of
 from calibration.cuboid import PERSON_SIZE, Cuboids, wrap_angle
 from calibration.errors import InputError
 from calibration.ground import FLAT, Ground
-from calibration.readers import cameras_json
 from calibration.readers.files import read_text
 
 REQUIRED = ("frame", "id", "x", "y")
@@ -108,31 +104,3 @@ def cells_of(tracks: Tracks, classes: Mapping[int, str]) -> list[tuple[object, .
 def write_tracks(path: Path, tracks: Tracks, classes: Mapping[int, str] | None = None) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator="\n").writerows([(*REQUIRED, *OPTIONAL), *cells_of(tracks, classes or {})])
-
-
-def write(folder: Path, dataset: Dataset) -> list[str]:
-    """Each split is a scene folder that imports again."""
-    for split in dataset.splits:
-        target = folder / split.name
-        target.mkdir()
-        cameras_json.write(target / "cameras.json", dataset.cameras)
-        write_case(target, dataset.fps, dataset.region)
-        write_tracks(target / "tracks.csv", split.labels.tracks, split.labels.classes)
-        (target / "frames.txt").write_text("".join(f"{frame}\n" for frame in split.labels.done_frames))
-        _write_descriptions(target, split.labels, dataset)
-        for frame in split.instants.frame.tolist():
-            for index, camera in enumerate(dataset.cameras):
-                write_picture(dataset, index, frame, target / "frames" / camera.name / f"{frame:08d}.jpg")
-            dataset.on_frame()
-    return []
-
-
-def _write_descriptions(folder: Path, labels: Labels, dataset: Dataset) -> None:
-    """What has no column in the table."""
-    if labels.occluded:
-        rows = [(frame, number, dataset.cameras[camera].name) for frame, number, camera in sorted(labels.occluded)]
-        records = [dict(zip(("frame", "id", "camera"), row, strict=True)) for row in rows]
-        (folder / "occluded.json").write_text(json.dumps(records) + "\n")
-    ids = np.unique(labels.tracks.id).tolist()
-    if attributes := {number: labels.attributes[number] for number in ids if labels.attributes.get(number)}:
-        (folder / "attributes.json").write_text(json.dumps(attributes, indent=1) + "\n")

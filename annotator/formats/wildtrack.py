@@ -1,6 +1,5 @@
 """The layout of Wildtrack and MultiviewX: `calibrations`, `Image_subsets/C<n>` and `annotations_positions`."""
 
-import json
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +7,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
-from annotator.formats import scene_folder
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
-from annotator.formats.labels import Dataset, Labels, Split
-from annotator.formats.pictures import write_picture
+from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.formats.tracks_csv import done_beside
 from annotator.tables import Tracks
@@ -27,7 +24,6 @@ LABELS = "annotations_positions"
 CELL_M = 0.025
 # The format holds no size. This one reproduces the left, right and top of the data set's boxes to a pixel.
 PERSON_SIZE = (0.32, 0.32, 1.8)
-_BOX_KEYS = ("xmin", "ymin", "xmax", "ymax")
 
 
 class Grid(BaseModel, frozen=True):
@@ -134,47 +130,3 @@ def read_labels(folder: Path, target: Target) -> Labels:
 def in_other_world(points: Floats, mirrored: bool) -> Floats:
     """From the source's world to ours, or back."""
     return points * calibrations.MIRROR if mirrored else points
-
-
-def write(folder: Path, dataset: Dataset) -> list[str]:
-    own, name = (MULTIVIEWX, "MultiviewX") if dataset.mirrored else (WILDTRACK, "Wildtrack")
-    points = np.concatenate([split.labels.tracks.cuboids.position for split in dataset.splits])
-    grid = own.covering(in_other_world(points, dataset.mirrored))
-    for split in dataset.splits:
-        target = folder / split.name
-        calibrations.write(target / "calibrations", dataset.cameras, dataset.mirrored)
-        scene_folder.write_case(target, dataset.fps, dataset.region)
-        (target / "grid.json").write_text(grid.model_dump_json() + "\n")
-        _write_frames(target, dataset, split, grid)
-    notes = [f"{name}'s format holds positions to 2.5 cm, and no sizes, headings or heights above the ground."]
-    if grid != own:
-        notes.append(
-            f"The labels do not fit {name}'s own grid, so positionID counts a grid of {grid.columns} by {grid.rows}"
-            f" cells from ({grid.x0:g}, {grid.y0:g}) m: see grid.json."
-        )
-    if any(camera.lens.model != "opencv" for camera in dataset.cameras):
-        notes.append(f"Some lenses are fisheyes, marked by <model> in their files; {name}'s readers ignore that.")
-    return notes
-
-
-def _write_frames(target: Path, dataset: Dataset, split: Split, grid: Grid) -> None:
-    (target / LABELS).mkdir()
-    for frame, people in split.frames():
-        boxes = [people.cuboids.boxes_in(camera) for camera in dataset.cameras]
-        views = [np.where(visible[:, None], np.rint(box), -1).astype(int).tolist() for box, visible in boxes]
-        position_ids = grid.position_ids(in_other_world(people.cuboids.position, dataset.mirrored)).tolist()
-        records = [
-            {
-                "personID": number,
-                "positionID": position_ids[row],
-                "views": [
-                    {"viewNum": index, **dict(zip(_BOX_KEYS, view[row], strict=True))}
-                    for index, view in enumerate(views)
-                ],
-            }
-            for row, number in enumerate(people.id.tolist())
-        ]
-        (target / LABELS / f"{frame:08d}.json").write_text(json.dumps(records) + "\n")
-        for index in range(len(dataset.cameras)):
-            write_picture(dataset, index, frame, target / "Image_subsets" / f"C{index + 1}" / f"{frame:08d}.png")
-        dataset.on_frame()

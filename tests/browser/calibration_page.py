@@ -1,4 +1,4 @@
-"""The calibration page, worked with the mouse as a curator would."""
+"""The calibration page or the site's, worked with the mouse as a curator would."""
 
 from playwright.sync_api import expect
 
@@ -10,11 +10,11 @@ _ON_SCREEN = """(picture, [u, v]) => {
 
 
 class CalibrationPage:
-    def __init__(self, page, sequence_id):
+    def __init__(self, page, sequence_id, link="Calibrate", first_tool="Floor point"):
         self.page = page
         page.goto(f"/sequences/{sequence_id}/setup/")
-        page.get_by_role("link", name="Calibrate").click()
-        expect(self.button("Floor point")).to_be_visible()
+        page.get_by_role("link", name=link).click()
+        expect(self.button(first_tool)).to_be_visible()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

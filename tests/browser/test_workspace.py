@@ -136,7 +136,7 @@ def test_a_new_calibration_is_taken_in_without_a_reload(editor, sequence):
     assert sequence.post(
         "calibrations/", {"cameras": [each | {"t": [each["t"][0] + 1, *each["t"][1:]]} for each in cameras]}
     ).ok
-    expect(editor.notice).to_contain_text("new calibration")
+    expect(editor.notice).to_contain_text("The calibration, the ground or the region has changed")
     editor.expect_frame(0)
     # Each camera has moved a metre to its left, so the person is where one a metre to their right was.
     editor.expect_drawn("C1", editor.cameras["C1"].R[0] + [0, 0, 1.75])

@@ -56,10 +56,17 @@ def test_a_turned_camera_and_a_late_clock_are_repaired_holding_the_first_camera_
     assert spread(cameras) == pytest.approx(spread(given), abs=0.005)
 
 
-def test_a_late_clock_moves_no_camera_though_somebody_stands_still_throughout(tmp_path):
+def test_a_late_clock_is_found_and_somebody_who_stands_still_throughout_turns_no_camera_far(tmp_path):
     boxes = filmed(1)
     cameras, _ = refined(tmp_path, CAMERAS, replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 1)))
     assert [camera.time_offset for camera in cameras] == pytest.approx([0, -2 / FPS, 0, 0])
+    # Counted at every instant, that person turns two of them by 2 degrees.
+    assert max(map(degrees_between, cameras, CAMERAS)) < 1
+
+
+def test_poses_that_add_nothing_to_the_clocks_are_kept(tmp_path, boxes):
+    cameras, report = refined(tmp_path, CAMERAS, replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 1)))
+    assert report["helps"]
     assert max(map(degrees_between, cameras, CAMERAS)) < 1e-6
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from calibration.camera import Camera, degrees_between
 from calibration.errors import InputError
+from calibration.readers.cameras_json import to_records
 from calibration.reframing import turned
 from calibration.solving.marks import Length, Line, Marks, Point, Setting
 from calibration.solving.solver import solve
@@ -101,7 +102,7 @@ def test_a_bumped_camera_is_tied_to_those_that_are_kept_and_keeps_its_lens(rng):
     settings = {"C1": Setting(keep=True), "C2": Setting(keep=True), "C3": Setting(lens="present")}
     raised = Point(9, "raised", clicks(rng, cameras, np.array([1.0, 1, 2]), 0.5))
     solution = solve(bumped, Marks([*floor_points(rng, cameras), raised], settings=settings))
-    assert solution.cameras[:2] == cameras[:2]
+    assert to_records(solution.cameras[:2]) == to_records(cameras[:2])
     assert degrees_between(solution.cameras[2], cameras[2]) < 0.2
     assert np.array_equal(solution.cameras[2].K, cameras[2].K)
     assert solution.positions[9] == pytest.approx([1, 1, 2], abs=0.03)

@@ -21,6 +21,11 @@ def chequered(monkeypatch):
     monkeypatch.setattr(Playback, "read", lambda *_, **__: board)
 
 
+@pytest.fixture
+def grey(monkeypatch):
+    monkeypatch.setattr(Playback, "read", lambda *_, **__: np.full((240, 320, 3), 110, np.uint8))
+
+
 def is_sharp(jpeg, pixel):
     x, y = np.rint(pixel).astype(int)
     return np.asarray(Image.open(io.BytesIO(jpeg)))[y - 1 : y + 2, x - 1 : x + 2].std() > 60
@@ -59,6 +64,7 @@ def test_what_a_release_or_a_format_cannot_give_is_refused_before_a_job_starts(l
     assert curator.start(release, "videos/", part=2).status_code == 400
 
 
+@pytest.mark.usefixtures("grey")
 def test_the_preview_shows_every_view_in_real_time_with_the_cuboids_on_their_corners(sequence, curator):
     curator.draw({0: 1, 15: 1}, y=-1, length=1, width=1)
     release = curator.freeze(include_undone=True)
