@@ -38,7 +38,7 @@ WAITRESS = waitress_options(BEHIND_TLS, env.str("ANNOTATOR_PROXY", ""), DATA_UPL
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
-        **{name: ["'self'"] for name in ("script-src", "style-src", "connect-src", "form-action")},
+        **{name: ["'self'"] for name in ("script-src", "style-src", "connect-src", "media-src", "form-action")},
         "img-src": ["'self'", "data:", "blob:"],
     }
 }

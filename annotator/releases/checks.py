@@ -12,7 +12,7 @@ from annotator.labels import selectors as labels
 from annotator.labels.models import Keyframe, State
 from annotator.releases.planning import MOST_LISTED, Piece, Spans, Survey
 from annotator.scenes.selectors import current_calibration
-from annotator.tables import PERSON
+from annotator.tables import PERSON, Instants
 from annotator.vision.review.identity import FASTEST_M_S
 
 # Two labels of someone who stands still may be this far apart.
@@ -43,8 +43,7 @@ def _span(first: int, last: int) -> str:
     return f"frame {first}" if first == last else f"frames {first}-{last}"
 
 
-def _segments(spans: Spans, piece: Piece) -> Found:
-    instants = piece.stretch.instants
+def _segments(spans: Spans, instants: Instants) -> Found:
     spans = spans[spans.lengths(instants) > 0]
     start, stop = spans.edges(instants)
     rows = zip(instants.frame[start].tolist(), spans.id.tolist(), instants.frame[stop - 1].tolist(), strict=True)
@@ -52,15 +51,15 @@ def _segments(spans: Spans, piece: Piece) -> Found:
 
 
 def _proposed(piece: Piece) -> Found:
-    return _segments(piece.standing.proposed, piece)
+    return _segments(piece.standing.proposed, piece.meant)
 
 
 def _accepted(piece: Piece) -> Found:
-    return _segments(piece.standing.spans[piece.standing.spans.state == State.ACCEPTED], piece)
+    return _segments(piece.standing.spans[piece.standing.spans.state == State.ACCEPTED], piece.stretch.instants)
 
 
 def _not_done(piece: Piece) -> Found:
-    frames = piece.stretch.instants.frame
+    frames = piece.meant.frame
     edges = np.flatnonzero(np.diff(~np.isin(frames, piece.standing.marked_done), prepend=False, append=False))
     for start, stop in edges.reshape(-1, 2).tolist():
         yield int(frames[start]), None, _span(frames[start], frames[stop - 1]).capitalize()

@@ -77,6 +77,14 @@ class Piece:
     standing: Standing
     instants: Instants
 
+    @property
+    def meant(self) -> Instants:
+        """The frames that it might have had, were all work finished."""
+        stretch, (first, last) = self.stretch, self.standing.instants.frame[[0, -1]].tolist()
+        return self.standing.instants.between(
+            first if stretch.opens else stretch.first, last if stretch.closes else stretch.last
+        )
+
     @cached_property
     def people(self) -> Ints:
         included = self.standing.included

@@ -62,6 +62,9 @@ class Stretch:
     split: str
     sequence: int
     instants: Instants
+    # A ratio is of the whole sequence, so its first and last stretches answer for the unfinished frames beyond them.
+    opens: bool = False
+    closes: bool = False
 
     @property
     def first(self) -> int:
@@ -127,7 +130,8 @@ def _by_ratio(splits: Sequence[PlannedSplit], key: int, timeline: Timeline) -> I
     for split, (start, stop) in zip(splits, pairwise(edges), strict=True):
         if start == stop:
             raise InputError(f"the split {split.name} is empty: its share of {timeline.name} is less than one frame")
-        yield Stretch(split.name, key, timeline.instants.between(frames[start], frames[stop - 1]))
+        instants = timeline.instants.between(frames[start], frames[stop - 1])
+        yield Stretch(split.name, key, instants, opens=start == 0, closes=stop == len(frames))
 
 
 def _apart(stretches: list[Stretch], gap_s: float, timeline: Timeline) -> Iterator[Stretch]:

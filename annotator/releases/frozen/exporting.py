@@ -88,7 +88,7 @@ def _write(
     ]
     whole = dataset.Dataset(contents.name, parts, contents.withheld, answers, advance)
     folder.mkdir()
-    notes = target.write(folder, whole)
+    notes = list(dict.fromkeys(target.write(folder, whole)))
     if shown and options.blur_heads:
         notes += blurring.notes_on(snapshot.parts, secret)
     hidden = set() if answers else contents.withheld

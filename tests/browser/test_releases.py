@@ -1,0 +1,38 @@
+from playwright.sync_api import expect
+
+from tests.releases.staging import files_of
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_release_is_split_checked_frozen_exported_and_scored(page, sequence):
+    sequence.add_person({0: (-2, 0), 15: (2, 0)})
+    assert sequence.operate({"kind": "mark_done", "first": 0, "last": 11, "done": True}, base=2).ok
+    page.goto(f"/projects/{sequence.get()['project']}/releases/new/?sequence={sequence.id}")
+    expect(page.get_by_role("region", name="Check")).to_contain_text("Ranges that are not marked done: 1")
+    for split, share in (("train", "75"), ("test", "25")):
+        page.get_by_label(f"Share of {split}").fill(share)
+    page.get_by_label("Withhold the labels of test").check()
+    expect(page.get_by_role("region", name="Splits")).to_contain_text("1 person appears in more than one split")
+    page.get_by_label("Name of the release").fill("<b>1.0")
+    press(page, "Freeze")
+    expect(page.get_by_role("heading", name="<b>1.0")).to_be_visible()
+    expect(page.get_by_role("row", name="withheld")).to_contain_text("9\u201311")
+
+    page.get_by_label("Format").select_option("csv")
+    press(page, "Export")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="-withheld.zip").click()
+    answers = files_of(download.value.path().read_bytes())["test/tracks.csv"]
+    assert len(answers.splitlines()) == 4
+    press(page, "Make the video")
+    expect(page.locator("video")).to_have_js_property("videoWidth", 960)
+
+    page.get_by_role("link", name="Statistics").click()
+    expect(page.get_by_role("img", name="Fields of view")).to_have_js_property("complete", True)
+    page.get_by_role("link", name="Leaderboard").click()
+    page.get_by_label("Result", exact=True).set_input_files({"name": "ours.csv", "mimeType": "", "buffer": answers})
+    press(page, "Score")
+    expect(page.get_by_role("row", name="ours")).to_contain_text("100.0")
