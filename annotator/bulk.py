@@ -1,4 +1,4 @@
-"""Writing many rows without holding up the editors."""
+"""Reading and writing many rows without holding up the editors."""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,6 +10,21 @@ from django.db.models import Field, FloatField, IntegerField, Model, QuerySet
 
 _DELETED_AT_ONCE = 900
 _LONGEST_PAUSE_S = 0.1
+_BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Reads inside see the database as it was at the first of them, however long they take, and hold up no editor."""
+    if connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(_BEGIN_READING[connection.vendor])
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
 
 
 def _prepared(

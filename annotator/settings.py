@@ -82,6 +82,7 @@ INSTALLED_APPS = [
     "annotator.calibrating",
     "annotator.releases",
     "annotator.team",
+    "annotator.safekeeping",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

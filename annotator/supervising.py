@@ -15,6 +15,7 @@ from annotator.jobs import presence
 from annotator.jobs.services import clear_leftovers, revive
 from annotator.labels.staging import clear_abandoned_shelves
 from annotator.processes import start_command
+from annotator.safekeeping.purging import purge
 
 _CHECK_EVERY_S = 5
 _TIDY_EVERY_S = 3600
@@ -26,7 +27,7 @@ def supervise(queues: Sequence[str]) -> None:
     workers: dict[str, subprocess.Popen[bytes]] = {}
     _repeat(min(_CHECK_EVERY_S, settings.SILENCE_S / 2), partial(_start_workers, queues, workers), revive)
     _repeat(presence.EVERY_S, presence.announce)
-    _repeat(_TIDY_EVERY_S, clear_abandoned, clear_leftovers, clear_abandoned_shelves)
+    _repeat(_TIDY_EVERY_S, clear_abandoned, clear_leftovers, clear_abandoned_shelves, purge)
 
 
 def _start_workers(queues: Sequence[str], workers: dict[str, subprocess.Popen[bytes]]) -> None:

@@ -65,6 +65,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("annotator.calibrating.urls")),
     path("", include("annotator.releases.urls")),
     path("", include("annotator.team.urls")),
+    path("", include("annotator.safekeeping.urls")),
 ]
 
 handler400 = failures.bad_request

@@ -49,7 +49,7 @@ class Region:
     def from_json(value: Sequence[Any]) -> "Region":
         """From [x0, y0, x1, y1], or from corners [[x, y], ...]."""
         if len(value) == 4 and not np.ndim(value[0]):
-            return Region(*value)
+            return Region(*(each + 0 for each in value))
         corners = checked_corners(value)
         box = Region(*shapely.Polygon(corners).bounds)
         return box if set(corners) == set(box.corners) else Polygon(*box.bounds, corners)

@@ -19,9 +19,10 @@ def may_make_projects(user: User) -> bool:
     return user.username == LOCAL_USER or Membership.objects.filter(user=user, role=Role.ADMIN).exists()
 
 
-def require(user: User, project_id: int | None, action: Action) -> Membership:
+def require(user: User, project_id: int | None, action: Action, *, in_trash: bool = False) -> Membership:
     """Outsiders get the same answer as for something that does not exist (a `project_id` of None)."""
-    membership = _memberships(user).filter(project_id=project_id).first() if project_id else None
+    candidates = user.memberships.all() if in_trash else _memberships(user)
+    membership = candidates.filter(project_id=project_id).first() if project_id else None
     if membership is None:
         raise Http404("Not found, or not in one of your projects.")
     if action not in ACTIONS[membership.role]:

@@ -9,11 +9,11 @@ from annotator.imports.models import Import
 
 def import_for(user: User, import_id: int) -> Import:
     """The only way from a request to an import. A project's curators share theirs."""
-    draft = Import.objects.filter(pk=import_id).first()
+    draft = Import.objects.filter(pk=import_id, sequence__deleted=None).first()
     require(user, draft.project_id if draft else None, Action.IMPORT)
     assert draft
     return draft
 
 
 def imports_of(project: Project) -> QuerySet[Import]:
-    return project.imports.select_related("author", "sequence").order_by("-pk")
+    return project.imports.filter(sequence__deleted=None).select_related("author", "sequence").order_by("-pk")

@@ -15,13 +15,14 @@ from annotator.accounts.services import clean_name
 from annotator.appearance.cache import embeddings
 from annotator.appearance.people import people_of
 from annotator.appearance.selectors import model_in_use
+from annotator.bulk import one_moment
 from annotator.labels import selectors as labels
 from annotator.labels.models import END
 from annotator.releases.frozen import tallies
 from annotator.releases.frozen.contents import Contents, Person, Recorded, Split
 from annotator.releases.frozen.snapshot import Snapshot, SnapshotWriter, windows_of
 from annotator.releases.frozen.statistics import split_counts
-from annotator.releases.label_rows import one_moment, rows_at
+from annotator.releases.label_rows import rows_at
 from annotator.releases.models import Release
 from annotator.releases.planning import Piece, Standing, Survey
 from annotator.releases.splits import Plan

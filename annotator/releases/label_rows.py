@@ -1,11 +1,8 @@
 """Reading the labels in bulk, each with where it came from."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
-from django.db import connection
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
@@ -15,22 +12,7 @@ from annotator.labels.models import END, Origin
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants
 
-_BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 _MODEL, _INTERPOLATED = ORIGINS.index(Origin.MODEL), ORIGINS.index(Origin.INTERPOLATED)
-
-
-@contextmanager
-def one_moment() -> Iterator[None]:
-    """Reads inside see the database as it was at the first of them, however long they take, and hold up no editor."""
-    if connection.in_atomic_block:
-        yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute(_BEGIN_READING[connection.vendor])
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def rows_at(sequence: Sequence, instants: Instants, wanted: Instants) -> Rows:

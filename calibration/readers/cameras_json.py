@@ -92,8 +92,15 @@ def to_records(cameras: Sequence[AnyCamera]) -> list[dict[str, Any]]:
             record["time_drift"] = [list(pair) for pair in camera.time_drift]
         if camera.ignored:
             record["ignored"] = [[list(corner) for corner in area] for area in camera.ignored]
-        records.append(record)
+        records.append({key: _unsigned_zeros(value) for key, value in record.items()})
     return records
+
+
+def _unsigned_zeros(value: Any) -> Any:
+    """PostgreSQL's JSON has no -0.0, and an export must not depend on the database."""
+    if isinstance(value, list):
+        return list(map(_unsigned_zeros, value))
+    return value + 0.0 if isinstance(value, float) else value
 
 
 def write(path: Path, cameras: Sequence[AnyCamera]) -> None:

@@ -20,6 +20,7 @@ import { IMPORTS_ROUTES } from "./pages/imports/routes";
 import { RELEASES_ROUTES } from "./pages/releases/routes";
 import { REVIEW_ROUTES } from "./pages/review/routes";
 import { TEAM_ROUTES } from "./pages/team/routes";
+import { TRASH_ROUTES } from "./pages/trash/routes";
 
 const ROUTES: Route[] = [
   [/^\/sequences\/(\d+)\/$/, (id) => <EditorPage id={id} />],
@@ -31,6 +32,7 @@ const ROUTES: Route[] = [
   ...CALIBRATING_ROUTES,
   ...RELEASES_ROUTES,
   ...TEAM_ROUTES,
+  ...TRASH_ROUTES,
 ];
 
 function Page() {

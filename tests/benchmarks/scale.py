@@ -30,7 +30,7 @@ LONG, SHORT = "sequences/1/", "sequences/2/"
 # The frames that the editor holds at once.
 WINDOW = 75
 _SHOWN = """(frame) => document.querySelector("[aria-label='Save state']")?.textContent === "Saved"
-    && document.querySelector("[aria-label='Frame']")?.value === String(frame)
+    && [...document.querySelectorAll("label")].some((it) => it.textContent === "Frame" && it.control.value === `${frame}`)
     && !document.body.textContent.includes("Loading frame")"""
 SCENES = ROOT / "build/bench-scale"
 

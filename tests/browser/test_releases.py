@@ -7,7 +7,7 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def test_a_release_is_split_checked_frozen_exported_and_scored(page, sequence):
+def test_a_release_is_split_checked_frozen_exported_scored_deleted_and_restored(page, sequence):
     sequence.add_person({0: (-2, 0), 15: (2, 0)})
     assert sequence.operate({"kind": "mark_done", "first": 0, "last": 11, "done": True}, base=2).ok
     page.goto(f"/projects/{sequence.get()['project']}/releases/new/?sequence={sequence.id}")
@@ -31,8 +31,17 @@ def test_a_release_is_split_checked_frozen_exported_and_scored(page, sequence):
     expect(page.locator("video")).to_have_js_property("videoWidth", 960)
 
     page.get_by_role("link", name="Statistics").click()
-    expect(page.get_by_role("img", name="Fields of view")).to_have_js_property("complete", True)
+    expect(page.locator("img.release-chart").first).to_have_js_property("naturalWidth", 800)
     page.get_by_role("link", name="Leaderboard").click()
     page.get_by_label("Result", exact=True).set_input_files({"name": "ours.csv", "mimeType": "", "buffer": answers})
     press(page, "Score")
     expect(page.get_by_role("row", name="ours")).to_contain_text("100.0")
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    address = page.url
+    press(page, "Delete this release")
+    expect(page.get_by_role("heading", name="Trash")).to_be_visible()
+    assert page.request.get(address).status == 404
+    press(page.get_by_role("article", name="<b>1.0"), "Restore")
+    expect(page.get_by_role("status")).to_have_text("The release is back, as <b>1.0.")
+    assert page.request.get(address).ok

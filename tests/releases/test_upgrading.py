@@ -55,11 +55,10 @@ def test_releases_of_version_0_1_open_and_export_and_a_damaged_one_stops_nothing
     assert [(rows.tracks.frame[row], rows.tracks.id[row], camera) for row, camera in np.argwhere(rows.occluded)] == [
         (13, 2, 1)
     ]
-    assert (frozen.about.revision, frozen.cameras[1].time_offset, path.exists()) == (7, 0, False)
+    assert (frozen.about.revision, frozen.cameras[1].time_offset, path.exists()) == (7, 0, True)
     assert Curator(sequence).read(release, "statistics/")["origins"] == {"unknown": 24}
     command("export_release", release.name, "--format", "csv", "--pictures", "--out", tmp_path)
     assert (tmp_path / "test/tracks.csv").read_text().count("guard") == 4
     assert json.loads((tmp_path / "test/attributes.json").read_text()) == {"3": {"hat": True}}
     with pytest.raises(InputError, match="missing, or has changed"):
         snapshot_of(release_named("walk, export 2"))
-    assert damaged.exists()

@@ -3,13 +3,12 @@
 import hashlib
 import json
 from collections import Counter
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from django.conf import settings
-from django.db import migrations, transaction
+from django.db import migrations
 
 WINDOW = 250
 # Neither was recorded.
@@ -74,10 +73,10 @@ def convert(apps: Any, schema_editor: Any) -> None:
     for release in apps.get_model("releases", "Release").objects.order_by("pk"):
         sequence = release.sequence
         folder = Path(settings.HOME) / "sequences" / str(sequence.key) / "releases" / str(release.key)
+        # The old file stays, for whoever goes back to the database's copy.
         # One whose file is missing or changed could not be exported before either. It keeps its row, and says so.
         if (old := folder.with_suffix(".npz")).is_file() and _sha256(old) == release.sha256:
             release.sha256 = _write_folder(release, old, folder)
-            transaction.on_commit(partial(old.unlink, missing_ok=True))
         counts[key := (sequence.project_id, sequence.name[:80])] += 1
         release.project_id, release.name, release.automatic = key[0], f"{key[1]}, export {counts[key]}", True
         release.splits = [split | {"withheld": False, "frames_left_out": 0} for split in release.splits]

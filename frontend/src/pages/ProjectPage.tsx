@@ -4,6 +4,7 @@ import { LabellingForm } from "./LabellingForm";
 import { Members } from "./Members";
 import { Shell } from "./Shell";
 import { Invitations } from "./team/Invitations";
+import { DeleteButton } from "./trash/DeleteButton";
 import { Waiting } from "./Waiting";
 
 export function ProjectPage({ id }: { id: number }) {
@@ -24,6 +25,11 @@ export function ProjectPage({ id }: { id: number }) {
       <LabellingForm project={project} stored={labelling} />
       <Members project={project} stored={members} self={username} />
       {project.can.includes("manage") && <Invitations project={id} />}
+      {project.can.includes("manage") && (
+        <div class="line">
+          <DeleteButton kind="project" id={id} name={project.name} />
+        </div>
+      )}
     </Shell>
   );
 }

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { csrfToken } from "../api/client";
 
-const LINKS = { "/": "Sequences", "/work/": "My work", "/jobs/": "Jobs" };
+const LINKS = { "/": "Sequences", "/work/": "My work", "/jobs/": "Jobs", "/trash/": "Trash" };
 
 /** The frame of every page but the editor. */
 export function Shell({ username, title, children }: { username: string; title: string; children: ComponentChildren }) {

@@ -5,6 +5,7 @@ import { setup, type Offsets } from "../../api/imports";
 import { count, duration } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { Shell } from "../Shell";
+import { DeleteButton } from "../trash/DeleteButton";
 import { Waiting } from "../Waiting";
 import { Failure } from "./Failure";
 import { offsetsOf } from "./offsets";
@@ -35,6 +36,7 @@ export function SetupPage({ id }: { id: number }) {
             {count(sequence.camera_count, "camera")} · {count(sequence.frame_count, "frame")} ·{" "}
             {duration(sequence.duration_s)}
           </span>
+          {canImport && <DeleteButton kind="sequence" id={id} name={sequence.name} />}
           {canImport && (
             <a class="button" href={adding}>
               <FilePlus2 /> {sequence.calibrated ? "Add labels, boxes or a calibration" : "Add a calibration"}

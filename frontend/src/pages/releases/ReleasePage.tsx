@@ -7,6 +7,7 @@ import { useRequest } from "../../views/use-request";
 import { pageAddress } from "../address";
 import { Shell } from "../Shell";
 import { Synthetic } from "../Synthetic";
+import { DeleteButton } from "../trash/DeleteButton";
 import { Waiting } from "../Waiting";
 import { Changes } from "./Changes";
 import { Exports } from "./Exports";
@@ -47,6 +48,7 @@ export function ReleasePage({ id }: { id: number }) {
           {detail.sequences.some(({ synthetic }) => synthetic) && <Synthetic />}
           {detail.include_proposed && <span class="badge proposed">includes proposals</span>}
           <span class="spacer" />
+          {project.can.includes("export") && <DeleteButton kind="release" id={id} name={release.name} />}
           {project.can.includes("export") && (
             <a
               class="button"

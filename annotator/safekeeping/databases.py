@@ -1,0 +1,84 @@
+"""Moving every row between the database in use and a SQLite file."""
+
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from django.apps import apps
+from django.contrib.auth.models import User
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.db.models import Model
+
+from annotator.bulk import insert_rows, one_moment
+from annotator.home import SQLITE_NAME
+from annotator.jobs.models import Job, Process
+from annotator.processes import start_command
+from calibration.errors import InputError
+
+_FILE = "file"
+# Few, since a recording's index is one row of megabytes.
+_ROWS_AT_ONCE = 500
+
+
+def _models() -> list[type[Model]]:
+    """No sessions, so that a backup signs nobody in."""
+    own = (model for model in apps.get_models(include_auto_created=True) if model.__module__.startswith("annotator."))
+    return [User, *(model for model in own if model is not Process)]
+
+
+def migrate_home(home: Path) -> None:
+    """In another process, since migrations use the default database and the data folder."""
+    environment = {"ANNOTATOR_HOME": str(home), "DATABASE_URL": ""}
+    process = start_command("migrate", "--verbosity=0", environment=environment, stderr=subprocess.PIPE)
+    if (said := process.communicate()[1].decode().strip()) and process.returncode:
+        raise InputError(said.splitlines()[-1].removeprefix("annotator: "))
+    if process.returncode:
+        raise InputError(f"migrating ended with status {process.returncode}")
+
+
+@contextmanager
+def _opened(home: Path) -> Iterator[None]:
+    options = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / SQLITE_NAME, "OPTIONS": {}}
+    connections[_FILE] = DatabaseWrapper(connection.settings_dict | options, _FILE)
+    try:
+        yield
+    finally:
+        connections[_FILE].close()
+        del connections[_FILE]
+
+
+def _copy(source: str, target: str) -> None:
+    """All or none. The two have one schema, whose foreign keys are checked at the end."""
+    with transaction.atomic(using=target):
+        for model in _models():
+            names, rows = [field.name for field in model._meta.local_fields], model._base_manager.using(source)
+            # A job's pieces leave their results in scratch files; without them it deals out its work again.
+            rows = rows.filter(parent=None) if model is Job else rows
+            stream = rows.order_by("pk").values_list(*names).iterator(_ROWS_AT_ONCE)
+            while batch := list(islice(stream, _ROWS_AT_ONCE)):
+                insert_rows(model, names, batch, alias=target)
+        with connections[target].cursor() as cursor:
+            for statement in connections[target].ops.sequence_reset_sql(no_style(), _models()):
+                cursor.execute(statement)
+
+
+def dump(home: Path) -> None:
+    """Into the empty, migrated database of that data folder, as of one moment, while others go on writing."""
+    with _opened(home), one_moment():
+        _copy(DEFAULT_DB_ALIAS, _FILE)
+    with _opened(home), connections[_FILE].cursor() as cursor:
+        cursor.execute("PRAGMA journal_mode=DELETE")
+
+
+def is_empty() -> bool:
+    return not any(model._base_manager.exists() for model in _models())
+
+
+def load(home: Path) -> None:
+    """From the migrated database of that data folder."""
+    with _opened(home):
+        _copy(_FILE, DEFAULT_DB_ALIAS)
