@@ -1,8 +1,10 @@
 """Reading and writing many rows without holding up the editors."""
 
+import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import Any, cast
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
@@ -11,19 +13,23 @@ from django.db.models import Field, FloatField, IntegerField, Model, QuerySet
 _DELETED_AT_ONCE = 900
 _LONGEST_PAUSE_S = 0.1
 _BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
+_turn = threading.Lock()
+_reading = ContextVar("reading", default=False)
 
 
 @contextmanager
 def one_moment() -> Iterator[None]:
     """Reads inside see the database as it was at the first of them, however long they take, and hold up no editor."""
-    if connection.in_atomic_block:
+    if connection.in_atomic_block or _reading.get():
         yield
         return
     with connection.cursor() as cursor:
         cursor.execute(_BEGIN_READING[connection.vendor])
+        _reading.set(True)
         try:
             yield
         finally:
+            _reading.set(False)
             cursor.execute("ROLLBACK")
 
 
@@ -65,9 +71,17 @@ def set_columns(model: type[Model], names: Sequence[str], by_id: Mapping[int, Se
         return
     quote, (fields, rows) = connection.ops.quote_name, _prepared(model, names, by_id.values())
     columns = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
-    statement = f"UPDATE {quote(model._meta.db_table)} SET {columns} WHERE id = %s"
-    with transaction.atomic(), connection.cursor() as cursor:
+    statement = f"UPDATE {quote(model._meta.db_table)} SET {columns} WHERE {quote(str(model._meta.pk.column))} = %s"
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         cursor.executemany(statement, [(*row, pk) for pk, row in zip(by_id, rows, strict=True)])
+
+
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """A transaction. SQLite's waiting writers sleep for longer and longer, so this process's wait for each other."""
+    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _turn if queues else nullcontext(), transaction.atomic():
+        yield
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """The web server."""
 
+import gc
 import signal
 import socket
 import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from urllib.parse import quote
 
 from django.conf import settings
@@ -30,10 +32,16 @@ def serve(
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(name)
     server = create_server(get_wsgi_application(), sockets=[listener], threads=8, **settings.WAITRESS)
+    # Now, so that the first request does not wait for every view to be imported.
+    import_module(settings.ROOT_URLCONF)
     open_first_project()
     supervise(queues)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     link = (settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}") + sign_in_path(local_user())
     say(f"Data is in {settings.HOME}. Stop with Ctrl+C. Open this link to sign in; it works once:")
     say(link if landing == "/" else f"{link}?next={quote(landing)}")
+    # A thread gives up the interpreter at each query, and by default may wait 5 ms to get it back, holding a lock.
+    sys.setswitchinterval(0.0005)
+    # Otherwise each full collection walks through all that has been imported, while every request waits.
+    gc.freeze()
     server.run()

@@ -19,7 +19,7 @@ Corners = tuple[tuple[float, float], ...]
 
 def checked_corners(points: Sequence[Sequence[float]]) -> Corners:
     """Those of a simple polygon, either way round. A corner that is given twice in a row counts once."""
-    given = [(float(x), float(y)) for x, y in points]
+    given = [(float(x) + 0.0, float(y) + 0.0) for x, y in points]
     corners = tuple(
         corner for corner, following in zip(given, given[1:] + given[:1], strict=True) if corner != following
     )
@@ -49,6 +49,7 @@ class Region:
     def from_json(value: Sequence[Any]) -> "Region":
         """From [x0, y0, x1, y1], or from corners [[x, y], ...]."""
         if len(value) == 4 and not np.ndim(value[0]):
+            # Adding zero turns -0.0 into 0.0, as PostgreSQL's JSON does.
             return Region(*(each + 0 for each in value))
         corners = checked_corners(value)
         box = Region(*shapely.Polygon(corners).bounds)

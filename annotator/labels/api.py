@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -7,17 +8,19 @@ from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
-from annotator.labels import history, selectors, serializers, services
+from annotator.labels import feed, history, selectors, serializers, services
 from annotator.labels.operation_serializers import OperationSerializer
 from annotator.scenes.selectors import current_calibration, sequence_for, sequences_of
 
 
 class OutlineView(APIView):
     @extend_schema(parameters=[serializers.OutlineQuery], responses=serializers.OutlineSerializer)
-    def get(self, request: Request, sequence_id: int) -> Response:
+    def get(self, request: Request, sequence_id: int) -> HttpResponse:
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
-        segments = selectors.segments_of(sequence, **serializers.OutlineQuery.check(request.query_params))
-        revision, tracks = selectors.at_one_revision(sequence, lambda: selectors.outline(segments))
+        query = serializers.OutlineQuery.check(request.query_params)
+        if (at_least := query.pop("at_least", None)) is not None and not query.get("identity"):
+            return HttpResponse(feed.shared_outline(sequence, at_least), content_type="application/json")
+        revision, tracks = selectors.at_one_revision(sequence, lambda: feed.outline(sequence, **query))
         return Response({"revision": revision, "tracks": tracks})
 
 
@@ -26,9 +29,7 @@ class TracksView(APIView):
     def get(self, request: Request, sequence_id: int) -> Response:
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         query = serializers.WindowQuery.check(request.query_params)
-        segments = selectors.segments_of(sequence, **query)
-        keyframes = selectors.keyframes_of(segments, query["first"], query["last"])
-        revision, tracks = selectors.at_one_revision(sequence, lambda: selectors.outline(segments, keyframes))
+        revision, tracks = selectors.at_one_revision(sequence, lambda: feed.window(sequence, **query))
         return Response({"revision": revision, "tracks": tracks})
 
 
@@ -37,13 +38,9 @@ class OperationsView(APIView):
     def get(self, request: Request, sequence_id: int) -> Response:
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         revision = selectors.revision_of(sequence)
-        edits = selectors.edits_after(sequence, serializers.FeedQuery.check(request.query_params)["after"])
-        feed = {
-            "revision": revision,
-            "calibration_version": current_calibration(sequence).version,
-            "edits": [edit for edit in edits if edit.revision <= revision],
-        }
-        return Response(serializers.FeedSerializer(feed).data)
+        edits = feed.edits_between(sequence, serializers.FeedQuery.check(request.query_params)["after"] + 1, revision)
+        version = current_calibration(sequence).version
+        return Response({"revision": revision, "calibration_version": version, "edits": edits})
 
     @extend_schema(request=OperationSerializer, responses=serializers.EditSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
@@ -51,7 +48,7 @@ class OperationsView(APIView):
         sequence = sequence_for(author, sequence_id, Action.EDIT)
         operation = services.Operation(**OperationSerializer.check(request.data))
         edit = services.apply_operation(author=author, sequence=sequence, operation=operation)
-        return Response(serializers.EditSerializer(selectors.edits_after(sequence, edit.revision - 1, limit=1)[0]).data)
+        return Response(feed.edits_between(sequence, edit.revision, edit.revision)[0])
 
 
 class HistoryView(APIView):

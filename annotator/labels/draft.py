@@ -6,16 +6,22 @@ from typing import Any
 import numpy as np
 from django.contrib.auth.models import User
 
-from annotator.bulk import insert_rows
+from annotator.bulk import insert_rows, set_columns
 from annotator.labels import steps
 from annotator.labels.models import CUBOID_FIELDS, END, Edit, Identity, Keyframe, Log, Origin, Segment, State, Touch
 from annotator.labels.selectors import cuboids_from_rows
 from annotator.labels.steps import Span, Step, Values
+from annotator.prepared import Prepared
 from annotator.scenes import grounds
-from annotator.scenes.models import Sequence
+from annotator.scenes.models import Frame, Sequence
 from annotator.scenes.selectors import current_calibration
 from calibration.cuboid import wrap_angle
 from calibration.errors import InputError
+
+_log = Prepared(lambda sequence: Log.objects.select_for_update().filter(sequence=sequence))
+_person = Prepared(lambda sequence, key: Identity.objects.filter(sequence=sequence, uuid=key, number__isnull=False))
+_frames = Prepared(lambda sequence, numbers: Frame.objects.filter(sequence=sequence, number__in=numbers))
+_proposed = Prepared(lambda *span: steps.segments_in(*span).filter(state=State.PROPOSED))
 
 
 class Draft:
@@ -23,7 +29,7 @@ class Draft:
 
     def __init__(self, sequence: Sequence, author: User) -> None:
         self.sequence, self.author = sequence, author
-        self.log = Log.objects.select_for_update().get_or_create(sequence=sequence)[0]
+        self.log = _log.first(sequence.pk) or Log.objects.select_for_update().get_or_create(sequence=sequence)[0]
         self.calibration = current_calibration(sequence)
         self.calibration_version = self.calibration.version
         self.steps: list[Step] = []
@@ -39,7 +45,7 @@ class Draft:
             self.spans += spans
 
     def person(self, identity: uuid.UUID, *, even_if_locked: bool = False) -> Identity:
-        found = self.sequence.identities.filter(uuid=identity, number__isnull=False).first()
+        found = _person.first(self.sequence.pk, identity)
         if found is None:
             raise InputError(f"this sequence has no person {identity}")
         self.named.append(found)
@@ -63,7 +69,7 @@ class Draft:
         return self.log.next_number - 1
 
     def instant(self, frame: int) -> int:
-        if not self.sequence.frames.filter(number=frame).exists():
+        if not _frames(self.sequence.pk, [frame]):
             raise InputError(f"this sequence has no frame {frame}")
         return frame
 
@@ -81,7 +87,7 @@ class Draft:
 
     def protect(self, person: Identity, first: int = 0, last: int = END) -> None:
         """Accept the proposals that are about to be corrected, so that no later run replaces the correction."""
-        for segment in steps.segments_in(person.pk, first, last).filter(state=State.PROPOSED):
+        for segment in _proposed(person.pk, first, last):
             self.do(steps.Restate(person.pk, segment.first, segment.last, State.PROPOSED, State.ACCEPTED, implied=True))
 
     def cut_before(self, person: Identity, frame: int) -> None:
@@ -112,13 +118,12 @@ class Draft:
         frame = min(max(frame, segment.first), segment.last)
         if values := steps.values_at(segment, frame):
             return values
-        around = [each for each in steps.neighbours(segment, frame) if each is not None]
-        return self.blend(list(segment.keyframes.filter(frame__in=around).order_by("frame")), frame)
+        return self.blend([each for each in steps.keyframes_around(segment, frame) if each], frame)
 
     def blend(self, around: list[Keyframe], frame: int) -> Values:
         """The cuboid at a frame between two keyframes."""
-        frames = self.sequence.frames.filter(number__in=[frame, *(keyframe.frame for keyframe in around)])
-        times = np.array(frames.order_by("number").values_list("time", flat=True))
+        frames = _frames(self.sequence.pk, [frame, *(keyframe.frame for keyframe in around)])
+        times = np.sort([each.time for each in frames])
         table = np.array([[getattr(keyframe, name) for name in CUBOID_FIELDS] for keyframe in around])
         ground = grounds.load(self.sequence, self.calibration.ground)
         cuboid = cuboids_from_rows(table).interpolated(times[[0, 2]], times[[1]], ground)
@@ -134,8 +139,9 @@ class Draft:
 
     def touched(self) -> list[Span]:
         """The spans of people (not shelves), with those that overlap made one."""
-        involved = {span.identity for span in self.spans}
-        people = Identity.objects.filter(number__isnull=False).only("pk").in_bulk(involved)
+        people = {person.pk for person in self.named}
+        others = {span.identity for span in self.spans} - people
+        people.update(Identity.objects.filter(number__isnull=False).only("pk").in_bulk(others) if others else ())
         merged: list[Span] = []
         for span in sorted(span for span in self.spans if span.identity in people):
             if merged and merged[-1].identity == span.identity and span.first <= merged[-1].last + 1:
@@ -148,8 +154,9 @@ class Draft:
         self, change: dict[str, Any], operation: uuid.UUID | None = None, client: uuid.UUID | None = None
     ) -> Edit:
         self.log.revision += 1
-        self.log.save()
-        edit = self.sequence.edits.create(
+        set_columns(Log, ["revision", "next_number"], {self.log.pk: [self.log.revision, self.log.next_number]})
+        edit = Edit.objects.create(
+            sequence=self.sequence,
             revision=self.log.revision,
             uuid=operation or uuid.uuid4(),
             client=client,

@@ -1,18 +1,18 @@
 """Reading tracks and the log."""
 
-from collections import defaultdict
 from collections.abc import Callable
-from itertools import chain, groupby
+from itertools import chain
 from typing import Any, TypeVar
 from uuid import UUID
 
 import numpy as np
-from django.db import transaction
 from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.shortcuts import get_object_or_404
 
+from annotator.bulk import one_moment
 from annotator.labels.models import CUBOID_FIELDS, END, Comment, Edit, Identity, Keyframe, Log, Segment, State, Touch
+from annotator.prepared import Prepared
 from annotator.scenes.models import Frame, Sequence
 from annotator.scenes.selectors import current_ground, done_frames, instants_of
 from annotator.tables import Instants, Tracks
@@ -23,27 +23,18 @@ T = TypeVar("T")
 FEED_PAGE = 500
 
 
+_revision = Prepared(lambda sequence: Log.objects.filter(sequence=sequence).values_list("revision"))
+
+
 def revision_of(sequence: Sequence) -> int:
-    return Log.objects.filter(sequence=sequence).values_list("revision", flat=True).first() or 0
+    (revision,) = _revision.first(sequence.pk) or (0,)
+    return int(revision)
 
 
 def at_one_revision(sequence: Sequence, read: Callable[[], T]) -> tuple[int, T]:
-    """Several queries that see the same labels. The lock is the last resort, since it stops every editor."""
-    for _ in range(3):
-        revision, result = revision_of(sequence), read()
-        if revision == revision_of(sequence):
-            return revision, result
-    with transaction.atomic():
-        return Log.objects.select_for_update().get(sequence=sequence).revision, read()
-
-
-def _with_touches(edits: QuerySet[Edit]) -> QuerySet[Edit]:
-    touches = Prefetch("touches", Touch.objects.select_related("identity").order_by("pk"))
-    return edits.defer("steps").select_related("author").prefetch_related(touches)
-
-
-def edits_after(sequence: Sequence, revision: int, limit: int = FEED_PAGE) -> list[Edit]:
-    return list(_with_touches(sequence.edits.filter(revision__gt=revision)).order_by("revision")[:limit])
+    """Several queries that see the same labels."""
+    with one_moment():
+        return revision_of(sequence), read()
 
 
 def person_for(sequence: Sequence, identity: UUID) -> Identity:
@@ -53,7 +44,9 @@ def person_for(sequence: Sequence, identity: UUID) -> Identity:
 def history_of(person: Identity) -> list[Edit]:
     """Newest first."""
     edits = Edit.objects.filter(pk__in=Touch.objects.filter(identity=person).values("edit"))
-    return list(_with_touches(edits).order_by("-revision")[:FEED_PAGE])
+    touches = Prefetch("touches", Touch.objects.select_related("identity").order_by("pk"))
+    edits = edits.defer("steps").select_related("author").prefetch_related(touches)
+    return list(edits.order_by("-revision")[:FEED_PAGE])
 
 
 def comments_of(sequence: Sequence) -> list[Comment]:
@@ -85,9 +78,11 @@ def progress_of(sequences: QuerySet[Sequence]) -> list[dict[str, int]]:
 
 
 def segments_of(
-    sequence: Sequence, first: int = 0, last: int = END, identity: list[UUID] | None = None
+    sequence: Sequence | int, first: int = 0, last: int = END, identity: list[UUID] | None = None
 ) -> QuerySet[Segment]:
-    segments = sequence.segments.filter(identity__number__isnull=False, first__lte=last, last__gte=first)
+    segments = Segment.objects.filter(
+        sequence=sequence, identity__number__isnull=False, first__lte=last, last__gte=first
+    )
     return segments.filter(identity__uuid__in=identity) if identity else segments
 
 
@@ -103,30 +98,6 @@ def keyframes_of(segments: QuerySet[Segment], first: int, last: int) -> QuerySet
     after = segments.values(nearest=Subquery(own.filter(frame__gt=last).order_by("frame")[:1]))
     inside = Keyframe.objects.filter(segment__in=segments, frame__range=(first, last)).values("pk")
     return Keyframe.objects.filter(Q(pk__in=inside) | Q(pk__in=before) | Q(pk__in=after)).order_by("segment", "frame")
-
-
-def outline(segments: QuerySet[Segment], keyframes: QuerySet[Keyframe] | None = None) -> list[dict[str, Any]]:
-    """Tracks as the API gives them."""
-    keyed = defaultdict(list)
-    if keyframes is not None:
-        for row in keyframes.values("segment", "frame", "origin", "own_size", "occluded", *CUBOID_FIELDS):
-            cuboid = {name: row.pop(name) for name in CUBOID_FIELDS}
-            keyed[row.pop("segment")].append(row | {"cuboid": cuboid})
-    described = ("uuid", "number", "label", "attributes", "locked")
-    rows = segments.order_by("identity__number", "first").values_list(
-        *(f"identity__{name}" for name in described), "pk", "first", "last", "state"
-    )
-    return [
-        {
-            **dict(zip(("id", *described[1:]), person, strict=True)),
-            "segments": [
-                {"first": first, "last": last, "state": State(state).label}
-                | ({} if keyframes is None else {"keyframes": keyed[pk]})
-                for *_, pk, first, last, state in own
-            ],
-        }
-        for person, own in groupby(rows, lambda row: row[: len(described)])
-    ]
 
 
 def occlusions(segments: QuerySet[Segment], instants: Instants) -> set[tuple[int, int, int]]:
@@ -156,6 +127,8 @@ def tracks_at(segments: QuerySet[Segment], instants: Instants, wanted: Instants)
     number = Coalesce("segment__identity__number", 0)
     rows = keyframes.values_list("segment", number, "frame", "score", *CUBOID_FIELDS, "segment__sequence")
     table = np.fromiter(chain.from_iterable(rows.iterator(5000)), float).reshape(-1, 5 + len(CUBOID_FIELDS))
+    # Adding zero turns -0.0 into 0.0, as SQLite does.
+    table += 0.0
     if not len(table):
         return Tracks.concatenate([])
     parts, ground = [], current_ground(int(table[0, -1]))

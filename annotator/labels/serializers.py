@@ -69,11 +69,17 @@ class FeedQuery(Shape):
     after = serializers.IntegerField(min_value=0, max_value=MAX_REVISION, default=0)
 
 
-class OutlineQuery(Shape):
+class _TracksQuery(Shape):
     identity = serializers.ListField(child=serializers.UUIDField(), max_length=100, required=False)
 
 
-class WindowQuery(OutlineQuery):
+class OutlineQuery(_TracksQuery):
+    at_least = serializers.IntegerField(
+        min_value=0, max_value=MAX_REVISION, required=False, help_text="Any revision from this one on will do."
+    )
+
+
+class WindowQuery(_TracksQuery):
     first = FrameField()
     last = FrameField()
 

@@ -7,17 +7,21 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db.models import QuerySet
 
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
+from annotator.bulk import in_turn
 from annotator.labels import history
 from annotator.labels.changes import apply_change
 from annotator.labels.draft import Draft
-from annotator.labels.models import END, Edit
+from annotator.labels.models import END, Edit, Touch
 from annotator.labels.steps import Span
+from annotator.prepared import Prepared
 from annotator.scenes.models import Sequence
 from calibration.errors import InputError
+
+_edit = Prepared(lambda sequence, key: Edit.objects.filter(sequence=sequence, uuid=key))
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Operation:
     calibration: int | None = None
 
 
-@transaction.atomic
+@in_turn()
 def apply_operation(
     *,
     author: User,
@@ -43,7 +47,7 @@ def apply_operation(
     require(author, sequence.project_id, Action.EDIT)
     draft = Draft(sequence, author)
     record = json.loads(json.dumps(operation.change, default=str))
-    if earlier := sequence.edits.filter(uuid=operation.id).first():
+    if earlier := _edit.first(sequence.pk, operation.id):
         if (earlier.author_id, earlier.change) != (author.pk, record):
             raise InputError("another operation already has that id")
         return earlier
@@ -64,9 +68,16 @@ def apply_operation(
     return draft.commit(record, operation.id, operation.client)
 
 
+@Prepared
+def _editors_since(person: int, revision: int) -> QuerySet[Touch, Any]:
+    return Touch.objects.filter(identity=person, revision__gt=revision).values_list("edit__author", "edit__client")
+
+
 def _refuse_if_changed(draft: Draft, operation: Operation, spans: list[Span]) -> None:
-    unseen = history.touches_since(operation.base, (span.identity for span in spans))
-    own = (draft.author.pk, operation.client)
+    own, people = (draft.author.pk, operation.client), {span.identity for span in spans}
+    if len(people) == 1 and set(_editors_since(*people, operation.base)) <= {own}:
+        return
+    unseen = history.touches_since(operation.base, people)
     others = [touch for touch in unseen if (touch.edit.author_id, touch.edit.client) != own]
     if touch := history.first_overlap(others, spans):
         raise history.conflict_with(touch)

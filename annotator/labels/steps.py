@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, Self, get_args
 
 from django.db.models import Case, QuerySet, When
 
-from annotator.bulk import set_columns
+from annotator.bulk import insert_rows, set_columns
 from annotator.labels.models import CUBOID_FIELDS, END, Keyframe, Segment
+from annotator.prepared import Prepared
 from annotator.scenes.models import Frame, Sequence
 
 # A keyframe's fields, but for its segment and frame.
@@ -38,30 +39,48 @@ def segments_in(identity: int, first: int, last: int) -> QuerySet[Segment]:
     return Segment.objects.filter(identity_id=identity, first__lte=last, last__gte=first)
 
 
+_segment = Prepared(lambda identity, frame: segments_in(identity, frame, frame))
+_values = Prepared(lambda segment, at: Keyframe.objects.filter(segment=segment, frame=at).values_list(*VALUE_FIELDS))
+
+
 def _segment_at(identity: int, frame: int) -> Segment:
-    segment = segments_in(identity, frame, frame).first()
+    segment = _segment.first(identity, frame)
     if segment is None:
         raise Stale
     return segment
 
 
 def values_at(segment: Segment, frame: int) -> Values | None:
-    values: Values | None = segment.keyframes.filter(frame=frame).values(*VALUE_FIELDS).first()
-    return values
+    row = _values.first(segment.pk, frame)
+    return None if row is None else dict(zip(VALUE_FIELDS, row, strict=True))
+
+
+_earlier = Prepared(lambda segment, at: Keyframe.objects.filter(segment=segment, frame__lt=at).order_by("-frame")[:1])
+_later = Prepared(lambda segment, at: Keyframe.objects.filter(segment=segment, frame__gt=at).order_by("frame")[:1])
+
+
+def keyframes_around(segment: Segment, frame: int) -> tuple[Keyframe | None, Keyframe | None]:
+    return _earlier.first(segment.pk, frame), _later.first(segment.pk, frame)
 
 
 def neighbours(segment: Segment, frame: int) -> tuple[int | None, int | None]:
     """The frames of the keyframes before and after."""
-    frames = segment.keyframes.order_by("frame").values_list("frame", flat=True)
-    return frames.filter(frame__lt=frame).last(), frames.filter(frame__gt=frame).first()
+    earlier, later = keyframes_around(segment, frame)
+    return earlier.frame if earlier else None, later.frame if later else None
+
+
+def _inside(sequence: int, after: int, before: int) -> QuerySet[Frame]:
+    return Frame.objects.filter(sequence=sequence, number__gt=after, number__lt=before).order_by("number")
+
+
+_first_inside = Prepared(lambda *bounds: _inside(*bounds)[:1])
+_last_inside = Prepared(lambda *bounds: _inside(*bounds).reverse()[:1])
 
 
 def frames_between(sequence: Sequence, after: int, before: int) -> tuple[int, int] | None:
     """The first and last instant strictly between two frame numbers."""
-    inside = Frame.objects.filter(sequence=sequence, number__gt=after, number__lt=before)
-    numbers = inside.order_by("number").values_list("number", flat=True)
-    first, last = numbers.first(), numbers.last()
-    return None if first is None or last is None else (first, last)
+    first, last = _first_inside.first(sequence.pk, after, before), _last_inside.first(sequence.pk, after, before)
+    return (first.number, last.number) if first and last else None
 
 
 def _reach(sequence: Sequence, segment: Segment, frame: int) -> Span:
@@ -87,9 +106,10 @@ class Key:
         segment = _segment_at(self.identity, self.frame)
         _expect(values_at(segment, self.frame) == self.before)
         _expect(self.after or segment.first < self.frame < segment.last)
-        segment.keyframes.filter(frame=self.frame).delete()
+        if self.before:
+            segment.keyframes.filter(frame=self.frame).delete()
         if self.after:
-            segment.keyframes.create(frame=self.frame, **self.after)
+            insert_rows(Keyframe, ["segment", "frame", *self.after], [(segment.pk, self.frame, *self.after.values())])
         return [_reach(sequence, segment, self.frame)]
 
 

@@ -12,7 +12,7 @@ from annotator.labels import selectors as labels
 from annotator.labels import staging
 from annotator.labels.draft import Draft
 from annotator.labels.models import END, Identity, Origin, Segment, State, Touch
-from annotator.labels.steps import Span, segments_in
+from annotator.labels.steps import Key, Span, segments_in
 from annotator.proposals.reconciling import Fit, Piece, Work
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
@@ -82,6 +82,8 @@ class _Fitting:
             self._done = scenes.done_frames(self._sequence)
             return np.ones(len(frames), bool)
         edits = self._sequence.edits.filter(revision__gt=self._revision)
+        # One that only sets a keyframe within somebody's work is as good as made just after the run.
+        edits = edits.exclude(pk__in=edits.filter(steps__0__step=Key.__name__, steps__1__isnull=True))
         # Marking frames done touches nobody, and an import has no client.
         if edits.filter(Q(touches=None) | Q(client=None)).exists():
             self._done = scenes.done_frames(self._sequence)

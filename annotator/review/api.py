@@ -12,7 +12,6 @@ from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
 from annotator.labels.models import END
 from annotator.labels.operation_serializers import ExtendSerializer
-from annotator.labels.selectors import edits_after
 from annotator.review import cards, runs, selectors, serializers, services
 from annotator.review.boards import stretch_of
 from annotator.review.following import plan_following
@@ -48,7 +47,7 @@ class AnswersView(APIView):
         author = signed_in(request)
         sequence = sequence_for(author, sequence_id, Action.EDIT)
         answer = services.answer(sequence, author, **serializers.AnswerSerializer.check(request.data))
-        edit = edits_after(sequence, answer.edit.revision - 1, limit=1)[0]
+        edit = answer.edit
         return Response(serializers.AnsweredSerializer({"edit": edit, "effect": answer.effect}).data)
 
 

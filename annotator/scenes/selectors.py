@@ -15,6 +15,7 @@ from annotator.accounts.selectors import require
 from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
 from annotator.formats.target import Target
+from annotator.prepared import Prepared
 from annotator.scenes import grounds
 from annotator.scenes.models import Calibration, DetectionSet, Sequence
 from annotator.tables import Instants
@@ -24,10 +25,13 @@ from calibration.errors import InputError
 from calibration.ground import Ground
 from calibration.readers import cameras_json
 
+_sequence = Prepared(lambda key: Sequence.objects.filter(pk=key))
+_newest = Prepared(lambda sequence: Calibration.objects.filter(sequence=sequence).order_by("-version")[:1])
+
 
 def sequence_for(user: User, sequence_id: int, action: Action) -> Sequence:
     """The only way from a request to a sequence."""
-    sequence = Sequence.objects.filter(pk=sequence_id).first()
+    sequence = _sequence.first(sequence_id)
     require(user, sequence.project_id if sequence else None, action)
     assert sequence
     return sequence
@@ -51,7 +55,9 @@ def sequence_named(name: str, project: str | None = None) -> Sequence:
 
 def newest_calibration(sequence: Sequence) -> Calibration:
     """Its cameras may lack a pose."""
-    return sequence.calibrations.latest("version")
+    (calibration,) = _newest(sequence.pk)
+    calibration.sequence = sequence
+    return calibration
 
 
 def current_calibration(sequence: Sequence) -> Calibration:

@@ -67,7 +67,7 @@ def placed(cameras: Sequence[AnyCamera], path: Path | None = None) -> list[Camer
 def from_records(records: object, path: Path | None = None) -> list[AnyCamera]:
     """Check and build the cameras of a `cameras` list."""
     try:
-        return [entry.camera() for entry in _File.model_validate({"cameras": records}).cameras]
+        return [entry.camera() for entry in _File.model_validate({"cameras": _unsigned_zeros(records)}).cameras]
     except ValidationError as error:
         raise InputError(describe(error), path) from error
 
@@ -92,12 +92,14 @@ def to_records(cameras: Sequence[AnyCamera]) -> list[dict[str, Any]]:
             record["time_drift"] = [list(pair) for pair in camera.time_drift]
         if camera.ignored:
             record["ignored"] = [[list(corner) for corner in area] for area in camera.ignored]
-        records.append({key: _unsigned_zeros(value) for key, value in record.items()})
+        records.append(record)
     return records
 
 
 def _unsigned_zeros(value: Any) -> Any:
     """PostgreSQL's JSON has no -0.0, and an export must not depend on the database."""
+    if isinstance(value, dict):
+        return {key: _unsigned_zeros(each) for key, each in value.items()}
     if isinstance(value, list):
         return list(map(_unsigned_zeros, value))
     return value + 0.0 if isinstance(value, float) else value

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -30,24 +31,25 @@ LONG, SHORT = "sequences/1/", "sequences/2/"
 # The frames that the editor holds at once.
 WINDOW = 75
 _SHOWN = """(frame) => document.querySelector("[aria-label='Save state']")?.textContent === "Saved"
-    && [...document.querySelectorAll("label")].some((it) => it.textContent === "Frame" && it.control.value === `${frame}`)
+    && [...document.querySelectorAll("label")]
+        .some((it) => it.textContent === "Frame" && it.control.value === `${frame}`)
     && !document.body.textContent.includes("Loading frame")"""
 SCENES = ROOT / "build/bench-scale"
 
 
 def _annotate(client, person, over):
-    """Drags one person, and follows the log once a second, rereading whoever was touched, as an editor does."""
+    """Drags one person, and with one edit in ten places a new one. Once a second it reads as an editor does."""
     rng, first = random.Random(person["number"]), person["segments"][0]["first"]
     window = f"first={first}&last={first + WINDOW - 1}"
     base = revision = client.ask(LONG + f"outline/?identity={person['id']}")["revision"]
     latencies, acknowledged, errors = [], [], 0
     due = time.monotonic() + rng.random()
     while not over.wait(max(due - time.monotonic(), 0)):
-        keyframe = {
-            "frame": first + rng.randrange(WINDOW),
-            "cuboid": cuboid(person["x"] + rng.random() / 10, person["y"]),
-        }
-        operation = client.operation(base, kind="set_keyframe", identity=person["id"], **keyframe)
+        change = {"kind": "set_keyframe", "identity": person["id"]}
+        if rng.random() < 0.1:
+            change = {"kind": "create", "identity": str(uuid.uuid4())}
+        place = cuboid(person["x"] + rng.random() / 10, person["y"])
+        operation = client.operation(base, frame=first + rng.randrange(WINDOW), cuboid=place, **change)
         status, edit = client.attempt(LONG + "operations/", operation)
         # From when the user made it, so that waiting behind the editor's own reads counts too.
         latencies.append(time.monotonic() - due)
@@ -55,14 +57,24 @@ def _annotate(client, person, over):
         if status == 200:
             acknowledged.append(edit["id"])
         if len(latencies) % EDITS_A_SECOND == 0:
-            feed = client.ask(LONG + f"operations/?after={revision}")
-            base = revision = feed["edits"][-1]["revision"] if feed["edits"] else revision
-            touched = {each["identity"] for edit in feed["edits"] for each in edit["touched"]}
-            people = "&".join(f"identity={each}" for each in touched) if len(touched) <= 100 else ""
-            client.ask(LONG + f"outline/?{people}")
-            client.ask(LONG + f"tracks/?{window}&{people}")
+            base = revision = _catch_up(client, revision, window)
         due += 1 / EDITS_A_SECOND
     return latencies, acknowledged, errors
+
+
+def _catch_up(client, revision, window):
+    """As `Sync.catchUp` and `ReplicaReader.caughtUp` do. The colleagues' keyframes are all out of sight."""
+    edits = client.ask(LONG + f"operations/?after={revision}")["edits"]
+    in_sight = (edit for edit in edits if edit["kind"] != "set_keyframe" or edit["client"] == client.id)
+    people = "&".join({f"identity={each['identity']}" for edit in in_sight for each in edit["touched"]})
+    if any(edit["client"] is None for edit in edits):
+        client.ask(LONG + "notes/")
+        outline = client.ask(LONG + f"outline/?at_least={edits[-1]['revision']}")
+        return min(outline["revision"], client.ask(LONG + f"tracks/?{window}")["revision"])
+    if people:
+        client.ask(LONG + f"outline/?{people}")
+        client.ask(LONG + f"tracks/?{window}&{people}")
+    return edits[-1]["revision"] if edits else revision
 
 
 def editing(installation, clients):

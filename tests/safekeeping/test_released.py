@@ -12,9 +12,11 @@ from tests.safekeeping.stock import FIXTURES, call
 
 
 def holds(now, then, place=""):
-    """Answers may have gained fields, and roles rights."""
+    """Answers may have gained fields, roles rights, and tables columns."""
     if place.endswith(" can"):
         assert set(now) >= set(then)
+    elif place.startswith(" export of"):
+        assert [row.split(",")[:11] for row in now.split()] == [row.split(",")[:11] for row in then.split()]
     elif isinstance(then, dict):
         for key, value in then.items():
             holds(now[key], value, f"{place} {key}")

@@ -13,6 +13,7 @@ from annotator.labels.draft import Draft
 from annotator.labels.models import CUBOID_FIELDS, END, Identity, Keyframe, Segment, State
 from annotator.labels.selectors import cuboids_from_rows
 from annotator.labels.steps import Dot, Key, Link, Rewrite, Span, neighbours, segments_in, values_at
+from annotator.prepared import Prepared
 from annotator.scenes.selectors import instants_of
 from annotator.tables import Tracks
 from calibration.cuboid import headings_of_walk
@@ -49,9 +50,12 @@ def set_keyframe(
         draft.do(Link(person.pk, left, right, joined=True))
 
 
+_begun = Prepared(lambda person, at: Segment.objects.filter(identity=person, first__lte=at).order_by("-first")[:1])
+_to_come = Prepared(lambda person, at: Segment.objects.filter(identity=person, first__gt=at).order_by("first")[:1])
+
+
 def _nearest_segment(person: Identity, frame: int) -> Segment | None:
-    ordered = person.segments.order_by("first")
-    around = filter(None, (ordered.filter(first__lte=frame).last(), ordered.filter(first__gt=frame).first()))
+    around = _begun(person.pk, frame) + _to_come(person.pk, frame)
     return min(around, key=lambda segment: max(segment.first - frame, frame - segment.last), default=None)
 
 

@@ -84,7 +84,7 @@ export function labelServer(sequence_id: number): LabelServer {
   return {
     send: (body) => answer(client.POST(`${S}operations/`, { ...of(sequence_id), body })),
     log: (after) => answer(client.GET(`${S}operations/`, asking({ after }))),
-    outline: (identity) => answer(client.GET(`${S}outline/`, asking({ identity }))),
+    outline: (identity, at_least) => answer(client.GET(`${S}outline/`, asking({ identity, at_least }))),
     tracks: ({ first, last }, identity) => answer(client.GET(`${S}tracks/`, asking({ first, last, identity }))),
     notes: () => answer(client.GET(`${S}notes/`, of(sequence_id))),
     snap: (frame, cuboid) => answer(client.POST(`${S}snap/`, { ...of(sequence_id), body: { frame, cuboid } })),

@@ -37,6 +37,7 @@ export abstract class Courier<Sent extends ReviewOperation> {
   private faults = { operation: "", count: 0 };
   private running = false;
   private nudged = false;
+  private nextRead = 0;
   private wake: (() => void) | undefined;
 
   constructor(readonly outbox: Outbox<Sent>) {}
@@ -55,8 +56,7 @@ export abstract class Courier<Sent extends ReviewOperation> {
   async run(): Promise<void> {
     this.running = true;
     while (this.isRunning()) {
-      this.nudged = false;
-      await this.exchange();
+      await (this.nudged || performance.now() >= this.nextRead ? this.exchange() : this.post());
       await this.rest();
     }
   }
@@ -69,6 +69,11 @@ export abstract class Courier<Sent extends ReviewOperation> {
   /** There is something new to send or to load. */
   nudge(): void {
     this.nudged = true;
+    this.wake?.();
+  }
+
+  /** There is something to send, whose effect is known here. The next poll will read it, with whatever follows it. */
+  hurry(): void {
     this.wake?.();
   }
 
@@ -85,8 +90,14 @@ export abstract class Courier<Sent extends ReviewOperation> {
 
   /** One round: send, then read. It never throws; `trouble` says what went wrong. */
   async exchange(): Promise<void> {
-    this.sendTrouble.value = await this.send().then(() => null, troubleOf);
+    this.nudged = false;
+    await this.post();
     this.readTrouble.value = await this.read().then(() => null, troubleOf);
+    this.nextRead = performance.now() + POLL_MS;
+  }
+
+  private async post(): Promise<void> {
+    this.sendTrouble.value = await this.send().then(() => null, troubleOf);
   }
 
   private isRunning(): boolean {
@@ -97,7 +108,7 @@ export abstract class Courier<Sent extends ReviewOperation> {
     if (this.nudged || (this.outbox.unsent.value.length > 0 && !this.sendTrouble.value)) return;
     await new Promise<void>((resolve) => {
       this.wake = resolve;
-      setTimeout(resolve, POLL_MS);
+      setTimeout(resolve, Math.ceil(this.nextRead - performance.now()));
     });
   }
 
@@ -109,6 +120,8 @@ export abstract class Courier<Sent extends ReviewOperation> {
         const edit = await this.deliver(entry);
         this.outbox.acknowledge(entry.operation.id, edit.revision);
       } catch (error) {
+        // What it was refused for, or an answer that was lost, is in the log.
+        this.nextRead = 0;
         if (REFUSALS.includes(statusOf(error))) this.refuse(entry, messageOf(error));
         else if (statusOf(error) === 500 && this.keepsFailing(entry.operation.id)) this.refuse(entry, FAULT);
         else throw error;

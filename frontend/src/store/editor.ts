@@ -232,7 +232,8 @@ export class Editor {
       summary,
       frame,
     );
-    this.sync.nudge();
+    if (partsOf(change).every(({ kind }) => kind === "set_keyframe")) this.sync.hurry();
+    else this.sync.nudge();
     return id;
   }
 }

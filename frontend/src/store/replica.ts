@@ -19,7 +19,7 @@ import { segmentAt, type Track, type Tracks } from "./track";
 export interface LabelServer {
   send(operation: Operation): Promise<Edit>;
   log(after: number): Promise<Log>;
-  outline(identities?: string[]): Promise<Outline>;
+  outline(identities?: string[], atLeast?: number): Promise<Outline>;
   tracks(range: FrameRange, identities?: string[]): Promise<TrackWindow>;
   notes(): Promise<StoredNotes>;
   snap(frame: number, cuboid: Cuboid): Promise<Snapped>;
@@ -66,6 +66,15 @@ function trimmed(track: Track, range: FrameRange): Track {
   return { ...track, keyframes: track.keyframes.slice(start, end) };
 }
 
+/** A keyframe was set inside somebody's work, of which only the outline is held here. That has not changed. */
+function isOutOfSight({ tracks, loaded, whole }: Replica, { kind }: Edit, span: Edit["touched"][number]): boolean {
+  const track = tracks.get(span.identity);
+  if (kind !== "set_keyframe" || !track || track.keyframes.length > 0 || whole.has(track.id)) return false;
+  const segment = segmentAt(track, span.first);
+  if (!segment || segment.state === "proposed" || span.last > segment.last) return false;
+  return segment.last < loaded.first || loaded.last < segment.first;
+}
+
 /** Each method reads from the server and gives a new replica; none changes the one passed in. */
 export class ReplicaReader {
   constructor(
@@ -74,8 +83,8 @@ export class ReplicaReader {
   ) {}
 
   /** The two answers may be of different revisions. Taking the older means that the difference is read again. */
-  async afresh(loaded: FrameRange): Promise<Replica> {
-    const [outline, window] = await Promise.all([this.server.outline(), this.server.tracks(loaded)]);
+  async afresh(loaded: FrameRange, atLeast?: number): Promise<Replica> {
+    const [outline, window] = await Promise.all([this.server.outline(undefined, atLeast), this.server.tracks(loaded)]);
     const keyframes = keyframesByIdentity(window);
     const tracks = outline.tracks.map((track) => ({ ...track, keyframes: keyframes.get(track.id) ?? [] }));
     const revision = Math.min(outline.revision, window.revision);
@@ -95,10 +104,10 @@ export class ReplicaReader {
   async caughtUp(replica: Replica, edits: readonly Edit[]): Promise<Replica> {
     const newest = edits.at(-1);
     if (!newest) return replica;
-    const touched = edits.flatMap((edit) => edit.touched);
+    const touched = edits.flatMap((edit) => edit.touched.filter((span) => !isOutOfSight(replica, edit, span)));
     const identities = [...new Set(touched.map(({ identity }) => identity))];
     if (identities.length > MAX_IDENTITIES || edits.some((edit) => edit.client === null)) {
-      return this.afresh(replica.loaded);
+      return this.afresh(replica.loaded, newest.revision);
     }
     if (identities.length === 0) return { ...replica, revision: newest.revision };
     // A cut also adds a keyframe one instant outside the frames that it changes.

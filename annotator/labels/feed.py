@@ -1,0 +1,103 @@
+"""What an open editor reads again and again: the log, the tracks' outlines, and a window's keyframes."""
+
+import threading
+from collections import defaultdict
+from itertools import groupby
+from typing import Any
+from uuid import UUID
+
+from cachetools import TTLCache
+from django.db.models import QuerySet
+from django.db.models.fields.json import KT
+from pydantic_core import to_json
+
+from annotator.labels.models import CUBOID_FIELDS, END, Edit, Identity, Segment, State, Touch
+from annotator.labels.selectors import FEED_PAGE, at_one_revision, keyframes_of, segments_of
+from annotator.prepared import Prepared
+from annotator.scenes.models import Sequence
+
+_PERSON = ("uuid", "number", "label", "attributes", "locked")
+_STATES = dict(State.choices)
+_shared, _sharing = TTLCache[UUID, tuple[int, bytes]](maxsize=4, ttl=10), threading.Lock()
+
+
+@Prepared
+def _edits(sequence: int, first: int, last: int) -> QuerySet[Edit, Any]:
+    edits = Edit.objects.filter(sequence=sequence, revision__range=(first, last)).order_by("revision")
+    return edits.values_list("revision", "uuid", "client", KT("change__kind"), "author__username", "created")
+
+
+@Prepared
+def _touches(sequence: int, first: int, last: int) -> QuerySet[Touch, Any]:
+    touches = Touch.objects.filter(edit__sequence=sequence, edit__revision__range=(first, last)).order_by("pk")
+    return touches.values_list("revision", "identity__uuid", "first", "last")
+
+
+def edits_between(sequence: Sequence, first: int, last: int) -> list[dict[str, Any]]:
+    """By revision, as `EditSerializer` has them, and at most a page."""
+    span, touched = (sequence.pk, first, min(last, first + FEED_PAGE - 1)), defaultdict(list)
+    if first > last:
+        return []
+    for revision, *touch in _touches(*span):
+        touched[revision].append(dict(zip(("identity", "first", "last"), touch, strict=True)))
+    names = ("revision", "id", "client", "kind", "author", "created")
+    return [dict(zip(names, row, strict=True), touched=touched[row[0]]) for row in _edits(*span)]
+
+
+def _chosen(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Segment]:
+    if not people:
+        return segments_of(sequence, first, last)
+    # Given the segments' own sequence, or the number beside the UUIDs, SQLite would search those indexes instead.
+    named = Identity.objects.filter(sequence=sequence, uuid__in=people)
+    return Segment.objects.filter(identity__in=named, identity__number__isnull=False, first__lte=last, last__gte=first)
+
+
+@Prepared
+def _segments(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Segment, Any]:
+    segments = _chosen(sequence, first, last, people).order_by("identity__number", "first")
+    return segments.values_list(*(f"identity__{name}" for name in _PERSON), "pk", "first", "last", "state")
+
+
+@Prepared
+def _keyframes(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Any, Any]:
+    keyframes = keyframes_of(_chosen(sequence, first, last, people), first, last)
+    return keyframes.values_list("segment", "frame", "origin", "own_size", "occluded", *CUBOID_FIELDS)
+
+
+def outline(sequence: Sequence, identity: list[UUID] | None = None) -> list[dict[str, Any]]:
+    return _tracks(_segments(sequence.pk, 0, END, identity or []), None)
+
+
+def shared_outline(sequence: Sequence, at_least: int) -> bytes:
+    """The whole outline as JSON, at that revision or a later one. After a run, every open editor asks at once."""
+    with _sharing:
+        revision, content = _shared.get(sequence.key, (-1, b""))
+        if revision < at_least:
+            revision, tracks = at_one_revision(sequence, lambda: outline(sequence))
+            _shared[sequence.key] = revision, (content := to_json({"revision": revision, "tracks": tracks}))
+        return content
+
+
+def window(sequence: Sequence, first: int, last: int, identity: list[UUID] | None = None) -> list[dict[str, Any]]:
+    chosen, keyed = (sequence.pk, first, last, identity or []), defaultdict(list)
+    if not (segments := _segments(*chosen)):
+        return []
+    for segment, frame, origin, own_size, occluded, *numbers in _keyframes(*chosen):
+        cuboid = dict(zip(CUBOID_FIELDS, numbers, strict=True))
+        keyframe = {"frame": frame, "origin": origin, "own_size": own_size, "occluded": occluded, "cuboid": cuboid}
+        keyed[segment].append(keyframe)
+    return _tracks(segments, keyed)
+
+
+def _tracks(segments: list[tuple[Any, ...]], keyed: dict[int, list[dict[str, Any]]] | None) -> list[dict[str, Any]]:
+    return [
+        {
+            **dict(zip(("id", *_PERSON[1:]), person, strict=True)),
+            "segments": [
+                {"first": first, "last": last, "state": _STATES[state]}
+                | ({} if keyed is None else {"keyframes": keyed[pk]})
+                for *_, pk, first, last, state in own
+            ],
+        }
+        for person, own in groupby(segments, lambda row: row[: len(_PERSON)])
+    ]
