@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import Any, cast
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Field, FloatField, IntegerField, Model, QuerySet
 
 _DELETED_AT_ONCE = 900
@@ -37,13 +38,22 @@ def _prepared(
     model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]], alias: str = DEFAULT_DB_ALIAS
 ) -> tuple[list["Field[Any, Any]"], list[tuple[Any, ...]]]:
     fields = [cast("Field[Any, Any]", model._meta.get_field(name)) for name in names]
+    database = connections[alias]
     columns = [
         column
         if isinstance(getattr(field, "target_field", field), FloatField | IntegerField)
-        else [field.get_db_prep_save(each, connections[alias]) for each in column]
+        else [field.get_db_prep_save(each, database) for each in column]
         for field, column in zip(fields, zip(*rows, strict=True), strict=True)
     ]
     return fields, list(zip(*columns, strict=True))
+
+
+def _for_each(cursor: CursorWrapper, statement: str, rows: list[tuple[Any, ...]]) -> None:
+    """psycopg opens a pipeline for `executemany`, which for one row takes several round trips more."""
+    if len(rows) == 1:
+        cursor.execute(statement, rows[0])
+    else:
+        cursor.executemany(statement, rows)
 
 
 def insert_rows(
@@ -58,7 +68,7 @@ def insert_rows(
     quote = database.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
     with transaction.atomic(using=alias, savepoint=False), database.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})", prepared)
+        _for_each(cursor, f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})", prepared)
 
 
 def set_column(model: type[Model], name: str, by_id: Mapping[int, int]) -> None:
@@ -73,7 +83,7 @@ def set_columns(model: type[Model], names: Sequence[str], by_id: Mapping[int, Se
     columns = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
     statement = f"UPDATE {quote(model._meta.db_table)} SET {columns} WHERE {quote(str(model._meta.pk.column))} = %s"
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        cursor.executemany(statement, [(*row, pk) for pk, row in zip(by_id, rows, strict=True)])
+        _for_each(cursor, statement, [(*row, pk) for pk, row in zip(by_id, rows, strict=True)])
 
 
 @contextmanager

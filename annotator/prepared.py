@@ -6,7 +6,7 @@ Django takes about ten times as long to build a small query as the database take
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import count, islice
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connection
@@ -14,7 +14,7 @@ from django.db.models import BigIntegerField, Expression, QuerySet
 from django.db.models.sql.compiler import SQLCompiler
 
 Row = TypeVar("Row")
-Argument = int | UUID | list[int] | list[UUID]
+Argument = int | str | UUID | list[int] | list[UUID]
 
 
 class _Slot(Expression):
@@ -28,10 +28,10 @@ class _Slot(Expression):
         return "%s", [self]
 
 
-def _stored(value: int | UUID) -> int | UUID | str:
+def _stored(value: int | str | UUID) -> int | UUID | str:
     if isinstance(value, UUID):
         return value if connection.features.has_native_uuid_field else value.hex
-    return int(value)
+    return value if isinstance(value, str) else int(value)
 
 
 class _Compiled:

@@ -1,4 +1,4 @@
-"""Starting another `annotator` process on the same code and data."""
+"""Starting another `annotator` process on the same code and data, and being a background one."""
 
 import os
 import subprocess
@@ -7,6 +7,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
+
+
+def let_editors_go_first() -> None:
+    """For a process that may share its cores with the web server."""
+    if sys.platform != "win32":
+        os.nice(10)
 
 
 def start_command(*arguments: str, environment: Mapping[str, str] = {}, **options: Any) -> subprocess.Popen[bytes]:

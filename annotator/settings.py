@@ -121,6 +121,7 @@ LOGOUT_REDIRECT_URL = LOGIN_URL
 # Cookies are shared by every port of a host, and other Django sites on localhost use `sessionid`.
 # With the prefix, a browser takes it only from this very host, and not from another under the same domain.
 SESSION_COOKIE_NAME = "__Host-annotator_session" if BEHIND_TLS else "annotator_session"
+SESSION_ENGINE = "annotator.accounts.sessions"
 CSRF_FAILURE_VIEW = "annotator.failures.csrf_failure"
 # How long a sign-in link or a reset link lasts.
 PASSWORD_RESET_TIMEOUT = 24 * 3600

@@ -77,7 +77,7 @@ class Client:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
         self._headers = {"Cookie": f"annotator_session={session}; csrftoken={_CSRF}", "X-CSRFToken": _CSRF}
 
-    def attempt(self, route, body=None):
+    def attempt(self, route, body=None, parse=True):
         """The status and the answer; status 0 if there was none."""
         try:
             headers = self._headers | {"Content-Type": "application/json"}
@@ -89,12 +89,13 @@ class Client:
         except (OSError, http.client.HTTPException):
             self._connection.close()
             return 0, None
-        return response.status, json.loads(content) if "json" in response.getheader("Content-Type", "") else content
+        is_json = "json" in response.getheader("Content-Type", "")
+        return response.status, json.loads(content) if parse and is_json else content
 
-    def ask(self, route, body=None):
+    def ask(self, route, body=None, parse=True):
         """Again and again while the server is away."""
         for _ in range(2400):
-            status, answer = self.attempt(route, body)
+            status, answer = self.attempt(route, body, parse)
             if status:
                 assert status < 300, (status, answer)
                 return answer

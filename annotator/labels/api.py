@@ -38,7 +38,8 @@ class OperationsView(APIView):
     def get(self, request: Request, sequence_id: int) -> Response:
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         revision = selectors.revision_of(sequence)
-        edits = feed.edits_between(sequence, serializers.FeedQuery.check(request.query_params)["after"] + 1, revision)
+        query = serializers.FeedQuery.check(request.query_params)
+        edits = feed.edits_between(sequence, query["after"] + 1, revision, query["brief"])
         version = current_calibration(sequence).version
         return Response({"revision": revision, "calibration_version": version, "edits": edits})
 

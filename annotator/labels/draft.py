@@ -1,6 +1,7 @@
 """An edit in the making."""
 
 import uuid
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,10 @@ _log = Prepared(lambda sequence: Log.objects.select_for_update().filter(sequence
 _person = Prepared(lambda sequence, key: Identity.objects.filter(sequence=sequence, uuid=key, number__isnull=False))
 _frames = Prepared(lambda sequence, numbers: Frame.objects.filter(sequence=sequence, number__in=numbers))
 _proposed = Prepared(lambda *span: steps.segments_in(*span).filter(state=State.PROPOSED))
+
+
+def flags_between(earlier: Keyframe, later: Keyframe) -> Values:
+    return {"own_size": earlier.own_size or later.own_size, "occluded": earlier.occluded}
 
 
 class Draft:
@@ -116,9 +121,8 @@ class Draft:
     def cuboid_at(self, segment: Segment, frame: int) -> Values:
         """The keyframe there, the blend of the two around it or, outside the segment, the nearest."""
         frame = min(max(frame, segment.first), segment.last)
-        if values := steps.values_at(segment, frame):
-            return values
-        return self.blend([each for each in steps.keyframes_around(segment, frame) if each], frame)
+        earlier, values, later = steps.keyframes_around(segment, frame)
+        return values or self.blend([each for each in (earlier, later) if each], frame)
 
     def blend(self, around: list[Keyframe], frame: int) -> Values:
         """The cuboid at a frame between two keyframes."""
@@ -131,8 +135,7 @@ class Draft:
         return {
             **dict(zip(CUBOID_FIELDS, numbers, strict=True)),
             "score": float(np.interp(times[1], times[[0, 2]], [keyframe.score for keyframe in around])),
-            "own_size": any(keyframe.own_size for keyframe in around),
-            "occluded": around[0].occluded,
+            **flags_between(*around),
             "origin": Origin.INTERPOLATED.value,
             "calibration_version": around[0].calibration_version,
         }
@@ -140,8 +143,9 @@ class Draft:
     def touched(self) -> list[Span]:
         """The spans of people (not shelves), with those that overlap made one."""
         people = {person.pk for person in self.named}
-        others = {span.identity for span in self.spans} - people
-        people.update(Identity.objects.filter(number__isnull=False).only("pk").in_bulk(others) if others else ())
+        others = iter({span.identity for span in self.spans} - people)
+        while batch := list(islice(others, 900)):
+            people.update(Identity.objects.filter(pk__in=batch, number__isnull=False).values_list("pk", flat=True))
         merged: list[Span] = []
         for span in sorted(span for span in self.spans if span.identity in people):
             if merged and merged[-1].identity == span.identity and span.first <= merged[-1].last + 1:

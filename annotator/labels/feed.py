@@ -27,18 +27,21 @@ def _edits(sequence: int, first: int, last: int) -> QuerySet[Edit, Any]:
     return edits.values_list("revision", "uuid", "client", KT("change__kind"), "author__username", "created")
 
 
-@Prepared
 def _touches(sequence: int, first: int, last: int) -> QuerySet[Touch, Any]:
     touches = Touch.objects.filter(edit__sequence=sequence, edit__revision__range=(first, last)).order_by("pk")
     return touches.values_list("revision", "identity__uuid", "first", "last")
 
 
-def edits_between(sequence: Sequence, first: int, last: int) -> list[dict[str, Any]]:
-    """By revision, as `EditSerializer` has them, and at most a page."""
+_every_touch = Prepared(_touches)
+_touches_by_people = Prepared(lambda *span: _touches(*span).filter(edit__client__isnull=False))
+
+
+def edits_between(sequence: Sequence, first: int, last: int, brief: bool = False) -> list[dict[str, Any]]:
+    """By revision, as `EditSerializer` has them, and at most a page. If `brief`, runs and imports touch nobody."""
     span, touched = (sequence.pk, first, min(last, first + FEED_PAGE - 1)), defaultdict(list)
     if first > last:
         return []
-    for revision, *touch in _touches(*span):
+    for revision, *touch in (_touches_by_people if brief else _every_touch)(*span):
         touched[revision].append(dict(zip(("identity", "first", "last"), touch, strict=True)))
     names = ("revision", "id", "client", "kind", "author", "created")
     return [dict(zip(names, row, strict=True), touched=touched[row[0]]) for row in _edits(*span)]
@@ -78,10 +81,11 @@ def shared_outline(sequence: Sequence, at_least: int) -> bytes:
         return content
 
 
-def window(sequence: Sequence, first: int, last: int, identity: list[UUID] | None = None) -> list[dict[str, Any]]:
+def window(
+    sequence: Sequence, first: int, last: int, identity: list[UUID] | None = None, every_segment: bool = False
+) -> list[dict[str, Any]]:
     chosen, keyed = (sequence.pk, first, last, identity or []), defaultdict(list)
-    if not (segments := _segments(*chosen)):
-        return []
+    segments = _segments(sequence.pk, 0, END, identity or []) if every_segment else _segments(*chosen)
     for segment, frame, origin, own_size, occluded, *numbers in _keyframes(*chosen):
         cuboid = dict(zip(CUBOID_FIELDS, numbers, strict=True))
         keyframe = {"frame": frame, "origin": origin, "own_size": own_size, "occluded": occluded, "cuboid": cuboid}

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.shortcuts import get_object_or_404
 
@@ -97,7 +97,8 @@ def keyframes_of(segments: QuerySet[Segment], first: int, last: int) -> QuerySet
     before = segments.values(nearest=Subquery(own.filter(frame__lt=first).order_by("-frame")[:1]))
     after = segments.values(nearest=Subquery(own.filter(frame__gt=last).order_by("frame")[:1]))
     inside = Keyframe.objects.filter(segment__in=segments, frame__range=(first, last)).values("pk")
-    return Keyframe.objects.filter(Q(pk__in=inside) | Q(pk__in=before) | Q(pk__in=after)).order_by("segment", "frame")
+    # Given three conditions with OR, PostgreSQL would read every keyframe there is.
+    return Keyframe.objects.filter(pk__in=inside.union(before, after, all=True)).order_by("segment", "frame")
 
 
 def occlusions(segments: QuerySet[Segment], instants: Instants) -> set[tuple[int, int, int]]:

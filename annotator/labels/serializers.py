@@ -67,6 +67,7 @@ class FeedSerializer(Shape):
 
 class FeedQuery(Shape):
     after = serializers.IntegerField(min_value=0, max_value=MAX_REVISION, default=0)
+    brief = serializers.BooleanField(default=False, help_text="Leave `touched` empty for runs and imports.")
 
 
 class _TracksQuery(Shape):
@@ -82,6 +83,7 @@ class OutlineQuery(_TracksQuery):
 class WindowQuery(_TracksQuery):
     first = FrameField()
     last = FrameField()
+    every_segment = serializers.BooleanField(default=False, help_text="Also those outside, without their keyframes.")
 
 
 class KeyframeSerializer(Shape):

@@ -8,7 +8,8 @@ Steps are stored in the log as JSON: their names and fields are part of the data
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, get_args
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
 
 from annotator.bulk import insert_rows, set_columns
 from annotator.labels.models import CUBOID_FIELDS, END, Keyframe, Segment
@@ -55,39 +56,43 @@ def values_at(segment: Segment, frame: int) -> Values | None:
     return None if row is None else dict(zip(VALUE_FIELDS, row, strict=True))
 
 
-_earlier = Prepared(lambda segment, at: Keyframe.objects.filter(segment=segment, frame__lt=at).order_by("-frame")[:1])
-_later = Prepared(lambda segment, at: Keyframe.objects.filter(segment=segment, frame__gt=at).order_by("frame")[:1])
+@Prepared
+def _nearby(segment: int, frame: int) -> QuerySet[Keyframe]:
+    own = Keyframe.objects.filter(segment=segment)
+    earlier = own.filter(frame__lt=frame).order_by("-frame").values("frame")[:1]
+    later = own.filter(frame__gt=frame).order_by("frame").values("frame")[:1]
+    return own.filter(frame__gte=Coalesce(earlier, frame), frame__lte=Coalesce(later, frame))
 
 
-def keyframes_around(segment: Segment, frame: int) -> tuple[Keyframe | None, Keyframe | None]:
-    return _earlier.first(segment.pk, frame), _later.first(segment.pk, frame)
+def keyframes_around(segment: Segment, frame: int) -> tuple[Keyframe | None, Values | None, Keyframe | None]:
+    """The keyframe before, the values of the one at that frame, and the keyframe after."""
+    found = {(each.frame > frame) - (each.frame < frame): each for each in _nearby(segment.pk, frame)}
+    values = {name: getattr(found[0], name) for name in VALUE_FIELDS} if 0 in found else None
+    return found.get(-1), values, found.get(1)
 
 
 def neighbours(segment: Segment, frame: int) -> tuple[int | None, int | None]:
     """The frames of the keyframes before and after."""
-    earlier, later = keyframes_around(segment, frame)
+    earlier, _, later = keyframes_around(segment, frame)
     return earlier.frame if earlier else None, later.frame if later else None
 
 
-def _inside(sequence: int, after: int, before: int) -> QuerySet[Frame]:
-    return Frame.objects.filter(sequence=sequence, number__gt=after, number__lt=before).order_by("number")
-
-
-_first_inside = Prepared(lambda *bounds: _inside(*bounds)[:1])
-_last_inside = Prepared(lambda *bounds: _inside(*bounds).reverse()[:1])
+@Prepared
+def _ends_between(sequence: int, after: int, before: int) -> QuerySet[Frame]:
+    inside = Frame.objects.filter(sequence=sequence, number__gt=after, number__lt=before).order_by("number")
+    return Frame.objects.filter(pk__in=[Subquery(each.values("pk")[:1]) for each in (inside, inside.reverse())])
 
 
 def frames_between(sequence: Sequence, after: int, before: int) -> tuple[int, int] | None:
     """The first and last instant strictly between two frame numbers."""
-    first, last = _first_inside.first(sequence.pk, after, before), _last_inside.first(sequence.pk, after, before)
-    return (first.number, last.number) if first and last else None
+    numbers = [each.number for each in _ends_between(sequence.pk, after, before)]
+    return (min(numbers), max(numbers)) if numbers else None
 
 
-def _reach(sequence: Sequence, segment: Segment, frame: int) -> Span:
-    """The frames whose cuboids depend on a keyframe there."""
-    earlier, later = neighbours(segment, frame)
-    bounds = (frame - 1 if earlier is None else earlier, frame + 1 if later is None else later)
-    return Span(segment.identity_id, *(frames_between(sequence, *bounds) or bounds))
+def _reach(sequence: Sequence, frame: int, earlier: Keyframe | None, later: Keyframe | None) -> tuple[int, int]:
+    """The frames whose cuboids depend on a keyframe between those two."""
+    bounds = (earlier.frame if earlier else frame - 1, later.frame if later else frame + 1)
+    return frames_between(sequence, *bounds) or bounds
 
 
 @dataclass(frozen=True)
@@ -104,13 +109,14 @@ class Key:
 
     def apply(self, sequence: Sequence) -> list[Span]:
         segment = _segment_at(self.identity, self.frame)
-        _expect(values_at(segment, self.frame) == self.before)
+        earlier, values, later = keyframes_around(segment, self.frame)
+        _expect(values == self.before)
         _expect(self.after or segment.first < self.frame < segment.last)
         if self.before:
             segment.keyframes.filter(frame=self.frame).delete()
         if self.after:
             insert_rows(Keyframe, ["segment", "frame", *self.after], [(segment.pk, self.frame, *self.after.values())])
-        return [_reach(sequence, segment, self.frame)]
+        return [Span(self.identity, *_reach(sequence, self.frame, earlier, later))]
 
 
 @dataclass(frozen=True)
@@ -248,11 +254,11 @@ class Rewrite:
         found = {frame: (pk, values) for frame, pk, *values in keyframes.values_list("frame", "pk", *self.fields)}
         _expect([found[frame][1] for frame in self.frames if frame in found] == self.before)
         set_columns(Keyframe, self.fields, {found[at][0]: row for at, row in zip(self.frames, self.after, strict=True)})
-        return [
-            _reach(sequence, _segment_at(self.identity, first), first)._replace(
-                last=_reach(sequence, _segment_at(self.identity, last), last).last
-            )
-        ]
+        (start, _), (_, end) = (
+            _reach(sequence, frame, *keyframes_around(_segment_at(self.identity, frame), frame)[::2])
+            for frame in (first, last)
+        )
+        return [Span(self.identity, start, end)]
 
 
 @dataclass(frozen=True)

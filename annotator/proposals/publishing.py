@@ -1,26 +1,27 @@
 """A run's tracks replace the proposals in its range, and nothing else."""
 
 from collections.abc import Callable
+from uuid import uuid4
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from annotator.bulk import set_column
+from annotator.bulk import giving_way, insert_rows, set_column
 from annotator.labels import selectors as labels
 from annotator.labels import staging
 from annotator.labels.draft import Draft
-from annotator.labels.models import END, Identity, Origin, Segment, State, Touch
+from annotator.labels.models import END, Edit, Identity, Origin, Segment, State, Touch
 from annotator.labels.steps import Key, Span, segments_in
 from annotator.proposals.reconciling import Fit, Piece, Work
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
-from annotator.tables import Instants, Tracks
+from annotator.tables import PERSON, Instants, Tracks
 from calibration.arrays import Bools
 from calibration.camera import ground_of
 
-_ROUNDS = 4
+_ROUNDS = 20
 
 
 def publish(
@@ -41,18 +42,21 @@ def publish(
             staged.update({piece.key: shelf.add(piece.keyframes) for piece in pieces if piece.key not in staged})
             return pieces
 
-        # Each round has only the edits of the one before to deal with, so little is left for the one under the lock.
-        for _ in range(_ROUNDS):
+        # Fitting is done without the lock, and again if somebody was quicker. Only the last round makes them wait.
+        for rounds_left in reversed(range(_ROUNDS)):
             catch_up()
-        with transaction.atomic():
-            draft = Draft(sequence, author)
-            pieces = catch_up()
-            _withdraw_proposals(draft, first, last, shelf.identity)
-            people = _show(draft, [(piece, staged[piece.key]) for piece in pieces])
-            # It cannot be undone, so the steps that cut the old proposals need not be kept.
-            draft.steps.clear()
-            draft.commit({"kind": "publish", "first": first, "last": last})
-            on_published(people)
+            with giving_way(), transaction.atomic():
+                draft = Draft(sequence, author)
+                if rounds_left and fitting.unseen_edits().exists():
+                    continue
+                pieces = catch_up()
+                _withdraw_proposals(draft, first, last, shelf.identity)
+                people = _show(draft, [(piece, staged[piece.key]) for piece in pieces])
+                # It cannot be undone, so the steps that cut the old proposals need not be kept.
+                draft.steps.clear()
+                draft.commit({"kind": "publish", "first": first, "last": last})
+                on_published(people)
+                return
 
 
 class _Fitting:
@@ -76,14 +80,17 @@ class _Fitting:
         self._revision = revision
         return self._pieces
 
+    def unseen_edits(self) -> QuerySet[Edit]:
+        """One that only sets a keyframe within somebody's work is as good as made just after the run."""
+        edits = self._sequence.edits.filter(revision__gt=self._revision)
+        return edits.exclude(pk__in=edits.filter(steps__0__step=Key.__name__, steps__1__isnull=True))
+
     def _stale(self) -> Bools:
         frames, done = self._span.frame, self._done
         if self._revision is None:
             self._done = scenes.done_frames(self._sequence)
             return np.ones(len(frames), bool)
-        edits = self._sequence.edits.filter(revision__gt=self._revision)
-        # One that only sets a keyframe within somebody's work is as good as made just after the run.
-        edits = edits.exclude(pk__in=edits.filter(steps__0__step=Key.__name__, steps__1__isnull=True))
+        edits = self.unseen_edits()
         # Marking frames done touches nobody, and an import has no client.
         if edits.filter(Q(touches=None) | Q(client=None)).exists():
             self._done = scenes.done_frames(self._sequence)
@@ -126,18 +133,24 @@ def _withdraw_proposals(draft: Draft, first: int, last: int, shelf: Identity) ->
 
 def _show(draft: Draft, staged: list[tuple[Piece, Segment]]) -> int:
     # What is left of a track that continues somebody is theirs too, unless they are already somewhere else.
-    people: dict[int, Identity] = {}
-    shown, newcomers = [], []
+    numbers: dict[int, int] = {}
+    shown, first_new, everyone = [], draft.log.next_number, draft.sequence.identities
     for piece, segment in sorted(staged, key=lambda each: (each[0].continues is None, each[0].key[1])):
         track, first, last = piece.key
-        person = people.get(track) if piece.continues is None else draft.sequence.identities.get(number=piece.continues)
-        if person and person.pk and not (person.locked or segments_in(person.pk, first, last).exists()):
-            Segment.objects.filter(pk=segment.pk).update(identity=person)
-        elif person is None or person.pk:
-            newcomers.append(person := Identity(sequence=draft.sequence, number=draft.take_number()))
-        people[track] = person
-        shown.append((person, segment))
-    Identity.objects.bulk_create(newcomers)
-    set_column(Segment, "identity", {segment.pk: person.pk for person, segment in shown})
-    draft.spans += [Span(person.pk, int(segment.first), int(segment.last)) for person, segment in shown]
-    return len({person.pk for person, _ in shown})
+        number = numbers.get(track) if piece.continues is None else piece.continues
+        if number is not None and number < first_new:
+            person = everyone.get(number=number)
+            if person.locked or segments_in(person.pk, first, last).exists():
+                number = None
+            else:
+                Segment.objects.filter(pk=segment.pk).update(identity=person)
+        numbers[track] = draft.take_number() if number is None else number
+        shown.append((numbers[track], segment))
+    shared = (draft.sequence.pk, PERSON, dict[str, str](), False, False)
+    if newcomers := [(*shared, uuid4(), number) for number in range(first_new, draft.log.next_number)]:
+        insert_rows(Identity, ("sequence", "label", "attributes", "locked", "rejected", "uuid", "number"), newcomers)
+    continued = {number for number, _ in shown if number < first_new}
+    people = dict(everyone.filter(Q(number__gte=first_new) | Q(number__in=continued)).values_list("number", "pk"))
+    set_column(Segment, "identity", {segment.pk: people[number] for number, segment in shown})
+    draft.spans += [Span(people[number], int(segment.first), int(segment.last)) for number, segment in shown]
+    return len({number for number, _ in shown})

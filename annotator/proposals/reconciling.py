@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Piece:
     # The number of the existing person whom it continues, if any.
     continues: int | None
 
-    @property
+    @cached_property
     def key(self) -> tuple[int, int, int]:
         return int(self.keyframes.id[0]), int(self.keyframes.frame[0]), int(self.keyframes.frame[-1])
 

@@ -124,7 +124,7 @@ def _playback_key(sequence: Sequence, calibration: Calibration) -> tuple[uuid.UU
     return sequence.key, sequence.frame_count, calibration.version, calibration.created
 
 
-@cached(LRUCache(maxsize=8), key=_playback_key, lock=threading.Lock())
+@cached(LRUCache(maxsize=8), key=_playback_key, condition=threading.Condition())
 def _playback(sequence: Sequence, calibration: Calibration) -> Playback[AnyCamera]:
     cameras = cameras_of(calibration)
     recordings: list[Recording | None] = [None] * len(cameras)

@@ -1,10 +1,11 @@
 """`make bench-scale`: 20 annotators beside a run, a very long sequence, and two workers against one.
 
-Name parts (sqlite, postgresql, editing, opening, workers) to run only those.
+Name parts (sqlite, postgresql, editing, opening, workers) to run only those, or give another number of annotators.
 """
 
 import json
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -25,7 +26,7 @@ from tests.installation import Installation
 from tests.scenes import cuboid
 from tests.services import running_postgres, running_redis
 
-ANNOTATORS, EDITS_A_SECOND = 20, 2
+ANNOTATORS, EDITS_A_SECOND = next((int(word) for word in sys.argv if word.isdecimal()), 20), 2
 LENGTHS = {"long": 100_000, "short": 1000}
 LONG, SHORT = "sequences/1/", "sequences/2/"
 # The frames that the editor holds at once.
@@ -64,16 +65,15 @@ def _annotate(client, person, over):
 
 def _catch_up(client, revision, window):
     """As `Sync.catchUp` and `ReplicaReader.caughtUp` do. The colleagues' keyframes are all out of sight."""
-    edits = client.ask(LONG + f"operations/?after={revision}")["edits"]
+    edits = client.ask(LONG + f"operations/?after={revision}&brief=true")["edits"]
     in_sight = (edit for edit in edits if edit["kind"] != "set_keyframe" or edit["client"] == client.id)
     people = "&".join({f"identity={each['identity']}" for edit in in_sight for each in edit["touched"]})
     if any(edit["client"] is None for edit in edits):
-        client.ask(LONG + "notes/")
-        outline = client.ask(LONG + f"outline/?at_least={edits[-1]['revision']}")
-        return min(outline["revision"], client.ask(LONG + f"tracks/?{window}")["revision"])
+        # Not parsed, since here all 20 editors share one interpreter.
+        outline = client.ask(LONG + f"outline/?at_least={edits[-1]['revision']}", parse=False)
+        return min(int(re.search(rb"\d+", outline)[0]), client.ask(LONG + f"tracks/?{window}")["revision"])
     if people:
-        client.ask(LONG + f"outline/?{people}")
-        client.ask(LONG + f"tracks/?{window}&{people}")
+        client.ask(LONG + f"tracks/?{window}&{people}&every_segment=true")
     return edits[-1]["revision"] if edits else revision
 
 

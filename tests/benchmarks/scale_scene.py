@@ -14,6 +14,7 @@ from annotator.formats.assembly import read_scene
 from annotator.labels.draft import Draft
 from annotator.labels.models import Origin, State
 from annotator.labels.staging import Shelf
+from annotator.processes import let_editors_go_first
 from annotator.proposals.publishing import publish
 from annotator.scenes.selectors import instants_of, sequence_named
 from annotator.scenes.services import create_sequence
@@ -81,6 +82,8 @@ def store_runs(name, times):
         for number in range(1, people + 1)
         for others in (0, people)
     ]
+    # As a worker does.
+    let_editors_go_first()
     print("ready", flush=True)
     input()
     spans = []

@@ -98,7 +98,7 @@ def test_a_move_costs_the_same_in_70000_frames_with_2000_tracks_as_in_100_with_4
         assert page.get_by_role("button", name="Track ").count() < 40
         responses = []
         page.on("response", listener := lambda response: responses.append(response))
-        with page.expect_response("**/outline/?identity=*"), page.expect_response("**/tracks/?*identity=*"):
+        with page.expect_response("**/tracks/?*identity=*"):
             editor.press("ArrowUp")
         page.remove_listener("response", listener)
         # Without the polls, which come by the clock.

@@ -123,11 +123,12 @@ def _meddle(editor, kind):
 
 
 @pytest.mark.parametrize("kind", ["renumber", "mark_done", "move", "place", "delete"])
-@pytest.mark.parametrize("rounds_before", [0, 3])
-def test_an_edit_at_any_moment_of_the_storing_gives_what_it_would_have_given_before(
-    sequence, scene_folder, monkeypatch, kind, rounds_before
+@pytest.mark.parametrize("rounds", [1, 3])
+def test_an_edit_during_the_storing_counts_as_made_before_it_or_if_it_only_moves_a_keyframe_after(
+    sequence, scene_folder, monkeypatch, kind, rounds
 ):
     results, pieces = [], publishing._Fitting.pieces
+    monkeypatch.setattr(publishing, "_ROUNDS", rounds)
     for meanwhile in (False, True):
         own = create_sequence(sequence.project, f"meanwhile {meanwhile}", read_scene(scene_folder))
         run(own)
@@ -136,13 +137,18 @@ def test_an_edit_at_any_moment_of_the_storing_gives_what_it_would_have_given_bef
 
         def interrupted(fitting, editor=editor, calls=calls):
             result = pieces(fitting)
-            if next(calls) == rounds_before:
+            if next(calls) == 0:
                 _meddle(editor, kind)
             return result
 
         with monkeypatch.context() as patch:
-            patch.setattr(publishing._Fitting, "pieces", interrupted) if meanwhile else _meddle(editor, kind)
+            if meanwhile:
+                patch.setattr(publishing._Fitting, "pieces", interrupted)
+            elif kind != "move":
+                _meddle(editor, kind)
             run(own, shift=0.1)
+        if kind == "move" and not meanwhile:
+            _meddle(editor, kind)
         results.append((editor.states(), xs(own)))
     assert results[0] == results[1]
 

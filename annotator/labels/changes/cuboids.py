@@ -9,10 +9,10 @@ import numpy as np
 
 from annotator.accounts.labelling import class_named
 from annotator.labels import splicing
-from annotator.labels.draft import Draft
+from annotator.labels.draft import Draft, flags_between
 from annotator.labels.models import CUBOID_FIELDS, END, Identity, Keyframe, Segment, State
 from annotator.labels.selectors import cuboids_from_rows
-from annotator.labels.steps import Dot, Key, Link, Rewrite, Span, neighbours, segments_in, values_at
+from annotator.labels.steps import Dot, Key, Link, Rewrite, Span, keyframes_around, neighbours, segments_in, values_at
 from annotator.prepared import Prepared
 from annotator.scenes.selectors import instants_of
 from annotator.tables import Tracks
@@ -35,15 +35,20 @@ def set_keyframe(
     segment = _nearest_segment(person, draft.instant(frame))
     inside = segment is not None and segment.first <= frame <= segment.last
     segment = segment if inside or extend else None
-    values = draft.placed(cuboid, like=draft.cuboid_at(segment, frame) if segment else None)
+    earlier, before, later = keyframes_around(segment, frame) if segment and inside else (None, None, None)
+    if not before and earlier and later:
+        values = draft.placed(cuboid, like=flags_between(earlier, later))
+    else:
+        values = draft.placed(cuboid, like=before or (draft.cuboid_at(segment, frame) if segment else None))
     if own_size is not None:
         values["own_size"] = own_size
     if segment is None:
         draft.do(Dot(person.pk, frame, values, State.VERIFIED, True))
         return
-    draft.protect(person, segment.first, segment.last)
+    if segment.state == State.PROPOSED:
+        draft.protect(person, segment.first, segment.last)
     if inside:
-        draft.do(Key(person.pk, frame, values_at(segment, frame), values))
+        draft.do(Key(person.pk, frame, before, values))
     else:
         draft.do(Dot(person.pk, frame, values, max(segment.state, State.ACCEPTED), True))
         left, right = (segment.last, frame) if frame > segment.last else (frame, segment.first)
@@ -55,7 +60,9 @@ _to_come = Prepared(lambda person, at: Segment.objects.filter(identity=person, f
 
 
 def _nearest_segment(person: Identity, frame: int) -> Segment | None:
-    around = _begun(person.pk, frame) + _to_come(person.pk, frame)
+    around = _begun(person.pk, frame)
+    if not (around and frame <= around[0].last):
+        around += _to_come(person.pk, frame)
     return min(around, key=lambda segment: max(segment.first - frame, frame - segment.last), default=None)
 
 

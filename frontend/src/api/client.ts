@@ -83,9 +83,10 @@ export function labelServer(sequence_id: number): LabelServer {
   const asking = <Query>(query: Query) => ({ params: { path: { sequence_id }, query } });
   return {
     send: (body) => answer(client.POST(`${S}operations/`, { ...of(sequence_id), body })),
-    log: (after) => answer(client.GET(`${S}operations/`, asking({ after }))),
-    outline: (identity, at_least) => answer(client.GET(`${S}outline/`, asking({ identity, at_least }))),
-    tracks: ({ first, last }, identity) => answer(client.GET(`${S}tracks/`, asking({ first, last, identity }))),
+    log: (after) => answer(client.GET(`${S}operations/`, asking({ after, brief: true }))),
+    outline: (at_least) => answer(client.GET(`${S}outline/`, asking({ at_least }))),
+    tracks: ({ first, last }, identity) =>
+      answer(client.GET(`${S}tracks/`, asking({ first, last, identity, every_segment: Boolean(identity) }))),
     notes: () => answer(client.GET(`${S}notes/`, of(sequence_id))),
     snap: (frame, cuboid) => answer(client.POST(`${S}snap/`, { ...of(sequence_id), body: { frame, cuboid } })),
     follow: (identity, frame) => answer(client.POST(`${S}follow/`, { ...of(sequence_id), body: { identity, frame } })),

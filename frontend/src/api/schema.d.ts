@@ -7543,6 +7543,8 @@ export interface operations {
         parameters: {
             query?: {
                 after?: number;
+                /** @description Leave `touched` empty for runs and imports. */
+                brief?: boolean;
             };
             header?: never;
             path: {
@@ -7607,6 +7609,8 @@ export interface operations {
     sequences_outline_retrieve: {
         parameters: {
             query?: {
+                /** @description Any revision from this one on will do. */
+                at_least?: number;
                 identity?: string[];
             };
             header?: never;
@@ -8028,6 +8032,8 @@ export interface operations {
     sequences_tracks_retrieve: {
         parameters: {
             query: {
+                /** @description Also those outside, without their keyframes. */
+                every_segment?: boolean;
                 first: number;
                 identity?: string[];
                 last: number;

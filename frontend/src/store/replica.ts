@@ -19,7 +19,8 @@ import { segmentAt, type Track, type Tracks } from "./track";
 export interface LabelServer {
   send(operation: Operation): Promise<Edit>;
   log(after: number): Promise<Log>;
-  outline(identities?: string[], atLeast?: number): Promise<Outline>;
+  outline(atLeast?: number): Promise<Outline>;
+  /** Tracks that are named come with all their segments, and the others with those in the range. */
   tracks(range: FrameRange, identities?: string[]): Promise<TrackWindow>;
   notes(): Promise<StoredNotes>;
   snap(frame: number, cuboid: Cuboid): Promise<Snapped>;
@@ -84,7 +85,7 @@ export class ReplicaReader {
 
   /** The two answers may be of different revisions. Taking the older means that the difference is read again. */
   async afresh(loaded: FrameRange, atLeast?: number): Promise<Replica> {
-    const [outline, window] = await Promise.all([this.server.outline(undefined, atLeast), this.server.tracks(loaded)]);
+    const [outline, window] = await Promise.all([this.server.outline(atLeast), this.server.tracks(loaded)]);
     const keyframes = keyframesByIdentity(window);
     const tracks = outline.tracks.map((track) => ({ ...track, keyframes: keyframes.get(track.id) ?? [] }));
     const revision = Math.min(outline.revision, window.revision);
@@ -120,14 +121,12 @@ export class ReplicaReader {
         }),
         replica.loaded,
       );
-    const [outline, window] = await Promise.all([
-      this.server.outline(identities),
-      this.server.tracks(range, identities),
-    ]);
+    const window = await this.server.tracks(range, identities);
     const keyframes = keyframesByIdentity(window);
-    const reread = outline.tracks.map((track) => {
+    const reread = window.tracks.map((track) => {
+      const segments = track.segments.map(({ first, last, state }) => ({ first, last, state }));
       const old = replica.whole.has(track.id) ? replica.tracks.get(track.id)?.keyframes : undefined;
-      return patched({ ...track, keyframes: old ?? [] }, range, keyframes.get(track.id));
+      return patched({ ...track, segments, keyframes: old ?? [] }, range, keyframes.get(track.id));
     });
     const tracks = withTracks(replica.tracks, [...identities.map((id) => emptyTrack(id)), ...reread]);
     return { ...replica, revision: newest.revision, tracks };

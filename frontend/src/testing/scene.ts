@@ -107,7 +107,11 @@ export class FakeServer implements LabelServer {
     return { revision: this.edits.length, calibration_version: 1, edits: this.edits.slice(after, after + 3) };
   }
 
-  async outline(identities?: string[]) {
+  outline() {
+    return this.listed();
+  }
+
+  private async listed(identities?: string[]) {
     await this.reach();
     const tracks = [...this.stored.values()].filter(({ id }) => identities?.includes(id) ?? true);
     return {
@@ -124,15 +128,16 @@ export class FakeServer implements LabelServer {
   }
 
   async tracks(range: FrameRange, identities?: string[]) {
-    const outline = await this.outline(identities);
+    const outline = await this.listed(identities);
     this.rangesRead.push({ first: range.first, last: range.last });
     const tracks = outline.tracks.map((listed) => {
       const track = this.stored.get(listed.id) ?? emptyTrack(listed.id);
       const nearest = [keyframesAround(track, range.first - 1)[0], keyframesAround(track, range.last)[1]];
       const known = track.keyframes.filter((keyframe) => within(range, keyframe.frame) || nearest.includes(keyframe));
+      const reaches = ({ first, last }: FrameRange) => first <= range.last && range.first <= last;
       const segments = listed.segments
-        .filter(({ first, last }) => first <= range.last && range.first <= last)
-        .map((segment) => ({ ...segment, keyframes: known.filter(({ frame }) => within(segment, frame)) }));
+        .filter((segment) => Boolean(identities) || reaches(segment))
+        .map((it) => ({ ...it, keyframes: known.filter(({ frame }) => reaches(it) && within(it, frame)) }));
       return { ...listed, segments };
     });
     return { ...outline, tracks };

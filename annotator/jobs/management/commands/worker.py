@@ -11,7 +11,8 @@ from django.db import DatabaseError, connection
 
 from annotator.jobs import presence
 from annotator.jobs.celery import app, prepare_broker
-from annotator.jobs.kinds import LONG, QUEUES
+from annotator.jobs.kinds import LONG, QUEUES, SHORT
+from annotator.processes import let_editors_go_first
 from calibration.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,8 @@ class Command(BaseCommand):
     def handle(self, *, queue: str, while_stdin_is_open: bool, **_: Any) -> None:
         if while_stdin_is_open:
             threading.Thread(target=_exit_with_stdin, daemon=True).start()
+        if queue != SHORT:
+            let_editors_go_first()
         presence.require_the_servers_folder()
         prepare_broker()
         threading.Thread(target=_keep_announcing, args=(queue,), daemon=True).start()
