@@ -33,10 +33,12 @@ def _listing(project: Project, status: int = 200) -> Response:
 class ModelsView(APIView):
     @extend_schema(responses=shapes.AppearanceModelsSerializer)
     def get(self, request: Request, project_id: int) -> Response:
+        """List a project's appearance models."""
         return _listing(project_for(signed_in(request), project_id, Action.VIEW))
 
     @extend_schema(request=shapes.WeightsUploadSerializer, responses={201: shapes.AppearanceModelsSerializer})
     def post(self, request: Request, project_id: int) -> Response:
+        """Make a model of an uploaded file."""
         project = project_for(signed_in(request), project_id, Action.PROPOSE)
         services.upload_model(project, **shapes.WeightsUploadSerializer.check(request.data))
         return _listing(project, 201)
@@ -45,6 +47,7 @@ class ModelsView(APIView):
 class WeightsPartView(APIView):
     @extend_schema(parameters=[shapes.WeightsPartQuery], request={_BINARY: OpenApiTypes.BINARY}, responses={204: None})
     def put(self, request: Request, project_id: int, upload: UUID) -> Response:
+        """Upload a part of a model's file."""
         project = project_for(signed_in(request), project_id, Action.PROPOSE)
         offset = shapes.WeightsPartQuery.check(request.query_params.dict())["offset"]
         uploads.add_part(project, upload, offset, request.read(uploads.MAX_PART_BYTES + 1))
@@ -54,6 +57,7 @@ class WeightsPartView(APIView):
 class ChoiceView(APIView):
     @extend_schema(request=shapes.ModelChoiceSerializer, responses=shapes.AppearanceModelsSerializer)
     def put(self, request: Request, project_id: int) -> Response:
+        """Choose the model that runs start from."""
         project = project_for(signed_in(request), project_id, Action.PROPOSE)
         services.choose_model(project, shapes.ModelChoiceSerializer.check(request.data)["model"])
         return _listing(project)
@@ -62,6 +66,7 @@ class ChoiceView(APIView):
 class ModelView(APIView):
     @extend_schema(responses={200: shapes.AppearanceModelsSerializer})
     def delete(self, request: Request, model_id: int) -> Response:
+        """Delete a model and its embeddings."""
         model = model_for(signed_in(request), model_id, Action.PROPOSE)
         services.delete_model(model)
         return _listing(model.project)
@@ -70,6 +75,7 @@ class ModelView(APIView):
 class WeightsView(FileView):
     @extend_schema(responses={(200, _BINARY): OpenApiTypes.BINARY})
     def get(self, request: Request, model_id: int) -> FileResponse:
+        """Download a model's file."""
         model = model_for(signed_in(request), model_id, Action.PROPOSE)
         if not model.weights.is_file():
             raise Http404("This model's file is gone.")
@@ -79,6 +85,7 @@ class WeightsView(FileView):
 class TrainingsView(APIView):
     @extend_schema(request=shapes.AppearanceTrainingSerializer, responses={202: JobSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Start training a model."""
         sequence = sequence_for(author := signed_in(request), sequence_id, Action.PROPOSE)
         training = services.TrainingRequest(**shapes.AppearanceTrainingSerializer.check(request.data))
         return Response(JobSerializer(services.start_training(sequence, author, training)).data, status=202)
@@ -87,6 +94,7 @@ class TrainingsView(APIView):
 class ScoresView(APIView):
     @extend_schema(request=shapes.ScoringSerializer, responses={202: JobSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Start scoring a model on the sequence's labels."""
         sequence = sequence_for(author := signed_in(request), sequence_id, Action.PROPOSE)
         job = services.start_embedding(sequence, author, "score", shapes.ScoringSerializer.check(request.data)["model"])
         return Response(JobSerializer(job).data, status=202)
@@ -95,6 +103,7 @@ class ScoresView(APIView):
 class EmbeddingsView(APIView):
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Start embedding the sequence's people."""
         sequence = sequence_for(author := signed_in(request), sequence_id, Action.EDIT)
         return Response(JobSerializer(services.start_embedding(sequence, author, "search")).data, status=202)
 
@@ -102,6 +111,7 @@ class EmbeddingsView(APIView):
 class LookalikesView(APIView):
     @extend_schema(parameters=[shapes.SearchQuery], responses=shapes.LookalikesSerializer)
     def get(self, request: Request, sequence_id: int, identity: UUID) -> Response:
+        """Rank the tracks that look like this one."""
         person = person_for(sequence_for(signed_in(request), sequence_id, Action.VIEW), identity)
         found = find_person(person, **shapes.SearchQuery.check(request.query_params.dict()))
         return Response(shapes.LookalikesSerializer(found).data)
@@ -110,6 +120,7 @@ class LookalikesView(APIView):
 class MapView(APIView):
     @extend_schema(responses=shapes.EmbeddingMapSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read the map of the embeddings."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         points = []
         if model := model_in_use(sequence):
@@ -120,5 +131,6 @@ class MapView(APIView):
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Start making the map of the embeddings."""
         sequence = sequence_for(author := signed_in(request), sequence_id, Action.PROPOSE)
         return Response(JobSerializer(services.start_embedding(sequence, author, "map")).data, status=202)

@@ -34,6 +34,7 @@ class JobSerializer(Shape):
 class JobsView(APIView):
     @extend_schema(responses=JobSerializer(many=True))
     def get(self, request: Request, sequence_id: int) -> Response:
+        """List a sequence's newest jobs."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         return Response(JobSerializer(selectors.recent_jobs([sequence]), many=True).data)
 
@@ -41,18 +42,21 @@ class JobsView(APIView):
 class AllJobsView(APIView):
     @extend_schema(responses=JobSerializer(many=True), operation_id="jobs_list")
     def get(self, request: Request) -> Response:
+        """List the newest jobs of your projects."""
         return Response(JobSerializer(selectors.recent_jobs(sequences_of(signed_in(request))), many=True).data)
 
 
 class JobView(APIView):
     @extend_schema(responses=JobSerializer)
     def get(self, request: Request, job_id: int) -> Response:
+        """Read a job's progress."""
         return Response(JobSerializer(selectors.job_for(signed_in(request), job_id)).data)
 
 
 class CancelView(APIView):
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, job_id: int) -> Response:
+        """Cancel a job."""
         job = selectors.job_for(signed_in(request), job_id, as_its_starter=True)
         services.cancel(job)
         return Response(JobSerializer(job).data)
@@ -61,6 +65,7 @@ class CancelView(APIView):
 class DownloadView(FileView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, job_id: int) -> FileResponse:
+        """Download a finished export."""
         job = selectors.job_for(signed_in(request), job_id, as_its_starter=True)
         path = job.sequence.folder / job.result_file
         if not path.is_file():

@@ -16,6 +16,7 @@ from annotator.scenes.selectors import current_calibration, sequence_for, sequen
 class OutlineView(APIView):
     @extend_schema(parameters=[serializers.OutlineQuery], responses=serializers.OutlineSerializer)
     def get(self, request: Request, sequence_id: int) -> HttpResponse:
+        """List the tracks and their segments, without keyframes."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         query = serializers.OutlineQuery.check(request.query_params)
         if (at_least := query.pop("at_least", None)) is not None and not query.get("identity"):
@@ -27,6 +28,7 @@ class OutlineView(APIView):
 class TracksView(APIView):
     @extend_schema(parameters=[serializers.WindowQuery], responses=serializers.WindowSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read the tracks in a range of frames, with their keyframes."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         query = serializers.WindowQuery.check(request.query_params)
         revision, tracks = selectors.at_one_revision(sequence, lambda: feed.window(sequence, **query))
@@ -36,6 +38,7 @@ class TracksView(APIView):
 class OperationsView(APIView):
     @extend_schema(parameters=[serializers.FeedQuery], responses=serializers.FeedSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read the log after a revision."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         revision = selectors.revision_of(sequence)
         query = serializers.FeedQuery.check(request.query_params)
@@ -45,6 +48,7 @@ class OperationsView(APIView):
 
     @extend_schema(request=OperationSerializer, responses=serializers.EditSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
+        """Apply an operation, once however often it is sent."""
         author = signed_in(request)
         sequence = sequence_for(author, sequence_id, Action.EDIT)
         operation = services.Operation(**OperationSerializer.check(request.data))
@@ -55,6 +59,7 @@ class OperationsView(APIView):
 class HistoryView(APIView):
     @extend_schema(responses=serializers.HistoryEntrySerializer(many=True))
     def get(self, request: Request, sequence_id: int, identity: UUID) -> Response:
+        """List the edits that touched a track, newest first."""
         person = selectors.person_for(sequence_for(signed_in(request), sequence_id, Action.VIEW), identity)
         return Response(serializers.HistoryEntrySerializer(selectors.history_of(person), many=True).data)
 
@@ -62,6 +67,7 @@ class HistoryView(APIView):
 class RestorePreviewView(APIView):
     @extend_schema(parameters=[serializers.RestoreQuery], responses=serializers.RestorePreviewSerializer)
     def get(self, request: Request, sequence_id: int, identity: UUID) -> Response:
+        """Say whom else restoring a track would change."""
         person = selectors.person_for(sequence_for(signed_in(request), sequence_id, Action.VIEW), identity)
         return Response({"also": history.restored_with(person, **serializers.RestoreQuery.check(request.query_params))})
 
@@ -69,6 +75,7 @@ class RestorePreviewView(APIView):
 class NotesView(APIView):
     @extend_schema(responses=serializers.NotesSerializer)
     def get(self, request: Request, sequence_id: int) -> Response:
+        """Read the comments, and which frames are done."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         revision, notes = selectors.at_one_revision(
             sequence, lambda: {"comments": selectors.comments_of(sequence), "done": selectors.done_ranges(sequence)}
@@ -79,4 +86,5 @@ class NotesView(APIView):
 class ProgressView(APIView):
     @extend_schema(responses=serializers.ProgressSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """Count the people, done frames and open comments of your sequences."""
         return Response(selectors.progress_of(sequences_of(signed_in(request))))

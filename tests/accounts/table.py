@@ -94,11 +94,11 @@ class Stage:
         command("import_detections", "walk", scene_folder / "detections.csv")
         self.calibration = admin.get("")["calibration"]
 
-    def request(self, route, method):
+    def request(self, route, method, other_ids=()):
         """The address, and the test client's arguments."""
         app = APP_OF.get((route, method))
         ids, arguments = app.prepare(self.sequence, self.admin, route, method) if app else ({}, None)
-        url = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str((self.ids | ids)[match[1]]), route)
+        url = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str((self.ids | ids | dict(other_ids))[match[1]]), route)
         url += "?first=0&last=1&camera=0&revision=0&x=0&y=0&z=0&height=2"
         if arguments is None:
             arguments = {} if method == "get" else {"data": self._body(), "format": "json"}

@@ -14,6 +14,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
+        /** Delete a model and its embeddings */
         delete: operations["appearance_models_destroy"];
         options?: never;
         head?: never;
@@ -27,6 +28,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Download a model's file */
         get: operations["appearance_models_weights_retrieve"];
         put?: never;
         post?: never;
@@ -248,6 +250,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List the newest jobs of your projects */
         get: operations["jobs_list"];
         put?: never;
         post?: never;
@@ -264,6 +267,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read a job's progress */
         get: operations["jobs_retrieve"];
         put?: never;
         post?: never;
@@ -282,6 +286,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Cancel a job */
         post: operations["jobs_cancel_create"];
         delete?: never;
         options?: never;
@@ -296,6 +301,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Download a finished export */
         get: operations["jobs_download_retrieve"];
         put?: never;
         post?: never;
@@ -401,6 +407,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Count the people, done frames and open comments of your sequences */
         get: operations["progress_list"];
         put?: never;
         post?: never;
@@ -439,6 +446,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
+        /** Choose the model that runs start from */
         put: operations["projects_appearance_choice_update"];
         post?: never;
         delete?: never;
@@ -454,8 +462,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List a project's appearance models */
         get: operations["projects_appearance_models_retrieve"];
         put?: never;
+        /** Make a model of an uploaded file */
         post: operations["projects_appearance_models_create"];
         delete?: never;
         options?: never;
@@ -471,6 +481,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
+        /** Upload a part of a model's file */
         put: operations["projects_appearance_uploads_update"];
         post?: never;
         delete?: never;
@@ -957,6 +968,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Start scoring a model on the sequence's labels */
         post: operations["sequences_appearance_scores_create"];
         delete?: never;
         options?: never;
@@ -973,6 +985,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Start training a model */
         post: operations["sequences_appearance_trainings_create"];
         delete?: never;
         options?: never;
@@ -1307,8 +1320,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read the map of the embeddings */
         get: operations["sequences_embedding_map_retrieve"];
         put?: never;
+        /** Start making the map of the embeddings */
         post: operations["sequences_embedding_map_create"];
         delete?: never;
         options?: never;
@@ -1325,6 +1340,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Start embedding the sequence's people */
         post: operations["sequences_embeddings_create"];
         delete?: never;
         options?: never;
@@ -1424,6 +1440,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List a sequence's newest jobs */
         get: operations["sequences_jobs_list"];
         put?: never;
         post?: never;
@@ -1457,6 +1474,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read the comments, and which frames are done */
         get: operations["sequences_notes_retrieve"];
         put?: never;
         post?: never;
@@ -1490,8 +1508,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read the log after a revision */
         get: operations["sequences_operations_retrieve"];
         put?: never;
+        /** Apply an operation, once however often it is sent */
         post: operations["sequences_operations_create"];
         delete?: never;
         options?: never;
@@ -1506,6 +1526,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List the tracks and their segments, without keyframes */
         get: operations["sequences_outline_retrieve"];
         put?: never;
         post?: never;
@@ -1713,6 +1734,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read the tracks in a range of frames, with their keyframes */
         get: operations["sequences_tracks_retrieve"];
         put?: never;
         post?: never;
@@ -1729,6 +1751,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** List the edits that touched a track, newest first */
         get: operations["sequences_tracks_history_list"];
         put?: never;
         post?: never;
@@ -1745,6 +1768,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Rank the tracks that look like this one */
         get: operations["sequences_tracks_lookalikes_retrieve"];
         put?: never;
         post?: never;
@@ -1761,6 +1785,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Say whom else restoring a track would change */
         get: operations["sequences_tracks_restore_preview_retrieve"];
         put?: never;
         post?: never;

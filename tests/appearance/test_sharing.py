@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from annotator.appearance import sharing
+from annotator.appearance.cache import embeddings
+from annotator.appearance.selectors import model_in_use
+from annotator.jobs import services
+from annotator.jobs.running import run_job
+from tests.editing import command
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def test_embedding_in_pieces_of_one_camera_gives_what_one_worker_gives(labelled, member, monkeypatch):
+    command("train_reid", "walk", "--steps", 2, "--wait")
+    store, cameras, embed = embeddings(model_in_use(labelled), labelled), [], sharing.embed_samples
+    alone = store.read()
+    store.path.unlink()
+
+    def embedding(network, all_cameras, samples, *others):
+        cameras.append(set(samples.camera.tolist()))
+        return embed(network, all_cameras, samples, *others)
+
+    for name, value in {"LEAST_SHARED_CROPS": 1, "_FEWEST_A_PIECE": 8, "embed_samples": embedding}.items():
+        monkeypatch.setattr(sharing, name, value)
+    monkeypatch.setattr(services, "send", lambda job: None)
+    run_job(member().post("embeddings/", {}).json()["id"], shares=True)
+    shared = store.read()
+    assert len(cameras) > 4
+    assert all(len(each) == 1 for each in cameras)
+    assert len(shared) == len(alone) > 0
+    assert np.allclose(shared.vectors[shared.index_of(alone.samples)], alone.vectors, atol=2e-3)
