@@ -24,8 +24,8 @@ class _Slot(Expression):
         super().__init__(BigIntegerField())
         self.place = place
 
-    def as_sql(self, compiler: SQLCompiler, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: SQLCompiler, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def _stored(value: int | str | UUID) -> int | UUID | str:

@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import MutableMapping
 from itertools import groupby
 from typing import Any
 from uuid import UUID
@@ -18,7 +19,8 @@ from annotator.scenes.models import Sequence
 
 _PERSON = ("uuid", "number", "label", "attributes", "locked")
 _STATES = dict(State.choices)
-_shared, _sharing = TTLCache[UUID, tuple[int, bytes]](maxsize=4, ttl=10), threading.Lock()
+_shared: MutableMapping[UUID, tuple[int, bytes]] = TTLCache(maxsize=4, ttl=10)
+_sharing = threading.Lock()
 
 
 @Prepared

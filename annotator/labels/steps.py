@@ -80,7 +80,8 @@ def neighbours(segment: Segment, frame: int) -> tuple[int | None, int | None]:
 @Prepared
 def _ends_between(sequence: int, after: int, before: int) -> QuerySet[Frame]:
     inside = Frame.objects.filter(sequence=sequence, number__gt=after, number__lt=before).order_by("number")
-    return Frame.objects.filter(pk__in=[Subquery(each.values("pk")[:1]) for each in (inside, inside.reverse())])
+    ends: list[Any] = [Subquery(each.values("pk")[:1]) for each in (inside, inside.reverse())]
+    return Frame.objects.filter(pk__in=ends)
 
 
 def frames_between(sequence: Sequence, after: int, before: int) -> tuple[int, int] | None:

@@ -62,8 +62,9 @@ def _sequence(sequence: Sequence) -> None:
 def _project(project: Project) -> None:
     for sequence in Sequence._base_manager.filter(project=project):
         _sequence(sequence)
-    for owner in (*project.imports.all(), *project.appearance_models.all()):
-        shutil.rmtree(owner.folder, ignore_errors=True)
+    folders = [each.folder for each in project.imports.all()]
+    for folder in folders + [each.folder for each in project.appearance_models.all()]:
+        shutil.rmtree(folder, ignore_errors=True)
     for model in project.tracker_models.all():
         model.weights.unlink(missing_ok=True)
     project.delete()

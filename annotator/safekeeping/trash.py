@@ -38,8 +38,9 @@ def restorable_by(user: User) -> list[Deletion]:
 
 def deletion_for(user: User, deletion_id: int) -> Deletion:
     deletion = _reachable(user).filter(pk=deletion_id).first()
-    require(user, deletion and deletion.project_id, NEEDS[deletion.kind if deletion else "project"], in_trash=True)
-    assert deletion
+    if deletion is None:
+        raise Http404("Not found, or not in one of your projects.")
+    require(user, deletion.project_id, NEEDS[deletion.kind], in_trash=True)
     return deletion
 
 

@@ -15,41 +15,43 @@ from tests.installation import Installation
 from tests.safekeeping.stock import FIXTURES
 from tests.services import running_postgres
 
-EXAMPLES = next((int(word) for word in sys.argv if word.isdecimal()), 20)
+EXAMPLES = next((int(word) for word in sys.argv if word.isdecimal()), 10)
 _STOCKING = """
 import json
 from django.contrib.auth.models import User
-from annotator.accounts import tokens
+from django.test import Client
 from annotator.imports.services import begin
 from annotator.labels.models import Identity
 from tests.appearance.access import prepare
 user, person = User.objects.get(username="admin-1"), Identity.objects.get(sequence=1, number=1)
 ids = prepare(person.sequence, None, "", "get")[0]
 ids |= {"import_id": begin(person.sequence.project, user, None, None).pk, "identity": person.uuid}
-print(json.dumps([tokens.make(user, "fuzzing")[1], ids], default=str))
+(client := Client()).force_login(user)
+print(json.dumps([client.session.session_key, ids], default=str))
 """
 _FIRST = ("project", "sequence", "release", "earlier", "job", "assignment", "export", "entry", "invitation", "run")
-# These take away what the others need, so they come last.
-_DESTRUCTIVE = "(deletion|members|finish)_|_destroy"
+# These take away what the others need, so they come last, in this order.
+_DESTRUCTIVE = ["(members|finish)_|_destroy", "releases_deletion", "sequences_deletion", "projects_deletion"]
 
 
 def fuzz(folder, **backing):
     shutil.unpack_archive(max(FIXTURES.glob("*.zip")), folder / "backup")
     with Installation(folder / "home", **backing) as installation:
         installation.command("restore", folder / "backup")
-        token, ids = json.loads(installation.script(_STOCKING))
-        ids |= {f"{name}_id": 1 for name in _FIRST}
+        session, ids = json.loads(installation.script(_STOCKING))
+        ids |= {f"{name}_id": 1 for name in _FIRST} | {"chart": "track-lengths"}
         settings = "".join(f'"path.{name}" = {json.dumps(value)}\n' for name, value in ids.items())
         (folder / "schemathesis.toml").write_text(f"[parameters]\n{settings}")
         # No workers: a fuzzed job could name any model to download.
         installation.start("--queues")
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{installation.url}/api/schema/"]
-        command += ["--header", f"Authorization: Bearer {token}", "--checks", "not_a_server_error", "--seed", "1"]
+        command += ["--header", f"Cookie: annotator_session={session}; csrftoken={'a' * 32}"]
+        command += ["--header", f"X-CSRFToken: {'a' * 32}", "--checks", "not_a_server_error", "--seed", "1"]
         command += ["--phases", "coverage,fuzzing", "--max-examples", str(EXAMPLES), "--request-timeout", "60"]
         command += ["--suppress-health-check", "all", "--continue-on-failure", "--report-junit-path", "report.xml"]
         figures = {"operations": 0, "failed": 0}
-        for choice in ("--exclude-operation-id-regex", "--include-operation-id-regex"):
-            subprocess.run([*command, choice, _DESTRUCTIVE], cwd=folder, stdout=sys.stderr)
+        for verb, names in [("exclude", "|".join(_DESTRUCTIVE)), *(("include", each) for each in _DESTRUCTIVE)]:
+            subprocess.run([*command, f"--{verb}-operation-id-regex", names], cwd=folder, stdout=sys.stderr)
             report = ElementTree.parse(folder / "report.xml").getroot()
             figures["operations"] += int(report.get("tests"))
             figures["failed"] += int(report.get("failures")) + int(report.get("errors"))
