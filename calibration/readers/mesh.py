@@ -92,7 +92,7 @@ def _ply(content: bytes, path: Path) -> tuple[Floats, Ints, Ints]:
         if faces.ndim == 2:
             return loaded["vertices"], faces.ravel().astype(np.int64), np.full(len(faces), faces.shape[1])
         return loaded["vertices"], np.concatenate(faces).astype(np.int64), np.array([*map(len, faces)])
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, UnboundLocalError):
         mixed = "" if is_text else ", or it mixes triangles with other faces: export it as triangles"
         raise InputError(f"what it holds is not what its header says. It is cut off or damaged{mixed}", path) from None
 

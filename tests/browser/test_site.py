@@ -12,7 +12,7 @@ MIRROR = [(20, 20), (90, 20), (90, 80), (20, 80)]
 
 def test_a_site_is_drawn_and_a_click_lands_on_the_step(page, sequence, editor):
     site = CalibrationPage(page, sequence.id, "Ground and region", "Labelled region")
-    mesh = {"name": "stairs.obj", "mimeType": "", "buffer": stairs.as_obj(*(stairs.quads()))}
+    mesh = {"name": "stairs.obj", "mimeType": "", "buffer": stairs.as_obj(*stairs.quads())}
     page.get_by_label("Choose a mesh").set_input_files(mesh)
     expect(page.get_by_role("region", name="Ground")).to_contain_text("from z = 0.17 to 1.02")
     for tool, view, pixels in (

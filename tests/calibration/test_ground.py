@@ -120,6 +120,7 @@ def test_another_unit_or_axis_is_asked_about_and_not_guessed(read, vertices, opt
         ("a.obj", b"v 0 0 0\nf 1 2 3\n", "cut off"),
         ("a.obj", b"v 0 0 0\nv 1 0 nan\nv 0 1 0\nf 1 2 3", "not finite"),
         ("a.ply", by_trimesh("ply")[:-20], "cut off"),
+        ("a.ply", by_trimesh("ply", encoding="ascii").replace(b"property list", b"?"), "damaged"),
         ("a.ply", b"ply\nformat ascii 1.0\nelement face 99999999999\nend_header\n", "at most 2,000,000"),
         ("a.obj", stairs.as_obj(VERTICES + np.array([900, 0, 0]), FACES), "calibration's coordinates"),
     ],

@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal, TextIO
@@ -47,6 +47,11 @@ def sequence_name(dataset: Dataset, source: Source) -> str:
 def part_path(dataset: Dataset, part: Part) -> Path:
     """`<split>`, or `<split>/<sequence>` in a release of several sequences."""
     return Path(part.split, sequence_name(dataset, part.source) if len(dataset.sources) > 1 else "")
+
+
+def write_each_part(folder: Path, dataset: Dataset, write: Callable[[Path, Dataset, Part], list[str]]) -> list[str]:
+    """Into its own folder. Returns all their notes."""
+    return [note for part in dataset.written for note in write(folder / part_path(dataset, part), dataset, part)]
 
 
 def rate_of(part: Part) -> float:

@@ -31,11 +31,7 @@ recognises = Mark((".json",), r'"cuboid_3d"|"total_frames"\s*:\s*\d+\s*,\s*"fram
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
-    return [
-        note
-        for part in dataset.written
-        for note in _write_part(folder / layout.part_path(dataset, part), dataset, part)
-    ]
+    return layout.write_each_part(folder, dataset, _write_part)
 
 
 def _write_part(folder: Path, dataset: Dataset, part: Part) -> list[str]:
