@@ -1,5 +1,6 @@
 """An edit in the making."""
 
+import json
 import uuid
 from itertools import islice
 from typing import Any
@@ -27,6 +28,10 @@ _proposed = Prepared(lambda *span: steps.segments_in(*span).filter(state=State.P
 
 def flags_between(earlier: Keyframe, later: Keyframe) -> Values:
     return {"own_size": earlier.own_size or later.own_size, "occluded": earlier.occluded}
+
+
+def as_logged(change: dict[str, Any]) -> Any:
+    return json.loads(json.dumps(change, default=str))
 
 
 class Draft:
@@ -165,7 +170,7 @@ class Draft:
             uuid=operation or uuid.uuid4(),
             client=client,
             author=self.author,
-            change=change,
+            change=as_logged(change),
             steps=[steps.to_record(step) for step in self.steps],
             reverts=self.reverts,
         )

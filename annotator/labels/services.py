@@ -1,6 +1,5 @@
 """The one way in for a person's edit."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,7 @@ from annotator.accounts.selectors import require
 from annotator.bulk import in_turn
 from annotator.labels import history
 from annotator.labels.changes import apply_change
-from annotator.labels.draft import Draft
+from annotator.labels.draft import Draft, as_logged
 from annotator.labels.models import END, Edit, Touch
 from annotator.labels.steps import Span
 from annotator.prepared import Prepared
@@ -46,9 +45,8 @@ def apply_operation(
     """Apply once, however often it is sent. Raises Conflict if these frames have changed since."""
     require(author, sequence.project_id, Action.EDIT)
     draft = Draft(sequence, author)
-    record = json.loads(json.dumps(operation.change, default=str))
     if earlier := _edit.first(sequence.pk, operation.id):
-        if (earlier.author_id, earlier.change) != (author.pk, record):
+        if (earlier.author_id, earlier.change) != (author.pk, as_logged(operation.change)):
             raise InputError("another operation already has that id")
         return earlier
     if operation.base > draft.log.revision:
@@ -65,7 +63,7 @@ def apply_operation(
         raise
     if not draft.reverts:
         _refuse_if_changed(draft, operation, draft.spans)
-    return draft.commit(record, operation.id, operation.client)
+    return draft.commit(operation.change, operation.id, operation.client)
 
 
 @Prepared

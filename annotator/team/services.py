@@ -122,7 +122,7 @@ def approve(assignment: Assignment, author: User, note: str = "") -> None:
     while True:
         with transaction.atomic():
             _expect(assignment, [Stage.IN_REVIEW])
-            identities = [str(each) for each in people[:_TRACKS_AT_ONCE]]
+            identities = list(people[:_TRACKS_AT_ONCE])
             if not identities:
                 assignment.revision = _edit(assignment, author, {"kind": "mark_done", "done": True})
                 return _move(assignment, author, Stage.APPROVED, note)

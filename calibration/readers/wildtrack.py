@@ -115,7 +115,7 @@ def write(folder: Path, cameras: Sequence[Camera], mirrored: bool) -> None:
     own_names = len(cameras) == len(NAMES) and not mirrored
     names = NAMES if own_names else [f"Camera{index + 1}" for index in range(len(cameras))]
     for name, camera in zip(names, cameras, strict=True):
-        rotation, translation = (-camera.R * MIRROR, -camera.t) if mirrored else (camera.R, camera.t * 100)
+        rotation, translation = (-camera.R * MIRROR, 0 - camera.t) if mirrored else (camera.R, camera.t * 100)
         storage(
             folder / "extrinsic" / f"extr_{name}.xml",
             vector("rvec", transform.Rotation.from_matrix(rotation).as_rotvec()),
