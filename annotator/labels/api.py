@@ -2,6 +2,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
+from pydantic_core import to_json
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -37,14 +38,15 @@ class TracksView(APIView):
 
 class OperationsView(APIView):
     @extend_schema(parameters=[serializers.FeedQuery], responses=serializers.FeedSerializer)
-    def get(self, request: Request, sequence_id: int) -> Response:
+    def get(self, request: Request, sequence_id: int) -> HttpResponse:
         """Read the log after a revision."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         revision = selectors.revision_of(sequence)
         query = serializers.FeedQuery.check(request.query_params)
         edits = feed.edits_between(sequence, query["after"] + 1, revision, query["brief"])
         version = current_calibration(sequence).version
-        return Response({"revision": revision, "calibration_version": version, "edits": edits})
+        content = to_json({"revision": revision, "calibration_version": version, "edits": edits})
+        return HttpResponse(content, content_type="application/json")
 
     @extend_schema(request=OperationSerializer, responses=serializers.EditSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:

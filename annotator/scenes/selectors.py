@@ -8,7 +8,9 @@ import numpy as np
 from cachetools import LRUCache, cached
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+from pydantic_core import from_json
 
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
@@ -119,6 +121,19 @@ def instants_of(sequence: Sequence) -> Instants:
     return footage_of(sequence).instants
 
 
+def _recording(sequence: Sequence, index: int, camera: AnyCamera) -> Recording:
+    # Hours of video are millions of numbers, which the standard library's parser takes twice as long to read.
+    texts = [Cast(name, TextField()) for name in ("numbers", "times", "video_timestamps")]
+    path, names, turns, *lists = sequence.recordings.values_list("path", "file_names", "turns", *texts).get(
+        camera=index
+    )
+    numbers, times, stamps = map(from_json, lists)
+    size, stamps = (camera.width, camera.height), [np.array(part, np.int64) for part in stamps]
+    return Recording(
+        settings.HOME / path, size, np.array(numbers, np.int64), np.array(times, float), names, stamps, turns
+    )
+
+
 def _playback_key(sequence: Sequence, calibration: Calibration) -> tuple[uuid.UUID, int, int, datetime]:
     # An import that is rolled back leaves its version's number to the next calibration.
     return sequence.key, sequence.frame_count, calibration.version, calibration.created
@@ -128,12 +143,8 @@ def _playback_key(sequence: Sequence, calibration: Calibration) -> tuple[uuid.UU
 def _playback(sequence: Sequence, calibration: Calibration) -> Playback[AnyCamera]:
     cameras = cameras_of(calibration)
     recordings: list[Recording | None] = [None] * len(cameras)
-    for row in sequence.recordings.iterator(1):
-        size = (cameras[row.camera].width, cameras[row.camera].height)
-        numbers, times = np.array(row.numbers, np.int64), np.array(row.times, float)
-        stamps = [np.array(part, np.int64) for part in row.video_timestamps]
-        path = settings.HOME / row.path
-        recordings[row.camera] = Recording(path, size, numbers, times, row.file_names, stamps, row.turns)
+    for index in sequence.recordings.values_list("camera", flat=True):
+        recordings[index] = _recording(sequence, index, cameras[index])
     rows = sequence.frames.order_by("number").values_list("number", "time").iterator(5000)
     frames: Floats = np.fromiter(rows, np.dtype((float, 2)))
     instants = Instants(frames[:, 0].astype(np.int64), frames[:, 1])

@@ -154,7 +154,7 @@ def workers(folder, backing):
             route = f"sequences/{sequence['id']}/"
             frames = client.ask(route)["frames"]["numbers"]
             installation.add_worker()
-            for first, last in ((frames[0], frames[7]), (frames[20], frames[43])):
+            for first, last in ((frames[0], frames[7]), (frames[20], frames[79])):
                 started = time.monotonic()
                 job = client.ask(route + "runs/", {"first": first, "last": last, "detect": True, "appearance": False})
                 wait_until(
