@@ -14,7 +14,7 @@ from django.db.models import BigIntegerField, Expression, QuerySet
 from django.db.models.sql.compiler import SQLCompiler
 
 Row = TypeVar("Row")
-Argument = int | str | UUID | list[int] | list[UUID]
+Argument = int | str | UUID | list[int] | list[str] | list[UUID]
 
 
 class _Slot(Expression):

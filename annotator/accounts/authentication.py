@@ -15,7 +15,7 @@ from annotator.accounts import tokens
 from annotator.accounts.models import ApiToken
 
 # Sessions name the backend that finds their user, however they began.
-PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
+PASSWORD_BACKEND = "annotator.accounts.sessions.Users"
 
 
 class SessionAuthentication(authentication.SessionAuthentication):

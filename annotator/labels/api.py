@@ -55,7 +55,7 @@ class OperationsView(APIView):
         sequence = sequence_for(author, sequence_id, Action.EDIT)
         operation = services.Operation(**OperationSerializer.check(request.data))
         edit = services.apply_operation(author=author, sequence=sequence, operation=operation)
-        return Response(feed.edits_between(sequence, edit.revision, edit.revision)[0])
+        return Response(feed.edits_between(sequence, edit.revision, edit.revision, brief=True)[0])
 
 
 class HistoryView(APIView):

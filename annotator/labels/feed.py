@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import MutableMapping
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any
 from uuid import UUID
 
@@ -17,10 +17,15 @@ from annotator.labels.selectors import FEED_PAGE, at_one_revision, keyframes_of,
 from annotator.prepared import Prepared
 from annotator.scenes.models import Sequence
 
+# An edit as `EditSerializer` has it.
+Entry = dict[str, Any]
 _PERSON = ("uuid", "number", "label", "attributes", "locked")
 _STATES = dict(State.choices)
 _shared: MutableMapping[UUID, tuple[int, bytes]] = TTLCache(maxsize=4, ttl=10)
 _sharing = threading.Lock()
+# An edit never changes, and every open editor reads it within seconds.
+_recent: MutableMapping[tuple[UUID, int], Entry] = TTLCache(maxsize=2000, ttl=30)
+_remembering = threading.Lock()
 
 
 @Prepared
@@ -38,15 +43,27 @@ _every_touch = Prepared(_touches)
 _touches_by_people = Prepared(lambda *span: _touches(*span).filter(edit__client__isnull=False))
 
 
-def edits_between(sequence: Sequence, first: int, last: int, brief: bool = False) -> list[dict[str, Any]]:
-    """By revision, as `EditSerializer` has them, and at most a page. If `brief`, runs and imports touch nobody."""
-    span, touched = (sequence.pk, first, min(last, first + FEED_PAGE - 1)), defaultdict(list)
+def edits_between(sequence: Sequence, first: int, last: int, brief: bool = False) -> list[Entry]:
+    """Stored ones, by revision, and at most a page. If `brief`, runs and imports touch nobody."""
+    last = min(last, first + FEED_PAGE - 1)
+    if not brief:
+        return _entries(_every_touch, sequence.pk, first, last)
+    with _remembering:
+        known = list(takewhile(bool, (_recent.get((sequence.key, each), {}) for each in range(first, last + 1))))
+    read = _entries(_touches_by_people, sequence.pk, first + len(known), last)
+    with _remembering:
+        _recent.update({(sequence.key, entry["revision"]): entry for entry in read})
+    return known + read
+
+
+def _entries(touches: Prepared[Any], sequence: int, first: int, last: int) -> list[Entry]:
     if first > last:
         return []
-    for revision, *touch in (_touches_by_people if brief else _every_touch)(*span):
+    touched = defaultdict(list)
+    for revision, *touch in touches(sequence, first, last):
         touched[revision].append(dict(zip(("identity", "first", "last"), touch, strict=True)))
     names = ("revision", "id", "client", "kind", "author", "created")
-    return [dict(zip(names, row, strict=True), touched=touched[row[0]]) for row in _edits(*span)]
+    return [dict(zip(names, row, strict=True), touched=touched[row[0]]) for row in _edits(sequence, first, last)]
 
 
 def _chosen(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Segment]:

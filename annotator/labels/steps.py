@@ -64,11 +64,19 @@ def _nearby(segment: int, frame: int) -> QuerySet[Keyframe]:
     return own.filter(frame__gte=Coalesce(earlier, frame), frame__lte=Coalesce(later, frame))
 
 
+def _around(segment: Segment, frame: int) -> list[Keyframe | None]:
+    found = {(each.frame > frame) - (each.frame < frame): each for each in _nearby(segment.pk, frame)}
+    return [found.get(side) for side in (-1, 0, 1)]
+
+
+def _values_of(keyframe: Keyframe | None) -> Values | None:
+    return {name: getattr(keyframe, name) for name in VALUE_FIELDS} if keyframe else None
+
+
 def keyframes_around(segment: Segment, frame: int) -> tuple[Keyframe | None, Values | None, Keyframe | None]:
     """The keyframe before, the values of the one at that frame, and the keyframe after."""
-    found = {(each.frame > frame) - (each.frame < frame): each for each in _nearby(segment.pk, frame)}
-    values = {name: getattr(found[0], name) for name in VALUE_FIELDS} if 0 in found else None
-    return found.get(-1), values, found.get(1)
+    earlier, there, later = _around(segment, frame)
+    return earlier, _values_of(there), later
 
 
 def neighbours(segment: Segment, frame: int) -> tuple[int | None, int | None]:
@@ -110,12 +118,14 @@ class Key:
 
     def apply(self, sequence: Sequence) -> list[Span]:
         segment = _segment_at(self.identity, self.frame)
-        earlier, values, later = keyframes_around(segment, self.frame)
-        _expect(values == self.before)
+        earlier, there, later = _around(segment, self.frame)
+        _expect(_values_of(there) == self.before)
         _expect(self.after or segment.first < self.frame < segment.last)
-        if self.before:
-            segment.keyframes.filter(frame=self.frame).delete()
-        if self.after:
+        if there and self.after:
+            set_columns(Keyframe, list(self.after), {there.pk: list(self.after.values())})
+        elif there:
+            there.delete()
+        elif self.after:
             insert_rows(Keyframe, ["segment", "frame", *self.after], [(segment.pk, self.frame, *self.after.values())])
         return [Span(self.identity, *_reach(sequence, self.frame, earlier, later))]
 

@@ -12,7 +12,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
-from annotator.accounts.roles import Action
+from annotator.accounts.roles import ACTIONS, Action
 from annotator.accounts.selectors import require
 from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
@@ -27,13 +27,20 @@ from calibration.errors import InputError
 from calibration.ground import Ground
 from calibration.readers import cameras_json
 
-_sequence = Prepared(lambda key: Sequence.objects.filter(pk=key))
 _newest = Prepared(lambda sequence: Calibration.objects.filter(sequence=sequence).order_by("-version")[:1])
+
+
+@Prepared
+def _allowed(key: int, user: int, roles: list[str]) -> QuerySet[Sequence]:
+    member = {"project__memberships__user": user, "project__memberships__role__in": roles}
+    return Sequence.objects.filter(pk=key, project__deleted=None, **member)
 
 
 def sequence_for(user: User, sequence_id: int, action: Action) -> Sequence:
     """The only way from a request to a sequence."""
-    sequence = _sequence.first(sequence_id)
+    if sequence := _allowed.first(sequence_id, user.pk, [role for role in ACTIONS if action in ACTIONS[role]]):
+        return sequence
+    sequence = Sequence.objects.filter(pk=sequence_id).first()
     require(user, sequence.project_id if sequence else None, action)
     assert sequence
     return sequence

@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 
 from annotator.labels.models import Segment
-from tests.editing import cuboid, xs
+from tests.editing import command, cuboid, xs
 
 
 def test_a_repeated_operation_applies_once(sequence, member):
@@ -112,6 +112,26 @@ def test_the_feed_tells_who_changed_which_frames(member):
     assert [(edit["author"], edit["touched"]) for edit in feed["edits"]] == [
         (ann.user.username, [{"identity": person, "first": 1, "last": 7}])
     ]
+
+
+def test_the_brief_feed_leaves_out_only_whom_an_import_touched(sequence, member, tmp_path):
+    ann = member()
+    ann.draw({0: 0})
+    (tmp_path / "tracks.csv").write_text("frame,id,x,y\n0,7,1,1\n")
+    command("import_labels", sequence.name, tmp_path / "tracks.csv")
+    ann.draw({0: 2})
+    briefs = [ann.get("operations/", after=after, brief=True)["edits"] for after in (0, 0, 1, 3)]
+    first, imported, last = ann.get("operations/", after=0)["edits"]
+    assert len(imported["touched"]) == 1
+    expected = [first, imported | {"touched": []}, last]
+    assert briefs == [expected, expected, expected[1:], []]
+
+
+def test_the_session_of_a_shut_account_is_refused(member):
+    ann = member()
+    ann.user.is_active = False
+    ann.user.save()
+    assert ann.http.get(ann.url + "outline/").status_code == 401
 
 
 def random_change(rng, people):
