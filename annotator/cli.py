@@ -2,9 +2,10 @@
 
 import os
 import sys
+import textwrap
 
 import django
-from django.core.management import execute_from_command_line, get_commands
+from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
 from annotator.safekeeping.upgrading import migrate_if_needed
@@ -22,10 +23,23 @@ WITHOUT_DATABASE = {
 }
 
 
+def overview() -> str:
+    """Django's own would mix in its commands for developers, and say of none what it does."""
+    lines = ["usage: annotator COMMAND ...", "", "Each command has --help.", ""]
+    for name, app in sorted(get_commands().items()):
+        if app.startswith("annotator") or name == "changepassword":
+            summary = load_command_class(app, name).help.partition(". ")[0].rstrip(".")
+            lines.append(textwrap.fill(summary, 100, initial_indent=f"  {name:21}", subsequent_indent=" " * 23))
+    return "\n".join(lines) + "\n"
+
+
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
     try:
         django.setup()
+        if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+            sys.stdout.write(overview())
+            return
         if set(sys.argv[1:2]) & (get_commands().keys() - WITHOUT_DATABASE):
             migrate_if_needed()
         execute_from_command_line(["annotator", *sys.argv[1:]])

@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from annotator.cli import overview
 from annotator.formats import loose_files, tracks_csv
 from tests.editing import command
 
@@ -25,6 +28,12 @@ def test_a_new_home_is_made_and_bad_input_gets_one_line_and_a_failing_status(tmp
     assert result.returncode == 1
     assert result.stderr == f"annotator: {tmp_path / 'd.csv'}, line 3: left is nan, which is not a finite number\n"
     assert not list(home.rglob("*.npz"))
+
+
+def test_the_help_and_the_manual_list_the_same_commands():
+    table = (Path(__file__).parents[1] / "docs/running.md").read_text().partition("## Commands")[2].partition("##")[0]
+    documented = {name for row in re.findall(r"^\| (`.*?) \|", table, re.M) for name in re.findall(r"`(\w+)[ `]", row)}
+    assert set(re.findall(r"^  (\w+) +[A-Z]", overview(), re.M)) == documented
 
 
 def track(folder, out, *more):

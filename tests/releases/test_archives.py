@@ -57,6 +57,8 @@ def test_the_command_writes_withheld_labels_beside_the_public_folder(labelled, t
     labels = {path.relative_to(tmp_path).parts[:2] for path in tmp_path.rglob("gt.txt")}
     assert labels == {("v1", "walk-train"), ("v1-withheld", "walk-test")}
     assert not list(tmp_path.rglob(".unfinished*"))
+    # All three are in both, which the card can neither tell nor deny.
+    assert "more than one split" not in (tmp_path / "v1/README.md").read_text()
 
 
 def test_typed_names_stay_text_in_file_names_headers_charts_and_the_card(labelled, curator):

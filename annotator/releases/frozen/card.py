@@ -74,10 +74,11 @@ def _blocks(snapshot: Snapshot, statistics: Statistics, notes: Sequence[str], pu
     yield "## Statistics"
     if hidden:
         yield f"These leave out the withheld labels of {text(', '.join(sorted(hidden)))}."
+    shared = f"People in more than one split: {statistics.shared_people:,}."
     yield (
         f"{statistics.people:,} people at {statistics.cuboids:,} positions in {statistics.frames:,} frames, which make"
         f" {statistics.boxes:,} boxes. A frame has {statistics.mean_people:g} people on average, and at most"
-        f" {statistics.most_people}. People in more than one split: {statistics.shared_people:,}."
+        f" {statistics.most_people}. {'Any of them may also be in another split.' if hidden else shared}"
     )
     origins = [(_ORIGINS[name].capitalize(), count) for name, count in statistics.origins.items()]
     yield _table(["Origin", "Positions"], origins)

@@ -16,4 +16,4 @@ class Command(BaseCommand):
 
     def handle(self, *, days: int, **options: Any) -> None:
         lines = [f"Removed {each}." for each in purge(timedelta(days=days))]
-        self.stdout.write("\n".join(lines) or f"Nothing has been in the trash for {days} days.")
+        self.stdout.write("\n".join(lines) or "Nothing in the trash is that old.")
