@@ -40,6 +40,11 @@ class Settled:
         return not doubt.glaring and (self._is_verified(doubt) or self._is_at_a_seam(doubt))
 
     def _is_verified(self, doubt: Doubt) -> bool:
+        if doubt.question in (Question.REAL, Question.TRIM):
+            # Someone has seen a person there, and the stretch could not be deleted.
+            (stretch,) = doubt.subjects
+            spans = self._verified[int(stretch.id[0])]
+            return any(first <= stretch.frame[-1] and stretch.frame[0] <= last for first, last in spans)
         labelled = [each for each in doubt.subjects if each.id[0] >= 0]
         return bool(labelled) and all(
             any(first <= frame <= last for first, last in self._verified[int(each.id[0])])

@@ -76,6 +76,17 @@ def test_one_answer_corrects_the_mistake_outlives_a_run_and_is_undone_in_one_ste
     assert paths(stored(hall)) == paths(Tracks.concatenate(believed))
 
 
+def test_nobody_is_asked_whether_a_partly_verified_track_is_real(hall, reviewer):
+    def doubted():
+        queue = queue_of(hall, boards.stretch_of(hall))
+        return [each.doubt.people for each in queue.ranked if each.doubt.question == "real"]
+
+    stage_run(hall, [ANN, BOB], [ANN, BOB])
+    assert {1} in doubted()
+    reviewer.editor.do("accept", identities=[reviewer.editor.refresh()[1]], state="verified", first=3)
+    assert {1} not in doubted()
+
+
 @pytest.mark.parametrize("verdict", ["the other", "unsure"])
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_an_answer_that_finds_no_fault_moves_nobody_and_is_never_asked_again(hall, reviewer, mistake, verdict):
