@@ -29,6 +29,8 @@ demo: install
 
 test: install browser frontend/node_modules/installed
 	cd frontend && npm test
+	@# The tests start many processes, which compile everything anew where Python is told to keep no bytecode.
+	$(BIN)/python -m compileall -q annotator calibration
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 bundle: install frontend/node_modules/installed

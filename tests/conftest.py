@@ -22,6 +22,14 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.path.stem))
 
 
+@pytest.fixture(autouse=True)
+def no_heartbeat_in_a_transaction(request, monkeypatch):
+    """A test that is one transaction holds the lock, for which a slow job's heartbeat would wait a minute."""
+    marker = request.node.get_closest_marker("django_db")
+    if not ("transactional_db" in request.fixturenames or (marker and marker.kwargs.get("transaction"))):
+        monkeypatch.setattr("annotator.jobs.running.HEARTBEAT_S", 600)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real recordings and files, which are not ours to ship."""

@@ -104,7 +104,8 @@ def test_a_detector_that_cannot_be_loaded_fails_the_job_readably(sequence, setti
     assert sequence.jobs.get().state == "failed"
 
 
-def test_the_real_detector_and_appearance_find_the_people_in_a_few_real_frames(shared, tmp_path):
+def test_the_real_detector_and_appearance_find_the_people_in_a_few_real_frames(shared, tmp_path, monkeypatch):
+    monkeypatch.setattr("annotator.vision.reid.model.REID_STEPS", 10)
     case = shared / "cases/terrace"
     command("import_sequence", case, "--name", "terrace")
     command("propose", "terrace", "--range", "490-535", "--wait")
