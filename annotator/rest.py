@@ -58,6 +58,20 @@ class FrameField(serializers.IntegerField):
         super().__init__(min_value=0, max_value=MAX_WHOLE_NUMBER, **options)
 
 
+class BaseField(serializers.IntegerField):
+    """The `base` of a write: the `version` that its author was shown. A write without one is applied unchecked."""
+
+    def __init__(self, **options: Any) -> None:
+        described = "The version that this is based on. If a later one has been saved, the answer is 409."
+        super().__init__(min_value=0, max_value=2**53, required=False, help_text=described, **options)
+
+
+def refuse_if_stale(base: int | None, version: int, what: str) -> None:
+    """Call it while holding the lock of whatever has that version."""
+    if base is not None and base != version:
+        raise Conflict(f"somebody has changed {what} since this page read them. Nothing was saved.")
+
+
 def _sentences(detail: object, place: str = "") -> Iterator[str]:
     if isinstance(detail, dict):
         for key, inner in detail.items():

@@ -10,6 +10,12 @@ from calibration.camera import Camera
 from calibration.cuboid import Cuboids
 
 PERSON = "person"
+# What data sets call people. Where there is a project, its classes decide: see `accounts.labelling`.
+PERSON_CLASSES = (PERSON, "people", "pedestrian", "human", "adult", "child", "man", "woman", "player", "referee")
+
+
+def names_a_person(class_name: str) -> bool:
+    return class_name.casefold() in PERSON_CLASSES
 
 
 @dataclass(frozen=True, eq=False)

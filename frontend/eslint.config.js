@@ -16,7 +16,20 @@ export default defineConfig(
       "@typescript-eslint/no-confusing-void-expression": "off",
     },
   },
-  // Imports point one way: geometry <- store <- tools <- views <- pages.
+  {
+    files: ["src/{pages,views}/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "JSXOpeningElement[name.name=/^(button|form)$/]",
+          message: "Use Button or Form from ui/controls, which act once.",
+        },
+      ],
+    },
+  },
+  // Imports point one way: geometry <- store <- tools <- views <- pages. The last two also use ui.
+  { files: ["src/ui/**"], rules: { "no-restricted-imports": withoutLayers("store", "tools", "views", "pages") } },
   {
     files: ["src/geometry/**"],
     rules: { "no-restricted-imports": withoutLayers("api", "store", "tools", "views", "pages") },

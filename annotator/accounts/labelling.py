@@ -3,6 +3,7 @@
 from typing import Any
 
 from annotator.accounts.models import Project
+from annotator.tables import PERSON_CLASSES, names_a_person
 from calibration.errors import InputError
 
 MAX_TEXT_LENGTH = 500
@@ -15,6 +16,17 @@ def class_named(project: Project, name: str | None) -> dict[str, Any]:
         if name in (None, each["name"]):
             return each
     raise InputError(f"the project has no class {name}; it has {', '.join(each['name'] for each in classes)}")
+
+
+def person_classes(project: Project) -> list[str]:
+    """The classes whose tracks are people. Runs propose the first.
+
+    A track may have a class that the project lacks, from a file. That is a person's if its name says so.
+    """
+    own = [each["name"] for each in project.classes if each.get("person", names_a_person(each["name"]))]
+    listed = {each["name"].casefold() for each in project.classes}
+    usual = [name for name in PERSON_CLASSES if name not in listed]
+    return own + [spelled for name in usual for spelled in (name, name.title(), name.upper())]
 
 
 def check_attributes(described: dict[str, Any], values: dict[str, Any]) -> None:

@@ -2,6 +2,7 @@ import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 
 interface Props {
   workspace: Workspace;
@@ -18,9 +19,9 @@ export function Dialog({ workspace, title, kind, children }: Props) {
     <dialog ref={element} class={kind} aria-label={title} onCancel={close}>
       <h2>{title}</h2>
       {children}
-      <button class="icon close" aria-label="Close" onClick={close}>
+      <Button class="icon close" aria-label="Close" onClick={close}>
         <X />
-      </button>
+      </Button>
     </dialog>
   );
 }

@@ -5,6 +5,7 @@ import { api } from "../api/client";
 import { releases, type ExportOptions } from "../api/releases";
 import { rangeProblem, trainAndTest, type Split } from "../store/splits";
 import { lowestState } from "../store/track";
+import { Button } from "../ui/controls";
 import { count, moment } from "../views/format";
 import { useRequest } from "../views/use-request";
 import { Dialog } from "./Dialog";
@@ -55,7 +56,7 @@ export function ExportDialog({ session }: { session: Session }) {
             </label>
             <NumberInput label="First frame" value={first} onInput={(value) => edit(key, { first: value })} />
             <NumberInput label="Last frame" value={last} onInput={(value) => edit(key, { last: value })} />
-            <button
+            <Button
               type="button"
               class="icon"
               aria-label={`Remove the split ${name}`}
@@ -63,19 +64,19 @@ export function ExportDialog({ session }: { session: Session }) {
               onClick={() => setRows(rows.filter((row) => row.key !== key))}
             >
               <X />
-            </button>
+            </Button>
           </div>
         ))}
         <div class="presets">
-          <button type="button" onClick={() => setRows([...rows, ...keyed([{ ...everything, name: "" }])])}>
+          <Button type="button" onClick={() => setRows([...rows, ...keyed([{ ...everything, name: "" }])])}>
             <Plus /> Add a split
-          </button>
-          <button type="button" disabled={clock.count < 2} onClick={() => setRows(keyed(trainAndTest(clock)))}>
+          </Button>
+          <Button type="button" disabled={clock.count < 2} onClick={() => setRows(keyed(trainAndTest(clock)))}>
             Train 90% / test 10%
-          </button>
-          <button type="button" onClick={() => setRows(keyed([everything]))}>
+          </Button>
+          <Button type="button" onClick={() => setRows(keyed([everything]))}>
             All frames
-          </button>
+          </Button>
         </div>
         <Check checked={includeProposed} onChange={setIncludeProposed}>
           Include proposed tracks

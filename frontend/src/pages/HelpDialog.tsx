@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { keyName } from "../tools/command";
 import { allowedIds, COMMANDS, keysOf, rebind, type CommandId } from "../tools/commands";
 import type { Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 import { keyLabel } from "../views/CommandButton";
 import { Dialog } from "./Dialog";
 
@@ -50,9 +51,9 @@ export function HelpDialog({ workspace }: { workspace: Workspace }) {
           {outcome}
         </p>
         {Object.keys(workspace.bindings.value).length > 0 && (
-          <button onClick={() => (workspace.bindings.value = {})}>Use the usual keys</button>
+          <Button onClick={() => (workspace.bindings.value = {})}>Use the usual keys</Button>
         )}
-        <button onClick={startTour}>Take the tour</button>
+        <Button onClick={startTour}>Take the tour</Button>
       </div>
       <div class="help" onKeyDown={onKeyDown}>
         <section>
@@ -72,7 +73,7 @@ export function HelpDialog({ workspace }: { workspace: Workspace }) {
               .map((id) => (
                 <p key={id}>
                   <span>{COMMANDS[id].label}</span>
-                  <button
+                  <Button
                     aria-label={`Change the key for: ${COMMANDS[id].label}`}
                     aria-pressed={listening === id}
                     onClick={(event) => {
@@ -81,7 +82,7 @@ export function HelpDialog({ workspace }: { workspace: Workspace }) {
                     }}
                   >
                     {listening === id ? "Press a key" : keysOf(workspace, id).map(keyLabel).join(" · ") || "none"}
-                  </button>
+                  </Button>
                 </p>
               ))}
           </section>

@@ -5,6 +5,7 @@ import { messageOf } from "../api/errors";
 import type { Job, Project } from "../api/types";
 import type { Editor } from "../store/editor";
 import { isActive, type Jobs } from "../store/jobs";
+import { Button } from "../ui/controls";
 import { pageAddress } from "./address";
 
 /** Cancelling a job needs what starting it does. */
@@ -33,9 +34,9 @@ export function JobCards({ jobs, editor }: { jobs: Jobs; editor: Pick<Editor, "s
           onError={(error) => editor.say(messageOf(error))}
         >
           {!isActive(job) && (
-            <button class="icon" aria-label="Dismiss" onClick={() => jobs.dismiss(job)}>
+            <Button class="icon" aria-label="Dismiss" onClick={() => jobs.dismiss(job)}>
               <X />
-            </button>
+            </Button>
           )}
         </JobCard>
       ))}
@@ -62,7 +63,7 @@ export function JobCard({ jobs, job, can, onError, children }: Props) {
         <span class="state">{job.state === "running" ? `${Math.floor(job.progress * 100)}%` : job.state}</span>
         <span class="spacer" />
         {children}
-        {isActive(job) && can.includes(needs) && <button onClick={() => void cancel()}>Cancel</button>}
+        {isActive(job) && can.includes(needs) && <Button onClick={() => void cancel()}>Cancel</Button>}
       </header>
       {isActive(job) && <progress value={job.progress} />}
       <p role="status">{job.state === "queued" ? "Waiting for a worker." : isActive(job) ? job.stage : job.message}</p>

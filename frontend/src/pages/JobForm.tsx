@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { messageOf } from "../api/errors";
 import type { Job } from "../api/types";
+import { Button, Form } from "../ui/controls";
 import { count } from "../views/format";
 import type { Session } from "./open-editor";
 
@@ -35,7 +36,7 @@ export function JobForm({ session: { workspace, jobs }, action, obstacle, start,
 
   const problem = obstacle ?? waiting ?? failure.value;
   return (
-    <form
+    <Form
       onInput={() => (failure.value = null)}
       onSubmit={(event) => {
         event.preventDefault();
@@ -50,14 +51,14 @@ export function JobForm({ session: { workspace, jobs }, action, obstacle, start,
         </p>
       )}
       <div class="buttons">
-        <button type="button" onClick={close}>
+        <Button type="button" onClick={close}>
           Cancel
-        </button>
-        <button class="primary" disabled={starting.value || Boolean(obstacle ?? waiting)}>
+        </Button>
+        <Button class="primary" disabled={starting.value || Boolean(obstacle ?? waiting)}>
           {action}
-        </button>
+        </Button>
       </div>
-    </form>
+    </Form>
   );
 }
 

@@ -7,6 +7,7 @@ import { api } from "../api/client";
 import { messageOf } from "../api/errors";
 import type { Attribute, LabelClass, Labelling, Project } from "../api/types";
 import { PERSON_SIZE } from "../geometry/cuboid";
+import { Button, Form } from "../ui/controls";
 import { NumberInput } from "./JobForm";
 
 /** Rows have keys of their own, since their names are what is being typed. */
@@ -52,7 +53,7 @@ export function LabellingForm({ project, stored }: { project: Project; stored: L
     );
   };
   return (
-    <form onSubmit={save}>
+    <Form onSubmit={save}>
       <fieldset disabled={!editable}>
         <section>
           <h2>Guidelines</h2>
@@ -76,26 +77,26 @@ export function LabellingForm({ project, stored }: { project: Project; stored: L
           ))}
           {editable ? (
             <div class="line">
-              <button
+              <Button
                 type="button"
                 onClick={() => setRows([...rows, keyed({ name: "", size: PERSON_SIZE, attributes: [] })])}
               >
                 <Plus /> Add a class
-              </button>
+              </Button>
               <span class="spacer" />
               <span class={failure ? "error" : "muted"} role="status">
                 {failure ?? (unsaved ? "Not saved yet" : "Saved")}
               </span>
-              <button class="primary" disabled={!unsaved}>
+              <Button class="primary" disabled={!unsaved}>
                 Save
-              </button>
+              </Button>
             </div>
           ) : (
             <p class="muted">A curator or an admin can change these.</p>
           )}
         </section>
       </fieldset>
-    </form>
+    </Form>
   );
 }
 
@@ -132,7 +133,7 @@ function ClassFields({
         {extent("Length, m", "length")}
         {extent("Width, m", "width")}
         {extent("Height, m", "height")}
-        <button
+        <Button
           type="button"
           class="icon"
           aria-label={`Remove the class ${row.name}`}
@@ -140,7 +141,7 @@ function ClassFields({
           onClick={() => onChange(null)}
         >
           <X />
-        </button>
+        </Button>
       </div>
       {row.attributes.map((attribute) => (
         <AttributeFields
@@ -150,9 +151,9 @@ function ClassFields({
         />
       ))}
       <div class="line">
-        <button type="button" class="quiet" onClick={() => onChange({ ...row, attributes: added() })}>
+        <Button type="button" class="quiet" onClick={() => onChange({ ...row, attributes: added() })}>
           <Plus /> Add an attribute
-        </button>
+        </Button>
       </div>
     </div>
   );
@@ -198,9 +199,9 @@ function AttributeFields({
           />
         </label>
       )}
-      <button type="button" class="icon" aria-label={`Remove the attribute ${row.name}`} onClick={() => onChange(null)}>
+      <Button type="button" class="icon" aria-label={`Remove the attribute ${row.name}`} onClick={() => onChange(null)}>
         <X />
-      </button>
+      </Button>
     </div>
   );
 }

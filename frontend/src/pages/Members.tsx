@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import { team, type Link } from "../api/team";
 import type { Member, Project } from "../api/types";
+import { Button, Form } from "../ui/controls";
 import { moment } from "../views/format";
 import { Failure } from "./imports/Failure";
 import { roleNamed, ROLES } from "./team/roles";
@@ -36,19 +37,19 @@ export function Members({ project, stored, self }: { project: Project; stored: M
           <div key={username} class="line member">
             <span class="spacer team-text">{username}</span>
             {manages && username !== self && username !== "local" && (
-              <button
+              <Button
                 class="quiet muted"
                 aria-label={`Reset the password of ${username}`}
                 onClick={() => resetPassword(username)}
               >
                 <KeyRound /> Reset password
-              </button>
+              </Button>
             )}
             <select
               aria-label={`Role of ${username}`}
               value={role ?? ""}
               disabled={!manages}
-              onChange={({ currentTarget: { value } }) => run(() => set({ username, role: roleNamed(value) }))}
+              onChange={({ currentTarget: { value } }) => void run(() => set({ username, role: roleNamed(value) }))}
             >
               {Object.entries(ROLES).map(([name, meaning]) => (
                 <option key={name} value={name} title={meaning}>
@@ -57,9 +58,9 @@ export function Members({ project, stored, self }: { project: Project; stored: M
               ))}
             </select>
             {manages && (
-              <button class="icon" aria-label={`Remove ${username}`} onClick={() => remove(username)}>
+              <Button class="icon" aria-label={`Remove ${username}`} onClick={() => remove(username)}>
                 <X />
-              </button>
+              </Button>
             )}
           </div>
         ))}
@@ -69,15 +70,15 @@ export function Members({ project, stored, self }: { project: Project; stored: M
           </ShownOnce>
         )}
         {manages && (
-          <form class="line" onSubmit={add}>
+          <Form class="line" onSubmit={add}>
             <input
               name="username"
               aria-label="User name"
               placeholder="The user name of somebody who has an account"
               required
             />
-            <button>Add as annotator</button>
-          </form>
+            <Button>Add as annotator</Button>
+          </Form>
         )}
         <Failure error={failure} />
       </div>

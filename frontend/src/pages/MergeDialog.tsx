@@ -6,6 +6,7 @@ import { cuboidAt, nameOf, sharedInstants, sharedRanges, spanOf, type Track } fr
 import { merge, type MergeOptions } from "../tools/identity-commands";
 import { TimeWindow } from "../tools/time-window";
 import type { Workspace } from "../tools/workspace";
+import { Button, Form } from "../ui/controls";
 import { colourOf } from "../views/colours";
 import { count } from "../views/format";
 import { Identity } from "../views/Identity";
@@ -51,7 +52,7 @@ function MergeForm({ workspace, track, other }: { workspace: Workspace; track: T
   const [shared, metres] = [sharedInstants(track, other, clock), apart(editor, track, other)];
   const close = () => (workspace.dialog.value = null);
   return (
-    <form
+    <Form
       onSubmit={(event) => {
         event.preventDefault();
         merge(editor, track, other, { prefer, bridge });
@@ -101,11 +102,11 @@ function MergeForm({ workspace, track, other }: { workspace: Workspace; track: T
         Fill the gaps between the two
       </label>
       <div class="buttons">
-        <button type="button" onClick={close}>
+        <Button type="button" onClick={close}>
           Cancel
-        </button>
-        <button class="primary">Merge</button>
+        </Button>
+        <Button class="primary">Merge</Button>
       </div>
-    </form>
+    </Form>
   );
 }

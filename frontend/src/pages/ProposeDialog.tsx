@@ -3,6 +3,7 @@ import { api } from "../api/client";
 import { messageOf } from "../api/errors";
 import type { RunEstimate, RunOptions } from "../api/types";
 import { rangeProblem } from "../store/splits";
+import { Button } from "../ui/controls";
 import { count, duration, moment } from "../views/format";
 import { Dialog } from "./Dialog";
 import { JobForm, NumberInput } from "./JobForm";
@@ -108,9 +109,9 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
         </select>
       </label>
       <div class="presets">
-        <button type="button" onClick={() => void fineTune()}>
+        <Button type="button" onClick={() => void fineTune()}>
           Fine-tune on this project's done frames
-        </button>
+        </Button>
       </div>
       {refusal && (
         <p class="error" role="alert">

@@ -2,6 +2,7 @@ import { Boxes, UserRound } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { csrfToken } from "../api/client";
+import { Button, Form } from "../ui/controls";
 
 const LINKS = { "/": "Sequences", "/work/": "My work", "/jobs/": "Jobs", "/trash/": "Trash" };
 
@@ -27,10 +28,10 @@ export function Shell({ username, title, children }: { username: string; title: 
         <a class="button quiet" href="/account/" title="Your password and API tokens">
           <UserRound /> {username}
         </a>
-        <form method="post" action="/sign-out/">
+        <Form method="post" action="/sign-out/">
           <input type="hidden" name="csrfmiddlewaretoken" value={csrfToken()} />
-          <button class="quiet">Sign out</button>
-        </form>
+          <Button class="quiet">Sign out</Button>
+        </Form>
       </header>
       <main class="page">
         <h1>{title}</h1>

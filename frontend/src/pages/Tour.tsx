@@ -2,6 +2,7 @@ import { useLayoutEffect, useMemo } from "preact/hooks";
 import { kept } from "../store/kept";
 import type { CommandId } from "../tools/commands";
 import type { Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 import { keyOf } from "../views/CommandButton";
 import { shelf } from "./browser-storage";
 
@@ -72,13 +73,13 @@ export function Tour({ workspace }: { workspace: Workspace }) {
           {index + 1} of {STOPS.length}
         </span>
         {!isLast && (
-          <button class="quiet" onClick={end}>
+          <Button class="quiet" onClick={end}>
             Skip
-          </button>
+          </Button>
         )}
-        <button class="primary" onClick={isLast ? end : () => (tourStop.value = index + 1)}>
+        <Button class="primary" onClick={isLast ? end : () => (tourStop.value = index + 1)}>
           {isLast ? "Done" : "Next"}
-        </button>
+        </Button>
       </div>
     </section>
   );

@@ -1,4 +1,5 @@
 import { messageOf, statusOf } from "../api/errors";
+import { Button } from "../ui/controls";
 import { signInAddress } from "../views/Saving";
 
 /** A page that is loading, or that failed to. */
@@ -26,9 +27,9 @@ export function Waiting({ error, what = "page" }: { error: unknown; what?: strin
         <>
           <h1>This page could not be loaded</h1>
           <p class="muted">{messageOf(error)}</p>
-          <button class="primary" onClick={() => location.reload()}>
+          <Button class="primary" onClick={() => location.reload()}>
             Try again
-          </button>
+          </Button>
         </>
       )}
     </main>

@@ -2,6 +2,7 @@ import { useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { COMMANDS, execute, isAllowed, keysOf, type CommandId } from "../tools/commands";
 import type { Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 
 const ARROWS: Record<string, string> = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
 
@@ -31,7 +32,7 @@ export function CommandButton({ workspace, id, class: kind, children }: Props) {
   const key = keyOf(workspace, id);
   const title = key ? `${command.label} (${key})` : command.label;
   return (
-    <button
+    <Button
       class={kind}
       title={obstacle.value ? `${title}\n${obstacle.value}` : title}
       aria-label={kind?.includes("icon") ? command.label : undefined}
@@ -40,6 +41,6 @@ export function CommandButton({ workspace, id, class: kind, children }: Props) {
       onClick={() => execute(workspace, command)}
     >
       {children}
-    </button>
+    </Button>
   );
 }

@@ -4,6 +4,7 @@ import type { Comment } from "../api/types";
 import type { Editor } from "../store/editor";
 import { nameOf } from "../store/track";
 import type { Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 import { count, moment } from "./format";
 import { Identity } from "./Identity";
 import { useField } from "./use-field";
@@ -22,9 +23,9 @@ export function Comments({ workspace }: { workspace: Workspace }) {
         <Entry key={comment.id} editor={editor} comment={comment} />
       ))}
       {resolved > 0 && (
-        <button class="quiet" onClick={() => (showResolved.value = !showResolved.value)}>
+        <Button class="quiet" onClick={() => (showResolved.value = !showResolved.value)}>
           {showResolved.value ? "Hide" : "Show"} {count(resolved, "resolved comment")}
-        </button>
+        </Button>
       )}
     </section>
   );
@@ -84,17 +85,17 @@ function Entry({
   return (
     <article class={resolved ? "entry resolved" : "entry"}>
       <header>
-        <button class="quiet" title="Go there" onClick={go}>
+        <Button class="quiet" title="Go there" onClick={go}>
           {track ? <Identity track={track} /> : "Deleted,"} frame {frame}
-        </button>
+        </Button>
         {editor.can("edit") && (
-          <button
+          <Button
             onClick={() =>
               editor.submit({ kind: "resolve_comment", comment: id, resolved: !resolved }, `${verb} a comment`)
             }
           >
             {verb}
-          </button>
+          </Button>
         )}
       </header>
       <p class="text">{text}</p>

@@ -7,6 +7,7 @@ import { figureIn, glimpsesOf, type Glimpse } from "../store/glimpses";
 import type { Track } from "../store/track";
 import type { View } from "../tools/view";
 import type { Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 import { pictureOf } from "./backdrop";
 import { useSize } from "./use-size";
 
@@ -55,7 +56,7 @@ function CropNow({ workspace, view }: { workspace: Workspace; view: View }) {
   const maximised = workspace.maximised.value === view;
   if (view.hidden.value) return null;
   return (
-    <button
+    <Button
       class="crop"
       title={`Look in ${name}`}
       aria-pressed={maximised}
@@ -63,7 +64,7 @@ function CropNow({ workspace, view }: { workspace: Workspace; view: View }) {
     >
       <canvas ref={canvas} {...CROP} />
       <span>{name}</span>
-    </button>
+    </Button>
   );
 }
 
@@ -86,7 +87,7 @@ function ThroughTime({ workspace, track }: { workspace: Workspace; track: Track 
         const { frame, camera, cuboid } = glimpse;
         const address = cropAddress(editor.sequence.id, camera, frame, cuboid);
         return (
-          <button
+          <Button
             key={frame}
             class="crop"
             title={`Go to frame ${frame}, seen here in ${cameras[camera]?.name ?? ""}`}
@@ -101,7 +102,7 @@ function ThroughTime({ workspace, track }: { workspace: Workspace; track: Track 
               onError={(event) => (event.currentTarget.hidden = true)}
             />
             <span>{frame}</span>
-          </button>
+          </Button>
         );
       })}
     </div>

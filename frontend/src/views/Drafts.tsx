@@ -5,6 +5,7 @@ import { effectOf } from "../store/changes";
 import type { Editor } from "../store/editor";
 import type { Entry } from "../store/outbox";
 import { cuboidAt, nameOf } from "../store/track";
+import { Button } from "../ui/controls";
 
 const ASPECTS: Record<string, (cuboid: Cuboid) => string> = {
   Place: ({ x, y }) => `${x.toFixed(2)}, ${y.toFixed(2)}`,
@@ -63,11 +64,11 @@ export function DraftCards({ editor }: { editor: Editor }) {
                 </tbody>
               </table>
             )}
-            <button onClick={() => editor.playhead.goTo(draft.frame)}>Go there</button>
+            <Button onClick={() => editor.playhead.goTo(draft.frame)}>Go there</Button>
             {draft.operation.change.kind !== "undo" && (
-              <button onClick={() => editor.reapply(draft)}>Apply again</button>
+              <Button onClick={() => editor.reapply(draft)}>Apply again</Button>
             )}
-            <button onClick={() => editor.outbox.discard(draft.operation.id)}>Discard</button>
+            <Button onClick={() => editor.outbox.discard(draft.operation.id)}>Discard</Button>
           </div>
         );
       })}

@@ -5,6 +5,7 @@ import type { ScreenPoint, ScreenRect } from "../geometry/points";
 import { endGesture, hover, press, type Intent } from "../tools/pointer";
 import type { View } from "../tools/view";
 import type { Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 import { describeBackdrop, gridStep, paintBackdrop, pictureOf } from "./backdrop";
 import { keepPainted } from "./canvas";
 import { INK } from "./colours";
@@ -116,26 +117,26 @@ export function Pane({ workspace, view, rect, intent }: Props) {
           {name} <small>{caption}</small>
         </span>
         {zoom !== "1.0" && (
-          <button title="Fit this view" onClick={() => view.fit()}>
+          <Button title="Fit this view" onClick={() => view.fit()}>
             {zoom}×
-          </button>
+          </Button>
         )}
-        <button
+        <Button
           class="on-hover"
           aria-label={`Hide ${name}`}
           title={`Hide (${keyOf(workspace, "hideView")})`}
           onClick={() => workspace.hide(view)}
         >
           <EyeOff />
-        </button>
-        <button
+        </Button>
+        <Button
           class="on-hover"
           aria-label={`${maximised ? "Restore" : "Maximise"} ${name}`}
           title={`${maximised ? "Restore" : "Maximise"} (${keyOf(workspace, "maximise")})`}
           onClick={() => (workspace.maximised.value = maximised ? null : view)}
         >
           {maximised ? <Minimize2 /> : <Maximize2 />}
-        </button>
+        </Button>
       </header>
     </section>
   );

@@ -1,4 +1,5 @@
 import type { PanelName, Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 import { Comments } from "./Comments";
 import { TrackHistory } from "./TrackHistory";
 import { TrackList } from "./TrackList";
@@ -18,7 +19,7 @@ export function Panels({ workspace }: { workspace: Workspace }) {
     <>
       <div class="tabs" role="tablist">
         {Object.entries(TITLES).map(([name, title]) => (
-          <button
+          <Button
             key={name}
             role="tab"
             aria-selected={panel.value === name}
@@ -26,7 +27,7 @@ export function Panels({ workspace }: { workspace: Workspace }) {
           >
             {title}
             {name === "comments" && open > 0 && <span class="badge proposed">{open}</span>}
-          </button>
+          </Button>
         ))}
       </div>
       {panel.value === "tracks" && <TrackList workspace={workspace} />}

@@ -5,6 +5,7 @@ import { messageOf } from "../api/errors";
 import type { HistoryEntry } from "../api/types";
 import type { Editor } from "../store/editor";
 import { nameOf } from "../store/track";
+import { Button } from "../ui/controls";
 import { moment } from "./format";
 import { useRequest } from "./use-request";
 
@@ -70,9 +71,9 @@ function Entries({ editor, identity }: { editor: Editor; identity: string }) {
               </small>
             </span>
             {index > 0 && editor.can("edit") && chosen.value !== entry.revision && (
-              <button title="Put the track back as it was after this" onClick={() => (chosen.value = entry.revision)}>
+              <Button title="Put the track back as it was after this" onClick={() => (chosen.value = entry.revision)}>
                 Restore
-              </button>
+              </Button>
             )}
           </header>
           {chosen.value === entry.revision && (
@@ -119,10 +120,10 @@ function Confirmation({
         {value?.also.length ? ` It also changes ${value.also.join(", ")}.` : ""}
       </p>
       <div class="buttons">
-        <button onClick={close}>Cancel</button>
-        <button class="primary" disabled={!value} onClick={restore}>
+        <Button onClick={close}>Cancel</Button>
+        <Button class="primary" disabled={!value} onClick={restore}>
           Restore this version
-        </button>
+        </Button>
       </div>
     </>
   );

@@ -4,6 +4,7 @@ import { useMemo, useRef } from "preact/hooks";
 import type { Editor } from "../store/editor";
 import { countGaps, lowestState, nameOf, partIn, segmentAt, spanOf, type Track } from "../store/track";
 import type { Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 import { CommandButton } from "./CommandButton";
 import { count } from "./format";
 import { Identity } from "./Identity";
@@ -47,9 +48,9 @@ export function TrackList({ workspace }: { workspace: Workspace }) {
       <div class="filters">
         <div class="segmented">
           {FILTERS.map((name) => (
-            <button key={name} aria-pressed={filter.value === name} onClick={() => (filter.value = name)}>
+            <Button key={name} aria-pressed={filter.value === name} onClick={() => (filter.value = name)}>
               {name}
-            </button>
+            </Button>
           ))}
         </div>
         <input
@@ -113,7 +114,7 @@ function Row({ editor, track }: { editor: Editor; track: Track }) {
   // Narrowed, so that a step renders only the rows of those who come or go.
   const here = useMemo(() => computed(() => segmentAt(track, editor.frame) !== undefined), [editor, track]).value;
   return (
-    <button
+    <Button
       class={here ? "row" : "row away"}
       aria-label={`Track ${nameOf(track)}`}
       aria-pressed={editor.selection.value.includes(track.id)}
@@ -129,6 +130,6 @@ function Row({ editor, track }: { editor: Editor; track: Track }) {
       </span>
       {track.locked && <Lock aria-label="Locked" />}
       <span class={`badge ${state}`}>{state}</span>
-    </button>
+    </Button>
   );
 }

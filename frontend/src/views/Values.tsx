@@ -5,6 +5,7 @@ import { nameOf } from "../store/track";
 import { toggleOccluded } from "../tools/cuboid-commands";
 import { isWithinReach, keyframeChange, MAX_SIZE_M, MIN_SIZE_M, resizeChange } from "../tools/edits";
 import type { Workspace } from "../tools/workspace";
+import { Button } from "../ui/controls";
 import { CommandButton } from "./CommandButton";
 import { NumberField } from "./NumberField";
 
@@ -72,14 +73,14 @@ export function Values({ workspace, person }: { workspace: Workspace; person: Pe
         <p class="occlusions muted">
           Occluded in
           {person.occluded.map((camera) => (
-            <button
+            <Button
               key={camera}
               title="Mark visible from this frame on"
               disabled={common.readOnly}
               onClick={() => toggleOccluded(workspace, [person], camera)}
             >
               {cameras[camera]?.name} <X />
-            </button>
+            </Button>
           ))}
         </p>
       )}

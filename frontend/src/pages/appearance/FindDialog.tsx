@@ -4,6 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { appearance } from "../../api/appearance";
 import { messageOf } from "../../api/errors";
 import { nameOf, type Track } from "../../store/track";
+import { Button } from "../../ui/controls";
 import { Dialog } from "../Dialog";
 import type { Session } from "../open-editor";
 import { Matches } from "./Matches";
@@ -56,13 +57,13 @@ function Search({ session: { workspace, jobs }, track }: { session: Session; tra
               <p class="muted">
                 One can learn from the tracks of this sequence, in a few minutes. You can close this meanwhile.
               </p>
-              <button
+              <Button
                 class="primary"
                 disabled={work.busy}
                 onClick={() => work.start(appearance.train(sequence.id, {}))}
               >
                 Learn what people look like
-              </button>
+              </Button>
             </>
           ) : (
             <p class="muted">Ask a researcher or an admin to train one, or to propose tracks with appearance.</p>

@@ -4,6 +4,7 @@ import { api } from "../../api/client";
 import { messageOf } from "../../api/errors";
 import type { Sequence } from "../../api/types";
 import { Jobs } from "../../store/jobs";
+import { Button } from "../../ui/controls";
 import { count } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { Shell } from "../Shell";
@@ -42,13 +43,13 @@ function EmbeddingMap({ sequence }: { sequence: Sequence }) {
     );
   const drawn = map.points.length > 0;
   const draw = sequence.can.includes("propose") && (
-    <button
+    <Button
       class={drawn ? undefined : "primary"}
       disabled={work.busy}
       onClick={() => work.start(appearance.drawMap(sequence.id))}
     >
       {drawn ? "Draw it again" : "Draw the map"}
-    </button>
+    </Button>
   );
   return (
     <section>

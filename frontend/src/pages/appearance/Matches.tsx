@@ -9,6 +9,7 @@ import { commandForKey, COMMANDS, execute } from "../../tools/commands";
 import { merge } from "../../tools/identity-commands";
 import { TimeWindow } from "../../tools/time-window";
 import type { Workspace } from "../../tools/workspace";
+import { Button } from "../../ui/controls";
 import { keyOf } from "../../views/CommandButton";
 import { count } from "../../views/format";
 import { Identity } from "../../views/Identity";
@@ -94,9 +95,9 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
               <span>{Math.max(match.similarity, 0).toFixed(2)} alike</span>
               <progress value={Math.max(match.similarity, 0)} />
               {editor.can("edit") && !match.conflict && (
-                <button tabIndex={-1} class={match === current ? "primary" : undefined} onClick={() => join(match)}>
+                <Button tabIndex={-1} class={match === current ? "primary" : undefined} onClick={() => join(match)}>
                   Merge
-                </button>
+                </Button>
               )}
             </div>
           </div>
@@ -142,7 +143,7 @@ function Crops({ workspace: { editor, cameras }, crops, onPick }: CropsProps) {
       {crops.map((crop) => {
         const [address, camera] = [addressOf(editor.sequence.id, crop), cameras[crop.camera]?.name ?? ""];
         return (
-          <button
+          <Button
             key={address}
             class="crop"
             tabIndex={-1}
@@ -151,7 +152,7 @@ function Crops({ workspace: { editor, cameras }, crops, onPick }: CropsProps) {
           >
             <img src={address} alt="" loading="lazy" onError={(event) => (event.currentTarget.hidden = true)} />
             <span>{camera}</span>
-          </button>
+          </Button>
         );
       })}
     </div>

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { appearance, weightsAddress, type AppearanceModel } from "../../api/appearance";
 import type { Project } from "../../api/types";
 import type { Jobs } from "../../store/jobs";
+import { Button } from "../../ui/controls";
 import { count, moment } from "../../views/format";
 import { Curves } from "./Curves";
 
@@ -58,9 +59,9 @@ export function ModelCard({ project, model, sequences, jobs, act }: Props) {
       <Scores scores={model.scores} />
       {project.can.includes("propose") && (
         <footer class="line">
-          <button onClick={() => void act(appearance.choose(project.id, model.chosen ? null : id))}>
+          <Button onClick={() => void act(appearance.choose(project.id, model.chosen ? null : id))}>
             {model.chosen ? "Go back to the newest" : "Always use this"}
-          </button>
+          </Button>
           <select aria-label="Score on a sequence" value="" onChange={(event) => score(event.currentTarget)}>
             <option value="" hidden>
               Score on…
@@ -77,15 +78,15 @@ export function ModelCard({ project, model, sequences, jobs, act }: Props) {
           <span class="spacer" />
           {deleting ? (
             <>
-              <button onClick={() => setDeleting(false)}>Keep it</button>
-              <button class="error" onClick={() => void act(appearance.remove(id))}>
+              <Button onClick={() => setDeleting(false)}>Keep it</Button>
+              <Button class="error" onClick={() => void act(appearance.remove(id))}>
                 Delete for good
-              </button>
+              </Button>
             </>
           ) : (
-            <button class="icon danger" aria-label="Delete" title="Delete" onClick={() => setDeleting(true)}>
+            <Button class="icon danger" aria-label="Delete" title="Delete" onClick={() => setDeleting(true)}>
               <Trash2 />
-            </button>
+            </Button>
           )}
         </footer>
       )}

@@ -5,6 +5,7 @@ import { api } from "../../api/client";
 import { messageOf } from "../../api/errors";
 import type { Project, SequenceSummary } from "../../api/types";
 import { Jobs } from "../../store/jobs";
+import { Button } from "../../ui/controls";
 import { useRequest } from "../../views/use-request";
 import { JobCard } from "../JobCards";
 import { Shell } from "../Shell";
@@ -93,9 +94,9 @@ function Models({ project, sequences }: { project: Project; sequences: SequenceS
                 aria-label="Weights file"
                 onChange={(event) => upload(event.currentTarget)}
               />
-              <button disabled={uploaded !== null} onClick={() => picker.current?.click()}>
+              <Button disabled={uploaded !== null} onClick={() => picker.current?.click()}>
                 <Upload /> {uploaded === null ? "Upload a model" : `Uploading, ${Math.floor(100 * uploaded)}%`}
-              </button>
+              </Button>
             </>
           )}
         </header>

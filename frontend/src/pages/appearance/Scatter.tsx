@@ -3,6 +3,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { addressOf, type MapPoint } from "../../api/appearance";
 import type { Sequence } from "../../api/types";
+import { Button } from "../../ui/controls";
 import { colourOf } from "../../views/colours";
 import { percent } from "../../views/Lane";
 
@@ -68,14 +69,14 @@ export function Scatter({ sequence, points }: { sequence: Sequence; points: read
       </a>
       <div class="plotted-people" role="group" aria-label="People">
         {people.slice(0, MOST_IN_LEGEND).map(({ number }) => (
-          <button
+          <Button
             key={number}
             class="quiet"
             aria-pressed={singled === number}
             onClick={() => setSingled(singled === number ? null : number)}
           >
             <Chip number={number} />
-          </button>
+          </Button>
         ))}
         {people.length > MOST_IN_LEGEND && <p class="muted">and {people.length - MOST_IN_LEGEND} more</p>}
         <p class="muted">Point at a dot to see its crop, and click to open it in the editor.</p>

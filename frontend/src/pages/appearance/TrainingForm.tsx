@@ -3,6 +3,7 @@ import { appearance, type AppearanceModel, type TrainingRequest } from "../../ap
 import { messageOf } from "../../api/errors";
 import type { SequenceSummary } from "../../api/types";
 import type { Jobs } from "../../store/jobs";
+import { Button, Form } from "../../ui/controls";
 
 const WHOLE_PROJECT = "all";
 const BACKBONES: Record<NonNullable<TrainingRequest["backbone"]>, string> = {
@@ -50,7 +51,7 @@ export function TrainingForm({ sequences, models, jobs }: Props) {
   return (
     <section aria-label="Train a model">
       <h2>Train a model</h2>
-      <form
+      <Form
         class="tile"
         onInput={() => setRefusal(null)}
         onSubmit={(event) => {
@@ -100,12 +101,12 @@ export function TrainingForm({ sequences, models, jobs }: Props) {
           {number("last", "Last frame", "the end", whole)}
           {number("steps", "Steps", "a few minutes' worth")}
           {number("seed", "Seed", "0")}
-          <button class="primary">Train</button>
+          <Button class="primary">Train</Button>
         </div>
         <p class={refusal ? "error" : "muted"} role={refusal ? "alert" : undefined}>
           {refusal ?? "Leave some verified frames out of the range, and the model is also scored on those."}
         </p>
-      </form>
+      </Form>
     </section>
   );
 }

@@ -2,6 +2,7 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { AnyCamera, Server, Slide, Version } from "../../api/calibrating";
+import { Button } from "../../ui/controls";
 import { count } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { Failure } from "../imports/Failure";
@@ -90,14 +91,14 @@ export function Adoption({ server, current, cameras, onSaved, onClose }: Props) 
       )}
       <Failure error={error ?? failure} />
       <div class="buttons">
-        <button onClick={onClose}>Cancel</button>
-        <button
+        <Button onClick={onClose}>Cancel</Button>
+        <Button
           class="primary"
           disabled={!slide || busy}
           onClick={() => void save().catch((refusal: unknown) => setState({ failure: refusal }))}
         >
           Save as version {current.version + 1}
-        </button>
+        </Button>
       </div>
     </dialog>
   );

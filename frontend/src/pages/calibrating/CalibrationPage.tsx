@@ -3,6 +3,7 @@ import { calibrating, type AnyCamera, type Server, type StoredMarks, type Versio
 import { api } from "../../api/client";
 import { messageOf } from "../../api/errors";
 import { setup, type Clock } from "../../api/imports";
+import { Button } from "../../ui/controls";
 import { useRequest } from "../../views/use-request";
 import { shelf } from "../browser-storage";
 import { Shell } from "../Shell";
@@ -62,9 +63,9 @@ function Calibrating({ sequence, storageKey, server, stored, known, clocks }: Pr
     <div class="calibrating">
       <div class="line">
         {TABS.map((name) => (
-          <button key={name} class="quiet" aria-pressed={name === tab} onClick={() => setTab(name)}>
+          <Button key={name} class="quiet" aria-pressed={name === tab} onClick={() => setTab(name)}>
             {name}
-          </button>
+          </Button>
         ))}
         <p class="spacer news" role="status">
           {news}

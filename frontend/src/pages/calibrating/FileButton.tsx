@@ -1,4 +1,5 @@
 import { useRef, useState } from "preact/hooks";
+import { Button } from "../../ui/controls";
 import { Failure } from "../imports/Failure";
 
 interface Props {
@@ -22,9 +23,9 @@ export function FileButton({ label, accept, send }: Props) {
   return (
     <>
       <input ref={input} type="file" hidden aria-label={label} accept={accept} onChange={chosen} />
-      <button disabled={share !== undefined} onClick={() => input.current?.click()}>
+      <Button disabled={share !== undefined} onClick={() => input.current?.click()}>
         {share === undefined ? label : share < 1 ? `Sending, ${Math.floor(share * 100)}%` : "Reading…"}
-      </button>
+      </Button>
       <Failure error={error} />
     </>
   );

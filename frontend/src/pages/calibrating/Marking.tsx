@@ -6,6 +6,7 @@ import type { AnyCamera, Server, StoredMarks } from "../../api/calibrating";
 import { statusOf } from "../../api/errors";
 import type { Clock } from "../../api/imports";
 import { clamp, rectangle } from "../../geometry/points";
+import { Button } from "../../ui/controls";
 import { gridStep } from "../../views/backdrop";
 import { count } from "../../views/format";
 import { Failure } from "../imports/Failure";
@@ -92,22 +93,22 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
           const Icon = ICONS[kind];
           const pressed = selected !== null && kindOf(selected) === kind;
           return (
-            <button key={kind} aria-pressed={pressed} title="N begins another" onClick={() => sheet.begin(kind)}>
+            <Button key={kind} aria-pressed={pressed} title="N begins another" onClick={() => sheet.begin(kind)}>
               <Icon /> {KINDS[kind]}
-            </button>
+            </Button>
           );
         })}
-        <button class="icon" aria-label="Undo" disabled={!sheet.past.value.length} onClick={() => sheet.travel("undo")}>
+        <Button class="icon" aria-label="Undo" disabled={!sheet.past.value.length} onClick={() => sheet.travel("undo")}>
           <Undo2 />
-        </button>
-        <button
+        </Button>
+        <Button
           class="icon"
           aria-label="Redo"
           disabled={!sheet.future.value.length}
           onClick={() => sheet.travel("redo")}
         >
           <Redo2 />
-        </button>
+        </Button>
         {spans.length > 0 && (
           <Scrubber
             name="all views"
@@ -142,7 +143,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
             {allOf(marks).map((mark) => {
               const Icon = ICONS[kindOf(mark)];
               return (
-                <button
+                <Button
                   key={mark.id}
                   class={wrong.has(mark.id) ? "wrong" : ""}
                   aria-label={nameOf(mark)}
@@ -151,7 +152,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
                   onClick={() => sheet.select(mark)}
                 >
                   <Icon /> {mark.id}
-                </button>
+                </Button>
               );
             })}
           </section>
@@ -196,27 +197,27 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
           </p>
           <Failure error={sheet.saveError.value ?? error} />
         </div>
-        {error !== undefined && <button onClick={() => sheet.solveAgain()}>Solve again</button>}
+        {error !== undefined && <Button onClick={() => sheet.solveAgain()}>Solve again</Button>}
         {statusOf(sheet.saveError.value) === 400 && (
-          <button onClick={() => void sheet.settle("theirs")}>Back to the saved marks</button>
+          <Button onClick={() => void sheet.settle("theirs")}>Back to the saved marks</Button>
         )}
         {statusOf(sheet.saveError.value) === 409 &&
           (["mine", "theirs"] as const).map((keep) => (
-            <button key={keep} onClick={() => void sheet.settle(keep)}>
+            <Button key={keep} onClick={() => void sheet.settle(keep)}>
               Keep {keep}
-            </button>
+            </Button>
           ))}
         <span class="muted">
           {sheet.solving.value && "Solving… "}
           {sheet.unsaved.value ? "Marks not saved yet" : "Marks saved"}
         </span>
-        <button
+        <Button
           class="primary"
           disabled={solved === 0 || sheet.solving.value}
           onClick={() => solution && onReview(solution.cameras)}
         >
           Review and save
-        </button>
+        </Button>
       </footer>
     </div>
   );

@@ -4,6 +4,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { AnyCamera, Disagreement, Server } from "../../api/calibrating";
 import { api } from "../../api/client";
 import { isActive, Jobs } from "../../store/jobs";
+import { Button } from "../../ui/controls";
 import { useRequest } from "../../views/use-request";
 import { Failure } from "../imports/Failure";
 import { JobCard } from "../JobCards";
@@ -37,13 +38,13 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
         <p class="empty">{lack}</p>
       ) : (
         <div class="line">
-          <button
+          <Button
             class={report ? "" : "primary"}
             disabled={!value || (job && isActive(job))}
             onClick={() => void server.refine().then((started) => jobs.watch(started), setFailure)}
           >
             {report ? "Measure again" : "Measure and refine"}
-          </button>
+          </Button>
           {value && <span class="muted">Uses the set of boxes “{value.boxes}”.</span>}
         </div>
       )}
@@ -63,9 +64,9 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
                 : "Refining brings no clear gain on frames that were left out of the fit, so it is not offered."}
             </p>
             {cameras && (
-              <button class="primary" onClick={() => onReview(cameras)}>
+              <Button class="primary" onClick={() => onReview(cameras)}>
                 Review and save
-              </button>
+              </Button>
             )}
           </div>
         </section>

@@ -3,6 +3,7 @@
 import { Trash2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Line, Point } from "../../api/calibrating";
+import { Button } from "../../ui/controls";
 import { NumberField } from "../../views/NumberField";
 import { isBlank, isLine, kindOf, nameOf, withLength, without, type Kind } from "./marks";
 import type { Worksheet } from "./worksheet";
@@ -37,14 +38,14 @@ export function Selection({ sheet }: { sheet: Worksheet }) {
     <section class="tile" aria-label="Selected mark">
       <header>
         <h2 class="spacer">{nameOf(mark)}</h2>
-        <button
+        <Button
           class="icon danger"
           aria-label="Delete this mark"
           disabled={isBlank(mark)}
           onClick={() => sheet.change(without(sheet.marks.value, mark.id))}
         >
           <Trash2 />
-        </button>
+        </Button>
       </header>
       <p class="muted">{HINTS[kindOf(mark)]}</p>
       {isLine(mark) ? (
@@ -70,9 +71,9 @@ export function Selection({ sheet }: { sheet: Worksheet }) {
 
 function Clear({ what, onClick }: { what: string; onClick: () => void }) {
   return (
-    <button class="icon" aria-label={`Remove ${what}`} onClick={onClick}>
+    <Button class="icon" aria-label={`Remove ${what}`} onClick={onClick}>
       <X />
-    </button>
+    </Button>
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { AnyCamera, Server, Version } from "../../api/calibrating";
+import { Button } from "../../ui/controls";
 import { count } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { Failure } from "../imports/Failure";
@@ -33,14 +34,14 @@ export function Refitting({ server, version }: { server: Server; version: number
       <Failure error={error ?? failure} />
       <div class="line">
         {Boolean(value?.slide.keyframes) && (
-          <button class="primary" disabled={busy} onClick={() => act(server.refit(version))}>
+          <Button class="primary" disabled={busy} onClick={() => act(server.refit(version))}>
             Refit the labels
-          </button>
+          </Button>
         )}
         {value && value.undoable.length > 0 && (
-          <button disabled={busy} onClick={() => act(server.undo(value.undoable, value.revision))}>
+          <Button disabled={busy} onClick={() => act(server.undo(value.undoable, value.revision))}>
             Undo the refit
-          </button>
+          </Button>
         )}
       </div>
     </section>
@@ -61,7 +62,7 @@ export function Versions({ server, versions, current, onReview }: Props) {
               {version === current.version ? (
                 <span class="badge verified">in use</span>
               ) : (
-                unplaced === 0 && <button onClick={() => onReview(cameras)}>Go back to version {version}</button>
+                unplaced === 0 && <Button onClick={() => onReview(cameras)}>Go back to version {version}</Button>
               )}
             </div>
           );

@@ -1,6 +1,7 @@
 import { FolderUp, Upload } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { Button } from "../../ui/controls";
 import type { ChosenFile } from "./uploader";
 
 const isShown = ({ path }: ChosenFile) => !/(^|\/)\./.test(path);
@@ -57,12 +58,12 @@ export function Dropzone({ onFiles, onError, small, children }: Props) {
     >
       {children}
       <div class="line">
-        <button onClick={() => files.current?.click()}>
+        <Button onClick={() => files.current?.click()}>
           <Upload /> Choose files
-        </button>
-        <button onClick={() => folder.current?.click()}>
+        </Button>
+        <Button onClick={() => folder.current?.click()}>
           <FolderUp /> Choose a folder
-        </button>
+        </Button>
       </div>
       <input ref={files} type="file" aria-label="Files" multiple hidden onChange={picked} />
       <input ref={folder} type="file" aria-label="Folder" hidden onChange={picked} {...{ webkitdirectory: true }} />

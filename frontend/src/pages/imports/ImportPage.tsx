@@ -10,6 +10,7 @@ import {
   type Offsets,
 } from "../../api/imports";
 import type { SequenceSummary } from "../../api/types";
+import { Button, Form } from "../../ui/controls";
 import { count } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { Shell } from "../Shell";
@@ -60,9 +61,9 @@ function Importing({ draft, into, files }: { draft: Import; into?: SequenceSumma
         )}
         <div class="buttons">
           <Discard session={session} />
-          <button onClick={() => void session.endUpload()}>
+          <Button onClick={() => void session.endUpload()}>
             {draft.server_folder ? "Try again" : "Go on with what has arrived"}
-          </button>
+          </Button>
         </div>
       </section>
     );
@@ -119,9 +120,9 @@ function Discard({ session }: { session: ImportSession }) {
     if (!uploaded || confirm("Discard this import, and delete what was uploaded for it?")) void session.discard();
   };
   return (
-    <button type="button" class="quiet danger" onClick={discard}>
+    <Button type="button" class="quiet danger" onClick={discard}>
       Discard
-    </button>
+    </Button>
   );
 }
 
@@ -206,7 +207,7 @@ function Finishing({ session, inspection, into }: Props & { into?: SequenceSumma
       summary.box_count > 0 && `${summary.box_count.toLocaleString("en")} boxes`,
     ];
   return (
-    <form
+    <Form
       class="finishing"
       onSubmit={(event) => {
         event.preventDefault();
@@ -237,9 +238,9 @@ function Finishing({ session, inspection, into }: Props & { into?: SequenceSumma
           onInput={(event) => setTyped(event.currentTarget.value)}
         />
       )}
-      <button class="primary" disabled={!summary || busy !== null}>
+      <Button class="primary" disabled={!summary || busy !== null}>
         {into ? "Add" : calibrated ? "Import" : "Import uncalibrated"}
-      </button>
-    </form>
+      </Button>
+    </Form>
   );
 }

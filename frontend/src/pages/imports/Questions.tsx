@@ -1,6 +1,7 @@
 /** What the files leave open: asked beside the views, and kept as a field once it is answered. */
 
 import type { Answers, Inspection, Question } from "../../api/imports";
+import { Button, Form } from "../../ui/controls";
 import type { ImportSession } from "./session";
 
 const ASKS: Record<string, { label: string; prompt: string }> = {
@@ -121,7 +122,7 @@ export function OpenQuestion({ session, inspection, question: { option, text, ch
         {text.charAt(0).toUpperCase() + text.slice(1)}. {HINTS[option]}
       </p>
       {typed && (
-        <form
+        <Form
           key={option}
           class="line"
           onSubmit={(event) => {
@@ -130,20 +131,20 @@ export function OpenQuestion({ session, inspection, question: { option, text, ch
           }}
         >
           <input name="answer" aria-label="Answer" required autocomplete="off" placeholder={EXAMPLES[option]} />
-          <button class="primary">Use this</button>
+          <Button class="primary">Use this</Button>
           {option === "image_size" && sizes.size > 0 && (
-            <button type="button" onClick={() => give(session, option, "recorded")}>
+            <Button type="button" onClick={() => give(session, option, "recorded")}>
               As recorded: {[...sizes].join(", ")}
-            </button>
+            </Button>
           )}
-        </form>
+        </Form>
       )}
       {!typed && option !== "pair" && (
         <div class="line">
           {choices.map((choice) => (
-            <button key={choice} onClick={() => give(session, option, choice)}>
+            <Button key={choice} onClick={() => give(session, option, choice)}>
               {wordFor(option, choice)}
-            </button>
+            </Button>
           ))}
         </div>
       )}

@@ -1,6 +1,7 @@
 import { CornerLeftUp, Folder } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { imports } from "../../api/imports";
+import { Button } from "../../ui/controls";
 import { useRequest } from "../../views/use-request";
 import { Failure } from "./Failure";
 
@@ -20,20 +21,20 @@ export function ServerFolders({ project, onPick }: { project: number; onPick: (p
       <div class="tile">
         {path && (
           <div class="line">
-            <button class="icon" aria-label="Up" onClick={() => setPath(value?.above ?? "")}>
+            <Button class="icon" aria-label="Up" onClick={() => setPath(value?.above ?? "")}>
               <CornerLeftUp />
-            </button>
+            </Button>
             <strong class="spacer path">{path}</strong>
-            <button class="primary" onClick={() => onPick(path)}>
+            <Button class="primary" onClick={() => onPick(path)}>
               Use this folder
-            </button>
+            </Button>
           </div>
         )}
         <div class="folders">
           {value?.folders.map((folder) => (
-            <button key={folder} class="quiet" onClick={() => setPath(folder)}>
+            <Button key={folder} class="quiet" onClick={() => setPath(folder)}>
               <Folder /> {folder.slice(path.length).replace(path ? /^[/\\]/ : "", "")}
-            </button>
+            </Button>
           ))}
           {value?.folders.length === 0 && <p class="muted">There are no more folders in this one.</p>}
         </div>

@@ -2,6 +2,7 @@ import { Crosshair, FilePlus2, LandPlot } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { setup, type Offsets } from "../../api/imports";
+import { Button } from "../../ui/controls";
 import { count, duration } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { Shell } from "../Shell";
@@ -82,10 +83,10 @@ export function SetupPage({ id }: { id: number }) {
             </div>
             {changed && (
               <>
-                <button onClick={() => setChanged(null)}>Revert</button>
-                <button class="primary" onClick={() => void save(changed)}>
+                <Button onClick={() => setChanged(null)}>Revert</Button>
+                <Button class="primary" onClick={() => void save(changed)}>
                   Save the offsets
-                </button>
+                </Button>
               </>
             )}
           </div>

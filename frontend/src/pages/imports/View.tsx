@@ -5,6 +5,7 @@ import type { Moment, MomentQuery, PreviewView } from "../../api/imports";
 import type { Edge } from "../../geometry/cuboid";
 import type { GroundRect, WorldPoint } from "../../geometry/points";
 import { outlineOn, sidesOf, type Polygon } from "../../geometry/polygon";
+import { Button } from "../../ui/controls";
 import { timecode } from "../../views/format";
 import { NumberField } from "../../views/NumberField";
 import { cameraOf, gridPath, pathOf } from "./overlay";
@@ -96,9 +97,9 @@ export function View({
           </svg>
         </svg>
         {absence && <p class={error ? "error" : "muted"}>{absence}</p>}
-        <button class="icon" aria-label={`${large ? "Shrink" : "Enlarge"} ${name}`} onClick={() => setLarge(!large)}>
+        <Button class="icon" aria-label={`${large ? "Shrink" : "Enlarge"} ${name}`} onClick={() => setLarge(!large)}>
           {large ? <Minimize2 /> : <Maximize2 />}
-        </button>
+        </Button>
       </div>
       <figcaption class="line">
         <strong>{name}</strong>
@@ -148,9 +149,9 @@ const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 export function Scrubber({ name, first, last, time, onTime, onStep }: ScrubberProps) {
   return (
     <>
-      <button class="icon" aria-label={`Back in ${name}`} onClick={() => onStep(-1)}>
+      <Button class="icon" aria-label={`Back in ${name}`} onClick={() => onStep(-1)}>
         <ChevronLeft />
-      </button>
+      </Button>
       <input
         type="range"
         aria-label={`Time in ${name}`}
@@ -166,9 +167,9 @@ export function Scrubber({ name, first, last, time, onTime, onStep }: ScrubberPr
           onStep(event.shiftKey ? 10 * step : step);
         }}
       />
-      <button class="icon" aria-label={`On in ${name}`} onClick={() => onStep(1)}>
+      <Button class="icon" aria-label={`On in ${name}`} onClick={() => onStep(1)}>
         <ChevronRight />
-      </button>
+      </Button>
     </>
   );
 }

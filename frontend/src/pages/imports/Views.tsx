@@ -5,6 +5,7 @@ import { useState } from "preact/hooks";
 import type { Moment, MomentQuery, Offsets, Preview } from "../../api/imports";
 import { ownTime, sceneTime } from "../../geometry/drift";
 import { clamp, rectangle, type WorldPoint } from "../../geometry/points";
+import { Button } from "../../ui/controls";
 import { gridStep } from "../../views/backdrop";
 import { timecode } from "../../views/format";
 import { Failure } from "./Failure";
@@ -85,10 +86,10 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
           {marks ? (
             <div class="line">
               <p class="spacer">Bring every view to the same moment, such as a clap or a foot touching the ground.</p>
-              <button onClick={() => setMarks(null)}>Cancel</button>
-              <button class="primary" disabled={recorded.some(({ name }) => shown[name] === null)} onClick={applyMarks}>
+              <Button onClick={() => setMarks(null)}>Cancel</Button>
+              <Button class="primary" disabled={recorded.some(({ name }) => shown[name] === null)} onClick={applyMarks}>
                 These are one moment
-              </button>
+              </Button>
             </div>
           ) : (
             <div class="line">
@@ -102,13 +103,13 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
               {syncing && recorded.length > 1 && (
                 <>
                   {recorded.some(({ clock }) => clock.is_video) && (
-                    <button disabled={sound.listening} onClick={listen}>
+                    <Button disabled={sound.listening} onClick={listen}>
                       <AudioLines /> {sound.listening ? "Listening…" : "Sync by sound"}
-                    </button>
+                    </Button>
                   )}
-                  <button onClick={startMarking}>
+                  <Button onClick={startMarking}>
                     <Flag /> Sync by one moment
-                  </button>
+                  </Button>
                 </>
               )}
             </div>

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { fileAddress, releases, type ExportOptions, type FinishedExport, type ReleaseDetail } from "../../api/releases";
 import type { Job, Project } from "../../api/types";
 import { isActive, Jobs } from "../../store/jobs";
+import { Button, Form } from "../../ui/controls";
 import { moment } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { doneKey } from "../appearance/use-job";
@@ -46,9 +47,9 @@ export function Exports({ detail, project }: { detail: ReleaseDetail; project: P
       {shown.map((job) => (
         <JobCard key={job.id} jobs={jobs} job={job} can={project.can} onError={setFailure}>
           {!isActive(job) && (
-            <button class="icon" aria-label="Dismiss" onClick={() => jobs.dismiss(job)}>
+            <Button class="icon" aria-label="Dismiss" onClick={() => jobs.dismiss(job)}>
               <X />
-            </button>
+            </Button>
           )}
         </JobCard>
       ))}
@@ -76,7 +77,7 @@ function ArchiveForm({ detail: { release, sequences }, start }: FormProps) {
   const withheld = release.splits.filter((split) => split.withheld).map(({ name }) => name);
   const choices = { formats, options, onChange: setOptions };
   return (
-    <form
+    <Form
       class="tile"
       aria-label="Archive"
       onSubmit={(event) => {
@@ -102,10 +103,10 @@ function ArchiveForm({ detail: { release, sequences }, start }: FormProps) {
           );
         })}
       {withheld.length > 0 && <p class="muted">The labels of {withheld.join(", ")} go into a second archive.</p>}
-      <button class="primary">
+      <Button class="primary">
         <Package /> Export
-      </button>
-    </form>
+      </Button>
+    </Form>
   );
 }
 
@@ -114,7 +115,7 @@ function VideoForm({ detail: { release, parts, sequences }, start }: FormProps) 
   const [blur_heads, setBlur] = useState(false);
   const sequenceOf = (index: number) => sequences.find(({ id }) => id === parts[index]?.sequence);
   return (
-    <form
+    <Form
       class="tile"
       aria-label="Video"
       onSubmit={(event) => {
@@ -137,10 +138,10 @@ function VideoForm({ detail: { release, parts, sequences }, start }: FormProps) 
         <p class="muted">All views side by side, with the cuboids drawn.</p>
       </div>
       {sequenceOf(part)?.has_pictures && <BlurChoice checked={blur_heads} onChange={setBlur} />}
-      <button>
+      <Button>
         <Film /> Make the video
-      </button>
-    </form>
+      </Button>
+    </Form>
   );
 }
 
@@ -161,14 +162,14 @@ function Finished({
         <strong>{title}</strong>
         <span class="muted spacer">{moment(created)}</span>
         {onRemove && (
-          <button
+          <Button
             class="icon danger"
             aria-label="Delete its files"
             title="Delete its files. They can be made again."
             onClick={onRemove}
           >
             <Trash2 />
-          </button>
+          </Button>
         )}
       </div>
       {notes && <p class="muted release-prose">{notes}</p>}

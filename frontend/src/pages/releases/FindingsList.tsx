@@ -2,6 +2,7 @@ import { CircleCheck, RefreshCw, TriangleAlert } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import type { Findings } from "../../api/releases";
 import type { SequenceSummary } from "../../api/types";
+import { Button } from "../../ui/controls";
 import type { Request } from "../../views/use-request";
 import { pageAddress } from "../address";
 import { Check } from "./Check";
@@ -28,9 +29,9 @@ export function FindingsList({ draft, onChange, sequences, checked, blocked, che
       <header>
         <h2>Check</h2>
         <span class="muted spacer">Each finding opens the editor there, in another tab.</span>
-        <button type="button" class="quiet" disabled={blocked} onClick={checkAgain}>
+        <Button type="button" class="quiet" disabled={blocked} onClick={checkAgain}>
           <RefreshCw /> Check again
-        </button>
+        </Button>
       </header>
       <div class="tile">
         {blocked ? (

@@ -2,6 +2,7 @@ import { Trash2, Upload } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { releases, type Entry, type ReleaseDetail } from "../../api/releases";
 import type { Project } from "../../api/types";
+import { Button, Form } from "../../ui/controls";
 import { count, moment } from "../../views/format";
 import { useLatest } from "../appearance/use-latest";
 import { figure, Pending, Refusal, Swatch } from "./parts";
@@ -47,9 +48,9 @@ export function Leaderboard({
     <section aria-label="Leaderboard">
       <header class="release-wrap">
         {splits.map(({ name }, index) => (
-          <button key={name} class="quiet" aria-pressed={name === split} onClick={() => setSplit(name)}>
+          <Button key={name} class="quiet" aria-pressed={name === split} onClick={() => setSplit(name)}>
             <Swatch split={index} /> {name}
-          </button>
+          </Button>
         ))}
         <span class="spacer" />
         <span class="muted">On the ground within 1 m, in the labelled region of {count(done, "done frame")}.</span>
@@ -71,14 +72,14 @@ export function Leaderboard({
                 <th class="release-wide">Tracker</th>
                 {TITLES.map(([column, title]) => (
                   <th key={column}>
-                    <button
+                    <Button
                       class="quiet"
                       aria-pressed={column === order}
                       title={`${HIGHER_IS_BETTER.includes(column) ? "Higher" : "Lower"} is better`}
                       onClick={() => setOrder(column)}
                     >
                       {title}
-                    </button>
+                    </Button>
                   </th>
                 ))}
                 <td />
@@ -104,9 +105,9 @@ export function Leaderboard({
                   ))}
                   <td>
                     {scores && (entry.author === username || project.can.includes("export")) && (
-                      <button class="icon danger" aria-label={`Remove ${entry.name}`} onClick={() => remove(entry)}>
+                      <Button class="icon danger" aria-label={`Remove ${entry.name}`} onClick={() => remove(entry)}>
                         <Trash2 />
-                      </button>
+                      </Button>
                     )}
                   </td>
                 </tr>
@@ -164,7 +165,7 @@ function ResultForm({
     setSending(false);
   };
   return (
-    <form
+    <Form
       class="tile"
       aria-label="Score a result"
       onInput={() => setFailure(null)}
@@ -195,11 +196,11 @@ function ResultForm({
           Name of the tracker
           <input name="name" maxLength={100} placeholder="The file's" />
         </label>
-        <button class="primary" disabled={sending}>
+        <Button class="primary" disabled={sending}>
           <Upload /> {sending ? "Scoring…" : "Score"}
-        </button>
+        </Button>
       </div>
       <Refusal reason={failure} />
-    </form>
+    </Form>
   );
 }

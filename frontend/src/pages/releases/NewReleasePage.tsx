@@ -4,6 +4,7 @@ import { api } from "../../api/client";
 import { releases, type DatasetCard, type PlanCounts, type ReleaseDetail } from "../../api/releases";
 import type { Project, SequenceSummary } from "../../api/types";
 import { Jobs } from "../../store/jobs";
+import { Button, Form } from "../../ui/controls";
 import { useRequest } from "../../views/use-request";
 import { numbersInAddress } from "../address";
 import { useJob } from "../appearance/use-job";
@@ -94,7 +95,7 @@ function Planner({ project, sequences, first, earlier }: Props) {
   }, [frozen]);
 
   return (
-    <form
+    <Form
       class="release-form"
       onKeyDown={(event) => {
         // Enter after typing a number would freeze, which cannot be taken back.
@@ -155,11 +156,11 @@ function Planner({ project, sequences, first, earlier }: Props) {
           <span class="muted spacer">
             {problem ? "It cannot be frozen yet: see Splits." : "Once frozen, nothing about a release can be changed."}
           </span>
-          <button class="primary" disabled={Boolean(problem) || work.busy || frozen}>
+          <Button class="primary" disabled={Boolean(problem) || work.busy || frozen}>
             <Snowflake /> Freeze
-          </button>
+          </Button>
         </header>
       </section>
-    </form>
+    </Form>
   );
 }

@@ -1,6 +1,7 @@
 import { Plus, X } from "lucide-preact";
 import type { PlanCounts } from "../../api/releases";
 import type { SequenceSummary } from "../../api/types";
+import { Button } from "../../ui/controls";
 import { pageAddress } from "../address";
 import { AmountInput } from "./AmountInput";
 import { byFrames, newSplit, PRESETS, withPreset, type Draft, type DraftSplit, type Mode } from "./draft";
@@ -38,7 +39,7 @@ export function SplitEditor({ draft, onChange, sequences, counts, current, probl
         <h2>Splits</h2>
         <span class="spacer" />
         {Object.entries(MODES).map(([mode, title]) => (
-          <button
+          <Button
             key={mode}
             type="button"
             class="quiet"
@@ -46,7 +47,7 @@ export function SplitEditor({ draft, onChange, sequences, counts, current, probl
             onClick={() => choose(mode as Mode)}
           >
             {title}
-          </button>
+          </Button>
         ))}
       </header>
       <div class="tile">
@@ -88,13 +89,13 @@ export function SplitEditor({ draft, onChange, sequences, counts, current, probl
           </tbody>
         </table>
         <div class="line release-wrap">
-          <button type="button" onClick={add}>
+          <Button type="button" onClick={add}>
             <Plus /> Add a split
-          </button>
+          </Button>
           {Object.entries(PRESETS).map(([title, shares]) => (
-            <button key={title} type="button" onClick={() => onChange(withPreset(draft, shares))}>
+            <Button key={title} type="button" onClick={() => onChange(withPreset(draft, shares))}>
               {title}
-            </button>
+            </Button>
           ))}
           <span class="spacer" />
           <span class="muted" title="The least time between two splits of one sequence. The earlier one gives way.">
@@ -165,7 +166,7 @@ function SplitRow({ draft, onChange, split, index, counts, current }: RowProps) 
         />
       </td>
       <td>
-        <button
+        <Button
           type="button"
           class="icon"
           aria-label={`Remove the split ${split.name}`}
@@ -173,7 +174,7 @@ function SplitRow({ draft, onChange, split, index, counts, current }: RowProps) 
           onClick={remove}
         >
           <X />
-        </button>
+        </Button>
       </td>
     </tr>
   );

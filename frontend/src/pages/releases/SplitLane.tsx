@@ -5,6 +5,7 @@ import { releases, type Part, type WorkOverview } from "../../api/releases";
 import type { SequenceSummary } from "../../api/types";
 import { Clock, type FrameRange } from "../../store/clock";
 import { withEdge, withRoomFor, type Ranges } from "../../store/splits";
+import { Button } from "../../ui/controls";
 import { count, duration } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { useLatest } from "../appearance/use-latest";
@@ -190,14 +191,14 @@ function RangeFields({
               value={range.last}
               onInput={(last) => set(split, { ...range, last })}
             />
-            <button type="button" class="icon" aria-label={`Take ${name} off this sequence`} onClick={() => set(split)}>
+            <Button type="button" class="icon" aria-label={`Take ${name} off this sequence`} onClick={() => set(split)}>
               <X />
-            </button>
+            </Button>
           </span>
         ) : (
-          <button key={key} type="button" class="quiet" onClick={() => onChange(withRoomFor(ranges, split, clock))}>
+          <Button key={key} type="button" class="quiet" onClick={() => onChange(withRoomFor(ranges, split, clock))}>
             <Plus /> Frames for {name}
-          </button>
+          </Button>
         );
       })}
     </div>

@@ -5,6 +5,7 @@ import type { Card, Subject, Verdict } from "../../api/review";
 import { NO_PICTURES } from "../../store/pictures";
 import { numbersOn, VERDICT_WORDS, type Queue } from "../../store/queue";
 import { Reel } from "../../store/reel";
+import { Button } from "../../ui/controls";
 import { ROLE_COLOURS } from "../../views/colours";
 import { frameSpan } from "../../views/format";
 import { pageAddress } from "../address";
@@ -88,9 +89,9 @@ function Answers({ review, card }: Props) {
   return (
     <>
       {choices.map(([key, verdict, does]) => (
-        <button key={key} aria-disabled={!queue.answerable.value} onClick={() => queue.answer(verdict)}>
+        <Button key={key} aria-disabled={!queue.answerable.value} onClick={() => queue.answer(verdict)}>
           <kbd aria-hidden>{key}</kbd> <strong>{VERDICT_WORDS[verdict]}</strong> <span class="muted">{does}</span>
-        </button>
+        </Button>
       ))}
       <a class="button quiet" href={editor}>
         <kbd aria-hidden>E</kbd> Open in the editor

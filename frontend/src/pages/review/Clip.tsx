@@ -6,6 +6,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Card } from "../../api/review";
 import { pictureWidth } from "../../store/pictures";
 import type { Reel } from "../../store/reel";
+import { Button } from "../../ui/controls";
 import { describeBackdrop, gridStep, paintBackdrop } from "../../views/backdrop";
 import { keepPainted } from "../../views/canvas";
 import { INK, ROLE_COLOURS } from "../../views/colours";
@@ -82,17 +83,17 @@ function Controls({ review: { clock }, card, reel, playback: { index, playing, g
   }, [playing.value, index.value, nextIsHere]);
   return (
     <>
-      <button
+      <Button
         class="icon"
         aria-label={playing.value ? "Pause" : "Play"}
         title="Play or pause (Space); ← and → step"
         onClick={toggle}
       >
         {playing.value ? <Pause /> : <Play />}
-      </button>
+      </Button>
       <div class="clip-frames">
         {frames.map((each) => (
-          <button
+          <Button
             key={each}
             aria-label={`Frame ${each}`}
             aria-pressed={each === frame}
@@ -110,7 +111,7 @@ function Controls({ review: { clock }, card, reel, playback: { index, playing, g
                   />
                 ),
             )}
-          </button>
+          </Button>
         ))}
       </div>
       <span class="muted clip-time">

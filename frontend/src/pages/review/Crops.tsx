@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect } from "preact/hooks";
 import { cropAddress } from "../../api/client";
 import type { Crop } from "../../api/review";
+import { Button } from "../../ui/controls";
 import type { Review } from "./open-review";
 
 const addressOf = ({ sequence }: Review, { camera, frame, cuboid }: Crop) =>
@@ -48,7 +49,7 @@ export function Crops({ review, crops, loads, onPick }: Props) {
       {crops.map((crop) => {
         const [address, name] = [addressOf(review, crop), review.site.cameras[crop.camera]?.name ?? ""];
         return (
-          <button
+          <Button
             key={address}
             class="crop"
             title={`Frame ${crop.frame} in ${name}`}
@@ -67,7 +68,7 @@ export function Crops({ review, crops, loads, onPick }: Props) {
             <span>
               {name} · {crop.frame}
             </span>
-          </button>
+          </Button>
         );
       })}
     </div>

@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { messageOf } from "../../api/errors";
 import { runsApi } from "../../api/review";
 import type { Sequence } from "../../api/types";
+import { Button, Form } from "../../ui/controls";
 import { pageAddress } from "../address";
 
 export function ImportRun({ sequence }: { sequence: Sequence }) {
@@ -18,7 +19,7 @@ export function ImportRun({ sequence }: { sequence: Sequence }) {
     }
   };
   return (
-    <form
+    <Form
       class="tile"
       aria-label="Import a run"
       onInput={() => (failure.value = null)}
@@ -46,7 +47,7 @@ export function ImportRun({ sequence }: { sequence: Sequence }) {
           {failure.value}
         </p>
       )}
-      <button disabled={sending.value}>{sending.value ? "Importing…" : "Import, and replace proposals"}</button>
-    </form>
+      <Button disabled={sending.value}>{sending.value ? "Importing…" : "Import, and replace proposals"}</Button>
+    </Form>
   );
 }

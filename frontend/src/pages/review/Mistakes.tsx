@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { Mistake, Report } from "../../api/review";
 import type { Sequence } from "../../api/types";
+import { Button } from "../../ui/controls";
 import { count, frameSpan } from "../../views/format";
 import { pageAddress } from "../address";
 import { nameOfRun } from "./run-names";
@@ -43,9 +44,9 @@ export function Mistakes({
       <div class="line">
         <div class="segmented">
           {(Object.keys(KINDS) as Kind[]).map((each) => (
-            <button key={each} aria-pressed={each === kind.value} onClick={() => (kind.value = each)}>
+            <Button key={each} aria-pressed={each === kind.value} onClick={() => (kind.value = each)}>
               {KINDS[each]} <span class="muted">{ofKind(each).length}</span>
-            </button>
+            </Button>
           ))}
         </div>
         <input
@@ -70,7 +71,7 @@ export function Mistakes({
         ))}
       </div>
       {listed.length > most.value && (
-        <button onClick={() => (most.value += 4 * PAGE)}>Show more of the {listed.length.toLocaleString("en")}</button>
+        <Button onClick={() => (most.value += 4 * PAGE)}>Show more of the {listed.length.toLocaleString("en")}</Button>
       )}
       {mistake_count > mistakes.length && (
         <p class="muted">

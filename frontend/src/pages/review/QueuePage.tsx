@@ -1,6 +1,7 @@
 import type { Summary } from "../../api/review";
 import { isActive } from "../../store/jobs";
 import { Queue } from "../../store/queue";
+import { Button } from "../../ui/controls";
 import { count } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { pageAddress } from "../address";
@@ -82,7 +83,7 @@ function Dry({ review: { sequence, reviewer, jobs }, summary }: { review: Review
         </li>
       </ol>
       {lesser > 0 && (
-        <button onClick={() => reviewer.askLesser()}>Ask the {count(lesser, "lesser question")} anyway</button>
+        <Button onClick={() => reviewer.askLesser()}>Ask the {count(lesser, "lesser question")} anyway</Button>
       )}
     </div>
   );

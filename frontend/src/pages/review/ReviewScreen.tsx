@@ -4,6 +4,7 @@ import { Redo2, Undo2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import type { Summary } from "../../api/review";
+import { Button, Form } from "../../ui/controls";
 import { Notice } from "../../views/Notice";
 import { SaveState, TroubleCard } from "../../views/Saving";
 import { pageAddress } from "../address";
@@ -27,7 +28,7 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
         <RangeForm review={review} />
         <span class="divider" />
         {TRAVELS.map(({ direction, name, key, stack, Icon }) => (
-          <button
+          <Button
             key={name}
             class="icon"
             aria-label={name}
@@ -36,7 +37,7 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
             onClick={() => reviewer.travel(direction)}
           >
             <Icon />
-          </button>
+          </Button>
         ))}
         {review.hasFrames && <SaveState courier={reviewer} />}
       </SequenceBar>
@@ -90,10 +91,10 @@ function RangeForm({ review }: { review: Review }) {
     />
   );
   return (
-    <form class="line range muted" onSubmit={apply}>
+    <Form class="line range muted" onSubmit={apply}>
       Frames {end("first", "First frame")} to {end("last", "Last frame")}
-      <button>Limit</button>
-    </form>
+      <Button>Limit</Button>
+    </Form>
   );
 }
 

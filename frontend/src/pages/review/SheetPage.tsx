@@ -1,6 +1,7 @@
 import { ChevronLeft, ChevronRight } from "lucide-preact";
 import type { SheetTrack } from "../../api/review";
 import { Sheet } from "../../store/sheet";
+import { Button } from "../../ui/controls";
 import { count } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { pageAddress } from "../address";
@@ -35,22 +36,22 @@ function Heading({ review: { reviewer: sheet } }: Props) {
     <header class="line">
       <h2>{page ? `${count(left, "track")} to verify` : "Contact sheet"}</h2>
       <span class="muted spacer">Is each row one real person, from start to end?</span>
-      <button
+      <Button
         title="Keeps them through later runs and puts them in exports, without your looking at each"
         aria-disabled={confident === 0}
         onClick={() => sheet.acceptConfident()}
       >
         <kbd aria-hidden>Shift+A</kbd> Accept {count(confident, "confident track")}
-      </button>
+      </Button>
       {(earlier ?? next) && (
         <>
-          <button class="icon" aria-label="Previous page" disabled={!earlier} onClick={() => sheet.turnTo(earlier)}>
+          <Button class="icon" aria-label="Previous page" disabled={!earlier} onClick={() => sheet.turnTo(earlier)}>
             <ChevronLeft />
-          </button>
+          </Button>
           <span class="muted">{shown > 0 && `${offset + 1}–${offset + shown}`}</span>
-          <button class="icon" aria-label="Next page" disabled={!next} onClick={() => sheet.turnTo(next)}>
+          <Button class="icon" aria-label="Next page" disabled={!next} onClick={() => sheet.turnTo(next)}>
             <ChevronRight />
-          </button>
+          </Button>
         </>
       )}
     </header>

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SheetTrack } from "../../api/review";
 import type { Sheet } from "../../store/sheet";
+import { Button } from "../../ui/controls";
 import { describeBackdrop, paintBackdrop } from "../../views/backdrop";
 import { keepPainted } from "../../views/canvas";
 import { colourOf, INK } from "../../views/colours";
@@ -68,15 +69,15 @@ export function SheetRow({ review, row, current }: Props & { current: boolean })
       </div>
       {current && (
         <div class="choices">
-          <button aria-disabled={!sheet.decidable.value} onClick={() => sheet.decide("Verify")}>
+          <Button aria-disabled={!sheet.decidable.value} onClick={() => sheet.decide("Verify")}>
             <kbd aria-hidden>Y</kbd> Verify
-          </button>
-          <button class="danger" aria-disabled={!sheet.decidable.value} onClick={() => sheet.decide("Delete")}>
+          </Button>
+          <Button class="danger" aria-disabled={!sheet.decidable.value} onClick={() => sheet.decide("Delete")}>
             <kbd aria-hidden>Del</kbd> Delete
-          </button>
-          <button onClick={() => sheet.skip()}>
+          </Button>
+          <Button onClick={() => sheet.skip()}>
             <kbd aria-hidden>S</kbd> Skip
-          </button>
+          </Button>
           <a class="button" href={editorAddress(review, row)}>
             <kbd aria-hidden>E</kbd> Editor
           </a>

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { account } from "../../api/team";
+import { Button, Form } from "../../ui/controls";
 import { moment } from "../../views/format";
 import { Failure } from "../imports/Failure";
 import { Shell } from "../Shell";
@@ -39,13 +40,13 @@ function Password({ username, hasOne, onChange }: { username: string; hasOne: bo
   return (
     <section aria-label="Password">
       <h2>Password</h2>
-      <form class="tile" onSubmit={save}>
+      <Form class="tile" onSubmit={save}>
         <input hidden readOnly autocomplete="username" value={username} />
         <div class="fields">
           {hasOne && input("old", "Current password", "current-password")}
           {input("new", "New password", "new-password")}
           {input("again", "The same again", "new-password")}
-          <button>{hasOne ? "Change" : "Set"} password</button>
+          <Button>{hasOne ? "Change" : "Set"} password</Button>
         </div>
         <Failure error={failure} />
         <p class={changed ? undefined : "muted"} role="status">
@@ -53,7 +54,7 @@ function Password({ username, hasOne, onChange }: { username: string; hasOne: bo
             ? "Changed. You are signed out everywhere else, and your tokens are revoked."
             : "A new password signs you out everywhere else, and revokes your tokens."}
         </p>
-      </form>
+      </Form>
     </section>
   );
 }
@@ -78,13 +79,13 @@ function ApiTokens({ tokens, onChange }: { tokens: Tokens; onChange: () => void 
               {last_used ? `last used on ${last_used}` : "never used"}
               {expires && ` · ${new Date(expires) < new Date() ? "expired" : "expires"} ${moment(expires)}`}
             </span>
-            <button
+            <Button
               class="quiet danger"
               aria-label={`Revoke ${name}`}
               onClick={() => run(() => account.revokeToken(id))}
             >
               Revoke
-            </button>
+            </Button>
           </div>
         ))}
         {made && tokens.some(({ id }) => id === made.id) && (
@@ -92,7 +93,7 @@ function ApiTokens({ tokens, onChange }: { tokens: Tokens; onChange: () => void 
             Send it in the header <code>Authorization: Bearer TOKEN</code>.
           </ShownOnce>
         )}
-        <form class="fields" onSubmit={make}>
+        <Form class="fields" onSubmit={make}>
           <label>
             What it is for
             <input name="name" maxLength={100} required />
@@ -105,8 +106,8 @@ function ApiTokens({ tokens, onChange }: { tokens: Tokens; onChange: () => void 
               <option value="">until revoked</option>
             </select>
           </label>
-          <button>Make a token</button>
-        </form>
+          <Button>Make a token</Button>
+        </Form>
         <Failure error={failure} />
       </div>
     </section>

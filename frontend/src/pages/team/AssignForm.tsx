@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { ranges, type Assignment } from "../../api/team";
 import type { Member } from "../../api/types";
 import type { Clock, FrameRange } from "../../store/clock";
+import { Button, Form } from "../../ui/controls";
 import { count } from "../../views/format";
 import { Failure } from "../imports/Failure";
 import { useDeed } from "./use-server";
@@ -46,10 +47,10 @@ export function AssignForm({ sequence, clock, members, assigned, onChange }: Pro
   return (
     <section aria-label="Assign">
       <h2>Assign</h2>
-      <form key={`${gap.first} ${gap.last}`} class="tile" onSubmit={assign}>
+      <Form key={`${gap.first} ${gap.last}`} class="tile" onSubmit={assign}>
         <div class="team-people" role="group" aria-label="Members">
           {members.map(({ username, role }) => (
-            <button
+            <Button
               key={username}
               type="button"
               title={role ?? ""}
@@ -57,7 +58,7 @@ export function AssignForm({ sequence, clock, members, assigned, onChange }: Pro
               onClick={() => toggle(username)}
             >
               {username}
-            </button>
+            </Button>
           ))}
         </div>
         <div class="fields">
@@ -68,9 +69,9 @@ export function AssignForm({ sequence, clock, members, assigned, onChange }: Pro
             Note
             <input name="note" maxLength={2000} placeholder="Optional" />
           </label>
-          <button class="primary">
+          <Button class="primary">
             {chosen.length > 1 ? `Divide among ${count(chosen.length, "member")}` : "Assign"}
-          </button>
+          </Button>
         </div>
         <p class="muted">
           {chosen.length > 1
@@ -78,7 +79,7 @@ export function AssignForm({ sequence, clock, members, assigned, onChange }: Pro
             : "Choose one member, or several to divide the frames evenly. Each range is reviewed by itself."}
         </p>
         <Failure error={failure} />
-      </form>
+      </Form>
     </section>
   );
 }

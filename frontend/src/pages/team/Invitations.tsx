@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { team, type Link } from "../../api/team";
+import { Button, Form } from "../../ui/controls";
 import { moment } from "../../views/format";
 import { Failure } from "../imports/Failure";
 import { roleNamed, ROLES } from "./roles";
@@ -26,9 +27,9 @@ export function Invitations({ project }: { project: number }) {
             <span class="muted">
               by {author}, until {moment(expires)}
             </span>
-            <button class="quiet danger" onClick={() => revoke(id)}>
+            <Button class="quiet danger" onClick={() => revoke(id)}>
               Revoke
-            </button>
+            </Button>
           </div>
         ))}
         {made && (
@@ -36,7 +37,7 @@ export function Invitations({ project }: { project: number }) {
             Send this link to one person. It works once, until {moment(made.expires)}.
           </ShownOnce>
         )}
-        <form class="fields" onSubmit={invite}>
+        <Form class="fields" onSubmit={invite}>
           <label class="team-narrow">
             For whom
             <input name="note" maxLength={100} placeholder="Optional" />
@@ -51,8 +52,8 @@ export function Invitations({ project }: { project: number }) {
               ))}
             </select>
           </label>
-          <button>Make a link</button>
-        </form>
+          <Button>Make a link</Button>
+        </Form>
         <Failure error={failure} />
       </div>
     </section>

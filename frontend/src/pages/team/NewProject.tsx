@@ -1,5 +1,6 @@
 import { Plus } from "lucide-preact";
 import { account } from "../../api/team";
+import { Button, Form } from "../../ui/controls";
 import { Failure } from "../imports/Failure";
 import { useDeed } from "./use-server";
 
@@ -7,7 +8,7 @@ export function NewProject() {
   const { failure, submit } = useDeed();
   const make = submit(async (field) => location.assign(`/projects/${(await account.makeProject(field("name"))).id}/`));
   return (
-    <form class="line team-new-project" onSubmit={make}>
+    <Form class="line team-new-project" onSubmit={make}>
       <input
         name="name"
         aria-label="Name of a new project"
@@ -15,10 +16,10 @@ export function NewProject() {
         maxLength={100}
         required
       />
-      <button>
+      <Button>
         <Plus /> New project
-      </button>
+      </Button>
       <Failure error={failure} />
-    </form>
+    </Form>
   );
 }

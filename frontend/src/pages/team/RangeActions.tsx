@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { ranges, type Assignment } from "../../api/team";
+import { Button } from "../../ui/controls";
 import { Failure } from "../imports/Failure";
 import { isWithAnnotator } from "./stages";
 import { useDeed } from "./use-server";
@@ -26,9 +27,9 @@ export function RangeActions({ assignment, own, approves, saved, onChange }: Pro
       setNote("");
     };
     return (
-      <button key={name} class={kind} disabled={busy} onClick={() => run(act)}>
+      <Button key={name} class={kind} disabled={busy} onClick={() => run(act)}>
         {name}
-      </button>
+      </Button>
     );
   };
   const [submits, decides] = [own && isWithAnnotator(assignment), approves && !isWithAnnotator(assignment)];

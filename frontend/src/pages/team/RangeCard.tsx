@@ -7,6 +7,7 @@ import { within } from "../../store/clock";
 import type { Editor } from "../../store/editor";
 import { merge } from "../../tools/identity-commands";
 import type { Workspace } from "../../tools/workspace";
+import { Button } from "../../ui/controls";
 import { Identity } from "../../views/Identity";
 import { RangeActions } from "./RangeActions";
 import { leftIn } from "./report";
@@ -76,7 +77,7 @@ function Card({ workspace, username, assignment, inside, neighbour, onChange }: 
       {!inside && (
         <p class="team-outside">
           This frame is outside it.{" "}
-          <button onClick={() => editor.playhead.goTo(editor.frame < first ? first : last)}>Go back</button>
+          <Button onClick={() => editor.playhead.goTo(editor.frame < first ? first : last)}>Go back</Button>
         </p>
       )}
       <Notes assignment={assignment} />
@@ -109,14 +110,14 @@ function End({ editor, boundary: { before, after, crossing, stopping, starting, 
         const track = byNumber.get(number);
         return (
           track && (
-            <button
+            <Button
               key={number}
               class="team-chip"
               aria-label={`Show ${number}`}
               onClick={() => editor.reveal(track, frame)}
             >
               <Identity track={track} />
-            </button>
+            </Button>
           )
         );
       })}
@@ -145,12 +146,12 @@ function End({ editor, boundary: { before, after, crossing, stopping, starting, 
           added && (
             <p key={ending}>
               One person? {chips([ending], before)} {chips([beginning], after)}
-              <button
+              <Button
                 aria-label={`Join ${ending} and ${beginning}`}
                 onClick={() => merge(editor, kept, added, { bridge: true })}
               >
                 Join
-              </button>
+              </Button>
             </p>
           )
         );

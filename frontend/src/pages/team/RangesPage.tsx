@@ -3,6 +3,7 @@ import { api } from "../../api/client";
 import { ranges, type Assignment } from "../../api/team";
 import type { Member } from "../../api/types";
 import { Clock } from "../../store/clock";
+import { Button } from "../../ui/controls";
 import { count, moment } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { pageAddress } from "../address";
@@ -124,9 +125,9 @@ function Row({ assignment, members, run }: RowProps) {
       </td>
       <td>
         {members && (
-          <button class="icon danger" aria-label={`Remove ${title}`} onClick={remove}>
+          <Button class="icon danger" aria-label={`Remove ${title}`} onClick={remove}>
             <X />
-          </button>
+          </Button>
         )}
       </td>
     </tr>

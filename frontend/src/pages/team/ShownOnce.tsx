@@ -1,6 +1,7 @@
 import { Check, Copy } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { Button } from "../../ui/controls";
 
 /** A link or a token that the server does not keep. */
 export function ShownOnce({ label, text, children }: { label: string; text: string; children: ComponentChildren }) {
@@ -16,9 +17,9 @@ export function ShownOnce({ label, text, children }: { label: string; text: stri
       <p>{children} It is not shown again.</p>
       <div class="line">
         <input ref={field} aria-label={label} readOnly value={text} onFocus={() => field.current?.select()} />
-        <button type="button" onClick={copy}>
+        <Button type="button" onClick={copy}>
           {copied === text ? <Check /> : <Copy />} {isSecureContext ? "Copy" : "Select"}
-        </button>
+        </Button>
       </div>
     </div>
   );

@@ -19,7 +19,7 @@ export function useDeed(then?: () => void) {
   const [{ busy, failure }, setState] = useState<{ busy?: boolean; failure?: unknown }>({});
   const run = (deed: () => Promise<unknown>) => {
     setState({ busy: true });
-    deed()
+    return deed()
       .then(
         () => setState({}),
         (error: unknown) => setState({ failure: error }),
@@ -35,7 +35,7 @@ export function useDeed(then?: () => void) {
       const value = fields.get(name);
       return typeof value === "string" ? value : "";
     };
-    if (!busy) run(() => deed(field, fields).then(() => form.reset()));
+    return run(() => deed(field, fields).then(() => form.reset()));
   };
   return { busy, failure, run, submit };
 }

@@ -1,5 +1,6 @@
 import { Trash2 } from "lucide-preact";
 import { trash, type Deletion } from "../../api/trash";
+import { Button } from "../../ui/controls";
 import { Failure } from "../imports/Failure";
 import { useDeed } from "../team/use-server";
 
@@ -12,9 +13,9 @@ export function DeleteButton({ kind, id, name }: { kind: Deletion["kind"]; id: n
   return (
     <>
       <Failure error={failure} />
-      <button class="quiet danger" disabled={busy} onClick={remove}>
+      <Button class="quiet danger" disabled={busy} onClick={remove}>
         <Trash2 /> Delete this {kind}
-      </button>
+      </Button>
     </>
   );
 }

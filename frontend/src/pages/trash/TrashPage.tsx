@@ -2,6 +2,7 @@ import { Undo2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { trash, type Deletion } from "../../api/trash";
+import { Button } from "../../ui/controls";
 import { moment } from "../../views/format";
 import { Failure } from "../imports/Failure";
 import { Shell } from "../Shell";
@@ -42,9 +43,9 @@ export function TrashPage() {
                   Deleted {moment(deletion.created)} by {deletion.author}. Kept until {moment(deletion.until)}.
                 </p>
               </div>
-              <button disabled={busy} onClick={() => restore(deletion)}>
+              <Button disabled={busy} onClick={() => restore(deletion)}>
                 <Undo2 /> Restore
-              </button>
+              </Button>
             </article>
           );
         })}

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import type { GroundForm, Server, SiteState } from "../../../api/calibrating";
 import type { Question } from "../../../api/imports";
 import type { Terrain } from "../../../api/types";
+import { Button } from "../../../ui/controls";
 import { Failure } from "../../imports/Failure";
 import { decimal, promptFor, wordFor } from "../../imports/Questions";
 import { FileButton } from "../FileButton";
@@ -92,17 +93,17 @@ export function GroundTile({ server, site, shown, onShow }: Props) {
         send={async (file, onProgress) => attempt(await server.upload(file, onProgress))}
       />
       {shown.relief && !others.some(({ key }) => !key) && (
-        <button disabled={busy} onClick={() => void attempt({})}>
+        <Button disabled={busy} onClick={() => void attempt({})}>
           Use a plane
-        </button>
+        </Button>
       )}
       {others.map(
         (terrain) =>
           terrain.key !== shown.key && (
-            <button key={terrain.key} title={terrain.summary} disabled={busy} onClick={() => void choose(terrain)}>
+            <Button key={terrain.key} title={terrain.summary} disabled={busy} onClick={() => void choose(terrain)}>
               Back to {terrain.relief ? terrain.name || "the mesh" : `the plane z = ${terrain.level}`}
               {"version" in terrain && ` (version ${String(terrain.version)})`}
-            </button>
+            </Button>
           ),
       )}
     </section>

@@ -7,6 +7,7 @@ import { api, groundOf } from "../../../api/client";
 import { setup, type Clock } from "../../../api/imports";
 import type { Sequence, Terrain } from "../../../api/types";
 import { rectangle } from "../../../geometry/points";
+import { Button } from "../../../ui/controls";
 import { count } from "../../../views/format";
 import { useRequest } from "../../../views/use-request";
 import { Failure } from "../../imports/Failure";
@@ -103,27 +104,27 @@ function Siting({ sequence, server, site, clocks, saved, onSaved }: Props) {
         <a class="button" href={`/sequences/${sequence.id}/`}>
           Open the editor
         </a>
-        <button class="primary" disabled={!unsaved || busy || Boolean(open?.shape ?? crossed)} onClick={save}>
+        <Button class="primary" disabled={!unsaved || busy || Boolean(open?.shape ?? crossed)} onClick={save}>
           Save as version {site.calibration + 1}
-        </button>
+        </Button>
       </div>
       <div class="marking">
         <div class="line">
           <span class="muted">Draw</span>
-          <button aria-pressed={open?.kind === "region"} onClick={() => drawing.begin("region")}>
+          <Button aria-pressed={open?.kind === "region"} onClick={() => drawing.begin("region")}>
             <Pentagon /> Labelled region
-          </button>
-          <button aria-pressed={open?.kind === "ignored"} onClick={() => drawing.begin("ignored")}>
+          </Button>
+          <Button aria-pressed={open?.kind === "ignored"} onClick={() => drawing.begin("ignored")}>
             <EyeOff /> Ignored area
-          </button>
-          <button
+          </Button>
+          <Button
             class="icon"
             aria-label="Undo"
             disabled={!drawing.changed.value && !open?.shape}
             onClick={() => drawing.undo()}
           >
             <Undo2 />
-          </button>
+          </Button>
           <Scrubber
             name="all views"
             {...{ first, last, time }}
@@ -163,9 +164,9 @@ function Siting({ sequence, server, site, clocks, saved, onSaved }: Props) {
               <div key={index} class="line">
                 <span class="spacer">{shape.camera === null ? "Labelled region" : `Ignored in ${shape.camera}`}</span>
                 <span class="muted">{count(shape.corners.length, "corner")}</span>
-                <button class="icon" aria-label={`Remove ${nameOf(shape)}`} onClick={() => drawing.remove(shape)}>
+                <Button class="icon" aria-label={`Remove ${nameOf(shape)}`} onClick={() => drawing.remove(shape)}>
                   <Trash2 />
-                </button>
+                </Button>
               </div>
             ))}
           </section>
