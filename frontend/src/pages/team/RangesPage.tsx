@@ -74,7 +74,7 @@ interface RowProps {
   assignment: Assignment;
   /** Null unless the user may assign. */
   members: Member[] | null;
-  run: (deed: () => Promise<unknown>) => void;
+  run: (deed: () => Promise<unknown>) => Promise<void>;
 }
 
 function Row({ assignment, members, run }: RowProps) {
@@ -93,7 +93,7 @@ function Row({ assignment, members, run }: RowProps) {
           <select
             aria-label={`Assignee of ${title}`}
             value={assignee}
-            onChange={({ currentTarget: { value } }) => run(() => ranges.reassign(id, value))}
+            onChange={({ currentTarget: { value } }) => void run(() => ranges.reassign(id, value))}
           >
             {members.every(({ username }) => username !== assignee) && (
               <option value={assignee}>{assignee} (has left)</option>
