@@ -77,7 +77,7 @@ export function Tour({ workspace }: { workspace: Workspace }) {
             Skip
           </Button>
         )}
-        <Button class="primary" onClick={isLast ? end : () => (tourStop.value = index + 1)}>
+        <Button class="primary" repeats={!isLast} onClick={isLast ? end : () => (tourStop.value = index + 1)}>
           {isLast ? "Done" : "Next"}
         </Button>
       </div>

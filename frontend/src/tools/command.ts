@@ -9,7 +9,7 @@ export interface Command {
   readonly keys: readonly string[];
   /** The command is hidden from roles without this. */
   readonly needs?: Sequence["can"][number];
-  /** Whether holding the key repeats it. */
+  /** Whether holding its key, or clicking its button quickly, repeats it. Never for what deletes or merges. */
   readonly repeats?: boolean;
   /** For a command that is a switch, whether it is on. */
   isOn?(workspace: Workspace): boolean;

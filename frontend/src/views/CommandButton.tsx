@@ -17,11 +17,13 @@ interface Props {
   id: CommandId;
   /** `icon` buttons are named by the command's label. */
   class?: string;
+  /** Whether each of several quick clicks counts. By default, as for holding the command's key. */
+  repeats?: boolean;
   children: ComponentChildren;
 }
 
 /** It stays clickable when the command cannot run, so that a click can say why. */
-export function CommandButton({ workspace, id, class: kind, children }: Props) {
+export function CommandButton({ workspace, id, class: kind, repeats, children }: Props) {
   const command = COMMANDS[id];
   const obstacle = useComputed(() => {
     const plan = command.plan(workspace);
@@ -38,6 +40,7 @@ export function CommandButton({ workspace, id, class: kind, children }: Props) {
       aria-label={kind?.includes("icon") ? command.label : undefined}
       aria-disabled={obstacle.value !== null}
       aria-pressed={isOn.value}
+      repeats={repeats ?? command.repeats}
       onClick={() => execute(workspace, command)}
     >
       {children}

@@ -33,7 +33,7 @@ export function Transport({ workspace, children }: { workspace: Workspace; child
       <CommandButton workspace={workspace} id="previousFrame" class="icon">
         <ChevronLeft />
       </CommandButton>
-      <CommandButton workspace={workspace} id="play" class="icon play">
+      <CommandButton workspace={workspace} id="play" class="icon play" repeats>
         {playhead.playing.value ? <Pause /> : <Play />}
       </CommandButton>
       <CommandButton workspace={workspace} id="nextFrame" class="icon">
