@@ -10,6 +10,7 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotator.accounts.labelling import person_classes
 from annotator.accounts.models import Project
 from annotator.accounts.services import clean_name
 from annotator.appearance.cache import embeddings
@@ -73,6 +74,7 @@ def freeze(project: Project, name: str, plan: Plan, folder: Path, progress: Prog
             parts=survey.parts,
             sequences=recorded,
             sha256=writer.sha256,
+            person_classes=person_classes(project),
         )
     )
     # Now, so that the release's page opens at once.

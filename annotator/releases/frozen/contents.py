@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from annotator.tables import names_a_person
+
 Scene = Literal["", "indoor", "outdoor", "mixed"]
 Actors = Literal["", "yes", "no"]
 
@@ -84,6 +86,11 @@ class Contents(BaseModel):
     sequences: list[Recorded]
     # Of each other file of the snapshot, by its path.
     sha256: dict[str, str]
+    # The project's, when it was frozen. Where they were not recorded, a class's name decides.
+    person_classes: list[str] | None = None
+
+    def is_person(self, class_name: str) -> bool:
+        return names_a_person(class_name) if self.person_classes is None else class_name in self.person_classes
 
     @property
     def withheld(self) -> set[str]:

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from annotator.formats.dataset import STATES, Embeddings, Rows
 from annotator.releases.frozen.contents import Contents, Part, Recorded
 from annotator.tables import Detections, Instants, Tracks
-from calibration.arrays import Ints
+from calibration.arrays import Bools, Ints
 from calibration.camera import Camera, on_ground
 from calibration.cuboid import Cuboids
 from calibration.errors import InputError
@@ -124,6 +124,13 @@ class FrozenSequence:
     @property
     def done_frames(self) -> Ints:
         return np.asarray(self.instants.frame[self._whole("frames")["done"]])
+
+    @cached_property
+    def _not_people(self) -> list[int]:
+        return [each.id for each in self.about.people if not self._contents.is_person(each.label)]
+
+    def are_people(self, ids: Ints) -> Bools:
+        return np.isin(ids, self._not_people, invert=True)
 
     def everyone(self, instants: Instants) -> Rows:
         """With the proposals that the release leaves out: they are no labels, but they have heads."""
