@@ -72,12 +72,12 @@ class PlanView(FileView):
             raise Http404("This sequence has no floor plan.")
         return FileResponse(path.open("rb"), headers={"Cache-Control": "private, no-store"})
 
-    @extend_schema(request=serializers.ReferenceFileSerializer, responses={204: None})
+    @extend_schema(request=serializers.NewReferenceSerializer, responses={204: None})
     def put(self, request: Request, sequence_id: int) -> Response:
         """Use an upload as the floor plan."""
-        sequence = _sequence(request, sequence_id)
-        with uploads.taken(sequence, **serializers.ReferenceFileSerializer.check(request.data)) as path:
-            references.store_plan(sequence, path)
+        sequence, form = _sequence(request, sequence_id), serializers.NewReferenceSerializer.check(request.data)
+        with uploads.taken(sequence, form["upload"], form["name"]) as path:
+            references.store_plan(sequence, path, form.get("base"))
         return Response(status=204)
 
 
@@ -89,12 +89,12 @@ class CloudView(APIView):
             raise Http404("This sequence has no point cloud.")
         return Response({"points": np.load(path).round(5).tolist()})
 
-    @extend_schema(request=serializers.ReferenceFileSerializer, responses={204: None})
+    @extend_schema(request=serializers.NewReferenceSerializer, responses={204: None})
     def put(self, request: Request, sequence_id: int) -> Response:
         """Use an upload as the point cloud."""
-        sequence = _sequence(request, sequence_id)
-        with uploads.taken(sequence, **serializers.ReferenceFileSerializer.check(request.data)) as path:
-            references.store_cloud(sequence, path)
+        sequence, form = _sequence(request, sequence_id), serializers.NewReferenceSerializer.check(request.data)
+        with uploads.taken(sequence, form["upload"], form["name"]) as path:
+            references.store_cloud(sequence, path, form.get("base"))
         return Response(status=204)
 
 

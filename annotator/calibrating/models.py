@@ -10,6 +10,9 @@ class Worksheet(models.Model):
     # See `calibration.solving.marks.Marks`.
     marks = models.JSONField(default=dict)
     revision = models.PositiveIntegerField(default=0)
+    # How often the floor plan and the point cloud have been replaced.
+    plan_version = models.PositiveIntegerField(default=0, db_default=0)
+    cloud_version = models.PositiveIntegerField(default=0, db_default=0)
 
 
 class Refinement(models.Model):

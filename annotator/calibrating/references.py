@@ -1,16 +1,20 @@
 """What a curator brings beside the pictures: a floor plan, a point cloud, a video of a checkerboard."""
 
 import io
-import uuid
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from django.db import transaction
+from django.db.models import F
 from PIL import Image, ImageOps
 
+from annotator.calibrating.models import Worksheet
 from annotator.formats.footage import Reel
 from annotator.formats.recordings import read_picture
 from annotator.formats.video import index_video
+from annotator.home import write_whole
+from annotator.rest import refuse_if_stale
 from annotator.scenes.models import Sequence
 from annotator.scenes.pictures import encode
 from calibration.camera import AnyCamera, scaling
@@ -32,13 +36,15 @@ def cloud_path(sequence: Sequence) -> Path:
     return sequence.folder / "calibrating" / "cloud.npy"
 
 
-def _store(path: Path, content: bytes) -> None:
-    draft = path.with_name(f"{uuid.uuid4()}.draft")
-    draft.write_bytes(content)
-    draft.replace(path)
+@transaction.atomic
+def _store(sequence: Sequence, path: Path, content: bytes, counter: str, base: int | None) -> None:
+    sheet = Worksheet.objects.select_for_update().get_or_create(sequence=sequence)[0]
+    refuse_if_stale(base, getattr(sheet, counter), "the reference files")
+    Worksheet.objects.filter(pk=sheet.pk).update(**{counter: F(counter) + 1})
+    write_whole(path, content)
 
 
-def store_plan(sequence: Sequence, path: Path) -> None:
+def store_plan(sequence: Sequence, path: Path, base: int | None = None) -> None:
     picture = read_picture(path)
     if max(picture.shape) > _LONGEST_PLAN_PX:
         raise InputError(f"a plan may be at most {_LONGEST_PLAN_PX:,} pixels a side", path)
@@ -46,12 +52,12 @@ def store_plan(sequence: Sequence, path: Path) -> None:
         # A drawing is often black lines on nothing, which would be black on black.
         opacity = np.array(ImageOps.exif_transpose(image).convert("RGBA"))[..., 3:]
     on_white = 255 - (255 - picture).astype(np.uint16) * opacity // 255
-    _store(plan_path(sequence), encode(on_white.astype(np.uint8)))
+    _store(sequence, plan_path(sequence), encode(on_white.astype(np.uint8)), "plan_version", base)
 
 
-def store_cloud(sequence: Sequence, path: Path) -> None:
+def store_cloud(sequence: Sequence, path: Path, base: int | None = None) -> None:
     np.save(content := io.BytesIO(), point_cloud.read(path))
-    _store(cloud_path(sequence), content.getvalue())
+    _store(sequence, cloud_path(sequence), content.getvalue(), "cloud_version", base)
 
 
 def measure_lens(

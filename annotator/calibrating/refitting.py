@@ -17,6 +17,7 @@ from annotator.labels.draft import Draft
 from annotator.labels.models import CUBOID_FIELDS, Keyframe, State
 from annotator.labels.selectors import cuboids_from_rows, segments_of
 from annotator.labels.services import Operation, apply_operation
+from annotator.rest import Conflict
 from annotator.scenes import grounds
 from annotator.scenes.models import Calibration, Sequence
 from annotator.scenes.selectors import cameras_of, newest_calibration
@@ -104,7 +105,7 @@ def refit(sequence: Sequence, author: User, refit_id: UUID, calibration: int) ->
 
 def _still_newest(sequence: Sequence, version: int) -> Calibration:
     if (newest := newest_calibration(sequence)).version != version:
-        raise InputError(f"the calibration is now at version {newest.version}; reload the page")
+        raise Conflict(f"the calibration is now at version {newest.version}, saved in another tab or by someone else.")
     return newest
 
 

@@ -34,14 +34,18 @@ def worksheet_of(sequence: Sequence) -> dict[str, Any]:
         "marks": asdict(marks) | {"settings": {name: asdict(each) for name, each in (usual | marks.settings).items()}},
         "has_plan": references.plan_path(sequence).exists(),
         "has_cloud": references.cloud_path(sequence).exists(),
+        "plan_version": stored.plan_version,
+        "cloud_version": stored.cloud_version,
     }
 
 
 def solution_for(sequence: Sequence, marks: Marks) -> dict[str, Any]:
-    solution = solver.solve(cameras_of(sequence), marks)
+    calibration = newest_calibration(sequence)
+    solution = solver.solve(scenes.cameras_of(calibration), marks)
     placed = [camera for camera in solution.cameras if isinstance(camera, Camera)]
     solved = any(verdict.solved for verdict in solution.verdicts)
     return {
+        "calibration": calibration.version,
         "cameras": cameras_json.to_records(solution.cameras),
         "verdicts": solution.verdicts,
         "obstacle": solution.obstacle,

@@ -3,7 +3,7 @@ from typing import Any, get_args
 from rest_framework import serializers
 
 from annotator.formats.labels import MAX_COORDINATE_M
-from annotator.rest import NumberField, Shape
+from annotator.rest import BaseField, NumberField, Shape
 from annotator.scenes.api import AnyCameraSerializer, CameraSerializer
 from calibration.lens import LENSES
 from calibration.readers import cameras_json
@@ -83,6 +83,8 @@ class WorksheetSerializer(Shape):
     marks = MarksSerializer()
     has_plan = serializers.BooleanField(read_only=True)
     has_cloud = serializers.BooleanField(read_only=True)
+    plan_version = serializers.IntegerField(read_only=True)
+    cloud_version = serializers.IntegerField(read_only=True)
 
 
 class WorksheetRevisionSerializer(Shape):
@@ -112,6 +114,7 @@ class CameraVerdictSerializer(Shape):
 
 
 class SolvedRigSerializer(Shape):
+    calibration = serializers.IntegerField(help_text="The version that it started from: the `base` for saving it.")
     cameras = AnyCameraSerializer(many=True)
     verdicts = CameraVerdictSerializer(many=True)
     obstacle = serializers.CharField(allow_null=True)
@@ -128,6 +131,10 @@ class ReferencePieceQuery(Shape):
 class ReferenceFileSerializer(Shape):
     upload = serializers.UUIDField()
     name = serializers.CharField(max_length=200)
+
+
+class NewReferenceSerializer(ReferenceFileSerializer):
+    base = BaseField()
 
 
 class BoardVideoSerializer(ReferenceFileSerializer):
@@ -193,6 +200,7 @@ class RigDisagreementSerializer(DisagreementSerializer):
 
 
 class RefinementSerializer(Shape):
+    calibration = serializers.IntegerField(source="calibration.version")
     report = RigDisagreementSerializer()
     cameras = CameraSerializer(many=True, allow_null=True)
 

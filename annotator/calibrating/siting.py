@@ -13,7 +13,7 @@ from annotator.scenes import grounds
 from annotator.scenes.ground import ground_around
 from annotator.scenes.models import Calibration, Sequence
 from annotator.scenes.selectors import cameras_of, current_calibration
-from annotator.scenes.services import add_version
+from annotator.scenes.services import add_version, lock_calibration
 from calibration.camera import Camera, on_ground
 from calibration.errors import InputError, Question
 from calibration.readers import cameras_json
@@ -25,7 +25,7 @@ Corners = Many[Many[float]]
 
 def site_of(sequence: Sequence) -> dict[str, Any]:
     calibration = current_calibration(sequence)
-    cameras, region = cameras_json.placed(cameras_of(calibration)), sequence.region
+    cameras, region = cameras_json.placed(cameras_of(calibration)), calibration.region
     versions = sequence.calibrations.order_by("version").values_list("ground", "ground_name", "version")
     last_used = {key: (name, version) for key, name, version in versions}
     return {
@@ -72,15 +72,18 @@ def save_site(
     ignored: Mapping[str, Many[Corners]],
 ) -> Calibration:
     """As the next version of the calibration, which open editors follow. No label is touched."""
+    outline = None if region is None else Region.from_json(checked_corners(region)).to_json()
     cameras = cameras_on(sequence, ground)
     if unknown := set(ignored) - {camera.name for camera in cameras}:
         raise InputError(f"there is no camera {min(unknown)[:100]}")
     cameras = [replace(each, ignored=tuple(map(checked_corners, ignored.get(each.name, ())))) for each in cameras]
-    outline = None if region is None else Region.from_json(checked_corners(region)).to_json()
     with transaction.atomic():
-        locked = Sequence.objects.select_for_update().get(pk=sequence.pk)
-        if (newest := current_calibration(sequence).version) != calibration:
-            raise Conflict(f"the calibration is now at version {newest}, saved in another tab or by someone else.")
-        locked.region_bounds = outline
-        locked.save(update_fields=["region_bounds"])
-        return add_version(sequence, cameras, ground, ground_name)
+        if (current := lock_calibration(sequence)).version != calibration:
+            cause = f"the calibration is now at version {current.version}"
+            raise Conflict(f"{cause}, saved in another tab or by someone else.")
+        changes: dict[str, Any] = {"cameras": cameras_json.to_records(cameras), "ground_name": ground_name}
+        if ground != current.ground:
+            changes |= {"ground": ground, "ground_version": None}
+        if outline != current.region_bounds:
+            changes |= {"region_bounds": outline, "region_version": None}
+        return add_version(sequence, **changes)

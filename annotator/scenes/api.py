@@ -11,7 +11,7 @@ from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import ACTIONS, Action
 from annotator.accounts.selectors import require
 from annotator.formats.labels import MAX_COORDINATE_M
-from annotator.rest import NumberField, Shape
+from annotator.rest import BaseField, NumberField, Shape
 from annotator.scenes import grounds, selectors, services
 from annotator.scenes.ground import ground_bounds
 from calibration.lens import LENSES
@@ -91,6 +91,11 @@ class AnyCalibrationSerializer(CalibrationSerializer):
     cameras = AnyCameraSerializer(many=True)
 
 
+class NewCalibrationSerializer(Shape):
+    cameras = AnyCameraSerializer(many=True)
+    base = BaseField()
+
+
 class SequenceSerializer(Shape):
     id = serializers.IntegerField()
     name = serializers.CharField()
@@ -154,10 +159,11 @@ class CalibrationsView(APIView):
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
         return Response(AnyCalibrationSerializer(sequence.calibrations.order_by("version"), many=True).data)
 
-    @extend_schema(request=AnyCalibrationSerializer, responses={201: AnyCalibrationSerializer})
+    @extend_schema(request=NewCalibrationSerializer, responses={201: AnyCalibrationSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
         """Store cameras as the next calibration."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
-        cameras = cameras_json.from_records(AnyCalibrationSerializer.check(request.data)["cameras"])
-        calibration = services.add_calibration(sequence, cameras)
+        form = NewCalibrationSerializer.check(request.data)
+        cameras = cameras_json.from_records(form["cameras"])
+        calibration = services.add_calibration(sequence, cameras, base=form.get("base"))
         return Response(AnyCalibrationSerializer(calibration).data, status=201)

@@ -1,5 +1,6 @@
 import uuid
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -23,13 +24,13 @@ class Sequence(models.Model):
     # Names the sequence's folder and cache entries: unlike the id, it is never used twice.
     key = models.UUIDField(default=uuid.uuid4, unique=True)
     fps = models.FloatField()
-    # As `Region.to_json` gives it: a rectangle's bounds, or a polygon's corners.
+    # This and `mirrored` repeat the newest calibration's.
     region_bounds = models.JSONField(null=True)
     synthetic = models.BooleanField(default=False)
     # Every camera of the newest calibration has a lens and a pose. Once true, it stays so.
     calibrated = models.BooleanField(default=True)
-    # See `formats.scene.Scene`.
     mirrored = models.BooleanField(default=False)
+    # See `formats.scene.Scene`.
     stride = models.PositiveIntegerField(default=1)
     camera_count = models.PositiveIntegerField()
     frame_count = models.PositiveIntegerField(default=0)
@@ -66,7 +67,7 @@ class Frame(models.Model):
 
 
 class Calibration(models.Model):
-    """Never changed: a better one is the next version."""
+    """The whole site: cameras, clocks, ground, region and ignored areas. Never changed: a better one is the next."""
 
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="calibrations")
     version = models.PositiveIntegerField()
@@ -76,10 +77,35 @@ class Calibration(models.Model):
     ground = models.CharField(max_length=64, blank=True, default="", db_default="")
     # What the curator called the mesh.
     ground_name = models.CharField(max_length=200, blank=True, default="", db_default="")
+    # As `Region.to_json` gives it: a rectangle's bounds, or a polygon's corners.
+    region_bounds = models.JSONField(null=True)
+    # See `formats.scene.Scene`.
+    mirrored = models.BooleanField(default=False, db_default=False)
+    # Like a keyframe, each knows the version under whose cameras it was placed, until a refit. Null for this one.
+    ground_version = models.PositiveIntegerField(null=True)
+    region_version = models.PositiveIntegerField(null=True)
+    # The version that it goes back to, and is a copy of.
+    restores = models.PositiveIntegerField(null=True)
+    # The refit that made it, by moving the region or the ground.
+    refit = models.UUIDField(null=True)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sequence", "version"], name="one_calibration_per_version")]
+
+    @property
+    def region(self) -> Region | None:
+        return Region.from_json(self.region_bounds) if self.region_bounds else None
+
+    @property
+    def site(self) -> dict[str, Any]:
+        """The fields that the next version takes over, unless it changes them."""
+        placed = any("R" in camera for camera in self.cameras)
+        return {
+            **{name: getattr(self, name) for name in ("cameras", "ground", "ground_name", "region_bounds", "mirrored")},
+            "ground_version": (self.ground_version or self.version) if placed else None,
+            "region_version": (self.region_version or self.version) if placed else None,
+        }
 
 
 class CameraRecording(models.Model):

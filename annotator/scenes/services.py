@@ -4,6 +4,7 @@ import uuid
 from collections import abc
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -13,6 +14,7 @@ from annotator.accounts.models import Project
 from annotator.accounts.services import clean_name
 from annotator.formats import registry, scene
 from annotator.formats.assembly import with_offsets
+from annotator.rest import refuse_if_stale
 from annotator.scenes import detection_files, grounds, selectors
 from annotator.scenes.models import Calibration, DetectionSet, Frame, Sequence
 from annotator.tables import Detections, Instants
@@ -52,6 +54,8 @@ def create_sequence(
         cameras=cameras_json.to_records(source.cameras),
         ground=grounds.store(sequence, ground_of(source.cameras)),
         ground_name=source.ground_name[-200:],
+        region_bounds=sequence.region_bounds,
+        mirrored=source.mirrored,
     )
     for camera, recording in enumerate(source.recordings):
         if recording:
@@ -110,38 +114,46 @@ def require_same_cameras(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -
         raise InputError(f"a new calibration must have the same cameras, in the same order: {wanted}")
 
 
-@transaction.atomic
-def add_calibration(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -> Calibration:
-    """New lenses, poses and clocks. The ground and the ignored areas stay as they are."""
+def lock_calibration(sequence: Sequence, base: int | None = None) -> Calibration:
+    """The newest version, which stays so until the transaction ends. Raises Conflict unless it is `base`."""
     Sequence.objects.select_for_update().get(pk=sequence.pk)
-    current = selectors.newest_calibration(sequence)
+    newest = selectors.newest_calibration(sequence)
+    refuse_if_stale(base, newest.version, "the cameras, clocks or areas")
+    return newest
+
+
+@transaction.atomic
+def add_version(sequence: Sequence, **changes: Any) -> Calibration:
+    """The newest version again, but for these fields."""
+    current = lock_calibration(sequence)
+    added = Calibration(sequence=sequence, version=current.version + 1, **current.site | changes)
+    pairs = zip(current.cameras, added.cameras, strict=True)
+    lost = [old["name"] for old, new in pairs if "R" in old and "R" not in new]
+    if lost and all("R" in camera for camera in current.cameras):
+        raise InputError(f"there is no pose (R and t) for camera {', '.join(lost)}")
+    added.save()
+    sequence.calibrated = all("R" in camera for camera in added.cameras)
+    sequence.region_bounds, sequence.mirrored = added.region_bounds, added.mirrored
+    sequence.save(update_fields=["calibrated", "region_bounds", "mirrored"])
+    return added
+
+
+@transaction.atomic
+def add_calibration(
+    sequence: Sequence, cameras: abc.Sequence[AnyCamera], *, base: int | None = None, mirrored: bool | None = None
+) -> Calibration:
+    """New lenses, poses and clocks. The ground, the region and the ignored areas stay as they are."""
+    current = lock_calibration(sequence, base)
     require_same_cameras(sequence, cameras)
     pairs = zip(cameras, cameras_json.from_records(current.cameras), strict=True)
-    cameras = [replace(new, ignored=old.ignored) for new, old in pairs]
-    return add_version(sequence, cameras, current.ground, current.ground_name)
+    records = cameras_json.to_records([replace(new, ignored=old.ignored) for new, old in pairs])
+    return add_version(sequence, cameras=records, mirrored=current.mirrored if mirrored is None else mirrored)
 
 
 @transaction.atomic
-def add_version(sequence: Sequence, cameras: abc.Sequence[AnyCamera], ground: str, ground_name: str) -> Calibration:
-    was_calibrated = Sequence.objects.select_for_update().get(pk=sequence.pk).calibrated
-    current = selectors.newest_calibration(sequence)
-    if was_calibrated:
-        cameras_json.placed(cameras)
-    sequence.calibrated = all_placed(cameras)
-    sequence.save(update_fields=["calibrated"])
-    return sequence.calibrations.create(
-        version=current.version + 1,
-        cameras=cameras_json.to_records(cameras),
-        ground=ground,
-        ground_name=ground_name,
-    )
-
-
-@transaction.atomic
-def set_offsets(sequence: Sequence, offsets: abc.Mapping[str, float]) -> Calibration:
+def set_offsets(sequence: Sequence, offsets: abc.Mapping[str, float], *, base: int | None = None) -> Calibration:
     """The next version, with the newest geometry and these clock offsets."""
-    Sequence.objects.select_for_update().get(pk=sequence.pk)
-    cameras = cameras_json.from_records(selectors.newest_calibration(sequence).cameras)
+    cameras = cameras_json.from_records(lock_calibration(sequence, base).cameras)
     return add_calibration(sequence, with_offsets(cameras, offsets))
 
 

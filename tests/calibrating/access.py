@@ -25,6 +25,15 @@ ROUTES = [
     *((C + route, "put", Action.CALIBRATE) for route in ("marks/", "plan/", "cloud/", "uploads/<uuid:upload>/")),
     *((C + route, "post", Action.CALIBRATE) for route in ("solution/", "board/", "slide/", "refit/", "refinement/")),
 ]
+UNVERSIONED = {
+    (C + "marks/", "put"): "its `revision` is its base: a stale one is a 409",
+    (C + "site/", "put"): "its `calibration` is its base: a stale one is a 409",
+    (C + "refit/", "post"): "its `calibration` is its base: a stale one is a 409",
+    (C + "uploads/<uuid:upload>/", "put"): "an upload is the sender's own, and changes nothing until it is used",
+    (C + "site/ground/", "post"): "a ground is named by its content, and applies only once a site is saved with it",
+    (C + "refinement/", "post"): "it starts a job whose result belongs to the version that the job reads",
+    **{(C + route, "post"): "it stores nothing" for route in ("solution/", "board/", "slide/", "site/slide/")},
+}
 
 
 @cache

@@ -26,7 +26,7 @@ def test_the_slide_is_shown_first_and_the_refit_follows_the_cameras_and_can_be_u
         np.linalg.norm(new[0].project(feet)[0] - old[0].project(feet)[0], axis=1).max()
     )
     add_calibration(sequence, new)
-    assert refit(editor, 1).status_code == 400
+    assert refit(editor, 1).status_code == 409
     assert xs(sequence) == before
 
     assert refit(editor, 2).status_code == 204
