@@ -1,6 +1,7 @@
 from uuid import UUID
 
-from django.http import FileResponse, Http404
+from django.http import Http404
+from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -16,6 +17,7 @@ from annotator.appearance import serializers as shapes
 from annotator.appearance.people import people_of
 from annotator.appearance.search import crop_records, find_person
 from annotator.appearance.selectors import model_for, model_in_use, models_of
+from annotator.downloads import download
 from annotator.jobs.api import JobSerializer
 from annotator.labels.selectors import person_for
 from annotator.rest import FileView
@@ -74,12 +76,12 @@ class ModelView(APIView):
 
 class WeightsView(FileView):
     @extend_schema(responses={(200, _BINARY): OpenApiTypes.BINARY})
-    def get(self, request: Request, model_id: int) -> FileResponse:
+    def get(self, request: Request, model_id: int) -> HttpResponseBase:
         """Download a model's file."""
         model = model_for(signed_in(request), model_id, Action.PROPOSE)
         if not model.weights.is_file():
             raise Http404("This model's file is gone.")
-        return FileResponse(model.weights.open("rb"), as_attachment=True, filename=f"appearance-{model.pk}.safetensors")
+        return download(request, model.weights, f"appearance-{model.pk}.safetensors")
 
 
 class TrainingsView(APIView):

@@ -1,4 +1,5 @@
-from django.http import FileResponse, Http404
+from django.http import Http404
+from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -8,6 +9,7 @@ from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
+from annotator.downloads import download
 from annotator.jobs import selectors, services
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job, JobState
@@ -19,6 +21,8 @@ class JobSerializer(Shape):
     id = serializers.IntegerField()
     sequence = serializers.IntegerField(source="sequence_id")
     kind = serializers.ChoiceField(list(KINDS))
+    subject = serializers.SerializerMethodField(help_text="What it works on, in words, where its kind does not say.")
+    release = serializers.SerializerMethodField(help_text="The release that it was asked to export.")
     state = serializers.ChoiceField(JobState.values)
     progress = serializers.FloatField()
     stage = serializers.CharField()
@@ -27,8 +31,15 @@ class JobSerializer(Shape):
     created = serializers.DateTimeField()
     download = serializers.SerializerMethodField()
 
+    def get_subject(self, job: Job) -> str:
+        return selectors.subject_of(job).title
+
+    def get_release(self, job: Job) -> int | None:
+        release: int | None = job.arguments.get("release")
+        return release
+
     def get_download(self, job: Job) -> str | None:
-        return f"/api/jobs/{job.pk}/download/" if job.result_file else None
+        return f"/api/jobs/{job.pk}/download/" if selectors.file_of(job) else None
 
 
 class JobsView(APIView):
@@ -64,10 +75,9 @@ class CancelView(APIView):
 
 class DownloadView(FileView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
-    def get(self, request: Request, job_id: int) -> FileResponse:
+    def get(self, request: Request, job_id: int) -> HttpResponseBase:
         """Download a finished export."""
         job = selectors.job_for(signed_in(request), job_id, as_its_starter=True)
-        path = job.sequence.folder / job.result_file
-        if not path.is_file():
+        if not ((path := selectors.file_of(job)) and path.is_file()):
             raise Http404("This job has no file.")
-        return FileResponse(path.open("rb"), as_attachment=True)
+        return download(request, path)

@@ -14,6 +14,17 @@ class Kind:
     handler: str
     queue: str
     needs: Action
+    # Takes the job, and gives its `Subject`. It may read the releases of the job's sequence, which a list has fetched.
+    subject: str = ""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a job works on."""
+
+    title: str = ""
+    # It is in the trash, so the job's file is not given out.
+    hidden: bool = False
 
 
 KINDS = {
@@ -22,9 +33,14 @@ KINDS = {
     "train_reid": Kind("annotator.appearance.tasks.train", LONG, Action.PROPOSE),
     "embed": Kind("annotator.appearance.tasks.embed", LONG, Action.EDIT),
     "refine": Kind("annotator.calibrating.tasks.refine_from_people", LONG, Action.CALIBRATE),
-    "freeze": Kind("annotator.releases.tasks.freeze", SHORT, Action.EXPORT),
-    "preview_video": Kind("annotator.releases.tasks.preview_video", PREVIEWS, Action.EXPORT),
-    "export": Kind("annotator.releases.tasks.export", SHORT, Action.EXPORT),
+    "freeze": Kind("annotator.releases.tasks.freeze", SHORT, Action.EXPORT, "annotator.releases.job_subjects.freeze"),
+    "preview_video": Kind(
+        "annotator.releases.tasks.preview_video",
+        PREVIEWS,
+        Action.EXPORT,
+        "annotator.releases.job_subjects.preview_video",
+    ),
+    "export": Kind("annotator.releases.tasks.export", SHORT, Action.EXPORT, "annotator.releases.job_subjects.export"),
     "previews": Kind("annotator.jobs.previews.make_previews", PREVIEWS, Action.CALIBRATE),
 }
 # The handlers of work that a job shares out; see `pieces`.

@@ -1,11 +1,13 @@
 from collections.abc import Iterable
+from pathlib import Path
 
 from django.contrib.auth.models import User
+from django.utils.module_loading import import_string
 
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
 from annotator.jobs import presence
-from annotator.jobs.kinds import KINDS, QUEUES
+from annotator.jobs.kinds import KINDS, QUEUES, Subject
 from annotator.jobs.models import Job, JobState
 from annotator.scenes.models import Sequence
 
@@ -22,7 +24,18 @@ def job_for(user: User, job_id: int, *, as_its_starter: bool = False) -> Job:
 
 
 def recent_jobs(sequences: Iterable[Sequence]) -> list[Job]:
-    return list(Job.objects.filter(sequence__in=sequences, parent=None).select_related("author").order_by("-pk")[:50])
+    jobs = Job.objects.filter(sequence__in=sequences, parent=None).select_related("author")
+    return list(jobs.prefetch_related("sequence__releases").order_by("-pk")[:50])
+
+
+def subject_of(job: Job) -> Subject:
+    named = KINDS[job.kind].subject
+    return import_string(named)(job) if named else Subject()
+
+
+def file_of(job: Job) -> Path | None:
+    """The only way from a job to its result."""
+    return job.sequence.folder / job.result_file if job.result_file and not subject_of(job).hidden else None
 
 
 def queue_health() -> dict[str, dict[str, int]]:

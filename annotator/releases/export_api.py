@@ -5,7 +5,8 @@ from pathlib import Path
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.http import FileResponse, Http404
+from django.http import Http404
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -17,6 +18,7 @@ from rest_framework.views import APIView
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import ACTIONS, Action
 from annotator.accounts.selectors import require
+from annotator.downloads import download
 from annotator.formats.registry import FORMATS
 from annotator.jobs.api import JobSerializer
 from annotator.releases import selectors, serializers, services
@@ -90,13 +92,13 @@ class ExportView(APIView):
 
 class ExportFileView(FileView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY, (200, "video/mp4"): OpenApiTypes.BINARY})
-    def get(self, request: Request, release_id: int, export_id: int, index: int) -> FileResponse:
+    def get(self, request: Request, release_id: int, export_id: int, index: int) -> HttpResponseBase:
         """One of an export's files, counting from 0."""
         release = selectors.release_for(signed_in(request), release_id, Action.EXPORT)
         export = get_object_or_404(release.exports, pk=export_id)
         if index >= len(export.files) or not (path := export.folder / export.files[index]["name"]).is_file():
             raise Http404("There is no such file. Export the release again.")
-        return FileResponse(path.open("rb"), as_attachment=True)
+        return download(request, path)
 
 
 def _curates(user: User, release: Release) -> bool:

@@ -82,7 +82,7 @@ def changes(earlier: Release, release: Release) -> Difference:
 def jobs_of(release: Release) -> list[Job]:
     """The newest of its exports and videos."""
     own = release.sequence.jobs.filter(kind__in=["export", "preview_video"], arguments__release=release.pk)
-    return list(own.select_related("author").order_by("-pk")[:20])
+    return list(own.select_related("author").prefetch_related("sequence__releases").order_by("-pk")[:20])
 
 
 def leaderboard(release: Release) -> list[Entry]:

@@ -63,8 +63,9 @@ export function JobCard({ jobs, job, can, onError, children }: Props) {
         <span class="state">{job.state === "running" ? `${Math.floor(job.progress * 100)}%` : job.state}</span>
         <span class="spacer" />
         {children}
-        {isActive(job) && can.includes(needs) && <Button onClick={() => void cancel()}>Cancel</Button>}
+        {isActive(job) && can.includes(needs) && <Button onClick={cancel}>Cancel</Button>}
       </header>
+      {job.subject && <p class="muted">{job.subject}</p>}
       {isActive(job) && <progress value={job.progress} />}
       <p role="status">{job.state === "queued" ? "Waiting for a worker." : isActive(job) ? job.stage : job.message}</p>
       {job.kind === "propose" && job.state === "done" && can.includes("edit") && location.pathname !== queue && (

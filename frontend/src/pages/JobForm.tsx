@@ -40,7 +40,7 @@ export function JobForm({ session: { workspace, jobs }, action, obstacle, start,
       onInput={() => (failure.value = null)}
       onSubmit={(event) => {
         event.preventDefault();
-        void submit();
+        return submit();
       }}
     >
       {children}

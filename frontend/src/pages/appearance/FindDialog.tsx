@@ -37,7 +37,7 @@ function Search({ session: { workspace, jobs }, track }: { session: Session; tra
   useEffect(() => {
     if (!lacking || asked.current || !workspace.editor.can("edit")) return;
     asked.current = true;
-    work.start(appearance.embed(sequence.id));
+    void work.start(appearance.embed(sequence.id));
   }, [lacking]);
 
   if (error)

@@ -12,7 +12,7 @@ export function useJob(jobs: Jobs) {
   const start = (request: Promise<Job>) => {
     setStarting(true);
     setRefusal(null);
-    request
+    return request
       .then(
         (started) => {
           jobs.watch(started);

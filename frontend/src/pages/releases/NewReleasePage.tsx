@@ -103,7 +103,7 @@ function Planner({ project, sequences, first, earlier }: Props) {
       }}
       onSubmit={(event) => {
         event.preventDefault();
-        work.start(releases.freeze(project.id, { ...plan, name, card }));
+        return work.start(releases.freeze(project.id, { ...plan, name, card }));
       }}
     >
       <fieldset disabled={work.busy || frozen}>

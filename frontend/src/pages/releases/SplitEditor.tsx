@@ -89,7 +89,7 @@ export function SplitEditor({ draft, onChange, sequences, counts, current, probl
           </tbody>
         </table>
         <div class="line release-wrap">
-          <Button type="button" onClick={add}>
+          <Button type="button" repeats onClick={add}>
             <Plus /> Add a split
           </Button>
           {Object.entries(PRESETS).map(([title, shares]) => (
