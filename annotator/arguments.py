@@ -59,6 +59,11 @@ def add_camera(parser: ArgumentParser) -> None:
     parser.add_argument("--camera", help="whose boxes a file of one camera holds, if its name does not say")
 
 
+def add_complete(parser: ArgumentParser) -> None:
+    help_text = "everyone is labelled in the frames that have labels: mark those frames done"
+    parser.add_argument("--complete", action="store_true", help=help_text)
+
+
 def add_region(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--region", type=region, metavar="X0,Y0,X1,Y1", help="the labelled ground in metres, or X,Y of each corner"

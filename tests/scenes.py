@@ -51,12 +51,13 @@ def write_video(path, pictures, fps, codec="libx264", options=None, container_op
 
 
 def write_scene(folder, frames=16, people=3, videos=False, truth=None):
-    """Four cameras, with case.json, detections.csv and truth.csv. Returns the true tracks."""
+    """Four cameras, with case.json, detections.csv, and truth.csv with its frames.txt. Returns the true tracks."""
     cameras, truth, rng = corner_cameras(), truth or walkers(frames, people), np.random.default_rng(0)
     folder.mkdir(parents=True, exist_ok=True)
     cameras_json.write(folder / "cameras.json", cameras)
     scene_folder.write_case(folder, FPS, REGION)
     tracks_csv.write_tracks(folder / "truth.csv", truth)
+    np.savetxt(folder / "frames.txt", np.unique(truth.frame), "%d")
     detections = []
     for index, camera in enumerate(cameras):
         # A cuboid's corners stick out beyond a body, so the boxes are those of a slimmer one.

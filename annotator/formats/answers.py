@@ -40,6 +40,8 @@ class Answers:
     # Seconds, by camera.
     offset: Mapping[str, float] = field(default_factory=dict)
     labels: Path | None = None
+    # Everyone is labelled in the frames that have labels.
+    complete: bool = False
     detections: Sequence[Path] = ()
     # Whose boxes a file of one camera holds.
     camera: str | None = None

@@ -132,7 +132,8 @@ class Assembly:
             )
 
         if answers.labels:
-            scene = replace(scene, labels=registry.read_labels(answers.labels, target(scene)))
+            labels = registry.read_labels(answers.labels, target(scene))
+            scene = replace(scene, labels=labels.completed() if answers.complete else labels)
         if answers.detections:
             # Without pictures, the boxes bring frames of their own, as the labels do.
             into = target(scene if any(scene.recordings) else self.views)

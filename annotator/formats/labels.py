@@ -35,7 +35,7 @@ def checked_attributes(values: Mapping[str, object], path: Path) -> Mapping[str,
 @dataclass(frozen=True)
 class Labels:
     tracks: Tracks
-    # The frames in which everyone is labelled, rising.
+    # The frames in which the file says that everyone is labelled, rising.
     done_frames: Ints
     # By id, where the file names one.
     classes: Mapping[int, str] = field(default_factory=dict)
@@ -47,12 +47,34 @@ class Labels:
     # Where the file is one of our own: each row's index into `dataset.ORIGINS` and into `dataset.STATES`.
     origin: Ints | None = None
     state: Ints | None = None
+    # The frames that have labels, and of which the file does not say whether that is everyone, rising.
+    unstated_frames: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+    @property
+    def labelled_frames(self) -> Ints:
+        """A person is interpolated from one of these to the next."""
+        return np.union1d(self.done_frames, self.unstated_frames)
+
+    def completed(self) -> "Labels":
+        """On the user's word that the file has everyone wherever it has labels."""
+        done = np.union1d(self.labelled_frames, self.tracks.frame)
+        return replace(self, done_frames=done, unstated_frames=done[:0])
 
     def at(self, frames: Ints) -> "Labels":
         kept = np.isin(self.tracks.frame, frames)
         origin, state = (None if column is None else column[kept] for column in (self.origin, self.state))
-        done = np.intersect1d(self.done_frames, frames)
-        return replace(self, tracks=self.tracks[kept], done_frames=done, origin=origin, state=state)
+        done, unstated = (np.intersect1d(each, frames) for each in (self.done_frames, self.unstated_frames))
+        tracks = self.tracks[kept]
+        return replace(self, tracks=tracks, done_frames=done, unstated_frames=unstated, origin=origin, state=state)
 
     def summary(self) -> str:
         return f"{len(self.tracks):,} cuboids of {len(np.unique(self.tracks.id)):,} people"
+
+    def done_in_words(self) -> str:
+        """For the commands."""
+        if count := len(self.done_frames):
+            return f"Marked {count:,} {'frame' if count == 1 else 'frames'} done."
+        return (
+            "No frame is marked done, because the file does not say that it has everyone."
+            " If it has, mark the frames done in the editor, or next time import with --complete."
+        )

@@ -94,7 +94,7 @@ def instants_of(scene: Scene) -> Instants:
         add(scene.detections.frame, scene.detections.frame / scene.fps + origin)
     kept = frames[:: scene.stride]
     if scene.labels:
-        labelled = np.union1d(scene.labels.done_frames, scene.labels.tracks.frame)
+        labelled = np.union1d(scene.labels.labelled_frames, scene.labels.tracks.frame)
         add(labelled, labelled / scene.fps + origin)
         kept = np.union1d(kept, labelled)
     return Instants(kept, times[np.searchsorted(frames, kept)])

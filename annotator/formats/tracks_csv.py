@@ -1,6 +1,6 @@
 """Tracks: a CSV of `frame,id,x,y`, then optional `z,length,width,height,yaw,class,score`.
 
-A `frames.txt` beside it lists the frames in which everyone is labelled; without one, those are the frames with a row.
+A `frames.txt` beside it lists the frames in which everyone is labelled; without one, no frame is known to be done.
 """
 
 import csv
@@ -8,6 +8,7 @@ import math
 import unicodedata
 from array import array
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -53,8 +54,10 @@ def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT
     tracks = Tracks(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), cuboids, table[:, 9])
     listing = path.with_name(INSTANTS)
     covered = [row.whole_number("frame") for row in CsvRows(listing, ["frame"])] if listing.exists() else []
-    done = done_beside(path, np.unique(tracks.frame), frames)
-    return Labels(tracks, done, classes, covered_frames=np.unique(np.array(covered, np.int64)))
+    labels = Labels(tracks, np.empty(0, np.int64), classes, covered_frames=np.unique(np.array(covered, np.int64)))
+    if (done := done_beside(path, frames)) is None:
+        return replace(labels, unstated_frames=np.unique(tracks.frame))
+    return replace(labels, done_frames=done)
 
 
 def read_into(path: Path, target: Target) -> Labels:
@@ -75,10 +78,10 @@ def _cuboid(row: CsvRows) -> tuple[float, ...]:
     return (*position, *size, yaw)
 
 
-def done_beside(labels: Path, otherwise: Ints, frames: Container[int] | None) -> Ints:
-    """The frames that a listing beside the labels calls done."""
+def done_beside(labels: Path, frames: Container[int] | None) -> Ints | None:
+    """The frames that a listing beside the labels calls done, if there is one."""
     if not (path := labels.with_name(DONE_FRAMES)).exists():
-        return otherwise
+        return None
     listed = []
     for line, text in enumerate(read_text(path).split("\n"), start=1):
         for word in text.partition("#")[0].split():

@@ -124,7 +124,8 @@ def read_labels(folder: Path, target: Target) -> Labels:
     points = ground_of(target.playback.cameras).under(points)
     cuboids = Cuboids(points, np.tile(PERSON_SIZE, (len(rows), 1)), np.zeros(len(rows)))
     tracks = Tracks(frame, person, cuboids, np.ones(len(rows)))
-    return Labels(tracks, done_beside(folder.absolute(), done, None), covered_frames=done)
+    listed = done_beside(folder.absolute(), None)
+    return Labels(tracks, done if listed is None else listed, covered_frames=done)
 
 
 def in_other_world(points: Floats, mirrored: bool) -> Floats:

@@ -1,5 +1,7 @@
 """A calibration, labels or boxes for a sequence that is stored already."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
@@ -15,7 +17,8 @@ from annotator.formats.matching import Matching
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene
 from annotator.formats.survey import Survey
-from annotator.labels.importing import labels_for, store_labels
+from annotator.labels.importing import labels_for, staged_labels
+from annotator.rest import refuse_if_stale
 from annotator.scenes import selectors, services
 from annotator.scenes.models import Sequence
 from calibration.camera import AnyCamera, all_placed, ground_of, on_ground
@@ -29,6 +32,7 @@ class Addition:
 
     def __init__(self, sequence: Sequence, found: Survey, answers: Answers) -> None:
         self.sequence, self.found, self.answers = sequence, found, answers
+        self._calibration = selectors.newest_calibration(sequence)
         self._playback = selectors.playback_of(sequence)
 
     @cached_property
@@ -68,22 +72,33 @@ class Addition:
         views, answers = self.views, self.answers
         playback = Playback(views.cameras, views.recordings, self._playback.instants, views.fps)
         target = replace(selectors.target_of(self.sequence, answers.camera), playback=playback, notes=[*views.notes])
-        labels = labels_for(self.sequence, answers.labels, target) if answers.labels else None
+        labels = (
+            labels_for(self.sequence, answers.labels, target, complete=answers.complete) if answers.labels else None
+        )
         detections = registry.read_detections(answers.detections, target) if answers.detections else None
         return replace(views, labels=labels, detections=detections, notes=target.notes)
 
-    def store(self, author: User) -> None:
+    @contextmanager
+    def stored(self, author: User) -> Iterator[None]:
+        """All or nothing, in one short transaction, of which the body is a part."""
         scene, sequence, answers = self.scene, self.sequence, self.answers
         if not (self.source or scene.labels or scene.detections):
             raise InputError("nothing is chosen to be added")
-        with transaction.atomic():
+        version = self._calibration.version + bool(self.source)
+        staging = staged_labels(sequence, scene.labels, version) if scene.labels else nullcontext()
+        with staging as staged, transaction.atomic():
             if self.source:
+                Sequence.objects.select_for_update().get(pk=sequence.pk)
+                refuse_if_stale(
+                    self._calibration.version, selectors.newest_calibration(sequence).version, "the cameras"
+                )
                 services.add_calibration(sequence, scene.cameras)
                 Sequence.objects.filter(pk=sequence.pk).update(mirrored=scene.mirrored)
-            if scene.labels and answers.labels:
-                store_labels(sequence, author, scene.labels, answers.labels)
+            if staged and answers.labels:
+                staged.show(author, answers.labels)
             if scene.detections:
                 services.store_detections(sequence, scene.detections, self._free_set_name())
+            yield
 
     def _free_set_name(self) -> str:
         name, taken = (

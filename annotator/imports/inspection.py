@@ -79,6 +79,8 @@ def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
     report["summary"] = {
         "frame_count": len(instants),
         "labels": scene.labels and scene.labels.summary(),
+        "done_frames": len(scene.labels.done_frames) if scene.labels else 0,
+        "unstated_frames": len(scene.labels.unstated_frames) if scene.labels else 0,
         "box_count": len(scene.detections or ()),
     }
 

@@ -103,6 +103,7 @@ class AnswersSerializer(Shape):
     ground_level = height_field(required=False)
     offset = _offsets(required=False)
     labels = _name(required=False)
+    complete = serializers.BooleanField(required=False)
     detections = _texts(required=False)
     camera = _name(required=False)
 
@@ -173,6 +174,9 @@ class PreviewSerializer(Shape):
 class SummarySerializer(Shape):
     frame_count = serializers.IntegerField()
     labels = serializers.CharField(allow_null=True)
+    # How many frames will be marked done, and of how many more the labels do not say whether they have everyone.
+    done_frames = serializers.IntegerField()
+    unstated_frames = serializers.IntegerField()
     box_count = serializers.IntegerField()
 
 

@@ -22,7 +22,7 @@ from annotator.imports import roots, uploads
 from annotator.imports.additions import Addition
 from annotator.imports.indexes import Indexes
 from annotator.imports.models import Import
-from annotator.imports.storing import store_scene
+from annotator.imports.storing import store_own_labels, store_scene
 from annotator.scenes.models import Sequence
 from annotator.scenes.services import free_name
 from calibration.errors import InputError
@@ -127,13 +127,15 @@ def finish(draft: Import, author: User, name: str, given: dict[str, Any]) -> Seq
         steps = assemble(draft, look_at(draft), given)
         # Read before the transaction, which holds up every other writer.
         has_pictures = any(steps.scene.recordings)
-        with transaction.atomic():
-            if isinstance(steps, Addition):
-                steps.store(author)
-                sequence = steps.sequence
-            else:
+        if isinstance(steps, Addition):
+            sequence = steps.sequence
+            with steps.stored(author):
+                Import.objects.filter(pk=draft.pk).delete()
+        else:
+            with transaction.atomic():
                 sequence = store_scene(draft.project, name, author, steps, draft.key)
-            Import.objects.filter(pk=draft.pk).delete()
+                Import.objects.filter(pk=draft.pk).delete()
+            store_own_labels(sequence, author, steps)
         shutil.rmtree(draft.folder if draft.sequence else draft.scratch, ignore_errors=True)
         if not (has_pictures or draft.server_folder):
             shutil.rmtree(draft.root, ignore_errors=True)

@@ -14,12 +14,17 @@ from annotator.scenes.models import Sequence
 
 
 def store_scene(project: Project, name: str, author: User, assembly: Assembly, key: uuid.UUID) -> Sequence:
+    """All but the labels."""
     scene, answers = assembly.scene, assembly.answers
     with transaction.atomic():
         sequence = scenes.create_sequence(project, name, scene, key=key)
-        if scene.labels and answers.labels:
-            store_labels(sequence, author, scene.labels, answers.labels)
         if scene.detections:
             scenes.store_detections(sequence, scene.detections, scenes.set_name(answers.detections))
         start_previews(sequence, author)
     return sequence
+
+
+def store_own_labels(sequence: Sequence, author: User, assembly: Assembly) -> None:
+    """After the scene's transaction: hours of labels take a minute to write, and it would hold up every editor."""
+    if (labels := assembly.scene.labels) and (path := assembly.answers.labels):
+        store_labels(sequence, author, labels, path)

@@ -1,14 +1,19 @@
 """Labels from a file become segments with the file's own ids: verified, unless our own format says otherwise."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotator.bulk import insert_rows, set_column
 from annotator.formats import registry
 from annotator.formats.dataset import ORIGINS, STATES, UNKNOWN, Rows
 from annotator.formats.labels import Labels
@@ -16,7 +21,7 @@ from annotator.formats.target import Target
 from annotator.labels import staging
 from annotator.labels.draft import Draft
 from annotator.labels.models import END, Identity, Origin, Segment, State
-from annotator.labels.steps import Span, segments_in
+from annotator.labels.steps import Done, Span
 from annotator.scenes import selectors as scenes
 from annotator.scenes import services as scene_services
 from annotator.scenes.models import Sequence
@@ -29,19 +34,22 @@ from calibration.ground import Ground
 _SAME_M = 1e-7
 
 
-def import_labels(sequence: Sequence, author: User, path: Path, camera: str | None = None) -> tuple[Labels, list[str]]:
+def import_labels(
+    sequence: Sequence, author: User, path: Path, camera: str | None = None, *, complete: bool = False
+) -> tuple[Labels, list[str]]:
     """Returns what was stored, and what the user should know."""
     target = scenes.target_of(sequence, camera)
-    labels = labels_for(sequence, path, target)
+    labels = labels_for(sequence, path, target, complete=complete)
     store_labels(sequence, author, labels, path)
     return labels, target.notes
 
 
-def labels_for(sequence: Sequence, path: Path, target: Target) -> Labels:
-    """A file's labels, at the frames that the sequence has."""
+def labels_for(sequence: Sequence, path: Path, target: Target, *, complete: bool) -> Labels:
+    """A file's labels, at the frames that the sequence has. `complete` is the user's word that it has everyone."""
     target = replace(target, sequence_name=sequence.name)
     labels, frames = registry.read_labels(path, target), target.playback.instants.frame
-    absent = np.setdiff1d(np.union1d(labels.tracks.frame, labels.done_frames), frames)
+    labels = labels.completed() if complete else labels
+    absent = np.setdiff1d(np.union1d(labels.tracks.frame, labels.labelled_frames), frames)
     if not (len(frames) and len(absent)):
         return labels
     kept = labels.at(frames)
@@ -52,54 +60,99 @@ def labels_for(sequence: Sequence, path: Path, target: Target) -> Labels:
 
 
 def store_labels(sequence: Sequence, author: User, labels: Labels, source: Path) -> None:
+    with staged_labels(sequence, labels, scenes.current_calibration(sequence).version) as staged:
+        staged.show(author, source)
+
+
+@contextmanager
+def staged_labels(sequence: Sequence, labels: Labels, calibration_version: int) -> Iterator["StagedLabels"]:
+    """Writes the keyframes out of sight. That is the slow part, so no transaction should be open around it."""
     frames = np.concatenate([labels.done_frames, labels.covered_frames, labels.tracks.frame])
     instants, cameras = scene_services.instants_for(sequence, frames), scenes.playback_of(sequence).cameras
-    version, rows = scenes.current_calibration(sequence).version, _rows_of(labels, len(cameras))
-    with staging.shelf(sequence, State.VERIFIED, Origin.IMPORT, version) as shelf:
-        staged = {
-            int(track.tracks.id[0]): [
-                _stage(
-                    shelf,
-                    _keyframes(run, instants, ground_of(cameras)),
-                    bool(np.ptp(track.tracks.cuboids.size, axis=0).any()),
-                )
-                for run in _unbroken_runs(track, instants, labels)
-            ]
-            for track in _by_id(rows)
-        }
+    labelled, stretches = labels.labelled_frames, list[staging.Stretch]()
+    for track in _by_id(_rows_of(labels, len(cameras))):
+        own_size = bool(np.ptp(track.tracks.cuboids.size, axis=0).any())
+        for run in _unbroken_runs(track, instants, labelled, labels.covered_frames):
+            stretches.append(_stretch(_keyframes(run, instants, ground_of(cameras)), own_size))
+    with staging.shelf(sequence, State.VERIFIED, Origin.IMPORT, calibration_version) as shelf:
+        segments = defaultdict(list)
+        for stretch, segment in zip(stretches, shelf.add_all(stretches), strict=True):
+            segments[int(stretch.keyframes.id[0])].append(segment)
+        yield StagedLabels(sequence, labels, instants, dict(segments))
+
+
+@dataclass(frozen=True)
+class StagedLabels:
+    sequence: Sequence
+    labels: Labels
+    instants: Instants
+    # By the file's ids, and in frame order.
+    segments: Mapping[int, list[Segment]]
+
+    def show(self, author: User, source: Path) -> None:
+        """One edit. It holds up other writers, so it takes no query for each person or each range of done frames."""
+        done = _done_steps(self.instants, self.labels.done_frames)
         with transaction.atomic():
-            draft = Draft(sequence, author)
-            scene_services.adopt_frames(sequence, instants)
-            draft.log.next_number = max(draft.log.next_number, max(staged, default=0) + 1)
-            for number, segments in staged.items():
-                person = _person_numbered(draft, number, labels.classes.get(number), labels.attributes.get(number, {}))
-                if person.locked:
-                    raise InputError(f"person {number} is locked", source)
-                for segment in segments:
-                    if taken := segments_in(person.pk, segment.first, segment.last).first():
-                        frame = max(taken.first, segment.first)
-                        raise InputError(f"{sequence.name} already has a person {number} at frame {frame}", source)
-                    segment.identity = person
-                    segment.save()
-                    draft.spans.append(Span(person.pk, segment.first, segment.last))
-            scene_services.mark_done(sequence, labels.done_frames)
+            draft = Draft(self.sequence, author)
+            scene_services.adopt_frames(self.sequence, self.instants)
+            draft.log.next_number = max(draft.log.next_number, max(self.segments, default=0) + 1)
+            people = self._people(draft, source)
+            owned = [(people[number], segment) for number, own in self.segments.items() for segment in own]
+            set_column(Segment, "identity", {segment.pk: person for person, segment in owned})
+            draft.spans += [Span(person, segment.first, segment.last) for person, segment in owned]
+            scene_services.mark_done(self.sequence, self.labels.done_frames)
+            draft.steps += done
             draft.commit({"kind": "import", "file": source.name})
 
+    def _people(self, draft: Draft, source: Path) -> dict[int, int]:
+        """A number that only a proposal has, or nobody any more, is the file's to take; labelled work is continued."""
+        numbers = (min(self.segments, default=0), max(self.segments, default=0))
+        near = self.sequence.identities.filter(number__range=numbers)
+        held = defaultdict(list)
+        for person, *span in Segment.objects.filter(identity__in=near).values_list(
+            "identity", "state", "first", "last"
+        ):
+            held[person].append(span)
+        continued, renumbered = set[int](), dict[int, int]()
+        for person, number, locked in near.order_by("number").values_list("pk", "number", "locked"):
+            if number not in self.segments:
+                continue
+            if locked and held[person]:
+                raise InputError(f"person {number} is locked", source)
+            if any(state > State.PROPOSED for state, _, _ in held[person]):
+                self._refuse_overlap(number, sorted((first, last) for _, first, last in held[person]), source)
+                continued.add(number)
+            else:
+                renumbered[person] = draft.take_number()
+                draft.spans.append(Span(person, 0, END))
+        set_column(Identity, "number", renumbered)
+        self._create([number for number in self.segments if number not in continued])
+        return dict(near.values_list("number", "pk"))
 
-def _person_numbered(draft: Draft, number: int, label: str | None, attributes: Mapping[str, object]) -> Identity:
-    """A number that only a proposal has, or nobody any more, is the file's to take; labelled work is continued."""
-    holder = draft.sequence.identities.filter(number=number).first()
-    if holder and holder.segments.filter(state__gt=State.PROPOSED).exists():
-        return holder
-    if holder:
-        holder.number = draft.take_number()
-        holder.save()
-        draft.spans.append(Span(holder.pk, 0, END))
-    # A file's "Person" is the project's "person", not a class of its own.
-    known = {name.casefold(): name for name in (PERSON, *(each["name"] for each in draft.sequence.project.classes))}
-    label = label or PERSON
-    label = known.get(label.casefold(), label)
-    return draft.sequence.identities.create(number=number, label=label, attributes=dict(attributes))
+    def _refuse_overlap(self, number: int, held: list[tuple[int, int]], source: Path) -> None:
+        for segment in self.segments[number]:
+            place = bisect_left(held, segment.first, key=lambda span: span[1])
+            if place < len(held) and held[place][0] <= segment.last:
+                frame = max(held[place][0], segment.first)
+                raise InputError(f"{self.sequence.name} already has a person {number} at frame {frame}", source)
+
+    def _create(self, numbers: list[int]) -> None:
+        # A file's "Person" is the project's "person", not a class of its own.
+        known = {name.casefold(): name for name in (PERSON, *(each["name"] for each in self.sequence.project.classes))}
+        rows = []
+        for number in numbers:
+            label, attributes = self.labels.classes.get(number) or PERSON, dict(self.labels.attributes.get(number, {}))
+            rows.append(
+                (self.sequence.pk, uuid4(), number, known.get(label.casefold(), label), attributes, False, False)
+            )
+        if rows:
+            insert_rows(Identity, ("sequence", "uuid", "number", "label", "attributes", "locked", "rejected"), rows)
+
+
+def _done_steps(instants: Instants, done: Ints) -> list[Done]:
+    """One for each run of neighbouring instants."""
+    edges = np.flatnonzero(np.diff(np.isin(instants.frame, done), prepend=False, append=False)).reshape(-1, 2)
+    return [Done(first, last, True) for first, last in instants.frame[edges - [0, 1]].tolist()]
 
 
 def _rows_of(labels: Labels, cameras: int) -> Rows:
@@ -130,14 +183,15 @@ def _by_id(rows: Rows) -> Iterator[Rows]:
     return _cut(rows, np.diff(rows.tracks.id) != 0)
 
 
-def _unbroken_runs(track: Rows, instants: Instants, labels: Labels) -> Iterator[Rows]:
-    """Rows are joined on neighbouring instants or done frames, unless the file has a frame between that lacks them."""
-    frames, covered = track.tracks.frame, labels.covered_frames
-    done = np.isin(frames, labels.done_frames)
+def _unbroken_runs(track: Rows, instants: Instants, labelled: Ints, covered: Ints) -> Iterator[Rows]:
+    """Rows are joined on neighbouring instants or labelled frames, unless a covered frame between lacks them."""
+    frames = track.tracks.frame
+    place = np.searchsorted(labelled, frames)
+    listed = np.searchsorted(labelled, frames, side="right") > place
     next_instant = np.diff(np.searchsorted(instants.frame, frames)) == 1
-    next_done = done[:-1] & done[1:] & (np.diff(np.searchsorted(labels.done_frames, frames)) == 1)
+    next_labelled = listed[:-1] & listed[1:] & (np.diff(place) == 1)
     absent = np.searchsorted(covered, frames[1:]) > np.searchsorted(covered, frames[:-1], side="right")
-    return _cut(track, ~(next_instant | next_done) | absent | (np.diff(track.state) != 0))
+    return _cut(track, ~(next_instant | next_labelled) | absent | (np.diff(track.state) != 0))
 
 
 def _keyframes(run: Rows, instants: Instants, ground: Ground) -> Rows:
@@ -152,13 +206,9 @@ def _keyframes(run: Rows, instants: Instants, ground: Ground) -> Rows:
     return run[kept] if np.abs(again.corners_in_world - cuboids.corners_in_world).max() < _SAME_M else run
 
 
-def _stage(shelf: staging.Shelf, keyframes: Rows, own_size: bool) -> Segment:
-    """The segment gets its state when it is saved into sight."""
-    segment = shelf.add(keyframes.tracks, own_size=own_size)
-    segment.state = State[keyframes.states[0].upper()]
-    for alike in _cut(keyframes, (np.diff(keyframes.origin) != 0) | np.diff(keyframes.occluded, axis=0).any(axis=1)):
-        origin, occluded = ORIGINS[alike.origin[0]], np.flatnonzero(alike.occluded[0]).tolist()
-        if origin != Origin.IMPORT or occluded:
-            stretch = segment.keyframes.filter(frame__range=alike.tracks.frame[[0, -1]].tolist())
-            stretch.update(origin=origin, occluded=occluded)
-    return segment
+def _stretch(keyframes: Rows, own_size: bool) -> staging.Stretch:
+    occluded = [list[int]()] * len(keyframes)
+    for row in np.flatnonzero(keyframes.occluded.any(axis=1)):
+        occluded[row] = np.flatnonzero(keyframes.occluded[row]).tolist()
+    state = State[STATES[keyframes.state[0]].upper()]
+    return staging.Stretch(keyframes.tracks, state, own_size, keyframes.origins, occluded)

@@ -138,7 +138,7 @@ def main():
         for name in ("videos", "pictures"):
             server.commands(
                 ["import_sequence", str(SCENE / name), "--name", name],
-                ["import_labels", name, str(SCENE / "truth.csv")],
+                ["import_labels", name, str(SCENE / "truth.csv"), "--complete"],
             )
         try:
             server.start()

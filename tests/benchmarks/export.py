@@ -41,7 +41,7 @@ def measure(folder, times):
     with ProcessPoolExecutor(1) as pool:
         pool.submit(write_scene, scene := folder / "scene", times).result()
     annotator(home := folder / "home", "import_sequence", scene, "--name", "hall")
-    annotator(home, "import_labels", "hall", scene / "tracks.csv")
+    annotator(home, "import_labels", "hall", scene / "tracks.csv", "--complete")
     command = [sys.executable, "-m", "annotator", "export", "hall", "--format", "mot", "--out", folder / "out"]
     started = time.monotonic()
     process = subprocess.Popen(command, env=os.environ | {"ANNOTATOR_HOME": str(home), "DATABASE_URL": ""})

@@ -30,7 +30,7 @@ def trained(home, labels):
     annotator(home, "import_detections", "terrace", CASE / "detections.csv")
     frames = ("--range", f"0-{LAST_TRAINED}", "--wait")
     if labels:
-        annotator(home, "import_labels", "terrace", CASE / "truth.csv")
+        annotator(home, "import_labels", "terrace", CASE / "truth.csv", "--complete")
     else:
         annotator(home, "propose", "terrace", "--no-appearance", *frames)
     annotator(home, "train_reid", "terrace", "--source", "verified" if labels else "tracker", *frames)

@@ -33,7 +33,7 @@ def test_the_thesis_tools_cuboid_projects_onto_the_corners_that_it_saved(shared,
     for frame, records in ((3, []), (10, [record, record | {"cameraID": 1, "cuboid": []}])):
         (tmp_path / f"labels/SYNC17APR0908_{frame:08d}.json").write_text(json.dumps(records, indent=4))
     labels = read_labels(tmp_path / "labels", target_of())
-    assert (labels.tracks.frame.tolist(), labels.tracks.id.tolist(), labels.done_frames.tolist()) == (
+    assert (labels.tracks.frame.tolist(), labels.tracks.id.tolist(), labels.unstated_frames.tolist()) == (
         [10],
         [33],
         [3, 10],
@@ -43,6 +43,20 @@ def test_the_thesis_tools_cuboid_projects_onto_the_corners_that_it_saved(shared,
     pixels, _ = camera.project(labels.tracks.cuboids.corners_in_world[0, [7, 4, 6, 5, 3, 0, 2, 1]])
     assert pixels == pytest.approx(np.array(record["cuboid"][:8]), abs=0.001)
     assert survey(tmp_path).labels == {tmp_path / "labels": "Invision labels"}
+
+
+def test_a_tools_file_says_nothing_of_done_frames(tmp_path):
+    cuboid = {"Xw": 0, "Yw": 0, "Zw": 0, "rotation_theta": 0}
+    person = {"track_id": 1, "cuboid_3d": cuboid | {"width": 1.7, "length": 0.5, "height": 0.5}}
+    sighting = {"1": {"object_data": {"cuboid": [{"val": [0, 0, 1, 0, 0, 0, 0.5, 0.5, 2]}]}}}
+    files = {
+        "multicam.json": {"frames": [{"frame_id": 3, "annotations": [person]}]},
+        "open.json": {"openlabel": {"objects": {"1": {"type": "person"}}, "frames": {"3": {"objects": sighting}}}},
+        "ANNA_00000003.json": [cuboid | {"personID": 1, "object_size": [1.7, 0.5, 0.4]}],
+    }
+    for name, content in files.items():
+        labels = read(tmp_path, name, content)
+        assert (labels.tracks.frame.tolist(), labels.done_frames.tolist()) == ([3], [])
 
 
 def test_two_workers_files_of_one_frame_are_refused(tmp_path):

@@ -2,16 +2,18 @@
 
 import io
 import shutil
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from PIL import Image
 
 from annotator.imports import inspection
 from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import footage_of
+from annotator.scenes.selectors import done_frames, footage_of
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 from tests.calibration import samples
@@ -172,3 +174,50 @@ def test_a_video_that_was_stored_by_its_one_files_path_still_opens(db, tmp_path)
     import_module("annotator.scenes.migrations.0003_videos_as_lists_of_files").list_the_one_file(apps, None)
     sequence.calibrations.update(version=2)
     assert (footage_of(sequence).read(1, 3) == before).all()
+
+
+@pytest.mark.parametrize("adding", [False, True])
+def test_the_page_marks_frames_done_only_on_the_users_word(begin, sequence, scene_folder, adding):
+    page = begin(sequence=sequence.pk) if adding else begin().send_all(scene_folder, "ca*.json")
+    page.send("one.csv", b"frame,id,x,y\n0,1,0,0\n1,1,0,0\n")
+    stored = Sequence.objects.get(pk=page.finish(labels="one.csv").json()["sequence"])
+    assert (list(xs(stored)), done_frames(stored).tolist()) == ([1], [])
+    page = begin(sequence=stored.pk)
+    page.send("rest.csv", b"frame,id,x,y\n1,2,1,1\n")
+    summaries = [page.inspect(labels="rest.csv", complete=answer)["summary"] for answer in (False, True)]
+    assert [(each["done_frames"], each["unstated_frames"]) for each in summaries] == [(0, 1), (1, 0)]
+    page.finish(labels="rest.csv", complete=True)
+    assert done_frames(stored).tolist() == [1]
+
+
+@contextmanager
+def statements_by_transaction():
+    """A list for each outermost transaction, the test's own aside."""
+    transactions, depth = [[]], len(connection.atomic_blocks)
+
+    def note(execute, sql, *rest):
+        if len(connection.atomic_blocks) > depth:
+            transactions[-1].append(sql)
+        else:
+            transactions.append([])
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
+        yield transactions
+
+
+@pytest.mark.parametrize("way", ["command", "added on the page", "with a new sequence"])
+def test_no_transaction_of_an_import_takes_a_statement_for_each_person(begin, sequence, scene_folder, tmp_path, way):
+    rows = "".join(f"{frame},{number},0,0\n" for number in range(200) for frame in (0, 2))
+    (tmp_path / "crowd.csv").write_text(f"frame,id,x,y\n{rows}")
+    page = begin(sequence=sequence.pk) if way == "added on the page" else begin().send_all(scene_folder, "ca*.json")
+    page.send_all(tmp_path, "crowd.csv")
+    with statements_by_transaction() as transactions:
+        if way == "command":
+            command("import_labels", "walk", tmp_path / "crowd.csv")
+        else:
+            page.finish(labels="crowd.csv")
+    assert len(xs(Sequence.objects.latest("pk"))) == 200
+    assert max(map(len, transactions)) < 50
+    showing = next(each for each in transactions if any('INTO "labels_edit"' in sql for sql in each))
+    assert not any('INTO "labels_keyframe"' in sql for sql in showing)

@@ -34,10 +34,19 @@ def test_ids_and_gaps_survive(sequence, member, tmp_path):
     assert list(xs(sequence)) == [0, 7, 10, 11]
 
 
-def test_sparse_labels_are_joined_until_a_done_frame_lacks_the_id(sequence, tmp_path):
-    command("import_labels", "walk", table(tmp_path, [(0, 1, 0), (4, 1, 4), (8, 2, 0), (12, 1, 12)]))
+def test_sparse_labels_are_joined_until_a_frame_lacks_the_id_and_mark_no_frame_done(sequence, tmp_path):
+    said = command("import_labels", "walk", table(tmp_path, [(0, 1, 0), (4, 1, 4), (8, 2, 0), (12, 1, 12)]))
     assert xs(sequence)[1] == {0: 0, 1: 1, 2: 2, 3: 3, 4: 4, 12: 12}
-    assert done_frames(sequence).tolist() == [0, 4, 8, 12]
+    assert done_frames(sequence).tolist() == []
+    assert "No frame is marked done" in said
+
+
+def test_complete_marks_the_frames_with_labels_done_in_the_log(sequence, tmp_path):
+    said = command("import_labels", "walk", table(tmp_path, [(0, 1, 0), (1, 1, 1), (4, 1, 4)]), "--complete")
+    assert (list(xs(sequence)[1]), done_frames(sequence).tolist()) == ([0, 1, 2, 3, 4], [0, 1, 4])
+    assert "Marked 3 frames done" in said
+    logged = [(step["step"], step["first"], step["last"]) for step in sequence.edits.get().steps]
+    assert logged == [("Done", 0, 1), ("Done", 4, 4)]
 
 
 def test_frames_txt_marks_an_empty_frame_done(sequence, tmp_path):
@@ -48,10 +57,10 @@ def test_frames_txt_marks_an_empty_frame_done(sequence, tmp_path):
 
 
 def test_a_second_file_continues_people_but_never_overwrites_them(sequence, tmp_path):
-    command("import_labels", "walk", table(tmp_path, [(0, 1, 0), (1, 1, 1)]))
-    command("import_labels", "walk", table(tmp_path, [(2, 1, 2)]))
+    command("import_labels", "walk", table(tmp_path, [(0, 1, 0), (1, 1, 1)]), "--complete")
+    command("import_labels", "walk", table(tmp_path, [(2, 1, 2)]), "--complete")
     with pytest.raises(InputError, match=r"labels\.csv: walk already has a person 1 at frame 2"):
-        command("import_labels", "walk", table(tmp_path, [(2, 0, 5), (2, 1, 5), (3, 0, 5)]))
+        command("import_labels", "walk", table(tmp_path, [(2, 0, 5), (2, 1, 5), (3, 0, 5)]), "--complete")
     assert xs(sequence) == {1: {0: 0, 1: 1, 2: 2}}
     assert (sequence.identities.count(), sequence.segments.count()) == (1, 2)
     assert done_frames(sequence).tolist() == [0, 1, 2]

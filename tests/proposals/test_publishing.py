@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annotator.accounts.services import local_user
 from annotator.formats.assembly import read_scene
+from annotator.formats.tracks_csv import write_tracks
 from annotator.labels import staging
 from annotator.labels.models import Origin, State
 from annotator.proposals import publishing
@@ -68,10 +69,17 @@ def test_runs_over_adjoining_and_overlapping_ranges_make_one_track_a_person(sequ
 
 def test_a_done_frame_gets_no_proposals(sequence, tmp_path):
     (tmp_path / "one.csv").write_text("frame,id,x,y\n8,1,3,3\n")
-    command("import_labels", "walk", tmp_path / "one.csv")
+    command("import_labels", "walk", tmp_path / "one.csv", "--complete")
     run(sequence)
     assert [number for number, track in xs(sequence).items() if 8 in track] == [1]
     assert len(xs(sequence)) == 4
+
+
+def test_the_people_whom_an_imported_file_lacks_are_proposed(sequence, tmp_path):
+    write_tracks(tmp_path / "one.csv", walkers(16)[::3])
+    command("import_labels", "walk", tmp_path / "one.csv")
+    run(sequence)
+    assert [len(track) for track in xs(sequence).values()] == [16, 16, 16]
 
 
 def test_work_done_while_a_run_is_being_stored_is_respected(sequence, member, monkeypatch):

@@ -33,6 +33,7 @@ def test_public_archives_are_the_same_whatever_the_withheld_labels_are(labelled,
     lines = [line for line in lines if int(line.split(",")[0]) < 8]
     lines += [f"{frame},0,-3.9,1,0,0.9,0.3,0.5,0,dog,1" for frame in range(8, 16)]
     (tmp_path / "other.csv").write_text("\n".join([header, *lines]))
+    (tmp_path / "frames.txt").write_text("\n".join(map(str, range(16))))
     command("import_labels", "walk", tmp_path / "other.csv", "--project", "Elsewhere")
     curators = [curator, Curator(other)]
     for each in curators:

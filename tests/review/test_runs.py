@@ -14,7 +14,8 @@ from tests.review.test_answers import ANN, BOB
 @pytest.fixture
 def imported(hall, tmp_path):
     def run(kind, parts):
-        write_tracks(tmp_path / "tracks.csv", Tracks.concatenate(parts).in_frame_order())
+        write_tracks(tmp_path / "tracks.csv", tracks := Tracks.concatenate(parts).in_frame_order())
+        (tmp_path / "frames.txt").write_text("\n".join(map(str, tracks.frame)))
         command(kind, "hall", tmp_path / "tracks.csv")
         return hall.runs.last()
 

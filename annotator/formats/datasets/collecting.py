@@ -3,7 +3,8 @@
 import math
 import unicodedata
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -61,15 +62,21 @@ class Collection:
         foot = (centre[0], centre[1], centre[2] - size[2] / 2)
         self.add(frame, number, foot, size, math.atan2(rotation[1, 0], rotation[0, 0]), name)
 
-    def labels(self, covered: Iterable[int] = (), unfinished: Iterable[int] = ()) -> Labels:
-        """The frames that have a row or are covered are done, but for the unfinished ones."""
+    def labels(self, covered: Iterable[int] = ()) -> Labels:
+        """Of a data set that labels everyone: the frames that have a row or are covered are done."""
         table = np.array(self._values).reshape(-1, 9)
         cuboids = Cuboids(table[:, 2:5], table[:, 5:8], table[:, 8])
         frame, ids = table[:, :2].T.astype(np.int64)
         tracks = checked(Tracks(frame, ids, cuboids, np.ones(len(table))), self._path)
         frames = np.union1d(tracks.frame, np.fromiter(covered, np.int64))
-        done = np.setdiff1d(frames, np.fromiter(unfinished, np.int64))
-        return Labels(tracks, done, self._classes, covered_frames=frames)
+        return Labels(tracks, frames, self._classes, covered_frames=frames)
+
+    def labels_in(self, done: Mapping[int, bool | None]) -> Labels:
+        """`done` has every frame of the file, with None where the file does not say whether everyone is labelled."""
+        finished, unstated = (
+            np.array(sorted(frame for frame in done if done[frame] is stated), np.int64) for stated in (True, None)
+        )
+        return replace(self.labels(done), done_frames=finished, unstated_frames=unstated)
 
 
 def checked(tracks: Tracks, path: Path) -> Tracks:

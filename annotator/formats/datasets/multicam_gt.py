@@ -97,7 +97,7 @@ class _Annotation(BaseModel):
 class _Frame(BaseModel):
     frame_id: Whole
     annotations: list[_Annotation]
-    done: bool = True
+    done: bool | None = None
 
 
 def read(path: Path, target: Target) -> Labels:
@@ -106,7 +106,7 @@ def read(path: Path, target: Target) -> Labels:
         for each in frame.annotations:
             cuboid = each.cuboid_3d
             cuboid.add_to(found, frame.frame_id, each.track_id, (cuboid.width, cuboid.length, cuboid.height), each.kind)
-    return found.labels((each.frame_id for each in frames), (each.frame_id for each in frames if not each.done))
+    return found.labels_in({each.frame_id: each.done for each in frames})
 
 
 class _Record(_Placed):
@@ -140,4 +140,4 @@ def read_frames(path: Path, target: Target) -> Labels:
                 record.add_to(found, frame, record.personID, record.object_size)
             elif abs(first.Xw - record.Xw) + abs(first.Yw - record.Yw) > 0.01:
                 raise document.error(f"personID {record.personID} stands in two places", index, "Xw")
-    return found.labels(frames)
+    return found.labels_in(dict.fromkeys(frames))

@@ -28,6 +28,7 @@ class _Sample(_Row):
     scene_token: str
     timestamp: FiniteFloat
     frame: Whole | None = None
+    # The data set labels everyone, so only our own exports have this.
     done: bool = True
 
 
@@ -101,4 +102,4 @@ def read(path: Path, target: Target) -> Labels:
             rotation_of(x, y, z, w, folder / _ANNOTATIONS),
             PERSON if name.startswith("human.pedestrian") else name,
         )
-    return found.labels(numbers, (frames[each.token] for each in samples if not each.done))
+    return found.labels_in({frames[each.token]: each.done for each in samples})

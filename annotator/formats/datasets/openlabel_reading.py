@@ -54,7 +54,7 @@ class _Transform(BaseModel):
 
 class _Properties(BaseModel):
     source_frame: Whole | None = None
-    done: bool = True
+    done: bool | None = None
     transforms: dict[str, _Transform] = {}
 
 
@@ -116,14 +116,12 @@ def read(path: Path, target: Target) -> Labels:
                 )
                 name = PERSON if described.type.casefold() in _PEOPLE and not ours else described.type
                 found.add_centred(number, ids[key], rotation @ values[:3] + shift, values[-3:], rotation @ turn, name)
-    unfinished = [
-        number for number, each in zip(frames, file.frames.values(), strict=True) if not each.frame_properties.done
-    ]
+    done = {number: each.frame_properties.done for number, each in zip(frames, file.frames.values(), strict=True)}
     attributes = {
         ids[key]: checked_attributes({each.name: each.val for each in (*data.text, *data.boolean) if each.name}, path)
         for key, data in ((key, each.object_data) for key, each in file.objects.items())
     }
-    return replace(found.labels(frames, unfinished), attributes=attributes)
+    return replace(found.labels_in(done), attributes=attributes)
 
 
 def _whole(key: str) -> int | None:

@@ -17,7 +17,7 @@ from annotator.formats.assembly import Assembly, with_own_labels
 from annotator.formats.sound import offsets_by_sound
 from annotator.formats.survey import survey
 from annotator.imports.models import FILES
-from annotator.imports.storing import store_scene
+from annotator.imports.storing import store_own_labels, store_scene
 from annotator.scenes.models import Sequence, folder_of
 from calibration.camera import Camera
 from calibration.doubts import doubts_about
@@ -69,6 +69,7 @@ class Command(BaseCommand):
         parser.add_argument("--stride", type=_stride, default=1, metavar="N", help="keep every Nth frame")
         parser.add_argument("--sync", choices=["sound"], help="find the clock offsets from the sound tracks")
         parser.add_argument("--offset", type=_offset, metavar="CAMERA=SECONDS", help="how late it started", **many)
+        arguments.add_complete(parser)
         arguments.add_region(parser)
         arguments.add_ground(parser)
 
@@ -108,6 +109,9 @@ class Command(BaseCommand):
         scene = assembly.scene
         with transaction.atomic():
             sequence = store_scene(open_project(options["project"]), options["name"], local_user(), assembly, key)
+        store_own_labels(sequence, local_user(), assembly)
+        if scene.labels:
+            lines.append(scene.labels.done_in_words())
         labels = f", with {scene.labels.summary()}" if scene.labels else ""
         heading = f"{sequence.camera_count} cameras, {sequence.frame_count:,} frames ({sequence.duration_s:.1f} s)"
         if unrecorded := [camera.name for camera in scene.cameras if camera.name not in scene.recorded]:

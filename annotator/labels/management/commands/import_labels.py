@@ -17,7 +17,10 @@ class Command(BaseCommand):
         arguments.add_sequence(parser)
         parser.add_argument("file", type=Path, metavar="FILE")
         arguments.add_camera(parser)
+        arguments.add_complete(parser)
 
-    def handle(self, *, sequence: str, project: str | None, file: Path, camera: str | None, **_: Any) -> None:
-        labels, notes = import_labels(sequence_named(sequence, project), local_user(), file, camera)
-        self.stdout.write("\n".join([f"Imported {labels.summary()}.", *notes]))
+    def handle(
+        self, *, sequence: str, project: str | None, file: Path, camera: str | None, complete: bool, **_: Any
+    ) -> None:
+        labels, notes = import_labels(sequence_named(sequence, project), local_user(), file, camera, complete=complete)
+        self.stdout.write("\n".join([f"Imported {labels.summary()}.", labels.done_in_words(), *notes]))

@@ -204,6 +204,7 @@ function Finishing({ session, inspection, into }: Props & { into?: SequenceSumma
         ? [inspection.calibration && "a new calibration"]
         : [count(preview.views.length, "camera"), count(summary.frame_count, "frame")]),
       summary.labels,
+      summary.labels && `${summary.done_frames > 0 ? count(summary.done_frames, "frame") : "no frame"} marked done`,
       summary.box_count > 0 && `${summary.box_count.toLocaleString("en")} boxes`,
     ];
   return (

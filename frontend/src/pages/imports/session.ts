@@ -64,13 +64,14 @@ export class ImportSession {
 
   /** What was said of one calibration does not hold for another. */
   chooseCalibration(choice: Pick<Answers, "calibration" | "uncalibrated">): void {
-    const { fps, stride, region, offset, labels, detections, camera } = this.answers.value;
+    const { fps, stride, region, offset, labels, complete, detections, camera } = this.answers.value;
     this.asked.value = {};
     this.answer(choice, {
       fps,
       stride,
       region,
       offset,
+      complete,
       detections,
       camera,
       labels: choice.uncalibrated && !this.isCalibrated ? undefined : labels,
