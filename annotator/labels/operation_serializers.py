@@ -65,6 +65,7 @@ class SwapSerializer(_OnePerson):
     kind = serializers.ChoiceField(["swap"])
     other = serializers.UUIDField()
     frame = FrameField()
+    interpolate = serializers.BooleanField(required=False)
 
 
 class DeleteSerializer(_OnePerson):

@@ -41,7 +41,7 @@ def random_change(rng, tracks, kinds=(*KINDS, "set_keyframe", "merge")):
         "occlude": lambda: {"frame": frame, "camera": rng.randrange(2), "occluded": coin},
         "accept": lambda: {"identities": [track["id"], other["id"]], "state": rng.choice(["accepted", "verified"])},
         "split": lambda: {"frame": frame, "new_identity": fresh()},
-        "swap": lambda: {"other": other["id"], "frame": frame},
+        "swap": lambda: {"other": other["id"], "frame": frame, "interpolate": coin},
         "merge": lambda: {"other": other["id"], "bridge": coin, **sometimes(prefer=rng.choice(["identity", "other"]))},
         "delete": lambda: rng.choice([{}, {"first": frame}, {"first": frame, "last": min(frame + 3, 15)}]),
         "renumber": lambda: {"number": rng.randrange(1000)},

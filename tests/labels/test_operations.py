@@ -53,6 +53,18 @@ def test_swap_exchanges_everything_from_the_frame_on(sequence, member):
     assert xs(sequence) == {1: line(0, 4) | line(5, 12, 100), 2: line(2, 4, 100) | line(5, 9)}
 
 
+def test_a_swap_that_interpolates_leaves_no_keyframe_where_the_two_paths_crossed(sequence, member):
+    editor = member()
+    one, other = editor.draw({0: 0, 9: 109}), editor.draw({2: 102, 7: 7})
+    before = editor.tracks()
+    swap = editor.do("swap", identity=one, other=other, frame=5, interpolate=True)
+    assert xs(sequence) == {1: pytest.approx(line(0, 7)), 2: pytest.approx(line(2, 9, 100))}
+    frames = [[key["frame"] for part in track["segments"] for key in part["keyframes"]] for track in editor.tracks()]
+    assert frames == [[0, 7], [2, 9]]
+    editor.do("undo", target=swap)
+    assert editor.tracks() == before
+
+
 def test_merge_reaches_over_a_gap_and_keeps_it_with_sizes_and_yaw(sequence, member):
     editor = member()
     editor.do("merge", identity=editor.draw({0: 0, 3: 3}), other=editor.draw({8: 8, 9: 9}, yaw=1.0, height=1.2))

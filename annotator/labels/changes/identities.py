@@ -7,7 +7,7 @@ from annotator.accounts.labelling import check_attributes, class_named
 from annotator.labels import splicing
 from annotator.labels.draft import Draft
 from annotator.labels.models import END, Identity, State
-from annotator.labels.steps import Describe, Exchange, Restate, segments_in
+from annotator.labels.steps import Describe, Exchange, Link, Restate, keyframes_around, segments_in
 from calibration.errors import InputError
 
 
@@ -35,8 +35,25 @@ def split(draft: Draft, identity: UUID, frame: int, new_identity: UUID) -> None:
     _exchange_from(draft, person, other, frame)
 
 
-def swap(draft: Draft, identity: UUID, other: UUID, frame: int) -> None:
-    _exchange_from(draft, *_two(draft, identity, other), frame)
+def swap(draft: Draft, identity: UUID, other: UUID, frame: int, interpolate: bool = False) -> None:
+    one, two = _two(draft, identity, other)
+    ours, theirs = (_keyframes_across(each, frame) if interpolate else None for each in (one, two))
+    if ours is None or theirs is None:
+        _exchange_from(draft, one, two, frame)
+        return
+    for person, (left, right) in ((one, ours), (two, theirs)):
+        draft.protect(person)
+        draft.do(Link(person.pk, left, right, joined=False))
+    _exchange_from(draft, one, two, frame)
+    splicing.bridge(draft, one, ours[0], theirs[1])
+    splicing.bridge(draft, two, theirs[0], ours[1])
+
+
+def _keyframes_across(person: Identity, frame: int) -> tuple[int, int] | None:
+    """The frames of the last keyframe before `frame` and of the next one, if they are in one segment."""
+    segment = segments_in(person.pk, frame, frame).first()
+    earlier, there, later = keyframes_around(segment, frame) if segment else (None, None, None)
+    return (earlier.frame, later.frame if later and not there else frame) if earlier else None
 
 
 def _two(draft: Draft, identity: UUID, other: UUID) -> tuple[Identity, Identity]:

@@ -2,7 +2,7 @@
 
 import type { Change, SingleChange } from "../api/types";
 import type { Clock } from "./clock";
-import { accept, describe, erase, merge } from "./identity-changes";
+import { accept, describe, erase, merge, swap } from "./identity-changes";
 import { deleteKeyframe, followWalk, occlude, resize, setKeyframe } from "./keyframe-changes";
 import { corrected, divided, joined, type Track, type Tracks } from "./track";
 
@@ -82,11 +82,8 @@ function effectOfOne(change: SingleChange, find: (id: string) => Track, clock: C
       const person = { ...emptyTrack(change.new_identity, track.label), attributes: track.attributes };
       return [head, joined(person, tail)].map(corrected);
     }
-    case "swap": {
-      const [head, tail] = divided(track, change.frame, clock);
-      const [otherHead, otherTail] = divided(find(change.other), change.frame, clock);
-      return [joined(head, otherTail), joined(otherHead, tail)].map(corrected);
-    }
+    case "swap":
+      return swap(track, find(change.other), change, clock);
     case "merge":
       return [merge(track, find(change.other), change, clock), emptyTrack(change.other)];
     case "delete":

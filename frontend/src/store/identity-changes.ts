@@ -1,13 +1,15 @@
 /** Changes to who is who. Mirrors annotator/labels/changes/identities.py. */
 
-import type { ChangeOf, Segment } from "../api/types";
+import type { ChangeOf, Keyframe, Segment } from "../api/types";
 import { meets, within, type Clock, type FrameRange } from "./clock";
 import {
   blend,
   corrected,
   cut,
+  divided,
   joined,
   keyframeAt,
+  keyframesAround,
   raise,
   rank,
   segmentAt,
@@ -25,6 +27,30 @@ export function accept(track: Track, { state, first = 0, last = Infinity }: Chan
     if (segment.last > last) parted = cut(parted, clock.step(last, 1), clock);
   }
   return { ...parted, segments: parted.segments.map((segment) => (rises(segment) ? raise(segment, state) : segment)) };
+}
+
+/** The last keyframe before that frame and the next one, if they are in one segment. */
+export function keyframesAcross(track: Track, frame: number): [Keyframe, Keyframe] | undefined {
+  const [segment, [before, after]] = [segmentAt(track, frame), keyframesAround(track, frame - 1)];
+  return segment && segment.first < frame && before && after ? [before, after] : undefined;
+}
+
+export function swap(track: Track, other: Track, { frame, interpolate }: ChangeOf<"swap">, clock: Clock): Track[] {
+  const exchanged = (one: Track, two: Track): [Track, Track] => {
+    const [[head, tail], [otherHead, otherTail]] = [divided(one, frame, clock), divided(two, frame, clock)];
+    return [corrected(joined(head, otherTail)), corrected(joined(otherHead, tail))];
+  };
+  const [ours, theirs] = [keyframesAcross(track, frame), keyframesAcross(other, frame)];
+  if (!interpolate || !ours || !theirs) return exchanged(track, other);
+  const [one, two] = exchanged(opened(track, ours), opened(other, theirs));
+  return [bridged(one, ours[0].frame, theirs[1].frame, clock), bridged(two, theirs[0].frame, ours[1].frame, clock)];
+}
+
+/** With no cuboid between two neighbouring keyframes. */
+function opened(track: Track, [left, right]: [Keyframe, Keyframe]): Track {
+  const segment = segmentAt(track, left.frame);
+  if (!segment) return track;
+  return withSegments(track, segment, { ...segment, last: left.frame }, { ...segment, first: right.frame });
 }
 
 export function merge(track: Track, other: Track, { prefer, bridge }: ChangeOf<"merge">, clock: Clock): Track {
