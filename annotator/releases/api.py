@@ -19,9 +19,11 @@ from annotator.jobs.api import JobSerializer
 from annotator.releases import checks, planning, selectors, serializers, services
 from annotator.releases.frozen.charts import charts_of
 from annotator.releases.frozen.contents import Part
+from annotator.releases.frozen.scoring import classes_in
 from annotator.releases.splits import Plan
 from annotator.rest import FileView
 from annotator.scenes.selectors import sequence_for
+from annotator.vision.metrics.classes import scorable_classes
 
 
 def _survey(request: Request, project_id: int) -> planning.Survey:
@@ -83,6 +85,7 @@ class ReleaseView(APIView):
         ids = [member.sequence_id for member in selectors.members_of(release)]
         sequences = [dict(sequence) | {"id": each} for sequence, each in zip(contents.sequences, ids, strict=True)]
         detail = dict(contents) | {"release": release, "sequences": sequences, "parts": _with_ids(contents.parts, ids)}
+        detail["scorable_classes"] = scorable_classes(classes_in(contents.sequences), contents.is_person)
         return Response(serializers.ReleaseDetailSerializer(detail).data)
 
 

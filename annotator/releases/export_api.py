@@ -127,7 +127,7 @@ class EntriesView(APIView):
             for upload in form["files"]:
                 files[upload.name].write_bytes(upload.read())
             name = form.get("name") or Path(form["files"][0].name).stem[:100]
-            entry = services.add_entry(release, author, form["split"], name, files)
+            entry = services.add_entry(release, author, form["split"], name, files, form.get("scored_class"))
         return Response(serializers.LeaderboardEntrySerializer(entry).data, status=201)
 
 

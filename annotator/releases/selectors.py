@@ -18,6 +18,7 @@ from annotator.releases.frozen.statistics import Statistics, statistics_of
 from annotator.releases.models import Entry, Release, ReleasedSequence
 from annotator.scenes.models import Calibration
 from annotator.scenes.selectors import footage_of
+from annotator.tables import PERSON
 from calibration.errors import InputError
 
 
@@ -86,6 +87,10 @@ def jobs_of(release: Release) -> list[Job]:
 
 
 def leaderboard(release: Release) -> list[Entry]:
-    """By HOTA; of equals, the earlier comes first."""
-    entries = release.entries.select_related("author")
-    return sorted(entries, key=lambda entry: (-entry.metrics["HOTA"], entry.pk))
+    """Each class apart, people first, and then by HOTA. Of equals, the earlier comes first."""
+
+    def rank(entry: Entry) -> tuple[bool, str, float, int]:
+        scored_class = entry.metrics.get("scored_class", PERSON)
+        return scored_class != PERSON, scored_class, -entry.metrics["HOTA"], entry.pk
+
+    return sorted(release.entries.select_related("author"), key=rank)

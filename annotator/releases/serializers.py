@@ -174,6 +174,7 @@ class ReleaseDetailSerializer(Shape):
     include_undone = serializers.BooleanField()
     gap_s = serializers.FloatField()
     sequences = ReleasedSequenceSerializer(many=True)
+    scorable_classes = serializers.ListField(child=serializers.CharField(), help_text="Each has a leaderboard.")
     parts = ReleasePartSerializer(many=True)
 
 
@@ -264,6 +265,14 @@ class ResultFilesSerializer(Shape):
     split = serializers.CharField(max_length=100)
     name = serializers.CharField(max_length=100, required=False, allow_blank=True)
     files = serializers.ListField(child=serializers.FileField(), min_length=1, max_length=MAX_SEQUENCES)
+    scored_class = serializers.CharField(max_length=50, required=False, help_text="By default, people.")
+
+
+class ClassCountSerializer(Shape):
+    name = serializers.CharField()
+    scored = serializers.BooleanField()
+    labels = serializers.IntegerField(help_text="Its cuboids in the truth.")
+    tracked = serializers.IntegerField(help_text="Its cuboids in the tracker's result.")
 
 
 class EntryMetricsSerializer(Shape):
@@ -281,6 +290,14 @@ class EntryMetricsSerializer(Shape):
     labels = serializers.IntegerField()
     frames = serializers.IntegerField()
     ignored = serializers.IntegerField()
+    scored_class = serializers.CharField(
+        allow_null=True, help_text="`person` stands for every class of people. Null if all classes were scored as one."
+    )
+    classes = ClassCountSerializer(many=True, default=list)
+    coverage = serializers.FloatField(
+        allow_null=True, help_text="The percentage of the frames with labels that the result spans."
+    )
+    proposed_cuboids = serializers.IntegerField(allow_null=True, help_text="Unreviewed ones in the scored frames.")
 
 
 class LeaderboardEntrySerializer(Shape):

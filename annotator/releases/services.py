@@ -14,11 +14,10 @@ from django.db import transaction
 
 from annotator.accounts.models import Project
 from annotator.accounts.services import clean_name
-from annotator.formats import archives, tracks_csv
 from annotator.jobs import services as jobs
 from annotator.jobs.models import Job
 from annotator.releases import freezing, selectors
-from annotator.releases.frozen import scoring
+from annotator.releases.frozen import result_files, scoring
 from annotator.releases.frozen.exporting import Options, checked, pack, write_release
 from annotator.releases.models import Entry, Export, Release
 from annotator.releases.planning import Survey
@@ -27,7 +26,6 @@ from annotator.scenes.models import Sequence
 from annotator.vision.progress import Progress, portion
 from calibration.errors import InputError
 
-MAX_RESULT_BYTES = 64 * 2**20
 _UNFINISHED = ".unfinished-"
 
 
@@ -196,28 +194,11 @@ def remove_export(export: Export) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def add_entry(release: Release, author: User, split: str, name: str, files: Mapping[str, Path]) -> Entry:
-    """`files` are by the names that their owner knows: a tracks CSV for each sequence, or one zip of those."""
+def add_entry(
+    release: Release, author: User, split: str, name: str, files: Mapping[str, Path], scored_class: str | None = None
+) -> Entry:
+    """`files` are by the names that their owner knows: a tracks CSV for each sequence, or a zip or folder of those."""
     name, snapshot = clean_name(name, "result"), selectors.snapshot_of(release)
     with tempfile.TemporaryDirectory() as scratch:
-        (first, path), *others = files.items()
-        if first.lower().endswith(".zip") and not others:
-            files = _tracks_in(first, path, Path(scratch, "files"), split)
-        metrics = scoring.score(snapshot, split, files)
+        metrics = scoring.score(snapshot, split, result_files.opened(files, split, Path(scratch)), scored_class)
     return release.entries.create(split=split, name=name, author=author, metrics=metrics)
-
-
-def _tracks_in(name: str, archive: Path, folder: Path, split: str) -> dict[str, Path]:
-    try:
-        archives.unpack(archive, folder, MAX_RESULT_BYTES)
-    except InputError as error:
-        too_large = "ANNOTATOR_UPLOAD_GB" in str(error)
-        cause = (
-            f"{name}: it unpacks to over {MAX_RESULT_BYTES >> 20} MB; unpack it, and give its files to score_release"
-        )
-        raise InputError(cause if too_large else str(error).replace(str(archive), name)) from None
-    found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    if not (found := {name: path for name, path in found.items() if tracks_csv.recognises(path)}):
-        raise InputError(f"{name} holds no CSV with the columns frame, id, x and y")
-    # It may be laid out like an export, with a folder for each split.
-    return {name: path for name, path in found.items() if split in Path(name).parts[:-1]} or found

@@ -12,7 +12,7 @@ from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
 from annotator.labels.models import END
 from annotator.labels.operation_serializers import ExtendSerializer
-from annotator.review import cards, runs, selectors, serializers, services
+from annotator.review import cards, run_reports, runs, selectors, serializers, services
 from annotator.review.boards import stretch_of
 from annotator.review.following import plan_following
 from annotator.review.sheet import contact_sheet
@@ -37,7 +37,9 @@ class CardsView(APIView):
 
         queue, hand = services.deal(sequence, user, asked["client"], stretch, asked["count"], asked["holding"], order)
         shown = [cards.shown(sequence, queue.board, card) for card in hand]
-        return Response(serializers.HandSerializer(cards.summary(sequence, queue, stretch) | {"cards": shown}).data)
+        return Response(
+            serializers.HandSerializer(cards.summary(sequence, queue, stretch, hand) | {"cards": shown}).data
+        )
 
 
 class AnswersView(APIView):
@@ -103,8 +105,9 @@ class ReportView(APIView):
     def get(self, request: Request, sequence_id: int, run_id: int) -> Response:
         """Score a run against the verified labels."""
         own = sequence_for(signed_in(request), sequence_id, Action.VIEW).runs
-        within = serializers.ReportQuery.check(request.query_params).get("within", run_id)
-        report = runs.report(get_object_or_404(own, pk=run_id), get_object_or_404(own, pk=within))
+        query = serializers.ReportQuery.check(request.query_params)
+        run, within = (get_object_or_404(own, pk=each) for each in (run_id, query.get("within", run_id)))
+        report = run_reports.report(run, within, query.get("scored_class"))
         return Response(serializers.ReportSerializer(report).data)
 
 

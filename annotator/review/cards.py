@@ -29,15 +29,17 @@ def frames_per_second(sequence: Sequence) -> float:
     return (sequence.frame_count - 1) / sequence.duration_s if sequence.duration_s else 1.0
 
 
-def summary(sequence: Sequence, queue: Queue, stretch: Stretch) -> dict[str, Any]:
+def summary(sequence: Sequence, queue: Queue, stretch: Stretch, hand: Many[Card] = ()) -> dict[str, Any]:
+    """A card in the `hand` is a question, even if it has fallen in the ranking since it was dealt."""
     rate = frames_per_second(sequence)
+    questions = {each.doubt.key for each in [*queue.worth_asking, *(card.ranked for card in hand)]}
     return {
         "revision": queue.revision,
         "first": stretch.first,
         "last": stretch.last,
         "next": stretch.next,
-        "questions": len(queue.worth_asking),
-        "lesser_questions": len(queue.ranked) - len(queue.worth_asking),
+        "questions": len(questions),
+        "lesser_questions": sum(each.doubt.key not in questions for each in queue.ranked),
         "errors_left": rate * sum(queue.errors_s.values()),
         "person_frames": round(rate * len(queue.board.labels) * queue.board.step_s),
         "has_evidence": len(queue.board.evidence.frames) > 0,

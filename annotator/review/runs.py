@@ -1,17 +1,17 @@
-"""A run held against the labels, and an outside tracker's result taken in as a run."""
+"""A run's own output, and an outside tracker's result taken in as a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from django.contrib.auth.models import User
 
+from annotator.accounts.labelling import person_classes
 from annotator.accounts.services import clean_name
 from annotator.formats import tracks_csv
+from annotator.formats.labels import Labels
 from annotator.labels import selectors as labels
-from annotator.labels.models import Keyframe, Origin, State
 from annotator.proposals.models import Run
 from annotator.proposals.planning import covered_by
 from annotator.proposals.publishing import publish
@@ -20,22 +20,20 @@ from annotator.scenes import selectors as scenes
 from annotator.scenes import services as scene_services
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants, Tracks
-from annotator.vision.metrics.mistakes import mistakes, reliability
-from annotator.vision.metrics.report import evaluate
 from calibration.errors import InputError
 from calibration.ground import Ground
-
-MOST_MISTAKES = 2000
 
 
 def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
     """Its tracks replace the proposals in its range, as our own tracker's would."""
     name = clean_name(name, "run")
-    tracks = tracks_csv.read(path, set(scenes.instants_of(sequence).frame.tolist()) or None).tracks.in_frame_order()
-    if not len(tracks):
+    given = tracks_csv.read(path, set(scenes.instants_of(sequence).frame.tolist()) or None)
+    if not len(tracks := given.tracks.in_frame_order()):
         raise InputError("the file has a header but no tracks", path)
     if sequence.region and not sequence.region.contains(tracks.cuboids.position).any():
         raise InputError("all of its positions lie outside the sequence's region; are they in metres?", path)
+    people = person_classes(sequence.project)
+    classes = _in_the_project(sequence, given, people, path)
     instants, calibration = scene_services.instants_for(sequence, tracks.frame), scenes.current_calibration(sequence)
     scene_services.adopt_frames(sequence, instants)
     tracked = _tracked(instants, tracks)
@@ -44,9 +42,32 @@ def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
     about = {"Tracker": "outside", "Instants a second": f"{rate:.3g}"}
     run = Run(sequence=sequence, name=name, about=about, calibration=calibration, first=first, last=last, rate=rate)
     run.output.parent.mkdir(parents=True, exist_ok=True)
-    tracks_csv.write_tracks(run.output, tracks)
+    # People are stored as `person`, so that the run keeps its score when their class is renamed.
+    tracks_csv.write_tracks(run.output, tracks, {number: own for number, own in classes.items() if own not in people})
     publish(sequence, author, tracks, tracked, calibration.version, lambda people: run.save())
     return run
+
+
+def _in_the_project(sequence: Sequence, given: Labels, people: list[str], path: Path) -> dict[int, str]:
+    """Each track's class, as the project spells it. A usual name for people, or none, is its first person class."""
+    in_use = labels.segments_of(sequence).values_list("identity__label", flat=True).distinct()
+    own = [each["name"] for each in sequence.project.classes]
+    known = {name.casefold(): name for name in in_use}
+    known |= {name.casefold(): people[0] for name in people} | {name.casefold(): name for name in own}
+    if lacking := sorted({name for name in given.classes.values() if name.casefold() not in known}):
+        raise InputError(
+            f"the project has no class {', '.join(lacking[:10])}; it has {', '.join(own)}."
+            " Add the class in the project's settings, or take those rows out of the file",
+            path,
+        )
+    return {
+        number: known[given.classes[number].casefold()] if number in given.classes else people[0]
+        for number in np.unique(given.tracks.id).tolist()
+    }
+
+
+def frames_spanned(run: Run) -> int:
+    return run.sequence.frames.filter(number__range=(run.first, run.last)).count()
 
 
 def _tracked(instants: Instants, tracks: Tracks) -> Instants:
@@ -54,13 +75,17 @@ def _tracked(instants: Instants, tracks: Tracks) -> Instants:
 
 
 @lru_cache(maxsize=4)
-def _rows_in(output: Path) -> Tracks:
-    return tracks_csv.read(output).tracks
+def _read(output: Path) -> Labels:
+    return tracks_csv.read(output)
+
+
+def classes_of(run: Run) -> Mapping[int, str]:
+    return _read(run.output).classes
 
 
 def output_at(run: Run, wanted: Instants) -> Tracks:
     """The tracker's own rows, interpolated between the instants that it tracked, as its proposals were."""
-    instants, tracks = scenes.instants_of(run.sequence), _rows_in(run.output)
+    instants, tracks = scenes.instants_of(run.sequence), _read(run.output).tracks
     if not len(tracks):
         return tracks
     tracked = evidence_in(run.evidence).frames if run.evidence.exists() else _tracked(instants, tracks).frame
@@ -83,52 +108,3 @@ def _interpolated(
                 np.interp(at.time, times, stretch.score),
             )
             yield Tracks(at.frame, np.full(len(at), number), cuboids, score)
-
-
-def report(run: Run, within: Run | None = None) -> dict[str, Any]:
-    """Scored on the done frames in which every label is verified; elsewhere the truth is not known.
-
-    With `within`, only on frames that the other run covers too, so that the two can be compared.
-    """
-    sequence, instants = run.sequence, scenes.instants_of(run.sequence)
-    first, last = max(run.first, (within or run).first), min(run.last, (within or run).last)
-    span = instants.between(first, last)
-    done, segments = span[np.isin(span.frame, scenes.done_frames(sequence))], labels.segments_of(sequence, first, last)
-    verified = segments.filter(state=State.VERIFIED)
-    _, (truth, unchecked) = labels.at_one_revision(
-        sequence,
-        lambda: (
-            labels.tracks_at(verified, instants, done),
-            labels.tracks_at(segments.filter(state__lt=State.VERIFIED), instants, done),
-        ),
-    )
-    scored = done[~np.isin(done.frame, unchecked.frame)]
-    truth = truth[np.isin(truth.frame, scored.frame)]
-    keyframes = Keyframe.objects.filter(segment__in=verified, frame__range=(first, last))
-    page: dict[str, Any] = {
-        "run": run,
-        "frames": len(scored),
-        "frames_left_out": len(done) - len(scored),
-        "share_from_models": keyframes.filter(origin=Origin.MODEL).count() / max(keyframes.count(), 1),
-    }
-    if not len(truth):
-        return page | {"metrics": None, "mistakes": [], "mistake_count": 0, "reliability": []}
-    found = output_at(run, scored)
-    listed = mistakes(truth, found, scored.frame)
-    return page | {
-        "metrics": evaluate(truth, found, scored.frame),
-        "mistakes": sorted(listed, key=lambda each: -each.frames)[:MOST_MISTAKES],
-        "mistake_count": len(listed),
-        "reliability": reliability(truth, _considered(run, found, scored), scored.frame),
-    }
-
-
-def _considered(run: Run, found: Tracks, scored: Instants) -> Tracks:
-    """With the steps that the tracker withheld, or the plot would have nothing below its threshold."""
-    if not run.evidence.exists():
-        return found
-    steps = evidence_in(run.evidence).at(scored.frame).steps
-    if not len(steps):
-        return found
-    region = run.sequence.region
-    return steps[region.contains(steps.cuboids.position)] if region else steps

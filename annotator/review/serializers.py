@@ -5,8 +5,11 @@ from rest_framework import serializers
 from annotator.labels.models import State
 from annotator.labels.operation_serializers import PointSerializer
 from annotator.labels.serializers import EditSerializer
+from annotator.proposals.models import Run
+from annotator.releases.serializers import ClassCountSerializer
 from annotator.rest import FrameField, Shape
 from annotator.review.models import Verdict
+from annotator.review.runs import frames_spanned
 from annotator.review.wording import WORDING
 
 MOST_CARDS = 5
@@ -86,7 +89,7 @@ class _Summary(Shape):
     last = serializers.IntegerField()
     next = serializers.IntegerField(allow_null=True, help_text="The `first` of the range's next stretch.")
     questions = serializers.IntegerField(
-        help_text="Those that are quicker to answer than their errors are to watch for."
+        help_text="Those that are quicker to answer than their errors are to watch for, and those in the hand."
     )
     lesser_questions = serializers.IntegerField()
     errors_left = serializers.FloatField(
@@ -117,6 +120,9 @@ class SheetTrackSerializer(Shape):
     number = serializers.IntegerField()
     first = serializers.IntegerField()
     last = serializers.IntegerField()
+    label = serializers.CharField(help_text="Its class.")
+    is_person = serializers.BooleanField()
+    partial = serializers.BooleanField(help_text="Whether the track has frames outside `first` to `last`.")
     state = serializers.ChoiceField(State.labels)
     share_wrong = serializers.FloatField()
     questions = serializers.IntegerField()
@@ -127,6 +133,9 @@ class SheetTrackSerializer(Shape):
 
 class SheetSerializer(_Summary):
     count = serializers.IntegerField()
+    tracks_in_range = serializers.IntegerField(help_text="From `rows_from` to `rows_to`, verified or not.")
+    unverified_in_range = serializers.IntegerField(help_text="Those of them that are not verified there.")
+    unverified_elsewhere = serializers.IntegerField(help_text="The tracks that are not verified in other frames.")
     tracks = SheetTrackSerializer(many=True)
     confident = serializers.ListField(child=serializers.UUIDField(), help_text="Of all pages, and still proposed.")
 
@@ -143,6 +152,11 @@ class PastRunSerializer(Shape):
     first = serializers.IntegerField()
     last = serializers.IntegerField()
     about = serializers.DictField(child=serializers.CharField())
+    frames = serializers.SerializerMethodField(help_text="Of the sequence's, those from `first` to `last`.")
+    sequence_frames = serializers.IntegerField(source="sequence.frame_count")
+
+    def get_frames(self, run: Run) -> int:
+        return frames_spanned(run)
 
 
 class RunFileSerializer(Shape):
@@ -152,6 +166,7 @@ class RunFileSerializer(Shape):
 
 class ReportQuery(Shape):
     within = serializers.IntegerField(min_value=0, max_value=2**62, required=False)
+    scored_class = serializers.CharField(max_length=50, required=False, help_text="By default, people.")
 
 
 class MistakeSerializer(Shape):
@@ -186,6 +201,11 @@ class RunMetricsSerializer(Shape):
 
 class ReportSerializer(Shape):
     run = PastRunSerializer()
+    scored_class = serializers.CharField(help_text="`person` stands for every class of people.")
+    scorable_classes = serializers.ListField(child=serializers.CharField(), help_text="Those with verified tracks.")
+    classes = ClassCountSerializer(many=True)
+    coverage = serializers.FloatField(allow_null=True, help_text="`frames` as a percentage of `frames_with_truth`.")
+    frames_with_truth = serializers.IntegerField(help_text="Of the whole sequence, those that could be scored.")
     frames = serializers.IntegerField(help_text="Scored.")
     frames_left_out = serializers.IntegerField(help_text="Done, but with labels that are not verified.")
     share_from_models = serializers.FloatField(help_text="Of the verified keyframes, those that a model placed.")

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
+from django.db.models import Count, Q
 
+from annotator.accounts.labelling import person_classes
 from annotator.labels import selectors as labels
 from annotator.labels.models import Identity, State
 from annotator.labels.steps import segments_in
-from annotator.review import boards
 from annotator.review.boards import Stretch
 from annotator.review.cards import best_crops, points_of, spread, summary, views_of
 from annotator.review.selectors import Queue
@@ -32,34 +33,47 @@ def contact_sheet(
         for number in ranked.doubt.people if ranked.gain_s >= LEAST_GAIN_S or ranked.doubt.glaring else ():
             likeliest[number] = max(likeliest[number], ranked.chance)
             questions[number] += 1
-    board, segments = queue.board, boards.people_segments(sequence, stretch.first, stretch.last)
+    board, segments = queue.board, labels.segments_of(sequence, stretch.first, stretch.last)
     unverified = segments.filter(state__lt=State.VERIFIED)
-    people = [
-        each
-        for each in Identity.objects.filter(pk__in=unverified.values("identity")).order_by("number")
-        if each.number in board.lives
-    ]
+    people = list(Identity.objects.filter(pk__in=unverified.values("identity")).order_by("number"))
     proposed = set(segments.filter(state=State.PROPOSED).values_list("identity", flat=True))
     start_s, end_s = footage_of(sequence).instants.times_of(np.array([stretch.first, stretch.last]))
 
+    # The board lacks the other classes, and tracks that lie between the instants which it looks at.
     def share_wrong(number: int) -> float:
-        return min(queue.errors_s.get(number, 0) / board.seconds_of(number), 1)
+        return min(queue.errors_s.get(number, 0) / board.seconds_of(number), 1) if number in board.lives else 0
 
     def is_confident(number: int) -> bool:
+        if not (seen := board.labels.frame[board.labels.id == number]).size:
+            return False
         # Nothing has been checked of a track's part outside the stretch, or of any track where no run has been.
         checked = start_s <= board.lives[number].min() and board.lives[number].max() <= end_s
-        checked = checked and np.isin(board.labels.frame[board.labels.id == number], board.evidence.frames).all()
+        checked = checked and np.isin(seen, board.evidence.frames).all()
         return bool(checked and share_wrong(number) <= CONFIDENT_SHARE and likeliest[number] <= CONFIDENT_CHANCE)
 
-    crowd = board.labels.in_frame_order()
+    crowd, of_people = board.labels.in_frame_order(), person_classes(sequence.project)
+    first, last = min(shown[0], stretch.first), max(shown[1], stretch.last)
     tracks = [
-        _on_the_sheet(sequence, person, crowd, min(shown[0], stretch.first), max(shown[1], stretch.last))
+        _on_the_sheet(sequence, person, crowd, first, last)
+        | {"label": person.label, "is_person": person.label in of_people}
         | {"share_wrong": share_wrong(own), "questions": questions[own], "confident": is_confident(own)}
         for person in people[offset : offset + SHEET_PAGE]
         if (own := person.number) is not None
     ]
     confident = [each.uuid for each in people if each.pk in proposed and is_confident(each.number or 0)]
-    return summary(sequence, queue, stretch) | {"count": len(people), "tracks": tracks, "confident": confident}
+    page = {"count": len(people), "tracks": tracks, "confident": confident}
+    return summary(sequence, queue, stretch) | page | _track_counts(sequence, first, last)
+
+
+def _track_counts(sequence: Sequence, first: int, last: int) -> dict[str, int]:
+    in_range, unverified = Q(first__lte=last, last__gte=first), Q(state__lt=State.VERIFIED)
+    counted = {
+        "tracks_in_range": in_range,
+        "unverified_in_range": unverified & in_range,
+        "unverified_elsewhere": unverified & (Q(first__lt=first) | Q(last__gt=last)),
+    }
+    counts = {name: Count("identity", filter=wanted, distinct=True) for name, wanted in counted.items()}
+    return labels.segments_of(sequence).aggregate(**counts)
 
 
 def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks, first: int, last: int) -> dict[str, Any]:
@@ -72,6 +86,7 @@ def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks, first: in
         "number": person.number,
         "first": int(frames[0]),
         "last": int(frames[-1]),
+        "partial": person.segments.filter(Q(first__lt=first) | Q(last__gt=last)).exists(),
         "state": State(min(each.state for each in segments)).label,
         "crops": best_crops(rows, views_of(sequence, rows, crowd), _CROPS_A_TRACK),
         "path": points_of(rows),

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.formats.assembly import read_scene
 from annotator.scenes.services import create_sequence
+from calibration.errors import InputError
 from tests.editing import command
 from tests.releases.staging import halves
 from tests.scenes import walkers
@@ -83,3 +84,68 @@ def test_a_bad_result_is_refused_by_its_own_name_and_adds_no_entry(labelled, cur
         assert response.status_code == 400
         assert cause.lower() in response.json()["detail"].lower()
     assert not release.entries.exists()
+
+
+def with_classes(of_people, more=""):
+    header, *rows = result().decode().splitlines()
+    return "".join([f"{header},class\n", *(f"{row},{of_people}\n" for row in rows), more]).encode()
+
+
+def test_a_result_is_scored_on_one_class_and_says_which(sequence, curator, tmp_path):
+    suitcase = "".join(f"{frame},9,3,3,suitcase\n" for frame in range(16))
+    (tmp_path / "truth.csv").write_bytes(with_classes("pedestrian", suitcase))
+    command("import_labels", "walk", tmp_path / "truth.csv")
+    curator.do("mark_done", first=0, last=15, done=True)
+    release = curator.freeze()
+    people = upload(curator, release, {"people.csv": result()}, "all").json()["metrics"]
+    assert (people["MOTA"], people["labels"]) == (100, 48)
+    assert {each["name"]: each["scored"] for each in people["classes"]} == {
+        "pedestrian": True,
+        "person": True,
+        "suitcase": False,
+    }
+    wrong = with_classes("suitcase", suitcase.replace("suitcase", "person"))
+    assert upload(curator, release, {"wrong.csv": wrong}, "all").json()["metrics"]["HOTA"] == 0
+
+    arguments = ("score_release", "v1", tmp_path / "truth.csv", "--split", "all", "--class")
+    luggage = json.loads(command(*arguments, "Suitcase"))
+    assert (luggage["scored_class"], luggage["MOTA"], luggage["labels"]) == ("suitcase", 100, 16)
+    assert curator.read(release)["scorable_classes"] == ["person", "suitcase"]
+    with pytest.raises(InputError, match=r"no class car; .* person, suitcase"):
+        command(*arguments, "car")
+
+
+def test_a_result_that_stops_early_shows_its_coverage_and_an_entry_without_one_is_still_listed(labelled, curator):
+    release = curator.freeze()
+    header, *rows = result().splitlines(keepends=True)
+    early = b"".join([header, *(row for row in rows if int(row.split(b",")[0]) < 4)])
+    metrics = upload(curator, release, {"early.csv": early}, "all").json()["metrics"]
+    assert (metrics["MOTA"], metrics.get("coverage")) == (25, 25)
+    added = ("scored_class", "classes", "coverage", "proposed_cuboids")
+    release.entries.update(metrics={key: value for key, value in metrics.items() if key not in added})
+    assert [curator.read(release, "entries/")[0]["metrics"][key] for key in added] == [None, [], None, None]
+
+
+def test_a_result_may_be_laid_out_like_the_releases_own_export_whatever_its_sequences_are_named(
+    sequence, curator, scene_folder, tmp_path
+):
+    names, ids, own = ["大厅", "sequence1", "入口", "Hall-1", "hall 1"], [], {}
+    for index, name in enumerate(names):
+        ids.append(create_sequence(sequence.project, name, read_scene(scene_folder)).pk)
+        # Each has its person somewhere else, so that a file which is paired wrongly scores nothing.
+        own[name] = f"frame,id,x,y\n0,1,{1.5 * index - 3},0\n".encode()
+        (tmp_path / "truth.csv").write_bytes(own[name])
+        (tmp_path / "frames.txt").write_text("0\n")
+        command("import_labels", name, tmp_path / "truth.csv")
+    release = curator.freeze(sequences=ids)
+    exported = curator.export(release, format="csv")[0]
+    for given in (
+        {"export.zip": exported},
+        {f"{name}.csv": content for name, content in own.items()},
+        {"folders.zip": zipped({f"{name}/tracks.csv": content for name, content in own.items()})},
+    ):
+        response = upload(curator, release, given, "all")
+        assert response.status_code == 201, response.content
+        assert response.json()["metrics"]["MOTA"] == 100
+    zipfile.ZipFile(io.BytesIO(exported)).extractall(tmp_path / "unpacked")
+    assert json.loads(command("score_release", "v1", tmp_path / "unpacked", "--split", "all"))["MOTA"] == 100

@@ -13,9 +13,10 @@ from tests.review.test_answers import ANN, BOB
 
 @pytest.fixture
 def imported(hall, tmp_path):
-    def run(kind, parts):
-        write_tracks(tmp_path / "tracks.csv", tracks := Tracks.concatenate(parts).in_frame_order())
-        (tmp_path / "frames.txt").write_text("\n".join(map(str, tracks.frame)))
+    def run(kind, parts, classes=None):
+        tracks = Tracks.concatenate(parts).in_frame_order()
+        write_tracks(tmp_path / "tracks.csv", tracks, classes)
+        (tmp_path / "frames.txt").write_text("\n".join(map(str, np.unique(tracks.frame))))
         command(kind, "hall", tmp_path / "tracks.csv")
         return hall.runs.last()
 
@@ -56,6 +57,36 @@ def test_nothing_is_scored_where_the_truth_is_not_known(hall, imported):
     editor.do("accept", identities=[people[2]], state="verified")
     report = editor.get(f"past-runs/{run.pk}/")
     assert (report["frames"], report["metrics"]["MOTA"], report["share_from_models"]) == (10, 100, 1)
+
+
+def test_a_run_is_scored_on_one_class_and_says_which(hall, imported):
+    people, suitcase = [ANN, BOB, walk(3, 0, 39, (-3, 0), (3, 0))], walk(4, 0, 39, (3, 3))
+    imported("import_labels", [*people, suitcase], {2: "pedestrian", 4: "suitcase"})
+    editor, right = Editor(hall, "annotator"), imported("import_run", people)
+    report = editor.get(f"past-runs/{right.pk}/")
+    assert (report["metrics"]["MOTA"], report["metrics"]["people"]) == (100, 3)
+    assert report["classes"][-1] == {"name": "suitcase", "scored": False, "labels": 40, "tracked": 0}
+    wrong = imported("import_run", [*people, suitcase], dict.fromkeys([1, 2, 3], "suitcase"))
+    assert editor.get(f"past-runs/{wrong.pk}/")["metrics"]["MOTA"] < 0
+    luggage = imported("import_run", [ANN, suitcase], {4: "Suitcase"})
+    report = editor.get(f"past-runs/{luggage.pk}/", scored_class="suitcase")
+    assert (report["metrics"]["MOTA"], report["metrics"]["labels"]) == (100, 40)
+    assert report["scorable_classes"] == ["person", "suitcase"]
+
+
+def test_a_run_that_stops_early_shows_its_coverage(hall, imported, tmp_path):
+    imported("import_labels", [ANN, BOB])
+    run, editor = imported("import_run", [ANN[:10], BOB[:10]]), Editor(hall, "annotator")
+    report = editor.get(f"past-runs/{run.pk}/")
+    assert (report["metrics"]["MOTA"], report.get("coverage"), report.get("frames_with_truth")) == (100, 25, 40)
+    assert [(each["frames"], each["sequence_frames"]) for each in editor.get("past-runs/")] == [(10, 40)]
+    assert "10 of the sequence's 40 frames (25%)" in command("import_run", "hall", tmp_path / "tracks.csv")
+
+
+def test_a_run_with_a_class_that_the_project_lacks_is_refused(hall, imported):
+    with pytest.raises(InputError, match="the project has no class car; it has person"):
+        imported("import_run", [ANN, BOB], {2: "car"})
+    assert (xs(hall), hall.runs.count()) == ({}, 0)
 
 
 def test_an_outside_run_is_doubted_where_our_tracker_disagrees(hall, imported):

@@ -69,6 +69,31 @@ def test_only_tracks_without_doubts_are_confident_and_verified_ones_leave_the_sh
     assert [track["number"] for track in editor.get("contact-sheet/", offset=1)["tracks"]] == [3]
 
 
+def test_the_sheet_lists_every_unverified_track_and_counts_those_outside_its_range(hall, reviewer):
+    stage_run(hall, [ANN, BOB, walk(3, 30, 39, (0, 0))], step=4)
+    editor = reviewer.editor
+    hall.identities.filter(number=2).update(label="suitcase")
+    assert [track["number"] for track in editor.get("contact-sheet/")["tracks"]] == [1, 2, 3]
+    # Between two instants of the run.
+    sheet = editor.get("contact-sheet/", first=5, last=6, rows_from=5, rows_to=6)
+    assert [[row[key] for key in ("label", "first", "last", "partial", "confident")] for row in sheet["tracks"]] == [
+        ["person", 5, 6, True, False],
+        ["suitcase", 5, 6, True, False],
+    ]
+    editor.refresh()
+    editor.do("accept", identities=[row["identity"] for row in sheet["tracks"]], state="verified", first=5, last=6)
+    sheet = editor.get("contact-sheet/", first=5, last=6, rows_from=5, rows_to=6)
+    assert [sheet[key] for key in ("tracks_in_range", "unverified_in_range", "unverified_elsewhere")] == [2, 0, 3]
+
+
+def test_a_card_in_the_hand_counts_as_a_question_left(hall, reviewer):
+    stage_run(hall, [ANN[:20], as_id(3, ANN[22:]), BOB], [ANN, BOB])
+    reviewer.answer(reviewer.card("same"), "yes")
+    (lesser,) = reviewer.hand(1, thorough=True)["cards"]
+    hand = reviewer.hand(1, holding=[lesser["id"]])
+    assert (len(hand["cards"]), hand["questions"]) == (1, 1)
+
+
 def test_remembered_doubts_are_those_that_a_fresh_look_finds(hall, reviewer):
     stage_run(hall, [EAST[:12], as_id(3, EAST[14:30]), WEST[5:], as_id(4, BOB[9:])], [EAST, WEST, as_id(5, ANN)])
     for verdict in ["yes", "no", "yes", "yes"]:

@@ -8,7 +8,9 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotator import arguments
 from annotator.formats import scene_folder, tracks_csv
-from annotator.vision.metrics.report import evaluate
+from annotator.tables import PERSON, names_a_person
+from annotator.vision.metrics import classes
+from annotator.vision.metrics.report import coverage, evaluate
 from calibration.errors import InputError
 
 PERCENTAGES = ("MOTA", "IDF1", "HOTA", "MOTP", "IDP", "IDR", "MT", "ML")
@@ -26,19 +28,50 @@ class Command(BaseCommand):
         parser.add_argument("--cameras", type=Path, metavar="FILE", help="also score each view, and MCTA")
         parser.add_argument("--json", action="store_true")
         arguments.add_region(parser)
+        parser.add_argument("--class", dest="scored_class", metavar="NAME", help="score this class instead of people")
+        parser.add_argument(
+            "--person-class", action="append", default=[], metavar="NAME", help="count this class as people too"
+        )
+        parser.add_argument(
+            "--include-undone", action="store_true", help="also score labelled frames that frames.txt does not list"
+        )
 
     def handle(self, **options: Any) -> None:
-        truth = tracks_csv.read(options["truth"])
+        truth, found = tracks_csv.read(options["truth"]), tracks_csv.read(options["tracks"])
         if not len(truth.tracks):
             raise InputError("the file has a header but no labels", options["truth"])
+        labelled = np.unique(truth.tracks.frame)
+        listed = tracks_csv.done_beside(options["truth"], None)
+        done = labelled if listed is None else listed
+        frames = np.union1d(done, labelled) if options["include_undone"] else done
+        if not len(labels := truth.at(frames).tracks):
+            raise InputError(
+                f"{tracks_csv.DONE_FRAMES} lists none of its labelled frames as done, so it is not complete truth;"
+                " --include-undone scores them anyway",
+                options["truth"],
+            )
+        people = {name.casefold() for name in options["person_class"]}
+        scored = classes.ScoredClass.choose(
+            options["scored_class"],
+            (truth.classes.get(number, PERSON) for number in np.unique(labels.id).tolist()),
+            lambda name: names_a_person(name) or name.casefold() in people,
+        )
+        labels = scored.keep("labels", labels, truth.classes)
         report = evaluate(
-            truth.tracks,
-            tracks_csv.read(options["tracks"]).tracks,
-            np.union1d(truth.done_frames, truth.tracks.frame),
+            labels,
+            scored.keep("tracked", found.tracks, found.classes),
+            frames,
             radius_m=options["radius"],
             region=options["region"],
             cameras=scene_folder.read_cameras(options["cameras"]) if options["cameras"] else (),
         )
+        undone = len(np.setdiff1d(labelled, done))
+        report |= scored.report() | coverage(np.unique(labels.frame), found.tracks.frame)
+        report |= {
+            "done_frames_listed": listed is not None,
+            "undone_frames_scored": undone if options["include_undone"] else 0,
+            "undone_frames_left_out": 0 if options["include_undone"] else undone,
+        }
         self.stdout.write(json.dumps(report) if options["json"] else "\n".join(_in_words(report)))
 
 
@@ -50,6 +83,7 @@ def _in_words(report: dict[str, Any]) -> Iterator[str]:
         cells = ["-" if row[key] is None else f"{row[key]:.1f}" for key in PERCENTAGES] + [row[key] for key in COUNTS]
         yield name.ljust(width) + "".join(f"{cell:>9}" for cell in cells)
     yield ""
+    yield from _what_was_scored(report)
     yield "{frames:,} labelled frames, matched by the rule of {rule} within {radius_m:g} m.".format(**report)
     if report["mean_error_m"] is not None:
         yield f"Mean error {report['mean_error_m']:.3f} m; on the ground, MOTP is 100 (1 - mean error / radius)."
@@ -63,3 +97,18 @@ def _in_words(report: dict[str, Any]) -> Iterator[str]:
         yield "MCTA {MCTA:.1f}. Inference Error {IE_within:.2f} within cameras, {IE_across:.2f} across.".format(
             **report
         )
+
+
+def _what_was_scored(report: dict[str, Any]) -> Iterator[str]:
+    if report["frames_covered"] < report["frames_with_truth"]:
+        yield (
+            "Coverage {coverage:.1f}%: the tracks span {frames_covered:,} of the {frames_with_truth:,} frames"
+            " with labels. The labels of the other frames count as missed."
+        ).format(**report)
+    yield from classes.in_words(report)
+    if not report["done_frames_listed"]:
+        yield f"The truth has no {tracks_csv.DONE_FRAMES}, so every frame with a label is taken to be complete."
+    if count := report["undone_frames_left_out"]:
+        yield f"Left out {count:,} frames that have labels but are not done; --include-undone scores them."
+    if count := report["undone_frames_scored"]:
+        yield f"{count:,} of the scored frames are not done, so a track of somebody unlabelled counts as false there."

@@ -90,7 +90,9 @@ class Contents(BaseModel):
     person_classes: list[str] | None = None
 
     def is_person(self, class_name: str) -> bool:
-        return names_a_person(class_name) if self.person_classes is None else class_name in self.person_classes
+        if self.person_classes is None:
+            return names_a_person(class_name)
+        return class_name.casefold() in map(str.casefold, self.person_classes)
 
     @property
     def withheld(self) -> set[str]:

@@ -1,6 +1,6 @@
 """A tracker's result against one split of a release."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,17 +9,23 @@ import numpy as np
 
 from annotator.formats import tracks_csv
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
-from annotator.formats.pairing import plain_name
-from annotator.releases.frozen.snapshot import FrozenPart, Snapshot, windows_of
+from annotator.releases.frozen import result_files
+from annotator.releases.frozen.contents import Recorded
+from annotator.releases.frozen.snapshot import PROPOSED, FrozenPart, Snapshot, windows_of
 from annotator.tables import Tracks
 from annotator.vision.metrics import comparison
-from annotator.vision.metrics.report import figures
+from annotator.vision.metrics.classes import ScoredClass
+from annotator.vision.metrics.report import coverage, coverage_of, figures
 from calibration.errors import InputError
 
 RADIUS_M = 1.0
 
 
-def score(snapshot: Snapshot, split: str, files: Mapping[str, Path]) -> dict[str, Any]:
+def classes_in(sequences: Iterable[Recorded]) -> set[str]:
+    return {person.label for sequence in sequences for person in sequence.people}
+
+
+def score(snapshot: Snapshot, split: str, files: Mapping[str, Path], scored_class: str | None = None) -> dict[str, Any]:
     """`files` are tracks CSVs by their own names, one for each of the split's sequences.
 
     Only done frames count, and only the labelled region: elsewhere the truth is not known.
@@ -27,43 +33,33 @@ def score(snapshot: Snapshot, split: str, files: Mapping[str, Path]) -> dict[str
     parts = snapshot.parts_of(split)
     if not any(len(part.done) for part in parts):
         raise InputError(f"no frame of {split} was marked done, so there is no complete truth to score against")
-    frames, ignored = list[comparison.Frame](), 0
-    for index, (part, name) in enumerate(zip(parts, _paired(parts, list(files)), strict=True)):
+    in_truth = classes_in(part.sequence.about for part in parts)
+    chosen = ScoredClass.choose(scored_class, in_truth, snapshot.contents.is_person)
+    frames, ignored, covered, proposed = list[comparison.Frame](), 0, 0, 0
+    for index, (part, name) in enumerate(zip(parts, result_files.paired(snapshot, split, list(files)), strict=True)):
         try:
-            found = tracks_csv.read(files[name]).tracks
-            scored = _scored(part, found, files[name])
+            found = tracks_csv.read(files[name])
+            scored = _scored(part, found.tracks, files[name])
         except InputError as error:
             raise InputError(str(error).replace(str(files[name]), name)) from None
-        ignored += len(found) - len(scored)
+        ignored += len(found.tracks) - len(scored)
+        scored = chosen.keep("tracked", scored, found.classes)
+        classes = {person.id: person.label for person in part.sequence.about.people}
         # Ids belong to a sequence.
         shift = index * (MAX_WHOLE_NUMBER + 1)
         for instants in windows_of(part.done):
-            truth = _inside(part, part.sequence.rows(instants).tracks)
+            truth = chosen.keep("labels", _inside(part, part.sequence.rows(instants).tracks), classes)
+            covered += coverage(np.unique(truth.frame), found.tracks.frame)["frames_covered"]
+            everyone = part.sequence.everyone(instants)
+            proposed += len(_inside(part, everyone[everyone.state == PROPOSED].tracks))
             start, stop = np.searchsorted(scored.frame, [instants.frame[0], instants.frame[-1] + 1])
             ours, theirs = (replace(each, id=each.id + shift) for each in (truth, scored[start:stop]))
             frames += comparison.on_the_ground(ours, theirs, instants.frame, RADIUS_M)
-    if not any(len(frame.truth) for frame in frames):
-        raise InputError(f"the done frames of {split} have nobody in the labelled region to score against")
-    report = figures(frames, RADIUS_M)
+    if not (with_truth := sum(len(frame.truth) > 0 for frame in frames)):
+        raise InputError(f"the done frames of {split} have no {chosen.name} in the labelled region to score against")
+    report = figures(frames, RADIUS_M) | chosen.report() | coverage_of(covered, with_truth)
     error_m = None if report["MOTP"] is None else round(RADIUS_M * (1 - report["MOTP"] / 100), 4)
-    return report | {"mean_error_m": error_m, "frames": len(frames), "ignored": ignored}
-
-
-def _paired(parts: Sequence[FrozenPart], names: list[str]) -> list[str]:
-    if len(parts) == len(names) == 1:
-        return names
-    wanted, paired = [part.sequence.about.name for part in parts], []
-    for sequence in wanted:
-        # By the file's name or, as in an export, by one of its folders'.
-        exact = [name for name in names if Path(name).stem == sequence]
-        own = exact or [
-            name for name in names if plain_name(sequence) in map(plain_name, Path(name).with_suffix("").parts)
-        ]
-        if len(own) != 1 or own[0] in paired:
-            cause = f"{'several files are' if own else 'no file is'} named after {sequence}"
-            raise InputError(f"{cause}; give one CSV for each of {', '.join(wanted)}, named after it")
-        paired.append(own[0])
-    return paired
+    return report | {"mean_error_m": error_m, "frames": len(frames), "ignored": ignored, "proposed_cuboids": proposed}
 
 
 def _inside(part: FrozenPart, tracks: Tracks) -> Tracks:
@@ -72,9 +68,11 @@ def _inside(part: FrozenPart, tracks: Tracks) -> Tracks:
 
 
 def _scored(part: FrozenPart, found: Tracks, path: Path) -> Tracks:
-    """In frame order."""
+    """In frame order. A result with nothing to score is refused, unless the part has no labels either."""
     if not len(part.done):
         return found[:0]
+    if not part.about.cuboids:
+        return _inside(part, found[np.isin(found.frame, part.done.frame)]).in_frame_order()
     if not len(found):
         raise InputError("the file has a header but no tracks", path)
     if not len(timely := found[np.isin(found.frame, part.done.frame)]):

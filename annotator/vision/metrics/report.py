@@ -42,6 +42,16 @@ def figures(frames: Sequence[comparison.Frame], worst_distance: float) -> dict[s
     }
 
 
+def coverage(frames: Ints, tracked: Ints) -> dict[str, Any]:
+    """How many of the truth's `frames` lie from the first to the last of the `tracked` ones."""
+    covered = int(((frames >= tracked.min()) & (frames <= tracked.max())).sum()) if len(tracked) else 0
+    return coverage_of(covered, len(frames))
+
+
+def coverage_of(covered: int, frames: int) -> dict[str, Any]:
+    return {"coverage": _percent(covered, frames), "frames_covered": covered, "frames_with_truth": frames}
+
+
 def evaluate(
     truth: Tracks,
     found: Tracks,

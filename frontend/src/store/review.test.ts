@@ -21,7 +21,7 @@ const cardOf = (key: string, id: string): Card => ({
 
 const rowOf = (identity: string): SheetTrack => ({
   ...{ identity, number: identity.charCodeAt(0) - 96, first: 0, last: 9, state: "proposed", share_wrong: 0 },
-  ...{ questions: 0, confident: false, crops: [], path: [] },
+  ...{ questions: 0, confident: false, crops: [], path: [], label: "person", is_person: true, partial: false },
 });
 
 /** Each stretch holds letters, which are its doubts for the queue and its tracks for the sheet. */
@@ -67,7 +67,9 @@ class FakeReviewServer implements QueueServer, SheetServer {
 
   async sheet({ first = 0, offset }: { first?: number; offset: number }) {
     const [summary, open] = await this.stretchAt(first);
-    return { ...summary, count: open.length, tracks: open.slice(offset, offset + PAGE).map(rowOf), confident: open };
+    const tracks = open.slice(offset, offset + PAGE).map(rowOf);
+    const counts = { tracks_in_range: 9, unverified_in_range: open.length, unverified_elsewhere: 0 };
+    return { ...summary, ...counts, count: open.length, tracks, confident: open };
   }
 
   private async stretchAt(first: number) {

@@ -11,6 +11,7 @@ from annotator.vision.metrics import comparison
 from annotator.vision.metrics.handover import handover
 from annotator.vision.metrics.report import evaluate
 from calibration.cuboid import Cuboids
+from calibration.errors import InputError
 from calibration.region import Region
 from tests.editing import command
 from tests.scenes import corner_cameras
@@ -160,3 +161,54 @@ def test_the_command_names_its_rule_and_radius(tmp_path, scene_folder):
     assert "by the rule of motmetrics within 0.5 m" in text
     assert "Mean error 0.250 m" in text
     assert text.splitlines()[1].split()[:3] == ["ground", "0.0", "50.0"]
+
+
+@pytest.fixture
+def scoring(tmp_path):
+    """Runs the command on rows of frame, id, x and class."""
+
+    def run(truth, found, *options):
+        for name, rows in (("truth", truth), ("found", found)):
+            lines = ["frame,id,x,class,y", *(",".join(map(str, [*row, 0])) for row in rows)]
+            (tmp_path / f"{name}.csv").write_text("\n".join(lines))
+        text = command("evaluate", tmp_path / "truth.csv", tmp_path / "found.csv", *options)
+        return json.loads(text) if "--json" in options else text
+
+    return run
+
+
+def test_the_command_scores_one_class_and_names_those_that_it_left_out(scoring):
+    people = [(0, 1, 0, "Pedestrian"), (0, 2, 3, "child"), (0, 3, 6, "person")]
+    truth, unnamed = [*people, (0, 4, 9, "suitcase")], [(*row[:3], "") for row in people]
+    assert scoring(truth, unnamed, "--json")["MOTA"] == 100
+    assert "Classes left out: suitcase (1 labels, 0 tracked points)." in scoring(truth, unnamed)
+    wrong = [*((*row[:3], "suitcase") for row in people), (0, 4, 9, "person")]
+    assert scoring(truth, wrong, "--json")["HOTA"] == 0
+    luggage = scoring(truth, [*wrong[:1], truth[3]], "--json", "--class", "suitcase")
+    assert [luggage[key] for key in ("scored_class", "labels", "missed", "false")] == ["suitcase", 1, 0, 1]
+    assert scoring([(0, 1, 0, "worker")], unnamed[:1], "--json", "--person-class", "Worker")["MOTA"] == 100
+
+
+def test_truth_without_people_is_scored_on_its_only_class_or_asks_for_one(scoring):
+    cars = [(0, 1, 0, "car")]
+    assert [scoring(cars, found, "--json")["IDF1"] for found in (cars, [(0, 1, 0, "")])] == [100, 0]
+    with pytest.raises(InputError, match=r"no people; .*--class.*car, van"):
+        scoring([*cars, (0, 2, 5, "van")], cars)
+
+
+def test_the_command_scores_only_the_frames_that_are_listed_as_done(scoring, tmp_path):
+    everyone = [(frame, number, 3 * number, "") for frame in range(4) for number in (1, 2)]
+    begun = [row for row in everyone if row[0] < 2 or row[1] == 1]
+    (tmp_path / "frames.txt").write_text("0\n1\n")
+    assert scoring(begun, everyone, "--json")["MOTA"] == 100
+    assert "Left out 2 frames that have labels but are not done" in scoring(begun, everyone)
+    assert scoring(begun, everyone, "--json", "--include-undone")["false"] == 2
+    (tmp_path / "frames.txt").write_text("")
+    with pytest.raises(InputError, match="--include-undone"):
+        scoring(begun, everyone)
+
+
+def test_the_command_says_how_much_of_the_truth_the_tracks_span(scoring):
+    truth = [(frame, 1, 0, "") for frame in range(4)]
+    assert "Coverage 25.0%: the tracks span 1 of the 4 frames" in scoring(truth, truth[:1])
+    assert "Coverage" not in scoring(truth, truth)

@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotator.accounts.services import local_user
 from annotator.arguments import add_sequence
-from annotator.review.runs import import_run
+from annotator.review.runs import frames_spanned, import_run
 from annotator.scenes.selectors import sequence_named
 
 
@@ -21,4 +21,8 @@ class Command(BaseCommand):
         run = import_run(
             sequence_named(sequence, project), local_user(), file, file.stem[:100] if name is None else name
         )
+        spanned, frames = frames_spanned(run), run.sequence.frame_count
         self.stdout.write(f"Imported as run {run.pk}, over frames {run.first}-{run.last}.")
+        self.stdout.write(f"Coverage: {spanned:,} of the sequence's {frames:,} frames ({100 * spanned // frames}%).")
+        if spanned < frames:
+            self.stdout.write("The run is scored on those frames alone.")
