@@ -25,6 +25,7 @@ sequence_routes = [
     path("notes/", labels.NotesView.as_view()),
     path("tracks/<uuid:identity>/history/", labels.HistoryView.as_view()),
     path("tracks/<uuid:identity>/restore-preview/", labels.RestorePreviewView.as_view()),
+    path("deleted-tracks/", labels.DeletedView.as_view()),
     path("outline/", labels.OutlineView.as_view()),
     path("tracks/", labels.TracksView.as_view()),
     path("operations/", labels.OperationsView.as_view()),

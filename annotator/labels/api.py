@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
-from annotator.labels import feed, history, selectors, serializers, services
+from annotator.labels import deleted, feed, history, selectors, serializers, services
 from annotator.labels.operation_serializers import OperationSerializer
 from annotator.scenes.selectors import current_calibration, sequence_for, sequences_of
 
@@ -72,6 +72,15 @@ class RestorePreviewView(APIView):
         """Say whom else restoring a track would change."""
         person = selectors.person_for(sequence_for(signed_in(request), sequence_id, Action.VIEW), identity)
         return Response({"also": history.restored_with(person, **serializers.RestoreQuery.check(request.query_params))})
+
+
+class DeletedView(APIView):
+    @extend_schema(parameters=[serializers.DeletedQuery], responses=serializers.DeletedTrackSerializer(many=True))
+    def get(self, request: Request, sequence_id: int) -> Response:
+        """List the deleted tracks, newest first."""
+        sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
+        query = serializers.DeletedQuery.check(request.query_params)
+        return Response(serializers.DeletedTrackSerializer(deleted.newest(sequence, **query), many=True).data)
 
 
 class NotesView(APIView):

@@ -26,12 +26,12 @@ _frames = Prepared(lambda sequence, numbers: Frame.objects.filter(sequence=seque
 _proposed = Prepared(lambda *span: steps.segments_in(*span).filter(state=State.PROPOSED))
 
 
-def flags_between(earlier: Keyframe, later: Keyframe) -> Values:
-    return {"own_size": earlier.own_size or later.own_size, "occluded": earlier.occluded}
-
-
 def as_logged(change: dict[str, Any]) -> Any:
     return json.loads(json.dumps(change, default=str))
+
+
+def _subject(span: Span) -> tuple[int, int]:
+    return span.identity or 0, span.comment or 0
 
 
 class Draft:
@@ -44,6 +44,8 @@ class Draft:
         self.calibration_version = self.calibration.version
         self.steps: list[Step] = []
         self.spans: list[Span] = []
+        # What was already as the author wants it. That conflicts with nothing, but no undo may take it back.
+        self.confirmed: list[Span] = []
         # Everyone whom the operation has named.
         self.named: list[Identity] = []
         self.reverts: Edit | None = None
@@ -84,7 +86,8 @@ class Draft:
         return frame
 
     def placed(self, cuboid: dict[str, float], like: Values | None = None) -> Values:
-        """A keyframe as a person has just placed it, with the flags of the cuboid that it is `like`."""
+        """A keyframe as a person has just placed it, with the flags and other fields of the one that it is `like`."""
+        cuboid = {name: (cuboid if name in cuboid or not like else like)[name] for name in CUBOID_FIELDS}
         return {
             **cuboid,
             "yaw": float(wrap_angle(cuboid["yaw"])),
@@ -116,7 +119,8 @@ class Draft:
         if steps.segments_in(person.pk, first, last).exists():
             self.cut_before(person, first)
             self.cut_before(person, min(last + 1, END))
-            self.do(steps.Exchange(person.pk, self.sequence.identities.create(rejected=rejected).pk, first, last))
+            shelf = self.sequence.identities.create(label=person.label, rejected=rejected)
+            self.do(steps.Exchange(person.pk, shelf.pk, first, last))
 
     def pin(self, segment: Segment, frame: int) -> None:
         """Make sure of a keyframe at a frame inside a segment, without moving any cuboid."""
@@ -140,20 +144,32 @@ class Draft:
         return {
             **dict(zip(CUBOID_FIELDS, numbers, strict=True)),
             "score": float(np.interp(times[1], times[[0, 2]], [keyframe.score for keyframe in around])),
-            **flags_between(*around),
+            "own_size": any(keyframe.own_size for keyframe in around),
+            "occluded": around[0].occluded,
             "origin": Origin.INTERPOLATED.value,
             "calibration_version": around[0].calibration_version,
         }
 
+    def vanished(self) -> list[int]:
+        """The people who have lost their last cuboid in these steps."""
+        shortened = [step for step in self.steps if isinstance(step, steps.Dot | steps.Exchange)]
+        people = {each for step in shortened if not getattr(step, "present", False) for each in steps.people_in(step)}
+        found, remaining = list[int](), iter(people)
+        while batch := list(islice(remaining, 900)):
+            found += Identity.objects.filter(pk__in=batch, number__isnull=False, segments=None).values_list(
+                "pk", flat=True
+            )
+        return found
+
     def touched(self) -> list[Span]:
-        """The spans of people (not shelves), with those that overlap made one."""
-        people = {person.pk for person in self.named}
-        others = iter({span.identity for span in self.spans} - people)
+        """The spans, but for those of shelves, with those that overlap made one."""
+        spans, people = self.spans + self.confirmed, {None, *(person.pk for person in self.named)}
+        others = iter({span.identity for span in spans} - people)
         while batch := list(islice(others, 900)):
             people.update(Identity.objects.filter(pk__in=batch, number__isnull=False).values_list("pk", flat=True))
         merged: list[Span] = []
-        for span in sorted(span for span in self.spans if span.identity in people):
-            if merged and merged[-1].identity == span.identity and span.first <= merged[-1].last + 1:
+        for span in sorted((span for span in spans if span.identity in people), key=lambda s: (_subject(s), s.first)):
+            if merged and _subject(merged[-1]) == _subject(span) and span.first <= merged[-1].last + 1:
                 merged[-1] = merged[-1]._replace(last=max(merged[-1].last, span.last))
             else:
                 merged.append(span)
@@ -174,6 +190,10 @@ class Draft:
             steps=[steps.to_record(step) for step in self.steps],
             reverts=self.reverts,
         )
-        if touches := [(edit.pk, edit.revision, *map(int, span)) for span in self.touched()]:
-            insert_rows(Touch, ("edit", "revision", "identity", "first", "last"), touches)
+        touches = [
+            (edit.pk, edit.revision, identity and int(identity), int(first), int(last), comment)
+            for identity, first, last, comment in self.touched()
+        ]
+        if touches:
+            insert_rows(Touch, ("edit", "revision", *Span._fields), touches)
         return edit

@@ -36,7 +36,7 @@ def _edits(sequence: int, first: int, last: int) -> QuerySet[Edit, Any]:
 
 def _touches(sequence: int, first: int, last: int) -> QuerySet[Touch, Any]:
     touches = Touch.objects.filter(edit__sequence=sequence, edit__revision__range=(first, last)).order_by("pk")
-    return touches.values_list("revision", "identity__uuid", "first", "last")
+    return touches.exclude(identity=None).values_list("revision", "identity__uuid", "first", "last")
 
 
 _every_touch = Prepared(_touches)

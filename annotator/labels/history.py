@@ -10,24 +10,28 @@ from annotator.labels.draft import Draft
 from annotator.labels.models import END, Edit, Identity, Touch
 from annotator.labels.steps import Span
 from annotator.rest import Conflict
+from annotator.scenes.models import Sequence
 from calibration.errors import InputError
 
 
-def touches_since(revision: int, identities: Iterable[int]) -> list[Touch]:
-    found: list[Touch] = []
-    remaining = iter(set(identities))
+def touches_since(sequence: Sequence, revision: int, identities: Iterable[int | None]) -> list[Touch]:
+    """None among the identities stands for the comments and the done marks."""
+    wanted = set(identities)
+    later = Touch.objects.filter(revision__gt=revision).select_related("edit__author", "identity").defer("edit__steps")
+    found = list(later.filter(identity=None, edit__sequence=sequence)) if None in wanted else []
+    remaining = iter(wanted - {None})
     while batch := list(islice(remaining, 500)):
-        later = Touch.objects.filter(identity_id__in=batch, revision__gt=revision)
-        found += later.select_related("edit__author", "identity").defer("edit__steps")
+        found += later.filter(identity_id__in=batch)
     return found
 
 
 def first_overlap(touches: Iterable[Touch], spans: Iterable[Span]) -> Touch | None:
-    by_identity = defaultdict(list)
+    by_subject = defaultdict(list)
     for span in spans:
-        by_identity[span.identity].append(span)
+        by_subject[span.identity, span.comment].append(span)
     for touch in touches:
-        if any(span.first <= touch.last and touch.first <= span.last for span in by_identity[touch.identity_id]):
+        same_subject = by_subject[touch.identity_id, touch.comment_id]
+        if any(span.first <= touch.last and touch.first <= span.last for span in same_subject):
             return touch
     return None
 
@@ -38,7 +42,15 @@ def conflict_with(touch: Touch) -> Conflict:
         frames = f" from frame {touch.first} on" if 0 < touch.first < END else ""
     else:
         frames = f" in frame {touch.first}" if touch.first == touch.last else f" in frames {touch.first}-{touch.last}"
-    return Conflict(f"{who} has meanwhile changed person {touch.identity.number}{frames}.")
+    if touch.comment:
+        deed = f"written, resolved or reopened the comment on person {touch.comment.identity.number}"
+    elif touch.identity is None:
+        deed = f"said whether everyone is labelled{frames}"
+    elif touch.edit.change["kind"] == "delete" and (touch.first, touch.last) == (0, END):
+        deed = f"deleted person {touch.identity.number}"
+    else:
+        deed = f"changed person {touch.identity.number}{frames}"
+    return Conflict(f"{who} has meanwhile {deed}.")
 
 
 def _in_effect(touches: list[Touch]) -> list[Touch]:
@@ -55,7 +67,7 @@ def _exposes_later_work(step: steps.Step, later: list[Touch]) -> bool:
     if not (isinstance(step, steps.Restate) and step.implied and step.after < step.before):
         return False
     # Any later edit of the track counts: an extension or a split leaves its touch outside the old range.
-    return any(touch.identity_id == step.identity for touch in later)
+    return any(touch.identity_id == step.identity and touch.first < END for touch in later)
 
 
 def _refuse_if_locked(draft: Draft, planned: list[steps.Step]) -> None:
@@ -76,17 +88,23 @@ def undo(draft: Draft, target: UUID) -> None:
         raise Conflict("that operation has already been undone.")
     inverses = [steps.from_record(record).inverse() for record in reversed(edit.steps)]
     draft.reverts = edit
-    draft.spans += [Span(*row) for row in edit.touches.values_list("identity_id", "first", "last")]
+    draft.spans += [Span(*row) for row in edit.touches.values_list(*Span._fields)]
     involved = [span.identity for span in draft.spans] + [each for step in inverses for each in steps.people_in(step)]
-    later = _in_effect(touches_since(edit.revision, involved))
+    later = _in_effect(touches_since(draft.sequence, edit.revision, [None, *involved]))
     _refuse_if_locked(draft, inverses)
     try:
         for step in inverses:
             if not _exposes_later_work(step, later):
                 draft.do(step)
     except steps.Stale:
-        raise conflict_with(later[0]) if later else Conflict("the track has changed since.") from None
-    if touch := first_overlap(later, draft.spans):
+        touch = first_overlap(later, draft.spans) or next((each for each in later if each.identity), None)
+        raise conflict_with(touch) if touch else Conflict("the track has changed since.") from None
+    # Whoever vanishes takes along their description, and leaves their comments pinned to nobody.
+    vanished = draft.vanished()
+    draft.spans += [Span(person, END, END) for person in vanished]
+    stranded = draft.sequence.comments.filter(shown=True, identity__segments=None).values_list("pk", "identity")
+    comments = [Span.of_comment(pk) for pk, person in stranded if person in vanished] if vanished else []
+    if touch := first_overlap(later, draft.spans + comments):
         raise conflict_with(touch)
 
 

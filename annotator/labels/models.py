@@ -129,13 +129,20 @@ class Edit(models.Model):
 
 
 class Touch(models.Model):
-    """Frames in which an edit changed an identity. Two edits conflict where theirs overlap."""
+    """What an edit changed or confirmed: some frames of an identity, a comment or, with neither, frames' done marks.
+
+    Two edits conflict where theirs overlap.
+    """
 
     edit = models.ForeignKey(Edit, models.CASCADE, related_name="touches")
-    identity = models.ForeignKey(Identity, models.CASCADE, db_index=False)
+    identity = models.ForeignKey(Identity, models.CASCADE, null=True, db_index=False)
+    comment = models.ForeignKey(Comment, models.CASCADE, null=True, db_index=False)
     revision = models.PositiveBigIntegerField()
     first = models.PositiveIntegerField()
     last = models.PositiveIntegerField()
 
     class Meta:
-        indexes = [models.Index(fields=["identity", "revision"])]
+        indexes = [
+            models.Index(fields=["identity", "revision"]),
+            models.Index(fields=["comment"], condition=models.Q(comment__isnull=False), name="touches_of_comments"),
+        ]

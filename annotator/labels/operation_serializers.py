@@ -1,10 +1,12 @@
 """The shape of each kind of operation."""
 
+from collections.abc import Iterable
 from typing import Any, cast
 
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 
+from annotator.labels.models import CUBOID_FIELDS
 from annotator.rest import CuboidSerializer, FrameField, Shape, SizeSerializer
 
 MAX_REVISION = 2**53
@@ -15,18 +17,31 @@ class _OnePerson(Shape):
     identity = serializers.UUIDField()
 
 
-class _Placing(_OnePerson):
+def _optional(fields: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    for name in names:
+        fields[name].required = False
+    return fields
+
+
+class ChangedFieldsSerializer(CuboidSerializer):
+    """Any of a cuboid's fields."""
+
+    def get_fields(self) -> dict[str, Any]:
+        return _optional(super().get_fields(), CUBOID_FIELDS)
+
+
+class CreateSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["create"])
     frame = FrameField()
     cuboid = CuboidSerializer()
-
-
-class CreateSerializer(_Placing):
-    kind = serializers.ChoiceField(["create"])
     label = serializers.CharField(required=False)  # type: ignore[assignment]
 
 
-class SetKeyframeSerializer(_Placing):
+class SetKeyframeSerializer(_OnePerson):
     kind = serializers.ChoiceField(["set_keyframe"])
+    frame = FrameField()
+    cuboid = ChangedFieldsSerializer()
+    existing = serializers.BooleanField(required=False, help_text="Refuse it unless the person is in that frame.")
     extend = serializers.BooleanField(default=True)
     own_size = serializers.BooleanField(required=False)
 
@@ -38,6 +53,9 @@ class DeleteKeyframeSerializer(_OnePerson):
 
 class ResizeSerializer(_OnePerson, SizeSerializer):
     kind = serializers.ChoiceField(["resize"])
+
+    def get_fields(self) -> dict[str, Any]:
+        return _optional(super().get_fields(), ("length", "width", "height"))
 
 
 class AcceptSerializer(Shape):
@@ -82,6 +100,10 @@ class UndoSerializer(Shape):
 class RestoreSerializer(_OnePerson):
     kind = serializers.ChoiceField(["restore"])
     revision = serializers.IntegerField(min_value=0, max_value=MAX_REVISION)
+
+
+class UndeleteSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["undelete"])
 
 
 class PointSerializer(Shape):
@@ -191,4 +213,12 @@ class OperationSerializer(Shape):
     client = serializers.UUIDField()
     base = serializers.IntegerField(min_value=0, max_value=MAX_REVISION)
     calibration = serializers.IntegerField(min_value=1, required=False)
-    change = _one_of("Change", *_SINGLE_CHANGES, BatchSerializer, UndoSerializer, RestoreSerializer, ExtendSerializer)
+    change = _one_of(
+        "Change",
+        *_SINGLE_CHANGES,
+        BatchSerializer,
+        UndoSerializer,
+        RestoreSerializer,
+        UndeleteSerializer,
+        ExtendSerializer,
+    )

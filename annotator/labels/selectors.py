@@ -44,7 +44,7 @@ def person_for(sequence: Sequence, identity: UUID) -> Identity:
 def history_of(person: Identity) -> list[Edit]:
     """Newest first."""
     edits = Edit.objects.filter(pk__in=Touch.objects.filter(identity=person).values("edit"))
-    touches = Prefetch("touches", Touch.objects.select_related("identity").order_by("pk"))
+    touches = Prefetch("touches", Touch.objects.exclude(identity=None).select_related("identity").order_by("pk"))
     edits = edits.defer("steps").select_related("author").prefetch_related(touches)
     return list(edits.order_by("-revision")[:FEED_PAGE])
 

@@ -35,6 +35,21 @@ class RestorePreviewSerializer(Shape):
     also = serializers.ListField(child=serializers.IntegerField())
 
 
+class DeletedQuery(Shape):
+    identity = serializers.UUIDField(required=False)
+    number = serializers.RegexField(r"^[0-9]{1,20}$", required=False, help_text="The first digits of the number.")
+
+
+class DeletedTrackSerializer(Shape):
+    identity = serializers.UUIDField(source="person.uuid")
+    number = serializers.IntegerField(source="person.number")
+    label = serializers.CharField(source="person.label")  # type: ignore[assignment]
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    author = serializers.CharField(source="edit.author.username")
+    deleted = serializers.DateTimeField(source="edit.created")
+
+
 class CommentSerializer(Shape):
     id = serializers.UUIDField(source="uuid")
     identity = serializers.UUIDField(source="identity.uuid")

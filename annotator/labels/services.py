@@ -62,20 +62,21 @@ def apply_operation(
         _refuse_if_changed(draft, operation, [Span(person.pk, 0, END) for person in draft.named])
         raise
     if not draft.reverts:
+        draft.spans += [Span(person, END, END) for person in draft.vanished()]
         _refuse_if_changed(draft, operation, draft.spans)
     return draft.commit(operation.change, operation.id, operation.client)
 
 
 @Prepared
-def _editors_since(person: int, revision: int) -> QuerySet[Touch, Any]:
+def _editors_since(person: int | None, revision: int) -> QuerySet[Touch, Any]:
     return Touch.objects.filter(identity=person, revision__gt=revision).values_list("edit__author", "edit__client")
 
 
 def _refuse_if_changed(draft: Draft, operation: Operation, spans: list[Span]) -> None:
     own, people = (draft.author.pk, operation.client), {span.identity for span in spans}
-    if len(people) == 1 and set(_editors_since(*people, operation.base)) <= {own}:
+    if len(people) == 1 and None not in people and set(_editors_since(*people, operation.base)) <= {own}:
         return
-    unseen = history.touches_since(operation.base, people)
+    unseen = history.touches_since(draft.sequence, operation.base, people)
     others = [touch for touch in unseen if (touch.edit.author_id, touch.edit.client) != own]
     if touch := history.first_overlap(others, spans):
         raise history.conflict_with(touch)

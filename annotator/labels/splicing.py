@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.labels.draft import Draft
 from annotator.labels.models import CUBOID_FIELDS, END, Identity, Origin, State
-from annotator.labels.steps import Dot, Exchange, Key, Link, Span, frames_between, segments_in
+from annotator.labels.steps import Dot, Exchange, Key, Link, MoveComment, Span, frames_between, segments_in
 from annotator.tables import Tracks
 
 Loss = tuple[Identity, int, int]
@@ -33,6 +33,8 @@ def absorb(
     for segment in both:
         if segment.identity_id == absorbed.pk:
             draft.do(Exchange(absorbed.pk, kept.pk, segment.first, segment.last))
+    for comment in absorbed.comments.values_list("pk", flat=True):
+        draft.do(MoveComment(comment, absorbed.pk, kept.pk))
     draft.spans.append(Span(absorbed.pk, 0, END))
     return [(left.last, right.first) for left, right in pairwise(both) if left.identity_id != right.identity_id]
 

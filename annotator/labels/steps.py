@@ -1,7 +1,7 @@
 """The reversible steps that every edit is made of.
 
 A step names a person and frames, never a segment's row, so it can be undone after others have cut or joined that
-track elsewhere. It checks that it finds what it expects, and reports the frames whose cuboids it changed.
+track elsewhere. It checks that it finds what it expects, and reports what it touched.
 Steps are stored in the log as JSON: their names and fields are part of the database's format.
 """
 
@@ -22,9 +22,20 @@ VALUE_FIELDS = (*CUBOID_FIELDS, "score", "own_size", "occluded", "origin", "cali
 
 
 class Span(NamedTuple):
-    identity: int
+    """A `Touch` that is not yet stored."""
+
+    identity: int | None
     first: int
     last: int
+    comment: int | None = None
+
+    @classmethod
+    def of_done_marks(cls, first: int, last: int) -> "Span":
+        return cls(None, first, last)
+
+    @classmethod
+    def of_comment(cls, comment: int) -> "Span":
+        return cls(None, END, END, comment)
 
 
 class Stale(Exception):
@@ -304,6 +315,22 @@ class Flag:
 
     def apply(self, sequence: Sequence) -> list[Span]:
         sequence.comments.filter(pk=self.comment).update(**{self.field: self.value})
+        return [Span.of_comment(self.comment)]
+
+
+@dataclass(frozen=True)
+class MoveComment:
+    """Pin a comment to another person."""
+
+    comment: int
+    identity: int
+    other: int
+
+    def inverse(self) -> Self:
+        return replace(self, identity=self.other, other=self.identity)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        sequence.comments.filter(pk=self.comment, identity=self.identity).update(identity=self.other)
         return []
 
 
@@ -320,18 +347,18 @@ class Done:
 
     def apply(self, sequence: Sequence) -> list[Span]:
         sequence.frames.filter(number__range=(self.first, self.last)).update(done=self.done)
-        return []
+        return [Span.of_done_marks(self.first, self.last)]
 
 
 TrackStep = Key | Dot | Link | Exchange | Restate | Rewrite | Describe
-Step = TrackStep | Flag | Done
+Step = TrackStep | Flag | MoveComment | Done
 _BY_NAME: dict[str, type[Step]] = {kind.__name__: kind for kind in get_args(Step)}
 
 
 def people_in(step: Step) -> set[int]:
     if isinstance(step, Flag | Done):
         return set()
-    return {step.identity, step.other} if isinstance(step, Exchange) else {step.identity}
+    return {step.identity, step.other} if isinstance(step, Exchange | MoveComment) else {step.identity}
 
 
 def to_record(step: Step) -> dict[str, Any]:

@@ -92,9 +92,10 @@ class _Fitting:
             return np.ones(len(frames), bool)
         edits = self.unseen_edits()
         # Marking frames done touches nobody, and an import has no client.
-        if edits.filter(Q(touches=None) | Q(client=None)).exists():
+        if edits.filter(Q(touches__identity=None) | Q(client=None)).exists():
             self._done = scenes.done_frames(self._sequence)
         stale, touches = np.isin(frames, np.setxor1d(done, self._done)), Touch.objects.filter(edit__in=edits)
+        touches = touches.exclude(identity=None)
         described = Segment.objects.filter(identity__in=touches.filter(last=END).values("identity"))
         for first, last in {*touches.values_list("first", "last"), *described.values_list("first", "last")}:
             stale[np.searchsorted(frames, first) : np.searchsorted(frames, last, side="right")] = True

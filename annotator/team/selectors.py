@@ -54,5 +54,5 @@ def unfinished_in(assignment: Assignment) -> dict[str, int]:
         "proposed_people": segments.filter(state=State.PROPOSED).values("identity").distinct().count(),
         "unverified_people": segments.filter(state__lt=State.VERIFIED).values("identity").distinct().count(),
         "open_comments": comments.count(),
-        "edits_since_approval": touches.values("edit").distinct().count(),
+        "edits_since_approval": touches.exclude(identity=None).values("edit").distinct().count(),
     }

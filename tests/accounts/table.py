@@ -28,6 +28,7 @@ CORE = [
     (S + "ground/", "get", Action.VIEW),
     (S + "snap/", "post", Action.EDIT),
     (S + "notes/", "get", Action.VIEW),
+    (S + "deleted-tracks/", "get", Action.VIEW),
     (S + "tracks/<uuid:identity>/history/", "get", Action.VIEW),
     (S + "tracks/<uuid:identity>/restore-preview/", "get", Action.VIEW),
     (S + "calibrations/", "get", Action.VIEW),

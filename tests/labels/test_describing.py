@@ -153,9 +153,10 @@ def test_a_comment_follows_its_cuboid_and_can_be_resolved_and_undone(editor):
     one, other, note = editor.draw({0: 1, 4: 1}), editor.draw({0: 2, 4: 2}), str(uuid.uuid4())
     writing = editor.do("comment", comment=note, identity=one, frame=3, text="Is this <b>him</b>?")
     editor.do("swap", identity=one, other=other, frame=2)
-    editor.do("resolve_comment", comment=note, resolved=True)
+    resolving = editor.do("resolve_comment", comment=note, resolved=True)
     (comment,) = editor.get("notes/")["comments"]
     assert (comment["identity"], comment["text"], comment["resolved"]) == (other, "Is this <b>him</b>?", True)
+    editor.do("undo", target=resolving)
     editor.do("undo", target=writing)
     assert editor.get("notes/")["comments"] == []
 

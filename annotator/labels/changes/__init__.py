@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from annotator.labels import history
+from annotator.labels import deleted, history
 from annotator.labels.changes import cuboids, identities, notes
 from annotator.labels.draft import Draft
 
@@ -41,6 +41,7 @@ _BY_KIND: dict[str, Callable[..., None]] = {
         notes.mark_done,
         history.undo,
         history.restore,
+        deleted.undelete,
         batch,
     )
 }

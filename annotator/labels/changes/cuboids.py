@@ -9,10 +9,21 @@ import numpy as np
 
 from annotator.accounts.labelling import class_named
 from annotator.labels import splicing
-from annotator.labels.draft import Draft, flags_between
+from annotator.labels.draft import Draft
 from annotator.labels.models import CUBOID_FIELDS, END, Identity, Keyframe, Segment, State
 from annotator.labels.selectors import cuboids_from_rows
-from annotator.labels.steps import Dot, Key, Link, Rewrite, Span, keyframes_around, neighbours, segments_in, values_at
+from annotator.labels.steps import (
+    Dot,
+    Key,
+    Link,
+    Rewrite,
+    Span,
+    Values,
+    keyframes_around,
+    neighbours,
+    segments_in,
+    values_at,
+)
 from annotator.prepared import Prepared
 from annotator.scenes.selectors import instants_of
 from annotator.tables import Tracks
@@ -29,17 +40,28 @@ def create(draft: Draft, identity: UUID, frame: int, cuboid: dict[str, float], l
 
 
 def set_keyframe(
-    draft: Draft, identity: UUID, frame: int, cuboid: dict[str, float], extend: bool, own_size: bool | None = None
+    draft: Draft,
+    identity: UUID,
+    frame: int,
+    cuboid: dict[str, float],
+    extend: bool,
+    own_size: bool | None = None,
+    existing: bool = False,
 ) -> None:
+    """The fields that `cuboid` lacks stay as they are in that frame, or in the nearest that the person is in."""
     person = draft.person(identity)
     segment = _nearest_segment(person, draft.instant(frame))
     inside = segment is not None and segment.first <= frame <= segment.last
-    segment = segment if inside or extend else None
+    if (existing and not inside) or (segment is None and len(cuboid) < len(CUBOID_FIELDS)):
+        raise InputError(f"person {person.number} has no cuboid at frame {frame}")
     earlier, before, later = keyframes_around(segment, frame) if segment and inside else (None, None, None)
     if not before and earlier and later:
-        values = draft.placed(cuboid, like=flags_between(earlier, later))
+        like: Values | None = draft.blend([earlier, later], frame)
     else:
-        values = draft.placed(cuboid, like=before or (draft.cuboid_at(segment, frame) if segment else None))
+        like = before or (draft.cuboid_at(segment, frame) if segment else None)
+    if like and not (inside or extend):
+        segment, like = None, like | {"own_size": False, "occluded": []}
+    values = draft.placed(cuboid, like)
     if own_size is not None:
         values["own_size"] = own_size
     if segment is None:
@@ -103,11 +125,14 @@ def extend(draft: Draft, identity: UUID, stretches: list[list[dict[str, Any]]], 
         splicing.lay(draft, person, keyframes, State.PROPOSED, (int(near[0]), int(near[-1])))
 
 
-def resize(draft: Draft, identity: UUID, length: float, width: float, height: float) -> None:
+def resize(draft: Draft, identity: UUID, **size: float) -> None:
+    """`size` has any of `length`, `width` and `height`."""
     person = draft.with_a_track(identity)
+    if not size:
+        raise InputError("give a length, a width or a height")
     draft.protect(person)
     keyframes = Keyframe.objects.filter(segment__identity=person, own_size=False).order_by("frame")
-    _rewrite(draft, person, ((each, {"length": length, "width": width, "height": height}) for each in keyframes))
+    _rewrite(draft, person, ((each, size) for each in keyframes))
     draft.spans.append(Span(person.pk, 0, END))
 
 

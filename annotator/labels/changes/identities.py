@@ -7,7 +7,7 @@ from annotator.accounts.labelling import check_attributes, class_named
 from annotator.labels import splicing
 from annotator.labels.draft import Draft
 from annotator.labels.models import END, Identity, State
-from annotator.labels.steps import Describe, Exchange, Link, Restate, keyframes_around, segments_in
+from annotator.labels.steps import Describe, Exchange, Link, Restate, Span, keyframes_around, segments_in
 from calibration.errors import InputError
 
 
@@ -17,7 +17,10 @@ def accept(draft: Draft, identities: list[UUID], state: str, first: int = 0, las
         raise InputError(f"frame {first} is after frame {last}")
     for identity in identities:
         person = draft.person(identity, even_if_locked=True)
-        lower = segments_in(person.pk, first, last).filter(state__lt=wanted)
+        reached = segments_in(person.pk, first, last)
+        ends = reached.filter(state__gte=wanted).values_list("first", "last")
+        draft.confirmed += [Span(person.pk, max(start, first), min(end, last)) for start, end in ends]
+        lower = reached.filter(state__lt=wanted)
         for segment in lower.all():
             if segment.first < first:
                 draft.cut_before(person, first)
@@ -98,7 +101,6 @@ def renumber(draft: Draft, identity: UUID, number: int) -> None:
         if holder.segments.exists():
             raise InputError(f"there already is a person {number}; merge the two if they are the same")
         draft.do(Describe(holder.pk, {"number": number}, {"number": draft.take_number()}))
-    draft.protect(person)
     draft.do(Describe(person.pk, {"number": person.number}, {"number": number}))
 
 
@@ -113,5 +115,4 @@ def describe(draft: Draft, identity: UUID, **fields: Any) -> None:
         # Values of attributes that the class lacks are kept, so that a slip of class loses nothing.
         changed = person.attributes | fields.get("attributes", {})
         fields["attributes"] = {name: value for name, value in changed.items() if value is not None}
-    draft.protect(person)
     draft.do(Describe(person.pk, {name: getattr(person, name) for name in fields}, fields))

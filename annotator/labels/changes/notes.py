@@ -4,7 +4,7 @@ from itertools import groupby
 from uuid import UUID
 
 from annotator.labels.draft import Draft
-from annotator.labels.steps import Done, Flag
+from annotator.labels.steps import Done, Flag, Span
 from calibration.errors import InputError
 
 
@@ -24,6 +24,7 @@ def resolve_comment(draft: Draft, comment: UUID, resolved: bool) -> None:
         raise InputError(f"this sequence has no comment {comment}")
     if row.resolved != resolved:
         draft.do(Flag(row.pk, "resolved", resolved))
+    draft.confirmed.append(Span.of_comment(row.pk))
 
 
 def mark_done(draft: Draft, first: int, last: int, done: bool) -> None:
@@ -34,3 +35,4 @@ def mark_done(draft: Draft, first: int, last: int, done: bool) -> None:
         if was_done != done:
             numbers = [number for number, _ in run]
             draft.do(Done(numbers[0], numbers[-1], done))
+    draft.confirmed.append(Span.of_done_marks(first, last))

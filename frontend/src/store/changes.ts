@@ -1,6 +1,6 @@
 /** What each operation does, as docs/api.md defines it, so that an edit shows before the server has answered. */
 
-import type { Change, SingleChange } from "../api/types";
+import type { Change, ChangeOf, SingleChange } from "../api/types";
 import type { Clock } from "./clock";
 import { accept, describe, erase, merge, swap } from "./identity-changes";
 import { deleteKeyframe, followWalk, occlude, resize, setKeyframe } from "./keyframe-changes";
@@ -49,11 +49,15 @@ export function identitiesOf(change: Change): readonly string[] {
   }
 }
 
-/** The tracks that a change rewrites. One left with no segment is gone. Only the server restores and extends. */
+/** What the others do, only the server knows. */
+export const isMirrored = (change: Change): change is SingleChange | ChangeOf<"batch"> =>
+  !["undo", "restore", "undelete", "extend"].includes(change.kind);
+
+/** The tracks that a change rewrites. One left with no segment is gone. */
 export function effectOf(change: DirectChange, tracks: Tracks, clock: Clock): Track[] {
   const rewritten = new Map<string, Track>();
   const find = (id: string) => rewritten.get(id) ?? tracks.get(id) ?? emptyTrack(id);
-  if (change.kind === "restore" || change.kind === "extend") return [];
+  if (!isMirrored(change)) return [];
   for (const part of change.kind === "batch" ? change.changes : [change]) {
     for (const track of effectOfOne(part, find, clock)) rewritten.set(track.id, track);
   }
@@ -89,7 +93,7 @@ function effectOfOne(change: SingleChange, find: (id: string) => Track, clock: C
     case "delete":
       return [erase(track, { first: change.first ?? clock.first, last: change.last ?? clock.last }, clock)];
     case "renumber":
-      return [corrected({ ...track, number: change.number })];
+      return [{ ...track, number: change.number }];
     case "describe":
       return [describe(track, change)];
   }

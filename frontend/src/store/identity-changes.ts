@@ -98,10 +98,10 @@ export function erase(track: Track, range: FrameRange, clock: Clock): Track {
 
 export function describe(track: Track, { label, attributes, locked }: ChangeOf<"describe">): Track {
   const values = Object.entries({ ...track.attributes, ...attributes }).filter(([, value]) => value !== null);
-  return corrected({
+  return {
     ...track,
     label: label ?? track.label,
     attributes: Object.fromEntries(values),
     locked: locked ?? track.locked,
-  });
+  };
 }

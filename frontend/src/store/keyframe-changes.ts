@@ -1,7 +1,7 @@
 /** Changes to where a person is, and how they look. Mirrors annotator/labels/changes/cuboids.py. */
 
 import type { ChangeOf, Keyframe } from "../api/types";
-import { wrapAngle, type Extents } from "../geometry/cuboid";
+import { wrapAngle, type Cuboid, type Extents } from "../geometry/cuboid";
 import { clamp } from "../geometry/points";
 import { countLeading, within, type Clock } from "./clock";
 import {
@@ -21,10 +21,17 @@ import {
 const WALK_REACH_S = 0.5;
 const STANDING_BELOW_M = 0.15;
 
+const isWhole = (cuboid: Partial<Cuboid>): cuboid is Cuboid =>
+  ["x", "y", "z", "length", "width", "height", "yaw"].every((field) => field in cuboid);
+
 export function setKeyframe(track: Track, change: Omit<ChangeOf<"set_keyframe">, "kind">, clock: Clock): Track {
-  const { frame, cuboid, extend = true } = change;
-  const segment = extend ? nearestSegment(track, frame) : segmentAt(track, frame);
-  const like = segment && sampleAt(track, clamp(frame, segment.first, segment.last), clock);
+  const { frame, extend = true, existing = false } = change;
+  const [inside, nearest] = [segmentAt(track, frame), nearestSegment(track, frame)];
+  const model = nearest && sampleAt(track, clamp(frame, nearest.first, nearest.last), clock);
+  const cuboid = { ...model?.cuboid, ...change.cuboid };
+  if ((existing && !inside) || !isWhole(cuboid)) return track;
+  const segment = extend ? nearest : inside;
+  const like = segment && model;
   const keyed = withKeyframe(track, {
     frame,
     origin: "person",
@@ -48,10 +55,11 @@ export function deleteKeyframe(track: Track, frame: number): Track {
   return withSegments(rest, segment, raise({ ...segment, first, last }, "accepted"));
 }
 
-export function resize(track: Track, { length, width, height }: Extents): Track {
-  const keyframes = track.keyframes.map((key) =>
-    key.own_size ? key : { ...key, cuboid: { ...key.cuboid, length, width, height } },
-  );
+export function resize(track: Track, size: Partial<Extents>): Track {
+  const keyframes = track.keyframes.map((key) => {
+    const { length, width, height } = { ...key.cuboid, ...size };
+    return key.own_size ? key : { ...key, cuboid: { ...key.cuboid, length, width, height } };
+  });
   return corrected({ ...track, keyframes });
 }
 

@@ -8,7 +8,7 @@ import type { Entry, Outbox } from "./outbox";
 import { framesToHold, ReplicaReader, type LabelServer, type Replica } from "./replica";
 
 /** These leave comments and done frames as they are. */
-const CUBOID_KINDS = ["create", "set_keyframe", "delete_keyframe", "resize", "accept", "publish"];
+const CUBOID_KINDS = ["create", "set_keyframe", "delete_keyframe", "resize", "accept"];
 
 export interface Interest {
   readonly frame: number;
