@@ -21,6 +21,7 @@ import { followCalibration, openEditor, runEditor, type Session } from "./open-e
 import { Palette } from "./Palette";
 import { ProposeDialog } from "./ProposeDialog";
 import { RunCard } from "./review/RunCard";
+import { SwapDialog } from "./SwapDialog";
 import { RangeCard } from "./team/RangeCard";
 import { TopBar } from "./TopBar";
 import { Tour, tourFocus } from "./Tour";
@@ -84,7 +85,10 @@ function EditorScreen({ session }: { session: Session }) {
       </footer>
       {dialog === "help" && <HelpDialog workspace={workspace} />}
       {dialog === "palette" && <Palette workspace={workspace} />}
-      {dialog === "merge" && <MergeDialog workspace={workspace} />}
+      {(dialog === "merge" || dialog === "mergeAndFill") && (
+        <MergeDialog workspace={workspace} fills={dialog === "mergeAndFill"} />
+      )}
+      {dialog === "swap" && <SwapDialog workspace={workspace} />}
       {dialog === "find" && <FindDialog session={session} />}
       {dialog === "propose" && <ProposeDialog session={session} />}
       {dialog === "export" && <ExportDialog session={session} />}

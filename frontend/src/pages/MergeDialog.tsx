@@ -9,7 +9,7 @@ import type { Workspace } from "../tools/workspace";
 import { Button, Form } from "../ui/controls";
 import { colourOf } from "../views/colours";
 import { count } from "../views/format";
-import { Identity } from "../views/Identity";
+import { Named } from "../views/Identity";
 import { across, Lane } from "../views/Lane";
 import { Dialog } from "./Dialog";
 
@@ -25,12 +25,12 @@ function apart({ clock, labels }: Editor, track: Track, other: Track): number | 
   }, 0);
 }
 
-export function MergeDialog({ workspace }: { workspace: Workspace }) {
+export function MergeDialog({ workspace, fills }: { workspace: Workspace; fills: boolean }) {
   const [track, other] = workspace.editor.selected.value;
   return (
     <Dialog workspace={workspace} title={track && other ? `Merge ${nameOf(other)} into ${nameOf(track)}?` : "Merge"}>
       {track && other ? (
-        <MergeForm workspace={workspace} track={track} other={other} />
+        <MergeForm workspace={workspace} track={track} other={other} fills={fills} />
       ) : (
         <p class="muted">One of the two has just been deleted.</p>
       )}
@@ -38,11 +38,18 @@ export function MergeDialog({ workspace }: { workspace: Workspace }) {
   );
 }
 
-function MergeForm({ workspace, track, other }: { workspace: Workspace; track: Track; other: Track }) {
+interface FormProps {
+  workspace: Workspace;
+  track: Track;
+  other: Track;
+  fills: boolean;
+}
+
+function MergeForm({ workspace, track, other, fills }: FormProps) {
   const { editor } = workspace;
   const { clock } = editor;
   const [prefer, setPrefer] = useState<MergeOptions["prefer"]>("identity");
-  const [bridge, setBridge] = useState(false);
+  const [bridge, setBridge] = useState(fills);
   const window = useMemo(() => {
     const [a, b] = [spanOf(track), spanOf(other)];
     return new TimeWindow(clock, { first: Math.min(a.first, b.first), last: Math.max(a.last, b.last) });
@@ -50,6 +57,7 @@ function MergeForm({ workspace, track, other }: { workspace: Workspace; track: T
   const change = { kind: "merge", identity: track.id, other: other.id, prefer, bridge } as const;
   const [merged = track] = effectOf(change, editor.labels.tracks.value, clock);
   const [shared, metres] = [sharedInstants(track, other, clock), apart(editor, track, other)];
+  const alike = track.label === other.label;
   const close = () => (workspace.dialog.value = null);
   return (
     <Form
@@ -59,10 +67,10 @@ function MergeForm({ workspace, track, other }: { workspace: Workspace; track: T
         close();
       }}
     >
-      <div class="merging">
+      <div class={workspace.hasClasses.value ? "merging with-classes" : "merging"}>
         {[track, other].map((each) => (
           <div key={each.id} class="lane-row">
-            <Identity track={each} />
+            <Named workspace={workspace} track={each} />
             <Lane track={each} window={window} />
           </div>
         ))}
@@ -80,14 +88,22 @@ function MergeForm({ workspace, track, other }: { workspace: Workspace; track: T
           ))}
         </div>
       </div>
+      {!alike && (
+        <p class="error">
+          {nameOf(other)} has the class “{other.label}”, and {nameOf(track)} has “{track.label}”. After the merge, all
+          of it is “{track.label}”.
+        </p>
+      )}
       {shared === 0 ? (
-        <p>The number {nameOf(track)} is taken. The two are never in the same frame, so they may be one person.</p>
+        alike && (
+          <p>The number {nameOf(track)} is taken. The two are never in the same frame, so they may be one person.</p>
+        )
       ) : (
         <>
           <p>
             Both are in {count(shared, "frame")}
             {metres !== null && `, up to ${metres.toFixed(1)} m apart`}.{" "}
-            {metres !== null && metres > SAME_PERSON_M && <span class="error">They may be two people.</span>}
+            {alike && metres !== null && metres > SAME_PERSON_M && <span class="error">They may be two people.</span>}
           </p>
           {(["identity", "other"] as const).map((side) => (
             <label key={side} class="check">

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { COMMANDS, execute, searchCommands, type CommandId } from "../tools/commands";
+import { COMMANDS, execute, labelOf, searchCommands, type CommandId } from "../tools/commands";
 import type { Workspace } from "../tools/workspace";
+import { ListItem } from "../ui/controls";
 import { keyOf } from "../views/CommandButton";
 import { Dialog } from "./Dialog";
 
@@ -48,7 +49,7 @@ export function Palette({ workspace }: { workspace: Workspace }) {
         {found.map((id, place) => {
           const [plan, key] = [COMMANDS[id].plan(workspace), keyOf(workspace, id)];
           return (
-            <div
+            <ListItem
               key={id}
               id={`command-${id}`}
               role="option"
@@ -56,9 +57,9 @@ export function Palette({ workspace }: { workspace: Workspace }) {
               class={typeof plan === "string" ? "muted" : undefined}
               onClick={() => run(id)}
             >
-              <span>{COMMANDS[id].label}</span>
+              <span>{labelOf(workspace, COMMANDS[id])}</span>
               {key && <kbd>{key}</kbd>}
-            </div>
+            </ListItem>
           );
         })}
         {found.length === 0 && <p class="muted">No command has those words.</p>}

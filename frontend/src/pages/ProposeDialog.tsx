@@ -4,6 +4,7 @@ import { messageOf } from "../api/errors";
 import type { RunEstimate, RunOptions } from "../api/types";
 import { rangeProblem } from "../store/splits";
 import { Button } from "../ui/controls";
+import { useDraft } from "../ui/use-draft";
 import { count, duration, moment } from "../views/format";
 import { Dialog } from "./Dialog";
 import { JobForm, NumberInput } from "./JobForm";
@@ -37,17 +38,37 @@ function describe({ instants, pictures_to_detect, seconds }: RunEstimate): strin
   return `About ${duration(Math.max(seconds, 1))} for ${count(instants, "instant")}${detecting}.`;
 }
 
+/** The fields that the user has changed. */
+interface Entered {
+  first?: number;
+  last?: number;
+  /** The stretch that was marked when the frames were entered. */
+  marked?: string;
+  rate?: number;
+  source?: string;
+  model?: string;
+  appearance?: boolean;
+  adapt?: boolean;
+}
+
+/** What was chosen may have been deleted since. The first on offer is the default. */
+const offered = (chosen: string | undefined, choices: string[]) =>
+  choices.find((each) => each === chosen) ?? choices[0];
+
 function ProposeForm({ session, options }: { session: Session; options: RunOptions }) {
   const { clock, sequence } = session.workspace.editor;
-  const range = session.workspace.stretch.value ?? clock;
-  const [first, setFirst] = useState(range.first);
-  const [last, setLast] = useState(range.last);
-  const [rate, setRate] = useState(options.default_rate);
+  const stretch = session.workspace.stretch.value;
+  const [draft, setDraft] = useDraft<Entered>(`propose/${sequence.id}`);
+  const marked = stretch ? `${stretch.first}-${stretch.last}` : draft?.marked;
+  // A stretch that was marked since is the newer wish.
+  const entered = { ...draft, ...(marked !== draft?.marked && stretch), marked };
+  const enter = (fields: Entered) => setDraft({ ...entered, ...fields });
+  const [first, last] = [entered.first ?? clock.first, entered.last ?? clock.last];
+  const rate = entered.rate ?? options.default_rate;
+  const { appearance = sequence.has_pictures, adapt = true } = entered;
   const sets = options.detection_sets.toSorted((a, b) => b.id - a.id);
-  const [source, setSource] = useState(String(sets[0]?.id ?? DETECT));
-  const [appearance, setAppearance] = useState(sequence.has_pictures);
-  const [adapt, setAdapt] = useState(true);
-  const [model, setModel] = useState(SHIPPED);
+  const source = offered(entered.source, [...sets.map(({ id }) => String(id)), DETECT]);
+  const model = offered(entered.model, [SHIPPED, CAN, ...options.tracker_models.map(({ id }) => String(id))]);
   const [refusal, setRefusal] = useState<string | null>(null);
   const fineTune = () =>
     api.startFineTuning(sequence.id).then(
@@ -77,17 +98,22 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
     JSON.stringify(request),
     TYPING_MS,
   );
+  const start = async () => {
+    const job = await api.startRun(sequence.id, request);
+    setDraft(undefined);
+    return job;
+  };
 
   return (
-    <JobForm session={session} action="Start" obstacle={invalid} start={() => api.startRun(sequence.id, request)}>
+    <JobForm session={session} action="Start" obstacle={invalid} start={start}>
       <div class="fields">
-        <NumberInput label="First frame" value={first} onInput={setFirst} />
-        <NumberInput label="Last frame" value={last} onInput={setLast} />
-        <NumberInput label="Instants a second" value={rate} step="any" onInput={setRate} />
+        <NumberInput label="First frame" value={first} onInput={(first) => enter({ first })} />
+        <NumberInput label="Last frame" value={last} onInput={(last) => enter({ last })} />
+        <NumberInput label="Instants a second" value={rate} step="any" onInput={(rate) => enter({ rate })} />
       </div>
       <label>
         Boxes
-        <select value={source} onChange={(event) => setSource(event.currentTarget.value)}>
+        <select value={source} onChange={(event) => enter({ source: event.currentTarget.value })}>
           {sets.map((set) => (
             <option key={set.id} value={String(set.id)}>
               {set.name} ({set.box_count.toLocaleString("en")} boxes)
@@ -98,7 +124,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
       </label>
       <label>
         Tracker
-        <select value={model} onChange={(event) => setModel(event.currentTarget.value)}>
+        <select value={model} onChange={(event) => enter({ model: event.currentTarget.value })}>
           <option value={SHIPPED}>As shipped</option>
           {options.tracker_models.map(({ id, trained_on, created }) => (
             <option key={id} value={String(id)}>
@@ -109,7 +135,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
         </select>
       </label>
       <div class="presets">
-        <Button type="button" onClick={() => void fineTune()}>
+        <Button type="button" onClick={fineTune}>
           Fine-tune on this project's done frames
         </Button>
       </div>
@@ -120,13 +146,13 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
       )}
       {sequence.has_pictures && (
         <label class="check">
-          <input type="checkbox" checked={appearance} onChange={() => setAppearance(!appearance)} />
+          <input type="checkbox" checked={appearance} onChange={() => enter({ appearance: !appearance })} />
           Use what people look like <span class="muted">slower; knows who returns</span>
         </label>
       )}
       {appearance && options.appearance_model && (
         <label class="check">
-          <input type="checkbox" checked={adapt} onChange={() => setAdapt(!adapt)} />
+          <input type="checkbox" checked={adapt} onChange={() => enter({ adapt: !adapt })} />
           <span>
             First train{" "}
             <a href={`/projects/${sequence.project}/appearance/`} title={options.appearance_model.name}>

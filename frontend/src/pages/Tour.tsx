@@ -11,6 +11,8 @@ interface Stop {
   /** The part of the screen that is outlined; see styles/tour.css. */
   readonly focus: string;
   text(key: (id: CommandId) => string): string;
+  /** Switches off what the stop has asked the user to try. */
+  leave?(workspace: Workspace): void;
 }
 
 const STOPS: readonly Stop[] = [
@@ -31,6 +33,10 @@ const STOPS: readonly Stop[] = [
     focus: "looking",
     text: (key) =>
       `${key("nextProposal")} goes to the next track to check. ${key("follow")} zooms every view onto them, ${key("hideOthers")} hides the rest and ${key("strip")} shows their crops. ${key("verify")} says that the track is right.`,
+    leave(workspace) {
+      workspace.othersHidden.value = false;
+      workspace.fitAll();
+    },
   },
   {
     title: "Fix identities",
@@ -58,6 +64,7 @@ export function Tour({ workspace }: { workspace: Workspace }) {
   }, [workspace]);
   const index = tourStop.value;
   const stop = index === null ? undefined : STOPS[index];
+  useLayoutEffect(() => () => stop?.leave?.(workspace), [stop]);
   if (index === null || !stop) return null;
   const isLast = index === STOPS.length - 1;
   const end = () => {

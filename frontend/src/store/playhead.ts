@@ -27,6 +27,10 @@ export class Playhead {
   /** The picture width that each camera's view needs, and 0 for a hidden one; none until the views are laid out. */
   readonly widths = signal<readonly number[] | null>(null);
   readonly frame: ReadonlySignal<number> = computed(() => this.shown.value?.frame ?? this.wanted.value);
+  /** After a step or a jump, until that frame is on screen. */
+  readonly seeking: ReadonlySignal<boolean> = computed(
+    () => !this.playing.value && this.wanted.value !== this.frame.value,
+  );
 
   private stride = 1;
   private loading = false;

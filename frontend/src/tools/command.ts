@@ -4,6 +4,8 @@ import type { Workspace } from "./workspace";
 /** One record feeds the keys, the buttons, the help and the palette. */
 export interface Command {
   readonly label: string;
+  /** In place of the label, where that would not say what the command does now. */
+  labelNow?(workspace: Workspace): string | null;
   readonly group: "Time" | "Selection" | "Cuboids" | "Identities" | "Views" | "General";
   /** As `keyName` spells them. The first is the one shown on buttons. */
   readonly keys: readonly string[];

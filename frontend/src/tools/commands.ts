@@ -6,6 +6,7 @@ import { CUBOID_COMMANDS } from "./cuboid-commands";
 import { GENERAL_COMMANDS } from "./general-commands";
 import { IDENTITY_COMMANDS } from "./identity-commands";
 import { NAVIGATION_COMMANDS } from "./navigation-commands";
+import { SEARCH_WORDS } from "./search-words";
 import { VIEW_COMMANDS } from "./view-commands";
 import type { Workspace } from "./workspace";
 
@@ -45,14 +46,20 @@ export function rebind(workspace: Workspace, id: CommandId, key: string): Comman
   return loser === COMMANDS[id] ? undefined : loser;
 }
 
-/** Those whose label has every word typed. */
+export const labelOf = (workspace: Workspace, command: Command) => command.labelNow?.(workspace) ?? command.label;
+
+/** Those that have every word typed, in their label or their other words. The best match of the label comes first. */
 export function searchCommands(workspace: Workspace, text: string): CommandId[] {
-  const words = text.toLowerCase().split(/\s+/);
+  const typed = text.trim().toLowerCase();
+  const words = typed.split(/\s+/);
   const label = (id: CommandId) => COMMANDS[id].label.toLowerCase();
-  const leads = (id: CommandId) => Number(label(id).startsWith(text.toLowerCase()));
+  const has = (id: CommandId, word: string) =>
+    label(id).includes(word) || SEARCH_WORDS[id]?.split(" ").some((each) => each.startsWith(word));
+  const fit = (id: CommandId) =>
+    Number(label(id).startsWith(typed)) + Number(words.every((word) => label(id).includes(word)));
   return allowedIds(workspace)
-    .filter((id) => words.every((word) => label(id).includes(word)))
-    .sort((a, b) => leads(b) - leads(a));
+    .filter((id) => words.every((word) => has(id, word)))
+    .sort((a, b) => fit(b) - fit(a));
 }
 
 /** Runs it, or says why not. During a drag only cancelling works, since the drag's snapshot must stay true. */

@@ -13,7 +13,7 @@ import type { Command } from "./command";
 import { keyframeChange, namesOf, nudge, resizeChange, tracksOf } from "./edits";
 import { followPerson } from "./follow-person";
 import { announce, edit, forPeople, forTrack, forTracks, inThisFrame } from "./plans";
-import type { Workspace } from "./workspace";
+import type { FieldName, Workspace } from "./workspace";
 
 const STILL_LOADING = "This track is still loading. Try again in a moment.";
 
@@ -52,6 +52,16 @@ const placing = (label: string, key: string, by: "feet" | "head"): Command => ({
   ),
   isOn: ({ placing }) => placing.value?.by === by,
 });
+
+const typing = (label: string, field: FieldName) =>
+  edit(
+    "Cuboids",
+    label,
+    [],
+    inThisFrame((workspace) =>
+      workspace.editor.focus.value?.person ? () => workspace.typeIn(field) : "Select one person who is in this frame.",
+    ),
+  );
 
 function toggleKeyframe({ editor }: Workspace, people: readonly Person[]): void {
   const unkeyed = people.filter(({ keyed }) => !keyed);
@@ -208,6 +218,8 @@ export const CUBOID_COMMANDS = {
       else toggleOccluded(workspace, people, camera);
     }),
   ),
+  typePosition: typing("Type the position and the yaw", "position"),
+  typeSize: typing("Resize: type the length, width and height", "size"),
   turnLeft: turning("Turn left 15°", "[", 15),
   turnRight: turning("Turn right 15°", "]", -15),
   nudgeLeft: nudging("Left", -1, 0, 2),

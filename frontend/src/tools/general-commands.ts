@@ -1,6 +1,8 @@
 /** Commands for notes, undo, panels and dialogs. */
 
 import type { Command } from "./command";
+import { namesOf } from "./edits";
+import { proposedIn } from "./identity-commands";
 import { announce, edit, forTrack, inThisFrame, type Plan } from "./plans";
 import { endGesture } from "./pointer";
 import type { DialogName, PanelName, Workspace } from "./workspace";
@@ -26,13 +28,26 @@ const panel = (label: string, key: string, name: PanelName): Command => ({
 
 const framesToMark = ({ editor: { frame }, stretch }: Workspace) => stretch.value ?? { first: frame, last: frame };
 
-function toggleDone(workspace: Workspace): void {
+function marking(workspace: Workspace) {
   const { first, last } = framesToMark(workspace);
   const done = !workspace.editor.notes.isDone({ first, last });
   const frames = first === last ? `frame ${first}` : `frames ${first}–${last}`;
-  announce(workspace.editor, { kind: "mark_done", first, last, done }, `Mark ${frames} ${done ? "done" : "not done"}`);
-  workspace.marks.value = null;
+  const change = { kind: "mark_done", first, last, done } as const;
+  return { change, frames, summary: `Mark ${frames} ${done ? "done" : "not done"}` };
 }
+
+/** The next run clears the proposals out of done frames, which would then pass for complete without those people. */
+const toggleDone: Plan = (workspace) => () => {
+  const { editor } = workspace;
+  const { change, frames, summary } = marking(workspace);
+  const proposed = change.done ? proposedIn(editor, change) : [];
+  if (proposed.length > 0) {
+    const who = proposed.length > 1 ? `${namesOf(proposed)} are` : `Track ${namesOf(proposed)} is`;
+    return editor.say(`${who} only proposed in ${frames}. Accept, verify or delete them first.`);
+  }
+  announce(editor, change, summary);
+  workspace.marks.value = null;
+};
 
 /** One thing at a time, the most recent kind first. */
 function cancel(workspace: Workspace): void {
@@ -48,12 +63,8 @@ function cancel(workspace: Workspace): void {
 
 export const GENERAL_COMMANDS = {
   markDone: {
-    ...edit(
-      "Time",
-      "Mark the stretch, or this frame, done or not",
-      ["Shift+D"],
-      inThisFrame((workspace) => () => toggleDone(workspace)),
-    ),
+    ...edit("Time", "Mark the stretch, or this frame, done or not", ["Shift+D"], inThisFrame(toggleDone)),
+    labelNow: (workspace) => (workspace.stretch.value ? marking(workspace).summary : null),
     isOn: (workspace) => workspace.editor.notes.isDone(framesToMark(workspace)),
   },
   undo: edit("General", "Undo", ["Ctrl+Z"], travelling("undo"), true),

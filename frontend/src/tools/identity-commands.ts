@@ -2,10 +2,12 @@
 
 import { batch } from "@preact/signals";
 import { v4 as uuid } from "uuid";
-import type { ChangeOf } from "../api/types";
+import type { ChangeOf, Keyframe } from "../api/types";
+import { groundDistance } from "../geometry/points";
 import { together } from "../store/changes";
-import type { FrameRange } from "../store/clock";
+import type { Clock, FrameRange } from "../store/clock";
 import type { Editor } from "../store/editor";
+import { keyframesAcross } from "../store/identity-changes";
 import {
   lastBeforeGap,
   lowestState,
@@ -19,21 +21,39 @@ import {
 } from "../store/track";
 import type { Command } from "./command";
 import { namesOf } from "./edits";
-import { announce, edit, forPair, forTrack, forTracks, inThisFrame, type Action } from "./plans";
+import { announce, edit, forPair, forTrack, forTracks, inThisFrame, type Action, type Plan } from "./plans";
 import type { Workspace } from "./workspace";
 
-const inScope = (scope: FrameRange | null) => (scope ? ` in frames ${scope.first}–${scope.last}` : "");
+const ROUNDING_M = 1e-6;
+
+const inRange = (range: FrameRange | null) => (range ? ` in frames ${range.first}–${range.last}` : "");
+
+/** A command for whole tracks, which stops at the ends of the workspace's range, and says so. */
+const ranged = (label: string, keys: string[], plan: Plan): Command => ({
+  ...edit("Identities", label, keys, (workspace) =>
+    // A stretch that has no end yet ends at the frame on screen.
+    (workspace.marks.value?.to === null ? inThisFrame(plan) : plan)(workspace),
+  ),
+  labelNow: ({ range: { value: range } }) => range && `${label}${inRange(range)}`,
+});
+
+const presentIn = (tracks: readonly Track[], range: FrameRange | null) =>
+  tracks.filter((track) => partIn(track, range).segments.length > 0);
 
 function raising(
-  { editor, scope: { value: scope } }: Workspace,
+  { editor, range: { value: range } }: Workspace,
   tracks: readonly Track[],
   state: "accepted" | "verified",
 ): Action {
-  const lower = tracks.filter((track) => rank(lowestState(partIn(track, scope))) < rank(state));
-  if (lower.length === 0) return `Already ${state}${inScope(scope)}.`;
-  const summary = `${state === "accepted" ? "Accept" : "Verify"} ${namesOf(lower)}${inScope(scope)}`;
-  return () => announce(editor, { kind: "accept", identities: lower.map(({ id }) => id), state, ...scope }, summary);
+  if (presentIn(tracks, range).length === 0) return `They have no cuboid${inRange(range)}.`;
+  const lower = tracks.filter((track) => rank(lowestState(partIn(track, range))) < rank(state));
+  if (lower.length === 0) return `Already ${state}${inRange(range)}.`;
+  const summary = `${state === "accepted" ? "Accept" : "Verify"} ${namesOf(lower)}${inRange(range)}`;
+  return () => announce(editor, { kind: "accept", identities: lower.map(({ id }) => id), state, ...range }, summary);
 }
+
+export const proposedIn = ({ inOrder }: Editor, range: FrameRange | null) =>
+  inOrder.value.filter((track) => lowestState(partIn(track, range)) === "proposed");
 
 export type MergeOptions = Pick<ChangeOf<"merge">, "bridge" | "prefer">;
 
@@ -42,13 +62,19 @@ export function merge(editor: Editor, track: Track, other: Track, options: Merge
   announce(editor, { kind: "merge", identity: track.id, other: other.id, ...options }, summary);
 }
 
-/** Where both have a cuboid one must go, and the user is shown which. */
-const merging = (bridge: boolean) =>
-  forPair((workspace, track, other) => () => {
-    const { editor } = workspace;
-    if (sharedInstants(track, other, editor.clock) > 0) workspace.dialog.value = "merge";
-    else merge(editor, track, other, { bridge });
+/** It asks first where their classes differ, or where both have a cuboid and so one must go. */
+export function mergeOrAsk(workspace: Workspace, track: Track, other: Track, bridge: boolean): void {
+  const { editor } = workspace;
+  if (track.label === other.label && sharedInstants(track, other, editor.clock) === 0)
+    return merge(editor, track, other, { bridge });
+  batch(() => {
+    editor.selection.value = [track.id, other.id];
+    workspace.dialog.value = bridge ? "mergeAndFill" : "merge";
   });
+}
+
+const merging = (bridge: boolean) =>
+  forPair((workspace, track, other) => () => mergeOrAsk(workspace, track, other, bridge));
 
 /** Deletes a range of each selected track that has a cuboid in it. */
 const erasing = (
@@ -80,11 +106,32 @@ const erasing = (
     ),
   );
 
-const swap = forPair(({ editor }, track, other) => {
-  const { frame } = editor;
-  if (Math.max(spanOf(track).last, spanOf(other).last) < frame) return "Both tracks end before this frame.";
+/**
+ * Whether each track goes over to the other's person between two keyframes, around that frame. The cuboids between are
+ * then nobody's. It shows in this: with the later keyframes exchanged, both together have less far to walk.
+ */
+function crossOver(track: Track, other: Track, frame: number, clock: Clock): boolean {
+  const [ours, theirs] = [keyframesAcross(track, frame), keyframesAcross(other, frame)];
+  if (!ours || !theirs || [ours, theirs].every(([a, b]) => clock.step(a.frame, 1) === b.frame)) return false;
+  const walk = ([from]: readonly [Keyframe, Keyframe], [, to]: readonly [Keyframe, Keyframe]) =>
+    groundDistance(from.cuboid, to.cuboid);
+  return walk(ours, theirs) + walk(theirs, ours) < walk(ours, ours) + walk(theirs, theirs) - ROUNDING_M;
+}
+
+export function swap(editor: Editor, track: Track, other: Track): void {
+  const { frame, clock } = editor;
+  const interpolate = crossOver(track, other, frame, clock);
   const summary = `Swap ${nameOf(track)} and ${nameOf(other)} from frame ${frame}`;
-  return () => announce(editor, { kind: "swap", identity: track.id, other: other.id, frame }, summary);
+  announce(
+    editor,
+    { kind: "swap", identity: track.id, other: other.id, frame, interpolate },
+    interpolate ? `${summary}, interpolating past the crossing` : summary,
+  );
+}
+
+const swapping = forPair(({ editor, dialog }, track, other) => {
+  if (Math.max(spanOf(track).last, spanOf(other).last) < editor.frame) return "Both tracks end before this frame.";
+  return () => (track.label === other.label ? swap(editor, track, other) : (dialog.value = "swap"));
 });
 
 const split = forTrack(({ editor }, track) => {
@@ -104,32 +151,30 @@ const lock = forTracks(({ editor }, tracks) => () => {
   announce(editor, together(changes), `${locked ? "Lock" : "Unlock"} ${namesOf(tracks)}`);
 });
 
-const deleteTracks = forTracks(({ editor, scope: { value: scope } }, selected) => {
-  const tracks = selected.filter((track) => partIn(track, scope).segments.length > 0);
-  const changes = tracks.map(({ id }) => ({ kind: "delete", identity: id, ...scope }) as const);
-  if (changes.length === 0) return `There is no cuboid to remove${inScope(scope)}.`;
-  return () => announce(editor, together(changes), `Delete ${namesOf(tracks)}${inScope(scope)}`);
+const deleteTracks = forTracks(({ editor, range: { value: range } }, selected) => {
+  const tracks = presentIn(selected, range);
+  const changes = tracks.map(({ id }) => ({ kind: "delete", identity: id, ...range }) as const);
+  if (changes.length === 0) return `There is no cuboid to remove${inRange(range)}.`;
+  return () => announce(editor, together(changes), `Delete ${namesOf(tracks)}${inRange(range)}`);
 });
 
 export const IDENTITY_COMMANDS = {
-  accept: edit(
-    "Identities",
+  accept: ranged(
     "Accept the selected tracks",
     ["A"],
     forTracks((workspace, tracks) => raising(workspace, tracks, "accepted")),
   ),
-  acceptAll: edit("Identities", "Accept every proposed track", ["Shift+A"], (workspace) => {
-    const scope = workspace.scope.value;
-    const proposed = workspace.editor.inOrder.value.filter((track) => lowestState(partIn(track, scope)) === "proposed");
-    return proposed.length > 0 ? raising(workspace, proposed, "accepted") : `Nothing is proposed${inScope(scope)}.`;
+  acceptAll: ranged("Accept every proposed track", ["Shift+A"], (workspace) => {
+    const range = workspace.range.value;
+    const proposed = proposedIn(workspace.editor, range);
+    return proposed.length > 0 ? raising(workspace, proposed, "accepted") : `Nothing is proposed${inRange(range)}.`;
   }),
-  verify: edit(
-    "Identities",
+  verify: ranged(
     "Mark the selected tracks verified",
     ["Y"],
     forTracks((workspace, tracks) => raising(workspace, tracks, "verified")),
   ),
-  swap: edit("Identities", "Swap two identities from this frame on", ["X"], inThisFrame(swap)),
+  swap: edit("Identities", "Swap two identities from this frame on", ["X"], inThisFrame(swapping)),
   merge: edit("Identities", "Merge the second selected into the first", ["M"], merging(false)),
   mergeAndFill: edit("Identities", "Merge, and fill the gap between them", ["Shift+M"], merging(true)),
   split: edit("Identities", "Split off a new person from this frame on", ["Alt+M"], inThisFrame(split)),
@@ -138,6 +183,12 @@ export const IDENTITY_COMMANDS = {
     "Renumber",
     ["F2"],
     forTrack((workspace) => () => workspace.typeIn("number")),
+  ),
+  chooseClass: edit(
+    "Identities",
+    "Change the class",
+    [],
+    forTrack((workspace) => () => workspace.typeIn("class")),
   ),
   outside: erasing(
     "Outside: from here to the next gap, or in the stretch",
@@ -155,5 +206,5 @@ export const IDENTITY_COMMANDS = {
     ...edit("Identities", "Lock or unlock", ["L"], lock),
     isOn: ({ editor: { selected } }) => selected.value.length > 0 && selected.value.every(({ locked }) => locked),
   },
-  deleteTrack: edit("Identities", "Delete the whole track", ["Delete", "Backspace"], deleteTracks),
+  deleteTrack: ranged("Delete the selected tracks", ["Delete", "Backspace"], deleteTracks),
 } satisfies Record<string, Command>;

@@ -91,15 +91,15 @@ export const NAVIGATION_COMMANDS = {
     group: "Selection",
     keys: ["J"],
     plan:
-      ({ editor, scope }) =>
+      ({ editor, range }) =>
       () => {
-        const tracks = editor.inOrder.value.map((track) => partIn(track, scope.value));
+        const tracks = editor.inOrder.value.map((track) => partIn(track, range.value));
         const after = tracks.findIndex(({ id }) => id === editor.selection.value.at(-1)) + 1;
         const next = [...tracks.slice(after), ...tracks.slice(0, after)].find(
           (track) => lowestState(track) !== "verified",
         );
-        if (next) editor.reveal(next, Math.max(spanOf(next).first, scope.value?.first ?? 0));
-        else editor.say(`Every track ${scope.value ? "of this range " : ""}is verified.`);
+        if (next) editor.reveal(next, Math.max(spanOf(next).first, range.value?.first ?? 0));
+        else editor.say(`Every track ${range.value ? "of this range " : ""}is verified.`);
       },
   },
   selectAll: {

@@ -26,6 +26,9 @@ export const edit = (group: Command["group"], label: string, keys: string[], pla
   },
 });
 
+export const sayStillLoading = (editor: Editor) =>
+  editor.say(`Frame ${editor.playhead.wanted.value} is still loading, so nothing changed.`);
+
 /** A key pressed just after a step is meant for the frame on its way, so it must not change the one still shown. */
 export const inThisFrame =
   (plan: Plan): Plan =>
@@ -33,11 +36,7 @@ export const inThisFrame =
     const { editor } = workspace;
     const action = plan(workspace);
     if (typeof action === "string") return action;
-    return () => {
-      const wanted = editor.playhead.wanted.value;
-      if (wanted === editor.frame) action();
-      else editor.say(`Frame ${wanted} is still loading, so nothing changed.`);
-    };
+    return () => (editor.playhead.seeking.value ? sayStillLoading(editor) : action());
   };
 
 export const forTrack =

@@ -8,6 +8,7 @@ import type { Track } from "../store/track";
 import { dragHandle, pan, selectInBox, type Gesture } from "./gestures";
 import { handleAt, personAt, type Handle } from "./handles";
 import { place } from "./placing";
+import { sayStillLoading } from "./plans";
 import type { View } from "./view";
 import type { Workspace } from "./workspace";
 
@@ -27,7 +28,8 @@ export interface Modifiers {
 
 export type Intent =
   | { readonly kind: "handle"; readonly person: Person; readonly handle: Handle }
-  | { readonly kind: "person"; readonly person: Person }
+  /** Someone `hidden` can be selected, but not dragged. */
+  | { readonly kind: "person"; readonly person: Person; readonly hidden?: boolean }
   /** With a track, carry it here; without, place a new person. */
   | { readonly kind: "place"; readonly track?: Track; readonly leavesGap?: boolean }
   | { readonly kind: "nothing" };
@@ -47,8 +49,11 @@ export function intentAt(workspace: Workspace, view: View, point: ScreenPoint, m
   if (handle && focus.person) return { kind: "handle", person: focus.person, handle };
   const person = personAt([...workspace.selectedPeople.value, ...workspace.otherPeople.value], viewport, point);
   if (person) return { kind: "person", person };
-  if (!edits) return { kind: "nothing" };
-  return focus && !focus.person ? { kind: "place", track: focus.track } : { kind: "place" };
+  if (edits && focus && !focus.person) return { kind: "place", track: focus.track };
+  // Or a click on someone whose cuboid is hidden would label them a second time.
+  const hidden = workspace.othersHidden.value && personAt(workspace.editor.settledPeople.value, viewport, point);
+  if (hidden) return { kind: "person", person: hidden, hidden: true };
+  return { kind: edits ? "place" : "nothing" };
 }
 
 /** A body is dragged by its feet, or by its head where the lens cannot show the feet. */
@@ -76,10 +81,13 @@ function clickOrDrag(start: ScreenPoint, click: () => void, drag: Gesture): Gest
 export function press(workspace: Workspace, view: View, point: ScreenPoint, modifiers: Modifiers = {}): void {
   const { editor } = workspace;
   if (workspace.gesture.value) return;
-  // A quick second click is meant for the frame that the first has stepped to.
-  if (workspace.tracing.value && editor.playhead.wanted.value !== editor.frame)
-    return editor.say(`Frame ${editor.playhead.wanted.value} is still loading, so nothing changed.`);
   const intent = intentAt(workspace, view, point, modifiers);
+  // A press just after a step is meant for the frame on its way, so it must not change the one still shown.
+  if (editor.playhead.seeking.value && intent.kind !== "nothing") {
+    if (intent.kind === "person") editor.select(intent.person.track.id, { toggle: modifiers.shift });
+    else sayStillLoading(editor);
+    return;
+  }
   let drag = modifiers.shift && !modifiers.pan ? selectInBox(workspace, view, point) : pan(view, point);
   let click: () => void = () => undefined;
   let select: () => void = () => undefined;
@@ -88,12 +96,12 @@ export function press(workspace: Workspace, view: View, point: ScreenPoint, modi
   if (intent.kind === "place") click = () => place(workspace, view, point, intent);
   if (intent.kind === "person") {
     const { track } = intent.person;
-    const movable = workspace.editable && !modifiers.shift && !track.locked;
+    const movable = workspace.editable && !modifiers.shift && !track.locked && !intent.hidden;
     const handle = movable && bodyHandle(intent.person, view.viewport.value);
     if (handle) drag = dragHandle(workspace, view, intent.person, handle, point);
     // A press on one of several selected may be the start of dragging them all, so only a click narrows the selection.
     const choose = () => editor.select(track.id, { toggle: modifiers.shift });
-    if (modifiers.shift || editor.selection.value.includes(track.id)) click = choose;
+    if (modifiers.shift || intent.hidden || editor.selection.value.includes(track.id)) click = choose;
     else select = choose;
   }
   workspace.gesture.value = clickOrDrag(point, click, drag);

@@ -15,9 +15,9 @@ import { Site } from "./site";
 import { TimeWindow } from "./time-window";
 import { View } from "./view";
 
-export type DialogName = "help" | "palette" | "merge" | "find" | "propose" | "export";
+export type DialogName = "help" | "palette" | "merge" | "mergeAndFill" | "swap" | "find" | "propose" | "export";
 export type PanelName = "tracks" | "comments" | "history" | "guidelines";
-export type FieldName = "frame" | "number" | "search" | "comment";
+export type FieldName = "frame" | "number" | "search" | "comment" | "position" | "size" | "class";
 
 const PERSON: LabelClass = { name: "person", size: PERSON_SIZE, attributes: [] };
 
@@ -64,6 +64,15 @@ export class Workspace extends Site {
     return { first: Math.min(...ends), last: Math.max(...ends) };
   });
 
+  /** Where a command that would take whole tracks stops: at the marked stretch, or else the assigned range. */
+  readonly range = computed(() => this.stretch.value ?? this.scope.value);
+
+  /** Whether the project or the sequence has more than one class, so that a number alone does not say what it is. */
+  readonly hasClasses = computed(() => {
+    const { classes } = this.labelling;
+    return classes.length > 1 || this.editor.inOrder.value.some(({ label }) => label !== this.usualClass);
+  });
+
   /** As drawn: with the gesture in progress. */
   readonly selectedPeople = computedList(() =>
     this.editor.people.value.filter(({ track }) => this.editor.selection.value.includes(track.id)),
@@ -98,6 +107,10 @@ export class Workspace extends Site {
 
   get editable(): boolean {
     return this.editor.can("edit") && this.editor.ready.value;
+  }
+
+  get usualClass(): string {
+    return (this.labelling.classes[0] ?? PERSON).name;
   }
 
   /** The view that keys act in. */

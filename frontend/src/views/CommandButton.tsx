@@ -1,6 +1,6 @@
 import { useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { COMMANDS, execute, isAllowed, keysOf, type CommandId } from "../tools/commands";
+import { COMMANDS, execute, isAllowed, keysOf, labelOf, type CommandId } from "../tools/commands";
 import type { Workspace } from "../tools/workspace";
 import { Button } from "../ui/controls";
 
@@ -30,9 +30,10 @@ export function CommandButton({ workspace, id, class: kind, repeats, children }:
     return typeof plan === "string" ? plan : null;
   });
   const isOn = useComputed(() => command.isOn?.(workspace));
+  const label = useComputed(() => labelOf(workspace, command));
   if (!isAllowed(workspace, command)) return null;
   const key = keyOf(workspace, id);
-  const title = key ? `${command.label} (${key})` : command.label;
+  const title = key ? `${label.value} (${key})` : label.value;
   return (
     <Button
       class={kind}

@@ -5,6 +5,7 @@ import type { Editor } from "../store/editor";
 import { nameOf } from "../store/track";
 import type { Workspace } from "../tools/workspace";
 import { Button } from "../ui/controls";
+import { useDraft } from "../ui/use-draft";
 import { count, moment } from "./format";
 import { Identity } from "./Identity";
 import { useField } from "./use-field";
@@ -31,41 +32,61 @@ export function Comments({ workspace }: { workspace: Workspace }) {
   );
 }
 
+/** A comment is about the person and the frame in which it was begun, wherever the user looks meanwhile. */
 function NewComment({ workspace }: { workspace: Workspace }) {
   const { editor } = workspace;
-  const typed = useSignal("");
-  const [track, another] = editor.selected.value;
+  const [draft, setDraft] = useDraft<Pick<Comment, "identity" | "frame" | "text">>(`comment/${editor.sequence.id}`);
+  const [selected, another] = editor.selected.value;
+  const here = selected && !another ? { track: selected, frame: editor.frame } : undefined;
+  const begunOn = draft && editor.labels.tracks.value.get(draft.identity);
+  const about = draft && begunOn ? { track: begunOn, frame: draft.frame } : here;
+  const write = (text: string, pin = about) =>
+    setDraft(text && pin ? { identity: pin.track.id, frame: pin.frame, text } : undefined);
   const onKeyDown = (event: KeyboardEvent) => {
-    const text = typed.value.trim();
+    const text = draft?.text.trim();
     const sends = event.key === "Enter" && !event.shiftKey && !event.isComposing;
-    if (sends && track && text) {
-      editor.submit(
-        { kind: "comment", comment: uuid(), identity: track.id, frame: editor.frame, text },
-        `Comment on ${nameOf(track)}: “${text}”`,
-      );
-      typed.value = "";
+    if (sends && about && text) {
+      const { track, frame } = about;
+      const change = { kind: "comment", comment: uuid(), identity: track.id, frame, text } as const;
+      if (editor.submit(change, `Comment on ${nameOf(track)}: “${text}”`, undefined, frame)) setDraft(undefined);
     }
     if (!sends && event.key !== "Escape") return;
     event.preventDefault();
     (event.currentTarget as HTMLElement).blur();
   };
   return (
-    <textarea
-      ref={useField<HTMLTextAreaElement>(workspace, "comment")}
-      aria-label="New comment"
-      rows={2}
-      maxLength={5000}
-      disabled={!track || another !== undefined}
-      placeholder={
-        track && !another
-          ? `Comment on ${nameOf(track)} in frame ${editor.frame}, then Enter`
-          : "Select one person to comment on"
-      }
-      value={typed.value}
-      onFocus={() => editor.playhead.hold()}
-      onInput={(event) => (typed.value = event.currentTarget.value)}
-      onKeyDown={onKeyDown}
-    />
+    <div class="new-comment">
+      <textarea
+        ref={useField<HTMLTextAreaElement>(workspace, "comment")}
+        aria-label="New comment"
+        rows={2}
+        maxLength={5000}
+        disabled={!about}
+        placeholder={
+          about
+            ? `Comment on ${nameOf(about.track)} in frame ${about.frame}, then Enter`
+            : "Select one person to comment on"
+        }
+        value={draft?.text ?? ""}
+        onFocus={() => editor.playhead.hold()}
+        onInput={(event) => write(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      {draft && (
+        <p class="muted">
+          <span>
+            {about
+              ? `Not sent. On ${nameOf(about.track)} in frame ${about.frame}`
+              : "Not sent. Select whom it is about."}
+          </span>
+          {here && (here.track !== about?.track || here.frame !== about.frame) && (
+            <Button title="Pin it to the selected person in this frame" onClick={() => write(draft.text, here)}>
+              Move here
+            </Button>
+          )}
+        </p>
+      )}
+    </div>
   );
 }
 

@@ -3,16 +3,20 @@
 import type { Attribute } from "../api/types";
 import { nameOf, type Track } from "../store/track";
 import type { Workspace } from "../tools/workspace";
+import { useField } from "./use-field";
+import { useTyped } from "./use-typed";
 
 interface Props {
   workspace: Workspace;
   track: Track;
 }
 
-export function ClassChoice({ workspace: { editor, labelling }, track }: Props) {
+export function ClassChoice({ workspace, track }: Props) {
+  const { editor, labelling } = workspace;
   const names = new Set([...labelling.classes.map(({ name }) => name), track.label]);
   return (
     <select
+      ref={useField<HTMLSelectElement>(workspace, "class")}
       aria-label="Class"
       value={track.label}
       disabled={!editor.can("edit") || track.locked}
@@ -65,6 +69,7 @@ function Control({
   set: (value: unknown) => void;
 }) {
   const text = typeof value === "string" ? value : "";
+  const { typed, handlers } = useTyped((entered) => entered !== text && set(entered || null));
   if (attribute.kind === "checkbox")
     return (
       <input
@@ -84,18 +89,5 @@ function Control({
         ))}
       </select>
     );
-  // Keyed by the stored text, so that an undo shows but nothing else overwrites what is being typed.
-  return (
-    <input
-      key={text}
-      disabled={disabled}
-      maxLength={500}
-      defaultValue={text}
-      onBlur={({ currentTarget }) => currentTarget.value !== text && set(currentTarget.value || null)}
-      onKeyDown={({ key, currentTarget }) => {
-        if (key === "Escape") currentTarget.value = text;
-        if (key === "Escape" || key === "Enter") currentTarget.blur();
-      }}
-    />
-  );
+  return <input disabled={disabled} maxLength={500} value={typed ?? text} {...handlers} />;
 }

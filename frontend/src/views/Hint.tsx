@@ -13,10 +13,10 @@ function hintFor(workspace: Workspace, intent: Intent | null): string {
   if (placing)
     return `Click the top of the head${placing.sighting ? " in another view, on the dashed line" : " in one view"} · ${cancels}`;
   if (stretch) {
-    const [straighten, outside, done] = (["straighten", "outside", "markDone"] as const).map((id) =>
+    const [verify, straighten, outside, done] = (["verify", "straighten", "outside", "markDone"] as const).map((id) =>
       keyOf(workspace, id),
     );
-    return `Frames ${stretch.first}–${stretch.last}: drag moves all · ${straighten} interpolates · ${outside} removes · ${done} done`;
+    return `Frames ${stretch.first}–${stretch.last}: drag moves all · ${verify} verifies · ${straighten} interpolates · ${outside} removes · ${done} done`;
   }
   if (intent?.kind === "handle") {
     const whose = intent.person.ownSize ? "this keyframe's" : "the whole track's";
@@ -28,7 +28,7 @@ function hintFor(workspace: Workspace, intent: Intent | null): string {
     }[intent.handle.kind];
   }
   if (intent?.kind === "person")
-    return `Click to select${intent.person.track.locked ? " · locked" : canEdit ? " · drag to move" : ""} · Shift+click adds`;
+    return `Click to select${intent.person.track.locked ? " · locked" : canEdit && !intent.hidden ? " · drag to move" : ""} · Shift+click adds`;
   if (intent?.kind === "place" && intent.track) {
     const name = nameOf(intent.track);
     if (intent.leavesGap) return `Click the feet to bring ${name} back here, after a gap`;

@@ -1,13 +1,13 @@
 import { Lock, LockOpen } from "lucide-preact";
 import { lowestState, nameOf, sharedInstants, spanOf, type Track } from "../store/track";
-import type { CommandId } from "../tools/commands";
+import { COMMANDS, type CommandId } from "../tools/commands";
 import { renumber } from "../tools/edits";
 import type { Workspace } from "../tools/workspace";
 import { colourOf } from "./colours";
 import { CommandButton } from "./CommandButton";
 import { Attributes, ClassChoice } from "./Description";
 import { count } from "./format";
-import { Identity } from "./Identity";
+import { Named } from "./Identity";
 import { NumberField } from "./NumberField";
 import { useField } from "./use-field";
 import { Values } from "./Values";
@@ -56,6 +56,7 @@ function Legend() {
 }
 
 function Actions({ workspace, names }: Props & { names: Partial<Record<CommandId, string>> }) {
+  const range = workspace.range.value;
   return (
     <div class="actions">
       {Object.entries(names).map(([id, name]) => (
@@ -66,6 +67,7 @@ function Actions({ workspace, names }: Props & { names: Partial<Record<CommandId
           class={id === "deleteTrack" ? "danger" : undefined}
         >
           {name}
+          {range && COMMANDS[id as CommandId].labelNow && ` ${range.first}–${range.last}`}
         </CommandButton>
       ))}
     </div>
@@ -139,7 +141,7 @@ function Several({ workspace, tracks }: Props & { tracks: readonly Track[] }) {
       <h2>{tracks.length} selected</h2>
       <p class="identities">
         {tracks.map((track) => (
-          <Identity key={track.id} track={track} />
+          <Named key={track.id} workspace={workspace} track={track} />
         ))}
       </p>
       {first && second && !third && (

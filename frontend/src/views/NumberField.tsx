@@ -1,5 +1,5 @@
-import { useSignal } from "@preact/signals";
 import type { Ref } from "preact";
+import { useTyped } from "./use-typed";
 
 interface Props {
   label: string;
@@ -12,14 +12,8 @@ interface Props {
   onCommit: (value: number) => void;
 }
 
-/** Enter or leaving the field commits what was typed; Escape drops it. */
 export function NumberField({ label, value, field, decimals, readOnly, onFocus, onCommit }: Props) {
-  const typed = useSignal<string | null>(null);
-  const commit = () => {
-    const text = typed.value?.trim().replace(",", ".");
-    typed.value = null;
-    if (text) onCommit(Number(text));
-  };
+  const { typed, handlers } = useTyped((text) => text.trim() && onCommit(Number(text.replace(",", "."))));
   return (
     <label class="number-field">
       <span>{label}</span>
@@ -28,20 +22,12 @@ export function NumberField({ label, value, field, decimals, readOnly, onFocus, 
         inputMode="decimal"
         autocomplete="off"
         readOnly={readOnly}
-        value={typed.value ?? value?.toFixed(decimals).replace(/^-(?=[0.]+$)/, "") ?? ""}
+        value={typed ?? value?.toFixed(decimals).replace(/^-(?=[0.]+$)/, "") ?? ""}
         onFocus={(event) => {
-          event.currentTarget.select();
+          if (typed === null) event.currentTarget.select();
           onFocus?.();
         }}
-        onInput={(event) => (typed.value = event.currentTarget.value)}
-        onBlur={commit}
-        onKeyDown={(event) => {
-          if (event.key === "Escape") typed.value = null;
-          if (event.key !== "Escape" && event.key !== "Enter") return;
-          // Or this same Enter would confirm a dialog that committing opens.
-          event.preventDefault();
-          event.currentTarget.blur();
-        }}
+        {...handlers}
       />
     </label>
   );

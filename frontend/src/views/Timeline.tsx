@@ -5,7 +5,7 @@ import { clamp } from "../geometry/points";
 import { within } from "../store/clock";
 import { nameOf, spanOf, type Track } from "../store/track";
 import type { Workspace } from "../tools/workspace";
-import { Identity } from "./Identity";
+import { Named } from "./Identity";
 import { across, Lane, percent } from "./Lane";
 import { useSize } from "./use-size";
 
@@ -44,7 +44,7 @@ export function Timeline({ workspace }: { workspace: Workspace }) {
   };
   return (
     <div
-      class="timeline"
+      class={workspace.hasClasses.value ? "timeline with-classes" : "timeline"}
       role="group"
       aria-label="Timeline"
       onPointerDown={scrub}
@@ -176,7 +176,7 @@ function Row({
 }) {
   const choose = (event: PointerEvent) => {
     const target = event.target instanceof Element ? event.target : null;
-    if (target?.matches(".identity"))
+    if (target?.closest(".named"))
       workspace.editor.select(track.id, { toggle: event.shiftKey || event.ctrlKey || event.metaKey });
     else if (target?.matches(".segment") && !selected && !event.shiftKey) workspace.editor.select(track.id);
   };
@@ -188,7 +188,7 @@ function Row({
       style={{ top: `${top}px` }}
       onPointerDown={choose}
     >
-      <Identity track={track} />
+      <Named workspace={workspace} track={track} />
       <Lane track={track} window={workspace.timeline} whole={selected} />
     </div>
   );

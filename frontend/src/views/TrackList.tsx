@@ -2,12 +2,13 @@ import { computed, useComputed, useSignal, useSignalEffect } from "@preact/signa
 import { Lock } from "lucide-preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Editor } from "../store/editor";
-import { countGaps, lowestState, nameOf, partIn, segmentAt, spanOf, type Track } from "../store/track";
+import { countGaps, lowestState, nameOf, segmentAt, spanOf, type Track } from "../store/track";
+import { proposedIn } from "../tools/identity-commands";
 import type { Workspace } from "../tools/workspace";
 import { Button } from "../ui/controls";
 import { CommandButton } from "./CommandButton";
 import { count } from "./format";
-import { Identity } from "./Identity";
+import { Named } from "./Identity";
 import { useField } from "./use-field";
 import { useSize } from "./use-size";
 
@@ -24,9 +25,7 @@ export function TrackList({ workspace }: { workspace: Workspace }) {
   const size = useSize(scroller);
 
   const all = editor.inOrder;
-  const proposed = useComputed(() =>
-    all.value.filter((track) => lowestState(partIn(track, workspace.scope.value)) === "proposed"),
-  );
+  const proposed = useComputed(() => proposedIn(editor, workspace.range.value));
   const listed = useComputed(() => {
     const tracks = filter.value === "Proposed" ? proposed.value : all.value;
     const found = search.value ? tracks.filter((track) => matches(track, search.value)) : tracks;
@@ -41,6 +40,7 @@ export function TrackList({ workspace }: { workspace: Workspace }) {
     element.scrollTop = Math.min(Math.max(element.scrollTop, top + ROW_PX - element.clientHeight), top);
   });
 
+  const range = workspace.range.value;
   const start = Math.floor(scrolled.value / ROW_PX);
   const inSight = listed.value.slice(start, start + Math.ceil((size.value?.height ?? 0) / ROW_PX) + 1);
   return (
@@ -72,7 +72,7 @@ export function TrackList({ workspace }: { workspace: Workspace }) {
         {listed.value.length === 0 && <p class="muted">{emptyText(editor, all.value.length)}</p>}
         <div style={{ height: `${listed.value.length * ROW_PX}px`, paddingTop: `${start * ROW_PX}px` }}>
           {inSight.map((track) => (
-            <Row key={track.id} editor={editor} track={track} />
+            <Row key={track.id} workspace={workspace} track={track} />
           ))}
         </div>
       </div>
@@ -81,6 +81,7 @@ export function TrackList({ workspace }: { workspace: Workspace }) {
         {proposed.value.length > 0 && (
           <CommandButton workspace={workspace} id="acceptAll">
             Accept all {proposed.value.length}
+            {range && ` in ${range.first}–${range.last}`}
           </CommandButton>
         )}
       </footer>
@@ -107,7 +108,8 @@ function matches(track: Track, search: string): boolean {
     .every((word) => nameOf(track).startsWith(word) || words.includes(word));
 }
 
-function Row({ editor, track }: { editor: Editor; track: Track }) {
+function Row({ workspace, track }: { workspace: Workspace; track: Track }) {
+  const { editor } = workspace;
   const { first, last } = spanOf(track);
   const state = lowestState(track);
   const gaps = countGaps(track, editor.clock);
@@ -123,7 +125,7 @@ function Row({ editor, track }: { editor: Editor; track: Track }) {
         else editor.reveal(track);
       }}
     >
-      <Identity track={track} />
+      <Named workspace={workspace} track={track} />
       <span class="span">
         {first}–{last}
         {gaps > 0 && <small> · {count(gaps, "gap")}</small>}

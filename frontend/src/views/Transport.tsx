@@ -96,7 +96,7 @@ function Position({ workspace }: { workspace: Workspace }) {
       <span class="muted">
         / {clock.last} · {timecode(clock.timeOf(frame) - clock.timeOf(clock.first))}
       </span>
-      {((!playhead.playing.value && playhead.wanted.value !== frame) || !editor.ready.value) && (
+      {(playhead.seeking.value || !editor.ready.value) && (
         <span class="loading late">Loading frame {playhead.wanted.value}…</span>
       )}
     </div>

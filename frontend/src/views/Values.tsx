@@ -8,6 +8,7 @@ import type { Workspace } from "../tools/workspace";
 import { Button } from "../ui/controls";
 import { CommandButton } from "./CommandButton";
 import { NumberField } from "./NumberField";
+import { useField } from "./use-field";
 
 /** A cuboid's numbers, to be read and typed. */
 export function Values({ workspace, person }: { workspace: Workspace; person: Person }) {
@@ -15,6 +16,8 @@ export function Values({ workspace, person }: { workspace: Workspace; person: Pe
   const { cuboid } = person;
   const name = nameOf(person.track);
   const common = { readOnly: !workspace.editable || person.track.locked, onFocus: () => editor.playhead.hold() };
+
+  const firstFields = { x: useField(workspace, "position"), length: useField(workspace, "size") };
 
   const pose = (fields: Partial<Cuboid>, verb: string) => {
     const changed = { ...cuboid, ...fields };
@@ -26,6 +29,7 @@ export function Values({ workspace, person }: { workspace: Workspace; person: Pe
     <NumberField
       {...common}
       label={key}
+      field={key === "x" ? firstFields.x : undefined}
       value={cuboid[key]}
       decimals={2}
       onCommit={(value) =>
@@ -37,6 +41,7 @@ export function Values({ workspace, person }: { workspace: Workspace; person: Pe
     <NumberField
       {...common}
       label={label}
+      field={key === "length" ? firstFields.length : undefined}
       value={cuboid[key]}
       decimals={2}
       onCommit={(value) => {

@@ -21,6 +21,7 @@ export function describeCrowd(workspace: Workspace, view: View) {
           people.map(({ track }) => track),
           -TRAIL_S,
         ),
+    usualClass: workspace.usualClass,
     run: runPeopleOf(workspace),
     alpha: editor.anySelected.value ? 0.9 : 1,
   };
@@ -28,9 +29,10 @@ export function describeCrowd(workspace: Workspace, view: View) {
 
 export function paintCrowd(
   pen: Pen,
-  { viewport, people, camera, trails, run, alpha }: ReturnType<typeof describeCrowd>,
+  { viewport, people, camera, trails, run, alpha, usualClass }: ReturnType<typeof describeCrowd>,
 ): void {
   paintTrails(pen, viewport, trails);
-  paintPeople(pen, viewport, people, { lit: false, alpha, camera });
+  // A word over everyone in a crowd would hide them.
+  paintPeople(pen, viewport, people, { lit: false, alpha, camera, showsClass: (label) => label !== usualClass });
   paintRun(pen, viewport, run);
 }

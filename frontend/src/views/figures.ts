@@ -22,7 +22,9 @@ const DASH = [6, 2];
 const OCCLUDED_ALPHA = 0.35;
 
 /** All that is needed of someone to draw them. */
-export type Drawn = Pick<Person, "cuboid" | "state" | "keyed" | "occluded"> & { readonly track: Pick<Track, "number"> };
+export type Drawn = Pick<Person, "cuboid" | "state" | "keyed" | "occluded"> & {
+  readonly track: Pick<Track, "number"> & Partial<Pick<Track, "label">>;
+};
 
 interface Figure {
   readonly person: Drawn;
@@ -37,6 +39,8 @@ interface Look {
   readonly camera: number | null;
   /** In place of each person's own. */
   readonly colour?: string;
+  /** Whether that class is written after the number. */
+  readonly showsClass?: (label: string) => boolean;
 }
 
 export function paintPeople(pen: Pen, viewport: Viewport, people: readonly Drawn[], look: Look): void {
@@ -136,8 +140,10 @@ function paintNumbers(pen: Pen, viewport: Viewport, figures: readonly Figure[], 
   pen.textBaseline = "middle";
   for (const { person, wireframe } of figures) {
     const { bounds } = wireframe;
-    const text = nameOf(person.track);
-    const width = Math.round(text.length * DIGIT_WIDTH) + (person.track.number === null ? 8 : 4);
+    const { label, number } = person.track;
+    const classed = label !== undefined && look.showsClass?.(label);
+    const text = classed ? `${nameOf(person.track)} ${label}` : nameOf(person.track);
+    const width = Math.round(classed || number === null ? pen.measureText(text).width : text.length * DIGIT_WIDTH) + 4;
     const rect = {
       left: Math.round(
         clamp(bounds.left + (bounds.width - width) / 2, visible.left, visible.left + visible.width - width),

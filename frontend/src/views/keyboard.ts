@@ -1,5 +1,6 @@
 import { keyName } from "../tools/command";
 import { commandForKey, execute } from "../tools/commands";
+import { endGesture } from "../tools/pointer";
 import type { Workspace } from "../tools/workspace";
 
 /** Whether the key means something to the focused control. */
@@ -8,12 +9,12 @@ export function belongsToControl({ target, key }: KeyboardEvent): boolean {
   return target instanceof HTMLElement && target.matches(`${controls}, select, textarea`);
 }
 
-/** Tab is also needed to reach a control. */
+/** Tab is also needed to reach the controls. Shift+Tab leads into them while nobody is selected or pointed at. */
 function belongsToPage(workspace: Workspace, event: KeyboardEvent): boolean {
   if (workspace.dialog.value || belongsToControl(event)) return true;
   if (event.key !== "Tab") return false;
   const inControl = event.target instanceof HTMLElement && event.target !== document.body;
-  return inControl || (!workspace.pointer.value && workspace.editor.selected.value.length === 0);
+  return inControl || (event.shiftKey && !workspace.pointer.value && workspace.editor.selected.value.length === 0);
 }
 
 /** A clicked button would keep the focus, and Space would then press it again instead of playing. */
@@ -32,6 +33,8 @@ export function listenToKeys(workspace: Workspace): () => void {
         !event.defaultPrevented && !belongsToPage(workspace, event) && commandForKey(workspace, keyName(event));
       if (!command) return;
       event.preventDefault();
+      // The way back out of the controls.
+      if (event.key === "Escape" && event.target instanceof HTMLElement) event.target.blur();
       if (command.repeats || !event.repeat) execute(workspace, command);
     },
     options,
@@ -43,6 +46,16 @@ export function listenToKeys(workspace: Workspace): () => void {
       const focused = document.activeElement;
       if (focused instanceof HTMLElement && focused.matches("input, textarea") && focused !== event.target)
         focused.blur();
+    },
+    { ...options, capture: true },
+  );
+  // The first click of a double click may close a dialog, and the second must not label what was behind it.
+  let firstPressed: EventTarget | null = null;
+  addEventListener(
+    "mousedown",
+    ({ detail, target }) => {
+      if (detail < 2) firstPressed = target;
+      else if (target !== firstPressed) endGesture(workspace, "cancel");
     },
     { ...options, capture: true },
   );

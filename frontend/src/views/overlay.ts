@@ -44,6 +44,7 @@ export function describeOverlay(workspace: Workspace, view: View, { identity, gh
   const scene = {
     viewport: view.viewport.value,
     camera: view.camera,
+    hasClasses: workspace.hasClasses.value,
     ghost,
     sighting: sightingFor(workspace, view),
     marquee: workspace.marquee.value?.view === view ? workspace.marquee.value.rect : null,
@@ -59,7 +60,12 @@ export function describeOverlay(workspace: Workspace, view: View, { identity, gh
 export function paintOverlay(pen: Pen, scene: ReturnType<typeof describeOverlay>): void {
   const { viewport, ghost, grabbable } = scene;
   paintTrails(pen, viewport, scene.trails);
-  paintPeople(pen, viewport, scene.people, { lit: true, alpha: 1, camera: scene.camera });
+  paintPeople(pen, viewport, scene.people, {
+    lit: true,
+    alpha: 1,
+    camera: scene.camera,
+    showsClass: () => scene.hasClasses,
+  });
   for (const { cuboid } of scene.drafted) paintTagged(pen, viewport, cuboid, INK.bad, "yours");
   if (scene.sighting) paintSighting(pen, viewport, scene.sighting);
   if (scene.marquee) {

@@ -6,10 +6,10 @@ import { addressOf, type CropPlace, type Lookalike, type Lookalikes } from "../.
 import { nameOf, sharedInstants, spanOf, type Track } from "../../store/track";
 import { keyName } from "../../tools/command";
 import { commandForKey, COMMANDS, execute } from "../../tools/commands";
-import { merge } from "../../tools/identity-commands";
+import { mergeOrAsk } from "../../tools/identity-commands";
 import { TimeWindow } from "../../tools/time-window";
 import type { Workspace } from "../../tools/workspace";
-import { Button } from "../../ui/controls";
+import { Button, ListItem } from "../../ui/controls";
 import { keyOf } from "../../views/CommandButton";
 import { count } from "../../views/format";
 import { Identity } from "../../views/Identity";
@@ -36,11 +36,9 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
 
   const join = ({ other, conflict }: Lookalike & { other: Track }) => {
     if (!editor.can("edit")) return;
-    if (sharedInstants(track, other, editor.clock) > 0) {
-      editor.selection.value = [track.id, other.id];
-      workspace.dialog.value = "merge";
-    } else if (conflict) editor.say(`${CONFLICTS[conflict]}. To merge them anyway, select both in the editor.`);
-    else merge(editor, track, other, { bridge: false });
+    if (conflict && sharedInstants(track, other, editor.clock) === 0)
+      editor.say(`${CONFLICTS[conflict]}. To merge them anyway, select both in the editor.`);
+    else mergeOrAsk(workspace, track, other, false);
     list.current?.focus();
   };
   const visit = (other: Track, frame = spanOf(other).first) => {
@@ -67,7 +65,7 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
       <div class="match sought">
         <Identity track={track} />
         <Crops workspace={workspace} crops={found.crops} onPick={(frame) => visit(track, frame)} />
-        <When track={track} window={window} />
+        <When workspace={workspace} track={track} window={window} />
       </div>
       <div
         role="listbox"
@@ -77,7 +75,7 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
         ref={list}
       >
         {matches.map((match) => (
-          <div
+          <ListItem
             key={match.identity}
             id={`match-${match.identity}`}
             role="option"
@@ -88,7 +86,7 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
           >
             <Identity track={match.other} />
             <Crops workspace={workspace} crops={match.crops} onPick={(frame) => visit(match.other, frame)} />
-            <When track={match.other} window={window}>
+            <When workspace={workspace} track={match.other} window={window}>
               {match.conflict && <span class="badge proposed">{CONFLICTS[match.conflict]}</span>}
             </When>
             <div class="likeness" title="1 is the same look, and 0 is as alike as any two people here">
@@ -100,7 +98,7 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
                 </Button>
               )}
             </div>
-          </div>
+          </ListItem>
         ))}
         {matches.length === 0 && <p class="empty">There is no other track to compare with.</p>}
       </div>
@@ -118,12 +116,20 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
   );
 }
 
-function When({ track, window, children }: { track: Track; window: TimeWindow; children?: ComponentChildren }) {
+interface WhenProps {
+  workspace: Workspace;
+  track: Track;
+  window: TimeWindow;
+  children?: ComponentChildren;
+}
+
+function When({ workspace, track, window, children }: WhenProps) {
   const { first, last } = spanOf(track);
   return (
     <div class="when">
       <span class="muted">
         Frames {first}–{last}
+        {workspace.hasClasses.value && ` · ${track.label}`}
       </span>
       <Lane track={track} window={window} whole={false} />
       {children}

@@ -59,7 +59,7 @@ export function ModelCard({ project, model, sequences, jobs, act }: Props) {
       <Scores scores={model.scores} />
       {project.can.includes("propose") && (
         <footer class="line">
-          <Button onClick={() => void act(appearance.choose(project.id, model.chosen ? null : id))}>
+          <Button onClick={() => act(appearance.choose(project.id, model.chosen ? null : id))}>
             {model.chosen ? "Go back to the newest" : "Always use this"}
           </Button>
           <select aria-label="Score on a sequence" value="" onChange={(event) => score(event.currentTarget)}>
@@ -79,7 +79,7 @@ export function ModelCard({ project, model, sequences, jobs, act }: Props) {
           {deleting ? (
             <>
               <Button onClick={() => setDeleting(false)}>Keep it</Button>
-              <Button class="error" onClick={() => void act(appearance.remove(id))}>
+              <Button class="error" onClick={() => act(appearance.remove(id))}>
                 Delete for good
               </Button>
             </>

@@ -79,7 +79,9 @@ function Models({ project, sequences }: { project: Project; sequences: SequenceS
           </div>
         </section>
       )}
-      {researches && filmed.length > 0 && <TrainingForm sequences={filmed} models={listing.models} jobs={jobs} />}
+      {researches && filmed.length > 0 && (
+        <TrainingForm project={project.id} sequences={filmed} models={listing.models} jobs={jobs} />
+      )}
       <section aria-label="Models">
         <header>
           <h2>Models</h2>

@@ -4,6 +4,7 @@ import { messageOf } from "../../api/errors";
 import type { SequenceSummary } from "../../api/types";
 import type { Jobs } from "../../store/jobs";
 import { Button, Form } from "../../ui/controls";
+import { useDraft, writeDraft } from "../../ui/use-draft";
 
 const WHOLE_PROJECT = "all";
 const BACKBONES: Record<NonNullable<TrainingRequest["backbone"]>, string> = {
@@ -11,6 +12,9 @@ const BACKBONES: Record<NonNullable<TrainingRequest["backbone"]>, string> = {
   densenet: "DenseNet-121 (slower)",
   swin: "Swin-T (slower)",
 };
+
+/** By the fields' names. */
+type Entered = Partial<Record<string, string>>;
 
 function requestOf(form: FormData): TrainingRequest {
   const text = (name: string) => (form.get(name) as string | null) ?? "";
@@ -28,24 +32,38 @@ function requestOf(form: FormData): TrainingRequest {
 }
 
 interface Props {
+  project: number;
   sequences: SequenceSummary[];
   models: AppearanceModel[];
   jobs: Jobs;
 }
 
-export function TrainingForm({ sequences, models, jobs }: Props) {
-  const [sequence, setSequence] = useState(String(sequences[0]?.id));
+export function TrainingForm({ project, sequences, models, jobs }: Props) {
+  const draftName = `train-appearance/${project}`;
+  const [entered = {}, setEntered] = useDraft<Entered>(draftName);
+  const field = (name: string, choices?: string[]) => ({
+    name,
+    value: !choices || choices.includes(entered[name] ?? "") ? (entered[name] ?? "") : choices[0],
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
+      setEntered({ ...entered, [name]: currentTarget.value }),
+  });
+  const sequenceField = field("sequence", [...sequences.map(({ id }) => String(id)), WHOLE_PROJECT]);
+  const sequence = sequenceField.value;
   const [refusal, setRefusal] = useState<string | null>(null);
   const whole = sequence === WHOLE_PROJECT;
   const submit = (form: HTMLFormElement) =>
     appearance.train(Number(whole ? sequences[0]?.id : sequence), requestOf(new FormData(form))).then(
-      (job) => jobs.watch(job),
+      (job) => {
+        jobs.watch(job);
+        // The fields stay filled in until the page is left, for another seed or backbone.
+        writeDraft(draftName, undefined);
+      },
       (error: unknown) => setRefusal(messageOf(error)),
     );
   const number = (name: string, label: string, placeholder: string, disabled = false) => (
     <label>
       {label}
-      <input type="number" min={0} name={name} placeholder={placeholder} disabled={disabled} />
+      <input type="number" min={0} {...field(name)} placeholder={placeholder} disabled={disabled} />
     </label>
   );
   return (
@@ -56,13 +74,13 @@ export function TrainingForm({ sequences, models, jobs }: Props) {
         onInput={() => setRefusal(null)}
         onSubmit={(event) => {
           event.preventDefault();
-          void submit(event.currentTarget);
+          return submit(event.currentTarget);
         }}
       >
         <div class="fields">
           <label>
             Sequence
-            <select name="sequence" value={sequence} onChange={(event) => setSequence(event.currentTarget.value)}>
+            <select {...sequenceField}>
               {sequences.map(({ id, name }) => (
                 <option key={id} value={String(id)}>
                   {name}
@@ -73,7 +91,7 @@ export function TrainingForm({ sequences, models, jobs }: Props) {
           </label>
           <label>
             Learn from
-            <select name="source">
+            <select {...field("source")}>
               <option value="">Verified tracks, if enough</option>
               <option value="verified">Verified tracks</option>
               <option value="tracker">The tracker's tracks</option>
@@ -81,7 +99,7 @@ export function TrainingForm({ sequences, models, jobs }: Props) {
           </label>
           <label>
             Start from
-            <select name="start">
+            <select {...field("start", ["", ...Object.keys(BACKBONES), ...models.map(({ id }) => String(id))])}>
               <option value="">The server's default backbone</option>
               {Object.entries(BACKBONES).map(([backbone, name]) => (
                 <option key={backbone} value={backbone}>
