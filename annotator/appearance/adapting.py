@@ -44,9 +44,8 @@ class Adaptation:
             if self._store:
                 self._store.add(embedded)
             return f"{origin}, as it was" if self._start else origin
-        lesson = workshop.lesson_of(
-            sequence, "tracker", int(instants.frame[0]), int(instants.frame[-1]), network.taught
-        )
+        first, last = instants.frame[[0, -1]].tolist()
+        lesson = workshop.lesson_of(sequence, "tracker", first, last, network.taught.tracklet, from_labels=False)
         with new_model(sequence.project, Origin.RUN, f"Adapted to {sequence.name}") as model:
             workshop.write_weights(model, network, [lesson])
             model.scores = scores_of(network.card, sequence, embedded, "tracker")

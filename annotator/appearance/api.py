@@ -16,10 +16,11 @@ from annotator.appearance import cache, services, uploads
 from annotator.appearance import serializers as shapes
 from annotator.appearance.people import people_of
 from annotator.appearance.search import crop_records, find_person
-from annotator.appearance.selectors import model_for, model_in_use, models_of
+from annotator.appearance.selectors import choice_version, model_for, model_in_use, models_of
 from annotator.downloads import download
 from annotator.jobs.api import JobSerializer
 from annotator.labels.selectors import person_for
+from annotator.labels.withheld import withheld_in
 from annotator.rest import FileView
 from annotator.scenes.selectors import sequence_for
 
@@ -27,9 +28,12 @@ _BINARY = "application/octet-stream"
 
 
 def _listing(project: Project, status: int = 200) -> Response:
+    # First, so that it is never newer than what the page shows.
+    version = choice_version(project)
     filmed = project.sequences.filter(recordings__isnull=False).distinct().order_by("name")
     in_use = [{"sequence": each.pk, "model": getattr(model_in_use(each), "pk", None)} for each in filmed]
-    return Response(shapes.AppearanceModelsSerializer({"models": models_of(project), "in_use": in_use}).data, status)
+    listing = {"models": models_of(project), "in_use": in_use, "version": version}
+    return Response(shapes.AppearanceModelsSerializer(listing, context={"withheld": withheld_in(project)}).data, status)
 
 
 class ModelsView(APIView):
@@ -61,16 +65,17 @@ class ChoiceView(APIView):
     def put(self, request: Request, project_id: int) -> Response:
         """Choose the model that runs start from."""
         project = project_for(signed_in(request), project_id, Action.PROPOSE)
-        services.choose_model(project, shapes.ModelChoiceSerializer.check(request.data)["model"])
+        form = shapes.ModelChoiceSerializer.check(request.data)
+        services.choose_model(project, form["model"], form.get("base"))
         return _listing(project)
 
 
 class ModelView(APIView):
-    @extend_schema(responses={200: shapes.AppearanceModelsSerializer})
+    @extend_schema(parameters=[shapes.ModelDeletionQuery], responses={200: shapes.AppearanceModelsSerializer})
     def delete(self, request: Request, model_id: int) -> Response:
         """Delete a model and its embeddings."""
         model = model_for(signed_in(request), model_id, Action.PROPOSE)
-        services.delete_model(model)
+        services.delete_model(model, **shapes.ModelDeletionQuery.check(request.query_params.dict()))
         return _listing(model.project)
 
 

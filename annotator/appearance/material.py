@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from annotator.accounts.labelling import person_classes
 from annotator.labels import selectors as labels
 from annotator.labels.models import END, Segment, State
+from annotator.labels.withheld import Withheld
 from annotator.scenes import detection_files
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import footage_of, imported_sets
@@ -29,21 +31,33 @@ class Material:
     samples: Samples
 
 
+def people_in(sequence: Sequence, first: int = 0, last: int = END) -> QuerySet[Segment]:
+    """The models know nothing of the other classes."""
+    return labels.segments_of(sequence, first, last).filter(identity__label__in=person_classes(sequence.project))
+
+
 def segments_from(sequence: Sequence, source: Source, first: int = 0, last: int = END) -> QuerySet[Segment]:
     """The tracker's tracks are all that a run proposed, whether or not somebody has accepted them since."""
-    segments = labels.segments_of(sequence, first, last)
+    segments = people_in(sequence, first, last)
     return segments.filter(state=State.VERIFIED) if source == "verified" else segments.exclude(state=State.VERIFIED)
 
 
+def segments_to_learn(
+    sequence: Sequence, source: Source, first: int, last: int, withheld: Withheld
+) -> QuerySet[Segment]:
+    """Those with a frame in the range that is not withheld."""
+    reaching = Q(pk__in=[])
+    for start, end in withheld.outside(sequence, first, last):
+        reaching |= Q(first__lte=end, last__gte=start)
+    return segments_from(sequence, source, first, last).filter(reaching)
+
+
 def material_of(
-    sequence: Sequence, segments: QuerySet[Segment], instants_each: int, first: int = 0, last: int = END
+    sequence: Sequence, segments: QuerySet[Segment], instants_each: int, among: Instants | None = None
 ) -> Material:
     """Samples up to `instants_each` instants of each segment, from every camera that has pictures."""
-    footage = footage_of(sequence)
-    in_range, boxes = (
-        footage.instants.between(first, last),
-        imported_sets(sequence).first() or sequence.detection_sets.last(),
-    )
+    footage, boxes = footage_of(sequence), imported_sets(sequence).first() or sequence.detection_sets.last()
+    in_range = footage.instants if among is None else among
     found = detection_files.load(boxes.folder) if boxes else Detections.concatenate([])
     detections = footage.at_instants(found, in_range.frame)
 
@@ -52,7 +66,7 @@ def material_of(
         wanted = _spread_over(list(spans), _grid(in_range, detections.frame), instants_each)
         at = in_range[np.isin(in_range.frame, [frame for _, frame in wanted])]
         # Those who are not wanted still stand in the way, and have their own boxes.
-        everyone = labels.segments_of(sequence, first, last)
+        everyone = labels.segments_of(sequence, at.frame.min(initial=END), at.frame.max(initial=0))
         return (
             wanted,
             labels.tracks_at(segments, footage.instants, at),

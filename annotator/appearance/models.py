@@ -5,8 +5,9 @@ from django.conf import settings
 from django.db import models
 
 from annotator.accounts.models import Project
+from annotator.labels.withheld import Withheld, listed
 from annotator.scenes.models import Sequence
-from annotator.vision.reid.card import Card
+from annotator.vision.reid.card import Card, Lesson
 
 MAX_NAME = 200
 
@@ -41,6 +42,23 @@ class AppearanceModel(models.Model):
     @property
     def card(self) -> Card:
         return Card.model_validate(self.description)
+
+    def withheld_learned(self, withheld: Withheld) -> str:
+        """The releases that withhold labels which it, or a model that it started from, has learned, in words."""
+        if not withheld.ranges:
+            return ""
+        return listed(
+            release
+            for lesson in self.card.lessons
+            if self._from_labels(lesson)
+            for release in withheld.among(lesson.key, lesson.sequence, lesson.first, lesson.last)
+        )
+
+    def _from_labels(self, lesson: Lesson) -> bool:
+        """A run learns from its own tracklets alone. Any other training may have had accepted tracks."""
+        if lesson.from_labels is None:
+            return lesson.source == "verified" or self.origin != Origin.RUN
+        return lesson.from_labels
 
     @property
     def title(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from annotator.appearance.material import people_in
 from annotator.labels import selectors as labels
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import instants_of
@@ -23,7 +24,7 @@ class People:
 
 
 def people_of(sequence: Sequence, embedded: Embedded) -> People:
-    instants, segments, samples = instants_of(sequence), labels.segments_of(sequence), embedded.samples
+    instants, segments, samples = instants_of(sequence), people_in(sequence), embedded.samples
 
     def read() -> Tracks:
         ends = np.array(segments.values_list("first", "last"), np.int64)

@@ -7,6 +7,7 @@ from uuid import UUID
 import numpy as np
 from cachetools import LRUCache, cached
 
+from annotator.accounts.labelling import person_classes
 from annotator.appearance import cache
 from annotator.appearance.models import AppearanceModel
 from annotator.appearance.people import People, people_of
@@ -21,6 +22,7 @@ from annotator.vision.reid.retrieval import Sets, similarities
 from annotator.vision.reid.samples import Samples
 from annotator.vision.tracking.columns import rank_within
 from calibration.arrays import Ints
+from calibration.errors import InputError
 
 MOST_MATCHES = 20
 CONFLICTS = ("two_places", "too_far")
@@ -50,11 +52,13 @@ class Found:
 
 def find_person(person: Identity, aggregator: str) -> Found:
     """Those who could be the same person come first."""
-    sequence = person.sequence
+    sequence, classes = person.sequence, tuple(person_classes(person.sequence.project))
+    if person.label not in classes:
+        raise InputError(f"appearance tells only people apart, and this track's class is {person.label}.")
     if (model := model_in_use(sequence)) is None:
         return Found(None)
     store, instants = cache.embeddings(model, sequence), instants_of(sequence)
-    people = _people(sequence, store, store.version, revision_of(sequence))
+    people = _people(sequence, store, store.version, revision_of(sequence), classes)
     paths, samples = dict(people.tracks.by_id()), people.embedded.samples
     not_compared = len(np.setdiff1d(people.tracks.id, samples.person))
     if person.number is None or person.number not in samples.person:
@@ -89,7 +93,7 @@ def crop_records(samples: Samples) -> list[dict[str, float]]:
 
 
 @cached(LRUCache(maxsize=2), lock=threading.Lock())
-def _people(sequence: Sequence, store: cache.Store, _version: int, _revision: int) -> People:
+def _people(sequence: Sequence, store: cache.Store, _version: int, _revision: int, _classes: tuple[str, ...]) -> People:
     return people_of(sequence, store.read())
 
 

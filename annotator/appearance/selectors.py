@@ -1,5 +1,7 @@
 """Reading a project's appearance models."""
 
+from collections.abc import Iterator
+
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
@@ -7,6 +9,7 @@ from annotator.accounts.models import Project
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
 from annotator.appearance.models import AppearanceModel, Origin
+from annotator.labels.withheld import withheld_in
 from annotator.scenes.models import Sequence
 from calibration.errors import InputError
 
@@ -30,11 +33,26 @@ def model_numbered(project: Project, number: int) -> AppearanceModel:
     raise InputError(f"the project has no appearance model {number}")
 
 
-def model_in_use(sequence: Sequence) -> AppearanceModel | None:
-    """The one chosen; or else the newest that has learned this sequence, or else the project's newest trained."""
+def models_by_preference(sequence: Sequence) -> Iterator[AppearanceModel]:
+    """The one chosen; then those that have learned this sequence, and then the project's trained ones, newest first."""
     models = models_of(sequence.project)
-    return (
-        models.filter(chosen=True).first()
-        or models.filter(sequences=sequence).first()
-        or models.exclude(origin=Origin.UPLOAD).first()
+    for some in (models.filter(chosen=True), models.filter(sequences=sequence), models.exclude(origin=Origin.UPLOAD)):
+        yield from some[:1]
+        yield from some[1:]
+
+
+def model_in_use(sequence: Sequence) -> AppearanceModel | None:
+    return next(models_by_preference(sequence), None)
+
+
+def model_for_runs(sequence: Sequence) -> AppearanceModel | None:
+    """A run trains on, and is scored. So it takes a model that has learned withheld labels only if that is chosen."""
+    withheld = withheld_in(sequence.project)
+    return next(
+        (each for each in models_by_preference(sequence) if each.chosen or not each.withheld_learned(withheld)), None
     )
+
+
+def choice_version(project: Project) -> int:
+    """The chosen model's number, or 0. No other is ever given that number."""
+    return models_of(project).filter(chosen=True).values_list("pk", flat=True).first() or 0

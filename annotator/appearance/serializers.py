@@ -1,8 +1,8 @@
 from rest_framework import serializers
 
-from annotator.appearance.models import MAX_NAME, Origin
+from annotator.appearance.models import MAX_NAME, AppearanceModel, Origin
 from annotator.appearance.search import CONFLICTS
-from annotator.rest import FrameField, Shape
+from annotator.rest import BaseField, FrameField, Shape
 from annotator.vision.costs import MOST_REID_STEPS
 from annotator.vision.reid.card import BACKBONES, MOST_SEED, SOURCES
 from annotator.vision.reid.retrieval import AGGREGATORS, DEFAULT_AGGREGATOR
@@ -64,6 +64,10 @@ class AppearanceModelSerializer(ModelNameSerializer):
     recipe = RecipeSerializer(source="description.recipe", allow_null=True)
     curve = CurvePointSerializer(source="description.curve", many=True)
     scores = RetrievalScoreSerializer(many=True)
+    withheld_by = serializers.SerializerMethodField(help_text="The releases that withhold labels it has learned.")
+
+    def get_withheld_by(self, model: AppearanceModel) -> str:
+        return model.withheld_learned(self.context["withheld"])
 
 
 class ModelUseSerializer(Shape):
@@ -75,6 +79,7 @@ class AppearanceModelsSerializer(Shape):
     models = AppearanceModelSerializer(many=True)
     # For each sequence that has pictures.
     in_use = ModelUseSerializer(many=True)
+    version = serializers.IntegerField(help_text="Of the choice of a model.")
 
 
 class WeightsPartQuery(Shape):
@@ -86,7 +91,12 @@ class WeightsUploadSerializer(Shape):
     name = serializers.CharField(max_length=MAX_NAME)
 
 
+class ModelDeletionQuery(Shape):
+    base = BaseField()
+
+
 class ModelChoiceSerializer(Shape):
+    base = BaseField()
     model = _model_number(allow_null=True)
 
 

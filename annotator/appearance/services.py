@@ -12,13 +12,15 @@ from django.db import transaction
 
 from annotator.accounts.models import Project
 from annotator.appearance import uploads
-from annotator.appearance.material import segments_from
+from annotator.appearance.material import segments_from, segments_to_learn
 from annotator.appearance.models import MAX_NAME, AppearanceModel, Origin
 from annotator.appearance.scoring import Score
-from annotator.appearance.selectors import model_in_use, model_numbered
+from annotator.appearance.selectors import choice_version, model_in_use, model_numbered
 from annotator.jobs import services as jobs
 from annotator.jobs.models import Job, JobState
 from annotator.labels.models import END
+from annotator.labels.withheld import Withheld, withheld_in
+from annotator.rest import refuse_if_stale
 from annotator.scenes.models import Sequence
 from annotator.vision.reid.card import SOURCES, Source, read_card
 from calibration.errors import InputError
@@ -42,12 +44,22 @@ class TrainingRequest:
     erasing: bool = True
 
 
-def plan_training(sequence: Sequence, request: TrainingRequest) -> dict[Source, list[Sequence]]:
-    """The tracks to try, in order, and the sequences that have them. Refuses what is plain without any picture."""
+def plan_training(
+    sequence: Sequence, request: TrainingRequest, withheld: Withheld | None = None
+) -> tuple[dict[Source, list[Sequence]], str]:
+    """The tracks to try, in order, with the sequences that have them; and a note on the frames that are left out.
+
+    Refuses what is plain without any picture.
+    """
+    withheld = withheld or withheld_in(sequence.project)
     if request.backbone and request.start_from is not None:
         raise InputError("choose either a backbone or a model to start from")
     if request.start_from is not None:
-        model_numbered(sequence.project, request.start_from)
+        parent = model_numbered(sequence.project, request.start_from)
+        if releases := parent.withheld_learned(withheld):
+            raise InputError(
+                f"{parent.title} was trained on labels withheld by {releases}. Start from a backbone or another model."
+            )
     if request.whole_project and (request.first, request.last) != (0, END):
         raise InputError("a range of frames is for one sequence, not for the whole project")
     wanted = sequence.project.sequences.order_by("pk") if request.whole_project else [sequence]
@@ -55,14 +67,21 @@ def plan_training(sequence: Sequence, request: TrainingRequest) -> dict[Source, 
         raise InputError("there are no pictures to learn appearance from; import a sequence with its recordings")
     options: dict[Source, list[Sequence]] = {}
     for source in [request.source] if request.source else SOURCES:
-        people = (segments_from(each, source, request.first, request.last).values("identity") for each in filmed)
+        people = (
+            segments_to_learn(each, source, request.first, request.last, withheld).values("identity") for each in filmed
+        )
         if peopled := [each for each, own in zip(filmed, people, strict=True) if own.distinct().count() > 1]:
             options[source] = peopled
+    note = withheld.note(filmed, request.first, request.last)
     if options:
-        return options
+        return options, note
     if request.source == "verified":
-        raise InputError("training needs at least two verified tracks there. Verify some, or use the tracker's tracks")
-    raise InputError("training needs at least two tracks there. Propose first: without appearance that takes seconds")
+        raise InputError(
+            f"training needs at least two verified people there. Verify some, or use the tracker's tracks.{note}"
+        )
+    raise InputError(
+        f"training needs at least two people there. Propose first: without appearance that takes seconds.{note}"
+    )
 
 
 def start_training(sequence: Sequence, author: User, request: TrainingRequest) -> Job:
@@ -116,17 +135,25 @@ def upload_model(project: Project, name: str, upload: UUID) -> AppearanceModel:
     return model
 
 
-@transaction.atomic
-def choose_model(project: Project, model_id: int | None) -> None:
-    """None goes back to the newest."""
+def _hold_choice(project: Project, base: int | None) -> None:
     Project.objects.select_for_update().get(pk=project.pk)
+    refuse_if_stale(base, choice_version(project), "the project's appearance models")
+
+
+@transaction.atomic
+def choose_model(project: Project, model_id: int | None, base: int | None = None) -> None:
+    """None goes back to the newest."""
+    _hold_choice(project, base)
     project.appearance_models.update(chosen=False)
     if model_id is not None:
         project.appearance_models.filter(pk=model_numbered(project, model_id).pk).update(chosen=True)
 
 
-def delete_model(model: AppearanceModel) -> None:
-    model.delete()
+def delete_model(model: AppearanceModel, base: int | None = None) -> None:
+    """With a `base`, a model that a colleague has chosen meanwhile is kept."""
+    with transaction.atomic():
+        _hold_choice(model.project, base)
+        model.delete()
     shutil.rmtree(model.folder, ignore_errors=True)
 
 

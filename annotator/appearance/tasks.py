@@ -4,13 +4,15 @@ from django.conf import settings
 from django.db import transaction
 
 from annotator.appearance import cache, services, workshop
-from annotator.appearance.material import in_pieces, material_of, segments_from
+from annotator.appearance.material import in_pieces, material_of, segments_to_learn
 from annotator.appearance.models import AppearanceModel, Origin
 from annotator.appearance.people import people_of
 from annotator.appearance.scoring import in_words
 from annotator.appearance.selectors import model_numbered
 from annotator.appearance.services import TrainingRequest
 from annotator.jobs.running import Attempt
+from annotator.labels.models import State
+from annotator.labels.withheld import Withheld, withheld_in
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import footage_of
 from annotator.vision.costs import MOST_CROPS
@@ -30,7 +32,8 @@ _TRAINING_INSTANTS = 256
 def train(attempt: Attempt) -> None:
     """The model gets its row last, so a training that fails or is cancelled changes nothing."""
     sequence, request = attempt.job.sequence, TrainingRequest(**attempt.job.arguments)
-    options = services.plan_training(sequence, request)
+    withheld = withheld_in(sequence.project)
+    options, left_out = services.plan_training(sequence, request, withheld)
     attempt.report("Loading the appearance model", 0)
     recipe = Recipe(**{name: getattr(request, name) for name in Recipe.model_fields})
     parent = None if request.start_from is None else model_numbered(sequence.project, request.start_from)
@@ -38,9 +41,12 @@ def train(attempt: Attempt) -> None:
     default = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
     network = workshop.open_network(parent or request.backbone or default, recipe)
 
-    taught = _teachable(options, request, attempt.part(0, 0.1))
-    lessons = [lesson for _, lesson in taught.values()]
-    network.fit(teaching.side_by_side([examples for examples, _ in taught.values()]), attempt.part(0.1, 0.85))
+    taught = _teachable(options, request, withheld, attempt.part(0, 0.1))
+    if not taught:
+        raise InputError(f"{teaching.TOO_FEW}. Take more frames, or label or propose more people.{left_out}")
+    lessons = [lesson for _, own in taught.values() for lesson in own]
+    examples = teaching.side_by_side([own for own, _ in taught.values()])
+    network.fit(examples, attempt.part(0.1, 0.85))
 
     name = f"Trained on {', '.join(each.name for each in taught)}"
     with services.new_model(sequence.project, Origin.TRAINING, name) as model:
@@ -51,42 +57,54 @@ def train(attempt: Attempt) -> None:
                 model, network, scored, against, attempt, attempt.part(0.85, 0.97)
             )
         workshop.embed_tracks(model, network, scored, attempt, attempt.part(0.97, 1))
-        crops, tracks = sum(lesson.crops for lesson in lessons), sum(lesson.tracks for lesson in lessons)
+        crops, tracks = len(examples.crops), len(examples.different)
         with transaction.atomic():
             services.add_model(model, taught)
-            outcome = f"Trained appearance model {model.pk} on {crops:,} crops of {tracks:,} tracks."
+            outcome = f"Trained appearance model {model.pk} on {crops:,} crops of {tracks:,} tracks.{left_out}"
             attempt.finish(" ".join([outcome, *map(in_words, model.scores[:1])]))
 
 
 def _teachable(
-    options: dict[Source, list[Sequence]], request: TrainingRequest, progress: Progress
-) -> dict[Sequence, tuple[TrainingCrops, Lesson]]:
+    options: dict[Source, list[Sequence]], request: TrainingRequest, withheld: Withheld, progress: Progress
+) -> dict[Sequence, tuple[TrainingCrops, list[Lesson]]]:
     for source, sequences in options.items():
         taught = {}
         for index, each in enumerate(sequences):
             own = portion(progress, index / len(sequences), (index + 1) / len(sequences))
-            if found := _examples(each, source, request, MOST_CROPS // len(sequences), own):
+            if found := _examples(each, source, request, withheld, MOST_CROPS // len(sequences), own):
                 taught[each] = found
         if taught:
             return taught
-    raise InputError(f"{teaching.TOO_FEW}. Take more frames, or label or propose more people.")
+    return {}
 
 
 def _examples(
-    sequence: Sequence, source: Source, request: TrainingRequest, most_crops: int, progress: Progress
-) -> tuple[TrainingCrops, Lesson] | None:
-    footage, segments = footage_of(sequence), segments_from(sequence, source, request.first, request.last)
-    material = material_of(sequence, segments, _TRAINING_INSTANTS, request.first, request.last)
+    sequence: Sequence,
+    source: Source,
+    request: TrainingRequest,
+    withheld: Withheld,
+    most_crops: int,
+    progress: Progress,
+) -> tuple[TrainingCrops, list[Lesson]] | None:
+    """With a lesson for each stretch between the withheld ones."""
+    footage, segments = footage_of(sequence), segments_to_learn(sequence, source, request.first, request.last, withheld)
+    instants = footage.instants.between(request.first, request.last)
+    instants = instants[~withheld.covers(sequence, instants.frame)]
+    material = material_of(sequence, segments, _TRAINING_INSTANTS, instants)
     if source == "tracker":
         material = in_pieces(material, segments)
     samples, crops = cut(footage.cameras, material.samples.clear().shared_out(most_crops), footage.read, progress)
     if (cast := teaching.cast_of(samples, material.tracks)) is None:
         return None
-    examples, frames = cast.examples(crops), footage.instants.between(request.first, request.last).frame
     # To the ends of the range, or of its tracks: the instants between those that were sampled are no less familiar.
     first, last = zip(*segments.values_list("first", "last"), strict=True)
-    span = max(min(first), int(frames[0])), min(max(last), int(frames[-1]))
-    return examples, workshop.lesson_of(sequence, source, *span, examples)
+    frames, lessons = samples.frame[cast.rows], []
+    for start, end in withheld.outside(sequence, min(first), max(last)):
+        if len(tracklets := cast.tracklet[(start <= frames) & (frames <= end)]):
+            start, end = instants.between(start, end).frame[[0, -1]].tolist()
+            labelled = segments.filter(first__lte=end, last__gte=start, state__gt=State.PROPOSED).exists()
+            lessons.append(workshop.lesson_of(sequence, source, start, end, tracklets, from_labels=labelled))
+    return cast.examples(crops), lessons
 
 
 def embed(attempt: Attempt) -> None:

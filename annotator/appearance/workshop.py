@@ -6,22 +6,21 @@ import numpy as np
 from django.conf import settings
 
 from annotator.appearance import cache
-from annotator.appearance.material import material_of, segments_from
+from annotator.appearance.material import material_of, people_in, segments_from
 from annotator.appearance.models import AppearanceModel
 from annotator.appearance.people import people_of
 from annotator.appearance.scoring import Score, scores_of
 from annotator.appearance.sharing import Shared
 from annotator.jobs.running import Attempt
-from annotator.labels import selectors as labels
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration, footage_of
 from annotator.vision.progress import Progress
 from annotator.vision.reid.card import Lesson, Recipe, Source
 from annotator.vision.reid.embedded import Embedded
-from annotator.vision.reid.embedder import TrainingCrops
 from annotator.vision.reid.looks import CROPS_A_TRACK, Looks
 from annotator.vision.reid.model import ReidModel
 from annotator.vision.reid.samples import Samples
+from calibration.arrays import Ints
 
 _SCORED_INSTANTS, _MOST_SCORED_CROPS = 128, 3000
 
@@ -32,15 +31,19 @@ def open_network(start: AppearanceModel | str, recipe: Recipe | None = None) -> 
     return ReidModel.open(start if isinstance(start, str) else start.weights, recipe, checkpoints)
 
 
-def lesson_of(sequence: Sequence, source: Source, first: int, last: int, examples: TrainingCrops) -> Lesson:
+def lesson_of(
+    sequence: Sequence, source: Source, first: int, last: int, tracklets: Ints, *, from_labels: bool
+) -> Lesson:
+    """`tracklets` has an entry for each crop."""
     return Lesson(
         sequence=sequence.name,
         key=str(sequence.key),
         first=first,
         last=last,
         source=source,
-        tracks=len(examples.different),
-        crops=len(examples.crops),
+        tracks=len(np.unique(tracklets)),
+        crops=len(tracklets),
+        from_labels=from_labels,
     )
 
 
@@ -55,7 +58,7 @@ def embed_tracks(
     """Gives every track enough embeddings to be found by. Returns how many crops that took."""
     known = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
     people, crops = np.unique(known.samples.person, return_counts=True)
-    segments = labels.segments_of(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
+    segments = people_in(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
     samples = material_of(sequence, segments, CROPS_A_TRACK).samples
     lacking = samples[known.index_of(samples) < 0].topping_up(known.samples.person, CROPS_A_TRACK)
     return len(_embed(model, network, sequence, lacking, attempt, progress))

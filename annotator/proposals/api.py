@@ -7,10 +7,12 @@ from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
-from annotator.appearance.selectors import model_in_use
+from annotator.appearance.selectors import model_for_runs
 from annotator.appearance.serializers import ModelNameSerializer
 from annotator.jobs.api import JobSerializer
+from annotator.labels.withheld import withheld_in
 from annotator.proposals import services
+from annotator.proposals.lessons import withheld_learned
 from annotator.proposals.planning import DEFAULT_RATE, RunRequest, plan_run
 from annotator.proposals.snapping import snap_to_detections
 from annotator.rest import CuboidSerializer, FrameField, NumberField, Shape
@@ -46,6 +48,7 @@ class LessonSerializer(Shape):
 class TrackerModelSerializer(Shape):
     id = serializers.IntegerField()
     trained_on = LessonSerializer(many=True)
+    withheld_by = serializers.CharField(allow_blank=True, help_text="The releases that withhold labels it has learned.")
     created = serializers.DateTimeField()
 
 
@@ -87,10 +90,11 @@ class RunOptionsView(APIView):
     def get(self, request: Request, sequence_id: int) -> Response:
         """List what a run can use."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
+        withheld, models = withheld_in(sequence.project), sequence.project.tracker_models.order_by("-pk")
         options = {
-            "tracker_models": sequence.project.tracker_models.order_by("-pk"),
+            "tracker_models": [vars(each) | {"withheld_by": withheld_learned(each, withheld)} for each in models],
             "detection_sets": imported_sets(sequence),
-            "appearance_model": model_in_use(sequence),
+            "appearance_model": model_for_runs(sequence),
             "detector": settings.DETECTOR,
             "default_rate": DEFAULT_RATE,
         }

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator.accounts.labelling import person_classes
 from annotator.accounts.models import Project
 from annotator.labels import selectors as labels
-from annotator.labels.models import State
+from annotator.labels.models import END, State
+from annotator.labels.withheld import Withheld, listed, withheld_in
+from annotator.proposals.models import TrackerModel
 from annotator.scenes import detection_files
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
@@ -28,25 +31,38 @@ class Lesson:
     instants: Instants
     detections: Detections
     tracks: Tracks
+    # The first and last frame of each stretch of the instants, between the withheld ones.
+    ranges: list[tuple[int, int]]
 
     @property
     def record(self) -> dict[str, object]:
-        return {"sequence": self.sequence.name, "revision": self.revision, "instants": len(self.instants)}
+        sequence = {"sequence": self.sequence.name, "key": str(self.sequence.key)}
+        return sequence | {"revision": self.revision, "instants": len(self.instants), "ranges": self.ranges}
 
 
-def lessons_of(project: Project) -> list[Lesson]:
-    lessons = [
-        lesson for sequence in project.sequences.filter(calibrated=True).order_by("pk") if (lesson := _lesson(sequence))
-    ]
+def withheld_learned(model: TrackerModel, withheld: Withheld) -> str:
+    """The releases that withhold labels which it has learned, in words. A record without ranges may be of any frame."""
+    return listed(
+        release
+        for record in model.trained_on
+        for first, last in record.get("ranges", [(0, END)])
+        for release in withheld.among(record.get("key", ""), record["sequence"], first, last)
+    )
+
+
+def lessons_of(project: Project) -> tuple[list[Lesson], str]:
+    """With a note on the frames that were left out."""
+    withheld, sequences = withheld_in(project), project.sequences.filter(calibrated=True).order_by("pk")
+    lessons, note = [lesson for each in sequences if (lesson := _lesson(each, withheld))], withheld.note(sequences)
     if not lessons:
         raise InputError(
             f"fine-tuning needs a sequence with at least {_LEAST_INSTANTS} frames that are marked done,"
-            " have detected boxes and hold no unreviewed proposal"
+            f" have detected boxes and hold no unreviewed proposal.{note}"
         )
-    return lessons
+    return lessons, note
 
 
-def _lesson(sequence: Sequence) -> Lesson | None:
+def _lesson(sequence: Sequence, withheld: Withheld) -> Lesson | None:
     """Only done frames will do: elsewhere a box on somebody not yet labelled would be taught as false."""
     footage, done = scenes.footage_of(sequence), scenes.done_frames(sequence)
     source = scenes.imported_sets(sequence).first() or sequence.detection_sets.last()
@@ -55,16 +71,20 @@ def _lesson(sequence: Sequence) -> Lesson | None:
     everything, done_times = footage.instants, footage.instants.times_of(done)
     step = np.diff(done_times, prepend=-np.inf, append=np.inf)[np.searchsorted(done_times, everything.time)]
     covered = everything.frame[np.isin(everything.frame, done) | (step <= _LONGEST_STEP_S)]
+    covered = covered[~withheld.covers(sequence, covered)]
     detections = footage.at_instants(detection_files.load(source.folder), covered)
     boxed, segments = everything[np.isin(everything.frame, detections.frame)], labels.segments_of(sequence)
+    people = segments.filter(identity__label__in=person_classes(sequence.project))
     revision, (tracks, proposed) = labels.at_one_revision(
         sequence,
         lambda: (
-            labels.tracks_at(segments.filter(state__gt=State.PROPOSED), everything, boxed),
+            labels.tracks_at(people.filter(state__gt=State.PROPOSED), everything, boxed),
             labels.tracks_at(segments.filter(state=State.PROPOSED), everything, boxed),
         ),
     )
     instants = boxed[~np.isin(boxed.frame, proposed.frame)]
     if len(instants) < _LEAST_INSTANTS or not len(tracks):
         return None
-    return Lesson(sequence, revision, footage.cameras, instants, detections, tracks)
+    stretches = (instants.between(*each).frame for each in withheld.outside(sequence))
+    ranges = [(int(frames[0]), int(frames[-1])) for frames in stretches if len(frames)]
+    return Lesson(sequence, revision, footage.cameras, instants, detections, tracks, ranges)

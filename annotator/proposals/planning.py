@@ -6,7 +6,7 @@ import numpy as np
 from django.conf import settings
 
 from annotator.appearance.models import AppearanceModel
-from annotator.appearance.selectors import model_in_use
+from annotator.appearance.selectors import model_for_runs
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
 from annotator.proposals.models import TrackerModel
@@ -88,9 +88,12 @@ def plan_run(sequence: Sequence, request: RunRequest) -> Plan:
     appearance = request.appearance and any(footage.recordings)
     if request.method == "can" and not appearance:
         raise InputError("the CAN method tracks by appearance, so it needs pictures, with appearance switched on")
-    start = model_in_use(sequence) if appearance else None
+    start = model_for_runs(sequence) if appearance else None
     if appearance and not request.adapt and start is None:
-        raise InputError("the project has no trained appearance model to use as it is; let this run train one")
+        raise InputError(
+            "the project has no trained appearance model to use as it is, or only ones that were trained on withheld"
+            " labels; let this run train one"
+        )
     crops = 0 if not appearance else boxes if request.method == "can" else min(boxes, MOST_CROPS)
     detecting_s, tracking_s = detecting_seconds(len(to_detect), size), tracking_seconds(boxes, crops, request.adapt)
     return Plan(

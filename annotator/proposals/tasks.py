@@ -116,7 +116,7 @@ def _outcome(found: int, proposed: int, where: str) -> str:
 def fine_tune(attempt: Attempt) -> None:
     """One sequence after another, each going on from the weights of the last."""
     project = attempt.job.sequence.project
-    lessons = lessons_of(project)
+    lessons, left_out = lessons_of(project)
     model = TrackerModel(project=project, trained_on=[lesson.record for lesson in lessons])
     model.weights.parent.mkdir(exist_ok=True)
     for index, lesson in enumerate(lessons):
@@ -135,4 +135,4 @@ def fine_tune(attempt: Attempt) -> None:
     learned = ", ".join(f"{len(lesson.instants):,} instants of {lesson.sequence.name}" for lesson in lessons)
     with transaction.atomic():
         model.save()
-        attempt.finish(f"Fine-tuned tracker model {model.pk} on {learned}. Choose it when proposing.")
+        attempt.finish(f"Fine-tuned tracker model {model.pk} on {learned}. Choose it when proposing.{left_out}")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from annotator.jobs.running import Attempt
+from annotator.labels.withheld import withheld_in
+from annotator.proposals.lessons import withheld_learned
 from annotator.proposals.planning import Plan
 from annotator.scenes.models import DetectionSet
 from annotator.tables import Detections
@@ -50,4 +52,9 @@ def track(attempt: Attempt, plan: Plan, source: DetectionSet, detections: Detect
     }
     if adaptation and adaptation.looks.used and not settings.TRACKER:
         about["Pooling of tracks"] = "can" if method == "can" else request.pooling
+    withheld = withheld_in(sequence.project)
+    if plan.tracker_model and (releases := withheld_learned(plan.tracker_model, withheld)):
+        about["Tracker's weights"] += f"; trained on labels withheld by {releases}"
+    if adaptation and plan.appearance_model and (releases := plan.appearance_model.withheld_learned(withheld)):
+        about["Appearance"] += f"; trained on labels withheld by {releases}"
     return Tracked(solution, about)

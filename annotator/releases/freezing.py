@@ -15,17 +15,18 @@ from annotator.accounts.models import Project
 from annotator.accounts.services import clean_name
 from annotator.appearance.cache import embeddings
 from annotator.appearance.people import people_of
-from annotator.appearance.selectors import model_in_use
+from annotator.appearance.selectors import models_by_preference
 from annotator.bulk import one_moment
 from annotator.labels import selectors as labels
 from annotator.labels.models import END
+from annotator.labels.withheld import Withheld, withheld_in
 from annotator.releases.frozen import tallies
 from annotator.releases.frozen.contents import Contents, Person, Recorded, Split
 from annotator.releases.frozen.snapshot import Snapshot, SnapshotWriter, windows_of
 from annotator.releases.frozen.statistics import split_counts
 from annotator.releases.label_rows import rows_at
 from annotator.releases.models import Release
-from annotator.releases.planning import Piece, Standing, Survey
+from annotator.releases.planning import Standing, Survey
 from annotator.releases.splits import Plan
 from annotator.scenes import detection_files
 from annotator.scenes import selectors as scenes
@@ -61,7 +62,7 @@ def freeze(project: Project, name: str, plan: Plan, folder: Path, progress: Prog
         recorded, share = [], 0.6 / len(survey.standings)
         for position, standing in enumerate(survey.standings):
             step = portion(progress, position * share, (position + 1) * share)
-            recorded.append(_copy(writer, position, standing, survey.pieces_of(standing), step, extras))
+            recorded.append(_copy(writer, position, standing, survey, step, extras))
         calibrations = [scenes.current_calibration(standing.sequence) for standing in survey.standings]
     snapshot = writer.close(
         Contents(
@@ -83,10 +84,10 @@ def freeze(project: Project, name: str, plan: Plan, folder: Path, progress: Prog
 
 
 def _copy(
-    writer: SnapshotWriter, position: int, standing: Standing, pieces: list[Piece], progress: Progress, extras: bool
+    writer: SnapshotWriter, position: int, standing: Standing, survey: Survey, progress: Progress, extras: bool
 ) -> Recorded:
     sequence, calibration = standing.sequence, scenes.current_calibration(standing.sequence)
-    footage = scenes.footage_of(sequence, calibration)
+    footage, pieces = scenes.footage_of(sequence, calibration), survey.pieces_of(standing)
     frames = np.concatenate([piece.instants.frame for piece in pieces])
     instants = Instants(frames, standing.instants.times_of(frames))
     writer.add(position, "frames", frame=frames, time=instants.time, done=np.isin(frames, standing.done.frame))
@@ -116,7 +117,7 @@ def _copy(
         ],
         windows=[int(window.frame[0]) for window in windows],
         detections=_copy_detections(writer, position, sequence, instants) if extras else "",
-        embeddings=_copy_embeddings(writer, position, standing, instants) if extras else "",
+        embeddings=_copy_embeddings(writer, position, standing, instants, survey.withheld) if extras else "",
     )
 
 
@@ -132,10 +133,14 @@ def _copy_detections(writer: SnapshotWriter, position: int, sequence: Sequence, 
     return found[0][0]
 
 
-def _copy_embeddings(writer: SnapshotWriter, position: int, standing: Standing, instants: Instants) -> str:
-    """Those of the model in use that show somebody whom the release has."""
+def _copy_embeddings(
+    writer: SnapshotWriter, position: int, standing: Standing, instants: Instants, withheld: Withheld
+) -> str:
+    """Those that show somebody whom the release has, by a model that has learned no withheld label: they are public."""
     sequence, spans = standing.sequence, standing.included
-    if not ((model := model_in_use(sequence)) and len(stored := embeddings(model, sequence).read())):
+    withheld = Withheld(withheld.ranges + withheld_in(sequence.project).ranges)
+    model = next((each for each in models_by_preference(sequence) if not each.withheld_learned(withheld)), None)
+    if not (model and len(stored := embeddings(model, sequence).read())):
         return ""
     owned = people_of(sequence, stored).embedded
     spans, own = spans[np.lexsort((spans.first, spans.id))], owned.samples

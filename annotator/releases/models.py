@@ -1,11 +1,21 @@
 import uuid
+from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
 from django.db import models
 
 from annotator.accounts.models import Project
+from annotator.labels.models import END
+from annotator.releases.frozen.snapshot import Snapshot
 from annotator.scenes.models import Calibration, Sequence
+from calibration.errors import InputError
+
+
+@lru_cache(256)
+def _withheld_parts(folder: Path, checksum: str) -> list[tuple[int, int, int]]:
+    parts = (part.about for part in Snapshot(folder, checksum).parts if part.withheld)
+    return [(part.sequence, part.first, part.last) for part in parts]
 
 
 class Release(models.Model):
@@ -34,6 +44,17 @@ class Release(models.Model):
     def folder(self) -> Path:
         """Its exports are kept here too, so that they go when it does."""
         return self.sequence.folder / "releases" / str(self.key)
+
+    @property
+    def withheld_parts(self) -> list[tuple[int, int, int]]:
+        """The position of each one's sequence, and its first and last frame. `labels.withheld` reads them."""
+        if not any(split["withheld"] for split in self.splits):
+            return []
+        try:
+            return _withheld_parts(self.folder, self.sha256)
+        except InputError:
+            # Without its file, any frame may be one of them.
+            return [(member.position, 0, END) for member in self.members.all()]
 
 
 class ReleasedSequence(models.Model):

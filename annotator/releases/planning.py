@@ -10,6 +10,7 @@ import numpy as np
 from annotator.accounts.models import Project
 from annotator.labels import selectors as labels
 from annotator.labels.models import State
+from annotator.labels.withheld import Withheld, WithheldRange
 from annotator.releases.frozen.contents import Part
 from annotator.releases.splits import Plan, Stretch, Timeline, stretches_of
 from annotator.scenes import selectors as scenes
@@ -110,6 +111,13 @@ class Survey:
             self.pieces.append(Piece(stretch, standing, taken))
         self.standings = [each for each in standings.values() if self.pieces_of(each)]
         self.parts = [self._part(piece) for piece in self.pieces]
+
+    @property
+    def withheld(self) -> Withheld:
+        """What the plan would withhold."""
+        names = {split.name for split in self.plan.splits if split.withheld}
+        own = ((piece.standing.sequence, piece.stretch) for piece in self.pieces if piece.stretch.split in names)
+        return Withheld([WithheldRange(sequence, each.first, each.last, "this release") for sequence, each in own])
 
     def pieces_of(self, standing: Standing) -> list[Piece]:
         """In frame order."""

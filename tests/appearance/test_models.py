@@ -189,3 +189,15 @@ def test_another_projects_model_cannot_be_chosen(sequence, scene_folder, member)
     other.project.memberships.create(user=(admin := member()).user, role="admin")
     theirs = upload(admin, other, stand_in_weights()).json()["models"][0]["id"]
     assert choose(admin, sequence, theirs).status_code == 400
+
+
+def test_a_page_that_is_out_of_date_neither_changes_the_choice_nor_deletes_the_chosen_model(sequence, member):
+    ours, theirs = member(), member()
+    first, second = (upload(ours, sequence, stand_in_weights()).json()["models"][0]["id"] for _ in range(2))
+    address, base = f"/api/projects/{sequence.project_id}/appearance-choice/", listing(ours, sequence).get("version", 0)
+    choose(theirs, sequence, second)
+    assert ours.http.put(address, {"model": first, "base": base}, format="json").status_code == 409
+    assert ours.http.delete(f"/api/appearance-models/{second}/?base={base}").status_code == 409
+    assert model_in_use(sequence).pk == second
+    ours.http.put(address, {"model": first, "base": listing(ours, sequence)["version"]}, format="json")
+    assert model_in_use(sequence).pk == first

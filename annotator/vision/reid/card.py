@@ -63,6 +63,8 @@ class Lesson(_Record):
     source: Source
     tracks: _Count
     crops: _Count
+    # People had accepted or verified some of those tracks. None where the file does not say.
+    from_labels: bool | None = None
 
 
 class Point(_Record):

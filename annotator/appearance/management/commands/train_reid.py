@@ -49,11 +49,11 @@ class Command(BaseCommand):
             seed=seed,
             **chosen,
         )
+        _, left_out = services.plan_training(sequence, request)
         if not options["wait"]:
             job = services.start_training(sequence, local_user(), request)
-            self.stdout.write(f"Queued as job {job.pk}. It runs while `annotator serve` does.")
+            self.stdout.write(f"Queued as job {job.pk}. It runs while `annotator serve` does.{left_out}")
             return
-        services.plan_training(sequence, request)
         with progress_bar() as show:
             job = jobs.run_here("train_reid", sequence, local_user(), asdict(request), show)
         self.stdout.write(job.message)

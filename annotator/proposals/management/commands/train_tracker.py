@@ -44,8 +44,9 @@ class Command(BaseCommand):
         project = Project.objects.filter(name=name).first()
         if project is None:
             raise InputError(f"there is no project named {name}")
-        job = ("fine_tune", lessons_of(project)[0].sequence, local_user(), settings)
+        lessons, left_out = lessons_of(project)
+        job = ("fine_tune", lessons[0].sequence, local_user(), settings)
         if not wait:
-            return f"Queued as job {jobs.start(*job).pk}. It runs while `annotator serve` does."
+            return f"Queued as job {jobs.start(*job).pk}. It runs while `annotator serve` does.{left_out}"
         with progress_bar() as show:
             return jobs.run_here(*job, show).message

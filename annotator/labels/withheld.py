@@ -1,0 +1,83 @@
+"""The frames whose labels a release withholds. Whatever learns from labels asks here, and leaves them out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.accounts.models import Project
+from annotator.labels.models import END
+from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import instants_of
+from calibration.arrays import Bools, Ints
+
+
+@dataclass(frozen=True)
+class WithheldRange:
+    sequence: Sequence
+    first: int
+    last: int
+    # In words, such as "the release Hall 1.0".
+    release: str
+
+
+@dataclass(frozen=True)
+class Withheld:
+    ranges: list[WithheldRange]
+
+    def of(self, sequence: Sequence, first: int = 0, last: int = END) -> list[WithheldRange]:
+        """Those that reach into these frames, in frame order."""
+        own = (each for each in self.ranges if each.sequence == sequence and each.first <= last and first <= each.last)
+        return sorted(own, key=lambda each: each.first)
+
+    def covers(self, sequence: Sequence, frames: Ints) -> Bools:
+        covered = np.zeros(len(frames), bool)
+        for each in self.of(sequence):
+            covered |= (each.first <= frames) & (frames <= each.last)
+        return covered
+
+    def outside(self, sequence: Sequence, first: int = 0, last: int = END) -> Iterator[tuple[int, int]]:
+        """What is left of a range of frames."""
+        for each in self.of(sequence, first, last):
+            if first < each.first:
+                yield first, each.first - 1
+            first = max(first, each.last + 1)
+        if first <= last:
+            yield first, last
+
+    def among(self, key: str, name: str, first: int, last: int) -> list[str]:
+        """The releases that withhold some of the frames that a model has learned.
+
+        By the sequence's name too: a model that is uploaded elsewhere meets the same recording under another key.
+        """
+        named = {each.sequence for each in self.ranges if key == str(each.sequence.key) or name == each.sequence.name}
+        return [each.release for sequence in named for each in self.of(sequence, first, last)]
+
+    def note(self, sequences: Iterable[Sequence], first: int = 0, last: int = END) -> str:
+        """To append to a message: a sentence for each sequence, on how many of these frames are left out."""
+        text = ""
+        for sequence in sequences:
+            if own := self.of(sequence, first, last):
+                count = int(self.covers(sequence, instants_of(sequence).between(first, last).frame).sum())
+                text += f" Left out {count:,} frame{'s' * (count != 1)} of {sequence.name}, whose labels are"
+                text += f" withheld by {listed(each.release for each in own)}."
+        return text
+
+
+def listed(releases: Iterable[str]) -> str:
+    return " and ".join(sorted(set(releases)))
+
+
+def withheld_in(project: Project) -> Withheld:
+    """A release in the trash counts too: it can be restored, and its archives may have been published."""
+    ranges = []
+    for release in project.releases.all():
+        if parts := release.withheld_parts:
+            members = {each.position: each.sequence for each in release.members.select_related("sequence")}
+            words = "a release in the Trash" if release.deleted else f"the release {release.name}"
+            ranges += [
+                WithheldRange(members[position], first, last, words)
+                for position, first, last in parts
+                if not members[position].deleted
+            ]
+    return Withheld(ranges)
