@@ -41,6 +41,22 @@ _COLOUR_AT_MIDDLE = """(image) => {
     return [...pen.getImageData(0, 0, 1, 1).data].slice(0, 3);
 }"""
 
+_CUT_OFF = """() => [...document.querySelectorAll("button, a, input, aside")]
+    .filter((each) => each.getBoundingClientRect().right > innerWidth || each.scrollWidth > each.clientWidth + 1)
+    .map((each) => each.textContent)"""
+
+# As if the 204 came before the card was first painted. A picture that has failed says so only once.
+_FAIL_CROPS_AT_ONCE = """
+    new MutationObserver(() => {
+        for (const image of document.querySelectorAll(".crop img")) {
+            if (window.failedOne) return;
+            window.failedOne = image.early = true;
+            image.dispatchEvent(new Event("error"));
+        }
+    }).observe(document, { childList: true, subtree: true });
+    addEventListener("error", (event) => event.isTrusted && event.target.early && event.stopPropagation(), true);
+"""
+
 ROLE_A = (255, 179, 71)
 
 
@@ -270,3 +286,41 @@ def test_the_contact_sheet_verifies_deletes_accepts_and_undoes(sequence, page):
     press("e", on=3)
     expect(page).to_have_url(re.compile(r"frame=0&select=3$"))
     expect(page.get_by_role("region", name="Inspector").get_by_label("Number")).to_have_value("3")
+
+
+@staged("right")
+def test_the_contact_sheet_speaks_of_its_range_and_a_double_click_decides_one_row(sequence, page):
+    def verify_button(number):
+        button = page.get_by_role("article", name=f"Track {number}").get_by_role("button", name="Verify")
+        expect(button).to_be_enabled()
+        return button
+
+    page.goto(f"/sequences/{sequence.id}/tracks/?first=10&last=15")
+    verify_button(1).click()
+    # The second click of a slow double click, on the row that has taken the place of the first.
+    verify_button(2).dispatch_event("click", {"detail": 2})
+    page.get_by_role("article", name="Track 3").dispatch_event("click", {"detail": 2})
+    for number in (2, 3):
+        verify_button(number).click()
+    expect(page.locator(".empty")).to_contain_text("No track is left to verify in frames 10\N{EN DASH}15")
+    expect(page.locator(".empty")).to_contain_text("In other frames: 3 tracks still to verify")
+    for track in sequence.tracks().values():
+        assert [(each["first"], each["last"]) for each in track["segments"] if each["state"] == "verified"] == [(10, 15)]
+
+
+@staged("split")
+def test_the_queue_and_the_contact_sheet_fit_a_window_of_1024_pixels(queue, sequence, page):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    queue.open(sequence).wait_for_card()
+    assert page.evaluate(_CUT_OFF) == []
+    page.get_by_role("link", name="Contact sheet").click()
+    expect(page.get_by_role("button", name="Verify")).to_be_visible()
+    assert page.evaluate(_CUT_OFF) == []
+
+
+@staged("split", filmed=True)
+def test_a_card_takes_an_answer_although_a_crop_has_nothing_to_show(queue, sequence, page):
+    page.route("**/crop/**", lambda route: route.fulfill(status=204))
+    page.add_init_script(_FAIL_CROPS_AT_ONCE)
+    queue.open(sequence).answer("unsure")
+    expect(queue.outcome).to_contain_text("Unsure")

@@ -70,6 +70,23 @@ def test_runs_are_imported_scored_compared_and_overlaid_on_the_truth(editor, seq
     expect(page.get_by_role("heading", level=1, name="flawed")).to_be_visible()
 
 
+def test_the_runs_page_keeps_a_typed_name_and_shows_coverage_beside_the_score(
+    page, sequence, server, scene, sequence_name
+):
+    server.command("import_labels", sequence_name, scene / "truth.csv")
+    early = TRUTH[TRUTH.frame < 4]
+    page.goto(f"/sequences/{sequence.id}/runs/")
+    page.get_by_label("Name").fill("Stops early")
+    page.reload()
+    rows = zip(early.frame, early.id, *early.cuboids.position[:, :2].T, early.score, strict=True)
+    import_run(page, as_csv("a.csv", rows))
+    expect(page.get_by_role("row", name="MOTA")).to_contain_text("100.0")
+    assert "Coverage of the truth\t25%" in page.get_by_role("table", name="Metrics").inner_text()
+    expect(page.get_by_role("region", name="What was scored")).to_contain_text("covers only 4 of the 16 frames")
+    expect(page.get_by_role("link", name="Stops early")).to_contain_text("Covers 25% of the sequence")
+    expect(page.get_by_label("Name")).to_have_value("")
+
+
 def test_one_click_and_one_key_follow_a_person_both_ways_as_one_undo_step(
     editor, sequence, server, scene, sequence_name
 ):

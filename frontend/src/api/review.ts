@@ -51,8 +51,8 @@ export function reviewServer(sequence: Sequence, onRecalibrated: () => void): Qu
 
 export const runsApi = {
   list: (id: number) => answer(client.GET(`${S}past-runs/`, of(id))),
-  report: (sequence_id: number, run_id: number, within?: number) =>
-    answer(client.GET(`${S}past-runs/{run_id}/`, { params: { path: { sequence_id, run_id }, query: { within } } })),
+  report: (sequence_id: number, run_id: number, query: { within?: number; scored_class?: string }) =>
+    answer(client.GET(`${S}past-runs/{run_id}/`, { params: { path: { sequence_id, run_id }, query } })),
   tracks: (sequence_id: number, run_id: number, query: FrameRange) =>
     answer(client.GET(`${S}past-runs/{run_id}/tracks/`, { params: { path: { sequence_id, run_id }, query } })),
   /** The form has a `file`, and perhaps a `name`. */

@@ -210,6 +210,16 @@ describe("the queue", () => {
     expect(keysIn(queue)).toBe("az");
   });
 
+  it("takes a card off the screen at once when its answer is redone", async () => {
+    const [, queue] = await open("ab");
+    answer(queue);
+    queue.travel("undo");
+    await queue.exchange();
+    expect(keysIn(queue)).toBe("ab");
+    queue.travel("redo");
+    expect(keysIn(queue)).toBe("");
+  });
+
   it("ignores a deal that an undo has overtaken", async () => {
     const [server, queue] = await open("abc");
     answer(queue);
@@ -306,6 +316,44 @@ describe("the contact sheet", () => {
     sheet.travel("undo");
     await sheet.exchange();
     expect(rowsOf(sheet)).toBe("aB");
+  });
+
+  it("verifies and deletes only the frames that the row showed", async () => {
+    const sheet = await open("ab");
+    decide(sheet, "Verify");
+    decide(sheet, "Delete");
+    const shown = { first: 0, last: 9 };
+    expect(sheet.outbox.unsent.value.map(({ operation }) => operation.change)).toMatchObject([shown, shown]);
+  });
+
+  it("shows each undo and redo while the server is away, and the same once it is back", async () => {
+    const server = new FakeReviewServer(["ab"]);
+    const sheet = await opened(new Sheet(setup(server)));
+    decide(sheet, "Verify");
+    await sheet.exchange();
+    server.failure = new ApiError(0, "Away.");
+    sheet.acceptConfident();
+    decide(sheet, "Delete");
+    const shown = (["undo", "undo", "redo", "undo", "undo"] as const).map((direction) => {
+      sheet.travel(direction);
+      return `${rowsOf(sheet)} ${sheet.rows.value.at(-1)?.state ?? ""}`;
+    });
+    expect(shown).toEqual(["B accepted", "B proposed", "B accepted", "B proposed", "Ab proposed"]);
+    server.failure = null;
+    await sheet.exchange();
+    expect(rowsOf(sheet)).toBe("Ab");
+  });
+
+  it("knows that it cannot show the undo of something from before a reload", async () => {
+    const server = new FakeReviewServer(["ab"]);
+    const before = await opened(new Sheet(setup(server)));
+    decide(before, "Verify");
+    await before.exchange();
+    const sheet = await opened(new Sheet({ ...setup(server), history: before.history }));
+    sheet.travel("undo");
+    expect(sheet.awaitsUndo.value).toBe(true);
+    await sheet.exchange();
+    expect([sheet.awaitsUndo.value, rowsOf(sheet)]).toEqual([false, "Ab"]);
   });
 
   it("accepts the confident tracks of every page in one step, but not one that was just deleted", async () => {

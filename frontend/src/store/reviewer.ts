@@ -1,4 +1,4 @@
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { v4 as uuid } from "uuid";
 import type { ReviewOperation, Summary } from "../api/review";
 import type { Edit } from "../api/types";
@@ -35,6 +35,14 @@ export interface Outcome {
   readonly refusal?: string;
 }
 
+/** Something that the reviewer did, as one operation leaves it: done, undone or redone. */
+interface Deed {
+  readonly change: ReviewOperation["change"];
+  readonly stands: boolean;
+  /** Goes back to where it was done. */
+  readonly wayBack: () => void;
+}
+
 /** What the queue and the contact sheet share: one key acts on the thing in front of the reviewer, and can be undone. */
 export abstract class Reviewer<Server extends ReviewServer = ReviewServer> extends Courier<ReviewOperation> {
   readonly history: History;
@@ -51,8 +59,19 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
   protected readonly seen = signal<string | null>(null);
   private readonly isInSight: () => boolean;
   private stale = true;
-  /** By operation, how to get back to where it was made. */
-  private readonly waysBack = new Map<string, () => void>();
+  /** By operation, since the page was opened. */
+  private readonly deeds = new Map<string, Deed>();
+
+  /** Those that the last refresh does not show yet, each as its newest undo or redo leaves it. */
+  protected readonly pendingDeeds = computed(() => {
+    const deeds = this.outbox.pending.value.flatMap(({ operation }) => this.deeds.get(operation.id) ?? []);
+    return [...new Map(deeds.map((deed) => [deed.change, deed])).values()];
+  });
+
+  /** Something from before the page was opened is being undone or redone, and only the server knows the result. */
+  readonly awaitsUndo = computed(() =>
+    this.outbox.pending.value.some(({ operation: { id, change } }) => change.kind === "undo" && !this.deeds.has(id)),
+  );
 
   constructor({ server, outbox, history, client, range, isInSight }: ReviewSetup<Server>) {
     super(outbox);
@@ -87,9 +106,10 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
   travel(direction: "undo" | "redo"): void {
     const verb = direction === "undo" ? "Undo" : "Redo";
     const step = this.history.travel(direction, ({ id, summary, frame }) => {
-      const wayBack = this.waysBack.get(id);
-      if (direction === "undo") wayBack?.();
-      return this.enqueue({ kind: "undo", target: id }, `${verb}: ${summary}`, frame, wayBack);
+      const deed = this.deeds.get(id);
+      deed?.wayBack();
+      const reversed = deed && { ...deed, stands: !deed.stands };
+      return this.enqueue({ kind: "undo", target: id }, `${verb}: ${summary}`, frame, reversed);
     });
     if (!step) this.say(`There is nothing to ${direction}.`);
   }
@@ -122,7 +142,8 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
   }
 
   protected submit(change: ReviewOperation["change"], summary: string, frame: number, wayBack: () => void): void {
-    this.history.record({ id: this.enqueue(change, summary, frame, wayBack), summary, frame });
+    const id = this.enqueue(change, summary, frame, { change, stands: true, wayBack });
+    this.history.record({ id, summary, frame });
   }
 
   protected async deliver(entry: Entry<ReviewOperation>): Promise<Edit> {
@@ -161,9 +182,9 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
     });
   }
 
-  private enqueue(change: ReviewOperation["change"], summary: string, frame: number, wayBack?: () => void): string {
+  private enqueue(change: ReviewOperation["change"], summary: string, frame: number, deed?: Deed): string {
     const [id, base] = [uuid(), this.summary.value?.revision ?? 0];
-    if (wayBack) this.waysBack.set(id, wayBack);
+    if (deed) this.deeds.set(id, deed);
     this.outbox.add({ id, client: this.client, base, change } as ReviewOperation, summary, frame);
     this.nudge();
     return id;

@@ -24,12 +24,25 @@ export class Sheet extends Reviewer<SheetServer> {
   /** A track's number, so that it falls on the next track when that one leaves. */
   readonly cursor = signal(0);
 
-  /** As they will be once the server has what was done here. */
+  /** The row that each change took off the sheet, for its undo to put back. */
+  private readonly taken = new WeakMap<object, SheetTrack>();
+
+  /** As they will be once the server has what was done and undone here. */
   readonly rows = computed(() => {
-    const [leaving, accepted] = [this.pendingFor(["verified", "delete"]), this.pendingFor(["accepted"])];
-    return (this.page.value?.tracks ?? [])
+    const tracks = this.page.value?.tracks;
+    if (!tracks) return [];
+    const returning = this.pendingDeeds.value.flatMap(({ change, stands }) =>
+      stands ? [] : (this.taken.get(change) ?? []),
+    );
+    const leaving = this.pendingFor(["verified", "delete"]);
+    const [accepted, unaccepted] = [this.pendingFor(["accepted"]), this.pendingFor(["accepted"], false)];
+    return [...new Map([...returning, ...tracks].map((row) => [row.identity, row])).values()]
       .filter(({ identity }) => !leaving.includes(identity))
-      .map((row): SheetTrack => (accepted.includes(row.identity) ? { ...row, state: "accepted" } : row));
+      .map((row): SheetTrack => {
+        if (accepted.includes(row.identity)) return { ...row, state: "accepted" };
+        return unaccepted.includes(row.identity) ? { ...row, state: "proposed" } : row;
+      })
+      .sort((a, b) => a.number - b.number);
   });
 
   readonly current = computed(() => this.rows.value.find(({ number }) => number >= this.cursor.value));
@@ -38,7 +51,8 @@ export class Sheet extends Reviewer<SheetServer> {
 
   readonly confident = computed(() => {
     const settled = this.pendingFor(["verified", "delete", "accepted"]);
-    return (this.page.value?.confident ?? []).filter((identity) => !settled.includes(identity));
+    const proposed = new Set([...(this.page.value?.confident ?? []), ...this.pendingFor(["accepted"], false)]);
+    return [...proposed].filter((identity) => !settled.includes(identity));
   });
 
   readonly nextPlace = computed<Place | null>(() => {
@@ -49,17 +63,19 @@ export class Sheet extends Reviewer<SheetServer> {
     return page.next === null ? null : { first: page.next, offset: 0, earlier };
   });
 
+  /** Only for the frames that the row shows. */
   decide(deed: "Verify" | "Delete"): void {
     const row = this.current.value;
     if (!row || !this.hasBeenSeen(row.identity)) return;
-    const { identity, number, first } = row;
+    const { identity, number, first, last, partial } = row;
     const change: Change =
       deed === "Delete"
-        ? { kind: "delete", identity, ...this.range }
-        : { kind: "accept", identities: [identity], state: "verified", ...this.range };
+        ? { kind: "delete", identity, first, last }
+        : { kind: "accept", identities: [identity], state: "verified", first, last };
+    this.taken.set(change, row);
     batch(() => {
       this.cursor.value = number;
-      this.submit(change, `${deed} ${number}`, first, this.wayBack());
+      this.submit(change, `${deed} ${number}${partial ? ` in frames ${first}–${last}` : ""}`, first, this.wayBack());
     });
   }
 
@@ -118,9 +134,12 @@ export class Sheet extends Reviewer<SheetServer> {
     return () => this.turnTo(place, cursor);
   }
 
-  private pendingFor(deeds: readonly string[]): string[] {
-    return this.outbox.pending.value.flatMap(({ operation: { change } }) =>
-      change.kind !== "answer" && deeds.includes(change.kind === "accept" ? change.state : change.kind)
+  /** The tracks of the pending deeds of those kinds that stand or, if not `standing`, that are undone. */
+  private pendingFor(kinds: readonly string[], standing = true): string[] {
+    return this.pendingDeeds.value.flatMap(({ change, stands }) =>
+      stands === standing &&
+      change.kind !== "answer" &&
+      kinds.includes(change.kind === "accept" ? change.state : change.kind)
         ? identitiesOf(change)
         : [],
     );

@@ -3,7 +3,9 @@ import { useState } from "preact/hooks";
 import { releases, type Entry, type ReleaseDetail } from "../../api/releases";
 import type { Project } from "../../api/types";
 import { Button, Form } from "../../ui/controls";
+import { useDraft } from "../../ui/use-draft";
 import { count, moment } from "../../views/format";
+import { ClassChoice, classesInWords, nameOfClass, PEOPLE, percentCovered } from "../Scoring";
 import { useLatest } from "../appearance/use-latest";
 import { figure, Pending, Refusal, Swatch } from "./parts";
 
@@ -30,6 +32,7 @@ export function Leaderboard({
 }) {
   const { id, splits } = detail.release;
   const [split, setSplit] = useState((splits.find(({ name }) => name === "test") ?? splits.at(-1))?.name);
+  const [scoredClass, setScoredClass] = useState(detail.scorable_classes[0] ?? PEOPLE);
   const [order, setOrder] = useState<Column>("HOTA");
   const [changes, setChanges] = useState(0);
   const [added, setAdded] = useState<Entry | null>(null);
@@ -37,13 +40,13 @@ export function Leaderboard({
   const { value: all, error } = useLatest(() => releases.entries(id), String(changes));
   const refresh = () => setChanges((before) => before + 1);
   const loss = ({ metrics }: Entry) => (metrics[order] ?? 1e9) * (HIGHER_IS_BETTER.includes(order) ? -1 : 1);
-  const entries = all?.filter((entry) => entry.split === split).sort((a, b) => loss(a) - loss(b));
+  const isOfClass = ({ metrics }: Entry) => (metrics.scored_class ?? detail.scorable_classes[0]) === scoredClass;
+  const entries = all?.filter((entry) => entry.split === split && isOfClass(entry)).sort((a, b) => loss(a) - loss(b));
   const scores = project.can.includes("score");
   const done = splits.find(({ name }) => name === split)?.done_frames ?? 0;
-  const remove = (entry: Entry) => {
-    if (confirm(`Take ${entry.name} off the leaderboard?`))
-      releases.removeEntry(id, entry.id).then(refresh, setFailure);
-  };
+  const remove = (entry: Entry) =>
+    confirm(`Take ${entry.name} off the leaderboard?`) && releases.removeEntry(id, entry.id).then(refresh, setFailure);
+  const proposed = entries?.find(({ metrics }) => metrics.proposed_cuboids)?.metrics.proposed_cuboids;
   return (
     <section aria-label="Leaderboard">
       <header class="release-wrap">
@@ -52,10 +55,20 @@ export function Leaderboard({
             <Swatch split={index} /> {name}
           </Button>
         ))}
+        <ClassChoice classes={detail.scorable_classes} chosen={scoredClass} onChoose={setScoredClass} />
         <span class="spacer" />
-        <span class="muted">On the ground within 1 m, in the labelled region of {count(done, "done frame")}.</span>
+        <span class="muted">
+          Scores {nameOfClass(scoredClass)} on the ground within 1 m, in the labelled region of{" "}
+          {count(done, "done frame")}.
+        </span>
       </header>
       <Refusal reason={failure} />
+      {proposed && (
+        <p class="release-caution" role="note">
+          The done frames had {count(proposed, "proposed cuboid")} that nobody has reviewed. The release{" "}
+          {detail.include_proposed ? "counts them as truth" : "leaves them out, so its truth may lack somebody"}.
+        </p>
+      )}
       {!entries && <Pending error={error} />}
       {entries?.length === 0 && (
         <div class="empty">
@@ -70,6 +83,9 @@ export function Leaderboard({
             <thead>
               <tr>
                 <th class="release-wide">Tracker</th>
+                <th title="The share of the frames with labels that the result spans. The rest count as missed">
+                  Coverage
+                </th>
                 {TITLES.map(([column, title]) => (
                   <th key={column}>
                     <Button
@@ -95,6 +111,10 @@ export function Leaderboard({
                     <p class="muted">
                       {entry.author} · {moment(entry.created)}
                     </p>
+                    <ClassNote metrics={entry.metrics} />
+                  </td>
+                  <td class={`release-metric${(entry.metrics.coverage ?? 100) < 100 ? " release-caution" : ""}`}>
+                    {entry.metrics.coverage === null ? "–" : percentCovered(entry.metrics.coverage)}
                   </td>
                   {TITLES.map(([column]) => (
                     <td key={column} class="release-metric">
@@ -126,6 +146,7 @@ export function Leaderboard({
         <ResultForm
           detail={detail}
           split={split}
+          scoredClass={scoredClass}
           onAdded={(entry) => {
             setAdded(entry);
             refresh();
@@ -136,29 +157,40 @@ export function Leaderboard({
   );
 }
 
+function ClassNote({ metrics: { scored_class, classes = [] } }: Pick<Entry, "metrics">) {
+  if (scored_class === null)
+    return <p class="muted">All classes were scored as one. Upload it again to score one class.</p>;
+  return classes.every(({ scored }) => scored) ? null : <p class="muted">{classesInWords(classes)}</p>;
+}
+
 function ResultForm({
   detail,
   split,
+  scoredClass,
   onAdded,
 }: {
   detail: ReleaseDetail;
   split: string;
+  scoredClass: string;
   onAdded: (entry: Entry) => void;
 }) {
   const [sending, setSending] = useState(false);
   const [failure, setFailure] = useState<unknown>(null);
+  const [name, setName] = useDraft<string>(`result-name:${detail.release.id}`);
   const names = detail.sequences
     .filter(({ id }) => detail.parts.some((part) => part.split === split && part.sequence === id))
-    .map(({ name }) => name);
+    .map((sequence) => sequence.name);
   const send = async (element: HTMLFormElement) => {
     const form = new FormData(element);
     form.set("split", split);
+    form.set("scored_class", scoredClass);
     if (form.getAll("files").reduce((sum, file) => sum + (file as File).size, 0) > MOST_BYTES)
       return setFailure("An upload can have 10 MB. Put the result in a zip, or use the command score_release.");
     setSending(true);
     try {
       onAdded(await releases.addEntry(detail.release.id, form));
       element.reset();
+      setName(undefined);
     } catch (error) {
       setFailure(error);
     }
@@ -172,13 +204,15 @@ function ResultForm({
       onSubmit={(event) => {
         event.preventDefault();
         setFailure(null);
-        void send(event.currentTarget);
+        return send(event.currentTarget);
       }}
     >
       <h2>Score a tracker's result on {split}</h2>
       <p class="muted">
         A CSV of <code>frame,id,x,y</code>, in metres and with the sequence's own frame numbers, zipped if it is large.
-        {names.length > 1 && ` Give one for each of ${names.join(", ")}, named after it.`}
+        {names.length > 1 &&
+          ` Give one for each of ${names.join(", ")}, named after it, or a zip with the folders of an export.`}
+        {detail.scorable_classes.join() !== PEOPLE && " A track without a class column is a person."}
       </p>
       <div class="fields">
         <label>
@@ -194,7 +228,13 @@ function ResultForm({
         </label>
         <label>
           Name of the tracker
-          <input name="name" maxLength={100} placeholder="The file's" />
+          <input
+            name="name"
+            maxLength={100}
+            placeholder="The file's"
+            value={name ?? ""}
+            onInput={(event) => setName(event.currentTarget.value || undefined)}
+          />
         </label>
         <Button class="primary" disabled={sending}>
           <Upload /> {sending ? "Scoring…" : "Score"}

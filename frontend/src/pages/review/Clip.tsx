@@ -85,6 +85,7 @@ function Controls({ review: { clock }, card, reel, playback: { index, playing, g
     <>
       <Button
         class="icon"
+        repeats
         aria-label={playing.value ? "Pause" : "Play"}
         title="Play or pause (Space); ← and → step"
         onClick={toggle}

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { useEffect, useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { cropAddress } from "../../api/client";
 import type { Crop } from "../../api/review";
 import { Button } from "../../ui/controls";
@@ -12,21 +12,26 @@ export interface CropLoads {
   /** Whether every crop has come, or is known not to. */
   readonly settled: boolean;
   readonly failed: (address: string) => boolean;
+  /** Whether there is no crop to look at. */
+  readonly blank: boolean;
   readonly note: (address: string, loaded: boolean) => void;
 }
 
-/** Those that failed are asked for again when the server is back. */
+/** Those that failed are asked for again when the server is back. They stay settled, since no answer need come twice. */
 export function useCropLoads(review: Review, crops: readonly Crop[]): CropLoads {
-  const loads = useSignal<ReadonlyMap<string, boolean>>(new Map());
+  const [tried, failed] = [useSignal<ReadonlySet<string>>(new Set()), useSignal<ReadonlySet<string>>(new Set())];
   const troubled = review.reviewer.trouble.value !== null;
-  useEffect(() => {
-    const loaded = [...loads.value].filter(([, came]) => came);
-    if (!troubled && loaded.length < loads.value.size) loads.value = new Map(loaded);
+  useLayoutEffect(() => {
+    if (!troubled && failed.value.size > 0) failed.value = new Set();
   }, [troubled]);
   return {
-    settled: !review.sequence.has_pictures || crops.every((crop) => loads.value.has(addressOf(review, crop))),
-    failed: (address) => loads.value.get(address) === false,
-    note: (address, loaded) => (loads.value = new Map(loads.value).set(address, loaded)),
+    settled: !review.sequence.has_pictures || crops.every((crop) => tried.value.has(addressOf(review, crop))),
+    failed: (address) => failed.value.has(address),
+    blank: crops.every((crop) => failed.value.has(addressOf(review, crop))),
+    note: (address, loaded) => {
+      if (!loaded) failed.value = new Set(failed.value).add(address);
+      tried.value = new Set(tried.value).add(address);
+    },
   };
 }
 
@@ -39,7 +44,7 @@ interface Props {
   review: Review;
   crops: readonly Crop[];
   loads: CropLoads;
-  onPick: (frame: number) => void;
+  onPick: (frame: number) => unknown;
 }
 
 export function Crops({ review, crops, loads, onPick }: Props) {

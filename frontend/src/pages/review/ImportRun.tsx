@@ -3,15 +3,18 @@ import { messageOf } from "../../api/errors";
 import { runsApi } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { Button, Form } from "../../ui/controls";
+import { useDraft } from "../../ui/use-draft";
 import { pageAddress } from "../address";
 
 export function ImportRun({ sequence }: { sequence: Sequence }) {
   const [sending, failure] = [useSignal(false), useSignal<string | null>(null)];
+  const [name, setName] = useDraft<string>(`run-name:${sequence.id}`);
   const send = async (form: FormData) => {
     if (form.get("name") === "") form.delete("name");
     sending.value = true;
     try {
       const run = await runsApi.import(sequence.id, form);
+      setName(undefined);
       location.assign(pageAddress(sequence.id, "runs", { run: run.id }));
     } catch (error) {
       failure.value = messageOf(error);
@@ -25,12 +28,13 @@ export function ImportRun({ sequence }: { sequence: Sequence }) {
       onInput={() => (failure.value = null)}
       onSubmit={(event) => {
         event.preventDefault();
-        void send(new FormData(event.currentTarget));
+        return send(new FormData(event.currentTarget));
       }}
     >
       <h2>Import an outside tracker</h2>
       <p class="caution">
-        Its tracks replace the proposals between its first and last frame. Accepted and verified work stays.
+        Its tracks replace the proposals of their classes between its first and last frame. Accepted and verified work
+        stays.
       </p>
       <label>
         <span>
@@ -40,7 +44,13 @@ export function ImportRun({ sequence }: { sequence: Sequence }) {
       </label>
       <label>
         Name
-        <input name="name" maxLength={100} placeholder="The file's" />
+        <input
+          name="name"
+          maxLength={100}
+          placeholder="The file's"
+          value={name ?? ""}
+          onInput={(event) => setName(event.currentTarget.value || undefined)}
+        />
       </label>
       {failure.value && (
         <p class="error" role="alert">

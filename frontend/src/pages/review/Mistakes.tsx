@@ -2,8 +2,10 @@ import { useSignal } from "@preact/signals";
 import type { Mistake, Report } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { Button } from "../../ui/controls";
+import { useDraft } from "../../ui/use-draft";
 import { count, frameSpan } from "../../views/format";
 import { pageAddress } from "../address";
+import { PEOPLE } from "../Scoring";
 import { nameOfRun } from "./run-names";
 
 const KINDS = { all: "All", miss: "Misses", false: "False tracks", switch: "Switches" } as const;
@@ -11,25 +13,42 @@ const PAGE = 50;
 
 type Kind = keyof typeof KINDS;
 
+interface Filter {
+  readonly kind: Kind;
+  readonly text: string;
+}
+
+const UNFILTERED: Filter = { kind: "all", text: "" };
+
 /** A run has numbers of its own, so they are written with a T, as the editor tags them. */
-function wordsFor({ kind, person, track, former_track }: Mistake): string {
-  if (kind === "miss") return `Person ${person ?? ""} is missed`;
-  if (kind === "false") return `T${track ?? ""} is nobody`;
-  return `Person ${person ?? ""} goes from T${former_track ?? ""} to T${track ?? ""}`;
+function wordsFor({ kind, person, track, former_track }: Mistake, ofPeople: boolean): string {
+  const labelled = `${ofPeople ? "Person" : "Track"} ${person ?? ""}`;
+  if (kind === "miss") return `${labelled} is missed`;
+  if (kind === "false") return `T${track ?? ""} is ${ofPeople ? "nobody" : "false"}`;
+  return `${labelled} goes from T${former_track ?? ""} to T${track ?? ""}`;
 }
 
 export function Mistakes({
   sequence,
-  report: { run, mistakes, mistake_count },
+  report: { run, mistakes, mistake_count, scored_class },
 }: {
   sequence: Sequence;
   report: Report;
 }) {
-  const [kind, text, most] = [useSignal<Kind>("all"), useSignal(""), useSignal(PAGE)];
-  const wanted = text.value.trim().toLowerCase();
-  const about = mistakes.filter((mistake) => !wanted || wordsFor(mistake).toLowerCase().split(" ").includes(wanted));
+  // Each mistake leads to the editor, and the filter is still wanted on coming back for the next.
+  const [draft, setFilter] = useDraft<Filter>(`mistakes:${sequence.id}:${run.id}`);
+  const [filter, most] = [draft ?? UNFILTERED, useSignal(PAGE)];
+  const wanted = filter.text.trim().toLowerCase();
+  const about = mistakes.filter(
+    (mistake) =>
+      !wanted ||
+      wordsFor(mistake, scored_class === PEOPLE)
+        .toLowerCase()
+        .split(" ")
+        .includes(wanted),
+  );
   const ofKind = (each: Kind) => about.filter((mistake) => each === "all" || mistake.kind === each);
-  const listed = ofKind(kind.value);
+  const listed = ofKind(filter.kind);
   const title = `Mistakes of ${nameOfRun(run)}`;
   const address = ({ first, person, track, former_track }: Mistake) =>
     pageAddress(sequence.id, "editor", {
@@ -44,7 +63,7 @@ export function Mistakes({
       <div class="line">
         <div class="segmented">
           {(Object.keys(KINDS) as Kind[]).map((each) => (
-            <Button key={each} aria-pressed={each === kind.value} onClick={() => (kind.value = each)}>
+            <Button key={each} aria-pressed={each === filter.kind} onClick={() => setFilter({ ...filter, kind: each })}>
               {KINDS[each]} <span class="muted">{ofKind(each).length}</span>
             </Button>
           ))}
@@ -53,7 +72,8 @@ export function Mistakes({
           type="search"
           aria-label="Person or track"
           placeholder="7 or T7"
-          onInput={(event) => (text.value = event.currentTarget.value)}
+          value={filter.text}
+          onInput={(event) => setFilter({ ...filter, text: event.currentTarget.value })}
         />
       </div>
       {listed.length === 0 && (
@@ -62,7 +82,7 @@ export function Mistakes({
       <div>
         {listed.slice(0, most.value).map((mistake, index) => (
           <a key={index} class="line" href={address(mistake)}>
-            <span class="spacer">{wordsFor(mistake)}</span>
+            <span class="spacer">{wordsFor(mistake, scored_class === PEOPLE)}</span>
             <span class="muted">
               {frameSpan(mistake)}
               {mistake.frames > 1 && ` (${mistake.frames} scored)`}
@@ -71,7 +91,9 @@ export function Mistakes({
         ))}
       </div>
       {listed.length > most.value && (
-        <Button onClick={() => (most.value += 4 * PAGE)}>Show more of the {listed.length.toLocaleString("en")}</Button>
+        <Button repeats onClick={() => (most.value += 4 * PAGE)}>
+          Show more of the {listed.length.toLocaleString("en")}
+        </Button>
       )}
       {mistake_count > mistakes.length && (
         <p class="muted">

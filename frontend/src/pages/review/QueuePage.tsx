@@ -2,7 +2,7 @@ import type { Summary } from "../../api/review";
 import { isActive } from "../../store/jobs";
 import { Queue } from "../../store/queue";
 import { Button } from "../../ui/controls";
-import { count } from "../../views/format";
+import { count, frameSpan } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { pageAddress } from "../address";
 import { Waiting } from "../Waiting";
@@ -36,9 +36,10 @@ function Cards({ review }: { review: Review<Queue> }) {
   );
 }
 
-function Dry({ review: { sequence, reviewer, jobs }, summary }: { review: Review<Queue>; summary: Summary }) {
+function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review: Review<Queue>; summary: Summary }) {
   const editor = pageAddress(sequence.id, "editor", { frame: summary.first });
   const [questions, lesser] = [reviewer.questionsLeft, summary.lesser_questions];
+  const where = limit ? ` in ${frameSpan(limit)}` : "";
   const running = jobs.all.value.some((job) => job.kind === "propose" && isActive(job));
   if (questions > 0 || running)
     return (
@@ -55,7 +56,7 @@ function Dry({ review: { sequence, reviewer, jobs }, summary }: { review: Review
   if (summary.person_frames + lesser === 0)
     return (
       <div class="placeholder">
-        <h1>There are no tracks to ask about</h1>
+        <h1>There are no tracks to ask about{where}</h1>
         <p class="muted">Press Propose in the editor, or import a tracker's CSV on the Runs page.</p>
         <a class="button primary" href={editor}>
           Open the editor
@@ -64,7 +65,10 @@ function Dry({ review: { sequence, reviewer, jobs }, summary }: { review: Review
     );
   return (
     <div class="placeholder">
-      <h1>{lesser > 0 ? "The questions worth asking are done" : "No questions left"}</h1>
+      <h1>
+        {lesser > 0 ? "The questions worth asking are done" : "No questions left"}
+        {where}
+      </h1>
       {lesser > 0 && <p class="muted">From here on, watching finds errors faster than asking does.</p>}
       {!summary.has_evidence && (
         <p class="muted">
@@ -82,6 +86,7 @@ function Dry({ review: { sequence, reviewer, jobs }, summary }: { review: Review
           <p class="muted">No question finds somebody whom no camera detected. Then mark the frames done.</p>
         </li>
       </ol>
+      {limit && <a href={pageAddress(sequence.id, "review")}>Take all frames</a>}
       {lesser > 0 && (
         <Button onClick={() => reviewer.askLesser()}>Ask the {count(lesser, "lesser question")} anyway</Button>
       )}

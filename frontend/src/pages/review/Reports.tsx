@@ -5,6 +5,7 @@ import type { Report } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { count, frameSpan } from "../../views/format";
 import { pageAddress } from "../address";
+import { classesInWords, percentCovered } from "../Scoring";
 import { Mistakes } from "./Mistakes";
 import { Reliability } from "./Reliability";
 import { colourOfRun } from "./run-names";
@@ -57,19 +58,18 @@ export function Reports({ sequence, reports }: Props) {
 function Basis({ sequence, reports }: Props) {
   const [report, other] = reports;
   if (!report) return null;
-  const { metrics, frames, frames_left_out, share_from_models } = report;
+  const { metrics, frames, frames_left_out, frames_with_truth, share_from_models, classes } = report;
   const range = {
     first: Math.max(...reports.map(({ run }) => run.first)),
     last: Math.min(...reports.map(({ run }) => run.last)),
   };
   if (range.first > range.last) return <p class="empty">These two runs have no frame in common.</p>;
   const leftOut =
-    frames_left_out > 0 &&
-    ` Left out: ${count(frames_left_out, "done frame")} with labels that are accepted, but not verified.`;
+    frames_left_out > 0 && ` Left out: ${count(frames_left_out, "done frame")} with labels that are not verified.`;
   if (!metrics)
     return (
       <div class="empty">
-        <h2>There is no truth to score against yet</h2>
+        <h2>There is no truth to score against {frames_with_truth > frames ? `in ${frameSpan(range)}` : "yet"}</h2>
         <p class="muted">
           A run is scored on the frames that are marked done, against their verified tracks. Verify tracks on{" "}
           <a href={pageAddress(sequence.id, "tracks", range)}>the contact sheet</a> and mark their frames done in{" "}
@@ -83,8 +83,14 @@ function Basis({ sequence, reports }: Props) {
       <p class="muted">
         Scored on {count(frames, "done frame")} within {frameSpan(range)}
         {other && ", which both runs cover"}: {count(metrics.labels, "verified cuboid")} of{" "}
-        {count(metrics.people, "track")}, matched within 1 m on the ground.{leftOut}
+        {count(metrics.people, "track")}, matched within 1 m on the ground.{leftOut} {classesInWords(classes)}
       </p>
+      {frames < frames_with_truth && (
+        <p class="caution">
+          {other ? "The comparison covers" : "This run covers"} only {frames.toLocaleString("en")} of the{" "}
+          {count(frames_with_truth, "frame")} with verified truth. The scores say nothing about the other frames.
+        </p>
+      )}
       {share_from_models > MOSTLY_MODELS && (
         <p class="caution" role="note">
           A model placed {Math.round(100 * share_from_models)}% of the verified keyframes. The scores flatter the run
@@ -122,6 +128,14 @@ function Table({
 function Metrics({ reports }: Pick<Props, "reports">) {
   return (
     <Table title="Metrics" reports={reports} last={reports.length > 1 ? "Difference" : undefined}>
+      <tr>
+        <th scope="row">Coverage of the truth</th>
+        {reports.map(({ run, coverage, frames, frames_with_truth }) => (
+          <td key={run.id} class={frames < frames_with_truth ? "caution" : undefined}>
+            {percentCovered(coverage ?? 0)}
+          </td>
+        ))}
+      </tr>
       {METRICS.map(({ key, name, decimals, better }) => {
         const values = reports.map(({ metrics }) => metrics?.[key] ?? null);
         const [own, other] = values;

@@ -31,6 +31,7 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
           <Button
             key={name}
             class="icon"
+            repeats
             aria-label={name}
             title={`${name} (${key})`}
             aria-disabled={reviewer.history[stack].value.length === 0}
@@ -42,7 +43,13 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
         {review.hasFrames && <SaveState courier={reviewer} />}
       </SequenceBar>
       <main class="stage">
-        {review.hasFrames ? children : <NoFrames review={review} />}
+        {reviewer.awaitsUndo.value && reviewer.trouble.value ? (
+          <p class="placeholder muted">The undo will show when the server is back.</p>
+        ) : review.hasFrames ? (
+          children
+        ) : (
+          <NoFrames review={review} />
+        )}
         <Notice editor={reviewer} />
       </main>
       <aside>
@@ -78,7 +85,7 @@ function RangeForm({ review }: { review: Review }) {
     event.preventDefault();
     const inputs = [...(event.currentTarget as HTMLFormElement).querySelectorAll("input")];
     const [first, last] = inputs.map((input) => (input.value ? input.valueAsNumber : undefined));
-    leaveFor(review, pageAddress(sequence.id, page, { first, last }));
+    return leaveFor(review, pageAddress(sequence.id, page, { first, last }));
   };
   const end = (name: "first" | "last", label: string) => (
     <input

@@ -5,6 +5,7 @@ import type { Sequence } from "../../api/types";
 import { frameSpan, moment } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { numbersInAddress, pageAddress } from "../address";
+import { ClassChoice, percentCovered } from "../Scoring";
 import { Waiting } from "../Waiting";
 import { ImportRun } from "./ImportRun";
 import { Reports } from "./Reports";
@@ -35,6 +36,11 @@ export function RunsPage({ id }: { id: number }) {
                 <small class="muted">
                   {frameSpan(run)} · {moment(run.created)}
                 </small>
+                {run.frames < run.sequence_frames && (
+                  <small class="caution">
+                    Covers {percentCovered((100 * run.frames) / run.sequence_frames)} of the sequence
+                  </small>
+                )}
               </a>
             ))}
           </nav>
@@ -64,12 +70,19 @@ interface Props {
 }
 
 function Chosen({ sequence, runs, run, against }: Props) {
+  const scored_class = new URLSearchParams(location.search).get("class") ?? undefined;
   const { value: reports, error } = useRequest(() => {
-    const own = runsApi.report(sequence.id, run.id, against?.id);
-    return Promise.all(against ? [own, runsApi.report(sequence.id, against.id, run.id)] : [own]);
+    const report = (own: PastRun, other?: PastRun) =>
+      runsApi.report(sequence.id, own.id, { within: other?.id, scored_class });
+    return Promise.all(against ? [report(run, against), report(against, run)] : [report(run)]);
   });
-  const compare = (other: string) =>
-    location.assign(pageAddress(sequence.id, "runs", { run: run.id, against: other ? Number(other) : undefined }));
+  const show = (name: string, value: string) => {
+    const query = new URLSearchParams(location.search);
+    query.set("run", String(run.id));
+    if (value) query.set(name, value);
+    else query.delete(name);
+    location.search = query.toString();
+  };
   return (
     <div>
       <header class="line">
@@ -77,11 +90,18 @@ function Chosen({ sequence, runs, run, against }: Props) {
         <a class="button" href={pageAddress(sequence.id, "editor", { frame: run.first, run: run.id })}>
           Overlay in the editor
         </a>
+        {reports?.[0] && (
+          <ClassChoice
+            classes={reports[0].scorable_classes}
+            chosen={reports[0].scored_class}
+            onChoose={(name) => show("class", name)}
+          />
+        )}
         {runs.length > 1 && (
           <select
             aria-label="Compare with"
             value={against?.id ?? ""}
-            onChange={(event) => compare(event.currentTarget.value)}
+            onChange={(event) => show("against", event.currentTarget.value)}
           >
             <option value="">{against ? "No comparison" : "Compare with…"}</option>
             {runs

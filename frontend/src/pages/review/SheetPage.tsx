@@ -1,8 +1,8 @@
 import { ChevronLeft, ChevronRight } from "lucide-preact";
-import type { SheetTrack } from "../../api/review";
+import type { SheetPage as Page, SheetTrack } from "../../api/review";
 import { Sheet } from "../../store/sheet";
 import { Button } from "../../ui/controls";
-import { count } from "../../views/format";
+import { count, frameSpan } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { pageAddress } from "../address";
 import { Waiting } from "../Waiting";
@@ -28,13 +28,13 @@ export function SheetPage({ id }: { id: number }) {
   );
 }
 
-function Heading({ review: { reviewer: sheet } }: Props) {
+function Heading({ review: { reviewer: sheet, limit } }: Props) {
   const [page, { offset, earlier }, next] = [sheet.page.value, sheet.place.value, sheet.nextPlace.value];
   const [shown, confident] = [sheet.rows.value.length, sheet.confident.value.length];
   const left = page ? page.count - page.tracks.length + shown : 0;
   return (
     <header class="line">
-      <h2>{page ? `${count(left, "track")} to verify` : "Contact sheet"}</h2>
+      <h2>{page ? `${count(left, "track")} to verify${limit ? ` in ${frameSpan(limit)}` : ""}` : "Contact sheet"}</h2>
       <span class="muted spacer">Is each row one real person, from start to end?</span>
       <Button
         title="Keeps them through later runs and puts them in exports, without your looking at each"
@@ -45,11 +45,17 @@ function Heading({ review: { reviewer: sheet } }: Props) {
       </Button>
       {(earlier ?? next) && (
         <>
-          <Button class="icon" aria-label="Previous page" disabled={!earlier} onClick={() => sheet.turnTo(earlier)}>
+          <Button
+            class="icon"
+            repeats
+            aria-label="Previous page"
+            disabled={!earlier}
+            onClick={() => sheet.turnTo(earlier)}
+          >
             <ChevronLeft />
           </Button>
           <span class="muted">{shown > 0 && `${offset + 1}–${offset + shown}`}</span>
-          <Button class="icon" aria-label="Next page" disabled={!next} onClick={() => sheet.turnTo(next)}>
+          <Button class="icon" repeats aria-label="Next page" disabled={!next} onClick={() => sheet.turnTo(next)}>
             <ChevronRight />
           </Button>
         </>
@@ -74,28 +80,56 @@ function Rows({ review }: Props) {
   });
   const refilling = !current && (sheet.nextPlace.value ?? sheet.outbox.pending.value[0]);
   if (!sheet.page.value || (rows.length === 0 && refilling))
-    return <p class="placeholder muted late">Loading the tracks…</p>;
+    return (
+      <p class="placeholder muted late">{sheet.trouble.value ? "Waiting for the server…" : "Loading the tracks…"}</p>
+    );
   return (
     <div class="sheet-rows">
       {rows.map((row) => (
-        <SheetRow key={row.identity} review={review} row={row} current={row === current} />
+        // A track that grows is a new row, which has to be seen before it takes an answer.
+        <SheetRow
+          key={`${row.identity} ${row.first} ${row.last}`}
+          review={review}
+          row={row}
+          current={row === current}
+        />
       ))}
-      {!current && !refilling && <End review={review} />}
+      {!current && !refilling && <End review={review} page={sheet.page.value} />}
     </div>
   );
 }
 
-function End({ review: { sequence, reviewer: sheet } }: Props) {
-  const skipped = sheet.rows.value.length > 0 || sheet.place.value.earlier !== undefined;
-  const empty = !skipped && sheet.summary.value?.person_frames === 0;
+function End({ review: { sequence, reviewer: sheet, limit }, page }: Props & { page: Page }) {
+  const left = page.unverified_in_range;
+  const editor = <a href={pageAddress(sequence.id, "editor", { frame: sheet.range.first })}>Open the editor</a>;
+  const where = limit ? ` in ${frameSpan(limit)}` : "";
   return (
     <div class="empty" ref={(element) => element?.scrollIntoView({ block: "nearest" })}>
-      <h2>{skipped ? "That was the last track" : empty ? "There are no tracks yet" : "Every track is verified"}</h2>
-      <p class="muted">
-        {skipped && "Those that you skipped are still to be verified. "}
-        <a href={pageAddress(sequence.id, "editor", { frame: sheet.range.first })}>Open the editor</a>{" "}
-        {empty ? "and press Propose." : "to watch for anybody who has no track, and to mark the frames done."}
-      </p>
+      {left > 0 ? (
+        <>
+          <h2>That was the last track{where}</h2>
+          <p class="muted">
+            {count(left, "track")} still to verify.{" "}
+            <a href={pageAddress(sequence.id, "tracks", sheet.range)}>Go back to the first</a>
+          </p>
+        </>
+      ) : page.tracks_in_range === 0 ? (
+        <>
+          <h2>There are no tracks{where || " yet"}</h2>
+          <p class="muted">{editor} and press Propose.</p>
+        </>
+      ) : (
+        <>
+          <h2>{limit ? `No track is left to verify${where}` : "Every track is verified"}</h2>
+          <p class="muted">{editor} to watch for anybody who has no track, and to mark the frames done.</p>
+        </>
+      )}
+      {page.unverified_elsewhere > 0 && (
+        <p>
+          In other frames: {count(page.unverified_elsewhere, "track")} still to verify.{" "}
+          <a href={pageAddress(sequence.id, "tracks")}>Take all frames</a>
+        </p>
+      )}
     </div>
   );
 }

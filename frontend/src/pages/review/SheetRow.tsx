@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SheetTrack } from "../../api/review";
 import type { Sheet } from "../../store/sheet";
-import { Button } from "../../ui/controls";
+import { Button, ListItem } from "../../ui/controls";
 import { describeBackdrop, paintBackdrop } from "../../views/backdrop";
 import { keepPainted } from "../../views/canvas";
 import { colourOf, INK } from "../../views/colours";
@@ -22,30 +22,34 @@ export const editorAddress = ({ sequence }: Review, { first, number }: SheetTrac
 
 export function SheetRow({ review, row, current }: Props & { current: boolean }) {
   const { sequence, clock, reviewer: sheet } = review;
-  const element = useRef<HTMLElement>(null);
-  const near = useNearScreen(element);
+  const about = useRef<HTMLDivElement>(null);
+  const near = useNearScreen(about);
   const loads = useCropLoads(review, row.crops);
   useShown(review, row.identity, current && loads.settled);
   useLayoutEffect(() => {
-    if (current) element.current?.scrollIntoView({ block: "nearest" });
+    if (current) about.current?.parentElement?.scrollIntoView({ block: "nearest" });
   }, [current]);
   return (
-    <article
-      ref={element}
+    <ListItem
+      role="article"
       aria-label={`Track ${row.number}`}
       aria-current={current}
-      onClick={current ? undefined : () => (sheet.cursor.value = row.number)}
+      onClick={({ target }) => {
+        if (!(target as Element).closest("button")) sheet.cursor.value = row.number;
+      }}
     >
-      <div class="about">
+      <div class="about" ref={about}>
         <p class="line">
           <span class="identity" style={{ background: colourOf(row) }}>
             {row.number}
           </span>
           <span class={`badge ${row.state}`}>{row.state}</span>
         </p>
+        {!row.is_person && <strong>{row.label}</strong>}
         <p class="muted">
           {frameSpan(row)}, {duration(clock.timeOf(row.last) - clock.timeOf(row.first))}
         </p>
+        {row.partial && <p>Part of a longer track</p>}
         {row.confident && <p class="confident">Confident</p>}
         {row.questions > 0 && (
           <a href={pageAddress(sequence.id, "review", { first: row.first, last: row.last })}>
@@ -56,7 +60,7 @@ export function SheetRow({ review, row, current }: Props & { current: boolean })
       </div>
       <div class="evidence">
         {near &&
-          (sequence.has_pictures ? (
+          (sequence.has_pictures && !loads.blank ? (
             <Crops
               review={review}
               crops={row.crops}
@@ -83,7 +87,7 @@ export function SheetRow({ review, row, current }: Props & { current: boolean })
           </a>
         </div>
       )}
-    </article>
+    </ListItem>
   );
 }
 
@@ -92,7 +96,7 @@ function useNearScreen(element: { current: HTMLElement | null }): boolean {
   const [near, setNear] = useState(false);
   useEffect(() => {
     if (!element.current || near) return;
-    const options = { root: element.current.parentElement, rootMargin: "300px" };
+    const options = { root: element.current.closest(".sheet-rows"), rootMargin: "300px" };
     const observer = new IntersectionObserver(
       (entries) => setNear(entries.some((each) => each.isIntersecting)),
       options,

@@ -1,7 +1,7 @@
 import { api } from "../../api/client";
 import { reviewServer, type ReviewOperation } from "../../api/review";
 import type { Sequence } from "../../api/types";
-import { Clock, within } from "../../store/clock";
+import { Clock, within, type FrameRange } from "../../store/clock";
 import { History } from "../../store/history";
 import { Jobs } from "../../store/jobs";
 import { Outbox, reviewPrefix } from "../../store/outbox";
@@ -19,6 +19,8 @@ export interface Review<Kind extends Reviewer = Reviewer> {
   readonly reviewer: Kind;
   /** Whether the sequence has a frame in the range. */
   readonly hasFrames: boolean;
+  /** The range with both of its ends, if it leaves out some of the sequence. */
+  readonly limit: FrameRange | null;
 }
 
 export async function openReview<Kind extends Reviewer>(
@@ -31,11 +33,13 @@ export async function openReview<Kind extends Reviewer>(
   // Not the editor's outbox, since the editor cannot show an answer on top of its tracks.
   const prefix = reviewPrefix(username, sequence);
   const { numbers, times } = sequence.frames;
+  const clock = new Clock(numbers, times, sequence.surface);
+  const limit = { first: Math.max(first ?? 0, clock.first), last: Math.min(last ?? Infinity, clock.last) };
   return {
     page,
     sequence,
     site: new Site(sequence),
-    clock: new Clock(numbers, times, sequence.surface),
+    clock,
     jobs: new Jobs(() => api.jobs(id)),
     reviewer: new Reviewing({
       // The old cameras would draw every cuboid beside its person.
@@ -47,12 +51,13 @@ export async function openReview<Kind extends Reviewer>(
       isInSight: () => !document.hidden,
     }),
     hasFrames: numbers.some((frame) => within({ first: first ?? 0, last: last ?? Infinity }, frame)),
+    limit: limit.first > clock.first || limit.last < clock.last ? limit : null,
   };
 }
 
 /** Goes there once the page's work is saved, so that it is there to be seen. */
-export function leaveFor({ reviewer }: Review, address: string): void {
-  void reviewer.saved().then(() => location.assign(address));
+export function leaveFor({ reviewer }: Review, address: string): Promise<void> {
+  return reviewer.saved().then(() => location.assign(address));
 }
 
 /** Connects the page to the server and the browser, and returns the way to stop. */
@@ -75,9 +80,9 @@ export function runReview(review: Review): () => void {
     "click",
     (event) => {
       const link = event.target instanceof Element ? event.target.closest("a") : null;
-      if (!link || !isSending() || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      if (!link || event.defaultPrevented || !isSending() || event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      leaveFor(review, link.href);
+      void leaveFor(review, link.href);
     },
     options,
   );

@@ -3,7 +3,7 @@ import { keyName } from "../../tools/command";
 import { belongsToControl, blurClicked } from "../../views/keyboard";
 
 /** By key, as `keyName` spells it. Only an arrow repeats when it is held, so that no decision is made twice. */
-export function useKeys(actions: Readonly<Record<string, () => void>>): void {
+export function useKeys(actions: Readonly<Record<string, () => unknown>>): void {
   const newest = useRef(actions);
   newest.current = actions;
   useLayoutEffect(() => {

@@ -1,0 +1,43 @@
+/** What a score leaves out: frames, and classes. The Runs page and the leaderboard say it alike. */
+
+import type { Report } from "../api/review";
+import { count } from "../views/format";
+
+/** The server's name for every class of people. */
+export const PEOPLE = "person";
+
+export const nameOfClass = (name: string) => (name === PEOPLE ? "people" : name);
+
+/** Rounded down, so that only the whole reads as 100%. */
+export const percentCovered = (percent: number) => `${Math.floor(percent)}%`;
+
+export function classesInWords(classes: Report["classes"]): string {
+  const listed = (title: string, scored: boolean) => {
+    const names = classes
+      .filter((each) => each.scored === scored)
+      .map(({ name, labels, tracked }) =>
+        scored ? name : `${name} (${count(labels, "label")}, ${tracked.toLocaleString("en")} tracked)`,
+      );
+    return names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
+  };
+  return [...listed("Classes scored", true), ...listed("Classes left out", false)].join(" ");
+}
+
+interface Props {
+  classes: readonly string[];
+  chosen: string;
+  onChoose: (name: string) => void;
+}
+
+export function ClassChoice({ classes, chosen, onChoose }: Props) {
+  if (classes.length < 2) return null;
+  return (
+    <select aria-label="Class to score" value={chosen} onChange={(event) => onChoose(event.currentTarget.value)}>
+      {classes.map((name) => (
+        <option key={name} value={name}>
+          Score {nameOfClass(name)}
+        </option>
+      ))}
+    </select>
+  );
+}
