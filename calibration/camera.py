@@ -1,8 +1,8 @@
 """A calibrated camera: world points to pixels, and pixels to rays and the ground."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -110,6 +110,21 @@ class Camera:
 
 
 @dataclass(frozen=True, eq=False)
+class BlindCamera(Camera):
+    """Stands in for one without a pose, so that the others keep their indexes. Every projection fails."""
+
+    def project_from_camera(self, points_in_camera: Floats) -> tuple[Floats, Bools]:
+        return np.zeros_like(points_in_camera[..., :2]), np.zeros(points_in_camera.shape[:-1], bool)
+
+    def rays(self, pixels: ArrayLike) -> tuple[Floats, Bools]:
+        directions, exists = super().rays(pixels)
+        return directions, np.zeros_like(exists)
+
+    def ignores(self, boxes: Floats) -> Bools:
+        return np.ones(len(boxes), bool)
+
+
+@dataclass(frozen=True, eq=False)
 class UnplacedCamera:
     """A camera with no pose yet. It has pictures, a clock and perhaps a lens, but cannot project."""
 
@@ -152,6 +167,22 @@ def ground_of(cameras: Iterable[AnyCamera]) -> Ground:
 
 def all_placed(cameras: Iterable[AnyCamera]) -> bool:
     return all(isinstance(camera, Camera) for camera in cameras)
+
+
+def any_placed(cameras: Iterable[AnyCamera]) -> bool:
+    return any(isinstance(camera, Camera) for camera in cameras)
+
+
+def with_stand_ins(cameras: Sequence[AnyCamera]) -> list[Camera]:
+    """For a rig of which at least one camera has a pose."""
+    like = next(camera for camera in cameras if isinstance(camera, Camera))
+    blind = partial(BlindCamera, lens=like.lens, K=like.K, R=like.R, t=like.t, ground=like.ground)
+    return [each if isinstance(each, Camera) else blind(each.name, each.width, each.height) for each in cameras]
+
+
+def seeing_in_both(old: Sequence[Camera], new: Sequence[Camera]) -> list[tuple[Camera, Camera]]:
+    pairs = zip(old, new, strict=True)
+    return [pair for pair in pairs if not any(isinstance(camera, BlindCamera) for camera in pair)]
 
 
 def degrees_between(camera: Camera, other: Camera) -> float:

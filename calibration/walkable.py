@@ -13,7 +13,7 @@ from calibration.ground import NO_MESH
 STEP_M = 0.3
 _STEEPEST = np.radians(50)
 _FINEST_M = 0.02
-_MOST_CELLS = 2_000_000
+MOST_CELLS = 2_000_000
 _MOST_SAMPLES = 6_000_000
 # Surfaces are joined up in patches of this width and thickness, which bridges the cracks of a scan.
 _PATCH_M = np.array([0.2, 0.2, 0.1])
@@ -55,7 +55,7 @@ def _cell_size(triangles: Floats, extent: Floats) -> float:
     """In whole centimetres, and as fine as the bounds on memory allow."""
     spans = np.minimum(np.ptp(triangles[..., :2], axis=1), extent)
     area = np.minimum(walkable_areas(triangles), spans.prod(axis=1)).sum()
-    sizes = [np.sqrt(extent.prod() / _MOST_CELLS), np.sqrt(area / _MOST_SAMPLES), spans[:, 1].sum() / _MOST_SAMPLES]
+    sizes = [np.sqrt(extent.prod() / MOST_CELLS), np.sqrt(area / _MOST_SAMPLES), spans[:, 1].sum() / _MOST_SAMPLES]
     return math.ceil(100 * max(_FINEST_M, *sizes)) / 100
 
 

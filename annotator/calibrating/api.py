@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
-from annotator.calibrating import references, refitting, selectors, serializers, services, uploads
+from annotator.calibrating import references, refitting, reverting, selectors, serializers, services, uploads
 from annotator.jobs.api import JobSerializer
 from annotator.labels.selectors import revision_of
 from annotator.rest import MAX_REQUEST_BYTES, FileView
@@ -125,9 +125,11 @@ class RefitView(APIView):
     def get(self, request: Request, sequence_id: int) -> Response:
         """Ask which labels need a refit."""
         sequence = _sequence(request, sequence_id)
+        last = reverting.last_refit(sequence)
         state = {
-            "slide": refitting.slide(sequence, selectors.cameras_of(sequence)),
-            "undoable": refitting.undoable_refit(sequence, signed_in(request)),
+            "slide": refitting.slide(sequence),
+            "last": last,
+            "undoable": reverting.undoable_operations(sequence, signed_in(request), last),
             "revision": revision_of(sequence),
         }
         return Response(serializers.RefitStateSerializer(state).data)
@@ -137,6 +139,32 @@ class RefitView(APIView):
         """Refit the labels to a calibration."""
         sequence, form = _sequence(request, sequence_id), serializers.RefitSerializer.check(request.data)
         refitting.refit(sequence, signed_in(request), form["id"], form["calibration"])
+        return Response(status=204)
+
+
+class UndoRefitView(APIView):
+    @extend_schema(request=serializers.UndoRefitSerializer, responses={204: None})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        """Take a refit back: the labels, the region and the ground, but for what has been edited since."""
+        sequence, form = _sequence(request, sequence_id), serializers.UndoRefitSerializer.check(request.data)
+        reverting.undo_refit(sequence, signed_in(request), form["refit"], form.get("base"))
+        return Response(status=204)
+
+
+class GoingBackView(APIView):
+    @extend_schema(parameters=[serializers.EarlierVersionSerializer], responses=serializers.SlideSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        """Ask what going back to a version would do to the labels."""
+        sequence = _sequence(request, sequence_id)
+        version = serializers.EarlierVersionSerializer.check(request.query_params)["version"]
+        return Response(serializers.SlideSerializer(reverting.slide_back(sequence, version)).data)
+
+    @extend_schema(request=serializers.GoingBackSerializer, responses={204: None})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        """Go back to a version: its cameras, clocks, ground, region and ignored areas, and the labels as they were."""
+        sequence, form = _sequence(request, sequence_id), serializers.GoingBackSerializer.check(request.data)
+        author, base = signed_in(request), form.get("base")
+        reverting.go_back(sequence, author, form["id"], form["version"], base=base, labels=form["labels"])
         return Response(status=204)
 
 

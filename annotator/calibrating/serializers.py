@@ -163,14 +163,25 @@ class CameraSlideSerializer(Shape):
 
 class SlideSerializer(Shape):
     keyframes = serializers.IntegerField()
+    exact = serializers.IntegerField(help_text="How many of them get the numbers back that they had before a refit.")
+    deleted = serializers.IntegerField(help_text="Keyframes of deleted tracks, which move too.")
+    locked = serializers.IntegerField(help_text="People who stay behind, since they are locked.")
     median_m = serializers.FloatField()
     most_m = serializers.FloatField()
     cameras = CameraSlideSerializer(many=True)
+    region_moves = serializers.BooleanField()
+    ground_moves = serializers.BooleanField()
+
+
+class LastRefitSerializer(Shape):
+    id = serializers.UUIDField()
+    calibration = serializers.IntegerField()
 
 
 class RefitStateSerializer(Shape):
     slide = SlideSerializer()
-    # The operations of your last refit, newest first.
+    last = LastRefitSerializer(allow_null=True, help_text="The newest refit that is in effect.")
+    # Your operations of that refit, newest first.
     undoable = serializers.ListField(child=serializers.UUIDField())
     revision = serializers.IntegerField()
 
@@ -178,6 +189,21 @@ class RefitStateSerializer(Shape):
 class RefitSerializer(Shape):
     id = serializers.UUIDField()
     calibration = _id()
+
+
+class UndoRefitSerializer(Shape):
+    refit = serializers.UUIDField()
+    base = BaseField()
+
+
+class EarlierVersionSerializer(Shape):
+    version = _id()
+
+
+class GoingBackSerializer(EarlierVersionSerializer):
+    id = serializers.UUIDField()
+    base = BaseField()
+    labels = serializers.BooleanField(default=True, help_text="False leaves every keyframe where it is.")
 
 
 class DisagreementSerializer(Shape):

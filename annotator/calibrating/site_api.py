@@ -102,4 +102,4 @@ class GroundSlideView(APIView):
         """Measure how far a refit would move the labels onto another ground."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
         key = GroundKeySerializer.check(request.data)["ground"]
-        return Response(SlideSerializer(refitting.slide(sequence, siting.cameras_on(sequence, key), key)).data)
+        return Response(SlideSerializer(refitting.slide(sequence, ground=siting.known_ground(sequence, key))).data)

@@ -8,13 +8,11 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.rest import Conflict
 from annotator.scenes import grounds
 from annotator.scenes.ground import ground_around
 from annotator.scenes.models import Calibration, Sequence
-from annotator.scenes.selectors import cameras_of, current_calibration
+from annotator.scenes.selectors import cameras_of, current_calibration, rig_of
 from annotator.scenes.services import add_version, lock_calibration
-from calibration.camera import Camera, on_ground
 from calibration.errors import InputError, Question
 from calibration.readers import cameras_json
 from calibration.readers.ground import GroundAnswers, read_ground
@@ -25,7 +23,7 @@ Corners = Many[Many[float]]
 
 def site_of(sequence: Sequence) -> dict[str, Any]:
     calibration = current_calibration(sequence)
-    cameras, region = cameras_json.placed(cameras_of(calibration)), calibration.region
+    cameras, region = rig_of(calibration), calibration.region
     versions = sequence.calibrations.order_by("version").values_list("ground", "ground_name", "version")
     last_used = {key: (name, version) for key, name, version in versions}
     return {
@@ -45,7 +43,7 @@ def site_of(sequence: Sequence) -> dict[str, Any]:
 def try_ground(sequence: Sequence, path: Path | None, answers: GroundAnswers) -> dict[str, Any]:
     """It can then be looked at, and applies only once a site is saved with it."""
     try:
-        ground = read_ground(path, cameras_json.placed(cameras_of(current_calibration(sequence))), answers)
+        ground = read_ground(path, rig_of(current_calibration(sequence)), answers)
     except Question as question:
         return {"ground": None, "question": question.to_json()}
     grounds.clear_abandoned(sequence)
@@ -55,11 +53,10 @@ def try_ground(sequence: Sequence, path: Path | None, answers: GroundAnswers) ->
     }
 
 
-def cameras_on(sequence: Sequence, ground: str) -> list[Camera]:
-    cameras = cameras_json.placed(cameras_of(current_calibration(sequence)))
-    if not grounds.exists(sequence, ground):
+def known_ground(sequence: Sequence, key: str) -> str:
+    if not grounds.exists(sequence, key):
         raise InputError("the sequence has no such ground; choose its file again")
-    return on_ground(cameras, grounds.load(sequence, ground))
+    return key
 
 
 def save_site(
@@ -73,14 +70,12 @@ def save_site(
 ) -> Calibration:
     """As the next version of the calibration, which open editors follow. No label is touched."""
     outline = None if region is None else Region.from_json(checked_corners(region)).to_json()
-    cameras = cameras_on(sequence, ground)
+    cameras, ground = cameras_of(current_calibration(sequence)), known_ground(sequence, ground)
     if unknown := set(ignored) - {camera.name for camera in cameras}:
         raise InputError(f"there is no camera {min(unknown)[:100]}")
     cameras = [replace(each, ignored=tuple(map(checked_corners, ignored.get(each.name, ())))) for each in cameras]
     with transaction.atomic():
-        if (current := lock_calibration(sequence)).version != calibration:
-            cause = f"the calibration is now at version {current.version}"
-            raise Conflict(f"{cause}, saved in another tab or by someone else.")
+        current = lock_calibration(sequence, calibration)
         changes: dict[str, Any] = {"cameras": cameras_json.to_records(cameras), "ground_name": ground_name}
         if ground != current.ground:
             changes |= {"ground": ground, "ground_version": None}

@@ -29,5 +29,7 @@ urlpatterns = [
     path(_API + "board/", api.BoardView.as_view()),
     path(_API + "slide/", api.SlideView.as_view()),
     path(_API + "refit/", api.RefitView.as_view()),
+    path(_API + "refit/undo/", api.UndoRefitView.as_view()),
+    path(_API + "back/", api.GoingBackView.as_view()),
     path(_API + "refinement/", api.RefinementView.as_view()),
 ]

@@ -91,6 +91,14 @@ class AnyCalibrationSerializer(CalibrationSerializer):
     cameras = AnyCameraSerializer(many=True)
 
 
+class VersionSerializer(AnyCalibrationSerializer):
+    created = serializers.DateTimeField()
+    region_polygon = polygon_field(source="region.corners", allow_null=True)
+    ground = serializers.CharField(allow_blank=True, help_text="Its key; blank for the plane z = 0.")
+    restores = serializers.IntegerField(allow_null=True, help_text="The version that it goes back to.")
+    refit = serializers.UUIDField(allow_null=True, help_text="The refit, or the going back, that made it.")
+
+
 class NewCalibrationSerializer(Shape):
     cameras = AnyCameraSerializer(many=True)
     base = BaseField()
@@ -153,11 +161,11 @@ class SequenceView(APIView):
 
 
 class CalibrationsView(APIView):
-    @extend_schema(responses=AnyCalibrationSerializer(many=True))
+    @extend_schema(responses=VersionSerializer(many=True))
     def get(self, request: Request, sequence_id: int) -> Response:
         """List every version of the calibration."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
-        return Response(AnyCalibrationSerializer(sequence.calibrations.order_by("version"), many=True).data)
+        return Response(VersionSerializer(sequence.calibrations.order_by("version"), many=True).data)
 
     @extend_schema(request=NewCalibrationSerializer, responses={201: AnyCalibrationSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:

@@ -86,7 +86,7 @@ class Calibration(models.Model):
     region_version = models.PositiveIntegerField(null=True)
     # The version that it goes back to, and is a copy of.
     restores = models.PositiveIntegerField(null=True)
-    # The refit that made it, by moving the region or the ground.
+    # The id of the refit, or of the going back, that made it.
     refit = models.UUIDField(null=True)
     created = models.DateTimeField(auto_now_add=True)
 
@@ -106,6 +106,10 @@ class Calibration(models.Model):
             "ground_version": (self.ground_version or self.version) if placed else None,
             "region_version": (self.region_version or self.version) if placed else None,
         }
+
+    def followed_by(self, **changes: Any) -> "Calibration":
+        """The next version, not saved."""
+        return Calibration(sequence=self.sequence, version=self.version + 1, **self.site | changes)
 
 
 class CameraRecording(models.Model):

@@ -3,6 +3,7 @@
 import threading
 import uuid
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -22,7 +23,7 @@ from annotator.scenes import grounds
 from annotator.scenes.models import Calibration, DetectionSet, Sequence
 from annotator.tables import Instants
 from calibration.arrays import Floats, Ints
-from calibration.camera import AnyCamera, all_placed, on_ground
+from calibration.camera import AnyCamera, Camera, all_placed, on_ground, with_stand_ins
 from calibration.errors import InputError
 from calibration.ground import Ground
 from calibration.readers import cameras_json
@@ -83,6 +84,29 @@ def cameras_of(calibration: Calibration) -> list[AnyCamera]:
     return on_ground(
         cameras_json.from_records(calibration.cameras), grounds.load(calibration.sequence, calibration.ground)
     )
+
+
+def rig_of(calibration: Calibration) -> list[Camera]:
+    """For work that projects. A camera without a pose is blind."""
+    return with_stand_ins(cameras_of(calibration))
+
+
+def versions_unlike(calibration: Calibration) -> list[int]:
+    """Those with other lenses or poses, or another ground: what was placed under them needs a refit."""
+
+    def differ(camera: dict[str, Any], other: dict[str, Any]) -> bool:
+        if "R" not in camera or "R" not in other:
+            return False
+        own, others = (
+            np.concatenate([np.ravel(each[key]) for key in ("K", "dist", "R", "t")]) for each in (camera, other)
+        )
+        return own.shape != others.shape or not np.allclose(own, others, rtol=0, atol=1e-7)
+
+    return [
+        each.version
+        for each in calibration.sequence.calibrations.all()
+        if each.ground != calibration.ground or any(map(differ, each.cameras, calibration.cameras))
+    ]
 
 
 def current_ground(sequence_id: int) -> Ground:

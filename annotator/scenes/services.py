@@ -114,23 +114,22 @@ def require_same_cameras(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -
         raise InputError(f"a new calibration must have the same cameras, in the same order: {wanted}")
 
 
+def refuse_stale_calibration(base: int | None, newest: Calibration) -> None:
+    refuse_if_stale(base, newest.version, f"the cameras, clocks or areas (they are now at version {newest.version})")
+
+
 def lock_calibration(sequence: Sequence, base: int | None = None) -> Calibration:
     """The newest version, which stays so until the transaction ends. Raises Conflict unless it is `base`."""
     Sequence.objects.select_for_update().get(pk=sequence.pk)
     newest = selectors.newest_calibration(sequence)
-    refuse_if_stale(base, newest.version, "the cameras, clocks or areas")
+    refuse_stale_calibration(base, newest)
     return newest
 
 
 @transaction.atomic
 def add_version(sequence: Sequence, **changes: Any) -> Calibration:
     """The newest version again, but for these fields."""
-    current = lock_calibration(sequence)
-    added = Calibration(sequence=sequence, version=current.version + 1, **current.site | changes)
-    pairs = zip(current.cameras, added.cameras, strict=True)
-    lost = [old["name"] for old, new in pairs if "R" in old and "R" not in new]
-    if lost and all("R" in camera for camera in current.cameras):
-        raise InputError(f"there is no pose (R and t) for camera {', '.join(lost)}")
+    added = lock_calibration(sequence).followed_by(**changes)
     added.save()
     sequence.calibrated = all("R" in camera for camera in added.cameras)
     sequence.region_bounds, sequence.mirrored = added.region_bounds, added.mirrored
@@ -145,6 +144,8 @@ def add_calibration(
     """New lenses, poses and clocks. The ground, the region and the ignored areas stay as they are."""
     current = lock_calibration(sequence, base)
     require_same_cameras(sequence, cameras)
+    if all("R" in camera for camera in current.cameras):
+        cameras_json.placed(cameras)
     pairs = zip(cameras, cameras_json.from_records(current.cameras), strict=True)
     records = cameras_json.to_records([replace(new, ignored=old.ignored) for new, old in pairs])
     return add_version(sequence, cameras=records, mirrored=current.mirrored if mirrored is None else mirrored)

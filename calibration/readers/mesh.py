@@ -28,6 +28,12 @@ class Mesh:
     # The step between the numbers that the file could have held, at its largest coordinate.
     resolution: float = 0.0
 
+    @classmethod
+    def from_ply(cls, content: bytes) -> "Mesh":
+        """From what `to_ply` wrote."""
+        vertices, corners, _ = _ply(content, Path("ground.ply"))
+        return cls(vertices, corners.reshape(-1, 3))
+
     def to_ply(self) -> bytes:
         """In doubles. trimesh writes floats, which at map coordinates are centimetres apart."""
         header = (

@@ -8,6 +8,7 @@ from PIL import Image
 
 from annotator.accounts.roles import Action
 from annotator.calibrating import references, uploads
+from annotator.calibrating.refitting import refit
 from annotator.scenes import grounds
 from annotator.scenes.selectors import newest_calibration
 from annotator.scenes.services import add_calibration
@@ -24,6 +25,8 @@ ROUTES = [
     *((C + route, "get", Action.CALIBRATE) for route in ("marks/", "plan/", "cloud/", "refit/", "refinement/")),
     *((C + route, "put", Action.CALIBRATE) for route in ("marks/", "plan/", "cloud/", "uploads/<uuid:upload>/")),
     *((C + route, "post", Action.CALIBRATE) for route in ("solution/", "board/", "slide/", "refit/", "refinement/")),
+    *((C + "back/", method, Action.CALIBRATE) for method in ("get", "post")),
+    (C + "refit/undo/", "post", Action.CALIBRATE),
 ]
 UNVERSIONED = {
     (C + "marks/", "put"): "its `revision` is its base: a stale one is a 409",
@@ -32,7 +35,7 @@ UNVERSIONED = {
     (C + "uploads/<uuid:upload>/", "put"): "an upload is the sender's own, and changes nothing until it is used",
     (C + "site/ground/", "post"): "a ground is named by its content, and applies only once a site is saved with it",
     (C + "refinement/", "post"): "it starts a job whose result belongs to the version that the job reads",
-    **{(C + route, "post"): "it stores nothing" for route in ("solution/", "board/", "slide/", "site/slide/")},
+    **{(C + route, "post"): "it only computes an answer" for route in ("solution/", "board/", "slide/", "site/slide/")},
 }
 
 
@@ -48,6 +51,11 @@ def prepare(sequence, admin, route, method):
     route, upload = route.removeprefix(C), uuid.uuid4()
     if route.startswith("uploads/"):
         return {"upload": upload}, {"data": b"x", "content_type": "text/plain", "QUERY_STRING": "size=1&offset=0"}
+    if route == "back/":
+        return {}, {"data": {"id": upload, "version": 1}} | ({"format": "json"} if method == "post" else {})
+    if route == "refit/undo/":
+        refit(sequence, admin.user, upload, add_calibration(sequence, nudged(sequence)).version)
+        return {}, {"data": {"refit": upload}, "format": "json"}
     if "/grounds/" in route:
         return {"key": grounds.store(sequence, Ground(1.0))}, None
     if route.startswith("site/") and method != "get":

@@ -1,4 +1,4 @@
-"""Cameras that are off, and a video of a checkerboard."""
+"""Cameras that are off, a site that is saved, and a video of a checkerboard."""
 
 import tempfile
 from functools import cache
@@ -6,10 +6,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from annotator.calibrating.selectors import cameras_of
 from calibration.camera import Camera
 from calibration.lens import FisheyeLens, OpenCVLens
+from tests import stairs
 from tests.scenes import write_video
 
 NO_MARKS = {"points": [], "lines": [], "lengths": [], "settings": {}}
@@ -19,6 +21,29 @@ BOARD_FOCAL_PX = 400
 def nudged(sequence):
     """The whole rig, 0.3 m along x."""
     return [camera.moved(np.zeros(3), np.array([0.3, 0, 0])) for camera in cameras_of(sequence)]
+
+
+def in_another_world(sequence, degrees=90, shift=(3, -1, 0), scale=1):
+    """The same rig in other coordinates, and the function that takes points there."""
+    turn = Rotation.from_euler("z", degrees, degrees=True)
+
+    def carried(points):
+        return scale * turn.apply(points) + shift
+
+    return [each.moved(turn.as_rotvec(), carried(each.centre) - each.centre) for each in cameras_of(sequence)], carried
+
+
+def save_site(curator, **changes):
+    site = curator.get("calibrating/site/")
+    body = {key: site[key] for key in ("calibration", "region", "ignored")} | {"ground": site["ground"]["key"]}
+    return curator.http.put(curator.url + "calibrating/site/", body | changes, format="json")
+
+
+def tried_stairs(curator):
+    content, upload = stairs.as_obj(*stairs.quads()), "00000000-0000-4000-8000-000000000000"
+    address = f"{curator.url}calibrating/uploads/{upload}/?size={len(content)}&offset=0"
+    curator.http.put(address, content, content_type="application/octet-stream")
+    return curator.post("calibrating/site/ground/", {"upload": upload, "name": "stairs.obj"}).json()["ground"]["key"]
 
 
 @cache

@@ -9,23 +9,11 @@ from annotator.vision.simulation.observing import observe
 from calibration.camera import ground_of
 from calibration.readers import cameras_json
 from tests import stairs
+from tests.calibrating.staging import save_site, tried_stairs
 from tests.editing import command
 from tests.scenes import corner_cameras
 
 FPS, FRAMES = 5, 30
-
-
-def save_site(curator, **changes):
-    site = curator.get("calibrating/site/")
-    body = {key: site[key] for key in ("calibration", "region", "ignored")} | {"ground": site["ground"]["key"]}
-    return curator.http.put(curator.url + "calibrating/site/", body | changes, format="json")
-
-
-def tried_stairs(curator):
-    content, upload = stairs.as_obj(*stairs.quads()), "00000000-0000-4000-8000-000000000000"
-    address = f"{curator.url}calibrating/uploads/{upload}/?size={len(content)}&offset=0"
-    curator.http.put(address, content, content_type="application/octet-stream")
-    return curator.post("calibrating/site/ground/", {"upload": upload, "name": "stairs.obj"}).json()["ground"]["key"]
 
 
 @pytest.fixture
