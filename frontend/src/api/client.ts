@@ -58,6 +58,8 @@ export const api = {
   allJobs: () => answer(client.GET("/api/jobs/")),
   history: (sequence_id: number, identity: string) =>
     answer(client.GET(`${S}tracks/{identity}/history/`, { params: { path: { sequence_id, identity } } })),
+  deletedTracks: (sequence_id: number, query: { identity?: string; number?: string } = {}) =>
+    answer(client.GET(`${S}deleted-tracks/`, { params: { path: { sequence_id }, query } })),
   restorePreview: (sequence_id: number, identity: string, revision: number) =>
     answer(
       client.GET(`${S}tracks/{identity}/restore-preview/`, {

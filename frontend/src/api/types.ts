@@ -31,6 +31,7 @@ export type ExportRequest = Schemas["ExportRequest"];
 export type SingleChange = Schemas["SingleChangeRequest"];
 export type ChangeOf<Kind extends Change["kind"]> = Extract<Change, { kind: Kind }>;
 export type HistoryEntry = Schemas["HistoryEntry"];
+export type DeletedTrack = Schemas["DeletedTrack"];
 export type Comment = Schemas["Comment"];
 export type StoredNotes = Schemas["Notes"];
 export type Snapped = Schemas["Snapped"];

@@ -1,6 +1,6 @@
 /** What each operation does, as docs/api.md defines it, so that an edit shows before the server has answered. */
 
-import type { Change, ChangeOf, SingleChange } from "../api/types";
+import type { Change, ChangeOf, Edit, SingleChange } from "../api/types";
 import type { Clock } from "./clock";
 import { accept, describe, erase, merge, swap } from "./identity-changes";
 import { deleteKeyframe, followWalk, occlude, resize, setKeyframe } from "./keyframe-changes";
@@ -52,6 +52,10 @@ export function identitiesOf(change: Change): readonly string[] {
 /** What the others do, only the server knows. */
 export const isMirrored = (change: Change): change is SingleChange | ChangeOf<"batch"> =>
   !["undo", "restore", "undelete", "extend"].includes(change.kind);
+
+/** Whether the edit may have changed comments or done frames. */
+export const changesNotes = ({ kind }: Edit) =>
+  !["create", "set_keyframe", "delete_keyframe", "resize", "accept"].includes(kind);
 
 /** The tracks that a change rewrites. One left with no segment is gone. */
 export function effectOf(change: DirectChange, tracks: Tracks, clock: Clock): Track[] {

@@ -6,7 +6,8 @@ import { clamp } from "../geometry/points";
 import { effectOf, identitiesOf, partsOf, type DirectChange } from "./changes";
 import { Clock } from "./clock";
 import { computedList } from "./computed-list";
-import type { History } from "./history";
+import { drafted, missingFor } from "./drafts";
+import type { Direction, History, Step } from "./history";
 import { Labels } from "./labels";
 import { Notes } from "./notes";
 import type { Entry, Outbox } from "./outbox";
@@ -84,14 +85,14 @@ export class Editor {
     return [...rest, ...this.peopleOf(changed)];
   });
 
+  readonly drafted = computed(() => drafted(this.outbox.drafts.value, this.labels.tracks.value, this.clock));
+
   /** Where refused changes would have put people in this frame, to be shown beside where they are. */
   readonly draftedPeople = computedList(() => {
-    const tracks = this.labels.tracks.value;
-    const drafted = this.outbox.drafts.value.flatMap(({ operation: { change } }) =>
-      change.kind === "undo" ? [] : this.peopleOf(effectOf(change, tracks, this.clock)),
-    );
+    const { tracks, changed } = this.drafted.value;
+    const people = this.peopleOf([...changed].flatMap((id) => tracks.get(id) ?? []));
     const stored = ({ track }: Person) => this.settledPeople.value.find((person) => person.track.id === track.id);
-    return drafted.filter((person) => JSON.stringify(person.cuboid) !== JSON.stringify(stored(person)?.cuboid));
+    return people.filter((person) => JSON.stringify(person.cuboid) !== JSON.stringify(stored(person)?.cuboid));
   });
 
   /** The selected track, when there is exactly one, and its person if it has a cuboid in this frame. */
@@ -109,11 +110,11 @@ export class Editor {
     this.server = server;
     this.clock = new Clock(sequence.frames.numbers, sequence.frames.times, sequence.surface);
     this.run = run && new OverlaidRun(run, this.clock);
-    this.labels = new Labels(outbox, this.clock);
-    this.notes = new Notes(outbox, this.clock, username);
+    this.labels = new Labels(outbox, this.clock, username);
+    this.notes = new Notes(this.labels.notes);
     const hasLabels = (wanted: number) => this.labels.covers(wanted);
     this.playhead = new Playhead(this.clock, new Pictures(pictures), hasLabels, frame, painted);
-    this.sync = new Sync(server, outbox, this.labels, this.notes, this.clock, client, () => ({
+    this.sync = new Sync(server, outbox, this.labels, history, this.clock, client, () => ({
       frame: this.playhead.wanted.value,
       arrived: this.playhead.wanted.value === this.frame,
       identities: this.selection.value,
@@ -186,26 +187,46 @@ export class Editor {
   ): boolean {
     const obstacle = this.obstacleTo(change);
     if (obstacle) this.say(obstacle);
-    else this.history.record({ id: this.enqueue(change, summary, frame, base), summary, frame });
+    else {
+      const step = { summary, frame, identities: identitiesOf(change) };
+      this.history.record({ ...step, id: this.enqueue(change, step, base) });
+    }
     return !obstacle;
   }
 
-  travel(direction: "undo" | "redo"): void {
-    const verb = direction === "undo" ? "Undo" : "Redo";
-    const step = this.history.travel(direction, ({ id, summary, frame }) =>
-      this.enqueue({ kind: "undo", target: id }, `${verb}: ${summary}`, frame, this.labels.baseFor([])),
-    );
-    if (step) this.say(`${verb}: ${step.summary}${step.frame === this.frame ? "" : `, at frame ${step.frame}`}`);
+  /** One that cannot be shown without the server is never left waiting, since the screen would not be what is saved. */
+  travel(direction: Direction): void {
+    const step = this.history.next(direction);
+    if (!step) return;
+    const summary = `${direction === "undo" ? "Undo" : "Redo"}: ${step.summary}`;
+    const shown = this.labels.canShowUndo(step.id);
+    const announce = () => this.say(step.frame === this.frame ? summary : `${summary}, at frame ${step.frame}`);
+    const refuse = () => this.say(`Nothing changed. This ${direction} needs the server, which does not answer.`);
+    if (!shown && this.sync.trouble.value) return refuse();
+    const id = this.enqueue({ kind: "undo", target: step.id }, { ...step, summary }, this.labels.baseFor([]));
+    this.history.travel(direction, () => id);
+    if (shown) return announce();
+    this.sync.sendOnlyNow(id, (sent) => {
+      if (sent) return announce();
+      this.history.putBack(direction, step, id);
+      refuse();
+    });
   }
 
-  /** Makes a refused change again, now on top of what the user has seen of their colleague's. */
-  reapply({ operation: { id, change }, summary, frame }: Entry): void {
+  /**
+   * Makes refused changes again, now on top of what the user has seen of their colleagues'. One for somebody who is
+   * missing stays a draft.
+   */
+  reapply(...drafts: readonly Entry[]): void {
     this.outbox.followOtherTabs();
-    if (!this.outbox.drafts.value.some(({ operation }) => operation.id === id)) return;
     batch(() => {
-      const again = this.enqueue(change, summary, frame, this.labels.baseFor(identitiesOf(change)));
-      this.history.record({ id: again, summary, frame });
-      this.outbox.discard(id);
+      for (const { operation, summary, frame } of drafts) {
+        const { id, change } = operation;
+        if (!this.outbox.drafts.value.some((draft) => draft.operation.id === id)) continue;
+        if (change.kind === "undo" || missingFor(change, this.labels.tracks.value) !== undefined) continue;
+        if (!this.submit(change, summary, undefined, frame)) return;
+        this.outbox.discard(id);
+      }
     });
   }
 
@@ -213,6 +234,7 @@ export class Editor {
   private obstacleTo(change: DirectChange): string | null {
     const parts = partsOf(change);
     if (parts.length > MAX_BATCH) return `That is over ${MAX_BATCH} changes at once. Take a shorter stretch.`;
+    if (this.labels.awaits(identitiesOf(change))) return "Your last change is still on its way, so nothing changed.";
     const locked = parts
       .filter((part) => part.kind !== "accept" && !(part.kind === "describe" && part.locked !== undefined))
       .flatMap(identitiesOf)
@@ -225,12 +247,13 @@ export class Editor {
     return [...tracks].flatMap((track) => personOf(track, this.frame, this.clock) ?? []);
   }
 
-  private enqueue(change: Change, summary: string, frame: number, base: number): string {
+  private enqueue(change: Change, { summary, frame, identities }: Omit<Step, "id">, base: number): string {
     const id = uuid();
     this.outbox.add(
       { id, client: this.client, base, calibration: this.sequence.calibration.version, change },
       summary,
       frame,
+      identities,
     );
     if (partsOf(change).every(({ kind }) => kind === "set_keyframe")) this.sync.hurry();
     else this.sync.nudge();

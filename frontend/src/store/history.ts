@@ -9,7 +9,11 @@ export interface Step {
   readonly id: string;
   readonly summary: string;
   readonly frame: number;
+  /** The people whom it changes. */
+  readonly identities?: readonly string[];
 }
+
+export type Direction = "undo" | "redo";
 
 /** Undo and redo as two stacks of operation ids. The server holds the diffs, so no tool has undo code. */
 export class History {
@@ -28,8 +32,8 @@ export class History {
   }
 
   /** Moves the newest step to the other stack, where it goes by the id of the operation that `revert` makes. */
-  travel(direction: "undo" | "redo", revert: (step: Step) => string): Step | undefined {
-    const [from, to] = direction === "undo" ? [this.done, this.undone] : [this.undone, this.done];
+  travel(direction: Direction, revert: (step: Step) => string): Step | undefined {
+    const [from, to] = this.stacks(direction);
     const step = from.value.at(-1);
     if (step) {
       from.value = from.value.slice(0, -1);
@@ -38,8 +42,23 @@ export class History {
     return step;
   }
 
+  next(direction: Direction): Step | undefined {
+    return this.stacks(direction)[0].value.at(-1);
+  }
+
+  /** Takes back a `travel` whose operation, `reverting`, was never sent. */
+  putBack(direction: Direction, step: Step, reverting: string): void {
+    const [from] = this.stacks(direction);
+    this.forget([reverting]);
+    from.value = [...from.value, step];
+  }
+
   /** A refused operation did nothing, so there is nothing of it to revert. */
   forget(ids: readonly string[]): void {
     for (const stack of [this.done, this.undone]) stack.value = stack.peek().filter((step) => !ids.includes(step.id));
+  }
+
+  private stacks(direction: Direction) {
+    return direction === "undo" ? ([this.done, this.undone] as const) : ([this.undone, this.done] as const);
   }
 }

@@ -1,8 +1,19 @@
-import { computed, signal } from "@preact/signals";
-import type { Comment, StoredNotes } from "../api/types";
-import { partsOf } from "./changes";
+/** Comments and done frames, and what each change does to them. */
+
+import { computed, type ReadonlySignal } from "@preact/signals";
+import type { Comment, SingleChange, StoredNotes } from "../api/types";
 import type { Clock, FrameRange } from "./clock";
-import type { Outbox } from "./outbox";
+
+export interface NoteState {
+  /** In order of frame. */
+  readonly comments: readonly Comment[];
+  readonly done: readonly FrameRange[];
+}
+
+export const notesOf = ({ comments, done }: StoredNotes): NoteState => ({
+  comments,
+  done: done.map(([first = 0, last = 0]) => ({ first, last })),
+});
 
 /** The ranges with one more marked, or unmarked. Ranges that meet become one. */
 export function withDone(ranges: readonly FrameRange[], range: FrameRange, done: boolean, clock: Clock): FrameRange[] {
@@ -19,43 +30,51 @@ export function withDone(ranges: readonly FrameRange[], range: FrameRange, done:
   return united;
 }
 
-/** Comments and done frames: the server's, with this editor's pending operations on top. */
-export class Notes {
-  readonly stored = signal<Omit<StoredNotes, "revision">>({ comments: [], done: [] });
-
-  private readonly pending = computed(() =>
-    this.outbox.pending.value.flatMap(({ operation }) => partsOf(operation.change)),
-  );
-
-  /** In order of frame. */
-  readonly comments = computed(() =>
-    this.pending.value.reduce((comments: readonly Comment[], change) => {
-      if (change.kind === "resolve_comment")
-        return comments.map((each) => (each.id === change.comment ? { ...each, resolved: change.resolved } : each));
-      if (change.kind !== "comment" || comments.some(({ id }) => id === change.comment)) return comments;
+/** The same object if the change leaves them as they are. */
+export function notesAfter(notes: NoteState, change: SingleChange, author: string, clock: Clock): NoteState {
+  const edited = (picks: (comment: Comment) => boolean, fields: (comment: Comment) => Partial<Comment>) =>
+    notes.comments.some(picks)
+      ? { ...notes, comments: notes.comments.map((each) => (picks(each) ? { ...each, ...fields(each) } : each)) }
+      : notes;
+  const exchanged = (one: string, other: string, from: number) =>
+    edited(
+      ({ identity, frame }) => frame >= from && [one, other].includes(identity),
+      ({ identity }) => ({ identity: identity === one ? other : one }),
+    );
+  switch (change.kind) {
+    case "mark_done":
+      return { ...notes, done: withDone(notes.done, change, change.done, clock) };
+    case "comment": {
       const { comment: id, identity, frame, text } = change;
-      const added = { id, identity, frame, text, author: this.username, resolved: false, created: "" };
-      return [...comments, added].sort((a, b) => a.frame - b.frame);
-    }, this.stored.value.comments),
-  );
+      const added = { id, identity, frame, text, author, resolved: false, created: "" };
+      const others = notes.comments.filter((each) => each.id !== id);
+      return { ...notes, comments: [...others, added].sort((a, b) => a.frame - b.frame) };
+    }
+    case "resolve_comment":
+      return edited(
+        ({ id }) => id === change.comment,
+        () => ({ resolved: change.resolved }),
+      );
+    case "split":
+      return exchanged(change.identity, change.new_identity, change.frame);
+    case "swap":
+      return exchanged(change.identity, change.other, change.frame);
+    case "merge":
+      return edited(
+        ({ identity }) => identity === change.other,
+        () => ({ identity: change.identity }),
+      );
+    default:
+      return notes;
+  }
+}
 
-  private readonly storedDone = computed(() =>
-    this.stored.value.done.map(([first = 0, last = 0]) => ({ first, last })),
-  );
+/** The notes on screen. */
+export class Notes {
+  readonly comments = computed(() => this.state.value.comments);
+  readonly done = computed(() => this.state.value.done);
 
-  readonly done = computed(() =>
-    this.pending.value.reduce(
-      (ranges: readonly FrameRange[], change) =>
-        change.kind === "mark_done" ? withDone(ranges, change, change.done, this.clock) : ranges,
-      this.storedDone.value,
-    ),
-  );
-
-  constructor(
-    private readonly outbox: Outbox,
-    private readonly clock: Clock,
-    private readonly username: string,
-  ) {}
+  constructor(private readonly state: ReadonlySignal<NoteState>) {}
 
   isDone({ first, last }: FrameRange): boolean {
     return this.done.value.some((range) => range.first <= first && last <= range.last);

@@ -9,6 +9,8 @@ export interface Entry<Sent = Operation> {
   /** What the user did, in their words, and where. */
   readonly summary: string;
   readonly frame: number;
+  /** The people whom it changes. An undo does not name them itself. */
+  readonly identities?: readonly string[];
   /** Why the server refused it, which makes it a draft. */
   readonly refusal?: string;
   /** Set once the server has stored it. */
@@ -66,9 +68,9 @@ export class Outbox<Sent extends ReviewOperation = Operation> {
     this.entries.value = storedEntries(shelf, prefix);
   }
 
-  add(operation: Sent, summary: string, frame: number): void {
+  add(operation: Sent, summary: string, frame: number, identities?: readonly string[]): void {
     const order = Math.max(Date.now(), (this.entries.value.at(-1)?.order ?? 0) + 1);
-    const entry = { operation, order, summary, frame };
+    const entry = { operation, order, summary, frame, identities };
     this.shelve(entry);
     this.entries.value = [...this.entries.value, entry];
   }
@@ -85,12 +87,17 @@ export class Outbox<Sent extends ReviewOperation = Operation> {
   }
 
   refuse(entry: Entry<Sent>, refusal: string): void {
-    // A run of nudges is refused one by one, and only the last says where the user wanted the cuboid.
-    for (const draft of this.drafts.value) {
-      if (supersedes(entry.operation, draft.operation)) this.discard(draft.operation.id);
-    }
     this.shelve({ ...entry, refusal });
-    this.update(entry.operation.id, { refusal });
+    this.update(entry.operation.id, { ...entry, refusal });
+  }
+
+  /** The ids of the unsent undo of that operation, of its redo, and so on. */
+  undosOf(id: string): string[] {
+    const chain = [id];
+    for (const { operation } of this.unsent.value) {
+      if (operation.change.kind === "undo" && chain.includes(operation.change.target)) chain.push(operation.id);
+    }
+    return chain.slice(1);
   }
 
   discard(id: string): void {
@@ -108,9 +115,9 @@ export class Outbox<Sent extends ReviewOperation = Operation> {
   followOtherTabs(): void {
     for (const { operation, refusal, revision } of this.entries.value) {
       if (revision !== undefined || this.unshelved.has(operation.id)) continue;
-      const stored = parse(this.shelf.getItem(this.prefix + operation.id));
+      const stored = parse<Sent>(this.shelf.getItem(this.prefix + operation.id));
       if (refusal !== undefined && !stored) this.discard(operation.id);
-      else if (stored && stored.refusal !== refusal) this.update(operation.id, { refusal: stored.refusal });
+      else if (stored && stored.refusal !== refusal) this.update(operation.id, stored);
     }
   }
 
@@ -132,9 +139,4 @@ export class Outbox<Sent extends ReviewOperation = Operation> {
     this.unshelved.delete(id);
     this.shelf.removeItem(this.prefix + id);
   }
-}
-
-function supersedes({ change }: ReviewOperation, { change: earlier }: ReviewOperation): boolean {
-  if (change.kind !== "set_keyframe" || earlier.kind !== "set_keyframe") return false;
-  return change.identity === earlier.identity && change.frame === earlier.frame;
 }

@@ -1,14 +1,14 @@
 import { signal } from "@preact/signals";
 import type { Edit, Operation } from "../api/types";
+import { changesNotes } from "./changes";
 import type { Clock } from "./clock";
 import { Courier } from "./courier";
+import { setAside } from "./drafts";
+import type { History } from "./history";
 import type { Labels } from "./labels";
-import type { Notes } from "./notes";
+import { notesOf } from "./notes";
 import type { Entry, Outbox } from "./outbox";
 import { framesToHold, ReplicaReader, type LabelServer, type Replica } from "./replica";
-
-/** These leave comments and done frames as they are. */
-const CUBOID_KINDS = ["create", "set_keyframe", "delete_keyframe", "resize", "accept"];
 
 export interface Interest {
   readonly frame: number;
@@ -23,12 +23,14 @@ export class Sync extends Courier<Operation> {
   readonly calibration = signal(0);
 
   private readonly reader: ReplicaReader;
+  /** Operations that are sent only if the server answers now, oldest first. */
+  private tentative: { id: string; settle: (sent: boolean) => void }[] = [];
 
   constructor(
     private readonly server: LabelServer,
     outbox: Outbox,
     private readonly labels: Labels,
-    private readonly notes: Notes,
+    private readonly history: History,
     private readonly clock: Clock,
     private readonly client: string,
     private readonly interest: () => Interest,
@@ -41,14 +43,28 @@ export class Sync extends Courier<Operation> {
     return this.labels.replica.value !== null;
   }
 
-  protected deliver({ operation }: Entry): Promise<Edit> {
+  /**
+   * Takes an operation that has just been queued out again, unless the server answers at once. That is asked first,
+   * since an operation whose sending has failed may be stored all the same.
+   */
+  sendOnlyNow(id: string, settle: (sent: boolean) => void): void {
+    this.tentative.push({ id, settle });
+  }
+
+  protected async deliver({ operation }: Entry): Promise<Edit> {
+    if (this.tentative.length > 0) await this.settleTentative();
     return this.server.send(operation);
+  }
+
+  protected override refuse(entry: Entry, reason: string): void {
+    // The snapshots of earlier operations take for granted that this one has been reverted.
+    if (entry.operation.change.kind === "undo") this.labels.snapshots.clear();
+    this.history.forget(setAside(this.outbox, entry, reason));
   }
 
   protected async read(): Promise<void> {
     const known = this.labels.replica.value;
     let replica = known ? await this.catchUp(known) : await this.open();
-    this.labels.adopt(replica);
     const { frame, arrived, identities } = this.interest();
     // After a jump, that frame alone is read first. Its surroundings wait until it is on screen.
     const [held, around] = [replica.loaded, framesToHold(frame, this.clock)];
@@ -59,11 +75,26 @@ export class Sync extends Courier<Operation> {
     this.labels.adopt(await this.reader.withWhole(replica, identities));
   }
 
+  private async settleTentative(): Promise<void> {
+    try {
+      await this.server.log(this.labels.replica.value?.revision ?? 0);
+      for (const { settle } of this.tentative) settle(true);
+    } catch (error) {
+      for (const { id, settle } of this.tentative.toReversed()) {
+        this.outbox.discard(id);
+        settle(false);
+      }
+      throw error;
+    } finally {
+      this.tentative = [];
+    }
+  }
+
   private async open(): Promise<Replica> {
     const bases = this.outbox.unsent.value.map(({ operation }) => operation.base);
     if (bases.length > 0) this.acknowledge((await this.reader.logAfter(Math.min(...bases))).edits);
     const replica = await this.reader.afresh(framesToHold(this.interest().frame, this.clock));
-    this.notes.stored.value = await this.server.notes();
+    this.labels.adopt(replica, notesOf(await this.server.notes()));
     return replica;
   }
 
@@ -73,10 +104,10 @@ export class Sync extends Courier<Operation> {
     this.acknowledge(edits);
     const [replica, notes] = await Promise.all([
       this.reader.caughtUp(known, edits),
-      edits.some(({ kind }) => !CUBOID_KINDS.includes(kind)) ? this.server.notes() : null,
+      edits.some(changesNotes) ? this.server.notes().then(notesOf) : undefined,
     ]);
-    if (notes) this.notes.stored.value = notes;
-    this.labels.adopt(replica, { changedByOthers: edits.some((edit) => edit.client !== this.client) });
+    const foreign = edits.filter((edit) => edit.client !== this.client);
+    this.labels.adopt(replica, notes, foreign);
     return replica;
   }
 

@@ -107,7 +107,7 @@ async function snap({ editor, ground }: Workspace, people: readonly Person[]): P
   const changes = fits.flatMap(({ person, cuboid: { x, y, height } }) => {
     const placed = keyframeChange(person, ground.moved(person.cuboid, { x, y }));
     const fresh = person.track.keyframes.length === 1;
-    return fresh ? [placed, resizeChange({ ...person, cuboid: placed.cuboid }, { height })] : [placed];
+    return fresh ? [placed, resizeChange(person, { height })] : [placed];
   });
   const summary = `Snap ${namesOf(fits.map(({ person }) => person.track))} to the boxes`;
   if (editor.submit(together(changes), summary, base, first.person.frame))

@@ -21,17 +21,25 @@ export function namesOf(tracks: readonly Track[]): string {
 
 export const tracksOf = (people: readonly Person[]) => people.map(({ track }) => track);
 
-export function keyframeChange({ track, cuboid, frame }: Person, fields: Partial<Cuboid>) {
-  const changed = { ...cuboid, ...fields };
-  const wrapped = { ...changed, yaw: wrapAngle(changed.yaw) };
-  return { kind: "set_keyframe", identity: track.id, frame, cuboid: wrapped } as const;
+/** A change holds only these, so that applying it again leaves a colleague's change of the others. */
+const differing = (cuboid: Cuboid, fields: Partial<Cuboid>): Partial<Cuboid> =>
+  Object.fromEntries(Object.entries(fields).filter(([name, value]) => value !== cuboid[name as keyof Cuboid]));
+
+const keyframeOf = (track: Track, frame: number, cuboid: Partial<Cuboid>) =>
+  ({ kind: "set_keyframe", identity: track.id, frame, cuboid, existing: true }) as const;
+
+export function keyframeChange(
+  { track, cuboid, frame }: Pick<Person, "track" | "cuboid" | "frame">,
+  fields: Partial<Cuboid>,
+) {
+  const wrapped = fields.yaw === undefined ? fields : { ...fields, yaw: wrapAngle(fields.yaw) };
+  return keyframeOf(track, frame, differing(cuboid, wrapped));
 }
 
 /** The track's size, unless this frame has its own. */
 export function resizeChange(person: Person, fields: Partial<Extents>): SingleChange {
   if (person.ownSize) return keyframeChange(person, fields);
-  const { length, width, height } = { ...person.cuboid, ...fields };
-  return { kind: "resize", identity: person.track.id, length, width, height };
+  return { kind: "resize", identity: person.track.id, ...fields };
 }
 
 /** Moves people over the ground: in their frame or, if that lies in the marked stretch, in all of it. */
@@ -52,10 +60,8 @@ export function moveChange(
       return [...frames].flatMap((frame) => {
         const cuboid = cuboidAt(person.track, frame, editor.clock);
         if (!cuboid) return [];
-        return keyframeChange(
-          { ...person, frame, cuboid },
-          ground.moved(cuboid, { x: cuboid.x + dx, y: cuboid.y + dy }),
-        );
+        const { x, y, z } = ground.moved(cuboid, { x: cuboid.x + dx, y: cuboid.y + dy });
+        return keyframeOf(person.track, frame, ground.relief ? { x, y, z } : { x, y });
       });
     }),
   );

@@ -74,7 +74,14 @@ export function place(
   batch(() => {
     placing.value = null;
     if (track) {
-      const change = { kind: "set_keyframe", identity: track.id, frame, cuboid, extend: !leavesGap } as const;
+      const { x, y, z } = cuboid;
+      const change = {
+        kind: "set_keyframe",
+        identity: track.id,
+        frame,
+        cuboid: { x, y, z },
+        extend: !leavesGap,
+      } as const;
       if (!editor.submit(change, `Carry ${nameOf(track)}`)) return;
     } else {
       const [identity, label] = [uuid(), workspace.newClass.value.name];

@@ -1,11 +1,11 @@
-/** Changes that the server refused, beside what it holds instead. */
+/** Changes that the server refused, in one card, beside what it holds instead. */
 
 import { degrees, type Cuboid } from "../geometry/cuboid";
-import { effectOf } from "../store/changes";
 import type { Editor } from "../store/editor";
 import type { Entry } from "../store/outbox";
 import { cuboidAt, nameOf } from "../store/track";
 import { Button } from "../ui/controls";
+import { undelete, useDeletedTracks } from "./DeletedTracks";
 
 const ASPECTS: Record<string, (cuboid: Cuboid) => string> = {
   Place: ({ x, y }) => `${x.toFixed(2)}, ${y.toFixed(2)}`,
@@ -15,63 +15,110 @@ const ASPECTS: Record<string, (cuboid: Cuboid) => string> = {
 };
 const MOST_ROWS = 6;
 
-/** In the draft's frame: what differs, as drafted and as saved. */
-function differences({ labels, clock }: Editor, { operation: { change }, frame }: Entry): string[][] {
-  if (change.kind === "undo" || !labels.covers(frame)) return [];
-  return effectOf(change, labels.tracks.value, clock).flatMap((drafted) => {
-    const saved = labels.tracks.value.get(drafted.id);
-    const cuboids = [drafted, saved].map((track) => track && cuboidAt(track, frame, clock));
+/** What differs in that frame, as drafted and as saved. */
+function differences({ labels, clock, drafted }: Editor, frame: number): string[][] {
+  if (!labels.covers(frame)) return [];
+  return [...drafted.value.changed].flatMap((id) => {
+    const [mine, saved] = [drafted.value.tracks.get(id), labels.tracks.value.get(id)];
+    const cuboids = [mine, saved].map((track) => track && cuboidAt(track, frame, clock));
     return Object.entries(ASPECTS)
       .slice(0, cuboids.every(Boolean) ? undefined : 1)
       .map(([name, tell]) => [
-        `${name} of ${nameOf(saved ?? drafted)}`,
+        `${name} of ${nameOf(saved ?? mine ?? { number: null })}`,
         ...cuboids.map((cuboid) => (cuboid ? tell(cuboid) : "absent")),
       ])
-      .filter(([, mine, theirs]) => mine !== theirs);
+      .filter(([, yours, theirs]) => yours !== theirs);
   });
 }
 
 export function DraftCards({ editor }: { editor: Editor }) {
+  const drafts = editor.outbox.drafts.value;
+  const last = drafts.at(-1);
+  if (!last) return null;
+  const { missing } = editor.drafted.value;
+  const applicable = drafts.filter(({ operation }) => operation.change.kind !== "undo" && !missing.has(operation.id));
+  const discard = (...some: readonly Entry[]) => some.forEach(({ operation }) => editor.outbox.discard(operation.id));
+  const several = drafts.length > 1;
+  const frame = drafts.some((draft) => draft.frame === editor.frame) ? editor.frame : last.frame;
+  return (
+    <div class="card bad" role="alert">
+      <p>
+        <strong>Not saved: {several ? `${drafts.length} changes` : `${last.summary} (frame ${last.frame})`}.</strong>{" "}
+        {[...new Set(drafts.map(({ refusal }) => refusal))].slice(-2).join(" ")}
+      </p>
+      {several && (
+        <ol class="drafts">
+          {drafts.map((draft) => (
+            <li key={draft.operation.id} title={draft.refusal}>
+              <Button class="quiet" title="Go there" onClick={() => editor.playhead.goTo(draft.frame)}>
+                {draft.summary}, frame {draft.frame}
+              </Button>
+              <Button aria-label={`Discard ${draft.summary}, frame ${draft.frame}`} onClick={() => discard(draft)}>
+                ×
+              </Button>
+            </li>
+          ))}
+        </ol>
+      )}
+      <Differences rows={differences(editor, frame).slice(0, MOST_ROWS)} caption={several && `Frame ${frame}`} />
+      {[...new Set(missing.values())].slice(0, MOST_ROWS).map((identity) => (
+        <Missing key={identity} editor={editor} identity={identity} />
+      ))}
+      {!several && <Button onClick={() => editor.playhead.goTo(last.frame)}>Go there</Button>}
+      {applicable.length > 0 && (
+        <Button onClick={() => editor.reapply(...applicable)}>{several ? "Apply all" : "Apply again"}</Button>
+      )}
+      <Button onClick={() => discard(...drafts)}>{several ? "Discard all" : "Discard"}</Button>
+    </div>
+  );
+}
+
+function Differences({ rows, caption }: { rows: string[][]; caption: string | false }) {
+  if (rows.length === 0) return null;
+  return (
+    <table>
+      <thead>
+        <tr>
+          <th>{caption}</th>
+          <th>Yours</th>
+          <th>Saved</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map(([name, mine, theirs]) => (
+          <tr key={name}>
+            <th>{name}</th>
+            <td>{mine}</td>
+            <td>{theirs}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** Somebody whom a draft is for, and who is not there to apply it to. */
+function Missing({ editor, identity }: { editor: Editor; identity: string }) {
+  const { value } = useDeletedTracks(editor, { identity });
+  const [deleted] = value ?? [];
+  const track = editor.labels.tracks.value.get(identity);
+  if (!track && deleted)
+    return (
+      <>
+        <p>Person {deleted.number} is deleted. Restore them to apply your change.</p>
+        <Button onClick={() => undelete(editor, deleted)}>Restore person {deleted.number}</Button>
+      </>
+    );
+  if (!track && !value) return null;
   return (
     <>
-      {editor.outbox.drafts.value.map((draft) => {
-        const rows = differences(editor, draft).slice(0, MOST_ROWS);
-        return (
-          <div key={draft.operation.id} class="card bad" role="alert">
-            <p>
-              <strong>
-                Not saved: {draft.summary} (frame {draft.frame}).
-              </strong>{" "}
-              {draft.refusal}
-            </p>
-            {rows.length > 0 && (
-              <table>
-                <thead>
-                  <tr>
-                    <td />
-                    <th>Yours</th>
-                    <th>Saved</th>
-                  </tr>
-                </thead>
-                <tbody>
-                  {rows.map(([name, mine, theirs]) => (
-                    <tr key={name}>
-                      <th>{name}</th>
-                      <td>{mine}</td>
-                      <td>{theirs}</td>
-                    </tr>
-                  ))}
-                </tbody>
-              </table>
-            )}
-            <Button onClick={() => editor.playhead.goTo(draft.frame)}>Go there</Button>
-            {draft.operation.change.kind !== "undo" && (
-              <Button onClick={() => editor.reapply(draft)}>Apply again</Button>
-            )}
-            <Button onClick={() => editor.outbox.discard(draft.operation.id)}>Discard</Button>
-          </div>
-        );
-      })}
+      <p>
+        {track
+          ? `That part of person ${nameOf(track)} is deleted, or belongs to somebody else.`
+          : "This person has been merged into another, or replaced by a run."}{" "}
+        Select them and open History to see by whom.
+      </p>
+      <Button onClick={() => editor.select(identity)}>Select them</Button>
     </>
   );
 }

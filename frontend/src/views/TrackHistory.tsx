@@ -6,10 +6,10 @@ import type { HistoryEntry } from "../api/types";
 import type { Editor } from "../store/editor";
 import { nameOf } from "../store/track";
 import { Button } from "../ui/controls";
+import { DeletedTracks } from "./DeletedTracks";
 import { moment } from "./format";
+import { useLogRequest } from "./use-log-request";
 import { useRequest } from "./use-request";
-
-const SETTLE_MS = 200;
 
 const DEEDS: Record<string, string> = {
   create: "Placed",
@@ -28,6 +28,7 @@ const DEEDS: Record<string, string> = {
   batch: "Several changes",
   undo: "Undo or redo",
   restore: "Restored",
+  undelete: "Restored after deletion",
   refit: "Refitted to a new calibration",
   answer: "Answered in the review queue",
   extend: "Followed through the detections",
@@ -46,7 +47,10 @@ export function TrackHistory({ editor }: { editor: Editor }) {
       {identity ? (
         <Entries key={identity} editor={editor} identity={identity} />
       ) : (
-        <p class="muted">Select a person to see who has changed their track, and to restore it.</p>
+        <>
+          <p class="muted">Select a person to see who has changed their track, and to restore it.</p>
+          <DeletedTracks editor={editor} />
+        </>
       )}
     </section>
   );
@@ -54,14 +58,11 @@ export function TrackHistory({ editor }: { editor: Editor }) {
 
 function Entries({ editor, identity }: { editor: Editor; identity: string }) {
   const chosen = useSignal<number | null>(null);
-  const revision = editor.labels.replica.value?.revision ?? 0;
-  const { value, error } = useRequest(() => api.history(editor.sequence.id, identity), String(revision), SETTLE_MS);
-  const newest = useRef(value);
-  newest.current = value ?? newest.current;
-  if (!newest.current) return <p class={error ? "error" : "muted"}>{error ? messageOf(error) : "Loading…"}</p>;
+  const { value, error } = useLogRequest(editor, () => api.history(editor.sequence.id, identity), identity);
+  if (!value) return <p class={error ? "error" : "muted"}>{error ? messageOf(error) : "Loading…"}</p>;
   return (
     <>
-      {newest.current.map((entry, index) => (
+      {value.map((entry, index) => (
         <article key={entry.revision} class="entry">
           <header>
             <span>
