@@ -1,27 +1,26 @@
-"""A run's tracks replace the proposals in its range, and nothing else."""
+"""A run's tracks replace the proposals of their classes in its range, and nothing else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from uuid import uuid4
 
-import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator.bulk import giving_way, insert_rows, set_column
-from annotator.labels import selectors as labels
 from annotator.labels import staging
 from annotator.labels.draft import Draft
-from annotator.labels.models import END, Edit, Identity, Origin, Segment, State, Touch
-from annotator.labels.steps import Key, Span, segments_in
-from annotator.proposals.reconciling import Fit, Piece, Work
-from annotator.scenes import selectors as scenes
+from annotator.labels.models import Comment, Identity, Origin, Segment, State
+from annotator.labels.steps import Span
+from annotator.proposals.fitting import Outcome, fittings_of
+from annotator.proposals.identifying import Newcomer, Owner
 from annotator.scenes.models import Sequence
-from annotator.tables import PERSON, Instants, Tracks
-from calibration.arrays import Bools
-from calibration.camera import ground_of
+from annotator.tables import Instants, Tracks
 
 _ROUNDS = 20
+
+# The segment of each piece, by its key.
+_Staged = dict[tuple[int, int, int], Segment]
 
 
 def publish(
@@ -31,27 +30,33 @@ def publish(
     tracked: Instants,
     calibration_version: int,
     on_published: Callable[[int], None],
+    classes: Mapping[int, str] | None = None,
 ) -> None:
-    """`on_published` gets the number of people proposed, inside the transaction that shows them."""
+    """`on_published` gets the number of people proposed, inside the transaction that shows them.
+
+    `classes` has each track's. Without it they are people, of the project's first such class.
+    """
     first, last = int(tracked.frame[0]), int(tracked.frame[-1])
     with staging.shelf(sequence, State.PROPOSED, Origin.MODEL, calibration_version) as shelf:
-        fitting, staged = _Fitting(sequence, tracks, tracked), dict[tuple[int, int, int], Segment]()
+        fittings, staged = fittings_of(sequence, tracks, tracked, classes), _Staged()
 
-        def catch_up() -> list[Piece]:
-            pieces = fitting.pieces()
-            staged.update({piece.key: shelf.add(piece.keyframes) for piece in pieces if piece.key not in staged})
-            return pieces
+        def catch_up() -> list[Outcome]:
+            outcomes = [fitting.outcome() for fitting in fittings]
+            pieces = [piece for outcome in outcomes for piece in outcome.owners if piece.key not in staged]
+            staged.update({piece.key: shelf.add(piece.keyframes) for piece in pieces})
+            return outcomes
 
         # Fitting is done without the lock, and again if somebody was quicker. Only the last round makes them wait.
         for rounds_left in reversed(range(_ROUNDS)):
             catch_up()
             with giving_way(), transaction.atomic():
                 draft = Draft(sequence, author)
-                if rounds_left and fitting.unseen_edits().exists():
+                if rounds_left and any(fitting.unseen_edits().exists() for fitting in fittings):
                     continue
-                pieces = catch_up()
-                _withdraw_proposals(draft, first, last, shelf.identity)
-                people = _show(draft, [(piece, staged[piece.key]) for piece in pieces])
+                outcomes = catch_up()
+                for fitting in fittings:
+                    _withdraw(draft, fitting.replaced(), first, last, shelf.identity)
+                people = sum(_show(draft, outcome, staged) for outcome in outcomes)
                 # It cannot be undone, so the steps that cut the old proposals need not be kept.
                 draft.steps.clear()
                 draft.commit({"kind": "publish", "first": first, "last": last})
@@ -59,72 +64,7 @@ def publish(
                 return
 
 
-class _Fitting:
-    """Keeps a run's fit in step with the log."""
-
-    def __init__(self, sequence: Sequence, tracks: Tracks, tracked: Instants) -> None:
-        footage = scenes.footage_of(sequence)
-        self._sequence, self._instants = sequence, footage.instants
-        start, end = np.searchsorted(footage.instants.frame, tracked.frame[[0, -1]])
-        self._first, self._last = tracked.frame[[0, -1]].tolist()
-        self._span = footage.instants[max(start - 1, 0) : end + 2]
-        self._fit = Fit(tracks, tracked, self._span, sequence.region, ground_of(footage.cameras))
-        self._revision: int | None = None
-        self._done, self._pieces = np.empty(0, np.int64), list[Piece]()
-
-    def pieces(self) -> list[Piece]:
-        revision = labels.revision_of(self._sequence)
-        if revision != self._revision and len(stale := self._span[self._stale()]):
-            self._fit.take_in(stale.frame, self._work_at(stale))
-            self._pieces = self._fit.pieces()
-        self._revision = revision
-        return self._pieces
-
-    def unseen_edits(self) -> QuerySet[Edit]:
-        """One that only sets a keyframe within somebody's work is as good as made just after the run."""
-        edits = self._sequence.edits.filter(revision__gt=self._revision)
-        return edits.exclude(pk__in=edits.filter(steps__0__step=Key.__name__, steps__1__isnull=True))
-
-    def _stale(self) -> Bools:
-        frames, done = self._span.frame, self._done
-        if self._revision is None:
-            self._done = scenes.done_frames(self._sequence)
-            return np.ones(len(frames), bool)
-        edits = self.unseen_edits()
-        # Marking frames done touches nobody, and an import has no client.
-        if edits.filter(Q(touches__identity=None) | Q(client=None)).exists():
-            self._done = scenes.done_frames(self._sequence)
-        stale, touches = np.isin(frames, np.setxor1d(done, self._done)), Touch.objects.filter(edit__in=edits)
-        touches = touches.exclude(identity=None)
-        described = Segment.objects.filter(identity__in=touches.filter(last=END).values("identity"))
-        for first, last in {*touches.values_list("first", "last"), *described.values_list("first", "last")}:
-            stale[np.searchsorted(frames, first) : np.searchsorted(frames, last, side="right")] = True
-        return stale
-
-    def _work_at(self, wanted: Instants) -> Work:
-        sequence, kept, rejected, spared = self._sequence, [], [], []
-        inside = wanted.between(self._first, self._last)
-        gaps = np.flatnonzero(np.diff(np.searchsorted(self._span.frame, inside.frame)) > 1) + 1
-        for part in (inside[rows] for rows in np.split(np.arange(len(inside)), gaps) if len(rows)):
-            ends = part.frame[[0, -1]].tolist()
-            segments = labels.segments_of(sequence, *ends)
-            kept.append(labels.tracks_at(segments.filter(state__gt=State.PROPOSED), self._instants, part))
-            if (deleted := labels.rejected_segments(sequence, *ends)).exists():
-                rejected.append(labels.tracks_at(deleted, self._instants, part))
-                beside = part[np.isin(part.frame, rejected[-1].frame)]
-                spared.append(labels.tracks_at(segments.filter(state=State.PROPOSED), self._instants, beside))
-        # Just outside the range, proposals stay too.
-        for frame in np.setdiff1d(wanted.frame, inside.frame).tolist():
-            kept.append(
-                labels.tracks_at(
-                    labels.segments_of(sequence, frame, frame), self._instants, wanted.between(frame, frame)
-                )
-            )
-        return Work(Tracks.concatenate(kept), Tracks.concatenate(rejected), Tracks.concatenate(spared), self._done)
-
-
-def _withdraw_proposals(draft: Draft, first: int, last: int, shelf: Identity) -> None:
-    proposals = labels.segments_of(draft.sequence, first, last).filter(state=State.PROPOSED)
+def _withdraw(draft: Draft, proposals: QuerySet[Segment], first: int, last: int, shelf: Identity) -> None:
     for boundary in (first, last + 1):
         for segment in proposals.filter(first__lt=boundary, last__gte=boundary).select_related("identity"):
             draft.cut_before(segment.identity, boundary)
@@ -132,26 +72,21 @@ def _withdraw_proposals(draft: Draft, first: int, last: int, shelf: Identity) ->
     proposals.update(identity=shelf)
 
 
-def _show(draft: Draft, staged: list[tuple[Piece, Segment]]) -> int:
-    # What is left of a track that continues somebody is theirs too, unless they are already somewhere else.
-    numbers: dict[int, int] = {}
-    shown, first_new, everyone = [], draft.log.next_number, draft.sequence.identities
-    for piece, segment in sorted(staged, key=lambda each: (each[0].continues is None, each[0].key[1])):
-        track, first, last = piece.key
-        number = numbers.get(track) if piece.continues is None else piece.continues
-        if number is not None and number < first_new:
-            person = everyone.get(number=number)
-            if person.locked or segments_in(person.pk, first, last).exists():
-                number = None
-            else:
-                Segment.objects.filter(pk=segment.pk).update(identity=person)
-        numbers[track] = draft.take_number() if number is None else number
-        shown.append((numbers[track], segment))
-    shared = (draft.sequence.pk, PERSON, dict[str, str](), False, False)
-    if newcomers := [(*shared, uuid4(), number) for number in range(first_new, draft.log.next_number)]:
-        insert_rows(Identity, ("sequence", "label", "attributes", "locked", "rejected", "uuid", "number"), newcomers)
-    continued = {number for number, _ in shown if number < first_new}
-    people = dict(everyone.filter(Q(number__gte=first_new) | Q(number__in=continued)).values_list("number", "pk"))
-    set_column(Segment, "identity", {segment.pk: people[number] for number, segment in shown})
-    draft.spans += [Span(people[number], int(segment.first), int(segment.last)) for number, segment in shown]
-    return len({number for number, _ in shown})
+def _show(draft: Draft, outcome: Outcome, staged: _Staged) -> int:
+    pieces = sorted(outcome.owners, key=lambda piece: piece.key[1])
+    owners = dict.fromkeys(outcome.owners[piece] for piece in pieces)
+    first_new = draft.log.next_number
+    numbers = {owner: draft.take_number() for owner in owners if isinstance(owner, Newcomer)}
+    if rows := [
+        (draft.sequence.pk, *outcome.newcomers[each], False, False, uuid4(), numbers[each]) for each in numbers
+    ]:
+        insert_rows(Identity, ("sequence", "label", "attributes", "locked", "rejected", "uuid", "number"), rows)
+    made = dict(draft.sequence.identities.filter(number__gte=first_new).values_list("number", "pk"))
+
+    def identity_of(owner: Owner) -> int:
+        return made[numbers[owner]] if isinstance(owner, Newcomer) else outcome.people[owner].pk
+
+    set_column(Segment, "identity", {staged[piece.key].pk: identity_of(outcome.owners[piece]) for piece in pieces})
+    set_column(Comment, "identity", {comment: identity_of(owner) for comment, owner in outcome.comments.items()})
+    draft.spans += [Span(identity_of(outcome.owners[piece]), *piece.key[1:]) for piece in pieces]
+    return len(owners)

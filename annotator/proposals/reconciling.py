@@ -1,35 +1,23 @@
 """Fitting a run's tracks around the work that stays: nobody proposed twice, and a labelled person carried on."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from annotator.proposals.identifying import Piece, Room
 from annotator.tables import Instants, Tracks
-from annotator.vision.pairing import NOBODY, ids_under, partners
+from annotator.vision.pairing import NOBODY, ids_under, nearest
 from annotator.vision.thinning import thinned
-from calibration.arrays import Bools, Ints
+from calibration.arrays import Bools, Floats, Ints
 from calibration.ground import Ground
 from calibration.region import Region
 
 SAME_PERSON_M = 0.6
 # What is left of a proposal around labelled work is noise if it is shorter than this.
 MIN_REMAINDER_S = 1.0
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A segment to be."""
-
-    keyframes: Tracks
-    # The number of the existing person whom it continues, if any.
-    continues: int | None
-
-    @cached_property
-    def key(self) -> tuple[int, int, int]:
-        return int(self.keyframes.id[0]), int(self.keyframes.frame[0]), int(self.keyframes.frame[-1])
+# What is left around something refused is more of the same if it is shorter than this.
+MIN_BESIDE_REFUSED_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -38,9 +26,11 @@ class Work:
 
     # Everyone whom the run must leave alone.
     kept: Tracks
-    # The proposals that were deleted, and those that were not: a deleted double must not take its twin with it.
-    rejected: Tracks
-    spared: Tracks
+    # The proposals that the run replaces. These are needed only at its own instants, and where something is refused.
+    replaced: Tracks
+    # Where somebody deleted a proposal or turned a suggestion down, and those of them at which a track was said to end.
+    refused: Tracks
+    endings: Tracks
     done_frames: Ints
 
 
@@ -48,53 +38,70 @@ class Fit:
     """Each instant is judged by itself, so that an edit made meanwhile costs only the instants that it touched."""
 
     def __init__(
-        self, proposed: Tracks, tracked: Instants, span: Instants, region: Region | None, ground: Ground
+        self,
+        proposed: Tracks,
+        tracked: Instants,
+        span: Instants,
+        region: Region | None,
+        ground: Ground,
+        same_m: float = SAME_PERSON_M,
     ) -> None:
         """`tracked` are the run's instants; `span` is every instant in their range, and one more on each side."""
-        self._tracked, self._span, self._ground = tracked, span, ground
+        self._tracked, self._span, self._ground, self._same_m = tracked, span, ground, same_m
         self._stretches = [_at_every_instant(each, tracked, span, ground) for each in _stretches(proposed, tracked)]
         self._everyone = everyone = Tracks.concatenate(self._stretches)
         self._inside = (everyone.frame >= tracked.frame[0]) & (everyone.frame <= tracked.frame[-1])
         # Here, at every instant, or each entry and exit would be rounded inwards to a tracked one.
         if region:
             self._inside &= region.contains(everyone.cuboids.position)
-        self._twins, self._free = np.full(len(everyone), NOBODY), self._inside.copy()
-        self._present: dict[int, set[int]] = defaultdict(set)
+        self._is_tracked = np.isin(everyone.frame, tracked.frame)
+        self._twins, self._former = np.full((2, len(everyone)), NOBODY)
+        self._open, self._at_an_ending = self._inside.copy(), np.zeros(len(everyone), bool)
+        self._to_refused_m = np.full(len(everyone), np.inf)
         self._thinned: dict[tuple[int, int], Tracks] = {}
 
     def take_in(self, frames: Ints, work: Work) -> None:
         """Replaces what was known of the work at these frames."""
         rows = np.flatnonzero(np.isin(self._everyone.frame, frames))
+        self._former[rows], self._to_refused_m[rows], self._at_an_ending[rows] = NOBODY, np.inf, False
         ours = self._everyone[rows]
-        self._twins[rows] = twins = ids_under(ours, work.kept, SAME_PERSON_M)
-        free = self._inside[rows] & (twins == NOBODY) & ~np.isin(ours.frame, work.done_frames)
-        former = partners(ours[free], Tracks.concatenate([work.spared, work.rejected]), SAME_PERSON_M)
-        free[free] = former < len(work.spared)
-        self._free[rows] = free
-        self._present.update((frame, set()) for frame in frames.tolist())
-        for frame, number in zip(work.kept.frame.tolist(), work.kept.id.tolist(), strict=True):
-            self._present[frame].add(number)
+        self._twins[rows] = twins = ids_under(ours, work.kept, self._same_m)
+        self._open[rows] = self._inside[rows] & (twins == NOBODY) & ~np.isin(ours.frame, work.done_frames)
+        rows = rows[self._open[rows]]
+        self._former[rows] = ids_under(self._everyone[rows], work.replaced, self._same_m)
+        # Whoever was left standing comes first: a deleted double must not take its twin with it.
+        rows = rows[(self._former[rows] == NOBODY) & np.isin(self._everyone.frame[rows], work.refused.frame)]
+        self._to_refused_m[rows] = nearest(self._everyone[rows], work.refused, 2 * self._same_m)[0]
+        self._at_an_ending[rows] = np.isfinite(nearest(self._everyone[rows], work.endings, self._same_m)[0])
 
-    def pieces(self) -> list[Piece]:
-        pieces, start, continued = [], 0, defaultdict[int, set[int]](set)
-
-        def has_room(number: int, frames: list[int]) -> bool:
-            return continued[number].isdisjoint(frames) and not any(number in self._present[each] for each in frames)
-
+    def pieces(self, room: Room) -> list[Piece]:
+        """Those that continue somebody take their place in the `room`."""
+        pieces, start, part = [], 0, 0
         for stretch in self._stretches:
             own = slice(start, start + len(stretch))
-            start = own.stop
-            for first, stop in _runs(self._free[own]):
-                frames = stretch.frame[first:stop]
+            start, refused = own.stop, _refused(self._to_refused_m[own], self._same_m)
+            # On the two sides of an ending, a track of the run is two people.
+            parts = part + np.cumsum(self._at_an_ending[own])
+            part = int(parts[-1])
+            for first, stop in _runs(self._open[own] & ~refused):
+                rows, ends = slice(own.start + first, own.start + stop), stretch.frame[[first, stop - 1]].tolist()
                 beside = [row for row in (first - 1, stop) if 0 <= row < len(stretch)]
                 candidates = [int(twin) for twin in self._twins[own][beside] if twin != NOBODY]
-                continues = next((twin for twin in candidates if has_room(twin, frames.tolist())), None)
+                continues = next((twin for twin in candidates if room.is_free(twin, *ends)), None)
                 if continues is not None:
-                    continued[continues].update(frames.tolist())
-                elif self._inside[own][beside].any() and np.ptp(self._span.times_of(frames[[0, -1]])) < MIN_REMAINDER_S:
+                    room.take(continues, *ends)
+                elif self._is_noise(rows, refused[beside], self._inside[own][beside]):
                     continue
-                pieces.append(Piece(self._keyframes(own.start + first, own.start + stop), continues))
+                tracked, track = self._is_tracked[rows], (int(stretch.id[0]), int(parts[first]))
+                formerly = np.c_[stretch.frame[first:stop][tracked], self._former[rows][tracked]]
+                pieces.append(Piece(self._keyframes(rows.start, rows.stop), track, continues, formerly))
         return pieces
+
+    def _is_noise(self, rows: slice, beside_refused: Bools, beside_inside: Bools) -> bool:
+        seconds = np.ptp(self._span.times_of(self._everyone.frame[rows][[0, -1]]))
+        if beside_refused.any() and seconds < MIN_BESIDE_REFUSED_S and (self._former[rows] == NOBODY).all():
+            return True
+        return bool((beside_inside & ~beside_refused).any() and seconds < MIN_REMAINDER_S)
 
     def _keyframes(self, start: int, stop: int) -> Tracks:
         if (start, stop) not in self._thinned:
@@ -119,6 +126,15 @@ def _at_every_instant(stretch: Tracks, tracked: Instants, span: Instants, ground
     at, times = span.between(first, last), span.times_of(stretch.frame)
     cuboids = stretch.cuboids.interpolated(times, at.time, ground)
     return Tracks(at.frame, np.full(len(at), stretch.id[0]), cuboids, np.interp(at.time, times, stretch.score))
+
+
+def _refused(metres: Floats, same_m: float) -> Bools:
+    """Other boxes put a track a little off a refused path here and there. It is the same thing while it stays near."""
+    refused = metres < same_m
+    for start, stop in _runs(np.isfinite(metres)) if refused.any() else ():
+        if len(on := start + np.flatnonzero(refused[start:stop])):
+            refused[on[0] : on[-1]] = True
+    return refused
 
 
 def _runs(mask: Bools) -> list[list[int]]:

@@ -12,13 +12,15 @@ import numpy as np
 from cachetools import LRUCache, cached
 from django.db.models import QuerySet
 
+from annotator.accounts.labelling import person_classes
 from annotator.labels import selectors as labels
 from annotator.labels.models import Segment
+from annotator.proposals import decisions
 from annotator.proposals.planning import DEFAULT_RATE, at_rate
 from annotator.scenes import detection_files
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
-from annotator.tables import PERSON, Detections, Instants, Tracks
+from annotator.tables import Detections, Instants, Tracks
 from annotator.vision.review.board import Board
 from annotator.vision.review.evidence import Evidence
 from calibration.errors import InputError
@@ -100,7 +102,7 @@ def _basis(
 
 def people_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segment]:
     """The models know nothing of the other classes."""
-    return labels.segments_of(sequence, first, last).filter(identity__label=PERSON)
+    return labels.segments_of(sequence, first, last).filter(identity__label__in=person_classes(sequence.project))
 
 
 def board_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> Board:
@@ -109,7 +111,12 @@ def board_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> Board:
     first, last = instants.frame[[0, -1]].tolist() if len(instants) else (1, 0)
     segments = people_segments(sequence, first, last)
     rows = labels.tracks_at(segments, footage.instants, instants)
-    deleted = labels.tracks_at(labels.rejected_segments(sequence, first, last), footage.instants, instants)
+    names, said = person_classes(sequence.project), decisions.descriptions(sequence)
+    gone = decisions.not_to_be_proposed(sequence, names, said, first, last)
+    # The evidence may be from before a new calibration or after it, so both places count.
+    deleted = [labels.tracks_at(each, footage.instants, instants) for each in gone]
+    if sequence.calibrations.count() > 1:
+        deleted += [decisions.carried_rows(sequence, each, footage.instants, instants) for each in gone]
     lives = defaultdict(list)
     whole = Segment.objects.filter(identity__in=segments.values("identity")).order_by("first")
     for number, *frames in whole.values_list("identity__number", "first", "last"):
@@ -122,7 +129,7 @@ def board_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> Board:
         basis.detections,
         sequence.region,
         scenes.done_frames(sequence),
-        Tracks.concatenate([deleted, turned_down]),
+        Tracks.concatenate([*deleted, turned_down]),
         {number: _joined(footage.instants, np.array(frames)) for number, frames in lives.items() if number is not None},
         basis.memory,
     )

@@ -16,6 +16,7 @@ from annotator.scenes.selectors import footage_of
 from annotator.tables import Tracks
 from annotator.vision.review.board import Board
 from annotator.vision.review.doubts import Doubt, Question
+from annotator.vision.review.showing import bridge_of, with_neighbours
 from annotator.vision.review.support import clarity
 from calibration.arrays import Floats, Ints
 
@@ -113,6 +114,10 @@ def spread(count: int, most: int) -> Ints:
 
 def _clip_frames(board: Board, doubt: Doubt, stretches: Many[Tracks]) -> Ints:
     frames = np.unique(np.concatenate([stretch.frame for stretch in stretches]))
+    if doubt.question is Question.FIT:
+        frames = with_neighbours(board, stretches[0]).frame
+    elif doubt.question is Question.JOIN:
+        frames = np.union1d(frames, bridge_of(board, *stretches).frame)
     if doubt.question is Question.SWAP or len(frames) < _CLIP_FRAMES / 2:
         first, last = np.searchsorted(board.instants.frame, frames[[0, -1]])
         frames = np.union1d(frames, board.instants.frame[max(first - 1, 0) : last + 2][:_CLIP_FRAMES])
@@ -127,8 +132,12 @@ def _figures(
     drawn = []
     for stretch, subject in list(zip(stretches, subjects, strict=True))[:2]:
         whole = rows[rows.id == stretch.id[0]]
-        own = whole if doubt.question is Question.SWAP else stretch[np.isin(stretch.frame, frames)]
+        is_whole = doubt.question in (Question.SWAP, Question.FIT) and not subject["suggested"]
+        own = whole if is_whole else stretch[np.isin(stretch.frame, frames)]
         drawn.append({name: subject[name] for name in ("role", "suggested", "number")} | {"points": points_of(own)})
+    bridge = bridge_of(board, *stretches) if doubt.question is Question.JOIN else Tracks.concatenate([])
+    if len(bridge := bridge[np.isin(bridge.frame, frames)]):
+        drawn.append({"role": "a", "suggested": True, "number": None, "points": points_of(bridge)})
     places = np.concatenate([stretch.cuboids.position[spread(len(stretch), 8)] for stretch in stretches])
     near = np.linalg.norm(rows.cuboids.position[:, None] - places, axis=2).min(axis=1) < _NEIGHBOURS_M
     for number, track in rows[np.isin(rows.id, rows.id[near]) & ~np.isin(rows.id, list(doubt.people))].by_id():

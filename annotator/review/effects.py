@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator.accounts.labelling import person_classes
 from annotator.labels import splicing
 from annotator.labels.changes import notes
 from annotator.labels.draft import Draft
@@ -18,13 +19,10 @@ from annotator.labels.steps import Exchange, Restate, segments_in
 from annotator.tables import Tracks
 from annotator.vision.review.board import Board
 from annotator.vision.review.doubts import Doubt, Question
-from annotator.vision.review.identity import SHOWN_S
+from annotator.vision.review.ranking import path_of
+from annotator.vision.review.showing import binding_part, is_bridged, with_neighbours
 from annotator.vision.thinning import thinned
-
-# Over a longer gap a straight line is a guess, so the queue asks whether each end goes on.
-_LONGEST_BRIDGE_S = 3.0
-# Someone who vanishes this near the region's edge may have stepped outside it.
-_EDGE_M = 0.5
+from calibration.arrays import Floats
 
 
 class Untouchable(Exception):
@@ -38,15 +36,31 @@ class Effects:
 
     def confirm(self) -> str:
         """The labels are right."""
-        for subject in self._doubt.subjects:
-            if self._doubt.question in (Question.CUT, Question.SWAP):
-                self._accept(self._owner(subject), *self._doubt.subjects)
-            elif subject.id[0] >= 0:
-                # Of a long track only the middle, so that a later run can still improve on the rest.
-                reach = self._board.count(SHOWN_S)
-                middle = subject[max(len(subject) // 2 - reach, 0) : len(subject) // 2 + reach + 1]
-                self._accept(self._owner(subject), middle)
-        return "Nothing needed changing."
+        doubt = self._doubt
+        for subject in (subject for subject in doubt.subjects if subject.id[0] >= 0):
+            if doubt.question is Question.SWAP or (doubt.question is Question.CUT and not self._spans_a_gap()):
+                self._accept(self._owner(subject), *doubt.subjects)
+            elif doubt.question is Question.FIT:
+                self._accept(self._owner(subject), with_neighbours(self._board, subject))
+            else:
+                self._accept(self._owner(subject), binding_part(self._board, doubt, subject))
+        if doubt.question is Question.MISSING:
+            return "Nobody will be proposed there."
+        return "No run will lengthen it that way." if doubt.question is Question.GOES_ON else "Nothing needed changing."
+
+    def suggested_path(self) -> Floats | None:
+        """What the card offers, for every frame that its instants stand for. Another run tracks other instants."""
+        if (suggestion := self._doubt.suggestion) is None:
+            return None
+        (first, last), known = self._around(suggestion), path_of(suggestion)
+        if self._doubt.question is Question.GOES_ON and (beside := self._doubt.context) is not None:
+            known = np.r_[known, path_of(beside)]
+            known = known[np.argsort(known[:, 0])]
+            for start, end in segments_in(self._owner(beside).pk, first, last).values_list("first", "last"):
+                first = max(first, end + 1) if end < suggestion.frame[0] else first
+                last = min(last, start - 1) if start > suggestion.frame[-1] else last
+        frames = np.unique(np.r_[first, suggestion.frame, last])
+        return np.column_stack([frames, *(np.interp(frames, known[:, 0], known[:, axis]) for axis in (1, 2))])
 
     def correct(self, finding: str) -> str:
         """The labels are wrong. Where they may not be changed, the `finding` is pinned to them as a comment."""
@@ -78,16 +92,15 @@ class Effects:
         if kept.locked or _is_fixed(absorbed) or (not seen and _highest_state(absorbed) > State.PROPOSED):
             raise Untouchable
         seams = splicing.absorb(self._draft, kept, absorbed, splicing.overlaps(kept, absorbed), rejected=seen)
-        ends = np.r_[earlier.cuboids.position[-1:, :2], later.cuboids.position[:1, :2]]
-        gap_s = np.diff(self._board.instants.times_of(np.array([earlier.frame[-1], later.frame[0]])))[0]
-        if gap_s < 1.5 * self._board.step_s or (
-            gap_s <= _LONGEST_BRIDGE_S and self._board.to_edge(ends).max() > _EDGE_M
-        ):
+        if bridged := is_bridged(self._board, earlier, later):
             for left_end, right_start in seams:
                 if earlier.frame[0] <= left_end and right_start <= later.frame[-1]:
                     splicing.bridge(self._draft, kept, left_end, right_start)
-        if seen:
+        if seen and bridged and self._doubt.question is Question.JOIN:
             self._accept(kept, earlier, later)
+        elif seen:
+            for subject in (earlier, later):
+                self._accept(kept, binding_part(self._board, self._doubt, subject))
         return f"Merged {absorbed.number} into {kept.number}."
 
     def _split(self) -> str:
@@ -128,7 +141,7 @@ class Effects:
         return f"Deleted {where}person {person.number}."
 
     def _add(self) -> str:
-        person = self._draft.new_person()
+        person = self._draft.new_person(label=person_classes(self._draft.sequence.project)[0])
         self._lay(person, self._doubt.subjects[0])
         return f"Added person {person.number}."
 
@@ -151,12 +164,12 @@ class Effects:
             raise Untouchable
         self._draft.shelve(person, first, last, rejected=True)
         self._lay(person, better)
-        # With its neighbours, so that a later run's track on either side is known to be this person's.
-        board, reach = self._board, self._board.count(SHOWN_S)
-        own = board.labels[board.labels.id == person.number]
-        start, stop = np.searchsorted(own.frame, [first, last + 1])
-        self._accept(person, own[max(start - reach, 0) : stop + reach])
+        self._accept(person, with_neighbours(self._board, stretch))
         return f"Moved person {person.number} in frames {stretch.frame[0]}-{stretch.frame[-1]}."
+
+    def _spans_a_gap(self) -> bool:
+        earlier, later = self._doubt.subjects
+        return bool(self._board.instants_of(later)[0] - self._board.instants_of(earlier)[-1] > 1)
 
     def _owner(self, stretch: Tracks) -> Identity:
         return self._people[int(stretch.id[0])]

@@ -6,6 +6,7 @@ from uuid import UUID
 
 import numpy as np
 
+from annotator.accounts.labelling import person_classes
 from annotator.labels import selectors as labels
 from annotator.labels.models import State
 from annotator.review import boards
@@ -24,6 +25,10 @@ from calibration.errors import InputError
 def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, Any]:
     """The `extend` change that carries on the segment at a frame, for the editor to send like any other."""
     person, footage = labels.person_for(sequence, identity), footage_of(sequence)
+    if person.label not in person_classes(sequence.project):
+        raise InputError(
+            f"only people can be followed through the boxes, and the class {person.label} is not one of people"
+        )
     instants = footage.instants
     own = labels.tracks_at(person.segments.all(), instants, instants)
     if frame not in own.frame:
@@ -37,7 +42,7 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
         near = instants[np.abs(instants.time - end_s - direction * boards.STRETCH_S / 2) <= boards.STRETCH_S / 2 + 1]
         basis = boards.basis_of(sequence, boards.Stretch(int(near.frame[0]), int(near.frame[-1])))
         found = follow(footage.cameras, instants, basis.instants, basis.evidence, basis.detections, known, direction)
-        segments = labels.segments_of(sequence, int(near.frame[0]), int(near.frame[-1]))
+        segments = boards.people_segments(sequence, int(near.frame[0]), int(near.frame[-1]))
         settled = labels.tracks_at(segments.filter(state__gt=State.PROPOSED), instants, basis.instants)
         # It stops at the region's edge, at finished frames, and on meeting its own track or somebody's settled work.
         free = partners(found, settled, SAME_PLACE_M / 2) == NOBODY

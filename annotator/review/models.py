@@ -22,6 +22,12 @@ class Answer(models.Model):
     verdict = models.CharField(max_length=6, choices=Verdict)
     # For each stretch that was asked about, rows of frame, x and y.
     paths = models.JSONField()
+    # The path that the card offered and that was not taken, out to the instants on either side. None for other cards.
+    suggestion = models.JSONField(null=True)
+    # The reviewer turned the suggestion down, and was not merely unsure. Runs read this: see `proposals.decisions`.
+    refused = models.BooleanField(default=False)
+    # The places are under this one. They are carried to the calibration in use whenever they are read.
+    calibration_version = models.PositiveIntegerField(default=1)
     # What the ranking knew, by name, so that it can learn from the answer.
     features = models.JSONField()
     # What it did, in words.

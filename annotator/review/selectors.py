@@ -1,20 +1,22 @@
 """Reading the queue."""
 
 import threading
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from cachetools import LRUCache, cached
 
+from annotator.accounts.labelling import person_classes
 from annotator.labels import selectors as labels
+from annotator.proposals.decisions import carried_paths, undone_edits
 from annotator.review import boards
 from annotator.review.boards import Basis, Stretch
 from annotator.review.models import Verdict
-from annotator.review.settled import Settled, undone_edits
+from annotator.review.settled import Settled
 from annotator.scenes.models import Sequence
-from annotator.tables import Instants, Tracks
+from annotator.scenes.selectors import current_calibration
+from annotator.tables import Instants
 from annotator.vision.review.board import Board
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.odds import Outcome
@@ -27,7 +29,7 @@ from annotator.vision.review.ranking import (
     find_doubts,
     rank,
 )
-from calibration.cuboid import Cuboids
+from annotator.vision.review.refusals import on_refused_paths, rows_along
 
 # Where more is wrong, watching shows errors faster than anyone could fix them.
 _MOST_WRONG = 0.25
@@ -52,6 +54,13 @@ class Queue:
         found = [each for each in self.ranked if each.doubt.key == key]
         found = found or rank(self.board, [each for each in self.doubts if each.key == key], self.asked, 0)
         return found[0] if found else None
+
+    @cached_property
+    def overruled(self) -> set[int]:
+        """The people who stand where a reviewer has turned somebody down."""
+        paths = [each.suggestion for each in self.asked if each.refused and each.suggestion is not None]
+        rows = self.board.labels
+        return set(rows.id[on_refused_paths(rows, rows_along(paths, self.board.instants))].tolist())
 
     @cached_property
     def errors_s(self) -> dict[int, float]:
@@ -79,41 +88,55 @@ class Queue:
 
 
 def queue_of(sequence: Sequence, stretch: Stretch) -> Queue:
-    return _queue(sequence, boards.basis_of(sequence, stretch), labels.revision_of(sequence))
+    people = tuple(person_classes(sequence.project))
+    return _queue(sequence, boards.basis_of(sequence, stretch), labels.revision_of(sequence), people)
 
 
-@cached(LRUCache(maxsize=8), key=lambda sequence, basis, revision: (basis, revision), lock=threading.Lock())
-def _queue(sequence: Sequence, basis: Basis, revision: int) -> Queue:
+@cached(LRUCache(maxsize=8), key=lambda sequence, *rest: rest, lock=threading.Lock())
+def _queue(sequence: Sequence, basis: Basis, revision: int, people: tuple[str, ...]) -> Queue:
+    """`revision` and the classes of `people` only keep the cache true."""
+
     def read() -> tuple[list[Asked], Board, Settled]:
-        asked = answers_of(sequence)
-        board = boards.board_of(sequence, basis, turned_down(asked, basis.instants))
+        asked = answers_of(sequence, basis.instants)
+        # That a cuboid is not to move somewhere leaves open whether somebody else is missing there.
+        unwanted = [each.suggestion for each in asked if each.suggestion is not None and each.question != Question.FIT]
+        board = boards.board_of(sequence, basis, rows_along(unwanted, basis.instants))
         return asked, board, Settled(sequence, basis.instants)
 
     revision, (asked, board, settled) = labels.at_one_revision(sequence, read)
     return Queue(revision, board, [doubt for doubt in find_doubts(board) if doubt not in settled], asked)
 
 
-def answers_of(sequence: Sequence) -> list[Asked]:
-    """Those that stand."""
-    undone, asked = undone_edits(sequence), []
-    for answer in sequence.answers.order_by("pk"):
+def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[Asked]:
+    """Those after a revision that stand.
+
+    After a new calibration, labels stand at their old places until they are refitted or proposed again. So an older
+    answer among these `instants` is given twice: where it was, and where it now is.
+    """
+    undone, version, asked, older = undone_edits(sequence), current_calibration(sequence).version, [], []
+    for answer in sequence.answers.filter(edit__revision__gt=since).order_by("pk"):
         if answer.edit_id not in undone:
             question, paths = Question(answer.question), [np.array(path) for path in answer.paths]
             justified = (answer.verdict == Verdict.YES) == question.correcting_answer
             outcome = Outcome(question, answer.features, np.median(paths[0][:, 1:], axis=0), justified)
-            asked.append(Asked(question, paths, None if answer.verdict == Verdict.UNSURE else outcome))
-    return asked
+            suggestion = None if answer.suggestion is None else np.array(answer.suggestion)
+            known = None if answer.verdict == Verdict.UNSURE else outcome
+            asked.append(Asked(question, paths, known, suggestion, answer.refused))
+            if answer.calibration_version != version and len(instants.between(paths[0][0, 0], paths[-1][-1, 0])):
+                older.append((asked[-1], answer.calibration_version))
+    return asked + _carried(sequence, older)
 
 
-def turned_down(asked: Iterable[Asked], instants: Instants) -> Tracks:
-    """The paths of the additions that a reviewer did not want, as rows at these instants."""
-    parts = []
-    for each in asked:
-        if each.question in (Question.MISSING, Question.GOES_ON) and not (each.outcome and each.outcome.justified):
-            frames, xs, ys = each.paths[0].T
-            at = instants.between(frames[0], frames[-1]).frame
-            position = np.c_[np.interp(at, frames, xs), np.interp(at, frames, ys), np.zeros(len(at))]
-            parts.append(
-                Tracks(at, 0 * at, Cuboids(position, np.ones_like(position), np.zeros(len(at))), np.ones(len(at)))
-            )
-    return Tracks.concatenate(parts)
+def _carried(sequence: Sequence, older: list[tuple[Asked, int]]) -> list[Asked]:
+    """Without their outcomes, which must teach the ranking only once."""
+    places = [(path, version) for each, version in older for path in (*each.paths, each.suggestion) if path is not None]
+    moved = iter(carried_paths(sequence, [path for path, _ in places], [version for _, version in places]))
+    return [
+        replace(
+            each,
+            paths=[next(moved) for _ in each.paths],
+            suggestion=None if each.suggestion is None else next(moved),
+            outcome=None,
+        )
+        for each, _ in older
+    ]

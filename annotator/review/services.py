@@ -8,10 +8,12 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Abs
 from django.utils import timezone
 
 from annotator.labels.draft import Draft
-from annotator.labels.models import Log
+from annotator.labels.models import Keyframe, Log
 from annotator.labels.services import Operation, apply_operation
 from annotator.rest import Conflict
 from annotator.review import boards, selectors
@@ -22,8 +24,10 @@ from annotator.review.resolving import relink
 from annotator.review.selectors import Queue
 from annotator.review.wording import WORDING
 from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import current_calibration
+from annotator.vision.review.doubts import Doubt
 from annotator.vision.review.odds import Outcome
-from annotator.vision.review.ranking import Asked, Ranked, path_of
+from annotator.vision.review.ranking import Asked, Ranked, path_of, repeats
 from calibration.errors import InputError
 
 LEASE = timedelta(minutes=5)
@@ -94,16 +98,14 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
     justified = (verdict == Verdict.YES) == doubt.question.correcting_answer
     outcome = None if verdict == Verdict.UNSURE else Outcome(doubt.question, doubt.features, doubt.place, justified)
     asked = Asked(doubt.question, [path_of(subject) for subject in doubt.subjects], outcome)
-    said = []
+    version, said, suggested = _calibration_shown(sequence, doubt), [], []
 
     def apply(draft: Draft, change: dict[str, Any]) -> None:
-        people = sequence.identities.filter(number__in=doubt.people)
-        if (
-            not sequence.leases.filter(id=card).delete()[0]
-            or people.filter(touch__revision__gt=queue.revision).exists()
-        ):
+        if not sequence.leases.filter(id=card).delete()[0] or _is_overtaken(sequence, queue, doubt):
             raise Conflict(_OVERTAKEN)
         effects = Effects(draft, queue.board, doubt)
+        if (outcome is None or not justified) and (path := effects.suggested_path()) is not None:
+            suggested.append(path.round(3).tolist())
         if outcome is None:
             said.append("It will not be asked again.")
         elif justified:
@@ -114,8 +116,40 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
 
     change = {"kind": "answer", "card": card, "question": doubt.question.value, "verdict": verdict}
     with transaction.atomic():
-        operation = Operation(id, client, queue.revision, change)
+        operation = Operation(id, client, queue.revision, change, version)
         edit = apply_operation(author=author, sequence=sequence, operation=operation, apply=apply)
         paths = [path.round(3).tolist() for path in asked.paths]
-        fields = {"question": doubt.question, "verdict": verdict, "paths": paths, "features": dict(doubt.features)}
-        return sequence.answers.get_or_create(edit=edit, defaults=fields | {"effect": " ".join(said)})[0]
+        fields: dict[str, Any] = {
+            "question": doubt.question,
+            "verdict": verdict,
+            "paths": paths,
+            "features": dict(doubt.features),
+        }
+        fields |= {"effect": " ".join(said), "calibration_version": version}
+        fields |= {"suggestion": suggested[0], "refused": outcome is not None} if suggested else {}
+        return sequence.answers.get_or_create(edit=edit, defaults=fields)[0]
+
+
+def _is_overtaken(sequence: Sequence, queue: Queue, doubt: Doubt) -> bool:
+    """Since the queue was read. A card about somebody who is not labelled has no track whose change would say so."""
+    later = sequence.edits.filter(revision__gt=queue.revision)
+    if not later.exists():
+        return False
+    answered = selectors.answers_of(sequence, queue.board.instants, since=queue.revision)
+    return (
+        sequence.identities.filter(number__in=doubt.people, touch__revision__gt=queue.revision).exists()
+        or any(repeats(queue.board, doubt, each) for each in answered)
+        or later.filter(change__kind="publish", change__first__lte=doubt.frame, change__last__gte=doubt.frame).exists()
+    )
+
+
+def _calibration_shown(sequence: Sequence, doubt: Doubt) -> int:
+    """The version that a card's places are under: its track's own, or that of the run that suggests them."""
+    frame, stretch = doubt.frame, doubt.subjects[0]
+    runs = sequence.runs.filter(detection_set__isnull=False, first__lte=frame, last__gte=frame).order_by("-pk")
+    version = runs.values_list("calibration__version", flat=True).first() if stretch.id[0] < 0 else None
+    if version is None:
+        own = Keyframe.objects.filter(segment__identity__in=sequence.identities.filter(number__in=doubt.people))
+        nearest = own.order_by(Abs(F("frame") - frame))
+        version = nearest.values_list("calibration_version", flat=True).first()
+    return version or current_calibration(sequence).version

@@ -5,18 +5,10 @@ from collections import defaultdict
 from annotator.labels import selectors as labels
 from annotator.labels import steps
 from annotator.labels.models import State
+from annotator.proposals.decisions import undone_edits
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants
 from annotator.vision.review.doubts import Doubt, Question
-
-
-def undone_edits(sequence: Sequence) -> set[int]:
-    """Not counting those that have been redone."""
-    undone: set[int] = set()
-    for undo, target in sequence.edits.filter(reverts__isnull=False).order_by("-pk").values_list("pk", "reverts"):
-        if undo not in undone:
-            undone.add(target)
-    return undone
 
 
 class Settled:

@@ -2,12 +2,15 @@
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from annotator.tables import Tracks
-from calibration.arrays import Ints
+from calibration.arrays import Floats, Ints
 
 NOBODY = -1
+# In a search tree, this keeps the rows of different frames apart.
+_M_PER_FRAME = 1000.0
 
 
 def partners(ours: Tracks, theirs: Tracks, radius_m: float) -> Ints:
@@ -25,6 +28,15 @@ def partners(ours: Tracks, theirs: Tracks, radius_m: float) -> Ints:
 def ids_under(ours: Tracks, theirs: Tracks, radius_m: float) -> Ints:
     """The id of each row's partner, or NOBODY."""
     return np.append(theirs.id, NOBODY)[partners(ours, theirs, radius_m)]
+
+
+def nearest(ours: Tracks, theirs: Tracks, radius_m: float) -> tuple[Floats, Ints]:
+    """For each of our rows, the metres to their nearest in that frame, and its id. Else infinity and NOBODY."""
+    if not (len(ours) and len(theirs)):
+        return np.full(len(ours), np.inf), np.full(len(ours), NOBODY)
+    asked, known = (np.c_[each.cuboids.position[:, :2], each.frame * _M_PER_FRAME] for each in (ours, theirs))
+    metres, rows = KDTree(known).query(asked, distance_upper_bound=radius_m)
+    return np.asarray(metres), np.append(theirs.id, NOBODY)[rows]
 
 
 def _by_frame(frame_of_row: Ints, frames: Ints) -> list[Ints]:

@@ -12,6 +12,7 @@ from annotator.formats.tracks_csv import write_tracks
 from annotator.labels import staging
 from annotator.labels.models import Origin, State
 from annotator.proposals import publishing
+from annotator.proposals.fitting import Fitting
 from annotator.proposals.publishing import publish
 from annotator.scenes.selectors import instants_of
 from annotator.scenes.services import create_sequence
@@ -31,8 +32,8 @@ def run(sequence, first=0, last=15, step=1, shift=0.0, without=lambda tracks: tr
 def test_a_new_run_replaces_the_proposals_and_leaves_no_rows_behind(sequence, member):
     run(sequence)
     run(sequence, shift=0.1)
-    assert member().states() == {number: [(0, 15, "proposed")] for number in (4, 5, 6)}
-    assert (xs(sequence)[4][0], sequence.segments.count()) == (-1.9, 3)
+    assert member().states() == {number: [(0, 15, "proposed")] for number in (1, 2, 3)}
+    assert (xs(sequence)[1][0], sequence.segments.count()) == (-1.9, 3)
 
 
 def test_a_person_who_is_absent_for_a_stretch_keeps_the_id_and_the_gap(sequence, member):
@@ -49,7 +50,7 @@ def test_no_run_changes_accepted_or_corrected_work_or_proposes_those_people_agai
     before = editor.tracks()[:2]
     run(sequence, shift=0.1)
     assert editor.tracks()[:2] == before
-    assert list(editor.states()) == [1, 2, 4]
+    assert list(editor.states()) == [1, 2, 3]
 
 
 def test_a_proposal_carries_on_a_person_who_was_placed_by_hand(sequence, member):
@@ -135,7 +136,7 @@ def _meddle(editor, kind):
 def test_an_edit_during_the_storing_counts_as_made_before_it_or_if_it_only_moves_a_keyframe_after(
     sequence, scene_folder, monkeypatch, kind, rounds
 ):
-    results, pieces = [], publishing._Fitting.pieces
+    results, outcome = [], Fitting.outcome
     monkeypatch.setattr(publishing, "_ROUNDS", rounds)
     for meanwhile in (False, True):
         own = create_sequence(sequence.project, f"meanwhile {meanwhile}", read_scene(scene_folder))
@@ -144,14 +145,14 @@ def test_an_edit_during_the_storing_counts_as_made_before_it_or_if_it_only_moves
         editor.draw({4: -1, 8: 0}, y=-1.5)
 
         def interrupted(fitting, editor=editor, calls=calls):
-            result = pieces(fitting)
+            result = outcome(fitting)
             if next(calls) == 0:
                 _meddle(editor, kind)
             return result
 
         with monkeypatch.context() as patch:
             if meanwhile:
-                patch.setattr(publishing._Fitting, "pieces", interrupted)
+                patch.setattr(Fitting, "outcome", interrupted)
             elif kind != "move":
                 _meddle(editor, kind)
             run(own, shift=0.1)

@@ -64,11 +64,20 @@ class Doubt:
     group: Hashable | None = None
     # It fails a plain check, and is worth raising even where a person has verified the labels.
     glaring: bool = False
+    # For a swap, the first and last frame of the meeting that it is asked for.
+    meeting: tuple[int, int] | None = None
 
     @cached_property
     def people(self) -> set[int]:
         stretches = self.subjects if self.context is None else (*self.subjects, self.context)
         return {int(stretch.id[0]) for stretch in stretches if stretch.id[0] >= 0}
+
+    @property
+    def suggestion(self) -> Tracks | None:
+        """The cuboids that a correction would add."""
+        if self.question is Question.FIT:
+            return self.context
+        return self.subjects[0] if self.question in (Question.MISSING, Question.GOES_ON) else None
 
     @cached_property
     def place(self) -> Floats:

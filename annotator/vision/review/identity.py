@@ -161,7 +161,9 @@ def _encounter(board: Board, together: Ints) -> list[Doubt]:
         rows = together[part]
         crossed = (board.tracklet[rows - 1] == board.tracklet[rows[:, ::-1]]) & (board.tracklet[rows - 1] != NOBODY)
         alarm = 5 * crossed.sum(axis=1) - 4 * distance[part] - log_odds(board.link_into[rows].min(axis=1))
-        doubts.append(_swap(board, *rows[alarm.argmax()].tolist()))
+        if swap := _swap(board, *rows[alarm.argmax()].tolist()):
+            first, last = board.labels.frame[rows[[0, -1], 0]].tolist()
+            doubts.append(replace(swap, meeting=(first, last)))
     return [doubt for doubt in doubts if doubt]
 
 

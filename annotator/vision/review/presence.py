@@ -162,6 +162,17 @@ def _mean(values: np.ndarray) -> float:
     return float(known.mean()) if len(known) else 0.0
 
 
+def _seen_by(views: float, coverage: float) -> str:
+    """Both are means over a stretch."""
+    seeing, covering = round(views), max(round(coverage), round(views))
+    if not covering:
+        return "No camera has the place in full view."
+    cameras = "the one camera that covers" if covering == 1 else f"the {covering} cameras that cover"
+    if not seeing:
+        return f"{'Seldom' if views else 'Never'} seen by {cameras} the place."
+    return f"Seen by {'' if covering == 1 else f'about {seeing} of '}{cameras} the place."
+
+
 def _doubt(board: Board, question: Question, stretch: Seen, more: dict[str, float]) -> Doubt:
     rows, labelled = stretch.rows, not question.correcting_answer
     xy, seconds = rows.cuboids.position[:, :2], len(rows) * board.step_s
@@ -182,7 +193,7 @@ def _doubt(board: Board, question: Question, stretch: Seen, more: dict[str, floa
         "travel": float(np.log(0.3 + np.linalg.norm(np.ptp(xy, axis=0)))),
         "odd height": float(min(abs(np.median(rows.cuboids.size[:, 2]) - PERSON_SIZE[2]), 0.5)),
     }
-    reason = f"Seen by {views:.1f} of the {max(coverage, views):.0f} cameras that cover the place, on average."
+    reason = _seen_by(views, coverage)
     if untracked > 0.5:
         reason += " The tracker finds nobody here." if labelled else " The path is a guess from the last steps."
     elif edge_m.mean() < 0.5:

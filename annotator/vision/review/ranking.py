@@ -1,7 +1,7 @@
 """The queue: every open doubt, by the person-seconds that its answer is expected to correct."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,8 @@ WATCHED_PER_ACTION_S = 10
 # However little is wrong, a question that is expected to correct less is not worth a key press.
 LEAST_GAIN_S = 0.5
 _NEGLIGIBLE_S = 0.05
+# Another run puts the end of a track, or a change of person, within about this much of where the last one did.
+_SAME_EVENT_S, _SAME_EVENT_M = 1.0, 1.5
 
 _ADDITIONS = (Question.MISSING, Question.GOES_ON)
 _FINDERS = (
@@ -40,6 +42,9 @@ class Asked:
     paths: Sequence[Floats]
     # None if the reviewer was unsure.
     outcome: Outcome | None
+    # The path that the card offered and that was not taken, and whether the reviewer turned it down.
+    suggestion: Floats | None = None
+    refused: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +67,19 @@ def rank(board: Board, doubts: Sequence[Doubt], asked: Sequence[Asked], least_s:
     odds = chances(doubts, [each.outcome for each in asked if each.outcome])
     # Frames, x and y from and to, so that only the few answers near a doubt are compared with it.
     bounds = np.array([[(rows := np.concatenate(each.paths)).min(axis=0), rows.max(axis=0)] for each in asked])
-    low, high = (bounds.reshape(-1, 2, 3) + np.array([[-1], [1]]) * [0, SAME_PLACE_M, SAME_PLACE_M]).transpose(1, 0, 2)
+    margin = np.array([[-1], [1]]) * [_frames_in(board, _SAME_EVENT_S), _SAME_EVENT_M, _SAME_EVENT_M]
+    low, high = (bounds.reshape(-1, 2, 3) + margin).transpose(1, 0, 2)
     groups: set[Hashable] = {*_not_to_be_merged(board, asked)}
     queue = []
     for ranked in sorted(map(Ranked, doubts, odds.tolist()), key=lambda each: -each.gain_s):
         doubt = ranked.doubt
         if doubt.group not in groups and (ranked.gain_s >= least_s or doubt.glaring):
-            path = path_of(doubt.subjects[0])
+            path = np.concatenate([path_of(subject) for subject in doubt.subjects])
+            if doubt.meeting:
+                rows = board.labels[board.labels.id == doubt.subjects[0].id[0]]
+                path = np.r_[path, path_of(rows[(rows.frame >= doubt.meeting[0]) & (rows.frame <= doubt.meeting[1])])]
             near = np.flatnonzero(((low <= path.max(axis=0)) & (high >= path.min(axis=0))).all(axis=1))
-            if not _repeats(doubt, (asked[index] for index in near.tolist())):
+            if not any(repeats(board, doubt, asked[index]) for index in near.tolist()):
                 queue.append(ranked)
                 groups.add(doubt.group or ranked)
     return queue
@@ -100,18 +109,45 @@ def _not_to_be_merged(board: Board, asked: Sequence[Asked]) -> Iterator[frozense
             yield frozenset(board.person_on(path) for path in each.paths)
 
 
-def _repeats(doubt: Doubt, asked: Iterable[Asked]) -> bool:
-    for earlier in asked:
-        # That a track is somebody's says nothing of its ends, nor a doubtful end anything of the rest.
-        apart = {earlier.question, doubt.question} == {Question.REAL, Question.TRIM}
-        if _topic(earlier.question) == _topic(doubt.question) and not apart:
-            covering = [
-                {index for index, path in enumerate(earlier.paths) if _covers(path, subject)}
-                for subject in doubt.subjects
-            ]
-            if all(covering) and len(set().union(*covering)) >= len(covering):
-                return True
-    return False
+def repeats(board: Board, doubt: Doubt, earlier: Asked) -> bool:
+    """Whether an answer has settled a doubt, which another run may raise some frames away and about other numbers."""
+    if doubt.question is Question.JOIN and earlier.question is Question.GOES_ON:
+        return earlier.refused and _bridges(board, doubt, earlier.paths[0])
+    # That a track is somebody's says nothing of its ends, nor a doubtful end anything of the rest.
+    apart = {earlier.question, doubt.question} == {Question.REAL, Question.TRIM}
+    if apart or _topic(earlier.question) != _topic(doubt.question):
+        return False
+    covering = [
+        {index for index, path in enumerate(earlier.paths) if _covers(path, subject)} for subject in doubt.subjects
+    ]
+    if all(covering) and len(set().union(*covering)) >= len(covering):
+        return True
+    if doubt.question is not earlier.question or not doubt.people or doubt.question in _ADDITIONS:
+        return False
+    if doubt.people != {board.person_on(path) for path in earlier.paths}:
+        return False
+    first, last = min(path[0, 0] for path in earlier.paths), max(path[-1, 0] for path in earlier.paths)
+    if doubt.question in (Question.REAL, Question.FIT):
+        # The same stretch, grown longer.
+        return bool(doubt.subjects[0].frame[0] <= (first + last) / 2 <= doubt.subjects[0].frame[-1])
+    if doubt.question not in (Question.SWAP, Question.CUT):
+        return False
+    moment = (earlier.paths[0][-1, 0] + earlier.paths[-1][0, 0]) / 2
+    if doubt.meeting:
+        return bool(first <= doubt.frame <= last or doubt.meeting[0] <= moment <= doubt.meeting[1])
+    return bool(not doubt.glaring and abs(doubt.frame - moment) <= _frames_in(board, _SAME_EVENT_S))
+
+
+def _bridges(board: Board, join: Doubt, path: Floats) -> bool:
+    """Whether a join is over the gap that a path would have filled."""
+    ends = np.array([path_of(join.subjects[0])[-1], path_of(join.subjects[1])[0]])
+    offsets, frames = ends - path[[0, -1]], _frames_in(board, _SAME_EVENT_S + board.step_s)
+    return bool((np.abs(offsets[:, 0]) <= frames).all() and (np.hypot(*offsets[:, 1:].T) < _SAME_EVENT_M).all())
+
+
+def _frames_in(board: Board, seconds: float) -> float:
+    instants = board.instants
+    return seconds * float(np.ptp(instants.frame) / np.ptp(instants.time)) if len(instants) > 1 else 0
 
 
 def _topic(question: Question) -> str:

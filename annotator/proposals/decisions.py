@@ -1,0 +1,113 @@
+"""What people have decided without accepting a cuboid. A run has to respect that too."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
+
+from annotator.labels import selectors as labels
+from annotator.labels.models import Keyframe, Origin, Segment
+from annotator.labels.steps import Describe
+from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import cameras_of, current_calibration
+from annotator.tables import Instants, Tracks
+from annotator.vision.review.doubts import Question
+from calibration.arrays import Floats
+from calibration.camera import ground_of
+from calibration.carrying import refitted
+from calibration.cuboid import PERSON_SIZE, Cuboids
+from calibration.readers import cameras_json
+
+
+@dataclass(frozen=True, eq=False)
+class Refusal:
+    """A suggestion that a reviewer turned down."""
+
+    # Rows of frame, x and y, under the calibration in use.
+    path: Floats
+    # The answer was that a track ends at this path, and does not go on along it.
+    ends_a_track: bool
+
+
+def undone_edits(sequence: Sequence) -> set[int]:
+    """Not counting those that have been redone."""
+    undone: set[int] = set()
+    for undo, target in sequence.edits.filter(reverts__isnull=False).order_by("-pk").values_list("pk", "reverts"):
+        if undo not in undone:
+            undone.add(target)
+    return undone
+
+
+def _carried(sequence: Sequence, xy: Floats, version: int) -> Floats:
+    """Places on the ground under one calibration, where a refit to the one in use would put a person standing there."""
+    if (current := current_calibration(sequence)).version == version:
+        return xy
+    old, new = (cameras_json.placed(cameras_of(each)) for each in (sequence.calibrations.get(version=version), current))
+    feet = ground_of(old).under(np.c_[xy, np.zeros(len(xy))])
+    return refitted(Cuboids(feet, np.tile(PERSON_SIZE, (len(xy), 1)), np.zeros(len(xy))), old, new).position[:, :2]
+
+
+def carried_paths(sequence: Sequence, paths: list[Floats], versions: list[int]) -> list[Floats]:
+    """Each from the calibration of its version to the one in use."""
+    carried = [path.astype(float) for path in paths]
+    for version, group in groupby(sorted(range(len(paths)), key=versions.__getitem__), versions.__getitem__):
+        own = [carried[index] for index in group]
+        places = _carried(sequence, np.concatenate(own)[:, 1:], version)
+        for path, moved in zip(own, np.split(places, np.cumsum([len(path) for path in own])), strict=False):
+            path[:, 1:] = moved
+    return carried
+
+
+def refusals(sequence: Sequence, first: int, last: int) -> dict[int, Refusal]:
+    """Those that stand and reach into a range, by the edit that made each."""
+    undone = undone_edits(sequence)
+    rows = sequence.answers.filter(refused=True).values_list("edit", "question", "suggestion", "calibration_version")
+    standing = [row for row in rows if row[0] not in undone and row[2][0][0] <= last and row[2][-1][0] >= first]
+    paths = carried_paths(sequence, [np.array(row[2]) for row in standing], [row[3] for row in standing])
+    return {row[0]: Refusal(path, row[1] == Question.GOES_ON) for row, path in zip(standing, paths, strict=True)}
+
+
+def carried_rows(sequence: Sequence, segments: QuerySet[Segment], instants: Instants, wanted: Instants) -> Tracks:
+    """As `tracks_at`, but where they stand under the calibration in use, whether or not anybody has refitted them."""
+    start = Keyframe.objects.filter(segment=OuterRef("pk"), frame=OuterRef("first"))
+    versioned, parts = segments.annotate(version=Subquery(start.values("calibration_version"))), []
+    for version in set(versioned.values_list("version", flat=True)):
+        rows = labels.tracks_at(
+            segments.filter(pk__in=versioned.filter(version=version).values("pk")), instants, wanted
+        )
+        if len(rows):
+            position = np.c_[_carried(sequence, rows.cuboids.position[:, :2], version), rows.cuboids.position[:, 2]]
+            parts.append(replace(rows, cuboids=replace(rows.cuboids, position=position)))
+    return Tracks.concatenate(parts)
+
+
+@dataclass(frozen=True)
+class Descriptions:
+    """The identities whose number, class or attributes a person has set, and those among them whose class."""
+
+    described: set[int]
+    reclassed: set[int]
+
+
+def descriptions(sequence: Sequence) -> Descriptions:
+    found, undone = Descriptions(set(), set()), undone_edits(sequence)
+    edits = sequence.edits.filter(change__kind__in=["describe", "renumber", "batch"])
+    for records in (records for pk, records in edits.values_list("pk", "steps").iterator() if pk not in undone):
+        for record in (record for record in records if record["step"] == Describe.__name__):
+            changed = {name for name, value in record["after"].items() if record["before"].get(name) != value}
+            if changed - {"locked"}:
+                found.described.add(record["identity"])
+            if "label" in changed:
+                found.reclassed.add(record["identity"])
+    return found
+
+
+def not_to_be_proposed(
+    sequence: Sequence, names: list[str], said: Descriptions, first: int, last: int
+) -> list[QuerySet[Segment]]:
+    """As one of these classes: what was deleted, and what a model found and a person then gave another class."""
+    deleted = labels.rejected_segments(sequence, first, last).filter(identity__label__in=names)
+    others = labels.segments_of(sequence, first, last).exclude(identity__label__in=names)
+    found = Keyframe.objects.filter(segment=OuterRef("pk"), origin=Origin.MODEL)
+    return [deleted, *([others.filter(Exists(found), identity__in=said.reclassed)] if said.reclassed else [])]

@@ -1,0 +1,35 @@
+"""Suggested paths that a reviewer turned down. A path is rows of frame, x and y."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from annotator.tables import Instants, Tracks
+from annotator.vision.pairing import NOBODY, nearest
+from calibration.arrays import Bools, Floats
+from calibration.cuboid import Cuboids
+
+# Less than a suggestion keeps from any label, so that the person beside a refused path is not taken for it.
+_ON_THE_PATH_M = 0.2
+
+
+def rows_along(paths: Iterable[Floats], instants: Instants) -> Tracks:
+    """A row at each of these instants that a path spans. Each path has an id of its own."""
+    parts = []
+    for index, (frames, xs, ys) in enumerate(path.T for path in paths):
+        at = instants.between(frames[0], frames[-1]).frame
+        position = np.c_[np.interp(at, frames, xs), np.interp(at, frames, ys), np.zeros(len(at))]
+        cuboids = Cuboids(position, np.ones_like(position), np.zeros(len(at)))
+        parts.append(Tracks(at, np.full(len(at), index), cuboids, np.ones(len(at))))
+    return Tracks.concatenate(parts)
+
+
+def on_refused_paths(rows: Tracks, refused: Tracks) -> Bools:
+    """The rows of whoever follows most of a refused path, for as long as that lasts."""
+    found, people = np.zeros(len(rows), bool), nearest(refused, rows, _ON_THE_PATH_M)[1]
+    for path in np.unique(refused.id[people != NOBODY]):
+        own = refused.id == path
+        for person, count in zip(*np.unique(people[own], return_counts=True), strict=True):
+            if person != NOBODY and 2 * count > own.sum():
+                found |= (rows.id == person) & np.isin(rows.frame, refused.frame[own])
+    return found
