@@ -96,7 +96,9 @@ def _tied_to(old: Camera, new: Camera, scale: float) -> tuple[Floats, Floats]:
     """A camera and the ground that it sees, and where those lie if they move with it."""
     shares = np.linspace(0.1, 0.9, 5)
     pixels = np.array([[old.width * u, old.height * v] for u in shares for v in shares])
-    (points, hits), (rays, exists) = old.cast_to_ground(pixels), new.rays(pixels)
+    points, hits = old.cast_to_ground(pixels)
     ranges = np.linalg.norm(points - old.centre, axis=1, keepdims=True)
+    (was, _), (rays, exists) = old.rays(pixels), new.rays(pixels)
     kept = hits & exists & (ranges[:, 0] < _FARTHEST_M)
-    return np.vstack([old.centre, points[kept]]), np.vstack([new.centre, (new.centre + scale * ranges * rays)[kept]])
+    before, after = (np.vstack([np.zeros(3), (ranges * each)[kept]]) for each in (was, rays))
+    return old.centre + before, new.centre + scale * after
