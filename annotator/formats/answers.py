@@ -39,12 +39,16 @@ class Answers:
     ground_level: float | None = None
     # Seconds, by camera.
     offset: Mapping[str, float] = field(default_factory=dict)
+    # The camera whose pictures are the frames.
+    reference: str | None = None
     labels: Path | None = None
     # Everyone is labelled in the frames that have labels.
     complete: bool = False
     detections: Sequence[Path] = ()
     # Whose boxes a file of one camera holds.
     camera: str | None = None
+    # For a stored sequence: the camera whose video or pictures these files replace.
+    replace: str | None = None
 
     def about_the_ground(self, otherwise: GroundAnswers) -> GroundAnswers:
         given = {field.name: getattr(self, f"ground_{field.name}") for field in fields(GroundAnswers)}

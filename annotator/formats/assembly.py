@@ -16,6 +16,7 @@ from annotator.formats.scene import Scene, instants_of, period_s
 from annotator.formats.survey import Survey, calibration_at, survey, the_calibration
 from annotator.formats.target import Target
 from calibration.camera import AnyCamera, UnplacedCamera, all_placed, on_ground
+from calibration.clocks import held_camera
 from calibration.errors import InputError, Question
 from calibration.readers import cameras_json
 from calibration.readers.ground import in_words, read_ground
@@ -107,7 +108,27 @@ class Assembly:
             raise Question(f"{cause}, so the frame numbers need a rate", "fps", [], root)
         mirrored = bool((site and site.mirrored) or (self.matching and self.matching.rig.mirrored))
         region = answers.region or region or (site.region if site else None)
-        return Scene(cameras, recordings, fps, region, mirrored=mirrored, own_times=own_times, notes=notes)
+        scene = Scene(cameras, recordings, fps, region, mirrored=mirrored, own_times=own_times, notes=notes)
+        return self._with_reference(scene, [camera for camera, _ in pairs])
+
+    def _with_reference(self, scene: Scene, stated: list[AnyCamera]) -> Scene:
+        """Labels were made under the clocks that the calibration states, and stay with the cameras that keep those."""
+        by_start = sorted(zip(scene.cameras, stated, strict=True), key=lambda pair: pair[0].time_offset)
+        corrections = {
+            new.name: new.time_offset - old.time_offset for new, old in by_start if new.name in scene.recorded
+        }
+        if wanted := self.answers.reference:
+            if not (name := next((each for each in corrections if each.casefold() == wanted.casefold()), None)):
+                raise InputError(f"there is no recording {wanted}; the recordings are {', '.join(scene.recorded)}")
+        elif self.answers.labels and corrections:
+            name = held_camera(corrections, min(period_s(each, scene.fps) for each in scene.recorded.values()) / 2)
+        else:
+            return scene
+        offsets = {camera.name: camera.time_offset for camera in scene.cameras}
+        if offsets[name] == min(offsets[each] for each in corrections):
+            return scene
+        note = f"The frames are the pictures of {name}. What other cameras recorded before it started is left out."
+        return replace(scene, reference=name, notes=[*scene.notes, note])
 
     @cached_property
     def grounded(self) -> Scene:

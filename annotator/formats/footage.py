@@ -1,5 +1,6 @@
 """A sequence's pictures by instant."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -13,8 +14,10 @@ from annotator.formats.video import VideoReader
 from annotator.tables import Detections, Instants
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import AnyCamera, Camera, scene_times
+from calibration.errors import InputError
 
 CameraT = TypeVar("CameraT", bound=AnyCamera, covariant=True)
+logger = logging.getLogger(__name__)
 
 
 class Reel:
@@ -23,14 +26,26 @@ class Reel:
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self._video = VideoReader(recording) if recording.video_timestamps else None
+        self._has_failed = False
 
     def read(self, row: int, max_width: int | None = None) -> Picture:
+        """Any member may see its errors, so only the log says where the server keeps the file."""
+        try:
+            return self._read(row, max_width)
+        except InputError as error:
+            if not self._has_failed:
+                logger.warning("%s", error)
+            self._has_failed, path = True, self.recording.file_of(row)
+            name = path.name if self._video else f"{self.recording.path.name}/{path.name}"
+            raise InputError(str(error).replace(str(path), name)) from error
+
+    def _read(self, row: int, max_width: int | None) -> Picture:
         full_width, full_height = self.recording.size
         width = min(max_width or full_width, full_width)
         size = (width, max(1, round(full_height * width / full_width)))
         if self._video:
             return self._video.read(row, size)
-        picture = read_picture(self.recording.path / self.recording.file_names[row], full_width // width)
+        picture = read_picture(self.recording.file_of(row), full_width // width)
         if width == full_width:
             return picture
         # Averaging is slow at uneven ratios, and needless for less than a halving.

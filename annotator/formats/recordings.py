@@ -2,8 +2,10 @@
 
 import io
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +21,8 @@ _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 # By EXIF orientation.
 _TURNS = {8: 1, 3: 2, 6: 3}
 _ENDINGS = (b"\xff\xd9", b"IEND\xaeB`\x82")
-_UNREADABLE = (OSError, SyntaxError, ValueError, Image.DecompressionBombError)
+_UNREADABLE = (OSError, SyntaxError, ValueError)
+_TOO_LARGE = "the picture is too large: it may have at most 178 million pixels"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +34,19 @@ class Recording:
     # A row a picture, rising: its number, and its time in seconds on the camera's own clock.
     numbers: Ints
     times: Floats
-    # A name for each picture, or for each of a video's consecutive files.
+    # A name for each picture, or for each of a video's consecutive files. A file that has replaced another lies
+    # elsewhere, and has its whole path here.
     file_names: list[str]
     # The timestamps of each of a video's files; empty for pictures.
     video_timestamps: list[Ints]
     # Quarter turns counter-clockwise from the pictures as they are stored to the pictures as they are displayed.
     turns: int = 0
+
+    def file_of(self, row: int) -> Path:
+        """The file that holds that picture."""
+        if self.video_timestamps:
+            row = bisect_right(list(accumulate(map(len, self.video_timestamps))), row)
+        return self.path / self.file_names[row]
 
     def at_rate(self, fps: float) -> "Recording":
         """With that many frame numbers a second, whatever its files say."""
@@ -80,6 +90,8 @@ def _checked_shape(path: Path) -> tuple[tuple[int, int], int]:
                 orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
                 sideways = orientation in (5, 6, 7, 8)
                 return (image.height, image.width) if sideways else image.size, _TURNS.get(orientation, 0)
+    except Image.DecompressionBombError as error:
+        raise InputError(_TOO_LARGE, path) from error
     except _UNREADABLE as error:
         raise InputError("the picture is cut off, damaged or not a picture", path) from error
 
@@ -94,5 +106,7 @@ def read_picture(path: Path, shrink: int = 1) -> Picture:
         raise InputError(
             "the picture is no longer there; recordings must stay where they were imported", path
         ) from error
+    except Image.DecompressionBombError as error:
+        raise InputError(_TOO_LARGE, path) from error
     except _UNREADABLE as error:
         raise InputError("the picture is cut off or damaged", path) from error

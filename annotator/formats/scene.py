@@ -33,6 +33,8 @@ class Scene:
     notes: list[str] = field(default_factory=list)
     # The name of the file that the cameras' ground came from.
     ground_name: str = ""
+    # The camera whose pictures are the instants, where that is not the one that starts first.
+    reference: str | None = None
 
     @property
     def recorded(self) -> dict[str, Recording]:
@@ -63,12 +65,12 @@ def nearest(times: Floats, wanted: Floats, period: float) -> Ints:
 
 
 def instants_of(scene: Scene) -> Instants:
-    """The pictures of the camera that starts first, and those of the others wherever it has none.
+    """The pictures of the reference or else the camera that starts first, and those of the others wherever it has none.
 
     The stride thins these out, but never drops a labelled frame.
     """
-    clocks = [(camera.time_offset, each) for camera, each in zip(scene.cameras, scene.recordings, strict=True) if each]
-    clocks.sort(key=lambda clock: clock[0])
+    ranked = sorted(scene.cameras, key=lambda camera: (camera.name != scene.reference, camera.time_offset))
+    clocks = [(camera.time_offset, scene.recorded[camera.name]) for camera in ranked if camera.name in scene.recorded]
     frames, times = np.empty(0, np.int64), np.empty(0)
 
     def add(more_frames: Ints, more_times: Floats) -> None:
@@ -89,6 +91,7 @@ def instants_of(scene: Scene) -> Instants:
         else:
             alone = own[nearest(times, own, period_s(recording, scene.fps)) == NO_PICTURE]
             numbers = np.rint((alone - origin) * scene.fps).astype(np.int64)
+            numbers = numbers[numbers >= 0]
             add(numbers, numbers / scene.fps + origin)
     if scene.detections and not clocks:
         add(scene.detections.frame, scene.detections.frame / scene.fps + origin)

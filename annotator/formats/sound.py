@@ -1,6 +1,7 @@
 """Clock offsets from the sound tracks of cameras that were started by hand."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import av
 import numpy as np
@@ -41,7 +42,7 @@ def _listen(recording: Recording) -> Sound | None:
                         container, start_s - float(int(stamps[0]) * (container.streams.video[0].time_base or 0)), sound
                     )
         except av.FFmpegError as error:
-            raise InputError("the sound track is damaged", recording.path / name) from error
+            raise InputError("the sound track is damaged", Path(Path(name).name)) from error
     heard = np.flatnonzero(sound)
     return _whitened(sound[: heard[-1] + 1]) if len(heard) and heard[-1] > RATE else None
 

@@ -37,6 +37,12 @@ class Survey:
     detections: dict[Path, str]
     unrecognised: list[Path]
 
+    @property
+    def recording_files(self) -> list[Path]:
+        """Every video and picture, also one that makes no recording by itself."""
+        single = [path for path in self.unrecognised if path.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES]
+        return [each.folder / name for each in self.recordings for name in each.file_names] + single
+
 
 def is_litter(name: str) -> bool:
     """What operating systems leave in folders and archives."""

@@ -3,6 +3,7 @@
 import threading
 from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -146,17 +147,22 @@ class _File:
         self._stream = self._container.streams.video[0]
         self._frames: Iterator[av.VideoFrame] = iter(())
         self._last: tuple[int, av.VideoFrame] | None = None
+        # Since the last seek.
+        self._decoded = 0
 
     def frame(self, row: int) -> av.VideoFrame:
         last, self._last = self._last, None
         frame = last[1] if last and last[0] == row else None
         if last and 0 < row - last[0] <= _DECODE_AHEAD:
-            frame = self._reach(row)
+            # A seek may get past a damaged place.
+            with suppress(av.FFmpegError):
+                frame = self._reach(row)
         # A seek can land past its target, where frames are stored out of order: then start further back.
+        # If it landed well before, the frame is damaged, and decoding from the video's start would not find it either.
         back = 0
         while frame is None:
             self._seek(row - back)
-            if (frame := self._reach(row)) is None and back > row:
+            if (frame := self._reach(row)) is None and (back > row or self._decoded > _DECODE_AHEAD):
                 raise InputError(f"frame {row} cannot be decoded", self.path)
             back = max(4 * back, _REORDERING)
         self._last = (row, frame)
@@ -169,13 +175,14 @@ class _File:
             self._stream = self._container.streams.video[0]
         else:
             self._container.seek(int(self._stamps[row]), stream=self._stream)
-        self._frames = self._container.decode(self._stream)
+        self._frames, self._decoded = self._container.decode(self._stream), 0
         codec = self._stream.codec_context
         if self._container.format.name == "avi" and codec.name in ("h264", "hevc") and codec.has_b_frames:
             self._frames = _in_display_order(self._frames, self._stamps)
 
     def _reach(self, row: int) -> av.VideoFrame | None:
         for frame in self._frames:
+            self._decoded += 1
             if frame.pts is not None and frame.pts >= self._stamps[row]:
                 return frame if frame.pts == self._stamps[row] else None
         return None

@@ -1,4 +1,4 @@
-"""A calibration, labels or boxes for a sequence that is stored already."""
+"""A calibration, labels, boxes or a repaired recording for a sequence that is stored already."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -17,8 +17,8 @@ from annotator.formats.matching import Matching
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene
 from annotator.formats.survey import Survey
+from annotator.imports.replacing import Replacement, replacement_of
 from annotator.labels.importing import labels_for, staged_labels
-from annotator.rest import refuse_if_stale
 from annotator.scenes import selectors, services
 from annotator.scenes.models import Sequence
 from calibration.camera import AnyCamera, all_placed, ground_of, on_ground
@@ -32,7 +32,7 @@ class Addition:
 
     def __init__(self, sequence: Sequence, found: Survey, answers: Answers) -> None:
         self.sequence, self.found, self.answers = sequence, found, answers
-        self._calibration = selectors.newest_calibration(sequence)
+        self.version = selectors.newest_calibration(sequence).version
         self._playback = selectors.playback_of(sequence)
 
     @cached_property
@@ -78,27 +78,39 @@ class Addition:
         detections = registry.read_detections(answers.detections, target) if answers.detections else None
         return replace(views, labels=labels, detections=detections, notes=target.notes)
 
+    @cached_property
+    def replacement(self) -> Replacement | None:
+        """Of several cameras' recordings, the one with that camera's name."""
+        if not (camera := self.answers.replace):
+            return None
+        named = [each for each in self.found.recordings if each.name.casefold() == camera.casefold()]
+        paths = [each.folder / name for each in named for name in each.file_names] or self.found.recording_files
+        return replacement_of(self.sequence, camera, paths)
+
     @contextmanager
-    def stored(self, author: User) -> Iterator[None]:
-        """All or nothing, in one short transaction, of which the body is a part."""
-        scene, sequence, answers = self.scene, self.sequence, self.answers
-        if not (self.source or scene.labels or scene.detections):
+    def stored(self, author: User, base: int | None, *, uploaded: bool) -> Iterator[None]:
+        """All or nothing, in one short transaction, of which the body is a part. `base` is for a new calibration."""
+        scene, sequence, answers, replacement = self.scene, self.sequence, self.answers, self.replacement
+        if not (self.source or scene.labels or scene.detections or replacement):
             raise InputError("nothing is chosen to be added")
-        version = self._calibration.version + bool(self.source)
-        staging = staged_labels(sequence, scene.labels, version) if scene.labels else nullcontext()
-        with staging as staged, transaction.atomic():
+        version = self.version + bool(self.source)
+        with (
+            staged_labels(sequence, scene.labels, version) if scene.labels else nullcontext() as staged,
+            replacement.copied(uploaded=uploaded) if replacement else nullcontext() as copies,
+            transaction.atomic(),
+        ):
             if self.source:
-                Sequence.objects.select_for_update().get(pk=sequence.pk)
-                refuse_if_stale(
-                    self._calibration.version, selectors.newest_calibration(sequence).version, "the cameras"
-                )
-                services.add_calibration(sequence, scene.cameras)
-                Sequence.objects.filter(pk=sequence.pk).update(mirrored=scene.mirrored)
+                base = self.version if base is None else base
+                services.add_calibration(sequence, scene.cameras, base=base, mirrored=scene.mirrored)
             if staged and answers.labels:
                 staged.show(author, answers.labels)
             if scene.detections:
                 services.store_detections(sequence, scene.detections, self._free_set_name())
+            if replacement and copies:
+                replacement.put_in_use(author, copies)
             yield
+        if replacement:
+            replacement.forget_boxes()
 
     def _free_set_name(self) -> str:
         name, taken = (

@@ -117,5 +117,5 @@ class FinishView(APIView):
     def post(self, request: Request, import_id: int) -> Response:
         """Finish an import."""
         draft, given = import_for(signed_in(request), import_id), serializers.FinishingSerializer.check(request.data)
-        sequence = services.finish(draft, signed_in(request), given["name"], given["answers"])
+        sequence = services.finish(draft, signed_in(request), given["name"], given["answers"], given.get("base"))
         return Response({"sequence": sequence.pk}, status=201)

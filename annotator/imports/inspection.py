@@ -29,6 +29,7 @@ def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
         found = services.look_at(draft)
         steps = services.assemble(draft, found, given, PATIENCE_S)
         report: dict[str, Any] = _contents(found, draft) | {"cameras": []}
+        report["version"] = steps.version if isinstance(steps, Addition) else None
         report |= dict.fromkeys(["calibration", "reading", "question", "problem", "preview", "summary"])
         try:
             _follow(steps, report)
@@ -48,6 +49,8 @@ def _contents(found: Survey, draft: Import) -> dict[str, Any]:
     views: list[dict[str, Any]] = [
         {"name": each.name, "files": len(each.file_names), "is_video": each.is_video} for each in found.recordings
     ]
+    recording_files = set(found.recording_files if draft.sequence else ())
+    unrecognised = [path for path in found.unrecognised if path not in recording_files]
     if draft.sequence:
         views = [{"name": each.name, "files": 0, "is_video": False} for each in playback_of(draft.sequence).cameras]
     return {
@@ -55,8 +58,9 @@ def _contents(found: Survey, draft: Import) -> dict[str, Any]:
         "calibrations": listing((source.path, source.format.title) for source in found.calibrations),
         "labels": listing(found.labels.items()),
         "detections": listing(found.detections.items()),
-        "unrecognised": [services.name_of(path, found) for path in found.unrecognised[:_UNRECOGNISED_SHOWN]],
-        "unrecognised_count": len(found.unrecognised),
+        "unrecognised": [services.name_of(path, found) for path in unrecognised[:_UNRECOGNISED_SHOWN]],
+        "unrecognised_count": len(unrecognised),
+        "recording_files": len(recording_files),
         "views": [view | {"camera": None, "left_out": False, "clock": None} for view in views],
     }
 
@@ -82,6 +86,7 @@ def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
         "done_frames": len(scene.labels.done_frames) if scene.labels else 0,
         "unstated_frames": len(scene.labels.unstated_frames) if scene.labels else 0,
         "box_count": len(scene.detections or ()),
+        "replaced": steps.replacement.summary() if isinstance(steps, Addition) and steps.replacement else None,
     }
 
 
@@ -108,6 +113,7 @@ def preview(scene: Scene) -> dict[str, Any]:
         ],
         "fps": scene.fps,
         "own_times": scene.own_times,
+        "reference": scene.reference,
         "region": scene.region and scene.region.bounds,
         "region_polygon": scene.region and scene.region.corners,
         "ground_level": ground_of(scene.cameras).level,

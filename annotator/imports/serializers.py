@@ -5,7 +5,7 @@ from rest_framework import serializers
 
 from annotator import arguments
 from annotator.formats.answers import MAX_STRIDE, ORIENTATIONS, RECORDED
-from annotator.rest import NumberField, Shape
+from annotator.rest import BaseField, NumberField, Shape
 from annotator.scenes.api import (
     AnyCameraSerializer,
     QuestionSerializer,
@@ -102,10 +102,12 @@ class AnswersSerializer(Shape):
     ground_below = height_field(required=False)
     ground_level = height_field(required=False)
     offset = _offsets(required=False)
+    reference = _name(required=False)
     labels = _name(required=False)
     complete = serializers.BooleanField(required=False)
     detections = _texts(required=False)
     camera = _name(required=False)
+    replace = _name(required=False)
 
     def validate_image_size(self, text: str) -> tuple[int, int] | str:
         try:
@@ -123,6 +125,7 @@ class AnswersSerializer(Shape):
 class FinishingSerializer(Shape):
     name = serializers.CharField(allow_blank=True, default="")
     answers = AnswersSerializer(default=dict)
+    base = BaseField()
 
 
 class FinishedSerializer(Shape):
@@ -163,6 +166,8 @@ class PreviewSerializer(Shape):
     views = PreviewViewSerializer(many=True)
     fps = serializers.FloatField()
     own_times = serializers.BooleanField()
+    # The camera whose pictures are the frames, where that is not the one that starts first.
+    reference = serializers.CharField(allow_null=True)
     region = _rectangle(allow_null=True)
     region_polygon = polygon_field(allow_null=True)
     ground_level = serializers.FloatField()
@@ -178,6 +183,7 @@ class SummarySerializer(Shape):
     done_frames = serializers.IntegerField()
     unstated_frames = serializers.IntegerField()
     box_count = serializers.IntegerField()
+    replaced = serializers.CharField(allow_null=True)
 
 
 class InspectionSerializer(Shape):
@@ -188,6 +194,9 @@ class InspectionSerializer(Shape):
     unrecognised = _texts()
     unrecognised_count = serializers.IntegerField()
     views = FoundViewSerializer(many=True)
+    # For a stored sequence: how many videos and pictures there are, and the version of its calibration.
+    recording_files = serializers.IntegerField()
+    version = serializers.IntegerField(allow_null=True)
     calibration = serializers.CharField(allow_null=True)
     cameras = _texts()
     # At most one of these three and `summary` is set: it is as far as the import has come.
@@ -211,7 +220,13 @@ class OffsetsSerializer(Shape):
     offsets = _offsets()
 
 
+class NewOffsetsSerializer(OffsetsSerializer):
+    base = BaseField()
+
+
 class SetupSerializer(Shape):
+    # Of its calibration.
+    version = serializers.IntegerField()
     sequence = SequenceSerializer()
     preview = PreviewSerializer()
     # The camera whose pictures are the sequence's frames.

@@ -24,7 +24,7 @@ from annotator.imports.indexes import Indexes
 from annotator.imports.models import Import
 from annotator.imports.storing import store_own_labels, store_scene
 from annotator.scenes.models import Sequence
-from annotator.scenes.services import free_name
+from annotator.scenes.services import free_name, lock_calibration
 from calibration.errors import InputError
 
 ABANDONED_AFTER = timedelta(days=7)
@@ -118,7 +118,12 @@ def name_of(path: Path, found: Survey) -> str:
     return Path(os.path.relpath(path, found.root)).as_posix()
 
 
-def finish(draft: Import, author: User, name: str, given: dict[str, Any]) -> Sequence:
+def finish(draft: Import, author: User, name: str, given: dict[str, Any], base: int | None = None) -> Sequence:
+    """`base` is the version of the calibration that the sequence had, if the files are added to one."""
+    if draft.sequence:
+        # At once, as reading the files takes time. A new calibration is checked again as it is stored.
+        with transaction.atomic():
+            lock_calibration(draft.sequence, base)
     with working_on(draft):
         if draft.uploading:
             raise InputError("some files have not arrived yet")
@@ -129,7 +134,7 @@ def finish(draft: Import, author: User, name: str, given: dict[str, Any]) -> Seq
         has_pictures = any(steps.scene.recordings)
         if isinstance(steps, Addition):
             sequence = steps.sequence
-            with steps.stored(author):
+            with steps.stored(author, base, uploaded=not draft.server_folder):
                 Import.objects.filter(pk=draft.pk).delete()
         else:
             with transaction.atomic():

@@ -29,7 +29,9 @@ class SetupView(APIView):
     def get(self, request: Request, sequence_id: int) -> Response:
         """Read a sequence's views and clocks."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
-        setup = {"sequence": sequence, "preview": preview(_views(sequence))}
+        # The version is read first: one that is older than the clocks can only make a needless conflict.
+        version = selectors.newest_calibration(sequence).version
+        setup = {"version": version, "sequence": sequence, "preview": preview(_views(sequence))}
         return Response(serializers.SetupSerializer(setup | {"reference": selectors.reference_camera(sequence)}).data)
 
 
@@ -52,9 +54,9 @@ class SoundView(APIView):
 
 
 class OffsetsView(APIView):
-    @extend_schema(request=serializers.OffsetsSerializer, responses={201: AnyCalibrationSerializer})
+    @extend_schema(request=serializers.NewOffsetsSerializer, responses={201: AnyCalibrationSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
         """Store the clocks' offsets as the next calibration."""
         sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
-        calibration = services.set_offsets(sequence, serializers.OffsetsSerializer.check(request.data)["offsets"])
+        calibration = services.set_offsets(sequence, **serializers.NewOffsetsSerializer.check(request.data))
         return Response(AnyCalibrationSerializer(calibration).data, status=201)

@@ -102,6 +102,7 @@ class StagedLabels:
             draft.spans += [Span(person, segment.first, segment.last) for person, segment in owned]
             scene_services.mark_done(self.sequence, self.labels.done_frames)
             draft.steps += done
+            draft.spans += [Span.of_done_marks(step.first, step.last) for step in done]
             draft.commit({"kind": "import", "file": source.name})
 
     def _people(self, draft: Draft, source: Path) -> dict[int, int]:

@@ -14,6 +14,7 @@ from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration, footage_of
 from calibration.arrays import Floats, Picture
 from calibration.camera import Camera, ground_of
+from calibration.errors import InputError
 from calibration.region import Region
 
 _LONG_SIDE_PX = 1000
@@ -89,5 +90,14 @@ def _without_people(footage: Footage, camera: int) -> Picture | None:
     if footage.recordings[camera] is None or not len(frames):
         return None
     chosen = np.unique(frames[np.linspace(0, len(frames) - 1, _SAMPLES).astype(int)])
-    pictures = [picture for frame in chosen if (picture := footage.read(camera, frame, _SOURCE_WIDTH_PX)) is not None]
+    pictures, failure = [], None
+    for frame in chosen:
+        try:
+            if (picture := footage.read(camera, frame, _SOURCE_WIDTH_PX)) is not None:
+                pictures.append(picture)
+        except InputError as error:
+            failure = error
+    # With none at all the disk may only be away, and a ground without this camera would be kept for good.
+    if failure and not pictures:
+        raise failure
     return np.asarray(np.sort(pictures, axis=0, kind="stable")[len(pictures) // 2])

@@ -68,11 +68,18 @@ class PreviewsView(FileView):
         """Read small copies of several cameras' pictures."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         cameras = sorted(set(PreviewsQuery.check(request.query_params)["camera"]))
+        found, unreadable = pictures.previews(sequence, _footage_with(sequence, frame, *cameras), cameras, frame)
+        if len(unreadable) == len(cameras):
+            raise unreadable[cameras[0]]
         boundary, parts = secrets.token_hex(16), []
-        for camera, content in pictures.previews(sequence, _footage_with(sequence, frame, *cameras), cameras, frame):
+        for camera, content in found.items():
             head = f'--{boundary}\r\nContent-Disposition: form-data; name="{camera}"; filename="{camera}.jpg"\r\n'
             parts += [f"{head}Content-Type: image/jpeg\r\n\r\n".encode(), content, b"\r\n"]
-        return _answer(b"".join([*parts, f"--{boundary}--\r\n".encode()]), f"multipart/form-data; boundary={boundary}")
+        body = b"".join([*parts, f"--{boundary}--\r\n".encode()])
+        response = _answer(body, f"multipart/form-data; boundary={boundary}")
+        if unreadable:
+            response["Unreadable-Cameras"] = ",".join(map(str, unreadable))
+        return response
 
 
 class CropView(FileView):

@@ -20,6 +20,7 @@ from annotator.formats.scene import NO_PICTURE
 from annotator.scenes.models import Sequence
 from calibration.arrays import Picture
 from calibration.camera import AnyCamera
+from calibration.errors import InputError
 
 PREVIEW_WIDTH = 640
 _PREVIEW_QUALITY = 80
@@ -50,7 +51,7 @@ def _shrunk_jpeg(footage: Playback[AnyCamera], camera: int, number: int) -> byte
     recording = footage.recordings[camera]
     if not recording or recording.video_timestamps or number == NO_PICTURE or recording.size[0] < 2 * PREVIEW_WIDTH:
         return None
-    path = recording.path / recording.file_names[int(np.searchsorted(recording.numbers, number))]
+    path = recording.file_of(int(np.searchsorted(recording.numbers, number)))
     data = path.read_bytes() if path.suffix.lower() in (".jpg", ".jpeg") and path.is_file() else b""
     # OpenCV fills in what is cut off, and the general way has the last word on orientation.
     if not data.endswith(b"\xff\xd9") or b"Exif\0\0" in data[:_HEADER_BYTES]:
@@ -68,6 +69,10 @@ def preview(sequence: Sequence, footage: Playback[AnyCamera], camera: int, frame
     # By the camera's own picture, so that a new clock offset keeps every copy.
     number = int(footage.pictures_at(camera, np.array([frame]))[0])
     key = f"{sequence.key}/{camera}/{number}"
+    if (recording := footage.recordings[camera]) and number != NO_PICTURE:
+        # Each replacement lies in a folder of its own.
+        folder = recording.file_of(int(np.searchsorted(recording.numbers, number))).parent
+        key += f"/{folder.name}" if folder != recording.path else ""
     content: bytes | None = preview_cache().get(key, retry=True)
     if content is None:
         content = _shrunk_jpeg(footage, camera, number) or jpeg(footage, camera, frame, PREVIEW_WIDTH, _PREVIEW_QUALITY)
@@ -78,10 +83,16 @@ def preview(sequence: Sequence, footage: Playback[AnyCamera], camera: int, frame
 
 def previews(
     sequence: Sequence, footage: Playback[AnyCamera], cameras: list[int], frame: int
-) -> list[tuple[int, bytes]]:
-    """Of those cameras that have a picture of the instant."""
-    contents = _DECODERS.map(lambda camera: preview(sequence, footage, camera, frame), cameras)
-    return [(camera, content) for camera, content in zip(cameras, contents, strict=True) if content]
+) -> tuple[dict[int, bytes], dict[int, InputError]]:
+    """By camera: the pictures of the instant, and why others cannot be read. A camera that has none is in neither."""
+    found, unreadable = {}, {}
+    for camera, work in [(each, _DECODERS.submit(preview, sequence, footage, each, frame)) for each in cameras]:
+        try:
+            if content := work.result():
+                found[camera] = content
+        except InputError as error:
+            unreadable[camera] = error
+    return found, unreadable
 
 
 def cheap_picture(sequence: Sequence, footage: Playback[AnyCamera], camera: int, frame: int) -> Picture | None:

@@ -8,7 +8,9 @@ import numpy as np
 
 from annotator.accounts.roles import Action
 from annotator.imports import inspection, services
+from calibration.readers import cameras_json
 from tests.formats.filming import film_one_event
+from tests.scenes import corner_cameras
 
 P, S, IMPORT = "api/projects/<int:project_id>/", "api/sequences/<int:sequence_id>/", "api/imports/<int:import_id>/"
 ROUTES = [
@@ -32,14 +34,27 @@ ROUTES = [
     (S + "sound-offsets/", "post", Action.CALIBRATE),
     (S + "offsets/", "post", Action.CALIBRATE),
 ]
+UNVERSIONED = {
+    (P + "imports/", "post"): "It adds an import.",
+    (IMPORT, "put"): "It says whether an upload is under way, which only the page that sends the files knows.",
+    (IMPORT, "delete"): "It deletes only copies of the user's files, and an import's id is not used again.",
+    (IMPORT + "files/", "put"): "A piece names its file's size and time, and counts only where the last one ended.",
+    (IMPORT + "inspection/", "post"): "It stores nothing.",
+    (IMPORT + "sound-offsets/", "post"): "It stores nothing.",
+    (S + "sound-offsets/", "post"): "It stores nothing.",
+}
 MOMENT = {"recording": "C1", "time": 0}
 
 
 def prepare(sequence, admin, route, method):
     """Called before each allowed request. Returns the ids in its address, and the client's arguments or None."""
-    draft = services.begin(sequence.project, admin.user, None, None)
+    adding = route.endswith("finish/")
+    draft = services.begin(sequence.project, admin.user, None, sequence.pk if adding else None)
     body = {"name": f"new {draft.pk}", "offsets": {}, "uploading": False}
-    if route.endswith(("moment/", "sound-offsets/", "finish/")):
+    if adding:
+        draft.root.mkdir(parents=True)
+        cameras_json.write(draft.root / "cameras.json", corner_cameras())
+    if route.endswith(("moment/", "sound-offsets/")):
         _film(draft.root)
         inspection.inspect(draft, {})
     if route == S + "sound-offsets/":

@@ -221,3 +221,30 @@ def test_no_transaction_of_an_import_takes_a_statement_for_each_person(begin, se
     assert max(map(len, transactions)) < 50
     showing = next(each for each in transactions if any('INTO "labels_edit"' in sql for sql in each))
     assert not any('INTO "labels_keyframe"' in sql for sql in showing)
+
+
+def test_offsets_and_a_calibration_from_a_page_that_was_opened_earlier_are_refused(
+    begin, sequence, member, scene_folder
+):
+    first, second = member("curator"), member("curator")
+    page = begin(sequence=sequence.pk).send_all(scene_folder, "cameras.json")
+    assert first.post("offsets/", {"offsets": {"C2": 0.5}, "base": 1}).status_code == 201
+    assert second.post("offsets/", {"offsets": {"C2": 0, "C3": 1}, "base": 1}).status_code == 409
+    assert page.post("finish/", base=1).status_code == 409
+    assert [camera.time_offset for camera in footage_of(sequence).cameras] == [0, 0.5, 0, 0]
+    assert second.get("setup/")["version"] == page.inspect()["version"] == 2
+    assert page.post("finish/", base=2).status_code == 201
+
+
+def test_labels_that_come_with_a_sequence_stay_with_the_cameras_whose_clocks_agreed(begin, scene_folder, settings):
+    settings.IMPORT_ROOTS = [scene_folder]
+
+    def pictures_of_frame_8(name, **answers):
+        page = begin(server_folder=str(scene_folder))
+        page.finish(name, offset={"C1": 0, "C2": 1, "C3": 1, "C4": 1}, **answers)
+        footage = footage_of(Sequence.objects.get(name=name))
+        return [int(footage.pictures_at(camera, [8])[0]) for camera in range(4)]
+
+    assert pictures_of_frame_8("labelled", labels="truth.csv") == [12, 8, 8, 8]
+    assert pictures_of_frame_8("chosen", labels="truth.csv", reference="C1") == [8, 4, 4, 4]
+    assert pictures_of_frame_8("bare") == [8, 4, 4, 4]

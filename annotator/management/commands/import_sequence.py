@@ -69,6 +69,7 @@ class Command(BaseCommand):
         parser.add_argument("--stride", type=_stride, default=1, metavar="N", help="keep every Nth frame")
         parser.add_argument("--sync", choices=["sound"], help="find the clock offsets from the sound tracks")
         parser.add_argument("--offset", type=_offset, metavar="CAMERA=SECONDS", help="how late it started", **many)
+        parser.add_argument("--reference", metavar="CAMERA", help="whose pictures are the frames")
         arguments.add_complete(parser)
         arguments.add_region(parser)
         arguments.add_ground(parser)

@@ -101,8 +101,11 @@ export function pictureSource(sequence_id: number): PictureSource {
       const params = { path: { sequence_id, frame }, query: { camera: [...cameras] } };
       const request = client.GET(`${S}previews/{frame}/`, { params, parseAs: "stream" });
       await answer(request);
-      const files = await (await request).response.formData();
-      return Promise.all(cameras.map((camera) => decoded(files.get(String(camera)))));
+      const { response } = await request;
+      const [files, unreadable] = [await response.formData(), response.headers.get("Unreadable-Cameras")?.split(",")];
+      return Promise.all(
+        cameras.map(String).map(async (camera) => (unreadable?.includes(camera) ? "failed" : decoded(files.get(camera)))),
+      );
     },
     sharp(frame, camera, width) {
       const params = { path: { sequence_id, camera, frame }, query: { width } };

@@ -4,8 +4,10 @@ import { LRUCache } from "lru-cache";
 export type Picture = ImageBitmap | "absent" | "failed";
 
 /** Null stands for a camera without a picture of that instant. */
+type Loaded = ImageBitmap | null | "failed";
+
 export interface PictureSource {
-  previews(frame: number, cameras: readonly number[]): Promise<(ImageBitmap | null)[]>;
+  previews(frame: number, cameras: readonly number[]): Promise<Loaded[]>;
   sharp(frame: number, camera: number, width: number): Promise<ImageBitmap | null>;
 }
 
@@ -74,12 +76,15 @@ export class Pictures {
   }
 
   /** A failure leaves the cache as it was, so the picture is asked for again. */
-  private load(keys: readonly string[], fetchThem: () => Promise<(ImageBitmap | null)[]>): Promise<unknown> {
+  private load(keys: readonly string[], fetchThem: () => Promise<Loaded[]>): Promise<unknown> {
     const name = keys.join();
     const request =
       this.loading.get(name) ??
       fetchThem()
-        .then((bitmaps) => keys.forEach((key, index) => this.cache.set(key, bitmaps[index] ?? "absent")))
+        .then((bitmaps) => keys.forEach((key, index) => {
+ const picture = bitmaps[index] ?? "absent";
+ if (picture !== "failed") this.cache.set(key, picture);
+}))
         .catch(() => undefined)
         .finally(() => this.loading.delete(name));
     this.loading.set(name, request);
