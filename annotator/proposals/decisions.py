@@ -10,14 +10,13 @@ from annotator.labels import selectors as labels
 from annotator.labels.models import Keyframe, Origin, Segment
 from annotator.labels.steps import Describe
 from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import cameras_of, current_calibration
+from annotator.scenes.selectors import current_calibration, rig_of, versions_unlike
 from annotator.tables import Instants, Tracks
 from annotator.vision.review.doubts import Question
 from calibration.arrays import Floats
 from calibration.camera import ground_of
 from calibration.carrying import refitted
 from calibration.cuboid import PERSON_SIZE, Cuboids
-from calibration.readers import cameras_json
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +40,10 @@ def undone_edits(sequence: Sequence) -> set[int]:
 
 def _carried(sequence: Sequence, xy: Floats, version: int) -> Floats:
     """Places on the ground under one calibration, where a refit to the one in use would put a person standing there."""
-    if (current := current_calibration(sequence)).version == version:
+    current = current_calibration(sequence)
+    if version == current.version or version not in versions_unlike(current):
         return xy
-    old, new = (cameras_json.placed(cameras_of(each)) for each in (sequence.calibrations.get(version=version), current))
+    old, new = (rig_of(each) for each in (sequence.calibrations.get(version=version), current))
     feet = ground_of(old).under(np.c_[xy, np.zeros(len(xy))])
     return refitted(Cuboids(feet, np.tile(PERSON_SIZE, (len(xy), 1)), np.zeros(len(xy))), old, new).position[:, :2]
 

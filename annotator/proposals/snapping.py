@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from cachetools import LRUCache, cached
 
+from annotator.accounts.labelling import person_classes
 from annotator.labels.models import CUBOID_FIELDS
 from annotator.labels.selectors import cuboids_from_rows
 from annotator.scenes import detection_files
@@ -24,8 +25,19 @@ def _boxes_by_picture(folder: Path) -> Detections:
     return boxes[np.argsort(boxes.frame, kind="stable")]
 
 
-def snap_to_detections(sequence: Sequence, frame: int, cuboid: dict[str, float]) -> tuple[dict[str, float], int]:
+def require_a_person(sequence: Sequence, label: str) -> None:
+    if label not in person_classes(sequence.project):
+        raise InputError(
+            f"the detected boxes are of people, and this project does not count the class {label} as people"
+        )
+
+
+def snap_to_detections(
+    sequence: Sequence, frame: int, cuboid: dict[str, float], label: str | None = None
+) -> tuple[dict[str, float], int]:
     """Uses the newest imported set that has boxes in this frame, or else the detector's."""
+    if label is not None:
+        require_a_person(sequence, label)
     footage = footage_of(sequence)
     if frame not in footage.instants:
         raise InputError(f"this sequence has no frame {frame}")

@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
+from annotator.labels import feed
 from annotator.labels.models import END
 from annotator.labels.operation_serializers import ExtendSerializer
 from annotator.review import cards, run_reports, runs, selectors, serializers, services
@@ -49,8 +50,8 @@ class AnswersView(APIView):
         author = signed_in(request)
         sequence = sequence_for(author, sequence_id, Action.EDIT)
         answer = services.answer(sequence, author, **serializers.AnswerSerializer.check(request.data))
-        edit = answer.edit
-        return Response(serializers.AnsweredSerializer({"edit": edit, "effect": answer.effect}).data)
+        (edit,) = feed.edits_between(sequence, answer.edit.revision, answer.edit.revision, brief=True)
+        return Response({"edit": edit, "effect": answer.effect})
 
 
 class SheetView(APIView):

@@ -135,9 +135,9 @@ def _figures(
         is_whole = doubt.question in (Question.SWAP, Question.FIT) and not subject["suggested"]
         own = whole if is_whole else stretch[np.isin(stretch.frame, frames)]
         drawn.append({name: subject[name] for name in ("role", "suggested", "number")} | {"points": points_of(own)})
-    bridge = bridge_of(board, *stretches) if doubt.question is Question.JOIN else Tracks.concatenate([])
-    if len(bridge := bridge[np.isin(bridge.frame, frames)]):
-        drawn.append({"role": "a", "suggested": True, "number": None, "points": points_of(bridge)})
+    if doubt.question is Question.JOIN:
+        bridge = bridge_of(board, *stretches)
+        drawn[0]["points"] += points_of(bridge[np.isin(bridge.frame, frames)])
     places = np.concatenate([stretch.cuboids.position[spread(len(stretch), 8)] for stretch in stretches])
     near = np.linalg.norm(rows.cuboids.position[:, None] - places, axis=2).min(axis=1) < _NEIGHBOURS_M
     for number, track in rows[np.isin(rows.id, rows.id[near]) & ~np.isin(rows.id, list(doubt.people))].by_id():

@@ -6,9 +6,9 @@ from uuid import UUID
 
 import numpy as np
 
-from annotator.accounts.labelling import person_classes
 from annotator.labels import selectors as labels
 from annotator.labels.models import State
+from annotator.proposals.snapping import require_a_person
 from annotator.review import boards
 from annotator.review.cards import points_of
 from annotator.scenes.models import Sequence
@@ -25,10 +25,7 @@ from calibration.errors import InputError
 def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, Any]:
     """The `extend` change that carries on the segment at a frame, for the editor to send like any other."""
     person, footage = labels.person_for(sequence, identity), footage_of(sequence)
-    if person.label not in person_classes(sequence.project):
-        raise InputError(
-            f"only people can be followed through the boxes, and the class {person.label} is not one of people"
-        )
+    require_a_person(sequence, person.label)
     instants = footage.instants
     own = labels.tracks_at(person.segments.all(), instants, instants)
     if frame not in own.frame:

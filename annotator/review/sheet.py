@@ -44,7 +44,7 @@ def contact_sheet(
         return min(queue.errors_s.get(number, 0) / board.seconds_of(number), 1) if number in board.lives else 0
 
     def is_confident(number: int) -> bool:
-        if not (seen := board.labels.frame[board.labels.id == number]).size:
+        if number in queue.overruled or not (seen := board.labels.frame[board.labels.id == number]).size:
             return False
         # Nothing has been checked of a track's part outside the stretch, or of any track where no run has been.
         checked = start_s <= board.lives[number].min() and board.lives[number].max() <= end_s

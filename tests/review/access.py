@@ -23,6 +23,12 @@ ROUTES = [
     (S + "past-runs/<int:run_id>/", "get", Action.VIEW),
     (S + "past-runs/<int:run_id>/tracks/", "get", Action.VIEW),
 ]
+UNVERSIONED = {
+    (S + "cards/", "post"): "it only lends cards that nobody else holds",
+    (S + "answers/", "post"): "its `card` is its base: one that was answered or whose tracks changed is a 409",
+    (S + "follow/", "post"): "it only computes a change, which is then sent as an operation with a base",
+    (S + "past-runs/", "post"): "a run replaces only proposals, and is fitted around whatever people have decided",
+}
 
 
 def prepare(sequence, admin, route, method):
