@@ -53,7 +53,7 @@ def conflict_with(touch: Touch) -> Conflict:
     return Conflict(f"{who} has meanwhile {deed}.")
 
 
-def _in_effect(touches: list[Touch]) -> list[Touch]:
+def in_effect(touches: list[Touch]) -> list[Touch]:
     """Without the edits that have been undone, and their undos."""
     edits = {touch.edit.pk: touch.edit for touch in touches}
     for edit in sorted(edits.values(), key=lambda edit: -edit.revision):
@@ -90,7 +90,7 @@ def undo(draft: Draft, target: UUID) -> None:
     draft.reverts = edit
     draft.spans += [Span(*row) for row in edit.touches.values_list(*Span._fields)]
     involved = [span.identity for span in draft.spans] + [each for step in inverses for each in steps.people_in(step)]
-    later = _in_effect(touches_since(draft.sequence, edit.revision, [None, *involved]))
+    later = in_effect(touches_since(draft.sequence, edit.revision, [None, *involved]))
     _refuse_if_locked(draft, inverses)
     try:
         for step in inverses:

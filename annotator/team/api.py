@@ -13,7 +13,7 @@ from annotator.team import selectors, serializers, services
 from annotator.team.boundaries import boundaries_of
 from annotator.team.models import Assignment
 from annotator.team.progress import progress
-from annotator.team.serializers import AssignmentSerializer
+from annotator.team.serializers import AssignmentSerializer, RangeBaseSerializer
 
 
 def _listing(sequence: Sequence, status: int = 200) -> Response:
@@ -57,28 +57,29 @@ class AssignmentView(APIView):
         services.reassign(assignment, author, **serializers.ReassigningSerializer.check(request.data))
         return _as_it_is_now(assignment)
 
-    @extend_schema(responses={204: None})
+    @extend_schema(parameters=[RangeBaseSerializer], responses={204: None})
     def delete(self, request: Request, assignment_id: int) -> Response:
         """Remove an assignment, and leave its labels."""
-        services.remove(selectors.assignment_for(signed_in(request), assignment_id, Action.ASSIGN))
+        assignment = selectors.assignment_for(signed_in(request), assignment_id, Action.ASSIGN)
+        services.remove(assignment, **RangeBaseSerializer.check(request.query_params))
         return Response(status=204)
 
 
 class SubmissionView(APIView):
     """For the range's assignee, or for somebody who may assign."""
 
-    @extend_schema(request=serializers.RangeNoteSerializer, responses=AssignmentSerializer)
+    @extend_schema(request=serializers.SubmissionSerializer, responses=AssignmentSerializer)
     def post(self, request: Request, assignment_id: int) -> Response:
         """Send a range to review."""
         assignment = selectors.assignment_for(author := signed_in(request), assignment_id, Action.EDIT)
-        services.submit(assignment, author, **serializers.RangeNoteSerializer.check(request.data))
+        services.submit(assignment, author, **serializers.SubmissionSerializer.check(request.data))
         return _as_it_is_now(assignment)
 
-    @extend_schema(responses=AssignmentSerializer)
+    @extend_schema(parameters=[RangeBaseSerializer], responses=AssignmentSerializer)
     def delete(self, request: Request, assignment_id: int) -> Response:
         """Take a range back from review."""
         assignment = selectors.assignment_for(author := signed_in(request), assignment_id, Action.EDIT)
-        services.withdraw(assignment, author)
+        services.withdraw(assignment, author, **RangeBaseSerializer.check(request.query_params))
         return _as_it_is_now(assignment)
 
 
@@ -87,11 +88,14 @@ class VerdictView(APIView):
     def post(self, request: Request, assignment_id: int) -> Response:
         """Approve a range, or send it back with a note.
 
-        Approving accepts what is still proposed in it, and marks its frames done.
+        Approving accepts what is still proposed in it, and marks its frames done. Sending it back undoes that.
         """
         assignment = selectors.assignment_for(author := signed_in(request), assignment_id, Action.APPROVE)
         verdict = serializers.RangeVerdictSerializer.check(request.data)
-        (services.approve if verdict["approved"] else services.send_back)(assignment, author, verdict["note"])
+        if verdict.pop("approved"):
+            services.approve(assignment, author, **verdict)
+        else:
+            services.send_back(assignment, author, verdict["note"], verdict.get("base"))
         return _as_it_is_now(assignment)
 
 

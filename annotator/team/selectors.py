@@ -1,14 +1,16 @@
 """Reading assignments."""
 
+from collections import Counter
+
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.accounts.roles import ACTIONS, Action
 from annotator.accounts.selectors import memberships_of, require
 from annotator.labels.models import END, State, Touch
-from annotator.labels.selectors import segments_of
+from annotator.labels.selectors import revision_of, segments_of
 from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import sequences_of
+from annotator.scenes.selectors import instants_of, sequences_of
 from annotator.team.models import Assignment, Stage
 
 
@@ -41,18 +43,32 @@ def work_of(user: User) -> dict[str, list[Assignment]]:
     }
 
 
+def touches_in(assignment: Assignment, since: int) -> QuerySet[Touch]:
+    later = assignment.sequence.edits.filter(revision__gt=since)
+    return Touch.objects.filter(edit__in=later, first__lte=assignment.last, last__gte=assignment.first)
+
+
 def unfinished_in(assignment: Assignment) -> dict[str, int]:
     """What a reviewer would want to know before approving the range, or trusting its approval."""
     sequence, first, last = assignment.sequence, assignment.first, assignment.last
-    segments = segments_of(sequence, first, last)
+    # Read first, so that whatever changes while the rest is counted is later than it.
+    revision = revision_of(sequence)
+    segments, instants = segments_of(sequence, first, last), instants_of(sequence).between(first, last)
     comments = sequence.comments.filter(shown=True, resolved=False, frame__range=(first, last))
-    since = sequence.edits.filter(revision__gt=END if assignment.revision is None else assignment.revision)
+    touches = touches_in(assignment, END if assignment.revision is None else assignment.revision)
     # Accepting changes no cuboid, and verifying an approved range is welcome.
-    touches = Touch.objects.filter(edit__in=since.exclude(change__kind="accept"), first__lte=last, last__gte=first)
+    corrections = touches.exclude(identity=None).exclude(edit__change__kind="accept")
+    cuboids = Counter[int]()
+    for state, start, end in segments.values_list("state", "first", "last"):
+        cuboids[state] += len(instants.between(start, end))
     return {
+        "revision": revision,
         "people": segments.values("identity").distinct().count(),
         "proposed_people": segments.filter(state=State.PROPOSED).values("identity").distinct().count(),
         "unverified_people": segments.filter(state__lt=State.VERIFIED).values("identity").distinct().count(),
+        "cuboids": cuboids.total(),
+        "proposed_cuboids": cuboids[State.PROPOSED],
+        "undone_frames": sequence.frames.filter(number__range=(first, last), done=False).count(),
         "open_comments": comments.count(),
-        "edits_since_approval": touches.exclude(identity=None).values("edit").distinct().count(),
+        "edits_since_approval": corrections.values("edit").distinct().count(),
     }

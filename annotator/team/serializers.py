@@ -1,13 +1,21 @@
 from rest_framework import serializers
 
 from annotator.accounts.roles import Role
-from annotator.rest import FrameField, Shape
+from annotator.rest import BaseField, FrameField, Shape
 from annotator.team.models import Stage
 from annotator.team.services import MAX_ASSIGNMENTS
 
 
 class RangeNoteSerializer(Shape):
     note = serializers.CharField(max_length=2000, allow_blank=True, default="")
+
+
+class RangeBaseSerializer(Shape):
+    base = BaseField()
+
+
+class SubmissionSerializer(RangeNoteSerializer, RangeBaseSerializer):
+    pass
 
 
 class AssigningSerializer(RangeNoteSerializer):
@@ -17,12 +25,18 @@ class AssigningSerializer(RangeNoteSerializer):
     ranges_each = serializers.IntegerField(min_value=1, max_value=MAX_ASSIGNMENTS, required=False)
 
 
-class ReassigningSerializer(Shape):
+class ReassigningSerializer(RangeBaseSerializer):
     assignee = serializers.CharField(max_length=150)
 
 
-class RangeVerdictSerializer(RangeNoteSerializer):
+class RangeVerdictSerializer(SubmissionSerializer):
     approved = serializers.BooleanField()
+    revision = serializers.IntegerField(
+        min_value=0,
+        max_value=2**53,
+        required=False,
+        help_text="That of the range's report. Approving is refused if its labels have changed since.",
+    )
 
 
 class AssignmentEventSerializer(Shape):
@@ -43,6 +57,7 @@ class AssignmentSerializer(Shape):
     assignee = serializers.CharField(source="assignee.username")
     state = serializers.ChoiceField(Stage.values)
     events = AssignmentEventSerializer(many=True)
+    version = serializers.IntegerField(source="events.count")
 
 
 def _numbers(meaning: str) -> serializers.ListField:
@@ -60,9 +75,13 @@ class BoundarySerializer(Shape):
 
 class RangeReportSerializer(Shape):
     assignment = AssignmentSerializer()
+    revision = serializers.IntegerField()
     people = serializers.IntegerField()
     proposed_people = serializers.IntegerField()
     unverified_people = serializers.IntegerField()
+    cuboids = serializers.IntegerField()
+    proposed_cuboids = serializers.IntegerField(help_text="Nobody has checked them, and approving accepts them.")
+    undone_frames = serializers.IntegerField(help_text="Approving marks them done.")
     open_comments = serializers.IntegerField()
     edits_since_approval = serializers.IntegerField()
     start = BoundarySerializer(allow_null=True)

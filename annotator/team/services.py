@@ -1,7 +1,6 @@
 """Handing out ranges of frames, and moving them through review."""
 
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 from django.contrib.auth.models import User
@@ -10,19 +9,17 @@ from django.http import Http404
 
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import member_named, require
-from annotator.labels.changes import apply_change
-from annotator.labels.draft import Draft
-from annotator.labels.models import END, Log, State
-from annotator.labels.selectors import segments_of
+from annotator.bulk import giving_way
+from annotator.labels.models import END, Log
 from annotator.rest import Conflict
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import instants_of
-from annotator.team.models import WITH_THE_ANNOTATOR, Assignment, Stage
+from annotator.team import approvals
+from annotator.team.models import WITH_THE_ANNOTATOR, Assignment, Event, Stage
+from annotator.team.selectors import touches_in
 from calibration.errors import InputError
 
 MAX_ASSIGNMENTS = 2000
-# So many tracks are accepted in one transaction, which holds up every editor.
-_TRACKS_AT_ONCE = 50
 
 
 def _lock(sequence: Sequence) -> None:
@@ -56,7 +53,7 @@ def assign(
         assignment.events.create(author=author, state=Stage.ASSIGNED, note=note)
 
 
-def _expect(assignment: Assignment, states: Collection[str]) -> None:
+def _expect(assignment: Assignment, states: Collection[str], base: int | None) -> None:
     """Locks the sequence and reads the assignment again, since a colleague may just have moved it."""
     _lock(assignment.sequence)
     try:
@@ -66,6 +63,10 @@ def _expect(assignment: Assignment, states: Collection[str]) -> None:
     if assignment.state not in states:
         now = assignment.state.replace("_", " ")
         raise Conflict(f"frames {assignment.first} to {assignment.last} are {now}, so that cannot be done")
+    events = Event.objects.filter(assignment=assignment)
+    if base is not None and base != events.count():
+        who, now = events.latest("pk").author, f"{assignment.get_state_display().lower()}, with {assignment.assignee}"
+        raise Conflict(f"{who} has meanwhile moved frames {assignment.first} to {assignment.last}, which are {now}.")
 
 
 def _move(assignment: Assignment, author: User, state: Stage, note: str) -> None:
@@ -80,62 +81,62 @@ def _require_own(assignment: Assignment, author: User) -> None:
 
 
 @transaction.atomic
-def reassign(assignment: Assignment, author: User, assignee: str) -> None:
-    _expect(assignment, WITH_THE_ANNOTATOR)
+def reassign(assignment: Assignment, author: User, assignee: str, base: int | None = None) -> None:
+    _expect(assignment, WITH_THE_ANNOTATOR, base)
     earlier, assignment.assignee = assignment.assignee, member_named(assignment.sequence.project, assignee).user
     if earlier != assignment.assignee:
         _move(assignment, author, Stage(assignment.state), f"Handed from {earlier} to {assignee}.")
 
 
 @transaction.atomic
-def remove(assignment: Assignment) -> None:
+def remove(assignment: Assignment, base: int | None = None) -> None:
     """Its labels, and which frames are done, stay as they are."""
-    _expect(assignment, Stage.values)
+    _expect(assignment, Stage.values, base)
     assignment.delete()
 
 
 @transaction.atomic
-def submit(assignment: Assignment, author: User, note: str = "") -> None:
-    _expect(assignment, WITH_THE_ANNOTATOR)
+def submit(assignment: Assignment, author: User, note: str = "", base: int | None = None) -> None:
+    _expect(assignment, WITH_THE_ANNOTATOR, base)
     _require_own(assignment, author)
     _move(assignment, author, Stage.IN_REVIEW, note)
 
 
 @transaction.atomic
-def withdraw(assignment: Assignment, author: User) -> None:
-    _expect(assignment, [Stage.IN_REVIEW])
+def withdraw(assignment: Assignment, author: User, base: int | None = None) -> None:
+    _expect(assignment, [Stage.IN_REVIEW], base)
     _require_own(assignment, author)
+    # An approval may be under way, or have been cut short.
+    while approvals.take_back_some(assignment, author):
+        pass
     _move(assignment, author, Stage.ASSIGNED, "Taken back from review.")
 
 
-def _edit(assignment: Assignment, author: User, change: dict[str, Any]) -> int:
-    """In the range. Returns the new revision."""
-    change |= {"first": assignment.first, "last": assignment.last}
-    apply_change(draft := Draft(assignment.sequence, author), change)
-    return draft.commit(change).revision
+def approve(
+    assignment: Assignment, author: User, note: str = "", base: int | None = None, revision: int | None = None
+) -> None:
+    """The frames become done. What is still proposed there is accepted first, or exports would lack those people.
 
-
-def approve(assignment: Assignment, author: User, note: str = "") -> None:
-    """The frames become done. What is still proposed there is accepted first, or exports would lack those people."""
-    proposed = segments_of(assignment.sequence, assignment.first, assignment.last).filter(state=State.PROPOSED)
-    people = proposed.order_by("identity__uuid").values_list("identity__uuid", flat=True).distinct()
+    `revision` is that of the report which told the reviewer how much that is.
+    """
     while True:
-        with transaction.atomic():
-            _expect(assignment, [Stage.IN_REVIEW])
-            identities = list(people[:_TRACKS_AT_ONCE])
-            if not identities:
-                assignment.revision = _edit(assignment, author, {"kind": "mark_done", "done": True})
+        with giving_way(), transaction.atomic():
+            _expect(assignment, [Stage.IN_REVIEW], base)
+            if revision is not None and touches_in(assignment, revision).exists():
+                raise Conflict("the labels of this range have changed since you were told what is left in it.")
+            revision = None
+            if not approvals.accept_some(assignment, author):
+                assignment.revision = approvals.mark_done(assignment, author)
                 return _move(assignment, author, Stage.APPROVED, note)
-            _edit(assignment, author, {"kind": "accept", "identities": identities, "state": "accepted"})
 
 
-@transaction.atomic
-def send_back(assignment: Assignment, author: User, note: str) -> None:
-    """Also takes an approval back, and with it that the frames are done."""
-    _expect(assignment, [Stage.IN_REVIEW, Stage.APPROVED])
-    if not note:
-        raise InputError("say what is to be corrected")
-    if assignment.state == Stage.APPROVED:
-        _edit(assignment, author, {"kind": "mark_done", "done": False})
-    assignment.revision = None
-    _move(assignment, author, Stage.SENT_BACK, note)
+def send_back(assignment: Assignment, author: User, note: str, base: int | None = None) -> None:
+    """Also takes an approval back, with what it accepted and marked done."""
+    while True:
+        with giving_way(), transaction.atomic():
+            _expect(assignment, [Stage.IN_REVIEW, Stage.APPROVED], base)
+            if not note:
+                raise InputError("say what is to be corrected")
+            if not approvals.take_back_some(assignment, author):
+                assignment.revision = None
+                return _move(assignment, author, Stage.SENT_BACK, note)

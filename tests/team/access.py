@@ -18,6 +18,7 @@ ROUTES = [
     (A + "verdict/", "post", Action.APPROVE),
 ]
 SIGNED_IN = [("work/", "get"), ("api/work/", "get")]
+UNVERSIONED = {(S + "assignments/", "post"): "It adds ranges, and refuses frames that are assigned already."}
 
 
 def prepare(sequence, admin, route, method):

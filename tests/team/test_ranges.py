@@ -1,7 +1,6 @@
 import pytest
 
 from annotator.labels.models import Segment
-from annotator.team import services
 from tests.editing import cuboid, xs
 
 
@@ -74,7 +73,7 @@ def test_approving_accepts_and_finishes_the_range_alone_and_can_be_taken_back(se
     walker, *_ = [ann.draw({0: 0, 15: 3}, y=y) for y in range(3)]
     Segment.objects.update(state=0)
     before = xs(sequence)
-    monkeypatch.setattr(services, "_TRACKS_AT_ONCE", 2)
+    monkeypatch.setattr("annotator.team.approvals._TRACKS_AT_ONCE", 2)
     send(ann, ann.range + "submission/")
     send(lead, ann.range + "verdict/", approved=True)
     assert list(lead.states().values()) == [[(0, 7, "accepted"), (8, 15, "proposed")]] * 3
