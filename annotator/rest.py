@@ -1,5 +1,7 @@
 """What all API views share: how input is checked, and how errors are told."""
 
+import hashlib
+import json
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -64,6 +66,11 @@ class BaseField(serializers.IntegerField):
     def __init__(self, **options: Any) -> None:
         described = "The version that this is based on. If a later one has been saved, the answer is 409."
         super().__init__(min_value=0, max_value=2**53, required=False, help_text=described, **options)
+
+
+def version_of(content: object) -> int:
+    """For state that a write replaces whole: a number that differs when the content does. It is never 0."""
+    return 1 + int.from_bytes(hashlib.sha256(json.dumps(content, sort_keys=True).encode()).digest()[:6])
 
 
 def refuse_if_stale(base: int | None, version: int, what: str) -> None:

@@ -9,6 +9,7 @@ from annotator import failures, health, pages
 from annotator.accounts import api as accounts
 from annotator.jobs import api as jobs
 from annotator.labels import api as labels
+from annotator.labels import labelling_api as labelling
 from annotator.proposals import api as proposals
 from annotator.scenes import api as scenes
 from annotator.scenes import picture_api as pictures
@@ -51,7 +52,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/me/", accounts.MeView.as_view()),
     path("api/projects/", accounts.ProjectsView.as_view()),
     path("api/projects/<int:project_id>/members/", accounts.MembersView.as_view()),
-    path("api/projects/<int:project_id>/labelling/", accounts.LabellingView.as_view()),
+    path("api/projects/<int:project_id>/labelling/", labelling.LabellingView.as_view()),
+    path("api/projects/<int:project_id>/labelling/usage/", labelling.LabellingUsageView.as_view()),
     path("api/progress/", labels.ProgressView.as_view()),
     path("api/jobs/", jobs.AllJobsView.as_view()),
     path("api/sequences/", scenes.SequencesView.as_view()),

@@ -4,12 +4,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.accounts import labelling, selectors, services
+from annotator.accounts import members, selectors, services
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.models import Membership, Project
 from annotator.accounts.roles import ACTIONS, Action, Role
-from annotator.formats.labels import CLASS_NAME
-from annotator.rest import Shape, SizeSerializer
+from annotator.rest import BaseField, Shape
 
 
 def actions_field() -> serializers.ListField:
@@ -34,25 +33,8 @@ class ProjectSerializer(Shape):
 class MemberSerializer(Shape):
     username = serializers.CharField(max_length=150)
     role = serializers.ChoiceField(Role.values, allow_null=True)
-
-
-class AttributeSerializer(Shape):
-    name = serializers.CharField(max_length=50)
-    kind = serializers.ChoiceField(["checkbox", "choice", "text"])
-    choices = serializers.ListField(child=serializers.CharField(max_length=50), max_length=100, default=list)
-
-
-class ClassSerializer(Shape):
-    name = serializers.RegexField(
-        CLASS_NAME, error_messages={"invalid": "use up to 50 letters, digits, spaces and . / - _, from a letter on."}
-    )
-    size = SizeSerializer()
-    attributes = serializers.ListField(child=AttributeSerializer(), max_length=50)
-
-
-class LabellingSerializer(Shape):
-    classes = serializers.ListField(child=ClassSerializer(), min_length=1, max_length=100)
-    guidelines = serializers.CharField(allow_blank=True, max_length=100_000)
+    version = serializers.IntegerField(read_only=True, help_text="For somebody who is not a member, it is 0.")
+    base = BaseField(write_only=True)
 
 
 class MeView(APIView):
@@ -83,7 +65,12 @@ class ProjectsView(APIView):
 
 
 def _members(project: Project) -> Response:
-    return Response([{"username": each.user.username, "role": each.role} for each in selectors.members_of(project)])
+    return Response(
+        [
+            {"username": each.user.username, "role": each.role, "version": members.version_of_member(each)}
+            for each in selectors.members_of(project)
+        ]
+    )
 
 
 class MembersView(APIView):
@@ -96,19 +83,5 @@ class MembersView(APIView):
     def put(self, request: Request, project_id: int) -> Response:
         """Set a user's role, or remove a member with a null role."""
         project = selectors.project_for(signed_in(request), project_id, Action.MANAGE)
-        services.set_role(project, **MemberSerializer.check(request.data), author=signed_in(request))
+        members.set_role(project, **MemberSerializer.check(request.data), author=signed_in(request))
         return _members(project)
-
-
-class LabellingView(APIView):
-    @extend_schema(responses=LabellingSerializer)
-    def get(self, request: Request, project_id: int) -> Response:
-        """Read the classes and the guidelines."""
-        return Response(LabellingSerializer(selectors.project_for(signed_in(request), project_id, Action.VIEW)).data)
-
-    @extend_schema(request=LabellingSerializer, responses=LabellingSerializer)
-    def put(self, request: Request, project_id: int) -> Response:
-        """Replace the classes and the guidelines."""
-        project = selectors.project_for(signed_in(request), project_id, Action.CONFIGURE)
-        labelling.set_labelling(project, **LabellingSerializer.check(request.data))
-        return Response(LabellingSerializer(project).data)

@@ -11,15 +11,16 @@ LOCAL_USER = "local"
 
 
 def _people_only() -> list[dict[str, Any]]:
-    return [
-        {"name": PERSON, "size": dict(zip(("length", "width", "height"), PERSON_SIZE, strict=True)), "attributes": []}
-    ]
+    size = dict(zip(("length", "width", "height"), PERSON_SIZE, strict=True))
+    return [{"name": PERSON, "person": True, "size": size, "attributes": []}]
 
 
 class Project(models.Model):
     name = models.CharField(max_length=100, unique=True)
-    # Each has a name, a default size and attributes; see `labelling`.
+    # Each has a name, a default size and attributes, and says whether it is of people; see `labelling`.
     classes = models.JSONField(default=_people_only)
+    # By a name that releases, open editors or tracks may still hold: `person`, and `renamed_to` or None.
+    former_classes = models.JSONField(default=dict)
     guidelines = models.TextField(default="")
     # When it was put in the trash. Until it is taken out again, its members do not find it.
     deleted = models.DateTimeField(null=True)

@@ -1,4 +1,4 @@
-"""Making users, projects and memberships."""
+"""Making users and projects."""
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
@@ -67,24 +67,3 @@ def add_user(username: str, password: str) -> User:
     give_password(user := User(username=username), password)
     user.save()
     return user
-
-
-@transaction.atomic
-def set_role(project: Project, username: str, role: str | None, author: User | None = None) -> None:
-    """A role of None removes the member. With no author, it is a command's doing."""
-    # Two admins who step down at once must not each count on the other.
-    Project.objects.select_for_update().get(pk=project.pk)
-    user = User.objects.filter(username=username).first()
-    if user is None:
-        raise InputError(f"there is no user named {username}")
-    if role is None:
-        project.memberships.filter(user=user).delete()
-    else:
-        joining = {"role": role, "unasked": author is not None}
-        project.memberships.update_or_create(user=user, defaults={"role": role}, create_defaults=joining)
-    if not project.memberships.filter(role=Role.ADMIN).exists():
-        raise InputError("a project must keep at least one admin")
-    if role != Role.ADMIN:
-        # Or an admin on the way out could keep a link with which to come back.
-        project.invitations.filter(author=user).delete()
-    audit.record("%s set the role of %s in %s to %s", author or "a command", user, project.name, role or "none")

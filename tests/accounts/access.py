@@ -19,6 +19,15 @@ SIGNED_IN = [
     ("api/me/tokens/", "post"),
     ("api/me/tokens/<int:token_id>/", "delete"),
 ]
+UNVERSIONED = {
+    (P + "invitations/", "post"): "It adds an invitation.",
+    (P + "invitations/<int:invitation_id>/", "delete"): "An invitation never changes, and its id is not used again.",
+    (P + "password-resets/", "post"): "It is meant to shut the account whatever has been done with it meanwhile.",
+    ("api/projects/", "post"): "It adds a project, and refuses a name that is taken.",
+    ("api/me/password/", "put"): "It needs the current password, and a new one ends every other session.",
+    ("api/me/tokens/", "post"): "It adds a token.",
+    ("api/me/tokens/<int:token_id>/", "delete"): "A token never changes, and its id is not used again.",
+}
 
 
 def prepare(sequence, admin, route, method):

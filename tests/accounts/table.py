@@ -1,6 +1,9 @@
 """Every route, with the action that it needs. `roles.ACTIONS` says which roles that lets in.
 
 An app's own part is in tests/<app>/access.py: `ROUTES`, of (route, method, action), and `prepare`.
+
+A write takes a `base`, in its body or else in its query, and refuses a stale one. If it has none, its app's
+`UNVERSIONED` says why, by (route, method). If its base has another name, its app's `BASE_NAMED` gives that name.
 """
 
 import re
@@ -22,6 +25,7 @@ CORE = [
     (P + "members/", "put", Action.MANAGE),
     (P + "labelling/", "get", Action.VIEW),
     (P + "labelling/", "put", Action.CONFIGURE),
+    (P + "labelling/usage/", "get", Action.VIEW),
     (S, "get", Action.VIEW),
     (S + "previews/<int:frame>/", "get", Action.VIEW),
     (S + "crops/<int:camera>/<int:frame>/", "get", Action.VIEW),
@@ -59,6 +63,16 @@ SIGNED_IN = [
     *((route, "get") for route in ("api/me/", "api/projects/", "api/sequences/")),
     *(row for app in APPS for row in getattr(app, "SIGNED_IN", [])),
 ]
+UNVERSIONED = {
+    (S + "snap/", "post"): "It stores nothing.",
+    (S + "run-estimates/", "post"): "It stores nothing.",
+    (S + "runs/", "post"): "It adds a job, which reads the labels when it publishes and replaces only proposals.",
+    (S + "fine-tunings/", "post"): "It adds a job, which stores a new model.",
+    (S + "exports/", "post"): "It adds a job, which stores a new file.",
+    (J + "cancel/", "post"): "It names one job, and a job that has ended stays as it is.",
+    **{row: reason for app in APPS for row, reason in getattr(app, "UNVERSIONED", {}).items()},
+}
+BASE_NAMED = {row: name for app in APPS for row, name in getattr(app, "BASE_NAMED", {}).items()}
 OPEN = [
     "sign-in/",
     "sign-in/<int:user_id>/<str:token>/",
@@ -102,10 +116,12 @@ class Stage:
         url = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str((self.ids | ids | dict(other_ids))[match[1]]), route)
         url += "?first=0&last=1&camera=0&revision=0&x=0&y=0&z=0&height=2"
         if arguments is None:
-            arguments = {} if method == "get" else {"data": self._body(), "format": "json"}
+            arguments = {} if method == "get" else {"data": self._body(route), "format": "json"}
         return url, arguments
 
-    def _body(self):
+    def _body(self, route):
         body = self.admin.operation("create", identity=str(uuid.uuid4()), frame=0, cuboid=cuboid(0))
+        if route != S + "operations/":
+            del body["base"]
         body |= {"format": "csv", "username": "local", "role": "admin"} | self.calibration
         return body | {"frame": 0, "cuboid": cuboid(2), "classes": self.sequence.project.classes, "guidelines": ""}

@@ -41,7 +41,7 @@ def test_a_project_keeps_its_last_admin(sequence, member):
     admin, url = member(), f"/api/projects/{sequence.project_id}/members/"
     assert admin.http.put(url, {"username": "local", "role": None}, format="json").status_code == 200
     assert admin.http.put(url, {"username": admin.user.username, "role": "curator"}, format="json").status_code == 400
-    assert admin.http.get(url).json() == [{"username": admin.user.username, "role": "admin"}]
+    assert [(each["username"], each["role"]) for each in admin.http.get(url).json()] == [(admin.user.username, "admin")]
 
 
 def test_the_secret_key_is_made_for_this_home_and_kept_from_other_users():

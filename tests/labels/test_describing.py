@@ -128,7 +128,8 @@ def test_verifying_a_locked_person_can_be_undone(sequence, editor):
 def test_classes_and_attributes_follow_the_projects_rules_and_are_exported(sequence, editor, tmp_path):
     assert configure(editor, sequence, PRAM, PRAM).status_code == 400
     assert configure(editor, sequence, PRAM | {"name": "=pram"}).status_code == 400
-    assert configure(editor, sequence, PRAM).json() == {"classes": [PRAM], "guidelines": "Label <everyone>."}
+    saved = configure(editor, sequence, PRAM).json()
+    assert ([each["name"] for each in saved["classes"]], saved["guidelines"]) == (["pram"], "Label <everyone>.")
     pram = editor.draw({0: 0, 1: 0})
     assert "no class dog" in refusal(editor, "describe", identity=pram, label="dog")
     assert "one of red, blue" in refusal(editor, "describe", identity=pram, attributes={"colour": "green"})

@@ -13,6 +13,10 @@ ROUTES = [
     # Of a project. test_trash.py has the other two kinds.
     ("api/trash/<int:deletion_id>/restoration/", "post", Action.MANAGE),
 ]
+UNVERSIONED = {
+    **{row[:2]: "The trash keeps it whole, with whatever was saved meanwhile." for row in ROUTES[:3]},
+    ROUTES[3][:2]: "Nothing changes in the trash, and what is restored replaces nothing.",
+}
 
 
 def prepare(sequence, admin, route, method):

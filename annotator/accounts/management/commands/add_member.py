@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import transaction
 
-from annotator.accounts import services
+from annotator.accounts import members, services
 from annotator.accounts.roles import Role
 
 
@@ -26,5 +26,5 @@ class Command(BaseCommand):
             joined = services.open_project(project)
             if password is not None:
                 services.add_user(username, password)
-            services.set_role(joined, username, role)
+            members.set_role(joined, username, role)
         self.stdout.write(f"{username} now has the role {role} in the project {joined.name}.")
