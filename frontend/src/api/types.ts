@@ -36,8 +36,8 @@ export type Comment = Schemas["Comment"];
 export type StoredNotes = Schemas["Notes"];
 export type Snapped = Schemas["Snapped"];
 
-export type Labelling = Schemas["Labelling"];
+export type Labelling = Schemas["LabellingRequest"];
 export type LabelClass = Schemas["Class"];
 export type Attribute = Schemas["Attribute"];
-export type Member = Schemas["Member"];
+export type Member = Schemas["MemberRequest"];
 export type Progress = Schemas["Progress"];

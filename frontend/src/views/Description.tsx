@@ -35,6 +35,11 @@ export function ClassChoice({ workspace, track }: Props) {
 
 export function Attributes({ workspace: { editor, labelling }, track }: Props) {
   const attributes = labelling.classes.find(({ name }) => name === track.label)?.attributes ?? [];
+  // What the class does not list, or lists as another kind, is still the track's, and is exported.
+  const unlisted = Object.entries(track.attributes).filter(
+    ([name, value]) =>
+      !attributes.some((each) => each.name === name && (each.kind === "checkbox") === (typeof value === "boolean")),
+  );
   const set = (name: string, value: unknown) =>
     editor.submit(
       { kind: "describe", identity: track.id, attributes: { [name]: value } },
@@ -52,6 +57,16 @@ export function Attributes({ workspace: { editor, labelling }, track }: Props) {
             set={(value) => set(attribute.name, value)}
           />
         </label>
+      ))}
+      {unlisted.map(([name, value]) => (
+        <p
+          key={name}
+          class="attribute muted"
+          title={`The class ${track.label} has no such attribute. The value is kept.`}
+        >
+          <span>{name}</span>
+          {typeof value === "boolean" ? (value ? "yes" : "no") : String(value)}
+        </p>
       ))}
     </>
   );
