@@ -90,7 +90,8 @@ export function labelServer(sequence_id: number): LabelServer {
     tracks: ({ first, last }, identity) =>
       answer(client.GET(`${S}tracks/`, asking({ first, last, identity, every_segment: Boolean(identity) }))),
     notes: () => answer(client.GET(`${S}notes/`, of(sequence_id))),
-    snap: (frame, cuboid) => answer(client.POST(`${S}snap/`, { ...of(sequence_id), body: { frame, cuboid } })),
+    snap: (frame, cuboid, label) =>
+      answer(client.POST(`${S}snap/`, { ...of(sequence_id), body: { frame, cuboid, label } })),
     follow: (identity, frame) => answer(client.POST(`${S}follow/`, { ...of(sequence_id), body: { identity, frame } })),
   };
 }
@@ -104,7 +105,9 @@ export function pictureSource(sequence_id: number): PictureSource {
       const { response } = await request;
       const [files, unreadable] = [await response.formData(), response.headers.get("Unreadable-Cameras")?.split(",")];
       return Promise.all(
-        cameras.map(String).map(async (camera) => (unreadable?.includes(camera) ? "failed" : decoded(files.get(camera)))),
+        cameras
+          .map(String)
+          .map(async (camera) => (unreadable?.includes(camera) ? "failed" : decoded(files.get(camera)))),
       );
     },
     sharp(frame, camera, width) {

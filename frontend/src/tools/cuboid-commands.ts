@@ -95,7 +95,10 @@ export function toggleOccluded({ editor, cameras }: Workspace, people: readonly 
 async function snap({ editor, ground }: Workspace, people: readonly Person[]): Promise<void> {
   const base = editor.labels.baseFor(people.map(({ track }) => track.id));
   const answers = await Promise.allSettled(
-    people.map(async (person) => ({ person, ...(await editor.server.snap(person.frame, person.cuboid)) })),
+    people.map(async (person) => ({
+      person,
+      ...(await editor.server.snap(person.frame, person.cuboid, person.track.label)),
+    })),
   );
   const fits = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
   const [first] = fits;
