@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from django.contrib.auth.models import User
 
-from annotator.accounts.labelling import person_classes
+from annotator.accounts.labelling import current_name, person_classes
 from annotator.accounts.services import clean_name
 from annotator.formats import tracks_csv
 from annotator.formats.labels import Labels
@@ -32,8 +32,7 @@ def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
         raise InputError("the file has a header but no tracks", path)
     if sequence.region and not sequence.region.contains(tracks.cuboids.position).any():
         raise InputError("all of its positions lie outside the sequence's region; are they in metres?", path)
-    people = person_classes(sequence.project)
-    classes = _in_the_project(sequence, given, people, path)
+    classes = _in_the_project(sequence, given, path)
     instants, calibration = scene_services.instants_for(sequence, tracks.frame), scenes.current_calibration(sequence)
     scene_services.adopt_frames(sequence, instants)
     tracked = _tracked(instants, tracks)
@@ -42,26 +41,26 @@ def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
     about = {"Tracker": "outside", "Instants a second": f"{rate:.3g}"}
     run = Run(sequence=sequence, name=name, about=about, calibration=calibration, first=first, last=last, rate=rate)
     run.output.parent.mkdir(parents=True, exist_ok=True)
-    # People are stored as `person`, so that the run keeps its score when their class is renamed.
-    tracks_csv.write_tracks(run.output, tracks, {number: own for number, own in classes.items() if own not in people})
-    publish(sequence, author, tracks, tracked, calibration.version, lambda people: run.save())
+    tracks_csv.write_tracks(run.output, tracks, classes)
+    publish(sequence, author, tracks, tracked, calibration.version, lambda people: run.save(), classes)
     return run
 
 
-def _in_the_project(sequence: Sequence, given: Labels, people: list[str], path: Path) -> dict[int, str]:
+def _in_the_project(sequence: Sequence, given: Labels, path: Path) -> dict[int, str]:
     """Each track's class, as the project spells it. A usual name for people, or none, is its first person class."""
     in_use = labels.segments_of(sequence).values_list("identity__label", flat=True).distinct()
-    own = [each["name"] for each in sequence.project.classes]
+    own, people = [each["name"] for each in sequence.project.classes], person_classes(sequence.project)
+    named = {number: current_name(sequence.project, name) for number, name in given.classes.items()}
     known = {name.casefold(): name for name in in_use}
     known |= {name.casefold(): people[0] for name in people} | {name.casefold(): name for name in own}
-    if lacking := sorted({name for name in given.classes.values() if name.casefold() not in known}):
+    if lacking := sorted({name for name in named.values() if name.casefold() not in known}):
         raise InputError(
             f"the project has no class {', '.join(lacking[:10])}; it has {', '.join(own)}."
             " Add the class in the project's settings, or take those rows out of the file",
             path,
         )
     return {
-        number: known[given.classes[number].casefold()] if number in given.classes else people[0]
+        number: known[named[number].casefold()] if number in named else people[0]
         for number in np.unique(given.tracks.id).tolist()
     }
 
@@ -80,7 +79,8 @@ def _read(output: Path) -> Labels:
 
 
 def classes_of(run: Run) -> Mapping[int, str]:
-    return _read(run.output).classes
+    """By their present names."""
+    return {number: current_name(run.sequence.project, name) for number, name in _read(run.output).classes.items()}
 
 
 def output_at(run: Run, wanted: Instants) -> Tracks:

@@ -305,7 +305,9 @@ def test_the_contact_sheet_speaks_of_its_range_and_a_double_click_decides_one_ro
     expect(page.locator(".empty")).to_contain_text("No track is left to verify in frames 10\N{EN DASH}15")
     expect(page.locator(".empty")).to_contain_text("In other frames: 3 tracks still to verify")
     for track in sequence.tracks().values():
-        assert [(each["first"], each["last"]) for each in track["segments"] if each["state"] == "verified"] == [(10, 15)]
+        assert [(each["first"], each["last"]) for each in track["segments"] if each["state"] == "verified"] == [
+            (10, 15)
+        ]
 
 
 @staged("split")
@@ -320,7 +322,7 @@ def test_the_queue_and_the_contact_sheet_fit_a_window_of_1024_pixels(queue, sequ
 
 @staged("split", filmed=True)
 def test_a_card_takes_an_answer_although_a_crop_has_nothing_to_show(queue, sequence, page):
-    page.route("**/crop/**", lambda route: route.fulfill(status=204))
+    page.route("**/crops/**", lambda route: route.fulfill(status=204))
     page.add_init_script(_FAIL_CROPS_AT_ONCE)
     queue.open(sequence).answer("unsure")
     expect(queue.outcome).to_contain_text("Unsure")

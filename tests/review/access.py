@@ -29,6 +29,12 @@ UNVERSIONED = {
     (S + "follow/", "post"): "it only computes a change, which is then sent as an operation with a base",
     (S + "past-runs/", "post"): "a run replaces only proposals, and is fitted around whatever people have decided",
 }
+UNVERSIONED = {
+    (S + "cards/", "post"): "it changes only the client's own leases",
+    (S + "answers/", "post"): "the card's lease is its base, and an answer to tracks that have changed is a conflict",
+    (S + "follow/", "post"): "it only plans an operation, and stores nothing",
+    (S + "past-runs/", "post"): "it adds a run, which replaces only proposals and is fitted around the latest work",
+}
 
 
 def prepare(sequence, admin, route, method):

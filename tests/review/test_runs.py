@@ -83,6 +83,21 @@ def test_a_run_that_stops_early_shows_its_coverage(hall, imported, tmp_path):
     assert "10 of the sequence's 40 frames (25%)" in command("import_run", "hall", tmp_path / "tracks.csv")
 
 
+def test_an_outside_runs_tracks_take_the_projects_classes_and_keep_their_score_when_one_is_renamed(hall, imported):
+    (person,) = hall.project.classes
+    hall.project.classes = [person | {"name": "pedestrian"}, person | {"name": "Car", "person": False}]
+    hall.project.save()
+    run, editor = imported("import_run", [ANN, BOB], {2: "car"}), Editor(hall, "admin")
+    assert dict(hall.identities.exclude(number=None).values_list("number", "label")) == {1: "pedestrian", 2: "Car"}
+    editor.do("accept", identities=list(editor.refresh().values()), state="verified")
+    editor.do("mark_done", first=0, last=39, done=True)
+    labelling = editor.http.get(url := f"/api/projects/{hall.project_id}/labelling/").json()
+    labelling["classes"][1]["name"] = "vehicle"
+    assert editor.http.put(url, labelling, format="json").status_code == 200
+    metrics = editor.get(f"past-runs/{run.pk}/", scored_class="vehicle")["metrics"]
+    assert (metrics["MOTA"], metrics["people"]) == (100, 1)
+
+
 def test_a_run_with_a_class_that_the_project_lacks_is_refused(hall, imported):
     with pytest.raises(InputError, match="the project has no class car; it has person"):
         imported("import_run", [ANN, BOB], {2: "car"})
