@@ -27,7 +27,7 @@ def test_train_find_merge_and_map(editor, sequence, server, scene, sequence_name
     model = page.get_by_role("article").filter(has_text=f"Trained on {sequence_name}")
     expect(model).to_contain_text("unseen frames", **PATIENT)
     expect(model).to_contain_text("frames it was trained on")
-    expect(model.get_by_role("img", name="Identity loss by step")).to_be_visible()
+    expect(model.get_by_role("img", name="Circle loss by step")).to_be_visible()
 
     with page.expect_download() as download:
         model.get_by_role("link", name="Download").click()
@@ -67,3 +67,18 @@ def test_train_find_merge_and_map(editor, sequence, server, scene, sequence_name
     uploaded.get_by_role("button", name="Delete").click()
     uploaded.get_by_role("button", name="Delete for good").click()
     expect(uploaded).to_have_count(0)
+
+
+def test_a_model_is_judged_by_the_loss_whose_task_stays_the_same(page, sequence):
+    # As with many tracklets: the classifier's figures worsen while it gains rivals.
+    losses = [(0.7, 54, 0.75), (2.7, 23, 0.39), (1.8, 17, 0.44)]
+    curve = [
+        {"step": step, "identity_loss": identity, "circle_loss": circle, "accuracy": accuracy}
+        for step, (identity, circle, accuracy) in enumerate(losses, 1)
+    ]
+    model = {"id": 1, "name": "any", "created": "2026-01-01T00:00Z", "lessons": [], "scores": [], "curve": curve}
+    page.route("**/appearance-models/", lambda route: route.fulfill(json={"models": [model], "in_use": []}))
+    page.goto(f"/projects/{sequence.get()['project']}/appearance/")
+    card = page.get_by_role("article", name="Model 1")
+    expect(card).to_be_visible()
+    assert re.findall(r"[\d.]+ → [\d.]+", card.inner_text()) == ["54.0 → 17.0"]
