@@ -86,6 +86,102 @@ describe("a stretch of a proposal", () => {
   });
 });
 
+describe("with a stretch marked", () => {
+  async function marked(from: number, to: number) {
+    const desk = await scene();
+    desk.editor.select("a");
+    desk.workspace.marks.value = { from, to };
+    const states = (id: string) =>
+      desk.editor.labels.tracks.value.get(id)?.segments.map(({ first, last, state }) => `${first}-${last} ${state}`);
+    return { ...desk, states };
+  }
+
+  test.each([
+    ["Y", "verified", "0-10 proposed"],
+    ["A", "accepted", "0-10 proposed"],
+    ["Shift+A", "accepted", "0-2 proposed,3-5 accepted,6-10 proposed"],
+  ])("%s leaves the other frames proposed, however often it is pressed", async (key, state, other) => {
+    const { type, states } = await marked(3, 5);
+    type(key);
+    type(key);
+    expect([states("a"), states("b")?.join()]).toEqual([["0-2 proposed", `3-5 ${state}`, "6-10 proposed"], other]);
+  });
+
+  test("Delete leaves the rest of the track", async () => {
+    const { editor, type } = await marked(3, 5);
+    type("Delete");
+    type("Delete");
+    expect(editor.selected.value[0]?.segments).toMatchObject([{ last: 2 }, { first: 6 }]);
+  });
+
+  test("a person who is not in it is not called verified", async () => {
+    const { editor, type, changes } = await marked(30, 50);
+    type("Y");
+    expect([changes(), editor.notice.value?.text]).toEqual([[], "They have no cuboid in frames 30–50."]);
+  });
+
+  test("it is not marked done while anyone in it is only proposed", async () => {
+    const { editor, type, changes } = await marked(3, 5);
+    type("Shift+D");
+    expect(changes()).toEqual([]);
+    expect(editor.notice.value?.text).toContain("2 tracks are only proposed in frames 3–5");
+    type("Shift+A");
+    type("Shift+D");
+    expect(editor.notes.done.value).toEqual(
+      [{ first: 3, last: 5 }].map((range) => expect.objectContaining(range) as unknown),
+    );
+  });
+});
+
+describe("a swap", () => {
+  async function swapped(frame: number, a: Record<number, number>, b: Record<number, number>) {
+    const { editor, type } = await scene(undefined, tracksOf(walker("a", "proposed", a), walker("b", "proposed", b)));
+    editor.selection.value = ["a", "b"];
+    editor.playhead.goTo(frame);
+    await settled();
+    type("X");
+    return editor.selected.value.map(({ keyframes }) => keyframes.map(({ frame, cuboid }) => `${frame}:${cuboid.x}`));
+  }
+
+  test.each([6, 8, 10])("in frame %i of a crossing leaves no keyframe between the two people", async (frame) => {
+    expect(await swapped(frame, { 0: 0, 5: 0, 10: 5, 20: 5 }, { 0: 5, 5: 5, 10: 0, 20: 0 })).toEqual([
+      ["0:0", "5:0", "10:0", "20:0"],
+      ["0:5", "5:5", "10:5", "20:5"],
+    ]);
+  });
+
+  test("where the tracks do not cross moves no cuboid", async () => {
+    expect(await swapped(8, { 0: 0, 20: 0 }, { 0: 5, 20: 5 })).toEqual([
+      ["0:0", "7:0", "8:5", "20:5"],
+      ["0:5", "7:5", "8:0", "20:0"],
+    ]);
+  });
+});
+
+test.each([
+  ["M", "merge"],
+  ["Shift+M", "mergeAndFill"],
+  ["X", "swap"],
+])("%s asks first if one is a suitcase and the other a person", async (key, dialog) => {
+  const suitcase = { ...walker("b", "verified", { 20: 1, 30: 1 }), label: "suitcase" };
+  const stored = tracksOf(walker("a", "verified", { 0: 0, 10: 1 }), suitcase);
+  const { workspace, editor, type, changes } = await scene(undefined, stored);
+  editor.selection.value = ["a", "b"];
+  type(key);
+  expect([changes(), workspace.dialog.value]).toEqual([[], dialog]);
+});
+
+test.each([
+  ["rotate", "turnLeft"],
+  ["resize", "typeSize"],
+  ["add", "place"],
+  ["add person", "place"],
+  ["delete", "deleteTrack"],
+])("the palette finds “%s”", async (text, id) => {
+  const { workspace } = await scene();
+  expect(searchCommands(workspace, text).slice(0, 3)).toContain(id);
+});
+
 test("a size is the whole track's, unless the keyframe has its own", async () => {
   const { editor, click, drag, type } = await scene();
   const heights = () => editor.selected.value[0]?.keyframes.map(({ cuboid }) => Number(cuboid.height.toFixed(2)));

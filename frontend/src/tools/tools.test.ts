@@ -43,6 +43,24 @@ describe("a click on the ground", () => {
     expect(editor.focus.value?.track.segments).toMatchObject([{ last: 10 }, { first: 20, last: 20 }]);
   });
 
+  test("just after a step changes nothing in the frame still shown, and the step goes on", async () => {
+    const { editor, click, drag, type, changes } = await scene();
+    click([960, 650]);
+    type("V");
+    click([1260, 740]);
+    drag([960, 650], [1160, 650]);
+    await settled();
+    expect([changes(), editor.frame]).toEqual([[], 10]);
+  });
+
+  test("selects someone whose cuboid is hidden there, and does not label them twice", async () => {
+    const { editor, click, type, changes } = await scene();
+    click([960, 650]);
+    type("H");
+    click([1460, 735]);
+    expect([changes(), editor.selection.value]).toEqual([[], ["b"]]);
+  });
+
   test("after N, places a new person even on top of another", async () => {
     const { click, type, changes } = await scene();
     type("N");
@@ -166,6 +184,13 @@ describe("keys", () => {
     await settled();
     type("O");
     expect(changes()).toMatchObject([{ kind: "delete", first: 1 }]);
+  });
+
+  test("no key that deletes, merges or vouches for labels repeats when it is held", () => {
+    const repeating = Object.values(COMMANDS).filter(({ repeats, needs }) => repeats && needs === "edit");
+    expect(
+      repeating.map(({ label }) => label).filter((label) => !/^(Nudge|Turn (left|right)|Undo|Redo)/.test(label)),
+    ).toEqual([]);
   });
 
   test("no key belongs to two commands", () => {

@@ -56,20 +56,18 @@ function Legend() {
 }
 
 function Actions({ workspace, names }: Props & { names: Partial<Record<CommandId, string>> }) {
-  const range = workspace.range.value;
+  const stretch = workspace.stretch.value;
   return (
     <div class="actions">
-      {Object.entries(names).map(([id, name]) => (
-        <CommandButton
-          key={id}
-          workspace={workspace}
-          id={id as CommandId}
-          class={id === "deleteTrack" ? "danger" : undefined}
-        >
-          {name}
-          {range && COMMANDS[id as CommandId].labelNow && ` ${range.first}–${range.last}`}
-        </CommandButton>
-      ))}
+      {(Object.entries(names) as [CommandId, string][]).map(([id, name]) => {
+        const range = COMMANDS[id].labelNow && stretch;
+        const kind = [id === "deleteTrack" && "danger", range && "in-stretch"].filter(Boolean).join(" ");
+        return (
+          <CommandButton key={id} workspace={workspace} id={id} class={kind}>
+            {range ? `${name} ${range.first}–${range.last}` : name}
+          </CommandButton>
+        );
+      })}
     </div>
   );
 }

@@ -40,7 +40,7 @@ export function TrackList({ workspace }: { workspace: Workspace }) {
     element.scrollTop = Math.min(Math.max(element.scrollTop, top + ROW_PX - element.clientHeight), top);
   });
 
-  const range = workspace.range.value;
+  const range = workspace.stretch.value;
   const start = Math.floor(scrolled.value / ROW_PX);
   const inSight = listed.value.slice(start, start + Math.ceil((size.value?.height ?? 0) / ROW_PX) + 1);
   return (
