@@ -75,12 +75,12 @@ class Client:
     def __init__(self, port, session):
         self.id, self.session = str(uuid.uuid4()), session
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
-        self._headers = {"Cookie": f"annotator_session={session}; csrftoken={_CSRF}", "X-CSRFToken": _CSRF}
+        self.headers = {"Cookie": f"annotator_session={session}; csrftoken={_CSRF}", "X-CSRFToken": _CSRF}
 
     def attempt(self, route, body=None, parse=True):
         """The status and the answer; status 0 if there was none."""
         try:
-            headers = self._headers | {"Content-Type": "application/json"}
+            headers = self.headers | {"Content-Type": "application/json"}
             self._connection.request(
                 "GET" if body is None else "POST", "/api/" + route, body and json.dumps(body), headers
             )

@@ -1,4 +1,6 @@
+import math
 import re
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -6,10 +8,14 @@ from playwright.sync_api import expect
 from tests.browser.editor_page import EditorPage, sign_in
 
 
+def type_in(editor, field, value):
+    editor.field(field).fill(str(value))
+    editor.press("Enter")
+
+
 def type_x(editor, number, x):
     editor.row(number).click()
-    editor.field("x").fill(str(x))
-    editor.press("Enter")
+    type_in(editor, "x", x)
 
 
 def test_an_edit_made_while_the_server_is_dead_is_saved_once_after_a_reload(editor, sequence, server):
@@ -96,3 +102,127 @@ def test_of_two_tabs_that_move_one_person_the_later_keeps_a_draft(editor, sequen
     first.button("Discard").click()
     first.expect_saved()
     assert (sequence.cuboid(number, 0)["x"], len(sequence.tracks())) == (2, 2)
+
+
+@contextmanager
+def offline(editor, noticed=True):
+    editor.page.route("**/api/**", lambda route: route.abort())
+    if noticed:
+        expect(editor.save_state).to_contain_text("Offline")
+    yield
+    editor.page.unroute("**/api/**")
+
+
+def test_what_the_screen_shows_after_an_offline_undo_is_what_is_saved(editor, sequence):
+    number = sequence.add_person({0: (0, 0), 5: (0, 0)})
+    type_x(editor.open(sequence), number, 1)
+    type_in(editor, "Height", 1.5)
+    type_in(editor, "Yaw °", 90)
+    editor.expect_saved()
+    editor.page.reload()
+    editor.row(number).click()
+    editor.expect_saved()
+    editor.canvas("Map").hover()
+    with offline(editor, noticed=False):
+        editor.press(*["Control+z"] * 3)
+        expect(editor.page.get_by_role("alert")).to_contain_text("The server cannot be reached")
+        editor.press("ArrowRight")
+        expect(editor.field("x")).to_have_value(re.compile(r"\.02$"))
+        shown = [float(editor.field(each).input_value()) for each in ("x", "Height", "Yaw °")]
+        announced = editor.notice.inner_text()
+    editor.expect_saved()
+    last = sequence.cuboid(number, 5)
+    stored = sequence.cuboid(number, 0)
+    assert shown == pytest.approx([stored["x"], last["height"], math.degrees(stored["yaw"])])
+    assert "Nothing changed" in announced
+
+    editor.press(*["Control+z"] * 4)
+    expect(editor.field("x")).to_have_value("0.00")
+    editor.expect_saved()
+    assert sequence.cuboid(number, 0) == last | {"height": 1.75}
+
+
+def test_the_offline_undo_of_a_comment_shows(editor, sequence):
+    number = sequence.add_person({0: (0, 0)})
+    editor.open(sequence).row(number).click()
+    editor.page.get_by_role("tab", name="Comments").click()
+    editor.page.get_by_label("New comment").fill("Who is this?")
+    editor.press("Enter")
+    editor.expect_saved()
+    with offline(editor):
+        editor.press("Control+z")
+        expect(editor.save_state).to_have_text("1 change not saved")
+        assert editor.page.get_by_text("No open comments").is_visible()
+    editor.expect_saved()
+    assert sequence.get("notes/")["comments"] == []
+
+
+def colleague(sequence, number, **change):
+    base = sequence.get("outline/")["revision"]
+    assert sequence.operate({"identity": sequence.tracks()[number]["id"], **change}, base).ok
+
+
+def test_applying_a_drag_again_keeps_the_height_that_a_colleague_typed(editor, sequence):
+    number = sequence.add_person({0: (0, 0), 5: (0, 0)})
+    editor.open(sequence).row(number).click()
+    editor.grab("C1", (0, 0, 0), (1, 1, 0))
+    colleague(sequence, number, kind="resize", length=0.5, width=0.5, height=1.2)
+    editor.page.mouse.up()
+    editor.button("Apply again").click()
+    editor.expect_saved()
+    assert sequence.position(number, 0) == pytest.approx((1, 1), abs=0.1)
+    assert [sequence.cuboid(number, frame)["height"] for frame in (0, 5)] == [1.2, 1.2]
+
+
+def test_ten_refused_edits_share_one_card_that_leaves_out_the_undone(editor, sequence):
+    number = sequence.add_person({0: (0, 0), 15: (0, 0)})
+    editor.open(sequence).row(number).click()
+    editor.page.route("**/operations/**", lambda route: route.abort())
+    for frame in range(10):
+        editor.expect_frame(frame)
+        type_in(editor, "x", frame + 1)
+        editor.press("f")
+    editor.press("Control+z")
+    colleague(sequence, number, kind="resize", length=0.5, width=0.5, height=1.2)
+    editor.page.unroute("**/operations/**")
+    expect(editor.page.get_by_text("cannot be reached")).to_have_count(0)
+    expect(editor.save_state).to_contain_text("changes not saved")
+    assert editor.page.get_by_role("alert").count() == 1
+    expect(editor.page.get_by_role("alert")).to_contain_text("Not saved: 9 changes")
+    expect(editor.button("Discard all")).to_be_visible()
+    editor.button("Apply all").dblclick()
+    editor.expect_saved()
+    keyframes = sequence.tracks()[number]["keyframes"]
+    assert [(key["cuboid"]["x"], key["cuboid"]["height"]) for key in keyframes] == [
+        (x, 1.2) for x in [*range(1, 10), 0]
+    ]
+
+
+def test_a_draft_for_a_deleted_person_offers_to_restore_them(editor, sequence):
+    number = sequence.add_person({0: (0, 0), 5: (0, 0)})
+    editor.open(sequence).row(number).click()
+    with offline(editor):
+        type_in(editor, "x", 1)
+        colleague(sequence, number, kind="delete")
+    card = editor.page.get_by_role("alert").filter(has_text="Not saved: ")
+    expect(editor.row(number)).to_have_count(0)
+    assert "deleted" in card.inner_text()
+    expect(editor.button("Apply again")).to_have_count(0)
+    editor.button(f"Restore person {number}").click()
+    editor.button("Apply again").click()
+    editor.expect_saved()
+    assert (sequence.spans(number), sequence.position(number, 0)) == ([(0, 5)], (1, 0))
+
+
+def test_a_track_that_a_colleague_deleted_is_listed_found_and_restored(editor, sequence):
+    number = sequence.add_person({3: (0, 0), 5: (0, 0)})
+    colleague(sequence, number, kind="delete")
+    editor.open(sequence).page.get_by_role("tab", name="History").click()
+    deleted = editor.page.get_by_role("region", name="Deleted tracks")
+    expect(deleted).to_contain_text(f"person {number}, frames 3–5")
+    editor.press("/")
+    editor.page.keyboard.type(str(number))
+    editor.page.get_by_role("region", name="Tracks", exact=True).get_by_role("button", name=f"Restore {number}").click()
+    editor.expect_frame(3)
+    expect(editor.field("Number")).to_have_value(str(number))
+    assert sequence.spans(number) == [(3, 5)]

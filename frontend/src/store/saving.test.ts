@@ -127,11 +127,11 @@ test("an edit that keeps breaking the server is set aside, and those behind it a
   const editor = await openTestEditor(server);
   const send = server.send.bind(server);
   server.send = (operation) =>
-    "other" in operation.change ? Promise.reject(new ApiError(500, "Broken.")) : send(operation);
-  editor.submit({ kind: "swap", identity: "a", other: "b", frame: 5 }, "Swap");
+    operation.change.kind === "resize" ? Promise.reject(new ApiError(500, "Broken.")) : send(operation);
+  editor.submit({ kind: "resize", identity: "a", height: 1 }, "Resize");
   move(editor, "a", 3);
   for (let round = 0; round < 3; round++) await editor.sync.exchange();
-  expect([drafts(editor), storedX(server, "a")]).toEqual([["Swap"], 3]);
+  expect([drafts(editor), storedX(server, "a")]).toEqual([["Resize"], 3]);
 });
 
 test("while the server fails at everything, no edit is set aside", async () => {
@@ -150,6 +150,78 @@ test("a refused move is shown beside the colleague's", async () => {
   move(mine, "a", 2);
   for (const editor of [theirs, mine]) await editor.sync.exchange();
   expect([xsOf(mine).a, mine.draftedPeople.value.map(({ cuboid }) => cuboid.x)]).toEqual([1, [2]]);
+});
+
+test("a move of somebody whom a refused swap had renamed waits with it, and others are saved", async () => {
+  const server = new FakeServer(tracksOf(...twoWalkers().stored.values(), walker("c", "verified", { 0: 9 })));
+  const [mine, theirs] = [await openTestEditor(server), await openTestEditor(server, { client: "them" })];
+  move(theirs, "b", 4);
+  mine.submit({ kind: "swap", identity: "a", other: "b", frame: 0 }, "Swap");
+  move(mine, "a", 5.1);
+  move(mine, "c", 8);
+  for (const editor of [theirs, mine]) await editor.sync.exchange();
+  expect([drafts(mine), xsOf(mine)]).toEqual([["Swap", "Move to 5.1"], { a: 0, b: 4, c: 8 }]);
+  mine.reapply(...mine.outbox.drafts.value);
+  await mine.sync.exchange();
+  expect([drafts(mine), storedX(server, "a"), storedX(server, "b")]).toEqual([[], 5.1, 0]);
+});
+
+test("refused changes of one keyframe make one draft that has the fields of each", async () => {
+  const server = twoWalkers();
+  const [mine, theirs] = [await openTestEditor(server), await openTestEditor(server, { client: "them" })];
+  theirs.submit({ kind: "resize", identity: "a", height: 1.2 }, "Resize");
+  for (const cuboid of [{ yaw: 1 }, { x: 2 }])
+    mine.submit({ kind: "set_keyframe", identity: "a", frame: 0, cuboid }, "Change");
+  for (const editor of [theirs, mine]) await editor.sync.exchange();
+  mine.reapply(...mine.outbox.drafts.value);
+  await mine.sync.exchange();
+  expect([server.edits.length, server.stored.get("a")?.keyframes[0]?.cuboid]).toEqual([
+    2,
+    at(2, { yaw: 1, height: 1.2 }),
+  ]);
+});
+
+test("the undo of a done mark, a comment and its resolution shows without the server", async () => {
+  const editor = await openTestEditor(twoWalkers());
+  editor.submit({ kind: "mark_done", first: 0, last: 5, done: true }, "Done");
+  editor.submit({ kind: "comment", comment: "c", identity: "a", frame: 0, text: "Who?" }, "Comment");
+  editor.submit({ kind: "resolve_comment", comment: "c", resolved: true }, "Resolve");
+  const seen = (["undo", "undo", "undo", "redo", "redo"] as const).map((direction) => {
+    editor.travel(direction);
+    return [editor.notes.done.value.length, ...editor.notes.comments.value.map(({ resolved }) => resolved)];
+  });
+  expect(seen).toEqual([[1, false], [1], [0], [1], [1, false]]);
+});
+
+test("a colleague's edit of somebody else leaves an undo able to show offline", async () => {
+  const server = twoWalkers();
+  const [mine, theirs] = [await openTestEditor(server), await openTestEditor(server, { client: "them" })];
+  move(mine, "a", 3);
+  move(theirs, "b", 4);
+  for (const editor of [mine, theirs, mine]) await editor.sync.exchange();
+  server.failure = DOWN;
+  await mine.sync.exchange();
+  mine.travel("undo");
+  expect(xsOf(mine)).toEqual({ a: 0, b: 4 });
+});
+
+test("an undo that cannot be shown holds up edits of its people, and is dropped if the server is away", async () => {
+  const [server, tab] = [twoWalkers(), memoryShelf()];
+  const earlier = await openTestEditor(server, { tab });
+  for (const x of [2, 3]) move(earlier, "a", x);
+  await earlier.sync.exchange();
+  const editor = await openTestEditor(server, { tab });
+  const steps = editor.history.done.value;
+  server.failure = DOWN;
+  for (let count = 0; count < 2; count++) editor.travel("undo");
+  expect([move(editor, "a", 7), editor.notice.value?.text]).toEqual([false, expect.stringContaining("on its way")]);
+  await editor.sync.exchange();
+  expect(editor.notice.value?.text).toContain("needs the server");
+  expect([editor.outbox.pending.value, editor.history.done.value, editor.history.undone.value]).toEqual([
+    [],
+    steps,
+    [],
+  ]);
 });
 
 test("a damaged undo history is forgotten", async () => {

@@ -1,22 +1,32 @@
-/** Several real editors making random edits over links that lose and repeat requests. See tests/browser/test_storm.py. */
+/** Several real editors making random edits over links that lose and repeat requests. See tests/labels/test_storm.py. */
 
 import { ApiError } from "../api/errors";
-import type { Sequence, SingleChange } from "../api/types";
+import type { Change, Sequence } from "../api/types";
 import { together } from "../store/changes";
+import { Clock } from "../store/clock";
 import type { Editor } from "../store/editor";
 import type { LabelServer } from "../store/replica";
-import { spanOf } from "../store/track";
-import { at, memoryShelf, openTestEditor } from "./scene";
+import { memoryShelf, openTestEditor } from "./scene";
+import { randomChange } from "./storm-changes";
+import { differences, factsOf, storedFacts } from "./storm-facts";
 
 export { ApiError };
 
 export interface StormSetup {
   readonly sequence: Sequence;
-  readonly server: LabelServer;
-  readonly clients: readonly string[];
+  /** Each of another user. */
+  readonly clients: readonly { id: string; server: LabelServer }[];
   readonly seed: number;
   readonly rounds: number;
   readonly newId: () => string;
+}
+
+/** A stored operation, with the facts that it changed and those of them that were not there before. */
+interface Stored {
+  readonly client: string;
+  readonly change: Change;
+  readonly changed: string[];
+  readonly added: string[];
 }
 
 /** Park and Miller's generator. */
@@ -25,89 +35,118 @@ function seeded(seed: number): () => number {
   return () => (state = (state * 48271) % 2147483647) / 2147483647;
 }
 
-function randomChange(editor: Editor, random: () => number, newId: () => string): SingleChange {
-  const below = (count: number) => Math.floor(random() * count);
-  const tracks = [...editor.inOrder.value];
-  const [[track], [other]] = [tracks.splice(below(tracks.length), 1), tracks.splice(below(tracks.length), 1)];
-  const frame = editor.clock.frameAt(below(editor.clock.count));
-  const cuboid = at(random(), { y: random(), yaw: random() });
-  const create = { kind: "create", identity: newId(), frame, cuboid } as const;
-  if (!track || !other) return create;
-  const identity = track.id;
-  const key = { kind: "set_keyframe", identity, frame, cuboid, extend: random() < 0.8 } as const;
-  const options: SingleChange[] = [
-    create,
-    key,
-    key,
-    key,
-    { kind: "delete_keyframe", identity, frame: spanOf(track).last },
-    { kind: "resize", identity, length: 0.3 + random(), width: 0.5, height: 1.5 },
-    { kind: "occlude", identity, frame: spanOf(track).first, camera: below(2), occluded: random() < 0.7 },
-    { kind: "split", identity, frame, new_identity: newId() },
-    { kind: "swap", identity, other: other.id, frame },
-    { kind: "merge", identity, other: other.id, bridge: random() < 0.5 },
-    { kind: "delete", identity, first: spanOf(track).last },
-    { kind: "accept", identities: [identity], state: "verified", first: frame, last: editor.clock.step(frame, 3) },
-    { kind: "renumber", identity, number: 100 + below(900) },
-    { kind: "comment", identity, frame, comment: newId(), text: "Look here" },
-    { kind: "mark_done", first: frame, last: editor.clock.step(frame, 3), done: random() < 0.7 },
-  ];
-  return options[below(options.length)] ?? create;
+async function drain({ sync, outbox }: Editor): Promise<void> {
+  do await sync.exchange();
+  while (outbox.unsent.value.length > 0 && !sync.trouble.value);
 }
 
-export async function storm({ sequence, server, clients, seed, rounds, newId }: StormSetup) {
+export async function storm({ sequence, clients, seed, rounds, newId }: StormSetup) {
   const random = seeded(seed);
-  const acknowledged = new Set<string>();
-  /** What each undo takes back. */
-  const targets: Record<string, string> = {};
-  const tally = { lostRequests: 0, lostAnswers: 0, repeats: 0, reloads: 0, refusals: 0 };
-  let stormy = false;
-  const mishap = (name: keyof typeof tally, chance: number) => stormy && random() < chance && ++tally[name] > 0;
+  const clock = new Clock(sequence.frames.numbers, sequence.frames.times);
+  const tally = {
+    ...{ lostRequests: 0, lostAnswers: 0, repeats: 0, reloads: 0, refusals: 0, refusedUndos: 0, appliedAgain: 0 },
+    ...{ undeleted: 0, undosShownOffline: 0, undosRefusedOffline: 0, offlineScreensCompared: 0 },
+  };
+  const stored: Record<string, Stored> = {};
+  /** The facts in which a screen that had been offline differed from what was then stored. */
+  const surprises: string[] = [];
+  let weather: "calm" | "stormy" | "offline" = "calm";
+  let facts = await storedFacts(clients[0]?.server as LabelServer, clock);
+
+  const mishap = (name: keyof typeof tally, chance: number) =>
+    weather === "stormy" && random() < chance && ++tally[name] > 0;
+  const isLost = (chance: number) => weather === "offline" || mishap("lostRequests", chance);
   const lost = () => new ApiError(0, "Lost.");
-  const link: LabelServer = {
+  const linkTo = (server: LabelServer): LabelServer => ({
     ...server,
-    log: (after) => (mishap("lostRequests", 0.2) ? Promise.reject(lost()) : server.log(after)),
+    log: (after) => (isLost(0.2) ? Promise.reject(lost()) : server.log(after)),
     async send(operation) {
-      if (operation.change.kind === "undo") targets[operation.id] = operation.change.target;
-      if (mishap("lostRequests", 0.15)) throw lost();
+      const { id, client, change } = operation;
+      if (isLost(0.15)) throw lost();
+      const edit = await server.send(operation).catch((error: unknown) => {
+        tally[change.kind === "undo" ? "refusedUndos" : "refusals"]++;
+        throw error;
+      });
       if (mishap("repeats", 0.15)) await server.send(operation);
-      const edit = await server.send(operation);
+      const before = facts;
+      facts = await storedFacts(server, clock);
+      const changed = differences(before, facts);
+      if (id in stored) surprises.push(...changed);
+      else stored[id] = { client, change, changed, added: changed.filter((name) => !(name in before)) };
       if (mishap("lostAnswers", 0.15)) throw lost();
-      acknowledged.add(edit.id);
       return edit;
     },
-  };
+  });
 
   const tabs = [];
-  for (const client of clients) {
-    const options = { client, sequence, shelf: memoryShelf(), tab: memoryShelf() };
-    tabs.push({ options, editor: await openTestEditor(link, options) });
+  for (const { id, server } of clients) {
+    const options = { client: id, sequence, shelf: memoryShelf(), tab: memoryShelf() };
+    const open = () => openTestEditor(linkTo(server), options);
+    tabs.push({ server, open, editor: await open() });
   }
-  stormy = true;
-  for (let round = 0; round < rounds; round++) {
-    for (const tab of tabs) {
-      const { editor } = tab;
-      const roll = random();
-      const changes = () => Array.from({ length: roll > 0.9 ? 2 : 1 }, () => randomChange(editor, random, newId));
-      if (roll < 0.2) editor.travel(roll < 0.15 ? "undo" : "redo");
-      else editor.submit(together(changes()), "A random change");
-      if (random() < 0.3)
-        editor.selection.value = editor.inOrder.value.slice(0, Math.floor(3 * random())).map(({ id }) => id);
-      if (mishap("reloads", 0.05)) tab.editor = await openTestEditor(link, tab.options);
-      else if (random() < 0.7) await editor.sync.exchange();
+
+  function act(editor: Editor, undoing: number): void {
+    const [roll, drafts] = [random(), editor.outbox.drafts.value];
+    const [missing] = editor.drafted.value.missing.values();
+    if (roll < undoing) {
+      const direction = roll < 0.75 * undoing ? "undo" : "redo";
+      const step = editor.history.next(direction);
+      if (step && weather === "offline")
+        tally[editor.labels.canShowUndo(step.id) ? "undosShownOffline" : "undosRefusedOffline"]++;
+      editor.travel(direction);
+    } else if (missing && weather !== "offline" && random() < 0.6) {
+      editor.submit({ kind: "undelete", identity: missing }, "Restore");
+    } else if (drafts.length > 0 && random() < 0.5) {
+      editor.reapply(...drafts);
+      tally.appliedAgain += drafts.length - editor.outbox.drafts.value.length;
+      for (const { operation } of drafts) editor.outbox.discard(operation.id);
+    } else {
+      const latest = Object.values(stored).at(-1)?.change;
+      const changes = Array.from({ length: roll > 0.9 ? 2 : 1 }, () => randomChange(editor, random, newId, latest));
+      editor.submit(together(changes), "A random change");
     }
   }
-  stormy = false;
-  for (const { editor } of tabs) {
-    do await editor.sync.exchange();
-    while (editor.outbox.unsent.value.length > 0 && !editor.sync.trouble.value);
+
+  /** Nobody else edits meanwhile, so the screen must be what is saved, unless a change was not valid. */
+  async function workOffline(editor: Editor, server: LabelServer): Promise<void> {
+    const refusals = tally.refusals;
+    weather = "offline";
+    for (let count = 0; count < 5; count++) {
+      act(editor, 0.6);
+      if (random() < 0.5) await editor.sync.exchange();
+    }
+    await editor.sync.exchange();
+    const screen = factsOf(editor.inOrder.value, editor.labels.notes.value, clock, false);
+    weather = "calm";
+    await drain(editor);
+    if (tally.refusals > refusals) return;
+    tally.offlineScreensCompared++;
+    surprises.push(...differences(screen, await storedFacts(server, clock, false)));
   }
+
+  for (let round = 0; round < rounds; round++) {
+    for (const tab of tabs) {
+      weather = "stormy";
+      if (random() < 0.5) await tab.editor.sync.exchange();
+      act(tab.editor, 0.3);
+      if (random() < 0.3)
+        tab.editor.selection.value = tab.editor.inOrder.value.slice(0, Math.floor(3 * random())).map(({ id }) => id);
+      if (mishap("reloads", 0.05)) tab.editor = await tab.open();
+      else if (random() < 0.7) await tab.editor.sync.exchange();
+      if (random() > 0.12) continue;
+      weather = "calm";
+      await drain(tab.editor);
+      await workOffline(tab.editor, tab.server);
+    }
+  }
+  weather = "calm";
+  for (const { editor } of tabs) await drain(editor);
   for (const { editor } of tabs) await editor.sync.exchange();
-  tally.refusals = tabs.reduce((sum, { editor }) => sum + editor.outbox.drafts.value.length, 0);
+  tally.undeleted = Object.values(stored).filter(({ change }) => change.kind === "undelete").length;
   return {
     tally,
-    targets,
-    acknowledged: [...acknowledged],
+    stored,
+    surprises,
     copies: tabs.map(({ editor }) => ({
       tracks: editor.inOrder.value,
       comments: editor.notes.comments.value,

@@ -7,6 +7,7 @@ import { proposedIn } from "../tools/identity-commands";
 import type { Workspace } from "../tools/workspace";
 import { Button } from "../ui/controls";
 import { CommandButton } from "./CommandButton";
+import { DeletedTracks } from "./DeletedTracks";
 import { count } from "./format";
 import { Named } from "./Identity";
 import { useField } from "./use-field";
@@ -76,6 +77,7 @@ export function TrackList({ workspace }: { workspace: Workspace }) {
           ))}
         </div>
       </div>
+      {/^\d{1,20}$/.test(search.value.trim()) && <DeletedTracks editor={editor} number={search.value.trim()} />}
       <footer>
         <span class="muted">{count(all.value.length, "track")}</span>
         {proposed.value.length > 0 && (
