@@ -220,7 +220,8 @@ test("a snap moves the cuboid in the frame that it was asked in, and leaves a tr
   type("S");
   type("F");
   await settled();
-  expect(changes()).toMatchObject([{ kind: "set_keyframe", frame: 7, cuboid: { x: 1, height: 1.75 } }]);
+  expect(changes()).toMatchObject([{ kind: "set_keyframe", frame: 7, cuboid: { x: 1 } }]);
+  expect(changes()[0]).not.toHaveProperty("cuboid.height");
 });
 
 test("a merge of two who are both in a frame asks first", async () => {

@@ -117,14 +117,15 @@ describe("a drag", () => {
     const { click, drag, changes } = await scene();
     click([960, 650]);
     drag([960 + 250 / 9.75, 540 + 2000 / 9.75], [960 - 500 / 10.4, 540 + 2000 / 10.4]);
-    expect(changes()).toMatchObject([{ kind: "resize", ...near({ length: 1, width: 0.8, height: 1.75 }) }]);
+    expect(changes()).toEqual([{ kind: "resize", identity: "a", ...near({ length: 1, width: 0.8 }) }]);
   });
 
   test("of the heading's handle turns the person towards the pointer", async () => {
     const { click, drag, changes } = await scene();
     click([960, 650]);
     drag([1035, 740], [960, 800]);
-    expect(changes()).toMatchObject([{ kind: "set_keyframe", cuboid: near({ x: 0, y: 10, yaw: -Math.PI / 2 }) }]);
+    expect(changes()).toMatchObject([{ kind: "set_keyframe", frame: 0 }]);
+    expect(changes()[0]).toHaveProperty("cuboid", near({ yaw: -Math.PI / 2 }));
   });
 
   test("of the ground pans, and changes no label", async () => {
