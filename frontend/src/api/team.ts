@@ -7,6 +7,8 @@ import type { components } from "./schema";
 type Schemas = components["schemas"];
 
 export type Account = Schemas["Account"];
+export type StoredLabelling = Schemas["Labelling"];
+export type ClassUsage = Schemas["ClassUsage"];
 export type Link = Schemas["Link"];
 export type Assignment = Schemas["Assignment"];
 export type Stage = Assignment["state"];
@@ -17,6 +19,9 @@ export type TeamProgress = Schemas["TeamProgress"];
 
 const A = "/api/assignments/{assignment_id}/";
 const ofRange = (assignment_id: number) => ({ params: { path: { assignment_id } } });
+const asShown = ({ id, version }: Assignment) => ({
+  params: { path: { assignment_id: id }, query: { base: version } },
+});
 
 export const account = {
   get: () => answer(client.GET("/api/me/account/")),
@@ -37,6 +42,7 @@ export const team = {
   reset: (id: number, username: string) =>
     answer(client.POST(`${P}password-resets/`, { ...ofProject(id), body: { username } })),
   progress: (id: number) => answer(client.GET(`${P}progress/`, ofProject(id))),
+  usage: (id: number) => answer(client.GET(`${P}labelling/usage/`, ofProject(id))),
   work: () => answer(client.GET("/api/work/")),
 };
 
@@ -45,10 +51,12 @@ export const ranges = {
   assign: (sequence: number, body: Schemas["AssigningRequest"]) =>
     answer(client.POST(`${S}assignments/`, { ...of(sequence), body })),
   report: (id: number) => answer(client.GET(A, ofRange(id))),
-  reassign: (id: number, assignee: string) => answer(client.PUT(A, { ...ofRange(id), body: { assignee } })),
-  remove: (id: number) => answer(client.DELETE(A, ofRange(id))),
-  submit: (id: number, note: string) => answer(client.POST(`${A}submission/`, { ...ofRange(id), body: { note } })),
-  withdraw: (id: number) => answer(client.DELETE(`${A}submission/`, ofRange(id))),
-  decide: (id: number, approved: boolean, note: string) =>
-    answer(client.POST(`${A}verdict/`, { ...ofRange(id), ...patiently(), body: { approved, note } })),
+  reassign: ({ id, version: base }: Assignment, assignee: string) =>
+    answer(client.PUT(A, { ...ofRange(id), body: { assignee, base } })),
+  remove: (range: Assignment) => answer(client.DELETE(A, asShown(range))),
+  submit: ({ id, version: base }: Assignment, note: string) =>
+    answer(client.POST(`${A}submission/`, { ...ofRange(id), body: { note, base } })),
+  withdraw: (range: Assignment) => answer(client.DELETE(`${A}submission/`, asShown(range))),
+  decide: ({ id, version: base }: Assignment, verdict: Schemas["RangeVerdictRequest"]) =>
+    answer(client.POST(`${A}verdict/`, { ...ofRange(id), ...patiently(), body: { ...verdict, base } })),
 };

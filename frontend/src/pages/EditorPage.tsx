@@ -17,7 +17,7 @@ import { ExportDialog } from "./ExportDialog";
 import { HelpDialog } from "./HelpDialog";
 import { JobCards } from "./JobCards";
 import { MergeDialog } from "./MergeDialog";
-import { followCalibration, openEditor, runEditor, type Session } from "./open-editor";
+import { followSettings, openEditor, runEditor, type Session } from "./open-editor";
 import { Palette } from "./Palette";
 import { ProposeDialog } from "./ProposeDialog";
 import { RunCard } from "./review/RunCard";
@@ -31,7 +31,7 @@ export function EditorPage({ id }: { id: number }) {
   const { value: opened, error } = useRequest(() => openEditor(id));
   const [recalibrated, setRecalibrated] = useState<Session | null>(null);
   const session = recalibrated ?? opened;
-  useEffect(() => session && followCalibration(session, setRecalibrated), [session]);
+  useEffect(() => session && followSettings(session, setRecalibrated), [session]);
   if (!session) return <Waiting error={error} what="sequence" />;
   const { sequence, clock } = session.workspace.editor;
   if (clock.count > 0) return <EditorScreen key={sequence.calibration.version} session={session} />;

@@ -1,93 +1,119 @@
 /** A project's guidelines, classes and attributes. */
 
-import { Plus, X } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { Plus } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { v4 as uuid } from "uuid";
 import { api } from "../api/client";
-import { messageOf } from "../api/errors";
-import type { Attribute, LabelClass, Labelling, Project } from "../api/types";
+import { messageOf, statusOf } from "../api/errors";
+import { team, type StoredLabelling } from "../api/team";
+import type { Project } from "../api/types";
 import { PERSON_SIZE } from "../geometry/cuboid";
 import { Button, Form } from "../ui/controls";
-import { NumberInput } from "./JobForm";
+import { useDraft } from "../ui/use-draft";
+import { ClassFields, replaced } from "./labelling/ClassFields";
+import { draftOf, isChanged, rebased, removalsIn, requestOf, type Draft, type Removal } from "./labelling/draft";
+import { Removals } from "./labelling/Removals";
+import { useDeed } from "./team/use-server";
 
-/** Rows have keys of their own, since their names are what is being typed. */
-type Keyed<T> = T & { key: string };
-type ClassRow = Keyed<Omit<LabelClass, "attributes"> & { attributes: Keyed<Attribute>[] }>;
+export function LabellingForm({ project, stored }: { project: Project; stored: StoredLabelling }) {
+  const editable = project.can.includes("configure");
+  const [newest, setNewest] = useState(stored);
+  const [kept, keep] = useDraft<Draft>(`labelling ${project.id}`);
+  const [removals, setRemovals] = useState<Removal[]>();
+  // Numbers stay as they were typed, so the fields are made anew when the draft is replaced.
+  const [round, setRound] = useState(0);
+  const { busy, failure, run } = useDeed();
+  const draft = (editable && kept) || draftOf(newest);
+  const [unsaved, stale] = [isChanged(draft), draft.base.version !== newest.version];
 
-const keyed = <T,>(row: T): Keyed<T> => ({ ...row, key: uuid() });
-const replaced = <T extends { key: string }>(rows: T[], key: string, row: T | null) =>
-  rows.flatMap((each) => (each.key === key ? (row ?? []) : each));
-
-export function LabellingForm({ project, stored }: { project: Project; stored: Labelling }) {
-  const [guidelines, setGuidelines] = useState(stored.guidelines);
-  const [rows, setRows] = useState<ClassRow[]>(() =>
-    stored.classes.map((each) => keyed({ ...each, attributes: each.attributes.map(keyed) })),
-  );
-  const classes = rows.map(({ name, size, attributes }) => ({
-    name,
-    size,
-    attributes: attributes.map(({ name, kind, choices = [] }) => ({
-      name,
-      kind,
-      choices: kind === "choice" ? choices : [],
-    })),
-  }));
-  const current = JSON.stringify({ classes, guidelines });
-  const [saved, setSaved] = useState(current);
-  const [failure, setFailure] = useState<string | null>(null);
-  const [editable, unsaved] = [project.can.includes("configure"), current !== saved];
-
-  useEffect(() => {
-    if (!unsaved) return;
-    const warn = (event: Event) => event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [unsaved]);
-
+  const change = (changed: Draft) => {
+    keep(isChanged(changed) ? changed : undefined);
+    setRemovals(undefined);
+  };
+  const startFrom = (next: (latest: StoredLabelling) => Draft) =>
+    run(async () => {
+      const latest = await api.labelling(project.id);
+      setNewest(latest);
+      change(next(latest));
+      setRound(round + 1);
+    });
+  const send = async (agreed: Removal[]) => {
+    setRemovals(undefined);
+    try {
+      setNewest(await api.setLabelling(project.id, requestOf(draft, agreed)));
+      keep(undefined);
+    } catch (error) {
+      if (statusOf(error) === 409) setNewest(await api.labelling(project.id));
+      throw error;
+    }
+  };
   const save = (event: Event) => {
     event.preventDefault();
-    setFailure(null);
-    api.setLabelling(project.id, { classes, guidelines }).then(
-      () => setSaved(current),
-      (error: unknown) => setFailure(messageOf(error)),
-    );
+    return run(async () => {
+      const inUse = removalsIn(draft, await team.usage(project.id));
+      return inUse.length > 0 ? setRemovals(inUse) : send([]);
+    });
   };
+  const add = () => {
+    const added = { key: uuid(), name: "", size: PERSON_SIZE, attributes: [] };
+    change({ ...draft, classes: [...draft.classes, added] });
+  };
+  const problem = stale ? undefined : failure;
   return (
     <Form onSubmit={save}>
-      <fieldset disabled={!editable}>
+      <fieldset key={`${round} ${draft.base.version}`} disabled={!editable || busy}>
         <section>
           <h2>Guidelines</h2>
           <textarea
             aria-label="Guidelines"
             rows={5}
             placeholder="Whom to label, and what to do in hard cases. Annotators see this in the editor."
-            value={guidelines}
-            onInput={(event) => setGuidelines(event.currentTarget.value)}
+            value={draft.guidelines}
+            onInput={(event) => change({ ...draft, guidelines: event.currentTarget.value })}
           />
         </section>
         <section>
           <h2>Classes</h2>
-          {rows.map((row) => (
+          {draft.classes.map((row) => (
             <ClassFields
               key={row.key}
               row={row}
-              removable={rows.length > 1}
-              onChange={(changed) => setRows(replaced(rows, row.key, changed))}
+              removable={draft.classes.length > 1}
+              onChange={(changed) => change({ ...draft, classes: replaced(draft.classes, row.key, changed) })}
             />
           ))}
+          {!draft.classes.some(({ person }) => person) && (
+            <p class="muted">
+              No class is marked as people, so scores and the formats for people leave these tracks out.
+            </p>
+          )}
+          {stale && (
+            <div class="team-question" role="alert">
+              <strong>Somebody has changed these settings since you began. Yours are not saved.</strong>
+              <p class="muted">You can add your changes to theirs, look at the result, and then save it.</p>
+              <div class="line">
+                <Button type="button" class="primary" onClick={() => startFrom((latest) => rebased(draft, latest))}>
+                  Add mine to theirs
+                </Button>
+              </div>
+            </div>
+          )}
+          {removals && <Removals removals={removals} onChange={setRemovals} onSave={() => run(() => send(removals))} />}
           {editable ? (
             <div class="line">
-              <Button
-                type="button"
-                onClick={() => setRows([...rows, keyed({ name: "", size: PERSON_SIZE, attributes: [] })])}
-              >
+              <Button repeats type="button" onClick={add}>
                 <Plus /> Add a class
               </Button>
               <span class="spacer" />
-              <span class={failure ? "error" : "muted"} role="status">
-                {failure ?? (unsaved ? "Not saved yet" : "Saved")}
+              <span class={problem ? "error" : "muted"} role="status">
+                {problem ? messageOf(problem) : unsaved ? "Not saved yet" : "Saved"}
               </span>
-              <Button class="primary" disabled={!unsaved}>
+              {unsaved && (
+                <Button type="button" onClick={() => confirm("Discard what you have not saved?") && startFrom(draftOf)}>
+                  Discard
+                </Button>
+              )}
+              <Button class="primary" disabled={!unsaved || stale || removals !== undefined}>
                 Save
               </Button>
             </div>
@@ -97,111 +123,5 @@ export function LabellingForm({ project, stored }: { project: Project; stored: L
         </section>
       </fieldset>
     </Form>
-  );
-}
-
-function ClassFields({
-  row,
-  removable,
-  onChange,
-}: {
-  row: ClassRow;
-  removable: boolean;
-  onChange: (row: ClassRow | null) => void;
-}) {
-  const extent = (label: string, key: keyof LabelClass["size"]) => (
-    <NumberInput
-      label={label}
-      step="any"
-      value={row.size[key]}
-      onInput={(metres) => onChange({ ...row, size: { ...row.size, [key]: metres } })}
-    />
-  );
-  const added = () => [...row.attributes, keyed<Attribute>({ name: "", kind: "checkbox" })];
-  return (
-    <div class="tile">
-      <div class="fields">
-        <label>
-          Class
-          <input
-            required
-            maxLength={50}
-            value={row.name}
-            onInput={(event) => onChange({ ...row, name: event.currentTarget.value })}
-          />
-        </label>
-        {extent("Length, m", "length")}
-        {extent("Width, m", "width")}
-        {extent("Height, m", "height")}
-        <Button
-          type="button"
-          class="icon"
-          aria-label={`Remove the class ${row.name}`}
-          disabled={!removable}
-          onClick={() => onChange(null)}
-        >
-          <X />
-        </Button>
-      </div>
-      {row.attributes.map((attribute) => (
-        <AttributeFields
-          key={attribute.key}
-          row={attribute}
-          onChange={(changed) => onChange({ ...row, attributes: replaced(row.attributes, attribute.key, changed) })}
-        />
-      ))}
-      <div class="line">
-        <Button type="button" class="quiet" onClick={() => onChange({ ...row, attributes: added() })}>
-          <Plus /> Add an attribute
-        </Button>
-      </div>
-    </div>
-  );
-}
-
-function AttributeFields({
-  row,
-  onChange,
-}: {
-  row: Keyed<Attribute>;
-  onChange: (row: Keyed<Attribute> | null) => void;
-}) {
-  const choicesIn = (text: string) => text.split(",").flatMap((choice) => choice.trim() || []);
-  return (
-    <div class="fields attribute-fields">
-      <label>
-        Attribute
-        <input
-          required
-          maxLength={50}
-          value={row.name}
-          onInput={(event) => onChange({ ...row, name: event.currentTarget.value })}
-        />
-      </label>
-      <label>
-        Kind
-        <select
-          value={row.kind}
-          onChange={(event) => onChange({ ...row, kind: event.currentTarget.value as Attribute["kind"] })}
-        >
-          <option value="checkbox">Yes or no</option>
-          <option value="choice">One of a list</option>
-          <option value="text">Text</option>
-        </select>
-      </label>
-      {row.kind === "choice" && (
-        <label>
-          Choices, with commas between
-          <input
-            required
-            defaultValue={row.choices?.join(", ")}
-            onInput={(event) => onChange({ ...row, choices: choicesIn(event.currentTarget.value) })}
-          />
-        </label>
-      )}
-      <Button type="button" class="icon" aria-label={`Remove the attribute ${row.name}`} onClick={() => onChange(null)}>
-        <X />
-      </Button>
-    </div>
   );
 }

@@ -8,15 +8,18 @@ import { moment } from "../views/format";
 import { Failure } from "./imports/Failure";
 import { roleNamed, ROLES } from "./team/roles";
 import { ShownOnce } from "./team/ShownOnce";
-import { useDeed } from "./team/use-server";
+import { useKeptForm } from "./team/use-kept-form";
+import { useDeed, useLive } from "./team/use-server";
 
-export function Members({ project, stored, self }: { project: Project; stored: Member[]; self: string }) {
-  const [members, setMembers] = useState(stored);
+export function Members({ project, self }: { project: Project; self: string }) {
+  const { value: members = [], error, reload } = useLive(() => api.members(project.id));
+  const kept = useKeptForm(`member ${project.id}`);
   const [reset, setReset] = useState<Link & { username: string }>();
-  const { failure, run, submit } = useDeed();
+  const { failure, run, submit } = useDeed(reload);
   const manages = project.can.includes("manage");
   const set = async (member: Member) => {
-    setMembers(await api.setMember(project.id, member));
+    const base = members.find(({ username }) => username === member.username)?.version ?? 0;
+    await api.setMember(project.id, { ...member, base });
     if (member.username === self) location.assign(member.role ? location.href : "/");
   };
   const add = submit(async (field) => {
@@ -70,7 +73,7 @@ export function Members({ project, stored, self }: { project: Project; stored: M
           </ShownOnce>
         )}
         {manages && (
-          <Form class="line" onSubmit={add}>
+          <Form class="line" onSubmit={add} {...kept}>
             <input
               name="username"
               aria-label="User name"
@@ -80,7 +83,7 @@ export function Members({ project, stored, self }: { project: Project; stored: M
             <Button>Add as annotator</Button>
           </Form>
         )}
-        <Failure error={failure} />
+        <Failure error={failure ?? error} />
       </div>
     </section>
   );

@@ -8,12 +8,10 @@ import { DeleteButton } from "./trash/DeleteButton";
 import { Waiting } from "./Waiting";
 
 export function ProjectPage({ id }: { id: number }) {
-  const { value, error } = useRequest(() =>
-    Promise.all([api.me(), api.projects(), api.labelling(id), api.members(id)]),
-  );
+  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.labelling(id)]));
   const project = value?.[1].find((each) => each.id === id);
   if (!value || !project) return <Waiting error={error} what="project" />;
-  const [{ username }, , labelling, members] = value;
+  const [{ username }, , labelling] = value;
   return (
     <Shell username={username} title={project.name}>
       <a class="tile sequence" href={`/projects/${id}/appearance/`}>
@@ -23,7 +21,7 @@ export function ProjectPage({ id }: { id: number }) {
         </div>
       </a>
       <LabellingForm project={project} stored={labelling} />
-      <Members project={project} stored={members} self={username} />
+      <Members project={project} self={username} />
       {project.can.includes("manage") && <Invitations project={id} />}
       {project.can.includes("manage") && (
         <div class="line">

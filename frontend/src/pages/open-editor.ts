@@ -83,28 +83,29 @@ export function runEditor({ workspace, jobs }: Session): () => void {
 }
 
 /**
- * A new calibration changes every view, and perhaps every picture. So the editor is built anew around the same unsaved
- * work, undo history, frame and selection, at a moment when the user is in the middle of nothing.
+ * A new calibration changes every view, and perhaps every picture; renamed classes change every form. So the editor is
+ * built anew around the same unsaved work, undo history, frame and selection, when the user is in the middle of nothing.
  */
-export function followCalibration({ setup, workspace }: Session, replace: (session: Session) => void): () => void {
+export function followSettings({ setup, workspace }: Session, replace: (session: Session) => void): () => void {
   const { editor } = workspace;
+  const recalibrated = () => editor.sync.calibration.value > setup.sequence.calibration.version;
   const due = computed(
-    () =>
-      editor.sync.calibration.value > setup.sequence.calibration.version &&
-      !workspace.gesture.value &&
-      !workspace.dialog.value,
+    () => (recalibrated() || editor.sync.reconfigured.value) && !workspace.gesture.value && !workspace.dialog.value,
   );
   let timer: number | undefined;
   let stopped = false;
   const reopen = async () => {
-    const sequence = await api.sequence(setup.sequence.id).catch(() => null);
+    const { id, project } = setup.sequence;
+    const [sequence, labelling] = await Promise.all([api.sequence(id), api.labelling(project)]).catch(() => []);
     if (stopped || !due.value) return;
-    if (!sequence || document.activeElement?.matches("input, textarea")) return schedule(RETRY_MS);
+    if (!sequence || !labelling || document.activeElement?.matches("input, textarea")) return schedule(RETRY_MS);
     stopped = true;
-    const session = sessionOf({ ...setup, sequence, frame: editor.playhead.wanted.value }, workspace.labelling);
+    const session = sessionOf({ ...setup, sequence, frame: editor.playhead.wanted.value }, labelling);
     session.workspace.editor.selection.value = editor.selection.value;
     session.workspace.editor.say(
-      "The calibration, the ground or the region has changed. Everyone stays where they are in the world.",
+      recalibrated()
+        ? "The calibration, the ground or the region has changed. Everyone stays where they are in the world."
+        : "The project's classes have changed.",
     );
     replace(session);
   };

@@ -21,6 +21,8 @@ export interface Interest {
 export class Sync extends Courier<Operation> {
   /** The newest version that the server has spoken of. */
   readonly calibration = signal(0);
+  /** Whether the project's classes have changed in a way that shows in its tracks. */
+  readonly reconfigured = signal(false);
 
   private readonly reader: ReplicaReader;
   /** Operations that are sent only if the server answers now, oldest first. */
@@ -101,6 +103,7 @@ export class Sync extends Courier<Operation> {
   private async catchUp(known: Replica): Promise<Replica> {
     const { edits, calibration_version } = await this.reader.logAfter(known.revision);
     this.calibration.value = calibration_version;
+    if (edits.some(({ kind }) => kind === "configure")) this.reconfigured.value = true;
     this.acknowledge(edits);
     const [replica, notes] = await Promise.all([
       this.reader.caughtUp(known, edits),

@@ -6,6 +6,7 @@ import { Failure } from "../imports/Failure";
 import { Shell } from "../Shell";
 import { Waiting } from "../Waiting";
 import { ShownOnce } from "./ShownOnce";
+import { useKeptForm } from "./use-kept-form";
 import { useDeed, useLive } from "./use-server";
 
 type Tokens = Awaited<ReturnType<typeof account.tokens>>;
@@ -61,6 +62,7 @@ function Password({ username, hasOne, onChange }: { username: string; hasOne: bo
 
 function ApiTokens({ tokens, onChange }: { tokens: Tokens; onChange: () => void }) {
   const { failure, run, submit } = useDeed(onChange);
+  const kept = useKeptForm("token");
   const [made, setMade] = useState<{ id: number; token: string }>();
   const make = submit(async (field) =>
     setMade(await account.makeToken({ name: field("name"), days: Number(field("days")) || undefined })),
@@ -93,7 +95,7 @@ function ApiTokens({ tokens, onChange }: { tokens: Tokens; onChange: () => void 
             Send it in the header <code>Authorization: Bearer TOKEN</code>.
           </ShownOnce>
         )}
-        <Form class="fields" onSubmit={make}>
+        <Form class="fields" onSubmit={make} {...kept}>
           <label>
             What it is for
             <input name="name" maxLength={100} required />

@@ -1,10 +1,11 @@
-import { useState } from "preact/hooks";
 import { ranges, type Assignment } from "../../api/team";
 import type { Member } from "../../api/types";
 import type { Clock, FrameRange } from "../../store/clock";
 import { Button, Form } from "../../ui/controls";
+import { useDraft } from "../../ui/use-draft";
 import { count } from "../../views/format";
 import { Failure } from "../imports/Failure";
+import { useKeptForm } from "./use-kept-form";
 import { useDeed } from "./use-server";
 
 interface Props {
@@ -27,14 +28,16 @@ function firstGap(assigned: readonly FrameRange[], clock: Clock): FrameRange | n
 
 export function AssignForm({ sequence, clock, members, assigned, onChange }: Props) {
   const { failure, submit } = useDeed(onChange);
-  const [chosen, setChosen] = useState<string[]>([]);
+  const [picked = [], setChosen] = useDraft<string[]>(`assignees ${sequence}`);
+  const chosen = picked.filter((name) => members.some(({ username }) => username === name));
+  const kept = useKeptForm(`assigning ${sequence}`);
   const gap = firstGap(assigned, clock);
   if (!gap) return clock.count > 0 ? <p class="muted">Every frame is assigned.</p> : null;
   const assign = submit(async (field) => {
     if (chosen.length === 0) throw new Error("Choose at least one member.");
     const [first, last, ranges_each] = ["first", "last", "each"].map((name) => Number(field(name)));
     await ranges.assign(sequence, { assignees: chosen, first, last, ranges_each, note: field("note") });
-    setChosen([]);
+    setChosen(undefined);
   });
   const toggle = (name: string) =>
     setChosen(chosen.includes(name) ? chosen.filter((each) => each !== name) : [...chosen, name]);
@@ -47,7 +50,7 @@ export function AssignForm({ sequence, clock, members, assigned, onChange }: Pro
   return (
     <section aria-label="Assign">
       <h2>Assign</h2>
-      <Form key={`${gap.first} ${gap.last}`} class="tile" onSubmit={assign}>
+      <Form key={`${gap.first} ${gap.last}`} class="tile" onSubmit={assign} {...kept}>
         <div class="team-people" role="group" aria-label="Members">
           {members.map(({ username, role }) => (
             <Button

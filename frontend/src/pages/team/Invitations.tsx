@@ -5,11 +5,13 @@ import { moment } from "../../views/format";
 import { Failure } from "../imports/Failure";
 import { roleNamed, ROLES } from "./roles";
 import { ShownOnce } from "./ShownOnce";
+import { useKeptForm } from "./use-kept-form";
 import { useDeed, useLive } from "./use-server";
 
 export function Invitations({ project }: { project: number }) {
   const { value: open = [], reload } = useLive(() => team.invitations(project));
   const { failure, run, submit } = useDeed(reload);
+  const kept = useKeptForm(`invitation ${project}`);
   const [made, setMade] = useState<Link | null>(null);
   const invite = submit(async (field) =>
     setMade(await team.invite(project, { role: roleNamed(field("role")), note: field("note") })),
@@ -37,7 +39,7 @@ export function Invitations({ project }: { project: number }) {
             Send this link to one person. It works once, until {moment(made.expires)}.
           </ShownOnce>
         )}
-        <Form class="fields" onSubmit={invite}>
+        <Form class="fields" onSubmit={invite} {...kept}>
           <label class="team-narrow">
             For whom
             <input name="note" maxLength={100} placeholder="Optional" />

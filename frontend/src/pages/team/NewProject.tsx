@@ -2,13 +2,15 @@ import { Plus } from "lucide-preact";
 import { account } from "../../api/team";
 import { Button, Form } from "../../ui/controls";
 import { Failure } from "../imports/Failure";
+import { useKeptForm } from "./use-kept-form";
 import { useDeed } from "./use-server";
 
 export function NewProject() {
   const { failure, submit } = useDeed();
+  const kept = useKeptForm("new project");
   const make = submit(async (field) => location.assign(`/projects/${(await account.makeProject(field("name"))).id}/`));
   return (
-    <Form class="line team-new-project" onSubmit={make}>
+    <Form class="line team-new-project" onSubmit={make} {...kept}>
       <input
         name="name"
         aria-label="Name of a new project"

@@ -4,8 +4,7 @@ import { useComputed, useSignal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { ranges, type Assignment, type Boundary } from "../../api/team";
 import { within } from "../../store/clock";
-import type { Editor } from "../../store/editor";
-import { merge } from "../../tools/identity-commands";
+import { mergeOrAsk } from "../../tools/identity-commands";
 import type { Workspace } from "../../tools/workspace";
 import { Button } from "../../ui/controls";
 import { Identity } from "../../views/Identity";
@@ -83,26 +82,33 @@ function Card({ workspace, username, assignment, inside, neighbour, onChange }: 
       <Notes assignment={assignment} />
       {report && <p>{leftIn(report).join(" · ")}</p>}
       {report?.start && (
-        <End editor={editor} boundary={report.start} side="start" other={neighbour(report.start.before)} />
+        <End workspace={workspace} boundary={report.start} side="start" other={neighbour(report.start.before)} />
       )}
-      {report?.end && <End editor={editor} boundary={report.end} side="end" other={neighbour(report.end.after)} />}
+      {report?.end && (
+        <End workspace={workspace} boundary={report.end} side="end" other={neighbour(report.end.after)} />
+      )}
       <label class="check line muted" title="For accepting, verifying and deleting tracks, and for Review">
         <input type="checkbox" checked={limited} onChange={() => setLimited(!limited)} /> Keep to these frames
       </label>
-      <RangeActions {...{ assignment, own, saved, onChange }} approves={editor.can("approve")} />
+      <RangeActions
+        {...{ assignment, own, saved, onChange }}
+        approves={editor.can("approve")}
+        reported={report !== undefined}
+      />
     </section>
   );
 }
 
 interface EndProps {
-  editor: Editor;
+  workspace: Workspace;
   boundary: Boundary;
   side: "start" | "end";
   /** Whose range is on the other side. */
   other: string | undefined;
 }
 
-function End({ editor, boundary: { before, after, crossing, stopping, starting, twins }, side, other }: EndProps) {
+function End({ workspace, boundary: { before, after, crossing, stopping, starting, twins }, side, other }: EndProps) {
+  const { editor } = workspace;
   const byNumber = useComputed(() => new Map(editor.inOrder.value.map((track) => [track.number, track]))).value;
   const chips = (numbers: number[], frame: number) => (
     <>
@@ -148,7 +154,7 @@ function End({ editor, boundary: { before, after, crossing, stopping, starting, 
               One person? {chips([ending], before)} {chips([beginning], after)}
               <Button
                 aria-label={`Join ${ending} and ${beginning}`}
-                onClick={() => merge(editor, kept, added, { bridge: true })}
+                onClick={() => mergeOrAsk(workspace, kept, added, true)}
               >
                 Join
               </Button>

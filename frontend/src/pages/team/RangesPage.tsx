@@ -78,10 +78,11 @@ interface RowProps {
 }
 
 function Row({ assignment, members, run }: RowProps) {
-  const { id, sequence, first, frame_count, assignee, state, events } = assignment;
+  const { sequence, first, frame_count, assignee, state, events } = assignment;
   const title = titleOf(assignment);
   const remove = () =>
-    confirm(`${title} will be nobody's, and their notes will go. The labels stay.`) && run(() => ranges.remove(id));
+    confirm(`${title} will be nobody's, and their notes will go. The labels stay.`) &&
+    run(() => ranges.remove(assignment));
   return (
     <tr aria-label={title}>
       <th>
@@ -93,7 +94,7 @@ function Row({ assignment, members, run }: RowProps) {
           <select
             aria-label={`Assignee of ${title}`}
             value={assignee}
-            onChange={({ currentTarget: { value } }) => void run(() => ranges.reassign(id, value))}
+            onChange={({ currentTarget: { value } }) => void run(() => ranges.reassign(assignment, value))}
           >
             {members.every(({ username }) => username !== assignee) && (
               <option value={assignee}>{assignee} (has left)</option>

@@ -92,7 +92,14 @@ function RangeTile({ assignment, leads, desk }: { assignment: Assignment; leads:
       {leads && <p class="muted">{[count(frame_count, "frame"), ...(report ? leftIn(report) : [])].join(" · ")}</p>}
       <Notes assignment={assignment} />
       {(leads || !own || state === "in_review") && (
-        <RangeActions assignment={assignment} own={own} approves={!own} saved={saved} onChange={desk.reload} />
+        <RangeActions
+          assignment={assignment}
+          own={own}
+          approves={!own}
+          reported={leads && report !== undefined}
+          saved={saved}
+          onChange={desk.reload}
+        />
       )}
     </article>
   );
