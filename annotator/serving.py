@@ -6,6 +6,7 @@ import socket
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from ipaddress import ip_address
 from urllib.parse import quote
 
 from django.conf import settings
@@ -37,9 +38,16 @@ def serve(
     open_first_project()
     supervise(queues)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    link = (settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}") + sign_in_path(local_user())
-    say(f"Data is in {settings.HOME}. Stop with Ctrl+C. Open this link to sign in; it works once:")
-    say(link if landing == "/" else f"{link}?next={quote(landing)}")
+    address, port = listener.getsockname()[:2]
+    url = settings.PUBLIC_URL or f"http://{name}:{port}"
+    # Where others can reach the server, a log must not hold what makes its reader an admin.
+    if sys.stdout.isatty() or (ip_address(address).is_loopback and not settings.PROXIED):
+        link = url + sign_in_path(local_user())
+        say(f"Data is in {settings.HOME}. Stop with Ctrl+C. Open this link to sign in; it works once:")
+        say(link if landing == "/" else f"{link}?next={quote(landing)}")
+    else:
+        say(f"Data is in {settings.HOME}. Stop with Ctrl+C. For a link that signs you in, run:")
+        say(f"annotator sign_in_link --url {url}")
     # A thread gives up the interpreter at each query, and by default may wait 5 ms to get it back, holding a lock.
     sys.setswitchinterval(0.0005)
     # Otherwise each full collection walks through all that has been imported, while every request waits.

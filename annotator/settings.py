@@ -37,6 +37,8 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 # A result for each sequence of a release.
 DATA_UPLOAD_MAX_NUMBER_FILES = 200
 WAITRESS = waitress_options(BEHIND_TLS, env.str("ANNOTATOR_PROXY", ""), DATA_UPLOAD_MAX_MEMORY_SIZE)
+# Whether others reach the server through something in front of it, even if it listens on this machine alone.
+PROXIED = bool(PUBLIC_URL or "trusted_proxy" in WAITRESS or env.str("ANNOTATOR_HOSTS", ""))
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
@@ -141,6 +143,7 @@ AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_CLIENT_IP_CALLABLE = "annotator.exposure.network_of"
+AXES_USERNAME_CALLABLE = "annotator.accounts.sessions.lockout_name"
 AXES_LOCKOUT_CALLABLE = "annotator.failures.locked_out"
 AXES_DISABLE_ACCESS_LOG = True
 # It stores a failed attempt's form, and `next` may be an invitation's link.

@@ -28,8 +28,13 @@ def ask(server, path, method="GET", body=None, **headers):
     return response.status, response.headers, response.read()
 
 
+def test_a_shared_servers_log_holds_no_sign_in_link(proxied):
+    assert "/sign-in/" not in proxied.log.read_text()
+    assert "annotator sign_in_link" in proxied.log.read_text()
+
+
 def test_cookies_headers_csrf_and_the_log(proxied):
-    link = proxied.log.read_text().split(proxied.url)[1].split()[0]
+    link = proxied.command("sign_in_link").strip().removeprefix(proxied.url)
     status, headers, _ = ask(proxied, link)
     cookies = dict(each.split("=", 1) for each in headers.get_all("Set-Cookie"))
     assert status == 302
@@ -53,8 +58,7 @@ def test_cookies_headers_csrf_and_the_log(proxied):
     assert ask(proxied, link)[0] == 403
     log = proxied.log.read_text()
     assert "local signed in from 203.0.113.9" in log
-    # Once, where it was offered.
-    assert log.count(link) == 1
+    assert link.split("/")[3] not in log
 
 
 def test_another_host_and_a_large_request_are_refused(proxied):

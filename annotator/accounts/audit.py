@@ -9,6 +9,8 @@ from django.db import transaction
 from django.dispatch import receiver
 from django.http import HttpRequest
 
+from annotator.accounts.selectors import user_named
+
 logger = logging.getLogger("annotator.audit")
 
 
@@ -25,5 +27,5 @@ def _signed_in(request: HttpRequest, user: User, **_: Any) -> None:
 @receiver(user_login_failed)
 def _refused(request: HttpRequest, credentials: dict[str, str], **_: Any) -> None:
     # What is no user's name may be a password, typed into the wrong field.
-    user = User.objects.filter(username=credentials.get("username")).first()
+    user = user_named(credentials.get("username", ""))
     logger.warning("A sign-in as %s from %s was refused", user or "an unknown user", request.META.get("REMOTE_ADDR"))

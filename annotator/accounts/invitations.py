@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotator.accounts import audit
 from annotator.accounts.models import LOCAL_USER, Invitation, Project
 from annotator.accounts.secrets import digest_of, new_secret
+from annotator.accounts.selectors import names_like
 from annotator.accounts.services import give_password
 from calibration.errors import InputError
 
@@ -67,7 +68,7 @@ def accept_as_newcomer(invitation: Invitation, username: str, password: str) -> 
     if not user.username.isprintable():
         raise InputError("a user name is made of letters, digits and @ . + - _")
     taken = InputError(f"the name {user.username} is taken. If it is yours, sign in first")
-    if user.username.casefold() == LOCAL_USER or User.objects.filter(username__iexact=user.username).exists():
+    if user.username.casefold() == LOCAL_USER or names_like(user.username):
         raise taken
     give_password(user, password)
     try:

@@ -6,6 +6,7 @@ from django.db import transaction
 from annotator.accounts import audit
 from annotator.accounts.models import Membership, Project
 from annotator.accounts.roles import Role
+from annotator.accounts.selectors import user_named
 from annotator.rest import Conflict, version_of
 from calibration.errors import InputError
 
@@ -21,13 +22,13 @@ def set_role(
     """A role of None removes the member. With no author, it is a command's doing."""
     # Two admins who step down at once must not each count on the other.
     Project.objects.select_for_update().get(pk=project.pk)
-    user = User.objects.filter(username=username).first()
+    user = user_named(username)
     if user is None:
         raise InputError(f"there is no user named {username}")
     member = project.memberships.filter(user=user).first()
     if base is not None and base != version_of_member(member):
         now = f"has the role {member.role}" if member else "is not a member"
-        raise Conflict(f"{user} {now} by now, which this page did not know. Nothing was saved.")
+        raise Conflict(f"the user {user} {now} by now, which this page did not know. Nothing was saved.")
     if role is None:
         project.memberships.filter(user=user).delete()
     else:

@@ -19,6 +19,19 @@ _membership = Prepared(lambda user, project: _memberships(user).filter(project=p
 _any_membership = Prepared(lambda user, project: Membership.objects.filter(user=user, project=project))
 
 
+def names_like(username: str) -> list[str]:
+    """The users' names that differ from it by case at most. SQLite would compare only English letters so."""
+    names = User.objects.order_by("pk").values_list("username", flat=True)
+    return [name for name in names if name.casefold() == username.casefold()]
+
+
+def user_named(username: str) -> User | None:
+    """In any case. Where two users' names differ only by case, each has to be spelled exactly."""
+    alike = names_like(username)
+    meant = [username] if username in alike else alike
+    return User.objects.filter(username=meant[0]).first() if len(meant) == 1 else None
+
+
 def may_make_projects(user: User) -> bool:
     """Not everyone, since a project's admin can invite strangers, and import from the server's folders."""
     return user.username == LOCAL_USER or Membership.objects.filter(user=user, role=Role.ADMIN).exists()

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
 from calibration.errors import InputError
+from tests.accounts.visitors import join, sign_in
 from tests.editing import command, cuboid
 
 
@@ -55,3 +56,29 @@ def test_an_error_can_quote_any_text(member):
     admin = member()
     response = admin.http.post(admin.url + "exports/", r'{"format": "\ud800"}', content_type="application/json")
     assert response.status_code == 400
+
+
+def test_a_name_signs_in_in_any_case_unless_that_could_mean_two_users(lab):
+    for name in ("Eve", "Émile", "Bo", "bo"):
+        join(lab, "annotator", name)
+    names = [sign_in(typed)[0].name() for typed in ("eve", "éMILE", "Bo", "bo", "BO")]
+    assert names == ["Eve", "Émile", "Bo", "bo", None]
+    with pytest.raises(InputError, match="there is a user named Eve"):
+        command("add_member", "EVE")
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_every_spelling_of_a_name_counts_towards_one_lockout(lab, known):
+    if known:
+        join(lab, "annotator", "Eve")
+    for typed in ("eve", "EVE", "eVe", "evE", "Eve") * 2:
+        sign_in(typed, "wrong")
+    assert sign_in("Eve")[1].status_code == 429
+
+
+def test_signing_in_does_not_clear_the_wrong_guesses_at_a_namesake(lab):
+    join(lab, "admin", "Bo"), join(lab, "annotator", "bo")
+    for _ in range(9):
+        sign_in("Bo", "wrong")
+    assert sign_in("bo")[0].name() == "bo"
+    assert sign_in("Bo", "wrong")[1].status_code == 429

@@ -2,12 +2,13 @@ import getpass
 import sys
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import transaction
 
 from annotator.accounts import members, services
 from annotator.accounts.roles import Role
+from annotator.accounts.selectors import names_like
+from calibration.errors import InputError
 
 
 class Command(BaseCommand):
@@ -19,8 +20,10 @@ class Command(BaseCommand):
         parser.add_argument("--project", default=services.DEFAULT_PROJECT)
 
     def handle(self, *, username: str, role: str, project: str, **_: Any) -> None:
-        password = None
-        if not User.objects.filter(username=username).exists():
+        password, alike = None, names_like(username)
+        if alike and username not in alike:
+            raise InputError(f"there is a user named {alike[0]}; spell it so, or give the new user another name")
+        if not alike:
             password = getpass.getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
         with transaction.atomic():
             joined = services.open_project(project)

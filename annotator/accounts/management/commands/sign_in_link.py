@@ -1,10 +1,10 @@
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
 
 from annotator.accounts.authentication import sign_in_path
+from annotator.accounts.selectors import user_named
 from annotator.accounts.services import local_user
 from calibration.errors import InputError
 
@@ -19,7 +19,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, username: str | None, url: str, **_: Any) -> None:
-        user = User.objects.filter(username=username).first() if username else local_user()
+        user = user_named(username) if username else local_user()
         if user is None:
             raise InputError(f"there is no user named {username}")
         self.stdout.write(url.rstrip("/") + sign_in_path(user))
