@@ -8,6 +8,7 @@ import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
+from annotator.failures import is_disk_full
 from annotator.safekeeping.upgrading import migrate_if_needed
 from calibration.errors import InputError
 
@@ -46,6 +47,8 @@ def main() -> None:
     except (InputError, OSError) as error:
         sys.exit(f"annotator: {error}")
     except OperationalError as error:
+        if is_disk_full(error):
+            sys.exit("annotator: the database's disk is full")
         sys.exit(f"annotator: the database cannot be used: {str(error).strip().partition(chr(10))[0]}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -30,14 +30,24 @@ DISK_FULL = Failure(507, "The disk is full", "The server's disk is full, so noth
 NO_DATABASE = Failure(503, "Try again shortly", "The server cannot use its database at the moment.")
 
 
+def code_of(error: BaseException) -> int | str | None:
+    """SQLite's or PostgreSQL's."""
+    cause = error.__cause__ or error
+    return getattr(cause, "sqlite_errorcode", None) or getattr(cause, "sqlstate", None)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return code_of(error) in (sqlite3.SQLITE_FULL, _POSTGRESQL_DISK_FULL)
+
+
 def outage_of(error: BaseException | None) -> Failure | None:
     """None unless the machine is at fault, and the same request may succeed later."""
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if isinstance(error, OSError) and is_disk_full(error):
         outage = DISK_FULL
     elif isinstance(error, OperationalError | InterfaceError | sqlite3.OperationalError):
-        cause = error.__cause__ or error
-        code = getattr(cause, "sqlite_errorcode", None) or getattr(cause, "sqlstate", None)
-        outage = DISK_FULL if code in (sqlite3.SQLITE_FULL, _POSTGRESQL_DISK_FULL) else NO_DATABASE
+        outage = DISK_FULL if is_disk_full(error) else NO_DATABASE
     else:
         return None
     logger.error("%s %r", outage.sentence, error)

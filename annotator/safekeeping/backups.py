@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ from django.conf import settings
 from filelock import FileLock
 from pydantic import BaseModel, field_validator
 
+from annotator.failures import code_of, is_disk_full
 from annotator.home import SQLITE_NAME
 from annotator.releases.frozen.snapshot import sha256
 from annotator.safekeeping import databases
@@ -23,6 +25,7 @@ from calibration.readers.files import open_json
 
 MANIFEST = "backup.json"
 _LASTING = ("sequences", "appearance", "models")
+_FAILED_WRITES = (sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_FSYNC, sqlite3.SQLITE_IOERR_SHMSIZE)
 _PASSING = (".lock", ".draft")
 
 
@@ -129,8 +132,12 @@ def _whole_or_nothing(out: Path) -> Iterator[Path]:
     out.chmod(0o700)
     try:
         yield out
-    except BaseException:
+    except BaseException as error:
         shutil.rmtree(out, ignore_errors=True)
+        # The database in use is only read, so whatever could not be written is the backup's.
+        if is_disk_full(error) or code_of(error) in _FAILED_WRITES or isinstance(error, databases.Unwritable):
+            state = "is full" if is_disk_full(error) else "is full, or cannot be written to"
+            raise InputError(f"the backup's disk {state}, so no backup was made. Your data is unharmed", out) from error
         raise
 
 

@@ -1,5 +1,7 @@
 """Moving every row between the database in use and a SQLite file."""
 
+import errno
+import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,8 +22,13 @@ from annotator.processes import start_command
 from calibration.errors import InputError
 
 _FILE = "file"
+_NO_ROOM = re.compile(rf"disk is full|disk I/O error|Errno ({errno.ENOSPC}|{errno.EDQUOT})\b")
 # Few, since a recording's index is one row of megabytes.
 _ROWS_AT_ONCE = 500
+
+
+class Unwritable(InputError):
+    """The folder's database could not be migrated, for lack of room or a fault of its disk."""
 
 
 def _models() -> list[type[Model]]:
@@ -35,7 +42,8 @@ def migrate_home(home: Path) -> None:
     environment = {"ANNOTATOR_HOME": str(home), "DATABASE_URL": ""}
     process = start_command("migrate", "--verbosity=0", environment=environment, stderr=subprocess.PIPE)
     if (said := process.communicate()[1].decode().strip()) and process.returncode:
-        raise InputError(said.splitlines()[-1].removeprefix("annotator: "))
+        cause = said.splitlines()[-1].removeprefix("annotator: ")
+        raise (Unwritable if _NO_ROOM.search(cause) else InputError)(cause)
     if process.returncode:
         raise InputError(f"migrating ended with status {process.returncode}")
 

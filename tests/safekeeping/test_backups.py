@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from django.db import connection
+from django.db import connection, connections
 
 from annotator.safekeeping import databases
 from annotator.safekeeping.backups import back_up, restore
@@ -93,3 +93,20 @@ def test_a_damaged_backup_restores_nothing(db, backup, tmp_path, settings, damag
         restore(backup, silent)
     assert databases.is_empty()
     assert not list(home.iterdir())
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_full_backup_disk_is_told_as_that(sequence, tmp_path, monkeypatch):
+    insert = databases.insert_rows
+
+    def inserting(*arguments, alias):
+        # SQLite answers to this limit as it does to a full disk.
+        connections[alias].cursor().execute("PRAGMA max_page_count = 1")
+        insert(*arguments, alias=alias)
+
+    sequence.project.guidelines = "Label everyone. " * 5000
+    sequence.project.save()
+    monkeypatch.setattr(databases, "insert_rows", inserting)
+    with pytest.raises(Exception, match="out: the backup's disk is full"):
+        back_up(tmp_path / "out", None, silent)
+    assert not (tmp_path / "out").exists()
