@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +14,7 @@ from rest_framework.views import APIView, exception_handler
 from annotator.failures import outage_of
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M
+from annotator.wording import capitalised, sentences_of
 from calibration.errors import InputError
 
 MAX_REQUEST_BYTES = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
@@ -79,23 +79,11 @@ def refuse_if_stale(base: int | None, version: int, what: str) -> None:
         raise Conflict(f"somebody has changed {what} since this page read them. Nothing was saved.")
 
 
-def _sentences(detail: object, place: str = "") -> Iterator[str]:
-    if isinstance(detail, dict):
-        for key, inner in detail.items():
-            yield from _sentences(inner, place if key == "non_field_errors" else f"{place}.{key}".lstrip("."))
-    elif isinstance(detail, list):
-        for inner in detail:
-            yield from _sentences(inner, place)
-    else:
-        yield f"{place}: {detail}" if place else str(detail)
-
-
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, exceptions.ValidationError):
-        return Response({"detail": next(_sentences(error.detail))}, status=400)
+        return Response({"detail": next(sentences_of(error.detail))}, status=400)
     if isinstance(error, InputError | Conflict):
-        text = str(error)
-        return Response({"detail": text[:1].upper() + text[1:]}, status=409 if isinstance(error, Conflict) else 400)
+        return Response({"detail": capitalised(str(error))}, status=409 if isinstance(error, Conflict) else 400)
     if known := outage_of(error):
         return Response({"detail": known.sentence}, status=known.status)
     return exception_handler(error, context)

@@ -66,7 +66,7 @@ def _expect(assignment: Assignment, states: Collection[str], base: int | None) -
     events = Event.objects.filter(assignment=assignment)
     if base is not None and base != events.count():
         who, now = events.latest("pk").author, f"{assignment.get_state_display().lower()}, with {assignment.assignee}"
-        raise Conflict(f"{who} has meanwhile moved frames {assignment.first} to {assignment.last}, which are {now}.")
+        raise Conflict(f"the user {who} has meanwhile moved frames {assignment.first} to {assignment.last}: {now}.")
 
 
 def _move(assignment: Assignment, author: User, state: Stage, note: str) -> None:

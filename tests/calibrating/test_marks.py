@@ -78,7 +78,7 @@ def test_a_transparent_plan_is_shown_on_white(member):
 def test_a_bad_file_is_named_without_the_servers_path_and_leaves_nothing(sequence, member):
     editor = member("curator")
     detail = put(editor, "plan/", send(editor, "plan.png", b"not a picture")).json()["detail"]
-    assert detail == "Plan.png: the picture is cut off or damaged"
+    assert detail == "plan.png: the picture is cut off or damaged"
     assert not [path for path in sequence.folder.rglob("*") if path.is_file()]
     assert piece(editor, uuid.uuid4(), 10, 5, b"gap").status_code == 400
     assert piece(editor, uuid.uuid4(), 2**60, 0, b"huge").status_code == 400

@@ -26,7 +26,7 @@ export async function answer<T>(request: Promise<{ data?: T; error?: unknown; re
   });
   if (response.ok) return data as T;
   const detail = error instanceof Object && "detail" in error && typeof error.detail === "string" ? error.detail : "";
-  const sentence = detail.charAt(0).toUpperCase() + detail.slice(1).replace(/\.?$/, ".");
+  const sentence = detail.replace(/\.?$/, ".");
   throw new ApiError(response.status, detail ? sentence : `The server answered with error ${response.status}.`);
 }
 
