@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 
 from annotator.labels.models import Segment
@@ -138,3 +140,75 @@ def test_progress_counts_frames_and_edits_by_person_and_keeps_who_has_left(seque
     (walk,) = progress["sequences"]
     assert (walk["frames"], walk["done_frames"]) == (none | {"assigned": 8, "approved": 8}, 8)
     assert (work(bob), bob.http.get(bob.range).status_code) == ([[], []], 404)
+
+
+def approved_untouched(crew, people):
+    """Proposals over all frames, of which Ann's range is approved."""
+    lead, ann, _ = crew
+    tracks = [ann.draw({0: 0, 15: 3}, y=y) for y in range(people)]
+    Segment.objects.update(state=0)
+    ann.do("mark_done", first=0, last=1, done=True)
+    send(ann, ann.range + "submission/")
+    assert send(lead, ann.range + "verdict/", approved=True).status_code == 200
+    ann.refresh()
+    return tracks
+
+
+def test_sending_back_leaves_an_untouched_range_as_it_was_before_its_approval(crew):
+    lead, ann, _ = crew
+    approved_untouched(crew, 2)
+    for _ in range(2):
+        send(lead, ann.range + "verdict/", approved=False, note="Nobody has looked")
+        assert list(lead.states().values()) == [[(0, 15, "proposed")]] * 2
+        assert [key["frame"] for key in lead.tracks()[0]["segments"][0]["keyframes"]] == [0, 15]
+        assert lead.get("notes/")["done"] == [[0, 1]]
+        send(ann, ann.range + "submission/")
+        send(lead, ann.range + "verdict/", approved=True)
+        assert lead.get("notes/")["done"] == [[0, 7]]
+
+
+def test_sending_back_keeps_what_people_have_done_since_the_approval(sequence, crew):
+    lead, ann, _ = crew
+    moved, verified, described, undone, split = approved_untouched(crew, 5)
+    ann.do("set_keyframe", identity=moved, frame=3, cuboid=cuboid(1))
+    ann.do("accept", identities=[verified], state="verified", first=0, last=3)
+    ann.do("renumber", identity=described, number=30)
+    ann.do("undo", target=ann.do("set_keyframe", identity=undone, frame=3, cuboid=cuboid(1)))
+    ann.do("split", identity=split, frame=4, new_identity=str(uuid.uuid4()))
+    ann.do("mark_done", first=4, last=5, done=True)
+    before = xs(sequence)
+    send(lead, ann.range + "verdict/", approved=False, note="Look at the rest")
+    in_range = {number: [each for each in segments if each[0] < 8] for number, segments in lead.states().items()}
+    assert in_range == {
+        1: [(0, 7, "accepted")],
+        2: [(0, 3, "verified"), (4, 7, "proposed")],
+        30: [(0, 7, "proposed")],
+        4: [(0, 15, "proposed")],
+        5: [(0, 3, "accepted")],
+        31: [(4, 7, "accepted")],
+    }
+    assert (xs(sequence), lead.get("notes/")["done"]) == (before, [[0, 1], [4, 5]])
+
+
+def test_a_reviewer_is_told_how_much_nobody_has_checked_and_approves_no_more_than_that(crew):
+    lead, ann, bob = crew
+    ann.draw({0: 0, 15: 3})
+    Segment.objects.update(state=0)
+    ann.draw({2: 0, 3: 0}, y=2)
+    send(ann, ann.range + "submission/")
+    report = lead.http.get(ann.range).json()
+    assert [report.get(name) for name in ("cuboids", "proposed_cuboids", "undone_frames")] == [10, 8, 8]
+    ann.draw({5: 0}, y=-2)
+    assert send(lead, ann.range + "verdict/", approved=True, revision=report["revision"]).status_code == 409
+    report = lead.http.get(ann.range).json()
+    bob.draw({12: 0}, y=-2)
+    assert send(lead, ann.range + "verdict/", approved=True, revision=report["revision"]).status_code == 200
+
+
+def test_a_verdict_from_a_page_that_shows_an_earlier_submission_is_refused(crew, member):
+    lead, ann, _ = crew
+    shown = send(ann, ann.range + "submission/").json()
+    send(member("curator"), ann.range + "verdict/", approved=False, note="Somebody is missing")
+    newest = send(ann, ann.range + "submission/").json()
+    assert send(lead, ann.range + "verdict/", approved=True, base=shown.get("version")).status_code == 409
+    assert send(lead, ann.range + "verdict/", approved=True, base=newest["version"]).status_code == 200

@@ -112,6 +112,8 @@ def describe(draft: Draft, identity: UUID, **fields: Any) -> None:
     if fields.keys() & {"label", "attributes"}:
         described = class_named(draft.sequence.project, fields.get("label", person.label))
         check_attributes(described, fields.get("attributes", {}))
+        if "label" in fields:
+            fields["label"] = described["name"]
         # Values of attributes that the class lacks are kept, so that a slip of class loses nothing.
         changed = person.attributes | fields.get("attributes", {})
         fields["attributes"] = {name: value for name, value in changed.items() if value is not None}
