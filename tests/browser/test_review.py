@@ -288,20 +288,26 @@ def test_the_contact_sheet_verifies_deletes_accepts_and_undoes(sequence, page):
     expect(page.get_by_role("region", name="Inspector").get_by_label("Number")).to_have_value("3")
 
 
-@staged("right")
-def test_the_contact_sheet_speaks_of_its_range_and_a_double_click_decides_one_row(sequence, page):
-    def verify_button(number):
-        button = page.get_by_role("article", name=f"Track {number}").get_by_role("button", name="Verify")
-        expect(button).to_be_enabled()
-        return button
+def verify_button(page, number):
+    button = page.get_by_role("article", name=f"Track {number}").get_by_role("button", name="Verify")
+    expect(button).to_be_enabled()
+    return button
 
-    page.goto(f"/sequences/{sequence.id}/tracks/?first=10&last=15")
-    verify_button(1).click()
-    # The second click of a slow double click, on the row that has taken the place of the first.
-    verify_button(2).dispatch_event("click", {"detail": 2})
+
+@staged("right")
+def test_a_double_click_does_not_act_on_the_row_that_slides_under_the_pointer(sequence, page):
+    page.goto(f"/sequences/{sequence.id}/tracks/")
+    verify_button(page, 1).click()
+    verify_button(page, 2).dispatch_event("click", {"detail": 2})
     page.get_by_role("article", name="Track 3").dispatch_event("click", {"detail": 2})
-    for number in (2, 3):
-        verify_button(number).click()
+    assert page.locator(".sheet-rows > [aria-current=true]").get_attribute("aria-label") == "Track 2"
+
+
+@staged("right")
+def test_the_contact_sheet_verifies_and_speaks_of_its_range_alone(sequence, page):
+    page.goto(f"/sequences/{sequence.id}/tracks/?first=10&last=15")
+    for number in (1, 2, 3):
+        verify_button(page, number).click()
     expect(page.locator(".empty")).to_contain_text("No track is left to verify in frames 10\N{EN DASH}15")
     expect(page.locator(".empty")).to_contain_text("In other frames: 3 tracks still to verify")
     for track in sequence.tracks().values():

@@ -78,6 +78,7 @@ def test_the_runs_page_keeps_a_typed_name_and_shows_coverage_beside_the_score(
     page.goto(f"/sequences/{sequence.id}/runs/")
     page.get_by_label("Name").fill("Stops early")
     page.reload()
+    assert page.get_by_label("Name").input_value() == "Stops early"
     rows = zip(early.frame, early.id, *early.cuboids.position[:, :2].T, early.score, strict=True)
     import_run(page, as_csv("a.csv", rows))
     expect(page.get_by_role("row", name="MOTA")).to_contain_text("100.0")

@@ -64,5 +64,5 @@ class ScoredClass:
 def in_words(report: Mapping[str, Any]) -> Iterator[str]:
     for title, scored in (("Classes scored", True), ("Classes left out", False)):
         if classes := [each for each in report["classes"] if each["scored"] == scored]:
-            listed = ("{name} ({labels:,} labels, {tracked:,} tracked points)".format(**each) for each in classes)
+            listed = ("{name} (cuboids: {labels:,} labelled, {tracked:,} tracked)".format(**each) for each in classes)
             yield f"{title}: {', '.join(listed)}."

@@ -1,7 +1,6 @@
 /** What a score leaves out: frames, and classes. The Runs page and the leaderboard say it alike. */
 
 import type { Report } from "../api/review";
-import { count } from "../views/format";
 
 /** The server's name for every class of people. */
 export const PEOPLE = "person";
@@ -16,7 +15,9 @@ export function classesInWords(classes: Report["classes"]): string {
     const names = classes
       .filter((each) => each.scored === scored)
       .map(({ name, labels, tracked }) =>
-        scored ? name : `${name} (${count(labels, "label")}, ${tracked.toLocaleString("en")} tracked)`,
+        scored
+          ? name
+          : `${name} (cuboids: ${labels.toLocaleString("en")} labelled, ${tracked.toLocaleString("en")} tracked)`,
       );
     return names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
   };
@@ -32,7 +33,12 @@ interface Props {
 export function ClassChoice({ classes, chosen, onChoose }: Props) {
   if (classes.length < 2) return null;
   return (
-    <select aria-label="Class to score" value={chosen} onChange={(event) => onChoose(event.currentTarget.value)}>
+    <select
+      style={{ width: "auto" }}
+      aria-label="Class to score"
+      value={chosen}
+      onChange={(event) => onChoose(event.currentTarget.value)}
+    >
       {classes.map((name) => (
         <option key={name} value={name}>
           Score {nameOfClass(name)}

@@ -72,10 +72,11 @@ export class Sheet extends Reviewer<SheetServer> {
       deed === "Delete"
         ? { kind: "delete", identity, first, last }
         : { kind: "accept", identities: [identity], state: "verified", first, last };
+    const frames = first === last ? ` in frame ${first}` : ` in frames ${first}–${last}`;
     this.taken.set(change, row);
     batch(() => {
       this.cursor.value = number;
-      this.submit(change, `${deed} ${number}${partial ? ` in frames ${first}–${last}` : ""}`, first, this.wayBack());
+      this.submit(change, `${deed} ${number}${partial ? frames : ""}`, first, this.wayBack());
     });
   }
 

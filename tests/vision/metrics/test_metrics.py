@@ -181,7 +181,7 @@ def test_the_command_scores_one_class_and_names_those_that_it_left_out(scoring):
     people = [(0, 1, 0, "Pedestrian"), (0, 2, 3, "child"), (0, 3, 6, "person")]
     truth, unnamed = [*people, (0, 4, 9, "suitcase")], [(*row[:3], "") for row in people]
     assert scoring(truth, unnamed, "--json")["MOTA"] == 100
-    assert "Classes left out: suitcase (1 labels, 0 tracked points)." in scoring(truth, unnamed)
+    assert "Classes left out: suitcase (cuboids: 1 labelled, 0 tracked)." in scoring(truth, unnamed)
     wrong = [*((*row[:3], "suitcase") for row in people), (0, 4, 9, "person")]
     assert scoring(truth, wrong, "--json")["HOTA"] == 0
     luggage = scoring(truth, [*wrong[:1], truth[3]], "--json", "--class", "suitcase")

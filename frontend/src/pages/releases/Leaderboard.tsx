@@ -1,4 +1,5 @@
 import { Trash2, Upload } from "lucide-preact";
+import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { releases, type Entry, type ReleaseDetail } from "../../api/releases";
 import type { Project } from "../../api/types";
@@ -103,34 +104,36 @@ export function Leaderboard({
             </thead>
             <tbody>
               {entries.map((entry, rank) => (
-                <tr key={entry.id} class={entry.id === added?.id ? "release-new" : undefined}>
-                  <td class="release-text">
-                    <strong>
-                      {rank + 1}. {entry.name}
-                    </strong>
-                    <p class="muted">
-                      {entry.author} · {moment(entry.created)}
-                    </p>
-                    <ClassNote metrics={entry.metrics} />
-                  </td>
-                  <td class={`release-metric${(entry.metrics.coverage ?? 100) < 100 ? " release-caution" : ""}`}>
-                    {entry.metrics.coverage === null ? "–" : percentCovered(entry.metrics.coverage)}
-                  </td>
-                  {TITLES.map(([column]) => (
-                    <td key={column} class="release-metric">
-                      {column in COUNTS
-                        ? figure(entry.metrics[column] ?? 0)
-                        : (entry.metrics[column]?.toFixed(column === "mean_error_m" ? 3 : 1) ?? "–")}
+                <Fragment key={entry.id}>
+                  <tr class={entry.id === added?.id ? "release-new" : undefined}>
+                    <td class="release-text">
+                      <strong>
+                        {rank + 1}. {entry.name}
+                      </strong>
+                      <p class="muted">
+                        {entry.author} · {moment(entry.created)}
+                      </p>
                     </td>
-                  ))}
-                  <td>
-                    {scores && (entry.author === username || project.can.includes("export")) && (
-                      <Button class="icon danger" aria-label={`Remove ${entry.name}`} onClick={() => remove(entry)}>
-                        <Trash2 />
-                      </Button>
-                    )}
-                  </td>
-                </tr>
+                    <td class={`release-metric${(entry.metrics.coverage ?? 100) < 100 ? " release-caution" : ""}`}>
+                      {entry.metrics.coverage === null ? "–" : percentCovered(entry.metrics.coverage)}
+                    </td>
+                    {TITLES.map(([column]) => (
+                      <td key={column} class="release-metric">
+                        {column in COUNTS
+                          ? figure(entry.metrics[column] ?? 0)
+                          : (entry.metrics[column]?.toFixed(column === "mean_error_m" ? 3 : 1) ?? "–")}
+                      </td>
+                    ))}
+                    <td>
+                      {scores && (entry.author === username || project.can.includes("export")) && (
+                        <Button class="icon danger" aria-label={`Remove ${entry.name}`} onClick={() => remove(entry)}>
+                          <Trash2 />
+                        </Button>
+                      )}
+                    </td>
+                  </tr>
+                  <ClassNote metrics={entry.metrics} />
+                </Fragment>
               ))}
             </tbody>
           </table>
@@ -158,9 +161,14 @@ export function Leaderboard({
 }
 
 function ClassNote({ metrics: { scored_class, classes = [] } }: Pick<Entry, "metrics">) {
-  if (scored_class === null)
-    return <p class="muted">All classes were scored as one. Upload it again to score one class.</p>;
-  return classes.every(({ scored }) => scored) ? null : <p class="muted">{classesInWords(classes)}</p>;
+  if (scored_class !== null && classes.every(({ scored }) => scored)) return null;
+  return (
+    <tr>
+      <td class="release-text muted" colSpan={TITLES.length + 3}>
+        {scored_class === null ? "All classes were scored as one." : classesInWords(classes)}
+      </td>
+    </tr>
+  );
 }
 
 function ResultForm({
