@@ -1,13 +1,13 @@
 """What every writer takes: a release's sequences and splits, whose labels are read a few frames at a time."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.tables import PERSON, Detections, Instants, Tracks
+from annotator.tables import Detections, Instants, Tracks, names_a_person
 from calibration.arrays import Bools, Ints, Picture
 from calibration.camera import Camera
 from calibration.region import Region
@@ -78,13 +78,24 @@ class Source:
     # Numbered by instant, in frame order.
     detections: Callable[[Instants], Detections] | None = None
     embeddings: Callable[[Instants], Embeddings] | None = None
+    # Of a class's name.
+    is_person: Callable[[str], bool] = names_a_person
+    # By camera index, the frames of which it has no picture, and so gets no boxes. Empty for labels alone.
+    absent: Mapping[int, Ints] = field(default_factory=dict)
 
     def attributes_of(self, number: int) -> dict[str, object]:
         """In the order of their names, since databases differ in the order that they keep."""
         return dict(sorted(self.attributes.get(number, {}).items()))
 
+    @cached_property
+    def _not_people(self) -> Ints:
+        return np.array([number for number, name in self.classes.items() if not self.is_person(name)], np.int64)
+
     def are_people(self, ids: Ints) -> Bools:
-        return np.isin(ids, [number for number, name in self.classes.items() if name != PERSON], invert=True)
+        return np.isin(ids, self._not_people, invert=True)
+
+    def shows(self, camera: int, frames: Ints) -> Bools:
+        return np.isin(frames, self.absent.get(camera, ()), invert=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +116,10 @@ class Part:
     def places(self, frames: Ints | int) -> Ints:
         """Where they are among its instants, counting from 0."""
         return np.asarray(np.searchsorted(self.instants.frame, frames))
+
+    def shown_by(self, camera: int) -> "Part":
+        """Without the instants of which that camera has no picture, so perhaps with none."""
+        return replace(self, instants=self.instants[self.source.shows(camera, self.instants.frame)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +159,11 @@ class Dataset:
             for _, rows in () if part.split in self.withheld else self.scan(part):
                 found[part.source] |= {number: part.source.classes[number] for number in rows.tracks.id.tolist()}
         return found
+
+    def other_classes(self) -> list[str]:
+        """Those of the labels that are written which are no people's."""
+        known = {source: source.classes for source in self.sources} if self.answers else self.public_classes
+        return sorted({name for source, own in known.items() for name in own.values() if not source.is_person(name)})
 
     def scan(self, part: Part) -> Iterator[tuple[Instants, Rows]]:
         """A look at the labels, withheld or not, that counts as no progress."""

@@ -54,6 +54,8 @@ class Format:
     needs_pictures: bool = False
     # And embeddings.
     holds_detections: bool = False
+    # Its own readers do not take a frame that is not done for complete. Otherwise such frames are left out.
+    marks_done: bool = False
 
 
 FORMATS = {
@@ -65,8 +67,9 @@ FORMATS = {
             "the pictures' exact pixels, since it has them as JPEG",
             native.write,
             holds_detections=True,
+            marks_done=True,
         ),
-        Format("csv", "CSV tables", "2D boxes, or digits below a micrometre", csv_folders.write),
+        Format("csv", "CSV tables", "2D boxes, or digits below a micrometre", csv_folders.write, marks_done=True),
         Format(
             "wildtrack",
             "Wildtrack",
@@ -83,10 +86,10 @@ FORMATS = {
             ai_city_2024.write,
         ),
         Format("aicity2025", "AI City 2025", "attributes or lens distortion", ai_city_2025.write),
-        Format("coco", "COCO", "anything 3D, or attributes", coco.write),
-        Format("openlabel", "ASAM OpenLABEL 1.0", "fisheye lenses", openlabel.write),
+        Format("coco", "COCO", "anything 3D, or attributes", coco.write, marks_done=True),
+        Format("openlabel", "ASAM OpenLABEL 1.0", "fisheye lenses", openlabel.write, marks_done=True),
         Format("cvat", "CVAT for video", "anything 3D", cvat.write),
-        Format("multicam-gt", "multicam-gt", "attributes or fisheye lenses", multicam_gt.write),
+        Format("multicam-gt", "multicam-gt", "attributes or fisheye lenses", multicam_gt.write, marks_done=True),
         Format("nuscenes", "nuScenes", "2D boxes, attributes, marks of hiding, or lens distortion", nuscenes.write),
         Format(
             "market1501",
@@ -94,6 +97,8 @@ FORMATS = {
             "anything but a crop a second of each person who is well in view",
             market.write,
             needs_pictures=True,
+            # A crop claims nothing about the rest of its frame.
+            marks_done=True,
         ),
     )
 }

@@ -67,10 +67,11 @@ class View:
         return self.inside * self.uncovered
 
 
-def view_of(rows: Rows, camera_index: int, camera: Camera) -> View:
+def view_of(rows: Rows, camera_index: int, camera: Camera, shown: Bools | bool = True) -> View:
+    """`shown` says of each row whether the camera has a picture of its frame."""
     whole, visible = rows.tracks.cuboids.boxes_in(camera)
     clipped = np.clip(whole, 0, [camera.width - 1, camera.height - 1] * 2)
-    index = np.flatnonzero(visible & (clipped[:, 2:] - clipped[:, :2] >= 1).all(axis=1))
+    index = np.flatnonzero(shown & visible & (clipped[:, 2:] - clipped[:, :2] >= 1).all(axis=1))
     return View(camera, index, rows[index], whole[index], clipped[index], rows.occluded[index, camera_index])
 
 

@@ -18,6 +18,11 @@ def add_export_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--detections", action="store_true", help="write the detector's boxes too")
     parser.add_argument("--embeddings", action="store_true", help="write the appearance model's vectors too")
+    parser.add_argument(
+        "--include-undone",
+        action="store_true",
+        help="keep the frames that are not done where a format cannot mark them",
+    )
 
 
 def add_include_proposed(parser: ArgumentParser) -> None:

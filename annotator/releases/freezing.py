@@ -22,11 +22,13 @@ from annotator.labels.models import END
 from annotator.labels.withheld import Withheld, withheld_in
 from annotator.releases.frozen import tallies
 from annotator.releases.frozen.contents import Contents, Person, Recorded, Split
+from annotator.releases.frozen.pictures import Recordings
 from annotator.releases.frozen.snapshot import Snapshot, SnapshotWriter, windows_of
 from annotator.releases.frozen.statistics import split_counts
 from annotator.releases.label_rows import rows_at
 from annotator.releases.models import Release
-from annotator.releases.planning import Standing, Survey
+from annotator.releases.planning import Piece, Standing, Survey
+from annotator.releases.recordings import recordings_of
 from annotator.releases.splits import Plan
 from annotator.scenes import detection_files
 from annotator.scenes import selectors as scenes
@@ -53,17 +55,32 @@ def free_name(project: Project, name: str) -> str:
     return name
 
 
-def freeze(project: Project, name: str, plan: Plan, folder: Path, progress: Progress, extras: bool = True) -> Draft:
-    """`extras` are the detections and the embeddings."""
+def freeze(
+    project: Project,
+    name: str,
+    plan: Plan,
+    folder: Path,
+    progress: Progress,
+    extras: bool = True,
+    quickly: bool = False,
+) -> Draft:
+    """`extras` are the detections and the embeddings. `quickly` knows long recordings by size and time alone."""
     writer = SnapshotWriter(folder)
     with one_moment():
         survey = Survey(project, plan)
         survey.require_labels()
-        recorded, share = [], 0.6 / len(survey.standings)
+        recorded, share = [], 0.4 / len(survey.standings)
         for position, standing in enumerate(survey.standings):
             step = portion(progress, position * share, (position + 1) * share)
             recorded.append(_copy(writer, position, standing, survey, step, extras))
         calibrations = [scenes.current_calibration(standing.sequence) for standing in survey.standings]
+        recordings = [recordings_of(calibration) for calibration in calibrations]
+    # Reading hours of video takes minutes, for which the database need not keep that moment.
+    for position, standing in enumerate(survey.standings):
+        step = portion(progress, 0.4 + position * share, 0.4 + (position + 1) * share)
+        if recorded[position].has_pictures:
+            instants = _instants_of(standing, survey.pieces_of(standing))
+            _describe_recordings(writer, position, recordings[position], instants, step, extras, quickly)
     snapshot = writer.close(
         Contents(
             name=name,
@@ -79,8 +96,30 @@ def freeze(project: Project, name: str, plan: Plan, folder: Path, progress: Prog
         )
     )
     # Now, so that the release's page opens at once.
-    tallies.of(snapshot, portion(progress, 0.6, 1))
+    tallies.of(snapshot, portion(progress, 0.8, 1))
     return Draft(snapshot, calibrations)
+
+
+def _instants_of(standing: Standing, pieces: list[Piece]) -> Instants:
+    frames = np.concatenate([piece.instants.frame for piece in pieces])
+    return Instants(frames, standing.instants.times_of(frames))
+
+
+def _describe_recordings(
+    writer: SnapshotWriter,
+    position: int,
+    recordings: Recordings,
+    instants: Instants,
+    progress: Progress,
+    extras: bool,
+    quickly: bool,
+) -> None:
+    count, sets = len(recordings.footage.cameras), recordings.detection_sets() if extras else None
+    for camera in range(count):
+        step = portion(progress, camera / count, (camera + 1) / count)
+        writer.add(position, f"recording-{camera}", **recordings.described(camera, instants.frame, step, quickly))
+        if sets is not None:
+            writer.add(position, f"sightings-{camera}", **recordings.boxes_around(camera, instants, sets))
 
 
 def _copy(
@@ -88,8 +127,7 @@ def _copy(
 ) -> Recorded:
     sequence, calibration = standing.sequence, scenes.current_calibration(standing.sequence)
     footage, pieces = scenes.footage_of(sequence, calibration), survey.pieces_of(standing)
-    frames = np.concatenate([piece.instants.frame for piece in pieces])
-    instants = Instants(frames, standing.instants.times_of(frames))
+    frames = (instants := _instants_of(standing, pieces)).frame
     writer.add(position, "frames", frame=frames, time=instants.time, done=np.isin(frames, standing.done.frame))
     windows = list(windows_of(instants))
     for index, window in enumerate(windows):

@@ -1,7 +1,6 @@
 """Reading releases. Those in the trash are hidden from all of it."""
 
-from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 from django.contrib.auth.models import User
@@ -11,13 +10,10 @@ from annotator.accounts.models import Project
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
 from annotator.jobs.models import Job
-from annotator.releases.frozen.blurring import Pictures
 from annotator.releases.frozen.differences import Difference, difference
 from annotator.releases.frozen.snapshot import Snapshot
 from annotator.releases.frozen.statistics import Statistics, statistics_of
 from annotator.releases.models import Entry, Release, ReleasedSequence
-from annotator.scenes.models import Calibration
-from annotator.scenes.selectors import footage_of
 from annotator.tables import PERSON
 from calibration.errors import InputError
 
@@ -58,11 +54,6 @@ def members_of(release: Release) -> list[ReleasedSequence]:
 
 def snapshot_of(release: Release) -> Snapshot:
     return Snapshot(release.folder, release.sha256)
-
-
-def pictures_of(calibrations: Iterable[Calibration], max_width: int | None = None) -> list[Pictures]:
-    """Each calibration's clocks say which picture shows an instant."""
-    return [partial(footage_of(each.sequence, each).read, max_width=max_width) for each in calibrations]
 
 
 def statistics(release: Release) -> Statistics:

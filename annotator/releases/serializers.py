@@ -33,6 +33,7 @@ class ExportOptionsSerializer(Shape):
     blur_heads = _flag()
     detections = _flag()
     embeddings = _flag()
+    include_undone = _flag()
 
 
 class SplitRangeSerializer(Shape):
@@ -143,6 +144,7 @@ class ExportFormatSerializer(Shape):
     lacks = serializers.CharField()
     needs_pictures = serializers.BooleanField()
     holds_detections = serializers.BooleanField()
+    marks_done = serializers.BooleanField(help_text="Otherwise it leaves out the frames that are not done.")
 
 
 class ReleaseSerializer(Shape):

@@ -5,7 +5,7 @@ import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -14,13 +14,16 @@ from django.db import transaction
 
 from annotator.accounts.models import Project
 from annotator.accounts.services import clean_name
+from annotator.formats.registry import FORMATS
 from annotator.jobs import services as jobs
 from annotator.jobs.models import Job
 from annotator.releases import freezing, selectors
 from annotator.releases.frozen import result_files, scoring
 from annotator.releases.frozen.exporting import Options, checked, pack, write_release
+from annotator.releases.frozen.unfinished import require_finished
 from annotator.releases.models import Entry, Export, Release
 from annotator.releases.planning import Survey
+from annotator.releases.recordings import pictures_of
 from annotator.releases.splits import Plan, PlannedSplit, Range
 from annotator.scenes.models import Sequence
 from annotator.vision.progress import Progress, portion
@@ -47,6 +50,7 @@ class ExportRequest:
     blur_heads: bool = False
     detections: bool = False
     embeddings: bool = False
+    include_undone: bool = False
 
     def plan(self, sequence: Sequence) -> Plan:
         splits = [
@@ -64,11 +68,19 @@ class ExportRequest:
 
     @property
     def options(self) -> Options:
-        return Options(self.format, self.pictures, self.blur_heads, self.detections, self.embeddings)
+        return Options(**{each.name: getattr(self, each.name) for each in fields(Options)})
+
+    def check(self, sequence: Sequence) -> None:
+        """What can be refused before anything is frozen."""
+        if self.only_done and self.include_undone:
+            raise InputError("--only-done leaves out the frames that --include-undone keeps; give one of them")
+        survey = Survey(sequence.project, self.plan(sequence))
+        for part in () if self.include_undone or survey.problem else survey.parts:
+            require_finished(FORMATS[self.format], part, sequence.name, self.include_proposed, frozen=False)
 
 
 def start_export(sequence: Sequence, author: User, request: ExportRequest) -> Job:
-    Survey(sequence.project, request.plan(sequence))
+    request.check(sequence)
     return jobs.start("export", sequence, author, asdict(request))
 
 
@@ -100,11 +112,14 @@ def write_sequence(
     sequence: Sequence, request: ExportRequest, scratch: Path, progress: Progress
 ) -> tuple[freezing.Draft, Options, str]:
     """Into `scratch / "public"`. Also returns what was written, and what was left out."""
+    request.check(sequence)
     extras = request.blur_heads or request.detections or request.embeddings
-    freezing_share = 0.05 if request.pictures else 0.4
-    step = portion(progress, 0, freezing_share)
-    draft = freezing.freeze(sequence.project, sequence.name, request.plan(sequence), scratch / "snapshot", step, extras)
-    options, pictures = checked(request.options, draft.snapshot), selectors.pictures_of(draft.calibrations)
+    labels_alone = not (request.pictures or FORMATS[request.format].needs_pictures)
+    freezing_share = 0.4 if labels_alone else 0.1
+    plan, step = request.plan(sequence), portion(progress, 0, freezing_share)
+    draft = freezing.freeze(sequence.project, sequence.name, plan, scratch / "snapshot", step, extras, labels_alone)
+    options = checked(request.options, draft.snapshot)
+    pictures = pictures_of(draft.snapshot, draft.calibrations) if options.pictures else []
     return (
         draft,
         options,
@@ -115,8 +130,9 @@ def write_sequence(
 def write_frozen(release: Release, options: Options, scratch: Path, progress: Progress) -> str:
     """Into `scratch / "public"` and, for labels that are withheld, `scratch / "withheld"`."""
     snapshot = selectors.snapshot_of(release)
-    pictures = selectors.pictures_of(member.calibration for member in selectors.members_of(release))
-    return write_release(snapshot, checked(options, snapshot), pictures, scratch, progress)
+    options, calibrations = checked(options, snapshot), (each.calibration for each in selectors.members_of(release))
+    pictures = pictures_of(snapshot, calibrations) if options.pictures else []
+    return write_release(snapshot, options, pictures, scratch, progress)
 
 
 def _require_free(out: Path) -> None:

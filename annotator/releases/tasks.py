@@ -5,6 +5,7 @@ import json
 import shutil
 import uuid
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from annotator.formats.datasets.layout import plain
@@ -12,8 +13,10 @@ from annotator.jobs.running import Attempt
 from annotator.releases import freezing, selectors, services
 from annotator.releases.frozen import blurring, preview
 from annotator.releases.frozen.exporting import Options, pack, summary
+from annotator.releases.frozen.pictures import Pictures, ReleasedPictures, verified
 from annotator.releases.frozen.snapshot import sha256
 from annotator.releases.models import Export, Release
+from annotator.releases.recordings import recordings_of
 from annotator.releases.splits import Plan
 from calibration.errors import InputError
 
@@ -69,13 +72,16 @@ def preview_video(attempt: Attempt) -> None:
     part = selectors.snapshot_of(release).parts[arguments["part"]]
     sequence, split = part.sequence, part.about.split
     calibration = selectors.members_of(release)[sequence.position].calibration
-    (pictures,) = selectors.pictures_of([calibration], preview.tile_width(sequence.cameras))
+    released = ReleasedPictures(sequence, recordings_of(calibration))
+    pictures: Pictures = partial(released.read, max_width=preview.tile_width(sequence.cameras))
     notes = [f"It shows the labels of {split}, which are withheld: do not publish it."] * part.withheld
     if arguments["blur_heads"]:
-        pictures, notes = blurring.without_heads(pictures, sequence, []), notes + blurring.notes_on([part], [])
+        heads = blurring.Heads(released, [])
+        pictures, notes = heads.blurring(pictures), notes + blurring.notes_on([(heads, part.instants)], [])
     words = [plain(release.name) or "release", plain(sequence.about.name), plain(split), "withheld" * part.withheld]
     video = scratch / f"{'-'.join(filter(None, words))}.mp4"
-    preview.write_preview(video, part, pictures, attempt.report)
+    with verified([(released, part.instants.frame)], attempt.part(0, 0.05)):
+        preview.write_preview(video, part, pictures, attempt.part(0.05, 1))
     title = f"Preview of {sequence.about.name}, {split}" + ", with heads blurred" * arguments["blur_heads"]
     files, options = [_described(video, part.withheld)], {name: arguments[name] for name in ("part", "blur_heads")}
     with attempt.holding():

@@ -13,6 +13,7 @@ from annotator.bulk import delete_gently
 from annotator.imports.models import FILES
 from annotator.labels.models import Keyframe, Touch
 from annotator.releases.models import Release
+from annotator.releases.recordings import checksums_folder
 from annotator.safekeeping.backups import keeping_files
 from annotator.safekeeping.models import KEPT_FOR, Deletion
 from annotator.scenes.models import CameraRecording, Sequence
@@ -48,6 +49,7 @@ def _sequence(sequence: Sequence) -> None:
     for model in sequence.project.appearance_models.all():
         for embeddings in model.folder.glob(f"{sequence.key}-*"):
             embeddings.unlink(missing_ok=True)
+    shutil.rmtree(checksums_folder(sequence), ignore_errors=True)
     # Another sequence may have been imported from this one's uploads.
     uploads = str((sequence.folder / FILES).relative_to(settings.HOME))
     if not CameraRecording.objects.filter(path__startswith=uploads).exclude(sequence=sequence).exists():

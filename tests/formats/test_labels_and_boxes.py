@@ -52,7 +52,7 @@ def test_multiviewx_has_its_own_grid_and_gets_its_mirrored_world_back(db, tmp_pa
 
 def test_the_same_position_id_is_elsewhere_in_wildtrack(member, tmp_path):
     member().draw({0: 0})
-    command("export", "walk", "--format", "wildtrack", "--out", tmp_path)
+    command("export", "walk", "--format", "wildtrack", "--out", tmp_path, "--include-undone")
     (tmp_path / "all/grid.json").unlink()
     put(tmp_path / "all/annotations_positions/00000000.json", [{"personID": 9, "positionID": 345800}])
     command("import_labels", "walk", tmp_path / "all/annotations_positions")

@@ -128,7 +128,7 @@ def test_trackeval_reads_the_mot_export_and_scores_it_against_itself_at_100(labe
 
 def test_opencv_projects_a_wildtrack_position_into_its_exported_box(member, tmp_path):
     member().draw({0: 0.3})
-    command("export", "walk", "--format", "wildtrack", "--out", tmp_path)
+    command("export", "walk", "--format", "wildtrack", "--out", tmp_path, "--include-undone")
     frames = people_in(tmp_path / "all")
     (person,) = frames["00000000.json"]
     assert (person["positionID"], len(frames), frames["00000001.json"]) == (360 * 480 + 132, 16, [])
@@ -143,6 +143,7 @@ def test_opencv_projects_a_wildtrack_position_into_its_exported_box(member, tmp_
 
 def test_a_site_off_wildtracks_grid_gets_its_own_and_imports_again(sequence, member, tmp_path):
     member().draw({0: -20, 1: 178.35, 2: 9})
+    sequence.frames.update(done=True)
     assert "do not fit Wildtrack's own grid" in command("export", "walk", "--format", "wildtrack", "--out", tmp_path)
     command("import_sequence", tmp_path / "all", "--name", "again")
     assert xs(Sequence.objects.get(name="again")) == xs(sequence)

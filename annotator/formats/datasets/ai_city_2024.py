@@ -10,7 +10,7 @@ from annotator.formats.dataset import Dataset, Part
 from annotator.formats.datasets.ai_city import COUNTING, homography_of, notes_of, projection_of, scene_chunks
 from annotator.formats.datasets.collecting import Collection
 from annotator.formats.datasets.keys import id_shift
-from annotator.formats.datasets.layout import append, lines, write_json
+from annotator.formats.datasets.layout import append, lines, on_other_classes, write_json
 from annotator.formats.datasets.optics import Optics, pinhole
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
@@ -35,7 +35,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
             notes += _write_scene(folder / part.split / scene, dataset, part, numbers)
     for split, scenes in listed.items():
         write_json(folder / split / "scene_name_2_cam_id.json", scenes)
-    return notes
+    return notes + on_other_classes(dataset, "are left out")
 
 
 def _write_scene(folder: Path, dataset: Dataset, part: Part, numbers: range) -> list[str]:
@@ -54,8 +54,8 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part, numbers: range) -> 
         place = tracks.cuboids.position[row, :2].round(6) + 0.0
         table = np.column_stack([camera_ids, tracks.id[row] + shift, part.places(tracks.frame[row]), box, place])
         append(folder / "ground_truth.txt", lines("%d " * 7 + "%.6f %.6f\n", table[np.argsort(row, kind="stable")]))
-        unseen += len(rows) - len(np.unique(row))
-    left_out = f"{part.split}: left out {unseen:,} cuboids of {part.source.name} that are no person's, or in no view."
+        unseen += len(people) - len(np.unique(row))
+    left_out = f"{part.split}: left out {unseen:,} cuboids of {part.source.name} that are in no view."
     return optics.explain(folder) + [left_out] * bool(unseen)
 
 

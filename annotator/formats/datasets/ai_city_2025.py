@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import AliasChoices, BaseModel, Field
 
 from annotator.formats.csv_rows import CsvRows
-from annotator.formats.dataset import Dataset, Part, Rows
+from annotator.formats.dataset import Dataset, Part, Rows, Source
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.ai_city import COUNTING, homography_of, notes_of, projection_of, scene_chunks
 from annotator.formats.datasets.collecting import Collection, Triple, Whole
@@ -46,8 +46,8 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part) -> list[str]:
         for instants, rows in scene_chunks(folder, dataset, part, optics, videos):
             tracks, geometry = rows.tracks, _geometry(rows)
             classes = [source.classes[number] for number in tracks.id.tolist()]
-            kinds = np.array([_CLASS_IDS.get(name.casefold(), -1) for name in classes], np.int64)
-            unscored |= {name for name in classes if name.casefold() not in _CLASS_IDS}
+            kinds = np.array([_class_id(source, name) for name in classes], np.int64)
+            unscored |= {name for name, kind in zip(classes, kinds.tolist(), strict=True) if kind < 0}
             table = np.column_stack([kinds, tracks.id + shift, part.places(tracks.frame), geometry])[kinds >= 0]
             layout.append(folder / "ground_truth.txt", layout.lines(f"{scene_id} %d %d %d{' %.6f' * 7}\n", table))
             boxes, values = corners_by_row(len(rows), names, optics.views(rows), 0), geometry.tolist()
@@ -59,6 +59,7 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part) -> list[str]:
                     "3d bounding box scale": values[row][3:6],
                     "3d bounding box rotation": [0.0, 0.0, values[row][6]],
                     "2d bounding box visible": boxes[row],
+                    "class": classes[row],
                     "origin": origin,
                 }
                 for row, (number, origin) in enumerate(zip(tracks.id.tolist(), rows.origins, strict=True))
@@ -69,6 +70,11 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part) -> list[str]:
             layout.write_json(folder / "ground_truth.json", frames)
     note = f"The challenge has no class {', '.join(sorted(unscored))}: those are in ground_truth.json only."
     return optics.explain(folder) + [note] * bool(unscored)
+
+
+def _class_id(source: Source, name: str) -> int:
+    """-1 where the challenge has none. Its 0 is for people, whatever the project calls them."""
+    return 0 if source.is_person(name) else _CLASS_IDS.get(name.casefold()) or -1
 
 
 def _geometry(rows: Rows) -> Floats:
@@ -104,6 +110,8 @@ def _key(name: str) -> Any:
 
 class _Object(BaseModel):
     kind: str = _key("object type")
+    # In our own files: what the project called it.
+    own_kind: str | None = Field(None, alias="class")
     id: Whole = _key("object id")
     centre: Triple = _key("3d location")
     extents: Triple = _key("3d bounding box scale")
@@ -124,7 +132,7 @@ def read(path: Path, target: Target) -> Labels:
         for frame, objects in open_json(path, MAX_LARGE_JSON_BYTES).read(dict[Whole, list[_Object]]).items():
             covered.append(frame)
             for each in objects:
-                add(frame, each.id, each.centre, each.extents, each.rotation[2], each.kind)
+                add(frame, each.id, each.centre, each.extents, each.rotation[2], each.own_kind or each.kind)
     else:
         scenes = set()
         for row in CsvRows(path, _COLUMNS, header=False):

@@ -16,6 +16,8 @@ from calibration.readers import cameras_json
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
     categories = _categories(dataset)
+    # One project's sequences agree on who is a person.
+    groups = {name: PERSON if dataset.sources[0].is_person(name) else name for name in categories}
     for split in dict.fromkeys(part.split for part in dataset.written):
         with layout.gathering(folder) as images, layout.gathering(folder) as annotations:
             videos = []
@@ -25,7 +27,9 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
             document = {
                 "info": {"description": f"{dataset.name}: {split}"},
                 "licenses": [],
-                "categories": [{"id": id_, "name": name, "supercategory": name} for name, id_ in categories.items()],
+                "categories": [
+                    {"id": id_, "name": name, "supercategory": groups[name]} for name, id_ in categories.items()
+                ],
                 "videos": videos,
                 "images": images,
                 "annotations": annotations,
@@ -38,10 +42,12 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
 
 
 def _categories(dataset: Dataset) -> dict[str, int]:
-    """Those that only the answers have come last, so that the others' ids are the public archive's."""
+    """People are 1, as in COCO. Those that only the answers have come last, so the others' ids are the public's."""
     public = {name for classes in dataset.public_classes.values() for name in classes.values()}
     others = {name for source in dataset.sources for name in source.classes.values()} if dataset.answers else set()
-    return {name: index + 1 for index, name in enumerate(dict.fromkeys([PERSON, *sorted(public), *sorted(others)]))}
+    people = sorted(filter(dataset.sources[0].is_person, public), key=lambda name: (name != PERSON, name))
+    names = dict.fromkeys([*(people or [PERSON]), *sorted(public), *sorted(others)])
+    return {name: index + 1 for index, name in enumerate(names)}
 
 
 class _PartWriter:

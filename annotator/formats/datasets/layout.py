@@ -19,6 +19,8 @@ from calibration.arrays import Floats, Ints
 from calibration.cuboid import Cuboids, wrap_angle
 
 _LONGEST_NAME = 60
+# A step of more than this many usual ones is a gap.
+_GAP_STEPS = 3.5
 _WINDOWS_DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
 
@@ -55,9 +57,18 @@ def write_each_part(folder: Path, dataset: Dataset, write: Callable[[Path, Datas
 
 
 def rate_of(part: Part) -> float:
-    """Instants a second."""
-    times = part.instants.time
-    return float((len(times) - 1) / (times[-1] - times[0])) if len(times) > 1 else part.source.fps
+    """Instants a second, not counting the time where the part skips frames."""
+    times, steps = part.instants.time, np.diff(part.instants.time)
+    if not len(steps):
+        return part.source.fps
+    gaps = steps[steps > _GAP_STEPS * np.quantile(steps, 0.5, method="lower")]
+    return float((len(steps) - len(gaps)) / (times[-1] - times[0] - gaps.sum()))
+
+
+def on_other_classes(dataset: Dataset, fate: str) -> list[str]:
+    """The note of a format that is for people alone. `fate` says what became of the other tracks."""
+    names = ", ".join(dataset.other_classes())
+    return [f"The format is for people, so the tracks of other classes ({names}) {fate}."] if names else []
 
 
 def rounded(values: ArrayLike, decimals: int) -> Any:

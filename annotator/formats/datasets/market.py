@@ -76,7 +76,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
         notes.append(
             f"torchreid's Market1501 class refuses more than {_MOST_CAMERAS} cameras or {_MOST_PEOPLE} people."
         )
-    return notes
+    return notes + layout.on_other_classes(dataset, "are left out")
 
 
 def _side_of(dataset: Dataset, split: str) -> Side | None:

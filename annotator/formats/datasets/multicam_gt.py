@@ -31,7 +31,8 @@ recognises = Mark((".json",), r'"cuboid_3d"|"total_frames"\s*:\s*\d+\s*,\s*"fram
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
-    return layout.write_each_part(folder, dataset, _write_part)
+    notes = layout.write_each_part(folder, dataset, _write_part)
+    return notes + layout.on_other_classes(dataset, "are in each frame's other_objects, which the tool does not read")
 
 
 def _write_part(folder: Path, dataset: Dataset, part: Part) -> list[str]:
@@ -59,10 +60,11 @@ def _write_part(folder: Path, dataset: Dataset, part: Part) -> list[str]:
                 }
                 for number, values, seen, origin in zip(*columns, strict=True)
             ]
-            listed = layout.frames_of(instants, rows.tracks.frame)
-            for (frame, people), time, done in zip(listed, instants.time.tolist(), part.done(instants), strict=True):
+            listed, human = layout.frames_of(instants, rows.tracks.frame), source.are_people(rows.tracks.id).tolist()
+            for (frame, own), time, done in zip(listed, instants.time.tolist(), part.done(instants), strict=True):
                 about = {"frame_id": frame, "timestamp_ms": round(time * 1000, 3), "done": done}
-                frames.add(about | {"annotations": records[people.start : people.stop]})
+                people, others = ([records[row] for row in own if human[row] == wanted] for wanted in (True, False))
+                frames.add(about | {"annotations": people} | ({"other_objects": others} if others else {}))
             optics.write_pictures(instants, lambda camera, frame: folder / f"frames/{names[camera]}/image_{frame}.jpg")
         if dataset.shows_labels(part):
             document = {"sequence_id": source.name, "total_frames": len(part.instants), "frames": frames}
@@ -97,13 +99,14 @@ class _Annotation(BaseModel):
 class _Frame(BaseModel):
     frame_id: Whole
     annotations: list[_Annotation]
+    other_objects: list[_Annotation] = []
     done: bool | None = None
 
 
 def read(path: Path, target: Target) -> Labels:
     found, frames = Collection(path), open_json(path, MAX_LARGE_JSON_BYTES).read(list[_Frame], "frames")
     for frame in frames:
-        for each in frame.annotations:
+        for each in frame.annotations + frame.other_objects:
             cuboid = each.cuboid_3d
             cuboid.add_to(found, frame.frame_id, each.track_id, (cuboid.width, cuboid.length, cuboid.height), each.kind)
     return found.labels_in({each.frame_id: each.done for each in frames})

@@ -14,7 +14,7 @@ from annotator.formats.dataset import ORIGINS, Dataset, Part, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.layout import Items, rounded
 from annotator.formats.datasets.optics import Optics, pinhole, write_picture
-from annotator.tables import PERSON, Instants
+from annotator.tables import Instants
 
 ADULT = "human.pedestrian.adult"
 TABLES = (
@@ -186,7 +186,7 @@ class _Scene:
         people = self._people
         for number in sorted(people.counts):
             name = self._part.source.classes[number]
-            self.categories.add(category := ADULT if name == PERSON else name)
+            self.categories.add(category := ADULT if self._part.source.is_person(name) else name)
             record = {
                 "token": self.token("instance", number),
                 "category_token": _token("category", category),
@@ -194,5 +194,6 @@ class _Scene:
                 "first_annotation_token": people.first[number],
                 "last_annotation_token": people.last[number],
                 "id": number,
+                "class": name,
             }
             self._tables["instance"].add(record)

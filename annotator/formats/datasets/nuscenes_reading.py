@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from pydantic import BaseModel, FiniteFloat, TypeAdapter
+from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
 from annotator.formats.datasets.collecting import Collection, Triple, Whole, numbered, rotation_of
 from annotator.formats.labels import Labels
@@ -35,6 +35,8 @@ class _Sample(_Row):
 class _Instance(_Row):
     category_token: str
     id: Whole | None = None
+    # In our own files: what the project called it.
+    own_class: str | None = Field(None, alias="class")
 
 
 class _Annotation(_Row):
@@ -100,6 +102,6 @@ def read(path: Path, target: Target) -> Labels:
             np.array(each.translation),
             (length, width, height),
             rotation_of(x, y, z, w, folder / _ANNOTATIONS),
-            PERSON if name.startswith("human.pedestrian") else name,
+            people[each.instance_token].own_class or (PERSON if name.startswith("human.pedestrian") else name),
         )
     return found.labels_in({frames[each.token]: each.done for each in samples})

@@ -59,7 +59,10 @@ class Optics:
             self.cameras = list(map(_squared, self.cameras))
 
     def views(self, rows: Rows) -> list[View]:
-        return [view_of(rows, index, camera) for index, camera in enumerate(self.cameras)]
+        return [
+            view_of(rows, index, camera, self._source.shows(index, rows.tracks.frame))
+            for index, camera in enumerate(self.cameras)
+        ]
 
     def picture(self, camera: int, frame: int) -> Picture | None:
         """None where pictures were not asked for, or the camera has none of that instant."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from annotator.formats.dataset import Dataset, Part, Rows, Source
-from annotator.formats.datasets.layout import frames_of, part_path, write_text
+from annotator.formats.datasets.layout import frames_of, on_other_classes, part_path, write_text
 from annotator.formats.datasets.optics import Optics, opencv_lens
 from annotator.formats.datasets.scenes import write_case, write_done_frames
 from annotator.formats.tracks_csv import DONE_FRAMES
@@ -31,7 +31,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
             )
         if len(part.done_frames) < len(part.instants):
             notes.append(f"Every frame has a label file, but only those in {DONE_FRAMES} are known to be complete.")
-    return list(dict.fromkeys(notes))
+    return list(dict.fromkeys(notes)) + on_other_classes(dataset, "are left out")
 
 
 def _grid_of(dataset: Dataset, source: Source, own: Grid) -> Grid:
@@ -42,7 +42,8 @@ def _grid_of(dataset: Dataset, source: Source, own: Grid) -> Grid:
         for part in dataset.parts:
             wanted = part.source is source and (part.split in dataset.withheld) == withheld
             for _, rows in dataset.scan(part) if wanted else ():
-                if len(points := np.vstack([extremes, rows.tracks.cuboids.position])):
+                people = rows.tracks[source.are_people(rows.tracks.id)]
+                if len(points := np.vstack([extremes, people.cuboids.position])):
                     extremes = np.array([points.min(axis=0), points.max(axis=0)])
         grid = grid.covering(in_other_world(extremes, source.mirrored))
     return grid
@@ -56,17 +57,23 @@ def _write_part(target: Path, dataset: Dataset, part: Part, grid: Grid) -> list[
     write_text(target / "grid.json", grid.model_dump_json() + "\n")
     for instants, rows in dataset.chunks(part):
         if dataset.shows_labels(part):
-            points = in_other_world(rows.tracks.cuboids.position, part.source.mirrored)
-            _write_labels(target / LABELS, instants, rows, grid.position_ids(points).tolist(), optics)
+            people = rows[part.source.are_people(rows.tracks.id)]
+            points = in_other_world(people.tracks.cuboids.position, part.source.mirrored)
+            _write_labels(target / LABELS, instants, people, grid.position_ids(points).tolist(), part.source, optics)
         optics.write_pictures(
             instants, lambda camera, frame: target / "Image_subsets" / f"C{camera + 1}" / f"{frame:08d}.png"
         )
     return optics.explain(target)
 
 
-def _write_labels(folder: Path, instants: Instants, rows: Rows, position_ids: list[int], optics: Optics) -> None:
-    boxes = (rows.tracks.cuboids.boxes_in(camera) for camera in optics.cameras)
-    views = [np.where(visible[:, None], np.rint(box), -1).astype(int).tolist() for box, visible in boxes]
+def _write_labels(
+    folder: Path, instants: Instants, rows: Rows, position_ids: list[int], source: Source, optics: Optics
+) -> None:
+    views = []
+    for index, camera in enumerate(optics.cameras):
+        box, visible = rows.tracks.cuboids.boxes_in(camera)
+        shown = visible & source.shows(index, rows.tracks.frame)
+        views.append(np.where(shown[:, None], np.rint(box), -1).astype(int).tolist())
     ids = rows.tracks.id.tolist()
     for frame, people in frames_of(instants, rows.tracks.frame):
         records = [

@@ -1,29 +1,33 @@
 """Blurring the heads of everyone who is known to be in a picture."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
 
-from annotator.releases.frozen.snapshot import FrozenPart, FrozenSequence, Snapshot
-from annotator.tables import Detections
+from annotator.formats.scene import NO_PICTURE, nearest
+from annotator.releases.frozen.pictures import Pictures, ReleasedPictures
+from annotator.releases.frozen.snapshot import FrozenPart, Snapshot
+from annotator.releases.frozen.trails import LONGEST_GAP_S, SAME_MOMENT_S, statures, trails_of_boxes, trails_of_tracks
+from annotator.tables import Detections, Instants, Tracks
 from calibration.arrays import Floats, Picture
 from calibration.camera import Camera
-from calibration.cuboid import Cuboids
+from calibration.cuboid import PERSON_SIZE, Cuboids
 from calibration.errors import InputError
 
-# By camera index and frame.
-Pictures = Callable[[int, int], Picture | None]
 # Imported labels often give everyone one height, so this takes in heads from 1.25 m to 1.9 m on a cuboid of 1.75 m.
 _SHOULDERS, _ABOVE_M, _LEAST_SIDE_M = 0.7, 0.15, 0.5
 # Of a detector's box, in its heights.
 _BOX_ABOVE, _BOX_HEAD = 0.05, 0.27
+# How far somebody who is not seen may stray from their trail, and the share of that which shows as up or down.
+_STRAY_M_PER_S, _MOST_STRAY_M, _UPWARDS = 1.2, 0.6, 0.5
 # A head keeps this many patches of colour each way, however large it is.
 _PATCHES = 3
 _LEAST_SEARCHED = 0.9
 MISSES = (
-    "Heads are blurred wherever a cuboid or a detector's box says that somebody is. This misses whoever was neither"
+    "Heads are blurred wherever a cuboid or a detector's box says that somebody is, and between and around"
+    " those moments. This misses whoever was neither"
     " labelled nor detected, such as people outside the labelled region, far away or in reflections, and it leaves"
     " clothes and gait as they are: look through the pictures before publishing them."
 )
@@ -55,24 +59,80 @@ def blurred(picture: Picture, heads: Floats) -> Picture:
     return result
 
 
-def without_heads(pictures: Pictures, sequence: FrozenSequence, unlabelled: list[FrozenPart]) -> Pictures:
-    """In the `unlabelled` parts the boxes alone are used: a blur on each cuboid would publish where they are."""
+class _Detected:
+    """One camera's boxes."""
 
-    @lru_cache(1)
-    def known(frame: int) -> tuple[Cuboids, Detections]:
-        instant = sequence.instants.between(frame, frame)
-        cuboids = sequence.everyone(instant).tracks.cuboids
-        secret = any(part.sequence is sequence and frame in part.instants for part in unlabelled)
-        return cuboids[:0] if secret else cuboids, sequence.detections(instant, of_every_set=True)
+    def __init__(self, pictures: ReleasedPictures, camera: int, todays: Callable[[], Sequence[Detections]]) -> None:
+        sequence, recordings = pictures.sequence, pictures.recordings
+        # When the picture of each instant was taken.
+        self.taken = recordings.picture_times(camera, sequence.instants)
+        if (found := sequence.sightings(camera)) is None:
+            # The release has at most the boxes of its own instants, and a face matters more than the same bytes.
+            found = recordings.boxes_around(camera, sequence.instants, todays())
+            own = (frozen := sequence.detections(sequence.instants, of_every_set=True))[frozen.camera == camera]
+            times = self.taken[np.searchsorted(sequence.instants.frame, own.frame)]
+            more = {"set": np.full(len(own), -1), "time": times, "box": own.box}
+            found = {name: np.concatenate([found[name], more[name]]) for name in more}
+        order = np.argsort(found["time"], kind="stable")
+        self.time, self._box, source = found["time"][order], found["box"][order], found["set"][order]
+        # Each detector's apart, or two boxes of one person would make two people.
+        self._trails = [
+            trails_of_boxes(self.time[source == each], self._box[source == each]) for each in np.unique(source)
+        ]
 
-    def read(index: int, frame: int) -> Picture | None:
-        if (picture := pictures(index, frame)) is None:
-            return None
-        camera, (cuboids, found) = sequence.cameras[index], known(frame)
-        heads = np.vstack([heads_of_cuboids(cuboids, camera), heads_of_boxes(found.box[found.camera == index])])
-        return blurred(picture, heads * picture.shape[1] / camera.width)
+    def heads(self, place: int) -> Floats:
+        time = self.taken[place]
+        start, stop = np.searchsorted(self.time, [time - SAME_MOMENT_S, time + SAME_MOMENT_S])
+        heads = [heads_of_boxes(self._box[start:stop])]
+        for boxes, unseen_s in (trails.at(time) for trails in self._trails):
+            stray = _stray_m(unseen_s) * statures(boxes) / PERSON_SIZE[2]
+            heads.append(heads_of_boxes(boxes) + stray[:, None] * [-1, -_UPWARDS, 1, _UPWARDS])
+        return np.vstack(heads)
 
-    return read
+
+def _stray_m(unseen_s: Floats) -> Floats:
+    return np.minimum(_STRAY_M_PER_S * unseen_s, _MOST_STRAY_M)
+
+
+class Heads:
+    """Those of one sequence, followed through the pictures in which nobody drew or detected them."""
+
+    def __init__(self, pictures: ReleasedPictures, unlabelled: list[FrozenPart]) -> None:
+        """In the `unlabelled` parts the boxes alone are used: a blur on each cuboid would publish where they are."""
+        self._sequence = sequence = pictures.sequence
+        hidden = [part.instants.frame for part in unlabelled if part.sequence is sequence]
+        self._secret = np.concatenate([np.empty(0, np.int64), *hidden])
+        todays = cache(pictures.recordings.detection_sets)
+        self._detected = [_Detected(pictures, camera, todays) for camera in range(len(sequence.cameras))]
+        self._labelled = trails_of_tracks(sequence.instants, self._tracks)
+
+    def _tracks(self, instants: Instants) -> Tracks:
+        tracks = self._sequence.everyone(instants).tracks
+        return tracks[np.isin(tracks.frame, self._secret, invert=True)]
+
+    def _cuboids(self, place: int) -> Cuboids:
+        instant = self._sequence.instants[place : place + 1]
+        values, unseen_s = self._labelled.at(instant.time[0])
+        sizes = values[:, 3:] + 2 * _stray_m(unseen_s)[:, None] * [1, 1, 0]
+        return Cuboids.concatenate([self._tracks(instant).cuboids, Cuboids(values[:, :3], sizes, 0 * unseen_s)])
+
+    def blurring(self, pictures: Pictures) -> Pictures:
+        cuboids = lru_cache(1)(self._cuboids)
+
+        def read(index: int, frame: int) -> Picture | None:
+            if (picture := pictures(index, frame)) is None:
+                return None
+            camera, place = self._sequence.cameras[index], int(np.searchsorted(self._sequence.instants.frame, frame))
+            heads = np.vstack([heads_of_cuboids(cuboids(place), camera), self._detected[index].heads(place)])
+            return blurred(picture, heads * picture.shape[1] / camera.width)
+
+        return read
+
+    def count_boxed(self, instants: Instants) -> int:
+        """How many of the instants have a detector's box in some camera."""
+        places = np.searchsorted(self._sequence.instants.frame, instants.frame)
+        boxed = [nearest(each.time, each.taken[places], 0) != NO_PICTURE for each in self._detected]
+        return int(np.any(boxed, axis=0).sum())
 
 
 def _frames_with_boxes(part: FrozenPart) -> np.ndarray:
@@ -92,12 +152,13 @@ def require_boxes(snapshot: Snapshot) -> None:
                 )
 
 
-def notes_on(parts: list[FrozenPart], unlabelled: list[FrozenPart]) -> list[str]:
-    frames, boxed = sum(len(part.instants) for part in parts), sum(len(_frames_with_boxes(part)) for part in parts)
+def notes_on(shown: list[tuple[Heads, Instants]], unlabelled: list[FrozenPart]) -> list[str]:
+    frames, boxed = sum(len(own) for _, own in shown), sum(heads.count_boxed(own) for heads, own in shown)
     notes = [MISSES]
     if boxed < frames:
         notes.append(
-            f"{frames - boxed:,} of the {frames:,} frames have no detector's boxes to find unlabelled heads by."
+            f"{frames - boxed:,} of the {frames:,} frames have no detector's boxes. There, an unlabelled head is"
+            f" blurred only if it was detected within {LONGEST_GAP_S:g} s."
         )
     if names := ", ".join(dict.fromkeys(part.about.split for part in unlabelled)):
         notes.append(f"In {names} only the boxes are used, since a blur on each cuboid would give the labels away.")

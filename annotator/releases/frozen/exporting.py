@@ -10,12 +10,15 @@ from typing import Any
 
 from annotator.formats import dataset
 from annotator.formats.registry import FORMATS
-from annotator.releases.frozen import blurring
-from annotator.releases.frozen.blurring import Pictures
+from annotator.releases.frozen import blurring, unfinished
 from annotator.releases.frozen.card import write_card
-from annotator.releases.frozen.snapshot import FrozenSequence, Snapshot, sha256
+from annotator.releases.frozen.contents import Contents
+from annotator.releases.frozen.pictures import Pictures, ReleasedPictures, verified
+from annotator.releases.frozen.snapshot import FrozenPart, FrozenSequence, Snapshot, sha256
 from annotator.releases.frozen.statistics import split_counts
+from annotator.tables import Instants
 from annotator.vision.progress import Progress, portion
+from calibration.arrays import Ints
 from calibration.camera import synchronised
 from calibration.errors import InputError
 
@@ -27,11 +30,14 @@ class Options:
     blur_heads: bool = False
     detections: bool = False
     embeddings: bool = False
+    # In a format that cannot mark them.
+    include_undone: bool = False
 
     @property
     def title(self) -> str:
         pictures = "pictures (heads blurred)" if self.blur_heads else "pictures"
         wanted = {pictures: self.pictures, "detections": self.detections, "embeddings": self.embeddings}
+        wanted["frames that are not done"] = self.include_undone
         extras = ", ".join(name for name, given in wanted.items() if given)
         return FORMATS[self.format].title + (f", with {extras}" if extras else "")
 
@@ -52,30 +58,80 @@ def checked(options: Options, snapshot: Snapshot) -> Options:
             raise InputError(f"there were no {extra} in those frames when the release was frozen")
     if pictures and options.blur_heads:
         blurring.require_boxes(snapshot)
-    return replace(options, pictures=pictures, blur_heads=pictures and options.blur_heads)
+    parts, proposed = snapshot.contents.parts, snapshot.contents.include_proposed
+    for part in () if options.include_undone else parts:
+        unfinished.require_finished(target, part, sequences[part.sequence].name, proposed, frozen=True)
+    undone = options.include_undone and not target.marks_done and any(part.done_frames < part.frames for part in parts)
+    return replace(options, pictures=pictures, blur_heads=pictures and options.blur_heads, include_undone=undone)
+
+
+@dataclass(frozen=True, eq=False)
+class _Shown:
+    """What an export takes of one sequence's pictures."""
+
+    read: Pictures
+    absent: dict[int, Ints]
 
 
 def write_release(
-    snapshot: Snapshot, options: Options, pictures: Sequence[Pictures], folder: Path, progress: Progress
+    whole: Snapshot, options: Options, pictures: Sequence[ReleasedPictures], folder: Path, progress: Progress
 ) -> str:
-    """Makes `public` in the folder and, if labels are withheld, `withheld`. Says what went in, and what did not."""
-    share = 0.9 if snapshot.contents.withheld else 1
-    notes = _write(snapshot, options, pictures, folder / "public", portion(progress, 0, share), answers=False)
-    if snapshot.contents.withheld:
-        _write(snapshot, options, pictures, folder / "withheld", portion(progress, share, 1), answers=True)
-    return "\n".join(summary(snapshot) + notes)
+    """Makes `public` in the folder and, if labels are withheld, `withheld`. Says what went in, and what did not.
+
+    `pictures` has one for each sequence, or is empty for labels alone.
+    """
+    target = FORMATS[options.format]
+    snapshot = whole if options.include_undone else unfinished.without_unfinished(whole, target)
+    wanted = [
+        (each, snapshot.sequences[each.sequence.position].instants)
+        for each in pictures
+        if each.sequence.about.has_pictures
+    ]
+    start, share = 0.05 * bool(wanted), 0.9 if snapshot.contents.withheld else 1
+    with verified([(each, instants.frame) for each, instants in wanted], portion(progress, 0, start)):
+        shown, of_pictures = _shown(wanted, options, [part for part in whole.parts if part.withheld])
+        notes = unfinished.notes_on(whole, snapshot, target) + of_pictures
+        public = _write(snapshot, options, shown, notes, folder / "public", portion(progress, start, share), False)
+        if snapshot.contents.withheld:
+            _write(snapshot, options, shown, notes, folder / "withheld", portion(progress, share, 1), True)
+    return "\n".join(summary(snapshot) + public)
+
+
+def _shown(
+    wanted: list[tuple[ReleasedPictures, Instants]], options: Options, secret: list[FrozenPart]
+) -> tuple[dict[int, _Shown], list[str]]:
+    """By the sequence's position. Also what the user should know of the pictures."""
+    shown, blurred, notes = {}, [], []
+    for pictures, instants in wanted:
+        sequence, absent = pictures.sequence, pictures.absent(instants.frame)
+        read: Pictures = pictures.read
+        if options.blur_heads:
+            blurred.append((heads := blurring.Heads(pictures, secret), instants))
+            read = heads.blurring(read)
+        shown[sequence.position] = _Shown(read, absent)
+        if lacking := ", ".join(f"{sequence.cameras[index].name} in {len(own):,}" for index, own in absent.items()):
+            notes.append(
+                f"Some cameras of {sequence.about.name} lack pictures: {lacking} of the {len(instants):,} frames."
+                " A camera has no boxes where it has no picture."
+            )
+    return shown, notes + (blurring.notes_on(blurred, secret) if blurred else [])
 
 
 def _write(
-    snapshot: Snapshot, options: Options, pictures: Sequence[Pictures], folder: Path, progress: Progress, answers: bool
+    snapshot: Snapshot,
+    options: Options,
+    shown: dict[int, _Shown],
+    notes: list[str],
+    folder: Path,
+    progress: Progress,
+    answers: bool,
 ) -> list[str]:
+    """Returns the writer's notes, and then the given ones."""
     contents, target, written = snapshot.contents, FORMATS[options.format], 0
-    shown = options.pictures and (target.needs_pictures or not answers)
-    secret = [part for part in snapshot.parts if part.withheld]
-    sources = []
-    for sequence, read in zip(snapshot.sequences, pictures, strict=True):
-        read = blurring.without_heads(read, sequence, secret) if options.blur_heads else read
-        sources.append(_source(sequence, options, read if shown and sequence.about.has_pictures else None))
+    sources = [
+        _source(sequence, contents, options, shown.get(sequence.position), target.needs_pictures or not answers)
+        for sequence in snapshot.sequences
+    ]
 
     def advance(frames: int) -> None:
         nonlocal written
@@ -88,9 +144,7 @@ def _write(
     ]
     whole = dataset.Dataset(contents.name, parts, contents.withheld, answers, advance)
     folder.mkdir()
-    notes = list(dict.fromkeys(target.write(folder, whole)))
-    if shown and options.blur_heads:
-        notes += blurring.notes_on(snapshot.parts, secret)
+    notes = list(dict.fromkeys(target.write(folder, whole))) + notes
     hidden = set() if answers else contents.withheld
     told = summary(snapshot, hidden) + notes
     about = f"Format: {options.title}. It cannot hold {target.lacks}." if target.lacks else f"Format: {options.title}."
@@ -104,7 +158,10 @@ def _write(
     return notes
 
 
-def _source(sequence: FrozenSequence, options: Options, pictures: Pictures | None) -> dataset.Source:
+def _source(
+    sequence: FrozenSequence, contents: Contents, options: Options, shown: _Shown | None, with_pictures: bool
+) -> dataset.Source:
+    """The withheld labels go without the pictures, but must fit those of the public archive."""
     about = sequence.about
     return dataset.Source(
         name=about.name,
@@ -118,9 +175,11 @@ def _source(sequence: FrozenSequence, options: Options, pictures: Pictures | Non
         attributes={person.id: person.attributes for person in about.people},
         region=sequence.region,
         mirrored=about.mirrored,
-        pictures=pictures,
+        pictures=shown.read if shown and with_pictures else None,
         detections=sequence.detections if options.detections and about.detections else None,
         embeddings=sequence.embeddings if options.embeddings and about.embeddings else None,
+        is_person=contents.is_person,
+        absent=shown.absent if shown else {},
     )
 
 

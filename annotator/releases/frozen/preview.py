@@ -9,7 +9,7 @@ import av
 import cv2
 import numpy as np
 
-from annotator.releases.frozen.blurring import Pictures
+from annotator.releases.frozen.pictures import Pictures
 from annotator.releases.frozen.snapshot import FrozenPart
 from annotator.tables import Tracks
 from annotator.vision.progress import Progress

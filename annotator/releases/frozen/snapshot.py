@@ -3,13 +3,15 @@
 snapshot.json               see `contents`
 <sequence>/frames.npz       the instants, and which are done
 <sequence>/rows-<first>.npz the cuboids of a window of instants, the proposals that were left out too
+<sequence>/recording-<camera>.npz, sightings-<camera>.npz   see `pictures`
 <sequence>/ground.npz, detections.npz, embeddings.npz
 """
 
+import copy
 import hashlib
 import io
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -90,8 +92,9 @@ def _boxes(columns: Columns) -> Detections:
 class FrozenSequence:
     """Its methods take rising instants, and there must be some."""
 
-    def __init__(self, folder: Path, contents: Contents, position: int) -> None:
-        self._folder, self._contents, self.position = folder, contents, position
+    def __init__(self, folder: Path, contents: Contents, position: int, only: Ints | None = None) -> None:
+        """With `only`, it has just those of its frames."""
+        self._folder, self._contents, self.position, self._only = folder, contents, position, only
         self.about: Recorded = contents.sequences[position]
         # Readers go through in order, in steps that may straddle two windows.
         self._window = lru_cache(2)(lambda first: self._load(f"rows-{first}"))
@@ -117,13 +120,19 @@ class FrozenSequence:
     def region(self) -> Region | None:
         return Region.from_json(self.about.region) if self.about.region else None
 
+    @cached_property
+    def _frames(self) -> Columns:
+        frames = self._load("frames")
+        kept = slice(None) if self._only is None else np.isin(frames["frame"], self._only)
+        return {name: column[kept] for name, column in frames.items()}
+
     @property
     def instants(self) -> Instants:
-        return Instants(self._whole("frames")["frame"], self._whole("frames")["time"])
+        return Instants(self._frames["frame"], self._frames["time"])
 
     @property
     def done_frames(self) -> Ints:
-        return np.asarray(self.instants.frame[self._whole("frames")["done"]])
+        return np.asarray(self.instants.frame[self._frames["done"]])
 
     @cached_property
     def _not_people(self) -> list[int]:
@@ -151,6 +160,17 @@ class FrozenSequence:
         columns = _at(self._whole("detections"), instants)
         return _boxes(columns) if of_every_set else _boxes(columns)[columns["exported"]]
 
+    def _optional(self, name: str) -> Columns | None:
+        return self._load(name) if f"{self.position}/{name}.npz" in self._contents.sha256 else None
+
+    def recording(self, camera: int) -> Columns | None:
+        """Which bytes show each instant. None for a release that was frozen without checksums."""
+        return self._optional(f"recording-{camera}")
+
+    def sightings(self, camera: int) -> Columns | None:
+        """The detector's boxes in and around its instants. None for a release that was frozen without them."""
+        return self._optional(f"sightings-{camera}")
+
     def embeddings(self, instants: Instants) -> Embeddings:
         columns = _at(self._whole("embeddings"), instants)
         return Embeddings(_boxes(columns), columns["id"], columns["vectors"].astype(np.float32))
@@ -177,11 +197,22 @@ class FrozenPart:
 class Snapshot:
     def __init__(self, folder: Path, checksum: str) -> None:
         self.folder, self.checksum = folder, checksum
-        self.contents = contents = Contents.model_validate_json(_checked(folder / CONTENTS, checksum))
-        self.sequences = [FrozenSequence(folder, contents, position) for position in range(len(contents.sequences))]
+        contents = Contents.model_validate_json(_checked(folder / CONTENTS, checksum))
+        self._hold(contents, [None] * len(contents.sequences))
+
+    def _hold(self, contents: Contents, frames: Sequence[Ints | None]) -> None:
+        self.contents = contents
+        self.sequences = [FrozenSequence(self.folder, contents, position, only) for position, only in enumerate(frames)]
         self.parts = [
             FrozenPart(part, self.sequences[part.sequence], part.split in contents.withheld) for part in contents.parts
         ]
+
+    def narrowed(self, name: str, contents: Contents, frames: Sequence[Ints]) -> "Snapshot":
+        """With only those frames of each sequence, which `contents` counts. Its tallies go into the named folder."""
+        narrow = copy.copy(self)
+        narrow._hold(contents, frames)
+        narrow.folder = self.folder / name
+        return narrow
 
     def parts_of(self, split: str) -> list[FrozenPart]:
         if parts := [part for part in self.parts if part.about.split == split]:

@@ -1,36 +1,52 @@
 import { Plus, X } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { v4 as uuid } from "uuid";
 import { api } from "../api/client";
 import { releases, type ExportOptions } from "../api/releases";
 import { rangeProblem, trainAndTest, type Split } from "../store/splits";
 import { lowestState } from "../store/track";
 import { Button } from "../ui/controls";
+import { useDraft } from "../ui/use-draft";
 import { count, moment } from "../views/format";
 import { useRequest } from "../views/use-request";
 import { Dialog } from "./Dialog";
 import { JobForm, NumberInput } from "./JobForm";
 import type { Session } from "./open-editor";
 import { Check } from "./releases/Check";
-import { FormatChoice, PictureChoices, sent } from "./releases/ExportChoices";
+import { FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "./releases/ExportChoices";
 
 const keyed = (splits: Split[]) => splits.map((split) => ({ ...split, key: uuid() }));
+
+interface Entered {
+  options: ExportOptions;
+  /** A frame that was left empty comes back from storage as null. */
+  rows: { key: string; name: string; first: number | null; last: number | null }[];
+  includeProposed: boolean;
+  onlyDone: boolean;
+}
 
 export function ExportDialog({ session }: { session: Session }) {
   const { workspace, jobs } = session;
   const { clock, sequence, labels } = workspace.editor;
   const everything = { name: "all", first: clock.first, last: clock.last };
   const formats = useRequest(releases.formats);
-  const [options, setOptions] = useState<ExportOptions>({ format: "csv" });
-  const [rows, setRows] = useState(() => keyed([everything]));
-  const [includeProposed, setIncludeProposed] = useState(false);
-  const [onlyDone, setOnlyDone] = useState(false);
+  const fresh = useMemo<Entered>(
+    () => ({ options: { format: "csv" }, rows: keyed([everything]), includeProposed: false, onlyDone: false }),
+    [],
+  );
+  const [entered = fresh, setEntered] = useDraft<Entered>(`sequence ${sequence.id} export`);
+  const enter = (fields: Partial<Entered>) => setEntered({ ...entered, ...fields });
+  const { options, includeProposed, onlyDone } = entered;
+  const rows = entered.rows.map((row) => ({ ...row, first: row.first ?? NaN, last: row.last ?? NaN }));
+  const setRows = (rows: Entered["rows"]) => enter({ rows });
+  const choices = { formats, options, onChange: (options: ExportOptions) => enter({ options }) };
+  const marksDone = formatOf(options, formats.value)?.marks_done;
 
   const splits = rows.map(({ name, first, last }) => ({ name, first, last }));
   const edit = (key: string, fields: Partial<Split>) =>
     setRows(rows.map((row) => (row.key === key ? { ...row, ...fields } : row)));
   const proposed = [...labels.tracks.value.values()].filter((track) => lowestState(track) === "proposed").length;
-  const previous = jobs.all.value.find((job) => job.kind === "export" && job.download);
+  const previous = jobs.all.value.find((job) => job.kind === "export" && job.release === null && job.download);
 
   return (
     <Dialog workspace={workspace} title="Export labels">
@@ -38,16 +54,18 @@ export function ExportDialog({ session }: { session: Session }) {
         session={session}
         action="Export"
         obstacle={splits.map((split) => rangeProblem(split, clock)).find(Boolean)}
-        start={() =>
-          api.startExport(sequence.id, {
-            ...sent(options, formats.value),
+        start={async () => {
+          const job = await api.startExport(sequence.id, {
+            ...(await sent(options, formats.value)),
             splits,
             include_proposed: includeProposed,
-            only_done: onlyDone,
-          })
-        }
+            only_done: onlyDone && marksDone !== false,
+          });
+          setEntered(undefined);
+          return job;
+        }}
       >
-        <FormatChoice formats={formats} options={options} onChange={setOptions} />
+        <FormatChoice {...choices} />
         {rows.map(({ key, name, first, last }) => (
           <div key={key} class="fields">
             <label>
@@ -78,16 +96,19 @@ export function ExportDialog({ session }: { session: Session }) {
             All frames
           </Button>
         </div>
-        <Check checked={includeProposed} onChange={setIncludeProposed}>
+        <Check checked={includeProposed} onChange={(includeProposed) => enter({ includeProposed })}>
           Include proposed tracks
           {proposed > 0 && !includeProposed && (
             <span class="left-out">{count(proposed, "track")} would be left out</span>
           )}
         </Check>
-        <Check checked={onlyDone} onChange={setOnlyDone}>
-          Only the frames that are done
-        </Check>
-        {sequence.has_pictures && <PictureChoices formats={formats} options={options} onChange={setOptions} />}
+        {marksDone && (
+          <Check checked={onlyDone} onChange={(onlyDone) => enter({ onlyDone })}>
+            Only the frames that are done
+          </Check>
+        )}
+        <UndoneChoice {...choices} proposals={includeProposed} />
+        {sequence.has_pictures && <PictureChoices {...choices} />}
         <p class="muted">
           For a benchmark,{" "}
           <a href={`/projects/${sequence.project}/releases/new/?sequence=${sequence.id}`}>make a release</a>: it is

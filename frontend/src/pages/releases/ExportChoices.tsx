@@ -1,4 +1,4 @@
-import type { ExportFormat, ExportOptions } from "../../api/releases";
+import { releases, type ExportFormat, type ExportOptions } from "../../api/releases";
 import type { Request } from "../../views/use-request";
 import { Check } from "./Check";
 import { Refusal } from "./parts";
@@ -13,8 +13,8 @@ export const formatOf = (options: ExportOptions, formats: ExportFormat[] = []) =
   formats.find(({ name }) => name === options.format);
 
 /** Without the ticks that the chosen format hides. */
-export function sent(options: ExportOptions, formats?: ExportFormat[]): ExportOptions {
-  const { needs_pictures = false, holds_detections = false } = formatOf(options, formats) ?? {};
+function shown(options: ExportOptions, formats?: ExportFormat[]): ExportOptions {
+  const { needs_pictures = false, holds_detections = false, marks_done = false } = formatOf(options, formats) ?? {};
   const pictures = needs_pictures || options.pictures === true;
   return {
     format: options.format,
@@ -22,7 +22,13 @@ export function sent(options: ExportOptions, formats?: ExportFormat[]): ExportOp
     blur_heads: pictures && options.blur_heads === true,
     detections: holds_detections && options.detections === true,
     embeddings: holds_detections && options.embeddings === true,
+    include_undone: !marks_done && options.include_undone === true,
   };
+}
+
+/** A restored draft can be sent before the formats have loaded, and must not lose its ticks for that. */
+export async function sent(options: ExportOptions, formats?: ExportFormat[]): Promise<ExportOptions> {
+  return shown(options, formats ?? (await releases.formats()));
 }
 
 export function FormatChoice({ formats, options, onChange }: Props) {
@@ -48,8 +54,30 @@ export function FormatChoice({ formats, options, onChange }: Props) {
   );
 }
 
+/** For a format that cannot mark the frames that are not done. `proposals` says that those are included. */
+export function UndoneChoice({ formats, options, onChange, proposals }: Props & { proposals: boolean }) {
+  const format = formatOf(options, formats.value);
+  if (!format || format.marks_done) return null;
+  return (
+    <>
+      <Check checked={options.include_undone} onChange={(include_undone) => onChange({ ...options, include_undone })}>
+        Include frames that are not done
+      </Check>
+      {options.include_undone ? (
+        <p class="release-caution">
+          Readers of {format.title} will take these frames for complete, so this is no ground truth.
+        </p>
+      ) : (
+        <p class="muted">
+          {format.title} cannot mark such frames, so they are left out{proposals && " unless they hold proposals"}.
+        </p>
+      )}
+    </>
+  );
+}
+
 export function PictureChoices({ formats, options, onChange }: Props) {
-  const { pictures, blur_heads } = sent(options, formats.value);
+  const { pictures, blur_heads } = shown(options, formats.value);
   return (
     <>
       <Check

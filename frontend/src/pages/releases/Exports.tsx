@@ -4,6 +4,7 @@ import { fileAddress, releases, type ExportOptions, type FinishedExport, type Re
 import type { Job, Project } from "../../api/types";
 import { isActive, Jobs } from "../../store/jobs";
 import { Button, Form } from "../../ui/controls";
+import { useDraft } from "../../ui/use-draft";
 import { moment } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { doneKey } from "../appearance/use-job";
@@ -11,12 +12,12 @@ import { useLatest } from "../appearance/use-latest";
 import { bytes } from "../imports/bytes";
 import { JobCard } from "../JobCards";
 import { Check } from "./Check";
-import { BlurChoice, FormatChoice, formatOf, PictureChoices, sent } from "./ExportChoices";
+import { BlurChoice, FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "./ExportChoices";
 import { Pending, Refusal } from "./parts";
 
 interface FormProps {
   detail: ReleaseDetail;
-  start: (request: Promise<Job>) => void;
+  start: (request: Promise<Job>) => Promise<void>;
 }
 
 export function Exports({ detail, project }: { detail: ReleaseDetail; project: Project }) {
@@ -30,10 +31,10 @@ export function Exports({ detail, project }: { detail: ReleaseDetail; project: P
   const shown = jobs.shown.value.filter(({ state }) => state !== "done");
   const start = (request: Promise<Job>) => {
     setFailure(null);
-    request.then((job) => jobs.watch(job), setFailure);
+    return request.then((job) => jobs.watch(job), setFailure);
   };
   const remove = (each: FinishedExport) =>
-    void releases.removeExport(id, each.id).then(() => setRemovals((before) => before + 1), setFailure);
+    releases.removeExport(id, each.id).then(() => setRemovals((before) => before + 1), setFailure);
   return (
     <section aria-label="Exports">
       {curates && (
@@ -71,9 +72,9 @@ export function Exports({ detail, project }: { detail: ReleaseDetail; project: P
   );
 }
 
-function ArchiveForm({ detail: { release, sequences }, start }: FormProps) {
+function ArchiveForm({ detail: { release, sequences, include_proposed }, start }: FormProps) {
   const formats = useRequest(releases.formats);
-  const [options, setOptions] = useState<ExportOptions>({ format: "native" });
+  const [options = { format: "native" }, setOptions] = useDraft<ExportOptions>(`release ${release.id} archive`);
   const withheld = release.splits.filter((split) => split.withheld).map(({ name }) => name);
   const choices = { formats, options, onChange: setOptions };
   return (
@@ -82,11 +83,14 @@ function ArchiveForm({ detail: { release, sequences }, start }: FormProps) {
       aria-label="Archive"
       onSubmit={(event) => {
         event.preventDefault();
-        start(releases.startExport(release.id, sent(options, formats.value)));
+        return start(sent(options, formats.value).then((body) => releases.startExport(release.id, body)));
       }}
     >
       <h2>Archive</h2>
       <FormatChoice {...choices} />
+      {release.splits.some((split) => split.done_frames < split.frames) && (
+        <UndoneChoice {...choices} proposals={include_proposed} />
+      )}
       {sequences.some((each) => each.has_pictures) && <PictureChoices {...choices} />}
       {formatOf(options, formats.value)?.holds_detections &&
         (["detections", "embeddings"] as const).map((extra) => {
@@ -111,8 +115,10 @@ function ArchiveForm({ detail: { release, sequences }, start }: FormProps) {
 }
 
 function VideoForm({ detail: { release, parts, sequences }, start }: FormProps) {
-  const [part, setPart] = useState(0);
-  const [blur_heads, setBlur] = useState(false);
+  const [video = { part: 0, blur_heads: false }, setVideo] = useDraft<{ part: number; blur_heads: boolean }>(
+    `release ${release.id} video`,
+  );
+  const { part, blur_heads } = video;
   const sequenceOf = (index: number) => sequences.find(({ id }) => id === parts[index]?.sequence);
   return (
     <Form
@@ -120,14 +126,14 @@ function VideoForm({ detail: { release, parts, sequences }, start }: FormProps) 
       aria-label="Video"
       onSubmit={(event) => {
         event.preventDefault();
-        start(releases.startVideo(release.id, { part, blur_heads }));
+        return start(releases.startVideo(release.id, video));
       }}
     >
       <h2>Preview video</h2>
       <div class="release-stack">
         <label>
           Frames
-          <select value={part} onChange={(event) => setPart(Number(event.currentTarget.value))}>
+          <select value={part} onChange={(event) => setVideo({ ...video, part: Number(event.currentTarget.value) })}>
             {parts.map(({ split }, index) => (
               <option key={index} value={index}>
                 {split}, of {sequenceOf(index)?.name}
@@ -137,7 +143,9 @@ function VideoForm({ detail: { release, parts, sequences }, start }: FormProps) 
         </label>
         <p class="muted">All views side by side, with the cuboids drawn.</p>
       </div>
-      {sequenceOf(part)?.has_pictures && <BlurChoice checked={blur_heads} onChange={setBlur} />}
+      {sequenceOf(part)?.has_pictures && (
+        <BlurChoice checked={blur_heads} onChange={(blur_heads) => setVideo({ ...video, blur_heads })} />
+      )}
       <Button>
         <Film /> Make the video
       </Button>
@@ -153,7 +161,7 @@ function Finished({
 }: {
   release: number;
   finished: FinishedExport;
-  onRemove?: () => void;
+  onRemove?: () => Promise<void>;
 }) {
   const { id, title, notes, files, created } = finished;
   return (
