@@ -76,8 +76,7 @@ class PlanView(FileView):
     def put(self, request: Request, sequence_id: int) -> Response:
         """Use an upload as the floor plan."""
         sequence, form = _sequence(request, sequence_id), serializers.NewReferenceSerializer.check(request.data)
-        with uploads.taken(sequence, form["upload"], form["name"]) as path:
-            references.store_plan(sequence, path, form.get("base"))
+        references.replace(sequence, "plan", **form)
         return Response(status=204)
 
 
@@ -93,8 +92,7 @@ class CloudView(APIView):
     def put(self, request: Request, sequence_id: int) -> Response:
         """Use an upload as the point cloud."""
         sequence, form = _sequence(request, sequence_id), serializers.NewReferenceSerializer.check(request.data)
-        with uploads.taken(sequence, form["upload"], form["name"]) as path:
-            references.store_cloud(sequence, path, form.get("base"))
+        references.replace(sequence, "cloud", **form)
         return Response(status=204)
 
 

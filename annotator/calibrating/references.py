@@ -3,12 +3,14 @@
 import io
 from pathlib import Path
 from typing import Any, Literal
+from uuid import UUID
 
 import numpy as np
 from django.db import transaction
 from django.db.models import F
 from PIL import Image, ImageOps
 
+from annotator.calibrating import uploads
 from annotator.calibrating.models import Worksheet
 from annotator.formats.footage import Reel
 from annotator.formats.recordings import read_picture
@@ -36,15 +38,23 @@ def cloud_path(sequence: Sequence) -> Path:
     return sequence.folder / "calibrating" / "cloud.npy"
 
 
-@transaction.atomic
-def _store(sequence: Sequence, path: Path, content: bytes, counter: str, base: int | None) -> None:
-    sheet = Worksheet.objects.select_for_update().get_or_create(sequence=sequence)[0]
-    refuse_if_stale(base, getattr(sheet, counter), "the reference files")
-    Worksheet.objects.filter(pk=sheet.pk).update(**{counter: F(counter) + 1})
-    write_whole(path, content)
+def replace(
+    sequence: Sequence, kind: Literal["plan", "cloud"], upload: UUID, name: str, base: int | None = None
+) -> None:
+    counter, what = f"{kind}_version", "the reference files"
+    path, convert = (plan_path(sequence), _plan) if kind == "plan" else (cloud_path(sequence), _cloud)
+    # First without the lock, so that the upload is still there to be sent again.
+    refuse_if_stale(base, getattr(Worksheet.objects.filter(sequence=sequence).first(), counter, 0), what)
+    with uploads.taken(sequence, upload, name) as given:
+        content = convert(given)
+    with transaction.atomic():
+        sheet = Worksheet.objects.select_for_update().get_or_create(sequence=sequence)[0]
+        refuse_if_stale(base, getattr(sheet, counter), what)
+        Worksheet.objects.filter(pk=sheet.pk).update(**{counter: F(counter) + 1})
+        write_whole(path, content)
 
 
-def store_plan(sequence: Sequence, path: Path, base: int | None = None) -> None:
+def _plan(path: Path) -> bytes:
     picture = read_picture(path)
     if max(picture.shape) > _LONGEST_PLAN_PX:
         raise InputError(f"a plan may be at most {_LONGEST_PLAN_PX:,} pixels a side", path)
@@ -52,12 +62,12 @@ def store_plan(sequence: Sequence, path: Path, base: int | None = None) -> None:
         # A drawing is often black lines on nothing, which would be black on black.
         opacity = np.array(ImageOps.exif_transpose(image).convert("RGBA"))[..., 3:]
     on_white = 255 - (255 - picture).astype(np.uint16) * opacity // 255
-    _store(sequence, plan_path(sequence), encode(on_white.astype(np.uint8)), "plan_version", base)
+    return encode(on_white.astype(np.uint8))
 
 
-def store_cloud(sequence: Sequence, path: Path, base: int | None = None) -> None:
+def _cloud(path: Path) -> bytes:
     np.save(content := io.BytesIO(), point_cloud.read(path))
-    _store(sequence, cloud_path(sequence), content.getvalue(), "cloud_version", base)
+    return content.getvalue()
 
 
 def measure_lens(

@@ -77,9 +77,10 @@ class SequenceApi:
         assert response.ok, response.text()
         return response.json()
 
-    def post(self, route, body):
+    def post(self, route, body, method="POST"):
         token = next(cookie["value"] for cookie in self.context.cookies() if cookie["name"] == "csrftoken")
-        return self.context.request.post(f"/api/sequences/{self.id}/{route}", data=body, headers={"X-CSRFToken": token})
+        address, headers = f"/api/sequences/{self.id}/{route}", {"X-CSRFToken": token}
+        return self.context.request.fetch(address, method=method, data=body, headers=headers)
 
     def operate(self, change, base=0):
         return self.post(

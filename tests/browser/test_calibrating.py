@@ -40,8 +40,12 @@ def test_one_camera_is_calibrated_from_typed_points_and_its_labels_follow(page, 
     expect(page.get_by_role("dialog")).to_contain_text("It changes C1.")
     expect(page.get_by_role("dialog")).to_contain_text("1 keyframe would move by")
     page.get_by_label("Refit the labels").check()
+    sequence.post("offsets/", {"offsets": {"C2": 0.25}})
     calibrating.button("Save as version 3").click()
-    expect(page.get_by_text("Version 3 is now in use.")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_contain_text("Version 3 was saved meanwhile, and changed the clock of C2.")
+    calibrating.button("Save as version 4").click()
+    expect(page.get_by_text("Version 4 is now in use.")).to_be_visible()
+    assert cameras_in_use(sequence)[1].time_offset == 0.25
     assert degrees_between(cameras_in_use(sequence)[0], CAMERAS[0]) < 0.3
     assert sequence.position(person, 0) != pytest.approx((1, 1), abs=0.05)
 
@@ -50,9 +54,18 @@ def test_one_camera_is_calibrated_from_typed_points_and_its_labels_follow(page, 
     expect(calibrating.button("Refit the labels")).to_be_visible()
     assert sequence.position(person, 0) == (1, 1)
     calibrating.button("Go back to version 2").click()
-    calibrating.button("Save as version 4").click()
-    expect(page.get_by_text("Version 4 is now in use.")).to_be_visible()
+    calibrating.button("Save as version 5").click()
+    expect(page.get_by_text("Version 5 is now in use.")).to_be_visible()
     assert degrees_between(cameras_in_use(sequence)[0], bumped[0]) < 1e-6
+
+
+def test_a_double_click_in_a_view_makes_one_mark(page, sequence):
+    calibrating = CalibrationPage(page, sequence.id)
+    calibrating.button("Person").click()
+    page.mouse.dblclick(*calibrating.on_screen("C1", (100, 100)))
+    expect(page.get_by_text("Marks saved")).to_be_visible()
+    (person,) = sequence.get("calibrating/marks/")["marks"]["points"]
+    assert person["heads"] == {}
 
 
 def test_a_rig_is_calibrated_from_nothing_and_no_click_is_lost(page, server, scene, tmp_path):

@@ -9,6 +9,7 @@ from PIL import Image
 from annotator.accounts.roles import Action
 from annotator.calibrating import references, uploads
 from annotator.calibrating.refitting import refit
+from annotator.calibrating.selectors import worksheet_of
 from annotator.scenes import grounds
 from annotator.scenes.selectors import newest_calibration
 from annotator.scenes.services import add_calibration
@@ -28,10 +29,12 @@ ROUTES = [
     *((C + "back/", method, Action.CALIBRATE) for method in ("get", "post")),
     (C + "refit/undo/", "post", Action.CALIBRATE),
 ]
+BASE_NAMED = {
+    (C + "marks/", "put"): "revision",
+    (C + "site/", "put"): "calibration",
+    (C + "refit/", "post"): "calibration",
+}
 UNVERSIONED = {
-    (C + "marks/", "put"): "its `revision` is its base: a stale one is a 409",
-    (C + "site/", "put"): "its `calibration` is its base: a stale one is a 409",
-    (C + "refit/", "post"): "its `calibration` is its base: a stale one is a 409",
     (C + "uploads/<uuid:upload>/", "put"): "an upload is the sender's own, and changes nothing until it is used",
     (C + "site/ground/", "post"): "a ground is named by its content, and applies only once a site is saved with it",
     (C + "refinement/", "post"): "it starts a job whose result belongs to the version that the job reads",
@@ -61,14 +64,17 @@ def prepare(sequence, admin, route, method):
     if route.startswith("site/") and method != "get":
         site = {"calibration": newest_calibration(sequence).version, "ground": "", "region": None, "ignored": {}}
         return {}, {"data": site, "format": "json"}
-    body = {"revision": 0, "marks": NO_MARKS, **NO_MARKS, "camera": "C1", "squares": [6, 5], "model": "opencv"}
+    if (route, method) == ("marks/", "put"):
+        sheet = worksheet_of(sequence)
+        line = {"id": sheet["revision"] + 1, "camera": "C1", "direction": "any", "pixels": [[1, 1]]}
+        return {}, {"data": {"revision": sheet["revision"], "marks": NO_MARKS | {"lines": [line]}}, "format": "json"}
+    body = {**NO_MARKS, "camera": "C1", "squares": [6, 5], "model": "opencv"}
     if route in ("plan/", "cloud/", "board/"):
         name, content = _files().get(route) or ("board.mp4", board_video())
         uploads.receive(sequence, upload, len(content), 0, content)
         body |= {"upload": upload, "name": name}
         if method == "get":
-            with uploads.taken(sequence, upload, name) as path:
-                (references.store_plan if route == "plan/" else references.store_cloud)(sequence, path)
+            references.replace(sequence, route.strip("/"), upload, name)
     if route == "refit/":
         body |= {"id": upload, "calibration": add_calibration(sequence, nudged(sequence)).version}
     return {}, None if method == "get" or route == "slide/" else {"data": body, "format": "json"}

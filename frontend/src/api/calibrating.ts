@@ -1,5 +1,5 @@
 import { v4 as uuid } from "uuid";
-import { answer, client, labelServer, of, S } from "./client";
+import { answer, client, of, S } from "./client";
 import { patiently } from "./imports";
 import type { components } from "./schema";
 
@@ -13,7 +13,7 @@ export type StoredMarks = Schemas["Worksheet"];
 export type Solution = Schemas["SolvedRig"];
 export type Verdict = Schemas["CameraVerdict"];
 export type AnyCamera = Schemas["AnyCamera"];
-export type Version = Schemas["AnyCalibration"];
+export type Version = Schemas["Version"];
 export type Slide = Schemas["Slide"];
 export type Disagreement = Schemas["RigDisagreement"];
 export type SiteState = Schemas["Site"];
@@ -48,27 +48,24 @@ export function calibrating(id: number) {
     solve: (body: Marks) => answer(client.POST(`${C}solution/`, { ...slowly, body })),
     planAddress: `/api/sequences/${id}/calibrating/plan/`,
     cloud: async () => (await answer(client.GET(`${C}cloud/`, of(id)))).points,
-    setReference: async (kind: "plan" | "cloud", file: File, onProgress: (share: number) => void) =>
-      answer(client.PUT(`${C}${kind}/`, { ...slowly, body: await sent(id, file, onProgress) })),
+    setReference: async (kind: "plan" | "cloud", base: number, file: File, onProgress: (share: number) => void) =>
+      answer(client.PUT(`${C}${kind}/`, { ...slowly, body: { ...(await sent(id, file, onProgress)), base } })),
     measureLens: async (
       board: Omit<Schemas["BoardVideoRequest"], "upload" | "name">,
       file: File,
       onProgress: (share: number) => void,
     ) => answer(client.POST(`${C}board/`, { ...slowly, body: { ...board, ...(await sent(id, file, onProgress)) } })),
     versions: () => answer(client.GET(`${S}calibrations/`, of(id))),
-    addVersion: (cameras: AnyCamera[]) => answer(client.POST(`${S}calibrations/`, { ...of(id), body: { cameras } })),
-    slide: (cameras: AnyCamera[]) => answer(client.POST(`${C}slide/`, { ...of(id), body: { cameras } })),
-    refitState: () => answer(client.GET(`${C}refit/`, of(id))),
+    addVersion: (cameras: AnyCamera[], base: number): Promise<unknown> =>
+      answer(client.POST(`${S}calibrations/`, { ...of(id), body: { cameras, base } })),
+    slide: (cameras: AnyCamera[]) => answer(client.POST(`${C}slide/`, { ...slowly, body: { cameras } })),
+    refitState: () => answer(client.GET(`${C}refit/`, slowly)),
     refit: (calibration: number) => answer(client.POST(`${C}refit/`, { ...slowly, body: { id: uuid(), calibration } })),
-    /** A part that somebody has edited since stays as it is, and does not keep the others from going back. */
-    async undo(targets: readonly string[], base: number) {
-      const [tab, refusals] = [uuid(), new Array<unknown>()];
-      for (const target of targets) {
-        const sending = labelServer(id).send({ id: uuid(), client: tab, base, change: { kind: "undo", target } });
-        await sending.catch((refusal: unknown) => refusals.push(refusal));
-      }
-      if (refusals.length > 0) throw refusals[0];
-    },
+    undoRefit: (refit: string, base: number) =>
+      answer(client.POST(`${C}refit/undo/`, { ...slowly, body: { refit, base } })),
+    slideBack: (version: number) =>
+      answer(client.GET(`${C}back/`, { ...slowly, params: { ...slowly.params, query: { version } } })),
+    goBack: (body: Schemas["GoingBackRequest"]) => answer(client.POST(`${C}back/`, { ...slowly, body })),
     site: () => answer(client.GET(`${C}site/`, of(id))),
     saveSite: (body: Schemas["NewSiteRequest"]) => answer(client.PUT(`${C}site/`, { ...of(id), body })),
     upload: (file: File, onProgress: (share: number) => void) => sent(id, file, onProgress),

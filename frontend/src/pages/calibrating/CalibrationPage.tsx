@@ -4,8 +4,8 @@ import { api } from "../../api/client";
 import { messageOf } from "../../api/errors";
 import { setup, type Clock } from "../../api/imports";
 import { Button } from "../../ui/controls";
+import { readDraft, writeDraft } from "../../ui/use-draft";
 import { useRequest } from "../../views/use-request";
-import { shelf } from "../browser-storage";
 import { Shell } from "../Shell";
 import { Waiting } from "../Waiting";
 import { Adoption } from "./Adoption";
@@ -24,40 +24,58 @@ export function CalibrationPage({ id }: { id: number }) {
   const clocks = preview.views.map(({ clock }) => clock);
   return (
     <Shell username={username} title={`Calibrate ${sequence.name}`}>
-      <Calibrating sequence={id} storageKey={`marks ${id} ${username}`} {...{ server, stored, known, clocks }} />
+      <Calibrating sequence={id} {...{ server, stored, known, clocks }} />
     </Shell>
   );
 }
 
 interface Props {
   sequence: number;
-  storageKey: string;
   server: Server;
   stored: StoredMarks;
   known: Version[];
   clocks: (Clock | null)[];
 }
 
-function Calibrating({ sequence, storageKey, server, stored, known, clocks }: Props) {
-  const sheet = useMemo(() => new Worksheet(server, stored, shelf(), storageKey), [stored]);
+function Calibrating({ sequence, server, stored, known, clocks }: Props) {
+  const draft = { read: () => readDraft(`marks ${sequence}`), write: writeDraft.bind(null, `marks ${sequence}`) };
+  const sheet = useMemo(() => new Worksheet(server, stored, draft), [stored]);
   const [tab, setTab] = useState<(typeof TABS)[number]>("From marks");
   const [versions, setVersions] = useState(known);
-  const [offered, onReview] = useState<AnyCamera[] | null>(null);
+  const [offer, setOffer] = useState<{ cameras: AnyCamera[]; current: Version } | null>(null);
   const [news, setNews] = useState("");
   useEffect(() => {
-    const warn = (event: Event) => sheet.unsaved.value && !shelf().getItem(storageKey) && event.preventDefault();
+    const warn = (event: Event) => sheet.unsaved.value && !draft.read() && event.preventDefault();
     addEventListener("beforeunload", warn);
     return () => removeEventListener("beforeunload", warn);
   }, [sheet]);
   const current = versions.at(-1);
   if (!current) return null;
-  const calibrated = current.cameras.every(({ R }) => R);
+  const calibrated = current.cameras.some(({ R }) => R);
+  const reload = async () => {
+    const stored = await server.versions();
+    const newest = stored.at(-1)?.version;
+    setVersions(stored);
+    if (newest === current.version) return stored;
+    setNews(`Version ${newest} is now in use.`);
+    sheet.solveAgain();
+    return stored;
+  };
+  const tell = (error: unknown) => setNews(messageOf(error));
+  const onChanged = async () => void (await reload());
+  const onReview = (cameras: AnyCamera[], base: number) =>
+    reload().then(
+      (stored) => setOffer({ cameras, current: stored.find(({ version }) => version === base) ?? current }),
+      tell,
+    );
+  const onClose = () => {
+    setOffer(null);
+    reload().catch(tell);
+  };
   const onSaved = (version: Version, refitError?: unknown) => {
     const refit = refitError ? ` The labels were not refitted: ${messageOf(refitError)}` : "";
-    setVersions([...versions, version]);
-    setNews(`Version ${version.version} is now in use.${refit}`);
-    onReview(null);
-    sheet.solveAgain();
+    setOffer(null);
+    reload().then(() => setNews(`Version ${version.version} is now in use.${refit}`), tell);
   };
   return (
     <div class="calibrating">
@@ -85,8 +103,8 @@ function Calibrating({ sequence, storageKey, server, stored, known, clocks }: Pr
         {...{ sequence, server, sheet, stored, clocks, onReview }}
       />
       {tab === "From the people" && <People key={current.version} {...{ sequence, server, calibrated, onReview }} />}
-      {tab === "Versions" && <Versions key={current.version} {...{ server, versions, current, onReview }} />}
-      {offered && <Adoption cameras={offered} onClose={() => onReview(null)} {...{ server, current, onSaved }} />}
+      {tab === "Versions" && <Versions {...{ server, versions, current, onChanged }} />}
+      {offer && <Adoption {...offer} {...{ server, onSaved, onClose }} />}
     </div>
   );
 }

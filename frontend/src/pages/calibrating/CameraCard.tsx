@@ -2,6 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { AnyCamera, Server, Setting, Verdict } from "../../api/calibrating";
+import { useDraft } from "../../ui/use-draft";
 import { NumberField } from "../../views/NumberField";
 import { cameraOf } from "../imports/overlay";
 import { FileButton } from "./FileButton";
@@ -19,7 +20,7 @@ interface Props {
 }
 
 export function CameraCard({ server, sheet, cameras, camera, solved, verdict }: Props) {
-  const [squares, setSquares] = useState([10, 7]);
+  const [squares = [10, 7], setSquares] = useDraft<number[]>(`checkerboard of ${camera.name}`);
   const [measured, setMeasured] = useState("");
   const { settings, points } = sheet.marks.value;
   const setting = settings[camera.name];

@@ -14,6 +14,7 @@ export function FileButton({ label, accept, send }: Props) {
   const chosen = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     const file = currentTarget.files?.[0];
     if (!file) return;
+    setState({ share: 0 });
     send(file, (done) => setState({ share: done })).then(
       () => setState({}),
       (failure: unknown) => setState({ error: failure }),

@@ -25,6 +25,11 @@ const REFERENCES = {
   cloud: { name: "point cloud", accept: ".txt,.bin,.json" },
 } as const;
 
+const referencesOf = (stored: StoredMarks) => ({
+  plan: { exists: stored.has_plan, version: stored.plan_version },
+  cloud: { exists: stored.has_cloud, version: stored.cloud_version },
+});
+
 interface Props {
   sequence: number;
   server: Server;
@@ -32,7 +37,7 @@ interface Props {
   stored: StoredMarks;
   cameras: readonly AnyCamera[];
   clocks: readonly (Clock | null)[];
-  onReview: (cameras: AnyCamera[]) => void;
+  onReview: (cameras: AnyCamera[], base: number) => Promise<void>;
   /** It stays mounted behind the other tabs, and so keeps its zoom. */
   hidden: boolean;
 }
@@ -47,7 +52,7 @@ function useKeys(sheet: Worksheet): void {
         if (key === "z") sheet.travel(event.shiftKey ? "redo" : "undo");
       } else if (key === "escape") sheet.select(null);
       else if (key === "n") sheet.begin(selected ? kindOf(selected) : "floor");
-      else if (key === "delete" && selected) sheet.change(without(sheet.marks.value, selected.id));
+      else if (key === "delete" && selected && !event.repeat) sheet.change(without(sheet.marks.value, selected.id));
     };
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
@@ -57,8 +62,7 @@ function useKeys(sheet: Worksheet): void {
 export function Marking({ sequence, server, sheet, stored, cameras, clocks, onReview, hidden }: Props) {
   useKeys(sheet);
   const [gridShown, setGridShown] = useState(true);
-  // How many have been added here, so that a new one is loaded afresh.
-  const [added, setAdded] = useState({ plan: Number(stored.has_plan), cloud: Number(stored.has_cloud) });
+  const [references, setReferences] = useState(referencesOf(stored));
   const [marks, selected, { solution, error }] = [sheet.marks.value, sheet.selected.value, sheet.solved.value];
 
   const spans = clocks.flatMap((clock, index) => {
@@ -70,8 +74,9 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
   const time = spans.length > 0 ? clamp(sheet.time.value ?? Math.max(...starts), first, last) : 0;
 
   const setReference = async (kind: "plan" | "cloud", file: File, onProgress: (share: number) => void) => {
-    await server.setReference(kind, file, onProgress);
-    setAdded((old) => ({ ...old, [kind]: old[kind] + 1 }));
+    // After a conflict too: the page then shows the other one, and choosing the file again replaces that.
+    const show = async () => setReferences(referencesOf(await server.marks()));
+    await server.setReference(kind, references[kind].version, file, onProgress).finally(show);
     // What was clicked in the old one means nothing in the new.
     const stale = sheet.marks.value.points.filter((point) => point[kind]).map((point) => ({ ...point, [kind]: null }));
     if (stale.length > 0) sheet.change(stale.reduce(withMark, sheet.marks.value));
@@ -83,7 +88,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
     ),
   );
   const solved = verdicts.filter((verdict) => verdict.solved).length;
-  const sheets = cameras.length + Math.sign(added.plan) + Math.sign(added.cloud);
+  const sheets = cameras.length + Number(references.plan.exists) + Number(references.cloud.exists);
   const columns = Math.min(Math.ceil(Math.sqrt(sheets)), 4);
   return (
     <div class="marking" hidden={hidden}>
@@ -98,12 +103,19 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
             </Button>
           );
         })}
-        <Button class="icon" aria-label="Undo" disabled={!sheet.past.value.length} onClick={() => sheet.travel("undo")}>
+        <Button
+          class="icon"
+          aria-label="Undo"
+          repeats
+          disabled={!sheet.past.value.length}
+          onClick={() => sheet.travel("undo")}
+        >
           <Undo2 />
         </Button>
         <Button
           class="icon"
           aria-label="Redo"
+          repeats
           disabled={!sheet.future.value.length}
           onClick={() => sheet.travel("redo")}
         >
@@ -133,8 +145,8 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
             ground={gridShown ? solution?.ground : null}
           />
         ))}
-        {added.plan > 0 && <PlanSheet key={`plan ${added.plan}`} {...{ server, sheet }} />}
-        {added.cloud > 0 && <CloudSheet key={`cloud ${added.cloud}`} {...{ server, sheet }} />}
+        {references.plan.exists && <PlanSheet key={`plan ${references.plan.version}`} {...{ server, sheet }} />}
+        {references.cloud.exists && <CloudSheet key={`cloud ${references.cloud.version}`} {...{ server, sheet }} />}
       </div>
       <aside>
         <Selection sheet={sheet} />
@@ -171,7 +183,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
           {(["plan", "cloud"] as const).map((kind) => (
             <FileButton
               key={kind}
-              label={`${added[kind] ? "Replace the" : "Add a"} ${REFERENCES[kind].name}`}
+              label={`${references[kind].exists ? "Replace the" : "Add a"} ${REFERENCES[kind].name}`}
               accept={REFERENCES[kind].accept}
               send={(file, onProgress) => setReference(kind, file, onProgress)}
             />
@@ -199,11 +211,11 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
         </div>
         {error !== undefined && <Button onClick={() => sheet.solveAgain()}>Solve again</Button>}
         {statusOf(sheet.saveError.value) === 400 && (
-          <Button onClick={() => void sheet.settle("theirs")}>Back to the saved marks</Button>
+          <Button onClick={() => sheet.settle("theirs")}>Back to the saved marks</Button>
         )}
         {statusOf(sheet.saveError.value) === 409 &&
           (["mine", "theirs"] as const).map((keep) => (
-            <Button key={keep} onClick={() => void sheet.settle(keep)}>
+            <Button key={keep} onClick={() => sheet.settle(keep)}>
               Keep {keep}
             </Button>
           ))}
@@ -214,7 +226,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
         <Button
           class="primary"
           disabled={solved === 0 || sheet.solving.value}
-          onClick={() => solution && onReview(solution.cameras)}
+          onClick={() => solution && onReview(solution.cameras, solution.calibration)}
         >
           Review and save
         </Button>

@@ -8,13 +8,13 @@ import { Button } from "../../ui/controls";
 import { useRequest } from "../../views/use-request";
 import { Failure } from "../imports/Failure";
 import { JobCard } from "../JobCards";
-import { centimetres } from "./Adoption";
+import { centimetres } from "./SlideReport";
 
 interface Props {
   sequence: number;
   server: Server;
   calibrated: boolean;
-  onReview: (cameras: AnyCamera[]) => void;
+  onReview: (cameras: AnyCamera[], base: number) => Promise<void>;
 }
 
 export function People({ sequence, server, calibrated, onReview }: Props) {
@@ -23,7 +23,7 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
   const [failure, setFailure] = useState<unknown>(null);
   const job = jobs.shown.value.find(({ kind }) => kind === "refine");
   const { value, error } = useRequest(server.refinement, job?.state === "done" ? String(job.id) : "");
-  const { report, cameras } = value?.refinement ?? {};
+  const { report, cameras, calibration = 0 } = value?.refinement ?? {};
   const lack = !calibrated
     ? "This needs a rough calibration to start from. Make one from marks first."
     : value?.boxes === null && "This needs boxes of people. Import some on the setup page, or propose tracks once.";
@@ -31,8 +31,8 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
     <div class="column">
       <p class="muted">
         Everyone whom two cameras see at once should stand on the same spot in both. This tracks the people, measures
-        how far the views disagree, and looks for poses and clocks that agree better. The first camera and the scale
-        stay fixed, and nothing changes until you save.
+        how far the views disagree, and looks for poses and clocks that agree better. The first camera's pose and the
+        scale stay fixed. Cameras whose clocks agree with most others keep them. Nothing changes until you save.
       </p>
       {lack ? (
         <p class="empty">{lack}</p>
@@ -41,7 +41,7 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
           <Button
             class={report ? "" : "primary"}
             disabled={!value || (job && isActive(job))}
-            onClick={() => void server.refine().then((started) => jobs.watch(started), setFailure)}
+            onClick={() => server.refine().then((started) => jobs.watch(started), setFailure)}
           >
             {report ? "Measure again" : "Measure and refine"}
           </Button>
@@ -64,7 +64,7 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
                 : "Refining brings no clear gain on frames that were left out of the fit, so it is not offered."}
             </p>
             {cameras && (
-              <Button class="primary" onClick={() => onReview(cameras)}>
+              <Button class="primary" onClick={() => onReview(cameras, calibration)}>
                 Review and save
               </Button>
             )}

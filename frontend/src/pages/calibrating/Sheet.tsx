@@ -11,6 +11,7 @@ import type { Pixel } from "./marks";
 const MAX_ZOOM = 40;
 const DRAG_FROM_PX = 4;
 const GRIP_PX = 9;
+const DOUBLE_CLICK_MS = 500;
 
 export interface Handle {
   readonly pixel: Pixel;
@@ -39,6 +40,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
   const [view, setView] = useState({ zoom: 1, u: 0.5, v: 0.5 });
   const [dragged, setDragged] = useState<{ index: number; pixel: Pixel } | null>(null);
   const press = useRef<{ x: number; y: number; view: typeof view; index: number; moved: boolean } | null>(null);
+  const lastClick = useRef({ x: NaN, y: NaN, timeStamp: 0 });
 
   const unitAt = (zoom: number) => Math.max(width / size.width, height / size.height) / zoom;
   const unit = unitAt(view.zoom);
@@ -83,6 +85,12 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
     press.current = null;
     setDragged(null);
   };
+  /** A pointer event does not count clicks, and the second of a double click would make another mark. */
+  const isSecondClick = ({ clientX: x, clientY: y, timeStamp }: PointerEvent) => {
+    const last = lastClick.current;
+    lastClick.current = { x, y, timeStamp };
+    return timeStamp - last.timeStamp < DOUBLE_CLICK_MS && Math.hypot(x - last.x, y - last.y) <= DRAG_FROM_PX;
+  };
   const onPointerUp = (event: PointerEvent) => {
     const [from, at] = [press.current, under(event)];
     release();
@@ -90,7 +98,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
     const [grip, [u = 0, v = 0]] = [handles[from.index]?.grip, inside(at)];
     if (grip && from.moved) grip.move([u, v]);
     else if (grip) grip.select();
-    else if (!from.moved && Math.hypot(u - at.x, v - at.y) < unit) onClick([u, v], unit);
+    else if (!from.moved && Math.hypot(u - at.x, v - at.y) < unit && !isSecondClick(event)) onClick([u, v], unit);
   };
   const onContextMenu = (event: MouseEvent) => {
     const grip = handles[gripped(event)]?.grip;

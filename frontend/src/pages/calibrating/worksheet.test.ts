@@ -1,23 +1,35 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import type { Marks, Solution } from "../../api/calibrating";
 import { ApiError } from "../../api/errors";
-import type { Shelf } from "../../store/outbox";
 import { withLength, without, withSetting } from "./marks";
 import { Worksheet } from "./worksheet";
 
 const EMPTY: Marks = { points: [], lines: [], lengths: [], settings: {} };
-const SOLUTION: Solution = { cameras: [], verdicts: [], obstacle: null, doubts: [], positions: {}, ground: null };
+const SOLUTION: Solution = {
+  calibration: 1,
+  cameras: [],
+  verdicts: [],
+  obstacle: null,
+  doubts: [],
+  positions: {},
+  ground: null,
+};
 
 function desk() {
-  const state = { revision: 0, marks: EMPTY, has_plan: false, has_cloud: false, reachable: true };
-  const items = new Map<string, string>();
-  const shelf: Shelf = {
-    length: 0,
-    key: () => null,
-    getItem: (key) => items.get(key) ?? null,
-    setItem: (key, value) => void items.set(key, value),
-    removeItem: (key) => void items.delete(key),
+  const state = {
+    revision: 0,
+    marks: EMPTY,
+    has_plan: false,
+    has_cloud: false,
+    plan_version: 0,
+    cloud_version: 0,
+    reachable: true,
   };
+  const items = new Map<string, unknown>();
+  const draftOf = (tab: string) => ({
+    read: () => items.get(tab),
+    write: (value: unknown) => void (value ? items.set(tab, value) : items.delete(tab)),
+  });
   const server = {
     marks: () => Promise.resolve({ ...state }),
     solve: () => Promise.resolve(SOLUTION),
@@ -28,7 +40,7 @@ function desk() {
       return Promise.resolve(++state.revision);
     },
   };
-  return { state, items, open: (key = "tab") => new Worksheet(server, state, shelf, key) };
+  return { state, items, open: (key = "tab") => new Worksheet(server, state, draftOf(key)) };
 }
 
 beforeEach(() => void vi.useFakeTimers());

@@ -3,7 +3,6 @@
 import { computed, signal } from "@preact/signals";
 import type { Marks, Server, Solution, StoredMarks } from "../../api/calibrating";
 import { statusOf } from "../../api/errors";
-import type { Shelf } from "../../store/outbox";
 import { allOf, awaited, blank, isLine, isThere, kindOf, placed, withMark } from "./marks";
 import type { Kind, Mark, Part, Pixel } from "./marks";
 
@@ -37,10 +36,9 @@ export class Worksheet {
   constructor(
     private readonly server: Pick<Server, "marks" | "saveMarks" | "solve">,
     stored: Pick<StoredMarks, "revision" | "marks">,
-    private readonly shelf: Shelf,
-    private readonly key: string,
+    private readonly draft: { read: () => unknown; write: (value: unknown) => void },
   ) {
-    const kept = JSON.parse(shelf.getItem(key) ?? "null") as typeof stored | null;
+    const kept = draft.read() as typeof stored | undefined;
     this.stored = signal(stored.marks);
     this.marks = signal((kept ?? stored).marks);
     this.revision = (kept ?? stored).revision;
@@ -113,12 +111,7 @@ export class Worksheet {
   }
 
   private keep(): void {
-    if (!this.unsaved.value) return this.shelf.removeItem(this.key);
-    try {
-      this.shelf.setItem(this.key, JSON.stringify({ revision: this.revision, marks: this.marks.value }));
-    } catch {
-      // Without storage, the page's warning before it is left must do.
-    }
+    this.draft.write(this.unsaved.value ? { revision: this.revision, marks: this.marks.value } : undefined);
   }
 
   private async save(): Promise<void> {

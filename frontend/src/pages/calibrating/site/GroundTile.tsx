@@ -14,35 +14,42 @@ interface Props {
   site: SiteState;
   shown: Terrain;
   onShow: (terrain: Terrain) => Promise<void>;
+  trial: Trial | undefined;
+  onTrial: (trial: Trial | undefined) => void;
 }
 
-interface Trial {
+/** The mesh that was sent and what has been said of it, with what it still leaves open. */
+export interface Trial {
   readonly form: GroundForm;
-  readonly busy?: boolean;
   readonly question?: Question | null;
-  readonly error?: unknown;
 }
 
 const CHOICES = { units: ["m", "cm", "mm"], up: ["z", "y"] } as const;
 const LABELS = { units: "Unit", up: "Up", below: "Leave out above z", level: "The plane's z" };
 
-export function GroundTile({ server, site, shown, onShow }: Props) {
-  const [{ form, busy, question, error }, setTrial] = useState<Trial>({ form: {} });
-  const attempt = async (next: GroundForm) => {
-    setTrial({ form: next, busy: true });
-    try {
-      const tried = await server.tryGround(next);
-      if (tried.ground) await onShow(tried.ground);
-      setTrial({ form: next, question: tried.question });
-    } catch (refusal) {
-      setTrial({ form: next, error: refusal });
-    }
-  };
-  const choose = (terrain: Terrain) =>
-    onShow(terrain).then(
-      () => setTrial({ form: {} }),
-      (refusal: unknown) => setTrial({ form: {}, error: refusal }),
+export function GroundTile({ server, site, shown, onShow, trial, onTrial }: Props) {
+  const { form, question }: Trial = trial ?? { form: {} };
+  const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: unknown }>({});
+  const patiently = (work: Promise<void>) => {
+    setState({ busy: true });
+    return work.then(
+      () => setState({}),
+      (refusal: unknown) => setState({ error: refusal }),
     );
+  };
+  const attempt = (next: GroundForm) => {
+    onTrial({ form: next });
+    return patiently(
+      server.tryGround(next).then(async (tried) => {
+        if (tried.ground) await onShow(tried.ground);
+        onTrial({ form: next, question: tried.question });
+      }),
+    );
+  };
+  const choose = (terrain: Terrain) => {
+    onTrial(undefined);
+    return patiently(onShow(terrain));
+  };
   const give = (name: string, text: string) => void attempt({ ...form, [name]: text || undefined });
   const typed = (name: "below" | "level", placeholder: string) => (
     <label>
@@ -93,14 +100,14 @@ export function GroundTile({ server, site, shown, onShow }: Props) {
         send={async (file, onProgress) => attempt(await server.upload(file, onProgress))}
       />
       {shown.relief && !others.some(({ key }) => !key) && (
-        <Button disabled={busy} onClick={() => void attempt({})}>
+        <Button disabled={busy} onClick={() => attempt({})}>
           Use a plane
         </Button>
       )}
       {others.map(
         (terrain) =>
           terrain.key !== shown.key && (
-            <Button key={terrain.key} title={terrain.summary} disabled={busy} onClick={() => void choose(terrain)}>
+            <Button key={terrain.key} title={terrain.summary} disabled={busy} onClick={() => choose(terrain)}>
               Back to {terrain.relief ? terrain.name || "the mesh" : `the plane z = ${terrain.level}`}
               {"version" in terrain && ` (version ${String(terrain.version)})`}
             </Button>

@@ -1,23 +1,25 @@
 /** The page on which a curator says what people stand on, where they are labelled, and what each camera ignores. */
 
 import { EyeOff, Pentagon, Trash2, Undo2 } from "lucide-preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { calibrating, type Server, type SiteState } from "../../../api/calibrating";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { calibrating, type Server } from "../../../api/calibrating";
 import { api, groundOf } from "../../../api/client";
-import { setup, type Clock } from "../../../api/imports";
-import type { Sequence, Terrain } from "../../../api/types";
+import { statusOf } from "../../../api/errors";
+import { setup } from "../../../api/imports";
+import type { Terrain } from "../../../api/types";
 import { rectangle } from "../../../geometry/points";
 import { Button } from "../../../ui/controls";
+import { readDraft, writeDraft } from "../../../ui/use-draft";
 import { count } from "../../../views/format";
 import { useRequest } from "../../../views/use-request";
 import { Failure } from "../../imports/Failure";
 import { Scrubber } from "../../imports/View";
 import { Shell } from "../../Shell";
 import { Waiting } from "../../Waiting";
-import { centimetres } from "../Adoption";
+import { centimetres } from "../SlideReport";
 import { Refitting } from "../Versions";
-import { Drawing, nameOf } from "./drawing";
-import { GroundTile } from "./GroundTile";
+import { Drawing, nameOf, type Sketch } from "./drawing";
+import { GroundTile, type Trial } from "./GroundTile";
 import { Pictures } from "./Pictures";
 
 const HINTS = {
@@ -26,33 +28,57 @@ const HINTS = {
   idle: "Drag a corner to move it, or the middle of a side to add one. Right-click removes a corner. Scroll to zoom.",
 };
 
+/** What has been entered and not saved, and the version that it was begun on. */
+interface Draft {
+  readonly base: number;
+  readonly sketch?: Sketch;
+  readonly terrain?: Terrain;
+  readonly trial?: Trial;
+}
+
+const draftName = (sequence: number) => `site ${sequence}`;
+
+async function opened(id: number, server: Server) {
+  const [me, sequence, { preview }, site] = await Promise.all([
+    api.me(),
+    api.sequence(id),
+    setup.get(id),
+    server.site(),
+  ]);
+  const draft = readDraft(draftName(id)) as Draft | undefined;
+  const [stored, terrain] = [{ terrain: site.ground, ground: sequence.surface }, draft?.terrain];
+  // The server clears away a mesh that was never saved.
+  const shown = terrain
+    ? await groundOf(id, terrain).then(
+        (ground) => ({ terrain, ground }),
+        () => stored,
+      )
+    : stored;
+  return { username: me.username, sequence, site, draft, shown, clocks: preview.views.map(({ clock }) => clock) };
+}
+
+type Opened = Awaited<ReturnType<typeof opened>>;
+
 export function SitePage({ id }: { id: number }) {
   const server = useMemo(() => calibrating(id), [id]);
-  const [saves, setSaves] = useState(0);
-  const { value, error } = useRequest(
-    () => Promise.all([api.me(), api.sequence(id), setup.get(id), server.site()]),
-    String(saves),
-  );
+  const [{ loads, saved }, setLoads] = useState({ loads: 0, saved: false });
+  const { value, error } = useRequest(() => opened(id, server), String(loads));
   if (!value) return <Waiting error={error} what="sequence" />;
-  const [{ username }, sequence, { preview }, site] = value;
-  const [clocks, onSaved] = [preview.views.map(({ clock }) => clock), () => setSaves(saves + 1)];
+  const reload = (afterSaving: boolean) => setLoads({ loads: loads + 1, saved: afterSaving });
   return (
-    <Shell username={username} title={`Ground and region of ${sequence.name}`}>
-      <Siting key={saves} saved={saves > 0} {...{ sequence, server, site, clocks, onSaved }} />
+    <Shell username={value.username} title={`Ground and region of ${value.sequence.name}`}>
+      <Siting key={loads} {...value} {...{ server, saved, reload }} />
     </Shell>
   );
 }
 
-interface Props {
-  sequence: Sequence;
+interface Props extends Opened {
   server: Server;
-  site: SiteState;
-  clocks: (Clock | null)[];
   saved: boolean;
-  onSaved: () => void;
+  reload: (afterSaving: boolean) => void;
 }
 
-function useKeys(drawing: Drawing, unsaved: boolean): void {
+function useKeys(drawing: Drawing): void {
   useEffect(() => {
     const listening = new AbortController();
     const onKey = (event: KeyboardEvent) => {
@@ -64,14 +90,14 @@ function useKeys(drawing: Drawing, unsaved: boolean): void {
       event.preventDefault();
     };
     addEventListener("keydown", onKey, listening);
-    addEventListener("beforeunload", (event) => unsaved && event.preventDefault(), listening);
     return () => listening.abort();
-  }, [drawing, unsaved]);
+  }, [drawing]);
 }
 
-function Siting({ sequence, server, site, clocks, saved, onSaved }: Props) {
-  const drawing = useMemo(() => new Drawing(site), [site]);
-  const [{ terrain, ground }, setShown] = useState({ terrain: site.ground, ground: sequence.surface });
+function Siting({ sequence, server, site, clocks, draft, shown, saved, reload }: Props) {
+  const drawing = useMemo(() => new Drawing(site, draft?.sketch), [site]);
+  const [{ terrain, ground }, setShown] = useState(shown);
+  const [trial, onTrial] = useState(draft?.trial);
   const { times } = sequence.frames;
   const [first, last] = [times[0] ?? 0, times.at(-1) ?? 0];
   const [time, setTime] = useState(first);
@@ -80,14 +106,28 @@ function Siting({ sequence, server, site, clocks, saved, onSaved }: Props) {
   const [{ busy, failure }, setSaving] = useState<{ busy?: boolean; failure?: unknown }>({});
   const [open, crossed, regrounded] = [drawing.open.value, drawing.crossed.value, terrain.key !== site.ground.key];
   const unsaved = regrounded || drawing.changed.value;
-  useKeys(drawing, unsaved || Boolean(open?.shape));
+  useKeys(drawing);
+  const [sketch, base] = [drawing.sketch, draft?.base ?? site.calibration];
+  const entered = Boolean(sketch ?? (regrounded || trial?.question));
+  const kept: Draft | undefined = entered ? { base, sketch, trial, ...(regrounded && { terrain }) } : undefined;
+  useLayoutEffect(() => writeDraft(draftName(sequence.id), kept), [JSON.stringify(kept)]);
+  const startAfresh = (afterSaving: boolean) => {
+    writeDraft(draftName(sequence.id), undefined);
+    reload(afterSaving);
+  };
   const { value: slide } = useRequest(() => (regrounded ? server.groundSlide(terrain.key) : null), terrain.key);
 
   const onShow = async (next: Terrain) => setShown({ terrain: next, ground: await groundOf(sequence.id, next) });
   const save = () => {
     setSaving({ busy: true });
     const body = { calibration: site.calibration, ground: terrain.key, ground_name: terrain.name, ...drawing.stored };
-    server.saveSite(body).then(onSaved, (refused: unknown) => setSaving({ failure: refused }));
+    return server.saveSite(body).then(
+      () => startAfresh(true),
+      (refused: unknown) => (statusOf(refused) === 409 ? reload(false) : setSaving({ failure: refused })),
+    );
+  };
+  const afterRefit = async () => {
+    if ((await server.site()).calibration !== site.calibration) reload(false);
   };
   const problem =
     (refusal?.open === open && refusal.why) || (crossed && `Two sides of ${nameOf(crossed)} cross. Move a corner.`);
@@ -98,6 +138,7 @@ function Siting({ sequence, server, site, clocks, saved, onSaved }: Props) {
         <p class="spacer news" role="status">
           {saved && !unsaved && `Saved as version ${site.calibration}. Runs from now on use it.`}
         </p>
+        {entered && <Button onClick={() => startAfresh(false)}>Discard my changes</Button>}
         <a class="button" href={`/sequences/${sequence.id}/setup/`}>
           Setup
         </a>
@@ -120,6 +161,7 @@ function Siting({ sequence, server, site, clocks, saved, onSaved }: Props) {
           <Button
             class="icon"
             aria-label="Undo"
+            repeats
             disabled={!drawing.changed.value && !open?.shape}
             onClick={() => drawing.undo()}
           >
@@ -142,8 +184,14 @@ function Siting({ sequence, server, site, clocks, saved, onSaved }: Props) {
           {...{ sequence, clocks, ground, drawing, time, gridShown }}
         />
         <aside>
+          {entered && base !== site.calibration && (
+            <p class="advice" role="alert">
+              Your changes are not saved: version {site.calibration} was saved since you began. They are shown on top of
+              it. Check them and save again, or discard them.
+            </p>
+          )}
           <Failure error={failure} />
-          <GroundTile shown={terrain} {...{ server, site, onShow }} />
+          <GroundTile shown={terrain} {...{ server, site, onShow, trial, onTrial }} />
           {regrounded ? (
             <section class="tile" aria-label="Labels">
               <h2>Labels</h2>
@@ -155,7 +203,7 @@ function Siting({ sequence, server, site, clocks, saved, onSaved }: Props) {
               </p>
             </section>
           ) : (
-            <Refitting server={server} version={site.calibration} />
+            <Refitting server={server} version={site.calibration} onChanged={afterRefit} />
           )}
           <section class="tile" aria-label="Areas">
             <h2>Areas</h2>

@@ -14,6 +14,13 @@ interface Stored {
   readonly ignored: Readonly<Record<string, readonly Polygon[]>>;
 }
 
+/** What has been drawn and not saved. It holds only the region, or the cameras' areas, that differ from the stored. */
+export interface Sketch {
+  readonly changed: readonly (string | null)[];
+  readonly shapes: readonly Shape[];
+  readonly open: { kind: "region" | "ignored"; shape?: Shape } | null;
+}
+
 export const nameOf = ({ camera }: Shape) => (camera === null ? "the region" : `an ignored area of ${camera}`);
 
 const shapesOf = ({ region, ignored }: Stored): Shape[] => [
@@ -25,12 +32,29 @@ export class Drawing {
   readonly shapes;
   readonly past = signal<readonly (readonly Shape[])[]>([]);
   /** What the next clicks make, and the corners that it has so far. */
-  readonly open = signal<{ kind: "region" | "ignored"; shape?: Shape } | null>(null);
+  readonly open = signal<Sketch["open"]>(null);
   readonly changed = computed(() => this.past.value.length > 0);
   readonly crossed = computed((): Shape | undefined => this.shapes.value.find(({ corners }) => crossesItself(corners)));
 
-  constructor(stored: Stored) {
-    this.shapes = signal<readonly Shape[]>(shapesOf(stored));
+  private readonly initial;
+
+  /** The sketch may be of an earlier version: what it has not changed is then as that is stored. */
+  constructor(stored: Stored, sketch?: Sketch) {
+    this.initial = shapesOf(stored);
+    this.shapes = signal<readonly Shape[]>(this.initial);
+    if (!sketch) return;
+    const untouched = this.initial.filter(({ camera }) => !sketch.changed.includes(camera));
+    if (sketch.changed.length > 0) this.change([...untouched, ...sketch.shapes]);
+    this.open.value = sketch.open;
+  }
+
+  get sketch(): Sketch | undefined {
+    const [shapes, open] = [this.shapes.value, this.open.value];
+    const own = (all: readonly Shape[], of: string | null) => JSON.stringify(all.filter(({ camera }) => camera === of));
+    const cameras = new Set([...this.initial, ...shapes].map(({ camera }) => camera));
+    const changed = [...cameras].filter((camera) => own(shapes, camera) !== own(this.initial, camera));
+    if (changed.length === 0 && !open?.shape) return undefined;
+    return { changed, shapes: shapes.filter(({ camera }) => changed.includes(camera)), open };
   }
 
   get stored() {
