@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from calibration.readers import cameras_json
 from tests.browser.editor_page import CAMERAS
 from tests.browser.server import PASSWORD, SequenceApi
-from tests.formats.filming import film_one_event
-from tests.scenes import corner_cameras
+from tests.formats.filming import film_one_event, numbered
+from tests.scenes import corner_cameras, write_video
 
 
 def choose(page, *paths):
@@ -110,6 +110,109 @@ def test_videos_are_synchronised_stored_uncalibrated_adjusted_and_then_calibrate
     editor.expect_frame(0)
     cameras = SequenceApi(page.context, "by hand").get()["calibration"]["cameras"]
     assert [camera["time_offset"] for camera in cameras] == pytest.approx([2.4, 0])
+
+
+def offset_field(page, name):
+    return view(page, name).get_by_label("seconds late")
+
+
+def type_offset(page, name, seconds):
+    offset_field(page, name).fill(str(seconds))
+    page.keyboard.press("Enter")
+
+
+def stored_offsets(sequence):
+    return [each["camera"]["time_offset"] for each in sequence.get("setup/")["preview"]["views"]]
+
+
+@pytest.fixture
+def two_videos(page, tmp_path):
+    """An import of them. Gives the name that is typed for it."""
+    for name in ("C1", "C2"):
+        write_video(tmp_path / f"{name}.mp4", numbered(12), 4)
+    begin(page, tmp_path / "C1.mp4", tmp_path / "C2.mp4")
+    page.get_by_label("Sequence name").fill(tmp_path.name)
+    return tmp_path.name
+
+
+def test_an_import_keeps_what_was_entered_through_a_new_file_and_a_reload(page, editor, two_videos, tmp_path):
+    type_offset(page, "C2", 0.5)
+    (tmp_path / "one.csv").write_text("frame,id,x,y\n0,1,0,0\n0,2,1,1\n")
+    cameras_json.write(tmp_path / "cameras.json", [each.resized(64, 48) for each in corner_cameras()[:2]])
+    choose(page, tmp_path / "cameras.json", tmp_path / "one.csv")
+    expect(page.get_by_text("2 cuboids of 2 people")).to_be_visible()
+    expect(offset_field(page, "C2")).to_have_value("0.500")
+    page.get_by_label("Is everyone labelled").select_option(label="Yes: mark those frames done")
+    page.reload()
+    expect(page.get_by_text("1 frame marked done")).to_be_visible()
+    expect(offset_field(page, "C2")).to_have_value("0.500")
+    expect(page.get_by_label("Sequence name")).to_have_value(two_videos)
+
+
+def test_import_waits_for_a_sync_by_one_moment(page, editor, two_videos):
+    editor.button("Sync by one moment").click()
+    editor.button("On in C2").click(click_count=2)
+    expect(editor.button("Import uncalibrated")).to_be_disabled()
+    expect(view(page, "C2")).to_contain_text("frame 2")
+    page.reload()
+    editor.button("These are one moment").click()
+    expect(offset_field(page, "C1")).to_have_value("0.500")
+
+
+def test_the_click_that_ends_the_typing_of_an_offset_imports_with_it(page, editor, two_videos):
+    expect(editor.button("Import uncalibrated")).to_be_enabled()
+    offset_field(page, "C2").fill("0.25")
+    editor.button("Import uncalibrated").click(delay=5)
+    expect(page.get_by_text("not calibrated yet")).to_be_visible()
+    assert stored_offsets(SequenceApi(page.context, two_videos)) == [0, 0.25]
+
+
+def test_a_late_first_camera_is_the_one_that_moves_and_a_double_click_saves_once(page, editor, sequence):
+    page.goto(f"/sequences/{sequence.id}/setup/")
+    editor.button("Sync by one moment").click()
+    for name in ("C2", "C3", "C4"):
+        page.get_by_label(f"Time in {name}").fill("2")
+        expect(view(page, name)).to_contain_text("frame 8")
+    editor.button("These are one moment").click()
+    editor.button("Save the offsets").dblclick()
+    expect(page.get_by_text("The offsets are saved")).to_be_visible()
+    assert (stored_offsets(sequence), len(sequence.get("calibrations/"))) == ([2, 0, 0, 0], 2)
+    type_offset(page, "C2", 1)
+    page.get_by_label("Labels stay with").select_option("C2")
+    expect(page.get_by_text("The pictures of C1, C3, C4 move to other frames")).to_be_visible()
+    expect(offset_field(page, "C4")).to_have_value("-1.000")
+
+
+def test_unsaved_offsets_outlast_the_editor_and_a_colleagues_save(page, editor, sequence):
+    page.goto(f"/sequences/{sequence.id}/setup/")
+    offset_field(page, "C2").fill("0.5")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("link", name="Open the editor").click()
+    editor.expect_frame(0)
+    page.goto(f"/sequences/{sequence.id}/setup/")
+    expect(offset_field(page, "C2")).to_have_value("0.500")
+    assert sequence.post("offsets/", {"offsets": {"C3": 1}}).ok
+    editor.button("Save the offsets").click()
+    expect(page.get_by_role("alert")).to_contain_text("C2 0.000 s, C3 1.000 s")
+    assert stored_offsets(sequence) == [0, 0, 1, 0]
+    editor.button("Save mine over them").click()
+    expect(page.get_by_text("The offsets are saved")).to_be_visible()
+    assert stored_offsets(sequence) == [0, 0.5, 1, 0]
+
+
+def test_a_calibration_from_files_reports_the_slide_and_refits_the_labels(page, editor, sequence, tmp_path):
+    number = sequence.add_person({0: (1, 0)})
+    moved = [replace(each, t=each.t - each.R @ [2, 0, 0]) for each in corner_cameras()]
+    cameras_json.write(tmp_path / "cameras.json", moved)
+    page.goto(f"/sequences/{sequence.id}/setup/")
+    page.get_by_role("link", name="Add ").click()
+    choose(page, tmp_path / "cameras.json")
+    editor.button("Add").click()
+    expect(page.get_by_role("dialog")).to_contain_text("would move by 200 cm")
+    page.get_by_label("Refit the labels").check()
+    editor.button("Save as version 2").click()
+    editor.expect_frame(0)
+    assert sequence.position(number, 0) == pytest.approx((3, 0), abs=0.01)
 
 
 def test_an_admin_adds_promotes_and_removes_a_member(page, editor, server):

@@ -11,6 +11,7 @@ export type FoundView = Schemas["FoundView"];
 export type Preview = Schemas["Preview"];
 export type PreviewView = Schemas["PreviewView"];
 export type Clock = Schemas["Clock"];
+export type Setup = Schemas["Setup"];
 export type Upload = Schemas["Upload"];
 /** Seconds, by camera. */
 export type Offsets = Readonly<Record<string, number>>;
@@ -75,8 +76,8 @@ export const imports = {
     momentOf(client.GET(`${I}moment/`, { params: { path: { import_id }, query }, parseAs: "blob" })),
   offsetsBySound: async (id: number, body: Answers) =>
     (await answer(client.POST(`${I}sound-offsets/`, { ...ofImport(id), ...patiently(), body }))).offsets,
-  finish: (id: number, name: string, answers: Answers) =>
-    answer(client.POST(`${I}finish/`, { ...ofImport(id), ...patiently(), body: { name, answers } })),
+  finish: (id: number, name: string, answers: Answers, base?: number) =>
+    answer(client.POST(`${I}finish/`, { ...ofImport(id), ...patiently(), body: { name, answers, base } })),
 };
 
 export const setup = {
@@ -85,5 +86,6 @@ export const setup = {
     momentOf(client.GET(`${S}moment/`, { params: { path: { sequence_id }, query }, parseAs: "blob" })),
   offsetsBySound: async (id: number) =>
     (await answer(client.POST(`${S}sound-offsets/`, { ...of(id), ...patiently() }))).offsets,
-  saveOffsets: (id: number, offsets: Offsets) => answer(client.POST(`${S}offsets/`, { ...of(id), body: { offsets } })),
+  saveOffsets: (id: number, offsets: Offsets, base: number) =>
+    answer(client.POST(`${S}offsets/`, { ...of(id), body: { offsets, base } })),
 };

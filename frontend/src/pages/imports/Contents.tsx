@@ -22,6 +22,7 @@ export function Contents({ session, inspection }: Props) {
       {(isNew || inspection.calibration) && <Recordings session={session} inspection={inspection} />}
       {isNew && <Frames session={session} inspection={inspection} />}
       <LabelsAndBoxes session={session} inspection={inspection} />
+      {inspection.recording_files > 0 && <Replacing session={session} inspection={inspection} />}
       {unrecognised_count > 0 && (
         <details class="muted">
           <summary>{count(unrecognised_count, "other file")}, not used</summary>
@@ -78,12 +79,17 @@ function describe({ files, is_video, clock }: FoundView): string {
 }
 
 function Recordings({ session, inspection: { views, cameras, calibration, preview } }: Props) {
-  const { pair = {}, leave_out = [] } = session.answers.value;
+  const { pair = {}, leave_out = [], reference } = session.answers.value;
   const adding = Boolean(session.draft.sequence);
   const without = (name: string) => leave_out.filter((each) => each !== name);
   const choose = (name: string, value: string) => {
     const others = Object.fromEntries(Object.entries(pair).filter(([each]) => each !== name));
-    if (value === LEAVE_OUT) session.answer({ pair: others, leave_out: [...leave_out, name] });
+    if (value === LEAVE_OUT)
+      session.answer({
+        pair: others,
+        leave_out: [...leave_out, name],
+        reference: name === reference ? undefined : reference,
+      });
     else session.answer({ pair: { ...others, [name]: value }, leave_out: without(name) });
   };
   const unrecorded = cameras.filter(
@@ -204,6 +210,29 @@ function LabelsAndBoxes({ session, inspection: { labels, detections, summary } }
         />
       ))}
       {camera && <AnswerField session={session} question={camera} />}
+    </section>
+  );
+}
+
+function Replacing({ session, inspection: { views, recording_files } }: Props) {
+  return (
+    <section class="tile" aria-label="Videos and pictures">
+      <header>
+        <h2>Videos and pictures</h2>
+        <span class="muted">{count(recording_files, "file")}</span>
+      </header>
+      <label>
+        Replace the damaged files of
+        <select
+          value={session.answers.value.replace ?? NONE}
+          onChange={({ currentTarget: { value } }) => session.answer({ replace: value || undefined })}
+        >
+          <option value={NONE}>no camera</option>
+          {views.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      </label>
     </section>
   );
 }

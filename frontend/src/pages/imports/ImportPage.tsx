@@ -1,16 +1,8 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../../api/client";
-import {
-  imports,
-  setup,
-  type Import,
-  type Inspection,
-  type Moment,
-  type MomentQuery,
-  type Offsets,
-} from "../../api/imports";
+import { imports, setup, type Import, type Inspection, type Moment, type MomentQuery } from "../../api/imports";
 import type { SequenceSummary } from "../../api/types";
-import { Button, Form } from "../../ui/controls";
+import { Button } from "../../ui/controls";
 import { count } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { Shell } from "../Shell";
@@ -19,12 +11,13 @@ import { bytes } from "./bytes";
 import { Contents } from "./Contents";
 import { Dropzone } from "./Dropzone";
 import { Failure } from "./Failure";
-import { offsetsOf } from "./offsets";
+import { Discard, Finishing } from "./Finishing";
+import { anchored, offsetsOf } from "./offsets";
 import { OpenQuestion } from "./Questions";
 import { ImportSession } from "./session";
 import type { ChosenFile, UploadProgress } from "./uploader";
 import { View } from "./View";
-import { Views } from "./Views";
+import { Views, type Syncing } from "./Views";
 
 export function ImportPage({ id, files = [] }: { id: number; files?: ChosenFile[] }) {
   const { value, error } = useRequest(() => Promise.all([api.me(), api.sequences(), imports.get(id)]));
@@ -61,7 +54,7 @@ function Importing({ draft, into, files }: { draft: Import; into?: SequenceSumma
         )}
         <div class="buttons">
           <Discard session={session} />
-          <Button onClick={() => void session.endUpload()}>
+          <Button onClick={() => session.endUpload()}>
             {draft.server_folder ? "Try again" : "Go on with what has arrived"}
           </Button>
         </div>
@@ -114,18 +107,6 @@ function Uploading({ progress, session }: { progress: UploadProgress; session: I
   );
 }
 
-function Discard({ session }: { session: ImportSession }) {
-  const uploaded = !session.draft.server_folder;
-  const discard = () => {
-    if (!uploaded || confirm("Discard this import, and delete what was uploaded for it?")) void session.discard();
-  };
-  return (
-    <Button type="button" class="quiet danger" onClick={discard}>
-      Discard
-    </Button>
-  );
-}
-
 interface Props {
   session: ImportSession;
   inspection: Inspection;
@@ -138,10 +119,12 @@ function Outcome({ session, inspection }: Props) {
   const fps = preview?.own_times ? undefined : preview?.fps;
   const moment = (query: MomentQuery) =>
     sequence ? setup.moment(sequence, query) : imports.moment(id, { ...query, fps });
-  const syncing = {
-    reference: null,
-    onOffsets: (offsets: Offsets) => session.answer({ offset: offsets }),
-    bySound: () => imports.offsetsBySound(id, session.answers.value),
+  const syncing: Syncing = {
+    anchor: (found) => anchored(found, {}, null),
+    onOffsets: (offsets) => session.answer({ offset: offsets }),
+    bySound: () => session.offsetsBySound(),
+    marks: session.entered.value.marks,
+    onMarks: (marks) => session.enter({ marks }),
   };
   return (
     <div class="outcome" aria-busy={session.busy.value !== null}>
@@ -190,58 +173,5 @@ function Unpaired({ inspection, moment }: { inspection: Inspection; moment: (que
           ),
       )}
     </div>
-  );
-}
-
-function Finishing({ session, inspection, into }: Props & { into?: SequenceSummary }) {
-  const [typed, setTyped] = useState<string | null>(null);
-  const { summary, preview, suggested_name } = inspection;
-  const [name, busy] = [typed ?? suggested_name, session.busy.value];
-  const calibrated = preview?.views.every(({ camera }) => camera.R) ?? true;
-  const facts = summary &&
-    preview && [
-      ...(into
-        ? [inspection.calibration && "a new calibration"]
-        : [count(preview.views.length, "camera"), count(summary.frame_count, "frame")]),
-      summary.labels,
-      summary.labels && `${summary.done_frames > 0 ? count(summary.done_frames, "frame") : "no frame"} marked done`,
-      summary.box_count > 0 && `${summary.box_count.toLocaleString("en")} boxes`,
-    ];
-  return (
-    <Form
-      class="finishing"
-      onSubmit={(event) => {
-        event.preventDefault();
-        void session.finish(name);
-      }}
-    >
-      <Discard session={session} />
-      <div class="spacer">
-        {session.failure.value ? (
-          <Failure error={session.failure.value} />
-        ) : (
-          <p class="muted" role="status">
-            {busy === "storing"
-              ? "Storing…"
-              : busy
-                ? "Checking…"
-                : (facts?.filter(Boolean).join(" · ") ?? "Nothing is stored yet.")}
-          </p>
-        )}
-      </div>
-      {!into && (
-        <input
-          aria-label="Sequence name"
-          placeholder="Name of the sequence"
-          required
-          maxLength={100}
-          value={name}
-          onInput={(event) => setTyped(event.currentTarget.value)}
-        />
-      )}
-      <Button class="primary" disabled={!summary || busy !== null}>
-        {into ? "Add" : calibrated ? "Import" : "Import uncalibrated"}
-      </Button>
-    </Form>
   );
 }

@@ -5,7 +5,7 @@ import { Button } from "../../ui/controls";
 import { useRequest } from "../../views/use-request";
 import { Failure } from "./Failure";
 
-export function ServerFolders({ project, onPick }: { project: number; onPick: (path: string) => void }) {
+export function ServerFolders({ project, onPick }: { project: number; onPick: (path: string) => Promise<void> }) {
   const [path, setPath] = useState("");
   const { value, error } = useRequest(() => imports.serverFolders(project, path || undefined), path);
   if (!path && value?.folders.length === 0)
@@ -21,7 +21,12 @@ export function ServerFolders({ project, onPick }: { project: number; onPick: (p
       <div class="tile">
         {path && (
           <div class="line">
-            <Button class="icon" aria-label="Up" onClick={() => setPath(value?.above ?? "")}>
+            <Button
+              repeats
+              class="icon"
+              aria-label="Up"
+              onClick={() => (value ?? error) && setPath(value?.above ?? "")}
+            >
               <CornerLeftUp />
             </Button>
             <strong class="spacer path">{path}</strong>

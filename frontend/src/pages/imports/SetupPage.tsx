@@ -1,33 +1,31 @@
 import { Crosshair, FilePlus2, LandPlot } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { api } from "../../api/client";
-import { setup, type Offsets } from "../../api/imports";
-import { Button } from "../../ui/controls";
+import { setup } from "../../api/imports";
+import { readDraft, useDraft } from "../../ui/use-draft";
 import { count, duration } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { Shell } from "../Shell";
 import { DeleteButton } from "../trash/DeleteButton";
 import { Waiting } from "../Waiting";
-import { Failure } from "./Failure";
+import { Clocks, type ClocksDraft } from "./Clocks";
 import { offsetsOf } from "./offsets";
 import { Views } from "./Views";
+
+const UNSAVED = "Your new offsets are not saved, so they are not in use. They stay on this page. Leave it anyway?";
+const draftName = (id: number) => `offsets of sequence ${id}`;
 
 /** A stored sequence's views under the ground grid, its clocks, and the way to add files to it. */
 export function SetupPage({ id }: { id: number }) {
   const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), setup.get(id)]));
-  const [saved, setSaved] = useState<Offsets | null>(null);
-  const [changed, setChanged] = useState<Offsets | null>(null);
-  const [failure, setFailure] = useState<unknown>(null);
+  const [draft, setDraft] = useDraft<ClocksDraft>(draftName(id));
   if (!value) return <Waiting error={error} what="sequence" />;
-  const [{ username }, projects, { sequence, preview, reference }] = value;
+  const [{ username }, projects, opened] = value;
+  const { sequence, preview } = opened;
   const can = projects.find((each) => each.id === sequence.project)?.can ?? [];
-  const syncing = { reference, onOffsets: setChanged, bySound: () => setup.offsetsBySound(id) };
-  const save = (offsets: Offsets) =>
-    setup.saveOffsets(id, offsets).then(() => {
-      setSaved(offsets);
-      setChanged(null);
-      setFailure(null);
-    }, setFailure);
+  const warnOfDraft = (event: Event) => {
+    // Read anew, since this click may just have ended the typing of an offset.
+    if (can.includes("calibrate") && readDraft(draftName(id)) && !confirm(UNSAVED)) event.preventDefault();
+  };
   const [canImport, adding] = [can.includes("import"), `/projects/${sequence.project}/import/?sequence=${id}`];
   return (
     <Shell username={username} title={sequence.name}>
@@ -40,11 +38,15 @@ export function SetupPage({ id }: { id: number }) {
           {canImport && <DeleteButton kind="sequence" id={id} name={sequence.name} />}
           {canImport && (
             <a class="button" href={adding}>
-              <FilePlus2 /> {sequence.calibrated ? "Add labels, boxes or a calibration" : "Add a calibration"}
+              <FilePlus2 /> {sequence.calibrated ? "Add or replace files" : "Add a calibration"}
             </a>
           )}
           {can.includes("calibrate") && (
-            <a class={`button ${sequence.calibrated ? "" : "primary"}`} href={`/sequences/${id}/calibrate/`}>
+            <a
+              class={`button ${sequence.calibrated ? "" : "primary"}`}
+              href={`/sequences/${id}/calibrate/`}
+              onClick={warnOfDraft}
+            >
               <Crosshair /> Calibrate
             </a>
           )}
@@ -54,7 +56,7 @@ export function SetupPage({ id }: { id: number }) {
             </a>
           )}
           {sequence.calibrated && (
-            <a class="button primary" href={`/sequences/${id}/`}>
+            <a class="button primary" href={`/sequences/${id}/`} onClick={warnOfDraft}>
               Open the editor
             </a>
           )}
@@ -65,31 +67,10 @@ export function SetupPage({ id }: { id: number }) {
             {canImport || " Ask a curator to add its calibration."}
           </p>
         )}
-        <Views
-          preview={preview}
-          offsets={changed ?? saved ?? offsetsOf(preview.views)}
-          moment={(query) => setup.moment(id, query)}
-          syncing={can.includes("calibrate") ? syncing : undefined}
-        />
-        {(changed ?? saved) && (
-          <div class="finishing">
-            <div class="spacer">
-              <Failure error={failure} />
-              <p class="muted" role="status">
-                {changed
-                  ? `New offsets change which picture shows a frame. Frames and labels stay with ${reference ?? "the clock"}.`
-                  : "The offsets are saved."}
-              </p>
-            </div>
-            {changed && (
-              <>
-                <Button onClick={() => setChanged(null)}>Revert</Button>
-                <Button class="primary" onClick={() => void save(changed)}>
-                  Save the offsets
-                </Button>
-              </>
-            )}
-          </div>
+        {can.includes("calibrate") ? (
+          <Clocks opened={opened} draft={draft} onDraft={setDraft} />
+        ) : (
+          <Views preview={preview} offsets={offsetsOf(preview.views)} moment={(query) => setup.moment(id, query)} />
         )}
       </div>
     </Shell>

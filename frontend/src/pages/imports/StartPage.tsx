@@ -23,7 +23,7 @@ export function StartPage({ projectId }: { projectId: number }) {
   const into = sequences.find(({ id }) => String(id) === new URLSearchParams(location.search).get("sequence"));
   const own = unfinished.filter((each) => each.sequence === (into?.id ?? null));
   const begin = (files: ChosenFile[], server_folder?: string) =>
-    void imports.begin(projectId, { sequence: into?.id, server_folder }).then(({ id }) => {
+    imports.begin(projectId, { sequence: into?.id, server_folder }).then(({ id }) => {
       // The page goes on in place, since a new one could not read the chosen files.
       history.replaceState(null, "", `/imports/${id}/`);
       setBegun({ id, files });
@@ -31,8 +31,11 @@ export function StartPage({ projectId }: { projectId: number }) {
   return (
     <Shell username={username} title={into ? `Add to ${into.name}` : "Import a sequence"}>
       <section class="importing">
-        <Dropzone onFiles={begin} onError={setFailure}>
-          <strong>Drop {into ? "a calibration, labels or boxes" : "recordings and their calibration"} here</strong>
+        <Dropzone onFiles={(files) => void begin(files)} onError={setFailure}>
+          <strong>
+            Drop {into ? "a calibration, labels, boxes or a repaired recording" : "recordings and their calibration"}{" "}
+            here
+          </strong>
           <p class="muted">
             {into
               ? "As files, a folder or a zip. You see what was recognised before anything changes."

@@ -17,6 +17,9 @@ export interface Mark {
   readonly step: number;
 }
 
+/** By camera. */
+export type Marks = Readonly<Record<string, Mark>>;
+
 const POLE_M = 1.75;
 
 function poleAt({ x, y, z }: WorldPoint): Edge[] {
@@ -149,7 +152,7 @@ const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 export function Scrubber({ name, first, last, time, onTime, onStep }: ScrubberProps) {
   return (
     <>
-      <Button class="icon" aria-label={`Back in ${name}`} onClick={() => onStep(-1)}>
+      <Button repeats class="icon" aria-label={`Back in ${name}`} onClick={() => onStep(-1)}>
         <ChevronLeft />
       </Button>
       <input
@@ -167,7 +170,7 @@ export function Scrubber({ name, first, last, time, onTime, onStep }: ScrubberPr
           onStep(event.shiftKey ? 10 * step : step);
         }}
       />
-      <Button class="icon" aria-label={`On in ${name}`} onClick={() => onStep(1)}>
+      <Button repeats class="icon" aria-label={`On in ${name}`} onClick={() => onStep(1)}>
         <ChevronRight />
       </Button>
     </>

@@ -9,14 +9,17 @@ import { Button } from "../../ui/controls";
 import { gridStep } from "../../views/backdrop";
 import { timecode } from "../../views/format";
 import { Failure } from "./Failure";
-import { anchored, offsetsFromMarks } from "./offsets";
-import { Scrubber, View, type Mark } from "./View";
+import { offsetsFromMarks, periodOf } from "./offsets";
+import { Scrubber, View, type Marks } from "./View";
 
 export interface Syncing {
-  /** The camera that keeps its offset. */
-  readonly reference: string | null;
+  /** Makes offsets of those that were found, which are right only relative to each other. */
+  readonly anchor: (found: Offsets) => Offsets;
   readonly onOffsets: (offsets: Offsets) => void;
   readonly bySound: () => Promise<Offsets>;
+  /** Present while each view is being brought to one moment. */
+  readonly marks: Marks | undefined;
+  readonly onMarks: (marks: Marks | undefined) => void;
 }
 
 interface Props {
@@ -31,29 +34,30 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
   const [wanted, setWanted] = useState<number | null>(null);
   const [pin, setPin] = useState<WorldPoint | null>(null);
   const [gridShown, setGridShown] = useState(true);
-  const [marks, setMarks] = useState<Readonly<Record<string, Mark>> | null>(null);
   const [shown, setShown] = useState<Readonly<Record<string, number | null>>>({});
   const [sound, setSound] = useState<{ listening?: boolean; said?: string; error?: unknown }>({});
 
+  const marks = syncing?.marks;
+  const setMarks = (next?: Marks) => syncing?.onMarks(next);
   const recorded = preview.views.flatMap(({ camera: { name, time_drift }, clock }) =>
     clock ? { name, clock, time_drift, offset: offsets[name] ?? 0 } : [],
   );
   const starts = recorded.map(({ clock, offset }) => clock.first_s + offset);
   const [first, last] = [Math.min(...starts), Math.max(...recorded.map(({ clock, offset }) => clock.last_s + offset))];
-  const period = Math.min(...recorded.map(({ clock }) => clock.period_s));
+  const period = periodOf(preview.views);
   // At first, the earliest moment that every camera has.
   const time = clamp(wanted ?? Math.max(...starts), first, last);
   const ground = preview.ground && rectangle(preview.ground);
 
   const apply = (found: Offsets, at?: Offsets) => {
-    const next = anchored(found, offsets, syncing?.reference ?? null);
+    const next = { ...offsets, ...syncing?.anchor(found) };
     const [name = ""] = Object.keys(found);
     syncing?.onOffsets(next);
     setWanted(at ? (at[name] ?? 0) + (next[name] ?? 0) : null);
   };
   const listen = () => {
     setSound({ listening: true });
-    syncing?.bySound().then(
+    return syncing?.bySound().then(
       (found) => {
         const unheard = recorded.map(({ name }) => name).filter((name) => !(name in found));
         const rest = unheard.length > 0 ? `, but for ${unheard.join(", ")}: mark one moment for those` : "";
@@ -76,7 +80,7 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
       recorded.map(({ name, time_drift }) => [name, sceneTime({ time_drift }, shown[name] ?? 0)]),
     );
     apply(offsetsFromMarks(times), times);
-    setMarks(null);
+    setMarks();
   };
 
   return (
@@ -86,8 +90,12 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
           {marks ? (
             <div class="line">
               <p class="spacer">Bring every view to the same moment, such as a clap or a foot touching the ground.</p>
-              <Button onClick={() => setMarks(null)}>Cancel</Button>
-              <Button class="primary" disabled={recorded.some(({ name }) => shown[name] === null)} onClick={applyMarks}>
+              <Button onClick={() => setMarks()}>Cancel</Button>
+              <Button
+                class="primary"
+                disabled={recorded.some(({ name }) => typeof shown[name] !== "number")}
+                onClick={applyMarks}
+              >
                 These are one moment
               </Button>
             </div>
@@ -107,7 +115,7 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
                       <AudioLines /> {sound.listening ? "Listening…" : "Sync by sound"}
                     </Button>
                   )}
-                  <Button onClick={startMarking}>
+                  <Button disabled={sound.listening} onClick={startMarking}>
                     <Flag /> Sync by one moment
                   </Button>
                 </>
@@ -155,9 +163,7 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
               onShown={(at) => setShown((others) => ({ ...others, [name]: at }))}
               onMark={marks ? (mark) => setMarks({ ...marks, [name]: mark }) : undefined}
               onOffset={
-                syncing && recorded.length > 1 && name !== syncing.reference
-                  ? (value) => syncing.onOffsets({ ...offsets, [name]: value })
-                  : undefined
+                syncing && recorded.length > 1 ? (value) => syncing.onOffsets({ ...offsets, [name]: value }) : undefined
               }
             />
           );

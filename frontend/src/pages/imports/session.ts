@@ -1,33 +1,51 @@
 /** One import on the page: its upload, the user's answers, and what the server makes of the two. */
 
-import { signal } from "@preact/signals";
-import { imports, type Answers, type Import, type Inspection, type Question } from "../../api/imports";
+import { computed, signal } from "@preact/signals";
+import { imports, type Answers, type Import, type Inspection, type Offsets, type Question } from "../../api/imports";
+import { readDraft, writeDraft } from "../../ui/use-draft";
+import { carriedOver, NOTHING_SEEN, withoutCalibration, type Seen } from "./carrying";
 import { upload, type ChosenFile, type UploadProgress } from "./uploader";
+import type { Marks } from "./View";
+
+/** All that the user has entered. The browser keeps it until the import is finished or discarded. */
+interface Entered {
+  readonly answers: Answers;
+  /** Every question so far, by option, so that its answer can still be changed. */
+  readonly asked: Readonly<Record<string, Question>>;
+  readonly seen: Seen;
+  readonly name?: string;
+  readonly marks?: Marks;
+}
 
 export class ImportSession {
   readonly progress = signal<UploadProgress | null>(null);
   /** An upload has begun, here or in a page that was closed, and has not come to its end. */
   readonly incomplete = signal(false);
-  readonly answers = signal<Answers>({});
+  readonly entered = signal<Entered>({ answers: {}, asked: {}, seen: NOTHING_SEEN });
+  readonly answers = computed(() => this.entered.value.answers);
+  readonly asked = computed(() => this.entered.value.asked);
   readonly inspection = signal<Inspection | null>(null);
-  /** Every question so far, by option, so that its answer can still be changed. */
-  readonly asked = signal<Readonly<Record<string, Question>>>({});
   readonly busy = signal<"inspecting" | "storing" | null>(null);
+  readonly listening = signal(false);
   readonly failure = signal<unknown>(null);
   /** Counts inspections, so that a slow answer cannot undo a newer one. */
   private inspections = 0;
+  private inspecting = Promise.resolve();
+  private readonly draftName: string;
 
   constructor(
     readonly draft: Import,
     /** Files are added to a sequence that has a calibration. */
-    private readonly isCalibrated: boolean,
+    readonly isCalibrated: boolean,
   ) {
     this.incomplete.value = draft.uploading;
+    this.draftName = `import ${draft.id}`;
+    this.entered.value = (readDraft(this.draftName) as Entered | undefined) ?? this.entered.value;
   }
 
   start(files: readonly ChosenFile[]): void {
     if (files.length > 0) void this.add(files);
-    else if (!this.draft.uploading) void this.inspect();
+    else if (!this.draft.uploading) this.lookAnew();
   }
 
   async add(files: readonly ChosenFile[]): Promise<void> {
@@ -45,91 +63,107 @@ export class ImportSession {
     this.progress.value = null;
   }
 
-  /** Goes on with the files that have arrived. New ones may change what every path and name means. */
+  /** Goes on with the files that have arrived. */
   async endUpload(): Promise<void> {
     await this.attempt(async () => {
       await imports.setUploading(this.draft.id, false);
-      const { fps, stride, region } = this.answers.value;
       this.incomplete.value = false;
-      this.inspection.value = null;
-      this.asked.value = {};
-      this.answer({ fps, stride, region }, {});
+      this.lookAnew();
     });
+  }
+
+  enter(changes: Partial<Entered>): void {
+    this.entered.value = { ...this.entered.value, ...changes };
+    writeDraft(this.draftName, this.entered.value);
   }
 
   answer(changes: Answers, kept = this.answers.value): void {
-    this.answers.value = { ...kept, ...changes };
-    void this.inspect();
+    this.enter({ answers: { ...kept, ...changes } });
+    this.inspecting = this.inspect(this.answers.value, (found) => {
+      this.inspection.value = found;
+      if (found.question) this.enter({ asked: { ...this.asked.value, [found.question.option]: found.question } });
+      if (found.reading) this.answer({});
+    });
   }
 
-  /** What was said of one calibration does not hold for another. */
   chooseCalibration(choice: Pick<Answers, "calibration" | "uncalibrated">): void {
-    const { fps, stride, region, offset, labels, complete, detections, camera } = this.answers.value;
-    this.asked.value = {};
-    this.answer(choice, {
-      fps,
-      stride,
-      region,
-      offset,
-      complete,
-      detections,
-      camera,
-      labels: choice.uncalibrated && !this.isCalibrated ? undefined : labels,
-    });
+    const kept = withoutCalibration(this.answers.value);
+    this.enter({ asked: {} });
+    this.answer(choice, choice.uncalibrated && !this.isCalibrated ? { ...kept, labels: undefined } : kept);
   }
 
-  async finish(name: string): Promise<void> {
+  async offsetsBySound(): Promise<Offsets> {
+    this.listening.value = true;
+    return imports.offsetsBySound(this.draft.id, this.answers.value).finally(() => (this.listening.value = false));
+  }
+
+  /** The inspection of the newest answers, if nothing stands in the way of storing them. */
+  async settled(): Promise<Inspection | null> {
+    let accepted = true;
+    while (this.busy.value === "inspecting") {
+      await this.inspecting;
+      accepted = !this.failure.value;
+    }
+    return accepted && this.inspection.value?.summary ? this.inspection.value : null;
+  }
+
+  /** Gives the sequence's id. `base` is the version of the calibration that a new one is to follow. */
+  async store(name: string, base?: number): Promise<number> {
     this.busy.value = "storing";
-    const stored = await this.attempt(async () => {
-      const { sequence } = await imports.finish(this.draft.id, name, this.answers.value);
-      location.replace(`/sequences/${sequence}/`);
-    });
-    if (!stored) this.busy.value = null;
+    try {
+      const { sequence } = await imports.finish(this.draft.id, name, this.answers.value, base);
+      writeDraft(this.draftName, undefined);
+      return sequence;
+    } catch (error) {
+      this.busy.value = null;
+      throw error;
+    }
   }
 
-  async discard(): Promise<void> {
-    await this.attempt(async () => {
+  finish(name: string, base?: number): Promise<void> {
+    return this.attempt(async () => location.replace(`/sequences/${await this.store(name, base)}/`));
+  }
+
+  discard(): Promise<void> {
+    return this.attempt(async () => {
       await imports.discard(this.draft.id);
+      writeDraft(this.draftName, undefined);
       this.progress.value = null;
       location.replace(this.draft.sequence ? `/sequences/${this.draft.sequence}/setup/` : "/");
     });
   }
 
-  private async inspect(): Promise<void> {
+  /** Other files may change what a path or a name means, so they are first listed without any answers. */
+  private lookAnew(): void {
+    this.inspection.value = null;
+    this.inspecting = this.inspect({}, (found) => {
+      const { answers, seen, asked } = this.entered.value;
+      const carried = carriedOver(answers, seen, found, this.isCalibrated);
+      this.enter({ seen: carried.seen, asked: carried.sameCalibrations ? asked : {} });
+      this.answer(carried.answers, {});
+      // If the server refuses one of the answers, the page still needs its fields to correct it.
+      void this.inspecting.then(() => this.failure.value && (this.inspection.value ??= { ...found, summary: null }));
+    });
+  }
+
+  private async inspect(answers: Answers, onFound: (found: Inspection) => void): Promise<void> {
     const count = ++this.inspections;
     this.busy.value = "inspecting";
-    const found = await imports.inspect(this.draft.id, this.answers.value).catch((error: unknown) => {
+    const found = await imports.inspect(this.draft.id, answers).catch((error: unknown) => {
       if (count === this.inspections) this.failure.value = error;
     });
     if (count !== this.inspections) return;
     this.busy.value = null;
     if (!found) return;
-    const suggested = this.inspection.value ? null : this.suggestions(found);
     this.failure.value = null;
-    this.inspection.value = found;
-    if (found.question) this.asked.value = { ...this.asked.value, [found.question.option]: found.question };
-    if (suggested || found.reading) this.answer(suggested ?? {});
+    onFound(found);
   }
 
-  /** Labels and boxes that came along are ticked, where it is clear which are meant. */
-  private suggestions({ calibrations, labels, detections }: Inspection): Answers | null {
-    if (labels.length + detections.length === 0) return null;
-    const canLabel = this.isCalibrated || calibrations.length > 0;
-    return {
-      labels: canLabel && labels.length === 1 ? labels[0]?.path : undefined,
-      detections: detections.map(({ path }) => path),
-      // Some labels can be read only beside their own calibration, which is no wish to replace the sequence's.
-      uncalibrated: this.isCalibrated,
-    };
-  }
-
-  private async attempt(work: () => Promise<void>): Promise<boolean> {
+  private async attempt(work: () => Promise<void>): Promise<void> {
     try {
       await work();
-      return true;
     } catch (error) {
       this.failure.value = error;
-      return false;
     }
   }
 }
