@@ -1,6 +1,6 @@
 """Actions to finished tracks on the four cases, by a simulated annotator. docs/doubts.md describes the method.
 
-With a path as its argument, it also draws the curves there.
+Its arguments, if any, name the cases.
 """
 
 import json
@@ -19,7 +19,6 @@ ORDERS = {
     "actions_no_queue": None,
     "actions_random": lambda queue: sorted(queue.worth_asking, key=lambda each: zlib.crc32(each.doubt.key.encode())),
 }
-LEGEND = {"actions": "ranked queue", "actions_random": "the same questions, unranked", "actions_no_queue": "no queue"}
 
 
 def measure(name):
@@ -50,30 +49,11 @@ def figures(annotators):
     }
 
 
-def draw(results, path):
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(12, 3.3), layout="constrained")
-    for axes, (name, annotators) in zip(figure.subplots(1, len(results)), results.items(), strict=True):
-        for key, label in LEGEND.items():
-            actions, _, idf1 = zip(*annotators[key].curve, strict=True)
-            axes.step(
-                actions, idf1, where="post", label=label, marker="o", markevery=[-1], zorder=3 + (key == "actions")
-            )
-        axes.axhline(QUALITY[name], color="grey", linewidth=0.7, linestyle="--")
-        axes.set(title=name, xlabel="actions of a simulated annotator")
-    figure.axes[0].set_ylabel("IDF1")
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    figure.savefig(path, dpi=100)
-
-
 if __name__ == "__main__":
     require_data()
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"ANNOTATOR_HOME": home, "DATABASE_URL": "", "DJANGO_SETTINGS_MODULE": "annotator.settings"}
         django.setup()
         django.core.management.call_command("migrate", verbosity=0)
-        results = {name: measure(name) for name in QUALITY}
-    if sys.argv[1:]:
-        draw(results, sys.argv[1])
+        results = {name: measure(name) for name in sys.argv[1:] or QUALITY}
     print(json.dumps({name: figures(annotators) for name, annotators in results.items()}))

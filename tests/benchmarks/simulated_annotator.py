@@ -53,13 +53,16 @@ class Annotator:
         self.corrections = 0
 
     def work(self, order=None):
-        """`order` arranges the queue; without it there is no queue."""
+        """`order` arranges the queue; without it there is no queue.
+
+        With or without one, the whole case is watched: nobody can tell that the quality is reached without looking.
+        """
+        person_seconds = len(self.truth) * np.median(np.diff(self.scored.time))
+        self.actions = self.spent["watching"] = math.ceil(person_seconds / WATCHED_PER_ACTION_S)
         try:
             self.spend("answers", 0)
             if order:
                 self.answer_the_queue(order)
-            person_seconds = len(self.truth) * np.median(np.diff(self.scored.time))
-            self.spend("watching", math.ceil(person_seconds / WATCHED_PER_ACTION_S))
             self.fix_by_hand()
         except Reached:
             return self
