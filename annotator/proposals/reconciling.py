@@ -8,8 +8,9 @@ import numpy as np
 from annotator.proposals.identifying import Piece, Room
 from annotator.tables import Instants, Tracks
 from annotator.vision.pairing import NOBODY, ids_under, nearest
+from annotator.vision.review.refusals import STRAYING, refused_rows
 from annotator.vision.thinning import thinned
-from calibration.arrays import Bools, Floats, Ints
+from calibration.arrays import Bools, Ints
 from calibration.ground import Ground
 from calibration.region import Region
 
@@ -71,7 +72,7 @@ class Fit:
         self._former[rows] = ids_under(self._everyone[rows], work.replaced, self._same_m)
         # Whoever was left standing comes first: a deleted double must not take its twin with it.
         rows = rows[(self._former[rows] == NOBODY) & np.isin(self._everyone.frame[rows], work.refused.frame)]
-        self._to_refused_m[rows] = nearest(self._everyone[rows], work.refused, 2 * self._same_m)[0]
+        self._to_refused_m[rows] = nearest(self._everyone[rows], work.refused, STRAYING * self._same_m)[0]
         self._at_an_ending[rows] = np.isfinite(nearest(self._everyone[rows], work.endings, self._same_m)[0])
 
     def pieces(self, room: Room) -> list[Piece]:
@@ -79,7 +80,7 @@ class Fit:
         pieces, start, part = [], 0, 0
         for stretch in self._stretches:
             own = slice(start, start + len(stretch))
-            start, refused = own.stop, _refused(self._to_refused_m[own], self._same_m)
+            start, refused = own.stop, refused_rows(self._to_refused_m[own], self._same_m)
             # On the two sides of an ending, a track of the run is two people.
             parts = part + np.cumsum(self._at_an_ending[own])
             part = int(parts[-1])
@@ -126,15 +127,6 @@ def _at_every_instant(stretch: Tracks, tracked: Instants, span: Instants, ground
     at, times = span.between(first, last), span.times_of(stretch.frame)
     cuboids = stretch.cuboids.interpolated(times, at.time, ground)
     return Tracks(at.frame, np.full(len(at), stretch.id[0]), cuboids, np.interp(at.time, times, stretch.score))
-
-
-def _refused(metres: Floats, same_m: float) -> Bools:
-    """Other boxes put a track a little off a refused path here and there. It is the same thing while it stays near."""
-    refused = metres < same_m
-    for start, stop in _runs(np.isfinite(metres)) if refused.any() else ():
-        if len(on := start + np.flatnonzero(refused[start:stop])):
-            refused[on[0] : on[-1]] = True
-    return refused
 
 
 def _runs(mask: Bools) -> list[list[int]]:

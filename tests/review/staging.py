@@ -26,9 +26,9 @@ def as_id(number, tracks):
     return replace(tracks, id=np.full(len(tracks), number))
 
 
-def stage_run(sequence, proposed, believed=None, step=1):
+def stage_run(sequence, proposed, believed=None, step=1, within=slice(None)):
     """Publishes `proposed`, with `believed` as what the tracker saw, by all four cameras."""
-    instants, proposed = instants_of(sequence)[::step], Tracks.concatenate(proposed)
+    instants, proposed = instants_of(sequence)[within][::step], Tracks.concatenate(proposed)
     steps = proposed if believed is None else Tracks.concatenate(believed)
     proposed, steps = (rows[np.isin(rows.frame, instants.frame)] for rows in (proposed, steps))
     steps = steps[np.lexsort((steps.frame, steps.id))]
@@ -38,7 +38,7 @@ def stage_run(sequence, proposed, believed=None, step=1):
     run.evidence.parent.mkdir(parents=True, exist_ok=True)
     views, no_links = np.full(len(steps), 4), np.empty((0, 2), np.int64)
     Evidence(instants.frame, steps, views, views.astype(float), no_links, np.empty(0)).save(run.evidence)
-    publish(sequence, local_user(), proposed, instants, 1, lambda people: run.save())
+    publish(sequence, local_user(), proposed, instants, run.calibration.version, lambda people: run.save())
 
 
 class Reviewer:

@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 from annotator.tables import Detections, Instants, Tracks
 from annotator.vision.pairing import NOBODY, partners
 from annotator.vision.review.evidence import Evidence
+from annotator.vision.review.refusals import refused_rows
 from annotator.vision.review.support import support
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, ground_of
@@ -162,6 +163,9 @@ class Board:
     def _rejected_tree(self) -> KDTree:
         return KDTree(self._points(self.rejected))
 
+    def _to_rejected_m(self, rows: Tracks) -> Floats:
+        return np.asarray(self._rejected_tree.query(self._points(rows))[0])
+
     def _points(self, rows: Tracks) -> Floats:
         return np.column_stack([rows.cuboids.position[:, :2], self.instants_of(rows) * _M_PER_INSTANT])
 
@@ -172,15 +176,19 @@ class Board:
 
     def person_on(self, path: Floats) -> int:
         """Who is nearest for most of a path, given as rows of frame, x and y. NOBODY if none is near."""
-        instants = np.flatnonzero((self.instants.frame >= path[0, 0]) & (self.instants.frame <= path[-1, 0]))
-        xy = [np.interp(self.instants.frame[instants], path[:, 0], path[:, axis]) for axis in (1, 2)]
+        frames = self.instants.frame
+        instants = np.flatnonzero((frames >= path[0, 0]) & (frames <= path[-1, 0]))
+        if not len(instants) and frames.min(initial=2**62) < path[0, 0] < frames.max(initial=0):
+            # A short path from a run at another rate may lie between two instants.
+            instants = np.searchsorted(frames, path[:1, 0]) + np.array([-1, 0])
+        xy = [np.interp(frames[instants], path[:, 0], path[:, axis]) for axis in (1, 2)]
         distance, rows = self.tree.query(np.column_stack([*xy, instants * _M_PER_INSTANT]))
         people, counts = np.unique(self.labels.id[np.asarray(rows)[distance < SAME_PLACE_M]], return_counts=True)
         return int(people[counts.argmax()]) if len(people) else NOBODY
 
     def is_open(self, rows: Tracks) -> Bools:
         """Where somebody could still be added."""
-        turned_down = self._rejected_tree.query(self._points(rows))[0] < SAME_PLACE_M
+        turned_down = self._to_rejected_m(rows) < SAME_PLACE_M
         return np.asarray((self.to_nearest(rows) > 0.3) & ~turned_down & ~np.isin(rows.frame, self.done_frames))
 
     @cached_property
@@ -225,6 +233,11 @@ class Board:
         if self.region:
             position[free] = self.ground.carried(position[free], self.region.drawn_in(position[free, :2]))
         steps = replace(steps, cuboids=replace(steps.cuboids, position=position))
+        to_rejected_m = np.full(len(steps), np.inf)
+        to_rejected_m[free] = self._to_rejected_m(steps[free])
+        for tracklet in np.unique(steps.id[to_rejected_m < SAME_PLACE_M]):
+            own = steps.id == tracklet
+            free[own] &= ~refused_rows(to_rejected_m[own], SAME_PLACE_M)
         free[free] = self.is_open(steps[free])
         steps, views = steps[free], evidence.views[free].astype(float)
         return Seen(steps, steps.score, views, evidence.coverage[free], self.to_nearest(steps))

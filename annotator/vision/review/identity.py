@@ -75,7 +75,7 @@ def _cut(board: Board, last: int, first: int, to_end_m: float) -> Doubt:
 
 
 def _next(board: Board, row: int) -> int:
-    return row + 1 if row < board.runs[board.run_of[row]][-1] else NOBODY
+    return row + 1 if 0 <= row < board.runs[board.run_of[row]][-1] else NOBODY
 
 
 def _to_ends_of_others(board: Board) -> Floats:

@@ -124,7 +124,7 @@ def repeats(board: Board, doubt: Doubt, earlier: Asked) -> bool:
         return True
     if doubt.question is not earlier.question or not doubt.people or doubt.question in _ADDITIONS:
         return False
-    if doubt.people != {board.person_on(path) for path in earlier.paths}:
+    if not doubt.people <= {board.person_on(path) for path in earlier.paths}:
         return False
     first, last = min(path[0, 0] for path in earlier.paths), max(path[-1, 0] for path in earlier.paths)
     if doubt.question in (Question.REAL, Question.FIT):

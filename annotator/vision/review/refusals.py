@@ -11,6 +11,8 @@ from calibration.cuboid import Cuboids
 
 # Less than a suggestion keeps from any label, so that the person beside a refused path is not taken for it.
 _ON_THE_PATH_M = 0.2
+# Other boxes put a track off a refused path here and there, by up to this many times the radius of one place.
+STRAYING = 2
 
 
 def rows_along(paths: Iterable[Floats], instants: Instants) -> Tracks:
@@ -22,6 +24,16 @@ def rows_along(paths: Iterable[Floats], instants: Instants) -> Tracks:
         cuboids = Cuboids(position, np.ones_like(position), np.zeros(len(at)))
         parts.append(Tracks(at, np.full(len(at), index), cuboids, np.ones(len(at))))
     return Tracks.concatenate(parts)
+
+
+def refused_rows(metres: Floats, same_m: float) -> Bools:
+    """Of one track, given each row's distance from anything refused: those on it, and those that stray in between."""
+    on, near = metres < same_m, metres < STRAYING * same_m
+    refused, rows = on.copy(), np.flatnonzero(on)
+    for gap in np.flatnonzero(np.diff(rows) > 1).tolist():
+        between = slice(rows[gap], rows[gap + 1])
+        refused[between] |= near[between].all()
+    return refused
 
 
 def on_refused_paths(rows: Tracks, refused: Tracks) -> Bools:
