@@ -16,6 +16,7 @@ from django.utils.module_loading import import_string
 
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job, JobState
+from annotator.rest import Conflict
 from annotator.vision.progress import Progress, portion
 from calibration.errors import InputError
 
@@ -110,7 +111,7 @@ def run_job(job_id: int, watcher: Progress | None = None, *, shares: bool = Fals
             import_string("annotator.jobs.pieces.work" if job.parent_id else KINDS[job.kind].handler)(attempt)
     except Stopped:
         pass
-    except InputError as error:
+    except (InputError, Conflict) as error:
         attempt.end(JobState.FAILED, str(error))
     except (OperationalError, InterfaceError):
         # The database is restarting, busy or full. The job is not at fault: it falls silent, and is revived.

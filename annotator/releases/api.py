@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import project_for
+from annotator.bulk import one_moment
 from annotator.jobs import services as jobs
 from annotator.jobs.api import JobSerializer
 from annotator.releases import checks, planning, selectors, serializers, services
@@ -57,7 +58,10 @@ class CheckView(APIView):
     @extend_schema(request=serializers.ReleasePlanSerializer, responses=serializers.FindingsSerializer(many=True))
     def post(self, request: Request, project_id: int) -> Response:
         """List what would make a plan's benchmark wrong."""
-        return Response(serializers.FindingsSerializer(checks.check(_survey(request, project_id)), many=True).data)
+        with one_moment():
+            groups = checks.check(survey := _survey(request, project_id))
+            version = {"version": checks.version_checked(survey, groups)}
+        return Response(serializers.FindingsSerializer([vars(each) | version for each in groups], many=True).data)
 
 
 class ReleasesView(APIView):

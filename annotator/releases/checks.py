@@ -1,18 +1,25 @@
 """What would make a benchmark wrong, listed before it is frozen."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import pairwise
 from math import dist
 
 import numpy as np
 from django.db.models import Min
 
+from annotator.accounts.labelling import person_classes
+from annotator.appearance.selectors import models_of
 from annotator.labels import selectors as labels
 from annotator.labels.models import Keyframe, State
-from annotator.releases.planning import MOST_LISTED, Piece, Spans, Survey
+from annotator.labels.withheld import Withheld, withheld_in
+from annotator.proposals.lessons import withheld_learned
+from annotator.releases.planning import MOST_LISTED, Piece, Spans, Standing, Survey
+from annotator.releases.unlabelled import unlabelled_in
+from annotator.rest import refuse_if_stale, version_of
+from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration
-from annotator.tables import PERSON, Instants
+from annotator.tables import Instants
 from annotator.vision.review.identity import FASTEST_M_S
 
 # Two labels of someone who stands still may be this far apart.
@@ -43,19 +50,19 @@ def _span(first: int, last: int) -> str:
     return f"frame {first}" if first == last else f"frames {first}-{last}"
 
 
-def _segments(spans: Spans, instants: Instants) -> Found:
+def _segments(standing: Standing, spans: Spans, instants: Instants) -> Found:
     spans = spans[spans.lengths(instants) > 0]
     start, stop = spans.edges(instants)
     rows = zip(instants.frame[start].tolist(), spans.id.tolist(), instants.frame[stop - 1].tolist(), strict=True)
-    return ((first, number, f"Person {number}, {_span(first, last)}") for first, number, last in rows)
+    return ((first, number, f"{standing.name_of(number)}, {_span(first, last)}") for first, number, last in rows)
 
 
 def _proposed(piece: Piece) -> Found:
-    return _segments(piece.standing.proposed, piece.meant)
+    return _segments(piece.standing, piece.standing.proposed, piece.meant)
 
 
 def _accepted(piece: Piece) -> Found:
-    return _segments(piece.standing.spans[piece.standing.spans.state == State.ACCEPTED], piece.stretch.instants)
+    return _segments(piece.standing, piece.spans[piece.spans.state == State.ACCEPTED], piece.instants)
 
 
 def _not_done(piece: Piece) -> Found:
@@ -65,17 +72,30 @@ def _not_done(piece: Piece) -> Found:
         yield int(frames[start]), None, _span(frames[start], frames[stop - 1]).capitalize()
 
 
+def _unlabelled(piece: Piece) -> Found:
+    """By our own tracker's runs, where no later calibration has moved the world."""
+    sequence, done = piece.standing.sequence, piece.standing.done.between(piece.stretch.first, piece.stretch.last)
+    runs = sequence.runs.filter(detection_set__isnull=False).exclude(calibration__version__in=_outdated(sequence))
+    for first, last in unlabelled_in(sequence, runs, done):
+        yield first, None, f"Somebody in {_span(first, last)}"
+
+
 def _comments(piece: Piece) -> Found:
     for comment in labels.comments_of(piece.standing.sequence):
         number = comment.identity.number
         if not comment.resolved and number is not None and piece.stretch.first <= comment.frame <= piece.stretch.last:
-            yield comment.frame, number, f"Person {number}, frame {comment.frame}: {comment.text[:200]}"
+            yield (
+                comment.frame,
+                number,
+                f"{piece.standing.name_of(number)}, frame {comment.frame}: {comment.text[:200]}",
+            )
 
 
 def _jumps(piece: Piece) -> Found:
     """Across gaps too, since those are where two people get one id."""
     stretch, instants = piece.stretch, piece.standing.instants
-    segments = labels.segments_of(piece.standing.sequence, stretch.first, stretch.last).filter(identity__label=PERSON)
+    segments = labels.segments_of(piece.standing.sequence, stretch.first, stretch.last)
+    segments = segments.filter(identity__label__in=person_classes(piece.standing.sequence.project))
     if piece.standing.included is not piece.standing.spans:
         segments = segments.exclude(state=State.PROPOSED)
     keyframes = labels.keyframes_of(segments, stretch.first, stretch.last).order_by("segment__identity", "frame")
@@ -96,14 +116,17 @@ def _old_calibration(piece: Piece) -> Found:
     older = Keyframe.objects.filter(
         segment__in=labels.segments_of(sequence, stretch.first, stretch.last).exclude(state=State.PROPOSED),
         frame__range=(stretch.first, stretch.last),
-        calibration_version__in=[
-            each.version
-            for each in sequence.calibrations.all()
-            if _geometry(each.cameras) != _geometry(current_calibration(sequence).cameras)
-        ],
+        calibration_version__in=_outdated(sequence),
     )
     for number, frame in older.values_list("segment__identity__number").annotate(start=Min("frame")):
-        yield frame, number, f"Person {number}, from frame {frame}, was placed before calibration {version}"
+        name = piece.standing.name_of(number)
+        yield frame, number, f"{name}, from frame {frame}, was placed before calibration {version}"
+
+
+def _outdated(sequence: Sequence) -> list[int]:
+    """The versions whose cameras are not those in use."""
+    current = _geometry(current_calibration(sequence).cameras)
+    return [each.version for each in sequence.calibrations.all() if _geometry(each.cameras) != current]
 
 
 def _geometry(cameras: list[dict[str, object]]) -> list[dict[str, object]]:
@@ -111,13 +134,34 @@ def _geometry(cameras: list[dict[str, object]]) -> list[dict[str, object]]:
     return [camera | {"time_offset": 0} for camera in cameras]
 
 
+def _given_away(piece: Piece) -> Found:
+    sequence, stretch = piece.standing.sequence, piece.stretch
+    for each in [] if piece.withheld else withheld_in(sequence.project).of(sequence, stretch.first, stretch.last):
+        if len(shared := piece.instants.between(each.first, each.last)):
+            first, last = shared.frame[[0, -1]].tolist()
+            yield first, None, f"{_span(first, last).capitalize()} of {stretch.split}, withheld by {each.release}"
+
+
+def _learned(piece: Piece) -> Found:
+    if not piece.withheld:
+        return
+    project, withheld = piece.standing.sequence.project, Withheld([piece.withheld])
+    names = [f"Appearance {each.title}" for each in models_of(project) if each.withheld_learned(withheld)]
+    names += [f"Tracker model {each.pk}" for each in project.tracker_models.all() if withheld_learned(each, withheld)]
+    for name in names:
+        yield piece.stretch.first, None, f"{name}, on {piece.stretch.split}"
+
+
 KINDS: dict[str, tuple[str, Callable[[Piece], Found]]] = {
     "proposed": ("Proposals that nobody has reviewed", _proposed),
     "not_done": ("Ranges that are not marked done", _not_done),
+    "unlabelled": ("People without a label in done frames", _unlabelled),
     "comment": ("Open comments", _comments),
     "jump": ("Impossible jumps", _jumps),
     "accepted": ("Accepted, but not verified", _accepted),
     "old_calibration": ("Placed under an older calibration", _old_calibration),
+    "given_away": ("Labels that another release withholds", _given_away),
+    "learned": ("Models trained on labels to be withheld", _learned),
 }
 
 
@@ -131,10 +175,13 @@ def check(survey: Survey) -> list[Group]:
         "not_done": "They go in, though people may be missing from them."
         if plan.include_undone
         else "They are left out, since people may be missing from them.",
+        "unlabelled": "A run found them. If they are real, mark those frames as not done and propose again.",
         "comment": "Somebody has a doubt about these labels.",
         "jump": f"Faster than {FASTEST_M_S:g} m/s: most often two people with one id.",
         "accepted": "They go in, marked as accepted. A person may not have seen all of them.",
         "old_calibration": "Their boxes may have moved off the people. The calibration page can refit them.",
+        "given_away": "This release would make them public.",
+        "learned": "Their scores on that split would be too high. Train new ones after freezing.",
     }
     groups = []
     for kind, (title, find) in KINDS.items():
@@ -146,3 +193,20 @@ def check(survey: Survey) -> list[Group]:
         ]
         groups.append(Group(kind, title, consequences[kind], len(findings), findings[:MOST_LISTED]))
     return groups
+
+
+def version_checked(survey: Survey, groups: list[Group]) -> int:
+    """A digest of what the curator is shown of the release. Work on frames that it leaves out does not change it."""
+    left_out = {"proposed": not survey.plan.include_proposed, "not_done": not survey.plan.include_undone}
+    shown = (
+        [part.model_dump(exclude={"proposed_cuboids", "frames_left_out"}) for part in survey.parts],
+        [current_calibration(standing.sequence).version for standing in survey.standings],
+        [asdict(group) for group in groups if not left_out.get(group.kind)],
+    )
+    return version_of(shown)
+
+
+def require_as_checked(survey: Survey) -> None:
+    """Call it in the same moment of the database as whatever is then read of the labels."""
+    if survey.plan.base is not None:
+        refuse_if_stale(survey.plan.base, version_checked(survey, check(survey)), "the labels of this release")

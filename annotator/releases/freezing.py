@@ -20,6 +20,7 @@ from annotator.bulk import one_moment
 from annotator.labels import selectors as labels
 from annotator.labels.models import END
 from annotator.labels.withheld import Withheld, withheld_in
+from annotator.releases.checks import require_as_checked
 from annotator.releases.frozen import tallies
 from annotator.releases.frozen.contents import Contents, Person, Recorded, Split
 from annotator.releases.frozen.pictures import Recordings
@@ -68,6 +69,7 @@ def freeze(
     writer = SnapshotWriter(folder)
     with one_moment():
         survey = Survey(project, plan)
+        require_as_checked(survey)
         survey.require_labels()
         recorded, share = [], 0.4 / len(survey.standings)
         for position, standing in enumerate(survey.standings):
@@ -135,7 +137,7 @@ def _copy(
         writer.add_rows(position, int(window.frame[0]), rows_at(sequence, standing.instants, window))
     if calibration.ground:
         writer.add_bytes(position, "ground", ground_of(footage.cameras).to_bytes())
-    numbers = set(np.concatenate([piece.people for piece in pieces]).tolist())
+    numbers = set(np.concatenate([piece.spans.id for piece in pieces]).tolist())
     described = sequence.identities.filter(number__isnull=False).order_by("number")
     return Recorded(
         name=sequence.name,

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from annotator.accounts.labelling import person_classes
 from annotator.accounts.models import Project
 from annotator.labels import selectors as labels
 from annotator.labels.models import State
 from annotator.labels.withheld import Withheld, WithheldRange
-from annotator.releases.frozen.contents import Part
+from annotator.releases.frozen.contents import Part, track_name
 from annotator.releases.splits import Plan, Stretch, Timeline, stretches_of
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
-from annotator.tables import Instants
+from annotator.tables import PERSON, Instants
 from calibration.arrays import Bools, Ints
 from calibration.errors import InputError
 
@@ -55,12 +56,21 @@ class Standing:
         self.sequence, self.instants = sequence, scenes.instants_of(sequence)
         rows = labels.segments_of(sequence).values_list("identity__number", "first", "last", "state")
         self.spans = Spans(*np.array(list(rows), np.int64).reshape(-1, 4).T)
+        others = sequence.identities.filter(number__isnull=False).exclude(label__in=person_classes(sequence.project))
+        # The class of each track that is not a person's, by its number.
+        self.others: dict[int | None, str] = dict(others.values_list("number", "label"))
         self.proposed = self.spans[self.spans.state == State.PROPOSED]
         self.included = self.spans if include_proposed else self.spans[self.spans.state != State.PROPOSED]
         self.marked_done = scenes.done_frames(sequence)
         done = np.isin(self.instants.frame, self.marked_done)
         # A frame from which somebody is left out must not pass as completely labelled.
         self.done = self.instants[done if include_proposed else done & (self.proposed.crowd(self.instants) == 0)]
+
+    def people_among(self, spans: Spans) -> Spans:
+        return spans[np.isin(spans.id, np.array(list(self.others), np.int64), invert=True)]
+
+    def name_of(self, number: int) -> str:
+        return track_name(self.others.get(number, PERSON), number)
 
     def timeline(self, include_undone: bool) -> Timeline:
         labelled, spans = self.done, self.included
@@ -77,6 +87,8 @@ class Piece:
     stretch: Stretch
     standing: Standing
     instants: Instants
+    # Its frames, if the plan withholds their labels.
+    withheld: WithheldRange | None
 
     @property
     def meant(self) -> Instants:
@@ -87,9 +99,13 @@ class Piece:
         )
 
     @cached_property
+    def spans(self) -> Spans:
+        """Those that the release takes some of."""
+        return self.standing.included[self.standing.included.lengths(self.instants) > 0]
+
+    @cached_property
     def people(self) -> Ints:
-        included = self.standing.included
-        return np.unique(included.id[included.lengths(self.instants) > 0])
+        return np.unique(self.standing.people_among(self.spans).id)
 
 
 class Survey:
@@ -108,16 +124,16 @@ class Survey:
         for stretch in stretches_of(plan, timelines):
             standing = standings[stretch.sequence]
             taken = stretch.instants if plan.include_undone else standing.done.between(stretch.first, stretch.last)
-            self.pieces.append(Piece(stretch, standing, taken))
+            secret = any(split.withheld and split.name == stretch.split for split in plan.splits)
+            withheld = WithheldRange(standing.sequence, stretch.first, stretch.last, "this release") if secret else None
+            self.pieces.append(Piece(stretch, standing, taken, withheld))
         self.standings = [each for each in standings.values() if self.pieces_of(each)]
         self.parts = [self._part(piece) for piece in self.pieces]
 
     @property
     def withheld(self) -> Withheld:
         """What the plan would withhold."""
-        names = {split.name for split in self.plan.splits if split.withheld}
-        own = ((piece.standing.sequence, piece.stretch) for piece in self.pieces if piece.stretch.split in names)
-        return Withheld([WithheldRange(sequence, each.first, each.last, "this release") for sequence, each in own])
+        return Withheld([piece.withheld for piece in self.pieces if piece.withheld])
 
     def pieces_of(self, standing: Standing) -> list[Piece]:
         """In frame order."""
@@ -135,6 +151,7 @@ class Survey:
             frames=len(piece.instants),
             done_frames=len(standing.done.between(stretch.first, stretch.last)),
             people=len(piece.people),
+            objects=len(np.unique(piece.spans.id)) - len(piece.people),
             cuboids=int(standing.included.lengths(piece.instants).sum()),
             proposed_cuboids=int(proposed.sum()),
             frames_left_out=len(stretch.instants) - len(piece.instants),
@@ -187,7 +204,7 @@ def overview(sequence: Sequence) -> dict[str, list[float]]:
     instants = standing.instants
     bins = np.arange(len(instants)) * min(_BINS, len(instants)) // max(len(instants), 1)
     columns = {
-        "people": standing.included.crowd(instants),
+        "people": standing.people_among(standing.included).crowd(instants),
         "proposed": standing.proposed.crowd(instants),
         "done": np.isin(instants.frame, standing.done.frame),
     }

@@ -8,7 +8,7 @@ from annotator.formats.registry import FORMATS
 from annotator.releases.checks import KINDS
 from annotator.releases.frozen.contents import Actors, Scene
 from annotator.releases.splits import MAX_GAP_S, MAX_SEQUENCES, MAX_SPLITS
-from annotator.rest import FrameField, NumberField, Shape
+from annotator.rest import BaseField, FrameField, NumberField, Shape
 
 
 def _id(**options: Any) -> serializers.IntegerField:
@@ -80,12 +80,14 @@ class DatasetCardSerializer(Shape):
 class FreezeSerializer(ReleasePlanSerializer):
     name = serializers.CharField(max_length=100)
     card = DatasetCardSerializer(required=False)
+    base = BaseField()
 
 
 class _Counts(Shape):
     frames = serializers.IntegerField()
     done_frames = serializers.IntegerField()
     people = serializers.IntegerField()
+    objects = serializers.IntegerField(default=0, help_text="Tracks of the classes that are not people.")
     cuboids = serializers.IntegerField()
     proposed_cuboids = serializers.IntegerField()
     frames_left_out = serializers.IntegerField()
@@ -130,6 +132,7 @@ class FindingsSerializer(Shape):
     consequence = serializers.CharField()
     count = serializers.IntegerField()
     findings = FindingSerializer(many=True)
+    version = serializers.IntegerField(help_text="Of the whole check, so the same in each group.")
 
 
 class WorkOverviewSerializer(Shape):
@@ -225,7 +228,9 @@ class CardCellSerializer(Shape):
 
 class ReleaseStatisticsSerializer(Shape):
     frames = serializers.IntegerField()
+    done_frames = serializers.IntegerField()
     people = serializers.IntegerField()
+    objects = serializers.IntegerField()
     cuboids = serializers.IntegerField()
     boxes = serializers.IntegerField()
     mean_people = serializers.FloatField()
@@ -246,6 +251,7 @@ class _Changed(Shape):
 
 class PersonChangeSerializer(_Changed):
     id = serializers.IntegerField()
+    name = serializers.CharField(help_text="Such as Person 3 or Suitcase 4.")
     frame = serializers.IntegerField()
     note = serializers.CharField(allow_blank=True)
 

@@ -17,7 +17,7 @@ from annotator.accounts.services import clean_name
 from annotator.formats.registry import FORMATS
 from annotator.jobs import services as jobs
 from annotator.jobs.models import Job
-from annotator.releases import freezing, selectors
+from annotator.releases import checks, freezing, selectors
 from annotator.releases.frozen import result_files, scoring
 from annotator.releases.frozen.exporting import Options, checked, pack, write_release
 from annotator.releases.frozen.unfinished import require_finished
@@ -87,6 +87,7 @@ def start_export(sequence: Sequence, author: User, request: ExportRequest) -> Jo
 def freeze_job(project: Project, author: User, name: str, plan: Plan) -> tuple[str, Sequence, User, dict[str, Any]]:
     """The arguments with which to start or run the job, once it is known to have something to freeze."""
     name, survey = freezing.free_name(project, name), Survey(project, plan)
+    checks.require_as_checked(survey)
     survey.require_labels()
     return "freeze", survey.standings[0].sequence, author, {"name": name, "plan": plan.model_dump()}
 

@@ -43,6 +43,8 @@ class Plan(BaseModel):
     include_proposed: bool = False
     include_undone: bool = False
     card: Card = Card()
+    # The version of the check that its author saw.
+    base: int | None = None
 
     @property
     def wanted(self) -> list[PlannedSplit]:

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from annotator.labels.models import CUBOID_FIELDS
-from annotator.review.boards import Stretch
+from annotator.review.boards import Stretch, people_segments
 from annotator.review.selectors import Queue
 from annotator.review.services import Card
 from annotator.review.wording import WORDING
 from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import footage_of
+from annotator.scenes.selectors import footage_of, instants_of
 from annotator.tables import Tracks
 from annotator.vision.review.board import Board
 from annotator.vision.review.doubts import Doubt, Question
@@ -30,9 +30,19 @@ def frames_per_second(sequence: Sequence) -> float:
     return (sequence.frame_count - 1) / sequence.duration_s if sequence.duration_s else 1.0
 
 
+def _cuboids_in(sequence: Sequence, stretch: Stretch) -> int:
+    """Of people, up to where the next stretch begins, so that the stretches add up."""
+    first, last = stretch.first, stretch.last if stretch.next is None else stretch.next - 1
+    frames = instants_of(sequence).between(first, last).frame
+    spans = np.array(people_segments(sequence, first, last).values_list("first", "last"), np.int64).reshape(-1, 2)
+    return int(np.diff(np.searchsorted(frames, spans + np.array([0, 1]))).sum())
+
+
 def summary(sequence: Sequence, queue: Queue, stretch: Stretch, hand: Many[Card] = ()) -> dict[str, Any]:
     """A card in the `hand` is a question, even if it has fallen in the ranking since it was dealt."""
-    rate = frames_per_second(sequence)
+    cuboids, seconds = _cuboids_in(sequence, stretch), len(queue.board.labels) * queue.board.step_s
+    # The errors are in the board's seconds, which are only roughly the frames' where those are unevenly spaced.
+    rate = cuboids / seconds if seconds else frames_per_second(sequence)
     questions = {each.doubt.key for each in [*queue.worth_asking, *(card.ranked for card in hand)]}
     return {
         "revision": queue.revision,
@@ -42,7 +52,7 @@ def summary(sequence: Sequence, queue: Queue, stretch: Stretch, hand: Many[Card]
         "questions": len(questions),
         "lesser_questions": sum(each.doubt.key not in questions for each in queue.ranked),
         "errors_left": rate * sum(queue.errors_s.values()),
-        "person_frames": round(rate * len(queue.board.labels) * queue.board.step_s),
+        "person_frames": cuboids,
         "has_evidence": len(queue.board.evidence.frames) > 0,
     }
 

@@ -26,6 +26,15 @@ ROUTES = [
     (S + "embedding-map/", "post", Action.PROPOSE),
     (S + "tracks/<uuid:identity>/lookalikes/", "get", Action.VIEW),
 ]
+_CACHE = "It only computes from the labels as they are, and overwrites nothing that a person decided."
+UNVERSIONED = {
+    (P + "appearance-models/", "post"): "It only adds a model, which is not used until it is chosen.",
+    (P + "appearance-uploads/<uuid:upload>/", "put"): "It writes a file that only its own client knows of.",
+    (S + "appearance-trainings/", "post"): "It only adds a model, and leaves the chosen one chosen.",
+    (S + "appearance-scores/", "post"): _CACHE,
+    (S + "embeddings/", "post"): _CACHE,
+    (S + "embedding-map/", "post"): _CACHE,
+}
 
 
 def stand_in_weights(value=0.0):

@@ -45,3 +45,31 @@ def test_a_release_is_split_checked_frozen_exported_scored_deleted_and_restored(
     press(page.get_by_role("article", name="<b>1.0"), "Restore")
     expect(page.get_by_role("status")).to_have_text("The release is back, as <b>1.0.")
     assert page.request.get(address).ok
+
+
+def test_a_new_release_keeps_its_form_and_freezes_once_only_what_its_check_showed(page, sequence):
+    sequence.add_person({0: (-2, 0), 15: (2, 0)})
+    assert sequence.operate({"kind": "mark_done", "first": 0, "last": 11, "done": True}, base=2).ok
+    address = f"/projects/{sequence.get()['project']}/releases/new/?sequence={sequence.id}"
+    page.goto(address)
+    press(page, "One split")
+    page.get_by_label("Name of the release").fill(name := f"Kept {sequence.id}")
+    page.get_by_label("Description").fill("A hall.")
+    page.get_by_role("link", name="Releases of").click()
+    expect(page.get_by_role("link", name="New release")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Name of the release")).to_have_value(name)
+    expect(page.get_by_label("Description")).to_have_value("A hall.")
+    expect(page.get_by_label("Share of all")).to_have_value("100")
+
+    freeze = page.get_by_role("button", name="Freeze")
+    expect(freeze).to_be_enabled()
+    assert sequence.operate({"kind": "mark_done", "first": 12, "last": 15, "done": True}, base=3).ok
+    freeze.click()
+    expect(page.get_by_role("alert")).to_contain_text("has changed the labels")
+    expect(page.get_by_role("region", name="Check")).to_contain_text("not marked done: none")
+    freeze.dblclick()
+    expect(page.get_by_role("heading", name=name)).to_be_visible()
+    assert [job["kind"] for job in sequence.get("jobs/")] == ["freeze"]
+    page.goto(address)
+    expect(page.get_by_label("Name of the release")).to_have_value("")

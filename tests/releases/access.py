@@ -34,6 +34,15 @@ ROUTES = [
     (R + "entries/", "post", Action.SCORE),
     (R + "entries/<int:entry_id>/", "delete", Action.SCORE),
 ]
+UNVERSIONED = {
+    (P + "release-counts/", "post"): "It stores nothing.",
+    (P + "release-checks/", "post"): "It stores nothing.",
+    (R + "exports/", "post"): "A release never changes, and the same options give the same files.",
+    (R + "videos/", "post"): "A release never changes, and the same options give the same files.",
+    (R + "exports/<int:export_id>/", "delete"): "The release gives the same files again.",
+    (R + "entries/", "post"): "It only adds a result, scored on a release that never changes.",
+    (R + "entries/<int:entry_id>/", "delete"): "A result is never edited, so it is the one that the page showed.",
+}
 
 
 def prepare(sequence, admin, route, method):

@@ -11,6 +11,7 @@ from annotator.accounts.services import open_project
 from annotator.formats.assembly import read_scene
 from annotator.formats.dataset import ORIGINS, STATES
 from annotator.formats.registry import FORMATS
+from annotator.jobs.running import run_job
 from annotator.labels.models import Keyframe
 from annotator.releases import freezing
 from annotator.releases.frozen import snapshot
@@ -45,7 +46,7 @@ def test_nothing_that_happens_later_changes_a_byte_of_any_export(labelled, curat
     labelled.calibrations.filter(pk=newest.pk).update(ground=grounds.store(labelled, Ground(1.0)))
     labelled.name, labelled.region_bounds = "renamed", [0, 0, 1, 1]
     labelled.save()
-    (release.folder / "tallies.json").unlink()
+    (release.folder / "counts.json").unlink()
 
     assert [curator.export(release, **options) for options in choices] == before
     assert release.exports.count() == len(choices), "the same bytes are kept once"
@@ -153,10 +154,10 @@ def test_the_difference_counts_what_was_added_removed_and_moved(labelled, curato
     difference = curator.read(second, f"difference/{first.pk}/")
     (walk,) = difference["sequences"]
     assert [list(person.values()) for person in walk["people"]] == [
-        [0, 6, 0, 1, 10, ""],
-        [3, 0, 0, 4, 2, "new"],
-        [0, 0, 1, 2, 5, ""],
-        [0, 0, 0, 3, 0, "person became guard"],
+        [0, 6, 0, 1, "Person 1", 10, ""],
+        [3, 0, 0, 4, "Person 4", 2, "new"],
+        [0, 0, 1, 2, "Person 2", 5, ""],
+        [0, 0, 0, 3, "Guard 3", 0, "person became guard"],
     ]
     assert walk["notes"] == ["Calibration version 1 became 2."]
     assert "The split all is gone: it was walk 0-15." in difference["notes"]
@@ -170,3 +171,35 @@ def test_the_difference_counts_what_was_added_removed_and_moved(labelled, curato
     foreign = create_sequence(open_project("Elsewhere"), "far", read_scene(scene_folder))
     command("import_labels", "far", scene_folder / "truth.csv")
     assert curator.http.get(f"/api/releases/{first.pk}/difference/{Curator(foreign).freeze().pk}/").status_code == 404
+
+
+def test_a_changed_class_or_attribute_is_listed_from_the_persons_own_first_frame(sequence, curator, monkeypatch):
+    monkeypatch.setattr(snapshot, "WINDOW", 4)
+    for track in ({0: 0, 15: 0}, {5: 2, 15: 2}, {9: -2, 12: -2}):
+        curator.draw(track)
+    first = curator.freeze(include_undone=True)
+    sequence.identities.filter(number=2).update(label="suitcase")
+    sequence.identities.filter(number=3).update(attributes={"hat": True})
+    (walk,) = curator.read(curator.freeze("v2", include_undone=True), f"difference/{first.pk}/")["sequences"]
+    assert [(each["id"], each["frame"]) for each in walk["people"]] == [(2, 5), (3, 9)]
+    assert "Person 3, from frame 9" in (said := command("diff_releases", "v1", "v2"))
+    assert said.endswith("other attributes: hat\n")
+
+
+def test_nothing_is_frozen_that_the_curators_check_did_not_show(labelled, curator, member):
+    def check():
+        return curator.plan("release-checks/", splits=train).json()[0].get("version", 1)
+
+    colleague, train = member("annotator"), halves(labelled)[:1]
+    base = check()
+    colleague.draw({12: 3, 15: 3}, y=3)
+    assert check() == base, "work on other frames holds up no release"
+    colleague.do("delete", identity=colleague.refresh()[1], first=2, last=4)
+    assert curator.plan("releases/", name="v1", splits=train, base=base).status_code == 409
+
+    queued = curator.plan("releases/", name="v1", splits=train, base=check()).json()["id"]
+    colleague.do("mark_done", first=0, last=1, done=False)
+    run_job(queued)
+    assert "has changed the labels of this release" in labelled.jobs.get().message
+    assert not labelled.releases.exists()
+    assert curator.freeze(splits=train, base=check()).splits[0]["frames"] == 6

@@ -131,3 +131,51 @@ def test_the_command_splits_by_sequence_by_frames_and_by_ratio(labelled, scene_f
     ]:
         with pytest.raises(InputError, match=cause):
             command("make_release", *arguments)
+
+
+@pytest.fixture
+def one_of_three(sequence, scene_folder, tmp_path):
+    header, *rows = (scene_folder / "truth.csv").read_text().splitlines()
+    (tmp_path / "one.csv").write_text("\n".join([header, *(row for row in rows if row.split(",")[1] == "1")]))
+    command("import_labels", "walk", tmp_path / "one.csv")
+    command("import_detections", "walk", scene_folder / "detections.csv")
+
+
+def test_labels_of_one_of_three_people_do_not_pass_the_check(one_of_three, curator):
+    command("propose", "walk", "--wait", "--no-appearance")
+    found = findings(curator)
+    assert (len(found.get("proposed", [])), found.get("not_done")) == (2, [(0, None)])
+    assert curator.plan("releases/", name="v1").status_code == 400
+
+
+def test_the_check_finds_whom_a_run_saw_in_frames_that_were_marked_done_too_early(one_of_three, curator):
+    curator.do("mark_done", first=0, last=15, done=True)
+    command("propose", "walk", "--wait", "--no-appearance")
+    assert findings(curator) == {"unlabelled": [(0, None), (0, None)]}
+
+    curator.refresh()
+    curator.do("mark_done", first=0, last=15, done=False)
+    command("propose", "walk", "--wait", "--no-appearance")
+    _, kept, deleted = curator.refresh().values()
+    curator.do("delete", identity=deleted)
+    curator.do("accept", identities=[kept], state="verified")
+    curator.do("mark_done", first=0, last=15, done=True)
+    assert findings(curator) == {}, "a person has decided on both"
+
+
+def test_the_check_knows_which_classes_are_people(sequence, curator):
+    for y in (0, 2):
+        curator.draw({0: -3, 9: -3, 10: 3, 15: 3}, y=y)
+    curator.do("mark_done", first=0, last=15, done=True)
+    sequence.identities.filter(number=1).update(label="pedestrian")
+    sequence.identities.filter(number=2).update(label="car")
+    sequence.segments.filter(identity__number=2).update(state=1)
+    assert findings(curator) == {"jump": [(10, 1)], "accepted": [(0, 2)]}
+    assert "walk: Car 2, frames 0-15" in command("make_release", "v1", "walk", "--check")
+
+
+def test_the_check_finds_withheld_labels_that_would_be_published_or_have_been_learned(labelled, curator):
+    labelled.project.tracker_models.create(trained_on=[{"sequence": "walk", "revision": 1, "instants": 16}])
+    assert findings(curator, splits=halves(labelled, withheld=True)) == {"learned": [(8, None)]}
+    curator.freeze(splits=halves(labelled, withheld=True))
+    assert findings(curator) == {"given_away": [(8, None)]}

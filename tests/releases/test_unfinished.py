@@ -72,7 +72,7 @@ def test_including_proposals_keeps_no_frame_that_nobody_has_looked_at(sequence, 
 
 @pytest.mark.parametrize("name", ["native", "csv", "coco", "openlabel", "multicam-gt"])
 def test_a_format_that_marks_done_frames_keeps_a_partly_labelled_sequence(one_of_three, tmp_path, name):
-    assert "16 cuboids of 1 people in 16 frames (0 marked done)" in export(tmp_path, name)
+    assert "16 cuboids of 1 person in 16 frames (0 marked done)" in export(tmp_path, name)
 
 
 def test_trackeval_blames_a_perfect_tracker_for_nobody_whom_an_unfinished_frame_lacks(half_done, member, tmp_path):

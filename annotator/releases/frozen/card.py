@@ -6,10 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+
 from annotator.releases.frozen.charts import charts_of
 from annotator.releases.frozen.coverage import LEAST_HEIGHT_PX
 from annotator.releases.frozen.snapshot import Snapshot
-from annotator.releases.frozen.statistics import SequenceStatistics, Statistics, counted_parts, statistics_of
+from annotator.releases.frozen.statistics import (
+    SequenceStatistics,
+    Statistics,
+    counted_parts,
+    statistics_of,
+    tracks_in_words,
+)
 
 _ORIGINS = {
     "person": "placed by a person",
@@ -37,10 +45,11 @@ def write_card(folder: Path, snapshot: Snapshot, notes: Sequence[str], *, public
     files = charts_of(statistics, [split.name for split in contents.splits])
     files["statistics.json"] = json.dumps(asdict(statistics)).encode() + b"\n"
     # A sequence is given by its number, and a split's name starts with a letter or a digit: no cell is a formula.
-    crowds, lengths = ["sequence,split,frame,people\n"], ["sequence,split,id,frames\n"]
+    crowds, lengths = ["sequence,split,frame,people,done\n"], ["sequence,split,id,frames\n"]
     for part, tally in counted_parts(snapshot, public=public):
         start = f"{part.about.sequence + 1},{part.about.split}"
-        crowds += (f"{start},{frame},{each}\n" for frame, each in zip(part.instants.frame, tally.people, strict=True))
+        rows = zip(part.instants.frame, tally.people, np.isin(part.instants.frame, part.done.frame), strict=True)
+        crowds += (f"{start},{frame},{people},{int(done)}\n" for frame, people, done in rows)
         lengths += (f"{start},{number},{frames}\n" for number, frames in tally.lengths.items())
     files |= {"people-per-frame.csv": "".join(crowds).encode(), "track-lengths.csv": "".join(lengths).encode()}
     for name, content in files.items():
@@ -58,6 +67,13 @@ def _blocks(snapshot: Snapshot, statistics: Statistics, notes: Sequence[str], pu
         yield "**Synthetic:** " + text(", ".join(each.name for each in contents.sequences if each.synthetic))
     yield _table([cell.name for cell in statistics.row], [[cell.value for cell in statistics.row]])
     yield f"Duration and FPS are those of the released frames. Licence: {text(contents.card.licence or 'not stated')}."
+    if undone := statistics.frames - statistics.done_frames:
+        yield (
+            f"**Not complete:** {undone:,} of {statistics.frames:,} frames were not marked done. People may be missing"
+            " from them, so the counts below may be too low."
+        )
+    if proposed := statistics.states.get("proposed"):
+        yield f"**Not reviewed:** {proposed:,} of {statistics.cuboids:,} positions are a model's proposals."
     yield "## Splits"
     yield _table(
         ["Split", "Sequence", "Range", "Frames", "Completely labelled", "People", "Positions"],
@@ -76,7 +92,8 @@ def _blocks(snapshot: Snapshot, statistics: Statistics, notes: Sequence[str], pu
         yield f"These leave out the withheld labels of {text(', '.join(sorted(hidden)))}."
     shared = f"People in more than one split: {statistics.shared_people:,}."
     yield (
-        f"{statistics.people:,} people at {statistics.cuboids:,} positions in {statistics.frames:,} frames, which make"
+        f"{tracks_in_words(statistics.people, statistics.objects)} at {statistics.cuboids:,} positions in"
+        f" {statistics.frames:,} frames, which make"
         f" {statistics.boxes:,} boxes. A frame has {statistics.mean_people:g} people on average, and at most"
         f" {statistics.most_people}. {'Any of them may also be in another split.' if hidden else shared}"
     )

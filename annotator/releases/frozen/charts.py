@@ -57,7 +57,8 @@ def _bars(bars: Sequence[Bar], title: str, axis: str, splits: Sequence[str] = ()
     for index, bar in enumerate(bars):
         x, height = left + index * width, (bottom - top) * bar.value / most
         colour = COLOURS[splits.index(bar.split) % len(COLOURS) if splits else 0]
-        _add(group, "rect", x=x + gap / 2, y=bottom - height, width=width - gap + 0.1, height=height, fill=colour)
+        style = {"fill": colour} | ({} if bar.done else {"fill_opacity": "0.35"})
+        _add(group, "rect", None, x=x + gap / 2, y=bottom - height, width=width - gap + 0.1, height=height, **style)
         if index % every == 0:
             text = f"{bar.first}-{bar.last}" if ranges and bar.last > bar.first else str(bar.first)
             _label(svg, text, x + width / 2, bottom + 16)
@@ -67,6 +68,8 @@ def _bars(bars: Sequence[Bar], title: str, axis: str, splits: Sequence[str] = ()
         _add(svg, "rect", x=x, y=3, width=10, height=10, fill=COLOURS[splits.index(name) % len(COLOURS)])
         _label(svg, name, x + 14, 12, "start")
         x += 30 + 7 * len(name)
+    if not all(bar.done for bar in bars):
+        _label(svg, "Faint frames are not done: people may be missing", right, 12, "end")
     return tostring(svg, "unicode").encode()
 
 

@@ -37,6 +37,9 @@ class Part(BaseModel):
     frames: int
     done_frames: int
     people: int
+    # Tracks of the classes that are not people.
+    objects: int = 0
+    # Of every class.
     cuboids: int
     # Included or left out, as the release says.
     proposed_cuboids: int
@@ -48,6 +51,10 @@ class Person(BaseModel):
     id: int
     label: str
     attributes: dict[str, Any]
+
+
+def track_name(class_name: str, number: int) -> str:
+    return f"{class_name[:1].upper()}{class_name[1:]} {number}"
 
 
 class Recorded(BaseModel):

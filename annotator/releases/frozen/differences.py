@@ -8,8 +8,9 @@ import numpy as np
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.dataset import Rows
+from annotator.releases.frozen.contents import Person, track_name
 from annotator.releases.frozen.snapshot import FrozenSequence, Snapshot, windows_of
-from annotator.tables import Instants
+from annotator.tables import PERSON, Instants
 from calibration.arrays import Bools, Ints
 from calibration.cuboid import wrap_angle
 
@@ -27,6 +28,7 @@ class PersonChange:
     removed: int = 0
     changed: int = 0
     note: str = ""
+    name: str = ""
 
 
 @dataclass
@@ -113,7 +115,7 @@ def _moved(old: Rows, new: Rows) -> Bools:
 def _compared(old: FrozenSequence | None, new: FrozenSequence | None) -> SequenceChange:
     present = [each for each in (new, old) if each]
     frames = np.unique(np.concatenate([each.instants.frame for each in present]))
-    people, reviewed = dict[int, PersonChange](), Counter[bool]()
+    people, reviewed, entrances = dict[int, PersonChange](), Counter[bool](), dict[int, int]()
 
     def note(kind: str, keys: Ints) -> None:
         at, ids = np.divmod(keys, MAX_WHOLE_NUMBER + 1)
@@ -127,6 +129,10 @@ def _compared(old: FrozenSequence | None, new: FrozenSequence | None) -> Sequenc
         both, here, there = np.intersect1d(old_keys, new_keys, assume_unique=True, return_indices=True)
         note("added", np.delete(new_keys, there))
         note("removed", np.delete(old_keys, here))
+        if later:
+            ids, rows = np.unique(later.tracks.id, return_index=True)
+            for number, frame in zip(ids.tolist(), later.tracks.frame[rows].tolist(), strict=True):
+                entrances.setdefault(number, frame)
         if earlier and later:
             note("changed", both[_moved(earlier[here], later[there])])
             reviewed.update((earlier.state[here] != later.state[there]).tolist())
@@ -136,7 +142,7 @@ def _compared(old: FrozenSequence | None, new: FrozenSequence | None) -> Sequenc
         change.notes += [f"Cuboids whose state of review differs: {reviewed[True]:,}."] * bool(reviewed[True])
     else:
         change.notes.append("This sequence is new." if new else "This sequence is gone.")
-    _describe(people, old, new, int(frames[0]))
+    _describe(people, old, new, entrances)
     listed = sorted(people.values(), key=lambda each: (-each.added - each.removed - each.changed, each.id))
     change.added, change.removed, change.changed = (
         sum(getattr(each, kind) for each in listed) for kind in ("added", "removed", "changed")
@@ -146,14 +152,25 @@ def _compared(old: FrozenSequence | None, new: FrozenSequence | None) -> Sequenc
 
 
 def _describe(
-    people: dict[int, PersonChange], old: FrozenSequence | None, new: FrozenSequence | None, first: int
+    people: dict[int, PersonChange], old: FrozenSequence | None, new: FrozenSequence | None, entrances: dict[int, int]
 ) -> None:
+    """A class or an attribute holds for the whole track. `entrances` has the later release's first frames."""
     earlier, later = ({person.id: person for person in each.about.people} if each else {} for each in (old, new))
     for number in earlier | later:
         if (was := earlier.get(number)) == (now := later.get(number)):
             continue
-        person = people.setdefault(number, PersonChange(number, first))
-        if was and now:
-            person.note = f"{was.label} became {now.label}" if was.label != now.label else "other attributes"
-        else:
-            person.note = "new" if now else "gone"
+        person = people.setdefault(number, PersonChange(number))
+        person.frame = min(person.frame, entrances.get(number, person.frame))
+        person.note = _redescribed(was, now) if was and now else "new" if now else "gone"
+    for described, sequence in ((earlier, old), (later, new)):
+        if sequence:
+            numbers = [number for number in people if number in described]
+            for number, is_person in zip(numbers, sequence.are_people(np.array(numbers, np.int64)), strict=True):
+                people[number].name = track_name(PERSON if is_person else described[number].label, number)
+
+
+def _redescribed(was: Person, now: Person) -> str:
+    if was.label != now.label:
+        return f"{was.label} became {now.label}"
+    names = [name for name in was.attributes | now.attributes if was.attributes.get(name) != now.attributes.get(name)]
+    return f"other attributes: {', '.join(names)}"

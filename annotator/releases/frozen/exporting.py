@@ -15,7 +15,7 @@ from annotator.releases.frozen.card import write_card
 from annotator.releases.frozen.contents import Contents
 from annotator.releases.frozen.pictures import Pictures, ReleasedPictures, verified
 from annotator.releases.frozen.snapshot import FrozenPart, FrozenSequence, Snapshot, sha256
-from annotator.releases.frozen.statistics import split_counts
+from annotator.releases.frozen.statistics import split_counts, tracks_in_words
 from annotator.tables import Instants
 from annotator.vision.progress import Progress, portion
 from calibration.arrays import Ints
@@ -211,7 +211,8 @@ def summary(snapshot: Snapshot, hidden: set[str] | None = None) -> list[str]:
     """A line a split."""
     lines = []
     for split in split_counts(snapshot.contents):
-        line = "{name}: {cuboids:,} cuboids of {people:,} people in {frames:,} frames ({done_frames:,} marked done)."
+        split["tracks"] = tracks_in_words(split["people"], split["objects"])
+        line = "{name}: {cuboids:,} cuboids of {tracks} in {frames:,} frames ({done_frames:,} marked done)."
         if split["proposed_cuboids"]:
             verb = "Included" if snapshot.contents.include_proposed else "Left out"
             line += f" {verb}: {split['proposed_cuboids']:,} proposed cuboids that nobody has reviewed."

@@ -29,6 +29,8 @@ class Bar:
     last: int
     value: float
     split: str = ""
+    # Everyone in those frames is labelled.
+    done: bool = True
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,11 @@ class Cell:
 @dataclass(frozen=True)
 class Statistics:
     frames: int
+    # People may be missing from the others.
+    done_frames: int
     people: int
+    # Tracks of other classes. Only the cuboids and the boxes count them.
+    objects: int
     cuboids: int
     boxes: int
     mean_people: float
@@ -74,12 +80,17 @@ class Statistics:
 
 def split_counts(contents: Contents) -> list[dict[str, Any]]:
     """Ids belong to a sequence, so the people of a split's parts add up."""
-    summed = ("frames", "done_frames", "people", "cuboids", "proposed_cuboids", "frames_left_out")
+    summed = ("frames", "done_frames", "people", "objects", "cuboids", "proposed_cuboids", "frames_left_out")
     return [
         split.model_dump()
         | {name: sum(getattr(part, name) for part in contents.parts if part.split == split.name) for name in summed}
         for split in contents.splits
     ]
+
+
+def tracks_in_words(people: int, objects: int) -> str:
+    words = f"{people:,} {'person' if people == 1 else 'people'}"
+    return words + (f" and {objects:,} other object{'s' * (objects != 1)}" if objects else "")
 
 
 def counted_parts(snapshot: Snapshot, *, public: bool) -> Counted:
@@ -99,8 +110,10 @@ def statistics_of(snapshot: Snapshot, *, public: bool = False) -> Statistics:
     sequences = [_of_sequence(sequence, counted) for sequence in snapshot.sequences]
     return Statistics(
         frames=len(crowd),
+        done_frames=sum(len(part.done) for part, _ in counted),
         people=len(lengths),
-        cuboids=sum(crowd),
+        objects=len({(part.about.sequence, number) for part, tally in counted for number in tally.objects}),
+        cuboids=sum(sum(tally.states.values()) for _, tally in counted),
         boxes=sum(sum(tally.boxes) for _, tally in counted),
         mean_people=round(sum(crowd) / max(len(crowd), 1), 2),
         most_people=max(crowd, default=0),
@@ -132,7 +145,8 @@ def _of_sequence(sequence: FrozenSequence, counted: Counted) -> SequenceStatisti
     for part, tally in own:
         for start in range(0, len(part.instants), step):
             run, people = part.instants.frame[start : start + step], tally.people[start : start + step]
-            bars.append(Bar(int(run[0]), int(run[-1]), round(sum(people) / len(people), 2), part.about.split))
+            first, last, mean = int(run[0]), int(run[-1]), round(sum(people) / len(people), 2)
+            bars.append(Bar(first, last, mean, part.about.split, len(part.done.between(first, last)) == len(run)))
     boxes = [sum(tally.boxes[index] for _, tally in own) for index in range(len(sequence.cameras))]
     cameras = [
         CameraCount(camera.name, count, round(count / max(frames, 1), 2))

@@ -17,8 +17,10 @@ class Tally(BaseModel):
     people: list[int]
     # In each camera.
     boxes: list[int]
-    # By id.
+    # Of people, by id.
     lengths: dict[int, int]
+    # The ids of the tracks of other classes.
+    objects: list[int]
     origins: dict[str, int]
     states: dict[str, int]
 
@@ -28,7 +30,7 @@ _TALLIES = TypeAdapter(list[Tally])
 
 def of(snapshot: Snapshot, progress: Progress = silent) -> list[Tally]:
     """One for each part."""
-    path, share = snapshot.folder / "tallies.json", 1 / len(snapshot.parts)
+    path, share = snapshot.folder / "counts.json", 1 / len(snapshot.parts)
     if not path.exists():
         steps = [portion(progress, index * share, (index + 1) * share) for index in range(len(snapshot.parts))]
         write_whole(path, _TALLIES.dump_json(list(map(_tally, snapshot.parts, steps))))
@@ -38,17 +40,22 @@ def of(snapshot: Snapshot, progress: Progress = silent) -> list[Tally]:
 def _tally(part: FrozenPart, progress: Progress) -> Tally:
     cameras, people = part.sequence.cameras, list[int]()
     boxes, lengths, origins, states = np.zeros(len(cameras), int), Counter[int](), Counter[int](), Counter[int]()
+    objects = set[int]()
     for instants, rows in part.windows():
+        are_people = part.sequence.are_people(rows.tracks.id)
+        own = rows.tracks[are_people]
+        objects.update(rows.tracks.id[~are_people].tolist())
         progress("Counting", len(people) / len(part.instants))
-        people += np.bincount(np.searchsorted(instants.frame, rows.tracks.frame), minlength=len(instants)).tolist()
+        people += np.bincount(np.searchsorted(instants.frame, own.frame), minlength=len(instants)).tolist()
         boxes += [len(view_of(rows, index, camera)) for index, camera in enumerate(cameras)]
-        lengths.update(rows.tracks.id.tolist())
+        lengths.update(own.id.tolist())
         origins.update(rows.origin.tolist())
         states.update(rows.state.tolist())
     return Tally(
         people=people,
         boxes=boxes.tolist(),
         lengths=dict(sorted(lengths.items())),
+        objects=sorted(objects),
         origins={ORIGINS[index]: count for index, count in origins.items()},
         states={STATES[index]: count for index, count in states.items()},
     )

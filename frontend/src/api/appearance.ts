@@ -16,10 +16,10 @@ const MAX_NAME = 200;
 
 export const appearance = {
   models: (project: number) => answer(client.GET(`${P}appearance-models/`, ofProject(project))),
-  choose: (project: number, model: number | null) =>
-    answer(client.PUT(`${P}appearance-choice/`, { ...ofProject(project), body: { model } })),
-  remove: (model_id: number) =>
-    answer(client.DELETE("/api/appearance-models/{model_id}/", { params: { path: { model_id } } })),
+  choose: (project: number, model: number | null, base: number) =>
+    answer(client.PUT(`${P}appearance-choice/`, { ...ofProject(project), body: { model, base } })),
+  remove: (model_id: number, base: number) =>
+    answer(client.DELETE("/api/appearance-models/{model_id}/", { params: { path: { model_id }, query: { base } } })),
   train: (sequence: number, body: TrainingRequest) =>
     answer(client.POST(`${S}appearance-trainings/`, { ...of(sequence), body })),
   score: (sequence: number, model: number) =>

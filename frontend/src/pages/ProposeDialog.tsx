@@ -126,9 +126,10 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
         Tracker
         <select value={model} onChange={(event) => enter({ model: event.currentTarget.value })}>
           <option value={SHIPPED}>As shipped</option>
-          {options.tracker_models.map(({ id, trained_on, created }) => (
+          {options.tracker_models.map(({ id, trained_on, withheld_by, created }) => (
             <option key={id} value={String(id)}>
               Fine-tuned {moment(created)} on {trained_on.map((lesson) => lesson.sequence).join(", ")}
+              {withheld_by && `, with labels withheld by ${withheld_by}`}
             </option>
           ))}
           {sequence.has_pictures && <option value={CAN}>The CAN paper's method, for comparison</option>}

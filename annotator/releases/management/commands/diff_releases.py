@@ -24,7 +24,7 @@ class Command(BaseCommand):
             lines += (f"  {note}" for note in sequence.notes)
             for person in sequence.people:
                 what = "; ".join(filter(None, [_COUNTS.format(**vars(person)), person.note]))
-                lines.append(f"  Person {person.id}, from frame {person.frame}: {what}")
+                lines.append(f"  {person.name}, from frame {person.frame}: {what}")
             if more := sequence.people_changed - len(sequence.people):
-                lines.append(f"  And {more:,} more people.")
+                lines.append(f"  And {more:,} more tracks.")
         self.stdout.write("\n".join(lines))

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from annotator.releases.frozen.statistics import tracks_in_words
 from annotator.releases.selectors import live_releases
 
 
@@ -17,7 +18,10 @@ class Command(BaseCommand):
             about = f"{release.project.name}, {release.created:%Y-%m-%d}, by {release.author.username}"
             self.stdout.write(f"{release.name} ({about}; {release.sha256[:12]})")
             for split in release.splits:
-                line = "  {name}: {cuboids:,} cuboids of {people:,} people in {frames:,} frames".format(**split)
+                tracks = tracks_in_words(split["people"], split.get("objects", 0))
+                line = "  {name}: {cuboids:,} cuboids of {0} in {frames:,} frames".format(tracks, **split)
+                if undone := split["frames"] - split["done_frames"]:
+                    line += f" ({undone:,} not done)"
                 self.stdout.write(line + ", withheld" * split["withheld"])
         if not releases:
             self.stdout.write("There are no releases yet; see make_release.")

@@ -12,12 +12,14 @@ const SOURCES = { verified: "verified tracks", tracker: "the tracker's tracks" }
 interface Props {
   project: Project;
   model: AppearanceModel;
+  /** The version of the project's choice that the page shows. */
+  base: number;
   sequences: { id: number; name: string; model: number | null }[];
   jobs: Jobs;
   act: (request: Promise<unknown>) => Promise<void>;
 }
 
-export function ModelCard({ project, model, sequences, jobs, act }: Props) {
+export function ModelCard({ project, model, base, sequences, jobs, act }: Props) {
   const { id, recipe } = model;
   const [deleting, setDeleting] = useState(false);
   const inUse = sequences.some((sequence) => sequence.model === id);
@@ -55,11 +57,19 @@ export function ModelCard({ project, model, sequences, jobs, act }: Props) {
           </p>
         ))}
       </div>
+      {model.withheld_by && (
+        <p class="release-caution">
+          It was trained on labels withheld by {model.withheld_by}, so its results there are too good.{" "}
+          {model.chosen
+            ? "Runs start from it, because it is chosen."
+            : "Runs do not start from it unless it is chosen."}
+        </p>
+      )}
       {model.curve.length > 1 && <Curves curve={model.curve} />}
       <Scores scores={model.scores} />
       {project.can.includes("propose") && (
         <footer class="line">
-          <Button onClick={() => act(appearance.choose(project.id, model.chosen ? null : id))}>
+          <Button onClick={() => act(appearance.choose(project.id, model.chosen ? null : id, base))}>
             {model.chosen ? "Go back to the newest" : "Always use this"}
           </Button>
           <select aria-label="Score on a sequence" value="" onChange={(event) => score(event.currentTarget)}>
@@ -79,7 +89,7 @@ export function ModelCard({ project, model, sequences, jobs, act }: Props) {
           {deleting ? (
             <>
               <Button onClick={() => setDeleting(false)}>Keep it</Button>
-              <Button class="error" onClick={() => act(appearance.remove(id))}>
+              <Button class="error" onClick={() => act(appearance.remove(id, base))}>
                 Delete for good
               </Button>
             </>

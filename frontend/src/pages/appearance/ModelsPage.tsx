@@ -38,10 +38,10 @@ function Models({ project, sequences }: { project: Project; sequences: SequenceS
 
   const act = (request: Promise<unknown>) => {
     setFailure(null);
-    return request.then(
-      () => setChanges((before) => before + 1),
-      (problem: unknown) => setFailure(messageOf(problem)),
-    );
+    // After a refusal too, since a colleague's choice may be its cause.
+    return request
+      .catch((problem: unknown) => setFailure(messageOf(problem)))
+      .then(() => setChanges((before) => before + 1));
   };
   const upload = (input: HTMLInputElement) => {
     const file = input.files?.[0];
@@ -131,7 +131,15 @@ function Models({ project, sequences }: { project: Project; sequences: SequenceS
           </div>
         )}
         {listing.models.map((model) => (
-          <ModelCard key={model.id} project={project} model={model} sequences={filmed} jobs={jobs} act={act} />
+          <ModelCard
+            key={model.id}
+            project={project}
+            model={model}
+            base={listing.version}
+            sequences={filmed}
+            jobs={jobs}
+            act={act}
+          />
         ))}
       </section>
     </>

@@ -58,7 +58,7 @@ function ChangesOf({ change, sequence }: { change: SequenceChange; sequence?: nu
           <table class="release-table">
             <thead>
               <tr>
-                <th>Person</th>
+                <th>Track</th>
                 <td class="release-wide" />
                 {["From frame", "Added", "Removed", "Changed"].map((title) => (
                   <th key={title}>{title}</th>
@@ -66,14 +66,10 @@ function ChangesOf({ change, sequence }: { change: SequenceChange; sequence?: nu
               </tr>
             </thead>
             <tbody>
-              {people.map(({ id, frame, note, ...counts }) => (
+              {people.map(({ id, name, frame, note, ...counts }) => (
                 <tr key={id}>
                   <td>
-                    {sequence ? (
-                      <a href={pageAddress(sequence, "editor", { frame, select: id })}>Person {id}</a>
-                    ) : (
-                      `Person ${id}`
-                    )}
+                    {sequence ? <a href={pageAddress(sequence, "editor", { frame, select: id })}>{name}</a> : name}
                   </td>
                   <td class="muted release-text">{note}</td>
                   <td>{frame}</td>
@@ -86,7 +82,7 @@ function ChangesOf({ change, sequence }: { change: SequenceChange; sequence?: nu
           </table>
         </div>
       )}
-      {people_changed > people.length && <p class="muted">And {figure(people_changed - people.length)} more people.</p>}
+      {people_changed > people.length && <p class="muted">And {figure(people_changed - people.length)} more tracks.</p>}
     </article>
   );
 }

@@ -2,9 +2,10 @@ import { Snowflake } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { releases, type DatasetCard, type PlanCounts, type ReleaseDetail } from "../../api/releases";
-import type { Project, SequenceSummary } from "../../api/types";
+import type { Job, Project, SequenceSummary } from "../../api/types";
 import { Jobs } from "../../store/jobs";
 import { Button, Form } from "../../ui/controls";
+import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../views/use-request";
 import { numbersInAddress } from "../address";
 import { useJob } from "../appearance/use-job";
@@ -13,7 +14,7 @@ import { Shell } from "../Shell";
 import { Waiting } from "../Waiting";
 import { CardFields } from "./CardFields";
 import { Check } from "./Check";
-import { draftLike, firstDraft, obstacleIn, planOf } from "./draft";
+import { draftLike, firstDraft, obstacleIn, planOf, type Draft } from "./draft";
 import { FindingsList } from "./FindingsList";
 import { Refusal } from "./parts";
 import { SplitEditor } from "./SplitEditor";
@@ -68,10 +69,33 @@ interface Props {
   earlier?: ReleaseDetail;
 }
 
+interface Entered {
+  draft: Draft;
+  name: string;
+  card: DatasetCard;
+  /** The one that is freezing it. */
+  job?: Job["id"];
+}
+
 function Planner({ project, sequences, first, earlier }: Props) {
-  const [draft, setDraft] = useState(() => (earlier ? draftLike(earlier) : firstDraft([first])));
-  const [name, setName] = useState("");
-  const [card, setCard] = useState<DatasetCard>(earlier?.card ?? {});
+  const [kept, keep] = useDraft<Entered>(`release/${project.id}/${location.search}`);
+  const [restored, setRestored] = useState(kept !== undefined);
+  const [blank] = useState<Entered>(() => ({
+    draft: earlier ? draftLike(earlier) : firstDraft([first]),
+    name: "",
+    card: earlier?.card ?? {},
+  }));
+  const entered = kept ?? blank;
+  const { name, card } = entered;
+  // A sequence may have been deleted since.
+  const present = entered.draft.sequences.filter((id) => sequences.some((each) => each.id === id));
+  const draft = { ...entered.draft, sequences: present };
+  const enter = (fields: Partial<Entered>) => keep({ draft, name, card, ...fields });
+  const setDraft = (draft: Draft) => enter({ draft });
+  const startOver = () => {
+    keep(undefined);
+    setRestored(false);
+  };
   const [failure, setFailure] = useState<unknown>(null);
   const [returns, checkAgain] = useReturns();
   const [plan, obstacle] = [planOf(draft), obstacleIn(draft)];
@@ -82,6 +106,11 @@ function Planner({ project, sequences, first, earlier }: Props) {
   latest.current = counted.value ?? latest.current;
   const problem = obstacle ?? counted.error ?? counted.value?.problem;
 
+  // The check on screen stays while it is repeated, and is what Freeze answers for.
+  const seen = useRef<{ plan: string; base?: number } | undefined>(undefined);
+  if (checked.value) seen.current = { plan: JSON.stringify(plan), base: checked.value[0]?.version };
+  const base = seen.current?.plan === JSON.stringify(plan) ? seen.current.base : undefined;
+
   const jobs = useMemo(() => new Jobs(api.allJobs), []);
   useEffect(() => jobs.start(), [jobs]);
   const work = useJob(jobs);
@@ -90,9 +119,21 @@ function Planner({ project, sequences, first, earlier }: Props) {
     if (!frozen) return;
     releases.list(project.id).then((listed) => {
       const made = listed.find((each) => each.name === name.trim());
-      location.assign(made ? `/releases/${made.id}/` : `/projects/${project.id}/releases/`);
+      keep(undefined);
+      location.replace(made ? `/releases/${made.id}/` : `/projects/${project.id}/releases/`);
     }, setFailure);
   }, [frozen]);
+  useEffect(() => {
+    if (work.job) enter({ job: work.job.id });
+  }, [work.job?.id]);
+  const frozenSinceLeaving = !work.job && jobs.all.value.some(({ id, state }) => id === kept?.job && state === "done");
+  useEffect(() => {
+    if (frozenSinceLeaving) startOver();
+  }, [frozenSinceLeaving]);
+  // The labels may have changed, and then the curator has to see how.
+  useEffect(() => {
+    if (work.failure) checkAgain();
+  }, [work.failure]);
 
   return (
     <Form
@@ -103,10 +144,18 @@ function Planner({ project, sequences, first, earlier }: Props) {
       }}
       onSubmit={(event) => {
         event.preventDefault();
-        return work.start(releases.freeze(project.id, { ...plan, name, card }));
+        return work.start(releases.freeze(project.id, { ...plan, name, card, base }));
       }}
     >
       <fieldset disabled={work.busy || frozen}>
+        {restored && (
+          <p class="line">
+            <span class="muted spacer">This is the release that you had begun to plan.</span>
+            <Button type="button" class="quiet" onClick={startOver}>
+              Start over
+            </Button>
+          </p>
+        )}
         <section aria-label="Sequences">
           <h2>Sequences</h2>
           <div class="tile release-choices">
@@ -143,7 +192,7 @@ function Planner({ project, sequences, first, earlier }: Props) {
           blocked={Boolean(obstacle ?? counted.error)}
           checkAgain={checkAgain}
         />
-        <CardFields name={name} onName={setName} card={card} onCard={setCard} />
+        <CardFields name={name} onName={(name) => enter({ name })} card={card} onCard={(card) => enter({ card })} />
       </fieldset>
       <section aria-label="Freezing">
         {work.job && work.busy && (
@@ -156,7 +205,7 @@ function Planner({ project, sequences, first, earlier }: Props) {
           <span class="muted spacer">
             {problem ? "It cannot be frozen yet: see Splits." : "Once frozen, nothing about a release can be changed."}
           </span>
-          <Button class="primary" disabled={Boolean(problem) || work.busy || frozen}>
+          <Button class="primary" disabled={Boolean(problem) || base === undefined || work.busy || frozen}>
             <Snowflake /> Freeze
           </Button>
         </header>

@@ -12,7 +12,7 @@ import { Waiting } from "../Waiting";
 import { Changes } from "./Changes";
 import { Exports } from "./Exports";
 import { Leaderboard } from "./Leaderboard";
-import { figure, Swatch } from "./parts";
+import { figure, Swatch, Undone } from "./parts";
 import { Statistics } from "./Statistics";
 
 const TABS = { "#export": "Export", "#statistics": "Statistics", "#changes": "Changes", "#leaderboard": "Leaderboard" };
@@ -47,6 +47,7 @@ export function ReleasePage({ id }: { id: number }) {
           <code title={`SHA-256 ${release.sha256}`}>{release.sha256.slice(0, 12)}</code>
           {detail.sequences.some(({ synthetic }) => synthetic) && <Synthetic />}
           {detail.include_proposed && <span class="badge proposed">includes proposals</span>}
+          <Undone splits={release.splits} />
           <span class="spacer" />
           {project.can.includes("export") && <DeleteButton kind="release" id={id} name={release.name} />}
           {project.can.includes("export") && (
@@ -77,9 +78,11 @@ export function ReleasePage({ id }: { id: number }) {
 }
 
 function Contents({ detail: { release, card, parts, sequences, gap_s, include_proposed } }: { detail: ReleaseDetail }) {
-  const total = (column: "proposed_cuboids" | "frames_left_out") => parts.reduce((sum, part) => sum + part[column], 0);
+  const total = (column: "objects" | "proposed_cuboids" | "frames_left_out") =>
+    parts.reduce((sum, part) => sum + (part[column] ?? 0), 0);
   const notes = [
     gap_s > 0 && `The guard gap is ${gap_s} s.`,
+    total("objects") > 0 && "Positions include the tracks of classes that are not people.",
     total("proposed_cuboids") > 0 &&
       `Proposed positions ${include_proposed ? "included" : "left out"}: ${figure(total("proposed_cuboids"))}.`,
     total("frames_left_out") > 0 && `Frames left out, since they were not done: ${figure(total("frames_left_out"))}.`,

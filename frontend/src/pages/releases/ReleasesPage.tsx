@@ -11,7 +11,7 @@ import { useLatest } from "../appearance/use-latest";
 import { JobCard } from "../JobCards";
 import { Shell } from "../Shell";
 import { Waiting } from "../Waiting";
-import { Pending, Refusal, splitColour, Swatch } from "./parts";
+import { Pending, Refusal, splitColour, Swatch, Undone } from "./parts";
 
 export function ReleasesPage({ id }: { id: number }) {
   const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.sequences()]));
@@ -91,6 +91,7 @@ function ReleaseTile({ release }: { release: Release }) {
           <span class="muted">
             {release.author} · {moment(release.created)}
           </span>
+          <Undone splits={release.splits} />
         </p>
         <p class="line muted">
           {release.splits.map(({ name, frames, withheld }, index) => (

@@ -9,6 +9,7 @@ export function Statistics({ detail: { release } }: { detail: ReleaseDetail }) {
   if (!all) return <Pending error={error} />;
   const totals = {
     people: all.people,
+    ...(all.objects > 0 && { "other objects": all.objects }),
     positions: all.cuboids,
     boxes: all.boxes,
     frames: all.frames,
@@ -40,6 +41,12 @@ export function Statistics({ detail: { release } }: { detail: ReleaseDetail }) {
             <br />
             Review: {shares(all.states)}
           </p>
+          {all.done_frames < all.frames && (
+            <p class="release-caution">
+              Frames that were not marked done: {figure(all.frames - all.done_frames)} of {figure(all.frames)}. People
+              may be missing from them, so these counts may be too low.
+            </p>
+          )}
           {release.splits.some(({ withheld }) => withheld) && (
             <p class="release-caution">
               This page counts the withheld labels too. The public archive's statistics do not.

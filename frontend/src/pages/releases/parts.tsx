@@ -1,6 +1,8 @@
 /** Small things that the releases' pages share. */
 
 import { messageOf } from "../../api/errors";
+import type { Release } from "../../api/releases";
+import { count } from "../../views/format";
 
 /** As in the charts, which the server draws. */
 const COLOURS = ["#5b9bf5", "#e0a03c", "#45b880", "#c084e8", "#e8776e", "#3fb8c8"];
@@ -10,6 +12,15 @@ export const figure = (amount: number) => amount.toLocaleString("en");
 
 export function Swatch({ split }: { split: number }) {
   return <span class="release-swatch" style={{ background: splitColour(split) }} />;
+}
+
+export function Undone({ splits }: Pick<Release, "splits">) {
+  const undone = splits.reduce((sum, { frames, done_frames }) => sum + frames - done_frames, 0);
+  return undone > 0 ? (
+    <span class="badge proposed" title="People may be missing from them.">
+      {count(undone, "frame")} not done
+    </span>
+  ) : null;
 }
 
 /** The server's reasons also name the commands' options, which mean nothing here. */
