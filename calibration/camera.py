@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -111,7 +111,7 @@ class Camera:
 
 @dataclass(frozen=True, eq=False)
 class BlindCamera(Camera):
-    """Stands in for one without a pose, so that the others keep their indexes. Every projection fails."""
+    """Stands in for one without a pose, so that the others keep their indexes. It sees nothing, and heeds no box."""
 
     def project_from_camera(self, points_in_camera: Floats) -> tuple[Floats, Bools]:
         return np.zeros_like(points_in_camera[..., :2]), np.zeros(points_in_camera.shape[:-1], bool)
@@ -119,9 +119,6 @@ class BlindCamera(Camera):
     def rays(self, pixels: ArrayLike) -> tuple[Floats, Bools]:
         directions, exists = super().rays(pixels)
         return directions, np.zeros_like(exists)
-
-    def ignores(self, boxes: Floats) -> Bools:
-        return np.ones(len(boxes), bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,8 +173,14 @@ def any_placed(cameras: Iterable[AnyCamera]) -> bool:
 def with_stand_ins(cameras: Sequence[AnyCamera]) -> list[Camera]:
     """For a rig of which at least one camera has a pose."""
     like = next(camera for camera in cameras if isinstance(camera, Camera))
-    blind = partial(BlindCamera, lens=like.lens, K=like.K, R=like.R, t=like.t, ground=like.ground)
-    return [each if isinstance(each, Camera) else blind(each.name, each.width, each.height) for each in cameras]
+
+    def blind(camera: UnplacedCamera) -> Camera:
+        right, bottom = camera.width + 1, camera.height + 1
+        everything = (((-1, -1), (right, -1), (right, bottom), (-1, bottom)),)
+        geometry = (like.lens, like.K, like.R, like.t)
+        return BlindCamera(camera.name, camera.width, camera.height, *geometry, ignored=everything, ground=like.ground)
+
+    return [each if isinstance(each, Camera) else blind(each) for each in cameras]
 
 
 def seeing_in_both(old: Sequence[Camera], new: Sequence[Camera]) -> list[tuple[Camera, Camera]]:

@@ -175,8 +175,9 @@ class RefinementView(APIView):
         state = {"boxes": boxes and boxes.name, "refinement": selectors.refinement_of(sequence)}
         return Response(serializers.RefinementStateSerializer(state).data)
 
-    @extend_schema(request=None, responses={202: JobSerializer})
+    @extend_schema(request=serializers.RefiningSerializer, responses={202: JobSerializer})
     def post(self, request: Request, sequence_id: int) -> Response:
         """Start refining the cameras from the people."""
-        job = services.start_refining(_sequence(request, sequence_id), signed_in(request))
+        sequence, form = _sequence(request, sequence_id), serializers.RefiningSerializer.check(request.data)
+        job = services.start_refining(sequence, signed_in(request), **form)
         return Response(JobSerializer(job).data, status=202)

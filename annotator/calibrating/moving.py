@@ -46,7 +46,7 @@ Earlier = dict[tuple[float, ...], Place]
 def site_after_refit(calibration: Calibration) -> dict[str, Any]:
     """The fields that change when its region and its ground follow the cameras from the versions they were set in."""
     sequence, changes = calibration.sequence, dict[str, Any]()
-    if not any("R" in camera for camera in calibration.cameras):
+    if not calibration.solved:
         return changes
     new = rig_of(calibration)
     if calibration.ground_version:

@@ -21,7 +21,7 @@ from annotator.labels.models import Edit
 from annotator.labels.services import Operation, apply_operation
 from annotator.scenes.models import Calibration, Sequence
 from annotator.scenes.selectors import newest_calibration, rig_of
-from annotator.scenes.services import add_version, lock_calibration, refuse_stale_calibration
+from annotator.scenes.services import add_version, lock_calibration, refuse_stale_calibration, require_kept_poses
 from calibration.camera import AnyCamera, BlindCamera
 from calibration.carrying import slides_px
 from calibration.errors import InputError
@@ -39,6 +39,8 @@ def slide(sequence: Sequence, cameras: Many[AnyCamera] | None = None, ground: st
         target = target.followed_by(cameras=cameras_json.to_records(cameras))
     if ground not in (None, target.ground):
         target = target.followed_by(ground=ground, ground_version=None)
+    if not target.solved:
+        require_kept_poses(newest_calibration(sequence), target.cameras)
     changes = site_after_refit(target)
     return report(_moves(target, changes)) | {
         "region_moves": "region_bounds" in changes,

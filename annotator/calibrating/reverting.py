@@ -25,7 +25,7 @@ class Refit(NamedTuple):
 def _copy_of(sequence: Sequence, version: int) -> dict[str, Any]:
     if not (earlier := sequence.calibrations.filter(version=version).first()):
         raise InputError(f"this sequence has no calibration {version}")
-    if not any("R" in camera for camera in earlier.cameras):
+    if not earlier.solved:
         raise InputError(f"no camera of version {version} has a pose, and the sequence cannot lose those that it has")
     return earlier.site | {"restores": version}
 

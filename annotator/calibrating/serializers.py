@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from annotator.formats.labels import MAX_COORDINATE_M
 from annotator.rest import BaseField, NumberField, Shape
-from annotator.scenes.api import AnyCameraSerializer, CameraSerializer
+from annotator.scenes.api import AnyCameraSerializer
 from calibration.lens import LENSES
 from calibration.readers import cameras_json
 from calibration.solving.marks import Direction, LensChoice, PointKind
@@ -225,10 +225,16 @@ class RigDisagreementSerializer(DisagreementSerializer):
     cameras = CameraDisagreementSerializer(many=True)
 
 
+class RefiningSerializer(Shape):
+    keep_clock = serializers.CharField(
+        max_length=200, required=False, help_text="A camera's name. Without it, those that agree with most others."
+    )
+
+
 class RefinementSerializer(Shape):
     calibration = serializers.IntegerField(source="calibration.version")
     report = RigDisagreementSerializer()
-    cameras = CameraSerializer(many=True, allow_null=True)
+    cameras = AnyCameraSerializer(many=True, allow_null=True)
 
 
 class RefinementStateSerializer(Shape):

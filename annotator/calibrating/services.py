@@ -30,10 +30,12 @@ def save_marks(sequence: Sequence, marks: Marks, base: int) -> int:
 
 
 @transaction.atomic
-def start_refining(sequence: Sequence, author: User) -> Job:
+def start_refining(sequence: Sequence, author: User, keep_clock: str | None = None) -> Job:
     """Or returns the job that is already under way."""
-    current_calibration(sequence)
+    posed = [camera["name"] for camera in current_calibration(sequence).cameras if "R" in camera]
+    if keep_clock is not None and keep_clock not in posed:
+        raise InputError(f"there is no calibrated camera {keep_clock}")
     if selectors.boxes_for_refining(sequence) is None:
         raise InputError(f"{sequence.name} has no boxes of people yet. Import some, or propose tracks once")
     under_way = sequence.jobs.filter(kind="refine", state__in=[JobState.QUEUED, JobState.RUNNING]).first()
-    return under_way or jobs.start("refine", sequence, author, {})
+    return under_way or jobs.start("refine", sequence, author, {"keep_clock": keep_clock})

@@ -5,7 +5,7 @@ from django.db import transaction
 from annotator.calibrating.selectors import boxes_for_refining
 from annotator.jobs.running import Attempt
 from annotator.scenes import detection_files
-from annotator.scenes.selectors import current_calibration, footage_of, reference_camera
+from annotator.scenes.selectors import current_calibration, reference_camera, solved_footage_of
 from annotator.tables import Detections
 from annotator.vision.refining.refinement import in_words, refine
 from calibration.readers import cameras_json
@@ -14,20 +14,21 @@ from calibration.readers import cameras_json
 def refine_from_people(attempt: Attempt) -> None:
     sequence = attempt.job.sequence
     calibration, source = current_calibration(sequence), boxes_for_refining(sequence)
-    footage = footage_of(sequence, calibration)
-    boxes = detection_files.load(source.folder) if source else Detections.concatenate([])
-    names = [camera.name for camera in footage.cameras]
+    footage, solved = solved_footage_of(calibration), calibration.solved
+    boxes = detection_files.load(source.folder).of_cameras(solved) if source else Detections.concatenate([])
+    indexes = {camera.name: index for index, camera in enumerate(footage.cameras)}
     result = refine(
         footage.cameras,
         boxes,
         footage.own_times(boxes),
         footage.periods_s,
-        region=sequence.region,
-        # The frames, and so the labels, are this camera's pictures.
-        held_clock=names.index(reference_camera(sequence) or names[0]),
+        region=calibration.region,
+        held_clock=indexes.get(attempt.job.arguments.get("keep_clock")),
+        reference=indexes.get(reference_camera(sequence) or "", 0),
         progress=attempt.report,
     )
+    refined = dict(zip(solved, cameras_json.to_records(result.cameras), strict=True))
+    cameras = [refined.get(index, camera) for index, camera in enumerate(calibration.cameras)]
     with transaction.atomic():
-        cameras = cameras_json.to_records(result.cameras) if result.report["helps"] else None
-        calibration.refinements.create(report=result.report, cameras=cameras)
+        calibration.refinements.create(report=result.report, cameras=cameras if result.report["helps"] else None)
         attempt.finish(in_words(result.report))

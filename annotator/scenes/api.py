@@ -72,13 +72,8 @@ class CameraSerializer(Shape):
     ignored = serializers.ListField(child=polygon_field(), required=False)
 
 
-class CalibrationSerializer(Shape):
-    version = serializers.IntegerField(read_only=True)
-    cameras = CameraSerializer(many=True)
-
-
 class AnyCameraSerializer(CameraSerializer):
-    """In a sequence that is not calibrated yet, a camera may lack its pose, or its lens too."""
+    """A camera that is not solved lacks its pose, or its lens too."""
 
     model = serializers.ChoiceField(list(LENSES), required=False)
     K = serializers.ListField(child=_numbers(), required=False)
@@ -87,7 +82,8 @@ class AnyCameraSerializer(CameraSerializer):
     t = _numbers(required=False)
 
 
-class AnyCalibrationSerializer(CalibrationSerializer):
+class AnyCalibrationSerializer(Shape):
+    version = serializers.IntegerField(read_only=True)
     cameras = AnyCameraSerializer(many=True)
 
 
@@ -125,7 +121,7 @@ class SequenceDetailSerializer(SequenceSerializer):
     region = serializers.ListField(child=serializers.FloatField(), allow_null=True)
     region_polygon = polygon_field(allow_null=True)
     terrain = TerrainSerializer()
-    calibration = CalibrationSerializer()
+    calibration = AnyCalibrationSerializer()
     frames = FramesSerializer()
     has_pictures = serializers.BooleanField()
     ground = _numbers()
@@ -152,7 +148,7 @@ class SequenceView(APIView):
                 "region": sequence.region and sequence.region.bounds,
                 "region_polygon": sequence.region and sequence.region.corners,
                 "terrain": grounds.described(sequence, calibration.ground, calibration.ground_name),
-                "calibration": CalibrationSerializer(calibration).data,
+                "calibration": AnyCalibrationSerializer(calibration).data,
                 "frames": {"numbers": footage.instants.frame.tolist(), "times": footage.instants.time.tolist()},
                 "ground": ground_bounds(sequence).bounds,
                 "has_pictures": any(footage.recordings),

@@ -27,7 +27,7 @@ class Sequence(models.Model):
     # This and `mirrored` repeat the newest calibration's.
     region_bounds = models.JSONField(null=True)
     synthetic = models.BooleanField(default=False)
-    # Every camera of the newest calibration has a lens and a pose. Once true, it stays so.
+    # At least one camera of the newest calibration has a lens and a pose. Once true, it stays so.
     calibrated = models.BooleanField(default=True)
     mirrored = models.BooleanField(default=False)
     # See `formats.scene.Scene`.
@@ -71,7 +71,7 @@ class Calibration(models.Model):
 
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="calibrations")
     version = models.PositiveIntegerField()
-    # The `cameras` list of a cameras.json. Until the sequence is calibrated, some lack a pose, or a lens too.
+    # The `cameras` list of a cameras.json. Those that are not solved lack a pose, or a lens too.
     cameras = models.JSONField()
     # The ground's file in the sequence's folder, by its SHA-256; blank for the plane z = 0. See `scenes.grounds`.
     ground = models.CharField(max_length=64, blank=True, default="", db_default="")
@@ -98,13 +98,17 @@ class Calibration(models.Model):
         return Region.from_json(self.region_bounds) if self.region_bounds else None
 
     @property
+    def solved(self) -> list[int]:
+        """The indexes of the cameras that have a pose."""
+        return [index for index, camera in enumerate(self.cameras) if "R" in camera]
+
+    @property
     def site(self) -> dict[str, Any]:
         """The fields that the next version takes over, unless it changes them."""
-        placed = any("R" in camera for camera in self.cameras)
         return {
             **{name: getattr(self, name) for name in ("cameras", "ground", "ground_name", "region_bounds", "mirrored")},
-            "ground_version": (self.ground_version or self.version) if placed else None,
-            "region_version": (self.region_version or self.version) if placed else None,
+            "ground_version": (self.ground_version or self.version) if self.solved else None,
+            "region_version": (self.region_version or self.version) if self.solved else None,
         }
 
     def followed_by(self, **changes: Any) -> "Calibration":

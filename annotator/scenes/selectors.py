@@ -73,7 +73,8 @@ def newest_calibration(sequence: Sequence) -> Calibration:
 def current_calibration(sequence: Sequence) -> Calibration:
     """Whatever projects or labels comes through here, and so is refused for a sequence that cannot do either."""
     calibration = newest_calibration(sequence)
-    if unplaced := [record["name"] for record in calibration.cameras if "R" not in record]:
+    if not calibration.solved:
+        unplaced = [record["name"] for record in calibration.cameras]
         cause = f"{sequence.name} is not calibrated yet: there is no pose for {', '.join(unplaced)}"
         raise InputError(f"{cause}. A curator can add a calibration on its setup page")
     return calibration
@@ -117,7 +118,7 @@ def current_ground(sequence_id: int) -> Ground:
 
 
 def reference_camera(sequence: Sequence) -> str | None:
-    """The one that started first at the import, whose pictures became the frames. Synchronising holds it fixed."""
+    """The one that started first at the import, whose pictures became the frames. It settles ties between clocks."""
     cameras = sequence.calibrations.earliest("version").cameras
     recorded = [cameras[index] for index in sequence.recordings.order_by("camera").values_list("camera", flat=True)]
     return str(min(recorded, key=lambda camera: camera["time_offset"])["name"]) if recorded else None
@@ -133,9 +134,17 @@ def done_frames(sequence: Sequence) -> Ints:
 
 
 def footage_of(sequence: Sequence, calibration: Calibration | None = None) -> Footage:
-    playback = _playback(sequence, calibration or current_calibration(sequence))
-    assert isinstance(playback, Footage)
-    return playback
+    """A camera without a pose keeps its index, but is blind and has no recording."""
+    return _footage(sequence, calibration or current_calibration(sequence))
+
+
+def solved_footage_of(calibration: Calibration) -> Footage:
+    """Of the cameras in `calibration.solved` alone, whose indexes therefore differ from the sequence's."""
+    footage, solved = footage_of(calibration.sequence, calibration), calibration.solved
+    if len(solved) == len(footage.cameras):
+        return footage
+    cameras, recordings = [footage.cameras[at] for at in solved], [footage.recordings[at] for at in solved]
+    return Footage(cameras, recordings, footage.instants, calibration.sequence.fps)
 
 
 def playback_of(sequence: Sequence) -> Playback[AnyCamera]:
@@ -184,3 +193,11 @@ def _playback(sequence: Sequence, calibration: Calibration) -> Playback[AnyCamer
     if all_placed(cameras):
         return Footage(cameras_json.placed(cameras), recordings, instants, sequence.fps)
     return Playback(cameras, recordings, instants, sequence.fps)
+
+
+@cached(LRUCache(maxsize=8), key=_playback_key, condition=threading.Condition())
+def _footage(sequence: Sequence, calibration: Calibration) -> Footage:
+    if isinstance(playback := _playback(sequence, calibration), Footage):
+        return playback
+    recordings = [each if index in calibration.solved else None for index, each in enumerate(playback.recordings)]
+    return Footage(with_stand_ins(playback.cameras), recordings, playback.instants, sequence.fps)

@@ -19,7 +19,7 @@ from annotator.scenes import detection_files, grounds, selectors
 from annotator.scenes.models import Calibration, DetectionSet, Frame, Sequence
 from annotator.tables import Detections, Instants
 from calibration.arrays import Ints
-from calibration.camera import AnyCamera, all_placed, ground_of
+from calibration.camera import AnyCamera, any_placed, ground_of
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 
@@ -44,7 +44,7 @@ def create_sequence(
         fps=source.fps,
         region_bounds=source.region and source.region.to_json(),
         synthetic=synthetic,
-        calibrated=all_placed(source.cameras),
+        calibrated=any_placed(source.cameras),
         mirrored=source.mirrored,
         stride=source.stride,
         camera_count=len(source.cameras),
@@ -114,6 +114,12 @@ def require_same_cameras(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -
         raise InputError(f"a new calibration must have the same cameras, in the same order: {wanted}")
 
 
+def require_kept_poses(current: Calibration, records: list[dict[str, Any]]) -> None:
+    if lost := [records[index]["name"] for index in current.solved if "R" not in records[index]]:
+        cause = f"there is no pose (R and t) for camera {', '.join(lost)}"
+        raise InputError(f"{cause}, and the sequence cannot lose those that it has")
+
+
 def refuse_stale_calibration(base: int | None, newest: Calibration) -> None:
     refuse_if_stale(base, newest.version, f"the cameras, clocks or areas (they are now at version {newest.version})")
 
@@ -131,7 +137,7 @@ def add_version(sequence: Sequence, **changes: Any) -> Calibration:
     """The newest version again, but for these fields."""
     added = lock_calibration(sequence).followed_by(**changes)
     added.save()
-    sequence.calibrated = all("R" in camera for camera in added.cameras)
+    sequence.calibrated = bool(added.solved)
     sequence.region_bounds, sequence.mirrored = added.region_bounds, added.mirrored
     sequence.save(update_fields=["calibrated", "region_bounds", "mirrored"])
     return added
@@ -144,10 +150,9 @@ def add_calibration(
     """New lenses, poses and clocks. The ground, the region and the ignored areas stay as they are."""
     current = lock_calibration(sequence, base)
     require_same_cameras(sequence, cameras)
-    if all("R" in camera for camera in current.cameras):
-        cameras_json.placed(cameras)
     pairs = zip(cameras, cameras_json.from_records(current.cameras), strict=True)
     records = cameras_json.to_records([replace(new, ignored=old.ignored) for new, old in pairs])
+    require_kept_poses(current, records)
     return add_version(sequence, cameras=records, mirrored=current.mirrored if mirrored is None else mirrored)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,14 @@ from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.refining.disagreement import Pairs, padding_of, trimmed
 from annotator.vision.refining.fitting import fit_cameras
 from annotator.vision.refining.sightings import Crowd
-from calibration.arrays import Bools, Floats
-from calibration.camera import Camera, degrees_between
+from calibration.arrays import Bools, Floats, Ints
+from calibration.camera import Camera, degrees_between, scene_times
+from calibration.clocks import held_camera
 from calibration.errors import InputError
 from calibration.region import Region
 
 _LEAST_PAIRS = 30
+_SAME_DRIFT_S = 0.2
 # A refinement must bring the disagreement down to this share, for all cameras or for one.
 _WORTH_IT_FOR_ALL, _WORTH_IT_FOR_ONE = 0.95, 0.85
 
@@ -36,10 +39,15 @@ def refine(
     periods_s: Sequence[float],
     *,
     region: Region | None = None,
-    held_clock: int = 0,
+    held_clock: int | None = None,
+    reference: int = 0,
     progress: Progress = silent,
 ) -> Refinement:
-    """`own_times` has each box's time on its camera's clock, and `periods_s` each camera's time between pictures."""
+    """`own_times` has each box's time on its camera's clock, and `periods_s` each camera's time between pictures.
+
+    The camera `held_clock` keeps its clock. Without one, those whose clocks agree with most others do, and of equal
+    groups the one with the `reference`.
+    """
     if len(cameras) < 2 or not len(detections):
         raise InputError("refining needs boxes of people from at least two cameras")
     crowd, periods = Crowd(cameras, detections, own_times), np.array(periods_s)
@@ -48,7 +56,11 @@ def refine(
         cause = f"too few people are seen by two cameras at once ({judged_by} pairs of boxes to judge by)"
         raise InputError(f"{cause}. Use more frames or, if the views are far off, calibrate from marks first")
     fitted = first[~first.left_out]
-    refined = fit_cameras(cameras, cameras, trimmed(cameras, fitted, padding_of(cameras, fitted)), periods, held_clock)
+    fit = partial(fit_cameras, cameras, cameras, trimmed(cameras, fitted, padding_of(cameras, fitted)), periods)
+    refined = fit(reference if held_clock is None else held_clock)
+    if held_clock is None:
+        held_clock = _in_time_with_most(cameras, refined, np.unique(fitted.camera), periods, reference)
+        refined = refined if held_clock == reference else fit(held_clock)
     # Again, to match the boxes that could not be while the cameras were off.
     second = crowd.tracked(refined, region, portion(progress, 0.5, 0.95))
     fitted = second[~second.left_out]
@@ -64,6 +76,20 @@ def refine(
     report = _report(cameras, refined, pairs, periods)
     progress("Done", 1)
     return Refinement(refined if report["helps"] else list(cameras), report)
+
+
+def _in_time_with_most(
+    given: Sequence[Camera], refined: Sequence[Camera], seeing: Ints, periods_s: Floats, reference: int
+) -> int:
+    """Only the cameras that are `seeing` people have a say."""
+    corrections, tolerance_s = {}, periods_s[seeing].max() / 2
+    for index in sorted(seeing.tolist(), key=lambda index: index != reference):
+        old, new = given[index], refined[index]
+        times = np.array([time for time, _ in new.time_drift] or [0.0])
+        # A drift counts by its greatest error, which is less sure than a steady one.
+        corrections[old.name] = max(scene_times(new, times) - scene_times(old, times), key=abs)
+        tolerance_s = max(tolerance_s, _SAME_DRIFT_S * (new.time_drift != old.time_drift))
+    return [camera.name for camera in given].index(held_camera(corrections, tolerance_s))
 
 
 def _retimed(cameras: Sequence[Camera], clocks: Sequence[Camera]) -> list[Camera]:

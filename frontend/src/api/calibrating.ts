@@ -72,7 +72,7 @@ export function calibrating(id: number) {
     tryGround: (body: GroundForm) => answer(client.POST(`${C}site/ground/`, { ...slowly, body })),
     groundSlide: (ground: string) => answer(client.POST(`${C}site/slide/`, { ...of(id), body: { ground } })),
     refinement: () => answer(client.GET(`${C}refinement/`, of(id))),
-    refine: () => answer(client.POST(`${C}refinement/`, of(id))),
+    refine: (keep_clock?: string) => answer(client.POST(`${C}refinement/`, { ...of(id), body: { keep_clock } })),
   };
 }
 

@@ -51,7 +51,7 @@ function Calibrating({ sequence, server, stored, known, clocks }: Props) {
   }, [sheet]);
   const current = versions.at(-1);
   if (!current) return null;
-  const calibrated = current.cameras.some(({ R }) => R);
+  const solved = current.cameras.flatMap(({ name, R }) => (R ? name : []));
   const reload = async () => {
     const stored = await server.versions();
     const newest = stored.at(-1)?.version;
@@ -91,7 +91,7 @@ function Calibrating({ sequence, server, stored, known, clocks }: Props) {
         <a class="button" href={`/sequences/${sequence}/setup/`}>
           Setup
         </a>
-        {calibrated && (
+        {solved.length > 0 && (
           <a class="button" href={`/sequences/${sequence}/`}>
             Open the editor
           </a>
@@ -102,7 +102,7 @@ function Calibrating({ sequence, server, stored, known, clocks }: Props) {
         cameras={current.cameras}
         {...{ sequence, server, sheet, stored, clocks, onReview }}
       />
-      {tab === "From the people" && <People key={current.version} {...{ sequence, server, calibrated, onReview }} />}
+      {tab === "From the people" && <People key={current.version} {...{ sequence, server, solved, onReview }} />}
       {tab === "Versions" && <Versions {...{ server, versions, current, onChanged }} />}
       {offer && <Adoption {...offer} {...{ server, onSaved, onClose }} />}
     </div>

@@ -5,6 +5,7 @@ import type { AnyCamera, Disagreement, Server } from "../../api/calibrating";
 import { api } from "../../api/client";
 import { isActive, Jobs } from "../../store/jobs";
 import { Button } from "../../ui/controls";
+import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../views/use-request";
 import { Failure } from "../imports/Failure";
 import { JobCard } from "../JobCards";
@@ -13,18 +14,20 @@ import { centimetres } from "./SlideReport";
 interface Props {
   sequence: number;
   server: Server;
-  calibrated: boolean;
+  /** The names of the cameras that have a pose. */
+  solved: string[];
   onReview: (cameras: AnyCamera[], base: number) => Promise<void>;
 }
 
-export function People({ sequence, server, calibrated, onReview }: Props) {
+export function People({ sequence, server, solved, onReview }: Props) {
   const jobs = useMemo(() => new Jobs(() => api.jobs(sequence)), [sequence]);
   useEffect(() => jobs.start(), [jobs]);
   const [failure, setFailure] = useState<unknown>(null);
+  const [kept, keep] = useDraft<string>(`clock to keep ${sequence}`);
   const job = jobs.shown.value.find(({ kind }) => kind === "refine");
   const { value, error } = useRequest(server.refinement, job?.state === "done" ? String(job.id) : "");
   const { report, cameras, calibration = 0 } = value?.refinement ?? {};
-  const lack = !calibrated
+  const lack = solved.length === 0
     ? "This needs a rough calibration to start from. Make one from marks first."
     : value?.boxes === null && "This needs boxes of people. Import some on the setup page, or propose tracks once.";
   return (
@@ -32,7 +35,7 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
       <p class="muted">
         Everyone whom two cameras see at once should stand on the same spot in both. This tracks the people, measures
         how far the views disagree, and looks for poses and clocks that agree better. The first camera's pose and the
-        scale stay fixed. Cameras whose clocks agree with most others keep them. Nothing changes until you save.
+        scale stay fixed. Nothing changes until you save.
       </p>
       {lack ? (
         <p class="empty">{lack}</p>
@@ -41,10 +44,19 @@ export function People({ sequence, server, calibrated, onReview }: Props) {
           <Button
             class={report ? "" : "primary"}
             disabled={!value || (job && isActive(job))}
-            onClick={() => server.refine().then((started) => jobs.watch(started), setFailure)}
+            onClick={() => server.refine(kept).then((started) => jobs.watch(started), setFailure)}
           >
             {report ? "Measure again" : "Measure and refine"}
           </Button>
+          <label class="check">
+            Keep the clock of
+            <select value={kept ?? ""} onChange={({ currentTarget }) => keep(currentTarget.value || undefined)}>
+              <option value="">the cameras that agree with most others</option>
+              {solved.map((name) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          </label>
           {value && <span class="muted">Uses the set of boxes “{value.boxes}”.</span>}
         </div>
       )}

@@ -65,7 +65,7 @@ export function Pictures({ sequence, clocks, seen, ground, drawing, time, gridSh
             preserveAspectRatio="none"
           />
         )}
-        {cameras.map(({ name, centre }) => {
+        {cameras.filter(({ solved }) => solved).map(({ name, centre }) => {
           const [{ u, v }, size] = [map.project(centre), Math.max(map.width, map.height) / 30];
           return (
             <g key={name} class="site-camera" transform={`translate(${u} ${v}) scale(${size / 12})`}>
