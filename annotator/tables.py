@@ -59,6 +59,11 @@ class Detections:
     def __getitem__(self, rows: Ints | Bools | slice) -> "Detections":
         return Detections(self.frame[rows], self.camera[rows], self.box[rows], self.score[rows])
 
+    def of_cameras(self, kept: Sequence[int]) -> "Detections":
+        """Numbered for a list of only those cameras, whose indexes are given in rising order."""
+        own = self[np.isin(self.camera, kept)]
+        return Detections(own.frame, np.searchsorted(kept, own.camera), own.box, own.score)
+
     def heeded(self, cameras: Sequence[Camera]) -> Bools:
         """Which are not in their camera's ignored areas."""
         ignored = np.zeros(len(self), bool)

@@ -29,7 +29,7 @@ from annotator.formats.datasets import (
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.tables import Detections
-from calibration.camera import all_placed
+from calibration.camera import any_placed
 from calibration.errors import InputError
 
 T = TypeVar("T")
@@ -149,7 +149,7 @@ def _labels_in(path: Path) -> Path:
 
 
 def read_labels(path: Path, target: Target) -> Labels:
-    if not all_placed(target.playback.cameras):
+    if not any_placed(target.playback.cameras):
         raise InputError("labels stand in the world, so the cameras must be calibrated first", path)
     labels = _read(path := _labels_in(path), LABEL_READERS, target)
     if not (len(labels.tracks) or path.is_dir()):

@@ -21,7 +21,7 @@ from annotator.imports.replacing import Replacement, replacement_of
 from annotator.labels.importing import labels_for, staged_labels
 from annotator.scenes import selectors, services
 from annotator.scenes.models import Sequence
-from calibration.camera import AnyCamera, Camera, ground_of, on_ground
+from calibration.camera import AnyCamera, ground_of, on_ground
 from calibration.errors import InputError, Question
 from calibration.readers import cameras_json
 from calibration.readers.registry import Source
@@ -59,12 +59,7 @@ class Addition:
         old, matching = self._playback, self.matching
         cameras = cameras_json.checked([*map(self._calibrated, old.cameras, old.recordings)])
         cameras = on_ground(cameras, ground_of(old.cameras))
-        lost = any(
-            isinstance(had, Camera) and not isinstance(new, Camera)
-            for had, new in zip(old.cameras, cameras, strict=True)
-        )
-        if lost and self.sequence.calibrated:
-            raise InputError("this calibration has no poses, and the sequence cannot lose those that it has")
+        services.require_kept_poses(selectors.newest_calibration(self.sequence), cameras_json.to_records(cameras))
         mirrored = self.sequence.mirrored or bool(matching and matching.rig.mirrored)
         notes = matching.notes if matching else []
         return Scene(

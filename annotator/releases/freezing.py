@@ -2,7 +2,7 @@
 
 import shutil
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -128,13 +128,14 @@ def _copy(
     writer: SnapshotWriter, position: int, standing: Standing, survey: Survey, progress: Progress, extras: bool
 ) -> Recorded:
     sequence, calibration = standing.sequence, scenes.current_calibration(standing.sequence)
-    footage, pieces = scenes.footage_of(sequence, calibration), survey.pieces_of(standing)
+    footage, pieces = scenes.solved_footage_of(calibration), survey.pieces_of(standing)
     frames = (instants := _instants_of(standing, pieces)).frame
     writer.add(position, "frames", frame=frames, time=instants.time, done=np.isin(frames, standing.done.frame))
     windows = list(windows_of(instants))
     for index, window in enumerate(windows):
         progress("Freezing the labels", index / len(windows))
-        writer.add_rows(position, int(window.frame[0]), rows_at(sequence, standing.instants, window))
+        rows = rows_at(sequence, standing.instants, window)
+        writer.add_rows(position, int(window.frame[0]), replace(rows, occluded=rows.occluded[:, calibration.solved]))
     if calibration.ground:
         writer.add_bytes(position, "ground", ground_of(footage.cameras).to_bytes())
     numbers = set(np.concatenate([piece.spans.id for piece in pieces]).tolist())
@@ -146,7 +147,7 @@ def _copy(
         mirrored=sequence.mirrored,
         revision=labels.revision_of(sequence),
         calibration_version=calibration.version,
-        cameras=calibration.cameras,
+        cameras=[calibration.cameras[index] for index in calibration.solved],
         region=sequence.region_bounds,
         has_ground=bool(calibration.ground),
         has_pictures=any(footage.recordings),
@@ -164,7 +165,11 @@ def _copy(
 def _copy_detections(writer: SnapshotWriter, position: int, sequence: Sequence, instants: Instants) -> str:
     """Every set helps to find heads. The one that is exported is the one that a run would use."""
     footage, sets = scenes.footage_of(sequence), sequence.detection_sets.order_by("-imported", "-pk")
-    found = [(each.name, footage.at_instants(detection_files.load(each.folder), instants.frame)) for each in sets]
+    solved = scenes.current_calibration(sequence).solved
+    found = [
+        (each.name, footage.at_instants(detection_files.load(each.folder), instants.frame).of_cameras(solved))
+        for each in sets
+    ]
     if not (found := [(name, boxes) for name, boxes in found if len(boxes)]):
         return ""
     every = Detections.concatenate([boxes for _, boxes in found])
@@ -189,7 +194,8 @@ def _copy_embeddings(
     if not len(kept := owned[labelled & np.isin(own.frame, instants.frame)]):
         return ""
     samples = kept.samples
-    boxes = Detections(samples.frame, samples.camera, samples.box, np.ones(len(samples)))
+    cameras = np.searchsorted(scenes.current_calibration(sequence).solved, samples.camera)
+    boxes = Detections(samples.frame, cameras, samples.box, np.ones(len(samples)))
     writer.add(position, "embeddings", id=samples.person, vectors=kept.vectors.astype(np.float16), **vars(boxes))
     return model.name
 

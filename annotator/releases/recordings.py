@@ -9,7 +9,7 @@ from annotator.releases.frozen.pictures import Recordings, ReleasedPictures
 from annotator.releases.frozen.snapshot import Snapshot
 from annotator.scenes import detection_files
 from annotator.scenes.models import Calibration, Sequence
-from annotator.scenes.selectors import footage_of
+from annotator.scenes.selectors import solved_footage_of
 
 
 def checksums_folder(sequence: Sequence) -> Path:
@@ -21,9 +21,12 @@ def recordings_of(calibration: Calibration) -> Recordings:
     """The calibration's clocks say which picture shows an instant."""
     sequence = calibration.sequence
     return Recordings(
-        footage_of(sequence, calibration),
+        solved_footage_of(calibration),
         checksums_folder(sequence),
-        lambda: [detection_files.load(each.folder) for each in sequence.detection_sets.order_by("pk")],
+        lambda: [
+            detection_files.load(each.folder).of_cameras(calibration.solved)
+            for each in sequence.detection_sets.order_by("pk")
+        ],
     )
 
 

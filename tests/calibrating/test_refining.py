@@ -31,11 +31,12 @@ def boxes():
     return filmed(0)
 
 
-def refined(folder, cameras, boxes):
+def refined(folder, cameras, boxes, *options):
     given, found, out = folder / "cameras.json", folder / "boxes.csv", folder / "refined.json"
     cameras_json.write(given, cameras)
     detections_csv.write(found, boxes, [camera.name for camera in cameras])
-    said = command("refine_calibration", "--cameras", given, "--detections", found, "--fps", FPS, "--out", out)
+    files = ["--cameras", given, "--detections", found, "--out", out]
+    said = command("refine_calibration", *files, "--fps", FPS, *options)
     return cameras_json.read(out), json.loads(said.splitlines()[-1])
 
 
@@ -64,9 +65,16 @@ def test_a_late_clock_is_found_and_somebody_who_stands_still_throughout_turns_no
     assert max(map(degrees_between, cameras, CAMERAS)) < 1
 
 
-def test_poses_that_add_nothing_to_the_clocks_are_kept(tmp_path, boxes):
-    cameras, report = refined(tmp_path, CAMERAS, replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 1)))
+def test_the_first_camera_is_the_one_that_moves_if_it_alone_is_late(tmp_path, boxes):
+    cameras, _ = refined(tmp_path, CAMERAS, replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 0)))
+    assert [camera.time_offset for camera in cameras] == pytest.approx([-2 / FPS, 0, 0, 0])
+
+
+def test_poses_that_add_nothing_to_the_clocks_are_kept_and_so_is_a_clock_that_is_named(tmp_path, boxes):
+    late = replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 1))
+    cameras, report = refined(tmp_path, CAMERAS, late, "--keep-clock", "C2")
     assert report["helps"]
+    assert [camera.time_offset for camera in cameras] == pytest.approx([2 / FPS, 0, 2 / FPS, 2 / FPS])
     assert max(map(degrees_between, cameras, CAMERAS)) < 1e-6
 
 

@@ -36,7 +36,15 @@ class Command(BaseCommand):
 
         with progress_bar() as show:
             times, held = footage.own_times(boxes), None if kept is None else names.index(kept)
-            result = refine(footage.cameras, boxes, times, footage.periods_s, region=options["region"], held_clock=held, progress=show)
+            result = refine(
+                footage.cameras,
+                boxes,
+                times,
+                footage.periods_s,
+                region=options["region"],
+                held_clock=held,
+                progress=show,
+            )
         cameras_json.write(out, result.cameras)
         written = "The refined cameras are" if result.report["helps"] else "The cameras are, unchanged,"
         self.stdout.write(f"{in_words(result.report)} {written} in {out}.")

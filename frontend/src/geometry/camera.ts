@@ -11,27 +11,29 @@ const NEAR_PLANE_M = 0.1;
 type Vector = readonly [number, number, number];
 type Matrix = readonly [Vector, Vector, Vector];
 
-/** One camera of `cameras.json`. */
+/** One camera of `cameras.json`. One that is not solved lacks its pose, or its lens too. */
 export interface CameraRecord {
   name: string;
   width: number;
   height: number;
-  model: LensModel;
-  K: number[][];
-  dist: number[];
-  R: number[][];
-  t: number[];
+  model?: LensModel;
+  K?: number[][];
+  dist?: number[];
+  R?: number[][];
+  t?: number[];
   ignored?: number[][][];
 }
 
 const vector = ([a = 0, b = 0, c = 0]: readonly number[] = []): Vector => [a, b, c];
-const matrix = (rows: number[][]): Matrix => [vector(rows[0]), vector(rows[1]), vector(rows[2])];
+const matrix = (rows: number[][] = []): Matrix => [vector(rows[0]), vector(rows[1]), vector(rows[2])];
 
 export class Camera implements Projection {
   readonly name: string;
   readonly width: number;
   readonly height: number;
   readonly lens: Lens;
+  /** Without a pose it is blind: nothing projects into it, and it casts no ray. */
+  readonly solved: boolean;
   /** Where the camera stands. */
   readonly centre: WorldPoint;
   /** The unit direction in which it looks. */
@@ -49,7 +51,8 @@ export class Camera implements Projection {
     this.name = record.name;
     this.width = record.width;
     this.height = record.height;
-    this.lens = new Lens(record.model, record.dist);
+    this.lens = new Lens(record.model ?? "opencv", record.dist ?? []);
+    this.solved = record.R !== undefined;
     this.ignored = record.ignored ?? [];
     this.K = matrix(record.K);
     this.R = matrix(record.R);
@@ -80,6 +83,7 @@ export class Camera implements Projection {
 
   /** A unit direction in the world, or null for a pixel that the lens cannot have produced. */
   ray({ u, v }: ImagePoint): WorldPoint | null {
+    if (!this.solved) return null;
     const [[fx, skew, cx], [, fy, cy]] = this.K;
     const y = (v - cy) / fy;
     const ideal = this.lens.undistort((u - cx - skew * y) / fx, y);

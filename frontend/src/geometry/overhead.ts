@@ -10,7 +10,9 @@ const FARTHEST_AIM_M = 20;
 
 /** The ground worth showing: the cameras, and the labelled region or else what the cameras aim at. */
 export function groundExtent(cameras: readonly Camera[], region: GroundRect | null): GroundRect {
-  const points = cameras.flatMap((camera) => (region ? [camera.centre] : [camera.centre, ...surroundings(camera)]));
+  const points = cameras
+    .filter(({ solved }) => solved)
+    .flatMap((camera) => (region ? [camera.centre] : [camera.centre, ...surroundings(camera)]));
   const xs = [...points.map((point) => point.x), ...(region ? [region.x0, region.x1] : [])];
   const ys = [...points.map((point) => point.y), ...(region ? [region.y0, region.y1] : [])];
   return {

@@ -38,6 +38,8 @@ export function placement(workspace: Workspace, view: View, point: ScreenPoint, 
   const lift = known ? ground.liftOf(known) : 0;
   if (!model) return "This track is still loading. Try again in a moment.";
   if (!overlaps(viewport.visibleRect, around(point, 0.5))) return "That is outside the picture, so nobody was placed.";
+  if (view.camera !== null && workspace.cameras[view.camera]?.solved === false)
+    return "This camera is not calibrated, so nobody was placed. Click in another view.";
   if (workspace.placing.value?.by === "head") {
     const [first, second] = [sightingFor(workspace, view), rayAt(workspace, view, point)];
     if (!first || !second) return "Click the top of the head in a camera's view.";

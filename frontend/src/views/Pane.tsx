@@ -23,6 +23,7 @@ function cursorFor(intent: Intent | null): string {
 
 function captionFor(workspace: Workspace, view: View): string {
   if (!view.isCamera) return `${gridStep(workspace.extent)} m grid`;
+  if (workspace.cameras[view.camera ?? 0]?.solved === false) return "not calibrated";
   const picture = pictureOf(workspace, view);
   const occluded = workspace.selectedHere.value.some((person) =>
     person.occluded.some((camera) => camera === view.camera),

@@ -50,7 +50,7 @@ export function paintBackdrop(pen: Pen, scene: ReturnType<typeof describeBackdro
   }
   if (viewport.projection instanceof Camera) return paintIgnored(pen, viewport, viewport.projection);
   const named: ScreenPoint[] = [];
-  for (const camera of site.cameras) paintCamera(pen, viewport, camera, named);
+  for (const camera of site.cameras) if (camera.solved) paintCamera(pen, viewport, camera, named);
   if (viewport.size.height >= ROOM_FOR_NAMES_PX) paintAxes(pen, viewport, site.extent);
 }
 

@@ -27,9 +27,10 @@ export function People({ sequence, server, solved, onReview }: Props) {
   const job = jobs.shown.value.find(({ kind }) => kind === "refine");
   const { value, error } = useRequest(server.refinement, job?.state === "done" ? String(job.id) : "");
   const { report, cameras, calibration = 0 } = value?.refinement ?? {};
-  const lack = solved.length === 0
-    ? "This needs a rough calibration to start from. Make one from marks first."
-    : value?.boxes === null && "This needs boxes of people. Import some on the setup page, or propose tracks once.";
+  const lack =
+    solved.length === 0
+      ? "This needs a rough calibration to start from. Make one from marks first."
+      : value?.boxes === null && "This needs boxes of people. Import some on the setup page, or propose tracks once.";
   return (
     <div class="column">
       <p class="muted">

@@ -65,15 +65,17 @@ export function Pictures({ sequence, clocks, seen, ground, drawing, time, gridSh
             preserveAspectRatio="none"
           />
         )}
-        {cameras.filter(({ solved }) => solved).map(({ name, centre }) => {
-          const [{ u, v }, size] = [map.project(centre), Math.max(map.width, map.height) / 30];
-          return (
-            <g key={name} class="site-camera" transform={`translate(${u} ${v}) scale(${size / 12})`}>
-              <circle r={3} />
-              <text y={-6}>{name}</text>
-            </g>
-          );
-        })}
+        {cameras
+          .filter(({ solved }) => solved)
+          .map(({ name, centre }) => {
+            const [{ u, v }, size] = [map.project(centre), Math.max(map.width, map.height) / 30];
+            return (
+              <g key={name} class="site-camera" transform={`translate(${u} ${v}) scale(${size / 12})`}>
+                <circle r={3} />
+                <text y={-6}>{name}</text>
+              </g>
+            );
+          })}
       </SiteSheet>
     </div>
   );
