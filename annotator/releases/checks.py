@@ -17,8 +17,7 @@ from annotator.proposals.lessons import withheld_learned
 from annotator.releases.planning import MOST_LISTED, Piece, Spans, Standing, Survey
 from annotator.releases.unlabelled import unlabelled_in
 from annotator.rest import refuse_if_stale, version_of
-from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import current_calibration
+from annotator.scenes.selectors import current_calibration, versions_unlike
 from annotator.tables import Instants
 from annotator.vision.review.identity import FASTEST_M_S
 
@@ -75,7 +74,8 @@ def _not_done(piece: Piece) -> Found:
 def _unlabelled(piece: Piece) -> Found:
     """By our own tracker's runs, where no later calibration has moved the world."""
     sequence, done = piece.standing.sequence, piece.standing.done.between(piece.stretch.first, piece.stretch.last)
-    runs = sequence.runs.filter(detection_set__isnull=False).exclude(calibration__version__in=_outdated(sequence))
+    outdated = versions_unlike(current_calibration(sequence))
+    runs = sequence.runs.filter(detection_set__isnull=False).exclude(calibration__version__in=outdated)
     for first, last in unlabelled_in(sequence, runs, done):
         yield first, None, f"Somebody in {_span(first, last)}"
 
@@ -116,22 +116,11 @@ def _old_calibration(piece: Piece) -> Found:
     older = Keyframe.objects.filter(
         segment__in=labels.segments_of(sequence, stretch.first, stretch.last).exclude(state=State.PROPOSED),
         frame__range=(stretch.first, stretch.last),
-        calibration_version__in=_outdated(sequence),
+        calibration_version__in=versions_unlike(current_calibration(sequence)),
     )
     for number, frame in older.values_list("segment__identity__number").annotate(start=Min("frame")):
         name = piece.standing.name_of(number)
         yield frame, number, f"{name}, from frame {frame}, was placed before calibration {version}"
-
-
-def _outdated(sequence: Sequence) -> list[int]:
-    """The versions whose cameras are not those in use."""
-    current = _geometry(current_calibration(sequence).cameras)
-    return [each.version for each in sequence.calibrations.all() if _geometry(each.cameras) != current]
-
-
-def _geometry(cameras: list[dict[str, object]]) -> list[dict[str, object]]:
-    """A new clock offset moves nobody, and there is nothing to refit."""
-    return [camera | {"time_offset": 0} for camera in cameras]
 
 
 def _given_away(piece: Piece) -> Found:
