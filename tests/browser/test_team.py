@@ -9,6 +9,14 @@ def press(place, name):
     place.get_by_role("button", name=name, exact=True).click()
 
 
+def join(page, link, name):
+    page.goto(link)
+    for label, text in {"User name": name, "Password": PASSWORD, "The same again": PASSWORD}.items():
+        page.get_by_label(label).fill(text)
+    press(page, "Join")
+    expect(page.get_by_role("heading", name="Sequences")).to_be_visible()
+
+
 def test_a_newcomer_is_invited_labels_a_range_and_has_it_reviewed(browser, server, page, sequence, sequence_name):
     sequence.add_person({0: (-2, -1.5), 15: (2, -1.5)})
     sequence.add_person({0: (-2, 0), 7: (0, 0)})
@@ -20,11 +28,7 @@ def test_a_newcomer_is_invited_labels_a_range_and_has_it_reviewed(browser, serve
 
     with watched_context(browser, server) as context:
         own = context.new_page()
-        own.goto(link)
-        for label, text in {"User name": "newcomer", "Password": PASSWORD, "The same again": PASSWORD}.items():
-            own.get_by_label(label).fill(text)
-        press(own, "Join")
-        expect(own.get_by_role("heading", name="Sequences")).to_be_visible()
+        join(own, link, "newcomer")
 
         page.goto(f"/sequences/{sequence.id}/ranges/")
         for name in ("local", "newcomer", "Divide among 2 members"):
@@ -103,18 +107,23 @@ def test_a_double_click_revokes_one_token(page):
     assert [each["name"] for each in page.request.get("/api/me/tokens/").json()] == ["second"]
 
 
+@pytest.fixture(scope="module")
+def annies_cookies():
+    """Filled by the first test that needs her, since hashing a password is slow by design."""
+    return []
+
+
 @pytest.fixture
-def annie(browser, server, page, sequence):
+def annie(browser, server, page, sequence, annies_cookies):
     """The page of an annotator who has two ranges. They are removed afterwards."""
-    project, name = sequence.get()["project"], f"annie{sequence.id}"
-    link = send(page, "post", f"projects/{project}/invitations/", role="annotator")["link"]
     with watched_context(browser, server) as context:
-        (own := context.new_page()).goto(link)
-        for label, text in {"User name": name, "Password": PASSWORD, "The same again": PASSWORD}.items():
-            own.get_by_label(label).fill(text)
-        press(own, "Join")
-        expect(own.get_by_role("heading", name="Sequences")).to_be_visible()
-        sequence.post("assignments/", {"assignees": [name], "ranges_each": 2})
+        context.add_cookies(annies_cookies)
+        own = context.new_page()
+        if not annies_cookies:
+            invitation = send(page, "post", f"projects/{sequence.get()['project']}/invitations/", role="annotator")
+            join(own, invitation["link"], "annie")
+            annies_cookies += context.cookies()
+        sequence.post("assignments/", {"assignees": ["annie"], "ranges_each": 2})
         yield own
     for each in sequence.get("assignments/"):
         send(page, "delete", f"assignments/{each['id']}/")

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { StoredLabelling } from "../../api/team";
+import type { ClassUsage, StoredLabelling } from "../../api/team";
 import type { Attribute } from "../../api/types";
 import { draftOf, isChanged, rebased, removalsIn, requestOf, type Draft } from "./draft";
 
@@ -37,7 +37,7 @@ test("a draft without changes becomes the colleague's settings", () => {
 test("only what tracks have is asked about, and a choice that was typed over is offered as the replacement", () => {
   const base = stored(1, { person: [coat("red", "blue", "grey"), hat], bag: [], dog: [] });
   const draft = edited(base, stored(1, { person: [coat("crimson", "grey", "black")] }));
-  const attributes = [
+  const attributes: ClassUsage["attributes"] = [
     { name: "coat", tracks: 3, choices: { red: 2, blue: 1 } },
     { name: "hat", tracks: 1, choices: {} },
   ];
