@@ -106,7 +106,7 @@ class Addition:
             if scene.detections:
                 services.store_detections(sequence, scene.detections, self._free_set_name())
             if replacement and copies:
-                replacement.put_in_use(author, copies)
+                replacement.put_in_use(author, copies, has_new_version=bool(self.source))
             yield
         if replacement:
             replacement.forget_boxes()

@@ -57,9 +57,10 @@ class Replacement:
             raise
 
     @transaction.atomic
-    def put_in_use(self, author: User, names: dict[int, str]) -> None:
+    def put_in_use(self, author: User, names: dict[int, str], *, has_new_version: bool = False) -> None:
         # Open videos, embeddings and the ground's picture are all kept by calibration version.
-        services.add_version(self.sequence)
+        if not has_new_version:
+            services.add_version(self.sequence)
         row = self.sequence.recordings.get(camera=self.camera)
         for place, name in names.items():
             row.file_names[place] = name

@@ -13,6 +13,8 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotator.accounts.labelling import current_name, person_classes
+from annotator.accounts.models import Project
 from annotator.bulk import insert_rows, set_column
 from annotator.formats import registry
 from annotator.formats.dataset import ORIGINS, STATES, UNKNOWN, Rows
@@ -138,9 +140,7 @@ class StagedLabels:
                 raise InputError(f"{self.sequence.name} already has a person {number} at frame {frame}", source)
 
     def _create(self, numbers: list[int]) -> None:
-        # A file's "Person" is the project's "person", not a class of its own.
-        known = {name.casefold(): name for name in (PERSON, *(each["name"] for each in self.sequence.project.classes))}
-        rows = []
+        known, rows = _classes_by_name(self.sequence.project), []
         for number in numbers:
             label, attributes = self.labels.classes.get(number) or PERSON, dict(self.labels.attributes.get(number, {}))
             rows.append(
@@ -148,6 +148,14 @@ class StagedLabels:
             )
         if rows:
             insert_rows(Identity, ("sequence", "uuid", "number", "label", "attributes", "locked", "rejected"), rows)
+
+
+def _classes_by_name(project: Project) -> dict[str, str]:
+    """A file's "Person" is the project's class of people, and a class that has been renamed goes by its new name."""
+    names = [*project.former_classes, *(each["name"] for each in project.classes)]
+    return {PERSON: next(iter(person_classes(project)), PERSON)} | {
+        name.casefold(): current_name(project, name) for name in names
+    }
 
 
 def _done_steps(instants: Instants, done: Ints) -> list[Done]:

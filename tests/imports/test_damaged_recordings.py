@@ -100,7 +100,8 @@ def test_one_damaged_picture_is_replaced_and_only_its_boxes_are_searched_again(d
     shutil.copy(scene / "frames/C2/2.jpg", tmp_path / "002.jpg")
     (scene / "frames/C2/2.jpg").write_bytes(b"damaged")
     page = Importer(editor, sequence.project_id, sequence=sequence.pk).send_all(tmp_path, "002.jpg")
-    assert page.finish(replace="C2").status_code == 201
+    assert page.send_all(scene, "cameras.json").finish(replace="C2").status_code == 201
+    assert sequence.calibrations.count() == 2, "a refit that follows needs the next version"
     assert (footage_of(sequence).read(1, 2) == whole).all()
     assert xs(sequence) == labels
     assert detection_files.searched_pictures(found.folder) == {(0, 2), (1, 3)}

@@ -73,6 +73,14 @@ def test_a_proposal_gives_up_its_number_to_an_imported_id(sequence, member, tmp_
     assert xs(sequence) == {1: {0: 1}, 2: {0: 2}, 3: {0: 9}}
 
 
+def test_people_of_no_stated_class_get_the_projects_class_of_people(sequence, tmp_path):
+    (person,) = sequence.project.classes
+    sequence.project.classes = [person | {"name": "pedestrian"}]
+    sequence.project.save()
+    command("import_labels", "walk", table(tmp_path, [(0, 1, 1)]))
+    assert sequence.identities.get().label == "pedestrian"
+
+
 def test_a_frame_that_the_sequence_lacks_is_refused_with_its_line(sequence, tmp_path):
     with pytest.raises(InputError, match=r"labels\.csv, line 3: the sequence has no frame 16"):
         command("import_labels", "walk", table(tmp_path, [(15, 1, 0), (16, 1, 0)]))

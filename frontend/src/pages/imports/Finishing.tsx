@@ -58,7 +58,7 @@ interface Props {
 }
 
 export function Finishing({ session, inspection, into }: Props) {
-  const [reviewed, setReviewed] = useState<Preview | null>(null);
+  const [reviewed, setReviewed] = useState<Inspection | null>(null);
   const { summary, preview, suggested_name } = inspection;
   const [{ name = suggested_name, marks }, busy] = [session.entered.value, session.busy.value];
   const calibrated = preview?.views.every(({ camera }) => camera.R) ?? true;
@@ -69,7 +69,7 @@ export function Finishing({ session, inspection, into }: Props) {
     event.preventDefault();
     // This very press may have ended the typing of an answer, which is then still being checked.
     const found = await session.settled();
-    if (found?.calibration && session.isCalibrated) setReviewed(found.preview);
+    if (found?.calibration && session.isCalibrated) setReviewed(found);
     else if (found) await session.finish(name, found.calibration ? (found.version ?? undefined) : undefined);
   };
   return (
@@ -103,7 +103,7 @@ export function Finishing({ session, inspection, into }: Props) {
         </Button>
       </Form>
       {into && reviewed && (
-        <NewCalibration session={session} sequence={into.id} preview={reviewed} onClose={() => setReviewed(null)} />
+        <NewCalibration session={session} sequence={into.id} inspection={reviewed} onClose={() => setReviewed(null)} />
       )}
     </>
   );

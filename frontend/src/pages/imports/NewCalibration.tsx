@@ -1,9 +1,9 @@
 /** A calibration from files for a sequence that has one: the same review and refit as on Calibrate. */
 
 import { useMemo, useState } from "preact/hooks";
-import { calibrating, type Server } from "../../api/calibrating";
+import { calibrating } from "../../api/calibrating";
 import { messageOf } from "../../api/errors";
-import type { Preview } from "../../api/imports";
+import type { Inspection } from "../../api/imports";
 import { useRequest } from "../../views/use-request";
 import { Adoption } from "../calibrating/Adoption";
 import { Failure } from "./Failure";
@@ -12,15 +12,15 @@ import type { ImportSession } from "./session";
 interface Props {
   session: ImportSession;
   sequence: number;
-  preview: Preview;
+  inspection: Inspection;
   onClose: () => void;
 }
 
-export function NewCalibration({ session, sequence, preview, onClose }: Props) {
+export function NewCalibration({ session, sequence, inspection, onClose }: Props) {
   const server = useMemo(() => calibrating(sequence), [sequence]);
   const { value: versions, error } = useRequest(server.versions);
   const [refitError, setRefitError] = useState<unknown>(null);
-  const current = versions?.at(-1);
+  const current = versions?.find(({ version }) => version === inspection.version);
   if (refitError)
     return (
       <p class="error" role="alert">
@@ -29,17 +29,13 @@ export function NewCalibration({ session, sequence, preview, onClose }: Props) {
       </p>
     );
   if (!current) return <Failure error={error} />;
-  // The version is saved together with the labels and boxes that came with it.
-  const addVersion: Server["addVersion"] = async (_: unknown, base: number = current.version) => {
-    await session.store("", base);
-    return { ...current, version: base + 1 };
-  };
   return (
     <Adoption
-      server={{ ...server, addVersion }}
-      cameras={preview.views.map(({ camera }) => camera)}
+      cameras={inspection.preview?.views.map(({ camera }) => camera) ?? []}
+      // The version is saved together with the labels and boxes that came with it.
+      save={(base) => session.store("", base)}
       onSaved={(_, refusal) => (refusal ? setRefitError(refusal) : location.replace(`/sequences/${sequence}/`))}
-      {...{ current, onClose }}
+      {...{ server, current, onClose }}
     />
   );
 }
