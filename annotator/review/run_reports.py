@@ -10,7 +10,7 @@ from annotator.labels import selectors as labels
 from annotator.labels.models import Keyframe, Origin, Segment, State
 from annotator.proposals.models import Run
 from annotator.review.boards import evidence_in
-from annotator.review.runs import classes_of, output_at
+from annotator.review.runs import classes_of, in_the_labels_world, output_at
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
 from annotator.tables import PERSON, Instants, Tracks
@@ -83,5 +83,5 @@ def _considered(run: Run, found: Tracks, scored: Instants) -> Tracks:
     steps = evidence_in(run.evidence).at(scored.frame).steps
     if not len(steps):
         return found
-    region = run.sequence.region
+    steps, region = in_the_labels_world(run, steps), run.sequence.region
     return steps[region.contains(steps.cuboids.position)] if region else steps

@@ -1,17 +1,20 @@
 """A run's own output, and an outside tracker's result taken in as a run."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from django.contrib.auth.models import User
+from django.db.models import Count
 
 from annotator.accounts.labelling import current_name, person_classes
 from annotator.accounts.services import clean_name
 from annotator.formats import tracks_csv
 from annotator.formats.labels import Labels
 from annotator.labels import selectors as labels
+from annotator.labels.models import Keyframe, State
 from annotator.proposals.models import Run
 from annotator.proposals.planning import covered_by
 from annotator.proposals.publishing import publish
@@ -20,8 +23,10 @@ from annotator.scenes import selectors as scenes
 from annotator.scenes import services as scene_services
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants, Tracks
+from calibration.cuboid import Cuboids, wrap_angle
 from calibration.errors import InputError
 from calibration.ground import Ground
+from calibration.similarity import world_move
 
 
 def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
@@ -83,11 +88,26 @@ def classes_of(run: Run) -> Mapping[int, str]:
     return {number: current_name(run.sequence.project, name) for number, name in _read(run.output).classes.items()}
 
 
+def in_the_labels_world(run: Run, rows: Tracks) -> Tracks:
+    """A later calibration may have other coordinates. The run's own errors stay: it is only shifted, turned and scaled."""
+    if not scenes.versions_unlike(run.calibration):
+        return rows
+    own = labels.segments_of(run.sequence, run.first, run.last).exclude(state=State.PROPOSED)
+    counts = Keyframe.objects.filter(segment__in=own).values_list("calibration_version").annotate(count=Count("pk"))
+    if not (usual := counts.order_by("-count", "-calibration_version").first()):
+        return rows
+    move = world_move(scenes.rig_of(run.calibration), scenes.rig_of(run.sequence.calibrations.get(version=usual[0])))
+    cuboids = rows.cuboids
+    moved = Cuboids(move.apply(cuboids.position), cuboids.size, wrap_angle(cuboids.yaw + move.turn))
+    return replace(rows, cuboids=moved)
+
+
 def output_at(run: Run, wanted: Instants) -> Tracks:
     """The tracker's own rows, interpolated between the instants that it tracked, as its proposals were."""
     instants, tracks = scenes.instants_of(run.sequence), _read(run.output).tracks
     if not len(tracks):
         return tracks
+    tracks = in_the_labels_world(run, tracks)
     tracked = evidence_in(run.evidence).frames if run.evidence.exists() else _tracked(instants, tracks).frame
     ground = scenes.current_ground(run.sequence_id)
     rows = Tracks.concatenate(list(_interpolated(tracks, tracked, instants, wanted, ground))).in_frame_order()

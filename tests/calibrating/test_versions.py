@@ -77,6 +77,15 @@ def test_a_refit_takes_the_region_the_ground_and_deleted_tracks_along(sequence, 
     assert curator.get("calibrating/refit/")["slide"]["keyframes"] == 0
 
 
+def test_an_earlier_run_keeps_its_score_through_a_refit(sequence, member, scene_folder):
+    curator = member("curator")
+    command("import_labels", "walk", scene_folder / "truth.csv")
+    command("import_run", "walk", scene_folder / "truth.csv")
+    add_calibration(sequence, in_another_world(sequence)[0])
+    refit(curator)
+    assert curator.get(f"past-runs/{sequence.runs.get().pk}/")["metrics"]["MOTA"] == 100
+
+
 def test_repairing_cameras_leaves_the_ground_alone(sequence, member):
     curator = member("curator")
     save_site(curator, ground=(key := tried_stairs(curator)))
