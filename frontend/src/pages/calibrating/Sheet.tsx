@@ -11,7 +11,6 @@ import type { Pixel } from "./marks";
 const MAX_ZOOM = 40;
 const DRAG_FROM_PX = 4;
 const GRIP_PX = 9;
-const DOUBLE_CLICK_MS = 500;
 
 export interface Handle {
   readonly pixel: Pixel;
@@ -40,7 +39,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
   const [view, setView] = useState({ zoom: 1, u: 0.5, v: 0.5 });
   const [dragged, setDragged] = useState<{ index: number; pixel: Pixel } | null>(null);
   const press = useRef<{ x: number; y: number; view: typeof view; index: number; moved: boolean } | null>(null);
-  const lastClick = useRef({ x: NaN, y: NaN, timeStamp: 0 });
+  const clicks = useRef(0);
 
   const unitAt = (zoom: number) => Math.max(width / size.width, height / size.height) / zoom;
   const unit = unitAt(view.zoom);
@@ -70,6 +69,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
   };
   const onPointerDown = (event: PointerEvent) => {
     if (event.button !== 0) return;
+    clicks.current = 0;
     sheet.current?.setPointerCapture(event.pointerId);
     press.current = { x: event.clientX, y: event.clientY, view, index: gripped(event), moved: false };
   };
@@ -85,12 +85,8 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
     press.current = null;
     setDragged(null);
   };
-  /** A pointer event does not count clicks, and the second of a double click would make another mark. */
-  const isSecondClick = ({ clientX: x, clientY: y, timeStamp }: PointerEvent) => {
-    const last = lastClick.current;
-    lastClick.current = { x, y, timeStamp };
-    return timeStamp - last.timeStamp < DOUBLE_CLICK_MS && Math.hypot(x - last.x, y - last.y) <= DRAG_FROM_PX;
-  };
+  // A pointer event does not count clicks, and the second of a double click would make another mark.
+  const onMouseDown = (event: MouseEvent) => (clicks.current = event.detail);
   const onPointerUp = (event: PointerEvent) => {
     const [from, at] = [press.current, under(event)];
     release();
@@ -98,7 +94,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
     const [grip, [u = 0, v = 0]] = [handles[from.index]?.grip, inside(at)];
     if (grip && from.moved) grip.move([u, v]);
     else if (grip) grip.select();
-    else if (!from.moved && Math.hypot(u - at.x, v - at.y) < unit && !isSecondClick(event)) onClick([u, v], unit);
+    else if (!from.moved && Math.hypot(u - at.x, v - at.y) < unit && clicks.current < 2) onClick([u, v], unit);
   };
   const onContextMenu = (event: MouseEvent) => {
     const grip = handles[gripped(event)]?.grip;
@@ -114,7 +110,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
           class="surface"
           viewBox={`${view.u * width - 0.5 - across / 2} ${view.v * height - 0.5 - down / 2} ${across} ${down}`}
           onPointerCancel={release}
-          {...{ onWheel, onPointerDown, onPointerMove, onPointerUp, onContextMenu }}
+          {...{ onWheel, onPointerDown, onMouseDown, onPointerMove, onPointerUp, onContextMenu }}
         >
           <clipPath id={clip}>
             <rect x={-0.5} y={-0.5} width={width} height={height} />

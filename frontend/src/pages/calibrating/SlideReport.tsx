@@ -57,6 +57,7 @@ export function SlideReport({ slide }: { slide: Slide }) {
           A refit {slide.keyframes > 0 && "also "}moves {along}.
         </p>
       )}
+      {needsRefit(slide) && <p class="muted">Proposals do not move: propose those again.</p>}
       {!needsRefit(slide) && <p class="muted">No accepted or verified label needs a refit.</p>}
       <Locked slide={slide} />
     </>
