@@ -89,7 +89,7 @@ def classes_of(run: Run) -> Mapping[int, str]:
 
 
 def in_the_labels_world(run: Run, rows: Tracks) -> Tracks:
-    """A later calibration may have other coordinates. The run's own errors stay: it is only shifted, turned and scaled."""
+    """A later calibration may have other coordinates. The run is only shifted, turned and scaled: its errors stay."""
     if not scenes.versions_unlike(run.calibration):
         return rows
     own = labels.segments_of(run.sequence, run.first, run.last).exclude(state=State.PROPOSED)
