@@ -55,4 +55,4 @@ def prepare(sequence, admin, route, method):
     arguments = {"data": {"model": model.pk, "upload": upload, "name": "another"}, "format": "json"}
     if "uploads" in route:
         arguments = {"data": b"part", "content_type": "application/octet-stream"}
-    return {"model_id": model.pk, "upload": upload}, None if method in ("get", "delete") else arguments
+    return {"model_id": model.pk, "upload": upload}, {} if method in ("get", "delete") else arguments
