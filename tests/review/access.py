@@ -24,12 +24,6 @@ ROUTES = [
     (S + "past-runs/<int:run_id>/tracks/", "get", Action.VIEW),
 ]
 UNVERSIONED = {
-    (S + "cards/", "post"): "it only lends cards that nobody else holds",
-    (S + "answers/", "post"): "its `card` is its base: one that was answered or whose tracks changed is a 409",
-    (S + "follow/", "post"): "it only computes a change, which is then sent as an operation with a base",
-    (S + "past-runs/", "post"): "a run replaces only proposals, and is fitted around whatever people have decided",
-}
-UNVERSIONED = {
     (S + "cards/", "post"): "it changes only the client's own leases",
     (S + "answers/", "post"): "the card's lease is its base, and an answer to tracks that have changed is a conflict",
     (S + "follow/", "post"): "it only plans an operation, and stores nothing",

@@ -23,13 +23,16 @@ export function Undone({ splits }: Pick<Release, "splits">) {
   ) : null;
 }
 
+/** Only a plain first word, since a file's name must keep its case. A failed request's message is a sentence already. */
+const capitalised = (text: string) => text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+
 /** The server's reasons also name the commands' options, which mean nothing here. */
 export function Refusal({ reason }: { reason: unknown }) {
   if (!reason) return null;
-  const text = (typeof reason === "string" ? reason : messageOf(reason)).replace(/ \(--[\w-]+\)/g, "");
+  const text = (typeof reason === "string" ? capitalised(reason) : messageOf(reason)).replace(/ \(--[\w-]+\)/g, "");
   return (
     <p class="error" role="alert">
-      {text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".")}
+      {text.replace(/\.?$/, ".")}
     </p>
   );
 }
