@@ -170,8 +170,8 @@ function Frames({ session, inspection: { preview } }: Props) {
   );
 }
 
-function LabelsAndBoxes({ session, inspection: { labels, detections, summary } }: Props) {
-  const { labels: chosen, detections: boxes = [], complete = false } = session.answers.value;
+function LabelsAndBoxes({ session, inspection: { labels, detections } }: Props) {
+  const { labels: chosen, detections: boxes = [] } = session.answers.value;
   const { camera } = session.asked.value;
   if (labels.length + detections.length === 0) return null;
   return (
@@ -186,18 +186,6 @@ function LabelsAndBoxes({ session, inspection: { labels, detections, summary } }
           note={`${format}, as verified tracks`}
         />
       ))}
-      {chosen && (complete || Boolean(summary?.unstated_frames)) && (
-        <label>
-          Is everyone labelled in the frames that have labels?
-          <select
-            value={String(complete)}
-            onChange={(event) => session.answer({ complete: event.currentTarget.value === "true" })}
-          >
-            <option value="false">No, or not sure: mark no frame done</option>
-            <option value="true">Yes: mark those frames done</option>
-          </select>
-        </label>
-      )}
       {detections.map(({ path, format }) => (
         <Tick
           key={path}

@@ -8,7 +8,7 @@ interface Props {
 /** The choice of the camera whose pictures stay at their frames when the clocks change. */
 export function HeldCamera({ cameras, held, onHold }: Props) {
   return (
-    <label class="line muted">
+    <label class="choice muted">
       Labels stay with
       <select value={held ?? ""} onChange={(event) => onHold(event.currentTarget.value)}>
         {held === undefined && <option value="">no camera</option>}

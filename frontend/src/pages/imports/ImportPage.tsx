@@ -13,7 +13,7 @@ import { Dropzone } from "./Dropzone";
 import { Failure } from "./Failure";
 import { Discard, Finishing } from "./Finishing";
 import { anchored, offsetsOf } from "./offsets";
-import { OpenQuestion } from "./Questions";
+import { DoneQuestion, OpenQuestion } from "./Questions";
 import { ImportSession } from "./session";
 import type { ChosenFile, UploadProgress } from "./uploader";
 import { View } from "./View";
@@ -144,6 +144,7 @@ function Outcome({ session, inspection }: Props) {
           </p>
         </div>
       )}
+      <DoneQuestion session={session} inspection={inspection} />
       {preview && (
         <Views
           key={fps}

@@ -151,3 +151,21 @@ export function OpenQuestion({ session, inspection, question: { option, text, ch
     </section>
   );
 }
+
+/** Asked of labels whose file does not say which frames are done. It holds nothing up, since "no" is safe. */
+export function DoneQuestion({ session, inspection: { summary } }: Omit<Props, "question">) {
+  const { labels, complete = false } = session.answers.value;
+  if (!labels || !(complete || summary?.unstated_frames)) return null;
+  return (
+    <label class="tile choice">
+      <span class="spacer">Is everyone labelled in the frames that {labels} has?</span>
+      <select
+        value={String(complete)}
+        onChange={(event) => session.answer({ complete: event.currentTarget.value === "true" })}
+      >
+        <option value="false">No, or not sure: mark no frame done</option>
+        <option value="true">Yes: mark those frames done</option>
+      </select>
+    </label>
+  );
+}
