@@ -66,12 +66,12 @@ def test_the_propose_dialog_keeps_what_was_entered_until_a_stretch_is_marked(edi
     expect(rate).to_have_value("3")
 
 
-def test_a_double_click_merges_one_person_and_places_nobody_but_every_quick_step_counts(editor, sequence):
-    for frame in (0, 4, 8, 12):
-        sequence.add_person({frame: (0, 0), frame + 2: (0, 0)})
+def test_a_double_click_on_merge_spares_the_person_who_slides_under_the_pointer(editor, sequence):
+    # Enough to fill the list, so that the dialog keeps its size and place.
+    numbers = [sequence.add_person({frame: (0, 0)}) for frame in range(10)]
     ids = {number: track["id"] for number, track in sequence.tracks().items()}
     crops = [{"camera": 0, "frame": 0, "x": 0, "y": 0, "z": 0, "height": 1.75}]
-    matches = [{"identity": ids[number], "similarity": 0.9, "conflict": None, "crops": crops} for number in (2, 3, 4)]
+    matches = [{"identity": ids[number], "similarity": 0.9, "conflict": None, "crops": crops} for number in numbers[1:]]
     found = {"model": {"id": 1, "name": "any"}, "crops": crops, "matches": matches, "not_compared": 0}
     page = editor.page
     page.route("**/lookalikes/*", lambda route: route.fulfill(json=found))
@@ -80,15 +80,18 @@ def test_a_double_click_merges_one_person_and_places_nobody_but_every_quick_step
     options = page.get_by_role("dialog").get_by_role("option")
     options.first.get_by_role("button", name="Merge").dblclick(delay=30)
     editor.expect_saved()
-    assert list(sequence.tracks()) == [1, 3, 4]
+    assert list(sequence.tracks()) == [1, *numbers[2:]]
 
-    editor.press("Escape", "Control+k")
+
+def test_a_double_click_places_nobody_behind_a_dialog_but_every_quick_step_counts(editor, sequence):
+    page = editor.open(sequence).page
+    editor.press("Control+k")
     page.get_by_role("combobox", name="Command").fill("view")
     page.get_by_role("option", name="Fit every view").dblclick(delay=30)
     editor.button("Next frame").click(click_count=3)
     editor.expect_frame(3)
     editor.expect_saved()
-    assert list(sequence.tracks()) == [1, 3, 4]
+    assert sequence.tracks() == {}
 
 
 def test_a_form_keeps_its_fields_and_is_sent_once_however_it_is_pressed(page, sequence):

@@ -132,12 +132,14 @@ def test_crops_lead_through_time_and_views_can_be_hidden(editor, sequence):
 def test_a_new_calibration_is_taken_in_without_a_reload(editor, sequence):
     number = sequence.add_person({0: (0, 0)})
     editor.open(sequence).find(number)
+    editor.press("b", "b")
     cameras = sequence.get()["calibration"]["cameras"]
     assert sequence.post(
         "calibrations/", {"cameras": [each | {"t": [each["t"][0] + 1, *each["t"][1:]]} for each in cameras]}
     ).ok
     expect(editor.notice).to_contain_text("The calibration, the ground or the region has changed")
     editor.expect_frame(0)
+    expect(editor.button("Verify 0\N{EN DASH}0")).to_be_visible()
     # Each camera has moved a metre to its left, so the person is where one a metre to their right was.
     editor.expect_drawn("C1", editor.cameras["C1"].R[0] + [0, 0, 1.75])
     with editor.page.expect_request("**/operations/") as request:

@@ -84,7 +84,8 @@ export function runEditor({ workspace, jobs }: Session): () => void {
 
 /**
  * A new calibration changes every view, and perhaps every picture; renamed classes change every form. So the editor is
- * built anew around the same unsaved work, undo history, frame and selection, when the user is in the middle of nothing.
+ * built anew around the same unsaved work, undo history, frame, selection and stretch, when the user is in the middle of
+ * nothing.
  */
 export function followSettings({ setup, workspace }: Session, replace: (session: Session) => void): () => void {
   const { editor } = workspace;
@@ -102,6 +103,7 @@ export function followSettings({ setup, workspace }: Session, replace: (session:
     stopped = true;
     const session = sessionOf({ ...setup, sequence, frame: editor.playhead.wanted.value }, labelling);
     session.workspace.editor.selection.value = editor.selection.value;
+    session.workspace.marks.value = workspace.marks.value;
     session.workspace.editor.say(
       recalibrated()
         ? "The calibration, the ground or the region has changed. Everyone stays where they are in the world."
