@@ -1,5 +1,6 @@
 """What people have decided without accepting a cuboid. A run has to respect that too."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -7,7 +8,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from annotator.labels import selectors as labels
-from annotator.labels.models import Keyframe, Origin, Segment
+from annotator.labels.models import END, Keyframe, Origin, Segment, Touch
 from annotator.labels.steps import Describe
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration, rig_of, versions_unlike
@@ -89,10 +90,15 @@ class Descriptions:
     described: set[int]
     reclassed: set[int]
 
+    def covers(self, identity: int, attributes: Mapping[str, object]) -> bool:
+        """The part of a described track that a run split off has its attributes, though nobody set them there."""
+        return identity in self.described or bool(attributes)
+
 
 def descriptions(sequence: Sequence) -> Descriptions:
     found, undone = Descriptions(set(), set()), undone_edits(sequence)
-    edits = sequence.edits.filter(change__kind__in=["describe", "renumber", "batch"])
+    describing = Touch.objects.filter(identity__sequence=sequence, last=END).values("edit")
+    edits = sequence.edits.filter(pk__in=describing, change__kind__in=["describe", "renumber", "batch"])
     for records in (records for pk, records in edits.values_list("pk", "steps").iterator() if pk not in undone):
         for record in (record for record in records if record["step"] == Describe.__name__):
             changed = {name for name, value in record["after"].items() if record["before"].get(name) != value}
@@ -103,11 +109,9 @@ def descriptions(sequence: Sequence) -> Descriptions:
     return found
 
 
-def not_to_be_proposed(
-    sequence: Sequence, names: list[str], said: Descriptions, first: int, last: int
-) -> list[QuerySet[Segment]]:
+def not_to_be_proposed(sequence: Sequence, names: list[str], first: int, last: int) -> list[QuerySet[Segment]]:
     """As one of these classes: what was deleted, and what a model found and a person then gave another class."""
     deleted = labels.rejected_segments(sequence, first, last).filter(identity__label__in=names)
-    others = labels.segments_of(sequence, first, last).exclude(identity__label__in=names)
-    found = Keyframe.objects.filter(segment=OuterRef("pk"), origin=Origin.MODEL)
-    return [deleted, *([others.filter(Exists(found), identity__in=said.reclassed)] if said.reclassed else [])]
+    found = Exists(Keyframe.objects.filter(segment=OuterRef("pk"), origin=Origin.MODEL))
+    others = labels.segments_of(sequence, first, last).exclude(identity__label__in=names).filter(found)
+    return [deleted, others.filter(identity__in=descriptions(sequence).reclassed)] if others.exists() else [deleted]

@@ -135,7 +135,7 @@ class Fitting:
         for part in (inside[rows] for rows in np.split(np.arange(len(inside)), gaps) if len(rows)):
             ends = part.frame[[0, -1]].tolist()
             kept.append(labels.tracks_at(self._segments(*ends).filter(self._staying()), instants, part))
-            gone = decisions.not_to_be_proposed(sequence, self._names, self._said, *ends)
+            gone = decisions.not_to_be_proposed(sequence, self._names, *ends)
             refused.append(
                 Tracks.concatenate([decisions.carried_rows(sequence, each, instants, part) for each in gone])
             )
@@ -158,7 +158,7 @@ class Fitting:
     def _identified(self) -> tuple[Outcome, set[int]]:
         """With the identities that would be left without a track, though somebody has said something of them."""
         people, room, spans = self._people()
-        described = {number for number, each in people.items() if each.attributes or each.pk in self._said.described}
+        described = {number for number, each in people.items() if self._said.covers(each.pk, each.attributes)}
 
         def label_of(track: Track) -> str:
             return self._classes[track[0]] if self._classes else self._names[0]

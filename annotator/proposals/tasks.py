@@ -109,7 +109,7 @@ def _outcome(found: int, proposed: int, where: str) -> str:
     if not found:
         return f"Found nobody in {where}. If people are there, check the calibration and the region."
     message = f"Proposed {proposed} {'person' if proposed == 1 else 'people'} in {where}."
-    rest = f" Of the {found} found, the rest are already labelled, or were deleted."
+    rest = f" Of the {found} found, the rest are already labelled, or were deleted or turned down."
     return message + (rest if proposed < found else "")
 
 

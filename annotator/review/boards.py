@@ -111,8 +111,7 @@ def board_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> Board:
     first, last = instants.frame[[0, -1]].tolist() if len(instants) else (1, 0)
     segments = people_segments(sequence, first, last)
     rows = labels.tracks_at(segments, footage.instants, instants)
-    names, said = person_classes(sequence.project), decisions.descriptions(sequence)
-    gone = decisions.not_to_be_proposed(sequence, names, said, first, last)
+    gone = decisions.not_to_be_proposed(sequence, person_classes(sequence.project), first, last)
     # The evidence may be from before a new calibration or after it, so both places count.
     deleted = [labels.tracks_at(each, footage.instants, instants) for each in gone]
     if sequence.calibrations.count() > 1:

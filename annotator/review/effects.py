@@ -16,6 +16,7 @@ from annotator.labels.changes import notes
 from annotator.labels.draft import Draft
 from annotator.labels.models import END, Identity, State
 from annotator.labels.steps import Exchange, Restate, segments_in
+from annotator.proposals.decisions import descriptions
 from annotator.tables import Tracks
 from annotator.vision.review.board import Board
 from annotator.vision.review.doubts import Doubt, Question
@@ -88,8 +89,13 @@ class Effects:
     def _merge(self, seen: bool) -> str:
         earlier, later = self._doubt.subjects
         # The one that more has been said about keeps its number.
-        kept, absorbed = sorted(map(self._owner, (earlier, later)), key=lambda person: -_highest_state(person))
-        if kept.locked or _is_fixed(absorbed) or (not seen and _highest_state(absorbed) > State.PROPOSED):
+        said = descriptions(self._draft.sequence)
+
+        def weight(person: Identity) -> tuple[bool, bool, int]:
+            return _is_fixed(person), said.covers(person.pk, person.attributes), _highest_state(person)
+
+        kept, absorbed = sorted(map(self._owner, (earlier, later)), key=weight, reverse=True)
+        if kept.locked or _is_fixed(absorbed) or (not seen and any(weight(absorbed))):
             raise Untouchable
         seams = splicing.absorb(self._draft, kept, absorbed, splicing.overlaps(kept, absorbed), rejected=seen)
         if bridged := is_bridged(self._board, earlier, later):

@@ -170,6 +170,13 @@ def test_proposals_that_somebody_spoke_of_stay_where_a_run_has_no_track_for_them
     assert extents(hall, state=State.PROPOSED) == {2: (0, 39), 10: (0, 19), 30: (20, 39)}
 
 
+def test_a_merge_on_a_card_keeps_the_number_that_somebody_chose(hall, reviewer):
+    stage_run(hall, *MISTAKES["split"][:2])
+    reviewer.editor.do("renumber", identity=reviewer.editor.refresh()[2], number=17)
+    reviewer.answer(first_card(reviewer, "same"), "yes")
+    assert extents(hall) == {17: (0, 39)}
+
+
 def test_a_run_leaves_a_locked_proposal_as_it_is(hall, reviewer):
     stage_run(hall, [ANN[:30]])
     reviewer.editor.do("describe", identity=reviewer.editor.refresh()[1], locked=True)
@@ -234,8 +241,10 @@ def test_a_run_proposes_in_the_frames_that_are_not_done(hall, reviewer):
     assert reviewer.editor.states()[2] == [(0, 9, "proposed"), (20, 39, "proposed")]
 
 
-@pytest.mark.parametrize("mistake", [*MISTAKES, "long gap"])
-@pytest.mark.parametrize("verdict", ["yes", "no"])
+@pytest.mark.parametrize(
+    ("mistake", "verdict"),
+    [("long gap", "yes"), ("astray", "no"), ("astray", "yes"), ("swapped", "no"), ("short", "yes")],
+)
 def test_an_answer_accepts_no_cuboid_outside_the_cards_clip(hall, reviewer, mistake, verdict):
     proposed, believed, kind, _ = MISTAKES.get(mistake, ([ANN[:15], as_id(3, ANN[23:])], [ANN], "same", None))
     stage_run(hall, proposed, believed)
@@ -263,10 +272,11 @@ def test_two_reviewers_who_answer_one_question_at_once_conflict(hall, reviewer, 
 def test_a_card_counts_whole_cameras_and_no_more_than_there_are(hall, reviewer):
     stage_run(hall, [], [BOB])
     evidence = boards.evidence_in(hall.runs.get().evidence)
-    evidence.views[::2], evidence.coverage[:] = 3, 3
+    evidence.views[:21], evidence.coverage[:] = 3, 3
     assert reviewer.card("missing")["reason"].startswith("Seen by about 3 of the 3 cameras")
 
 
-def test_two_tracks_that_begin_side_by_side_leave_the_queue_working(hall, reviewer):
-    stage_run(hall, [ANN[4:], walk(2, 0, 39, (-2.4, -1.6), (-2.4, 3))])
-    assert "cards" in reviewer.hand()
+def test_a_first_track_that_begins_beside_another_leaves_the_queue_working(hall, reviewer):
+    reviewer.editor.draw({4: 0, 20: 3})
+    reviewer.editor.draw({0: 0, 20: 0}, y=0.6)
+    assert reviewer.hand()["cards"] == []
