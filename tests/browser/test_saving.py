@@ -219,7 +219,7 @@ def test_a_track_that_a_colleague_deleted_is_listed_found_and_restored(editor, s
     colleague(sequence, number, kind="delete")
     editor.open(sequence).page.get_by_role("tab", name="History").click()
     deleted = editor.page.get_by_role("region", name="Deleted tracks")
-    expect(deleted).to_contain_text(f"person {number}, frames 3–5")
+    expect(deleted).to_contain_text(f"person {number}, frames 3\N{EN DASH}5")
     editor.press("/")
     editor.page.keyboard.type(str(number))
     editor.page.get_by_role("region", name="Tracks", exact=True).get_by_role("button", name=f"Restore {number}").click()

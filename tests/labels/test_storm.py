@@ -112,7 +112,7 @@ def storm(installation, clients, sequence, seed):
         "address": f"{installation.url}/api/{url}",
         "clients": [{"id": client.id, "headers": client.headers} for client in clients],
         "seed": seed,
-        "rounds": 60,
+        "rounds": 40,
     }
     node = subprocess.run(
         ["node", "scripts/storm.js"], cwd=FRONTEND, input=json.dumps(setup), text=True, capture_output=True

@@ -78,7 +78,7 @@ export async function storm({ sequence, clients, seed, rounds, newId }: StormSet
     },
   });
 
-  const tabs = [];
+  const tabs: { server: LabelServer; open: () => Promise<Editor>; editor: Editor }[] = [];
   for (const { id, server } of clients) {
     const options = { client: id, sequence, shelf: memoryShelf(), tab: memoryShelf() };
     const open = () => openTestEditor(linkTo(server), options);
@@ -124,7 +124,23 @@ export async function storm({ sequence, clients, seed, rounds, newId }: StormSet
     surprises.push(...differences(screen, await storedFacts(server, clock, false)));
   }
 
+  /** One acts, the other sees that and acts too, and the first undoes. */
+  async function crossEachOther(one: Editor, other: Editor): Promise<void> {
+    weather = "calm";
+    for (const [editor, undoing] of [
+      [one, 0],
+      [other, 0],
+      [one, 1],
+    ] as const) {
+      await drain(editor);
+      act(editor, undoing);
+      await drain(editor);
+    }
+  }
+
   for (let round = 0; round < rounds; round++) {
+    const [one, other] = [round, round + 1].map((index) => tabs[index % tabs.length]?.editor);
+    if (one && other) await crossEachOther(one, other);
     for (const tab of tabs) {
       weather = "stormy";
       if (random() < 0.5) await tab.editor.sync.exchange();
@@ -133,7 +149,7 @@ export async function storm({ sequence, clients, seed, rounds, newId }: StormSet
         tab.editor.selection.value = tab.editor.inOrder.value.slice(0, Math.floor(3 * random())).map(({ id }) => id);
       if (mishap("reloads", 0.05)) tab.editor = await tab.open();
       else if (random() < 0.7) await tab.editor.sync.exchange();
-      if (random() > 0.12) continue;
+      if (random() > 0.15) continue;
       weather = "calm";
       await drain(tab.editor);
       await workOffline(tab.editor, tab.server);
