@@ -155,10 +155,7 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
 
   /** No draft is kept: the card or the track comes again as it now is, which takes one key. */
   protected override refuse(entry: Entry<ReviewOperation>, refusal: string): void {
-    const voided = [entry.operation.id];
-    for (const { id, change } of this.outbox.unsent.value.map(({ operation }) => operation)) {
-      if (change.kind === "undo" && voided.includes(change.target)) voided.push(id);
-    }
+    const voided = [entry.operation.id, ...this.outbox.undosOf(entry.operation.id)];
     for (const id of voided) this.outbox.discard(id);
     this.history.forget(voided);
     this.report(entry, { refusal });
