@@ -22,6 +22,8 @@ _SHOULDERS, _ABOVE_M, _LEAST_SIDE_M = 0.7, 0.15, 0.5
 _BOX_ABOVE, _BOX_HEAD = 0.05, 0.27
 # How far somebody who is not seen may stray from their trail, and the share of that which shows as up or down.
 _STRAY_M_PER_S, _MOST_STRAY_M, _UPWARDS = 1.2, 0.6, 0.5
+# In a picture that has boxes, most trails are those of a second box on somebody who is blurred already.
+_IF_SEARCHED = 0.4
 # A head keeps this many patches of colour each way, however large it is.
 _PATCHES = 3
 _LEAST_SEARCHED = 0.9
@@ -84,8 +86,9 @@ class _Detected:
         time = self.taken[place]
         start, stop = np.searchsorted(self.time, [time - SAME_MOMENT_S, time + SAME_MOMENT_S])
         heads = [heads_of_boxes(self._box[start:stop])]
+        share = _IF_SEARCHED if stop > start else 1
         for boxes, unseen_s in (trails.at(time) for trails in self._trails):
-            stray = _stray_m(unseen_s) * statures(boxes) / PERSON_SIZE[2]
+            stray = share * _stray_m(unseen_s) * statures(boxes) / PERSON_SIZE[2]
             heads.append(heads_of_boxes(boxes) + stray[:, None] * [-1, -_UPWARDS, 1, _UPWARDS])
         return np.vstack(heads)
 
