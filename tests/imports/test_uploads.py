@@ -48,7 +48,7 @@ def test_a_file_that_changed_meanwhile_starts_again(begin):
         ("a\nb", 1, "holds a character"),
         ("first.txt/second.txt", 1, "both a file and a folder"),
         ("a.txt", 0, "longer than the 0 bytes"),
-        ("a.mp4", 2**50, "A.mp4 is too large: it needs 1,048,576.0 GB"),
+        ("a.mp4", 2**50, "a.mp4 is too large: it needs 1,048,576.0 GB"),
     ],
 )
 def test_a_bad_upload_is_refused_at_its_first_piece(begin, settings, path, size, message):
