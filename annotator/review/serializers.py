@@ -120,9 +120,9 @@ class SheetTrackSerializer(Shape):
     number = serializers.IntegerField()
     first = serializers.IntegerField()
     last = serializers.IntegerField()
-    label = serializers.CharField(help_text="Its class.")
+    label = serializers.CharField(help_text="Its class.")  # type: ignore[assignment]
     is_person = serializers.BooleanField()
-    partial = serializers.BooleanField(help_text="Whether the track has frames outside `first` to `last`.")
+    is_part = serializers.BooleanField(help_text="Whether the track has frames outside `first` to `last`.")
     state = serializers.ChoiceField(State.labels)
     share_wrong = serializers.FloatField()
     questions = serializers.IntegerField()

@@ -86,7 +86,7 @@ def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks, first: in
         "number": person.number,
         "first": int(frames[0]),
         "last": int(frames[-1]),
-        "partial": person.segments.filter(Q(first__lt=first) | Q(last__gt=last)).exists(),
+        "is_part": person.segments.filter(Q(first__lt=first) | Q(last__gt=last)).exists(),
         "state": State(min(each.state for each in segments)).label,
         "crops": best_crops(rows, views_of(sequence, rows, crowd), _CROPS_A_TRACK),
         "path": points_of(rows),

@@ -76,7 +76,7 @@ def test_the_sheet_lists_every_unverified_track_and_counts_those_outside_its_ran
     assert [track["number"] for track in editor.get("contact-sheet/")["tracks"]] == [1, 2, 3]
     # Between two instants of the run.
     sheet = editor.get("contact-sheet/", first=5, last=6, rows_from=5, rows_to=6)
-    assert [[row[key] for key in ("label", "first", "last", "partial", "confident")] for row in sheet["tracks"]] == [
+    assert [[row[key] for key in ("label", "first", "last", "is_part", "confident")] for row in sheet["tracks"]] == [
         ["person", 5, 6, True, False],
         ["suitcase", 5, 6, True, False],
     ]

@@ -21,7 +21,7 @@ const cardOf = (key: string, id: string): Card => ({
 
 const rowOf = (identity: string): SheetTrack => ({
   ...{ identity, number: identity.charCodeAt(0) - 96, first: 0, last: 9, state: "proposed", share_wrong: 0 },
-  ...{ questions: 0, confident: false, crops: [], path: [], label: "person", is_person: true, partial: false },
+  ...{ questions: 0, confident: false, crops: [], path: [], label: "person", is_person: true, is_part: false },
 });
 
 /** Each stretch holds letters, which are its doubts for the queue and its tracks for the sheet. */

@@ -67,7 +67,7 @@ export class Sheet extends Reviewer<SheetServer> {
   decide(deed: "Verify" | "Delete"): void {
     const row = this.current.value;
     if (!row || !this.hasBeenSeen(row.identity)) return;
-    const { identity, number, first, last, partial } = row;
+    const { identity, number, first, last, is_part } = row;
     const change: Change =
       deed === "Delete"
         ? { kind: "delete", identity, first, last }
@@ -76,7 +76,7 @@ export class Sheet extends Reviewer<SheetServer> {
     this.taken.set(change, row);
     batch(() => {
       this.cursor.value = number;
-      this.submit(change, `${deed} ${number}${partial ? frames : ""}`, first, this.wayBack());
+      this.submit(change, `${deed} ${number}${is_part ? frames : ""}`, first, this.wayBack());
     });
   }
 

@@ -49,7 +49,7 @@ export function SheetRow({ review, row, current }: Props & { current: boolean })
         <p class="muted">
           {frameSpan(row)}, {duration(clock.timeOf(row.last) - clock.timeOf(row.first))}
         </p>
-        {row.partial && <p>Part of a longer track</p>}
+        {row.is_part && <p>Part of a longer track</p>}
         {row.confident && <p class="confident">Confident</p>}
         {row.questions > 0 && (
           <a href={pageAddress(sequence.id, "review", { first: row.first, last: row.last })}>
