@@ -30,7 +30,7 @@ def site_of(sequence: Sequence) -> dict[str, Any]:
         "calibration": calibration.version,
         "ground": grounds.described(sequence, calibration.ground, calibration.ground_name),
         "region": region and region.corners,
-        "ignored": {camera.name: camera.ignored for camera in cameras},
+        "ignored": {camera.name: camera.ignored for camera in cameras_of(calibration)},
         "earlier": [
             grounds.described(sequence, key, name) | {"version": version}
             for key, (name, version) in last_used.items()

@@ -49,6 +49,7 @@ def test_the_others_are_tracked_labelled_and_exported_without_it(curator, scene_
 
 def test_solving_it_later_moves_no_label(curator):
     assert curator.http.get(curator.url).status_code == 200
+    assert not any(curator.get("calibrating/site/")["ignored"].values())
     curator.draw({0: 1})
     slide = curator.post("calibrating/slide/", {"cameras": RECORDS}).json()
     assert (slide["keyframes"], slide["region_moves"]) == (0, False)

@@ -2,9 +2,13 @@
 
 import io
 import uuid
+from importlib import import_module
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from django.apps import apps
+from django.db import connection
 from PIL import Image
 
 from annotator.calibrating.selectors import cameras_of
@@ -178,6 +182,17 @@ def test_an_earlier_region_is_kept_with_its_version(member):
     save_site(curator := member("curator"), region=TRIANGLE)
     regions = [version.get("region_polygon") for version in curator.get("calibrations/")]
     assert regions == [[[-4, -4], [4, -4], [4, 4], [-4, 4]], TRIANGLE]
+
+
+def test_a_migrated_region_follows_from_the_last_version_that_can_have_set_it(sequence, member):
+    save_site(curator := member("curator"), region=TRIANGLE)
+    add_calibration(sequence, nudged(sequence))
+    sequence.calibrations.update(region_bounds=None, region_version=None, ground_version=None)
+    migration = import_module("annotator.scenes.migrations.0007_versions_hold_the_whole_site")
+    migration.copy_from_sequences(apps, SimpleNamespace(connection=connection))
+    assert [version["region_polygon"] for version in curator.get("calibrations/")] == [TRIANGLE] * 3
+    refit(curator)
+    assert site(curator)[1] == pytest.approx(np.add(TRIANGLE, [0.3, 0]))
 
 
 def test_cameras_from_an_older_page_do_not_reset_a_clock(sequence, member):

@@ -49,7 +49,7 @@ export function People({ sequence, server, solved, onReview }: Props) {
           >
             {report ? "Measure again" : "Measure and refine"}
           </Button>
-          <label class="check">
+          <label class="check kept-clock">
             Keep the clock of
             <select value={kept ?? ""} onChange={({ currentTarget }) => keep(currentTarget.value || undefined)}>
               <option value="">the cameras that agree with most others</option>
