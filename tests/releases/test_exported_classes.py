@@ -40,6 +40,12 @@ def test_mot_scores_the_projects_people_and_a_release_keeps_who_they_were(people
     assert "(suitcase) are distractors" in said
 
 
+@shoppers
+def test_an_export_without_its_unfinished_frames_counts_no_object_as_a_person(people_class, labelled, tmp_path):
+    labelled.frames.filter(number__gte=4).update(done=False)
+    assert "12 cuboids of 2 people and 1 " in export(tmp_path, "mot")
+
+
 def in_coco(out):
     found = document(out / "annotations/instances_all.json")
     return [each["instance_id"] for each in found["annotations"] if each["category_id"] == 1]

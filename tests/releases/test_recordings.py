@@ -19,7 +19,9 @@ from annotator.scenes.services import create_sequence
 from calibration.errors import InputError
 from tests.editing import command
 from tests.formats.releasing import contents
+from tests.installation import Installation
 from tests.releases.staging import Curator
+from tests.safekeeping.stock import FIXTURES
 from tests.scenes import write_scene
 
 FRAMES = 6
@@ -92,6 +94,13 @@ def test_a_missing_picture_stops_neither_freezing_nor_the_labels(sequence, scene
     shutil.copy(scene / "frames/C1/0.jpg", path)
     with pytest.raises(InputError, match=r"2\.jpg .*could not be read when the release was frozen"):
         export(tmp_path / "out", "--pictures")
+
+
+def test_a_release_without_checksums_exports_blurred_pictures_and_says_that_they_are_unchecked(tmp_path):
+    shutil.unpack_archive(FIXTURES / "0.2.0.zip", tmp_path / "home")
+    options = ("--format", "mot", "--pictures", "--blur-heads", "--out", tmp_path / "out")
+    assert "has no checksums" in Installation(tmp_path / "home").command("export_release", "v2", *options)
+    assert len(list(tmp_path.glob("out/*/*/img1/*.jpg"))) == 4 * 8
 
 
 @pytest.fixture

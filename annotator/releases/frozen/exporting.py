@@ -109,6 +109,10 @@ def _shown(
             blurred.append((heads := blurring.Heads(pictures, secret), instants))
             read = heads.blurring(read)
         shown[sequence.position] = _Shown(read, absent)
+        if sequence.recording(0) is None:
+            notes.append(
+                f"The release has no checksums of {sequence.about.name}'s recordings, so they were not checked."
+            )
         if lacking := ", ".join(f"{sequence.cameras[index].name} in {len(own):,}" for index, own in absent.items()):
             notes.append(
                 f"Some cameras of {sequence.about.name} lack pictures: {lacking} of the {len(instants):,} frames."

@@ -54,7 +54,8 @@ def _finished(part: FrozenPart, target: Format) -> tuple[Part, Ints, Ints]:
     about, count = part.about, sum(map(len, frames))
     if not cuboids:
         raise _nothing_left(target, about, part.sequence.about.name, frozen=False)
-    counts = {"frames": count, "people": len(ids), "cuboids": cuboids}
+    people = int(part.sequence.are_people(ids).sum())
+    counts = {"frames": count, "people": people, "objects": len(ids) - people, "cuboids": cuboids}
     left_out = about.frames_left_out + about.frames - count
     return about.model_copy(update=counts | {"frames_left_out": left_out}), np.concatenate(frames), ids
 
