@@ -39,6 +39,9 @@ def test_sparse_labels_are_joined_until_a_frame_lacks_the_id_and_mark_no_frame_d
     assert xs(sequence)[1] == {0: 0, 1: 1, 2: 2, 3: 3, 4: 4, 12: 12}
     assert done_frames(sequence).tolist() == []
     assert "No frame is marked done" in said
+    command("export", "walk", "--format", "csv", "--out", tmp_path / "out")
+    assert len((tmp_path / "out/all/tracks.csv").read_text().splitlines()) == 1 + 6 + 1
+    assert (tmp_path / "out/all/frames.txt").read_text() == ""
 
 
 def test_complete_marks_the_frames_with_labels_done_in_the_log(sequence, tmp_path):
