@@ -107,7 +107,7 @@ def _continued(sent: list[dict[str, Any]], stored: list[dict[str, Any]]) -> list
 
     Of several with one `saved_as`, as when a program has copied one, that which keeps the name is the original.
     """
-    pairs, left = [], list(sent)
+    pairs, left = list[tuple[dict[str, Any], dict[str, Any]]](), list(sent)
     for saved_as_counts in (True, False):
         for old in stored:
             name = old["name"]

@@ -63,7 +63,7 @@ def take_back_some(assignment: Assignment, author: User) -> bool:
     draft.reverts, taken = edit, [steps.from_record(record) for record in reversed(edit.steps)]
     # It speaks for all that the approval spoke for, so that the two cancel out when an earlier edit is undone.
     draft.confirmed += [steps.Span(*row) for row in edit.touches.values_list("identity", "first", "last")]
-    involved = {each for step in taken for each in steps.people_in(step)} or {None}
+    involved = [None, *(each for step in taken for each in steps.people_in(step))]
     later = defaultdict[int | None, list[Touch]](list)
     for touch in history.in_effect(history.touches_since(draft.sequence, edit.revision, involved)):
         later[touch.identity_id].append(touch)

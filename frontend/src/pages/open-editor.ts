@@ -97,7 +97,9 @@ export function followSettings({ setup, workspace }: Session, replace: (session:
   let stopped = false;
   const reopen = async () => {
     const { id, project } = setup.sequence;
-    const [sequence, labelling] = await Promise.all([api.sequence(id), api.labelling(project)]).catch(() => []);
+    const [sequence, labelling] = await Promise.all([api.sequence(id), api.labelling(project)]).catch(
+      () => [null, null] as const,
+    );
     if (stopped || !due.value) return;
     if (!sequence || !labelling || document.activeElement?.matches("input, textarea")) return schedule(RETRY_MS);
     stopped = true;
