@@ -3,7 +3,7 @@
 import uuid
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import DatabaseError, transaction
 
 from annotator.accounts.models import Project
 from annotator.formats.assembly import Assembly
@@ -11,6 +11,7 @@ from annotator.jobs.previews import start_previews
 from annotator.labels.importing import store_labels
 from annotator.scenes import services as scenes
 from annotator.scenes.models import Sequence
+from calibration.errors import InputError
 
 
 def store_scene(project: Project, name: str, author: User, assembly: Assembly, key: uuid.UUID) -> Sequence:
@@ -27,4 +28,8 @@ def store_scene(project: Project, name: str, author: User, assembly: Assembly, k
 def store_own_labels(sequence: Sequence, author: User, assembly: Assembly) -> None:
     """After the scene's transaction: hours of labels take a minute to write, and it would hold up every editor."""
     if (labels := assembly.scene.labels) and (path := assembly.answers.labels):
-        store_labels(sequence, author, labels, path)
+        try:
+            store_labels(sequence, author, labels, path)
+        except DatabaseError as error:
+            cause = f"the sequence {sequence.name} is stored, but the database did not take its labels ({error})"
+            raise InputError(f"{cause}; add them on its setup page, or with import_labels") from error

@@ -118,7 +118,7 @@ class StagedLabels:
             held[person].append(span)
         continued, renumbered = set[int](), dict[int, int]()
         for person, number, locked in near.order_by("number").values_list("pk", "number", "locked"):
-            if number not in self.segments:
+            if number is None or number not in self.segments:
                 continue
             if locked and held[person]:
                 raise InputError(f"person {number} is locked", source)
@@ -130,7 +130,7 @@ class StagedLabels:
                 draft.spans.append(Span(person, 0, END))
         set_column(Identity, "number", renumbered)
         self._create([number for number in self.segments if number not in continued])
-        return dict(near.values_list("number", "pk"))
+        return {number: person for number, person in near.values_list("number", "pk") if number is not None}
 
     def _refuse_overlap(self, number: int, held: list[tuple[int, int]], source: Path) -> None:
         for segment in self.segments[number]:
@@ -160,8 +160,9 @@ def _classes_by_name(project: Project) -> dict[str, str]:
 
 def _done_steps(instants: Instants, done: Ints) -> list[Done]:
     """One for each run of neighbouring instants."""
-    edges = np.flatnonzero(np.diff(np.isin(instants.frame, done), prepend=False, append=False)).reshape(-1, 2)
-    return [Done(first, last, True) for first, last in instants.frame[edges - [0, 1]].tolist()]
+    edges = np.flatnonzero(np.diff(np.isin(instants.frame, done), prepend=False, append=False))
+    firsts, lasts = instants.frame[edges[::2]].tolist(), instants.frame[edges[1::2] - 1].tolist()
+    return [Done(first, last, True) for first, last in zip(firsts, lasts, strict=True)]
 
 
 def _rows_of(labels: Labels, cameras: int) -> Rows:

@@ -12,6 +12,7 @@ from django.db import transaction
 
 from annotator.accounts.models import Project
 from annotator.accounts.services import clean_name
+from annotator.bulk import insert_rows
 from annotator.formats import registry, scene
 from annotator.formats.assembly import with_offsets
 from annotator.rest import refuse_if_stale
@@ -22,8 +23,6 @@ from calibration.arrays import Ints
 from calibration.camera import AnyCamera, any_placed, ground_of
 from calibration.errors import InputError
 from calibration.readers import cameras_json
-
-_FRAMES_PER_INSERT = 5000
 
 
 def free_name(project: Project, name: str) -> str:
@@ -92,10 +91,9 @@ def adopt_frames(sequence: Sequence, instants: Instants) -> None:
 
 
 def _store_frames(sequence: Sequence, instants: Instants) -> None:
-    for start in range(0, len(instants), _FRAMES_PER_INSERT):
-        part = instants[start : start + _FRAMES_PER_INSERT]
-        rows = zip(part.frame.tolist(), part.time.tolist(), strict=True)
-        Frame.objects.bulk_create(Frame(sequence_id=sequence.pk, number=number, time=time) for number, time in rows)
+    rows = zip(instants.frame.tolist(), instants.time.tolist(), strict=True)
+    if len(instants):
+        insert_rows(Frame, ("sequence", "number", "time", "done"), [(sequence.pk, *row, False) for row in rows])
     sequence.frame_count = len(instants)
     sequence.duration_s = float(np.ptp(instants.time)) if len(instants) else 0.0
     sequence.save(update_fields=["frame_count", "duration_s"])
