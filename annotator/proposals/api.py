@@ -69,7 +69,7 @@ class EstimateSerializer(Shape):
 class SnapSerializer(Shape):
     frame = FrameField()
     cuboid = CuboidSerializer()
-    label = serializers.CharField(required=False, help_text="The cuboid's class. The boxes are of people alone.")
+    label = serializers.CharField(required=False, help_text="The cuboid's class. The boxes are of people.")  # type: ignore[assignment]
 
 
 class SnappedSerializer(Shape):

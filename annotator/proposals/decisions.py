@@ -63,10 +63,16 @@ def carried_paths(sequence: Sequence, paths: list[Floats], versions: list[int]) 
 def refusals(sequence: Sequence, first: int, last: int) -> dict[int, Refusal]:
     """Those that stand and reach into a range, by the edit that made each."""
     undone = undone_edits(sequence)
-    rows = sequence.answers.filter(refused=True).values_list("edit", "question", "suggestion", "calibration_version")
-    standing = [row for row in rows if row[0] not in undone and row[2][0][0] <= last and row[2][-1][0] >= first]
-    paths = carried_paths(sequence, [np.array(row[2]) for row in standing], [row[3] for row in standing])
-    return {row[0]: Refusal(path, row[1] == Question.GOES_ON) for row, path in zip(standing, paths, strict=True)}
+    rows = sequence.answers.filter(refused=True).only(
+        "sequence", "edit", "question", "suggestion", "calibration_version"
+    )
+    standing = [(each, np.array(each.suggestion)) for each in rows if each.edit_id not in undone]
+    near = [(each, path) for each, path in standing if path[0, 0] <= last and path[-1, 0] >= first]
+    paths = carried_paths(sequence, [path for _, path in near], [each.calibration_version for each, _ in near])
+    return {
+        each.edit_id: Refusal(path, each.question == Question.GOES_ON)
+        for (each, _), path in zip(near, paths, strict=True)
+    }
 
 
 def carried_rows(sequence: Sequence, segments: QuerySet[Segment], instants: Instants, wanted: Instants) -> Tracks:

@@ -182,7 +182,7 @@ class Fitting:
             for pk, number, frame, shown, resolved in rows.values_list(
                 "pk", "identity__number", "frame", "shown", "resolved"
             )
-            if any(first <= frame <= last for first, last in spans.get(number, ()))
+            if number is not None and any(first <= frame <= last for first, last in spans.get(number, ()))
         ]
         heirs = successors(owners, (place for _, place, _ in comments))
         wanted = described | {place[0] for _, place, is_open in comments if is_open and place not in heirs}

@@ -31,7 +31,7 @@ def relink(draft: Draft, basis: Basis, doubt: Doubt, asked: list[Asked]) -> list
     basis, done = basis.between(near.frame[0], near.frame[-1]), list[str]()
     for _ in range(_MOST_LINKS):
         board = boards.board_of(draft.sequence, basis, Tracks.concatenate([]))
-        touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans})
+        touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans if span.identity})
         changed = [person.number for person in touched if person.number is not None]
         options = rank(board, list(joins(board, changed)), asked)
         for option in sorted((each for each in options if each.chance > _SURE_ENOUGH), key=lambda each: -each.chance):

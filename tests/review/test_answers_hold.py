@@ -38,6 +38,8 @@ class Said:
     different: list = field(default_factory=list)
     # Two places at one time, which one cuboid stands for.
     single: list = field(default_factory=list)
+    # Those of these statements that no later answer has overruled.
+    standing: set | None = None
 
 
 def points(rows):
@@ -135,9 +137,13 @@ def play(seed, answered, checked, folder):
             everything.append(meaning_of(doubt, verdict))
 
         # A later answer may overrule an earlier one. No run may, whether it is right, repeats mistakes or makes others.
+        labels = stored(sequence)
+        for said in everything:
+            true = facts(labels, said, clear_m=0.9)
+            said.standing = true if said.standing is None else said.standing & true
         for tracks in (truth, first, mistaken()):
             labels, tracks = stored(sequence), with_other_boxes(rng, tracks)
-            before = [facts(labels, said, clear_m=0.9) for said in everything]
+            before = [said.standing & facts(labels, said, clear_m=0.9) for said in everything]
             if rng.random() < 0.25:
                 write_tracks(folder / "outside.csv", tracks.in_frame_order())
                 command("import_run", sequence.name, folder / "outside.csv")

@@ -74,15 +74,21 @@ def rank(board: Board, doubts: Sequence[Doubt], asked: Sequence[Asked], least_s:
     for ranked in sorted(map(Ranked, doubts, odds.tolist()), key=lambda each: -each.gain_s):
         doubt = ranked.doubt
         if doubt.group not in groups and (ranked.gain_s >= least_s or doubt.glaring):
-            path = np.concatenate([path_of(subject) for subject in doubt.subjects])
-            if doubt.meeting:
-                rows = board.labels[board.labels.id == doubt.subjects[0].id[0]]
-                path = np.r_[path, path_of(rows[(rows.frame >= doubt.meeting[0]) & (rows.frame <= doubt.meeting[1])])]
+            path = _extent(board, doubt)
             near = np.flatnonzero(((low <= path.max(axis=0)) & (high >= path.min(axis=0))).all(axis=1))
             if not any(repeats(board, doubt, asked[index]) for index in near.tolist()):
                 queue.append(ranked)
                 groups.add(doubt.group or ranked)
     return queue
+
+
+def _extent(board: Board, doubt: Doubt) -> Floats:
+    """The places that a doubt is about."""
+    stretches = list(doubt.subjects)
+    if doubt.meeting:
+        own = board.labels[slice(*np.searchsorted(board.labels.id, doubt.subjects[0].id[0] + np.array([0, 1])))]
+        stretches.append(own[(own.frame >= doubt.meeting[0]) & (own.frame <= doubt.meeting[1])])
+    return np.concatenate([path_of(each) for each in stretches])
 
 
 def expected_errors_s(queue: Sequence[Ranked]) -> dict[int, float]:
