@@ -1,6 +1,6 @@
 """`make bench-calibration`: the solver on simulated cameras, a rig from nothing, and refining from the people.
 
-Name parts (simulated, terrace, turned, pets, late) to run only those.
+Name parts (simulated, terrace, turned, pets, pets_on_first_clock, late) to run only those.
 """
 
 import json
@@ -45,9 +45,11 @@ def simulated():
     }
 
 
-def _refined(case, cameras, detections):
+def _refined(case, cameras, detections, held_clock=None):
     fps, period = _fps(case.instants), np.diff(case.instants.time).min()
-    return refine(cameras, detections, detections.frame / fps, [period] * len(cameras), region=case.region)
+    return refine(
+        cameras, detections, detections.frame / fps, [period] * len(cameras), region=case.region, held_clock=held_clock
+    )
 
 
 def _fps(instants):
@@ -66,9 +68,14 @@ def turned():
     return results
 
 
-def pets():
+def pets_on_first_clock():
+    """The labels were made in the first view, so they keep its time."""
+    return pets(held_clock=0)
+
+
+def pets(held_clock=None):
     case = Case("pets")
-    result = _refined(case, case.cameras, case.detections)
+    result = _refined(case, case.cameras, case.detections, held_clock)
     report = result.report | {"ratio": round(result.report["after_m"] / result.report["before_m"], 2)}
     for name, cameras in {"tracking_before": case.cameras, "tracking_after": result.cameras}.items():
         footage = Footage(cameras, [None] * len(cameras), case.instants, _fps(case.instants))
@@ -103,7 +110,7 @@ def late():
 if __name__ == "__main__":
     require_data()
     figures = {}
-    for part in (simulated, terrace, turned, pets, late):
+    for part in (simulated, terrace, turned, pets, pets_on_first_clock, late):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             figures[part.__name__] = part()
             print(part.__name__, figures[part.__name__], file=sys.stderr, flush=True)
