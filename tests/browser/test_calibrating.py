@@ -59,15 +59,6 @@ def test_one_camera_is_calibrated_from_typed_points_and_its_labels_follow(page, 
     assert degrees_between(cameras_in_use(sequence)[0], bumped[0]) < 1e-6
 
 
-def test_a_double_click_in_a_view_makes_one_mark(page, sequence):
-    calibrating = CalibrationPage(page, sequence.id)
-    calibrating.button("Person").click()
-    page.mouse.dblclick(*calibrating.on_screen("C1", (100, 100)))
-    expect(page.get_by_text("Marks saved")).to_be_visible()
-    (person,) = sequence.get("calibrating/marks/")["marks"]["points"]
-    assert person["heads"] == {}
-
-
 def test_a_rig_is_calibrated_from_nothing_and_no_click_is_lost(page, server, scene, tmp_path):
     shutil.copytree(scene / "frames", tmp_path / "frames")
     server.command("import_sequence", tmp_path, "--name", "bare", "--fps", 4, "--uncalibrated")

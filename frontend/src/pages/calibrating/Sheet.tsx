@@ -4,7 +4,6 @@ import { Maximize2, Minimize2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 import { clamp, type Size } from "../../geometry/points";
-import { Button } from "../../ui/controls";
 import { useSize } from "../../views/use-size";
 import type { Pixel } from "./marks";
 
@@ -39,7 +38,6 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
   const [view, setView] = useState({ zoom: 1, u: 0.5, v: 0.5 });
   const [dragged, setDragged] = useState<{ index: number; pixel: Pixel } | null>(null);
   const press = useRef<{ x: number; y: number; view: typeof view; index: number; moved: boolean } | null>(null);
-  const clicks = useRef(0);
 
   const unitAt = (zoom: number) => Math.max(width / size.width, height / size.height) / zoom;
   const unit = unitAt(view.zoom);
@@ -69,7 +67,6 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
   };
   const onPointerDown = (event: PointerEvent) => {
     if (event.button !== 0) return;
-    clicks.current = 0;
     sheet.current?.setPointerCapture(event.pointerId);
     press.current = { x: event.clientX, y: event.clientY, view, index: gripped(event), moved: false };
   };
@@ -85,8 +82,6 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
     press.current = null;
     setDragged(null);
   };
-  // A pointer event does not count clicks, and the second of a double click would make another mark.
-  const onMouseDown = (event: MouseEvent) => (clicks.current = event.detail);
   const onPointerUp = (event: PointerEvent) => {
     const [from, at] = [press.current, under(event)];
     release();
@@ -94,7 +89,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
     const [grip, [u = 0, v = 0]] = [handles[from.index]?.grip, inside(at)];
     if (grip && from.moved) grip.move([u, v]);
     else if (grip) grip.select();
-    else if (!from.moved && Math.hypot(u - at.x, v - at.y) < unit && clicks.current < 2) onClick([u, v], unit);
+    else if (!from.moved && Math.hypot(u - at.x, v - at.y) < unit) onClick([u, v], unit);
   };
   const onContextMenu = (event: MouseEvent) => {
     const grip = handles[gripped(event)]?.grip;
@@ -110,7 +105,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
           class="surface"
           viewBox={`${view.u * width - 0.5 - across / 2} ${view.v * height - 0.5 - down / 2} ${across} ${down}`}
           onPointerCancel={release}
-          {...{ onWheel, onPointerDown, onMouseDown, onPointerMove, onPointerUp, onContextMenu }}
+          {...{ onWheel, onPointerDown, onPointerMove, onPointerUp, onContextMenu }}
         >
           <clipPath id={clip}>
             <rect x={-0.5} y={-0.5} width={width} height={height} />
@@ -134,9 +129,9 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
       <figcaption class="line">
         <strong>{name}</strong>
         {caption}
-        <Button class="icon" aria-label={`${large ? "Shrink" : "Enlarge"} ${name}`} onClick={() => setLarge(!large)}>
+        <button class="icon" aria-label={`${large ? "Shrink" : "Enlarge"} ${name}`} onClick={() => setLarge(!large)}>
           {large ? <Minimize2 /> : <Maximize2 />}
-        </Button>
+        </button>
       </figcaption>
     </figure>
   );
