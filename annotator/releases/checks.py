@@ -144,7 +144,7 @@ def _learned(piece: Piece) -> Found:
 KINDS: dict[str, tuple[str, Callable[[Piece], Found]]] = {
     "proposed": ("Proposals that nobody has reviewed", _proposed),
     "not_done": ("Ranges that are not marked done", _not_done),
-    "unlabelled": ("People without a label in done frames", _unlabelled),
+    "unlabelled": ("Unlabelled people whom a run found in done frames", _unlabelled),
     "comment": ("Open comments", _comments),
     "jump": ("Impossible jumps", _jumps),
     "accepted": ("Accepted, but not verified", _accepted),
@@ -164,7 +164,7 @@ def check(survey: Survey) -> list[Group]:
         "not_done": "They go in, though people may be missing from them."
         if plan.include_undone
         else "They are left out, since people may be missing from them.",
-        "unlabelled": "A run found them. If they are real, mark those frames as not done and propose again.",
+        "unlabelled": "If they are real, mark those frames as not done and propose again.",
         "comment": "Somebody has a doubt about these labels.",
         "jump": f"Faster than {FASTEST_M_S:g} m/s: most often two people with one id.",
         "accepted": "They go in, marked as accepted. A person may not have seen all of them.",

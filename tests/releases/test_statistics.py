@@ -1,5 +1,5 @@
 from tests.editing import command
-from tests.releases.staging import files_of, halves
+from tests.releases.staging import files_of, finished, halves
 
 
 def test_a_suitcase_beside_a_walker_is_counted_as_a_position_but_not_as_a_person(labelled, curator):
@@ -16,6 +16,10 @@ def test_a_suitcase_beside_a_walker_is_counted_as_a_position_but_not_as_a_person
     assert b"3 people and 1 other object at 64 positions" in files["README.md"]
     assert b",suitcase" in files["all/tracks.csv"]
     assert "64 cuboids of 3 people and 1 other object" in command("list_releases")
+
+    curator.do("mark_done", first=8, last=15, done=False)
+    message = finished(curator.post("exports/", {"format": "mot"})).message
+    assert "32 cuboids of 3 people and 1 other object in 8 frames" in message
 
 
 def test_the_card_and_the_statistics_say_which_frames_are_not_done(labelled, curator):

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 
 from annotator.releases.frozen.coverage import Coverage, Shape
-from annotator.releases.frozen.statistics import Bar, Statistics
+from annotator.releases.frozen.statistics import Bar, FramesBar, Statistics
 
 # The front end has the same, in the same order.
 COLOURS = ("#5b9bf5", "#e0a03c", "#45b880", "#c084e8", "#e8776e", "#3fb8c8")
@@ -51,13 +51,13 @@ def _bars(bars: Sequence[Bar], title: str, axis: str, splits: Sequence[str] = ()
         _add(svg, "line", x1=left, x2=right, y1=y, y2=y, stroke=_INK, stroke_opacity="0.25")
         _label(svg, f"{level:,.0f}", left - 6, y + 4, "end")
     width, every = (right - left) / max(len(bars), 1), -(-len(bars) // (10 if ranges else 8))
-    gap = 2 if width > 12 else 0
+    gap, faint = 2 if width > 12 else 0, [isinstance(bar, FramesBar) and not bar.done for bar in bars]
     # Or the seams between thin bars would show.
     group = _add(svg, "g", shape_rendering="crispEdges")
     for index, bar in enumerate(bars):
         x, height = left + index * width, (bottom - top) * bar.value / most
         colour = COLOURS[splits.index(bar.split) % len(COLOURS) if splits else 0]
-        style = {"fill": colour} | ({} if bar.done else {"fill_opacity": "0.35"})
+        style = {"fill": colour} | ({"fill_opacity": "0.35"} if faint[index] else {})
         _add(group, "rect", None, x=x + gap / 2, y=bottom - height, width=width - gap + 0.1, height=height, **style)
         if index % every == 0:
             text = f"{bar.first}-{bar.last}" if ranges and bar.last > bar.first else str(bar.first)
@@ -68,7 +68,7 @@ def _bars(bars: Sequence[Bar], title: str, axis: str, splits: Sequence[str] = ()
         _add(svg, "rect", x=x, y=3, width=10, height=10, fill=COLOURS[splits.index(name) % len(COLOURS)])
         _label(svg, name, x + 14, 12, "start")
         x += 30 + 7 * len(name)
-    if not all(bar.done for bar in bars):
+    if any(faint):
         _label(svg, "Faint frames are not done: people may be missing", right, 12, "end")
     return tostring(svg, "unicode").encode()
 

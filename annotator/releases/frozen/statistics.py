@@ -29,6 +29,10 @@ class Bar:
     last: int
     value: float
     split: str = ""
+
+
+@dataclass(frozen=True)
+class FramesBar(Bar):
     # Everyone in those frames is labelled.
     done: bool = True
 
@@ -44,7 +48,7 @@ class CameraCount:
 class SequenceStatistics:
     name: str
     # The mean over each run of frames, where there are too many to draw.
-    people_per_frame: list[Bar]
+    people_per_frame: list[FramesBar]
     cameras: list[CameraCount]
     coverage: Coverage
 
@@ -146,7 +150,7 @@ def _of_sequence(sequence: FrozenSequence, counted: Counted) -> SequenceStatisti
         for start in range(0, len(part.instants), step):
             run, people = part.instants.frame[start : start + step], tally.people[start : start + step]
             first, last, mean = int(run[0]), int(run[-1]), round(sum(people) / len(people), 2)
-            bars.append(Bar(first, last, mean, part.about.split, len(part.done.between(first, last)) == len(run)))
+            bars.append(FramesBar(first, last, mean, part.about.split, len(part.done.between(first, last)) == len(run)))
     boxes = [sum(tally.boxes[index] for _, tally in own) for index in range(len(sequence.cameras))]
     cameras = [
         CameraCount(camera.name, count, round(count / max(frames, 1), 2))

@@ -2,7 +2,7 @@
 
 import { useEffect, useRef } from "preact/hooks";
 import { appearance } from "../../api/appearance";
-import { messageOf } from "../../api/errors";
+import { messageOf, statusOf } from "../../api/errors";
 import { nameOf, type Track } from "../../store/track";
 import { Button } from "../../ui/controls";
 import { Dialog } from "../Dialog";
@@ -43,7 +43,7 @@ function Search({ session: { workspace, jobs }, track }: { session: Session; tra
   if (error)
     return (
       <p class="error" role="alert">
-        {messageOf(error)} Close this, and try again.
+        {messageOf(error)} {statusOf(error) !== 400 && "Close this, and try again."}
       </p>
     );
   if (!found) return <p class="muted late">{saved ? "Searching…" : "Waiting for your changes to be saved…"}</p>;

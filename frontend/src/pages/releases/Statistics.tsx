@@ -9,7 +9,7 @@ export function Statistics({ detail: { release } }: { detail: ReleaseDetail }) {
   if (!all) return <Pending error={error} />;
   const totals = {
     people: all.people,
-    ...(all.objects > 0 && { "other objects": all.objects }),
+    ...(all.objects > 0 && { "of other classes": all.objects }),
     positions: all.cuboids,
     boxes: all.boxes,
     frames: all.frames,
