@@ -50,7 +50,7 @@ IN_OPERATIONS = {"identity", "identities", "other", "comment", "target"}
 # Whole numbers and UUIDs that name nothing stored, or only something of the route's own sequence.
 NOT_IDS = {
     *("first", "last", "frame", "camera", "width", "height", "stride", "days", "part", "seed", "steps", "squares"),
-    *("ranges_each", "count", "number", "start", "end", "base", "revision", "calibration"),
+    *("ranges_each", "count", "number", "start", "end", "base", "revision", "calibration", "version"),
     *("id", "client", "new_identity", "holding"),
 }
 

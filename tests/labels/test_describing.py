@@ -65,6 +65,7 @@ def test_occlusion_lasts_until_it_is_lifted_and_reaches_the_exports(editor, tmp_
     editor.do("occlude", identity=person, frame=8, camera=1, occluded=False)
     editor.do("set_keyframe", identity=person, frame=4, cuboid=cuboid(0.1))
     assert keyframes(editor, "occluded") == {0: [], 2: [1], 4: [1], 6: [1], 8: [], 12: []}
+    editor.do("mark_done", first=0, last=15, done=True)
     for name in ("mot", "csv"):
         command("export", "walk", "--format", name, "--out", tmp_path / name)
     visibility = np.loadtxt(tmp_path / "mot/walk-all/C2/gt/gt.txt", delimiter=",")[:, 8]

@@ -101,7 +101,7 @@ export function followSettings({ setup, workspace }: Session, replace: (session:
       () => [null, null] as const,
     );
     if (stopped || !due.value) return;
-    if (!sequence || !labelling || document.activeElement?.matches("input, textarea")) return schedule(RETRY_MS);
+    if (!sequence || document.activeElement?.matches("input, textarea")) return schedule(RETRY_MS);
     stopped = true;
     const session = sessionOf({ ...setup, sequence, frame: editor.playhead.wanted.value }, labelling);
     session.workspace.editor.selection.value = editor.selection.value;
