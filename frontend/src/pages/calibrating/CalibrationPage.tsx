@@ -62,7 +62,7 @@ function Calibrating({ sequence, server, stored, known, clocks }: Props) {
     return stored;
   };
   const tell = (error: unknown) => setNews(messageOf(error));
-  const onChanged = async () => void (await reload());
+  const onChanged = () => reload().then(() => undefined);
   const onReview = (cameras: AnyCamera[], base: number) =>
     reload().then(
       (stored) => setOffer({ cameras, current: stored.find(({ version }) => version === base) ?? current }),

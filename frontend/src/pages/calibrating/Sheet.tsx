@@ -4,6 +4,7 @@ import { Maximize2, Minimize2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 import { clamp, type Size } from "../../geometry/points";
+import { Button } from "../../ui/controls";
 import { useSize } from "../../views/use-size";
 import type { Pixel } from "./marks";
 
@@ -129,9 +130,9 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
       <figcaption class="line">
         <strong>{name}</strong>
         {caption}
-        <button class="icon" aria-label={`${large ? "Shrink" : "Enlarge"} ${name}`} onClick={() => setLarge(!large)}>
+        <Button class="icon" aria-label={`${large ? "Shrink" : "Enlarge"} ${name}`} onClick={() => setLarge(!large)}>
           {large ? <Minimize2 /> : <Maximize2 />}
-        </button>
+        </Button>
       </figcaption>
     </figure>
   );

@@ -28,7 +28,7 @@ function desk() {
   const items = new Map<string, unknown>();
   const draftOf = (tab: string) => ({
     read: () => items.get(tab),
-    write: (value: unknown) => void (value ? items.set(tab, value) : items.delete(tab)),
+    write: (value: unknown) => (value ? items.set(tab, value) : items.delete(tab)),
   });
   const server = {
     marks: () => Promise.resolve({ ...state }),
