@@ -79,6 +79,8 @@ def test_a_token_is_made_and_revoked_and_the_api_can_be_tried_in_the_browser(pag
     assert page.request.get("/api/me/", headers=headers).status == 401
 
     page.get_by_role("link", name="the API").click()
+    # Of so long a list, Swagger UI draws only what is in sight.
+    page.get_by_placeholder("Filter by tag").fill("accounts")
     page.get_by_text("Say who is asking").click()
     press(page, "Try it out")
     press(page, "Execute")
