@@ -56,7 +56,7 @@ def _without_labels(sequence: Sequence, found: Tracks, instants: Instants) -> Tr
     first, last = instants.frame[[0, -1]].tolist()
     people = labels.segments_of(sequence, first, last).filter(identity__label__in=names)
     if len(found := found[nearest(found, labels.tracks_at(people, everything, instants), RADIUS_M)[1] == NOBODY]):
-        for segments in decisions.not_to_be_proposed(sequence, names, decisions.descriptions(sequence), first, last):
+        for segments in decisions.not_to_be_proposed(sequence, names, first, last):
             refused = decisions.carried_rows(sequence, segments, everything, instants)
             found = found[nearest(found, refused, RADIUS_M)[1] == NOBODY]
     return found
