@@ -164,7 +164,7 @@ class Draft:
     def touched(self) -> list[Span]:
         """The spans, but for those of shelves, with those that overlap made one."""
         spans, people = self.spans + self.confirmed, {None, *(person.pk for person in self.named)}
-        others = iter({span.identity for span in spans} - people)
+        others = filter(None, {span.identity for span in spans} - people)
         while batch := list(islice(others, 900)):
             people.update(Identity.objects.filter(pk__in=batch, number__isnull=False).values_list("pk", flat=True))
         merged: list[Span] = []

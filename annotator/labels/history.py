@@ -19,7 +19,7 @@ def touches_since(sequence: Sequence, revision: int, identities: Iterable[int | 
     wanted = set(identities)
     later = Touch.objects.filter(revision__gt=revision).select_related("edit__author", "identity").defer("edit__steps")
     found = list(later.filter(identity=None, edit__sequence=sequence)) if None in wanted else []
-    remaining = iter(wanted - {None})
+    remaining = filter(None, wanted)
     while batch := list(islice(remaining, 500)):
         found += later.filter(identity_id__in=batch)
     return found

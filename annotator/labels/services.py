@@ -68,13 +68,14 @@ def apply_operation(
 
 
 @Prepared
-def _editors_since(person: int | None, revision: int) -> QuerySet[Touch, Any]:
+def _editors_since(person: int, revision: int) -> QuerySet[Touch, Any]:
     return Touch.objects.filter(identity=person, revision__gt=revision).values_list("edit__author", "edit__client")
 
 
 def _refuse_if_changed(draft: Draft, operation: Operation, spans: list[Span]) -> None:
     own, people = (draft.author.pk, operation.client), {span.identity for span in spans}
-    if len(people) == 1 and None not in people and set(_editors_since(*people, operation.base)) <= {own}:
+    only = next(iter(people)) if len(people) == 1 else None
+    if only and set(_editors_since(only, operation.base)) <= {own}:
         return
     unseen = history.touches_since(draft.sequence, operation.base, people)
     others = [touch for touch in unseen if (touch.edit.author_id, touch.edit.client) != own]

@@ -8,6 +8,7 @@ from annotator.formats import detections_csv
 from annotator.jobs.running import run_job
 from annotator.scenes.services import add_calibration
 from annotator.tables import Instants
+from annotator.vision.refining.refinement import refine
 from annotator.vision.simulation.observing import observe
 from annotator.vision.simulation.walking import Habits, walk
 from calibration.camera import degrees_between, scene_times
@@ -65,8 +66,9 @@ def test_a_late_clock_is_found_and_somebody_who_stands_still_throughout_turns_no
     assert max(map(degrees_between, cameras, CAMERAS)) < 1
 
 
-def test_the_first_camera_is_the_one_that_moves_if_it_alone_is_late(tmp_path, boxes):
-    cameras, _ = refined(tmp_path, CAMERAS, replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 0)))
+def test_the_first_camera_is_the_one_that_moves_if_it_alone_is_late(boxes):
+    late = replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 0))
+    cameras = refine(CAMERAS, late, late.frame / FPS, [1 / FPS] * len(CAMERAS)).cameras
     assert [camera.time_offset for camera in cameras] == pytest.approx([-2 / FPS, 0, 0, 0])
 
 

@@ -19,7 +19,7 @@ class Command(BaseCommand):
         for name, what in {"cameras": "a cameras.json", "detections": "a CSV", "out": "the new cameras.json"}.items():
             parser.add_argument(f"--{name}", type=Path, required=True, metavar="FILE", help=what)
         parser.add_argument("--fps", type=arguments.positive_number, required=True, help="frame numbers per second")
-        parser.add_argument("--keep-clock", metavar="CAMERA", help="default: the cameras that agree with most others")
+        parser.add_argument("--keep-clock", metavar="CAMERA", help="the camera whose clock stays; by default the first")
         arguments.add_region(parser)
         arguments.add_ground(parser)
 
@@ -35,7 +35,7 @@ class Command(BaseCommand):
         from annotator.vision.refining.refinement import in_words, refine
 
         with progress_bar() as show:
-            times, held = footage.own_times(boxes), None if kept is None else names.index(kept)
+            times, held = footage.own_times(boxes), 0 if kept is None else names.index(kept)
             result = refine(
                 footage.cameras,
                 boxes,

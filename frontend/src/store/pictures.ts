@@ -81,10 +81,12 @@ export class Pictures {
     const request =
       this.loading.get(name) ??
       fetchThem()
-        .then((bitmaps) => keys.forEach((key, index) => {
- const picture = bitmaps[index] ?? "absent";
- if (picture !== "failed") this.cache.set(key, picture);
-}))
+        .then((bitmaps) =>
+          keys.forEach((key, index) => {
+            const picture = bitmaps[index] ?? "absent";
+            if (picture !== "failed") this.cache.set(key, picture);
+          }),
+        )
         .catch(() => undefined)
         .finally(() => this.loading.delete(name));
     this.loading.set(name, request);
