@@ -100,7 +100,9 @@ class Stage:
 
     def __init__(self, sequence, admin, scene_folder):
         self.sequence, self.admin = sequence, admin
-        job = sequence.jobs.create(kind="export", author=admin.user, arguments={}, result_file="export.zip")
+        job = sequence.jobs.create(
+            kind="export", author=admin.user, arguments={"format": "csv"}, result_file="export.zip"
+        )
         sequence.folder.mkdir(parents=True)
         (sequence.folder / "export.zip").touch()
         self.ids = {"sequence_id": sequence.pk, "project_id": sequence.project_id, "job_id": job.pk}

@@ -131,8 +131,8 @@ def test_a_keyframe_knows_the_calibration_that_it_was_placed_under(sequence, mem
     ("fields", "cause"),
     [
         ({"frame": 0, "cuboid": cuboid(0, width=-1)}, "width"),
-        ({"frame": 0, "cuboid": cuboid("nan")}, "cuboid.x"),
-        ({"frame": 0, "cuboid": {"x": 1}}, "required"),
+        ({"frame": 0, "cuboid": cuboid("nan")}, "x in cuboid"),
+        ({"frame": 0, "cuboid": {"x": 1}}, "missing"),
         ({"frame": 99, "cuboid": cuboid(0)}, "no frame 99"),
         ({"frame": 2**70, "cuboid": cuboid(0)}, "frame"),
     ],
