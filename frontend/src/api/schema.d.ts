@@ -92,7 +92,7 @@ export interface paths {
         put?: never;
         /**
          * Approve a range, or send it back with a note
-         * @description Approving accepts what is still proposed in it, and marks its frames done.
+         * @description Approving accepts what is still proposed in it, and marks its frames done. Sending it back undoes that.
          */
         post: operations["assignments_verdict_create"];
         delete?: never;
@@ -569,8 +569,28 @@ export interface paths {
         };
         /** Read the classes and the guidelines */
         get: operations["projects_labelling_retrieve"];
-        /** Replace the classes and the guidelines */
+        /**
+         * Replace the classes and the guidelines
+         * @description Tracks follow what is renamed, and keep what is removed.
+         */
         put: operations["projects_labelling_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/labelling/usage/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count the tracks that have each class, attribute and choice */
+        get: operations["projects_labelling_usage_list"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1014,6 +1034,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/calibrating/back/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Ask what going back to a version would do to the labels */
+        get: operations["sequences_calibrating_back_retrieve"];
+        put?: never;
+        /** Go back to a version: its cameras, clocks, ground, region and ignored areas, and the labels as they were */
+        post: operations["sequences_calibrating_back_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/calibrating/board/": {
         parameters: {
             query?: never;
@@ -1115,6 +1153,23 @@ export interface paths {
         put?: never;
         /** Refit the labels to a calibration */
         post: operations["sequences_calibrating_refit_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/calibrating/refit/undo/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take a refit back: the labels, the region and the ground, but for what has been edited since */
+        post: operations["sequences_calibrating_refit_undo_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1285,6 +1340,23 @@ export interface paths {
         };
         /** Read a crop of whoever stands at a place */
         get: operations["sequences_crops_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/deleted-tracks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the deleted tracks, newest first */
+        get: operations["sequences_deleted_tracks_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1948,9 +2020,12 @@ export interface components {
             offset?: {
                 [key: string]: number;
             };
+            reference?: string;
             labels?: string;
+            complete?: boolean;
             detections?: string[];
             camera?: string;
+            replace?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         AnyCalibration: {
@@ -1961,7 +2036,7 @@ export interface components {
         AnyCalibrationRequest: {
             cameras: components["schemas"]["AnyCameraRequest"][];
         };
-        /** @description In a sequence that is not calibrated yet, a camera may lack its pose, or its lens too. */
+        /** @description A camera that is not solved lacks its pose, or its lens too. */
         AnyCamera: {
             name: string;
             width: number;
@@ -1980,7 +2055,7 @@ export interface components {
             time_drift?: number[][];
             ignored?: number[][][];
         };
-        /** @description In a sequence that is not calibrated yet, a camera may lack its pose, or its lens too. */
+        /** @description A camera that is not solved lacks its pose, or its lens too. */
         AnyCameraRequest: {
             name: string;
             width: number;
@@ -2023,11 +2098,15 @@ export interface components {
             recipe: components["schemas"]["Recipe"] | null;
             curve: components["schemas"]["CurvePoint"][];
             scores: components["schemas"]["RetrievalScore"][];
+            /** @description The releases that withhold labels it has learned. */
+            readonly withheld_by: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         AppearanceModels: {
             models: components["schemas"]["AppearanceModel"][];
             in_use: components["schemas"]["ModelUse"][];
+            /** @description Of the choice of a model. */
+            version: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         AppearanceTrainingRequest: {
@@ -2068,6 +2147,7 @@ export interface components {
             /** @enum {string} */
             state: "assigned" | "in_review" | "sent_back" | "approved";
             events: components["schemas"]["AssignmentEvent"][];
+            version: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         AssignmentEvent: {
@@ -2081,6 +2161,8 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         Attribute: {
             name: string;
+            /** @description The name that is stored. Send it back with another `name` to rename it, in every track. */
+            saved_as?: string;
             /** @enum {string} */
             kind: "checkbox" | "choice" | "text";
             choices?: string[];
@@ -2088,9 +2170,24 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         AttributeRequest: {
             name: string;
+            /** @description The name that is stored. Send it back with another `name` to rename it, in every track. */
+            saved_as?: string;
             /** @enum {string} */
             kind: "checkbox" | "choice" | "text";
             choices?: string[];
+            /** @description By a value that tracks have, the choice that they are to have instead. */
+            renamed_choices?: {
+                [key: string]: string;
+            };
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AttributeUsage: {
+            name: string;
+            tracks: number;
+            /** @description How many tracks have each. */
+            choices: {
+                [key: string]: number;
+            };
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Band: {
@@ -2145,30 +2242,6 @@ export interface components {
             /** @description Those whose track starts at it. */
             starting: number[];
             twins: number[][];
-        };
-        /** @description A request's or an answer's fields. Rules live in services. */
-        Calibration: {
-            readonly version: number;
-            cameras: components["schemas"]["Camera"][];
-        };
-        /** @description A request's or an answer's fields. Rules live in services. */
-        Camera: {
-            name: string;
-            width: number;
-            height: number;
-            /** @enum {string} */
-            model: "opencv" | "fisheye";
-            K: number[][];
-            dist: number[];
-            R: number[][];
-            t: number[];
-            /**
-             * Format: double
-             * @default 0
-             */
-            time_offset?: number;
-            time_drift?: number[][];
-            ignored?: number[][][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         CameraCount: {
@@ -2280,18 +2353,58 @@ export interface components {
             name: string;
             value: string;
         };
-        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["ExtendRequest"];
+        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["UndeleteRequest"] | components["schemas"]["ExtendRequest"];
+        /** @description Any of a cuboid's fields. */
+        ChangedFieldsRequest: {
+            /** Format: double */
+            length?: number;
+            /** Format: double */
+            width?: number;
+            /** Format: double */
+            height?: number;
+            /** Format: double */
+            x?: number;
+            /** Format: double */
+            y?: number;
+            /** Format: double */
+            z?: number;
+            /** Format: double */
+            yaw?: number;
+        };
         /** @description A request's or an answer's fields. Rules live in services. */
         Class: {
             name: string;
+            /** @description The name that is stored. Send it back with another `name` to rename it, in every track. */
+            saved_as?: string;
+            /** @description Whether its tracks are people. By default it stays; a new class goes by its name. */
+            person?: boolean;
             size: components["schemas"]["Size"];
             attributes: components["schemas"]["Attribute"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        ClassCount: {
+            name: string;
+            scored: boolean;
+            /** @description Its cuboids in the truth. */
+            labels: number;
+            /** @description Its cuboids in the tracker's result. */
+            tracked: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         ClassRequest: {
             name: string;
+            /** @description The name that is stored. Send it back with another `name` to rename it, in every track. */
+            saved_as?: string;
+            /** @description Whether its tracks are people. By default it stays; a new class goes by its name. */
+            person?: boolean;
             size: components["schemas"]["SizeRequest"];
             attributes: components["schemas"]["AttributeRequest"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ClassUsage: {
+            name: string;
+            tracks: number;
+            attributes: components["schemas"]["AttributeUsage"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Clock: {
@@ -2331,13 +2444,13 @@ export interface components {
         CreateRequest: {
             /** Format: uuid */
             identity: string;
-            frame: number;
-            cuboid: components["schemas"]["CuboidRequest"];
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
             kind: "create";
+            frame: number;
+            cuboid: components["schemas"]["CuboidRequest"];
             label?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -2458,6 +2571,18 @@ export interface components {
             last?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        DeletedTrack: {
+            /** Format: uuid */
+            identity: string;
+            number: number;
+            label: string;
+            first: number;
+            last: number;
+            author: string;
+            /** Format: date-time */
+            deleted: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Deletion: {
             id: number;
             /** @enum {string} */
@@ -2546,6 +2671,16 @@ export interface components {
             labels: number;
             frames: number;
             ignored: number;
+            /** @description `person` stands for every class of people. Null if all classes were scored as one. */
+            scored_class: string | null;
+            classes?: components["schemas"]["ClassCount"][];
+            /**
+             * Format: double
+             * @description The percentage of the frames with labels that the result spans.
+             */
+            coverage: number | null;
+            /** @description Unreviewed ones in the scored frames. */
+            proposed_cuboids: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Estimate: {
@@ -2569,6 +2704,8 @@ export interface components {
             lacks: string;
             needs_pictures: boolean;
             holds_detections: boolean;
+            /** @description Otherwise it leaves out the frames that are not done. */
+            marks_done: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ExportOptionsRequest: {
@@ -2578,6 +2715,7 @@ export interface components {
             blur_heads?: boolean;
             detections?: boolean;
             embeddings?: boolean;
+            include_undone?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ExportRequest: {
@@ -2587,6 +2725,7 @@ export interface components {
             blur_heads?: boolean;
             detections?: boolean;
             embeddings?: boolean;
+            include_undone?: boolean;
             splits?: components["schemas"]["SplitRangeRequest"][];
             include_proposed?: boolean;
             only_done?: boolean;
@@ -2636,11 +2775,13 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         Findings: {
             /** @enum {string} */
-            kind: "proposed" | "not_done" | "comment" | "jump" | "accepted" | "old_calibration";
+            kind: "proposed" | "not_done" | "unlabelled" | "comment" | "jump" | "accepted" | "old_calibration" | "given_away" | "learned";
             title: string;
             consequence: string;
             count: number;
             findings: components["schemas"]["Finding"][];
+            /** @description Of the whole check, so the same in each group. */
+            version: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Finished: {
@@ -2660,6 +2801,11 @@ export interface components {
             /** @default  */
             name?: string;
             answers?: components["schemas"]["AnswersRequest"];
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Folders: {
@@ -2718,6 +2864,27 @@ export interface components {
             include_undone?: boolean;
             name: string;
             card?: components["schemas"]["DatasetCardRequest"];
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        GoingBackRequest: {
+            version: number;
+            /** Format: uuid */
+            id: string;
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
+            /**
+             * @description False leaves every keyframe where it is.
+             * @default true
+             */
+            labels?: boolean;
         };
         /** @description Without an upload, the ground is the plane alone. */
         GroundFileRequest: {
@@ -2744,7 +2911,7 @@ export interface components {
             last: number;
             /** @description The `first` of the range's next stretch. */
             next: number | null;
-            /** @description Those that are quicker to answer than their errors are to watch for. */
+            /** @description Those that are quicker to answer than their errors are to watch for, and those in the hand. */
             questions: number;
             lesser_questions: number;
             /**
@@ -2814,6 +2981,8 @@ export interface components {
             unrecognised: string[];
             unrecognised_count: number;
             views: components["schemas"]["FoundView"][];
+            recording_files: number;
+            version: number | null;
             calibration: string | null;
             cameras: string[];
             reading: string | null;
@@ -2846,6 +3015,10 @@ export interface components {
             sequence: number;
             /** @enum {string} */
             kind: "propose" | "fine_tune" | "train_reid" | "embed" | "refine" | "freeze" | "preview_video" | "export" | "previews";
+            /** @description What it works on, in words, where its kind does not say. */
+            readonly subject: string;
+            /** @description The release that it was asked to export. */
+            readonly release: number | null;
             /** @enum {string} */
             state: "queued" | "running" | "done" | "failed" | "cancelled";
             /** Format: double */
@@ -2870,11 +3043,23 @@ export interface components {
         Labelling: {
             classes: components["schemas"]["Class"][];
             guidelines: string;
+            readonly version: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         LabellingRequest: {
             classes: components["schemas"]["ClassRequest"][];
             guidelines: string;
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        LastRefit: {
+            /** Format: uuid */
+            id: string;
+            calibration: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         LeaderboardEntry: {
@@ -3052,12 +3237,19 @@ export interface components {
             username: string;
             /** @enum {string|null} */
             role: "annotator" | "researcher" | "curator" | "admin" | null;
+            /** @description For somebody who is not a member, it is 0. */
+            readonly version: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         MemberRequest: {
             username: string;
             /** @enum {string|null} */
             role: "annotator" | "researcher" | "curator" | "admin" | null;
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         MergeRequest: {
@@ -3087,6 +3279,11 @@ export interface components {
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ModelChoiceRequest: {
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
             /** Format: int64 */
             model: number | null;
         };
@@ -3099,6 +3296,37 @@ export interface components {
         ModelUse: {
             sequence: number;
             model: number | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        NewCalibrationRequest: {
+            cameras: components["schemas"]["AnyCameraRequest"][];
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        NewOffsetsRequest: {
+            offsets: {
+                [key: string]: number;
+            };
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        NewReferenceRequest: {
+            /** Format: uuid */
+            upload: string;
+            name: string;
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         NewSiteRequest: {
@@ -3143,12 +3371,6 @@ export interface components {
             };
         };
         /** @description A request's or an answer's fields. Rules live in services. */
-        OffsetsRequest: {
-            offsets: {
-                [key: string]: number;
-            };
-        };
-        /** @description A request's or an answer's fields. Rules live in services. */
         OperationRequest: {
             /** Format: uuid */
             id: string;
@@ -3185,6 +3407,9 @@ export interface components {
             about: {
                 [key: string]: string;
             };
+            /** @description Of the sequence's, those from `first` to `last`. */
+            readonly frames: number;
+            sequence_frames: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         PersonChange: {
@@ -3192,6 +3417,8 @@ export interface components {
             removed: number;
             changed: number;
             id: number;
+            /** @description Such as Person 3 or Suitcase 4. */
+            name: string;
             frame: number;
             note: string;
         };
@@ -3261,6 +3488,7 @@ export interface components {
             /** Format: double */
             fps: number;
             own_times: boolean;
+            reference: string | null;
             region: number[] | null;
             region_polygon: number[][] | null;
             /** Format: double */
@@ -3312,16 +3540,17 @@ export interface components {
             waiting: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
-        RangeNoteRequest: {
-            /** @default  */
-            note?: string;
-        };
-        /** @description A request's or an answer's fields. Rules live in services. */
         RangeReport: {
             assignment: components["schemas"]["Assignment"];
+            revision: number;
             people: number;
             proposed_people: number;
             unverified_people: number;
+            cuboids: number;
+            /** @description Nobody has checked them, and approving accepts them. */
+            proposed_cuboids: number;
+            /** @description Approving marks them done. */
+            undone_frames: number;
             open_comments: number;
             edits_since_approval: number;
             start: components["schemas"]["Boundary"] | null;
@@ -3331,7 +3560,17 @@ export interface components {
         RangeVerdictRequest: {
             /** @default  */
             note?: string;
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
             approved: boolean;
+            /**
+             * Format: int64
+             * @description That of the range's report. Approving is refused if its labels have changed since.
+             */
+            revision?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Ranking: {
@@ -3347,6 +3586,11 @@ export interface components {
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ReassigningRequest: {
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
             assignee: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -3361,20 +3605,20 @@ export interface components {
             erasing: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
-        ReferenceFileRequest: {
-            /** Format: uuid */
-            upload: string;
-            name: string;
-        };
-        /** @description A request's or an answer's fields. Rules live in services. */
         Refinement: {
+            calibration: number;
             report: components["schemas"]["RigDisagreement"];
-            cameras: components["schemas"]["Camera"][] | null;
+            cameras: components["schemas"]["AnyCamera"][] | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RefinementState: {
             boxes: string | null;
             refinement: components["schemas"]["Refinement"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        RefiningRequest: {
+            /** @description A camera's name. Without it, those that agree with most others. */
+            keep_clock?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RefitRequest: {
@@ -3385,6 +3629,8 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         RefitState: {
             slide: components["schemas"]["Slide"];
+            /** @description The newest refit that is in effect. */
+            last: components["schemas"]["LastRefit"] | null;
             undoable: string[];
             revision: number;
         };
@@ -3409,6 +3655,8 @@ export interface components {
             /** Format: double */
             gap_s: number;
             sequences: components["schemas"]["ReleasedSequence"][];
+            /** @description Each has a leaderboard. */
+            scorable_classes: string[];
             parts: components["schemas"]["ReleasePart"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -3421,6 +3669,11 @@ export interface components {
             frames: number;
             done_frames: number;
             people: number;
+            /**
+             * @description Tracks of the classes that are not people.
+             * @default 0
+             */
+            objects?: number;
             cuboids: number;
             proposed_cuboids: number;
             frames_left_out: number;
@@ -3444,6 +3697,11 @@ export interface components {
             frames: number;
             done_frames: number;
             people: number;
+            /**
+             * @description Tracks of the classes that are not people.
+             * @default 0
+             */
+            objects?: number;
             cuboids: number;
             proposed_cuboids: number;
             frames_left_out: number;
@@ -3453,7 +3711,9 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         ReleaseStatistics: {
             frames: number;
+            done_frames: number;
             people: number;
+            objects: number;
             cuboids: number;
             boxes: number;
             /** Format: double */
@@ -3521,6 +3781,18 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         Report: {
             run: components["schemas"]["PastRun"];
+            /** @description `person` stands for every class of people. */
+            scored_class: string;
+            /** @description Those with verified tracks. */
+            scorable_classes: string[];
+            classes: components["schemas"]["ClassCount"][];
+            /**
+             * Format: double
+             * @description `frames` as a percentage of `frames_with_truth`.
+             */
+            coverage: number | null;
+            /** @description Of the whole sequence, those that could be scored. */
+            frames_with_truth: number;
             /** @description Scored. */
             frames: number;
             /** @description Done, but with labels that are not verified. */
@@ -3540,11 +3812,11 @@ export interface components {
             /** Format: uuid */
             identity: string;
             /** Format: double */
-            length: number;
+            length?: number;
             /** Format: double */
-            width: number;
+            width?: number;
             /** Format: double */
-            height: number;
+            height?: number;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -3588,6 +3860,8 @@ export interface components {
             split: string;
             name?: string;
             files: string[];
+            /** @description By default, people. */
+            scored_class?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RetrievalScore: {
@@ -3727,7 +4001,7 @@ export interface components {
             region: number[] | null;
             region_polygon: number[][] | null;
             terrain: components["schemas"]["Terrain"];
-            calibration: components["schemas"]["Calibration"];
+            calibration: components["schemas"]["AnyCalibration"];
             frames: components["schemas"]["Frames"];
             has_pictures: boolean;
             ground: number[];
@@ -3750,19 +4024,22 @@ export interface components {
         SetKeyframeRequest: {
             /** Format: uuid */
             identity: string;
-            frame: number;
-            cuboid: components["schemas"]["CuboidRequest"];
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
             kind: "set_keyframe";
+            frame: number;
+            cuboid: components["schemas"]["ChangedFieldsRequest"];
+            /** @description Refuse it unless the person is in that frame. */
+            existing?: boolean;
             /** @default true */
             extend?: boolean;
             own_size?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Setup: {
+            version: number;
             sequence: components["schemas"]["Sequence"];
             preview: components["schemas"]["Preview"];
             reference: string | null;
@@ -3781,7 +4058,7 @@ export interface components {
             last: number;
             /** @description The `first` of the range's next stretch. */
             next: number | null;
-            /** @description Those that are quicker to answer than their errors are to watch for. */
+            /** @description Those that are quicker to answer than their errors are to watch for, and those in the hand. */
             questions: number;
             lesser_questions: number;
             /**
@@ -3793,6 +4070,12 @@ export interface components {
             /** @description Whether our tracker has run over any of the stretch. */
             has_evidence: boolean;
             count: number;
+            /** @description From `rows_from` to `rows_to`, verified or not. */
+            tracks_in_range: number;
+            /** @description Those of them that are not verified there. */
+            unverified_in_range: number;
+            /** @description The tracks that are not verified in other frames. */
+            unverified_elsewhere: number;
             tracks: components["schemas"]["SheetTrack"][];
             /** @description Of all pages, and still proposed. */
             confident: string[];
@@ -3804,6 +4087,11 @@ export interface components {
             number: number;
             first: number;
             last: number;
+            /** @description Its class. */
+            label: string;
+            is_person: boolean;
+            /** @description Whether the track has frames outside `first` to `last`. */
+            is_part: boolean;
             /** @enum {string} */
             state: "proposed" | "accepted" | "verified";
             /** Format: double */
@@ -3846,16 +4134,26 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         Slide: {
             keyframes: number;
+            /** @description How many of them get the numbers back that they had before a refit. */
+            exact: number;
+            /** @description Keyframes of deleted tracks, which move too. */
+            deleted: number;
+            /** @description People who stay behind, since they are locked. */
+            locked: number;
             /** Format: double */
             median_m: number;
             /** Format: double */
             most_m: number;
             cameras: components["schemas"]["CameraSlide"][];
+            region_moves: boolean;
+            ground_moves: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         SnapRequest: {
             frame: number;
             cuboid: components["schemas"]["CuboidRequest"];
+            /** @description The cuboid's class. The boxes are of people. */
+            label?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Snapped: {
@@ -3864,6 +4162,8 @@ export interface components {
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         SolvedRig: {
+            /** @description The version that it started from: the `base` for saving it. */
+            calibration: number;
             cameras: components["schemas"]["AnyCamera"][];
             verdicts: components["schemas"]["CameraVerdict"][];
             obstacle: string | null;
@@ -3906,10 +4206,23 @@ export interface components {
             crops: components["schemas"]["ReviewCrop"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        SubmissionRequest: {
+            /** @default  */
+            note?: string;
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Summary: {
             frame_count: number;
             labels: string | null;
+            done_frames: number;
+            unstated_frames: number;
             box_count: number;
+            replaced: string | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         SwapRequest: {
@@ -3923,6 +4236,7 @@ export interface components {
             /** Format: uuid */
             other: string;
             frame: number;
+            interpolate?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         TeamProgress: {
@@ -3990,6 +4304,8 @@ export interface components {
         TrackerModel: {
             id: number;
             trained_on: components["schemas"]["Lesson"][];
+            /** @description The releases that withhold labels it has learned. */
+            withheld_by: string;
             /** Format: date-time */
             created: string;
         };
@@ -3997,6 +4313,26 @@ export interface components {
         TriedGround: {
             ground: components["schemas"]["Terrain"] | null;
             question: components["schemas"]["Question"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        UndeleteRequest: {
+            /** Format: uuid */
+            identity: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "undelete";
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        UndoRefitRequest: {
+            /** Format: uuid */
+            refit: string;
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         UndoRequest: {
@@ -4019,6 +4355,23 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         UploadingRequest: {
             uploading: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Version: {
+            readonly version: number;
+            cameras: components["schemas"]["AnyCamera"][];
+            /** Format: date-time */
+            created: string;
+            region_polygon: number[][] | null;
+            /** @description Its key; blank for the plane z = 0. */
+            ground: string;
+            /** @description The version that it goes back to. */
+            restores: number | null;
+            /**
+             * Format: uuid
+             * @description The refit, or the going back, that made it.
+             */
+            refit: string | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         WeightsUploadRequest: {
@@ -4048,6 +4401,8 @@ export interface components {
             marks: components["schemas"]["Marks"];
             readonly has_plan: boolean;
             readonly has_cloud: boolean;
+            readonly plan_version: number;
+            readonly cloud_version: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         WorksheetRequest: {
@@ -4155,7 +4510,10 @@ export type $defs = Record<string, never>;
 export interface operations {
     appearance_models_destroy: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The version that this is based on. If a later one has been saved, the answer is 409. */
+                base?: number;
+            };
             header?: never;
             path: {
                 /** @description The model's id. */
@@ -4275,7 +4633,10 @@ export interface operations {
     };
     assignments_destroy: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The version that this is based on. If a later one has been saved, the answer is 409. */
+                base?: number;
+            };
             header?: never;
             path: {
                 /** @description The assignment's id. */
@@ -4313,7 +4674,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["RangeNoteRequest"];
+                "application/json": components["schemas"]["SubmissionRequest"];
             };
         };
         responses: {
@@ -4338,7 +4699,10 @@ export interface operations {
     };
     assignments_submission_destroy: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The version that this is based on. If a later one has been saved, the answer is 409. */
+                base?: number;
+            };
             header?: never;
             path: {
                 /** @description The assignment's id. */
@@ -5474,6 +5838,34 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    projects_labelling_usage_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClassUsage"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     projects_members_list: {
         parameters: {
             query?: never;
@@ -6408,6 +6800,70 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    sequences_calibrating_back_retrieve: {
+        parameters: {
+            query: {
+                version: number;
+            };
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Slide"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_calibrating_back_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GoingBackRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     sequences_calibrating_board_create: {
         parameters: {
             query?: never;
@@ -6483,7 +6939,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ReferenceFileRequest"];
+                "application/json": components["schemas"]["NewReferenceRequest"];
             };
         };
         responses: {
@@ -6608,7 +7064,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ReferenceFileRequest"];
+                "application/json": components["schemas"]["NewReferenceRequest"];
             };
         };
         responses: {
@@ -6668,7 +7124,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RefiningRequest"];
+            };
+        };
         responses: {
             202: {
                 headers: {
@@ -6683,6 +7143,8 @@ export interface operations {
             403: components["responses"]["Error403"];
             404: components["responses"]["Error404"];
             409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
             503: components["responses"]["Error503"];
             507: components["responses"]["Error507"];
         };
@@ -6728,6 +7190,40 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["RefitRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_calibrating_refit_undo_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UndoRefitRequest"];
             };
         };
         responses: {
@@ -7007,7 +7503,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["AnyCalibration"][];
+                    "application/json": components["schemas"]["Version"][];
                 };
             };
             400: components["responses"]["Error400"];
@@ -7030,7 +7526,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["AnyCalibrationRequest"];
+                "application/json": components["schemas"]["NewCalibrationRequest"];
             };
         };
         responses: {
@@ -7158,6 +7654,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_deleted_tracks_list: {
+        parameters: {
+            query?: {
+                identity?: string;
+                /** @description The first digits of the number. */
+                number?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeletedTrack"][];
+                };
             };
             400: components["responses"]["Error400"];
             401: components["responses"]["Error401"];
@@ -7541,7 +8069,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["OffsetsRequest"];
+                "application/json": components["schemas"]["NewOffsetsRequest"];
             };
         };
         responses: {
@@ -7729,6 +8257,8 @@ export interface operations {
     sequences_past_runs_retrieve: {
         parameters: {
             query?: {
+                /** @description By default, people. */
+                scored_class?: string;
                 within?: number;
             };
             header?: never;
