@@ -34,6 +34,7 @@ class Row(NamedTuple):
     pk: int
     identity: int
     deleted: bool
+    proposed: bool
     frame: int
     size: tuple[float, float, float]
     place: Place
@@ -109,17 +110,19 @@ class Moves:
     def _unfit(self) -> set[int]:
         return {version for version in versions_unlike(self.target) if version > self.fit_after}
 
-    def rows(self, *, locked: bool = False, among: list[int] | None = None) -> Iterator[Row]:
-        """Those that move, by person and frame: people's work, deleted or not. Proposals are better made again."""
-        segments = self.target.sequence.segments.filter(identity__staged=None, identity__locked=locked)
+    def rows(self, among: list[int] | None = None) -> Iterator[Row]:
+        """Those that move, by person and frame. Proposed, locked or deleted, whoever stayed would be off the person."""
+        segments = self.target.sequence.segments.filter(identity__staged=None)
         keyframes = Keyframe.objects.filter(
-            segment__in=segments.exclude(state=State.PROPOSED), calibration_version__in=self._unfit | self._history[1]
+            segment__in=segments, calibration_version__in=self._unfit | self._history[1]
         )
         keyframes = keyframes if among is None else keyframes.filter(pk__in=among)
-        whose = ("pk", "segment__identity", "segment__identity__number", "frame")
+        whose = ("pk", "segment__identity", "segment__identity__number", "segment__state", "frame")
         table = keyframes.order_by("segment__identity", "frame").values_list(*whose, *_SIZE, *Place._fields)
-        for pk, identity, number, frame, length, width, height, *place in table.iterator(5000):
-            row = Row(pk, identity, number is None, frame, (length, width, height), Place(*place))
+        for pk, identity, number, state, frame, length, width, height, *place in table.iterator(5000):
+            row = Row(
+                pk, identity, number is None, state == State.PROPOSED, frame, (length, width, height), Place(*place)
+            )
             if self.is_fitted(row) or self.recalled(row) != row.place:
                 yield row
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from collections.abc import Sequence as Many
 from functools import partial
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -14,7 +14,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.bulk import giving_way, in_turn
-from annotator.calibrating.moving import Moves, Place, Row, cuboids_of, refits_of, site_after_refit
+from annotator.calibrating.moving import Moves, Row, cuboids_of, refits_of, site_after_refit
 from annotator.labels import steps
 from annotator.labels.draft import Draft
 from annotator.labels.models import Edit
@@ -58,7 +58,6 @@ def report(moves: Moves) -> dict[str, Any]:
             # Reservoir sampling.
             if (at := len(sample) if len(sample) < _SAMPLE else draw.randrange(counts["keyframes"])) < _SAMPLE:
                 sample[at : at + 1] = [row]
-    counts["locked"] = len({row.identity for row in moves.rows(locked=True)})
     if not sample:
         return counts | {"median_m": 0, "most_m": 0, "cameras": []}
     cuboids, versions = cuboids_of(sample), np.array([row.place.calibration_version for row in sample])
@@ -103,8 +102,9 @@ def refit(sequence: Sequence, author: User, refit_id: UUID, calibration: int) ->
 
 def planned(moves: Moves) -> list[list[Row]]:
     """In parts, each short enough not to hold up the editors."""
-    if len(rows := list(islice(moves.rows(), MOST_KEYFRAMES + 1))) > MOST_KEYFRAMES:
-        raise InputError(f"a refit takes at most {MOST_KEYFRAMES:,} keyframes, and these are more")
+    rows = list(moves.rows())
+    if sum(not row.proposed for row in rows) > MOST_KEYFRAMES:
+        raise InputError(f"a refit takes at most {MOST_KEYFRAMES:,} accepted or verified keyframes, and these are more")
     return list(_parts(rows))
 
 
@@ -141,4 +141,4 @@ def _rewrite(moves: Moves, keyframes: list[int], draft: Draft, change: dict[str,
     rows = list(moves.rows(among=keyframes))
     for identity, group in groupby(zip(rows, moves.places(rows), strict=True), lambda pair: pair[0].identity):
         frames, before, after = zip(*((row.frame, [*row.place], [*place]) for row, place in group), strict=True)
-        draft.do(steps.Rewrite(identity, [*Place._fields], [*frames], [*before], [*after]))
+        draft.do(steps.Rewrite(identity, steps.PLACE_FIELDS, [*frames], [*before], [*after]))

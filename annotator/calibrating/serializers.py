@@ -165,7 +165,6 @@ class SlideSerializer(Shape):
     keyframes = serializers.IntegerField()
     exact = serializers.IntegerField(help_text="How many of them get the numbers back that they had before a refit.")
     deleted = serializers.IntegerField(help_text="Keyframes of deleted tracks, which move too.")
-    locked = serializers.IntegerField(help_text="People who stay behind, since they are locked.")
     median_m = serializers.FloatField()
     most_m = serializers.FloatField()
     cameras = CameraSlideSerializer(many=True)

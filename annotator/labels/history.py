@@ -70,9 +70,13 @@ def _exposes_later_work(step: steps.Step, later: list[Touch]) -> bool:
     return any(touch.identity_id == step.identity and touch.first < END for touch in later)
 
 
+def _passes_a_lock(step: steps.Step) -> bool:
+    """A locked person can be accepted and refitted, so that can be taken back too."""
+    return isinstance(step, steps.Restate) or (isinstance(step, steps.Rewrite) and step.fields == steps.PLACE_FIELDS)
+
+
 def _refuse_if_locked(draft: Draft, planned: list[steps.Step]) -> None:
-    # A locked person can be accepted, so that can be taken back too.
-    people = {person for step in planned if not isinstance(step, steps.Restate) for person in steps.people_in(step)}
+    people = {person for step in planned if not _passes_a_lock(step) for person in steps.people_in(step)}
     # Taking back the lock itself is how it is lifted.
     people -= {step.identity for step in planned if isinstance(step, steps.Describe) and step.before.get("locked")}
     for person in draft.sequence.identities.filter(locked=True):

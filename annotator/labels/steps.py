@@ -19,6 +19,8 @@ from annotator.scenes.models import Frame, Sequence
 # A keyframe's fields, but for its segment and frame.
 Values = dict[str, Any]
 VALUE_FIELDS = (*CUBOID_FIELDS, "score", "own_size", "occluded", "origin", "calibration_version")
+# Those that a refit rewrites.
+PLACE_FIELDS = ["x", "y", "z", "yaw", "calibration_version"]
 
 
 class Span(NamedTuple):

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from annotator.labels import selectors as labels
 from annotator.labels.models import END, Keyframe, Origin, Segment, Touch
 from annotator.labels.steps import Describe
-from annotator.scenes.models import Sequence
+from annotator.scenes.models import Calibration, Sequence
 from annotator.scenes.selectors import current_calibration, rig_of, versions_unlike
 from annotator.tables import Instants, Tracks
 from annotator.vision.review.doubts import Question
@@ -37,6 +37,13 @@ def undone_edits(sequence: Sequence) -> set[int]:
         if undo not in undone:
             undone.add(target)
     return undone
+
+
+def carried_tracks(rows: Tracks, placed_under: Calibration, calibration: Calibration) -> Tracks:
+    """Where a refit from the one to the other would put them."""
+    if not len(rows) or placed_under == calibration or placed_under.version not in versions_unlike(calibration):
+        return rows
+    return replace(rows, cuboids=refitted(rows.cuboids, rig_of(placed_under), rig_of(calibration)))
 
 
 def _carried(sequence: Sequence, xy: Floats, version: int) -> Floats:

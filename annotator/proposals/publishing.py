@@ -12,9 +12,11 @@ from annotator.labels import staging
 from annotator.labels.draft import Draft
 from annotator.labels.models import Comment, Identity, Origin, Segment, State
 from annotator.labels.steps import Span
+from annotator.proposals.decisions import carried_tracks
 from annotator.proposals.fitting import Outcome, fittings_of
 from annotator.proposals.identifying import Newcomer, Owner
 from annotator.scenes.models import Sequence
+from annotator.scenes.selectors import current_calibration
 from annotator.tables import Instants, Tracks
 
 _ROUNDS = 20
@@ -37,7 +39,10 @@ def publish(
     `classes` has each track's. Without it they are people, of the project's first such class.
     """
     first, last = int(tracked.frame[0]), int(tracked.frame[-1])
-    with staging.shelf(sequence, State.PROPOSED, Origin.MODEL, calibration_version) as shelf:
+    # A curator may have saved other cameras, and refitted the labels, while the run was tracking.
+    calibration = current_calibration(sequence)
+    tracks = carried_tracks(tracks, sequence.calibrations.get(version=calibration_version), calibration)
+    with staging.shelf(sequence, State.PROPOSED, Origin.MODEL, calibration.version) as shelf:
         fittings, staged = fittings_of(sequence, tracks, tracked, classes), _Staged()
 
         def catch_up() -> list[Outcome]:

@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from annotator.proposals import decisions
 from annotator.proposals.planning import DEFAULT_RATE, at_rate
 from annotator.scenes import detection_files
 from annotator.scenes import selectors as scenes
-from annotator.scenes.models import Sequence
+from annotator.scenes.models import Calibration, Sequence
 from annotator.tables import Detections, Instants, Tracks
 from annotator.vision.review.board import Board
 from annotator.vision.review.evidence import Evidence
@@ -73,8 +73,8 @@ def basis_of(sequence: Sequence, stretch: Stretch) -> Basis:
         newest_first[0].detection_set if newest_first else sequence.detection_sets.order_by("imported", "pk").last()
     )
     boxes = (source.folder, len(list(source.folder.glob("*.npz")))) if source else None
-    files = tuple(run.evidence for run in newest_first if run.evidence.exists())
-    return _basis(sequence, scenes.current_calibration(sequence).version, stretch.first, stretch.last, files, boxes)
+    files = tuple((run.evidence, run.calibration_id) for run in newest_first if run.evidence.exists())
+    return _basis(sequence, scenes.current_calibration(sequence), stretch.first, stretch.last, files, boxes)
 
 
 evidence_in = lru_cache(maxsize=2)(Evidence.load)
@@ -82,15 +82,25 @@ evidence_in = lru_cache(maxsize=2)(Evidence.load)
 
 @cached(LRUCache(maxsize=8), key=lambda sequence, *rest: (sequence.key, *rest), lock=threading.Lock())
 def _basis(
-    sequence: Sequence, version: int, first: int, last: int, runs: tuple[Path, ...], boxes: tuple[Path, int] | None
+    sequence: Sequence,
+    calibration: Calibration,
+    first: int,
+    last: int,
+    runs: tuple[tuple[Path, int], ...],
+    boxes: tuple[Path, int] | None,
 ) -> Basis:
-    """Each frame takes the newest run that covers it. `version` and the count in `boxes` only keep the cache true."""
-    footage, parts = scenes.footage_of(sequence), []
+    """Each frame takes the newest run that covers it. The count in `boxes` only keeps the cache true.
+
+    Each of `runs` is a file of evidence, and the id of the calibration that it was made under.
+    """
+    footage, parts = scenes.footage_of(sequence, calibration), []
     everything = untracked = footage.instants.between(first, last)
-    for path in runs:
+    for path, made_under in runs:
         if len(untracked):
             evidence = evidence_in(path)
-            parts.append(evidence.at(untracked.frame))
+            part = evidence.at(untracked.frame)
+            steps = decisions.carried_tracks(part.steps, sequence.calibrations.get(pk=made_under), calibration)
+            parts.append(replace(part, steps=steps))
             untracked = untracked[(untracked.frame < evidence.frames[0]) | (untracked.frame > evidence.frames[-1])]
     evidence = Evidence.concatenate(parts)
     frames = np.union1d(evidence.frames, np.intersect1d(at_rate(everything, DEFAULT_RATE).frame, untracked.frame))
@@ -112,10 +122,7 @@ def board_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> Board:
     segments = people_segments(sequence, first, last)
     rows = labels.tracks_at(segments, footage.instants, instants)
     gone = decisions.not_to_be_proposed(sequence, person_classes(sequence.project), first, last)
-    # The evidence may be from before a new calibration or after it, so both places count.
-    deleted = [labels.tracks_at(each, footage.instants, instants) for each in gone]
-    if sequence.calibrations.count() > 1:
-        deleted += [decisions.carried_rows(sequence, each, footage.instants, instants) for each in gone]
+    deleted = [decisions.carried_rows(sequence, each, footage.instants, instants) for each in gone]
     lives = defaultdict(list)
     whole = Segment.objects.filter(identity__in=segments.values("identity")).order_by("first")
     for number, *frames in whole.values_list("identity__number", "first", "last"):

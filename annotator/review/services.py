@@ -144,12 +144,10 @@ def _is_overtaken(sequence: Sequence, queue: Queue, doubt: Doubt) -> bool:
 
 
 def _calibration_shown(sequence: Sequence, doubt: Doubt) -> int:
-    """The version that a card's places are under: its track's own, or that of the run that suggests them."""
-    frame, stretch = doubt.frame, doubt.subjects[0]
-    runs = sequence.runs.filter(detection_set__isnull=False, first__lte=frame, last__gte=frame).order_by("-pk")
-    version = runs.values_list("calibration__version", flat=True).first() if stretch.id[0] < 0 else None
-    if version is None:
+    """The version that a card's places are under: its track's own or, for a suggestion, the one in use."""
+    version = None
+    if doubt.subjects[0].id[0] >= 0:
         own = Keyframe.objects.filter(segment__identity__in=sequence.identities.filter(number__in=doubt.people))
-        nearest = own.order_by(Abs(F("frame") - frame))
+        nearest = own.order_by(Abs(F("frame") - doubt.frame))
         version = nearest.values_list("calibration_version", flat=True).first()
     return version or current_calibration(sequence).version

@@ -20,8 +20,8 @@ def test_the_slide_is_shown_first_and_the_refit_follows_the_cameras_and_can_be_u
     editor.do("describe", identity=editor.draw({0: 2}), locked=True)
     before, old, new = xs(sequence), cameras_of(sequence), nudged(sequence)
     slide = editor.post("calibrating/slide/", {"cameras": cameras_json.to_records(new)}).json()
-    feet = [[-1, 0, 0], [1, 0, 0]]
-    assert (slide["keyframes"], slide["median_m"]) == (2, pytest.approx(0.3))
+    feet = [[-1, 0, 0], [1, 0, 0], [2, 0, 0]]
+    assert (slide["keyframes"], slide["median_m"]) == (3, pytest.approx(0.3))
     assert slide["cameras"][0]["most_px"] == pytest.approx(
         np.linalg.norm(new[0].project(feet)[0] - old[0].project(feet)[0], axis=1).max()
     )
@@ -30,14 +30,16 @@ def test_the_slide_is_shown_first_and_the_refit_follows_the_cameras_and_can_be_u
     assert xs(sequence) == before
 
     assert refit(editor, 2).status_code == 204
-    assert xs(sequence) == {1: pytest.approx({frame: x + 0.3 for frame, x in before[1].items()}), 2: before[2]}
+    assert xs(sequence) == {
+        number: pytest.approx({frame: x + 0.3 for frame, x in track.items()}) for number, track in before.items()
+    }
     state = editor.get("calibrating/refit/")
     assert state["slide"]["keyframes"] == 0
 
     (operation,) = state["undoable"]
     editor.do("undo", target=operation)
     state = editor.get("calibrating/refit/")
-    assert (xs(sequence), state["undoable"], state["slide"]["keyframes"]) == (before, [], 2)
+    assert (xs(sequence), state["undoable"], state["slide"]["keyframes"]) == (before, [], 3)
 
 
 def test_a_turned_world_turns_the_labels_each_from_its_own_version(sequence, member):

@@ -14,6 +14,8 @@ from PIL import Image
 from annotator.calibrating.selectors import cameras_of
 from annotator.formats.assembly import read_scene
 from annotator.labels.models import Keyframe
+from annotator.proposals.publishing import publish
+from annotator.scenes.selectors import instants_of
 from annotator.scenes.services import add_calibration, set_offsets
 from calibration.camera import ground_of
 from calibration.readers import cameras_json
@@ -21,6 +23,7 @@ from tests import stairs
 from tests.calibrating.staging import in_another_world, nudged, save_site, tried_stairs
 from tests.calibrating.test_marks import put, send
 from tests.editing import command
+from tests.review.staging import Reviewer, stage_run, walk
 from tests.scenes import cuboid
 
 TRIANGLE, AREA = [[-3, -3], [3, -3], [0, 3]], [[0, 0], [50, 0], [50, 50]]
@@ -139,18 +142,49 @@ def test_going_back_leaves_labels_unfitted_if_they_were_so_then(sequence, member
     assert stored() == before
 
 
-def test_who_was_locked_while_going_back_gets_the_old_numbers_from_the_next_refit(sequence, member):
+def test_labels_that_going_back_left_behind_get_the_old_numbers_from_the_next_refit(sequence, member):
     curator = member("curator")
-    person, before = curator.draw({0: 1.1}), stored()
+    curator.draw({0: 1.1})
+    before = stored()
     add_calibration(sequence, off_by_a_degree(cameras_of(sequence)))
     refit(curator)
-    curator.do("describe", identity=person, locked=True)
-    assert curator.get("calibrating/back/", version=1)["locked"] == 1
-    go_back(curator, 1)
+    go_back(curator, 1, labels=False)
     assert stored() != before
-    curator.do("describe", identity=person, locked=False)
     refit(curator)
     assert stored() == before
+
+
+def test_proposals_and_locked_people_follow_a_refit_and_go_back_exactly(sequence, member):
+    curator = member("curator")
+    curator.do("describe", identity=curator.draw({0: 1.1}, y=-2), locked=True)
+    stage_run(sequence, [walk(1, 0, 15, (-2, 1), (2, 1))])
+    before, states = (places(curator), stored()), curator.states()
+    cameras, carried = in_another_world(sequence)
+    add_calibration(sequence, cameras)
+    refit(curator)
+    assert (places(curator), curator.states()) == (pytest.approx(carried(before[0]), abs=0.002), states)
+    go_back(curator, 1)
+    assert stored() == before[1]
+
+
+def test_a_card_after_a_refit_suggests_its_person_in_the_new_coordinates(sequence, member):
+    curator, found, missed = member("curator"), walk(1, 0, 15, (-2, 1), (2, 1)), walk(2, 0, 15, (1, -2), score=0.6)
+    stage_run(sequence, [found], [found, missed])
+    cameras, carried = in_another_world(sequence)
+    add_calibration(sequence, cameras)
+    refit(curator)
+    (card,) = [each for each in Reviewer(curator).hand()["cards"] if each["kind"] == "missing"]
+    Reviewer(curator).answer(card, "yes")
+    assert places(curator)[-1] == pytest.approx(carried([1, -2, 0]), abs=0.002)
+
+
+def test_a_run_that_began_before_a_refit_is_published_in_the_new_coordinates(sequence, member):
+    curator = member("curator")
+    cameras, carried = in_another_world(sequence)
+    add_calibration(sequence, cameras)
+    refit(curator)
+    publish(sequence, curator.user, walk(1, 0, 15, (-2, 1), (2, 1)), instants_of(sequence), 1, lambda people: None)
+    assert places(curator) == pytest.approx(carried([[-2, 1, 0], [2, 1, 0]]), abs=0.002)
 
 
 def test_a_refit_can_be_undone_after_later_versions(sequence, member):

@@ -9,7 +9,7 @@ import { count } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { Failure } from "../imports/Failure";
 import { changesBetween } from "./changes";
-import { centimetres, Locked } from "./SlideReport";
+import { centimetres } from "./SlideReport";
 
 interface Props {
   server: Server;
@@ -77,18 +77,15 @@ function Labels({ slide }: { slide: Slide }) {
   const { keyframes, exact, most_m } = slide;
   return (
     <>
-      {keyframes === 0 && <p class="muted">No accepted or verified label moves.</p>}
+      {keyframes === 0 && <p class="muted">No label moves.</p>}
       {exact > 0 && <p>{count(exact, "keyframe")} will be exactly as before.</p>}
       {keyframes > exact && (
         <p class="advice">
-          {count(keyframes - exact, "keyframe")} that someone placed or moved since will be kept, and refitted to that
+          {count(keyframes - exact, "keyframe")} placed or moved since will be kept, and refitted to that
           version.
         </p>
       )}
-      {keyframes > 0 && (
-        <p class="muted">Labels move by up to {centimetres(most_m)}. Proposals do not move: propose those again.</p>
-      )}
-      <Locked slide={slide} />
+      {keyframes > 0 && <p class="muted">Labels move by up to {centimetres(most_m)}.</p>}
     </>
   );
 }

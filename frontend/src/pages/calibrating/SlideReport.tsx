@@ -8,15 +8,6 @@ export const centimetres = (metres: number) => `${(100 * metres).toFixed(metres 
 export const needsRefit = (slide: Slide) =>
   slide.keyframes + slide.deleted > 0 || slide.region_moves || slide.ground_moves;
 
-export function Locked({ slide: { locked } }: { slide: Slide }) {
-  return locked > 0 ? (
-    <p class="advice">
-      {locked === 1 ? "1 locked person stays" : `${locked} locked people stay`} behind. Unlock them, and refit under
-      Versions.
-    </p>
-  ) : null;
-}
-
 export function SlideReport({ slide }: { slide: Slide }) {
   const others = [
     slide.region_moves && "the region",
@@ -57,9 +48,7 @@ export function SlideReport({ slide }: { slide: Slide }) {
           A refit {slide.keyframes > 0 && "also "}moves {along}.
         </p>
       )}
-      {needsRefit(slide) && <p class="muted">Proposals do not move: propose those again.</p>}
-      {!needsRefit(slide) && <p class="muted">No accepted or verified label needs a refit.</p>}
-      <Locked slide={slide} />
+      {!needsRefit(slide) && <p class="muted">No label needs a refit.</p>}
     </>
   );
 }
