@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
+from annotator.formats.footage import Playback
 from annotator.jobs.running import Attempt
 from annotator.proposals.planning import Plan
 from annotator.scenes import detection_files
@@ -36,19 +37,29 @@ def pieces_of(cache: DetectionSet, plan: Plan, size: int) -> list[dict[str, Any]
     return [arguments for _, arguments in sorted(pieces, key=lambda piece: piece[0])]
 
 
+def has_new_files(sequence: Sequence, playback: Playback[Any]) -> bool:
+    """Whether a curator has replaced a recording since that playback was read."""
+    pairs = zip(playback.recordings, playback_of(sequence).recordings, strict=True)
+    return any(then and now and then.file_names != now.file_names for then, now in pairs)
+
+
 def detect(attempt: Attempt) -> None:
     """One piece. The set's name says which detector, so that all workers use the same."""
     sequence, arguments = attempt.job.sequence, attempt.job.arguments
     cache, camera = sequence.detection_sets.get(pk=arguments["set"]), arguments["camera"]
     searched = detection_files.searched_pictures(cache.folder) if attempt.job.attempts > 1 else set()
     numbers = [number for number in arguments["pictures"] if (camera, number) not in searched]
-    detector, reel = loaded_detector(cache.name), playback_of(sequence).reels[camera]
+    detector, playback = loaded_detector(cache.name), playback_of(sequence)
+    reel = playback.reels[camera]
     assert reel
     unsaved: dict[tuple[int, int], Detections] = {}
 
     def checkpoint() -> None:
         if unsaved:
             detection_files.add_part(cache.folder, Detections.concatenate([*unsaved.values()]), np.array([*unsaved]))
+            # Asked after writing: a replacement that comes later forgets these boxes itself.
+            if has_new_files(sequence, playback):
+                detection_files.forget(cache.folder, camera, np.array([*unsaved])[:, 1])
             unsaved.clear()
             attempt.gained_ground()
 

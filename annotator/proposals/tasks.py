@@ -11,7 +11,7 @@ from django.db import transaction
 from annotator.formats.tracks_csv import write_tracks
 from annotator.jobs import pieces
 from annotator.jobs.running import Attempt
-from annotator.proposals.detecting import detector_set, pieces_of
+from annotator.proposals.detecting import detector_set, has_new_files, pieces_of
 from annotator.proposals.lessons import lessons_of
 from annotator.proposals.models import Run, TrackerModel
 from annotator.proposals.planning import Plan, RunRequest, plan_run
@@ -77,7 +77,11 @@ def propose(attempt: Attempt) -> None:
             shared.complete(start, stop, f"Finding people in {len(plan.to_detect):,} pictures", progress)
             if not shared.all_done():
                 run(stretches[index], portion(progress, 1, 1), provisional=True)
-    run(plan, attempt.part(detected_at, 1 - _STORING_SHARE), provisional=False)
+    if has_new_files(sequence, plan.footage):
+        # The boxes of the old files are gone, and a new plan searches the new ones.
+        propose(attempt)
+    else:
+        run(plan, attempt.part(detected_at, 1 - _STORING_SHARE), provisional=False)
 
 
 def _stretches(plan: Plan) -> list[Plan]:

@@ -1,4 +1,5 @@
 import csv
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +76,21 @@ def test_a_stopped_run_keeps_its_boxes_and_the_next_searches_only_the_rest(seque
     assert len(detector.searched) == len(set(detector.searched)) == 64
     assert len(detection_files.load(run.detection_set.folder)) == len(detector.known)
     assert len(list(csv.DictReader(run.output.read_text().splitlines()))) == 48
+
+
+def test_a_picture_that_is_replaced_during_a_run_is_searched_again(sequence, detector, scene_folder, tmp_path):
+    shutil.copy(scene_folder / "frames/C1/15.jpg", tmp_path / "1.jpg")
+
+    def replace_once():
+        detector.before = lambda: None
+        command("replace_recording", "walk", "C1", tmp_path / "1.jpg")
+
+    detector.before = replace_once
+    command("propose", "walk", "--wait", "--no-appearance")
+    found, known = detection_files.load(sequence.runs.get().detection_set.folder), detector.known
+    assert len(found) == len(known)
+    shown = known[(known.camera == 0) & (known.frame == 15)]
+    assert np.array_equal(found[(found.camera == 0) & (found.frame == 1)].box, shown.box)
 
 
 def test_a_long_search_shows_each_finished_stretch_and_the_whole_run_then_replaces_them(
