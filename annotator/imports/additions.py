@@ -95,6 +95,7 @@ class Addition:
         version = self.version + bool(self.source)
         with (
             staged_labels(sequence, scene.labels, version) if scene.labels else nullcontext() as staged,
+            services.staged_detections(sequence.key, scene.detections) if scene.detections else nullcontext() as store,
             replacement.copied(uploaded=uploaded) if replacement else nullcontext() as copies,
             transaction.atomic(),
         ):
@@ -103,8 +104,8 @@ class Addition:
                 services.add_calibration(sequence, scene.cameras, base=base, mirrored=scene.mirrored)
             if staged and answers.labels:
                 staged.show(author, answers.labels)
-            if scene.detections:
-                services.store_detections(sequence, scene.detections, self._free_set_name())
+            if store:
+                store(sequence, self._free_set_name())
             if replacement and copies:
                 replacement.put_in_use(author, copies, has_new_version=bool(self.source))
             yield

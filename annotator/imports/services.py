@@ -137,13 +137,12 @@ def finish(draft: Import, author: User, name: str, given: dict[str, Any], base: 
             with steps.stored(author, base, uploaded=not draft.server_folder):
                 Import.objects.filter(pk=draft.pk).delete()
         else:
-            with transaction.atomic():
-                sequence = store_scene(draft.project, name, author, steps, draft.key)
-                Import.objects.filter(pk=draft.pk).delete()
-            store_own_labels(sequence, author, steps)
+            sequence = store_scene(draft.project, name, author, steps, draft.key)
         shutil.rmtree(draft.folder if draft.sequence else draft.scratch, ignore_errors=True)
         if not (has_pictures or draft.server_folder):
             shutil.rmtree(draft.root, ignore_errors=True)
+        if isinstance(steps, Assembly):
+            store_own_labels(sequence, author, steps)
     return sequence
 
 

@@ -1,6 +1,7 @@
 """Storing everything that an assembled scene holds, for the page and for `import_sequence` alike."""
 
 import uuid
+from contextlib import nullcontext
 
 from django.contrib.auth.models import User
 from django.db import DatabaseError, transaction
@@ -15,12 +16,16 @@ from calibration.errors import InputError
 
 
 def store_scene(project: Project, name: str, author: User, assembly: Assembly, key: uuid.UUID) -> Sequence:
-    """All but the labels."""
+    """All but the labels. It takes the place of the import that has this key, if there is one."""
     scene, answers = assembly.scene, assembly.answers
-    with transaction.atomic():
+    with (
+        scenes.staged_detections(key, scene.detections) if scene.detections else nullcontext() as store,
+        transaction.atomic(),
+    ):
         sequence = scenes.create_sequence(project, name, scene, key=key)
-        if scene.detections:
-            scenes.store_detections(sequence, scene.detections, scenes.set_name(answers.detections))
+        if store:
+            store(sequence, scenes.set_name(answers.detections))
+        project.imports.filter(key=key).delete()
         start_previews(sequence, author)
     return sequence
 

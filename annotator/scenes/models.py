@@ -13,6 +13,10 @@ def folder_of(key: uuid.UUID) -> Path:
     return Path(settings.HOME) / "sequences" / str(key)
 
 
+def detections_folder(sequence_key: uuid.UUID, key: uuid.UUID) -> Path:
+    return folder_of(sequence_key) / "detections" / str(key)
+
+
 class _NotDeleted(models.Manager["Sequence"]):
     def get_queryset(self) -> models.QuerySet["Sequence"]:
         return super().get_queryset().filter(deleted=None)
@@ -148,4 +152,4 @@ class DetectionSet(models.Model):
 
     @property
     def folder(self) -> Path:
-        return self.sequence.folder / "detections" / str(self.key)
+        return detections_folder(self.sequence.key, self.key)

@@ -1,7 +1,9 @@
 """Writing sequences, their calibrations and their detections."""
 
+import shutil
 import uuid
 from collections import abc
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +19,7 @@ from annotator.formats import registry, scene
 from annotator.formats.assembly import with_offsets
 from annotator.rest import refuse_if_stale
 from annotator.scenes import detection_files, grounds, selectors
-from annotator.scenes.models import Calibration, DetectionSet, Frame, Sequence
+from annotator.scenes.models import Calibration, DetectionSet, Frame, Sequence, detections_folder
 from annotator.tables import Detections, Instants
 from calibration.arrays import Ints
 from calibration.camera import AnyCamera, any_placed, ground_of
@@ -167,20 +169,37 @@ def import_detections(
     """Returns the set, and what the user should know."""
     target = selectors.target_of(sequence, camera)
     detections = registry.read_detections(paths, target)
-    return store_detections(sequence, detections, set_name(paths) if name is None else name), target.notes
+    with staged_detections(sequence.key, detections) as store:
+        return store(sequence, set_name(paths) if name is None else name), target.notes
 
 
 def set_name(paths: abc.Sequence[Path]) -> str:
     return paths[0].stem[:90] + (f" and {len(paths) - 1} more" if paths[1:] else "")
 
 
-@transaction.atomic
-def store_detections(sequence: Sequence, detections: Detections, name: str) -> DetectionSet:
-    name = clean_name(name, "detection set")
-    if sequence.detection_sets.filter(name=name, imported=True).exists():
-        raise InputError(f"{sequence.name} already has a detection set named {name}; give this one another name")
-    adopt_frames(sequence, instants_for(sequence, detections.frame))
-    stored = sequence.detection_sets.create(name=name, imported=True, box_count=len(detections))
-    searched = np.unique(np.column_stack([detections.camera, detections.frame]), axis=0)
-    detection_files.add_part(stored.folder, detections, searched)
-    return stored
+@contextmanager
+def staged_detections(
+    sequence_key: uuid.UUID, detections: Detections
+) -> abc.Iterator[abc.Callable[[Sequence, str], DetectionSet]]:
+    """Writes their file, so no transaction should be open around it. It is deleted again if the body fails.
+
+    Gives the function that makes them a named set of the sequence.
+    """
+    key = uuid.uuid4()
+    folder = detections_folder(sequence_key, key)
+
+    @transaction.atomic
+    def store(sequence: Sequence, name: str) -> DetectionSet:
+        name = clean_name(name, "detection set")
+        if sequence.detection_sets.filter(name=name, imported=True).exists():
+            raise InputError(f"{sequence.name} already has a detection set named {name}; give this one another name")
+        adopt_frames(sequence, instants_for(sequence, detections.frame))
+        return sequence.detection_sets.create(name=name, key=key, imported=True, box_count=len(detections))
+
+    try:
+        searched = np.unique(np.column_stack([detections.camera, detections.frame]), axis=0)
+        detection_files.add_part(folder, detections, searched)
+        yield store
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise

@@ -163,6 +163,28 @@ def test_a_failed_addition_adds_nothing(begin, sequence, member, scene_folder):
     assert footage_of(sequence).cameras[1].time_offset == 0.5
 
 
+def files_in(folder):
+    return {path for path in folder.rglob("*") if path.is_file()}
+
+
+def test_boxes_that_are_refused_leave_no_file(begin, sequence, scene_folder, settings):
+    command("import_detections", "walk", scene_folder / "detections.csv")
+    before = files_in(settings.HOME)
+    with pytest.raises(InputError, match="already has a detection set named"):
+        command("import_detections", "walk", scene_folder / "detections.csv")
+    assert files_in(settings.HOME) == before
+
+
+@pytest.mark.parametrize("rows", ["0,1,0,zero", "99,1,0,0", "0,1,0,0\n0,1,1,1", ""])
+def test_a_new_sequence_with_bad_labels_leaves_nothing_and_can_be_tried_again(begin, scene_folder, settings, rows):
+    page = begin().send_all(scene_folder)
+    page.send("bad.csv", f"frame,id,x,y\n{rows}\n".encode())
+    refusal = page.finish(labels="bad.csv", detections=["detections.csv"])
+    assert refusal.json()["detail"].startswith("bad.csv")
+    assert (Sequence.objects.count(), list(settings.HOME.rglob("*.npz"))) == (1, [])
+    assert page.finish(labels="truth.csv", detections=["detections.csv"]).status_code == 201
+
+
 def test_a_video_that_was_stored_by_its_one_files_path_still_opens(db, tmp_path):
     write_scene(tmp_path, frames=4, videos=True)
     command("import_sequence", tmp_path, "--name", "old")
