@@ -109,6 +109,8 @@ class Part:
     instants: Instants
     # Those of them in which everyone is labelled.
     done_frames: Ints
+    # The frames between its first and its last that are not among its instants, since they are not done.
+    left_out: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
     def done(self, instants: Instants) -> list[bool]:
         return list(map(bool, np.isin(instants.frame, self.done_frames)))

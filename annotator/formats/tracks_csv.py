@@ -27,7 +27,7 @@ from calibration.readers.files import read_text
 REQUIRED = ("frame", "id", "x", "y")
 SIZES = ("length", "width", "height")
 OPTIONAL = ("z", *SIZES, "yaw", "class", "score")
-DONE_FRAMES, INSTANTS = "frames.txt", "instants.csv"
+DONE_FRAMES, LEFT_OUT, INSTANTS = "frames.txt", "left-out.txt", "instants.csv"
 recognises = header_mark(*REQUIRED)
 
 
@@ -80,8 +80,15 @@ def _cuboid(row: CsvRows) -> tuple[float, ...]:
 
 def done_beside(labels: Path, frames: Container[int] | None) -> Ints | None:
     """The frames that a listing beside the labels calls done, if there is one."""
-    if not (path := labels.with_name(DONE_FRAMES)).exists():
-        return None
+    return _listed(path, frames) if (path := labels.with_name(DONE_FRAMES)).exists() else None
+
+
+def left_out_beside(labels: Path) -> Ints:
+    """The frames that our export left out, since they were not done. Nobody is interpolated across them."""
+    return _listed(path, None) if (path := labels.with_name(LEFT_OUT)).exists() else np.empty(0, np.int64)
+
+
+def _listed(path: Path, frames: Container[int] | None) -> Ints:
     listed = []
     for line, text in enumerate(read_text(path).split("\n"), start=1):
         for word in text.partition("#")[0].split():

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
-from annotator.formats.tracks_csv import done_beside
+from annotator.formats.tracks_csv import done_beside, left_out_beside
 from annotator.tables import Tracks
 from calibration.arrays import Floats, Ints
 from calibration.camera import ground_of
@@ -116,16 +116,16 @@ def read_labels(folder: Path, target: Target) -> Labels:
             positions[each.personID] = each.positionID
     rows = [(frame, *person) for frame, people in frames.items() for person in people.items()]
     frame, person, position = np.array(rows, np.int64).reshape(-1, 3).T
-    done = np.array(sorted(frames), np.int64)
-    if site.mirrored and np.array_equal(done - 1, target.playback.instants.frame):
+    filed, listed = np.array(sorted(frames), np.int64), done_beside(folder.absolute(), None)
+    done, covered = filed if listed is None else listed, np.union1d(filed, left_out_beside(folder.absolute()))
+    if site.mirrored and np.array_equal(filed - 1, target.playback.instants.frame):
         target.notes.append("The labels count from 1 and the pictures from 0, so label N + 1 goes with picture N.")
-        frame, done = frame - 1, done - 1
+        frame, done, covered = frame - 1, done - 1, covered - 1
     points = in_other_world(site.grid.points(position), site.mirrored)
     points = ground_of(target.playback.cameras).under(points)
     cuboids = Cuboids(points, np.tile(PERSON_SIZE, (len(rows), 1)), np.zeros(len(rows)))
     tracks = Tracks(frame, person, cuboids, np.ones(len(rows)))
-    listed = done_beside(folder.absolute(), None)
-    return Labels(tracks, done if listed is None else listed, covered_frames=done)
+    return Labels(tracks, done, covered_frames=covered)
 
 
 def in_other_world(points: Floats, mirrored: bool) -> Floats:

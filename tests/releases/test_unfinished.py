@@ -10,7 +10,7 @@ import trackeval
 
 from annotator.scenes.selectors import done_frames
 from calibration.errors import InputError
-from tests.editing import command
+from tests.editing import command, xs
 from tests.releases.staging import files_of
 
 DONE = [0, 1, 2, 3, 12, 13, 14, 15]
@@ -104,7 +104,9 @@ def test_what_is_left_of_a_format_imports_as_the_same_done_frames(half_done, sce
     export(tmp_path, name)
     command("import_sequence", scene_folder, "--name", "again", "--project", "Lab")
     assert "24 cuboids" in command("import_labels", "again", tmp_path / where)
-    assert done_frames(half_done.project.sequences.get(name="again")).tolist() == DONE
+    again = half_done.project.sequences.get(name="again")
+    assert done_frames(again).tolist() == DONE
+    assert [list(track) for track in xs(again).values()] == [DONE] * 3
 
 
 def test_a_release_with_unfinished_frames_leaves_them_out_of_mot_and_its_card_counts_the_rest(half_done, curator):

@@ -11,6 +11,7 @@ from annotator.formats.dataset import Dataset, Part, Rows
 from annotator.formats.datasets.keys import FRAMES, IDS, Counting, id_shift
 from annotator.formats.datasets.layout import rate_of
 from annotator.formats.datasets.optics import Optics
+from annotator.formats.datasets.scenes import write_left_out
 from annotator.tables import Instants
 from calibration.arrays import Floats
 from calibration.camera import Camera
@@ -39,6 +40,7 @@ def scene_chunks(
             ids.update(rows.tracks.id.tolist())
             yield instants, rows
     COUNTING.write_frames(folder / FRAMES, part)
+    write_left_out(folder, part)
     if dataset.shows_labels(part):
         COUNTING.write_ids(folder / IDS, ids, id_shift(dataset, source))
     if source.pictures:

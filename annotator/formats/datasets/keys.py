@@ -10,6 +10,7 @@ from annotator.formats.dataset import Dataset, Part, Source
 from annotator.formats.datasets.layout import lines, write_text
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
+from annotator.formats.tracks_csv import left_out_beside
 from calibration.arrays import Ints
 from calibration.errors import InputError
 
@@ -55,6 +56,8 @@ class Counting:
             else target.frames_at(numbers - self.first_frame, path)
             for numbers in (tracks.frame, covered, done)
         )
+        if key and not filmed:
+            covered = np.union1d(covered, left_out_beside(path))
         return replace(
             labels, tracks=replace(tracks, frame=frame), covered_frames=np.sort(covered), done_frames=np.sort(done)
         )

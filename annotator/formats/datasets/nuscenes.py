@@ -114,7 +114,8 @@ class _Scene:
         self._tables["log"].add({"token": self.token("log"), **log})
         ends = {"first_sample_token": samples.first[0], "last_sample_token": samples.last[0]}
         about = {"name": name, "description": "", "log_token": self.token("log"), "nbr_samples": samples.counts[0]}
-        self._tables["scene"].add({"token": self.token("scene"), **about, **ends})
+        holes = {"frames_left_out": self._part.left_out.tolist()} if len(self._part.left_out) else {}
+        self._tables["scene"].add({"token": self.token("scene"), **about, **ends, **holes})
         return self._optics.explain(self._folder / "lenses" / self._name)
 
     def _file_name(self, camera: int, frame: int) -> str:

@@ -24,6 +24,11 @@ class _Named(_Row):
     name: str
 
 
+class _Scene(_Named):
+    # In our own files. Nobody is interpolated across them.
+    frames_left_out: list[Whole] = []
+
+
 class _Sample(_Row):
     scene_token: str
     timestamp: FiniteFloat
@@ -67,7 +72,7 @@ def _linked(table: dict[str, RowT], token: str, path: Path) -> RowT:
 
 def read(path: Path, target: Target) -> Labels:
     folder = path if path.is_dir() else path.parent
-    scenes = list(_table(folder / "scene.json", TypeAdapter(list[_Named])).values())
+    scenes = list(_table(folder / "scene.json", TypeAdapter(list[_Scene])).values())
     scene = scenes[target.among([each.name for each in scenes], folder)]
     every_sample = _table(folder / "sample.json", TypeAdapter(list[_Sample]))
     samples = sorted(
@@ -104,4 +109,6 @@ def read(path: Path, target: Target) -> Labels:
             rotation_of(x, y, z, w, folder / _ANNOTATIONS),
             people[each.instance_token].own_class or (PERSON if name.startswith("human.pedestrian") else name),
         )
-    return found.labels_in({frames[each.token]: each.done for each in samples})
+    return found.labels_in(
+        dict.fromkeys(scene.frames_left_out, False) | {frames[each.token]: each.done for each in samples}
+    )

@@ -6,7 +6,7 @@ from annotator.formats import scene_folder
 from annotator.formats.dataset import Part, Source
 from annotator.formats.datasets.layout import lines, write_text
 from annotator.formats.datasets.optics import Optics
-from annotator.formats.tracks_csv import DONE_FRAMES
+from annotator.formats.tracks_csv import DONE_FRAMES, LEFT_OUT
 from annotator.tables import Instants
 from calibration.camera import ground_of
 
@@ -18,6 +18,11 @@ def write_case(folder: Path, source: Source) -> None:
 
 def write_done_frames(folder: Path, part: Part) -> None:
     write_text(folder / DONE_FRAMES, lines("%d\n", part.done_frames))
+
+
+def write_left_out(folder: Path, part: Part) -> None:
+    if len(part.left_out):
+        write_text(folder / LEFT_OUT, lines("%d\n", part.left_out))
 
 
 def picture_path(camera_name: str, frame: int) -> str:

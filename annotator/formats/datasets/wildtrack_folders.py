@@ -8,7 +8,7 @@ import numpy as np
 from annotator.formats.dataset import Dataset, Part, Rows, Source
 from annotator.formats.datasets.layout import frames_of, on_other_classes, part_path, write_text
 from annotator.formats.datasets.optics import Optics, opencv_lens
-from annotator.formats.datasets.scenes import write_case, write_done_frames
+from annotator.formats.datasets.scenes import write_case, write_done_frames, write_left_out
 from annotator.formats.tracks_csv import DONE_FRAMES
 from annotator.formats.wildtrack import LABELS, MULTIVIEWX, WILDTRACK, Grid, in_other_world
 from annotator.tables import Instants
@@ -53,6 +53,7 @@ def _write_part(target: Path, dataset: Dataset, part: Part, grid: Grid) -> list[
     optics = Optics(dataset, part.source, opencv_lens)
     write_case(target, part.source)
     write_done_frames(target, part)
+    write_left_out(target, part)
     calibrations.write(target / "calibrations", optics.cameras, part.source.mirrored)
     write_text(target / "grid.json", grid.model_dump_json() + "\n")
     for instants, rows in dataset.chunks(part):

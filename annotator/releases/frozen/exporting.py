@@ -143,7 +143,7 @@ def _write(
         progress("Writing the withheld labels" if answers else "Writing frames", 0.9 * written / whole.frame_count)
 
     parts = [
-        dataset.Part(part.about.split, sources[part.about.sequence], part.instants, part.done.frame)
+        dataset.Part(part.about.split, sources[part.about.sequence], part.instants, part.done.frame, part.left_out)
         for part in snapshot.parts
     ]
     whole = dataset.Dataset(contents.name, parts, contents.withheld, answers, advance)

@@ -130,6 +130,11 @@ class FrozenSequence:
     def instants(self) -> Instants:
         return Instants(self._frames["frame"], self._frames["time"])
 
+    @cached_property
+    def left_out(self) -> Ints:
+        """The frames that narrowing has taken away."""
+        return np.setdiff1d(self._load("frames")["frame"], self.instants.frame)
+
     @property
     def done_frames(self) -> Ints:
         return np.asarray(self.instants.frame[self._frames["done"]])
@@ -189,6 +194,11 @@ class FrozenPart:
     @cached_property
     def done(self) -> Instants:
         return self.instants[np.isin(self.instants.frame, self.sequence.done_frames)]
+
+    @property
+    def left_out(self) -> Ints:
+        frames = self.sequence.left_out
+        return frames[(frames > self.instants.frame[0]) & (frames < self.instants.frame[-1])]
 
     def windows(self) -> Iterator[tuple[Instants, Rows]]:
         return ((instants, self.sequence.rows(instants)) for instants in windows_of(self.instants))
