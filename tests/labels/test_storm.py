@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import uuid
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -120,7 +119,6 @@ def storm(installation, clients, sequence, seed):
     assert node.returncode == 0, node.stderr
     outcome = json.loads(node.stdout)
     operations = outcome["stored"]
-    print(seed, len(operations), outcome["tally"], Counter(each["change"]["kind"] for each in operations.values()))
 
     assert outcome["copies"] == [labels(clients[0], url) | {"unsent": 0}] * 3
     assert outcome["surprises"] == []
