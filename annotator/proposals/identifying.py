@@ -33,6 +33,9 @@ class Piece:
     def key(self) -> tuple[int, int, int]:
         return int(self.keyframes.id[0]), int(self.keyframes.frame[0]), int(self.keyframes.frame[-1])
 
+    def frames_from(self, other: "Piece") -> int:
+        return max(other.key[1] - self.key[2], self.key[1] - other.key[2])
+
 
 @dataclass(frozen=True)
 class Newcomer:
@@ -63,11 +66,14 @@ def owners_of(
 ) -> dict[Piece, Owner]:
     """`lengths` counts each replaced proposal's tracked instants, and `may_be` says whether a track can be it."""
     owners: dict[Piece, Owner] = {piece: piece.continues for piece in pieces if piece.continues is not None}
-    continued = {piece.track: piece.continues for piece in pieces if piece.continues is not None}
-    unowned = defaultdict[Track, list[Piece]](list)
+    continuing, unowned = defaultdict[Track, list[Piece]](list), defaultdict[Track, list[Piece]](list)
+    for piece in owners:
+        continuing[piece.track].append(piece)
     for piece in (piece for piece in pieces if piece not in owners):
         # What is left of a track that continues somebody is theirs too, unless they are already somewhere else.
-        if (number := continued.get(piece.track)) is not None and room.is_free(number, *piece.key[1:]):
+        # A track that repeats a corrected swap continues two people, so the nearest in time decides.
+        number = min(continuing[piece.track], key=piece.frames_from, default=piece).continues
+        if number is not None and room.is_free(number, *piece.key[1:]):
             room.take(number, *piece.key[1:])
             owners[piece] = number
         else:
