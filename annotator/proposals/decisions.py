@@ -14,7 +14,8 @@ from annotator.scenes.models import Calibration, Sequence
 from annotator.scenes.selectors import current_calibration, rig_of, versions_unlike
 from annotator.tables import Instants, Tracks
 from annotator.vision.review.doubts import Question
-from calibration.arrays import Floats
+from annotator.vision.review.refusals import on_refused_paths
+from calibration.arrays import Bools, Floats
 from calibration.camera import ground_of
 from calibration.carrying import refitted
 from calibration.cuboid import PERSON_SIZE, Cuboids
@@ -80,6 +81,14 @@ def refusals(sequence: Sequence, first: int, last: int) -> dict[int, Refusal]:
         each.edit_id: Refusal(path, each.question == Question.GOES_ON)
         for (each, _), path in zip(near, paths, strict=True)
     }
+
+
+def overruled(sequence: Sequence, rows: Tracks, turned_down: Tracks) -> Bools:
+    """The rows that lie on a refused path. To follow a person along one is to take the refusal back."""
+    if not (found := on_refused_paths(rows, turned_down)).any():
+        return found
+    follows = Touch.objects.filter(edit__in=sequence.edits.filter(change__kind="extend"))
+    return found & ~np.isin(rows.id, list(follows.exclude(identity__number=None).values_list("identity__number")))
 
 
 def carried_rows(sequence: Sequence, segments: QuerySet[Segment], instants: Instants, wanted: Instants) -> Tracks:

@@ -19,7 +19,7 @@ from annotator.proposals.reconciling import SAME_PERSON_M, Fit, Work
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants, Tracks
-from annotator.vision.review.refusals import on_refused_paths, rows_along
+from annotator.vision.review.refusals import rows_along
 from calibration.arrays import Bools
 from calibration.camera import ground_of
 
@@ -149,7 +149,7 @@ class Fitting:
         former = Tracks.concatenate(replaced)
         return Work(
             Tracks.concatenate(kept),
-            former[~on_refused_paths(former, turned_down)],
+            former[~decisions.overruled(sequence, former, turned_down)],
             Tracks.concatenate([*refused, turned_down]),
             rows_along((each.path for each in self._refusals.values() if each.ends_a_track), inside),
             self._done,

@@ -9,7 +9,7 @@ from cachetools import LRUCache, cached
 
 from annotator.accounts.labelling import person_classes
 from annotator.labels import selectors as labels
-from annotator.proposals.decisions import carried_paths, undone_edits
+from annotator.proposals.decisions import carried_paths, overruled, undone_edits
 from annotator.review import boards
 from annotator.review.boards import Basis, Stretch
 from annotator.review.models import Verdict
@@ -29,7 +29,7 @@ from annotator.vision.review.ranking import (
     find_doubts,
     rank,
 )
-from annotator.vision.review.refusals import on_refused_paths, rows_along
+from annotator.vision.review.refusals import rows_along
 
 # Where more is wrong, watching shows errors faster than anyone could fix them.
 _MOST_WRONG = 0.25
@@ -55,12 +55,11 @@ class Queue:
         found = found or rank(self.board, [each for each in self.doubts if each.key == key], self.asked, 0)
         return found[0] if found else None
 
-    @cached_property
-    def overruled(self) -> set[int]:
+    def overruled(self, sequence: Sequence) -> set[int]:
         """The people who stand where a reviewer has turned somebody down."""
         paths = [each.suggestion for each in self.asked if each.refused and each.suggestion is not None]
         rows = self.board.labels
-        return set(rows.id[on_refused_paths(rows, rows_along(paths, self.board.instants))].tolist())
+        return set(rows.id[overruled(sequence, rows, rows_along(paths, self.board.instants))].tolist())
 
     @cached_property
     def errors_s(self) -> dict[int, float]:

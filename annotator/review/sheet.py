@@ -34,6 +34,7 @@ def contact_sheet(
             likeliest[number] = max(likeliest[number], ranked.chance)
             questions[number] += 1
     board, segments = queue.board, labels.segments_of(sequence, stretch.first, stretch.last)
+    overruled = queue.overruled(sequence)
     unverified = segments.filter(state__lt=State.VERIFIED)
     people = list(Identity.objects.filter(pk__in=unverified.values("identity")).order_by("number"))
     proposed = set(segments.filter(state=State.PROPOSED).values_list("identity", flat=True))
@@ -44,7 +45,7 @@ def contact_sheet(
         return min(queue.errors_s.get(number, 0) / board.seconds_of(number), 1) if number in board.lives else 0
 
     def is_confident(number: int) -> bool:
-        if number in queue.overruled or not (seen := board.labels.frame[board.labels.id == number]).size:
+        if number in overruled or not (seen := board.labels.frame[board.labels.id == number]).size:
             return False
         # Nothing has been checked of a track's part outside the stretch, or of any track where no run has been.
         checked = start_s <= board.lives[number].min() and board.lives[number].max() <= end_s

@@ -103,6 +103,28 @@ def test_a_swap_that_was_denied_is_not_asked_at_another_moment_of_the_same_meeti
     assert asked(hall, "swap") == []
 
 
+def test_a_swap_that_was_put_right_holds_beyond_the_gaps_in_a_track(hall, reviewer):
+    left, right = walk(1, 0, 39, (-3, -3), (3, 3)), walk(2, 0, 39, (-3, 3.3), (3, -2.7))[6:]
+    swapped = [left[:3], left[6:20], as_id(1, right[14:]), right[:14], as_id(2, left[20:])]
+    stage_run(hall, swapped, [left, right])
+    reviewer.answer(first_card(reviewer, "swap"), "yes")
+    stage_run(hall, swapped, [left, right])
+    assert extents(hall) == {1: (0, 39), 2: (6, 39)}
+
+
+@pytest.mark.parametrize("question", ["missing", "goes_on"])
+def test_following_a_person_overrules_a_no_that_was_a_mistake(hall, reviewer, question):
+    editor = reviewer.editor
+    stage_run(hall, [] if question == "missing" else [ANN[:20]], [ANN])
+    reviewer.answer(first_card(reviewer, question), "no")
+    person = editor.draw({19: ANN.cuboids.position[19, 0]}, y=-2) if question == "missing" else editor.refresh()[1]
+    editor.do(**editor.post("follow/", {"identity": person, "frame": 19}).json())
+    assert [track["confident"] for track in editor.get("contact-sheet/")["tracks"]] == [True]
+    for _ in range(2):
+        stage_run(hall, [ANN])
+        assert paths(stored(hall)) == paths(ANN)
+
+
 def test_a_cuboid_that_was_confirmed_is_not_doubled_by_the_suggestion(hall, reviewer):
     astray = [ANN[:14], moved(ANN[14:24], y=1.5), ANN[24:]]
     stage_run(hall, astray, [ANN])
