@@ -1,11 +1,13 @@
 """A backup is a folder: the database as a SQLite file, the data folder's lasting files, and last a manifest."""
 
+import errno
 import hashlib
 import os
 import shutil
 import sqlite3
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -76,6 +78,22 @@ def _copy(source: Path, target: Path) -> File:
                 digest.update(block)
                 new.write(block)
             return File(size=new.tell(), modified_ns=modified_ns, sha256=digest.hexdigest())
+
+
+def _flush(folder: Path, names: Iterable[str]) -> None:
+    """Those files and their folders alone: `os.sync` would wait for whatever any program writes to any disk."""
+    files = [folder / name for name in names]
+    folders = {parent for file in files for parent in file.parents if parent.is_relative_to(folder)}
+    for path in (*files, *(() if sys.platform == "win32" else folders)):
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            # Some network file systems cannot flush a folder.
+            if error.errno != errno.EINVAL:
+                raise
+        finally:
+            os.close(descriptor)
 
 
 def _recordings() -> list[Path]:
@@ -155,8 +173,9 @@ def back_up(out: Path, previous: Path | None, progress: Progress) -> Manifest:
         database = Path(scratch, SQLITE_NAME).replace(out / SQLITE_NAME)
         mirror.files[SQLITE_NAME] = File(size=database.stat().st_size, modified_ns=0, sha256=sha256(database))
         manifest = Manifest(files=mirror.files, elsewhere=[str(path) for path in _recordings() if path.is_absolute()])
-        os.sync()
+        _flush(out, manifest.files)
         (out / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+        _flush(out, [MANIFEST])
     return manifest
 
 
@@ -174,7 +193,8 @@ def restore(backup: Path, progress: Progress) -> Manifest:
             if not (backup / name).is_file() or _copy(backup / name, Path(scratch, name)).sha256 != file.sha256:
                 raise InputError("it is missing, or has changed since the backup was made", backup / name)
         progress("Copying the database", 0.7)
-        databases.migrate_home(Path(scratch))
+        if not databases.is_migrated(Path(scratch)):
+            databases.migrate_home(Path(scratch))
         try:
             for name in folders:
                 Path(scratch, name).replace(home / name)

@@ -13,6 +13,7 @@ from django.contrib.auth.models import User
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
 from annotator.bulk import insert_rows, one_moment
@@ -40,7 +41,8 @@ def _models() -> list[type[Model]]:
 def migrate_home(home: Path) -> None:
     """In another process, since migrations use the default database and the data folder."""
     environment = {"ANNOTATOR_HOME": str(home), "DATABASE_URL": ""}
-    process = start_command("migrate", "--verbosity=0", environment=environment, stderr=subprocess.PIPE)
+    options = ("--verbosity=0", "--skip-checks")
+    process = start_command("migrate", *options, environment=environment, stderr=subprocess.PIPE)
     if (said := process.communicate()[1].decode().strip()) and process.returncode:
         cause = said.splitlines()[-1].removeprefix("annotator: ")
         raise (Unwritable if _NO_ROOM.search(cause) else InputError)(cause)
@@ -57,6 +59,13 @@ def _opened(home: Path) -> Iterator[None]:
     finally:
         connections[_FILE].close()
         del connections[_FILE]
+
+
+def is_migrated(home: Path) -> bool:
+    """To exactly this version's schema."""
+    with _opened(home):
+        loader = MigrationLoader(connections[_FILE])
+        return loader.applied_migrations.keys() == loader.graph.nodes.keys()
 
 
 def _copy(source: str, target: str) -> None:

@@ -127,9 +127,12 @@ def undo_the_swap():
     print(client.post("/api/sequences/1/operations/", operation, "application/json").status_code)
 
 
-def call(installation, *names):
-    """What each of those functions printed, as JSON."""
-    said = installation.script("from tests.safekeeping import stock\n" + "".join(f"stock.{name}()\n" for name in names))
+def call(installation, *steps):
+    """What each of those functions printed, as JSON. A tuple is a command. One process runs them all."""
+    calls = (f"command{tuple(map(str, each))}" if isinstance(each, tuple) else f"stock.{each}()" for each in steps)
+    said = installation.script(
+        "\n".join(["from tests.editing import command", "from tests.safekeeping import stock", *calls])
+    )
     return [json.loads(line) for line in said.splitlines()]
 
 

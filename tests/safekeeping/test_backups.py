@@ -25,13 +25,15 @@ def backup(tmp_path):
 
 def test_from_sqlite_to_postgresql_and_back_every_export_has_the_same_bytes(tmp_path, backup, postgres):
     installation = Installation(shutil.copytree(backup, tmp_path / "first"))
-    (exported,) = call(installation, "export_everything")
-    for name, variables in (("postgresql", {"DATABASE_URL": postgres.new_database()}), ("sqlite", {})):
-        installation.command("backup", copy := tmp_path / f"for-{name}")
+    (exported,) = call(installation, "export_everything", ("backup", tmp_path / "for-postgresql"))
+    for name, variables, last in (
+        ("postgresql", {"DATABASE_URL": postgres.new_database()}, ("backup", tmp_path / "for-sqlite")),
+        ("sqlite", {}, "undo_the_swap"),
+    ):
         shutil.rmtree(installation.home)
         installation = Installation(tmp_path / name, **variables)
-        installation.command("restore", copy)
-        again, seen, *undone = call(installation, "export_everything", "look", *["undo_the_swap"] * (not variables))
+        restoring = ("restore", tmp_path / f"for-{name}")
+        again, seen, *undone = call(installation, restoring, "export_everything", "look", last)
         assert again == exported
         holds(seen, json.loads((backup / "seen.json").read_text()))
     assert (len(exported) > 40, undone) == (True, [200])
