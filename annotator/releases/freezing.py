@@ -65,7 +65,7 @@ def freeze(
     extras: bool = True,
     quickly: bool = False,
 ) -> Draft:
-    """`extras` are the detections and the embeddings. `quickly` knows long recordings by size and time alone."""
+    """`extras` are the detections and the embeddings. `quickly` stamps long recordings, and does not read them."""
     writer = SnapshotWriter(folder)
     with one_moment():
         survey = Survey(project, plan)

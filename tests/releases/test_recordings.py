@@ -130,10 +130,19 @@ def test_an_export_of_labels_alone_knows_long_recordings_without_reading_them(se
     command("export", "own", "--format", "csv", "--out", tmp_path / "labels")
     again = ("export_release", "own, export 1", "--format", "csv", "--pictures", "--out")
     command(*again, tmp_path / "same")
-    shutil.copy(scene / "frames/C1/0.jpg", scene / "frames/C1/4.jpg")
-    with pytest.raises(InputError, match=r"4\.jpg .* another size or time"):
+    overwrite(scene / "frames/C1/4.jpg")
+    with pytest.raises(InputError, match=r"4\.jpg .* was written to"):
         command(*again, tmp_path / "other")
     assert read_files == []
+
+
+def test_an_export_of_labels_alone_takes_the_checksums_that_are_known(sequence, scene, tmp_path, read_files):
+    Curator(imported(sequence.project, scene)).freeze()
+    os.utime(scene / "frames/C1/0.jpg")
+    command("export", "own", "--format", "csv", "--out", tmp_path / "labels")
+    os.utime(scene / "frames/C1/4.jpg")
+    command("export_release", "own, export 1", "--format", "csv", "--pictures", "--out", tmp_path / "same")
+    assert read_files[4 * FRAMES :] == ["C1/4.jpg"]
 
 
 @pytest.mark.django_db(transaction=True)

@@ -27,18 +27,26 @@ def total_size(paths: Sequence[str]) -> int:
     return sum(status.st_size for path in paths if (status := _status(path)))
 
 
+def _state(status: os.stat_result) -> str:
+    """A program can set a file's modification time back, but not the time of its last change."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
 def stamp(path: str) -> str:
-    """Stands in for a checksum where reading the file would take too long. A copy keeps it only with its time."""
+    """Stands in for a checksum, and is as long. Any write changes it, and no copy of the file has it."""
     status = _status(path)
-    return f"{status.st_size}@{status.st_mtime_ns}" if status else UNREADABLE
+    return "@" + hashlib.sha256(_state(status).encode()).hexdigest()[1:] if status else UNREADABLE
 
 
 def is_stamp(text: str) -> bool:
-    return "@" in text
+    return text.startswith("@")
 
 
-def checksums(paths: Sequence[str], cache: Path, progress: Progress) -> list[str]:
-    """UNREADABLE for a file that is missing. What was read is kept in the cache, even if the job is cancelled."""
+def checksums(paths: Sequence[str], cache: Path, progress: Progress, or_stamps: bool = False) -> list[str]:
+    """UNREADABLE for a file that is missing. What was read is kept in the cache, even if the job is cancelled.
+
+    With `or_stamps`, a file that would have to be read gets its stamp instead.
+    """
     try:
         known: dict[str, list[str]] = json.loads(cache.read_bytes())
     except (OSError, ValueError):
@@ -49,11 +57,11 @@ def checksums(paths: Sequence[str], cache: Path, progress: Progress) -> list[str
             if not (status := _status(path)):
                 found.append(UNREADABLE)
                 continue
-            # A program can set a file's modification time back, but not the time of its last change.
-            state = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+            state, settled = _state(status), time.time_ns() - status.st_ctime_ns > _SETTLED_NS
             seen, checksum = known.get(path, ("", UNREADABLE))
-            if seen != state:
-                settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+            if seen != state and or_stamps and settled:
+                checksum = stamp(path)
+            elif seen != state:
                 checksum = _read(path, status.st_size, index, len(paths), progress)
                 if settled and checksum:
                     known[path], learned = [state, checksum], True

@@ -57,17 +57,14 @@ class Recordings:
             return []
         return [os.path.join(recording.path, recording.file_names[index]) for index in files.tolist()]  # noqa: PTH118
 
-    def checksums(self, camera: int, paths: Sequence[str], progress: Progress) -> list[str]:
-        return checksums.checksums(paths, self.cache / f"{camera}.json", progress)
+    def checksums(self, camera: int, paths: Sequence[str], progress: Progress, or_stamps: bool = False) -> list[str]:
+        return checksums.checksums(paths, self.cache / f"{camera}.json", progress, or_stamps)
 
     def described(self, camera: int, frames: Ints, progress: Progress, quickly: bool) -> Columns:
         """What a snapshot keeps: for each frame its `source` file and `place`, and for each file its `checksum`."""
         files, places = self.located(camera, frames)
         paths = self.paths(camera, used := np.unique(files[files != NO_PICTURE]))
-        if quickly and checksums.total_size(paths) > _QUICKLY_READ_BYTES:
-            found = list(map(checksums.stamp, paths))
-        else:
-            found = self.checksums(camera, paths, progress)
+        found = self.checksums(camera, paths, progress, quickly and checksums.total_size(paths) > _QUICKLY_READ_BYTES)
         own = np.where(files == NO_PICTURE, NO_PICTURE, np.searchsorted(used, files))
         return {"source": own, "place": places, "checksum": np.array(found, "S64")}
 
@@ -129,9 +126,10 @@ class ReleasedPictures:
         pairs, pair = np.unique(np.column_stack([files, frozen["source"][rows]]), axis=0, return_inverse=True)
         moved = np.bincount(pair.ravel(), places != frozen["place"][rows], len(pairs)) > 0
         paths, wanted = recordings.paths(camera, pairs[:, 0]), frozen["checksum"][pairs[:, 1]].astype(str).tolist()
-        stamped = any(map(checksums.is_stamp, wanted))
-        found = list(map(checksums.stamp, paths)) if stamped else recordings.checksums(camera, paths, progress)
-        for path, then, now, shifted in zip(paths, wanted, found, moved.tolist(), strict=True):
+        summed = [path for path, then in zip(paths, wanted, strict=True) if not checksums.is_stamp(then)]
+        found = iter(recordings.checksums(camera, summed, progress))
+        for path, then, shifted in zip(paths, wanted, moved.tolist(), strict=True):
+            now = checksums.stamp(path) if checksums.is_stamp(then) else next(found)
             if shifted or now != then or now == checksums.UNREADABLE:
                 raise InputError(f"the file {Path(path).name} ({whose}) {_fault(then, now)}")
 
@@ -141,8 +139,9 @@ def _fault(then: str, now: str) -> str:
         return "is no longer there, or cannot be read; put it back"
     if then == checksums.UNREADABLE:
         return "could not be read when the release was frozen, so it cannot be checked; freeze a new release"
-    change = "has another size or time than when" if checksums.is_stamp(then) else "has changed since"
-    return f"{change} the release was frozen; put the original back, or freeze a new release"
+    if checksums.is_stamp(then):
+        return "was written to or copied after this export of labels, which did not read it; export the sequence again"
+    return "has changed since the release was frozen; put the original back, or freeze a new release"
 
 
 @contextmanager
