@@ -11,6 +11,9 @@ from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import instants_of
 from calibration.arrays import Bools, Ints
 
+# Two splits may be this much nearer than their guard gap, since times are rounded.
+GAP_SLACK_S = 1e-6
+
 
 @dataclass(frozen=True)
 class WithheldRange:
@@ -19,6 +22,15 @@ class WithheldRange:
     last: int
     # In words, such as "the release Hall 1.0".
     release: str
+
+
+def with_guard_gap(sequence: Sequence, first: int, last: int, gap_s: float, release: str) -> WithheldRange:
+    """The frames within a guard gap of a withheld split show nearly the same, so they are withheld with it."""
+    if gap_s and len(own := (instants := instants_of(sequence)).between(first, last)):
+        reach = max(gap_s - GAP_SLACK_S, 0)
+        near = instants.frame[(own.time[0] - reach < instants.time) & (instants.time < own.time[-1] + reach)]
+        first, last = int(near.min(initial=first)), int(near.max(initial=last))
+    return WithheldRange(sequence, first, last, release)
 
 
 @dataclass(frozen=True)
@@ -76,8 +88,8 @@ def withheld_in(project: Project) -> Withheld:
             members = {each.position: each.sequence for each in release.members.select_related("sequence")}
             words = "a release in the Trash" if release.deleted else f"the release {release.name}"
             ranges += [
-                WithheldRange(members[position], first, last, words)
-                for position, first, last in parts
+                with_guard_gap(members[position], first, last, gap_s, words)
+                for position, first, last, gap_s in parts
                 if not members[position].deleted
             ]
     return Withheld(ranges)

@@ -13,9 +13,10 @@ from calibration.errors import InputError
 
 
 @lru_cache(256)
-def _withheld_parts(folder: Path, checksum: str) -> list[tuple[int, int, int]]:
-    parts = (part.about for part in Snapshot(folder, checksum).parts if part.withheld)
-    return [(part.sequence, part.first, part.last) for part in parts]
+def _withheld_parts(folder: Path, checksum: str) -> list[tuple[int, int, int, float]]:
+    contents = Snapshot(folder, checksum).contents
+    parts = (part for part in contents.parts if part.split in contents.withheld)
+    return [(part.sequence, part.first, part.last, contents.gap_s) for part in parts]
 
 
 class Release(models.Model):
@@ -46,15 +47,15 @@ class Release(models.Model):
         return self.sequence.folder / "releases" / str(self.key)
 
     @property
-    def withheld_parts(self) -> list[tuple[int, int, int]]:
-        """The position of each one's sequence, and its first and last frame. `labels.withheld` reads them."""
+    def withheld_parts(self) -> list[tuple[int, int, int, float]]:
+        """For `labels.withheld`: the position of each one's sequence, its first and last frame, and the guard gap."""
         if not any(split["withheld"] for split in self.splits):
             return []
         try:
             return _withheld_parts(self.folder, self.sha256)
         except InputError:
             # Without its file, any frame may be one of them.
-            return [(member.position, 0, END) for member in self.members.all()]
+            return [(member.position, 0, END, 0) for member in self.members.all()]
 
 
 class ReleasedSequence(models.Model):

@@ -11,7 +11,7 @@ from annotator.accounts.labelling import person_classes
 from annotator.accounts.models import Project
 from annotator.labels import selectors as labels
 from annotator.labels.models import State
-from annotator.labels.withheld import Withheld, WithheldRange
+from annotator.labels.withheld import Withheld, WithheldRange, with_guard_gap
 from annotator.releases.frozen.contents import Part, track_name
 from annotator.releases.splits import Plan, Stretch, Timeline, stretches_of
 from annotator.scenes import selectors as scenes
@@ -87,7 +87,7 @@ class Piece:
     stretch: Stretch
     standing: Standing
     instants: Instants
-    # Its frames, if the plan withholds their labels.
+    # Its frames and their guard gap, if the plan withholds their labels.
     withheld: WithheldRange | None
 
     @property
@@ -125,7 +125,8 @@ class Survey:
             standing = standings[stretch.sequence]
             taken = stretch.instants if plan.include_undone else standing.done.between(stretch.first, stretch.last)
             secret = any(split.withheld and split.name == stretch.split for split in plan.splits)
-            withheld = WithheldRange(standing.sequence, stretch.first, stretch.last, "this release") if secret else None
+            frames = standing.sequence, stretch.first, stretch.last
+            withheld = with_guard_gap(*frames, plan.gap_s, "this release") if secret else None
             self.pieces.append(Piece(stretch, standing, taken, withheld))
         self.standings = [each for each in standings.values() if self.pieces_of(each)]
         self.parts = [self._part(piece) for piece in self.pieces]

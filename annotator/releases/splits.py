@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+from annotator.labels.withheld import GAP_SLACK_S
 from annotator.releases.frozen.contents import Card, Split
 from annotator.tables import Instants
 from calibration.errors import InputError
@@ -142,7 +143,7 @@ def _apart(stretches: list[Stretch], gap_s: float, timeline: Timeline) -> Iterat
             raise InputError(
                 f"the splits {one.split} and {other.split} overlap from frame {other.first} of {timeline.name}"
             )
-        kept = one.instants[one.instants.time <= other.instants.time[0] - gap_s + 1e-6]
+        kept = one.instants[one.instants.time <= other.instants.time[0] - gap_s + GAP_SLACK_S]
         if not len(kept):
             raise InputError(f"the split {one.split} is empty: a guard gap of {gap_s:g} s takes all of its frames")
         yield replace(one, instants=kept)

@@ -63,6 +63,13 @@ def test_the_tracker_is_not_fine_tuned_on_withheld_frames_until_their_release_is
     assert "on 16 instants" in fine_tune()
 
 
+def test_the_guard_gap_on_either_side_of_a_withheld_split_is_not_trained_on(labelled, fine_tuned):
+    command("make_release", "v1", "walk", *MIDDLE, "--gap", 0.75)
+    # At 4 frames a second, train ends at frame 3, test has 6 and 7, and val starts at 10.
+    assert "Left out 6 frames" in fine_tune()
+    assert set(fine_tuned[-1][0].frame.tolist()) == {*range(4), *range(10, 16)}
+
+
 def test_the_pages_training_of_appearance_leaves_withheld_frames_out_and_is_scored_there(
     labelled, cropped, member, finish
 ):
