@@ -62,12 +62,15 @@ def test_either_option_keeps_the_frames_and_the_export_says_what_it_is(one_of_th
         export(tmp_path / "both", "mot", "--include-undone", "--only-done")
 
 
-def test_including_proposals_keeps_no_frame_that_nobody_has_looked_at(sequence, curator, tmp_path):
-    curator.draw({4: 0, 7: 1})
+def test_a_split_with_included_proposals_keeps_its_empty_and_its_verified_frames(sequence, curator, tmp_path):
+    curator.draw({4: 0, 5: 1})
     sequence.segments.update(state=0)
-    export(tmp_path, "mot", "--include-proposed")
-    key = csv.DictReader((tmp_path / "walk-all/frames.csv").read_text().splitlines())
-    assert [row["frame"] for row in key] == ["4", "5", "6", "7"]
+    curator.draw({0: 0, 1: 1}), curator.draw({8: 0, 15: 1})
+    curator.do("mark_done", first=8, last=9, done=True)
+    export(tmp_path, "mot", "--include-proposed", "--split", "train=0-7", "test=8-15")
+    for split, frames in (("train", range(8)), ("test", (8, 9))):
+        key = csv.DictReader((tmp_path / f"walk-{split}/frames.csv").read_text().splitlines())
+        assert [int(row["frame"]) for row in key] == list(frames)
 
 
 @pytest.mark.parametrize("name", ["native", "csv", "coco", "openlabel", "multicam-gt"])

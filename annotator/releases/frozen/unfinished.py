@@ -4,7 +4,7 @@ import numpy as np
 
 from annotator.formats.registry import FORMATS, Format
 from annotator.releases.frozen.contents import Part
-from annotator.releases.frozen.snapshot import PROPOSED, FrozenPart, Snapshot
+from annotator.releases.frozen.snapshot import FrozenPart, Snapshot
 from calibration.arrays import Ints
 from calibration.errors import InputError
 
@@ -26,10 +26,11 @@ def _nothing_left(target: Format, part: Part, sequence: str, frozen: bool) -> In
 
 
 def without_unfinished(snapshot: Snapshot, target: Format) -> Snapshot:
-    """The frames that are done stay. So do those with proposals, if the release was asked to include these."""
+    """The frames that are done stay. So does every frame of a part whose proposals are included."""
     if target.marks_done or all(len(part.done) == len(part.instants) for part in snapshot.parts):
         return snapshot
-    parts, frames, ids = zip(*(_finished(part, target) for part in snapshot.parts), strict=True)
+    proposed = snapshot.contents.include_proposed
+    parts, frames, ids = zip(*(_finished(part, target, proposed) for part in snapshot.parts), strict=True)
 
     def gathered(columns: tuple[Ints, ...], position: int) -> Ints:
         return np.concatenate([own for own, part in zip(columns, parts, strict=True) if part.sequence == position])
@@ -42,12 +43,12 @@ def without_unfinished(snapshot: Snapshot, target: Format) -> Snapshot:
     return snapshot.narrowed("finished", contents, [gathered(frames, position) for position in range(len(sequences))])
 
 
-def _finished(part: FrozenPart, target: Format) -> tuple[Part, Ints, Ints]:
+def _finished(part: FrozenPart, target: Format, include_proposed: bool) -> tuple[Part, Ints, Ints]:
     """Its counts, its frames and its ids."""
     frames, ids, cuboids = [], np.empty(0, np.int64), 0
+    wanted = part.instants if include_proposed and part.about.proposed_cuboids else part.done
     for instants, rows in part.windows():
-        kept = np.isin(instants.frame, part.done.frame)
-        kept |= np.isin(instants.frame, rows.tracks.frame[rows.state == PROPOSED])
+        kept = np.isin(instants.frame, wanted.frame)
         frames.append(instants.frame[kept])
         own = rows.at(instants[kept]).tracks.id
         ids, cuboids = np.union1d(ids, own), cuboids + len(own)
@@ -72,6 +73,6 @@ def notes_on(whole: Snapshot, written: Snapshot, target: Format) -> list[str]:
     if undone := count - sum(len(part.done) for part in written.parts):
         notes.append(
             f"{undone:,} of the {count:,} frames are not done, and the readers of {target.title} will take them for"
-            " complete: this is no ground truth."
+            " complete: this is no ground truth. They were kept because of --include-undone or --include-proposed."
         )
     return notes

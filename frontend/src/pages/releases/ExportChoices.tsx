@@ -69,7 +69,7 @@ export function UndoneChoice({ formats, options, onChange, proposals }: Props & 
         </p>
       ) : (
         <p class="muted">
-          {format.title} cannot mark such frames, so they are left out{proposals && " unless they hold proposals"}.
+          {format.title} cannot mark such frames, so they are left out{proposals && ", except in a split that has proposals"}.
         </p>
       )}
     </>
