@@ -6,6 +6,7 @@ from pathlib import Path
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from annotator.accounts.labelling import person_classes
 from annotator.accounts.models import Project
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
@@ -53,16 +54,16 @@ def members_of(release: Release) -> list[ReleasedSequence]:
 
 
 def snapshot_of(release: Release) -> Snapshot:
-    return Snapshot(release.folder, release.sha256)
+    return Snapshot(release.folder, release.sha256, person_classes(release.project))
 
 
 def statistics(release: Release) -> Statistics:
-    return _statistics(release.folder, release.sha256)
+    return _statistics(release.folder, release.sha256, tuple(person_classes(release.project)))
 
 
 @lru_cache(8)
-def _statistics(folder: Path, checksum: str) -> Statistics:
-    return statistics_of(Snapshot(folder, checksum))
+def _statistics(folder: Path, checksum: str, people: tuple[str, ...]) -> Statistics:
+    return statistics_of(Snapshot(folder, checksum, people))
 
 
 def changes(earlier: Release, release: Release) -> Difference:

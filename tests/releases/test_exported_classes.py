@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from annotator.releases.frozen.snapshot import sha256
 from tests.editing import command
 
 
@@ -38,6 +39,23 @@ def test_mot_scores_the_projects_people_and_a_release_keeps_who_they_were(people
     rows = np.loadtxt(tmp_path / "walk-all/C1/gt/gt.txt", delimiter=",")
     assert {(row[1], row[7]) for row in rows} == {(1, 1), (2, 1), (3, 8)}
     assert "(suitcase) are distractors" in said
+
+
+@shoppers
+def test_a_release_that_did_not_record_its_people_follows_the_project(
+    people_class, labelled, curator, scene_folder, tmp_path
+):
+    release = curator.freeze()
+    path = release.folder / "snapshot.json"
+    path.write_text(json.dumps({key: value for key, value in document(path).items() if key != "person_classes"}))
+    labelled.releases.update(sha256=sha256(path))
+    command("export_release", "v1", "--format", "wildtrack", "--out", tmp_path)
+    assert PEOPLE["wildtrack"](tmp_path) == [1, 2]
+    assert json.loads(command("score_release", "v1", scene_folder / "truth.csv", "--split", "all"))["people"] == 2
+    assert curator.read(release, "statistics/")["people"] == 2
+    labelled.project.classes[1]["person"] = True
+    labelled.project.save()
+    assert curator.read(release, "statistics/")["people"] == 3
 
 
 @shoppers

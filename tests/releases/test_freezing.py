@@ -46,7 +46,7 @@ def test_nothing_that_happens_later_changes_a_byte_of_any_export(labelled, curat
     labelled.calibrations.filter(pk=newest.pk).update(ground=grounds.store(labelled, Ground(1.0)))
     labelled.name, labelled.region_bounds = "renamed", [0, 0, 1, 1]
     labelled.save()
-    (release.folder / "counts.json").unlink()
+    next(release.folder.glob("counts-*.json")).unlink()
 
     assert [curator.export(release, **options) for options in choices] == before
     assert release.exports.count() == len(choices), "the same bytes are kept once"

@@ -93,7 +93,7 @@ class Contents(BaseModel):
     sequences: list[Recorded]
     # Of each other file of the snapshot, by its path.
     sha256: dict[str, str]
-    # The project's, when it was frozen. Where they were not recorded, a class's name decides.
+    # The project's, when it was frozen. Version 0.2.0 did not record them: see `Snapshot`.
     person_classes: list[str] | None = None
 
     def is_person(self, class_name: str) -> bool:

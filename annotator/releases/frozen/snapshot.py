@@ -140,11 +140,11 @@ class FrozenSequence:
         return np.asarray(self.instants.frame[self._frames["done"]])
 
     @cached_property
-    def _not_people(self) -> list[int]:
+    def not_people(self) -> list[int]:
         return [each.id for each in self.about.people if not self._contents.is_person(each.label)]
 
     def are_people(self, ids: Ints) -> Bools:
-        return np.isin(ids, self._not_people, invert=True)
+        return np.isin(ids, self.not_people, invert=True)
 
     def everyone(self, instants: Instants) -> Rows:
         """With the proposals that the release leaves out: they are no labels, but they have heads."""
@@ -205,9 +205,12 @@ class FrozenPart:
 
 
 class Snapshot:
-    def __init__(self, folder: Path, checksum: str) -> None:
+    def __init__(self, folder: Path, checksum: str, person_classes: Sequence[str] | None = None) -> None:
+        """The `person_classes` stand in where it has not recorded its own."""
         self.folder, self.checksum = folder, checksum
         contents = Contents.model_validate_json(_checked(folder / CONTENTS, checksum))
+        if contents.person_classes is None and person_classes is not None:
+            contents.person_classes = list(person_classes)
         self._hold(contents, [None] * len(contents.sequences))
 
     def _hold(self, contents: Contents, frames: Sequence[Ints | None]) -> None:

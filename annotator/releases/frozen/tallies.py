@@ -1,5 +1,6 @@
 """One pass over each part's labels, kept beside the snapshot: all that the statistics need of them."""
 
+import hashlib
 from collections import Counter
 
 import numpy as np
@@ -30,7 +31,9 @@ _TALLIES = TypeAdapter(list[Tally])
 
 def of(snapshot: Snapshot, progress: Progress = silent) -> list[Tally]:
     """One for each part."""
-    path, share = snapshot.folder / "counts.json", 1 / len(snapshot.parts)
+    # A release that did not record its classes of people follows the project's, which may change.
+    others = hashlib.sha256(repr([each.not_people for each in snapshot.sequences]).encode()).hexdigest()[:8]
+    path, share = snapshot.folder / f"counts-{others}.json", 1 / len(snapshot.parts)
     if not path.exists():
         steps = [portion(progress, index * share, (index + 1) * share) for index in range(len(snapshot.parts))]
         write_whole(path, _TALLIES.dump_json(list(map(_tally, snapshot.parts, steps))))
