@@ -41,16 +41,18 @@ export class Reel {
     }
   }
 
-  private async load(): Promise<void> {
-    for (const frame of this.frames) {
+  /** A request that fails is sent again. A picture that the server calls unreadable would only fail again. */
+  private async load(frames = this.frames): Promise<void> {
+    const unanswered = [];
+    for (const frame of frames) {
       if (this.closed) return;
-      if (this.pictures.peek().get(frame)?.includes("failed") === false) continue;
       const bitmaps = this.cameras.length > 0 ? await this.source.previews(frame, this.cameras).catch(() => null) : [];
       this.put(frame, bitmaps?.map((bitmap) => bitmap ?? "absent") ?? this.cameras.map(() => "failed"));
+      if (!bitmaps) unanswered.push(frame);
     }
-    if (![...this.pictures.peek().values()].flat().includes("failed")) return;
+    if (unanswered.length === 0) return;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    return this.load();
+    return this.load(unanswered);
   }
 
   private put(frame: number, pictures: readonly Picture[]): void {

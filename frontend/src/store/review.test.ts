@@ -387,6 +387,15 @@ it("a reel asks again for a picture that failed, and closes every picture that i
   expect(open.size).toBe(0);
 });
 
+it("a clip does not ask again for a picture that the server cannot read", async () => {
+  const previews = vi.fn(() => Promise.resolve(["failed" as const, null]));
+  const reel = new Reel({ previews, sharp: () => Promise.resolve(null) }, [3, 4], [0, 1]);
+  const stop = reel.start();
+  await vi.advanceTimersByTimeAsync(60_000);
+  stop();
+  expect([previews.mock.calls.length, reel.pictures.value.get(4)]).toEqual([2, ["failed", "absent"]]);
+});
+
 it("an overlaid run ends up at the newest frame asked for, with one request at a time", async () => {
   const tracks = vi.fn(({ last }: { last: number }) =>
     Promise.resolve([{ track: 7, points: [{ frame: last, cuboid: at(1) }] }]),
