@@ -303,7 +303,7 @@ class EntryMetricsSerializer(Shape):
     )
     classes = ClassCountSerializer(many=True, default=list)
     coverage = serializers.FloatField(
-        allow_null=True, help_text="The percentage of the frames with labels that the result spans."
+        allow_null=True, help_text="The percentage of the frames with labels in which the result has a track."
     )
     proposed_cuboids = serializers.IntegerField(allow_null=True, help_text="Unreviewed ones in the scored frames.")
 

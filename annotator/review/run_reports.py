@@ -16,7 +16,7 @@ from annotator.scenes.models import Sequence
 from annotator.tables import PERSON, Instants, Tracks
 from annotator.vision.metrics.classes import ScoredClass, scorable_classes
 from annotator.vision.metrics.mistakes import mistakes, reliability
-from annotator.vision.metrics.report import coverage, evaluate
+from annotator.vision.metrics.report import coverage_of, evaluate, in_region
 
 MOST_MISTAKES = 2000
 
@@ -44,19 +44,21 @@ def report(run: Run, within: Run | None = None, scored_class: str | None = None)
         keyframes = Keyframe.objects.filter(
             segment__in=verified.filter(identity__label__in=names), frame__range=(first, last)
         )
-        basis = coverage(known.frame, scored.frame) | {
+        basis = coverage_of(len(scored), len(known)) | {
             "run": run,
             "scorable_classes": scorable,
             "frames": len(scored),
             "frames_left_out": len(done.between(first, last)) - len(scored),
             "share_from_models": keyframes.filter(origin=Origin.MODEL).count() / max(keyframes.count(), 1),
         }
-        return basis, chosen, scored, chosen.keep("labels", truth, classes)
+        return basis, chosen, scored, chosen.keep("labels", in_region(sequence.region, truth), classes)
 
     _, (basis, chosen, scored, truth) = labels.at_one_revision(sequence, read)
     if not len(truth):
         return basis | chosen.report() | {"metrics": None, "mistakes": [], "mistake_count": 0, "reliability": []}
-    found = chosen.keep("tracked", output_at(run, scored), classes_of(run))
+    output = output_at(run, scored)
+    basis |= coverage_of(len(scored) - len(np.setdiff1d(truth.frame, output.frame)), basis["frames_with_truth"])
+    found = chosen.keep("tracked", output, classes_of(run))
     listed = mistakes(truth, found, scored.frame)
     considered = _considered(run, found, scored) if chosen.name == PERSON else found
     return (basis | chosen.report()) | {
@@ -83,5 +85,4 @@ def _considered(run: Run, found: Tracks, scored: Instants) -> Tracks:
     steps = evidence_in(run.evidence).at(scored.frame).steps
     if not len(steps):
         return found
-    steps, region = in_the_labels_world(run, steps), run.sequence.region
-    return steps[region.contains(steps.cuboids.position)] if region else steps
+    return in_region(run.sequence.region, in_the_labels_world(run, steps))

@@ -23,6 +23,7 @@ from annotator.scenes import selectors as scenes
 from annotator.scenes import services as scene_services
 from annotator.scenes.models import Sequence
 from annotator.tables import Instants, Tracks
+from annotator.vision.metrics.report import in_region
 from calibration.cuboid import Cuboids, wrap_angle
 from calibration.errors import InputError
 from calibration.ground import Ground
@@ -43,7 +44,9 @@ def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
     tracked = _tracked(instants, tracks)
     first, last = tracked.frame[[0, -1]].tolist()
     rate = (len(tracked) - 1) / (np.ptp(tracked.time) or 1)
-    about = {"Tracker": "outside", "Instants a second": f"{rate:.3g}"}
+    covered = int((np.interp(instants.frame, tracked.frame, np.isin(tracked.frame, tracks.frame), 0, 0) == 1).sum())
+    share = f"{covered:,} of the sequence's {len(instants):,} frames ({100 * covered // len(instants)}%)"
+    about = {"Tracker": "outside", "Instants a second": f"{rate:.3g}", "Has tracks in": share}
     run = Run(sequence=sequence, name=name, about=about, calibration=calibration, first=first, last=last, rate=rate)
     run.output.parent.mkdir(parents=True, exist_ok=True)
     tracks_csv.write_tracks(run.output, tracks, classes)
@@ -111,7 +114,7 @@ def output_at(run: Run, wanted: Instants) -> Tracks:
     tracked = evidence_in(run.evidence).frames if run.evidence.exists() else _tracked(instants, tracks).frame
     ground = scenes.current_ground(run.sequence_id)
     rows = Tracks.concatenate(list(_interpolated(tracks, tracked, instants, wanted, ground))).in_frame_order()
-    return rows[run.sequence.region.contains(rows.cuboids.position)] if run.sequence.region else rows
+    return in_region(run.sequence.region, rows)
 
 
 def _interpolated(

@@ -204,7 +204,9 @@ class ReportSerializer(Shape):
     scored_class = serializers.CharField(help_text="`person` stands for every class of people.")
     scorable_classes = serializers.ListField(child=serializers.CharField(), help_text="Those with verified tracks.")
     classes = ClassCountSerializer(many=True)
-    coverage = serializers.FloatField(allow_null=True, help_text="`frames` as a percentage of `frames_with_truth`.")
+    coverage = serializers.FloatField(
+        allow_null=True, help_text="`frames`, less those with labels but no track, in percent of `frames_with_truth`."
+    )
     frames_with_truth = serializers.IntegerField(help_text="Of the whole sequence, those that could be scored.")
     frames = serializers.IntegerField(help_text="Scored.")
     frames_left_out = serializers.IntegerField(help_text="Done, but with labels that are not verified.")

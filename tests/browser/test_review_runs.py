@@ -84,7 +84,7 @@ def test_the_runs_page_keeps_a_typed_name_and_shows_coverage_beside_the_score(
     expect(page.get_by_role("row", name="MOTA")).to_contain_text("100.0")
     assert "Coverage of the truth\t25%" in page.get_by_role("table", name="Metrics").inner_text()
     expect(page.get_by_role("region", name="What was scored")).to_contain_text("covers only 4 of the 16 frames")
-    expect(page.get_by_role("link", name="Stops early")).to_contain_text("Covers 25% of the sequence")
+    expect(page.get_by_role("link", name="Stops early")).to_contain_text("Spans 25% of the sequence")
     expect(page.get_by_label("Name")).to_have_value("")
 
 

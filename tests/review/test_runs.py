@@ -83,6 +83,22 @@ def test_a_run_that_stops_early_shows_its_coverage(hall, imported, tmp_path):
     assert "10 of the sequence's 40 frames (25%)" in command("import_run", "hall", tmp_path / "tracks.csv")
 
 
+def test_a_hole_in_a_run_lowers_its_coverage_and_counts_as_missed(hall, imported, tmp_path):
+    imported("import_labels", [ANN])
+    run = imported("import_run", [ANN[:10:3], ANN[30::3]])
+    report = Editor(hall, "annotator").get(f"past-runs/{run.pk}/")
+    assert (report["metrics"]["MOTA"], report["coverage"]) == (50, 50)
+    assert "20 of the sequence's 40 frames (50%)" in command("import_run", "hall", tmp_path / "tracks.csv")
+
+
+def test_a_label_outside_the_region_is_not_missed(hall, imported):
+    leaving = walk(2, 0, 39, (0, 3), (8, 3))
+    imported("import_labels", [ANN, leaving])
+    run = imported("import_run", [ANN, leaving])
+    metrics = Editor(hall, "annotator").get(f"past-runs/{run.pk}/")["metrics"]
+    assert (metrics["MOTA"], metrics["labels"]) == (100, 60)
+
+
 def test_an_outside_runs_tracks_take_the_projects_classes_and_keep_their_score_when_one_is_renamed(hall, imported):
     (person,) = hall.project.classes
     hall.project.classes = [person | {"name": "pedestrian"}, person | {"name": "Car", "person": False}]

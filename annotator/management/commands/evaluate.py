@@ -10,7 +10,7 @@ from annotator import arguments
 from annotator.formats import scene_folder, tracks_csv
 from annotator.tables import PERSON, names_a_person
 from annotator.vision.metrics import classes
-from annotator.vision.metrics.report import coverage, evaluate
+from annotator.vision.metrics.report import coverage, evaluate, in_region
 from calibration.errors import InputError
 
 PERCENTAGES = ("MOTA", "IDF1", "HOTA", "MOTP", "IDP", "IDR", "MT", "ML")
@@ -66,7 +66,7 @@ class Command(BaseCommand):
             cameras=scene_folder.read_cameras(options["cameras"]) if options["cameras"] else (),
         )
         undone = len(np.setdiff1d(labelled, done))
-        report |= scored.report() | coverage(np.unique(labels.frame), found.tracks.frame)
+        report |= scored.report() | coverage(np.unique(in_region(options["region"], labels).frame), found.tracks.frame)
         report |= {
             "done_frames_listed": listed is not None,
             "undone_frames_scored": undone if options["include_undone"] else 0,
@@ -102,7 +102,7 @@ def _in_words(report: dict[str, Any]) -> Iterator[str]:
 def _what_was_scored(report: dict[str, Any]) -> Iterator[str]:
     if report["frames_covered"] < report["frames_with_truth"]:
         yield (
-            "Coverage {coverage:.1f}%: the tracks span {frames_covered:,} of the {frames_with_truth:,} frames"
+            "Coverage {coverage:.1f}%: the result has tracks in {frames_covered:,} of the {frames_with_truth:,} frames"
             " with labels. The labels of the other frames count as missed."
         ).format(**report)
     yield from classes.in_words(report)

@@ -15,7 +15,7 @@ from annotator.releases.frozen.snapshot import PROPOSED, FrozenPart, Snapshot, w
 from annotator.tables import Tracks
 from annotator.vision.metrics import comparison
 from annotator.vision.metrics.classes import ScoredClass
-from annotator.vision.metrics.report import coverage, coverage_of, figures
+from annotator.vision.metrics.report import coverage, coverage_of, figures, in_region
 from calibration.errors import InputError
 
 RADIUS_M = 1.0
@@ -63,8 +63,7 @@ def score(snapshot: Snapshot, split: str, files: Mapping[str, Path], scored_clas
 
 
 def _inside(part: FrozenPart, tracks: Tracks) -> Tracks:
-    region = part.sequence.region
-    return tracks[region.contains(tracks.cuboids.position)] if region else tracks
+    return in_region(part.sequence.region, tracks)
 
 
 def _scored(part: FrozenPart, found: Tracks, path: Path) -> Tracks:

@@ -43,13 +43,17 @@ def figures(frames: Sequence[comparison.Frame], worst_distance: float) -> dict[s
 
 
 def coverage(frames: Ints, tracked: Ints) -> dict[str, Any]:
-    """How many of the truth's `frames` lie from the first to the last of the `tracked` ones."""
-    covered = int(((frames >= tracked.min()) & (frames <= tracked.max())).sum()) if len(tracked) else 0
-    return coverage_of(covered, len(frames))
+    """How many of the truth's `frames` are among the `tracked` ones."""
+    return coverage_of(int(np.isin(frames, tracked).sum()), len(frames))
 
 
 def coverage_of(covered: int, frames: int) -> dict[str, Any]:
     return {"coverage": _percent(covered, frames), "frames_covered": covered, "frames_with_truth": frames}
+
+
+def in_region(region: Region | None, rows: Tracks) -> Tracks:
+    """Outside the region the truth is not known, so neither labels nor tracks count there."""
+    return rows[region.contains(rows.cuboids.position)] if region else rows
 
 
 def evaluate(
@@ -61,10 +65,10 @@ def evaluate(
     region: Region | None = None,
     cameras: Sequence[Camera] = (),
 ) -> dict[str, Any]:
-    """Scores `frames` alone (there must be some), and ignores found points outside `region`."""
+    """Scores `frames` alone (there must be some), and ignores all points outside `region`."""
     labelled = np.isin(found.frame, frames)
-    inside = region.contains(found.cuboids.position) if region else np.ones(len(found), bool)
-    scored = found[labelled & inside]
+    given = int(labelled.sum() + np.isin(truth.frame, frames).sum())
+    truth, scored = in_region(region, truth[np.isin(truth.frame, frames)]), in_region(region, found[labelled])
     report = figures(comparison.on_the_ground(truth, scored, frames, radius_m), radius_m)
     report |= {
         "mean_error_m": None if report["MOTP"] is None else round(radius_m * (1 - report["MOTP"] / 100), 4),
@@ -72,7 +76,7 @@ def evaluate(
         "radius_m": radius_m,
         "frames": len(frames),
         "ignored_in_unlabelled_frames": int((~labelled).sum()),
-        "ignored_outside_region": int((labelled & ~inside).sum()),
+        "ignored_outside_region": given - len(truth) - len(scored),
     }
     if cameras:
         views = [comparison.in_a_camera(truth, scored, frames, camera) for camera in cameras]

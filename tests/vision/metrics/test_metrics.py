@@ -128,8 +128,8 @@ def test_where_the_scorers_differ_clear_follows_motmetrics(truth, found, expecte
 
 
 def test_points_in_unlabelled_frames_or_outside_the_region_are_ignored_and_counted():
-    report = evaluate(on_a_line("1@0"), on_a_line("1@0 2@12/1@0"), np.arange(1), region=Region(-3, -9, 9, 27))
-    assert (report["MOTA"], report["ignored_in_unlabelled_frames"], report["ignored_outside_region"]) == (100, 1, 1)
+    report = evaluate(on_a_line("1@0 3@20"), on_a_line("1@0 2@12/1@0"), np.arange(1), region=Region(-3, -9, 9, 27))
+    assert (report["MOTA"], report["ignored_in_unlabelled_frames"], report["ignored_outside_region"]) == (100, 1, 2)
 
 
 @pytest.mark.parametrize(
@@ -208,7 +208,8 @@ def test_the_command_scores_only_the_frames_that_are_listed_as_done(scoring, tmp
         scoring(begun, everyone)
 
 
-def test_the_command_says_how_much_of_the_truth_the_tracks_span(scoring):
+def test_the_command_says_how_much_of_the_truth_the_tracks_cover(scoring):
     truth = [(frame, 1, 0, "") for frame in range(4)]
-    assert "Coverage 25.0%: the tracks span 1 of the 4 frames" in scoring(truth, truth[:1])
+    assert "Coverage 25.0%: the result has tracks in 1 of the 4 frames" in scoring(truth, truth[:1])
+    assert "Coverage 50.0%" in scoring(truth, truth[::3])
     assert "Coverage" not in scoring(truth, truth)

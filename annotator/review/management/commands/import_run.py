@@ -21,8 +21,7 @@ class Command(BaseCommand):
         run = import_run(
             sequence_named(sequence, project), local_user(), file, file.stem[:100] if name is None else name
         )
-        spanned, frames = frames_spanned(run), run.sequence.frame_count
         self.stdout.write(f"Imported as run {run.pk}, over frames {run.first}-{run.last}.")
-        self.stdout.write(f"Coverage: {spanned:,} of the sequence's {frames:,} frames ({100 * spanned // frames}%).")
-        if spanned < frames:
-            self.stdout.write("The run is scored on those frames alone.")
+        self.stdout.write(f"It has tracks in {run.about['Has tracks in']}.")
+        if frames_spanned(run) < run.sequence.frame_count:
+            self.stdout.write(f"It is scored on frames {run.first}-{run.last} alone.")

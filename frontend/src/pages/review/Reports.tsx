@@ -130,8 +130,8 @@ function Metrics({ reports }: Pick<Props, "reports">) {
     <Table title="Metrics" reports={reports} last={reports.length > 1 ? "Difference" : undefined}>
       <tr>
         <th scope="row">Coverage of the truth</th>
-        {reports.map(({ run, coverage, frames, frames_with_truth }) => (
-          <td key={run.id} class={frames < frames_with_truth ? "caution" : undefined}>
+        {reports.map(({ run, coverage }) => (
+          <td key={run.id} class={(coverage ?? 100) < 100 ? "caution" : undefined}>
             {percentCovered(coverage ?? 0)}
           </td>
         ))}

@@ -38,7 +38,7 @@ export function RunsPage({ id }: { id: number }) {
                 </small>
                 {run.frames < run.sequence_frames && (
                   <small class="caution">
-                    Covers {percentCovered((100 * run.frames) / run.sequence_frames)} of the sequence
+                    Spans {percentCovered((100 * run.frames) / run.sequence_frames)} of the sequence
                   </small>
                 )}
               </a>
