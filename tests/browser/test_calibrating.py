@@ -84,6 +84,21 @@ def test_a_rig_is_calibrated_from_nothing_and_no_click_is_lost(page, server, sce
     assert len(sequence.get("calibrating/marks/")["marks"]["points"]) == 5
 
 
+def test_marks_that_version_0_2_0_could_not_send_are_sent(page, sequence):
+    point = {"id": 1, "kind": "floor", "pixels": {"C1": [100, 150]}, "heads": {}} | dict.fromkeys(
+        ["world", "plan", "cloud", "height", "time"]
+    )
+    unsent = {"revision": 0, "marks": sequence.get("calibrating/marks/")["marks"] | {"points": [point]}}
+    page.goto("/")
+    page.evaluate(
+        "([key, value]) => localStorage.setItem(key, JSON.stringify(value))", [f"marks {sequence.id} ada", unsent]
+    )
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        CalibrationPage(page, sequence.id)
+    assert sequence.get("calibrating/marks/")["marks"]["points"][0]["pixels"] == point["pixels"]
+    page.wait_for_function("!Object.keys(localStorage).some((key) => key.includes('marks'))")
+
+
 def test_points_are_picked_on_a_plan_and_in_a_cloud_and_dragged(page, sequence):
     calibrating = CalibrationPage(page, sequence.id)
     Image.new("RGB", (400, 300), "white").save(plan := io.BytesIO(), "PNG")

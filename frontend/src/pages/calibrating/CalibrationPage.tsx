@@ -6,6 +6,7 @@ import { setup, type Clock } from "../../api/imports";
 import { Button } from "../../ui/controls";
 import { readDraft, writeDraft } from "../../ui/use-draft";
 import { useRequest } from "../../views/use-request";
+import { shelf } from "../browser-storage";
 import { Shell } from "../Shell";
 import { Waiting } from "../Waiting";
 import { Adoption } from "./Adoption";
@@ -24,21 +25,34 @@ export function CalibrationPage({ id }: { id: number }) {
   const clocks = preview.views.map(({ clock }) => clock);
   return (
     <Shell username={username} title={`Calibrate ${sequence.name}`}>
-      <Calibrating sequence={id} {...{ server, stored, known, clocks }} />
+      <Calibrating sequence={id} {...{ username, server, stored, known, clocks }} />
     </Shell>
   );
 }
 
 interface Props {
   sequence: number;
+  username: string;
   server: Server;
   stored: StoredMarks;
   known: Version[];
   clocks: (Clock | null)[];
 }
 
-function Calibrating({ sequence, server, stored, known, clocks }: Props) {
-  const draft = { read: () => readDraft(`marks ${sequence}`), write: writeDraft.bind(null, `marks ${sequence}`) };
+/** Marks that version 0.2.0 could not send wait under another key, until the worksheet has taken them over. */
+function draftOfMarks(sequence: number, username: string) {
+  const [name, olderKey] = [`marks ${sequence}`, `marks ${sequence} ${username}`];
+  return {
+    read: (): unknown => readDraft(name) ?? JSON.parse(shelf().getItem(olderKey) ?? "null"),
+    write: (value: unknown) => {
+      shelf().removeItem(olderKey);
+      writeDraft(name, value);
+    },
+  };
+}
+
+function Calibrating({ sequence, username, server, stored, known, clocks }: Props) {
+  const draft = draftOfMarks(sequence, username);
   const sheet = useMemo(() => new Worksheet(server, stored, draft), [stored]);
   const [tab, setTab] = useState<(typeof TABS)[number]>("From marks");
   const [versions, setVersions] = useState(known);

@@ -81,8 +81,7 @@ function Labels({ slide }: { slide: Slide }) {
       {exact > 0 && <p>{count(exact, "keyframe")} will be exactly as before.</p>}
       {keyframes > exact && (
         <p class="advice">
-          {count(keyframes - exact, "keyframe")} placed or moved since will be kept, and refitted to that
-          version.
+          {count(keyframes - exact, "keyframe")} placed or moved since will be kept, and refitted to that version.
         </p>
       )}
       {keyframes > 0 && <p class="muted">Labels move by up to {centimetres(most_m)}.</p>}
