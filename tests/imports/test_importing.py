@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 
+import numpy as np
 import pytest
 from django.apps import apps
 from django.db import connection
@@ -18,6 +19,7 @@ from calibration.errors import InputError
 from calibration.readers import cameras_json
 from tests.calibration import samples
 from tests.editing import Editor, command, cuboid, xs
+from tests.formats.filming import film_one_event, number_on
 from tests.scenes import corner_cameras, write_scene
 
 
@@ -270,3 +272,14 @@ def test_labels_that_come_with_a_sequence_stay_with_the_cameras_whose_clocks_agr
     assert pictures_of_frame_8("labelled", labels="truth.csv") == [12, 8, 8, 8]
     assert pictures_of_frame_8("chosen", labels="truth.csv", reference="C1") == [8, 4, 4, 4]
     assert pictures_of_frame_8("bare") == [8, 4, 4, 4]
+
+
+def test_a_first_camera_that_is_heard_to_be_late_is_the_one_that_moves(begin, tmp_path):
+    film_one_event(folder := tmp_path / "film", [2, 0, 0], 6, 2, np.random.default_rng(0), noise_db=-10)
+    cameras_json.write(folder / "cameras.json", [each.resized(64, 48) for each in corner_cameras()[:3]])
+    (folder / "labels.csv").write_text("frame,id,x,y\n8,1,0,0\n")
+    page = begin().send_all(folder)
+    page.finish(labels="labels.csv", offset=page.post("sound-offsets/").json()["offsets"])
+    footage = footage_of(Sequence.objects.get(name="new"))
+    assert [number_on(footage.read(camera, 8)) for camera in range(3)] == [8] * 3
+    assert [int(footage.pictures_at(camera, [8])[0]) for camera in range(3)] == [4, 8, 8]
