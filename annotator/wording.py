@@ -1,4 +1,4 @@
-"""Errors as sentences for a page."""
+"""Errors as sentences for a page, and counts in words."""
 
 import re
 from collections.abc import Iterator
@@ -22,6 +22,10 @@ _PREDICATES = {
     r"Not a valid string\.": "must be text.",
     r'(".*") is not a valid choice\.': r"cannot be \1.",
 }
+
+
+def count_of(amount: float, noun: str, plural: str | None = None) -> str:
+    return f"{amount:,.15g} {noun if amount == 1 else plural or noun + 's'}"
 
 
 def capitalised(text: str) -> str:

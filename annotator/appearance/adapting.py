@@ -16,6 +16,7 @@ from annotator.vision.reid.model import ReidModel
 from annotator.vision.reid.samples import of_boxes
 from annotator.vision.reid.teaching import TOO_FEW
 from annotator.vision.tracking.offline import Solution
+from annotator.wording import count_of
 
 
 class Adaptation:
@@ -51,4 +52,4 @@ class Adaptation:
             model.scores = scores_of(network.card, sequence, embedded, "tracker")
             cache.embeddings(model, sequence).write(embedded)
             add_model(model, [sequence])
-        return f"{model.title}, trained by this run from {origin} for {network.card.curve[-1].step} steps"
+        return f"{model.title}, trained by this run from {origin} for {count_of(network.card.curve[-1].step, 'step')}"

@@ -24,6 +24,7 @@ from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.embedder import TrainingCrops
 from annotator.vision.reid.mapping import MOST_POINTS, laid_out
 from annotator.vision.reid.samples import cut
+from annotator.wording import count_of
 from calibration.errors import InputError
 
 _TRAINING_INSTANTS = 256
@@ -60,7 +61,8 @@ def train(attempt: Attempt) -> None:
         crops, tracks = len(examples.crops), len(examples.different)
         with transaction.atomic():
             services.add_model(model, taught)
-            outcome = f"Trained appearance model {model.pk} on {crops:,} crops of {tracks:,} tracks.{left_out}"
+            taught = f"{count_of(crops, 'crop')} of {count_of(tracks, 'track')}"
+            outcome = f"Trained appearance model {model.pk} on {taught}.{left_out}"
             attempt.finish(" ".join([outcome, *map(in_words, model.scores[:1])]))
 
 
@@ -122,7 +124,7 @@ def embed(attempt: Attempt) -> None:
     crops = workshop.embed_tracks(model, network, sequence, attempt, attempt.part(0, 0.9))
     if purpose == "map":
         attempt.report("Laying out the map", 0.9)
-        attempt.finish(f"Drew a map of {_draw_map(model, sequence):,} crops with {model.title}.")
+        attempt.finish(f"Drew a map of {count_of(_draw_map(model, sequence), 'crop')} with {model.title}.")
     else:
         attempt.finish(f"Compared {crops:,} new crops with {model.title}.")
 

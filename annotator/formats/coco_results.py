@@ -15,6 +15,7 @@ from annotator.formats.detections_csv import MAX_PIXELS, from_rows
 from annotator.formats.recordings import frame_number
 from annotator.formats.target import Target
 from annotator.tables import PERSON, Detections
+from annotator.wording import count_of
 from calibration.errors import InputError
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json
 
@@ -86,5 +87,7 @@ def read(path: Path, target: Target) -> Detections:
         raise InputError("two images have one camera and frame number; put each camera's name in their paths", path)
     detections = from_rows(values)
     if others := len(results) - len(detections):
-        target.notes.append(f"{path.name}: left out {others:,} boxes of other categories than people.")
+        target.notes.append(
+            f"{path.name}: left out {count_of(others, 'box', 'boxes')} of other categories than people."
+        )
     return detections

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from annotator.wording import count_of
 from calibration.errors import InputError
 from calibration.readers.files import MAX_TABLE_BYTES, Mark, read_text
 
@@ -87,9 +88,13 @@ class CsvRows:
                 # Without a header, the first row says how long a row is.
                 length = length or max(len(cells), named)
                 if len(cells) < length:
-                    raise self.error(f"{len(cells)} values where {model} has {length}; is the file cut off?")
+                    raise self.error(
+                        f"{count_of(len(cells), 'value')} where {model} has {length}; is the file cut off?"
+                    )
                 if "".join(cells[length:]).strip():
-                    raise self.error(f"{len(cells)} values where {model} has {length}; is a comma a decimal mark?")
+                    raise self.error(
+                        f"{count_of(len(cells), 'value')} where {model} has {length}; is a comma a decimal mark?"
+                    )
                 yield self
         except csv.Error as error:
             raise InputError(f"not valid CSV: {error}", self.path, header_line + reader.line_num) from error

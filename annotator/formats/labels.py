@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from annotator.tables import Tracks
+from annotator.wording import count_of
 from calibration.arrays import Ints
 from calibration.errors import InputError
 
@@ -68,12 +69,14 @@ class Labels:
         return replace(self, tracks=tracks, done_frames=done, unstated_frames=unstated, origin=origin, state=state)
 
     def summary(self) -> str:
-        return f"{len(self.tracks):,} cuboids of {len(np.unique(self.tracks.id)):,} people"
+        return (
+            f"{count_of(len(self.tracks), 'cuboid')} of {count_of(len(np.unique(self.tracks.id)), 'person', 'people')}"
+        )
 
     def done_in_words(self) -> str:
         """For the commands."""
         if count := len(self.done_frames):
-            return f"Marked {count:,} {'frame' if count == 1 else 'frames'} done."
+            return f"Marked {count_of(count, 'frame')} done."
         return (
             "No frame is marked done, because the file does not say that it has everyone."
             " If it has, mark the frames done in the editor, or next time import with --complete."

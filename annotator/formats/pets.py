@@ -14,6 +14,7 @@ from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, L
 from annotator.formats.pairing import plain_name
 from annotator.formats.target import Target
 from annotator.tables import Tracks
+from annotator.wording import count_of
 from calibration.arrays import Ints
 from calibration.cuboid import PERSON_SIZE, Cuboids
 from calibration.errors import InputError
@@ -103,7 +104,9 @@ def _at_instants(tracks: Tracks, pictures: Ints, target: Target, camera: int) ->
         return Labels(tracks, pictures)
     shown, first = np.unique(target.playback.pictures_at(camera, frames), return_index=True)
     if unshown := len(np.setdiff1d(pictures, shown)):
-        target.notes.append(f"Left out the labels of {unshown:,} pictures that are no frame of the sequence.")
+        target.notes.append(
+            f"Left out the labels of {count_of(unshown, 'picture')} that the sequence has no frame for."
+        )
     tracks = tracks[np.isin(tracks.frame, shown)]
     renumbered = replace(tracks, frame=frames[first[np.searchsorted(shown, tracks.frame)]])
     return Labels(renumbered, frames[first[np.isin(shown, pictures)]])

@@ -21,6 +21,7 @@ from annotator.formats.video import VIDEO_SUFFIXES, index_video
 from annotator.jobs.previews import start_previews
 from annotator.scenes import detection_files, selectors, services
 from annotator.scenes.models import Sequence
+from annotator.wording import count_of
 from calibration.arrays import Ints
 from calibration.errors import InputError
 
@@ -76,7 +77,7 @@ class Replacement:
 
     def summary(self) -> str:
         name = selectors.playback_of(self.sequence).cameras[self.camera].name
-        return f"{len(self.pictures):,} {'picture' if len(self.pictures) == 1 else 'pictures'} of {name}"
+        return f"{count_of(len(self.pictures), 'picture')} of {name}"
 
 
 def _copy(source: Path, target: Path, link: bool) -> None:
@@ -135,7 +136,7 @@ def _videos(old: Recording, paths: list[Path]) -> tuple[dict[int, Path], dict[in
         new = index_video(path.parent, [path.name])
         _require_size(new, old, path)
         if len(new.numbers) != (count := len(old.video_timestamps[place])):
-            cause = f"it has {len(new.numbers):,} frames, but the video that it replaces has {count:,}"
+            cause = f"it has {count_of(len(new.numbers), 'frame')}, but the video that it replaces has {count:,}"
             raise InputError(f"{cause}, so the labels would be on other pictures", path)
         (timestamps[place],) = new.video_timestamps
     parts = np.repeat(np.arange(len(stems)), list(map(len, old.video_timestamps)))

@@ -28,6 +28,7 @@ from annotator.scenes import selectors as scenes
 from annotator.scenes import services as scene_services
 from annotator.scenes.models import Sequence
 from annotator.tables import PERSON, Instants
+from annotator.wording import count_of
 from calibration.arrays import Bools, Ints
 from calibration.camera import ground_of
 from calibration.errors import InputError
@@ -57,7 +58,9 @@ def labels_for(sequence: Sequence, path: Path, target: Target, *, complete: bool
     kept = labels.at(frames)
     if not (target.stride > 1 and len(kept.tracks)):
         raise InputError(f"{sequence.name} has no frame {absent[0]}", path)
-    target.notes.append(f"Left out the labels of {len(absent):,} frames that the stride of {sequence.stride} skips.")
+    target.notes.append(
+        f"Left out the labels of {count_of(len(absent), 'frame')} that the stride of {sequence.stride} skips."
+    )
     return kept
 
 

@@ -21,6 +21,7 @@ from annotator.scenes import detection_files
 from annotator.vision.progress import Progress, portion
 from annotator.vision.review.evidence import Evidence
 from annotator.vision.tracking import fine_tuning
+from annotator.wording import count_of
 
 STRETCH_COSTS_S = 300
 SHORTEST_STRETCH_S = 20
@@ -74,7 +75,7 @@ def propose(attempt: Attempt) -> None:
     with pieces.shared_out(attempt, "detect", list(chain(*work))) as shared:
         for index, (start, stop) in enumerate(pairwise(accumulate(map(len, work), initial=0))):
             progress = attempt.part(detected_at * index / len(work), detected_at * (index + 1) / len(work))
-            shared.complete(start, stop, f"Finding people in {len(plan.to_detect):,} pictures", progress)
+            shared.complete(start, stop, f"Finding people in {count_of(len(plan.to_detect), 'picture')}", progress)
             if not shared.all_done():
                 run(stretches[index], portion(progress, 1, 1), provisional=True)
     if has_new_files(sequence, plan.footage):
@@ -112,7 +113,7 @@ def _forget_first_passes(whole: Run) -> None:
 def _outcome(found: int, proposed: int, where: str) -> str:
     if not found:
         return f"Found nobody in {where}. If people are there, check the calibration and the region."
-    message = f"Proposed {proposed} {'person' if proposed == 1 else 'people'} in {where}."
+    message = f"Proposed {count_of(proposed, 'person', 'people')} in {where}."
     rest = f" Of the {found} found, the rest are already labelled, or were deleted or turned down."
     return message + (rest if proposed < found else "")
 

@@ -17,6 +17,7 @@ from annotator.scenes.selectors import instants_of
 from annotator.team import approvals
 from annotator.team.models import WITH_THE_ANNOTATOR, Assignment, Event, Stage
 from annotator.team.selectors import touches_in
+from annotator.wording import count_of
 from calibration.errors import InputError
 
 MAX_ASSIGNMENTS = 2000
@@ -40,7 +41,7 @@ def assign(
     users = [member_named(sequence.project, name).user for name in dict.fromkeys(assignees)]
     frames, count = instants_of(sequence).between(first, last).frame, len(users) * ranges_each
     if len(frames) < count:
-        raise InputError(f"that range has {len(frames)} frames, which is too few to make {count} of it")
+        raise InputError(f"that range has {count_of(len(frames), 'frame')}, which is too few to make {count} of it")
     _lock(sequence)
     if taken := sequence.assignments.filter(first__lte=frames[-1], last__gte=frames[0]).order_by("first").first():
         raise Conflict(f"frames {taken.first} to {taken.last} are already assigned to {taken.assignee}")

@@ -148,7 +148,7 @@ def test_coco_results_find_their_pictures_through_the_data_set_beside_them(seque
         for image, category in ((7, 1), (8, 1), (8, 2))
     ]
     path = put(tmp_path / "results.json", results)
-    assert "left out 1 boxes" in command("import_detections", "walk", path, "--camera", "C4", "--name", "alone")
+    assert "left out 1 box of" in command("import_detections", "walk", path, "--camera", "C4", "--name", "alone")
     assert [row[:2] for row in boxes_of(sequence)] == [[7, 3], [8, 3]]
     images = [{"id": 7, "file_name": "C1/0003.jpg"}, {"id": 8, "file_name": "frames\\C2_0011.jpg"}]
     put(tmp_path / "images.json", {"images": images, "categories": [{"id": 2, "name": "Person"}]})

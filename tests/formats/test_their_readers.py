@@ -228,7 +228,7 @@ def test_market_keeps_people_to_one_side_and_every_query_has_a_match_in_another_
     assert 0 not in ours
     assert (len(train), len(query), len(set(query))) == (2 * 4 * 3, 8, 8), "a crop a second; a query a camera"
     assert all(any(who == person and where != camera for who, where in gallery) for person, camera in query)
-    assert "1 people are in splits on both sides" in notes
+    assert "1 person is in splits on both sides" in notes
 
 
 def test_market_deals_a_lone_splits_people_to_both_sides_and_needs_pictures(tmp_path):

@@ -14,6 +14,7 @@ from annotator.formats.datasets.layout import append, lines, on_other_classes, w
 from annotator.formats.datasets.optics import Optics, pinhole
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
+from annotator.wording import count_of
 from calibration.camera import ground_of
 from calibration.cuboid import PERSON_SIZE
 from calibration.readers.files import Mark
@@ -55,7 +56,7 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part, numbers: range) -> 
         table = np.column_stack([camera_ids, tracks.id[row] + shift, part.places(tracks.frame[row]), box, place])
         append(folder / "ground_truth.txt", lines("%d " * 7 + "%.6f %.6f\n", table[np.argsort(row, kind="stable")]))
         unseen += len(people) - len(np.unique(row))
-    left_out = f"{part.split}: left out {unseen:,} cuboids of {part.source.name} that are in no view."
+    left_out = f"{part.split}: left out {count_of(unseen, 'cuboid')} of {part.source.name} that no view shows."
     return optics.explain(folder) + [left_out] * bool(unseen)
 
 

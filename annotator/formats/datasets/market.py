@@ -13,6 +13,7 @@ import numpy as np
 from annotator.formats.dataset import Dataset, Part, Source
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.optics import Optics, write_picture
+from annotator.wording import count_of
 from calibration.errors import InputError
 
 TRAIN, QUERY, GALLERY = "bounding_box_train", "query", "bounding_box_test"
@@ -67,9 +68,12 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
         folder / ("answer_ids.csv" if dataset.answers else "ids.csv"), "market_id,sequence,id\n" + "".join(rows)
     )
     training = sum(sides[person] == Side.TRAIN for person in order)
-    notes = [f"{training:,} people are for training; the test side has {len(queries):,} queries."]
+    asked = count_of(len(queries), "query", "queries")
+    notes = [f"{count_of(training, 'person is', 'people are')} for training; the test side has {asked}."]
     if shared:
-        notes.append(f"{shared:,} people are in splits on both sides, and are kept out of the test side.")
+        notes.append(
+            f"{count_of(shared, 'person is', 'people are')} in splits on both sides, and kept out of the test side."
+        )
     if not queries:
         notes.append("Nobody on the test side is seen well by two cameras, so there is nothing to query.")
     if len(order) > _MOST_PEOPLE or any(len(source.cameras) > _MOST_CAMERAS for source in dataset.sources):

@@ -11,6 +11,7 @@ from annotator.formats import scene_folder, tracks_csv
 from annotator.tables import PERSON, names_a_person
 from annotator.vision.metrics import classes
 from annotator.vision.metrics.report import coverage, evaluate, in_region
+from annotator.wording import count_of
 from calibration.errors import InputError
 
 PERCENTAGES = ("MOTA", "IDF1", "HOTA", "MOTP", "IDP", "IDR", "MT", "ML")
@@ -84,14 +85,14 @@ def _in_words(report: dict[str, Any]) -> Iterator[str]:
         yield name.ljust(width) + "".join(f"{cell:>9}" for cell in cells)
     yield ""
     yield from _what_was_scored(report)
-    yield "{frames:,} labelled frames, matched by the rule of {rule} within {radius_m:g} m.".format(**report)
+    yield "{0}, matched by the rule of {rule} within {radius_m:g} m.".format(
+        count_of(report["frames"], "labelled frame"), **report
+    )
     if report["mean_error_m"] is not None:
         yield f"Mean error {report['mean_error_m']:.3f} m; on the ground, MOTP is 100 (1 - mean error / radius)."
     if report["ignored_in_unlabelled_frames"] or report["ignored_outside_region"]:
-        yield (
-            "Ignored {ignored_in_unlabelled_frames:,} points in unlabelled frames"
-            " and {ignored_outside_region:,} outside the region."
-        ).format(**report)
+        points = count_of(report["ignored_in_unlabelled_frames"], "point")
+        yield f"Ignored {points} in unlabelled frames and {report['ignored_outside_region']:,} outside the region."
     if "MCTA" in report:
         yield "In a camera, boxes match at an IoU of 0.5, and MOTP is their mean IoU."
         yield "MCTA {MCTA:.1f}. Inference Error {IE_within:.2f} within cameras, {IE_across:.2f} across.".format(
@@ -109,6 +110,7 @@ def _what_was_scored(report: dict[str, Any]) -> Iterator[str]:
     if not report["done_frames_listed"]:
         yield f"The truth has no {tracks_csv.DONE_FRAMES}, so every frame with a label is taken to be complete."
     if count := report["undone_frames_left_out"]:
-        yield f"Left out {count:,} frames that have labels but are not done; --include-undone scores them."
+        frames = count_of(count, "frame that has labels but is", "frames that have labels but are")
+        yield f"Left out {frames} not done; --include-undone scores them."
     if count := report["undone_frames_scored"]:
         yield f"{count:,} of the scored frames are not done, so a track of somebody unlabelled counts as false there."

@@ -19,6 +19,7 @@ from annotator.formats.survey import survey
 from annotator.imports.models import FILES
 from annotator.imports.storing import store_own_labels, store_scene
 from annotator.scenes.models import Sequence, folder_of
+from annotator.wording import count_of
 from calibration.camera import Camera
 from calibration.doubts import doubts_about
 from calibration.errors import InputError
@@ -114,7 +115,8 @@ class Command(BaseCommand):
         if scene.labels:
             lines.append(scene.labels.done_in_words())
         labels = f", with {scene.labels.summary()}" if scene.labels else ""
-        heading = f"{sequence.camera_count} cameras, {sequence.frame_count:,} frames ({sequence.duration_s:.1f} s)"
+        cameras, frames = count_of(sequence.camera_count, "camera"), count_of(sequence.frame_count, "frame")
+        heading = f"{cameras}, {frames} ({sequence.duration_s:.1f} s)"
         if unrecorded := [camera.name for camera in scene.cameras if camera.name not in scene.recorded]:
             lines.append(f"There are no pictures from {', '.join(unrecorded)}.")
         if unplaced := [camera.name for camera in scene.cameras if not isinstance(camera, Camera)]:

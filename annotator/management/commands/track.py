@@ -8,6 +8,7 @@ from annotator import arguments
 from annotator.formats import loose_files, tracks_csv
 from annotator.progress_bar import progress_bar
 from annotator.vision.methods import add_appearance_options
+from annotator.wording import count_of
 from calibration.errors import InputError
 
 
@@ -56,4 +57,5 @@ class Command(BaseCommand):
             )
         tracks_csv.write_tracks(out, tracks)
         people = len(set(tracks.id.tolist()))
-        self.stdout.write(f"Found {people:,} people among {len(boxes):,} boxes. Written to {out}.")
+        found = f"{count_of(people, 'person', 'people')} among {count_of(len(boxes), 'box', 'boxes')}"
+        self.stdout.write(f"Found {found}. Written to {out}.")

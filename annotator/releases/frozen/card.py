@@ -18,6 +18,7 @@ from annotator.releases.frozen.statistics import (
     statistics_of,
     tracks_in_words,
 )
+from annotator.wording import count_of
 
 _ORIGINS = {
     "person": "placed by a person",
@@ -92,15 +93,16 @@ def _blocks(snapshot: Snapshot, statistics: Statistics, notes: Sequence[str], pu
         yield f"These leave out the withheld labels of {text(', '.join(sorted(hidden)))}."
     shared = f"People in more than one split: {statistics.shared_people:,}."
     yield (
-        f"{tracks_in_words(statistics.people, statistics.objects)} at {statistics.cuboids:,} positions in"
-        f" {statistics.frames:,} frames, which make"
-        f" {statistics.boxes:,} boxes. A frame has {statistics.mean_people:g} people on average, and at most"
+        f"{tracks_in_words(statistics.people, statistics.objects)} at {count_of(statistics.cuboids, 'position')} in"
+        f" {count_of(statistics.frames, 'frame')}, which make"
+        f" {count_of(statistics.boxes, 'box', 'boxes')}."
+        f" A frame has {count_of(statistics.mean_people, 'person', 'people')} on average, and at most"
         f" {statistics.most_people}. {'Any of them may also be in another split.' if hidden else shared}"
     )
     origins = [(_ORIGINS[name].capitalize(), count) for name, count in statistics.origins.items()]
     yield _table(["Origin", "Positions"], origins)
     yield _table(["Review", "Positions"], [(name.capitalize(), count) for name, count in statistics.states.items()])
-    yield f"The median person is in {statistics.median_track_length:g} frames."
+    yield f"The median person is in {count_of(statistics.median_track_length, 'frame')}."
     yield "![Track lengths](statistics/track-lengths.svg)"
     for number, sequence in enumerate(statistics.sequences, start=1):
         yield from _sequence(number, sequence, contents.sequences[number - 1].calibration_version)
@@ -117,7 +119,8 @@ def _sequence(number: int, sequence: SequenceStatistics, calibration_version: in
     yield (
         f"By calibration version {calibration_version}, a place in"
         f" {'the labelled region' if coverage.region else 'the area between the views'} ({coverage.area_m2:,.0f} m²)"
-        f" is seen by {coverage.mean_cameras:g} cameras on average, and {coverage.shares[0]:.0%} of it by none."
+        f" is seen by {count_of(coverage.mean_cameras, 'camera')} on average,"
+        f" and {coverage.shares[0]:.0%} of it by none."
         f" Seen means that a person's waist is in the picture and they are at least {LEAST_HEIGHT_PX} px tall;"
         " walls are not known."
     )

@@ -18,6 +18,7 @@ from annotator.releases.frozen.snapshot import FrozenPart, FrozenSequence, Snaps
 from annotator.releases.frozen.statistics import split_counts, tracks_in_words
 from annotator.tables import Instants
 from annotator.vision.progress import Progress, portion
+from annotator.wording import count_of
 from calibration.arrays import Ints
 from calibration.camera import synchronised
 from calibration.errors import InputError
@@ -215,16 +216,17 @@ def summary(snapshot: Snapshot, hidden: set[str] | None = None) -> list[str]:
     """A line a split."""
     lines = []
     for split in split_counts(snapshot.contents):
-        split["tracks"] = tracks_in_words(split["people"], split["objects"])
-        line = "{name}: {cuboids:,} cuboids of {tracks} in {frames:,} frames ({done_frames:,} marked done)."
+        name, cuboids, frames = split["name"], count_of(split["cuboids"], "cuboid"), count_of(split["frames"], "frame")
+        tracks = tracks_in_words(split["people"], split["objects"])
+        line = f"{name}: {cuboids} of {tracks} in {frames} ({split['done_frames']:,} marked done)."
         if split["proposed_cuboids"]:
             verb = "Included" if snapshot.contents.include_proposed else "Left out"
-            line += f" {verb}: {split['proposed_cuboids']:,} proposed cuboids that nobody has reviewed."
+            line += f" {verb}: {count_of(split['proposed_cuboids'], 'proposed cuboid')} that nobody has reviewed."
         if split["frames_left_out"]:
-            line += " Left out: {frames_left_out:,} frames that are not done."
-        if split["name"] in (hidden or ()):
-            line = "{name}: {frames:,} frames, whose labels are withheld."
-        lines.append(line.format(**split))
+            line += f" Left out: {count_of(split['frames_left_out'], 'frame that is', 'frames that are')} not done."
+        if name in (hidden or ()):
+            line = f"{name}: {frames}, whose labels are withheld."
+        lines.append(line)
     return lines
 
 

@@ -13,6 +13,7 @@ from annotator.releases.frozen.contents import Contents
 from annotator.releases.frozen.coverage import Coverage, coverage_of
 from annotator.releases.frozen.snapshot import FrozenPart, FrozenSequence, Snapshot
 from annotator.releases.frozen.tallies import Tally
+from annotator.wording import count_of
 
 _MOST_BARS = 400
 _LENGTH_BARS = 20
@@ -93,7 +94,7 @@ def split_counts(contents: Contents) -> list[dict[str, Any]]:
 
 
 def tracks_in_words(people: int, objects: int) -> str:
-    words = f"{people:,} {'person' if people == 1 else 'people'}"
+    words = count_of(people, "person", "people")
     return words + (f" and {objects:,} other object{'s' * (objects != 1)}" if objects else "")
 
 

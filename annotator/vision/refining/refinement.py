@@ -12,6 +12,7 @@ from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.refining.disagreement import Pairs, padding_of, trimmed
 from annotator.vision.refining.fitting import fit_cameras
 from annotator.vision.refining.sightings import Crowd
+from annotator.wording import count_of
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, degrees_between, scene_times
 from calibration.clocks import held_camera
@@ -53,7 +54,7 @@ def refine(
     crowd, periods = Crowd(cameras, detections, own_times), np.array(periods_s)
     first = crowd.tracked(cameras, region, portion(progress, 0, 0.45))
     if (judged_by := len(Pairs(cameras, first[first.left_out]))) < _LEAST_PAIRS:
-        cause = f"too few people are seen by two cameras at once ({judged_by} pairs of boxes to judge by)"
+        cause = f"too few people are seen by two cameras at once ({count_of(judged_by, 'pair')} of boxes to judge by)"
         raise InputError(f"{cause}. Use more frames or, if the views are far off, calibrate from marks first")
     fitted = first[~first.left_out]
     fit = partial(fit_cameras, cameras, cameras, trimmed(cameras, fitted, padding_of(cameras, fitted)), periods)

@@ -116,7 +116,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
         <select value={source} onChange={(event) => enter({ source: event.currentTarget.value })}>
           {sets.map((set) => (
             <option key={set.id} value={String(set.id)}>
-              {set.name} ({set.box_count.toLocaleString("en")} boxes)
+              {set.name} ({count(set.box_count, "box", "boxes")})
             </option>
           ))}
           <option value={DETECT}>Detect people with {options.detector}</option>

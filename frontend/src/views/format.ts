@@ -1,5 +1,5 @@
-export const count = (amount: number, noun: string) =>
-  `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+export const count = (amount: number, noun: string, plural = `${noun}s`) =>
+  `${amount.toLocaleString("en")} ${amount === 1 ? noun : plural}`;
 
 /** Such as 2:05.40. */
 export function timecode(seconds: number): string {

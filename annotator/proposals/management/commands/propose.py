@@ -9,6 +9,7 @@ from annotator.proposals import services
 from annotator.proposals.planning import DEFAULT_RATE, RunRequest, plan_run
 from annotator.scenes.selectors import imported_sets, sequence_named
 from annotator.vision.methods import add_appearance_options
+from annotator.wording import count_of
 from calibration.errors import InputError
 
 
@@ -48,8 +49,14 @@ class Command(BaseCommand):
             tracker_model=options["tracker_model"],
         )
         plan = plan_run(sequence, request)
-        boxes = f"the set {plan.imported.name!r}" if plan.imported else f"{len(plan.to_detect):,} pictures to search"
-        self.stdout.write(f"{len(plan.instants):,} instants, {boxes}: about {_duration(plan.seconds)} on a CPU.")
+        boxes = (
+            f"the set {plan.imported.name!r}"
+            if plan.imported
+            else f"{count_of(len(plan.to_detect), 'picture')} to search"
+        )
+        self.stdout.write(
+            f"{count_of(len(plan.instants), 'instant')}, {boxes}: about {_duration(plan.seconds)} on a CPU."
+        )
         self.stdout.flush()
         if options["wait"]:
             with progress_bar() as show:

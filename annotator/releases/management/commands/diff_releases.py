@@ -4,8 +4,11 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotator.releases.arguments import add_release
 from annotator.releases.selectors import changes, release_named
+from annotator.wording import count_of
 
-_COUNTS = "{added:,} cuboids added, {removed:,} removed, {changed:,} changed"
+
+def _counts(added: int, removed: int, changed: int, **_: Any) -> str:
+    return f"{count_of(added, 'cuboid')} added, {removed:,} removed, {changed:,} changed"
 
 
 class Command(BaseCommand):
@@ -20,11 +23,11 @@ class Command(BaseCommand):
         found = changes(earlier, release)
         lines = list(found.notes)
         for sequence in found.sequences:
-            lines.append(f"{sequence.name}: {_COUNTS.format(**vars(sequence))}.")
+            lines.append(f"{sequence.name}: {_counts(**vars(sequence))}.")
             lines += (f"  {note}" for note in sequence.notes)
             for person in sequence.people:
-                what = "; ".join(filter(None, [_COUNTS.format(**vars(person)), person.note]))
+                what = "; ".join(filter(None, [_counts(**vars(person)), person.note]))
                 lines.append(f"  {person.name}, from frame {person.frame}: {what}")
             if more := sequence.people_changed - len(sequence.people):
-                lines.append(f"  And {more:,} more tracks.")
+                lines.append(f"  And {count_of(more, 'more track')}.")
         self.stdout.write("\n".join(lines))

@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotator.releases.frozen.statistics import tracks_in_words
 from annotator.releases.selectors import live_releases
+from annotator.wording import count_of
 
 
 class Command(BaseCommand):
@@ -19,7 +20,8 @@ class Command(BaseCommand):
             self.stdout.write(f"{release.name} ({about}; {release.sha256[:12]})")
             for split in release.splits:
                 tracks = tracks_in_words(split["people"], split.get("objects", 0))
-                line = "  {name}: {cuboids:,} cuboids of {0} in {frames:,} frames".format(tracks, **split)
+                cuboids, frames = count_of(split["cuboids"], "cuboid"), count_of(split["frames"], "frame")
+                line = f"  {split['name']}: {cuboids} of {tracks} in {frames}"
                 if undone := split["frames"] - split["done_frames"]:
                     line += f" ({undone:,} not done)"
                 self.stdout.write(line + ", withheld" * split["withheld"])

@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotator.progress_bar import progress_bar
 from annotator.safekeeping.backups import back_up
+from annotator.wording import count_of
 
 
 class Command(BaseCommand):
@@ -18,7 +19,7 @@ class Command(BaseCommand):
         with progress_bar() as show:
             manifest = back_up(out, previous, show)
         size = sum(file.size for file in manifest.files.values())
-        self.stdout.write(f"Backed up {len(manifest.files):,} files ({size / 2**20:,.1f} MB) to {out}.")
+        self.stdout.write(f"Backed up {count_of(len(manifest.files), 'file')} ({size / 2**20:,.1f} MB) to {out}.")
         if manifest.elsewhere:
             self.stdout.write("These recordings are read where they lie, and are not in it:")
             self.stdout.write("\n".join(f"  {path}" for path in manifest.elsewhere))

@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotator import arguments
 from annotator.scenes import selectors, services
+from annotator.wording import count_of
 
 
 class Command(BaseCommand):
@@ -19,4 +20,6 @@ class Command(BaseCommand):
     def handle(self, *, sequence: str, project: str | None, files: list[Path], **options: Any) -> None:
         into = selectors.sequence_named(sequence, project)
         stored, notes = services.import_detections(into, files, options["name"], options["camera"])
-        self.stdout.write("\n".join([f"Imported {stored.box_count:,} boxes as the set {stored.name}.", *notes]))
+        self.stdout.write(
+            "\n".join([f"Imported {count_of(stored.box_count, 'box', 'boxes')} as the set {stored.name}.", *notes])
+        )

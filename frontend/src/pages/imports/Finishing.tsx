@@ -30,7 +30,7 @@ function factsOf({ summary, preview, calibration }: Inspection, adding: boolean)
       : [count(preview.views.length, "camera"), count(summary.frame_count, "frame")]),
     summary.labels,
     summary.labels && `${summary.done_frames > 0 ? count(summary.done_frames, "frame") : "no frame"} marked done`,
-    summary.box_count > 0 && `${summary.box_count.toLocaleString("en")} boxes`,
+    summary.box_count > 0 && count(summary.box_count, "box", "boxes"),
     summary.replaced && `replaces ${summary.replaced}`,
   ];
   return facts.filter(Boolean).join(" · ");

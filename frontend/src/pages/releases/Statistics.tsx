@@ -1,4 +1,5 @@
 import { chartAddress, releases, type ReleaseDetail } from "../../api/releases";
+import { count } from "../../views/format";
 import { useRequest } from "../../views/use-request";
 import { figure, Pending } from "./parts";
 
@@ -66,7 +67,7 @@ export function Statistics({ detail: { release } }: { detail: ReleaseDetail }) {
         </div>
         <div class="tile">
           <h2>
-            Track lengths <span class="muted">· the median is {figure(all.median_track_length)} frames</span>
+            Track lengths <span class="muted">· the median is {count(all.median_track_length, "frame")}</span>
           </h2>
           {chart("track-lengths", "How many people are in how many frames")}
         </div>
@@ -108,8 +109,8 @@ export function Statistics({ detail: { release } }: { detail: ReleaseDetail }) {
               <h3>Fields of view</h3>
               {chart(`fields-of-view-${index + 1}`, `A map of what the cameras of ${name} see`)}
               <p class="muted">
-                On {figure(Math.round(coverage.area_m2))} m², a place is seen by {coverage.mean_cameras} cameras on
-                average:{" "}
+                On {figure(Math.round(coverage.area_m2))} m², a place is seen by{" "}
+                {count(coverage.mean_cameras, "camera")} on average:{" "}
                 {coverage.shares
                   .flatMap((share, by) => (share > 0 ? `${percent(share)} by ${by || "none"}` : []))
                   .join(", ")}
