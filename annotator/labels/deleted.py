@@ -50,10 +50,17 @@ def _deletions(sequence: Sequence, people: QuerySet[Identity]) -> Iterator[Delet
         ends = shelves.annotate(first=Min("segments__first"), last=Max("segments__last")).exclude(first=None)
         shelved = {pk: frames for pk, *frames in ends.values_list("pk", "first", "last")}
         for person, edit, step in found:
-            if isinstance(step, steps.Exchange) and step.other in shelved:
+            if isinstance(step, steps.Exchange) and step.other in shelved and not _is_a_merge(edit):
                 yield Deletion(person, edit, step, *shelved[step.other])
             elif isinstance(step, steps.Dot) and not (edit.reverts and edit.reverts.change["kind"] == "create"):
                 yield Deletion(person, edit, step, step.frame, step.frame)
+
+
+def _is_a_merge(edit: Edit) -> bool:
+    """In the editor, on a card, or redone. It rejects the cuboids that it drops, as a deletion does."""
+    while edit.reverts:
+        edit = edit.reverts
+    return edit.change["kind"] == "merge" or edit.change.get("question") in ("join", "double")
 
 
 def _last_steps(edit: Edit) -> dict[int, steps.Step]:

@@ -24,7 +24,7 @@ def overlaps(kept: Identity, absorbed: Identity, preferred: Identity | None = No
 
 
 def absorb(
-    draft: Draft, kept: Identity, absorbed: Identity, losses: list[Loss], *, rejected: bool = False
+    draft: Draft, kept: Identity, absorbed: Identity, losses: list[Loss], *, rejected: bool
 ) -> list[tuple[int, int]]:
     """Returns the seams: where a segment of the one ends, and the next, of the other, starts."""
     for person, first, last in losses:

@@ -199,6 +199,16 @@ def test_a_merge_on_a_card_keeps_the_number_that_somebody_chose(hall, reviewer):
     assert extents(hall) == {17: (0, 39)}
 
 
+def test_a_double_that_was_merged_in_the_editor_is_not_proposed_again(hall, reviewer):
+    editor, doubled = reviewer.editor, [ANN, as_id(2, moved(ANN[10:30], y=0.4))]
+    stage_run(hall, doubled)
+    people = editor.refresh()
+    editor.do("merge", identity=people[1], other=people[2])
+    stage_run(hall, doubled)
+    assert extents(hall) == {1: (0, 39)}
+    assert editor.get("deleted-tracks/") == []
+
+
 def test_a_run_leaves_a_locked_proposal_as_it_is(hall, reviewer):
     stage_run(hall, [ANN[:30]])
     reviewer.editor.do("describe", identity=reviewer.editor.refresh()[1], locked=True)

@@ -79,7 +79,7 @@ def merge(draft: Draft, identity: UUID, other: UUID, bridge: bool = False, prefe
     losses = splicing.overlaps(kept, absorbed, {None: None, "identity": kept, "other": absorbed}[prefer])
     draft.protect(kept)
     draft.protect(absorbed)
-    for left_end, right_start in splicing.absorb(draft, kept, absorbed, losses):
+    for left_end, right_start in splicing.absorb(draft, kept, absorbed, losses, rejected=True):
         if bridge:
             splicing.bridge(draft, kept, left_end, right_start)
 
