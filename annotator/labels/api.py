@@ -9,7 +9,8 @@ from rest_framework.views import APIView
 
 from annotator.accounts.authentication import signed_in
 from annotator.accounts.roles import Action
-from annotator.labels import deleted, feed, history, selectors, serializers, services
+from annotator.labels import deleted, feed, selectors, serializers, services
+from annotator.labels.changes.restoring import restored_with
 from annotator.labels.operation_serializers import OperationSerializer
 from annotator.scenes.selectors import current_calibration, sequence_for, sequences_of
 
@@ -71,7 +72,7 @@ class RestorePreviewView(APIView):
     def get(self, request: Request, sequence_id: int, identity: UUID) -> Response:
         """Say whom else restoring a track would change."""
         person = selectors.person_for(sequence_for(signed_in(request), sequence_id, Action.VIEW), identity)
-        return Response({"also": history.restored_with(person, **serializers.RestoreQuery.check(request.query_params))})
+        return Response({"also": restored_with(person, **serializers.RestoreQuery.check(request.query_params))})
 
 
 class DeletedView(APIView):

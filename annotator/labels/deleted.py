@@ -76,3 +76,4 @@ def undelete(draft: Draft, identity: UUID) -> None:
     if not found:
         raise InputError(f"person {person.number} is not among the deleted tracks")
     draft.do(found[0].step.inverse())
+    draft.follow_refits(found[0].edit.revision)

@@ -9,7 +9,7 @@ import numpy as np
 from django.contrib.auth.models import User
 
 from annotator.bulk import insert_rows, set_columns
-from annotator.labels import steps
+from annotator.labels import refits, steps
 from annotator.labels.models import CUBOID_FIELDS, END, Edit, Identity, Keyframe, Log, Origin, Segment, State, Touch
 from annotator.labels.selectors import cuboids_from_rows
 from annotator.labels.steps import Span, Step, Values
@@ -42,6 +42,7 @@ class Draft:
         self.log = _log.first(sequence.pk) or Log.objects.select_for_update().get_or_create(sequence=sequence)[0]
         self.calibration = current_calibration(sequence)
         self.calibration_version = self.calibration.version
+        self._missed_refit: int | None = None
         self.steps: list[Step] = []
         self.spans: list[Span] = []
         # What was already as the author wants it. That conflicts with nothing, but no undo may take it back.
@@ -87,8 +88,10 @@ class Draft:
 
     def placed(self, cuboid: dict[str, float], like: Values | None = None) -> Values:
         """A keyframe as a person has just placed it, with the flags and other fields of the one that it is `like`."""
+        if like and self._missed_refit:
+            [like] = refits.carried(self.sequence, [like], self.calibration_version)
         cuboid = {name: (cuboid if name in cuboid or not like else like)[name] for name in CUBOID_FIELDS}
-        return {
+        values = {
             **cuboid,
             "yaw": float(wrap_angle(cuboid["yaw"])),
             "score": 1.0,
@@ -97,6 +100,19 @@ class Draft:
             "origin": Origin.PERSON.value,
             "calibration_version": self.calibration_version,
         }
+        return refits.carried(self.sequence, [values], self._missed_refit)[0] if self._missed_refit else values
+
+    def shown_under(self, version: int) -> None:
+        """The author placed cuboids under that calibration. If the labels have been refitted since, so are these."""
+        self.calibration_version = version
+        if version < self.calibration.version and (refitted_to := refits.version_of_labels(self.sequence)) > version:
+            self._missed_refit = refitted_to
+
+    def follow_refits(self, revision: int) -> None:
+        """After bringing something back as it was at that revision."""
+        if self.calibration.version > 1:
+            for step in refits.catching_up(self.sequence, revision, self.spans):
+                self.do(step)
 
     def protect(self, person: Identity, first: int = 0, last: int = END) -> None:
         """Accept the proposals that are about to be corrected, so that no later run replaces the correction."""

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from annotator.labels import steps
 from annotator.labels.draft import Draft
-from annotator.labels.models import END, Edit, Identity, Touch
+from annotator.labels.models import END, State, Touch
 from annotator.labels.steps import Span
 from annotator.rest import Conflict
 from annotator.scenes.models import Sequence
@@ -62,12 +62,20 @@ def in_effect(touches: list[Touch]) -> list[Touch]:
     return [touch for touch in touches if touch.edit.pk in edits]
 
 
+def _done_since(step: steps.Step, later: list[Touch]) -> Touch | None:
+    """The later done mark in whose frames the step would leave a proposal, which the next run would clear away."""
+    if not (isinstance(step, steps.Restate) and step.after == State.PROPOSED):
+        return None
+    return first_overlap(later, [Span.of_done_marks(step.first, step.last)])
+
+
 def _exposes_later_work(step: steps.Step, later: list[Touch]) -> bool:
-    """A segment that has been corrected again since must stay accepted, safe from the next run."""
+    """A segment that has been corrected again since, or marked done, must stay accepted, safe from the next run."""
     if not (isinstance(step, steps.Restate) and step.implied and step.after < step.before):
         return False
     # Any later edit of the track counts: an extension or a split leaves its touch outside the old range.
-    return any(touch.identity_id == step.identity and touch.first < END for touch in later)
+    edited = any(touch.identity_id == step.identity and touch.first < END for touch in later)
+    return edited or _done_since(step, later) is not None
 
 
 def _passes_a_lock(step: steps.Step) -> bool:
@@ -75,7 +83,7 @@ def _passes_a_lock(step: steps.Step) -> bool:
     return isinstance(step, steps.Restate) or (isinstance(step, steps.Rewrite) and step.fields == steps.PLACE_FIELDS)
 
 
-def _refuse_if_locked(draft: Draft, planned: list[steps.Step]) -> None:
+def refuse_if_locked(draft: Draft, planned: list[steps.Step]) -> None:
     people = {person for step in planned if not _passes_a_lock(step) for person in steps.people_in(step)}
     # Taking back the lock itself is how it is lifted.
     people -= {step.identity for step in planned if isinstance(step, steps.Describe) and step.before.get("locked")}
@@ -95,11 +103,14 @@ def undo(draft: Draft, target: UUID) -> None:
     draft.spans += [Span(*row) for row in edit.touches.values_list(*Span._fields)]
     involved = [span.identity for span in draft.spans] + [each for step in inverses for each in steps.people_in(step)]
     later = in_effect(touches_since(draft.sequence, edit.revision, [None, *involved]))
-    _refuse_if_locked(draft, inverses)
+    refuse_if_locked(draft, inverses)
     try:
         for step in inverses:
-            if not _exposes_later_work(step, later):
-                draft.do(step)
+            if _exposes_later_work(step, later):
+                continue
+            if mark := _done_since(step, later):
+                raise conflict_with(mark)
+            draft.do(step)
     except steps.Stale:
         touch = first_overlap(later, draft.spans) or next((each for each in later if each.identity), None)
         raise conflict_with(touch) if touch else Conflict("the track has changed since.") from None
@@ -110,41 +121,5 @@ def undo(draft: Draft, target: UUID) -> None:
     comments = [Span.of_comment(pk) for pk, person in stranded if person in vanished] if vanished else []
     if touch := first_overlap(later, draft.spans + comments):
         raise conflict_with(touch)
-
-
-def _steps_since(person: Identity, revision: int) -> tuple[list[steps.Step], set[int]]:
-    """What has been done to a track since, newest first, and the identities involved.
-
-    Whoever has traded segments with it is followed from then on, since a swap can only be taken back for both.
-    """
-    involved, found = {person.pk}, list[steps.Step]()
-    later = Edit.objects.filter(sequence_id=person.sequence_id, revision__gt=revision).order_by("revision")
-    for edit in later.iterator():
-        if edit.client is None and not involved.isdisjoint(edit.touches.values_list("identity_id", flat=True)):
-            raise InputError("a run or an import has changed this track since, and it cannot be restored past that")
-        for step in map(steps.from_record, edit.steps):
-            if not involved.isdisjoint(steps.people_in(step)):
-                involved |= steps.people_in(step)
-                found.append(step)
-    return found[::-1], involved
-
-
-def restored_with(person: Identity, revision: int) -> list[int]:
-    """The numbers of the others whom restoring this track would change."""
-    others = Identity.objects.in_bulk(_steps_since(person, revision)[1] - {person.pk}).values()
-    return sorted(other.number for other in others if other.number is not None)
-
-
-def restore(draft: Draft, identity: UUID, revision: int) -> None:
-    """Unlike undo, this takes back anybody's work, and so is itself an edit that can conflict and be undone."""
-    person = draft.person(identity)
-    inverses = [step.inverse() for step in _steps_since(person, revision)[0]]
-    if not inverses:
-        raise InputError(f"person {person.number} has not changed since then")
-    _refuse_if_locked(draft, inverses)
-    try:
-        for step in inverses:
-            draft.do(step)
-    except steps.Stale:
-        raise InputError(f"person {person.number} cannot be restored: an old number has been given away") from None
-    draft.spans.append(Span(person.pk, 0, END))
+    if edit.change["kind"] != "refit":
+        draft.follow_refits(edit.revision)

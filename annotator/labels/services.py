@@ -54,7 +54,7 @@ def apply_operation(
     if operation.calibration:
         if operation.calibration > draft.calibration_version:
             raise InputError(f"this sequence has no calibration {operation.calibration}")
-        draft.calibration_version = operation.calibration
+        draft.shown_under(operation.calibration)
     try:
         apply(draft, operation.change)
     except InputError:

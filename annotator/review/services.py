@@ -103,6 +103,7 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
     def apply(draft: Draft, change: dict[str, Any]) -> None:
         if not sequence.leases.filter(id=card).delete()[0] or _is_overtaken(sequence, queue, doubt):
             raise Conflict(_OVERTAKEN)
+        draft.calibration_version = version
         effects = Effects(draft, queue.board, doubt)
         if (outcome is None or not justified) and (path := effects.suggested_path()) is not None:
             suggested.append(path.round(3).tolist())
@@ -116,7 +117,7 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
 
     change = {"kind": "answer", "card": card, "question": doubt.question.value, "verdict": verdict}
     with transaction.atomic():
-        operation = Operation(id, client, queue.revision, change, version)
+        operation = Operation(id, client, queue.revision, change)
         edit = apply_operation(author=author, sequence=sequence, operation=operation, apply=apply)
         paths = [path.round(3).tolist() for path in asked.paths]
         fields: dict[str, Any] = {

@@ -116,7 +116,9 @@ def test_tracks_follow_a_renamed_class_attribute_and_choice_and_so_does_their_hi
     command("export", "walk", "--format", "csv", "--out", tmp_path, "--include-proposed")
     assert json.loads((tmp_path / "all/attributes.json").read_text())["1"] == {"coat": "blue", "cap": True}
 
-    for edit in (deletion, reclassed, second):
+    restoring = ann.do("restore", identity=walker, revision=ann.get(f"tracks/{walker}/history/")[1]["revision"])
+    assert described(ann)[1] == ("shopper", {"coat": "crimson"})
+    for edit in (restoring, deletion, reclassed, second):
         ann.do("undo", target=edit)
     assert described(ann) == {1: ("shopper", {"coat": "crimson"}), 2: ("shopper", {}), 3: ("shopper", {"cap": False})}
     ann.do("undo", target=first)

@@ -127,3 +127,16 @@ def test_a_change_of_some_fields_leaves_the_others_as_they_are(sequence, member)
     assert xs(sequence) == before
     ann.do("delete", identity=person)
     assert ann.attempt("set_keyframe", identity=person, frame=2, cuboid={"x": 1}).status_code == 400
+
+
+def test_no_undo_leaves_a_proposal_in_frames_that_a_colleague_has_marked_done_since(sequence, member):
+    ann = member()
+    accepted, corrected = ann.draw({0: 0, 15: 0}), ann.draw({0: 2, 15: 2})
+    sequence.segments.update(state=0)
+    before = xs(sequence)
+    acceptance = ann.do("accept", identities=[accepted], state="accepted")
+    correction = ann.do("set_keyframe", identity=corrected, frame=12, cuboid=cuboid(3))
+    member().do("mark_done", first=0, last=3, done=True)
+    ann.do("undo", target=correction)
+    assert ann.attempt("undo", target=acceptance).status_code == 409
+    assert (xs(sequence), list(ann.states().values())) == (before, [[(0, 15, "accepted")]] * 2)

@@ -212,3 +212,31 @@ def test_a_verdict_from_a_page_that_shows_an_earlier_submission_is_refused(crew,
     newest = send(ann, ann.range + "submission/").json()
     assert send(lead, ann.range + "verdict/", approved=True, base=shown.get("version")).status_code == 409
     assert send(lead, ann.range + "verdict/", approved=True, base=newest["version"]).status_code == 200
+
+
+def test_a_track_is_restored_past_an_approval_which_holds_until_it_is_sent_back(sequence, crew):
+    lead, ann, _ = crew
+    person = ann.draw({0: 0, 15: 0})
+    sequence.segments.update(state=0)
+    revision, before = ann.get("outline/")["revision"], xs(sequence)
+    ann.do("set_keyframe", identity=person, frame=3, cuboid=cuboid(1))
+    send(ann, ann.range + "submission/")
+    send(lead, ann.range + "verdict/", approved=True)
+    ann.do("restore", identity=person, revision=revision)
+    assert (xs(sequence), ann.states()[1]) == (before, [(0, 7, "accepted"), (8, 15, "proposed")])
+    send(lead, ann.range + "verdict/", approved=False, note="Look again")
+    ann.refresh()
+    ann.do("restore", identity=person, revision=revision)
+    assert ann.states()[1] == [(0, 15, "proposed")]
+
+
+def test_a_track_is_restored_past_an_approval_that_accepted_it_and_was_sent_back(sequence, crew):
+    lead, ann, _ = crew
+    (person,) = approved_untouched(crew, 1)
+    revision = ann.get(f"tracks/{person}/history/")[1]["revision"]
+    send(lead, ann.range + "verdict/", approved=False, note="Nobody has looked")
+    ann.refresh()
+    before = ann.tracks()
+    ann.do("set_keyframe", identity=person, frame=3, cuboid=cuboid(1))
+    ann.do("restore", identity=person, revision=revision)
+    assert ann.tracks() == before

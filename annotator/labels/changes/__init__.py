@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from annotator.labels import deleted, history
-from annotator.labels.changes import cuboids, identities, notes
+from annotator.labels.changes import cuboids, identities, notes, restoring
 from annotator.labels.draft import Draft
 
 
@@ -40,7 +40,7 @@ _BY_KIND: dict[str, Callable[..., None]] = {
         notes.resolve_comment,
         notes.mark_done,
         history.undo,
-        history.restore,
+        restoring.restore,
         deleted.undelete,
         batch,
     )
