@@ -142,6 +142,30 @@ def test_what_the_screen_shows_after_an_offline_undo_is_what_is_saved(editor, se
     assert sequence.cuboid(number, 0) == last | {"height": 1.75}
 
 
+def test_a_held_undo_key_does_not_run_ahead_of_the_screen_and_a_typed_value_follows_it(editor, sequence):
+    number = sequence.add_person({0: (0, 0)})
+    editor.open(sequence)
+    for x in (1, 2, 3):
+        type_x(editor, number, x)
+    editor.expect_saved()
+    editor.page.reload()
+    editor.row(number).click()
+    editor.expect_saved()
+    held = []
+    editor.page.route("**/operations/", lambda route: route.continue_() if held else held.append(route))
+    for key in ("Control", "z", "z", "z"):
+        editor.page.keyboard.down(key)
+    for key in ("z", "Control"):
+        editor.page.keyboard.up(key)
+    type_in(editor, "Height", 1.5)
+    expect(editor.notice).to_contain_text("Undo: Move")
+    while not held:
+        editor.page.wait_for_timeout(10)
+    held[0].continue_()
+    editor.expect_saved()
+    assert (sequence.cuboid(number, 0)["x"], sequence.cuboid(number, 0)["height"]) == (2, 1.5)
+
+
 def test_the_offline_undo_of_a_comment_shows(editor, sequence):
     number = sequence.add_person({0: (0, 0)})
     editor.open(sequence).row(number).click()
@@ -189,7 +213,7 @@ def test_ten_refused_edits_share_one_card_that_leaves_out_the_undone(editor, seq
     expect(editor.save_state).to_contain_text("changes not saved")
     assert editor.page.get_by_role("alert").count() == 1
     expect(editor.page.get_by_role("alert")).to_contain_text("Not saved: 9 changes")
-    expect(editor.button("Discard all")).to_be_visible()
+    expect(editor.button("Discard all")).to_be_in_viewport(ratio=1)
     editor.button("Apply all").dblclick()
     editor.expect_saved()
     keyframes = sequence.tracks()[number]["keyframes"]

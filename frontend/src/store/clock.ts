@@ -65,3 +65,6 @@ export class Clock implements FrameRange {
     return this.frameAt(this.indexOf(frame) + instants);
   }
 }
+
+export const framesOf = ({ first, last }: FrameRange) =>
+  first === last ? `frame ${first}` : `frames ${first}–${last}`;

@@ -21,6 +21,15 @@ const BUILT_ON: readonly Change["kind"][] = [
 const namedIn = (change: Change) =>
   partsOf(change).flatMap((part) => (part.kind === "comment" ? part.identity : identitiesOf(part)));
 
+export const marksDone = (change: Change) => partsOf(change).some((part) => part.kind === "mark_done" && part.done);
+
+/** Whether it says that the user has checked what they saw, which is not true of what a colleague has made since. */
+export const vouches = (change: Change) => marksDone(change) || partsOf(change).some(({ kind }) => kind === "accept");
+
+export const mustBeCheckedAgain = ({ operation, waits }: Entry) => vouches(operation.change) && !waits;
+
+export const canBeAppliedAgain = (draft: Entry) => draft.operation.change.kind !== "undo" && !mustBeCheckedAgain(draft);
+
 /**
  * Makes a draft of a refused entry, and of the unsent ones that build on it. One that the user has already undone is
  * dropped. Returns the ids of all that will never be stored.
@@ -34,24 +43,34 @@ export function setAside(outbox: Outbox, entry: Entry, reason: string): string[]
   if (undone) return [id, ...undos];
 
   const [previous, later] = [
-    outbox.drafts.value.at(-1),
+    outbox.drafts.value.findLast(({ order }) => order < entry.order),
     outbox.unsent.value.filter(({ order }) => order > entry.order),
   ];
-  const both = previous && combined(previous.operation.change, change);
+  const both = previous && combined(previous, entry);
   if (both) outbox.discard(previous.operation.id);
-  outbox.refuse({ ...entry, operation: { ...entry.operation, change: both ?? change } }, reason);
+  outbox.refuse(both ?? entry, reason);
 
   const people = partsOf(change).some(({ kind }) => BUILT_ON.includes(kind)) ? (entry.identities ?? []) : [];
-  const dependent = later.filter(({ operation }) => namedIn(operation.change).some((each) => people.includes(each)));
-  return [id, ...undos, ...dependent.flatMap((each) => setAside(outbox, each, reason))];
+  // Frames were found complete with this change in them.
+  const dependent = later.filter(
+    ({ operation: next }) =>
+      namedIn(next.change).some((each) => people.includes(each)) ||
+      (entry.identities?.length && marksDone(next.change)),
+  );
+  return [id, ...undos, ...dependent.flatMap((each) => setAside(outbox, { ...each, waits: true }, reason))];
 }
 
 /** A run of nudges is refused one by one, and is one draft. */
-function combined(earlier: Change, change: Change): Change | undefined {
+function combined(previous: Entry, entry: Entry): Entry | undefined {
+  const [earlier, change] = [previous.operation.change, entry.operation.change];
   if (change.kind !== "set_keyframe" || earlier.kind !== "set_keyframe") return undefined;
   if (change.identity !== earlier.identity || change.frame !== earlier.frame) return undefined;
+  if (previous.operation.calibration !== entry.operation.calibration) return undefined;
   const { existing, extend } = earlier;
-  return { ...earlier, ...change, existing, extend, cuboid: { ...earlier.cuboid, ...change.cuboid } };
+  const both = { ...earlier, ...change, existing, extend, cuboid: { ...earlier.cuboid, ...change.cuboid } };
+  const replaced = Object.keys(earlier.cuboid).every((name) => name in change.cuboid);
+  const summary = [...new Set([...(replaced ? [] : previous.summary.split(", ")), entry.summary])].join(", ");
+  return { ...entry, summary, operation: { ...entry.operation, change: both } };
 }
 
 /** Somebody whom the change needs, and who has been deleted or merged: wholly, or in the frame that it is for. */
@@ -80,7 +99,7 @@ export interface Drafted {
 export function drafted(drafts: readonly Entry[], saved: Tracks, clock: Clock): Drafted {
   const [changed, missing] = [new Set<string>(), new Map<string, string>()];
   let tracks = saved;
-  for (const { id, change } of drafts.map(({ operation }) => operation)) {
+  for (const { id, change } of drafts.filter(canBeAppliedAgain).map(({ operation }) => operation)) {
     const person = missingFor(change, tracks);
     if (person !== undefined) missing.set(id, person);
     if (person !== undefined || change.kind === "undo") continue;

@@ -4,9 +4,9 @@ import type { Change, Sequence } from "../api/types";
 import type { Cuboid } from "../geometry/cuboid";
 import { clamp } from "../geometry/points";
 import { effectOf, identitiesOf, partsOf, type DirectChange } from "./changes";
-import { Clock } from "./clock";
+import { Clock, framesOf, type FrameRange } from "./clock";
 import { computedList } from "./computed-list";
-import { drafted, missingFor } from "./drafts";
+import { canBeAppliedAgain, drafted, marksDone, missingFor, vouches } from "./drafts";
 import type { Direction, History, Step } from "./history";
 import { Labels } from "./labels";
 import { Notes } from "./notes";
@@ -17,7 +17,7 @@ import { Pictures, type PictureSource } from "./pictures";
 import { Playhead } from "./playhead";
 import { framesToHold, type LabelServer } from "./replica";
 import { Sync } from "./sync";
-import { cuboidAt, nameOf, nearestSegment, type Track } from "./track";
+import { cuboidAt, lowestState, nameOf, namesOf, nearestSegment, partIn, type Track } from "./track";
 
 /** The most that the API takes in one operation. */
 const MAX_BATCH = 1000;
@@ -185,13 +185,19 @@ export class Editor {
     base = this.labels.baseFor(identitiesOf(change)),
     frame = this.frame,
   ): boolean {
-    const obstacle = this.obstacleTo(change);
-    if (obstacle) this.say(obstacle);
-    else {
-      const step = { summary, frame, identities: identitiesOf(change) };
-      this.history.record({ ...step, id: this.enqueue(change, step, base) });
-    }
-    return !obstacle;
+    if (!this.labels.awaits(identitiesOf(change))) return this.record(change, summary, base, frame);
+    this.say("Your last change is still on its way, so nothing changed.");
+    return false;
+  }
+
+  /** A typed or chosen value does not depend on what the screen shows, so it can follow an undo that is on its way. */
+  enter(change: DirectChange, summary: string): boolean {
+    return this.record(change, summary, this.labels.baseFor(identitiesOf(change)), this.frame);
+  }
+
+  /** Whether a held key may undo or redo once more: it must not run ahead of the screen, nor past a refusal. */
+  get keepsUp(): boolean {
+    return !this.labels.isBehind && this.outbox.drafts.value.every(({ operation }) => operation.change.kind !== "undo");
   }
 
   /** One that cannot be shown without the server is never left waiting, since the screen would not be what is saved. */
@@ -204,37 +210,60 @@ export class Editor {
     const refuse = () => this.say(`Nothing changed. This ${direction} needs the server, which does not answer.`);
     if (!shown && this.sync.trouble.value) return refuse();
     const id = this.enqueue({ kind: "undo", target: step.id }, { ...step, summary }, this.labels.baseFor([]));
+    const putBack = this.history.wayBack(direction);
     this.history.travel(direction, () => id);
     if (shown) return announce();
     this.sync.sendOnlyNow(id, (sent) => {
       if (sent) return announce();
-      this.history.putBack(direction, step, id);
+      putBack(id);
       refuse();
     });
   }
 
   /**
    * Makes refused changes again, now on top of what the user has seen of their colleagues'. One for somebody who is
-   * missing stays a draft.
+   * missing stays a draft. One that vouches for labels is still about those that the user saw then.
    */
   reapply(...drafts: readonly Entry[]): void {
     this.outbox.followOtherTabs();
     batch(() => {
-      for (const { operation, summary, frame } of drafts) {
-        const { id, change } = operation;
+      for (const { operation, order, summary, frame } of drafts.filter(canBeAppliedAgain)) {
+        const { id, change, calibration } = operation;
         if (!this.outbox.drafts.value.some((draft) => draft.operation.id === id)) continue;
         if (change.kind === "undo" || missingFor(change, this.labels.tracks.value) !== undefined) continue;
-        if (!this.submit(change, summary, undefined, frame)) return;
+        if (marksDone(change) && this.outbox.drafts.value.some((draft) => draft.order < order))
+          return this.say("Frames are marked done only after the drafts before that are applied or discarded.");
+        const base = vouches(change) ? operation.base : this.labels.baseFor(identitiesOf(change));
+        if (!this.record(change, summary, base, frame, calibration)) return;
         this.outbox.discard(id);
       }
     });
   }
 
-  /** Why the server would refuse it, where that can be known here. */
+  proposedIn(range: FrameRange | null): Track[] {
+    return this.inOrder.value.filter((track) => lowestState(partIn(track, range)) === "proposed");
+  }
+
+  private record(change: DirectChange, summary: string, base: number, frame: number, calibration?: number): boolean {
+    const obstacle = this.obstacleTo(change);
+    if (obstacle) this.say(obstacle);
+    else {
+      const step = { summary, frame, identities: identitiesOf(change) };
+      this.history.record({ ...step, id: this.enqueue(change, step, base, calibration) });
+    }
+    return !obstacle;
+  }
+
+  /** Why it must not be made, where that can be known here. */
   private obstacleTo(change: DirectChange): string | null {
     const parts = partsOf(change);
     if (parts.length > MAX_BATCH) return `That is over ${MAX_BATCH} changes at once. Take a shorter stretch.`;
-    if (this.labels.awaits(identitiesOf(change))) return "Your last change is still on its way, so nothing changed.";
+    // The next run clears the proposals out of done frames, which would then pass for complete without those people.
+    const proposed = change.kind === "mark_done" && change.done ? this.proposedIn(change) : [];
+    if (change.kind === "mark_done" && proposed.length > 0) {
+      const who = proposed.length > 1 ? `${namesOf(proposed)} are` : `Track ${namesOf(proposed)} is`;
+      return `${who} only proposed in ${framesOf(change)}. Accept, verify or delete them first.`;
+    }
     const locked = parts
       .filter((part) => part.kind !== "accept" && !(part.kind === "describe" && part.locked !== undefined))
       .flatMap(identitiesOf)
@@ -247,14 +276,14 @@ export class Editor {
     return [...tracks].flatMap((track) => personOf(track, this.frame, this.clock) ?? []);
   }
 
-  private enqueue(change: Change, { summary, frame, identities }: Omit<Step, "id">, base: number): string {
+  private enqueue(
+    change: Change,
+    { summary, frame, identities }: Omit<Step, "id">,
+    base: number,
+    calibration = this.sequence.calibration.version,
+  ): string {
     const id = uuid();
-    this.outbox.add(
-      { id, client: this.client, base, calibration: this.sequence.calibration.version, change },
-      summary,
-      frame,
-      identities,
-    );
+    this.outbox.add({ id, client: this.client, base, calibration, change }, summary, frame, identities);
     if (partsOf(change).every(({ kind }) => kind === "set_keyframe")) this.sync.hurry();
     else this.sync.nudge();
     return id;

@@ -46,11 +46,14 @@ export class History {
     return this.stacks(direction)[0].value.at(-1);
   }
 
-  /** Takes back a `travel` whose operation, `reverting`, was never sent. */
-  putBack(direction: Direction, step: Step, reverting: string): void {
+  /** The way to take back the `travel` that is about to be made, should its operation, `reverting`, never be sent. */
+  wayBack(direction: Direction): (reverting: string) => void {
     const [from] = this.stacks(direction);
-    this.forget([reverting]);
-    from.value = [...from.value, step];
+    const [index, newest] = [from.value.length - 1, from.value.slice(-1)];
+    return (reverting) => {
+      this.forget([reverting]);
+      from.value = from.value.toSpliced(index, 0, ...newest);
+    };
   }
 
   /** A refused operation did nothing, so there is nothing of it to revert. */

@@ -63,9 +63,14 @@ export class Labels {
     return Math.min(this.replica.value?.revision ?? 0, ...hiding.map(({ operation }) => operation.base));
   }
 
+  /** Whether a pending operation does not show yet. */
+  get isBehind(): boolean {
+    return this.shown.value.awaited.length > 0;
+  }
+
   /** Whether undoing that operation would show at once, without the server. */
   canShowUndo(operation: string): boolean {
-    return this.shown.value.awaited.length === 0 && this.snapshots.before(operation) !== undefined;
+    return !this.isBehind && this.snapshots.before(operation) !== undefined;
   }
 
   /** Whether one of these people is about to change in a way that the screen does not show yet. */

@@ -13,6 +13,8 @@ export interface Entry<Sent = Operation> {
   readonly identities?: readonly string[];
   /** Why the server refused it, which makes it a draft. */
   readonly refusal?: string;
+  /** Whether it is a draft only because an earlier change is one. The server has not seen it. */
+  readonly waits?: boolean;
   /** Set once the server has stored it. */
   readonly revision?: number;
 }

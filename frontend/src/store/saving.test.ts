@@ -171,12 +171,14 @@ test("refused changes of one keyframe make one draft that has the fields of each
   const [mine, theirs] = [await openTestEditor(server), await openTestEditor(server, { client: "them" })];
   theirs.submit({ kind: "resize", identity: "a", height: 1.2 }, "Resize");
   for (const cuboid of [{ yaw: 1 }, { x: 2 }])
-    mine.submit({ kind: "set_keyframe", identity: "a", frame: 0, cuboid }, "Change");
+    mine.submit({ kind: "set_keyframe", identity: "a", frame: 0, cuboid }, `Set ${Object.keys(cuboid).join()}`);
+  mine.submit({ kind: "mark_done", first: 0, last: 0, done: true }, "Done");
   for (const editor of [theirs, mine]) await editor.sync.exchange();
+  expect(drafts(mine)).toEqual(["Set yaw, Set x", "Done"]);
   mine.reapply(...mine.outbox.drafts.value);
   await mine.sync.exchange();
   expect([server.edits.length, server.stored.get("a")?.keyframes[0]?.cuboid]).toEqual([
-    2,
+    3,
     at(2, { yaw: 1, height: 1.2 }),
   ]);
 });
@@ -222,6 +224,87 @@ test("an undo that cannot be shown holds up edits of its people, and is dropped 
     steps,
     [],
   ]);
+});
+
+test("a value typed while an undo is on its way is saved, and is the next to be undone", async () => {
+  const [server, tab] = [twoWalkers(), memoryShelf()];
+  const earlier = await openTestEditor(server, { tab });
+  move(earlier, "a", 2);
+  await earlier.sync.exchange();
+  const editor = await openTestEditor(server, { tab });
+  server.failure = DOWN;
+  editor.travel("undo");
+  editor.enter({ kind: "set_keyframe", identity: "a", frame: 0, cuboid: { x: 7 } }, "Type 7");
+  await editor.sync.exchange();
+  server.failure = null;
+  await editor.sync.exchange();
+  expect([storedX(server, "a"), editor.history.done.value.map(({ summary }) => summary)]).toEqual([
+    7,
+    ["Move to 2", "Type 7"],
+  ]);
+});
+
+test("a refused verification is not applied to the colleague's change, and the done mark after it waits", async () => {
+  const server = new FakeServer(tracksOf(walker("a", "proposed", { 0: 0 }), walker("b", "proposed", { 0: 5 })));
+  const [mine, theirs] = [await openTestEditor(server), await openTestEditor(server, { client: "them" })];
+  move(theirs, "a", 1);
+  const verify = () => mine.submit({ kind: "accept", identities: ["a", "b"], state: "verified" }, "Verify");
+  const applyAll = async () => {
+    mine.reapply(...mine.outbox.drafts.value);
+    await mine.sync.exchange();
+  };
+  verify();
+  mine.submit({ kind: "mark_done", first: 0, last: 0, done: true }, "Done");
+  for (const editor of [theirs, mine]) await editor.sync.exchange();
+  await applyAll();
+  expect([drafts(mine), server.edits.length]).toEqual([["Verify", "Done"], 1]);
+  expect(mine.notice.value?.text).toContain("only after the drafts before");
+  mine.outbox.discard(mine.outbox.drafts.value[0]?.operation.id ?? "");
+  await applyAll();
+  expect(mine.notice.value?.text).toContain("Track 2 is only proposed");
+  verify();
+  await applyAll();
+  expect(server.edits.map(({ kind }) => kind)).toEqual(["set_keyframe", "accept", "mark_done"]);
+});
+
+test("a verification that waited behind a refused swap still conflicts with the colleague's change", async () => {
+  const server = new FakeServer(tracksOf(walker("a", "accepted", { 0: 0 }), walker("b", "accepted", { 0: 5 })));
+  const [mine, theirs] = [await openTestEditor(server), await openTestEditor(server, { client: "them" })];
+  move(theirs, "b", 4);
+  mine.submit({ kind: "swap", identity: "a", other: "b", frame: 0 }, "Swap");
+  mine.submit({ kind: "accept", identities: ["b"], state: "verified" }, "Verify");
+  for (const editor of [theirs, mine]) await editor.sync.exchange();
+  for (let round = 0; round < 2; round++) {
+    mine.reapply(...mine.outbox.drafts.value);
+    await mine.sync.exchange();
+  }
+  expect([drafts(mine), server.edits.map(({ kind }) => kind)]).toEqual([["Verify"], ["set_keyframe", "swap"]]);
+});
+
+test("a draft that is applied again names the calibration that it was placed under", async () => {
+  const [server, shelf] = [twoWalkers(), memoryShelf()];
+  const [mine, theirs] = [await openTestEditor(server, { shelf }), await openTestEditor(server, { client: "them" })];
+  move(theirs, "a", 1);
+  move(mine, "a", 2);
+  for (const editor of [theirs, mine]) await editor.sync.exchange();
+  const calibration = { ...mine.sequence.calibration, version: 2 };
+  const reopened = await openTestEditor(server, { shelf, sequence: { calibration } });
+  reopened.reapply(...reopened.outbox.drafts.value);
+  expect(reopened.outbox.unsent.value.map(({ operation }) => operation.calibration)).toEqual([1]);
+});
+
+test("a draft is not offered again until the change that it conflicts with has been read", async () => {
+  const server = twoWalkers();
+  const [mine, theirs] = [await openTestEditor(server), await openTestEditor(server, { client: "them" })];
+  move(theirs, "a", 1);
+  move(mine, "a", 2);
+  const log = server.log.bind(server);
+  server.log = () => Promise.reject(DOWN);
+  for (const editor of [theirs, mine]) await editor.sync.exchange();
+  expect([drafts(mine), mine.sync.causeUnread.value]).toEqual([["Move to 2"], true]);
+  server.log = log;
+  await mine.sync.exchange();
+  expect([xsOf(mine).a, mine.sync.causeUnread.value]).toEqual([1, false]);
 });
 
 test("a damaged undo history is forgotten", async () => {

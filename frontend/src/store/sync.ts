@@ -23,6 +23,8 @@ export class Sync extends Courier<Operation> {
   readonly calibration = signal(0);
   /** Whether the project's classes have changed in a way that shows in its tracks. */
   readonly reconfigured = signal(false);
+  /** True from a refusal until the colleague's change that caused it is on screen. */
+  readonly causeUnread = signal(false);
 
   private readonly reader: ReplicaReader;
   /** Operations that are sent only if the server answers now, oldest first. */
@@ -61,12 +63,14 @@ export class Sync extends Courier<Operation> {
   protected override refuse(entry: Entry, reason: string): void {
     // The snapshots of earlier operations take for granted that this one has been reverted.
     if (entry.operation.change.kind === "undo") this.labels.snapshots.clear();
+    this.causeUnread.value = true;
     this.history.forget(setAside(this.outbox, entry, reason));
   }
 
   protected async read(): Promise<void> {
     const known = this.labels.replica.value;
     let replica = known ? await this.catchUp(known) : await this.open();
+    this.causeUnread.value = false;
     const { frame, arrived, identities } = this.interest();
     // After a jump, that frame alone is read first. Its surroundings wait until it is on screen.
     const [held, around] = [replica.loaded, framesToHold(frame, this.clock)];

@@ -159,3 +159,8 @@ export function joined(track: Track, other: Track): Track {
 export function lastBeforeGap({ segments }: Track, frame: number, clock: Clock): number {
   return segments.reduce((end, { first, last }) => (last > end && first <= clock.step(end, 1) ? last : end), frame);
 }
+
+export function namesOf(tracks: readonly Track[]): string {
+  const [only, another] = tracks;
+  return only && !another ? nameOf(only) : `${tracks.length} tracks`;
+}

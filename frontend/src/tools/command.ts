@@ -12,7 +12,7 @@ export interface Command {
   /** The command is hidden from roles without this. */
   readonly needs?: Sequence["can"][number];
   /** Whether holding its key, or clicking its button quickly, repeats it. Never for what deletes or merges. */
-  readonly repeats?: boolean;
+  readonly repeats?: boolean | ((workspace: Workspace) => boolean);
   /** For a command that is a switch, whether it is on. */
   isOn?(workspace: Workspace): boolean;
   /** What running it now would do, or a sentence that says why it cannot run. */

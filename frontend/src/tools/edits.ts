@@ -6,18 +6,13 @@ import { groundDistance, type WorldPoint } from "../geometry/points";
 import { together, type DirectChange } from "../store/changes";
 import { within } from "../store/clock";
 import type { Person } from "../store/person";
-import { cuboidAt, nameOf, type Track } from "../store/track";
+import { cuboidAt, nameOf, namesOf, type Track } from "../store/track";
 import type { Workspace } from "./workspace";
 
 export const MIN_SIZE_M = 0.05;
 export const MAX_SIZE_M = 20;
 /** Just below the horizon one pixel is kilometres of ground, where a person would be too small to find again. */
 const FARTHEST_M = 300;
-
-export function namesOf(tracks: readonly Track[]): string {
-  const [only, another] = tracks;
-  return only && !another ? nameOf(only) : `${tracks.length} tracks`;
-}
 
 export const tracksOf = (people: readonly Person[]) => people.map(({ track }) => track);
 
@@ -95,7 +90,7 @@ export function renumber(workspace: Workspace, track: Track, number: number): vo
     return editor.say("A person's number is a whole number, from 0 to 999,999,999.");
   const holder = [...editor.labels.tracks.value.values()].find((each) => each.number === number);
   if (!holder) {
-    editor.submit({ kind: "renumber", identity: track.id, number }, `Renumber ${nameOf(track)} to ${number}`);
+    editor.enter({ kind: "renumber", identity: track.id, number }, `Renumber ${nameOf(track)} to ${number}`);
     return;
   }
   editor.selection.value = [holder.id, track.id];

@@ -1,8 +1,7 @@
 /** Commands for notes, undo, panels and dialogs. */
 
+import { framesOf } from "../store/clock";
 import type { Command } from "./command";
-import { namesOf } from "./edits";
-import { proposedIn } from "./identity-commands";
 import { announce, edit, forTrack, inThisFrame, type Plan } from "./plans";
 import { endGesture } from "./pointer";
 import type { DialogName, PanelName, Workspace } from "./workspace";
@@ -31,22 +30,13 @@ const framesToMark = ({ editor: { frame }, stretch }: Workspace) => stretch.valu
 function marking(workspace: Workspace) {
   const { first, last } = framesToMark(workspace);
   const done = !workspace.editor.notes.isDone({ first, last });
-  const frames = first === last ? `frame ${first}` : `frames ${first}–${last}`;
   const change = { kind: "mark_done", first, last, done } as const;
-  return { change, frames, summary: `Mark ${frames} ${done ? "done" : "not done"}` };
+  return { change, summary: `Mark ${framesOf(change)} ${done ? "done" : "not done"}` };
 }
 
-/** The next run clears the proposals out of done frames, which would then pass for complete without those people. */
 const toggleDone: Plan = (workspace) => () => {
-  const { editor } = workspace;
-  const { change, frames, summary } = marking(workspace);
-  const proposed = change.done ? proposedIn(editor, change) : [];
-  if (proposed.length > 0) {
-    const who = proposed.length > 1 ? `${namesOf(proposed)} are` : `Track ${namesOf(proposed)} is`;
-    return editor.say(`${who} only proposed in ${frames}. Accept, verify or delete them first.`);
-  }
-  announce(editor, change, summary);
-  workspace.marks.value = null;
+  const { change, summary } = marking(workspace);
+  if (announce(workspace.editor, change, summary)) workspace.marks.value = null;
 };
 
 /** One thing at a time, the most recent kind first. */
@@ -67,8 +57,8 @@ export const GENERAL_COMMANDS = {
     labelNow: (workspace) => (workspace.stretch.value ? marking(workspace).summary : null),
     isOn: (workspace) => workspace.editor.notes.isDone(framesToMark(workspace)),
   },
-  undo: edit("General", "Undo", ["Ctrl+Z"], travelling("undo"), true),
-  redo: edit("General", "Redo", ["Ctrl+Shift+Z", "Ctrl+Y"], travelling("redo"), true),
+  undo: edit("General", "Undo", ["Ctrl+Z"], travelling("undo"), ({ editor }) => editor.keepsUp),
+  redo: edit("General", "Redo", ["Ctrl+Shift+Z", "Ctrl+Y"], travelling("redo"), ({ editor }) => editor.keepsUp),
   save: edit(
     "General",
     "Save now (saving is automatic)",

@@ -6,16 +6,8 @@ import { boundsOf, clamp, overlaps, around, type ScreenPoint } from "../geometry
 import type { Viewport } from "../geometry/viewport";
 import type { DirectChange } from "../store/changes";
 import type { Person } from "../store/person";
-import {
-  isWithinReach,
-  keyframeChange,
-  MAX_SIZE_M,
-  MIN_SIZE_M,
-  moveChange,
-  namesOf,
-  resizeChange,
-  tracksOf,
-} from "./edits";
+import { namesOf } from "../store/track";
+import { isWithinReach, keyframeChange, MAX_SIZE_M, MIN_SIZE_M, moveChange, resizeChange, tracksOf } from "./edits";
 import type { Handle } from "./handles";
 import type { View } from "./view";
 import type { Workspace } from "./workspace";

@@ -12,6 +12,7 @@ import {
   lastBeforeGap,
   lowestState,
   nameOf,
+  namesOf,
   partIn,
   rank,
   segmentAt,
@@ -20,7 +21,6 @@ import {
   type Track,
 } from "../store/track";
 import type { Command } from "./command";
-import { namesOf } from "./edits";
 import { announce, edit, forPair, forTrack, forTracks, inThisFrame, type Action, type Plan } from "./plans";
 import type { Workspace } from "./workspace";
 
@@ -51,9 +51,6 @@ function raising(
   const summary = `${state === "accepted" ? "Accept" : "Verify"} ${namesOf(lower)}${inRange(range)}`;
   return () => announce(editor, { kind: "accept", identities: lower.map(({ id }) => id), state, ...range }, summary);
 }
-
-export const proposedIn = ({ inOrder }: Editor, range: FrameRange | null) =>
-  inOrder.value.filter((track) => lowestState(partIn(track, range)) === "proposed");
 
 export type MergeOptions = Pick<ChangeOf<"merge">, "bridge" | "prefer">;
 
@@ -166,7 +163,7 @@ export const IDENTITY_COMMANDS = {
   ),
   acceptAll: ranged("Accept every proposed track", ["Shift+A"], (workspace) => {
     const range = workspace.range.value;
-    const proposed = proposedIn(workspace.editor, range);
+    const proposed = workspace.editor.proposedIn(range);
     return proposed.length > 0 ? raising(workspace, proposed, "accepted") : `Nothing is proposed${inRange(range)}.`;
   }),
   verify: ranged(

@@ -9,7 +9,13 @@ import type { Workspace } from "./workspace";
 export type Plan = Command["plan"];
 export type Action = ReturnType<Plan>;
 
-export const edit = (group: Command["group"], label: string, keys: string[], plan: Plan, repeats = false): Command => ({
+export const edit = (
+  group: Command["group"],
+  label: string,
+  keys: string[],
+  plan: Plan,
+  repeats: Command["repeats"] = false,
+): Command => ({
   label,
   group,
   keys,

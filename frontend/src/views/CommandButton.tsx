@@ -41,7 +41,7 @@ export function CommandButton({ workspace, id, class: kind, repeats, children }:
       aria-label={kind?.includes("icon") ? command.label : undefined}
       aria-disabled={obstacle.value !== null}
       aria-pressed={isOn.value}
-      repeats={repeats ?? command.repeats}
+      repeats={repeats ?? Boolean(command.repeats)}
       onClick={() => execute(workspace, command)}
     >
       {children}

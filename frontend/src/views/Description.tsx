@@ -21,7 +21,7 @@ export function ClassChoice({ workspace, track }: Props) {
       value={track.label}
       disabled={!editor.can("edit") || track.locked}
       onChange={({ currentTarget: { value: label } }) =>
-        editor.submit({ kind: "describe", identity: track.id, label }, `Make ${nameOf(track)} a ${label}`)
+        editor.enter({ kind: "describe", identity: track.id, label }, `Make ${nameOf(track)} a ${label}`)
       }
     >
       {[...names].map((name) => (
@@ -41,7 +41,7 @@ export function Attributes({ workspace: { editor, labelling }, track }: Props) {
       !attributes.some((each) => each.name === name && (each.kind === "checkbox") === (typeof value === "boolean")),
   );
   const set = (name: string, value: unknown) =>
-    editor.submit(
+    editor.enter(
       { kind: "describe", identity: track.id, attributes: { [name]: value } },
       `Set ${name} of ${nameOf(track)}`,
     );

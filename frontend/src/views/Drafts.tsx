@@ -1,6 +1,7 @@
 /** Changes that the server refused, in one card, beside what it holds instead. */
 
 import { degrees, type Cuboid } from "../geometry/cuboid";
+import { canBeAppliedAgain, mustBeCheckedAgain } from "../store/drafts";
 import type { Editor } from "../store/editor";
 import type { Entry } from "../store/outbox";
 import { cuboidAt, nameOf } from "../store/track";
@@ -11,9 +12,13 @@ const ASPECTS: Record<string, (cuboid: Cuboid) => string> = {
   Place: ({ x, y }) => `${x.toFixed(2)}, ${y.toFixed(2)}`,
   z: ({ z }) => z.toFixed(2),
   Yaw: ({ yaw }) => `${degrees(yaw).toFixed(0)}°`,
-  Size: ({ length, width, height }) => [length, width, height].map((metres) => metres.toFixed(2)).join(" × "),
+  Length: ({ length }) => length.toFixed(2),
+  Width: ({ width }) => width.toFixed(2),
+  Height: ({ height }) => height.toFixed(2),
 };
 const MOST_ROWS = 6;
+
+const titleOf = ({ summary, frame }: Entry) => (/frames? \d/.test(summary) ? summary : `${summary} (frame ${frame})`);
 
 /** What differs in that frame, as drafted and as saved. */
 function differences({ labels, clock, drafted }: Editor, frame: number): string[][] {
@@ -36,24 +41,34 @@ export function DraftCards({ editor }: { editor: Editor }) {
   const last = drafts.at(-1);
   if (!last) return null;
   const { missing } = editor.drafted.value;
-  const applicable = drafts.filter(({ operation }) => operation.change.kind !== "undo" && !missing.has(operation.id));
+  const applicable = drafts.filter((draft) => canBeAppliedAgain(draft) && !missing.has(draft.operation.id));
+  const unseen = drafts.filter(mustBeCheckedAgain);
   const discard = (...some: readonly Entry[]) => some.forEach(({ operation }) => editor.outbox.discard(operation.id));
   const several = drafts.length > 1;
   const frame = drafts.some((draft) => draft.frame === editor.frame) ? editor.frame : last.frame;
   return (
     <div class="card bad" role="alert">
       <p>
-        <strong>Not saved: {several ? `${drafts.length} changes` : `${last.summary} (frame ${last.frame})`}.</strong>{" "}
+        <strong>Not saved: {several ? `${drafts.length} changes` : titleOf(last)}.</strong>{" "}
         {[...new Set(drafts.map(({ refusal }) => refusal))].slice(-2).join(" ")}
       </p>
+      {[...new Set(missing.values())].slice(0, MOST_ROWS).map((identity) => (
+        <Missing key={identity} editor={editor} identity={identity} />
+      ))}
+      {unseen.length > 0 && (
+        <p>
+          The labels are not as you checked them. Look again, then repeat this:{" "}
+          {[...new Set(unseen.map(({ summary }) => summary))].slice(0, MOST_ROWS).join("; ")}.
+        </p>
+      )}
       {several && (
         <ol class="drafts">
           {drafts.map((draft) => (
             <li key={draft.operation.id} title={draft.refusal}>
               <Button class="quiet" title="Go there" onClick={() => editor.playhead.goTo(draft.frame)}>
-                {draft.summary}, frame {draft.frame}
+                {titleOf(draft)}
               </Button>
-              <Button aria-label={`Discard ${draft.summary}, frame ${draft.frame}`} onClick={() => discard(draft)}>
+              <Button aria-label={`Discard ${titleOf(draft)}`} onClick={() => discard(draft)}>
                 ×
               </Button>
             </li>
@@ -61,14 +76,15 @@ export function DraftCards({ editor }: { editor: Editor }) {
         </ol>
       )}
       <Differences rows={differences(editor, frame).slice(0, MOST_ROWS)} caption={several && `Frame ${frame}`} />
-      {[...new Set(missing.values())].slice(0, MOST_ROWS).map((identity) => (
-        <Missing key={identity} editor={editor} identity={identity} />
-      ))}
-      {!several && <Button onClick={() => editor.playhead.goTo(last.frame)}>Go there</Button>}
-      {applicable.length > 0 && (
-        <Button onClick={() => editor.reapply(...applicable)}>{several ? "Apply all" : "Apply again"}</Button>
-      )}
-      <Button onClick={() => discard(...drafts)}>{several ? "Discard all" : "Discard"}</Button>
+      <div class="verdict">
+        {!several && <Button onClick={() => editor.playhead.goTo(last.frame)}>Go there</Button>}
+        {applicable.length > 0 && (
+          <Button disabled={editor.sync.causeUnread.value} onClick={() => editor.reapply(...applicable)}>
+            {several ? "Apply all" : "Apply again"}
+          </Button>
+        )}
+        <Button onClick={() => discard(...drafts)}>{several ? "Discard all" : "Discard"}</Button>
+      </div>
     </div>
   );
 }

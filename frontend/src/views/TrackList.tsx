@@ -3,7 +3,6 @@ import { Lock } from "lucide-preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Editor } from "../store/editor";
 import { countGaps, lowestState, nameOf, segmentAt, spanOf, type Track } from "../store/track";
-import { proposedIn } from "../tools/identity-commands";
 import type { Workspace } from "../tools/workspace";
 import { Button } from "../ui/controls";
 import { CommandButton } from "./CommandButton";
@@ -26,7 +25,7 @@ export function TrackList({ workspace }: { workspace: Workspace }) {
   const size = useSize(scroller);
 
   const all = editor.inOrder;
-  const proposed = useComputed(() => proposedIn(editor, workspace.range.value));
+  const proposed = useComputed(() => editor.proposedIn(workspace.range.value));
   const listed = useComputed(() => {
     const tracks = filter.value === "Proposed" ? proposed.value : all.value;
     const found = search.value ? tracks.filter((track) => matches(track, search.value)) : tracks;

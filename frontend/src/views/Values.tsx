@@ -23,7 +23,7 @@ export function Values({ workspace, person }: { workspace: Workspace; person: Pe
     const changed = { ...cuboid, ...fields };
     if (!Object.values(changed).every(Number.isFinite)) editor.say("That is not a number, so nothing changed.");
     else if (!isWithinReach(workspace, changed)) editor.say("That is far outside the scene, so nothing changed.");
-    else editor.submit(keyframeChange(person, fields), `${verb} ${name}`);
+    else editor.enter(keyframeChange(person, fields), `${verb} ${name}`);
   };
   const position = (key: "x" | "y" | "z") => (
     <NumberField
@@ -46,7 +46,7 @@ export function Values({ workspace, person }: { workspace: Workspace; person: Pe
       decimals={2}
       onCommit={(value) => {
         if (value >= MIN_SIZE_M && value <= MAX_SIZE_M)
-          editor.submit(resizeChange(person, { [key]: value }), `Resize ${name}`);
+          editor.enter(resizeChange(person, { [key]: value }), `Resize ${name}`);
         else editor.say(`A size is from ${MIN_SIZE_M} to ${MAX_SIZE_M} metres, so nothing changed.`);
       }}
     />

@@ -35,7 +35,8 @@ export function listenToKeys(workspace: Workspace): () => void {
       event.preventDefault();
       // The way back out of the controls.
       if (event.key === "Escape" && event.target instanceof HTMLElement) event.target.blur();
-      if (command.repeats || !event.repeat) execute(workspace, command);
+      const repeats = typeof command.repeats === "function" ? command.repeats(workspace) : command.repeats;
+      if (repeats || !event.repeat) execute(workspace, command);
     },
     options,
   );
