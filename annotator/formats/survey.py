@@ -120,6 +120,7 @@ def _titles(paths: Iterable[Path], readers: Sequence[Reader[Any]]) -> dict[Path,
 
 def _home(root: Path, files: dict[Path, list[str]], recordings: list[RecordingFiles]) -> Path:
     scenes = [folder for folder in files if "case.json" in files[folder] or folder / "calibrations" in files]
+    scenes = scenes or [folder for folder in files if any(name.lower() in GROUND_FILES for name in files[folder])]
     if len(scenes) == 1 and all(each.folder.is_relative_to(scenes[0]) for each in recordings):
         return scenes[0]
     return root

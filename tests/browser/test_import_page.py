@@ -149,6 +149,15 @@ def test_an_import_keeps_what_was_entered_through_a_new_file_and_a_reload(page, 
     expect(page.get_by_label("Sequence name")).to_have_value(two_videos)
 
 
+def test_an_import_keeps_the_folders_name_when_a_file_is_added_beside_it(page, scene, tmp_path):
+    begin(page, shutil.make_archive(tmp_path / "hall", "zip", scene))
+    expect(page.get_by_label("Sequence name")).to_have_value("hall")
+    (tmp_path / "more.csv").write_text("frame,id,x,y\n0,1,0,0\n")
+    choose(page, tmp_path / "more.csv")
+    expect(page.get_by_text("more.csv")).to_be_visible()
+    expect(page.get_by_label("Sequence name")).to_have_value("hall")
+
+
 def test_import_waits_for_a_sync_by_one_moment(page, editor, two_videos):
     editor.button("Sync by one moment").click()
     editor.button("On in C2").click(click_count=2)

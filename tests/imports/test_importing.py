@@ -17,6 +17,7 @@ from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import done_frames, footage_of
 from calibration.errors import InputError
 from calibration.readers import cameras_json
+from tests import stairs
 from tests.calibration import samples
 from tests.editing import Editor, command, cuboid, xs
 from tests.formats.filming import film_one_event, number_on
@@ -49,6 +50,15 @@ def test_an_import_asks_one_thing_at_a_time_and_stores_nothing_until_it_is_finis
     assert "already has a sequence named walk" in page.finish("walk", **answers).json()["detail"]
     assert page.finish(**answers, offset={"C2": 0.5}).status_code == 201
     assert [each.time_offset for each in footage_of(Sequence.objects.get(name="new")).cameras] == [0, 0.5]
+
+
+def test_a_folders_ground_is_kept_when_a_file_is_added_beside_the_folder(begin, scene_folder):
+    page = begin()
+    page.send("hall/cameras.json", (scene_folder / "cameras.json").read_bytes())
+    page.send("hall/ground.obj", stairs.as_obj(*stairs.quads()))
+    page.send("labels.csv", b"frame,id,x,y\n0,1,0,0\n")
+    stored = Sequence.objects.get(pk=page.finish(fps=4, labels="labels.csv").json()["sequence"])
+    assert stored.calibrations.get().ground_name == "ground.obj"
 
 
 def test_slow_indexing_answers_with_how_far_it_has_come(begin, scene_folder, monkeypatch):

@@ -59,8 +59,8 @@ interface Props {
 
 export function Finishing({ session, inspection, into }: Props) {
   const [reviewed, setReviewed] = useState<Inspection | null>(null);
-  const { summary, preview, suggested_name } = inspection;
-  const [{ name = suggested_name, marks }, busy] = [session.entered.value, session.busy.value];
+  const { summary, preview } = inspection;
+  const [{ suggested = "", name = suggested, marks }, busy] = [session.entered.value, session.busy.value];
   const calibrated = preview?.views.every(({ camera }) => camera.R) ?? true;
   const marking = marks !== undefined && Boolean(preview?.views.some(({ clock }) => clock));
   const waitingFor =

@@ -51,7 +51,7 @@ export function SetupPage({ id }: { id: number }) {
             </a>
           )}
           {sequence.calibrated && can.includes("calibrate") && (
-            <a class="button" href={`/sequences/${id}/site/`}>
+            <a class="button" href={`/sequences/${id}/site/`} onClick={warnOfDraft}>
               <LandPlot /> Ground and region
             </a>
           )}

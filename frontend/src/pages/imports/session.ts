@@ -14,6 +14,8 @@ interface Entered {
   readonly asked: Readonly<Record<string, Question>>;
   readonly seen: Seen;
   readonly name?: string;
+  /** The folder's name. The server no longer suggests it once a file lies beside that folder. */
+  readonly suggested?: string;
   readonly marks?: Marks;
 }
 
@@ -139,6 +141,7 @@ export class ImportSession {
     this.inspecting = this.inspect({}, (found) => {
       const { answers, seen, asked } = this.entered.value;
       const carried = carriedOver(answers, seen, found, this.isCalibrated);
+      if (found.suggested_name) this.enter({ suggested: found.suggested_name });
       this.enter({ seen: carried.seen, asked: carried.sameCalibrations ? asked : {} });
       this.answer(carried.answers, {});
       // If the server refuses one of the answers, the page still needs its fields to correct it.
