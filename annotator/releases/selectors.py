@@ -11,6 +11,7 @@ from annotator.accounts.models import Project
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
 from annotator.jobs.models import Job
+from annotator.releases.frozen import tallies
 from annotator.releases.frozen.differences import Difference, difference
 from annotator.releases.frozen.snapshot import Snapshot
 from annotator.releases.frozen.statistics import Statistics, statistics_of
@@ -54,7 +55,17 @@ def members_of(release: Release) -> list[ReleasedSequence]:
 
 
 def snapshot_of(release: Release) -> Snapshot:
-    return Snapshot(release.folder, release.sha256, person_classes(release.project))
+    return _snapshot(release.folder, release.sha256, tuple(person_classes(release.project)))
+
+
+def _snapshot(folder: Path, checksum: str, people: tuple[str, ...]) -> Snapshot:
+    snapshot = Snapshot(folder, checksum, people)
+    parts = snapshot.contents.parts
+    # Version 0.2.0 counted the tracks of every class as people.
+    if any(each.not_people for each in snapshot.sequences) and not any(part.objects for part in parts):
+        for part, tally in zip(parts, tallies.of(snapshot), strict=True):
+            part.people, part.objects = len(tally.lengths), len(tally.objects)
+    return snapshot
 
 
 def statistics(release: Release) -> Statistics:
@@ -63,7 +74,7 @@ def statistics(release: Release) -> Statistics:
 
 @lru_cache(8)
 def _statistics(folder: Path, checksum: str, people: tuple[str, ...]) -> Statistics:
-    return statistics_of(Snapshot(folder, checksum, people))
+    return statistics_of(_snapshot(folder, checksum, people))
 
 
 def changes(earlier: Release, release: Release) -> Difference:

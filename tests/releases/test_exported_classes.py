@@ -47,9 +47,11 @@ def test_a_release_that_did_not_record_its_people_follows_the_project(
 ):
     release = curator.freeze()
     path = release.folder / "snapshot.json"
-    path.write_text(json.dumps({key: value for key, value in document(path).items() if key != "person_classes"}))
+    del (contents := document(path))["person_classes"], contents["parts"][0]["objects"]
+    contents["parts"][0]["people"] = 3
+    path.write_text(json.dumps(contents))
     labelled.releases.update(sha256=sha256(path))
-    command("export_release", "v1", "--format", "wildtrack", "--out", tmp_path)
+    assert "2 people and 1 other" in command("export_release", "v1", "--format", "wildtrack", "--out", tmp_path)
     assert PEOPLE["wildtrack"](tmp_path) == [1, 2]
     assert json.loads(command("score_release", "v1", scene_folder / "truth.csv", "--split", "all"))["people"] == 2
     assert curator.read(release, "statistics/")["people"] == 2
