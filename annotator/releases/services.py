@@ -17,6 +17,7 @@ from annotator.accounts.services import clean_name
 from annotator.formats.registry import FORMATS
 from annotator.jobs import services as jobs
 from annotator.jobs.models import Job
+from annotator.labels.withheld import Withheld, listed, withheld_in
 from annotator.releases import checks, freezing, selectors
 from annotator.releases.frozen import result_files, scoring
 from annotator.releases.frozen.exporting import Options, checked, pack, write_release
@@ -75,7 +76,8 @@ class ExportRequest:
         if self.only_done and self.include_undone:
             raise InputError("--only-done leaves out the frames that --include-undone keeps; give one of them")
         survey = Survey(sequence.project, self.plan(sequence))
-        for part in () if self.include_undone or survey.problem else survey.parts:
+        survey.require_labels()
+        for part in () if self.include_undone else survey.parts:
             require_finished(FORMATS[self.format], part, sequence.name, self.include_proposed, frozen=False)
 
 
@@ -121,11 +123,11 @@ def write_sequence(
     draft = freezing.freeze(sequence.project, sequence.name, plan, scratch / "snapshot", step, extras, labels_alone)
     options = checked(request.options, draft.snapshot)
     pictures = pictures_of(draft.snapshot, draft.calibrations) if options.pictures else []
-    return (
-        draft,
-        options,
-        write_release(draft.snapshot, options, pictures, scratch, portion(progress, freezing_share, 1)),
-    )
+    notes = write_release(draft.snapshot, options, pictures, scratch, portion(progress, freezing_share, 1))
+    withheld, frames = withheld_in(sequence.project), draft.snapshot.sequences[0].instants.frame
+    if releases := listed(each.release for each in withheld.ranges if Withheld([each]).covers(sequence, frames).any()):
+        notes += f"\nSome of these labels are withheld by {releases}: do not publish them."
+    return draft, options, notes
 
 
 def write_frozen(release: Release, options: Options, scratch: Path, progress: Progress) -> str:

@@ -44,11 +44,19 @@ def test_proposals_are_left_out_unless_asked_for_and_the_export_says_so(sequence
     with pytest.raises(InputError, match="nothing in those frames is accepted or verified"):
         command("export", "walk", "--format", "csv", "--out", tmp_path / "none")
     assert not (tmp_path / "none").exists()
+    assert (editor.post("exports/", {"format": "csv"}).status_code, sequence.jobs.count()) == (400, 0)
     editor.draw({0: 9})
     assert "Left out: 4 proposed" in command("export", "walk", "--format", "csv", "--out", tmp_path / "a")
     command("export", "walk", "--format", "csv", "--out", tmp_path / "b", "--include-proposed")
     assert [len(rows(tmp_path / name / "all/tracks.csv")) for name in "ab"] == [1, 5]
     assert (tmp_path / "b/all/frames.txt").read_text() == "", "no frame is passed off as completely labelled"
+
+
+def test_an_export_of_a_sequence_says_when_a_release_withholds_its_labels(labelled, tmp_path):
+    command("make_release", "v1", "walk", "--split", "train=0-5", "test=6-9", "--withhold", "test")
+    export = ("export", "walk", "--format", "csv", "--out")
+    assert "withheld by the release v1" in command(*export, tmp_path / "all")
+    assert "withheld" not in command(*export, tmp_path / "rest", "--split", "a=0-5", "b=10-15")
 
 
 def test_a_csv_export_imports_again_with_its_gaps(sequence, member, tmp_path):

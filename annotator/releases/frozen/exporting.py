@@ -91,7 +91,7 @@ def write_release(
     start, share = 0.05 * bool(wanted), 0.9 if snapshot.contents.withheld else 1
     with verified([(each, instants.frame) for each, instants in wanted], portion(progress, 0, start)):
         shown, of_pictures = _shown(wanted, options, [part for part in whole.parts if part.withheld])
-        notes = unfinished.notes_on(whole, snapshot, target) + of_pictures
+        notes = unfinished.notes_on(whole, snapshot, target, options.include_undone) + of_pictures
         public = _write(snapshot, options, shown, notes, folder / "public", portion(progress, start, share), False)
         if snapshot.contents.withheld:
             _write(snapshot, options, shown, notes, folder / "withheld", portion(progress, share, 1), True)

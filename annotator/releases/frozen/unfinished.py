@@ -17,11 +17,13 @@ def require_finished(target: Format, part: Part, sequence: str, include_proposed
 
 def _nothing_left(target: Format, part: Part, sequence: str, frozen: bool) -> InputError:
     able = ", ".join(each.name for each in FORMATS.values() if each.marks_done and not each.needs_pictures)
+    anew = " in a new release" * frozen
+    proposals = f", include the proposals{anew} (--include-proposed)" * bool(part.proposed_cuboids)
     return InputError(
         f"no frame with labels is done in the split {part.split} ({sequence}, frames {part.first}-{part.last}), and"
         f" {target.title} cannot mark a frame as unfinished, so its readers would take unlabelled people for absent."
-        " Mark the finished frames done, include the frames that are not done (--include-undone), include the"
-        f" proposals {'in a new release ' * frozen}(--include-proposed), or choose a format that marks them: {able}"
+        f" Mark the finished frames done{' and freeze a new release' * frozen}, include the frames that are not done"
+        f" (--include-undone){proposals}, or choose a format that marks them: {able}"
     )
 
 
@@ -61,7 +63,7 @@ def _finished(part: FrozenPart, target: Format, include_proposed: bool) -> tuple
     return about.model_copy(update=counts | {"frames_left_out": left_out}), np.concatenate(frames), ids
 
 
-def notes_on(whole: Snapshot, written: Snapshot, target: Format) -> list[str]:
+def notes_on(whole: Snapshot, written: Snapshot, target: Format, include_undone: bool) -> list[str]:
     if target.marks_done:
         return []
     notes, count = [], sum(len(part.instants) for part in written.parts)
@@ -73,6 +75,8 @@ def notes_on(whole: Snapshot, written: Snapshot, target: Format) -> list[str]:
     if undone := count - sum(len(part.done) for part in written.parts):
         notes.append(
             f"{undone:,} of the {count:,} frames are not done, and the readers of {target.title} will take them for"
-            " complete: this is no ground truth. They were kept because of --include-undone or --include-proposed."
+            " complete: this is no ground truth."
+            + " They are kept because the proposals are included (--include-proposed)."
+            * (not include_undone)
         )
     return notes

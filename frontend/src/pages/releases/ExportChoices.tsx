@@ -69,7 +69,8 @@ export function UndoneChoice({ formats, options, onChange, proposals }: Props & 
         </p>
       ) : (
         <p class="muted">
-          {format.title} cannot mark such frames, so they are left out{proposals && ", except in a split that has proposals"}.
+          {format.title} cannot mark such frames, so they are left out
+          {proposals && ", except in a split that has proposals"}.
         </p>
       )}
     </>

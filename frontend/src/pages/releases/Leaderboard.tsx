@@ -84,7 +84,10 @@ export function Leaderboard({
             <thead>
               <tr>
                 <th class="release-wide">Tracker</th>
-                <th title="The share of the frames with labels in which the result has a track. The rest count as missed">
+                <th
+                  class="release-metric"
+                  title="The share of the frames with labels in which the result has a track. The rest count as missed"
+                >
                   Coverage
                 </th>
                 {TITLES.map(([column, title]) => (
