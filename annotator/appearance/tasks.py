@@ -61,8 +61,8 @@ def train(attempt: Attempt) -> None:
         crops, tracks = len(examples.crops), len(examples.different)
         with transaction.atomic():
             services.add_model(model, taught)
-            taught = f"{count_of(crops, 'crop')} of {count_of(tracks, 'track')}"
-            outcome = f"Trained appearance model {model.pk} on {taught}.{left_out}"
+            amount = f"{count_of(crops, 'crop')} of {count_of(tracks, 'track')}"
+            outcome = f"Trained appearance model {model.pk} on {amount}.{left_out}"
             attempt.finish(" ".join([outcome, *map(in_words, model.scores[:1])]))
 
 

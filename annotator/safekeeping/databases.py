@@ -65,7 +65,7 @@ def is_migrated(home: Path) -> bool:
     """To exactly this version's schema."""
     with _opened(home):
         loader = MigrationLoader(connections[_FILE])
-        return loader.applied_migrations.keys() == loader.graph.nodes.keys()
+        return set(loader.applied_migrations) == set(loader.graph.nodes)
 
 
 def _copy(source: str, target: str) -> None:

@@ -198,7 +198,7 @@ class FrozenPart:
     @property
     def left_out(self) -> Ints:
         frames = self.sequence.left_out
-        return frames[(frames > self.instants.frame[0]) & (frames < self.instants.frame[-1])]
+        return np.asarray(frames[(frames > self.instants.frame[0]) & (frames < self.instants.frame[-1])])
 
     def windows(self) -> Iterator[tuple[Instants, Rows]]:
         return ((instants, self.sequence.rows(instants)) for instants in windows_of(self.instants))

@@ -73,10 +73,9 @@ def notes_on(whole: Snapshot, written: Snapshot, target: Format, include_undone:
             " they had not been recorded. --include-undone keeps them."
         )
     if undone := count - sum(len(part.done) for part in written.parts):
+        why = "" if include_undone else " They are kept because the proposals are included (--include-proposed)."
         notes.append(
             f"{undone:,} of the {count:,} frames are not done, and the readers of {target.title} will take them for"
-            " complete: this is no ground truth."
-            + " They are kept because the proposals are included (--include-proposed)."
-            * (not include_undone)
+            f" complete: this is no ground truth.{why}"
         )
     return notes
