@@ -88,7 +88,8 @@ def overruled(sequence: Sequence, rows: Tracks, turned_down: Tracks) -> Bools:
     if not (found := on_refused_paths(rows, turned_down)).any():
         return found
     follows = Touch.objects.filter(edit__in=sequence.edits.filter(change__kind="extend"))
-    return found & ~np.isin(rows.id, list(follows.exclude(identity__number=None).values_list("identity__number")))
+    numbers = follows.values_list("identity__number", flat=True)
+    return found & ~np.isin(rows.id, [number for number in numbers if number is not None])
 
 
 def carried_rows(sequence: Sequence, segments: QuerySet[Segment], instants: Instants, wanted: Instants) -> Tracks:

@@ -169,7 +169,7 @@ class Fitting:
             return not self._classes or number in described or people[number].label == label_of(track)
 
         lengths = {number: sum(len(self._tracked.between(*each)) for each in own) for number, own in spans.items()}
-        owners = owners_of(self._fit.pieces(room), room, self._span, lengths, may_be)
+        owners = owners_of(*self._fit.pieces(room), room, self._span, lengths, may_be)
         # As after a split, each part of a described track has its class and attributes.
         newcomers = {
             each: people[each.part_of][1:] if each.part_of in described else (label_of(each.track), {})

@@ -16,6 +16,8 @@ _LEAST_SHARED = 1 / 3
 
 # The run's id for a track, and which part of it.
 Track = tuple[int, int]
+# For each track, frames at which it is a labelled person, with their number.
+Anchors = Mapping[Track, list[tuple[int, int]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +34,6 @@ class Piece:
     @cached_property
     def key(self) -> tuple[int, int, int]:
         return int(self.keyframes.id[0]), int(self.keyframes.frame[0]), int(self.keyframes.frame[-1])
-
-    def frames_from(self, other: "Piece") -> int:
-        return max(other.key[1] - self.key[2], self.key[1] - other.key[2])
 
 
 @dataclass(frozen=True)
@@ -62,19 +61,23 @@ class Room:
 
 
 def owners_of(
-    pieces: list[Piece], room: Room, span: Instants, lengths: Mapping[int, int], may_be: Callable[[Track, int], bool]
+    pieces: list[Piece],
+    anchors: Anchors,
+    room: Room,
+    span: Instants,
+    lengths: Mapping[int, int],
+    may_be: Callable[[Track, int], bool],
 ) -> dict[Piece, Owner]:
     """`lengths` counts each replaced proposal's tracked instants, and `may_be` says whether a track can be it."""
     owners: dict[Piece, Owner] = {piece: piece.continues for piece in pieces if piece.continues is not None}
-    continuing, unowned = defaultdict[Track, list[Piece]](list), defaultdict[Track, list[Piece]](list)
-    for piece in owners:
-        continuing[piece.track].append(piece)
+    unowned = defaultdict[Track, list[Piece]](list)
     for piece in (piece for piece in pieces if piece not in owners):
         # What is left of a track that continues somebody is theirs too, unless they are already somewhere else.
         # A track that repeats a corrected swap continues two people, so the nearest in time decides.
-        number = min(continuing[piece.track], key=piece.frames_from, default=piece).continues
-        if number is not None and room.is_free(number, *piece.key[1:]):
-            room.take(number, *piece.key[1:])
+        _, first, last = piece.key
+        near = [(max(first - frame, frame - last), number) for frame, number in anchors.get(piece.track, ())]
+        if near and room.is_free(number := min(near)[1], first, last):
+            room.take(number, first, last)
             owners[piece] = number
         else:
             unowned[piece.track].append(piece)

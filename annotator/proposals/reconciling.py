@@ -1,11 +1,12 @@
 """Fitting a run's tracks around the work that stays: nobody proposed twice, and a labelled person carried on."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.proposals.identifying import Piece, Room
+from annotator.proposals.identifying import Anchors, Piece, Room, Track
 from annotator.tables import Instants, Tracks
 from annotator.vision.pairing import NOBODY, ids_under, nearest
 from annotator.vision.review.refusals import STRAYING, refused_rows
@@ -75,28 +76,32 @@ class Fit:
         self._to_refused_m[rows] = nearest(self._everyone[rows], work.refused, STRAYING * self._same_m)[0]
         self._at_an_ending[rows] = np.isfinite(nearest(self._everyone[rows], work.endings, self._same_m)[0])
 
-    def pieces(self, room: Room) -> list[Piece]:
+    def pieces(self, room: Room) -> tuple[list[Piece], Anchors]:
         """Those that continue somebody take their place in the `room`."""
-        pieces, start, part = [], 0, 0
+        pieces, anchors, start, part = [], defaultdict[Track, list[tuple[int, int]]](list), 0, 0
         for stretch in self._stretches:
             own = slice(start, start + len(stretch))
             start, refused = own.stop, refused_rows(self._to_refused_m[own], self._same_m)
             # On the two sides of an ending, a track of the run is two people.
             parts = part + np.cumsum(self._at_an_ending[own])
             part = int(parts[-1])
+            if (self._twins[own] != NOBODY).all():
+                for end in (0, -1):
+                    anchors[int(stretch.id[0]), part].append((int(stretch.frame[end]), int(self._twins[own][end])))
             for first, stop in _runs(self._open[own] & ~refused):
                 rows, ends = slice(own.start + first, own.start + stop), stretch.frame[[first, stop - 1]].tolist()
                 beside = [row for row in (first - 1, stop) if 0 <= row < len(stretch)]
                 candidates = [int(twin) for twin in self._twins[own][beside] if twin != NOBODY]
                 continues = next((twin for twin in candidates if room.is_free(twin, *ends)), None)
+                tracked, track = self._is_tracked[rows], (int(stretch.id[0]), int(parts[first]))
                 if continues is not None:
                     room.take(continues, *ends)
+                    anchors[track] += [(frame, continues) for frame in ends]
                 elif self._is_noise(rows, refused[beside], self._inside[own][beside]):
                     continue
-                tracked, track = self._is_tracked[rows], (int(stretch.id[0]), int(parts[first]))
                 formerly = np.c_[stretch.frame[first:stop][tracked], self._former[rows][tracked]]
                 pieces.append(Piece(self._keyframes(rows.start, rows.stop), track, continues, formerly))
-        return pieces
+        return pieces, anchors
 
     def _is_noise(self, rows: slice, beside_refused: Bools, beside_inside: Bools) -> bool:
         seconds = np.ptp(self._span.times_of(self._everyone.frame[rows][[0, -1]]))

@@ -112,6 +112,16 @@ def test_a_swap_that_was_put_right_holds_beyond_the_gaps_in_a_track(hall, review
     assert extents(hall) == {1: (0, 39), 2: (6, 39)}
 
 
+def test_a_merge_holds_for_the_part_of_a_track_beyond_a_gap(hall, reviewer):
+    broken = [ANN[:12], as_id(3, ANN[26:30]), as_id(3, ANN[36:])]
+    stage_run(hall, broken, [ANN])
+    (join,) = asked(hall, "join")
+    (card,) = reviewer.hand(1, prefer=join.key, thorough=True)["cards"]
+    reviewer.answer(card, "yes")
+    stage_run(hall, broken, [ANN])
+    assert extents(hall) == {1: (0, 39)}
+
+
 @pytest.mark.parametrize("question", ["missing", "goes_on"])
 def test_following_a_person_overrules_a_no_that_was_a_mistake(hall, reviewer, question):
     editor = reviewer.editor
