@@ -1,9 +1,11 @@
 """The map of what the cameras see (thesis fig. 3.2). It knows nothing of walls, and nothing of the labels."""
 
+import threading
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from cachetools import LRUCache, cached
 
 from annotator.releases.frozen.snapshot import FrozenSequence
 from calibration.arrays import Bools, Floats
@@ -41,6 +43,8 @@ class Coverage:
     mean_cameras: float
 
 
+# Every archive's card has it, and it takes longer than writing a short release.
+@cached(LRUCache(64), key=lambda sequence: sequence.site, lock=threading.Lock())
 def coverage_of(sequence: FrozenSequence) -> Coverage:
     cameras, region = sequence.cameras, sequence.region
     low, high = _bounds(cameras, region)

@@ -120,6 +120,11 @@ class FrozenSequence:
     def region(self) -> Region | None:
         return Region.from_json(self.about.region) if self.about.region else None
 
+    @property
+    def site(self) -> str:
+        """Equal for two sequences with the same cameras, region and ground."""
+        return repr((self.about.cameras, self.about.region, self._contents.sha256.get(f"{self.position}/ground.npz")))
+
     @cached_property
     def _frames(self) -> Columns:
         frames = self._load("frames")
