@@ -32,17 +32,25 @@ class CsvRows:
 
     The header is the first line that has every required name, and its separator is the file's. Other columns are
     ignored, unless they look like a misspelling of one that would otherwise silently take its default. A format without
-    a header has the required columns first, in their order.
+    a header has the required columns first, in their order. `exported` names columns that nobody types, or misspells.
     """
 
-    def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str] = (), header: bool = True) -> None:
+    def __init__(
+        self,
+        path: Path,
+        required: Sequence[str],
+        optional: Sequence[str] = (),
+        header: bool = True,
+        exported: Sequence[str] = (),
+    ) -> None:
         self.path = path
         self._lines = io.StringIO(read_text(path, MAX_TABLE_BYTES))
         self._cells: list[str] = []
         self._decimal_mark: str | None = None
         self._header = header
         self.line, self._separator, self._names = (self._find_header if header else self._find_first_row)(required)
-        self._columns = {name: index for index, name in enumerate(self._names) if name in (*required, *optional)}
+        known = (*required, *optional, *exported)
+        self._columns = {name: index for index, name in enumerate(self._names) if name in known}
         absent = [name for name in optional if name not in self._columns]
         for name in filter(None, self._names):
             if name in self._columns:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.formats.dataset import STATES
 from annotator.tables import Tracks
 from annotator.wording import count_of
 from calibration.arrays import Ints
@@ -31,6 +32,11 @@ def checked_attributes(values: Mapping[str, object], path: Path) -> Mapping[str,
             cause = f"the attribute {name[:60]!r} must be true, false or a line of up to {MAX_TEXT_LENGTH} characters"
             raise InputError(cause, path)
     return values
+
+
+def state_named(text: object) -> int:
+    """An index into STATES. Our exports say which cuboids nobody has verified; what others call a state is not that."""
+    return STATES.index(name if (name := str(text).lower()) in STATES else "verified")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, CsvRows, header_mark
-from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels
+from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels, state_named
 from annotator.formats.target import Target
 from annotator.tables import PERSON, Tracks
 from calibration.arrays import Ints
@@ -33,10 +33,10 @@ recognises = header_mark(*REQUIRED)
 
 def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT) -> Labels:
     """`frames` holds the frame numbers that exist, where that is known. Who has no z stands on the ground."""
-    values = array("d")
+    values, states = array("d"), array("q")
     classes: dict[int, str] = {}
     lines: dict[tuple[int, int], int] = {}
-    for row in CsvRows(path, REQUIRED, OPTIONAL):
+    for row in CsvRows(path, REQUIRED, OPTIONAL, exported=["state"]):
         frame, number = row.whole_number("frame"), row.whole_number("id")
         if frames is not None and frame not in frames:
             raise row.error(f"the sequence has no frame {frame}")
@@ -48,13 +48,20 @@ def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT
             if classes.setdefault(number, name).casefold() != name.casefold():
                 raise row.error(f"id {number} is a {name!r} here but a {classes[number]!r} earlier")
         values.extend((frame, number, *_cuboid(row), row.number("score", 1.0)))
+        states.append(state_named(row.text("state")))
     table = np.array(values).reshape(-1, 10)
     table[:, 4] = np.where(np.isnan(table[:, 4]), ground.heights(table[:, 2:4]), table[:, 4])
     cuboids = Cuboids(table[:, 2:5], table[:, 5:8], wrap_angle(table[:, 8]))
     tracks = Tracks(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), cuboids, table[:, 9])
     listing = path.with_name(INSTANTS)
     covered = [row.whole_number("frame") for row in CsvRows(listing, ["frame"])] if listing.exists() else []
-    labels = Labels(tracks, np.empty(0, np.int64), classes, covered_frames=np.unique(np.array(covered, np.int64)))
+    labels = Labels(
+        tracks,
+        np.empty(0, np.int64),
+        classes,
+        covered_frames=np.unique(np.array(covered, np.int64)),
+        state=np.array(states),
+    )
     if (done := done_beside(path, frames)) is None:
         return replace(labels, unstated_frames=np.unique(tracks.frame))
     return replace(labels, done_frames=done)

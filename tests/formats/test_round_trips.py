@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from annotator.formats.dataset import ORIGINS, Rows
 from annotator.formats.registry import read_labels
 from annotator.labels import selectors
-from annotator.labels.models import Keyframe
+from annotator.labels.models import Keyframe, State
 from annotator.scenes.selectors import instants_of
 from annotator.tables import PERSON
 from calibration.cuboid import wrap_angle
@@ -86,6 +86,22 @@ def test_a_gap_between_two_done_frames_is_still_a_gap_in_the_sequence(name, sequ
     assert stored(sequence) == frames
     assert sorted(sequence.frames.filter(done=True).values_list("number", flat=True)) == [8, 9, 13, 14, 15]
     assert set(sequence.identities.values_list("label", flat=True)) == {PERSON}
+
+
+@pytest.mark.parametrize("name", ["csv", "openlabel"])
+def test_exported_proposals_do_not_come_back_verified(name, sequence, tmp_path):
+    tracks = tracks_of(*((frame, 3, frame / 4, 0) for frame in range(9)))
+    rows = Rows(tracks, np.zeros(9, int), np.repeat([2, 0, 1], 3), np.zeros((9, 4), bool))
+    export(name, tmp_path, dataset_of(source_of(rows), splits={"test": range(9)}, unfinished=[3, 4, 5]))
+    command("import_labels", "walk", tmp_path / "test")
+    stored = sequence.segments.order_by("first").values_list("first", "last", "state")
+    assert list(stored) == [(0, 2, State.VERIFIED), (3, 5, State.PROPOSED), (6, 8, State.ACCEPTED)]
+
+
+def test_a_state_column_that_means_something_else_is_passed_over(sequence, tmp_path):
+    (tmp_path / "labels.csv").write_text("frame,id,x,y,state,stage\n0,1,0,0,walking,a\n1,1,0,0,standing,b\n")
+    command("import_labels", "walk", tmp_path / "labels.csv")
+    assert list(sequence.segments.values_list("first", "last", "state")) == [(0, 1, State.VERIFIED)]
 
 
 def test_our_own_format_brings_back_keyframes_states_marks_and_attributes(sequence, tmp_path):

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.datasets.collecting import Collection, Triple, Whole, numbered, rotation_of
 from annotator.formats.datasets.openlabel import ANNOTATOR
-from annotator.formats.labels import Labels, checked_attributes
+from annotator.formats.labels import Labels, checked_attributes, state_named
 from annotator.formats.target import Target
 from annotator.tables import PERSON
 from calibration.arrays import Floats
@@ -22,14 +22,19 @@ recognises = Mark((".json",), r'\A\s*\{\s*"openlabel"\s*:')
 _PEOPLE = {"pedestrian", "human"}
 
 
-class _Cuboid(BaseModel):
-    val: Annotated[list[FiniteFloat], Field(min_length=9, max_length=10)] | None
-    coordinate_system: str | None = None
-
-
 class _Value(BaseModel):
     name: str | None = None
     val: str | bool
+
+
+class _Attributes(BaseModel):
+    text: list[_Value] = []
+
+
+class _Cuboid(BaseModel):
+    val: Annotated[list[FiniteFloat], Field(min_length=9, max_length=10)] | None
+    coordinate_system: str | None = None
+    attributes: _Attributes = _Attributes()
 
 
 class _Data(BaseModel):
@@ -97,6 +102,7 @@ def read(path: Path, target: Target) -> Labels:
         for name in (move.src, move.dst)
     }
     poses: dict[str | None, tuple[Floats, Floats]] = {}
+    states = []
     for number, (place, frame) in zip(frames, file.frames.items(), strict=True):
         for key, sighting in frame.objects.items():
             if key not in ids:
@@ -116,12 +122,13 @@ def read(path: Path, target: Target) -> Labels:
                 )
                 name = PERSON if described.type.casefold() in _PEOPLE and not ours else described.type
                 found.add_centred(number, ids[key], rotation @ values[:3] + shift, values[-3:], rotation @ turn, name)
+                states.append(state_named({each.name: each.val for each in cuboid.attributes.text}.get("state")))
     done = {number: each.frame_properties.done for number, each in zip(frames, file.frames.values(), strict=True)}
     attributes = {
         ids[key]: checked_attributes({each.name: each.val for each in (*data.text, *data.boolean) if each.name}, path)
         for key, data in ((key, each.object_data) for key, each in file.objects.items())
     }
-    return replace(found.labels_in(done), attributes=attributes)
+    return replace(found.labels_in(done), attributes=attributes, state=np.array(states, np.int64))
 
 
 def _whole(key: str) -> int | None:
