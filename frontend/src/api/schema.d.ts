@@ -2676,7 +2676,7 @@ export interface components {
             classes?: components["schemas"]["ClassCount"][];
             /**
              * Format: double
-             * @description The percentage of the frames with labels that the result spans.
+             * @description The percentage of the frames with labels in which the result has a track.
              */
             coverage: number | null;
             /** @description Unreviewed ones in the scored frames. */
@@ -3788,7 +3788,7 @@ export interface components {
             classes: components["schemas"]["ClassCount"][];
             /**
              * Format: double
-             * @description `frames` as a percentage of `frames_with_truth`.
+             * @description `frames`, less those with labels but no track, in percent of `frames_with_truth`.
              */
             coverage: number | null;
             /** @description Of the whole sequence, those that could be scored. */
@@ -4138,8 +4138,6 @@ export interface components {
             exact: number;
             /** @description Keyframes of deleted tracks, which move too. */
             deleted: number;
-            /** @description People who stay behind, since they are locked. */
-            locked: number;
             /** Format: double */
             median_m: number;
             /** Format: double */
