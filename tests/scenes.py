@@ -6,8 +6,8 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw
 
+from annotator.data.tables import Detections, Tracks
 from annotator.formats import detections_csv, scene_folder, tracks_csv
-from annotator.tables import Detections, Tracks
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
 from calibration.lens import OpenCVLens

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from calibration.cuboid import Cuboids
 from calibration.readers.mesh import Mesh
 

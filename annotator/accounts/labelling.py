@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.accounts.models import Project
+from annotator.data.tables import PERSON_CLASSES, names_a_person
 from annotator.rest import refuse_if_stale, version_of
-from annotator.tables import PERSON_CLASSES, names_a_person
 from calibration.errors import InputError
 
 MAX_TEXT_LENGTH = 500

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.accounts.roles import Role
-from annotator.tables import PERSON
+from annotator.data.tables import PERSON
 from calibration.cuboid import PERSON_SIZE
 
 LOCAL_USER = "local"

@@ -6,15 +6,15 @@ from annotator.appearance import cache, workshop
 from annotator.appearance.models import AppearanceModel, Origin
 from annotator.appearance.scoring import scores_of
 from annotator.appearance.services import add_model, new_model
+from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
 from annotator.scenes.models import Sequence
-from annotator.tables import Detections, Instants
 from annotator.vision.plugins import load_plugin, plugin_names
 from annotator.vision.reid.embedder import Embedder
-from annotator.vision.reid.looks import Embedding, Looks
+from annotator.vision.reid.embedding_cache import Embedding, Looks
 from annotator.vision.reid.model import ReidModel
 from annotator.vision.reid.samples import of_boxes
-from annotator.vision.reid.teaching import TOO_FEW
+from annotator.vision.reid.sampling import TOO_FEW
 from annotator.vision.tracking.offline import Solution
 from annotator.wording import count_of
 

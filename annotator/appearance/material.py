@@ -7,16 +7,16 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from annotator.accounts.labelling import person_classes
+from annotator.data.columns import rank_within, rows_by
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.labels import selectors as labels
 from annotator.labels.models import END, Segment, State
 from annotator.labels.withheld import Withheld
 from annotator.scenes import detection_files
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import footage_of, imported_sets
-from annotator.tables import Detections, Instants, Tracks
-from annotator.vision.reid.card import Source
+from annotator.vision.reid.model_card import Source
 from annotator.vision.reid.samples import Samples, of_labels
-from annotator.vision.tracking.columns import rank_within, rows_by
 from calibration.arrays import Ints
 
 # Crops nearer in time than this say the same.

@@ -7,7 +7,7 @@ from django.db import models
 from annotator.accounts.models import Project
 from annotator.labels.withheld import Withheld, listed
 from annotator.scenes.models import Sequence
-from annotator.vision.reid.card import Card, Lesson
+from annotator.vision.reid.model_card import Card, Lesson
 
 MAX_NAME = 200
 

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from annotator.appearance.material import people_in
+from annotator.data.tables import Tracks
 from annotator.labels import selectors as labels
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import instants_of
-from annotator.tables import Tracks
 from annotator.vision.reid.embedded import Embedded
 
 _SAME_PLACE_M = 0.3

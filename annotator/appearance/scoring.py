@@ -7,8 +7,8 @@ import numpy as np
 
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import instants_of
-from annotator.vision.reid.card import Card, Source
 from annotator.vision.reid.embedded import Embedded
+from annotator.vision.reid.model_card import Card, Source
 from annotator.vision.reid.retrieval import DEFAULT_AGGREGATOR, Sets, earlier, retrieve
 from calibration.arrays import Bools, Ints
 

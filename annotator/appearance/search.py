@@ -12,15 +12,15 @@ from annotator.appearance import cache
 from annotator.appearance.models import AppearanceModel
 from annotator.appearance.people import People, people_of
 from annotator.appearance.selectors import model_in_use
+from annotator.data.columns import rank_within
+from annotator.data.tables import Instants, Tracks
 from annotator.labels.models import Identity
 from annotator.labels.selectors import revision_of
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import instants_of
-from annotator.tables import Instants, Tracks
 from annotator.vision.reid.reach import within_reach
 from annotator.vision.reid.retrieval import Sets, similarities
 from annotator.vision.reid.samples import Samples
-from annotator.vision.tracking.columns import rank_within
 from calibration.arrays import Ints
 from calibration.errors import InputError
 

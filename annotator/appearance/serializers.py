@@ -4,7 +4,7 @@ from annotator.appearance.models import MAX_NAME, AppearanceModel, Origin
 from annotator.appearance.search import CONFLICTS
 from annotator.rest import BaseField, FrameField, Shape
 from annotator.vision.costs import MOST_REID_STEPS
-from annotator.vision.reid.card import BACKBONES, MOST_SEED, SOURCES
+from annotator.vision.reid.model_card import BACKBONES, MOST_SEED, SOURCES
 from annotator.vision.reid.retrieval import AGGREGATORS, DEFAULT_AGGREGATOR
 
 

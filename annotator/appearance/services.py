@@ -22,7 +22,7 @@ from annotator.labels.models import END
 from annotator.labels.withheld import Withheld, withheld_in
 from annotator.rest import refuse_if_stale
 from annotator.scenes.models import Sequence
-from annotator.vision.reid.card import SOURCES, Source, read_card
+from annotator.vision.reid.model_card import SOURCES, Source, read_card
 from calibration.errors import InputError
 
 Purpose = Literal["search", "map", "score"]

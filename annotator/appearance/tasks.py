@@ -18,11 +18,11 @@ from annotator.scenes.selectors import footage_of
 from annotator.vision.costs import MOST_CROPS
 from annotator.vision.plugins import plugin_names
 from annotator.vision.progress import Progress, portion
-from annotator.vision.reid import teaching
-from annotator.vision.reid.card import DEFAULT_BACKBONE, SOURCES, Lesson, Recipe, Source
+from annotator.vision.reid import sampling
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.embedder import TrainingCrops
-from annotator.vision.reid.mapping import MOST_POINTS, laid_out
+from annotator.vision.reid.embedding_map import MOST_POINTS, laid_out
+from annotator.vision.reid.model_card import DEFAULT_BACKBONE, SOURCES, Lesson, Recipe, Source
 from annotator.vision.reid.samples import cut
 from annotator.wording import count_of
 from calibration.errors import InputError
@@ -46,7 +46,7 @@ def train(attempt: Attempt) -> None:
     if not taught:
         raise InputError(f"{teaching.TOO_FEW}. Take more frames, or label or propose more people.{left_out}")
     lessons = [lesson for _, own in taught.values() for lesson in own]
-    examples = teaching.side_by_side([own for own, _ in taught.values()])
+    examples = sampling.side_by_side([own for own, _ in taught.values()])
     network.fit(examples, attempt.part(0.1, 0.85))
 
     name = f"Trained on {', '.join(each.name for each in taught)}"
@@ -96,7 +96,7 @@ def _examples(
     if source == "tracker":
         material = in_pieces(material, segments)
     samples, crops = cut(footage.cameras, material.samples.clear().shared_out(most_crops), footage.read, progress)
-    if (cast := teaching.cast_of(samples, material.tracks)) is None:
+    if (cast := sampling.cast_of(samples, material.tracks)) is None:
         return None
     # To the ends of the range, or of its tracks: the instants between those that were sampled are no less familiar.
     first, last = zip(*segments.values_list("first", "last"), strict=True)

@@ -15,10 +15,10 @@ from annotator.jobs.running import Attempt
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration, footage_of
 from annotator.vision.progress import Progress
-from annotator.vision.reid.card import Lesson, Recipe, Source
 from annotator.vision.reid.embedded import Embedded
-from annotator.vision.reid.looks import CROPS_A_TRACK, Looks
+from annotator.vision.reid.embedding_cache import CROPS_A_TRACK, Looks
 from annotator.vision.reid.model import ReidModel
+from annotator.vision.reid.model_card import Lesson, Recipe, Source
 from annotator.vision.reid.samples import Samples
 from calibration.arrays import Ints
 

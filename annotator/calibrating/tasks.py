@@ -3,10 +3,10 @@
 from django.db import transaction
 
 from annotator.calibrating.selectors import boxes_for_refining
+from annotator.data.tables import Detections
 from annotator.jobs.running import Attempt
 from annotator.scenes import detection_files
 from annotator.scenes.selectors import current_calibration, reference_camera, solved_footage_of
-from annotator.tables import Detections
 from annotator.vision.refining.refinement import in_words, refine
 from calibration.readers import cameras_json
 

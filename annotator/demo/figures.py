@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from calibration.arrays import Floats, Picture
 from calibration.camera import Camera
 

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from annotator.data.tables import Instants
 from annotator.demo import hall
 from annotator.demo.figures import Crowd
 from annotator.formats import detections_csv, scene_folder, tracks_csv
-from annotator.tables import Instants
 from annotator.vision.progress import Progress
 from annotator.vision.simulation import Habits, observe, walk
 from calibration.camera import Camera

@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
 
-from annotator.formats.survey import MAX_FILES, is_litter
+from annotator.formats.inventory import MAX_FILES, is_litter
 from calibration.errors import InputError
 
 # Text packs to a twentieth at best. Past a first free amount, much more than that is not a data set.

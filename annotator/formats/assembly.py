@@ -9,11 +9,11 @@ from typing import Any
 from annotator.formats import registry, scene_folder, wildtrack
 from annotator.formats.answers import Answers
 from annotator.formats.footage import Playback
+from annotator.formats.inventory import Survey, calibration_at, survey, the_calibration
 from annotator.formats.matching import Matching
 from annotator.formats.recording_files import RecordingFiles
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
-from annotator.formats.survey import Survey, calibration_at, survey, the_calibration
 from annotator.formats.target import Target
 from calibration.camera import AnyCamera, UnplacedCamera, all_placed, on_ground
 from calibration.clocks import held_camera

@@ -10,11 +10,11 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, FiniteFloat
 
+from annotator.data.tables import PERSON, Detections
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.detections_csv import MAX_PIXELS, from_rows
 from annotator.formats.recordings import frame_number
 from annotator.formats.target import Target
-from annotator.tables import PERSON, Detections
 from annotator.wording import count_of
 from calibration.errors import InputError
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.tables import Detections, Instants, Tracks, names_a_person
+from annotator.data.tables import Detections, Instants, Tracks, names_a_person
 from calibration.arrays import Bools, Ints, Picture
 from calibration.camera import Camera
 from calibration.region import Region

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import Detections
 from annotator.formats.csv_rows import CsvRows, header_mark
 from annotator.formats.target import Target
-from annotator.tables import Detections
 
 BOX_COLUMNS = ("left", "top", "width", "height")
 MAX_PIXELS = 1e6

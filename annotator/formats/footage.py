@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 import cv2
 import numpy as np
 
+from annotator.data.tables import Detections, Instants
 from annotator.formats.recordings import Recording, read_picture
 from annotator.formats.scene import NO_PICTURE, nearest, period_s
 from annotator.formats.video import VideoReader
-from annotator.tables import Detections, Instants
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import AnyCamera, Camera, scene_times
 from calibration.errors import InputError

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import Tracks
 from annotator.formats.dataset import STATES
-from annotator.tables import Tracks
 from annotator.wording import count_of
 from calibration.arrays import Ints
 from calibration.errors import InputError

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import Detections, Instants
 from annotator.formats import detections_csv, scene_folder
 from annotator.formats.answers import AS_SHOWN, Answers
 from annotator.formats.assembly import Assembly
 from annotator.formats.footage import Footage
+from annotator.formats.inventory import survey
 from annotator.formats.recordings import Recording
-from annotator.formats.survey import survey
-from annotator.tables import Detections, Instants
 from calibration.arrays import Ints
 from calibration.camera import on_ground
 from calibration.errors import InputError, Question

@@ -3,10 +3,10 @@
 from array import array
 from pathlib import Path
 
+from annotator.data.tables import Detections
 from annotator.formats.csv_rows import CsvRows
 from annotator.formats.detections_csv import BOX_COLUMNS, box_in, from_rows
 from annotator.formats.target import Target
-from annotator.tables import Detections
 from calibration.readers.files import Mark
 
 _MINUS = "[-\N{MINUS SIGN}]"

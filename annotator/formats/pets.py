@@ -9,11 +9,11 @@ from xml.parsers import expat
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
+from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels
 from annotator.formats.pairing import plain_name
 from annotator.formats.target import Target
-from annotator.tables import Tracks
 from annotator.wording import count_of
 from calibration.arrays import Ints
 from calibration.cuboid import PERSON_SIZE, Cuboids

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from annotator.data.tables import Detections
 from annotator.formats import coco_results, detections_csv, mot_detections, pets, tracks_csv, wildtrack
 from annotator.formats.dataset import Dataset
 from annotator.formats.datasets import (
@@ -28,7 +29,6 @@ from annotator.formats.datasets import (
 )
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
-from annotator.tables import Detections
 from calibration.camera import any_placed
 from calibration.errors import InputError
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from annotator.data.tables import Detections, Instants
 from annotator.formats.labels import Labels
 from annotator.formats.recordings import Recording
-from annotator.tables import Detections, Instants
 from calibration.arrays import Floats, Ints
 from calibration.camera import AnyCamera
 from calibration.region import Region

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import PERSON, Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, CsvRows, header_mark
 from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels, state_named
 from annotator.formats.target import Target
-from annotator.tables import PERSON, Tracks
 from calibration.arrays import Ints
 from calibration.camera import ground_of
 from calibration.cuboid import PERSON_SIZE, Cuboids, wrap_angle

@@ -7,11 +7,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
+from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.formats.tracks_csv import done_beside, left_out_beside
-from annotator.tables import Tracks
 from calibration.arrays import Floats, Ints
 from calibration.camera import ground_of
 from calibration.cuboid import Cuboids

@@ -13,10 +13,10 @@ from annotator.formats import registry
 from annotator.formats.answers import Answers
 from annotator.formats.assembly import chosen_source
 from annotator.formats.footage import Playback
+from annotator.formats.inventory import Survey
 from annotator.formats.matching import Matching
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene
-from annotator.formats.survey import Survey
 from annotator.imports.replacing import Replacement, replacement_of
 from annotator.labels.importing import labels_for, staged_labels
 from annotator.scenes import selectors, services

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from annotator.formats.assembly import Assembly
+from annotator.formats.inventory import Survey
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
-from annotator.formats.survey import Survey
 from annotator.imports import services
 from annotator.imports.additions import Addition
 from annotator.imports.indexes import Unfinished

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.conf import settings
 from natsort import natsorted
 
-from annotator.formats.survey import is_litter
+from annotator.formats.inventory import is_litter
 from calibration.errors import InputError
 
 MAX_LISTED = 2000

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from annotator.accounts.models import Project
 from annotator.formats.answers import Answers
 from annotator.formats.assembly import Assembly
-from annotator.formats.survey import Survey, survey
+from annotator.formats.inventory import Survey, survey
 from annotator.imports import roots, uploads
 from annotator.imports.additions import Addition
 from annotator.imports.indexes import Indexes

@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings
 
 from annotator.formats import archives
-from annotator.formats.survey import MAX_FILES
+from annotator.formats.inventory import MAX_FILES
 from annotator.imports.models import Import
 from calibration.errors import InputError
 

@@ -16,6 +16,7 @@ from django.db import transaction
 from annotator.accounts.labelling import current_name, person_classes
 from annotator.accounts.models import Project
 from annotator.bulk import insert_rows, set_column
+from annotator.data.tables import PERSON, Instants
 from annotator.formats import registry
 from annotator.formats.dataset import ORIGINS, STATES, UNKNOWN, Rows
 from annotator.formats.labels import Labels
@@ -27,7 +28,6 @@ from annotator.labels.steps import Done, Span
 from annotator.scenes import selectors as scenes
 from annotator.scenes import services as scene_services
 from annotator.scenes.models import Sequence
-from annotator.tables import PERSON, Instants
 from annotator.wording import count_of
 from calibration.arrays import Bools, Ints
 from calibration.camera import ground_of

@@ -3,9 +3,9 @@ import uuid
 from django.conf import settings
 from django.db import models
 
+from annotator.data.tables import PERSON
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.scenes.models import Sequence
-from annotator.tables import PERSON
 
 # Later than any frame. A change to a person's number, class or lock counts as touching this frame alone.
 END = MAX_WHOLE_NUMBER + 1

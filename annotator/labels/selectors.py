@@ -11,11 +11,11 @@ from django.db.models.functions import Coalesce
 from django.shortcuts import get_object_or_404
 
 from annotator.bulk import one_moment
+from annotator.data.tables import Instants, Tracks
 from annotator.labels.models import CUBOID_FIELDS, END, Comment, Edit, Identity, Keyframe, Log, Segment, State, Touch
 from annotator.prepared import Prepared
 from annotator.scenes.models import Frame, Sequence
 from annotator.scenes.selectors import current_ground, done_frames, instants_of
-from annotator.tables import Instants, Tracks
 from calibration.arrays import Floats
 from calibration.cuboid import Cuboids
 

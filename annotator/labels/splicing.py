@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from annotator.data.tables import Tracks
 from annotator.labels.draft import Draft
 from annotator.labels.models import CUBOID_FIELDS, END, Identity, Origin, State
 from annotator.labels.steps import Dot, Exchange, Key, Link, MoveComment, Span, frames_between, segments_in
-from annotator.tables import Tracks
 
 Loss = tuple[Identity, int, int]
 

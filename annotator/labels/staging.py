@@ -12,9 +12,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.bulk import delete_gently, giving_way, insert_rows
+from annotator.data.tables import Tracks
 from annotator.labels.models import CUBOID_FIELDS, Identity, Keyframe, Origin, Segment, State
 from annotator.scenes.models import Sequence
-from annotator.tables import Tracks
 
 _ROWS_PER_TRANSACTION = 1000
 _COLUMNS = ("segment", "own_size", "occluded", "origin", "calibration_version", "frame", "score", *CUBOID_FIELDS)

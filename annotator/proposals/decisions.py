@@ -7,12 +7,12 @@ from itertools import groupby
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
+from annotator.data.tables import Instants, Tracks
 from annotator.labels import selectors as labels
 from annotator.labels.models import END, Keyframe, Origin, Segment, Touch
 from annotator.labels.steps import Describe
 from annotator.scenes.models import Calibration, Sequence
 from annotator.scenes.selectors import current_calibration, rig_of, versions_unlike
-from annotator.tables import Instants, Tracks
 from annotator.vision.review.doubts import Question
 from annotator.vision.review.refusals import on_refused_paths
 from calibration.arrays import Bools, Floats

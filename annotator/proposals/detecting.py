@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
+from annotator.data.tables import Detections
 from annotator.formats.footage import Playback
 from annotator.jobs.running import Attempt
 from annotator.proposals.planning import Plan
 from annotator.scenes import detection_files
 from annotator.scenes.models import DetectionSet, Sequence
 from annotator.scenes.selectors import playback_of
-from annotator.tables import Detections
 from annotator.vision.detection import load_detector
 
 CHECKPOINT_EVERY_S = 20

@@ -9,6 +9,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from annotator.accounts.labelling import person_classes
+from annotator.data.tables import Instants, Tracks
 from annotator.labels import selectors as labels
 from annotator.labels.models import END, Edit, Segment, State, Touch
 from annotator.labels.steps import Key
@@ -18,7 +19,6 @@ from annotator.proposals.identifying import Newcomer, Owner, Piece, Room, Track,
 from annotator.proposals.reconciling import SAME_PERSON_M, Fit, Work
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
-from annotator.tables import Instants, Tracks
 from annotator.vision.review.refusals import rows_along
 from calibration.arrays import Bools
 from calibration.camera import ground_of

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator.tables import Instants, Tracks
+from annotator.data.tables import Instants, Tracks
 from annotator.vision.pairing import NOBODY
 from calibration.arrays import Ints
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from annotator.accounts.labelling import person_classes
 from annotator.accounts.models import Project
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.labels import selectors as labels
 from annotator.labels.models import END, State
 from annotator.labels.withheld import Withheld, listed, withheld_in
@@ -14,7 +15,6 @@ from annotator.proposals.models import TrackerModel
 from annotator.scenes import detection_files
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
-from annotator.tables import Detections, Instants, Tracks
 from calibration.camera import Camera
 from calibration.errors import InputError
 

@@ -7,13 +7,13 @@ from django.conf import settings
 
 from annotator.appearance.models import AppearanceModel
 from annotator.appearance.selectors import model_for_runs
+from annotator.data.tables import Instants
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
 from annotator.proposals.models import TrackerModel
 from annotator.scenes import detection_files
 from annotator.scenes.models import Calibration, DetectionSet, Sequence
 from annotator.scenes.selectors import current_calibration, footage_of, imported_sets
-from annotator.tables import Instants
 from annotator.vision.costs import MOST_CROPS, detecting_seconds, tracking_seconds
 from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
 from calibration.arrays import Ints

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.bulk import giving_way, insert_rows, set_column
+from annotator.data.tables import Instants, Tracks
 from annotator.labels import staging
 from annotator.labels.draft import Draft
 from annotator.labels.models import Comment, Identity, Origin, Segment, State
@@ -17,7 +18,6 @@ from annotator.proposals.fitting import Outcome, fittings_of
 from annotator.proposals.identifying import Newcomer, Owner
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration
-from annotator.tables import Instants, Tracks
 
 _ROUNDS = 20
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator.data.tables import Instants, Tracks
 from annotator.proposals.identifying import Anchors, Piece, Room, Track
-from annotator.tables import Instants, Tracks
+from annotator.vision.decimation import thinned
 from annotator.vision.pairing import NOBODY, ids_under, nearest
 from annotator.vision.review.refusals import STRAYING, refused_rows
-from annotator.vision.thinning import thinned
 from calibration.arrays import Bools, Ints
 from calibration.ground import Ground
 from calibration.region import Region

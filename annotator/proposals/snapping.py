@@ -7,12 +7,12 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from annotator.accounts.labelling import person_classes
+from annotator.data.tables import Detections
 from annotator.labels.models import CUBOID_FIELDS
 from annotator.labels.selectors import cuboids_from_rows
 from annotator.scenes import detection_files
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import footage_of, imported_sets
-from annotator.tables import Detections
 from calibration.errors import InputError
 from calibration.snapping import snap
 

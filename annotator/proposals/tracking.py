@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from annotator.data.tables import Detections
 from annotator.jobs.running import Attempt
 from annotator.labels.withheld import withheld_in
 from annotator.proposals.lessons import withheld_learned
 from annotator.proposals.planning import Plan
 from annotator.scenes.models import DetectionSet
-from annotator.tables import Detections
 from annotator.vision.pipeline import solve
 from annotator.vision.progress import Progress
 from annotator.vision.tracking.offline import Solution

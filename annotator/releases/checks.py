@@ -10,6 +10,7 @@ from django.db.models import Min
 
 from annotator.accounts.labelling import person_classes
 from annotator.appearance.selectors import models_of
+from annotator.data.tables import Instants
 from annotator.labels import selectors as labels
 from annotator.labels.models import Keyframe, State
 from annotator.labels.withheld import Withheld, withheld_in
@@ -18,7 +19,6 @@ from annotator.releases.planning import MOST_LISTED, Piece, Spans, Standing, Sur
 from annotator.releases.unlabelled import unlabelled_in
 from annotator.rest import refuse_if_stale, version_of
 from annotator.scenes.selectors import current_calibration, versions_unlike
-from annotator.tables import Instants
 from annotator.vision.review.identity import FASTEST_M_S
 
 # Two labels of someone who stands still may be this far apart.

@@ -17,6 +17,7 @@ from annotator.appearance.cache import embeddings
 from annotator.appearance.people import people_of
 from annotator.appearance.selectors import models_by_preference
 from annotator.bulk import one_moment
+from annotator.data.tables import Detections, Instants
 from annotator.labels import selectors as labels
 from annotator.labels.models import END
 from annotator.labels.withheld import Withheld, withheld_in
@@ -34,7 +35,6 @@ from annotator.releases.splits import Plan
 from annotator.scenes import detection_files
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Calibration, Sequence
-from annotator.tables import Detections, Instants
 from annotator.vision.progress import Progress, portion
 from calibration.camera import ground_of
 from calibration.errors import InputError

@@ -6,11 +6,11 @@ import numpy as np
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
+from annotator.data.tables import Instants
 from annotator.formats.dataset import ORIGINS, Rows
 from annotator.labels import selectors as labels
 from annotator.labels.models import END, Origin
 from annotator.scenes.models import Sequence
-from annotator.tables import Instants
 
 _MODEL, _INTERPOLATED = ORIGINS.index(Origin.MODEL), ORIGINS.index(Origin.INTERPOLATED)
 

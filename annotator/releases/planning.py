@@ -9,6 +9,7 @@ import numpy as np
 
 from annotator.accounts.labelling import person_classes
 from annotator.accounts.models import Project
+from annotator.data.tables import PERSON, Instants
 from annotator.labels import selectors as labels
 from annotator.labels.models import State
 from annotator.labels.withheld import Withheld, WithheldRange, with_guard_gap
@@ -16,7 +17,6 @@ from annotator.releases.frozen.contents import Part, track_name
 from annotator.releases.splits import Plan, Stretch, Timeline, stretches_of
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
-from annotator.tables import PERSON, Instants
 from calibration.arrays import Bools, Ints
 from calibration.errors import InputError
 

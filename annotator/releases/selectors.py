@@ -10,13 +10,13 @@ from annotator.accounts.labelling import person_classes
 from annotator.accounts.models import Project
 from annotator.accounts.roles import Action
 from annotator.accounts.selectors import require
+from annotator.data.tables import PERSON
 from annotator.jobs.models import Job
 from annotator.releases.frozen import tallies
 from annotator.releases.frozen.differences import Difference, difference
 from annotator.releases.frozen.snapshot import Snapshot
 from annotator.releases.frozen.statistics import Statistics, statistics_of
 from annotator.releases.models import Entry, Release, ReleasedSequence
-from annotator.tables import PERSON
 from calibration.errors import InputError
 
 

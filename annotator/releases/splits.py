@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 from pydantic import BaseModel
 
+from annotator.data.tables import Instants
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.labels.withheld import GAP_SLACK_S
 from annotator.releases.frozen.contents import Card, Split
-from annotator.tables import Instants
 from calibration.errors import InputError
 
 MAX_SPLITS = 100

@@ -12,13 +12,13 @@ from cachetools import LRUCache, cached
 from django.db.models import QuerySet
 
 from annotator.accounts.labelling import person_classes
+from annotator.data.tables import Instants, Tracks
 from annotator.formats import tracks_csv
 from annotator.labels import selectors as labels
 from annotator.proposals import decisions
 from annotator.proposals.models import Run
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import instants_of
-from annotator.tables import Instants, Tracks
 from annotator.vision.pairing import NOBODY, nearest
 
 RADIUS_M = 1.0

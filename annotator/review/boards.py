@@ -13,6 +13,7 @@ from cachetools import LRUCache, cached
 from django.db.models import QuerySet
 
 from annotator.accounts.labelling import person_classes
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.labels import selectors as labels
 from annotator.labels.models import Segment
 from annotator.proposals import decisions
@@ -20,8 +21,7 @@ from annotator.proposals.planning import DEFAULT_RATE, at_rate
 from annotator.scenes import detection_files
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Calibration, Sequence
-from annotator.tables import Detections, Instants, Tracks
-from annotator.vision.review.board import Board
+from annotator.vision.review.context import Board
 from annotator.vision.review.evidence import Evidence
 from calibration.errors import InputError
 

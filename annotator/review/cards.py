@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from annotator.data.tables import Tracks
 from annotator.labels.models import CUBOID_FIELDS
 from annotator.review.boards import Stretch, people_segments
 from annotator.review.selectors import Queue
@@ -13,10 +14,9 @@ from annotator.review.services import Card
 from annotator.review.wording import WORDING
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import footage_of, instants_of
-from annotator.tables import Tracks
-from annotator.vision.review.board import Board
+from annotator.vision.review.context import Board
 from annotator.vision.review.doubts import Doubt, Question
-from annotator.vision.review.showing import bridge_of, with_neighbours
+from annotator.vision.review.shown_cuboids import bridge_of, with_neighbours
 from annotator.vision.review.support import clarity
 from calibration.arrays import Floats, Ints
 

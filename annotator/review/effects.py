@@ -11,18 +11,18 @@ from dataclasses import replace
 import numpy as np
 
 from annotator.accounts.labelling import person_classes
+from annotator.data.tables import Tracks
 from annotator.labels import splicing
 from annotator.labels.changes import notes
 from annotator.labels.draft import Draft
 from annotator.labels.models import END, Identity, State
 from annotator.labels.steps import Exchange, Restate, segments_in
 from annotator.proposals.decisions import descriptions
-from annotator.tables import Tracks
-from annotator.vision.review.board import Board
+from annotator.vision.decimation import thinned
+from annotator.vision.review.context import Board
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import path_of
-from annotator.vision.review.showing import binding_part, is_bridged, with_neighbours
-from annotator.vision.thinning import thinned
+from annotator.vision.review.shown_cuboids import binding_part, is_bridged, with_neighbours
 from calibration.arrays import Floats
 
 

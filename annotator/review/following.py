@@ -6,6 +6,7 @@ from uuid import UUID
 
 import numpy as np
 
+from annotator.data.tables import Tracks
 from annotator.labels import selectors as labels
 from annotator.labels.models import State
 from annotator.proposals.snapping import require_a_person
@@ -13,11 +14,10 @@ from annotator.review import boards
 from annotator.review.cards import points_of
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import done_frames, footage_of
-from annotator.tables import Tracks
+from annotator.vision.decimation import thinned
 from annotator.vision.pairing import NOBODY, ids_under, partners
-from annotator.vision.review.board import SAME_PLACE_M
+from annotator.vision.review.context import SAME_PLACE_M
 from annotator.vision.review.following import follow
-from annotator.vision.thinning import thinned
 from calibration.camera import ground_of
 from calibration.errors import InputError
 

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from annotator.data.tables import Tracks
 from annotator.labels.draft import Draft
 from annotator.review import boards
 from annotator.review.boards import Basis
 from annotator.review.effects import Effects, Untouchable
-from annotator.tables import Tracks
 from annotator.vision.review.doubts import Doubt
 from annotator.vision.review.identity import joins
 from annotator.vision.review.ranking import Asked, rank

@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from annotator.accounts.labelling import person_classes
+from annotator.data.tables import PERSON, Instants, Tracks
 from annotator.labels import selectors as labels
 from annotator.labels.models import Keyframe, Origin, Segment, State
 from annotator.proposals.models import Run
@@ -13,7 +14,6 @@ from annotator.review.boards import evidence_in
 from annotator.review.runs import classes_of, in_the_labels_world, output_at
 from annotator.scenes import selectors as scenes
 from annotator.scenes.models import Sequence
-from annotator.tables import PERSON, Instants, Tracks
 from annotator.vision.metrics.classes import ScoredClass, scorable_classes
 from annotator.vision.metrics.mistakes import mistakes, reliability
 from annotator.vision.metrics.report import coverage_of, evaluate, in_region

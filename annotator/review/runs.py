@@ -11,6 +11,7 @@ from django.db.models import Count
 
 from annotator.accounts.labelling import current_name, person_classes
 from annotator.accounts.services import clean_name
+from annotator.data.tables import Instants, Tracks
 from annotator.formats import tracks_csv
 from annotator.formats.labels import Labels
 from annotator.labels import selectors as labels
@@ -22,7 +23,6 @@ from annotator.review.boards import evidence_in
 from annotator.scenes import selectors as scenes
 from annotator.scenes import services as scene_services
 from annotator.scenes.models import Sequence
-from annotator.tables import Instants, Tracks
 from annotator.vision.metrics.report import in_region
 from calibration.cuboid import Cuboids, wrap_angle
 from calibration.errors import InputError

@@ -8,6 +8,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from annotator.accounts.labelling import person_classes
+from annotator.data.tables import Instants
 from annotator.labels import selectors as labels
 from annotator.proposals.decisions import carried_paths, overruled, undone_edits
 from annotator.review import boards
@@ -16,10 +17,8 @@ from annotator.review.models import Verdict
 from annotator.review.settled import Settled
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration
-from annotator.tables import Instants
-from annotator.vision.review.board import Board
+from annotator.vision.review.context import Board
 from annotator.vision.review.doubts import Doubt, Question
-from annotator.vision.review.odds import Outcome
 from annotator.vision.review.ranking import (
     LEAST_GAIN_S,
     WATCHED_PER_ACTION_S,
@@ -30,6 +29,7 @@ from annotator.vision.review.ranking import (
     rank,
 )
 from annotator.vision.review.refusals import rows_along
+from annotator.vision.review.score_calibration import Outcome
 
 # Where more is wrong, watching shows errors faster than anyone could fix them.
 _MOST_WRONG = 0.25

@@ -26,8 +26,8 @@ from annotator.review.wording import WORDING
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import current_calibration
 from annotator.vision.review.doubts import Doubt
-from annotator.vision.review.odds import Outcome
 from annotator.vision.review.ranking import Asked, Ranked, path_of, repeats
+from annotator.vision.review.score_calibration import Outcome
 from calibration.errors import InputError
 
 LEASE = timedelta(minutes=5)

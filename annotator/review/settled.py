@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
+from annotator.data.tables import Instants
 from annotator.labels import selectors as labels
 from annotator.labels import steps
 from annotator.labels.models import State
 from annotator.proposals.decisions import undone_edits
 from annotator.scenes.models import Sequence
-from annotator.tables import Instants
 from annotator.vision.review.doubts import Doubt, Question
 
 

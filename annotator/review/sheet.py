@@ -7,6 +7,7 @@ import numpy as np
 from django.db.models import Count, Q
 
 from annotator.accounts.labelling import person_classes
+from annotator.data.tables import Tracks
 from annotator.labels import selectors as labels
 from annotator.labels.models import Identity, State
 from annotator.labels.steps import segments_in
@@ -15,7 +16,6 @@ from annotator.review.cards import best_crops, points_of, spread, summary, views
 from annotator.review.selectors import Queue
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import footage_of
-from annotator.tables import Tracks
 from annotator.vision.review.ranking import LEAST_GAIN_S
 
 SHEET_PAGE = 24

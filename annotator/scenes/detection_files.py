@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import Detections
 from annotator.home import write_whole
-from annotator.tables import Detections
 from calibration.arrays import Ints
 
 

@@ -15,13 +15,13 @@ from pydantic_core import from_json
 
 from annotator.accounts.roles import ACTIONS, Action
 from annotator.accounts.selectors import require
+from annotator.data.tables import Instants
 from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
 from annotator.formats.target import Target
 from annotator.prepared import Prepared
 from annotator.scenes import grounds
 from annotator.scenes.models import Calibration, DetectionSet, Sequence
-from annotator.tables import Instants
 from calibration.arrays import Floats, Ints
 from calibration.camera import AnyCamera, Camera, all_placed, on_ground, with_stand_ins
 from calibration.errors import InputError

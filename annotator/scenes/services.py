@@ -15,12 +15,12 @@ from django.db import transaction
 from annotator.accounts.models import Project
 from annotator.accounts.services import clean_name
 from annotator.bulk import insert_rows
+from annotator.data.tables import Detections, Instants
 from annotator.formats import registry, scene
 from annotator.formats.assembly import with_offsets
 from annotator.rest import refuse_if_stale
 from annotator.scenes import detection_files, grounds, selectors
 from annotator.scenes.models import Calibration, DetectionSet, Frame, Sequence, detections_folder
-from annotator.tables import Detections, Instants
 from calibration.arrays import Ints
 from calibration.camera import AnyCamera, any_placed, ground_of
 from calibration.errors import InputError

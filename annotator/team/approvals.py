@@ -8,13 +8,13 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from annotator.data.tables import Instants
 from annotator.labels import history, steps
 from annotator.labels.changes import apply_change
 from annotator.labels.draft import Draft
 from annotator.labels.models import Edit, State, Touch
 from annotator.labels.selectors import segments_of
 from annotator.scenes.selectors import instants_of
-from annotator.tables import Instants
 from annotator.team.models import Assignment, Stage
 
 # So many tracks are accepted in one transaction, which holds up every editor.

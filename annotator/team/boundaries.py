@@ -6,10 +6,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from annotator.data.tables import Instants, Tracks
 from annotator.labels.selectors import segments_of, tracks_at
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import instants_of
-from annotator.tables import Instants, Tracks
 from annotator.team.models import Assignment
 from calibration.arrays import Ints
 

@@ -5,7 +5,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from calibration.arrays import Floats, Ints
 
 NOBODY = -1

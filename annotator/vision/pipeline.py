@@ -6,22 +6,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from annotator.tables import Detections, Instants, Tracks
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
 from annotator.vision.plugins import load_plugin, plugin_names
 from annotator.vision.progress import Progress, portion, silent
-from annotator.vision.reid.card import DEFAULT_BACKBONE
+from annotator.vision.reid.adaptation import learn_appearance
 from annotator.vision.reid.embedder import Embedder
-from annotator.vision.reid.learning import learn_appearance
-from annotator.vision.reid.looks import Looks
+from annotator.vision.reid.embedding_cache import Looks
+from annotator.vision.reid.model_card import DEFAULT_BACKBONE
 from annotator.vision.reid.samples import Pictures, of_boxes
-from annotator.vision.reid.teaching import TOO_FEW
-from annotator.vision.tracking.appearance import Appearance
-from annotator.vision.tracking.by_can import track_by_can
-from annotator.vision.tracking.linking import CONFIDENT_ROUNDS
+from annotator.vision.reid.sampling import TOO_FEW
+from annotator.vision.tracking.association.linking import CONFIDENT_ROUNDS
+from annotator.vision.tracking.association.reassociation import reunite
+from annotator.vision.tracking.can_tracker import track_by_can
+from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.offline import OfflineTracker, Solution
 from annotator.vision.tracking.online import OnlineTracker, track_online
-from annotator.vision.tracking.reuniting import reunite
 from annotator.vision.tracking.scoring import Networks
 from calibration.camera import Camera
 from calibration.errors import InputError

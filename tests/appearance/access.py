@@ -7,7 +7,7 @@ from safetensors.numpy import save
 
 from annotator.accounts.roles import Action
 from annotator.appearance import services, uploads
-from annotator.vision.reid.card import HEAD_TENSOR, METADATA_KEY, Architecture, Card
+from annotator.vision.reid.model_card import HEAD_TENSOR, METADATA_KEY, Architecture, Card
 
 P, S, M = "api/projects/<int:project_id>/", "api/sequences/<int:sequence_id>/", "api/appearance-models/<int:model_id>/"
 ROUTES = [

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from annotator.data.tables import Instants
 from annotator.formats import detections_csv, tracks_csv
-from annotator.tables import Instants
 from calibration.readers import cameras_json
 from calibration.region import Region
 from tests.benchmarks.commands import SHARED

@@ -8,10 +8,10 @@ import av
 import numpy as np
 from PIL import Image
 
+from annotator.data.tables import Instants
 from annotator.demo import hall
 from annotator.demo.figures import Crowd
 from annotator.formats import scene_folder, tracks_csv
-from annotator.tables import Instants
 from annotator.vision.simulation import walk
 from calibration.camera import Camera
 from calibration.lens import OpenCVLens

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import Instants, Tracks
 from annotator.demo import hall
 from annotator.formats import scene_folder, tracks_csv
-from annotator.tables import Instants, Tracks
 from annotator.vision.simulation import walk
 from calibration.readers import cameras_json
 from tests.benchmarks import crowd_scene

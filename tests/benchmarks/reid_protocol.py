@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 import numpy as np
 
+from annotator.data.columns import rank_within
 from annotator.formats import loose_files, tracks_csv
 from annotator.vision.progress import silent
 from annotator.vision.reid.embedded import Embedded, embed_crops
 from annotator.vision.reid.retrieval import DEFAULT_AGGREGATOR, Sets, earlier, retrieve
 from annotator.vision.reid.samples import MOST_HIDDEN, cut, of_labels
-from annotator.vision.tracking.columns import rank_within
 from tests.benchmarks.commands import SHARED
 
 CASE = SHARED / "cases/terrace"

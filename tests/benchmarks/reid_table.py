@@ -5,17 +5,17 @@ import time
 
 import numpy as np
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from annotator.vision.costs import MOST_CROPS
 from annotator.vision.progress import silent
 from annotator.vision.reid.can import CanPooling
-from annotator.vision.reid.card import Recipe
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.model import ReidModel
+from annotator.vision.reid.model_card import Recipe
 from annotator.vision.reid.pooling import max_pooling, mean_pooling
 from annotator.vision.reid.retrieval import AGGREGATORS, ranking
 from annotator.vision.reid.samples import of_labels
-from annotator.vision.reid.teaching import cast_of
+from annotator.vision.reid.sampling import cast_of
 from tests.benchmarks.cases import require_data
 from tests.benchmarks.reid_protocol import FPS, LAST_TRAINED, Terrace, ranks, rounded, sets_of
 

@@ -9,6 +9,7 @@ import numpy as np
 from django.db import transaction
 
 from annotator.accounts.services import local_user, open_project
+from annotator.data.tables import Tracks
 from annotator.formats import scene_folder
 from annotator.formats.assembly import read_scene
 from annotator.labels.draft import Draft
@@ -18,7 +19,6 @@ from annotator.processes import let_editors_go_first
 from annotator.proposals.publishing import publish
 from annotator.scenes.selectors import instants_of, sequence_named
 from annotator.scenes.services import create_sequence
-from annotator.tables import Tracks
 from calibration.cuboid import Cuboids
 from calibration.readers import cameras_json
 from calibration.region import Region

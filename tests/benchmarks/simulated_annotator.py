@@ -9,6 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from annotator.accounts.services import local_user
+from annotator.data.tables import Tracks
 from annotator.formats import tracks_csv
 from annotator.labels import selectors as labels
 from annotator.labels.services import Operation, apply_operation
@@ -16,12 +17,11 @@ from annotator.review import services
 from annotator.review.boards import stretch_of
 from annotator.review.selectors import queue_of
 from annotator.scenes.selectors import instants_of
-from annotator.tables import Tracks
 from annotator.vision.metrics.clear import clear
 from annotator.vision.metrics.comparison import on_the_ground
 from annotator.vision.metrics.identity import identified
 from annotator.vision.metrics.mistakes import mistakes
-from annotator.vision.review.judging import Judge
+from annotator.vision.review.oracle import Judge
 from tests.editing import cuboid
 
 WATCHED_PER_ACTION_S = 10

@@ -10,7 +10,7 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from annotator.tables import Detections, Instants
+from annotator.data.tables import Detections, Instants
 from annotator.vision.pipeline import propose_tracks
 from annotator.vision.tracking.offline import OfflineTracker
 from annotator.vision.tracking.online import OnlineTracker

@@ -7,10 +7,10 @@ import pytest
 from django.core.management import call_command
 from playwright.sync_api import expect
 
+from annotator.data.tables import Instants, Tracks
 from annotator.formats import scene_folder
 from annotator.scenes.selectors import sequence_named
 from annotator.scenes.services import adopt_frames
-from annotator.tables import Instants, Tracks
 from calibration.readers import cameras_json
 from tests.browser.editor_page import sign_in, watched_context
 from tests.browser.review_page import QueuePage, expect_painted

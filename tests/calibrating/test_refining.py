@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from annotator.data.tables import Instants
 from annotator.formats import detections_csv
 from annotator.jobs.running import run_job
 from annotator.scenes.services import add_calibration
-from annotator.tables import Instants
 from annotator.vision.refining.refinement import refine
-from annotator.vision.simulation.observing import observe
-from annotator.vision.simulation.walking import Habits, walk
+from annotator.vision.simulation.detector import observe
+from annotator.vision.simulation.pedestrians import Habits, walk
 from calibration.camera import degrees_between, scene_times
 from calibration.errors import InputError
 from calibration.readers import cameras_json

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from annotator.data.tables import Instants
 from annotator.formats import detections_csv, tracks_csv
 from annotator.formats.assembly import read_scene
 from annotator.scenes.selectors import footage_of
-from annotator.tables import Instants
-from annotator.vision.simulation.observing import observe
+from annotator.vision.simulation.detector import observe
 from calibration.camera import ground_of
 from calibration.readers import cameras_json
 from tests import stairs

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator.data.tables import PERSON, Instants, Tracks
 from annotator.formats.dataset import Dataset, Part, Rows, Source
 from annotator.formats.footage import Playback
 from annotator.formats.registry import FORMATS
 from annotator.formats.target import Target
-from annotator.tables import PERSON, Instants, Tracks
 from calibration.cuboid import Cuboids
 from tests.scenes import corner_cameras, walkers
 

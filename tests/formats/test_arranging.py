@@ -9,9 +9,9 @@ from PIL import Image
 
 from annotator.formats import archives
 from annotator.formats.assembly import read_scene
+from annotator.formats.inventory import survey
 from annotator.formats.pairing import pair
 from annotator.formats.scene import instants_of
-from annotator.formats.survey import survey
 from annotator.scenes.models import Sequence
 from calibration.camera import Camera
 from calibration.errors import InputError

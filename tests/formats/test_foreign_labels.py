@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
+from annotator.formats.inventory import survey
 from annotator.formats.registry import read_labels
-from annotator.formats.survey import survey
 from calibration.camera import on_ground
 from calibration.errors import InputError
 from calibration.ground import Ground

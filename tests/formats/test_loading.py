@@ -14,9 +14,9 @@ import numpy as np
 import pytest
 
 from annotator import load_release
+from annotator.data.tables import Detections
 from annotator.formats.dataset import Embeddings
 from annotator.formats.registry import read_labels
-from annotator.tables import Detections
 from calibration.camera import on_ground
 from calibration.errors import InputError
 from calibration.ground import Ground, Relief

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from annotator.data.tables import Detections
 from annotator.formats.assembly import read_scene
 from annotator.formats.footage import Footage
 from annotator.formats.scene import instants_of
-from annotator.tables import Detections
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 from tests.formats.filming import number_on, numbered

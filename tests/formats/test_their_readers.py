@@ -15,9 +15,9 @@ from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from annotator.data.tables import Tracks
 from annotator.formats.assembly import read_scene
 from annotator.formats.registry import read_detections
-from annotator.tables import Tracks
 from calibration.camera import Camera
 from calibration.errors import InputError
 from calibration.lens import OpenCVLens

@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from annotator.data.tables import Tracks
 from annotator.formats.dataset import FRAMES_AT_ONCE
 from annotator.formats.datasets.layout import plain_names
 from annotator.formats.registry import FORMATS
-from annotator.tables import Tracks
 from tests.formats.releasing import contents, dataset_of, export, source_of, tracks_of, with_pictures
 from tests.scenes import corner_cameras, walkers
 

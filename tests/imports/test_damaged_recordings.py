@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from annotator.data.tables import Detections
 from annotator.formats.recordings import index_pictures, read_picture
 from annotator.jobs.running import run_job
 from annotator.scenes import detection_files
 from annotator.scenes.models import Sequence
 from annotator.scenes.selectors import footage_of
-from annotator.tables import Detections
 from calibration.errors import InputError
 from tests.editing import Editor, command, xs
 from tests.formats.filming import number_on, numbered

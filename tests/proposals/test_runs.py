@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import annotator
+from annotator.data.tables import Instants
 from annotator.formats import detections_csv, tracks_csv
 from annotator.proposals import detecting
 from annotator.proposals.planning import RunRequest, at_rate, plan_run
 from annotator.scenes import detection_files
-from annotator.tables import Instants
 from calibration.errors import InputError
 from tests.editing import command, xs
 from tests.plugins.knowing import KnowingDetector

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from annotator.accounts.services import open_project
+from annotator.data.tables import Instants
 from annotator.formats.scene import Scene
 from annotator.scenes.services import adopt_frames, create_sequence
-from annotator.tables import Instants
 from calibration.region import Region
 from tests.editing import Editor
 from tests.review.staging import Reviewer

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from annotator.accounts.services import local_user
+from annotator.data.tables import Tracks
 from annotator.proposals.models import Run
 from annotator.proposals.publishing import publish
 from annotator.scenes.selectors import current_calibration, instants_of
-from annotator.tables import Tracks
 from annotator.vision.review.evidence import Evidence
 from calibration.cuboid import Cuboids
 

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
+from annotator.data.tables import Tracks
 from annotator.labels import selectors as labels
 from annotator.labels.models import State
 from annotator.review import boards
 from annotator.review.selectors import queue_of
 from annotator.scenes.selectors import instants_of
-from annotator.tables import Tracks
 from annotator.vision.review.training import spoiled
 from tests.editing import Editor, cuboid, xs
 from tests.review.staging import Reviewer, as_id, stage_run, walk

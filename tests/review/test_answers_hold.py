@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from annotator.accounts.services import local_user, open_project
+from annotator.data.tables import Instants, Tracks
 from annotator.formats.scene import Scene
 from annotator.formats.tracks_csv import write_tracks
 from annotator.review import boards, services
 from annotator.review.selectors import queue_of
 from annotator.scenes.selectors import instants_of
 from annotator.scenes.services import adopt_frames, create_sequence
-from annotator.tables import Instants, Tracks
 from annotator.vision.review.doubts import Question
 from annotator.vision.review.training import spoiled
 from calibration.region import Region

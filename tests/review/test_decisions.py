@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from annotator.data.tables import Tracks
 from annotator.formats.tracks_csv import write_tracks
 from annotator.labels.models import State
 from annotator.review import boards, selectors
 from annotator.review.selectors import queue_of
 from annotator.scenes.selectors import current_calibration
-from annotator.tables import Tracks
 from tests.editing import Editor, command, cuboid, xs
 from tests.review.staging import Reviewer, as_id, stage_run, walk
 from tests.review.test_answers import ANN, BOB, MISTAKES, first_card, paths, stored

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.data.tables import Tracks
 from annotator.formats.tracks_csv import write_tracks
-from annotator.tables import Tracks
 from annotator.vision.metrics.mistakes import reliability
 from calibration.errors import InputError
 from tests.editing import Editor, command, xs

@@ -1,10 +1,10 @@
 import numpy as np
 
 from annotator.accounts.services import open_project
+from annotator.data.tables import Instants
 from annotator.formats.scene import Scene
 from annotator.review import boards
 from annotator.scenes.services import adopt_frames, create_sequence
-from annotator.tables import Instants
 from tests.editing import Editor
 from tests.review.staging import Reviewer, stage_run, walk
 from tests.scenes import corner_cameras

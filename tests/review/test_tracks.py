@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotator.data.tables import Instants, Tracks
 from annotator.review import boards
 from annotator.review.selectors import queue_of
-from annotator.tables import Instants, Tracks
+from annotator.vision.decimation import thinned
 from annotator.vision.review.ranking import find_doubts
-from annotator.vision.thinning import thinned
 from calibration.cuboid import Cuboids, wrap_angle
 from tests.editing import command, xs
 from tests.review.staging import as_id, stage_run, walk

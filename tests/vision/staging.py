@@ -4,7 +4,7 @@ import cv2
 import motmetrics
 import numpy as np
 
-from annotator.tables import Detections, Instants, Tracks
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.samples import Samples
 from annotator.vision.simulation import Flaws, observe, walk

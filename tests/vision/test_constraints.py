@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from annotator.vision.simulation import Flaws
-from annotator.vision.simulation.observing import observe_with_sources
-from annotator.vision.simulation.walking import NO_OBSTACLES
+from annotator.vision.simulation.detector import observe_with_sources
+from annotator.vision.simulation.pedestrians import NO_OBSTACLES
 from annotator.vision.tracking.constraints import Constraints
 from calibration.errors import InputError
 from tests.vision.staging import CLEAN, clock, corner_cameras, hall, straight_walks

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from annotator.vision.crops import hidden_shares, rectified_crops
 from annotator.vision.reid.samples import of_labels
 from calibration.cuboid import Cuboids

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from annotator.tables import Detections
-from annotator.vision.tracking.boxes import BEARING, measure
-from annotator.vision.tracking.fitting import fit_people
-from annotator.vision.tracking.rig import Rig
-from annotator.vision.tracking.site import Site
-from annotator.vision.tracking.smoothing import AGILITY, smooth
+from annotator.data.tables import Detections
+from annotator.vision.tracking.measurement.boxes import BEARING, measure
+from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.rig import Rig
+from annotator.vision.tracking.measurement.smoother import AGILITY, smooth
+from annotator.vision.tracking.measurement.triangulation import fit_people
 from tests.vision.staging import boxes_on, camera_at, corner_cameras
 
 

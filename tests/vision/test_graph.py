@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annotator.vision.tracking.boxes import measure
-from annotator.vision.tracking.graph import Edges, build_layers, window
-from annotator.vision.tracking.rig import Rig
+from annotator.vision.tracking.graph.box_graph import Edges, build_layers, window
+from annotator.vision.tracking.graph.view_edges import END_FEATURES, PAIR_FEATURES
+from annotator.vision.tracking.measurement.boxes import measure
+from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.settings import Settings
-from annotator.vision.tracking.site import Site
-from annotator.vision.tracking.view_edges import END_FEATURES, PAIR_FEATURES
 from tests.vision.staging import hall
 
 

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from annotator.tables import Detections, Tracks
+from annotator.data.tables import Detections, Tracks
 from annotator.vision.pipeline import propose_tracks
 from annotator.vision.simulation import observe, walk
 from annotator.vision.tracking.online import OnlineTracker

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annotator.tables import Detections, Instants
+from annotator.data.tables import Detections, Instants
 from annotator.vision.pipeline import propose_tracks
 from annotator.vision.simulation import observe
-from annotator.vision.simulation.observing import observe_with_sources
-from annotator.vision.simulation.walking import NO_OBSTACLES
+from annotator.vision.simulation.detector import observe_with_sources
+from annotator.vision.simulation.pedestrians import NO_OBSTACLES
 from annotator.vision.tracking.offline import OfflineTracker
 from annotator.vision.tracking.settings import Settings
 from calibration.errors import InputError

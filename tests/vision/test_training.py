@@ -3,14 +3,14 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from annotator.tables import Detections
+from annotator.data.tables import Detections
 from annotator.vision.pipeline import propose_tracks
 from annotator.vision.simulation import Flaws, observe
-from annotator.vision.simulation.observing import NOBODY, observe_with_sources
-from annotator.vision.simulation.walking import NO_OBSTACLES
-from annotator.vision.tracking.examples import UNLABELLED
+from annotator.vision.simulation.detector import NOBODY, observe_with_sources
+from annotator.vision.simulation.pedestrians import NO_OBSTACLES
 from annotator.vision.tracking.fine_tuning import fine_tune, match_boxes
-from annotator.vision.tracking.training import train_tracker
+from annotator.vision.tracking.training.examples import UNLABELLED
+from annotator.vision.tracking.training.pretraining import train_tracker
 from calibration.errors import InputError
 from calibration.region import Region
 from tests.vision.staging import CLEAN, FLOOR, clock, corner_cameras, hall, mota_and_idf1, straight_walks

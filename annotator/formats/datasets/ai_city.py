@@ -7,12 +7,12 @@ from pathlib import Path
 import av
 import numpy as np
 
+from annotator.data.tables import Instants
 from annotator.formats.dataset import Dataset, Part, Rows
 from annotator.formats.datasets.keys import FRAMES, IDS, Counting, id_shift
 from annotator.formats.datasets.layout import rate_of
 from annotator.formats.datasets.optics import Optics
 from annotator.formats.datasets.scenes import write_left_out
-from annotator.tables import Instants
 from calibration.arrays import Floats
 from calibration.camera import Camera
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import PERSON
 from annotator.formats.dataset import Dataset, Part
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.layout import Items, rounded
 from annotator.formats.datasets.optics import Optics
 from annotator.formats.views import View
-from annotator.tables import PERSON
 from calibration.camera import Camera
 from calibration.readers import cameras_json
 

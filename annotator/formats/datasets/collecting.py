@@ -12,9 +12,9 @@ import numpy as np
 from pydantic import Field, FiniteFloat
 from scipy.spatial.transform import Rotation
 
+from annotator.data.tables import PERSON, Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels
-from annotator.tables import PERSON, Tracks
 from calibration.arrays import Bools, Floats
 from calibration.cuboid import Cuboids, wrap_angle
 from calibration.errors import InputError

@@ -7,12 +7,12 @@ from collections import defaultdict
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
+from annotator.data.tables import PERSON
 from annotator.formats.dataset import ORIGINS, Dataset, Part, Source
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.keys import FRAMES, Counting
 from annotator.formats.datasets.optics import Optics
 from annotator.formats.views import View
-from annotator.tables import PERSON
 from calibration.camera import Camera
 from calibration.readers import cameras_json
 

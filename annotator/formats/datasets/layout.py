@@ -13,8 +13,8 @@ from typing import IO, Any, Literal, TextIO
 import numpy as np
 from numpy.typing import ArrayLike
 
+from annotator.data.tables import Instants
 from annotator.formats.dataset import Dataset, Part, Source
-from annotator.tables import Instants
 from calibration.arrays import Floats, Ints
 from calibration.cuboid import Cuboids, wrap_angle
 

@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 from PIL import Image
 from pydantic import BaseModel, Field, FiniteFloat
 
+from annotator.data.tables import Instants, Tracks
 from annotator.formats.dataset import ORIGINS, STATES, Rows
 from annotator.formats.datasets import native
 from annotator.formats.datasets.collecting import Whole
 from annotator.formats.datasets.native_files import Files, Shapes
 from annotator.formats.datasets.scenes import picture_path
 from annotator.formats.labels import CLASS_NAME
-from annotator.tables import Instants, Tracks
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import Camera, on_ground
 from calibration.cuboid import Cuboids

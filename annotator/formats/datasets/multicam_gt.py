@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
+from annotator.data.tables import PERSON
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.dataset import Dataset, Part
 from annotator.formats.datasets import layout
@@ -20,7 +21,6 @@ from annotator.formats.datasets.scenes import write_case
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.formats.views import corners_by_row
-from annotator.tables import PERSON
 from calibration.errors import InputError
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json
 

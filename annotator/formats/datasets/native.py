@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from annotator.data.tables import Detections
 from annotator.formats.dataset import FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, Part, Rows, Source
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.optics import Optics
 from annotator.formats.datasets.scenes import write_case, write_frames
-from annotator.tables import Detections
 from calibration.camera import ground_of
 from calibration.readers import cameras_json
 

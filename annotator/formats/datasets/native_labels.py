@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.datasets import native
 from annotator.formats.datasets.collecting import checked
@@ -11,7 +12,6 @@ from annotator.formats.datasets.loading import Release
 from annotator.formats.datasets.native_files import Files
 from annotator.formats.labels import Labels, checked_attributes
 from annotator.formats.target import Target
-from annotator.tables import Tracks
 from calibration.errors import InputError
 from calibration.readers.files import Mark
 

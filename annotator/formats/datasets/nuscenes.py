@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from annotator.data.tables import Instants
 from annotator.formats.dataset import ORIGINS, Dataset, Part, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.layout import Items, rounded
 from annotator.formats.datasets.optics import Optics, pinhole, write_picture
-from annotator.tables import Instants
 
 ADULT = "human.pedestrian.adult"
 TABLES = (

@@ -6,10 +6,10 @@ from typing import TypeVar
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
+from annotator.data.tables import PERSON
 from annotator.formats.datasets.collecting import Collection, Triple, Whole, numbered, rotation_of
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
-from annotator.tables import PERSON
 from calibration.errors import InputError
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, open_json
 

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 from scipy.spatial.transform import Rotation
 
+from annotator.data.tables import PERSON
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.datasets.collecting import Collection, Triple, Whole, numbered, rotation_of
 from annotator.formats.datasets.openlabel import ANNOTATOR
 from annotator.formats.labels import Labels, checked_attributes, state_named
 from annotator.formats.target import Target
-from annotator.tables import PERSON
 from calibration.arrays import Floats
 from calibration.errors import InputError
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json

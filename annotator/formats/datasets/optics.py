@@ -10,10 +10,10 @@ import numpy as np
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
+from annotator.data.tables import Instants
 from annotator.formats.dataset import Dataset, Rows, Source
 from annotator.formats.datasets.layout import write_json
 from annotator.formats.views import View, view_of
-from annotator.tables import Instants
 from calibration.arrays import Picture
 from calibration.camera import Camera, synchronised
 from calibration.lens import OpenCVLens

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from annotator.data.tables import Instants
 from annotator.formats import scene_folder
 from annotator.formats.dataset import Part, Source
 from annotator.formats.datasets.layout import lines, write_text
 from annotator.formats.datasets.optics import Optics
 from annotator.formats.tracks_csv import DONE_FRAMES, LEFT_OUT
-from annotator.tables import Instants
 from calibration.camera import ground_of
 
 

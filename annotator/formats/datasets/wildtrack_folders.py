@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import Instants
 from annotator.formats.dataset import Dataset, Part, Rows, Source
 from annotator.formats.datasets.layout import frames_of, on_other_classes, part_path, write_text
 from annotator.formats.datasets.optics import Optics, opencv_lens
 from annotator.formats.datasets.scenes import write_case, write_done_frames, write_left_out
 from annotator.formats.tracks_csv import DONE_FRAMES
 from annotator.formats.wildtrack import LABELS, MULTIVIEWX, WILDTRACK, Grid, in_other_world
-from annotator.tables import Instants
 from calibration.readers import wildtrack as calibrations
 
 _BOX_KEYS = ("xmin", "ymin", "xmax", "ymax")

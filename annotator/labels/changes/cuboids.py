@@ -8,6 +8,7 @@ from uuid import UUID
 import numpy as np
 
 from annotator.accounts.labelling import class_named
+from annotator.data.tables import Tracks
 from annotator.labels import splicing
 from annotator.labels.draft import Draft
 from annotator.labels.models import CUBOID_FIELDS, END, Identity, Keyframe, Segment, State
@@ -26,7 +27,6 @@ from annotator.labels.steps import (
 )
 from annotator.prepared import Prepared
 from annotator.scenes.selectors import instants_of
-from annotator.tables import Tracks
 from calibration.cuboid import headings_of_walk
 from calibration.errors import InputError
 

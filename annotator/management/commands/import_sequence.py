@@ -14,8 +14,8 @@ from annotator.accounts.services import DEFAULT_PROJECT, local_user, open_projec
 from annotator.formats import archives
 from annotator.formats.answers import MAX_STRIDE, ORIENTATIONS, RECORDED, Answers
 from annotator.formats.assembly import Assembly, with_own_labels
+from annotator.formats.inventory import survey
 from annotator.formats.sound import offsets_by_sound
-from annotator.formats.survey import survey
 from annotator.imports.models import FILES
 from annotator.imports.storing import store_own_labels, store_scene
 from annotator.scenes.models import Sequence, folder_of

@@ -6,11 +6,11 @@ from functools import cache, lru_cache
 import cv2
 import numpy as np
 
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.scene import NO_PICTURE, nearest
 from annotator.releases.frozen.pictures import Pictures, ReleasedPictures
 from annotator.releases.frozen.snapshot import FrozenPart, Snapshot
 from annotator.releases.frozen.trails import LONGEST_GAP_S, SAME_MOMENT_S, statures, trails_of_boxes, trails_of_tracks
-from annotator.tables import Detections, Instants, Tracks
 from calibration.arrays import Floats, Picture
 from calibration.camera import Camera
 from calibration.cuboid import PERSON_SIZE, Cuboids

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from annotator.data.tables import PERSON, Instants
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.dataset import Rows
 from annotator.releases.frozen.contents import Person, track_name
 from annotator.releases.frozen.snapshot import FrozenSequence, Snapshot, windows_of
-from annotator.tables import PERSON, Instants
 from calibration.arrays import Bools, Ints
 from calibration.cuboid import wrap_angle
 

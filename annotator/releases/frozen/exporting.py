@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from annotator.data.tables import Instants
 from annotator.formats import dataset
 from annotator.formats.registry import FORMATS
 from annotator.releases.frozen import blurring, unfinished
@@ -16,7 +17,6 @@ from annotator.releases.frozen.contents import Contents
 from annotator.releases.frozen.pictures import Pictures, ReleasedPictures, verified
 from annotator.releases.frozen.snapshot import FrozenPart, FrozenSequence, Snapshot, sha256
 from annotator.releases.frozen.statistics import split_counts, tracks_in_words
-from annotator.tables import Instants
 from annotator.vision.progress import Progress, portion
 from annotator.wording import count_of
 from calibration.arrays import Ints

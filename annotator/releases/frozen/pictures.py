@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
 from annotator.releases.frozen import checksums
 from annotator.releases.frozen.snapshot import Columns, FrozenSequence
 from annotator.releases.frozen.trails import LONGEST_GAP_S
-from annotator.tables import Detections, Instants
 from annotator.vision.progress import Progress, portion, silent
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import scene_times

@@ -9,9 +9,9 @@ import av
 import cv2
 import numpy as np
 
+from annotator.data.tables import Tracks
 from annotator.releases.frozen.pictures import Pictures
 from annotator.releases.frozen.snapshot import FrozenPart
-from annotator.tables import Tracks
 from annotator.vision.progress import Progress
 from calibration.arrays import Floats, Picture
 from calibration.camera import Camera

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from annotator.data.tables import Tracks
 from annotator.formats import tracks_csv
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.releases.frozen import result_files
 from annotator.releases.frozen.contents import Recorded
 from annotator.releases.frozen.snapshot import PROPOSED, FrozenPart, Snapshot, windows_of
-from annotator.tables import Tracks
 from annotator.vision.metrics import comparison
 from annotator.vision.metrics.classes import ScoredClass
 from annotator.vision.metrics.report import coverage, coverage_of, figures, in_region

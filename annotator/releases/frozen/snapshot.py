@@ -20,9 +20,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.dataset import STATES, Embeddings, Rows
 from annotator.releases.frozen.contents import Contents, Part, Recorded
-from annotator.tables import Detections, Instants, Tracks
 from calibration.arrays import Bools, Ints
 from calibration.camera import Camera, on_ground
 from calibration.cuboid import Cuboids

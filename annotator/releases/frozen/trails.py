@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from annotator.data.tables import Instants, Tracks
 from annotator.releases.frozen.snapshot import WINDOW
-from annotator.tables import Instants, Tracks
 from calibration.arrays import Bools, Floats, Ints
 
 # Two sightings that are further apart than this are not taken for one person's.

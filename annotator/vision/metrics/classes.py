@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from annotator.tables import PERSON, Tracks
+from annotator.data.tables import PERSON, Tracks
 from calibration.errors import InputError
 
 IsPerson = Callable[[str], bool]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
 

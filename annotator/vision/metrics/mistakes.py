@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from annotator.vision.metrics.clear import clear
 from annotator.vision.metrics.comparison import on_the_ground
 from annotator.vision.pairing import NOBODY, partners

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from annotator.vision.metrics import comparison
 from annotator.vision.metrics.clear import clear
 from annotator.vision.metrics.handover import handover

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from annotator.tables import Detections
+from annotator.data.tables import Detections
 from annotator.vision.refining.clocks import Clocks
 from annotator.vision.refining.sightings import Sightings
-from annotator.vision.tracking.boxes import BEARING, FEET, HEAD, Boxes, measure
-from annotator.vision.tracking.fitting import HEIGHT_SIGMA_M
-from annotator.vision.tracking.rig import NOMINAL_HEIGHT_M, Rig
+from annotator.vision.tracking.measurement.boxes import BEARING, FEET, HEAD, Boxes, measure
+from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
+from annotator.vision.tracking.measurement.triangulation import HEIGHT_SIGMA_M
 from calibration.adjustment import Adjustment, Term, rotated
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, ground_of, on_ground

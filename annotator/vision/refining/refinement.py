@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.tables import Detections
+from annotator.data.tables import Detections
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.refining.disagreement import Pairs, padding_of, trimmed
 from annotator.vision.refining.fitting import fit_cameras

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.tables import Detections, Instants
+from annotator.data.columns import Columns
+from annotator.data.tables import Detections, Instants
 from annotator.vision.progress import Progress
-from annotator.vision.tracking.columns import Columns
 from annotator.vision.tracking.offline import OfflineTracker
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, scene_times

@@ -11,7 +11,7 @@ from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
 from annotator.vision.crops import CROP_HEIGHT, CROP_WIDTH
-from annotator.vision.reid.card import BACKBONES, Architecture
+from annotator.vision.reid.model_card import BACKBONES, Architecture
 from calibration.errors import InputError
 
 

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, normalize
 
+from annotator.data.columns import rows_by
 from annotator.vision.devices import one_thread
 from annotator.vision.progress import Progress
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.pooling import mean_vectors
 from annotator.vision.reid.samples import Samples
 from annotator.vision.reid.training import balanced_batch, identity_loss
-from annotator.vision.tracking.columns import rows_by
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
 

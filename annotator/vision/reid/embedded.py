@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator.data.columns import Features, mean_by, sum_by, unit
 from annotator.vision.progress import Progress
 from annotator.vision.reid.embedder import Embedder
 from annotator.vision.reid.samples import Pictures, Samples, crops_by_picture
-from annotator.vision.tracking.columns import Features, mean_by, sum_by, unit
 from calibration.arrays import Bools, Ints, Picture
 from calibration.camera import Camera
 from calibration.errors import InputError

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
+from annotator.data.columns import Features
 from annotator.vision.progress import Progress
-from annotator.vision.tracking.columns import Features
 from calibration.arrays import Bools, Ints, Picture
 
 

@@ -7,16 +7,16 @@ from safetensors.torch import load_file, save
 from torch import nn
 from torch.nn.functional import normalize
 
+from annotator.data.columns import Features
 from annotator.home import write_whole
 from annotator.vision.costs import REID_STEPS
 from annotator.vision.devices import best_device
 from annotator.vision.progress import Progress
 from annotator.vision.reid.backbones import build_backbone, load_backbone
-from annotator.vision.reid.card import METADATA_KEY, Card, Lesson, Recipe, read_card
 from annotator.vision.reid.embedder import TrainingCrops
+from annotator.vision.reid.model_card import METADATA_KEY, Card, Lesson, Recipe, read_card
 from annotator.vision.reid.network import ReidNetwork
 from annotator.vision.reid.training import train
-from annotator.vision.tracking.columns import Features
 from calibration.arrays import Picture
 from calibration.errors import InputError
 

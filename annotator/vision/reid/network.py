@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d
 
-from annotator.vision.reid.card import Architecture
+from annotator.vision.reid.model_card import Architecture
 from calibration.arrays import Floats, Picture
 
 DIMENSIONS = 128

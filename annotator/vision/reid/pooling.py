@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from annotator.data.columns import Features, sum_by, unit
 from annotator.vision.reid.embedded import Embedded
-from annotator.vision.tracking.columns import Features, sum_by, unit
 from calibration.arrays import Floats, Ints
 
 _ROWS_AT_ONCE = 512

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.vision.tracking.columns import Features, rows_by
+from annotator.data.columns import Features, rows_by
 from calibration.arrays import Bools, Floats, Ints
 
 AGGREGATORS: dict[str, Callable[..., Any]] = {"max": np.max, "mean": np.mean, "median": np.median}

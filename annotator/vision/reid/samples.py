@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from annotator.tables import Detections, Tracks
+from annotator.data.columns import Columns, find, rank_within, rows_by
+from annotator.data.tables import Detections, Tracks
 from annotator.vision.crops import CROP_HEIGHT, CROP_WIDTH, hidden_shares, rectified_crops
 from annotator.vision.progress import Progress
-from annotator.vision.tracking.columns import Columns, find, rank_within, rows_by
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids

@@ -11,13 +11,13 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
+from annotator.data.columns import rank_within
 from annotator.vision.progress import Progress, portion
-from annotator.vision.reid.augmenting import augmented
-from annotator.vision.reid.card import Point, Recipe
+from annotator.vision.reid.augmentation import augmented
 from annotator.vision.reid.embedder import TrainingCrops
+from annotator.vision.reid.model_card import Point, Recipe
 from annotator.vision.reid.network import DIMENSIONS, ReidNetwork
 from annotator.vision.reid.whitening import whitening
-from annotator.vision.tracking.columns import rank_within
 from calibration.arrays import Bools, Ints
 from calibration.errors import InputError
 

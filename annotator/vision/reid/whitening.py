@@ -6,7 +6,7 @@ The features under it keep much more. Here they are scaled by how little each va
 
 import numpy as np
 
-from annotator.vision.tracking.columns import Features, mean_by
+from annotator.data.columns import Features, mean_by
 from calibration.arrays import Floats, Ints
 
 # Added to the variance in every direction, as a share of its mean, since there are few crops for so many features.

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import logit
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from calibration.arrays import Floats
 
 

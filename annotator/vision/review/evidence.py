@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.tables import Tracks
-from annotator.vision.tracking.candidates import Candidates
+from annotator.data.tables import Tracks
+from annotator.vision.tracking.association.candidates import Candidates
 from calibration.arrays import Bools, Floats, Ints
 from calibration.cuboid import Cuboids
 

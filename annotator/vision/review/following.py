@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.tables import Detections, Instants, Tracks
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.review.evidence import Evidence
 from calibration.camera import Camera, ground_of
 from calibration.cuboid import Cuboids, headings_of_walk

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from annotator.vision.pairing import NOBODY
-from annotator.vision.review.board import Board
+from annotator.vision.review.context import Board
 from annotator.vision.review.doubts import Doubt, Question, log_odds
 from calibration.arrays import Floats, Ints
 

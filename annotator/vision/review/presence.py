@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
-from annotator.vision.review.board import Board, Seen
+from annotator.vision.review.context import Board, Seen
 from annotator.vision.review.doubts import Doubt, Question, log_odds
 from annotator.vision.review.support import support
 from calibration.arrays import Bools, Ints

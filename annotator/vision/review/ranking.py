@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.tables import Tracks
+from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
-from annotator.vision.review import fit, identity, presence
-from annotator.vision.review.board import SAME_PLACE_M, Board
+from annotator.vision.review import identity, position, presence
+from annotator.vision.review.context import SAME_PLACE_M, Board
 from annotator.vision.review.doubts import Doubt, Question
-from annotator.vision.review.odds import Outcome, chances
+from annotator.vision.review.score_calibration import Outcome, chances
 from calibration.arrays import Floats
 
 # Watching this much of one track is as much work as answering a question.
@@ -29,7 +29,7 @@ _FINDERS = (
     identity.encounters,
     presence.false_stretches,
     presence.missing_stretches,
-    fit.strays,
+    position.strays,
 )
 
 

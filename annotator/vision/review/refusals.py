@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from annotator.tables import Instants, Tracks
+from annotator.data.tables import Instants, Tracks
 from annotator.vision.pairing import NOBODY, nearest
 from calibration.arrays import Bools, Floats
 from calibration.cuboid import Cuboids

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.tables import Detections, Tracks
-from annotator.vision.tracking.columns import expand_ranges
+from annotator.data.columns import expand_ranges
+from annotator.data.tables import Detections, Tracks
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids

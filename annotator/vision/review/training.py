@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.tables import Instants, Tracks
+from annotator.data.tables import Instants, Tracks
 from annotator.vision.progress import Progress, silent
-from annotator.vision.review.board import Board
+from annotator.vision.review.context import Board
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.evidence import Evidence
-from annotator.vision.review.judging import Judge
-from annotator.vision.review.odds import Model, fitted
+from annotator.vision.review.oracle import Judge
 from annotator.vision.review.ranking import find_doubts
+from annotator.vision.review.score_calibration import Model, fitted
 from annotator.vision.simulation import Scene, random_scene
 from annotator.vision.tracking.offline import OfflineTracker
 

@@ -1,8 +1,8 @@
 """The project's synthetic scenes: people who walk, and the boxes that an imperfect detector would draw on them."""
 
+from annotator.vision.simulation.detector import observe
 from annotator.vision.simulation.flaws import Flaws
-from annotator.vision.simulation.observing import observe
+from annotator.vision.simulation.pedestrians import Habits, walk
 from annotator.vision.simulation.sites import Scene, random_scene
-from annotator.vision.simulation.walking import Habits, walk
 
 __all__ = ["Flaws", "Habits", "Scene", "observe", "random_scene", "walk"]

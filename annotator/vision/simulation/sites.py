@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from annotator.tables import Detections, Instants, Tracks
+from annotator.data.tables import Detections, Instants, Tracks
+from annotator.vision.simulation.detector import observe_with_sources
 from annotator.vision.simulation.flaws import Flaws
-from annotator.vision.simulation.observing import observe_with_sources
-from annotator.vision.simulation.walking import Habits, walk
+from annotator.vision.simulation.pedestrians import Habits, walk
 from calibration.arrays import Floats, Ints
 from calibration.camera import Camera
 from calibration.lens import FisheyeLens, Lens, OpenCVLens

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from annotator.tables import Detections
-from annotator.vision.tracking.tracklets import Tracklets
+from annotator.data.tables import Detections
+from annotator.vision.tracking.association.tracklets import Tracklets
 from calibration.arrays import Ints
 from calibration.errors import InputError
 

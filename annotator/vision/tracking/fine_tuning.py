@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from annotator.tables import Detections, Instants, Tracks
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.simulation import Scene
-from annotator.vision.simulation.observing import NOBODY
-from annotator.vision.tracking.boxes import measure
-from annotator.vision.tracking.examples import UNLABELLED, Clip, make_clip
-from annotator.vision.tracking.fitting import fit_people, misfit_cost
+from annotator.vision.simulation.detector import NOBODY
 from annotator.vision.tracking.inputs import instant_of_each
-from annotator.vision.tracking.learning import fit_boxes, fit_links, fit_steps
-from annotator.vision.tracking.rig import NOMINAL_HEIGHT_M, Rig
+from annotator.vision.tracking.measurement.boxes import measure
+from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
+from annotator.vision.tracking.measurement.triangulation import fit_people, misfit_cost
 from annotator.vision.tracking.scoring import Networks
 from annotator.vision.tracking.settings import Settings
-from annotator.vision.tracking.training import link_clips, sense_clips, simulate_clips
+from annotator.vision.tracking.training.examples import UNLABELLED, Clip, make_clip
+from annotator.vision.tracking.training.optimisation import fit_boxes, fit_links, fit_steps
+from annotator.vision.tracking.training.pretraining import link_clips, sense_clips, simulate_clips
 from calibration.arrays import Ints
 from calibration.camera import Camera
 from calibration.errors import InputError

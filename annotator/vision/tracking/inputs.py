@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.tables import Detections, Instants
-from annotator.vision.tracking.columns import find
+from annotator.data.columns import find
+from annotator.data.tables import Detections, Instants
 from calibration.arrays import Ints
 from calibration.camera import Camera
 from calibration.errors import InputError

@@ -6,23 +6,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from annotator.tables import Detections, Instants, Tracks
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion, silent
-from annotator.vision.tracking.appearance import Appearance
-from annotator.vision.tracking.boxes import Boxes, measure
-from annotator.vision.tracking.candidates import Candidates
+from annotator.vision.tracking.association.candidates import Candidates
+from annotator.vision.tracking.association.cross_view import Sensed, Sensor, adapted
+from annotator.vision.tracking.association.linking import OFFLINE_ROUNDS, Linker, Links, Round
+from annotator.vision.tracking.association.proposals import Proposal, cuboids, propose
+from annotator.vision.tracking.association.states import walk_through
+from annotator.vision.tracking.association.stitching import mend
 from annotator.vision.tracking.constraints import Constraints
-from annotator.vision.tracking.graph import Layer, build_layers
+from annotator.vision.tracking.graph.appearance import Appearance
+from annotator.vision.tracking.graph.box_graph import Layer, build_layers
 from annotator.vision.tracking.inputs import instant_of_each
-from annotator.vision.tracking.linking import OFFLINE_ROUNDS, Linker, Links, Round
-from annotator.vision.tracking.mending import mend
-from annotator.vision.tracking.proposing import Proposal, cuboids, propose
-from annotator.vision.tracking.rig import Rig
+from annotator.vision.tracking.measurement.boxes import Boxes, measure
+from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Networks, Scorer
-from annotator.vision.tracking.sensing import Sensed, Sensor, adapted
 from annotator.vision.tracking.settings import Settings
-from annotator.vision.tracking.site import Site
-from annotator.vision.tracking.steps import walk_through
 from calibration.arrays import Floats, Ints
 from calibration.camera import Camera
 

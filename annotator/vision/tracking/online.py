@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.tables import Detections, Instants, Tracks
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, silent
-from annotator.vision.tracking.boxes import Boxes, measure
-from annotator.vision.tracking.graph import GraphBuilder, Layer
+from annotator.vision.tracking.association.cross_view import Sensed, Sensor, adapted
+from annotator.vision.tracking.association.linking import ONLINE_ROUNDS, Linked, Linker
+from annotator.vision.tracking.association.proposals import cuboids, propose
+from annotator.vision.tracking.association.states import walk_through
+from annotator.vision.tracking.graph.box_graph import GraphBuilder, Layer
 from annotator.vision.tracking.inputs import instant_of_each
-from annotator.vision.tracking.linking import ONLINE_ROUNDS, Linked, Linker
-from annotator.vision.tracking.proposing import cuboids, propose
-from annotator.vision.tracking.rig import Rig
+from annotator.vision.tracking.measurement.boxes import Boxes, measure
+from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.observations import Sightings
+from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Networks, Scorer
-from annotator.vision.tracking.sensing import Sensed, Sensor, adapted
 from annotator.vision.tracking.settings import Settings
-from annotator.vision.tracking.sightings import Sightings
-from annotator.vision.tracking.site import Site
-from annotator.vision.tracking.steps import walk_through
 from calibration.arrays import Ints
 from calibration.camera import Camera
 from calibration.errors import InputError

@@ -11,16 +11,16 @@ from safetensors.torch import load_file, save
 from scipy.special import logit
 from torch import nn
 
+from annotator.data.columns import Features
 from annotator.vision.devices import one_thread
-from annotator.vision.tracking import tracklet_graph as second
-from annotator.vision.tracking.columns import Features
-from annotator.vision.tracking.graph import Graph
-from annotator.vision.tracking.network import BoxNetwork, StepNetwork, TrackletNetwork
-from annotator.vision.tracking.picture_edges import TEMPORAL_COST
+from annotator.vision.tracking.association.states import GAP_S
+from annotator.vision.tracking.graph import tracklet_graph as second
+from annotator.vision.tracking.graph.box_graph import Graph
+from annotator.vision.tracking.graph.network import BoxNetwork, StepNetwork, TrackletNetwork
+from annotator.vision.tracking.graph.picture_edges import TEMPORAL_COST
+from annotator.vision.tracking.graph.view_edges import VIEW_COST, VIEW_DISSENT, VIEW_SUPPORT
+from annotator.vision.tracking.measurement.observations import UNSEEN, VIEWS
 from annotator.vision.tracking.settings import Settings
-from annotator.vision.tracking.sightings import UNSEEN, VIEWS
-from annotator.vision.tracking.steps import GAP_S
-from annotator.vision.tracking.view_edges import VIEW_COST, VIEW_DISSENT, VIEW_SUPPORT
 from calibration.arrays import Floats
 from calibration.errors import InputError
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from trackeval.metrics import HOTA, Identity
 
+from annotator.data.tables import Tracks
 from annotator.formats import tracks_csv
-from annotator.tables import Tracks
 from annotator.vision.metrics import comparison
 from annotator.vision.metrics.handover import handover
 from annotator.vision.metrics.report import evaluate

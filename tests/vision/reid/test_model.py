@@ -8,16 +8,16 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
+from annotator.data.columns import unit
 from annotator.vision.progress import silent
 from annotator.vision.reid import training
 from annotator.vision.reid.backbones import build_backbone, load_backbone
-from annotator.vision.reid.card import BACKBONES, METADATA_KEY, Architecture, Recipe
 from annotator.vision.reid.embedder import TrainingCrops
 from annotator.vision.reid.model import ReidModel
+from annotator.vision.reid.model_card import BACKBONES, METADATA_KEY, Architecture, Recipe
 from annotator.vision.reid.network import ReidNetwork
-from annotator.vision.reid.teaching import side_by_side
+from annotator.vision.reid.sampling import side_by_side
 from annotator.vision.reid.whitening import whitening
-from annotator.vision.tracking.columns import unit
 from calibration.errors import InputError
 from tests.vision.staging import COATS
 

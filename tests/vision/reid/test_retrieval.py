@@ -5,12 +5,12 @@ import pytest
 import torch
 from sklearn.metrics import average_precision_score
 
+from annotator.data.columns import unit
 from annotator.vision.progress import silent
 from annotator.vision.reid.can import CanPooling, EvalNet
-from annotator.vision.reid.mapping import laid_out
+from annotator.vision.reid.embedding_map import laid_out
 from annotator.vision.reid.pooling import alike_pairs, max_pooling, mean_pooling
 from annotator.vision.reid.retrieval import Sets, earlier, ranking, retrieve, similarities
-from annotator.vision.tracking.columns import unit
 from tests.vision.staging import corner_cameras, embedded_as
 
 

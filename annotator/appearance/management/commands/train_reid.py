@@ -12,7 +12,7 @@ from annotator.labels.models import END
 from annotator.progress_bar import progress_bar
 from annotator.scenes.selectors import sequence_named
 from annotator.vision.costs import MOST_REID_STEPS, REID_STEPS
-from annotator.vision.reid.card import BACKBONES, MOST_SEED, SOURCES
+from annotator.vision.reid.model_card import BACKBONES, MOST_SEED, SOURCES
 from calibration.errors import InputError
 
 

@@ -34,7 +34,7 @@ class Command(BaseCommand):
             raise InputError("--out must name a file", out)
         out.parent.mkdir(parents=True, exist_ok=True)
         # Loading torch takes seconds, which queueing a job should not wait for.
-        from annotator.vision.tracking.training import train_tracker
+        from annotator.vision.tracking.training.pretraining import train_tracker
 
         with progress_bar() as show:
             train_tracker(out, progress=show, **settings)

@@ -1,0 +1,1 @@
+"""The tables that every layer passes on, and their store on disk."""

@@ -1,0 +1,263 @@
+"""The labels as they stand, at a few instants a second, laid over the evidence."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from annotator.data.tables import Detections, Instants, Tracks
+from annotator.vision.pairing import NOBODY, partners
+from annotator.vision.review.evidence import Evidence
+from annotator.vision.review.refusals import refused_rows
+from annotator.vision.review.support import support
+from calibration.arrays import Bools, Floats, Ints
+from calibration.camera import Camera, ground_of
+from calibration.ground import Ground
+from calibration.region import Region
+
+T = TypeVar("T")
+
+SAME_PLACE_M = 0.5
+_MOST_REMEMBERED = 50_000
+# Someone who is tracked this far outside the region may really stand inside it.
+_EDGE_ERROR_M = 0.25
+_FAR_M = 3.0
+# In the search trees, this keeps the rows of different instants apart.
+_M_PER_INSTANT = 1000.0
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """Rows with what speaks for them. NaN is unknown."""
+
+    rows: Tracks
+    probability: Floats
+    views: Floats
+    coverage: Floats
+    # Metres to the nearest other person.
+    room_m: Floats
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Seen":
+        return Seen(self.rows[rows], self.probability[rows], self.views[rows], self.coverage[rows], self.room_m[rows])
+
+    @property
+    def fingerprint(self) -> int:
+        columns = (self.rows.id, self.rows.frame, *vars(self.rows.cuboids).values(), self.probability, self.room_m)
+        return hash(tuple(column.round(4).tobytes() for column in columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    cameras: Sequence[Camera]
+    instants: Instants
+    # In order of id, then frame.
+    labels: Tracks
+    evidence: Evidence
+    # In frame order.
+    detections: Detections
+    region: Region | None = None
+    # Where a person has said that nobody is to be added: frames, and rows that were deleted or turned down.
+    done_frames: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    rejected: Tracks = field(default_factory=lambda: Tracks.concatenate([]))
+    # For people who also exist outside these instants, the start and end times (n, 2) of all their segments.
+    whole_lives: Mapping[int, Floats] = field(default_factory=dict)
+    # Shared by boards with the same instants, evidence and boxes. An edit leaves most doubts as they were.
+    memory: dict[Hashable, Any] = field(default_factory=dict)
+
+    def remembered(self, key: Hashable, work: Callable[..., T], *arguments: Any) -> T:
+        """`work(self, *arguments)`. The `key` must stand for all that it reads of the labels."""
+        if (result := self.memory.get((work, key))) is None:
+            if len(self.memory) > _MOST_REMEMBERED:
+                self.memory.clear()
+            result = self.memory[work, key] = (work(self, *arguments),)
+        return cast(T, result[0])
+
+    @cached_property
+    def fingerprints(self) -> list[int]:
+        """For each run, of its rows, their surroundings and the rest of its person's life."""
+        return [hash((self.seen[run].fingerprint, self.lives[self.labels.id[run[0]]].tobytes())) for run in self.runs]
+
+    def mark(self, row: int) -> tuple[int, int]:
+        """Stands for a row and its whole run, on any board."""
+        return self.fingerprints[self.run_of[row]], int(self.instant[row])
+
+    @cached_property
+    def step_s(self) -> float:
+        return float(np.median(np.diff(self.instants.time))) if len(self.instants) > 1 else 1.0
+
+    def count(self, seconds: float) -> int:
+        """So many instants, and at least one."""
+        return max(round(seconds / self.step_s), 1)
+
+    def instants_of(self, rows: Tracks) -> Ints:
+        return np.searchsorted(self.instants.frame, rows.frame)
+
+    @cached_property
+    def instant(self) -> Ints:
+        return self.instants_of(self.labels)
+
+    @cached_property
+    def time(self) -> Floats:
+        return self.instants.time[self.instant]
+
+    @cached_property
+    def xy(self) -> Floats:
+        return self.labels.cuboids.position[:, :2]
+
+    @cached_property
+    def runs(self) -> list[Ints]:
+        """The rows of each stretch in which a person exists without a break."""
+        return self.unbroken(self.labels)
+
+    @cached_property
+    def run_of(self) -> Ints:
+        return np.repeat(np.arange(len(self.runs)), [len(run) for run in self.runs])
+
+    def unbroken(self, rows: Tracks) -> list[Ints]:
+        breaks = (np.diff(rows.id) != 0) | (np.diff(self.instants_of(rows)) != 1)
+        return np.split(np.arange(len(rows)), np.flatnonzero(breaks) + 1) if len(rows) else []
+
+    @cached_property
+    def lives(self) -> dict[int, Floats]:
+        spans = defaultdict(list)
+        for run in self.runs:
+            spans[int(self.labels.id[run[0]])].append(self.time[run[[0, -1]]])
+        return {person: np.array(own) for person, own in spans.items()} | dict(self.whole_lives)
+
+    def seconds_of(self, person: int, start_s: float = -np.inf, end_s: float = np.inf) -> float:
+        """How long they exist between two times."""
+        spans = np.clip(self.lives[person] + np.array([-0.5, 0.5]) * self.step_s, start_s, end_s)
+        return float(np.diff(spans).sum())
+
+    def seconds_together(self, a: int, b: int) -> float:
+        ours, theirs = self.lives[a][:, None], self.lives[b]
+        shared = np.minimum(ours[..., 1], theirs[:, 1]) - np.maximum(ours[..., 0], theirs[:, 0])
+        return float((shared[shared >= 0] + self.step_s).sum())
+
+    def is_cut_off(self, row: int) -> bool:
+        """Whether this end of a run is only where the instants end."""
+        return int(self.instant[row]) in (0, len(self.instants) - 1)
+
+    def to_edge(self, xy: Floats) -> Floats:
+        """Metres inside the region, up to a distance at which its edge no longer matters."""
+        if self.region is None:
+            return np.full(xy.shape[:-1], _FAR_M)
+        return np.asarray(np.minimum(self.region.depth(xy), _FAR_M))
+
+    @property
+    def ground(self) -> Ground:
+        return ground_of(self.cameras)
+
+    @cached_property
+    def tree(self) -> KDTree:
+        return KDTree(self._points(self.labels))
+
+    @cached_property
+    def _rejected_tree(self) -> KDTree:
+        return KDTree(self._points(self.rejected))
+
+    def _to_rejected_m(self, rows: Tracks) -> Floats:
+        return np.asarray(self._rejected_tree.query(self._points(rows))[0])
+
+    def _points(self, rows: Tracks) -> Floats:
+        return np.column_stack([rows.cuboids.position[:, :2], self.instants_of(rows) * _M_PER_INSTANT])
+
+    def to_nearest(self, rows: Tracks, *, labelled: bool = False) -> Floats:
+        """Metres to the nearest person, not counting the rows themselves if they are `labelled`."""
+        distance = self.tree.query(self._points(rows), k=[1 + labelled], distance_upper_bound=_FAR_M)[0]
+        return np.asarray(np.minimum(distance, _FAR_M)).reshape(-1)
+
+    def person_on(self, path: Floats) -> int:
+        """Who is nearest for most of a path, given as rows of frame, x and y. NOBODY if none is near."""
+        frames = self.instants.frame
+        instants = np.flatnonzero((frames >= path[0, 0]) & (frames <= path[-1, 0]))
+        if not len(instants) and frames.min(initial=2**62) < path[0, 0] < frames.max(initial=0):
+            # A short path from a run at another rate may lie between two instants.
+            instants = np.searchsorted(frames, path[:1, 0]) + np.array([-1, 0])
+        xy = [np.interp(frames[instants], path[:, 0], path[:, axis]) for axis in (1, 2)]
+        distance, rows = self.tree.query(np.column_stack([*xy, instants * _M_PER_INSTANT]))
+        people, counts = np.unique(self.labels.id[np.asarray(rows)[distance < SAME_PLACE_M]], return_counts=True)
+        return int(people[counts.argmax()]) if len(people) else NOBODY
+
+    def is_open(self, rows: Tracks) -> Bools:
+        """Where somebody could still be added."""
+        turned_down = self._to_rejected_m(rows) < SAME_PLACE_M
+        return np.asarray((self.to_nearest(rows) > 0.3) & ~turned_down & ~np.isin(rows.frame, self.done_frames))
+
+    @cached_property
+    def step(self) -> Ints:
+        """For each label, the step of the evidence that it stands on, or NOBODY.
+
+        The surest steps are offered first: a thinned proposal may lie nearer to a stray box than to its own step.
+        """
+        steps, found = self.evidence.steps, np.full(len(self.labels), NOBODY)
+        for high, low in ((np.inf, 0.9), (0.9, 0.5), (0.5, 0)):
+            offered, free = np.flatnonzero((steps.score < high) & (steps.score >= low)), found == NOBODY
+            found[free] = np.append(offered, NOBODY)[partners(self.labels[free], steps[offered], SAME_PLACE_M)]
+        return found
+
+    @cached_property
+    def tracklet(self) -> Ints:
+        return np.append(self.evidence.steps.id, NOBODY)[self.step]
+
+    @cached_property
+    def seen(self) -> Seen:
+        """The labels. Those on no step of the tracker's are held against the boxes themselves."""
+        evidence = self.evidence
+        columns = np.c_[evidence.steps.score, evidence.views, evidence.coverage]
+        probability, views, coverage = np.r_[columns, np.full((1, 3), np.nan)][self.step].T
+        unbound = (self.step == NOBODY) & np.isin(self.labels.frame, np.r_[self.detections.frame, evidence.frames])
+        views[unbound], coverage[unbound] = support(self.cameras, self.labels[unbound], self.detections)
+        return Seen(self.labels, probability, views, coverage, self.to_nearest(self.labels, labelled=True))
+
+    @cached_property
+    def usual_views(self) -> float:
+        """Of the people whom the tracker is sure of or, without a run, what two cameras give."""
+        sure = (self.evidence.steps.score > 0.9) & (self.to_edge(self.evidence.steps.cuboids.position[:, :2]) > 0)
+        return max(float(self.evidence.views[sure].mean()), 1.0) if sure.any() else 2.0
+
+    @cached_property
+    def loose(self) -> Seen:
+        """The steps that no label stands on, in order of tracklet, then frame."""
+        evidence = self.evidence
+        steps, position = evidence.steps, evidence.steps.cuboids.position.copy()
+        free = self.to_edge(position[:, :2]) > -_EDGE_ERROR_M
+        free[self.step[self.step != NOBODY]] = False
+        if self.region:
+            position[free] = self.ground.carried(position[free], self.region.drawn_in(position[free, :2]))
+        steps = replace(steps, cuboids=replace(steps.cuboids, position=position))
+        to_rejected_m = np.full(len(steps), np.inf)
+        to_rejected_m[free] = self._to_rejected_m(steps[free])
+        for tracklet in np.unique(steps.id[to_rejected_m < SAME_PLACE_M]):
+            own = steps.id == tracklet
+            free[own] &= ~refused_rows(to_rejected_m[own], SAME_PLACE_M)
+        free[free] = self.is_open(steps[free])
+        steps, views = steps[free], evidence.views[free].astype(float)
+        return Seen(steps, steps.score, views, evidence.coverage[free], self.to_nearest(steps))
+
+    @cached_property
+    def link_into(self) -> Floats:
+        """For each label, the tracker's probability for the link from that tracklet's earlier steps. 1 if none."""
+        evidence, weakest = self.evidence, np.ones(len(self.evidence.steps) + 1)
+        (ours, theirs), frames = evidence.steps.id[evidence.links].T, evidence.steps.frame[evidence.links]
+        made = (ours == theirs) & (frames[:, 0] < frames[:, 1])
+        np.minimum.at(weakest, evidence.links[made, 1], evidence.link_probability[made])
+        return weakest[self.step]
+
+    def velocity(self, rows: Ints) -> Floats:
+        """Over the rows of a short stretch."""
+        return np.asarray((self.xy[rows[-1]] - self.xy[rows[0]]) / (self.time[rows[-1]] - self.time[rows[0]] or 1))
+
+    def before(self, row: int, seconds: float) -> Ints:
+        """The rows of its run that lead up to a row, with it."""
+        return np.arange(max(self.runs[self.run_of[row]][0], row - self.count(seconds)), row + 1)
+
+    def after(self, row: int, seconds: float) -> Ints:
+        return np.arange(row, min(self.runs[self.run_of[row]][-1], row + self.count(seconds)) + 1)

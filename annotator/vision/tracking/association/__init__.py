@@ -1,0 +1,1 @@
+"""From the graphs' scores to tracks: across views, then in time."""

@@ -1,0 +1,23 @@
+"""Every step that the tracker considered, proposed or not. A review starts from these."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.data.tables import Tracks
+from calibration.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    # The id is a tracklet's, not a proposed track's. The score is the probability that a person stands there.
+    steps: Tracks
+    # (steps, cameras): the rows of the detections that show each, or -1.
+    boxes: Ints
+    # How many cameras have each place in view.
+    coverage: Floats
+
+    @classmethod
+    def bare(cls, tracks: Tracks) -> "Candidates":
+        """For a tracker that gives only its tracks."""
+        return cls(tracks, np.empty((len(tracks), 0), np.int64), np.zeros(len(tracks)))

@@ -1,0 +1,76 @@
+"""The first level, from a window of the box graph to sightings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.special import expit
+
+from annotator.vision.tracking.association.box_groups import group_boxes
+from annotator.vision.tracking.constraints import Constraints
+from annotator.vision.tracking.graph.appearance import Appearance
+from annotator.vision.tracking.graph.box_graph import Layer, window
+from annotator.vision.tracking.measurement.boxes import Boxes
+from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.observations import Sightings, Ties, describe
+from annotator.vision.tracking.measurement.rig import Rig
+from annotator.vision.tracking.scoring import Scorer
+from annotator.vision.tracking.settings import Settings
+from calibration.arrays import Floats
+
+_LEAST_TIE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Sensed:
+    sightings: Sightings
+    ties: Ties
+    # Corrected for the site, and with the network's view of their feet.
+    boxes: Boxes
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Sensed"]) -> "Sensed":
+        return cls(
+            Sightings.concatenate([part.sightings for part in parts]),
+            Ties.concatenate([part.ties for part in parts]),
+            Boxes.concatenate([part.boxes for part in parts]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Sensor:
+    rig: Rig
+    scorer: Scorer
+    settings: Settings
+    appearance: Appearance | None = None
+    constraints: Constraints = field(default_factory=Constraints)
+
+    def sense(self, layers: Sequence[Layer], first: int, last: int, site: Site) -> Sensed:
+        """The sightings of the instants `first` to `last`. The other layers are context."""
+        graph = window(layers)
+        scores, boxes = self.scorer.score_boxes(graph, self.settings), graph.boxes
+        ends = np.vstack([graph.view.ends, graph.temporal.ends])
+        log_odds: Floats = np.r_[scores.view, scores.temporal]
+        if self.appearance:
+            log_odds += self.appearance.between_boxes(boxes.row[ends])
+        belief, real = expit(log_odds), np.full(len(boxes), 4.0)
+        if self.settings.node_head:
+            boxes, real = replace(boxes, feet_hidden=expit(scores.feet_hidden)), scores.real
+
+        start, stop = np.searchsorted(boxes.instant, [first, last + 1])
+        inside = (ends[:, 1] >= start) & (ends[:, 1] < stop)
+        tied = inside & (belief > _LEAST_TIE)
+        ties = Ties(boxes.row[ends[tied]], belief[tied])
+        across = inside & (np.arange(len(ends)) < len(graph.view))
+        boxes, ends, belief = boxes[start:stop], ends[across] - start, belief[across]
+        person = group_boxes(boxes, ends, belief, self.constraints)
+        time = np.array([layer.time for layer in layers])[boxes.instant - layers[0].instant]
+        return Sensed(describe(self.rig, site, boxes, time, person, real[start:stop], ends, belief), ties, boxes)
+
+
+def adapted(site: Site, rig: Rig, measured: Boxes, sightings: Sightings) -> Site:
+    """The site as these sightings show it. `measured` holds their boxes, uncorrected."""
+    person = sightings.owners(measured.row)
+    site = site.refitted(rig, measured[person >= 0], person[person >= 0])
+    site = site.with_usual_views(sightings.seen, rig.coverage(sightings.position))
+    return site.with_recall(sightings.seen.astype(float), sightings.exposure / site.recall)

@@ -1,0 +1,153 @@
+"""The decoder's second half: tracklets merge in rounds, the surest and nearest in time first."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import expit
+
+from annotator.data.columns import Columns
+from annotator.vision.progress import Progress, silent
+from annotator.vision.tracking.association.tracklets import Tracklets
+from annotator.vision.tracking.constraints import Constraints, Referee
+from annotator.vision.tracking.graph.appearance import Appearance
+from annotator.vision.tracking.graph.tracklet_graph import TrackletGraph, tracklet_graph
+from annotator.vision.tracking.measurement.observations import Sightings, Ties, fused
+from annotator.vision.tracking.measurement.rig import Rig
+from annotator.vision.tracking.scoring import Scorer
+from calibration.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Round:
+    """Accepts links above `least` probability, over a gap of up to `gap_s` or `gap_instants`."""
+
+    least: float
+    gap_s: float
+    gap_instants: int
+
+
+CONFIDENT_ROUNDS = (Round(0.99, 0, 1), Round(0.97, 0.3, 1), Round(0.95, 0.6, 2), Round(0.9, 1, 2))
+# The last rounds go below even odds. By then an end has no better partner, and a missed link costs its gap too.
+OFFLINE_ROUNDS = (
+    *CONFIDENT_ROUNDS,
+    *(Round(0.8, 1.5, 3), Round(0.7, 2, 3), Round(0.6, 3, 4), Round(0.5, 4, 4), Round(0.5, 8, 4)),
+    *(Round(0.3, 3, 4), Round(0.35, 8, 4)),
+)
+ONLINE_ROUNDS = (Round(0.95, 0, 1), Round(0.85, 0.6, 2), Round(0.7, 1.5, 2), Round(0.5, 3, 3), Round(0.35, 4, 4))
+
+
+@dataclass(frozen=True, eq=False)
+class Links(Columns):
+    """Decisions on whether two tracklets are one person, anchored to a box of each where they meet."""
+
+    # (n, 2): rows of the detections, the earlier first.
+    rows: Ints
+    probability: Floats
+    accepted: Bools
+
+    @classmethod
+    def none(cls) -> "Links":
+        return cls(np.empty((0, 2), np.int64), np.empty(0), np.empty(0, bool))
+
+
+@dataclass(frozen=True, eq=False)
+class Linked:
+    tracklets: Tracklets
+    # For each sighting given, the tracklet that it ended in.
+    destination: Ints
+    # The links that made them.
+    links: Links
+
+
+@dataclass(frozen=True, eq=False)
+class Linker:
+    rig: Rig
+    scorer: Scorer
+    appearance: Appearance | None = None
+    constraints: Constraints = field(default_factory=Constraints)
+    # Shown every graph before it is scored. Training collects its examples this way.
+    watcher: Callable[[Tracklets, TrackletGraph], None] | None = None
+
+    def link(
+        self,
+        sightings: Sightings,
+        start: Ints,
+        ties: Ties,
+        span_s: tuple[float, float],
+        rounds: Sequence[Round],
+        progress: Progress = silent,
+    ) -> Linked:
+        """`start` gives each sighting, of which there is at least one, the tracklet that it begins in."""
+        destination = np.unique(start, return_inverse=True)[1]
+        tracklets = Tracklets(*fused(sightings, destination, self.constraints.rows))
+        decisions = [Links.none()]
+
+        def merge(into: Ints) -> None:
+            nonlocal tracklets, destination
+            into = np.unique(into, return_inverse=True)[1]
+            tracklets = Tracklets(*fused(tracklets.sightings, into[tracklets.number], self.constraints.rows))
+            destination = into[destination]
+
+        for done, limits in enumerate(rounds):
+            progress("Linking tracklets", done / len(rounds))
+            graph, same = self._score(tracklets, ties, span_s, limits)
+            chosen = _choose(tracklets, graph, same, limits.least, self._referee(tracklets))
+            if len(chosen):
+                decisions.append(_links(tracklets, graph, same, chosen, accepted=True))
+                pairs = coo_array((np.ones(len(chosen)), tuple(graph.ends[chosen].T)), shape=(len(tracklets),) * 2)
+                merge(connected_components(pairs, directed=False)[1].astype(np.int64))
+        if referee := self._referee(tracklets):
+            merge(referee.people())
+
+        return Linked(tracklets, destination, Links.concatenate(decisions))
+
+    def doubts(self, tracklets: Tracklets, ties: Ties, span_s: tuple[float, float], limits: Round) -> Links:
+        """The links that were not made, but are not out of the question."""
+        graph, same = self._score(tracklets, ties, span_s, limits)
+        return _links(tracklets, graph, same, np.flatnonzero(same > 0.01), accepted=False)
+
+    def _score(
+        self, tracklets: Tracklets, ties: Ties, span_s: tuple[float, float], limits: Round
+    ) -> tuple[TrackletGraph, Floats]:
+        graph = tracklet_graph(self.rig, tracklets, ties, span_s, limits.gap_s, limits.gap_instants)
+        if self.watcher:
+            self.watcher(tracklets, graph)
+        same = self.scorer.score_links(graph)
+        if self.appearance:
+            same = same + self.appearance.between_tracklets(tracklets, graph.ends)
+        return graph, expit(same)
+
+    def _referee(self, tracklets: Tracklets) -> Referee | None:
+        return Referee(self.constraints, tracklets) if len(self.constraints.rows) else None
+
+
+def _choose(tracklets: Tracklets, graph: TrackletGraph, same: Floats, least: float, referee: Referee | None) -> Ints:
+    """Edges that give each tracklet at most one successor and one predecessor."""
+    instant, (earlier, later) = tracklets.sightings.instant, graph.ends.T
+    gap = instant[tracklets.first[later]] - instant[tracklets.last[earlier]]
+    likely = np.flatnonzero(same > least)
+    # The nearest in time first, so that a link does not jump over a piece of the same person.
+    likely = likely[np.lexsort((-same[likely], np.where(gap[likely] > 0, gap[likely], 1.5)))]
+    has_next: set[int] = set()
+    has_previous: set[int] = set()
+    chosen = []
+    for edge, (a, b), follows in zip(likely.tolist(), graph.ends[likely].tolist(), gap[likely] > 0, strict=True):
+        # Tracklets that run alongside change each other's ends, so they do nothing else in this round.
+        tails, heads = ({a}, {b}) if follows else ({a, b}, {a, b})
+        if tails & has_next or heads & has_previous or (referee and not referee.allows(a, b)):
+            continue
+        has_next |= tails
+        has_previous |= heads
+        chosen.append(edge)
+        if referee:
+            referee.merge(a, b)
+    return np.array(chosen, np.int64)
+
+
+def _links(tracklets: Tracklets, graph: TrackletGraph, same: Floats, edges: Ints, accepted: bool) -> Links:
+    return Links(
+        tracklets.sightings.rows[graph.contacts[edges]].max(axis=2), same[edges], np.full(len(edges), accepted)
+    )

@@ -1,0 +1,51 @@
+"""A second try at the links that frayed ends prevented.
+
+A tracklet often begins or ends with a few stray boxes from one camera. They point the wrong way, or run beside the
+tracklet that it should have joined.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotator.vision.progress import Progress
+from annotator.vision.tracking.association.linking import Linker, Links, Round
+from annotator.vision.tracking.association.tracklets import Tracklets
+from annotator.vision.tracking.measurement.observations import Ties
+from calibration.arrays import Bools
+
+_LONGEST_FRAY_S = 2.0
+
+
+def mend(
+    linker: Linker,
+    tracklets: Tracklets,
+    ties: Ties,
+    span_s: tuple[float, float],
+    rounds: Sequence[Round],
+    progress: Progress,
+) -> tuple[Tracklets, Links]:
+    """Links again without the frayed ends. An end that is still an end afterwards is put back."""
+    sightings, number = tracklets.sightings, tracklets.number
+    frayed = _frayed(tracklets)
+    frayed[sightings.owners(linker.constraints.rows)] = False
+    relinked = linker.link(sightings[~frayed], number[~frayed], ties, span_s, rounds, progress)
+
+    heir = np.empty(len(tracklets), np.int64)
+    heir[number[~frayed]] = relinked.destination
+    start, joined = heir[number], relinked.tracklets
+    first, last = joined.sightings.instant[joined.first[start]], joined.sightings.instant[joined.last[start]]
+    buried = frayed & (sightings.instant >= first) & (sightings.instant <= last)
+    start[buried] = len(joined) + np.arange(buried.sum())
+    return linker.link(sightings, start, ties, span_s, rounds=()).tracklets, relinked.links
+
+
+def _frayed(tracklets: Tracklets) -> Bools:
+    """Single-view sightings shortly before a tracklet's first from several views, or after its last."""
+    time, number = tracklets.sightings.time, tracklets.number
+    firm = tracklets.sightings.seen.sum(axis=1) > 1
+    begins = np.minimum.reduceat(np.where(firm, time, np.inf), tracklets.first)
+    ends = np.maximum.reduceat(np.where(firm, time, -np.inf), tracklets.first)
+    at_start = (begins - time[tracklets.first] <= _LONGEST_FRAY_S)[number] & (time < begins[number])
+    at_end = (time[tracklets.last] - ends <= _LONGEST_FRAY_S)[number] & (time > ends[number])
+    return np.asarray(at_start | at_end)

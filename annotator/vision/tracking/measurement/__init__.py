@@ -1,0 +1,1 @@
+"""From boxes to positions on the ground, and how far each can be trusted."""

@@ -1,0 +1,227 @@
+"""Graphs with the right answers on them, from any scene whose truth is known. An unknown answer is NaN."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse import coo_array
+
+from annotator.data.columns import Columns, Features, mean_by
+from annotator.vision.simulation import Scene
+from annotator.vision.simulation.detector import NOBODY
+from annotator.vision.tracking.association.cross_view import Sensed, Sensor
+from annotator.vision.tracking.association.linking import OFFLINE_ROUNDS, ONLINE_ROUNDS, Linker
+from annotator.vision.tracking.association.states import step_features, strengths, walk_through
+from annotator.vision.tracking.association.tracklets import Tracklets
+from annotator.vision.tracking.graph.box_graph import Graph, Layer, build_layers, window
+from annotator.vision.tracking.graph.tracklet_graph import TrackletGraph
+from annotator.vision.tracking.inputs import instant_of_each
+from annotator.vision.tracking.measurement.boxes import FEET, measure
+from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.rig import Rig
+from annotator.vision.tracking.scoring import Scorer
+from annotator.vision.tracking.settings import Settings
+from calibration.arrays import Floats, Ints
+from calibration.region import Region
+
+# As a box's source: nobody has said what it shows.
+UNLABELLED = -2
+
+_HIDDEN_FEET_M = 0.22
+_ON_TARGET_M = 0.9
+_BOXES_A_WINDOW = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    rig: Rig
+    site: Site
+    settings: Settings
+    layers: list[Layer]
+    # For each detection: its person from 0, NOBODY or UNLABELLED, and that person's x, y and height.
+    person: Ints
+    state: Floats
+    # Everyone who is labelled, seen or not: their instants, rising, and their ground positions.
+    true_instant: Ints
+    true_position: Floats
+    # Where nobody goes unlabelled. None for everywhere.
+    region: Region | None
+
+
+@dataclass(frozen=True, eq=False)
+class BoxExample:
+    graph: Graph
+    settings: Settings
+    real: Floats
+    feet_hidden: Floats
+    temporal: Floats
+    view: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LinkExample:
+    graph: TrackletGraph
+    same: Floats
+    # What a mistake on each link costs: more between longer tracklets.
+    stakes: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class StepExamples(Columns):
+    features: Features
+    right: Floats
+
+
+def make_clip(rng: np.random.Generator, scene: Scene, settings: Settings) -> Clip | None:
+    """None if the scene has too few boxes to learn from."""
+    rig, source = Rig(scene.cameras), scene.source
+    measured = measure(rig, scene.detections, instant_of_each(scene.cameras, scene.instants, scene.detections))
+    site = Site.unknown(len(rig)).with_scores(measured.score)
+    measured = measured[site.worth_tracking(measured)]
+    if len(measured) < 20 or not (source >= 0).any():
+        return None
+    row = np.maximum(source, 0)
+    bodies = scene.truth.cuboids[row]
+    state = np.c_[(bodies.position - rig.origin)[:, :2], bodies.size[:, 2]]
+    person = np.where(source >= 0, np.unique(scene.truth.id, return_inverse=True)[1][row], source)
+
+    # A run starts knowing nothing of the site, and its estimate is never as good as one from the truth.
+    if rng.random() < 0.85:
+        true = measured[(source[measured.row] >= 0) & (np.abs(bodies.position[measured.row, 2]) < 0.2)]
+        site = site.refitted(rig, true, source[true.row])
+        seen = np.zeros((len(scene.truth), len(rig)))
+        seen[source[true.row], true.camera] = 1
+        site = site.with_recall(seen, rig.coverage(scene.truth.cuboids.position - rig.origin))
+        noise_m = site.noise_m * rng.lognormal(-0.15, 0.25)
+        site = replace(site, noise_m=noise_m, recall=site.recall ** rng.uniform(0.2, 0.9))
+    layers = build_layers(rig, settings, measured, scene.instants.time, site, range(len(scene.instants)))
+    truth = np.searchsorted(scene.instants.frame, scene.truth.frame), (scene.truth.cuboids.position - rig.origin)[:, :2]
+    region = scene.region if (source == UNLABELLED).any() else None
+    return Clip(rig, site, settings, [_compact(layer) for layer in layers], person, state, *truth, region)
+
+
+def _half(features: Features) -> Features:
+    """Half precision is plenty for features, and halves the memory that training needs."""
+    return features.astype(np.float16)
+
+
+def _compact(layer: Layer) -> Layer:
+    graph = layer.graph
+    temporal, view, spatial = (
+        replace(e, features=_half(e.features)) for e in (graph.temporal, graph.view, graph.spatial)
+    )
+    return replace(layer, graph=Graph(graph.boxes, graph.features, temporal, view, spatial))
+
+
+def box_example(rng: np.random.Generator, clip: Clip) -> BoxExample:
+    """A random window of the clip."""
+    per_instant = sum(len(layer.graph.boxes) for layer in clip.layers) / len(clip.layers)
+    length = min(max(round(_BOXES_A_WINDOW / per_instant), 4), len(clip.layers))
+    start = rng.integers(len(clip.layers) - length + 1)
+    graph = window(clip.layers[start : start + length])
+    person = clip.person[graph.boxes.row]
+    hidden = graph.boxes.residuals(clip.state[graph.boxes.row])[:, FEET] > _HIDDEN_FEET_M
+    return BoxExample(
+        graph,
+        clip.settings,
+        real=np.where(person == UNLABELLED, np.nan, person >= 0),
+        feet_hidden=np.where(person >= 0, hidden & ~graph.boxes.cut[:, FEET], np.nan),
+        temporal=_same(*person[graph.temporal.ends].T),
+        view=_same(*person[graph.view.ends].T),
+    )
+
+
+def _same(first: Ints, second: Ints) -> Floats:
+    return np.where((first == UNLABELLED) & (second == UNLABELLED), np.nan, (first == second) & (first >= 0))
+
+
+def sense_clip(clip: Clip, scorer: Scorer) -> Sensed:
+    first, last = clip.layers[0].instant, clip.layers[-1].instant
+    return Sensor(clip.rig, scorer, clip.settings).sense(clip.layers, first, last, clip.site)
+
+
+def linking_examples(
+    rng: np.random.Generator, clip: Clip, sensed: Sensed, scorer: Scorer
+) -> tuple[list[LinkExample], StepExamples]:
+    """The graphs that the decoder meets when `scorer` guides it, mistakes included, and the steps that result."""
+    examples: list[LinkExample] = []
+
+    def watch(tracklets: Tracklets, graph: TrackletGraph) -> None:
+        # One round's graph is much like the next's.
+        if len(graph.ends) and rng.random() < 0.6:
+            examples.append(_label(clip, tracklets, graph))
+
+    linker = Linker(clip.rig, scorer, watcher=watch)
+    sightings, span_s = sensed.sightings, (clip.layers[0].time, clip.layers[-1].time)
+    linked = linker.link(sightings, np.arange(len(sightings)), sensed.ties, span_s, OFFLINE_ROUNDS)
+    offline = _step_examples(clip, sensed, linked.tracklets, span_s)
+
+    # What the online mode sees: a few seconds of settled tracks, then a second of loose sightings.
+    now = rng.choice(sightings.time)
+    recent = (sightings.time > now - 5) & (sightings.time <= now + 1)
+    start = np.where(sightings.time < now, linked.destination, len(sightings) + np.arange(len(sightings)))
+    span_s = sightings.time[recent].min(), sightings.time[recent].max()
+    linked = linker.link(sightings[recent], start[recent], sensed.ties, span_s, ONLINE_ROUNDS)
+    steps = StepExamples.concatenate([offline, _step_examples(clip, sensed, linked.tracklets, span_s)])
+    return examples, steps
+
+
+def _step_examples(clip: Clip, sensed: Sensed, tracklets: Tracklets, span_s: tuple[float, float]) -> StepExamples:
+    steps = walk_through(clip.rig, tracklets, sensed.boxes, np.array([layer.time for layer in clip.layers]))
+    right, strength = np.zeros(len(steps)), np.log(strengths(tracklets))[steps.tracklet]
+    for instant in np.unique(steps.instant):
+        rows, people = np.flatnonzero(steps.instant == instant), clip.true_position[clip.true_instant == instant]
+        off_m = np.linalg.norm(steps.position[rows, None] - people, axis=2)
+        # Of two tracks on one person, the stronger is the right one. Nobody is right by taking a distant person.
+        worth = (off_m < _ON_TARGET_M) * (1.1 * _ON_TARGET_M - off_m) * (1 + strength[rows, None])
+        step, person = linear_sum_assignment(worth, maximize=True)
+        right[rows[step]] = worth[step, person] > 0
+    if clip.region:
+        right[(right == 0) & ~clip.region.contains(steps.position + clip.rig.origin[:2])] = np.nan
+    return StepExamples(_half(step_features(tracklets, steps, span_s)), right)
+
+
+def _label(clip: Clip, tracklets: Tracklets, graph: TrackletGraph) -> LinkExample:
+    sightings, number, count = tracklets.sightings, tracklets.number, len(tracklets)
+    sighting, camera = np.nonzero(sightings.seen)
+    rows = sightings.rows[sighting, camera]
+    off_m = np.linalg.norm(clip.state[rows, :2] - sightings.position[sighting], axis=1)
+    person = _majority(sighting, clip.person[rows], 1 + 0.1 / (1 + off_m) * (clip.person[rows] >= 0), len(number))
+    agrees = clip.person[rows] == person[sighting]
+    truth = np.zeros((len(number), 2))
+    truth[sighting[agrees]] = clip.state[rows[agrees], :2]
+    # Boxes of several people that meet where none of them stands are a ghost.
+    mixed = mean_by(sighting, agrees.astype(float), len(number)) <= 0.5
+    person[mixed & (person >= 0) & (np.linalg.norm(truth - sightings.position, axis=1) > _ON_TARGET_M)] = NOBODY
+
+    # A tracklet may already hold a switch, so a link is judged by who is at the two ends that it joins.
+    weight, time = np.sqrt(sightings.seen.sum(axis=1)), sightings.time
+    overall, at_start, at_end = (
+        _majority(number, person, weight * closeness, count)
+        for closeness in (1, *(np.exp(-np.abs(time - time[end][number])) for end in (tracklets.first, tracklets.last)))
+    )
+    earlier, later = graph.ends.T
+    follows = sightings.instant[tracklets.last[earlier]] < sightings.instant[tracklets.first[later]]
+    same = np.where(follows, _same(at_end[earlier], at_start[later]), _same(overall[earlier], overall[later]))
+    graph = replace(graph, features=_half(graph.features), link_features=_half(graph.link_features))
+    return LinkExample(graph, same, np.sqrt(np.minimum(tracklets.length[graph.ends].min(axis=1), 25)))
+
+
+def _majority(group: Ints, person: Ints, weight: Floats, count: int) -> Ints:
+    votes = coo_array((weight, (group, person - UNLABELLED)), shape=(count, person.max() - UNLABELLED + 1))
+    return np.asarray(votes.toarray().argmax(axis=1) + UNLABELLED)
+
+
+def batched(examples: Sequence[LinkExample]) -> LinkExample:
+    """Several graphs as one, unconnected."""
+    graphs = [example.graph for example in examples]
+    offsets = np.cumsum([0, *(len(graph.features) for graph in graphs[:-1])])
+    graph = TrackletGraph(
+        np.concatenate([graph.features for graph in graphs]),
+        np.concatenate([graph.ends + offset for graph, offset in zip(graphs, offsets, strict=True)]),
+        np.concatenate([graph.contacts for graph in graphs]),
+        np.concatenate([graph.link_features for graph in graphs]),
+    )
+    columns = (np.concatenate([getattr(example, name) for example in examples]) for name in ("same", "stakes"))
+    return LinkExample(graph, *columns)
