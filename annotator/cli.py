@@ -8,8 +8,8 @@ import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
-from annotator.failures import is_disk_full
-from annotator.safekeeping.upgrading import migrate_if_needed
+from annotator.apps.backups.upgrading import migrate_if_needed
+from annotator.server.failures import is_disk_full
 from calibration.errors import InputError
 
 WITHOUT_DATABASE = {
@@ -35,7 +35,7 @@ def overview() -> str:
 
 
 def main() -> None:
-    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.server.settings"
     try:
         django.setup()
         if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from annotator.accounts.services import open_project
+from annotator.apps.accounts.services import open_project
+from annotator.apps.sequences.services import create_sequence
 from annotator.formats.assembly import read_scene
-from annotator.scenes.services import create_sequence
 from tests.editing import Editor
 from tests.scenes import write_backbone, write_scene
 from tests.services import program, running_postgres, running_redis
@@ -27,7 +27,7 @@ def no_heartbeat_in_a_transaction(request, monkeypatch):
     """A test that is one transaction holds the lock, for which a slow job's heartbeat would wait a minute."""
     marker = request.node.get_closest_marker("django_db")
     if not ("transactional_db" in request.fixturenames or (marker and marker.kwargs.get("transaction"))):
-        monkeypatch.setattr("annotator.jobs.running.HEARTBEAT_S", 600)
+        monkeypatch.setattr("annotator.apps.jobs.runner.HEARTBEAT_S", 600)
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from rest_framework.test import APIClient
 
-from annotator.labels import selectors
-from annotator.scenes.selectors import instants_of
+from annotator.apps.labels import selectors
+from annotator.apps.sequences.selectors import instants_of
 from tests.scenes import cuboid
 
 

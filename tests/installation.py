@@ -15,7 +15,7 @@ _CSRF = "a" * 32
 _SESSIONS = """
 from django.contrib.auth.models import User
 from django.test import Client
-from annotator.accounts.services import open_project
+from annotator.apps.accounts.services import open_project
 sessions = []
 for number in range({count}):
     user = User.objects.create(username=f"user{{number}}")

@@ -13,8 +13,8 @@ os.environ.pop("DATABASE_URL", None)
 if "ANNOTATOR_TEST_DATABASE_URL" in os.environ:
     os.environ["DATABASE_URL"] = os.environ["ANNOTATOR_TEST_DATABASE_URL"]
 
-from annotator.settings import *  # noqa: E402, F403
-from annotator.settings import DATABASES, HOME  # noqa: E402
+from annotator.server.settings import *  # noqa: E402, F403
+from annotator.server.settings import DATABASES, HOME  # noqa: E402
 
 if os.environ.pop("DATABASE_URL", None) is None:
     # A file, not memory: jobs write from a second thread.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from annotator.rest import handle_exception
+from annotator.server.rest import handle_exception
 from calibration.errors import InputError
 
 

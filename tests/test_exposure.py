@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from annotator import health
-from annotator.jobs import presence
-from annotator.jobs.kinds import QUEUES
+from annotator.apps.jobs import presence
+from annotator.apps.jobs.kinds import QUEUES
+from annotator.server import health
 from tests.installation import Installation
 
 HOST = "labels.example.org"

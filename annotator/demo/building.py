@@ -6,13 +6,13 @@ from django.conf import settings
 from django.db import transaction
 from filelock import FileLock
 
-from annotator.accounts.services import open_project
+from annotator.apps.accounts.services import open_project
+from annotator.apps.sequences import services as scenes
+from annotator.apps.sequences.models import Sequence
 from annotator.demo.filming import film
 from annotator.formats.assembly import read_scene
-from annotator.processes import start_command
-from annotator.progress_bar import progress_bar
-from annotator.scenes import services as scenes
-from annotator.scenes.models import Sequence
+from annotator.server.processes import start_command
+from annotator.server.progress_bar import progress_bar
 from calibration.errors import InputError
 
 PROJECT, SEQUENCE = "Demo", "station-hall"

@@ -1,4 +1,4 @@
-// Runs src/testing/storm.ts against a real server, for tests/labels/test_storm.py.
+// Runs src/testing/storm.ts against a real server, for tests/apps/labels/test_storm.py.
 // Reads {address, clients: [{id, headers}], seed, rounds} from standard input, and writes how it ended.
 
 import { randomUUID } from "node:crypto";

@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+from tests.apps.backups.upgrade_fixture import FIXTURES
 from tests.installation import Installation
-from tests.safekeeping.stock import FIXTURES
 from tests.services import running_postgres
 
 EXAMPLES = next((int(word) for word in sys.argv if word.isdecimal()), 10)
@@ -20,9 +20,9 @@ _STOCKING = """
 import json
 from django.contrib.auth.models import User
 from django.test import Client
-from annotator.imports.services import begin
-from annotator.labels.models import Identity
-from tests.appearance.access import prepare
+from annotator.apps.imports.services import begin
+from annotator.apps.labels.models import Identity
+from tests.apps.appearance.access import prepare
 user, person = User.objects.get(username="admin-1"), Identity.objects.get(sequence=1, number=1)
 ids = prepare(person.sequence, None, "", "get")[0]
 ids |= {"import_id": begin(person.sequence.project, user, None, None).pk, "identity": person.uuid}

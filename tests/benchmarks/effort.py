@@ -23,7 +23,7 @@ ORDERS = {
 
 def measure(name):
     # Only now, since Django reads the data folder's name when it starts.
-    from annotator.scenes.selectors import sequence_named
+    from annotator.apps.sequences.selectors import sequence_named
     from tests.benchmarks.simulated_annotator import Annotator
     from tests.editing import command
 
@@ -52,7 +52,11 @@ def figures(annotators):
 if __name__ == "__main__":
     require_data()
     with tempfile.TemporaryDirectory() as home:
-        os.environ |= {"ANNOTATOR_HOME": home, "DATABASE_URL": "", "DJANGO_SETTINGS_MODULE": "annotator.settings"}
+        os.environ |= {
+            "ANNOTATOR_HOME": home,
+            "DATABASE_URL": "",
+            "DJANGO_SETTINGS_MODULE": "annotator.server.settings",
+        }
         django.setup()
         django.core.management.call_command("migrate", verbosity=0)
         results = {name: measure(name) for name in sys.argv[1:] or QUALITY}

@@ -31,14 +31,14 @@ def write_scene(folder):
 def start_django():
     import django
 
-    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.server.settings"
     django.setup()
 
 
 def import_as_the_page_does(scene):
     start_django()
-    from annotator.accounts.services import local_user, open_project
-    from annotator.imports import services
+    from annotator.apps.accounts.services import local_user, open_project
+    from annotator.apps.imports import services
 
     draft = services.begin(open_project("Lab"), local_user(), scene, None)
     services.finish(draft, local_user(), "page", {"labels": "tracks.csv"})
@@ -55,7 +55,7 @@ def measure(folder):
     start_django()
     from django.test.utils import setup_test_environment
 
-    from annotator.scenes.selectors import sequence_named
+    from annotator.apps.sequences.selectors import sequence_named
     from tests.editing import Editor
 
     setup_test_environment()

@@ -11,8 +11,8 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
+from tests.apps.backups.crashes import ordeal
 from tests.installation import Installation
-from tests.safekeeping.ordeal import ordeal
 from tests.scenes import cuboid, write_scene
 from tests.services import running_postgres, running_redis
 

@@ -8,17 +8,17 @@ import av
 import numpy as np
 from django.db import transaction
 
-from annotator.accounts.services import local_user, open_project
+from annotator.apps.accounts.services import local_user, open_project
+from annotator.apps.labels.draft import Draft
+from annotator.apps.labels.models import Origin, State
+from annotator.apps.labels.staging import Shelf
+from annotator.apps.runs.publishing import publish
+from annotator.apps.sequences.selectors import instants_of, sequence_named
+from annotator.apps.sequences.services import create_sequence
 from annotator.data.tables import Tracks
 from annotator.formats import scene_folder
 from annotator.formats.assembly import read_scene
-from annotator.labels.draft import Draft
-from annotator.labels.models import Origin, State
-from annotator.labels.staging import Shelf
-from annotator.processes import let_editors_go_first
-from annotator.proposals.publishing import publish
-from annotator.scenes.selectors import instants_of, sequence_named
-from annotator.scenes.services import create_sequence
+from annotator.server.processes import let_editors_go_first
 from calibration.cuboid import Cuboids
 from calibration.readers import cameras_json
 from calibration.region import Region

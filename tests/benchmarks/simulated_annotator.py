@@ -8,15 +8,15 @@ from operator import itemgetter
 
 import numpy as np
 
-from annotator.accounts.services import local_user
+from annotator.apps.accounts.services import local_user
+from annotator.apps.labels import selectors as labels
+from annotator.apps.labels.services import Operation, apply_operation
+from annotator.apps.review import services
+from annotator.apps.review.contexts import stretch_of
+from annotator.apps.review.selectors import queue_of
+from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import Tracks
 from annotator.formats import tracks_csv
-from annotator.labels import selectors as labels
-from annotator.labels.services import Operation, apply_operation
-from annotator.review import services
-from annotator.review.boards import stretch_of
-from annotator.review.selectors import queue_of
-from annotator.scenes.selectors import instants_of
 from annotator.vision.metrics.clear import clear
 from annotator.vision.metrics.comparison import on_the_ground
 from annotator.vision.metrics.identity import identified

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.server import SequenceApi
 
 TRACKER_MODEL = """
-from annotator.proposals.models import TrackerModel
+from annotator.apps.runs.models import TrackerModel
 TrackerModel.objects.create(project_id={project}, trained_on=[dict(sequence="platform", revision=1, instants=16)])"""
 
 

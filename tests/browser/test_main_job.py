@@ -107,7 +107,7 @@ ENDLESS_RUN = """
 from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
-from annotator.jobs.models import Job
+from annotator.apps.jobs.models import Job
 Job.objects.create(
     sequence_id={sequence}, author=User.objects.get(username="ada"), kind="propose", arguments={{}},
     state="running", progress=0.4, heartbeat=timezone.now() + timedelta(days=1),

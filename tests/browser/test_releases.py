@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.releases.staging import files_of
+from tests.apps.releases.staging import files_of
 
 
 def press(page, name):

@@ -7,16 +7,16 @@ import pytest
 from django.core.management import call_command
 from playwright.sync_api import expect
 
+from annotator.apps.sequences.selectors import sequence_named
+from annotator.apps.sequences.services import adopt_frames
 from annotator.data.tables import Instants, Tracks
 from annotator.formats import scene_folder
-from annotator.scenes.selectors import sequence_named
-from annotator.scenes.services import adopt_frames
 from calibration.readers import cameras_json
+from tests.apps.review.staging import as_id, stage_run, walk
+from tests.apps.review.test_answers import ANN, BOB, MISTAKES
 from tests.browser.editor_page import sign_in, watched_context
 from tests.browser.review_page import QueuePage, expect_painted
 from tests.browser.server import SequenceApi, wait_until
-from tests.review.staging import as_id, stage_run, walk
-from tests.review.test_answers import ANN, BOB, MISTAKES
 from tests.scenes import COLOURS, FPS, REGION, corner_cameras, write_scene
 
 SAME = "Are these two the same person?"

@@ -7,12 +7,12 @@ import zipfile
 import pytest
 from PIL import Image
 
+from annotator.apps.sequences.models import Sequence
 from annotator.formats import archives
 from annotator.formats.assembly import read_scene
 from annotator.formats.inventory import survey
 from annotator.formats.pairing import pair
 from annotator.formats.scene import instants_of
-from annotator.scenes.models import Sequence
 from calibration.camera import Camera
 from calibration.errors import InputError
 from calibration.readers import cameras_json

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from annotator.apps.labels import selectors
+from annotator.apps.sequences import detection_files
+from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import done_frames, footage_of, imported_sets, instants_of
 from annotator.formats import tracks_csv
 from annotator.formats.assembly import read_scene
-from annotator.labels import selectors
-from annotator.scenes import detection_files
-from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import done_frames, footage_of, imported_sets, instants_of
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 from tests.calibration import samples

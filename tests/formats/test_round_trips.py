@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from annotator.apps.labels import selectors
+from annotator.apps.labels.models import Keyframe, State
+from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import PERSON
 from annotator.formats.dataset import ORIGINS, Rows
 from annotator.formats.registry import read_labels
-from annotator.labels import selectors
-from annotator.labels.models import Keyframe, State
-from annotator.scenes.selectors import instants_of
 from calibration.cuboid import wrap_angle
 from calibration.errors import InputError
 from tests.editing import command

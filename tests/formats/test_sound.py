@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import playback_of
 from annotator.formats.assembly import read_scene
 from annotator.formats.sound import offsets_by_sound
-from annotator.scenes.models import Sequence
-from annotator.scenes.selectors import playback_of
 from calibration.errors import InputError
 from tests.editing import command
 from tests.formats.filming import SOUND_RATE, film, film_one_event, heard, number_on, numbered, room_sound

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from annotator.apps.sequences.models import Sequence
 from annotator.formats.assembly import read_scene
 from annotator.formats.footage import Reel
 from annotator.formats.video import VideoReader, index_video
-from annotator.scenes.models import Sequence
 from calibration.errors import InputError
 from calibration.lens import OpenCVLens
 from calibration.readers import cameras_json, wildtrack

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from annotator import arguments
 from annotator.formats.inventory import calibration_at
+from annotator.server import arguments
 from calibration.camera import Camera
 from calibration.doubts import doubts_about
 from calibration.errors import InputError, Question

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from annotator import arguments, serving
 from annotator.demo.building import build_demo
+from annotator.server import arguments, web_server
 
 
 class Command(BaseCommand):
@@ -16,6 +16,6 @@ class Command(BaseCommand):
     def handle(self, *, host: str, port: int, **_: Any) -> None:
         say = partial(print, flush=True)
         # A port that is taken should be told before the build, not after it.
-        serving.listen(host, port).close()
+        web_server.listen(host, port).close()
         sequence = build_demo(say)
-        serving.serve(serving.listen(host, port), host, say, landing=f"/sequences/{sequence.pk}/")
+        web_server.serve(web_server.listen(host, port), host, say, landing=f"/sequences/{sequence.pk}/")

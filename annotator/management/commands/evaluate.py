@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from django.core.management.base import BaseCommand, CommandParser
 
-from annotator import arguments
 from annotator.data.tables import PERSON, names_a_person
 from annotator.formats import scene_folder, tracks_csv
+from annotator.server import arguments
 from annotator.vision.metrics import classes
 from annotator.vision.metrics.report import coverage, evaluate, in_region
 from annotator.wording import count_of

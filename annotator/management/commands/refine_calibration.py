@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from annotator import arguments
 from annotator.formats import loose_files
-from annotator.progress_bar import progress_bar
+from annotator.server import arguments
+from annotator.server.progress_bar import progress_bar
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 

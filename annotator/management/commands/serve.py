@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from annotator import arguments, serving
-from annotator.jobs.kinds import QUEUES
+from annotator.apps.jobs.kinds import QUEUES
+from annotator.server import arguments, web_server
 
 
 class Command(BaseCommand):
@@ -21,4 +21,4 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, host: str, port: int, queues: list[str], **_: Any) -> None:
-        serving.serve(serving.listen(host, port), host, partial(print, flush=True), queues=queues)
+        web_server.serve(web_server.listen(host, port), host, partial(print, flush=True), queues=queues)

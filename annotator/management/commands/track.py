@@ -4,9 +4,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
-from annotator import arguments
 from annotator.formats import loose_files, tracks_csv
-from annotator.progress_bar import progress_bar
+from annotator.server import arguments
+from annotator.server.progress_bar import progress_bar
 from annotator.vision.methods import add_appearance_options
 from annotator.wording import count_of
 from calibration.errors import InputError

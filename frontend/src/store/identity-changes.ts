@@ -1,4 +1,4 @@
-/** Changes to who is who. Mirrors annotator/labels/changes/identities.py. */
+/** Changes to who is who. Mirrors annotator/apps/labels/changes/identities.py. */
 
 import type { ChangeOf, Keyframe, Segment } from "../api/types";
 import { meets, within, type Clock, type FrameRange } from "./clock";

@@ -1,4 +1,4 @@
-/** Changes to where a person is, and how they look. Mirrors annotator/labels/changes/cuboids.py. */
+/** Changes to where a person is, and how they look. Mirrors annotator/apps/labels/changes/cuboids.py. */
 
 import type { ChangeOf, Keyframe } from "../api/types";
 import { wrapAngle, type Cuboid, type Extents } from "../geometry/cuboid";

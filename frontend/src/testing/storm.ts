@@ -1,4 +1,4 @@
-/** Several real editors making random edits over links that lose and repeat requests. See tests/labels/test_storm.py. */
+/** Several real editors making random edits over links that lose and repeat requests. See tests/apps/labels/test_storm.py. */
 
 import { ApiError } from "../api/errors";
 import type { Change, Sequence } from "../api/types";

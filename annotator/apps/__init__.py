@@ -1,0 +1,1 @@
+"""The Django apps. Each has the same parts: see docs/architecture.md."""

@@ -1,0 +1,159 @@
+"""A project's classes and their attributes."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotator.apps.accounts.models import Project
+from annotator.data.tables import PERSON_CLASSES, names_a_person
+from annotator.server.rest import refuse_if_stale, version_of
+from calibration.errors import InputError
+
+MAX_TEXT_LENGTH = 500
+
+
+def current_name(project: Project, name: str) -> str:
+    """What a class is called today, since a release, a file or an open editor may know it by an earlier name."""
+    return str(project.former_classes.get(name, {}).get("renamed_to") or name)
+
+
+def class_named(project: Project, name: str | None) -> dict[str, Any]:
+    """With no name, the project's first."""
+    classes: list[dict[str, Any]] = project.classes
+    for each in classes:
+        if name is None or each["name"] == current_name(project, name):
+            return each
+    raise InputError(f"the project has no class {name}; it has {', '.join(each['name'] for each in classes)}")
+
+
+def _people_by_class(project: Project) -> dict[str, bool]:
+    listed = {each["name"]: each.get("person", names_a_person(each["name"])) for each in project.classes}
+    former = {name: listed.get(each["renamed_to"], each["person"]) for name, each in project.former_classes.items()}
+    return listed | {name: person for name, person in former.items() if name not in listed}
+
+
+def person_classes(project: Project) -> list[str]:
+    """The classes whose tracks are people, under their earlier names too. Runs propose the first.
+
+    A track may have a class that the project never had, from a file. That is a person's if its name says so.
+    """
+    known = _people_by_class(project)
+    folded = {name.casefold() for name in known}
+    # An earlier name says nothing of its other spellings.
+    folded -= {name.casefold() for name in project.former_classes if known[name]}
+    usual = [name for name in PERSON_CLASSES if name not in folded]
+    spelled = [each for name in usual for each in (name, name.title(), name.upper()) if each not in known]
+    return [name for name, person in known.items() if person] + spelled
+
+
+def check_attributes(described: dict[str, Any], values: dict[str, Any]) -> None:
+    """None, which clears an attribute, is always allowed."""
+    attributes = {attribute["name"]: attribute for attribute in described["attributes"]}
+    for name, value in values.items():
+        if value is None and name.isprintable():
+            continue
+        if name not in attributes:
+            raise InputError(f"the class {described['name']} has no attribute {name}")
+        kind, choices = attributes[name]["kind"], attributes[name]["choices"]
+        if kind == "checkbox" and not isinstance(value, bool):
+            raise InputError(f"{name} must be true or false")
+        if kind == "choice" and value not in choices:
+            raise InputError(f"{name} must be one of {', '.join(choices)}")
+        if kind == "text" and not (isinstance(value, str) and len(value) <= MAX_TEXT_LENGTH and value.isprintable()):
+            raise InputError(f"{name} must be one line of at most {MAX_TEXT_LENGTH} characters")
+
+
+def labelling_of(project: Project) -> dict[str, Any]:
+    """As the API has it. Whatever is sent back with its `saved_as` and another `name` is renamed."""
+    people = _people_by_class(project)
+
+    def as_saved(each: dict[str, Any]) -> dict[str, Any]:
+        return each | {"saved_as": each["name"]}
+
+    classes = [
+        as_saved(each) | {"person": people[each["name"]], "attributes": list(map(as_saved, each["attributes"]))}
+        for each in project.classes
+    ]
+    content = {"classes": classes, "guidelines": project.guidelines}
+    return content | {"version": version_of(content)}
+
+
+@dataclass
+class Renames:
+    """New names. Every key is an earlier name."""
+
+    classes: dict[str, str] = field(default_factory=dict)
+    # By class, for each of its attributes that stays: its name, which may be the same, and its renamed choices.
+    attributes: dict[str, dict[str, tuple[str, dict[str, str]]]] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        stayed = (item for each in self.attributes.values() for item in each.items())
+        return bool(self.classes) or any(old != new or choices for old, (new, choices) in stayed)
+
+
+def _check(classes: list[dict[str, Any]]) -> None:
+    for named in (classes, *(each["attributes"] for each in classes)):
+        names = [each["name"].casefold() for each in named]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"the name {twice[0]} is used twice")
+    for attribute in (attribute for each in classes for attribute in each["attributes"]):
+        if attribute["kind"] == "choice" and not attribute["choices"]:
+            raise InputError(f"the attribute {attribute['name']} needs some choices")
+        if unknown := set(attribute.get("renamed_choices", {}).values()) - set(attribute["choices"]):
+            raise InputError(f"the attribute {attribute['name']} has no choice {min(unknown)}")
+
+
+def _continued(sent: list[dict[str, Any]], stored: list[dict[str, Any]]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each stored class or attribute that stays, with what it becomes.
+
+    Of several with one `saved_as`, as when a program has copied one, that which keeps the name is the original.
+    """
+    pairs, left = list[tuple[dict[str, Any], dict[str, Any]]](), list(sent)
+    for saved_as_counts in (True, False):
+        for old in stored:
+            name = old["name"]
+            heirs = [each for each in left if each.get("saved_as" if saved_as_counts else "name") == name]
+            if heirs and all(old is not taken for taken, _ in pairs):
+                left.remove(heir := min(heirs, key=lambda each: each["name"] != name))
+                pairs.append((old, heir))
+    return pairs
+
+
+def _former_classes(project: Project, renamed: dict[str, str], listed: set[str]) -> dict[str, dict[str, Any]]:
+    former = {}
+    for name, person in _people_by_class(project).items():
+        if name not in listed:
+            now = current_name(project, name)
+            now = renamed.get(now, now)
+            former[name] = {"person": person, "renamed_to": None if now == name else now}
+    return former
+
+
+def set_labelling(project: Project, classes: list[dict[str, Any]], guidelines: str, base: int | None = None) -> Renames:
+    """Call it with the project locked, and carry the renames into its tracks: see `labels.renaming`.
+
+    Tracks keep a class, an attribute or a choice that is removed here.
+    """
+    refuse_if_stale(base, labelling_of(project)["version"], "the classes or the guidelines")
+    _check(classes)
+    renames, people = Renames(), _people_by_class(project)
+    for old, new in _continued(classes, project.classes):
+        new.setdefault("person", people[old["name"]])
+        if new["name"] != old["name"]:
+            renames.classes[old["name"]] = new["name"]
+        renames.attributes[old["name"]] = {
+            was["name"]: (now["name"], now.get("renamed_choices", {}))
+            for was, now in _continued(new["attributes"], old["attributes"])
+        }
+    project.former_classes = _former_classes(project, renames.classes, {each["name"] for each in classes})
+    project.classes = [
+        {
+            "name": each["name"],
+            "person": each.get("person", people.get(each["name"], names_a_person(each["name"]))),
+            "size": each["size"],
+            "attributes": [{key: one[key] for key in ("name", "kind", "choices")} for one in each["attributes"]],
+        }
+        for each in classes
+    ]
+    project.guidelines = guidelines
+    project.save(update_fields=["classes", "former_classes", "guidelines"])
+    return renames

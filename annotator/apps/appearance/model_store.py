@@ -1,0 +1,94 @@
+"""Opening, using and keeping models. Only a worker imports this module, since it loads torch."""
+
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+
+from annotator.apps.appearance import cache
+from annotator.apps.appearance.evaluation import Score, scores_of
+from annotator.apps.appearance.models import AppearanceModel
+from annotator.apps.appearance.people import people_of
+from annotator.apps.appearance.shared_embedding import Shared
+from annotator.apps.appearance.training_set import material_of, people_in, segments_from
+from annotator.apps.jobs.runner import Attempt
+from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import current_calibration, footage_of
+from annotator.vision.progress import Progress
+from annotator.vision.reid.embedded import Embedded
+from annotator.vision.reid.embedding_cache import CROPS_A_TRACK, Looks
+from annotator.vision.reid.model import ReidModel
+from annotator.vision.reid.model_card import Lesson, Recipe, Source
+from annotator.vision.reid.samples import Samples
+from calibration.arrays import Ints
+
+_SCORED_INSTANTS, _MOST_SCORED_CROPS = 128, 3000
+
+
+def open_network(start: AppearanceModel | str, recipe: Recipe | None = None) -> ReidModel:
+    """From a model of the project, or from a backbone's name."""
+    checkpoints = Path(settings.HOME) / "appearance" / "checkpoints"
+    return ReidModel.open(start if isinstance(start, str) else start.weights, recipe, checkpoints)
+
+
+def lesson_of(
+    sequence: Sequence, source: Source, first: int, last: int, tracklets: Ints, *, from_labels: bool
+) -> Lesson:
+    """`tracklets` has an entry for each crop."""
+    return Lesson(
+        sequence=sequence.name,
+        key=str(sequence.key),
+        first=first,
+        last=last,
+        source=source,
+        tracks=len(np.unique(tracklets)),
+        crops=len(tracklets),
+        from_labels=from_labels,
+    )
+
+
+def write_weights(model: AppearanceModel, network: ReidModel, lessons: list[Lesson]) -> None:
+    network.save(model.weights, lessons)
+    model.description = network.card.model_dump(mode="json")
+
+
+def embed_tracks(
+    model: AppearanceModel, network: ReidModel, sequence: Sequence, attempt: Attempt, progress: Progress
+) -> int:
+    """Gives every track enough embeddings to be found by. Returns how many crops that took."""
+    known = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
+    people, crops = np.unique(known.samples.person, return_counts=True)
+    segments = people_in(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
+    samples = material_of(sequence, segments, CROPS_A_TRACK).samples
+    lacking = samples[known.index_of(samples) < 0].topping_up(known.samples.person, CROPS_A_TRACK)
+    return len(_embed(model, network, sequence, lacking, attempt, progress))
+
+
+def score(
+    model: AppearanceModel,
+    network: ReidModel,
+    sequence: Sequence,
+    against: Source,
+    attempt: Attempt,
+    progress: Progress,
+) -> list[Score]:
+    samples = material_of(sequence, segments_from(sequence, against), _SCORED_INSTANTS).samples.clear()
+    # Whole instants, since a query is all of one instant's views.
+    instant = np.unique(samples.frame, return_inverse=True)[1]
+    samples = samples[instant % (len(samples) // _MOST_SCORED_CROPS + 1) == 0]
+    return scores_of(network.card, sequence, _embed(model, network, sequence, samples, attempt, progress), against)
+
+
+def _embed(
+    model: AppearanceModel,
+    network: ReidModel,
+    sequence: Sequence,
+    samples: Samples,
+    attempt: Attempt,
+    progress: Progress,
+) -> Embedded:
+    calibration, store = current_calibration(sequence), cache.embeddings(model, sequence)
+    footage, shared = footage_of(sequence, calibration), Shared(attempt, calibration)
+    embedded = Looks(footage.cameras, footage.read, network, store.read(), shared).embed(samples, progress)
+    store.add(embedded)
+    return embedded

@@ -1,0 +1,138 @@
+"""The jobs. Only a worker imports this module, since it loads torch."""
+
+from django.conf import settings
+from django.db import transaction
+
+from annotator.apps.appearance import cache, model_store, services
+from annotator.apps.appearance.evaluation import in_words
+from annotator.apps.appearance.models import AppearanceModel, Origin
+from annotator.apps.appearance.people import people_of
+from annotator.apps.appearance.selectors import model_numbered
+from annotator.apps.appearance.services import TrainingRequest
+from annotator.apps.appearance.training_set import in_pieces, material_of, segments_to_learn
+from annotator.apps.jobs.runner import Attempt
+from annotator.apps.labels.models import State
+from annotator.apps.labels.withheld import Withheld, withheld_in
+from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import footage_of
+from annotator.vision.costs import MOST_CROPS
+from annotator.vision.plugins import plugin_names
+from annotator.vision.progress import Progress, portion
+from annotator.vision.reid import sampling
+from annotator.vision.reid.embedded import Embedded
+from annotator.vision.reid.embedder import TrainingCrops
+from annotator.vision.reid.embedding_map import MOST_POINTS, laid_out
+from annotator.vision.reid.model_card import DEFAULT_BACKBONE, SOURCES, Lesson, Recipe, Source
+from annotator.vision.reid.samples import cut
+from annotator.wording import count_of
+from calibration.errors import InputError
+
+_TRAINING_INSTANTS = 256
+
+
+def train(attempt: Attempt) -> None:
+    """The model gets its row last, so a training that fails or is cancelled changes nothing."""
+    sequence, request = attempt.job.sequence, TrainingRequest(**attempt.job.arguments)
+    withheld = withheld_in(sequence.project)
+    options, left_out = services.plan_training(sequence, request, withheld)
+    attempt.report("Loading the appearance model", 0)
+    recipe = Recipe(**{name: getattr(request, name) for name in Recipe.model_fields})
+    parent = None if request.start_from is None else model_numbered(sequence.project, request.start_from)
+    # A plugin has no weights that could be kept.
+    default = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
+    network = model_store.open_network(parent or request.backbone or default, recipe)
+
+    taught = _teachable(options, request, withheld, attempt.part(0, 0.1))
+    if not taught:
+        raise InputError(f"{teaching.TOO_FEW}. Take more frames, or label or propose more people.{left_out}")
+    lessons = [lesson for _, own in taught.values() for lesson in own]
+    examples = sampling.side_by_side([own for own, _ in taught.values()])
+    network.fit(examples, attempt.part(0.1, 0.85))
+
+    name = f"Trained on {', '.join(each.name for each in taught)}"
+    with services.new_model(sequence.project, Origin.TRAINING, name) as model:
+        model_store.write_weights(model, network, lessons)
+        scored = sequence if sequence in taught else next(iter(taught))
+        for against in SOURCES:
+            model.scores = model.scores or model_store.score(
+                model, network, scored, against, attempt, attempt.part(0.85, 0.97)
+            )
+        model_store.embed_tracks(model, network, scored, attempt, attempt.part(0.97, 1))
+        crops, tracks = len(examples.crops), len(examples.different)
+        with transaction.atomic():
+            services.add_model(model, taught)
+            amount = f"{count_of(crops, 'crop')} of {count_of(tracks, 'track')}"
+            outcome = f"Trained appearance model {model.pk} on {amount}.{left_out}"
+            attempt.finish(" ".join([outcome, *map(in_words, model.scores[:1])]))
+
+
+def _teachable(
+    options: dict[Source, list[Sequence]], request: TrainingRequest, withheld: Withheld, progress: Progress
+) -> dict[Sequence, tuple[TrainingCrops, list[Lesson]]]:
+    for source, sequences in options.items():
+        taught = {}
+        for index, each in enumerate(sequences):
+            own = portion(progress, index / len(sequences), (index + 1) / len(sequences))
+            if found := _examples(each, source, request, withheld, MOST_CROPS // len(sequences), own):
+                taught[each] = found
+        if taught:
+            return taught
+    return {}
+
+
+def _examples(
+    sequence: Sequence,
+    source: Source,
+    request: TrainingRequest,
+    withheld: Withheld,
+    most_crops: int,
+    progress: Progress,
+) -> tuple[TrainingCrops, list[Lesson]] | None:
+    """With a lesson for each stretch between the withheld ones."""
+    footage, segments = footage_of(sequence), segments_to_learn(sequence, source, request.first, request.last, withheld)
+    instants = footage.instants.between(request.first, request.last)
+    instants = instants[~withheld.covers(sequence, instants.frame)]
+    material = material_of(sequence, segments, _TRAINING_INSTANTS, instants)
+    if source == "tracker":
+        material = in_pieces(material, segments)
+    samples, crops = cut(footage.cameras, material.samples.clear().shared_out(most_crops), footage.read, progress)
+    if (cast := sampling.cast_of(samples, material.tracks)) is None:
+        return None
+    # To the ends of the range, or of its tracks: the instants between those that were sampled are no less familiar.
+    first, last = zip(*segments.values_list("first", "last"), strict=True)
+    frames, lessons = samples.frame[cast.rows], []
+    for start, end in withheld.outside(sequence, min(first), max(last)):
+        if len(tracklets := cast.tracklet[(start <= frames) & (frames <= end)]):
+            start, end = instants.between(start, end).frame[[0, -1]].tolist()
+            labelled = segments.filter(first__lte=end, last__gte=start, state__gt=State.PROPOSED).exists()
+            lessons.append(model_store.lesson_of(sequence, source, start, end, tracklets, from_labels=labelled))
+    return cast.examples(crops), lessons
+
+
+def embed(attempt: Attempt) -> None:
+    sequence, purpose = attempt.job.sequence, attempt.job.arguments["purpose"]
+    model = model_numbered(sequence.project, attempt.job.arguments["model"])
+    attempt.report("Loading the appearance model", 0)
+    network = model_store.open_network(model)
+    if purpose == "score":
+        if not (scores := model_store.score(model, network, sequence, "verified", attempt, attempt.report)):
+            raise InputError("a score needs two verified people, each in clear view for some seconds. Verify more.")
+        with transaction.atomic():
+            services.record_scores(model, scores)
+            attempt.finish(" ".join([f"Scored {model.title}.", *map(in_words, scores)]))
+        return
+    crops = model_store.embed_tracks(model, network, sequence, attempt, attempt.part(0, 0.9))
+    if purpose == "map":
+        attempt.report("Laying out the map", 0.9)
+        attempt.finish(f"Drew a map of {count_of(_draw_map(model, sequence), 'crop')} with {model.title}.")
+    else:
+        attempt.finish(f"Compared {crops:,} new crops with {model.title}.")
+
+
+def _draw_map(model: AppearanceModel, sequence: Sequence) -> int:
+    embedded = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
+    if not len(embedded):
+        raise InputError("no track is in view of a camera, so there is nothing to draw. Propose or label people first.")
+    shown, _ = embedded.recall(embedded.samples.shared_out(MOST_POINTS))
+    cache.map_points(model, sequence).write(Embedded(shown.samples, laid_out(shown.vectors)))
+    return len(shown)

@@ -1,0 +1,102 @@
+"""Deleting a project, a sequence or a release, and undoing that."""
+
+import uuid
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from django.utils import timezone
+
+from annotator.apps.accounts import audit
+from annotator.apps.accounts.models import Project
+from annotator.apps.accounts.roles import ACTIONS, Action
+from annotator.apps.accounts.selectors import require
+from annotator.apps.backups.models import Deletion
+from annotator.apps.jobs import services as jobs
+from annotator.apps.jobs.models import UNFINISHED, Job
+from annotator.apps.releases.models import Release
+from annotator.apps.sequences.models import Sequence
+from annotator.server.rest import Conflict
+
+# To delete one, and to restore it.
+NEEDS = {"project": Action.MANAGE, "sequence": Action.IMPORT, "release": Action.EXPORT}
+
+
+def _reachable(user: User) -> QuerySet[Deletion]:
+    """What lies in a deleted project waits for the project."""
+    whole_project = Q(sequence=None, release=None)
+    own = Deletion.objects.filter(whole_project | Q(project__deleted=None), project__memberships__user=user)
+    return own.filter(purging=False).select_related("project", "author")
+
+
+def restorable_by(user: User) -> list[Deletion]:
+    roles = dict(user.memberships.values_list("project", "role"))
+    return [each for each in _reachable(user).order_by("-pk") if NEEDS[each.kind] in ACTIONS[roles[each.project_id]]]
+
+
+def deletion_for(user: User, deletion_id: int) -> Deletion:
+    deletion = _reachable(user).filter(pk=deletion_id).first()
+    if deletion is None:
+        raise Http404("Not found, or not in one of your projects.")
+    require(user, deletion.project_id, NEEDS[deletion.kind], in_trash=True)
+    return deletion
+
+
+def _lock(project_id: int) -> None:
+    """Freezing a release takes the same lock."""
+    Project.objects.select_for_update().filter(pk=project_id).first()
+
+
+@transaction.atomic
+def delete(author: User, thing: Project | Sequence | Release) -> Deletion:
+    project = thing if isinstance(thing, Project) else thing.project
+    _lock(project.pk)
+    row, now = type(thing)._base_manager.filter(pk=thing.pk), timezone.now()
+    if not row.filter(deleted=None).exists():
+        raise Http404("It has just been deleted.")
+    deletion = Deletion(project=project, name=thing.name, author=author, created=now)
+    if isinstance(thing, Release):
+        deletion.release = thing
+        _cancel(thing.sequence.jobs.filter(arguments__release=thing.pk))
+    elif isinstance(thing, Sequence):
+        deletion.sequence, releases = thing, Release.objects.filter(members__sequence=thing, deleted=None)
+        if named := releases.filter(automatic=False).first():
+            raise Conflict(f"the release {named.name} takes its pictures from {thing.name}; delete that first")
+        releases.update(deleted=now)
+        _cancel(thing.jobs.all())
+    else:
+        _cancel(Job.objects.filter(sequence__project=project))
+        project.sequences.update(deleted=now)
+    row.update(deleted=now, name=str(uuid.uuid4()))
+    deletion.save()
+    audit.record("%s deleted the %s %s", author, deletion.kind, deletion.name)
+    return deletion
+
+
+def _cancel(candidates: QuerySet[Job]) -> None:
+    for job in candidates.filter(state__in=UNFINISHED, parent=None):
+        jobs.cancel(job)
+
+
+@transaction.atomic
+def restore(author: User, deletion: Deletion) -> str:
+    """Returns its name, which gains a number if another has taken it meanwhile."""
+    _lock(deletion.project_id)
+    if not Deletion.objects.filter(pk=deletion.pk, purging=False).delete()[0]:
+        raise Http404("It has just been restored, or removed for good.")
+    thing, project = deletion.thing, deletion.project
+    if deletion.release and (needed := Deletion.objects.filter(sequence__released__release=deletion.release).first()):
+        raise Conflict(f"restore the sequence {needed.name} first, which has this release's pictures")
+    if deletion.sequence:
+        project.releases.filter(members__sequence=deletion.sequence, deleted=deletion.created).update(deleted=None)
+    elif not deletion.release:
+        Sequence._base_manager.filter(project=project, deleted=deletion.created).update(deleted=None)
+    alike = type(thing)._base_manager.filter(Q() if thing == project else Q(project=project))
+    taken = set(alike.values_list("name", flat=True))
+    names = (f"{deletion.name[:90]} ({number})" if number > 1 else deletion.name for number in count(1))
+    name = next(each for each in names if each not in taken)
+    alike.filter(pk=thing.pk).update(deleted=None, name=name)
+    audit.record("%s restored the %s %s", author, deletion.kind, name)
+    return name

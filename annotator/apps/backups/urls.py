@@ -1,0 +1,13 @@
+from django.urls import path
+
+from annotator.apps.backups import api
+from annotator.server import pages
+
+urlpatterns = [
+    path("trash/", pages.home),
+    path("api/trash/", api.TrashView.as_view()),
+    path("api/trash/<int:deletion_id>/restoration/", api.RestorationView.as_view()),
+    path("api/projects/<int:project_id>/deletion/", api.ProjectDeletionView.as_view()),
+    path("api/sequences/<int:sequence_id>/deletion/", api.SequenceDeletionView.as_view()),
+    path("api/releases/<int:release_id>/deletion/", api.ReleaseDeletionView.as_view()),
+]

@@ -1,0 +1,123 @@
+"""What the page shows of an import: all that can be told with the answers so far, and the next question."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from annotator.apps.imports import services
+from annotator.apps.imports.additions import Addition
+from annotator.apps.imports.indexes import Unfinished
+from annotator.apps.imports.models import Import
+from annotator.apps.sequences.ground import ground_around
+from annotator.apps.sequences.selectors import playback_of
+from annotator.formats.assembly import Assembly
+from annotator.formats.inventory import Survey
+from annotator.formats.recordings import Recording
+from annotator.formats.scene import Scene, instants_of, period_s
+from calibration.camera import Camera, ground_of
+from calibration.doubts import doubts_about
+from calibration.errors import InputError, Question
+from calibration.readers import cameras_json
+
+# After this long at indexing, a request answers with how far it has come.
+PATIENCE_S = 2.0
+_UNRECOGNISED_SHOWN = 10
+
+
+def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
+    with services.working_on(draft):
+        found = services.look_at(draft)
+        steps = services.assemble(draft, found, given, PATIENCE_S)
+        report: dict[str, Any] = _contents(found, draft) | {"cameras": []}
+        report["version"] = steps.version if isinstance(steps, Addition) else None
+        report |= dict.fromkeys(["calibration", "reading", "question", "problem", "preview", "summary"])
+        try:
+            _follow(steps, report)
+        except Unfinished as unfinished:
+            report["reading"] = str(unfinished)
+        except Question as question:
+            report["question"] = question.to_json()
+        except InputError as error:
+            report["problem"] = services.as_the_user_knows(str(error), draft)
+    return report
+
+
+def _contents(found: Survey, draft: Import) -> dict[str, Any]:
+    def listing(titles: Iterable[tuple[Path, str]]) -> list[dict[str, str]]:
+        return [{"path": services.name_of(path, found), "format": title} for path, title in titles]
+
+    views: list[dict[str, Any]] = [
+        {"name": each.name, "files": len(each.file_names), "is_video": each.is_video} for each in found.recordings
+    ]
+    recording_files = set(found.recording_files if draft.sequence else ())
+    unrecognised = [path for path in found.unrecognised if path not in recording_files]
+    if draft.sequence:
+        views = [{"name": each.name, "files": 0, "is_video": False} for each in playback_of(draft.sequence).cameras]
+    return {
+        "suggested_name": "" if found.root == draft.root and not draft.server_folder else found.root.name[:100],
+        "calibrations": listing((source.path, source.format.title) for source in found.calibrations),
+        "labels": listing(found.labels.items()),
+        "detections": listing(found.detections.items()),
+        "unrecognised": [services.name_of(path, found) for path in unrecognised[:_UNRECOGNISED_SHOWN]],
+        "unrecognised_count": len(unrecognised),
+        "recording_files": len(recording_files),
+        "views": [view | {"camera": None, "left_out": False, "clock": None} for view in views],
+    }
+
+
+def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
+    """Each step's result goes into the report before the next can raise."""
+    report["calibration"] = steps.source and services.name_of(steps.source.path, steps.found)
+    report["cameras"] = list(steps.matching.cameras) if steps.matching else []
+    for view in report["views"]:
+        view["camera"] = steps.matching.pairs.get(view["name"]) if steps.matching else ""
+    if isinstance(steps, Assembly):
+        for view in report["views"]:
+            view["left_out"] = view["name"] not in steps.used
+        for view in report["views"]:
+            view["clock"] = None if view["left_out"] else _clock(steps.recordings[view["name"]], 1.0)
+    report["preview"] = preview(steps.views)
+    scene = steps.scene
+    report["preview"] = preview(scene)
+    instants = instants_of(scene) if isinstance(steps, Assembly) else playback_of(steps.sequence).instants
+    report["summary"] = {
+        "frame_count": len(instants),
+        "labels": scene.labels and scene.labels.summary(),
+        "done_frames": len(scene.labels.done_frames) if scene.labels else 0,
+        "unstated_frames": len(scene.labels.unstated_frames) if scene.labels else 0,
+        "box_count": len(scene.detections or ()),
+        "replaced": steps.replacement.summary() if isinstance(steps, Addition) and steps.replacement else None,
+    }
+
+
+def _clock(recording: Recording, fps: float) -> dict[str, Any]:
+    return {
+        "width": recording.size[0],
+        "height": recording.size[1],
+        "pictures": len(recording.times),
+        "first_s": recording.times[0],
+        "last_s": recording.times[-1],
+        "period_s": period_s(recording, fps),
+        "is_video": bool(recording.video_timestamps),
+    }
+
+
+def preview(scene: Scene) -> dict[str, Any]:
+    """The views of a scene, for drawing a grid over them."""
+    records = cameras_json.to_records(scene.cameras)
+    placed = [camera for camera in scene.cameras if isinstance(camera, Camera)]
+    return {
+        "views": [
+            {"camera": record, "clock": each and _clock(each, scene.fps)}
+            for record, each in zip(records, scene.recordings, strict=True)
+        ],
+        "fps": scene.fps,
+        "own_times": scene.own_times,
+        "reference": scene.reference,
+        "region": scene.region and scene.region.bounds,
+        "region_polygon": scene.region and scene.region.corners,
+        "ground_level": ground_of(scene.cameras).level,
+        "ground": ground_around(placed, scene.region).bounds if placed else None,
+        "notes": scene.notes,
+        "doubts": list(doubts_about(scene.cameras, scene.region)),
+    }

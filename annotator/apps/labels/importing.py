@@ -1,0 +1,227 @@
+"""Labels from a file become segments with the file's own ids: verified, unless our own format says otherwise."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotator.apps.accounts.labelling import current_name, person_classes
+from annotator.apps.accounts.models import Project
+from annotator.apps.labels import staging
+from annotator.apps.labels.draft import Draft
+from annotator.apps.labels.models import END, Identity, Origin, Segment, State
+from annotator.apps.labels.steps import Done, Span
+from annotator.apps.sequences import selectors as sequences
+from annotator.apps.sequences import services as sequence_services
+from annotator.apps.sequences.models import Sequence
+from annotator.data.tables import PERSON, Instants
+from annotator.formats import registry
+from annotator.formats.dataset import ORIGINS, STATES, UNKNOWN, Rows
+from annotator.formats.labels import Labels
+from annotator.formats.target import Target
+from annotator.server.bulk import insert_rows, set_column
+from annotator.wording import count_of
+from calibration.arrays import Bools, Ints
+from calibration.camera import ground_of
+from calibration.errors import InputError
+from calibration.ground import Ground
+
+_SAME_M = 1e-7
+
+
+def import_labels(
+    sequence: Sequence, author: User, path: Path, camera: str | None = None, *, complete: bool = False
+) -> tuple[Labels, list[str]]:
+    """Returns what was stored, and what the user should know."""
+    target = sequences.target_of(sequence, camera)
+    labels = labels_for(sequence, path, target, complete=complete)
+    store_labels(sequence, author, labels, path)
+    return labels, target.notes
+
+
+def labels_for(sequence: Sequence, path: Path, target: Target, *, complete: bool) -> Labels:
+    """A file's labels, at the frames that the sequence has. `complete` is the user's word that it has everyone."""
+    target = replace(target, sequence_name=sequence.name)
+    labels, frames = registry.read_labels(path, target), target.playback.instants.frame
+    labels = labels.completed() if complete else labels
+    absent = np.setdiff1d(np.union1d(labels.tracks.frame, labels.labelled_frames), frames)
+    if not (len(frames) and len(absent)):
+        return labels
+    kept = labels.at(frames)
+    if not (target.stride > 1 and len(kept.tracks)):
+        raise InputError(f"{sequence.name} has no frame {absent[0]}", path)
+    target.notes.append(
+        f"Left out the labels of {count_of(len(absent), 'frame')} that the stride of {sequence.stride} skips."
+    )
+    return kept
+
+
+def store_labels(sequence: Sequence, author: User, labels: Labels, source: Path) -> None:
+    with staged_labels(sequence, labels, sequences.current_calibration(sequence).version) as staged:
+        staged.show(author, source)
+
+
+@contextmanager
+def staged_labels(sequence: Sequence, labels: Labels, calibration_version: int) -> Iterator["StagedLabels"]:
+    """Writes the keyframes out of sight. That is the slow part, so no transaction should be open around it."""
+    frames = np.concatenate([labels.done_frames, labels.covered_frames, labels.tracks.frame])
+    instants, cameras = sequence_services.instants_for(sequence, frames), sequences.playback_of(sequence).cameras
+    labelled, stretches = labels.labelled_frames, list[staging.Stretch]()
+    for track in _by_id(_rows_of(labels, len(cameras))):
+        own_size = bool(np.ptp(track.tracks.cuboids.size, axis=0).any())
+        for run in _unbroken_runs(track, instants, labelled, labels.covered_frames):
+            stretches.append(_stretch(_keyframes(run, instants, ground_of(cameras)), own_size))
+    with staging.shelf(sequence, State.VERIFIED, Origin.IMPORT, calibration_version) as shelf:
+        segments = defaultdict(list)
+        for stretch, segment in zip(stretches, shelf.add_all(stretches), strict=True):
+            segments[int(stretch.keyframes.id[0])].append(segment)
+        yield StagedLabels(sequence, labels, instants, dict(segments))
+
+
+@dataclass(frozen=True)
+class StagedLabels:
+    sequence: Sequence
+    labels: Labels
+    instants: Instants
+    # By the file's ids, and in frame order.
+    segments: Mapping[int, list[Segment]]
+
+    def show(self, author: User, source: Path) -> None:
+        """One edit. It holds up other writers, so it takes no query for each person or each range of done frames."""
+        done = _done_steps(self.instants, self.labels.done_frames)
+        with transaction.atomic():
+            draft = Draft(self.sequence, author)
+            sequence_services.adopt_frames(self.sequence, self.instants)
+            draft.log.next_number = max(draft.log.next_number, max(self.segments, default=0) + 1)
+            people = self._people(draft, source)
+            owned = [(people[number], segment) for number, own in self.segments.items() for segment in own]
+            set_column(Segment, "identity", {segment.pk: person for person, segment in owned})
+            draft.spans += [Span(person, segment.first, segment.last) for person, segment in owned]
+            sequence_services.mark_done(self.sequence, self.labels.done_frames)
+            draft.steps += done
+            draft.spans += [Span.of_done_marks(step.first, step.last) for step in done]
+            draft.commit({"kind": "import", "file": source.name})
+
+    def _people(self, draft: Draft, source: Path) -> dict[int, int]:
+        """A number that only a proposal has, or nobody any more, is the file's to take; labelled work is continued."""
+        numbers = (min(self.segments, default=0), max(self.segments, default=0))
+        near = self.sequence.identities.filter(number__range=numbers)
+        held = defaultdict(list)
+        for person, *span in Segment.objects.filter(identity__in=near).values_list(
+            "identity", "state", "first", "last"
+        ):
+            held[person].append(span)
+        continued, renumbered = set[int](), dict[int, int]()
+        for person, number, locked in near.order_by("number").values_list("pk", "number", "locked"):
+            if number is None or number not in self.segments:
+                continue
+            if locked and held[person]:
+                raise InputError(f"person {number} is locked", source)
+            if any(state > State.PROPOSED for state, _, _ in held[person]):
+                self._refuse_overlap(number, sorted((first, last) for _, first, last in held[person]), source)
+                continued.add(number)
+            else:
+                renumbered[person] = draft.take_number()
+                draft.spans.append(Span(person, 0, END))
+        set_column(Identity, "number", renumbered)
+        self._create([number for number in self.segments if number not in continued])
+        return {number: person for number, person in near.values_list("number", "pk") if number is not None}
+
+    def _refuse_overlap(self, number: int, held: list[tuple[int, int]], source: Path) -> None:
+        for segment in self.segments[number]:
+            place = bisect_left(held, segment.first, key=lambda span: span[1])
+            if place < len(held) and held[place][0] <= segment.last:
+                frame = max(held[place][0], segment.first)
+                raise InputError(f"{self.sequence.name} already has a person {number} at frame {frame}", source)
+
+    def _create(self, numbers: list[int]) -> None:
+        known, rows = _classes_by_name(self.sequence.project), []
+        for number in numbers:
+            label, attributes = self.labels.classes.get(number) or PERSON, dict(self.labels.attributes.get(number, {}))
+            rows.append(
+                (self.sequence.pk, uuid4(), number, known.get(label.casefold(), label), attributes, False, False)
+            )
+        if rows:
+            insert_rows(Identity, ("sequence", "uuid", "number", "label", "attributes", "locked", "rejected"), rows)
+
+
+def _classes_by_name(project: Project) -> dict[str, str]:
+    """A file's "Person" is the project's class of people, and a class that has been renamed goes by its new name."""
+    names = [*project.former_classes, *(each["name"] for each in project.classes)]
+    return {PERSON: next(iter(person_classes(project)), PERSON)} | {
+        name.casefold(): current_name(project, name) for name in names
+    }
+
+
+def _done_steps(instants: Instants, done: Ints) -> list[Done]:
+    """One for each run of neighbouring instants."""
+    edges = np.flatnonzero(np.diff(np.isin(instants.frame, done), prepend=False, append=False))
+    firsts, lasts = instants.frame[edges[::2]].tolist(), instants.frame[edges[1::2] - 1].tolist()
+    return [Done(first, last, True) for first, last in zip(firsts, lasts, strict=True)]
+
+
+def _rows_of(labels: Labels, cameras: int) -> Rows:
+    """What a file does not say of a label, an import does."""
+    tracks, occluded = labels.tracks, np.zeros((len(labels.tracks), cameras), bool)
+    if labels.occluded:
+        place = {key: row for row, key in enumerate(zip(tracks.frame.tolist(), tracks.id.tolist(), strict=True))}
+        for frame, number, camera in labels.occluded:
+            if (frame, number) in place:
+                occluded[place[frame, number], camera] = True
+
+    def column(stated: Ints | None, names: tuple[str, ...], usual: str) -> Ints:
+        unknown = names.index(UNKNOWN)
+        known = np.full(len(tracks), unknown) if stated is None else stated
+        return np.where(known == unknown, names.index(usual), known)
+
+    return Rows(tracks, column(labels.origin, ORIGINS, "import"), column(labels.state, STATES, "verified"), occluded)
+
+
+def _cut(rows: Rows, between: Bools) -> Iterator[Rows]:
+    """At each pair of neighbouring rows for which that is true."""
+    edges = [0, *(np.flatnonzero(between) + 1).tolist(), len(rows)]
+    return (rows[start:end] for start, end in pairwise(edges) if start < end)
+
+
+def _by_id(rows: Rows) -> Iterator[Rows]:
+    rows = rows[np.lexsort((rows.tracks.frame, rows.tracks.id))]
+    return _cut(rows, np.diff(rows.tracks.id) != 0)
+
+
+def _unbroken_runs(track: Rows, instants: Instants, labelled: Ints, covered: Ints) -> Iterator[Rows]:
+    """Rows are joined on neighbouring instants or labelled frames, unless a covered frame between lacks them."""
+    frames = track.tracks.frame
+    place = np.searchsorted(labelled, frames)
+    listed = np.searchsorted(labelled, frames, side="right") > place
+    next_instant = np.diff(np.searchsorted(instants.frame, frames)) == 1
+    next_labelled = listed[:-1] & listed[1:] & (np.diff(place) == 1)
+    absent = np.searchsorted(covered, frames[1:]) > np.searchsorted(covered, frames[:-1], side="right")
+    return _cut(track, ~(next_instant | next_labelled) | absent | (np.diff(track.state) != 0))
+
+
+def _keyframes(run: Rows, instants: Instants, ground: Ground) -> Rows:
+    """Without the interpolated rows, if interpolating gives them back, so that one drag moves a stretch again."""
+    kept = run.origin != ORIGINS.index("interpolated")
+    kept[1:] |= np.diff(run.occluded, axis=0).any(axis=1)
+    kept[[0, -1]] = True
+    if kept.all():
+        return run
+    cuboids, times = run.tracks.cuboids, instants.times_of(run.tracks.frame)
+    again = cuboids[kept].interpolated(times[kept], times, ground)
+    return run[kept] if np.abs(again.corners_in_world - cuboids.corners_in_world).max() < _SAME_M else run
+
+
+def _stretch(keyframes: Rows, own_size: bool) -> staging.Stretch:
+    occluded = [list[int]()] * len(keyframes)
+    for row in np.flatnonzero(keyframes.occluded.any(axis=1)):
+        occluded[row] = np.flatnonzero(keyframes.occluded[row]).tolist()
+    state = State[STATES[keyframes.state[0]].upper()]
+    return staging.Stretch(keyframes.tracks, state, own_size, keyframes.origins, occluded)

@@ -1,0 +1,224 @@
+"""The shape of each kind of operation."""
+
+from collections.abc import Iterable
+from typing import Any, cast
+
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
+from rest_framework import serializers
+
+from annotator.apps.labels.models import CUBOID_FIELDS
+from annotator.server.rest import CuboidSerializer, FrameField, Shape, SizeSerializer
+
+MAX_REVISION = 2**53
+MAX_BATCH = 1000
+
+
+class _OnePerson(Shape):
+    identity = serializers.UUIDField()
+
+
+def _optional(fields: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    for name in names:
+        fields[name].required = False
+    return fields
+
+
+class ChangedFieldsSerializer(CuboidSerializer):
+    """Any of a cuboid's fields."""
+
+    def get_fields(self) -> dict[str, Any]:
+        return _optional(super().get_fields(), CUBOID_FIELDS)
+
+
+class CreateSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["create"])
+    frame = FrameField()
+    cuboid = CuboidSerializer()
+    label = serializers.CharField(required=False)  # type: ignore[assignment]
+
+
+class SetKeyframeSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["set_keyframe"])
+    frame = FrameField()
+    cuboid = ChangedFieldsSerializer()
+    existing = serializers.BooleanField(required=False, help_text="Refuse it unless the person is in that frame.")
+    extend = serializers.BooleanField(default=True)
+    own_size = serializers.BooleanField(required=False)
+
+
+class DeleteKeyframeSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["delete_keyframe"])
+    frame = FrameField()
+
+
+class ResizeSerializer(_OnePerson, SizeSerializer):
+    kind = serializers.ChoiceField(["resize"])
+
+    def get_fields(self) -> dict[str, Any]:
+        return _optional(super().get_fields(), ("length", "width", "height"))
+
+
+class AcceptSerializer(Shape):
+    kind = serializers.ChoiceField(["accept"])
+    identities = serializers.ListField(child=serializers.UUIDField(), min_length=1, max_length=10_000)
+    state = serializers.ChoiceField(["accepted", "verified"])
+    first = FrameField(required=False)
+    last = FrameField(required=False)
+
+
+class SplitSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["split"])
+    frame = FrameField()
+    new_identity = serializers.UUIDField()
+
+
+class MergeSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["merge"])
+    other = serializers.UUIDField()
+    bridge = serializers.BooleanField(required=False)
+    prefer = serializers.ChoiceField(["identity", "other"], required=False)
+
+
+class SwapSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["swap"])
+    other = serializers.UUIDField()
+    frame = FrameField()
+    interpolate = serializers.BooleanField(required=False)
+
+
+class DeleteSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["delete"])
+    first = FrameField(required=False)
+    last = FrameField(required=False)
+
+
+class UndoSerializer(Shape):
+    kind = serializers.ChoiceField(["undo"])
+    target = serializers.UUIDField()
+
+
+class RestoreSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["restore"])
+    revision = serializers.IntegerField(min_value=0, max_value=MAX_REVISION)
+
+
+class UndeleteSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["undelete"])
+
+
+class PointSerializer(Shape):
+    frame = FrameField()
+    cuboid = CuboidSerializer()
+
+
+class ReplacedSerializer(_OnePerson):
+    first = FrameField()
+    last = FrameField()
+
+
+class ExtendSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["extend"])
+    stretches = serializers.ListField(
+        child=serializers.ListField(child=PointSerializer(), min_length=1, max_length=5000), min_length=1, max_length=2
+    )
+    replaces = serializers.ListField(child=ReplacedSerializer(), max_length=MAX_BATCH)
+
+
+class FollowWalkSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["follow_walk"])
+
+
+class OccludeSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["occlude"])
+    frame = FrameField()
+    camera = serializers.IntegerField(min_value=0)
+    occluded = serializers.BooleanField()
+
+
+class RenumberSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["renumber"])
+    # Leaves room for the numbers that are given out after it.
+    number = serializers.IntegerField(min_value=0, max_value=999_999_999)
+
+
+class DescribeSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["describe"])
+    label = serializers.CharField(required=False)  # type: ignore[assignment]
+    attributes = serializers.DictField(required=False)
+    locked = serializers.BooleanField(required=False)
+
+
+class AddCommentSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["comment"])
+    comment = serializers.UUIDField()
+    frame = FrameField()
+    text = serializers.CharField(max_length=5000)
+
+
+class ResolveCommentSerializer(Shape):
+    kind = serializers.ChoiceField(["resolve_comment"])
+    comment = serializers.UUIDField()
+    resolved = serializers.BooleanField()
+
+
+class MarkDoneSerializer(Shape):
+    kind = serializers.ChoiceField(["mark_done"])
+    first = FrameField()
+    last = FrameField()
+    done = serializers.BooleanField()
+
+
+def _one_of(name: str, *options: type[Shape]) -> serializers.DictField:
+    """A field that takes any of these shapes, told apart by their `kind`."""
+    shapes = {next(iter(cast(serializers.ChoiceField, each().fields["kind"]).choices)): each for each in options}
+
+    @extend_schema_field(PolymorphicProxySerializer(name, dict(shapes), resource_type_field_name="kind"))
+    class OneOf(serializers.DictField):
+        def to_internal_value(self, data: Any) -> dict[str, Any]:
+            shape = shapes.get(str(data.get("kind"))) if isinstance(data, dict) else None
+            if shape is None:
+                raise serializers.ValidationError(f"its kind must be one of {', '.join(shapes)}.")
+            return shape.check(data)
+
+    return OneOf()
+
+
+_SINGLE_CHANGES = (
+    CreateSerializer,
+    SetKeyframeSerializer,
+    DeleteKeyframeSerializer,
+    ResizeSerializer,
+    FollowWalkSerializer,
+    OccludeSerializer,
+    AcceptSerializer,
+    SplitSerializer,
+    SwapSerializer,
+    MergeSerializer,
+    DeleteSerializer,
+    RenumberSerializer,
+    DescribeSerializer,
+    AddCommentSerializer,
+    ResolveCommentSerializer,
+    MarkDoneSerializer,
+)
+
+
+class BatchSerializer(Shape):
+    kind = serializers.ChoiceField(["batch"])
+    changes = serializers.ListField(child=_one_of("SingleChange", *_SINGLE_CHANGES), min_length=1, max_length=MAX_BATCH)
+
+
+class OperationSerializer(Shape):
+    id = serializers.UUIDField()
+    client = serializers.UUIDField()
+    base = serializers.IntegerField(min_value=0, max_value=MAX_REVISION)
+    calibration = serializers.IntegerField(min_value=1, required=False)
+    change = _one_of(
+        "Change",
+        *_SINGLE_CHANGES,
+        BatchSerializer,
+        UndoSerializer,
+        RestoreSerializer,
+        UndeleteSerializer,
+        ExtendSerializer,
+    )

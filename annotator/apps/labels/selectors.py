@@ -1,0 +1,153 @@
+"""Reading tracks and the log."""
+
+from collections.abc import Callable
+from itertools import chain
+from typing import Any, TypeVar
+from uuid import UUID
+
+import numpy as np
+from django.db.models import Count, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.shortcuts import get_object_or_404
+
+from annotator.apps.labels.models import (
+    CUBOID_FIELDS,
+    END,
+    Comment,
+    Edit,
+    Identity,
+    Keyframe,
+    Log,
+    Segment,
+    State,
+    Touch,
+)
+from annotator.apps.sequences.models import Frame, Sequence
+from annotator.apps.sequences.selectors import current_ground, done_frames, instants_of
+from annotator.data.tables import Instants, Tracks
+from annotator.server.bulk import one_moment
+from annotator.server.prepared import Prepared
+from calibration.arrays import Floats
+from calibration.cuboid import Cuboids
+
+T = TypeVar("T")
+FEED_PAGE = 500
+
+
+_revision = Prepared(lambda sequence: Log.objects.filter(sequence=sequence).values_list("revision"))
+
+
+def revision_of(sequence: Sequence) -> int:
+    (revision,) = _revision.first(sequence.pk) or (0,)
+    return int(revision)
+
+
+def at_one_revision(sequence: Sequence, read: Callable[[], T]) -> tuple[int, T]:
+    """Several queries that see the same labels."""
+    with one_moment():
+        return revision_of(sequence), read()
+
+
+def person_for(sequence: Sequence, identity: UUID) -> Identity:
+    return get_object_or_404(sequence.identities, uuid=identity, number__isnull=False)
+
+
+def history_of(person: Identity) -> list[Edit]:
+    """Newest first."""
+    edits = Edit.objects.filter(pk__in=Touch.objects.filter(identity=person).values("edit"))
+    touches = Prefetch("touches", Touch.objects.exclude(identity=None).select_related("identity").order_by("pk"))
+    edits = edits.defer("steps").select_related("author").prefetch_related(touches)
+    return list(edits.order_by("-revision")[:FEED_PAGE])
+
+
+def comments_of(sequence: Sequence) -> list[Comment]:
+    return list(sequence.comments.filter(shown=True).select_related("identity", "author").order_by("frame", "pk"))
+
+
+def done_ranges(sequence: Sequence) -> list[list[int]]:
+    frames = instants_of(sequence).frame
+    edges = np.flatnonzero(np.diff(np.isin(frames, done_frames(sequence)), prepend=False, append=False))
+    return [[int(frames[start]), int(frames[stop - 1])] for start, stop in edges.reshape(-1, 2)]
+
+
+def progress_of(sequences: QuerySet[Sequence]) -> list[dict[str, int]]:
+    def counts(rows: QuerySet[Any], of: str = "pk") -> dict[int, int]:
+        grouped = rows.filter(sequence__in=sequences).values("sequence").annotate(count=Count(of, distinct=True))
+        return dict(grouped.values_list("sequence", "count"))
+
+    segments = Segment.objects.filter(identity__number__isnull=False)
+    columns = {
+        "done_frames": counts(Frame.objects.filter(done=True)),
+        "people": counts(segments, "identity"),
+        "people_to_review": counts(segments.filter(state=State.PROPOSED), "identity"),
+        "open_comments": counts(Comment.objects.filter(shown=True, resolved=False)),
+    }
+    return [
+        {"sequence": pk} | {name: column.get(pk, 0) for name, column in columns.items()}
+        for pk in sequences.values_list("pk", flat=True)
+    ]
+
+
+def segments_of(
+    sequence: Sequence | int, first: int = 0, last: int = END, identity: list[UUID] | None = None
+) -> QuerySet[Segment]:
+    segments = Segment.objects.filter(
+        sequence=sequence, identity__number__isnull=False, first__lte=last, last__gte=first
+    )
+    return segments.filter(identity__uuid__in=identity) if identity else segments
+
+
+def rejected_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segment]:
+    """Deleting a person's own labels says nothing against a model's proposing someone there."""
+    return sequence.segments.filter(identity__rejected=True, state__lt=State.VERIFIED, first__lte=last, last__gte=first)
+
+
+def keyframes_of(segments: QuerySet[Segment], first: int, last: int) -> QuerySet[Keyframe]:
+    """Those in the range and each segment's nearest on either side: all that its cuboids there depend on."""
+    own = Keyframe.objects.filter(segment=OuterRef("pk")).values("pk")
+    before = segments.values(nearest=Subquery(own.filter(frame__lt=first).order_by("-frame")[:1]))
+    after = segments.values(nearest=Subquery(own.filter(frame__gt=last).order_by("frame")[:1]))
+    inside = Keyframe.objects.filter(segment__in=segments, frame__range=(first, last)).values("pk")
+    # Given three conditions with OR, PostgreSQL would read every keyframe there is.
+    return Keyframe.objects.filter(pk__in=inside.union(before, after, all=True)).order_by("segment", "frame")
+
+
+def occlusions(segments: QuerySet[Segment], instants: Instants) -> set[tuple[int, int, int]]:
+    """Frame, number and camera for every instant at which a person is marked as hidden."""
+    following = Keyframe.objects.filter(segment=OuterRef("segment"), frame__gt=OuterRef("frame")).order_by("frame")
+    marked = Keyframe.objects.filter(segment__in=segments).exclude(occluded=[])
+    rows = marked.annotate(until=Subquery(following.values("frame")[:1]))
+    return {
+        (frame, number, camera)
+        for first, until, number, cameras in rows.values_list("frame", "until", "segment__identity__number", "occluded")
+        for frame in instants.between(first, until - 1 if until else first).frame.tolist()
+        for camera in cameras
+        if number is not None
+    }
+
+
+def cuboids_from_rows(table: Floats) -> Cuboids:
+    """From columns in the order of CUBOID_FIELDS."""
+    return Cuboids(table[:, 0:3], table[:, 3:6], table[:, 6])
+
+
+def tracks_at(segments: QuerySet[Segment], instants: Instants, wanted: Instants) -> Tracks:
+    """A row for each person at each wanted instant where they exist. `instants` are all of the sequence's."""
+    if not len(wanted):
+        return Tracks.concatenate([])
+    keyframes = keyframes_of(segments, int(wanted.frame[0]), int(wanted.frame[-1]))
+    number = Coalesce("segment__identity__number", 0)
+    rows = keyframes.values_list("segment", number, "frame", "score", *CUBOID_FIELDS, "segment__sequence")
+    table = np.fromiter(chain.from_iterable(rows.iterator(5000)), float).reshape(-1, 5 + len(CUBOID_FIELDS))
+    # Adding zero turns -0.0 into 0.0, as SQLite does.
+    table += 0.0
+    if not len(table):
+        return Tracks.concatenate([])
+    parts, ground = [], current_ground(int(table[0, -1]))
+    for keyed in np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1):
+        frames = keyed[:, 2].astype(np.int64)
+        times, at = instants.times_of(frames), wanted.between(frames[0], frames[-1])
+        cuboids = cuboids_from_rows(keyed[:, 4:]).interpolated(times, at.time, ground)
+        ids = np.full(len(at), keyed[0, 1], np.int64)
+        parts.append(Tracks(at.frame, ids, cuboids, np.interp(at.time, times, keyed[:, 3])))
+    return Tracks.concatenate(parts).in_frame_order()

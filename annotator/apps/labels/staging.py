@@ -1,0 +1,89 @@
+"""Storing many segments without holding up the editors: out of sight in short transactions, then shown in one."""
+
+from collections.abc import Iterator
+from collections.abc import Sequence as Many
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import islice
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.apps.labels.models import CUBOID_FIELDS, Identity, Keyframe, Origin, Segment, State
+from annotator.apps.sequences.models import Sequence
+from annotator.data.tables import Tracks
+from annotator.server.bulk import delete_gently, giving_way, insert_rows
+
+_ROWS_PER_TRANSACTION = 1000
+_COLUMNS = ("segment", "own_size", "occluded", "origin", "calibration_version", "frame", "score", *CUBOID_FIELDS)
+_ABANDONED_AFTER = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A segment to be: one person's keyframes in frame order, with the origin and the occluded cameras of each."""
+
+    keyframes: Tracks
+    state: State
+    own_size: bool
+    origins: Many[str]
+    occluded: Many[list[int]]
+
+
+class Shelf:
+    def __init__(self, identity: Identity, state: State, origin: Origin, calibration_version: int) -> None:
+        self.identity = identity
+        self._state, self._origin, self._calibration_version = state, origin, calibration_version
+
+    def add(self, keyframes: Tracks, *, own_size: bool = False) -> Segment:
+        """One segment, from one person's rows in frame order."""
+        origins, occluded = [self._origin.value] * len(keyframes), [list[int]()] * len(keyframes)
+        return self.add_all([Stretch(keyframes, self._state, own_size, origins, occluded)])[0]
+
+    def add_all(self, stretches: Many[Stretch]) -> list[Segment]:
+        """Short ones share a transaction, and a long one takes several."""
+        place = {"sequence_id": self.identity.sequence_id, "identity": self.identity}
+        segments = [
+            Segment(first=int(each.keyframes.frame[0]), last=int(each.keyframes.frame[-1]), state=each.state, **place)
+            for each in stretches
+        ]
+        for start in range(0, len(segments), _ROWS_PER_TRANSACTION):
+            with giving_way():
+                Segment.objects.bulk_create(segments[start : start + _ROWS_PER_TRANSACTION])
+        rows = (row for pair in zip(segments, stretches, strict=True) for row in self._rows(*pair))
+        while part := list(islice(rows, _ROWS_PER_TRANSACTION)):
+            with giving_way():
+                insert_rows(Keyframe, _COLUMNS, part)
+        return segments
+
+    def _rows(self, segment: Segment, stretch: Stretch) -> Iterator[tuple[object, ...]]:
+        keyframes, cuboids = stretch.keyframes, stretch.keyframes.cuboids
+        table = np.column_stack([keyframes.score, cuboids.position, cuboids.size, cuboids.yaw])
+        columns = zip(stretch.occluded, stretch.origins, keyframes.frame.tolist(), table, strict=True)
+        for occluded, origin, frame, numbers in columns:
+            yield (segment.pk, stretch.own_size, occluded, origin, self._calibration_version, frame, *numbers.tolist())
+
+
+@contextmanager
+def shelf(sequence: Sequence, state: State, origin: Origin, calibration_version: int) -> Iterator[Shelf]:
+    """Whatever is still on the shelf at the end is thrown away."""
+    identity = sequence.identities.create(staged=timezone.now())
+    try:
+        yield Shelf(identity, state, origin, calibration_version)
+    finally:
+        if not transaction.get_connection().needs_rollback:
+            _throw_away(identity)
+
+
+def _throw_away(identity: Identity) -> None:
+    delete_gently(Keyframe.objects.filter(segment__identity=identity))
+    delete_gently(identity.segments.all())
+    identity.delete()
+
+
+def clear_abandoned_shelves() -> None:
+    """Those of killed runs and imports."""
+    for identity in Identity.objects.filter(number=None, staged__lt=timezone.now() - _ABANDONED_AFTER):
+        _throw_away(identity)

@@ -1,0 +1,371 @@
+"""The reversible steps that every edit is made of.
+
+A step names a person and frames, never a segment's row, so it can be undone after others have cut or joined that
+track elsewhere. It checks that it finds what it expects, and reports what it touched.
+Steps are stored in the log as JSON: their names and fields are part of the database's format.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self, get_args
+
+from django.db.models import Case, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
+
+from annotator.apps.labels.models import CUBOID_FIELDS, END, Keyframe, Segment
+from annotator.apps.sequences.models import Frame, Sequence
+from annotator.server.bulk import insert_rows, set_columns
+from annotator.server.prepared import Prepared
+
+# A keyframe's fields, but for its segment and frame.
+Values = dict[str, Any]
+VALUE_FIELDS = (*CUBOID_FIELDS, "score", "own_size", "occluded", "origin", "calibration_version")
+# Those that a refit rewrites.
+PLACE_FIELDS = ["x", "y", "z", "yaw", "calibration_version"]
+
+
+class Span(NamedTuple):
+    """A `Touch` that is not yet stored."""
+
+    identity: int | None
+    first: int
+    last: int
+    comment: int | None = None
+
+    @classmethod
+    def of_done_marks(cls, first: int, last: int) -> "Span":
+        return cls(None, first, last)
+
+    @classmethod
+    def of_comment(cls, comment: int) -> "Span":
+        return cls(None, END, END, comment)
+
+
+class Stale(Exception):
+    """The track is not as the step expects."""
+
+
+def _expect(condition: object) -> None:
+    if not condition:
+        raise Stale
+
+
+def segments_in(identity: int, first: int, last: int) -> QuerySet[Segment]:
+    return Segment.objects.filter(identity_id=identity, first__lte=last, last__gte=first)
+
+
+_segment = Prepared(lambda identity, frame: segments_in(identity, frame, frame))
+_values = Prepared(lambda segment, at: Keyframe.objects.filter(segment=segment, frame=at).values_list(*VALUE_FIELDS))
+
+
+def _segment_at(identity: int, frame: int) -> Segment:
+    segment = _segment.first(identity, frame)
+    if segment is None:
+        raise Stale
+    return segment
+
+
+def values_at(segment: Segment, frame: int) -> Values | None:
+    row = _values.first(segment.pk, frame)
+    return None if row is None else dict(zip(VALUE_FIELDS, row, strict=True))
+
+
+@Prepared
+def _nearby(segment: int, frame: int) -> QuerySet[Keyframe]:
+    own = Keyframe.objects.filter(segment=segment)
+    earlier = own.filter(frame__lt=frame).order_by("-frame").values("frame")[:1]
+    later = own.filter(frame__gt=frame).order_by("frame").values("frame")[:1]
+    return own.filter(frame__gte=Coalesce(earlier, frame), frame__lte=Coalesce(later, frame))
+
+
+def _around(segment: Segment, frame: int) -> list[Keyframe | None]:
+    found = {(each.frame > frame) - (each.frame < frame): each for each in _nearby(segment.pk, frame)}
+    return [found.get(side) for side in (-1, 0, 1)]
+
+
+def _values_of(keyframe: Keyframe | None) -> Values | None:
+    return {name: getattr(keyframe, name) for name in VALUE_FIELDS} if keyframe else None
+
+
+def keyframes_around(segment: Segment, frame: int) -> tuple[Keyframe | None, Values | None, Keyframe | None]:
+    """The keyframe before, the values of the one at that frame, and the keyframe after."""
+    earlier, there, later = _around(segment, frame)
+    return earlier, _values_of(there), later
+
+
+def neighbours(segment: Segment, frame: int) -> tuple[int | None, int | None]:
+    """The frames of the keyframes before and after."""
+    earlier, _, later = keyframes_around(segment, frame)
+    return earlier.frame if earlier else None, later.frame if later else None
+
+
+@Prepared
+def _ends_between(sequence: int, after: int, before: int) -> QuerySet[Frame]:
+    inside = Frame.objects.filter(sequence=sequence, number__gt=after, number__lt=before).order_by("number")
+    ends: list[Any] = [Subquery(each.values("pk")[:1]) for each in (inside, inside.reverse())]
+    return Frame.objects.filter(pk__in=ends)
+
+
+def frames_between(sequence: Sequence, after: int, before: int) -> tuple[int, int] | None:
+    """The first and last instant strictly between two frame numbers."""
+    numbers = [each.number for each in _ends_between(sequence.pk, after, before)]
+    return (min(numbers), max(numbers)) if numbers else None
+
+
+def _reach(sequence: Sequence, frame: int, earlier: Keyframe | None, later: Keyframe | None) -> tuple[int, int]:
+    """The frames whose cuboids depend on a keyframe between those two."""
+    bounds = (earlier.frame if earlier else frame - 1, later.frame if later else frame + 1)
+    return frames_between(sequence, *bounds) or bounds
+
+
+@dataclass(frozen=True)
+class Key:
+    """Add, change or remove a keyframe, leaving its segment's ends where they are."""
+
+    identity: int
+    frame: int
+    before: Values | None
+    after: Values | None
+
+    def inverse(self) -> Self:
+        return replace(self, before=self.after, after=self.before)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        segment = _segment_at(self.identity, self.frame)
+        earlier, there, later = _around(segment, self.frame)
+        _expect(_values_of(there) == self.before)
+        _expect(self.after or segment.first < self.frame < segment.last)
+        if there and self.after:
+            set_columns(Keyframe, list(self.after), {there.pk: list(self.after.values())})
+        elif there:
+            there.delete()
+        elif self.after:
+            insert_rows(Keyframe, ["segment", "frame", *self.after], [(segment.pk, self.frame, *self.after.values())])
+        return [Span(self.identity, *_reach(sequence, self.frame, earlier, later))]
+
+
+@dataclass(frozen=True)
+class Dot:
+    """Make or remove a segment of one keyframe."""
+
+    identity: int
+    frame: int
+    values: Values
+    state: int
+    present: bool
+
+    def inverse(self) -> Self:
+        return replace(self, present=not self.present)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        if self.present:
+            _expect(not segments_in(self.identity, self.frame, self.frame).exists())
+            segment = sequence.segments.create(
+                identity_id=self.identity, first=self.frame, last=self.frame, state=self.state
+            )
+            segment.keyframes.create(frame=self.frame, **self.values)
+        else:
+            segment = _segment_at(self.identity, self.frame)
+            _expect(segment.first == segment.last and values_at(segment, self.frame) == self.values)
+            segment.delete()
+        return [Span(self.identity, self.frame, self.frame)]
+
+
+@dataclass(frozen=True)
+class Link:
+    """Join the segments that end and start at two neighbouring keyframes, or cut a segment between them."""
+
+    identity: int
+    left: int
+    right: int
+    joined: bool
+
+    def inverse(self) -> Self:
+        return replace(self, joined=not self.joined)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        (self._join if self.joined else self._cut)()
+        between = frames_between(sequence, self.left, self.right)
+        return [Span(self.identity, *between)] if between else []
+
+    def _join(self) -> None:
+        found = list(segments_in(self.identity, self.left, self.right).order_by("first"))
+        _expect(len(found) == 2)
+        left, right = found
+        _expect((left.last, right.first, left.state) == (self.left, self.right, right.state))
+        short, long = sorted(found, key=lambda segment: segment.last - segment.first)
+        short.keyframes.update(segment=long)
+        long.first, long.last = left.first, right.last
+        long.save()
+        short.delete()
+
+    def _cut(self) -> None:
+        long = _segment_at(self.identity, self.left)
+        _expect(values_at(long, self.left) and neighbours(long, self.left)[1] == self.right)
+        # Only the shorter side's keyframes move, so an edit at the end of a long track costs nothing extra.
+        sides = sorted([(long.first, self.left), (self.right, long.last)], key=lambda side: side[1] - side[0])
+        (first, last), (long.first, long.last) = sides
+        long.save()
+        short = Segment.objects.create(
+            sequence_id=long.sequence_id, identity_id=self.identity, first=first, last=last, state=long.state
+        )
+        long.keyframes.filter(frame__range=(first, last)).update(segment=short)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """Two identities trade the whole segments that they have in a range. If one has none, it is a move."""
+
+    identity: int
+    other: int
+    first: int
+    last: int
+
+    def inverse(self) -> Self:
+        return self
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        both = segments_in(self.identity, self.first, self.last) | segments_in(self.other, self.first, self.last)
+        _expect(not both.exclude(first__gte=self.first, last__lte=self.last).exists())
+        the_other = Case(When(identity_id=self.identity, then=self.other), default=self.identity)
+        both.update(identity_id=the_other)
+        people = sequence.identities.filter(pk__in=(self.identity, self.other), number__isnull=False)
+        # Comments stay out of shelves: one on a deleted cuboid is still to be read.
+        if people.count() == 2:
+            comments = sequence.comments.filter(identity__in=people, frame__range=(self.first, self.last))
+            comments.update(identity_id=the_other)
+        return [Span(self.identity, self.first, self.last), Span(self.other, self.first, self.last)]
+
+
+@dataclass(frozen=True)
+class Restate:
+    """Change the state of the segments in a range. `implied` marks one that only came with a correction."""
+
+    identity: int
+    first: int
+    last: int
+    before: int
+    after: int
+    implied: bool
+
+    def inverse(self) -> Self:
+        return replace(self, before=self.after, after=self.before)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        segments = segments_in(self.identity, self.first, self.last).filter(state=self.before)
+        if self.after < self.before:
+            segments = segments.filter(first__gte=self.first, last__lte=self.last)
+        segments.update(state=self.after)
+        # Otherwise two people could never correct the two ends of one long proposal at once.
+        return [] if self.implied else [Span(self.identity, self.first, self.last)]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """Change some fields of many keyframes. `before` and `after` have a row for each frame."""
+
+    identity: int
+    fields: list[str]
+    frames: list[int]
+    before: list[list[Any]]
+    after: list[list[Any]]
+
+    def inverse(self) -> Self:
+        return replace(self, before=self.after, after=self.before)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        first, last = self.frames[0], self.frames[-1]
+        keyframes = Keyframe.objects.filter(segment__identity_id=self.identity, frame__range=(first, last))
+        found = {frame: (pk, values) for frame, pk, *values in keyframes.values_list("frame", "pk", *self.fields)}
+        _expect([found[frame][1] for frame in self.frames if frame in found] == self.before)
+        set_columns(Keyframe, self.fields, {found[at][0]: row for at, row in zip(self.frames, self.after, strict=True)})
+        (start, _), (_, end) = (
+            _reach(sequence, frame, *keyframes_around(_segment_at(self.identity, frame), frame)[::2])
+            for frame in (first, last)
+        )
+        return [Span(self.identity, start, end)]
+
+
+@dataclass(frozen=True)
+class Describe:
+    """Change a person's number, class, attributes or lock."""
+
+    identity: int
+    before: Values
+    after: Values
+
+    def inverse(self) -> Self:
+        return replace(self, before=self.after, after=self.before)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        person = sequence.identities.filter(pk=self.identity)
+        _expect(person.values(*self.before).get() == self.before)
+        _expect("number" not in self.after or not sequence.identities.filter(number=self.after["number"]).exists())
+        person.update(**self.after)
+        return [Span(self.identity, END, END)]
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Show or withdraw a comment, or resolve or reopen it."""
+
+    comment: int
+    field: str
+    value: bool
+
+    def inverse(self) -> Self:
+        return replace(self, value=not self.value)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        sequence.comments.filter(pk=self.comment).update(**{self.field: self.value})
+        return [Span.of_comment(self.comment)]
+
+
+@dataclass(frozen=True)
+class MoveComment:
+    """Pin a comment to another person."""
+
+    comment: int
+    identity: int
+    other: int
+
+    def inverse(self) -> Self:
+        return replace(self, identity=self.other, other=self.identity)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        sequence.comments.filter(pk=self.comment, identity=self.identity).update(identity=self.other)
+        return []
+
+
+@dataclass(frozen=True)
+class Done:
+    """Mark a range of frames done, or not."""
+
+    first: int
+    last: int
+    done: bool
+
+    def inverse(self) -> Self:
+        return replace(self, done=not self.done)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        sequence.frames.filter(number__range=(self.first, self.last)).update(done=self.done)
+        return [Span.of_done_marks(self.first, self.last)]
+
+
+TrackStep = Key | Dot | Link | Exchange | Restate | Rewrite | Describe
+Step = TrackStep | Flag | MoveComment | Done
+_BY_NAME: dict[str, type[Step]] = {kind.__name__: kind for kind in get_args(Step)}
+
+
+def people_in(step: Step) -> set[int]:
+    if isinstance(step, Flag | Done):
+        return set()
+    return {step.identity, step.other} if isinstance(step, Exchange | MoveComment) else {step.identity}
+
+
+def to_record(step: Step) -> dict[str, Any]:
+    return {"step": type(step).__name__, **vars(step)}
+
+
+def from_record(record: dict[str, Any]) -> Step:
+    return _BY_NAME[record["step"]](**{name: value for name, value in record.items() if name != "step"})

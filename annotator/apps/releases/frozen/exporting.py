@@ -1,0 +1,249 @@
+"""Writing a release in a format, with its card and checksums. The bytes depend on it and the options alone."""
+
+import json
+import shutil
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from annotator.apps.releases.frozen import blurring, unfinished
+from annotator.apps.releases.frozen.card import write_card
+from annotator.apps.releases.frozen.contents import Contents
+from annotator.apps.releases.frozen.pictures import Pictures, ReleasedPictures, verified
+from annotator.apps.releases.frozen.snapshot import FrozenPart, FrozenSequence, Snapshot, sha256
+from annotator.apps.releases.frozen.statistics import split_counts, tracks_in_words
+from annotator.data.tables import Instants
+from annotator.formats import dataset
+from annotator.formats.registry import FORMATS
+from annotator.vision.progress import Progress, portion
+from annotator.wording import count_of
+from calibration.arrays import Ints
+from calibration.camera import synchronised
+from calibration.errors import InputError
+
+
+@dataclass(frozen=True)
+class Options:
+    format: str
+    pictures: bool = False
+    blur_heads: bool = False
+    detections: bool = False
+    embeddings: bool = False
+    # In a format that cannot mark them.
+    include_undone: bool = False
+
+    @property
+    def title(self) -> str:
+        pictures = "pictures (heads blurred)" if self.blur_heads else "pictures"
+        wanted = {pictures: self.pictures, "detections": self.detections, "embeddings": self.embeddings}
+        wanted["frames that are not done"] = self.include_undone
+        extras = ", ".join(name for name, given in wanted.items() if given)
+        return FORMATS[self.format].title + (f", with {extras}" if extras else "")
+
+
+def checked(options: Options, snapshot: Snapshot) -> Options:
+    """With what they imply, and refused where the release or the format cannot give what they ask."""
+    target, sequences = FORMATS[options.format], snapshot.contents.sequences
+    if target.needs_pictures and not any(each.has_pictures for each in sequences):
+        raise InputError(f"{target.title} is made of pictures, and the release's sequences have none")
+    pictures = (options.pictures or target.needs_pictures) and any(each.has_pictures for each in sequences)
+    if options.blur_heads and not (options.pictures or target.needs_pictures):
+        raise InputError("heads are blurred in pictures, so ask for those too (--pictures)")
+    for extra in ("detections", "embeddings"):
+        if getattr(options, extra) and not target.holds_detections:
+            able = " or ".join(each.name for each in FORMATS.values() if each.holds_detections)
+            raise InputError(f"{target.title} cannot hold {extra}; the format {able} can")
+        if getattr(options, extra) and not any(getattr(each, extra) for each in sequences):
+            raise InputError(f"there were no {extra} in those frames when the release was frozen")
+    if pictures and options.blur_heads:
+        blurring.require_boxes(snapshot)
+    parts, proposed = snapshot.contents.parts, snapshot.contents.include_proposed
+    for part in () if options.include_undone else parts:
+        unfinished.require_finished(target, part, sequences[part.sequence].name, proposed, frozen=True)
+    undone = options.include_undone and not target.marks_done and any(part.done_frames < part.frames for part in parts)
+    return replace(options, pictures=pictures, blur_heads=pictures and options.blur_heads, include_undone=undone)
+
+
+@dataclass(frozen=True, eq=False)
+class _Shown:
+    """What an export takes of one sequence's pictures."""
+
+    read: Pictures
+    absent: dict[int, Ints]
+
+
+def write_release(
+    whole: Snapshot, options: Options, pictures: Sequence[ReleasedPictures], folder: Path, progress: Progress
+) -> str:
+    """Makes `public` in the folder and, if labels are withheld, `withheld`. Says what went in, and what did not.
+
+    `pictures` has one for each sequence, or is empty for labels alone.
+    """
+    target = FORMATS[options.format]
+    snapshot = whole if options.include_undone else unfinished.without_unfinished(whole, target)
+    wanted = [
+        (each, snapshot.sequences[each.sequence.position].instants)
+        for each in pictures
+        if each.sequence.about.has_pictures
+    ]
+    start, share = 0.05 * bool(wanted), 0.9 if snapshot.contents.withheld else 1
+    with verified([(each, instants.frame) for each, instants in wanted], portion(progress, 0, start)):
+        shown, of_pictures = _shown(wanted, options, [part for part in whole.parts if part.withheld])
+        notes = unfinished.notes_on(whole, snapshot, target, options.include_undone) + of_pictures
+        public = _write(snapshot, options, shown, notes, folder / "public", portion(progress, start, share), False)
+        if snapshot.contents.withheld:
+            _write(snapshot, options, shown, notes, folder / "withheld", portion(progress, share, 1), True)
+    return "\n".join(summary(snapshot) + public)
+
+
+def _shown(
+    wanted: list[tuple[ReleasedPictures, Instants]], options: Options, secret: list[FrozenPart]
+) -> tuple[dict[int, _Shown], list[str]]:
+    """By the sequence's position. Also what the user should know of the pictures."""
+    shown, blurred, notes = {}, [], []
+    for pictures, instants in wanted:
+        sequence, absent = pictures.sequence, pictures.absent(instants.frame)
+        read: Pictures = pictures.read
+        if options.blur_heads:
+            blurred.append((heads := blurring.Heads(pictures, secret), instants))
+            read = heads.blurring(read)
+        shown[sequence.position] = _Shown(read, absent)
+        if sequence.recording(0) is None:
+            notes.append(
+                f"The release has no checksums of {sequence.about.name}'s recordings, so they were not checked."
+            )
+        if lacking := ", ".join(f"{sequence.cameras[index].name} in {len(own):,}" for index, own in absent.items()):
+            notes.append(
+                f"Some cameras of {sequence.about.name} lack pictures: {lacking} of the {len(instants):,} frames."
+                " A camera has no boxes where it has no picture."
+            )
+    return shown, notes + (blurring.notes_on(blurred, secret) if blurred else [])
+
+
+def _write(
+    snapshot: Snapshot,
+    options: Options,
+    shown: dict[int, _Shown],
+    notes: list[str],
+    folder: Path,
+    progress: Progress,
+    answers: bool,
+) -> list[str]:
+    """Returns the writer's notes, and then the given ones."""
+    contents, target, written = snapshot.contents, FORMATS[options.format], 0
+    sources = [
+        _source(sequence, contents, options, shown.get(sequence.position), target.needs_pictures or not answers)
+        for sequence in snapshot.sequences
+    ]
+
+    def advance(frames: int) -> None:
+        nonlocal written
+        written += frames
+        progress("Writing the withheld labels" if answers else "Writing frames", 0.9 * written / whole.frame_count)
+
+    parts = [
+        dataset.Part(part.about.split, sources[part.about.sequence], part.instants, part.done.frame, part.left_out)
+        for part in snapshot.parts
+    ]
+    whole = dataset.Dataset(contents.name, parts, contents.withheld, answers, advance)
+    folder.mkdir()
+    notes = list(dict.fromkeys(target.write(folder, whole))) + notes
+    hidden = set() if answers else contents.withheld
+    told = summary(snapshot, hidden) + notes
+    about = f"Format: {options.title}. It cannot hold {target.lacks}." if target.lacks else f"Format: {options.title}."
+    write_card(folder, snapshot, [about, *told], public=not answers)
+    files, checksums = _files_in(folder), dict[str, str]()
+    for name in files:
+        progress("Making checksums", 0.9 + 0.1 * len(checksums) / len(files))
+        checksums[name] = sha256(folder / name)
+    manifest = _manifest(snapshot, options, hidden) | {"notes": told, "sha256": checksums}
+    (folder / "release.json").write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
+    return notes
+
+
+def _source(
+    sequence: FrozenSequence, contents: Contents, options: Options, shown: _Shown | None, with_pictures: bool
+) -> dataset.Source:
+    """The withheld labels go without the pictures, but must fit those of the public archive."""
+    about = sequence.about
+    return dataset.Source(
+        name=about.name,
+        fps=about.fps,
+        # Exported pictures and boxes are numbered by instant, so their clocks already agree.
+        cameras=list(map(synchronised, sequence.cameras))
+        if options.pictures or options.detections
+        else sequence.cameras,
+        classes={person.id: person.label for person in about.people},
+        rows=sequence.rows,
+        attributes={person.id: person.attributes for person in about.people},
+        region=sequence.region,
+        mirrored=about.mirrored,
+        pictures=shown.read if shown and with_pictures else None,
+        detections=sequence.detections if options.detections and about.detections else None,
+        embeddings=sequence.embeddings if options.embeddings and about.embeddings else None,
+        is_person=contents.is_person,
+        absent=shown.absent if shown else {},
+    )
+
+
+def _manifest(snapshot: Snapshot, options: Options, hidden: set[str]) -> dict[str, Any]:
+    contents = snapshot.contents
+    facts = {"name", "synthetic", "revision", "calibration_version"}
+    sequences = [each.model_dump(include=facts) for each in contents.sequences]
+    splits = [
+        {"name": part.split, "sequence": contents.sequences[part.sequence].name, "withheld": part.split in hidden}
+        | part.model_dump(
+            include={"first", "last", "frames"} if part.split in hidden else None, exclude={"split", "sequence"}
+        )
+        for part in contents.parts
+    ]
+    # Of a release of one sequence, these are at the top too.
+    alone = sequences[0] | {"sequence": sequences[0]["name"]} if len(sequences) == 1 else {}
+    return alone | {
+        "name": contents.name,
+        "format": options.format,
+        "options": {name: value for name, value in vars(options).items() if name != "format"},
+        "sequences": sequences,
+        "include_proposed": contents.include_proposed,
+        "gap_s": contents.gap_s,
+        "splits": splits,
+    }
+
+
+def summary(snapshot: Snapshot, hidden: set[str] | None = None) -> list[str]:
+    """A line a split."""
+    lines = []
+    for split in split_counts(snapshot.contents):
+        name, cuboids, frames = split["name"], count_of(split["cuboids"], "cuboid"), count_of(split["frames"], "frame")
+        tracks = tracks_in_words(split["people"], split["objects"])
+        line = f"{name}: {cuboids} of {tracks} in {frames} ({split['done_frames']:,} marked done)."
+        if split["proposed_cuboids"]:
+            verb = "Included" if snapshot.contents.include_proposed else "Left out"
+            line += f" {verb}: {count_of(split['proposed_cuboids'], 'proposed cuboid')} that nobody has reviewed."
+        if split["frames_left_out"]:
+            line += f" Left out: {count_of(split['frames_left_out'], 'frame that is', 'frames that are')} not done."
+        if name in (hidden or ()):
+            line = f"{name}: {frames}, whose labels are withheld."
+        lines.append(line)
+    return lines
+
+
+def _files_in(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+def pack(folder: Path, archive: Path, progress: Progress) -> None:
+    """Empties the folder as it goes, so that the disk need not hold everything twice."""
+    files = _files_in(folder)
+    # Nothing is compressed: machines differ in their zlib, and so would the bytes.
+    with zipfile.ZipFile(archive, "w") as packed:
+        for index, name in enumerate(files):
+            progress("Packing", index / len(files))
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            entry.file_size = (folder / name).stat().st_size
+            with (folder / name).open("rb") as source, packed.open(entry, "w") as target:
+                shutil.copyfileobj(source, target, 2**20)
+            (folder / name).unlink()

@@ -1,0 +1,36 @@
+"""Where a release's pictures come from."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from django.conf import settings
+
+from annotator.apps.releases.frozen.pictures import Recordings, ReleasedPictures
+from annotator.apps.releases.frozen.snapshot import Snapshot
+from annotator.apps.sequences import detection_files
+from annotator.apps.sequences.models import Calibration, Sequence
+from annotator.apps.sequences.selectors import solved_footage_of
+
+
+def checksums_folder(sequence: Sequence) -> Path:
+    """What it remembers holds for this machine's files alone, so it lies outside the folders that are backed up."""
+    return Path(settings.HOME) / "checksums" / str(sequence.key)
+
+
+def recordings_of(calibration: Calibration) -> Recordings:
+    """The calibration's clocks say which picture shows an instant."""
+    sequence = calibration.sequence
+    return Recordings(
+        solved_footage_of(calibration),
+        checksums_folder(sequence),
+        lambda: [
+            detection_files.load(each.folder).of_cameras(calibration.solved)
+            for each in sequence.detection_sets.order_by("pk")
+        ],
+    )
+
+
+def pictures_of(snapshot: Snapshot, calibrations: Iterable[Calibration]) -> list[ReleasedPictures]:
+    """There is a calibration for each of the snapshot's sequences."""
+    pairs = zip(snapshot.sequences, calibrations, strict=True)
+    return [ReleasedPictures(sequence, recordings_of(calibration)) for sequence, calibration in pairs]

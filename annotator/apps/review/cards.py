@@ -1,0 +1,177 @@
+"""The evidence that a card shows for its doubt."""
+
+from collections.abc import Sequence as Many
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from annotator.apps.labels.models import CUBOID_FIELDS
+from annotator.apps.review.contexts import Stretch, people_segments
+from annotator.apps.review.selectors import Queue
+from annotator.apps.review.services import Card
+from annotator.apps.review.wording import WORDING
+from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import footage_of, instants_of
+from annotator.data.tables import Tracks
+from annotator.vision.review.context import Board
+from annotator.vision.review.doubts import Doubt, Question
+from annotator.vision.review.shown_cuboids import bridge_of, with_neighbours
+from annotator.vision.review.support import clarity
+from calibration.arrays import Floats, Ints
+
+_CROPS_A_SUBJECT, _CLIP_FRAMES, _CLIP_CAMERAS = 6, 16, 2
+_NEIGHBOURS_M = 4.0
+# A view with less than this share of the best one's clarity would only be in the way.
+_POOR = 0.2
+
+
+def frames_per_second(sequence: Sequence) -> float:
+    return (sequence.frame_count - 1) / sequence.duration_s if sequence.duration_s else 1.0
+
+
+def _cuboids_in(sequence: Sequence, stretch: Stretch) -> int:
+    """Of people, up to where the next stretch begins, so that the stretches add up."""
+    first, last = stretch.first, stretch.last if stretch.next is None else stretch.next - 1
+    frames = instants_of(sequence).between(first, last).frame
+    spans = np.array(people_segments(sequence, first, last).values_list("first", "last"), np.int64).reshape(-1, 2)
+    return int(np.diff(np.searchsorted(frames, spans + np.array([0, 1]))).sum())
+
+
+def summary(sequence: Sequence, queue: Queue, stretch: Stretch, hand: Many[Card] = ()) -> dict[str, Any]:
+    """A card in the `hand` is a question, even if it has fallen in the ranking since it was dealt."""
+    cuboids, seconds = _cuboids_in(sequence, stretch), len(queue.board.labels) * queue.board.step_s
+    # The errors are in the board's seconds, which are only roughly the frames' where those are unevenly spaced.
+    rate = cuboids / seconds if seconds else frames_per_second(sequence)
+    questions = {each.doubt.key for each in [*queue.worth_asking, *(card.ranked for card in hand)]}
+    return {
+        "revision": queue.revision,
+        "first": stretch.first,
+        "last": stretch.last,
+        "next": stretch.next,
+        "questions": len(questions),
+        "lesser_questions": sum(each.doubt.key not in questions for each in queue.ranked),
+        "errors_left": rate * sum(queue.errors_s.values()),
+        "person_frames": cuboids,
+        "has_evidence": len(queue.board.evidence.frames) > 0,
+    }
+
+
+def points_of(rows: Tracks) -> list[dict[str, Any]]:
+    table = np.column_stack([rows.cuboids.position, rows.cuboids.size, rows.cuboids.yaw]).round(3).tolist()
+    cuboids = [dict(zip(CUBOID_FIELDS, row, strict=True)) for row in table]
+    return [{"frame": frame, "cuboid": cuboid} for frame, cuboid in zip(rows.frame.tolist(), cuboids, strict=True)]
+
+
+def shown(sequence: Sequence, board: Board, card: Card) -> dict[str, Any]:
+    doubt, crowd = card.ranked.doubt, board.labels.in_frame_order()
+    wording = WORDING[doubt.question]
+    stretches = [*doubt.subjects, *([] if doubt.context is None else [doubt.context])]
+    uuids = dict(sequence.identities.filter(number__in=doubt.people).values_list("number", "uuid"))
+    samples = [stretch[spread(len(stretch), 4 * _CROPS_A_SUBJECT)] for stretch in stretches]
+    views = [views_of(sequence, rows, crowd) for rows in samples]
+    subjects = [
+        {
+            "title": title,
+            "role": role,
+            "suggested": stretch.id[0] < 0 or (doubt.question is Question.FIT and stretch is doubt.context),
+            "number": int(stretch.id[0]) if stretch.id[0] >= 0 else None,
+            "identity": uuids.get(int(stretch.id[0])),
+            "first": int(stretch.frame[0]),
+            "last": int(stretch.frame[-1]),
+            "crops": best_crops(rows, seen, _CROPS_A_SUBJECT),
+        }
+        for title, role, stretch, rows, seen in zip(wording.titles, "abab", stretches, samples, views, strict=False)
+    ]
+    # A camera is as good as its view of whoever it shows worst.
+    merit = np.mean([np.sqrt(seen.mean(axis=0)) for seen in views], axis=0) + np.min([v.mean(axis=0) for v in views], 0)
+    cameras = [int(camera) for camera in np.argsort(-merit)[:_CLIP_CAMERAS] if merit[camera] > _POOR * merit.max()]
+    frames = _clip_frames(board, doubt, stretches)
+    return {
+        "id": card.id,
+        "key": doubt.key,
+        "kind": wording.kind,
+        "question": wording.question,
+        "yes": wording.yes,
+        "no": wording.no,
+        "reason": doubt.reason,
+        "chance": card.ranked.chance,
+        "gain": card.ranked.gain_s * frames_per_second(sequence),
+        "frame": doubt.frame,
+        "subjects": subjects,
+        "cameras": cameras,
+        "frames": frames.tolist(),
+        "figures": _figures(board, doubt, stretches, subjects, frames),
+        "boxes": [box for camera in cameras for box in _boxes(board, camera, frames, Tracks.concatenate(samples))],
+    }
+
+
+def _boxes(board: Board, camera: int, frames: Ints, subjects: Tracks) -> list[dict[str, float]]:
+    """Without pictures, they are all the evidence there is."""
+    own = board.detections[(board.detections.camera == camera) & np.isin(board.detections.frame, frames)]
+    bounds, visible = subjects.cuboids.boxes_in(board.cameras[camera])
+    middles, heights = (bounds[visible, :2] + bounds[visible, 2:]) / 2, bounds[visible, 3] - bounds[visible, 1]
+    near = own[np.flatnonzero((cdist(own.box[:, :2] + own.box[:, 2:] / 2, middles) < 1.5 * heights).any(axis=1))]
+    return [
+        {"frame": frame, "camera": camera} | dict(zip(("left", "top", "width", "height"), box, strict=True))
+        for frame, box in zip(near.frame.tolist(), near.box.round(1).tolist(), strict=True)
+    ]
+
+
+def spread(count: int, most: int) -> Ints:
+    return np.unique(np.linspace(0, count - 1, most).round().astype(np.int64))
+
+
+def _clip_frames(board: Board, doubt: Doubt, stretches: Many[Tracks]) -> Ints:
+    frames = np.unique(np.concatenate([stretch.frame for stretch in stretches]))
+    if doubt.question is Question.FIT:
+        frames = with_neighbours(board, stretches[0]).frame
+    elif doubt.question is Question.JOIN:
+        frames = np.union1d(frames, bridge_of(board, *stretches).frame)
+    if doubt.question is Question.SWAP or len(frames) < _CLIP_FRAMES / 2:
+        first, last = np.searchsorted(board.instants.frame, frames[[0, -1]])
+        frames = np.union1d(frames, board.instants.frame[max(first - 1, 0) : last + 2][:_CLIP_FRAMES])
+    return frames[spread(len(frames), _CLIP_FRAMES)]
+
+
+def _figures(
+    board: Board, doubt: Doubt, stretches: Many[Tracks], subjects: list[dict[str, Any]], frames: Ints
+) -> list[dict[str, Any]]:
+    """Who is drawn in the clip and on the map: those asked about, and whoever comes near them."""
+    rows = board.labels[np.isin(board.labels.frame, frames)]
+    drawn = []
+    for stretch, subject in list(zip(stretches, subjects, strict=True))[:2]:
+        whole = rows[rows.id == stretch.id[0]]
+        is_whole = doubt.question in (Question.SWAP, Question.FIT) and not subject["suggested"]
+        own = whole if is_whole else stretch[np.isin(stretch.frame, frames)]
+        drawn.append({name: subject[name] for name in ("role", "suggested", "number")} | {"points": points_of(own)})
+    if doubt.question is Question.JOIN:
+        bridge = bridge_of(board, *stretches)
+        drawn[0]["points"] += points_of(bridge[np.isin(bridge.frame, frames)])
+    places = np.concatenate([stretch.cuboids.position[spread(len(stretch), 8)] for stretch in stretches])
+    near = np.linalg.norm(rows.cuboids.position[:, None] - places, axis=2).min(axis=1) < _NEIGHBOURS_M
+    for number, track in rows[np.isin(rows.id, rows.id[near]) & ~np.isin(rows.id, list(doubt.people))].by_id():
+        drawn.append({"role": "other", "suggested": False, "number": number, "points": points_of(track)})
+    return drawn
+
+
+def views_of(sequence: Sequence, rows: Tracks, crowd: Tracks) -> Floats:
+    """Zero where a camera has no picture, unless none has any: then the clip is drawn over the ground grid."""
+    footage = footage_of(sequence)
+    seen = clarity(footage.cameras, rows, crowd[np.isin(crowd.frame, rows.frame)])
+    for camera, recording in enumerate(footage.recordings) if any(footage.recordings) else ():
+        seen[:, camera] *= recording is not None and footage.pictures_at(camera, rows.frame) >= 0
+    return seen
+
+
+def best_crops(rows: Tracks, seen: Floats, count: int) -> list[dict[str, Any]]:
+    """The clearest, spread over the time and, as far as they are any good, over the cameras."""
+    seen, points, chosen = np.where(seen > _POOR * seen.max(initial=0), seen, 0), points_of(rows), []
+    for turn in range(count):
+        part = np.array_split(np.arange(len(rows)), min(count, len(rows)))[turn % len(rows)]
+        row, camera = np.unravel_index(seen[part].argmax(), seen[part].shape)
+        if seen[part[row], camera] > 0:
+            chosen.append(points[part[row]] | {"camera": int(camera)})
+            seen[:, camera] *= 0.6
+            seen[part[row], camera] = 0
+    return sorted(chosen, key=lambda crop: crop["frame"])

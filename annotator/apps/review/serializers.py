@@ -1,0 +1,227 @@
+"""The shapes of cards, contact sheets and run reports."""
+
+from rest_framework import serializers
+
+from annotator.apps.labels.models import State
+from annotator.apps.labels.operation_serializers import PointSerializer
+from annotator.apps.labels.serializers import EditSerializer
+from annotator.apps.releases.serializers import ClassCountSerializer
+from annotator.apps.review.models import Verdict
+from annotator.apps.review.runs import frames_spanned
+from annotator.apps.review.wording import WORDING
+from annotator.apps.runs.models import Run
+from annotator.server.rest import FrameField, Shape
+
+MOST_CARDS = 5
+
+
+class RangeQuery(Shape):
+    first = FrameField(required=False)
+    last = FrameField(required=False)
+
+
+class SheetQuery(RangeQuery):
+    offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+    rows_from = FrameField(required=False, help_text="With `rows_to`: show only this part of each track.")
+    rows_to = FrameField(required=False)
+
+
+class DealSerializer(RangeQuery):
+    client = serializers.UUIDField()
+    count = serializers.IntegerField(min_value=0, max_value=MOST_CARDS, default=2)
+    holding = serializers.ListField(child=serializers.UUIDField(), max_length=MOST_CARDS, default=list)
+    thorough = serializers.BooleanField(default=False, help_text="Also deal the `lesser_questions`.")
+    prefer = serializers.CharField(required=False, help_text="A card's `key`, to be dealt before other free ones.")
+
+
+class ReviewCropSerializer(PointSerializer):
+    camera = serializers.IntegerField()
+
+
+class SubjectSerializer(Shape):
+    title = serializers.CharField()
+    role = serializers.ChoiceField(["a", "b"])
+    suggested = serializers.BooleanField()
+    number = serializers.IntegerField(allow_null=True)
+    identity = serializers.UUIDField(allow_null=True)
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    crops = ReviewCropSerializer(many=True)
+
+
+class FigureSerializer(Shape):
+    role = serializers.ChoiceField(["a", "b", "other"])
+    suggested = serializers.BooleanField()
+    number = serializers.IntegerField(allow_null=True)
+    points = PointSerializer(many=True)
+
+
+class CardBoxSerializer(Shape):
+    frame = serializers.IntegerField()
+    camera = serializers.IntegerField()
+    left = serializers.FloatField()
+    top = serializers.FloatField()
+    width = serializers.FloatField()
+    height = serializers.FloatField()
+
+
+class CardSerializer(Shape):
+    id = serializers.UUIDField()
+    key = serializers.CharField(help_text="The same whenever this doubt is dealt.")
+    kind = serializers.ChoiceField(sorted({wording.kind for wording in WORDING.values()}))
+    question = serializers.CharField()
+    yes = serializers.CharField()
+    no = serializers.CharField()
+    reason = serializers.CharField()
+    chance = serializers.FloatField(help_text="That the labels are wrong.")
+    gain = serializers.FloatField(help_text="The person-frames that an answer is expected to correct.")
+    frame = serializers.IntegerField()
+    subjects = SubjectSerializer(many=True)
+    cameras = serializers.ListField(child=serializers.IntegerField(), help_text="For the clip, the best first.")
+    frames = serializers.ListField(child=serializers.IntegerField(), help_text="Of the clip.")
+    figures = FigureSerializer(many=True)
+    boxes = CardBoxSerializer(many=True, help_text="The detections near the subjects, in the clip.")
+
+
+class _Summary(Shape):
+    revision = serializers.IntegerField()
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    next = serializers.IntegerField(allow_null=True, help_text="The `first` of the range's next stretch.")
+    questions = serializers.IntegerField(
+        help_text="Those that are quicker to answer than their errors are to watch for, and those in the hand."
+    )
+    lesser_questions = serializers.IntegerField()
+    errors_left = serializers.FloatField(
+        help_text="Expected wrong person-frames, of the kinds that can be asked about."
+    )
+    person_frames = serializers.IntegerField()
+    has_evidence = serializers.BooleanField(help_text="Whether our tracker has run over any of the stretch.")
+
+
+class HandSerializer(_Summary):
+    cards = CardSerializer(many=True)
+
+
+class AnswerSerializer(Shape):
+    id = serializers.UUIDField()
+    client = serializers.UUIDField()
+    card = serializers.UUIDField()
+    verdict = serializers.ChoiceField(Verdict.values)
+
+
+class AnsweredSerializer(Shape):
+    edit = EditSerializer()
+    effect = serializers.CharField()
+
+
+class SheetTrackSerializer(Shape):
+    identity = serializers.UUIDField()
+    number = serializers.IntegerField()
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    label = serializers.CharField(help_text="Its class.")  # type: ignore[assignment]
+    is_person = serializers.BooleanField()
+    is_part = serializers.BooleanField(help_text="Whether the track has frames outside `first` to `last`.")
+    state = serializers.ChoiceField(State.labels)
+    share_wrong = serializers.FloatField()
+    questions = serializers.IntegerField()
+    confident = serializers.BooleanField()
+    crops = ReviewCropSerializer(many=True)
+    path = PointSerializer(many=True)
+
+
+class SheetSerializer(_Summary):
+    count = serializers.IntegerField()
+    tracks_in_range = serializers.IntegerField(help_text="From `rows_from` to `rows_to`, verified or not.")
+    unverified_in_range = serializers.IntegerField(help_text="Those of them that are not verified there.")
+    unverified_elsewhere = serializers.IntegerField(help_text="The tracks that are not verified in other frames.")
+    tracks = SheetTrackSerializer(many=True)
+    confident = serializers.ListField(child=serializers.UUIDField(), help_text="Of all pages, and still proposed.")
+
+
+class FollowSerializer(Shape):
+    identity = serializers.UUIDField()
+    frame = FrameField()
+
+
+class PastRunSerializer(Shape):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    created = serializers.DateTimeField()
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    about = serializers.DictField(child=serializers.CharField())
+    frames = serializers.SerializerMethodField(help_text="Of the sequence's, those from `first` to `last`.")
+    sequence_frames = serializers.IntegerField(source="sequence.frame_count")
+
+    def get_frames(self, run: Run) -> int:
+        return frames_spanned(run)
+
+
+class RunFileSerializer(Shape):
+    file = serializers.FileField()
+    name = serializers.CharField(required=False)
+
+
+class ReportQuery(Shape):
+    within = serializers.IntegerField(min_value=0, max_value=2**62, required=False)
+    scored_class = serializers.CharField(max_length=50, required=False, help_text="By default, people.")
+
+
+class MistakeSerializer(Shape):
+    kind = serializers.ChoiceField(["miss", "false", "switch"])
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    frames = serializers.IntegerField()
+    person = serializers.IntegerField(allow_null=True)
+    track = serializers.IntegerField(allow_null=True)
+    former_track = serializers.IntegerField(allow_null=True)
+
+
+class BandSerializer(Shape):
+    predicted = serializers.FloatField()
+    observed = serializers.FloatField()
+    count = serializers.IntegerField()
+
+
+class RunMetricsSerializer(Shape):
+    MOTA = serializers.FloatField(allow_null=True)
+    IDF1 = serializers.FloatField(allow_null=True)
+    HOTA = serializers.FloatField(allow_null=True)
+    IDP = serializers.FloatField(allow_null=True)
+    IDR = serializers.FloatField(allow_null=True)
+    mean_error_m = serializers.FloatField(allow_null=True)
+    switches = serializers.IntegerField()
+    false = serializers.IntegerField()
+    missed = serializers.IntegerField()
+    labels = serializers.IntegerField()
+    people = serializers.IntegerField()
+
+
+class ReportSerializer(Shape):
+    run = PastRunSerializer()
+    scored_class = serializers.CharField(help_text="`person` stands for every class of people.")
+    scorable_classes = serializers.ListField(child=serializers.CharField(), help_text="Those with verified tracks.")
+    classes = ClassCountSerializer(many=True)
+    coverage = serializers.FloatField(
+        allow_null=True, help_text="`frames`, less those with labels but no track, in percent of `frames_with_truth`."
+    )
+    frames_with_truth = serializers.IntegerField(help_text="Of the whole sequence, those that could be scored.")
+    frames = serializers.IntegerField(help_text="Scored.")
+    frames_left_out = serializers.IntegerField(help_text="Done, but with labels that are not verified.")
+    share_from_models = serializers.FloatField(help_text="Of the verified keyframes, those that a model placed.")
+    metrics = RunMetricsSerializer(allow_null=True)
+    mistakes = MistakeSerializer(many=True)
+    mistake_count = serializers.IntegerField()
+    reliability = BandSerializer(many=True)
+
+
+class RunWindowQuery(Shape):
+    first = FrameField()
+    last = FrameField()
+
+
+class RunTrackSerializer(Shape):
+    track = serializers.IntegerField()
+    points = PointSerializer(many=True)

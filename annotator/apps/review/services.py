@@ -1,0 +1,154 @@
+"""Dealing cards, and taking answers."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Abs
+from django.utils import timezone
+
+from annotator.apps.labels.draft import Draft
+from annotator.apps.labels.models import Keyframe, Log
+from annotator.apps.labels.services import Operation, apply_operation
+from annotator.apps.review import contexts, selectors
+from annotator.apps.review.contexts import Stretch
+from annotator.apps.review.effects import Effects
+from annotator.apps.review.models import Answer, Verdict
+from annotator.apps.review.resolving import relink
+from annotator.apps.review.selectors import Queue
+from annotator.apps.review.wording import WORDING
+from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import current_calibration
+from annotator.server.rest import Conflict
+from annotator.vision.review.doubts import Doubt
+from annotator.vision.review.ranking import Asked, Ranked, path_of, repeats
+from annotator.vision.review.score_calibration import Outcome
+from calibration.errors import InputError
+
+LEASE = timedelta(minutes=5)
+_OVERTAKEN = "the tracks on this card have changed since it was dealt."
+
+
+@dataclass(frozen=True)
+class Card:
+    id: UUID
+    ranked: Ranked
+
+
+def deal(
+    sequence: Sequence,
+    user: User,
+    client: UUID,
+    stretch: Stretch,
+    count: int,
+    holding: Collection[UUID] = (),
+    order: Callable[[Queue], list[Ranked]] = lambda queue: queue.worth_asking,
+) -> tuple[Queue, list[Card]]:
+    """The cards in `holding` that still stand, then the best free ones. The client's other leases end.
+
+    No two cards in anybody's hands are about the same person, so an answer to one leaves the others as they are.
+    """
+    queue, now = selectors.queue_of(sequence, stretch), timezone.now()
+    own = sequence.leases.filter(user=user, client=client)
+    held = {lease.id: queue.standing(lease.key) for lease in own.filter(id__in=holding)}
+    # Worked out before the lock, which every editor waits for.
+    best_first = order(queue)
+    with transaction.atomic():
+        Log.objects.select_for_update().get_or_create(sequence=sequence)
+        kept = set(own.values_list("id", flat=True))
+        cards = [Card(each, ranked) for each in dict.fromkeys(holding) if each in kept and (ranked := held.get(each))]
+        cards = cards[:count]
+        own.exclude(id__in=[card.id for card in cards]).delete()
+        own.update(until=now + LEASE, first=stretch.first, last=stretch.last)
+        sequence.leases.filter(until__lt=now).delete()
+
+        leases = list(sequence.leases.all())
+        keys, busy = {lease.key for lease in leases}, {person for lease in leases for person in lease.people}
+        for ranked in best_first:
+            doubt = ranked.doubt
+            if len(cards) < count and doubt.key not in keys and busy.isdisjoint(doubt.people):
+                where = {"key": doubt.key, "first": stretch.first, "last": stretch.last, "people": sorted(doubt.people)}
+                cards.append(
+                    Card(sequence.leases.create(user=user, client=client, until=now + LEASE, **where).id, ranked)
+                )
+                busy |= doubt.people
+                keys.add(doubt.key)
+    return queue, cards
+
+
+def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UUID, verdict: str) -> Answer:
+    """One operation, with the links that follow from it, so that one undo takes all of it back."""
+    if earlier := sequence.answers.filter(edit__uuid=id).select_related("edit").first():
+        if (earlier.edit.author_id, earlier.edit.change["card"], earlier.verdict) != (author.pk, str(card), verdict):
+            raise InputError("another operation already has that id")
+        return earlier
+    lease = sequence.leases.filter(id=card, user=author).first()
+    if lease is None:
+        raise Conflict("this card has been answered, or has lapsed and gone back to the queue.")
+    stretch = Stretch(lease.first, lease.last)
+    queue = selectors.queue_of(sequence, stretch)
+    if (ranked := queue.standing(lease.key)) is None:
+        raise Conflict(_OVERTAKEN)
+    doubt = ranked.doubt
+    justified = (verdict == Verdict.YES) == doubt.question.correcting_answer
+    outcome = None if verdict == Verdict.UNSURE else Outcome(doubt.question, doubt.features, doubt.place, justified)
+    asked = Asked(doubt.question, [path_of(subject) for subject in doubt.subjects], outcome)
+    version, said, suggested = _calibration_shown(sequence, doubt), [], []
+
+    def apply(draft: Draft, change: dict[str, Any]) -> None:
+        if not sequence.leases.filter(id=card).delete()[0] or _is_overtaken(sequence, queue, doubt):
+            raise Conflict(_OVERTAKEN)
+        draft.calibration_version = version
+        effects = Effects(draft, queue.board, doubt)
+        if (outcome is None or not justified) and (path := effects.suggested_path()) is not None:
+            suggested.append(path.round(3).tolist())
+        if outcome is None:
+            said.append("It will not be asked again.")
+        elif justified:
+            said.append(effects.correct(f"{WORDING[doubt.question].finding} {doubt.reason}"))
+            said.extend(relink(draft, contexts.basis_of(sequence, stretch), doubt, [*queue.asked, asked]))
+        else:
+            said.append(effects.confirm())
+
+    change = {"kind": "answer", "card": card, "question": doubt.question.value, "verdict": verdict}
+    with transaction.atomic():
+        operation = Operation(id, client, queue.revision, change)
+        edit = apply_operation(author=author, sequence=sequence, operation=operation, apply=apply)
+        paths = [path.round(3).tolist() for path in asked.paths]
+        fields: dict[str, Any] = {
+            "question": doubt.question,
+            "verdict": verdict,
+            "paths": paths,
+            "features": dict(doubt.features),
+        }
+        fields |= {"effect": " ".join(said), "calibration_version": version}
+        fields |= {"suggestion": suggested[0], "refused": outcome is not None} if suggested else {}
+        return sequence.answers.get_or_create(edit=edit, defaults=fields)[0]
+
+
+def _is_overtaken(sequence: Sequence, queue: Queue, doubt: Doubt) -> bool:
+    """Since the queue was read. A card about somebody who is not labelled has no track whose change would say so."""
+    later = sequence.edits.filter(revision__gt=queue.revision)
+    if not later.exists():
+        return False
+    answered = selectors.answers_of(sequence, queue.board.instants, since=queue.revision)
+    return (
+        sequence.identities.filter(number__in=doubt.people, touch__revision__gt=queue.revision).exists()
+        or any(repeats(queue.board, doubt, each) for each in answered)
+        or later.filter(change__kind="publish", change__first__lte=doubt.frame, change__last__gte=doubt.frame).exists()
+    )
+
+
+def _calibration_shown(sequence: Sequence, doubt: Doubt) -> int:
+    """The version that a card's places are under: its track's own or, for a suggestion, the one in use."""
+    version = None
+    if doubt.subjects[0].id[0] >= 0:
+        own = Keyframe.objects.filter(segment__identity__in=sequence.identities.filter(number__in=doubt.people))
+        nearest = own.order_by(Abs(F("frame") - doubt.frame))
+        version = nearest.values_list("calibration_version", flat=True).first()
+    return version or current_calibration(sequence).version

@@ -1,0 +1,94 @@
+"""Whole tracks on a contact sheet, each with how much of it is expected to be wrong."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+import numpy as np
+from django.db.models import Count, Q
+
+from annotator.apps.accounts.labelling import person_classes
+from annotator.apps.labels import selectors as labels
+from annotator.apps.labels.models import Identity, State
+from annotator.apps.labels.steps import segments_in
+from annotator.apps.review.cards import best_crops, points_of, spread, summary, views_of
+from annotator.apps.review.contexts import Stretch
+from annotator.apps.review.selectors import Queue
+from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import footage_of
+from annotator.data.tables import Tracks
+from annotator.vision.review.ranking import LEAST_GAIN_S
+
+SHEET_PAGE = 24
+# A track is confident if at most this share of it is expected to be wrong, and no one doubt about it is likelier.
+CONFIDENT_SHARE, CONFIDENT_CHANCE = 0.05, 0.25
+_CROPS_A_TRACK = 12
+
+
+def contact_sheet(
+    sequence: Sequence, queue: Queue, stretch: Stretch, offset: int, shown: tuple[int, int]
+) -> dict[str, Any]:
+    """The tracks of a stretch that are not yet verified, in order of number. A row is of the `shown` frames."""
+    likeliest, questions = defaultdict[int, float](float), Counter[int]()
+    for ranked in queue.ranked:
+        for number in ranked.doubt.people if ranked.gain_s >= LEAST_GAIN_S or ranked.doubt.glaring else ():
+            likeliest[number] = max(likeliest[number], ranked.chance)
+            questions[number] += 1
+    board, segments = queue.board, labels.segments_of(sequence, stretch.first, stretch.last)
+    overruled = queue.overruled(sequence)
+    unverified = segments.filter(state__lt=State.VERIFIED)
+    people = list(Identity.objects.filter(pk__in=unverified.values("identity")).order_by("number"))
+    proposed = set(segments.filter(state=State.PROPOSED).values_list("identity", flat=True))
+    start_s, end_s = footage_of(sequence).instants.times_of(np.array([stretch.first, stretch.last]))
+
+    # The board lacks the other classes, and tracks that lie between the instants which it looks at.
+    def share_wrong(number: int) -> float:
+        return min(queue.errors_s.get(number, 0) / board.seconds_of(number), 1) if number in board.lives else 0
+
+    def is_confident(number: int) -> bool:
+        if number in overruled or not (seen := board.labels.frame[board.labels.id == number]).size:
+            return False
+        # Nothing has been checked of a track's part outside the stretch, or of any track where no run has been.
+        checked = start_s <= board.lives[number].min() and board.lives[number].max() <= end_s
+        checked = checked and np.isin(seen, board.evidence.frames).all()
+        return bool(checked and share_wrong(number) <= CONFIDENT_SHARE and likeliest[number] <= CONFIDENT_CHANCE)
+
+    crowd, of_people = board.labels.in_frame_order(), person_classes(sequence.project)
+    first, last = min(shown[0], stretch.first), max(shown[1], stretch.last)
+    tracks = [
+        _on_the_sheet(sequence, person, crowd, first, last)
+        | {"label": person.label, "is_person": person.label in of_people}
+        | {"share_wrong": share_wrong(own), "questions": questions[own], "confident": is_confident(own)}
+        for person in people[offset : offset + SHEET_PAGE]
+        if (own := person.number) is not None
+    ]
+    confident = [each.uuid for each in people if each.pk in proposed and is_confident(each.number or 0)]
+    page = {"count": len(people), "tracks": tracks, "confident": confident}
+    return summary(sequence, queue, stretch) | page | _track_counts(sequence, first, last)
+
+
+def _track_counts(sequence: Sequence, first: int, last: int) -> dict[str, int]:
+    in_range, unverified = Q(first__lte=last, last__gte=first), Q(state__lt=State.VERIFIED)
+    counted = {
+        "tracks_in_range": in_range,
+        "unverified_in_range": unverified & in_range,
+        "unverified_elsewhere": unverified & (Q(first__lt=first) | Q(last__gt=last)),
+    }
+    counts = {name: Count("identity", filter=wanted, distinct=True) for name, wanted in counted.items()}
+    return labels.segments_of(sequence).aggregate(**counts)
+
+
+def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks, first: int, last: int) -> dict[str, Any]:
+    instants, segments = footage_of(sequence).instants, list(segments_in(person.pk, first, last).order_by("first"))
+    frames = np.concatenate([instants.between(max(each.first, first), min(each.last, last)).frame for each in segments])
+    wanted = instants[np.searchsorted(instants.frame, frames[spread(len(frames), 4 * _CROPS_A_TRACK)])]
+    rows = labels.tracks_at(person.segments.all(), instants, wanted)
+    return {
+        "identity": person.uuid,
+        "number": person.number,
+        "first": int(frames[0]),
+        "last": int(frames[-1]),
+        "is_part": person.segments.filter(Q(first__lt=first) | Q(last__gt=last)).exists(),
+        "state": State(min(each.state for each in segments)).label,
+        "crops": best_crops(rows, views_of(sequence, rows, crowd), _CROPS_A_TRACK),
+        "path": points_of(rows),
+    }

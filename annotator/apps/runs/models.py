@@ -1,0 +1,54 @@
+import uuid
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from annotator.apps.accounts.models import Project
+from annotator.apps.jobs.models import Job
+from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
+
+
+class TrackerModel(models.Model):
+    """The tracker's weights, fine-tuned on a project's labels."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tracker_models")
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    # What it learned from, so that nobody scores it there: each sequence's name, revision and count of instants.
+    trained_on = models.JSONField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def weights(self) -> Path:
+        return Path(settings.HOME) / "models" / f"{self.key}.safetensors"
+
+
+class Run(models.Model):
+    """A published run. Its output stays on disk as the tracker gave it, whatever people then make of it."""
+
+    sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="runs")
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    name = models.CharField(max_length=100, default="")
+    # The models and settings that made it, in words.
+    about = models.JSONField(default=dict)
+    created = models.DateTimeField(default=timezone.now)
+    # An outside tracker's has no job and no boxes.
+    job = models.ForeignKey(Job, models.PROTECT, null=True)
+    # A first pass over one stretch of a long run. It goes when the whole is published.
+    provisional = models.BooleanField(default=False)
+    calibration = models.ForeignKey(Calibration, models.PROTECT)
+    detection_set = models.ForeignKey(DetectionSet, models.PROTECT, null=True)
+    tracker_model = models.ForeignKey(TrackerModel, models.PROTECT, null=True)
+    first = models.PositiveIntegerField()
+    last = models.PositiveIntegerField()
+    rate = models.FloatField()
+
+    @property
+    def output(self) -> Path:
+        return self.sequence.folder / "runs" / f"{self.key}.csv"
+
+    @property
+    def evidence(self) -> Path:
+        """What our own tracker withheld and doubted; see `vision.review.evidence`."""
+        return self.output.with_suffix(".npz")

@@ -1,0 +1,153 @@
+"""What a run would do: which instants, from which boxes, and for how long."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.conf import settings
+
+from annotator.apps.appearance.models import AppearanceModel
+from annotator.apps.appearance.selectors import model_for_runs
+from annotator.apps.runs.models import TrackerModel
+from annotator.apps.sequences import detection_files
+from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
+from annotator.apps.sequences.selectors import current_calibration, footage_of, imported_sets
+from annotator.data.tables import Instants
+from annotator.formats.footage import Footage
+from annotator.formats.scene import NO_PICTURE, nearest
+from annotator.vision.costs import MOST_CROPS, detecting_seconds, tracking_seconds
+from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
+from calibration.arrays import Ints
+from calibration.errors import InputError
+
+DEFAULT_RATE = 4.0
+_GUESSED_BOXES_PER_PICTURE = 8
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    first: int | None = None
+    last: int | None = None
+    rate: float = DEFAULT_RATE
+    detection_set: int | None = None
+    detect: bool = False
+    appearance: bool = True
+    # Whether to train the appearance model on these frames first.
+    adapt: bool = True
+    method: Method = "graph"
+    pooling: PoolingName = DEFAULT_POOLING
+    tracker_model: int | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: RunRequest
+    calibration: Calibration
+    footage: Footage
+    instants: Instants
+    # None where the detector is to be run.
+    imported: DetectionSet | None
+    # Camera and frame of each picture that the detector has not seen yet, in frame order.
+    to_detect: list[tuple[int, int]]
+    with_appearance: bool
+    # None to start from the backbone.
+    appearance_model: AppearanceModel | None
+    # None for the shipped weights.
+    tracker_model: TrackerModel | None
+    detecting_s: float
+    tracking_s: float
+
+    @property
+    def seconds(self) -> float:
+        return self.detecting_s + self.tracking_s
+
+
+def plan_run(sequence: Sequence, request: RunRequest) -> Plan:
+    calibration = current_calibration(sequence)
+    footage = footage_of(sequence, calibration)
+    imported = _imported_set(sequence, request)
+    if imported is None and not any(footage.recordings):
+        raise InputError(f"{sequence.name} has no pictures to find people in; import boxes with import_detections")
+    model = None
+    if request.tracker_model is not None:
+        model = TrackerModel.objects.filter(project=sequence.project_id, pk=request.tracker_model).first()
+        if model is None:
+            raise InputError(f"the project has no tracker model {request.tracker_model}")
+    instants = _in_range(footage.instants, request)
+    to_detect = []
+    if imported:
+        boxed = footage.at_instants(detection_files.load(imported.folder), instants.frame).frame
+        if not len(boxed):
+            raise InputError(f"the set {imported.name} has no boxes in those frames")
+        instants = at_rate(covered_by(instants, np.unique(boxed)), request.rate)
+        boxes = int(np.isin(boxed, instants.frame).sum())
+    else:
+        instants = at_rate(instants, request.rate)
+        to_detect = _unsearched(sequence, footage, instants)
+        boxes = len(instants) * len(footage.cameras) * _GUESSED_BOXES_PER_PICTURE
+    size = max((camera.width, camera.height) for camera in footage.cameras)
+    appearance = request.appearance and any(footage.recordings)
+    if request.method == "can" and not appearance:
+        raise InputError("the CAN method tracks by appearance, so it needs pictures, with appearance switched on")
+    start = model_for_runs(sequence) if appearance else None
+    if appearance and not request.adapt and start is None:
+        raise InputError(
+            "the project has no trained appearance model to use as it is, or only ones that were trained on withheld"
+            " labels; let this run train one"
+        )
+    crops = 0 if not appearance else boxes if request.method == "can" else min(boxes, MOST_CROPS)
+    detecting_s, tracking_s = detecting_seconds(len(to_detect), size), tracking_seconds(boxes, crops, request.adapt)
+    return Plan(
+        request, calibration, footage, instants, imported, to_detect, appearance, start, model, detecting_s, tracking_s
+    )
+
+
+def _imported_set(sequence: Sequence, request: RunRequest) -> DetectionSet | None:
+    sets = imported_sets(sequence)
+    if request.detection_set is None:
+        return None if request.detect else sets.first()
+    if request.detect:
+        raise InputError("choose either a set of imported boxes or the detector")
+    if chosen := sets.filter(pk=request.detection_set).first():
+        return chosen
+    raise InputError(f"{sequence.name} has no such detection set")
+
+
+def _in_range(instants: Instants, request: RunRequest) -> Instants:
+    first, last = int(instants.frame[0]), int(instants.frame[-1])
+    chosen = instants.between(request.first or 0, last if request.last is None else request.last)
+    if not len(chosen):
+        raise InputError(f"no frame lies in that range; the sequence runs from {first} to {last}")
+    return chosen
+
+
+def covered_by(instants: Instants, boxed_frames: Ints) -> Instants:
+    """Boxes may come from every n-th picture only: skip those between, but keep stretches where nobody was found."""
+    boxed_times = instants.times_of(boxed_frames)
+    spacing = float(np.median(np.diff(boxed_times))) if len(boxed_times) > 1 else 0.0
+    empty = nearest(boxed_times, instants.time, 1.99 * spacing) == NO_PICTURE
+    return instants[empty | np.isin(instants.frame, boxed_frames)]
+
+
+def at_rate(instants: Instants, rate: float) -> Instants:
+    """Both ends, and the instant nearest each tick. Ticks count from time 0, so runs over other ranges share them."""
+    if len(instants) < 3 or np.median(np.diff(instants.time)) * rate > 0.999:
+        return instants
+    ticks = np.rint(instants.time * rate)
+    order = np.lexsort((np.abs(instants.time * rate - ticks), ticks))
+    closest = order[np.unique(ticks[order], return_index=True)[1]]
+    return instants[np.union1d(closest, [0, len(instants) - 1])]
+
+
+def _unsearched(sequence: Sequence, footage: Footage, instants: Instants) -> list[tuple[int, int]]:
+    cache = sequence.detection_sets.filter(imported=False, name=settings.DETECTOR).first()
+    searched = detection_files.searched_pictures(cache.folder) if cache else set()
+    wanted = {
+        (camera, picture): frame
+        for camera, recording in enumerate(footage.recordings)
+        if recording
+        for frame, picture in zip(
+            instants.frame.tolist(), footage.pictures_at(camera, instants.frame).tolist(), strict=True
+        )
+        if picture != NO_PICTURE and (camera, picture) not in searched
+    }
+    return sorted(((camera, frame) for (camera, _), frame in wanted.items()), key=lambda pair: pair[::-1])

@@ -1,0 +1,143 @@
+"""The jobs. Only a worker imports this module, since it loads torch."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+from django.db import transaction
+
+from annotator.apps.jobs import subtasks
+from annotator.apps.jobs.runner import Attempt
+from annotator.apps.runs.detection import detector_set, has_new_files, pieces_of
+from annotator.apps.runs.models import Run, TrackerModel
+from annotator.apps.runs.planning import Plan, RunRequest, plan_run
+from annotator.apps.runs.publishing import publish
+from annotator.apps.runs.tracking import track
+from annotator.apps.runs.training_set import lessons_of
+from annotator.apps.sequences import detection_files
+from annotator.formats.tracks_csv import write_tracks
+from annotator.vision.progress import Progress, portion
+from annotator.vision.review.evidence import Evidence
+from annotator.vision.tracking import fine_tuning
+from annotator.wording import count_of
+
+STRETCH_COSTS_S = 300
+SHORTEST_STRETCH_S = 20
+_MOST_STRETCHES = 50
+_FEWEST_A_PIECE, _MOST_A_PIECE = 4, 256
+_STORING_SHARE = 0.02
+
+
+def propose(attempt: Attempt) -> None:
+    sequence, request = attempt.job.sequence, RunRequest(**attempt.job.arguments)
+    plan = plan_run(sequence, request)
+    calibration = plan.calibration
+    detected_at = (1 - _STORING_SHARE) * plan.detecting_s / plan.seconds
+    boxes = plan.imported or detector_set(sequence)
+
+    def run(part: Plan, progress: Progress, *, provisional: bool) -> None:
+        detections = part.footage.at_instants(detection_files.load(boxes.folder), part.instants.frame)
+        tracked = track(attempt, part, boxes, detections, progress)
+        tracks, links = tracked.solution.tracks, tracked.solution.links
+        found = tracks.id[sequence.region.contains(tracks.cuboids.position)] if sequence.region else tracks.id
+        first, last = part.instants.frame[[0, -1]].tolist()
+        row = Run(
+            sequence=sequence,
+            job=attempt.job,
+            provisional=provisional,
+            about={"Boxes": boxes.name, "Instants a second": f"at most {request.rate:g}"} | tracked.about,
+            calibration=calibration,
+            detection_set=boxes,
+            tracker_model=part.tracker_model,
+            first=first,
+            last=last,
+            rate=request.rate,
+        )
+        progress("Storing the tracks", 1)
+        row.output.parent.mkdir(parents=True, exist_ok=True)
+        write_tracks(row.output, tracks.in_frame_order())
+        Evidence.of_run(part.instants.frame, tracked.solution.candidates, links.rows, links.probability).save(
+            row.evidence
+        )
+
+        def finish(people: int) -> None:
+            row.save()
+            if not provisional:
+                _forget_first_passes(row)
+                attempt.finish(_outcome(len(np.unique(found)), people, f"frames {first}-{last}"))
+
+        publish(sequence, attempt.job.author, tracks, part.instants, calibration.version, finish)
+
+    stretches, size = _stretches(plan), subtasks.piece_size(len(plan.to_detect), _FEWEST_A_PIECE, _MOST_A_PIECE)
+    work = [pieces_of(boxes, stretch, size) for stretch in stretches]
+    with subtasks.shared_out(attempt, "detect", list(chain(*work))) as shared:
+        for index, (start, stop) in enumerate(pairwise(accumulate(map(len, work), initial=0))):
+            progress = attempt.part(detected_at * index / len(work), detected_at * (index + 1) / len(work))
+            shared.complete(start, stop, f"Finding people in {count_of(len(plan.to_detect), 'picture')}", progress)
+            if not shared.all_done():
+                run(stretches[index], portion(progress, 1, 1), provisional=True)
+    if has_new_files(sequence, plan.footage):
+        # The boxes of the old files are gone, and a new plan searches the new ones.
+        propose(attempt)
+    else:
+        run(plan, attempt.part(detected_at, 1 - _STORING_SHARE), provisional=False)
+
+
+def _stretches(plan: Plan) -> list[Plan]:
+    """A long search for boxes in parts, each of which is then tracked roughly, so that reviewing can begin."""
+    count = int(
+        min(plan.detecting_s / STRETCH_COSTS_S, np.ptp(plan.instants.time) / SHORTEST_STRETCH_S, _MOST_STRETCHES)
+    )
+    stretches = []
+    for rows in np.array_split(np.arange(len(plan.instants)), min(max(count, 1), len(plan.instants))):
+        instants = plan.instants[rows]
+        start, stop = (
+            bisect_left(plan.to_detect, end, key=lambda picture: picture[1]) for end in instants.frame[[0, -1]] + [0, 1]
+        )
+        wanted = plan.to_detect[start:stop]
+        # A second attempt skips what the first has searched.
+        if wanted:
+            stretches.append(replace(plan, instants=instants, to_detect=wanted, with_appearance=False))
+    return stretches
+
+
+def _forget_first_passes(whole: Run) -> None:
+    passes = whole.sequence.runs.filter(provisional=True, first__gte=whole.first, last__lte=whole.last)
+    for path in [path for each in passes for path in (each.output, each.evidence)]:
+        transaction.on_commit(partial(path.unlink, missing_ok=True))
+    passes.delete()
+
+
+def _outcome(found: int, proposed: int, where: str) -> str:
+    if not found:
+        return f"Found nobody in {where}. If people are there, check the calibration and the region."
+    message = f"Proposed {count_of(proposed, 'person', 'people')} in {where}."
+    rest = f" Of the {found} found, the rest are already labelled, or were deleted or turned down."
+    return message + (rest if proposed < found else "")
+
+
+def fine_tune(attempt: Attempt) -> None:
+    """One sequence after another, each going on from the weights of the last."""
+    project = attempt.job.sequence.project
+    lessons, left_out = lessons_of(project)
+    model = TrackerModel(project=project, trained_on=[lesson.record for lesson in lessons])
+    model.weights.parent.mkdir(exist_ok=True)
+    for index, lesson in enumerate(lessons):
+        fine_tuning.fine_tune(
+            lesson.cameras,
+            lesson.instants,
+            lesson.detections,
+            lesson.tracks,
+            model.weights,
+            region=lesson.sequence.region,
+            weights=model.weights if index else None,
+            steps=-(-attempt.job.arguments.get("steps", fine_tuning.STEPS) // len(lessons)),
+            seed=attempt.job.arguments.get("seed", 0) + index,
+            progress=attempt.part(index / len(lessons), (index + 1) / len(lessons)),
+        )
+    learned = ", ".join(f"{len(lesson.instants):,} instants of {lesson.sequence.name}" for lesson in lessons)
+    with transaction.atomic():
+        model.save()
+        attempt.finish(f"Fine-tuned tracker model {model.pk} on {learned}. Choose it when proposing.{left_out}")

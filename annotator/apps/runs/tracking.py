@@ -1,0 +1,60 @@
+"""The tracking stage of a run. Only a worker imports this module, since it loads torch."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from annotator.apps.jobs.runner import Attempt
+from annotator.apps.labels.withheld import withheld_in
+from annotator.apps.runs.planning import Plan
+from annotator.apps.runs.training_set import withheld_learned
+from annotator.apps.sequences.models import DetectionSet
+from annotator.data.tables import Detections
+from annotator.vision.pipeline import solve
+from annotator.vision.progress import Progress
+from annotator.vision.tracking.offline import Solution
+
+
+@dataclass(frozen=True)
+class Tracked:
+    solution: Solution
+    # The models and settings that were used, in words for the run's page.
+    about: dict[str, str]
+
+
+def track(attempt: Attempt, plan: Plan, source: DetectionSet, detections: Detections, progress: Progress) -> Tracked:
+    sequence, request, adaptation = attempt.job.sequence, plan.request, None
+    if plan.with_appearance:
+        progress("Loading the appearance model", 0)
+        # Importing timm takes seconds, which a run without appearance should not pay.
+        from annotator.apps.appearance.adaptation import Adaptation
+        from annotator.apps.appearance.shared_embedding import Shared
+
+        adaptation = Adaptation(sequence, plan.footage, plan.appearance_model, Shared(attempt, plan.calibration))
+    # A first pass over a stretch goes without appearance, which the CAN method cannot.
+    method = request.method if adaptation else "graph"
+    solution = solve(
+        plan.footage.cameras,
+        plan.instants,
+        detections,
+        looks=adaptation.looks if adaptation else None,
+        adapt=request.adapt,
+        method=method,
+        pooling=request.pooling,
+        tracker=settings.TRACKER,
+        weights=plan.tracker_model.weights if plan.tracker_model else None,
+        progress=progress,
+    )
+    about = {
+        "Tracker": settings.TRACKER or {"graph": "graph network", "can": "the CAN paper's"}[method],
+        "Tracker's weights": f"fine-tuned model {plan.tracker_model.pk}" if plan.tracker_model else "shipped",
+        "Appearance": adaptation.keep(plan.instants, detections, solution) if adaptation else "not used",
+    }
+    if adaptation and adaptation.looks.used and not settings.TRACKER:
+        about["Pooling of tracks"] = "can" if method == "can" else request.pooling
+    withheld = withheld_in(sequence.project)
+    if plan.tracker_model and (releases := withheld_learned(plan.tracker_model, withheld)):
+        about["Tracker's weights"] += f"; trained on labels withheld by {releases}"
+    if adaptation and plan.appearance_model and (releases := plan.appearance_model.withheld_learned(withheld)):
+        about["Appearance"] += f"; trained on labels withheld by {releases}"
+    return Tracked(solution, about)

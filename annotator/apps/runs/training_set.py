@@ -1,0 +1,90 @@
+"""What a project's labels can teach the tracker."""
+
+from collections.abc import Sequence as Many
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.apps.accounts.labelling import person_classes
+from annotator.apps.accounts.models import Project
+from annotator.apps.labels import selectors as labels
+from annotator.apps.labels.models import END, State
+from annotator.apps.labels.withheld import Withheld, listed, withheld_in
+from annotator.apps.runs.models import TrackerModel
+from annotator.apps.sequences import detection_files
+from annotator.apps.sequences import selectors as sequence_selectors
+from annotator.apps.sequences.models import Sequence
+from annotator.data.tables import Detections, Instants, Tracks
+from calibration.camera import Camera
+from calibration.errors import InputError
+
+# Labels made once a second also stand for the instants between.
+_LONGEST_STEP_S = 1.1
+_LEAST_INSTANTS = 10
+
+
+@dataclass(frozen=True)
+class Lesson:
+    sequence: Sequence
+    revision: int
+    cameras: Many[Camera]
+    instants: Instants
+    detections: Detections
+    tracks: Tracks
+    # The first and last frame of each stretch of the instants, between the withheld ones.
+    ranges: list[tuple[int, int]]
+
+    @property
+    def record(self) -> dict[str, object]:
+        sequence = {"sequence": self.sequence.name, "key": str(self.sequence.key)}
+        return sequence | {"revision": self.revision, "instants": len(self.instants), "ranges": self.ranges}
+
+
+def withheld_learned(model: TrackerModel, withheld: Withheld) -> str:
+    """The releases that withhold labels which it has learned, in words. A record without ranges may be of any frame."""
+    return listed(
+        release
+        for record in model.trained_on
+        for first, last in record.get("ranges", [(0, END)])
+        for release in withheld.among(record.get("key", ""), record["sequence"], first, last)
+    )
+
+
+def lessons_of(project: Project) -> tuple[list[Lesson], str]:
+    """With a note on the frames that were left out."""
+    withheld, sequences = withheld_in(project), project.sequences.filter(calibrated=True).order_by("pk")
+    lessons, note = [lesson for each in sequences if (lesson := _lesson(each, withheld))], withheld.note(sequences)
+    if not lessons:
+        raise InputError(
+            f"fine-tuning needs a sequence with at least {_LEAST_INSTANTS} frames that are marked done,"
+            f" have detected boxes and hold no unreviewed proposal.{note}"
+        )
+    return lessons, note
+
+
+def _lesson(sequence: Sequence, withheld: Withheld) -> Lesson | None:
+    """Only done frames will do: elsewhere a box on somebody not yet labelled would be taught as false."""
+    footage, done = sequence_selectors.footage_of(sequence), sequence_selectors.done_frames(sequence)
+    source = sequence_selectors.imported_sets(sequence).first() or sequence.detection_sets.last()
+    if source is None or not len(done):
+        return None
+    everything, done_times = footage.instants, footage.instants.times_of(done)
+    step = np.diff(done_times, prepend=-np.inf, append=np.inf)[np.searchsorted(done_times, everything.time)]
+    covered = everything.frame[np.isin(everything.frame, done) | (step <= _LONGEST_STEP_S)]
+    covered = covered[~withheld.covers(sequence, covered)]
+    detections = footage.at_instants(detection_files.load(source.folder), covered)
+    boxed, segments = everything[np.isin(everything.frame, detections.frame)], labels.segments_of(sequence)
+    people = segments.filter(identity__label__in=person_classes(sequence.project))
+    revision, (tracks, proposed) = labels.at_one_revision(
+        sequence,
+        lambda: (
+            labels.tracks_at(people.filter(state__gt=State.PROPOSED), everything, boxed),
+            labels.tracks_at(segments.filter(state=State.PROPOSED), everything, boxed),
+        ),
+    )
+    instants = boxed[~np.isin(boxed.frame, proposed.frame)]
+    if len(instants) < _LEAST_INSTANTS or not len(tracks):
+        return None
+    stretches = (instants.between(*each).frame for each in withheld.outside(sequence))
+    ranges = [(int(frames[0]), int(frames[-1])) for frames in stretches if len(frames)]
+    return Lesson(sequence, revision, footage.cameras, instants, detections, tracks, ranges)

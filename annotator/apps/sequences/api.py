@@ -1,0 +1,173 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator.apps.accounts.api import actions_field
+from annotator.apps.accounts.authentication import signed_in
+from annotator.apps.accounts.roles import ACTIONS, Action
+from annotator.apps.accounts.selectors import require
+from annotator.apps.sequences import grounds, selectors, services
+from annotator.apps.sequences.ground import ground_bounds
+from annotator.formats.labels import MAX_COORDINATE_M
+from annotator.server.rest import BaseField, NumberField, Shape
+from calibration.lens import LENSES
+from calibration.readers import cameras_json
+from calibration.readers.ground import MAX_LEVEL_M
+from calibration.region import MOST_CORNERS
+
+
+def _numbers(required: bool = True) -> serializers.ListField:
+    return serializers.ListField(child=serializers.FloatField(), required=required)
+
+
+def polygon_field(**options: Any) -> serializers.ListField:
+    number = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
+    corner = serializers.ListField(child=number, min_length=2, max_length=2)
+    return serializers.ListField(child=corner, min_length=3, max_length=MOST_CORNERS, **options)
+
+
+def height_field(**options: Any) -> NumberField:
+    return NumberField(min_value=-MAX_LEVEL_M, max_value=MAX_LEVEL_M, **options)
+
+
+class QuestionSerializer(Shape):
+    option = serializers.CharField()
+    text = serializers.CharField()
+    choices = serializers.ListField(child=serializers.CharField())
+
+
+class ReliefSerializer(Shape):
+    x0 = serializers.FloatField()
+    y0 = serializers.FloatField()
+    cell_m = serializers.FloatField()
+    columns = serializers.IntegerField()
+    rows = serializers.IntegerField()
+
+
+class TerrainSerializer(Shape):
+    """A ground. The cells of its relief are at `grounds/{key}/`."""
+
+    key = serializers.CharField(allow_blank=True)
+    name = serializers.CharField(allow_blank=True)
+    summary = serializers.CharField()
+    level = serializers.FloatField()
+    relief = ReliefSerializer(allow_null=True)
+
+
+class CameraSerializer(Shape):
+    name = serializers.CharField()
+    width = serializers.IntegerField()
+    height = serializers.IntegerField()
+    model = serializers.ChoiceField(list(LENSES))
+    K = serializers.ListField(child=_numbers())
+    dist = _numbers()
+    R = serializers.ListField(child=_numbers())
+    t = _numbers()
+    time_offset = serializers.FloatField(default=0.0)
+    time_drift = serializers.ListField(child=_numbers(), required=False)
+    ignored = serializers.ListField(child=polygon_field(), required=False)
+
+
+class AnyCameraSerializer(CameraSerializer):
+    """A camera that is not solved lacks its pose, or its lens too."""
+
+    model = serializers.ChoiceField(list(LENSES), required=False)
+    K = serializers.ListField(child=_numbers(), required=False)
+    dist = _numbers(required=False)
+    R = serializers.ListField(child=_numbers(), required=False)
+    t = _numbers(required=False)
+
+
+class AnyCalibrationSerializer(Shape):
+    version = serializers.IntegerField(read_only=True)
+    cameras = AnyCameraSerializer(many=True)
+
+
+class VersionSerializer(AnyCalibrationSerializer):
+    created = serializers.DateTimeField()
+    region_polygon = polygon_field(source="region.corners", allow_null=True)
+    ground = serializers.CharField(allow_blank=True, help_text="Its key; blank for the plane z = 0.")
+    restores = serializers.IntegerField(allow_null=True, help_text="The version that it goes back to.")
+    refit = serializers.UUIDField(allow_null=True, help_text="The refit, or the going back, that made it.")
+
+
+class NewCalibrationSerializer(Shape):
+    cameras = AnyCameraSerializer(many=True)
+    base = BaseField()
+
+
+class SequenceSerializer(Shape):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    project = serializers.IntegerField(source="project_id")
+    synthetic = serializers.BooleanField()
+    calibrated = serializers.BooleanField()
+    camera_count = serializers.IntegerField()
+    frame_count = serializers.IntegerField()
+    duration_s = serializers.FloatField()
+
+
+class FramesSerializer(Shape):
+    numbers = serializers.ListField(child=serializers.IntegerField())
+    times = _numbers()
+
+
+class SequenceDetailSerializer(SequenceSerializer):
+    can = actions_field()
+    region = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+    region_polygon = polygon_field(allow_null=True)
+    terrain = TerrainSerializer()
+    calibration = AnyCalibrationSerializer()
+    frames = FramesSerializer()
+    has_pictures = serializers.BooleanField()
+    ground = _numbers()
+
+
+class SequencesView(APIView):
+    @extend_schema(responses=SequenceSerializer(many=True), operation_id="sequences_list")
+    def get(self, request: Request) -> Response:
+        """List the sequences of all your projects."""
+        return Response(SequenceSerializer(selectors.sequences_of(signed_in(request)), many=True).data)
+
+
+class SequenceView(APIView):
+    @extend_schema(responses=SequenceDetailSerializer)
+    def get(self, request: Request, sequence_id: int) -> Response:
+        """Read a sequence, with its cameras and frames."""
+        sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
+        calibration = selectors.current_calibration(sequence)
+        footage = selectors.footage_of(sequence, calibration)
+        return Response(
+            {
+                **SequenceSerializer(sequence).data,
+                "can": ACTIONS[require(signed_in(request), sequence.project_id, Action.VIEW).role],
+                "region": sequence.region and sequence.region.bounds,
+                "region_polygon": sequence.region and sequence.region.corners,
+                "terrain": grounds.described(sequence, calibration.ground, calibration.ground_name),
+                "calibration": AnyCalibrationSerializer(calibration).data,
+                "frames": {"numbers": footage.instants.frame.tolist(), "times": footage.instants.time.tolist()},
+                "ground": ground_bounds(sequence).bounds,
+                "has_pictures": any(footage.recordings),
+            }
+        )
+
+
+class CalibrationsView(APIView):
+    @extend_schema(responses=VersionSerializer(many=True))
+    def get(self, request: Request, sequence_id: int) -> Response:
+        """List every version of the calibration."""
+        sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.VIEW)
+        return Response(VersionSerializer(sequence.calibrations.order_by("version"), many=True).data)
+
+    @extend_schema(request=NewCalibrationSerializer, responses={201: AnyCalibrationSerializer})
+    def post(self, request: Request, sequence_id: int) -> Response:
+        """Store cameras as the next calibration."""
+        sequence = selectors.sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
+        form = NewCalibrationSerializer.check(request.data)
+        cameras = cameras_json.from_records(form["cameras"])
+        calibration = services.add_calibration(sequence, cameras, base=form.get("base"))
+        return Response(AnyCalibrationSerializer(calibration).data, status=201)

@@ -1,0 +1,203 @@
+"""Reading sequences."""
+
+import threading
+import uuid
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache, cached
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+from pydantic_core import from_json
+
+from annotator.apps.accounts.roles import ACTIONS, Action
+from annotator.apps.accounts.selectors import require
+from annotator.apps.sequences import grounds
+from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
+from annotator.data.tables import Instants
+from annotator.formats.footage import Footage, Playback
+from annotator.formats.recordings import Recording
+from annotator.formats.target import Target
+from annotator.server.prepared import Prepared
+from calibration.arrays import Floats, Ints
+from calibration.camera import AnyCamera, Camera, all_placed, on_ground, with_stand_ins
+from calibration.errors import InputError
+from calibration.ground import Ground
+from calibration.readers import cameras_json
+
+_newest = Prepared(lambda sequence: Calibration.objects.filter(sequence=sequence).order_by("-version")[:1])
+
+
+@Prepared
+def _allowed(key: int, user: int, roles: list[str]) -> QuerySet[Sequence]:
+    member = {"project__memberships__user": user, "project__memberships__role__in": roles}
+    return Sequence.objects.filter(pk=key, project__deleted=None, **member)
+
+
+def sequence_for(user: User, sequence_id: int, action: Action) -> Sequence:
+    """The only way from a request to a sequence."""
+    if sequence := _allowed.first(sequence_id, user.pk, [role for role in ACTIONS if action in ACTIONS[role]]):
+        return sequence
+    sequence = Sequence.objects.filter(pk=sequence_id).first()
+    require(user, sequence.project_id if sequence else None, action)
+    assert sequence
+    return sequence
+
+
+def sequences_of(user: User) -> QuerySet[Sequence]:
+    return Sequence.objects.filter(project__memberships__user=user).order_by("name")
+
+
+def sequence_named(name: str, project: str | None = None) -> Sequence:
+    """For commands, whose user has the whole database."""
+    candidates = Sequence.objects.filter(project__name=project) if project else Sequence.objects.all()
+    matches = list(candidates.filter(name=name.strip()))
+    if len(matches) > 1:
+        raise InputError(f"several projects have a sequence named {name}; say which with --project")
+    if not matches:
+        known = ", ".join(candidates.values_list("name", flat=True)[:20]) or "none yet; see import_sequence"
+        raise InputError(f"there is no sequence named {name} (the sequences: {known})")
+    return matches[0]
+
+
+def newest_calibration(sequence: Sequence) -> Calibration:
+    """Its cameras may lack a pose."""
+    (calibration,) = _newest(sequence.pk)
+    calibration.sequence = sequence
+    return calibration
+
+
+def current_calibration(sequence: Sequence) -> Calibration:
+    """Whatever projects or labels comes through here, and so is refused for a sequence that cannot do either."""
+    calibration = newest_calibration(sequence)
+    if not calibration.solved:
+        unplaced = [record["name"] for record in calibration.cameras]
+        cause = f"{sequence.name} is not calibrated yet: there is no pose for {', '.join(unplaced)}"
+        raise InputError(f"{cause}. A curator can add a calibration on its setup page")
+    return calibration
+
+
+def cameras_of(calibration: Calibration) -> list[AnyCamera]:
+    """Each on that version's ground."""
+    return on_ground(
+        cameras_json.from_records(calibration.cameras), grounds.load(calibration.sequence, calibration.ground)
+    )
+
+
+def rig_of(calibration: Calibration) -> list[Camera]:
+    """For work that projects. A camera without a pose is blind."""
+    return with_stand_ins(cameras_of(calibration))
+
+
+def versions_unlike(calibration: Calibration) -> list[int]:
+    """Those with other lenses or poses, or another ground: what was placed under them needs a refit."""
+
+    def differ(camera: dict[str, Any], other: dict[str, Any]) -> bool:
+        if "R" not in camera or "R" not in other:
+            return False
+        own, others = (
+            np.concatenate([np.ravel(each[key]) for key in ("K", "dist", "R", "t")]) for each in (camera, other)
+        )
+        return own.shape != others.shape or not np.allclose(own, others, rtol=0, atol=1e-7)
+
+    return [
+        each.version
+        for each in calibration.sequence.calibrations.all()
+        if each.ground != calibration.ground or any(map(differ, each.cameras, calibration.cameras))
+    ]
+
+
+def current_ground(sequence_id: int) -> Ground:
+    newest = (
+        Calibration.objects.filter(sequence=sequence_id).select_related("sequence").defer("cameras").latest("version")
+    )
+    return grounds.load(newest.sequence, newest.ground)
+
+
+def reference_camera(sequence: Sequence) -> str | None:
+    """The one that started first at the import, whose pictures became the frames. It settles ties between clocks."""
+    cameras = sequence.calibrations.earliest("version").cameras
+    recorded = [cameras[index] for index in sequence.recordings.order_by("camera").values_list("camera", flat=True)]
+    return str(min(recorded, key=lambda camera: camera["time_offset"])["name"]) if recorded else None
+
+
+def imported_sets(sequence: Sequence) -> QuerySet[DetectionSet]:
+    """Newest first."""
+    return sequence.detection_sets.filter(imported=True).order_by("-pk")
+
+
+def done_frames(sequence: Sequence) -> Ints:
+    return np.array(sequence.frames.filter(done=True).order_by("number").values_list("number", flat=True), np.int64)
+
+
+def footage_of(sequence: Sequence, calibration: Calibration | None = None) -> Footage:
+    """A camera without a pose keeps its index, but is blind and has no recording."""
+    return _footage(sequence, calibration or current_calibration(sequence))
+
+
+def solved_footage_of(calibration: Calibration) -> Footage:
+    """Of the cameras in `calibration.solved` alone, whose indexes therefore differ from the sequence's."""
+    footage, solved = footage_of(calibration.sequence, calibration), calibration.solved
+    if len(solved) == len(footage.cameras):
+        return footage
+    cameras, recordings = [footage.cameras[at] for at in solved], [footage.recordings[at] for at in solved]
+    return Footage(cameras, recordings, footage.instants, calibration.sequence.fps)
+
+
+def playback_of(sequence: Sequence) -> Playback[AnyCamera]:
+    """For work that needs the pictures and the clocks, but no geometry."""
+    return _playback(sequence, newest_calibration(sequence))
+
+
+def target_of(sequence: Sequence, camera: str | None = None) -> Target:
+    """For the readers of labels and boxes."""
+    return Target(playback_of(sequence), camera, stride=sequence.stride)
+
+
+def instants_of(sequence: Sequence) -> Instants:
+    return footage_of(sequence).instants
+
+
+def _recording(sequence: Sequence, index: int, camera: AnyCamera) -> Recording:
+    # Hours of video are millions of numbers, which the standard library's parser takes twice as long to read.
+    texts = [Cast(name, TextField()) for name in ("numbers", "times", "video_timestamps")]
+    path, names, turns, *lists = sequence.recordings.values_list("path", "file_names", "turns", *texts).get(
+        camera=index
+    )
+    numbers, times, stamps = map(from_json, lists)
+    # A file that has replaced another has a path within the data folder.
+    names = [str(settings.HOME / name) if "/" in name else name for name in names]
+    size, stamps = (camera.width, camera.height), [np.array(part, np.int64) for part in stamps]
+    return Recording(
+        settings.HOME / path, size, np.array(numbers, np.int64), np.array(times, float), names, stamps, turns
+    )
+
+
+def _playback_key(sequence: Sequence, calibration: Calibration) -> tuple[uuid.UUID, int, int, datetime]:
+    # An import that is rolled back leaves its version's number to the next calibration.
+    return sequence.key, sequence.frame_count, calibration.version, calibration.created
+
+
+@cached(LRUCache(maxsize=8), key=_playback_key, condition=threading.Condition())
+def _playback(sequence: Sequence, calibration: Calibration) -> Playback[AnyCamera]:
+    cameras = cameras_of(calibration)
+    recordings: list[Recording | None] = [None] * len(cameras)
+    for index in sequence.recordings.values_list("camera", flat=True):
+        recordings[index] = _recording(sequence, index, cameras[index])
+    rows = sequence.frames.order_by("number").values_list("number", "time").iterator(5000)
+    frames: Floats = np.fromiter(rows, np.dtype((float, 2)))
+    instants = Instants(frames[:, 0].astype(np.int64), frames[:, 1])
+    if all_placed(cameras):
+        return Footage(cameras_json.placed(cameras), recordings, instants, sequence.fps)
+    return Playback(cameras, recordings, instants, sequence.fps)
+
+
+@cached(LRUCache(maxsize=8), key=_playback_key, condition=threading.Condition())
+def _footage(sequence: Sequence, calibration: Calibration) -> Footage:
+    if isinstance(playback := _playback(sequence, calibration), Footage):
+        return playback
+    recordings = [each if index in calibration.solved else None for index, each in enumerate(playback.recordings)]
+    return Footage(with_stand_ins(playback.cameras), recordings, playback.instants, sequence.fps)

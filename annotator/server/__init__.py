@@ -1,0 +1,1 @@
+"""The settings, the routes, the web server, and what all apps share."""

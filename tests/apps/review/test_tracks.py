@@ -1,0 +1,124 @@
+"""Following, the contact sheet, and thinning."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotator.apps.review import contexts
+from annotator.apps.review.selectors import queue_of
+from annotator.data.tables import Instants, Tracks
+from annotator.vision.decimation import thinned
+from annotator.vision.review.ranking import find_doubts
+from calibration.cuboid import Cuboids, wrap_angle
+from tests.apps.review.staging import as_id, stage_run, walk
+from tests.apps.review.test_answers import ANN, BOB, EAST, WEST, paths, stored
+from tests.editing import command, xs
+from tests.scenes import walkers
+
+
+def follow(editor, identity, frame):
+    response = editor.post("follow/", {"identity": identity, "frame": frame})
+    assert response.status_code == 200, response.content
+    return editor.do(**response.json())
+
+
+def test_following_takes_over_the_proposals_for_that_person_and_not_one_who_passes(hall, reviewer):
+    stage_run(hall, [EAST[:10], as_id(3, EAST[30:]), WEST], [EAST, WEST])
+    editor = reviewer.editor
+    identity = editor.draw({14: EAST.cuboids.position[14, 0]}, y=0.2)
+    before = editor.tracks()
+    editor.refresh()
+    operation = follow(editor, identity, 14)
+    rows = stored(hall)
+    assert paths(rows[rows.id != 4]) == paths(WEST)
+    assert rows[rows.id == 4].cuboids.position == pytest.approx(EAST.cuboids.position, abs=0.06)
+    assert editor.states()[4] == [(0, 13, "proposed"), (14, 14, "verified"), (15, 39, "proposed")]
+    editor.do("undo", target=operation)
+    assert editor.tracks() == before
+
+
+def test_following_works_from_imported_boxes_alone(sequence, scene_folder, member):
+    editor = member()
+    identity = editor.draw({8: 0}, y=-1.5)
+    assert "detections" in editor.post("follow/", {"identity": identity, "frame": 8}).json()["detail"]
+    command("import_detections", "walk", scene_folder / "detections.csv")
+    follow(editor, identity, 8)
+    truth = walkers(16)
+    assert list(xs(sequence)[1].values()) == pytest.approx(truth.cuboids.position[truth.id == 1, 0], abs=0.25)
+
+
+def test_following_stops_at_finished_frames_and_at_checked_work(hall, reviewer):
+    stage_run(hall, [ANN[30:]], [ANN])
+    editor = reviewer.editor
+    editor.do("accept", identities=[editor.refresh()[1]], state="verified")
+    editor.do("mark_done", first=0, last=4, done=True)
+    follow(editor, editor.draw({14: ANN.cuboids.position[14, 0]}, y=-2), 14)
+    assert {number: (min(own), max(own)) for number, own in xs(hall).items()} == {1: (30, 39), 2: (5, 29)}
+
+
+def test_only_tracks_without_doubts_are_confident_and_verified_ones_leave_the_sheet(hall, reviewer):
+    stage_run(hall, [ANN, BOB[:20], as_id(3, BOB[22:])], [ANN, BOB])
+    editor = reviewer.editor
+    sheet = editor.get("contact-sheet/")
+    assert [(track["number"], track["confident"]) for track in sheet["tracks"]] == [(1, True), (2, False), (3, False)]
+    assert sheet["confident"] == [editor.refresh()[1]]
+    frames = [crop["frame"] for crop in sheet["tracks"][0]["crops"]]
+    assert (len(frames), min(frames) < 4, max(frames) > 35) == (12, True, True)
+    editor.do("accept", identities=sheet["confident"], state="verified")
+    assert [track["number"] for track in editor.get("contact-sheet/", offset=1)["tracks"]] == [3]
+
+
+def test_the_sheet_lists_every_unverified_track_and_counts_those_outside_its_range(hall, reviewer):
+    stage_run(hall, [ANN, BOB, walk(3, 30, 39, (0, 0))], step=4)
+    editor = reviewer.editor
+    hall.identities.filter(number=2).update(label="suitcase")
+    assert [track["number"] for track in editor.get("contact-sheet/")["tracks"]] == [1, 2, 3]
+    # Between two instants of the run.
+    sheet = editor.get("contact-sheet/", first=5, last=6, rows_from=5, rows_to=6)
+    assert [[row[key] for key in ("label", "first", "last", "is_part", "confident")] for row in sheet["tracks"]] == [
+        ["person", 5, 6, True, False],
+        ["suitcase", 5, 6, True, False],
+    ]
+    editor.refresh()
+    editor.do("accept", identities=[row["identity"] for row in sheet["tracks"]], state="verified", first=5, last=6)
+    sheet = editor.get("contact-sheet/", first=5, last=6, rows_from=5, rows_to=6)
+    assert [sheet[key] for key in ("tracks_in_range", "unverified_in_range", "unverified_elsewhere")] == [2, 0, 3]
+
+
+def test_a_card_in_the_hand_counts_as_a_question_left(hall, reviewer):
+    stage_run(hall, [ANN[:20], as_id(3, ANN[22:]), BOB], [ANN, BOB])
+    reviewer.answer(reviewer.card("same"), "yes")
+    (lesser,) = reviewer.hand(1, thorough=True)["cards"]
+    hand = reviewer.hand(1, holding=[lesser["id"]])
+    assert (len(hand["cards"]), hand["questions"]) == (1, 1)
+
+
+def test_remembered_doubts_are_those_that_a_fresh_look_finds(hall, reviewer):
+    stage_run(hall, [EAST[:12], as_id(3, EAST[14:30]), WEST[5:], as_id(4, BOB[9:])], [EAST, WEST, as_id(5, ANN)])
+    for verdict in ["yes", "no", "yes", "yes"]:
+        reviewer.answer(reviewer.hand(1, thorough=True)["cards"][0], verdict)
+        board = queue_of(hall, contexts.stretch_of(hall)).board
+        remembered = [(each.key, each.stake_s, each.features) for each in find_doubts(board)]
+        assert board.memory
+        board.memory.clear()
+        assert remembered == [(each.key, each.stake_s, pytest.approx(each.features)) for each in find_doubts(board)]
+
+
+def test_a_straight_walk_with_a_pause_thins_to_four_keyframes():
+    rows = Tracks.concatenate(
+        [walk(1, 0, 10, (0, 0), (3, 0)), walk(1, 11, 19, (3, 0)), walk(1, 20, 30, (3, 0), (6, 0))]
+    )
+    assert thinned(rows, Instants(np.arange(31), np.arange(31) / 4)).frame.tolist() == [0, 10, 20, 30]
+
+
+@given(st.integers(0, 10**6), st.integers(1, 80))
+def test_a_thinned_track_stays_within_the_stated_tolerance(seed, count):
+    rng = np.random.default_rng(seed)
+    instants = Instants(np.arange(count), np.cumsum(rng.uniform(0.1, 0.5, count)))
+    position, yaw = np.cumsum(rng.normal(0, 0.1, (count, 3)), axis=0), wrap_angle(np.cumsum(rng.normal(0, 0.4, count)))
+    rows = Tracks(instants.frame, np.ones(count), Cuboids(position, np.ones((count, 3)), yaw), np.ones(count))
+    kept = thinned(rows, instants)
+    again = kept.cuboids.interpolated(instants.times_of(kept.frame), instants.time)
+    assert np.linalg.norm(again.position - position, axis=1).max() <= 0.2
+    assert np.abs(wrap_angle(again.yaw - yaw)).max() <= np.radians(45)
