@@ -12,7 +12,7 @@ class InputError(Exception):
         super().__init__(f"{place}: {cause}" if path else cause)
 
 
-class Question(InputError):
+class OpenQuestion(InputError):
     """What the files leave open. A command names the option that answers it, and the page shows that option's field."""
 
     def __init__(self, cause: str, option: str, choices: Sequence[str], path: Path | None = None) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.arrays import Floats
 from calibration.camera import AnyCamera, Camera, scaling
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.ignoring import redrawn
 from calibration.lens import OpenCVLens
 
@@ -15,7 +15,7 @@ from calibration.lens import OpenCVLens
 _ROUNDING_PX = 1.5
 
 
-class Fit(StrEnum):
+class Reframing(StrEnum):
     """What happened to the picture, where its shape is not the calibration's."""
 
     STRETCHED = "stretched"
@@ -29,7 +29,7 @@ def same_shape(size: tuple[int, int], other: tuple[int, int]) -> bool:
     return abs(small_width * height / width - small_height) <= _ROUNDING_PX
 
 
-def fitted(camera: AnyCamera, size: tuple[int, int], fit: Fit | None) -> tuple[AnyCamera, str | None]:
+def fitted(camera: AnyCamera, size: tuple[int, int], fit: Reframing | None) -> tuple[AnyCamera, str | None]:
     """The camera for pictures of that size, and a note of what was done. `fit` counts only if the shapes differ."""
     own = (camera.width, camera.height)
     if own == size or camera.K is None:
@@ -37,13 +37,13 @@ def fitted(camera: AnyCamera, size: tuple[int, int], fit: Fit | None) -> tuple[A
     sizes = f"camera {camera.name} was calibrated at {own[0]}x{own[1]} and recorded at {size[0]}x{size[1]}"
     if same_shape(own, size):
         return _stretched(camera, size), f"The {sizes}, so its calibration is scaled."
-    possible = list(Fit) if same_shape(own[::-1], size) else [Fit.STRETCHED, Fit.CROPPED]
+    possible = list(Reframing) if same_shape(own[::-1], size) else [Reframing.STRETCHED, Reframing.CROPPED]
     if fit not in possible:
-        raise Question(f"{sizes}: the shapes differ, so its pictures were changed in some way", "fit", possible)
-    if fit == Fit.CROPPED:
+        raise OpenQuestion(f"{sizes}: the shapes differ, so its pictures were changed in some way", "fit", possible)
+    if fit == Reframing.CROPPED:
         camera = _cropped(camera, size)
-    elif fit != Fit.STRETCHED:
-        camera = turned(camera, 1 if fit == Fit.TURNED_LEFT else 3)
+    elif fit != Reframing.STRETCHED:
+        camera = turned(camera, 1 if fit == Reframing.TURNED_LEFT else 3)
     return _stretched(camera, size), f"The {sizes}, so its calibration is {fit.replace('-', ' ')}."
 
 

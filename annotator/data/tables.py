@@ -64,7 +64,7 @@ class Detections:
         own = self[np.isin(self.camera, kept)]
         return Detections(own.frame, np.searchsorted(kept, own.camera), own.box, own.score)
 
-    def heeded(self, cameras: Sequence[Camera]) -> Bools:
+    def not_ignored(self, cameras: Sequence[Camera]) -> Bools:
         """Which are not in their camera's ignored areas."""
         ignored = np.zeros(len(self), bool)
         for index, camera in enumerate(cameras):

@@ -68,7 +68,7 @@ def _outfit(number: int) -> dict[str, Floats]:
     return {material: colour.astype(float) for material, colour in outfit.items()}
 
 
-class Crowd:
+class Figures:
     def __init__(self, tracks: Tracks, fps: float) -> None:
         self._tracks = tracks
         phase, swing = np.zeros(len(tracks)), np.zeros(len(tracks))

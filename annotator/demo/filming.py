@@ -9,7 +9,7 @@ from PIL import Image
 
 from annotator.data.tables import Instants
 from annotator.demo import hall
-from annotator.demo.figures import Crowd
+from annotator.demo.figures import Figures
 from annotator.formats import detections_csv, scene_folder, tracks_csv
 from annotator.vision.progress import Progress
 from annotator.vision.simulation import Habits, observe, walk
@@ -42,7 +42,7 @@ def film(
     tracks_csv.write_tracks(folder / "truth.csv", truth)
     boxes = observe(rng, cameras, instants, truth, hall.PILLARS)
     detections_csv.write(folder / "detections.csv", boxes, [camera.name for camera in cameras])
-    crowd = Crowd(truth, FPS)
+    crowd = Figures(truth, FPS)
     for index, camera in enumerate(cameras):
         background, depth = hall.render_hall(camera)
         (folder / "frames" / camera.name).mkdir(parents=True, exist_ok=True)

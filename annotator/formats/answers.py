@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from calibration.readers.ground import GroundAnswers
-from calibration.reframing import Fit
+from calibration.reframing import Reframing
 from calibration.region import Region
 
 RECORDED: Literal["recorded"] = "recorded"
@@ -22,7 +22,7 @@ class Answers:
     units: str | None = None
     lens: str | None = None
     image_size: tuple[int, int] | Literal["recorded"] | None = None
-    fit: Fit | None = None
+    fit: Reframing | None = None
     orientation: str | None = None
     # The camera of each recording; the empty name leaves a recording uncalibrated.
     pair: Mapping[str, str] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from typing import Any
 from annotator.formats import registry, scene_folder, wildtrack
 from annotator.formats.answers import Answers
 from annotator.formats.footage import Playback
-from annotator.formats.inventory import Survey, calibration_at, survey, the_calibration
+from annotator.formats.inventory import Inventory, calibration_at, take_inventory, the_calibration
 from annotator.formats.matching import Matching
 from annotator.formats.recording_files import RecordingFiles
 from annotator.formats.recordings import Recording
@@ -17,10 +17,10 @@ from annotator.formats.scene import Scene, instants_of, period_s
 from annotator.formats.target import Target
 from calibration.camera import AnyCamera, UnplacedCamera, all_placed, on_ground
 from calibration.clocks import held_camera
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
 from calibration.readers.ground import in_words, read_ground
-from calibration.readers.registry import Source
+from calibration.readers.registry import CalibrationSource
 from calibration.readers.settling import unused_lenses
 
 
@@ -28,7 +28,7 @@ class Assembly:
     """Each step needs those before it, and raises a Question where it needs an answer."""
 
     def __init__(
-        self, found: Survey, answers: Answers, index: Callable[[RecordingFiles], Recording] = RecordingFiles.index
+        self, found: Inventory, answers: Answers, index: Callable[[RecordingFiles], Recording] = RecordingFiles.index
     ) -> None:
         self.found, self.answers, self._index = found, answers, index
         self._offered = {each.name: each for each in found.recordings if each.name not in answers.leave_out}
@@ -38,7 +38,7 @@ class Assembly:
         return Assembly(self.found, replace(self.answers, **changed), lambda files: self.recordings[files.name])
 
     @cached_property
-    def source(self) -> Source | None:
+    def source(self) -> CalibrationSource | None:
         return chosen_source(self.found, self.answers)
 
     @cached_property
@@ -70,7 +70,7 @@ class Assembly:
         for name, files in self.used.items():
             if name not in matching.pairs:
                 cause = f"unknown camera; the name {name} is none of {matching.listing}"
-                raise Question(cause, "pair", [f"{name}=CAMERA"], files.path)
+                raise OpenQuestion(cause, "pair", [f"{name}=CAMERA"], files.path)
         spare = {each.name for each in unused_lenses(matching.rig)}
         if recordings and (matching.rig.reconstruction or not any(map(matching.is_placed, matching.rig.cameras))):
             spare = set(matching.cameras)
@@ -105,7 +105,7 @@ class Assembly:
             fps = 1 / period_s(min(videos, key=lambda video: video[0])[1], 1.0)
         else:
             cause = "pictures carry no times" if videos else "there are no recordings to take times from"
-            raise Question(f"{cause}, so the frame numbers need a rate", "fps", [], root)
+            raise OpenQuestion(f"{cause}, so the frame numbers need a rate", "fps", [], root)
         mirrored = bool((site and site.mirrored) or (self.matching and self.matching.rig.mirrored))
         region = answers.region or region or (site.region if site else None)
         scene = Scene(cameras, recordings, fps, region, mirrored=mirrored, own_times=own_times, notes=notes)
@@ -162,7 +162,7 @@ class Assembly:
         return replace(scene, stride=answers.stride, notes=notes)
 
 
-def chosen_source(found: Survey, answers: Answers) -> Source | None:
+def chosen_source(found: Inventory, answers: Answers) -> CalibrationSource | None:
     if answers.uncalibrated:
         return None
     if answers.calibration:
@@ -184,7 +184,7 @@ def with_offsets(cameras: Sequence[AnyCamera], offsets: Mapping[str, float]) -> 
     return cameras_json.checked([*shifted.values()])
 
 
-def with_own_labels(found: Survey, answers: Answers) -> Answers:
+def with_own_labels(found: Inventory, answers: Answers) -> Answers:
     """Labels that are part of a data set's layout are imported with it. They do not fit its raw videos."""
     path = found.home / wildtrack.LABELS
     fits = path in found.labels and not (answers.uncalibrated or any(each.is_video for each in found.recordings))
@@ -193,5 +193,5 @@ def with_own_labels(found: Survey, answers: Answers) -> Answers:
 
 def read_scene(folder: Path, **answers: Any) -> Scene:
     """`answers` are the fields of `Answers`."""
-    found = survey(folder)
+    found = take_inventory(folder)
     return Assembly(found, with_own_labels(found, Answers(**answers))).scene

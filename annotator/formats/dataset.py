@@ -60,7 +60,7 @@ class Embeddings:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class DatasetSequence:
     """A sequence as it was frozen. Its callables get a few rising instants at a time, perhaps more than once."""
 
     name: str
@@ -104,7 +104,7 @@ class Part:
 
     # Letters, digits, - and _, since it names a folder.
     split: str
-    source: Source
+    source: DatasetSequence
     # Not empty. They may skip some of the sequence's.
     instants: Instants
     # Those of them in which everyone is labelled.
@@ -137,7 +137,7 @@ class Dataset:
     advance: Callable[[int], None] = lambda frames: None
 
     @cached_property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[DatasetSequence]:
         return list(dict.fromkeys(part.source for part in self.parts))
 
     @property
@@ -152,7 +152,7 @@ class Dataset:
         return self.answers == (part.split in self.withheld)
 
     @cached_property
-    def public_classes(self) -> Mapping[Source, Mapping[int, str]]:
+    def public_classes(self) -> Mapping[DatasetSequence, Mapping[int, str]]:
         """Of those who are in a split that is not withheld. A public archive must not depend on anybody else."""
         if not self.withheld:
             return {source: source.classes for source in self.sources}

@@ -14,9 +14,9 @@ from annotator.formats.recordings import PICTURE_SUFFIXES
 from annotator.formats.registry import DETECTION_READERS, LABEL_READERS, Reader, reader_of
 from annotator.formats.scene_folder import GROUND_FILES
 from annotator.formats.video import VIDEO_SUFFIXES
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.readers import registry as calibrations
-from calibration.readers.registry import Source
+from calibration.readers.registry import CalibrationSource
 from calibration.readers.wildtrack import RAW
 
 MAX_FILES = 2_000_000
@@ -26,11 +26,11 @@ _COMPANIONS = {"case.json", "grid.json", "frames.txt"}
 
 
 @dataclass(frozen=True)
-class Survey:
+class Inventory:
     root: Path
     # Where the scene's own files are, such as `case.json`. That may be one folder among several that were uploaded.
     home: Path
-    calibrations: list[Source]
+    calibrations: list[CalibrationSource]
     recordings: list[RecordingFiles]
     # The title of each one's format.
     labels: dict[Path, str]
@@ -81,7 +81,7 @@ def _walk(root: Path, may_read: Callable[[Path], bool]) -> dict[Path, list[str]]
     return found
 
 
-def survey(root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> Survey:
+def take_inventory(root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> Inventory:
     if not root.is_dir():
         raise InputError("this is a file, but a scene is a folder" if root.exists() else "no such folder", root)
     files = _walk(root := root.absolute(), may_read)
@@ -109,7 +109,7 @@ def survey(root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> Sur
     labels = _titles([path for path in others if path not in boxes], LABEL_READERS)
     known = parts | boxes.keys() | labels.keys()
     unrecognised = [path for path in others if path not in known and not (parts - {root}) & set(path.parents[:2])]
-    return Survey(
+    return Inventory(
         root, _home(root, files, recordings), sources, recordings, label_folders | labels, boxes, unrecognised
     )
 
@@ -126,16 +126,16 @@ def _home(root: Path, files: dict[Path, list[str]], recordings: list[RecordingFi
     return root
 
 
-def calibration_at(path: Path) -> Source:
+def calibration_at(path: Path) -> CalibrationSource:
     """The calibration that a user means by a file or a folder."""
     if not path.is_dir():
         return calibrations.at(path)
-    if source := the_calibration(survey(path)):
+    if source := the_calibration(take_inventory(path)):
         return source
     raise InputError(calibrations.not_recognised(), path)
 
 
-def the_calibration(found: Survey) -> Source | None:
+def the_calibration(found: Inventory) -> CalibrationSource | None:
     """The only one, or the one that a known layout puts first."""
     usual = [found.home / "cameras.json", found.home / "calibrations", found.root]
     if any(each.is_video for each in found.recordings):
@@ -146,5 +146,5 @@ def the_calibration(found: Survey) -> Source | None:
             return by_path[path]
     if len(found.calibrations) > 1:
         paths = [str(source.path.relative_to(found.root)) for source in found.calibrations]
-        raise Question("there are several calibrations here", "calibration", paths[:10], found.root)
+        raise OpenQuestion("there are several calibrations here", "calibration", paths[:10], found.root)
     return next(iter(found.calibrations), None)

@@ -10,11 +10,11 @@ from annotator.formats import detections_csv, scene_folder
 from annotator.formats.answers import AS_SHOWN, Answers
 from annotator.formats.assembly import Assembly
 from annotator.formats.footage import Footage
-from annotator.formats.inventory import survey
+from annotator.formats.inventory import take_inventory
 from annotator.formats.recordings import Recording
 from calibration.arrays import Ints
 from calibration.camera import on_ground
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
 from calibration.readers.ground import read_ground
 
@@ -39,8 +39,10 @@ def read_by_picture(
     recordings: list[Recording | None] = [None] * len(cameras)
     if frames:
         try:
-            scene = Assembly(survey(frames), Answers(calibration=calibration, fps=fps, orientation=AS_SHOWN)).views
-        except Question as question:
+            scene = Assembly(
+                take_inventory(frames), Answers(calibration=calibration, fps=fps, orientation=AS_SHOWN)
+            ).views
+        except OpenQuestion as question:
             raise InputError(question.cause, frames) from None
         # The boxes name the cameras as the calibration does, whatever their recordings are called.
         fitted = zip(cameras_json.placed(scene.cameras), cameras, strict=True)

@@ -7,14 +7,14 @@ from annotator.formats.answers import AS_STORED, ORIENTATIONS, RECORDED, Answers
 from annotator.formats.pairing import pair
 from calibration import reframing
 from calibration.camera import AnyCamera, UnplacedCamera
-from calibration.errors import InputError, Question
-from calibration.readers.registry import Source
+from calibration.errors import InputError, OpenQuestion
+from calibration.readers.registry import CalibrationSource
 from calibration.readers.settling import UNKNOWN, Settling
 from calibration.readers.stated import StatedCamera
 
 
 class Matching:
-    def __init__(self, source: Source, views: Sequence[str], answers: Answers) -> None:
+    def __init__(self, source: CalibrationSource, views: Sequence[str], answers: Answers) -> None:
         self.source, self.rig, self._answers = source, source.read(), answers
         self.cameras = {camera.name: camera for camera in self.rig.cameras}
         self.notes = list(self.rig.notes)
@@ -50,7 +50,7 @@ class Matching:
             return UnplacedCamera(view, *size)
         others = [other for other, camera in self.pairs.items() if camera == name and other != view]
         if others and self.is_placed(self.cameras[name]):
-            raise Question(f"{view} and {others[0]} cannot both be camera {name}", "pair", ["RECORDING=CAMERA"])
+            raise OpenQuestion(f"{view} and {others[0]} cannot both be camera {name}", "pair", ["RECORDING=CAMERA"])
         given = self._answers.image_size
         if given == RECORDED:
             given = size[::-1] if turns % 2 and self._was_calibrated_as_stored(view, turns) else size
@@ -73,5 +73,5 @@ class Matching:
             cause = (
                 f"the pictures of {view} are turned by {angle} degrees for display, and a calibration may be of either"
             )
-            raise Question(cause, "orientation", ORIENTATIONS, self.source.path)
+            raise OpenQuestion(cause, "orientation", ORIENTATIONS, self.source.path)
         return self._answers.orientation == AS_STORED

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, FiniteFloat, field_validator, model_valid
 
 from annotator.formats.answers import Answers
 from calibration.camera import Camera
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.ground import FLAT, Ground
 from calibration.readers import cameras_json
 from calibration.readers.files import open_json
@@ -83,5 +83,5 @@ def read_cameras(path: Path) -> list[Camera]:
     settling = Settling(cameras_json.read_rig(path), path)
     try:
         return cameras_json.placed([settling.camera(each) for each in settling.rig.cameras], path)
-    except Question as question:
+    except OpenQuestion as question:
         raise InputError(f"{question.cause}; make it metres with convert_calibration --units", path) from None

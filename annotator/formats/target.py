@@ -11,7 +11,7 @@ from annotator.formats.footage import Playback
 from annotator.formats.pairing import plain_name
 from calibration.arrays import Ints
 from calibration.camera import AnyCamera
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,4 +88,4 @@ class Target:
         for index in (self.named_in(path.absolute()), usual, 0 if len(self.names) == 1 else None):
             if index is not None:
                 return index
-        raise Question(f"nothing says which camera {path.name} belongs to", "camera", self.names, path)
+        raise OpenQuestion(f"nothing says which camera {path.name} belongs to", "camera", self.names, path)

@@ -65,7 +65,7 @@ WILDTRACK, MULTIVIEWX = Grid(x0=-3, y0=-9, columns=480, rows=1440), Grid(x0=0, y
 
 
 @dataclass(frozen=True)
-class Site:
+class KnownDataset:
     """What a data set's files leave unsaid, and its documentation says."""
 
     grid: Grid
@@ -78,14 +78,14 @@ class Site:
         return Region(x0, -y1, x1, 0.0 - y0) if self.mirrored else self.grid.region
 
 
-def site_of(folder: Path) -> Site | None:
+def site_of(folder: Path) -> KnownDataset | None:
     """None for a folder that is not in this layout."""
     if not calibrations.recognises(folder / "calibrations"):
         return None
     grid, fps = (MULTIVIEWX, 2.0) if calibrations.is_multiviewx(folder / "calibrations") else (WILDTRACK, 10.0)
     if (folder / "grid.json").exists():
         grid = open_json(folder / "grid.json").read(Grid)
-    return Site(grid, fps, calibrations.read(folder / "calibrations").mirrored)
+    return KnownDataset(grid, fps, calibrations.read(folder / "calibrations").mirrored)
 
 
 def recognises_labels(path: Path) -> bool:

@@ -13,7 +13,7 @@ from calibration.lens import LENSES
 from calibration.readers.ground import MAX_LEVEL_M, UPS
 from calibration.readers.settling import METRES_PER_UNIT, UNITS
 from calibration.readers.values import MAX_SIDE_PX
-from calibration.reframing import Fit
+from calibration.reframing import Reframing
 from calibration.region import Region
 
 
@@ -52,7 +52,9 @@ def picture_size(text: str) -> tuple[int, int]:
 def add_calibration_answers(parser: ArgumentParser) -> None:
     parser.add_argument("--units", choices=UNITS, help="of the calibration; unknown keeps only its lenses")
     parser.add_argument("--lens", choices=list(LENSES), help="where a file has four coefficients and names no model")
-    parser.add_argument("--fit", type=Fit, choices=list(Fit), help="how the pictures came to have another shape")
+    parser.add_argument(
+        "--fit", type=Reframing, choices=list(Reframing), help="how the pictures came to have another shape"
+    )
 
 
 def add_camera(parser: ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from annotator.apps.backups.purging import purge
 from annotator.apps.imports.services import clear_abandoned
 from annotator.apps.jobs import presence
 from annotator.apps.jobs.services import clear_leftovers, revive
-from annotator.apps.labels.staging import clear_abandoned_shelves
+from annotator.apps.labels.staging import clear_abandoned_staging
 from annotator.server.processes import start_command
 
 _CHECK_EVERY_S = 5
@@ -27,7 +27,7 @@ def supervise(queues: Sequence[str]) -> None:
     workers: dict[str, subprocess.Popen[bytes]] = {}
     _repeat(min(_CHECK_EVERY_S, settings.SILENCE_S / 2), partial(_start_workers, queues, workers), revive)
     _repeat(presence.EVERY_S, presence.announce)
-    _repeat(_TIDY_EVERY_S, clear_abandoned, clear_leftovers, clear_abandoned_shelves, purge)
+    _repeat(_TIDY_EVERY_S, clear_abandoned, clear_leftovers, clear_abandoned_staging, purge)
 
 
 def _start_workers(queues: Sequence[str], workers: dict[str, subprocess.Popen[bytes]]) -> None:

@@ -12,7 +12,7 @@ SIZE_TOLERANCE_M = 0.1
 YAW_TOLERANCE = np.radians(45)
 
 
-def thinned(stretch: Tracks, instants: Instants, ground: Ground = FLAT) -> Tracks:
+def decimated(stretch: Tracks, instants: Instants, ground: Ground = FLAT) -> Tracks:
     """Of one person's rows, in frame order and without a gap."""
     return stretch[_keyframes_among(instants.times_of(stretch.frame), stretch.cuboids, ground)]
 

@@ -12,12 +12,12 @@ from annotator.vision.plugins import load_plugin, plugin_names
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.reid.adaptation import learn_appearance
 from annotator.vision.reid.embedder import Embedder
-from annotator.vision.reid.embedding_cache import Looks
+from annotator.vision.reid.embedding_cache import EmbeddingCache
 from annotator.vision.reid.model_card import DEFAULT_BACKBONE
 from annotator.vision.reid.samples import Pictures, of_boxes
 from annotator.vision.reid.sampling import TOO_FEW
 from annotator.vision.tracking.association.linking import CONFIDENT_ROUNDS
-from annotator.vision.tracking.association.reassociation import reunite
+from annotator.vision.tracking.association.reassociation import reassociate
 from annotator.vision.tracking.can_tracker import track_by_can
 from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.offline import OfflineTracker, Solution
@@ -63,7 +63,7 @@ def solve(
     *,
     pictures: Pictures | None = None,
     backbone: str = DEFAULT_BACKBONE,
-    looks: Looks | None = None,
+    embedding_cache: EmbeddingCache | None = None,
     adapt: bool = True,
     method: Method = "graph",
     pooling: PoolingName = DEFAULT_POOLING,
@@ -75,17 +75,18 @@ def solve(
     """Everyone's tracks, with the boxes and the links behind them.
 
     `backbone` names a timm model, a folder, a trained model's file or an embedder plugin. To keep the model and its
-    embeddings afterwards, give `looks` instead of that and `pictures`. Without `adapt` the model is used as it is.
+    embeddings afterwards, give `embedding_cache` instead of that and `pictures`.
+    Without `adapt` the model is used as it is.
     `tracker` names a plugin to use instead of ours; `weights` replaces the shipped ones. `progress` is called every
     second or two, and may raise to cancel.
     """
     if online + bool(tracker) + (method == "can") > 1:
         raise InputError("the online mode, the CAN method and a tracker plugin cannot be combined; choose one")
-    if method == "can" and not (pictures or looks):
+    if method == "can" and not (pictures or embedding_cache):
         raise InputError("the CAN method tracks by appearance, so it needs pictures")
     networks = Networks.load(weights)
     if online:
-        if pictures or looks:
+        if pictures or embedding_cache:
             logger.warning("Tracking online uses no pictures: learning appearance would look ahead.")
         tracks = track_online(OnlineTracker(cameras, networks), cameras, instants, detections, progress)
         progress("Done", 1)
@@ -95,34 +96,41 @@ def solve(
     if pictures and len(detections):
         # First, so that a wrong name fails before any work is done.
         progress("Loading the appearance model", 0)
-        looks = Looks(cameras, pictures, _load_embedder(backbone))
+        embedding_cache = EmbeddingCache(cameras, pictures, _load_embedder(backbone))
     learned = None
-    if looks and len(detections):
+    if embedding_cache and len(detections):
         cautious = OfflineTracker(networks, rounds=CONFIDENT_ROUNDS)
         confident = cautious.solve(cameras, instants, detections, progress=portion(progress, 0, 0.05))
         pooling = "can" if method == "can" else pooling
-        learned = learn_appearance(looks, detections, confident, adapt, pooling, portion(progress, 0.05, 0.9))
+        learned = learn_appearance(embedding_cache, detections, confident, adapt, pooling, portion(progress, 0.05, 0.9))
         if learned is None:
             logger.warning("Appearance is not used: there are %s.", TOO_FEW)
         progress = portion(progress, 0.9, 1)
 
     appearance = learned.appearance if learned else None
     if plugin:
-        rows = detections.heeded(cameras).nonzero()[0]
+        rows = detections.not_ignored(cameras).nonzero()[0]
         appearance = appearance and replace(appearance, rows=rows.searchsorted(appearance.rows))
         solution = Solution.bare(plugin.track(cameras, instants, detections[rows], appearance, progress), detections)
     elif method == "can":
-        if not (looks and learned and learned.odds):
+        if not (embedding_cache and learned and learned.score_calibration):
             raise InputError("the CAN method needs a model that tells these people apart; use the graph tracker")
-        solution = track_by_can(instants, detections, looks, learned.pooling, learned.odds, progress)
+        solution = track_by_can(
+            instants, detections, embedding_cache, learned.pooling, learned.score_calibration, progress
+        )
     else:
         solution = OfflineTracker(networks).solve(cameras, instants, detections, appearance, portion(progress, 0, 0.7))
-        if looks and learned:
+        if embedding_cache and learned:
             samples = of_boxes(cameras, detections, solution.identity, solution.tracks)
-            embedded = looks.topped_up(samples, portion(progress, 0.7, 0.9))
-            if learned.odds and len(embedded):
-                solution = reunite(
-                    solution, instants, embedded.levelled(), learned.pooling, learned.odds, portion(progress, 0.9, 1)
+            embedded = embedding_cache.topped_up(samples, portion(progress, 0.7, 0.9))
+            if learned.score_calibration and len(embedded):
+                solution = reassociate(
+                    solution,
+                    instants,
+                    embedded.levelled(),
+                    learned.pooling,
+                    learned.score_calibration,
+                    portion(progress, 0.9, 1),
                 )
     progress("Done", 1)
     return solution

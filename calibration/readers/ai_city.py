@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy.linalg import rq
 
 from calibration.readers.files import Document, Mark, open_json
-from calibration.readers.stated import Rig, name_of_file, stated
+from calibration.readers.stated import StatedRig, name_of_file, stated
 from calibration.readers.values import Fields, Intrinsic, Numbers
 
 recognises_2025 = Mark((".json",), r'"sensors"\s*:\s*\[')
@@ -27,7 +27,7 @@ class _Camera(Fields):
     attributes: list[_Attribute] = []
 
 
-def read_2025(path: Path) -> Rig:
+def read_2025(path: Path) -> StatedRig:
     document, cameras = open_json(path), []
     for index, sensor in enumerate(document.read(list[dict[str, Any]], "sensors")):
         if sensor.get("type") == "camera" or {"intrinsicMatrix", "cameraMatrix"} & sensor.keys():
@@ -40,13 +40,13 @@ def read_2025(path: Path) -> Rig:
             size = {each.name: each.value or None for each in camera.attributes}
             fields |= {"width": size.get("frameWidth"), "height": size.get("frameHeight")}
             cameras.append(stated(path, camera.id, None, **fields))
-    return Rig(cameras, "m")
+    return StatedRig(cameras, "m")
 
 
-def read_2024(path: Path) -> Rig:
+def read_2024(path: Path) -> StatedRig:
     document, key = open_json(path), "camera projection matrix"
     fields = _decomposed(document, key if f'"{key}"' in document.text else key.replace(" ", "_"))
-    return Rig([stated(path, name_of_file(path), None, **fields)], "m")
+    return StatedRig([stated(path, name_of_file(path), None, **fields)], "m")
 
 
 def _decomposed(document: Document, *keys: int | str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from natsort import natsorted
 
 from calibration.readers.files import Mark, open_toml
-from calibration.readers.stated import Rig, stated
+from calibration.readers.stated import StatedRig, stated
 from calibration.readers.values import Fields, Intrinsic, Numbers, Rotation, Side, Vector
 
 recognises = Mark((".toml",), r"(?m)^\s*matrix\s*=")
@@ -23,7 +23,7 @@ class _Camera(Fields):
     fisheye: bool | None = None
 
 
-def read(path: Path) -> Rig:
+def read(path: Path) -> StatedRig:
     document = open_toml(path)
     keys = [key for key, value in document.read(dict[str, Any]).items() if isinstance(value, dict)]
     tables = {key: document.read(_Camera, key) for key in natsorted(keys) if key not in _NOT_CAMERAS}
@@ -44,4 +44,4 @@ def read(path: Path) -> Rig:
         for table in tables.values()
     ]
     # Pose2Sim works in metres, and only it writes `fisheye = false`. Anipose's unit is that of the board.
-    return Rig(cameras, "m" if all(table.fisheye is False for table in tables.values()) else None)
+    return StatedRig(cameras, "m" if all(table.fisheye is False for table in tables.values()) else None)

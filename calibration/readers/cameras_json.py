@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator, model_v
 from calibration.camera import AnyCamera, Camera, ground_of, on_ground
 from calibration.errors import InputError
 from calibration.readers.files import Mark, describe, open_json
-from calibration.readers.stated import Rig, StatedCamera, named_twice
+from calibration.readers.stated import StatedCamera, StatedRig, named_twice
 from calibration.readers.values import Side
 
 MAX_CAMERAS = 200
@@ -49,8 +49,8 @@ def recognises(path: Path) -> bool:
     return path.name.lower() == "cameras.json" or _MARK(path)
 
 
-def read_rig(path: Path) -> Rig:
-    return Rig([*open_json(path).read(_File).cameras], "m")
+def read_rig(path: Path) -> StatedRig:
+    return StatedRig([*open_json(path).read(_File).cameras], "m")
 
 
 def read(path: Path) -> list[Camera]:

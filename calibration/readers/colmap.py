@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from calibration.errors import InputError
 from calibration.readers.files import MAX_TABLE_BYTES, read_text
-from calibration.readers.stated import Rig, names_of_pictures, stated
+from calibration.readers.stated import StatedRig, names_of_pictures, stated
 from calibration.readers.values import intrinsic, unknown_model
 
 # COLMAP's number and name; our model, and how many focal lengths and coefficients it has.
@@ -50,7 +50,7 @@ def recognises(path: Path) -> bool:
     )
 
 
-def read(folder: Path) -> Rig:
+def read(folder: Path) -> StatedRig:
     binary = (folder / "cameras.bin").is_file()
     path = folder / ("images.bin" if binary else "images.txt")
     lenses = dict(_binary_lenses(folder / "cameras.bin") if binary else _text_lenses(folder / "cameras.txt"))
@@ -79,7 +79,7 @@ def read(folder: Path) -> Rig:
         )
         for name, image in zip(names_of_pictures([image.name for image in images]), images, strict=True)
     ]
-    return Rig(cameras, reconstruction=True)
+    return StatedRig(cameras, reconstruction=True)
 
 
 def _model(key: int | str, path: Path, line: int | None = None) -> tuple[str, int, int]:

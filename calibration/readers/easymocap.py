@@ -6,7 +6,7 @@ from typing import Any
 from natsort import natsorted
 
 from calibration.readers.files import Document, open_storage
-from calibration.readers.stated import Rig, stated
+from calibration.readers.stated import StatedRig, stated
 from calibration.readers.values import Fields, Intrinsic, Numbers, Rotation, Vector
 
 _SHAPES: dict[str, Any] = {"K": Intrinsic, "dist": Numbers, "R": Rotation, "t": Vector}
@@ -24,7 +24,7 @@ def _names(document: Document) -> set[str]:
     return set(document.read(_Listing).names) - {"none"}
 
 
-def read(folder: Path) -> Rig:
+def read(folder: Path) -> StatedRig:
     lenses = open_storage(folder / "intri.yml")
     poses = open_storage(folder / "extri.yml") if (folder / "extri.yml").exists() else None
     placed, cameras = _names(poses) if poses else set(), []
@@ -36,4 +36,4 @@ def read(folder: Path) -> Rig:
         if poses and name in placed:
             fields |= {key: poses.read(_SHAPES[key], f"{key.upper()}_{name}") for key in "Rt"}
         cameras.append(stated(lenses.path, name, None, width=width, height=height, **fields))
-    return Rig(cameras)
+    return StatedRig(cameras)

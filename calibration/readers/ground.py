@@ -8,7 +8,7 @@ import numpy as np
 
 from calibration.arrays import Floats
 from calibration.camera import Camera
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.ground import NO_MESH, Ground, Relief
 from calibration.readers import mesh
 from calibration.readers.settling import METRES_PER_UNIT
@@ -66,7 +66,7 @@ def read_ground(path: Path | None, cameras: Sequence[Camera], answers: GroundAns
     for camera in cameras:
         if (above := float(ground.heights(camera.centre))) >= camera.centre[2] > level:
             cause = f"{camera.name} is at z = {camera.centre[2]:.2f}, under a floor or ceiling at {above:.2f}"
-            raise Question(
+            raise OpenQuestion(
                 f"{cause}; a ground has one height a place, so say above which z to cut", "ground_below", [], path
             )
     if not any(_sees(camera, ground, relief) for camera in cameras):
@@ -80,13 +80,13 @@ def _in_metres(given: mesh.Mesh, answers: GroundAnswers, path: Path) -> mesh.Mes
     if not answers.up:
         by_z, by_y = (walkable_areas(vertices[faces], up).sum() for up in (2, 1))
         if by_y > by_z:
-            raise Question("more of this mesh is level if y is up than if z is", "ground_up", UPS, path)
+            raise OpenQuestion("more of this mesh is level if y is up than if z is", "ground_up", UPS, path)
     if answers.up == "y":
         vertices = vertices[:, [0, 2, 1]] * [1, -1, 1]
     extent = np.ptp(vertices[np.unique(faces)], axis=0)
     if not answers.units and (extent > _USUAL_EXTENT_M).any():
         cause = "if its unit were metres, this mesh would be {:,.0f} by {:,.0f} m, and {:,.0f} m high".format(*extent)
-        raise Question(cause, "ground_units", list(METRES_PER_UNIT), path)
+        raise OpenQuestion(cause, "ground_units", list(METRES_PER_UNIT), path)
     scale = METRES_PER_UNIT[answers.units or "m"]
     if given.resolution * scale > _COARSEST_M:
         cause = f"this far from the origin its 32-bit numbers are {given.resolution * scale:.2f} m apart"

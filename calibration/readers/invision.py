@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from calibration.readers.files import Mark, open_json
-from calibration.readers.stated import Rig, stated
+from calibration.readers.stated import StatedRig, stated
 from calibration.readers.values import Fields, Number, Positive, Side, Vector, intrinsic
 
 recognises = Mark((".json",), r'"(coordinatesOrigin|fConstantHoriz)"')
@@ -29,7 +29,7 @@ class _Lens(Fields):
     k2: Number
 
 
-def read(path: Path) -> Rig:
+def read(path: Path) -> StatedRig:
     document = open_json(path)
     pose, lens = document.read(_Pose, "extrinsics"), document.read(_Lens, "intrinsics")
     camera = stated(
@@ -42,4 +42,4 @@ def read(path: Path) -> Rig:
         R=np.column_stack([pose.gridXVec, pose.gridZVec, pose.upVec]),
         t=pose.coordinatesOrigin,
     )
-    return Rig([camera], "m")
+    return StatedRig([camera], "m")

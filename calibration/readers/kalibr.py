@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from natsort import natsorted
 
 from calibration.readers.files import Mark, open_yaml
-from calibration.readers.stated import Rig, stated
+from calibration.readers.stated import StatedRig, stated
 from calibration.readers.values import Fields, Number, Numbers, Side, counted, intrinsic, unknown_model
 
 recognises = Mark((".yaml", ".yml"), r"""(?m)^["']?cam\d+["']?\s*:""")
@@ -25,7 +25,7 @@ class _Lens(Fields):
     resolution: tuple[Side, Side]
 
 
-def read(path: Path) -> Rig:
+def read(path: Path) -> StatedRig:
     document, cameras = open_yaml(path), []
     for name in natsorted(key for key in document.read(dict[str, Any]) if re.fullmatch(r"cam\d+", key)):
         models = document.read(_Models, name)
@@ -38,4 +38,4 @@ def read(path: Path) -> Rig:
         cameras.append(
             stated(path, name, width=width, height=height, model=model, K=matrix, dist=lens.distortion_coeffs)
         )
-    return Rig(cameras)
+    return StatedRig(cameras)

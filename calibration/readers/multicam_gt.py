@@ -6,7 +6,7 @@ from natsort import natsorted
 from pydantic import AliasChoices, Field
 
 from calibration.readers.files import Mark, open_json
-from calibration.readers.stated import Rig, StatedCamera, name_of_file, stated
+from calibration.readers.stated import StatedCamera, StatedRig, name_of_file, stated
 from calibration.readers.values import Fields, Intrinsic, Numbers, Rotation, Vector
 
 recognises_one = Mark((".json",), r'\A\s*\{[^{]*"K"\s*:\s*\[')
@@ -24,10 +24,10 @@ class _Camera(Fields):
         return stated(path, name, K=self.K, dist=self.dist or [], R=self.R, t=self.T)
 
 
-def read_one(path: Path) -> Rig:
-    return Rig([open_json(path).read(_Camera).named(name_of_file(path), path)], "m")
+def read_one(path: Path) -> StatedRig:
+    return StatedRig([open_json(path).read(_Camera).named(name_of_file(path), path)], "m")
 
 
-def read_keyed(path: Path) -> Rig:
+def read_keyed(path: Path) -> StatedRig:
     cameras = open_json(path).read(dict[str, _Camera])
-    return Rig([cameras[name].named(name, path) for name in natsorted(cameras)], "m")
+    return StatedRig([cameras[name].named(name, path) for name in natsorted(cameras)], "m")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from calibration.readers.files import Document, Mark, open_storage
-from calibration.readers.stated import Rig, StatedCamera, name_of_file, stated
+from calibration.readers.stated import StatedCamera, StatedRig, name_of_file, stated
 from calibration.readers.values import Intrinsic, Numbers, Rotation, Side, Vector, unknown_model
 
 # Without case or underscores. In a stereo pair's file a lens's keys end in 1 or 2.
@@ -31,11 +31,11 @@ def _find(document: Document, names: str, shape: Any) -> Any:
     return None
 
 
-def read(path: Path) -> Rig:
+def read(path: Path) -> StatedRig:
     document = open_storage(path)
     keys = [key.lower().replace("_", "") for key in document.read(dict[str, Any])]
     endings = sorted({match[1] for key in keys if (match := re.fullmatch(rf"(?:{_MATRIX})(\d?)", key))})
-    return Rig([_camera(document, ending, alone=len(endings) == 1) for ending in endings])
+    return StatedRig([_camera(document, ending, alone=len(endings) == 1) for ending in endings])
 
 
 def _camera(document: Document, ending: str, alone: bool) -> StatedCamera:

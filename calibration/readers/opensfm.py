@@ -6,7 +6,7 @@ from natsort import natsorted
 from pydantic import AliasChoices, Field
 
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json
-from calibration.readers.stated import Rig, names_of_pictures, stated
+from calibration.readers.stated import StatedRig, names_of_pictures, stated
 from calibration.readers.values import Fields, Number, Positive, Rotation, Side, Vector, intrinsic, unknown_model
 
 _MARK = Mark((".json",), r'(?s)\A\s*\[.*"(projection_type|shots)"')
@@ -55,7 +55,7 @@ def recognises(path: Path) -> bool:
     return path.name == "reconstruction.json" or _MARK(path)
 
 
-def read(path: Path) -> Rig:
+def read(path: Path) -> StatedRig:
     document = open_json(path, MAX_LARGE_JSON_BYTES)
     document.read(_Reconstruction, 0)
     parts = [part.shots for part in document.read(list[_Reconstruction])]
@@ -82,4 +82,4 @@ def read(path: Path) -> Rig:
     ]
     notes = [f"The file holds {len(parts)} separate reconstructions; only the largest is read."] * (len(parts) > 1)
     has_gps = len({shot.gps_position for shot in shots.values()}) > 1
-    return Rig(cameras, "m" if has_gps else None, reconstruction=True, notes=notes)
+    return StatedRig(cameras, "m" if has_gps else None, reconstruction=True, notes=notes)

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import AliasChoices, Field
 
 from calibration.readers.files import Mark, open_yaml
-from calibration.readers.stated import Rig, name_of_file, stated
+from calibration.readers.stated import StatedRig, name_of_file, stated
 from calibration.readers.values import Fields, Intrinsic, Numbers, Side, unknown_model
 
 recognises = Mark((".yaml", ".yml"), r"(?m)^(camera_name|distortion_model|rectification_matrix|projection_matrix)\s*:")
@@ -27,7 +27,7 @@ class _File(Fields):
     roi: _Window = _Window()
 
 
-def read(path: Path) -> Rig:
+def read(path: Path) -> StatedRig:
     document = open_yaml(path)
     file = document.read(_File)
     if not (model := _MODELS.get(file.distortion_model.lower())):
@@ -41,4 +41,4 @@ def read(path: Path) -> Rig:
     # ROS's calibrator gives every camera one of these names.
     name = name_of_file(path) if file.camera_name in ("", "camera", "narrow_stereo") else file.camera_name
     fields = {"width": size[0], "height": size[1], "model": model, "K": matrix, "dist": file.distortion_coefficients}
-    return Rig([stated(path, name.strip("/").replace("/", "_"), None, **fields)])
+    return StatedRig([stated(path, name.strip("/").replace("/", "_"), None, **fields)])

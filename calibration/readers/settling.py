@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from calibration.camera import AnyCamera
-from calibration.errors import Question
+from calibration.errors import OpenQuestion
 from calibration.lens import LENSES
-from calibration.readers.stated import Rig, StatedCamera
+from calibration.readers.stated import StatedCamera, StatedRig
 
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 # The answer for poses in a world of no known scale or ground: keep the lenses, and place the cameras later.
@@ -22,7 +22,7 @@ _LOWEST_M, _HIGHEST_M = 0.2, 100.0
 class Settling:
     """A calibration, and the user's answers about it."""
 
-    rig: Rig
+    rig: StatedRig
     path: Path
     units: str | None = None
     # The lens model, where four coefficients could be either's.
@@ -38,12 +38,12 @@ class Settling:
         if stated.K and not stated.model:
             if not self.lens:
                 cause = f"camera {stated.name} has four coefficients, which could be an ordinary lens's or a fisheye's"
-                raise Question(cause, "lens", list(LENSES), self.path)
+                raise OpenQuestion(cause, "lens", list(LENSES), self.path)
             known["model"] = self.lens
         if not stated.width:
             if not size:
                 cause = f"the calibration does not say at which picture size camera {stated.name} was calibrated"
-                raise Question(cause, "image_size", ["WIDTHxHEIGHT"], self.path)
+                raise OpenQuestion(cause, "image_size", ["WIDTHxHEIGHT"], self.path)
             known |= {"width": size[0], "height": size[1]}
         return stated.model_copy(update=known).camera()
 
@@ -54,14 +54,14 @@ class Settling:
                 cause = (
                     "a reconstruction has no unit or ground of its own, unless it was aligned with the floor at z = 0"
                 )
-            raise Question(cause, "units", UNITS, self.path)
+            raise OpenQuestion(cause, "units", UNITS, self.path)
         height = abs(np.array(stated.R)[:, 2] @ np.array(stated.t)) * METRES_PER_UNIT[self.rig.units]
         if height > _HIGHEST_M or (self.rig.units != "m" and 0 < height < _LOWEST_M):
             cause = f"if the unit were {self.rig.units}, camera {stated.name} would stand at a height of"
-            raise Question(f"{cause} {height:.{0 if height > 1 else 3}f} m", "units", UNITS, self.path)
+            raise OpenQuestion(f"{cause} {height:.{0 if height > 1 else 3}f} m", "units", UNITS, self.path)
         return self.rig.units
 
 
-def unused_lenses(rig: Rig) -> list[StatedCamera]:
+def unused_lenses(rig: StatedRig) -> list[StatedCamera]:
     """Beside cameras that have a pose, one that has none was not part of this capture."""
     return [camera for camera in rig.cameras if not camera.R] if any(camera.R for camera in rig.cameras) else []

@@ -82,7 +82,7 @@ class StatedCamera(Fields):
 
 
 @dataclass(frozen=True)
-class Rig:
+class StatedRig:
     cameras: list[StatedCamera]
     # The unit of t, where the format has one.
     units: str | None = None

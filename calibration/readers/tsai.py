@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from calibration.lens import OpenCVLens
 from calibration.readers.files import Mark, open_xml
-from calibration.readers.stated import Rig, stated
+from calibration.readers.stated import StatedRig, stated
 from calibration.readers.values import Fields, Number, Positive, Side, intrinsic
 
 recognises = Mark((".xml",), r"(?s)<Camera\b.*<(Geometry|Intrinsic|Extrinsic)\b")
@@ -47,7 +47,7 @@ class _File(Fields):
     Extrinsic: _Extrinsic
 
 
-def read(path: Path) -> Rig:
+def read(path: Path) -> StatedRig:
     document = open_xml(path)
     file = document.read(_File)
     sensor, lens, pose = file.Geometry, file.Intrinsic, file.Extrinsic
@@ -72,7 +72,7 @@ def read(path: Path) -> Rig:
         R=Rotation.from_euler("xyz", [pose.rx, pose.ry, pose.rz]).as_matrix(),
         t=[pose.tx, pose.ty, pose.tz],
     )
-    return Rig([camera], "mm", notes=notes)
+    return StatedRig([camera], "mm", notes=notes)
 
 
 def _as_opencv(kappa: float, reach: float) -> tuple[list[float], float]:

@@ -11,7 +11,7 @@ from calibration.arrays import Bools, Floats
 from calibration.camera import Camera
 from calibration.errors import InputError
 from calibration.readers.files import open_storage
-from calibration.readers.stated import Rig, stated
+from calibration.readers.stated import StatedRig, stated
 from calibration.readers.values import Fields, Intrinsic, LensModel, Numbers, Rotation, Side, Vector
 
 # In this order they are C1 to C7.
@@ -47,16 +47,16 @@ def is_multiviewx(folder: Path) -> bool:
     return (folder / MULTIVIEWX).is_dir() and not (folder / UNDISTORTED).is_dir()
 
 
-def read(folder: Path) -> Rig:
+def read(folder: Path) -> StatedRig:
     """The cameras C1, C2, ... of the pictures in `Image_subsets`."""
     return _read(folder / MULTIVIEWX, "m") if is_multiviewx(folder) else _read(folder / UNDISTORTED, "cm")
 
 
-def read_raw(folder: Path) -> Rig:
+def read_raw(folder: Path) -> StatedRig:
     return _read(folder, "cm")
 
 
-def _read(lenses: Path, units: str) -> Rig:
+def _read(lenses: Path, units: str) -> StatedRig:
     poses = lenses.parent / "extrinsic"
     # Cameras are numbered by their order, so one that lacks a file must be refused rather than skipped.
     names = natsorted({path.stem[5:] for path in (*poses.glob("extr_*.xml"), *lenses.glob("intr_*.xml"))})
@@ -84,7 +84,7 @@ def _read(lenses: Path, units: str) -> Rig:
         for index, ((path, _), (lens, _)) in enumerate(zip(files, found, strict=True))
     ]
     note = "The files' world is left-handed, so y is mirrored here. An export as wildtrack mirrors it back."
-    return Rig(cameras, units, mirrored=mirrored, notes=[note] if mirrored else [])
+    return StatedRig(cameras, units, mirrored=mirrored, notes=[note] if mirrored else [])
 
 
 def _sees_backwards(rotations: Floats, translations: Floats) -> Bools:

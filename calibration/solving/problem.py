@@ -19,7 +19,7 @@ _PERSON_BLUR = 0.015
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class MarkedView:
     camera: AnyCamera
     # A row of the table of lenses.
     lens: int
@@ -161,7 +161,7 @@ def _what_is_lacking(pixels: list[tuple[float, float]], others_solved: bool) -> 
     )
 
 
-def _views(cameras: Sequence[AnyCamera], marks: Marks, order: list[str], kept: list[str]) -> list[View]:
+def _views(cameras: Sequence[AnyCamera], marks: Marks, order: list[str], kept: list[str]) -> list[MarkedView]:
     by_name, owners, views = {camera.name: camera for camera in cameras}, list[str](), []
     for name in order:
         camera = by_name[name]
@@ -173,5 +173,5 @@ def _views(cameras: Sequence[AnyCamera], marks: Marks, order: list[str], kept: l
             given = owner.lens, owner.K
         owners += [owner.name] * (owner.name not in owners)
         held = camera if name in kept and isinstance(camera, Camera) else None
-        views.append(View(camera, owners.index(owner.name), given, setting.lens == "fisheye", held))
+        views.append(MarkedView(camera, owners.index(owner.name), given, setting.lens == "fisheye", held))
     return views

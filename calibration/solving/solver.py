@@ -38,7 +38,7 @@ class LineResidual:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CameraVerdict:
     """About one camera."""
 
     solved: bool = False
@@ -50,22 +50,22 @@ class Verdict:
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class SolvedCalibration:
     # Those that were not solved are as they were given.
     cameras: list[AnyCamera]
-    verdicts: list[Verdict]
+    verdicts: list[CameraVerdict]
     # What keeps all of them from being solved.
     obstacle: str | None = None
     # Metres, by point.
     positions: dict[int, Floats] = field(default_factory=dict)
 
 
-def solve(cameras: Sequence[AnyCamera], marks: Marks) -> Solution:
+def solve(cameras: Sequence[AnyCamera], marks: Marks) -> SolvedCalibration:
     marks.check(cameras)
-    solved, verdicts, positions, obstacle = dict[str, Camera](), dict[str, Verdict](), dict[int, Floats](), None
+    solved, verdicts, positions, obstacle = dict[str, Camera](), dict[str, CameraVerdict](), dict[int, Floats](), None
     try:
         problem = Problem(cameras, marks)
-        verdicts = {name: Verdict(advice=[lack]) for name, lack in problem.lacking.items()}
+        verdicts = {name: CameraVerdict(advice=[lack]) for name, lack in problem.lacking.items()}
         if not all(view.kept for view in problem.views):
             bundle = _adjusted(problem)
             found, points = bundle.cameras(), bundle.tables["point"] + [*problem.origin, 0]
@@ -76,7 +76,7 @@ def solve(cameras: Sequence[AnyCamera], marks: Marks) -> Solution:
             positions = {point.id: row[:3] for point, row in zip(problem.points, points, strict=True)}
     except Undetermined as missing:
         obstacle = str(missing)
-    return Solution(
+    return SolvedCalibration(
         on_ground(
             (
                 replace(solved.get(each.name, each), time_drift=each.time_drift, ignored=each.ignored)
@@ -84,7 +84,7 @@ def solve(cameras: Sequence[AnyCamera], marks: Marks) -> Solution:
             ),
             ground_of(cameras),
         ),
-        [verdicts.get(camera.name, Verdict()) for camera in cameras],
+        [verdicts.get(camera.name, CameraVerdict()) for camera in cameras],
         obstacle,
         positions,
     )
@@ -106,7 +106,7 @@ def _adjusted(problem: Problem) -> Bundle:
     return best
 
 
-def _verdicts(problem: Problem, bundle: Bundle, cameras: list[Camera], points: Floats) -> dict[str, Verdict]:
+def _verdicts(problem: Problem, bundle: Bundle, cameras: list[Camera], points: Floats) -> dict[str, CameraVerdict]:
     clicks, wrong, line_misses = problem.clicks, bundle.click_misses() > _WRONG, bundle.line_misses_px().tolist()
     pose, lens = (bundle.adjustment(_FINE).deviations(bundle.tables, name) for name in ("pose", "lens"))
     spots = points[clicks.point, :3] + np.outer(clicks.head * points[clicks.point, 3], [0, 0, 1])
@@ -127,7 +127,7 @@ def _verdicts(problem: Problem, bundle: Bundle, cameras: list[Camera], points: F
         rms_px = float(np.sqrt(np.mean(np.square(fitting)))) if fitting else None
         fault = fault_of(camera, 1 - len(fitting) / len(residuals))
         advice = [fault] if fault else [*advice_for(problem, index, camera, pose[index], lens[view.lens])]
-        verdicts[camera.name] = Verdict(not (fault or view.kept), advice, residuals, lines, rms_px)
+        verdicts[camera.name] = CameraVerdict(not (fault or view.kept), advice, residuals, lines, rms_px)
     return verdicts
 
 

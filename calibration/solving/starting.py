@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from calibration.arrays import Bools, Floats, Ints
 from calibration.solving.optics import pixels_of, rays_of
-from calibration.solving.problem import LEAST_POINTS, Problem, View
+from calibration.solving.problem import LEAST_POINTS, MarkedView, Problem
 
 # Focal lengths in long sides of the picture, each with a k1 that such a lens may have.
 _LENSES = [(0.3, 0.0), (0.45, 0.0), (0.45, -0.2), (0.65, 0.0), (0.65, -0.2), (1.0, 0.0), (1.6, 0.0), (2.8, 0.0), (5, 0)]
@@ -101,7 +101,7 @@ def _locate(problem: Problem, poses: Sequence[_Pose]) -> tuple[Floats, Bools]:
     return np.where(problem.known[:, None], problem.given, positions), problem.known | (views > problem.raised)
 
 
-def _resect(view: View, lenses: Sequence[Floats], positions: Floats, pixels: Floats) -> _Pose | None:
+def _resect(view: MarkedView, lenses: Sequence[Floats], positions: Floats, pixels: Floats) -> _Pose | None:
     """The lens and pose that bring the most points near their clicks."""
     best, least = None, np.inf
     for lens in lenses:

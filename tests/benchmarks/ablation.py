@@ -24,7 +24,7 @@ VARIANTS = {
     "no node head": Settings(node_head=False),
     "no site estimate": Settings(adapt_to_site=False),
     "no corroboration": Settings(corroboration=False),
-    "ids never lapse": Settings(patience_s=np.inf),
+    "ids never expire": Settings(max_age_s=np.inf),
 }
 
 

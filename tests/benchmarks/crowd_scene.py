@@ -10,7 +10,7 @@ from PIL import Image
 
 from annotator.data.tables import Instants
 from annotator.demo import hall
-from annotator.demo.figures import Crowd
+from annotator.demo.figures import Figures
 from annotator.formats import scene_folder, tracks_csv
 from annotator.vision.simulation import walk
 from calibration.camera import Camera
@@ -31,7 +31,7 @@ def cameras():
 
 
 def film_camera(folder, truth, index):
-    camera, crowd = cameras()[index], Crowd(truth, FPS)
+    camera, crowd = cameras()[index], Figures(truth, FPS)
     background, depth = hall.render_hall(camera)
     pictures = folder / "pictures/frames" / camera.name
     pictures.mkdir(parents=True)

@@ -15,7 +15,7 @@ from annotator.vision.reid.model_card import Recipe
 from annotator.vision.reid.pooling import max_pooling, mean_pooling
 from annotator.vision.reid.retrieval import AGGREGATORS, ranking
 from annotator.vision.reid.samples import of_labels
-from annotator.vision.reid.sampling import cast_of
+from annotator.vision.reid.sampling import select_for_training
 from tests.benchmarks.cases import require_data
 from tests.benchmarks.reid_protocol import FPS, LAST_TRAINED, Terrace, ranks, rounded, sets_of
 
@@ -50,8 +50,11 @@ def aggregators(gallery, queries):
 
 def poolings(terrace, gallery, queries):
     """Queries of one instant, and of three seconds, look among the gallery's three-second tracklets."""
-    cast, can = cast_of(gallery.samples, terrace.truth), CanPooling(terrace.footage.cameras, gallery.vectors.shape[1])
-    can.fit(gallery[cast.rows], cast.tracklet, cast.different, silent)
+    selection, can = (
+        select_for_training(gallery.samples, terrace.truth),
+        CanPooling(terrace.footage.cameras, gallery.vectors.shape[1]),
+    )
+    can.fit(gallery[selection.rows], selection.tracklet, selection.different, silent)
     both, among, report = Embedded.concatenate([gallery, queries]), sets_of(gallery, "tracklet"), {}
     for span in ("instant", "tracklet"):
         asking, tracklet = sets_of(queries, span), np.empty(len(both), int)
@@ -72,7 +75,7 @@ def main():
     samples, crops = terrace.cut(
         of_labels(terrace.footage.cameras, tracks, terrace.detections).clear().shared_out(MOST_CROPS)
     )
-    examples = cast_of(samples, tracks).examples(crops)
+    examples = select_for_training(samples, tracks).examples(crops)
     for backbone, circle_loss, erasing in MODELS:
         model = ReidModel.open(backbone, Recipe(steps=STEPS, circle_loss=circle_loss, erasing=erasing))
         started = time.process_time()

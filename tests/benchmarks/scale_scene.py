@@ -11,7 +11,7 @@ from django.db import transaction
 from annotator.apps.accounts.services import local_user, open_project
 from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import Origin, State
-from annotator.apps.labels.staging import Shelf
+from annotator.apps.labels.staging import StagingArea
 from annotator.apps.runs.publishing import publish
 from annotator.apps.sequences.selectors import instants_of, sequence_named
 from annotator.apps.sequences.services import create_sequence
@@ -49,7 +49,7 @@ def film(folder, frames):
 
 
 def walker(number, frames, aside_m=0.0):
-    """In one of 50 lanes, on a path that winds, so that thinning leaves keyframes."""
+    """In one of 50 lanes, on a path that winds, so that keyframe decimation leaves keyframes."""
     lane, along = (number - 1) % VISIBLE, frames % TRACK_FRAMES / TRACK_FRAMES
     x, y = 1 + 4.5 * (lane % 5) + 3 * along, 0.7 + 1.5 * (lane // 5) + aside_m + 0.3 * np.sin(60 * along)
     cuboids = Cuboids(np.c_[x, y, 0 * x], np.tile([0.4, 0.45, 1.75], (len(x), 1)), 0 * x)
@@ -68,7 +68,7 @@ def store(folder, name, frames):
         draft = Draft(sequence, local_user())
         for number in range(1, frames // TRACK_FRAMES * VISIBLE + 1):
             own = _frames_of(number)
-            shelf = Shelf(draft.new_person(), State.VERIFIED, Origin.IMPORT, 1)
+            shelf = StagingArea(draft.new_person(), State.VERIFIED, Origin.IMPORT, 1)
             shelf.add(walker(number, np.append(own[::FPS], own[-1])))
         draft.commit({"kind": "import", "file": "scale"})
 

@@ -88,7 +88,7 @@ class Annotator:
         """As the page does: the next card is dealt before this one is answered."""
         stretch, hand = stretch_of(self.sequence), []
         assert stretch.next is None
-        truth = self.truth_at(queue_of(self.sequence, stretch).board.instants)
+        truth = self.truth_at(queue_of(self.sequence, stretch).context.instants)
         self.estimated_share_wrong = queue_of(self.sequence, stretch).share_wrong
         while True:
             held = [card.id for card in hand]
@@ -97,7 +97,7 @@ class Annotator:
                 return
             card = hand.pop(0)
             verdict = {True: "yes", False: "no", None: "unsure"}[
-                Judge(truth, queue.board.labels).answer(card.ranked.doubt)
+                Judge(truth, queue.context.labels).answer(card.ranked.doubt)
             ]
             services.answer(
                 self.sequence, self.user, id=uuid.uuid4(), client=self.client, card=card.id, verdict=verdict

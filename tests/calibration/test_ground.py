@@ -4,7 +4,7 @@ import trimesh
 
 from calibration.camera import on_ground
 from calibration.cuboid import Cuboids
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.ground import Ground
 from calibration.readers import mesh
 from calibration.readers.ground import GroundAnswers, read_ground
@@ -104,7 +104,7 @@ def test_a_site_at_map_coordinates_keeps_its_steps(read):
     ids=["millimetres", "y up"],
 )
 def test_another_unit_or_axis_is_asked_about_and_not_guessed(read, vertices, option, answer):
-    with pytest.raises(Question) as asked:
+    with pytest.raises(OpenQuestion) as asked:
         read(stairs.as_obj(vertices, FACES))
     assert asked.value.to_json()["option"] == f"ground_{option}"
     answered = read(stairs.as_obj(vertices, FACES), **{option: answer})

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotator.data.tables import PERSON, Instants, Tracks
-from annotator.formats.dataset import Dataset, Part, Rows, Source
+from annotator.formats.dataset import Dataset, DatasetSequence, Part, Rows
 from annotator.formats.footage import Playback
 from annotator.formats.registry import FORMATS
 from annotator.formats.target import Target
@@ -35,7 +35,7 @@ def source_of(labels=None, name="walk", cameras=None, classes=None, **more):
     cameras, labels = cameras or corner_cameras(), walkers(16) if labels is None else labels
     rows = labels if isinstance(labels, Rows) else rows_of(labels, len(cameras))
     classes = dict.fromkeys(rows.tracks.id.tolist(), PERSON) | (classes or {})
-    return Source(name, FPS, cameras, classes, rows.at, **more)
+    return DatasetSequence(name, FPS, cameras, classes, rows.at, **more)
 
 
 def with_pictures(source):

@@ -10,7 +10,7 @@ from PIL import Image
 from annotator.apps.sequences.models import Sequence
 from annotator.formats import archives
 from annotator.formats.assembly import read_scene
-from annotator.formats.inventory import survey
+from annotator.formats.inventory import take_inventory
 from annotator.formats.pairing import pair
 from annotator.formats.scene import instants_of
 from calibration.camera import Camera
@@ -57,7 +57,7 @@ def test_names_pair_only_where_they_leave_no_doubt(recordings, cameras, expected
 def test_recordings_are_found_however_they_are_arranged(tmp_path, files, expected):
     for name in files.split():
         samples.put(tmp_path / name, "")
-    assert [(each.name, len(each.file_names)) for each in survey(tmp_path).recordings] == list(expected.items())
+    assert [(each.name, len(each.file_names)) for each in take_inventory(tmp_path).recordings] == list(expected.items())
 
 
 def pictures(folder, *names, size=(640, 360)):
@@ -70,10 +70,10 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
     pictures(tmp_path, "a")
     (tmp_path / "b").symlink_to(tmp_path / "a")
     (tmp_path / "a/up").symlink_to(tmp_path)
-    assert [each.name for each in survey(tmp_path).recordings] == ["a", "b"]
+    assert [each.name for each in take_inventory(tmp_path).recordings] == ["a", "b"]
     (tmp_path / "a/1.png").symlink_to(tmp_path / "gone.png")
     with pytest.raises(InputError, match=r"1\.png: this link leads nowhere"):
-        survey(tmp_path)
+        take_inventory(tmp_path)
 
 
 def test_recordings_are_paired_by_hand_and_take_their_own_names(tmp_path):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from annotator.formats.inventory import survey
+from annotator.formats.inventory import take_inventory
 from annotator.formats.registry import read_labels
 from calibration.camera import on_ground
 from calibration.errors import InputError
@@ -42,16 +42,16 @@ def test_the_thesis_tools_cuboid_projects_onto_the_corners_that_it_saved(shared,
     # Its corners run front right, front left, rear right, rear left, on top and then below.
     pixels, _ = camera.project(labels.tracks.cuboids.corners_in_world[0, [7, 4, 6, 5, 3, 0, 2, 1]])
     assert pixels == pytest.approx(np.array(record["cuboid"][:8]), abs=0.001)
-    assert survey(tmp_path).labels == {tmp_path / "labels": "Invision labels"}
+    assert take_inventory(tmp_path).labels == {tmp_path / "labels": "Invision labels"}
 
 
 def test_a_tools_file_says_nothing_of_done_frames(tmp_path):
     cuboid = {"Xw": 0, "Yw": 0, "Zw": 0, "rotation_theta": 0}
     person = {"track_id": 1, "cuboid_3d": cuboid | {"width": 1.7, "length": 0.5, "height": 0.5}}
-    sighting = {"1": {"object_data": {"cuboid": [{"val": [0, 0, 1, 0, 0, 0, 0.5, 0.5, 2]}]}}}
+    observation = {"1": {"object_data": {"cuboid": [{"val": [0, 0, 1, 0, 0, 0, 0.5, 0.5, 2]}]}}}
     files = {
         "multicam.json": {"frames": [{"frame_id": 3, "annotations": [person]}]},
-        "open.json": {"openlabel": {"objects": {"1": {"type": "person"}}, "frames": {"3": {"objects": sighting}}}},
+        "open.json": {"openlabel": {"objects": {"1": {"type": "person"}}, "frames": {"3": {"objects": observation}}}},
         "ANNA_00000003.json": [cuboid | {"personID": 1, "object_size": [1.7, 0.5, 0.4]}],
     }
     for name, content in files.items():

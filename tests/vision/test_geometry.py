@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from annotator.data.tables import Detections
 from annotator.vision.tracking.measurement.boxes import BEARING, measure
-from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.smoother import AGILITY, smooth
 from annotator.vision.tracking.measurement.triangulation import fit_people
@@ -17,7 +17,7 @@ from tests.vision.staging import boxes_on, camera_at, corner_cameras
 
 def fitted(cameras, detections):
     rig = Rig(cameras)
-    boxes = Site.unknown(len(rig)).correct(rig, measure(rig, detections, detections.frame))
+    boxes = NoiseModel.unknown(len(rig)).correct(rig, measure(rig, detections, detections.frame))
     fit, _ = fit_people(boxes, np.zeros(len(boxes), int), 1, 1.72)
     return fit.state[0] + rig.origin
 
@@ -69,13 +69,13 @@ def test_a_turned_camera_is_brought_back_into_agreement():
     rig = Rig([turned(cameras[0], [0, 0.035, 0]), *cameras[1:]])
     boxes = measure(rig, detections, np.arange(len(detections)) // 4)
 
-    def disagreement_m(site):
-        corrected = site.correct(rig, boxes)
+    def disagreement_m(noise):
+        corrected = noise.correct(rig, boxes)
         fit, _ = fit_people(corrected, boxes.instant, len(spots), 1.72)
         return np.abs(corrected.residuals(fit.state[boxes.instant])[:, BEARING]).mean()
 
-    assert disagreement_m(Site.unknown(4)) > 0.07
-    assert disagreement_m(Site.unknown(4).refitted(rig, boxes, boxes.instant)) < 0.02
+    assert disagreement_m(NoiseModel.unknown(4)) > 0.07
+    assert disagreement_m(NoiseModel.unknown(4).refitted(rig, boxes, boxes.instant)) < 0.02
 
 
 def test_correcting_two_cameras_does_not_shrink_the_scene():
@@ -85,8 +85,8 @@ def test_correcting_two_cameras_does_not_shrink_the_scene():
     detections.box[:] += rng.normal(0, 0.02, (400, 4)) * detections.box[:, 3:]
     rig = Rig(cameras)
     boxes = measure(rig, detections, np.arange(400) // 2)
-    site = Site.unknown(2).refitted(rig, boxes, boxes.instant)
-    fit, _ = fit_people(site.correct(rig, boxes), boxes.instant, 200, site.height_m)
+    noise = NoiseModel.unknown(2).refitted(rig, boxes, boxes.instant)
+    fit, _ = fit_people(noise.correct(rig, boxes), boxes.instant, 200, noise.height_m)
     assert np.linalg.norm((fit.state + rig.origin)[:, :2] - spots, axis=1).mean() < 0.15
 
 
@@ -97,7 +97,7 @@ def test_a_noisy_camera_is_found_out():
     detections.box[shaky, 0] += rng.normal(0, 0.15 / 1.72, 150) * detections.box[shaky, 3]
     rig = Rig(cameras)
     boxes = measure(rig, detections, np.arange(len(detections)) // 4)
-    noise_m = Site.unknown(4).refitted(rig, boxes, boxes.instant).noise_m[:, BEARING]
+    noise_m = NoiseModel.unknown(4).refitted(rig, boxes, boxes.instant).noise_m[:, BEARING]
     assert noise_m[2] == pytest.approx(0.15, abs=0.05)
     assert noise_m[[1, 3]].max() < 0.06
 

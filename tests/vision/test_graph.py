@@ -6,7 +6,7 @@ import pytest
 from annotator.vision.tracking.graph.box_graph import Edges, build_layers, window
 from annotator.vision.tracking.graph.view_edges import END_FEATURES, PAIR_FEATURES
 from annotator.vision.tracking.measurement.boxes import measure
-from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.settings import Settings
 from tests.vision.staging import hall
@@ -16,7 +16,7 @@ def graph_of(settings):
     cameras, instants, detections, _ = hall(seconds=3, people=12)
     rig = Rig(cameras)
     boxes = measure(rig, detections, detections.frame)
-    return window(list(build_layers(rig, settings, boxes, instants.time, Site.unknown(4), range(len(instants)))))
+    return window(list(build_layers(rig, settings, boxes, instants.time, NoiseModel.unknown(4), range(len(instants)))))
 
 
 def test_each_kind_of_edge_joins_what_the_thesis_says():

@@ -38,7 +38,7 @@ def test_each_frame_comes_out_once_as_soon_as_its_second_has_passed():
 
 
 def test_memory_stops_growing(monkeypatch):
-    monkeypatch.setattr("annotator.vision.tracking.online._SURVEY_BOXES", 200)
+    monkeypatch.setattr("annotator.vision.tracking.online._NOISE_BOXES", 200)
     monkeypatch.setattr("annotator.vision.tracking.online._SCORES_KEPT", 200)
     rng, cameras, instants = np.random.default_rng(0), corner_cameras(), clock(60, rate=2)
     detections = observe(rng, cameras, instants, walk(rng, instants, FLOOR, 4))

@@ -95,7 +95,7 @@ def test_taking_a_recording_in_parts_leaves_no_seams(monkeypatch):
     cameras, instants, detections, _ = hall(seconds=10, people=3, flaws=CLEAN)
     whole = propose_tracks(cameras, instants, detections)
     monkeypatch.setattr("annotator.vision.tracking.offline._BOXES_AT_ONCE", 60)
-    monkeypatch.setattr("annotator.vision.tracking.offline._SIGHTINGS_AT_ONCE", 25)
+    monkeypatch.setattr("annotator.vision.tracking.offline._OBSERVATIONS_AT_ONCE", 25)
     assert mota_and_idf1(whole, propose_tracks(cameras, instants, detections)) == (100, 100)
 
 

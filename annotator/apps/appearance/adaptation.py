@@ -4,14 +4,14 @@ from django.conf import settings
 
 from annotator.apps.appearance import cache, model_store
 from annotator.apps.appearance.evaluation import scores_of
-from annotator.apps.appearance.models import AppearanceModel, Origin
+from annotator.apps.appearance.models import AppearanceModel, ModelOrigin
 from annotator.apps.appearance.services import add_model, new_model
 from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
 from annotator.vision.plugins import load_plugin, plugin_names
 from annotator.vision.reid.embedder import Embedder
-from annotator.vision.reid.embedding_cache import Embedding, Looks
+from annotator.vision.reid.embedding_cache import Embedding, EmbeddingCache
 from annotator.vision.reid.model import ReidModel
 from annotator.vision.reid.samples import of_boxes
 from annotator.vision.reid.sampling import TOO_FEW
@@ -31,24 +31,28 @@ class Adaptation:
             embedder = model_store.open_network(start or settings.BACKBONE)
         self._store = cache.embeddings(start, sequence) if start else None
         known = self._store.read() if self._store else None
-        self.looks = Looks(footage.cameras, footage.read, embedder, known, embedding)
+        self.embedding_cache = EmbeddingCache(footage.cameras, footage.read, embedder, known, embedding)
 
     def keep(self, instants: Instants, detections: Detections, solution: Solution) -> str:
         """Stores the model and the embeddings, for searches and later runs. Returns what was used, in words."""
-        sequence, looks, network = self._sequence, self.looks, self.looks.embedder
-        if not looks.used:
+        sequence, embedding_cache, network = self._sequence, self.embedding_cache, self.embedding_cache.embedder
+        if not embedding_cache.used:
             return f"not used: {TOO_FEW}"
         origin = self._start.title if self._start else settings.BACKBONE
         # Where the final tracks have them, which is where a search will look for them.
-        embedded, _ = looks.known.recall(of_boxes(looks.cameras, detections, solution.identity, solution.tracks))
-        if not (isinstance(network, ReidModel) and network.taught):
+        embedded, _ = embedding_cache.known.recall(
+            of_boxes(embedding_cache.cameras, detections, solution.identity, solution.tracks)
+        )
+        if not (isinstance(network, ReidModel) and network.training_crops):
             if self._store:
                 self._store.add(embedded)
             return f"{origin}, as it was" if self._start else origin
         first, last = instants.frame[[0, -1]].tolist()
-        lesson = model_store.lesson_of(sequence, "tracker", first, last, network.taught.tracklet, from_labels=False)
-        with new_model(sequence.project, Origin.RUN, f"Adapted to {sequence.name}") as model:
-            model_store.write_weights(model, network, [lesson])
+        trained = model_store.training_range(
+            sequence, "tracker", first, last, network.training_crops.tracklet, from_labels=False
+        )
+        with new_model(sequence.project, ModelOrigin.RUN, f"Adapted to {sequence.name}") as model:
+            model_store.write_weights(model, network, [trained])
             model.scores = scores_of(network.card, sequence, embedded, "tracker")
             cache.embeddings(model, sequence).write(embedded)
             add_model(model, [sequence])

@@ -8,7 +8,7 @@ import numpy as np
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import instants_of
 from annotator.vision.reid.embedded import Embedded
-from annotator.vision.reid.model_card import Card, Source
+from annotator.vision.reid.model_card import ModelCard, Source
 from annotator.vision.reid.retrieval import DEFAULT_AGGREGATOR, Sets, earlier, retrieve
 from calibration.arrays import Bools, Ints
 
@@ -27,16 +27,16 @@ class Score(TypedDict):
     ranking: dict[str, float]
 
 
-def trained_on(card: Card, sequence: Sequence, frames: Ints) -> Bools:
+def trained_on(card: ModelCard, sequence: Sequence, frames: Ints) -> Bools:
     """By name too: a file that is uploaded elsewhere meets the same recording under another key."""
     seen = np.zeros(len(frames), bool)
-    for lesson in card.lessons:
-        if str(sequence.key) == lesson.key or sequence.name == lesson.sequence:
-            seen |= (frames >= lesson.first) & (frames <= lesson.last)
+    for trained in card.lessons:
+        if str(sequence.key) == trained.key or sequence.name == trained.sequence:
+            seen |= (frames >= trained.first) & (frames <= trained.last)
     return seen
 
 
-def scores_of(card: Card, sequence: Sequence, embedded: Embedded, against: Source) -> list[Score]:
+def scores_of(card: ModelCard, sequence: Sequence, embedded: Embedded, against: Source) -> list[Score]:
     """A person's views at one instant look for them among everyone's at earlier instants.
 
     Frames that were trained on are scored apart. The others look among those that were, where there are any, so that a

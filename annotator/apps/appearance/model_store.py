@@ -10,15 +10,15 @@ from annotator.apps.appearance.evaluation import Score, scores_of
 from annotator.apps.appearance.models import AppearanceModel
 from annotator.apps.appearance.people import people_of
 from annotator.apps.appearance.shared_embedding import Shared
-from annotator.apps.appearance.training_set import material_of, people_in, segments_from
+from annotator.apps.appearance.training_set import people_in, segments_from, training_set_of
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration, footage_of
 from annotator.vision.progress import Progress
 from annotator.vision.reid.embedded import Embedded
-from annotator.vision.reid.embedding_cache import CROPS_A_TRACK, Looks
+from annotator.vision.reid.embedding_cache import CROPS_A_TRACK, EmbeddingCache
 from annotator.vision.reid.model import ReidModel
-from annotator.vision.reid.model_card import Lesson, Recipe, Source
+from annotator.vision.reid.model_card import Recipe, Source, TrainingRange
 from annotator.vision.reid.samples import Samples
 from calibration.arrays import Ints
 
@@ -31,11 +31,11 @@ def open_network(start: AppearanceModel | str, recipe: Recipe | None = None) -> 
     return ReidModel.open(start if isinstance(start, str) else start.weights, recipe, checkpoints)
 
 
-def lesson_of(
+def training_range(
     sequence: Sequence, source: Source, first: int, last: int, tracklets: Ints, *, from_labels: bool
-) -> Lesson:
+) -> TrainingRange:
     """`tracklets` has an entry for each crop."""
-    return Lesson(
+    return TrainingRange(
         sequence=sequence.name,
         key=str(sequence.key),
         first=first,
@@ -47,7 +47,7 @@ def lesson_of(
     )
 
 
-def write_weights(model: AppearanceModel, network: ReidModel, lessons: list[Lesson]) -> None:
+def write_weights(model: AppearanceModel, network: ReidModel, lessons: list[TrainingRange]) -> None:
     network.save(model.weights, lessons)
     model.description = network.card.model_dump(mode="json")
 
@@ -59,7 +59,7 @@ def embed_tracks(
     known = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
     people, crops = np.unique(known.samples.person, return_counts=True)
     segments = people_in(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
-    samples = material_of(sequence, segments, CROPS_A_TRACK).samples
+    samples = training_set_of(sequence, segments, CROPS_A_TRACK).samples
     lacking = samples[known.index_of(samples) < 0].topping_up(known.samples.person, CROPS_A_TRACK)
     return len(_embed(model, network, sequence, lacking, attempt, progress))
 
@@ -72,7 +72,7 @@ def score(
     attempt: Attempt,
     progress: Progress,
 ) -> list[Score]:
-    samples = material_of(sequence, segments_from(sequence, against), _SCORED_INSTANTS).samples.clear()
+    samples = training_set_of(sequence, segments_from(sequence, against), _SCORED_INSTANTS).samples.clear()
     # Whole instants, since a query is all of one instant's views.
     instant = np.unique(samples.frame, return_inverse=True)[1]
     samples = samples[instant % (len(samples) // _MOST_SCORED_CROPS + 1) == 0]
@@ -89,6 +89,6 @@ def _embed(
 ) -> Embedded:
     calibration, store = current_calibration(sequence), cache.embeddings(model, sequence)
     footage, shared = footage_of(sequence, calibration), Shared(attempt, calibration)
-    embedded = Looks(footage.cameras, footage.read, network, store.read(), shared).embed(samples, progress)
+    embedded = EmbeddingCache(footage.cameras, footage.read, network, store.read(), shared).embed(samples, progress)
     store.add(embedded)
     return embedded

@@ -7,12 +7,12 @@ from django.db import models
 from annotator.apps.accounts.models import Project
 from annotator.apps.labels.withheld import Withheld, listed
 from annotator.apps.sequences.models import Sequence
-from annotator.vision.reid.model_card import Card, Lesson
+from annotator.vision.reid.model_card import ModelCard, TrainingRange
 
 MAX_NAME = 200
 
 
-class Origin(models.TextChoices):
+class ModelOrigin(models.TextChoices):
     RUN = "run"
     TRAINING = "training"
     UPLOAD = "upload"
@@ -24,7 +24,7 @@ class AppearanceModel(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="appearance_models")
     key = models.UUIDField(default=uuid.uuid4, unique=True)
     name = models.CharField(max_length=MAX_NAME)
-    origin = models.CharField(max_length=10, choices=Origin)
+    origin = models.CharField(max_length=10, choices=ModelOrigin)
     # The sequences that its own training saw; its card also lists those of the models that it started from.
     sequences = models.ManyToManyField(Sequence, related_name="appearance_models")
     # A copy of what the file says, so that a list need not open it.
@@ -40,8 +40,8 @@ class AppearanceModel(models.Model):
         ]
 
     @property
-    def card(self) -> Card:
-        return Card.model_validate(self.description)
+    def card(self) -> ModelCard:
+        return ModelCard.model_validate(self.description)
 
     def withheld_learned(self, withheld: Withheld) -> str:
         """The releases that withhold labels which it, or a model that it started from, has learned, in words."""
@@ -49,16 +49,16 @@ class AppearanceModel(models.Model):
             return ""
         return listed(
             release
-            for lesson in self.card.lessons
-            if self._from_labels(lesson)
-            for release in withheld.among(lesson.key, lesson.sequence, lesson.first, lesson.last)
+            for trained in self.card.lessons
+            if self._from_labels(trained)
+            for release in withheld.among(trained.key, trained.sequence, trained.first, trained.last)
         )
 
-    def _from_labels(self, lesson: Lesson) -> bool:
+    def _from_labels(self, trained: TrainingRange) -> bool:
         """A run learns from its own tracklets alone. Any other training may have had accepted tracks."""
-        if lesson.from_labels is None:
-            return lesson.source == "verified" or self.origin != Origin.RUN
-        return lesson.from_labels
+        if trained.from_labels is None:
+            return trained.source == "verified" or self.origin != ModelOrigin.RUN
+        return trained.from_labels
 
     @property
     def title(self) -> str:

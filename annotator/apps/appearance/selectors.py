@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import require
-from annotator.apps.appearance.models import AppearanceModel, Origin
+from annotator.apps.appearance.models import AppearanceModel, ModelOrigin
 from annotator.apps.labels.withheld import withheld_in
 from annotator.apps.sequences.models import Sequence
 from calibration.errors import InputError
@@ -36,7 +36,11 @@ def model_numbered(project: Project, number: int) -> AppearanceModel:
 def models_by_preference(sequence: Sequence) -> Iterator[AppearanceModel]:
     """The one chosen; then those that have learned this sequence, and then the project's trained ones, newest first."""
     models = models_of(sequence.project)
-    for some in (models.filter(chosen=True), models.filter(sequences=sequence), models.exclude(origin=Origin.UPLOAD)):
+    for some in (
+        models.filter(chosen=True),
+        models.filter(sequences=sequence),
+        models.exclude(origin=ModelOrigin.UPLOAD),
+    ):
         yield from some[:1]
         yield from some[1:]
 

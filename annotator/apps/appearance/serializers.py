@@ -1,6 +1,6 @@
 from rest_framework import serializers
 
-from annotator.apps.appearance.models import MAX_NAME, AppearanceModel, Origin
+from annotator.apps.appearance.models import MAX_NAME, AppearanceModel, ModelOrigin
 from annotator.apps.appearance.search import CONFLICTS
 from annotator.server.rest import BaseField, FrameField, Shape
 from annotator.vision.costs import MOST_REID_STEPS
@@ -56,7 +56,7 @@ class ModelNameSerializer(Shape):
 
 
 class AppearanceModelSerializer(ModelNameSerializer):
-    origin = serializers.ChoiceField(Origin.values)
+    origin = serializers.ChoiceField(ModelOrigin.values)
     created = serializers.DateTimeField()
     chosen = serializers.BooleanField()
     backbone = serializers.CharField(source="description.architecture.backbone")

@@ -13,7 +13,7 @@ from django.db import transaction
 from annotator.apps.accounts.models import Project
 from annotator.apps.appearance import uploads
 from annotator.apps.appearance.evaluation import Score
-from annotator.apps.appearance.models import MAX_NAME, AppearanceModel, Origin
+from annotator.apps.appearance.models import MAX_NAME, AppearanceModel, ModelOrigin
 from annotator.apps.appearance.selectors import choice_version, model_in_use, model_numbered
 from annotator.apps.appearance.training_set import segments_from, segments_to_learn
 from annotator.apps.jobs import services as jobs
@@ -107,7 +107,7 @@ def _start_once(kind: str, sequence: Sequence, author: User, arguments: dict[str
 
 
 @contextmanager
-def new_model(project: Project, origin: Origin, name: str) -> Iterator[AppearanceModel]:
+def new_model(project: Project, origin: ModelOrigin, name: str) -> Iterator[AppearanceModel]:
     """An unsaved model with an empty folder. If the block fails, nothing of it is left."""
     model = AppearanceModel(project=project, origin=origin, name=name[:MAX_NAME])
     model.folder.mkdir(parents=True)
@@ -128,7 +128,7 @@ def upload_model(project: Project, name: str, upload: UUID) -> AppearanceModel:
     """It is used only once it is chosen."""
     if not (sent := uploads.path_of(project, upload)).is_file():
         raise InputError("nothing has been uploaded, or the file is empty")
-    with new_model(project, Origin.UPLOAD, name) as model:
+    with new_model(project, ModelOrigin.UPLOAD, name) as model:
         sent.replace(model.weights)
         model.description = read_card(model.weights).model_dump(mode="json")
         add_model(model)

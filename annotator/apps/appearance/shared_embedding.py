@@ -25,7 +25,7 @@ from calibration.camera import Camera
 
 # Fewer are done before another worker would have loaded the model.
 LEAST_SHARED_CROPS = 1500
-_FEWEST_A_PIECE, _MOST_A_PIECE = 256, 4096
+_FEWEST_A_SUBTASK, _MOST_A_SUBTASK = 256, 4096
 
 
 def _folder(job: Job) -> Path:
@@ -56,7 +56,10 @@ class Shared:
         # A plugin has no weights that could be handed over.
         if len(samples) < LEAST_SHARED_CROPS or not self.attempt.shares or not isinstance(embedder, ReidModel):
             return embed_samples(embedder, cameras, samples, pictures, progress)
-        folder, size = _folder(self.attempt.job), subtasks.piece_size(len(samples), _FEWEST_A_PIECE, _MOST_A_PIECE)
+        folder, size = (
+            _folder(self.attempt.job),
+            subtasks.subtask_size(len(samples), _FEWEST_A_SUBTASK, _MOST_A_SUBTASK),
+        )
         model = _put(folder, embedder.to_bytes())
         everything: list[dict[str, str | int]] = []
         for camera in np.unique(samples.camera):
@@ -74,7 +77,7 @@ _opened = lru_cache(maxsize=1)(ReidModel.open)
 
 
 def embed_crops(attempt: Attempt) -> None:
-    """One piece."""
+    """One subtask."""
     job, arguments = attempt.job, attempt.job.arguments
     assert job.parent
     folder = _folder(job.parent)

@@ -5,11 +5,11 @@ from django.db import transaction
 
 from annotator.apps.appearance import cache, model_store, services
 from annotator.apps.appearance.evaluation import in_words
-from annotator.apps.appearance.models import AppearanceModel, Origin
+from annotator.apps.appearance.models import AppearanceModel, ModelOrigin
 from annotator.apps.appearance.people import people_of
 from annotator.apps.appearance.selectors import model_numbered
 from annotator.apps.appearance.services import TrainingRequest
-from annotator.apps.appearance.training_set import in_pieces, material_of, segments_to_learn
+from annotator.apps.appearance.training_set import by_segment, segments_to_learn, training_set_of
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.labels.models import State
 from annotator.apps.labels.withheld import Withheld, withheld_in
@@ -22,7 +22,7 @@ from annotator.vision.reid import sampling
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.embedder import TrainingCrops
 from annotator.vision.reid.embedding_map import MOST_POINTS, laid_out
-from annotator.vision.reid.model_card import DEFAULT_BACKBONE, SOURCES, Lesson, Recipe, Source
+from annotator.vision.reid.model_card import DEFAULT_BACKBONE, SOURCES, Recipe, Source, TrainingRange
 from annotator.vision.reid.samples import cut
 from annotator.wording import count_of
 from calibration.errors import InputError
@@ -42,17 +42,17 @@ def train(attempt: Attempt) -> None:
     default = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
     network = model_store.open_network(parent or request.backbone or default, recipe)
 
-    taught = _teachable(options, request, withheld, attempt.part(0, 0.1))
-    if not taught:
-        raise InputError(f"{teaching.TOO_FEW}. Take more frames, or label or propose more people.{left_out}")
-    lessons = [lesson for _, own in taught.values() for lesson in own]
-    examples = sampling.side_by_side([own for own, _ in taught.values()])
+    by_sequence = _crops_by_sequence(options, request, withheld, attempt.part(0, 0.1))
+    if not by_sequence:
+        raise InputError(f"{sampling.TOO_FEW}. Take more frames, or label or propose more people.{left_out}")
+    lessons = [trained for _, own in by_sequence.values() for trained in own]
+    examples = sampling.side_by_side([own for own, _ in by_sequence.values()])
     network.fit(examples, attempt.part(0.1, 0.85))
 
-    name = f"Trained on {', '.join(each.name for each in taught)}"
-    with services.new_model(sequence.project, Origin.TRAINING, name) as model:
+    name = f"Trained on {', '.join(each.name for each in by_sequence)}"
+    with services.new_model(sequence.project, ModelOrigin.TRAINING, name) as model:
         model_store.write_weights(model, network, lessons)
-        scored = sequence if sequence in taught else next(iter(taught))
+        scored = sequence if sequence in by_sequence else next(iter(by_sequence))
         for against in SOURCES:
             model.scores = model.scores or model_store.score(
                 model, network, scored, against, attempt, attempt.part(0.85, 0.97)
@@ -60,23 +60,23 @@ def train(attempt: Attempt) -> None:
         model_store.embed_tracks(model, network, scored, attempt, attempt.part(0.97, 1))
         crops, tracks = len(examples.crops), len(examples.different)
         with transaction.atomic():
-            services.add_model(model, taught)
+            services.add_model(model, by_sequence)
             amount = f"{count_of(crops, 'crop')} of {count_of(tracks, 'track')}"
             outcome = f"Trained appearance model {model.pk} on {amount}.{left_out}"
             attempt.finish(" ".join([outcome, *map(in_words, model.scores[:1])]))
 
 
-def _teachable(
+def _crops_by_sequence(
     options: dict[Source, list[Sequence]], request: TrainingRequest, withheld: Withheld, progress: Progress
-) -> dict[Sequence, tuple[TrainingCrops, list[Lesson]]]:
+) -> dict[Sequence, tuple[TrainingCrops, list[TrainingRange]]]:
     for source, sequences in options.items():
-        taught = {}
+        by_sequence = {}
         for index, each in enumerate(sequences):
             own = portion(progress, index / len(sequences), (index + 1) / len(sequences))
             if found := _examples(each, source, request, withheld, MOST_CROPS // len(sequences), own):
-                taught[each] = found
-        if taught:
-            return taught
+                by_sequence[each] = found
+        if by_sequence:
+            return by_sequence
     return {}
 
 
@@ -87,26 +87,26 @@ def _examples(
     withheld: Withheld,
     most_crops: int,
     progress: Progress,
-) -> tuple[TrainingCrops, list[Lesson]] | None:
-    """With a lesson for each stretch between the withheld ones."""
+) -> tuple[TrainingCrops, list[TrainingRange]] | None:
+    """With a training range for each stretch between the withheld ones."""
     footage, segments = footage_of(sequence), segments_to_learn(sequence, source, request.first, request.last, withheld)
     instants = footage.instants.between(request.first, request.last)
     instants = instants[~withheld.covers(sequence, instants.frame)]
-    material = material_of(sequence, segments, _TRAINING_INSTANTS, instants)
+    training_set = training_set_of(sequence, segments, _TRAINING_INSTANTS, instants)
     if source == "tracker":
-        material = in_pieces(material, segments)
-    samples, crops = cut(footage.cameras, material.samples.clear().shared_out(most_crops), footage.read, progress)
-    if (cast := sampling.cast_of(samples, material.tracks)) is None:
+        training_set = by_segment(training_set, segments)
+    samples, crops = cut(footage.cameras, training_set.samples.clear().shared_out(most_crops), footage.read, progress)
+    if (selection := sampling.select_for_training(samples, training_set.tracks)) is None:
         return None
     # To the ends of the range, or of its tracks: the instants between those that were sampled are no less familiar.
     first, last = zip(*segments.values_list("first", "last"), strict=True)
-    frames, lessons = samples.frame[cast.rows], []
+    frames, lessons = samples.frame[selection.rows], []
     for start, end in withheld.outside(sequence, min(first), max(last)):
-        if len(tracklets := cast.tracklet[(start <= frames) & (frames <= end)]):
+        if len(tracklets := selection.tracklet[(start <= frames) & (frames <= end)]):
             start, end = instants.between(start, end).frame[[0, -1]].tolist()
             labelled = segments.filter(first__lte=end, last__gte=start, state__gt=State.PROPOSED).exists()
-            lessons.append(model_store.lesson_of(sequence, source, start, end, tracklets, from_labels=labelled))
-    return cast.examples(crops), lessons
+            lessons.append(model_store.training_range(sequence, source, start, end, tracklets, from_labels=labelled))
+    return selection.examples(crops), lessons
 
 
 def embed(attempt: Attempt) -> None:

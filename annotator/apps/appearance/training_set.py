@@ -25,7 +25,7 @@ _INSTANTS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingSet:
     # The people of the samples, at every instant at which any of them was sampled.
     tracks: Tracks
     samples: Samples
@@ -52,9 +52,9 @@ def segments_to_learn(
     return segments_from(sequence, source, first, last).filter(reaching)
 
 
-def material_of(
+def training_set_of(
     sequence: Sequence, segments: QuerySet[Segment], instants_each: int, among: Instants | None = None
-) -> Material:
+) -> TrainingSet:
     """Samples up to `instants_each` instants of each segment, from every camera that has pictures."""
     footage, boxes = footage_of(sequence), imported_sets(sequence).first() or sequence.detection_sets.last()
     in_range = footage.instants if among is None else among
@@ -79,11 +79,11 @@ def material_of(
         samples = of_labels(footage.cameras, everyone[rows], detections)
         own = [step in wanted for step in zip(samples.person.tolist(), samples.frame.tolist(), strict=True)]
         parts.append(samples[np.array(own, bool) & filmed[samples.camera]])
-    return Material(tracks, Samples.concatenate(parts))
+    return TrainingSet(tracks, Samples.concatenate(parts))
 
 
-def in_pieces(material: Material, segments: QuerySet[Segment]) -> Material:
-    """With an id for each segment: that the tracker has joined two across a gap is a guess, not a lesson."""
+def by_segment(training_set: TrainingSet, segments: QuerySet[Segment]) -> TrainingSet:
+    """With an id for each segment: that the tracker has joined two across a gap is a guess, not a label."""
     starts = np.array(segments.order_by("identity__number", "first").values_list("identity__number", "first"), np.int64)
     people, stride = np.unique(starts[:, 0]), END + 1
 
@@ -91,8 +91,8 @@ def in_pieces(material: Material, segments: QuerySet[Segment]) -> Material:
         keys = np.searchsorted(people, starts[:, 0]) * stride + starts[:, 1]
         return np.searchsorted(keys, np.searchsorted(people, person) * stride + frame, side="right")
 
-    tracks, samples = material.tracks, material.samples
-    return Material(
+    tracks, samples = training_set.tracks, training_set.samples
+    return TrainingSet(
         replace(tracks, id=piece(tracks.id, tracks.frame)),
         replace(samples, person=piece(samples.person, samples.frame)),
     )

@@ -13,7 +13,7 @@ from annotator.apps.sequences.ground import ground_around
 from annotator.apps.sequences.models import Calibration, Sequence
 from annotator.apps.sequences.selectors import cameras_of, current_calibration, rig_of
 from annotator.apps.sequences.services import add_version, lock_calibration
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
 from calibration.readers.ground import GroundAnswers, read_ground
 from calibration.region import Region, checked_corners
@@ -44,7 +44,7 @@ def try_ground(sequence: Sequence, path: Path | None, answers: GroundAnswers) ->
     """It can then be looked at, and applies only once a site is saved with it."""
     try:
         ground = read_ground(path, rig_of(current_calibration(sequence)), answers)
-    except Question as question:
+    except OpenQuestion as question:
         return {"ground": None, "question": question.to_json()}
     grounds.clear_abandoned(sequence)
     return {

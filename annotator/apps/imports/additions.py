@@ -17,26 +17,26 @@ from annotator.formats import registry
 from annotator.formats.answers import Answers
 from annotator.formats.assembly import chosen_source
 from annotator.formats.footage import Playback
-from annotator.formats.inventory import Survey
+from annotator.formats.inventory import Inventory
 from annotator.formats.matching import Matching
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene
 from calibration.camera import AnyCamera, ground_of, on_ground
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
-from calibration.readers.registry import Source
+from calibration.readers.registry import CalibrationSource
 
 
 class Addition:
     """Has the steps of an `Assembly`, with the sequence's own cameras in place of recordings to be found."""
 
-    def __init__(self, sequence: Sequence, found: Survey, answers: Answers) -> None:
+    def __init__(self, sequence: Sequence, found: Inventory, answers: Answers) -> None:
         self.sequence, self.found, self.answers = sequence, found, answers
         self.version = selectors.newest_calibration(sequence).version
         self._playback = selectors.playback_of(sequence)
 
     @cached_property
-    def source(self) -> Source | None:
+    def source(self) -> CalibrationSource | None:
         return chosen_source(self.found, self.answers)
 
     @cached_property
@@ -48,7 +48,9 @@ class Addition:
         """A camera that the new calibration has nothing for stays as it is, and every camera keeps its clock."""
         matching = self.matching
         if matching and camera.name not in matching.pairs:
-            raise Question(f"which of the calibration's cameras is {camera.name}", "pair", [f"{camera.name}=CAMERA"])
+            raise OpenQuestion(
+                f"which of the calibration's cameras is {camera.name}", "pair", [f"{camera.name}=CAMERA"]
+            )
         if not (matching and matching.pairs[camera.name]):
             return camera
         new = matching.for_view(camera.name, (camera.width, camera.height), recording.turns if recording else 0)

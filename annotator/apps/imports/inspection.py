@@ -11,12 +11,12 @@ from annotator.apps.imports.models import Import
 from annotator.apps.sequences.ground import ground_around
 from annotator.apps.sequences.selectors import playback_of
 from annotator.formats.assembly import Assembly
-from annotator.formats.inventory import Survey
+from annotator.formats.inventory import Inventory
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
 from calibration.camera import Camera, ground_of
 from calibration.doubts import doubts_about
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
 
 # After this long at indexing, a request answers with how far it has come.
@@ -35,14 +35,14 @@ def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
             _follow(steps, report)
         except Unfinished as unfinished:
             report["reading"] = str(unfinished)
-        except Question as question:
+        except OpenQuestion as question:
             report["question"] = question.to_json()
         except InputError as error:
             report["problem"] = services.as_the_user_knows(str(error), draft)
     return report
 
 
-def _contents(found: Survey, draft: Import) -> dict[str, Any]:
+def _contents(found: Inventory, draft: Import) -> dict[str, Any]:
     def listing(titles: Iterable[tuple[Path, str]]) -> list[dict[str, str]]:
         return [{"path": services.name_of(path, found), "format": title} for path, title in titles]
 

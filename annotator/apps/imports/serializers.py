@@ -17,7 +17,7 @@ from calibration.lens import LENSES
 from calibration.readers.ground import UPS
 from calibration.readers.settling import METRES_PER_UNIT, UNITS
 from calibration.readers.stated import MAX_OFFSET_S
-from calibration.reframing import Fit
+from calibration.reframing import Reframing
 from calibration.region import Region
 
 
@@ -90,7 +90,7 @@ class AnswersSerializer(Shape):
     units = serializers.ChoiceField(UNITS, required=False)
     lens = serializers.ChoiceField(list(LENSES), required=False)
     image_size = serializers.CharField(required=False)
-    fit = serializers.ChoiceField([fit.value for fit in Fit], required=False)
+    fit = serializers.ChoiceField([fit.value for fit in Reframing], required=False)
     orientation = serializers.ChoiceField(ORIENTATIONS, required=False)
     pair = serializers.DictField(child=_name(allow_blank=True), required=False)
     leave_out = _texts(required=False)
@@ -115,8 +115,8 @@ class AnswersSerializer(Shape):
         except ArgumentTypeError as error:
             raise serializers.ValidationError(str(error)) from None
 
-    def validate_fit(self, text: str) -> Fit:
-        return Fit(text)
+    def validate_fit(self, text: str) -> Reframing:
+        return Reframing(text)
 
     def validate_region(self, bounds: list[float]) -> Region:
         return Region(*bounds)

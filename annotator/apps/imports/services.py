@@ -24,7 +24,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.services import free_name, lock_calibration
 from annotator.formats.answers import Answers
 from annotator.formats.assembly import Assembly
-from annotator.formats.inventory import Survey, survey
+from annotator.formats.inventory import Inventory, take_inventory
 from calibration.errors import InputError
 
 ABANDONED_AFTER = timedelta(days=7)
@@ -82,16 +82,16 @@ def as_the_user_knows(message: str, draft: Import) -> str:
     return message
 
 
-def look_at(draft: Import) -> Survey:
+def look_at(draft: Import) -> Inventory:
     if draft.server_folder:
-        return survey(roots.allowed_folder(draft.server_folder), roots.may_read)
+        return take_inventory(roots.allowed_folder(draft.server_folder), roots.may_read)
     uploads.unpack_zips(draft)
     draft.root.mkdir(parents=True, exist_ok=True)
-    return survey(draft.root)
+    return take_inventory(draft.root)
 
 
 def assemble(
-    draft: Import, found: Survey, given: dict[str, Any], patience_s: float | None = None
+    draft: Import, found: Inventory, given: dict[str, Any], patience_s: float | None = None
 ) -> Assembly | Addition:
     """`given` holds the fields of `Answers`. A path among them is only ever looked up in what was found."""
 
@@ -114,7 +114,7 @@ def assemble(
     return Assembly(found, answers, Indexes(draft, patience_s))
 
 
-def name_of(path: Path, found: Survey) -> str:
+def name_of(path: Path, found: Inventory) -> str:
     return Path(os.path.relpath(path, found.root)).as_posix()
 
 

@@ -35,7 +35,7 @@ class SetupView(APIView):
         return Response(serializers.SetupSerializer(setup | {"reference": selectors.reference_camera(sequence)}).data)
 
 
-class MomentView(FileView):
+class SequenceMomentView(FileView):
     @extend_schema(parameters=[serializers.MomentQuery], responses=JPEG)
     def get(self, request: Request, sequence_id: int) -> HttpResponse:
         """Read a recording's picture nearest to a time."""
@@ -45,7 +45,7 @@ class MomentView(FileView):
         return moment(reels.get(query.pop("recording")), **query)
 
 
-class SoundView(APIView):
+class SequenceSoundView(APIView):
     @extend_schema(request=None, responses=serializers.OffsetsSerializer)
     def post(self, request: Request, sequence_id: int) -> Response:
         """Estimate the clocks' offsets from the sound."""

@@ -38,7 +38,7 @@ urlpatterns = [
     path("api/imports/<int:import_id>/sound-offsets/", api.SoundView.as_view()),
     path("api/imports/<int:import_id>/finish/", api.FinishView.as_view()),
     path("api/sequences/<int:sequence_id>/setup/", setup_api.SetupView.as_view()),
-    path("api/sequences/<int:sequence_id>/moment/", setup_api.MomentView.as_view()),
-    path("api/sequences/<int:sequence_id>/sound-offsets/", setup_api.SoundView.as_view()),
+    path("api/sequences/<int:sequence_id>/moment/", setup_api.SequenceMomentView.as_view()),
+    path("api/sequences/<int:sequence_id>/sound-offsets/", setup_api.SequenceSoundView.as_view()),
     path("api/sequences/<int:sequence_id>/offsets/", setup_api.OffsetsView.as_view()),
 ]

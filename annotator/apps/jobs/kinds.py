@@ -47,8 +47,8 @@ KINDS = {
     ),
     "previews": Kind("annotator.apps.jobs.previews.make_previews", PREVIEWS, Action.CALIBRATE),
 }
-# The handlers of work that a job shares out; see `pieces`.
-PIECES = {
+# The handlers of work that a job shares out; see `subtasks`.
+SUBTASKS = {
     "detect": "annotator.apps.runs.detection.detect",
     "embed_crops": "annotator.apps.appearance.shared_embedding.embed_crops",
 }

@@ -22,8 +22,8 @@ UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
 class Job(models.Model):
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="jobs")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
-    # Set for a piece of another job's work, which no list shows.
-    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="pieces")
+    # Set for a subtask of another job's work, which no list shows.
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="subtasks")
     kind = models.CharField(max_length=20)
     arguments = models.JSONField()
     state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED, db_index=True)

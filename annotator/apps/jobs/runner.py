@@ -30,7 +30,7 @@ class Stopped(Exception):
 
 class Attempt:
     def __init__(self, job: Job, watcher: Progress | None = None, shares: bool = False) -> None:
-        """If it `shares`, other workers may take pieces of the work."""
+        """If it `shares`, other workers may take subtasks of the work."""
         self.job, self._watcher, self.shares = job, watcher, shares
         self._status = ("Starting", 0.0)
         self._lost = False

@@ -1,8 +1,9 @@
 """Sharing a job's work among the workers.
 
-A piece is a job with a parent, so it has the same claim, heartbeat and revival. Only one waiting piece has a message in
-the broker: whoever takes it sends the next one's. So every idle worker joins in, and other jobs still get their turn.
-The parent's worker takes pieces too, which is why a single worker is enough, and why no lost message can stall it.
+A subtask is a job with a parent, so it has the same claim, heartbeat and revival.
+Only one waiting subtask has a message in the broker: whoever takes it sends the next one's. So every idle worker joins
+in, and other jobs still get their turn. The parent's worker takes subtasks too, which is why a single worker is enough,
+and why no lost message can stall it.
 """
 
 import time
@@ -15,34 +16,34 @@ from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from annotator.apps.jobs import services
-from annotator.apps.jobs.kinds import PIECES
+from annotator.apps.jobs.kinds import SUBTASKS
 from annotator.apps.jobs.models import Job, JobState
 from annotator.apps.jobs.runner import Attempt, Stopped, run_job
 from annotator.vision.progress import Progress
 from calibration.errors import InputError
 
 _LOOK_EVERY_S = 0.2
-_PIECES_WANTED = 64
+_SUBTASKS_WANTED = 64
 
 
-def piece_size(total: int, least: int, most: int) -> int:
+def subtask_size(total: int, least: int, most: int) -> int:
     """Small enough that no worker is left alone with a long last one, and large enough to be worth a message."""
-    return min(max(total // _PIECES_WANTED, least), most)
+    return min(max(total // _SUBTASKS_WANTED, least), most)
 
 
-class Pieces:
+class Subtasks:
     def __init__(self, attempt: Attempt, ids: list[int]) -> None:
         self._attempt, self._ids = attempt, ids
 
     def _between(self, start: int, stop: int) -> QuerySet[Job]:
-        rows = self._attempt.job.pieces.order_by("pk")
+        rows = self._attempt.job.subtasks.order_by("pk")
         return rows.filter(pk__range=(self._ids[start], self._ids[stop - 1])) if start < stop else rows.none()
 
     def all_done(self) -> bool:
         return not self._between(0, len(self._ids)).exclude(state=JobState.DONE).exists()
 
     def complete(self, start: int, stop: int, stage: str, progress: Progress) -> None:
-        """Works on the pieces, and waits for those that others hold, until these are done."""
+        """Works on the subtasks, and waits for those that others hold, until these are done."""
         wanted, looked, share = self._between(start, stop), 0.0, 0.0
 
         def report(*_: object) -> None:
@@ -72,27 +73,27 @@ class Pieces:
 
 
 @contextmanager
-def shared_out(attempt: Attempt, kind: str, arguments: Sequence[dict[str, Any]]) -> Iterator[Pieces]:
-    """The pieces are begun in order. They must leave their results in files, since their rows go at the end."""
+def shared_out(attempt: Attempt, kind: str, arguments: Sequence[dict[str, Any]]) -> Iterator[Subtasks]:
+    """The subtasks are begun in order. They must leave their results in files, since their rows go at the end."""
     job = attempt.job
     with attempt.holding():
-        job.pieces.all().delete()
+        job.subtasks.all().delete()
         rows = Job.objects.bulk_create(
             Job(parent=job, sequence=job.sequence, author=job.author, kind=kind, arguments=each, heartbeat=None)
             for each in arguments
         )
-    pieces = Pieces(attempt, [row.pk for row in rows])
+    subtasks = Subtasks(attempt, [row.pk for row in rows])
     try:
-        yield pieces
+        yield subtasks
     finally:
-        pieces.withdraw()
+        subtasks.withdraw()
 
 
 def work(attempt: Attempt) -> None:
-    """The handler of every piece."""
+    """The handler of every subtask."""
     if attempt.shares:
         following = Job.objects.filter(parent=attempt.job.parent_id, state=JobState.QUEUED).order_by("pk").first()
         if following and Job.objects.filter(pk=following.pk, heartbeat=None).update(heartbeat=Now()):
             services.send(following)
-    import_string(PIECES[attempt.job.kind])(attempt)
+    import_string(SUBTASKS[attempt.job.kind])(attempt)
     attempt.finish("")

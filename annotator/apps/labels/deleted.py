@@ -18,7 +18,7 @@ _READ_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
-class Deletion:
+class DeletedTrack:
     person: Identity
     edit: Edit
     # The step that took the person's last cuboids, which lay in these frames.
@@ -27,13 +27,13 @@ class Deletion:
     last: int
 
 
-def newest(sequence: Sequence, identity: UUID | None = None, number: str = "") -> list[Deletion]:
+def newest(sequence: Sequence, identity: UUID | None = None, number: str = "") -> list[DeletedTrack]:
     """At most a page. `number` is the first digits of theirs."""
     people = sequence.identities.filter(number__startswith=number)
     return list(islice(_deletions(sequence, people.filter(uuid=identity) if identity else people), FEED_PAGE))
 
 
-def _deletions(sequence: Sequence, people: QuerySet[Identity]) -> Iterator[Deletion]:
+def _deletions(sequence: Sequence, people: QuerySet[Identity]) -> Iterator[DeletedTrack]:
     """The newest first. Who was merged, replaced by a run, or only placed and undone, was not deleted."""
     newest = Touch.objects.filter(identity=OuterRef("pk"), first__lt=END).order_by("-revision")[:1]
     gone = people.filter(number__isnull=False, segments=None).annotate(
@@ -44,16 +44,16 @@ def _deletions(sequence: Sequence, people: QuerySet[Identity]) -> Iterator[Delet
         edits = Edit.objects.select_related("author", "reverts").in_bulk({person.edit for person in batch})
         last_steps = {pk: _last_steps(edit) for pk, edit in edits.items()}
         found = [(person, edits[person.edit], last_steps[person.edit].get(person.pk)) for person in batch]
-        shelves = sequence.identities.filter(
+        tombstones = sequence.identities.filter(
             rejected=True, pk__in=[step.other for *_, step in found if isinstance(step, steps.Exchange)]
         )
-        ends = shelves.annotate(first=Min("segments__first"), last=Max("segments__last")).exclude(first=None)
-        shelved = {pk: frames for pk, *frames in ends.values_list("pk", "first", "last")}
+        ends = tombstones.annotate(first=Min("segments__first"), last=Max("segments__last")).exclude(first=None)
+        buried = {pk: frames for pk, *frames in ends.values_list("pk", "first", "last")}
         for person, edit, step in found:
-            if isinstance(step, steps.Exchange) and step.other in shelved and not _is_a_merge(edit):
-                yield Deletion(person, edit, step, *shelved[step.other])
+            if isinstance(step, steps.Exchange) and step.other in buried and not _is_a_merge(edit):
+                yield DeletedTrack(person, edit, step, *buried[step.other])
             elif isinstance(step, steps.Dot) and not (edit.reverts and edit.reverts.change["kind"] == "create"):
-                yield Deletion(person, edit, step, step.frame, step.frame)
+                yield DeletedTrack(person, edit, step, step.frame, step.frame)
 
 
 def _is_a_merge(edit: Edit) -> bool:

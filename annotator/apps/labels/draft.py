@@ -141,13 +141,13 @@ class Draft:
         self.pin(segment, right)
         self.do(steps.Link(person.pk, left, right, joined=False))
 
-    def shelve(self, person: Identity, first: int, last: int, *, rejected: bool = False) -> None:
+    def bury(self, person: Identity, first: int, last: int, *, rejected: bool = False) -> None:
         """Take a range out of a track. Its segments are kept, so that undoing it is as cheap."""
         if steps.segments_in(person.pk, first, last).exists():
             self.cut_before(person, first)
             self.cut_before(person, min(last + 1, END))
-            shelf = self.sequence.identities.create(label=person.label, rejected=rejected)
-            self.do(steps.Exchange(person.pk, shelf.pk, first, last))
+            tombstone = self.sequence.identities.create(label=person.label, rejected=rejected)
+            self.do(steps.Exchange(person.pk, tombstone.pk, first, last))
 
     def pin(self, segment: Segment, frame: int) -> None:
         """Make sure of a keyframe at a frame inside a segment, without moving any cuboid."""
@@ -189,7 +189,7 @@ class Draft:
         return found
 
     def touched(self) -> list[Span]:
-        """The spans, but for those of shelves, with those that overlap made one."""
+        """The spans, but for those of tombstones, with those that overlap made one."""
         spans, people = self.spans + self.confirmed, {None, *(person.pk for person in self.named)}
         others = filter(None, {span.identity for span in spans} - people)
         while batch := list(islice(others, 900)):

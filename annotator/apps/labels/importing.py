@@ -74,14 +74,14 @@ def staged_labels(sequence: Sequence, labels: Labels, calibration_version: int) 
     """Writes the keyframes out of sight. That is the slow part, so no transaction should be open around it."""
     frames = np.concatenate([labels.done_frames, labels.covered_frames, labels.tracks.frame])
     instants, cameras = sequence_services.instants_for(sequence, frames), sequences.playback_of(sequence).cameras
-    labelled, stretches = labels.labelled_frames, list[staging.Stretch]()
+    labelled, stretches = labels.labelled_frames, list[staging.StagedSegment]()
     for track in _by_id(_rows_of(labels, len(cameras))):
         own_size = bool(np.ptp(track.tracks.cuboids.size, axis=0).any())
         for run in _unbroken_runs(track, instants, labelled, labels.covered_frames):
             stretches.append(_stretch(_keyframes(run, instants, ground_of(cameras)), own_size))
-    with staging.shelf(sequence, State.VERIFIED, Origin.IMPORT, calibration_version) as shelf:
+    with staging.staging_area(sequence, State.VERIFIED, Origin.IMPORT, calibration_version) as area:
         segments = defaultdict(list)
-        for stretch, segment in zip(stretches, shelf.add_all(stretches), strict=True):
+        for stretch, segment in zip(stretches, area.add_all(stretches), strict=True):
             segments[int(stretch.keyframes.id[0])].append(segment)
         yield StagedLabels(sequence, labels, instants, dict(segments))
 
@@ -219,9 +219,9 @@ def _keyframes(run: Rows, instants: Instants, ground: Ground) -> Rows:
     return run[kept] if np.abs(again.corners_in_world - cuboids.corners_in_world).max() < _SAME_M else run
 
 
-def _stretch(keyframes: Rows, own_size: bool) -> staging.Stretch:
+def _stretch(keyframes: Rows, own_size: bool) -> staging.StagedSegment:
     occluded = [list[int]()] * len(keyframes)
     for row in np.flatnonzero(keyframes.occluded.any(axis=1)):
         occluded[row] = np.flatnonzero(keyframes.occluded[row]).tolist()
     state = State[STATES[keyframes.state[0]].upper()]
-    return staging.Stretch(keyframes.tracks, state, own_size, keyframes.origins, occluded)
+    return staging.StagedSegment(keyframes.tracks, state, own_size, keyframes.origins, occluded)

@@ -26,7 +26,7 @@ class Origin(models.TextChoices):
 
 
 class Identity(models.Model):
-    """One with no number is a shelf, out of everyone's sight: it holds deleted segments, or unpublished ones."""
+    """One with no number is hidden: a tombstone for deleted segments, or a staging area for unpublished ones."""
 
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="identities")
     uuid = models.UUIDField(default=uuid.uuid4)
@@ -34,9 +34,9 @@ class Identity(models.Model):
     label = models.CharField(max_length=50, default=PERSON)
     attributes = models.JSONField(default=dict)
     locked = models.BooleanField(default=False)
-    # A shelf of proposals that a person turned down. No run proposes them again.
+    # A tombstone of proposals that a person turned down. No run proposes them again.
     rejected = models.BooleanField(default=False)
-    # When a run or an import made this shelf, to throw it away afterwards.
+    # When a run or an import made this staging area, to throw it away afterwards.
     staged = models.DateTimeField(null=True)
 
     class Meta:

@@ -28,7 +28,7 @@ def absorb(
 ) -> list[tuple[int, int]]:
     """Returns the seams: where a segment of the one ends, and the next, of the other, starts."""
     for person, first, last in losses:
-        draft.shelve(person, first, last, rejected=rejected)
+        draft.bury(person, first, last, rejected=rejected)
     both = list((kept.segments.all() | absorbed.segments.all()).order_by("first"))
     for segment in both:
         if segment.identity_id == absorbed.pk:

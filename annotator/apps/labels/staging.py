@@ -22,7 +22,7 @@ _ABANDONED_AFTER = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Stretch:
+class StagedSegment:
     """A segment to be: one person's keyframes in frame order, with the origin and the occluded cameras of each."""
 
     keyframes: Tracks
@@ -32,7 +32,7 @@ class Stretch:
     occluded: Many[list[int]]
 
 
-class Shelf:
+class StagingArea:
     def __init__(self, identity: Identity, state: State, origin: Origin, calibration_version: int) -> None:
         self.identity = identity
         self._state, self._origin, self._calibration_version = state, origin, calibration_version
@@ -40,9 +40,9 @@ class Shelf:
     def add(self, keyframes: Tracks, *, own_size: bool = False) -> Segment:
         """One segment, from one person's rows in frame order."""
         origins, occluded = [self._origin.value] * len(keyframes), [list[int]()] * len(keyframes)
-        return self.add_all([Stretch(keyframes, self._state, own_size, origins, occluded)])[0]
+        return self.add_all([StagedSegment(keyframes, self._state, own_size, origins, occluded)])[0]
 
-    def add_all(self, stretches: Many[Stretch]) -> list[Segment]:
+    def add_all(self, stretches: Many[StagedSegment]) -> list[Segment]:
         """Short ones share a transaction, and a long one takes several."""
         place = {"sequence_id": self.identity.sequence_id, "identity": self.identity}
         segments = [
@@ -58,7 +58,7 @@ class Shelf:
                 insert_rows(Keyframe, _COLUMNS, part)
         return segments
 
-    def _rows(self, segment: Segment, stretch: Stretch) -> Iterator[tuple[object, ...]]:
+    def _rows(self, segment: Segment, stretch: StagedSegment) -> Iterator[tuple[object, ...]]:
         keyframes, cuboids = stretch.keyframes, stretch.keyframes.cuboids
         table = np.column_stack([keyframes.score, cuboids.position, cuboids.size, cuboids.yaw])
         columns = zip(stretch.occluded, stretch.origins, keyframes.frame.tolist(), table, strict=True)
@@ -67,11 +67,11 @@ class Shelf:
 
 
 @contextmanager
-def shelf(sequence: Sequence, state: State, origin: Origin, calibration_version: int) -> Iterator[Shelf]:
-    """Whatever is still on the shelf at the end is thrown away."""
+def staging_area(sequence: Sequence, state: State, origin: Origin, calibration_version: int) -> Iterator[StagingArea]:
+    """Whatever is still staged at the end is thrown away."""
     identity = sequence.identities.create(staged=timezone.now())
     try:
-        yield Shelf(identity, state, origin, calibration_version)
+        yield StagingArea(identity, state, origin, calibration_version)
     finally:
         if not transaction.get_connection().needs_rollback:
             _throw_away(identity)
@@ -83,7 +83,7 @@ def _throw_away(identity: Identity) -> None:
     identity.delete()
 
 
-def clear_abandoned_shelves() -> None:
+def clear_abandoned_staging() -> None:
     """Those of killed runs and imports."""
     for identity in Identity.objects.filter(number=None, staged__lt=timezone.now() - _ABANDONED_AFTER):
         _throw_away(identity)

@@ -229,7 +229,7 @@ class Exchange:
         the_other = Case(When(identity_id=self.identity, then=self.other), default=self.identity)
         both.update(identity_id=the_other)
         people = sequence.identities.filter(pk__in=(self.identity, self.other), number__isnull=False)
-        # Comments stay out of shelves: one on a deleted cuboid is still to be read.
+        # Comments stay out of tombstones: one on a deleted cuboid is still to be read.
         if people.count() == 2:
             comments = sequence.comments.filter(identity__in=people, frame__range=(self.first, self.last))
             comments.update(identity_id=the_other)

@@ -18,21 +18,21 @@ from annotator.apps.jobs import services as jobs
 from annotator.apps.jobs.api import JobSerializer
 from annotator.apps.releases import checks, planning, selectors, serializers, services
 from annotator.apps.releases.frozen.charts import charts_of
-from annotator.apps.releases.frozen.contents import Part
+from annotator.apps.releases.frozen.contents import PartEntry
 from annotator.apps.releases.frozen.scoring import classes_in
-from annotator.apps.releases.splits import Plan
+from annotator.apps.releases.splits import ReleasePlan
 from annotator.apps.sequences.selectors import sequence_for
 from annotator.server.bulk import one_moment
 from annotator.server.rest import FileView
 from annotator.vision.metrics.classes import scorable_classes
 
 
-def _survey(request: Request, project_id: int) -> planning.Survey:
+def _planned(request: Request, project_id: int) -> planning.PlannedRelease:
     project = project_for(signed_in(request), project_id, Action.EXPORT)
-    return planning.Survey(project, Plan(**serializers.ReleasePlanSerializer.check(request.data)))
+    return planning.PlannedRelease(project, ReleasePlan(**serializers.ReleasePlanSerializer.check(request.data)))
 
 
-def _with_ids(parts: Iterable[Part], sequences: list[int]) -> list[dict[str, Any]]:
+def _with_ids(parts: Iterable[PartEntry], sequences: list[int]) -> list[dict[str, Any]]:
     return [part.model_dump() | {"sequence": sequences[part.sequence]} for part in parts]
 
 
@@ -47,9 +47,9 @@ class CountsView(APIView):
     @extend_schema(request=serializers.ReleasePlanSerializer, responses=serializers.PlanCountsSerializer)
     def post(self, request: Request, project_id: int) -> Response:
         """Count what a plan would freeze."""
-        survey = _survey(request, project_id)
-        shared, ids = survey.shared_people(), [standing.sequence.pk for standing in survey.standings]
-        counts: dict[str, object] = {"parts": _with_ids(survey.parts, ids), "problem": survey.problem}
+        planned = _planned(request, project_id)
+        shared, ids = planned.shared_people(), [standing.sequence.pk for standing in planned.standings]
+        counts: dict[str, object] = {"parts": _with_ids(planned.parts, ids), "problem": planned.problem}
         counts |= {"shared_count": len(shared), "shared": shared[: planning.MOST_LISTED]}
         return Response(serializers.PlanCountsSerializer(counts).data)
 
@@ -59,8 +59,8 @@ class CheckView(APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """List what would make a plan's benchmark wrong."""
         with one_moment():
-            groups = checks.check(survey := _survey(request, project_id))
-            version = {"version": checks.version_checked(survey, groups)}
+            groups = checks.check(planned := _planned(request, project_id))
+            version = {"version": checks.version_checked(planned, groups)}
         return Response(serializers.FindingsSerializer([vars(each) | version for each in groups], many=True).data)
 
 
@@ -76,7 +76,7 @@ class ReleasesView(APIView):
         """Start freezing a release."""
         author = signed_in(request)
         project, form = project_for(author, project_id, Action.EXPORT), serializers.FreezeSerializer.check(request.data)
-        job = jobs.start(*services.freeze_job(project, author, form.pop("name"), Plan(**form)))
+        job = jobs.start(*services.freeze_job(project, author, form.pop("name"), ReleasePlan(**form)))
         return Response(JobSerializer(job).data, status=202)
 
 

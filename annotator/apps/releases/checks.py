@@ -13,7 +13,7 @@ from annotator.apps.appearance.selectors import models_of
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Keyframe, State
 from annotator.apps.labels.withheld import Withheld, withheld_in
-from annotator.apps.releases.planning import MOST_LISTED, Piece, Spans, Standing, Survey
+from annotator.apps.releases.planning import MOST_LISTED, PlannedRange, PlannedRelease, Spans, Standing
 from annotator.apps.releases.unlabelled import unlabelled_in
 from annotator.apps.runs.training_set import withheld_learned
 from annotator.apps.sequences.selectors import current_calibration, versions_unlike
@@ -56,22 +56,22 @@ def _segments(standing: Standing, spans: Spans, instants: Instants) -> Found:
     return ((first, number, f"{standing.name_of(number)}, {_span(first, last)}") for first, number, last in rows)
 
 
-def _proposed(piece: Piece) -> Found:
+def _proposed(piece: PlannedRange) -> Found:
     return _segments(piece.standing, piece.standing.proposed, piece.meant)
 
 
-def _accepted(piece: Piece) -> Found:
+def _accepted(piece: PlannedRange) -> Found:
     return _segments(piece.standing, piece.spans[piece.spans.state == State.ACCEPTED], piece.instants)
 
 
-def _not_done(piece: Piece) -> Found:
+def _not_done(piece: PlannedRange) -> Found:
     frames = piece.meant.frame
     edges = np.flatnonzero(np.diff(~np.isin(frames, piece.standing.marked_done), prepend=False, append=False))
     for start, stop in edges.reshape(-1, 2).tolist():
         yield int(frames[start]), None, _span(frames[start], frames[stop - 1]).capitalize()
 
 
-def _unlabelled(piece: Piece) -> Found:
+def _unlabelled(piece: PlannedRange) -> Found:
     """By our own tracker's runs, where no later calibration has moved the world."""
     sequence, done = piece.standing.sequence, piece.standing.done.between(piece.stretch.first, piece.stretch.last)
     outdated = versions_unlike(current_calibration(sequence))
@@ -80,7 +80,7 @@ def _unlabelled(piece: Piece) -> Found:
         yield first, None, f"Somebody in {_span(first, last)}"
 
 
-def _comments(piece: Piece) -> Found:
+def _comments(piece: PlannedRange) -> Found:
     for comment in labels.comments_of(piece.standing.sequence):
         number = comment.identity.number
         if not comment.resolved and number is not None and piece.stretch.first <= comment.frame <= piece.stretch.last:
@@ -91,7 +91,7 @@ def _comments(piece: Piece) -> Found:
             )
 
 
-def _jumps(piece: Piece) -> Found:
+def _jumps(piece: PlannedRange) -> Found:
     """Across gaps too, since those are where two people get one id."""
     stretch, instants = piece.stretch, piece.standing.instants
     segments = labels.segments_of(piece.standing.sequence, stretch.first, stretch.last)
@@ -109,7 +109,7 @@ def _jumps(piece: Piece) -> Found:
             yield min(after, stretch.last), number, text
 
 
-def _old_calibration(piece: Piece) -> Found:
+def _old_calibration(piece: PlannedRange) -> Found:
     sequence, stretch = piece.standing.sequence, piece.stretch
     if (version := current_calibration(sequence).version) == 1:
         return
@@ -123,7 +123,7 @@ def _old_calibration(piece: Piece) -> Found:
         yield frame, number, f"{name}, from frame {frame}, was placed before calibration {version}"
 
 
-def _given_away(piece: Piece) -> Found:
+def _given_away(piece: PlannedRange) -> Found:
     sequence, stretch = piece.standing.sequence, piece.stretch
     for each in [] if piece.withheld else withheld_in(sequence.project).of(sequence, stretch.first, stretch.last):
         if len(shared := piece.instants.between(each.first, each.last)):
@@ -131,7 +131,7 @@ def _given_away(piece: Piece) -> Found:
             yield first, None, f"{_span(first, last).capitalize()} of {stretch.split}, withheld by {each.release}"
 
 
-def _learned(piece: Piece) -> Found:
+def _learned(piece: PlannedRange) -> Found:
     if not piece.withheld:
         return
     project, withheld = piece.standing.sequence.project, Withheld([piece.withheld])
@@ -141,7 +141,7 @@ def _learned(piece: Piece) -> Found:
         yield piece.stretch.first, None, f"{name}, on {piece.stretch.split}"
 
 
-KINDS: dict[str, tuple[str, Callable[[Piece], Found]]] = {
+KINDS: dict[str, tuple[str, Callable[[PlannedRange], Found]]] = {
     "proposed": ("Proposals that nobody has reviewed", _proposed),
     "not_done": ("Ranges that are not marked done", _not_done),
     "unlabelled": ("Unlabelled people whom a run found in done frames", _unlabelled),
@@ -154,9 +154,9 @@ KINDS: dict[str, tuple[str, Callable[[Piece], Found]]] = {
 }
 
 
-def check(survey: Survey) -> list[Group]:
+def check(planned: PlannedRelease) -> list[Group]:
     """Every kind, those with no findings too."""
-    plan = survey.plan
+    plan = planned.plan
     consequences = {
         "proposed": "They go in, marked as proposed."
         if plan.include_proposed
@@ -176,26 +176,26 @@ def check(survey: Survey) -> list[Group]:
     for kind, (title, find) in KINDS.items():
         findings = [
             Finding(standing.sequence.pk, *found)
-            for standing in survey.standings
-            for piece in survey.pieces_of(standing)
+            for standing in planned.standings
+            for piece in planned.pieces_of(standing)
             for found in sorted(find(piece), key=lambda found: (found[0], found[1] or 0))
         ]
         groups.append(Group(kind, title, consequences[kind], len(findings), findings[:MOST_LISTED]))
     return groups
 
 
-def version_checked(survey: Survey, groups: list[Group]) -> int:
+def version_checked(planned: PlannedRelease, groups: list[Group]) -> int:
     """A digest of what the curator is shown of the release. Work on frames that it leaves out does not change it."""
-    left_out = {"proposed": not survey.plan.include_proposed, "not_done": not survey.plan.include_undone}
+    left_out = {"proposed": not planned.plan.include_proposed, "not_done": not planned.plan.include_undone}
     shown = (
-        [part.model_dump(exclude={"proposed_cuboids", "frames_left_out"}) for part in survey.parts],
-        [current_calibration(standing.sequence).version for standing in survey.standings],
+        [part.model_dump(exclude={"proposed_cuboids", "frames_left_out"}) for part in planned.parts],
+        [current_calibration(standing.sequence).version for standing in planned.standings],
         [asdict(group) for group in groups if not left_out.get(group.kind)],
     )
     return version_of(shown)
 
 
-def require_as_checked(survey: Survey) -> None:
+def require_as_checked(planned: PlannedRelease) -> None:
     """Call it in the same moment of the database as whatever is then read of the labels."""
-    if survey.plan.base is not None:
-        refuse_if_stale(survey.plan.base, version_checked(survey, check(survey)), "the labels of this release")
+    if planned.plan.base is not None:
+        refuse_if_stale(planned.plan.base, version_checked(planned, check(planned)), "the labels of this release")

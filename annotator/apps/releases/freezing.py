@@ -21,15 +21,15 @@ from annotator.apps.labels.models import END
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.releases.checks import require_as_checked
 from annotator.apps.releases.frozen import tallies
-from annotator.apps.releases.frozen.contents import Contents, Person, Recorded, Split
+from annotator.apps.releases.frozen.contents import Contents, PersonEntry, Recorded, SplitEntry
 from annotator.apps.releases.frozen.pictures import Recordings
 from annotator.apps.releases.frozen.snapshot import Snapshot, SnapshotWriter, windows_of
 from annotator.apps.releases.frozen.statistics import split_counts
 from annotator.apps.releases.label_rows import rows_at
 from annotator.apps.releases.models import Release
-from annotator.apps.releases.planning import Piece, Standing, Survey
+from annotator.apps.releases.planning import PlannedRange, PlannedRelease, Standing
 from annotator.apps.releases.recordings import recordings_of
-from annotator.apps.releases.splits import Plan
+from annotator.apps.releases.splits import ReleasePlan
 from annotator.apps.sequences import detection_files
 from annotator.apps.sequences import selectors as sequence_selectors
 from annotator.apps.sequences.models import Calibration, Sequence
@@ -41,7 +41,7 @@ from calibration.errors import InputError
 
 
 @dataclass(frozen=True)
-class Draft:
+class StagedSnapshot:
     """A whole snapshot that is no release yet."""
 
     snapshot: Snapshot
@@ -59,29 +59,29 @@ def free_name(project: Project, name: str) -> str:
 def freeze(
     project: Project,
     name: str,
-    plan: Plan,
+    plan: ReleasePlan,
     folder: Path,
     progress: Progress,
     extras: bool = True,
     quickly: bool = False,
-) -> Draft:
+) -> StagedSnapshot:
     """`extras` are the detections and the embeddings. `quickly` stamps long recordings, and does not read them."""
     writer = SnapshotWriter(folder)
     with one_moment():
-        survey = Survey(project, plan)
-        require_as_checked(survey)
-        survey.require_labels()
-        recorded, share = [], 0.4 / len(survey.standings)
-        for position, standing in enumerate(survey.standings):
+        planned = PlannedRelease(project, plan)
+        require_as_checked(planned)
+        planned.require_labels()
+        recorded, share = [], 0.4 / len(planned.standings)
+        for position, standing in enumerate(planned.standings):
             step = portion(progress, position * share, (position + 1) * share)
-            recorded.append(_copy(writer, position, standing, survey, step, extras))
-        calibrations = [sequence_selectors.current_calibration(standing.sequence) for standing in survey.standings]
+            recorded.append(_copy(writer, position, standing, planned, step, extras))
+        calibrations = [sequence_selectors.current_calibration(standing.sequence) for standing in planned.standings]
         recordings = [recordings_of(calibration) for calibration in calibrations]
     # Reading hours of video takes minutes, for which the database need not keep that moment.
-    for position, standing in enumerate(survey.standings):
+    for position, standing in enumerate(planned.standings):
         step = portion(progress, 0.4 + position * share, 0.4 + (position + 1) * share)
         if recorded[position].has_pictures:
-            instants = _instants_of(standing, survey.pieces_of(standing))
+            instants = _instants_of(standing, planned.pieces_of(standing))
             _describe_recordings(writer, position, recordings[position], instants, step, extras, quickly)
     snapshot = writer.close(
         Contents(
@@ -90,8 +90,8 @@ def freeze(
             include_proposed=plan.include_proposed,
             include_undone=plan.include_undone,
             gap_s=plan.gap_s,
-            splits=[Split(name=split.name, withheld=split.withheld) for split in plan.wanted],
-            parts=survey.parts,
+            splits=[SplitEntry(name=split.name, withheld=split.withheld) for split in plan.wanted],
+            parts=planned.parts,
             sequences=recorded,
             sha256=writer.sha256,
             person_classes=person_classes(project),
@@ -99,10 +99,10 @@ def freeze(
     )
     # Now, so that the release's page opens at once.
     tallies.of(snapshot, portion(progress, 0.8, 1))
-    return Draft(snapshot, calibrations)
+    return StagedSnapshot(snapshot, calibrations)
 
 
-def _instants_of(standing: Standing, pieces: list[Piece]) -> Instants:
+def _instants_of(standing: Standing, pieces: list[PlannedRange]) -> Instants:
     frames = np.concatenate([piece.instants.frame for piece in pieces])
     return Instants(frames, standing.instants.times_of(frames))
 
@@ -125,10 +125,10 @@ def _describe_recordings(
 
 
 def _copy(
-    writer: SnapshotWriter, position: int, standing: Standing, survey: Survey, progress: Progress, extras: bool
+    writer: SnapshotWriter, position: int, standing: Standing, planned: PlannedRelease, progress: Progress, extras: bool
 ) -> Recorded:
     sequence, calibration = standing.sequence, sequence_selectors.current_calibration(standing.sequence)
-    footage, pieces = sequence_selectors.solved_footage_of(calibration), survey.pieces_of(standing)
+    footage, pieces = sequence_selectors.solved_footage_of(calibration), planned.pieces_of(standing)
     frames = (instants := _instants_of(standing, pieces)).frame
     writer.add(position, "frames", frame=frames, time=instants.time, done=np.isin(frames, standing.done.frame))
     windows = list(windows_of(instants))
@@ -152,13 +152,13 @@ def _copy(
         has_ground=bool(calibration.ground),
         has_pictures=any(footage.recordings),
         people=[
-            Person(id=number, label=label, attributes=attributes)
+            PersonEntry(id=number, label=label, attributes=attributes)
             for number, label, attributes in described.values_list("number", "label", "attributes")
             if number is not None and number in numbers
         ],
         windows=[int(window.frame[0]) for window in windows],
         detections=_copy_detections(writer, position, sequence, instants) if extras else "",
-        embeddings=_copy_embeddings(writer, position, standing, instants, survey.withheld) if extras else "",
+        embeddings=_copy_embeddings(writer, position, standing, instants, planned.withheld) if extras else "",
     )
 
 
@@ -201,7 +201,7 @@ def _copy_embeddings(
 
 
 @transaction.atomic
-def publish(draft: Draft, author: User, key: uuid.UUID, *, automatic: bool = False) -> Release:
+def publish(draft: StagedSnapshot, author: User, key: uuid.UUID, *, automatic: bool = False) -> Release:
     """Moves the draft's folder. A job that is run again gives the same key, and so replaces what it left there."""
     snapshot, first = draft.snapshot, draft.calibrations[0].sequence
     project, name = Project.objects.select_for_update().get(pk=first.project_id), snapshot.contents.name

@@ -12,8 +12,8 @@ from annotator.apps.accounts.models import Project
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import State
 from annotator.apps.labels.withheld import Withheld, WithheldRange, with_guard_gap
-from annotator.apps.releases.frozen.contents import Part, track_name
-from annotator.apps.releases.splits import Plan, Stretch, Timeline, stretches_of
+from annotator.apps.releases.frozen.contents import PartEntry, track_name
+from annotator.apps.releases.splits import ReleasePlan, SplitFrames, Timeline, stretches_of
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import PERSON, Instants
@@ -81,10 +81,10 @@ class Standing:
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class PlannedRange:
     """A stretch, with the frames of it that the release takes."""
 
-    stretch: Stretch
+    stretch: SplitFrames
     standing: Standing
     instants: Instants
     # Its frames and their guard gap, if the plan withholds their labels.
@@ -108,10 +108,10 @@ class Piece:
         return np.unique(self.standing.people_among(self.spans).id)
 
 
-class Survey:
+class PlannedRelease:
     """Raises for splits that overlap or have no frames. For those that have no labels, see `problem`."""
 
-    def __init__(self, project: Project, plan: Plan) -> None:
+    def __init__(self, project: Project, plan: ReleasePlan) -> None:
         self.plan = plan
         known = project.sequences.in_bulk(plan.sequences)
         if not plan.sequences:
@@ -127,7 +127,7 @@ class Survey:
             secret = any(split.withheld and split.name == stretch.split for split in plan.splits)
             frames = standing.sequence, stretch.first, stretch.last
             withheld = with_guard_gap(*frames, plan.gap_s, "this release") if secret else None
-            self.pieces.append(Piece(stretch, standing, taken, withheld))
+            self.pieces.append(PlannedRange(stretch, standing, taken, withheld))
         self.standings = [each for each in standings.values() if self.pieces_of(each)]
         self.parts = [self._part(piece) for piece in self.pieces]
 
@@ -136,15 +136,15 @@ class Survey:
         """What the plan would withhold."""
         return Withheld([piece.withheld for piece in self.pieces if piece.withheld])
 
-    def pieces_of(self, standing: Standing) -> list[Piece]:
+    def pieces_of(self, standing: Standing) -> list[PlannedRange]:
         """In frame order."""
         own = (piece for piece in self.pieces if piece.standing is standing)
         return sorted(own, key=lambda piece: piece.stretch.first)
 
-    def _part(self, piece: Piece) -> Part:
+    def _part(self, piece: PlannedRange) -> PartEntry:
         stretch, standing = piece.stretch, piece.standing
         proposed = standing.proposed.lengths(piece.instants if self.plan.include_proposed else stretch.instants)
-        return Part(
+        return PartEntry(
             split=stretch.split,
             sequence=self.standings.index(standing),
             first=stretch.first,
@@ -186,7 +186,7 @@ class Survey:
         """Those in more than one split. `frame` is their first in the last of them."""
         shared = []
         for standing in self.standings:
-            seen = defaultdict[int, list[Piece]](list)
+            seen = defaultdict[int, list[PlannedRange]](list)
             for piece in self.pieces_of(standing):
                 for number in piece.people.tolist():
                     seen[number].append(piece)

@@ -22,9 +22,9 @@ from annotator.apps.releases.frozen import result_files, scoring
 from annotator.apps.releases.frozen.exporting import Options, checked, pack, write_release
 from annotator.apps.releases.frozen.unfinished import require_finished
 from annotator.apps.releases.models import Entry, Export, Release
-from annotator.apps.releases.planning import Survey
+from annotator.apps.releases.planning import PlannedRelease
 from annotator.apps.releases.recordings import pictures_of
-from annotator.apps.releases.splits import Plan, PlannedSplit, Range
+from annotator.apps.releases.splits import PlannedSplit, Range, ReleasePlan
 from annotator.apps.sequences.models import Sequence
 from annotator.formats.registry import FORMATS
 from annotator.vision.progress import Progress, portion
@@ -53,14 +53,14 @@ class ExportRequest:
     embeddings: bool = False
     include_undone: bool = False
 
-    def plan(self, sequence: Sequence) -> Plan:
+    def plan(self, sequence: Sequence) -> ReleasePlan:
         splits = [
             PlannedSplit(
                 name=each["name"], ranges=[Range(sequence=sequence.pk, first=each["first"], last=each["last"])]
             )
             for each in self.splits
         ]
-        return Plan(
+        return ReleasePlan(
             sequences=[sequence.pk],
             splits=splits,
             include_proposed=self.include_proposed,
@@ -75,9 +75,9 @@ class ExportRequest:
         """What can be refused before anything is frozen."""
         if self.only_done and self.include_undone:
             raise InputError("--only-done leaves out the frames that --include-undone keeps; give one of them")
-        survey = Survey(sequence.project, self.plan(sequence))
-        survey.require_labels()
-        for part in () if self.include_undone else survey.parts:
+        planned = PlannedRelease(sequence.project, self.plan(sequence))
+        planned.require_labels()
+        for part in () if self.include_undone else planned.parts:
             require_finished(FORMATS[self.format], part, sequence.name, self.include_proposed, frozen=False)
 
 
@@ -86,12 +86,14 @@ def start_export(sequence: Sequence, author: User, request: ExportRequest) -> Jo
     return jobs.start("export", sequence, author, asdict(request))
 
 
-def freeze_job(project: Project, author: User, name: str, plan: Plan) -> tuple[str, Sequence, User, dict[str, Any]]:
+def freeze_job(
+    project: Project, author: User, name: str, plan: ReleasePlan
+) -> tuple[str, Sequence, User, dict[str, Any]]:
     """The arguments with which to start or run the job, once it is known to have something to freeze."""
-    name, survey = freezing.free_name(project, name), Survey(project, plan)
-    checks.require_as_checked(survey)
-    survey.require_labels()
-    return "freeze", survey.standings[0].sequence, author, {"name": name, "plan": plan.model_dump()}
+    name, planned = freezing.free_name(project, name), PlannedRelease(project, plan)
+    checks.require_as_checked(planned)
+    planned.require_labels()
+    return "freeze", planned.standings[0].sequence, author, {"name": name, "plan": plan.model_dump()}
 
 
 def start_release_export(release: Release, author: User, options: Options) -> Job:
@@ -113,7 +115,7 @@ def start_video(release: Release, author: User, part: int, blur_heads: bool) -> 
 
 def write_sequence(
     sequence: Sequence, request: ExportRequest, scratch: Path, progress: Progress
-) -> tuple[freezing.Draft, Options, str]:
+) -> tuple[freezing.StagedSnapshot, Options, str]:
     """Into `scratch / "public"`. Also returns what was written, and what was left out."""
     request.check(sequence)
     extras = request.blur_heads or request.detections or request.embeddings

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from annotator.apps.labels.withheld import GAP_SLACK_S
-from annotator.apps.releases.frozen.contents import Card, Split
+from annotator.apps.releases.frozen.contents import DatasetCard, SplitEntry
 from annotator.data.tables import Instants
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from calibration.errors import InputError
@@ -27,14 +27,14 @@ class Range(BaseModel):
     last: int = MAX_WHOLE_NUMBER
 
 
-class PlannedSplit(Split):
+class PlannedSplit(SplitEntry):
     """It has ranges, or else a share of each sequence."""
 
     ranges: list[Range] = []
     share: float | None = None
 
 
-class Plan(BaseModel):
+class ReleasePlan(BaseModel):
     """What to freeze. With no splits there is one, `all`."""
 
     sequences: list[int]
@@ -43,7 +43,7 @@ class Plan(BaseModel):
     gap_s: float = 0
     include_proposed: bool = False
     include_undone: bool = False
-    card: Card = Card()
+    card: DatasetCard = DatasetCard()
     # The version of the check that its author saw.
     base: int | None = None
 
@@ -61,7 +61,7 @@ class Timeline:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class SplitFrames:
     split: str
     sequence: int
     instants: Instants
@@ -78,7 +78,7 @@ class Stretch:
         return int(self.instants.frame[-1])
 
 
-def stretches_of(plan: Plan, timelines: Mapping[int, Timeline]) -> list[Stretch]:
+def stretches_of(plan: ReleasePlan, timelines: Mapping[int, Timeline]) -> list[SplitFrames]:
     """By split and then by sequence, in the plan's order."""
     splits = plan.wanted
     _check_names(splits)
@@ -90,7 +90,7 @@ def stretches_of(plan: Plan, timelines: Mapping[int, Timeline]) -> list[Stretch]
             raise InputError(f"the split {split.name} is empty: give it frames or a sequence, or remove it")
         if any(each.sequence not in timelines for each in split.ranges):
             raise InputError(f"the split {split.name} names a sequence that is not among the release's")
-    stretches: list[Stretch] = []
+    stretches: list[SplitFrames] = []
     for key, timeline in timelines.items():
         if not len(timeline.instants):
             raise InputError(f"{timeline.name} has no frames yet")
@@ -100,7 +100,7 @@ def stretches_of(plan: Plan, timelines: Mapping[int, Timeline]) -> list[Stretch]
     return sorted(stretches, key=lambda stretch: order.index(stretch.split))
 
 
-def _check_names(splits: Sequence[Split]) -> None:
+def _check_names(splits: Sequence[SplitEntry]) -> None:
     if len(splits) > MAX_SPLITS:
         raise InputError(f"a release has at most {MAX_SPLITS} splits")
     names = [split.name.casefold() for split in splits]
@@ -111,7 +111,7 @@ def _check_names(splits: Sequence[Split]) -> None:
             raise InputError(f"two splits are named {split.name}")
 
 
-def _by_range(splits: Sequence[PlannedSplit], key: int, timeline: Timeline) -> Iterator[Stretch]:
+def _by_range(splits: Sequence[PlannedSplit], key: int, timeline: Timeline) -> Iterator[SplitFrames]:
     for split in splits:
         own = [each for each in split.ranges if each.sequence == key]
         if len(own) > 1:
@@ -123,10 +123,10 @@ def _by_range(splits: Sequence[PlannedSplit], key: int, timeline: Timeline) -> I
                     f"the split {split.name} ({each.first}-{each.last}) has no frames;"
                     f" the sequence runs from {first} to {last} ({timeline.name})"
                 )
-            yield Stretch(split.name, key, instants)
+            yield SplitFrames(split.name, key, instants)
 
 
-def _by_ratio(splits: Sequence[PlannedSplit], key: int, timeline: Timeline) -> Iterator[Stretch]:
+def _by_ratio(splits: Sequence[PlannedSplit], key: int, timeline: Timeline) -> Iterator[SplitFrames]:
     frames = (timeline.labelled if len(timeline.labelled) else timeline.instants).frame
     shares = np.cumsum([0, *(split.share or 0 for split in splits)])
     edges = np.floor(shares / shares[-1] * len(frames) + 0.5).astype(int).tolist()
@@ -134,10 +134,10 @@ def _by_ratio(splits: Sequence[PlannedSplit], key: int, timeline: Timeline) -> I
         if start == stop:
             raise InputError(f"the split {split.name} is empty: its share of {timeline.name} is less than one frame")
         instants = timeline.instants.between(frames[start], frames[stop - 1])
-        yield Stretch(split.name, key, instants, opens=start == 0, closes=stop == len(frames))
+        yield SplitFrames(split.name, key, instants, opens=start == 0, closes=stop == len(frames))
 
 
-def _apart(stretches: list[Stretch], gap_s: float, timeline: Timeline) -> Iterator[Stretch]:
+def _apart(stretches: list[SplitFrames], gap_s: float, timeline: Timeline) -> Iterator[SplitFrames]:
     for one, other in pairwise(stretches):
         if other.first <= one.last:
             raise InputError(

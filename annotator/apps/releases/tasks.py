@@ -16,7 +16,7 @@ from annotator.apps.releases.frozen.pictures import Pictures, ReleasedPictures, 
 from annotator.apps.releases.frozen.snapshot import sha256
 from annotator.apps.releases.models import Export, Release
 from annotator.apps.releases.recordings import recordings_of
-from annotator.apps.releases.splits import Plan
+from annotator.apps.releases.splits import ReleasePlan
 from annotator.formats.datasets.layout import plain
 from calibration.errors import InputError
 
@@ -40,7 +40,7 @@ def _release(attempt: Attempt) -> Release:
 
 def freeze(attempt: Attempt) -> None:
     job = attempt.job
-    name, plan = job.arguments["name"], Plan.model_validate(job.arguments["plan"])
+    name, plan = job.arguments["name"], ReleasePlan.model_validate(job.arguments["plan"])
     draft = freezing.freeze(job.sequence.project, name, plan, _scratch(attempt) / "snapshot", attempt.report)
     with attempt.holding():
         attempt.finish("\n".join([f"Froze {name}.", *summary(draft.snapshot)]))

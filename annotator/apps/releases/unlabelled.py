@@ -25,7 +25,7 @@ RADIUS_M = 1.0
 # A tracker and a person seldom agree to the second on when somebody enters.
 LEAST_S = 2.0
 _STEP_S = 0.5
-_FEWEST_SIGHTINGS = 3
+_FEWEST_OBSERVATIONS = 3
 # The check runs again at each change of the plan. A longer run than this is kept alone.
 _ROWS_KEPT = 1_000_000
 
@@ -66,5 +66,5 @@ def _lasting(found: Tracks, instants: Instants) -> Iterator[tuple[int, int]]:
     for _, track in found.by_id():
         rows = np.searchsorted(instants.frame, track.frame)
         for stretch in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
-            if len(stretch) >= _FEWEST_SIGHTINGS and np.ptp(instants.time[stretch]) >= LEAST_S:
+            if len(stretch) >= _FEWEST_OBSERVATIONS and np.ptp(instants.time[stretch]) >= LEAST_S:
                 yield int(instants.frame[stretch[0]]), int(instants.frame[stretch[-1]])

@@ -37,7 +37,7 @@ class CardsView(APIView):
             return preferred + (queue.ranked if asked["thorough"] else queue.worth_asking)
 
         queue, hand = services.deal(sequence, user, asked["client"], stretch, asked["count"], asked["holding"], order)
-        shown = [cards.shown(sequence, queue.board, card) for card in hand]
+        shown = [cards.shown(sequence, queue.context, card) for card in hand]
         return Response(
             serializers.HandSerializer(cards.summary(sequence, queue, stretch, hand) | {"cards": shown}).data
         )

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from annotator.apps.labels.models import CUBOID_FIELDS
-from annotator.apps.review.contexts import Stretch, people_segments
+from annotator.apps.review.contexts import ReviewRange, people_segments
 from annotator.apps.review.selectors import Queue
 from annotator.apps.review.services import Card
 from annotator.apps.review.wording import WORDING
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of, instants_of
 from annotator.data.tables import Tracks
-from annotator.vision.review.context import Board
+from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.shown_cuboids import bridge_of, with_neighbours
 from annotator.vision.review.support import clarity
@@ -30,7 +30,7 @@ def frames_per_second(sequence: Sequence) -> float:
     return (sequence.frame_count - 1) / sequence.duration_s if sequence.duration_s else 1.0
 
 
-def _cuboids_in(sequence: Sequence, stretch: Stretch) -> int:
+def _cuboids_in(sequence: Sequence, stretch: ReviewRange) -> int:
     """Of people, up to where the next stretch begins, so that the stretches add up."""
     first, last = stretch.first, stretch.last if stretch.next is None else stretch.next - 1
     frames = instants_of(sequence).between(first, last).frame
@@ -38,10 +38,10 @@ def _cuboids_in(sequence: Sequence, stretch: Stretch) -> int:
     return int(np.diff(np.searchsorted(frames, spans + np.array([0, 1]))).sum())
 
 
-def summary(sequence: Sequence, queue: Queue, stretch: Stretch, hand: Many[Card] = ()) -> dict[str, Any]:
+def summary(sequence: Sequence, queue: Queue, stretch: ReviewRange, hand: Many[Card] = ()) -> dict[str, Any]:
     """A card in the `hand` is a question, even if it has fallen in the ranking since it was dealt."""
-    cuboids, seconds = _cuboids_in(sequence, stretch), len(queue.board.labels) * queue.board.step_s
-    # The errors are in the board's seconds, which are only roughly the frames' where those are unevenly spaced.
+    cuboids, seconds = _cuboids_in(sequence, stretch), len(queue.context.labels) * queue.context.step_s
+    # The errors are in the context's seconds, which are only roughly the frames' where those are unevenly spaced.
     rate = cuboids / seconds if seconds else frames_per_second(sequence)
     questions = {each.doubt.key for each in [*queue.worth_asking, *(card.ranked for card in hand)]}
     return {
@@ -53,7 +53,7 @@ def summary(sequence: Sequence, queue: Queue, stretch: Stretch, hand: Many[Card]
         "lesser_questions": sum(each.doubt.key not in questions for each in queue.ranked),
         "errors_left": rate * sum(queue.errors_s.values()),
         "person_frames": cuboids,
-        "has_evidence": len(queue.board.evidence.frames) > 0,
+        "has_evidence": len(queue.context.evidence.frames) > 0,
     }
 
 
@@ -63,8 +63,8 @@ def points_of(rows: Tracks) -> list[dict[str, Any]]:
     return [{"frame": frame, "cuboid": cuboid} for frame, cuboid in zip(rows.frame.tolist(), cuboids, strict=True)]
 
 
-def shown(sequence: Sequence, board: Board, card: Card) -> dict[str, Any]:
-    doubt, crowd = card.ranked.doubt, board.labels.in_frame_order()
+def shown(sequence: Sequence, context: ReviewContext, card: Card) -> dict[str, Any]:
+    doubt, crowd = card.ranked.doubt, context.labels.in_frame_order()
     wording = WORDING[doubt.question]
     stretches = [*doubt.subjects, *([] if doubt.context is None else [doubt.context])]
     uuids = dict(sequence.identities.filter(number__in=doubt.people).values_list("number", "uuid"))
@@ -86,7 +86,7 @@ def shown(sequence: Sequence, board: Board, card: Card) -> dict[str, Any]:
     # A camera is as good as its view of whoever it shows worst.
     merit = np.mean([np.sqrt(seen.mean(axis=0)) for seen in views], axis=0) + np.min([v.mean(axis=0) for v in views], 0)
     cameras = [int(camera) for camera in np.argsort(-merit)[:_CLIP_CAMERAS] if merit[camera] > _POOR * merit.max()]
-    frames = _clip_frames(board, doubt, stretches)
+    frames = _clip_frames(context, doubt, stretches)
     return {
         "id": card.id,
         "key": doubt.key,
@@ -101,15 +101,15 @@ def shown(sequence: Sequence, board: Board, card: Card) -> dict[str, Any]:
         "subjects": subjects,
         "cameras": cameras,
         "frames": frames.tolist(),
-        "figures": _figures(board, doubt, stretches, subjects, frames),
-        "boxes": [box for camera in cameras for box in _boxes(board, camera, frames, Tracks.concatenate(samples))],
+        "figures": _figures(context, doubt, stretches, subjects, frames),
+        "boxes": [box for camera in cameras for box in _boxes(context, camera, frames, Tracks.concatenate(samples))],
     }
 
 
-def _boxes(board: Board, camera: int, frames: Ints, subjects: Tracks) -> list[dict[str, float]]:
+def _boxes(context: ReviewContext, camera: int, frames: Ints, subjects: Tracks) -> list[dict[str, float]]:
     """Without pictures, they are all the evidence there is."""
-    own = board.detections[(board.detections.camera == camera) & np.isin(board.detections.frame, frames)]
-    bounds, visible = subjects.cuboids.boxes_in(board.cameras[camera])
+    own = context.detections[(context.detections.camera == camera) & np.isin(context.detections.frame, frames)]
+    bounds, visible = subjects.cuboids.boxes_in(context.cameras[camera])
     middles, heights = (bounds[visible, :2] + bounds[visible, 2:]) / 2, bounds[visible, 3] - bounds[visible, 1]
     near = own[np.flatnonzero((cdist(own.box[:, :2] + own.box[:, 2:] / 2, middles) < 1.5 * heights).any(axis=1))]
     return [
@@ -122,23 +122,23 @@ def spread(count: int, most: int) -> Ints:
     return np.unique(np.linspace(0, count - 1, most).round().astype(np.int64))
 
 
-def _clip_frames(board: Board, doubt: Doubt, stretches: Many[Tracks]) -> Ints:
+def _clip_frames(context: ReviewContext, doubt: Doubt, stretches: Many[Tracks]) -> Ints:
     frames = np.unique(np.concatenate([stretch.frame for stretch in stretches]))
     if doubt.question is Question.FIT:
-        frames = with_neighbours(board, stretches[0]).frame
+        frames = with_neighbours(context, stretches[0]).frame
     elif doubt.question is Question.JOIN:
-        frames = np.union1d(frames, bridge_of(board, *stretches).frame)
+        frames = np.union1d(frames, bridge_of(context, *stretches).frame)
     if doubt.question is Question.SWAP or len(frames) < _CLIP_FRAMES / 2:
-        first, last = np.searchsorted(board.instants.frame, frames[[0, -1]])
-        frames = np.union1d(frames, board.instants.frame[max(first - 1, 0) : last + 2][:_CLIP_FRAMES])
+        first, last = np.searchsorted(context.instants.frame, frames[[0, -1]])
+        frames = np.union1d(frames, context.instants.frame[max(first - 1, 0) : last + 2][:_CLIP_FRAMES])
     return frames[spread(len(frames), _CLIP_FRAMES)]
 
 
 def _figures(
-    board: Board, doubt: Doubt, stretches: Many[Tracks], subjects: list[dict[str, Any]], frames: Ints
+    context: ReviewContext, doubt: Doubt, stretches: Many[Tracks], subjects: list[dict[str, Any]], frames: Ints
 ) -> list[dict[str, Any]]:
     """Who is drawn in the clip and on the map: those asked about, and whoever comes near them."""
-    rows = board.labels[np.isin(board.labels.frame, frames)]
+    rows = context.labels[np.isin(context.labels.frame, frames)]
     drawn = []
     for stretch, subject in list(zip(stretches, subjects, strict=True))[:2]:
         whole = rows[rows.id == stretch.id[0]]
@@ -146,7 +146,7 @@ def _figures(
         own = whole if is_whole else stretch[np.isin(stretch.frame, frames)]
         drawn.append({name: subject[name] for name in ("role", "suggested", "number")} | {"points": points_of(own)})
     if doubt.question is Question.JOIN:
-        bridge = bridge_of(board, *stretches)
+        bridge = bridge_of(context, *stretches)
         drawn[0]["points"] += points_of(bridge[np.isin(bridge.frame, frames)])
     places = np.concatenate([stretch.cuboids.position[spread(len(stretch), 8)] for stretch in stretches])
     near = np.linalg.norm(rows.cuboids.position[:, None] - places, axis=2).min(axis=1) < _NEIGHBOURS_M

@@ -21,7 +21,7 @@ from annotator.apps.sequences import detection_files
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Calibration, Sequence
 from annotator.data.tables import Detections, Instants, Tracks
-from annotator.vision.review.context import Board
+from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.evidence import Evidence
 from calibration.errors import InputError
 
@@ -32,7 +32,7 @@ _OVERLAP_S = 20
 
 
 @dataclass(frozen=True)
-class Stretch:
+class ReviewRange:
     first: int
     last: int
     # Where the next begins, if the range goes on.
@@ -54,19 +54,19 @@ class Basis:
         return Basis(instants, self.evidence.at(instants.frame), boxes)
 
 
-def stretch_of(sequence: Sequence, first: int | None = None, last: int | None = None) -> Stretch:
+def stretch_of(sequence: Sequence, first: int | None = None, last: int | None = None) -> ReviewRange:
     """The start of a range."""
     wanted = sequences.instants_of(sequence).between(first or 0, 2**62 if last is None else last)
     if not len(wanted):
         raise InputError("the sequence has no frame in that range")
     elapsed = wanted.time - wanted.time[0]
     if elapsed[-1] <= STRETCH_S + _OVERLAP_S:
-        return Stretch(int(wanted.frame[0]), int(wanted.frame[-1]))
+        return ReviewRange(int(wanted.frame[0]), int(wanted.frame[-1]))
     following, end = np.searchsorted(elapsed, [STRETCH_S, STRETCH_S + _OVERLAP_S])
-    return Stretch(int(wanted.frame[0]), int(wanted.frame[end]), int(wanted.frame[following]))
+    return ReviewRange(int(wanted.frame[0]), int(wanted.frame[end]), int(wanted.frame[following]))
 
 
-def basis_of(sequence: Sequence, stretch: Stretch) -> Basis:
+def basis_of(sequence: Sequence, stretch: ReviewRange) -> Basis:
     runs = sequence.runs.filter(detection_set__isnull=False, first__lte=stretch.last, last__gte=stretch.first)
     newest_first = list(runs.order_by("-pk"))
     source = (
@@ -99,14 +99,14 @@ def _basis(
         if len(untracked):
             evidence = evidence_in(path)
             part = evidence.at(untracked.frame)
-            steps = decisions.carried_tracks(part.steps, sequence.calibrations.get(pk=made_under), calibration)
-            parts.append(replace(part, steps=steps))
+            states = decisions.carried_tracks(part.states, sequence.calibrations.get(pk=made_under), calibration)
+            parts.append(replace(part, states=states))
             untracked = untracked[(untracked.frame < evidence.frames[0]) | (untracked.frame > evidence.frames[-1])]
     evidence = Evidence.concatenate(parts)
     frames = np.union1d(evidence.frames, np.intersect1d(at_rate(everything, DEFAULT_RATE).frame, untracked.frame))
     detections = footage.at_instants(detection_files.load(boxes[0]), frames) if boxes else Detections.concatenate([])
     return Basis(
-        everything[np.isin(everything.frame, frames)], evidence, detections[detections.heeded(footage.cameras)]
+        everything[np.isin(everything.frame, frames)], evidence, detections[detections.not_ignored(footage.cameras)]
     )
 
 
@@ -115,7 +115,7 @@ def people_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segme
     return labels.segments_of(sequence, first, last).filter(identity__label__in=person_classes(sequence.project))
 
 
-def board_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> Board:
+def context_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> ReviewContext:
     """`turned_down` are the paths of suggestions that got no yes."""
     footage, instants = sequences.footage_of(sequence), basis.instants
     first, last = instants.frame[[0, -1]].tolist() if len(instants) else (1, 0)
@@ -127,7 +127,7 @@ def board_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> Board:
     whole = Segment.objects.filter(identity__in=segments.values("identity")).order_by("first")
     for number, *frames in whole.values_list("identity__number", "first", "last"):
         lives[number].append(frames)
-    return Board(
+    return ReviewContext(
         footage.cameras,
         instants,
         rows[np.lexsort((rows.frame, rows.id))],

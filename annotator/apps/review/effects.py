@@ -18,8 +18,8 @@ from annotator.apps.labels.models import END, Identity, State
 from annotator.apps.labels.steps import Exchange, Restate, segments_in
 from annotator.apps.runs.decisions import descriptions
 from annotator.data.tables import Tracks
-from annotator.vision.decimation import thinned
-from annotator.vision.review.context import Board
+from annotator.vision.decimation import decimated
+from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import path_of
 from annotator.vision.review.shown_cuboids import binding_part, is_bridged, with_neighbours
@@ -31,8 +31,8 @@ class Untouchable(Exception):
 
 
 class Effects:
-    def __init__(self, draft: Draft, board: Board, doubt: Doubt) -> None:
-        self._draft, self._board, self._doubt = draft, board, doubt
+    def __init__(self, draft: Draft, context: ReviewContext, doubt: Doubt) -> None:
+        self._draft, self._context, self._doubt = draft, context, doubt
         self._people = {each.number: each for each in draft.sequence.identities.filter(number__in=doubt.people)}
 
     def confirm(self) -> str:
@@ -42,9 +42,9 @@ class Effects:
             if doubt.question is Question.SWAP or (doubt.question is Question.CUT and not self._spans_a_gap()):
                 self._accept(self._owner(subject), *doubt.subjects)
             elif doubt.question is Question.FIT:
-                self._accept(self._owner(subject), with_neighbours(self._board, subject))
+                self._accept(self._owner(subject), with_neighbours(self._context, subject))
             else:
-                self._accept(self._owner(subject), binding_part(self._board, doubt, subject))
+                self._accept(self._owner(subject), binding_part(self._context, doubt, subject))
         if doubt.question is Question.MISSING:
             return "Nobody will be proposed there."
         return "No run will lengthen it that way." if doubt.question is Question.GOES_ON else "Nothing needed changing."
@@ -98,7 +98,7 @@ class Effects:
         if kept.locked or _is_fixed(absorbed) or (not seen and any(weight(absorbed))):
             raise Untouchable
         seams = splicing.absorb(self._draft, kept, absorbed, splicing.overlaps(kept, absorbed), rejected=seen)
-        if bridged := is_bridged(self._board, earlier, later):
+        if bridged := is_bridged(self._context, earlier, later):
             for left_end, right_start in seams:
                 if earlier.frame[0] <= left_end and right_start <= later.frame[-1]:
                     splicing.bridge(self._draft, kept, left_end, right_start)
@@ -106,7 +106,7 @@ class Effects:
             self._accept(kept, earlier, later)
         elif seen:
             for subject in (earlier, later):
-                self._accept(kept, binding_part(self._board, self._doubt, subject))
+                self._accept(kept, binding_part(self._context, self._doubt, subject))
         return f"Merged {absorbed.number} into {kept.number}."
 
     def _split(self) -> str:
@@ -119,7 +119,7 @@ class Effects:
         other = self._draft.new_person(label=person.label, attributes=person.attributes)
         # The frames between the two would show a cuboid gliding from one person to the other.
         if left_end + 1 < frame:
-            self._draft.shelve(person, left_end + 1, frame - 1)
+            self._draft.bury(person, left_end + 1, frame - 1)
         self._exchange(person, other, frame, head=moves_head)
         head, tail = (other, person) if moves_head else (person, other)
         self._accept(head, earlier)
@@ -142,7 +142,7 @@ class Effects:
         person, (first, last) = self._owner(stretch), self._around(stretch)
         if _is_fixed(person, first, last):
             raise Untouchable
-        self._draft.shelve(person, first, last, rejected=True)
+        self._draft.bury(person, first, last, rejected=True)
         where = f"frames {stretch.frame[0]}-{stretch.frame[-1]} of " if person.segments.exists() else ""
         return f"Deleted {where}person {person.number}."
 
@@ -168,22 +168,22 @@ class Effects:
         person, (first, last) = self._owner(stretch), self._around(stretch)
         if _is_fixed(person, first, last):
             raise Untouchable
-        self._draft.shelve(person, first, last, rejected=True)
+        self._draft.bury(person, first, last, rejected=True)
         self._lay(person, better)
-        self._accept(person, with_neighbours(self._board, stretch))
+        self._accept(person, with_neighbours(self._context, stretch))
         return f"Moved person {person.number} in frames {stretch.frame[0]}-{stretch.frame[-1]}."
 
     def _spans_a_gap(self) -> bool:
         earlier, later = self._doubt.subjects
-        return bool(self._board.instants_of(later)[0] - self._board.instants_of(earlier)[-1] > 1)
+        return bool(self._context.instants_of(later)[0] - self._context.instants_of(earlier)[-1] > 1)
 
     def _owner(self, stretch: Tracks) -> Identity:
         return self._people[int(stretch.id[0])]
 
     def _around(self, stretch: Tracks) -> tuple[int, int]:
-        """Its frames, out to the board's next instants on either side but without them."""
-        frames = np.r_[stretch.frame[0] - 1, self._board.instants.frame, stretch.frame[-1] + 1]
-        first, last = self._board.instants_of(stretch)[[0, -1]]
+        """Its frames, out to the context's next instants on either side but without them."""
+        frames = np.r_[stretch.frame[0] - 1, self._context.instants.frame, stretch.frame[-1] + 1]
+        first, last = self._context.instants_of(stretch)[[0, -1]]
         return int(frames[first]) + 1, int(frames[last + 2]) - 1
 
     def _lay(self, person: Identity, stretch: Tracks) -> None:
@@ -191,7 +191,7 @@ class Effects:
         splicing.lay(
             self._draft,
             person,
-            thinned(stretch, self._board.instants, self._board.ground),
+            decimated(stretch, self._context.instants, self._context.ground),
             State.ACCEPTED,
             (first - 1, last + 1),
         )

@@ -14,7 +14,7 @@ from annotator.apps.runs.snap import require_a_person
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import done_frames, footage_of
 from annotator.data.tables import Tracks
-from annotator.vision.decimation import thinned
+from annotator.vision.decimation import decimated
 from annotator.vision.pairing import NOBODY, ids_under, partners
 from annotator.vision.review.context import SAME_PLACE_M
 from annotator.vision.review.following import follow
@@ -39,7 +39,7 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
         near = instants[
             np.abs(instants.time - end_s - direction * contexts.STRETCH_S / 2) <= contexts.STRETCH_S / 2 + 1
         ]
-        basis = contexts.basis_of(sequence, contexts.Stretch(int(near.frame[0]), int(near.frame[-1])))
+        basis = contexts.basis_of(sequence, contexts.ReviewRange(int(near.frame[0]), int(near.frame[-1])))
         found = follow(footage.cameras, instants, basis.instants, basis.evidence, basis.detections, known, direction)
         segments = contexts.people_segments(sequence, int(near.frame[0]), int(near.frame[-1]))
         settled = labels.tracks_at(segments.filter(state__gt=State.PROPOSED), instants, basis.instants)
@@ -52,7 +52,7 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
             free &= sequence.region.contains(found.cuboids.position)
         found = found[np.logical_and.accumulate(free)][::direction]
         if len(found):
-            stretches.append(points_of(thinned(found, instants, ground_of(footage.cameras))))
+            stretches.append(points_of(decimated(found, instants, ground_of(footage.cameras))))
             proposed = segments.filter(state=State.PROPOSED, identity__locked=False).exclude(identity=person)
             replaces += _duplicated(sequence, found, labels.tracks_at(proposed, instants, basis.instants))
     if not stretches:

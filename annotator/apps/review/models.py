@@ -35,7 +35,7 @@ class Answer(models.Model):
 
 
 class Lease(models.Model):
-    """A card in a reviewer's hands. Until it lapses, nobody else is asked about the same people."""
+    """A card in a reviewer's hands. Until it expires, nobody else is asked about the same people."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="leases")

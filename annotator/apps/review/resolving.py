@@ -30,13 +30,13 @@ def relink(draft: Draft, basis: Basis, doubt: Doubt, asked: list[Asked]) -> list
     near = basis.instants[(basis.instants.time >= start_s - _REACH_S) & (basis.instants.time <= end_s + _REACH_S)]
     basis, done = basis.between(near.frame[0], near.frame[-1]), list[str]()
     for _ in range(_MOST_LINKS):
-        board = contexts.board_of(draft.sequence, basis, Tracks.concatenate([]))
+        context = contexts.context_of(draft.sequence, basis, Tracks.concatenate([]))
         touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans if span.identity})
         changed = [person.number for person in touched if person.number is not None]
-        options = rank(board, list(joins(board, changed)), asked)
+        options = rank(context, list(joins(context, changed)), asked)
         for option in sorted((each for each in options if each.chance > _SURE_ENOUGH), key=lambda each: -each.chance):
             with suppress(Untouchable):
-                done.append(Effects(draft, board, option.doubt).corrected(seen=False))
+                done.append(Effects(draft, context, option.doubt).corrected(seen=False))
                 break
         else:
             break

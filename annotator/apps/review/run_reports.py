@@ -79,10 +79,10 @@ def _known(sequence: Sequence, instants: Instants, segments: QuerySet[Segment]) 
 
 
 def _considered(run: Run, found: Tracks, scored: Instants) -> Tracks:
-    """With the steps that the tracker withheld, or the plot would have nothing below its threshold."""
+    """With the states that the tracker withheld, or the plot would have nothing below its threshold."""
     if not run.evidence.exists():
         return found
-    steps = evidence_in(run.evidence).at(scored.frame).steps
-    if not len(steps):
+    states = evidence_in(run.evidence).at(scored.frame).states
+    if not len(states):
         return found
-    return in_region(run.sequence.region, in_the_labels_world(run, steps))
+    return in_region(run.sequence.region, in_the_labels_world(run, states))

@@ -10,14 +10,14 @@ from cachetools import LRUCache, cached
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.review import contexts
-from annotator.apps.review.contexts import Basis, Stretch
+from annotator.apps.review.contexts import Basis, ReviewRange
 from annotator.apps.review.models import Verdict
 from annotator.apps.review.settled import Settled
 from annotator.apps.runs.decisions import carried_paths, overruled, undone_edits
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
 from annotator.data.tables import Instants
-from annotator.vision.review.context import Board
+from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import (
     LEAST_GAIN_S,
@@ -40,26 +40,26 @@ _SURE = 0.9
 @dataclass(frozen=True, eq=False)
 class Queue:
     revision: int
-    board: Board
+    context: ReviewContext
     doubts: list[Doubt]
     asked: list[Asked]
 
     @cached_property
     def ranked(self) -> list[Ranked]:
         """The open doubts, the most valuable first."""
-        return rank(self.board, self.doubts, self.asked)
+        return rank(self.context, self.doubts, self.asked)
 
     def standing(self, key: str) -> Ranked | None:
         """A card that has been dealt can be answered even if it has since fallen out of the ranking."""
         found = [each for each in self.ranked if each.doubt.key == key]
-        found = found or rank(self.board, [each for each in self.doubts if each.key == key], self.asked, 0)
+        found = found or rank(self.context, [each for each in self.doubts if each.key == key], self.asked, 0)
         return found[0] if found else None
 
     def overruled(self, sequence: Sequence) -> set[int]:
         """The people who stand where a reviewer has turned somebody down."""
         paths = [each.suggestion for each in self.asked if each.refused and each.suggestion is not None]
-        rows = self.board.labels
-        return set(rows.id[overruled(sequence, rows, rows_along(paths, self.board.instants))].tolist())
+        rows = self.context.labels
+        return set(rows.id[overruled(sequence, rows, rows_along(paths, self.context.instants))].tolist())
 
     @cached_property
     def errors_s(self) -> dict[int, float]:
@@ -67,7 +67,7 @@ class Queue:
 
     @property
     def labelled_s(self) -> float:
-        return max(len(self.board.labels) * self.board.step_s, 1)
+        return max(len(self.context.labels) * self.context.step_s, 1)
 
     @property
     def share_wrong(self) -> float:
@@ -86,7 +86,7 @@ class Queue:
         ]
 
 
-def queue_of(sequence: Sequence, stretch: Stretch) -> Queue:
+def queue_of(sequence: Sequence, stretch: ReviewRange) -> Queue:
     people = tuple(person_classes(sequence.project))
     return _queue(sequence, contexts.basis_of(sequence, stretch), labels.revision_of(sequence), people)
 
@@ -95,15 +95,15 @@ def queue_of(sequence: Sequence, stretch: Stretch) -> Queue:
 def _queue(sequence: Sequence, basis: Basis, revision: int, people: tuple[str, ...]) -> Queue:
     """`revision` and the classes of `people` only keep the cache true."""
 
-    def read() -> tuple[list[Asked], Board, Settled]:
+    def read() -> tuple[list[Asked], ReviewContext, Settled]:
         asked = answers_of(sequence, basis.instants)
         # That a cuboid is not to move somewhere leaves open whether somebody else is missing there.
         unwanted = [each.suggestion for each in asked if each.suggestion is not None and each.question != Question.FIT]
-        board = contexts.board_of(sequence, basis, rows_along(unwanted, basis.instants))
-        return asked, board, Settled(sequence, basis.instants)
+        context = contexts.context_of(sequence, basis, rows_along(unwanted, basis.instants))
+        return asked, context, Settled(sequence, basis.instants)
 
-    revision, (asked, board, settled) = labels.at_one_revision(sequence, read)
-    return Queue(revision, board, [doubt for doubt in find_doubts(board) if doubt not in settled], asked)
+    revision, (asked, context, settled) = labels.at_one_revision(sequence, read)
+    return Queue(revision, context, [doubt for doubt in find_doubts(context) if doubt not in settled], asked)
 
 
 def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[Asked]:

@@ -16,7 +16,7 @@ from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import Keyframe, Log
 from annotator.apps.labels.services import Operation, apply_operation
 from annotator.apps.review import contexts, selectors
-from annotator.apps.review.contexts import Stretch
+from annotator.apps.review.contexts import ReviewRange
 from annotator.apps.review.effects import Effects
 from annotator.apps.review.models import Answer, Verdict
 from annotator.apps.review.resolving import relink
@@ -44,7 +44,7 @@ def deal(
     sequence: Sequence,
     user: User,
     client: UUID,
-    stretch: Stretch,
+    stretch: ReviewRange,
     count: int,
     holding: Collection[UUID] = (),
     order: Callable[[Queue], list[Ranked]] = lambda queue: queue.worth_asking,
@@ -89,8 +89,8 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
         return earlier
     lease = sequence.leases.filter(id=card, user=author).first()
     if lease is None:
-        raise Conflict("this card has been answered, or has lapsed and gone back to the queue.")
-    stretch = Stretch(lease.first, lease.last)
+        raise Conflict("this card has been answered, or has expired and gone back to the queue.")
+    stretch = ReviewRange(lease.first, lease.last)
     queue = selectors.queue_of(sequence, stretch)
     if (ranked := queue.standing(lease.key)) is None:
         raise Conflict(_OVERTAKEN)
@@ -104,7 +104,7 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
         if not sequence.leases.filter(id=card).delete()[0] or _is_overtaken(sequence, queue, doubt):
             raise Conflict(_OVERTAKEN)
         draft.calibration_version = version
-        effects = Effects(draft, queue.board, doubt)
+        effects = Effects(draft, queue.context, doubt)
         if (outcome is None or not justified) and (path := effects.suggested_path()) is not None:
             suggested.append(path.round(3).tolist())
         if outcome is None:
@@ -136,10 +136,10 @@ def _is_overtaken(sequence: Sequence, queue: Queue, doubt: Doubt) -> bool:
     later = sequence.edits.filter(revision__gt=queue.revision)
     if not later.exists():
         return False
-    answered = selectors.answers_of(sequence, queue.board.instants, since=queue.revision)
+    answered = selectors.answers_of(sequence, queue.context.instants, since=queue.revision)
     return (
         sequence.identities.filter(number__in=doubt.people, touch__revision__gt=queue.revision).exists()
-        or any(repeats(queue.board, doubt, each) for each in answered)
+        or any(repeats(queue.context, doubt, each) for each in answered)
         or later.filter(change__kind="publish", change__first__lte=doubt.frame, change__last__gte=doubt.frame).exists()
     )
 

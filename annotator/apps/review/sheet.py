@@ -11,7 +11,7 @@ from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Identity, State
 from annotator.apps.labels.steps import segments_in
 from annotator.apps.review.cards import best_crops, points_of, spread, summary, views_of
-from annotator.apps.review.contexts import Stretch
+from annotator.apps.review.contexts import ReviewRange
 from annotator.apps.review.selectors import Queue
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of
@@ -25,7 +25,7 @@ _CROPS_A_TRACK = 12
 
 
 def contact_sheet(
-    sequence: Sequence, queue: Queue, stretch: Stretch, offset: int, shown: tuple[int, int]
+    sequence: Sequence, queue: Queue, stretch: ReviewRange, offset: int, shown: tuple[int, int]
 ) -> dict[str, Any]:
     """The tracks of a stretch that are not yet verified, in order of number. A row is of the `shown` frames."""
     likeliest, questions = defaultdict[int, float](float), Counter[int]()
@@ -33,26 +33,26 @@ def contact_sheet(
         for number in ranked.doubt.people if ranked.gain_s >= LEAST_GAIN_S or ranked.doubt.glaring else ():
             likeliest[number] = max(likeliest[number], ranked.chance)
             questions[number] += 1
-    board, segments = queue.board, labels.segments_of(sequence, stretch.first, stretch.last)
+    context, segments = queue.context, labels.segments_of(sequence, stretch.first, stretch.last)
     overruled = queue.overruled(sequence)
     unverified = segments.filter(state__lt=State.VERIFIED)
     people = list(Identity.objects.filter(pk__in=unverified.values("identity")).order_by("number"))
     proposed = set(segments.filter(state=State.PROPOSED).values_list("identity", flat=True))
     start_s, end_s = footage_of(sequence).instants.times_of(np.array([stretch.first, stretch.last]))
 
-    # The board lacks the other classes, and tracks that lie between the instants which it looks at.
+    # The context lacks the other classes, and tracks that lie between the instants which it looks at.
     def share_wrong(number: int) -> float:
-        return min(queue.errors_s.get(number, 0) / board.seconds_of(number), 1) if number in board.lives else 0
+        return min(queue.errors_s.get(number, 0) / context.seconds_of(number), 1) if number in context.lives else 0
 
     def is_confident(number: int) -> bool:
-        if number in overruled or not (seen := board.labels.frame[board.labels.id == number]).size:
+        if number in overruled or not (seen := context.labels.frame[context.labels.id == number]).size:
             return False
         # Nothing has been checked of a track's part outside the stretch, or of any track where no run has been.
-        checked = start_s <= board.lives[number].min() and board.lives[number].max() <= end_s
-        checked = checked and np.isin(seen, board.evidence.frames).all()
+        checked = start_s <= context.lives[number].min() and context.lives[number].max() <= end_s
+        checked = checked and np.isin(seen, context.evidence.frames).all()
         return bool(checked and share_wrong(number) <= CONFIDENT_SHARE and likeliest[number] <= CONFIDENT_CHANCE)
 
-    crowd, of_people = board.labels.in_frame_order(), person_classes(sequence.project)
+    crowd, of_people = context.labels.in_frame_order(), person_classes(sequence.project)
     first, last = min(shown[0], stretch.first), max(shown[1], stretch.last)
     tracks = [
         _on_the_sheet(sequence, person, crowd, first, last)

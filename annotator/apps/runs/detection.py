@@ -8,7 +8,7 @@ import numpy as np
 from django.conf import settings
 
 from annotator.apps.jobs.runner import Attempt
-from annotator.apps.runs.planning import Plan
+from annotator.apps.runs.planning import RunPlan
 from annotator.apps.sequences import detection_files
 from annotator.apps.sequences.models import DetectionSet, Sequence
 from annotator.apps.sequences.selectors import playback_of
@@ -17,7 +17,7 @@ from annotator.formats.footage import Playback
 from annotator.vision.detection import load_detector
 
 CHECKPOINT_EVERY_S = 20
-# Loading takes as long as several pictures, and a worker does one piece after another.
+# Loading takes as long as several pictures, and a worker does one subtask after another.
 loaded_detector = lru_cache(maxsize=1)(load_detector)
 
 
@@ -25,16 +25,16 @@ def detector_set(sequence: Sequence) -> DetectionSet:
     return sequence.detection_sets.get_or_create(imported=False, name=settings.DETECTOR)[0]
 
 
-def pieces_of(cache: DetectionSet, plan: Plan, size: int) -> list[dict[str, Any]]:
+def subtasks_of(cache: DetectionSet, plan: RunPlan, size: int) -> list[dict[str, Any]]:
     """Each is up to `size` consecutive pictures of one camera. Earlier stretches of time come first."""
     camera_of, frames = np.array(plan.to_detect).T
-    pieces = []
+    subtasks = []
     for camera in np.unique(camera_of).tolist():
         own = frames[camera_of == camera]
         for start in range(0, len(own), size):
             pictures = plan.footage.pictures_at(camera, own[start : start + size]).tolist()
-            pieces.append((own[start], {"set": cache.pk, "camera": camera, "pictures": pictures}))
-    return [arguments for _, arguments in sorted(pieces, key=lambda piece: piece[0])]
+            subtasks.append((own[start], {"set": cache.pk, "camera": camera, "pictures": pictures}))
+    return [arguments for _, arguments in sorted(subtasks, key=lambda subtask: subtask[0])]
 
 
 def has_new_files(sequence: Sequence, playback: Playback[Any]) -> bool:
@@ -44,7 +44,7 @@ def has_new_files(sequence: Sequence, playback: Playback[Any]) -> bool:
 
 
 def detect(attempt: Attempt) -> None:
-    """One piece. The set's name says which detector, so that all workers use the same."""
+    """One subtask. The set's name says which detector, so that all workers use the same."""
     sequence, arguments = attempt.job.sequence, attempt.job.arguments
     cache, camera = sequence.detection_sets.get(pk=arguments["set"]), arguments["camera"]
     searched = detection_files.searched_pictures(cache.folder) if attempt.job.attempts > 1 else set()

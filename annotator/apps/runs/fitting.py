@@ -14,8 +14,8 @@ from annotator.apps.labels.models import END, Edit, Segment, State, Touch
 from annotator.apps.labels.steps import Key
 from annotator.apps.runs import decisions
 from annotator.apps.runs.decisions import Descriptions, Refusal
-from annotator.apps.runs.identities import Newcomer, Owner, Piece, Room, Track, owners_of, successors
-from annotator.apps.runs.reconciliation import SAME_PERSON_M, Fit, Work
+from annotator.apps.runs.identities import Newcomer, NewSegment, Owner, Room, Track, owners_of, successors
+from annotator.apps.runs.reconciliation import SAME_PERSON_M, Reconciliation, Work
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import Instants, Tracks
@@ -24,17 +24,17 @@ from calibration.arrays import Bools
 from calibration.camera import ground_of
 
 
-class Person(NamedTuple):
+class KnownPerson(NamedTuple):
     pk: int
     label: str
     attributes: dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    owners: dict[Piece, Owner] = field(default_factory=dict)
+class Reconciled:
+    owners: dict[NewSegment, Owner] = field(default_factory=dict)
     # Those who have cuboids in the range or right beside it, by number.
-    people: dict[int, Person] = field(default_factory=dict)
+    people: dict[int, KnownPerson] = field(default_factory=dict)
     # The class and attributes of each new person.
     newcomers: dict[Newcomer, tuple[str, dict[str, Any]]] = field(default_factory=dict)
     # Whom each comment on a replaced proposal is then about.
@@ -70,14 +70,14 @@ class Fitting:
         self._span = footage.instants[max(start - 1, 0) : end + 2]
         # Two labels of one car lie further apart than two of one person.
         same_m = max(SAME_PERSON_M, 0 if self._is_of_people else float(np.median(tracks.cuboids.size[:, 1])))
-        self._fit = Fit(tracks, tracked, self._span, sequence.region, ground_of(footage.cameras), same_m)
+        self._fit = Reconciliation(tracks, tracked, self._span, sequence.region, ground_of(footage.cameras), same_m)
         self._revision: int | None = None
-        self._done, self._outcome = np.empty(0, np.int64), Outcome()
+        self._done, self._outcome = np.empty(0, np.int64), Reconciled()
         self._refusals, self._said = dict[int, Refusal](), Descriptions(set(), set())
         # Proposals that stay: somebody has described them or commented on them, and no track of the run is theirs.
         self._held: set[int] = set()
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Reconciled:
         revision = labels.revision_of(self._sequence)
         if revision != self._revision and (self._revision is None or self.unseen_edits().exists()):
             self._said, stale = decisions.descriptions(self._sequence), self._stale()
@@ -155,7 +155,7 @@ class Fitting:
             self._done,
         )
 
-    def _identified(self) -> tuple[Outcome, set[int]]:
+    def _identified(self) -> tuple[Reconciled, set[int]]:
         """With the identities that would be left without a track, though somebody has said something of them."""
         people, room, spans = self._people()
         described = {number for number, each in people.items() if self._said.covers(each.pk, each.attributes)}
@@ -188,15 +188,15 @@ class Fitting:
         wanted = described | {place[0] for _, place, is_open in comments if is_open and place not in heirs}
         moved = {pk: heirs[place] for pk, place, _ in comments if place in heirs}
         orphans = {people[number].pk for number in (wanted & spans.keys()) - set(owners.values())}
-        return Outcome(owners, people, newcomers, moved), orphans
+        return Reconciled(owners, people, newcomers, moved), orphans
 
-    def _people(self) -> tuple[dict[int, Person], Room, dict[int, list[tuple[int, int]]]]:
+    def _people(self) -> tuple[dict[int, KnownPerson], Room, dict[int, list[tuple[int, int]]]]:
         """By number: who they are, the frames in which they stay, and those in which they are replaced."""
-        people, room, replaced = dict[int, Person](), Room(), defaultdict[int, list[tuple[int, int]]](list)
-        fields = [f"identity__{name}" for name in ("number", "locked", *Person._fields)]
+        people, room, replaced = dict[int, KnownPerson](), Room(), defaultdict[int, list[tuple[int, int]]](list)
+        fields = [f"identity__{name}" for name in ("number", "locked", *KnownPerson._fields)]
         segments = self._segments(*self._span.frame[[0, -1]].tolist()).values_list("first", "last", "state", *fields)
         for first, last, state, number, locked, *rest in segments:
-            people[number] = person = Person(*rest)
+            people[number] = person = KnownPerson(*rest)
             if locked:
                 room.take(number, 0, END)
             elif state > State.PROPOSED or person.pk in self._held or last < self._first or first > self._last:

@@ -21,7 +21,7 @@ Anchors = Mapping[Track, list[tuple[int, int]]]
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class NewSegment:
     """A segment to be."""
 
     keyframes: Tracks
@@ -61,16 +61,16 @@ class Room:
 
 
 def owners_of(
-    pieces: list[Piece],
+    pieces: list[NewSegment],
     anchors: Anchors,
     room: Room,
     span: Instants,
     lengths: Mapping[int, int],
     may_be: Callable[[Track, int], bool],
-) -> dict[Piece, Owner]:
+) -> dict[NewSegment, Owner]:
     """`lengths` counts each replaced proposal's tracked instants, and `may_be` says whether a track can be it."""
-    owners: dict[Piece, Owner] = {piece: piece.continues for piece in pieces if piece.continues is not None}
-    unowned = defaultdict[Track, list[Piece]](list)
+    owners: dict[NewSegment, Owner] = {piece: piece.continues for piece in pieces if piece.continues is not None}
+    unowned = defaultdict[Track, list[NewSegment]](list)
     for piece in (piece for piece in pieces if piece not in owners):
         # What is left of a track that continues somebody is theirs too, unless they are already somewhere else.
         # A track that repeats a corrected swap continues two people, so the nearest in time decides.
@@ -82,7 +82,7 @@ def owners_of(
         else:
             unowned[piece.track].append(piece)
 
-    def is_apart(number: int, piece: Piece) -> bool:
+    def is_apart(number: int, piece: NewSegment) -> bool:
         """A piece right beside a person's own cuboids would have continued them, if it were theirs."""
         before, after = np.clip(np.searchsorted(span.frame, piece.key[1:]) + np.array([-1, 1]), 0, len(span) - 1)
         return room.is_free(number, span.frame[before], span.frame[after])
@@ -98,7 +98,7 @@ def owners_of(
     return owners | {piece: Newcomer(track, parts.get(track)) for track, own in unowned.items() for piece in own}
 
 
-def _likest_first(tracks: Mapping[Track, list[Piece]], lengths: Mapping[int, int]) -> list[tuple[Track, int]]:
+def _likest_first(tracks: Mapping[Track, list[NewSegment]], lengths: Mapping[int, int]) -> list[tuple[Track, int]]:
     pairs = []
     for track, pieces in tracks.items():
         shared = Counter(np.concatenate([piece.formerly[:, 1] for piece in pieces]).tolist())
@@ -108,7 +108,7 @@ def _likest_first(tracks: Mapping[Track, list[Piece]], lengths: Mapping[int, int
     return [(track, number) for _, track, number in sorted(pairs)]
 
 
-def successors(owners: Mapping[Piece, Owner], places: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Owner]:
+def successors(owners: Mapping[NewSegment, Owner], places: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Owner]:
     """For a replaced proposal's number and a frame, who stands where it did: then, or as near to then as anybody."""
     frames, best = defaultdict[int, list[int]](list), dict[tuple[int, int], tuple[int, Owner]]()
     for number, frame in places:

@@ -39,7 +39,7 @@ class RunRequest:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     request: RunRequest
     calibration: Calibration
     footage: Footage
@@ -61,7 +61,7 @@ class Plan:
         return self.detecting_s + self.tracking_s
 
 
-def plan_run(sequence: Sequence, request: RunRequest) -> Plan:
+def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
     calibration = current_calibration(sequence)
     footage = footage_of(sequence, calibration)
     imported = _imported_set(sequence, request)
@@ -96,7 +96,7 @@ def plan_run(sequence: Sequence, request: RunRequest) -> Plan:
         )
     crops = 0 if not appearance else boxes if request.method == "can" else min(boxes, MOST_CROPS)
     detecting_s, tracking_s = detecting_seconds(len(to_detect), size), tracking_seconds(boxes, crops, request.adapt)
-    return Plan(
+    return RunPlan(
         request, calibration, footage, instants, imported, to_detect, appearance, start, model, detecting_s, tracking_s
     )
 

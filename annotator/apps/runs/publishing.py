@@ -12,7 +12,7 @@ from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import Comment, Identity, Origin, Segment, State
 from annotator.apps.labels.steps import Span
 from annotator.apps.runs.decisions import carried_tracks
-from annotator.apps.runs.fitting import Outcome, fittings_of
+from annotator.apps.runs.fitting import Reconciled, fittings_of
 from annotator.apps.runs.identities import Newcomer, Owner
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
@@ -42,13 +42,13 @@ def publish(
     # A curator may have saved other cameras, and refitted the labels, while the run was tracking.
     calibration = current_calibration(sequence)
     tracks = carried_tracks(tracks, sequence.calibrations.get(version=calibration_version), calibration)
-    with staging.shelf(sequence, State.PROPOSED, Origin.MODEL, calibration.version) as shelf:
+    with staging.staging_area(sequence, State.PROPOSED, Origin.MODEL, calibration.version) as area:
         fittings, staged = fittings_of(sequence, tracks, tracked, classes), _Staged()
 
-        def catch_up() -> list[Outcome]:
+        def catch_up() -> list[Reconciled]:
             outcomes = [fitting.outcome() for fitting in fittings]
             pieces = [piece for outcome in outcomes for piece in outcome.owners if piece.key not in staged]
-            staged.update({piece.key: shelf.add(piece.keyframes) for piece in pieces})
+            staged.update({piece.key: area.add(piece.keyframes) for piece in pieces})
             return outcomes
 
         # Fitting is done without the lock, and again if somebody was quicker. Only the last round makes them wait.
@@ -60,7 +60,7 @@ def publish(
                     continue
                 outcomes = catch_up()
                 for fitting in fittings:
-                    _withdraw(draft, fitting.replaced(), first, last, shelf.identity)
+                    _withdraw(draft, fitting.replaced(), first, last, area.identity)
                 people = sum(_show(draft, outcome, staged) for outcome in outcomes)
                 # It cannot be undone, so the steps that cut the old proposals need not be kept.
                 draft.steps.clear()
@@ -69,15 +69,15 @@ def publish(
                 return
 
 
-def _withdraw(draft: Draft, proposals: QuerySet[Segment], first: int, last: int, shelf: Identity) -> None:
+def _withdraw(draft: Draft, proposals: QuerySet[Segment], first: int, last: int, area: Identity) -> None:
     for boundary in (first, last + 1):
         for segment in proposals.filter(first__lt=boundary, last__gte=boundary).select_related("identity"):
             draft.cut_before(segment.identity, boundary)
     draft.spans += [Span(*row) for row in proposals.values_list("identity_id", "first", "last")]
-    proposals.update(identity=shelf)
+    proposals.update(identity=area)
 
 
-def _show(draft: Draft, outcome: Outcome, staged: _Staged) -> int:
+def _show(draft: Draft, outcome: Reconciled, staged: _Staged) -> int:
     pieces = sorted(outcome.owners, key=lambda piece: piece.key[1])
     owners = dict.fromkeys(outcome.owners[piece] for piece in pieces)
     first_new = draft.log.next_number

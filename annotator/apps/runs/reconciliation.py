@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.apps.runs.identities import Anchors, Piece, Room, Track
+from annotator.apps.runs.identities import Anchors, NewSegment, Room, Track
 from annotator.data.tables import Instants, Tracks
-from annotator.vision.decimation import thinned
+from annotator.vision.decimation import decimated
 from annotator.vision.pairing import NOBODY, ids_under, nearest
 from annotator.vision.review.refusals import STRAYING, refused_rows
 from calibration.arrays import Bools, Ints
@@ -36,7 +36,7 @@ class Work:
     done_frames: Ints
 
 
-class Fit:
+class Reconciliation:
     """Each instant is judged by itself, so that an edit made meanwhile costs only the instants that it touched."""
 
     def __init__(
@@ -60,7 +60,7 @@ class Fit:
         self._twins, self._former = np.full((2, len(everyone)), NOBODY)
         self._open, self._at_an_ending = self._inside.copy(), np.zeros(len(everyone), bool)
         self._to_refused_m = np.full(len(everyone), np.inf)
-        self._thinned: dict[tuple[int, int], Tracks] = {}
+        self._decimated: dict[tuple[int, int], Tracks] = {}
 
     def take_in(self, frames: Ints, work: Work) -> None:
         """Replaces what was known of the work at these frames."""
@@ -76,7 +76,7 @@ class Fit:
         self._to_refused_m[rows] = nearest(self._everyone[rows], work.refused, STRAYING * self._same_m)[0]
         self._at_an_ending[rows] = np.isfinite(nearest(self._everyone[rows], work.endings, self._same_m)[0])
 
-    def pieces(self, room: Room) -> tuple[list[Piece], Anchors]:
+    def pieces(self, room: Room) -> tuple[list[NewSegment], Anchors]:
         """Those that continue somebody take their place in the `room`."""
         pieces, anchors, start, part = [], defaultdict[Track, list[tuple[int, int]]](list), 0, 0
         for stretch in self._stretches:
@@ -100,7 +100,7 @@ class Fit:
                 elif self._is_noise(rows, refused[beside], self._inside[own][beside]):
                     continue
                 formerly = np.c_[stretch.frame[first:stop][tracked], self._former[rows][tracked]]
-                pieces.append(Piece(self._keyframes(rows.start, rows.stop), track, continues, formerly))
+                pieces.append(NewSegment(self._keyframes(rows.start, rows.stop), track, continues, formerly))
         return pieces, anchors
 
     def _is_noise(self, rows: slice, beside_refused: Bools, beside_inside: Bools) -> bool:
@@ -110,12 +110,12 @@ class Fit:
         return bool((beside_inside & ~beside_refused).any() and seconds < MIN_REMAINDER_S)
 
     def _keyframes(self, start: int, stop: int) -> Tracks:
-        if (start, stop) not in self._thinned:
+        if (start, stop) not in self._decimated:
             rows = self._everyone[start:stop]
             is_keyframe = np.isin(rows.frame, self._tracked.between(*rows.frame[[0, -1]]).frame)
             is_keyframe[[0, -1]] = True
-            self._thinned[start, stop] = thinned(rows[is_keyframe], self._span, self._ground)
-        return self._thinned[start, stop]
+            self._decimated[start, stop] = decimated(rows[is_keyframe], self._span, self._ground)
+        return self._decimated[start, stop]
 
 
 def _stretches(proposed: Tracks, tracked: Instants) -> Iterator[Tracks]:

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from annotator.apps.jobs import services as jobs
 from annotator.apps.jobs.models import Job
 from annotator.apps.runs.planning import RunRequest, plan_run
-from annotator.apps.runs.training_set import lessons_of
+from annotator.apps.runs.training_set import training_sequences
 from annotator.apps.sequences.models import Sequence
 from annotator.vision.progress import Progress
 
@@ -22,5 +22,5 @@ def run_here(sequence: Sequence, author: User, request: RunRequest, watcher: Pro
 
 def start_fine_tuning(sequence: Sequence, author: User, settings: dict[str, int]) -> Job:
     """It learns from the whole project; `sequence` is only where the job is listed."""
-    lessons_of(sequence.project)
+    training_sequences(sequence.project)
     return jobs.start("fine_tune", sequence, author, settings)

@@ -10,12 +10,12 @@ from django.db import transaction
 
 from annotator.apps.jobs import subtasks
 from annotator.apps.jobs.runner import Attempt
-from annotator.apps.runs.detection import detector_set, has_new_files, pieces_of
+from annotator.apps.runs.detection import detector_set, has_new_files, subtasks_of
 from annotator.apps.runs.models import Run, TrackerModel
-from annotator.apps.runs.planning import Plan, RunRequest, plan_run
+from annotator.apps.runs.planning import RunPlan, RunRequest, plan_run
 from annotator.apps.runs.publishing import publish
 from annotator.apps.runs.tracking import track
-from annotator.apps.runs.training_set import lessons_of
+from annotator.apps.runs.training_set import training_sequences
 from annotator.apps.sequences import detection_files
 from annotator.formats.tracks_csv import write_tracks
 from annotator.vision.progress import Progress, portion
@@ -26,7 +26,7 @@ from annotator.wording import count_of
 STRETCH_COSTS_S = 300
 SHORTEST_STRETCH_S = 20
 _MOST_STRETCHES = 50
-_FEWEST_A_PIECE, _MOST_A_PIECE = 4, 256
+_FEWEST_A_SUBTASK, _MOST_A_SUBTASK = 4, 256
 _STORING_SHARE = 0.02
 
 
@@ -37,7 +37,7 @@ def propose(attempt: Attempt) -> None:
     detected_at = (1 - _STORING_SHARE) * plan.detecting_s / plan.seconds
     boxes = plan.imported or detector_set(sequence)
 
-    def run(part: Plan, progress: Progress, *, provisional: bool) -> None:
+    def run(part: RunPlan, progress: Progress, *, provisional: bool) -> None:
         detections = part.footage.at_instants(detection_files.load(boxes.folder), part.instants.frame)
         tracked = track(attempt, part, boxes, detections, progress)
         tracks, links = tracked.solution.tracks, tracked.solution.links
@@ -70,8 +70,8 @@ def propose(attempt: Attempt) -> None:
 
         publish(sequence, attempt.job.author, tracks, part.instants, calibration.version, finish)
 
-    stretches, size = _stretches(plan), subtasks.piece_size(len(plan.to_detect), _FEWEST_A_PIECE, _MOST_A_PIECE)
-    work = [pieces_of(boxes, stretch, size) for stretch in stretches]
+    stretches, size = _stretches(plan), subtasks.subtask_size(len(plan.to_detect), _FEWEST_A_SUBTASK, _MOST_A_SUBTASK)
+    work = [subtasks_of(boxes, stretch, size) for stretch in stretches]
     with subtasks.shared_out(attempt, "detect", list(chain(*work))) as shared:
         for index, (start, stop) in enumerate(pairwise(accumulate(map(len, work), initial=0))):
             progress = attempt.part(detected_at * index / len(work), detected_at * (index + 1) / len(work))
@@ -85,7 +85,7 @@ def propose(attempt: Attempt) -> None:
         run(plan, attempt.part(detected_at, 1 - _STORING_SHARE), provisional=False)
 
 
-def _stretches(plan: Plan) -> list[Plan]:
+def _stretches(plan: RunPlan) -> list[RunPlan]:
     """A long search for boxes in parts, each of which is then tracked roughly, so that reviewing can begin."""
     count = int(
         min(plan.detecting_s / STRETCH_COSTS_S, np.ptp(plan.instants.time) / SHORTEST_STRETCH_S, _MOST_STRETCHES)
@@ -121,23 +121,23 @@ def _outcome(found: int, proposed: int, where: str) -> str:
 def fine_tune(attempt: Attempt) -> None:
     """One sequence after another, each going on from the weights of the last."""
     project = attempt.job.sequence.project
-    lessons, left_out = lessons_of(project)
-    model = TrackerModel(project=project, trained_on=[lesson.record for lesson in lessons])
+    sources, left_out = training_sequences(project)
+    model = TrackerModel(project=project, trained_on=[source.record for source in sources])
     model.weights.parent.mkdir(exist_ok=True)
-    for index, lesson in enumerate(lessons):
+    for index, source in enumerate(sources):
         fine_tuning.fine_tune(
-            lesson.cameras,
-            lesson.instants,
-            lesson.detections,
-            lesson.tracks,
+            source.cameras,
+            source.instants,
+            source.detections,
+            source.tracks,
             model.weights,
-            region=lesson.sequence.region,
+            region=source.sequence.region,
             weights=model.weights if index else None,
-            steps=-(-attempt.job.arguments.get("steps", fine_tuning.STEPS) // len(lessons)),
+            steps=-(-attempt.job.arguments.get("steps", fine_tuning.STEPS) // len(sources)),
             seed=attempt.job.arguments.get("seed", 0) + index,
-            progress=attempt.part(index / len(lessons), (index + 1) / len(lessons)),
+            progress=attempt.part(index / len(sources), (index + 1) / len(sources)),
         )
-    learned = ", ".join(f"{len(lesson.instants):,} instants of {lesson.sequence.name}" for lesson in lessons)
+    learned = ", ".join(f"{len(source.instants):,} instants of {source.sequence.name}" for source in sources)
     with transaction.atomic():
         model.save()
         attempt.finish(f"Fine-tuned tracker model {model.pk} on {learned}. Choose it when proposing.{left_out}")

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.labels.withheld import withheld_in
-from annotator.apps.runs.planning import Plan
+from annotator.apps.runs.planning import RunPlan
 from annotator.apps.runs.training_set import withheld_learned
 from annotator.apps.sequences.models import DetectionSet
 from annotator.data.tables import Detections
@@ -22,7 +22,7 @@ class Tracked:
     about: dict[str, str]
 
 
-def track(attempt: Attempt, plan: Plan, source: DetectionSet, detections: Detections, progress: Progress) -> Tracked:
+def track(attempt: Attempt, plan: RunPlan, source: DetectionSet, detections: Detections, progress: Progress) -> Tracked:
     sequence, request, adaptation = attempt.job.sequence, plan.request, None
     if plan.with_appearance:
         progress("Loading the appearance model", 0)
@@ -37,7 +37,7 @@ def track(attempt: Attempt, plan: Plan, source: DetectionSet, detections: Detect
         plan.footage.cameras,
         plan.instants,
         detections,
-        looks=adaptation.looks if adaptation else None,
+        embedding_cache=adaptation.embedding_cache if adaptation else None,
         adapt=request.adapt,
         method=method,
         pooling=request.pooling,
@@ -50,7 +50,7 @@ def track(attempt: Attempt, plan: Plan, source: DetectionSet, detections: Detect
         "Tracker's weights": f"fine-tuned model {plan.tracker_model.pk}" if plan.tracker_model else "shipped",
         "Appearance": adaptation.keep(plan.instants, detections, solution) if adaptation else "not used",
     }
-    if adaptation and adaptation.looks.used and not settings.TRACKER:
+    if adaptation and adaptation.embedding_cache.used and not settings.TRACKER:
         about["Pooling of tracks"] = "can" if method == "can" else request.pooling
     withheld = withheld_in(sequence.project)
     if plan.tracker_model and (releases := withheld_learned(plan.tracker_model, withheld)):

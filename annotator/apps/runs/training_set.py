@@ -24,7 +24,7 @@ _LEAST_INSTANTS = 10
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSequence:
     sequence: Sequence
     revision: int
     cameras: Many[Camera]
@@ -50,19 +50,22 @@ def withheld_learned(model: TrackerModel, withheld: Withheld) -> str:
     )
 
 
-def lessons_of(project: Project) -> tuple[list[Lesson], str]:
+def training_sequences(project: Project) -> tuple[list[TrainingSequence], str]:
     """With a note on the frames that were left out."""
     withheld, sequences = withheld_in(project), project.sequences.filter(calibrated=True).order_by("pk")
-    lessons, note = [lesson for each in sequences if (lesson := _lesson(each, withheld))], withheld.note(sequences)
-    if not lessons:
+    sources, note = (
+        [source for each in sequences if (source := _training_sequence(each, withheld))],
+        withheld.note(sequences),
+    )
+    if not sources:
         raise InputError(
             f"fine-tuning needs a sequence with at least {_LEAST_INSTANTS} frames that are marked done,"
             f" have detected boxes and hold no unreviewed proposal.{note}"
         )
-    return lessons, note
+    return sources, note
 
 
-def _lesson(sequence: Sequence, withheld: Withheld) -> Lesson | None:
+def _training_sequence(sequence: Sequence, withheld: Withheld) -> TrainingSequence | None:
     """Only done frames will do: elsewhere a box on somebody not yet labelled would be taught as false."""
     footage, done = sequence_selectors.footage_of(sequence), sequence_selectors.done_frames(sequence)
     source = sequence_selectors.imported_sets(sequence).first() or sequence.detection_sets.last()
@@ -87,4 +90,4 @@ def _lesson(sequence: Sequence, withheld: Withheld) -> Lesson | None:
         return None
     stretches = (instants.between(*each).frame for each in withheld.outside(sequence))
     ranges = [(int(frames[0]), int(frames[-1])) for frames in stretches if len(frames)]
-    return Lesson(sequence, revision, footage.cameras, instants, detections, tracks, ranges)
+    return TrainingSequence(sequence, revision, footage.cameras, instants, detections, tracks, ranges)

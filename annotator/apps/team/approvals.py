@@ -91,7 +91,7 @@ def _unmark(draft: Draft, marked: Instants, later: list[Touch]) -> None:
 def _propose_again(draft: Draft, instants: Instants, accepted: steps.Restate, later: list[Touch]) -> None:
     by_people = [touch for touch in later if touch.edit.client and touch.edit.change["kind"] != "refit"]
 
-    def vouches(touch: Touch, first: int, last: int) -> bool:
+    def confirms(touch: Touch, first: int, last: int) -> bool:
         """A split or an extension corrects a segment, but touches only the frames beside it."""
         apart = len(instants.between(min(last, touch.last), max(first, touch.first))) - 1
         overlaps = touch.first <= last and first <= touch.last
@@ -99,5 +99,5 @@ def _propose_again(draft: Draft, instants: Instants, accepted: steps.Restate, la
 
     segments = steps.segments_in(accepted.identity, accepted.first, accepted.last).filter(state=State.ACCEPTED)
     for first, last in segments.filter(first__gte=accepted.first, last__lte=accepted.last).values_list("first", "last"):
-        if not any(vouches(touch, first, last) for touch in by_people):
+        if not any(confirms(touch, first, last) for touch in by_people):
             draft.do(steps.Restate(accepted.identity, first, last, State.ACCEPTED, State.PROPOSED, implied=False))

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import AliasChoices, BaseModel, Field
 
 from annotator.formats.csv_rows import CsvRows
-from annotator.formats.dataset import Dataset, Part, Rows, Source
+from annotator.formats.dataset import Dataset, DatasetSequence, Part, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.ai_city import COUNTING, homography_of, notes_of, projection_of, scene_chunks
 from annotator.formats.datasets.collecting import Collection, Triple, Whole
@@ -72,7 +72,7 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part) -> list[str]:
     return optics.explain(folder) + [note] * bool(unscored)
 
 
-def _class_id(source: Source, name: str) -> int:
+def _class_id(source: DatasetSequence, name: str) -> int:
     """-1 where the challenge has none. Its 0 is for people, whatever the project calls them."""
     return 0 if source.is_person(name) else _CLASS_IDS.get(name.casefold()) or -1
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from annotator.data.tables import PERSON
-from annotator.formats.dataset import ORIGINS, Dataset, Part, Source
+from annotator.formats.dataset import ORIGINS, Dataset, DatasetSequence, Part
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.keys import FRAMES, Counting
 from annotator.formats.datasets.optics import Optics
@@ -95,18 +95,18 @@ class _Task:
             file.write("</annotations>\n")
 
 
-def _values(source: Source, number: int) -> dict[str, object]:
+def _values(source: DatasetSequence, number: int) -> dict[str, object]:
     """A user's attribute that is named like one of ours gets another name."""
     own = source.attributes_of(number)
     return {f"{name} (own)" if name in _OWN_ATTRIBUTES else name: value for name, value in own.items()}
 
 
-def _attributes(source: Source, number: int) -> str:
+def _attributes(source: DatasetSequence, number: int) -> str:
     values = {"identity": number, **_values(source, number)}
     return "".join(f"<attribute name={_quoted(name)}>{_text(value)}</attribute>" for name, value in values.items())
 
 
-def _labels(source: Source, ids: list[int]) -> str:
+def _labels(source: DatasetSequence, ids: list[int]) -> str:
     kinds: dict[str, dict[str, str]] = {} if ids else {PERSON: {}}
     for number in ids:
         found = kinds.setdefault(source.classes[number], {})

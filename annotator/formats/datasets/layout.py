@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annotator.data.tables import Instants
-from annotator.formats.dataset import Dataset, Part, Source
+from annotator.formats.dataset import Dataset, DatasetSequence, Part
 from calibration.arrays import Floats, Ints
 from calibration.cuboid import Cuboids, wrap_angle
 
@@ -38,11 +38,11 @@ def plain_names(names: Iterable[str], prefix: str) -> list[str]:
     return [f"{prefix}{index + 1}" for index in range(len(found))]
 
 
-def camera_names(source: Source) -> list[str]:
+def camera_names(source: DatasetSequence) -> list[str]:
     return plain_names((camera.name for camera in source.cameras), "C")
 
 
-def sequence_name(dataset: Dataset, source: Source) -> str:
+def sequence_name(dataset: Dataset, source: DatasetSequence) -> str:
     return plain_names((each.name for each in dataset.sources), "sequence")[dataset.sources.index(source)]
 
 

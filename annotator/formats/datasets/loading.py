@@ -71,14 +71,14 @@ class _Index(BaseModel):
     sequences: Annotated[list[_Sequence], Field(min_length=1)]
 
 
-class Person(BaseModel, frozen=True):
+class LoadedPerson(BaseModel, frozen=True):
     id: Whole
     class_name: str = Field(alias="class", pattern=CLASS_NAME)
     attributes: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Boxes:
+class PictureBoxes:
     """Those of one picture, a row each. A column is None where that kind of box has none."""
 
     # (n, 4): left, top, width and height in pixels.
@@ -93,7 +93,7 @@ class Boxes:
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class LoadedSequence:
     """One of a release's sequences."""
 
     name: str
@@ -106,10 +106,10 @@ class Site:
     folder: str
 
 
-class Clip:
+class LoadedPart:
     """One sequence's share of one split."""
 
-    def __init__(self, release: "Release", sequence: Site, split: str) -> None:
+    def __init__(self, release: "LoadedRelease", sequence: LoadedSequence, split: str) -> None:
         self.release, self.sequence, self.split = release, sequence, split
         self.home, files = native.split_path(sequence.folder, split), release.files
         shapes: Shapes = {"frame": ("i", "n"), "time": ("f", "n"), "done": ("b", "n")}
@@ -118,8 +118,8 @@ class Clip:
         self.labelled = files.has(f"{self.home}/{native.PEOPLE}")
 
     @cached_property
-    def people(self) -> dict[int, Person]:
-        return {each.id: each for each in self.release.files.json(f"{self.home}/{native.PEOPLE}", list[Person])}
+    def people(self) -> dict[int, LoadedPerson]:
+        return {each.id: each for each in self.release.files.json(f"{self.home}/{native.PEOPLE}", list[LoadedPerson])}
 
     def block(self, kind: str, place: int) -> dict[str, Any]:
         """The arrays that hold the instant at that place."""
@@ -150,10 +150,10 @@ class Clip:
         return Rows(Tracks(stored["frame"], stored["id"], cuboids, stored["score"]), origin, state, occluded)
 
 
-class Frame:
+class LoadedFrame:
     """One instant. The labels' columns have a row a person, by rising id. A camera is its name or its index."""
 
-    def __init__(self, clip: Clip, place: int) -> None:
+    def __init__(self, clip: LoadedPart, place: int) -> None:
         self._clip, self._place = clip, place
         self.sequence, self.cameras, self.split = clip.sequence, clip.sequence.cameras, clip.split
         self.number, self.time = int(clip.instants.frame[place]), float(clip.instants.time[place])
@@ -204,46 +204,46 @@ class Frame:
         files, name = self._clip.release.files, f"{native.sequence_path(self.sequence.folder)}/{name}"
         return np.array(Image.open(io.BytesIO(files.read(name))).convert("RGB")) if files.has(name) else None
 
-    def boxes(self, camera: str | int) -> Boxes:
+    def boxes(self, camera: str | int) -> PictureBoxes:
         """The cuboids' projections, clipped to the picture."""
         stored = self._clip.block(native.LABELS, self._place)
         own = (stored["frame"][stored["box_row"]] == self.number) & (stored["box_camera"] == self._index(camera))
-        return Boxes(stored["box"][own], stored["id"][stored["box_row"][own]], stored["box_visibility"][own])
+        return PictureBoxes(stored["box"][own], stored["id"][stored["box_row"][own]], stored["box_visibility"][own])
 
-    def detections(self, camera: str | int) -> Boxes:
+    def detections(self, camera: str | int) -> PictureBoxes:
         return self._found(native.DETECTIONS, camera)
 
-    def embeddings(self, camera: str | int) -> Boxes:
+    def embeddings(self, camera: str | int) -> PictureBoxes:
         return self._found(native.EMBEDDINGS, camera)
 
-    def _found(self, kind: str, camera: str | int) -> Boxes:
+    def _found(self, kind: str, camera: str | int) -> PictureBoxes:
         stored = self._clip.block(kind, self._place)
         own = (stored["frame"] == self.number) & (stored["camera"] == self._index(camera))
-        return Boxes(**{name: values[own] for name, values in stored.items() if name not in ("frame", "camera")})
+        return PictureBoxes(**{name: values[own] for name, values in stored.items() if name not in ("frame", "camera")})
 
 
-class Split(Sequence[Frame]):
+class LoadedSplit(Sequence[LoadedFrame]):
     """Its frames, one sequence after the other."""
 
-    def __init__(self, clips: list[Clip]) -> None:
+    def __init__(self, clips: list[LoadedPart]) -> None:
         self.clips, self._starts = clips, [0, *accumulate(len(clip.instants) for clip in clips)]
 
     def __len__(self) -> int:
         return self._starts[-1]
 
     @overload
-    def __getitem__(self, index: int) -> Frame: ...
+    def __getitem__(self, index: int) -> LoadedFrame: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Frame]: ...
-    def __getitem__(self, index: int | slice) -> Frame | list[Frame]:
+    def __getitem__(self, index: slice) -> list[LoadedFrame]: ...
+    def __getitem__(self, index: int | slice) -> LoadedFrame | list[LoadedFrame]:
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
         index = range(len(self))[index]
         clip = bisect_right(self._starts, index) - 1
-        return Frame(self.clips[clip], index - self._starts[clip])
+        return LoadedFrame(self.clips[clip], index - self._starts[clip])
 
 
-class Release:
+class LoadedRelease:
     def __init__(self, path: Path) -> None:
         self.path, self.files = path, Files(path)
         if (version := self.files.json(native.INDEX, _Version).version) != native.VERSION:
@@ -253,16 +253,16 @@ class Release:
         self.blocks = LRUCache[str, dict[str, Any]](_BLOCKS_KEPT)
         self.sequences = [self._site(each) for each in index.sequences]
         clips = [
-            Clip(self, site, split)
+            LoadedPart(self, site, split)
             for site, each in zip(self.sequences, index.sequences, strict=True)
             for split in each.splits
             # The answers have only the withheld splits.
             if self.files.has(f"{native.split_path(site.folder, split)}/{native.INSTANTS}")
         ]
         found = {name: [clip for clip in clips if clip.split == name] for name in index.splits}
-        self.splits = {name: Split(own) for name, own in found.items() if own}
+        self.splits = {name: LoadedSplit(own) for name, own in found.items() if own}
 
-    def _site(self, stated: _Sequence) -> Site:
+    def _site(self, stated: _Sequence) -> LoadedSequence:
         name = f"{native.sequence_path(stated.folder)}/{native.GROUND}"
         content = self.files.archive(name)
         try:
@@ -272,7 +272,7 @@ class Release:
         cameras = on_ground(cameras_json.placed(cameras_json.from_records(stated.rig, self.path), self.path), ground)
         region = Region.from_json(stated.region) if stated.region else None
         by_name = {camera.name: camera for camera in cameras}
-        return Site(stated.name, stated.fps, by_name, region, ground, stated.mirrored, stated.folder)
+        return LoadedSequence(stated.name, stated.fps, by_name, region, ground, stated.mirrored, stated.folder)
 
     def verify(self) -> int:
         """Reads every file that has a checksum, and returns how many those are. Raises InputError at a bad one."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.formats.dataset import Dataset, Part, Source
+from annotator.formats.dataset import Dataset, DatasetSequence, Part
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.optics import Optics, write_picture
 from annotator.wording import count_of
@@ -20,7 +20,7 @@ TRAIN, QUERY, GALLERY = "bounding_box_train", "query", "bounding_box_test"
 LEAST_VISIBILITY, LEAST_HEIGHT_PX, LEAST_INTERVAL_S = 0.5, 32, 1.0
 # What torchreid's loader of this data set asserts.
 _MOST_CAMERAS, _MOST_PEOPLE = 6, 1501
-Person = tuple[Source, int]
+Person = tuple[DatasetSequence, int]
 
 
 class Side(IntEnum):

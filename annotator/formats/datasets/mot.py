@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.formats.dataset import Dataset, Part, Source
+from annotator.formats.dataset import Dataset, DatasetSequence, Part
 from annotator.formats.datasets.keys import FRAMES, IDS, Counting, id_shift
 from annotator.formats.datasets.layout import (
     append,
@@ -27,7 +27,7 @@ _COUNTING = Counting("mot", first_frame=1)
 def write(folder: Path, dataset: Dataset) -> list[str]:
     several = len(dataset.sources) > 1
     benchmark = plain(dataset.name if several else dataset.sources[0].name) or "scene"
-    listed, ids = defaultdict[str, list[str]](list), defaultdict[Source, set[int]](set)
+    listed, ids = defaultdict[str, list[str]](list), defaultdict[DatasetSequence, set[int]](set)
     apart = []
     for part in dataset.written:
         target = folder / f"{benchmark}-{part.split}"

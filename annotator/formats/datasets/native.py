@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from annotator.data.tables import Detections
-from annotator.formats.dataset import FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, Part, Rows, Source
+from annotator.formats.dataset import FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, DatasetSequence, Part, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.optics import Optics
 from annotator.formats.datasets.scenes import write_case, write_frames
@@ -43,7 +43,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return []
 
 
-def _describe(folder: Path, dataset: Dataset, source: Source) -> dict[str, object]:
+def _describe(folder: Path, dataset: Dataset, source: DatasetSequence) -> dict[str, object]:
     name = layout.sequence_name(dataset, source)
     home = folder / sequence_path(name)
     write_case(home, source)

@@ -8,7 +8,7 @@ from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.datasets import native
 from annotator.formats.datasets.collecting import checked
-from annotator.formats.datasets.loading import Release
+from annotator.formats.datasets.loading import LoadedRelease
 from annotator.formats.datasets.native_files import Files
 from annotator.formats.labels import Labels, checked_attributes
 from annotator.formats.target import Target
@@ -29,7 +29,7 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path, target: Target) -> Labels:
     """Those of every split that has them."""
-    release = Release(path)
+    release = LoadedRelease(path)
     site = release.sequences[target.among([each.name for each in release.sequences], path)]
     clips = [clip for split in release.splits.values() for clip in split.clips if clip.sequence is site]
     if withheld := [clip.split for clip in clips if not clip.labelled]:

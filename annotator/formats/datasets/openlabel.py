@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.formats.dataset import Dataset, Part, Rows, Source
+from annotator.formats.dataset import Dataset, DatasetSequence, Part, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.layout import rounded
 from annotator.formats.datasets.optics import Optics, opencv_coefficients, opencv_lens
@@ -99,7 +99,7 @@ def _intervals(spans: list[list[int]]) -> list[dict[str, int]]:
     return [{"frame_start": first, "frame_end": last} for first, last in spans]
 
 
-def _object(source: Source, number: int, spans: dict[str, list[list[int]]]) -> dict[str, object]:
+def _object(source: DatasetSequence, number: int, spans: dict[str, list[list[int]]]) -> dict[str, object]:
     attributes = _named(source.attributes_of(number))
     pointers = {
         each["name"]: {"type": kind, "frame_intervals": []} for kind, values in attributes.items() for each in values

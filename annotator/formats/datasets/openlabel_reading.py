@@ -43,11 +43,11 @@ class _Data(BaseModel):
     boolean: list[_Value] = []
 
 
-class _Sighting(BaseModel):
+class _Observation(BaseModel):
     object_data: _Data = _Data()
 
 
-class _Object(_Sighting):
+class _Object(_Observation):
     type: str
     coordinate_system: str | None = None
 
@@ -65,7 +65,7 @@ class _Properties(BaseModel):
 
 class _Frame(BaseModel):
     frame_properties: _Properties = _Properties()
-    objects: dict[str, _Sighting] = {}
+    objects: dict[str, _Observation] = {}
 
 
 class _Pose(BaseModel):
@@ -104,13 +104,13 @@ def read(path: Path, target: Target) -> Labels:
     poses: dict[str | None, tuple[Floats, Floats]] = {}
     states = []
     for number, (place, frame) in zip(frames, file.frames.items(), strict=True):
-        for key, sighting in frame.objects.items():
+        for key, observation in frame.objects.items():
             if key not in ids:
                 raise document.error(
                     f"there is no object {key[:40]}", "openlabel", "frames", str(place), "objects", key
                 )
             described = file.objects[key]
-            if cuboid := next((each for each in sighting.object_data.cuboid if each.val), None):
+            if cuboid := next((each for each in observation.object_data.cuboid if each.val), None):
                 system, values = cuboid.coordinate_system or described.coordinate_system, cuboid.val or []
                 if system not in poses:
                     poses[system] = _root_from(system, file, moving, path)

@@ -11,7 +11,7 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from annotator.data.tables import Instants
-from annotator.formats.dataset import Dataset, Rows, Source
+from annotator.formats.dataset import Dataset, DatasetSequence, Rows
 from annotator.formats.datasets.layout import write_json
 from annotator.formats.views import View, view_of
 from calibration.arrays import Picture
@@ -45,7 +45,7 @@ def opencv_coefficients(camera: Camera) -> list[float]:
 class Optics:
     """A camera that the format cannot hold becomes a pinhole with the same pose, focal lengths and principal point."""
 
-    def __init__(self, dataset: Dataset, source: Source, holds: Callable[[Camera], bool] = any_lens) -> None:
+    def __init__(self, dataset: Dataset, source: DatasetSequence, holds: Callable[[Camera], bool] = any_lens) -> None:
         self._dataset, self._source = dataset, source
         self._straightened = [index for index, camera in enumerate(source.cameras) if not holds(camera)]
         self._maps: dict[int, tuple[cv2.typing.MatLike, cv2.typing.MatLike]] = {}

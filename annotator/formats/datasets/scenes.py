@@ -4,14 +4,14 @@ from pathlib import Path
 
 from annotator.data.tables import Instants
 from annotator.formats import scene_folder
-from annotator.formats.dataset import Part, Source
+from annotator.formats.dataset import DatasetSequence, Part
 from annotator.formats.datasets.layout import lines, write_text
 from annotator.formats.datasets.optics import Optics
 from annotator.formats.tracks_csv import DONE_FRAMES, LEFT_OUT
 from calibration.camera import ground_of
 
 
-def write_case(folder: Path, source: Source) -> None:
+def write_case(folder: Path, source: DatasetSequence) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     scene_folder.write_case(folder, source.fps, source.region, ground_of(source.cameras))
 

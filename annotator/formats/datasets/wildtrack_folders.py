@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from annotator.data.tables import Instants
-from annotator.formats.dataset import Dataset, Part, Rows, Source
+from annotator.formats.dataset import Dataset, DatasetSequence, Part, Rows
 from annotator.formats.datasets.layout import frames_of, on_other_classes, part_path, write_text
 from annotator.formats.datasets.optics import Optics, opencv_lens
 from annotator.formats.datasets.scenes import write_case, write_done_frames, write_left_out
@@ -18,7 +18,7 @@ _BOX_KEYS = ("xmin", "ymin", "xmax", "ymax")
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
-    notes, grids = [], dict[Source, Grid]()
+    notes, grids = [], dict[DatasetSequence, Grid]()
     for part in dataset.written:
         source, target = part.source, folder / part_path(dataset, part)
         own, name = (MULTIVIEWX, "MultiviewX") if source.mirrored else (WILDTRACK, "Wildtrack")
@@ -34,7 +34,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return list(dict.fromkeys(notes)) + on_other_classes(dataset, "are left out")
 
 
-def _grid_of(dataset: Dataset, source: Source, own: Grid) -> Grid:
+def _grid_of(dataset: Dataset, source: DatasetSequence, own: Grid) -> Grid:
     """One for all of the sequence's splits. The answers have the public archive's, unless they do not fit it."""
     grid = own
     for withheld in (False, True) if dataset.answers else (False,):
@@ -68,7 +68,7 @@ def _write_part(target: Path, dataset: Dataset, part: Part, grid: Grid) -> list[
 
 
 def _write_labels(
-    folder: Path, instants: Instants, rows: Rows, position_ids: list[int], source: Source, optics: Optics
+    folder: Path, instants: Instants, rows: Rows, position_ids: list[int], source: DatasetSequence, optics: Optics
 ) -> None:
     views = []
     for index, camera in enumerate(optics.cameras):

@@ -7,7 +7,7 @@ from annotator.formats.inventory import calibration_at
 from annotator.server import arguments
 from calibration.camera import Camera
 from calibration.doubts import doubts_about
-from calibration.errors import InputError, Question
+from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
 from calibration.readers.settling import Settling, unused_lenses
 from calibration.reframing import fitted
@@ -31,7 +31,7 @@ class Command(BaseCommand):
     def handle(self, *, path: Path, out: Path, image_size: tuple[int, int] | None, **options: Any) -> None:
         try:
             source = calibration_at(path)
-        except Question as question:
+        except OpenQuestion as question:
             raise InputError(f"{question.cause}; name one of them: {', '.join(question.choices)}", path) from None
         if out.is_dir() or out.resolve() in {each.resolve() for each in (path, *source.parts)}:
             raise InputError("--out must name a file of its own", out)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from annotator.vision.metrics.comparison import Frame
+from annotator.vision.metrics.comparison import FrameComparison
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Clear:
     mostly_lost: int
 
 
-def clear(frames: Sequence[Frame]) -> Clear:
+def clear(frames: Sequence[FrameComparison]) -> Clear:
     latest: dict[int, int] = {}
     present, tracked = Counter[int](), Counter[int]()
     matches, switches, distance = [], 0, 0.0
@@ -52,7 +52,7 @@ def clear(frames: Sequence[Frame]) -> Clear:
     )
 
 
-def _match(frame: Frame, latest: dict[int, int]) -> list[tuple[int, int]]:
+def _match(frame: FrameComparison, latest: dict[int, int]) -> list[tuple[int, int]]:
     """A person keeps their last track, however long ago, while it is near. Then most matches, then least distance."""
     free = frame.near.copy()
     columns = {track: column for column, track in enumerate(frame.found.tolist())}

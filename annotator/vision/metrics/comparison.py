@@ -14,7 +14,7 @@ LEAST_OVERLAP = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class FrameComparison:
     truth: Ints
     found: Ints
     # These three have a row for each true id and a column for each found one.
@@ -29,16 +29,16 @@ def _rows_by_frame(frame_of_row: Ints, frames: Ints) -> Iterator[Ints]:
     return (order[start:end] for start, end in zip(starts, ends, strict=True))
 
 
-def on_the_ground(truth: Tracks, found: Tracks, frames: Ints, radius_m: float) -> list[Frame]:
+def on_the_ground(truth: Tracks, found: Tracks, frames: Ints, radius_m: float) -> list[FrameComparison]:
     compared = []
     for ours, theirs in zip(_rows_by_frame(truth.frame, frames), _rows_by_frame(found.frame, frames), strict=True):
         distance = cdist(truth.cuboids.position[ours, :2], found.cuboids.position[theirs, :2])
         similarity = np.maximum(0, 1 - distance / (2 * radius_m))
-        compared.append(Frame(truth.id[ours], found.id[theirs], distance, distance <= radius_m, similarity))
+        compared.append(FrameComparison(truth.id[ours], found.id[theirs], distance, distance <= radius_m, similarity))
     return compared
 
 
-def in_a_camera(truth: Tracks, found: Tracks, frames: Ints, camera: Camera) -> list[Frame]:
+def in_a_camera(truth: Tracks, found: Tracks, frames: Ints, camera: Camera) -> list[FrameComparison]:
     """By the overlap of the cuboids' boxes, clipped to the picture."""
 
     def seen(tracks: Tracks) -> Iterator[tuple[Ints, Floats]]:
@@ -52,5 +52,5 @@ def in_a_camera(truth: Tracks, found: Tracks, frames: Ints, camera: Camera) -> l
         shared = (np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(axis=2)
         areas = (a[..., 2:] - a[..., :2]).prod(axis=2) + (b[..., 2:] - b[..., :2]).prod(axis=2)
         overlap = shared / np.maximum(areas - shared, 1e-12)
-        compared.append(Frame(true_ids, found_ids, 1 - overlap, overlap >= LEAST_OVERLAP, overlap))
+        compared.append(FrameComparison(true_ids, found_ids, 1 - overlap, overlap >= LEAST_OVERLAP, overlap))
     return compared

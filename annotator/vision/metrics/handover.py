@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.vision.metrics.clear import clear
-from annotator.vision.metrics.comparison import Frame
+from annotator.vision.metrics.comparison import FrameComparison
 
 WITHIN, ACROSS = 0, 1
 
@@ -18,11 +18,11 @@ class Handover:
     inference_error_across: float
 
 
-def handover(views: Sequence[Sequence[Frame]]) -> Handover:
+def handover(views: Sequence[Sequence[FrameComparison]]) -> Handover:
     """`views` has the same frames for each camera.
 
     A matched box is within a camera if that camera had the person when they were last matched; any other, a first
-    sighting too, is across cameras. It is wrong if the person last had another id, or the id another person.
+    observation too, is across cameras. It is wrong if the person last had another id, or the id another person.
     """
     results = [clear(frames) for frames in views]
     found = np.array([[len(frame.found) for frame in frames] for frames in views]).sum(axis=0)

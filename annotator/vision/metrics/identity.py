@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array, eye_array, hstack
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from annotator.vision.metrics.comparison import Frame
+from annotator.vision.metrics.comparison import FrameComparison
 from calibration.arrays import Bools, Floats, Ints
 
 THRESHOLDS = np.arange(1, 20) * 0.05
@@ -18,7 +18,7 @@ _EPSILON = np.finfo(float).eps
 class _Pairs:
     """The (person, track) pairs that ever come close. A table of all pairs would grow with the square of the length."""
 
-    def __init__(self, frames: Sequence[Frame], close: Sequence[Bools]) -> None:
+    def __init__(self, frames: Sequence[FrameComparison], close: Sequence[Bools]) -> None:
         self.cells = [np.nonzero(each) for each in close]
         ids = [np.c_[frame.truth[r], frame.found[c]] for frame, (r, c) in zip(frames, self.cells, strict=True)]
         self.ids, self.of_cell = np.unique(np.concatenate(ids), axis=0, return_inverse=True)
@@ -29,7 +29,7 @@ class _Pairs:
         return np.bincount(self.of_cell, values, len(self.ids)).astype(float)
 
 
-def identified(frames: Sequence[Frame]) -> int:
+def identified(frames: Sequence[FrameComparison]) -> int:
     """IDTP: the most labels that a one-to-one pairing of people and tracks can get right."""
     pairs = _Pairs(frames, [frame.near for frame in frames])
     if not len(pairs.ids):
@@ -56,7 +56,7 @@ def _lengths(ids: Sequence[Ints], wanted: Ints) -> Ints:
     return counts[np.searchsorted(known, wanted)]
 
 
-def hota(frames: Sequence[Frame]) -> Hota:
+def hota(frames: Sequence[FrameComparison]) -> Hota:
     pairs = _Pairs(frames, [frame.similarity > 0 for frame in frames])
     truth, found = [frame.truth for frame in frames], [frame.found for frame in frames]
     lengths = _lengths(truth, pairs.ids[:, 0]) + _lengths(found, pairs.ids[:, 1])

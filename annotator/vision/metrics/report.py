@@ -19,7 +19,7 @@ def _percent(part: float, whole: float = 1) -> float | None:
     return round(100 * part / whole, 4) if whole else None
 
 
-def figures(frames: Sequence[comparison.Frame], worst_distance: float) -> dict[str, Any]:
+def figures(frames: Sequence[comparison.FrameComparison], worst_distance: float) -> dict[str, Any]:
     """Capitals are percentages, or None where there is nothing to take a share of; the rest are counts."""
     counts, right, whole = clear(frames), identified(frames), hota(frames)
     found = counts.labels - counts.missed + counts.false

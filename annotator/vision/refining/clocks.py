@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.vision.refining.sightings import Sightings
+from annotator.vision.refining.tracked_boxes import TrackedBoxes
 from calibration.adjustment import Term
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, scene_times
@@ -21,30 +21,30 @@ _LEAST_DRIFT_S, _CLEAR_OF_NOISE = 0.4, 2.0
 class Clocks:
     """The unknowns are a table of one column: for each camera and knot, seconds to add to its `given` clock."""
 
-    def __init__(self, given: Sequence[Camera], cameras: Sequence[Camera], sightings: Sightings) -> None:
+    def __init__(self, given: Sequence[Camera], cameras: Sequence[Camera], observations: TrackedBoxes) -> None:
         self._given = given
         self._offsets = np.array([camera.time_offset for camera in given])
-        before = np.floor(self._times(sightings) / _KNOTS_APART_S)
+        before = np.floor(self._times(observations) / _KNOTS_APART_S)
         self._knots = np.unique([before, before + 1]) * _KNOTS_APART_S
         self._rows = np.arange(len(given) * len(self._knots)).reshape(len(given), -1)
         own = self._knots - self._offsets[:, None]
         changes = [
             scene_times(new, at) - scene_times(old, at) for old, new, at in zip(given, cameras, own, strict=True)
         ]
-        # As `cameras` have them, under which the sightings' lags were measured.
+        # As `cameras` have them, under which the observations' lags were measured.
         self.start: Floats = np.reshape(changes, (-1, 1))
-        earlier, later, share = self.around(sightings)
+        earlier, later, share = self.around(observations)
         boxes = np.bincount(np.r_[earlier, later], np.r_[1 - share[:, 0], share[:, 0]], self._rows.size)
         self._weights = boxes.reshape(self._rows.shape) + 1e-9
 
-    def _times(self, sightings: Sightings) -> Floats:
-        return np.asarray(sightings.taken_s + self._offsets[sightings.camera])
+    def _times(self, observations: TrackedBoxes) -> Floats:
+        return np.asarray(observations.taken_s + self._offsets[observations.camera])
 
-    def around(self, sightings: Sightings) -> tuple[Ints, Ints, Floats]:
+    def around(self, observations: TrackedBoxes) -> tuple[Ints, Ints, Floats]:
         """For each box, the rows of the knots before and after it, and its share (n, 1) of the way between them."""
-        place = np.interp(self._times(sightings), self._knots, np.arange(len(self._knots)))
+        place = np.interp(self._times(observations), self._knots, np.arange(len(self._knots)))
         knot = np.minimum(place.astype(int), len(self._knots) - 2)
-        return self._rows[sightings.camera, knot], self._rows[sightings.camera, knot + 1], (place - knot)[:, None]
+        return self._rows[observations.camera, knot], self._rows[observations.camera, knot + 1], (place - knot)[:, None]
 
     def of_cameras(self, chosen: Bools) -> Bools:
         return np.repeat(chosen, len(self._knots))[:, None]

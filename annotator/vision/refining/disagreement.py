@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.vision.refining.sightings import Sightings, times_in_scene
+from annotator.vision.refining.tracked_boxes import TrackedBoxes, times_in_scene
 from calibration.arrays import Bools, Floats
 from calibration.camera import Camera
 from calibration.snapping import FOOT_M
@@ -18,10 +18,10 @@ _PADDINGS = [step / 400 for step in sorted(range(-8, 21), key=abs)]
 class Pairs:
     """One fixed set of pairs of boxes, chosen under `cameras`, on which any calibration can then be measured."""
 
-    def __init__(self, cameras: Sequence[Camera], sightings: Sightings) -> None:
+    def __init__(self, cameras: Sequence[Camera], observations: TrackedBoxes) -> None:
         self._cameras = cameras
-        whole = _clear_edges(cameras, sightings).all(axis=1)
-        usable = sightings[whole & _feet(cameras, sightings)[1]]
+        whole = _clear_edges(cameras, observations).all(axis=1)
+        usable = observations[whole & _feet(cameras, observations)[1]]
         self._boxes = usable[np.lexsort((usable.camera, usable.group))]
         group, rows = self._boxes.group, np.arange(len(usable))
         pairs = [np.c_[rows[:-gap], rows[gap:]][group[:-gap] == group[gap:]] for gap in range(1, len(cameras))]
@@ -48,36 +48,36 @@ class Pairs:
         return np.where(on_ground[self._rows].all(axis=1), distances, np.inf)
 
 
-def padding_of(cameras: Sequence[Camera], sightings: Sightings) -> float:
+def padding_of(cameras: Sequence[Camera], observations: TrackedBoxes) -> float:
     """The share of a box that the detector adds on each side, taken as that which makes these cameras agree best.
 
     It looks just like all cameras being tilted alike. That is far less likely, so the fit must not get to explain it.
     """
 
     def disagreement(padding: float) -> float:
-        pairs = Pairs(cameras, trimmed(cameras, sightings, padding))
+        pairs = Pairs(cameras, trimmed(cameras, observations, padding))
         return float(np.median(pairs.distances_m(cameras))) if len(pairs) else 0.0
 
     return min(_PADDINGS, key=disagreement)
 
 
-def trimmed(cameras: Sequence[Camera], sightings: Sightings, padding: float) -> Sightings:
-    cut = padding * np.tile(sightings.box[:, 2:], 2) * _clear_edges(cameras, sightings)
-    return replace(sightings, box=sightings.box + np.c_[cut[:, :2], -cut[:, :2] - cut[:, 2:]])
+def trimmed(cameras: Sequence[Camera], observations: TrackedBoxes, padding: float) -> TrackedBoxes:
+    cut = padding * np.tile(observations.box[:, 2:], 2) * _clear_edges(cameras, observations)
+    return replace(observations, box=observations.box + np.c_[cut[:, :2], -cut[:, :2] - cut[:, 2:]])
 
 
-def _clear_edges(cameras: Sequence[Camera], sightings: Sightings) -> Bools:
+def _clear_edges(cameras: Sequence[Camera], observations: TrackedBoxes) -> Bools:
     """(n, 4): which of the left, top, right and bottom edges are the person's, rather than the picture's."""
-    size = np.array([[camera.width, camera.height] for camera in cameras])[sightings.camera]
-    start, end = sightings.box[:, :2], sightings.box[:, :2] + sightings.box[:, 2:]
+    size = np.array([[camera.width, camera.height] for camera in cameras])[observations.camera]
+    start, end = observations.box[:, :2], observations.box[:, :2] + observations.box[:, 2:]
     return np.asarray(np.c_[start > _BORDER_PX, end < size - 1 - _BORDER_PX])
 
 
-def _feet(cameras: Sequence[Camera], sightings: Sightings) -> tuple[Floats, Bools]:
-    feet, on_ground = np.zeros((len(sightings), 3)), np.zeros(len(sightings), bool)
+def _feet(cameras: Sequence[Camera], observations: TrackedBoxes) -> tuple[Floats, Bools]:
+    feet, on_ground = np.zeros((len(observations), 3)), np.zeros(len(observations), bool)
     for index, camera in enumerate(cameras):
-        own = sightings.camera == index
-        middles = sightings.box[own, None, :2] + sightings.box[own, None, 2:] * _EDGE_MIDDLES
+        own = observations.camera == index
+        middles = observations.box[own, None, :2] + observations.box[own, None, 2:] * _EDGE_MIDDLES
         # The lowest edge, so that a camera may be mounted on its side.
         lowest = camera.rays(middles)[0][..., 2].argmin(axis=1)
         feet[own], on_ground[own] = camera.cast_to_ground(middles[np.arange(len(middles)), lowest])

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from annotator.data.tables import Detections
 from annotator.vision.refining.clocks import Clocks
-from annotator.vision.refining.sightings import Sightings
+from annotator.vision.refining.tracked_boxes import TrackedBoxes
 from annotator.vision.tracking.measurement.boxes import BEARING, FEET, HEAD, Boxes, measure
 from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
 from annotator.vision.tracking.measurement.triangulation import HEIGHT_SIGMA_M
@@ -34,21 +34,21 @@ _STEEPEST = 0.9
 
 
 def fit_cameras(
-    given: Sequence[Camera], cameras: Sequence[Camera], sightings: Sightings, periods_s: Floats, held_clock: int
+    given: Sequence[Camera], cameras: Sequence[Camera], observations: TrackedBoxes, periods_s: Floats, held_clock: int
 ) -> list[Camera]:
     """Better `cameras`, which stay near those `given` as far as the people allow. The first keeps its pose."""
     # The equations are those of the plane, and each box is then lifted by the ground under its track.
-    ground, sightings = ground_of(cameras), _without_repeats(sightings)
+    ground, observations = ground_of(cameras), _without_repeats(observations)
     rig = Rig(on_ground(cameras, Ground(ground.level)))
-    found = Detections(sightings.instant, sightings.camera, sightings.box, np.ones(len(sightings)))
-    boxes = measure(rig, found, sightings.instant)
+    found = Detections(observations.instant, observations.camera, observations.box, np.ones(len(observations)))
+    boxes = measure(rig, found, observations.instant)
     boxes = boxes[boxes.steepness < _STEEPEST]
-    _, group, views = np.unique(sightings.group[boxes.row], return_inverse=True, return_counts=True)
+    _, group, views = np.unique(observations.group[boxes.row], return_inverse=True, return_counts=True)
     boxes = boxes[views[group] > 1]
     movable = np.bincount(boxes.camera, minlength=len(cameras)) >= _LEAST_BOXES
     if not movable[1:].any():
         return list(cameras)
-    seen = sightings[boxes.row]
+    seen = observations[boxes.row]
     _, first, group = np.unique(seen.group, return_index=True, return_inverse=True)
     people, person = np.unique(seen.person, return_inverse=True)
     everyone, weight = np.arange(len(cameras)), min(1.0, _MOST_INDEPENDENT * movable.sum() / len(boxes))
@@ -91,20 +91,20 @@ def fit_cameras(
     return clocks.applied(moved, tables["clock"], periods_s)
 
 
-def _without_repeats(sightings: Sightings) -> Sightings:
-    _, first, group = np.unique(sightings.group, return_index=True, return_inverse=True)
-    spots = np.c_[sightings.person, np.floor(sightings.position)][first]
+def _without_repeats(observations: TrackedBoxes) -> TrackedBoxes:
+    _, first, group = np.unique(observations.group, return_index=True, return_inverse=True)
+    spots = np.c_[observations.person, np.floor(observations.position)][first]
     _, spot, counts = np.unique(spots, axis=0, return_inverse=True, return_counts=True)
     rank = np.argsort(np.argsort(spot, kind="stable")) - (np.cumsum(counts) - counts)[spot]
     share = np.minimum(_MOST_IN_ONE_PLACE / counts[spot], 1)
-    return sightings[(np.ceil((rank + 1) * share) > np.ceil(rank * share))[group]]
+    return observations[(np.ceil((rank + 1) * share) > np.ceil(rank * share))[group]]
 
 
 def _edges(
     rig: Rig,
     clocks: Clocks,
     boxes: Boxes,
-    seen: Sightings,
+    seen: TrackedBoxes,
     floor_m: Floats,
     group: Ints,
     person: Ints,

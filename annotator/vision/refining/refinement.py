@@ -11,7 +11,7 @@ from annotator.data.tables import Detections
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.refining.disagreement import Pairs, padding_of, trimmed
 from annotator.vision.refining.fitting import fit_cameras
-from annotator.vision.refining.sightings import Crowd
+from annotator.vision.refining.tracked_boxes import TimedBoxes
 from annotator.wording import count_of
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, degrees_between, scene_times
@@ -26,7 +26,7 @@ _WORTH_IT_FOR_ALL, _WORTH_IT_FOR_ONE = 0.95, 0.85
 
 
 @dataclass(frozen=True, eq=False)
-class Refinement:
+class RefinedCameras:
     # The refined cameras if they help, and otherwise those given.
     cameras: list[Camera]
     # Plain JSON; docs/calibrating.md lists its keys.
@@ -43,7 +43,7 @@ def refine(
     held_clock: int | None = None,
     reference: int = 0,
     progress: Progress = silent,
-) -> Refinement:
+) -> RefinedCameras:
     """`own_times` has each box's time on its camera's clock, and `periods_s` each camera's time between pictures.
 
     The camera `held_clock` keeps its clock. Without one, those whose clocks agree with most others do, and of equal
@@ -51,7 +51,7 @@ def refine(
     """
     if len(cameras) < 2 or not len(detections):
         raise InputError("refining needs boxes of people from at least two cameras")
-    crowd, periods = Crowd(cameras, detections, own_times), np.array(periods_s)
+    crowd, periods = TimedBoxes(cameras, detections, own_times), np.array(periods_s)
     first = crowd.tracked(cameras, region, portion(progress, 0, 0.45))
     if (judged_by := len(Pairs(cameras, first[first.left_out]))) < _LEAST_PAIRS:
         cause = f"too few people are seen by two cameras at once ({count_of(judged_by, 'pair')} of boxes to judge by)"
@@ -76,7 +76,7 @@ def refine(
         refined = refined if _helps(timed, pairs.distances_m(refined, periods), pairs) else retimed
     report = _report(cameras, refined, pairs, periods)
     progress("Done", 1)
-    return Refinement(refined if report["helps"] else list(cameras), report)
+    return RefinedCameras(refined if report["helps"] else list(cameras), report)
 
 
 def _in_time_with_most(

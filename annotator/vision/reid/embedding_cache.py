@@ -15,7 +15,7 @@ CROPS_A_TRACK = 32
 Embedding = Callable[[Embedder, Sequence[Camera], Samples, Pictures, Progress], Embedded]
 
 
-class Looks:
+class EmbeddingCache:
     def __init__(
         self,
         cameras: Sequence[Camera],

@@ -53,7 +53,7 @@ class Architecture(_Record):
     std: tuple[Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0)]]
 
 
-class Lesson(_Record):
+class TrainingRange(_Record):
     """Frames that were trained on."""
 
     sequence: _Name
@@ -67,7 +67,7 @@ class Lesson(_Record):
     from_labels: bool | None = None
 
 
-class Point(_Record):
+class CurvePoint(_Record):
     """The means since the point before."""
 
     step: _Count
@@ -76,16 +76,16 @@ class Point(_Record):
     accuracy: float
 
 
-class Card(_Record):
+class ModelCard(_Record):
     architecture: Architecture
     # Those of the models that it started from come first.
-    lessons: list[Lesson] = []
+    lessons: list[TrainingRange] = []
     # Of the latest training.
     recipe: Recipe | None = None
-    curve: list[Point] = []
+    curve: list[CurvePoint] = []
 
 
-def read_card(path: Path) -> Card:
+def read_card(path: Path) -> ModelCard:
     """Raises InputError unless the file is one of our appearance models, whole and finite."""
     advice = "Use a file that was downloaded from a project's list of appearance models."
     try:
@@ -96,7 +96,7 @@ def read_card(path: Path) -> Card:
                     f"this safetensors file is not an appearance model. {advice} To start from a plain timm backbone,"
                     " give its folder to train_reid --backbone."
                 )
-            card = Card.model_validate_json(text)
+            card = ModelCard.model_validate_json(text)
             if not all(np.isfinite(file.get_tensor(name)).all() for name in names):
                 raise InputError(f"this model's weights are not all finite numbers. {advice}")
     except FileNotFoundError:

@@ -74,8 +74,8 @@ def of_boxes(cameras: Sequence[Camera], detections: Detections, identity: Ints, 
     """The boxes that a tracker has put on its `tracks`, which are in frame order."""
     rows = np.flatnonzero(identity >= 0)
     stride = tracks.id.max(initial=0) + 1
-    step = find(tracks.frame * stride + tracks.id, detections.frame[rows] * stride + identity[rows])
-    return _samples(cameras, tracks, step, detections.camera[rows], rows, detections.box[rows])
+    state = find(tracks.frame * stride + tracks.id, detections.frame[rows] * stride + identity[rows])
+    return _samples(cameras, tracks, state, detections.camera[rows], rows, detections.box[rows])
 
 
 def of_labels(cameras: Sequence[Camera], tracks: Tracks, detections: Detections) -> Samples:
@@ -87,18 +87,18 @@ def of_labels(cameras: Sequence[Camera], tracks: Tracks, detections: Detections)
     parts = []
     for index, camera in enumerate(cameras):
         bounds, visible = slim.boxes_in(camera)
-        step, own = np.flatnonzero(visible), np.flatnonzero(detections.camera == index)
-        corners = np.clip(bounds[step], 0, [camera.width - 1, camera.height - 1] * 2)
-        box, row = np.c_[corners[:, :2], corners[:, 2:] - corners[:, :2]], np.full(len(step), -1)
+        state, own = np.flatnonzero(visible), np.flatnonzero(detections.camera == index)
+        corners = np.clip(bounds[state], 0, [camera.width - 1, camera.height - 1] * 2)
+        box, row = np.c_[corners[:, :2], corners[:, 2:] - corners[:, :2]], np.full(len(state), -1)
         own_frames = detections.frame[own]
-        for part in rows_by(tracks.frame[step]):
-            found = own[_span(own_frames, tracks.frame[step[part[0]]])]
+        for part in rows_by(tracks.frame[state]):
+            found = own[_span(own_frames, tracks.frame[state[part[0]]])]
             shared = overlaps(box[part], detections.box[found])
             ours, theirs = linear_sum_assignment(shared, maximize=True)
             fits = shared[ours, theirs] > _LEAST_OVERLAP
             row[part[ours[fits]]] = found[theirs[fits]]
         box[row >= 0] = detections.box[row[row >= 0]]
-        parts.append((step, np.full(len(step), index), row, box))
+        parts.append((state, np.full(len(state), index), row, box))
     return _samples(cameras, tracks, *map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -110,18 +110,18 @@ def overlaps(boxes: Floats, others: Floats) -> Floats:
     return np.asarray(shared / np.maximum(a[..., 2:].prod(axis=2) + b[..., 2:].prod(axis=2) - shared, 1e-12))
 
 
-def _samples(cameras: Sequence[Camera], tracks: Tracks, step: Ints, camera: Ints, row: Ints, box: Floats) -> Samples:
-    order = np.lexsort((camera, tracks.frame[step]))
-    steps, camera, row, box = tracks[step[order]], camera[order], row[order], box[order]
-    bodies = steps.cuboids
-    feet, height_m, hidden = bodies.position.copy(), bodies.size[:, 2].copy(), np.zeros(len(steps))
+def _samples(cameras: Sequence[Camera], tracks: Tracks, state: Ints, camera: Ints, row: Ints, box: Floats) -> Samples:
+    order = np.lexsort((camera, tracks.frame[state]))
+    states, camera, row, box = tracks[state[order]], camera[order], row[order], box[order]
+    bodies = states.cuboids
+    feet, height_m, hidden = bodies.position.copy(), bodies.size[:, 2].copy(), np.zeros(len(states))
     for index, lens in enumerate(cameras):
         boxed = (camera == index) & (row >= 0)
         feet[boxed], height_m[boxed] = _fitted_to_boxes(lens, bodies[boxed], box[boxed])
-    for part in rows_by(steps.frame * len(cameras) + camera):
-        crowd = tracks.cuboids[_span(tracks.frame, steps.frame[part[0]])]
+    for part in rows_by(states.frame * len(cameras) + camera):
+        crowd = tracks.cuboids[_span(tracks.frame, states.frame[part[0]])]
         hidden[part] = hidden_shares(cameras[camera[part[0]]], bodies[part], crowd)
-    return Samples(steps.frame, camera, steps.id, row, box, bodies.position, feet, height_m, hidden)
+    return Samples(states.frame, camera, states.id, row, box, bodies.position, feet, height_m, hidden)
 
 
 def _span(frames: Ints, frame: int) -> slice:

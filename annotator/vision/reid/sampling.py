@@ -22,7 +22,7 @@ _APART_M = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Cast:
+class Selection:
     # Rows of the samples, and the tracklet of each, from 0.
     rows: Ints
     tracklet: Ints
@@ -33,12 +33,12 @@ class Cast:
         return TrainingCrops(crops[self.rows], self.tracklet, self.different)
 
 
-def cast_of(samples: Samples, tracks: Tracks) -> Cast | None:
+def select_for_training(samples: Samples, tracks: Tracks) -> Selection | None:
     """None where there is nothing to learn."""
     ids, counts = np.unique(samples.person, return_counts=True)
     ids = ids[counts >= FEWEST_CROPS]
     different, tracklet = coexisting(tracks, ids), find(ids, samples.person)
-    return Cast(np.flatnonzero(tracklet >= 0), tracklet[tracklet >= 0], different) if different.any() else None
+    return Selection(np.flatnonzero(tracklet >= 0), tracklet[tracklet >= 0], different) if different.any() else None
 
 
 def coexisting(tracks: Tracks, ids: Ints) -> Bools:

@@ -18,7 +18,7 @@ _LOST_ACROSS_CAMERAS = 0.3
 
 
 @dataclass(frozen=True)
-class Odds:
+class ScoreCalibration:
     """The usual similarity of one person with themselves later, that of two people, and the spread about them."""
 
     same: float
@@ -26,7 +26,7 @@ class Odds:
     spread: float
 
     @classmethod
-    def fit(cls, same: Floats, different: Floats) -> "Odds | None":
+    def fit(cls, same: Floats, different: Floats) -> "ScoreCalibration | None":
         """None if the embedder can hardly tell them apart."""
         odds = cls(float(np.median(same)), float(np.median(different)), float(max(same.std(), different.std(), 1e-4)))
         return odds if odds.same - odds.different > odds.spread else None

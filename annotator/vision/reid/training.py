@@ -15,7 +15,7 @@ from annotator.data.columns import rank_within
 from annotator.vision.progress import Progress, portion
 from annotator.vision.reid.augmentation import augmented
 from annotator.vision.reid.embedder import TrainingCrops
-from annotator.vision.reid.model_card import Point, Recipe
+from annotator.vision.reid.model_card import CurvePoint, Recipe
 from annotator.vision.reid.network import DIMENSIONS, ReidNetwork
 from annotator.vision.reid.whitening import whitening
 from calibration.arrays import Bools, Ints
@@ -38,7 +38,7 @@ _STEPS_SHARE = 0.9
 
 def train(
     network: ReidNetwork, examples: TrainingCrops, recipe: Recipe, checkpoints: Path | None, progress: Progress
-) -> list[Point]:
+) -> list[CurvePoint]:
     """Each step is seeded by its number, so a training that was resumed ends bit for bit as one that was not."""
     training = _Training(network, examples, recipe)
     checkpoint = checkpoints / f"{training.fingerprint()}.safetensors" if checkpoints else None
@@ -56,7 +56,7 @@ def train(
         checkpoint.unlink(missing_ok=True)
         _forget_abandoned(checkpoint.parent)
     return [
-        Point(step=int(steps[-1]) + 1, identity_loss=identity, circle_loss=circle, accuracy=accuracy)
+        CurvePoint(step=int(steps[-1]) + 1, identity_loss=identity, circle_loss=circle, accuracy=accuracy)
         for steps in np.array_split(np.arange(recipe.steps), min(_CURVE_POINTS, recipe.steps))
         for identity, circle, accuracy in [training.log[steps].mean(dim=0).tolist()]
     ]

@@ -54,7 +54,7 @@ class Seen:
 
 
 @dataclass(frozen=True, eq=False)
-class Board:
+class ReviewContext:
     cameras: Sequence[Camera]
     instants: Instants
     # In order of id, then frame.
@@ -68,7 +68,7 @@ class Board:
     rejected: Tracks = field(default_factory=lambda: Tracks.concatenate([]))
     # For people who also exist outside these instants, the start and end times (n, 2) of all their segments.
     whole_lives: Mapping[int, Floats] = field(default_factory=dict)
-    # Shared by boards with the same instants, evidence and boxes. An edit leaves most doubts as they were.
+    # Shared by contexts with the same instants, evidence and boxes. An edit leaves most doubts as they were.
     memory: dict[Hashable, Any] = field(default_factory=dict)
 
     def remembered(self, key: Hashable, work: Callable[..., T], *arguments: Any) -> T:
@@ -85,7 +85,7 @@ class Board:
         return [hash((self.seen[run].fingerprint, self.lives[self.labels.id[run[0]]].tobytes())) for run in self.runs]
 
     def mark(self, row: int) -> tuple[int, int]:
-        """Stands for a row and its whole run, on any board."""
+        """Stands for a row and its whole run, on any context."""
         return self.fingerprints[self.run_of[row]], int(self.instant[row])
 
     @cached_property
@@ -192,64 +192,64 @@ class Board:
         return np.asarray((self.to_nearest(rows) > 0.3) & ~turned_down & ~np.isin(rows.frame, self.done_frames))
 
     @cached_property
-    def step(self) -> Ints:
-        """For each label, the step of the evidence that it stands on, or NOBODY.
+    def state(self) -> Ints:
+        """For each label, the state of the evidence that it stands on, or NOBODY.
 
-        The surest steps are offered first: a thinned proposal may lie nearer to a stray box than to its own step.
+        The surest states are offered first: a decimated proposal may lie nearer to a stray box than to its own state.
         """
-        steps, found = self.evidence.steps, np.full(len(self.labels), NOBODY)
+        states, found = self.evidence.states, np.full(len(self.labels), NOBODY)
         for high, low in ((np.inf, 0.9), (0.9, 0.5), (0.5, 0)):
-            offered, free = np.flatnonzero((steps.score < high) & (steps.score >= low)), found == NOBODY
-            found[free] = np.append(offered, NOBODY)[partners(self.labels[free], steps[offered], SAME_PLACE_M)]
+            offered, free = np.flatnonzero((states.score < high) & (states.score >= low)), found == NOBODY
+            found[free] = np.append(offered, NOBODY)[partners(self.labels[free], states[offered], SAME_PLACE_M)]
         return found
 
     @cached_property
     def tracklet(self) -> Ints:
-        return np.append(self.evidence.steps.id, NOBODY)[self.step]
+        return np.append(self.evidence.states.id, NOBODY)[self.state]
 
     @cached_property
     def seen(self) -> Seen:
-        """The labels. Those on no step of the tracker's are held against the boxes themselves."""
+        """The labels. Those on no state of the tracker's are held against the boxes themselves."""
         evidence = self.evidence
-        columns = np.c_[evidence.steps.score, evidence.views, evidence.coverage]
-        probability, views, coverage = np.r_[columns, np.full((1, 3), np.nan)][self.step].T
-        unbound = (self.step == NOBODY) & np.isin(self.labels.frame, np.r_[self.detections.frame, evidence.frames])
+        columns = np.c_[evidence.states.score, evidence.views, evidence.coverage]
+        probability, views, coverage = np.r_[columns, np.full((1, 3), np.nan)][self.state].T
+        unbound = (self.state == NOBODY) & np.isin(self.labels.frame, np.r_[self.detections.frame, evidence.frames])
         views[unbound], coverage[unbound] = support(self.cameras, self.labels[unbound], self.detections)
         return Seen(self.labels, probability, views, coverage, self.to_nearest(self.labels, labelled=True))
 
     @cached_property
     def usual_views(self) -> float:
         """Of the people whom the tracker is sure of or, without a run, what two cameras give."""
-        sure = (self.evidence.steps.score > 0.9) & (self.to_edge(self.evidence.steps.cuboids.position[:, :2]) > 0)
+        sure = (self.evidence.states.score > 0.9) & (self.to_edge(self.evidence.states.cuboids.position[:, :2]) > 0)
         return max(float(self.evidence.views[sure].mean()), 1.0) if sure.any() else 2.0
 
     @cached_property
     def loose(self) -> Seen:
-        """The steps that no label stands on, in order of tracklet, then frame."""
+        """The states that no label stands on, in order of tracklet, then frame."""
         evidence = self.evidence
-        steps, position = evidence.steps, evidence.steps.cuboids.position.copy()
+        states, position = evidence.states, evidence.states.cuboids.position.copy()
         free = self.to_edge(position[:, :2]) > -_EDGE_ERROR_M
-        free[self.step[self.step != NOBODY]] = False
+        free[self.state[self.state != NOBODY]] = False
         if self.region:
             position[free] = self.ground.carried(position[free], self.region.drawn_in(position[free, :2]))
-        steps = replace(steps, cuboids=replace(steps.cuboids, position=position))
-        to_rejected_m = np.full(len(steps), np.inf)
-        to_rejected_m[free] = self._to_rejected_m(steps[free])
-        for tracklet in np.unique(steps.id[to_rejected_m < SAME_PLACE_M]):
-            own = steps.id == tracklet
+        states = replace(states, cuboids=replace(states.cuboids, position=position))
+        to_rejected_m = np.full(len(states), np.inf)
+        to_rejected_m[free] = self._to_rejected_m(states[free])
+        for tracklet in np.unique(states.id[to_rejected_m < SAME_PLACE_M]):
+            own = states.id == tracklet
             free[own] &= ~refused_rows(to_rejected_m[own], SAME_PLACE_M)
-        free[free] = self.is_open(steps[free])
-        steps, views = steps[free], evidence.views[free].astype(float)
-        return Seen(steps, steps.score, views, evidence.coverage[free], self.to_nearest(steps))
+        free[free] = self.is_open(states[free])
+        states, views = states[free], evidence.views[free].astype(float)
+        return Seen(states, states.score, views, evidence.coverage[free], self.to_nearest(states))
 
     @cached_property
     def link_into(self) -> Floats:
-        """For each label, the tracker's probability for the link from that tracklet's earlier steps. 1 if none."""
-        evidence, weakest = self.evidence, np.ones(len(self.evidence.steps) + 1)
-        (ours, theirs), frames = evidence.steps.id[evidence.links].T, evidence.steps.frame[evidence.links]
+        """For each label, the tracker's probability for the link from that tracklet's earlier states. 1 if none."""
+        evidence, weakest = self.evidence, np.ones(len(self.evidence.states) + 1)
+        (ours, theirs), frames = evidence.states.id[evidence.links].T, evidence.states.frame[evidence.links]
         made = (ours == theirs) & (frames[:, 0] < frames[:, 1])
         np.minimum.at(weakest, evidence.links[made, 1], evidence.link_probability[made])
-        return weakest[self.step]
+        return weakest[self.state]
 
     def velocity(self, rows: Ints) -> Floats:
         """Over the rows of a short stretch."""

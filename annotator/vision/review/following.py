@@ -1,4 +1,4 @@
-"""Where a person goes from the end of their track: along the tracker's steps where it has any, else from box to box."""
+"""Where a person goes from the end of their track: along the tracker's states if any, else from box to box."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,13 +30,13 @@ def follow(
 ) -> Tracks:
     """Rows at `instants` beyond the last of `known`. Both are in the order of travel, which `direction` -1 reverses."""
     times, places = list(clock.times_of(known.frame)), list(known.cuboids.position)
-    steps = evidence.steps[evidence.steps.score > _LEAST_PROBABILITY].in_frame_order()
+    states = evidence.states[evidence.states.score > _LEAST_PROBABILITY].in_frame_order()
     fits, frames, end = 0, [], known.cuboids[-1:]
     ground = ground_of(cameras)
-    tracklet = _tracklet_at(steps[steps.frame == known.frame[-1]], places[-1], _REACH_M)
+    tracklet = _tracklet_at(states[states.frame == known.frame[-1]], places[-1], _REACH_M)
     ahead = instants[direction * instants.frame > direction * known.frame[-1]][::direction]
     for frame, time in zip(ahead.frame.tolist(), ahead.time.tolist(), strict=True):
-        here = steps[slice(*np.searchsorted(steps.frame, [frame, frame + 1]))]
+        here = states[slice(*np.searchsorted(states.frame, [frame, frame + 1]))]
         if tracklet is None or tracklet not in here.id:
             if abs(time - times[-1]) > _PATIENCE_S:
                 break
@@ -60,9 +60,9 @@ def follow(
     return _rows(known, np.array(times), np.array(places), np.array(frames, np.int64), direction)
 
 
-def _tracklet_at(steps: Tracks, place: np.ndarray, reach_m: float) -> int | None:
-    distance = np.linalg.norm((steps.cuboids.position - place)[:, :2], axis=1)
-    return int(steps.id[distance.argmin()]) if len(steps) and distance.min() < reach_m else None
+def _tracklet_at(states: Tracks, place: np.ndarray, reach_m: float) -> int | None:
+    distance = np.linalg.norm((states.cuboids.position - place)[:, :2], axis=1)
+    return int(states.id[distance.argmin()]) if len(states) and distance.min() < reach_m else None
 
 
 def _velocity(times: list[float], places: list[np.ndarray]) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from annotator.vision.pairing import NOBODY
-from annotator.vision.review.context import Board
+from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question, log_odds
 from calibration.arrays import Floats, Ints
 
@@ -21,107 +21,120 @@ _CLOSE_M = 1.0
 _ON_TOP_M = 0.3
 
 
-def joins(board: Board, involving: Collection[int] | None = None) -> Iterator[Doubt]:
-    if not board.runs:
+def joins(context: ReviewContext, involving: Collection[int] | None = None) -> Iterator[Doubt]:
+    if not context.runs:
         return
-    lasts, firsts = (np.array([run[end] for run in board.runs]) for end in (-1, 0))
+    lasts, firsts = (np.array([run[end] for run in context.runs]) for end in (-1, 0))
     weighed = defaultdict(list)
-    for earlier, later in board.evidence.link_between:
+    for earlier, later in context.evidence.link_between:
         weighed[earlier].append(later)
     for last in lasts.tolist():
-        a, gap_s, tracklet = int(board.labels.id[last]), board.time[firsts] - board.time[last], board.tracklet[last]
-        apart = np.linalg.norm(board.xy[firsts] - board.xy[last], axis=1)
+        a, gap_s, tracklet = (
+            int(context.labels.id[last]),
+            context.time[firsts] - context.time[last],
+            context.tracklet[last],
+        )
+        apart = np.linalg.norm(context.xy[firsts] - context.xy[last], axis=1)
         possible = (gap_s <= _LONGEST_GAP_S) & (apart < 1.5 + 2 * np.abs(gap_s))
         if tracklet != NOBODY:
-            possible |= np.isin(board.tracklet[firsts], [tracklet, *weighed[tracklet]])
-        possible &= (gap_s > -_LONGEST_OVERLAP_S) & (board.time[lasts] > board.time[last])
+            possible |= np.isin(context.tracklet[firsts], [tracklet, *weighed[tracklet]])
+        possible &= (gap_s > -_LONGEST_OVERLAP_S) & (context.time[lasts] > context.time[last])
         if involving is not None and a not in involving:
-            possible &= np.isin(board.labels.id[firsts], list(involving))
-        for first in firsts[possible & (board.labels.id[firsts] != a)].tolist():
-            if doubt := board.remembered((board.mark(last), board.mark(first)), _join, last, first):
+            possible &= np.isin(context.labels.id[firsts], list(involving))
+        for first in firsts[possible & (context.labels.id[firsts] != a)].tolist():
+            if doubt := context.remembered((context.mark(last), context.mark(first)), _join, last, first):
                 yield doubt
 
 
-def _join(board: Board, last: int, first: int) -> Doubt | None:
-    a, b = board.labels.id[[last, first]].tolist()
-    if board.seconds_together(a, b) > max(board.time[last] - board.time[first] + 1.5 * board.step_s, 0):
+def _join(context: ReviewContext, last: int, first: int) -> Doubt | None:
+    a, b = context.labels.id[[last, first]].tolist()
+    if context.seconds_together(a, b) > max(context.time[last] - context.time[first] + 1.5 * context.step_s, 0):
         return None
-    stake_s = min(board.seconds_of(a), board.seconds_of(b))
-    return replace(_across(board, Question.JOIN, last, first, stake_s, {}), group=frozenset((a, b)))
+    stake_s = min(context.seconds_of(a), context.seconds_of(b))
+    return replace(_across(context, Question.JOIN, last, first, stake_s, {}), group=frozenset((a, b)))
 
 
-def cuts(board: Board) -> Iterator[Doubt]:
+def cuts(context: ReviewContext) -> Iterator[Doubt]:
     """Over every gap in a track, and wherever else it is likelier to have changed person than just before and after."""
-    places = [(a[-1], b[0]) for a, b in pairwise(board.runs) if board.labels.id[a[0]] == board.labels.id[b[0]]]
-    to_ends = _to_ends_of_others(board)
-    for run in board.runs:
+    places = [(a[-1], b[0]) for a, b in pairwise(context.runs) if context.labels.id[a[0]] == context.labels.id[b[0]]]
+    to_ends = _to_ends_of_others(context)
+    for run in context.runs:
         if len(run) > 1:
-            tracklet = board.tracklet[run]
-            speed = np.linalg.norm(np.diff(board.xy[run], axis=0), axis=1) / np.diff(board.time[run])
-            alarm = 4 - log_odds(board.link_into[run[1:]])
+            tracklet = context.tracklet[run]
+            speed = np.linalg.norm(np.diff(context.xy[run], axis=0), axis=1) / np.diff(context.time[run])
+            alarm = 4 - log_odds(context.link_into[run[1:]])
             alarm = np.maximum(alarm, 0) + 5 * (np.diff(tracklet) != 0) + np.maximum(speed - 2.5, 0)
             alarm += np.maximum(1.2 - to_ends[run[1:]], 0) - np.linspace(0, 1e-6, len(alarm))
-            peaks = (alarm > 0.1) & (alarm == maximum_filter1d(alarm, 2 * board.count(0.75) + 1))
+            peaks = (alarm > 0.1) & (alarm == maximum_filter1d(alarm, 2 * context.count(0.75) + 1))
             places += [(row - 1, row) for row in run[1:][peaks]]
     for last, first in places:
-        yield board.remembered((board.mark(last), board.mark(first), to_ends[first]), _cut, last, first, to_ends[first])
+        yield context.remembered(
+            (context.mark(last), context.mark(first), to_ends[first]), _cut, last, first, to_ends[first]
+        )
 
 
-def _cut(board: Board, last: int, first: int, to_end_m: float) -> Doubt:
-    person, time = int(board.labels.id[last]), float(board.time[last] + board.time[first]) / 2
-    stake_s = min(board.seconds_of(person, end_s=time), board.seconds_of(person, start_s=time))
-    more = {"another ends here": float(np.exp(-to_end_m)), "is a gap": float(first != _next(board, last))}
-    return _across(board, Question.CUT, last, first, stake_s, more)
+def _cut(context: ReviewContext, last: int, first: int, to_end_m: float) -> Doubt:
+    person, time = int(context.labels.id[last]), float(context.time[last] + context.time[first]) / 2
+    stake_s = min(context.seconds_of(person, end_s=time), context.seconds_of(person, start_s=time))
+    more = {"another ends here": float(np.exp(-to_end_m)), "is a gap": float(first != _next(context, last))}
+    return _across(context, Question.CUT, last, first, stake_s, more)
 
 
-def _next(board: Board, row: int) -> int:
-    return row + 1 if 0 <= row < board.runs[board.run_of[row]][-1] else NOBODY
+def _next(context: ReviewContext, row: int) -> int:
+    return row + 1 if 0 <= row < context.runs[context.run_of[row]][-1] else NOBODY
 
 
-def _to_ends_of_others(board: Board) -> Floats:
+def _to_ends_of_others(context: ReviewContext) -> Floats:
     """For each label, the distance to where another track starts or ends at about that time."""
-    distance = np.full(len(board.labels), 5.0)
-    order = np.argsort(board.time, kind="stable")
-    times = board.time[order]
-    for end in (row for run in board.runs for row in run[[0, -1]].tolist() if not board.is_cut_off(row)):
-        rows = order[slice(*np.searchsorted(times, board.time[end] + np.array([-1.01, 1.01])))]
-        rows = rows[board.labels.id[rows] != board.labels.id[end]]
-        apart = np.linalg.norm(board.xy[rows] - board.xy[end], axis=1) + np.abs(board.time[rows] - board.time[end]) / 4
+    distance = np.full(len(context.labels), 5.0)
+    order = np.argsort(context.time, kind="stable")
+    times = context.time[order]
+    for end in (row for run in context.runs for row in run[[0, -1]].tolist() if not context.is_cut_off(row)):
+        rows = order[slice(*np.searchsorted(times, context.time[end] + np.array([-1.01, 1.01])))]
+        rows = rows[context.labels.id[rows] != context.labels.id[end]]
+        apart = (
+            np.linalg.norm(context.xy[rows] - context.xy[end], axis=1)
+            + np.abs(context.time[rows] - context.time[end]) / 4
+        )
         distance[rows] = np.minimum(distance[rows], apart)
     return distance
 
 
-def _tracker_says(board: Board, last: int, first: int) -> float | None:
+def _tracker_says(context: ReviewContext, last: int, first: int) -> float | None:
     """The tracker's probability that two labels are one person, where it has weighed that."""
-    a, b = int(board.tracklet[last]), int(board.tracklet[first])
+    a, b = int(context.tracklet[last]), int(context.tracklet[first])
     if a == b != NOBODY:
-        return float(board.link_into[board.after(first, 0.5)].min())
-    return board.evidence.link_between.get((a, b))
+        return float(context.link_into[context.after(first, 0.5)].min())
+    return context.evidence.link_between.get((a, b))
 
 
-def _across(board: Board, question: Question, last: int, first: int, stake_s: float, more: dict[str, float]) -> Doubt:
-    before, after = board.before(last, SHOWN_S), board.after(first, SHOWN_S)
-    gap_s, offset = float(board.time[first] - board.time[last]), board.xy[first] - board.xy[last]
-    leaving, arriving = board.velocity(before), board.velocity(after)
+def _across(
+    context: ReviewContext, question: Question, last: int, first: int, stake_s: float, more: dict[str, float]
+) -> Doubt:
+    before, after = context.before(last, SHOWN_S), context.after(first, SHOWN_S)
+    gap_s, offset = float(context.time[first] - context.time[last]), context.xy[first] - context.xy[last]
+    leaving, arriving = context.velocity(before), context.velocity(after)
     apart, miss = float(np.linalg.norm(offset)), float(np.linalg.norm(offset - (leaving + arriving) / 2 * gap_s))
-    says, tracklets, rows = _tracker_says(board, last, first), board.tracklet[[last, first]], np.r_[before, after]
-    on_steps = bool((tracklets != NOBODY).all())
-    views = min(np.nan_to_num(board.seen.views[side], nan=board.usual_views).mean() for side in (before, after))
+    says, tracklets, rows = _tracker_says(context, last, first), context.tracklet[[last, first]], np.r_[before, after]
+    on_states = bool((tracklets != NOBODY).all())
+    views = min(np.nan_to_num(context.seen.views[side], nan=context.usual_views).mean() for side in (before, after))
     features = more | {
         "tracker's odds": 0.0 if says is None else float(log_odds(says)),
-        "same tracklet": float(on_steps and tracklets[0] == tracklets[1]),
-        "tracker saw no link": float(on_steps and says is None),
-        "off the tracklets": float((tracklets == NOBODY).sum() * (board.labels.frame[last] in board.evidence.frames)),
+        "same tracklet": float(on_states and tracklets[0] == tracklets[1]),
+        "tracker saw no link": float(on_states and says is None),
+        "off the tracklets": float(
+            (tracklets == NOBODY).sum() * (context.labels.frame[last] in context.evidence.frames)
+        ),
         "gap": float(np.log1p(abs(gap_s))),
         "overlap": float(gap_s <= 0),
         "miss": float(np.log(0.3 + miss / (1 + 0.5 * abs(gap_s)))),
-        "too fast": float(np.clip((apart - 0.5) / max(abs(gap_s), board.step_s) - 2, 0, 5)),
+        "too fast": float(np.clip((apart - 0.5) / max(abs(gap_s), context.step_s) - 2, 0, 5)),
         "turn": min(float(np.linalg.norm(arriving - leaving)), 3),
-        "height change": float(min(abs(np.diff(board.labels.cuboids.size[[last, first], 2])[0]), 0.4)),
-        "at edge": float(np.exp(-np.maximum(board.to_edge(board.xy[[last, first]]), 0) / 0.5).mean()),
-        "crowding": float(np.exp(-board.seen.room_m[rows]).mean()),
-        "views": float(np.log((0.5 + views) / (0.5 + board.usual_views))),
-        "shorter side": float(np.log(stake_s + board.step_s)),
+        "height change": float(min(abs(np.diff(context.labels.cuboids.size[[last, first], 2])[0]), 0.4)),
+        "at edge": float(np.exp(-np.maximum(context.to_edge(context.xy[[last, first]]), 0) / 0.5).mean()),
+        "crowding": float(np.exp(-context.seen.room_m[rows]).mean()),
+        "views": float(np.log((0.5 + views) / (0.5 + context.usual_views))),
+        "shorter side": float(np.log(stake_s + context.step_s)),
     }
     jumps = apart - 0.5 > FASTEST_M_S * max(gap_s, 0.1)
     if question is Question.JOIN:
@@ -137,80 +150,84 @@ def _across(board: Board, question: Question, last: int, first: int, stake_s: fl
         reason = "The track may change person here."
     if says is not None:
         reason += f" The tracker gives {says:.0%} for one person."
-    elif on_steps:
+    elif on_states:
         reason += " The tracker takes them for two people."
-    subjects = board.labels[before], board.labels[after]
+    subjects = context.labels[before], context.labels[after]
     glaring = jumps and question is Question.CUT
-    return Doubt(question, subjects, int(board.labels.frame[first]), stake_s, features, reason, glaring=glaring)
+    return Doubt(question, subjects, int(context.labels.frame[first]), stake_s, features, reason, glaring=glaring)
 
 
-def encounters(board: Board) -> Iterator[Doubt]:
+def encounters(context: ReviewContext) -> Iterator[Doubt]:
     """Wherever two tracks come close, they may swap, or be one person labelled twice."""
-    pairs = np.sort(board.tree.query_pairs(_CLOSE_M, output_type="ndarray"), axis=1)
-    pairs = pairs[np.lexsort((pairs[:, 0], board.run_of[pairs[:, 1]], board.run_of[pairs[:, 0]]))]
-    breaks = np.diff(board.run_of[pairs], axis=0).any(axis=1) | (np.diff(pairs[:, 0]) != 1)
+    pairs = np.sort(context.tree.query_pairs(_CLOSE_M, output_type="ndarray"), axis=1)
+    pairs = pairs[np.lexsort((pairs[:, 0], context.run_of[pairs[:, 1]], context.run_of[pairs[:, 0]]))]
+    breaks = np.diff(context.run_of[pairs], axis=0).any(axis=1) | (np.diff(pairs[:, 0]) != 1)
     for together in np.split(pairs, np.flatnonzero(breaks) + 1) if len(pairs) else ():
-        yield from board.remembered(tuple(map(board.mark, together[0])), _encounter, together)
+        yield from context.remembered(tuple(map(context.mark, together[0])), _encounter, together)
 
 
-def _encounter(board: Board, together: Ints) -> list[Doubt]:
-    distance = np.linalg.norm(np.diff(board.xy[together], axis=1)[:, 0], axis=1)
-    doubts = [_double(board, together, distance)]
+def _encounter(context: ReviewContext, together: Ints) -> list[Doubt]:
+    distance = np.linalg.norm(np.diff(context.xy[together], axis=1)[:, 0], axis=1)
+    doubts = [_double(context, together, distance)]
     # People who walk side by side can swap anywhere along the way, so each few seconds gets its own question.
-    for part in np.array_split(np.arange(len(together)), -(-len(together) // board.count(6))):
+    for part in np.array_split(np.arange(len(together)), -(-len(together) // context.count(6))):
         rows = together[part]
-        crossed = (board.tracklet[rows - 1] == board.tracklet[rows[:, ::-1]]) & (board.tracklet[rows - 1] != NOBODY)
-        alarm = 5 * crossed.sum(axis=1) - 4 * distance[part] - log_odds(board.link_into[rows].min(axis=1))
-        if swap := _swap(board, *rows[alarm.argmax()].tolist()):
-            first, last = board.labels.frame[rows[[0, -1], 0]].tolist()
+        crossed = (context.tracklet[rows - 1] == context.tracklet[rows[:, ::-1]]) & (
+            context.tracklet[rows - 1] != NOBODY
+        )
+        alarm = 5 * crossed.sum(axis=1) - 4 * distance[part] - log_odds(context.link_into[rows].min(axis=1))
+        if swap := _swap(context, *rows[alarm.argmax()].tolist()):
+            first, last = context.labels.frame[rows[[0, -1], 0]].tolist()
             doubts.append(replace(swap, meeting=(first, last)))
     return [doubt for doubt in doubts if doubt]
 
 
-def _double(board: Board, together: Ints, distance: Floats) -> Doubt | None:
-    a, b = board.labels.id[together[0]].tolist()
-    seconds = len(together) * board.step_s
-    if distance.mean() > 0.7 or seconds < 0.7 * board.seconds_together(a, b):
+def _double(context: ReviewContext, together: Ints, distance: Floats) -> Doubt | None:
+    a, b = context.labels.id[together[0]].tolist()
+    seconds = len(together) * context.step_s
+    if distance.mean() > 0.7 or seconds < 0.7 * context.seconds_together(a, b):
         return None
-    shorter_s = min(board.seconds_of(a), board.seconds_of(b))
-    views = np.nan_to_num(board.seen.views[together], nan=board.usual_views).mean(axis=0)
-    tracked = np.isin(board.labels.frame[together[:, 0]], board.evidence.frames)
+    shorter_s = min(context.seconds_of(a), context.seconds_of(b))
+    views = np.nan_to_num(context.seen.views[together], nan=context.usual_views).mean(axis=0)
+    tracked = np.isin(context.labels.frame[together[:, 0]], context.evidence.frames)
     features = {
         "distance": float(distance.mean()),
-        "one on no step": float(((board.step[together] == NOBODY).any(axis=1) & tracked).mean()),
-        "views": float(np.log((0.5 + views.min()) / (0.5 + board.usual_views))),
+        "one on no step": float(((context.state[together] == NOBODY).any(axis=1) & tracked).mean()),
+        "views": float(np.log((0.5 + views.min()) / (0.5 + context.usual_views))),
         "seconds": float(np.log(seconds)),
         "share of the shorter": min(seconds / shorter_s, 1),
     }
     reason = f"They stand {distance.mean():.1f} m apart for {seconds:.1f} s, and are hardly ever elsewhere at once."
-    subjects = board.labels[together[:, 0]], board.labels[together[:, 1]]
+    subjects = context.labels[together[:, 0]], context.labels[together[:, 1]]
     frame, glaring = int(subjects[0].frame[len(together) // 2]), distance.mean() < _ON_TOP_M and seconds >= 1
     return Doubt(Question.DOUBLE, subjects, frame, shorter_s, features, reason, None, frozenset((a, b)), glaring)
 
 
-def _swap(board: Board, a: int, b: int) -> Doubt | None:
+def _swap(context: ReviewContext, a: int, b: int) -> Doubt | None:
     """From the instant of these two rows on."""
-    if a != _next(board, a - 1) or b != _next(board, b - 1):
+    if a != _next(context, a - 1) or b != _next(context, b - 1):
         return None
-    before, after = [board.before(row - 1, 2) for row in (a, b)], [board.after(row, 2) for row in (a, b)]
-    leaving, arriving = (np.array([board.velocity(rows) for rows in side]) for side in (before, after))
-    was, now = (np.array([np.median(board.tracklet[rows]) for rows in side]) for side in (before, after))
-    rows, apart = np.r_[*before, *after], float(np.linalg.norm(board.xy[a] - board.xy[b]))
+    before, after = [context.before(row - 1, 2) for row in (a, b)], [context.after(row, 2) for row in (a, b)]
+    leaving, arriving = (np.array([context.velocity(rows) for rows in side]) for side in (before, after))
+    was, now = (np.array([np.median(context.tracklet[rows]) for rows in side]) for side in (before, after))
+    rows, apart = np.r_[*before, *after], float(np.linalg.norm(context.xy[a] - context.xy[b]))
     straight, crossed = (np.linalg.norm(leaving - each, axis=1).sum() for each in (arriving, arriving[::-1]))
-    near = np.r_[board.before(a, 0.5), board.before(b, 0.5), board.after(a, 0.5), board.after(b, 0.5)]
+    near = np.r_[context.before(a, 0.5), context.before(b, 0.5), context.after(a, 0.5), context.after(b, 0.5)]
     tracker_crosses = float(((was == now[::-1]) & (was != NOBODY)).sum())
     features = {
         "distance": apart,
-        "tracker's odds": float(log_odds(board.link_into[near].min())),
+        "tracker's odds": float(log_odds(context.link_into[near].min())),
         "tracker crosses them": tracker_crosses,
         "smoother if crossed": float(np.clip(straight - crossed, -2, 2)),
         "turn": float(min(straight, 4)),
-        "unseen": float((board.seen.views[near] < 1).mean()),
-        "one view or none": float((board.seen.views[near] < 2).mean()),
-        "crowding": float(np.exp(-board.seen.room_m[rows]).mean()),
+        "unseen": float((context.seen.views[near] < 1).mean()),
+        "one view or none": float((context.seen.views[near] < 2).mean()),
+        "crowding": float(np.exp(-context.seen.room_m[rows]).mean()),
     }
-    time, people = float(board.time[a]) - board.step_s / 2, board.labels.id[[a, b]].tolist()
-    earlier_s, later_s = (sum(board.seconds_of(each, *span) for each in people) for span in ((-np.inf, time), (time,)))
+    time, people = float(context.time[a]) - context.step_s / 2, context.labels.id[[a, b]].tolist()
+    earlier_s, later_s = (
+        sum(context.seconds_of(each, *span) for each in people) for span in ((-np.inf, time), (time,))
+    )
     reason = f"They come within {apart:.1f} m of each other."
     if tracker_crosses:
         reason += " The tracker has them the other way round afterwards."
@@ -218,5 +235,5 @@ def _swap(board: Board, a: int, b: int) -> Doubt | None:
         reason += " Swapped, both paths would be smoother."
     # At the meeting itself nobody can tell them apart, so it is left out of what is shown.
     shown = [each[: (2 * len(each) + 2) // 3] for each in before] + [each[len(each) // 3 :] for each in after]
-    subjects = tuple(board.labels[each] for each in shown)
-    return Doubt(Question.SWAP, subjects, int(board.labels.frame[a]), min(earlier_s, later_s), features, reason)
+    subjects = tuple(context.labels[each] for each in shown)
+    return Doubt(Question.SWAP, subjects, int(context.labels.frame[a]), min(earlier_s, later_s), features, reason)

@@ -20,7 +20,7 @@ class Judge:
     """It matches as the metrics do: a track stays on its person while it is near, even if another is nearer."""
 
     def __init__(self, truth: Tracks, labels: Tracks) -> None:
-        """Both have a row at each of the board's instants."""
+        """Both have a row at each of the context's instants."""
         frames = np.union1d(truth.frame, labels.frame)
         matches = dict(zip(frames.tolist(), clear(on_the_ground(truth, labels, frames, RADIUS_M)).matches, strict=True))
         self._person = {(track, frame): person for frame, pairs in matches.items() for person, track in pairs.items()}

@@ -9,7 +9,7 @@ import numpy as np
 from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
 from annotator.vision.review import identity, position, presence
-from annotator.vision.review.context import SAME_PLACE_M, Board
+from annotator.vision.review.context import SAME_PLACE_M, ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.score_calibration import Outcome, chances
 from calibration.arrays import Floats
@@ -58,35 +58,37 @@ class Ranked:
         return self.chance * self.doubt.stake_s
 
 
-def find_doubts(board: Board) -> list[Doubt]:
-    return [doubt for finder in _FINDERS for doubt in finder(board)]
+def find_doubts(context: ReviewContext) -> list[Doubt]:
+    return [doubt for finder in _FINDERS for doubt in finder(context)]
 
 
-def rank(board: Board, doubts: Sequence[Doubt], asked: Sequence[Asked], least_s: float = _NEGLIGIBLE_S) -> list[Ranked]:
+def rank(
+    context: ReviewContext, doubts: Sequence[Doubt], asked: Sequence[Asked], least_s: float = _NEGLIGIBLE_S
+) -> list[Ranked]:
     """The most valuable first, without those that have been asked."""
     odds = chances(doubts, [each.outcome for each in asked if each.outcome])
     # Frames, x and y from and to, so that only the few answers near a doubt are compared with it.
     bounds = np.array([[(rows := np.concatenate(each.paths)).min(axis=0), rows.max(axis=0)] for each in asked])
-    margin = np.array([[-1], [1]]) * [_frames_in(board, _SAME_EVENT_S), _SAME_EVENT_M, _SAME_EVENT_M]
+    margin = np.array([[-1], [1]]) * [_frames_in(context, _SAME_EVENT_S), _SAME_EVENT_M, _SAME_EVENT_M]
     low, high = (bounds.reshape(-1, 2, 3) + margin).transpose(1, 0, 2)
-    groups: set[Hashable] = {*_not_to_be_merged(board, asked)}
+    groups: set[Hashable] = {*_not_to_be_merged(context, asked)}
     queue = []
     for ranked in sorted(map(Ranked, doubts, odds.tolist()), key=lambda each: -each.gain_s):
         doubt = ranked.doubt
         if doubt.group not in groups and (ranked.gain_s >= least_s or doubt.glaring):
-            path = _extent(board, doubt)
+            path = _extent(context, doubt)
             near = np.flatnonzero(((low <= path.max(axis=0)) & (high >= path.min(axis=0))).all(axis=1))
-            if not any(repeats(board, doubt, asked[index]) for index in near.tolist()):
+            if not any(repeats(context, doubt, asked[index]) for index in near.tolist()):
                 queue.append(ranked)
                 groups.add(doubt.group or ranked)
     return queue
 
 
-def _extent(board: Board, doubt: Doubt) -> Floats:
+def _extent(context: ReviewContext, doubt: Doubt) -> Floats:
     """The places that a doubt is about."""
     stretches = list(doubt.subjects)
     if doubt.meeting:
-        own = board.labels[slice(*np.searchsorted(board.labels.id, doubt.subjects[0].id[0] + np.array([0, 1])))]
+        own = context.labels[slice(*np.searchsorted(context.labels.id, doubt.subjects[0].id[0] + np.array([0, 1])))]
         stretches.append(own[(own.frame >= doubt.meeting[0]) & (own.frame <= doubt.meeting[1])])
     return np.concatenate([path_of(each) for each in stretches])
 
@@ -108,17 +110,17 @@ def expected_errors_s(queue: Sequence[Ranked]) -> dict[int, float]:
     return dict(errors)
 
 
-def _not_to_be_merged(board: Board, asked: Sequence[Asked]) -> Iterator[frozenset[int]]:
+def _not_to_be_merged(context: ReviewContext, asked: Sequence[Asked]) -> Iterator[frozenset[int]]:
     """Pairs that now hold the two sides of an answer about identity. Where else they meet is the same question."""
     for each in asked:
         if each.question in (Question.JOIN, Question.DOUBLE, Question.CUT):
-            yield frozenset(board.person_on(path) for path in each.paths)
+            yield frozenset(context.person_on(path) for path in each.paths)
 
 
-def repeats(board: Board, doubt: Doubt, earlier: Asked) -> bool:
+def repeats(context: ReviewContext, doubt: Doubt, earlier: Asked) -> bool:
     """Whether an answer has settled a doubt, which another run may raise some frames away and about other numbers."""
     if doubt.question is Question.JOIN and earlier.question is Question.GOES_ON:
-        return earlier.refused and _bridges(board, doubt, earlier.paths[0])
+        return earlier.refused and _bridges(context, doubt, earlier.paths[0])
     # That a track is somebody's says nothing of its ends, nor a doubtful end anything of the rest.
     apart = {earlier.question, doubt.question} == {Question.REAL, Question.TRIM}
     if apart or _topic(earlier.question) != _topic(doubt.question):
@@ -130,7 +132,7 @@ def repeats(board: Board, doubt: Doubt, earlier: Asked) -> bool:
         return True
     if doubt.question is not earlier.question or not doubt.people or doubt.question in _ADDITIONS:
         return False
-    if not doubt.people <= {board.person_on(path) for path in earlier.paths}:
+    if not doubt.people <= {context.person_on(path) for path in earlier.paths}:
         return False
     first, last = min(path[0, 0] for path in earlier.paths), max(path[-1, 0] for path in earlier.paths)
     if doubt.question in (Question.REAL, Question.FIT):
@@ -141,18 +143,18 @@ def repeats(board: Board, doubt: Doubt, earlier: Asked) -> bool:
     moment = (earlier.paths[0][-1, 0] + earlier.paths[-1][0, 0]) / 2
     if doubt.meeting:
         return bool(first <= doubt.frame <= last or doubt.meeting[0] <= moment <= doubt.meeting[1])
-    return bool(not doubt.glaring and abs(doubt.frame - moment) <= _frames_in(board, _SAME_EVENT_S))
+    return bool(not doubt.glaring and abs(doubt.frame - moment) <= _frames_in(context, _SAME_EVENT_S))
 
 
-def _bridges(board: Board, join: Doubt, path: Floats) -> bool:
+def _bridges(context: ReviewContext, join: Doubt, path: Floats) -> bool:
     """Whether a join is over the gap that a path would have filled."""
     ends = np.array([path_of(join.subjects[0])[-1], path_of(join.subjects[1])[0]])
-    offsets, frames = ends - path[[0, -1]], _frames_in(board, _SAME_EVENT_S + board.step_s)
+    offsets, frames = ends - path[[0, -1]], _frames_in(context, _SAME_EVENT_S + context.step_s)
     return bool((np.abs(offsets[:, 0]) <= frames).all() and (np.hypot(*offsets[:, 1:].T) < _SAME_EVENT_M).all())
 
 
-def _frames_in(board: Board, seconds: float) -> float:
-    instants = board.instants
+def _frames_in(context: ReviewContext, seconds: float) -> float:
+    instants = context.instants
     return seconds * float(np.ptp(instants.frame) / np.ptp(instants.time)) if len(instants) > 1 else 0
 
 

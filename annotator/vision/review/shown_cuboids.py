@@ -4,7 +4,7 @@ import numpy as np
 
 from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
-from annotator.vision.review.context import Board
+from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.identity import SHOWN_S
 
@@ -14,33 +14,33 @@ _LONGEST_BRIDGE_S = 3.0
 _EDGE_M = 0.5
 
 
-def binding_part(board: Board, doubt: Doubt, subject: Tracks) -> Tracks:
+def binding_part(context: ReviewContext, doubt: Doubt, subject: Tracks) -> Tracks:
     """A card only samples a long track. The middle is enough to bind a later run, which may improve the rest."""
     if doubt.question not in (Question.REAL, Question.DOUBLE):
         return subject
-    reach, middle = board.count(SHOWN_S), len(subject) // 2
+    reach, middle = context.count(SHOWN_S), len(subject) // 2
     return subject[max(middle - reach, 0) : middle + reach + 1]
 
 
-def with_neighbours(board: Board, stretch: Tracks) -> Tracks:
+def with_neighbours(context: ReviewContext, stretch: Tracks) -> Tracks:
     """With its person's instant on either side, by which a later run's track there is known to be theirs."""
-    own = board.labels[board.labels.id == stretch.id[0]]
+    own = context.labels[context.labels.id == stretch.id[0]]
     start, stop = np.searchsorted(own.frame, stretch.frame[[0, -1]])
     return own[max(start - 1, 0) : stop + 2]
 
 
-def is_bridged(board: Board, earlier: Tracks, later: Tracks) -> bool:
+def is_bridged(context: ReviewContext, earlier: Tracks, later: Tracks) -> bool:
     """Whether merging two stretches fills the gap between them."""
     ends = np.r_[earlier.cuboids.position[-1:, :2], later.cuboids.position[:1, :2]]
-    gap_s = np.diff(board.instants.times_of(np.array([earlier.frame[-1], later.frame[0]])))[0]
-    return bool(gap_s < 1.5 * board.step_s or (gap_s <= _LONGEST_BRIDGE_S and board.to_edge(ends).max() > _EDGE_M))
+    gap_s = np.diff(context.instants.times_of(np.array([earlier.frame[-1], later.frame[0]])))[0]
+    return bool(gap_s < 1.5 * context.step_s or (gap_s <= _LONGEST_BRIDGE_S and context.to_edge(ends).max() > _EDGE_M))
 
 
-def bridge_of(board: Board, earlier: Tracks, later: Tracks) -> Tracks:
+def bridge_of(context: ReviewContext, earlier: Tracks, later: Tracks) -> Tracks:
     """The cuboids that it is filled with, if any."""
-    at = board.instants.between(earlier.frame[-1] + 1, later.frame[0] - 1)
-    if not (len(at) and is_bridged(board, earlier, later)):
+    at = context.instants.between(earlier.frame[-1] + 1, later.frame[0] - 1)
+    if not (len(at) and is_bridged(context, earlier, later)):
         return Tracks.concatenate([])
     ends = Tracks.concatenate([earlier[-1:], later[:1]])
-    cuboids = ends.cuboids.interpolated(board.instants.times_of(ends.frame), at.time, board.ground)
+    cuboids = ends.cuboids.interpolated(context.instants.times_of(ends.frame), at.time, context.ground)
     return Tracks(at.frame, np.full(len(at), NOBODY), cuboids, np.ones(len(at)))

@@ -9,13 +9,13 @@ import numpy as np
 
 from annotator.data.tables import Instants, Tracks
 from annotator.vision.progress import Progress, silent
-from annotator.vision.review.context import Board
+from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.evidence import Evidence
 from annotator.vision.review.oracle import Judge
 from annotator.vision.review.ranking import find_doubts
 from annotator.vision.review.score_calibration import Model, fitted
-from annotator.vision.simulation import Scene, random_scene
+from annotator.vision.simulation import SimulatedScene, random_scene
 from annotator.vision.tracking.offline import OfflineTracker
 
 SCENES = 80
@@ -36,14 +36,16 @@ def train_doubts(out: Path, scenes: int = SCENES, progress: Progress = silent) -
     out.write_text(json.dumps({question: _fit(question, examples) for question in Question}, indent=1) + "\n")
 
 
-def judged(rng: np.random.Generator, scene: Scene, found: Tracks, evidence: Evidence) -> Iterator[tuple[Doubt, bool]]:
+def judged(
+    rng: np.random.Generator, scene: SimulatedScene, found: Tracks, evidence: Evidence
+) -> Iterator[tuple[Doubt, bool]]:
     """The doubts about one site's tracks, as our tracker gives them and as a worse one might, and which are just."""
     ours, truth = (rows[scene.region.contains(rows.cuboids.position)] for rows in (found, scene.truth))
     for tracks in (ours, spoiled(rng, scene.instants, ours)):
         labels = tracks[np.lexsort((tracks.frame, tracks.id))]
         judge = Judge(truth, labels)
         for doubt in find_doubts(
-            Board(scene.cameras, scene.instants, labels, evidence, scene.detections, scene.region)
+            ReviewContext(scene.cameras, scene.instants, labels, evidence, scene.detections, scene.region)
         ):
             if (answer := judge.answer(doubt)) is not None:
                 yield doubt, answer == doubt.question.correcting_answer

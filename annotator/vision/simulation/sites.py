@@ -19,7 +19,7 @@ _PICTURE_SIZES = [(384, 288), (768, 576), (1280, 720), (1920, 1080), (1920, 1080
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class SimulatedScene:
     """Boxes with the truth behind them."""
 
     # As calibrated, which is not quite where they stand.
@@ -42,7 +42,7 @@ def random_scene(
     people: int | None = None,
     flaws: Flaws | None = None,
     about_boxes: int | None = None,
-) -> Scene:
+) -> SimulatedScene:
     """Whatever is not given is drawn: 2 to 25 cameras, 1 to 30 instants a second, from a few people to a crowd.
 
     With `about_boxes`, a busy scene ends early.
@@ -71,7 +71,7 @@ def random_scene(
     detections, source = observe_with_sources(rng, true_cameras, instants, truth, obstacles, flaws)
     error_m = 0 if flaws.multi_view else rng.choice([0.01, 0.04, 0.09, 0.18], p=[0.25, 0.35, 0.25, 0.15])
     calibrated = [_miscalibrated(rng, camera, error_m) for camera in true_cameras]
-    return Scene(calibrated, instants, detections, truth, source, region)
+    return SimulatedScene(calibrated, instants, detections, truth, source, region)
 
 
 def _random_instants(rng: np.random.Generator, seconds: float, rate: float | None) -> Instants:

@@ -16,17 +16,17 @@ from annotator.data.columns import mean_by, rows_by
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion
 from annotator.vision.reid.embedded import Embedded
-from annotator.vision.reid.embedding_cache import Looks
+from annotator.vision.reid.embedding_cache import EmbeddingCache
 from annotator.vision.reid.pooling import Pooling, alike_pairs
 from annotator.vision.reid.reach import within_reach
 from annotator.vision.reid.samples import Samples, of_boxes, overlaps
-from annotator.vision.reid.score_calibration import Odds, crops_by_camera
+from annotator.vision.reid.score_calibration import ScoreCalibration, crops_by_camera
 from annotator.vision.tracking.association.candidates import Candidates
 from annotator.vision.tracking.association.linking import Links
 from annotator.vision.tracking.association.proposals import cuboids
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.measurement.boxes import Boxes, measure
-from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.observations import SWAY_M
 from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
 from annotator.vision.tracking.measurement.smoother import smooth
@@ -52,18 +52,27 @@ _PLAUSIBLE = 0.1
 
 
 def track_by_can(
-    instants: Instants, detections: Detections, looks: Looks, pooling: Pooling, odds: Odds, progress: Progress
+    instants: Instants,
+    detections: Detections,
+    embedding_cache: EmbeddingCache,
+    pooling: Pooling,
+    score_calibration: ScoreCalibration,
+    progress: Progress,
 ) -> Solution:
-    rig = Rig(looks.cameras)
-    boxes = measure(rig, detections, instant_of_each(looks.cameras, instants, detections))
-    boxes = Site.unknown(len(rig)).with_scores(boxes.score).correct(rig, boxes)
+    rig = Rig(embedding_cache.cameras)
+    boxes = measure(rig, detections, instant_of_each(embedding_cache.cameras, instants, detections))
+    boxes = NoiseModel.unknown(len(rig)).with_scores(boxes.score).correct(rig, boxes)
     boxes = boxes[boxes.score >= _LEAST_SCORE]
-    embedded = looks.embed(_samples(rig, looks.cameras, detections, boxes), portion(progress, 0, 0.7))
+    embedded = embedding_cache.embed(
+        _samples(rig, embedding_cache.cameras, detections, boxes), portion(progress, 0, 0.7)
+    )
     if not len(embedded):
         return Solution.bare(Tracks.concatenate([]), detections)
     times = instants.times_of(embedded.samples.frame)
     tracklet = within_cameras(embedded, times)
-    person, links = _associate(embedded.levelled(), times, tracklet, pooling, odds, portion(progress, 0.7, 1))
+    person, links = _associate(
+        embedded.levelled(), times, tracklet, pooling, score_calibration, portion(progress, 0.7, 1)
+    )
 
     of_row = np.full(len(detections), -1)
     for rows in rows_by(person):
@@ -75,7 +84,7 @@ def track_by_can(
     # Samples are in order of time, so a person's first one numbers them in order of appearance.
     of_row[boxes.row] = np.unique(of_row[boxes.row], return_inverse=True)[1] + 1
     candidates = _fitted(rig, instants, boxes, of_row[boxes.row])
-    return Solution(candidates.steps.in_frame_order(), of_row, links, candidates)
+    return Solution(candidates.states.in_frame_order(), of_row, links, candidates)
 
 
 def within_cameras(embedded: Embedded, times: Floats) -> Ints:
@@ -96,7 +105,12 @@ def within_cameras(embedded: Embedded, times: Floats) -> Ints:
 
 
 def _associate(
-    embedded: Embedded, times: Floats, tracklet: Ints, pooling: Pooling, odds: Odds, progress: Progress
+    embedded: Embedded,
+    times: Floats,
+    tracklet: Ints,
+    pooling: Pooling,
+    score_calibration: ScoreCalibration,
+    progress: Progress,
 ) -> tuple[Ints, Links]:
     """The largest score first, for as long as it is likelier for one person than for two."""
     samples, own = embedded.samples, rows_by(tracklet)
@@ -104,7 +118,7 @@ def _associate(
     pairs = alike_pairs(embedded.vectors, tracklet, _CANDIDATES)
     progress("Associating tracklets", 0)
     score = pooling(embedded, tracklet, pairs)
-    probability = expit(odds.log_ratio(score, crops_by_camera(samples.camera, tracklet)[pairs]))
+    probability = expit(score_calibration.log_ratio(score, crops_by_camera(samples.camera, tracklet)[pairs]))
     people, members = DisjointSet(range(len(own))), dict(enumerate(own))
     order = np.argsort(-score, kind="stable")
     order, decided = order[probability[order] > _PLAUSIBLE], []
@@ -126,11 +140,11 @@ def _associate(
 
 def _doubles(candidates: Candidates) -> Ints:
     """The tracks that mostly stand on one that has more boxes: views of somebody that their looks did not claim."""
-    steps = candidates.steps
-    ids, track = np.unique(steps.id, return_inverse=True)
-    strength, covered = np.bincount(track, (candidates.boxes >= 0).sum(axis=1))[track], np.zeros(len(steps))
-    for rows in rows_by(steps.frame):
-        position = steps.cuboids.position[rows]
+    states = candidates.states
+    ids, track = np.unique(states.id, return_inverse=True)
+    strength, covered = np.bincount(track, (candidates.boxes >= 0).sum(axis=1))[track], np.zeros(len(states))
+    for rows in rows_by(states.frame):
+        position = states.cuboids.position[rows]
         near = np.linalg.norm(position[:, None] - position, axis=2) < _SAME_PLACE_M
         covered[rows] = (near & (strength[rows] > strength[rows, None])).any(axis=1)
     return np.asarray(ids[mean_by(track, covered, len(ids)) > 0.5])
@@ -150,16 +164,16 @@ def _samples(rig: Rig, cameras: Sequence[Camera], detections: Detections, boxes:
 
 
 def _fitted(rig: Rig, instants: Instants, boxes: Boxes, person: Ints) -> Candidates:
-    keys, step = np.unique(person * len(instants) + boxes.instant, return_inverse=True)
+    keys, state = np.unique(person * len(instants) + boxes.instant, return_inverse=True)
     ids, instant = np.divmod(keys, len(instants))
-    fit, times = fit_people(boxes, step, len(keys), NOMINAL_HEIGHT_M)[0], instants.time[instant]
+    fit, times = fit_people(boxes, state, len(keys), NOMINAL_HEIGHT_M)[0], instants.time[instant]
     position = smooth(ids, times, fit.state[:, :2], fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2)).state[:, :2]
     yaw, height_m = np.zeros(len(keys)), np.zeros(len(keys))
     for own in rows_by(ids):
         headings = headings_of_walk(times[own], position[own])
         yaw[own], height_m[own] = 0 if headings is None else headings, np.median(fit.state[own, 2])
     rows = np.full((len(keys), len(rig)), -1)
-    rows[step, boxes.camera] = boxes.row
-    score = mean_by(step, boxes.score, len(keys))
-    steps = Tracks(instants.frame[instant], ids, cuboids(rig, position, height_m, yaw), score)
-    return Candidates(steps, rows, rig.coverage(position).sum(axis=1))
+    rows[state, boxes.camera] = boxes.row
+    score = mean_by(state, boxes.score, len(keys))
+    states = Tracks(instants.frame[instant], ids, cuboids(rig, position, height_m, yaw), score)
+    return Candidates(states, rows, rig.coverage(position).sum(axis=1))

@@ -50,16 +50,16 @@ class Referee:
     """
 
     def __init__(self, constraints: Constraints, tracklets: Tracklets) -> None:
-        sightings, rows = tracklets.sightings, constraints.rows
-        owners = sightings.owners(rows)
+        observations, rows = tracklets.observations, constraints.rows
+        owners = observations.owners(rows)
         tracklet = dict(zip(rows.tolist(), tracklets.number[owners].tolist(), strict=True))
-        self._instants = [set(part.tolist()) for part in np.split(sightings.instant, tracklets.first[1:])]
+        self._instants = [set(part.tolist()) for part in np.split(observations.instant, tracklets.first[1:])]
         self._people = DisjointSet(range(len(tracklets)))
         for a, b in constraints.must_link:
             self._people.merge(tracklet[a], tracklet[b])
 
         # Two constrained boxes of one picture are also two people: a merge would have to drop one of them.
-        picture = sightings.instant[owners], (sightings.rows[owners] == rows[:, None]).argmax(axis=1)
+        picture = observations.instant[owners], (observations.rows[owners] == rows[:, None]).argmax(axis=1)
         together = np.logical_and(*(column[:, None] == column for column in picture)) & (rows[:, None] < rows)
         self._enemies: dict[int, set[int]] = {number: set() for number in tracklet.values()}
         for a, b in [*constraints.cannot_link, *rows[np.argwhere(together)].tolist()]:

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion, silent
-from annotator.vision.simulation import Scene
+from annotator.vision.simulation import SimulatedScene
 from annotator.vision.simulation.detector import NOBODY
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.measurement.boxes import measure
@@ -17,8 +17,8 @@ from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
 from annotator.vision.tracking.measurement.triangulation import fit_people, misfit_cost
 from annotator.vision.tracking.scoring import Networks
 from annotator.vision.tracking.settings import Settings
-from annotator.vision.tracking.training.examples import UNLABELLED, Clip, make_clip
-from annotator.vision.tracking.training.optimisation import fit_boxes, fit_links, fit_steps
+from annotator.vision.tracking.training.examples import UNLABELLED, TrainingClip, make_clip
+from annotator.vision.tracking.training.optimisation import fit_boxes, fit_links, fit_states
 from annotator.vision.tracking.training.pretraining import link_clips, sense_clips, simulate_clips
 from calibration.arrays import Ints
 from calibration.camera import Camera
@@ -63,10 +63,10 @@ def fine_tune(
     rehearsed = simulate_clips(seed, max(steps // 20, 1), portion(progress, 0.15, 0.3))
     clips = clips * -(-len(rehearsed) // len(clips)) + rehearsed
     fit_boxes(networks.boxes, rng, clips, steps, _LEARNING_RATE, portion(progress, 0.3, 0.55))
-    sensed = sense_clips(clips, networks, portion(progress, 0.55, 0.65))
-    links, walked = link_clips(rng, clips, sensed, networks, portion(progress, 0.65, 0.85))
+    observed = sense_clips(clips, networks, portion(progress, 0.55, 0.65))
+    links, walked = link_clips(rng, clips, observed, networks, portion(progress, 0.65, 0.85))
     fit_links(networks.tracklets, rng, links, steps, _LEARNING_RATE, portion(progress, 0.85, 0.97))
-    fit_steps(networks.steps, rng, walked, steps, _LEARNING_RATE, portion(progress, 0.97, 1))
+    fit_states(networks.steps, rng, walked, steps, _LEARNING_RATE, portion(progress, 0.97, 1))
     networks.save(out)
 
 
@@ -78,7 +78,7 @@ def _real_clips(
     verified: Tracks,
     region: Region | None,
     progress: Progress,
-) -> list[Clip]:
+) -> list[TrainingClip]:
     detections = detections[np.isin(detections.frame, instants.frame)]
     verified = verified[np.isin(verified.frame, instants.frame)].in_frame_order()
     if not len(verified):
@@ -93,7 +93,9 @@ def _real_clips(
         progress("Matching boxes to verified tracks", done / len(chosen))
         part = instants[parts[index]]
         boxes, truth = detections[np.isin(detections.frame, part.frame)], verified[np.isin(verified.frame, part.frame)]
-        scene = Scene(list(cameras), part, boxes, truth, match_boxes(cameras, part, boxes, truth, region), region)
+        scene = SimulatedScene(
+            list(cameras), part, boxes, truth, match_boxes(cameras, part, boxes, truth, region), region
+        )
         if clip := make_clip(rng, scene, Settings()):
             clips.append(clip)
     return clips

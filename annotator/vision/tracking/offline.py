@@ -9,17 +9,17 @@ import numpy as np
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.tracking.association.candidates import Candidates
-from annotator.vision.tracking.association.cross_view import Sensed, Sensor, adapted
+from annotator.vision.tracking.association.cross_view import CrossViewAssociation, Observed, adapted
 from annotator.vision.tracking.association.linking import OFFLINE_ROUNDS, Linker, Links, Round
 from annotator.vision.tracking.association.proposals import Proposal, cuboids, propose
 from annotator.vision.tracking.association.states import walk_through
-from annotator.vision.tracking.association.stitching import mend
+from annotator.vision.tracking.association.stitching import stitch
 from annotator.vision.tracking.constraints import Constraints
 from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.graph.box_graph import Layer, build_layers
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.measurement.boxes import Boxes, measure
-from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Networks, Scorer
 from annotator.vision.tracking.settings import Settings
@@ -27,9 +27,9 @@ from calibration.arrays import Floats, Ints
 from calibration.camera import Camera
 
 _BOXES_AT_ONCE = 3000
-_SIGHTINGS_AT_ONCE = 20_000
+_OBSERVATIONS_AT_ONCE = 20_000
 # The site is estimated from short clips spread over the recording.
-_SURVEY_CLIPS, _SURVEY_CLIP_INSTANTS = 24, 3
+_NOISE_CLIPS, _NOISE_CLIP_INSTANTS = 24, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Solution:
 
     @property
     def track_probability(self) -> dict[int, float]:
-        """For each id, the probability that a step of it, picked at random, is on a person."""
+        """For each id, the probability that a state of it, picked at random, is on a person."""
         return {number: float(track.score.mean()) for number, track in self.tracks.by_id()}
 
 
@@ -83,54 +83,60 @@ class OfflineTracker:
         rig, constraints = Rig(cameras), constraints or Constraints()
         measured = measure(rig, detections, instant)
         constraints.check(detections, measured.row)
-        site = Site.unknown(len(rig)).with_scores(measured.score)
-        measured = measured[site.worth_tracking(measured) | np.isin(measured.row, constraints.rows)]
+        noise = NoiseModel.unknown(len(rig)).with_scores(measured.score)
+        measured = measured[noise.worth_tracking(measured) | np.isin(measured.row, constraints.rows)]
         if not len(measured):
             return Solution.bare(Tracks.concatenate([]), detections)
 
         if self.settings.adapt_to_site:
-            site = survey(
-                Sensor(rig, self.scorer, self.settings), measured, instants.time, site, portion(progress, 0, 0.2)
+            noise = estimate_noise(
+                CrossViewAssociation(rig, self.scorer, self.settings),
+                measured,
+                instants.time,
+                noise,
+                portion(progress, 0, 0.2),
             )
-        sensor = Sensor(rig, self.scorer, self.settings, appearance, constraints)
-        sensed = sense_all(sensor, measured, instants.time, site, portion(progress, 0.2, 0.8))
+        association = CrossViewAssociation(rig, self.scorer, self.settings, appearance, constraints)
+        observed = observe_all(association, measured, instants.time, noise, portion(progress, 0.2, 0.8))
         linker, span_s = Linker(rig, self.scorer, appearance, constraints), (instants.time[0], instants.time[-1])
-        start, first_links = _head_start(linker, sensed, self.rounds[:2], portion(progress, 0.8, 0.87))
-        linked = linker.link(sensed.sightings, start, sensed.ties, span_s, self.rounds, portion(progress, 0.87, 0.95))
-        tracklets, mended = mend(
-            linker, linked.tracklets, sensed.ties, span_s, self.rounds[-4:], portion(progress, 0.95, 0.98)
+        start, first_links = _head_start(linker, observed, self.rounds[:2], portion(progress, 0.8, 0.87))
+        linked = linker.link(
+            observed.observations, start, observed.ties, span_s, self.rounds, portion(progress, 0.87, 0.95)
         )
-        doubts = linker.doubts(tracklets, sensed.ties, span_s, self.rounds[-1])
+        tracklets, stitched = stitch(
+            linker, linked.tracklets, observed.ties, span_s, self.rounds[-4:], portion(progress, 0.95, 0.98)
+        )
+        doubts = linker.doubts(tracklets, observed.ties, span_s, self.rounds[-1])
 
         progress("Fitting cuboids", 0.98)
-        steps = walk_through(rig, tracklets, sensed.boxes, instants.time)
-        proposal = propose(self.scorer, self.settings, site, tracklets, steps, span_s, constraints.must_link)
-        bodies = cuboids(rig, steps.position, tracklets.height_m[steps.tracklet], proposal.yaw)
+        states = walk_through(rig, tracklets, observed.boxes, instants.time)
+        proposal = propose(self.scorer, self.settings, noise, tracklets, states, span_s, constraints.must_link)
+        bodies = cuboids(rig, states.position, tracklets.height_m[states.tracklet], proposal.yaw)
         candidates = Candidates(
-            Tracks(instants.frame[steps.instant], steps.tracklet, bodies, proposal.probability),
-            np.where(steps.seen[:, None], tracklets.sightings.rows[steps.sighting], -1),
-            steps.coverage,
+            Tracks(instants.frame[states.instant], states.tracklet, bodies, proposal.probability),
+            np.where(states.seen[:, None], tracklets.observations.rows[states.observation], -1),
+            states.coverage,
         )
         shown, ids = proposal.track >= 0, _in_order_of_appearance(proposal.shown)
         rows, identity = candidates.boxes[shown], np.full(len(detections), -1)
         identity[rows[rows >= 0]] = ids[np.nonzero(rows >= 0)[0]]
-        tracks = replace(candidates.steps[shown], id=ids).in_frame_order()
-        return Solution(tracks, identity, Links.concatenate([*first_links, linked.links, mended, doubts]), candidates)
+        tracks = replace(candidates.states[shown], id=ids).in_frame_order()
+        return Solution(tracks, identity, Links.concatenate([*first_links, linked.links, stitched, doubts]), candidates)
 
 
 def _head_start(
-    linker: Linker, sensed: Sensed, rounds: Sequence[Round], progress: Progress
+    linker: Linker, observed: Observed, rounds: Sequence[Round], progress: Progress
 ) -> tuple[Ints, list[Links]]:
-    """A tracklet for each sighting. The first rounds have the largest graphs, so long recordings go in parts."""
-    sightings, links = sensed.sightings, []
-    start = np.arange(len(sightings))
+    """A tracklet for each observation. The first rounds have the largest graphs, so long recordings go in parts."""
+    observations, links = observed.observations, []
+    start = np.arange(len(observations))
     # Constraints reach across the parts.
-    if len(sightings) > _SIGHTINGS_AT_ONCE and not len(linker.constraints.rows):
-        tied_to = sightings.owners(sensed.ties.rows[:, 1])
-        bounds = np.unique(np.searchsorted(sightings.instant, sightings.instant[::_SIGHTINGS_AT_ONCE]))
-        for first, stop in pairwise([*bounds, len(sightings)]):
-            progress("Linking tracklets", first / len(sightings))
-            part, ties = sightings[first:stop], sensed.ties[(tied_to >= first) & (tied_to < stop)]
+    if len(observations) > _OBSERVATIONS_AT_ONCE and not len(linker.constraints.rows):
+        tied_to = observations.owners(observed.ties.rows[:, 1])
+        bounds = np.unique(np.searchsorted(observations.instant, observations.instant[::_OBSERVATIONS_AT_ONCE]))
+        for first, stop in pairwise([*bounds, len(observations)]):
+            progress("Linking tracklets", first / len(observations))
+            part, ties = observations[first:stop], observed.ties[(tied_to >= first) & (tied_to < stop)]
             linked = linker.link(part, start[first:stop], ties, (part.time[0], part.time[-1]), rounds)
             start[first:stop] = first + linked.destination
             links.append(linked.links)
@@ -139,15 +145,17 @@ def _head_start(
 
 def _in_order_of_appearance(proposal: Proposal) -> Ints:
     _, first, track = np.unique(proposal.track, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(proposal.steps.instant[first], kind="stable"))[track] + 1
+    return np.argsort(np.argsort(proposal.states.instant[first], kind="stable"))[track] + 1
 
 
-def sense_all(sensor: Sensor, measured: Boxes, times: Floats, site: Site, progress: Progress = silent) -> Sensed:
+def observe_all(
+    association: CrossViewAssociation, measured: Boxes, times: Floats, noise: NoiseModel, progress: Progress = silent
+) -> Observed:
     """Rolls a window over the recording, with context on both sides of the instants that it decides."""
-    context_s = sensor.settings.window_s + 1e-6
+    context_s = association.settings.window_s + 1e-6
     held: list[Layer] = []
     parts, first = [], 0
-    for layer in build_layers(sensor.rig, sensor.settings, measured, times, site, range(len(times))):
+    for layer in build_layers(association.rig, association.settings, measured, times, noise, range(len(times))):
         progress("Matching views", layer.instant / len(times))
         held.append(layer)
         final = layer.instant == len(times) - 1
@@ -155,25 +163,27 @@ def sense_all(sensor: Sensor, measured: Boxes, times: Floats, site: Site, progre
         waiting = np.ptp(np.searchsorted(measured.instant, [first, max(last + 1, first)]))
         # Deciding less than the context is long would spend most of the time on the context.
         if final or (waiting >= _BOXES_AT_ONCE and times[last] - times[first] >= context_s):
-            parts.append(sensor.sense(held, first, last, site))
+            parts.append(association.observe(held, first, last, noise))
             first = last + 1
             held = [kept for kept in held if kept.time >= times[last] - context_s]
-    return Sensed.concatenate(parts)
+    return Observed.concatenate(parts)
 
 
-def survey(sensor: Sensor, measured: Boxes, times: Floats, site: Site, progress: Progress = silent) -> Site:
+def estimate_noise(
+    association: CrossViewAssociation, measured: Boxes, times: Floats, noise: NoiseModel, progress: Progress = silent
+) -> NoiseModel:
     """Estimates the site twice: views that disagreed too much to be matched at first can be once it is corrected."""
-    clips = int(np.clip(len(times) // (3 * _SURVEY_CLIP_INSTANTS), 1, _SURVEY_CLIPS))
+    clips = int(np.clip(len(times) // (3 * _NOISE_CLIP_INSTANTS), 1, _NOISE_CLIPS))
     # Spread evenly over the boxes rather than the time, so that an empty hour takes no clips.
     starts = np.unique(measured.instant[((np.arange(2 * clips) + 0.3) / (2 * clips) * len(measured)).astype(int)])
     for done, share in enumerate((starts[::4], starts[1::2] if len(starts) > 1 else starts)):
         parts, reached = [], 0
         for number, start in enumerate(share.tolist()):
             progress("Comparing the cameras", (done + number / len(share)) / 2)
-            clip = range(max(start, reached), min(start + _SURVEY_CLIP_INSTANTS, len(times)))
+            clip = range(max(start, reached), min(start + _NOISE_CLIP_INSTANTS, len(times)))
             if clip:
-                layers = list(build_layers(sensor.rig, sensor.settings, measured, times, site, clip))
-                parts.append(sensor.sense(layers, clip[0], clip[-1], site))
+                layers = list(build_layers(association.rig, association.settings, measured, times, noise, clip))
+                parts.append(association.observe(layers, clip[0], clip[-1], noise))
                 reached = clip.stop
-        site = adapted(site, sensor.rig, measured, Sensed.concatenate(parts).sightings)
-    return site
+        noise = adapted(noise, association.rig, measured, Observed.concatenate(parts).observations)
+    return noise

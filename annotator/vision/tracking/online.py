@@ -8,15 +8,15 @@ import numpy as np
 
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, silent
-from annotator.vision.tracking.association.cross_view import Sensed, Sensor, adapted
+from annotator.vision.tracking.association.cross_view import CrossViewAssociation, Observed, adapted
 from annotator.vision.tracking.association.linking import ONLINE_ROUNDS, Linked, Linker
 from annotator.vision.tracking.association.proposals import cuboids, propose
 from annotator.vision.tracking.association.states import walk_through
 from annotator.vision.tracking.graph.box_graph import GraphBuilder, Layer
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.measurement.boxes import Boxes, measure
-from annotator.vision.tracking.measurement.noise import Site
-from annotator.vision.tracking.measurement.observations import Sightings
+from annotator.vision.tracking.measurement.noise import NoiseModel
+from annotator.vision.tracking.measurement.observations import Observations
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Networks, Scorer
 from annotator.vision.tracking.settings import Settings
@@ -30,8 +30,8 @@ LOOK_AHEAD_S = 1.0
 _LEAST_LOOK_AHEAD_S = 0.5
 # Someone lost for longer comes back under a new id.
 _MEMORY_S = 5.0
-_SURVEY_BOXES = 4000
-_SURVEY_EVERY_S = 10.0
+_NOISE_BOXES = 4000
+_NOISE_EVERY_S = 10.0
 _SCORES_KEPT = 2000
 _ROUNDING_S = 1e-6
 
@@ -39,8 +39,8 @@ _ROUNDING_S = 1e-6
 @dataclass
 class _Person:
     id: int
-    lapses_s: float = np.inf
-    # Sums over the sightings so far, so that the height settles and the yaw outlasts a long stand.
+    expires_s: float = np.inf
+    # Sums over the observations so far, so that the height settles and the yaw outlasts a long stand.
     height_sum_m: float = 0.0
     weight: float = 0.0
     yaw: float = 0.0
@@ -56,8 +56,11 @@ class OnlineTracker:
             raise InputError("tracking needs at least one camera")
         self._rig, self._settings, scorer = Rig(cameras), settings or Settings(), scorer or Networks.load()
         self._builder = GraphBuilder(self._rig, self._settings)
-        self._sensor, self._linker = Sensor(self._rig, scorer, self._settings), Linker(self._rig, scorer)
-        self._site, self._surveyor = Site.unknown(len(cameras)), _Surveyor(self._rig)
+        self._association, self._linker = (
+            CrossViewAssociation(self._rig, scorer, self._settings),
+            Linker(self._rig, scorer),
+        )
+        self._noise, self._noise_estimator = NoiseModel.unknown(len(cameras)), _NoiseEstimator(self._rig)
         self._scores: deque[float] = deque(maxlen=_SCORES_KEPT)
         # Instants are counted from the start of the stream. Those from `_decided` on are waiting.
         self._clock: deque[tuple[int, float]] = deque()
@@ -65,8 +68,8 @@ class OnlineTracker:
         self._layers: deque[Layer] = deque()
         # The uncorrected boxes of each waiting instant.
         self._measured: deque[Boxes] = deque()
-        # The decided sightings still remembered, the tracklet of each, and the tracklets that have been given out.
-        self._past: Sensed | None = None
+        # The decided observations still remembered, the tracklet of each, and the tracklets that have been given out.
+        self._past: Observed | None = None
         self._tracklet: Ints = np.empty(0, np.int64)
         self._people: dict[int, _Person] = {}
 
@@ -84,9 +87,9 @@ class OnlineTracker:
 
         measured = measure(self._rig, detections, instant + self._pushed, self._rows)
         self._scores.extend(measured.score.tolist())
-        self._site = self._site.with_scores(np.array(self._scores))
-        measured = measured[self._site.worth_tracking(measured)]
-        self._layers.append(self._builder.add(self._pushed, time, measured, self._site))
+        self._noise = self._noise.with_scores(np.array(self._scores))
+        measured = measured[self._noise.worth_tracking(measured)]
+        self._layers.append(self._builder.add(self._pushed, time, measured, self._noise))
         self._measured.append(measured)
         self._clock.append((frame, time))
         self._pushed, self._rows = self._pushed + 1, self._rows + len(detections)
@@ -97,26 +100,26 @@ class OnlineTracker:
 
     def _decide(self, count: int) -> Tracks:
         first, stop = self._decided, self._decided + count
-        fresh = self._sensor.sense(self._layers, first, self._pushed - 1, self._site)
-        sensed = Sensed.concatenate([self._past, fresh]) if self._past else fresh
+        fresh = self._association.observe(self._layers, first, self._pushed - 1, self._noise)
+        observed = Observed.concatenate([self._past, fresh]) if self._past else fresh
         tracks, now = Tracks.concatenate([]), self._clock[stop - 1 - self._pushed][1]
-        if len(sensed.sightings):
-            start = np.r_[self._tracklet, self._tracklet.max(initial=0) + 1 + np.arange(len(fresh.sightings))]
+        if len(observed.observations):
+            start = np.r_[self._tracklet, self._tracklet.max(initial=0) + 1 + np.arange(len(fresh.observations))]
             span_s = self._clock[0][1], self._clock[-1][1]
-            linked = self._linker.link(sensed.sightings, start, sensed.ties, span_s, ONLINE_ROUNDS)
-            tracks = self._give_out(linked, sensed.boxes, first, stop)
+            linked = self._linker.link(observed.observations, start, observed.ties, span_s, ONLINE_ROUNDS)
+            tracks = self._give_out(linked, observed.boxes, first, stop)
             self._tracklet = linked.destination
 
         while self._clock[0][1] < now - _MEMORY_S:
             self._clock.popleft()
         while self._layers and self._layers[0].time <= now - self._settings.window_s / 2:
             self._layers.popleft()
-        self._remember(sensed, self._pushed - len(self._clock), stop)
+        self._remember(observed, self._pushed - len(self._clock), stop)
         self._decided = stop
-        decided = fresh.sightings[fresh.sightings.instant < stop]
+        decided = fresh.observations[fresh.observations.instant < stop]
         measured = Boxes.concatenate([self._measured.popleft() for _ in range(count)])
         if self._settings.adapt_to_site and len(measured):
-            self._site = self._surveyor.update(self._site, measured, decided, now)
+            self._noise = self._noise_estimator.update(self._noise, measured, decided, now)
         return tracks
 
     def _give_out(self, linked: Linked, boxes: Boxes, first: int, stop: int) -> Tracks:
@@ -127,52 +130,57 @@ class OnlineTracker:
 
         frames, times = map(np.array, zip(*self._clock, strict=True))
         oldest = self._pushed - len(times)
-        steps = walk_through(self._rig, linked.tracklets, boxes, times, oldest)
+        states = walk_through(self._rig, linked.tracklets, boxes, times, oldest)
         proposal = propose(
-            self._linker.scorer, self._settings, self._site, linked.tracklets, steps, (times[0], times[-1])
+            self._linker.scorer, self._settings, self._noise, linked.tracklets, states, (times[0], times[-1])
         ).shown
-        proposal = proposal[(proposal.steps.instant >= first) & (proposal.steps.instant < stop)]
-        steps, yaw = proposal.steps, proposal.yaw
-        ids, height_m = np.empty(len(steps), np.int64), np.empty(len(steps))
-        for row, tracklet in enumerate(steps.tracklet.tolist()):
-            if tracklet not in self._people or self._people[tracklet].lapses_s < times[steps.instant[row] - oldest - 1]:
+        proposal = proposal[(proposal.states.instant >= first) & (proposal.states.instant < stop)]
+        states, yaw = proposal.states, proposal.yaw
+        ids, height_m = np.empty(len(states), np.int64), np.empty(len(states))
+        for row, tracklet in enumerate(states.tracklet.tolist()):
+            if (
+                tracklet not in self._people
+                or self._people[tracklet].expires_s < times[states.instant[row] - oldest - 1]
+            ):
                 self._ids += 1
                 self._people[tracklet] = _Person(self._ids)
             person, weight = self._people[tracklet], linked.tracklets.length[tracklet]
             person.height_sum_m += weight * linked.tracklets.height_m[tracklet]
             person.weight += weight
-            person.lapses_s = steps.time[row] + self._settings.patience_s
+            person.expires_s = states.time[row] + self._settings.max_age_s
             person.yaw = person.yaw if np.isnan(yaw[row]) else yaw[row]
             ids[row], height_m[row], yaw[row] = person.id, person.height_sum_m / person.weight, person.yaw
-        bodies = cuboids(self._rig, steps.position, height_m, yaw)
-        return Tracks(frames[steps.instant - oldest], ids, bodies, proposal.probability).in_frame_order()
+        bodies = cuboids(self._rig, states.position, height_m, yaw)
+        return Tracks(frames[states.instant - oldest], ids, bodies, proposal.probability).in_frame_order()
 
-    def _remember(self, sensed: Sensed, first: int, stop: int) -> None:
-        kept = (sensed.sightings.instant >= first) & (sensed.sightings.instant < stop)
-        boxes = sensed.boxes[(sensed.boxes.instant >= first) & (sensed.boxes.instant < stop)]
-        self._past = Sensed(sensed.sightings[kept], sensed.ties[np.isin(sensed.ties.rows[:, 1], boxes.row)], boxes)
+    def _remember(self, observed: Observed, first: int, stop: int) -> None:
+        kept = (observed.observations.instant >= first) & (observed.observations.instant < stop)
+        boxes = observed.boxes[(observed.boxes.instant >= first) & (observed.boxes.instant < stop)]
+        self._past = Observed(
+            observed.observations[kept], observed.ties[np.isin(observed.ties.rows[:, 1], boxes.row)], boxes
+        )
         self._tracklet = self._tracklet[kept]
 
 
-class _Surveyor:
-    """Keeps the latest decided sightings, and estimates the site from them: often at first, then now and then."""
+class _NoiseEstimator:
+    """Keeps the latest decided observations, and estimates the site from them: often at first, then now and then."""
 
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
-        self._kept: deque[tuple[Boxes, Sightings]] = deque()
+        self._kept: deque[tuple[Boxes, Observations]] = deque()
         self._began_s: float | None = None
         self._next_s = -np.inf
 
-    def update(self, site: Site, boxes: Boxes, sightings: Sightings, now: float) -> Site:
-        self._kept.append((boxes, sightings))
-        while sum(len(held) for held, _ in self._kept) - len(self._kept[0][0]) > _SURVEY_BOXES:
+    def update(self, noise: NoiseModel, boxes: Boxes, observations: Observations, now: float) -> NoiseModel:
+        self._kept.append((boxes, observations))
+        while sum(len(held) for held, _ in self._kept) - len(self._kept[0][0]) > _NOISE_BOXES:
             self._kept.popleft()
         if now < self._next_s:
-            return site
+            return noise
         self._began_s = now if self._began_s is None else self._began_s
-        self._next_s = now + min((now - self._began_s) / 2, _SURVEY_EVERY_S)
+        self._next_s = now + min((now - self._began_s) / 2, _NOISE_EVERY_S)
         measured = Boxes.concatenate([held for held, _ in self._kept])
-        return adapted(site, self.rig, measured, Sightings.concatenate([seen for _, seen in self._kept]))
+        return adapted(noise, self.rig, measured, Observations.concatenate([seen for _, seen in self._kept]))
 
 
 def track_online(

@@ -16,7 +16,7 @@ from annotator.vision.devices import one_thread
 from annotator.vision.tracking.association.states import GAP_S
 from annotator.vision.tracking.graph import tracklet_graph as second
 from annotator.vision.tracking.graph.box_graph import Graph
-from annotator.vision.tracking.graph.network import BoxNetwork, StepNetwork, TrackletNetwork
+from annotator.vision.tracking.graph.network import BoxNetwork, StateNetwork, TrackletNetwork
 from annotator.vision.tracking.graph.picture_edges import TEMPORAL_COST
 from annotator.vision.tracking.graph.view_edges import VIEW_COST, VIEW_DISSENT, VIEW_SUPPORT
 from annotator.vision.tracking.measurement.observations import UNSEEN, VIEWS
@@ -40,7 +40,7 @@ class Scorer(Protocol):
 
     def score_links(self, graph: second.TrackletGraph) -> Floats: ...
 
-    def score_steps(self, features: Features) -> Floats: ...
+    def score_states(self, features: Features) -> Floats: ...
 
 
 class Networks(nn.Module):
@@ -48,7 +48,8 @@ class Networks(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.boxes, self.tracklets, self.steps = BoxNetwork(), TrackletNetwork(), StepNetwork()
+        # Weights files name their tensors by these attributes.
+        self.boxes, self.tracklets, self.steps = BoxNetwork(), TrackletNetwork(), StateNetwork()
 
     @classmethod
     def load(cls, path: Path | None = None) -> "Networks":
@@ -85,7 +86,7 @@ class Networks(nn.Module):
 
     @one_thread()
     @torch.inference_mode()
-    def score_steps(self, features: Features) -> Floats:
+    def score_states(self, features: Features) -> Floats:
         return np.asarray(self.steps(features).numpy(), float)
 
 
@@ -112,7 +113,7 @@ class HandSet:
         alongside = 4 - 5 * link[second.APART] - 6 * link[second.CLASH]
         return np.asarray(np.where(link[second.ALONGSIDE] > 0, alongside, following))
 
-    def score_steps(self, features: Features) -> Floats:
+    def score_states(self, features: Features) -> Floats:
         evidence = _support(features) + 2.5 * np.minimum(features[:, second.LENGTH], 1.3) - features[:, GAP_S]
         return np.asarray(2.7 * evidence - 7)
 

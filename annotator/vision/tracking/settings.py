@@ -21,7 +21,7 @@ class Settings:
     adapt_to_site: bool = True
     # Whether to withhold stretches that only one of several covering cameras sees, where two or more usually do.
     corroboration: bool = True
-    # After this long without a proposed step, a person gets a new id: a reviewer cannot check a stretch with no
+    # After this long without a proposed state, a person gets a new id: a reviewer cannot check a stretch with no
     # cuboid in it, and a merge is one action where a hidden switch may never be found. With appearance,
-    # `reuniting` then gives back the ids that it is sure of.
-    patience_s: float = 3.0
+    # `reassociation` then gives back the ids that it is sure of.
+    max_age_s: float = 3.0

@@ -91,7 +91,7 @@ class FakeReviewServer implements QueueServer, SheetServer {
     if (change.kind === "undo") this.settledBy.delete(change.target);
     else if (change.kind !== "accept" || change.state === "verified") {
       const key = change.kind === "answer" ? this.leases.get(change.card) : identitiesOf(change)[0];
-      if (!key) throw new ApiError(409, "The card has lapsed.");
+      if (!key) throw new ApiError(409, "The card has expired.");
       this.settledBy.set(id, key);
     }
     this.stored.push(operation);
@@ -188,13 +188,13 @@ describe("the queue", () => {
     expect([keysIn(reloaded), await reloaded.saved(), shelf.length]).toEqual(["c", true, 0]);
   });
 
-  it("says that a lapsed card's answer was not applied, drops its undo, and goes on", async () => {
+  it("says that an expired card's answer was not applied, drops its undo, and goes on", async () => {
     const [server, queue] = await open("ab");
     server.leases.clear();
     answer(queue);
     queue.travel("undo");
     await queue.exchange();
-    expect(queue.outcomes.value).toMatchObject([{ refusal: "The card has lapsed." }]);
+    expect(queue.outcomes.value).toMatchObject([{ refusal: "The card has expired." }]);
     expect([server.stored, queue.history.undone.value, queue.trouble.value]).toEqual([[], [], null]);
     expect(keysIn(queue)).toBe("ab");
   });
@@ -250,7 +250,7 @@ describe("the queue", () => {
     expect([deal.mock.calls[0]?.[0].thorough, queue.questionsLeft]).toEqual([true, 6]);
   });
 
-  it("lets the leases of a tab that is out of sight lapse", async () => {
+  it("lets the leases of a tab that is out of sight expire", async () => {
     const server = new FakeReviewServer(["ab"]);
     const queue = await opened(new Queue({ ...setup(server), isInSight: () => false }));
     const deal = vi.spyOn(server, "deal");

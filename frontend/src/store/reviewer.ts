@@ -164,7 +164,7 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
   }
 
   protected async read(): Promise<void> {
-    // A forgotten tab lets its leases lapse, and costs the server nothing.
+    // A forgotten tab lets its leases expire, and costs the server nothing.
     if (!this.stale && !this.isInSight()) return;
     const isSending = () => this.outbox.unsent.value.length > 0;
     const known = this.summary.value?.revision ?? 0;

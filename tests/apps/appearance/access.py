@@ -7,7 +7,7 @@ from safetensors.numpy import save
 
 from annotator.apps.accounts.roles import Action
 from annotator.apps.appearance import services, uploads
-from annotator.vision.reid.model_card import HEAD_TENSOR, METADATA_KEY, Architecture, Card
+from annotator.vision.reid.model_card import HEAD_TENSOR, METADATA_KEY, Architecture, ModelCard
 
 P, S, M = "api/projects/<int:project_id>/", "api/sequences/<int:sequence_id>/", "api/appearance-models/<int:model_id>/"
 ROUTES = [
@@ -39,7 +39,7 @@ UNVERSIONED = {
 
 def stand_in_weights(value=0.0):
     """A file that says it is a model. Only a worker would find that it holds no network."""
-    card = Card(architecture=Architecture(backbone="none", name="test_resnet", mean=(0, 0, 0), std=(1, 1, 1)))
+    card = ModelCard(architecture=Architecture(backbone="none", name="test_resnet", mean=(0, 0, 0), std=(1, 1, 1)))
     return save({HEAD_TENSOR: np.full(1, value, np.float32)}, {METADATA_KEY: card.model_dump_json()})
 
 

@@ -11,7 +11,7 @@ from tests.editing import command
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-def test_embedding_in_pieces_of_one_camera_gives_what_one_worker_gives(labelled, member, monkeypatch):
+def test_embedding_in_subtasks_of_one_camera_gives_what_one_worker_gives(labelled, member, monkeypatch):
     command("train_reid", "walk", "--steps", 2, "--wait")
     store, cameras, embed = embeddings(model_in_use(labelled), labelled), [], shared_embedding.embed_samples
     alone = store.read()
@@ -21,7 +21,7 @@ def test_embedding_in_pieces_of_one_camera_gives_what_one_worker_gives(labelled,
         cameras.append(set(samples.camera.tolist()))
         return embed(network, all_cameras, samples, *others)
 
-    for name, value in {"LEAST_SHARED_CROPS": 1, "_FEWEST_A_PIECE": 8, "embed_samples": embedding}.items():
+    for name, value in {"LEAST_SHARED_CROPS": 1, "_FEWEST_A_SUBTASK": 8, "embed_samples": embedding}.items():
         monkeypatch.setattr(shared_embedding, name, value)
     monkeypatch.setattr(services, "send", lambda job: None)
     run_job(member().post("embeddings/", {}).json()["id"], shares=True)

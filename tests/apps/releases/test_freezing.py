@@ -13,7 +13,7 @@ from annotator.apps.labels.models import Keyframe
 from annotator.apps.releases import freezing
 from annotator.apps.releases.frozen import snapshot
 from annotator.apps.releases.selectors import snapshot_of
-from annotator.apps.releases.splits import Plan
+from annotator.apps.releases.splits import ReleasePlan
 from annotator.apps.sequences import grounds
 from annotator.apps.sequences.selectors import footage_of
 from annotator.apps.sequences.services import add_calibration, create_sequence, set_offsets
@@ -115,7 +115,7 @@ def test_an_edit_made_while_freezing_neither_waits_nor_gets_in(labelled, curator
             (thread := threading.Thread(target=edit)).start()
             thread.join()
 
-    frozen = freezing.freeze(labelled.project, "v1", Plan(sequences=[labelled.pk]), tmp_path, halfway).snapshot
+    frozen = freezing.freeze(labelled.project, "v1", ReleasePlan(sequences=[labelled.pk]), tmp_path, halfway).snapshot
     (sequence,) = frozen.sequences
     assert (len(edits), len(sequence.rows(sequence.instants)), sequence.about.revision) == (1, 48, revision)
 

@@ -13,7 +13,7 @@ from django.db import connection
 from annotator.apps.jobs.models import Job
 from annotator.apps.jobs.runner import run_job
 from annotator.apps.releases.freezing import freeze
-from annotator.apps.releases.splits import Plan
+from annotator.apps.releases.splits import ReleasePlan
 from annotator.apps.sequences.services import create_sequence
 from annotator.formats.assembly import read_scene
 from calibration.errors import InputError
@@ -154,7 +154,7 @@ def test_recordings_are_read_outside_any_transaction(labelled, tmp_path):
             raw = connection.connection
             inside.add(raw.in_transaction if connection.vendor == "sqlite" else bool(raw.info.transaction_status))
 
-    freeze(labelled.project, "v1", Plan(sequences=[labelled.pk]), tmp_path, watch)
+    freeze(labelled.project, "v1", ReleasePlan(sequences=[labelled.pk]), tmp_path, watch)
     assert inside == {False}
 
 

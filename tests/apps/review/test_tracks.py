@@ -1,4 +1,4 @@
-"""Following, the contact sheet, and thinning."""
+"""Following, the contact sheet, and keyframe decimation."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from annotator.apps.review import contexts
 from annotator.apps.review.selectors import queue_of
 from annotator.data.tables import Instants, Tracks
-from annotator.vision.decimation import thinned
+from annotator.vision.decimation import decimated
 from annotator.vision.review.ranking import find_doubts
 from calibration.cuboid import Cuboids, wrap_angle
 from tests.apps.review.staging import as_id, stage_run, walk
@@ -98,18 +98,18 @@ def test_remembered_doubts_are_those_that_a_fresh_look_finds(hall, reviewer):
     stage_run(hall, [EAST[:12], as_id(3, EAST[14:30]), WEST[5:], as_id(4, BOB[9:])], [EAST, WEST, as_id(5, ANN)])
     for verdict in ["yes", "no", "yes", "yes"]:
         reviewer.answer(reviewer.hand(1, thorough=True)["cards"][0], verdict)
-        board = queue_of(hall, contexts.stretch_of(hall)).board
-        remembered = [(each.key, each.stake_s, each.features) for each in find_doubts(board)]
-        assert board.memory
-        board.memory.clear()
-        assert remembered == [(each.key, each.stake_s, pytest.approx(each.features)) for each in find_doubts(board)]
+        context = queue_of(hall, contexts.stretch_of(hall)).context
+        remembered = [(each.key, each.stake_s, each.features) for each in find_doubts(context)]
+        assert context.memory
+        context.memory.clear()
+        assert remembered == [(each.key, each.stake_s, pytest.approx(each.features)) for each in find_doubts(context)]
 
 
 def test_a_straight_walk_with_a_pause_thins_to_four_keyframes():
     rows = Tracks.concatenate(
         [walk(1, 0, 10, (0, 0), (3, 0)), walk(1, 11, 19, (3, 0)), walk(1, 20, 30, (3, 0), (6, 0))]
     )
-    assert thinned(rows, Instants(np.arange(31), np.arange(31) / 4)).frame.tolist() == [0, 10, 20, 30]
+    assert decimated(rows, Instants(np.arange(31), np.arange(31) / 4)).frame.tolist() == [0, 10, 20, 30]
 
 
 @given(st.integers(0, 10**6), st.integers(1, 80))
@@ -118,7 +118,7 @@ def test_a_thinned_track_stays_within_the_stated_tolerance(seed, count):
     instants = Instants(np.arange(count), np.cumsum(rng.uniform(0.1, 0.5, count)))
     position, yaw = np.cumsum(rng.normal(0, 0.1, (count, 3)), axis=0), wrap_angle(np.cumsum(rng.normal(0, 0.4, count)))
     rows = Tracks(instants.frame, np.ones(count), Cuboids(position, np.ones((count, 3)), yaw), np.ones(count))
-    kept = thinned(rows, instants)
+    kept = decimated(rows, instants)
     again = kept.cuboids.interpolated(instants.times_of(kept.frame), instants.time)
     assert np.linalg.norm(again.position - position, axis=1).max() <= 0.2
     assert np.abs(wrap_angle(again.yaw - yaw)).max() <= np.radians(45)

@@ -85,14 +85,14 @@ def test_the_people_whom_an_imported_file_lacks_are_proposed(sequence, tmp_path)
 
 def test_work_done_while_a_run_is_being_stored_is_respected(sequence, member, monkeypatch):
     run(sequence)
-    editor, add = member(), staging.Shelf.add
+    editor, add = member(), staging.StagingArea.add
 
     def add_while_someone_accepts(shelf, keyframes):
         assert len(editor.states()) == 3, "nothing shows before the run is published"
         editor.do("accept", identities=[editor.refresh()[1]], state="accepted")
         return add(shelf, keyframes)
 
-    monkeypatch.setattr(staging.Shelf, "add", add_while_someone_accepts)
+    monkeypatch.setattr(staging.StagingArea, "add", add_while_someone_accepts)
     run(sequence, shift=0.1)
     assert [segments[0][2] for segments in editor.states().values()] == ["accepted", "proposed", "proposed"]
 
@@ -167,8 +167,8 @@ def test_the_shelf_of_a_killed_run_is_cleared_after_a_day_and_deleted_work_is_no
     deletion = editor.do("delete", identity=editor.draw({0: 0, 5: 1}))
     for age in (0, 2):
         identity = sequence.identities.create(staged=timezone.now() - timedelta(days=age))
-        staging.Shelf(identity, State.PROPOSED, Origin.MODEL, 1).add(walkers(4, people=1))
-    staging.clear_abandoned_shelves()
+        staging.StagingArea(identity, State.PROPOSED, Origin.MODEL, 1).add(walkers(4, people=1))
+    staging.clear_abandoned_staging()
     assert sequence.segments.count() == 2
     editor.do("undo", target=deletion)
     assert editor.states() == {1: [(0, 5, "verified")]}

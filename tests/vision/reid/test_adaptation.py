@@ -4,26 +4,26 @@ import pytest
 from annotator.vision.pipeline import propose_tracks, solve
 from annotator.vision.progress import silent
 from annotator.vision.reid.adaptation import learn_appearance
-from annotator.vision.reid.embedding_cache import Looks
+from annotator.vision.reid.embedding_cache import EmbeddingCache
 from annotator.vision.reid.samples import of_boxes
 from annotator.vision.simulation import observe
-from annotator.vision.tracking.graph.appearance import Calibration
+from annotator.vision.tracking.graph.appearance import SimilarityCalibration
 from calibration.errors import InputError
 from tests.vision.staging import CLEAN, MeanColour, clock, corner_cameras, hall, mota_and_idf1, painter, straight_walks
 
 
 def test_calibration_recovers_the_likelihood_ratio_of_two_gaussians():
     rng = np.random.default_rng(0)
-    calibration = Calibration.fit(rng.normal(0.9, 0.02, 5000), rng.normal(0.88, 0.02, 5000))
+    calibration = SimilarityCalibration.fit(rng.normal(0.9, 0.02, 5000), rng.normal(0.88, 0.02, 5000))
     # The slope is the difference of the means over the variance, and the odds are even halfway.
     assert calibration.log_odds(np.array([0.89, 0.91]), np.ones(2, bool)) == pytest.approx([0, 1], abs=0.12)
 
 
 def test_an_embedder_that_tells_nobody_apart_is_given_no_say():
     rng = np.random.default_rng(0)
-    calibration = Calibration.fit(rng.random(3000), rng.random(3000))
+    calibration = SimilarityCalibration.fit(rng.random(3000), rng.random(3000))
     assert np.abs(calibration.log_odds(np.array([0.0, 1.0]), np.ones(2, bool))).max() < 0.15
-    assert Calibration.fit(np.ones(50), np.ones(50)) == Calibration()
+    assert SimilarityCalibration.fit(np.ones(50), np.ones(50)) == SimilarityCalibration()
 
 
 @pytest.mark.parametrize("crossing", [False, True], ids=["they turn back", "they cross"])
@@ -37,7 +37,9 @@ def test_looks_settle_what_geometry_cannot(crossing):
     if crossing:
         truth.id[truth.frame > 16] = 3 - truth.id[truth.frame > 16]
 
-    tracks = solve(cameras, instants, detections, looks=Looks(cameras, painter(cameras, truth), MeanColour())).tracks
+    tracks = solve(
+        cameras, instants, detections, embedding_cache=EmbeddingCache(cameras, painter(cameras, truth), MeanColour())
+    ).tracks
     assert mota_and_idf1(truth, tracks)[1] > 80
 
 
@@ -45,8 +47,8 @@ def test_pictures_are_read_forwards_once_and_crops_are_capped(tracker, monkeypat
     monkeypatch.setattr("annotator.vision.reid.adaptation.MOST_CROPS", 60)
     cameras, instants, detections, truth = hall(seconds=4, people=4)
     asked, solution = [], tracker.solve(cameras, instants, detections)
-    looks = Looks(cameras, painter(cameras, truth, asked), MeanColour())
-    appearance = learn_appearance(looks, detections, solution, True, "mean", silent).appearance
+    embedding_cache = EmbeddingCache(cameras, painter(cameras, truth, asked), MeanColour())
+    appearance = learn_appearance(embedding_cache, detections, solution, True, "mean", silent).appearance
     assert 40 < len(appearance.rows) <= 60
     assert set(solution.identity[appearance.rows]) == set(solution.tracks.id)
     assert all((np.diff([frame for index, frame in asked if index == camera]) > 0).all() for camera in range(4))
@@ -56,10 +58,10 @@ def test_a_box_that_has_been_embedded_is_not_cut_again(tracker):
     cameras, instants, detections, truth = hall(seconds=2, people=3)
     asked, solution = [], tracker.solve(cameras, instants, detections)
     samples = of_boxes(cameras, detections, solution.identity, solution.tracks)
-    looks = Looks(cameras, painter(cameras, truth, asked), MeanColour())
-    early = looks.embed(samples[samples.frame < 4], silent)
+    embedding_cache = EmbeddingCache(cameras, painter(cameras, truth, asked), MeanColour())
+    early = embedding_cache.embed(samples[samples.frame < 4], silent)
     asked.clear()
-    everything = looks.embed(samples, silent)
+    everything = embedding_cache.embed(samples, silent)
     assert {frame for _, frame in asked} == {4, 5, 6, 7}
     assert np.array_equal(everything.vectors[: len(early)], early.vectors)
 
@@ -79,8 +81,8 @@ def test_the_papers_tracker_follows_people_within_and_across_cameras():
     cameras, instants = corner_cameras(), clock(5)
     truth = straight_walks(instants, ((-2, -2), (0.6, 0)), ((2, 0), (-0.6, 0)), ((-2, 2), (0.6, 0)))
     detections = observe(np.random.default_rng(0), cameras, instants, truth, flaws=CLEAN)
-    looks = Looks(cameras, painter(cameras, truth), MeanColour())
-    solution = solve(cameras, instants, detections, looks=looks, method="can")
+    embedding_cache = EmbeddingCache(cameras, painter(cameras, truth), MeanColour())
+    solution = solve(cameras, instants, detections, embedding_cache=embedding_cache, method="can")
     assert min(mota_and_idf1(truth, solution.tracks)) > 90
     assert all(set(detections.camera[solution.identity == number]) == {0, 1, 2, 3} for number in (1, 2, 3))
     joined = solution.identity[solution.links.rows[solution.links.accepted]]

@@ -6,36 +6,38 @@ import pytest
 from annotator.data.columns import unit
 from annotator.data.tables import Tracks
 from annotator.vision.pipeline import solve
-from annotator.vision.reid.embedding_cache import Looks
+from annotator.vision.reid.embedding_cache import EmbeddingCache
 from annotator.vision.reid.pooling import mean_pooling
 from annotator.vision.reid.reach import within_reach
-from annotator.vision.reid.score_calibration import Odds
+from annotator.vision.reid.score_calibration import ScoreCalibration
 from annotator.vision.simulation import observe
 from annotator.vision.tracking.association.candidates import Candidates
 from annotator.vision.tracking.association.linking import Links
-from annotator.vision.tracking.association.reassociation import reunite
+from annotator.vision.tracking.association.reassociation import reassociate
 from annotator.vision.tracking.offline import Solution
 from tests.vision.staging import CLEAN, MeanColour, clock, corner_cameras, embedded_as, painter, straight_walks
 
 INSTANTS = clock(100)
-ODDS = Odds(same=0.9, different=0.0, spread=0.25)
+ODDS = ScoreCalibration(same=0.9, different=0.0, spread=0.25)
 
 
-def reunited(*visits):
+def reassociated(*visits):
     """Each visit is its first and last second, its x, and a look. Returns their ids, and the links between them."""
     parts = [straight_walks(INSTANTS.between(4 * first, 4 * last), ((x, 0), (0, 0))) for first, last, x, _ in visits]
     steps = Tracks.concatenate([replace(part, id=part.id + index) for index, part in enumerate(parts)])
     candidates = Candidates(steps, np.arange(len(steps))[:, None], np.ones(len(steps)))
     solution = Solution(steps.in_frame_order(), steps.id, Links.none(), candidates)
     looks = np.eye(10, dtype=np.float32)[[look for *_, look in visits]]
-    result = reunite(solution, INSTANTS, embedded_as(looks[steps.id - 1], steps.id), mean_pooling, ODDS)
+    result = reassociate(solution, INSTANTS, embedded_as(looks[steps.id - 1], steps.id), mean_pooling, ODDS)
     links = zip(steps.id[result.links.rows].tolist(), result.links.probability, result.links.accepted, strict=True)
     ids = result.identity[np.unique(steps.id, return_index=True)[1]].tolist()
     return ids, {tuple(ends): (probability, accepted) for ends, probability, accepted in links}
 
 
 def test_who_comes_back_keeps_their_id_and_a_newcomer_gets_the_next():
-    ids, links = reunited((0, 5, 0, 0), (0, 5, 3, 1), (40, 45, 0, 1), (41, 45, 3, 2), (42, 45, 6, 0), (80, 85, 0, 1))
+    ids, links = reassociated(
+        (0, 5, 0, 0), (0, 5, 3, 1), (40, 45, 0, 1), (41, 45, 3, 2), (42, 45, 6, 0), (80, 85, 0, 1)
+    )
     assert ids == [1, 2, 2, 3, 1, 2]
     assert len(links) == 3
     assert all(accepted and probability > 0.7 for probability, accepted in links.values())
@@ -47,31 +49,31 @@ def test_who_comes_back_keeps_their_id_and_a_newcomer_gets_the_next():
     ids=["a stroll", "30 m in a second", "30 m in half a minute", "both at once"],
 )
 def test_looks_never_overrule_time_and_distance(second, ids):
-    found, links = reunited((0, 5, 0, 0), second)
+    found, links = reassociated((0, 5, 0, 0), second)
     assert (found, len(links)) == (ids, 2 - len(set(ids)))
 
 
 def test_two_merges_cannot_together_put_somebody_in_two_places():
-    ids, _ = reunited((0, 5, 0, 0), (20, 30, 0, 0), (25, 35, 4, 0), (60, 65, 0, 0))
+    ids, _ = reassociated((0, 5, 0, 0), (20, 30, 0, 0), (25, 35, 4, 0), (60, 65, 0, 0))
     assert ids[1] != ids[2]
 
 
 def test_between_two_who_look_the_same_it_does_not_guess_but_says_so():
-    ids, links = reunited((0, 5, 0, 0), (0, 5, 3, 0), (40, 45, 0, 0))
+    ids, links = reassociated((0, 5, 0, 0), (0, 5, 3, 0), (40, 45, 0, 0))
     assert ids == [1, 2, 3]
     assert links.keys() == {(1, 3), (2, 3)}
     assert all(0.4 < probability < 0.5 and not accepted for probability, accepted in links.values())
 
 
 def test_of_two_who_look_the_same_the_one_who_has_just_left_is_likelier():
-    _, links = reunited((0, 5, 0, 0), (0, 60, 3, 0), (65, 70, 0, 0))
+    _, links = reassociated((0, 5, 0, 0), (0, 60, 3, 0), (65, 70, 0, 0))
     assert links[2, 3][0] > 2 * links[1, 3][0]
 
 
 def test_an_embedder_that_tells_nobody_apart_gives_no_odds():
     rng = np.random.default_rng(0)
-    assert Odds.fit(rng.random(50), rng.random(50)) is None
-    odds = Odds.fit(rng.normal(0.9, 0.05, 50), rng.normal(0, 0.1, 50))
+    assert ScoreCalibration.fit(rng.random(50), rng.random(50)) is None
+    odds = ScoreCalibration.fit(rng.normal(0.9, 0.05, 50), rng.normal(0, 0.1, 50))
     ratios = odds.log_ratio(np.linspace(-1, 1, 41), np.full((41, 2, 1), 100))
     assert ratios[0] < -4 < 2 < ratios[-1]
     assert (np.diff(ratios) >= 0).all()
@@ -107,8 +109,8 @@ def test_people_who_all_leave_and_return_in_other_places_are_known_again(pooling
     truth = straight_walks(instants, *(((-2, y), (0.15, 0)) for y in (-2, 0, 2)))
     truth.id[truth.frame > 24] = truth.id[truth.frame > 24] % 3 + 1
     detections = observe(np.random.default_rng(0), cameras, instants, truth, flaws=CLEAN)
-    looks = Looks(cameras, painter(cameras, truth), MeanColour())
-    solution = solve(cameras, instants, detections, looks=looks, pooling=pooling)
+    cache = EmbeddingCache(cameras, painter(cameras, truth), MeanColour())
+    solution = solve(cameras, instants, detections, embedding_cache=cache, pooling=pooling)
     tracks, boxed = solution.tracks, solution.identity >= 0
     assert set(tracks.id) == {1, 2, 3}
     for _, person in truth.by_id():

@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
             model_name="job",
             name="parent",
             field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="pieces", to="jobs.job"
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="subtasks", to="jobs.job"
             ),
         ),
         migrations.AlterField(

@@ -112,7 +112,7 @@ def extend(draft: Draft, identity: UUID, stretches: list[list[dict[str, Any]]], 
         other = draft.person(part["identity"])
         if segments_in(other.pk, part["first"], part["last"]).filter(state__gt=State.PROPOSED).exists():
             raise InputError(f"person {other.number} is no longer only a proposal there")
-        draft.shelve(other, part["first"], part["last"])
+        draft.bury(other, part["first"], part["last"])
     for points in stretches:
         frames = np.array([draft.instant(point["frame"]) for point in points])
         if (np.diff(frames) <= 0).any() or segments_in(person.pk, frames[0], frames[-1]).exists():

@@ -91,7 +91,7 @@ def delete(draft: Draft, identity: UUID, first: int = 0, last: int = END) -> Non
         raise InputError(f"person {person.number} has no cuboid in those frames")
     for shortened in affected.exclude(first__gte=first, last__lte=last):
         draft.protect(person, shortened.first, shortened.last)
-    draft.shelve(person, first, last, rejected=True)
+    draft.bury(person, first, last, rejected=True)
 
 
 def renumber(draft: Draft, identity: UUID, number: int) -> None:

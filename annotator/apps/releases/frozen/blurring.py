@@ -74,7 +74,7 @@ class _Detected:
         sequence, recordings = pictures.sequence, pictures.recordings
         # When the picture of each instant was taken.
         self.taken = recordings.picture_times(camera, sequence.instants)
-        if (found := sequence.sightings(camera)) is None:
+        if (found := sequence.observations(camera)) is None:
             # The release has at most the boxes of its own instants, and a face matters more than the same bytes.
             found = recordings.boxes_around(camera, sequence.instants, todays())
             own = (frozen := sequence.detections(sequence.instants, of_every_set=True))[frozen.camera == camera]

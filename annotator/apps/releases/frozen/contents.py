@@ -10,7 +10,7 @@ Scene = Literal["", "indoor", "outdoor", "mixed"]
 Actors = Literal["", "yes", "no"]
 
 
-class Card(BaseModel):
+class DatasetCard(BaseModel):
     """What only the curator knows. Empty means not stated."""
 
     description: str = ""
@@ -20,13 +20,13 @@ class Card(BaseModel):
     actors: Actors = ""
 
 
-class Split(BaseModel):
+class SplitEntry(BaseModel):
     name: str
     # Its labels go into an archive of their own.
     withheld: bool = False
 
 
-class Part(BaseModel):
+class PartEntry(BaseModel):
     """One sequence's share of one split."""
 
     split: str
@@ -47,7 +47,7 @@ class Part(BaseModel):
     frames_left_out: int = 0
 
 
-class Person(BaseModel):
+class PersonEntry(BaseModel):
     id: int
     label: str
     attributes: dict[str, Any]
@@ -73,7 +73,7 @@ class Recorded(BaseModel):
     # Other than the plane z = 0.
     has_ground: bool = False
     has_pictures: bool
-    people: list[Person]
+    people: list[PersonEntry]
     # The first frame of each file of rows, rising.
     windows: list[int]
     # Where the boxes and the embeddings came from; empty where there are none.
@@ -83,13 +83,13 @@ class Recorded(BaseModel):
 
 class Contents(BaseModel):
     name: str
-    card: Card = Card()
+    card: DatasetCard = DatasetCard()
     include_proposed: bool
     # Frames that are not done were taken too.
     include_undone: bool
     gap_s: float = 0
-    splits: list[Split]
-    parts: list[Part]
+    splits: list[SplitEntry]
+    parts: list[PartEntry]
     sequences: list[Recorded]
     # Of each other file of the snapshot, by its path.
     sha256: dict[str, str]

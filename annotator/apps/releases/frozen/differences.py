@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotator.apps.releases.frozen.contents import Person, track_name
+from annotator.apps.releases.frozen.contents import PersonEntry, track_name
 from annotator.apps.releases.frozen.snapshot import FrozenSequence, Snapshot, windows_of
 from annotator.data.tables import PERSON, Instants
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
@@ -169,7 +169,7 @@ def _describe(
                 people[number].name = track_name(PERSON if is_person else described[number].label, number)
 
 
-def _redescribed(was: Person, now: Person) -> str:
+def _redescribed(was: PersonEntry, now: PersonEntry) -> str:
     if was.label != now.label:
         return f"{was.label} became {now.label}"
     names = [name for name in was.attributes | now.attributes if was.attributes.get(name) != now.attributes.get(name)]

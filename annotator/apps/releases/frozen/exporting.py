@@ -165,10 +165,10 @@ def _write(
 
 def _source(
     sequence: FrozenSequence, contents: Contents, options: Options, shown: _Shown | None, with_pictures: bool
-) -> dataset.Source:
+) -> dataset.DatasetSequence:
     """The withheld labels go without the pictures, but must fit those of the public archive."""
     about = sequence.about
-    return dataset.Source(
+    return dataset.DatasetSequence(
         name=about.name,
         fps=about.fps,
         # Exported pictures and boxes are numbered by instant, so their clocks already agree.

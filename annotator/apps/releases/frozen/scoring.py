@@ -35,7 +35,7 @@ def score(snapshot: Snapshot, split: str, files: Mapping[str, Path], scored_clas
         raise InputError(f"no frame of {split} was marked done, so there is no complete truth to score against")
     in_truth = classes_in(part.sequence.about for part in parts)
     chosen = ScoredClass.choose(scored_class, in_truth, snapshot.contents.is_person)
-    frames, ignored, covered, proposed = list[comparison.Frame](), 0, 0, 0
+    frames, ignored, covered, proposed = list[comparison.FrameComparison](), 0, 0, 0
     for index, (part, name) in enumerate(zip(parts, result_files.paired(snapshot, split, list(files)), strict=True)):
         try:
             found = tracks_csv.read(files[name])

@@ -3,7 +3,7 @@
 snapshot.json               see `contents`
 <sequence>/frames.npz       the instants, and which are done
 <sequence>/rows-<first>.npz the cuboids of a window of instants, the proposals that were left out too
-<sequence>/recording-<camera>.npz, sightings-<camera>.npz   see `pictures`
+<sequence>/recording-<camera>.npz, observations-<camera>.npz   see `pictures`
 <sequence>/ground.npz, detections.npz, embeddings.npz
 """
 
@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.apps.releases.frozen.contents import Contents, Part, Recorded
+from annotator.apps.releases.frozen.contents import Contents, PartEntry, Recorded
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.dataset import STATES, Embeddings, Rows
 from calibration.arrays import Bools, Ints
@@ -177,7 +177,7 @@ class FrozenSequence:
         """Which bytes show each instant. None for a release that was frozen without checksums."""
         return self._optional(f"recording-{camera}")
 
-    def sightings(self, camera: int) -> Columns | None:
+    def observations(self, camera: int) -> Columns | None:
         """The detector's boxes in and around its instants. None for a release that was frozen without them."""
         return self._optional(f"sightings-{camera}")
 
@@ -188,7 +188,7 @@ class FrozenSequence:
 
 @dataclass(frozen=True, eq=False)
 class FrozenPart:
-    about: Part
+    about: PartEntry
     sequence: FrozenSequence
     withheld: bool
 

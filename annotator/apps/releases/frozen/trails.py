@@ -10,7 +10,7 @@ from annotator.apps.releases.frozen.snapshot import WINDOW
 from annotator.data.tables import Instants, Tracks
 from calibration.arrays import Bools, Floats, Ints
 
-# Two sightings that are further apart than this are not taken for one person's.
+# Two observations that are further apart than this are not taken for one person's.
 LONGEST_GAP_S = 5.0
 # Somebody is taken to stay around for at least this long before and after they were seen.
 HOLD_S = 1.0
@@ -20,10 +20,10 @@ SAME_MOMENT_S = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
-    """A row a sighting."""
+class TrailLinks:
+    """A row an observation."""
 
-    # The row of the same person's next sighting, or -1.
+    # The row of the same person's next observation, or -1.
     after: Ints
     # That is surely the same person, so the trail needs no loose end here.
     sure: Bools
@@ -33,18 +33,18 @@ class Links:
 
 @dataclass(frozen=True, eq=False)
 class Trails:
-    """Straight pieces, in the order of their first moments. Each starts at a sighting, and may run backwards."""
+    """Straight pieces, in the order of their first moments. Each starts at an observation, and may run backwards."""
 
     start: Floats
     stop: Floats
     at_start: Floats
     at_stop: Floats
-    # It stops at a sighting too.
+    # It stops at an observation too.
     closed: Bools
     earliest: Floats
 
     @classmethod
-    def through(cls, time: Floats, values: Floats, axes: int, links: Links, holds: Floats) -> Self:
+    def through(cls, time: Floats, values: Floats, axes: int, links: TrailLinks, holds: Floats) -> Self:
         """The first `axes` columns of the values are a place. `holds` is (n, 2): the seconds before and after."""
         rows = np.flatnonzero(links.after >= 0)
         nexts = links.after[rows]
@@ -67,7 +67,7 @@ class Trails:
         return cls(time[origin], stop[order], values[origin], at_stop[order], order < len(bridges), earliest[order])
 
     def at(self, time: float) -> tuple[Floats, Floats]:
-        """The values of whoever is not seen at that moment, and the seconds to their nearest sighting."""
+        """The values of whoever is not seen at that moment, and the seconds to their nearest observation."""
         first, last = np.searchsorted(self.earliest, [time - LONGEST_GAP_S - SAME_MOMENT_S, time + SAME_MOMENT_S])
         start, stop, closed = self.start[first:last], self.stop[first:last], self.closed[first:last]
         share, since = (time - start) / (stop - start), np.abs(time - start)
@@ -98,7 +98,9 @@ def trails_of_tracks(instants: Instants, tracks_at: Callable[[Instants], Tracks]
     # Square, so that it covers them whichever way they turn.
     side = ends.cuboids.size[:, :2].max(axis=1, initial=0)
     values = np.column_stack([ends.cuboids.position, side, side, ends.cuboids.size[:, 2]])
-    return Trails.through(time, values, 3, Links(after, sure, (after >= 0) & ~sure), np.full((len(ends), 2), HOLD_S))
+    return Trails.through(
+        time, values, 3, TrailLinks(after, sure, (after >= 0) & ~sure), np.full((len(ends), 2), HOLD_S)
+    )
 
 
 def statures(boxes: Floats) -> Floats:
@@ -123,7 +125,7 @@ def trails_of_boxes(time: Floats, boxes: Floats) -> Trails:
     sure = (after >= 0) & (span <= HOLD_S) & (apart <= _JITTER + _WALK * span)
     steps = np.clip(np.diff(moments, prepend=-np.inf, append=np.inf), HOLD_S, LONGEST_GAP_S)
     holds = np.column_stack([steps[moment], steps[moment + 1]])
-    return Trails.through(time, boxes, 2, Links(after, sure, after >= 0), holds)
+    return Trails.through(time, boxes, 2, TrailLinks(after, sure, after >= 0), holds)
 
 
 def _nearest_first(cost: Floats) -> tuple[Ints, Ints]:

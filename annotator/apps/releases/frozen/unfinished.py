@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from annotator.apps.releases.frozen.contents import Part
+from annotator.apps.releases.frozen.contents import PartEntry
 from annotator.apps.releases.frozen.snapshot import FrozenPart, Snapshot
 from annotator.formats.registry import FORMATS, Format
 from calibration.arrays import Ints
 from calibration.errors import InputError
 
 
-def require_finished(target: Format, part: Part, sequence: str, include_proposed: bool, *, frozen: bool) -> None:
+def require_finished(target: Format, part: PartEntry, sequence: str, include_proposed: bool, *, frozen: bool) -> None:
     """By the counts alone, so that an export is refused before it starts."""
     if not (target.marks_done or part.done_frames or (include_proposed and part.proposed_cuboids)):
         raise _nothing_left(target, part, sequence, frozen)
 
 
-def _nothing_left(target: Format, part: Part, sequence: str, frozen: bool) -> InputError:
+def _nothing_left(target: Format, part: PartEntry, sequence: str, frozen: bool) -> InputError:
     able = ", ".join(each.name for each in FORMATS.values() if each.marks_done and not each.needs_pictures)
     anew = " in a new release" * frozen
     proposals = f", include the proposals{anew} (--include-proposed)" * bool(part.proposed_cuboids)
@@ -45,7 +45,7 @@ def without_unfinished(snapshot: Snapshot, target: Format) -> Snapshot:
     return snapshot.narrowed("finished", contents, [gathered(frames, position) for position in range(len(sequences))])
 
 
-def _finished(part: FrozenPart, target: Format, include_proposed: bool) -> tuple[Part, Ints, Ints]:
+def _finished(part: FrozenPart, target: Format, include_proposed: bool) -> tuple[PartEntry, Ints, Ints]:
     """Its counts, its frames and its ids."""
     frames, ids, cuboids = [], np.empty(0, np.int64), 0
     wanted = part.instants if include_proposed and part.about.proposed_cuboids else part.done

@@ -1,4 +1,4 @@
-"""The first level, from a window of the box graph to sightings."""
+"""The first level, from a window of the box graph to observations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,8 +11,8 @@ from annotator.vision.tracking.constraints import Constraints
 from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.graph.box_graph import Layer, window
 from annotator.vision.tracking.measurement.boxes import Boxes
-from annotator.vision.tracking.measurement.noise import Site
-from annotator.vision.tracking.measurement.observations import Sightings, Ties, describe
+from annotator.vision.tracking.measurement.noise import NoiseModel
+from annotator.vision.tracking.measurement.observations import Observations, Ties, describe
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Scorer
 from annotator.vision.tracking.settings import Settings
@@ -22,31 +22,31 @@ _LEAST_TIE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Sensed:
-    sightings: Sightings
+class Observed:
+    observations: Observations
     ties: Ties
     # Corrected for the site, and with the network's view of their feet.
     boxes: Boxes
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Sensed"]) -> "Sensed":
+    def concatenate(cls, parts: Sequence["Observed"]) -> "Observed":
         return cls(
-            Sightings.concatenate([part.sightings for part in parts]),
+            Observations.concatenate([part.observations for part in parts]),
             Ties.concatenate([part.ties for part in parts]),
             Boxes.concatenate([part.boxes for part in parts]),
         )
 
 
 @dataclass(frozen=True, eq=False)
-class Sensor:
+class CrossViewAssociation:
     rig: Rig
     scorer: Scorer
     settings: Settings
     appearance: Appearance | None = None
     constraints: Constraints = field(default_factory=Constraints)
 
-    def sense(self, layers: Sequence[Layer], first: int, last: int, site: Site) -> Sensed:
-        """The sightings of the instants `first` to `last`. The other layers are context."""
+    def observe(self, layers: Sequence[Layer], first: int, last: int, noise: NoiseModel) -> Observed:
+        """The observations of the instants `first` to `last`. The other layers are context."""
         graph = window(layers)
         scores, boxes = self.scorer.score_boxes(graph, self.settings), graph.boxes
         ends = np.vstack([graph.view.ends, graph.temporal.ends])
@@ -65,12 +65,12 @@ class Sensor:
         boxes, ends, belief = boxes[start:stop], ends[across] - start, belief[across]
         person = group_boxes(boxes, ends, belief, self.constraints)
         time = np.array([layer.time for layer in layers])[boxes.instant - layers[0].instant]
-        return Sensed(describe(self.rig, site, boxes, time, person, real[start:stop], ends, belief), ties, boxes)
+        return Observed(describe(self.rig, noise, boxes, time, person, real[start:stop], ends, belief), ties, boxes)
 
 
-def adapted(site: Site, rig: Rig, measured: Boxes, sightings: Sightings) -> Site:
-    """The site as these sightings show it. `measured` holds their boxes, uncorrected."""
-    person = sightings.owners(measured.row)
-    site = site.refitted(rig, measured[person >= 0], person[person >= 0])
-    site = site.with_usual_views(sightings.seen, rig.coverage(sightings.position))
-    return site.with_recall(sightings.seen.astype(float), sightings.exposure / site.recall)
+def adapted(noise: NoiseModel, rig: Rig, measured: Boxes, observations: Observations) -> NoiseModel:
+    """The site as these observations show it. `measured` holds their boxes, uncorrected."""
+    person = observations.owners(measured.row)
+    noise = noise.refitted(rig, measured[person >= 0], person[person >= 0])
+    noise = noise.with_usual_views(observations.seen, rig.coverage(observations.position))
+    return noise.with_recall(observations.seen.astype(float), observations.exposure / noise.recall)

@@ -14,7 +14,7 @@ from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.constraints import Constraints, Referee
 from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.graph.tracklet_graph import TrackletGraph, tracklet_graph
-from annotator.vision.tracking.measurement.observations import Sightings, Ties, fused
+from annotator.vision.tracking.measurement.observations import Observations, Ties, fused
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Scorer
 from calibration.arrays import Bools, Floats, Ints
@@ -56,7 +56,7 @@ class Links(Columns):
 @dataclass(frozen=True, eq=False)
 class Linked:
     tracklets: Tracklets
-    # For each sighting given, the tracklet that it ended in.
+    # For each observation given, the tracklet that it ended in.
     destination: Ints
     # The links that made them.
     links: Links
@@ -73,22 +73,22 @@ class Linker:
 
     def link(
         self,
-        sightings: Sightings,
+        observations: Observations,
         start: Ints,
         ties: Ties,
         span_s: tuple[float, float],
         rounds: Sequence[Round],
         progress: Progress = silent,
     ) -> Linked:
-        """`start` gives each sighting, of which there is at least one, the tracklet that it begins in."""
+        """`start` gives each observation, of which there is at least one, the tracklet that it begins in."""
         destination = np.unique(start, return_inverse=True)[1]
-        tracklets = Tracklets(*fused(sightings, destination, self.constraints.rows))
+        tracklets = Tracklets(*fused(observations, destination, self.constraints.rows))
         decisions = [Links.none()]
 
         def merge(into: Ints) -> None:
             nonlocal tracklets, destination
             into = np.unique(into, return_inverse=True)[1]
-            tracklets = Tracklets(*fused(tracklets.sightings, into[tracklets.number], self.constraints.rows))
+            tracklets = Tracklets(*fused(tracklets.observations, into[tracklets.number], self.constraints.rows))
             destination = into[destination]
 
         for done, limits in enumerate(rounds):
@@ -126,7 +126,7 @@ class Linker:
 
 def _choose(tracklets: Tracklets, graph: TrackletGraph, same: Floats, least: float, referee: Referee | None) -> Ints:
     """Edges that give each tracklet at most one successor and one predecessor."""
-    instant, (earlier, later) = tracklets.sightings.instant, graph.ends.T
+    instant, (earlier, later) = tracklets.observations.instant, graph.ends.T
     gap = instant[tracklets.first[later]] - instant[tracklets.last[earlier]]
     likely = np.flatnonzero(same > least)
     # The nearest in time first, so that a link does not jump over a piece of the same person.
@@ -149,5 +149,5 @@ def _choose(tracklets: Tracklets, graph: TrackletGraph, same: Floats, least: flo
 
 def _links(tracklets: Tracklets, graph: TrackletGraph, same: Floats, edges: Ints, accepted: bool) -> Links:
     return Links(
-        tracklets.sightings.rows[graph.contacts[edges]].max(axis=2), same[edges], np.full(len(edges), accepted)
+        tracklets.observations.rows[graph.contacts[edges]].max(axis=2), same[edges], np.full(len(edges), accepted)
     )

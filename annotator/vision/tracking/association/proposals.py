@@ -1,4 +1,4 @@
-"""Which steps are worth a reviewer's time, and their cuboids."""
+"""Which states are worth a reviewer's time, and their cuboids."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import expit
 
 from annotator.data.columns import Columns, sum_by
-from annotator.vision.tracking.association.states import Steps, step_features
+from annotator.vision.tracking.association.states import TrackStates, state_features
 from annotator.vision.tracking.association.tracklets import Tracklets
-from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Scorer
 from annotator.vision.tracking.settings import Settings
@@ -18,12 +18,12 @@ from calibration.cuboid import PERSON_SIZE, Cuboids
 
 _WALKING_M_S = 0.3
 _HEIGHT_RANGE_M = (0.8, 2.3)
-# Between two sure steps less will do, since a hole in a track is also work for the reviewer.
+# Between two sure states less will do, since a hole in a track is also work for the reviewer.
 _SURE, _PLAUSIBLE = 0.9, 0.35
-# A track must be expected to save more than it costs to look at: this many right steps, or seconds, over wrong ones.
-_LEAST_GAIN_STEPS, _LEAST_GAIN_S = 1.5, 0.7
+# A track must be expected to save more than it costs to look at: this many right states, or seconds, over wrong ones.
+_LEAST_GAIN_STATES, _LEAST_GAIN_S = 1.5, 0.7
 # Corroboration asks for this share of what is usual at the site, on average over this long before and after.
-_SHARE_OF_USUAL, _CORROBORATION_S = 2 / 3, 2.0
+_SHARE_OF_USUAL, _VIEWS_WINDOW_S = 2 / 3, 2.0
 # However many views are usual, a second one nearly throughout is enough.
 _MOST_VIEWS_ASKED = 1.9
 _SKIPPED_STEPS = 3
@@ -31,10 +31,10 @@ _SKIPPED_STEPS = 3
 
 @dataclass(frozen=True, eq=False)
 class Proposal(Columns):
-    """A row a step."""
+    """A row a state."""
 
-    steps: Steps
-    # From 0, or -1 for a step that is withheld. A tracklet that was out of sight for long makes several.
+    states: TrackStates
+    # From 0, or -1 for a state that is withheld. A tracklet that was out of sight for long makes several.
     track: Ints
     # That a person stands there, whom no other track has.
     probability: Floats
@@ -49,71 +49,71 @@ class Proposal(Columns):
 def propose(
     scorer: Scorer,
     settings: Settings,
-    site: Site,
+    noise: NoiseModel,
     tracklets: Tracklets,
-    steps: Steps,
+    states: TrackStates,
     span_s: tuple[float, float],
-    vouched_rows: Sequence[tuple[int, int]] = (),
+    confirmed_rows: Sequence[tuple[int, int]] = (),
 ) -> Proposal:
-    """`vouched_rows` are pairs of boxes that a reviewer has called one person. They end up in one proposed track."""
-    probability = expit(scorer.score_steps(step_features(tracklets, steps, span_s)))
+    """`confirmed_rows` are pairs of boxes that a reviewer has called one person. They end up in one proposed track."""
+    probability = expit(scorer.score_states(state_features(tracklets, states, span_s)))
     sure, plausible = probability > _SURE, probability > _PLAUSIBLE
-    confirmed = _corroborated(site, tracklets, steps) if settings.corroboration else np.ones(len(steps), bool)
-    vouched_sightings = tracklets.sightings.owners(np.array(vouched_rows, np.int64).reshape(-1, 2))
-    vouched = np.flatnonzero(steps.seen)[vouched_sightings]
-    probability[vouched], sure[vouched], plausible[vouched], confirmed[vouched] = 1.0, True, True, True
+    enough_views = _has_enough_views(noise, tracklets, states) if settings.corroboration else np.ones(len(states), bool)
+    confirmed_observations = tracklets.observations.owners(np.array(confirmed_rows, np.int64).reshape(-1, 2))
+    confirmed = np.flatnonzero(states.seen)[confirmed_observations]
+    probability[confirmed], sure[confirmed], plausible[confirmed], enough_views[confirmed] = 1.0, True, True, True
 
-    anchors = np.flatnonzero(plausible & confirmed & _within_span(steps, sure & confirmed))
-    silence_s = np.diff(steps.time[anchors], prepend=-np.inf)
+    anchors = np.flatnonzero(plausible & enough_views & _within_span(states, sure & enough_views))
+    silence_s = np.diff(states.time[anchors], prepend=-np.inf)
     # A slow camera's own step is no silence, but a stretch of the recording without any instants is.
     skipped = (np.diff(anchors, prepend=-1) > 1) | (silence_s > _SKIPPED_STEPS * tracklets.step_s)
-    lapsed = skipped & (silence_s > settings.patience_s)
-    for earlier, later in np.sort(vouched):
-        lapsed[(anchors > earlier) & (anchors <= later)] = False
-    begins = lapsed | (np.diff(steps.tracklet[anchors], prepend=-1) != 0)
+    expired = skipped & (silence_s > settings.max_age_s)
+    for earlier, later in np.sort(confirmed):
+        expired[(anchors > earlier) & (anchors <= later)] = False
+    begins = expired | (np.diff(states.tracklet[anchors], prepend=-1) != 0)
     first, last = anchors[begins], anchors[np.roll(begins, -1)]
-    track = np.searchsorted(first, np.arange(len(steps)), "right") - 1
-    inside = (np.arange(len(steps)) <= np.r_[last, -1][track]) & plausible
+    track = np.searchsorted(first, np.arange(len(states)), "right") - 1
+    inside = (np.arange(len(states)) <= np.r_[last, -1][track]) & plausible
 
     gain = sum_by(track[inside], 2 * probability[inside] - 1, len(first))
-    gain[track[vouched]] = np.inf
+    gain[track[confirmed]] = np.inf
     step_s = tracklets.step_s
     # A recording of a frame or two cannot show a longer track.
-    least_gain = min(max(_LEAST_GAIN_STEPS, _LEAST_GAIN_S / step_s), (1 + (span_s[1] - span_s[0]) / step_s) / 4)
+    least_gain = min(max(_LEAST_GAIN_STATES, _LEAST_GAIN_S / step_s), (1 + (span_s[1] - span_s[0]) / step_s) / 4)
     inside[inside] = gain[track[inside]] > least_gain
-    return Proposal(steps, np.where(inside, track, -1), probability, _headings(steps))
+    return Proposal(states, np.where(inside, track, -1), probability, _headings(states))
 
 
-def _within_span(steps: Steps, marked: Bools) -> Bools:
-    """The steps from each tracklet's first marked one to its last."""
-    since = np.maximum.accumulate(np.where(marked, steps.tracklet, -1))
-    until = np.minimum.accumulate(np.where(marked, steps.tracklet, len(steps))[::-1])[::-1]
-    return np.asarray((since == steps.tracklet) & (until == steps.tracklet))
+def _within_span(states: TrackStates, marked: Bools) -> Bools:
+    """The states from each tracklet's first marked one to its last."""
+    since = np.maximum.accumulate(np.where(marked, states.tracklet, -1))
+    until = np.minimum.accumulate(np.where(marked, states.tracklet, len(states))[::-1])[::-1]
+    return np.asarray((since == states.tracklet) & (until == states.tracklet))
 
 
-def _corroborated(site: Site, tracklets: Tracklets, steps: Steps) -> Bools:
-    """Whether about as many of the covering cameras see each step as is usual here. One camera alone is trusted.
+def _has_enough_views(noise: NoiseModel, tracklets: Tracklets, states: TrackStates) -> Bools:
+    """Whether about as many of the covering cameras see each state as is usual here. One camera alone is trusted.
 
     What fails is often a reflection, or someone on stairs whom the ground plane puts metres from where they are.
     """
-    sightings = tracklets.sightings
-    counts = np.c_[sightings.seen.sum(axis=1), steps.coverage[steps.seen]]
-    views, covering = tracklets.nearby_mean(counts, _CORROBORATION_S, _CORROBORATION_S)[steps.sighting].T
+    observations = tracklets.observations
+    counts = np.c_[observations.seen.sum(axis=1), states.coverage[states.seen]]
+    views, covering = tracklets.nearby_mean(counts, _VIEWS_WINDOW_S, _VIEWS_WINDOW_S)[states.observation].T
     asked = np.maximum(
-        min(_SHARE_OF_USUAL * site.usual_views, _MOST_VIEWS_ASKED), _SHARE_OF_USUAL * site.usual_share * covering
+        min(_SHARE_OF_USUAL * noise.usual_views, _MOST_VIEWS_ASKED), _SHARE_OF_USUAL * noise.usual_share * covering
     )
-    return np.asarray((views >= asked) | (steps.coverage < 1.5))
+    return np.asarray((views >= asked) | (states.coverage < 1.5))
 
 
-def _headings(steps: Steps) -> Floats:
+def _headings(states: TrackStates) -> Floats:
     """The direction of the walk. Someone standing keeps the last one, or else takes the first to come."""
-    index = np.arange(len(steps))
-    walking = np.hypot(*steps.velocity.T) > _WALKING_M_S
+    index = np.arange(len(states))
+    walking = np.hypot(*states.velocity.T) > _WALKING_M_S
     last = np.maximum.accumulate(np.where(walking, index, 0))
-    upcoming = np.minimum.accumulate(np.where(walking, index, len(steps) - 1)[::-1])[::-1]
-    source = np.where(walking[last] & (steps.tracklet[last] == steps.tracklet), last, upcoming)
-    known = walking[source] & (steps.tracklet[source] == steps.tracklet)
-    return np.where(known, np.arctan2(steps.velocity[source, 1], steps.velocity[source, 0]), np.nan)
+    upcoming = np.minimum.accumulate(np.where(walking, index, len(states) - 1)[::-1])[::-1]
+    source = np.where(walking[last] & (states.tracklet[last] == states.tracklet), last, upcoming)
+    known = walking[source] & (states.tracklet[source] == states.tracklet)
+    return np.where(known, np.arctan2(states.velocity[source, 1], states.velocity[source, 0]), np.nan)
 
 
 def cuboids(rig: Rig, position: Floats, height_m: Floats, yaw: Floats) -> Cuboids:

@@ -17,7 +17,7 @@ from annotator.vision.progress import Progress, silent
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.pooling import Pooling, alike_pairs
 from annotator.vision.reid.reach import FASTEST_M_S, needed_speed
-from annotator.vision.reid.score_calibration import Odds, crops_by_camera
+from annotator.vision.reid.score_calibration import ScoreCalibration, crops_by_camera
 from annotator.vision.tracking.association.linking import Links
 from annotator.vision.tracking.offline import Solution
 from calibration.arrays import Floats, Ints
@@ -48,12 +48,12 @@ class _Ends:
     tracklet: int
 
 
-def reunite(
+def reassociate(
     solution: Solution,
     instants: Instants,
     embedded: Embedded,
     pooling: Pooling,
-    odds: Odds,
+    odds: ScoreCalibration,
     progress: Progress = silent,
 ) -> Solution:
     """`embedded` are boxes of the solution's tracks, whose ids are in order of first appearance and stay so."""
@@ -61,25 +61,25 @@ def reunite(
     if len(ids) < 2:
         return solution
     ends = _ends_of(solution, instants, ids)
-    reunion = _Reunion(ends, embedded, pooling, odds)
+    reassociation = _Reassociation(ends, embedded, pooling, odds)
     decided: list[tuple[Pair, float, bool]] = []
     while True:
-        progress("Linking across long gaps", 1 - len(reunion.people) / len(ids))
-        probability = reunion.probabilities()
+        progress("Linking across long gaps", 1 - len(reassociation.people) / len(ids))
+        probability = reassociation.probabilities()
         if (best := max(probability.values(), default=0)) < LEAST_PROBABILITY:
             break
         # The surest first, since each merge takes rivals away from the others and gives them more to compare with.
         for pair in sorted(probability, key=probability.__getitem__, reverse=True):
-            if probability[pair] >= max(LEAST_PROBABILITY, best - 0.05) and reunion.merge(pair):
+            if probability[pair] >= max(LEAST_PROBABILITY, best - 0.05) and reassociation.merge(pair):
                 decided.append((pair, probability[pair], True))
     decided += [(pair, chance, False) for pair, chance in probability.items() if chance > _PLAUSIBLE]
 
     first_id = np.arange(solution.tracks.id.max() + 1)
-    for person in reunion.people:
+    for person in reassociation.people:
         first_id[ids[list(person)]] = ids[person[0]]
     new_id = np.r_[np.unique(first_id, return_inverse=True)[1], -1]
     links = Links(
-        np.array([reunion.meeting(pair) for pair, _, _ in decided], np.int64).reshape(-1, 2),
+        np.array([reassociation.meeting(pair) for pair, _, _ in decided], np.int64).reshape(-1, 2),
         np.array([chance for _, chance, _ in decided], float),
         np.array([accepted for _, _, accepted in decided], bool),
     )
@@ -94,8 +94,8 @@ def reunite(
     )
 
 
-class _Reunion:
-    def __init__(self, ends: list[_Ends], embedded: Embedded, pooling: Pooling, odds: Odds) -> None:
+class _Reassociation:
+    def __init__(self, ends: list[_Ends], embedded: Embedded, pooling: Pooling, odds: ScoreCalibration) -> None:
         self._ends, self._embedded, self._pooling, self._odds = ends, embedded, pooling, odds
         self._track = np.unique(embedded.samples.person, return_inverse=True)[1]
         self._log_ratios: dict[Pair, float] = {}
@@ -207,13 +207,13 @@ def _recency(absent_s: float | Floats) -> Floats:
 def _ends_of(solution: Solution, instants: Instants, ids: Ints) -> list[_Ends]:
     boxes = solution.candidates.boxes.max(axis=1)
     owner = np.where(boxes >= 0, solution.identity[boxes], -1)
-    # A tracklet's steps are in order of time.
-    seen = {int(owner[steps[0]]): steps for steps in rows_by(owner)}
+    # A tracklet's states are in order of time.
+    seen = {int(owner[states[0]]): states for states in rows_by(owner)}
     tracks, ends = dict(solution.tracks.by_id()), []
     for number in ids.tolist():
-        track, steps = tracks[number][np.array([0, -1])], seen[number][[0, -1]]
-        times, rows = instants.times_of(track.frame).tolist(), boxes[steps].tolist()
-        ends.append(_Ends(times, track.cuboids.position, rows, solution.candidates.steps.id[steps[0]]))
+        track, states = tracks[number][np.array([0, -1])], seen[number][[0, -1]]
+        times, rows = instants.times_of(track.frame).tolist(), boxes[states].tolist()
+        ends.append(_Ends(times, track.cuboids.position, rows, solution.candidates.states.id[states[0]]))
     return ends
 
 

@@ -1,4 +1,4 @@
-"""Tracklets at every instant that they span, gaps included, and the evidence for each of those steps."""
+"""Tracklets at every instant that they span, gaps included, and the evidence for each of those states."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,13 @@ from annotator.data.columns import Columns, Features, expand_ranges, squash, sta
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.graph.tracklet_graph import TRACKLET_FEATURES, tracklet_features
 from annotator.vision.tracking.measurement.boxes import Boxes
-from annotator.vision.tracking.measurement.observations import SIGHTING_FEATURES, SWAY_M
+from annotator.vision.tracking.measurement.observations import OBSERVATION_FEATURES, SWAY_M
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.smoother import smooth
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from calibration.arrays import Bools, Floats, Ints
 
-STEP_FEATURES = TRACKLET_FEATURES + 3 * SIGHTING_FEATURES + 15
+STATE_FEATURES = TRACKLET_FEATURES + 3 * OBSERVATION_FEATURES + 15
 # The column that the hand-set scores read, after the tracklet's own.
 GAP_S = TRACKLET_FEATURES
 
@@ -23,14 +23,14 @@ _CURVED_GAP_S = 2.5
 
 
 @dataclass(frozen=True, eq=False)
-class Steps(Columns):
+class TrackStates(Columns):
     """In order of tracklet, then instant."""
 
     tracklet: Ints
     instant: Ints
     time: Floats
-    # The tracklet's sighting at this instant if it is `seen`, or else its last before.
-    sighting: Ints
+    # The tracklet's observation at this instant if it is `seen`, or else its last before.
+    observation: Ints
     seen: Bools
     position: Floats
     velocity: Floats
@@ -38,57 +38,59 @@ class Steps(Columns):
     coverage: Floats
 
 
-def walk_through(rig: Rig, tracklets: Tracklets, boxes: Boxes, times: Floats, first_instant: int = 0) -> Steps:
-    """Each sighting is fitted again to its views, with the person's one height. `times` start at `first_instant`."""
-    sightings, number = tracklets.sightings, tracklets.number
-    owner = sightings.owners(boxes.row)
+def walk_through(rig: Rig, tracklets: Tracklets, boxes: Boxes, times: Floats, first_instant: int = 0) -> TrackStates:
+    """Each observation is fitted again to its views, with the person's one height. `times` start at `first_instant`."""
+    observations, number = tracklets.observations, tracklets.number
+    owner = observations.owners(boxes.row)
     fit, _ = fit_people(boxes[owner >= 0], owner[owner >= 0], len(number), tracklets.height_m[number], 0.05)
-    state = smooth(number, sightings.time, fit.state[:, :2], fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2)).state
+    state = smooth(number, observations.time, fit.state[:, :2], fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2)).state
 
     after = np.minimum(np.arange(len(number)) + 1, tracklets.last[number])
-    before, instant = expand_ranges(sightings.instant, np.maximum(sightings.instant[after], sightings.instant + 1))
-    time, span = times[instant - first_instant], (sightings.time[after] - sightings.time)[before, None]
-    share = (time - sightings.time[before])[:, None] / np.where(span > 0, span, np.inf)
+    before, instant = expand_ranges(
+        observations.instant, np.maximum(observations.instant[after], observations.instant + 1)
+    )
+    time, span = times[instant - first_instant], (observations.time[after] - observations.time)[before, None]
+    share = (time - observations.time[before])[:, None] / np.where(span > 0, span, np.inf)
     start, end = state[before], state[after[before]]
     chord = end[:, :2] - start[:, :2]
     bulge = (1 - share) * (span * start[:, 2:] - chord) - share * (span * end[:, 2:] - chord)
     position = start[:, :2] + share * chord + share * (1 - share) * bulge / np.maximum(span / _CURVED_GAP_S, 1)
     velocity = (1 - share) * start[:, 2:] + share * end[:, 2:]
-    return Steps(
+    return TrackStates(
         number[before],
         instant,
         time,
         before,
-        instant == sightings.instant[before],
+        instant == observations.instant[before],
         position,
         velocity,
         rig.coverage(position).sum(axis=1),
     )
 
 
-def step_features(tracklets: Tracklets, steps: Steps, span_s: tuple[float, float]) -> Features:
-    sightings, before = tracklets.sightings, steps.sighting
-    own, views = sightings.features, np.log(sightings.seen.sum(axis=1))
-    first, last = tracklets.first[steps.tracklet], tracklets.last[steps.tracklet]
-    after = before + ~steps.seen
-    since_s, until_s = steps.time - sightings.time[before], sightings.time[after] - steps.time
+def state_features(tracklets: Tracklets, states: TrackStates, span_s: tuple[float, float]) -> Features:
+    observations, before = tracklets.observations, states.observation
+    own, views = observations.features, np.log(observations.seen.sum(axis=1))
+    first, last = tracklets.first[states.tracklet], tracklets.last[states.tracklet]
+    after = before + ~states.seen
+    since_s, until_s = states.time - observations.time[before], observations.time[after] - states.time
     nearer = np.where(since_s <= until_s, before, after)
     return stack_features(
-        tracklet_features(tracklets, span_s)[steps.tracklet],
+        tracklet_features(tracklets, span_s)[states.tracklet],
         np.log1p(since_s + until_s),
         np.log1p(np.minimum(since_s, until_s)),
-        ~steps.seen,
-        np.log1p(np.linalg.norm(sightings.position[after] - sightings.position[before], axis=1)),
-        np.log(0.2 + np.minimum(steps.time - sightings.time[first], 4)),
-        np.log(0.2 + np.minimum(sightings.time[last] - steps.time, 4)),
-        np.log1p(steps.coverage),
-        np.hypot(*steps.velocity.T),
+        ~states.seen,
+        np.log1p(np.linalg.norm(observations.position[after] - observations.position[before], axis=1)),
+        np.log(0.2 + np.minimum(states.time - observations.time[first], 4)),
+        np.log(0.2 + np.minimum(observations.time[last] - states.time, 4)),
+        np.log1p(states.coverage),
+        np.hypot(*states.velocity.T),
         np.log1p(tracklets.paths.misfit[nearer]),
-        np.log(0.05 + np.linalg.norm(steps.position - sightings.position[nearer], axis=1)),
-        squash((sightings.height_m[nearer] - tracklets.height_m[steps.tracklet]) / 0.1),
+        np.log(0.05 + np.linalg.norm(states.position - observations.position[nearer], axis=1)),
+        squash((observations.height_m[nearer] - tracklets.height_m[states.tracklet]) / 0.1),
         tracklets.nearby_mean(views, 1.5, 0)[before],
         tracklets.nearby_mean(views, 0, 1.5)[after],
-        _neighbours(tracklets, steps),
+        _neighbours(tracklets, states),
         own[nearer],
         tracklets.nearby_mean(own, 0.6, 0.6)[nearer],
         tracklets.nearby_mean(own, 2.1, 2.1)[nearer],
@@ -97,15 +99,15 @@ def step_features(tracklets: Tracklets, steps: Steps, span_s: tuple[float, float
 
 def strengths(tracklets: Tracklets) -> Floats:
     """The number of boxes in each."""
-    return np.bincount(tracklets.number, tracklets.sightings.seen.sum(axis=1)).astype(float)
+    return np.bincount(tracklets.number, tracklets.observations.seen.sum(axis=1)).astype(float)
 
 
-def _neighbours(tracklets: Tracklets, steps: Steps) -> Floats:
+def _neighbours(tracklets: Tracklets, states: TrackStates) -> Floats:
     """How near another tracklet is, and how near a stronger one, of which this may be a double."""
-    order, strength = np.argsort(steps.instant, kind="stable"), strengths(tracklets)[steps.tracklet]
-    nearest = np.empty((len(steps), 2))
-    for rows in np.split(order, np.flatnonzero(np.diff(steps.instant[order])) + 1):
-        x, y = steps.position[rows].T
+    order, strength = np.argsort(states.instant, kind="stable"), strengths(tracklets)[states.tracklet]
+    nearest = np.empty((len(states), 2))
+    for rows in np.split(order, np.flatnonzero(np.diff(states.instant[order])) + 1):
+        x, y = states.position[rows].T
         distance = np.hypot(x[:, None] - x, y[:, None] - y)
         np.fill_diagonal(distance, np.inf)
         nearest[rows, 0] = distance.min(axis=1)

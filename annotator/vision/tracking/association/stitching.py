@@ -17,7 +17,7 @@ from calibration.arrays import Bools
 _LONGEST_FRAY_S = 2.0
 
 
-def mend(
+def stitch(
     linker: Linker,
     tracklets: Tracklets,
     ties: Ties,
@@ -26,24 +26,24 @@ def mend(
     progress: Progress,
 ) -> tuple[Tracklets, Links]:
     """Links again without the frayed ends. An end that is still an end afterwards is put back."""
-    sightings, number = tracklets.sightings, tracklets.number
+    observations, number = tracklets.observations, tracklets.number
     frayed = _frayed(tracklets)
-    frayed[sightings.owners(linker.constraints.rows)] = False
-    relinked = linker.link(sightings[~frayed], number[~frayed], ties, span_s, rounds, progress)
+    frayed[observations.owners(linker.constraints.rows)] = False
+    relinked = linker.link(observations[~frayed], number[~frayed], ties, span_s, rounds, progress)
 
     heir = np.empty(len(tracklets), np.int64)
     heir[number[~frayed]] = relinked.destination
     start, joined = heir[number], relinked.tracklets
-    first, last = joined.sightings.instant[joined.first[start]], joined.sightings.instant[joined.last[start]]
-    buried = frayed & (sightings.instant >= first) & (sightings.instant <= last)
+    first, last = joined.observations.instant[joined.first[start]], joined.observations.instant[joined.last[start]]
+    buried = frayed & (observations.instant >= first) & (observations.instant <= last)
     start[buried] = len(joined) + np.arange(buried.sum())
-    return linker.link(sightings, start, ties, span_s, rounds=()).tracklets, relinked.links
+    return linker.link(observations, start, ties, span_s, rounds=()).tracklets, relinked.links
 
 
 def _frayed(tracklets: Tracklets) -> Bools:
-    """Single-view sightings shortly before a tracklet's first from several views, or after its last."""
-    time, number = tracklets.sightings.time, tracklets.number
-    firm = tracklets.sightings.seen.sum(axis=1) > 1
+    """Single-view observations shortly before a tracklet's first from several views, or after its last."""
+    time, number = tracklets.observations.time, tracklets.number
+    firm = tracklets.observations.seen.sum(axis=1) > 1
     begins = np.minimum.reduceat(np.where(firm, time, np.inf), tracklets.first)
     ends = np.maximum.reduceat(np.where(firm, time, -np.inf), tracklets.first)
     at_start = (begins - time[tracklets.first] <= _LONGEST_FRAY_S)[number] & (time < begins[number])

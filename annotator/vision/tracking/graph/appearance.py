@@ -15,14 +15,14 @@ _FEWEST_PAIRS = 10
 
 
 @dataclass(frozen=True)
-class Calibration:
+class SimilarityCalibration:
     """The log likelihood ratio of "same person" as a line in cosine similarity. The default knows nothing."""
 
     slope: float = 0.0
     intercept: float = 0.0
 
     @classmethod
-    def fit(cls, same: Floats, different: Floats) -> "Calibration":
+    def fit(cls, same: Floats, different: Floats) -> "SimilarityCalibration":
         """Logistic regression with both classes weighted alike. An embedder that tells nobody apart gets slope 0."""
         similarity = np.r_[same, different]
         if min(len(same), len(different)) < _FEWEST_PAIRS or (scale := similarity.std()) < 1e-6:
@@ -50,8 +50,8 @@ class Appearance:
     # Rising rows of the detections, and a unit vector for each.
     rows: Ints
     vectors: Features
-    of_boxes: Calibration
-    of_tracklets: Calibration
+    of_boxes: SimilarityCalibration
+    of_tracklets: SimilarityCalibration
 
     def between_boxes(self, rows: Ints) -> Floats:
         """Log odds to add for (n, 2) rows of the detections."""
@@ -62,7 +62,7 @@ class Appearance:
 
     def between_tracklets(self, tracklets: Tracklets, ends: Ints) -> Floats:
         """Log odds to add for (n, 2) tracklets, from the mean of each one's embeddings over time and views."""
-        owner = tracklets.sightings.owners(self.rows)
+        owner = tracklets.observations.owners(self.rows)
         having, number, crops = np.unique(tracklets.number[owner[owner >= 0]], return_inverse=True, return_counts=True)
         means = unit(sum_by(number, self.vectors[owner >= 0], len(having)))
         index = find(having, ends)

@@ -14,7 +14,7 @@ from annotator.vision.tracking.graph.nodes import Nodes
 from annotator.vision.tracking.graph.picture_edges import spatial_edges, temporal_edges
 from annotator.vision.tracking.graph.view_edges import view_edges
 from annotator.vision.tracking.measurement.boxes import FEET, Boxes
-from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from annotator.vision.tracking.settings import Settings
@@ -58,10 +58,10 @@ class GraphBuilder:
         self._recent: deque[tuple[Layer, Nodes]] = deque()
         self._node_count = 0
 
-    def add(self, instant: int, time: float, measured: Boxes, site: Site) -> Layer:
+    def add(self, instant: int, time: float, measured: Boxes, noise: NoiseModel) -> Layer:
         """The layer for the next instant, from its boxes as `measure` gave them."""
-        boxes = site.correct(self.rig, measured)
-        nodes = _place(self.rig, boxes, site)
+        boxes = noise.correct(self.rig, measured)
+        nodes = _place(self.rig, boxes, noise)
         while len(self._recent) > 1 and time - self._recent[0][0].time > self.settings.window_s + 1e-6:
             self._recent.popleft()
 
@@ -71,10 +71,10 @@ class GraphBuilder:
             Edges(ends + np.array([layer.first_node, self._node_count]), features)
             for (layer, _), (ends, features) in zip(earlier, steps, strict=True)
         ] or [Edges(*temporal_edges(nodes[:0], nodes[:0], 1.0))]
-        view = view_edges(self.rig, site, nodes, self.settings.neighbours_per_view * (len(self.rig) - 1))
+        view = view_edges(self.rig, noise, nodes, self.settings.neighbours_per_view * (len(self.rig) - 1))
         spatial = spatial_edges(nodes, self.settings.spatial_radius_m)
         within = [Edges(ends + self._node_count, features) for ends, features in (view, spatial)]
-        graph = Graph(boxes, _node_features(self.rig, site, nodes), Edges.concatenate(temporal), *within)
+        graph = Graph(boxes, _node_features(self.rig, noise, nodes), Edges.concatenate(temporal), *within)
 
         layer = Layer(instant, time, self._node_count, graph)
         self._recent.append((layer, nodes))
@@ -89,12 +89,12 @@ class GraphBuilder:
 
 
 def build_layers(
-    rig: Rig, settings: Settings, measured: Boxes, times: Floats, site: Site, instants: range
+    rig: Rig, settings: Settings, measured: Boxes, times: Floats, noise: NoiseModel, instants: range
 ) -> Iterator[Layer]:
     builder = GraphBuilder(rig, settings)
     for instant in instants:
         start, stop = np.searchsorted(measured.instant, [instant, instant + 1])
-        yield builder.add(instant, float(times[instant]), measured[start:stop], site)
+        yield builder.add(instant, float(times[instant]), measured[start:stop], noise)
 
 
 def window(layers: Sequence[Layer]) -> Graph:
@@ -115,32 +115,32 @@ def window(layers: Sequence[Layer]) -> Graph:
     )
 
 
-def _place(rig: Rig, boxes: Boxes, site: Site) -> Nodes:
+def _place(rig: Rig, boxes: Boxes, noise: NoiseModel) -> Nodes:
     each = np.arange(len(boxes))
-    alone, _ = fit_people(boxes, each, len(boxes), site.height_m, reweightings=0)
+    alone, _ = fit_people(boxes, each, len(boxes), noise.height_m, reweightings=0)
     doubting = replace(boxes, feet_hidden=np.maximum(boxes.feet_hidden, 0.5))
-    loose, _ = fit_people(doubting, each, len(boxes), site.height_m, height_sigma_m=0.2, reweightings=0)
+    loose, _ = fit_people(doubting, each, len(boxes), noise.height_m, height_sigma_m=0.2, reweightings=0)
     return Nodes(boxes, alone, loose, rig.ranges(alone.state)[each, boxes.camera])
 
 
-def _node_features(rig: Rig, site: Site, nodes: Nodes) -> Features:
+def _node_features(rig: Rig, noise: NoiseModel, nodes: Nodes) -> Features:
     boxes, state = nodes.boxes, nodes.alone.state
-    coverage = rig.coverage(state) * site.recall * (boxes.camera[:, None] != np.arange(len(rig)))
+    coverage = rig.coverage(state) * noise.recall * (boxes.camera[:, None] != np.arange(len(rig)))
     residuals = boxes.residuals(state)
     return stack_features(
         boxes.score,
         np.log(1.01 - boxes.score) / 3,
-        np.full(len(boxes), site.high_score is not None),
+        np.full(len(boxes), noise.high_score is not None),
         boxes.cut,
         2 * np.log(boxes.size_rad[:, 0] / boxes.size_rad[:, 1] / 0.4),
         np.log(boxes.size_rad[:, 1] * rig.focal_px[boxes.camera] / 100),
         np.log(boxes.size_rad[:, 0] * nodes.range_m / 0.6),
         2 * boxes.steepness,
         np.log(nodes.range_m / 12),
-        squash((state[:, 2] - site.height_m) / 0.15),
+        squash((state[:, 2] - noise.height_m) / 0.15),
         squash(residuals[:, FEET] / 0.1),
         np.log(boxes.sigma_m / 0.08),
         np.log(nodes.alone.covariance[:, 0, 0] + nodes.alone.covariance[:, 1, 1]) / 2,
         np.log1p(coverage.sum(axis=1)),
-        site.recall[boxes.camera],
+        noise.recall[boxes.camera],
     )

@@ -1,4 +1,4 @@
-"""The networks: a graph network over boxes (thesis 5.2.4 and 5.2.5), one over tracklets, and a judge of steps."""
+"""The networks: a graph network over boxes (thesis 5.2.4 and 5.2.5), one over tracklets, and a judge of states."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu, relu, softplus
 
 from annotator.data.columns import Features
-from annotator.vision.tracking.association.states import STEP_FEATURES
+from annotator.vision.tracking.association.states import STATE_FEATURES
 from annotator.vision.tracking.graph.box_graph import Graph
 from annotator.vision.tracking.graph.tracklet_graph import LINK_FEATURES, TRACKLET_FEATURES, TrackletGraph
 from annotator.vision.tracking.graph.view_edges import END_FEATURES, PAIR_FEATURES
@@ -182,12 +182,12 @@ class TrackletNetwork(nn.Module):
         return logit
 
 
-class StepNetwork(nn.Module):
+class StateNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.classify = nn.Sequential(nn.Linear(STEP_FEATURES, 64), nn.ReLU(), _mlp(64, 32, 1))
+        self.classify = nn.Sequential(nn.Linear(STATE_FEATURES, 64), nn.ReLU(), _mlp(64, 32, 1))
 
     def forward(self, features: Features) -> Tensor:
-        """The logit that a person stands at each step, whom no other track has."""
+        """The logit that a person stands at each state, whom no other track has."""
         logit: Tensor = self.classify(_tensor(features))[:, 0]
         return logit

@@ -6,16 +6,16 @@ import numpy as np
 
 from annotator.data.columns import Columns, rank_within
 from annotator.vision.tracking.measurement.boxes import Boxes
-from annotator.vision.tracking.measurement.triangulation import Fit, mahalanobis
+from annotator.vision.tracking.measurement.triangulation import PersonFit, mahalanobis
 from calibration.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Nodes(Columns):
     boxes: Boxes
-    alone: Fit
+    alone: PersonFit
     # The same while doubting the feet. Candidates are chosen by this, so that a box with hidden feet keeps its own.
-    loose: Fit
+    loose: PersonFit
     range_m: Floats
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from annotator.data.columns import Features, squash, stack_features
 from annotator.vision.tracking.graph.nodes import Nodes, loose_distance, nearest
 from annotator.vision.tracking.measurement.boxes import Boxes
-from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.triangulation import HEIGHT_SIGMA_M, fit_people, misfit_cost, variances
 from calibration.arrays import Floats, Ints
@@ -22,7 +22,7 @@ _MOST_NEIGHBOURS = 24
 _CELLS_AT_ONCE = 200_000
 
 
-def view_edges(rig: Rig, site: Site, nodes: Nodes, k: int) -> tuple[Ints, Features]:
+def view_edges(rig: Rig, noise: NoiseModel, nodes: Nodes, k: int) -> tuple[Ints, Features]:
     k, camera = min(k, _MOST_NEIGHBOURS), nodes.boxes.camera
     ends = np.argwhere(camera[:, None] < camera)
     distance = loose_distance(nodes, nodes, ends, 0.12)
@@ -31,10 +31,10 @@ def view_edges(rig: Rig, site: Site, nodes: Nodes, k: int) -> tuple[Ints, Featur
 
     pair = np.repeat(np.arange(len(ends)), 2)
     boxes = nodes.boxes[ends.ravel()]
-    fit, _ = fit_people(boxes, pair, len(ends), site.height_m)
+    fit, _ = fit_people(boxes, pair, len(ends), noise.height_m)
     residuals = boxes.residuals(fit.state[pair])
     standardised = residuals / np.sqrt(variances(boxes))
-    tallness = (fit.state[:, 2] - site.height_m) / HEIGHT_SIGMA_M
+    tallness = (fit.state[:, 2] - noise.height_m) / HEIGHT_SIGMA_M
     ranges = rig.ranges(fit.state)[pair, boxes.camera]
     width = np.log(boxes.size_rad[:, 0] * ranges / 0.6)
     end_cost = misfit_cost(standardised.T) + np.maximum(np.abs(width) - 0.4, 0) ** 2 * 6
@@ -49,7 +49,7 @@ def view_edges(rig: Rig, site: Site, nodes: Nodes, k: int) -> tuple[Ints, Featur
     rays /= np.linalg.norm(rays, axis=2, keepdims=True) + 1e-9
     others = (np.arange(len(rig)) != camera[i, None]) & (np.arange(len(rig)) != camera[j, None])
     agreement = _agreement(len(rig), nodes.boxes, fit.state) * others
-    expected = rig.coverage(fit.state) * site.recall * others
+    expected = rig.coverage(fit.state) * noise.recall * others
     of_pair = stack_features(
         np.log1p(cost),
         np.log1p(agreement.sum(axis=1)),

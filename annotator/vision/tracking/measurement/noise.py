@@ -7,7 +7,7 @@ from scipy.linalg import block_diag
 
 from annotator.vision.tracking.measurement.boxes import Boxes
 from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
-from annotator.vision.tracking.measurement.triangulation import Fit, fit_people
+from annotator.vision.tracking.measurement.triangulation import PersonFit, fit_people
 from calibration.arrays import Bools, Floats, Ints
 
 _USUAL_NOISE_M = 0.1
@@ -17,14 +17,14 @@ _NOISY_RANGE_M = 25.0
 # The prior spread of a bias: a constant in metres, and its slope along x and y.
 _BIAS_SIGMA = np.array([0.12, 0.012, 0.012])
 _DRIFT_SIGMA_M = 0.005
-# Consecutive sightings of a few people repeat the same errors, so many count as no more than this.
+# Consecutive observations of a few people repeat the same errors, so many count as no more than this.
 _MOST_INDEPENDENT = 150
 # Relative to the detector's high scores.
 _LEAST_SCORE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class NoiseModel:
     # (cameras, 3, 3): each equation's error in metres as a + b x + c y. To first order this covers a wrong pose or
     # focal length, a tilted floor, and a detector that pads its boxes.
     bias: Floats
@@ -40,10 +40,10 @@ class Site:
     usual_share: float = 0.0
 
     @classmethod
-    def unknown(cls, cameras: int) -> "Site":
+    def unknown(cls, cameras: int) -> "NoiseModel":
         return cls(np.zeros((cameras, 3, 3)), np.full((cameras, 3), _USUAL_NOISE_M), np.full(cameras, 0.8))
 
-    def with_scores(self, scores: Floats) -> "Site":
+    def with_scores(self, scores: Floats) -> "NoiseModel":
         high = float(np.quantile(scores, 0.9)) if len(scores) and np.ptp(scores) > 0 else 0.0
         return replace(self, high_score=high if high > 0 else None)
 
@@ -60,30 +60,30 @@ class Site:
     def worth_tracking(self, boxes: Boxes) -> Bools:
         return boxes.score >= (_LEAST_SCORE * self.high_score if self.high_score else -np.inf)
 
-    def refitted(self, rig: Rig, boxes: Boxes, person: Ints) -> "Site":
+    def refitted(self, rig: Rig, boxes: Boxes, person: Ints) -> "NoiseModel":
         """From uncorrected boxes, where those with the same `person` show one person at one instant."""
         _, person, views = np.unique(person, return_inverse=True, return_counts=True)
         shared = views[person] > 1
         boxes, person = boxes[shared], np.unique(person[shared], return_inverse=True)[1]
         if (count := int((views > 1).sum())) < 5:
             return self
-        site = self
+        noise = self
         for _ in range(4):
-            corrected = site.correct(rig, boxes)
-            fit, weights = fit_people(corrected, person, count, site.height_m)
+            corrected = noise.correct(rig, boxes)
+            fit, weights = fit_people(corrected, person, count, noise.height_m)
             height_m = (count * np.median(fit.state[:, 2]) + 10 * NOMINAL_HEIGHT_M) / (count + 10)
-            bias = site.bias + _bias_step(site.bias, corrected, person, fit, weights)
-            site = replace(
-                site, bias=bias, noise_m=_noise(len(rig), corrected, person, fit, weights), height_m=height_m
+            bias = noise.bias + _bias_step(noise.bias, corrected, person, fit, weights)
+            noise = replace(
+                noise, bias=bias, noise_m=_noise(len(rig), corrected, person, fit, weights), height_m=height_m
             )
-        return site
+        return noise
 
-    def with_recall(self, seen: Floats, exposure: Floats) -> "Site":
-        """From (sightings, cameras) tables. A camera is judged only on people whom two others vouch for."""
-        vouched = (seen.sum(axis=1, keepdims=True) - seen >= 2) * exposure
-        return replace(self, recall=((vouched * seen).sum(axis=0) + 8) / (vouched.sum(axis=0) + 10))
+    def with_recall(self, seen: Floats, exposure: Floats) -> "NoiseModel":
+        """From (observations, cameras) tables. A camera is judged only on people whom two others confirm."""
+        confirmed = (seen.sum(axis=1, keepdims=True) - seen >= 2) * exposure
+        return replace(self, recall=((confirmed * seen).sum(axis=0) + 8) / (confirmed.sum(axis=0) + 10))
 
-    def with_usual_views(self, seen: Bools, coverage: Floats) -> "Site":
+    def with_usual_views(self, seen: Bools, coverage: Floats) -> "NoiseModel":
         shared = seen.sum(axis=1) > 1
         if not shared.any():
             return self
@@ -95,7 +95,7 @@ def _range_factor(boxes: Boxes) -> Floats:
     return np.asarray(np.hypot(1, boxes.apparent_range_m / _NOISY_RANGE_M)[:, None])
 
 
-def _bias_step(bias: Floats, boxes: Boxes, person: Ints, fit: Fit, weights: Floats) -> Floats:
+def _bias_step(bias: Floats, boxes: Boxes, person: Ints, fit: PersonFit, weights: Floats) -> Floats:
     """A Gauss-Newton step with the people's positions eliminated, as in bundle adjustment."""
     cameras, state = len(bias), fit.state[person]
     basis = np.c_[np.ones(len(state)), state[:, :2]]
@@ -120,7 +120,7 @@ def _bias_step(bias: Floats, boxes: Boxes, person: Ints, fit: Fit, weights: Floa
     return np.linalg.solve(information, trust * gradient.ravel() - prior @ bias.ravel()).reshape(bias.shape)
 
 
-def _noise(cameras: int, boxes: Boxes, person: Ints, fit: Fit, weights: Floats) -> Floats:
+def _noise(cameras: int, boxes: Boxes, person: Ints, fit: PersonFit, weights: Floats) -> Floats:
     # A fit bends towards its own boxes, which hides this share of their variance.
     leverage = weights * np.einsum("nek,nek->ne", boxes.planes @ fit.covariance[person], boxes.planes)
     error = np.abs(boxes.residuals(fit.state[person])) / np.sqrt(np.maximum(1 - leverage, 0.05)) / _range_factor(boxes)

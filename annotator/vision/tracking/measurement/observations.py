@@ -1,4 +1,4 @@
-"""A sighting is one person at one instant: at most one box from each camera, and the position that they fit."""
+"""An observation is one person at one instant: at most one box from each camera, and the position that they fit."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +8,12 @@ from scipy.special import expit
 
 from annotator.data.columns import Columns, Features, mean_by, squash, stack_features, sum_by
 from annotator.vision.tracking.measurement.boxes import BEARING, FEET, HEAD, Boxes
-from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.triangulation import fit_people, misfit_cost, variances
 from calibration.arrays import Bools, Floats, Ints
 
-SIGHTING_FEATURES = 20
+OBSERVATION_FEATURES = 20
 # The columns that the hand-set scores read.
 VIEWS, UNSEEN = range(2)
 
@@ -31,7 +31,7 @@ class Ties(Columns):
 
 
 @dataclass(frozen=True, eq=False)
-class Sightings(Columns):
+class Observations(Columns):
     instant: Ints
     time: Floats
     # (n, cameras): rows of the detections, or -1.
@@ -63,7 +63,7 @@ class Sightings(Columns):
         )
 
     def owners(self, rows: Ints) -> Ints:
-        """The sighting that holds each of these detections, or -1."""
+        """The observation that holds each of these detections, or -1."""
         owner, camera = np.nonzero(self.seen)
         held = self.rows[owner, camera]
         if not len(held):
@@ -75,11 +75,18 @@ class Sightings(Columns):
 
 
 def describe(
-    rig: Rig, site: Site, boxes: Boxes, time: Floats, person: Ints, real_logit: Floats, ends: Ints, belief: Floats
-) -> Sightings:
+    rig: Rig,
+    noise: NoiseModel,
+    boxes: Boxes,
+    time: Floats,
+    person: Ints,
+    real_logit: Floats,
+    ends: Ints,
+    belief: Floats,
+) -> Observations:
     """`person` numbers the boxes' groups from 0 in order of instant; `ends` and `belief` are their view edges."""
     count = int(person.max(initial=-1)) + 1
-    fit, _ = fit_people(boxes, person, count, site.height_m)
+    fit, _ = fit_people(boxes, person, count, noise.height_m)
     rows, instant, at = np.full((count, len(rig)), -1), np.zeros(count, np.int64), np.zeros(count)
     rows[person, boxes.camera], instant[person], at[person] = boxes.row, boxes.instant, time
     views = np.bincount(person, minlength=count)
@@ -90,7 +97,7 @@ def describe(
     np.maximum.at(rival, ends[~inner].ravel(), np.repeat(belief[~inner], 2))
     np.maximum.at(best_box, person, real_logit)
     residuals, ranges = boxes.residuals(fit.state[person]), rig.ranges(fit.state)
-    coverage = rig.coverage(fit.state) * site.recall
+    coverage = rig.coverage(fit.state) * noise.recall
     blocked, crowding, claims = np.zeros(coverage.shape, bool), np.zeros((count, 2)), np.zeros((len(boxes), 2))
     for now in np.unique(instant):
         here, those = (slice(*np.searchsorted(column, [now, now + 1])) for column in (instant, boxes.instant))
@@ -104,10 +111,10 @@ def describe(
     of_boxes = np.c_[
         expit(real_logit), boxes.score, rival, misfit, boxes.feet_hidden, boxes.cut.any(axis=1), lift, claims
     ]
-    tallness = squash((fit.state[:, 2] - site.height_m) / 0.15)
+    tallness = squash((fit.state[:, 2] - noise.height_m) / 0.15)
     quality = stack_features(cohesion, best_box / 4, mean_by(person, of_boxes, count), tallness, crowding)
     covariance = fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2)
-    return Sightings(
+    return Observations(
         instant, at, rows, fit.state[:, :2], covariance, fit.state[:, 2], coverage, coverage * ~blocked, quality
     )
 
@@ -131,29 +138,29 @@ def _claims(boxes: Boxes, person: Ints, states: Floats, seen: Bools) -> Floats:
 
 
 def _crowding(position: Floats, views: Ints) -> Floats:
-    """How near the nearest other sighting is, and the nearest better supported one, of which this may be an echo."""
+    """How near the nearest other observation is, and the nearest better supported one, of which this may be an echo."""
     distance = np.linalg.norm(position[:, None] - position, axis=2) + np.diag(np.full(len(position), np.inf))
     nearest = [np.where(among, distance, np.inf).min(axis=1) for among in (views > 0, views > views[:, None])]
     return np.asarray(np.log(np.clip(np.column_stack(nearest), 0.1, 3)))
 
 
-def fused(sightings: Sightings, tracklet: Ints, pinned: Ints) -> tuple[Sightings, Ints]:
-    """In order of tracklet and instant, with a tracklet's sightings of one instant made into one.
+def fused(observations: Observations, tracklet: Ints, pinned: Ints) -> tuple[Observations, Ints]:
+    """In order of tracklet and instant, with a tracklet's observations of one instant made into one.
 
-    Where two have a box from the same camera, a `pinned` row stays, or else that of the better supported sighting.
+    Where two have a box from the same camera, a `pinned` row stays, or else that of the better supported observation.
     """
-    strength = sightings.seen.sum(axis=1) + 0.1 * sightings.quality[:, 1]
-    order = np.lexsort((-strength, sightings.instant, tracklet))
-    sightings, tracklet = sightings[order], tracklet[order]
+    strength = observations.seen.sum(axis=1) + 0.1 * observations.quality[:, 1]
+    order = np.lexsort((-strength, observations.instant, tracklet))
+    observations, tracklet = observations[order], tracklet[order]
     first = np.ones(len(order), bool)
-    first[1:] = (np.diff(tracklet) != 0) | (np.diff(sightings.instant) != 0)
-    kept = sightings[first]
+    first[1:] = (np.diff(tracklet) != 0) | (np.diff(observations.instant) != 0)
+    kept = observations[first]
     for weaker, into in zip(np.flatnonzero(~first), np.cumsum(first)[~first] - 1, strict=True):
-        rows = sightings.rows[weaker]
+        rows = observations.rows[weaker]
         taken = (rows >= 0) & ((kept.rows[into] < 0) | np.isin(rows, pinned))
         if taken.sum() == (rows >= 0).sum():
-            gain = kept.covariance[into] @ np.linalg.inv(kept.covariance[into] + sightings.covariance[weaker])
-            kept.position[into] += gain @ (sightings.position[weaker] - kept.position[into])
+            gain = kept.covariance[into] @ np.linalg.inv(kept.covariance[into] + observations.covariance[weaker])
+            kept.position[into] += gain @ (observations.position[weaker] - kept.position[into])
             kept.covariance[into] -= gain @ kept.covariance[into]
         kept.rows[into, taken] = rows[taken]
     return kept, tracklet[first]

@@ -15,7 +15,7 @@ _FAINT_PRIOR = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
-class Fit(Columns):
+class PersonFit(Columns):
     # (n, 3): x, y, height.
     state: Floats
     covariance: Floats
@@ -28,7 +28,7 @@ def fit_people(
     height_m: float | Floats,
     height_sigma_m: float = HEIGHT_SIGMA_M,
     reweightings: int = 2,
-) -> tuple[Fit, Floats]:
+) -> tuple[PersonFit, Floats]:
     """Robust least squares, where `person` numbers the boxes from 0 to `count`. Also each equation's last weight."""
     offsets, precision = expected_offsets(boxes), 1 / variances(boxes)
     weights = precision.copy()
@@ -48,7 +48,7 @@ def fit_people(
             weights = precision / (1 + misfit**2 / 5)
             # A box ends short of the feet far more often than beyond them.
             weights[:, FEET] /= 1 + np.maximum(misfit[:, FEET], 0) ** 2 / 8
-    return Fit(state, covariance), weights
+    return PersonFit(state, covariance), weights
 
 
 def expected_offsets(boxes: Boxes) -> Floats:

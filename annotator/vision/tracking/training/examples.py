@@ -8,17 +8,17 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array
 
 from annotator.data.columns import Columns, Features, mean_by
-from annotator.vision.simulation import Scene
+from annotator.vision.simulation import SimulatedScene
 from annotator.vision.simulation.detector import NOBODY
-from annotator.vision.tracking.association.cross_view import Sensed, Sensor
+from annotator.vision.tracking.association.cross_view import CrossViewAssociation, Observed
 from annotator.vision.tracking.association.linking import OFFLINE_ROUNDS, ONLINE_ROUNDS, Linker
-from annotator.vision.tracking.association.states import step_features, strengths, walk_through
+from annotator.vision.tracking.association.states import state_features, strengths, walk_through
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.graph.box_graph import Graph, Layer, build_layers, window
 from annotator.vision.tracking.graph.tracklet_graph import TrackletGraph
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.measurement.boxes import FEET, measure
-from annotator.vision.tracking.measurement.noise import Site
+from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Scorer
 from annotator.vision.tracking.settings import Settings
@@ -34,9 +34,9 @@ _BOXES_A_WINDOW = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class TrainingClip:
     rig: Rig
-    site: Site
+    noise: NoiseModel
     settings: Settings
     layers: list[Layer]
     # For each detection: its person from 0, NOBODY or UNLABELLED, and that person's x, y and height.
@@ -68,17 +68,17 @@ class LinkExample:
 
 
 @dataclass(frozen=True, eq=False)
-class StepExamples(Columns):
+class StateExamples(Columns):
     features: Features
     right: Floats
 
 
-def make_clip(rng: np.random.Generator, scene: Scene, settings: Settings) -> Clip | None:
+def make_clip(rng: np.random.Generator, scene: SimulatedScene, settings: Settings) -> TrainingClip | None:
     """None if the scene has too few boxes to learn from."""
     rig, source = Rig(scene.cameras), scene.source
     measured = measure(rig, scene.detections, instant_of_each(scene.cameras, scene.instants, scene.detections))
-    site = Site.unknown(len(rig)).with_scores(measured.score)
-    measured = measured[site.worth_tracking(measured)]
+    noise = NoiseModel.unknown(len(rig)).with_scores(measured.score)
+    measured = measured[noise.worth_tracking(measured)]
     if len(measured) < 20 or not (source >= 0).any():
         return None
     row = np.maximum(source, 0)
@@ -89,16 +89,16 @@ def make_clip(rng: np.random.Generator, scene: Scene, settings: Settings) -> Cli
     # A run starts knowing nothing of the site, and its estimate is never as good as one from the truth.
     if rng.random() < 0.85:
         true = measured[(source[measured.row] >= 0) & (np.abs(bodies.position[measured.row, 2]) < 0.2)]
-        site = site.refitted(rig, true, source[true.row])
+        noise = noise.refitted(rig, true, source[true.row])
         seen = np.zeros((len(scene.truth), len(rig)))
         seen[source[true.row], true.camera] = 1
-        site = site.with_recall(seen, rig.coverage(scene.truth.cuboids.position - rig.origin))
-        noise_m = site.noise_m * rng.lognormal(-0.15, 0.25)
-        site = replace(site, noise_m=noise_m, recall=site.recall ** rng.uniform(0.2, 0.9))
-    layers = build_layers(rig, settings, measured, scene.instants.time, site, range(len(scene.instants)))
+        noise = noise.with_recall(seen, rig.coverage(scene.truth.cuboids.position - rig.origin))
+        noise_m = noise.noise_m * rng.lognormal(-0.15, 0.25)
+        noise = replace(noise, noise_m=noise_m, recall=noise.recall ** rng.uniform(0.2, 0.9))
+    layers = build_layers(rig, settings, measured, scene.instants.time, noise, range(len(scene.instants)))
     truth = np.searchsorted(scene.instants.frame, scene.truth.frame), (scene.truth.cuboids.position - rig.origin)[:, :2]
     region = scene.region if (source == UNLABELLED).any() else None
-    return Clip(rig, site, settings, [_compact(layer) for layer in layers], person, state, *truth, region)
+    return TrainingClip(rig, noise, settings, [_compact(layer) for layer in layers], person, state, *truth, region)
 
 
 def _half(features: Features) -> Features:
@@ -114,7 +114,7 @@ def _compact(layer: Layer) -> Layer:
     return replace(layer, graph=Graph(graph.boxes, graph.features, temporal, view, spatial))
 
 
-def box_example(rng: np.random.Generator, clip: Clip) -> BoxExample:
+def box_example(rng: np.random.Generator, clip: TrainingClip) -> BoxExample:
     """A random window of the clip."""
     per_instant = sum(len(layer.graph.boxes) for layer in clip.layers) / len(clip.layers)
     length = min(max(round(_BOXES_A_WINDOW / per_instant), 4), len(clip.layers))
@@ -136,15 +136,15 @@ def _same(first: Ints, second: Ints) -> Floats:
     return np.where((first == UNLABELLED) & (second == UNLABELLED), np.nan, (first == second) & (first >= 0))
 
 
-def sense_clip(clip: Clip, scorer: Scorer) -> Sensed:
+def sense_clip(clip: TrainingClip, scorer: Scorer) -> Observed:
     first, last = clip.layers[0].instant, clip.layers[-1].instant
-    return Sensor(clip.rig, scorer, clip.settings).sense(clip.layers, first, last, clip.site)
+    return CrossViewAssociation(clip.rig, scorer, clip.settings).observe(clip.layers, first, last, clip.noise)
 
 
 def linking_examples(
-    rng: np.random.Generator, clip: Clip, sensed: Sensed, scorer: Scorer
-) -> tuple[list[LinkExample], StepExamples]:
-    """The graphs that the decoder meets when `scorer` guides it, mistakes included, and the steps that result."""
+    rng: np.random.Generator, clip: TrainingClip, observed: Observed, scorer: Scorer
+) -> tuple[list[LinkExample], StateExamples]:
+    """The graphs that the decoder meets when `scorer` guides it, mistakes included, and the states that result."""
     examples: list[LinkExample] = []
 
     def watch(tracklets: Tracklets, graph: TrackletGraph) -> None:
@@ -153,56 +153,58 @@ def linking_examples(
             examples.append(_label(clip, tracklets, graph))
 
     linker = Linker(clip.rig, scorer, watcher=watch)
-    sightings, span_s = sensed.sightings, (clip.layers[0].time, clip.layers[-1].time)
-    linked = linker.link(sightings, np.arange(len(sightings)), sensed.ties, span_s, OFFLINE_ROUNDS)
-    offline = _step_examples(clip, sensed, linked.tracklets, span_s)
+    observations, span_s = observed.observations, (clip.layers[0].time, clip.layers[-1].time)
+    linked = linker.link(observations, np.arange(len(observations)), observed.ties, span_s, OFFLINE_ROUNDS)
+    offline = _state_examples(clip, observed, linked.tracklets, span_s)
 
-    # What the online mode sees: a few seconds of settled tracks, then a second of loose sightings.
-    now = rng.choice(sightings.time)
-    recent = (sightings.time > now - 5) & (sightings.time <= now + 1)
-    start = np.where(sightings.time < now, linked.destination, len(sightings) + np.arange(len(sightings)))
-    span_s = sightings.time[recent].min(), sightings.time[recent].max()
-    linked = linker.link(sightings[recent], start[recent], sensed.ties, span_s, ONLINE_ROUNDS)
-    steps = StepExamples.concatenate([offline, _step_examples(clip, sensed, linked.tracklets, span_s)])
-    return examples, steps
+    # What the online mode sees: a few seconds of settled tracks, then a second of loose observations.
+    now = rng.choice(observations.time)
+    recent = (observations.time > now - 5) & (observations.time <= now + 1)
+    start = np.where(observations.time < now, linked.destination, len(observations) + np.arange(len(observations)))
+    span_s = observations.time[recent].min(), observations.time[recent].max()
+    linked = linker.link(observations[recent], start[recent], observed.ties, span_s, ONLINE_ROUNDS)
+    states = StateExamples.concatenate([offline, _state_examples(clip, observed, linked.tracklets, span_s)])
+    return examples, states
 
 
-def _step_examples(clip: Clip, sensed: Sensed, tracklets: Tracklets, span_s: tuple[float, float]) -> StepExamples:
-    steps = walk_through(clip.rig, tracklets, sensed.boxes, np.array([layer.time for layer in clip.layers]))
-    right, strength = np.zeros(len(steps)), np.log(strengths(tracklets))[steps.tracklet]
-    for instant in np.unique(steps.instant):
-        rows, people = np.flatnonzero(steps.instant == instant), clip.true_position[clip.true_instant == instant]
-        off_m = np.linalg.norm(steps.position[rows, None] - people, axis=2)
+def _state_examples(
+    clip: TrainingClip, observed: Observed, tracklets: Tracklets, span_s: tuple[float, float]
+) -> StateExamples:
+    states = walk_through(clip.rig, tracklets, observed.boxes, np.array([layer.time for layer in clip.layers]))
+    right, strength = np.zeros(len(states)), np.log(strengths(tracklets))[states.tracklet]
+    for instant in np.unique(states.instant):
+        rows, people = np.flatnonzero(states.instant == instant), clip.true_position[clip.true_instant == instant]
+        off_m = np.linalg.norm(states.position[rows, None] - people, axis=2)
         # Of two tracks on one person, the stronger is the right one. Nobody is right by taking a distant person.
         worth = (off_m < _ON_TARGET_M) * (1.1 * _ON_TARGET_M - off_m) * (1 + strength[rows, None])
         step, person = linear_sum_assignment(worth, maximize=True)
         right[rows[step]] = worth[step, person] > 0
     if clip.region:
-        right[(right == 0) & ~clip.region.contains(steps.position + clip.rig.origin[:2])] = np.nan
-    return StepExamples(_half(step_features(tracklets, steps, span_s)), right)
+        right[(right == 0) & ~clip.region.contains(states.position + clip.rig.origin[:2])] = np.nan
+    return StateExamples(_half(state_features(tracklets, states, span_s)), right)
 
 
-def _label(clip: Clip, tracklets: Tracklets, graph: TrackletGraph) -> LinkExample:
-    sightings, number, count = tracklets.sightings, tracklets.number, len(tracklets)
-    sighting, camera = np.nonzero(sightings.seen)
-    rows = sightings.rows[sighting, camera]
-    off_m = np.linalg.norm(clip.state[rows, :2] - sightings.position[sighting], axis=1)
-    person = _majority(sighting, clip.person[rows], 1 + 0.1 / (1 + off_m) * (clip.person[rows] >= 0), len(number))
-    agrees = clip.person[rows] == person[sighting]
+def _label(clip: TrainingClip, tracklets: Tracklets, graph: TrackletGraph) -> LinkExample:
+    observations, number, count = tracklets.observations, tracklets.number, len(tracklets)
+    observation, camera = np.nonzero(observations.seen)
+    rows = observations.rows[observation, camera]
+    off_m = np.linalg.norm(clip.state[rows, :2] - observations.position[observation], axis=1)
+    person = _majority(observation, clip.person[rows], 1 + 0.1 / (1 + off_m) * (clip.person[rows] >= 0), len(number))
+    agrees = clip.person[rows] == person[observation]
     truth = np.zeros((len(number), 2))
-    truth[sighting[agrees]] = clip.state[rows[agrees], :2]
+    truth[observation[agrees]] = clip.state[rows[agrees], :2]
     # Boxes of several people that meet where none of them stands are a ghost.
-    mixed = mean_by(sighting, agrees.astype(float), len(number)) <= 0.5
-    person[mixed & (person >= 0) & (np.linalg.norm(truth - sightings.position, axis=1) > _ON_TARGET_M)] = NOBODY
+    mixed = mean_by(observation, agrees.astype(float), len(number)) <= 0.5
+    person[mixed & (person >= 0) & (np.linalg.norm(truth - observations.position, axis=1) > _ON_TARGET_M)] = NOBODY
 
     # A tracklet may already hold a switch, so a link is judged by who is at the two ends that it joins.
-    weight, time = np.sqrt(sightings.seen.sum(axis=1)), sightings.time
+    weight, time = np.sqrt(observations.seen.sum(axis=1)), observations.time
     overall, at_start, at_end = (
         _majority(number, person, weight * closeness, count)
         for closeness in (1, *(np.exp(-np.abs(time - time[end][number])) for end in (tracklets.first, tracklets.last)))
     )
     earlier, later = graph.ends.T
-    follows = sightings.instant[tracklets.last[earlier]] < sightings.instant[tracklets.first[later]]
+    follows = observations.instant[tracklets.last[earlier]] < observations.instant[tracklets.first[later]]
     same = np.where(follows, _same(at_end[earlier], at_start[later]), _same(overall[earlier], overall[later]))
     graph = replace(graph, features=_half(graph.features), link_features=_half(graph.link_features))
     return LinkExample(graph, same, np.sqrt(np.minimum(tracklets.length[graph.ends].min(axis=1), 25)))

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from annotator.vision.progress import Progress
-from annotator.vision.tracking.graph.network import BoxNetwork, StepNetwork, TrackletNetwork
-from annotator.vision.tracking.training.examples import Clip, LinkExample, StepExamples, batched, box_example
+from annotator.vision.tracking.graph.network import BoxNetwork, StateNetwork, TrackletNetwork
+from annotator.vision.tracking.training.examples import LinkExample, StateExamples, TrainingClip, batched, box_example
 from calibration.arrays import Floats
 
 # The weights of thesis eq. 5.18, and of the node heads. Within a head, positives and negatives weigh alike:
@@ -20,7 +20,12 @@ _STEPS_A_BATCH = 512
 
 
 def fit_boxes(
-    network: BoxNetwork, rng: np.random.Generator, clips: Sequence[Clip], steps: int, rate: float, progress: Progress
+    network: BoxNetwork,
+    rng: np.random.Generator,
+    clips: Sequence[TrainingClip],
+    steps: int,
+    rate: float,
+    progress: Progress,
 ) -> None:
     def loss() -> Tensor:
         example = box_example(rng, clips[int(rng.integers(len(clips)))])
@@ -58,8 +63,13 @@ def fit_links(
         _descend(network, loss, steps, rate, lambda fraction: progress("Training on tracklets", fraction))
 
 
-def fit_steps(
-    network: StepNetwork, rng: np.random.Generator, examples: StepExamples, steps: int, rate: float, progress: Progress
+def fit_states(
+    network: StateNetwork,
+    rng: np.random.Generator,
+    examples: StateExamples,
+    steps: int,
+    rate: float,
+    progress: Progress,
 ) -> None:
     def loss() -> Tensor:
         batch = examples[rng.integers(len(examples), size=_STEPS_A_BATCH)]

@@ -7,18 +7,18 @@ import torch
 
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.simulation import random_scene
-from annotator.vision.tracking.association.cross_view import Sensed
+from annotator.vision.tracking.association.cross_view import Observed
 from annotator.vision.tracking.scoring import HandSet, Networks, Scorer
 from annotator.vision.tracking.settings import Settings
 from annotator.vision.tracking.training.examples import (
-    Clip,
     LinkExample,
-    StepExamples,
+    StateExamples,
+    TrainingClip,
     linking_examples,
     make_clip,
     sense_clip,
 )
-from annotator.vision.tracking.training.optimisation import fit_boxes, fit_links, fit_steps
+from annotator.vision.tracking.training.optimisation import fit_boxes, fit_links, fit_states
 from calibration.errors import InputError
 
 SEED = 0
@@ -64,17 +64,17 @@ def train_tracker(
             rng = np.random.default_rng([seed, 1])
             fit_boxes(networks.boxes, rng, clips, steps, _LEARNING_RATE, portion(progress, 0.25, 0.6))
             networks.save(checkpoints[0])
-        sensed = sense_clips(clips, networks, portion(progress, 0.6, 0.67))
+        observed = sense_clips(clips, networks, portion(progress, 0.6, 0.67))
         # The decoder is guided first by hand-set scores, then by the network itself, whose own mistakes it must meet.
         if done < 2:
             rng = np.random.default_rng([seed, 2])
-            links, _ = link_clips(rng, clips[::5], sensed[::5], HandSet(), portion(progress, 0.67, 0.71))
+            links, _ = link_clips(rng, clips[::5], observed[::5], HandSet(), portion(progress, 0.67, 0.71))
             fit_links(networks.tracklets, rng, links, steps // 6, _LEARNING_RATE, portion(progress, 0.71, 0.75))
             networks.save(checkpoints[1])
         rng = np.random.default_rng([seed, 3])
-        links, walked = link_clips(rng, clips, sensed, networks, portion(progress, 0.75, 0.87))
+        links, walked = link_clips(rng, clips, observed, networks, portion(progress, 0.75, 0.87))
         fit_links(networks.tracklets, rng, links, steps, _LEARNING_RATE, portion(progress, 0.87, 0.98))
-        fit_steps(networks.steps, rng, walked, steps // 2, _LEARNING_RATE, portion(progress, 0.98, 1))
+        fit_states(networks.steps, rng, walked, steps // 2, _LEARNING_RATE, portion(progress, 0.98, 1))
     finally:
         torch.set_num_threads(threads)
     networks.save(out)
@@ -82,8 +82,8 @@ def train_tracker(
         checkpoint.unlink(missing_ok=True)
 
 
-def simulate_clips(seed: int, count: int, progress: Progress = silent) -> list[Clip]:
-    clips: list[Clip] = []
+def simulate_clips(seed: int, count: int, progress: Progress = silent) -> list[TrainingClip]:
+    clips: list[TrainingClip] = []
     rng = np.random.default_rng([seed, 0])
     while len(clips) < count:
         progress("Simulating scenes", len(clips) / count)
@@ -94,21 +94,25 @@ def simulate_clips(seed: int, count: int, progress: Progress = silent) -> list[C
     return clips
 
 
-def sense_clips(clips: list[Clip], scorer: Scorer, progress: Progress = silent) -> list[Sensed]:
-    sensed = []
+def sense_clips(clips: list[TrainingClip], scorer: Scorer, progress: Progress = silent) -> list[Observed]:
+    observed = []
     for done, clip in enumerate(clips):
         progress("Matching views", done / len(clips))
-        sensed.append(sense_clip(clip, scorer))
-    return sensed
+        observed.append(sense_clip(clip, scorer))
+    return observed
 
 
 def link_clips(
-    rng: np.random.Generator, clips: list[Clip], sensed: list[Sensed], scorer: Scorer, progress: Progress = silent
-) -> tuple[list[LinkExample], StepExamples]:
+    rng: np.random.Generator,
+    clips: list[TrainingClip],
+    observed: list[Observed],
+    scorer: Scorer,
+    progress: Progress = silent,
+) -> tuple[list[LinkExample], StateExamples]:
     links, steps = [], []
-    for done, (clip, sightings) in enumerate(zip(clips, sensed, strict=True)):
+    for done, (clip, observations) in enumerate(zip(clips, observed, strict=True)):
         progress("Linking tracklets", done / len(clips))
-        graphs, walked = linking_examples(rng, clip, sightings, scorer)
+        graphs, walked = linking_examples(rng, clip, observations, scorer)
         links += graphs
         steps.append(walked)
-    return links, StepExamples.concatenate(steps)
+    return links, StateExamples.concatenate(steps)

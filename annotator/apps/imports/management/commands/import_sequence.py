@@ -16,7 +16,7 @@ from annotator.apps.sequences.models import Sequence, folder_of
 from annotator.formats import archives
 from annotator.formats.answers import MAX_STRIDE, ORIENTATIONS, RECORDED, Answers
 from annotator.formats.assembly import Assembly, with_own_labels
-from annotator.formats.inventory import survey
+from annotator.formats.inventory import take_inventory
 from annotator.formats.sound import offsets_by_sound
 from annotator.server import arguments
 from annotator.wording import count_of
@@ -89,7 +89,7 @@ class Command(BaseCommand):
                 shutil.rmtree(folder_of(key), ignore_errors=True)
 
     def _import(self, path: Path, key: uuid.UUID, options: dict[str, Any]) -> list[str]:
-        found, lines = survey(path), []
+        found, lines = take_inventory(path), []
         options |= {"pair": dict(options["pair"]), "offset": dict(options["offset"])}
         answers = Answers(**{field.name: options[field.name] for field in fields(Answers) if field.name in options})
         names = [each.name for each in found.recordings]

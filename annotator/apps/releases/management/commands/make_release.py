@@ -8,10 +8,10 @@ from annotator.apps.accounts.services import local_user
 from annotator.apps.jobs.services import run_here
 from annotator.apps.releases import checks
 from annotator.apps.releases.arguments import add_include_proposed
-from annotator.apps.releases.frozen.contents import Actors, Card, Scene
-from annotator.apps.releases.planning import Survey
+from annotator.apps.releases.frozen.contents import Actors, DatasetCard, Scene
+from annotator.apps.releases.planning import PlannedRelease
 from annotator.apps.releases.services import freeze_job
-from annotator.apps.releases.splits import Plan, PlannedSplit, Range
+from annotator.apps.releases.splits import PlannedSplit, Range, ReleasePlan
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import sequence_named
 from annotator.server import arguments
@@ -52,13 +52,13 @@ def _splits(given: list[tuple[str, str]], sequences: list[Sequence]) -> list[Pla
     return list(splits.values())
 
 
-def _findings(survey: Survey) -> Iterator[str]:
-    names = {standing.sequence.pk: standing.sequence.name for standing in survey.standings}
-    for group in checks.check(survey):
+def _findings(planned: PlannedRelease) -> Iterator[str]:
+    names = {standing.sequence.pk: standing.sequence.name for standing in planned.standings}
+    for group in checks.check(planned):
         if group.count:
             yield f"{group.title}: {group.count:,}. {group.consequence}"
             yield from (f"  {names[each.sequence]}: {' '.join(each.text.split())}" for each in group.findings[:_SHOWN])
-    if shared := survey.shared_people():
+    if shared := planned.shared_people():
         yield f"People in more than one split: {len(shared):,}."
 
 
@@ -92,22 +92,22 @@ class Command(BaseCommand):
         project = sequences[0].project
         if any(sequence.project != project for sequence in sequences):
             raise InputError("a release's sequences must all be of one project")
-        plan = Plan(
+        plan = ReleasePlan(
             sequences=[sequence.pk for sequence in sequences],
             splits=_splits(options["split"] or [], sequences),
             gap_s=options["gap"] or 0,
             include_proposed=options["include_proposed"],
             include_undone=options["include_undone"],
-            card=Card(**{name: options[name] for name in Card.model_fields}),
+            card=DatasetCard(**{name: options[name] for name in DatasetCard.model_fields}),
         )
         plan.splits = plan.wanted
         for name in options["withhold"] or []:
             if not (split := next((each for each in plan.splits if each.name == name), None)):
                 raise InputError(f"there is no split named {name} to withhold")
             split.withheld = True
-        survey = Survey(project, plan)
-        self.stdout.write("\n".join(_findings(survey)) or "The check found nothing wrong.")
-        survey.require_labels()
+        planned = PlannedRelease(project, plan)
+        self.stdout.write("\n".join(_findings(planned)) or "The check found nothing wrong.")
+        planned.require_labels()
         if not options["check"]:
             with progress_bar() as show:
                 self.stdout.write(run_here(*freeze_job(project, local_user(), options["name"], plan), show).message)

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.services import local_user
 from annotator.apps.jobs import services as jobs
-from annotator.apps.runs.training_set import lessons_of
+from annotator.apps.runs.training_set import training_sequences
 from annotator.server.progress_bar import progress_bar
 from calibration.errors import InputError
 
@@ -44,8 +44,8 @@ class Command(BaseCommand):
         project = Project.objects.filter(name=name).first()
         if project is None:
             raise InputError(f"there is no project named {name}")
-        lessons, left_out = lessons_of(project)
-        job = ("fine_tune", lessons[0].sequence, local_user(), settings)
+        sources, left_out = training_sequences(project)
+        job = ("fine_tune", sources[0].sequence, local_user(), settings)
         if not wait:
             return f"Queued as job {jobs.start(*job).pk}. It runs while `annotator serve` does.{left_out}"
         with progress_bar() as show:

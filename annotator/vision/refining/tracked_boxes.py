@@ -23,7 +23,7 @@ _VELOCITY_OVER_S = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Sightings(Columns):
+class TrackedBoxes(Columns):
     """A row a tracked box."""
 
     instant: Ints
@@ -48,7 +48,7 @@ def times_in_scene(cameras: Sequence[Camera], camera: Ints, taken_s: Floats) -> 
     return times
 
 
-class Crowd:
+class TimedBoxes:
     """Boxes on their cameras' own clocks, and the instants at which they are compared."""
 
     def __init__(self, cameras: Sequence[Camera], detections: Detections, own_times: Floats) -> None:
@@ -70,7 +70,7 @@ class Crowd:
         self._times = np.array(spaced)[chosen]
         self._left_out = since[chosen] // min(_STRETCH_S, since[-1] / 6 + 1e-6) % 3 == 1
 
-    def tracked(self, cameras: Sequence[Camera], region: Region | None, progress: Progress) -> Sightings:
+    def tracked(self, cameras: Sequence[Camera], region: Region | None, progress: Progress) -> TrackedBoxes:
         rows, instant = self._rows_at_instants(cameras)
         found = self._detections[rows]
         shown = Detections(instant, found.camera, found.box, found.score)
@@ -88,7 +88,7 @@ class Crowd:
         person = solution.identity
         group = person * len(self._times) + instant
         kept = np.isin(person, solution.tracks.id) & (region.contains(position) if region else True)
-        return Sightings(
+        return TrackedBoxes(
             instant, found.camera, found.box, person, group, position, velocity, taken_s, lag_s, self._left_out[instant]
         )[kept]
 
