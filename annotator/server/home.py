@@ -1,8 +1,7 @@
-"""The data folder: the secret key and the id that are made for it, and writing files in it."""
+"""The data folder: the secret key and the id that are made for it."""
 
 import os
 import secrets
-import uuid
 from pathlib import Path
 
 from filelock import FileLock
@@ -32,20 +31,6 @@ def secret_key(home: Path) -> str:
 def folder_id(home: Path) -> str:
     """The same on every machine that shares the folder, wherever it is mounted."""
     return _made_once(home / "folder-id")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """The file appears whole or not at all, even if the power fails."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{uuid.uuid4()}.draft")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def private_file(path: Path) -> Path:

@@ -15,7 +15,7 @@ from safetensors.numpy import load_file, save
 from annotator.apps.appearance.models import AppearanceModel
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
-from annotator.server.home import write_whole
+from annotator.data.files import write_whole
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.samples import Samples
 

@@ -15,7 +15,7 @@ from annotator.apps.jobs.models import Job
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.sequences.models import Calibration
 from annotator.apps.sequences.selectors import footage_of
-from annotator.server.home import write_whole
+from annotator.data.files import write_whole
 from annotator.vision.progress import Progress
 from annotator.vision.reid.embedded import Embedded, embed_samples
 from annotator.vision.reid.embedder import Embedder

@@ -14,10 +14,10 @@ from annotator.apps.calibrations import uploads
 from annotator.apps.calibrations.models import Worksheet
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.pictures import encode
+from annotator.data.files import write_whole
 from annotator.formats.footage import Reel
 from annotator.formats.recordings import read_picture
 from annotator.formats.video import index_video
-from annotator.server.home import write_whole
 from annotator.server.rest import refuse_if_stale
 from calibration.camera import AnyCamera, scaling
 from calibration.errors import InputError

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.files import write_whole
 from annotator.data.tables import Detections
-from annotator.server.home import write_whole
 from calibration.arrays import Ints
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from cachetools import LRUCache, cached
 
 from annotator.apps.sequences.models import Sequence
-from annotator.server.home import write_whole
+from annotator.data.files import write_whole
 from calibration.ground import FLAT, Ground
 from calibration.readers.ground import in_words
 

@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn.functional import normalize
 
 from annotator.data.columns import Features
-from annotator.server.home import write_whole
+from annotator.data.files import write_whole
 from annotator.vision.costs import REID_STEPS
 from annotator.vision.devices import best_device
 from annotator.vision.progress import Progress

@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from annotator.server.home import write_whole
+from annotator.data.files import write_whole
 from annotator.vision.progress import Progress
 
 UNREADABLE = ""

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
 from annotator.apps.releases.frozen.snapshot import FrozenPart, Snapshot
+from annotator.data.files import write_whole
 from annotator.formats.dataset import ORIGINS, STATES
 from annotator.formats.views import view_of
-from annotator.server.home import write_whole
 from annotator.vision.progress import Progress, portion, silent
 
 

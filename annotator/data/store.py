@@ -1,0 +1,96 @@
+"""The one store for rows that belong to frames: a folder of Parquet files, cut by time.
+
+A file is a part. Its name has its first and last frame, its rows are in frame order, and it is never changed. So any
+number of workers can add parts at once, and reading a range opens only the parts and row groups that it overlaps.
+"""
+
+import os
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from annotator.data.files import whole_file
+from calibration.arrays import Ints
+
+# Equally long, and one is called `frame`. Each has one dimension or two. Text is an array of objects.
+Arrays = dict[str, NDArray[Any]]
+LAST_FRAME = 2**63 - 1
+_ROWS_PER_GROUP = 4096
+
+
+@dataclass(frozen=True)
+class StoredPart:
+    path: Path
+    first: int
+    last: int
+
+    def read(self, first: int = 0, last: int = LAST_FRAME, names: Sequence[str] | None = None) -> Arrays:
+        """The rows from frame `first` to `last`, with only the columns `names` and `frame` if those are given."""
+        metadata, spans = _index_of(self.path)
+        groups = np.flatnonzero((spans[:, 0] <= last) & (spans[:, 1] >= first)).tolist()
+        with pq.ParquetFile(self.path, metadata=metadata) as file:
+            columns = None if names is None else list({"frame", *names})
+            table = file.read_row_groups(groups, columns, use_threads=False)
+        frames = table["frame"].to_numpy()
+        table = table[np.searchsorted(frames, first) : np.searchsorted(frames, last, side="right")]
+        return {name: _to_numpy(table[name].combine_chunks()) for name in table.column_names}
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    def add(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        """One part, which appears whole or not at all. Rows of one frame keep their order."""
+        if not len(frames := columns["frame"]):
+            return
+        order = np.argsort(frames, kind="stable")
+        table = pa.table({name: _to_arrow(columns[name][order]) for name in ("frame", *columns)})
+        with whole_file(self.folder / f"{frames.min()}_{frames.max()}_{uuid.uuid4().hex}.parquet") as draft:
+            pq.write_table(table, draft, _ROWS_PER_GROUP, compression="zstd", write_statistics=["frame"])
+
+    def parts(self, first: int = 0, last: int = LAST_FRAME) -> Iterator[StoredPart]:
+        """Those that overlap the range, by their first frames."""
+        names = os.listdir(self.folder) if self.folder.is_dir() else []  # noqa: PTH208 - many times faster than `glob`
+        split = [(name.split("_"), name) for name in names if name.endswith(".parquet")]
+        spans = [(int(words[0]), int(words[1]), name) for words, name in split]
+        for start, end, name in sorted(span for span in spans if span[0] <= last and span[1] >= first):
+            yield StoredPart(self.folder / name, start, end)
+
+    def read(self, first: int = 0, last: int = LAST_FRAME, names: Sequence[str] | None = None) -> Arrays | None:
+        """The rows from frame `first` to `last` in frame order, or None if no part overlaps them."""
+        if not (found := [part.read(first, last, names) for part in self.parts(first, last)]):
+            return None
+        order = np.argsort(np.concatenate([each["frame"] for each in found]), kind="stable")
+        return {name: np.concatenate([each[name] for each in found])[order] for name in found[0]}
+
+
+@lru_cache(maxsize=256)
+def _index_of(path: Path) -> tuple[Any, Ints]:
+    """A part's footer, and the first and last frame of each row group. It takes longer to parse than a group."""
+    metadata = pq.read_metadata(path)
+    statistics = [metadata.row_group(group).column(0).statistics for group in range(metadata.num_row_groups)]
+    return metadata, np.array([(each.min, each.max) for each in statistics], np.int64)
+
+
+def _to_arrow(column: NDArray[Any]) -> Any:
+    if column.ndim == 2:
+        return pa.FixedSizeListArray.from_arrays(pa.array(column.ravel()), column.shape[1])
+    return pa.array(column, pa.string()).dictionary_encode() if column.dtype.kind in "OU" else pa.array(column)
+
+
+def _to_numpy(column: Any) -> NDArray[Any]:
+    if pa.types.is_fixed_size_list(column.type):
+        return _to_numpy(column.flatten()).reshape(len(column), column.type.list_size)
+    if pa.types.is_dictionary(column.type):
+        # The rows then share a few strings.
+        return np.take(np.array(column.dictionary.to_pylist(), object), _to_numpy(column.indices))
+    return np.array(column.to_numpy(zero_copy_only=False))
