@@ -1,4 +1,4 @@
-"""`make bench-api`: Schemathesis on a server of its own, with the stock of the newest released data folder.
+"""`make bench-api`: Schemathesis on a server of its own, with the contents of the newest released data folder.
 
 Name a database (sqlite, postgresql) to try only that, or give another number of examples for each operation.
 """

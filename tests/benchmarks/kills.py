@@ -11,7 +11,7 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from tests.apps.backups.crashes import ordeal
+from tests.apps.backups.crashes import crash_test
 from tests.installation import Installation
 from tests.scenes import cuboid, write_scene
 from tests.services import running_postgres, running_redis
@@ -21,7 +21,7 @@ KILLS, LONGEST_PAUSE_S = 50, 8
 
 def sqlite(folder, **backing):
     with Installation(folder / "home", **backing) as installation:
-        return ordeal(installation, folder / "scene", KILLS, LONGEST_PAUSE_S)
+        return crash_test(installation, folder / "scene", KILLS, LONGEST_PAUSE_S)
 
 
 def postgresql(folder):

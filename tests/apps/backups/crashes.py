@@ -45,7 +45,7 @@ def _keep_jobs_running(client, sequences, over):
     return sequences[: len(jobs) // 2]
 
 
-def ordeal(installation, scene, kills, longest_pause_s, seed=0):
+def crash_test(installation, scene, kills, longest_pause_s, seed=0):
     """The first sequence is the one that is edited. Returns counts, all of which but the first three should be 0."""
     rng, over = random.Random(seed), threading.Event()
     write_scene(scene)

@@ -1,4 +1,4 @@
-"""What each released version stored, made by that version: see `stock`."""
+"""What each released version stored, made by that version: see `upgrade_fixture`."""
 
 import json
 import shutil

@@ -129,7 +129,9 @@ def undo_the_swap():
 
 def call(installation, *steps):
     """What each of those functions printed, as JSON. A tuple is a command. One process runs them all."""
-    calls = (f"command{tuple(map(str, each))}" if isinstance(each, tuple) else f"upgrade_fixture.{each}()" for each in steps)
+    calls = (
+        f"command{tuple(map(str, each))}" if isinstance(each, tuple) else f"upgrade_fixture.{each}()" for each in steps
+    )
     said = installation.script(
         "\n".join(["from tests.editing import command", "from tests.apps.backups import upgrade_fixture", *calls])
     )
