@@ -6,13 +6,14 @@ import numpy as np
 
 from calibration.arrays import Bools, Floats
 from calibration.camera import Camera, ground_of, seeing_in_both
-from calibration.cuboid import PERSON_SIZE, Cuboids, wrap_angle
+from calibration.cuboid import Cuboids, wrap_angle
 from calibration.ground import NO_MESH, Ground, Relief
 from calibration.readers.mesh import Mesh
 from calibration.region import Region
 from calibration.similarity import Similarity, world_move
 from calibration.walkable import MOST_CELLS
 
+_PERSON_HEIGHT_M = 1.75
 # Decides only what no view does, such as the place of a cuboid that none sees.
 _STAY = 1e-10
 _NOSE_M = 0.25
@@ -63,7 +64,7 @@ def carried_region(region: Region, old: Sequence[Camera], new: Sequence[Camera])
     seen = [_seen(camera, feet)[1] for camera, _ in seeing_in_both(old, new)]
     feet = feet[region.contains(feet) & np.any(seen, axis=0)]
     if len(feet) >= _SPOTS:
-        move = Similarity.fitted(feet, _carried(feet, np.full(len(feet), PERSON_SIZE[2]), old, new, move))
+        move = Similarity.fitted(feet, _carried(feet, np.full(len(feet), _PERSON_HEIGHT_M), old, new, move))
     corners = np.array(region.corners)
     if np.abs(move.apply(corners) - corners).max() < _REGION_STAYS_M:
         return region

@@ -1,7 +1,7 @@
 """People as upright cuboids, many at a time."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +10,7 @@ from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import NEAR_PLANE_M, Camera
 from calibration.ground import FLAT, Ground
 from calibration.lens import OpenCVLens
-
-# Length, width and height in metres, for labels that give no size.
-PERSON_SIZE = (0.5, 0.5, 1.75)
+from calibration.table import Table
 
 # The bottom face counter-clockwise from the front left corner, then the top face in the same order.
 UNIT_CORNERS = np.array([[x, y, z] for z in (0, 1) for x, y in ((0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5), (0.5, -0.5))])
@@ -41,27 +39,13 @@ def headings_of_walk(times: Floats, positions: Floats) -> Floats | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Cuboids:
-    # (n, 3): the centre of each bottom face.
-    position: Floats
-    # (n, 3): extents along the local axes, so length (the heading), width, height.
-    size: Floats
-    # (n,): radians, counter-clockwise from world x.
+class Cuboids(Table):
+    # The centre of each bottom face.
+    position: Annotated[Floats, 3]
+    # Extents along the local axes, so length (the heading), width, height.
+    size: Annotated[Floats, 3]
+    # Radians, counter-clockwise from world x.
     yaw: Floats
-
-    def __len__(self) -> int:
-        return len(self.yaw)
-
-    def __getitem__(self, rows: Ints | Bools | slice) -> "Cuboids":
-        return Cuboids(self.position[rows], self.size[rows], self.yaw[rows])
-
-    @classmethod
-    def concatenate(cls, parts: Sequence["Cuboids"]) -> "Cuboids":
-        return cls(
-            np.concatenate([np.empty((0, 3)), *(part.position for part in parts)]),
-            np.concatenate([np.empty((0, 3)), *(part.size for part in parts)]),
-            np.concatenate([np.empty(0), *(part.yaw for part in parts)]),
-        )
 
     @property
     def world_from_cuboid(self) -> Floats:

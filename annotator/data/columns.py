@@ -1,29 +1,14 @@
-"""Tables as dataclasses of equally long arrays, and sums over their rows."""
+"""Grouping, searching and scaling the columns of tables."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from calibration.arrays import Bools, Floats, Ints
+from calibration.arrays import Floats, Ints
 
 Features = NDArray[np.float32]
-
-
-@dataclass(frozen=True, eq=False)
-class Columns:
-    def __len__(self) -> int:
-        return len(getattr(self, fields(self)[0].name))
-
-    def __getitem__(self, rows: Ints | Bools | slice) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
 def sum_by(group: Ints, values: NDArray[Any], count: int) -> Floats:

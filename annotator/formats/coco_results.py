@@ -10,7 +10,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from annotator.data.tables import PERSON, Detections
+from annotator.data.classes import PERSON
+from annotator.data.tables import Detections
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.detections_csv import MAX_PIXELS, from_rows
 from annotator.formats.recordings import frame_number

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.data.tables import Detections, Instants, Tracks, names_a_person
+from annotator.data.classes import names_a_person
+from annotator.data.tables import Detections, Instants, Tracks
 from calibration.arrays import Bools, Ints, Picture
 from calibration.camera import Camera
 from calibration.region import Region
+from calibration.table import Table
 
 # The first releases recorded neither.
 UNKNOWN = "unknown"
@@ -21,7 +24,7 @@ FRAMES_AT_ONCE = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Table):
     """A row for every person at every instant where they exist, by frame and then by id."""
 
     tracks: Tracks
@@ -29,10 +32,7 @@ class Rows:
     origin: Ints
     state: Ints
     # (n, cameras): where the person has been marked as hidden.
-    occluded: Bools
-
-    def __len__(self) -> int:
-        return len(self.tracks)
+    occluded: Annotated[Bools, 0]
 
     @property
     def origins(self) -> list[str]:
@@ -42,21 +42,18 @@ class Rows:
     def states(self) -> list[str]:
         return [STATES[index] for index in self.state.tolist()]
 
-    def __getitem__(self, rows: Ints | Bools | slice) -> "Rows":
-        return Rows(self.tracks[rows], self.origin[rows], self.state[rows], self.occluded[rows])
-
     def at(self, instants: Instants) -> "Rows":
         return self[np.isin(self.tracks.frame, instants.frame)]
 
 
 @dataclass(frozen=True, eq=False)
-class Embeddings:
+class Embeddings(Table):
     """A row a crop, numbered by instant."""
 
     boxes: Detections
     # Whom it shows, or NOBODY.
     id: Ints
-    vectors: NDArray[np.float32]
+    vectors: Annotated[NDArray[np.float32], 0]
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -98,7 +99,7 @@ class Playback(Generic[CameraT]):
             starts = np.searchsorted(own.frame, pictures)
             counts = np.searchsorted(own.frame, pictures, side="right") - starts
             shown = own[np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())]
-            parts.append(Detections(np.repeat(frames, counts), shown.camera, shown.box, shown.score))
+            parts.append(replace(shown, frame=np.repeat(frames, counts)))
         everything = Detections.concatenate(parts)
         return everything[np.argsort(everything.frame, kind="stable")]
 

@@ -9,6 +9,7 @@ from xml.parsers import expat
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
+from annotator.data.classes import PERSON_SIZE
 from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels
@@ -16,7 +17,7 @@ from annotator.formats.pairing import plain_name
 from annotator.formats.target import Target
 from annotator.wording import count_of
 from calibration.arrays import Ints
-from calibration.cuboid import PERSON_SIZE, Cuboids
+from calibration.cuboid import Cuboids
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 from calibration.readers.files import Mark, describe, read_text

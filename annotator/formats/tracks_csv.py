@@ -13,13 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.data.tables import PERSON, Tracks
+from annotator.data.classes import PERSON, PERSON_SIZE
+from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, CsvRows, header_mark
 from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels, state_named
 from annotator.formats.target import Target
 from calibration.arrays import Ints
 from calibration.camera import ground_of
-from calibration.cuboid import PERSON_SIZE, Cuboids, wrap_angle
+from calibration.cuboid import Cuboids, wrap_angle
 from calibration.errors import InputError
 from calibration.ground import FLAT, Ground
 from calibration.readers.files import read_text

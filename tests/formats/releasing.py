@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.data.tables import PERSON, Instants, Tracks
+from annotator.data.classes import PERSON
+from annotator.data.tables import Instants, Tracks
 from annotator.formats.dataset import Dataset, DatasetSequence, Part, Rows
 from annotator.formats.footage import Playback
 from annotator.formats.registry import FORMATS

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from annotator.apps.labels import selectors
 from annotator.apps.labels.models import Keyframe, State
 from annotator.apps.sequences.selectors import instants_of
-from annotator.data.tables import PERSON
+from annotator.data.classes import PERSON
 from annotator.formats.dataset import ORIGINS, Rows
 from annotator.formats.registry import read_labels
 from calibration.cuboid import wrap_angle

@@ -81,7 +81,14 @@ def boxes(tmp_path, rows):
 def test_boxes_without_scores_count_as_certain(tmp_path):
     found = boxes(tmp_path, "0,b,1,2,3,4,\n1,A,5,6,7,8,\n")
     np.testing.assert_equal(
-        vars(found), {"frame": [0, 1], "camera": [1, 0], "box": [[1, 2, 3, 4], [5, 6, 7, 8]], "score": [1, 1]}
+        vars(found),
+        {
+            "frame": [0, 1],
+            "camera": [1, 0],
+            "box": [[1, 2, 3, 4], [5, 6, 7, 8]],
+            "score": [1, 1],
+            "class_name": ["person"] * 2,
+        },
     )
 
 

@@ -51,7 +51,7 @@ def test_memory_stops_growing(monkeypatch):
 
 
 def test_time_must_go_forward():
-    stream, nothing = OnlineTracker(corner_cameras()), Detections.concatenate([])
+    stream, nothing = OnlineTracker(corner_cameras()), Detections.empty()
     stream.push(5, 0.5, nothing)
     with pytest.raises(InputError, match="frame 4 does not come after frame 5"):
         stream.push(4, 0.4, nothing)

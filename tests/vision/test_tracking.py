@@ -164,7 +164,7 @@ def test_boxes_that_show_nobody_give_no_tracks(online, boxes):
 
 @both_modes
 def test_no_frames_give_no_tracks(online):
-    assert len(propose_tracks(corner_cameras(), clock(0), Detections.concatenate([]), online=online)) == 0
+    assert len(propose_tracks(corner_cameras(), clock(0), Detections.empty(), online=online)) == 0
 
 
 @both_modes

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.apps.accounts.models import Project
-from annotator.data.tables import PERSON_CLASSES, names_a_person
+from annotator.data.classes import PERSON_CLASSES, names_a_person
 from annotator.server.rest import refuse_if_stale, version_of
 from calibration.errors import InputError
 

@@ -4,8 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.apps.accounts.roles import Role
-from annotator.data.tables import PERSON
-from calibration.cuboid import PERSON_SIZE
+from annotator.data.classes import PERSON, PERSON_SIZE
 
 LOCAL_USER = "local"
 

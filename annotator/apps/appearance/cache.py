@@ -36,7 +36,7 @@ class Store:
 
     def read(self) -> Embedded:
         if not self.path.is_file():
-            return Embedded.concatenate([])
+            return Embedded.empty()
         columns = load_file(self.path)
         vectors = columns.pop("vectors").astype(np.float32)
         return Embedded(Samples(**columns), vectors)

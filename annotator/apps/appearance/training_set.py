@@ -58,7 +58,7 @@ def training_set_of(
     """Samples up to `instants_each` instants of each segment, from every camera that has pictures."""
     footage, boxes = footage_of(sequence), imported_sets(sequence).first() or sequence.detection_sets.last()
     in_range = footage.instants if among is None else among
-    found = detection_files.load(boxes.folder) if boxes else Detections.concatenate([])
+    found = detection_files.load(boxes.folder) if boxes else Detections.empty()
     detections = footage.at_instants(found, in_range.frame)
 
     def read() -> tuple[set[tuple[int, int]], Tracks, Tracks]:
@@ -74,7 +74,7 @@ def training_set_of(
         )
 
     _, (wanted, tracks, everyone) = labels.at_one_revision(sequence, read)
-    filmed, parts = np.array([recording is not None for recording in footage.recordings]), [Samples.none()]
+    filmed, parts = np.array([recording is not None for recording in footage.recordings]), [Samples.empty()]
     for rows in rows_by(np.unique(everyone.frame, return_inverse=True)[1] // _INSTANTS_AT_ONCE):
         samples = of_labels(footage.cameras, everyone[rows], detections)
         own = [step in wanted for step in zip(samples.person.tolist(), samples.frame.tolist(), strict=True)]

@@ -15,7 +15,7 @@ def refine_from_people(attempt: Attempt) -> None:
     sequence = attempt.job.sequence
     calibration, source = current_calibration(sequence), boxes_for_refining(sequence)
     footage, solved = solved_footage_of(calibration), calibration.solved
-    boxes = detection_files.load(source.folder).of_cameras(solved) if source else Detections.concatenate([])
+    boxes = detection_files.load(source.folder).of_cameras(solved) if source else Detections.empty()
     indexes = {camera.name: index for index, camera in enumerate(footage.cameras)}
     result = refine(
         footage.cameras,

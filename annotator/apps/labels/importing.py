@@ -22,7 +22,8 @@ from annotator.apps.labels.steps import Done, Span
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences import services as sequence_services
 from annotator.apps.sequences.models import Sequence
-from annotator.data.tables import PERSON, Instants
+from annotator.data.classes import PERSON
+from annotator.data.tables import Instants
 from annotator.formats import registry
 from annotator.formats.dataset import ORIGINS, STATES, UNKNOWN, Rows
 from annotator.formats.labels import Labels

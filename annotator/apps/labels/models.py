@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.apps.sequences.models import Sequence
-from annotator.data.tables import PERSON
+from annotator.data.classes import PERSON
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 
 # Later than any frame. A change to a person's number, class or lock counts as touching this frame alone.

@@ -134,7 +134,7 @@ def cuboids_from_rows(table: Floats) -> Cuboids:
 def tracks_at(segments: QuerySet[Segment], instants: Instants, wanted: Instants) -> Tracks:
     """A row for each person at each wanted instant where they exist. `instants` are all of the sequence's."""
     if not len(wanted):
-        return Tracks.concatenate([])
+        return Tracks.empty()
     keyframes = keyframes_of(segments, int(wanted.frame[0]), int(wanted.frame[-1]))
     number = Coalesce("segment__identity__number", 0)
     rows = keyframes.values_list("segment", number, "frame", "score", *CUBOID_FIELDS, "segment__sequence")
@@ -142,7 +142,7 @@ def tracks_at(segments: QuerySet[Segment], instants: Instants, wanted: Instants)
     # Adding zero turns -0.0 into 0.0, as SQLite does.
     table += 0.0
     if not len(table):
-        return Tracks.concatenate([])
+        return Tracks.empty()
     parts, ground = [], current_ground(int(table[0, -1]))
     for keyed in np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1):
         frames = keyed[:, 2].astype(np.int64)

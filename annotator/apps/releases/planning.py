@@ -16,25 +16,24 @@ from annotator.apps.releases.frozen.contents import PartEntry, track_name
 from annotator.apps.releases.splits import ReleasePlan, SplitFrames, Timeline, stretches_of
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
-from annotator.data.tables import PERSON, Instants
-from calibration.arrays import Bools, Ints
+from annotator.data.classes import PERSON
+from annotator.data.tables import Instants
+from calibration.arrays import Ints
 from calibration.errors import InputError
+from calibration.table import Table
 
 MOST_LISTED = 200
 _BINS = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Spans:
+class Spans(Table):
     """A row a segment."""
 
     id: Ints
     first: Ints
     last: Ints
     state: Ints
-
-    def __getitem__(self, rows: Bools | Ints) -> "Spans":
-        return Spans(self.id[rows], self.first[rows], self.last[rows], self.state[rows])
 
     def edges(self, instants: Instants) -> tuple[Ints, Ints]:
         return np.searchsorted(instants.frame, self.first), np.searchsorted(instants.frame, self.last, side="right")

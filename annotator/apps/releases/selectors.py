@@ -16,7 +16,7 @@ from annotator.apps.releases.frozen.differences import Difference, difference
 from annotator.apps.releases.frozen.snapshot import Snapshot
 from annotator.apps.releases.frozen.statistics import Statistics, statistics_of
 from annotator.apps.releases.models import Entry, Release, ReleasedSequence
-from annotator.data.tables import PERSON
+from annotator.data.classes import PERSON
 from calibration.errors import InputError
 
 

@@ -104,7 +104,7 @@ def _basis(
             untracked = untracked[(untracked.frame < evidence.frames[0]) | (untracked.frame > evidence.frames[-1])]
     evidence = Evidence.concatenate(parts)
     frames = np.union1d(evidence.frames, np.intersect1d(at_rate(everything, DEFAULT_RATE).frame, untracked.frame))
-    detections = footage.at_instants(detection_files.load(boxes[0]), frames) if boxes else Detections.concatenate([])
+    detections = footage.at_instants(detection_files.load(boxes[0]), frames) if boxes else Detections.empty()
     return Basis(
         everything[np.isin(everything.frame, frames)], evidence, detections[detections.not_ignored(footage.cameras)]
     )

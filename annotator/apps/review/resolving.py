@@ -30,7 +30,7 @@ def relink(draft: Draft, basis: Basis, doubt: Doubt, asked: list[Asked]) -> list
     near = basis.instants[(basis.instants.time >= start_s - _REACH_S) & (basis.instants.time <= end_s + _REACH_S)]
     basis, done = basis.between(near.frame[0], near.frame[-1]), list[str]()
     for _ in range(_MOST_LINKS):
-        context = contexts.context_of(draft.sequence, basis, Tracks.concatenate([]))
+        context = contexts.context_of(draft.sequence, basis, Tracks.empty())
         touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans if span.identity})
         changed = [person.number for person in touched if person.number is not None]
         options = rank(context, list(joins(context, changed)), asked)

@@ -13,7 +13,8 @@ from annotator.apps.review.runs import classes_of, in_the_labels_world, output_a
 from annotator.apps.runs.models import Run
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
-from annotator.data.tables import PERSON, Instants, Tracks
+from annotator.data.classes import PERSON
+from annotator.data.tables import Instants, Tracks
 from annotator.vision.metrics.classes import ScoredClass, scorable_classes
 from annotator.vision.metrics.mistakes import mistakes, reliability
 from annotator.vision.metrics.report import coverage_of, evaluate, in_region

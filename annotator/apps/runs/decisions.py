@@ -12,13 +12,14 @@ from annotator.apps.labels.models import END, Keyframe, Origin, Segment, Touch
 from annotator.apps.labels.steps import Describe
 from annotator.apps.sequences.models import Calibration, Sequence
 from annotator.apps.sequences.selectors import current_calibration, rig_of, versions_unlike
+from annotator.data.classes import PERSON_SIZE
 from annotator.data.tables import Instants, Tracks
 from annotator.vision.review.doubts import Question
 from annotator.vision.review.refusals import on_refused_paths
 from calibration.arrays import Bools, Floats
 from calibration.camera import ground_of
 from calibration.carrying import refitted
-from calibration.cuboid import PERSON_SIZE, Cuboids
+from calibration.cuboid import Cuboids
 
 
 @dataclass(frozen=True, eq=False)

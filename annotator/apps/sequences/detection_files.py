@@ -17,13 +17,14 @@ def add_part(folder: Path, detections: Detections, searched: Ints) -> None:
 
 
 def _write(path: Path, detections: Detections, searched: Ints) -> None:
-    np.savez(content := io.BytesIO(), searched=searched, **vars(detections))
+    columns = vars(detections) | {"class_name": detections.class_name.astype(str)}
+    np.savez(content := io.BytesIO(), searched=searched, **columns)
     write_whole(path, content.getvalue())
 
 
 def _read(path: Path) -> tuple[Detections, Ints]:
     with np.load(path) as part:
-        return Detections(part["frame"], part["camera"], part["box"], part["score"]), part["searched"]
+        return Detections.from_columns(part), part["searched"]
 
 
 def forget(folder: Path, camera: int, pictures: Ints) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.classes import PERSON_SIZE
 from annotator.formats.csv_rows import CsvRows
 from annotator.formats.dataset import Dataset, Part
 from annotator.formats.datasets.ai_city import COUNTING, homography_of, notes_of, projection_of, scene_chunks
@@ -16,7 +17,6 @@ from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.wording import count_of
 from calibration.camera import ground_of
-from calibration.cuboid import PERSON_SIZE
 from calibration.readers.files import Mark
 
 _COLUMNS = ("camera_id", "obj_id", "frame_id", "xmin", "ymin", "width", "height", "xworld", "yworld")

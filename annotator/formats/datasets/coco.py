@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.data.tables import PERSON
+from annotator.data.classes import PERSON
 from annotator.formats.dataset import Dataset, Part
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.layout import Items, rounded

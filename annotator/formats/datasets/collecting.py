@@ -12,7 +12,8 @@ import numpy as np
 from pydantic import Field, FiniteFloat
 from scipy.spatial.transform import Rotation
 
-from annotator.data.tables import PERSON, Tracks
+from annotator.data.classes import PERSON
+from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels
 from calibration.arrays import Bools, Floats
@@ -95,8 +96,7 @@ def checked(tracks: Tracks, path: Path) -> Tracks:
     sized = ((cuboids.size >= MIN_SIZE_M) & (cuboids.size <= MAX_SIZE_M)).all(axis=1)
     refuse(sized, f"has a side that is not from {MIN_SIZE_M:g} to {MAX_SIZE_M:g}; sizes are in metres")
     refuse(np.isfinite(cuboids.yaw) & np.isfinite(tracks.score), "has a yaw or a score that is not a number")
-    upright = Cuboids(cuboids.position, cuboids.size, wrap_angle(cuboids.yaw))
-    return Tracks(tracks.frame, tracks.id, upright, tracks.score)
+    return replace(tracks, cuboids=replace(cuboids, yaw=wrap_angle(cuboids.yaw)))
 
 
 def rotation_of(x: float, y: float, z: float, w: float, path: Path) -> Floats:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from annotator.data.tables import PERSON
+from annotator.data.classes import PERSON
 from annotator.formats.dataset import ORIGINS, Dataset, DatasetSequence, Part
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.keys import FRAMES, Counting

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from pydantic import BaseModel, Field, FiniteFloat
 
-from annotator.data.tables import Instants, Tracks
+from annotator.data.tables import Instants
 from annotator.formats.dataset import ORIGINS, STATES, Rows
 from annotator.formats.datasets import native
 from annotator.formats.datasets.collecting import Whole
@@ -137,17 +137,11 @@ class LoadedPart:
 
     def rows(self, place: int) -> Rows:
         """Those of the whole block."""
-        stored = self.block(native.LABELS, place)
-        cuboids = Cuboids(stored["position"], stored["size"], stored["yaw"])
-        origin, state, occluded = (
-            stored["origin"].astype(np.int64),
-            stored["state"].astype(np.int64),
-            stored["occluded"],
-        )
-        known = (origin < len(ORIGINS)) & (state < len(STATES)) & np.isin(stored["id"], list(self.people))
-        if not known.all() or occluded.shape[1] != len(self.sequence.cameras):
+        rows = Rows.from_columns(self.block(native.LABELS, place))
+        known = (rows.origin < len(ORIGINS)) & (rows.state < len(STATES)) & np.isin(rows.tracks.id, list(self.people))
+        if not known.all() or rows.occluded.shape[1] != len(self.sequence.cameras):
             raise self.release.files.error(self.home, "has labels of an unknown person, origin, state or camera")
-        return Rows(Tracks(stored["frame"], stored["id"], cuboids, stored["score"]), origin, state, occluded)
+        return rows
 
 
 class LoadedFrame:

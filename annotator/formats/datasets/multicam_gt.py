@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
-from annotator.data.tables import PERSON
+from annotator.data.classes import PERSON
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.dataset import Dataset, Part
 from annotator.formats.datasets import layout

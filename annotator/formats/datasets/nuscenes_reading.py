@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
-from annotator.data.tables import PERSON
+from annotator.data.classes import PERSON
 from annotator.formats.datasets.collecting import Collection, Triple, Whole, numbered, rotation_of
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 from scipy.spatial.transform import Rotation
 
-from annotator.data.tables import PERSON
+from annotator.data.classes import PERSON
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.datasets.collecting import Collection, Triple, Whole, numbered, rotation_of
 from annotator.formats.datasets.openlabel import ANNOTATOR

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django.core.management.base import BaseCommand, CommandParser
 
-from annotator.data.tables import PERSON, names_a_person
+from annotator.data.classes import PERSON, names_a_person
 from annotator.formats import scene_folder, tracks_csv
 from annotator.server import arguments
 from annotator.vision.metrics import classes

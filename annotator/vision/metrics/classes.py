@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from annotator.data.tables import PERSON, Tracks
+from annotator.data.classes import PERSON
+from annotator.data.tables import Tracks
 from calibration.errors import InputError
 
 IsPerson = Callable[[str], bool]

@@ -1,17 +1,18 @@
 """Which boxes show one person at one instant, according to the tracker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
-from annotator.data.columns import Columns
 from annotator.data.tables import Detections, Instants
 from annotator.vision.progress import Progress
 from annotator.vision.tracking.offline import OfflineTracker
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, scene_times
 from calibration.region import Region
+from calibration.table import Table
 
 # More would take longer and say nothing new: past this, clips spread over the recording are used.
 _MOST_BOXES = 20_000
@@ -23,18 +24,18 @@ _VELOCITY_OVER_S = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class TrackedBoxes(Columns):
+class TrackedBoxes(Table):
     """A row a tracked box."""
 
     instant: Ints
     camera: Ints
-    box: Floats
+    box: Annotated[Floats, 4]
     person: Ints
     # The same for the boxes of one person at one instant.
     group: Ints
-    # (n, 2) each: the track at that instant.
-    position: Floats
-    velocity: Floats
+    # The track at that instant.
+    position: Annotated[Floats, 2]
+    velocity: Annotated[Floats, 2]
     # When the picture was taken, on its camera's clock, and how long after its instant that is.
     taken_s: Floats
     lag_s: Floats
@@ -73,7 +74,7 @@ class TimedBoxes:
     def tracked(self, cameras: Sequence[Camera], region: Region | None, progress: Progress) -> TrackedBoxes:
         rows, instant = self._rows_at_instants(cameras)
         found = self._detections[rows]
-        shown = Detections(instant, found.camera, found.box, found.score)
+        shown = replace(found, frame=instant)
         instants = Instants(np.arange(len(self._times)), self._times)
         solution = OfflineTracker().solve(cameras, instants, shown, progress=progress)
         position, velocity = np.zeros((len(rows), 2)), np.zeros((len(rows), 2))

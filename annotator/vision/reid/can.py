@@ -59,7 +59,7 @@ class CanPooling:
         self._sizes, self._seed = np.array([[camera.width, camera.height] * 2 for camera in cameras]), seed
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            self.network = EvalNet(dimensions, self._metadata(Samples.none()).shape[1]).eval()
+            self.network = EvalNet(dimensions, self._metadata(Samples.empty()).shape[1]).eval()
 
     @one_thread()
     def fit(self, embedded: Embedded, tracklet: Ints, different: Bools, progress: Progress) -> None:

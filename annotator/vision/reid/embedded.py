@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated, Self
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from annotator.data.columns import Features, mean_by, sum_by, unit
 from annotator.vision.progress import Progress
 from annotator.vision.reid.embedder import Embedder
 from annotator.vision.reid.samples import Pictures, Samples, crops_by_picture
-from calibration.arrays import Bools, Ints, Picture
+from calibration.arrays import Ints, Picture
 from calibration.camera import Camera
 from calibration.errors import InputError
+from calibration.table import Table
 
 _CROPS_AT_ONCE = 64
 _CROPS_OF_A_PERSON = 10
@@ -19,25 +21,16 @@ _STAGE = "Comparing appearance"
 
 
 @dataclass(frozen=True, eq=False)
-class Embedded:
+class Embedded(Table):
     samples: Samples
     # A unit vector for each.
-    vectors: Features
-
-    def __len__(self) -> int:
-        return len(self.samples)
-
-    def __getitem__(self, rows: Ints | Bools) -> "Embedded":
-        return Embedded(self.samples[rows], self.vectors[rows])
+    vectors: Annotated[Features, 0]
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Embedded"]) -> "Embedded":
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
         """In picture order."""
-        if not (parts := [part for part in parts if len(part)]):
-            return cls(Samples.none(), np.empty((0, 0), np.float32))
-        samples = Samples.concatenate([part.samples for part in parts])
-        whole = cls(samples, np.concatenate([part.vectors for part in parts]))
-        return whole[np.lexsort((samples.camera, samples.frame))]
+        whole = super().concatenate(parts)
+        return whole[np.lexsort((whole.samples.camera, whole.samples.frame))]
 
     def levelled(self) -> "Embedded":
         """Less what all the people of a camera have in common: its light and its background. There must be some."""

@@ -27,7 +27,7 @@ class EmbeddingCache:
         """`known` are embeddings that this embedder has already made of this recording."""
         self.cameras, self.pictures, self.embedder = cameras, pictures, embedder
         self._embedding = embedding
-        self.known = known or Embedded.concatenate([])
+        self.known = known or Embedded.empty()
         # Whether tracking has found enough people here to go by their looks.
         self.used = False
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from annotator.data.columns import Columns, find, rank_within, rows_by
+from annotator.data.columns import find, rank_within, rows_by
 from annotator.data.tables import Detections, Tracks
 from annotator.vision.crops import CROP_HEIGHT, CROP_WIDTH, hidden_shares, rectified_crops
 from annotator.vision.progress import Progress
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
+from calibration.table import Table
 
 # Given a camera's index and a frame. Each camera's frames are asked for in rising order.
 Pictures = Callable[[int, int], Picture | None]
@@ -26,7 +28,7 @@ _FAVOURED_PEOPLE = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Samples(Columns):
+class Samples(Table):
     """In order of frame, then camera."""
 
     frame: Ints
@@ -35,19 +37,14 @@ class Samples(Columns):
     person: Ints
     # The row of the detections, or -1 for a labelled person on whom there is no box.
     row: Ints
-    # (n, 4): left, top, width and height of that box, or else of the body as the camera sees it.
-    box: Floats
-    # (n, 3): where the track puts them, and where their crop is cut.
-    position: Floats
-    feet: Floats
+    # Left, top, width and height of that box, or else of the body as the camera sees it.
+    box: Annotated[Floats, 4]
+    # Where the track puts them, and where their crop is cut.
+    position: Annotated[Floats, 3]
+    feet: Annotated[Floats, 3]
     height_m: Floats
     # The share of them that is behind nearer people.
     hidden: Floats
-
-    @classmethod
-    def none(cls) -> "Samples":
-        ints, floats = np.empty(0, np.int64), np.empty(0)
-        return cls(ints, ints, ints, ints, np.empty((0, 4)), np.empty((0, 3)), np.empty((0, 3)), floats, floats)
 
     def clear(self) -> "Samples":
         return self[self.hidden < MOST_HIDDEN]

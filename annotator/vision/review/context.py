@@ -18,6 +18,7 @@ from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, ground_of
 from calibration.ground import Ground
 from calibration.region import Region
+from calibration.table import Table
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ _M_PER_INSTANT = 1000.0
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class Seen(Table):
     """Rows with what speaks for them. NaN is unknown."""
 
     rows: Tracks
@@ -40,12 +41,6 @@ class Seen:
     coverage: Floats
     # Metres to the nearest other person.
     room_m: Floats
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, rows: Ints | Bools | slice) -> "Seen":
-        return Seen(self.rows[rows], self.probability[rows], self.views[rows], self.coverage[rows], self.room_m[rows])
 
     @property
     def fingerprint(self) -> int:
@@ -65,7 +60,7 @@ class ReviewContext:
     region: Region | None = None
     # Where a person has said that nobody is to be added: frames, and rows that were deleted or turned down.
     done_frames: Ints = field(default_factory=lambda: np.empty(0, np.int64))
-    rejected: Tracks = field(default_factory=lambda: Tracks.concatenate([]))
+    rejected: Tracks = field(default_factory=Tracks.empty)
     # For people who also exist outside these instants, the start and end times (n, 2) of all their segments.
     whole_lives: Mapping[int, Floats] = field(default_factory=dict)
     # Shared by contexts with the same instants, evidence and boxes. An edit leaves most doubts as they were.

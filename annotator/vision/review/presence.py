@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator.data.classes import PERSON_SIZE
 from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
 from annotator.vision.review.context import ReviewContext, Seen
 from annotator.vision.review.doubts import Doubt, Question, log_odds
 from annotator.vision.review.support import support
 from calibration.arrays import Bools, Ints
-from calibration.cuboid import PERSON_SIZE
 
 # The lengths at which an end is questioned or carried on. No card asks about more than its clip can show.
 _END_LENGTHS_S = (0, 1, 2.5, 5)

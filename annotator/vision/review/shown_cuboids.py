@@ -40,7 +40,7 @@ def bridge_of(context: ReviewContext, earlier: Tracks, later: Tracks) -> Tracks:
     """The cuboids that it is filled with, if any."""
     at = context.instants.between(earlier.frame[-1] + 1, later.frame[0] - 1)
     if not (len(at) and is_bridged(context, earlier, later)):
-        return Tracks.concatenate([])
+        return Tracks.empty()
     ends = Tracks.concatenate([earlier[-1:], later[:1]])
     cuboids = ends.cuboids.interpolated(context.instants.times_of(ends.frame), at.time, context.ground)
     return Tracks(at.frame, np.full(len(at), NOBODY), cuboids, np.ones(len(at)))

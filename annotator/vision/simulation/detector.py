@@ -50,7 +50,7 @@ def observe_with_sources(
 ) -> tuple[Detections, Ints]:
     """Also, for each box, the row of `tracks` (which are in frame order) that it shows, or NOBODY."""
     if not len(tracks):
-        return Detections.concatenate([]), np.empty(0, np.int64)
+        return Detections.empty(), np.empty(0, np.int64)
     detector = _Detector(rng, instants, tracks, obstacles, flaws)
     views = detector.from_the_ground(cameras) if flaws.multi_view else [detector.view(camera) for camera in cameras]
     parts, sources = [], []

@@ -49,7 +49,7 @@ def walk(
 ) -> Tracks:
     """`people` people at every instant, with ids from 1. `obstacles` are rows of x, y and radius in metres."""
     if not people or not len(instants):
-        return Tracks.concatenate([])
+        return Tracks.empty()
     crowd = _Crowd(rng, area, people, obstacles, habits or Habits())
     steps = (instants.time - instants.time[0] + _WARM_UP_S) / _STEP_S
     history = [crowd.step() for _ in range(int(steps[-1]) + 2)]

@@ -67,7 +67,7 @@ def track_by_can(
         _samples(rig, embedding_cache.cameras, detections, boxes), portion(progress, 0, 0.7)
     )
     if not len(embedded):
-        return Solution.bare(Tracks.concatenate([]), detections)
+        return Solution.bare(Tracks.empty(), detections)
     times = instants.times_of(embedded.samples.frame)
     tracklet = within_cameras(embedded, times)
     person, links = _associate(
@@ -154,7 +154,7 @@ def _samples(rig: Rig, cameras: Sequence[Camera], detections: Detections, boxes:
     """Each box as a person of its own, placed by that view alone."""
     state = fit_people(boxes, np.arange(len(boxes)), len(boxes), NOMINAL_HEIGHT_M)[0].state
     bodies = cuboids(rig, state[:, :2], state[:, 2], np.zeros(len(boxes)))
-    alone, parts = Tracks(detections.frame[boxes.row], boxes.row, bodies, boxes.score), [Samples.none()]
+    alone, parts = Tracks(detections.frame[boxes.row], boxes.row, bodies, boxes.score), [Samples.empty()]
     for own in rows_by(boxes.camera):
         identity = np.full(len(detections), -1)
         identity[boxes.row[own]] = boxes.row[own]

@@ -45,7 +45,7 @@ class Solution:
     @classmethod
     def bare(cls, tracks: Tracks, detections: Detections) -> "Solution":
         """For a tracker that gives only its tracks."""
-        return cls(tracks, np.full(len(detections), -1), Links.none(), Candidates.bare(tracks))
+        return cls(tracks, np.full(len(detections), -1), Links.empty(), Candidates.bare(tracks))
 
     @property
     def track_probability(self) -> dict[int, float]:
@@ -86,7 +86,7 @@ class OfflineTracker:
         noise = NoiseModel.unknown(len(rig)).with_scores(measured.score)
         measured = measured[noise.worth_tracking(measured) | np.isin(measured.row, constraints.rows)]
         if not len(measured):
-            return Solution.bare(Tracks.concatenate([]), detections)
+            return Solution.bare(Tracks.empty(), detections)
 
         if self.settings.adapt_to_site:
             noise = estimate_noise(

@@ -81,7 +81,7 @@ class OnlineTracker:
         waiting = np.array([layer.time for layer in self._layers if layer.instant >= self._decided])
         # These may not depend on the new frame, so they are decided before it is looked at.
         overdue = waiting < time - LOOK_AHEAD_S - _ROUNDING_S
-        tracks = Tracks.concatenate([])
+        tracks = Tracks.empty()
         if overdue.any():
             tracks = self._decide(int((overdue | (waiting <= waiting[-1] - _LEAST_LOOK_AHEAD_S + _ROUNDING_S)).sum()))
 
@@ -96,13 +96,13 @@ class OnlineTracker:
         return tracks
 
     def finish(self) -> Tracks:
-        return self._decide(self._pushed - self._decided) if self._pushed > self._decided else Tracks.concatenate([])
+        return self._decide(self._pushed - self._decided) if self._pushed > self._decided else Tracks.empty()
 
     def _decide(self, count: int) -> Tracks:
         first, stop = self._decided, self._decided + count
         fresh = self._association.observe(self._layers, first, self._pushed - 1, self._noise)
         observed = Observed.concatenate([self._past, fresh]) if self._past else fresh
-        tracks, now = Tracks.concatenate([]), self._clock[stop - 1 - self._pushed][1]
+        tracks, now = Tracks.empty(), self._clock[stop - 1 - self._pushed][1]
         if len(observed.observations):
             start = np.r_[self._tracklet, self._tracklet.max(initial=0) + 1 + np.arange(len(fresh.observations))]
             span_s = self._clock[0][1], self._clock[-1][1]

@@ -26,7 +26,7 @@ def reassociated(*visits):
     parts = [straight_walks(INSTANTS.between(4 * first, 4 * last), ((x, 0), (0, 0))) for first, last, x, _ in visits]
     steps = Tracks.concatenate([replace(part, id=part.id + index) for index, part in enumerate(parts)])
     candidates = Candidates(steps, np.arange(len(steps))[:, None], np.ones(len(steps)))
-    solution = Solution(steps.in_frame_order(), steps.id, Links.none(), candidates)
+    solution = Solution(steps.in_frame_order(), steps.id, Links.empty(), candidates)
     looks = np.eye(10, dtype=np.float32)[[look for *_, look in visits]]
     result = reassociate(solution, INSTANTS, embedded_as(looks[steps.id - 1], steps.id), mean_pooling, ODDS)
     links = zip(steps.id[result.links.rows].tolist(), result.links.probability, result.links.accepted, strict=True)

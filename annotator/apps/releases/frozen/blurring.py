@@ -15,11 +15,12 @@ from annotator.apps.releases.frozen.trails import (
     trails_of_boxes,
     trails_of_tracks,
 )
+from annotator.data.classes import PERSON_SIZE
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.scene import NO_PICTURE, nearest
 from calibration.arrays import Floats, Picture
 from calibration.camera import Camera
-from calibration.cuboid import PERSON_SIZE, Cuboids
+from calibration.cuboid import Cuboids
 from calibration.errors import InputError
 
 # Imported labels often give everyone one height, so this takes in heads from 1.25 m to 1.9 m on a cuboid of 1.75 m.

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from annotator.data.tables import names_a_person
+from annotator.data.classes import names_a_person
 
 Scene = Literal["", "indoor", "outdoor", "mixed"]
 Actors = Literal["", "yes", "no"]

@@ -8,9 +8,9 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from annotator.apps.releases.frozen.snapshot import FrozenSequence
+from annotator.data.classes import PERSON_SIZE
 from calibration.arrays import Bools, Floats
 from calibration.camera import Camera
-from calibration.cuboid import PERSON_SIZE
 from calibration.region import Region
 
 _CELLS = 320

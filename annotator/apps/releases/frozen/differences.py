@@ -8,7 +8,8 @@ import numpy as np
 
 from annotator.apps.releases.frozen.contents import PersonEntry, track_name
 from annotator.apps.releases.frozen.snapshot import FrozenSequence, Snapshot, windows_of
-from annotator.data.tables import PERSON, Instants
+from annotator.data.classes import PERSON
+from annotator.data.tables import Instants
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.dataset import Rows
 from calibration.arrays import Bools, Ints

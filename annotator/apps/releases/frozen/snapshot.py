@@ -21,11 +21,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.apps.releases.frozen.contents import Contents, PartEntry, Recorded
-from annotator.data.tables import Detections, Instants, Tracks
+from annotator.data.tables import Detections, Instants
 from annotator.formats.dataset import STATES, Embeddings, Rows
 from calibration.arrays import Bools, Ints
 from calibration.camera import Camera, on_ground
-from calibration.cuboid import Cuboids
 from calibration.errors import InputError
 from calibration.ground import FLAT, Ground
 from calibration.readers import cameras_json
@@ -51,6 +50,8 @@ class SnapshotWriter:
         self.folder, self.sha256 = folder, dict[str, str]()
 
     def add(self, sequence: int, name: str, **columns: Any) -> None:
+        # A release states each track's class once, in its contents, and its boxes are all of people.
+        columns.pop("class_name", None)
         np.savez_compressed(content := io.BytesIO(), **columns)
         self.add_bytes(sequence, name, content.getvalue())
 
@@ -83,10 +84,6 @@ def _at(columns: Columns, instants: Instants) -> Columns:
     start, stop = np.searchsorted(columns["frame"], [instants.frame[0], instants.frame[-1] + 1])
     wanted = start + np.flatnonzero(np.isin(columns["frame"][start:stop], instants.frame))
     return {name: column[wanted] for name, column in columns.items()}
-
-
-def _boxes(columns: Columns) -> Detections:
-    return Detections(columns["frame"], columns["camera"], columns["box"], columns["score"])
 
 
 class FrozenSequence:
@@ -156,9 +153,7 @@ class FrozenSequence:
         firsts = self.about.windows
         start, stop = (max(bisect_right(firsts, frame) - 1, 0) for frame in instants.frame[[0, -1]].tolist())
         parts = [_at(self._window(first), instants) for first in firsts[start : stop + 1]]
-        of = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        tracks = Tracks(of["frame"], of["id"], Cuboids(of["position"], of["size"], of["yaw"]), of["score"])
-        return Rows(tracks, of["origin"].astype(np.int64), of["state"].astype(np.int64), of["occluded"])
+        return Rows.concatenate([Rows.from_columns(part) for part in parts])
 
     def rows(self, instants: Instants) -> Rows:
         rows = self.everyone(instants)
@@ -166,9 +161,10 @@ class FrozenSequence:
 
     def detections(self, instants: Instants, *, of_every_set: bool = False) -> Detections:
         if not self.about.detections:
-            return Detections.concatenate([])
+            return Detections.empty()
         columns = _at(self._whole("detections"), instants)
-        return _boxes(columns) if of_every_set else _boxes(columns)[columns["exported"]]
+        boxes = Detections.from_columns(columns)
+        return boxes if of_every_set else boxes[columns["exported"]]
 
     def _optional(self, name: str) -> Columns | None:
         return self._load(name) if f"{self.position}/{name}.npz" in self._contents.sha256 else None
@@ -182,8 +178,7 @@ class FrozenSequence:
         return self._optional(f"sightings-{camera}")
 
     def embeddings(self, instants: Instants) -> Embeddings:
-        columns = _at(self._whole("embeddings"), instants)
-        return Embeddings(_boxes(columns), columns["id"], columns["vectors"].astype(np.float32))
+        return Embeddings.from_columns(_at(self._whole("embeddings"), instants))
 
 
 @dataclass(frozen=True, eq=False)

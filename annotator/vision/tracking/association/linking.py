@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from annotator.data.columns import Columns
 from annotator.vision.progress import Progress, silent
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.constraints import Constraints, Referee
@@ -18,6 +18,7 @@ from annotator.vision.tracking.measurement.observations import Observations, Tie
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Scorer
 from calibration.arrays import Bools, Floats, Ints
+from calibration.table import Table
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,13 @@ ONLINE_ROUNDS = (Round(0.95, 0, 1), Round(0.85, 0.6, 2), Round(0.7, 1.5, 2), Rou
 
 
 @dataclass(frozen=True, eq=False)
-class Links(Columns):
+class Links(Table):
     """Decisions on whether two tracklets are one person, anchored to a box of each where they meet."""
 
-    # (n, 2): rows of the detections, the earlier first.
-    rows: Ints
+    # Rows of the detections, the earlier first.
+    rows: Annotated[Ints, 2]
     probability: Floats
     accepted: Bools
-
-    @classmethod
-    def none(cls) -> "Links":
-        return cls(np.empty((0, 2), np.int64), np.empty(0), np.empty(0, bool))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +80,7 @@ class Linker:
         """`start` gives each observation, of which there is at least one, the tracklet that it begins in."""
         destination = np.unique(start, return_inverse=True)[1]
         tracklets = Tracklets(*fused(observations, destination, self.constraints.rows))
-        decisions = [Links.none()]
+        decisions = [Links.empty()]
 
         def merge(into: Ints) -> None:
             nonlocal tracklets, destination

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from annotator.data.columns import Columns, sum_by
+from annotator.data.classes import PERSON_SIZE
+from annotator.data.columns import sum_by
 from annotator.vision.tracking.association.states import TrackStates, state_features
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.measurement.noise import NoiseModel
@@ -14,7 +15,8 @@ from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Scorer
 from annotator.vision.tracking.settings import Settings
 from calibration.arrays import Bools, Floats, Ints
-from calibration.cuboid import PERSON_SIZE, Cuboids
+from calibration.cuboid import Cuboids
+from calibration.table import Table
 
 _WALKING_M_S = 0.3
 _HEIGHT_RANGE_M = (0.8, 2.3)
@@ -30,7 +32,7 @@ _SKIPPED_STEPS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Proposal(Columns):
+class Proposal(Table):
     """A row a state."""
 
     states: TrackStates

@@ -1,10 +1,11 @@
 """Tracklets at every instant that they span, gaps included, and the evidence for each of those states."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from annotator.data.columns import Columns, Features, expand_ranges, squash, stack_features
+from annotator.data.columns import Features, expand_ranges, squash, stack_features
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.graph.tracklet_graph import TRACKLET_FEATURES, tracklet_features
 from annotator.vision.tracking.measurement.boxes import Boxes
@@ -13,6 +14,7 @@ from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.smoother import smooth
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from calibration.arrays import Bools, Floats, Ints
+from calibration.table import Table
 
 STATE_FEATURES = TRACKLET_FEATURES + 3 * OBSERVATION_FEATURES + 15
 # The column that the hand-set scores read, after the tracklet's own.
@@ -23,7 +25,7 @@ _CURVED_GAP_S = 2.5
 
 
 @dataclass(frozen=True, eq=False)
-class TrackStates(Columns):
+class TrackStates(Table):
     """In order of tracklet, then instant."""
 
     tracklet: Ints
@@ -32,8 +34,8 @@ class TrackStates(Columns):
     # The tracklet's observation at this instant if it is `seen`, or else its last before.
     observation: Ints
     seen: Bools
-    position: Floats
-    velocity: Floats
+    position: Annotated[Floats, 2]
+    velocity: Annotated[Floats, 2]
     # How many cameras have the place in view.
     coverage: Floats
 

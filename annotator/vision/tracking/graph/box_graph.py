@@ -6,10 +6,11 @@ Every feature is relative, in metres, seconds or sigmas. None names a place or a
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
-from annotator.data.columns import Columns, Features, squash, stack_features
+from annotator.data.columns import Features, squash, stack_features
 from annotator.vision.tracking.graph.nodes import Nodes
 from annotator.vision.tracking.graph.picture_edges import spatial_edges, temporal_edges
 from annotator.vision.tracking.graph.view_edges import view_edges
@@ -19,16 +20,17 @@ from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from annotator.vision.tracking.settings import Settings
 from calibration.arrays import Floats, Ints
+from calibration.table import Table
 
 # The previous instant is linked to even beyond the window, for slow cameras, up to this far.
 _LONGEST_STEP_S = 2.5
 
 
 @dataclass(frozen=True, eq=False)
-class Edges(Columns):
-    # (n, 2): nodes. The earlier comes first.
-    ends: Ints
-    features: Features
+class Edges(Table):
+    # Nodes. The earlier comes first.
+    ends: Annotated[Ints, 2]
+    features: Annotated[Features, 0]
 
 
 @dataclass(frozen=True, eq=False)

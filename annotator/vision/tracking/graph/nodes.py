@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.data.columns import Columns, rank_within
+from annotator.data.columns import rank_within
 from annotator.vision.tracking.measurement.boxes import Boxes
 from annotator.vision.tracking.measurement.triangulation import PersonFit, mahalanobis
 from calibration.arrays import Bools, Floats, Ints
+from calibration.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Nodes(Columns):
+class Nodes(Table):
     boxes: Boxes
     alone: PersonFit
     # The same while doubting the feet. Candidates are chosen by this, so that a box with hidden feet keeps its own.

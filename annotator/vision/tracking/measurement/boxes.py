@@ -7,14 +7,15 @@ On a slope or stairs, the ground is taken as the plane that touches it where the
 """
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
-from annotator.data.columns import Columns
 from annotator.data.tables import Detections
 from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
+from calibration.table import Table
 
 BEARING, HEAD, FEET = range(3)
 
@@ -33,7 +34,7 @@ _BOXES_AT_ONCE = 4000
 
 
 @dataclass(frozen=True, eq=False)
-class Boxes(Columns):
+class Boxes(Table):
     """In order of instant, then camera."""
 
     # The row in the caller's detections.
@@ -41,17 +42,17 @@ class Boxes(Columns):
     instant: Ints
     camera: Ints
     score: Floats
-    # (n, 4): left, top, right, bottom in pixels.
-    corners: Floats
-    # (n, 3, 3) and (n, 3): `planes @ (x, y, height) - offsets` is how far the body lies to one side of the box's
+    # Left, top, right, bottom in pixels.
+    corners: Annotated[Floats, 4]
+    # `planes @ (x, y, height) - offsets` is how far the body lies to one side of the box's
     # middle, above its head edge and below its feet edge.
-    planes: Floats
-    offsets: Floats
-    sigma_m: Floats
-    # (n, 3): which equations rest on an edge at the picture's border.
-    cut: Bools
-    # (n, 2): across and along the body.
-    size_rad: Floats
+    planes: Annotated[Floats, 3, 3]
+    offsets: Annotated[Floats, 3]
+    sigma_m: Annotated[Floats, 3]
+    # Which equations rest on an edge at the picture's border.
+    cut: Annotated[Bools, 3]
+    # Across and along the body.
+    size_rad: Annotated[Floats, 2]
     # The sine of the angle at which the camera looks down on it.
     steepness: Floats
     # The probability that the box stops short of the feet.

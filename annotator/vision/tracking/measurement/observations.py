@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 from scipy.special import expit
 
-from annotator.data.columns import Columns, Features, mean_by, squash, stack_features, sum_by
+from annotator.data.columns import Features, mean_by, squash, stack_features, sum_by
 from annotator.vision.tracking.measurement.boxes import BEARING, FEET, HEAD, Boxes
 from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.triangulation import fit_people, misfit_cost, variances
 from calibration.arrays import Bools, Floats, Ints
+from calibration.table import Table
 
 OBSERVATION_FEATURES = 20
 # The columns that the hand-set scores read.
@@ -22,28 +24,28 @@ SWAY_M = 0.06
 
 
 @dataclass(frozen=True, eq=False)
-class Ties(Columns):
+class Ties(Table):
     """The first level's belief that two boxes show the same person."""
 
-    # (n, 2): rows of the detections.
-    rows: Ints
+    # Rows of the detections.
+    rows: Annotated[Ints, 2]
     probability: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Observations(Columns):
+class Observations(Table):
     instant: Ints
     time: Floats
     # (n, cameras): rows of the detections, or -1.
-    rows: Ints
-    position: Floats
-    covariance: Floats
+    rows: Annotated[Ints, 0]
+    position: Annotated[Floats, 2]
+    covariance: Annotated[Floats, 2, 2]
     height_m: Floats
     # (n, cameras): the chance of a box if nobody stood in the way, and with those who do.
-    coverage: Floats
-    exposure: Floats
+    coverage: Annotated[Floats, 0]
+    exposure: Annotated[Floats, 0]
     # What the boxes say for it, as features.
-    quality: Features
+    quality: Annotated[Features, 0]
 
     @property
     def seen(self) -> Bools:

@@ -1,12 +1,14 @@
 """One upright person fitted to several boxes, for many people at once."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from annotator.data.columns import Columns, sum_by
+from annotator.data.columns import sum_by
 from annotator.vision.tracking.measurement.boxes import FEET, Boxes
 from calibration.arrays import Floats, Ints
+from calibration.table import Table
 
 HEIGHT_SIGMA_M = 0.14
 _HIDDEN_FEET_M = 0.45
@@ -15,10 +17,10 @@ _FAINT_PRIOR = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
-class PersonFit(Columns):
-    # (n, 3): x, y, height.
-    state: Floats
-    covariance: Floats
+class PersonFit(Table):
+    # The position's x and y, then the height.
+    state: Annotated[Floats, 3]
+    covariance: Annotated[Floats, 3, 3]
 
 
 def fit_people(

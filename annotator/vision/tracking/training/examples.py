@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array
 
-from annotator.data.columns import Columns, Features, mean_by
+from annotator.data.columns import Features, mean_by
 from annotator.vision.simulation import SimulatedScene
 from annotator.vision.simulation.detector import NOBODY
 from annotator.vision.tracking.association.cross_view import CrossViewAssociation, Observed
@@ -24,6 +25,7 @@ from annotator.vision.tracking.scoring import Scorer
 from annotator.vision.tracking.settings import Settings
 from calibration.arrays import Floats, Ints
 from calibration.region import Region
+from calibration.table import Table
 
 # As a box's source: nobody has said what it shows.
 UNLABELLED = -2
@@ -68,8 +70,8 @@ class LinkExample:
 
 
 @dataclass(frozen=True, eq=False)
-class StateExamples(Columns):
-    features: Features
+class StateExamples(Table):
+    features: Annotated[Features, 0]
     right: Floats
 
 
