@@ -1,6 +1,6 @@
 """The column tables that the vision code, the file formats and the apps pass to each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Self
 
@@ -10,6 +10,7 @@ from annotator.data.classes import PERSON
 from calibration.arrays import Bools, Floats, Ints, Names
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
+from calibration.ground import FLAT, Ground
 from calibration.table import Table
 
 
@@ -25,6 +26,9 @@ class Instants(Table):
 
     def between(self, first: int, last: int) -> "Instants":
         return self[np.searchsorted(self.frame, first) : np.searchsorted(self.frame, last, side="right")]
+
+    def at(self, frames: Ints) -> "Instants":
+        return self[np.searchsorted(self.frame, frames)]
 
     def times_of(self, frames: Ints) -> Floats:
         return self.time[np.searchsorted(self.frame, frames)]
@@ -42,6 +46,12 @@ class _Classified(Table):
     def of_class(self, name: str) -> Self:
         """The same rows, all of that class."""
         return self.from_columns(self.columns() | {"class_name": np.array(name, object)})
+
+    def has_class(self, test: Callable[[str], bool]) -> Bools:
+        """Which rows have a class whose name passes the test."""
+        names = self.class_name.tolist()
+        passes = {name: test(name) for name in set(names)}
+        return np.fromiter(map(passes.__getitem__, names), bool, len(names))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +92,16 @@ class Tracks(_Classified):
     score: Floats
     class_name: Names = field(default_factory=lambda: np.array(PERSON, object))
 
+    @property
+    def classes(self) -> dict[int, str]:
+        """Each track's class, by rising id."""
+        ids, first = np.unique(self.id, return_index=True)
+        return dict(zip(ids.tolist(), self.class_name[first].tolist(), strict=True))
+
+    def with_classes(self, by_id: Mapping[int, str], otherwise: str = PERSON) -> "Tracks":
+        ids, track = np.unique(self.id, return_inverse=True)
+        return replace(self, class_name=np.array([by_id.get(each, otherwise) for each in ids.tolist()], object)[track])
+
     def in_frame_order(self) -> "Tracks":
         return self[np.lexsort((self.id, self.frame))]
 
@@ -91,3 +111,20 @@ class Tracks(_Classified):
         ids, starts = np.unique(self.id[order], return_index=True)
         for number, rows in zip(ids.tolist(), np.split(order, starts)[1:], strict=True):
             yield number, self[rows]
+
+    def stretches(self, tracked: Ints) -> Iterator["Tracks"]:
+        """Each track, cut wherever it misses one of the rising `tracked` frames."""
+        for _, track in self.by_id():
+            gaps = np.flatnonzero(np.diff(np.searchsorted(tracked, track.frame)) > 1) + 1
+            for rows in np.split(np.arange(len(track)), gaps):
+                yield track[rows]
+
+    def interpolated(self, instants: Instants, wanted: Instants, ground: Ground = FLAT) -> "Tracks":
+        """One track at the wanted frames, given these keyframes in frame order. Beyond them it stands still.
+
+        `instants` has the times of the keyframes.
+        """
+        times, first = instants.times_of(self.frame), np.zeros(len(wanted), np.int64)
+        cuboids = self.cuboids.interpolated(times, wanted.time, ground)
+        score = np.interp(wanted.time, times, self.score)
+        return Tracks(wanted.frame, self.id[first], cuboids, score, self.class_name[first])

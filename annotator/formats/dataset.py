@@ -84,13 +84,6 @@ class DatasetSequence:
         """In the order of their names, since databases differ in the order that they keep."""
         return dict(sorted(self.attributes.get(number, {}).items()))
 
-    @cached_property
-    def _not_people(self) -> Ints:
-        return np.array([number for number, name in self.classes.items() if not self.is_person(name)], np.int64)
-
-    def are_people(self, ids: Ints) -> Bools:
-        return np.isin(ids, self._not_people, invert=True)
-
     def shows(self, camera: int, frames: Ints) -> Bools:
         return np.isin(frames, self.absent.get(camera, ()), invert=True)
 
@@ -156,7 +149,7 @@ class Dataset:
         found = {source: dict[int, str]() for source in self.sources}
         for part in self.parts:
             for _, rows in () if part.split in self.withheld else self.scan(part):
-                found[part.source] |= {number: part.source.classes[number] for number in rows.tracks.id.tolist()}
+                found[part.source] |= rows.tracks.classes
         return found
 
     def other_classes(self) -> list[str]:

@@ -44,8 +44,7 @@ class Labels:
     tracks: Tracks
     # The frames in which the file says that everyone is labelled, rising.
     done_frames: Ints
-    # By id, where the file names one.
-    classes: Mapping[int, str] = field(default_factory=dict)
+    # By id.
     attributes: Mapping[int, Mapping[str, object]] = field(default_factory=dict)
     # Frame, id and camera index, wherever a person has been marked as hidden.
     occluded: Set[tuple[int, int, int]] = frozenset()

@@ -7,7 +7,7 @@ import csv
 import math
 import unicodedata
 from array import array
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,7 +32,7 @@ DONE_FRAMES, LEFT_OUT, INSTANTS = "frames.txt", "left-out.txt", "instants.csv"
 recognises = header_mark(*REQUIRED)
 
 
-def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT) -> Labels:
+def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT, usual_class: str = PERSON) -> Labels:
     """`frames` holds the frame numbers that exist, where that is known. Who has no z stands on the ground."""
     values, states = array("d"), array("q")
     classes: dict[int, str] = {}
@@ -57,9 +57,8 @@ def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT
     listing = path.with_name(INSTANTS)
     covered = [row.whole_number("frame") for row in CsvRows(listing, ["frame"])] if listing.exists() else []
     labels = Labels(
-        tracks,
+        tracks.with_classes(classes, usual_class),
         np.empty(0, np.int64),
-        classes,
         covered_frames=np.unique(np.array(covered, np.int64)),
         state=np.array(states),
     )
@@ -108,17 +107,15 @@ def _listed(path: Path, frames: Container[int] | None) -> Ints:
     return np.unique(np.array(listed, np.int64))
 
 
-def cells_of(tracks: Tracks, classes: Mapping[int, str]) -> list[tuple[object, ...]]:
+def cells_of(tracks: Tracks) -> list[tuple[object, ...]]:
     """The rows under REQUIRED and OPTIONAL."""
-    cuboids, ids = tracks.cuboids, tracks.id.tolist()
+    cuboids = tracks.cuboids
     # To a micrometre; adding zero turns -0.0 into 0.0.
     geometry = np.column_stack([cuboids.position, cuboids.size, cuboids.yaw]).round(6) + 0.0
-    names = [classes.get(number, PERSON) for number in ids]
-    return list(
-        zip(tracks.frame.tolist(), ids, *geometry.T.tolist(), names, tracks.score.round(4).tolist(), strict=True)
-    )
+    columns = (tracks.frame, tracks.id, *geometry.T, tracks.class_name, tracks.score.round(4))
+    return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def write_tracks(path: Path, tracks: Tracks, classes: Mapping[int, str] | None = None) -> None:
+def write_tracks(path: Path, tracks: Tracks) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, lineterminator="\n").writerows([(*REQUIRED, *OPTIONAL), *cells_of(tracks, classes or {})])
+        csv.writer(file, lineterminator="\n").writerows([(*REQUIRED, *OPTIONAL), *cells_of(tracks)])

@@ -3,8 +3,7 @@
 import numpy as np
 
 from annotator.data.tables import Instants, Tracks
-from calibration.arrays import Bools, Floats
-from calibration.cuboid import Cuboids, wrap_angle
+from calibration.cuboid import wrap_angle
 from calibration.ground import FLAT, Ground
 
 POSITION_TOLERANCE_M = 0.2
@@ -13,24 +12,19 @@ YAW_TOLERANCE = np.radians(45)
 
 
 def decimated(stretch: Tracks, instants: Instants, ground: Ground = FLAT) -> Tracks:
-    """Of one person's rows, in frame order and without a gap."""
-    return stretch[_keyframes_among(instants.times_of(stretch.frame), stretch.cuboids, ground)]
-
-
-def _keyframes_among(times: Floats, cuboids: Cuboids, ground: Ground) -> Bools:
-    """Interpolating between those kept gives every other cuboid, at its own time, to within the tolerances.
+    """Of one track's rows, in frame order and without a gap, a few that give back the rest within the tolerances.
 
     This is Douglas-Peucker with distances taken at equal times, so that a pause on a straight path is kept.
     """
-    kept = np.zeros(len(times), bool)
+    own, kept = instants.at(stretch.frame), np.zeros(len(stretch), bool)
     kept[[0, -1]] = True
-    spans = [(0, len(times) - 1)]
+    spans = [(0, len(stretch) - 1)]
     while spans:
         first, last = spans.pop()
         if last - first < 2:
             continue
-        ends, true = np.array([first, last]), cuboids[first + 1 : last]
-        line = cuboids[ends].interpolated(times[ends], times[first + 1 : last], ground)
+        true = stretch.cuboids[first + 1 : last]
+        line = stretch[np.array([first, last])].interpolated(own, own[first + 1 : last], ground).cuboids
         excess = np.maximum.reduce(
             [
                 np.linalg.norm(line.position - true.position, axis=1) / POSITION_TOLERANCE_M,
@@ -42,4 +36,4 @@ def _keyframes_among(times: Floats, cuboids: Cuboids, ground: Ground) -> Bools:
             worst = first + 1 + int(excess.argmax())
             kept[worst] = True
             spans += [(first, worst), (worst, last)]
-    return kept
+    return stretch[kept]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from annotator.data.store import Store
-from annotator.data.tables import Detections, Tracks
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.dataset import Rows
 from calibration.cuboid import Cuboids
 
@@ -43,3 +43,17 @@ def test_joined_columns_are_as_precise_as_their_declared_types():
         joined = Detections.concatenate(parts)
         assert [column.dtype for column in joined.columns().values()] == [np.int64, np.int64, float, float, object]
         assert joined.box.shape == (len(parts), 4)
+
+
+def test_a_track_is_cut_at_its_gaps_and_interpolated_in_time_with_its_class():
+    tracks = walkers([0, 2, 6, 0], [7, 7, 7, 8]).with_classes({7: "car"})
+    stretches = list(tracks.stretches(np.array([0, 2, 4, 6])))
+    assert [(each.classes, each.frame.tolist()) for each in stretches] == [
+        ({7: "car"}, [0, 2]),
+        ({7: "car"}, [6]),
+        ({8: "person"}, [0]),
+    ]
+    instants = Instants(np.arange(4), np.array([0, 0.25, 1, 2]))
+    rows = stretches[0].interpolated(instants, instants[1:])
+    assert rows.cuboids.position[:, 0].tolist() == [0.5, 2, 2]
+    assert rows.has_class("car".__eq__).all()

@@ -36,6 +36,7 @@ def source_of(labels=None, name="walk", cameras=None, classes=None, **more):
     cameras, labels = cameras or corner_cameras(), walkers(16) if labels is None else labels
     rows = labels if isinstance(labels, Rows) else rows_of(labels, len(cameras))
     classes = dict.fromkeys(rows.tracks.id.tolist(), PERSON) | (classes or {})
+    rows = replace(rows, tracks=rows.tracks.with_classes(classes))
     return DatasetSequence(name, FPS, cameras, classes, rows.at, **more)
 
 

@@ -80,7 +80,11 @@ def city(**changes):
 def test_ai_citys_frames_count_the_sequences_and_its_length_lies_along_y(tmp_path):
     target, expected = target_of([1800, 1805, 1810]), [[1810, 4, 1, 2, 0, 2.4, 1.2, 2, 90]]
     labels = read(tmp_path, "ground_truth.json", city(), target)
-    assert (listed(labels), labels.classes, labels.done_frames.tolist()) == (expected, {4: "Forklift"}, [1800, 1810])
+    assert (listed(labels), labels.tracks.classes, labels.done_frames.tolist()) == (
+        expected,
+        {4: "Forklift"},
+        [1800, 1810],
+    )
     assert listed(read(tmp_path, "track1.txt", "17 1 4 2 1 2 1 1.2 2.4 2 0\r\n\r\n", target)) == expected
 
 
@@ -116,7 +120,7 @@ def test_an_openlabel_cuboid_in_a_sensors_system_is_brought_into_the_world(tmp_p
     target = target_of()
     file = label((1, 0, 0.9, 0, 0, np.pi / 4, 0.4, 0.6, 1.8), "c44c1fc2-ee48-4b17-a20e-829de9be1141", pose)
     labels = read(tmp_path, "a.json", file, target)
-    assert (listed(labels), labels.classes) == ([[7, 1, 10, 1, 0, 0.4, 0.6, 1.8, 135]], {1: "person"})
+    assert (listed(labels), labels.tracks.classes) == ([[7, 1, 10, 1, 0, 0.4, 0.6, 1.8, 135]], {1: "person"})
     assert "numbered from 1" in target.notes[0]
 
 

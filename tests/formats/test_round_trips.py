@@ -62,7 +62,7 @@ def test_ids_gaps_cuboids_and_done_frames_come_back(name, people, first, step, o
     assert (back.frame.tolist(), back.id.tolist()) == (tracks.frame.tolist(), tracks.id.tolist())
     assert labels.done_frames.tolist() == dataset.parts[0].done_frames.tolist()
     assert set(labels.covered_frames) >= set(frames)
-    assert [labels.classes.get(each, PERSON).lower() for each in back.id] == [source.classes[each] for each in back.id]
+    assert [name.lower() for name in back.class_name] == [source.classes[each] for each in back.id]
     assert np.abs(back.cuboids.position - tracks.cuboids.position)[:, :2].max() <= tolerance
     if name not in POINTS_ONLY:
         assert np.abs(back.cuboids.size - tracks.cuboids.size).max() <= tolerance

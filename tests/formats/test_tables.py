@@ -69,7 +69,7 @@ def test_every_column_of_a_track_survives_a_round_trip(tmp_path):
         "frame,id,x,y,z,length,width,height,yaw,class,score\n3,0,178350.123456,211106.5,0.2,0.4,0.6,1.9,-3.0,pram,0.5\n"
     )
     labels = read(tmp_path, text)
-    tracks_csv.write_tracks(tmp_path / "again.csv", labels.tracks, labels.classes)
+    tracks_csv.write_tracks(tmp_path / "again.csv", labels.tracks)
     assert (tmp_path / "again.csv").read_text() == text
 
 

@@ -26,6 +26,7 @@ from annotator.apps.labels.steps import Span, Step, Values
 from annotator.apps.sequences import grounds
 from annotator.apps.sequences.models import Frame, Sequence
 from annotator.apps.sequences.selectors import current_calibration
+from annotator.data.tables import Instants, Tracks
 from annotator.server.bulk import insert_rows, set_columns
 from annotator.server.prepared import Prepared
 from calibration.cuboid import wrap_angle
@@ -162,15 +163,16 @@ class Draft:
 
     def blend(self, around: list[Keyframe], frame: int) -> Values:
         """The cuboid at a frame between two keyframes."""
-        frames = _frames(self.sequence.pk, [frame, *(keyframe.frame for keyframe in around)])
-        times = np.sort([each.time for each in frames])
-        table = np.array([[getattr(keyframe, name) for name in CUBOID_FIELDS] for keyframe in around])
-        ground = grounds.load(self.sequence, self.calibration.ground)
-        cuboid = cuboids_from_rows(table).interpolated(times[[0, 2]], times[[1]], ground)
+        frames = np.array([around[0].frame, frame, around[1].frame])
+        instants = Instants(frames, np.sort([each.time for each in _frames(self.sequence.pk, frames.tolist())]))
+        table = np.array([[getattr(keyframe, name) for name in ("score", *CUBOID_FIELDS)] for keyframe in around])
+        ends = Tracks(frames[::2], np.zeros(2, np.int64), cuboids_from_rows(table[:, 1:]), table[:, 0])
+        row = ends.interpolated(instants, instants[1:2], grounds.load(self.sequence, self.calibration.ground))
+        cuboid = row.cuboids
         numbers = [*cuboid.position[0].tolist(), *cuboid.size[0].tolist(), float(cuboid.yaw[0])]
         return {
             **dict(zip(CUBOID_FIELDS, numbers, strict=True)),
-            "score": float(np.interp(times[1], times[[0, 2]], [keyframe.score for keyframe in around])),
+            "score": float(row.score[0]),
             "own_size": any(keyframe.own_size for keyframe in around),
             "occluded": around[0].occluded,
             "origin": Origin.INTERPOLATED.value,

@@ -144,9 +144,9 @@ class StagedLabels:
                 raise InputError(f"{self.sequence.name} already has a person {number} at frame {frame}", source)
 
     def _create(self, numbers: list[int]) -> None:
-        known, rows = _classes_by_name(self.sequence.project), []
+        known, classes, rows = _classes_by_name(self.sequence.project), self.labels.tracks.classes, []
         for number in numbers:
-            label, attributes = self.labels.classes.get(number) or PERSON, dict(self.labels.attributes.get(number, {}))
+            label, attributes = classes[number], dict(self.labels.attributes.get(number, {}))
             rows.append(
                 (self.sequence.pk, uuid4(), number, known.get(label.casefold(), label), attributes, False, False)
             )
@@ -215,9 +215,8 @@ def _keyframes(run: Rows, instants: Instants, ground: Ground) -> Rows:
     kept[[0, -1]] = True
     if kept.all():
         return run
-    cuboids, times = run.tracks.cuboids, instants.times_of(run.tracks.frame)
-    again = cuboids[kept].interpolated(times[kept], times, ground)
-    return run[kept] if np.abs(again.corners_in_world - cuboids.corners_in_world).max() < _SAME_M else run
+    cuboids, again = run.tracks.cuboids, run.tracks[kept].interpolated(instants, instants.at(run.tracks.frame), ground)
+    return run[kept] if np.abs(again.cuboids.corners_in_world - cuboids.corners_in_world).max() < _SAME_M else run
 
 
 def _stretch(keyframes: Rows, own_size: bool) -> staging.StagedSegment:

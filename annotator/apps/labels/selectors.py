@@ -1,7 +1,9 @@
 """Reading tracks and the log."""
 
 from collections.abc import Callable
-from itertools import chain
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -136,18 +138,13 @@ def tracks_at(segments: QuerySet[Segment], instants: Instants, wanted: Instants)
     if not len(wanted):
         return Tracks.empty()
     keyframes = keyframes_of(segments, int(wanted.frame[0]), int(wanted.frame[-1]))
-    number = Coalesce("segment__identity__number", 0)
-    rows = keyframes.values_list("segment", number, "frame", "score", *CUBOID_FIELDS, "segment__sequence")
-    table = np.fromiter(chain.from_iterable(rows.iterator(5000)), float).reshape(-1, 5 + len(CUBOID_FIELDS))
-    # Adding zero turns -0.0 into 0.0, as SQLite does.
-    table += 0.0
-    if not len(table):
-        return Tracks.empty()
-    parts, ground = [], current_ground(int(table[0, -1]))
-    for keyed in np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1):
-        frames = keyed[:, 2].astype(np.int64)
-        times, at = instants.times_of(frames), wanted.between(frames[0], frames[-1])
-        cuboids = cuboids_from_rows(keyed[:, 4:]).interpolated(times, at.time, ground)
-        ids = np.full(len(at), keyed[0, 1], np.int64)
-        parts.append(Tracks(at.frame, ids, cuboids, np.interp(at.time, times, keyed[:, 3])))
+    owner = ("segment", "segment__sequence", Coalesce("segment__identity__number", 0), "segment__identity__label")
+    rows = keyframes.values_list(*owner, "frame", "score", *CUBOID_FIELDS).iterator(5000)
+    parts, ground_of = [], cache(current_ground)
+    for (_, sequence, number, name), own in groupby(rows, itemgetter(slice(len(owner)))):
+        # Adding zero turns -0.0 into 0.0, as SQLite does.
+        table = np.array([row[len(owner) :] for row in own], float) + 0.0
+        frames, cuboids = table[:, 0].astype(np.int64), cuboids_from_rows(table[:, 2:])
+        keyed = Tracks(frames, np.full(len(table), number), cuboids, table[:, 1], np.array(name, object))
+        parts.append(keyed.interpolated(instants, wanted.between(frames[0], frames[-1]), ground_of(sequence)))
     return Tracks.concatenate(parts).in_frame_order()

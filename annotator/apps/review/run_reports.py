@@ -9,7 +9,7 @@ from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Keyframe, Origin, Segment, State
 from annotator.apps.review.contexts import evidence_in
-from annotator.apps.review.runs import classes_of, in_the_labels_world, output_at
+from annotator.apps.review.runs import in_the_labels_world, output_at
 from annotator.apps.runs.models import Run
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
@@ -33,8 +33,7 @@ def report(run: Run, within: Run | None = None, scored_class: str | None = None)
     verified = everyone.filter(state=State.VERIFIED)
 
     def read() -> tuple[dict[str, Any], ScoredClass, Instants, Tracks]:
-        classes = {number or 0: name for number, name in verified.values_list("identity__number", "identity__label")}
-        scorable = scorable_classes(classes.values(), is_person)
+        scorable = scorable_classes(verified.values_list("identity__label", flat=True).distinct(), is_person)
         chosen = ScoredClass.choose(scored_class or next(iter(scorable), None), scorable, is_person)
         names = [
             name for name in everyone.values_list("identity__label", flat=True).distinct() if chosen.includes(name)
@@ -52,14 +51,14 @@ def report(run: Run, within: Run | None = None, scored_class: str | None = None)
             "frames_left_out": len(done.between(first, last)) - len(scored),
             "share_from_models": keyframes.filter(origin=Origin.MODEL).count() / max(keyframes.count(), 1),
         }
-        return basis, chosen, scored, chosen.keep("labels", in_region(sequence.region, truth), classes)
+        return basis, chosen, scored, chosen.keep("labels", in_region(sequence.region, truth))
 
     _, (basis, chosen, scored, truth) = labels.at_one_revision(sequence, read)
     if not len(truth):
         return basis | chosen.report() | {"metrics": None, "mistakes": [], "mistake_count": 0, "reliability": []}
     output = output_at(run, scored)
     basis |= coverage_of(len(scored) - len(np.setdiff1d(truth.frame, output.frame)), basis["frames_with_truth"])
-    found = chosen.keep("tracked", output, classes_of(run))
+    found = chosen.keep("tracked", output)
     listed = mistakes(truth, found, scored.frame)
     considered = _considered(run, found, scored) if chosen.name == PERSON else found
     return (basis | chosen.report()) | {

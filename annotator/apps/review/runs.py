@@ -1,6 +1,5 @@
 """A run's own output, and an outside tracker's result taken in as a run."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -26,19 +25,19 @@ from annotator.formats.labels import Labels
 from annotator.vision.metrics.report import in_region
 from calibration.cuboid import Cuboids, wrap_angle
 from calibration.errors import InputError
-from calibration.ground import Ground
 from calibration.similarity import world_move
 
 
 def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
     """Its tracks replace the proposals in its range, as our own tracker's would."""
     name = clean_name(name, "run")
-    given = tracks_csv.read(path, set(sequences.instants_of(sequence).frame.tolist()) or None)
+    frames = set(sequences.instants_of(sequence).frame.tolist()) or None
+    given = tracks_csv.read(path, frames, usual_class=person_classes(sequence.project)[0])
     if not len(tracks := given.tracks.in_frame_order()):
         raise InputError("the file has a header but no tracks", path)
     if sequence.region and not sequence.region.contains(tracks.cuboids.position).any():
         raise InputError("all of its positions lie outside the sequence's region; are they in metres?", path)
-    classes = _in_the_project(sequence, given, path)
+    tracks = _in_the_project(sequence, tracks, path)
     instants, calibration = (
         sequence_services.instants_for(sequence, tracks.frame),
         sequences.current_calibration(sequence),
@@ -52,16 +51,16 @@ def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
     about = {"Tracker": "outside", "Instants a second": f"{rate:.3g}", "Has tracks in": share}
     run = Run(sequence=sequence, name=name, about=about, calibration=calibration, first=first, last=last, rate=rate)
     run.output.parent.mkdir(parents=True, exist_ok=True)
-    tracks_csv.write_tracks(run.output, tracks, classes)
-    publish(sequence, author, tracks, tracked, calibration.version, lambda people: run.save(), classes)
+    tracks_csv.write_tracks(run.output, tracks)
+    publish(sequence, author, tracks, tracked, calibration.version, lambda people: run.save(), has_classes=True)
     return run
 
 
-def _in_the_project(sequence: Sequence, given: Labels, path: Path) -> dict[int, str]:
-    """Each track's class, as the project spells it. A usual name for people, or none, is its first person class."""
+def _in_the_project(sequence: Sequence, tracks: Tracks, path: Path) -> Tracks:
+    """With each class as the project spells it. A usual name for people is its first person class."""
     in_use = labels.segments_of(sequence).values_list("identity__label", flat=True).distinct()
     own, people = [each["name"] for each in sequence.project.classes], person_classes(sequence.project)
-    named = {number: current_name(sequence.project, name) for number, name in given.classes.items()}
+    named = {number: current_name(sequence.project, name) for number, name in tracks.classes.items()}
     known = {name.casefold(): name for name in in_use}
     known |= {name.casefold(): people[0] for name in people} | {name.casefold(): name for name in own}
     if lacking := sorted({name for name in named.values() if name.casefold() not in known}):
@@ -70,10 +69,7 @@ def _in_the_project(sequence: Sequence, given: Labels, path: Path) -> dict[int, 
             " Add the class in the project's settings, or take those rows out of the file",
             path,
         )
-    return {
-        number: known[named[number].casefold()] if number in named else people[0]
-        for number in np.unique(given.tracks.id).tolist()
-    }
+    return tracks.with_classes({number: known[name.casefold()] for number, name in named.items()})
 
 
 def frames_spanned(run: Run) -> int:
@@ -87,11 +83,6 @@ def _tracked(instants: Instants, tracks: Tracks) -> Instants:
 @lru_cache(maxsize=4)
 def _read(output: Path) -> Labels:
     return tracks_csv.read(output)
-
-
-def classes_of(run: Run) -> Mapping[int, str]:
-    """By their present names."""
-    return {number: current_name(run.sequence.project, name) for number, name in _read(run.output).classes.items()}
 
 
 def in_the_labels_world(run: Run, rows: Tracks) -> Tracks:
@@ -118,21 +109,7 @@ def output_at(run: Run, wanted: Instants) -> Tracks:
     tracks = in_the_labels_world(run, tracks)
     tracked = evidence_in(run.evidence).frames if run.evidence.exists() else _tracked(instants, tracks).frame
     ground = sequences.current_ground(run.sequence_id)
-    rows = Tracks.concatenate(list(_interpolated(tracks, tracked, instants, wanted, ground))).in_frame_order()
-    return in_region(run.sequence.region, rows)
-
-
-def _interpolated(
-    tracks: Tracks, tracked: np.ndarray, instants: Instants, wanted: Instants, ground: Ground
-) -> Iterator[Tracks]:
-    for number, track in tracks.by_id():
-        for rows in np.split(
-            np.arange(len(track)), np.flatnonzero(np.diff(np.searchsorted(tracked, track.frame)) > 1) + 1
-        ):
-            stretch = track[rows]
-            times, at = instants.times_of(stretch.frame), wanted.between(stretch.frame[0], stretch.frame[-1])
-            cuboids, score = (
-                stretch.cuboids.interpolated(times, at.time, ground),
-                np.interp(at.time, times, stretch.score),
-            )
-            yield Tracks(at.frame, np.full(len(at), number), cuboids, score)
+    stretches = ((each, wanted.between(*each.frame[[0, -1]])) for each in tracks.stretches(tracked))
+    rows = Tracks.concatenate([each.interpolated(instants, at, ground) for each, at in stretches]).in_frame_order()
+    renamed = {number: current_name(run.sequence.project, name) for number, name in rows.classes.items()}
+    return in_region(run.sequence.region, rows.with_classes(renamed))

@@ -1,7 +1,6 @@
 """Keeping a run's fit in step with the log, while people go on working."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -41,29 +40,23 @@ class Reconciled:
     comments: dict[int, Owner] = field(default_factory=dict)
 
 
-def fittings_of(
-    sequence: Sequence, tracks: Tracks, tracked: Instants, classes: Mapping[int, str] | None
-) -> list["Fitting"]:
+def fittings_of(sequence: Sequence, tracks: Tracks, tracked: Instants, has_classes: bool) -> list["Fitting"]:
     """One for each class that the run has. All classes of people count as one."""
     people = person_classes(sequence.project)
-    if classes is None:
-        return [Fitting(sequence, tracks, tracked, people, None)]
-    ids = defaultdict(list)
-    for track in np.unique(tracks.id).tolist():
-        ids[tuple(people) if classes[track] in people else (classes[track],)].append(track)
-    return [
-        Fitting(sequence, tracks[np.isin(tracks.id, own)], tracked, [*names], classes) for names, own in ids.items()
-    ]
+    if not has_classes:
+        return [Fitting(sequence, tracks, tracked, people, False)]
+    groups = dict.fromkeys(tuple(people) if name in people else (name,) for name in tracks.classes.values())
+    return [Fitting(sequence, tracks[tracks.has_class(each.__contains__)], tracked, [*each], True) for each in groups]
 
 
 class Fitting:
     def __init__(
-        self, sequence: Sequence, tracks: Tracks, tracked: Instants, names: list[str], classes: Mapping[int, str] | None
+        self, sequence: Sequence, tracks: Tracks, tracked: Instants, names: list[str], has_classes: bool
     ) -> None:
-        """`names` are the classes to fit among. Without `classes`, the run cannot tell those apart."""
+        """`names` are the classes to fit among. Without `has_classes`, the run cannot tell those apart."""
         footage = sequences.footage_of(sequence)
         self._sequence, self._instants, self._tracked = sequence, footage.instants, tracked
-        self._names, self._classes = names, classes
+        self._names, self._classes = names, tracks.classes if has_classes else None
         self._is_of_people = names == person_classes(sequence.project)
         start, end = np.searchsorted(footage.instants.frame, tracked.frame[[0, -1]])
         self._first, self._last = tracked.frame[[0, -1]].tolist()

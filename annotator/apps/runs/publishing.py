@@ -1,6 +1,6 @@
 """A run's tracks replace the proposals of their classes in its range, and nothing else."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from uuid import uuid4
 
 from django.contrib.auth.models import User
@@ -32,18 +32,18 @@ def publish(
     tracked: Instants,
     calibration_version: int,
     on_published: Callable[[int], None],
-    classes: Mapping[int, str] | None = None,
+    has_classes: bool = False,
 ) -> None:
     """`on_published` gets the number of people proposed, inside the transaction that shows them.
 
-    `classes` has each track's. Without it they are people, of the project's first such class.
+    Without `has_classes` the tracks are people, of the project's first such class.
     """
     first, last = int(tracked.frame[0]), int(tracked.frame[-1])
     # A curator may have saved other cameras, and refitted the labels, while the run was tracking.
     calibration = current_calibration(sequence)
     tracks = carried_tracks(tracks, sequence.calibrations.get(version=calibration_version), calibration)
     with staging.staging_area(sequence, State.PROPOSED, Origin.MODEL, calibration.version) as area:
-        fittings, staged = fittings_of(sequence, tracks, tracked, classes), _Staged()
+        fittings, staged = fittings_of(sequence, tracks, tracked, has_classes), _Staged()
 
         def catch_up() -> list[Reconciled]:
             outcomes = [fitting.outcome() for fitting in fittings]

@@ -1,7 +1,6 @@
 """Fitting a run's tracks around the work that stays: nobody proposed twice, and a labelled person carried on."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,7 +49,7 @@ class Reconciliation:
     ) -> None:
         """`tracked` are the run's instants; `span` is every instant in their range, and one more on each side."""
         self._tracked, self._span, self._ground, self._same_m = tracked, span, ground, same_m
-        self._stretches = [_at_every_instant(each, tracked, span, ground) for each in _stretches(proposed, tracked)]
+        self._stretches = [_at_every_instant(each, tracked, span, ground) for each in proposed.stretches(tracked.frame)]
         self._everyone = everyone = Tracks.concatenate(self._stretches)
         self._inside = (everyone.frame >= tracked.frame[0]) & (everyone.frame <= tracked.frame[-1])
         # Here, at every instant, or each entry and exit would be rounded inwards to a tracked one.
@@ -118,20 +117,11 @@ class Reconciliation:
         return self._decimated[start, stop]
 
 
-def _stretches(proposed: Tracks, tracked: Instants) -> Iterator[Tracks]:
-    for _, track in proposed.by_id():
-        gaps = np.flatnonzero(np.diff(np.searchsorted(tracked.frame, track.frame)) > 1) + 1
-        for rows in np.split(np.arange(len(track)), gaps):
-            yield track[rows]
-
-
 def _at_every_instant(stretch: Tracks, tracked: Instants, span: Instants, ground: Ground) -> Tracks:
     """One that reaches an end of the run is held for an instant more, to meet whoever stands there."""
     first = span.frame[0] if stretch.frame[0] == tracked.frame[0] else stretch.frame[0]
     last = span.frame[-1] if stretch.frame[-1] == tracked.frame[-1] else stretch.frame[-1]
-    at, times = span.between(first, last), span.times_of(stretch.frame)
-    cuboids = stretch.cuboids.interpolated(times, at.time, ground)
-    return Tracks(at.frame, np.full(len(at), stretch.id[0]), cuboids, np.interp(at.time, times, stretch.score))
+    return stretch.interpolated(span, span.between(first, last), ground)
 
 
 def _runs(mask: Bools) -> list[list[int]]:

@@ -45,11 +45,9 @@ def boundary_before(sequence: Sequence, index: int) -> Boundary | None:
     earlier, later = rows[rows.frame <= before], rows[rows.frame >= after]
     crossing = np.intersect1d(earlier.id, later.id)
     ends, starts = _first_rows(earlier[np.arange(len(earlier))[::-1]], crossing), _first_rows(later, crossing)
-    classes = dict(sequence.identities.filter(number__in=np.unique(rows.id).tolist()).values_list("number", "label"))
     twins: list[tuple[int, int]] = []
-    for label in sorted(set(classes.values())):
-        alike = np.array([number for number in classes if classes[number] == label])
-        twins += _twins(ends[np.isin(ends.id, alike)], starts[np.isin(starts.id, alike)], instants)
+    for name in sorted(set(rows.class_name)):
+        twins += _twins(ends[ends.class_name == name], starts[starts.class_name == name], instants)
     paired = np.ravel(twins)
     return Boundary(
         before,

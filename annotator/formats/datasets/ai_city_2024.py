@@ -46,7 +46,7 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part, numbers: range) -> 
         matrices = {"camera projection matrix": projection_of(camera), "homography matrix": homography_of(camera)}
         write_json(home / "calibration.json", {name: matrix.tolist() for name, matrix in matrices.items()})
     for _, rows in scene_chunks(folder, dataset, part, optics, [home / "video.mp4" for home in homes]):
-        people = rows[part.source.are_people(rows.tracks.id)]
+        people = rows[rows.tracks.has_class(part.source.is_person)]
         views, tracks = optics.views(people), people.tracks
         row = np.concatenate([view.index for view in views])
         camera_ids = np.repeat(numbers, list(map(len, views)))

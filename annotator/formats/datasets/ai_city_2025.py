@@ -45,7 +45,7 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part) -> list[str]:
     with layout.gathering(folder, "{}") as frames:
         for instants, rows in scene_chunks(folder, dataset, part, optics, videos):
             tracks, geometry = rows.tracks, _geometry(rows)
-            classes = [source.classes[number] for number in tracks.id.tolist()]
+            classes = tracks.class_name.tolist()
             kinds = np.array([_class_id(source, name) for name in classes], np.int64)
             unscored |= {name for name, kind in zip(classes, kinds.tolist(), strict=True) if kind < 0}
             table = np.column_stack([kinds, tracks.id + shift, part.places(tracks.frame), geometry])[kinds >= 0]

@@ -70,7 +70,7 @@ class Collection:
         frame, ids = table[:, :2].T.astype(np.int64)
         tracks = checked(Tracks(frame, ids, cuboids, np.ones(len(table))), self._path)
         frames = np.union1d(tracks.frame, np.fromiter(covered, np.int64))
-        return Labels(tracks, frames, self._classes, covered_frames=frames)
+        return Labels(tracks.with_classes(self._classes), frames, covered_frames=frames)
 
     def labels_in(self, done: Mapping[int, bool | None]) -> Labels:
         """`done` has every frame of the file, with None where the file does not say whether everyone is labelled."""

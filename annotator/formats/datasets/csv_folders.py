@@ -37,7 +37,7 @@ def _write_labels(target: Path, dataset: Dataset, part: Part, optics: Optics) ->
         for instants, rows in dataset.chunks(part):
             tracks = rows.tracks
             ids.update(tracks.id.tolist())
-            cells = zip(tracks_csv.cells_of(tracks, source.classes), rows.origins, rows.states, strict=True)
+            cells = zip(tracks_csv.cells_of(tracks), rows.origins, rows.states, strict=True)
             table.writerows((*row, origin, state) for row, origin, state in cells)
             for row, camera in np.argwhere(rows.occluded):
                 name = source.cameras[camera].name

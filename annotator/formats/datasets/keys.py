@@ -39,7 +39,6 @@ class Counting:
         """Labels with the format's numbers get ours: by the keys beside their file, or else by counting frames."""
         tracks = labels.tracks
         if ids := self._key(path.with_name(IDS), "id"):
-            labels = replace(labels, classes={ids[key][0]: name for key, name in labels.classes.items() if key in ids})
             tracks = replace(tracks, id=_looked_up(ids, tracks.id, path.with_name(IDS)))
         key = self._key(path.with_name(FRAMES), "frame", "done")
         covered, done = labels.covered_frames, labels.done_frames

@@ -3,7 +3,7 @@
 import io
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -141,7 +141,8 @@ class LoadedPart:
         known = (rows.origin < len(ORIGINS)) & (rows.state < len(STATES)) & np.isin(rows.tracks.id, list(self.people))
         if not known.all() or rows.occluded.shape[1] != len(self.sequence.cameras):
             raise self.release.files.error(self.home, "has labels of an unknown person, origin, state or camera")
-        return rows
+        classes = {number: person.class_name for number, person in self.people.items()}
+        return replace(rows, tracks=rows.tracks.with_classes(classes))
 
 
 class LoadedFrame:
@@ -172,7 +173,7 @@ class LoadedFrame:
 
     @property
     def classes(self) -> list[str]:
-        return [self._clip.people[number].class_name for number in self.ids.tolist()]
+        return list(self._rows.tracks.class_name)
 
     @property
     def attributes(self) -> list[dict[str, Any]]:

@@ -102,7 +102,7 @@ def _sides(dataset: Dataset) -> tuple[dict[Person, Side], int]:
     for part in dataset.parts:
         ids = set[int]()
         for _, rows in dataset.scan(part):
-            ids.update(rows.tracks.id[part.source.are_people(rows.tracks.id)].tolist())
+            ids.update(rows.tracks.id[rows.tracks.has_class(part.source.is_person)].tolist())
         side = _side_of(dataset, part.split)
         for index, number in enumerate(sorted(ids)):
             found[part.source, number].add(Side(index % 2) if side is None else side)
@@ -120,7 +120,7 @@ def _crops(dataset: Dataset, part: Part, sides: dict[Person, Side], counted: boo
                 axis=1
             )
             times, worth = instants.times_of(tracks.frame), view.uncovered * view.box[:, 2:].prod(axis=1)
-            for row in np.flatnonzero(fit & source.are_people(tracks.id)):
+            for row in np.flatnonzero(fit & tracks.has_class(source.is_person)):
                 number, frame = int(tracks.id[row]), int(tracks.frame[row])
                 rested = times[row] - latest.get((number, camera), -np.inf) >= LEAST_INTERVAL_S - 1e-6
                 if rested and side in (None, sides[source, number]):

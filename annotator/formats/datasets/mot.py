@@ -76,7 +76,7 @@ def _write_part(folders: list[Path], dataset: Dataset, part: Part, shown: list[P
     for instants, rows in dataset.chunks(part):
         ids.update(rows.tracks.id.tolist())
         if dataset.shows_labels(part):
-            kind, views = np.where(source.are_people(rows.tracks.id), PEDESTRIAN, DISTRACTOR), optics.views(rows)
+            kind, views = np.where(rows.tracks.has_class(source.is_person), PEDESTRIAN, DISTRACTOR), optics.views(rows)
             for folder, view, own in ((folders[index], views[index], shown[index]) for index in filmed):
                 tracks = view.rows.tracks
                 columns = (_COUNTING.frames(own, tracks.frame), tracks.id + shift, view.box + np.array([1, 1, 0, 0]))

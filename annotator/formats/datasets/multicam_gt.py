@@ -60,7 +60,10 @@ def _write_part(folder: Path, dataset: Dataset, part: Part) -> list[str]:
                 }
                 for number, values, seen, origin in zip(*columns, strict=True)
             ]
-            listed, human = layout.frames_of(instants, rows.tracks.frame), source.are_people(rows.tracks.id).tolist()
+            listed, human = (
+                layout.frames_of(instants, rows.tracks.frame),
+                rows.tracks.has_class(source.is_person).tolist(),
+            )
             for (frame, own), time, done in zip(listed, instants.time.tolist(), part.done(instants), strict=True):
                 about = {"frame_id": frame, "timestamp_ms": round(time * 1000, 3), "done": done}
                 people, others = ([records[row] for row in own if human[row] == wanted] for wanted in (True, False))

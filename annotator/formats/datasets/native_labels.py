@@ -47,9 +47,8 @@ def read(path: Path, target: Target) -> Labels:
     if not ((frames >= 0) & (frames <= MAX_WHOLE_NUMBER)).all():
         raise InputError(f"its frames are not numbered from 0 to {MAX_WHOLE_NUMBER}", path)
     return Labels(
-        tracks,
+        tracks.with_classes({number: person.class_name for number, person in people.items()}),
         np.unique(frames[np.concatenate([clip.done for clip in clips])]),
-        {number: person.class_name for number, person in people.items()},
         {number: checked_attributes(person.attributes, path) for number, person in people.items()},
         {(int(tracks.frame[row]), int(tracks.id[row]), own[camera]) for row, camera in marks if camera in own},
         # Also what lies between its splits, so that nobody is interpolated through frames that it left out.

@@ -42,7 +42,7 @@ def _grid_of(dataset: Dataset, source: DatasetSequence, own: Grid) -> Grid:
         for part in dataset.parts:
             wanted = part.source is source and (part.split in dataset.withheld) == withheld
             for _, rows in dataset.scan(part) if wanted else ():
-                people = rows.tracks[source.are_people(rows.tracks.id)]
+                people = rows.tracks[rows.tracks.has_class(source.is_person)]
                 if len(points := np.vstack([extremes, people.cuboids.position])):
                     extremes = np.array([points.min(axis=0), points.max(axis=0)])
         grid = grid.covering(in_other_world(extremes, source.mirrored))
@@ -58,7 +58,7 @@ def _write_part(target: Path, dataset: Dataset, part: Part, grid: Grid) -> list[
     write_text(target / "grid.json", grid.model_dump_json() + "\n")
     for instants, rows in dataset.chunks(part):
         if dataset.shows_labels(part):
-            people = rows[part.source.are_people(rows.tracks.id)]
+            people = rows[rows.tracks.has_class(part.source.is_person)]
             points = in_other_world(people.tracks.cuboids.position, part.source.mirrored)
             _write_labels(target / LABELS, instants, people, grid.position_ids(points).tolist(), part.source, optics)
         optics.write_pictures(

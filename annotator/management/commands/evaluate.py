@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django.core.management.base import BaseCommand, CommandParser
 
-from annotator.data.classes import PERSON, names_a_person
+from annotator.data.classes import names_a_person
 from annotator.formats import scene_folder, tracks_csv
 from annotator.server import arguments
 from annotator.vision.metrics import classes
@@ -54,13 +54,13 @@ class Command(BaseCommand):
         people = {name.casefold() for name in options["person_class"]}
         scored = classes.ScoredClass.choose(
             options["scored_class"],
-            (truth.classes.get(number, PERSON) for number in np.unique(labels.id).tolist()),
+            set(labels.class_name),
             lambda name: names_a_person(name) or name.casefold() in people,
         )
-        labels = scored.keep("labels", labels, truth.classes)
+        labels = scored.keep("labels", labels)
         report = evaluate(
             labels,
-            scored.keep("tracked", found.tracks, found.classes),
+            scored.keep("tracked", found.tracks),
             frames,
             radius_m=options["radius"],
             region=options["region"],

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
 from annotator.data.classes import PERSON
 from annotator.data.tables import Tracks
 from calibration.errors import InputError
@@ -45,13 +43,9 @@ class ScoredClass:
     def includes(self, name: str) -> bool:
         return scored_as(name, self.is_person) == self.name
 
-    def keep(self, side: Literal["labels", "tracked"], tracks: Tracks, classes: Mapping[int, str]) -> Tracks:
-        """`classes` are by id. A track that has none is a person."""
-        ids, counts = np.unique(tracks.id, return_counts=True)
-        names = [classes.get(number, PERSON) for number in ids.tolist()]
-        for name, count in zip(names, counts.tolist(), strict=True):
-            self._rows[name, side] += count
-        return tracks[np.isin(tracks.id, ids[np.array([self.includes(name) for name in names], bool)])]
+    def keep(self, side: Literal["labels", "tracked"], tracks: Tracks) -> Tracks:
+        self._rows.update((name, side) for name in tracks.class_name.tolist())
+        return tracks[tracks.has_class(self.includes)]
 
     def report(self) -> dict[str, Any]:
         rows = self._rows

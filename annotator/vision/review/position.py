@@ -71,8 +71,6 @@ def _between(context: ReviewContext, own: Tracks, ends: Ints) -> tuple[Tracks, b
     on_states = context.tracklet[ends[0]] == context.tracklet[ends[1]] != NOBODY and np.array_equal(
         states.frame, own.frame
     )
-    line = context.labels.cuboids[ends].interpolated(
-        context.time[ends], context.instants.times_of(own.frame), context.ground
-    )
-    position = (states.cuboids if on_states else line).position
+    line = context.labels[ends].interpolated(context.instants, context.instants.at(own.frame), context.ground)
+    position = (states if on_states else line).cuboids.position
     return replace(own, cuboids=replace(own.cuboids, position=position)), bool(on_states)

@@ -1,5 +1,7 @@
 """The cuboids that an answer accepts. The card and the answer both ask here, so that none is accepted unseen."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from annotator.data.tables import Tracks
@@ -41,6 +43,5 @@ def bridge_of(context: ReviewContext, earlier: Tracks, later: Tracks) -> Tracks:
     at = context.instants.between(earlier.frame[-1] + 1, later.frame[0] - 1)
     if not (len(at) and is_bridged(context, earlier, later)):
         return Tracks.empty()
-    ends = Tracks.concatenate([earlier[-1:], later[:1]])
-    cuboids = ends.cuboids.interpolated(context.instants.times_of(ends.frame), at.time, context.ground)
-    return Tracks(at.frame, np.full(len(at), NOBODY), cuboids, np.ones(len(at)))
+    bridge = Tracks.concatenate([earlier[-1:], later[:1]]).interpolated(context.instants, at, context.ground)
+    return replace(bridge, id=np.full(len(at), NOBODY), score=np.ones(len(at)))

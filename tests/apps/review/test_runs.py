@@ -15,7 +15,7 @@ from tests.editing import Editor, command, xs
 def imported(hall, tmp_path):
     def run(kind, parts, classes=None):
         tracks = Tracks.concatenate(parts).in_frame_order()
-        write_tracks(tmp_path / "tracks.csv", tracks, classes)
+        write_tracks(tmp_path / "tracks.csv", tracks.with_classes(classes or {}))
         (tmp_path / "frames.txt").write_text("\n".join(map(str, np.unique(tracks.frame))))
         command(kind, "hall", tmp_path / "tracks.csv")
         return hall.runs.last()

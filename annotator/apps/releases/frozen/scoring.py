@@ -43,12 +43,11 @@ def score(snapshot: Snapshot, split: str, files: Mapping[str, Path], scored_clas
         except InputError as error:
             raise InputError(str(error).replace(str(files[name]), name)) from None
         ignored += len(found.tracks) - len(scored)
-        scored = chosen.keep("tracked", scored, found.classes)
-        classes = {person.id: person.label for person in part.sequence.about.people}
+        scored = chosen.keep("tracked", scored)
         # Ids belong to a sequence.
         shift = index * (MAX_WHOLE_NUMBER + 1)
         for instants in windows_of(part.done):
-            truth = chosen.keep("labels", _inside(part, part.sequence.rows(instants).tracks), classes)
+            truth = chosen.keep("labels", _inside(part, part.sequence.rows(instants).tracks))
             covered += coverage(np.unique(truth.frame), found.tracks.frame)["frames_covered"]
             everyone = part.sequence.everyone(instants)
             proposed += len(_inside(part, everyone[everyone.state == PROPOSED].tracks))

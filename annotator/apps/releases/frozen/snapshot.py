@@ -12,7 +12,7 @@ import hashlib
 import io
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -142,6 +142,10 @@ class FrozenSequence:
         return np.asarray(self.instants.frame[self._frames["done"]])
 
     @cached_property
+    def _classes(self) -> dict[int, str]:
+        return {each.id: each.label for each in self.about.people}
+
+    @cached_property
     def not_people(self) -> list[int]:
         return [each.id for each in self.about.people if not self._contents.is_person(each.label)]
 
@@ -153,7 +157,8 @@ class FrozenSequence:
         firsts = self.about.windows
         start, stop = (max(bisect_right(firsts, frame) - 1, 0) for frame in instants.frame[[0, -1]].tolist())
         parts = [_at(self._window(first), instants) for first in firsts[start : stop + 1]]
-        return Rows.concatenate([Rows.from_columns(part) for part in parts])
+        rows = Rows.concatenate([Rows.from_columns(part) for part in parts])
+        return replace(rows, tracks=rows.tracks.with_classes(self._classes))
 
     def rows(self, instants: Instants) -> Rows:
         rows = self.everyone(instants)
