@@ -1,1 +1,1 @@
-"""Finding cameras from marks in their pictures: the method of the thesis (3.2), for one camera or a whole rig."""
+"""Finding cameras from marks in their pictures (the thesis, 3.2), and measuring them against tracked people."""

@@ -6,8 +6,6 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from annotator.data.tables import Detections
-from annotator.vision.refining.clocks import Clocks
-from annotator.vision.refining.tracked_boxes import TrackedBoxes
 from annotator.vision.tracking.measurement.boxes import BEARING, FEET, HEAD, Boxes, measure
 from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
 from annotator.vision.tracking.measurement.triangulation import HEIGHT_SIGMA_M
@@ -15,6 +13,8 @@ from calibration.adjustment import Adjustment, Term, rotated
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, ground_of, on_ground
 from calibration.ground import Ground
+from calibration.solving.clocks import Clocks
+from calibration.solving.tracked_boxes import TrackedBoxes
 
 # Of a box's bearing, head and feet. Arms swing and heads bob, but a foot is always on the ground.
 _NOISE_M = np.array([0.1, 0.25, 0.02])

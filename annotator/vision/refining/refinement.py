@@ -9,15 +9,15 @@ import numpy as np
 
 from annotator.data.tables import Detections
 from annotator.vision.progress import Progress, portion, silent
-from annotator.vision.refining.disagreement import Pairs, padding_of, trimmed
 from annotator.vision.refining.fitting import fit_cameras
-from annotator.vision.refining.tracked_boxes import TimedBoxes
+from annotator.vision.refining.timed_boxes import TimedBoxes
 from annotator.wording import count_of
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, degrees_between, scene_times
 from calibration.clocks import held_camera
 from calibration.errors import InputError
 from calibration.region import Region
+from calibration.solving.disagreement import Pairs, padding_of, trimmed
 
 _LEAST_PAIRS = 30
 _SAME_DRIFT_S = 0.2

@@ -1,33 +1,16 @@
-"""Finding people in one picture."""
-
-from typing import Protocol, runtime_checkable
+"""The general detector: a pretrained transformers model, of whose classes only people are kept."""
 
 import numpy as np
 import torch
 
 from annotator.vision.costs import detector_input_size
 from annotator.vision.devices import best_device
-from annotator.vision.plugins import load_plugin, plugin_names
 from calibration.arrays import Floats, Picture
 from calibration.errors import InputError
 
 # Low, because the tracker weighs a doubtful box against the other views.
 LEAST_SCORE = 0.3
 _PERSON_LABELS = {"person", "pedestrian", "people", "human"}
-
-
-@runtime_checkable
-class Detector(Protocol):
-    def detect(self, picture: Picture) -> tuple[Floats, Floats]:
-        """Boxes (n, 4) as left, top, width and height in the picture's pixels, and their scores (n,)."""
-
-
-def load_detector(name: str) -> Detector:
-    """An installed plugin, or a transformers object detector by hub name or folder."""
-    if name in plugin_names("detectors"):
-        plugin: Detector = load_plugin("detectors", name, Detector)
-        return plugin
-    return TransformersDetector(name)
 
 
 class TransformersDetector:

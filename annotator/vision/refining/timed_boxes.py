@@ -1,18 +1,17 @@
 """Which boxes show one person at one instant, according to the tracker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Annotated
+from dataclasses import replace
 
 import numpy as np
 
 from annotator.data.tables import Detections, Instants
 from annotator.vision.progress import Progress
 from annotator.vision.tracking.offline import OfflineTracker
-from calibration.arrays import Bools, Floats, Ints
+from calibration.arrays import Floats, Ints
 from calibration.camera import Camera, scene_times
 from calibration.region import Region
-from calibration.table import Table
+from calibration.solving.tracked_boxes import TrackedBoxes, times_in_scene
 
 # More would take longer and say nothing new: past this, clips spread over the recording are used.
 _MOST_BOXES = 20_000
@@ -21,32 +20,6 @@ _CLOSEST_INSTANTS_S = 0.12
 # Every third stretch of this length is left out of the fit, to judge it.
 _STRETCH_S = 3.0
 _VELOCITY_OVER_S = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class TrackedBoxes(Table):
-    """A row a tracked box."""
-
-    instant: Ints
-    camera: Ints
-    box: Annotated[Floats, 4]
-    person: Ints
-    # The same for the boxes of one person at one instant.
-    group: Ints
-    # The track at that instant.
-    position: Annotated[Floats, 2]
-    velocity: Annotated[Floats, 2]
-    # When the picture was taken, on its camera's clock, and how long after its instant that is.
-    taken_s: Floats
-    lag_s: Floats
-    left_out: Bools
-
-
-def times_in_scene(cameras: Sequence[Camera], camera: Ints, taken_s: Floats) -> Floats:
-    times = np.empty(len(camera))
-    for index, each in enumerate(cameras):
-        times[camera == index] = scene_times(each, taken_s[camera == index])
-    return times
 
 
 class TimedBoxes:

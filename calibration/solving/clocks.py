@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.vision.refining.tracked_boxes import TrackedBoxes
 from calibration.adjustment import Term
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera, scene_times
+from calibration.solving.tracked_boxes import TrackedBoxes
 
 _KNOTS_APART_S = 6.0
 # How far a clock is usually off, and how far it wanders in a second, as a random walk.

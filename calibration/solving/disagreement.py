@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.vision.refining.tracked_boxes import TrackedBoxes, times_in_scene
 from calibration.arrays import Bools, Floats
 from calibration.camera import Camera
 from calibration.snapping import FOOT_M
+from calibration.solving.tracked_boxes import TrackedBoxes, times_in_scene
 
 _EDGE_MIDDLES = np.array([[0.5, 1], [0, 0.5], [0.5, 0], [1, 0.5]])
 _BORDER_PX = 2

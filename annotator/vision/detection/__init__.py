@@ -1,0 +1,21 @@
+"""Finding people in one picture."""
+
+from typing import Protocol, runtime_checkable
+
+from annotator.vision.detection.general import TransformersDetector
+from annotator.vision.plugins import load_plugin, plugin_names
+from calibration.arrays import Floats, Picture
+
+
+@runtime_checkable
+class Detector(Protocol):
+    def detect(self, picture: Picture) -> tuple[Floats, Floats]:
+        """Boxes (n, 4) as left, top, width and height in the picture's pixels, and their scores (n,)."""
+
+
+def load_detector(name: str) -> Detector:
+    """An installed plugin, or a transformers object detector by hub name or folder."""
+    if name in plugin_names("detectors"):
+        plugin: Detector = load_plugin("detectors", name, Detector)
+        return plugin
+    return TransformersDetector(name)
