@@ -18,6 +18,8 @@ from annotator.wording import capitalised, sentences_of
 from calibration.errors import InputError
 
 MAX_REQUEST_BYTES = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+# How the routes of a project and of a sequence begin.
+PROJECT, SEQUENCE = "api/projects/<int:project_id>/", "api/sequences/<int:sequence_id>/"
 
 
 class Conflict(Exception):

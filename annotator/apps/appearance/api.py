@@ -17,7 +17,7 @@ from annotator.apps.appearance import serializers as shapes
 from annotator.apps.appearance.people import people_of
 from annotator.apps.appearance.search import crop_records, find_person
 from annotator.apps.appearance.selectors import choice_version, model_for, model_in_use, models_of
-from annotator.apps.jobs.api import JobSerializer
+from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.labels.selectors import person_for
 from annotator.apps.labels.withheld import withheld_in
 from annotator.apps.sequences.selectors import sequence_for

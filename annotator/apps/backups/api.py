@@ -1,31 +1,15 @@
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.selectors import project_for
-from annotator.apps.backups import trash
-from annotator.apps.backups.trash import NEEDS
+from annotator.apps.backups import services
+from annotator.apps.backups.selectors import NEEDS, deletion_for, restorable_by
+from annotator.apps.backups.serializers import DeletionSerializer, RestoredSerializer
 from annotator.apps.releases.selectors import release_for
 from annotator.apps.sequences.selectors import sequence_for
-from annotator.server.rest import Shape
-
-
-class DeletionSerializer(Shape):
-    id = serializers.IntegerField()
-    kind = serializers.ChoiceField(list(NEEDS))
-    name = serializers.CharField()
-    project = serializers.IntegerField(source="project_id")
-    author = serializers.CharField(source="author.username")
-    created = serializers.DateTimeField()
-    until = serializers.DateTimeField(help_text="From then on it may be removed for good.")
-
-
-class RestoredSerializer(Shape):
-    name = serializers.CharField(help_text="With a number, if another has taken its own meanwhile.")
-
 
 _deleting = extend_schema(request=None, responses={201: DeletionSerializer})
 
@@ -35,7 +19,7 @@ class ProjectDeletionView(APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """Put a project in the trash, with all that it holds."""
         project = project_for(author := signed_in(request), project_id, NEEDS["project"])
-        return Response(DeletionSerializer(trash.delete(author, project)).data, status=201)
+        return Response(DeletionSerializer(services.delete(author, project)).data, status=201)
 
 
 class SequenceDeletionView(APIView):
@@ -46,7 +30,7 @@ class SequenceDeletionView(APIView):
         It is refused while a named release has the sequence.
         """
         sequence = sequence_for(author := signed_in(request), sequence_id, NEEDS["sequence"])
-        return Response(DeletionSerializer(trash.delete(author, sequence)).data, status=201)
+        return Response(DeletionSerializer(services.delete(author, sequence)).data, status=201)
 
 
 class ReleaseDeletionView(APIView):
@@ -54,14 +38,14 @@ class ReleaseDeletionView(APIView):
     def post(self, request: Request, release_id: int) -> Response:
         """Put a release in the trash."""
         release = release_for(author := signed_in(request), release_id, NEEDS["release"])
-        return Response(DeletionSerializer(trash.delete(author, release)).data, status=201)
+        return Response(DeletionSerializer(services.delete(author, release)).data, status=201)
 
 
 class TrashView(APIView):
     @extend_schema(responses=DeletionSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List what you can restore, newest first."""
-        return Response(DeletionSerializer(trash.restorable_by(signed_in(request)), many=True).data)
+        return Response(DeletionSerializer(restorable_by(signed_in(request)), many=True).data)
 
 
 class RestorationView(APIView):
@@ -69,4 +53,4 @@ class RestorationView(APIView):
     def post(self, request: Request, deletion_id: int) -> Response:
         """Take something out of the trash."""
         author = signed_in(request)
-        return Response({"name": trash.restore(author, trash.deletion_for(author, deletion_id))})
+        return Response({"name": services.restore(author, deletion_for(author, deletion_id))})

@@ -2,11 +2,21 @@ from typing import Any, get_args
 
 from rest_framework import serializers
 
-from annotator.apps.sequences.api import AnyCameraSerializer
+from annotator.apps.sequences import grounds
+from annotator.apps.sequences.serializers import (
+    AnyCameraSerializer,
+    QuestionSerializer,
+    TerrainSerializer,
+    height_field,
+    polygon_field,
+)
 from annotator.formats.labels import MAX_COORDINATE_M
 from annotator.server.rest import BaseField, NumberField, Shape
+from calibration.ignoring import MOST_AREAS
 from calibration.lens import LENSES
 from calibration.readers import cameras_json
+from calibration.readers.ground import UPS
+from calibration.readers.settling import METRES_PER_UNIT
 from calibration.solving.marks import Direction, LensChoice, PointKind
 
 MOST_POINTS, MOST_LINES, MOST_CLICKS_ON_A_LINE = 500, 500, 50
@@ -239,3 +249,53 @@ class RefinementSerializer(Shape):
 class RefinementStateSerializer(Shape):
     boxes = serializers.CharField(allow_null=True)
     refinement = RefinementSerializer(allow_null=True)
+
+
+def _key() -> serializers.RegexField:
+    return serializers.RegexField(f"^({grounds.KEY})?$", allow_blank=True)
+
+
+class PolygonsSerializer(Shape):
+    calibration = serializers.IntegerField(min_value=1, max_value=10**9)
+    region = polygon_field(allow_null=True)
+    ignored = serializers.DictField(child=serializers.ListField(child=polygon_field(), max_length=MOST_AREAS))
+
+
+class EarlierTerrainSerializer(TerrainSerializer):
+    version = serializers.IntegerField()
+
+
+class SiteSerializer(PolygonsSerializer):
+    ground = TerrainSerializer()
+    earlier = EarlierTerrainSerializer(many=True)
+    map = serializers.ListField(child=serializers.FloatField())
+
+
+class NewSiteSerializer(PolygonsSerializer):
+    ground = _key()
+    ground_name = serializers.CharField(max_length=200, allow_blank=True, default="")
+
+
+class GroundFileSerializer(Shape):
+    """Without an upload, the ground is the plane alone."""
+
+    upload = serializers.UUIDField(required=False)
+    name = serializers.CharField(max_length=200, required=False)
+    units = serializers.ChoiceField(list(METRES_PER_UNIT), required=False)
+    up = serializers.ChoiceField(UPS, required=False)
+    below = height_field(required=False)
+    level = height_field(required=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("upload" in attrs) != ("name" in attrs):
+            raise serializers.ValidationError("A mesh needs both its upload and its name.")
+        return attrs
+
+
+class TriedGroundSerializer(Shape):
+    ground = TerrainSerializer(allow_null=True)
+    question = QuestionSerializer(allow_null=True)
+
+
+class GroundKeySerializer(Shape):
+    ground = _key()

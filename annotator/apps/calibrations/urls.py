@@ -1,35 +1,28 @@
-from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
-from annotator.apps.calibrations import api, site_api
+from annotator.apps.calibrations.api import cameras, site
 from annotator.apps.sequences.selectors import sequence_for
 from annotator.server import pages
+from annotator.server.rest import SEQUENCE
 
-_API = "api/sequences/<int:sequence_id>/calibrating/"
-
-
-def calibration_page(request: HttpRequest, sequence_id: int) -> HttpResponse:
-    sequence_for(signed_in(request), sequence_id, Action.CALIBRATE)
-    return pages.home(request)
-
+_CALIBRATING = SEQUENCE + "calibrating/"
 
 urlpatterns = [
-    path("sequences/<int:sequence_id>/calibrate/", calibration_page),
-    path("sequences/<int:sequence_id>/site/", calibration_page),
-    path(_API + "site/", site_api.SiteView.as_view()),
-    path(_API + "site/ground/", site_api.GroundTrialView.as_view()),
-    path(_API + "site/slide/", site_api.GroundSlideView.as_view()),
-    path(_API + "marks/", api.MarksView.as_view()),
-    path(_API + "solution/", api.SolutionView.as_view()),
-    path(_API + "uploads/<uuid:upload>/", api.PieceView.as_view()),
-    path(_API + "plan/", api.PlanView.as_view()),
-    path(_API + "cloud/", api.CloudView.as_view()),
-    path(_API + "board/", api.BoardView.as_view()),
-    path(_API + "slide/", api.SlideView.as_view()),
-    path(_API + "refit/", api.RefitView.as_view()),
-    path(_API + "refit/undo/", api.UndoRefitView.as_view()),
-    path(_API + "back/", api.GoingBackView.as_view()),
-    path(_API + "refinement/", api.RefinementView.as_view()),
+    path("sequences/<int:sequence_id>/calibrate/", pages.guarded(sequence_for, Action.CALIBRATE)),
+    path("sequences/<int:sequence_id>/site/", pages.guarded(sequence_for, Action.CALIBRATE)),
+    path(_CALIBRATING + "site/", site.SiteView.as_view()),
+    path(_CALIBRATING + "site/ground/", site.GroundTrialView.as_view()),
+    path(_CALIBRATING + "site/slide/", site.GroundSlideView.as_view()),
+    path(_CALIBRATING + "marks/", cameras.MarksView.as_view()),
+    path(_CALIBRATING + "solution/", cameras.SolutionView.as_view()),
+    path(_CALIBRATING + "uploads/<uuid:upload>/", cameras.PieceView.as_view()),
+    path(_CALIBRATING + "plan/", cameras.PlanView.as_view()),
+    path(_CALIBRATING + "cloud/", cameras.CloudView.as_view()),
+    path(_CALIBRATING + "board/", cameras.BoardView.as_view()),
+    path(_CALIBRATING + "slide/", cameras.SlideView.as_view()),
+    path(_CALIBRATING + "refit/", cameras.RefitView.as_view()),
+    path(_CALIBRATING + "refit/undo/", cameras.UndoRefitView.as_view()),
+    path(_CALIBRATING + "back/", cameras.GoingBackView.as_view()),
+    path(_CALIBRATING + "refinement/", cameras.RefinementView.as_view()),
 ]

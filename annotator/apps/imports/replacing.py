@@ -15,7 +15,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from natsort import natsorted
 
-from annotator.apps.jobs.previews import start_previews
+from annotator.apps.jobs.services import start_previews
 from annotator.apps.sequences import detection_files, selectors, services
 from annotator.apps.sequences.models import Sequence
 from annotator.formats import archives

@@ -3,7 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotator.apps.sequences.api import (
+from annotator.apps.sequences.serializers import (
     AnyCameraSerializer,
     QuestionSerializer,
     SequenceSerializer,

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import DatabaseError, transaction
 
 from annotator.apps.accounts.models import Project
-from annotator.apps.jobs.previews import start_previews
+from annotator.apps.jobs.services import start_previews
 from annotator.apps.labels.importing import store_labels
 from annotator.apps.sequences import services as scenes
 from annotator.apps.sequences.models import Sequence

@@ -2,7 +2,6 @@ from django.http import Http404
 from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -10,36 +9,10 @@ from rest_framework.views import APIView
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
 from annotator.apps.jobs import selectors, services
-from annotator.apps.jobs.kinds import KINDS
-from annotator.apps.jobs.models import Job, JobState
+from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.sequences.selectors import sequence_for, sequences_of
 from annotator.server.downloads import download
-from annotator.server.rest import FileView, Shape
-
-
-class JobSerializer(Shape):
-    id = serializers.IntegerField()
-    sequence = serializers.IntegerField(source="sequence_id")
-    kind = serializers.ChoiceField(list(KINDS))
-    subject = serializers.SerializerMethodField(help_text="What it works on, in words, where its kind does not say.")
-    release = serializers.SerializerMethodField(help_text="The release that it was asked to export.")
-    state = serializers.ChoiceField(JobState.values)
-    progress = serializers.FloatField()
-    stage = serializers.CharField()
-    message = serializers.CharField()
-    author = serializers.CharField(source="author.username")
-    created = serializers.DateTimeField()
-    download = serializers.SerializerMethodField()
-
-    def get_subject(self, job: Job) -> str:
-        return selectors.subject_of(job).title
-
-    def get_release(self, job: Job) -> int | None:
-        release: int | None = job.arguments.get("release")
-        return release
-
-    def get_download(self, job: Job) -> str | None:
-        return f"/api/jobs/{job.pk}/download/" if selectors.file_of(job) else None
+from annotator.server.rest import FileView
 
 
 class JobsView(APIView):

@@ -45,7 +45,7 @@ KINDS = {
     "export": Kind(
         "annotator.apps.releases.tasks.export", SHORT, Action.EXPORT, "annotator.apps.releases.job_subjects.export"
     ),
-    "previews": Kind("annotator.apps.jobs.previews.make_previews", PREVIEWS, Action.CALIBRATE),
+    "previews": Kind("annotator.apps.jobs.tasks.make_previews", PREVIEWS, Action.CALIBRATE),
 }
 # The handlers of work that a job shares out; see `subtasks`.
 SUBTASKS = {

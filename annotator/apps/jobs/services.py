@@ -16,6 +16,8 @@ from annotator.apps.jobs.kinds import KINDS, LONG
 from annotator.apps.jobs.models import UNFINISHED, Job, JobState
 from annotator.apps.jobs.runner import run_job
 from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.pictures import slow_cameras
+from annotator.apps.sequences.selectors import playback_of
 from annotator.vision.progress import Progress
 from calibration.errors import InputError
 
@@ -77,3 +79,8 @@ def send(job: Job) -> None:
     queue = LONG if job.parent_id else KINDS[job.kind].queue
     # Robust: if the broker is down the row still stands, and `revive` sends it later.
     transaction.on_commit(lambda: celery.run.apply_async((job.pk,), queue=queue), robust=True)
+
+
+def start_previews(sequence: Sequence, author: User) -> None:
+    if slow_cameras(playback_of(sequence)):
+        start("previews", sequence, author, {})

@@ -12,7 +12,7 @@ from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
 from annotator.apps.labels import feed
 from annotator.apps.labels.models import END
-from annotator.apps.labels.operation_serializers import ExtendSerializer
+from annotator.apps.labels.serializers.operations import ExtendSerializer
 from annotator.apps.review import cards, run_reports, runs, selectors, serializers, services
 from annotator.apps.review.contexts import stretch_of
 from annotator.apps.review.following import plan_following

@@ -3,8 +3,8 @@
 from rest_framework import serializers
 
 from annotator.apps.labels.models import State
-from annotator.apps.labels.operation_serializers import PointSerializer
-from annotator.apps.labels.serializers import EditSerializer
+from annotator.apps.labels.serializers.operations import PointSerializer
+from annotator.apps.labels.serializers.tracks import EditSerializer
 from annotator.apps.releases.serializers import ClassCountSerializer
 from annotator.apps.review.models import Verdict
 from annotator.apps.review.runs import frames_spanned

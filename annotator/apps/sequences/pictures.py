@@ -102,3 +102,11 @@ def cheap_picture(sequence: Sequence, footage: Playback[AnyCamera], camera: int,
         return footage.read(camera, frame)
     content = preview(sequence, footage, camera, frame)
     return np.array(Image.open(io.BytesIO(content))) if content else None
+
+
+def slow_cameras(footage: Playback[AnyCamera]) -> list[int]:
+    return [
+        camera
+        for camera, each in enumerate(footage.recordings)
+        if each and (each.video_timestamps or each.size[0] > PREVIEW_WIDTH)
+    ]

@@ -2,14 +2,15 @@ from django.urls import path
 
 from annotator.apps.team import api
 from annotator.server import pages
+from annotator.server.rest import PROJECT, SEQUENCE
 
 urlpatterns = [
     path("work/", pages.home),
     path("projects/<int:project_id>/team/", pages.project),
     path("sequences/<int:sequence_id>/ranges/", pages.editor),
     path("api/work/", api.WorkView.as_view()),
-    path("api/projects/<int:project_id>/progress/", api.TeamProgressView.as_view()),
-    path("api/sequences/<int:sequence_id>/assignments/", api.AssignmentsView.as_view()),
+    path(PROJECT + "progress/", api.TeamProgressView.as_view()),
+    path(SEQUENCE + "assignments/", api.AssignmentsView.as_view()),
     path("api/assignments/<int:assignment_id>/", api.AssignmentView.as_view()),
     path("api/assignments/<int:assignment_id>/submission/", api.SubmissionView.as_view()),
     path("api/assignments/<int:assignment_id>/verdict/", api.VerdictView.as_view()),

@@ -1,7 +1,7 @@
 """This app's part of the table in accounts/table.py."""
 
 from annotator.apps.accounts.roles import Action
-from annotator.apps.backups import trash
+from annotator.apps.backups import services
 from annotator.apps.backups.models import Deletion
 from tests.editing import command
 
@@ -22,9 +22,9 @@ UNVERSIONED = {
 def prepare(sequence, admin, route, method):
     """Called before each allowed request. Returns the ids in its address, and the client's arguments or None."""
     for deletion in Deletion.objects.all():
-        trash.restore(admin.user, deletion)
+        services.restore(admin.user, deletion)
     if "release_id" in route:
         if not sequence.releases.exists():
             command("make_release", "first", sequence.name)
         return {"release_id": sequence.releases.get().pk}, {}
-    return {"deletion_id": trash.delete(admin.user, sequence.project).pk} if "deletion_id" in route else {}, {}
+    return {"deletion_id": services.delete(admin.user, sequence.project).pk} if "deletion_id" in route else {}, {}

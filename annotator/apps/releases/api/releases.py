@@ -15,7 +15,7 @@ from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import project_for
 from annotator.apps.jobs import services as jobs
-from annotator.apps.jobs.api import JobSerializer
+from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.releases import checks, planning, selectors, serializers, services
 from annotator.apps.releases.frozen.charts import charts_of
 from annotator.apps.releases.frozen.contents import PartEntry

@@ -1,3 +1,5 @@
+"""The routes of an import, from its first file to the sequence."""
+
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema

@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from annotator.apps.labels.models import Origin, State
-from annotator.apps.labels.operation_serializers import MAX_REVISION
+from annotator.apps.labels.serializers.operations import MAX_REVISION
 from annotator.server.rest import CuboidSerializer, FrameField, Shape
 
 

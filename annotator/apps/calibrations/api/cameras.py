@@ -1,3 +1,5 @@
+"""The routes that solve cameras, and refit the labels to them."""
+
 from uuid import UUID
 
 import numpy as np
@@ -11,11 +13,11 @@ from rest_framework.views import APIView
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
 from annotator.apps.calibrations import references, refitting, reverting, selectors, serializers, services, uploads
-from annotator.apps.jobs.api import JobSerializer
+from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.labels.selectors import revision_of
-from annotator.apps.sequences.api import AnyCalibrationSerializer
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import sequence_for
+from annotator.apps.sequences.serializers import AnyCalibrationSerializer
 from annotator.apps.sequences.services import require_same_cameras
 from annotator.server.rest import MAX_REQUEST_BYTES, FileView
 from calibration.errors import InputError

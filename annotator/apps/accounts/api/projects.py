@@ -1,5 +1,6 @@
+"""The routes of projects and their members."""
+
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -7,34 +8,13 @@ from rest_framework.views import APIView
 from annotator.apps.accounts import members, selectors, services
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.models import Membership, Project
-from annotator.apps.accounts.roles import ACTIONS, Action, Role
-from annotator.server.rest import BaseField, Shape
-
-
-def actions_field() -> serializers.ListField:
-    return serializers.ListField(child=serializers.ChoiceField([action.value for action in Action]))
-
-
-class MeSerializer(Shape):
-    username = serializers.CharField()
-
-
-class ProjectNameSerializer(Shape):
-    name = serializers.CharField(max_length=100)
-
-
-class ProjectSerializer(Shape):
-    id = serializers.IntegerField()
-    name = serializers.CharField()
-    role = serializers.ChoiceField(Role.values)
-    can = actions_field()
-
-
-class MemberSerializer(Shape):
-    username = serializers.CharField(max_length=150)
-    role = serializers.ChoiceField(Role.values, allow_null=True)
-    version = serializers.IntegerField(read_only=True, help_text="For somebody who is not a member, it is 0.")
-    base = BaseField(write_only=True)
+from annotator.apps.accounts.roles import ACTIONS, Action
+from annotator.apps.accounts.serializers import (
+    MemberSerializer,
+    MeSerializer,
+    ProjectNameSerializer,
+    ProjectSerializer,
+)
 
 
 class MeView(APIView):

@@ -1,3 +1,5 @@
+"""The routes that read tracks and apply operations."""
+
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -9,9 +11,10 @@ from rest_framework.views import APIView
 
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
-from annotator.apps.labels import deleted, feed, selectors, serializers, services
+from annotator.apps.labels import deleted, feed, selectors, services
 from annotator.apps.labels.changes.restoring import restored_with
-from annotator.apps.labels.operation_serializers import OperationSerializer
+from annotator.apps.labels.serializers import tracks as serializers
+from annotator.apps.labels.serializers.operations import OperationSerializer
 from annotator.apps.sequences.selectors import current_calibration, sequence_for, sequences_of
 
 

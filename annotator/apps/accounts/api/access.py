@@ -1,62 +1,23 @@
 """The routes that let people in: invitations, passwords and tokens."""
 
 from drf_spectacular.utils import OpenApiResponse, extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.apps.accounts import invitations, passwords, tokens
 from annotator.apps.accounts.authentication import SessionAuthentication, link_to, signed_in
-from annotator.apps.accounts.roles import Action, Role
+from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import may_make_projects, project_for
-from annotator.server.rest import Shape
-
-MAX_PASSWORD_LENGTH = 1000
-
-
-class InvitationSerializer(Shape):
-    id = serializers.IntegerField(read_only=True)
-    role = serializers.ChoiceField(Role.values)
-    note = serializers.CharField(max_length=100, allow_blank=True, required=False, help_text="Whom it is meant for.")
-    author = serializers.CharField(source="author.username", read_only=True)
-    expires = serializers.DateTimeField(read_only=True)
-
-
-class LinkSerializer(Shape):
-    link = serializers.CharField(help_text="It works once, and is never shown again.")
-    expires = serializers.DateTimeField()
-
-
-class PasswordResetSerializer(Shape):
-    username = serializers.CharField(max_length=150)
-
-
-class AccountSerializer(Shape):
-    username = serializers.CharField()
-    has_password = serializers.BooleanField()
-    may_make_projects = serializers.BooleanField()
-
-
-class PasswordChangeSerializer(Shape):
-    old = serializers.CharField(max_length=MAX_PASSWORD_LENGTH, trim_whitespace=False, allow_blank=True, default="")
-    new = serializers.CharField(max_length=MAX_PASSWORD_LENGTH, trim_whitespace=False)
-
-
-class TokenSerializer(Shape):
-    id = serializers.IntegerField(read_only=True)
-    name = serializers.CharField(max_length=100)
-    days = serializers.IntegerField(
-        min_value=1, max_value=3650, write_only=True, required=False, help_text="By default it lasts until revoked."
-    )
-    created = serializers.DateTimeField(read_only=True)
-    expires = serializers.DateTimeField(read_only=True, allow_null=True)
-    last_used = serializers.DateField(read_only=True, allow_null=True)
-
-
-class NewTokenSerializer(Shape):
-    id = serializers.IntegerField()
-    token = serializers.CharField(help_text="It is never shown again.")
+from annotator.apps.accounts.serializers import (
+    AccountSerializer,
+    InvitationSerializer,
+    LinkSerializer,
+    NewTokenSerializer,
+    PasswordChangeSerializer,
+    PasswordResetSerializer,
+    TokenSerializer,
+)
 
 
 class InvitationsView(APIView):

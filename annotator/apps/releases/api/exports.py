@@ -18,7 +18,7 @@ from rest_framework.views import APIView
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import ACTIONS, Action
 from annotator.apps.accounts.selectors import require
-from annotator.apps.jobs.api import JobSerializer
+from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.releases import selectors, serializers, services
 from annotator.apps.releases.frozen.exporting import Options
 from annotator.apps.releases.models import Release

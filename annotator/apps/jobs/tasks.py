@@ -2,35 +2,18 @@
 
 from collections import defaultdict
 
-from django.contrib.auth.models import User
-
-from annotator.apps.jobs import services
 from annotator.apps.jobs.runner import Attempt
-from annotator.apps.sequences.models import Sequence
-from annotator.apps.sequences.pictures import PREVIEW_WIDTH, preview, preview_cache
+from annotator.apps.sequences.pictures import preview, preview_cache, slow_cameras
 from annotator.apps.sequences.selectors import playback_of
 from annotator.formats.footage import Playback
 from calibration.camera import AnyCamera
 from calibration.errors import InputError
 
 
-def _slow_cameras(footage: Playback[AnyCamera]) -> list[int]:
-    return [
-        camera
-        for camera, each in enumerate(footage.recordings)
-        if each and (each.video_timestamps or each.size[0] > PREVIEW_WIDTH)
-    ]
-
-
-def start_previews(sequence: Sequence, author: User) -> None:
-    if _slow_cameras(playback_of(sequence)):
-        services.start("previews", sequence, author, {})
-
-
 def make_previews(attempt: Attempt) -> None:
     sequence = attempt.job.sequence
     footage, written = playback_of(sequence), 0
-    cameras, unreadable = _slow_cameras(footage), defaultdict[int, list[int]](list)
+    cameras, unreadable = slow_cameras(footage), defaultdict[int, list[int]](list)
     for count, frame in enumerate(footage.instants.frame.tolist()):
         attempt.report("Making small copies of the frames", count / len(footage.instants))
         # Any more would only push out this job's own first copies.

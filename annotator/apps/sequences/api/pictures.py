@@ -1,3 +1,5 @@
+"""The routes that answer with pictures."""
+
 import re
 import secrets
 
@@ -5,7 +7,6 @@ import numpy as np
 from django.http import Http404, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 
 from annotator.apps.accounts.authentication import signed_in
@@ -14,29 +15,13 @@ from annotator.apps.sequences import grounds, pictures
 from annotator.apps.sequences.ground import ground_picture
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of, playback_of, sequence_for
+from annotator.apps.sequences.serializers import CropQuery, PictureQuery, PreviewsQuery
 from annotator.formats.footage import Playback
-from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M
-from annotator.server.rest import FileView, NumberField, Shape
+from annotator.server.rest import FileView
 from annotator.vision.crops import rectified_crops
 from calibration.camera import AnyCamera
-from calibration.readers.cameras_json import MAX_CAMERAS
 
 JPEG_OR_NOTHING = {(200, "image/jpeg"): OpenApiTypes.BINARY, 204: None}
-
-
-class PictureQuery(Shape):
-    width = serializers.IntegerField(min_value=16, required=False)
-
-
-class PreviewsQuery(Shape):
-    camera = serializers.ListField(child=serializers.IntegerField(min_value=0), min_length=1, max_length=MAX_CAMERAS)
-
-
-class CropQuery(Shape):
-    x = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
-    y = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
-    z = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
-    height = NumberField(min_value=MIN_SIZE_M, max_value=MAX_SIZE_M)
 
 
 def _footage_with(sequence: Sequence, frame: int, *cameras: int) -> Playback[AnyCamera]:

@@ -1,16 +1,17 @@
-"""The pages behind an invitation's link and a reset's. Only their forms use a link up, so a chat's preview does not."""
+"""The pages behind links. Only a form uses up an invitation or a reset, so a chat's preview of the link does not."""
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.apps.accounts import invitations, passwords
-from annotator.apps.accounts.access_api import PasswordChangeSerializer
-from annotator.apps.accounts.authentication import PASSWORD_BACKEND
+from annotator.apps.accounts.authentication import PASSWORD_BACKEND, user_of_link
+from annotator.apps.accounts.serializers import PasswordChangeSerializer
 from annotator.server.failures import Failure, tell
 from calibration.errors import InputError
 
@@ -62,3 +63,15 @@ def reset(request: HttpRequest, secret: str) -> HttpResponse:
         except InputError as refusal:
             error = str(refusal)
     return render(request, "annotator/reset.html", {"reset": begun, "error": error}, status=400 if error else 200)
+
+
+@login_not_required
+@require_GET
+@never_cache
+def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    if user := user_of_link(user_id, token):
+        login(request, user, PASSWORD_BACKEND)
+    elif request.user.pk != user_id:
+        return render(request, "annotator/sign_in.html", {"link_is_spent": True}, status=403)
+    target = request.GET.get("next", "/")
+    return redirect(target if target.startswith("/") and url_has_allowed_host_and_scheme(target, None) else "/")

@@ -12,8 +12,8 @@ from annotator.apps.imports import serializers
 from annotator.apps.imports.inspection import preview
 from annotator.apps.imports.moments import JPEG, moment
 from annotator.apps.sequences import selectors, services
-from annotator.apps.sequences.api import AnyCalibrationSerializer
 from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.serializers import AnyCalibrationSerializer
 from annotator.formats.scene import Scene
 from annotator.formats.sound import offsets_by_sound
 from annotator.server.rest import FileView
