@@ -111,7 +111,7 @@ class Camera:
 
 @dataclass(frozen=True, eq=False)
 class BlindCamera(Camera):
-    """Stands in for one without a pose, so that the others keep their indexes. It sees nothing, and heeds no box."""
+    """Stands in for one without a pose, so that the others keep their indexes. It sees nothing and takes no box."""
 
     def project_from_camera(self, points_in_camera: Floats) -> tuple[Floats, Bools]:
         return np.zeros_like(points_in_camera[..., :2]), np.zeros(points_in_camera.shape[:-1], bool)
@@ -147,7 +147,7 @@ def scene_times(camera: AnyCamera, own_times: Floats) -> Floats:
 
 
 def synchronised(camera: Camera) -> Camera:
-    """For pictures or boxes that have been renumbered by instant, and so keep the scene's time."""
+    """For pictures or boxes that have been renumbered by frame, and so keep the scene's time."""
     return replace(camera, time_offset=0.0, time_drift=())
 
 

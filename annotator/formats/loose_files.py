@@ -1,4 +1,4 @@
-"""A tracking problem given as loose files, with no sequence to say which instants there are."""
+"""A tracking problem given as loose files, with no sequence to say which frames there are."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +26,7 @@ _NO_ANSWERS = Answers()
 def read(
     calibration: Path, boxes: Path, fps: float, frames: Path | None, ground: Answers = _NO_ANSWERS
 ) -> tuple[Footage, Detections]:
-    """The footage, and the boxes by instant. `frames` holds a folder or a video for each camera."""
+    """The footage, and the boxes by frame. `frames` holds a folder or a video for each camera."""
     footage, detections = read_by_picture(calibration, boxes, fps, frames, ground)
     return footage, footage.at_instants(detections, footage.instants.frame)
 

@@ -1,4 +1,4 @@
-"""What a scene reader gives, and which picture of each camera shows an instant."""
+"""What a scene reader gives, and which picture of each camera shows a frame."""
 
 from dataclasses import dataclass, field
 
@@ -24,7 +24,7 @@ class Scene:
     region: Region | None = None
     labels: Labels | None = None
     detections: Detections | None = None
-    # Only every so many of the pictures become instants.
+    # Only every so many of the pictures become frames.
     stride: int = 1
     # The source's world is left-handed, and ours is its mirror image in y.
     mirrored: bool = False
@@ -33,7 +33,7 @@ class Scene:
     notes: list[str] = field(default_factory=list)
     # The name of the file that the cameras' ground came from.
     ground_name: str = ""
-    # The camera whose pictures are the instants, where that is not the one that starts first.
+    # The camera whose pictures are the frames, where that is not the one that starts first.
     reference: str | None = None
 
     @property
@@ -84,7 +84,7 @@ def instants_of(scene: Scene) -> Instants:
         if not len(frames):
             add(recording.numbers, own)
         elif recording.video_timestamps:
-            # A video's frames count from 0 without gaps, so the only new instants are those past the end.
+            # A video's pictures count from 0 without gaps, so the only new frames are those past the end.
             later = own[own > times[-1] + 0.5 / scene.fps]
             steps = np.unique(np.rint((later - times[-1]) * scene.fps).astype(np.int64))
             add(frames[-1] + steps, times[-1] + steps / scene.fps)

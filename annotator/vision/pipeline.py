@@ -40,7 +40,7 @@ class Tracker(Protocol):
         appearance: Appearance | None,
         progress: Progress,
     ) -> Tracks:
-        """At most one row a person and instant."""
+        """At most one row a person and frame."""
 
 
 def propose_tracks(
@@ -51,7 +51,7 @@ def propose_tracks(
     region: Region | None = None,
     **options: Any,
 ) -> Tracks:
-    """A row for each person and instant in `region`, in frame order, with positive ids. See `solve` for `options`."""
+    """A row for each person and frame in `region`, in frame order, with positive ids. See `solve` for `options`."""
     tracks = solve(cameras, instants, detections, **options).tracks
     return (tracks[region.contains(tracks.cuboids.position)] if region else tracks).in_frame_order()
 

@@ -1,4 +1,4 @@
-"""The points of a COLMAP or OpenSfM reconstruction, thinned and set upright for picking."""
+"""The points of a COLMAP or OpenSfM reconstruction, subsampled and set upright for picking."""
 
 import io
 import struct

@@ -17,7 +17,7 @@ FPS, LAST_TRAINED, FIRST_ASKED = 25, 2000, 2250
 
 
 class Terrace:
-    """The gallery is the labelled instants up to frame 2000. The queries are all those from 2250, of its people."""
+    """The gallery is the labelled frames up to frame 2000. The queries are all those from 2250, of its people."""
 
     def __init__(self):
         self.footage, self.detections = loose_files.read(CASE / "cameras.json", CASE / "detections.csv", FPS, CASE)
@@ -50,7 +50,7 @@ def sets_of(embedded, span):
 
 
 def ranks(gallery, queries, span, aggregator=DEFAULT_AGGREGATOR, consistent=True):
-    """Whatever a query spans, it is compared with each of the gallery's instants."""
+    """Whatever a query spans, it is compared with each of the gallery's frames."""
     asking, among = sets_of(queries, span), sets_of(gallery, "instant")
     itself = (asking.start[:, None] == among.start) & (asking.person[:, None] == among.person)
     return rounded(retrieve(asking, among, aggregator, earlier(asking, among) if consistent else ~itself))

@@ -41,7 +41,7 @@ def labels_at_every_picture(terrace):
 
 
 def aggregators(gallery, queries):
-    """Every gallery instant precedes every query, so temporal consistency is tried among the queries alone."""
+    """Every gallery frame precedes every query, so temporal consistency is tried among the queries alone."""
     report = {name: ranks(gallery, queries, "instant", name) for name in AGGREGATORS}
     for name, consistent in (("among the queries", False), ("among the earlier queries", True)):
         report[name] = ranks(queries, queries, "instant", "max", consistent=consistent)
@@ -49,7 +49,7 @@ def aggregators(gallery, queries):
 
 
 def poolings(terrace, gallery, queries):
-    """Queries of one instant, and of three seconds, look among the gallery's three-second tracklets."""
+    """Queries of one frame, and of three seconds, look among the gallery's three-second tracklets."""
     selection, can = (
         select_for_training(gallery.samples, terrace.truth),
         CanPooling(terrace.footage.cameras, gallery.vectors.shape[1]),

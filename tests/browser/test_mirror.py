@@ -94,7 +94,7 @@ def test_the_editor_and_the_server_agree_on_random_operations(sequence, sequence
                 applied.append(edit["id"])
                 steps.append({"tracks": before, "change": change})
                 stored.append(tracks)
-                # After an edit the editor rereads only what it touched, and one instant on either side.
+                # After an edit the editor rereads only what it touched, and one frame on either side.
                 for identity, frame in changed_keyframes(before, tracks):
                     touched = [each for each in edit["touched"] if each["identity"] == identity]
                     assert any(each["first"] - 1 <= frame <= each["last"] + 1 for each in touched), change

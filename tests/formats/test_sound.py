@@ -14,7 +14,7 @@ def offsets(folder):
     return offsets_by_sound(read_scene(folder, uncalibrated=True).recorded)
 
 
-def test_videos_with_noisy_sound_started_20_s_apart_show_the_same_instants(db, tmp_path):
+def test_videos_with_noisy_sound_started_20_s_apart_show_the_same_frames(db, tmp_path):
     film_one_event(tmp_path, [7.3, 0, 20], 30, 10, np.random.default_rng(0), noise_db=6)
     command("import_sequence", tmp_path, "--name", "hall", "--uncalibrated", "--sync", "sound")
     playback = playback_of(Sequence.objects.get())

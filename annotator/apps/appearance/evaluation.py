@@ -37,7 +37,7 @@ def trained_on(card: ModelCard, sequence: Sequence, frames: Ints) -> Bools:
 
 
 def scores_of(card: ModelCard, sequence: Sequence, embedded: Embedded, against: Source) -> list[Score]:
-    """A person's views at one instant look for them among everyone's at earlier instants.
+    """A person's views at one frame look for them among everyone's at earlier frames.
 
     Frames that were trained on are scored apart. The others look among those that were, where there are any, so that a
     right answer is not just the same person a few seconds before.

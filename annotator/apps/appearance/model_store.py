@@ -22,7 +22,7 @@ from annotator.vision.reid.model_card import Recipe, Source, TrainingRange
 from annotator.vision.reid.samples import Samples
 from calibration.arrays import Ints
 
-_SCORED_INSTANTS, _MOST_SCORED_CROPS = 128, 3000
+_SCORED_FRAMES, _MOST_SCORED_CROPS = 128, 3000
 
 
 def open_network(start: AppearanceModel | str, recipe: Recipe | None = None) -> ReidModel:
@@ -72,10 +72,10 @@ def score(
     attempt: Attempt,
     progress: Progress,
 ) -> list[Score]:
-    samples = training_set_of(sequence, segments_from(sequence, against), _SCORED_INSTANTS).samples.clear()
-    # Whole instants, since a query is all of one instant's views.
-    instant = np.unique(samples.frame, return_inverse=True)[1]
-    samples = samples[instant % (len(samples) // _MOST_SCORED_CROPS + 1) == 0]
+    samples = training_set_of(sequence, segments_from(sequence, against), _SCORED_FRAMES).samples.clear()
+    # Whole frames, since a query is all of one frame's views.
+    place = np.unique(samples.frame, return_inverse=True)[1]
+    samples = samples[place % (len(samples) // _MOST_SCORED_CROPS + 1) == 0]
     return scores_of(network.card, sequence, _embed(model, network, sequence, samples, attempt, progress), against)
 
 

@@ -33,7 +33,7 @@ def people_of(sequence: Sequence, embedded: Embedded) -> People:
         )
 
     _, tracks = labels.at_one_revision(sequence, read)
-    # Frames are whole numbers, so as a third axis they keep instants further apart than any match.
+    # Frames are whole numbers, so as a third axis they keep their rows further apart than any match.
     places = KDTree(np.c_[tracks.cuboids.position[:, :2], tracks.frame])
     distance, step = places.query(np.c_[samples.position[:, :2], samples.frame], distance_upper_bound=_SAME_PLACE_M)
     owned = np.isfinite(distance)

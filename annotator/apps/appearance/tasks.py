@@ -27,7 +27,7 @@ from annotator.vision.reid.samples import cut
 from annotator.wording import count_of
 from calibration.errors import InputError
 
-_TRAINING_INSTANTS = 256
+_TRAINING_FRAMES = 256
 
 
 def train(attempt: Attempt) -> None:
@@ -92,13 +92,13 @@ def _examples(
     footage, segments = footage_of(sequence), segments_to_learn(sequence, source, request.first, request.last, withheld)
     instants = footage.instants.between(request.first, request.last)
     instants = instants[~withheld.covers(sequence, instants.frame)]
-    training_set = training_set_of(sequence, segments, _TRAINING_INSTANTS, instants)
+    training_set = training_set_of(sequence, segments, _TRAINING_FRAMES, instants)
     if source == "tracker":
         training_set = by_segment(training_set, segments)
     samples, crops = cut(footage.cameras, training_set.samples.clear().shared_out(most_crops), footage.read, progress)
     if (selection := sampling.select_for_training(samples, training_set.tracks)) is None:
         return None
-    # To the ends of the range, or of its tracks: the instants between those that were sampled are no less familiar.
+    # To the ends of the range, or of its tracks: the frames between those that were sampled are no less familiar.
     first, last = zip(*segments.values_list("first", "last"), strict=True)
     frames, lessons = samples.frame[selection.rows], []
     for start, end in withheld.outside(sequence, min(first), max(last)):

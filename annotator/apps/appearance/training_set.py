@@ -21,12 +21,12 @@ from calibration.arrays import Ints
 
 # Crops nearer in time than this say the same.
 _SHORTEST_STEP_S = 0.2
-_INSTANTS_AT_ONCE = 500
+_FRAMES_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    # The people of the samples, at every instant at which any of them was sampled.
+    # The people of the samples, at every frame at which any of them was sampled.
     tracks: Tracks
     samples: Samples
 
@@ -53,9 +53,9 @@ def segments_to_learn(
 
 
 def training_set_of(
-    sequence: Sequence, segments: QuerySet[Segment], instants_each: int, among: Instants | None = None
+    sequence: Sequence, segments: QuerySet[Segment], frames_each: int, among: Instants | None = None
 ) -> TrainingSet:
-    """Samples up to `instants_each` instants of each segment, from every camera that has pictures."""
+    """Samples up to `frames_each` frames of each segment, from every camera that has pictures."""
     footage, boxes = footage_of(sequence), imported_sets(sequence).first() or sequence.detection_sets.last()
     in_range = footage.instants if among is None else among
     found = detection_files.load(boxes.folder) if boxes else Detections.empty()
@@ -63,7 +63,7 @@ def training_set_of(
 
     def read() -> tuple[set[tuple[int, int]], Tracks, Tracks]:
         spans = segments.values_list("identity__number", "first", "last")
-        wanted = _spread_over(list(spans), _grid(in_range, detections.frame), instants_each)
+        wanted = _spread_over(list(spans), _grid(in_range, detections.frame), frames_each)
         at = in_range[np.isin(in_range.frame, [frame for _, frame in wanted])]
         # Those who are not wanted still stand in the way, and have their own boxes.
         everyone = labels.segments_of(sequence, at.frame.min(initial=END), at.frame.max(initial=0))
@@ -75,7 +75,7 @@ def training_set_of(
 
     _, (wanted, tracks, everyone) = labels.at_one_revision(sequence, read)
     filmed, parts = np.array([recording is not None for recording in footage.recordings]), [Samples.empty()]
-    for rows in rows_by(np.unique(everyone.frame, return_inverse=True)[1] // _INSTANTS_AT_ONCE):
+    for rows in rows_by(np.unique(everyone.frame, return_inverse=True)[1] // _FRAMES_AT_ONCE):
         samples = of_labels(footage.cameras, everyone[rows], detections)
         own = [step in wanted for step in zip(samples.person.tolist(), samples.frame.tolist(), strict=True)]
         parts.append(samples[np.array(own, bool) & filmed[samples.camera]])

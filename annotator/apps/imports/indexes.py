@@ -18,8 +18,8 @@ class Unfinished(Exception):
 
 
 class Indexes:
-    def __init__(self, draft: Import, patience_s: float | None = None) -> None:
-        self._draft, self._patience_s = draft, patience_s
+    def __init__(self, draft: Import, time_limit_s: float | None = None) -> None:
+        self._draft, self._time_limit_s = draft, time_limit_s
         self._spent_s = 0.0
 
     def __call__(self, files: RecordingFiles) -> Recording:
@@ -29,7 +29,7 @@ class Indexes:
         with _open(self._draft) as cache:
             recording: Recording | None = cache.get(fingerprint)
             if recording is None:
-                if self._patience_s is not None and self._spent_s > self._patience_s:
+                if self._time_limit_s is not None and self._spent_s > self._time_limit_s:
                     raise Unfinished(files.name)
                 started = time.monotonic()
                 cache[fingerprint] = recording = files.index()

@@ -20,14 +20,14 @@ from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
 
 # After this long at indexing, a request answers with how far it has come.
-PATIENCE_S = 2.0
+TIME_LIMIT_S = 2.0
 _UNRECOGNISED_SHOWN = 10
 
 
 def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
     with services.working_on(draft):
         found = services.look_at(draft)
-        steps = services.assemble(draft, found, given, PATIENCE_S)
+        steps = services.assemble(draft, found, given, TIME_LIMIT_S)
         report: dict[str, Any] = _contents(found, draft) | {"cameras": []}
         report["version"] = steps.version if isinstance(steps, Addition) else None
         report |= dict.fromkeys(["calibration", "reading", "question", "problem", "preview", "summary"])

@@ -91,7 +91,7 @@ def look_at(draft: Import) -> Inventory:
 
 
 def assemble(
-    draft: Import, found: Inventory, given: dict[str, Any], patience_s: float | None = None
+    draft: Import, found: Inventory, given: dict[str, Any], time_limit_s: float | None = None
 ) -> Assembly | Addition:
     """`given` holds the fields of `Answers`. A path among them is only ever looked up in what was found."""
 
@@ -111,7 +111,7 @@ def assemble(
     answers = Answers(**given | paths)
     if draft.sequence:
         return Addition(draft.sequence, found, answers)
-    return Assembly(found, answers, Indexes(draft, patience_s))
+    return Assembly(found, answers, Indexes(draft, time_limit_s))
 
 
 def name_of(path: Path, found: Inventory) -> str:

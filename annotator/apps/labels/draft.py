@@ -93,7 +93,7 @@ class Draft:
         self.log.next_number += 1
         return self.log.next_number - 1
 
-    def instant(self, frame: int) -> int:
+    def checked_frame(self, frame: int) -> int:
         if not _frames(self.sequence.pk, [frame]):
             raise InputError(f"this sequence has no frame {frame}")
         return frame

@@ -106,7 +106,7 @@ def _ends_between(sequence: int, after: int, before: int) -> QuerySet[Frame]:
 
 
 def frames_between(sequence: Sequence, after: int, before: int) -> tuple[int, int] | None:
-    """The first and last instant strictly between two frame numbers."""
+    """The first and last frame strictly between two frame numbers."""
     numbers = [each.number for each in _ends_between(sequence.pk, after, before)]
     return (min(numbers), max(numbers)) if numbers else None
 

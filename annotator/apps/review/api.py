@@ -21,7 +21,7 @@ from annotator.apps.sequences.selectors import instants_of, sequence_for
 from annotator.vision.review.ranking import Ranked
 from calibration.errors import InputError
 
-MOST_OVERLAID_INSTANTS = 1000
+MOST_OVERLAID_FRAMES = 1000
 
 
 class CardsView(APIView):
@@ -118,7 +118,7 @@ class RunTracksView(APIView):
         """Read a run's tracks in a range of frames."""
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         wanted = instants_of(sequence).between(**serializers.RunWindowQuery.check(request.query_params))
-        if len(wanted) > MOST_OVERLAID_INSTANTS:
-            raise InputError(f"ask for at most {MOST_OVERLAID_INSTANTS:,} instants at a time")
+        if len(wanted) > MOST_OVERLAID_FRAMES:
+            raise InputError(f"ask for at most {MOST_OVERLAID_FRAMES:,} frames at a time")
         rows = runs.output_at(get_object_or_404(sequence.runs, pk=run_id), wanted)
         return Response([{"track": number, "points": cards.points_of(track)} for number, track in rows.by_id()])

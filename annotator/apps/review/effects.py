@@ -50,7 +50,7 @@ class Effects:
         return "No run will lengthen it that way." if doubt.question is Question.GOES_ON else "Nothing needed changing."
 
     def suggested_path(self) -> Floats | None:
-        """What the card offers, for every frame that its instants stand for. Another run tracks other instants."""
+        """What the card offers, for every frame that its tracked frames stand for. Another run tracks others."""
         if (suggestion := self._doubt.suggestion) is None:
             return None
         (first, last), known = self._around(suggestion), path_of(suggestion)
@@ -181,7 +181,7 @@ class Effects:
         return self._people[int(stretch.id[0])]
 
     def _around(self, stretch: Tracks) -> tuple[int, int]:
-        """Its frames, out to the context's next instants on either side but without them."""
+        """Its frames, out to the context's next ones on either side but without them."""
         frames = np.r_[stretch.frame[0] - 1, self._context.instants.frame, stretch.frame[-1] + 1]
         first, last = self._context.instants_of(stretch)[[0, -1]]
         return int(frames[first]) + 1, int(frames[last + 2]) - 1

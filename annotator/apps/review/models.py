@@ -22,7 +22,7 @@ class Answer(models.Model):
     verdict = models.CharField(max_length=6, choices=Verdict)
     # For each stretch that was asked about, rows of frame, x and y.
     paths = models.JSONField()
-    # The path that the card offered and that was not taken, out to the instants on either side. None for other cards.
+    # The path that the card offered and that was not taken, out to the frames on either side. None for other cards.
     suggestion = models.JSONField(null=True)
     # The reviewer turned the suggestion down, and was not merely unsure. Runs read this: see `proposals.decisions`.
     refused = models.BooleanField(default=False)

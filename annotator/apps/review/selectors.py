@@ -127,7 +127,7 @@ def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[A
 
 
 def _carried(sequence: Sequence, older: list[tuple[Asked, int]]) -> list[Asked]:
-    """Without their outcomes, which must teach the ranking only once."""
+    """Without their outcomes, which must train the ranking only once."""
     places = [(path, version) for each, version in older for path in (*each.paths, each.suggestion) if path is not None]
     moved = iter(carried_paths(sequence, [path for path, _ in places], [version for _, version in places]))
     return [

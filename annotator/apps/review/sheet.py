@@ -40,7 +40,7 @@ def contact_sheet(
     proposed = set(segments.filter(state=State.PROPOSED).values_list("identity", flat=True))
     start_s, end_s = footage_of(sequence).instants.times_of(np.array([stretch.first, stretch.last]))
 
-    # The context lacks the other classes, and tracks that lie between the instants which it looks at.
+    # The context lacks the other classes, and tracks that lie between the frames which it looks at.
     def share_wrong(number: int) -> float:
         return min(queue.errors_s.get(number, 0) / context.seconds_of(number), 1) if number in context.lives else 0
 

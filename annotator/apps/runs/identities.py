@@ -28,7 +28,7 @@ class NewSegment:
     track: Track
     # The number of the existing person whom it continues, if any.
     continues: int | None
-    # For each of its tracked instants, the frame and the number of the replaced proposal that stood there, or NOBODY.
+    # For each of its tracked frames, that frame and the number of the replaced proposal that stood there, or NOBODY.
     formerly: Ints
 
     @cached_property
@@ -68,7 +68,7 @@ def owners_of(
     lengths: Mapping[int, int],
     may_be: Callable[[Track, int], bool],
 ) -> dict[NewSegment, Owner]:
-    """`lengths` counts each replaced proposal's tracked instants, and `may_be` says whether a track can be it."""
+    """`lengths` counts each replaced proposal's tracked frames, and `may_be` says whether a track can be it."""
     owners: dict[NewSegment, Owner] = {piece: piece.continues for piece in pieces if piece.continues is not None}
     unowned = defaultdict[Track, list[NewSegment]](list)
     for piece in (piece for piece in pieces if piece not in owners):

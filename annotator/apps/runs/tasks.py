@@ -137,7 +137,7 @@ def fine_tune(attempt: Attempt) -> None:
             seed=attempt.job.arguments.get("seed", 0) + index,
             progress=attempt.part(index / len(sources), (index + 1) / len(sources)),
         )
-    learned = ", ".join(f"{len(source.instants):,} instants of {source.sequence.name}" for source in sources)
+    learned = ", ".join(f"{len(source.instants):,} frames of {source.sequence.name}" for source in sources)
     with transaction.atomic():
         model.save()
         attempt.finish(f"Fine-tuned tracker model {model.pk} on {learned}. Choose it when proposing.{left_out}")

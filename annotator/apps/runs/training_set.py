@@ -1,4 +1,4 @@
-"""What a project's labels can teach the tracker."""
+"""The tracker's training set, from a project's labels."""
 
 from collections.abc import Sequence as Many
 from dataclasses import dataclass
@@ -18,9 +18,9 @@ from annotator.data.tables import Detections, Instants, Tracks
 from calibration.camera import Camera
 from calibration.errors import InputError
 
-# Labels made once a second also stand for the instants between.
+# Labels made once a second also stand for the frames between.
 _LONGEST_STEP_S = 1.1
-_LEAST_INSTANTS = 10
+_LEAST_FRAMES = 10
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class TrainingSequence:
     instants: Instants
     detections: Detections
     tracks: Tracks
-    # The first and last frame of each stretch of the instants, between the withheld ones.
+    # The first and last frame of each stretch, between the withheld ones.
     ranges: list[tuple[int, int]]
 
     @property
@@ -59,14 +59,14 @@ def training_sequences(project: Project) -> tuple[list[TrainingSequence], str]:
     )
     if not sources:
         raise InputError(
-            f"fine-tuning needs a sequence with at least {_LEAST_INSTANTS} frames that are marked done,"
+            f"fine-tuning needs a sequence with at least {_LEAST_FRAMES} frames that are marked done,"
             f" have detected boxes and hold no unreviewed proposal.{note}"
         )
     return sources, note
 
 
 def _training_sequence(sequence: Sequence, withheld: Withheld) -> TrainingSequence | None:
-    """Only done frames will do: elsewhere a box on somebody not yet labelled would be taught as false."""
+    """Only done frames will do: elsewhere a box on somebody not yet labelled would be learned as false."""
     footage, done = sequence_selectors.footage_of(sequence), sequence_selectors.done_frames(sequence)
     source = sequence_selectors.imported_sets(sequence).first() or sequence.detection_sets.last()
     if source is None or not len(done):
@@ -86,7 +86,7 @@ def _training_sequence(sequence: Sequence, withheld: Withheld) -> TrainingSequen
         ),
     )
     instants = boxed[~np.isin(boxed.frame, proposed.frame)]
-    if len(instants) < _LEAST_INSTANTS or not len(tracks):
+    if len(instants) < _LEAST_FRAMES or not len(tracks):
         return None
     stretches = (instants.between(*each).frame for each in withheld.outside(sequence))
     ranges = [(int(frames[0]), int(frames[-1])) for frames in stretches if len(frames)]

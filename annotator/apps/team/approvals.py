@@ -73,7 +73,7 @@ def take_back_some(assignment: Assignment, author: User) -> bool:
         elif isinstance(step, steps.Restate):
             _propose_again(draft, instants, step, later[step.identity])
         elif isinstance(step, steps.Link | steps.Key) and not later[step.identity]:
-            # The cut at the range's end is mended.
+            # The cut at the range's end is joined again.
             with suppress(steps.Stale):
                 draft.do(step.inverse(), moves_cuboids=False)
     draft.commit({"kind": "send_back", "first": assignment.first, "last": assignment.last})

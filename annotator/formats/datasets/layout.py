@@ -57,7 +57,7 @@ def write_each_part(folder: Path, dataset: Dataset, write: Callable[[Path, Datas
 
 
 def rate_of(part: Part) -> float:
-    """Instants a second, not counting the time where the part skips frames."""
+    """Frames a second, not counting the time where the part skips frames."""
     times, steps = part.instants.time, np.diff(part.instants.time)
     if not len(steps):
         return part.source.fps
@@ -86,7 +86,7 @@ def turns_from_y(cuboids: Cuboids) -> Floats:
 
 
 def frames_of(instants: Instants, frames: Ints) -> Iterator[tuple[int, range]]:
-    """Every instant's number, the empty ones too, and where it is among rising frame numbers."""
+    """Every frame's number, the empty ones too, and where it is among the rows' rising frames."""
     ends = np.searchsorted(frames, instants.frame, side="right").tolist()
     return zip(instants.frame.tolist(), map(range, [0, *ends[:-1]], ends), strict=True)
 

@@ -30,18 +30,18 @@ def recognises(path: Path) -> bool:
 def read(path: Path, target: Target) -> Labels:
     """Those of every split that has them."""
     release = LoadedRelease(path)
-    site = release.sequences[target.among([each.name for each in release.sequences], path)]
-    clips = [clip for split in release.splits.values() for clip in split.clips if clip.sequence is site]
+    sequence = release.sequences[target.among([each.name for each in release.sequences], path)]
+    clips = [clip for split in release.splits.values() for clip in split.clips if clip.sequence is sequence]
     if withheld := [clip.split for clip in clips if not clip.labelled]:
         target.notes.append(f"The labels of {', '.join(withheld)} are withheld: import their archive too.")
     if not (clips := [clip for clip in clips if clip.labelled]):
-        raise InputError(f"it holds no labels of {site.name}", path)
+        raise InputError(f"it holds no labels of {sequence.name}", path)
     blocks = [clip.rows(place) for clip in clips for place in range(0, len(clip.instants), release.frames_per_block)]
     if not blocks:
-        raise InputError(f"it holds no frames of {site.name}", path)
+        raise InputError(f"it holds no frames of {sequence.name}", path)
     tracks = checked(Tracks.concatenate([rows.tracks for rows in blocks]), path)
     people = {number: person for clip in clips for number, person in clip.people.items()}
-    own = {index: target.names.index(name) for index, name in enumerate(site.cameras) if name in target.names}
+    own = {index: target.names.index(name) for index, name in enumerate(sequence.cameras) if name in target.names}
     marks = np.argwhere(np.concatenate([rows.occluded for rows in blocks])).tolist()
     frames = np.concatenate([clip.instants.frame for clip in clips])
     if not ((frames >= 0) & (frames <= MAX_WHOLE_NUMBER)).all():

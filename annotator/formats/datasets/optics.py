@@ -49,7 +49,7 @@ class Optics:
         self._dataset, self._source = dataset, source
         self._straightened = [index for index, camera in enumerate(source.cameras) if not holds(camera)]
         self._maps: dict[int, tuple[cv2.typing.MatLike, cv2.typing.MatLike]] = {}
-        # Exported pictures are numbered by instant, so their clocks already agree.
+        # Exported pictures are numbered by frame, so their clocks already agree.
         self.cameras = [synchronised(each) if source.pictures else each for each in source.cameras]
         for index in self._straightened:
             matrix = self.cameras[index].K.copy()
@@ -65,7 +65,7 @@ class Optics:
         ]
 
     def picture(self, camera: int, frame: int) -> Picture | None:
-        """None where pictures were not asked for, or the camera has none of that instant."""
+        """None where pictures were not asked for, or the camera has none of that frame."""
         if not self._source.pictures:
             return None
         self._dataset.advance(0)

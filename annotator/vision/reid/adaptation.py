@@ -29,7 +29,7 @@ _CALIBRATION_PAIRS = 2000
 class Learned:
     # For the edges of the tracker's graphs.
     appearance: Appearance
-    # For long gaps. There are no odds if the model tells nobody apart.
+    # For long gaps. There is no score calibration if the model tells nobody apart.
     pooling: Pooling
     score_calibration: ScoreCalibration | None
 

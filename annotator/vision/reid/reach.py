@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from calibration.arrays import Floats
 
-# A sprint, and what two positions of one person at one instant may differ by.
+# A sprint, and what two positions of one person at one frame may differ by.
 FASTEST_M_S = 6.0
 _SLACK_M = 1.0
 

@@ -16,7 +16,7 @@ DEFAULT_AGGREGATOR = "mean"
 
 @dataclass(frozen=True, eq=False)
 class Sets:
-    """Unit vectors in sets of one person each: their views at one instant, say, or a whole track."""
+    """Unit vectors in sets of one person each: their views at one frame, say, or a whole track."""
 
     vectors: Features
     members: list[Ints]

@@ -1,4 +1,4 @@
-"""What a set of tracks can teach: who has enough crops, and who is known to be somebody else."""
+"""Sampling a training set from tracks: who has enough crops, and who is known to be somebody else."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The labels as they stand, at a few instants a second, laid over the evidence."""
+"""The labels as they stand, at a few frames a second, laid over the evidence."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -27,8 +27,8 @@ _MOST_REMEMBERED = 50_000
 # Someone who is tracked this far outside the region may really stand inside it.
 _EDGE_ERROR_M = 0.25
 _FAR_M = 3.0
-# In the search trees, this keeps the rows of different instants apart.
-_M_PER_INSTANT = 1000.0
+# In the search trees, this keeps the rows of different frames apart.
+_M_PER_FRAME = 1000.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +61,9 @@ class ReviewContext:
     # Where a person has said that nobody is to be added: frames, and rows that were deleted or turned down.
     done_frames: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     rejected: Tracks = field(default_factory=Tracks.empty)
-    # For people who also exist outside these instants, the start and end times (n, 2) of all their segments.
+    # For people who also exist outside these frames, the start and end times (n, 2) of all their segments.
     whole_lives: Mapping[int, Floats] = field(default_factory=dict)
-    # Shared by contexts with the same instants, evidence and boxes. An edit leaves most doubts as they were.
+    # Shared by contexts with the same frames, evidence and boxes. An edit leaves most doubts as they were.
     memory: dict[Hashable, Any] = field(default_factory=dict)
 
     def remembered(self, key: Hashable, work: Callable[..., T], *arguments: Any) -> T:
@@ -88,7 +88,7 @@ class ReviewContext:
         return float(np.median(np.diff(self.instants.time))) if len(self.instants) > 1 else 1.0
 
     def count(self, seconds: float) -> int:
-        """So many instants, and at least one."""
+        """So many frames, and at least one."""
         return max(round(seconds / self.step_s), 1)
 
     def instants_of(self, rows: Tracks) -> Ints:
@@ -137,7 +137,7 @@ class ReviewContext:
         return float((shared[shared >= 0] + self.step_s).sum())
 
     def is_cut_off(self, row: int) -> bool:
-        """Whether this end of a run is only where the instants end."""
+        """Whether this end of a run is only where the frames end."""
         return int(self.instant[row]) in (0, len(self.instants) - 1)
 
     def to_edge(self, xy: Floats) -> Floats:
@@ -162,7 +162,7 @@ class ReviewContext:
         return np.asarray(self._rejected_tree.query(self._points(rows))[0])
 
     def _points(self, rows: Tracks) -> Floats:
-        return np.column_stack([rows.cuboids.position[:, :2], self.instants_of(rows) * _M_PER_INSTANT])
+        return np.column_stack([rows.cuboids.position[:, :2], self.instants_of(rows) * _M_PER_FRAME])
 
     def to_nearest(self, rows: Tracks, *, labelled: bool = False) -> Floats:
         """Metres to the nearest person, not counting the rows themselves if they are `labelled`."""
@@ -174,10 +174,10 @@ class ReviewContext:
         frames = self.instants.frame
         instants = np.flatnonzero((frames >= path[0, 0]) & (frames <= path[-1, 0]))
         if not len(instants) and frames.min(initial=2**62) < path[0, 0] < frames.max(initial=0):
-            # A short path from a run at another rate may lie between two instants.
+            # A short path from a run at another rate may lie between two frames.
             instants = np.searchsorted(frames, path[:1, 0]) + np.array([-1, 0])
         xy = [np.interp(frames[instants], path[:, 0], path[:, axis]) for axis in (1, 2)]
-        distance, rows = self.tree.query(np.column_stack([*xy, instants * _M_PER_INSTANT]))
+        distance, rows = self.tree.query(np.column_stack([*xy, instants * _M_PER_FRAME]))
         people, counts = np.unique(self.labels.id[np.asarray(rows)[distance < SAME_PLACE_M]], return_counts=True)
         return int(people[counts.argmax()]) if len(people) else NOBODY
 

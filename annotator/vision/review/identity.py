@@ -204,7 +204,7 @@ def _double(context: ReviewContext, together: Ints, distance: Floats) -> Doubt |
 
 
 def _swap(context: ReviewContext, a: int, b: int) -> Doubt | None:
-    """From the instant of these two rows on."""
+    """From the frame of these two rows on."""
     if a != _next(context, a - 1) or b != _next(context, b - 1):
         return None
     before, after = [context.before(row - 1, 2) for row in (a, b)], [context.after(row, 2) for row in (a, b)]

@@ -16,7 +16,7 @@ STRAYING = 2
 
 
 def rows_along(paths: Iterable[Floats], instants: Instants) -> Tracks:
-    """A row at each of these instants that a path spans. Each path has an id of its own."""
+    """A row at each of these frames that a path spans. Each path has an id of its own."""
     parts = []
     for index, (frames, xs, ys) in enumerate(path.T for path in paths):
         at = instants.between(frames[0], frames[-1]).frame

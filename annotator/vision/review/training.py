@@ -1,4 +1,4 @@
-"""Fitting the odds of each question on simulated sites, where the truth is known."""
+"""Fitting the probability of each question on simulated sites, where the truth is known."""
 
 import json
 from collections.abc import Iterator

@@ -43,7 +43,7 @@ def random_scene(
     flaws: Flaws | None = None,
     about_boxes: int | None = None,
 ) -> SimulatedScene:
-    """Whatever is not given is drawn: 2 to 25 cameras, 1 to 30 instants a second, from a few people to a crowd.
+    """Whatever is not given is drawn: 2 to 25 cameras, 1 to 30 frames a second, from a few people to a crowd.
 
     With `about_boxes`, a busy scene ends early.
     """

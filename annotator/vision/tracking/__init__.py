@@ -1,4 +1,4 @@
-"""The graph tracker: boxes are grouped into observations, one per person and instant, which are linked into tracks.
+"""The graph tracker: boxes are grouped into observations, one per person and frame, which are linked into tracks.
 
-Inside this package ground positions are relative to `Rig.origin`, and an instant is an index, not a frame number.
+Inside this package ground positions are relative to `Rig.origin`, and `instant` is a frame's index, not its number.
 """

@@ -33,7 +33,7 @@ _LABEL_SIGMA_M = np.array([0.16, 0.2, 0.2])
 _MOST_COST = 6.0
 _BOXES_A_CLIP = 4000
 _MOST_CLIPS = 60
-# Labelled instants further apart than this belong to different clips.
+# Labelled frames further apart than this belong to different clips.
 _BREAK_S = 3.0
 
 
@@ -53,7 +53,7 @@ def fine_tune(
     """Train on from `weights` (by default the shipped ones) and write the result to `out`.
 
     At each of `instants`, everyone inside `region` must be in `verified`, since a box there that shows nobody is
-    taught as false. Without a region, the extent of the tracks is used. Other frames' rows are ignored.
+    learned as false. Without a region, the extent of the tracks is used. Other frames' rows are ignored.
     """
     networks, rng = Networks.load(weights), np.random.default_rng(seed)
     clips = _real_clips(rng, cameras, instants, detections, verified, region, portion(progress, 0, 0.15))

@@ -28,8 +28,8 @@ from calibration.camera import Camera
 
 _BOXES_AT_ONCE = 3000
 _OBSERVATIONS_AT_ONCE = 20_000
-# The site is estimated from short clips spread over the recording.
-_NOISE_CLIPS, _NOISE_CLIP_INSTANTS = 24, 3
+# The noise model is estimated from short clips spread over the recording.
+_NOISE_CLIPS, _NOISE_CLIP_FRAMES = 24, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +151,7 @@ def _in_order_of_appearance(proposal: Proposal) -> Ints:
 def observe_all(
     association: CrossViewAssociation, measured: Boxes, times: Floats, noise: NoiseModel, progress: Progress = silent
 ) -> Observed:
-    """Rolls a window over the recording, with context on both sides of the instants that it decides."""
+    """Rolls a window over the recording, with context on both sides of the frames that it decides."""
     context_s = association.settings.window_s + 1e-6
     held: list[Layer] = []
     parts, first = [], 0
@@ -172,15 +172,15 @@ def observe_all(
 def estimate_noise(
     association: CrossViewAssociation, measured: Boxes, times: Floats, noise: NoiseModel, progress: Progress = silent
 ) -> NoiseModel:
-    """Estimates the site twice: views that disagreed too much to be matched at first can be once it is corrected."""
-    clips = int(np.clip(len(times) // (3 * _NOISE_CLIP_INSTANTS), 1, _NOISE_CLIPS))
+    """Estimates it twice: views that disagreed too much to be matched at first can be once they are corrected."""
+    clips = int(np.clip(len(times) // (3 * _NOISE_CLIP_FRAMES), 1, _NOISE_CLIPS))
     # Spread evenly over the boxes rather than the time, so that an empty hour takes no clips.
     starts = np.unique(measured.instant[((np.arange(2 * clips) + 0.3) / (2 * clips) * len(measured)).astype(int)])
     for done, share in enumerate((starts[::4], starts[1::2] if len(starts) > 1 else starts)):
         parts, reached = [], 0
         for number, start in enumerate(share.tolist()):
             progress("Comparing the cameras", (done + number / len(share)) / 2)
-            clip = range(max(start, reached), min(start + _NOISE_CLIP_INSTANTS, len(times)))
+            clip = range(max(start, reached), min(start + _NOISE_CLIP_FRAMES, len(times)))
             if clip:
                 layers = list(build_layers(association.rig, association.settings, measured, times, noise, clip))
                 parts.append(association.observe(layers, clip[0], clip[-1], noise))

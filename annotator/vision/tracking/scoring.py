@@ -49,6 +49,7 @@ class Networks(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         # Weights files name their tensors by these attributes.
+        # `steps` is the weights files' name for the network of track states.
         self.boxes, self.tracklets, self.steps = BoxNetwork(), TrackletNetwork(), StateNetwork()
 
     @classmethod

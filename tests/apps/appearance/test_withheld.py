@@ -30,7 +30,7 @@ def cropped(monkeypatch):
 
 @pytest.fixture
 def fine_tuned(labelled, scene_folder, monkeypatch):
-    """The instants, boxes and tracks of each fine-tuning, which is itself left out."""
+    """The frames, boxes and tracks of each fine-tuning, which is itself left out."""
     seen = []
     command("import_detections", "walk", scene_folder / "detections.csv")
     monkeypatch.setattr("annotator.vision.tracking.fine_tuning.fine_tune", lambda *given, **_: seen.append(given[1:4]))
@@ -60,7 +60,7 @@ def test_the_tracker_is_not_fine_tuned_on_withheld_frames_until_their_release_is
     assert "withheld by a release in the Trash" in fine_tune()
     assert set(fine_tuned[-1][0].frame.tolist()) == OPEN_FRAMES
     command("empty_trash", "--days", 0)
-    assert "on 16 instants" in fine_tune()
+    assert "on 16 frames" in fine_tune()
 
 
 def test_the_guard_gap_on_either_side_of_a_withheld_split_is_not_trained_on(labelled, fine_tuned):

@@ -90,7 +90,7 @@ def test_a_frame_that_the_sequence_lacks_is_refused_with_its_line(sequence, tmp_
     assert not sequence.identities.exists()
 
 
-def test_a_sequence_without_pictures_takes_its_instants_from_the_first_import(without_pictures, tmp_path):
+def test_a_sequence_without_pictures_takes_its_frames_from_the_first_import(without_pictures, tmp_path):
     sequence = without_pictures("bare")
     command("import_labels", "bare", table(tmp_path, [(1800, 1, 0), (1805, 1, 1)]))
     sequence.refresh_from_db()

@@ -220,7 +220,7 @@ def test_the_queue_keeps_to_a_range_and_takes_a_long_one_in_overlapping_stretche
 
 
 @pytest.mark.parametrize("last", [1, 3, 6])
-def test_a_range_with_hardly_a_tracked_instant_is_no_error(hall, reviewer, last):
+def test_a_range_with_hardly_a_tracked_frame_is_no_error(hall, reviewer, last):
     stage_run(hall, [ANN], [ANN, BOB], step=3)
     assert reviewer.hand(first=1, last=last, thorough=True)["last"] == last
     assert len(reviewer.editor.get("contact-sheet/", first=1, last=last)["tracks"]) == 1

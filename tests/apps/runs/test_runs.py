@@ -138,7 +138,7 @@ def test_fine_tuning_needs_done_frames_and_gives_weights_that_only_its_project_c
     command("import_detections", "walk", scene_folder / "detections.csv")
     assert "marked done" in member().post("fine-tunings/", {}).json()["detail"]
     command("import_labels", "walk", scene_folder / "truth.csv")
-    assert "on 16 instants of walk" in command("train_tracker", "--project", "Lab", "--steps", 3, "--wait")
+    assert "on 16 frames of walk" in command("train_tracker", "--project", "Lab", "--steps", 3, "--wait")
     (model,) = member().get("run-options/")["tracker_models"]
     command("propose", "walk", "--wait", "--no-appearance", "--tracker-model", model["id"])
     run = sequence.runs.get()

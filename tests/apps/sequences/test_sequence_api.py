@@ -25,7 +25,7 @@ def test_a_picture_is_scaled_down_but_never_up(member):
         assert editor.http.get(editor.url + route).status_code == 404
 
 
-def test_a_new_clock_offset_changes_which_picture_shows_an_instant_and_nothing_else(member):
+def test_a_new_clock_offset_changes_which_picture_shows_a_frame_and_nothing_else(member):
     editor = member()
     detail, picture = editor.get(""), editor.http.get(editor.url + "pictures/1/3/").content
     detail["calibration"]["cameras"][1]["time_offset"] = 0.5

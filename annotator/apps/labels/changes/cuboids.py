@@ -36,7 +36,7 @@ _BRIDGED_S = 2.0
 
 def create(draft: Draft, identity: UUID, frame: int, cuboid: dict[str, float], label: str | None = None) -> None:
     person = draft.new_person(identity, label=class_named(draft.sequence.project, label)["name"])
-    draft.do(Dot(person.pk, draft.instant(frame), draft.placed(cuboid), State.VERIFIED, True))
+    draft.do(Dot(person.pk, draft.checked_frame(frame), draft.placed(cuboid), State.VERIFIED, True))
 
 
 def set_keyframe(
@@ -50,7 +50,7 @@ def set_keyframe(
 ) -> None:
     """The fields that `cuboid` lacks stay as they are in that frame, or in the nearest that the person is in."""
     person = draft.person(identity)
-    segment = _nearest_segment(person, draft.instant(frame))
+    segment = _nearest_segment(person, draft.checked_frame(frame))
     inside = segment is not None and segment.first <= frame <= segment.last
     if (existing and not inside) or (segment is None and len(cuboid) < len(CUBOID_FIELDS)):
         raise InputError(f"person {person.number} has no cuboid at frame {frame}")
@@ -114,7 +114,7 @@ def extend(draft: Draft, identity: UUID, stretches: list[list[dict[str, Any]]], 
             raise InputError(f"person {other.number} is no longer only a proposal there")
         draft.bury(other, part["first"], part["last"])
     for points in stretches:
-        frames = np.array([draft.instant(point["frame"]) for point in points])
+        frames = np.array([draft.checked_frame(point["frame"]) for point in points])
         if (np.diff(frames) <= 0).any() or segments_in(person.pk, frames[0], frames[-1]).exists():
             raise InputError(f"a stretch's frames must rise, and lie where person {person.number} has no cuboid")
         cuboids = cuboids_from_rows(np.array([[point["cuboid"][name] for name in CUBOID_FIELDS] for point in points]))
@@ -153,7 +153,7 @@ def follow_walk(draft: Draft, identity: UUID) -> None:
 
 def occlude(draft: Draft, identity: UUID, frame: int, camera: int, occluded: bool) -> None:
     person = draft.person(identity)
-    segment = segments_in(person.pk, draft.instant(frame), frame).first()
+    segment = segments_in(person.pk, draft.checked_frame(frame), frame).first()
     if segment is None or camera >= draft.sequence.camera_count:
         raise InputError(f"person {person.number} has no cuboid at frame {frame} in camera {camera}")
     draft.protect(person, frame, frame)

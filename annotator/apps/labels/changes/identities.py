@@ -66,7 +66,7 @@ def _two(draft: Draft, identity: UUID, other: UUID) -> tuple[Identity, Identity]
 
 
 def _exchange_from(draft: Draft, person: Identity, other: Identity, frame: int) -> None:
-    draft.instant(frame)
+    draft.checked_frame(frame)
     for each in (person, other):
         draft.protect(each)
         draft.cut_before(each, frame)

@@ -13,7 +13,7 @@ def comment(draft: Draft, comment: UUID, identity: UUID, frame: int, text: str) 
     if draft.sequence.comments.filter(uuid=comment).exists():
         raise InputError(f"this sequence already has a comment {comment}")
     row = draft.sequence.comments.create(
-        uuid=comment, identity=person, frame=draft.instant(frame), author=draft.author, text=text
+        uuid=comment, identity=person, frame=draft.checked_frame(frame), author=draft.author, text=text
     )
     draft.do(Flag(row.pk, "shown", True))
 

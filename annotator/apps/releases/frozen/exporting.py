@@ -171,7 +171,7 @@ def _source(
     return dataset.DatasetSequence(
         name=about.name,
         fps=about.fps,
-        # Exported pictures and boxes are numbered by instant, so their clocks already agree.
+        # Exported pictures and boxes are numbered by frame, so their clocks already agree.
         cameras=list(map(synchronised, sequence.cameras))
         if options.pictures or options.detections
         else sequence.cameras,

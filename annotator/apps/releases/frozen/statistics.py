@@ -161,7 +161,7 @@ def _of_sequence(sequence: FrozenSequence, counted: Counted) -> SequenceStatisti
 
 
 def _period_s(sequence: FrozenSequence) -> float:
-    """The usual time between its instants, whatever gaps there are."""
+    """The usual time between its frames, whatever gaps there are."""
     steps = np.diff(sequence.instants.time)
     if not len(steps):
         return 1 / sequence.about.fps

@@ -14,7 +14,7 @@ from annotator.vision.progress import Progress, portion, silent
 
 
 class Tally(BaseModel):
-    # At each instant.
+    # At each frame.
     people: list[int]
     # In each camera.
     boxes: list[int]

@@ -10,7 +10,7 @@ _LEAST_BELIEF = 0.45
 
 
 def group_boxes(boxes: Boxes, ends: Ints, belief: Floats, constraints: Constraints) -> Ints:
-    """A group number for each box, rising with the instant.
+    """A group number for each box, rising with the frame.
 
     The surest edges go first, and two groups merge only if their boxes agree on average: one wrong edge between two
     people is outvoted.

@@ -25,7 +25,7 @@ _LEAST_TIE = 0.05
 class Observed:
     observations: Observations
     ties: Ties
-    # Corrected for the site, and with the network's view of their feet.
+    # Corrected by the noise model, and with the network's view of their feet.
     boxes: Boxes
 
     @classmethod
@@ -46,7 +46,7 @@ class CrossViewAssociation:
     constraints: Constraints = field(default_factory=Constraints)
 
     def observe(self, layers: Sequence[Layer], first: int, last: int, noise: NoiseModel) -> Observed:
-        """The observations of the instants `first` to `last`. The other layers are context."""
+        """The observations of the frames `first` to `last`. The other layers are context."""
         graph = window(layers)
         scores, boxes = self.scorer.score_boxes(graph, self.settings), graph.boxes
         ends = np.vstack([graph.view.ends, graph.temporal.ends])
@@ -69,7 +69,7 @@ class CrossViewAssociation:
 
 
 def adapted(noise: NoiseModel, rig: Rig, measured: Boxes, observations: Observations) -> NoiseModel:
-    """The site as these observations show it. `measured` holds their boxes, uncorrected."""
+    """The noise model that these observations give. `measured` holds their boxes, uncorrected."""
     person = observations.owners(measured.row)
     noise = noise.refitted(rig, measured[person >= 0], person[person >= 0])
     noise = noise.with_usual_views(observations.seen, rig.coverage(observations.position))

@@ -23,11 +23,11 @@ from calibration.table import Table
 
 @dataclass(frozen=True)
 class Round:
-    """Accepts links above `least` probability, over a gap of up to `gap_s` or `gap_instants`."""
+    """Accepts links above `least` probability, over a gap of up to `gap_s` or `gap_frames`."""
 
     least: float
     gap_s: float
-    gap_instants: int
+    gap_frames: int
 
 
 CONFIDENT_ROUNDS = (Round(0.99, 0, 1), Round(0.97, 0.3, 1), Round(0.95, 0.6, 2), Round(0.9, 1, 2))
@@ -109,7 +109,7 @@ class Linker:
     def _score(
         self, tracklets: Tracklets, ties: Ties, span_s: tuple[float, float], limits: Round
     ) -> tuple[TrackletGraph, Floats]:
-        graph = tracklet_graph(self.rig, tracklets, ties, span_s, limits.gap_s, limits.gap_instants)
+        graph = tracklet_graph(self.rig, tracklets, ties, span_s, limits.gap_s, limits.gap_frames)
         if self.watcher:
             self.watcher(tracklets, graph)
         same = self.scorer.score_links(graph)

@@ -218,7 +218,7 @@ def _ends_of(solution: Solution, instants: Instants, ids: Ints) -> list[_Ends]:
 
 
 def _still_standing(solution: Solution, identity: Ints, ours: Links, ends: dict[int, _Ends]) -> Links:
-    """The earlier links, less those between two tracks that have now been joined, or judged by their looks."""
+    """The earlier links, less those between two tracks that have now been joined, or judged by their appearance."""
     links, judged = solution.links, set(map(frozenset, identity[ours.rows].tolist()))
     before, after = solution.identity[links.rows], identity[links.rows]
     between_tracks = (before.min(axis=1) >= 0) & (before[:, 0] != before[:, 1])

@@ -12,7 +12,7 @@ from calibration.arrays import Floats, Ints
 
 class Tracklets:
     def __init__(self, observations: Observations, number: Ints) -> None:
-        """Observations are in order of `number`, which runs from 0, then of instant, with one for each pair."""
+        """Observations are in order of `number`, which runs from 0, then of frame, with one for each pair."""
         self.observations, self.number = observations, number
         self.length = np.bincount(number)
         self.last: Ints = np.cumsum(self.length) - 1
@@ -36,7 +36,7 @@ class Tracklets:
 
     @property
     def step_s(self) -> float:
-        """The mean time between instants. A lone one counts as a slow camera's, which is judged on its own too."""
+        """The mean time between frames. A lone one counts as a slow camera's, which is judged on its own too."""
         steps = int(np.ptp(self.observations.instant))
         return float(np.ptp(self.observations.time)) / steps if steps else 1.0
 
@@ -53,7 +53,7 @@ class Tracklets:
         return np.asarray(((totals[stop] - totals[start]).T / (stop - start)).T)
 
     def latest(self, tracklet: Ints, instant: Ints) -> Ints:
-        """Each tracklet's last observation at or before an instant, which must not precede its first."""
+        """Each tracklet's last observation at or before a frame, which must not precede its first."""
         return np.searchsorted(self._keys, tracklet * self._stride + np.minimum(instant, self._stride - 1), "right") - 1
 
     def position_at(self, before: Ints, time: Floats) -> Floats:

@@ -9,7 +9,7 @@ from annotator.data.columns import Features, find, sum_by, unit
 from annotator.vision.tracking.association.tracklets import Tracklets
 from calibration.arrays import Bools, Floats, Ints
 
-# Geometry and looks fail together, in crowds, so looks may tip a doubtful edge but never overrule a sure one.
+# Geometry and appearance both fail in crowds, so appearance may tip a doubtful edge but never overrule a sure one.
 _MOST_LOG_ODDS = 3.0
 _FEWEST_PAIRS = 10
 

@@ -87,7 +87,7 @@ class _TemporalRound(nn.Module):
         return (self.memory(message, nodes) if recurrent else nodes + message), edges
 
 
-class _InstantRound(nn.Module):
+class _FrameRound(nn.Module):
     """Updates the view edges from their nodes, then the nodes by attention over view and spatial edges."""
 
     def __init__(self, width: int) -> None:
@@ -133,7 +133,7 @@ class BoxNetwork(nn.Module):
         self.encode_pair = _mlp(PAIR_FEATURES, width, width)
         self.encode_side = nn.Linear(2 * END_FEATURES, width)
         self.temporal_rounds = nn.ModuleList(_TemporalRound(width) for _ in range(_BOX_ROUNDS))
-        self.instant_rounds = nn.ModuleList(_InstantRound(width) for _ in range(_BOX_ROUNDS))
+        self.instant_rounds = nn.ModuleList(_FrameRound(width) for _ in range(_BOX_ROUNDS))
         self.read_node = _mlp(width, width, 2)
         self.read_ends = nn.Linear(width, 3 * width)
         self.classify_temporal = nn.Sequential(nn.ReLU(), nn.Linear(width, 1))

@@ -1,4 +1,4 @@
-"""Edges between boxes of one camera: temporal ones between instants, spatial ones within a picture."""
+"""Edges between boxes of one camera: temporal ones between frames, spatial ones within a picture."""
 
 import numpy as np
 

@@ -41,10 +41,10 @@ class TrackletGraph:
 
 
 def tracklet_graph(
-    rig: Rig, tracklets: Tracklets, ties: Ties, span_s: tuple[float, float], gap_s: float, gap_instants: int
+    rig: Rig, tracklets: Tracklets, ties: Ties, span_s: tuple[float, float], gap_s: float, gap_frames: int
 ) -> TrackletGraph:
-    """Edges bridge up to `gap_s` or `gap_instants`, whichever is more. `span_s` is the time that was looked at."""
-    contacts = _candidates(tracklets, gap_s, gap_instants)
+    """Edges bridge up to `gap_s` or `gap_frames`, whichever is more. `span_s` is the time that was looked at."""
+    contacts = _candidates(tracklets, gap_s, gap_frames)
     of_observations = tracklets.observations.features
     link_features = stack_features(
         *_link_columns(rig, tracklets, ties, contacts), of_observations[contacts[:, 0]], of_observations[contacts[:, 1]]
@@ -52,14 +52,14 @@ def tracklet_graph(
     return TrackletGraph(tracklet_features(tracklets, span_s), tracklets.number[contacts], contacts, link_features)
 
 
-def _candidates(tracklets: Tracklets, gap_s: float, gap_instants: int) -> Ints:
+def _candidates(tracklets: Tracklets, gap_s: float, gap_frames: int) -> Ints:
     observations, first, last = tracklets.observations, tracklets.first, tracklets.last
     order = np.argsort(observations.instant[first], kind="stable")
     begins = first[order]
     # A few observations say too little to bridge a long gap, and there are too many such tracklets to try.
     bridge_s = np.minimum(gap_s, (3 + 2 * tracklets.length) * tracklets.step_s) + 1e-6
     by_time = np.searchsorted(observations.time[begins], (observations.time[last] + bridge_s)[order], "right")
-    by_count = np.searchsorted(observations.instant[begins], observations.instant[last[order]] + gap_instants, "right")
+    by_count = np.searchsorted(observations.instant[begins], observations.instant[last[order]] + gap_frames, "right")
     starts, stops = np.arange(len(order)) + 1, np.maximum(by_time, by_count)
 
     found, costs = [np.empty((0, 2), np.int64)], [np.empty(0)]
@@ -73,7 +73,7 @@ def _candidates(tracklets: Tracklets, gap_s: float, gap_instants: int) -> Ints:
         reach = 1 + _FASTEST_M_S * seconds + 3 * np.sqrt(spread[a] + spread[b])
         near = np.hypot(state[a, 0] - state[b, 0], state[a, 1] - state[b, 1]) < reach
         near &= (seconds <= bridge_s[tracklets.number[b]]) | (
-            observations.instant[b] - observations.instant[a] <= gap_instants
+            observations.instant[b] - observations.instant[a] <= gap_frames
         )
         a, b, seconds = a[near], b[near], seconds[near]
         offset = state[b, :2] - state[a, :2] - seconds[:, None] * (state[a, 2:] + state[b, 2:]) / 2

@@ -61,7 +61,7 @@ class NoiseModel:
         return boxes.score >= (_LEAST_SCORE * self.high_score if self.high_score else -np.inf)
 
     def refitted(self, rig: Rig, boxes: Boxes, person: Ints) -> "NoiseModel":
-        """From uncorrected boxes, where those with the same `person` show one person at one instant."""
+        """From uncorrected boxes, where those with the same `person` show one person at one frame."""
         _, person, views = np.unique(person, return_inverse=True, return_counts=True)
         shared = views[person] > 1
         boxes, person = boxes[shared], np.unique(person[shared], return_inverse=True)[1]

@@ -75,7 +75,7 @@ def fit_states(
         batch = examples[rng.integers(len(examples), size=_STEPS_A_BATCH)]
         return _cross_entropy(network(batch.features), batch.right) / _STEPS_A_BATCH
 
-    _descend(network, loss, steps, rate, lambda fraction: progress("Training on steps", fraction))
+    _descend(network, loss, steps, rate, lambda fraction: progress("Training on track states", fraction))
 
 
 def _cross_entropy(logits: Tensor, answers: Floats, weight: Floats | float = 1.0) -> Tensor:

@@ -109,10 +109,10 @@ def link_clips(
     scorer: Scorer,
     progress: Progress = silent,
 ) -> tuple[list[LinkExample], StateExamples]:
-    links, steps = [], []
+    links, states = [], []
     for done, (clip, observations) in enumerate(zip(clips, observed, strict=True)):
         progress("Linking tracklets", done / len(clips))
         graphs, walked = linking_examples(rng, clip, observations, scorer)
         links += graphs
-        steps.append(walked)
-    return links, StateExamples.concatenate(steps)
+        states.append(walked)
+    return links, StateExamples.concatenate(states)

@@ -8,7 +8,7 @@ from calibration.errors import InputError
 
 
 class Command(BaseCommand):
-    help = "Fit the review queue's odds on simulated sites, as the shipped vision/weights/doubts.json was."
+    help = "Fit the review queue's probabilities on simulated sites, as the shipped vision/weights/doubts.json was."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--out", type=Path, metavar="FILE", required=True)
