@@ -2,7 +2,25 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-const withoutLayers = (...layers) => ["error", { patterns: layers.map((layer) => `../${layer}/*`) }];
+/** Each folder imports only those before it. src/imports.test.ts forbids cycles within a folder. */
+const LAYERS = [
+  "geometry",
+  "api",
+  "sync",
+  "ui",
+  "editor/stores",
+  "editor/tools",
+  "editor/commands",
+  "editor/canvas",
+  "editor/views",
+  "editor/dialogs",
+  "features",
+];
+
+const forbidden = (layer) => ({
+  regex: `^(\\.\\./)+(${layer}|${layer.split("/").at(-1)})/`,
+  message: `${layer} is a later layer: see LAYERS in eslint.config.js.`,
+});
 
 export default defineConfig(
   { ignores: ["src/api/schema.d.ts"] },
@@ -17,7 +35,8 @@ export default defineConfig(
     },
   },
   {
-    files: ["src/{pages,views}/**"],
+    files: ["src/**/*.tsx"],
+    ignores: ["src/ui/controls.tsx"],
     rules: {
       "no-restricted-syntax": [
         "error",
@@ -28,17 +47,14 @@ export default defineConfig(
       ],
     },
   },
-  // Imports point one way: geometry <- store <- tools <- views <- pages. The last two also use ui.
-  { files: ["src/ui/**"], rules: { "no-restricted-imports": withoutLayers("store", "tools", "views", "pages") } },
+
+  ...LAYERS.map((layer, index) => ({
+    files: [`src/${layer}/**`],
+    ignores: ["**/*.test.ts"],
+    rules: { "no-restricted-imports": ["error", { patterns: LAYERS.slice(index + 1).map(forbidden) }] },
+  })),
   {
-    files: ["src/geometry/**"],
-    rules: { "no-restricted-imports": withoutLayers("api", "store", "tools", "views", "pages") },
-  },
-  { files: ["src/store/**"], rules: { "no-restricted-imports": withoutLayers("tools", "views", "pages") } },
-  { files: ["src/tools/**"], rules: { "no-restricted-imports": withoutLayers("views", "pages") } },
-  { files: ["src/views/**"], rules: { "no-restricted-imports": withoutLayers("pages") } },
-  {
-    files: ["src/{geometry,store,tools}/**"],
+    files: ["src/{geometry,sync}/**", "src/editor/{tools,commands}/**", "src/**/stores/**"],
     rules: { "no-restricted-globals": ["error", "window", "document", "localStorage", "sessionStorage", "fetch"] },
   },
 );

@@ -6,8 +6,8 @@ import { json } from "node:stream/consumers";
 import { runnerImport } from "vite";
 
 const load = async (name) => (await runnerImport(`${import.meta.dirname}/../src/${name}.ts`)).module;
-const { effectOf, withTracks } = await load("store/changes");
-const { Clock } = await load("store/clock");
+const { effectOf, withTracks } = await load("sync/changes");
+const { Clock } = await load("geometry/clock");
 const { Ground } = await load("geometry/ground");
 
 const { frames, relief, steps } = await json(stdin);

@@ -1,38 +1,67 @@
-import { render } from "preact";
-import { EditorPage } from "./pages/EditorPage";
-import { Home } from "./pages/Home";
-import { JobsPage } from "./pages/JobsPage";
-import { ProjectPage } from "./pages/ProjectPage";
-import type { Route } from "./pages/route";
-import "./styles/base.css";
-import "./styles/pages.css";
-import "./styles/editor.css";
-import "./styles/inspector.css";
-import "./styles/sidebar.css";
-import "./styles/strip.css";
-import "./styles/timeline.css";
-import "./styles/tour.css";
-import "./styles/dialogs.css";
-// After the common styles, so that their own come later in the bundle.
-import { APPEARANCE_ROUTES } from "./pages/appearance/routes";
-import { CALIBRATING_ROUTES } from "./pages/calibrating/routes";
-import { IMPORTS_ROUTES } from "./pages/imports/routes";
-import { RELEASES_ROUTES } from "./pages/releases/routes";
-import { REVIEW_ROUTES } from "./pages/review/routes";
-import { TEAM_ROUTES } from "./pages/team/routes";
-import { TRASH_ROUTES } from "./pages/trash/routes";
+import { render, type VNode } from "preact";
+import { MapPage } from "./features/appearance/MapPage";
+import { ModelsPage } from "./features/appearance/ModelsPage";
+import { CalibrationPage } from "./features/calibration/CalibrationPage";
+import { EditorPage } from "./features/editor/EditorPage";
+import { Home } from "./features/home/Home";
+import { ImportPage } from "./features/imports/ImportPage";
+import { SetupPage } from "./features/imports/SetupPage";
+import { StartPage } from "./features/imports/StartPage";
+import { JobsPage } from "./features/jobs/JobsPage";
+import { ProjectPage } from "./features/project/ProjectPage";
+import { NewReleasePage } from "./features/releases/NewReleasePage";
+import { ReleasePage } from "./features/releases/ReleasePage";
+import { ReleasesPage } from "./features/releases/ReleasesPage";
+import { QueuePage } from "./features/review/QueuePage";
+import { SheetPage } from "./features/review/SheetPage";
+import { RunsPage } from "./features/runs/RunsPage";
+import { SitePage } from "./features/site/SitePage";
+import { AccountPage } from "./features/team/AccountPage";
+import { RangesPage } from "./features/team/RangesPage";
+import { TeamPage } from "./features/team/TeamPage";
+import { WorkPage } from "./features/team/WorkPage";
+import { TrashPage } from "./features/trash/TrashPage";
+import "./ui/styles/base.css";
+import "./ui/styles/pages.css";
+import "./editor/styles/editor.css";
+import "./editor/styles/inspector.css";
+import "./editor/styles/sidebar.css";
+import "./editor/styles/strip.css";
+import "./editor/styles/timeline.css";
+import "./editor/styles/tour.css";
+import "./ui/styles/dialogs.css";
+// After the common styles, so that they come later in the bundle.
+import "./features/appearance/appearance.css";
+import "./features/calibration/calibration.css";
+import "./features/imports/imports.css";
+import "./features/releases/releases.css";
+import "./features/review/review.css";
+import "./features/runs/runs.css";
+import "./features/team/team.css";
 
-const ROUTES: Route[] = [
+/** A page is given the numbers that its pattern captures. */
+const ROUTES: [address: RegExp, page: (...ids: number[]) => VNode][] = [
   [/^\/sequences\/(\d+)\/$/, (id) => <EditorPage id={id} />],
   [/^\/projects\/(\d+)\/$/, (id) => <ProjectPage id={id} />],
   [/^\/jobs\/$/, () => <JobsPage />],
-  ...IMPORTS_ROUTES,
-  ...APPEARANCE_ROUTES,
-  ...REVIEW_ROUTES,
-  ...CALIBRATING_ROUTES,
-  ...RELEASES_ROUTES,
-  ...TEAM_ROUTES,
-  ...TRASH_ROUTES,
+  [/^\/projects\/(\d+)\/import\/$/, (project) => <StartPage projectId={project} />],
+  [/^\/imports\/(\d+)\/$/, (id) => <ImportPage id={id} />],
+  [/^\/sequences\/(\d+)\/setup\/$/, (id) => <SetupPage id={id} />],
+  [/^\/projects\/(\d+)\/appearance\/$/, (id) => <ModelsPage id={id} />],
+  [/^\/sequences\/(\d+)\/appearance\/$/, (id) => <MapPage id={id} />],
+  [/^\/sequences\/(\d+)\/review\/$/, (id) => <QueuePage id={id} />],
+  [/^\/sequences\/(\d+)\/tracks\/$/, (id) => <SheetPage id={id} />],
+  [/^\/sequences\/(\d+)\/runs\/$/, (id) => <RunsPage id={id} />],
+  [/^\/sequences\/(\d+)\/calibrate\/$/, (id) => <CalibrationPage id={id} />],
+  [/^\/sequences\/(\d+)\/site\/$/, (id) => <SitePage id={id} />],
+  [/^\/projects\/(\d+)\/releases\/$/, (id) => <ReleasesPage id={id} />],
+  [/^\/projects\/(\d+)\/releases\/new\/$/, (id) => <NewReleasePage id={id} />],
+  [/^\/releases\/(\d+)\/$/, (id) => <ReleasePage id={id} />],
+  [/^\/account\/$/, () => <AccountPage />],
+  [/^\/work\/$/, () => <WorkPage />],
+  [/^\/projects\/(\d+)\/team\/$/, (id) => <TeamPage id={id} />],
+  [/^\/sequences\/(\d+)\/ranges\/$/, (id) => <RangesPage id={id} />],
+  [/^\/trash\/$/, () => <TrashPage />],
 ];
 
 function Page() {

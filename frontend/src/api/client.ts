@@ -1,11 +1,19 @@
 import createClient from "openapi-fetch";
 import type { Cuboid } from "../geometry/cuboid";
 import { Ground } from "../geometry/ground";
-import type { PictureSource } from "../store/pictures";
-import type { LabelServer } from "../store/replica";
 import { ApiError } from "./errors";
 import type { paths } from "./schema";
-import type { ExportRequest, Job, Labelling, Member, RunRequest, Sequence, Terrain } from "./types";
+import type {
+  ExportRequest,
+  Job,
+  Labelling,
+  LabelServer,
+  Member,
+  PictureSource,
+  RunRequest,
+  Sequence,
+  Terrain,
+} from "./types";
 
 /** A request that hangs would hold up every save behind it. Sending an operation again is always safe. */
 const TIMEOUT_MS = 30_000;

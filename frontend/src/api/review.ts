@@ -1,11 +1,9 @@
 /** The review queue, the contact sheet and past runs. */
 
-import type { QueueServer } from "../store/queue";
-import type { SheetServer } from "../store/sheet";
-import type { FrameRange } from "../store/clock";
+import type { FrameRange } from "../geometry/clock";
 import { answer, client, labelServer, of, S } from "./client";
 import type { components } from "./schema";
-import type { Operation, Sequence } from "./types";
+import type { Edit, Operation, Sequence } from "./types";
 
 type Schemas = components["schemas"];
 
@@ -28,6 +26,21 @@ export type RunTrack = Schemas["RunTrack"];
 /** An answer has a route of its own, but waits in an outbox and is logged like any other operation. */
 export type ReviewOperation =
   Operation | (Omit<Operation, "change"> & { change: { kind: "answer"; card: string; verdict: Verdict } });
+
+export interface ReviewServer {
+  /** Only an answer has an `effect`. */
+  send(operation: ReviewOperation): Promise<{ edit: Edit; effect?: string }>;
+  /** The newest; it is cheap to ask. */
+  revision(known: number): Promise<number>;
+}
+
+export interface QueueServer extends ReviewServer {
+  deal(request: Deal): Promise<Hand>;
+}
+
+export interface SheetServer extends ReviewServer {
+  sheet(query: Partial<FrameRange> & { offset: number; rows_from?: number; rows_to?: number }): Promise<SheetPage>;
+}
 
 export function reviewServer(sequence: Sequence, onRecalibrated: () => void): QueueServer & SheetServer {
   const sequence_id = sequence.id;

@@ -1,5 +1,7 @@
 /** Short names for the API's shapes. `npm run types` makes schema.d.ts from the server. */
 
+import type { FrameRange } from "../geometry/clock";
+import type { Cuboid } from "../geometry/cuboid";
 import type { Ground } from "../geometry/ground";
 import type { components } from "./schema";
 
@@ -41,3 +43,22 @@ export type LabelClass = Schemas["Class"];
 export type Attribute = Schemas["Attribute"];
 export type Member = Schemas["MemberRequest"];
 export type Progress = Schemas["Progress"];
+
+export interface LabelServer {
+  send(operation: Operation): Promise<Edit>;
+  log(after: number): Promise<Log>;
+  outline(atLeast?: number): Promise<Outline>;
+  /** Tracks that are named come with all their segments, and the others with those in the range. */
+  tracks(range: FrameRange, identities?: string[]): Promise<TrackWindow>;
+  notes(): Promise<StoredNotes>;
+  snap(frame: number, cuboid: Cuboid, label: string): Promise<Snapped>;
+  follow(identity: string, frame: number): Promise<ChangeOf<"extend">>;
+}
+
+/** Null stands for a camera without a picture of that instant. */
+export type LoadedPicture = ImageBitmap | null | "failed";
+
+export interface PictureSource {
+  previews(frame: number, cameras: readonly number[]): Promise<LoadedPicture[]>;
+  sharp(frame: number, camera: number, width: number): Promise<ImageBitmap | null>;
+}

@@ -1,7 +1,7 @@
 /** A person as an upright cuboid. Mirrors calibration/cuboid.py. */
 
 import type { Ground } from "./ground";
-import type { WorldPoint } from "./points";
+import type { Edge, WorldPoint } from "./points";
 
 export interface Extents {
   /** Along the heading. */
@@ -61,8 +61,6 @@ export function cornersOf(cuboid: Cuboid): readonly WorldPoint[] {
   cornersByCuboid.set(cuboid, corners);
   return corners;
 }
-
-export type Edge = readonly [WorldPoint, WorldPoint];
 
 export function ring(corners: readonly WorldPoint[]): Edge[] {
   return corners.map((corner, index) => [corner, corners[index + 1] ?? corners[0] ?? corner]);

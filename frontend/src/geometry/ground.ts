@@ -1,7 +1,6 @@
 /** What people stand on: a level plane and, for slopes and stairs, a relief. Mirrors calibration/ground.py. */
 
-import type { Edge } from "./cuboid";
-import { groundDistance, type GroundRect, type WorldPoint } from "./points";
+import { groundDistance, type Edge, type GroundRect, type WorldPoint } from "./points";
 import { along, type Ray } from "./triangulation";
 
 const NO_MESH = -(2 ** 31);

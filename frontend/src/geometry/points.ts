@@ -7,6 +7,8 @@ export interface WorldPoint {
   readonly z: number;
 }
 
+export type Edge = readonly [WorldPoint, WorldPoint];
+
 /** Pixels of a calibrated picture; the first pixel's centre is (0, 0). */
 export interface ImagePoint {
   readonly u: number;

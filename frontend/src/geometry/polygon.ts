@@ -1,8 +1,7 @@
 /** Polygons as the API has them: corners of [x, y] on the ground, or of [u, v] in a picture. */
 
-import type { Edge } from "./cuboid";
 import type { Ground } from "./ground";
-import { groundDistance } from "./points";
+import { groundDistance, type Edge } from "./points";
 
 export type Corner = readonly number[];
 export type Polygon = readonly Corner[];

@@ -1,9 +1,10 @@
-import { cornersOf, edgesOf, type Cuboid, type Edge } from "./cuboid";
+import { cornersOf, edgesOf, type Cuboid } from "./cuboid";
 import {
   boundsOf,
   clamp,
   overlaps,
   screenDistance,
+  type Edge,
   type ImagePoint,
   type ScreenPoint,
   type ScreenRect,

@@ -2,10 +2,10 @@
 
 import { expect } from "vitest";
 import type { Sequence } from "../api/types";
-import type { Tracks } from "../store/track";
-import { commandForKey, execute } from "../tools/commands";
-import { endGesture, hover, press, type Modifiers } from "../tools/pointer";
-import { Workspace } from "../tools/workspace";
+import { commandForKey, execute } from "../editor/commands/registry";
+import { Workspace, type Modifiers } from "../editor/stores/workspace";
+import { endGesture, hover, press } from "../editor/tools/pointer";
+import type { Tracks } from "../sync/track";
 import { FakeServer, memoryShelf, openTestEditor, tracksOf, walker } from "./scene";
 
 type Pixel = [u: number, v: number];

@@ -1,18 +1,17 @@
 /** Invented data and a stand-in for the server, for the unit tests. */
 
 import { ApiError } from "../api/errors";
-import type { Edit, Operation, Sequence, State } from "../api/types";
+import type { Edit, LabelServer, Operation, PictureSource, Sequence, State } from "../api/types";
+import { Editor } from "../editor/stores/editor";
 import type { CameraRecord } from "../geometry/camera";
+import { Clock, within, type FrameRange } from "../geometry/clock";
 import { PERSON_SIZE, type Cuboid } from "../geometry/cuboid";
-import { effectOf, emptyTrack, withTracks } from "../store/changes";
 import { FLAT } from "../geometry/ground";
-import { Clock, within, type FrameRange } from "../store/clock";
-import { Editor } from "../store/editor";
-import { History } from "../store/history";
-import { Outbox, type Shelf } from "../store/outbox";
-import { NO_PICTURES, type PictureSource } from "../store/pictures";
-import type { LabelServer } from "../store/replica";
-import { keyframesAround, type Track, type Tracks } from "../store/track";
+import { effectOf, emptyTrack, withTracks } from "../sync/changes";
+import { History } from "../sync/history";
+import { Outbox, type Shelf } from "../sync/outbox";
+import { NO_PICTURES } from "../sync/pictures";
+import { keyframesAround, type Track, type Tracks } from "../sync/track";
 
 /** Level, 2 m above the origin and looking along y: a world point lands at (960 + 1000 x/y, 540 + 1000 (2 - z)/y). */
 export const LEVEL_CAMERA: CameraRecord = {

@@ -1,9 +1,9 @@
 /** Random changes of every kind that the editor can show. */
 
 import type { Change, SingleChange } from "../api/types";
-import { identitiesOf, partsOf } from "../store/changes";
-import type { Editor } from "../store/editor";
-import { spanOf } from "../store/track";
+import type { Editor } from "../editor/stores/editor";
+import { identitiesOf, partsOf } from "../sync/changes";
+import { spanOf } from "../sync/track";
 import { at } from "./scene";
 
 /** Most are about what `latest` was about, so that people get in each other's way. */

@@ -1,10 +1,9 @@
 /** A sequence's labels as single facts, which can be compared one by one. */
 
-import type { Clock } from "../store/clock";
-import { within } from "../store/clock";
-import { notesOf, type NoteState } from "../store/notes";
-import type { LabelServer } from "../store/replica";
-import { sampleAt, segmentAt, type Track } from "../store/track";
+import type { LabelServer } from "../api/types";
+import { within, type Clock } from "../geometry/clock";
+import { notesOf, type NoteState } from "../sync/notes";
+import { sampleAt, segmentAt, type Track } from "../sync/track";
 
 /** By a name such as `cuboid IDENTITY FRAME` or `done FRAME`. */
 export type Facts = Record<string, string>;

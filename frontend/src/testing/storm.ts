@@ -1,11 +1,10 @@
 /** Several real editors making random edits over links that lose and repeat requests. See tests/apps/labels/test_storm.py. */
 
 import { ApiError } from "../api/errors";
-import type { Change, Sequence } from "../api/types";
-import { together } from "../store/changes";
-import { Clock } from "../store/clock";
-import type { Editor } from "../store/editor";
-import type { LabelServer } from "../store/replica";
+import type { Change, LabelServer, Sequence } from "../api/types";
+import type { Editor } from "../editor/stores/editor";
+import { Clock } from "../geometry/clock";
+import { together } from "../sync/changes";
 import { memoryShelf, openTestEditor } from "./scene";
 import { randomChange } from "./storm-changes";
 import { differences, factsOf, storedFacts } from "./storm-facts";

@@ -1,0 +1,236 @@
+/** Commands that change where people are, and how they look. */
+
+import { messageOf } from "../../api/errors";
+import type { SingleChange } from "../../api/types";
+import { within, type FrameRange } from "../../geometry/clock";
+import { radians } from "../../geometry/cuboid";
+import { together } from "../../sync/changes";
+import { headingsOfWalk } from "../../sync/keyframe-changes";
+import { cuboidAt, keyframeAt, nameOf, namesOf, segmentAt, type Track } from "../../sync/track";
+import type { Editor } from "../stores/editor";
+import type { Person } from "../stores/person";
+import type { FieldName, Workspace } from "../stores/workspace";
+import { keyframeChange, nudge, resizeChange, tracksOf } from "../tools/edits";
+import type { Command } from "./command";
+import { followPerson } from "./follow-person";
+import { announce, edit, forPeople, forTrack, forTracks, inThisFrame } from "./plans";
+
+const STILL_LOADING = "This track is still loading. Try again in a moment.";
+
+function changeEach(editor: Editor, people: readonly Person[], verb: string, change: (person: Person) => SingleChange) {
+  editor.submit(together(people.map(change)), `${verb} ${namesOf(tracksOf(people))}`);
+}
+
+const nudging = (way: string, right: number, down: number, centimetres: 2 | 20) =>
+  edit(
+    "Cuboids",
+    `Nudge ${way.toLowerCase()} ${centimetres} cm`,
+    [`${centimetres === 20 ? "Shift+" : ""}Arrow${way}`],
+    forPeople((workspace, people) => nudge(workspace, people, right, down, centimetres / 100)),
+    true,
+  );
+
+const turning = (label: string, key: string, degrees: number) =>
+  edit(
+    "Cuboids",
+    label,
+    [key],
+    forPeople(({ editor }, people) =>
+      changeEach(editor, people, "Turn", (each) => keyframeChange(each, { yaw: each.cuboid.yaw + radians(degrees) })),
+    ),
+    true,
+  );
+
+const placing = (label: string, key: string, by: "feet" | "head"): Command => ({
+  ...edit(
+    "Cuboids",
+    label,
+    [key],
+    ({ placing }) =>
+      () =>
+        (placing.value = placing.value?.by === by ? null : { by }),
+  ),
+  isOn: ({ placing }) => placing.value?.by === by,
+});
+
+const typing = (label: string, field: FieldName) =>
+  edit(
+    "Cuboids",
+    label,
+    [],
+    inThisFrame((workspace) =>
+      workspace.editor.focus.value?.person ? () => workspace.typeIn(field) : "Select one person who is in this frame.",
+    ),
+  );
+
+function toggleKeyframe({ editor }: Workspace, people: readonly Person[]): void {
+  const unkeyed = people.filter(({ keyed }) => !keyed);
+  if (unkeyed.length > 0) return changeEach(editor, unkeyed, "Set a keyframe of", (each) => keyframeChange(each, {}));
+  changeEach(editor, people, "Remove a keyframe of", ({ track, frame }) => ({
+    kind: "delete_keyframe",
+    identity: track.id,
+    frame,
+  }));
+}
+
+function toggleOwnSize({ editor }: Workspace, people: readonly Person[]): void {
+  const own_size = !people.every(({ ownSize }) => ownSize);
+  changeEach(editor, people, own_size ? "Key the size of" : "Use the track's size for", (person) => {
+    const usual = person.track.keyframes.find((keyframe) => !keyframe.own_size)?.cuboid;
+    const { length, width, height } = own_size || !usual ? person.cuboid : usual;
+    return { ...keyframeChange(person, { length, width, height }), own_size };
+  });
+}
+
+export function toggleOccluded({ editor, cameras }: Workspace, people: readonly Person[], camera: number): void {
+  const occluded = !people.every((person) => person.occluded.includes(camera));
+  const changes = people.map(
+    ({ track, frame }) => ({ kind: "occlude", identity: track.id, frame, camera, occluded }) as const,
+  );
+  const summary = `Mark ${namesOf(tracksOf(people))} ${occluded ? "occluded" : "visible"} in ${cameras[camera]?.name ?? ""}`;
+  announce(editor, together(changes), `${summary} from frame ${editor.frame}`);
+}
+
+/** One frame's boxes are too noisy to resize a whole track by, so only a person just placed takes their height. */
+async function snap({ editor, ground }: Workspace, people: readonly Person[]): Promise<void> {
+  const base = editor.labels.baseFor(people.map(({ track }) => track.id));
+  const answers = await Promise.allSettled(
+    people.map(async (person) => ({
+      person,
+      ...(await editor.server.snap(person.frame, person.cuboid, person.track.label)),
+    })),
+  );
+  const fits = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
+  const [first] = fits;
+  if (!first) return editor.say(messageOf(answers.find((answer) => answer.status === "rejected")?.reason));
+  const moved = ({ track, frame, cuboid }: Person) =>
+    JSON.stringify(cuboidAt(editor.labels.tracks.value.get(track.id) ?? track, frame, editor.clock)) !==
+    JSON.stringify(cuboid);
+  if (people.some(moved)) return editor.say("The cuboid was moved meanwhile, so it was not snapped.");
+  const changes = fits.flatMap(({ person, cuboid: { x, y, height } }) => {
+    const placed = keyframeChange(person, ground.moved(person.cuboid, { x, y }));
+    const fresh = person.track.keyframes.length === 1;
+    return fresh ? [placed, resizeChange(person, { height })] : [placed];
+  });
+  const summary = `Snap ${namesOf(fits.map(({ person }) => person.track))} to the boxes`;
+  if (editor.submit(together(changes), summary, base, first.person.frame))
+    editor.say(fits.length > 1 ? summary : `${summary} of ${first.views} ${first.views > 1 ? "views" : "view"}`);
+}
+
+/** The marked stretch, or else back to the last keyframe that a person set in this segment. */
+function stretchToStraighten({ editor, stretch }: Workspace, track: Track): FrameRange | undefined {
+  const { frame } = editor;
+  const fixed = track.keyframes.findLast((keyframe) => keyframe.frame < frame && keyframe.origin === "person");
+  return stretch.value ?? (fixed && { first: fixed.frame, last: frame });
+}
+
+const straighten = forTrack((workspace, track) => {
+  const { editor } = workspace;
+  if (!editor.labels.isWhole(track.id)) return STILL_LOADING;
+  const range = stretchToStraighten(workspace, track);
+  if (!range) return "Correct this person in an earlier frame first, or mark a stretch.";
+  const { first, last } = range;
+  const isEnd = (frame: number) =>
+    [first, last].includes(frame) || track.segments.some((each) => each.first === frame || each.last === frame);
+  const inside = track.keyframes.filter(({ frame }) => within(range, frame) && !isEnd(frame));
+  if (inside.length === 0) return `There is no keyframe between frames ${first} and ${last}.`;
+  return () => {
+    const identity = track.id;
+    const pins = [first, last].flatMap((frame) => {
+      const cuboid = !keyframeAt(track, frame) && cuboidAt(track, frame, editor.clock);
+      return cuboid ? ({ kind: "set_keyframe", identity, frame, cuboid } as const) : [];
+    });
+    const removals = inside.map(({ frame }) => ({ kind: "delete_keyframe", identity, frame }) as const);
+    const summary = `Interpolate ${nameOf(track)} from frame ${first} to ${last}`;
+    if (announce(editor, together([...pins, ...removals]), summary)) workspace.marks.value = null;
+  };
+});
+
+const followWalk = forTracks(({ editor }, tracks) => () => {
+  if (!tracks.every(({ id }) => editor.labels.isWhole(id))) return editor.say(STILL_LOADING);
+  const walking = tracks.filter((track) =>
+    track.segments.some((segment) => {
+      const keyframes = track.keyframes.filter(({ frame }) => segmentAt(track, frame) === segment);
+      return headingsOfWalk(keyframes, editor.clock).length > 0;
+    }),
+  );
+  if (walking.length === 0) return editor.say("They do not walk anywhere, so there is no heading to follow.");
+  const changes = walking.map(({ id }) => ({ kind: "follow_walk", identity: id }) as const);
+  announce(editor, together(changes), `Turn ${namesOf(walking)} along the walk`);
+});
+
+const allSelected =
+  (test: (person: Person) => boolean) =>
+  ({ selectedHere }: Workspace) =>
+    selectedHere.value.length > 0 && selectedHere.value.every(test);
+
+export const CUBOID_COMMANDS = {
+  place: placing("Place a new person by the feet", "N", "feet"),
+  placeByHead: placing("Place by the head, in two views", "Shift+N", "head"),
+  trace: {
+    ...edit(
+      "Cuboids",
+      "Trace: each click places the selected person and steps on",
+      ["T"],
+      ({ tracing }) =>
+        () =>
+          (tracing.value = !tracing.value),
+    ),
+    isOn: ({ tracing }) => tracing.value,
+  },
+  keyframe: {
+    ...edit("Cuboids", "Set or remove the keyframe", ["K"], forPeople(toggleKeyframe)),
+    isOn: allSelected(({ keyed }) => keyed),
+  },
+  ownSize: {
+    ...edit("Cuboids", "Give this keyframe its own size, or the track's", ["Shift+K"], forPeople(toggleOwnSize)),
+    isOn: allSelected(({ ownSize }) => ownSize),
+  },
+  snap: edit(
+    "Cuboids",
+    "Snap to the detected boxes",
+    ["S"],
+    forPeople((workspace, people) => void snap(workspace, people)),
+  ),
+  followPerson: edit(
+    "Cuboids",
+    "Follow this person both ways, through the detections",
+    ["Shift+T"],
+    inThisFrame(
+      forTrack((workspace, track) =>
+        workspace.editor.focus.value?.person
+          ? () => void followPerson(workspace.editor, track.id)
+          : "Go to a frame in which they have a cuboid.",
+      ),
+    ),
+  ),
+  straighten: edit(
+    "Cuboids",
+    "Interpolate from the last correction, or over the stretch",
+    ["I"],
+    inThisFrame(straighten),
+  ),
+  followWalk: edit("Cuboids", "Turn the whole track along its walk", ["W"], followWalk),
+  occlude: edit(
+    "Cuboids",
+    "Occluded in the view under the pointer, from here on",
+    ["Q"],
+    forPeople((workspace, people) => {
+      const { camera } = workspace.activeView;
+      if (camera === null) workspace.editor.say("Point at the camera's view in which they are hidden.");
+      else toggleOccluded(workspace, people, camera);
+    }),
+  ),
+  typePosition: typing("Type the position and the yaw", "position"),
+  typeSize: typing("Resize: type the length, width and height", "size"),
+  turnLeft: turning("Turn left 15°", "[", 15),
+  turnRight: turning("Turn right 15°", "]", -15),
+  nudgeLeft: nudging("Left", -1, 0, 2),
+  nudgeRight: nudging("Right", 1, 0, 2),
+  nudgeUp: nudging("Up", 0, -1, 2),
+  nudgeDown: nudging("Down", 0, 1, 2),
+  shoveLeft: nudging("Left", -1, 0, 20),
+  shoveRight: nudging("Right", 1, 0, 20),
+  shoveUp: nudging("Up", 0, -1, 20),
+  shoveDown: nudging("Down", 0, 1, 20),
+} satisfies Record<string, Command>;

@@ -1,0 +1,28 @@
+import { messageOf } from "../../api/errors";
+import { nameOf } from "../../sync/track";
+import type { Editor } from "../stores/editor";
+import { announce } from "./plans";
+
+const searching = new WeakSet<Editor>();
+
+/** The server finds the way, and the editor sends it back as a change of its own, so it undoes like any other. */
+export async function followPerson(editor: Editor, identity: string): Promise<void> {
+  if (searching.has(editor)) return;
+  searching.add(editor);
+  const { frame, labels } = editor;
+  const base = labels.baseFor([identity]);
+  editor.say("Following them through the detections…");
+  try {
+    // The cuboid to start from may have been placed a moment ago.
+    if (!(await editor.sync.saved())) return editor.say("Following needs your changes to be saved first.");
+    const change = await editor.server.follow(identity, frame);
+    const track = labels.tracks.value.get(identity);
+    if (!track) return editor.say("They were deleted meanwhile.");
+    const frames = change.stretches.map((points) => `${points[0]?.frame ?? ""}–${points.at(-1)?.frame ?? ""}`);
+    announce(editor, change, `Follow ${nameOf(track)} over frames ${frames.join(" and ")}`, base, frame);
+  } catch (error) {
+    editor.say(messageOf(error));
+  } finally {
+    searching.delete(editor);
+  }
+}

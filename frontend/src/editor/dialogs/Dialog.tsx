@@ -1,0 +1,27 @@
+import { X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Button } from "../../ui/controls";
+import type { Workspace } from "../stores/workspace";
+
+interface Props {
+  workspace: Workspace;
+  title: string;
+  kind?: "wide" | "palette";
+  children: ComponentChildren;
+}
+
+export function Dialog({ workspace, title, kind, children }: Props) {
+  const element = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => element.current?.showModal(), []);
+  const close = () => (workspace.dialog.value = null);
+  return (
+    <dialog ref={element} class={kind} aria-label={title} onCancel={close}>
+      <h2>{title}</h2>
+      {children}
+      <Button class="icon close" aria-label="Close" onClick={close}>
+        <X />
+      </Button>
+    </dialog>
+  );
+}

@@ -1,0 +1,61 @@
+/** Which crops show a person best. */
+
+import type { Camera } from "../../geometry/camera";
+import type { Clock } from "../../geometry/clock";
+import type { Cuboid } from "../../geometry/cuboid";
+import type { ImagePoint } from "../../geometry/points";
+import { sampleAt, type Track } from "../../sync/track";
+
+export interface Glimpse {
+  readonly frame: number;
+  readonly camera: number;
+  readonly cuboid: Cuboid;
+}
+
+/** The middle of the person in that camera's picture, and their height in pixels. Null if the middle is not in it. */
+export function figureIn(camera: Camera, cuboid: Cuboid): { middle: ImagePoint; height: number } | null {
+  const [feet, middle, head] = [0, 0.5, 1].map((share) =>
+    camera.project({ ...cuboid, z: cuboid.z + share * cuboid.height }),
+  );
+  if (!feet || !middle || !head) return null;
+  const inside = middle.u >= 0 && middle.u < camera.width && middle.v >= 0 && middle.v < camera.height;
+  return inside ? { middle, height: Math.hypot(head.u - feet.u, head.v - feet.v) } : null;
+}
+
+/**
+ * Up to `count`, spread evenly over the instants that the track is in, so that a change of person stands out. Each is
+ * from the `preferred` camera if that shows them, or else from the one that shows them largest, whole and unhidden.
+ */
+export function glimpsesOf(
+  track: Track,
+  clock: Clock,
+  cameras: readonly Camera[],
+  count: number,
+  preferred: number | null,
+): Glimpse[] {
+  const total = track.segments.reduce((sum, segment) => sum + clock.instantsIn(segment), 0);
+  const taken = Math.min(count, total);
+  const nthFrame = (nth: number) => {
+    for (const segment of track.segments) {
+      if (nth < clock.instantsIn(segment)) return clock.step(segment.first, nth);
+      nth -= clock.instantsIn(segment);
+    }
+    return clock.last;
+  };
+  return Array.from({ length: taken }, (_, index) =>
+    nthFrame(Math.round((index * (total - 1)) / Math.max(taken - 1, 1))),
+  ).flatMap((frame) => {
+    const sample = sampleAt(track, frame, clock);
+    if (!sample) return [];
+    const merits = cameras.map((camera, index) => {
+      const figure = figureIn(camera, sample.cuboid);
+      if (!figure) return 0;
+      if (index === preferred) return Infinity;
+      const { u, v } = figure.middle;
+      const whole = Math.min(v, camera.height - v, 2 * u, 2 * (camera.width - u)) >= figure.height / 2;
+      return figure.height * (whole ? 1 : 0.1) * (sample.occluded.includes(index) ? 0.01 : 1);
+    });
+    const best = Math.max(...merits);
+    return best > 0 ? { frame, camera: merits.indexOf(best), cuboid: sample.cuboid } : [];
+  });
+}

@@ -1,0 +1,186 @@
+import { computed, effect, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals";
+import type { Clock } from "../../geometry/clock";
+import type { Picture, Pictures } from "../../sync/pictures";
+
+/** Large pictures are fetched only once the frame has stayed this long, so that they never slow stepping down. */
+const REST_MS = 120;
+/** Instants further ahead than this wait until the step has been painted, so as not to take its processor. */
+const URGENT_AHEAD = 2;
+const PAINT_MS = 50;
+
+export interface Instant {
+  readonly frame: number;
+  /** By camera. */
+  readonly pictures: readonly Picture[];
+}
+
+/**
+ * The frame asked for, and the frame on screen. The screen moves on only when that frame's pictures and labels are all
+ * here, and everything is drawn from `shown`, so cuboids and pictures are always of the same instant.
+ */
+export class Playhead {
+  readonly wanted: Signal<number>;
+  readonly shown = signal<Instant | null>(null);
+  readonly playing = signal(false);
+  /** Of playing: 1 is the recording's own pace. */
+  readonly speed = signal(1);
+  /** The picture width that each camera's view needs, and 0 for a hidden one; none until the views are laid out. */
+  readonly widths = signal<readonly number[] | null>(null);
+  readonly frame: ReadonlySignal<number> = computed(() => this.shown.value?.frame ?? this.wanted.value);
+  /** After a step or a jump, until that frame is on screen. */
+  readonly seeking: ReadonlySignal<boolean> = computed(
+    () => !this.playing.value && this.wanted.value !== this.frame.value,
+  );
+
+  private stride = 1;
+  private loading = false;
+  /** Counts what makes a load in progress out of date, and what also makes it unfit to show. */
+  private requests = 0;
+  private holds = 0;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private resting: ReturnType<typeof setTimeout> | undefined;
+  private due = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly pictures: Pictures,
+    private readonly hasLabels: (frame: number) => boolean,
+    start: number,
+    /** Resolves once the screen has been painted. */
+    private readonly painted: () => Promise<unknown> = () => Promise.resolve(),
+  ) {
+    this.wanted = signal(clock.step(start, 0));
+  }
+
+  /** Returns the way to stop. */
+  start(): () => void {
+    const labelled = computed(() => this.hasLabels(this.wanted.value));
+    const stop = effect(() => {
+      const [frame, widths, hasLabels] = [this.wanted.value, this.widths.value, labelled.value];
+      untracked(() => void this.present(frame, widths, hasLabels));
+    });
+    const stopSharpening = this.playing.subscribe(() => this.sharpenAtRest());
+    return () => {
+      stop();
+      stopSharpening();
+      this.pause();
+      this.requests++;
+    };
+  }
+
+  goTo(frame: number): void {
+    this.pause();
+    this.wanted.value = this.clock.step(frame, 0);
+  }
+
+  step(instants: number): void {
+    this.stride = instants;
+    this.goTo(this.clock.step(this.wanted.value, instants));
+  }
+
+  /** Stays on the frame now on screen, which an edit is about to be made in. */
+  hold(): void {
+    this.holds++;
+    this.goTo(this.frame.value);
+  }
+
+  play(): void {
+    this.playing.value = true;
+    this.stride = 1;
+    this.due = performance.now();
+    const { wanted, clock } = this;
+    wanted.value = wanted.value === clock.last ? clock.first : clock.step(wanted.value, 1);
+    if (clock.count < 2) this.pause();
+  }
+
+  pause(): void {
+    clearTimeout(this.timer);
+    this.playing.value = false;
+  }
+
+  /** Tries again for pictures that could not be loaded. */
+  retry(): void {
+    if (this.shown.peek()?.pictures.includes("failed")) void this.present(this.wanted.peek(), this.widths.peek());
+  }
+
+  /** One instant loads at a time, then the newest asked for, so dragging the scrubber piles up no requests. */
+  private async present(frame: number, widths: readonly number[] | null, labelled = true): Promise<void> {
+    const [request, holds] = [++this.requests, this.holds];
+    if (this.loading || !widths) return;
+    this.loading = true;
+    await this.pictures.loadPreviews(frame, widths);
+    this.loading = false;
+    const fit = labelled && this.hasLabels(frame) && (holds === this.holds || frame === this.wanted.value);
+    if (fit) this.show(frame, widths);
+    if (request !== this.requests) return this.present(this.wanted.value, this.widths.value);
+    if (!fit) return;
+    if (this.playing.value) this.advanceFrom(frame);
+    this.sharpenAtRest();
+    await this.fetchAhead(frame, widths, () => request === this.requests);
+  }
+
+  /** While playing, two at a time, so that the server works on one while the browser decodes the other. */
+  private async fetchAhead(frame: number, widths: readonly number[], isCurrent: () => boolean): Promise<void> {
+    const load = (ahead: number) => this.pictures.loadPreviews(this.clock.step(frame, ahead * this.stride), widths);
+    for (let ahead = 1; ahead <= this.pictures.lookahead(widths); ahead++) {
+      const playing = this.playing.value;
+      if (ahead === URGENT_AHEAD + 1 && !playing) await new Promise((resolve) => setTimeout(resolve, PAINT_MS));
+      if (!isCurrent()) return;
+      const nearest = load(ahead);
+      if (playing) void load(ahead + 1);
+      await nearest;
+    }
+  }
+
+  private show(frame: number, widths: readonly number[]): void {
+    const shown = this.shown.peek();
+    const widthOf = (picture?: Picture) => (typeof picture === "object" ? picture.width : 0);
+    // Very large pictures can push the others of their own instant out of the cache.
+    const pictures = this.pictures.atHand(frame, widths).map((picture, camera) => {
+      const old = shown?.frame === frame && widths[camera] ? shown.pictures[camera] : undefined;
+      return old && widthOf(old) > widthOf(picture) ? old : picture;
+    });
+    if (shown?.frame === frame && pictures.every((picture, camera) => picture === shown.pictures[camera])) return;
+    this.pictures.onScreen = pictures;
+    this.shown.value = { frame, pictures };
+  }
+
+  private sharpenAtRest(): void {
+    clearTimeout(this.resting);
+    if (!this.playing.peek()) this.resting = setTimeout(() => void this.sharpen(), REST_MS);
+  }
+
+  /** One picture at a time and the widest first, which leaves the browser's few connections free for saving. */
+  private async sharpen(): Promise<void> {
+    const [request, frame, widths] = [this.requests, this.wanted.value, this.widths.value];
+    if (!widths || this.shown.value?.frame !== frame) return;
+    const widestFirst = [...widths.entries()].sort(([, a], [, b]) => b - a);
+    for (let ahead = 0; ahead <= this.pictures.lookahead(widths, { sharp: true }); ahead++) {
+      for (const [camera, width] of widestFirst) {
+        await this.pictures.loadSharp(this.clock.step(frame, ahead * this.stride), camera, width);
+        if (request !== this.requests) return;
+        this.show(frame, widths);
+      }
+    }
+  }
+
+  /** At the recording's own pace, or slower if pictures are late: no frame is skipped. */
+  private advanceFrom(frame: number): void {
+    const next = this.clock.step(frame, 1);
+    if (next === frame) return this.pause();
+    const now = performance.now();
+    this.due = Math.max(
+      this.due + (1000 * (this.clock.timeOf(next) - this.clock.timeOf(frame))) / this.speed.value,
+      now,
+    );
+    clearTimeout(this.timer);
+    // Otherwise a busy browser is given two frames between two paints, and the work on the first is wasted.
+    const painted = this.painted();
+    const timer = setTimeout(() => {
+      void painted.then(() => {
+        if (this.timer === timer && this.playing.value) this.wanted.value = next;
+      });
+    }, this.due - now);
+    this.timer = timer;
+  }
+}

@@ -1,0 +1,53 @@
+/** Tracks that anybody has deleted, to be restored. */
+
+import { api } from "../../api/client";
+import { messageOf } from "../../api/errors";
+import type { DeletedTrack } from "../../api/types";
+import { Button } from "../../ui/controls";
+import { moment } from "../../ui/format";
+import type { Editor } from "../stores/editor";
+import { useLogRequest } from "./use-log-request";
+
+export function useDeletedTracks(editor: Editor, query: Parameters<typeof api.deletedTracks>[1] = {}) {
+  return useLogRequest(editor, () => api.deletedTracks(editor.sequence.id, query), JSON.stringify(query));
+}
+
+export function undelete(editor: Editor, { identity, number, first }: DeletedTrack): boolean {
+  return editor.submit({ kind: "undelete", identity }, `Restore ${number}`, undefined, first);
+}
+
+/** With `number`, those whose number starts so, and nothing if there are none. */
+export function DeletedTracks({ editor, number }: { editor: Editor; number?: string }) {
+  const { value, error } = useDeletedTracks(editor, { number });
+  const deleted = value?.filter(({ identity }) => !editor.labels.tracks.value.has(identity));
+  if (number !== undefined && !deleted?.length) return null;
+  const restore = (track: DeletedTrack) => {
+    if (!undelete(editor, track)) return;
+    editor.select(track.identity);
+    if (editor.frame < track.first || editor.frame > track.last) editor.playhead.goTo(track.first);
+  };
+  return (
+    <section class="deleted-tracks" aria-label="Deleted tracks">
+      <h3>Deleted tracks</h3>
+      {!deleted && <p class={error ? "error" : "muted"}>{error ? messageOf(error) : "Loading…"}</p>}
+      {deleted?.length === 0 && <p class="muted">Nobody has deleted a track.</p>}
+      {deleted?.map((track) => (
+        <article key={track.identity} class="entry">
+          <header>
+            <span>
+              {track.label} {track.number}, frames {track.first}–{track.last}
+              <small class="muted">
+                {track.author} · {moment(track.deleted)}
+              </small>
+            </span>
+            {editor.can("edit") && (
+              <Button aria-label={`Restore ${track.number}`} onClick={() => restore(track)}>
+                Restore
+              </Button>
+            )}
+          </header>
+        </article>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,108 @@
+/** A person's class and attributes. */
+
+import type { Attribute } from "../../api/types";
+import { nameOf, type Track } from "../../sync/track";
+import { useTyped } from "../../ui/use-typed";
+import type { Workspace } from "../stores/workspace";
+import { useField } from "./use-field";
+
+interface Props {
+  workspace: Workspace;
+  track: Track;
+}
+
+export function ClassChoice({ workspace, track }: Props) {
+  const { editor, labelling } = workspace;
+  const names = new Set([...labelling.classes.map(({ name }) => name), track.label]);
+  return (
+    <select
+      ref={useField<HTMLSelectElement>(workspace, "class")}
+      aria-label="Class"
+      value={track.label}
+      disabled={!editor.can("edit") || track.locked}
+      onChange={({ currentTarget: { value: label } }) =>
+        editor.enter({ kind: "describe", identity: track.id, label }, `Make ${nameOf(track)} a ${label}`)
+      }
+    >
+      {[...names].map((name) => (
+        <option key={name} value={name}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Attributes({ workspace: { editor, labelling }, track }: Props) {
+  const attributes = labelling.classes.find(({ name }) => name === track.label)?.attributes ?? [];
+  // What the class does not list, or lists as another kind, is still the track's, and is exported.
+  const unlisted = Object.entries(track.attributes).filter(
+    ([name, value]) =>
+      !attributes.some((each) => each.name === name && (each.kind === "checkbox") === (typeof value === "boolean")),
+  );
+  const set = (name: string, value: unknown) =>
+    editor.enter(
+      { kind: "describe", identity: track.id, attributes: { [name]: value } },
+      `Set ${name} of ${nameOf(track)}`,
+    );
+  return (
+    <>
+      {attributes.map((attribute) => (
+        <label key={attribute.name} class="attribute">
+          <span>{attribute.name}</span>
+          <Control
+            attribute={attribute}
+            value={track.attributes[attribute.name]}
+            disabled={!editor.can("edit") || track.locked}
+            set={(value) => set(attribute.name, value)}
+          />
+        </label>
+      ))}
+      {unlisted.map(([name, value]) => (
+        <p
+          key={name}
+          class="attribute muted"
+          title={`The class ${track.label} has no such attribute. The value is kept.`}
+        >
+          <span>{name}</span>
+          {typeof value === "boolean" ? (value ? "yes" : "no") : String(value)}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function Control({
+  attribute,
+  value,
+  disabled,
+  set,
+}: {
+  attribute: Attribute;
+  value: unknown;
+  disabled: boolean;
+  set: (value: unknown) => void;
+}) {
+  const text = typeof value === "string" ? value : "";
+  const { typed, handlers } = useTyped((entered) => entered !== text && set(entered || null));
+  if (attribute.kind === "checkbox")
+    return (
+      <input
+        type="checkbox"
+        disabled={disabled}
+        checked={value === true}
+        onChange={(event) => set(event.currentTarget.checked)}
+      />
+    );
+  if (attribute.kind === "choice")
+    return (
+      <select disabled={disabled} value={text} onChange={(event) => set(event.currentTarget.value || null)}>
+        {[...new Set(["", ...(attribute.choices ?? []), text])].map((choice) => (
+          <option key={choice} value={choice}>
+            {choice}
+          </option>
+        ))}
+      </select>
+    );
+  return <input disabled={disabled} maxLength={500} value={typed ?? text} {...handlers} />;
+}

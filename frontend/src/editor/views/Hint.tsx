@@ -1,0 +1,48 @@
+import { useComputed, type ReadonlySignal } from "@preact/signals";
+import { nameOf } from "../../sync/track";
+import type { Workspace } from "../stores/workspace";
+import type { Intent } from "../tools/pointer";
+import { keyOf } from "./CommandButton";
+
+function hintFor(workspace: Workspace, intent: Intent | null): string {
+  const { editor } = workspace;
+  const [canEdit, placing, stretch] = [editor.can("edit"), workspace.placing.value, workspace.stretch.value];
+  const cancels = `${keyOf(workspace, "cancel")} cancels`;
+  if (workspace.gesture.value) return cancels;
+  if (placing?.by === "feet") return `Click the new person's feet · ${cancels}`;
+  if (placing)
+    return `Click the top of the head${placing.sighting ? " in another view, on the dashed line" : " in one view"} · ${cancels}`;
+  if (stretch) {
+    const [verify, straighten, outside, done] = (["verify", "straighten", "outside", "markDone"] as const).map((id) =>
+      keyOf(workspace, id),
+    );
+    return `Frames ${stretch.first}–${stretch.last}: drag moves all · ${verify} verifies · ${straighten} interpolates · ${outside} removes · ${done} done`;
+  }
+  if (intent?.kind === "handle") {
+    const whose = intent.person.ownSize ? "this keyframe's" : "the whole track's";
+    return {
+      move: "Drag to move · arrow keys nudge",
+      footprint: `Drag to set ${whose} footprint`,
+      height: `Drag to set ${whose} height`,
+      rotate: "Drag to turn",
+    }[intent.handle.kind];
+  }
+  if (intent?.kind === "person")
+    return `Click to select${intent.person.track.locked ? " · locked" : canEdit && !intent.hidden ? " · drag to move" : ""} · Shift+click adds`;
+  if (intent?.kind === "place" && intent.track) {
+    const name = nameOf(intent.track);
+    if (intent.leavesGap) return `Click the feet to bring ${name} back here, after a gap`;
+    if (workspace.tracing.value)
+      return `Click the feet of ${name} to step on · ${keyOf(workspace, "cancel")} when they have left`;
+    return `Click the feet to carry ${name} here · Alt leaves a gap · ${keyOf(workspace, "place")} for a new person`;
+  }
+  if (intent?.kind === "place")
+    return `Click the feet to place a ${workspace.newClass.value.name} · drag to pan · scroll to zoom`;
+  return canEdit ? "" : "Your role can look, but not edit";
+}
+
+/** Says what the mouse would do where it is. */
+export function Hint({ workspace, intent }: { workspace: Workspace; intent: ReadonlySignal<Intent | null> }) {
+  const hint = useComputed(() => hintFor(workspace, intent.value));
+  return <span class="hint muted">{hint}</span>;
+}

@@ -1,0 +1,132 @@
+import { useSignal } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { api } from "../../api/client";
+import { messageOf } from "../../api/errors";
+import type { HistoryEntry } from "../../api/types";
+import { nameOf } from "../../sync/track";
+import { Button } from "../../ui/controls";
+import { moment } from "../../ui/format";
+import { useRequest } from "../../ui/use-request";
+import type { Editor } from "../stores/editor";
+import { DeletedTracks } from "./DeletedTracks";
+import { useLogRequest } from "./use-log-request";
+
+const DEEDS: Record<string, string> = {
+  create: "Placed",
+  set_keyframe: "Keyframe set",
+  delete_keyframe: "Keyframe removed",
+  resize: "Resized",
+  follow_walk: "Turned along the walk",
+  occlude: "Occlusion changed",
+  accept: "Accepted or verified",
+  send_back: "Approval taken back",
+  split: "Split",
+  swap: "Swapped",
+  merge: "Merged",
+  delete: "Cuboids deleted",
+  renumber: "Renumbered",
+  describe: "Class, attributes or lock changed",
+  batch: "Several changes",
+  undo: "Undo or redo",
+  restore: "Restored",
+  undelete: "Restored after deletion",
+  refit: "Refitted to a new calibration",
+  answer: "Answered in the review queue",
+  extend: "Followed through the detections",
+  publish: "Proposed by the tracker",
+  import: "Imported",
+};
+
+const deedOf = ({ kind, change: { frame } }: HistoryEntry) =>
+  `${DEEDS[kind] ?? kind}${typeof frame === "number" ? ` at frame ${frame}` : ""}`;
+
+/** Of the last selected, even if they have just been deleted. */
+export function TrackHistory({ editor }: { editor: Editor }) {
+  const identity = editor.selection.value.at(-1);
+  return (
+    <section class="panel" aria-label="History">
+      {identity ? (
+        <Entries key={identity} editor={editor} identity={identity} />
+      ) : (
+        <>
+          <p class="muted">Select a person to see who has changed their track, and to restore it.</p>
+          <DeletedTracks editor={editor} />
+        </>
+      )}
+    </section>
+  );
+}
+
+function Entries({ editor, identity }: { editor: Editor; identity: string }) {
+  const chosen = useSignal<number | null>(null);
+  const { value, error } = useLogRequest(editor, () => api.history(editor.sequence.id, identity), identity);
+  if (!value) return <p class={error ? "error" : "muted"}>{error ? messageOf(error) : "Loading…"}</p>;
+  return (
+    <>
+      {value.map((entry, index) => (
+        <article key={entry.revision} class="entry">
+          <header>
+            <span>
+              {deedOf(entry)}
+              <small class="muted">
+                {entry.author} · {moment(entry.created)}
+              </small>
+            </span>
+            {index > 0 && editor.can("edit") && chosen.value !== entry.revision && (
+              <Button title="Put the track back as it was after this" onClick={() => (chosen.value = entry.revision)}>
+                Restore
+              </Button>
+            )}
+          </header>
+          {chosen.value === entry.revision && (
+            <Confirmation
+              editor={editor}
+              identity={identity}
+              revision={entry.revision}
+              close={() => (chosen.value = null)}
+            />
+          )}
+        </article>
+      ))}
+    </>
+  );
+}
+
+function Confirmation({
+  editor,
+  identity,
+  revision,
+  close,
+}: {
+  editor: Editor;
+  identity: string;
+  revision: number;
+  close: () => void;
+}) {
+  // What the user is told is true of this moment, so a later edit must conflict.
+  const base = useRef(editor.labels.baseFor([identity])).current;
+  const { value, error } = useRequest(() => api.restorePreview(editor.sequence.id, identity, revision));
+  const track = editor.labels.tracks.value.get(identity);
+  const restore = () => {
+    editor.submit(
+      { kind: "restore", identity, revision },
+      `Restore ${track ? nameOf(track) : "a deleted track"}`,
+      base,
+    );
+    close();
+  };
+  return (
+    <>
+      <p class={error ? "error" : undefined}>
+        {error ? messageOf(error) : "This takes back everything above, whoever did it. You can undo it."}
+        {value?.also.length ? ` It also changes ${value.also.join(", ")}.` : ""}
+      </p>
+      <div class="buttons">
+        <Button onClick={close}>Cancel</Button>
+        <Button class="primary" disabled={!value} onClick={restore}>
+          Restore this version
+        </Button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import { useEffect, useMemo } from "preact/hooks";
+import { appearance } from "../../api/appearance";
+import { api } from "../../api/client";
+import { messageOf } from "../../api/errors";
+import type { Sequence } from "../../api/types";
+import { Jobs } from "../../sync/jobs";
+import { Button } from "../../ui/controls";
+import { count } from "../../ui/format";
+import { Shell } from "../../ui/Shell";
+import { doneKey, useJob } from "../../ui/use-job";
+import { useLatest } from "../../ui/use-latest";
+import { useRequest } from "../../ui/use-request";
+import { Waiting } from "../../ui/Waiting";
+import { Scatter } from "./Scatter";
+import { Working } from "./Working";
+
+export function MapPage({ id }: { id: number }) {
+  const { value, error } = useRequest(() => Promise.all([api.me(), api.sequence(id)]));
+  if (!value) return <Waiting error={error} what="sequence" />;
+  const [{ username }, sequence] = value;
+  return (
+    <Shell username={username} title={`Embeddings of ${sequence.name}`}>
+      <EmbeddingMap sequence={sequence} />
+    </Shell>
+  );
+}
+
+function EmbeddingMap({ sequence }: { sequence: Sequence }) {
+  const jobs = useMemo(() => new Jobs(() => api.jobs(sequence.id)), [sequence]);
+  useEffect(() => jobs.start(), [jobs]);
+  const work = useJob(jobs);
+  const { value: map, error } = useLatest(() => appearance.map(sequence.id), doneKey(jobs));
+  if (!map) return <p class={error ? "error" : "muted late"}>{error ? messageOf(error) : "Loading…"}</p>;
+  const models = `/projects/${sequence.project}/appearance/`;
+  if (!map.model)
+    return (
+      <div class="empty">
+        <p>The project has no appearance model yet.</p>
+        <p class="muted">
+          Propose tracks with appearance, or <a href={models}>train a model</a>.
+        </p>
+      </div>
+    );
+  const drawn = map.points.length > 0;
+  const draw = sequence.can.includes("propose") && (
+    <Button
+      class={drawn ? undefined : "primary"}
+      disabled={work.busy}
+      onClick={() => work.start(appearance.drawMap(sequence.id))}
+    >
+      {drawn ? "Draw it again" : "Draw the map"}
+    </Button>
+  );
+  return (
+    <section>
+      <header>
+        <p class="muted spacer">
+          {drawn && `${count(map.points.length, "crop")}, as seen by `}
+          <a href={models}>
+            model {map.model.id} ({map.model.name})
+          </a>
+          {drawn && ". Crops that look alike lie together: two numbers in one cluster may be one person."}
+        </p>
+        {drawn && draw}
+      </header>
+      <Working work={work} />
+      {drawn ? (
+        <Scatter sequence={sequence} points={map.points} />
+      ) : (
+        <div class="empty">
+          <p>This model has no map of the sequence yet.</p>
+          {draw || <p class="muted">A researcher or an admin can draw it.</p>}
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,147 @@
+import { Map as MapIcon, Upload } from "lucide-preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { appearance } from "../../api/appearance";
+import { api } from "../../api/client";
+import { messageOf } from "../../api/errors";
+import type { Project, SequenceSummary } from "../../api/types";
+import { Jobs } from "../../sync/jobs";
+import { Button } from "../../ui/controls";
+import { JobCard } from "../../ui/JobCards";
+import { Shell } from "../../ui/Shell";
+import { doneKey } from "../../ui/use-job";
+import { useLatest } from "../../ui/use-latest";
+import { useRequest } from "../../ui/use-request";
+import { Waiting } from "../../ui/Waiting";
+import { ModelCard } from "./ModelCard";
+import { TrainingForm } from "./TrainingForm";
+
+export function ModelsPage({ id }: { id: number }) {
+  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.sequences()]));
+  const project = value?.[1].find((each) => each.id === id);
+  if (!value || !project) return <Waiting error={error} what="project" />;
+  return (
+    <Shell username={value[0].username} title={`Appearance in ${project.name}`}>
+      <Models project={project} sequences={value[2].filter((sequence) => sequence.project === id)} />
+    </Shell>
+  );
+}
+
+function Models({ project, sequences }: { project: Project; sequences: SequenceSummary[] }) {
+  const jobs = useMemo(() => new Jobs(api.allJobs), []);
+  useEffect(() => jobs.start(), [jobs]);
+  const [changes, setChanges] = useState(0);
+  const [failure, setFailure] = useState<string | null>(null);
+  const [uploaded, setUploaded] = useState<number | null>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  const { value: listing, error } = useLatest(() => appearance.models(project.id), `${changes} ${doneKey(jobs)}`);
+  if (!listing) return <p class={error ? "error" : "muted late"}>{error ? messageOf(error) : "Loading…"}</p>;
+
+  const act = (request: Promise<unknown>) => {
+    setFailure(null);
+    // After a refusal too, since a colleague's choice may be its cause.
+    return request
+      .catch((problem: unknown) => setFailure(messageOf(problem)))
+      .then(() => setChanges((before) => before + 1));
+  };
+  const upload = (input: HTMLInputElement) => {
+    const file = input.files?.[0];
+    if (file) void act(appearance.upload(project.id, file, setUploaded)).finally(() => setUploaded(null));
+    input.value = "";
+  };
+  const filmed = listing.in_use.flatMap(({ sequence, model }) => {
+    const found = sequences.find(({ id }) => id === sequence);
+    return found ? { ...found, model } : [];
+  });
+  const ours = jobs.shown.value.filter(
+    ({ kind, sequence }) => (kind === "train_reid" || kind === "embed") && filmed.some(({ id }) => id === sequence),
+  );
+  const researches = project.can.includes("propose");
+
+  return (
+    <>
+      <p class="muted">
+        A model tells people apart by their looks. Each run of Propose trains on from the model in use, and adds the
+        result here. Unless one is chosen, a sequence uses the newest that has learned it.
+      </p>
+      {filmed.length > 0 && (
+        <section aria-label="Sequences">
+          <h2>Sequences</h2>
+          <div class="tile">
+            {filmed.map(({ id, name, model }) => (
+              <div key={id} class="line">
+                <a href={`/sequences/${id}/`}>{name}</a>
+                <span class="muted spacer">{model === null ? "has no model yet" : `uses model ${model}`}</span>
+                <a class="button" href={`/sequences/${id}/appearance/`}>
+                  <MapIcon /> Map of embeddings
+                </a>
+              </div>
+            ))}
+          </div>
+        </section>
+      )}
+      {researches && filmed.length > 0 && (
+        <TrainingForm project={project.id} sequences={filmed} models={listing.models} jobs={jobs} />
+      )}
+      <section aria-label="Models">
+        <header>
+          <h2>Models</h2>
+          <span class="spacer" />
+          {researches && (
+            <>
+              <input
+                ref={picker}
+                hidden
+                type="file"
+                accept=".safetensors"
+                aria-label="Weights file"
+                onChange={(event) => upload(event.currentTarget)}
+              />
+              <Button disabled={uploaded !== null} onClick={() => picker.current?.click()}>
+                <Upload /> {uploaded === null ? "Upload a model" : `Uploading, ${Math.floor(100 * uploaded)}%`}
+              </Button>
+            </>
+          )}
+        </header>
+        {failure && (
+          <p class="error" role="alert">
+            {failure}
+          </p>
+        )}
+        {ours.map((job) => (
+          <JobCard
+            key={job.id}
+            jobs={jobs}
+            job={job}
+            can={project.can}
+            onError={(error) => setFailure(messageOf(error))}
+          >
+            <span class="muted">{filmed.find(({ id }) => id === job.sequence)?.name}</span>
+          </JobCard>
+        ))}
+        {listing.models.length === 0 && (
+          <div class="empty">
+            <p>There is no appearance model yet.</p>
+            <p class="muted">
+              {filmed.length === 0
+                ? "Import a sequence with pictures first."
+                : researches
+                  ? "Open a sequence and press Propose, which trains one as it goes. Or train one above."
+                  : "A researcher or an admin makes one by proposing tracks, or by training here."}
+            </p>
+          </div>
+        )}
+        {listing.models.map((model) => (
+          <ModelCard
+            key={model.id}
+            project={project}
+            model={model}
+            base={listing.version}
+            sequences={filmed}
+            jobs={jobs}
+            act={act}
+          />
+        ))}
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,124 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { calibrating, type AnyCamera, type Server, type StoredMarks, type Version } from "../../api/calibrating";
+import { api } from "../../api/client";
+import { messageOf } from "../../api/errors";
+import { setup, type Clock } from "../../api/imports";
+import { shelf } from "../../ui/browser-storage";
+import { Button } from "../../ui/controls";
+import { Shell } from "../../ui/Shell";
+import { readDraft, writeDraft } from "../../ui/use-draft";
+import { useRequest } from "../../ui/use-request";
+import { Waiting } from "../../ui/Waiting";
+import { Adoption } from "./Adoption";
+import { Marking } from "./Marking";
+import { People } from "./People";
+import { Worksheet } from "./stores/worksheet";
+import { Versions } from "./Versions";
+
+const TABS = ["From marks", "From the people", "Versions"] as const;
+
+export function CalibrationPage({ id }: { id: number }) {
+  const server = useMemo(() => calibrating(id), [id]);
+  const { value, error } = useRequest(() => Promise.all([api.me(), setup.get(id), server.marks(), server.versions()]));
+  if (!value) return <Waiting error={error} what="sequence" />;
+  const [{ username }, { sequence, preview }, stored, known] = value;
+  const clocks = preview.views.map(({ clock }) => clock);
+  return (
+    <Shell username={username} title={`Calibrate ${sequence.name}`}>
+      <Calibrating sequence={id} {...{ username, server, stored, known, clocks }} />
+    </Shell>
+  );
+}
+
+interface Props {
+  sequence: number;
+  username: string;
+  server: Server;
+  stored: StoredMarks;
+  known: Version[];
+  clocks: (Clock | null)[];
+}
+
+/** Marks that version 0.2.0 could not send wait under another key, until the worksheet has taken them over. */
+function draftOfMarks(sequence: number, username: string) {
+  const [name, olderKey] = [`marks ${sequence}`, `marks ${sequence} ${username}`];
+  return {
+    read: (): unknown => readDraft(name) ?? JSON.parse(shelf().getItem(olderKey) ?? "null"),
+    write: (value: unknown) => {
+      shelf().removeItem(olderKey);
+      writeDraft(name, value);
+    },
+  };
+}
+
+function Calibrating({ sequence, username, server, stored, known, clocks }: Props) {
+  const draft = draftOfMarks(sequence, username);
+  const sheet = useMemo(() => new Worksheet(server, stored, draft), [stored]);
+  const [tab, setTab] = useState<(typeof TABS)[number]>("From marks");
+  const [versions, setVersions] = useState(known);
+  const [offer, setOffer] = useState<{ cameras: AnyCamera[]; current: Version } | null>(null);
+  const [news, setNews] = useState("");
+  useEffect(() => {
+    const warn = (event: Event) => sheet.unsaved.value && !draft.read() && event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [sheet]);
+  const current = versions.at(-1);
+  if (!current) return null;
+  const solved = current.cameras.flatMap(({ name, R }) => (R ? name : []));
+  const reload = async () => {
+    const stored = await server.versions();
+    const newest = stored.at(-1)?.version;
+    setVersions(stored);
+    if (newest === current.version) return stored;
+    setNews(`Version ${newest} is now in use.`);
+    sheet.solveAgain();
+    return stored;
+  };
+  const tell = (error: unknown) => setNews(messageOf(error));
+  const onChanged = () => reload().then(() => undefined);
+  const onReview = (cameras: AnyCamera[], base: number) =>
+    reload().then(
+      (stored) => setOffer({ cameras, current: stored.find(({ version }) => version === base) ?? current }),
+      tell,
+    );
+  const onClose = () => {
+    setOffer(null);
+    reload().catch(tell);
+  };
+  const onSaved = (version: Version, refitError?: unknown) => {
+    const refit = refitError ? ` The labels were not refitted: ${messageOf(refitError)}` : "";
+    setOffer(null);
+    reload().then(() => setNews(`Version ${version.version} is now in use.${refit}`), tell);
+  };
+  return (
+    <div class="calibrating">
+      <div class="line">
+        {TABS.map((name) => (
+          <Button key={name} class="quiet" aria-pressed={name === tab} onClick={() => setTab(name)}>
+            {name}
+          </Button>
+        ))}
+        <p class="spacer news" role="status">
+          {news}
+        </p>
+        <a class="button" href={`/sequences/${sequence}/setup/`}>
+          Setup
+        </a>
+        {solved.length > 0 && (
+          <a class="button" href={`/sequences/${sequence}/`}>
+            Open the editor
+          </a>
+        )}
+      </div>
+      <Marking
+        hidden={tab !== "From marks"}
+        cameras={current.cameras}
+        {...{ sequence, server, sheet, stored, clocks, onReview }}
+      />
+      {tab === "From the people" && <People key={current.version} {...{ sequence, server, solved, onReview }} />}
+      {tab === "Versions" && <Versions {...{ server, versions, current, onChanged }} />}
+      {offer && <Adoption {...offer} {...{ server, onSaved, onClose }} />}
+    </div>
+  );
+}

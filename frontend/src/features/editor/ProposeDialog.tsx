@@ -1,0 +1,173 @@
+import { useState } from "preact/hooks";
+import { api } from "../../api/client";
+import { messageOf } from "../../api/errors";
+import type { RunEstimate, RunOptions } from "../../api/types";
+import { Dialog } from "../../editor/dialogs/Dialog";
+import { Button } from "../../ui/controls";
+import { count, duration, moment } from "../../ui/format";
+import { useDraft } from "../../ui/use-draft";
+import { useRequest } from "../../ui/use-request";
+import { rangeProblem } from "../releases/stores/splits";
+import { JobForm, NumberInput } from "./JobForm";
+import type { Session } from "./open-editor";
+
+const DETECT = "detect";
+const [SHIPPED, CAN] = ["shipped", "can"];
+const TYPING_MS = 200;
+
+export function ProposeDialog({ session }: { session: Session }) {
+  const { workspace } = session;
+  const { value: options, error } = useRequest(() => api.runOptions(workspace.editor.sequence.id));
+  return (
+    <Dialog workspace={workspace} title="Propose tracks">
+      <p class="muted">
+        The tracker follows people across the cameras. It replaces earlier proposals in these frames, and never changes
+        accepted or verified work.
+      </p>
+      {options ? (
+        <ProposeForm session={session} options={options} />
+      ) : (
+        <p class={error ? "error" : "muted"}>{error ? messageOf(error) : "Loading…"}</p>
+      )}
+    </Dialog>
+  );
+}
+
+function describe({ instants, pictures_to_detect, seconds }: RunEstimate): string {
+  const detecting = pictures_to_detect > 0 ? `, with ${count(pictures_to_detect, "picture")} to detect people in` : "";
+  return `About ${duration(Math.max(seconds, 1))} for ${count(instants, "instant")}${detecting}.`;
+}
+
+/** The fields that the user has changed. */
+interface Entered {
+  first?: number;
+  last?: number;
+  /** The stretch that was marked when the frames were entered. */
+  marked?: string;
+  rate?: number;
+  source?: string;
+  model?: string;
+  appearance?: boolean;
+  adapt?: boolean;
+}
+
+/** What was chosen may have been deleted since. The first on offer is the default. */
+const offered = (chosen: string | undefined, choices: string[]) =>
+  choices.find((each) => each === chosen) ?? choices[0];
+
+function ProposeForm({ session, options }: { session: Session; options: RunOptions }) {
+  const { clock, sequence } = session.workspace.editor;
+  const stretch = session.workspace.stretch.value;
+  const [draft, setDraft] = useDraft<Entered>(`propose/${sequence.id}`);
+  const marked = stretch ? `${stretch.first}-${stretch.last}` : draft?.marked;
+  // A stretch that was marked since is the newer wish.
+  const entered = { ...draft, ...(marked !== draft?.marked && stretch), marked };
+  const enter = (fields: Entered) => setDraft({ ...entered, ...fields });
+  const [first, last] = [entered.first ?? clock.first, entered.last ?? clock.last];
+  const rate = entered.rate ?? options.default_rate;
+  const { appearance = sequence.has_pictures, adapt = true } = entered;
+  const sets = options.detection_sets.toSorted((a, b) => b.id - a.id);
+  const source = offered(entered.source, [...sets.map(({ id }) => String(id)), DETECT]);
+  const model = offered(entered.model, [SHIPPED, CAN, ...options.tracker_models.map(({ id }) => String(id))]);
+  const [refusal, setRefusal] = useState<string | null>(null);
+  const fineTune = () =>
+    api.startFineTuning(sequence.id).then(
+      (job) => {
+        session.jobs.watch(job);
+        session.workspace.dialog.value = null;
+      },
+      (error: unknown) => setRefusal(messageOf(error)),
+    );
+
+  const request = {
+    first,
+    last,
+    rate,
+    appearance,
+    adapt,
+    method: model === CAN ? ("can" as const) : ("graph" as const),
+    tracker_model: model === SHIPPED || model === CAN ? null : Number(model),
+    ...(source === DETECT ? { detect: true } : { detection_set: Number(source) }),
+  };
+  const invalid =
+    source === DETECT && !sequence.has_pictures
+      ? "There are no pictures to detect people in. Import boxes with “annotator import_detections”."
+      : (rangeProblem({ first, last }, clock) ?? (rate > 0 ? null : "The rate must be above 0."));
+  const estimate = useRequest(
+    () => (invalid ? null : api.estimateRun(sequence.id, request)),
+    JSON.stringify(request),
+    TYPING_MS,
+  );
+  const start = async () => {
+    const job = await api.startRun(sequence.id, request);
+    setDraft(undefined);
+    return job;
+  };
+
+  return (
+    <JobForm session={session} action="Start" obstacle={invalid} start={start}>
+      <div class="fields">
+        <NumberInput label="First frame" value={first} onInput={(first) => enter({ first })} />
+        <NumberInput label="Last frame" value={last} onInput={(last) => enter({ last })} />
+        <NumberInput label="Instants a second" value={rate} step="any" onInput={(rate) => enter({ rate })} />
+      </div>
+      <label>
+        Boxes
+        <select value={source} onChange={(event) => enter({ source: event.currentTarget.value })}>
+          {sets.map((set) => (
+            <option key={set.id} value={String(set.id)}>
+              {set.name} ({count(set.box_count, "box", "boxes")})
+            </option>
+          ))}
+          <option value={DETECT}>Detect people with {options.detector}</option>
+        </select>
+      </label>
+      <label>
+        Tracker
+        <select value={model} onChange={(event) => enter({ model: event.currentTarget.value })}>
+          <option value={SHIPPED}>As shipped</option>
+          {options.tracker_models.map(({ id, trained_on, withheld_by, created }) => (
+            <option key={id} value={String(id)}>
+              Fine-tuned {moment(created)} on {trained_on.map((lesson) => lesson.sequence).join(", ")}
+              {withheld_by && `, with labels withheld by ${withheld_by}`}
+            </option>
+          ))}
+          {sequence.has_pictures && <option value={CAN}>The CAN paper's method, for comparison</option>}
+        </select>
+      </label>
+      <div class="presets">
+        <Button type="button" onClick={fineTune}>
+          Fine-tune on this project's done frames
+        </Button>
+      </div>
+      {refusal && (
+        <p class="error" role="alert">
+          {refusal}
+        </p>
+      )}
+      {sequence.has_pictures && (
+        <label class="check">
+          <input type="checkbox" checked={appearance} onChange={() => enter({ appearance: !appearance })} />
+          Use what people look like <span class="muted">slower; knows who returns</span>
+        </label>
+      )}
+      {appearance && options.appearance_model && (
+        <label class="check">
+          <input type="checkbox" checked={adapt} onChange={() => enter({ adapt: !adapt })} />
+          <span>
+            First train{" "}
+            <a href={`/projects/${sequence.project}/appearance/`} title={options.appearance_model.name}>
+              appearance model {options.appearance_model.id}
+            </a>{" "}
+            further on these frames
+          </span>
+        </label>
+      )}
+      {!invalid && (
+        <p class={estimate.error ? "error" : "estimate"} role="status">
+          {estimate.value ? describe(estimate.value) : estimate.error ? messageOf(estimate.error) : "Estimating…"}
+        </p>
+      )}
+    </JobForm>
+  );
+}

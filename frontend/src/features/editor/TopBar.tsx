@@ -1,0 +1,103 @@
+import {
+  CircleHelp,
+  Crosshair,
+  Download,
+  EyeOff,
+  Focus,
+  Footprints,
+  GalleryHorizontal,
+  Redo2,
+  Route,
+  Scan,
+  Search,
+  Undo2,
+  UserPlus,
+  UserSearch,
+  type LucideIcon,
+} from "lucide-preact";
+import type { CommandId } from "../../editor/commands/registry";
+import type { Workspace } from "../../editor/stores/workspace";
+import { CommandButton } from "../../editor/views/CommandButton";
+import { count } from "../../ui/format";
+import { SaveState } from "../../ui/Saving";
+import { SequenceTitle } from "../../ui/SequenceTitle";
+import { ReviewLinks } from "../review/ReviewLinks";
+
+export function TopBar({ workspace }: { workspace: Workspace }) {
+  const { editor } = workspace;
+  const { sequence } = editor;
+  const button = (id: CommandId, Icon: LucideIcon, name?: string, kind = "quiet") => (
+    <CommandButton workspace={workspace} id={id} class={name ? kind : "icon"}>
+      <Icon /> {name}
+    </CommandButton>
+  );
+  return (
+    <header class="top-bar">
+      <SequenceTitle sequence={sequence} />
+      <span class="divider" />
+      {button("undo", Undo2)}
+      {button("redo", Redo2)}
+      <div class="tools placing">
+        {button("place", UserPlus, "New")}
+        {editor.can("edit") && <NewClass workspace={workspace} />}
+        {button("placeByHead", Crosshair, "By head")}
+        {button("trace", Footprints, "Trace")}
+      </div>
+      <span class="divider" />
+      <div class="tools looking">
+        {button("follow", Focus, "Zoom")}
+        {button("hideOthers", EyeOff, "Hide others")}
+        {sequence.has_pictures && button("strip", GalleryHorizontal, "Crops")}
+        {sequence.has_pictures && button("findPerson", UserSearch)}
+        {button("fit", Scan)}
+        <HiddenViews workspace={workspace} />
+      </div>
+      <span class="spacer" />
+      <SaveState courier={editor.sync} />
+      <ReviewLinks workspace={workspace} />
+      {button("propose", Route, "Propose", "")}
+      {button("export", Download, "Export", "")}
+      {button("palette", Search)}
+      {button("help", CircleHelp)}
+    </header>
+  );
+}
+
+function NewClass({ workspace: { labelling, newClass } }: { workspace: Workspace }) {
+  if (labelling.classes.length < 2) return null;
+  return (
+    <select
+      aria-label="Class of new cuboids"
+      value={newClass.value.name}
+      onChange={(event) => (newClass.value = labelling.classes[event.currentTarget.selectedIndex] ?? newClass.value)}
+    >
+      {labelling.classes.map(({ name }) => (
+        <option key={name} value={name}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function HiddenViews({ workspace }: { workspace: Workspace }) {
+  const hidden = workspace.views.filter((view) => view.hidden.value);
+  if (hidden.length === 0) return null;
+  const show = (choice: string) => {
+    for (const view of hidden.filter((_, index) => choice === "all" || choice === String(index)))
+      view.hidden.value = false;
+  };
+  return (
+    <select aria-label="Show a hidden view" value="" onChange={(event) => show(event.currentTarget.value)}>
+      <option value="" hidden>
+        {count(hidden.length, "view")} hidden
+      </option>
+      {hidden.map((view, index) => (
+        <option key={view.camera} value={String(index)}>
+          Show {view.projection.name}
+        </option>
+      ))}
+      <option value="all">Show all</option>
+    </select>
+  );
+}

@@ -1,0 +1,171 @@
+/** What the files leave open: asked beside the views, and kept as a field once it is answered. */
+
+import type { Answers, Inspection, Question } from "../../api/imports";
+import { Button, Form } from "../../ui/controls";
+import type { ImportSession } from "./stores/session";
+
+const ASKS: Record<string, { label: string; prompt: string }> = {
+  units: { label: "Unit", prompt: "In which unit is the calibration?" },
+  lens: { label: "Lens model", prompt: "Which kind of lens is it?" },
+  image_size: { label: "Calibrated at", prompt: "At which picture size was it calibrated?" },
+  fit: { label: "The pictures were", prompt: "What happened to the pictures since the calibration?" },
+  orientation: { label: "Calibrated on pictures", prompt: "Which way up were the pictures that it was calibrated on?" },
+  calibration: { label: "Calibration", prompt: "Which calibration is the right one?" },
+  camera: { label: "The boxes are from", prompt: "Which camera are these boxes from?" },
+  fps: { label: "Frame numbers a second", prompt: "How many frame numbers make a second?" },
+  pair: { label: "Camera", prompt: "Which camera is which?" },
+  ground_units: { label: "The ground's unit", prompt: "In which unit is the ground's mesh?" },
+  ground_up: { label: "Up in the ground's mesh", prompt: "Which way is up in the ground's mesh?" },
+  ground_below: { label: "The ground ends at z", prompt: "Above which height should the mesh be left out?" },
+};
+/** By option, since a camera may be called anything. */
+const WORDS: Record<string, Record<string, string>> = {
+  units: { m: "metres", cm: "centimetres", mm: "millimetres", unknown: "unknown: keep only the lenses" },
+  lens: { opencv: "ordinary (k1, k2, p1, p2)", fisheye: "fisheye (k1 to k4)" },
+  fit: {
+    stretched: "stretched",
+    cropped: "cropped to the middle",
+    "turned-left": "turned counter-clockwise",
+    "turned-right": "turned clockwise",
+  },
+  orientation: { "as-stored": "as the camera stores them", "as-shown": "as a player shows them" },
+  ground_units: { m: "metres", cm: "centimetres", mm: "millimetres" },
+  ground_up: { z: "z", y: "y" },
+};
+/** Of the answers that are typed. */
+const EXAMPLES: Record<string, string> = { fps: "25", image_size: "1920x1080", ground_below: "2.5" };
+const HINTS: Record<string, string> = {
+  fps: "Pictures numbered 0, 5, 10 and taken twice a second run at 10.",
+  pair: "Choose a camera for each one that is marked on the left. The grid then shows whether they are right.",
+};
+
+export const UNITS: Pick<Question, "option" | "choices"> = { option: "units", choices: Object.keys(WORDS.units ?? {}) };
+
+export const promptFor = (option: string) => ASKS[option]?.prompt;
+export const wordFor = (option: string, choice: string) => WORDS[option]?.[choice] ?? choice;
+const answerTo = (session: ImportSession, option: string) =>
+  session.answers.value[option as keyof Answers] as string | number | undefined;
+
+function give(session: ImportSession, option: string, text: string): void {
+  if (option === "calibration") session.chooseCalibration({ calibration: text });
+  else session.answer({ [option]: text || undefined });
+}
+
+interface TypedProps {
+  session: ImportSession;
+  option: string;
+  label?: string;
+  placeholder?: string;
+  /** The answer that the text stands for. The server says so if it is no good. */
+  parse?: (text: string) => unknown;
+}
+
+export const decimal = (text: string) => text.replace(",", ".");
+
+export function TypedAnswer({ session, option, label = ASKS[option]?.label, placeholder, parse = String }: TypedProps) {
+  const shown = String(answerTo(session, option) ?? "");
+  return (
+    <label>
+      {label}
+      <input
+        key={shown}
+        defaultValue={shown}
+        placeholder={placeholder}
+        autocomplete="off"
+        onChange={({ currentTarget: { value } }) =>
+          session.answer({ [option]: value.trim() ? parse(value.trim()) : undefined })
+        }
+      />
+    </label>
+  );
+}
+
+export function AnswerField({
+  session,
+  question: { option, choices },
+}: {
+  session: ImportSession;
+  question: typeof UNITS;
+}) {
+  if (option in EXAMPLES) return <TypedAnswer session={session} option={option} placeholder={EXAMPLES[option]} />;
+  return (
+    <label>
+      {ASKS[option]?.label}
+      <select
+        value={answerTo(session, option) ?? ""}
+        onChange={(event) => give(session, option, event.currentTarget.value)}
+      >
+        <option value="">as the files say</option>
+        {choices.map((choice) => (
+          <option key={choice} value={choice}>
+            {wordFor(option, choice)}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+interface Props {
+  session: ImportSession;
+  inspection: Inspection;
+  question: Question;
+}
+
+export function OpenQuestion({ session, inspection, question: { option, text, choices } }: Props) {
+  const typed = option in EXAMPLES;
+  const sizes = new Set(inspection.views.flatMap(({ clock }) => (clock ? `${clock.width}x${clock.height}` : [])));
+  return (
+    <section class="tile question" aria-label="Question">
+      <h2>{promptFor(option)}</h2>
+      <p class="muted">
+        {text.charAt(0).toUpperCase() + text.slice(1)}. {HINTS[option]}
+      </p>
+      {typed && (
+        <Form
+          key={option}
+          class="line"
+          onSubmit={(event) => {
+            event.preventDefault();
+            give(session, option, decimal(new FormData(event.currentTarget).get("answer") as string));
+          }}
+        >
+          <input name="answer" aria-label="Answer" required autocomplete="off" placeholder={EXAMPLES[option]} />
+          <Button class="primary">Use this</Button>
+          {option === "image_size" && sizes.size > 0 && (
+            <Button type="button" onClick={() => give(session, option, "recorded")}>
+              As recorded: {[...sizes].join(", ")}
+            </Button>
+          )}
+        </Form>
+      )}
+      {!typed && option !== "pair" && (
+        <div class="line">
+          {choices.map((choice) => (
+            <Button key={choice} onClick={() => give(session, option, choice)}>
+              {wordFor(option, choice)}
+            </Button>
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}
+
+/** Asked of labels whose file does not say which frames are done. It holds nothing up, since "no" is safe. */
+export function DoneQuestion({ session, inspection: { summary } }: Omit<Props, "question">) {
+  const { labels, complete = false } = session.answers.value;
+  if (!labels || !(complete || summary?.unstated_frames)) return null;
+  return (
+    <label class="tile choice">
+      <span class="spacer">Is everyone labelled in the frames that {labels} has?</span>
+      <select
+        value={String(complete)}
+        onChange={(event) => session.answer({ complete: event.currentTarget.value === "true" })}
+      >
+        <option value="false">No, or not sure: mark no frame done</option>
+        <option value="true">Yes: mark those frames done</option>
+      </select>
+    </label>
+  );
+}

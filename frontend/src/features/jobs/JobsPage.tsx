@@ -1,0 +1,62 @@
+import { useSignal } from "@preact/signals";
+import { useEffect, useMemo } from "preact/hooks";
+import { api } from "../../api/client";
+import { messageOf } from "../../api/errors";
+import type { Job, Project, SequenceSummary } from "../../api/types";
+import { Jobs } from "../../sync/jobs";
+import { moment } from "../../ui/format";
+import { JobCard } from "../../ui/JobCards";
+import { Shell } from "../../ui/Shell";
+import { useRequest } from "../../ui/use-request";
+import { Waiting } from "../../ui/Waiting";
+
+export function JobsPage() {
+  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.sequences(), api.allJobs()]));
+  if (!value) return <Waiting error={error} />;
+  const [{ username }, projects, sequences, first] = value;
+  return (
+    <Shell username={username} title="Jobs">
+      <JobList projects={projects} sequences={sequences} first={first} />
+    </Shell>
+  );
+}
+
+function JobList({ projects, sequences, first }: { projects: Project[]; sequences: SequenceSummary[]; first: Job[] }) {
+  const jobs = useMemo(() => new Jobs(api.allJobs, first), [first]);
+  const failure = useSignal<string | null>(null);
+  useEffect(() => jobs.start(), [jobs]);
+  return (
+    <section>
+      {!jobs.reachable.value && (
+        <p class="error" role="alert">
+          The server cannot be reached, so this list may be out of date.
+        </p>
+      )}
+      {failure.value && (
+        <p class="error" role="alert">
+          {failure.value}
+        </p>
+      )}
+      {jobs.all.value.length === 0 && (
+        <div class="empty">
+          <p>Nothing has run yet.</p>
+          <p class="muted">
+            <a href="/">Open a sequence</a> and press Propose or Export. Their progress and results are listed here.
+          </p>
+        </div>
+      )}
+      {jobs.all.value.map((job) => {
+        const sequence = sequences.find(({ id }) => id === job.sequence);
+        const can = projects.find(({ id }) => id === sequence?.project)?.can ?? [];
+        return (
+          <JobCard key={job.id} jobs={jobs} job={job} can={can} onError={(error) => (failure.value = messageOf(error))}>
+            <span class="muted">
+              <a href={`/sequences/${job.sequence}/`}>{sequence?.name ?? "Open the sequence"}</a> · {job.author} ·{" "}
+              {moment(job.created)}
+            </span>
+          </JobCard>
+        );
+      })}
+    </section>
+  );
+}

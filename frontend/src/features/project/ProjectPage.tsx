@@ -1,0 +1,33 @@
+import { api } from "../../api/client";
+import { Shell } from "../../ui/Shell";
+import { useRequest } from "../../ui/use-request";
+import { Waiting } from "../../ui/Waiting";
+import { DeleteButton } from "../trash/DeleteButton";
+import { Invitations } from "./Invitations";
+import { LabellingForm } from "./LabellingForm";
+import { Members } from "./Members";
+
+export function ProjectPage({ id }: { id: number }) {
+  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.labelling(id)]));
+  const project = value?.[1].find((each) => each.id === id);
+  if (!value || !project) return <Waiting error={error} what="project" />;
+  const [{ username }, , labelling] = value;
+  return (
+    <Shell username={username} title={project.name}>
+      <a class="tile sequence" href={`/projects/${id}/appearance/`}>
+        <div>
+          <strong>Appearance models</strong>
+          <p class="muted">What the tracker has learned of how this project's people look, and maps of it.</p>
+        </div>
+      </a>
+      <LabellingForm project={project} stored={labelling} />
+      <Members project={project} self={username} />
+      {project.can.includes("manage") && <Invitations project={id} />}
+      {project.can.includes("manage") && (
+        <div class="line">
+          <DeleteButton kind="project" id={id} name={project.name} />
+        </div>
+      )}
+    </Shell>
+  );
+}

@@ -1,0 +1,52 @@
+import { Button } from "../../ui/controls";
+import { count } from "../../ui/format";
+import type { Removal } from "./stores/draft";
+
+interface Props {
+  removals: Removal[];
+  onChange: (removals: Removal[] | undefined) => void;
+  onSave: () => Promise<unknown>;
+}
+
+/** Asked before saving settings that lack something which tracks have. */
+export function Removals({ removals, onChange, onSave }: Props) {
+  const choose = (index: number, removal: Removal) =>
+    onChange(removals.map((each, place) => (place === index ? removal : each)));
+  return (
+    <div class="team-question" role="alert">
+      <strong>Tracks still have what you are removing</strong>
+      {removals.map(({ what, tracks, choice }, index) => (
+        <p key={index} class="line">
+          <span class="team-text">
+            {count(tracks, "track")} with {what}
+          </span>
+          {choice && (
+            <select
+              aria-label={`Instead of ${what}`}
+              value={choice.replacement}
+              onChange={({ currentTarget: { value: replacement } }) =>
+                choose(index, { what, tracks, choice: { ...choice, replacement } })
+              }
+            >
+              <option value="">Keep {choice.value}</option>
+              {choice.others.map((other) => (
+                <option key={other} value={other}>
+                  Change to {other}
+                </option>
+              ))}
+            </select>
+          )}
+        </p>
+      ))}
+      <p class="muted">A track keeps what is removed, also in exports. Nobody can give it to another track.</p>
+      <div class="line">
+        <Button type="button" class="primary" onClick={onSave}>
+          Save these changes
+        </Button>
+        <Button type="button" onClick={() => onChange(undefined)}>
+          Cancel
+        </Button>
+      </div>
+    </div>
+  );
+}

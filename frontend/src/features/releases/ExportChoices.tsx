@@ -1,0 +1,110 @@
+import { releases, type ExportFormat, type ExportOptions } from "../../api/releases";
+import type { Request } from "../../ui/use-request";
+import { Check } from "./Check";
+import { Refusal } from "./parts";
+
+interface Props {
+  formats: Request<ExportFormat[]>;
+  options: ExportOptions;
+  onChange: (options: ExportOptions) => void;
+}
+
+export const formatOf = (options: ExportOptions, formats: ExportFormat[] = []) =>
+  formats.find(({ name }) => name === options.format);
+
+/** Without the ticks that the chosen format hides. */
+function shown(options: ExportOptions, formats?: ExportFormat[]): ExportOptions {
+  const { needs_pictures = false, holds_detections = false, marks_done = false } = formatOf(options, formats) ?? {};
+  const pictures = needs_pictures || options.pictures === true;
+  return {
+    format: options.format,
+    pictures,
+    blur_heads: pictures && options.blur_heads === true,
+    detections: holds_detections && options.detections === true,
+    embeddings: holds_detections && options.embeddings === true,
+    include_undone: !marks_done && options.include_undone === true,
+  };
+}
+
+/** A restored draft can be sent before the formats have loaded, and must not lose its ticks for that. */
+export async function sent(options: ExportOptions, formats?: ExportFormat[]): Promise<ExportOptions> {
+  return shown(options, formats ?? (await releases.formats()));
+}
+
+export function FormatChoice({ formats, options, onChange }: Props) {
+  const lacks = formatOf(options, formats.value)?.lacks;
+  return (
+    <div class="release-stack">
+      <label>
+        Format
+        <select
+          value={options.format}
+          onChange={(event) => onChange({ ...options, format: event.currentTarget.value as ExportOptions["format"] })}
+        >
+          {formats.value?.map(({ name, title }) => (
+            <option key={name} value={name}>
+              {title}
+            </option>
+          ))}
+        </select>
+      </label>
+      {lacks && <p class="muted">Cannot hold: {lacks}.</p>}
+      <Refusal reason={formats.error} />
+    </div>
+  );
+}
+
+/** For a format that cannot mark the frames that are not done. `proposals` says that those are included. */
+export function UndoneChoice({ formats, options, onChange, proposals }: Props & { proposals: boolean }) {
+  const format = formatOf(options, formats.value);
+  if (!format || format.marks_done) return null;
+  return (
+    <>
+      <Check checked={options.include_undone} onChange={(include_undone) => onChange({ ...options, include_undone })}>
+        Include frames that are not done
+      </Check>
+      {options.include_undone ? (
+        <p class="release-caution">
+          Readers of {format.title} will take these frames for complete, so this is no ground truth.
+        </p>
+      ) : (
+        <p class="muted">
+          {format.title} cannot mark such frames, so they are left out
+          {proposals && ", except in a split that has proposals"}.
+        </p>
+      )}
+    </>
+  );
+}
+
+export function PictureChoices({ formats, options, onChange }: Props) {
+  const { pictures, blur_heads } = shown(options, formats.value);
+  return (
+    <>
+      <Check
+        checked={pictures}
+        disabled={formatOf(options, formats.value)?.needs_pictures}
+        onChange={(pictures) => onChange({ ...options, pictures })}
+      >
+        Include pictures
+      </Check>
+      {pictures && <BlurChoice checked={blur_heads} onChange={(blur_heads) => onChange({ ...options, blur_heads })} />}
+    </>
+  );
+}
+
+export function BlurChoice({ checked, onChange }: { checked?: boolean; onChange: (checked: boolean) => void }) {
+  return (
+    <>
+      <Check checked={checked} onChange={onChange}>
+        Blur heads
+      </Check>
+      {checked && (
+        <p class="release-caution">
+          This misses whoever was neither labelled nor detected, such as people outside the region or far away. Look
+          through the pictures before you publish them.
+        </p>
+      )}
+    </>
+  );
+}

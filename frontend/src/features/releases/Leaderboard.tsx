@@ -1,0 +1,257 @@
+import { Trash2, Upload } from "lucide-preact";
+import { Fragment } from "preact";
+import { useState } from "preact/hooks";
+import { releases, type Entry, type ReleaseDetail } from "../../api/releases";
+import type { Project } from "../../api/types";
+import { Button, Form } from "../../ui/controls";
+import { count, moment } from "../../ui/format";
+import { ClassChoice, classesInWords, nameOfClass, PEOPLE, percentCovered } from "../../ui/Scoring";
+import { useDraft } from "../../ui/use-draft";
+import { useLatest } from "../../ui/use-latest";
+import { figure, Pending, Refusal, Swatch } from "./parts";
+
+/** Of a request, less its own lines. */
+const MOST_BYTES = 10e6;
+const SHARES = ["HOTA", "MOTA", "IDF1", "MT", "ML"] as const;
+const COUNTS = { switches: "Switches", false: "False", missed: "Missed" } as const;
+type Column = (typeof SHARES)[number] | keyof typeof COUNTS | "mean_error_m";
+const HIGHER_IS_BETTER: Column[] = ["HOTA", "MOTA", "IDF1", "MT"];
+const TITLES: [Column, string][] = [
+  ...SHARES.map((name): [Column, string] => [name, name]),
+  ["mean_error_m", "Error, m"],
+  ...(Object.entries(COUNTS) as [Column, string][]),
+];
+
+export function Leaderboard({
+  detail,
+  project,
+  username,
+}: {
+  detail: ReleaseDetail;
+  project: Project;
+  username: string;
+}) {
+  const { id, splits } = detail.release;
+  const [split, setSplit] = useState((splits.find(({ name }) => name === "test") ?? splits.at(-1))?.name);
+  const [scoredClass, setScoredClass] = useState(detail.scorable_classes[0] ?? PEOPLE);
+  const [order, setOrder] = useState<Column>("HOTA");
+  const [changes, setChanges] = useState(0);
+  const [added, setAdded] = useState<Entry | null>(null);
+  const [failure, setFailure] = useState<unknown>(null);
+  const { value: all, error } = useLatest(() => releases.entries(id), String(changes));
+  const refresh = () => setChanges((before) => before + 1);
+  const loss = ({ metrics }: Entry) => (metrics[order] ?? 1e9) * (HIGHER_IS_BETTER.includes(order) ? -1 : 1);
+  const isOfClass = ({ metrics }: Entry) => (metrics.scored_class ?? detail.scorable_classes[0]) === scoredClass;
+  const entries = all?.filter((entry) => entry.split === split && isOfClass(entry)).sort((a, b) => loss(a) - loss(b));
+  const scores = project.can.includes("score");
+  const done = splits.find(({ name }) => name === split)?.done_frames ?? 0;
+  const remove = (entry: Entry) =>
+    confirm(`Take ${entry.name} off the leaderboard?`) && releases.removeEntry(id, entry.id).then(refresh, setFailure);
+  const proposed = entries?.find(({ metrics }) => metrics.proposed_cuboids)?.metrics.proposed_cuboids;
+  return (
+    <section aria-label="Leaderboard">
+      <header class="release-wrap">
+        {splits.map(({ name }, index) => (
+          <Button key={name} class="quiet" aria-pressed={name === split} onClick={() => setSplit(name)}>
+            <Swatch split={index} /> {name}
+          </Button>
+        ))}
+        <ClassChoice classes={detail.scorable_classes} chosen={scoredClass} onChoose={setScoredClass} />
+        <span class="spacer" />
+        <span class="muted">
+          Scores {nameOfClass(scoredClass)} on the ground within 1 m, in the labelled region of{" "}
+          {count(done, "done frame")}.
+        </span>
+      </header>
+      <Refusal reason={failure} />
+      {proposed && (
+        <p class="release-caution" role="note">
+          The done frames had {count(proposed, "proposed cuboid")} that nobody has reviewed. The release{" "}
+          {detail.include_proposed ? "counts them as truth" : "leaves them out, so its truth may lack somebody"}.
+        </p>
+      )}
+      {!entries && <Pending error={error} />}
+      {entries?.length === 0 && (
+        <div class="empty">
+          <p>No result has been scored on {split} yet.</p>
+          {done === 0 && <p class="muted">None can be: no frame of it was marked done.</p>}
+          {done > 0 && !scores && <p class="muted">A researcher, a curator or an admin can upload one.</p>}
+        </div>
+      )}
+      {entries && entries.length > 0 && (
+        <div class="tile">
+          <table class="release-table">
+            <thead>
+              <tr>
+                <th class="release-wide">Tracker</th>
+                <th
+                  class="release-metric"
+                  title="The share of the frames with labels in which the result has a track. The rest count as missed"
+                >
+                  Coverage
+                </th>
+                {TITLES.map(([column, title]) => (
+                  <th key={column}>
+                    <Button
+                      class="quiet"
+                      aria-pressed={column === order}
+                      title={`${HIGHER_IS_BETTER.includes(column) ? "Higher" : "Lower"} is better`}
+                      onClick={() => setOrder(column)}
+                    >
+                      {title}
+                    </Button>
+                  </th>
+                ))}
+                <td />
+              </tr>
+            </thead>
+            <tbody>
+              {entries.map((entry, rank) => (
+                <Fragment key={entry.id}>
+                  <tr class={entry.id === added?.id ? "release-new" : undefined}>
+                    <td class="release-text">
+                      <strong>
+                        {rank + 1}. {entry.name}
+                      </strong>
+                      <p class="muted">
+                        {entry.author} · {moment(entry.created)}
+                      </p>
+                    </td>
+                    <td class={`release-metric${(entry.metrics.coverage ?? 100) < 100 ? " release-caution" : ""}`}>
+                      {entry.metrics.coverage === null ? "–" : percentCovered(entry.metrics.coverage)}
+                    </td>
+                    {TITLES.map(([column]) => (
+                      <td key={column} class="release-metric">
+                        {column in COUNTS
+                          ? figure(entry.metrics[column] ?? 0)
+                          : (entry.metrics[column]?.toFixed(column === "mean_error_m" ? 3 : 1) ?? "–")}
+                      </td>
+                    ))}
+                    <td>
+                      {scores && (entry.author === username || project.can.includes("export")) && (
+                        <Button class="icon danger" aria-label={`Remove ${entry.name}`} onClick={() => remove(entry)}>
+                          <Trash2 />
+                        </Button>
+                      )}
+                    </td>
+                  </tr>
+                  <ClassNote metrics={entry.metrics} />
+                </Fragment>
+              ))}
+            </tbody>
+          </table>
+          {added && added.split === split && added.metrics.ignored > 0 && (
+            <p class="muted" role="status">
+              Of {added.name}, {count(added.metrics.ignored, "row")} in other frames or outside the region did not
+              count.
+            </p>
+          )}
+        </div>
+      )}
+      {scores && split && done > 0 && (
+        <ResultForm
+          detail={detail}
+          split={split}
+          scoredClass={scoredClass}
+          onAdded={(entry) => {
+            setAdded(entry);
+            refresh();
+          }}
+        />
+      )}
+    </section>
+  );
+}
+
+function ClassNote({ metrics: { scored_class, classes = [] } }: Pick<Entry, "metrics">) {
+  if (scored_class !== null && classes.every(({ scored }) => scored)) return null;
+  return (
+    <tr>
+      <td class="release-text muted" colSpan={TITLES.length + 3}>
+        {scored_class === null ? "All classes were scored as one." : classesInWords(classes)}
+      </td>
+    </tr>
+  );
+}
+
+function ResultForm({
+  detail,
+  split,
+  scoredClass,
+  onAdded,
+}: {
+  detail: ReleaseDetail;
+  split: string;
+  scoredClass: string;
+  onAdded: (entry: Entry) => void;
+}) {
+  const [sending, setSending] = useState(false);
+  const [failure, setFailure] = useState<unknown>(null);
+  const [name, setName] = useDraft<string>(`result-name:${detail.release.id}`);
+  const names = detail.sequences
+    .filter(({ id }) => detail.parts.some((part) => part.split === split && part.sequence === id))
+    .map((sequence) => sequence.name);
+  const send = async (element: HTMLFormElement) => {
+    const form = new FormData(element);
+    form.set("split", split);
+    form.set("scored_class", scoredClass);
+    if (form.getAll("files").reduce((sum, file) => sum + (file as File).size, 0) > MOST_BYTES)
+      return setFailure("An upload can have 10 MB. Put the result in a zip, or use the command score_release.");
+    setSending(true);
+    try {
+      onAdded(await releases.addEntry(detail.release.id, form));
+      element.reset();
+      setName(undefined);
+    } catch (error) {
+      setFailure(error);
+    }
+    setSending(false);
+  };
+  return (
+    <Form
+      class="tile"
+      aria-label="Score a result"
+      onInput={() => setFailure(null)}
+      onSubmit={(event) => {
+        event.preventDefault();
+        setFailure(null);
+        return send(event.currentTarget);
+      }}
+    >
+      <h2>Score a tracker's result on {split}</h2>
+      <p class="muted">
+        A CSV of <code>frame,id,x,y</code>, in metres and with the sequence's own frame numbers, zipped if it is large.
+        {names.length > 1 &&
+          ` Give one for each of ${names.join(", ")}, named after it, or a zip with the folders of an export.`}
+        {detail.scorable_classes.join() !== PEOPLE && " A track without a class column is a person."}
+      </p>
+      <div class="fields">
+        <label>
+          Result
+          <input
+            class="release-file"
+            type="file"
+            name="files"
+            accept=".csv,.txt,.zip"
+            multiple={names.length > 1}
+            required
+          />
+        </label>
+        <label>
+          Name of the tracker
+          <input
+            name="name"
+            maxLength={100}
+            placeholder="The file's"
+            value={name ?? ""}
+            onInput={(event) => setName(event.currentTarget.value || undefined)}
+          />
+        </label>
+        <Button class="primary" disabled={sending}>
+          <Upload /> {sending ? "Scoring…" : "Score"}
+        </Button>
+      </div>
+      <Refusal reason={failure} />
+    </Form>
+  );
+}

@@ -1,0 +1,112 @@
+import { Plus } from "lucide-preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { api } from "../../api/client";
+import { releases, type Release } from "../../api/releases";
+import type { Project, SequenceSummary } from "../../api/types";
+import { Jobs } from "../../sync/jobs";
+import { count, moment } from "../../ui/format";
+import { JobCard } from "../../ui/JobCards";
+import { Shell } from "../../ui/Shell";
+import { doneKey } from "../../ui/use-job";
+import { useLatest } from "../../ui/use-latest";
+import { useRequest } from "../../ui/use-request";
+import { Waiting } from "../../ui/Waiting";
+import { Pending, Refusal, splitColour, Swatch, Undone } from "./parts";
+
+export function ReleasesPage({ id }: { id: number }) {
+  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.sequences()]));
+  const project = value?.[1].find((each) => each.id === id);
+  if (!value || !project) return <Waiting error={error} what="project" />;
+  return (
+    <Shell username={value[0].username} title={`Releases of ${project.name}`}>
+      <Listing project={project} sequences={value[2].filter((sequence) => sequence.project === id)} />
+    </Shell>
+  );
+}
+
+function Listing({ project, sequences }: { project: Project; sequences: SequenceSummary[] }) {
+  const jobs = useMemo(() => new Jobs(api.allJobs), []);
+  useEffect(() => jobs.start(), [jobs]);
+  const [failure, setFailure] = useState<unknown>(null);
+  const { value: all, error } = useLatest(() => releases.list(project.id), doneKey(jobs));
+  if (!all) return <Pending error={error} />;
+  const [named, automatic] = [all.filter((each) => !each.automatic), all.filter((each) => each.automatic)];
+  const curates = project.can.includes("export");
+  const freezing = jobs.shown.value.filter(
+    ({ kind, state, sequence }) => kind === "freeze" && state !== "done" && sequences.some(({ id }) => id === sequence),
+  );
+  return (
+    <>
+      <section aria-label="Releases">
+        <header>
+          <p class="muted spacer">
+            A release is a frozen copy of the labels, split for training and testing. Later edits never change it.
+          </p>
+          {curates && (
+            <a class="button primary" href={`/projects/${project.id}/releases/new/`}>
+              <Plus /> New release
+            </a>
+          )}
+        </header>
+        <Refusal reason={failure} />
+        {freezing.map((job) => (
+          <JobCard key={job.id} jobs={jobs} job={job} can={project.can} onError={setFailure}>
+            <span class="muted">{job.author}</span>
+          </JobCard>
+        ))}
+        {named.length === 0 && (
+          <div class="empty">
+            <p>Nothing has been released yet.</p>
+            <p class="muted">
+              {curates
+                ? "Press New release to choose the splits, see what is unfinished, and freeze the rest."
+                : "A curator or an admin can make a release."}
+            </p>
+          </div>
+        )}
+        {named.map((release) => (
+          <ReleaseTile key={release.id} release={release} />
+        ))}
+      </section>
+      {automatic.length > 0 && (
+        <details class="release-more">
+          <summary>{count(automatic.length, "release")} made by exporting a sequence</summary>
+          <section>
+            {automatic.map((release) => (
+              <ReleaseTile key={release.id} release={release} />
+            ))}
+          </section>
+        </details>
+      )}
+    </>
+  );
+}
+
+function ReleaseTile({ release }: { release: Release }) {
+  return (
+    <a class="tile sequence" href={`/releases/${release.id}/`}>
+      <div>
+        <p class="line">
+          <strong>{release.name}</strong>
+          <span class="muted">
+            {release.author} · {moment(release.created)}
+          </span>
+          <Undone splits={release.splits} />
+        </p>
+        <p class="line muted">
+          {release.splits.map(({ name, frames, withheld }, index) => (
+            <span key={name} class="release-name">
+              <Swatch split={index} /> {name}: {count(frames, "frame")}
+              {withheld && <span class="badge proposed">withheld</span>}
+            </span>
+          ))}
+        </p>
+      </div>
+      <div class="release-shares">
+        {release.splits.map(({ name, frames }, index) => (
+          <span key={name} style={{ flexGrow: frames, background: splitColour(index) }} />
+        ))}
+      </div>
+    </a>
+  );
+}

@@ -1,0 +1,101 @@
+import { useComputed } from "@preact/signals";
+import { useEffect, useMemo } from "preact/hooks";
+import { pictureSource } from "../../api/client";
+import type { Card, Subject, Verdict } from "../../api/review";
+import { ROLE_COLOURS } from "../../editor/canvas/colours";
+import { NO_PICTURES } from "../../sync/pictures";
+import { pageAddress } from "../../ui/address";
+import { Button } from "../../ui/controls";
+import { frameSpan } from "../../ui/format";
+import { Clip, usePlayback } from "./Clip";
+import { Crops, useCropLoads, useShown } from "./Crops";
+import { leaveFor, type Review } from "./open-review";
+import { Reel } from "./stores/frame-reader";
+import { numbersOn, VERDICT_WORDS, type Queue } from "./stores/queue";
+import { useKeys } from "./use-keys";
+
+interface Props {
+  review: Review<Queue>;
+  card: Card;
+}
+
+/** Time runs from left to right, also where a track goes on after the part that is asked about. */
+function inReadingOrder(subjects: readonly Subject[]): readonly Subject[] {
+  const [a, b, third] = subjects;
+  return a && b && !third && b.last < a.first ? [b, a] : subjects;
+}
+
+/** The card that waits is laid out, loaded and painted behind the `active` one, so showing it costs one style. */
+export function CardView({ review, card, active }: Props & { active: boolean }) {
+  const { id, has_pictures } = review.sequence;
+  const reel = useMemo(() => new Reel(has_pictures ? pictureSource(id) : NO_PICTURES, card.frames, card.cameras), []);
+  useEffect(() => reel.start(), [reel]);
+  const playback = usePlayback(card);
+  const loads = useCropLoads(
+    review,
+    card.subjects.flatMap(({ crops }) => crops),
+  );
+  const begun = useComputed(() => reel.pictures.value.size > 0).value;
+  useShown(review, card.id, active && begun && loads.settled);
+  return (
+    <article class="question" aria-label="Card" aria-hidden={!active} data-card={card.id}>
+      <header>
+        <h2>{card.question}</h2>
+        <p class="muted">
+          {card.reason} Estimated chance that the labels are wrong: {Math.round(100 * card.chance)}%.
+        </p>
+      </header>
+      <div class={`subjects of-${card.subjects.length}`}>
+        {inReadingOrder(card.subjects).map((subject, index) => (
+          <section
+            key={index}
+            class={subject.suggested ? "suggested" : undefined}
+            aria-label={subject.title}
+            style={{ "--role": ROLE_COLOURS[subject.role] }}
+          >
+            <SubjectTitle subject={subject} />
+            {has_pictures && <Crops review={review} crops={subject.crops} loads={loads} onPick={playback.goTo} />}
+          </section>
+        ))}
+      </div>
+      <Clip review={review} card={card} reel={reel} playback={playback} active={active} />
+      <footer>{active && <Answers review={review} card={card} />}</footer>
+    </article>
+  );
+}
+
+function SubjectTitle({ subject }: { subject: Subject }) {
+  return (
+    <p class="line">
+      <span class="identity">{subject.number ?? "new"}</span>
+      <strong>{subject.title}</strong>
+      <span class="muted">{frameSpan(subject)}</span>
+    </p>
+  );
+}
+
+function Answers({ review, card }: Props) {
+  const { reviewer: queue, sequence } = review;
+  const editor = pageAddress(sequence.id, "editor", { frame: card.frame, select: numbersOn(card) });
+  const choices: [key: string, verdict: Verdict, does: string][] = [
+    ["Y", "yes", card.yes],
+    ["N", "no", card.no],
+    ["U", "unsure", "Do not ask again"],
+  ];
+  useKeys({
+    ...Object.fromEntries(choices.map(([key, verdict]) => [key, () => queue.answer(verdict)])),
+    E: () => leaveFor(review, editor),
+  });
+  return (
+    <>
+      {choices.map(([key, verdict, does]) => (
+        <Button key={key} aria-disabled={!queue.answerable.value} onClick={() => queue.answer(verdict)}>
+          <kbd aria-hidden>{key}</kbd> <strong>{VERDICT_WORDS[verdict]}</strong> <span class="muted">{does}</span>
+        </Button>
+      ))}
+      <a class="button quiet" href={editor}>
+        <kbd aria-hidden>E</kbd> Open in the editor
+      </a>
+    </>
+  );
+}

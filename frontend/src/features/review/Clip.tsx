@@ -1,0 +1,190 @@
+/** A card's looping clip: its cameras and the map, all of one instant. */
+
+import { useComputed, useSignal, type ReadonlySignal, type Signal } from "@preact/signals";
+import { Pause, Play } from "lucide-preact";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Card } from "../../api/review";
+import { describeBackdrop, gridStep, paintBackdrop } from "../../editor/canvas/backdrop";
+import { keepPainted } from "../../editor/canvas/canvas";
+import { INK, ROLE_COLOURS } from "../../editor/canvas/colours";
+import { pictureWidth } from "../../sync/pictures";
+import { Button } from "../../ui/controls";
+import { timecode } from "../../ui/format";
+import { useSize } from "../../ui/use-size";
+import { paintBoxes, paintEvidence, viewportsFor } from "./evidence";
+import type { Review } from "./open-review";
+import type { Reel } from "./stores/frame-reader";
+import { useKeys } from "./use-keys";
+
+const FRAME_MS = 220;
+/** On the last frame, so that the loop's end is not taken for a jump. */
+const REST_MS = 700;
+/** Most cards are answered before this, and large pictures cost the server much. */
+const SHARPEN_AFTER_MS = 1000;
+const SHARPEST_PX = 1920;
+const CAPTIONS = { loading: "loading…", absent: "no picture", failed: "picture could not be loaded" };
+
+export interface Playback {
+  /** Into the card's frames. */
+  readonly index: Signal<number>;
+  readonly playing: Signal<boolean>;
+  /** Pauses on the frame of the clip that is nearest. */
+  readonly goTo: (frame: number) => void;
+}
+
+export function usePlayback({ frames }: Card): Playback {
+  const [index, playing] = [useSignal(0), useSignal(!matchMedia("(prefers-reduced-motion)").matches)];
+  const goTo = (frame: number) => {
+    const gaps = frames.map((each) => Math.abs(each - frame));
+    playing.value = false;
+    index.value = gaps.indexOf(Math.min(...gaps));
+  };
+  return { index, playing, goTo };
+}
+
+interface Props {
+  review: Review;
+  card: Card;
+  reel: Reel;
+  playback: Playback;
+  /** False while the card waits behind another. */
+  active: boolean;
+}
+
+export function Clip({ playback, ...props }: Props) {
+  const { review, card, active } = props;
+  return (
+    <div class="clip">
+      <div class="clip-panes">
+        {[...card.cameras.keys(), null].map((view) => (
+          <ClipPane key={view} {...props} index={playback.index} view={view} />
+        ))}
+      </div>
+      <div class="line clip-transport">
+        {active && <Controls {...props} playback={playback} />}
+        {!review.sequence.has_pictures && <span class="muted boxes-key">Detected boxes</span>}
+      </div>
+    </div>
+  );
+}
+
+function Controls({ review: { clock }, card, reel, playback: { index, playing, goTo } }: Props) {
+  const { frames } = card;
+  const frame = frames[index.value] ?? card.frame;
+  const after = (steps: number) => (index.value + steps + frames.length) % frames.length;
+  const step = (steps: number) => () => goTo(frames[after(steps)] ?? frame);
+  const toggle = () => (playing.value = !playing.value);
+  useKeys({ Space: toggle, ArrowLeft: step(-1), ArrowRight: step(1), D: step(-1), F: step(1) });
+  const nextIsHere = reel.pictures.value.has(frames[after(1)] ?? frame);
+  useEffect(() => {
+    if (!playing.value || !nextIsHere) return;
+    const timer = setTimeout(() => (index.value = after(1)), after(1) === 0 ? REST_MS : FRAME_MS);
+    return () => clearTimeout(timer);
+  }, [playing.value, index.value, nextIsHere]);
+  return (
+    <>
+      <Button
+        class="icon"
+        repeats
+        aria-label={playing.value ? "Pause" : "Play"}
+        title="Play or pause (Space); ← and → step"
+        onClick={toggle}
+      >
+        {playing.value ? <Pause /> : <Play />}
+      </Button>
+      <div class="clip-frames">
+        {frames.map((each) => (
+          <Button
+            key={each}
+            aria-label={`Frame ${each}`}
+            aria-pressed={each === frame}
+            tabIndex={-1}
+            onClick={() => goTo(each)}
+          >
+            {card.figures.map(
+              ({ role, points }) =>
+                role !== "other" && (
+                  <i
+                    key={role}
+                    style={
+                      points.some((point) => point.frame === each) ? { background: ROLE_COLOURS[role] } : undefined
+                    }
+                  />
+                ),
+            )}
+          </Button>
+        ))}
+      </div>
+      <span class="muted clip-time">
+        frame {frame} · {timecode(clock.timeOf(frame))}
+      </span>
+    </>
+  );
+}
+
+/** `view` is an index into the card's cameras, or null for the map. */
+function ClipPane({
+  review: { site },
+  card,
+  reel,
+  active,
+  index,
+  view,
+}: Omit<Props, "playback"> & { index: ReadonlySignal<number>; view: number | null }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const size = useSize(canvas).value;
+  const number = view === null ? null : (card.cameras[view] ?? null);
+  const camera = number === null ? undefined : site.cameras[number];
+  const viewports = useMemo(() => size && viewportsFor(card, camera, size), [size]);
+  const picture = useComputed(() =>
+    view === null ? undefined : reel.pictures.value.get(card.frames[index.value] ?? 0)?.[view],
+  );
+
+  useLayoutEffect(() => {
+    const [still] = viewports ?? [];
+    if (!canvas.current || !still) return;
+    return keepPainted(
+      canvas.current,
+      () => ({
+        ...describeBackdrop(site, viewports?.[index.value] ?? still, picture.value),
+        frame: card.frames[index.value] ?? card.frame,
+      }),
+      (pen, scene) => {
+        const { viewport, frame } = scene;
+        paintBackdrop(pen, scene);
+        if (scene.picture === "absent")
+          paintBoxes(
+            pen,
+            viewport,
+            card.boxes.filter((box) => box.frame === frame && box.camera === number),
+          );
+        paintEvidence(pen, viewport, card, frame, number);
+      },
+      INK.pane,
+    );
+  }, [viewports]);
+
+  useEffect(() => {
+    if (!active || !viewports || !camera || view === null) return;
+    const needed = Math.max(...viewports.map(({ pictureRect }) => pictureRect.width)) * devicePixelRatio;
+    const width = Math.min(pictureWidth(needed, camera.width), SHARPEST_PX);
+    const timer = setTimeout(() => void reel.sharpen(view, width), SHARPEN_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, [active, viewports]);
+
+  const caption = useComputed(() => {
+    if (!camera) return `${gridStep(site.extent)} m grid`;
+    return typeof picture.value === "object" ? "" : CAPTIONS[picture.value ?? "loading"];
+  });
+  const name = camera?.name ?? "Map";
+  return (
+    <section class="pane" aria-label={name}>
+      <canvas ref={canvas} />
+      <header>
+        <span class="pane-name">
+          {name} <small>{caption}</small>
+        </span>
+      </header>
+    </section>
+  );
+}

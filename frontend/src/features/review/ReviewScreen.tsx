@@ -1,0 +1,148 @@
+/** What surrounds the queue and the contact sheet: the range, undo, how much is left, and what has been done. */
+
+import { Redo2, Undo2 } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import type { Summary } from "../../api/review";
+import { pageAddress } from "../../ui/address";
+import { Button, Form } from "../../ui/controls";
+import { JobCards } from "../../ui/JobCards";
+import { Notice } from "../../ui/Notice";
+import { SaveState, TroubleCard } from "../../ui/Saving";
+import { leaveFor, runReview, type Review } from "./open-review";
+import { SequenceBar } from "./SequenceBar";
+import { useKeys } from "./use-keys";
+
+const TRAVELS = [
+  { direction: "undo", name: "Undo", key: "Ctrl+Z", stack: "done", Icon: Undo2 },
+  { direction: "redo", name: "Redo", key: "Ctrl+Shift+Z", stack: "undone", Icon: Redo2 },
+] as const;
+
+export function ReviewScreen({ review, children }: { review: Review; children: ComponentChildren }) {
+  const { page, sequence, reviewer, jobs } = review;
+  useLayoutEffect(() => runReview(review), [review]);
+  useKeys(Object.fromEntries(TRAVELS.map(({ key, direction }) => [key, () => reviewer.travel(direction)])));
+  return (
+    <div class="editor reviewing">
+      <SequenceBar sequence={sequence} page={page} range={reviewer.range}>
+        <RangeForm review={review} />
+        <span class="divider" />
+        {TRAVELS.map(({ direction, name, key, stack, Icon }) => (
+          <Button
+            key={name}
+            class="icon"
+            repeats
+            aria-label={name}
+            title={`${name} (${key})`}
+            aria-disabled={reviewer.history[stack].value.length === 0}
+            onClick={() => reviewer.travel(direction)}
+          >
+            <Icon />
+          </Button>
+        ))}
+        {review.hasFrames && <SaveState courier={reviewer} />}
+      </SequenceBar>
+      <main class="stage">
+        {reviewer.awaitsUndo.value && reviewer.trouble.value ? (
+          <p class="placeholder muted">The undo will show when the server is back.</p>
+        ) : review.hasFrames ? (
+          children
+        ) : (
+          <NoFrames review={review} />
+        )}
+        <Notice notice={reviewer.notice} />
+      </main>
+      <aside>
+        {reviewer.summary.value && <WorkLeft summary={reviewer.summary.value} questions={reviewer.questionsLeft} />}
+        <Outcomes review={review} />
+        <div class="cards">
+          <TroubleCard courier={reviewer} />
+          <JobCards jobs={jobs} editor={{ sequence, say: (text) => reviewer.say(text) }} />
+        </div>
+      </aside>
+    </div>
+  );
+}
+
+function NoFrames({ review: { sequence, clock, page } }: { review: Review }) {
+  return (
+    <div class="placeholder">
+      <h1>{clock.count > 0 ? "There is no frame in that range" : "This sequence has no frames yet"}</h1>
+      {clock.count > 0 ? (
+        <a class="button primary" href={pageAddress(sequence.id, page)}>
+          Take all frames, {clock.first}–{clock.last}
+        </a>
+      ) : (
+        <p class="muted">It has no pictures, so import its labels or its boxes first.</p>
+      )}
+    </div>
+  );
+}
+
+function RangeForm({ review }: { review: Review }) {
+  const { sequence, page, clock, reviewer } = review;
+  const apply = (event: SubmitEvent) => {
+    event.preventDefault();
+    const inputs = [...(event.currentTarget as HTMLFormElement).querySelectorAll("input")];
+    const [first, last] = inputs.map((input) => (input.value ? input.valueAsNumber : undefined));
+    return leaveFor(review, pageAddress(sequence.id, page, { first, last }));
+  };
+  const end = (name: "first" | "last", label: string) => (
+    <input
+      type="number"
+      min={0}
+      max={clock.last}
+      aria-label={label}
+      placeholder={String(clock[name])}
+      defaultValue={String(reviewer.range[name] ?? "")}
+    />
+  );
+  return (
+    <Form class="line range muted" onSubmit={apply}>
+      Frames {end("first", "First frame")} to {end("last", "Last frame")}
+      <Button>Limit</Button>
+    </Form>
+  );
+}
+
+const amount = (number: number) => Math.round(number).toLocaleString("en");
+
+function WorkLeft({ summary, questions }: { summary: Summary; questions: number }) {
+  const { errors_left, person_frames, first, last, next } = summary;
+  if (questions + person_frames === 0) return null;
+  const share = errors_left / Math.max(person_frames, 1);
+  return (
+    <section class="work-left" aria-label="Work left">
+      <p>
+        <strong>{amount(questions)}</strong> {questions === 1 ? "question" : "questions"} left
+      </p>
+      <p>
+        <strong>{(100 * share).toFixed(1)}%</strong> estimated errors left
+      </p>
+      <small class="muted">
+        About {amount(errors_left)} of the {amount(person_frames)} person-frames in frames {first}–{last}
+        {next !== null && ", with more frames to come"}. It counts only what can be asked about.
+      </small>
+    </section>
+  );
+}
+
+function Outcomes({ review: { reviewer } }: { review: Review }) {
+  const outcomes = reviewer.outcomes.value;
+  return (
+    <section class="panel outcomes" role="log" aria-label="Done here">
+      {outcomes.length === 0 && (
+        <p class="muted">
+          What you decide is saved at once, and listed here. <kbd>Ctrl+Z</kbd> takes it back.
+        </p>
+      )}
+      {outcomes.map(({ id, summary, effect, refusal }) => (
+        <article key={id}>
+          <p class={(effect ?? refusal) ? "muted" : undefined}>{summary}</p>
+          {effect && <p>{effect}</p>}
+          {refusal && <p class="error">Not applied. {refusal}</p>}
+        </article>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,133 @@
+/** What a card's clip and map show, and where they look. */
+
+import type { Card, Point } from "../../api/review";
+import { pathOf, rectOf, stroke, type Pen } from "../../editor/canvas/canvas";
+import { INK, ROLE_COLOURS } from "../../editor/canvas/colours";
+import { paintPeople } from "../../editor/canvas/figures";
+import type { Camera } from "../../geometry/camera";
+import { Overhead } from "../../geometry/overhead";
+import { boundsOf, clamp, type ScreenRect, type Size, type WorldPoint } from "../../geometry/points";
+import { Viewport } from "../../geometry/viewport";
+
+/** The most of a pane that everything asked about may fill, and that one person may. */
+const FILL = 0.86;
+const PERSON_FILL = 0.6;
+/** A view that stays still is easier to watch, so it follows only people who would be smaller than this in it. */
+const LEGIBLE_PX = 80;
+const MAP_MARGIN_M = 2;
+
+type Figure = Card["figures"][number];
+
+const askedAbout = (card: Card) => card.figures.filter(({ role }) => role !== "other");
+
+const pointsAskedAbout = (card: Card) => askedAbout(card).flatMap(({ points }) => points);
+
+export function mapAround(points: readonly Point[], size: Size, turned = false): Viewport {
+  const [xs, ys] = [points.map(({ cuboid }) => cuboid.x), points.map(({ cuboid }) => cuboid.y)];
+  const extent = {
+    x0: Math.min(...xs) - MAP_MARGIN_M,
+    y0: Math.min(...ys) - MAP_MARGIN_M,
+    x1: Math.max(...xs) + MAP_MARGIN_M,
+    y1: Math.max(...ys) + MAP_MARGIN_M,
+  };
+  return new Viewport(new Overhead(extent, turned), size, undefined, false);
+}
+
+/** A viewport for each frame of the clip; without a camera, the map's. */
+export function viewportsFor(card: Card, camera: Camera | undefined, size: Size): Viewport[] {
+  const points = pointsAskedAbout(card);
+  const whole = camera ? new Viewport(camera, size) : mapAround(points, size);
+  const seen = points.flatMap(({ frame, cuboid }) => {
+    const bounds = whole.wireframe(cuboid)?.bounds;
+    return bounds ? { frame, bounds } : [];
+  });
+  if (!camera || seen.length === 0) return card.frames.map(() => whole);
+  const rects = seen.map(({ bounds }) => bounds);
+  const tallest = Math.max(...rects.map(({ height }) => height));
+  const still = closeOn(whole, rects, tallest);
+  if (tallest * still.framing.zoom >= LEGIBLE_PX) return card.frames.map(() => still);
+  return card.frames.map((frame) => {
+    const gap = Math.min(...seen.map((each) => Math.abs(each.frame - frame)));
+    const nearest = seen.filter((each) => Math.abs(each.frame - frame) === gap).map(({ bounds }) => bounds);
+    return closeOn(whole, nearest, 1.5 * tallest);
+  });
+}
+
+function closeOn(whole: Viewport, rects: readonly ScreenRect[], tallest: number): Viewport {
+  const { projection, size } = whole;
+  const corners = rects.flatMap((rect) => [rect, { left: rect.left + rect.width, top: rect.top + rect.height }]);
+  const { left, top, width, height } = boundsOf(corners) ?? whole.visibleRect;
+  const zoom = Math.min(
+    (FILL * size.width) / width,
+    (FILL * size.height) / height,
+    (PERSON_FILL * size.height) / tallest,
+  );
+  const middle = { left: left + width / 2, top: top + height / 2 };
+  const close = new Viewport(projection, size, { zoom: clamp(zoom, 1, 16), centre: whole.imageFromScreen(middle) });
+  // Panning by nothing keeps the pane within the picture.
+  return new Viewport(projection, size, close.panned(middle, middle));
+}
+
+/** A walk on the ground, with a dot where it starts and an arrow's head where it ends. */
+export function paintPath(
+  pen: Pen,
+  viewport: Viewport,
+  path: readonly WorldPoint[],
+  colour: string,
+  dashed = false,
+): void {
+  const line = path.flatMap((point) => viewport.project(point) ?? []);
+  const [start, end] = [line[0], line.at(-1)];
+  if (!start || !end) return;
+  const marks = new Path2D();
+  marks.arc(start.left, start.top, 2, 0, 2 * Math.PI);
+  const before = line.findLast(({ left, top }) => Math.hypot(left - end.left, top - end.top) > 8);
+  for (const turn of before ? [-0.5, 0.5] : []) {
+    const bearing = Math.atan2((before?.top ?? 0) - end.top, (before?.left ?? 0) - end.left) + turn;
+    marks.moveTo(end.left, end.top);
+    marks.lineTo(end.left + 8 * Math.cos(bearing), end.top + 8 * Math.sin(bearing));
+  }
+  stroke(pen, marks, colour, 2);
+  pen.setLineDash(dashed ? [5, 4] : []);
+  stroke(pen, pathOf([line]), colour, 1.75, 0.9);
+  pen.setLineDash([]);
+}
+
+export function paintEvidence(pen: Pen, viewport: Viewport, card: Card, frame: number, camera: number | null): void {
+  const here = ({ number, suggested, points }: Figure) =>
+    points
+      .filter((point) => point.frame === frame)
+      .map(({ cuboid }) => ({
+        track: { number },
+        cuboid,
+        state: suggested ? ("proposed" as const) : ("accepted" as const),
+        keyed: false,
+        occluded: [],
+      }));
+  const others = card.figures.filter(({ role }) => role === "other").flatMap(here);
+  paintPeople(pen, viewport, others, { lit: false, alpha: 0.7, camera, colour: ROLE_COLOURS.other });
+  for (const figure of askedAbout(card)) {
+    const colour = ROLE_COLOURS[figure.role];
+    paintPath(
+      pen,
+      viewport,
+      figure.points.map(({ cuboid }) => cuboid),
+      colour,
+      figure.suggested,
+    );
+    paintPeople(pen, viewport, here(figure), { lit: true, alpha: 1, camera, colour });
+  }
+}
+
+/** What the detector found, which is all that there is to go by without a picture. */
+export function paintBoxes(pen: Pen, viewport: Viewport, boxes: Card["boxes"]): void {
+  const path = new Path2D();
+  for (const { left, top, width, height } of boxes) {
+    const corner = viewport.screenFromImage({ u: left, v: top });
+    path.rect(...rectOf({ ...corner, width: width * viewport.scale, height: height * viewport.scale }));
+  }
+  pen.fillStyle = INK.box;
+  pen.globalAlpha = 0.13;
+  pen.fill(path);
+  stroke(pen, path, INK.box, 1, 0.6);
+}

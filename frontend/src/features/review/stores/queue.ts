@@ -1,0 +1,127 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { Card, Hand, QueueServer, Summary, Verdict } from "../../../api/review";
+import { Reviewer } from "./reviewer";
+
+/** The one on screen, and the one that is loaded behind it. */
+const HAND = 2;
+/** Well within a lease. */
+const RENEW_MS = 60_000;
+/** A colleague who hands cards back changes no label, so nothing else would tell. */
+const ASK_FOR_HELD_MS = 5000;
+
+export const VERDICT_WORDS = { yes: "Yes", no: "No", unsure: "Unsure" };
+
+export const numbersOn = ({ subjects }: Card) => [...new Set(subjects.flatMap(({ number }) => number ?? []))];
+
+/** Of several stretches as one. */
+function total(earlier: Summary | undefined, hand: Summary): Summary {
+  if (!earlier) return hand;
+  return {
+    ...earlier,
+    last: hand.last,
+    next: hand.next,
+    questions: earlier.questions + hand.questions,
+    lesser_questions: earlier.lesser_questions + hand.lesser_questions,
+    errors_left: earlier.errors_left + hand.errors_left,
+    person_frames: earlier.person_frames + hand.person_frames,
+    has_evidence: earlier.has_evidence || hand.has_evidence,
+  };
+}
+
+/** The cards in one reviewer's hands. */
+export class Queue extends Reviewer<QueueServer> {
+  readonly cards = signal<readonly Card[]>([]);
+  /** No stretch of the range had a free card. The summary is then of them all. */
+  readonly dry = signal(false);
+  readonly answerable = computed(() => this.cards.value[0]?.id === this.seen.value);
+
+  /** Whether the lesser questions are asked too. */
+  readonly thorough = signal(false);
+
+  private first = this.range.first;
+  /** The key of a card whose answer is being undone. */
+  private recalled: string | undefined;
+  private dealtAt = 0;
+
+  answer(verdict: Verdict): void {
+    const [card, ...rest] = this.cards.value;
+    if (!card || !this.hasBeenSeen(card.id)) return;
+    const { first } = this;
+    const about = [...numbersOn(card), `frame ${card.frame}`].join(", ");
+    batch(() => {
+      this.cards.value = rest;
+      this.submit(
+        { kind: "answer", card: card.id, verdict },
+        `${VERDICT_WORDS[verdict]}: ${card.question} (${about})`,
+        card.frame,
+        () => {
+          [this.first, this.recalled] = [first, card.key];
+          this.cards.value = [];
+          this.dry.value = false;
+        },
+      );
+    });
+  }
+
+  override get questionsLeft(): number {
+    return super.questionsLeft + (this.thorough.value ? (this.summary.value?.lesser_questions ?? 0) : 0);
+  }
+
+  askLesser(): void {
+    this.thorough.value = true;
+    this.dry.value = false;
+    this.refreshSoon();
+  }
+
+  /** Hands the cards back, so that colleagues need not wait, unless an answer still needs its lease. */
+  override stop(): void {
+    super.stop();
+    if (!this.loaded || this.outbox.unsent.value.length > 0) return;
+    this.server.deal({ ...this.range, first: this.first, client: this.client, count: 0 }).catch(() => undefined);
+  }
+
+  protected override isDue(): boolean {
+    const age = Date.now() - this.dealtAt;
+    if (!this.dry.value) return age >= RENEW_MS;
+    return this.questionsLeft > 0 && age >= ASK_FOR_HELD_MS;
+  }
+
+  /** Goes through the stretches until one has a card, and round again, since a run may have filled an earlier one. */
+  protected async refresh(): Promise<void> {
+    let passed: Summary | undefined;
+    let fromStart = this.first === this.range.first;
+    for (;;) {
+      const { first, recalled, client } = this;
+      const holding = this.cards.value.map(({ id }) => id);
+      const wanted = { count: HAND, holding, prefer: recalled, thorough: this.thorough.value };
+      const hand = await this.server.deal({ ...this.range, first, client, ...wanted });
+      if (recalled !== this.recalled || wanted.thorough !== this.thorough.value) return;
+      [this.recalled, this.dealtAt] = [undefined, Date.now()];
+      if (this.take(hand)) return;
+      passed = total(passed, hand);
+      this.first = hand.next ?? this.range.first;
+      if (hand.next !== null) continue;
+      if (fromStart) break;
+      [passed, fromStart] = [undefined, true];
+    }
+    this.adopt(passed);
+    this.dry.value = true;
+  }
+
+  /** Returns whether there is more to do in this stretch. */
+  private take({ cards, ...summary }: Hand): boolean {
+    const held = this.cards.value;
+    const waiting = this.outbox.unsent.value.map(({ operation }) => operation.change);
+    const open = cards.filter(({ id }) => !waiting.some((change) => change.kind === "answer" && change.card === id));
+    const busy = open.length + waiting.length > 0;
+    batch(() => {
+      if (held[0] && held[0].key !== open[0]?.key) this.say("That card was out of date, so it was put away.");
+      // The same objects, so that nothing of a card is loaded or painted again.
+      this.cards.value = open.map((card) => held.find(({ id }) => id === card.id) ?? card);
+      if (!busy) return;
+      this.adopt(summary);
+      this.dry.value = false;
+    });
+    return busy;
+  }
+}

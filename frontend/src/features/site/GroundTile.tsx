@@ -1,0 +1,118 @@
+/** Choosing the ground: a level, a mesh with what it leaves open, or one that the sequence had before. */
+
+import { useState } from "preact/hooks";
+import type { GroundForm, Server, SiteState } from "../../api/calibrating";
+import type { Question } from "../../api/imports";
+import type { Terrain } from "../../api/types";
+import { Button } from "../../ui/controls";
+import { Failure } from "../../ui/Failure";
+import { FileButton } from "../calibration/FileButton";
+import { decimal, promptFor, wordFor } from "../imports/Questions";
+
+interface Props {
+  server: Server;
+  site: SiteState;
+  shown: Terrain;
+  onShow: (terrain: Terrain) => Promise<void>;
+  trial: Trial | undefined;
+  onTrial: (trial: Trial | undefined) => void;
+}
+
+/** The mesh that was sent and what has been said of it, with what it still leaves open. */
+export interface Trial {
+  readonly form: GroundForm;
+  readonly question?: Question | null;
+}
+
+const CHOICES = { units: ["m", "cm", "mm"], up: ["z", "y"] } as const;
+const LABELS = { units: "Unit", up: "Up", below: "Leave out above z", level: "The plane's z" };
+
+export function GroundTile({ server, site, shown, onShow, trial, onTrial }: Props) {
+  const { form, question }: Trial = trial ?? { form: {} };
+  const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: unknown }>({});
+  const patiently = (work: Promise<void>) => {
+    setState({ busy: true });
+    return work.then(
+      () => setState({}),
+      (refusal: unknown) => setState({ error: refusal }),
+    );
+  };
+  const attempt = (next: GroundForm) => {
+    onTrial({ form: next });
+    return patiently(
+      server.tryGround(next).then(async (tried) => {
+        if (tried.ground) await onShow(tried.ground);
+        onTrial({ form: next, question: tried.question });
+      }),
+    );
+  };
+  const choose = (terrain: Terrain) => {
+    onTrial(undefined);
+    return patiently(onShow(terrain));
+  };
+  const give = (name: string, text: string) => void attempt({ ...form, [name]: text || undefined });
+  const typed = (name: "below" | "level", placeholder: string) => (
+    <label>
+      {LABELS[name]}
+      <input
+        key={form[name]}
+        defaultValue={form[name]?.toString() ?? ""}
+        inputMode="decimal"
+        autocomplete="off"
+        {...{ placeholder, disabled: busy }}
+        onChange={({ currentTarget: { value } }) => give(name, decimal(value.trim()))}
+      />
+    </label>
+  );
+  const others = [...(shown.key === site.ground.key ? [] : [site.ground]), ...site.earlier];
+  return (
+    <section class="tile" aria-label="Ground" aria-busy={busy}>
+      <h2>Ground</h2>
+      {shown.name && <strong>{shown.name}</strong>}
+      <p class="muted">{busy ? "Reading…" : shown.summary}</p>
+      {question && (
+        <p class="advice" role="alert">
+          {promptFor(question.option)} {question.text.charAt(0).toUpperCase() + question.text.slice(1)}.
+        </p>
+      )}
+      <Failure error={error} />
+      <div class="site-fields">
+        {form.upload &&
+          (["units", "up"] as const).map((name) => (
+            <label key={name}>
+              {LABELS[name]}
+              <select value={form[name] ?? ""} disabled={busy} onChange={(it) => give(name, it.currentTarget.value)}>
+                <option value="">not said</option>
+                {CHOICES[name].map((choice) => (
+                  <option key={choice} value={choice}>
+                    {wordFor(`ground_${name}`, choice)}
+                  </option>
+                ))}
+              </select>
+            </label>
+          ))}
+        {form.upload && typed("below", "nothing")}
+        {(form.upload ?? !shown.relief) && typed("level", String(shown.level))}
+      </div>
+      <FileButton
+        label="Choose a mesh (PLY, OBJ)"
+        accept=".ply,.obj"
+        send={async (file, onProgress) => attempt(await server.upload(file, onProgress))}
+      />
+      {shown.relief && !others.some(({ key }) => !key) && (
+        <Button disabled={busy} onClick={() => attempt({})}>
+          Use a plane
+        </Button>
+      )}
+      {others.map(
+        (terrain) =>
+          terrain.key !== shown.key && (
+            <Button key={terrain.key} title={terrain.summary} disabled={busy} onClick={() => choose(terrain)}>
+              Back to {terrain.relief ? terrain.name || "the mesh" : `the plane z = ${terrain.level}`}
+              {"version" in terrain && ` (version ${String(terrain.version)})`}
+            </Button>
+          ),
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,136 @@
+import { X } from "lucide-preact";
+import { api } from "../../api/client";
+import { ranges, type Assignment } from "../../api/team";
+import type { Member } from "../../api/types";
+import { Clock } from "../../geometry/clock";
+import { pageAddress } from "../../ui/address";
+import { Button } from "../../ui/controls";
+import { Failure } from "../../ui/Failure";
+import { count, moment } from "../../ui/format";
+import { Shell } from "../../ui/Shell";
+import { useRequest } from "../../ui/use-request";
+import { useDeed, useLive } from "../../ui/use-server";
+import { Waiting } from "../../ui/Waiting";
+import { AssignForm } from "./AssignForm";
+import { isWithAnnotator, Legend, StageBadge, STAGES, titleOf } from "./stages";
+
+export function RangesPage({ id }: { id: number }) {
+  const { value, error } = useRequest(async () => {
+    const [{ username }, sequence] = await Promise.all([api.me(), api.sequence(id)]);
+    const clock = new Clock(sequence.frames.numbers, sequence.frames.times);
+    return { username, sequence, clock, members: await api.members(sequence.project) };
+  });
+  const { value: assigned, error: listError, reload } = useLive(() => ranges.list(id));
+  const { failure, run } = useDeed(reload);
+  if (!value || !assigned) return <Waiting error={error ?? listError} what="sequence" />;
+  const { username, sequence, clock, members } = value;
+  const assigns = sequence.can.includes("assign");
+  const share = (instants: number) => `${(100 * instants) / clock.count}%`;
+  return (
+    <Shell username={username} title={`Ranges of ${sequence.name}`}>
+      <section aria-label="Ranges">
+        <header>
+          <Legend />
+          <span class="spacer" />
+          <a href={`/projects/${sequence.project}/team/`}>The team's progress</a>
+        </header>
+        <div class="team-strip">
+          {assigned.map((each) => (
+            <a
+              key={each.id}
+              class={`team-${each.state}`}
+              href={pageAddress(id, "editor", { frame: each.first })}
+              title={`${titleOf(each)}: ${each.assignee}, ${STAGES[each.state]}`}
+              style={{ left: share(clock.indexOf(each.first)), width: share(each.frame_count) }}
+            >
+              {each.assignee}
+            </a>
+          ))}
+        </div>
+        <p class="line muted">
+          {clock.first}
+          <span class="spacer" />
+          {clock.last}
+        </p>
+        <Failure error={failure} />
+        {assigned.length === 0 ? (
+          <p class="muted">No frames are assigned yet.</p>
+        ) : (
+          <table class="team-table">
+            <tbody>
+              {assigned.map((each) => (
+                <Row key={each.id} assignment={each} members={assigns ? members : null} run={run} />
+              ))}
+            </tbody>
+          </table>
+        )}
+      </section>
+      {assigns && <AssignForm sequence={id} {...{ clock, members, assigned }} onChange={reload} />}
+    </Shell>
+  );
+}
+
+interface RowProps {
+  assignment: Assignment;
+  /** Null unless the user may assign. */
+  members: Member[] | null;
+  run: (deed: () => Promise<unknown>) => Promise<void>;
+}
+
+function Row({ assignment, members, run }: RowProps) {
+  const { sequence, first, frame_count, assignee, state, events } = assignment;
+  const title = titleOf(assignment);
+  const remove = () =>
+    confirm(`${title} will be nobody's, and their notes will go. The labels stay.`) &&
+    run(() => ranges.remove(assignment));
+  return (
+    <tr aria-label={title}>
+      <th>
+        <a href={pageAddress(sequence, "editor", { frame: first })}>{title}</a>
+      </th>
+      <td class="muted">{count(frame_count, "frame")}</td>
+      <td>
+        {members && isWithAnnotator(assignment) ? (
+          <select
+            aria-label={`Assignee of ${title}`}
+            value={assignee}
+            onChange={({ currentTarget: { value } }) => void run(() => ranges.reassign(assignment, value))}
+          >
+            {members.every(({ username }) => username !== assignee) && (
+              <option value={assignee}>{assignee} (has left)</option>
+            )}
+            {members.map(({ username }) => (
+              <option key={username} value={username}>
+                {username}
+              </option>
+            ))}
+          </select>
+        ) : (
+          assignee
+        )}
+      </td>
+      <td class="team-wide">
+        <details>
+          <summary>
+            <StageBadge state={state} />
+          </summary>
+          {events.map((event) => (
+            <p key={event.created} class="team-note">
+              <span class="muted">
+                {moment(event.created)} · {event.author} · {STAGES[event.state]}
+              </span>{" "}
+              {event.note}
+            </p>
+          ))}
+        </details>
+      </td>
+      <td>
+        {members && (
+          <Button class="icon danger" aria-label={`Remove ${title}`} onClick={remove}>
+            <X />
+          </Button>
+        )}
+      </td>
+    </tr>
+  );
+}

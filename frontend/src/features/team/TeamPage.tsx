@@ -1,0 +1,97 @@
+import { api } from "../../api/client";
+import { team, type FramesByState, type TeamProgress } from "../../api/team";
+import { moment } from "../../ui/format";
+import { Shell } from "../../ui/Shell";
+import { useLive } from "../../ui/use-server";
+import { Waiting } from "../../ui/Waiting";
+import { Legend, StageBar, total } from "./stages";
+
+const amount = (number: number) => number.toLocaleString("en");
+const percent = (part: number, whole: number) => `${Math.floor((100 * part) / Math.max(whole, 1))}%`;
+
+export function TeamPage({ id }: { id: number }) {
+  const { value, error } = useLive(() => Promise.all([api.me(), api.projects(), team.progress(id)]));
+  const project = value?.[1].find((each) => each.id === id);
+  if (!value || !project) return <Waiting error={error} what="project" />;
+  const [{ username }, , { sequences, people }] = value;
+  return (
+    <Shell username={username} title={`Progress of ${project.name}`}>
+      <section aria-label="By sequence">
+        <header>
+          <h2 class="spacer">By sequence</h2>
+          <Legend />
+        </header>
+        <Sequences sequences={sequences} />
+      </section>
+      <section aria-label="By person">
+        <header>
+          <h2 class="spacer">By person</h2>
+          <a href={`/projects/${id}/`}>Members</a>
+        </header>
+        <People people={people} />
+      </section>
+    </Shell>
+  );
+}
+
+const Head = ({ names }: { names: string[] }) => (
+  <thead>
+    <tr>
+      {names.map((name) => (
+        <th key={name}>{name}</th>
+      ))}
+    </tr>
+  </thead>
+);
+
+const Frames = ({ frames, of }: { frames: FramesByState; of: number }) => (
+  <>
+    <td class="team-wide">
+      <StageBar frames={frames} of={of} />
+    </td>
+    <td>{amount(of)}</td>
+    <td>{of > 0 && percent(frames.approved, of)}</td>
+  </>
+);
+
+function Sequences({ sequences }: Pick<TeamProgress, "sequences">) {
+  if (sequences.length === 0) return <p class="muted">This project has no sequences yet.</p>;
+  return (
+    <table class="team-table team-figures">
+      <Head names={["Sequence", "Ranges", "Frames", "Approved", "Done", "Unassigned"]} />
+      <tbody>
+        {sequences.map(({ id, name, frame_count, frames, done_frames }) => (
+          <tr key={id}>
+            <th>
+              <a href={`/sequences/${id}/ranges/`}>{name}</a>
+            </th>
+            <Frames frames={frames} of={frame_count} />
+            <td>{percent(done_frames, frame_count)}</td>
+            <td>{amount(frame_count - total(frames))}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function People({ people }: Pick<TeamProgress, "people">) {
+  return (
+    <table class="team-table team-figures">
+      <Head names={["Person", "Ranges", "Frames", "Approved", "Edits", "In 7 days", "Last edit"]} />
+      <tbody>
+        {people.map(({ username, role, frames, edits, recent_edits, last_edit }) => (
+          <tr key={username}>
+            <th>
+              {username} <span class="muted">{role ?? "has left"}</span>
+            </th>
+            <Frames frames={frames} of={total(frames)} />
+            <td>{amount(edits)}</td>
+            <td>{amount(recent_edits)}</td>
+            <td class="muted">{last_edit && moment(last_edit)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

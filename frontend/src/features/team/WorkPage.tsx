@@ -1,0 +1,106 @@
+import { LayoutList, MessageCircleQuestion, SquarePen } from "lucide-preact";
+import { api } from "../../api/client";
+import { ranges, team, type Assignment } from "../../api/team";
+import type { SequenceSummary } from "../../api/types";
+import { outboxPrefix, reviewPrefix, storedEntries } from "../../sync/outbox";
+import { pageAddress } from "../../ui/address";
+import { shelf } from "../../ui/browser-storage";
+import { count } from "../../ui/format";
+import { Shell } from "../../ui/Shell";
+import { useLive } from "../../ui/use-server";
+import { Waiting } from "../../ui/Waiting";
+import { RangeActions } from "./RangeActions";
+import { leftIn } from "./report";
+import { isWithAnnotator, Notes, StageBadge, titleOf } from "./stages";
+
+interface Desk {
+  username: string;
+  sequences: SequenceSummary[];
+  reload: () => void;
+}
+
+export function WorkPage() {
+  const { value, error, reload } = useLive(() => Promise.all([api.me(), api.sequences(), team.work()]));
+  if (!value) return <Waiting error={error} />;
+  const [{ username }, sequences, { own, to_review }] = value;
+  const open = own.filter(isWithAnnotator);
+  const groups: [string, Assignment[]][] = [
+    ["Next", open.slice(0, 1)],
+    ["Waiting for your review", to_review],
+    ["After that", open.slice(1)],
+    ["With the reviewers", own.filter((each) => !isWithAnnotator(each))],
+  ];
+  return (
+    <Shell username={username} title="My work">
+      {open.length + to_review.length === 0 && (
+        <div class="empty">
+          <p>Nothing is waiting for you.</p>
+          <p class="muted">
+            Ranges are handed out on a sequence's <strong>Ranges</strong> page. You can also work on{" "}
+            <a href="/">any sequence</a> without one.
+          </p>
+        </div>
+      )}
+      {groups.map(
+        ([name, listed], group) =>
+          listed.length > 0 && (
+            <section key={name} aria-label={name}>
+              <h2>{name}</h2>
+              {listed.map((each, index) => (
+                <RangeTile
+                  key={each.id}
+                  assignment={each}
+                  leads={group < 2 && index === 0}
+                  desk={{ username, sequences, reload }}
+                />
+              ))}
+            </section>
+          ),
+      )}
+    </Shell>
+  );
+}
+
+/** One that `leads` its list also says what is left in it. */
+function RangeTile({ assignment, leads, desk }: { assignment: Assignment; leads: boolean; desk: Desk }) {
+  const { id, sequence, sequence_name, first, last, frame_count, assignee, state } = assignment;
+  const { value: report } = useLive(() => (leads ? ranges.report(id) : null), String(leads));
+  const [own, summary] = [assignee === desk.username, desk.sequences.find((each) => each.id === sequence)];
+  const saved = () =>
+    [outboxPrefix, reviewPrefix].every(
+      (prefix) => !summary || storedEntries(shelf(), prefix(desk.username, summary)).length === 0,
+    );
+  const kind = leads ? "button" : "button quiet";
+  return (
+    <article class="tile team-range" aria-label={titleOf(assignment)}>
+      <header class="line">
+        <strong class="team-text">{sequence_name}</strong>
+        <span>{titleOf(assignment)}</span>
+        <StageBadge state={state} />
+        {!own && <span class="muted">by {assignee}</span>}
+        <span class="spacer" />
+        <a class={leads && own ? "button primary" : kind} href={pageAddress(sequence, "review", { first, last })}>
+          <MessageCircleQuestion /> Questions
+        </a>
+        <a class={kind} href={pageAddress(sequence, "tracks", { first, last })}>
+          <LayoutList /> Contact sheet
+        </a>
+        <a class={leads && !own ? "button primary" : kind} href={pageAddress(sequence, "editor", { frame: first })}>
+          <SquarePen /> Editor
+        </a>
+      </header>
+      {leads && <p class="muted">{[count(frame_count, "frame"), ...(report ? leftIn(report) : [])].join(" · ")}</p>}
+      <Notes assignment={assignment} />
+      {(leads || !own || state === "in_review") && (
+        <RangeActions
+          assignment={assignment}
+          own={own}
+          approves={!own}
+          reported={leads && report !== undefined}
+          saved={saved}
+          onChange={desk.reload}
+        />
+      )}
+    </article>
+  );
+}

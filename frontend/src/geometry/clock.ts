@@ -1,0 +1,70 @@
+import { FLAT } from "./ground";
+import { clamp } from "./points";
+
+/** Source frame numbers, both ends included. */
+export interface FrameRange {
+  readonly first: number;
+  readonly last: number;
+}
+
+export const within = (range: FrameRange, frame: number) => range.first <= frame && frame <= range.last;
+
+export const meets = (one: FrameRange, other: FrameRange) => one.first <= other.last && other.first <= one.last;
+
+/** How many of the leading items pass, given that once one fails the rest do. */
+export function countLeading<T>(items: readonly T[], passes: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(items[middle] as T)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** A sequence's instants. Frame numbers may skip (0, 5, 10...) and need not be evenly spaced in time. */
+export class Clock implements FrameRange {
+  readonly first: number;
+  readonly last: number;
+  readonly count: number;
+
+  constructor(
+    private readonly numbers: readonly number[],
+    private readonly times: readonly number[],
+    /** Beside the times, all that interpolating between keyframes needs. */
+    readonly ground = FLAT,
+  ) {
+    this.count = numbers.length;
+    this.first = this.frameAt(0);
+    this.last = this.frameAt(this.count - 1);
+  }
+
+  frameAt(index: number): number {
+    return this.numbers[clamp(index, 0, this.count - 1)] ?? 0;
+  }
+
+  /** Of that frame, or else of the last one before it. */
+  indexOf(frame: number): number {
+    return Math.max(countLeading(this.numbers, (number) => number <= frame) - 1, 0);
+  }
+
+  instantsIn({ first, last }: FrameRange): number {
+    return this.indexOf(last) - this.indexOf(first) + 1;
+  }
+
+  timeOf(frame: number): number {
+    return this.times[this.indexOf(frame)] ?? 0;
+  }
+
+  frameAtTime(seconds: number): number {
+    return this.frameAt(countLeading(this.times, (time) => time <= seconds) - 1);
+  }
+
+  /** So many instants later, stopping at the sequence's ends. */
+  step(frame: number, instants: number): number {
+    return this.frameAt(this.indexOf(frame) + instants);
+  }
+}
+
+export const framesOf = ({ first, last }: FrameRange) =>
+  first === last ? `frame ${first}` : `frames ${first}–${last}`;

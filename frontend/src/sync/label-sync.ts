@@ -1,0 +1,128 @@
+import { signal } from "@preact/signals";
+import type { Edit, LabelServer, Operation } from "../api/types";
+import type { Clock } from "../geometry/clock";
+import { changesNotes } from "./changes";
+import { setAside } from "./drafts";
+import type { History } from "./history";
+import type { Labels } from "./labels";
+import { notesOf } from "./notes";
+import type { Entry, Outbox } from "./outbox";
+import { framesToHold, ReplicaReader, type Replica } from "./replica";
+import { Courier } from "./sync-client";
+
+export interface Interest {
+  readonly frame: number;
+  /** Whether that frame is on screen yet. */
+  readonly arrived: boolean;
+  readonly identities: readonly string[];
+}
+
+/** Keeps the editor's tracks and notes in step with the server's log. */
+export class Sync extends Courier<Operation> {
+  /** The newest version that the server has spoken of. */
+  readonly calibration = signal(0);
+  /** Whether the project's classes have changed in a way that shows in its tracks. */
+  readonly reconfigured = signal(false);
+  /** True from a refusal until the colleague's change that caused it is on screen. */
+  readonly causeUnread = signal(false);
+
+  private readonly reader: ReplicaReader;
+  /** Operations that are sent only if the server answers now, oldest first. */
+  private tentative: { id: string; settle: (sent: boolean) => void }[] = [];
+
+  constructor(
+    private readonly server: LabelServer,
+    outbox: Outbox,
+    private readonly labels: Labels,
+    private readonly history: History,
+    private readonly clock: Clock,
+    private readonly client: string,
+    private readonly interest: () => Interest,
+  ) {
+    super(outbox);
+    this.reader = new ReplicaReader(server, clock);
+  }
+
+  get loaded(): boolean {
+    return this.labels.replica.value !== null;
+  }
+
+  /**
+   * Takes an operation that has just been queued out again, unless the server answers at once. That is asked first,
+   * since an operation whose sending has failed may be stored all the same.
+   */
+  sendOnlyNow(id: string, settle: (sent: boolean) => void): void {
+    this.tentative.push({ id, settle });
+  }
+
+  protected async deliver({ operation }: Entry): Promise<Edit> {
+    if (this.tentative.length > 0) await this.settleTentative();
+    return this.server.send(operation);
+  }
+
+  protected override refuse(entry: Entry, reason: string): void {
+    // The snapshots of earlier operations take for granted that this one has been reverted.
+    if (entry.operation.change.kind === "undo") this.labels.snapshots.clear();
+    this.causeUnread.value = true;
+    this.history.forget(setAside(this.outbox, entry, reason));
+  }
+
+  protected async read(): Promise<void> {
+    const known = this.labels.replica.value;
+    let replica = known ? await this.catchUp(known) : await this.open();
+    this.causeUnread.value = false;
+    const { frame, arrived, identities } = this.interest();
+    // After a jump, that frame alone is read first. Its surroundings wait until it is on screen.
+    const [held, around] = [replica.loaded, framesToHold(frame, this.clock)];
+    if (!arrived && held.first === frame && held.last === frame) return;
+    const range = held.last < around.first || around.last < held.first ? { first: frame, last: frame } : around;
+    replica = await this.reader.movedTo(replica, range, identities);
+    this.labels.adopt(replica);
+    this.labels.adopt(await this.reader.withWhole(replica, identities));
+  }
+
+  private async settleTentative(): Promise<void> {
+    try {
+      await this.server.log(this.labels.replica.value?.revision ?? 0);
+      for (const { settle } of this.tentative) settle(true);
+    } catch (error) {
+      for (const { id, settle } of this.tentative.toReversed()) {
+        this.outbox.discard(id);
+        settle(false);
+      }
+      throw error;
+    } finally {
+      this.tentative = [];
+    }
+  }
+
+  private async open(): Promise<Replica> {
+    const bases = this.outbox.unsent.value.map(({ operation }) => operation.base);
+    if (bases.length > 0) this.acknowledge((await this.reader.logAfter(Math.min(...bases))).edits);
+    const replica = await this.reader.afresh(framesToHold(this.interest().frame, this.clock));
+    this.labels.adopt(replica, notesOf(await this.server.notes()));
+    return replica;
+  }
+
+  private async catchUp(known: Replica): Promise<Replica> {
+    const { edits, calibration_version } = await this.reader.logAfter(known.revision);
+    this.calibration.value = calibration_version;
+    if (edits.some(({ kind }) => kind === "configure")) this.reconfigured.value = true;
+    this.acknowledge(edits);
+    const [replica, notes] = await Promise.all([
+      this.reader.caughtUp(known, edits),
+      edits.some(changesNotes) ? this.server.notes().then(notesOf) : undefined,
+    ]);
+    const foreign = edits.filter((edit) => edit.client !== this.client);
+    this.labels.adopt(replica, notes, foreign);
+    return replica;
+  }
+
+  /** The log shows an operation as stored even when its answer was lost. */
+  private acknowledge(edits: readonly Edit[]): void {
+    const unsent = new Set(this.outbox.unsent.value.map(({ operation }) => operation.id));
+    for (const edit of edits) {
+      if (unsent.has(edit.id)) this.outbox.acknowledge(edit.id, edit.revision);
+    }
+  }
+}

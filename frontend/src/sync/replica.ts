@@ -1,0 +1,143 @@
+/** The part of the server's labels held here: every track's outline, and the keyframes of some frames. */
+
+import type { Edit, Keyframe, LabelServer, Log, TrackWindow } from "../api/types";
+import { countLeading, type Clock, type FrameRange } from "../geometry/clock";
+import { emptyTrack, withTracks } from "./changes";
+import { segmentAt, type Track, type Tracks } from "./track";
+
+export interface Replica {
+  readonly revision: number;
+  readonly tracks: Tracks;
+  /** The frames in which every track's cuboids are known. */
+  readonly loaded: FrameRange;
+  /** The tracks whose keyframes are all known. */
+  readonly whole: ReadonlySet<string>;
+}
+
+const BLOCK_INSTANTS = 25;
+/** The most that the API takes in one request. */
+const MAX_IDENTITIES = 100;
+
+/** The frame's block and its neighbours, so that stepping finds the next block already there. */
+export function framesToHold(frame: number, clock: Clock): FrameRange {
+  const start = Math.floor(clock.indexOf(frame) / BLOCK_INSTANTS) * BLOCK_INSTANTS;
+  return { first: clock.frameAt(start - BLOCK_INSTANTS), last: clock.frameAt(start + 2 * BLOCK_INSTANTS - 1) };
+}
+
+function keyframesByIdentity(answer: TrackWindow): Map<string, Keyframe[]> {
+  return new Map(answer.tracks.map(({ id, segments }) => [id, segments.flatMap((segment) => segment.keyframes)]));
+}
+
+/** The track with its keyframes in `range`, and out to the nearest on either side, replaced by those just read. */
+function patched(track: Track, range: FrameRange, read: readonly Keyframe[] = []): Track {
+  const first = Math.min(range.first, read[0]?.frame ?? Infinity);
+  const last = Math.max(range.last, read.at(-1)?.frame ?? -Infinity);
+  const old = track.keyframes.filter(({ frame }) => segmentAt(track, frame));
+  return {
+    ...track,
+    keyframes: [...old.filter(({ frame }) => frame < first), ...read, ...old.filter(({ frame }) => frame > last)],
+  };
+}
+
+function trimmed(track: Track, range: FrameRange): Track {
+  const start = Math.max(countLeading(track.keyframes, ({ frame }) => frame < range.first) - 1, 0);
+  const end = countLeading(track.keyframes, ({ frame }) => frame <= range.last) + 1;
+  return { ...track, keyframes: track.keyframes.slice(start, end) };
+}
+
+/** A keyframe was set inside somebody's work, of which only the outline is held here. That has not changed. */
+function isOutOfSight({ tracks, loaded, whole }: Replica, { kind }: Edit, span: Edit["touched"][number]): boolean {
+  const track = tracks.get(span.identity);
+  if (kind !== "set_keyframe" || !track || track.keyframes.length > 0 || whole.has(track.id)) return false;
+  const segment = segmentAt(track, span.first);
+  if (!segment || segment.state === "proposed" || span.last > segment.last) return false;
+  return segment.last < loaded.first || loaded.last < segment.first;
+}
+
+/** Each method reads from the server and gives a new replica; none changes the one passed in. */
+export class ReplicaReader {
+  constructor(
+    private readonly server: LabelServer,
+    private readonly clock: Clock,
+  ) {}
+
+  /** The two answers may be of different revisions. Taking the older means that the difference is read again. */
+  async afresh(loaded: FrameRange, atLeast?: number): Promise<Replica> {
+    const [outline, window] = await Promise.all([this.server.outline(atLeast), this.server.tracks(loaded)]);
+    const keyframes = keyframesByIdentity(window);
+    const tracks = outline.tracks.map((track) => ({ ...track, keyframes: keyframes.get(track.id) ?? [] }));
+    const revision = Math.min(outline.revision, window.revision);
+    return { revision, tracks: withTracks(new Map(), tracks), loaded, whole: new Set() };
+  }
+
+  /** All of it, however many pages it takes. */
+  async logAfter(revision: number): Promise<Log> {
+    const log = await this.server.log(revision);
+    const reached = log.edits.at(-1)?.revision ?? log.revision;
+    if (reached >= log.revision) return log;
+    const rest = await this.logAfter(reached);
+    return { ...rest, edits: [...log.edits, ...rest.edits] };
+  }
+
+  /** Rereads what these edits touched. */
+  async caughtUp(replica: Replica, edits: readonly Edit[]): Promise<Replica> {
+    const newest = edits.at(-1);
+    if (!newest) return replica;
+    const touched = edits.flatMap((edit) => edit.touched.filter((span) => !isOutOfSight(replica, edit, span)));
+    const identities = [...new Set(touched.map(({ identity }) => identity))];
+    if (identities.length > MAX_IDENTITIES || edits.some((edit) => edit.client === null)) {
+      return this.afresh(replica.loaded, newest.revision);
+    }
+    if (identities.length === 0) return { ...replica, revision: newest.revision };
+    // A cut also adds a keyframe one instant outside the frames that it changes.
+    const range = touched
+      .filter(({ identity }) => replica.whole.has(identity))
+      .reduce(
+        (hull, { first, last }) => ({
+          first: Math.min(hull.first, this.clock.step(first, -1)),
+          last: Math.max(hull.last, this.clock.step(last, 1)),
+        }),
+        replica.loaded,
+      );
+    const window = await this.server.tracks(range, identities);
+    const keyframes = keyframesByIdentity(window);
+    const reread = window.tracks.map((track) => {
+      const segments = track.segments.map(({ first, last, state }) => ({ first, last, state }));
+      const old = replica.whole.has(track.id) ? replica.tracks.get(track.id)?.keyframes : undefined;
+      return patched({ ...track, segments, keyframes: old ?? [] }, range, keyframes.get(track.id));
+    });
+    const tracks = withTracks(replica.tracks, [...identities.map((id) => emptyTrack(id)), ...reread]);
+    return { ...replica, revision: newest.revision, tracks };
+  }
+
+  /** Reads only the frames not yet held, and lets go of those no longer needed, except in the tracks to `keep`. */
+  async movedTo(replica: Replica, loaded: FrameRange, keep: readonly string[]): Promise<Replica> {
+    const held = replica.loaded;
+    if (loaded.first === held.first && loaded.last === held.last) return replica;
+    const missing = {
+      first: loaded.first >= held.first ? Math.max(loaded.first, held.last) : loaded.first,
+      last: loaded.last <= held.last ? Math.min(loaded.last, held.first) : loaded.last,
+    };
+    const read = missing.first <= missing.last ? keyframesByIdentity(await this.server.tracks(missing)) : null;
+    const whole = new Set(keep.filter((id) => replica.whole.has(id)));
+    const moved = [...replica.tracks.values()]
+      .filter((track) => !whole.has(track.id))
+      .map((track) => trimmed(read ? patched(track, missing, read.get(track.id)) : track, loaded));
+    return { ...replica, tracks: withTracks(replica.tracks, moved), loaded, whole };
+  }
+
+  async withWhole(replica: Replica, wanted: readonly string[]): Promise<Replica> {
+    const identities = wanted.filter((id) => replica.tracks.has(id) && !replica.whole.has(id)).slice(0, MAX_IDENTITIES);
+    if (identities.length === 0) return replica;
+    const keyframes = keyframesByIdentity(await this.server.tracks(this.clock, identities));
+    const filled = identities.flatMap((id) => {
+      const track = replica.tracks.get(id);
+      return track ? { ...track, keyframes: keyframes.get(id) ?? [] } : [];
+    });
+    return {
+      ...replica,
+      tracks: withTracks(replica.tracks, filled),
+      whole: new Set([...replica.whole, ...identities]),
+    };
+  }
+}

@@ -1,0 +1,82 @@
+import { X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { api } from "../api/client";
+import { messageOf } from "../api/errors";
+import type { Job, Project, Sequence } from "../api/types";
+import { isActive, type Jobs } from "../sync/jobs";
+import { pageAddress } from "./address";
+import { Button } from "./controls";
+
+/** Cancelling a job needs what starting it does. */
+const KINDS = {
+  propose: { title: "Proposals", needs: "propose" },
+  fine_tune: { title: "Fine-tuning", needs: "propose" },
+  train_reid: { title: "Appearance training", needs: "propose" },
+  embed: { title: "Embeddings", needs: "edit" },
+  refine: { title: "Refining the calibration", needs: "calibrate" },
+  freeze: { title: "Freezing a release", needs: "export" },
+  preview_video: { title: "Preview video", needs: "export" },
+  export: { title: "Export", needs: "export" },
+  previews: { title: "Small copies", needs: "calibrate" },
+} as const satisfies Record<Job["kind"], unknown>;
+
+/** In the editor: the progress of jobs under way, and then their outcome. */
+export function JobCards({ jobs, editor }: { jobs: Jobs; editor: { sequence: Sequence; say(text: string): void } }) {
+  return (
+    <>
+      {jobs.shown.value.map((job) => (
+        <JobCard
+          key={job.id}
+          jobs={jobs}
+          job={job}
+          can={editor.sequence.can}
+          onError={(error) => editor.say(messageOf(error))}
+        >
+          {!isActive(job) && (
+            <Button class="icon" aria-label="Dismiss" onClick={() => jobs.dismiss(job)}>
+              <X />
+            </Button>
+          )}
+        </JobCard>
+      ))}
+    </>
+  );
+}
+
+interface Props {
+  jobs: Jobs;
+  job: Job;
+  can: Project["can"];
+  onError: (error: unknown) => void;
+  children: ComponentChildren;
+}
+
+export function JobCard({ jobs, job, can, onError, children }: Props) {
+  const { title, needs } = KINDS[job.kind];
+  const queue = pageAddress(job.sequence, "review");
+  const cancel = () => api.cancelJob(job.id).then((cancelled) => jobs.watch(cancelled), onError);
+  return (
+    <section class={`job ${job.state}`} aria-label={title}>
+      <header>
+        <strong>{title}</strong>
+        <span class="state">{job.state === "running" ? `${Math.floor(job.progress * 100)}%` : job.state}</span>
+        <span class="spacer" />
+        {children}
+        {isActive(job) && can.includes(needs) && <Button onClick={cancel}>Cancel</Button>}
+      </header>
+      {job.subject && <p class="muted">{job.subject}</p>}
+      {isActive(job) && <progress value={job.progress} />}
+      <p role="status">{job.state === "queued" ? "Waiting for a worker." : isActive(job) ? job.stage : job.message}</p>
+      {job.kind === "propose" && job.state === "done" && can.includes("edit") && location.pathname !== queue && (
+        <a class="button primary" href={queue}>
+          Review
+        </a>
+      )}
+      {job.download && can.includes("export") && (
+        <a class="button primary" href={job.download} download>
+          Download
+        </a>
+      )}
+    </section>
+  );
+}

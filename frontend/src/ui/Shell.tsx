@@ -1,0 +1,42 @@
+import { Boxes, UserRound } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useEffect } from "preact/hooks";
+import { csrfToken } from "../api/client";
+import { Button, Form } from "./controls";
+
+const LINKS = { "/": "Sequences", "/work/": "My work", "/jobs/": "Jobs", "/trash/": "Trash" };
+
+/** The frame of every page but the editor. */
+export function Shell({ username, title, children }: { username: string; title: string; children: ComponentChildren }) {
+  useEffect(() => {
+    document.title = `${title} · multicam-annotator`;
+  }, [title]);
+  return (
+    <>
+      <header class="top-bar">
+        <a class="brand" href="/">
+          <Boxes /> multicam-annotator
+        </a>
+        <nav>
+          {Object.entries(LINKS).map(([address, name]) => (
+            <a key={address} href={address} aria-current={location.pathname === address ? "page" : undefined}>
+              {name}
+            </a>
+          ))}
+        </nav>
+        <span class="spacer" />
+        <a class="button quiet" href="/account/" title="Your password and API tokens">
+          <UserRound /> {username}
+        </a>
+        <Form method="post" action="/sign-out/">
+          <input type="hidden" name="csrfmiddlewaretoken" value={csrfToken()} />
+          <Button class="quiet">Sign out</Button>
+        </Form>
+      </header>
+      <main class="page">
+        <h1>{title}</h1>
+        {children}
+      </main>
+    </>
+  );
+}
