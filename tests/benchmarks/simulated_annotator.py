@@ -17,7 +17,7 @@ from annotator.apps.review.selectors import queue_of
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import Tracks
 from annotator.formats import tracks_csv
-from annotator.vision.metrics.clear import clear
+from annotator.vision.metrics.clear import clear, matches
 from annotator.vision.metrics.comparison import on_the_ground
 from annotator.vision.metrics.identity import identified
 from annotator.vision.metrics.mistakes import mistakes
@@ -74,7 +74,7 @@ class Annotator:
         rows = labels.tracks_at(labels.segments_of(self.sequence), self.instants, self.scored)
         self.found = rows[self.case.region.contains(rows.cuboids.position)]
         self.frames = on_the_ground(self.truth, self.found, self.scored.frame, 1.0)
-        self.counts = counts = clear(self.frames)
+        counts = clear(self.frames)
         self.mota = 100 * (1 - (counts.missed + counts.false + counts.switches) / counts.labels)
         self.idf1 = 200 * identified(self.frames) / (len(self.truth) + len(self.found))
         self.curve.append((self.actions, self.mota, self.idf1))
@@ -134,9 +134,9 @@ class Annotator:
     def fixes(self):
         frames = self.scored.frame.tolist()
         matched = [
-            (frame, *pair) for frame, pairs in zip(frames, self.counts.matches, strict=True) for pair in pairs.items()
+            (frame, *pair) for frame, pairs in zip(frames, matches(self.frames), strict=True) for pair in pairs.items()
         ]
-        for mistake in mistakes(self.truth, self.found, self.scored.frame):
+        for mistake in mistakes(self.frames, self.scored.frame):
             if mistake.kind == "false":
                 first, last = self.out_to_the_next_labelled(mistake.first, mistake.last)
                 change = {"kind": "delete", "identity": mistake.track, "first": first, "last": last}

@@ -16,7 +16,8 @@ from annotator.apps.sequences.models import Sequence
 from annotator.data.classes import PERSON
 from annotator.data.tables import Instants, Tracks
 from annotator.vision.metrics.classes import ScoredClass, scorable_classes
-from annotator.vision.metrics.mistakes import mistakes, reliability
+from annotator.vision.metrics.comparison import on_the_ground
+from annotator.vision.metrics.mistakes import mistakes, on_a_person, reliability
 from annotator.vision.metrics.report import coverage_of, evaluate, in_region
 
 MOST_MISTAKES = 2000
@@ -59,13 +60,13 @@ def report(run: Run, within: Run | None = None, scored_class: str | None = None)
     output = output_at(run, scored)
     basis |= coverage_of(len(scored) - len(np.setdiff1d(truth.frame, output.frame)), basis["frames_with_truth"])
     found = chosen.keep("tracked", output)
-    listed = mistakes(truth, found, scored.frame)
+    listed = mistakes(on_the_ground(truth, found, scored.frame, 1.0), scored.frame)
     considered = _considered(run, found, scored) if chosen.name == PERSON else found
     return (basis | chosen.report()) | {
         "metrics": evaluate(truth, found, scored.frame),
         "mistakes": sorted(listed, key=lambda each: -each.frames)[:MOST_MISTAKES],
         "mistake_count": len(listed),
-        "reliability": reliability(truth, considered, scored.frame),
+        "reliability": reliability(considered.score, on_a_person(truth, considered)),
     }
 
 

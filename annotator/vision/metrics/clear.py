@@ -1,7 +1,7 @@
 """The CLEAR matching, by motmetrics' rule, which the published Wildtrack figures follow."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,6 @@ from annotator.vision.metrics.comparison import FrameComparison
 
 @dataclass(frozen=True)
 class Clear:
-    # For each frame, the found id of each true id that was matched.
-    matches: list[dict[int, int]]
     labels: int
     missed: int
     false: int
@@ -27,20 +25,15 @@ class Clear:
 def clear(frames: Sequence[FrameComparison]) -> Clear:
     latest: dict[int, int] = {}
     present, tracked = Counter[int](), Counter[int]()
-    matches, switches, distance = [], 0, 0.0
-    for frame in frames:
-        truth, found = frame.truth.tolist(), frame.found.tolist()
-        pairs = _match(frame, latest)
-        matched = {truth[row]: found[column] for row, column in pairs}
+    switches, distance = 0, 0.0
+    for frame, (matched, apart) in zip(frames, _matchings(frames), strict=True):
         switches += sum(latest.get(person, track) != track for person, track in matched.items())
-        distance += sum(frame.distance[pair] for pair in pairs)
+        distance += apart
         latest |= matched
-        matches.append(matched)
-        present.update(truth)
+        present.update(frame.truth.tolist())
         tracked.update(matched.keys())
     shares = [tracked[person] / count for person, count in present.items()]
     return Clear(
-        matches=matches,
         labels=present.total(),
         missed=present.total() - tracked.total(),
         false=sum(len(frame.found) for frame in frames) - tracked.total(),
@@ -52,18 +45,28 @@ def clear(frames: Sequence[FrameComparison]) -> Clear:
     )
 
 
-def _match(frame: FrameComparison, latest: dict[int, int]) -> list[tuple[int, int]]:
-    """A person keeps their last track, however long ago, while it is near. Then most matches, then least distance."""
-    free = frame.near.copy()
-    columns = {track: column for column, track in enumerate(frame.found.tolist())}
-    pairs = []
-    for row, person in enumerate(frame.truth.tolist()):
-        column = columns.get(latest[person]) if person in latest else None
-        if column is not None and free[row, column]:
-            pairs.append((row, column))
-            free[row, :] = free[:, column] = False
-    if free.any():
-        forbidden = 1 + frame.distance[free].sum()
-        rows, chosen = linear_sum_assignment(np.where(free, frame.distance, forbidden))
-        pairs += [pair for pair in zip(rows.tolist(), chosen.tolist(), strict=True) if free[pair]]
-    return pairs
+def matches(frames: Sequence[FrameComparison]) -> Iterator[dict[int, int]]:
+    """For each frame, the found id of each true id that was matched."""
+    return (matched for matched, _ in _matchings(frames))
+
+
+def _matchings(frames: Sequence[FrameComparison]) -> Iterator[tuple[dict[int, int], float]]:
+    """Each frame's matches, and the sum of their distances.
+
+    A person keeps their last track, however long ago, while it is near. Then most matches, then least distance.
+    """
+    latest: dict[int, int] = {}
+    for frame in frames:
+        truth, found, (distance, free, _) = frame.truth.tolist(), frame.found.tolist(), frame.closeness()
+        columns, pairs = {track: column for column, track in enumerate(found)}, []
+        for row, person in enumerate(truth):
+            column = columns.get(latest[person]) if person in latest else None
+            if column is not None and free[row, column]:
+                pairs.append((row, column))
+                free[row, :] = free[:, column] = False
+        if free.any():
+            rows, chosen = linear_sum_assignment(np.where(free, distance, 1 + distance[free].sum()))
+            pairs += [pair for pair in zip(rows.tolist(), chosen.tolist(), strict=True) if free[pair]]
+        matched = {truth[row]: found[column] for row, column in pairs}
+        latest |= matched
+        yield matched, sum(distance[pair] for pair in pairs)

@@ -1,7 +1,9 @@
 """Truth against tracks, frame by frame: all that any metric looks at."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -13,14 +15,20 @@ from calibration.camera import Camera
 LEAST_OVERLAP = 0.5
 
 
+class Closeness(NamedTuple):
+    """Each has a row for each true id and a column for each found one."""
+
+    distance: Floats
+    near: Bools
+    similarity: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class FrameComparison:
     truth: Ints
     found: Ints
-    # These three have a row for each true id and a column for each found one.
-    distance: Floats
-    near: Bools
-    similarity: Floats
+    # Worked out at each use: for hours of a crowd, the matrices would take hundreds of megabytes.
+    closeness: Callable[[], Closeness]
 
 
 def _rows_by_frame(frame_of_row: Ints, frames: Ints) -> Iterator[Ints]:
@@ -29,12 +37,24 @@ def _rows_by_frame(frame_of_row: Ints, frames: Ints) -> Iterator[Ints]:
     return (order[start:end] for start, end in zip(starts, ends, strict=True))
 
 
+def _of_places(ours: Floats, theirs: Floats, radius_m: float) -> Closeness:
+    distance = cdist(ours, theirs)
+    return Closeness(distance, distance <= radius_m, np.maximum(0, 1 - distance / (2 * radius_m)))
+
+
+def _of_boxes(ours: Floats, theirs: Floats) -> Closeness:
+    a, b = ours[:, None], theirs[None]
+    shared = (np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(axis=2)
+    areas = (a[..., 2:] - a[..., :2]).prod(axis=2) + (b[..., 2:] - b[..., :2]).prod(axis=2)
+    overlap = shared / np.maximum(areas - shared, 1e-12)
+    return Closeness(1 - overlap, overlap >= LEAST_OVERLAP, overlap)
+
+
 def on_the_ground(truth: Tracks, found: Tracks, frames: Ints, radius_m: float) -> list[FrameComparison]:
     compared = []
     for ours, theirs in zip(_rows_by_frame(truth.frame, frames), _rows_by_frame(found.frame, frames), strict=True):
-        distance = cdist(truth.cuboids.position[ours, :2], found.cuboids.position[theirs, :2])
-        similarity = np.maximum(0, 1 - distance / (2 * radius_m))
-        compared.append(FrameComparison(truth.id[ours], found.id[theirs], distance, distance <= radius_m, similarity))
+        closeness = partial(_of_places, truth.cuboids.position[ours, :2], found.cuboids.position[theirs, :2], radius_m)
+        compared.append(FrameComparison(truth.id[ours], found.id[theirs], closeness))
     return compared
 
 
@@ -46,11 +66,7 @@ def in_a_camera(truth: Tracks, found: Tracks, frames: Ints, camera: Camera) -> l
             boxes, visible = tracks.cuboids[rows].boxes_in(camera)
             yield tracks.id[rows][visible], np.clip(boxes[visible], 0, [camera.width - 1, camera.height - 1] * 2)
 
-    compared = []
-    for (true_ids, true_boxes), (found_ids, found_boxes) in zip(seen(truth), seen(found), strict=True):
-        a, b = true_boxes[:, None], found_boxes[None]
-        shared = (np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(axis=2)
-        areas = (a[..., 2:] - a[..., :2]).prod(axis=2) + (b[..., 2:] - b[..., :2]).prod(axis=2)
-        overlap = shared / np.maximum(areas - shared, 1e-12)
-        compared.append(FrameComparison(true_ids, found_ids, 1 - overlap, overlap >= LEAST_OVERLAP, overlap))
-    return compared
+    return [
+        FrameComparison(true_ids, found_ids, partial(_of_boxes, true_boxes, found_boxes))
+        for (true_ids, true_boxes), (found_ids, found_boxes) in zip(seen(truth), seen(found), strict=True)
+    ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.vision.metrics.clear import clear
+from annotator.vision.metrics.clear import matches
 from annotator.vision.metrics.comparison import FrameComparison
 
 WITHIN, ACROSS = 0, 1
@@ -24,7 +24,7 @@ def handover(views: Sequence[Sequence[FrameComparison]]) -> Handover:
     A matched box is within a camera if that camera had the person when they were last matched; any other, a first
     observation too, is across cameras. It is wrong if the person last had another id, or the id another person.
     """
-    results = [clear(frames) for frames in views]
+    results = [list(matches(frames)) for frames in views]
     found = np.array([[len(frame.found) for frame in frames] for frames in views]).sum(axis=0)
     matched, wrong = np.zeros((2, len(found))), np.zeros((2, len(found)))
     # Keyed by camera, with None for "in any camera".
@@ -35,7 +35,7 @@ def handover(views: Sequence[Sequence[FrameComparison]]) -> Handover:
         boxes = [
             (WITHIN if camera in last_cameras.get(person, ()) else ACROSS, camera, person, track)
             for camera, result in enumerate(results)
-            for person, track in result.matches[index].items()
+            for person, track in result[index].items()
         ]
         last_cameras |= {person: set() for _, _, person, _ in boxes}
         for kind, camera, person, track in sorted(boxes):
@@ -46,7 +46,7 @@ def handover(views: Sequence[Sequence[FrameComparison]]) -> Handover:
             for scope in (camera, None):
                 track_of[scope, person], person_of[scope, track] = track, person
             last_cameras[person].add(camera)
-    f1 = 2 * matched.sum() / max(1, found.sum() + sum(result.labels for result in results))
+    f1 = 2 * matched.sum() / max(1, found.sum() + sum(len(frame.truth) for frames in views for frame in frames))
     right = 1 - wrong.sum(axis=1) / np.maximum(1, matched.sum(axis=1))
     within, across = (wrong / np.maximum(1, found)).mean(axis=1).tolist()
     return Handover(float(f1 * right.prod()), within, across)

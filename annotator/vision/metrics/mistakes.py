@@ -1,14 +1,16 @@
 """Each miss, false track and switch behind the CLEAR figures, and how well a tracker's probabilities hold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from annotator.data.columns import rows_by
 from annotator.data.tables import Tracks
-from annotator.vision.metrics.clear import clear
-from annotator.vision.metrics.comparison import on_the_ground
+from annotator.vision.metrics.clear import matches
+from annotator.vision.metrics.comparison import FrameComparison
 from annotator.vision.pairing import NOBODY, partners
-from calibration.arrays import Ints
+from calibration.arrays import Bools, Floats, Ints
 
 _EDGES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 1])
 
@@ -27,12 +29,11 @@ class Mistake:
     former_track: int | None = None
 
 
-def mistakes(truth: Tracks, found: Tracks, frames: Ints, radius_m: float = 1.0) -> list[Mistake]:
-    compared = on_the_ground(truth, found, frames, radius_m)
+def mistakes(compared: Sequence[FrameComparison], frames: Ints) -> list[Mistake]:
     listed: list[Mistake] = []
     latest: dict[int, int] = {}
     going_on: dict[tuple[str, int | None, int | None], int] = {}
-    for number, frame, matched in zip(frames.tolist(), compared, clear(compared).matches, strict=True):
+    for number, frame, matched in zip(frames.tolist(), compared, matches(compared), strict=True):
         now: list[tuple[str, int | None, int | None]] = []
         now += [("miss", person, None) for person in frame.truth.tolist() if person not in matched]
         now += [("false", None, track) for track in frame.found.tolist() if track not in matched.values()]
@@ -50,20 +51,24 @@ def mistakes(truth: Tracks, found: Tracks, frames: Ints, radius_m: float = 1.0) 
     return listed
 
 
-def reliability(truth: Tracks, found: Tracks, frames: Ints, radius_m: float = 1.0) -> list[dict[str, float]]:
-    """For each band of scores, their mean and the share of those rows that are on a person.
-
-    Where several rows stand on one person, it is the likeliest that counts as right. Empty if the scores are not
-    probabilities, or are all alike.
-    """
-    found = found[np.isin(found.frame, frames)]
-    if not len(found) or np.ptp(found.score) == 0 or found.score.min() < 0 or found.score.max() > 1:
-        return []
-    band, bands = np.digitize(found.score, _EDGES[1:-1]), []
+def on_a_person(truth: Tracks, found: Tracks, radius_m: float = 1.0) -> Bools:
+    """Where several rows stand on one person, it is the one in the highest band of scores that counts as right."""
+    band, right = np.digitize(found.score, _EDGES[1:-1]), np.zeros(len(found), bool)
     for index in np.unique(band)[::-1].tolist():
-        rows = found[band == index]
-        matched = partners(rows, truth, radius_m)
+        matched = partners(found[band == index], truth, radius_m)
         truth = truth[~np.isin(np.arange(len(truth)), matched)]
-        observed = float((matched != NOBODY).mean())
-        bands.append({"predicted": float(rows.score.mean()), "observed": observed, "count": len(rows)})
-    return bands[::-1]
+        right[band == index] = matched != NOBODY
+    return right
+
+
+def reliability(scores: Floats, right: Bools) -> list[dict[str, float]]:
+    """For each band of scores, their mean and the share of those rows that are right.
+
+    Empty if the scores are not probabilities, or are all alike.
+    """
+    if not len(scores) or np.ptp(scores) == 0 or scores.min() < 0 or scores.max() > 1:
+        return []
+    return [
+        {"predicted": float(scores[rows].mean()), "observed": float(right[rows].mean()), "count": len(rows)}
+        for rows in rows_by(np.digitize(scores, _EDGES[1:-1]))
+    ]

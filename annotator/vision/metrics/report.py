@@ -42,6 +42,12 @@ def figures(frames: Sequence[comparison.FrameComparison], worst_distance: float)
     }
 
 
+def ground_figures(frames: Sequence[comparison.FrameComparison], radius_m: float) -> dict[str, Any]:
+    report = figures(frames, radius_m)
+    error_m = None if report["MOTP"] is None else round(radius_m * (1 - report["MOTP"] / 100), 4)
+    return report | {"mean_error_m": error_m}
+
+
 def coverage(frames: Ints, tracked: Ints) -> dict[str, Any]:
     """How many of the truth's `frames` are among the `tracked` ones."""
     return coverage_of(int(np.isin(frames, tracked).sum()), len(frames))
@@ -69,9 +75,8 @@ def evaluate(
     labelled = np.isin(found.frame, frames)
     given = int(labelled.sum() + np.isin(truth.frame, frames).sum())
     truth, scored = in_region(region, truth[np.isin(truth.frame, frames)]), in_region(region, found[labelled])
-    report = figures(comparison.on_the_ground(truth, scored, frames, radius_m), radius_m)
+    report = ground_figures(comparison.on_the_ground(truth, scored, frames, radius_m), radius_m)
     report |= {
-        "mean_error_m": None if report["MOTP"] is None else round(radius_m * (1 - report["MOTP"] / 100), 4),
         "rule": "motmetrics",
         "radius_m": radius_m,
         "frames": len(frames),

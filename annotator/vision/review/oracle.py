@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from annotator.data.tables import Tracks
-from annotator.vision.metrics.clear import clear
+from annotator.vision.metrics.clear import matches
 from annotator.vision.metrics.comparison import on_the_ground
 from annotator.vision.pairing import NOBODY, ids_under, partners
 from annotator.vision.review.doubts import Doubt, Question
@@ -22,9 +22,9 @@ class Judge:
     def __init__(self, truth: Tracks, labels: Tracks) -> None:
         """Both have a row at each of the context's instants."""
         frames = np.union1d(truth.frame, labels.frame)
-        matches = dict(zip(frames.tolist(), clear(on_the_ground(truth, labels, frames, RADIUS_M)).matches, strict=True))
-        self._person = {(track, frame): person for frame, pairs in matches.items() for person, track in pairs.items()}
-        free = [person not in matches[frame] for frame, person in np.c_[truth.frame, truth.id].tolist()]
+        matched = dict(zip(frames.tolist(), matches(on_the_ground(truth, labels, frames, RADIUS_M)), strict=True))
+        self._person = {(track, frame): person for frame, pairs in matched.items() for person, track in pairs.items()}
+        free = [person not in matched[frame] for frame, person in np.c_[truth.frame, truth.id].tolist()]
         self._truth, self._unlabelled = truth, truth[np.array(free, bool)]
 
     def answer(self, doubt: Doubt) -> bool | None:

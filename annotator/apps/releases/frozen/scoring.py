@@ -15,7 +15,7 @@ from annotator.formats import tracks_csv
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.vision.metrics import comparison
 from annotator.vision.metrics.classes import ScoredClass
-from annotator.vision.metrics.report import coverage, coverage_of, figures, in_region
+from annotator.vision.metrics.report import coverage, coverage_of, ground_figures, in_region
 from calibration.errors import InputError
 
 RADIUS_M = 1.0
@@ -56,9 +56,8 @@ def score(snapshot: Snapshot, split: str, files: Mapping[str, Path], scored_clas
             frames += comparison.on_the_ground(ours, theirs, instants.frame, RADIUS_M)
     if not (with_truth := sum(len(frame.truth) > 0 for frame in frames)):
         raise InputError(f"the done frames of {split} have no {chosen.name} in the labelled region to score against")
-    report = figures(frames, RADIUS_M) | chosen.report() | coverage_of(covered, with_truth)
-    error_m = None if report["MOTP"] is None else round(RADIUS_M * (1 - report["MOTP"] / 100), 4)
-    return report | {"mean_error_m": error_m, "frames": len(frames), "ignored": ignored, "proposed_cuboids": proposed}
+    report = ground_figures(frames, RADIUS_M) | chosen.report() | coverage_of(covered, with_truth)
+    return report | {"frames": len(frames), "ignored": ignored, "proposed_cuboids": proposed}
 
 
 def _inside(part: FrozenPart, tracks: Tracks) -> Tracks:
