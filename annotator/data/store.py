@@ -72,6 +72,16 @@ class Store:
         order = np.argsort(np.concatenate([each["frame"] for each in found]), kind="stable")
         return {name: np.concatenate([each[name] for each in found])[order] for name in found[0]}
 
+    def widened(self, first: int, last: int) -> tuple[int, int]:
+        """The range out to the nearest frame with rows on either side, which is all that interpolating in it needs."""
+        spans = [(part, span) for part in self.parts() for span in _index_of(part.path)[1].tolist()]
+        frames = [frame for _, span in spans for frame in span]
+        for part, (start, end) in spans:
+            if start < first < end or start < last < end:
+                frames += np.unique(part.read(start, end, [])["frame"]).tolist()
+        before, after = (each for each in frames if each <= first), (each for each in frames if each >= last)
+        return max(before, default=first), min(after, default=last)
+
 
 @lru_cache(maxsize=256)
 def _index_of(path: Path) -> tuple[Any, Ints]:

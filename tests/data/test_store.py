@@ -68,3 +68,15 @@ def test_a_write_that_fails_leaves_the_old_file_and_no_other(tmp_path):
     with pytest.raises(OSError, match="full"):
         fail_halfway()
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("weights", "old")]
+
+
+def test_a_range_widens_to_the_nearest_frames_with_rows(tmp_path):
+    rng, store = np.random.default_rng(0), Store(tmp_path / "rows")
+    assert store.widened(3, 4) == (3, 4)
+    parts = [rng.choice(np.arange(10, 900, 7), 9000), np.array([500, 501, 2000]), np.array([2500])]
+    for frames in parts:
+        store.add({"frame": frames})
+    frames = np.concatenate(parts)
+    for first, last in [(0, 5), (17, 17), (2100, 2200), (2600, 2700), *np.sort(rng.integers(0, 1000, (20, 2)))]:
+        expected = max(frames[frames <= first], default=first), min(frames[frames >= last], default=last)
+        assert store.widened(first, last) == expected

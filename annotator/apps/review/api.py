@@ -1,6 +1,7 @@
 import tempfile
 from pathlib import Path
 
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
@@ -13,10 +14,12 @@ from annotator.apps.accounts.roles import Action
 from annotator.apps.labels import feed
 from annotator.apps.labels.models import END
 from annotator.apps.labels.serializers.operations import ExtendSerializer
-from annotator.apps.review import cards, run_reports, runs, selectors, serializers, services
+from annotator.apps.review import cards, runs, selectors, serializers, services
 from annotator.apps.review.contexts import stretch_of
 from annotator.apps.review.following import plan_following
+from annotator.apps.review.report_cache import report_json
 from annotator.apps.review.sheet import contact_sheet
+from annotator.apps.runs.outputs import output_at
 from annotator.apps.sequences.selectors import instants_of, sequence_for
 from annotator.vision.review.ranking import Ranked
 from calibration.errors import InputError
@@ -103,13 +106,12 @@ class PastRunsView(APIView):
 
 class ReportView(APIView):
     @extend_schema(parameters=[serializers.ReportQuery], responses=serializers.ReportSerializer)
-    def get(self, request: Request, sequence_id: int, run_id: int) -> Response:
+    def get(self, request: Request, sequence_id: int, run_id: int) -> HttpResponse:
         """Score a run against the verified labels."""
         own = sequence_for(signed_in(request), sequence_id, Action.VIEW).runs
         query = serializers.ReportQuery.check(request.query_params)
         run, within = (get_object_or_404(own, pk=each) for each in (run_id, query.get("within", run_id)))
-        report = run_reports.report(run, within, query.get("scored_class"))
-        return Response(serializers.ReportSerializer(report).data)
+        return HttpResponse(report_json(run, within, query.get("scored_class")), content_type="application/json")
 
 
 class RunTracksView(APIView):
@@ -120,5 +122,5 @@ class RunTracksView(APIView):
         wanted = instants_of(sequence).between(**serializers.RunWindowQuery.check(request.query_params))
         if len(wanted) > MOST_OVERLAID_FRAMES:
             raise InputError(f"ask for at most {MOST_OVERLAID_FRAMES:,} frames at a time")
-        rows = runs.output_at(get_object_or_404(sequence.runs, pk=run_id), wanted)
+        rows = output_at(get_object_or_404(sequence.runs, pk=run_id), wanted)
         return Response([{"track": number, "points": cards.points_of(track)} for number, track in rows.by_id()])

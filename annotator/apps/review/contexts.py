@@ -4,7 +4,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Segment
 from annotator.apps.runs import decisions
+from annotator.apps.runs.models import Run
 from annotator.apps.runs.planning import DEFAULT_RATE, at_rate
 from annotator.apps.sequences import detection_files
 from annotator.apps.sequences import selectors as sequences
@@ -23,6 +23,7 @@ from annotator.apps.sequences.models import Calibration, Sequence
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.evidence import Evidence
+from calibration.arrays import Ints
 from calibration.errors import InputError
 
 # The queue ranks this much at a time, so that an answer costs the same in a recording of any length.
@@ -66,18 +67,17 @@ def stretch_of(sequence: Sequence, first: int | None = None, last: int | None = 
     return ReviewRange(int(wanted.frame[0]), int(wanted.frame[end]), int(wanted.frame[following]))
 
 
-def basis_of(sequence: Sequence, stretch: ReviewRange) -> Basis:
+def basis_of(sequence: Sequence, stretch: ReviewRange, *, once: bool = False) -> Basis:
+    """One that is needed only `once` pushes no reviewer's out of the cache."""
     runs = sequence.runs.filter(detection_set__isnull=False, first__lte=stretch.last, last__gte=stretch.first)
     newest_first = list(runs.order_by("-pk"))
     source = (
         newest_first[0].detection_set if newest_first else sequence.detection_sets.order_by("imported", "pk").last()
     )
     boxes = (source.folder, len(list(source.folder.glob("*.npz")))) if source else None
-    files = tuple((run.evidence, run.calibration_id) for run in newest_first if run.evidence.exists())
-    return _basis(sequence, sequences.current_calibration(sequence), stretch.first, stretch.last, files, boxes)
-
-
-evidence_in = lru_cache(maxsize=2)(Evidence.load)
+    with_evidence = tuple(run for run in newest_first if Evidence.exists(run.evidence))
+    read = _basis.__wrapped__ if once else _basis
+    return read(sequence, sequences.current_calibration(sequence), stretch.first, stretch.last, with_evidence, boxes)
 
 
 @cached(LRUCache(maxsize=8), key=lambda sequence, *rest: (sequence.key, *rest), lock=threading.Lock())
@@ -86,22 +86,17 @@ def _basis(
     calibration: Calibration,
     first: int,
     last: int,
-    runs: tuple[tuple[Path, int], ...],
+    runs: tuple[Run, ...],
     boxes: tuple[Path, int] | None,
 ) -> Basis:
-    """Each frame takes the newest run that covers it. The count in `boxes` only keeps the cache true.
-
-    Each of `runs` is a file of evidence, and the id of the calibration that it was made under.
-    """
+    """Each frame takes the newest run that covers it. The count in `boxes` only keeps the cache true."""
     footage, parts = sequences.footage_of(sequence, calibration), []
     everything = untracked = footage.instants.between(first, last)
-    for path, made_under in runs:
+    for run in runs:
         if len(untracked):
-            evidence = evidence_in(path)
-            part = evidence.at(untracked.frame)
-            states = decisions.carried_tracks(part.states, sequence.calibrations.get(pk=made_under), calibration)
-            parts.append(replace(part, states=states))
-            untracked = untracked[(untracked.frame < evidence.frames[0]) | (untracked.frame > evidence.frames[-1])]
+            part = Evidence.read(run.evidence, untracked.frame)
+            parts.append(replace(part, states=decisions.carried_tracks(part.states, run.calibration, calibration)))
+            untracked = untracked[(untracked.frame < run.first) | (untracked.frame > run.last)]
     evidence = Evidence.concatenate(parts)
     frames = np.union1d(evidence.frames, np.intersect1d(at_rate(everything, DEFAULT_RATE).frame, untracked.frame))
     detections = footage.at_instants(detection_files.load(boxes[0]), frames) if boxes else Detections.empty()
@@ -123,7 +118,7 @@ def context_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> ReviewC
     rows = labels.tracks_at(segments, footage.instants, instants)
     gone = decisions.not_to_be_proposed(sequence, person_classes(sequence.project), first, last)
     deleted = [decisions.carried_rows(sequence, each, footage.instants, instants) for each in gone]
-    lives = defaultdict(list)
+    lives: dict[Any, list[Any]] = defaultdict(list)
     whole = Segment.objects.filter(identity__in=segments.values("identity")).order_by("first")
     for number, *frames in whole.values_list("identity__number", "first", "last"):
         lives[number].append(frames)
@@ -134,15 +129,15 @@ def context_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> ReviewC
         basis.evidence,
         basis.detections,
         sequence.region,
-        sequences.done_frames(sequence),
+        sequences.done_frames(sequence, first, last),
         Tracks.concatenate([*deleted, turned_down]),
-        {number: _joined(footage.instants, np.array(frames)) for number, frames in lives.items() if number is not None},
+        {number: footage.instants.times_of(joined(footage.instants, np.array(own))) for number, own in lives.items()},
         basis.memory,
     )
 
 
-def _joined(instants: Instants, segments: np.ndarray) -> np.ndarray:
-    """The start and end times of a person's segments, taking those on neighbouring instants as one."""
+def joined(instants: Instants, segments: Ints) -> Ints:
+    """The first and last frames (n, 2) of a person's segments in order, taking those on neighbouring frames as one."""
     rows = np.searchsorted(instants.frame, segments)
     gaps = rows[1:, 0] - rows[:-1, 1] > 1
-    return np.asarray(instants.time[np.c_[rows[np.r_[True, gaps], 0], rows[np.r_[gaps, True], 1]]])
+    return np.c_[segments[np.r_[True, gaps], 0], segments[np.r_[gaps, True], 1]]

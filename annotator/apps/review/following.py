@@ -8,18 +8,23 @@ import numpy as np
 
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import State
+from annotator.apps.labels.steps import segments_in
 from annotator.apps.review import contexts
 from annotator.apps.review.cards import points_of
 from annotator.apps.runs.snap import require_a_person
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import done_frames, footage_of
-from annotator.data.tables import Tracks
+from annotator.data.tables import Instants, Tracks
+from annotator.formats.footage import Footage
 from annotator.vision.decimation import decimated
 from annotator.vision.pairing import NOBODY, ids_under, partners
 from annotator.vision.review.context import SAME_PLACE_M
-from annotator.vision.review.following import follow
+from annotator.vision.review.following import PATIENCE_S, follow
 from calibration.camera import ground_of
 from calibration.errors import InputError
+
+# Most people are soon lost or gone, so each longer range is read only for those who reach the end of the one before.
+_REACHES_S = (20, 80, contexts.STRETCH_S)
 
 
 def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, Any]:
@@ -27,26 +32,21 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
     person, footage = labels.person_for(sequence, identity), footage_of(sequence)
     require_a_person(sequence, person.label)
     instants = footage.instants
-    own = labels.tracks_at(person.segments.all(), instants, instants)
-    if frame not in own.frame:
+    spans = np.array(person.segments.order_by("first").values_list("first", "last"), np.int64).reshape(-1, 2)
+    if frame not in instants or not ((spans[:, 0] <= frame) & (frame <= spans[:, 1])).any():
         raise InputError(f"person {person.number} has no cuboid at frame {frame}")
-    breaks = np.flatnonzero(np.diff(np.searchsorted(instants.frame, own.frame)) > 1) + 1
-    run = next(own[rows] for rows in np.split(np.arange(len(own)), breaks) if frame in own.frame[rows])
+    unbroken = next(ends for ends in contexts.joined(instants, spans).tolist() if ends[0] <= frame <= ends[1])
+    run = labels.tracks_at(segments_in(person.pk, *unbroken), instants, instants.between(*unbroken))
 
     stretches, replaces = [], []
     for known, direction in ((run[::-1], -1), (run, 1)):
-        end_s = float(instants.times_of(known.frame[-1:])[0])
-        near = instants[
-            np.abs(instants.time - end_s - direction * contexts.STRETCH_S / 2) <= contexts.STRETCH_S / 2 + 1
-        ]
-        basis = contexts.basis_of(sequence, contexts.ReviewRange(int(near.frame[0]), int(near.frame[-1])))
-        found = follow(footage.cameras, instants, basis.instants, basis.evidence, basis.detections, known, direction)
-        segments = contexts.people_segments(sequence, int(near.frame[0]), int(near.frame[-1]))
-        settled = labels.tracks_at(segments.filter(state__gt=State.PROPOSED), instants, basis.instants)
+        found, near, searched = _followed(sequence, footage, known, direction)
+        segments = contexts.people_segments(sequence, near.first, near.last)
+        settled = labels.tracks_at(segments.filter(state__gt=State.PROPOSED), instants, searched)
         # It stops at the region's edge, at finished frames, and on meeting its own track or somebody's settled work.
         free = partners(found, settled, SAME_PLACE_M / 2) == NOBODY
-        free &= ~np.isin(found.frame, done_frames(sequence))
-        beyond = own.frame[direction * own.frame > direction * known.frame[-1]]
+        free &= ~np.isin(found.frame, done_frames(sequence, near.first, near.last))
+        beyond = spans[direction * spans > direction * known.frame[-1]]
         free &= direction * found.frame < (direction * beyond).min(initial=2**62)
         if sequence.region:
             free &= sequence.region.contains(found.cuboids.position)
@@ -54,12 +54,30 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
         if len(found):
             stretches.append(points_of(decimated(found, instants, ground_of(footage.cameras))))
             proposed = segments.filter(state=State.PROPOSED, identity__locked=False).exclude(identity=person)
-            replaces += _duplicated(sequence, found, labels.tracks_at(proposed, instants, basis.instants))
+            replaces += _duplicated(sequence, found, labels.tracks_at(proposed, instants, searched))
     if not stretches:
         raise InputError(
             f"no free detections carry person {person.number} on from here; has a run searched these frames?"
         )
     return {"kind": "extend", "identity": identity, "stretches": stretches, "replaces": replaces}
+
+
+def _followed(
+    sequence: Sequence, footage: Footage, known: Tracks, direction: int
+) -> tuple[Tracks, contexts.ReviewRange, Instants]:
+    """The rows, the range that was read for them, and the frames in it that were searched."""
+    instants = footage.instants
+    end_s, last_frame = instants.times_of(known.frame[-1]), instants.frame[::direction][-1]
+    for reach_s in _REACHES_S:
+        frames = instants.frame[np.abs(instants.time - end_s - direction * reach_s / 2) <= reach_s / 2 + 1]
+        near = contexts.ReviewRange(int(frames[0]), int(frames[-1]))
+        basis = contexts.basis_of(sequence, near, once=True)
+        found = follow(footage.cameras, instants, basis.instants, basis.evidence, basis.detections, known, direction)
+        lost_s = instants.times_of((found or known).frame[-1]) + direction * PATIENCE_S
+        # Which frames are searched depends on the range only at its very end.
+        if last_frame in frames or (direction * (basis.instants.time - lost_s) > 0).sum() > 2:
+            break
+    return found, near, basis.instants
 
 
 def _duplicated(sequence: Sequence, found: Tracks, proposed: Tracks) -> list[dict[str, Any]]:

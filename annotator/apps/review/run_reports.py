@@ -3,70 +3,72 @@
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Keyframe, Origin, Segment, State
-from annotator.apps.review.contexts import evidence_in
-from annotator.apps.review.runs import in_the_labels_world, output_at
 from annotator.apps.runs.models import Run
+from annotator.apps.runs.outputs import in_the_labels_world, output_at
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
 from annotator.data.classes import PERSON
-from annotator.data.tables import Instants, Tracks
+from annotator.data.tables import Instants
 from annotator.vision.metrics.classes import ScoredClass, scorable_classes
-from annotator.vision.metrics.comparison import on_the_ground
+from annotator.vision.metrics.comparison import FrameComparison, on_the_ground
 from annotator.vision.metrics.mistakes import mistakes, on_a_person, reliability
-from annotator.vision.metrics.report import coverage_of, evaluate, in_region
+from annotator.vision.metrics.report import coverage_of, ground_figures, in_region
+from annotator.vision.review.evidence import Evidence
 
 MOST_MISTAKES = 2000
+_RADIUS_M = 1.0
+# The frames whose cuboids are in memory at once.
+_WINDOW = 1000
 
 
-def report(run: Run, within: Run | None = None, scored_class: str | None = None) -> dict[str, Any]:
-    """Scored on the done frames in which every label of the class is verified; elsewhere the truth is not known.
-
-    With `within`, only on frames that the other run covers too, so that the two can be compared.
-    """
+def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[str, Any]:
+    """Scored on the done frames in which every label of the class is verified; elsewhere the truth is not known."""
     sequence, instants = run.sequence, sequences.instants_of(run.sequence)
-    first, last = max(run.first, (within or run).first), min(run.last, (within or run).last)
     is_person, everyone = set(person_classes(sequence.project)).__contains__, labels.segments_of(sequence)
     verified = everyone.filter(state=State.VERIFIED)
+    scorable = scorable_classes(verified.values_list("identity__label", flat=True).distinct(), is_person)
+    chosen = ScoredClass.choose(scored_class or next(iter(scorable), None), scorable, is_person)
+    names = [name for name in everyone.values_list("identity__label", flat=True).distinct() if chosen.includes(name)]
+    done, known = _known(sequence, instants, everyone.filter(identity__label__in=names))
+    scored = known.between(first, last)
+    placed = Keyframe.objects.filter(
+        segment__in=verified.filter(identity__label__in=names), frame__range=(first, last)
+    ).aggregate(all=Count("pk"), by_models=Count("pk", filter=Q(origin=Origin.MODEL)))
 
-    def read() -> tuple[dict[str, Any], ScoredClass, Instants, Tracks]:
-        scorable = scorable_classes(verified.values_list("identity__label", flat=True).distinct(), is_person)
-        chosen = ScoredClass.choose(scored_class or next(iter(scorable), None), scorable, is_person)
-        names = [
-            name for name in everyone.values_list("identity__label", flat=True).distinct() if chosen.includes(name)
-        ]
-        done, known = _known(sequence, instants, everyone.filter(identity__label__in=names))
-        scored = known.between(first, last)
-        truth = labels.tracks_at(verified.filter(first__lte=last, last__gte=first), instants, scored)
-        keyframes = Keyframe.objects.filter(
-            segment__in=verified.filter(identity__label__in=names), frame__range=(first, last)
-        )
-        basis = coverage_of(len(scored), len(known)) | {
-            "run": run,
-            "scorable_classes": scorable,
-            "frames": len(scored),
-            "frames_left_out": len(done.between(first, last)) - len(scored),
-            "share_from_models": keyframes.filter(origin=Origin.MODEL).count() / max(keyframes.count(), 1),
-        }
-        return basis, chosen, scored, chosen.keep("labels", in_region(sequence.region, truth))
+    compared, scores, right, covered = list[FrameComparison](), [], [], len(scored)
+    for window in (scored[start : start + _WINDOW] for start in range(0, len(scored), _WINDOW)):
+        own = labels.segments_of(sequence, *window.frame[[0, -1]].tolist()).filter(state=State.VERIFIED)
+        truth = chosen.keep("labels", in_region(sequence.region, labels.tracks_at(own, instants, window)))
+        output = output_at(run, window)
+        found = chosen.keep("tracked", output)
+        covered -= len(np.setdiff1d(truth.frame, output.frame))
+        compared += on_the_ground(truth, found, window.frame, _RADIUS_M)
+        # With the states that our tracker withheld, or the plot would have nothing below its threshold.
+        if chosen.name == PERSON and len(states := Evidence.read(run.evidence, window.frame).states):
+            found = in_region(sequence.region, in_the_labels_world(run, states))
+        scores.append(found.score)
+        right.append(on_a_person(truth, found, _RADIUS_M))
 
-    _, (basis, chosen, scored, truth) = labels.at_one_revision(sequence, read)
-    if not len(truth):
-        return basis | chosen.report() | {"metrics": None, "mistakes": [], "mistake_count": 0, "reliability": []}
-    output = output_at(run, scored)
-    basis |= coverage_of(len(scored) - len(np.setdiff1d(truth.frame, output.frame)), basis["frames_with_truth"])
-    found = chosen.keep("tracked", output)
-    listed = mistakes(on_the_ground(truth, found, scored.frame, 1.0), scored.frame)
-    considered = _considered(run, found, scored) if chosen.name == PERSON else found
-    return (basis | chosen.report()) | {
-        "metrics": evaluate(truth, found, scored.frame),
+    basis = (coverage_of(covered, len(known)) | chosen.report()) | {
+        "run": run,
+        "scorable_classes": scorable,
+        "frames": len(scored),
+        "frames_left_out": len(done.between(first, last)) - len(scored),
+        "share_from_models": placed["by_models"] / max(placed["all"], 1),
+    }
+    if not any(len(frame.truth) for frame in compared):
+        return basis | {"metrics": None, "mistakes": [], "mistake_count": 0, "reliability": []}
+    listed = mistakes(compared, scored.frame)
+    return basis | {
+        "metrics": ground_figures(compared, _RADIUS_M),
         "mistakes": sorted(listed, key=lambda each: -each.frames)[:MOST_MISTAKES],
         "mistake_count": len(listed),
-        "reliability": reliability(considered.score, on_a_person(truth, considered)),
+        "reliability": reliability(np.concatenate(scores), np.concatenate(right)),
     }
 
 
@@ -77,13 +79,3 @@ def _known(sequence: Sequence, instants: Instants, segments: QuerySet[Segment]) 
     for first, last in segments.filter(state__lt=State.VERIFIED).values_list("first", "last"):
         known[slice(*np.searchsorted(done.frame, [first, last + 1]))] = False
     return done, done[known]
-
-
-def _considered(run: Run, found: Tracks, scored: Instants) -> Tracks:
-    """With the states that the tracker withheld, or the plot would have nothing below its threshold."""
-    if not run.evidence.exists():
-        return found
-    states = evidence_in(run.evidence).at(scored.frame).states
-    if not len(states):
-        return found
-    return in_region(run.sequence.region, in_the_labels_world(run, states))

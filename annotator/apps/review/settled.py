@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels import steps
-from annotator.apps.labels.models import State
+from annotator.apps.labels.models import Edit, Identity, State, Touch
 from annotator.apps.runs.decisions import undone_edits
 from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import Instants
@@ -21,10 +21,15 @@ class Settled:
         for number, first, last in spans:
             self._verified[number].append((first, last))
 
-        undone, numbers = undone_edits(sequence), dict(sequence.identities.values_list("pk", "number"))
-        edits = sequence.edits.filter(change__kind__in=["split", "swap", "merge"]).values_list("pk", "steps")
-        for step in (steps.from_record(record) for pk, records in edits if pk not in undone for record in records):
-            if isinstance(step, steps.Exchange) and None not in (pair := (numbers[step.identity], numbers[step.other])):
+        touches = Touch.objects.filter(identity__in=segments.values("identity"))
+        edits = Edit.objects.filter(pk__in=touches.values("edit"), change__kind__in=["split", "swap", "merge"])
+        undone = undone_edits(sequence)
+        records = (each for pk, own in edits.values_list("pk", "steps") if pk not in undone for each in own)
+        exchanges = [step for step in map(steps.from_record, records) if isinstance(step, steps.Exchange)]
+        touched = Identity.objects.filter(pk__in=Touch.objects.filter(edit__in=edits).values("identity"))
+        numbers = dict(touched.values_list("pk", "number"))
+        for step in exchanges:
+            if None not in (pair := (numbers.get(step.identity), numbers.get(step.other))):
                 for number in pair:
                     self._seams[number] |= {step.first, step.last + 1}
 

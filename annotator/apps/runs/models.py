@@ -8,6 +8,7 @@ from django.utils import timezone
 from annotator.apps.accounts.models import Project
 from annotator.apps.jobs.models import Job
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
+from annotator.data.store import Store
 
 
 class TrackerModel(models.Model):
@@ -45,10 +46,15 @@ class Run(models.Model):
     rate = models.FloatField()
 
     @property
-    def output(self) -> Path:
-        return self.sequence.folder / "runs" / f"{self.key}.csv"
+    def folder(self) -> Path:
+        return self.sequence.folder / "runs" / str(self.key)
+
+    @property
+    def output(self) -> Store:
+        """See `outputs`."""
+        return Store(self.folder / "output")
 
     @property
     def evidence(self) -> Path:
         """What our own tracker withheld and doubted; see `vision.review.evidence`."""
-        return self.output.with_suffix(".npz")
+        return self.folder / "evidence"

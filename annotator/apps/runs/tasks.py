@@ -1,5 +1,6 @@
 """The jobs. Only a worker imports this module, since it loads torch."""
 
+import shutil
 from bisect import bisect_left
 from dataclasses import replace
 from functools import partial
@@ -12,12 +13,12 @@ from annotator.apps.jobs import subtasks
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.runs.detection import detector_set, has_new_files, subtasks_of
 from annotator.apps.runs.models import Run, TrackerModel
+from annotator.apps.runs.outputs import save_output
 from annotator.apps.runs.planning import RunPlan, RunRequest, plan_run
 from annotator.apps.runs.publishing import publish
 from annotator.apps.runs.tracking import track
 from annotator.apps.runs.training_set import training_sequences
 from annotator.apps.sequences import detection_files
-from annotator.formats.tracks_csv import write_tracks
 from annotator.vision.progress import Progress, portion
 from annotator.vision.review.evidence import Evidence
 from annotator.vision.tracking import fine_tuning
@@ -56,8 +57,7 @@ def propose(attempt: Attempt) -> None:
             rate=request.rate,
         )
         progress("Storing the tracks", 1)
-        row.output.parent.mkdir(parents=True, exist_ok=True)
-        write_tracks(row.output, tracks.in_frame_order())
+        save_output(row, tracks, part.instants.frame)
         Evidence.of_run(part.instants.frame, tracked.solution.candidates, links.rows, links.probability).save(
             row.evidence
         )
@@ -105,8 +105,8 @@ def _stretches(plan: RunPlan) -> list[RunPlan]:
 
 def _forget_first_passes(whole: Run) -> None:
     passes = whole.sequence.runs.filter(provisional=True, first__gte=whole.first, last__lte=whole.last)
-    for path in [path for each in passes for path in (each.output, each.evidence)]:
-        transaction.on_commit(partial(path.unlink, missing_ok=True))
+    for each in passes:
+        transaction.on_commit(partial(shutil.rmtree, each.folder, ignore_errors=True))
     passes.delete()
 
 

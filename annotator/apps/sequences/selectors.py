@@ -18,6 +18,7 @@ from annotator.apps.accounts.selectors import require
 from annotator.apps.sequences import grounds
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
 from annotator.data.tables import Instants
+from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
 from annotator.formats.target import Target
@@ -129,8 +130,9 @@ def imported_sets(sequence: Sequence) -> QuerySet[DetectionSet]:
     return sequence.detection_sets.filter(imported=True).order_by("-pk")
 
 
-def done_frames(sequence: Sequence) -> Ints:
-    return np.array(sequence.frames.filter(done=True).order_by("number").values_list("number", flat=True), np.int64)
+def done_frames(sequence: Sequence, first: int = 0, last: int = MAX_WHOLE_NUMBER) -> Ints:
+    done = sequence.frames.filter(done=True, number__range=(first, last))
+    return np.array(done.order_by("number").values_list("number", flat=True), np.int64)
 
 
 def footage_of(sequence: Sequence, calibration: Calibration | None = None) -> Footage:

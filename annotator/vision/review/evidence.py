@@ -1,18 +1,39 @@
 """What a run knew besides its tracks: the states that it withheld, and how sure it was of each link."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
+from annotator.data.columns import find
+from annotator.data.store import Store
 from annotator.data.tables import Tracks
 from annotator.vision.tracking.association.candidates import Candidates
 from calibration.arrays import Bools, Floats, Ints
-from calibration.cuboid import Cuboids
+from calibration.table import Table
 
 _LEAST_PROBABILITY = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class _StoredStates(Table):
+    # The row in the whole run. Links name their states by it, and it puts the rows of a range back in order.
+    key: Ints
+    states: Tracks
+    views: Ints
+    coverage: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _StoredLinks(Table):
+    key: Ints
+    # The earlier state's.
+    frame: Ints
+    states: Annotated[Ints, 2]
+    probability: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,15 +95,25 @@ class Evidence:
             np.concatenate([np.empty(0), *(part.link_probability for part in parts)]),
         )
 
-    def save(self, path: Path) -> None:
-        states = {name: getattr(self.states, name) for name in ("frame", "id", "score")} | vars(self.states.cuboids)
-        np.savez(
-            path, **states, **{each.name: getattr(self, each.name) for each in fields(self) if each.name != "states"}
-        )
+    def save(self, folder: Path) -> None:
+        states = _StoredStates(np.arange(len(self.states)), self.states, self.views, self.coverage)
+        earlier = self.states.frame[self.links[:, 0]]
+        links = _StoredLinks(np.arange(len(self.links)), earlier, self.links, self.link_probability)
+        Store(folder / "frames").add({"frame": self.frames})
+        Store(folder / "states").add(states.columns())
+        Store(folder / "links").add(links.columns())
 
     @classmethod
-    def load(cls, path: Path) -> "Evidence":
-        with np.load(path) as file:
-            cuboids = Cuboids(file["position"], file["size"], file["yaw"])
-            states = Tracks(file["frame"], file["id"], cuboids, file["score"])
-            return cls(file["frames"], states, file["views"], file["coverage"], file["links"], file["link_probability"])
+    def read(cls, folder: Path, frames: Ints) -> "Evidence":
+        """What `at` would give of the whole that was saved. The frames are in rising order."""
+        ends = frames[[0, -1]].tolist() if len(frames) else (1, 0)
+        tracked = (Store(folder / "frames").read(*ends) or {"frame": frames[:0]})["frame"]
+        rows = _StoredStates.from_columns(Store(folder / "states").read(*ends))
+        links = _StoredLinks.from_columns(Store(folder / "links").read(*ends))
+        rows, links = rows[np.argsort(rows.key)], links[np.argsort(links.key)]
+        whole = ((pairs := find(rows.key, links.states)) >= 0).all(axis=1)
+        return cls(tracked, rows.states, rows.views, rows.coverage, pairs[whole], links.probability[whole]).at(frames)
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return any(Store(folder / "frames").parts())

@@ -3,11 +3,12 @@ import pytest
 
 from annotator.apps.accounts.services import open_project
 from annotator.apps.sequences.services import adopt_frames, create_sequence
-from annotator.data.tables import Instants
+from annotator.data.tables import Instants, Tracks
 from annotator.formats.scene import Scene
+from annotator.formats.tracks_csv import write_tracks
 from calibration.region import Region
 from tests.apps.review.staging import Reviewer
-from tests.editing import Editor
+from tests.editing import Editor, command
 from tests.scenes import corner_cameras
 
 
@@ -23,3 +24,15 @@ def hall(db):
 @pytest.fixture
 def reviewer(hall):
     return Reviewer(Editor(hall, "annotator"))
+
+
+@pytest.fixture
+def imported(hall, tmp_path):
+    def run(kind, parts, classes=None):
+        tracks = Tracks.concatenate(parts).in_frame_order()
+        write_tracks(tmp_path / "tracks.csv", tracks.with_classes(classes or {}))
+        (tmp_path / "frames.txt").write_text("\n".join(map(str, np.unique(tracks.frame))))
+        command(kind, "hall", tmp_path / "tracks.csv")
+        return hall.runs.last()
+
+    return run

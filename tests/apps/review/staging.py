@@ -35,7 +35,6 @@ def stage_run(sequence, proposed, believed=None, step=1, within=slice(None)):
     boxes = sequence.detection_sets.get_or_create(name="staged", imported=True)[0]
     run = Run(sequence=sequence, calibration=current_calibration(sequence), detection_set=boxes, rate=4)
     run.first, run.last = instants.frame[[0, -1]].tolist()
-    run.evidence.parent.mkdir(parents=True, exist_ok=True)
     views, no_links = np.full(len(steps), 4), np.empty((0, 2), np.int64)
     Evidence(instants.frame, steps, views, views.astype(float), no_links, np.empty(0)).save(run.evidence)
     publish(sequence, local_user(), proposed, instants, run.calibration.version, lambda people: run.save())

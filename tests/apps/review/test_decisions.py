@@ -313,7 +313,7 @@ def test_two_reviewers_who_answer_one_question_at_once_conflict(hall, reviewer, 
 
 def test_a_card_counts_whole_cameras_and_no_more_than_there_are(hall, reviewer):
     stage_run(hall, [], [BOB])
-    evidence = contexts.evidence_in(hall.runs.get().evidence)
+    evidence = contexts.basis_of(hall, contexts.stretch_of(hall)).evidence
     evidence.views[:21], evidence.coverage[:] = 3, 3
     assert reviewer.card("missing")["reason"].startswith("Seen by about 3 of the 3 cameras")
 

@@ -1,26 +1,12 @@
-import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.data.tables import Tracks
-from annotator.formats.tracks_csv import write_tracks
 from annotator.vision.metrics.mistakes import on_a_person, reliability
 from calibration.errors import InputError
 from tests.apps.review.staging import Reviewer, as_id, stage_run, walk
 from tests.apps.review.test_answers import ANN, BOB
 from tests.editing import Editor, command, xs
-
-
-@pytest.fixture
-def imported(hall, tmp_path):
-    def run(kind, parts, classes=None):
-        tracks = Tracks.concatenate(parts).in_frame_order()
-        write_tracks(tmp_path / "tracks.csv", tracks.with_classes(classes or {}))
-        (tmp_path / "frames.txt").write_text("\n".join(map(str, np.unique(tracks.frame))))
-        command(kind, "hall", tmp_path / "tracks.csv")
-        return hall.runs.last()
-
-    return run
 
 
 def test_a_run_is_scored_against_verified_labels_with_each_mistake_listed(hall, imported):

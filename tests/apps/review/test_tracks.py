@@ -38,6 +38,17 @@ def test_following_takes_over_the_proposals_for_that_person_and_not_one_who_pass
     assert editor.tracks() == before
 
 
+def test_following_reads_on_for_as_long_as_the_person_goes_on(hall, reviewer, monkeypatch):
+    stage_run(hall, [], [ANN, BOB[16:22]])
+    editor, read, basis_of = reviewer.editor, [], contexts.basis_of
+    monkeypatch.setattr("annotator.apps.review.following._REACHES_S", (3, 300))
+    monkeypatch.setattr(contexts, "basis_of", lambda *given, once: read.append(given[1]) or basis_of(*given))
+    follow(editor, editor.draw({19: BOB.cuboids.position[19, 0]}, y=BOB.cuboids.position[19, 1]), 19)
+    assert len(read) == 2
+    follow(editor, editor.draw({19: ANN.cuboids.position[19, 0]}, y=-2), 19)
+    assert {number: (min(own), max(own)) for number, own in xs(hall).items()} == {1: (16, 21), 2: (0, 39)}
+
+
 def test_following_works_from_imported_boxes_alone(sequence, scene_folder, member):
     editor = member()
     identity = editor.draw({8: 0}, y=-1.5)

@@ -1,4 +1,3 @@
-import csv
 import shutil
 from pathlib import Path
 
@@ -75,7 +74,7 @@ def test_a_stopped_run_keeps_its_boxes_and_the_next_searches_only_the_rest(seque
     run = sequence.runs.get()
     assert len(detector.searched) == len(set(detector.searched)) == 64
     assert len(detection_files.load(run.detection_set.folder)) == len(detector.known)
-    assert len(list(csv.DictReader(run.output.read_text().splitlines()))) == 48
+    assert len(run.output.read()["frame"]) == 48
 
 
 def test_a_picture_that_is_replaced_during_a_run_is_searched_again(sequence, detector, scene_folder, tmp_path):
@@ -103,7 +102,7 @@ def test_a_long_search_shows_each_finished_stretch_and_the_whole_run_then_replac
     command("propose", "walk", "--wait", "--no-appearance")
     assert (proposed_frames[31], proposed_frames[32]) == (set(), set(range(8)))
     assert [len(track) for track in xs(sequence).values()] == [16] * 3
-    assert {path.stem for path in sequence.runs.get().output.parent.iterdir()} == {str(sequence.runs.get().key)}
+    assert {path.name for path in sequence.runs.get().folder.parent.iterdir()} == {str(sequence.runs.get().key)}
 
 
 def test_a_picture_that_two_runs_searched_counts_once(tmp_path, scene_folder):
@@ -144,7 +143,7 @@ def test_fine_tuning_needs_done_frames_and_gives_weights_that_only_its_project_c
     run = sequence.runs.get()
     shipped = Path(annotator.__file__).parent / "vision/weights/tracker.safetensors"
     assert run.tracker_model.weights.read_bytes() != shipped.read_bytes()
-    assert len(tracks_csv.read(run.output).tracks) == 48
+    assert len(run.output.read()["frame"]) == 48
     command("import_sequence", scene_folder, "--name", "elsewhere")
     with pytest.raises(InputError, match="no tracker model"):
         command("propose", "elsewhere", "--tracker-model", model["id"])
