@@ -1,8 +1,10 @@
 """Writing a file so that it appears whole or not at all, even if the power fails."""
 
+import errno
 import os
+import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,3 +26,19 @@ def whole_file(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     with whole_file(path) as draft:
         draft.write_bytes(content)
+
+
+def flush(folder: Path, names: Iterable[str]) -> None:
+    """Puts those files and their folders on the disk. `os.sync` would also wait for what other programs write."""
+    files = [folder / name for name in names]
+    folders = {parent for file in files for parent in file.parents if parent.is_relative_to(folder)}
+    for path in (*files, *(() if sys.platform == "win32" else folders)):
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            # Some network file systems cannot flush a folder.
+            if error.errno != errno.EINVAL:
+                raise
+        finally:
+            os.close(descriptor)

@@ -1,13 +1,11 @@
 """A backup is a folder: the database as a SQLite file, the data folder's lasting files, and last a manifest."""
 
-import errno
 import hashlib
 import os
 import shutil
 import sqlite3
-import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -19,6 +17,7 @@ from pydantic import BaseModel, field_validator
 from annotator.apps.backups import databases
 from annotator.apps.releases.frozen.snapshot import sha256
 from annotator.apps.sequences.models import CameraRecording
+from annotator.data.files import flush, write_whole
 from annotator.server.failures import code_of, is_disk_full
 from annotator.server.home import SQLITE_NAME
 from annotator.vision.progress import Progress, portion
@@ -78,22 +77,6 @@ def _copy(source: Path, target: Path) -> File:
                 digest.update(block)
                 new.write(block)
             return File(size=new.tell(), modified_ns=modified_ns, sha256=digest.hexdigest())
-
-
-def _flush(folder: Path, names: Iterable[str]) -> None:
-    """Those files and their folders alone: `os.sync` would wait for whatever any program writes to any disk."""
-    files = [folder / name for name in names]
-    folders = {parent for file in files for parent in file.parents if parent.is_relative_to(folder)}
-    for path in (*files, *(() if sys.platform == "win32" else folders)):
-        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        except OSError as error:
-            # Some network file systems cannot flush a folder.
-            if error.errno != errno.EINVAL:
-                raise
-        finally:
-            os.close(descriptor)
 
 
 def _recordings() -> list[Path]:
@@ -173,9 +156,9 @@ def back_up(out: Path, previous: Path | None, progress: Progress) -> Manifest:
         database = Path(scratch, SQLITE_NAME).replace(out / SQLITE_NAME)
         mirror.files[SQLITE_NAME] = File(size=database.stat().st_size, modified_ns=0, sha256=sha256(database))
         manifest = Manifest(files=mirror.files, elsewhere=[str(path) for path in _recordings() if path.is_absolute()])
-        _flush(out, manifest.files)
-        (out / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-        _flush(out, [MANIFEST])
+        flush(out, manifest.files)
+        write_whole(out / MANIFEST, manifest.model_dump_json(indent=1).encode())
+        flush(out, [MANIFEST])
     return manifest
 
 

@@ -13,6 +13,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
+from annotator.data.files import whole_file
 from annotator.server.home import private_file
 from calibration.errors import InputError
 
@@ -22,16 +23,16 @@ _COPIES_KEPT = 3
 
 def copy_sqlite(source: Path, target: Path) -> None:
     """As of one moment, while others go on writing."""
-    draft = private_file(target.with_suffix(".draft"))
     try:
-        with closing(sqlite3.connect(source, timeout=60)) as old, closing(sqlite3.connect(draft)) as new:
+        with (
+            whole_file(target) as draft,
+            closing(sqlite3.connect(source, timeout=60)) as old,
+            closing(sqlite3.connect(private_file(draft))) as new,
+        ):
             old.backup(new)
             new.execute("PRAGMA journal_mode=DELETE")
-        draft.replace(target)
     except sqlite3.Error as error:
         raise InputError(f"the database could not be copied: {error}", target) from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _refuse_if_later(loader: MigrationLoader) -> None:
@@ -45,7 +46,8 @@ def copy_before_migrating(*, plan: list[Any], **_: Any) -> None:
     _refuse_if_later(loader)
     if plan and loader.applied_migrations and connection.vendor == "sqlite":
         folder = settings.HOME / COPIES
-        folder.mkdir(exist_ok=True)
+        for left_by_a_kill in folder.glob("*.draft*"):
+            left_by_a_kill.unlink()
         # Named after its last migration, so that failing again and again never pushes out an earlier copy.
         newest = MigrationRecorder(connection).migration_qs.latest("applied").applied
         copy_sqlite(connection.settings_dict["NAME"], folder / f"{newest:%Y-%m-%d-%H%M%S-%f}.sqlite3")

@@ -10,6 +10,7 @@ from PIL import Image
 
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration, footage_of
+from annotator.data.files import whole_file
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE
 from calibration.arrays import Floats, Picture
@@ -47,8 +48,8 @@ def ground_picture(sequence: Sequence) -> bytes:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            Image.fromarray(_mosaic(footage_of(sequence), bounds)).save(path.with_suffix(".draft"), "WEBP")
-            path.with_suffix(".draft").replace(path)
+            with whole_file(path) as draft:
+                Image.fromarray(_mosaic(footage_of(sequence), bounds)).save(draft, "WEBP")
     return path.read_bytes()
 
 

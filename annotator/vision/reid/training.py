@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
 from annotator.data.columns import rank_within
+from annotator.data.files import whole_file
 from annotator.vision.progress import Progress, portion
 from annotator.vision.reid.augmentation import augmented
 from annotator.vision.reid.embedder import TrainingCrops
@@ -125,10 +126,8 @@ class _Training:
         tensors |= {f"network/{name}": tensor for name, tensor in self.network.state_dict().items()}
         for index, state in self.optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser/{index}/{name}": tensor for name, tensor in state.items()}
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft")
-        save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, draft)
-        draft.replace(path)
+        with whole_file(path) as draft:
+            save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, draft)
 
     def restore(self, path: Path) -> int:
         """Returns the step to go on from."""

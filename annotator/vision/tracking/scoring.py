@@ -12,6 +12,7 @@ from scipy.special import logit
 from torch import nn
 
 from annotator.data.columns import Features
+from annotator.data.files import write_whole
 from annotator.vision.devices import one_thread
 from annotator.vision.tracking.association.states import GAP_S
 from annotator.vision.tracking.graph import tracklet_graph as second
@@ -67,12 +68,8 @@ class Networks(nn.Module):
         return networks
 
     def save(self, path: Path) -> None:
-        """Whole or not at all, so that a killed run leaves no half of a file."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(path.name + ".partial")
         # `save_file` would make it readable by its owner alone.
-        partial.write_bytes(save(self.state_dict()))
-        partial.replace(path)
+        write_whole(path, save(self.state_dict()))
 
     @one_thread()
     @torch.inference_mode()
