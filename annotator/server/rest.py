@@ -5,7 +5,6 @@ import json
 import math
 from typing import Any
 
-from django.conf import settings
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -17,7 +16,6 @@ from annotator.server.failures import outage_of
 from annotator.wording import capitalised, sentences_of
 from calibration.errors import InputError
 
-MAX_REQUEST_BYTES = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 # How the routes of a project and of a sequence begin.
 PROJECT, SEQUENCE = "api/projects/<int:project_id>/", "api/sequences/<int:sequence_id>/"
 

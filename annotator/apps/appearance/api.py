@@ -12,7 +12,7 @@ from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import project_for
-from annotator.apps.appearance import cache, services, uploads
+from annotator.apps.appearance import cache, services
 from annotator.apps.appearance import serializers as shapes
 from annotator.apps.appearance.people import people_of
 from annotator.apps.appearance.search import crop_records, find_person
@@ -21,6 +21,7 @@ from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.labels.selectors import person_for
 from annotator.apps.labels.withheld import withheld_in
 from annotator.apps.sequences.selectors import sequence_for
+from annotator.server import uploads
 from annotator.server.downloads import download
 from annotator.server.rest import FileView
 
@@ -50,14 +51,14 @@ class ModelsView(APIView):
         return _listing(project, 201)
 
 
-class WeightsPartView(APIView):
-    @extend_schema(parameters=[shapes.WeightsPartQuery], request={_BINARY: OpenApiTypes.BINARY}, responses={204: None})
+class WeightsPieceView(APIView):
+    @uploads.takes_pieces(shapes.WeightsPieceQuery, {204: None})
     def put(self, request: Request, project_id: int, upload: UUID) -> Response:
-        """Upload a part of a model's file."""
+        """Upload a piece of a model's file."""
         project = project_for(signed_in(request), project_id, Action.PROPOSE)
-        offset = shapes.WeightsPartQuery.check(request.query_params.dict())["offset"]
-        uploads.add_part(project, upload, offset, request.read(uploads.MAX_PART_BYTES + 1))
-        return Response(status=204)
+        query = shapes.WeightsPieceQuery.check(request.query_params.dict())
+        received = services.receive_weights(project, upload, uploads.piece_of(request), **query)
+        return Response(status=204, headers={uploads.OFFSET: str(received)})
 
 
 class ChoiceView(APIView):

@@ -82,7 +82,8 @@ class AppearanceModelsSerializer(Shape):
     version = serializers.IntegerField(help_text="Of the choice of a model.")
 
 
-class WeightsPartQuery(Shape):
+class WeightsPieceQuery(Shape):
+    size = serializers.IntegerField(min_value=1, required=False)
     offset = serializers.IntegerField(min_value=0, default=0)
 
 

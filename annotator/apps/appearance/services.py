@@ -4,14 +4,15 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Literal
 from uuid import UUID
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.apps.accounts.models import Project
-from annotator.apps.appearance import uploads
 from annotator.apps.appearance.evaluation import Score
 from annotator.apps.appearance.models import MAX_NAME, AppearanceModel, ModelOrigin
 from annotator.apps.appearance.selectors import choice_version, model_in_use, model_numbered
@@ -21,11 +22,13 @@ from annotator.apps.jobs.models import Job, JobState
 from annotator.apps.labels.models import END
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.sequences.models import Sequence
+from annotator.server import uploads
 from annotator.server.rest import refuse_if_stale
 from annotator.vision.reid.model_card import SOURCES, Source, read_card
 from calibration.errors import InputError
 
 Purpose = Literal["search", "map", "score"]
+MAX_WEIGHTS_BYTES = 2**30
 
 
 @dataclass(frozen=True)
@@ -124,10 +127,19 @@ def add_model(model: AppearanceModel, sequences: Iterable[Sequence] = ()) -> Non
     model.sequences.set(sequences)
 
 
+def _upload_path(project: Project, upload: UUID) -> Path:
+    return Path(settings.HOME) / "appearance" / "uploads" / f"{project.pk}-{upload}"
+
+
+def receive_weights(project: Project, upload: UUID, piece: bytes, offset: int = 0, size: int | None = None) -> int:
+    if (size or offset + len(piece)) > MAX_WEIGHTS_BYTES:
+        raise InputError(f"a model's file may have up to {MAX_WEIGHTS_BYTES >> 20} MB")
+    return uploads.receive(_upload_path(project, upload), piece, offset, size)
+
+
 def upload_model(project: Project, name: str, upload: UUID) -> AppearanceModel:
     """It is used only once it is chosen."""
-    if not (sent := uploads.path_of(project, upload)).is_file():
-        raise InputError("nothing has been uploaded, or the file is empty")
+    sent = uploads.arrived(_upload_path(project, upload))
     with new_model(project, ModelOrigin.UPLOAD, name) as model:
         sent.replace(model.weights)
         model.description = read_card(model.weights).model_dump(mode="json")

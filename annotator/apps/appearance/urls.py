@@ -8,7 +8,7 @@ urlpatterns = [
     path("projects/<int:project_id>/appearance/", pages.project),
     path("sequences/<int:sequence_id>/appearance/", pages.editor),
     path(PROJECT + "appearance-models/", api.ModelsView.as_view()),
-    path(PROJECT + "appearance-uploads/<uuid:upload>/", api.WeightsPartView.as_view()),
+    path(PROJECT + "appearance-uploads/<uuid:upload>/", api.WeightsPieceView.as_view()),
     path(PROJECT + "appearance-choice/", api.ChoiceView.as_view()),
     path("api/appearance-models/<int:model_id>/", api.ModelView.as_view()),
     path("api/appearance-models/<int:model_id>/weights/", api.WeightsView.as_view()),

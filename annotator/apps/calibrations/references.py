@@ -10,7 +10,6 @@ from django.db import transaction
 from django.db.models import F
 from PIL import Image, ImageOps
 
-from annotator.apps.calibrations import uploads
 from annotator.apps.calibrations.models import Worksheet
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.pictures import encode
@@ -18,6 +17,7 @@ from annotator.data.files import write_whole
 from annotator.formats.footage import Reel
 from annotator.formats.recordings import read_picture
 from annotator.formats.video import index_video
+from annotator.server import uploads
 from annotator.server.rest import refuse_if_stale
 from calibration.camera import AnyCamera, scaling
 from calibration.errors import InputError
@@ -38,6 +38,10 @@ def cloud_path(sequence: Sequence) -> Path:
     return sequence.folder / "calibrating" / "cloud.npy"
 
 
+def upload_path(sequence: Sequence, upload: UUID) -> Path:
+    return sequence.folder / "calibrating" / "uploads" / str(upload)
+
+
 def replace(
     sequence: Sequence, kind: Literal["plan", "cloud"], upload: UUID, name: str, base: int | None = None
 ) -> None:
@@ -45,7 +49,7 @@ def replace(
     path, convert = (plan_path(sequence), _plan) if kind == "plan" else (cloud_path(sequence), _cloud)
     # First without the lock, so that the upload is still there to be sent again.
     refuse_if_stale(base, getattr(Worksheet.objects.filter(sequence=sequence).first(), counter, 0), what)
-    with uploads.taken(sequence, upload, name) as given:
+    with uploads.taken(upload_path(sequence, upload), name) as given:
         content = convert(given)
     with transaction.atomic():
         sheet = Worksheet.objects.select_for_update().get_or_create(sequence=sequence)[0]

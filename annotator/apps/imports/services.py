@@ -15,7 +15,7 @@ from django.utils import timezone
 from filelock import FileLock, Timeout
 
 from annotator.apps.accounts.models import Project
-from annotator.apps.imports import roots, uploads
+from annotator.apps.imports import files, roots
 from annotator.apps.imports.additions import Addition
 from annotator.apps.imports.indexes import Indexes
 from annotator.apps.imports.models import Import
@@ -77,7 +77,7 @@ def set_uploading(draft: Import, uploading: bool) -> None:
 
 
 def as_the_user_knows(message: str, draft: Import) -> str:
-    for folder in (draft.root, uploads.zips_of(draft)):
+    for folder in (draft.root, files.zips_of(draft)):
         message = message.replace(f"{folder}{os.sep}", "").replace(f"{folder}: ", "")
     return message
 
@@ -85,7 +85,7 @@ def as_the_user_knows(message: str, draft: Import) -> str:
 def look_at(draft: Import) -> Inventory:
     if draft.server_folder:
         return take_inventory(roots.allowed_folder(draft.server_folder), roots.may_read)
-    uploads.unpack_zips(draft)
+    files.unpack_zips(draft)
     draft.root.mkdir(parents=True, exist_ok=True)
     return take_inventory(draft.root)
 

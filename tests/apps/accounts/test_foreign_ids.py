@@ -8,13 +8,13 @@ from drf_spectacular.generators import SchemaGenerator
 
 from annotator.apps.accounts import invitations
 from annotator.apps.accounts.services import open_project
-from annotator.apps.appearance.services import upload_model
-from annotator.apps.appearance.uploads import add_part
-from annotator.apps.calibrations import uploads
+from annotator.apps.appearance.services import receive_weights, upload_model
+from annotator.apps.calibrations.references import upload_path
 from annotator.apps.jobs.services import run_here
 from annotator.apps.sequences import grounds
 from annotator.apps.sequences.services import create_sequence
 from annotator.formats.assembly import read_scene
+from annotator.server import uploads
 from calibration.ground import Ground
 from tests.apps.accounts.table import MEMBERS_ONLY, P, S, Stage
 from tests.apps.accounts.visitors import join
@@ -71,10 +71,10 @@ def theirs(stage, scene_folder):
     command("score_release", "theirs", scene_folder / "truth.csv", "--split", "all")
     editor, release, upload, comment = Editor(other, "admin"), other.releases.get(), uuid.uuid4(), str(uuid.uuid4())
     run_here("export", other, editor.user, {"release": release.pk, "format": "csv"})
-    add_part(project, upload, 0, stand_in_weights())
+    receive_weights(project, upload, stand_in_weights())
     model = upload_model(project, "theirs", upload)
-    add_part(project, upload, 0, stand_in_weights())
-    uploads.receive(other, upload, 1, 0, b"x")
+    receive_weights(project, upload, stand_in_weights())
+    uploads.append(upload_path(other, upload), 0, b"x")
     editor.http.force_login(stage.admin.user)
     target = editor.do("comment", comment=comment, identity=editor.refresh()[1], frame=0, text="theirs")
     card = editor.draw({0: -2, 7: -2, 8: 2, 15: 2}, y=3) and editor.post("cards/", {"client": editor.client}).json()

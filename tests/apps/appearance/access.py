@@ -6,7 +6,7 @@ import numpy as np
 from safetensors.numpy import save
 
 from annotator.apps.accounts.roles import Action
-from annotator.apps.appearance import services, uploads
+from annotator.apps.appearance import services
 from annotator.vision.reid.model_card import HEAD_TENSOR, METADATA_KEY, Architecture, ModelCard
 
 P, S, M = "api/projects/<int:project_id>/", "api/sequences/<int:sequence_id>/", "api/appearance-models/<int:model_id>/"
@@ -46,10 +46,10 @@ def stand_in_weights(value=0.0):
 def prepare(sequence, admin, route, method):
     """Called before each allowed request. Returns the ids in its address, and the client's arguments or None."""
     project, upload = sequence.project, uuid.uuid4()
-    uploads.add_part(project, upload, 0, stand_in_weights())
+    services.receive_weights(project, upload, stand_in_weights())
     model = services.upload_model(project, "stand-in", upload)
     services.choose_model(project, model.pk)
-    uploads.add_part(project, upload, 0, stand_in_weights())
+    services.receive_weights(project, upload, stand_in_weights())
     if "trainings" in route:
         admin.draw({0: 1})
     arguments = {"data": {"model": model.pk, "upload": upload, "name": "another"}, "format": "json"}

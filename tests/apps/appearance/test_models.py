@@ -6,7 +6,7 @@ import pytest
 import torch
 from safetensors.numpy import save
 
-from annotator.apps.appearance import cache, uploads
+from annotator.apps.appearance import cache
 from annotator.apps.appearance.selectors import model_in_use
 from annotator.apps.jobs.models import Job
 from annotator.apps.jobs.runner import Attempt
@@ -169,18 +169,6 @@ def test_a_file_of_the_wrong_kind_is_refused_with_advice(sequence, member, conte
     response = upload(member(), sequence, content)
     assert (response.status_code, message in response.json()["detail"]) == (400, True)
     assert not sequence.project.appearance_models.exists()
-
-
-def test_parts_must_come_in_order_and_within_the_limit(sequence, monkeypatch):
-    project, key = sequence.project, uuid.uuid4()
-    for offset, part in ((0, b"ab"), (2, b"xx"), (2, b"cd")):
-        uploads.add_part(project, key, offset, part)
-    with pytest.raises(InputError, match="earlier part"):
-        uploads.add_part(project, key, 5, b"f")
-    monkeypatch.setattr(uploads, "MAX_FILE_BYTES", 4)
-    with pytest.raises(InputError, match="the whole file"):
-        uploads.add_part(project, key, 4, b"e")
-    assert uploads.path_of(project, key).read_bytes() == b"abcd"
 
 
 def test_another_projects_model_cannot_be_chosen(sequence, scene_folder, member):

@@ -7,12 +7,13 @@ from functools import cache
 from PIL import Image
 
 from annotator.apps.accounts.roles import Action
-from annotator.apps.calibrations import references, uploads
+from annotator.apps.calibrations import references
 from annotator.apps.calibrations.refitting import refit
 from annotator.apps.calibrations.selectors import worksheet_of
 from annotator.apps.sequences import grounds
 from annotator.apps.sequences.selectors import newest_calibration
 from annotator.apps.sequences.services import add_calibration
+from annotator.server import uploads
 from calibration.ground import Ground
 from tests.apps.calibrations.staging import NO_MARKS, board_video, nudged
 
@@ -71,7 +72,7 @@ def prepare(sequence, admin, route, method):
     body = {**NO_MARKS, "camera": "C1", "squares": [6, 5], "model": "opencv"}
     if route in ("plan/", "cloud/", "board/"):
         name, content = _files().get(route) or ("board.mp4", board_video())
-        uploads.receive(sequence, upload, len(content), 0, content)
+        uploads.append(references.upload_path(sequence, upload), 0, content)
         body |= {"upload": upload, "name": name}
         if method == "get":
             references.replace(sequence, route.strip("/"), upload, name)

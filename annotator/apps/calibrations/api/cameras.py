@@ -12,14 +12,15 @@ from rest_framework.views import APIView
 
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
-from annotator.apps.calibrations import references, refitting, reverting, selectors, serializers, services, uploads
+from annotator.apps.calibrations import references, refitting, reverting, selectors, serializers, services
 from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.labels.selectors import revision_of
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import sequence_for
 from annotator.apps.sequences.serializers import AnyCalibrationSerializer
 from annotator.apps.sequences.services import require_same_cameras
-from annotator.server.rest import MAX_REQUEST_BYTES, FileView
+from annotator.server import uploads
+from annotator.server.rest import FileView
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 
@@ -52,18 +53,12 @@ class SolutionView(APIView):
 
 
 class PieceView(APIView):
-    @extend_schema(
-        parameters=[serializers.ReferencePieceQuery],
-        request={"application/octet-stream": OpenApiTypes.BINARY},
-        responses={204: None},
-    )
+    @uploads.takes_pieces(serializers.ReferencePieceQuery, {204: None})
     def put(self, request: Request, sequence_id: int, upload: UUID) -> Response:
         """Upload a piece of a reference file."""
         sequence, query = _sequence(request, sequence_id), serializers.ReferencePieceQuery.check(request.query_params)
-        uploads.receive(
-            sequence, upload, **query, piece=request.stream.read(MAX_REQUEST_BYTES) if request.stream else b""
-        )
-        return Response(status=204)
+        received = uploads.receive(references.upload_path(sequence, upload), uploads.piece_of(request), **query)
+        return Response(status=204, headers={uploads.OFFSET: str(received)})
 
 
 class PlanView(FileView):
@@ -103,7 +98,7 @@ class BoardView(APIView):
     def post(self, request: Request, sequence_id: int) -> Response:
         """Measure a lens from a checkerboard video."""
         sequence, form = _sequence(request, sequence_id), serializers.BoardVideoSerializer.check(request.data)
-        with uploads.taken(sequence, form["upload"], form["name"]) as path:
+        with uploads.taken(references.upload_path(sequence, form["upload"]), form["name"]) as path:
             camera = next((each for each in selectors.cameras_of(sequence) if each.name == form["camera"]), None)
             if camera is None:
                 raise InputError(f"there is no camera {form['camera'][:100]}")

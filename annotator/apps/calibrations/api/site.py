@@ -7,7 +7,7 @@ from rest_framework.views import APIView
 
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
-from annotator.apps.calibrations import refitting, sites, uploads
+from annotator.apps.calibrations import references, refitting, sites
 from annotator.apps.calibrations.serializers import (
     GroundFileSerializer,
     GroundKeySerializer,
@@ -17,6 +17,7 @@ from annotator.apps.calibrations.serializers import (
     TriedGroundSerializer,
 )
 from annotator.apps.sequences.selectors import sequence_for
+from annotator.server import uploads
 from calibration.readers.ground import GroundAnswers
 
 
@@ -43,7 +44,7 @@ class GroundTrialView(APIView):
         upload, name = form.pop("upload", None), form.pop("name", "")
         if not upload:
             return Response(sites.try_ground(sequence, None, GroundAnswers(**form)))
-        with uploads.taken(sequence, upload, name, keep=True) as path:
+        with uploads.taken(references.upload_path(sequence, upload), name, keep=True) as path:
             return Response(sites.try_ground(sequence, path, GroundAnswers(**form)))
 
 

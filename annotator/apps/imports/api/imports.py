@@ -1,7 +1,6 @@
 """The routes of an import, from its first file to the sequence."""
 
 from django.http import HttpResponse
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,13 +9,14 @@ from rest_framework.views import APIView
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import project_for
-from annotator.apps.imports import roots, serializers, services, uploads
+from annotator.apps.imports import files, roots, serializers, services
 from annotator.apps.imports.indexes import reel_of
 from annotator.apps.imports.inspection import inspect
 from annotator.apps.imports.moments import JPEG, moment
 from annotator.apps.imports.selectors import import_for, imports_of
 from annotator.formats.sound import offsets_by_sound
-from annotator.server.rest import MAX_REQUEST_BYTES, FileView
+from annotator.server import uploads
+from annotator.server.rest import FileView
 
 
 class ImportsView(APIView):
@@ -71,19 +71,16 @@ class FilesView(APIView):
     def get(self, request: Request, import_id: int) -> Response:
         """List the files received so far."""
         with services.working_on(draft := import_for(signed_in(request), import_id)):
-            return Response(uploads.received_files(draft))
+            return Response(files.received_files(draft))
 
-    @extend_schema(
-        parameters=[serializers.PieceQuery],
-        request={"application/octet-stream": OpenApiTypes.BINARY},
-        responses=serializers.ReceivedSerializer,
-    )
+    @uploads.takes_pieces(serializers.PieceQuery, {200: serializers.ReceivedSerializer})
     def put(self, request: Request, import_id: int) -> Response:
         """Upload a piece of a file."""
         draft, query = import_for(signed_in(request), import_id), serializers.PieceQuery.check(request.query_params)
-        offset, piece = query.pop("offset"), request.stream.read(MAX_REQUEST_BYTES) if request.stream else b""
+        offset, piece = query.pop("offset"), uploads.piece_of(request)
         with services.working_on(draft):
-            return Response({"received": uploads.receive(draft, uploads.Upload(**query), offset, piece)})
+            received = files.receive(draft, files.Upload(**query), offset, piece)
+        return Response({"received": received}, headers={uploads.OFFSET: str(received)})
 
 
 class InspectionView(APIView):

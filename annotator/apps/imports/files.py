@@ -1,4 +1,4 @@
-"""Receiving files piece by piece, so that an upload goes on where it stopped."""
+"""An import's uploaded files: where each goes, how much they may add up to, and unpacking the zips among them."""
 
 import hashlib
 import os
@@ -11,6 +11,7 @@ from django.conf import settings
 from annotator.apps.imports.models import Import
 from annotator.formats import archives
 from annotator.formats.inventory import MAX_FILES
+from annotator.server import uploads
 from calibration.errors import InputError
 
 
@@ -22,10 +23,6 @@ class Upload:
     size: int
     # Milliseconds since 1970.
     modified: int
-
-
-def _limit() -> int:
-    return int(settings.UPLOAD_GB * 2**30)
 
 
 def zips_of(draft: Import) -> Path:
@@ -54,22 +51,14 @@ def receive(draft: Import, upload: Upload, offset: int, piece: bytes) -> int:
     target = _place(draft, archives.inner_path(upload.path))
     if target.is_dir() or any(parent.is_file() for parent in target.parents):
         raise InputError(f"{upload.path} would be both a file and a folder")
-    if offset + len(piece) > upload.size:
-        raise InputError(f"{upload.path} is longer than the {upload.size:,} bytes that were announced")
+    uploads.check_piece(upload.path, upload.size, offset, piece)
     status = target.stat() if target.exists() else None
     if status and (status.st_size, status.st_mtime_ns // 10**6) == (upload.size, upload.modified):
         return upload.size
     partial = draft.scratch / "partial" / hashlib.sha256(repr(upload).encode()).hexdigest()
     if not partial.exists():
         _reserve(draft, upload, replaced=status)
-        partial.parent.mkdir(parents=True, exist_ok=True)
-    with partial.open("ab") as file:
-        if file.tell() == offset:
-            file.write(piece)
-            file.flush()
-            os.fsync(file.fileno())
-        received = file.tell()
-    if received == upload.size:
+    if (received := uploads.append(partial, offset, piece)) == upload.size:
         os.utime(partial, ns=(upload.modified * 10**6,) * 2)
         target.parent.mkdir(parents=True, exist_ok=True)
         partial.replace(target)
@@ -82,7 +71,7 @@ def _reserve(draft: Import, upload: Upload, replaced: os.stat_result | None) -> 
     if count > MAX_FILES:
         raise InputError(f"an import may have at most {MAX_FILES:,} files")
     try:
-        archives.check_room(settings.HOME, upload.size, _limit() - size)
+        archives.check_room(settings.HOME, upload.size, uploads.most_bytes() - size)
     except InputError as error:
         raise InputError(f"{upload.path} is too large: {error}") from error
     draft.size, draft.file_count = max(size, 0) + upload.size, count
@@ -96,7 +85,7 @@ def unpack_zips(draft: Import) -> None:
         try:
             if folder.name in (".", "..") or any(each.is_file() for each in (folder, *folder.parents)):
                 raise InputError("no folder can have this zip's name; rename it", archive)
-            sizes = archives.unpack(archive, folder, _limit() - draft.size)
+            sizes = archives.unpack(archive, folder, uploads.most_bytes() - draft.size)
             draft.size, draft.file_count = draft.size + sum(sizes), draft.file_count + len(sizes)
         finally:
             archive.unlink()
