@@ -5,8 +5,9 @@ number of workers can add parts at once, and reading a range opens only the part
 """
 
 import os
+import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -24,6 +25,8 @@ from calibration.arrays import Ints
 Arrays = dict[str, NDArray[Any]]
 LAST_FRAME = 2**63 - 1
 _ROWS_PER_GROUP = 4096
+# File systems round a folder's time of change, the coarsest to 2 s, so a later change may leave a recent one as it is.
+_SETTLED_AFTER_NS = 3 * 10**9
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,9 @@ class StoredPart:
     def read(self, first: int = 0, last: int = LAST_FRAME, names: Sequence[str] | None = None) -> Arrays:
         """The rows from frame `first` to `last`, with only the columns `names` and `frame` if those are given."""
         metadata, spans = _index_of(self.path)
-        groups = np.flatnonzero((spans[:, 0] <= last) & (spans[:, 1] >= first)).tolist()
         with pq.ParquetFile(self.path, metadata=metadata) as file:
             columns = None if names is None else list({"frame", *names})
-            table = file.read_row_groups(groups, columns, use_threads=False)
+            table = file.read_row_groups(_overlapping(spans, first, last), columns, use_threads=False)
         frames = table["frame"].to_numpy()
         table = table[np.searchsorted(frames, first) : np.searchsorted(frames, last, side="right")]
         return {name: _to_numpy(table[name].combine_chunks()) for name in table.column_names}
@@ -57,18 +59,22 @@ class Store:
         with whole_file(self.folder / f"{frames.min()}_{frames.max()}_{uuid.uuid4().hex}.parquet") as draft:
             pq.write_table(table, draft, _ROWS_PER_GROUP, compression="zstd", write_statistics=["frame"])
 
-    def parts(self, first: int = 0, last: int = LAST_FRAME) -> Iterator[StoredPart]:
+    def parts(self, first: int = 0, last: int = LAST_FRAME) -> list[StoredPart]:
         """Those that overlap the range, by their first frames."""
-        names = os.listdir(self.folder) if self.folder.is_dir() else []  # noqa: PTH208 - many times faster than `glob`
-        split = [(name.split("_"), name) for name in names if name.endswith(".parquet")]
-        spans = [(int(words[0]), int(words[1]), name) for words, name in split]
-        for start, end, name in sorted(span for span in spans if span[0] <= last and span[1] >= first):
-            yield StoredPart(self.folder / name, start, end)
+        if not self.folder.is_dir():
+            return []
+        changed_ns = self.folder.stat().st_mtime_ns
+        listing = _listing if time.time_ns() - changed_ns > _SETTLED_AFTER_NS else _listing.__wrapped__
+        names, spans = listing(self.folder, changed_ns)
+        rows = _overlapping(spans, first, last)
+        return [StoredPart(self.folder / names[row], *spans[row].tolist()) for row in rows]
 
     def read(self, first: int = 0, last: int = LAST_FRAME, names: Sequence[str] | None = None) -> Arrays | None:
         """The rows from frame `first` to `last` in frame order, or None if no part overlaps them."""
         if not (found := [part.read(first, last, names) for part in self.parts(first, last)]):
             return None
+        if len(found) == 1:
+            return found[0]
         order = np.argsort(np.concatenate([each["frame"] for each in found]), kind="stable")
         return {name: np.concatenate([each[name] for each in found])[order] for name in found[0]}
 
@@ -81,6 +87,18 @@ class Store:
                 frames += np.unique(part.read(start, end, [])["frame"]).tolist()
         before, after = (each for each in frames if each <= first), (each for each in frames if each >= last)
         return max(before, default=first), min(after, default=last)
+
+
+def _overlapping(spans: Ints, first: int, last: int) -> list[int]:
+    return np.flatnonzero((spans[:, 0] <= last) & (spans[:, 1] >= first)).tolist()
+
+
+@lru_cache(maxsize=16)
+def _listing(folder: Path, changed_ns: int) -> tuple[list[str], Ints]:
+    """The parts' names, and their first and last frames. A detector's run over hours leaves thousands."""
+    names = [name for name in os.listdir(folder) if name.endswith(".parquet")]  # noqa: PTH208 - faster than `glob`
+    parts = sorted((*map(int, name.split("_")[:2]), name) for name in names)
+    return [str(part[2]) for part in parts], np.array([part[:2] for part in parts], np.int64).reshape(-1, 2)
 
 
 @lru_cache(maxsize=256)

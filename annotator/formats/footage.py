@@ -81,6 +81,23 @@ class Playback(Generic[CameraT]):
         rows = self._rows[camera][np.searchsorted(self.instants.frame, frames)]
         return np.where(rows == NO_PICTURE, NO_PICTURE, self._clocks[camera].numbers[rows])
 
+    def picture_ranges(self, frames: Ints) -> list[tuple[int, int]]:
+        """Disjoint ranges of picture numbers that hold every camera's pictures of those frames."""
+        shown = (self.pictures_at(camera, frames) for camera in range(len(self.cameras)))
+        present = (each[each != NO_PICTURE] for each in shown)
+        ranges: list[tuple[int, int]] = []
+        for first, last in sorted((int(each.min()), int(each.max())) for each in present if len(each)):
+            if ranges and first <= ranges[-1][1] + 1:
+                first, last = ranges[-1][0], max(last, ranges.pop()[1])
+            ranges.append((first, last))
+        return ranges
+
+    def pictures_between(self, camera: int, start_s: float, end_s: float) -> tuple[int, int]:
+        """The numbers of the camera's last picture before a span of the scene's time, and of its first one after it."""
+        clock = self._clocks[camera]
+        start, stop = np.searchsorted(scene_times(self.cameras[camera], clock.times), [start_s, end_s])
+        return int(clock.numbers[max(start - 1, 0)]), int(clock.numbers[min(stop + 1, len(clock.numbers) - 1)])
+
     def own_times(self, detections: Detections) -> Floats:
         """For boxes numbered by picture: when each was taken, on its camera's own clock."""
         times = np.empty(len(detections))

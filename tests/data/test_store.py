@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -80,3 +82,11 @@ def test_a_range_widens_to_the_nearest_frames_with_rows(tmp_path):
     for first, last in [(0, 5), (17, 17), (2100, 2200), (2600, 2700), *np.sort(rng.integers(0, 1000, (20, 2)))]:
         expected = max(frames[frames <= first], default=first), min(frames[frames >= last], default=last)
         assert store.widened(first, last) == expected
+
+
+def test_a_part_that_is_added_to_a_folder_at_rest_is_seen(tmp_path):
+    (store := Store(tmp_path)).add({"frame": np.array([1])})
+    os.utime(tmp_path, (0, 0))
+    assert store.read()["frame"].tolist() == [1]
+    store.add({"frame": np.array([0])})
+    assert store.read()["frame"].tolist() == [0, 1]

@@ -7,9 +7,8 @@ import pytest
 from PIL import Image
 
 from annotator.apps.labels import selectors
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences.models import Sequence
-from annotator.apps.sequences.selectors import done_frames, footage_of, imported_sets, instants_of
+from annotator.apps.sequences.selectors import detection_sets_of, done_frames, footage_of, instants_of
 from annotator.formats import tracks_csv
 from annotator.formats.assembly import read_scene
 from calibration.errors import InputError
@@ -26,7 +25,7 @@ def labelled(name):
 
 
 def boxes_of(sequence):
-    found = detection_files.load(imported_sets(sequence).first().folder)
+    found = detection_sets_of(sequence).first().store.read()
     return np.column_stack([found.frame, found.camera, found.box, found.score]).tolist()
 
 
@@ -112,7 +111,7 @@ DET = "1,-1,11,21.5,30,40,0.9,-1,-1,-1\n16,-1,1,1,5,6,-0.25,-1,-1,-1\n"
 def test_mots_frames_and_pixels_count_from_one(sequence, tmp_path, text):
     command("import_detections", "walk", put(tmp_path / "C3/det/det.txt", text), put(tmp_path / "c1_det.txt", DET))
     rows = [[0, 10, 20.5, 30, 40, 0.9], [15, 0, 0, 5, 6, -0.25]]
-    assert boxes_of(sequence) == [[row[0], camera, *row[1:]] for camera in (2, 0) for row in rows]
+    assert boxes_of(sequence) == [[row[0], camera, *row[1:]] for row in rows for camera in (2, 0)]
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,10 @@ from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END, Segment, State
 from annotator.apps.labels.withheld import Withheld
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences.models import Sequence
-from annotator.apps.sequences.selectors import footage_of, imported_sets
+from annotator.apps.sequences.selectors import boxes_at, detection_sets_of, footage_of
 from annotator.data.columns import rank_within, rows_by
-from annotator.data.tables import Detections, Instants, Tracks
+from annotator.data.tables import Instants, Tracks
 from annotator.vision.reid.model_card import Source
 from annotator.vision.reid.samples import Samples, of_labels
 from calibration.arrays import Ints
@@ -56,10 +55,9 @@ def training_set_of(
     sequence: Sequence, segments: QuerySet[Segment], frames_each: int, among: Instants | None = None
 ) -> TrainingSet:
     """Samples up to `frames_each` frames of each segment, from every camera that has pictures."""
-    footage, boxes = footage_of(sequence), imported_sets(sequence).first() or sequence.detection_sets.last()
+    footage = footage_of(sequence)
     in_range = footage.instants if among is None else among
-    found = detection_files.load(boxes.folder) if boxes else Detections.empty()
-    detections = footage.at_instants(found, in_range.frame)
+    detections = boxes_at(detection_sets_of(sequence).first(), footage, in_range.frame)
 
     def read() -> tuple[set[tuple[int, int]], Tracks, Tracks]:
         spans = segments.values_list("identity__number", "first", "last")

@@ -9,7 +9,7 @@ from annotator.apps.calibrations import references
 from annotator.apps.calibrations.models import Refinement, Worksheet
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.ground import ground_around
-from annotator.apps.sequences.models import DetectionSet, Sequence
+from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import newest_calibration
 from calibration.camera import AnyCamera, Camera
 from calibration.doubts import doubts_about
@@ -53,11 +53,6 @@ def solution_for(sequence: Sequence, marks: Marks) -> dict[str, Any]:
         "positions": {str(point): position.tolist() for point, position in solution.positions.items()},
         "ground": ground_around(placed, sequence.region).bounds if placed else None,
     }
-
-
-def boxes_for_refining(sequence: Sequence) -> DetectionSet | None:
-    """The newest imported set, as for a run, or else the detector's."""
-    return sequence.detection_sets.filter(box_count__gt=0).order_by("-imported", "-pk").first()
 
 
 def refinement_of(sequence: Sequence) -> Refinement | None:

@@ -10,7 +10,7 @@ from annotator.apps.calibrations.models import Worksheet
 from annotator.apps.jobs import services as jobs
 from annotator.apps.jobs.models import Job, JobState
 from annotator.apps.sequences.models import Sequence
-from annotator.apps.sequences.selectors import current_calibration
+from annotator.apps.sequences.selectors import current_calibration, detection_sets_of
 from annotator.server.rest import Conflict
 from calibration.errors import InputError
 from calibration.solving.marks import Marks
@@ -35,7 +35,7 @@ def start_refining(sequence: Sequence, author: User, keep_clock: str | None = No
     posed = [camera["name"] for camera in current_calibration(sequence).cameras if "R" in camera]
     if keep_clock is not None and keep_clock not in posed:
         raise InputError(f"there is no calibrated camera {keep_clock}")
-    if selectors.boxes_for_refining(sequence) is None:
+    if not detection_sets_of(sequence).exists():
         raise InputError(f"{sequence.name} has no boxes of people yet. Import some, or propose tracks once")
     under_way = sequence.jobs.filter(kind="refine", state__in=[JobState.QUEUED, JobState.RUNNING]).first()
     return under_way or jobs.start("refine", sequence, author, {"keep_clock": keep_clock})

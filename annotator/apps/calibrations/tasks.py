@@ -2,10 +2,13 @@
 
 from django.db import transaction
 
-from annotator.apps.calibrations.selectors import boxes_for_refining
 from annotator.apps.jobs.runner import Attempt
-from annotator.apps.sequences import detection_files
-from annotator.apps.sequences.selectors import current_calibration, reference_camera, solved_footage_of
+from annotator.apps.sequences.selectors import (
+    current_calibration,
+    detection_sets_of,
+    reference_camera,
+    solved_footage_of,
+)
 from annotator.data.tables import Detections
 from annotator.vision.refining.refinement import in_words, refine
 from calibration.readers import cameras_json
@@ -13,9 +16,10 @@ from calibration.readers import cameras_json
 
 def refine_from_people(attempt: Attempt) -> None:
     sequence = attempt.job.sequence
-    calibration, source = current_calibration(sequence), boxes_for_refining(sequence)
+    calibration, source = current_calibration(sequence), detection_sets_of(sequence).first()
     footage, solved = solved_footage_of(calibration), calibration.solved
-    boxes = detection_files.load(source.folder).of_cameras(solved) if source else Detections.empty()
+    # The range is every picture: a clock's drift shows only over the whole recording.
+    boxes = source.store.read().of_cameras(solved) if source else Detections.empty()
     indexes = {camera.name: index for index, camera in enumerate(footage.cameras)}
     result = refine(
         footage.cameras,

@@ -117,7 +117,7 @@ class Addition:
     def _free_set_name(self) -> str:
         name, taken = (
             services.set_name(self.answers.detections),
-            {each.name for each in selectors.imported_sets(self.sequence)},
+            {each.name for each in self.sequence.detection_sets.filter(imported=True)},
         )
         return next(
             each for number in count(1) if (each := f"{name[:90]} ({number})" if number > 1 else name) not in taken

@@ -16,7 +16,7 @@ from django.db import transaction
 from natsort import natsorted
 
 from annotator.apps.jobs.services import start_previews
-from annotator.apps.sequences import detection_files, selectors, services
+from annotator.apps.sequences import selectors, services
 from annotator.apps.sequences.models import Sequence
 from annotator.formats import archives
 from annotator.formats.recordings import PICTURE_SUFFIXES, Recording, index_pictures
@@ -73,7 +73,7 @@ class Replacement:
     def forget_boxes(self) -> None:
         """Those that our detector found in the old files."""
         for boxes in self.sequence.detection_sets.filter(imported=False):
-            detection_files.forget(boxes.folder, self.camera, self.pictures)
+            boxes.store.forget(self.camera, self.pictures)
 
     def summary(self) -> str:
         name = selectors.playback_of(self.sequence).cameras[self.camera].name

@@ -30,7 +30,6 @@ from annotator.apps.releases.models import Release
 from annotator.apps.releases.planning import PlannedRange, PlannedRelease, Standing
 from annotator.apps.releases.recordings import recordings_of
 from annotator.apps.releases.splits import ReleasePlan
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences import selectors as sequence_selectors
 from annotator.apps.sequences.models import Calibration, Sequence
 from annotator.data.tables import Detections, Instants
@@ -116,12 +115,12 @@ def _describe_recordings(
     extras: bool,
     quickly: bool,
 ) -> None:
-    count, sets = len(recordings.footage.cameras), recordings.detection_sets() if extras else None
+    count = len(recordings.footage.cameras)
     for camera in range(count):
         step = portion(progress, camera / count, (camera + 1) / count)
         writer.add(position, f"recording-{camera}", **recordings.described(camera, instants.frame, step, quickly))
-        if sets is not None:
-            writer.add(position, f"sightings-{camera}", **recordings.boxes_around(camera, instants, sets))
+        if extras:
+            writer.add(position, f"sightings-{camera}", **recordings.boxes_around(camera, instants))
 
 
 def _copy(
@@ -164,11 +163,10 @@ def _copy(
 
 def _copy_detections(writer: SnapshotWriter, position: int, sequence: Sequence, instants: Instants) -> str:
     """Every set helps to find heads. The one that is exported is the one that a run would use."""
-    footage, sets = sequence_selectors.footage_of(sequence), sequence.detection_sets.order_by("-imported", "-pk")
+    footage, sets = sequence_selectors.footage_of(sequence), sequence_selectors.detection_sets_of(sequence)
     solved = sequence_selectors.current_calibration(sequence).solved
     found = [
-        (each.name, footage.at_instants(detection_files.load(each.folder), instants.frame).of_cameras(solved))
-        for each in sets
+        (each.name, sequence_selectors.boxes_at(each, footage, instants.frame).of_cameras(solved)) for each in sets
     ]
     if not (found := [(name, boxes) for name, boxes in found if len(boxes)]):
         return ""

@@ -7,9 +7,8 @@ from django.conf import settings
 
 from annotator.apps.releases.frozen.pictures import Recordings, ReleasedPictures
 from annotator.apps.releases.frozen.snapshot import Snapshot
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences.models import Calibration, Sequence
-from annotator.apps.sequences.selectors import solved_footage_of
+from annotator.apps.sequences.selectors import detection_sets_of, solved_footage_of
 
 
 def checksums_folder(sequence: Sequence) -> Path:
@@ -20,14 +19,8 @@ def checksums_folder(sequence: Sequence) -> Path:
 def recordings_of(calibration: Calibration) -> Recordings:
     """The calibration's clocks say which picture shows an instant."""
     sequence = calibration.sequence
-    return Recordings(
-        solved_footage_of(calibration),
-        checksums_folder(sequence),
-        lambda: [
-            detection_files.load(each.folder).of_cameras(calibration.solved)
-            for each in sequence.detection_sets.order_by("pk")
-        ],
-    )
+    stores = [each.store for each in detection_sets_of(sequence).order_by("pk")]
+    return Recordings(solved_footage_of(calibration), checksums_folder(sequence), stores, calibration.solved)
 
 
 def pictures_of(snapshot: Snapshot, calibrations: Iterable[Calibration]) -> list[ReleasedPictures]:

@@ -4,7 +4,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,9 +16,8 @@ from annotator.apps.labels.models import Segment
 from annotator.apps.runs import decisions
 from annotator.apps.runs.models import Run
 from annotator.apps.runs.planning import DEFAULT_RATE, at_rate
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences import selectors as sequences
-from annotator.apps.sequences.models import Calibration, Sequence
+from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.evidence import Evidence
@@ -71,10 +69,9 @@ def basis_of(sequence: Sequence, stretch: ReviewRange, *, once: bool = False) ->
     """One that is needed only `once` pushes no reviewer's out of the cache."""
     runs = sequence.runs.filter(detection_set__isnull=False, first__lte=stretch.last, last__gte=stretch.first)
     newest_first = list(runs.order_by("-pk"))
-    source = (
-        newest_first[0].detection_set if newest_first else sequence.detection_sets.order_by("imported", "pk").last()
-    )
-    boxes = (source.folder, len(list(source.folder.glob("*.npz")))) if source else None
+    # A run's cards show the boxes that it tracked.
+    source = newest_first[0].detection_set if newest_first else sequences.detection_sets_of(sequence).first()
+    boxes = (source, source.store.version) if source else None
     with_evidence = tuple(run for run in newest_first if Evidence.exists(run.evidence))
     read = _basis.__wrapped__ if once else _basis
     return read(sequence, sequences.current_calibration(sequence), stretch.first, stretch.last, with_evidence, boxes)
@@ -87,9 +84,9 @@ def _basis(
     first: int,
     last: int,
     runs: tuple[Run, ...],
-    boxes: tuple[Path, int] | None,
+    boxes: tuple[DetectionSet, int] | None,
 ) -> Basis:
-    """Each frame takes the newest run that covers it. The count in `boxes` only keeps the cache true."""
+    """Each frame takes the newest run that covers it. The version in `boxes` only keeps the cache true."""
     footage, parts = sequences.footage_of(sequence, calibration), []
     everything = untracked = footage.instants.between(first, last)
     for run in runs:
@@ -99,7 +96,7 @@ def _basis(
             untracked = untracked[(untracked.frame < run.first) | (untracked.frame > run.last)]
     evidence = Evidence.concatenate(parts)
     frames = np.union1d(evidence.frames, np.intersect1d(at_rate(everything, DEFAULT_RATE).frame, untracked.frame))
-    detections = footage.at_instants(detection_files.load(boxes[0]), frames) if boxes else Detections.empty()
+    detections = sequences.boxes_at(boxes[0] if boxes else None, footage, frames)
     return Basis(
         everything[np.isin(everything.frame, frames)], evidence, detections[detections.not_ignored(footage.cameras)]
     )

@@ -9,9 +9,10 @@ from django.conf import settings
 
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.runs.planning import RunPlan
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences.models import DetectionSet, Sequence
 from annotator.apps.sequences.selectors import playback_of
+from annotator.apps.sequences.services import add_detections
+from annotator.data.detection_store import NOT_SEARCHED
 from annotator.data.tables import Detections
 from annotator.formats.footage import Playback
 from annotator.vision.detection import load_detector
@@ -27,7 +28,7 @@ def detector_set(sequence: Sequence) -> DetectionSet:
 
 def subtasks_of(cache: DetectionSet, plan: RunPlan, size: int) -> list[dict[str, Any]]:
     """Each is up to `size` consecutive pictures of one camera. Earlier stretches of time come first."""
-    camera_of, frames = np.array(plan.to_detect).T
+    camera_of, frames = plan.to_detect.T
     subtasks = []
     for camera in np.unique(camera_of).tolist():
         own = frames[camera_of == camera]
@@ -47,8 +48,10 @@ def detect(attempt: Attempt) -> None:
     """One subtask. The set's name says which detector, so that all workers use the same."""
     sequence, arguments = attempt.job.sequence, attempt.job.arguments
     cache, camera = sequence.detection_sets.get(pk=arguments["set"]), arguments["camera"]
-    searched = detection_files.searched_pictures(cache.folder) if attempt.job.attempts > 1 else set()
-    numbers = [number for number in arguments["pictures"] if (camera, number) not in searched]
+    numbers = arguments["pictures"]
+    if attempt.job.attempts > 1:
+        counts = cache.store.searched(min(numbers), max(numbers)).counts_of(camera, np.array(numbers))
+        numbers = np.array(numbers)[counts == NOT_SEARCHED].tolist()
     detector, playback = loaded_detector(cache.name), playback_of(sequence)
     reel = playback.reels[camera]
     assert reel
@@ -56,10 +59,10 @@ def detect(attempt: Attempt) -> None:
 
     def checkpoint() -> None:
         if unsaved:
-            detection_files.add_part(cache.folder, Detections.concatenate([*unsaved.values()]), np.array([*unsaved]))
+            add_detections(cache, Detections.concatenate([*unsaved.values()]), np.array([*unsaved]))
             # Asked after writing: a replacement that comes later forgets these boxes itself.
             if has_new_files(sequence, playback):
-                detection_files.forget(cache.folder, camera, np.array([*unsaved])[:, 1])
+                cache.store.forget(camera, np.array([*unsaved])[:, 1])
             unsaved.clear()
             attempt.gained_ground()
 

@@ -8,9 +8,9 @@ from django.conf import settings
 from annotator.apps.appearance.models import AppearanceModel
 from annotator.apps.appearance.selectors import model_for_runs
 from annotator.apps.runs.models import TrackerModel
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
-from annotator.apps.sequences.selectors import current_calibration, footage_of, imported_sets
+from annotator.apps.sequences.selectors import box_counts_at, current_calibration, detection_sets_of, footage_of
+from annotator.data.detection_store import NOT_SEARCHED
 from annotator.data.tables import Instants
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
@@ -46,8 +46,8 @@ class RunPlan:
     instants: Instants
     # None where the detector is to be run.
     imported: DetectionSet | None
-    # Camera and frame of each picture that the detector has not seen yet, in frame order.
-    to_detect: list[tuple[int, int]]
+    # (n, 2): camera and frame of each picture that the detector has not seen yet, in frame order.
+    to_detect: Ints
     with_appearance: bool
     # None to start from the backbone.
     appearance_model: AppearanceModel | None
@@ -73,13 +73,13 @@ def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
         if model is None:
             raise InputError(f"the project has no tracker model {request.tracker_model}")
     instants = _in_range(footage.instants, request)
-    to_detect = []
+    to_detect = np.empty((0, 2), np.int64)
     if imported:
-        boxed = footage.at_instants(detection_files.load(imported.folder), instants.frame).frame
-        if not len(boxed):
+        frames, counts = instants.frame, box_counts_at(imported, footage, instants.frame).clip(0).sum(axis=0)
+        if not counts.any():
             raise InputError(f"the set {imported.name} has no boxes in those frames")
-        instants = at_rate(covered_by(instants, np.unique(boxed)), request.rate)
-        boxes = int(np.isin(boxed, instants.frame).sum())
+        instants = at_rate(covered_by(instants, frames[counts > 0]), request.rate)
+        boxes = int(counts[np.searchsorted(frames, instants.frame)].sum())
     else:
         instants = at_rate(instants, request.rate)
         to_detect = _unsearched(sequence, footage, instants)
@@ -102,7 +102,7 @@ def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
 
 
 def _imported_set(sequence: Sequence, request: RunRequest) -> DetectionSet | None:
-    sets = imported_sets(sequence)
+    sets = detection_sets_of(sequence, imported=True)
     if request.detection_set is None:
         return None if request.detect else sets.first()
     if request.detect:
@@ -138,16 +138,12 @@ def at_rate(instants: Instants, rate: float) -> Instants:
     return instants[np.union1d(closest, [0, len(instants) - 1])]
 
 
-def _unsearched(sequence: Sequence, footage: Footage, instants: Instants) -> list[tuple[int, int]]:
+def _unsearched(sequence: Sequence, footage: Footage, instants: Instants) -> Ints:
     cache = sequence.detection_sets.filter(imported=False, name=settings.DETECTOR).first()
-    searched = detection_files.searched_pictures(cache.folder) if cache else set()
-    wanted = {
-        (camera, picture): frame
-        for camera, recording in enumerate(footage.recordings)
-        if recording
-        for frame, picture in zip(
-            instants.frame.tolist(), footage.pictures_at(camera, instants.frame).tolist(), strict=True
-        )
-        if picture != NO_PICTURE and (camera, picture) not in searched
-    }
-    return sorted(((camera, frame) for (camera, _), frame in wanted.items()), key=lambda pair: pair[::-1])
+    wanted = box_counts_at(cache, footage, instants.frame) == NOT_SEARCHED
+    for camera, recording in enumerate(footage.recordings):
+        pictures = footage.pictures_at(camera, instants.frame)
+        # A picture that shows several frames is searched for the last of them.
+        wanted[camera] &= (recording is not None) & (pictures != NO_PICTURE) & (np.diff(pictures, append=-1) != 0)
+    rows, cameras = np.nonzero(wanted.T)
+    return np.column_stack([cameras, instants.frame[rows]])

@@ -1,28 +1,14 @@
 """Snapping a cuboid to the boxes that a sequence already has."""
 
-import threading
-from pathlib import Path
-
 import numpy as np
-from cachetools import LRUCache, cached
 
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels.models import CUBOID_FIELDS
 from annotator.apps.labels.selectors import cuboids_from_rows
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences.models import Sequence
-from annotator.apps.sequences.selectors import footage_of, imported_sets
-from annotator.data.tables import Detections
+from annotator.apps.sequences.selectors import boxes_at, detection_sets_of, footage_of
 from calibration.errors import InputError
 from calibration.snapping import snap
-
-
-@cached(LRUCache(maxsize=4), key=lambda folder: (folder, len(list(folder.glob("*.npz")))), lock=threading.Lock())
-def _boxes_by_picture(folder: Path) -> Detections:
-    boxes = detection_files.load(folder)
-    # Detectors' scores have no common scale, so the doubtful ones are told by this set's own.
-    boxes = boxes[boxes.score >= min(np.median(boxes.score), boxes.score.max() / 2)] if len(boxes) else boxes
-    return boxes[np.argsort(boxes.frame, kind="stable")]
 
 
 def require_a_person(sequence: Sequence, label: str) -> None:
@@ -41,11 +27,10 @@ def snap_to_detections(
     footage = footage_of(sequence)
     if frame not in footage.instants:
         raise InputError(f"this sequence has no frame {frame}")
-    pictures = [footage.pictures_at(camera, np.array([frame]))[0] for camera in range(len(footage.cameras))]
-    for source in (*imported_sets(sequence), *sequence.detection_sets.filter(imported=False)):
-        boxes = _boxes_by_picture(source.folder)
-        shown = [boxes[slice(*np.searchsorted(boxes.frame, [number, number + 1]))] for number in pictures]
-        views = [each.box[each.camera == camera] for camera, each in enumerate(shown)]
+    for source in detection_sets_of(sequence):
+        boxes = boxes_at(source, footage, np.array([frame]))
+        boxes = boxes[boxes.score >= source.confident_score]
+        views = [boxes.box[boxes.camera == camera] for camera in range(len(footage.cameras))]
         views = [own[~camera.ignores(own)] for camera, own in zip(footage.cameras, views, strict=True)]
         if any(map(len, views)):
             start = cuboids_from_rows(np.array([[cuboid[name] for name in CUBOID_FIELDS]]))

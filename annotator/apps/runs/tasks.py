@@ -1,7 +1,6 @@
 """The jobs. Only a worker imports this module, since it loads torch."""
 
 import shutil
-from bisect import bisect_left
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain, pairwise
@@ -18,7 +17,7 @@ from annotator.apps.runs.planning import RunPlan, RunRequest, plan_run
 from annotator.apps.runs.publishing import publish
 from annotator.apps.runs.tracking import track
 from annotator.apps.runs.training_set import training_sequences
-from annotator.apps.sequences import detection_files
+from annotator.apps.sequences.selectors import boxes_at
 from annotator.vision.progress import Progress, portion
 from annotator.vision.review.evidence import Evidence
 from annotator.vision.tracking import fine_tuning
@@ -39,7 +38,7 @@ def propose(attempt: Attempt) -> None:
     boxes = plan.imported or detector_set(sequence)
 
     def run(part: RunPlan, progress: Progress, *, provisional: bool) -> None:
-        detections = part.footage.at_instants(detection_files.load(boxes.folder), part.instants.frame)
+        detections = boxes_at(boxes, part.footage, part.instants.frame)
         tracked = track(attempt, part, boxes, detections, progress)
         tracks, links = tracked.solution.tracks, tracked.solution.links
         found = tracks.id[sequence.region.contains(tracks.cuboids.position)] if sequence.region else tracks.id
@@ -93,12 +92,9 @@ def _stretches(plan: RunPlan) -> list[RunPlan]:
     stretches = []
     for rows in np.array_split(np.arange(len(plan.instants)), min(max(count, 1), len(plan.instants))):
         instants = plan.instants[rows]
-        start, stop = (
-            bisect_left(plan.to_detect, end, key=lambda picture: picture[1]) for end in instants.frame[[0, -1]] + [0, 1]
-        )
-        wanted = plan.to_detect[start:stop]
+        wanted = plan.to_detect[slice(*np.searchsorted(plan.to_detect[:, 1], instants.frame[[0, -1]] + [0, 1]))]
         # A second attempt skips what the first has searched.
-        if wanted:
+        if len(wanted):
             stretches.append(replace(plan, instants=instants, to_detect=wanted, with_appearance=False))
     return stretches
 

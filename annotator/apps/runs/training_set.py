@@ -11,7 +11,6 @@ from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END, State
 from annotator.apps.labels.withheld import Withheld, listed, withheld_in
 from annotator.apps.runs.models import TrackerModel
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences import selectors as sequence_selectors
 from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import Detections, Instants, Tracks
@@ -68,14 +67,14 @@ def training_sequences(project: Project) -> tuple[list[TrainingSequence], str]:
 def _training_sequence(sequence: Sequence, withheld: Withheld) -> TrainingSequence | None:
     """Only done frames will do: elsewhere a box on somebody not yet labelled would be learned as false."""
     footage, done = sequence_selectors.footage_of(sequence), sequence_selectors.done_frames(sequence)
-    source = sequence_selectors.imported_sets(sequence).first() or sequence.detection_sets.last()
+    source = sequence_selectors.detection_sets_of(sequence).first()
     if source is None or not len(done):
         return None
     everything, done_times = footage.instants, footage.instants.times_of(done)
     step = np.diff(done_times, prepend=-np.inf, append=np.inf)[np.searchsorted(done_times, everything.time)]
     covered = everything.frame[np.isin(everything.frame, done) | (step <= _LONGEST_STEP_S)]
     covered = covered[~withheld.covers(sequence, covered)]
-    detections = footage.at_instants(detection_files.load(source.folder), covered)
+    detections = sequence_selectors.boxes_at(source, footage, covered)
     boxed, segments = everything[np.isin(everything.frame, detections.frame)], labels.segments_of(sequence)
     people = segments.filter(identity__label__in=person_classes(sequence.project))
     revision, (tracks, proposed) = labels.at_one_revision(

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.apps.accounts.models import Project
+from annotator.data.detection_store import DetectionStore
 from calibration.region import Region
 
 
@@ -145,7 +146,10 @@ class DetectionSet(models.Model):
     key = models.UUIDField(default=uuid.uuid4, unique=True)
     # A detector's set is named after it, and grows as runs need more pictures.
     imported = models.BooleanField()
+    # Of an imported set.
     box_count = models.PositiveIntegerField(default=0)
+    # See `DetectionStore.confident_score`. Null while it has no box.
+    confident_score = models.FloatField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sequence", "name", "imported"], name="one_set_per_name")]
@@ -153,3 +157,7 @@ class DetectionSet(models.Model):
     @property
     def folder(self) -> Path:
         return detections_folder(self.sequence.key, self.key)
+
+    @property
+    def store(self) -> DetectionStore:
+        return DetectionStore(self.folder)

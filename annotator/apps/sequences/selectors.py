@@ -17,7 +17,8 @@ from annotator.apps.accounts.roles import ACTIONS, Action
 from annotator.apps.accounts.selectors import require
 from annotator.apps.sequences import grounds
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
-from annotator.data.tables import Instants
+from annotator.data.detection_store import SearchedPictures
+from annotator.data.tables import Detections, Instants
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
@@ -125,9 +126,23 @@ def reference_camera(sequence: Sequence) -> str | None:
     return str(min(recorded, key=lambda camera: camera["time_offset"])["name"]) if recorded else None
 
 
-def imported_sets(sequence: Sequence) -> QuerySet[DetectionSet]:
-    """Newest first."""
-    return sequence.detection_sets.filter(imported=True).order_by("-pk")
+def detection_sets_of(sequence: Sequence, *, imported: bool | None = None) -> QuerySet[DetectionSet]:
+    """Those that have boxes, in the order in which they are used: imported before the detector's, and newest first."""
+    sets = sequence.detection_sets.exclude(confident_score=None).order_by("-imported", "-pk")
+    return sets if imported is None else sets.filter(imported=imported)
+
+
+def boxes_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints) -> Detections:
+    """Numbered by those frames, in frame order. It reads only from the first of them to the last."""
+    parts = [source.store.read(*each) for each in playback.picture_ranges(frames)] if source else []
+    return playback.at_instants(Detections.concatenate(parts), frames)
+
+
+def box_counts_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints) -> Ints:
+    """(cameras, frames): how many boxes each picture has, or NOT_SEARCHED. It reads no box."""
+    parts = [source.store.searched(*each) for each in playback.picture_ranges(frames)] if source else []
+    searched, cameras = SearchedPictures.concatenate(parts), range(len(playback.cameras))
+    return np.array([searched.counts_of(camera, playback.pictures_at(camera, frames)) for camera in cameras])
 
 
 def done_frames(sequence: Sequence, first: int = 0, last: int = MAX_WHOLE_NUMBER) -> Ints:

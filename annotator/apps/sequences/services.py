@@ -14,8 +14,9 @@ from django.db import transaction
 
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.services import clean_name
-from annotator.apps.sequences import detection_files, grounds, selectors
+from annotator.apps.sequences import grounds, selectors
 from annotator.apps.sequences.models import Calibration, DetectionSet, Frame, Sequence, detections_folder
+from annotator.data.detection_store import DetectionStore
 from annotator.data.tables import Detections, Instants
 from annotator.formats import registry, scene
 from annotator.formats.assembly import with_offsets
@@ -173,6 +174,12 @@ def import_detections(
         return store(sequence, set_name(paths) if name is None else name), target.notes
 
 
+def add_detections(found: DetectionSet, detections: Detections, searched: Ints) -> None:
+    """To a detector's set. See `DetectionStore.add`."""
+    found.store.add(detections, searched)
+    DetectionSet.objects.filter(pk=found.pk).update(confident_score=found.store.confident_score())
+
+
 def set_name(paths: abc.Sequence[Path]) -> str:
     return paths[0].stem[:90] + (f" and {len(paths) - 1} more" if paths[1:] else "")
 
@@ -194,11 +201,13 @@ def staged_detections(
         if sequence.detection_sets.filter(name=name, imported=True).exists():
             raise InputError(f"{sequence.name} already has a detection set named {name}; give this one another name")
         adopt_frames(sequence, instants_for(sequence, detections.frame))
-        return sequence.detection_sets.create(name=name, key=key, imported=True, box_count=len(detections))
+        return sequence.detection_sets.create(
+            name=name, key=key, imported=True, box_count=len(detections), confident_score=confident_score
+        )
 
     try:
-        searched = np.unique(np.column_stack([detections.camera, detections.frame]), axis=0)
-        detection_files.add_part(folder, detections, searched)
+        DetectionStore(folder).add(detections)
+        confident_score = DetectionStore(folder).confident_score()
         yield store
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)

@@ -12,7 +12,7 @@ from annotator.apps.jobs.models import Job
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.runs.planning import RunRequest, plan_run
 from annotator.apps.runs.tracking import track
-from annotator.apps.sequences import detection_files
+from annotator.apps.sequences.selectors import boxes_at
 from annotator.vision.progress import silent
 from annotator.vision.reid.model import ReidModel
 from calibration.errors import InputError
@@ -69,7 +69,7 @@ def test_a_run_keeps_its_model_and_the_next_starts_from_it(sequence, scene_folde
 
     def about(**options):
         plan = plan_run(sequence, RunRequest(first=8, **options))
-        detections = plan.footage.at_instants(detection_files.load(boxes.folder), plan.instants.frame)
+        detections = boxes_at(boxes, plan.footage, plan.instants.frame)
         return track(Attempt(Job(sequence=sequence)), plan, boxes, detections, silent).about["Appearance"]
 
     assert f"trained by this run from model {first.pk} " in about()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from annotator.apps.jobs.runner import run_job
-from annotator.apps.sequences.services import add_calibration
+from annotator.apps.sequences.services import add_calibration, add_detections
 from annotator.data.tables import Instants
 from annotator.formats import detections_csv
 from annotator.vision.refining.refinement import refine
@@ -115,3 +115,12 @@ def test_the_job_offers_cameras_for_the_calibration_that_it_saw_and_changes_noth
     assert degrees_between(cameras_json.from_records(offered)[3], true[3]) < 1
     assert editor.post("calibrations/", {"cameras": offered}).json()["version"] == 3
     assert editor.get("calibrating/refinement/")["refinement"] is None
+
+
+def test_the_detectors_boxes_are_used_until_some_are_imported(sequence, member, scene_folder, boxes):
+    editor, found = member("curator"), sequence.detection_sets.create(name="detector", imported=False)
+    assert editor.get("calibrating/refinement/")["boxes"] is None
+    add_detections(found, boxes, np.c_[boxes.camera, boxes.frame])
+    assert editor.get("calibrating/refinement/")["boxes"] == "detector"
+    command("import_detections", "walk", scene_folder / "detections.csv")
+    assert editor.get("calibrating/refinement/")["boxes"] == "detections"

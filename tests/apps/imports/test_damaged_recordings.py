@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 
 from annotator.apps.jobs.runner import run_job
-from annotator.apps.sequences import detection_files
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of
 from annotator.data.tables import Detections
@@ -96,7 +95,7 @@ def test_one_damaged_picture_is_replaced_and_only_its_boxes_are_searched_again(d
     editor, labels, whole = Editor(sequence, "curator"), xs(sequence), footage_of(sequence).read(1, 2)
     found = sequence.detection_sets.create(name="detector", imported=False)
     boxes = Detections(np.array([2, 2, 3]), np.array([0, 1, 1]), np.ones((3, 4)), np.ones(3))
-    detection_files.add_part(found.folder, boxes, np.c_[boxes.camera, boxes.frame])
+    found.store.add(boxes)
     shutil.copy(scene / "frames/C2/2.jpg", tmp_path / "002.jpg")
     (scene / "frames/C2/2.jpg").write_bytes(b"damaged")
     page = Importer(editor, sequence.project_id, sequence=sequence.pk).send_all(tmp_path, "002.jpg")
@@ -104,8 +103,9 @@ def test_one_damaged_picture_is_replaced_and_only_its_boxes_are_searched_again(d
     assert sequence.calibrations.count() == 2, "a refit that follows needs the next version"
     assert (footage_of(sequence).read(1, 2) == whole).all()
     assert xs(sequence) == labels
-    assert detection_files.searched_pictures(found.folder) == {(0, 2), (1, 3)}
-    assert detection_files.load(found.folder).camera.tolist() == [0, 1]
+    searched = found.store.searched()
+    assert np.c_[searched.camera, searched.frame].tolist() == [[0, 2], [1, 3]]
+    assert found.store.read().camera.tolist() == [0, 1]
 
     Image.new("RGB", (32, 24)).save(tmp_path / "1.png")
     Image.new("RGB", (320, 240)).save(tmp_path / "9.png")

@@ -7,9 +7,8 @@ import pytest
 import annotator
 from annotator.apps.runs import detection
 from annotator.apps.runs.planning import RunRequest, at_rate, plan_run
-from annotator.apps.sequences import detection_files
 from annotator.data.tables import Instants
-from annotator.formats import detections_csv, tracks_csv
+from annotator.formats import tracks_csv
 from calibration.errors import InputError
 from tests.editing import command, xs
 from tests.plugins.knowing import KnowingDetector
@@ -73,7 +72,7 @@ def test_a_stopped_run_keeps_its_boxes_and_the_next_searches_only_the_rest(seque
     assert "43 pictures to search" in command("propose", "walk", "--wait", "--no-appearance")
     run = sequence.runs.get()
     assert len(detector.searched) == len(set(detector.searched)) == 64
-    assert len(detection_files.load(run.detection_set.folder)) == len(detector.known)
+    assert len(run.detection_set.store.read()) == len(detector.known)
     assert len(run.output.read()["frame"]) == 48
 
 
@@ -86,7 +85,7 @@ def test_a_picture_that_is_replaced_during_a_run_is_searched_again(sequence, det
 
     detector.before = replace_once
     command("propose", "walk", "--wait", "--no-appearance")
-    found, known = detection_files.load(sequence.runs.get().detection_set.folder), detector.known
+    found, known = sequence.runs.get().detection_set.store.read(), detector.known
     assert len(found) == len(known)
     shown = known[(known.camera == 0) & (known.frame == 15)]
     assert np.array_equal(found[(found.camera == 0) & (found.frame == 1)].box, shown.box)
@@ -103,13 +102,6 @@ def test_a_long_search_shows_each_finished_stretch_and_the_whole_run_then_replac
     assert (proposed_frames[31], proposed_frames[32]) == (set(), set(range(8)))
     assert [len(track) for track in xs(sequence).values()] == [16] * 3
     assert {path.name for path in sequence.runs.get().folder.parent.iterdir()} == {str(sequence.runs.get().key)}
-
-
-def test_a_picture_that_two_runs_searched_counts_once(tmp_path, scene_folder):
-    known = detections_csv.read(scene_folder / "detections.csv", ["C1", "C2", "C3", "C4"])
-    for part in (known[known.frame < 9], known[known.frame > 4]):
-        detection_files.add_part(tmp_path, part, np.column_stack([part.camera, part.frame]))
-    assert len(detection_files.load(tmp_path)) == len(known)
 
 
 def test_a_detector_that_cannot_be_loaded_fails_the_job_readably(sequence, settings, tmp_path):

@@ -16,7 +16,7 @@ from annotator.apps.calibrations import references, refitting, reverting, select
 from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.labels.selectors import revision_of
 from annotator.apps.sequences.models import Sequence
-from annotator.apps.sequences.selectors import sequence_for
+from annotator.apps.sequences.selectors import detection_sets_of, sequence_for
 from annotator.apps.sequences.serializers import AnyCalibrationSerializer
 from annotator.apps.sequences.services import require_same_cameras
 from annotator.server import uploads
@@ -168,7 +168,7 @@ class RefinementView(APIView):
     def get(self, request: Request, sequence_id: int) -> Response:
         """Read the newest refinement."""
         sequence = _sequence(request, sequence_id)
-        boxes = selectors.boxes_for_refining(sequence)
+        boxes = detection_sets_of(sequence).first()
         state = {"boxes": boxes and boxes.name, "refinement": selectors.refinement_of(sequence)}
         return Response(serializers.RefinementStateSerializer(state).data)
 

@@ -1,7 +1,6 @@
 """Blurring the heads of everyone who is known to be in a picture."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -16,7 +15,7 @@ from annotator.apps.releases.frozen.trails import (
     trails_of_tracks,
 )
 from annotator.data.classes import PERSON_SIZE
-from annotator.data.tables import Detections, Instants, Tracks
+from annotator.data.tables import Instants, Tracks
 from annotator.formats.scene import NO_PICTURE, nearest
 from calibration.arrays import Floats, Picture
 from calibration.camera import Camera
@@ -71,13 +70,13 @@ def blurred(picture: Picture, heads: Floats) -> Picture:
 class _Detected:
     """One camera's boxes."""
 
-    def __init__(self, pictures: ReleasedPictures, camera: int, todays: Callable[[], Sequence[Detections]]) -> None:
+    def __init__(self, pictures: ReleasedPictures, camera: int) -> None:
         sequence, recordings = pictures.sequence, pictures.recordings
         # When the picture of each instant was taken.
         self.taken = recordings.picture_times(camera, sequence.instants)
         if (found := sequence.observations(camera)) is None:
             # The release has at most the boxes of its own instants, and a face matters more than the same bytes.
-            found = recordings.boxes_around(camera, sequence.instants, todays())
+            found = recordings.boxes_around(camera, sequence.instants)
             own = (frozen := sequence.detections(sequence.instants, of_every_set=True))[frozen.camera == camera]
             times = self.taken[np.searchsorted(sequence.instants.frame, own.frame)]
             more = {"set": np.full(len(own), -1), "time": times, "box": own.box}
@@ -112,8 +111,7 @@ class Heads:
         self._sequence = sequence = pictures.sequence
         hidden = [part.instants.frame for part in unlabelled if part.sequence is sequence]
         self._secret = np.concatenate([np.empty(0, np.int64), *hidden])
-        todays = cache(pictures.recordings.detection_sets)
-        self._detected = [_Detected(pictures, camera, todays) for camera in range(len(sequence.cameras))]
+        self._detected = [_Detected(pictures, camera) for camera in range(len(sequence.cameras))]
         self._labelled = trails_of_tracks(sequence.instants, self._tracks)
 
     def _tracks(self, instants: Instants) -> Tracks:

@@ -11,6 +11,7 @@ import numpy as np
 from annotator.apps.releases.frozen import checksums
 from annotator.apps.releases.frozen.snapshot import Columns, FrozenSequence
 from annotator.apps.releases.frozen.trails import LONGEST_GAP_S
+from annotator.data.detection_store import DetectionStore
 from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
@@ -32,8 +33,9 @@ class Recordings:
     footage: Footage
     # The folder that remembers the files' checksums.
     cache: Path
-    # Each set's boxes, numbered by picture.
-    detection_sets: Callable[[], Sequence[Detections]]
+    detection_sets: Sequence[DetectionStore]
+    # The index that each of the footage's cameras has in those sets.
+    solved: Sequence[int]
 
     def _rows(self, camera: int, frames: Ints) -> Ints:
         """Into the camera's recording, or NO_PICTURE."""
@@ -76,8 +78,10 @@ class Recordings:
         taken = scene_times(self.footage.cameras[camera], recording.times[rows])
         return np.where(rows == NO_PICTURE, instants.time, taken)
 
-    def boxes_around(self, camera: int, instants: Instants, sets: Sequence[Detections]) -> Columns:
+    def boxes_around(self, camera: int, instants: Instants) -> Columns:
         """What a snapshot keeps for blurring: the boxes of those instants and of the pictures near them, by time."""
+        first, last = self.footage.pictures_between(camera, *instants.time[[0, -1]] + [-LONGEST_GAP_S, LONGEST_GAP_S])
+        sets = (store.read(first, last).of_cameras(self.solved) for store in self.detection_sets)
         own = [each[each.camera == camera] for each in sets]
         found, source = Detections.concatenate(own), np.repeat(np.arange(len(own)), [len(each) for each in own])
         time = scene_times(self.footage.cameras[camera], self.footage.own_times(found))

@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from annotator.apps.accounts.services import local_user
 from annotator.apps.runs import services
 from annotator.apps.runs.planning import DEFAULT_RATE, RunRequest, plan_run
-from annotator.apps.sequences.selectors import imported_sets, sequence_named
+from annotator.apps.sequences.selectors import detection_sets_of, sequence_named
 from annotator.server import arguments
 from annotator.server.progress_bar import progress_bar
 from annotator.vision.methods import add_appearance_options
@@ -32,7 +32,7 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         sequence = sequence_named(options["sequence"], options["project"])
-        sets = dict(imported_sets(sequence).values_list("name", "pk"))
+        sets = dict(detection_sets_of(sequence, imported=True).values_list("name", "pk"))
         if options["detections"] and options["detections"] not in sets:
             raise InputError(f"there is no detection set {options['detections']} (the sets: {', '.join(sets)})")
         first, last = options["range"] or (None, None)

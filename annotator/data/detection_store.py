@@ -1,0 +1,103 @@
+"""A detection set on disk. Its `frame` is always the number of a camera's own picture, not a frame of the sequence."""
+
+import secrets
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from annotator.data.columns import find
+from annotator.data.store import LAST_FRAME, Store
+from annotator.data.tables import Detections
+from calibration.arrays import Ints
+from calibration.table import Table
+
+NOT_SEARCHED = -1
+_SAMPLED_PARTS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class SearchedPictures(Table):
+    frame: Ints
+    camera: Ints
+    # The random number that the boxes of one call of `DetectionStore.add` share.
+    batch: Ints
+    # Of its boxes. A row with NOT_SEARCHED is a tombstone for the row with the same three values above.
+    count: Ints
+
+    def rows_of(self, camera: Ints | int, frame: Ints) -> Ints:
+        """The row of each of those pictures, or -1. There must be one row a picture, in order."""
+        return find(_keys(self.camera, self.frame), _keys(camera, frame))
+
+    def counts_of(self, camera: int, frame: Ints) -> Ints:
+        """How many boxes each of those pictures has, or NOT_SEARCHED."""
+        return np.append(self.count, NOT_SEARCHED)[self.rows_of(camera, frame)]
+
+
+class DetectionStore:
+    """Two stores that only grow: the boxes, and the pictures that were searched, including those with nobody in them.
+
+    A box counts only once its picture is stored, so a writer that is killed between the two leaves no half.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        # A backup lists a folder before those inside it, so it never has a picture without that picture's boxes.
+        self._pictures, self._boxes = Store(folder), Store(folder / "boxes")
+
+    @property
+    def version(self) -> int:
+        """Rises with every change."""
+        return len(self._pictures.parts())
+
+    def add(self, detections: Detections, searched: Ints | None = None) -> None:
+        """`searched` has a row of camera and number for each picture. Without it, they are those that have a box."""
+        boxed, batch = np.sort(_keys(detections.camera, detections.frame)), secrets.randbits(63)
+        keys = np.unique(boxed if searched is None else _keys(searched[:, 0], searched[:, 1]))
+        counts = np.searchsorted(boxed, keys, side="right") - np.searchsorted(boxed, keys)
+        self._boxes.add(detections.columns() | {"batch": np.full(len(detections), batch)})
+        self._pictures.add(SearchedPictures(keys >> 16, keys & 0xFFFF, np.full(len(keys), batch), counts).columns())
+
+    def forget(self, camera: int, pictures: Ints) -> None:
+        """So that the next run searches those pictures again."""
+        rows = SearchedPictures.from_columns(
+            self._pictures.read(pictures.min(initial=LAST_FRAME), pictures.max(initial=0))
+        )
+        rows = rows[(rows.camera == camera) & np.isin(rows.frame, pictures)]
+        self._pictures.add(replace(rows, count=np.full(len(rows), NOT_SEARCHED)).columns())
+
+    def searched(self, first: int = 0, last: int = LAST_FRAME) -> SearchedPictures:
+        """One row a picture, in order of number and camera."""
+        rows = SearchedPictures.from_columns(self._pictures.read(first, last))
+        keys = _keys(rows.camera, rows.frame)
+        # A tombstone repeats its picture, so rows that are in order already have none.
+        if (np.diff(keys) > 0).all():
+            return rows
+        rows = rows[order := np.lexsort((rows.count, rows.batch, keys))]
+        first_of_batch = (np.diff(keys[order], prepend=-1) != 0) | (np.diff(rows.batch, prepend=-1) != 0)
+        rows = rows[first_of_batch & (rows.count != NOT_SEARCHED)]
+        # Two runs at once may both have searched a picture; its boxes must count once.
+        return rows[np.diff(_keys(rows.camera, rows.frame), prepend=-1) != 0]
+
+    def read(self, first: int = 0, last: int = LAST_FRAME) -> Detections:
+        """The boxes of the pictures with those numbers, in order of number."""
+        searched = self.searched(first, last)
+        if (columns := self._boxes.read(first, last)) is None:
+            return Detections.empty()
+        batches = np.append(searched.batch, NOT_SEARCHED)[searched.rows_of(columns["camera"], columns["frame"])]
+        return Detections.from_columns(columns)[batches == columns["batch"]]
+
+    def confident_score(self) -> float | None:
+        """Boxes below it are doubtful: detectors' scores have no common scale. None if there is no box.
+
+        A set of many parts is judged by an even sample of them, so that a run can ask after each part.
+        """
+        if not (parts := self._boxes.parts()):
+            return None
+        sample = parts[:: -(-len(parts) // _SAMPLED_PARTS)]
+        scores = np.concatenate([part.read(names=["score"])["score"] for part in sample])
+        return float(min(np.median(scores), scores.max() / 2))
+
+
+def _keys(camera: Ints | int, frame: Ints) -> Ints:
+    """One number for each picture, which sorts by its own number and then by camera."""
+    return frame.astype(np.int64) << 16 | camera
