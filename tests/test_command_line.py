@@ -31,7 +31,8 @@ def test_a_new_home_is_made_and_bad_input_gets_one_line_and_a_failing_status(tmp
 
 
 def test_the_help_and_the_manual_list_the_same_commands():
-    table = (Path(__file__).parents[1] / "docs/running.md").read_text().partition("## Commands")[2].partition("##")[0]
+    manual = (Path(__file__).parents[1] / "docs/reference/commands.md").read_text()
+    table = manual.partition("## All commands")[2].partition("##")[0]
     documented = {name for row in re.findall(r"^\| (`.*?) \|", table, re.M) for name in re.findall(r"`(\w+)[ `]", row)}
     assert set(re.findall(r"^  (\w+) +[A-Z]", overview(), re.M)) == documented
 

@@ -1,4 +1,4 @@
-"""Django's settings. Whatever a user may change comes from the environment: see docs/running.md."""
+"""Django's settings. Whatever a user may change comes from the environment: see docs/reference/settings.md."""
 
 import os
 from datetime import timedelta
@@ -25,7 +25,7 @@ SECRET_KEY = env.str("ANNOTATOR_SECRET_KEY", "") or secret_key(HOME)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ANNOTATOR_HOSTS", default=[])]
 
-# Where the team reaches the server. With https, a proxy in front of it does the TLS: see docs/deploying.md.
+# Where the team reaches the server. With https, a proxy in front of it does the TLS: see docs/guides/administrator.md.
 PUBLIC_URL = public_origin(env.str("ANNOTATOR_PUBLIC_URL", ""))
 BEHIND_TLS = PUBLIC_URL.startswith("https:")
 if PUBLIC_URL:

@@ -1,6 +1,6 @@
 """The editor in Chromium against the real server: 8 views of 1920x1080 and 50 people, from pictures and from videos.
 
-docs/annotating.md describes the method. The scene is filmed once, into build/.
+docs/figures.md describes the method. The scene is filmed once, into build/.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Actions to finished tracks on the four cases, by a simulated annotator. docs/doubts.md describes the method.
+"""Actions to finished tracks on the four cases, by a simulated annotator. docs/figures.md describes the method.
 
 Its arguments, if any, name the cases.
 """

@@ -1,6 +1,6 @@
 """The review queue in Chromium against the real server, on wildtrack-crowd, while its worker tracks another copy.
 
-docs/reviewing.md describes the method.
+docs/figures.md describes the method.
 """
 
 import json

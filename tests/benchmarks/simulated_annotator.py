@@ -1,4 +1,4 @@
-"""An annotator who knows the truth, and works only through the product's services. docs/doubts.md has the rules."""
+"""An annotator who knows the truth, and works only through the product's services. docs/figures.md has the rules."""
 
 import math
 import uuid

@@ -48,12 +48,12 @@ class Server:
         script = f"from django.core.management import call_command\nfor each in {commands!r}: call_command(*each)"
         self.command("shell", "--command", script)
 
-    def start(self, *options):
+    def start(self, *options, command="serve"):
         if self.process:
             return
         with self.log.open("w") as log:
-            command = [sys.executable, "-m", "annotator", "serve", "--port", str(self.port), *options]
-            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+            arguments = [sys.executable, "-m", "annotator", command, "--port", str(self.port), *options]
+            self.process = subprocess.Popen(arguments, env=self.environment, stdout=log, stderr=log)
         wait_until(lambda: self.url in self.log.read_text() or self.process.poll() is not None, "the server")
         assert self.process.poll() is None, self.log.read_text()
 

@@ -153,7 +153,8 @@ def test_a_damaged_release_is_refused_with_the_cause(folder, damage, checksums, 
 def test_the_manuals_examples_run_and_the_first_loads_neither_django_nor_torch(folder):
     shutil.make_archive(folder, "zip", folder)
     root = Path(__file__).parents[2]
-    first, second = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
+    section = (root / "docs/reference/python.md").read_text().partition("## Read a release")[2].partition("\n## ")[0]
+    first, second = re.findall(r"```python\n(.*?)```", section, re.DOTALL)
     alone = "assert not {'django', 'torch'} & sys.modules.keys()"
     script = "\n".join([f"import sys; sys.path.insert(0, {str(root)!r})", first, alone, second])
     (folder.parent / "example.py").write_text(script)

@@ -1,4 +1,4 @@
-"""The example in docs/tracking.md, installed as its reader would install it."""
+"""The example in docs/reference/python.md, installed as its reader would install it."""
 
 import re
 import sys
@@ -13,12 +13,12 @@ from annotator.vision.pipeline import propose_tracks
 from calibration.errors import InputError
 from tests.vision.staging import hall, mota_and_idf1, painter
 
-MANUAL = Path(__file__).parents[2] / "docs" / "tracking.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/python.md"
 
 
 @pytest.fixture(autouse=True)
 def installed(tmp_path, monkeypatch):
-    section = MANUAL.read_text().partition("## Your own detector, embedder or tracker")[2]
+    section = MANUAL.read_text().partition("## Plugins")[2]
     code, project = (re.search(rf"```{language}\n(.*?)```", section, re.DOTALL)[1] for language in ("python", "toml"))
     groups = tomllib.loads(project)["project"]["entry-points"]
     groups["annotator.trackers"] |= {"broken": "my_lab:Missing", "no-tracker": "my_lab:Colours"}

@@ -1,1 +1,1 @@
-"""How close tracks are to the truth. docs/metrics.md defines each figure."""
+"""How close tracks are to the truth. docs/reference/metrics.md defines each figure."""

@@ -29,7 +29,7 @@ _WORTH_IT_FOR_ALL, _WORTH_IT_FOR_ONE = 0.95, 0.85
 class RefinedCameras:
     # The refined cameras if they help, and otherwise those given.
     cameras: list[Camera]
-    # Plain JSON; docs/calibrating.md lists its keys.
+    # Plain JSON; docs/reference/commands.md lists its keys.
     report: dict[str, Any]
 
 

@@ -1,4 +1,4 @@
-/** What each operation does, as docs/api.md defines it, so that an edit shows before the server has answered. */
+/** What each operation does, as docs/reference/api.md defines it, so that an edit shows before the server has answered. */
 
 import type { Change, ChangeOf, Edit, SingleChange } from "../api/types";
 import type { Clock } from "../geometry/clock";

@@ -1,4 +1,4 @@
-"""What each kind of operation does. docs/api.md describes them, and the front end mirrors them."""
+"""What each kind of operation does. docs/reference/api.md describes them, and the front end mirrors them."""
 
 from collections.abc import Callable
 from typing import Any
