@@ -21,19 +21,25 @@ from annotator.wording import count_of
 
 class Adaptation:
     def __init__(
-        self, sequence: Sequence, footage: Footage, start: AppearanceModel | None, embedding: Embedding
+        self,
+        sequence: Sequence,
+        footage: Footage,
+        instants: Instants,
+        start: AppearanceModel | None,
+        embedding: Embedding,
     ) -> None:
         """Without a model to `start` from, it takes the server's backbone or plugin."""
         self._sequence, self._start = sequence, start
+        self._first, self._last = instants.frame[[0, -1]].tolist()
         if start is None and settings.BACKBONE in plugin_names("embedders"):
             embedder: Embedder = load_plugin("embedders", settings.BACKBONE, Embedder)
         else:
             embedder = model_store.open_network(start or settings.BACKBONE)
         self._store = cache.embeddings(start, sequence) if start else None
-        known = self._store.read() if self._store else None
+        known = self._store.read(self._first, self._last) if self._store else None
         self.embedding_cache = EmbeddingCache(footage.cameras, footage.read, embedder, known, embedding)
 
-    def keep(self, instants: Instants, detections: Detections, solution: Solution) -> str:
+    def keep(self, detections: Detections, solution: Solution) -> str:
         """Stores the model and the embeddings, for searches and later runs. Returns what was used, in words."""
         sequence, embedding_cache, network = self._sequence, self.embedding_cache, self.embedding_cache.embedder
         if not embedding_cache.used:
@@ -47,13 +53,12 @@ class Adaptation:
             if self._store:
                 self._store.add(embedded)
             return f"{origin}, as it was" if self._start else origin
-        first, last = instants.frame[[0, -1]].tolist()
         trained = model_store.training_range(
-            sequence, "tracker", first, last, network.training_crops.tracklet, from_labels=False
+            sequence, "tracker", self._first, self._last, network.training_crops.tracklet, from_labels=False
         )
         with new_model(sequence.project, ModelOrigin.RUN, f"Adapted to {sequence.name}") as model:
             model_store.write_weights(model, network, [trained])
             model.scores = scores_of(network.card, sequence, embedded, "tracker")
-            cache.embeddings(model, sequence).write(embedded)
+            cache.embeddings(model, sequence).append(embedded)
             add_model(model, [sequence])
         return f"{model.title}, trained by this run from {origin} for {count_of(network.card.curve[-1].step, 'step')}"

@@ -132,7 +132,7 @@ class MapView(APIView):
         sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
         points = []
         if model := model_in_use(sequence):
-            placed = people_of(sequence, cache.map_points(model, sequence).read()).embedded
+            placed = people_of(sequence, cache.maps(model, sequence).last_appended()).embedded
             rows = zip(placed.vectors.tolist(), placed.samples.person, crop_records(placed.samples), strict=True)
             points = [{"u": u, "v": v, "number": number, "crop": crop} for (u, v), number, crop in rows]
         return Response(shapes.EmbeddingMapSerializer({"model": model, "points": points}).data)

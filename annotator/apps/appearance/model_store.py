@@ -89,6 +89,7 @@ def _embed(
 ) -> Embedded:
     calibration, store = current_calibration(sequence), cache.embeddings(model, sequence)
     footage, shared = footage_of(sequence, calibration), Shared(attempt, calibration)
-    embedded = EmbeddingCache(footage.cameras, footage.read, network, store.read(), shared).embed(samples, progress)
+    known = store.read_around(samples)
+    embedded = EmbeddingCache(footage.cameras, footage.read, network, known, shared).embed(samples, progress)
     store.add(embedded)
     return embedded

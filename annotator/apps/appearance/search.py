@@ -93,7 +93,9 @@ def crop_records(samples: Samples) -> list[dict[str, float]]:
 
 
 @cached(LRUCache(maxsize=2), lock=threading.Lock())
-def _people(sequence: Sequence, store: cache.Store, _version: int, _revision: int, _classes: tuple[str, ...]) -> People:
+def _people(
+    sequence: Sequence, store: cache.EmbeddingStore, _version: int, _revision: int, _classes: tuple[str, ...]
+) -> People:
     return people_of(sequence, store.read())
 
 

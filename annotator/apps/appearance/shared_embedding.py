@@ -7,15 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
 
-from annotator.apps.appearance.cache import Store, packed
 from annotator.apps.jobs import subtasks
 from annotator.apps.jobs.models import Job
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.sequences.models import Calibration
 from annotator.apps.sequences.selectors import footage_of
 from annotator.data.files import write_whole
+from annotator.data.store import Arrays, Store
 from annotator.vision.progress import Progress
 from annotator.vision.reid.embedded import Embedded, embed_samples
 from annotator.vision.reid.embedder import Embedder
@@ -33,14 +32,17 @@ def _folder(job: Job) -> Path:
     return job.scratch / "embedding"
 
 
-def _put(folder: Path, content: bytes) -> str:
-    name = hashlib.sha256(content).hexdigest()[:32]
-    write_whole(folder / f"{name}.safetensors", content)
-    return name
+def _name(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def _read(store: Store) -> Arrays | None:
+    """Only one part, since work that was done twice has left the same rows twice."""
+    return next((part.read() for part in store.parts()), None)
 
 
 def _result(folder: Path, arguments: dict[str, str | int]) -> Store:
-    return Store(folder / "{model}-{calibration}-{samples}.safetensors".format(**arguments), np.float32)
+    return Store(folder / "{model}-{calibration}-{samples}".format(**arguments))
 
 
 @dataclass(frozen=True)
@@ -56,21 +58,21 @@ class Shared:
         # A plugin has no weights that could be handed over.
         if len(samples) < LEAST_SHARED_CROPS or not self.attempt.shares or not isinstance(embedder, ReidModel):
             return embed_samples(embedder, cameras, samples, pictures, progress)
-        folder, size = (
-            _folder(self.attempt.job),
-            subtasks.subtask_size(len(samples), _FEWEST_A_SUBTASK, _MOST_A_SUBTASK),
-        )
-        model = _put(folder, embedder.to_bytes())
+        size = subtasks.subtask_size(len(samples), _FEWEST_A_SUBTASK, _MOST_A_SUBTASK)
+        folder, model = _folder(self.attempt.job), _name(weights := embedder.to_bytes())
+        write_whole(folder / f"{model}.safetensors", weights)
         everything: list[dict[str, str | int]] = []
         for camera in np.unique(samples.camera):
             own = samples[samples.camera == camera]
             for start in range(0, len(own), size):
-                name = _put(folder, packed(vars(own[start : start + size])))
+                columns = own[start : start + size].columns()
+                name = _name(b"".join(column.tobytes() for column in columns.values()))
+                Store(folder / name).add(columns)
                 everything.append({"model": model, "calibration": self.calibration.pk, "samples": name})
-        lacking = [each for each in everything if not _result(folder, each).path.is_file()]
+        lacking = [each for each in everything if not any(_result(folder, each).parts())]
         with subtasks.shared_out(self.attempt, "embed_crops", lacking) as shared:
             shared.complete(0, len(lacking), "Comparing appearance", progress)
-        return Embedded.concatenate([_result(folder, each).read() for each in everything])
+        return Embedded.concatenate([Embedded.from_columns(_read(_result(folder, each))) for each in everything])
 
 
 _opened = lru_cache(maxsize=1)(ReidModel.open)
@@ -84,6 +86,7 @@ def embed_crops(attempt: Attempt) -> None:
     # A training embeds whichever sequence it learned from, which need not be the job's.
     calibration = Calibration.objects.get(pk=arguments["calibration"])
     footage = footage_of(calibration.sequence, calibration)
-    samples = Samples(**load_file(folder / f"{arguments['samples']}.safetensors"))
+    samples = Samples.from_columns(_read(Store(folder / arguments["samples"])))
     network = _opened(folder / f"{arguments['model']}.safetensors")
-    _result(folder, arguments).write(embed_samples(network, footage.cameras, samples, footage.read, attempt.report))
+    embedded = embed_samples(network, footage.cameras, samples, footage.read, attempt.report)
+    _result(folder, arguments).add(embedded.columns())

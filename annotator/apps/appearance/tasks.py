@@ -134,5 +134,5 @@ def _draw_map(model: AppearanceModel, sequence: Sequence) -> int:
     if not len(embedded):
         raise InputError("no track is in view of a camera, so there is nothing to draw. Propose or label people first.")
     shown, _ = embedded.recall(embedded.samples.shared_out(MOST_POINTS))
-    cache.map_points(model, sequence).write(Embedded(shown.samples, laid_out(shown.vectors)))
+    cache.maps(model, sequence).append(Embedded(shown.samples, laid_out(shown.vectors)))
     return len(shown)

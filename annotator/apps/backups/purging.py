@@ -48,7 +48,10 @@ def _sequence(sequence: Sequence) -> None:
         shutil.rmtree(draft.folder, ignore_errors=True)
     for model in sequence.project.appearance_models.all():
         for embeddings in model.folder.glob(f"{sequence.key}-*"):
-            embeddings.unlink(missing_ok=True)
+            if embeddings.is_dir():
+                shutil.rmtree(embeddings, ignore_errors=True)
+            else:
+                embeddings.unlink(missing_ok=True)
     shutil.rmtree(checksums_folder(sequence), ignore_errors=True)
     # Another sequence may have been imported from this one's uploads.
     uploads = str((sequence.folder / FILES).relative_to(settings.HOME))

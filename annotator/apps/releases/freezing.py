@@ -183,7 +183,7 @@ def _copy_embeddings(
     sequence, spans = standing.sequence, standing.included
     withheld = Withheld(withheld.ranges + withheld_in(sequence.project).ranges)
     model = next((each for each in models_by_preference(sequence) if not each.withheld_learned(withheld)), None)
-    if not (model and len(stored := embeddings(model, sequence).read())):
+    if not (model and len(stored := embeddings(model, sequence).read(instants.frame.min(), instants.frame.max()))):
         return ""
     owned = people_of(sequence, stored).embedded
     spans, own = spans[np.lexsort((spans.first, spans.id))], owned.samples

@@ -30,7 +30,8 @@ def track(attempt: Attempt, plan: RunPlan, source: DetectionSet, detections: Det
         from annotator.apps.appearance.adaptation import Adaptation
         from annotator.apps.appearance.shared_embedding import Shared
 
-        adaptation = Adaptation(sequence, plan.footage, plan.appearance_model, Shared(attempt, plan.calibration))
+        shared = Shared(attempt, plan.calibration)
+        adaptation = Adaptation(sequence, plan.footage, plan.instants, plan.appearance_model, shared)
     # A first pass over a stretch goes without appearance, which the CAN method cannot.
     method = request.method if adaptation else "graph"
     solution = solve(
@@ -48,7 +49,7 @@ def track(attempt: Attempt, plan: RunPlan, source: DetectionSet, detections: Det
     about = {
         "Tracker": settings.TRACKER or {"graph": "graph network", "can": "the CAN paper's"}[method],
         "Tracker's weights": f"fine-tuned model {plan.tracker_model.pk}" if plan.tracker_model else "shipped",
-        "Appearance": adaptation.keep(plan.instants, detections, solution) if adaptation else "not used",
+        "Appearance": adaptation.keep(detections, solution) if adaptation else "not used",
     }
     if adaptation and adaptation.embedding_cache.used and not settings.TRACKER:
         about["Pooling of tracks"] = "can" if method == "can" else request.pooling

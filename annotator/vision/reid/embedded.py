@@ -43,9 +43,9 @@ class Embedded(Table):
         return Embedded(self.samples, unit(self.vectors - usual[camera]))
 
     def index_of(self, samples: Samples) -> Ints:
-        """Where each one's box, to the nearest pixel, is among these; or -1."""
-        place = {key: index for index, key in enumerate(_keys(self.samples))}
-        return np.array([place.get(key, -1) for key in _keys(samples)], np.int64)
+        """Where each one's box is among these; or -1."""
+        place = {tuple(key): index for index, key in enumerate(box_keys(self.samples).tolist())}
+        return np.array([place.get(tuple(key), -1) for key in box_keys(samples).tolist()], np.int64)
 
     def recall(self, samples: Samples) -> tuple["Embedded", Samples]:
         """Those of `samples` whose boxes are among these, with their vectors, and the rest."""
@@ -53,8 +53,9 @@ class Embedded(Table):
         return Embedded(samples[index >= 0], self.vectors[index[index >= 0]]), samples[index < 0]
 
 
-def _keys(samples: Samples) -> list[tuple[int, ...]]:
-    return list(map(tuple, np.c_[samples.frame, samples.camera, np.rint(samples.box).astype(np.int64)].tolist()))
+def box_keys(samples: Samples) -> Ints:
+    """A row for each, which is equal where two have the same box to the nearest pixel."""
+    return np.column_stack([samples.frame, samples.camera, np.rint(samples.box).astype(np.int64)])
 
 
 def embed_crops(embedder: Embedder, crops: Picture, progress: Progress) -> Features:

@@ -123,7 +123,7 @@ def test_a_failed_training_says_why_and_leaves_the_model_in_use(
     def full(*_):
         raise OSError("the disk is full")
 
-    monkeypatch.setattr(cache.Store, "write", full)
+    monkeypatch.setattr(cache.Store, "add", full)
     if not options:
         monkeypatch.setattr("annotator.vision.reid.training._IDENTITY_SCALE", np.nan)
     with pytest.raises(InputError, match=message):

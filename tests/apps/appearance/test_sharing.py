@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -15,7 +17,7 @@ def test_embedding_in_subtasks_of_one_camera_gives_what_one_worker_gives(labelle
     command("train_reid", "walk", "--steps", 2, "--wait")
     store, cameras, embed = embeddings(model_in_use(labelled), labelled), [], shared_embedding.embed_samples
     alone = store.read()
-    store.path.unlink()
+    shutil.rmtree(store.store.folder)
 
     def embedding(network, all_cameras, samples, *others):
         cameras.append(set(samples.camera.tolist()))
