@@ -80,6 +80,7 @@ INSTALLED_APPS = [
     "annotator.apps.labels",
     "annotator.apps.jobs",
     "annotator.apps.imports",
+    "annotator.apps.registry",
     "annotator.apps.appearance",
     "annotator.apps.runs",
     "annotator.apps.review",

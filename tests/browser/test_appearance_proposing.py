@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 from tests.browser.server import SequenceApi
 
 TRACKER_MODEL = """
-from annotator.apps.runs.models import TrackerModel
-TrackerModel.objects.create(project_id={project}, trained_on=[dict(sequence="platform", revision=1, instants=16)])"""
+from annotator.apps.sequences.models import Sequence
+from tests.apps.registry.stand_ins import stand_in_tracker
+stand_in_tracker(Sequence.objects.get(pk={sequence}))"""
 
 
 def test_the_fine_tune_button_says_what_it_needs_and_then_starts_the_job(editor, server, scene):
@@ -34,7 +35,7 @@ def test_the_fine_tune_button_says_what_it_needs_and_then_starts_the_job(editor,
 
 
 def test_the_chosen_tracker_goes_into_the_run(editor, sequence, server):
-    server.command("shell", "--command", TRACKER_MODEL.format(project=sequence.get()["project"]))
+    server.command("shell", "--command", TRACKER_MODEL.format(sequence=sequence.get()["id"]))
     page, model = editor.open(sequence).page, sequence.get("run-options/")["tracker_models"][0]["id"]
     editor.press("p")
     choice = page.get_by_role("dialog").get_by_label("Tracker")
@@ -42,7 +43,7 @@ def test_the_chosen_tracker_goes_into_the_run(editor, sequence, server):
     page.get_by_label("Use what people look like").uncheck()
     expect(page.get_by_role("dialog")).to_contain_text("The CAN method tracks by appearance")
 
-    expect(choice.get_by_role("option").nth(1)).to_contain_text("on platform")
+    expect(choice.get_by_role("option").nth(1)).to_contain_text(f"on {sequence.get()['name']}")
     choice.select_option(index=1)
     with page.expect_response("**/runs/") as answer:
         editor.button("Start").click()

@@ -4,8 +4,8 @@ from django.conf import settings
 
 from annotator.apps.appearance import cache, model_store
 from annotator.apps.appearance.evaluation import scores_of
-from annotator.apps.appearance.models import AppearanceModel, ModelOrigin
-from annotator.apps.appearance.services import add_model, new_model
+from annotator.apps.registry.models import ModelKind, ModelOrigin, TrainedModel
+from annotator.apps.registry.services import add_model, new_model
 from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
@@ -25,7 +25,7 @@ class Adaptation:
         sequence: Sequence,
         footage: Footage,
         instants: Instants,
-        start: AppearanceModel | None,
+        start: TrainedModel | None,
         embedding: Embedding,
     ) -> None:
         """Without a model to `start` from, it takes the server's backbone or plugin."""
@@ -56,7 +56,7 @@ class Adaptation:
         trained = model_store.training_range(
             sequence, "tracker", self._first, self._last, network.training_crops.tracklet, from_labels=False
         )
-        with new_model(sequence.project, ModelOrigin.RUN, f"Adapted to {sequence.name}") as model:
+        with new_model(sequence.project, ModelKind.APPEARANCE, ModelOrigin.RUN, f"Adapted to {sequence.name}") as model:
             model_store.write_weights(model, network, [trained])
             model.scores = scores_of(network.card, sequence, embedded, "tracker")
             cache.embeddings(model, sequence).append(embedded)

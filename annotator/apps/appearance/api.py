@@ -16,10 +16,12 @@ from annotator.apps.appearance import cache, services
 from annotator.apps.appearance import serializers as shapes
 from annotator.apps.appearance.people import people_of
 from annotator.apps.appearance.search import crop_records, find_person
-from annotator.apps.appearance.selectors import choice_version, model_for, model_in_use, models_of
+from annotator.apps.appearance.selectors import choice_version, model_for, model_in_use
 from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.labels.selectors import person_for
 from annotator.apps.labels.withheld import withheld_in
+from annotator.apps.registry.models import ModelKind
+from annotator.apps.registry.selectors import models_of
 from annotator.apps.sequences.selectors import sequence_for
 from annotator.server import uploads
 from annotator.server.downloads import download
@@ -32,8 +34,8 @@ def _listing(project: Project, status: int = 200) -> Response:
     # First, so that it is never newer than what the page shows.
     version = choice_version(project)
     filmed = project.sequences.filter(recordings__isnull=False).distinct().order_by("name")
-    in_use = [{"sequence": each.pk, "model": getattr(model_in_use(each), "pk", None)} for each in filmed]
-    listing = {"models": models_of(project), "in_use": in_use, "version": version}
+    in_use = [{"sequence": each.pk, "model": getattr(model_in_use(each), "number", None)} for each in filmed]
+    listing = {"models": models_of(project, ModelKind.APPEARANCE), "in_use": in_use, "version": version}
     return Response(shapes.AppearanceModelsSerializer(listing, context={"withheld": withheld_in(project)}).data, status)
 
 
@@ -87,7 +89,7 @@ class WeightsView(FileView):
         model = model_for(signed_in(request), model_id, Action.PROPOSE)
         if not model.weights.is_file():
             raise Http404("This model's file is gone.")
-        return download(request, model.weights, f"appearance-{model.pk}.safetensors")
+        return download(request, model.weights, f"appearance-{model.number}.safetensors")
 
 
 class TrainingsView(APIView):

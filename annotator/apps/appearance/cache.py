@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from filelock import FileLock
 
-from annotator.apps.appearance.models import AppearanceModel
+from annotator.apps.registry.models import TrainedModel
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
 from annotator.data.store import LAST_FRAME, Store
@@ -66,11 +66,11 @@ def _place(samples: Samples) -> Floats:
     return np.column_stack([samples.box, samples.position, samples.feet, samples.height_m, samples.hidden])
 
 
-def embeddings(model: AppearanceModel, sequence: Sequence, suffix: str = "") -> EmbeddingStore:
+def embeddings(model: TrainedModel, sequence: Sequence, suffix: str = "") -> EmbeddingStore:
     # Another calibration cuts other crops, and may show an instant by another picture.
     return EmbeddingStore(Store(model.folder / f"{sequence.key}-{current_calibration(sequence).version}{suffix}"))
 
 
-def maps(model: AppearanceModel, sequence: Sequence) -> EmbeddingStore:
+def maps(model: TrainedModel, sequence: Sequence) -> EmbeddingStore:
     """Some of the embeddings, in two dimensions. Each map is appended whole."""
     return embeddings(model, sequence, ".map")

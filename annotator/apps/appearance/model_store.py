@@ -7,11 +7,12 @@ from django.conf import settings
 
 from annotator.apps.appearance import cache
 from annotator.apps.appearance.evaluation import Score, scores_of
-from annotator.apps.appearance.models import AppearanceModel
 from annotator.apps.appearance.people import people_of
+from annotator.apps.appearance.services import describe
 from annotator.apps.appearance.shared_embedding import Shared
 from annotator.apps.appearance.training_set import people_in, segments_from, training_set_of
 from annotator.apps.jobs.runner import Attempt
+from annotator.apps.registry.models import TrainedModel
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration, footage_of
 from annotator.vision.progress import Progress
@@ -25,7 +26,7 @@ from calibration.arrays import Ints
 _SCORED_FRAMES, _MOST_SCORED_CROPS = 128, 3000
 
 
-def open_network(start: AppearanceModel | str, recipe: Recipe | None = None) -> ReidModel:
+def open_network(start: TrainedModel | str, recipe: Recipe | None = None) -> ReidModel:
     """From a model of the project, or from a backbone's name."""
     checkpoints = Path(settings.HOME) / "appearance" / "checkpoints"
     return ReidModel.open(start if isinstance(start, str) else start.weights, recipe, checkpoints)
@@ -47,13 +48,13 @@ def training_range(
     )
 
 
-def write_weights(model: AppearanceModel, network: ReidModel, lessons: list[TrainingRange]) -> None:
+def write_weights(model: TrainedModel, network: ReidModel, lessons: list[TrainingRange]) -> None:
     network.save(model.weights, lessons)
-    model.description = network.card.model_dump(mode="json")
+    describe(model, network.card)
 
 
 def embed_tracks(
-    model: AppearanceModel, network: ReidModel, sequence: Sequence, attempt: Attempt, progress: Progress
+    model: TrainedModel, network: ReidModel, sequence: Sequence, attempt: Attempt, progress: Progress
 ) -> int:
     """Gives every track enough embeddings to be found by. Returns how many crops that took."""
     known = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
@@ -65,7 +66,7 @@ def embed_tracks(
 
 
 def score(
-    model: AppearanceModel,
+    model: TrainedModel,
     network: ReidModel,
     sequence: Sequence,
     against: Source,
@@ -80,7 +81,7 @@ def score(
 
 
 def _embed(
-    model: AppearanceModel,
+    model: TrainedModel,
     network: ReidModel,
     sequence: Sequence,
     samples: Samples,

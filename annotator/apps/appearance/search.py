@@ -9,11 +9,11 @@ from cachetools import LRUCache, cached
 
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.appearance import cache
-from annotator.apps.appearance.models import AppearanceModel
 from annotator.apps.appearance.people import People, people_of
 from annotator.apps.appearance.selectors import model_in_use
 from annotator.apps.labels.models import Identity
 from annotator.apps.labels.selectors import revision_of
+from annotator.apps.registry.models import TrainedModel
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.columns import rank_within
@@ -42,7 +42,7 @@ class Match:
 
 @dataclass(frozen=True)
 class Found:
-    model: AppearanceModel | None
+    model: TrainedModel | None
     # Of the person sought. Without any there are no matches.
     crops: list[dict[str, float]] = field(default_factory=list)
     matches: list[Match] = field(default_factory=list)

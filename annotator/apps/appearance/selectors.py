@@ -3,39 +3,27 @@
 from collections.abc import Iterator
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import require
-from annotator.apps.appearance.models import AppearanceModel, ModelOrigin
 from annotator.apps.labels.withheld import withheld_in
+from annotator.apps.registry.models import ModelKind, ModelOrigin, TrainedModel
+from annotator.apps.registry.selectors import models_of, withheld_by
 from annotator.apps.sequences.models import Sequence
-from calibration.errors import InputError
 
 
-def models_of(project: Project) -> QuerySet[AppearanceModel]:
-    """Newest first."""
-    return project.appearance_models.order_by("-pk")
-
-
-def model_for(user: User, model_id: int, action: Action) -> AppearanceModel:
+def model_for(user: User, model_id: int, action: Action) -> TrainedModel:
     """The only way from an address to a model."""
-    model = AppearanceModel.objects.filter(pk=model_id).first()
+    model = TrainedModel.objects.filter(kind=ModelKind.APPEARANCE, number=model_id).first()
     require(user, model.project_id if model else None, action)
     assert model
     return model
 
 
-def model_numbered(project: Project, number: int) -> AppearanceModel:
-    if model := models_of(project).filter(pk=number).first():
-        return model
-    raise InputError(f"the project has no appearance model {number}")
-
-
-def models_by_preference(sequence: Sequence) -> Iterator[AppearanceModel]:
+def models_by_preference(sequence: Sequence) -> Iterator[TrainedModel]:
     """The one chosen; then those that have learned this sequence, and then the project's trained ones, newest first."""
-    models = models_of(sequence.project)
+    models = models_of(sequence.project, ModelKind.APPEARANCE)
     for some in (
         models.filter(chosen=True),
         models.filter(sequences=sequence),
@@ -45,18 +33,18 @@ def models_by_preference(sequence: Sequence) -> Iterator[AppearanceModel]:
         yield from some[1:]
 
 
-def model_in_use(sequence: Sequence) -> AppearanceModel | None:
+def model_in_use(sequence: Sequence) -> TrainedModel | None:
     return next(models_by_preference(sequence), None)
 
 
-def model_for_runs(sequence: Sequence) -> AppearanceModel | None:
+def model_for_runs(sequence: Sequence) -> TrainedModel | None:
     """A run trains on, and is scored. So it takes a model that has learned withheld labels only if that is chosen."""
     withheld = withheld_in(sequence.project)
     return next(
-        (each for each in models_by_preference(sequence) if each.chosen or not each.withheld_learned(withheld)), None
+        (each for each in models_by_preference(sequence) if each.chosen or not withheld_by(each, withheld)), None
     )
 
 
 def choice_version(project: Project) -> int:
     """The chosen model's number, or 0. No other is ever given that number."""
-    return models_of(project).filter(chosen=True).values_list("pk", flat=True).first() or 0
+    return models_of(project, ModelKind.APPEARANCE).filter(chosen=True).values_list("number", flat=True).first() or 0

@@ -1,7 +1,8 @@
 from rest_framework import serializers
 
-from annotator.apps.appearance.models import MAX_NAME, AppearanceModel, ModelOrigin
 from annotator.apps.appearance.search import CONFLICTS
+from annotator.apps.registry.models import MAX_NAME, ModelOrigin, TrainedModel
+from annotator.apps.registry.selectors import withheld_by
 from annotator.server.rest import BaseField, FrameField, Shape
 from annotator.vision.costs import MOST_REID_STEPS
 from annotator.vision.reid.model_card import BACKBONES, MOST_SEED, SOURCES
@@ -51,7 +52,7 @@ class RetrievalScoreSerializer(Shape):
 
 
 class ModelNameSerializer(Shape):
-    id = serializers.IntegerField()
+    id = serializers.IntegerField(source="number")
     name = serializers.CharField()
 
 
@@ -66,8 +67,8 @@ class AppearanceModelSerializer(ModelNameSerializer):
     scores = RetrievalScoreSerializer(many=True)
     withheld_by = serializers.SerializerMethodField(help_text="The releases that withhold labels it has learned.")
 
-    def get_withheld_by(self, model: AppearanceModel) -> str:
-        return model.withheld_learned(self.context["withheld"])
+    def get_withheld_by(self, model: TrainedModel) -> str:
+        return withheld_by(model, self.context["withheld"])
 
 
 class ModelUseSerializer(Shape):

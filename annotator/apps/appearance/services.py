@@ -1,8 +1,6 @@
 """Every write to a project's appearance models, and starting their jobs."""
 
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -14,17 +12,19 @@ from django.db import transaction
 
 from annotator.apps.accounts.models import Project
 from annotator.apps.appearance.evaluation import Score
-from annotator.apps.appearance.models import MAX_NAME, AppearanceModel, ModelOrigin
-from annotator.apps.appearance.selectors import choice_version, model_in_use, model_numbered
+from annotator.apps.appearance.selectors import choice_version, model_in_use
 from annotator.apps.appearance.training_set import segments_from, segments_to_learn
 from annotator.apps.jobs import services as jobs
 from annotator.apps.jobs.models import Job, JobState
 from annotator.apps.labels.models import END
 from annotator.apps.labels.withheld import Withheld, withheld_in
+from annotator.apps.registry.models import LearnedRange, ModelKind, ModelOrigin, TrainedModel
+from annotator.apps.registry.selectors import model_numbered, models_of, withheld_by
+from annotator.apps.registry.services import add_model, new_model
 from annotator.apps.sequences.models import Sequence
 from annotator.server import uploads
 from annotator.server.rest import refuse_if_stale
-from annotator.vision.reid.model_card import SOURCES, Source, read_card
+from annotator.vision.reid.model_card import SOURCES, ModelCard, Source, read_card
 from calibration.errors import InputError
 
 Purpose = Literal["search", "map", "score"]
@@ -58,8 +58,8 @@ def plan_training(
     if request.backbone and request.start_from is not None:
         raise InputError("choose either a backbone or a model to start from")
     if request.start_from is not None:
-        parent = model_numbered(sequence.project, request.start_from)
-        if releases := parent.withheld_learned(withheld):
+        parent = model_numbered(sequence.project, ModelKind.APPEARANCE, request.start_from)
+        if releases := withheld_by(parent, withheld):
             raise InputError(
                 f"{parent.title} was trained on labels withheld by {releases}. Start from a backbone or another model."
             )
@@ -93,14 +93,16 @@ def start_training(sequence: Sequence, author: User, request: TrainingRequest) -
 
 
 def start_embedding(sequence: Sequence, author: User, purpose: Purpose, model_id: int | None = None) -> Job:
-    model = model_in_use(sequence) if model_id is None else model_numbered(sequence.project, model_id)
+    model = (
+        model_in_use(sequence) if model_id is None else model_numbered(sequence.project, ModelKind.APPEARANCE, model_id)
+    )
     if model is None:
         raise InputError("the project has no appearance model yet. Propose with appearance, or train one")
     if not sequence.recordings.exists():
         raise InputError(f"{sequence.name} has no pictures, so there is no appearance to compare")
     if purpose == "score" and not segments_from(sequence, "verified").exists():
         raise InputError(f"a score needs verified tracks, and {sequence.name} has none. Verify some, or import labels")
-    return _start_once("embed", sequence, author, {"model": model.pk, "purpose": purpose})
+    return _start_once("embed", sequence, author, {"model": model.number, "purpose": purpose})
 
 
 def _start_once(kind: str, sequence: Sequence, author: User, arguments: dict[str, Any]) -> Job:
@@ -109,22 +111,22 @@ def _start_once(kind: str, sequence: Sequence, author: User, arguments: dict[str
     return next(same, None) or jobs.start(kind, sequence, author, arguments)
 
 
-@contextmanager
-def new_model(project: Project, origin: ModelOrigin, name: str) -> Iterator[AppearanceModel]:
-    """An unsaved model with an empty folder. If the block fails, nothing of it is left."""
-    model = AppearanceModel(project=project, origin=origin, name=name[:MAX_NAME])
-    model.folder.mkdir(parents=True)
-    try:
-        yield model
-    except BaseException:
-        shutil.rmtree(model.folder, ignore_errors=True)
-        raise
-
-
-@transaction.atomic
-def add_model(model: AppearanceModel, sequences: Iterable[Sequence] = ()) -> None:
-    model.save()
-    model.sequences.set(sequences)
+def describe(model: TrainedModel, card: ModelCard) -> None:
+    """Copies what its file says, so that a list need not open it."""
+    model.description = card.model_dump(mode="json")
+    model.learned_from = [
+        LearnedRange(
+            sequence=each.sequence,
+            key=each.key,
+            first=each.first,
+            last=each.last,
+            # Where the file does not say, only a run is known to have learned from its own tracklets alone.
+            from_labels=(each.source == "verified" or model.origin != ModelOrigin.RUN)
+            if each.from_labels is None
+            else each.from_labels,
+        )
+        for each in card.lessons
+    ]
 
 
 def _upload_path(project: Project, upload: UUID) -> Path:
@@ -137,12 +139,12 @@ def receive_weights(project: Project, upload: UUID, piece: bytes, offset: int = 
     return uploads.receive(_upload_path(project, upload), piece, offset, size)
 
 
-def upload_model(project: Project, name: str, upload: UUID) -> AppearanceModel:
+def upload_model(project: Project, name: str, upload: UUID) -> TrainedModel:
     """It is used only once it is chosen."""
     sent = uploads.arrived(_upload_path(project, upload))
-    with new_model(project, ModelOrigin.UPLOAD, name) as model:
+    with new_model(project, ModelKind.APPEARANCE, ModelOrigin.UPLOAD, name) as model:
         sent.replace(model.weights)
-        model.description = read_card(model.weights).model_dump(mode="json")
+        describe(model, read_card(model.weights))
         add_model(model)
     return model
 
@@ -156,12 +158,12 @@ def _hold_choice(project: Project, base: int | None) -> None:
 def choose_model(project: Project, model_id: int | None, base: int | None = None) -> None:
     """None goes back to the newest."""
     _hold_choice(project, base)
-    project.appearance_models.update(chosen=False)
+    models_of(project, ModelKind.APPEARANCE).update(chosen=False)
     if model_id is not None:
-        project.appearance_models.filter(pk=model_numbered(project, model_id).pk).update(chosen=True)
+        TrainedModel.objects.filter(pk=model_numbered(project, ModelKind.APPEARANCE, model_id).pk).update(chosen=True)
 
 
-def delete_model(model: AppearanceModel, base: int | None = None) -> None:
+def delete_model(model: TrainedModel, base: int | None = None) -> None:
     """With a `base`, a model that a colleague has chosen meanwhile is kept."""
     with transaction.atomic():
         _hold_choice(model.project, base)
@@ -170,8 +172,8 @@ def delete_model(model: AppearanceModel, base: int | None = None) -> None:
 
 
 @transaction.atomic
-def record_scores(model: AppearanceModel, scores: list[Score]) -> None:
+def record_scores(model: TrainedModel, scores: list[Score]) -> None:
     """They replace the earlier scores on the same sequence."""
-    row = AppearanceModel.objects.select_for_update().get(pk=model.pk)
+    row = TrainedModel.objects.select_for_update().get(pk=model.pk)
     row.scores = [old for old in row.scores if all(old["key"] != new["key"] for new in scores)] + scores
     row.save(update_fields=["scores"])

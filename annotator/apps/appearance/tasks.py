@@ -5,14 +5,15 @@ from django.db import transaction
 
 from annotator.apps.appearance import cache, model_store, services
 from annotator.apps.appearance.evaluation import in_words
-from annotator.apps.appearance.models import AppearanceModel, ModelOrigin
 from annotator.apps.appearance.people import people_of
-from annotator.apps.appearance.selectors import model_numbered
 from annotator.apps.appearance.services import TrainingRequest
 from annotator.apps.appearance.training_set import by_segment, segments_to_learn, training_set_of
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.labels.models import State
 from annotator.apps.labels.withheld import Withheld, withheld_in
+from annotator.apps.registry.models import ModelKind, ModelOrigin, TrainedModel
+from annotator.apps.registry.selectors import model_numbered
+from annotator.apps.registry.services import add_model, new_model
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of
 from annotator.vision.costs import MOST_CROPS
@@ -37,7 +38,11 @@ def train(attempt: Attempt) -> None:
     options, left_out = services.plan_training(sequence, request, withheld)
     attempt.report("Loading the appearance model", 0)
     recipe = Recipe(**{name: getattr(request, name) for name in Recipe.model_fields})
-    parent = None if request.start_from is None else model_numbered(sequence.project, request.start_from)
+    parent = (
+        None
+        if request.start_from is None
+        else model_numbered(sequence.project, ModelKind.APPEARANCE, request.start_from)
+    )
     # A plugin has no weights that could be kept.
     default = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
     network = model_store.open_network(parent or request.backbone or default, recipe)
@@ -50,7 +55,7 @@ def train(attempt: Attempt) -> None:
     network.fit(examples, attempt.part(0.1, 0.85))
 
     name = f"Trained on {', '.join(each.name for each in by_sequence)}"
-    with services.new_model(sequence.project, ModelOrigin.TRAINING, name) as model:
+    with new_model(sequence.project, ModelKind.APPEARANCE, ModelOrigin.TRAINING, name) as model:
         model_store.write_weights(model, network, lessons)
         scored = sequence if sequence in by_sequence else next(iter(by_sequence))
         for against in SOURCES:
@@ -60,9 +65,9 @@ def train(attempt: Attempt) -> None:
         model_store.embed_tracks(model, network, scored, attempt, attempt.part(0.97, 1))
         crops, tracks = len(examples.crops), len(examples.different)
         with transaction.atomic():
-            services.add_model(model, by_sequence)
+            add_model(model, by_sequence)
             amount = f"{count_of(crops, 'crop')} of {count_of(tracks, 'track')}"
-            outcome = f"Trained appearance model {model.pk} on {amount}.{left_out}"
+            outcome = f"Trained appearance model {model.number} on {amount}.{left_out}"
             attempt.finish(" ".join([outcome, *map(in_words, model.scores[:1])]))
 
 
@@ -111,7 +116,7 @@ def _examples(
 
 def embed(attempt: Attempt) -> None:
     sequence, purpose = attempt.job.sequence, attempt.job.arguments["purpose"]
-    model = model_numbered(sequence.project, attempt.job.arguments["model"])
+    model = model_numbered(sequence.project, ModelKind.APPEARANCE, attempt.job.arguments["model"])
     attempt.report("Loading the appearance model", 0)
     network = model_store.open_network(model)
     if purpose == "score":
@@ -129,7 +134,7 @@ def embed(attempt: Attempt) -> None:
         attempt.finish(f"Compared {crops:,} new crops with {model.title}.")
 
 
-def _draw_map(model: AppearanceModel, sequence: Sequence) -> int:
+def _draw_map(model: TrainedModel, sequence: Sequence) -> int:
     embedded = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
     if not len(embedded):
         raise InputError("no track is in view of a camera, so there is nothing to draw. Propose or label people first.")

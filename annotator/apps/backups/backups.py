@@ -15,6 +15,7 @@ from filelock import FileLock
 from pydantic import BaseModel, field_validator
 
 from annotator.apps.backups import databases
+from annotator.apps.registry.models import ModelKind
 from annotator.apps.releases.frozen.snapshot import sha256
 from annotator.apps.sequences.models import CameraRecording
 from annotator.data.files import flush, write_whole
@@ -25,7 +26,7 @@ from calibration.errors import InputError
 from calibration.readers.files import open_json
 
 MANIFEST = "backup.json"
-_LASTING = ("sequences", "appearance", "models")
+_LASTING = ("sequences", *ModelKind.values)
 _FAILED_WRITES = (sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_FSYNC, sqlite3.SQLITE_IOERR_SHMSIZE)
 _PASSING = (".lock", ".draft")
 
@@ -167,7 +168,8 @@ def restore(backup: Path, progress: Progress) -> Manifest:
     manifest, home = _manifest(backup), settings.HOME
     if not databases.is_empty():
         raise InputError("this database is in use; restore with a new ANNOTATOR_HOME or DATABASE_URL, before serving")
-    folders = {PurePosixPath(name).parts[0] for name in manifest.files if "/" in name}
+    # Migrating may make a folder that the backup lacks.
+    folders = {*_LASTING, *(PurePosixPath(name).parts[0] for name in manifest.files if "/" in name)}
     if taken := [name for name in sorted(folders) if any((home / name).glob("*"))]:
         raise InputError(f"it already holds {taken[0]}; restore with a new ANNOTATOR_HOME", home)
     with tempfile.TemporaryDirectory(dir=home, prefix="restoring-") as scratch:
@@ -179,7 +181,7 @@ def restore(backup: Path, progress: Progress) -> Manifest:
         if not databases.is_migrated(Path(scratch)):
             databases.migrate_home(Path(scratch))
         try:
-            for name in folders:
+            for name in folders & {path.name for path in Path(scratch).iterdir()}:
                 Path(scratch, name).replace(home / name)
             databases.load(Path(scratch))
         except BaseException:

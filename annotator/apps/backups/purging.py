@@ -13,6 +13,7 @@ from annotator.apps.backups.backups import keeping_files
 from annotator.apps.backups.models import KEPT_FOR, Deletion
 from annotator.apps.imports.models import FILES
 from annotator.apps.labels.models import Keyframe, Touch
+from annotator.apps.registry.services import remove_files_of
 from annotator.apps.releases.models import Release
 from annotator.apps.releases.recordings import checksums_folder
 from annotator.apps.sequences.models import CameraRecording, Sequence
@@ -46,12 +47,7 @@ def _sequence(sequence: Sequence) -> None:
     _releases(Release.objects.filter(members__sequence=sequence))
     for draft in sequence.imports.all():
         shutil.rmtree(draft.folder, ignore_errors=True)
-    for model in sequence.project.appearance_models.all():
-        for embeddings in model.folder.glob(f"{sequence.key}-*"):
-            if embeddings.is_dir():
-                shutil.rmtree(embeddings, ignore_errors=True)
-            else:
-                embeddings.unlink(missing_ok=True)
+    remove_files_of(sequence)
     shutil.rmtree(checksums_folder(sequence), ignore_errors=True)
     # Another sequence may have been imported from this one's uploads.
     uploads = str((sequence.folder / FILES).relative_to(settings.HOME))
@@ -68,8 +64,6 @@ def _project(project: Project) -> None:
     for sequence in Sequence._base_manager.filter(project=project):
         _sequence(sequence)
     folders = [each.folder for each in project.imports.all()]
-    for folder in folders + [each.folder for each in project.appearance_models.all()]:
+    for folder in folders + [each.folder for each in project.trained_models.all()]:
         shutil.rmtree(folder, ignore_errors=True)
-    for model in project.tracker_models.all():
-        model.weights.unlink(missing_ok=True)
     project.delete()

@@ -9,13 +9,12 @@ import numpy as np
 from django.db.models import Min
 
 from annotator.apps.accounts.labelling import person_classes
-from annotator.apps.appearance.selectors import models_of
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Keyframe, State
 from annotator.apps.labels.withheld import Withheld, withheld_in
+from annotator.apps.registry.selectors import withheld_by
 from annotator.apps.releases.planning import MOST_LISTED, PlannedRange, PlannedRelease, Spans, Standing
 from annotator.apps.releases.unlabelled import unlabelled_in
-from annotator.apps.runs.training_set import withheld_learned
 from annotator.apps.sequences.selectors import current_calibration, versions_unlike
 from annotator.data.tables import Instants
 from annotator.server.rest import refuse_if_stale, version_of
@@ -135,10 +134,9 @@ def _learned(piece: PlannedRange) -> Found:
     if not piece.withheld:
         return
     project, withheld = piece.standing.sequence.project, Withheld([piece.withheld])
-    names = [f"Appearance {each.title}" for each in models_of(project) if each.withheld_learned(withheld)]
-    names += [f"Tracker model {each.pk}" for each in project.tracker_models.all() if withheld_learned(each, withheld)]
-    for name in names:
-        yield piece.stretch.first, None, f"{name}, on {piece.stretch.split}"
+    for model in project.trained_models.order_by("kind", "-number"):
+        if withheld_by(model, withheld):
+            yield piece.stretch.first, None, f"{model.get_kind_display()} {model.title}, on {piece.stretch.split}"
 
 
 KINDS: dict[str, tuple[str, Callable[[PlannedRange], Found]]] = {

@@ -19,6 +19,7 @@ from annotator.apps.appearance.selectors import models_by_preference
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END
 from annotator.apps.labels.withheld import Withheld, withheld_in
+from annotator.apps.registry.selectors import withheld_by
 from annotator.apps.releases.checks import require_as_checked
 from annotator.apps.releases.frozen import tallies
 from annotator.apps.releases.frozen.contents import Contents, PersonEntry, Recorded, SplitEntry
@@ -182,7 +183,7 @@ def _copy_embeddings(
     """Those that show somebody whom the release has, by a model that has learned no withheld label: they are public."""
     sequence, spans = standing.sequence, standing.included
     withheld = Withheld(withheld.ranges + withheld_in(sequence.project).ranges)
-    model = next((each for each in models_by_preference(sequence) if not each.withheld_learned(withheld)), None)
+    model = next((each for each in models_by_preference(sequence) if not withheld_by(each, withheld)), None)
     if not (model and len(stored := embeddings(model, sequence).read(instants.frame.min(), instants.frame.max()))):
         return ""
     owned = people_of(sequence, stored).embedded

@@ -1,28 +1,13 @@
 import uuid
 from pathlib import Path
 
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from annotator.apps.accounts.models import Project
 from annotator.apps.jobs.models import Job
+from annotator.apps.registry.models import TrainedModel
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
 from annotator.data.store import Store
-
-
-class TrackerModel(models.Model):
-    """The tracker's weights, fine-tuned on a project's labels."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="tracker_models")
-    key = models.UUIDField(default=uuid.uuid4, unique=True)
-    # What it learned from, so that nobody scores it there: each sequence's name, revision and count of instants.
-    trained_on = models.JSONField()
-    created = models.DateTimeField(auto_now_add=True)
-
-    @property
-    def weights(self) -> Path:
-        return Path(settings.HOME) / "models" / f"{self.key}.safetensors"
 
 
 class Run(models.Model):
@@ -40,7 +25,7 @@ class Run(models.Model):
     provisional = models.BooleanField(default=False)
     calibration = models.ForeignKey(Calibration, models.PROTECT)
     detection_set = models.ForeignKey(DetectionSet, models.PROTECT, null=True)
-    tracker_model = models.ForeignKey(TrackerModel, models.PROTECT, null=True)
+    tracker_model = models.ForeignKey(TrainedModel, models.PROTECT, null=True)
     first = models.PositiveIntegerField()
     last = models.PositiveIntegerField()
     rate = models.FloatField()

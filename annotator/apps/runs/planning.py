@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from django.conf import settings
 
-from annotator.apps.appearance.models import AppearanceModel
 from annotator.apps.appearance.selectors import model_for_runs
-from annotator.apps.runs.models import TrackerModel
+from annotator.apps.registry.models import ModelKind, TrainedModel
+from annotator.apps.registry.selectors import model_numbered
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
 from annotator.apps.sequences.selectors import box_counts_at, current_calibration, detection_sets_of, footage_of
 from annotator.data.detection_store import NOT_SEARCHED
@@ -50,9 +50,9 @@ class RunPlan:
     to_detect: Ints
     with_appearance: bool
     # None to start from the backbone.
-    appearance_model: AppearanceModel | None
+    appearance_model: TrainedModel | None
     # None for the shipped weights.
-    tracker_model: TrackerModel | None
+    tracker_model: TrainedModel | None
     detecting_s: float
     tracking_s: float
 
@@ -69,9 +69,7 @@ def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
         raise InputError(f"{sequence.name} has no pictures to find people in; import boxes with import_detections")
     model = None
     if request.tracker_model is not None:
-        model = TrackerModel.objects.filter(project=sequence.project_id, pk=request.tracker_model).first()
-        if model is None:
-            raise InputError(f"the project has no tracker model {request.tracker_model}")
+        model = model_numbered(sequence.project, ModelKind.TRACKER, request.tracker_model)
     instants = _in_range(footage.instants, request)
     to_detect = np.empty((0, 2), np.int64)
     if imported:

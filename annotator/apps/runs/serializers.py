@@ -31,8 +31,8 @@ class LessonSerializer(Shape):
 
 
 class TrackerModelSerializer(Shape):
-    id = serializers.IntegerField()
-    trained_on = LessonSerializer(many=True)
+    id = serializers.IntegerField(source="number")
+    trained_on = LessonSerializer(source="description.sequences", many=True)
     withheld_by = serializers.CharField(allow_blank=True, help_text="The releases that withhold labels it has learned.")
     created = serializers.DateTimeField()
 

@@ -10,8 +10,10 @@ from django.db import transaction
 
 from annotator.apps.jobs import subtasks
 from annotator.apps.jobs.runner import Attempt
+from annotator.apps.registry.models import ModelKind, ModelOrigin
+from annotator.apps.registry.services import add_model, new_model
 from annotator.apps.runs.detection import detector_set, has_new_files, subtasks_of
-from annotator.apps.runs.models import Run, TrackerModel
+from annotator.apps.runs.models import Run
 from annotator.apps.runs.outputs import save_output
 from annotator.apps.runs.planning import RunPlan, RunRequest, plan_run
 from annotator.apps.runs.publishing import publish
@@ -118,22 +120,23 @@ def fine_tune(attempt: Attempt) -> None:
     """One sequence after another, each going on from the weights of the last."""
     project = attempt.job.sequence.project
     sources, left_out = training_sequences(project)
-    model = TrackerModel(project=project, trained_on=[source.record for source in sources])
-    model.weights.parent.mkdir(exist_ok=True)
-    for index, source in enumerate(sources):
-        fine_tuning.fine_tune(
-            source.cameras,
-            source.instants,
-            source.detections,
-            source.tracks,
-            model.weights,
-            region=source.sequence.region,
-            weights=model.weights if index else None,
-            steps=-(-attempt.job.arguments.get("steps", fine_tuning.STEPS) // len(sources)),
-            seed=attempt.job.arguments.get("seed", 0) + index,
-            progress=attempt.part(index / len(sources), (index + 1) / len(sources)),
-        )
-    learned = ", ".join(f"{len(source.instants):,} frames of {source.sequence.name}" for source in sources)
-    with transaction.atomic():
-        model.save()
-        attempt.finish(f"Fine-tuned tracker model {model.pk} on {learned}. Choose it when proposing.{left_out}")
+    with new_model(project, ModelKind.TRACKER, ModelOrigin.TRAINING) as model:
+        model.description = {"sequences": [source.summary for source in sources]}
+        model.learned_from = [each for source in sources for each in source.learned]
+        for index, source in enumerate(sources):
+            fine_tuning.fine_tune(
+                source.cameras,
+                source.instants,
+                source.detections,
+                source.tracks,
+                model.weights,
+                region=source.sequence.region,
+                weights=model.weights if index else None,
+                steps=-(-attempt.job.arguments.get("steps", fine_tuning.STEPS) // len(sources)),
+                seed=attempt.job.arguments.get("seed", 0) + index,
+                progress=attempt.part(index / len(sources), (index + 1) / len(sources)),
+            )
+        learned = ", ".join(f"{len(source.instants):,} frames of {source.sequence.name}" for source in sources)
+        with transaction.atomic():
+            add_model(model, [source.sequence for source in sources])
+            attempt.finish(f"Fine-tuned tracker {model.title} on {learned}. Choose it when proposing.{left_out}")

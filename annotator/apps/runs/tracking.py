@@ -6,8 +6,8 @@ from django.conf import settings
 
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.labels.withheld import withheld_in
+from annotator.apps.registry.selectors import withheld_by
 from annotator.apps.runs.planning import RunPlan
-from annotator.apps.runs.training_set import withheld_learned
 from annotator.apps.sequences.models import DetectionSet
 from annotator.data.tables import Detections
 from annotator.vision.pipeline import solve
@@ -48,14 +48,16 @@ def track(attempt: Attempt, plan: RunPlan, source: DetectionSet, detections: Det
     )
     about = {
         "Tracker": settings.TRACKER or {"graph": "graph network", "can": "the CAN paper's"}[method],
-        "Tracker's weights": f"fine-tuned model {plan.tracker_model.pk}" if plan.tracker_model else "shipped",
+        "Tracker's weights": f"fine-tuned model {plan.tracker_model.number}" if plan.tracker_model else "shipped",
         "Appearance": adaptation.keep(detections, solution) if adaptation else "not used",
     }
     if adaptation and adaptation.embedding_cache.used and not settings.TRACKER:
         about["Pooling of tracks"] = "can" if method == "can" else request.pooling
     withheld = withheld_in(sequence.project)
-    if plan.tracker_model and (releases := withheld_learned(plan.tracker_model, withheld)):
-        about["Tracker's weights"] += f"; trained on labels withheld by {releases}"
-    if adaptation and plan.appearance_model and (releases := plan.appearance_model.withheld_learned(withheld)):
-        about["Appearance"] += f"; trained on labels withheld by {releases}"
+    for line, model in (
+        ("Tracker's weights", plan.tracker_model),
+        ("Appearance", plan.appearance_model if adaptation else None),
+    ):
+        if model and (releases := withheld_by(model, withheld)):
+            about[line] += f"; trained on labels withheld by {releases}"
     return Tracked(solution, about)

@@ -8,9 +8,9 @@ import numpy as np
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.accounts.models import Project
 from annotator.apps.labels import selectors as labels
-from annotator.apps.labels.models import END, State
-from annotator.apps.labels.withheld import Withheld, listed, withheld_in
-from annotator.apps.runs.models import TrackerModel
+from annotator.apps.labels.models import State
+from annotator.apps.labels.withheld import Withheld, withheld_in
+from annotator.apps.registry.models import LearnedRange
 from annotator.apps.sequences import selectors as sequence_selectors
 from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import Detections, Instants, Tracks
@@ -34,19 +34,16 @@ class TrainingSequence:
     ranges: list[tuple[int, int]]
 
     @property
-    def record(self) -> dict[str, object]:
-        sequence = {"sequence": self.sequence.name, "key": str(self.sequence.key)}
-        return sequence | {"revision": self.revision, "instants": len(self.instants), "ranges": self.ranges}
+    def summary(self) -> dict[str, object]:
+        return {"sequence": self.sequence.name, "revision": self.revision, "instants": len(self.instants)}
 
-
-def withheld_learned(model: TrackerModel, withheld: Withheld) -> str:
-    """The releases that withhold labels which it has learned, in words. A record without ranges may be of any frame."""
-    return listed(
-        release
-        for record in model.trained_on
-        for first, last in record.get("ranges", [(0, END)])
-        for release in withheld.among(record.get("key", ""), record["sequence"], first, last)
-    )
+    @property
+    def learned(self) -> list[LearnedRange]:
+        name, key = self.sequence.name, str(self.sequence.key)
+        return [
+            LearnedRange(sequence=name, key=key, first=first, last=last, from_labels=True)
+            for first, last in self.ranges
+        ]
 
 
 def training_sequences(project: Project) -> tuple[list[TrainingSequence], str]:

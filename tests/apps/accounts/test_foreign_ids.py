@@ -19,6 +19,7 @@ from calibration.ground import Ground
 from tests.apps.accounts.table import MEMBERS_ONLY, P, S, Stage
 from tests.apps.accounts.visitors import join
 from tests.apps.appearance.access import stand_in_weights
+from tests.apps.registry.stand_ins import stand_in_tracker
 from tests.editing import Editor, command, cuboid
 
 C = S + "calibrating/"
@@ -90,9 +91,9 @@ def theirs(stage, scene_folder):
         "target": target,
         "card": card["cards"][0]["id"],
         "upload": upload,
-        "model": model.pk,
+        "model": model.number,
         "detection_set": other.detection_sets.get().pk,
-        "tracker_model": project.tracker_models.create(trained_on=[]).pk,
+        "tracker_model": stand_in_tracker(other).number,
         "key": grounds.store(other, Ground(2.0)),
         "run_id": other.runs.get().pk,
         "earlier_id": release.pk,

@@ -48,11 +48,11 @@ def prepare(sequence, admin, route, method):
     project, upload = sequence.project, uuid.uuid4()
     services.receive_weights(project, upload, stand_in_weights())
     model = services.upload_model(project, "stand-in", upload)
-    services.choose_model(project, model.pk)
+    services.choose_model(project, model.number)
     services.receive_weights(project, upload, stand_in_weights())
     if "trainings" in route:
         admin.draw({0: 1})
-    arguments = {"data": {"model": model.pk, "upload": upload, "name": "another"}, "format": "json"}
+    arguments = {"data": {"model": model.number, "upload": upload, "name": "another"}, "format": "json"}
     if "uploads" in route:
         arguments = {"data": b"part", "content_type": "application/octet-stream"}
-    return {"model_id": model.pk, "upload": upload}, {} if method in ("get", "delete") else arguments
+    return {"model_id": model.number, "upload": upload}, {} if method in ("get", "delete") else arguments

@@ -72,7 +72,7 @@ def test_a_run_keeps_its_model_and_the_next_starts_from_it(sequence, scene_folde
         detections = boxes_at(boxes, plan.footage, plan.instants.frame)
         return track(Attempt(Job(sequence=sequence)), plan, boxes, detections, silent).about["Appearance"]
 
-    assert f"trained by this run from model {first.pk} " in about()
+    assert f"trained by this run from model {first.number} " in about()
     newest = listing(member(), sequence)["models"][0]
     assert [(each["first"], each["last"], each["source"]) for each in newest["lessons"]] == [
         (0, 7, "tracker"),
@@ -99,7 +99,7 @@ def test_a_project_is_learned_as_a_whole(labelled, scene_folder):
     command("import_sequence", scene_folder, "--name", "again", "--project", "Lab")
     command("import_labels", "again", scene_folder / "truth.csv")
     assert "of 6 tracks" in command("train_reid", "walk", "--whole-project", "--wait")
-    assert [lesson.sequence for lesson in model_in_use(labelled).card.lessons] == ["walk", "again"]
+    assert [each["sequence"] for each in model_in_use(labelled).learned_from] == ["walk", "again"]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_a_failed_training_says_why_and_leaves_the_model_in_use(
         monkeypatch.setattr("annotator.vision.reid.training._IDENTITY_SCALE", np.nan)
     with pytest.raises(InputError, match=message):
         command("train_reid", "walk", "--wait", *(tmp_path if each == "FOLDER" else each for each in options))
-    assert list(labelled.project.appearance_models.all()) == [model] == [model_in_use(labelled)]
+    assert list(labelled.project.trained_models.all()) == [model] == [model_in_use(labelled)]
     assert model.weights.read_bytes() == stand_in_weights()
     assert set(model.folder.parent.iterdir()) == before
 
@@ -136,7 +136,7 @@ def test_a_failed_training_says_why_and_leaves_the_model_in_use(
 def test_a_downloaded_model_can_be_uploaded_chosen_scored_and_deleted(labelled, member, finish):
     command("train_reid", "walk", "--wait")
     admin, trained = member(), model_in_use(labelled)
-    content = b"".join(admin.http.get(f"/api/appearance-models/{trained.pk}/weights/").streaming_content)
+    content = b"".join(admin.http.get(f"/api/appearance-models/{trained.number}/weights/").streaming_content)
     copy, original = upload(admin, labelled, content, part_bytes=100_000).json()["models"]
     assert (copy["name"], copy["lessons"], copy["curve"]) == ("<b>mine</b>", original["lessons"], original["curve"])
     assert model_in_use(labelled) == trained
@@ -168,7 +168,7 @@ def pickled():
 def test_a_file_of_the_wrong_kind_is_refused_with_advice(sequence, member, content, message):
     response = upload(member(), sequence, content)
     assert (response.status_code, message in response.json()["detail"]) == (400, True)
-    assert not sequence.project.appearance_models.exists()
+    assert not sequence.project.trained_models.exists()
 
 
 def test_another_projects_model_cannot_be_chosen(sequence, scene_folder, member):
@@ -186,6 +186,6 @@ def test_a_page_that_is_out_of_date_neither_changes_the_choice_nor_deletes_the_c
     choose(theirs, sequence, second)
     assert ours.http.put(address, {"model": first, "base": base}, format="json").status_code == 409
     assert ours.http.delete(f"/api/appearance-models/{second}/?base={base}").status_code == 409
-    assert model_in_use(sequence).pk == second
+    assert model_in_use(sequence).number == second
     ours.http.put(address, {"model": first, "base": listing(ours, sequence)["version"]}, format="json")
-    assert model_in_use(sequence).pk == first
+    assert model_in_use(sequence).number == first

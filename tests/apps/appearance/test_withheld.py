@@ -104,9 +104,9 @@ def test_a_model_that_learned_labels_before_they_were_withheld_is_marked_and_not
     assert plan_run(labelled, RunRequest()).appearance_model == clean
     assert [each["withheld_by"] for each in models(curator, labelled)] == ["the release v1", ""]
     with pytest.raises(InputError, match="trained on labels withheld by the release v1"):
-        command("train_reid", "walk", "--start-from", spoilt.pk)
+        command("train_reid", "walk", "--start-from", spoilt.number)
     assert model_in_use(labelled) == spoilt, "it still helps annotators to find people"
-    labelled.project.appearance_models.filter(pk=spoilt.pk).update(chosen=True)
+    labelled.project.trained_models.filter(pk=spoilt.pk).update(chosen=True)
     assert plan_run(labelled, RunRequest()).appearance_model == spoilt
 
 

@@ -7,6 +7,7 @@ from annotator.apps.sequences.selectors import footage_of
 from annotator.apps.sequences.services import add_calibration, create_sequence, set_offsets
 from annotator.formats.assembly import read_scene
 from calibration.errors import InputError
+from tests.apps.registry.stand_ins import stand_in_tracker
 from tests.apps.releases.staging import halves
 from tests.editing import command
 
@@ -175,7 +176,7 @@ def test_the_check_knows_which_classes_are_people(sequence, curator):
 
 
 def test_the_check_finds_withheld_labels_that_would_be_published_or_have_been_learned(labelled, curator):
-    labelled.project.tracker_models.create(trained_on=[{"sequence": "walk", "revision": 1, "instants": 16}])
+    stand_in_tracker(labelled)
     assert findings(curator, splits=halves(labelled, withheld=True)) == {"learned": [(8, None)]}
     curator.freeze(splits=halves(labelled, withheld=True))
     assert findings(curator) == {"given_away": [(8, None)]}

@@ -1,0 +1,1 @@
+"""The model registry: the trained models of each project, of every kind."""
