@@ -19,7 +19,6 @@ from calibration.table import Table
 UNKNOWN = "unknown"
 ORIGINS = ("person", "interpolated", "model", "import", UNKNOWN)
 STATES = ("proposed", "accepted", "verified", UNKNOWN)
-NOBODY = -1
 FRAMES_AT_ONCE = 50
 
 
@@ -51,7 +50,7 @@ class Embeddings(Table):
     """A row a crop, numbered by instant."""
 
     boxes: Detections
-    # Whom it shows, or NOBODY.
+    # The track that it shows.
     id: Ints
     vectors: Annotated[NDArray[np.float32], 0]
 

@@ -90,13 +90,8 @@ def progress_of(sequences: QuerySet[Sequence]) -> list[dict[str, int]]:
     ]
 
 
-def segments_of(
-    sequence: Sequence | int, first: int = 0, last: int = END, identity: list[UUID] | None = None
-) -> QuerySet[Segment]:
-    segments = Segment.objects.filter(
-        sequence=sequence, identity__number__isnull=False, first__lte=last, last__gte=first
-    )
-    return segments.filter(identity__uuid__in=identity) if identity else segments
+def segments_of(sequence: Sequence | int, first: int = 0, last: int = END) -> QuerySet[Segment]:
+    return Segment.objects.filter(sequence=sequence, identity__number__isnull=False, first__lte=last, last__gte=first)
 
 
 def rejected_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segment]:
@@ -112,20 +107,6 @@ def keyframes_of(segments: QuerySet[Segment], first: int, last: int) -> QuerySet
     inside = Keyframe.objects.filter(segment__in=segments, frame__range=(first, last)).values("pk")
     # Given three conditions with OR, PostgreSQL would read every keyframe there is.
     return Keyframe.objects.filter(pk__in=inside.union(before, after, all=True)).order_by("segment", "frame")
-
-
-def occlusions(segments: QuerySet[Segment], instants: Instants) -> set[tuple[int, int, int]]:
-    """Frame, number and camera for every instant at which a person is marked as hidden."""
-    following = Keyframe.objects.filter(segment=OuterRef("segment"), frame__gt=OuterRef("frame")).order_by("frame")
-    marked = Keyframe.objects.filter(segment__in=segments).exclude(occluded=[])
-    rows = marked.annotate(until=Subquery(following.values("frame")[:1]))
-    return {
-        (frame, number, camera)
-        for first, until, number, cameras in rows.values_list("frame", "until", "segment__identity__number", "occluded")
-        for frame in instants.between(first, until - 1 if until else first).frame.tolist()
-        for camera in cameras
-        if number is not None
-    }
 
 
 def cuboids_from_rows(table: Floats) -> Cuboids:

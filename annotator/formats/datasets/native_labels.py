@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+from annotator.formats.dataset import Rows
 from annotator.formats.datasets import native
 from annotator.formats.datasets.collecting import checked
 from annotator.formats.datasets.loading import LoadedRelease
@@ -39,10 +39,11 @@ def read(path: Path, target: Target) -> Labels:
     blocks = [clip.rows(place) for clip in clips for place in range(0, len(clip.instants), release.frames_per_block)]
     if not blocks:
         raise InputError(f"it holds no frames of {sequence.name}", path)
-    tracks = checked(Tracks.concatenate([rows.tracks for rows in blocks]), path)
+    rows = Rows.concatenate(blocks)
+    tracks = checked(rows.tracks, path)
     people = {number: person for clip in clips for number, person in clip.people.items()}
     own = {index: target.names.index(name) for index, name in enumerate(sequence.cameras) if name in target.names}
-    marks = np.argwhere(np.concatenate([rows.occluded for rows in blocks])).tolist()
+    marks = np.argwhere(rows.occluded).tolist()
     frames = np.concatenate([clip.instants.frame for clip in clips])
     if not ((frames >= 0) & (frames <= MAX_WHOLE_NUMBER)).all():
         raise InputError(f"its frames are not numbered from 0 to {MAX_WHOLE_NUMBER}", path)
@@ -53,6 +54,6 @@ def read(path: Path, target: Target) -> Labels:
         {(int(tracks.frame[row]), int(tracks.id[row]), own[camera]) for row, camera in marks if camera in own},
         # Also what lies between its splits, so that nobody is interpolated through frames that it left out.
         np.union1d(frames, target.playback.instants.between(frames.min(), frames.max()).frame),
-        np.concatenate([rows.origin for rows in blocks]),
-        np.concatenate([rows.state for rows in blocks]),
+        rows.origin,
+        rows.state,
     )

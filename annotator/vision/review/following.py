@@ -72,9 +72,7 @@ def _velocity(times: list[float], places: list[np.ndarray]) -> np.ndarray:
 
 
 def _rows(known: Tracks, times: np.ndarray, places: np.ndarray, frames: np.ndarray, direction: int) -> Tracks:
-    end, added = known.cuboids[np.full(len(frames), -1)], slice(len(known), None)
+    end, added = known[np.full(len(frames), -1)], slice(len(known), None)
     headings = headings_of_walk(times[::direction], places[::direction, :2])
-    yaw = end.yaw if headings is None else headings[::direction][added]
-    return Tracks(
-        frames, np.full(len(frames), known.id[0]), Cuboids(places[added], end.size, yaw), np.ones(len(frames))
-    )
+    yaw = end.cuboids.yaw if headings is None else headings[::direction][added]
+    return replace(end, frame=frames, cuboids=Cuboids(places[added], end.cuboids.size, yaw), score=np.ones(len(frames)))

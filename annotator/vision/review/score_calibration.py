@@ -63,9 +63,9 @@ def fitted(table: Floats, justified: Bools, start: Floats, spread: Floats) -> tu
 
 
 @cache
-def load_models(path: Path = SHIPPED) -> dict[Question, Model]:
+def load_models() -> dict[Question, Model]:
     models = {}
-    for question, stored in json.loads(path.read_text()).items():
+    for question, stored in json.loads(SHIPPED.read_text()).items():
         mean, spread, weights = np.array(list(stored["features"].values())).T
         models[Question(question)] = Model(list(stored["features"]), mean, spread, np.r_[stored["intercept"], weights])
     return models

@@ -23,10 +23,10 @@ SCENES = 80
 _SEED = 7_000_000
 
 
-def train_doubts(out: Path, scenes: int = SCENES, progress: Progress = silent) -> None:
+def train_doubts(out: Path, progress: Progress = silent) -> None:
     examples: list[tuple[Doubt, bool]] = []
-    for index in range(scenes):
-        progress("Reviewing simulated sites", index / scenes)
+    for index in range(SCENES):
+        progress("Reviewing simulated sites", index / SCENES)
         rng = np.random.default_rng(_SEED + index)
         scene = random_scene(rng, seconds=60, rate=float(rng.choice([2, 3, 4, 4, 7])), about_boxes=12_000)
         solution = OfflineTracker().solve(scene.cameras, scene.instants, scene.detections)

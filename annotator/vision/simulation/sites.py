@@ -38,16 +38,14 @@ def random_scene(
     *,
     seconds: float,
     rate: float | None = None,
-    cameras: int | None = None,
     people: int | None = None,
-    flaws: Flaws | None = None,
     about_boxes: int | None = None,
 ) -> SimulatedScene:
     """Whatever is not given is drawn: 2 to 25 cameras, 1 to 30 frames a second, from a few people to a crowd.
 
     With `about_boxes`, a busy scene ends early.
     """
-    count = cameras or int(rng.integers(2, 9) if rng.random() < 0.88 else rng.integers(9, 26))
+    count = int(rng.integers(2, 9) if rng.random() < 0.88 else rng.integers(9, 26))
     half = np.sqrt(rng.uniform(3, 9) ** 2 * max(count / 4, 1) * rng.uniform(0.5, 2) ** np.array([1, -1]))
     region = Region(-half[0], -half[1], half[0], half[1])
     # A large site with narrow views is a chain of cameras with blind spots between them.
@@ -67,7 +65,7 @@ def random_scene(
         truth = _with_another_level(rng, instants, half, truth)
     truth = _on_uneven_ground(rng, truth)
 
-    flaws = flaws or Flaws.random(rng)
+    flaws = Flaws.random(rng)
     detections, source = observe_with_sources(rng, true_cameras, instants, truth, obstacles, flaws)
     error_m = 0 if flaws.multi_view else rng.choice([0.01, 0.04, 0.09, 0.18], p=[0.25, 0.35, 0.25, 0.15])
     calibrated = [_miscalibrated(rng, camera, error_m) for camera in true_cameras]

@@ -30,7 +30,7 @@ class Paths:
     end_covariance: Floats
 
 
-def smooth(tracklet: Ints, time: Floats, position: Floats, covariance: Floats, agility: float = AGILITY) -> Paths:
+def smooth(tracklet: Ints, time: Floats, position: Floats, covariance: Floats) -> Paths:
     """Rows are in order of tracklet, then time. Outliers are weighed down."""
     count = len(tracklet)
     if not count:
@@ -38,7 +38,7 @@ def smooth(tracklet: Ints, time: Floats, position: Floats, covariance: Floats, a
     joined = np.diff(tracklet) == 0
     first, last = np.r_[True, ~joined], np.r_[~joined, True]
     step = np.where(joined, np.maximum(np.diff(time), _SHORTEST_STEP_S), np.inf)
-    motion = _motion_bands(step, agility)
+    motion = _motion_bands(step)
     motion[0, :, 2:] += (first / 2 + last / 2)[:, None] / _SPEED_SIGMA_M_S**2
 
     spacing = np.minimum(np.r_[np.inf, step], np.r_[step, np.inf])
@@ -63,10 +63,10 @@ def smooth(tracklet: Ints, time: Floats, position: Floats, covariance: Floats, a
     return Paths(state, misfit, np.where(first[:, None, None], columns[..., :4], columns[..., 4:]))
 
 
-def _motion_bands(step: Floats, agility: float) -> Floats:
+def _motion_bands(step: Floats) -> Floats:
     """(7, n, 4): the lower diagonals of the motion prior's information. An infinite step joins nothing."""
     bands = np.zeros((7, len(step) + 1, 4))
-    cubic, square, linear = (1 / (agility * step**power)[:, None] for power in (3, 2, 1))
+    cubic, square, linear = (1 / (AGILITY * step**power)[:, None] for power in (3, 2, 1))
     for side, sign in ((slice(None, -1), 1), (slice(1, None), -1)):
         bands[0, side, :2] += 12 * cubic
         bands[0, side, 2:] += 4 * linear
