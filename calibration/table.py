@@ -1,6 +1,6 @@
 """The one kind of table: a frozen dataclass whose fields are equally long arrays, or other tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Annotated, Any, Self, get_args, get_origin, get_type_hints
@@ -62,8 +62,7 @@ class Table:
         return cls(**found)
 
 
-@cache
-def _empty_columns(table: type) -> dict[str, Any]:
+def _describe(table: type) -> dict[str, Any]:
     """Each field with no rows, as its annotation describes it."""
     hints, found = get_type_hints(table, include_extras=True), {}
     for field in fields(table):
@@ -72,3 +71,7 @@ def _empty_columns(table: type) -> dict[str, Any]:
             kind = arguments[-1]
         found[field.name] = kind.empty() if issubclass(kind, Table) else np.empty((0, *shape), kind)
     return found
+
+
+# As a decorator, `cache` makes mypy doubt that a class is hashable.
+_empty_columns: Callable[[type], dict[str, Any]] = cache(_describe)
