@@ -56,8 +56,12 @@ class Store:
             return
         order = np.argsort(frames, kind="stable")
         table = pa.table({name: _to_arrow(columns[name][order]) for name in ("frame", *columns)})
+        # Vectors repeat too few values for a dictionary, with which they take twice as long to read.
+        scalars = [name for name, column in columns.items() if column.ndim == 1]
         with whole_file(self.folder / f"{frames.min()}_{frames.max()}_{uuid.uuid4().hex}.parquet") as draft:
-            pq.write_table(table, draft, _ROWS_PER_GROUP, compression="zstd", write_statistics=["frame"])
+            pq.write_table(
+                table, draft, _ROWS_PER_GROUP, compression="zstd", use_dictionary=scalars, write_statistics=["frame"]
+            )
 
     def parts(self, first: int = 0, last: int = LAST_FRAME) -> list[StoredPart]:
         """Those that overlap the range, by their first frames."""

@@ -18,6 +18,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.columns import rank_within
 from annotator.data.tables import Instants, Tracks
+from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.reach import within_reach
 from annotator.vision.reid.retrieval import Sets, similarities
 from annotator.vision.reid.samples import Samples
@@ -94,9 +95,15 @@ def crop_records(samples: Samples) -> list[dict[str, float]]:
 
 @cached(LRUCache(maxsize=2), lock=threading.Lock())
 def _people(
-    sequence: Sequence, store: cache.EmbeddingStore, _version: int, _revision: int, _classes: tuple[str, ...]
+    sequence: Sequence, store: cache.EmbeddingStore, version: int, _revision: int, _classes: tuple[str, ...]
 ) -> People:
-    return people_of(sequence, store.read())
+    return people_of(sequence, _read(store, version))
+
+
+@cached(LRUCache(maxsize=1), lock=threading.Lock())
+def _read(store: cache.EmbeddingStore, _version: int) -> Embedded:
+    """Every edit changes whose they are, but not the embeddings."""
+    return store.read()
 
 
 def _conflict(instants: Instants, ours: Tracks, theirs: Tracks) -> str | None:
