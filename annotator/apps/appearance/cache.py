@@ -25,7 +25,7 @@ class EmbeddingStore:
     @property
     def version(self) -> int:
         """Rises whenever rows are added."""
-        return sum(1 for _ in self.store.parts())
+        return len(self.store.parts())
 
     def read(self, first: int = 0, last: int = LAST_FRAME) -> Embedded:
         """In picture order."""

@@ -24,7 +24,7 @@ from annotator.apps.registry.services import add_model, new_model
 from annotator.apps.sequences.models import Sequence
 from annotator.server import uploads
 from annotator.server.rest import refuse_if_stale
-from annotator.vision.reid.model_card import SOURCES, ModelCard, Source, read_card
+from annotator.vision.reid.model_card import SOURCES, ModelCard, Source, TrainingRange, read_card
 from calibration.errors import InputError
 
 Purpose = Literal["search", "map", "score"]
@@ -120,13 +120,17 @@ def describe(model: TrainedModel, card: ModelCard) -> None:
             key=each.key,
             first=each.first,
             last=each.last,
-            # Where the file does not say, only a run is known to have learned from its own tracklets alone.
-            from_labels=(each.source == "verified" or model.origin != ModelOrigin.RUN)
-            if each.from_labels is None
-            else each.from_labels,
+            from_labels=_from_labels(each, model),
         )
         for each in card.lessons
     ]
+
+
+def _from_labels(trained: TrainingRange, model: TrainedModel) -> bool:
+    """A run learns from its own tracklets alone. Any other training may have had accepted tracks."""
+    if trained.from_labels is None:
+        return trained.source == "verified" or model.origin != ModelOrigin.RUN
+    return trained.from_labels
 
 
 def _upload_path(project: Project, upload: UUID) -> Path:

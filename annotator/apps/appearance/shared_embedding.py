@@ -38,7 +38,7 @@ def _name(content: bytes) -> str:
 
 def _read(store: Store) -> Arrays | None:
     """Only one part, since work that was done twice has left the same rows twice."""
-    return next((part.read() for part in store.parts()), None)
+    return parts[0].read() if (parts := store.parts()) else None
 
 
 def _result(folder: Path, arguments: dict[str, str | int]) -> Store:
@@ -69,7 +69,7 @@ class Shared:
                 name = _name(b"".join(column.tobytes() for column in columns.values()))
                 Store(folder / name).add(columns)
                 everything.append({"model": model, "calibration": self.calibration.pk, "samples": name})
-        lacking = [each for each in everything if not any(_result(folder, each).parts())]
+        lacking = [each for each in everything if not _result(folder, each).parts()]
         with subtasks.shared_out(self.attempt, "embed_crops", lacking) as shared:
             shared.complete(0, len(lacking), "Comparing appearance", progress)
         return Embedded.concatenate([Embedded.from_columns(_read(_result(folder, each))) for each in everything])

@@ -1,7 +1,9 @@
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pytest
+from safetensors.numpy import save
 
 from annotator.apps.appearance.cache import EmbeddingStore
 from annotator.data.store import Store, StoredPart
@@ -65,3 +67,14 @@ def test_a_new_map_has_no_point_of_the_one_before(store):
     for frames in ([2, 3], [0, 9], [1, 4]):
         store.append(embedded(frames))
         assert store.last_appended().samples.frame.tolist() == frames
+
+
+@pytest.mark.parametrize(("lost_bytes", "frames"), [(0, [2, 3]), (9, [])], ids=["whole", "damaged"])
+def test_a_file_of_0_2_0_can_be_converted_twice_and_stays(store, lost_bytes, frames):
+    content = save({name: column.copy() for name, column in embedded([2, 3]).columns().items()})
+    (path := store.store.folder.with_suffix(".safetensors")).write_bytes(
+        content := content[: len(content) - lost_bytes]
+    )
+    for _ in range(2):
+        import_module("annotator.apps.appearance.migrations.0002_embeddings_in_the_store").convert_file(path)
+    assert (store.read().vectors[:, :1].ravel().tolist(), path.read_bytes()) == (frames, content)
