@@ -198,7 +198,7 @@ def test_a_key_that_is_held_or_pressed_twice_answers_one_card(queue, sequence, p
 def test_a_colleague_gets_a_card_only_once_it_is_handed_back_and_then_lesser_ones(queue, sequence, page):
     queue.open(sequence).go_to(SAME)
     colleague = QueuePage(page.context.new_page()).open(sequence)
-    expect(colleague.page.get_by_role("heading", name="Colleagues hold the rest")).to_be_visible()
+    expect(colleague.page.get_by_role("heading", name="Colleagues are reviewing the rest")).to_be_visible()
     subjects = queue.subjects()
     with page.expect_navigation():
         page.get_by_role("link", name="Sequences").click()

@@ -55,7 +55,7 @@ export interface LabelServer {
   follow(identity: string, frame: number): Promise<ChangeOf<"extend">>;
 }
 
-/** Null stands for a camera without a picture of that instant. */
+/** Null stands for a camera without a picture of that frame. */
 export type LoadedPicture = ImageBitmap | null | "failed";
 
 export interface PictureSource {

@@ -22,7 +22,7 @@ export function countLeading<T>(items: readonly T[], passes: (item: T) => boolea
   return low;
 }
 
-/** A sequence's instants. Frame numbers may skip (0, 5, 10...) and need not be evenly spaced in time. */
+/** A sequence's frames. Frame numbers may skip (0, 5, 10...) and need not be evenly spaced in time. */
 export class Clock implements FrameRange {
   readonly first: number;
   readonly last: number;
@@ -48,7 +48,7 @@ export class Clock implements FrameRange {
     return Math.max(countLeading(this.numbers, (number) => number <= frame) - 1, 0);
   }
 
-  instantsIn({ first, last }: FrameRange): number {
+  countIn({ first, last }: FrameRange): number {
     return this.indexOf(last) - this.indexOf(first) + 1;
   }
 
@@ -60,11 +60,11 @@ export class Clock implements FrameRange {
     return this.frameAt(countLeading(this.times, (time) => time <= seconds) - 1);
   }
 
-  /** So many instants later, stopping at the sequence's ends. */
-  step(frame: number, instants: number): number {
-    return this.frameAt(this.indexOf(frame) + instants);
+  /** So many frames later, stopping at the sequence's ends. */
+  step(frame: number, frames: number): number {
+    return this.frameAt(this.indexOf(frame) + frames);
   }
 }
 
-export const framesOf = ({ first, last }: FrameRange) =>
+export const frameSpan = ({ first, last }: FrameRange) =>
   first === last ? `frame ${first}` : `frames ${first}–${last}`;

@@ -3,7 +3,7 @@ import { Clock } from "../geometry/clock";
 import { at, CLOCK, tracksOf, walker } from "../testing/scene";
 import { effectOf, withTracks, type DirectChange } from "./changes";
 import { withDone } from "./notes";
-import { countGaps, cuboidAt, sharedInstants, type Track, type Tracks } from "./track";
+import { countGaps, countSharedFrames, cuboidAt, type Track, type Tracks } from "./track";
 
 function after(change: DirectChange, ...tracks: Track[]): Tracks {
   return withTracks(tracksOf(...tracks), effectOf(change, tracksOf(...tracks), CLOCK));
@@ -75,10 +75,10 @@ test("deleting a range leaves a gap, and accepts only what it shortens", () => {
   expect(xs(rest.get("a"), [2, 3, 7])).toEqual([2, null, 7]);
 });
 
-test("gaps and overlaps are counted in instants", () => {
+test("gaps and overlaps are counted in frames", () => {
   const track = walker("a", "verified", { 0: 0, 4: 0 }, { 5: 0, 9: 0 }, { 20: 0 });
   expect(countGaps(track, CLOCK)).toBe(1);
-  expect(sharedInstants(track, walker("b", "verified", { 3: 0, 15: 0 }), CLOCK)).toBe(7);
+  expect(countSharedFrames(track, walker("b", "verified", { 3: 0, 15: 0 }), CLOCK)).toBe(7);
 });
 
 test("accepting never lowers a state", () => {

@@ -24,9 +24,9 @@ const namedIn = (change: Change) =>
 export const marksDone = (change: Change) => partsOf(change).some((part) => part.kind === "mark_done" && part.done);
 
 /** Whether it says that the user has checked what they saw, which is not true of what a colleague has made since. */
-export const vouches = (change: Change) => marksDone(change) || partsOf(change).some(({ kind }) => kind === "accept");
+export const confirms = (change: Change) => marksDone(change) || partsOf(change).some(({ kind }) => kind === "accept");
 
-export const mustBeCheckedAgain = ({ operation, waits }: Entry) => vouches(operation.change) && !waits;
+export const mustBeCheckedAgain = ({ operation, waits }: Entry) => confirms(operation.change) && !waits;
 
 export const canBeAppliedAgain = (draft: Entry) => draft.operation.change.kind !== "undo" && !mustBeCheckedAgain(draft);
 

@@ -1,6 +1,5 @@
 import type { Signal } from "@preact/signals";
-import type { Shelf } from "./outbox";
-import { kept } from "./storage";
+import { kept, type KeyValueStore } from "./storage";
 
 const MOST_STEPS = 1000;
 
@@ -20,10 +19,10 @@ export class History {
   readonly done: Signal<readonly Step[]>;
   readonly undone: Signal<readonly Step[]>;
 
-  /** Both stacks are kept on the shelf, so that they outlive a reload. */
-  constructor(shelf: Shelf, prefix: string) {
-    this.done = kept<readonly Step[]>(shelf, `undo:${prefix}`, [], Array.isArray);
-    this.undone = kept<readonly Step[]>(shelf, `redo:${prefix}`, [], Array.isArray);
+  /** Both stacks are kept in storage, so that they outlive a reload. */
+  constructor(storage: KeyValueStore, prefix: string) {
+    this.done = kept<readonly Step[]>(storage, `undo:${prefix}`, [], Array.isArray);
+    this.undone = kept<readonly Step[]>(storage, `redo:${prefix}`, [], Array.isArray);
   }
 
   record(step: Step): void {

@@ -8,7 +8,7 @@ import type { Labels } from "./labels";
 import { notesOf } from "./notes";
 import type { Entry, Outbox } from "./outbox";
 import { framesToHold, ReplicaReader, type Replica } from "./replica";
-import { Courier } from "./sync-client";
+import { SyncClient } from "./sync-client";
 
 export interface Interest {
   readonly frame: number;
@@ -18,7 +18,7 @@ export interface Interest {
 }
 
 /** Keeps the editor's tracks and notes in step with the server's log. */
-export class Sync extends Courier<Operation> {
+export class LabelSync extends SyncClient<Operation> {
   /** The newest version that the server has spoken of. */
   readonly calibration = signal(0);
   /** Whether the project's classes have changed in a way that shows in its tracks. */

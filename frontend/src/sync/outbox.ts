@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { ReviewOperation } from "../api/review";
 import type { Operation } from "../api/types";
+import type { KeyValueStore } from "./storage";
 
 /** An operation that is not yet part of the tracks read from the server. */
 export interface Entry<Sent = Operation> {
@@ -19,8 +20,6 @@ export interface Entry<Sent = Operation> {
   readonly revision?: number;
 }
 
-export type Shelf = Pick<Storage, "length" | "key" | "getItem" | "setItem" | "removeItem">;
-
 /** The name is part of the key because another installation at the same address reuses the ids. */
 export const outboxPrefix = (username: string, sequence: { id: number; name: string }) =>
   `outbox:${JSON.stringify([username, sequence.id, sequence.name])}:`;
@@ -28,11 +27,11 @@ export const outboxPrefix = (username: string, sequence: { id: number; name: str
 /** Answers wait apart from the editor's operations, since another page sends them. */
 export const reviewPrefix: typeof outboxPrefix = (...whose) => `review:${outboxPrefix(...whose)}`;
 
-export function storedEntries<Sent = Operation>(shelf: Shelf, prefix: string): Entry<Sent>[] {
-  const keys = Array.from({ length: shelf.length }, (_, index) => shelf.key(index) ?? "");
+export function storedEntries<Sent = Operation>(storage: KeyValueStore, prefix: string): Entry<Sent>[] {
+  const keys = Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? "");
   return keys
     .filter((key) => key.startsWith(prefix))
-    .flatMap((key) => parse<Sent>(shelf.getItem(key)) ?? [])
+    .flatMap((key) => parse<Sent>(storage.getItem(key)) ?? [])
     .sort((a, b) => a.order - b.order);
 }
 
@@ -54,26 +53,26 @@ function parse<Sent>(text: string | null): Entry<Sent> | null {
 export class Outbox<Sent extends ReviewOperation = Operation> {
   private readonly entries = signal<readonly Entry<Sent>[]>([]);
   /** Ids of the entries that the storage had no room for. */
-  private readonly unshelved = new Set<string>();
+  private readonly unstored = new Set<string>();
 
   /** To be shown on top of the server's tracks. */
   readonly pending = computed(() => this.entries.value.filter((entry) => entry.refusal === undefined));
   readonly unsent = computed(() => this.pending.value.filter((entry) => entry.revision === undefined));
   readonly drafts = computed(() => this.entries.value.filter((entry) => entry.refusal !== undefined));
   /** Whether closing the page would lose something. */
-  readonly volatile = computed(() => this.entries.value.some((entry) => this.unshelved.has(entry.operation.id)));
+  readonly volatile = computed(() => this.entries.value.some((entry) => this.unstored.has(entry.operation.id)));
 
   constructor(
-    private readonly shelf: Shelf,
+    private readonly storage: KeyValueStore,
     private readonly prefix: string,
   ) {
-    this.entries.value = storedEntries(shelf, prefix);
+    this.entries.value = storedEntries(storage, prefix);
   }
 
   add(operation: Sent, summary: string, frame: number, identities?: readonly string[]): void {
     const order = Math.max(Date.now(), (this.entries.value.at(-1)?.order ?? 0) + 1);
     const entry = { operation, order, summary, frame, identities };
-    this.shelve(entry);
+    this.store(entry);
     this.entries.value = [...this.entries.value, entry];
   }
 
@@ -84,12 +83,12 @@ export class Outbox<Sent extends ReviewOperation = Operation> {
   }
 
   acknowledge(id: string, revision: number): void {
-    this.unshelve(id);
+    this.unstore(id);
     this.update(id, { revision });
   }
 
   refuse(entry: Entry<Sent>, refusal: string): void {
-    this.shelve({ ...entry, refusal });
+    this.store({ ...entry, refusal });
     this.update(entry.operation.id, { ...entry, refusal });
   }
 
@@ -103,7 +102,7 @@ export class Outbox<Sent extends ReviewOperation = Operation> {
   }
 
   discard(id: string): void {
-    this.unshelve(id);
+    this.unstore(id);
     this.entries.value = this.entries.value.filter((entry) => entry.operation.id !== id);
   }
 
@@ -116,8 +115,8 @@ export class Outbox<Sent extends ReviewOperation = Operation> {
   /** Takes in what other tabs did with shared entries, so that a draft is applied or discarded only once. */
   followOtherTabs(): void {
     for (const { operation, refusal, revision } of this.entries.value) {
-      if (revision !== undefined || this.unshelved.has(operation.id)) continue;
-      const stored = parse<Sent>(this.shelf.getItem(this.prefix + operation.id));
+      if (revision !== undefined || this.unstored.has(operation.id)) continue;
+      const stored = parse<Sent>(this.storage.getItem(this.prefix + operation.id));
       if (refusal !== undefined && !stored) this.discard(operation.id);
       else if (stored && stored.refusal !== refusal) this.update(operation.id, stored);
     }
@@ -129,16 +128,16 @@ export class Outbox<Sent extends ReviewOperation = Operation> {
     );
   }
 
-  private shelve(entry: Entry<Sent>): void {
+  private store(entry: Entry<Sent>): void {
     try {
-      this.shelf.setItem(this.prefix + entry.operation.id, JSON.stringify(entry));
+      this.storage.setItem(this.prefix + entry.operation.id, JSON.stringify(entry));
     } catch {
-      this.unshelved.add(entry.operation.id);
+      this.unstored.add(entry.operation.id);
     }
   }
 
-  private unshelve(id: string): void {
-    this.unshelved.delete(id);
-    this.shelf.removeItem(this.prefix + id);
+  private unstore(id: string): void {
+    this.unstored.delete(id);
+    this.storage.removeItem(this.prefix + id);
   }
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { LoadedPicture, PictureSource } from "../api/types";
 
-/** `absent`: the camera has no picture of that instant, or its view is hidden. `failed`: it could not be loaded. */
+/** `absent`: the camera has no picture of that frame, or its view is hidden. `failed`: it could not be loaded. */
 export type Picture = ImageBitmap | "absent" | "failed";
 
 export const NO_PICTURES: PictureSource = {
@@ -62,7 +62,7 @@ export class Pictures {
     await this.load([key], async () => [await this.source.sharp(frame, camera, width)]);
   }
 
-  /** How many instants can be loaded ahead without pushing out those just seen. */
+  /** How many frames can be loaded ahead without pushing out those just seen. */
   lookahead(widths: readonly number[], { sharp = false } = {}): number {
     const bytes = widths.reduce((sum, width) => sum + 3 * (sharp ? width : Math.min(width, PREVIEW_WIDTH)) ** 2, 1);
     return Math.min(Math.floor(CACHE_BYTES / 2 / bytes), sharp ? 1 : MOST_AHEAD);

@@ -14,14 +14,14 @@ export interface Replica {
   readonly whole: ReadonlySet<string>;
 }
 
-const BLOCK_INSTANTS = 25;
+const BLOCK_FRAMES = 25;
 /** The most that the API takes in one request. */
 const MAX_IDENTITIES = 100;
 
 /** The frame's block and its neighbours, so that stepping finds the next block already there. */
 export function framesToHold(frame: number, clock: Clock): FrameRange {
-  const start = Math.floor(clock.indexOf(frame) / BLOCK_INSTANTS) * BLOCK_INSTANTS;
-  return { first: clock.frameAt(start - BLOCK_INSTANTS), last: clock.frameAt(start + 2 * BLOCK_INSTANTS - 1) };
+  const start = Math.floor(clock.indexOf(frame) / BLOCK_FRAMES) * BLOCK_FRAMES;
+  return { first: clock.frameAt(start - BLOCK_FRAMES), last: clock.frameAt(start + 2 * BLOCK_FRAMES - 1) };
 }
 
 function keyframesByIdentity(answer: TrackWindow): Map<string, Keyframe[]> {
@@ -89,7 +89,7 @@ export class ReplicaReader {
       return this.afresh(replica.loaded, newest.revision);
     }
     if (identities.length === 0) return { ...replica, revision: newest.revision };
-    // A cut also adds a keyframe one instant outside the frames that it changes.
+    // A cut also adds a keyframe one frame outside the frames that it changes.
     const range = touched
       .filter(({ identity }) => replica.whole.has(identity))
       .reduce(

@@ -1,20 +1,26 @@
 import { signal, type Signal } from "@preact/signals";
-import type { Shelf } from "./outbox";
+
+export type KeyValueStore = Pick<Storage, "length" | "key" | "getItem" | "setItem" | "removeItem">;
 
 /** A signal that outlives the page. It is a convenience, so a full or damaged storage only makes it forget. */
-export function kept<T>(shelf: Shelf, key: string, fresh: T, isSound: (stored: unknown) => boolean): Signal<T> {
+export function kept<T>(
+  storage: KeyValueStore,
+  key: string,
+  fresh: T,
+  isSound: (stored: unknown) => boolean,
+): Signal<T> {
   const value = signal(fresh);
   try {
-    const stored: unknown = JSON.parse(shelf.getItem(key) ?? "null");
+    const stored: unknown = JSON.parse(storage.getItem(key) ?? "null");
     if (stored !== null && isSound(stored)) value.value = stored as T;
   } catch {
-    shelf.removeItem(key);
+    storage.removeItem(key);
   }
   value.subscribe((current) => {
     try {
-      shelf.setItem(key, JSON.stringify(current));
+      storage.setItem(key, JSON.stringify(current));
     } catch {
-      shelf.removeItem(key);
+      storage.removeItem(key);
     }
   });
   return value;

@@ -27,7 +27,7 @@ function troubleOf(error: unknown): Trouble {
  * Sends an outbox and reads the server, in turn and never at once. So what is read never includes an operation that is
  * still shown on top of it, which would show it twice.
  */
-export abstract class Courier<Sent extends ReviewOperation> {
+export abstract class SyncClient<Sent extends ReviewOperation> {
   private readonly sendTrouble = signal<Trouble | null>(null);
   private readonly readTrouble = signal<Trouble | null>(null);
   readonly trouble = computed(

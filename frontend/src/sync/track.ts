@@ -48,8 +48,8 @@ export const sharedRanges = (track: Track, other: Track): FrameRange[] =>
     .flatMap((a) => other.segments.map((b) => ({ first: Math.max(a.first, b.first), last: Math.min(a.last, b.last) })))
     .filter(({ first, last }) => first <= last);
 
-export const sharedInstants = (track: Track, other: Track, clock: Clock) =>
-  sharedRanges(track, other).reduce((sum, range) => sum + clock.instantsIn(range), 0);
+export const countSharedFrames = (track: Track, other: Track, clock: Clock) =>
+  sharedRanges(track, other).reduce((sum, range) => sum + clock.countIn(range), 0);
 
 /** The last keyframe up to that frame, and the first after it. */
 export function keyframesAround(track: Track, frame: number): [Keyframe | undefined, Keyframe | undefined] {

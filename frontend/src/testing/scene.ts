@@ -9,8 +9,9 @@ import { PERSON_SIZE, type Cuboid } from "../geometry/cuboid";
 import { FLAT } from "../geometry/ground";
 import { effectOf, emptyTrack, withTracks } from "../sync/changes";
 import { History } from "../sync/history";
-import { Outbox, type Shelf } from "../sync/outbox";
+import { Outbox } from "../sync/outbox";
 import { NO_PICTURES } from "../sync/pictures";
+import type { KeyValueStore } from "../sync/storage";
 import { keyframesAround, type Track, type Tracks } from "../sync/track";
 
 /** Level, 2 m above the origin and looking along y: a world point lands at (960 + 1000 x/y, 540 + 1000 (2 - z)/y). */
@@ -70,7 +71,7 @@ export function walker(id: string, state: State, ...segments: Record<number, num
 
 export const tracksOf = (...tracks: Track[]) => withTracks(new Map(), tracks);
 
-export function memoryShelf(): Shelf {
+export function memoryStorage(): KeyValueStore {
   const items = new Map<string, string>();
   return {
     get length() {
@@ -193,9 +194,9 @@ export class FakeServer implements LabelServer {
 
 interface Options {
   client?: string;
-  shelf?: Shelf;
+  storage?: KeyValueStore;
   /** What a tab keeps through a reload. */
-  tab?: Shelf;
+  tab?: KeyValueStore;
   sequence?: Partial<Sequence>;
   can?: Sequence["can"];
   pictures?: PictureSource;
@@ -208,10 +209,10 @@ export const settled = () => new Promise((resolve) => setTimeout(resolve));
 export async function openTestEditor(server: LabelServer, options: Options = {}): Promise<Editor> {
   const {
     client = "me",
-    shelf = memoryShelf(),
+    storage = memoryStorage(),
     can = ["view", "edit"],
     pictures = NO_PICTURES,
-    tab = memoryShelf(),
+    tab = memoryStorage(),
   } = options;
   const sequence: Sequence = {
     id: 1,
@@ -237,7 +238,7 @@ export async function openTestEditor(server: LabelServer, options: Options = {})
     sequence,
     server,
     pictures,
-    outbox: new Outbox(shelf, "test:"),
+    outbox: new Outbox(storage, "test:"),
     history: new History(tab, "test:"),
     username: client,
     client,

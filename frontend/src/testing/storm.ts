@@ -5,7 +5,7 @@ import type { Change, LabelServer, Sequence } from "../api/types";
 import type { Editor } from "../editor/stores/editor";
 import { Clock } from "../geometry/clock";
 import { together } from "../sync/changes";
-import { memoryShelf, openTestEditor } from "./scene";
+import { memoryStorage, openTestEditor } from "./scene";
 import { randomChange } from "./storm-changes";
 import { differences, factsOf, storedFacts } from "./storm-facts";
 
@@ -79,7 +79,7 @@ export async function storm({ sequence, clients, seed, rounds, newId }: StormSet
 
   const tabs: { server: LabelServer; open: () => Promise<Editor>; editor: Editor }[] = [];
   for (const { id, server } of clients) {
-    const options = { client: id, sequence, shelf: memoryShelf(), tab: memoryShelf() };
+    const options = { client: id, sequence, storage: memoryStorage(), tab: memoryStorage() };
     const open = () => openTestEditor(linkTo(server), options);
     tabs.push({ server, open, editor: await open() });
   }

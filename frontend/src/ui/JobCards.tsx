@@ -17,7 +17,7 @@ const KINDS = {
   freeze: { title: "Freezing a release", needs: "export" },
   preview_video: { title: "Preview video", needs: "export" },
   export: { title: "Export", needs: "export" },
-  previews: { title: "Small copies", needs: "calibrate" },
+  previews: { title: "Preview pictures", needs: "calibrate" },
 } as const satisfies Record<Job["kind"], unknown>;
 
 /** In the editor: the progress of jobs under way, and then their outcome. */

@@ -1,27 +1,27 @@
 /** Whether the work is saved, and what to do when it is not. */
 
 import type { ReviewOperation } from "../api/review";
-import type { Courier } from "../sync/sync-client";
+import type { SyncClient } from "../sync/sync-client";
 import { count } from "./format";
 
 export const signInAddress = () => `/sign-in/?next=${encodeURIComponent(location.pathname + location.search)}`;
 
 interface Props {
-  courier: Pick<Courier<ReviewOperation>, "outbox" | "trouble" | "loaded">;
+  sync: Pick<SyncClient<ReviewOperation>, "outbox" | "trouble" | "loaded">;
 }
 
-function saveState(courier: Props["courier"]): [tone: string, text: string] {
-  const { outbox } = courier;
+function saveState(sync: Props["sync"]): [tone: string, text: string] {
+  const { outbox } = sync;
   const [unsent, drafts] = [outbox.unsent.value.length, outbox.drafts.value.length];
-  const trouble = courier.trouble.value;
+  const trouble = sync.trouble.value;
   if (unsent > 0 && !trouble) return ["busy", "Saving…"];
   if (unsent + drafts > 0) return ["bad", `${count(unsent + drafts, "change")} not saved`];
   if (trouble) return ["warn", trouble.kind === "unreachable" ? "Offline, nothing unsaved" : "Nothing unsaved"];
-  return courier.loaded ? ["good", "Saved"] : ["busy", "Loading…"];
+  return sync.loaded ? ["good", "Saved"] : ["busy", "Loading…"];
 }
 
-export function SaveState({ courier }: Props) {
-  const [tone, text] = saveState(courier);
+export function SaveState({ sync }: Props) {
+  const [tone, text] = saveState(sync);
   return (
     <span class={`save-state ${tone}`} role="status" aria-label="Save state">
       {text}
@@ -29,10 +29,10 @@ export function SaveState({ courier }: Props) {
   );
 }
 
-export function TroubleCard({ courier }: Props) {
-  const trouble = courier.trouble.value;
+export function TroubleCard({ sync }: Props) {
+  const trouble = sync.trouble.value;
   if (!trouble) return null;
-  const keeping = courier.outbox.volatile.value
+  const keeping = sync.outbox.volatile.value
     ? "This browser's storage is full, so keep this tab open until your changes are saved."
     : "Your changes are kept in this browser, and will be saved as soon as possible.";
   return (

@@ -1,10 +1,10 @@
 import { v4 as uuid } from "uuid";
-import type { Shelf } from "../sync/outbox";
+import type { KeyValueStore } from "../sync/storage";
 
 const CLIENT_KEY = "client";
 
 /** For a browser that forbids storage. The outbox treats it as full, and warns the user. */
-const NO_STORAGE: Shelf = {
+const NO_STORAGE: KeyValueStore = {
   length: 0,
   key: () => null,
   getItem: () => null,
@@ -14,7 +14,7 @@ const NO_STORAGE: Shelf = {
   },
 };
 
-export function shelf(kind: "localStorage" | "sessionStorage" = "localStorage"): Shelf {
+export function browserStorage(kind: "localStorage" | "sessionStorage" = "localStorage"): KeyValueStore {
   try {
     return window[kind];
   } catch {

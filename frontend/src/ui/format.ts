@@ -16,9 +16,6 @@ export function duration(seconds: number): string {
 export const moment = (iso: string) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export const frameSpan = ({ first, last }: { first: number; last: number }) =>
-  first === last ? `frame ${first}` : `frames ${first}–${last}`;
-
 export function bytes(amount: number): string {
   if (amount < 1e6) return `${Math.ceil(amount / 1e3)} kB`;
   return amount < 1e9 ? `${(amount / 1e6).toFixed(0)} MB` : `${(amount / 1e9).toFixed(1)} GB`;

@@ -17,9 +17,9 @@ export function useLive<T>(load: () => Promise<T> | null, key = "", delayMs = 0)
 /** Runs a write, keeps its failure to be shown, and calls `then` however it ends. */
 export function useDeed(then?: () => void) {
   const [{ busy, failure }, setState] = useState<{ busy?: boolean; failure?: unknown }>({});
-  const run = (deed: () => Promise<unknown>) => {
+  const run = (action: () => Promise<unknown>) => {
     setState({ busy: true });
-    return deed()
+    return action()
       .then(
         () => setState({}),
         (error: unknown) => setState({ failure: error }),
@@ -27,15 +27,16 @@ export function useDeed(then?: () => void) {
       .finally(then);
   };
   /** For a form's `onSubmit`. The form is emptied if it succeeds. */
-  const submit = (deed: (field: (name: string) => string, fields: FormData) => Promise<unknown>) => (event: Event) => {
-    event.preventDefault();
-    const form = event.currentTarget as HTMLFormElement;
-    const fields = new FormData(form);
-    const field = (name: string) => {
-      const value = fields.get(name);
-      return typeof value === "string" ? value : "";
+  const submit =
+    (action: (field: (name: string) => string, fields: FormData) => Promise<unknown>) => (event: Event) => {
+      event.preventDefault();
+      const form = event.currentTarget as HTMLFormElement;
+      const fields = new FormData(form);
+      const field = (name: string) => {
+        const value = fields.get(name);
+        return typeof value === "string" ? value : "";
+      };
+      return run(() => action(field, fields).then(() => form.reset()));
     };
-    return run(() => deed(field, fields).then(() => form.reset()));
-  };
   return { busy, failure, run, submit };
 }

@@ -9,7 +9,7 @@ import type { Person } from "../stores/person";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
 import { handlesOf } from "../tools/handles";
-import { placement, sightingFor } from "../tools/placing";
+import { firstRayFor, placement } from "../tools/placing";
 import type { Intent } from "../tools/pointer";
 import { fill, pathOf, rectOf, stroke, type Pen } from "./canvas";
 import { colourOf, INK } from "./colours";
@@ -46,15 +46,15 @@ export function describeOverlay(workspace: Workspace, view: View, { identity, gh
     camera: view.camera,
     hasClasses: workspace.hasClasses.value,
     ghost,
-    sighting: sightingFor(workspace, view),
+    firstRay: firstRayFor(workspace, view),
     marquee: workspace.marquee.value?.view === view ? workspace.marquee.value.rect : null,
     drafted: editor.draftedPeople.value,
     people: [...selected, ...workspace.otherPeople.value.filter(({ track }) => track.id === identity)],
     trails: [...trailsOf(editor, tracks, -reach), ...trailsOf(editor, tracks, reach)],
     grabbable: workspace.editable && !workspace.tracing.value ? editor.focus.value?.person : undefined,
   };
-  const { people, trails, drafted, sighting, marquee } = scene;
-  return { ...scene, empty: people.length + trails.length + drafted.length === 0 && !ghost && !sighting && !marquee };
+  const { people, trails, drafted, firstRay, marquee } = scene;
+  return { ...scene, empty: people.length + trails.length + drafted.length === 0 && !ghost && !firstRay && !marquee };
 }
 
 export function paintOverlay(pen: Pen, scene: ReturnType<typeof describeOverlay>): void {
@@ -67,7 +67,7 @@ export function paintOverlay(pen: Pen, scene: ReturnType<typeof describeOverlay>
     showsClass: () => scene.hasClasses,
   });
   for (const { cuboid } of scene.drafted) paintTagged(pen, viewport, cuboid, INK.bad, "yours");
-  if (scene.sighting) paintSighting(pen, viewport, scene.sighting);
+  if (scene.firstRay) paintRay(pen, viewport, scene.firstRay);
   if (scene.marquee) {
     const box = new Path2D();
     box.rect(...rectOf(scene.marquee));
@@ -81,7 +81,7 @@ export function paintOverlay(pen: Pen, scene: ReturnType<typeof describeOverlay>
 }
 
 /** The line on which a head that was clicked in another view must lie. It ends at the ground. */
-function paintSighting(pen: Pen, viewport: Viewport, ray: Ray): void {
+function paintRay(pen: Pen, viewport: Viewport, ray: Ray): void {
   const toGround = -ray.origin.z / ray.direction.z;
   const end = along(ray, toGround > 0 ? Math.min(toGround, LONGEST_RAY_M) : LONGEST_RAY_M);
   const path = pathOf([viewport.line([ray.origin, end], RAY_SAMPLES)]);

@@ -39,7 +39,7 @@ export function paintTrails(pen: Pen, viewport: Viewport, trails: readonly Trail
 }
 
 /** Without the points within a hand's breadth of the one before, since a track may be keyed 25 times a second. */
-function thinned(points: readonly WorldPoint[]): WorldPoint[] {
+function decimated(points: readonly WorldPoint[]): WorldPoint[] {
   let last: WorldPoint | undefined;
   return points.filter((point) => {
     if (last && (point.x - last.x) ** 2 + (point.y - last.y) ** 2 < SPACING_M ** 2) return false;
@@ -56,7 +56,7 @@ function pathsOf(track: Track, range: FrameRange, clock: Clock): WorldPoint[][] 
     const upTo = (frame: number) => countLeading(track.keyframes, (keyframe) => keyframe.frame <= frame);
     const between = track.keyframes.slice(upTo(first), upTo(last)).map((keyframe) => keyframe.cuboid);
     return [
-      [cuboidAt(track, first, clock), ...thinned(between), cuboidAt(track, last, clock)].filter(
+      [cuboidAt(track, first, clock), ...decimated(between), cuboidAt(track, last, clock)].filter(
         (point) => point !== null,
       ),
     ];

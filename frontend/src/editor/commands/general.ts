@@ -1,6 +1,6 @@
 /** Commands for notes, undo, panels and dialogs. */
 
-import { framesOf } from "../../geometry/clock";
+import { frameSpan } from "../../geometry/clock";
 import type { DialogName, PanelName, Workspace } from "../stores/workspace";
 import { endGesture } from "../tools/pointer";
 import type { Command } from "./command";
@@ -31,7 +31,7 @@ function marking(workspace: Workspace) {
   const { first, last } = framesToMark(workspace);
   const done = !workspace.editor.notes.isDone({ first, last });
   const change = { kind: "mark_done", first, last, done } as const;
-  return { change, summary: `Mark ${framesOf(change)} ${done ? "done" : "not done"}` };
+  return { change, summary: `Mark ${frameSpan(change)} ${done ? "done" : "not done"}` };
 }
 
 const toggleDone: Plan = (workspace) => () => {

@@ -8,6 +8,7 @@ import { groundDistance } from "../../geometry/points";
 import { together } from "../../sync/changes";
 import { keyframesAcross } from "../../sync/identity-changes";
 import {
+  countSharedFrames,
   lastBeforeGap,
   lowestState,
   nameOf,
@@ -15,7 +16,6 @@ import {
   partIn,
   rank,
   segmentAt,
-  sharedInstants,
   spanOf,
   type Track,
 } from "../../sync/track";
@@ -62,7 +62,7 @@ export function merge(editor: Editor, track: Track, other: Track, options: Merge
 /** It asks first where their classes differ, or where both have a cuboid and so one must go. */
 export function mergeOrAsk(workspace: Workspace, track: Track, other: Track, bridge: boolean): void {
   const { editor } = workspace;
-  if (track.label === other.label && sharedInstants(track, other, editor.clock) === 0)
+  if (track.label === other.label && countSharedFrames(track, other, editor.clock) === 0)
     return merge(editor, track, other, { bridge });
   batch(() => {
     editor.selection.value = [track.id, other.id];

@@ -13,7 +13,7 @@ const time = (label: string, keys: string[], run: (workspace: Workspace) => void
   plan: (workspace) => () => run(workspace),
 });
 
-/** The tracker keys every instant, so its keyframes are passed over, but for a segment's ends. */
+/** The tracker keys every frame, so its keyframes are passed over, but for a segment's ends. */
 const stopsOf = ({ keyframes, segments }: Track) => [
   ...keyframes.filter(({ origin }) => origin !== "model").map(({ frame }) => frame),
   ...segments.flatMap(({ first, last }) => [first, last]),

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { groundDistance } from "../../geometry/points";
 import { effectOf } from "../../sync/changes";
-import { cuboidAt, nameOf, sharedInstants, sharedRanges, spanOf, type Track } from "../../sync/track";
+import { countSharedFrames, cuboidAt, nameOf, sharedRanges, spanOf, type Track } from "../../sync/track";
 import { Button, Form } from "../../ui/controls";
 import { count } from "../../ui/format";
 import { colourOf } from "../canvas/colours";
@@ -56,7 +56,7 @@ function MergeForm({ workspace, track, other, fills }: FormProps) {
   }, [clock, track, other]);
   const change = { kind: "merge", identity: track.id, other: other.id, prefer, bridge } as const;
   const [merged = track] = effectOf(change, editor.labels.tracks.value, clock);
-  const [shared, metres] = [sharedInstants(track, other, clock), apart(editor, track, other)];
+  const [shared, metres] = [countSharedFrames(track, other, clock), apart(editor, track, other)];
   const alike = track.label === other.label;
   const close = () => (workspace.dialog.value = null);
   return (

@@ -1,14 +1,14 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { v4 as uuid } from "uuid";
 import type { Change, LabelServer, PictureSource, Sequence } from "../../api/types";
-import { Clock, framesOf, type FrameRange } from "../../geometry/clock";
+import { Clock, frameSpan, type FrameRange } from "../../geometry/clock";
 import type { Cuboid } from "../../geometry/cuboid";
 import { clamp } from "../../geometry/points";
 import { effectOf, identitiesOf, partsOf, type DirectChange } from "../../sync/changes";
 import { computedList } from "../../sync/computed-list";
-import { canBeAppliedAgain, drafted, marksDone, missingFor, vouches } from "../../sync/drafts";
+import { canBeAppliedAgain, confirms, drafted, marksDone, missingFor } from "../../sync/drafts";
 import type { Direction, History, Step } from "../../sync/history";
-import { Sync } from "../../sync/label-sync";
+import { LabelSync } from "../../sync/label-sync";
 import { Labels } from "../../sync/labels";
 import { Notes } from "../../sync/notes";
 import type { Entry, Outbox } from "../../sync/outbox";
@@ -42,7 +42,7 @@ export class Editor {
   readonly outbox: Outbox;
   readonly labels: Labels;
   readonly playhead: Playhead;
-  readonly sync: Sync;
+  readonly sync: LabelSync;
   readonly history: History;
   readonly notes: Notes;
   readonly server: LabelServer;
@@ -114,7 +114,7 @@ export class Editor {
     this.notes = new Notes(this.labels.notes);
     const hasLabels = (wanted: number) => this.labels.covers(wanted);
     this.playhead = new Playhead(this.clock, new Pictures(pictures), hasLabels, frame, painted);
-    this.sync = new Sync(server, outbox, this.labels, history, this.clock, client, () => ({
+    this.sync = new LabelSync(server, outbox, this.labels, history, this.clock, client, () => ({
       frame: this.playhead.wanted.value,
       arrived: this.playhead.wanted.value === this.frame,
       identities: this.selection.value,
@@ -222,7 +222,7 @@ export class Editor {
 
   /**
    * Makes refused changes again, now on top of what the user has seen of their colleagues'. One for somebody who is
-   * missing stays a draft. One that vouches for labels is still about those that the user saw then.
+   * missing stays a draft. One that confirms for labels is still about those that the user saw then.
    */
   reapply(...drafts: readonly Entry[]): void {
     this.outbox.followOtherTabs();
@@ -233,7 +233,7 @@ export class Editor {
         if (change.kind === "undo" || missingFor(change, this.labels.tracks.value) !== undefined) continue;
         if (marksDone(change) && this.outbox.drafts.value.some((draft) => draft.order < order))
           return this.say("Frames are marked done only after the drafts before that are applied or discarded.");
-        const base = vouches(change) ? operation.base : this.labels.baseFor(identitiesOf(change));
+        const base = confirms(change) ? operation.base : this.labels.baseFor(identitiesOf(change));
         if (!this.record(change, summary, base, frame, calibration)) return;
         this.outbox.discard(id);
       }
@@ -262,7 +262,7 @@ export class Editor {
     const proposed = change.kind === "mark_done" && change.done ? this.proposedIn(change) : [];
     if (change.kind === "mark_done" && proposed.length > 0) {
       const who = proposed.length > 1 ? `${namesOf(proposed)} are` : `Track ${namesOf(proposed)} is`;
-      return `${who} only proposed in ${framesOf(change)}. Accept, verify or delete them first.`;
+      return `${who} only proposed in ${frameSpan(change)}. Accept, verify or delete them first.`;
     }
     const locked = parts
       .filter((part) => part.kind !== "accept" && !(part.kind === "describe" && part.locked !== undefined))

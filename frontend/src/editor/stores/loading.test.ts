@@ -47,7 +47,7 @@ test("a selected track is held whole, until it is deselected", async () => {
   expect(heldKeyframes(editor)).toBe(9);
 });
 
-test("the screen keeps its instant until both the pictures and the labels of the next have come", async () => {
+test("the screen keeps its frame until both the pictures and the labels of the next have come", async () => {
   let deliver: (picture: null) => void = () => undefined;
   const slow = new Promise<null>((resolve) => (deliver = resolve));
   const editor = await openTestEditor(longWalk(), {

@@ -55,7 +55,7 @@ test("however many pictures are seen, those still open fit the cache", async () 
   expect(made.at(-1)?.open).toBe(true);
 });
 
-test("an instant that is larger than the cache still shows every view sharp", async () => {
+test("a frame that is larger than the cache still shows every view sharp", async () => {
   const playhead = playheadAt(7, studio().pictures, Array<number>(8).fill(3840));
   await vi.runAllTimersAsync();
   expect(playhead.shown.value?.pictures).toMatchObject(Array(8).fill({ frame: 7, width: 3840, open: true }));

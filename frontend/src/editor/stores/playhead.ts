@@ -4,11 +4,11 @@ import type { Picture, Pictures } from "../../sync/pictures";
 
 /** Large pictures are fetched only once the frame has stayed this long, so that they never slow stepping down. */
 const REST_MS = 120;
-/** Instants further ahead than this wait until the step has been painted, so as not to take its processor. */
+/** Frames further ahead than this wait until the step has been painted, so as not to take its processor. */
 const URGENT_AHEAD = 2;
 const PAINT_MS = 50;
 
-export interface Instant {
+export interface ShownFrame {
   readonly frame: number;
   /** By camera. */
   readonly pictures: readonly Picture[];
@@ -16,11 +16,11 @@ export interface Instant {
 
 /**
  * The frame asked for, and the frame on screen. The screen moves on only when that frame's pictures and labels are all
- * here, and everything is drawn from `shown`, so cuboids and pictures are always of the same instant.
+ * here, and everything is drawn from `shown`, so cuboids and pictures are always of the same frame.
  */
 export class Playhead {
   readonly wanted: Signal<number>;
-  readonly shown = signal<Instant | null>(null);
+  readonly shown = signal<ShownFrame | null>(null);
   readonly playing = signal(false);
   /** Of playing: 1 is the recording's own pace. */
   readonly speed = signal(1);
@@ -73,9 +73,9 @@ export class Playhead {
     this.wanted.value = this.clock.step(frame, 0);
   }
 
-  step(instants: number): void {
-    this.stride = instants;
-    this.goTo(this.clock.step(this.wanted.value, instants));
+  step(frames: number): void {
+    this.stride = frames;
+    this.goTo(this.clock.step(this.wanted.value, frames));
   }
 
   /** Stays on the frame now on screen, which an edit is about to be made in. */
@@ -103,7 +103,7 @@ export class Playhead {
     if (this.shown.peek()?.pictures.includes("failed")) void this.present(this.wanted.peek(), this.widths.peek());
   }
 
-  /** One instant loads at a time, then the newest asked for, so dragging the scrubber piles up no requests. */
+  /** One frame loads at a time, then the newest asked for, so dragging the scrubber piles up no requests. */
   private async present(frame: number, widths: readonly number[] | null, labelled = true): Promise<void> {
     const [request, holds] = [++this.requests, this.holds];
     if (this.loading || !widths) return;
@@ -135,7 +135,7 @@ export class Playhead {
   private show(frame: number, widths: readonly number[]): void {
     const shown = this.shown.peek();
     const widthOf = (picture?: Picture) => (typeof picture === "object" ? picture.width : 0);
-    // Very large pictures can push the others of their own instant out of the cache.
+    // Very large pictures can push the others of their own frame out of the cache.
     const pictures = this.pictures.atHand(frame, widths).map((picture, camera) => {
       const old = shown?.frame === frame && widths[camera] ? shown.pictures[camera] : undefined;
       return old && widthOf(old) > widthOf(picture) ? old : picture;

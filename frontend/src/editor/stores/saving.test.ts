@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ApiError } from "../../api/errors";
-import { at, FakeServer, memoryShelf, openTestEditor, tracksOf, walker, xsOf } from "../../testing/scene";
+import { at, FakeServer, memoryStorage, openTestEditor, tracksOf, walker, xsOf } from "../../testing/scene";
 import type { Editor } from "./editor";
 
 const twoWalkers = () =>
@@ -26,16 +26,16 @@ test.each([
   [403, "forbidden"],
   [500, "unreachable"],
 ])("edits that fail with status %i survive a reload, in order", async (status, kind) => {
-  const [server, shelf] = [twoWalkers(), memoryShelf()];
-  const editor = await openTestEditor(server, { shelf });
+  const [server, storage] = [twoWalkers(), memoryStorage()];
+  const editor = await openTestEditor(server, { storage });
   server.failure = new ApiError(status, "No.");
   for (let x = 1; x <= 20; x++) move(editor, "a", x);
   await editor.sync.exchange();
   expect(editor.sync.trouble.value?.kind).toBe(kind);
 
   server.failure = null;
-  const reloaded = await openTestEditor(server, { shelf });
-  expect([xsOf(reloaded).a, server.edits.length, shelf.length]).toEqual([20, 20, 0]);
+  const reloaded = await openTestEditor(server, { storage });
+  expect([xsOf(reloaded).a, server.edits.length, storage.length]).toEqual([20, 20, 0]);
 });
 
 test("a swap whose answer is lost is neither shown nor stored twice", async () => {
@@ -50,16 +50,16 @@ test("a swap whose answer is lost is neither shown nor stored twice", async () =
 });
 
 test("two tabs on one storage neither lose nor double each other's queue", async () => {
-  const [server, shelf] = [twoWalkers(), memoryShelf()];
-  const first = await openTestEditor(server, { shelf, client: "first" });
+  const [server, storage] = [twoWalkers(), memoryStorage()];
+  const first = await openTestEditor(server, { storage, client: "first" });
   server.failure = DOWN;
   move(first, "a", 1);
-  const second = await openTestEditor(server, { shelf, client: "second" });
+  const second = await openTestEditor(server, { storage, client: "second" });
   move(second, "b", 2);
   move(first, "a", 3);
   server.failure = null;
   for (const tab of [second, first, second]) await tab.sync.exchange();
-  expect([server.edits.length, shelf.length]).toEqual([3, 0]);
+  expect([server.edits.length, storage.length]).toEqual([3, 0]);
   expect([xsOf(first), xsOf(second)]).toEqual([
     { a: 3, b: 2 },
     { a: 3, b: 2 },
@@ -67,15 +67,15 @@ test("two tabs on one storage neither lose nor double each other's queue", async
 });
 
 test("a conflict shows the colleague's version, and keeps the last nudge as a draft to apply again", async () => {
-  const [server, shelf] = [twoWalkers(), memoryShelf()];
-  const [mine, theirs] = [await openTestEditor(server, { shelf }), await openTestEditor(server, { client: "them" })];
+  const [server, storage] = [twoWalkers(), memoryStorage()];
+  const [mine, theirs] = [await openTestEditor(server, { storage }), await openTestEditor(server, { client: "them" })];
   move(theirs, "a", 1);
   await theirs.sync.exchange();
   for (const x of [2, 3]) move(mine, "a", x);
   await mine.sync.exchange();
   expect([xsOf(mine).a, drafts(mine)]).toEqual([1, ["Move to 3"]]);
 
-  const otherTab = await openTestEditor(server, { shelf, client: "tab" });
+  const otherTab = await openTestEditor(server, { storage, client: "tab" });
   expect(drafts(otherTab)).toEqual(["Move to 3"]);
   for (const tab of [mine, otherTab]) {
     for (const draft of tab.outbox.drafts.value) tab.reapply(draft);
@@ -111,11 +111,11 @@ test("undo and redo show without the server", async () => {
 
 test("a full storage still saves, and says that the tab must stay open until then", async () => {
   const server = twoWalkers();
-  const shelf = memoryShelf();
-  shelf.setItem = () => {
+  const storage = memoryStorage();
+  storage.setItem = () => {
     throw new Error("Quota exceeded");
   };
-  const editor = await openTestEditor(server, { shelf });
+  const editor = await openTestEditor(server, { storage });
   move(editor, "a", 3);
   expect(editor.outbox.volatile.value).toBe(true);
   await editor.sync.exchange();
@@ -208,7 +208,7 @@ test("a colleague's edit of somebody else leaves an undo able to show offline", 
 });
 
 test("an undo that cannot be shown holds up edits of its people, and is dropped if the server is away", async () => {
-  const [server, tab] = [twoWalkers(), memoryShelf()];
+  const [server, tab] = [twoWalkers(), memoryStorage()];
   const earlier = await openTestEditor(server, { tab });
   for (const x of [2, 3]) move(earlier, "a", x);
   await earlier.sync.exchange();
@@ -227,7 +227,7 @@ test("an undo that cannot be shown holds up edits of its people, and is dropped 
 });
 
 test("a value typed while an undo is on its way is saved, and is the next to be undone", async () => {
-  const [server, tab] = [twoWalkers(), memoryShelf()];
+  const [server, tab] = [twoWalkers(), memoryStorage()];
   const earlier = await openTestEditor(server, { tab });
   move(earlier, "a", 2);
   await earlier.sync.exchange();
@@ -282,13 +282,13 @@ test("a verification that waited behind a refused swap still conflicts with the 
 });
 
 test("a draft that is applied again names the calibration that it was placed under", async () => {
-  const [server, shelf] = [twoWalkers(), memoryShelf()];
-  const [mine, theirs] = [await openTestEditor(server, { shelf }), await openTestEditor(server, { client: "them" })];
+  const [server, storage] = [twoWalkers(), memoryStorage()];
+  const [mine, theirs] = [await openTestEditor(server, { storage }), await openTestEditor(server, { client: "them" })];
   move(theirs, "a", 1);
   move(mine, "a", 2);
   for (const editor of [theirs, mine]) await editor.sync.exchange();
   const calibration = { ...mine.sequence.calibration, version: 2 };
-  const reopened = await openTestEditor(server, { shelf, sequence: { calibration } });
+  const reopened = await openTestEditor(server, { storage, sequence: { calibration } });
   reopened.reapply(...reopened.outbox.drafts.value);
   expect(reopened.outbox.unsent.value.map(({ operation }) => operation.calibration)).toEqual([1]);
 });
@@ -308,7 +308,7 @@ test("a draft is not offered again until the change that it conflicts with has b
 });
 
 test("a damaged undo history is forgotten", async () => {
-  const tab = memoryShelf();
+  const tab = memoryStorage();
   tab.setItem("undo:test:", "{broken");
   tab.setItem("redo:test:", '"not a list"');
   const { history } = await openTestEditor(twoWalkers(), { tab });

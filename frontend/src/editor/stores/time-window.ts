@@ -2,9 +2,9 @@ import { signal, type Signal } from "@preact/signals";
 import type { Clock, FrameRange } from "../../geometry/clock";
 import { clamp } from "../../geometry/points";
 
-const FEWEST_INSTANTS = 20;
+const FEWEST_FRAMES = 20;
 
-/** The part of the sequence that the timeline shows, in instants. */
+/** The part of the sequence that the timeline shows, in frames. */
 export class TimeWindow {
   readonly shown: Signal<{ readonly start: number; readonly count: number }>;
 
@@ -12,7 +12,7 @@ export class TimeWindow {
     private readonly clock: Clock,
     range: FrameRange = clock,
   ) {
-    this.shown = signal({ start: clock.indexOf(range.first), count: clock.instantsIn(range) });
+    this.shown = signal({ start: clock.indexOf(range.first), count: clock.countIn(range) });
   }
 
   /** How far across a frame's cell starts: 0 at the left edge and 1 at the right. `into` goes on into the cell. */
@@ -28,7 +28,7 @@ export class TimeWindow {
 
   /** Keeps that frame where it is. */
   zoom(factor: number, frame: number): void {
-    const count = clamp(this.shown.value.count / factor, Math.min(FEWEST_INSTANTS, this.clock.count), this.clock.count);
+    const count = clamp(this.shown.value.count / factor, Math.min(FEWEST_FRAMES, this.clock.count), this.clock.count);
     this.show(this.clock.indexOf(frame) + 0.5 - clamp(this.shareOf(frame, 0.5), 0, 1) * count, count);
   }
 

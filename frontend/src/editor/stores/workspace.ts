@@ -6,8 +6,7 @@ import { Overhead } from "../../geometry/overhead";
 import type { ScreenPoint, ScreenRect, Size } from "../../geometry/points";
 import type { Ray } from "../../geometry/triangulation";
 import { computedList } from "../../sync/computed-list";
-import type { Shelf } from "../../sync/outbox";
-import { kept } from "../../sync/storage";
+import { kept, type KeyValueStore } from "../../sync/storage";
 import type { Editor } from "./editor";
 import { Site } from "./site";
 import { TimeWindow } from "./time-window";
@@ -23,8 +22,8 @@ export interface Gesture {
   cancel(): void;
 }
 
-/** What the next click is for. `sighting` is the first of two clicks on a head. */
-export type Placing = { by: "feet" } | { by: "head"; sighting?: { view: View; frame: number; ray: Ray } };
+/** What the next click is for. `firstClick` is the first of two clicks on a head. */
+export type Placing = { by: "feet" } | { by: "head"; firstClick?: { view: View; frame: number; ray: Ray } };
 
 export interface Modifiers {
   /** Add to the selection. */
@@ -58,7 +57,7 @@ export class Workspace extends Site {
   readonly newClass: Signal<LabelClass>;
   /** Every click puts the selected person there, and takes a long step. */
   readonly tracing = signal(false);
-  /** In instants. */
+  /** In frames. */
   readonly longStep = signal(10);
   readonly following = signal(false);
   readonly othersHidden = signal(false);
@@ -109,7 +108,7 @@ export class Workspace extends Site {
   constructor(
     readonly editor: Editor,
     readonly labelling: Labelling,
-    preferences: Shelf,
+    preferences: KeyValueStore,
   ) {
     super(editor.sequence);
     this.overheads = {

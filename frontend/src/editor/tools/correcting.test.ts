@@ -1,20 +1,20 @@
 import { describe, expect, test } from "vitest";
 import { triangulate } from "../../geometry/triangulation";
-import { near, scene } from "../../testing/desk";
 import { CLOCK, settled, tracksOf, walker, xsOf } from "../../testing/scene";
+import { near, scene } from "../../testing/workspace";
 import { commandForKey, COMMANDS, keysOf, rebind } from "../commands/registry";
 import { searchCommands } from "../commands/search";
-import { glimpsesOf } from "../stores/glimpses";
+import { thumbnailsOf } from "../stores/thumbnails";
 import { TimeWindow } from "../stores/time-window";
 
 /** A proposal keyed in every frame from 0 to 20, at x = frame / 10 but for a detour of a metre in frames 5 to 9. */
 async function detour() {
   const xs = Array.from({ length: 21 }, (_, frame) => [frame, frame / 10 + (frame >= 5 && frame <= 9 ? 1 : 0)]);
-  const desk = await scene(
+  const tested = await scene(
     undefined,
     tracksOf(walker("a", "proposed", Object.fromEntries(xs) as Record<number, number>)),
   );
-  const { editor } = desk;
+  const { editor } = tested;
   editor.select("a");
   await editor.sync.exchange();
   const go = async (frame: number) => {
@@ -22,7 +22,12 @@ async function detour() {
     await settled();
   };
   const xAt = async (frame: number) => go(frame).then(() => xsOf(editor).a);
-  return { ...desk, go, xAt, spans: () => editor.selected.value[0]?.segments.map(({ first, last }) => [first, last]) };
+  return {
+    ...tested,
+    go,
+    xAt,
+    spans: () => editor.selected.value[0]?.segments.map(({ first, last }) => [first, last]),
+  };
 }
 
 describe("a stretch of a proposal", () => {
@@ -81,7 +86,7 @@ describe("a stretch of a proposal", () => {
   test("is shown by crops from its first frame to its last", async () => {
     const { editor, workspace } = await detour();
     const frames = editor.selected.value.flatMap((track) =>
-      glimpsesOf(track, CLOCK, workspace.cameras, 5, null).map(({ frame }) => frame),
+      thumbnailsOf(track, CLOCK, workspace.cameras, 5, null).map(({ frame }) => frame),
     );
     expect(frames).toEqual([0, 5, 10, 15, 20]);
   });
@@ -89,12 +94,12 @@ describe("a stretch of a proposal", () => {
 
 describe("with a stretch marked", () => {
   async function marked(from: number, to: number) {
-    const desk = await scene();
-    desk.editor.select("a");
-    desk.workspace.marks.value = { from, to };
+    const tested = await scene();
+    tested.editor.select("a");
+    tested.workspace.marks.value = { from, to };
     const states = (id: string) =>
-      desk.editor.labels.tracks.value.get(id)?.segments.map(({ first, last, state }) => `${first}-${last} ${state}`);
-    return { ...desk, states };
+      tested.editor.labels.tracks.value.get(id)?.segments.map(({ first, last, state }) => `${first}-${last} ${state}`);
+    return { ...tested, states };
   }
 
   test.each([

@@ -21,9 +21,9 @@ function rayAt({ cameras }: Workspace, view: View, point: ScreenPoint): Ray | nu
 }
 
 /** The first click on a head, if it was made in this frame and another view. */
-export function sightingFor({ placing, editor }: Workspace, view: View): Ray | undefined {
-  const sighting = placing.value?.by === "head" ? placing.value.sighting : undefined;
-  return sighting && sighting.view !== view && sighting.frame === editor.frame ? sighting.ray : undefined;
+export function firstRayFor({ placing, editor }: Workspace, view: View): Ray | undefined {
+  const firstClick = placing.value?.by === "head" ? placing.value.firstClick : undefined;
+  return firstClick && firstClick.view !== view && firstClick.frame === editor.frame ? firstClick.ray : undefined;
 }
 
 /** The cuboid that a click would put down, for `track` or for a new person; or why it would put down none. */
@@ -38,7 +38,7 @@ export function placement(workspace: Workspace, view: View, point: ScreenPoint, 
   if (view.camera !== null && workspace.cameras[view.camera]?.solved === false)
     return "This camera is not calibrated, so nobody was placed. Click in another view.";
   if (workspace.placing.value?.by === "head") {
-    const [first, second] = [sightingFor(workspace, view), rayAt(workspace, view, point)];
+    const [first, second] = [firstRayFor(workspace, view), rayAt(workspace, view, point)];
     if (!first || !second) return "Click the top of the head in a camera's view.";
     const head = triangulate(first, second);
     const below = head && ground.under(head.point, lift);
@@ -63,9 +63,9 @@ export function place(
 ): void {
   const { editor, placing } = workspace;
   const { frame } = editor;
-  const ray = placing.value?.by === "head" && !sightingFor(workspace, view) && rayAt(workspace, view, point);
+  const ray = placing.value?.by === "head" && !firstRayFor(workspace, view) && rayAt(workspace, view, point);
   if (ray) {
-    placing.value = { by: "head", sighting: { view, frame, ray } };
+    placing.value = { by: "head", firstClick: { view, frame, ray } };
     return;
   }
   const cuboid = placement(workspace, view, point, track);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { near, scene } from "../../testing/desk";
 import { at, settled, xsOf } from "../../testing/scene";
+import { near, scene } from "../../testing/workspace";
 import { keyName } from "../commands/command";
 import { COMMANDS } from "../commands/registry";
 
@@ -187,7 +187,7 @@ describe("keys", () => {
     expect(changes()).toMatchObject([{ kind: "delete", first: 1 }]);
   });
 
-  test("no key that deletes, merges or vouches for labels repeats when it is held", () => {
+  test("no key that deletes, merges or confirms for labels repeats when it is held", () => {
     const repeating = Object.values(COMMANDS).filter(({ repeats, needs }) => repeats && needs === "edit");
     expect(
       repeating.map(({ label }) => label).filter((label) => !/^(Nudge|Turn (left|right)|Undo|Redo)/.test(label)),

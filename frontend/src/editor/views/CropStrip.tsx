@@ -7,7 +7,7 @@ import type { Track } from "../../sync/track";
 import { Button } from "../../ui/controls";
 import { useSize } from "../../ui/use-size";
 import { pictureOf } from "../canvas/backdrop";
-import { figureIn, glimpsesOf, type Glimpse } from "../stores/glimpses";
+import { figureIn, thumbnailsOf, type Thumbnail } from "../stores/thumbnails";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
 
@@ -37,7 +37,7 @@ export function CropStrip({ workspace }: { workspace: Workspace }) {
   );
 }
 
-/** Cut from the picture on screen, so it needs no request and is always of the same instant. */
+/** Cut from the picture on screen, so it needs no request and is always of the same frame. */
 function CropNow({ workspace, view }: { workspace: Workspace; view: View }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   useSignalEffect(() => {
@@ -72,26 +72,26 @@ function ThroughTime({ workspace, track }: { workspace: Workspace; track: Track 
   const { editor, cameras } = workspace;
   const element = useRef<HTMLDivElement>(null);
   const room = Math.floor((useSize(element).value?.width ?? 0) / CROP_PX);
-  const [glimpses, setGlimpses] = useState<Glimpse[]>([]);
+  const [thumbnails, setGlimpses] = useState<Thumbnail[]>([]);
   const [whole, preferred] = [editor.labels.isWhole(track.id), workspace.maximised.value?.camera ?? null];
   useEffect(() => {
     if (!whole) return;
-    const timer = setTimeout(() => setGlimpses(glimpsesOf(track, editor.clock, cameras, room, preferred)), SETTLE_MS);
+    const timer = setTimeout(() => setGlimpses(thumbnailsOf(track, editor.clock, cameras, room, preferred)), SETTLE_MS);
     return () => clearTimeout(timer);
   }, [track, whole, room, preferred]);
 
-  const reached = glimpses.findLast(({ frame }) => frame <= editor.frame);
+  const reached = thumbnails.findLast(({ frame }) => frame <= editor.frame);
   return (
     <div class="through-time" ref={element} role="group" aria-label="Through time">
-      {glimpses.map((glimpse) => {
-        const { frame, camera, cuboid } = glimpse;
+      {thumbnails.map((thumbnail) => {
+        const { frame, camera, cuboid } = thumbnail;
         const address = cropAddress(editor.sequence.id, camera, frame, cuboid);
         return (
           <Button
             key={frame}
             class="crop"
             title={`Go to frame ${frame}, seen here in ${cameras[camera]?.name ?? ""}`}
-            aria-pressed={glimpse === reached}
+            aria-pressed={thumbnail === reached}
             onClick={() => editor.playhead.goTo(frame)}
           >
             <img

@@ -11,7 +11,7 @@ function hintFor(workspace: Workspace, intent: Intent | null): string {
   if (workspace.gesture.value) return cancels;
   if (placing?.by === "feet") return `Click the new person's feet · ${cancels}`;
   if (placing)
-    return `Click the top of the head${placing.sighting ? " in another view, on the dashed line" : " in one view"} · ${cancels}`;
+    return `Click the top of the head${placing.firstClick ? " in another view, on the dashed line" : " in one view"} · ${cancels}`;
   if (stretch) {
     const [verify, straighten, outside, done] = (["verify", "straighten", "outside", "markDone"] as const).map((id) =>
       keyOf(workspace, id),

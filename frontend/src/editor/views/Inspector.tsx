@@ -1,5 +1,5 @@
 import { Lock, LockOpen } from "lucide-preact";
-import { lowestState, nameOf, sharedInstants, spanOf, type Track } from "../../sync/track";
+import { countSharedFrames, lowestState, nameOf, spanOf, type Track } from "../../sync/track";
 import { count } from "../../ui/format";
 import { NumberField } from "../../ui/NumberField";
 import { colourOf } from "../canvas/colours";
@@ -133,7 +133,7 @@ function InThisFrame({ workspace, track }: Props & { track: Track }) {
 
 function Several({ workspace, tracks }: Props & { tracks: readonly Track[] }) {
   const [first, second, third] = tracks;
-  const shared = first && second && !third ? sharedInstants(first, second, workspace.editor.clock) : 0;
+  const shared = first && second && !third ? countSharedFrames(first, second, workspace.editor.clock) : 0;
   return (
     <>
       <h2>{tracks.length} selected</h2>

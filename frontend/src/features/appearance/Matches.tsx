@@ -11,7 +11,7 @@ import type { Workspace } from "../../editor/stores/workspace";
 import { keyOf } from "../../editor/views/CommandButton";
 import { Identity } from "../../editor/views/Identity";
 import { Lane } from "../../editor/views/Lane";
-import { nameOf, sharedInstants, spanOf, type Track } from "../../sync/track";
+import { countSharedFrames, nameOf, spanOf, type Track } from "../../sync/track";
 import { Button, ListItem } from "../../ui/controls";
 import { count } from "../../ui/format";
 
@@ -36,7 +36,7 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
 
   const join = ({ other, conflict }: Lookalike & { other: Track }) => {
     if (!editor.can("edit")) return;
-    if (conflict && sharedInstants(track, other, editor.clock) === 0)
+    if (conflict && countSharedFrames(track, other, editor.clock) === 0)
       editor.say(`${CONFLICTS[conflict]}. To merge them anyway, select both in the editor.`);
     else mergeOrAsk(workspace, track, other, false);
     list.current?.focus();
@@ -89,7 +89,7 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
             <When workspace={workspace} track={match.other} window={window}>
               {match.conflict && <span class="badge proposed">{CONFLICTS[match.conflict]}</span>}
             </When>
-            <div class="likeness" title="1 is the same look, and 0 is as alike as any two people here">
+            <div class="likeness" title="Similarity: 1 is identical, and 0 is typical of two different people here">
               <span>{Math.max(match.similarity, 0).toFixed(2)} alike</span>
               <progress value={Math.max(match.similarity, 0)} />
               {editor.can("edit") && !match.conflict && (

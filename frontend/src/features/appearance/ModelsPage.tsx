@@ -60,8 +60,8 @@ function Models({ project, sequences }: { project: Project; sequences: SequenceS
   return (
     <>
       <p class="muted">
-        A model tells people apart by their looks. Each run of Propose trains on from the model in use, and adds the
-        result here. Unless one is chosen, a sequence uses the newest that has learned it.
+        A model tells people apart by their appearance. Each run of Propose fine-tunes the model in use, and adds the
+        result here. Unless a model is chosen, a sequence uses the newest one that was trained on it.
       </p>
       {filmed.length > 0 && (
         <section aria-label="Sequences">

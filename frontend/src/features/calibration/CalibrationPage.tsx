@@ -3,7 +3,7 @@ import { calibrating, type AnyCamera, type Server, type StoredMarks, type Versio
 import { api } from "../../api/client";
 import { messageOf } from "../../api/errors";
 import { setup, type Clock } from "../../api/imports";
-import { shelf } from "../../ui/browser-storage";
+import { browserStorage } from "../../ui/browser-storage";
 import { Button } from "../../ui/controls";
 import { Shell } from "../../ui/Shell";
 import { readDraft, writeDraft } from "../../ui/use-draft";
@@ -43,9 +43,9 @@ interface Props {
 function draftOfMarks(sequence: number, username: string) {
   const [name, olderKey] = [`marks ${sequence}`, `marks ${sequence} ${username}`];
   return {
-    read: (): unknown => readDraft(name) ?? JSON.parse(shelf().getItem(olderKey) ?? "null"),
+    read: (): unknown => readDraft(name) ?? JSON.parse(browserStorage().getItem(olderKey) ?? "null"),
     write: (value: unknown) => {
-      shelf().removeItem(olderKey);
+      browserStorage().removeItem(olderKey);
       writeDraft(name, value);
     },
   };

@@ -70,7 +70,7 @@ function EditorScreen({ session }: { session: Session }) {
         <Inspector workspace={workspace} />
         <Panels workspace={workspace} />
         <div class="cards">
-          <TroubleCard courier={editor.sync} />
+          <TroubleCard sync={editor.sync} />
           <RunCard workspace={workspace} />
           <DraftCards editor={editor} />
           <RangeCard workspace={workspace} username={session.setup.username} />

@@ -35,7 +35,7 @@ export function ProposeDialog({ session }: { session: Session }) {
 
 function describe({ instants, pictures_to_detect, seconds }: RunEstimate): string {
   const detecting = pictures_to_detect > 0 ? `, with ${count(pictures_to_detect, "picture")} to detect people in` : "";
-  return `About ${duration(Math.max(seconds, 1))} for ${count(instants, "instant")}${detecting}.`;
+  return `About ${duration(Math.max(seconds, 1))} for ${count(instants, "frame")}${detecting}.`;
 }
 
 /** The fields that the user has changed. */
@@ -109,7 +109,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
       <div class="fields">
         <NumberInput label="First frame" value={first} onInput={(first) => enter({ first })} />
         <NumberInput label="Last frame" value={last} onInput={(last) => enter({ last })} />
-        <NumberInput label="Instants a second" value={rate} step="any" onInput={(rate) => enter({ rate })} />
+        <NumberInput label="Frames a second" value={rate} step="any" onInput={(rate) => enter({ rate })} />
       </div>
       <label>
         Boxes
@@ -128,7 +128,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
           <option value={SHIPPED}>As shipped</option>
           {options.tracker_models.map(({ id, trained_on, withheld_by, created }) => (
             <option key={id} value={String(id)}>
-              Fine-tuned {moment(created)} on {trained_on.map((lesson) => lesson.sequence).join(", ")}
+              Fine-tuned {moment(created)} on {trained_on.map((source) => source.sequence).join(", ")}
               {withheld_by && `, with labels withheld by ${withheld_by}`}
             </option>
           ))}

@@ -53,7 +53,7 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
         <HiddenViews workspace={workspace} />
       </div>
       <span class="spacer" />
-      <SaveState courier={editor.sync} />
+      <SaveState sync={editor.sync} />
       <ReviewLinks workspace={workspace} />
       {button("propose", Route, "Propose", "")}
       {button("export", Download, "Export", "")}

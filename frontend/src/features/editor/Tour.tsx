@@ -3,7 +3,7 @@ import type { CommandId } from "../../editor/commands/registry";
 import type { Workspace } from "../../editor/stores/workspace";
 import { keyOf } from "../../editor/views/CommandButton";
 import { kept } from "../../sync/storage";
-import { shelf } from "../../ui/browser-storage";
+import { browserStorage } from "../../ui/browser-storage";
 import { Button } from "../../ui/controls";
 
 interface Stop {
@@ -58,7 +58,7 @@ export const tourFocus = ({ tourStop }: Workspace) =>
 /** Starts by itself the first time that this browser opens the demo. The editor stays usable under it. */
 export function Tour({ workspace }: { workspace: Workspace }) {
   const { tourStop, editor } = workspace;
-  const seen = useMemo(() => kept(shelf(), "tour-seen", false, (stored) => stored === true), []);
+  const seen = useMemo(() => kept(browserStorage(), "tour-seen", false, (stored) => stored === true), []);
   useLayoutEffect(() => {
     if (editor.sequence.synthetic && !seen.value) tourStop.value = 0;
   }, [workspace]);

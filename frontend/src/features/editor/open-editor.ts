@@ -11,7 +11,7 @@ import { Jobs } from "../../sync/jobs";
 import { Outbox, outboxPrefix } from "../../sync/outbox";
 import { NO_PICTURES } from "../../sync/pictures";
 import { numbersInAddress } from "../../ui/address";
-import { claimClientId, shelf } from "../../ui/browser-storage";
+import { claimClientId, browserStorage } from "../../ui/browser-storage";
 import { keepAddress } from "./address";
 
 const RETRY_MS = 3000;
@@ -24,7 +24,7 @@ export interface Session {
 
 function sessionOf(setup: EditorSetup, labelling: Labelling): Session {
   const jobs = new Jobs(() => api.jobs(setup.sequence.id));
-  return { setup, workspace: new Workspace(new Editor(setup), labelling, shelf()), jobs };
+  return { setup, workspace: new Workspace(new Editor(setup), labelling, browserStorage()), jobs };
 }
 
 function runInAddress(sequence: number): RunSource | undefined {
@@ -41,8 +41,8 @@ export async function openEditor(id: number): Promise<Session> {
     username,
     server: labelServer(id),
     pictures: sequence.has_pictures ? pictureSource(id) : NO_PICTURES,
-    outbox: new Outbox(shelf(), prefix),
-    history: new History(shelf("sessionStorage"), prefix),
+    outbox: new Outbox(browserStorage(), prefix),
+    history: new History(browserStorage("sessionStorage"), prefix),
     client: claimClientId(),
     frame: numbersInAddress("frame")[0] ?? 0,
     run: runInAddress(id),

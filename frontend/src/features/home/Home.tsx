@@ -4,7 +4,7 @@ import { account, team } from "../../api/team";
 import type { Progress, SequenceSummary } from "../../api/types";
 import { outboxPrefix, reviewPrefix, storedEntries } from "../../sync/outbox";
 import { pageAddress } from "../../ui/address";
-import { shelf } from "../../ui/browser-storage";
+import { browserStorage } from "../../ui/browser-storage";
 import { count, duration } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { Synthetic } from "../../ui/Synthetic";
@@ -86,7 +86,11 @@ export function Home() {
                   progress={progress.find((each) => each.sequence === sequence.id)}
                 />
                 {sequence.calibrated && (
-                  <a class="button quiet" href={pageAddress(sequence.id, "review")} title="Answer the tracker's doubts">
+                  <a
+                    class="button quiet"
+                    href={pageAddress(sequence.id, "review")}
+                    title="Answer the tracker's questions"
+                  >
                     <ListChecks /> Review
                   </a>
                 )}
@@ -121,9 +125,9 @@ function SequenceCard({
   sequence: SequenceSummary;
   progress?: Progress;
 }) {
-  const unsaved = storedEntries(shelf(), outboxPrefix(username, sequence)).length;
+  const unsaved = storedEntries(browserStorage(), outboxPrefix(username, sequence)).length;
   const { done_frames = 0, people = 0, people_to_review = 0, open_comments = 0 } = progress ?? {};
-  const unsent = storedEntries(shelf(), reviewPrefix(username, sequence)).length;
+  const unsent = storedEntries(browserStorage(), reviewPrefix(username, sequence)).length;
   const done = done_frames / Math.max(sequence.frame_count, 1);
   return (
     <a class="tile sequence" href={`/sequences/${sequence.id}/`}>

@@ -51,7 +51,7 @@ export function NewReleasePage({ id }: { id: number }) {
   );
 }
 
-/** Counts the times that the user has come back to this tab, perhaps from mending something in the editor. */
+/** Counts the times that the user has come back to this tab, perhaps from correcting something in the editor. */
 function useReturns(): [number, () => void] {
   const [returns, setReturns] = useState(0);
   const again = () => setReturns((before) => before + 1);

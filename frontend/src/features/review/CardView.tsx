@@ -3,14 +3,14 @@ import { useEffect, useMemo } from "preact/hooks";
 import { pictureSource } from "../../api/client";
 import type { Card, Subject, Verdict } from "../../api/review";
 import { ROLE_COLOURS } from "../../editor/canvas/colours";
+import { frameSpan } from "../../geometry/clock";
 import { NO_PICTURES } from "../../sync/pictures";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
-import { frameSpan } from "../../ui/format";
 import { Clip, usePlayback } from "./Clip";
 import { Crops, useCropLoads, useShown } from "./Crops";
 import { leaveFor, type Review } from "./open-review";
-import { Reel } from "./stores/frame-reader";
+import { FrameReader } from "./stores/frame-reader";
 import { numbersOn, VERDICT_WORDS, type Queue } from "./stores/queue";
 import { useKeys } from "./use-keys";
 
@@ -28,14 +28,17 @@ function inReadingOrder(subjects: readonly Subject[]): readonly Subject[] {
 /** The card that waits is laid out, loaded and painted behind the `active` one, so showing it costs one style. */
 export function CardView({ review, card, active }: Props & { active: boolean }) {
   const { id, has_pictures } = review.sequence;
-  const reel = useMemo(() => new Reel(has_pictures ? pictureSource(id) : NO_PICTURES, card.frames, card.cameras), []);
-  useEffect(() => reel.start(), [reel]);
+  const reader = useMemo(
+    () => new FrameReader(has_pictures ? pictureSource(id) : NO_PICTURES, card.frames, card.cameras),
+    [],
+  );
+  useEffect(() => reader.start(), [reader]);
   const playback = usePlayback(card);
   const loads = useCropLoads(
     review,
     card.subjects.flatMap(({ crops }) => crops),
   );
-  const begun = useComputed(() => reel.pictures.value.size > 0).value;
+  const begun = useComputed(() => reader.pictures.value.size > 0).value;
   useShown(review, card.id, active && begun && loads.settled);
   return (
     <article class="question" aria-label="Card" aria-hidden={!active} data-card={card.id}>
@@ -58,7 +61,7 @@ export function CardView({ review, card, active }: Props & { active: boolean }) 
           </section>
         ))}
       </div>
-      <Clip review={review} card={card} reel={reel} playback={playback} active={active} />
+      <Clip review={review} card={card} reader={reader} playback={playback} active={active} />
       <footer>{active && <Answers review={review} card={card} />}</footer>
     </article>
   );

@@ -1,4 +1,4 @@
-/** A card's looping clip: its cameras and the map, all of one instant. */
+/** A card's looping clip: its cameras and the map, all of one frame. */
 
 import { useComputed, useSignal, type ReadonlySignal, type Signal } from "@preact/signals";
 import { Pause, Play } from "lucide-preact";
@@ -13,7 +13,7 @@ import { timecode } from "../../ui/format";
 import { useSize } from "../../ui/use-size";
 import { paintBoxes, paintEvidence, viewportsFor } from "./evidence";
 import type { Review } from "./open-review";
-import type { Reel } from "./stores/frame-reader";
+import type { FrameReader } from "./stores/frame-reader";
 import { useKeys } from "./use-keys";
 
 const FRAME_MS = 220;
@@ -45,7 +45,7 @@ export function usePlayback({ frames }: Card): Playback {
 interface Props {
   review: Review;
   card: Card;
-  reel: Reel;
+  reader: FrameReader;
   playback: Playback;
   /** False while the card waits behind another. */
   active: boolean;
@@ -68,14 +68,14 @@ export function Clip({ playback, ...props }: Props) {
   );
 }
 
-function Controls({ review: { clock }, card, reel, playback: { index, playing, goTo } }: Props) {
+function Controls({ review: { clock }, card, reader, playback: { index, playing, goTo } }: Props) {
   const { frames } = card;
   const frame = frames[index.value] ?? card.frame;
   const after = (steps: number) => (index.value + steps + frames.length) % frames.length;
   const step = (steps: number) => () => goTo(frames[after(steps)] ?? frame);
   const toggle = () => (playing.value = !playing.value);
   useKeys({ Space: toggle, ArrowLeft: step(-1), ArrowRight: step(1), D: step(-1), F: step(1) });
-  const nextIsHere = reel.pictures.value.has(frames[after(1)] ?? frame);
+  const nextIsHere = reader.pictures.value.has(frames[after(1)] ?? frame);
   useEffect(() => {
     if (!playing.value || !nextIsHere) return;
     const timer = setTimeout(() => (index.value = after(1)), after(1) === 0 ? REST_MS : FRAME_MS);
@@ -126,7 +126,7 @@ function Controls({ review: { clock }, card, reel, playback: { index, playing, g
 function ClipPane({
   review: { site },
   card,
-  reel,
+  reader,
   active,
   index,
   view,
@@ -137,7 +137,7 @@ function ClipPane({
   const camera = number === null ? undefined : site.cameras[number];
   const viewports = useMemo(() => size && viewportsFor(card, camera, size), [size]);
   const picture = useComputed(() =>
-    view === null ? undefined : reel.pictures.value.get(card.frames[index.value] ?? 0)?.[view],
+    view === null ? undefined : reader.pictures.value.get(card.frames[index.value] ?? 0)?.[view],
   );
 
   useLayoutEffect(() => {
@@ -168,7 +168,7 @@ function ClipPane({
     if (!active || !viewports || !camera || view === null) return;
     const needed = Math.max(...viewports.map(({ pictureRect }) => pictureRect.width)) * devicePixelRatio;
     const width = Math.min(pictureWidth(needed, camera.width), SHARPEST_PX);
-    const timer = setTimeout(() => void reel.sharpen(view, width), SHARPEN_AFTER_MS);
+    const timer = setTimeout(() => void reader.sharpen(view, width), SHARPEN_AFTER_MS);
     return () => clearTimeout(timer);
   }, [active, viewports]);
 

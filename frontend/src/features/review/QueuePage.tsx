@@ -1,8 +1,9 @@
 import type { Summary } from "../../api/review";
+import { frameSpan } from "../../geometry/clock";
 import { isActive } from "../../sync/jobs";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
-import { count, frameSpan } from "../../ui/format";
+import { count } from "../../ui/format";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { CardView } from "./CardView";
@@ -44,7 +45,7 @@ function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review:
   if (questions > 0 || running)
     return (
       <div class="placeholder">
-        <h1>{questions > 0 ? "Colleagues hold the rest" : "Waiting for the run"}</h1>
+        <h1>{questions > 0 ? "Colleagues are reviewing the rest" : "Waiting for the run"}</h1>
         <p class="muted">
           {questions > 0
             ? `${count(questions, "question")} left, about people who are on somebody else's cards.`

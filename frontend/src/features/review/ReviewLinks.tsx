@@ -8,7 +8,11 @@ export function ReviewLinks({ workspace: { editor, stretch, scope } }: { workspa
   const range = { ...(stretch.value ?? scope.value) };
   return (
     <div class="tools">
-      <a class="button quiet" href={pageAddress(id, "review", range)} title="Answer the tracker's doubts, one key each">
+      <a
+        class="button quiet"
+        href={pageAddress(id, "review", range)}
+        title="Answer the tracker's questions, one key each"
+      >
         <MessageCircleQuestion /> Review
       </a>
       <a class="button quiet" href={pageAddress(id, "tracks", range)} title="Contact sheet" aria-label="Contact sheet">

@@ -40,7 +40,7 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
             <Icon />
           </Button>
         ))}
-        {review.hasFrames && <SaveState courier={reviewer} />}
+        {review.hasFrames && <SaveState sync={reviewer} />}
       </SequenceBar>
       <main class="stage">
         {reviewer.awaitsUndo.value && reviewer.trouble.value ? (
@@ -56,7 +56,7 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
         {reviewer.summary.value && <WorkLeft summary={reviewer.summary.value} questions={reviewer.questionsLeft} />}
         <Outcomes review={review} />
         <div class="cards">
-          <TroubleCard courier={reviewer} />
+          <TroubleCard sync={reviewer} />
           <JobCards jobs={jobs} editor={{ sequence, say: (text) => reviewer.say(text) }} />
         </div>
       </aside>

@@ -1,8 +1,9 @@
 import { ChevronLeft, ChevronRight } from "lucide-preact";
 import type { SheetPage as Page, SheetTrack } from "../../api/review";
+import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
-import { count, frameSpan } from "../../ui/format";
+import { count } from "../../ui/format";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { leaveFor, openReview, type Review } from "./open-review";

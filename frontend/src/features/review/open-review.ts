@@ -7,7 +7,7 @@ import { History } from "../../sync/history";
 import { Jobs } from "../../sync/jobs";
 import { Outbox, reviewPrefix } from "../../sync/outbox";
 import { numbersInAddress } from "../../ui/address";
-import { claimClientId, shelf } from "../../ui/browser-storage";
+import { claimClientId, browserStorage } from "../../ui/browser-storage";
 import type { Reviewer, ReviewSetup } from "./stores/reviewer";
 
 export interface Review<Kind extends Reviewer = Reviewer> {
@@ -44,8 +44,8 @@ export async function openReview<Kind extends Reviewer>(
     reviewer: new Reviewing({
       // The old cameras would draw every cuboid beside its person.
       server: reviewServer(sequence, () => location.reload()),
-      outbox: new Outbox<ReviewOperation>(shelf(), prefix),
-      history: new History(shelf("sessionStorage"), `${page}:${prefix}`),
+      outbox: new Outbox<ReviewOperation>(browserStorage(), prefix),
+      history: new History(browserStorage("sessionStorage"), `${page}:${prefix}`),
       client: claimClientId(),
       range: { first, last },
       isInSight: () => !document.hidden,

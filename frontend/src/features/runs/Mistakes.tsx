@@ -1,9 +1,10 @@
 import { useSignal } from "@preact/signals";
 import type { Mistake, Report } from "../../api/review";
 import type { Sequence } from "../../api/types";
+import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
-import { count, frameSpan } from "../../ui/format";
+import { count } from "../../ui/format";
 import { PEOPLE } from "../../ui/Scoring";
 import { useDraft } from "../../ui/use-draft";
 import { nameOfRun } from "./run-names";

@@ -3,8 +3,9 @@
 import type { ComponentChildren } from "preact";
 import type { Report } from "../../api/review";
 import type { Sequence } from "../../api/types";
+import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
-import { count, frameSpan } from "../../ui/format";
+import { count } from "../../ui/format";
 import { classesInWords, percentCovered } from "../../ui/Scoring";
 import { Mistakes } from "./Mistakes";
 import { Reliability } from "./Reliability";

@@ -67,7 +67,7 @@ export function SitePage({ id }: { id: number }) {
   const reload = (afterSaving: boolean) => setLoads({ loads: loads + 1, saved: afterSaving });
   return (
     <Shell username={value.username} title={`Ground and region of ${value.sequence.name}`}>
-      <Siting key={loads} {...value} {...{ server, saved, reload }} />
+      <SiteEditor key={loads} {...value} {...{ server, saved, reload }} />
     </Shell>
   );
 }
@@ -94,7 +94,7 @@ function useKeys(drawing: Drawing): void {
   }, [drawing]);
 }
 
-function Siting({ sequence, server, site, clocks, draft, shown, saved, reload }: Props) {
+function SiteEditor({ sequence, server, site, clocks, draft, shown, saved, reload }: Props) {
   const drawing = useMemo(() => new Drawing(site, draft?.sketch), [site]);
   const [{ terrain, ground }, setShown] = useState(shown);
   const [trial, onTrial] = useState(draft?.trial);

@@ -23,12 +23,12 @@ export function RangeActions({ assignment, own, approves, reported, saved, onCha
   const [note = "", setNote] = useDraft<string>(`range note ${assignment.id}`);
   const [asked, setAsked] = useState<RangeReport>();
   const { busy, failure, run } = useDeed(onChange);
-  const button = (name: string, deed: () => Promise<unknown>, kind?: string) => {
+  const button = (name: string, action: () => Promise<unknown>, kind?: string) => {
     const act = async () => {
       setAsked(undefined);
       if (!(await saved()))
-        throw new Error("Some of your changes to this sequence are not saved yet. Settle them first.");
-      await deed();
+        throw new Error("Some of your changes to this sequence are not saved yet. Save or discard them first.");
+      await action();
     };
     return (
       <Button key={name} class={kind} disabled={busy} onClick={() => run(act)}>

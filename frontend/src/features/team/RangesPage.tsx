@@ -25,7 +25,7 @@ export function RangesPage({ id }: { id: number }) {
   if (!value || !assigned) return <Waiting error={error ?? listError} what="sequence" />;
   const { username, sequence, clock, members } = value;
   const assigns = sequence.can.includes("assign");
-  const share = (instants: number) => `${(100 * instants) / clock.count}%`;
+  const share = (frames: number) => `${(100 * frames) / clock.count}%`;
   return (
     <Shell username={username} title={`Ranges of ${sequence.name}`}>
       <section aria-label="Ranges">
@@ -74,7 +74,7 @@ interface RowProps {
   assignment: Assignment;
   /** Null unless the user may assign. */
   members: Member[] | null;
-  run: (deed: () => Promise<unknown>) => Promise<void>;
+  run: (action: () => Promise<unknown>) => Promise<void>;
 }
 
 function Row({ assignment, members, run }: RowProps) {

@@ -4,7 +4,7 @@ import { ranges, team, type Assignment } from "../../api/team";
 import type { SequenceSummary } from "../../api/types";
 import { outboxPrefix, reviewPrefix, storedEntries } from "../../sync/outbox";
 import { pageAddress } from "../../ui/address";
-import { shelf } from "../../ui/browser-storage";
+import { browserStorage } from "../../ui/browser-storage";
 import { count } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { useLive } from "../../ui/use-server";
@@ -13,7 +13,7 @@ import { RangeActions } from "./RangeActions";
 import { leftIn } from "./report";
 import { isWithAnnotator, Notes, StageBadge, titleOf } from "./stages";
 
-interface Desk {
+interface Context {
   username: string;
   sequences: SequenceSummary[];
   reload: () => void;
@@ -51,7 +51,7 @@ export function WorkPage() {
                   key={each.id}
                   assignment={each}
                   leads={group < 2 && index === 0}
-                  desk={{ username, sequences, reload }}
+                  context={{ username, sequences, reload }}
                 />
               ))}
             </section>
@@ -62,13 +62,13 @@ export function WorkPage() {
 }
 
 /** One that `leads` its list also says what is left in it. */
-function RangeTile({ assignment, leads, desk }: { assignment: Assignment; leads: boolean; desk: Desk }) {
+function RangeTile({ assignment, leads, context }: { assignment: Assignment; leads: boolean; context: Context }) {
   const { id, sequence, sequence_name, first, last, frame_count, assignee, state } = assignment;
   const { value: report } = useLive(() => (leads ? ranges.report(id) : null), String(leads));
-  const [own, summary] = [assignee === desk.username, desk.sequences.find((each) => each.id === sequence)];
+  const [own, summary] = [assignee === context.username, context.sequences.find((each) => each.id === sequence)];
   const saved = () =>
     [outboxPrefix, reviewPrefix].every(
-      (prefix) => !summary || storedEntries(shelf(), prefix(desk.username, summary)).length === 0,
+      (prefix) => !summary || storedEntries(browserStorage(), prefix(context.username, summary)).length === 0,
     );
   const kind = leads ? "button" : "button quiet";
   return (
@@ -98,7 +98,7 @@ function RangeTile({ assignment, leads, desk }: { assignment: Assignment; leads:
           approves={!own}
           reported={leads && report !== undefined}
           saved={saved}
-          onChange={desk.reload}
+          onChange={context.reload}
         />
       )}
     </article>

@@ -6,7 +6,7 @@ export interface Split extends FrameRange {
 
 const TRAIN_SHARE = 0.9;
 
-/** The first 90% of the instants and the last 10%, as is customary for Wildtrack. */
+/** The first 90% of the frames and the last 10%, as is customary for Wildtrack. */
 export function trainAndTest(clock: Clock): Split[] {
   const training = Math.min(Math.round(clock.count * TRAIN_SHARE), clock.count - 1);
   return [
@@ -50,12 +50,12 @@ export function withRoomFor(ranges: Ranges, split: number, clock: Clock): Ranges
   const [free] = starts
     .map((start, index) => ({ start, length: (stops[index] ?? 0) - start }))
     .sort((a, b) => b.length - a.length);
-  const [longest] = taken.sort((a, b) => clock.instantsIn(b) - clock.instantsIn(a));
+  const [longest] = taken.sort((a, b) => clock.countIn(b) - clock.countIn(a));
   const changed = [...ranges];
   if (free && free.length > 0) {
     changed[split] = { first: clock.frameAt(free.start), last: clock.frameAt(free.start + free.length - 1) };
-  } else if (longest && clock.instantsIn(longest) > 1) {
-    const last = clock.step(longest.last, -Math.ceil(clock.instantsIn(longest) / 5));
+  } else if (longest && clock.countIn(longest) > 1) {
+    const last = clock.step(longest.last, -Math.ceil(clock.countIn(longest) / 5));
     changed[ranges.indexOf(longest)] = { first: longest.first, last };
     changed[split] = { first: clock.step(last, 1), last: longest.last };
   }

@@ -8,7 +8,7 @@ const RETRY_MS = 2000;
  * The pictures of one card's clip. They come one request at a time, which leaves the browser's few connections and the
  * server free for answers, and they are let go together.
  */
-export class Reel {
+export class FrameReader {
   /** By frame, then in the order of `cameras`. A frame is missing until it has been tried. */
   readonly pictures = signal<ReadonlyMap<number, readonly Picture[]>>(new Map());
 

@@ -115,7 +115,7 @@ export class Queue extends Reviewer<QueueServer> {
     const open = cards.filter(({ id }) => !waiting.some((change) => change.kind === "answer" && change.card === id));
     const busy = open.length + waiting.length > 0;
     batch(() => {
-      if (held[0] && held[0].key !== open[0]?.key) this.say("That card was out of date, so it was put away.");
+      if (held[0] && held[0].key !== open[0]?.key) this.say("That card was out of date, so it was removed.");
       // The same objects, so that nothing of a card is loaded or painted again.
       this.cards.value = open.map((card) => held.find(({ id }) => id === card.id) ?? card);
       if (!busy) return;

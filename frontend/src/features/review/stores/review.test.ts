@@ -5,8 +5,8 @@ import { OverlaidRun } from "../../../editor/stores/overlaid-run";
 import { identitiesOf } from "../../../sync/changes";
 import { History } from "../../../sync/history";
 import { Outbox } from "../../../sync/outbox";
-import { at, CLOCK, memoryShelf } from "../../../testing/scene";
-import { Reel } from "./frame-reader";
+import { at, CLOCK, memoryStorage } from "../../../testing/scene";
+import { FrameReader } from "./frame-reader";
 import { Queue } from "./queue";
 import { GLANCE_MS, type Reviewer } from "./reviewer";
 import { Sheet } from "./sheet";
@@ -102,12 +102,12 @@ class FakeReviewServer implements QueueServer, SheetServer {
   }
 }
 
-function setup(server: FakeReviewServer, shelf = memoryShelf()) {
-  const outbox = new Outbox<ReviewOperation>(shelf, "test:");
+function setup(server: FakeReviewServer, storage = memoryStorage()) {
+  const outbox = new Outbox<ReviewOperation>(storage, "test:");
   return {
     server,
     outbox,
-    history: new History(memoryShelf(), "test:"),
+    history: new History(memoryStorage(), "test:"),
     client: "me",
     range: {},
     isInSight: () => true,
@@ -171,8 +171,8 @@ describe("the queue", () => {
   });
 
   it("keeps answers and their leases through lost replies and a reload, and stores each once, in order", async () => {
-    const [server, shelf] = [new FakeReviewServer(["abc"]), memoryShelf()];
-    const queue = await opened(new Queue(setup(server, shelf)));
+    const [server, storage] = [new FakeReviewServer(["abc"]), memoryStorage()];
+    const queue = await opened(new Queue(setup(server, storage)));
     const ids = queue.cards.value.map(({ id }) => id);
     server.losesReplies = true;
     answer(queue);
@@ -183,9 +183,9 @@ describe("the queue", () => {
     expect([queue.trouble.value?.kind, await queue.saved()]).toEqual(["unreachable", false]);
 
     server.losesReplies = false;
-    const reloaded = await opened(new Queue(setup(server, shelf)));
+    const reloaded = await opened(new Queue(setup(server, storage)));
     expect(server.stored.map(({ change }) => change)).toMatchObject(ids.map((card) => ({ card })));
-    expect([keysIn(reloaded), await reloaded.saved(), shelf.length]).toEqual(["c", true, 0]);
+    expect([keysIn(reloaded), await reloaded.saved(), storage.length]).toEqual(["c", true, 0]);
   });
 
   it("says that an expired card's answer was not applied, drops its undo, and goes on", async () => {
@@ -278,9 +278,9 @@ describe("the contact sheet", () => {
   /** The current row is in capitals. */
   const rowsOf = (sheet: Sheet) =>
     sheet.rows.value.map((row) => (row === sheet.current.value ? row.identity.toUpperCase() : row.identity)).join("");
-  const decide = (sheet: Sheet, deed: "Verify" | "Delete") => {
+  const decide = (sheet: Sheet, action: "Verify" | "Delete") => {
     look(sheet, sheet.current.value?.identity);
-    sheet.decide(deed);
+    sheet.decide(action);
   };
   const open = (...stretches: string[]) => opened(new Sheet(setup(new FakeReviewServer(stretches))));
 
@@ -368,7 +368,7 @@ describe("the contact sheet", () => {
   });
 });
 
-it("a reel asks again for a picture that failed, and closes every picture that it lets go", async () => {
+it("a reader asks again for a picture that failed, and closes every picture that it lets go", async () => {
   const open = new Set<object>();
   const bitmap = (width: number) => {
     const picture: ImageBitmap = { width, height: 1, close: () => void open.delete(picture) };
@@ -376,11 +376,11 @@ it("a reel asks again for a picture that failed, and closes every picture that i
     return picture;
   };
   const previews = vi.fn(() => Promise.resolve([bitmap(640)])).mockRejectedValueOnce(new ApiError(0, "Away."));
-  const reel = new Reel({ previews, sharp: (_, __, width) => Promise.resolve(bitmap(width)) }, [3, 4], [0]);
-  const stop = reel.start();
+  const reader = new FrameReader({ previews, sharp: (_, __, width) => Promise.resolve(bitmap(width)) }, [3, 4], [0]);
+  const stop = reader.start();
   await vi.advanceTimersByTimeAsync(0);
-  expect([...reel.pictures.value.values()].flat()).toMatchObject(["failed", { width: 640 }]);
-  void reel.sharpen(0, 1280);
+  expect([...reader.pictures.value.values()].flat()).toMatchObject(["failed", { width: 640 }]);
+  void reader.sharpen(0, 1280);
   await vi.runAllTimersAsync();
   expect([...open]).toMatchObject([{ width: 1280 }, { width: 1280 }]);
   stop();
@@ -389,11 +389,11 @@ it("a reel asks again for a picture that failed, and closes every picture that i
 
 it("a clip does not ask again for a picture that the server cannot read", async () => {
   const previews = vi.fn(() => Promise.resolve(["failed" as const, null]));
-  const reel = new Reel({ previews, sharp: () => Promise.resolve(null) }, [3, 4], [0, 1]);
-  const stop = reel.start();
+  const reader = new FrameReader({ previews, sharp: () => Promise.resolve(null) }, [3, 4], [0, 1]);
+  const stop = reader.start();
   await vi.advanceTimersByTimeAsync(60_000);
   stop();
-  expect([previews.mock.calls.length, reel.pictures.value.get(4)]).toEqual([2, ["failed", "absent"]]);
+  expect([previews.mock.calls.length, reader.pictures.value.get(4)]).toEqual([2, ["failed", "absent"]]);
 });
 
 it("an overlaid run ends up at the newest frame asked for, with one request at a time", async () => {

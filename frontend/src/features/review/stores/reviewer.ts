@@ -5,7 +5,7 @@ import type { Edit } from "../../../api/types";
 import type { FrameRange } from "../../../geometry/clock";
 import type { History } from "../../../sync/history";
 import type { Entry, Outbox } from "../../../sync/outbox";
-import { Courier } from "../../../sync/sync-client";
+import { SyncClient } from "../../../sync/sync-client";
 
 /** Longer than the two presses of a double press are apart, and shorter than anyone takes to judge. */
 export const GLANCE_MS = 350;
@@ -29,7 +29,7 @@ export interface Outcome {
 }
 
 /** Something that the reviewer did, as one operation leaves it: done, undone or redone. */
-interface Deed {
+interface Action {
   readonly change: ReviewOperation["change"];
   readonly stands: boolean;
   /** Goes back to where it was done. */
@@ -37,7 +37,7 @@ interface Deed {
 }
 
 /** What the queue and the contact sheet share: one key acts on the thing in front of the reviewer, and can be undone. */
-export abstract class Reviewer<Server extends ReviewServer = ReviewServer> extends Courier<ReviewOperation> {
+export abstract class Reviewer<Server extends ReviewServer = ReviewServer> extends SyncClient<ReviewOperation> {
   readonly history: History;
   readonly range: Partial<FrameRange>;
   /** Of the stretch of frames that is being worked on. */
@@ -53,17 +53,17 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
   private readonly isInSight: () => boolean;
   private stale = true;
   /** By operation, since the page was opened. */
-  private readonly deeds = new Map<string, Deed>();
+  private readonly actions = new Map<string, Action>();
 
   /** Those that the last refresh does not show yet, each as its newest undo or redo leaves it. */
-  protected readonly pendingDeeds = computed(() => {
-    const deeds = this.outbox.pending.value.flatMap(({ operation }) => this.deeds.get(operation.id) ?? []);
-    return [...new Map(deeds.map((deed) => [deed.change, deed])).values()];
+  protected readonly pendingActions = computed(() => {
+    const actions = this.outbox.pending.value.flatMap(({ operation }) => this.actions.get(operation.id) ?? []);
+    return [...new Map(actions.map((action) => [action.change, action])).values()];
   });
 
   /** Something from before the page was opened is being undone or redone, and only the server knows the result. */
   readonly awaitsUndo = computed(() =>
-    this.outbox.pending.value.some(({ operation: { id, change } }) => change.kind === "undo" && !this.deeds.has(id)),
+    this.outbox.pending.value.some(({ operation: { id, change } }) => change.kind === "undo" && !this.actions.has(id)),
   );
 
   constructor({ server, outbox, history, client, range, isInSight }: ReviewSetup<Server>) {
@@ -99,9 +99,9 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
   travel(direction: "undo" | "redo"): void {
     const verb = direction === "undo" ? "Undo" : "Redo";
     const step = this.history.travel(direction, ({ id, summary, frame }) => {
-      const deed = this.deeds.get(id);
-      deed?.wayBack();
-      const reversed = deed && { ...deed, stands: !deed.stands };
+      const action = this.actions.get(id);
+      action?.wayBack();
+      const reversed = action && { ...action, stands: !action.stands };
       return this.enqueue({ kind: "undo", target: id }, `${verb}: ${summary}`, frame, reversed);
     });
     if (!step) this.say(`There is nothing to ${direction}.`);
@@ -172,9 +172,9 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
     });
   }
 
-  private enqueue(change: ReviewOperation["change"], summary: string, frame: number, deed?: Deed): string {
+  private enqueue(change: ReviewOperation["change"], summary: string, frame: number, action?: Action): string {
     const [id, base] = [uuid(), this.summary.value?.revision ?? 0];
-    if (deed) this.deeds.set(id, deed);
+    if (action) this.actions.set(id, action);
     this.outbox.add({ id, client: this.client, base, change } as ReviewOperation, summary, frame);
     this.nudge();
     return id;

@@ -26,7 +26,7 @@ export class Sheet extends Reviewer<SheetServer> {
   readonly rows = computed(() => {
     const tracks = this.page.value?.tracks;
     if (!tracks) return [];
-    const returning = this.pendingDeeds.value.flatMap(({ change, stands }) =>
+    const returning = this.pendingActions.value.flatMap(({ change, stands }) =>
       stands ? [] : (this.taken.get(change) ?? []),
     );
     const leaving = this.pendingFor(["verified", "delete"]);
@@ -59,19 +59,19 @@ export class Sheet extends Reviewer<SheetServer> {
   });
 
   /** Only for the frames that the row shows. */
-  decide(deed: "Verify" | "Delete"): void {
+  decide(action: "Verify" | "Delete"): void {
     const row = this.current.value;
     if (!row || !this.hasBeenSeen(row.identity)) return;
     const { identity, number, first, last, is_part } = row;
     const change: Change =
-      deed === "Delete"
+      action === "Delete"
         ? { kind: "delete", identity, first, last }
         : { kind: "accept", identities: [identity], state: "verified", first, last };
     const frames = first === last ? ` in frame ${first}` : ` in frames ${first}–${last}`;
     this.taken.set(change, row);
     batch(() => {
       this.cursor.value = number;
-      this.submit(change, `${deed} ${number}${is_part ? frames : ""}`, first, this.wayBack());
+      this.submit(change, `${action} ${number}${is_part ? frames : ""}`, first, this.wayBack());
     });
   }
 
@@ -130,9 +130,9 @@ export class Sheet extends Reviewer<SheetServer> {
     return () => this.turnTo(place, cursor);
   }
 
-  /** The tracks of the pending deeds of those kinds that stand or, if not `standing`, that are undone. */
+  /** The tracks of the pending actions of those kinds that stand or, if not `standing`, that are undone. */
   private pendingFor(kinds: readonly string[], standing = true): string[] {
-    return this.pendingDeeds.value.flatMap(({ change, stands }) =>
+    return this.pendingActions.value.flatMap(({ change, stands }) =>
       stands === standing &&
       change.kind !== "answer" &&
       kinds.includes(change.kind === "accept" ? change.state : change.kind)

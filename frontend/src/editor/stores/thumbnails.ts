@@ -6,7 +6,7 @@ import type { Cuboid } from "../../geometry/cuboid";
 import type { ImagePoint } from "../../geometry/points";
 import { sampleAt, type Track } from "../../sync/track";
 
-export interface Glimpse {
+export interface Thumbnail {
   readonly frame: number;
   readonly camera: number;
   readonly cuboid: Cuboid;
@@ -23,22 +23,22 @@ export function figureIn(camera: Camera, cuboid: Cuboid): { middle: ImagePoint; 
 }
 
 /**
- * Up to `count`, spread evenly over the instants that the track is in, so that a change of person stands out. Each is
+ * Up to `count`, spread evenly over the frames that the track is in, so that a change of person stands out. Each is
  * from the `preferred` camera if that shows them, or else from the one that shows them largest, whole and unhidden.
  */
-export function glimpsesOf(
+export function thumbnailsOf(
   track: Track,
   clock: Clock,
   cameras: readonly Camera[],
   count: number,
   preferred: number | null,
-): Glimpse[] {
-  const total = track.segments.reduce((sum, segment) => sum + clock.instantsIn(segment), 0);
+): Thumbnail[] {
+  const total = track.segments.reduce((sum, segment) => sum + clock.countIn(segment), 0);
   const taken = Math.min(count, total);
   const nthFrame = (nth: number) => {
     for (const segment of track.segments) {
-      if (nth < clock.instantsIn(segment)) return clock.step(segment.first, nth);
-      nth -= clock.instantsIn(segment);
+      if (nth < clock.countIn(segment)) return clock.step(segment.first, nth);
+      nth -= clock.countIn(segment);
     }
     return clock.last;
   };

@@ -6,7 +6,7 @@ import { commandForKey, execute } from "../editor/commands/registry";
 import { Workspace, type Modifiers } from "../editor/stores/workspace";
 import { endGesture, hover, press } from "../editor/tools/pointer";
 import type { Tracks } from "../sync/track";
-import { FakeServer, memoryShelf, openTestEditor, tracksOf, walker } from "./scene";
+import { FakeServer, memoryStorage, openTestEditor, tracksOf, walker } from "./scene";
 
 type Pixel = [u: number, v: number];
 
@@ -16,7 +16,7 @@ export async function scene(can?: Sequence["can"], stored?: Tracks, sequence?: P
     stored ?? tracksOf(walker("a", "proposed", { 0: 0, 10: 1 }), walker("b", "proposed", { 0: 5, 10: 6 })),
   );
   const editor = await openTestEditor(server, { can, sequence });
-  const workspace = new Workspace(editor, { classes: [], guidelines: "" }, memoryShelf());
+  const workspace = new Workspace(editor, { classes: [], guidelines: "" }, memoryStorage());
   const view = workspace.views[0] ?? workspace.map;
   const screen = ([u, v]: Pixel) => view.viewport.value.screenFromImage({ u, v });
   const grab = (from: Pixel, to: Pixel, modifiers?: Modifiers) => {
