@@ -7,3 +7,8 @@ export function Failure({ error }: { error: unknown }) {
     </p>
   ) : null;
 }
+
+/** In place of something that has not come. */
+export function Pending({ error }: { error: unknown }) {
+  return error ? <Failure error={error} /> : <p class="muted late">Loading…</p>;
+}

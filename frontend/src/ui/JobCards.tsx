@@ -1,11 +1,12 @@
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { api } from "../api/client";
-import { messageOf } from "../api/errors";
-import type { Job, Project, Sequence } from "../api/types";
+import type { Job, Project } from "../api/types";
 import { isActive, type Jobs } from "../sync/jobs";
 import { pageAddress } from "./address";
 import { Button } from "./controls";
+import { Failure } from "./Failure";
+import { useAction } from "./use-action";
 
 /** Cancelling a job needs what starting it does. */
 const KINDS = {
@@ -21,17 +22,11 @@ const KINDS = {
 } as const satisfies Record<Job["kind"], unknown>;
 
 /** In the editor: the progress of jobs under way, and then their outcome. */
-export function JobCards({ jobs, editor }: { jobs: Jobs; editor: { sequence: Sequence; say(text: string): void } }) {
+export function JobCards({ jobs, can }: Pick<Props, "jobs" | "can">) {
   return (
     <>
       {jobs.shown.value.map((job) => (
-        <JobCard
-          key={job.id}
-          jobs={jobs}
-          job={job}
-          can={editor.sequence.can}
-          onError={(error) => editor.say(messageOf(error))}
-        >
+        <JobCard key={job.id} jobs={jobs} job={job} can={can}>
           {!isActive(job) && (
             <Button class="icon" aria-label="Dismiss" onClick={() => jobs.dismiss(job)}>
               <X />
@@ -47,14 +42,14 @@ interface Props {
   jobs: Jobs;
   job: Job;
   can: Project["can"];
-  onError: (error: unknown) => void;
   children: ComponentChildren;
 }
 
-export function JobCard({ jobs, job, can, onError, children }: Props) {
+export function JobCard({ jobs, job, can, children }: Props) {
   const { title, needs } = KINDS[job.kind];
   const queue = pageAddress(job.sequence, "review");
-  const cancel = () => api.cancelJob(job.id).then((cancelled) => jobs.watch(cancelled), onError);
+  const { failure, run } = useAction();
+  const cancel = () => run(async () => jobs.watch(await api.cancelJob(job.id)));
   return (
     <section class={`job ${job.state}`} aria-label={title}>
       <header>
@@ -67,6 +62,7 @@ export function JobCard({ jobs, job, can, onError, children }: Props) {
       {job.subject && <p class="muted">{job.subject}</p>}
       {isActive(job) && <progress value={job.progress} />}
       <p role="status">{job.state === "queued" ? "Waiting for a worker." : isActive(job) ? job.stage : job.message}</p>
+      <Failure error={isActive(job) && failure} />
       {job.kind === "propose" && job.state === "done" && can.includes("edit") && location.pathname !== queue && (
         <a class="button primary" href={queue}>
           Review

@@ -1,15 +1,21 @@
 /** Tracks that anybody has deleted, to be restored. */
 
 import { api } from "../../api/client";
-import { messageOf } from "../../api/errors";
 import type { DeletedTrack } from "../../api/types";
 import { Button } from "../../ui/controls";
+import { Pending } from "../../ui/Failure";
 import { moment } from "../../ui/format";
+import { useRequest } from "../../ui/use-request";
 import type { Editor } from "../stores/editor";
-import { useLogRequest } from "./use-log-request";
+
+/** The options for a request whose answer follows the log. */
+export const afterEdits = ({ labels }: Editor) => ({ refresh: labels.replica.value?.revision ?? 0, delayMs: 200 });
 
 export function useDeletedTracks(editor: Editor, query: Parameters<typeof api.deletedTracks>[1] = {}) {
-  return useLogRequest(editor, () => api.deletedTracks(editor.sequence.id, query), JSON.stringify(query));
+  return useRequest(() => api.deletedTracks(editor.sequence.id, query), {
+    key: JSON.stringify(query),
+    ...afterEdits(editor),
+  });
 }
 
 export function undelete(editor: Editor, { identity, number, first }: DeletedTrack): boolean {
@@ -29,7 +35,7 @@ export function DeletedTracks({ editor, number }: { editor: Editor; number?: str
   return (
     <section class="deleted-tracks" aria-label="Deleted tracks">
       <h3>Deleted tracks</h3>
-      {!deleted && <p class={error ? "error" : "muted"}>{error ? messageOf(error) : "Loading…"}</p>}
+      {!deleted && <Pending error={error} />}
       {deleted?.length === 0 && <p class="muted">Nobody has deleted a track.</p>}
       {deleted?.map((track) => (
         <article key={track.identity} class="entry">

@@ -5,11 +5,11 @@ import { messageOf } from "../../api/errors";
 import type { HistoryEntry } from "../../api/types";
 import { nameOf } from "../../sync/track";
 import { Button } from "../../ui/controls";
+import { Pending } from "../../ui/Failure";
 import { moment } from "../../ui/format";
 import { useRequest } from "../../ui/use-request";
 import type { Editor } from "../stores/editor";
-import { DeletedTracks } from "./DeletedTracks";
-import { useLogRequest } from "./use-log-request";
+import { afterEdits, DeletedTracks } from "./DeletedTracks";
 
 const DEEDS: Record<string, string> = {
   create: "Placed",
@@ -59,8 +59,11 @@ export function TrackHistory({ editor }: { editor: Editor }) {
 
 function Entries({ editor, identity }: { editor: Editor; identity: string }) {
   const chosen = useSignal<number | null>(null);
-  const { value, error } = useLogRequest(editor, () => api.history(editor.sequence.id, identity), identity);
-  if (!value) return <p class={error ? "error" : "muted"}>{error ? messageOf(error) : "Loading…"}</p>;
+  const { value, error } = useRequest(() => api.history(editor.sequence.id, identity), {
+    key: identity,
+    ...afterEdits(editor),
+  });
+  if (!value) return <Pending error={error} />;
   return (
     <>
       {value.map((entry, index) => (

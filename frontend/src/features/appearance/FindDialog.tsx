@@ -6,8 +6,8 @@ import { messageOf, statusOf } from "../../api/errors";
 import { Dialog } from "../../editor/dialogs/Dialog";
 import { nameOf, type Track } from "../../sync/track";
 import { Button } from "../../ui/controls";
-import { doneKey, useJob } from "../../ui/use-job";
-import { useLatest } from "../../ui/use-latest";
+import { doneKey, useJob } from "../../ui/use-jobs";
+import { useRequest } from "../../ui/use-request";
 import type { Session } from "../editor/open-editor";
 import { Matches } from "./Matches";
 import { Working } from "./Working";
@@ -26,10 +26,9 @@ export function FindDialog({ session }: { session: Session }) {
 function Search({ session: { workspace, jobs }, track }: { session: Session; track: Track }) {
   const { sequence, outbox, labels } = workspace.editor;
   const saved = outbox.unsent.value.length === 0;
-  const { value: found, error } = useLatest(
-    () => (saved ? appearance.lookalikes(sequence.id, track.id) : null),
-    [saved, labels.replica.value?.revision, doneKey(jobs)].join(),
-  );
+  const { value: found, error } = useRequest(() => (saved ? appearance.lookalikes(sequence.id, track.id) : null), {
+    refresh: [saved, labels.replica.value?.revision, doneKey(jobs)].join(),
+  });
   const work = useJob(jobs);
   const lacking = Boolean(found?.model && found.not_compared > 0);
   const asked = useRef(false);

@@ -1,14 +1,11 @@
-import { useEffect, useMemo } from "preact/hooks";
 import { appearance } from "../../api/appearance";
 import { api } from "../../api/client";
-import { messageOf } from "../../api/errors";
 import type { Sequence } from "../../api/types";
-import { Jobs } from "../../sync/jobs";
 import { Button } from "../../ui/controls";
+import { Pending } from "../../ui/Failure";
 import { count } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
-import { doneKey, useJob } from "../../ui/use-job";
-import { useLatest } from "../../ui/use-latest";
+import { doneKey, useJob, useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { Scatter } from "./Scatter";
@@ -26,11 +23,10 @@ export function MapPage({ id }: { id: number }) {
 }
 
 function EmbeddingMap({ sequence }: { sequence: Sequence }) {
-  const jobs = useMemo(() => new Jobs(() => api.jobs(sequence.id)), [sequence]);
-  useEffect(() => jobs.start(), [jobs]);
+  const jobs = useJobs(() => api.jobs(sequence.id));
   const work = useJob(jobs);
-  const { value: map, error } = useLatest(() => appearance.map(sequence.id), doneKey(jobs));
-  if (!map) return <p class={error ? "error" : "muted late"}>{error ? messageOf(error) : "Loading…"}</p>;
+  const { value: map, error } = useRequest(() => appearance.map(sequence.id), { refresh: doneKey(jobs) });
+  if (!map) return <Pending error={error} />;
   const models = `/projects/${sequence.project}/appearance/`;
   if (!map.model)
     return (

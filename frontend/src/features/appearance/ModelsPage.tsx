@@ -1,15 +1,14 @@
 import { Map as MapIcon, Upload } from "lucide-preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { appearance } from "../../api/appearance";
 import { api } from "../../api/client";
-import { messageOf } from "../../api/errors";
 import type { Project, SequenceSummary } from "../../api/types";
-import { Jobs } from "../../sync/jobs";
 import { Button } from "../../ui/controls";
+import { Failure, Pending } from "../../ui/Failure";
 import { JobCard } from "../../ui/JobCards";
 import { Shell } from "../../ui/Shell";
-import { doneKey } from "../../ui/use-job";
-import { useLatest } from "../../ui/use-latest";
+import { useAction } from "../../ui/use-action";
+import { doneKey, useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { ModelCard } from "./ModelCard";
@@ -27,22 +26,15 @@ export function ModelsPage({ id }: { id: number }) {
 }
 
 function Models({ project, sequences }: { project: Project; sequences: SequenceSummary[] }) {
-  const jobs = useMemo(() => new Jobs(api.allJobs), []);
-  useEffect(() => jobs.start(), [jobs]);
-  const [changes, setChanges] = useState(0);
-  const [failure, setFailure] = useState<string | null>(null);
+  const jobs = useJobs(api.allJobs);
   const [uploaded, setUploaded] = useState<number | null>(null);
   const picker = useRef<HTMLInputElement>(null);
-  const { value: listing, error } = useLatest(() => appearance.models(project.id), `${changes} ${doneKey(jobs)}`);
-  if (!listing) return <p class={error ? "error" : "muted late"}>{error ? messageOf(error) : "Loading…"}</p>;
+  const { value: listing, error, reload } = useRequest(() => appearance.models(project.id), { refresh: doneKey(jobs) });
+  // After a refusal too, since a colleague's choice may be its cause.
+  const { failure, run } = useAction(reload);
+  if (!listing) return <Pending error={error} />;
 
-  const act = (request: Promise<unknown>) => {
-    setFailure(null);
-    // After a refusal too, since a colleague's choice may be its cause.
-    return request
-      .catch((problem: unknown) => setFailure(messageOf(problem)))
-      .then(() => setChanges((before) => before + 1));
-  };
+  const act = (request: Promise<unknown>) => run(() => request);
   const upload = (input: HTMLInputElement) => {
     const file = input.files?.[0];
     if (file) void act(appearance.upload(project.id, file, setUploaded)).finally(() => setUploaded(null));
@@ -102,19 +94,9 @@ function Models({ project, sequences }: { project: Project; sequences: SequenceS
             </>
           )}
         </header>
-        {failure && (
-          <p class="error" role="alert">
-            {failure}
-          </p>
-        )}
+        <Failure error={failure} />
         {ours.map((job) => (
-          <JobCard
-            key={job.id}
-            jobs={jobs}
-            job={job}
-            can={project.can}
-            onError={(error) => setFailure(messageOf(error))}
-          >
+          <JobCard key={job.id} jobs={jobs} job={job} can={project.can}>
             <span class="muted">{filmed.find(({ id }) => id === job.sequence)?.name}</span>
           </JobCard>
         ))}

@@ -1,9 +1,9 @@
-import { useState } from "preact/hooks";
 import { appearance, type AppearanceModel, type TrainingRequest } from "../../api/appearance";
 import { messageOf } from "../../api/errors";
 import type { SequenceSummary } from "../../api/types";
 import type { Jobs } from "../../sync/jobs";
 import { Button, Form } from "../../ui/controls";
+import { useAction } from "../../ui/use-action";
 import { useDraft, writeDraft } from "../../ui/use-draft";
 
 const WHOLE_PROJECT = "all";
@@ -49,17 +49,14 @@ export function TrainingForm({ project, sequences, models, jobs }: Props) {
   });
   const sequenceField = field("sequence", [...sequences.map(({ id }) => String(id)), WHOLE_PROJECT]);
   const sequence = sequenceField.value;
-  const [refusal, setRefusal] = useState<string | null>(null);
+  const { failure, run, clearFailure } = useAction();
   const whole = sequence === WHOLE_PROJECT;
   const submit = (form: HTMLFormElement) =>
-    appearance.train(Number(whole ? sequences[0]?.id : sequence), requestOf(new FormData(form))).then(
-      (job) => {
-        jobs.watch(job);
-        // The fields stay filled in until the page is left, for another seed or backbone.
-        writeDraft(draftName, undefined);
-      },
-      (error: unknown) => setRefusal(messageOf(error)),
-    );
+    run(async () => {
+      jobs.watch(await appearance.train(Number(whole ? sequences[0]?.id : sequence), requestOf(new FormData(form))));
+      // The fields stay filled in until the page is left, for another seed or backbone.
+      writeDraft(draftName, undefined);
+    });
   const number = (name: string, label: string, placeholder: string, disabled = false) => (
     <label>
       {label}
@@ -71,7 +68,7 @@ export function TrainingForm({ project, sequences, models, jobs }: Props) {
       <h2>Train a model</h2>
       <Form
         class="tile"
-        onInput={() => setRefusal(null)}
+        onInput={clearFailure}
         onSubmit={(event) => {
           event.preventDefault();
           return submit(event.currentTarget);
@@ -121,8 +118,10 @@ export function TrainingForm({ project, sequences, models, jobs }: Props) {
           {number("seed", "Seed", "0")}
           <Button class="primary">Train</Button>
         </div>
-        <p class={refusal ? "error" : "muted"} role={refusal ? "alert" : undefined}>
-          {refusal ?? "Leave some verified frames out of the range, and the model is also scored on those."}
+        <p class={failure ? "error" : "muted"} role={failure ? "alert" : undefined}>
+          {failure
+            ? messageOf(failure)
+            : "Leave some verified frames out of the range, and the model is also scored on those."}
         </p>
       </Form>
     </section>

@@ -1,4 +1,4 @@
-import type { useJob } from "../../ui/use-job";
+import type { useJob } from "../../ui/use-jobs";
 
 /** How far a job has come, or why it failed. */
 export function Working({ work: { job, busy, failure } }: { work: ReturnType<typeof useJob> }) {

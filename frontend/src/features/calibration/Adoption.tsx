@@ -5,6 +5,7 @@ import type { AnyCamera, Server, Version } from "../../api/calibrating";
 import { statusOf } from "../../api/errors";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { useAction } from "../../ui/use-action";
 import { useRequest } from "../../ui/use-request";
 import { needsRefit, SlideReport } from "./SlideReport";
 import { changedIn, changesBetween, rebased } from "./stores/changes";
@@ -26,13 +27,16 @@ export function Adoption({ server, current, cameras, save, onSaved, onClose }: P
   useLayoutEffect(() => dialog.current?.showModal(), []);
   const [conflicts, setConflicts] = useState(0);
   const [choice, setChoice] = useState<boolean>();
-  const [{ busy, failure }, setState] = useState<{ busy?: boolean; failure?: unknown }>({});
+  const { busy, failure, run } = useAction();
   const inUse = async () => (await server.versions()).at(-1) ?? current;
-  const { value, error } = useRequest(async () => {
-    const newest = await inUse();
-    const offer = newest.version === current.version ? cameras : rebased(cameras, current.cameras, newest.cameras);
-    return { newest, offer, slide: await server.slide(offer) };
-  }, String(conflicts));
+  const { value, error } = useRequest(
+    async () => {
+      const newest = await inUse();
+      const offer = newest.version === current.version ? cameras : rebased(cameras, current.cameras, newest.cameras);
+      return { newest, offer, slide: await server.slide(offer) };
+    },
+    { key: conflicts },
+  );
   const { newest = current, offer = cameras, slide } = value ?? {};
 
   const [changed, retimed] = [changedIn("geometry", newest.cameras, offer), changedIn("clock", newest.cameras, offer)];
@@ -40,12 +44,11 @@ export function Adoption({ server, current, cameras, save, onSaved, onClose }: P
   // With one camera left as it was, the labels still fit that view.
   const refit = choice ?? newest.cameras.every(({ name, R }) => !R || changed.includes(name));
   const adopt = async () => {
-    setState({ busy: true });
     try {
       await (save ? save(newest.version) : server.addVersion(offer, newest.version));
     } catch (refusal) {
       if (statusOf(refusal) === 409) setConflicts(conflicts + 1);
-      return setState({ failure: refusal });
+      throw refusal;
     }
     const saved = { ...newest, version: newest.version + 1, cameras: offer };
     const refitting = refit && slide && needsRefit(slide) ? server.refit(saved.version) : Promise.resolve();
@@ -85,7 +88,7 @@ export function Adoption({ server, current, cameras, save, onSaved, onClose }: P
         <Button disabled={busy} onClick={onClose}>
           Cancel
         </Button>
-        <Button class="primary" disabled={!slide || busy} onClick={adopt}>
+        <Button class="primary" disabled={!slide || busy} onClick={() => run(adopt)}>
           Save as version {newest.version + 1}
         </Button>
       </div>

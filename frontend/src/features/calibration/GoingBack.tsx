@@ -7,6 +7,7 @@ import { statusOf } from "../../api/errors";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { count } from "../../ui/format";
+import { useAction } from "../../ui/use-action";
 import { useRequest } from "../../ui/use-request";
 import { centimetres } from "./SlideReport";
 import { changesBetween } from "./stores/changes";
@@ -24,22 +25,22 @@ export function GoingBack({ server, earlier, onSaved, onClose }: Props) {
   const id = useMemo(() => uuid(), []);
   const [conflicts, setConflicts] = useState(0);
   const [labels, setLabels] = useState(true);
-  const [{ busy, failure }, setState] = useState<{ busy?: boolean; failure?: unknown }>({});
+  const { busy, failure, run } = useAction();
   const { value, error } = useRequest(
     async () => ({ newest: (await server.versions()).at(-1), slide: await server.slideBack(earlier.version) }),
-    String(conflicts),
+    { key: conflicts },
   );
   const { newest, slide } = value ?? {};
-  const goBack = async () => {
-    setState({ busy: true });
-    try {
-      await server.goBack({ id, version: earlier.version, base: newest?.version, labels });
-      await onSaved();
-    } catch (refusal) {
-      if (statusOf(refusal) === 409) setConflicts(conflicts + 1);
-      setState({ failure: refusal });
-    }
-  };
+  const goBack = () =>
+    run(async () => {
+      try {
+        await server.goBack({ id, version: earlier.version, base: newest?.version, labels });
+        await onSaved();
+      } catch (refusal) {
+        if (statusOf(refusal) === 409) setConflicts(conflicts + 1);
+        throw refusal;
+      }
+    });
   return (
     <dialog ref={dialog} aria-label={`Go back to version ${earlier.version}`} onCancel={onClose}>
       <h2>Go back to version {earlier.version}</h2>

@@ -1,13 +1,14 @@
 /** The tab in which the people say how far the views disagree, and repair them. */
 
-import { useEffect, useMemo, useState } from "preact/hooks";
 import type { AnyCamera, Disagreement, Server } from "../../api/calibrating";
 import { api } from "../../api/client";
-import { isActive, Jobs } from "../../sync/jobs";
+import { isActive } from "../../sync/jobs";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { JobCard } from "../../ui/JobCards";
+import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
+import { useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
 import { centimetres } from "./SlideReport";
 
@@ -20,12 +21,11 @@ interface Props {
 }
 
 export function People({ sequence, server, solved, onReview }: Props) {
-  const jobs = useMemo(() => new Jobs(() => api.jobs(sequence)), [sequence]);
-  useEffect(() => jobs.start(), [jobs]);
-  const [failure, setFailure] = useState<unknown>(null);
+  const jobs = useJobs(() => api.jobs(sequence));
+  const { failure, run } = useAction();
   const [kept, keep] = useDraft<string>(`clock to keep ${sequence}`);
   const job = jobs.shown.value.find(({ kind }) => kind === "refine");
-  const { value, error } = useRequest(server.refinement, job?.state === "done" ? String(job.id) : "");
+  const { value, error } = useRequest(server.refinement, { key: job?.state === "done" ? String(job.id) : "" });
   const { report, cameras, calibration = 0 } = value?.refinement ?? {};
   const lack =
     solved.length === 0
@@ -45,7 +45,7 @@ export function People({ sequence, server, solved, onReview }: Props) {
           <Button
             class={report ? "" : "primary"}
             disabled={!value || (job && isActive(job))}
-            onClick={() => server.refine(kept).then((started) => jobs.watch(started), setFailure)}
+            onClick={() => run(async () => jobs.watch(await server.refine(kept)))}
           >
             {report ? "Measure again" : "Measure and refine"}
           </Button>
@@ -63,7 +63,7 @@ export function People({ sequence, server, solved, onReview }: Props) {
       )}
       <Failure error={error ?? failure} />
       {job && job.state !== "done" && (
-        <JobCard jobs={jobs} job={job} can={["calibrate"]} onError={setFailure}>
+        <JobCard jobs={jobs} job={job} can={["calibrate"]}>
           {null}
         </JobCard>
       )}

@@ -4,6 +4,7 @@ import { Trash2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Line, Point } from "../../api/calibrating";
 import { Button } from "../../ui/controls";
+import { Failure } from "../../ui/Failure";
 import { NumberField } from "../../ui/NumberField";
 import { isBlank, isLine, kindOf, nameOf, withLength, without, type Kind } from "./stores/marks";
 import type { Worksheet } from "./stores/worksheet";
@@ -165,11 +166,7 @@ function Measurements({ sheet, point }: { sheet: Worksheet; point: Point }) {
           </label>
         </div>
       )}
-      {refusal && (
-        <p class="error" role="alert">
-          {refusal}
-        </p>
-      )}
+      <Failure error={refusal} />
     </>
   );
 }

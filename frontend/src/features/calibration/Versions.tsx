@@ -5,6 +5,7 @@ import type { Server, Version } from "../../api/calibrating";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { count } from "../../ui/format";
+import { useAction } from "../../ui/use-action";
 import { useRequest } from "../../ui/use-request";
 import { GoingBack } from "./GoingBack";
 import { needsRefit, SlideReport } from "./SlideReport";
@@ -18,16 +19,10 @@ interface RefittingProps {
 }
 
 export function Refitting({ server, version, onChanged }: RefittingProps) {
-  const [{ deeds, busy, failure }, setState] = useState({ deeds: 0, busy: false, failure: null as unknown });
-  const { value, error } = useRequest(server.refitState, `${version} ${deeds}`);
-  const act = async (deed: Promise<unknown>) => {
-    setState({ deeds, busy: true, failure: null });
-    const refusal = await deed.finally(onChanged).then(
-      () => null,
-      (cause: unknown) => cause,
-    );
-    setState({ deeds: deeds + 1, busy: false, failure: refusal });
-  };
+  const [writes, setWrites] = useState(0);
+  const { value, error } = useRequest(server.refitState, { key: `${version} ${writes}` });
+  const { busy, failure, run } = useAction(() => setWrites(writes + 1));
+  const act = (request: Promise<unknown>) => run(() => request.finally(onChanged));
   const last = value?.last;
   return (
     <section class="tile" aria-label="Labels">

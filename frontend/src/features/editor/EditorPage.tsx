@@ -74,7 +74,7 @@ function EditorScreen({ session }: { session: Session }) {
           <RunCard workspace={workspace} />
           <DraftCards editor={editor} />
           <RangeCard workspace={workspace} username={session.setup.username} />
-          <JobCards jobs={jobs} editor={editor} />
+          <JobCards jobs={jobs} can={editor.sequence.can} />
         </div>
       </aside>
       <footer>

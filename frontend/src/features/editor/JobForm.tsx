@@ -1,9 +1,9 @@
-import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { messageOf } from "../../api/errors";
 import type { Job } from "../../api/types";
 import { Button, Form } from "../../ui/controls";
+import { Failure } from "../../ui/Failure";
 import { count } from "../../ui/format";
+import { useAction } from "../../ui/use-action";
 import type { Session } from "./open-editor";
 
 interface Props {
@@ -17,44 +17,31 @@ interface Props {
 
 /** A form that starts a job. It waits for unsaved changes, which the job would not see. */
 export function JobForm({ session: { workspace, jobs }, action, obstacle, start, children }: Props) {
-  const starting = useSignal(false);
-  const failure = useSignal<string | null>(null);
+  const { busy, failure, run, clearFailure } = useAction();
   const { unsent, drafts } = workspace.editor.outbox;
   const waiting = unsent.value.length > 0 ? `Waiting for ${count(unsent.value.length, "change")} to be saved.` : null;
   const close = () => (workspace.dialog.value = null);
 
-  const submit = async () => {
-    starting.value = true;
-    try {
-      jobs.watch(await start());
-      close();
-    } catch (error) {
-      failure.value = messageOf(error);
-      starting.value = false;
-    }
-  };
-
-  const problem = obstacle ?? waiting ?? failure.value;
+  const problem = obstacle ?? waiting ?? failure;
   return (
     <Form
-      onInput={() => (failure.value = null)}
+      onInput={clearFailure}
       onSubmit={(event) => {
         event.preventDefault();
-        return submit();
+        return run(async () => {
+          jobs.watch(await start());
+          close();
+        });
       }}
     >
       {children}
       {drafts.value.length > 0 && <p class="muted">This leaves out {count(drafts.value.length, "refused change")}.</p>}
-      {problem && (
-        <p class="error" role="alert">
-          {problem}
-        </p>
-      )}
+      <Failure error={problem} />
       <div class="buttons">
         <Button type="button" onClick={close}>
           Cancel
         </Button>
-        <Button class="primary" disabled={starting.value || Boolean(obstacle ?? waiting)}>
+        <Button class="primary" disabled={Boolean(obstacle ?? waiting ?? busy)}>
           {action}
         </Button>
       </div>

@@ -1,10 +1,11 @@
-import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { messageOf } from "../../api/errors";
 import type { RunEstimate, RunOptions } from "../../api/types";
 import { Dialog } from "../../editor/dialogs/Dialog";
 import { Button } from "../../ui/controls";
+import { Failure, Pending } from "../../ui/Failure";
 import { count, duration, moment } from "../../ui/format";
+import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
 import { rangeProblem } from "../releases/stores/splits";
@@ -24,11 +25,7 @@ export function ProposeDialog({ session }: { session: Session }) {
         The tracker follows people across the cameras. It replaces earlier proposals in these frames, and never changes
         accepted or verified work.
       </p>
-      {options ? (
-        <ProposeForm session={session} options={options} />
-      ) : (
-        <p class={error ? "error" : "muted"}>{error ? messageOf(error) : "Loading…"}</p>
-      )}
+      {options ? <ProposeForm session={session} options={options} /> : <Pending error={error} />}
     </Dialog>
   );
 }
@@ -69,15 +66,12 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
   const sets = options.detection_sets.toSorted((a, b) => b.id - a.id);
   const source = offered(entered.source, [...sets.map(({ id }) => String(id)), DETECT]);
   const model = offered(entered.model, [SHIPPED, CAN, ...options.tracker_models.map(({ id }) => String(id))]);
-  const [refusal, setRefusal] = useState<string | null>(null);
+  const { failure, run } = useAction();
   const fineTune = () =>
-    api.startFineTuning(sequence.id).then(
-      (job) => {
-        session.jobs.watch(job);
-        session.workspace.dialog.value = null;
-      },
-      (error: unknown) => setRefusal(messageOf(error)),
-    );
+    run(async () => {
+      session.jobs.watch(await api.startFineTuning(sequence.id));
+      session.workspace.dialog.value = null;
+    });
 
   const request = {
     first,
@@ -93,11 +87,10 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
     source === DETECT && !sequence.has_pictures
       ? "There are no pictures to detect people in. Import boxes with “annotator import_detections”."
       : (rangeProblem({ first, last }, clock) ?? (rate > 0 ? null : "The rate must be above 0."));
-  const estimate = useRequest(
-    () => (invalid ? null : api.estimateRun(sequence.id, request)),
-    JSON.stringify(request),
-    TYPING_MS,
-  );
+  const estimate = useRequest(() => (invalid ? null : api.estimateRun(sequence.id, request)), {
+    key: JSON.stringify(request),
+    delayMs: TYPING_MS,
+  });
   const start = async () => {
     const job = await api.startRun(sequence.id, request);
     setDraft(undefined);
@@ -140,11 +133,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
           Fine-tune on this project's done frames
         </Button>
       </div>
-      {refusal && (
-        <p class="error" role="alert">
-          {refusal}
-        </p>
-      )}
+      <Failure error={failure} />
       {sequence.has_pictures && (
         <label class="check">
           <input type="checkbox" checked={appearance} onChange={() => enter({ appearance: !appearance })} />

@@ -2,11 +2,11 @@ import { Plus } from "lucide-preact";
 import { account } from "../../api/team";
 import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { useAction } from "../../ui/use-action";
 import { useKeptForm } from "../../ui/use-kept-form";
-import { useDeed } from "../../ui/use-server";
 
 export function NewProject() {
-  const { failure, submit } = useDeed();
+  const { failure, submit } = useAction();
   const kept = useKeptForm("new project");
   const make = submit(async (field) => location.assign(`/projects/${(await account.makeProject(field("name"))).id}/`));
   return (

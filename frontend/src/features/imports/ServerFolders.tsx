@@ -7,7 +7,7 @@ import { useRequest } from "../../ui/use-request";
 
 export function ServerFolders({ project, onPick }: { project: number; onPick: (path: string) => Promise<void> }) {
   const [path, setPath] = useState("");
-  const { value, error } = useRequest(() => imports.serverFolders(project, path || undefined), path);
+  const { value, error } = useRequest(() => imports.serverFolders(project, path || undefined), { key: path });
   if (!path && value?.folders.length === 0)
     return (
       <p class="muted">

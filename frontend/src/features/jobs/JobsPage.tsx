@@ -1,12 +1,9 @@
-import { useSignal } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../../api/client";
-import { messageOf } from "../../api/errors";
 import type { Job, Project, SequenceSummary } from "../../api/types";
-import { Jobs } from "../../sync/jobs";
 import { moment } from "../../ui/format";
 import { JobCard } from "../../ui/JobCards";
 import { Shell } from "../../ui/Shell";
+import { useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 
@@ -22,19 +19,12 @@ export function JobsPage() {
 }
 
 function JobList({ projects, sequences, first }: { projects: Project[]; sequences: SequenceSummary[]; first: Job[] }) {
-  const jobs = useMemo(() => new Jobs(api.allJobs, first), [first]);
-  const failure = useSignal<string | null>(null);
-  useEffect(() => jobs.start(), [jobs]);
+  const jobs = useJobs(api.allJobs, first);
   return (
     <section>
       {!jobs.reachable.value && (
         <p class="error" role="alert">
           The server cannot be reached, so this list may be out of date.
-        </p>
-      )}
-      {failure.value && (
-        <p class="error" role="alert">
-          {failure.value}
         </p>
       )}
       {jobs.all.value.length === 0 && (
@@ -49,7 +39,7 @@ function JobList({ projects, sequences, first }: { projects: Project[]; sequence
         const sequence = sequences.find(({ id }) => id === job.sequence);
         const can = projects.find(({ id }) => id === sequence?.project)?.can ?? [];
         return (
-          <JobCard key={job.id} jobs={jobs} job={job} can={can} onError={(error) => (failure.value = messageOf(error))}>
+          <JobCard key={job.id} jobs={jobs} job={job} can={can}>
             <span class="muted">
               <a href={`/sequences/${job.sequence}/`}>{sequence?.name ?? "Open the sequence"}</a> · {job.author} ·{" "}
               {moment(job.created)}

@@ -4,13 +4,14 @@ import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { moment } from "../../ui/format";
 import { ShownOnce } from "../../ui/ShownOnce";
+import { useAction } from "../../ui/use-action";
 import { useKeptForm } from "../../ui/use-kept-form";
-import { useDeed, useLive } from "../../ui/use-server";
+import { useRequest } from "../../ui/use-request";
 import { roleNamed, ROLES } from "../team/roles";
 
 export function Invitations({ project }: { project: number }) {
-  const { value: open = [], reload } = useLive(() => team.invitations(project));
-  const { failure, run, submit } = useDeed(reload);
+  const { value: open = [], reload } = useRequest(() => team.invitations(project), { poll: true });
+  const { failure, run, submit } = useAction(reload);
   const kept = useKeptForm(`invitation ${project}`);
   const [made, setMade] = useState<Link | null>(null);
   const invite = submit(async (field) =>

@@ -9,8 +9,8 @@ import { team, type StoredLabelling } from "../../api/team";
 import type { Project } from "../../api/types";
 import { PERSON_SIZE } from "../../geometry/cuboid";
 import { Button, Form } from "../../ui/controls";
+import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
-import { useDeed } from "../../ui/use-server";
 import { ClassFields, replaced } from "./ClassFields";
 import { Removals } from "./Removals";
 import { draftOf, isChanged, rebased, removalsIn, requestOf, type Draft, type Removal } from "./stores/draft";
@@ -22,7 +22,7 @@ export function LabellingForm({ project, stored }: { project: Project; stored: S
   const [removals, setRemovals] = useState<Removal[]>();
   // Numbers stay as they were typed, so the fields are made anew when the draft is replaced.
   const [round, setRound] = useState(0);
-  const { busy, failure, run } = useDeed();
+  const { busy, failure, run } = useAction();
   const draft = (editable && kept) || draftOf(newest);
   const [unsaved, stale] = [isChanged(draft), draft.base.version !== newest.version];
 

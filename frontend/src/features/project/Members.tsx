@@ -7,15 +7,16 @@ import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { moment } from "../../ui/format";
 import { ShownOnce } from "../../ui/ShownOnce";
+import { useAction } from "../../ui/use-action";
 import { useKeptForm } from "../../ui/use-kept-form";
-import { useDeed, useLive } from "../../ui/use-server";
+import { useRequest } from "../../ui/use-request";
 import { roleNamed, ROLES } from "../team/roles";
 
 export function Members({ project, self }: { project: Project; self: string }) {
-  const { value: members = [], error, reload } = useLive(() => api.members(project.id));
+  const { value: members = [], error, reload } = useRequest(() => api.members(project.id), { poll: true });
   const kept = useKeptForm(`member ${project.id}`);
   const [reset, setReset] = useState<Link & { username: string }>();
-  const { failure, run, submit } = useDeed(reload);
+  const { failure, run, submit } = useAction(reload);
   const manages = project.can.includes("manage");
   const set = async (member: Member) => {
     const base = members.find(({ username }) => username === member.username)?.version ?? 0;

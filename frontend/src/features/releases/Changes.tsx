@@ -1,16 +1,17 @@
 import { useState } from "preact/hooks";
 import { releases, type ReleaseDetail, type SequenceChange } from "../../api/releases";
 import { pageAddress } from "../../ui/address";
+import { Pending } from "../../ui/Failure";
 import { moment } from "../../ui/format";
 import { useRequest } from "../../ui/use-request";
-import { figure, Pending } from "./parts";
+import { figure } from "./parts";
 
 export function Changes({ detail: { release, sequences } }: { detail: ReleaseDetail }) {
   const listed = useRequest(() => releases.list(release.project));
   const [chosen, setChosen] = useState<number | null>(null);
   const earlier = listed.value?.filter(({ id }) => id < release.id);
   const since = chosen ?? (earlier?.find(({ automatic }) => !automatic) ?? earlier?.[0])?.id;
-  const { value, error } = useRequest(() => (since ? releases.difference(release.id, since) : null), String(since));
+  const { value, error } = useRequest(() => (since ? releases.difference(release.id, since) : null), { key: since });
   if (!earlier) return <Pending error={listed.error} />;
   if (!since)
     return (

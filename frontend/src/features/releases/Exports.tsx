@@ -1,18 +1,18 @@
 import { Download, Film, Package, Trash2, X } from "lucide-preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
 import { fileAddress, releases, type ExportOptions, type FinishedExport, type ReleaseDetail } from "../../api/releases";
 import type { Job, Project } from "../../api/types";
-import { isActive, Jobs } from "../../sync/jobs";
+import { isActive } from "../../sync/jobs";
 import { Button, Form } from "../../ui/controls";
+import { Pending } from "../../ui/Failure";
 import { bytes, moment } from "../../ui/format";
 import { JobCard } from "../../ui/JobCards";
+import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
-import { doneKey } from "../../ui/use-job";
-import { useLatest } from "../../ui/use-latest";
+import { doneKey, useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
 import { Check } from "./Check";
 import { BlurChoice, FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "./ExportChoices";
-import { Pending, Refusal } from "./parts";
+import { Refusal } from "./parts";
 
 interface FormProps {
   detail: ReleaseDetail;
@@ -21,19 +21,13 @@ interface FormProps {
 
 export function Exports({ detail, project }: { detail: ReleaseDetail; project: Project }) {
   const { id } = detail.release;
-  const jobs = useMemo(() => new Jobs(() => releases.jobs(id)), [id]);
-  useEffect(() => jobs.start(), [jobs]);
-  const [removals, setRemovals] = useState(0);
-  const [failure, setFailure] = useState<unknown>(null);
-  const { value: finished, error } = useLatest(() => releases.exports(id), `${removals} ${doneKey(jobs)}`);
+  const jobs = useJobs(() => releases.jobs(id));
+  const { failure, run } = useAction();
+  const { value: finished, error, reload } = useRequest(() => releases.exports(id), { refresh: doneKey(jobs) });
   const curates = project.can.includes("export");
   const shown = jobs.shown.value.filter(({ state }) => state !== "done");
-  const start = (request: Promise<Job>) => {
-    setFailure(null);
-    return request.then((job) => jobs.watch(job), setFailure);
-  };
-  const remove = (each: FinishedExport) =>
-    releases.removeExport(id, each.id).then(() => setRemovals((before) => before + 1), setFailure);
+  const start = (request: Promise<Job>) => run(async () => jobs.watch(await request));
+  const remove = (each: FinishedExport) => run(() => releases.removeExport(id, each.id).then(reload));
   return (
     <section aria-label="Exports">
       {curates && (
@@ -45,7 +39,7 @@ export function Exports({ detail, project }: { detail: ReleaseDetail; project: P
       <Refusal reason={failure} />
       {!jobs.reachable.value && <Refusal reason="The server cannot be reached, so this list may be out of date." />}
       {shown.map((job) => (
-        <JobCard key={job.id} jobs={jobs} job={job} can={project.can} onError={setFailure}>
+        <JobCard key={job.id} jobs={jobs} job={job} can={project.can}>
           {!isActive(job) && (
             <Button class="icon" aria-label="Dismiss" onClick={() => jobs.dismiss(job)}>
               <X />

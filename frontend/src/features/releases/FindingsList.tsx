@@ -4,9 +4,10 @@ import type { Findings } from "../../api/releases";
 import type { SequenceSummary } from "../../api/types";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
+import { Pending } from "../../ui/Failure";
 import type { Request } from "../../ui/use-request";
 import { Check } from "./Check";
-import { figure, Pending, Refusal } from "./parts";
+import { figure, Refusal } from "./parts";
 import type { Draft } from "./stores/draft";
 
 interface Props {

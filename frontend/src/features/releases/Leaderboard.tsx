@@ -4,11 +4,13 @@ import { useState } from "preact/hooks";
 import { releases, type Entry, type ReleaseDetail } from "../../api/releases";
 import type { Project } from "../../api/types";
 import { Button, Form } from "../../ui/controls";
+import { Pending } from "../../ui/Failure";
 import { count, moment } from "../../ui/format";
 import { ClassChoice, classesInWords, nameOfClass, PEOPLE, percentCovered } from "../../ui/Scoring";
+import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
-import { useLatest } from "../../ui/use-latest";
-import { figure, Pending, Refusal, Swatch } from "./parts";
+import { useRequest } from "../../ui/use-request";
+import { figure, Refusal, Swatch } from "./parts";
 
 /** Of a request, less its own lines. */
 const MOST_BYTES = 10e6;
@@ -35,18 +37,16 @@ export function Leaderboard({
   const [split, setSplit] = useState((splits.find(({ name }) => name === "test") ?? splits.at(-1))?.name);
   const [scoredClass, setScoredClass] = useState(detail.scorable_classes[0] ?? PEOPLE);
   const [order, setOrder] = useState<Column>("HOTA");
-  const [changes, setChanges] = useState(0);
   const [added, setAdded] = useState<Entry | null>(null);
-  const [failure, setFailure] = useState<unknown>(null);
-  const { value: all, error } = useLatest(() => releases.entries(id), String(changes));
-  const refresh = () => setChanges((before) => before + 1);
+  const { value: all, error, reload } = useRequest(() => releases.entries(id));
+  const { failure, run } = useAction(reload);
   const loss = ({ metrics }: Entry) => (metrics[order] ?? 1e9) * (HIGHER_IS_BETTER.includes(order) ? -1 : 1);
   const isOfClass = ({ metrics }: Entry) => (metrics.scored_class ?? detail.scorable_classes[0]) === scoredClass;
   const entries = all?.filter((entry) => entry.split === split && isOfClass(entry)).sort((a, b) => loss(a) - loss(b));
   const scores = project.can.includes("score");
   const done = splits.find(({ name }) => name === split)?.done_frames ?? 0;
   const remove = (entry: Entry) =>
-    confirm(`Take ${entry.name} off the leaderboard?`) && releases.removeEntry(id, entry.id).then(refresh, setFailure);
+    confirm(`Take ${entry.name} off the leaderboard?`) && run(() => releases.removeEntry(id, entry.id));
   const proposed = entries?.find(({ metrics }) => metrics.proposed_cuboids)?.metrics.proposed_cuboids;
   return (
     <section aria-label="Leaderboard">
@@ -155,7 +155,7 @@ export function Leaderboard({
           scoredClass={scoredClass}
           onAdded={(entry) => {
             setAdded(entry);
-            refresh();
+            reload();
           }}
         />
       )}

@@ -1,15 +1,14 @@
 import { Snowflake } from "lucide-preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { releases, type DatasetCard, type PlanCounts, type ReleaseDetail } from "../../api/releases";
 import type { Job, Project, SequenceSummary } from "../../api/types";
-import { Jobs } from "../../sync/jobs";
 import { numbersInAddress } from "../../ui/address";
 import { Button, Form } from "../../ui/controls";
 import { JobCard } from "../../ui/JobCards";
 import { Shell } from "../../ui/Shell";
 import { useDraft } from "../../ui/use-draft";
-import { useJob } from "../../ui/use-job";
+import { useJob, useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { CardFields } from "./CardFields";
@@ -100,8 +99,14 @@ function Planner({ project, sequences, first, earlier }: Props) {
   const [returns, checkAgain] = useReturns();
   const [plan, obstacle] = [planOf(draft), obstacleIn(draft)];
   const key = JSON.stringify([plan, returns]);
-  const counted = useRequest(() => (obstacle ? null : releases.counts(project.id, plan)), key, COUNT_AFTER_MS);
-  const checked = useRequest(() => (obstacle ? null : releases.check(project.id, plan)), key, CHECK_AFTER_MS);
+  const counted = useRequest(() => (obstacle ? null : releases.counts(project.id, plan)), {
+    key,
+    delayMs: COUNT_AFTER_MS,
+  });
+  const checked = useRequest(() => (obstacle ? null : releases.check(project.id, plan)), {
+    key,
+    delayMs: CHECK_AFTER_MS,
+  });
   const latest = useRef<PlanCounts | undefined>(undefined);
   latest.current = counted.value ?? latest.current;
   const problem = obstacle ?? counted.error ?? counted.value?.problem;
@@ -111,8 +116,7 @@ function Planner({ project, sequences, first, earlier }: Props) {
   if (checked.value) seen.current = { plan: JSON.stringify(plan), base: checked.value[0]?.version };
   const base = seen.current?.plan === JSON.stringify(plan) ? seen.current.base : undefined;
 
-  const jobs = useMemo(() => new Jobs(api.allJobs), []);
-  useEffect(() => jobs.start(), [jobs]);
+  const jobs = useJobs(api.allJobs);
   const work = useJob(jobs);
   const frozen = work.job?.state === "done";
   useEffect(() => {
@@ -196,7 +200,7 @@ function Planner({ project, sequences, first, earlier }: Props) {
       </fieldset>
       <section aria-label="Freezing">
         {work.job && work.busy && (
-          <JobCard jobs={jobs} job={work.job} can={project.can} onError={setFailure}>
+          <JobCard jobs={jobs} job={work.job} can={project.can}>
             {null}
           </JobCard>
         )}

@@ -1,17 +1,15 @@
 import { Plus } from "lucide-preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { releases, type Release } from "../../api/releases";
 import type { Project, SequenceSummary } from "../../api/types";
-import { Jobs } from "../../sync/jobs";
+import { Pending } from "../../ui/Failure";
 import { count, moment } from "../../ui/format";
 import { JobCard } from "../../ui/JobCards";
 import { Shell } from "../../ui/Shell";
-import { doneKey } from "../../ui/use-job";
-import { useLatest } from "../../ui/use-latest";
+import { doneKey, useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
-import { Pending, Refusal, splitColour, Swatch, Undone } from "./parts";
+import { splitColour, Swatch, Undone } from "./parts";
 
 export function ReleasesPage({ id }: { id: number }) {
   const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.sequences()]));
@@ -25,10 +23,8 @@ export function ReleasesPage({ id }: { id: number }) {
 }
 
 function Listing({ project, sequences }: { project: Project; sequences: SequenceSummary[] }) {
-  const jobs = useMemo(() => new Jobs(api.allJobs), []);
-  useEffect(() => jobs.start(), [jobs]);
-  const [failure, setFailure] = useState<unknown>(null);
-  const { value: all, error } = useLatest(() => releases.list(project.id), doneKey(jobs));
+  const jobs = useJobs(api.allJobs);
+  const { value: all, error } = useRequest(() => releases.list(project.id), { refresh: doneKey(jobs) });
   if (!all) return <Pending error={error} />;
   const [named, automatic] = [all.filter((each) => !each.automatic), all.filter((each) => each.automatic)];
   const curates = project.can.includes("export");
@@ -48,9 +44,8 @@ function Listing({ project, sequences }: { project: Project; sequences: Sequence
             </a>
           )}
         </header>
-        <Refusal reason={failure} />
         {freezing.map((job) => (
-          <JobCard key={job.id} jobs={jobs} job={job} can={project.can} onError={setFailure}>
+          <JobCard key={job.id} jobs={jobs} job={job} can={project.can}>
             <span class="muted">{job.author}</span>
           </JobCard>
         ))}

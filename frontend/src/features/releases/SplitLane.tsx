@@ -5,11 +5,11 @@ import { releases, type Part, type WorkOverview } from "../../api/releases";
 import type { SequenceSummary } from "../../api/types";
 import { Clock, type FrameRange } from "../../geometry/clock";
 import { Button } from "../../ui/controls";
+import { Pending } from "../../ui/Failure";
 import { count, duration } from "../../ui/format";
-import { useLatest } from "../../ui/use-latest";
 import { useRequest } from "../../ui/use-request";
 import { AmountInput } from "./AmountInput";
-import { Pending, splitColour, Swatch } from "./parts";
+import { splitColour, Swatch } from "./parts";
 import { byFrames, rangesIn, splitOf, withRanges, type Draft } from "./stores/draft";
 import { withEdge, withRoomFor, type Ranges } from "./stores/splits";
 
@@ -30,7 +30,7 @@ interface Props {
 export function SplitLane({ sequence, draft, onChange, parts, current, returns }: Props) {
   const { id } = sequence;
   const timing = useRequest(() => api.sequence(id).then(({ frames }) => new Clock(frames.numbers, frames.times)));
-  const overview = useLatest(() => releases.overview(id), String(returns));
+  const overview = useRequest(() => releases.overview(id), { refresh: returns });
   const clock = timing.value;
   // A drag takes over whatever another mode has come to.
   const manual = draft.mode === "frames" ? draft : byFrames(draft, parts);

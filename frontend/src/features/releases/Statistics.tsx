@@ -1,7 +1,8 @@
 import { chartAddress, releases, type ReleaseDetail } from "../../api/releases";
+import { Pending } from "../../ui/Failure";
 import { count } from "../../ui/format";
 import { useRequest } from "../../ui/use-request";
-import { figure, Pending } from "./parts";
+import { figure } from "./parts";
 
 const percent = (share: number) => (share > 0 && share < 0.005 ? "under 1%" : `${Math.round(100 * share)}%`);
 

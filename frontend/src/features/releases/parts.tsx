@@ -36,8 +36,3 @@ export function Refusal({ reason }: { reason: unknown }) {
     </p>
   );
 }
-
-/** In place of something that has not come. */
-export function Pending({ error }: { error: unknown }) {
-  return error ? <Refusal reason={error} /> : <p class="muted late">Loading…</p>;
-}

@@ -57,7 +57,7 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
         <Outcomes review={review} />
         <div class="cards">
           <TroubleCard sync={reviewer} />
-          <JobCards jobs={jobs} editor={{ sequence, say: (text) => reviewer.say(text) }} />
+          <JobCards jobs={jobs} can={sequence.can} />
         </div>
       </aside>
     </div>

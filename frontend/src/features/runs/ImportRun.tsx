@@ -4,6 +4,7 @@ import { runsApi } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { pageAddress } from "../../ui/address";
 import { Button, Form } from "../../ui/controls";
+import { Failure } from "../../ui/Failure";
 import { useDraft } from "../../ui/use-draft";
 
 export function ImportRun({ sequence }: { sequence: Sequence }) {
@@ -52,11 +53,7 @@ export function ImportRun({ sequence }: { sequence: Sequence }) {
           onInput={(event) => setName(event.currentTarget.value || undefined)}
         />
       </label>
-      {failure.value && (
-        <p class="error" role="alert">
-          {failure.value}
-        </p>
-      )}
+      <Failure error={failure.value} />
       <Button disabled={sending.value}>{sending.value ? "Importing…" : "Import, and replace proposals"}</Button>
     </Form>
   );

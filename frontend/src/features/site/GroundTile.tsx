@@ -1,11 +1,11 @@
 /** Choosing the ground: a level, a mesh with what it leaves open, or one that the sequence had before. */
 
-import { useState } from "preact/hooks";
 import type { GroundForm, Server, SiteState } from "../../api/calibrating";
 import type { Question } from "../../api/imports";
 import type { Terrain } from "../../api/types";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { useAction } from "../../ui/use-action";
 import { FileButton } from "../calibration/FileButton";
 import { decimal, promptFor, wordFor } from "../imports/Questions";
 
@@ -29,17 +29,10 @@ const LABELS = { units: "Unit", up: "Up", below: "Leave out above z", level: "Th
 
 export function GroundTile({ server, site, shown, onShow, trial, onTrial }: Props) {
   const { form, question }: Trial = trial ?? { form: {} };
-  const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: unknown }>({});
-  const patiently = (work: Promise<void>) => {
-    setState({ busy: true });
-    return work.then(
-      () => setState({}),
-      (refusal: unknown) => setState({ error: refusal }),
-    );
-  };
+  const { busy, failure, run } = useAction();
   const attempt = (next: GroundForm) => {
     onTrial({ form: next });
-    return patiently(
+    return run(() =>
       server.tryGround(next).then(async (tried) => {
         if (tried.ground) await onShow(tried.ground);
         onTrial({ form: next, question: tried.question });
@@ -48,7 +41,7 @@ export function GroundTile({ server, site, shown, onShow, trial, onTrial }: Prop
   };
   const choose = (terrain: Terrain) => {
     onTrial(undefined);
-    return patiently(onShow(terrain));
+    return run(() => onShow(terrain));
   };
   const give = (name: string, text: string) => void attempt({ ...form, [name]: text || undefined });
   const typed = (name: "below" | "level", placeholder: string) => (
@@ -75,7 +68,7 @@ export function GroundTile({ server, site, shown, onShow, trial, onTrial }: Prop
           {promptFor(question.option)} {question.text.charAt(0).toUpperCase() + question.text.slice(1)}.
         </p>
       )}
-      <Failure error={error} />
+      <Failure error={failure} />
       <div class="site-fields">
         {form.upload &&
           (["units", "up"] as const).map((name) => (

@@ -12,6 +12,7 @@ import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { count } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
+import { useAction } from "../../ui/use-action";
 import { readDraft, writeDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
@@ -62,7 +63,7 @@ type Opened = Awaited<ReturnType<typeof opened>>;
 export function SitePage({ id }: { id: number }) {
   const server = useMemo(() => calibrating(id), [id]);
   const [{ loads, saved }, setLoads] = useState({ loads: 0, saved: false });
-  const { value, error } = useRequest(() => opened(id, server), String(loads));
+  const { value, error } = useRequest(() => opened(id, server), { key: loads });
   if (!value) return <Waiting error={error} what="sequence" />;
   const reload = (afterSaving: boolean) => setLoads({ loads: loads + 1, saved: afterSaving });
   return (
@@ -103,7 +104,7 @@ function SiteEditor({ sequence, server, site, clocks, draft, shown, saved, reloa
   const [time, setTime] = useState(first);
   const [gridShown, setGridShown] = useState(true);
   const [refusal, setRefusal] = useState<{ why: string; open: unknown } | null>(null);
-  const [{ busy, failure }, setSaving] = useState<{ busy?: boolean; failure?: unknown }>({});
+  const { busy, failure, run } = useAction();
   const [open, crossed, regrounded] = [drawing.open.value, drawing.crossed.value, terrain.key !== site.ground.key];
   const unsaved = regrounded || drawing.changed.value;
   useKeys(drawing);
@@ -115,17 +116,22 @@ function SiteEditor({ sequence, server, site, clocks, draft, shown, saved, reloa
     writeDraft(draftName(sequence.id), undefined);
     reload(afterSaving);
   };
-  const { value: slide } = useRequest(() => (regrounded ? server.groundSlide(terrain.key) : null), terrain.key);
+  const { value: slide } = useRequest(() => (regrounded ? server.groundSlide(terrain.key) : null), {
+    key: terrain.key,
+  });
 
   const onShow = async (next: Terrain) => setShown({ terrain: next, ground: await groundOf(sequence.id, next) });
-  const save = () => {
-    setSaving({ busy: true });
-    const body = { calibration: site.calibration, ground: terrain.key, ground_name: terrain.name, ...drawing.stored };
-    return server.saveSite(body).then(
-      () => startAfresh(true),
-      (refused: unknown) => (statusOf(refused) === 409 ? reload(false) : setSaving({ failure: refused })),
-    );
-  };
+  const save = () =>
+    run(async () => {
+      const body = { calibration: site.calibration, ground: terrain.key, ground_name: terrain.name, ...drawing.stored };
+      try {
+        await server.saveSite(body);
+        startAfresh(true);
+      } catch (refused) {
+        if (statusOf(refused) !== 409) throw refused;
+        reload(false);
+      }
+    });
   const afterRefit = async () => {
     if ((await server.site()).calibration !== site.calibration) reload(false);
   };

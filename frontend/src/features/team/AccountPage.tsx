@@ -5,14 +5,15 @@ import { Failure } from "../../ui/Failure";
 import { moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { ShownOnce } from "../../ui/ShownOnce";
+import { useAction } from "../../ui/use-action";
 import { useKeptForm } from "../../ui/use-kept-form";
-import { useDeed, useLive } from "../../ui/use-server";
+import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 
 type Tokens = Awaited<ReturnType<typeof account.tokens>>;
 
 export function AccountPage() {
-  const { value, error, reload } = useLive(() => Promise.all([account.get(), account.tokens()]));
+  const { value, error, reload } = useRequest(() => Promise.all([account.get(), account.tokens()]), { poll: true });
   if (!value) return <Waiting error={error} />;
   const [{ username, has_password }, tokens] = value;
   return (
@@ -24,7 +25,7 @@ export function AccountPage() {
 }
 
 function Password({ username, hasOne, onChange }: { username: string; hasOne: boolean; onChange: () => void }) {
-  const { failure, submit } = useDeed(onChange);
+  const { failure, submit } = useAction(onChange);
   const [changed, setChanged] = useState(false);
   const save = submit(async (field) => {
     setChanged(false);
@@ -61,7 +62,7 @@ function Password({ username, hasOne, onChange }: { username: string; hasOne: bo
 }
 
 function ApiTokens({ tokens, onChange }: { tokens: Tokens; onChange: () => void }) {
-  const { failure, run, submit } = useDeed(onChange);
+  const { failure, run, submit } = useAction(onChange);
   const kept = useKeptForm("token");
   const [made, setMade] = useState<{ id: number; token: string }>();
   const make = submit(async (field) =>

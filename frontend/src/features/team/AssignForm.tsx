@@ -4,9 +4,9 @@ import type { Clock, FrameRange } from "../../geometry/clock";
 import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { count } from "../../ui/format";
+import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
 import { useKeptForm } from "../../ui/use-kept-form";
-import { useDeed } from "../../ui/use-server";
 
 interface Props {
   sequence: number;
@@ -27,7 +27,7 @@ function firstGap(assigned: readonly FrameRange[], clock: Clock): FrameRange | n
 }
 
 export function AssignForm({ sequence, clock, members, assigned, onChange }: Props) {
-  const { failure, submit } = useDeed(onChange);
+  const { failure, submit } = useAction(onChange);
   const [picked = [], setChosen] = useDraft<string[]>(`assignees ${sequence}`);
   const chosen = picked.filter((name) => members.some(({ username }) => username === name));
   const kept = useKeptForm(`assigning ${sequence}`);

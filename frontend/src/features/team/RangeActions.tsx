@@ -2,8 +2,8 @@ import { useState } from "preact/hooks";
 import { ranges, type Assignment, type RangeReport } from "../../api/team";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
-import { useDeed } from "../../ui/use-server";
 import { uncheckedIn } from "./report";
 import { isWithAnnotator } from "./stages";
 
@@ -22,7 +22,7 @@ interface Props {
 export function RangeActions({ assignment, own, approves, reported, saved, onChange }: Props) {
   const [note = "", setNote] = useDraft<string>(`range note ${assignment.id}`);
   const [asked, setAsked] = useState<RangeReport>();
-  const { busy, failure, run } = useDeed(onChange);
+  const { busy, failure, run } = useAction(onChange);
   const button = (name: string, action: () => Promise<unknown>, kind?: string) => {
     const act = async () => {
       setAsked(undefined);

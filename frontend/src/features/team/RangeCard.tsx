@@ -8,7 +8,7 @@ import type { Workspace } from "../../editor/stores/workspace";
 import { Identity } from "../../editor/views/Identity";
 import { within } from "../../geometry/clock";
 import { Button } from "../../ui/controls";
-import { useLive } from "../../ui/use-server";
+import { useRequest } from "../../ui/use-request";
 import { RangeActions } from "./RangeActions";
 import { leftIn } from "./report";
 import { isWithAnnotator, Notes, StageBadge, titleOf } from "./stages";
@@ -24,7 +24,7 @@ interface Props {
 
 export function RangeCard({ workspace, username }: Props) {
   const { editor } = workspace;
-  const { value: all, reload } = useLive(() => ranges.list(editor.sequence.id));
+  const { value: all, reload } = useRequest(() => ranges.list(editor.sequence.id), { poll: true });
   const listed = useSignal<readonly Assignment[]>([]);
   useEffect(() => void (listed.value = all ?? []), [all]);
   const here = useComputed(() => listed.value.find((each) => within(each, editor.playhead.wanted.value))).value;
@@ -64,7 +64,11 @@ function Card({ workspace, username, assignment, inside, neighbour, onChange }: 
     return () => void (scope.value = null);
   }, [scope, limited, first, last]);
   const saving = useComputed(() => editor.outbox.pending.value.length > 0).value;
-  const { value: report } = useLive(() => (saving ? null : ranges.report(id)), `${String(saving)} ${state}`, REST_MS);
+  const { value: report } = useRequest(() => (saving ? null : ranges.report(id)), {
+    refresh: `${String(saving)} ${state}`,
+    delayMs: REST_MS,
+    poll: true,
+  });
   const saved = async () => (await editor.sync.saved()) && editor.outbox.drafts.value.length === 0;
   return (
     <section class="job team-card" aria-label="Assigned range">

@@ -2,7 +2,7 @@ import { api } from "../../api/client";
 import { team, type FramesByState, type TeamProgress } from "../../api/team";
 import { moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
-import { useLive } from "../../ui/use-server";
+import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { Legend, StageBar, total } from "./stages";
 
@@ -10,7 +10,7 @@ const amount = (number: number) => number.toLocaleString("en");
 const percent = (part: number, whole: number) => `${Math.floor((100 * part) / Math.max(whole, 1))}%`;
 
 export function TeamPage({ id }: { id: number }) {
-  const { value, error } = useLive(() => Promise.all([api.me(), api.projects(), team.progress(id)]));
+  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), team.progress(id)]), { poll: true });
   const project = value?.[1].find((each) => each.id === id);
   if (!value || !project) return <Waiting error={error} what="project" />;
   const [{ username }, , { sequences, people }] = value;

@@ -7,7 +7,7 @@ import { pageAddress } from "../../ui/address";
 import { browserStorage } from "../../ui/browser-storage";
 import { count } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
-import { useLive } from "../../ui/use-server";
+import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { RangeActions } from "./RangeActions";
 import { leftIn } from "./report";
@@ -20,7 +20,9 @@ interface Context {
 }
 
 export function WorkPage() {
-  const { value, error, reload } = useLive(() => Promise.all([api.me(), api.sequences(), team.work()]));
+  const { value, error, reload } = useRequest(() => Promise.all([api.me(), api.sequences(), team.work()]), {
+    poll: true,
+  });
   if (!value) return <Waiting error={error} />;
   const [{ username }, sequences, { own, to_review }] = value;
   const open = own.filter(isWithAnnotator);
@@ -64,7 +66,10 @@ export function WorkPage() {
 /** One that `leads` its list also says what is left in it. */
 function RangeTile({ assignment, leads, context }: { assignment: Assignment; leads: boolean; context: Context }) {
   const { id, sequence, sequence_name, first, last, frame_count, assignee, state } = assignment;
-  const { value: report } = useLive(() => (leads ? ranges.report(id) : null), String(leads));
+  const { value: report } = useRequest(() => (leads ? ranges.report(id) : null), {
+    refresh: String(leads),
+    poll: true,
+  });
   const [own, summary] = [assignee === context.username, context.sequences.find((each) => each.id === sequence)];
   const saved = () =>
     [outboxPrefix, reviewPrefix].every(

@@ -6,12 +6,15 @@ import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
-import { useDeed, useLive } from "../../ui/use-server";
+import { useAction } from "../../ui/use-action";
+import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 
 export function TrashPage() {
-  const { value, error, reload } = useLive(() => Promise.all([api.me(), api.projects(), trash.list()]));
-  const { busy, failure, run } = useDeed(reload);
+  const { value, error, reload } = useRequest(() => Promise.all([api.me(), api.projects(), trash.list()]), {
+    poll: true,
+  });
+  const { busy, failure, run } = useAction(reload);
   const [news, setNews] = useState("");
   if (!value) return <Waiting error={error} />;
   const [{ username }, projects, deletions] = value;

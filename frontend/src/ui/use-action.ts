@@ -1,21 +1,7 @@
-import { useEffect, useState } from "preact/hooks";
-import { useLatest } from "./use-latest";
+import { useState } from "preact/hooks";
 
-const POLL_MS = 20_000;
-
-/** What colleagues may change: read again now and then, and on `reload`. The last answer stays meanwhile. */
-export function useLive<T>(load: () => Promise<T> | null, key = "", delayMs = 0) {
-  const [round, setRound] = useState(0);
-  const reload = () => setRound((earlier) => earlier + 1);
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || reload(), POLL_MS);
-    return () => clearInterval(timer);
-  }, []);
-  return { ...useLatest(load, `${key} ${round}`, delayMs), reload };
-}
-
-/** Runs a write, keeps its failure to be shown, and calls `then` however it ends. */
-export function useDeed(then?: () => void) {
+/** How a page writes to the server. It keeps the failure to be shown, and calls `then` however the write ends. */
+export function useAction(then?: () => void) {
   const [{ busy, failure }, setState] = useState<{ busy?: boolean; failure?: unknown }>({});
   const run = (action: () => Promise<unknown>) => {
     setState({ busy: true });
@@ -38,5 +24,6 @@ export function useDeed(then?: () => void) {
       };
       return run(() => action(field, fields).then(() => form.reset()));
     };
-  return { busy, failure, run, submit };
+  const clearFailure = () => setState((state) => (state.failure ? {} : state));
+  return { busy, failure, run, submit, clearFailure };
 }
