@@ -3,7 +3,7 @@ import type { Edit, LabelServer, Operation } from "../api/types";
 import type { Clock } from "../geometry/clock";
 import { changesNotes } from "./changes";
 import { setAside } from "./drafts";
-import type { History } from "./history";
+import type { OperationHistory } from "./history";
 import type { Labels } from "./labels";
 import { notesOf } from "./notes";
 import type { Entry, Outbox } from "./outbox";
@@ -34,7 +34,7 @@ export class LabelSync extends SyncClient<Operation> {
     private readonly server: LabelServer,
     outbox: Outbox,
     private readonly labels: Labels,
-    private readonly history: History,
+    private readonly history: OperationHistory,
     private readonly clock: Clock,
     private readonly client: string,
     private readonly interest: () => Interest,

@@ -1,7 +1,12 @@
 import { computed, signal } from "@preact/signals";
-import type { ReviewOperation } from "../api/review";
 import type { Operation } from "../api/types";
 import type { KeyValueStore } from "./storage";
+
+/** All that the outbox and the sync client need to know of an operation. */
+export interface Sendable {
+  readonly id: string;
+  readonly change: { readonly kind: string; readonly target?: string };
+}
 
 /** An operation that is not yet part of the tracks read from the server. */
 export interface Entry<Sent = Operation> {
@@ -50,7 +55,7 @@ function parse<Sent>(text: string | null): Entry<Sent> | null {
  * Each has a key of its own, so no tab ever writes over another's. A tab takes on whatever it finds when it opens,
  * even from a tab that is still alive: the server applies an operation once, however often it is sent.
  */
-export class Outbox<Sent extends ReviewOperation = Operation> {
+export class Outbox<Sent extends Sendable = Operation> {
   private readonly entries = signal<readonly Entry<Sent>[]>([]);
   /** Ids of the entries that the storage had no room for. */
   private readonly unstored = new Set<string>();
@@ -96,7 +101,7 @@ export class Outbox<Sent extends ReviewOperation = Operation> {
   undosOf(id: string): string[] {
     const chain = [id];
     for (const { operation } of this.unsent.value) {
-      if (operation.change.kind === "undo" && chain.includes(operation.change.target)) chain.push(operation.id);
+      if (operation.change.kind === "undo" && chain.includes(operation.change.target ?? "")) chain.push(operation.id);
     }
     return chain.slice(1);
   }

@@ -1,8 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
 import { messageOf, statusOf } from "../api/errors";
-import type { ReviewOperation } from "../api/review";
-import type { Edit } from "../api/types";
-import type { Entry, Outbox } from "./outbox";
+import type { Entry, Outbox, Sendable } from "./outbox";
 
 const POLL_MS = 1000;
 /** A long queue is sent in batches, so that frames keep loading meanwhile. */
@@ -27,7 +25,7 @@ function troubleOf(error: unknown): Trouble {
  * Sends an outbox and reads the server, in turn and never at once. So what is read never includes an operation that is
  * still shown on top of it, which would show it twice.
  */
-export abstract class SyncClient<Sent extends ReviewOperation> {
+export abstract class SyncClient<Sent extends Sendable> {
   private readonly sendTrouble = signal<Trouble | null>(null);
   private readonly readTrouble = signal<Trouble | null>(null);
   readonly trouble = computed(
@@ -45,7 +43,7 @@ export abstract class SyncClient<Sent extends ReviewOperation> {
   /** Whether anything has been read yet. */
   abstract get loaded(): boolean;
 
-  protected abstract deliver(entry: Entry<Sent>): Promise<Edit>;
+  protected abstract deliver(entry: Entry<Sent>): Promise<{ revision: number }>;
 
   protected abstract read(): Promise<void>;
 
@@ -117,8 +115,8 @@ export abstract class SyncClient<Sent extends ReviewOperation> {
       const entry = this.outbox.next();
       if (!entry) return;
       try {
-        const edit = await this.deliver(entry);
-        this.outbox.acknowledge(entry.operation.id, edit.revision);
+        const { revision } = await this.deliver(entry);
+        this.outbox.acknowledge(entry.operation.id, revision);
       } catch (error) {
         // What it was refused for, or an answer that was lost, is in the log.
         this.nextRead = 0;

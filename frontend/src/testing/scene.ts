@@ -8,7 +8,7 @@ import { Clock, within, type FrameRange } from "../geometry/clock";
 import { PERSON_SIZE, type Cuboid } from "../geometry/cuboid";
 import { FLAT } from "../geometry/ground";
 import { effectOf, emptyTrack, withTracks } from "../sync/changes";
-import { History } from "../sync/history";
+import { OperationHistory } from "../sync/history";
 import { Outbox } from "../sync/outbox";
 import { NO_PICTURES } from "../sync/pictures";
 import type { KeyValueStore } from "../sync/storage";
@@ -239,7 +239,7 @@ export async function openTestEditor(server: LabelServer, options: Options = {})
     server,
     pictures,
     outbox: new Outbox(storage, "test:"),
-    history: new History(tab, "test:"),
+    history: new OperationHistory(tab, "test:"),
     username: client,
     client,
     frame: 0,

@@ -1,13 +1,13 @@
 /** Whether the work is saved, and what to do when it is not. */
 
-import type { ReviewOperation } from "../api/review";
+import type { Sendable } from "../sync/outbox";
 import type { SyncClient } from "../sync/sync-client";
 import { count } from "./format";
 
 export const signInAddress = () => `/sign-in/?next=${encodeURIComponent(location.pathname + location.search)}`;
 
 interface Props {
-  sync: Pick<SyncClient<ReviewOperation>, "outbox" | "trouble" | "loaded">;
+  sync: Pick<SyncClient<Sendable>, "outbox" | "trouble" | "loaded">;
 }
 
 function saveState(sync: Props["sync"]): [tone: string, text: string] {

@@ -1,4 +1,5 @@
 import { v4 as uuid } from "uuid";
+import type { Outbox } from "../sync/outbox";
 import type { KeyValueStore } from "../sync/storage";
 
 const CLIENT_KEY = "client";
@@ -36,4 +37,13 @@ export function claimClientId(): string {
   } catch {
     return uuid();
   }
+}
+
+/** Follows what other tabs do with its entries, and warns before closing loses one. Returns the way to stop. */
+export function watchOutbox(outbox: Pick<Outbox, "followOtherTabs" | "volatile">): () => void {
+  const listening = new AbortController();
+  addEventListener("storage", () => outbox.followOtherTabs(), listening);
+  const warn = (event: Event) => outbox.volatile.value && event.preventDefault();
+  addEventListener("beforeunload", warn, listening);
+  return () => listening.abort();
 }

@@ -7,7 +7,7 @@ import { clamp } from "../../geometry/points";
 import { effectOf, identitiesOf, partsOf, type DirectChange } from "../../sync/changes";
 import { computedList } from "../../sync/computed-list";
 import { canBeAppliedAgain, confirms, drafted, marksDone, missingFor } from "../../sync/drafts";
-import type { Direction, History, Step } from "../../sync/history";
+import type { Direction, OperationHistory, Step } from "../../sync/history";
 import { LabelSync } from "../../sync/label-sync";
 import { Labels } from "../../sync/labels";
 import { Notes } from "../../sync/notes";
@@ -27,7 +27,7 @@ export interface EditorSetup {
   readonly server: LabelServer;
   readonly pictures: PictureSource;
   readonly outbox: Outbox;
-  readonly history: History;
+  readonly history: OperationHistory;
   readonly username: string;
   readonly client: string;
   readonly frame: number;
@@ -43,7 +43,7 @@ export class Editor {
   readonly labels: Labels;
   readonly playhead: Playhead;
   readonly sync: LabelSync;
-  readonly history: History;
+  readonly history: OperationHistory;
   readonly notes: Notes;
   readonly server: LabelServer;
   /** A past run whose tracks are drawn over the labels. */
@@ -211,7 +211,7 @@ export class Editor {
     if (!shown && this.sync.trouble.value) return refuse();
     const id = this.enqueue({ kind: "undo", target: step.id }, { ...step, summary }, this.labels.baseFor([]));
     const putBack = this.history.wayBack(direction);
-    this.history.travel(direction, () => id);
+    this.history.travel(direction, () => ({ ...step, id }));
     if (shown) return announce();
     this.sync.sendOnlyNow(id, (sent) => {
       if (sent) return announce();

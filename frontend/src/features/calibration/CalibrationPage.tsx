@@ -3,15 +3,15 @@ import { calibrating, type AnyCamera, type Server, type StoredMarks, type Versio
 import { api } from "../../api/client";
 import { messageOf } from "../../api/errors";
 import { setup, type Clock } from "../../api/imports";
-import { browserStorage } from "../../ui/browser-storage";
+import { browserStorage, watchOutbox } from "../../ui/browser-storage";
 import { Button } from "../../ui/controls";
 import { Shell } from "../../ui/Shell";
-import { readDraft, writeDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { Adoption } from "./Adoption";
 import { Marking } from "./Marking";
 import { People } from "./People";
+import { marksOutbox, MarksSync } from "./stores/marks-sync";
 import { Worksheet } from "./stores/worksheet";
 import { Versions } from "./Versions";
 
@@ -25,13 +25,14 @@ export function CalibrationPage({ id }: { id: number }) {
   const clocks = preview.views.map(({ clock }) => clock);
   return (
     <Shell username={username} title={`Calibrate ${sequence.name}`}>
-      <Calibrating sequence={id} {...{ username, server, stored, known, clocks }} />
+      <Calibrating sequence={id} name={sequence.name} {...{ username, server, stored, known, clocks }} />
     </Shell>
   );
 }
 
 interface Props {
   sequence: number;
+  name: string;
   username: string;
   server: Server;
   stored: StoredMarks;
@@ -39,30 +40,17 @@ interface Props {
   clocks: (Clock | null)[];
 }
 
-/** Marks that version 0.2.0 could not send wait under another key, until the worksheet has taken them over. */
-function draftOfMarks(sequence: number, username: string) {
-  const [name, olderKey] = [`marks ${sequence}`, `marks ${sequence} ${username}`];
-  return {
-    read: (): unknown => readDraft(name) ?? JSON.parse(browserStorage().getItem(olderKey) ?? "null"),
-    write: (value: unknown) => {
-      browserStorage().removeItem(olderKey);
-      writeDraft(name, value);
-    },
-  };
-}
-
-function Calibrating({ sequence, username, server, stored, known, clocks }: Props) {
-  const draft = draftOfMarks(sequence, username);
-  const sheet = useMemo(() => new Worksheet(server, stored, draft), [stored]);
+function Calibrating({ sequence, name, username, server, stored, known, clocks }: Props) {
+  const sheet = useMemo(() => {
+    const outbox = marksOutbox(browserStorage(), username, { id: sequence, name });
+    return new Worksheet(server, new MarksSync(server, outbox, stored));
+  }, [stored]);
+  useEffect(() => sheet.start(), [sheet]);
+  useEffect(() => watchOutbox(sheet.sync.outbox), [sheet]);
   const [tab, setTab] = useState<(typeof TABS)[number]>("From marks");
   const [versions, setVersions] = useState(known);
   const [offer, setOffer] = useState<{ cameras: AnyCamera[]; current: Version } | null>(null);
   const [news, setNews] = useState("");
-  useEffect(() => {
-    const warn = (event: Event) => sheet.unsaved.value && !draft.read() && event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [sheet]);
   const current = versions.at(-1);
   if (!current) return null;
   const solved = current.cameras.flatMap(({ name, R }) => (R ? name : []));

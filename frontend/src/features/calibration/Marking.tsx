@@ -3,7 +3,6 @@
 import { MapPin, MoveUp, PersonStanding, Redo2, Slash, Undo2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import type { AnyCamera, Server, StoredMarks } from "../../api/calibrating";
-import { statusOf } from "../../api/errors";
 import type { Clock } from "../../api/imports";
 import { gridStep } from "../../editor/canvas/backdrop";
 import { clamp, rectangle } from "../../geometry/points";
@@ -64,6 +63,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
   const [gridShown, setGridShown] = useState(true);
   const [references, setReferences] = useState(referencesOf(stored));
   const [marks, selected, { solution, error }] = [sheet.marks.value, sheet.selected.value, sheet.solved.value];
+  const { unsaved, refusal, conflicts, trouble } = sheet.sync;
 
   const spans = clocks.flatMap((clock, index) => {
     const offset = cameras[index]?.time_offset ?? 0;
@@ -107,7 +107,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
           class="icon"
           aria-label="Undo"
           repeats
-          disabled={!sheet.past.value.length}
+          disabled={!sheet.history.next("undo")}
           onClick={() => sheet.travel("undo")}
         >
           <Undo2 />
@@ -116,7 +116,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
           class="icon"
           aria-label="Redo"
           repeats
-          disabled={!sheet.future.value.length}
+          disabled={!sheet.history.next("redo")}
           onClick={() => sheet.travel("redo")}
         >
           <Redo2 />
@@ -207,21 +207,18 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
               </span>
             ))}
           </p>
-          <Failure error={sheet.saveError.value ?? error} />
+          <Failure error={refusal.value ?? trouble.value?.detail ?? error} />
         </div>
         {error !== undefined && <Button onClick={() => sheet.solveAgain()}>Solve again</Button>}
-        {statusOf(sheet.saveError.value) === 400 && (
-          <Button onClick={() => sheet.settle("theirs")}>Back to the saved marks</Button>
-        )}
-        {statusOf(sheet.saveError.value) === 409 &&
+        {refusal.value &&
           (["mine", "theirs"] as const).map((keep) => (
             <Button key={keep} onClick={() => sheet.settle(keep)}>
-              Keep {keep}
+              {conflicts.value ? `Keep ${keep}` : keep === "mine" ? "Save again" : "Back to the saved marks"}
             </Button>
           ))}
         <span class="muted">
           {sheet.solving.value && "Solving… "}
-          {sheet.unsaved.value ? "Marks not saved yet" : "Marks saved"}
+          {unsaved.value ? "Marks not saved yet" : "Marks saved"}
         </span>
         <Button
           class="primary"

@@ -6,12 +6,12 @@ import { Editor, type EditorSetup } from "../../editor/stores/editor";
 import type { RunSource } from "../../editor/stores/overlaid-run";
 import { Workspace } from "../../editor/stores/workspace";
 import { listenToKeys } from "../../editor/views/keyboard";
-import { History } from "../../sync/history";
+import { OperationHistory } from "../../sync/history";
 import { Jobs } from "../../sync/jobs";
 import { Outbox, outboxPrefix } from "../../sync/outbox";
 import { NO_PICTURES } from "../../sync/pictures";
 import { numbersInAddress } from "../../ui/address";
-import { claimClientId, browserStorage } from "../../ui/browser-storage";
+import { browserStorage, claimClientId, watchOutbox } from "../../ui/browser-storage";
 import { keepAddress } from "./address";
 
 const RETRY_MS = 3000;
@@ -42,7 +42,7 @@ export async function openEditor(id: number): Promise<Session> {
     server: labelServer(id),
     pictures: sequence.has_pictures ? pictureSource(id) : NO_PICTURES,
     outbox: new Outbox(browserStorage(), prefix),
-    history: new History(browserStorage("sessionStorage"), prefix),
+    history: new OperationHistory(browserStorage("sessionStorage"), prefix),
     client: claimClientId(),
     frame: numbersInAddress("frame")[0] ?? 0,
     run: runInAddress(id),
@@ -57,15 +57,6 @@ export function runEditor({ workspace, jobs }: Session): () => void {
   const { editor } = workspace;
   const { outbox, sequence } = editor;
   document.title = `${sequence.name} · multicam-annotator`;
-  const listening = new AbortController();
-  addEventListener("storage", () => outbox.followOtherTabs(), { signal: listening.signal });
-  addEventListener(
-    "beforeunload",
-    (event) => {
-      if (outbox.volatile.value) event.preventDefault();
-    },
-    { signal: listening.signal },
-  );
   // The map works without its picture, so a failure leaves it as a plain grid.
   if (sequence.has_pictures)
     api.ground(sequence.id).then(
@@ -78,7 +69,7 @@ export function runEditor({ workspace, jobs }: Session): () => void {
     jobs.start(),
     listenToKeys(workspace),
     keepAddress(editor),
-    () => listening.abort(),
+    watchOutbox(outbox),
   ];
   return () => stops.forEach((stop) => stop());
 }

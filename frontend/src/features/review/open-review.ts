@@ -3,11 +3,11 @@ import { reviewServer, type ReviewOperation } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { Site } from "../../editor/stores/site";
 import { Clock, within, type FrameRange } from "../../geometry/clock";
-import { History } from "../../sync/history";
+import { OperationHistory } from "../../sync/history";
 import { Jobs } from "../../sync/jobs";
 import { Outbox, reviewPrefix } from "../../sync/outbox";
 import { numbersInAddress } from "../../ui/address";
-import { claimClientId, browserStorage } from "../../ui/browser-storage";
+import { browserStorage, claimClientId } from "../../ui/browser-storage";
 import type { Reviewer, ReviewSetup } from "./stores/reviewer";
 
 export interface Review<Kind extends Reviewer = Reviewer> {
@@ -45,7 +45,7 @@ export async function openReview<Kind extends Reviewer>(
       // The old cameras would draw every cuboid beside its person.
       server: reviewServer(sequence, () => location.reload()),
       outbox: new Outbox<ReviewOperation>(browserStorage(), prefix),
-      history: new History(browserStorage("sessionStorage"), `${page}:${prefix}`),
+      history: new OperationHistory(browserStorage("sessionStorage"), `${page}:${prefix}`),
       client: claimClientId(),
       range: { first, last },
       isInSight: () => !document.hidden,

@@ -1,7 +1,9 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import type { Marks, Solution } from "../../../api/calibrating";
 import { ApiError } from "../../../api/errors";
+import { memoryStorage } from "../../../testing/scene";
 import { withLength, without, withSetting } from "./marks";
+import { marksOutbox, MarksSync } from "./marks-sync";
 import { Worksheet } from "./worksheet";
 
 const EMPTY: Marks = { points: [], lines: [], lengths: [], settings: {} };
@@ -15,39 +17,40 @@ const SOLUTION: Solution = {
   ground: null,
 };
 
-function desk() {
-  const state = {
-    revision: 0,
-    marks: EMPTY,
-    has_plan: false,
-    has_cloud: false,
-    plan_version: 0,
-    cloud_version: 0,
-    reachable: true,
-  };
-  const items = new Map<string, unknown>();
-  const draftOf = (tab: string) => ({
-    read: () => items.get(tab),
-    write: (value: unknown) => (value ? items.set(tab, value) : items.delete(tab)),
-  });
+const SEQUENCE = { id: 1, name: "hall" };
+const LATENCY_MS = 50;
+
+function setUp() {
+  const references = { has_plan: false, has_cloud: false, plan_version: 0, cloud_version: 0 };
+  const state = { revision: 0, marks: EMPTY, reachable: true };
+  const storage = memoryStorage();
   const server = {
-    marks: () => Promise.resolve({ ...state }),
+    marks: () => Promise.resolve({ ...state, ...references }),
     solve: () => Promise.resolve(SOLUTION),
-    saveMarks(revision: number, marks: Marks) {
-      if (!state.reachable) return Promise.reject(new ApiError(0, "offline"));
-      if (revision !== state.revision) return Promise.reject(new ApiError(409, "changed"));
+    async saveMarks(revision: number, marks: Marks) {
+      await new Promise((resolve) => setTimeout(resolve, LATENCY_MS));
+      if (!state.reachable) throw new ApiError(0, "offline");
+      if (marks.lengths.some(({ metres }) => metres < 0)) throw new ApiError(400, "negative");
+      if (JSON.stringify(marks) === JSON.stringify(state.marks)) return state.revision;
+      if (revision !== state.revision) throw new ApiError(409, "changed");
       state.marks = marks;
-      return Promise.resolve(++state.revision);
+      return ++state.revision;
     },
   };
-  return { state, items, open: (key = "tab") => new Worksheet(server, state, draftOf(key)) };
+  const open = () => {
+    const sheet = new Worksheet(server, new MarksSync(server, marksOutbox(storage, "ada", SEQUENCE), { ...state }));
+    return Object.assign(sheet, { close: sheet.start() });
+  };
+  return { state, storage, open };
 }
+
+const clicksIn = ({ points }: Marks) => points.flatMap(({ pixels }) => Object.keys(pixels));
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 test("a person takes feet and then a head in each view, and one click more, or one at another moment, begins the next", () => {
-  const sheet = desk().open();
+  const sheet = setUp().open();
   sheet.begin("person");
   for (const v of [1, 2, 3]) sheet.click("C1", [0, v], 7);
   expect(sheet.marks.value.points).toMatchObject([
@@ -62,26 +65,88 @@ test("a person takes feet and then a head in each view, and one click more, or o
 });
 
 test("marks made offline are sent when the server is back, and then leave the browser", async () => {
-  const { state, items, open } = desk();
+  const { state, storage, open } = setUp();
   state.reachable = false;
   open().click("C1", [1, 2], 0);
   await vi.advanceTimersByTimeAsync(1000);
-  expect(items.size).toBe(1);
+  expect(storage.length).toBe(1);
   state.reachable = true;
   await vi.advanceTimersByTimeAsync(5000);
-  expect([state.marks.points.length, items.size]).toEqual([1, 0]);
+  expect([state.marks.points.length, storage.length]).toEqual([1, 0]);
 });
 
 test("a stale tab overwrites nothing until it is told to", async () => {
-  const { state, open } = desk();
-  const [first, second] = [open("a"), open("b")];
+  const { state, open } = setUp();
+  const [first, second] = [open(), open()];
   first.click("C1", [1, 1], 0);
   second.click("C2", [2, 2], 0);
   await vi.advanceTimersByTimeAsync(9000);
   expect(state.marks.points[0]?.pixels).toEqual({ C1: [1, 1] });
-  await second.settle("mine");
+  expect(second.sync.conflicts.value).toBe(true);
+  second.settle("mine");
   await vi.advanceTimersByTimeAsync(1000);
   expect(state.marks.points[0]?.pixels).toEqual({ C2: [2, 2] });
+});
+
+test("unsent marks outlive the page as one entry, however many changes made them", async () => {
+  const { state, storage, open } = setUp();
+  state.reachable = false;
+  const sheet = open();
+  for (const camera of ["C1", "C2", "C3"]) sheet.click(camera, [1, 2], 0);
+  sheet.close();
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(storage.length).toBe(1);
+  state.reachable = true;
+  expect(clicksIn(open().marks.value)).toEqual(["C1", "C2", "C3"]);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect([clicksIn(state.marks), storage.length]).toEqual([["C1", "C2", "C3"], 0]);
+});
+
+test("a change made while the last is on its way does not conflict with it", async () => {
+  const { state, storage, open } = setUp();
+  const sheet = open();
+  sheet.click("C1", [1, 2], 0);
+  await vi.advanceTimersByTimeAsync(LATENCY_MS / 2);
+  sheet.click("C2", [1, 2], 0);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect([clicksIn(state.marks), state.revision, storage.length]).toEqual([["C1", "C2"], 2, 0]);
+  expect(sheet.solving.value).toBe(false);
+});
+
+test("taking a colleague's marks can be undone", async () => {
+  const { state, open } = setUp();
+  const [first, second] = [open(), open()];
+  first.click("C1", [1, 1], 0);
+  second.click("C2", [2, 2], 0);
+  await vi.advanceTimersByTimeAsync(2000);
+  second.settle("theirs");
+  expect([clicksIn(second.marks.value), second.sync.unsaved.value]).toEqual([["C1"], undefined]);
+  second.travel("undo");
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(clicksIn(state.marks)).toEqual(["C2"]);
+});
+
+test("marks that the server refuses stay on screen with its reason, until they are corrected", async () => {
+  const { storage, open } = setUp();
+  const sheet = open();
+  sheet.change(withLength(EMPTY, 1, 2, -3));
+  await vi.advanceTimersByTimeAsync(2000);
+  const { refusal, conflicts } = sheet.sync;
+  expect([sheet.marks.value.lengths.length, refusal.value, conflicts.value]).toEqual([1, "negative", false]);
+  sheet.travel("undo");
+  await vi.advanceTimersByTimeAsync(1000);
+  expect([refusal.value, storage.length]).toEqual([undefined, 0]);
+});
+
+test("marks that version 0.2.0 left unsent are not saved over a colleague's later ones", async () => {
+  const { state, storage, open } = setUp();
+  const marks = withLength(EMPTY, 1, 2, 3);
+  storage.setItem("marks 1 ada", JSON.stringify({ revision: 0, marks }));
+  state.revision = 1;
+  const sheet = open();
+  await vi.advanceTimersByTimeAsync(2000);
+  expect([sheet.marks.value, sheet.sync.conflicts.value, state.marks]).toEqual([marks, true, EMPTY]);
+  expect(storage.getItem("marks 1 ada")).toBeNull();
 });
 
 test("a length is replaced from either end and goes with its point; a shared lens never chains", () => {

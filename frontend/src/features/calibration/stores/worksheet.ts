@@ -1,8 +1,8 @@
-/** The marks being edited: kept in the browser until the server has them, and solved again after each change. */
+/** The marks being edited, solved again after each change. */
 
-import { computed, signal } from "@preact/signals";
-import type { Marks, Server, Solution, StoredMarks } from "../../../api/calibrating";
-import { statusOf } from "../../../api/errors";
+import { batch, computed, signal } from "@preact/signals";
+import type { Marks, Server, Solution } from "../../../api/calibrating";
+import { History, type Direction } from "../../../sync/history";
 import {
   allOf,
   awaited,
@@ -17,13 +17,13 @@ import {
   type Part,
   type Pixel,
 } from "./marks";
+import type { MarksSync } from "./marks-sync";
 
-const SAVE_AFTER_MS = 300;
 const SOLVE_AFTER_MS = 500;
-const RETRY_MS = 3000;
 
 export class Worksheet {
-  readonly marks;
+  readonly marks = computed(() => this.sync.marks.value);
+  readonly history = new History<Marks>();
   /** A mark that has no click yet is here alone, and is not saved. */
   private readonly chosen = signal<Mark | null>(null);
   readonly selected = computed(() => {
@@ -32,30 +32,28 @@ export class Worksheet {
   });
   /** The moment on screen, in seconds; null for the first that all cameras have. */
   readonly time = signal<number | null>(null);
-  readonly past = signal<readonly Marks[]>([]);
-  readonly future = signal<readonly Marks[]>([]);
 
-  private readonly stored;
-  readonly unsaved = computed(() => this.stored.value !== this.marks.value);
-  readonly saveError = signal<unknown>(null);
   readonly solved = signal<{ marks?: Marks; solution?: Solution; error?: unknown }>({});
   readonly solving = computed(() => this.solved.value.marks !== this.marks.value);
 
-  private revision: number;
-  private readonly saveSoon = oneAtATime(() => this.save());
-  private readonly solveSoon = oneAtATime(() => this.solve());
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private solves = Promise.resolve();
 
   constructor(
-    private readonly server: Pick<Server, "marks" | "saveMarks" | "solve">,
-    stored: Pick<StoredMarks, "revision" | "marks">,
-    private readonly draft: { read: () => unknown; write: (value: unknown) => void },
-  ) {
-    const kept = draft.read() as typeof stored | undefined;
-    this.stored = signal(stored.marks);
-    this.marks = signal((kept ?? stored).marks);
-    this.revision = (kept ?? stored).revision;
-    this.saveSoon(0);
+    private readonly server: Pick<Server, "solve">,
+    readonly sync: MarksSync,
+  ) {}
+
+  /** Starts saving and solving, and returns the way to stop. */
+  start(): () => void {
+    const stop = this.marks.subscribe(() => this.solveSoon(SOLVE_AFTER_MS));
     this.solveSoon(0);
+    void this.sync.run();
+    return () => {
+      stop();
+      clearTimeout(this.timer);
+      this.sync.stop();
+    };
   }
 
   select(mark: Mark | null): void {
@@ -86,25 +84,22 @@ export class Worksheet {
   }
 
   change(marks: Marks): void {
-    this.past.value = [...this.past.value, this.marks.value];
-    this.future.value = [];
-    this.show(marks);
+    this.history.record(this.marks.value);
+    this.show(() => this.sync.save(marks));
   }
 
-  travel(direction: "undo" | "redo"): void {
-    const [from, to] = direction === "undo" ? [this.past, this.future] : [this.future, this.past];
-    const marks = from.value.at(-1);
-    if (!marks) return;
-    [from.value, to.value] = [from.value.slice(0, -1), [...to.value, this.marks.value]];
-    this.show(marks);
+  travel(direction: Direction): void {
+    this.history.travel(direction, (marks) => {
+      const left = this.marks.value;
+      this.show(() => this.sync.save(marks));
+      return left;
+    });
   }
 
-  /** After a conflict. Taking the others' marks can be undone. */
-  async settle(keep: "mine" | "theirs"): Promise<void> {
-    const { revision, marks } = await this.server.marks();
-    [this.revision, this.stored.value, this.saveError.value] = [revision, marks, null];
-    if (keep === "theirs") this.change(marks);
-    else this.show(this.marks.value);
+  /** After a refusal. Taking the others' marks can be undone. */
+  settle(keep: "mine" | "theirs"): void {
+    if (keep === "theirs") this.history.record(this.marks.value);
+    this.show(() => this.sync.settle(keep));
   }
 
   /** For when the cameras have changed under the same marks. */
@@ -113,56 +108,29 @@ export class Worksheet {
     this.solveSoon(0);
   }
 
-  private show(marks: Marks): void {
+  /** If the selected mark goes, a blank one of its kind takes its place. */
+  private show(change: () => void): void {
     const selected = this.selected.value;
-    this.marks.value = marks;
-    if (selected && !allOf(marks).some(({ id }) => id === selected.id)) this.begin(kindOf(selected));
-    this.keep();
-    this.saveSoon(SAVE_AFTER_MS);
-    this.solveSoon(SOLVE_AFTER_MS);
+    batch(() => {
+      change();
+      if (selected && !allOf(this.marks.value).some(({ id }) => id === selected.id)) this.begin(kindOf(selected));
+    });
   }
 
-  private keep(): void {
-    this.draft.write(this.unsaved.value ? { revision: this.revision, marks: this.marks.value } : undefined);
-  }
-
-  private async save(): Promise<void> {
-    if (!this.unsaved.value) return;
-    const marks = this.marks.value;
-    try {
-      this.revision = await this.server.saveMarks(this.revision, marks);
-      [this.stored.value, this.saveError.value] = [marks, null];
-      this.keep();
-    } catch (error) {
-      this.saveError.value = error;
-      if (![400, 409].includes(statusOf(error))) this.saveSoon(RETRY_MS);
-    }
+  /** Once things have been quiet for a while, and never twice at once. */
+  private solveSoon(quietMs: number): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.solves = this.solves.then(() => this.solve());
+    }, quietMs);
   }
 
   private async solve(): Promise<void> {
+    if (!this.solving.value) return;
     const marks = this.marks.value;
     this.solved.value = await this.server.solve(marks).then(
       (solution) => ({ marks, solution }),
       (error: unknown) => ({ marks, error }),
     );
   }
-}
-
-/** Runs `work` once things have been quiet for a while, and never twice at once. */
-function oneAtATime(work: () => Promise<void>): (quietMs: number) => void {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  let last = Promise.resolve();
-  let queued = false;
-  const queue = () => {
-    if (queued) return;
-    queued = true;
-    last = last.then(() => {
-      queued = false;
-      return work();
-    });
-  };
-  return (quietMs) => {
-    clearTimeout(timer);
-    timer = setTimeout(queue, quietMs);
-  };
 }

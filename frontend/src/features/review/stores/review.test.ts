@@ -3,7 +3,7 @@ import { ApiError } from "../../../api/errors";
 import type { Card, Deal, QueueServer, ReviewOperation, SheetServer, SheetTrack } from "../../../api/review";
 import { OverlaidRun } from "../../../editor/stores/overlaid-run";
 import { identitiesOf } from "../../../sync/changes";
-import { History } from "../../../sync/history";
+import { OperationHistory } from "../../../sync/history";
 import { Outbox } from "../../../sync/outbox";
 import { at, CLOCK, memoryStorage } from "../../../testing/scene";
 import { FrameReader } from "./frame-reader";
@@ -107,7 +107,7 @@ function setup(server: FakeReviewServer, storage = memoryStorage()) {
   return {
     server,
     outbox,
-    history: new History(memoryStorage(), "test:"),
+    history: new OperationHistory(memoryStorage(), "test:"),
     client: "me",
     range: {},
     isInSight: () => true,

@@ -3,7 +3,7 @@ import { v4 as uuid } from "uuid";
 import type { ReviewOperation, ReviewServer, Summary } from "../../../api/review";
 import type { Edit } from "../../../api/types";
 import type { FrameRange } from "../../../geometry/clock";
-import type { History } from "../../../sync/history";
+import type { OperationHistory } from "../../../sync/history";
 import type { Entry, Outbox } from "../../../sync/outbox";
 import { SyncClient } from "../../../sync/sync-client";
 
@@ -14,7 +14,7 @@ const MOST_OUTCOMES = 30;
 export interface ReviewSetup<Server> {
   readonly server: Server;
   readonly outbox: Outbox<ReviewOperation>;
-  readonly history: History;
+  readonly history: OperationHistory;
   readonly client: string;
   readonly range: Partial<FrameRange>;
   readonly isInSight: () => boolean;
@@ -38,7 +38,7 @@ interface Action {
 
 /** What the queue and the contact sheet share: one key acts on the thing in front of the reviewer, and can be undone. */
 export abstract class Reviewer<Server extends ReviewServer = ReviewServer> extends SyncClient<ReviewOperation> {
-  readonly history: History;
+  readonly history: OperationHistory;
   readonly range: Partial<FrameRange>;
   /** Of the stretch of frames that is being worked on. */
   readonly summary = signal<Summary | null>(null);
@@ -102,7 +102,7 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
       const action = this.actions.get(id);
       action?.wayBack();
       const reversed = action && { ...action, stands: !action.stands };
-      return this.enqueue({ kind: "undo", target: id }, `${verb}: ${summary}`, frame, reversed);
+      return { id: this.enqueue({ kind: "undo", target: id }, `${verb}: ${summary}`, frame, reversed), summary, frame };
     });
     if (!step) this.say(`There is nothing to ${direction}.`);
   }

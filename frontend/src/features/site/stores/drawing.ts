@@ -2,6 +2,7 @@
 
 import { batch, computed, signal } from "@preact/signals";
 import { crossesItself, type Corner, type Polygon } from "../../../geometry/polygon";
+import { History } from "../../../sync/history";
 
 export interface Shape {
   /** The camera that ignores it, in whose pixels it is; null for the region, which is in metres. */
@@ -30,10 +31,10 @@ const shapesOf = ({ region, ignored }: Stored): Shape[] => [
 
 export class Drawing {
   readonly shapes;
-  readonly past = signal<readonly (readonly Shape[])[]>([]);
+  private readonly history = new History<readonly Shape[]>();
   /** What the next clicks make, and the corners that it has so far. */
   readonly open = signal<Sketch["open"]>(null);
-  readonly changed = computed(() => this.past.value.length > 0);
+  readonly changed = computed(() => this.history.next("undo") !== undefined);
   readonly crossed = computed((): Shape | undefined => this.shapes.value.find(({ corners }) => crossesItself(corners)));
 
   private readonly initial;
@@ -100,18 +101,17 @@ export class Drawing {
   }
 
   undo(): void {
-    const [shape, before] = [this.open.value?.shape, this.past.value.at(-1)];
+    const [shape, left] = [this.open.value?.shape, this.shapes.value];
     if (shape) return this.splice(shape, -1, 1);
-    if (!before) return;
-    batch(() => {
+    this.history.travel("undo", (before) => {
       this.shapes.value = before;
-      this.past.value = this.past.value.slice(0, -1);
+      return left;
     });
   }
 
   private change(shapes: readonly Shape[]): void {
     batch(() => {
-      this.past.value = [...this.past.value, this.shapes.value];
+      this.history.record(this.shapes.value);
       this.shapes.value = shapes;
     });
   }
