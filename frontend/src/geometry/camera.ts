@@ -114,14 +114,6 @@ export class Camera implements Projection {
     return reach > 0 ? this.centre.z + reach * ray.z - feet.z : null;
   }
 
-  /** A standing person's position and height from one 2D box. */
-  standInBox(left: number, top: number, width: number, height: number): { feet: WorldPoint; height: number } | null {
-    const u = left + width / 2;
-    const feet = this.castToGround({ u, v: top + height });
-    const stature = feet && this.heightAbove(feet, { u, v: top });
-    return feet && stature !== null && stature > 0 ? { feet, height: stature } : null;
-  }
-
   private cameraFromWorld({ x, y, z }: WorldPoint): Vector {
     const { 0: a, 1: b, 2: c } = this.R;
     return [

@@ -35,9 +35,11 @@ describe.each(vectors.cases)("OpenCV's vectors for $camera.name", ({ camera: rec
 
   test("a box gives the position and height of the person in it", () => {
     for (const { box, position, height } of boxes) {
-      const standing = camera.standInBox(...(box as [number, number, number, number]));
-      expect(metresApart(standing?.feet, world(position))).toBeLessThan(1e-4);
-      expect(standing?.height).toBeCloseTo(height, 4);
+      const [left, top, across, down] = box as [number, number, number, number];
+      const u = left + across / 2;
+      const feet = camera.castToGround({ u, v: top + down });
+      expect(metresApart(feet, world(position))).toBeLessThan(1e-4);
+      expect(feet && camera.heightAbove(feet, { u, v: top })).toBeCloseTo(height, 4);
     }
   });
 });

@@ -13,7 +13,7 @@ export const NOTHING_SEEN: Seen = { calibrations: [], labels: [], detections: []
 
 const paths = (files: Inspection["labels"]) => files.map(({ path }) => path);
 
-export const seenIn = ({ calibrations, labels, detections }: Inspection, isCalibrated: boolean): Seen => ({
+const seenIn = ({ calibrations, labels, detections }: Inspection, isCalibrated: boolean): Seen => ({
   calibrations: paths(calibrations),
   labels: isCalibrated || calibrations.length > 0 ? paths(labels) : [],
   detections: paths(detections),
