@@ -32,7 +32,7 @@ def unlabelled_in(sequence: Sequence, runs: QuerySet[Run], done: Instants) -> It
     for run in runs.order_by("-pk"):
         if len(own := done.between(run.first, run.last)):
             done = done[(done.frame < run.first) | (done.frame > run.last)]
-            with_rows = run.output.read(*own.frame[[0, -1]].tolist(), names=[])
+            with_rows = run.output.read(int(own.frame[0]), int(own.frame[-1]), names=[])
             own = own[np.isin(own.frame, with_rows["frame"] if with_rows else [])]
             sampled = own[np.unique(own.time // _STEP_S, return_index=True)[1]]
             windows = (sampled[start : start + _WINDOW] for start in range(0, len(sampled), _WINDOW))
