@@ -17,7 +17,6 @@ from annotator.apps.accounts.selectors import project_for
 from annotator.apps.jobs import services as jobs
 from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.releases import checks, planning, selectors, serializers, services
-from annotator.apps.releases.frozen.charts import charts_of
 from annotator.apps.releases.frozen.contents import PartEntry
 from annotator.apps.releases.frozen.scoring import classes_in
 from annotator.apps.releases.splits import ReleasePlan
@@ -105,11 +104,13 @@ class ChartView(FileView):
     @extend_schema(responses={(200, "image/svg+xml"): OpenApiTypes.BINARY})
     def get(self, request: Request, release_id: int, chart: str) -> HttpResponse:
         """A chart: track-lengths, people-per-frame-N or fields-of-view-N, with the sequences numbered from 1."""
+        from annotator.apps.releases.frozen.charts import charts_of
+
         release = selectors.release_for(signed_in(request), release_id, Action.VIEW)
         charts = charts_of(selectors.statistics(release), [split["name"] for split in release.splits])
         if f"{chart}.svg" not in charts:
             raise Http404("The release has no such chart.")
-        return HttpResponse(charts[f"{chart}.svg"], content_type="image/svg+xml")
+        return HttpResponse(charts[f"{chart}.svg"](), content_type="image/svg+xml")
 
 
 class DifferenceView(APIView):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.apps.releases.frozen.charts import charts_of
 from annotator.apps.releases.frozen.coverage import LEAST_HEIGHT_PX
 from annotator.apps.releases.frozen.snapshot import Snapshot
 from annotator.apps.releases.frozen.statistics import (
@@ -41,9 +40,11 @@ def _table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 
 
 def write_card(folder: Path, snapshot: Snapshot, notes: Sequence[str], *, public: bool) -> None:
+    from annotator.apps.releases.frozen.charts import charts_of
+
     statistics, contents = statistics_of(snapshot, public=public), snapshot.contents
     (target := folder / "statistics").mkdir()
-    files = charts_of(statistics, [split.name for split in contents.splits])
+    files = {name: draw() for name, draw in charts_of(statistics, [each.name for each in contents.splits]).items()}
     files["statistics.json"] = json.dumps(asdict(statistics)).encode() + b"\n"
     # A sequence is given by its number, and a split's name starts with a letter or a digit: no cell is a formula.
     crowds, lengths = ["sequence,split,frame,people,done\n"], ["sequence,split,id,frames\n"]
