@@ -1,6 +1,6 @@
-import { v4 as uuid } from "uuid";
 import { answer, client, cropAddress, of, ofProject, P, S } from "./client";
 import type { components } from "./schema";
+import { uploadOne } from "./uploads";
 
 type Schemas = components["schemas"];
 export type AppearanceModels = Schemas["AppearanceModels"];
@@ -11,7 +11,6 @@ export type Lookalike = Schemas["Lookalike"];
 export type CropPlace = Schemas["CropPlace"];
 export type MapPoint = Schemas["MapPoint"];
 
-const PART_BYTES = 4 * 2 ** 20;
 const MAX_NAME = 200;
 
 export const appearance = {
@@ -31,19 +30,9 @@ export const appearance = {
   drawMap: (sequence: number) => answer(client.POST(`${S}embedding-map/`, of(sequence))),
 
   async upload(project_id: number, file: File, onProgress: (share: number) => void): Promise<AppearanceModels> {
-    const upload = uuid();
-    for (let offset = 0; offset < file.size; offset += PART_BYTES) {
-      onProgress(offset / file.size);
-      await answer(
-        client.PUT(`${P}appearance-uploads/{upload}/`, {
-          params: { path: { project_id, upload }, query: { offset } },
-          headers: { "Content-Type": "application/octet-stream" },
-          // The schema has no word for bytes but "string".
-          body: "",
-          bodySerializer: () => file.slice(offset, offset + PART_BYTES),
-        }),
-      );
-    }
+    const upload = await uploadOne(file, onProgress, (upload, query, body) =>
+      client.PUT(`${P}appearance-uploads/{upload}/`, { params: { path: { project_id, upload }, query }, ...body }),
+    );
     const body = { upload, name: file.name.slice(0, MAX_NAME) };
     return answer(client.POST(`${P}appearance-models/`, { ...ofProject(project_id), body }));
   },

@@ -1,7 +1,7 @@
 import { v4 as uuid } from "uuid";
-import { answer, client, of, S } from "./client";
-import { patiently } from "./imports";
+import { answer, client, of, patiently, S } from "./client";
 import type { components } from "./schema";
+import { uploadOne } from "./uploads";
 
 type Schemas = components["schemas"];
 
@@ -20,22 +20,11 @@ export type SiteState = Schemas["Site"];
 export type GroundForm = Schemas["GroundFileRequest"];
 
 const C = `${S}calibrating/` as const;
-const PIECE_BYTES = 4 * 2 ** 20;
 
 async function sent(sequence_id: number, file: File, onProgress: (share: number) => void) {
-  const upload = uuid();
-  for (let offset = 0; offset < file.size; offset += PIECE_BYTES) {
-    onProgress(offset / file.size);
-    const request = client.PUT(`${C}uploads/{upload}/`, {
-      params: { path: { sequence_id, upload }, query: { size: file.size, offset } },
-      headers: { "Content-Type": "application/octet-stream" },
-      body: "",
-      bodySerializer: () => file.slice(offset, offset + PIECE_BYTES),
-      ...patiently(),
-    });
-    await answer(request);
-  }
-  onProgress(1);
+  const upload = await uploadOne(file, onProgress, (upload, query, body) =>
+    client.PUT(`${C}uploads/{upload}/`, { params: { path: { sequence_id, upload }, query }, ...body }),
+  );
   return { upload, name: file.name };
 }
 

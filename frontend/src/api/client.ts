@@ -28,6 +28,14 @@ export const client = createClient<paths>({
   },
 });
 
+/** In place of the client's own timeout, since unpacking or indexing takes as long as it takes. */
+export const patiently = (timeoutMs?: number) => ({
+  fetch(request: Request) {
+    request.headers.set("X-CSRFToken", csrfToken());
+    return fetch(request, { signal: timeoutMs ? AbortSignal.timeout(timeoutMs) : null });
+  },
+});
+
 export async function answer<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
   const { data, error, response } = await request.catch(() => {
     throw new ApiError(0, "The server cannot be reached.");

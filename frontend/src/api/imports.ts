@@ -1,5 +1,6 @@
-import { answer, client, csrfToken, of, ofProject, P, S } from "./client";
+import { answer, client, of, ofProject, P, patiently, S } from "./client";
 import type { components } from "./schema";
+import { sendPiece, upload, type ChosenFile, type UploadProgress, type UploadServer } from "./uploads";
 
 type Schemas = components["schemas"];
 
@@ -12,7 +13,6 @@ export type Preview = Schemas["Preview"];
 export type PreviewView = Schemas["PreviewView"];
 export type Clock = Schemas["Clock"];
 export type Setup = Schemas["Setup"];
-export type Upload = Schemas["Upload"];
 /** Seconds, by camera. */
 export type Offsets = Readonly<Record<string, number>>;
 
@@ -32,16 +32,6 @@ export interface Moment {
 
 const I = "/api/imports/{import_id}/";
 const ofImport = (import_id: number) => ({ params: { path: { import_id } } });
-/** Long enough for a piece on a slow line; one that hangs is then sent again. */
-const PIECE_TIMEOUT_MS = 180_000;
-
-/** In place of the client's own timeout, since unpacking or indexing takes as long as it takes. */
-export const patiently = (timeoutMs?: number) => ({
-  fetch(request: Request) {
-    request.headers.set("X-CSRFToken", csrfToken());
-    return fetch(request, { signal: timeoutMs ? AbortSignal.timeout(timeoutMs) : null });
-  },
-});
 
 async function momentOf(request: Promise<{ data?: Blob; error?: unknown; response: Response }>): Promise<Moment> {
   const picture = await answer(request);
@@ -59,16 +49,15 @@ export const imports = {
   setUploading: (id: number, uploading: boolean) =>
     answer(client.PUT(I, { ...ofImport(id), ...patiently(), body: { uploading } })),
   discard: (id: number) => answer(client.DELETE(I, { ...ofImport(id), ...patiently() })),
-  files: (id: number) => answer(client.GET(`${I}files/`, { ...ofImport(id), ...patiently() })),
-  sendPiece: async (import_id: number, upload: Upload, offset: number, piece: Blob) => {
-    const request = client.PUT(`${I}files/`, {
-      params: { path: { import_id }, query: { ...upload, offset } },
-      headers: { "Content-Type": "application/octet-stream" },
-      body: "",
-      bodySerializer: () => piece,
-      ...patiently(PIECE_TIMEOUT_MS),
-    });
-    return (await answer(request)).received;
+  upload(import_id: number, chosen: readonly ChosenFile[], report: (progress: UploadProgress) => void) {
+    const server: UploadServer = {
+      files: () => answer(client.GET(`${I}files/`, { ...ofImport(import_id), ...patiently() })),
+      send: (file, offset, piece) =>
+        sendPiece(piece, (body) =>
+          client.PUT(`${I}files/`, { params: { path: { import_id }, query: { ...file, offset } }, ...body }),
+        ),
+    };
+    return upload(chosen, server, report);
   },
   inspect: (id: number, body: Answers) =>
     answer(client.POST(`${I}inspection/`, { ...ofImport(id), ...patiently(), body })),

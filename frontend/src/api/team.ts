@@ -1,7 +1,6 @@
 /** Accounts, invitations and assigned ranges. */
 
-import { answer, client, of, ofProject, P, S } from "./client";
-import { patiently } from "./imports";
+import { answer, client, of, ofProject, P, patiently, S } from "./client";
 import type { components } from "./schema";
 
 type Schemas = components["schemas"];

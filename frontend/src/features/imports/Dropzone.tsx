@@ -1,8 +1,8 @@
 import { FolderUp, Upload } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
+import type { ChosenFile } from "../../api/uploads";
 import { Button } from "../../ui/controls";
-import type { ChosenFile } from "./stores/uploader";
 
 const isShown = ({ path }: ChosenFile) => !/(^|\/)\./.test(path);
 

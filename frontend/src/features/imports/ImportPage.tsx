@@ -2,6 +2,7 @@ import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../../api/client";
 import { imports, setup, type Import, type Inspection, type Moment, type MomentQuery } from "../../api/imports";
 import type { SequenceSummary } from "../../api/types";
+import type { ChosenFile, UploadProgress } from "../../api/uploads";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { bytes, count } from "../../ui/format";
@@ -14,7 +15,6 @@ import { Discard, Finishing } from "./Finishing";
 import { DoneQuestion, OpenQuestion } from "./Questions";
 import { anchored, offsetsOf } from "./stores/offsets";
 import { ImportSession } from "./stores/session";
-import type { ChosenFile, UploadProgress } from "./stores/uploader";
 import { View } from "./View";
 import { Views, type Syncing } from "./Views";
 

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { imports, type Import } from "../../api/imports";
+import type { ChosenFile } from "../../api/uploads";
 import { Failure } from "../../ui/Failure";
 import { bytes, count, moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
@@ -9,7 +10,6 @@ import { Waiting } from "../../ui/Waiting";
 import { Dropzone } from "./Dropzone";
 import { ImportPage } from "./ImportPage";
 import { ServerFolders } from "./ServerFolders";
-import type { ChosenFile } from "./stores/uploader";
 
 /** With `?sequence=`, the files are added to that sequence. */
 export function StartPage({ projectId }: { projectId: number }) {

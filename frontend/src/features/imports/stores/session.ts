@@ -2,9 +2,9 @@
 
 import { computed, signal } from "@preact/signals";
 import { imports, type Answers, type Import, type Inspection, type Offsets, type Question } from "../../../api/imports";
+import type { ChosenFile, UploadProgress } from "../../../api/uploads";
 import { readDraft, writeDraft } from "../../../ui/use-draft";
 import { carriedOver, NOTHING_SEEN, withoutCalibration, type Seen } from "./carrying";
-import { upload, type ChosenFile, type UploadProgress } from "./uploader";
 
 /** The picture nearest to a time on the camera's own clock, or so many pictures on. */
 export interface Mark {
@@ -66,8 +66,7 @@ export class ImportSession {
     await this.attempt(async () => {
       await imports.setUploading(id, true);
       this.incomplete.value = true;
-      const server = { files: () => imports.files(id), send: imports.sendPiece.bind(null, id) };
-      await upload(files, server, (progress) => (this.progress.value = progress));
+      await imports.upload(id, files, (progress) => (this.progress.value = progress));
       await this.endUpload();
     });
     this.progress.value = null;

@@ -1,7 +1,11 @@
 /** Sending files piece by piece. The server says how much of each it has, so any piece may be sent again. */
 
-import { statusOf } from "../../../api/errors";
-import type { Upload } from "../../../api/imports";
+import { v5 as uuid } from "uuid";
+import { answer, patiently } from "./client";
+import { statusOf } from "./errors";
+import type { components } from "./schema";
+
+export type Upload = components["schemas"]["Upload"];
 
 export interface ChosenFile {
   /** Within what was dropped or picked. */
@@ -27,6 +31,8 @@ export interface UploadProgress {
 export const PIECE_BYTES = 4 * 2 ** 20;
 const AT_ONCE = 3;
 const RETRY_MS = 2000;
+/** Long enough for a piece on a slow line; one that hangs is then sent again. */
+const PIECE_TIMEOUT_MS = 180_000;
 
 const describe = ({ path, file }: ChosenFile): Upload => ({
   path,
@@ -52,7 +58,7 @@ export async function upload(
   let failed = false;
   const update = (change: Partial<UploadProgress>) => report((progress = { ...progress, ...change }));
 
-  async function sendPiece(each: ChosenFile, offset: number): Promise<number> {
+  async function sendFrom(each: ChosenFile, offset: number): Promise<number> {
     // Read first, or a file that has gone from the disk would look like a server that cannot be reached.
     const bytes = await each.file
       .slice(offset, offset + PIECE_BYTES)
@@ -73,7 +79,7 @@ export async function upload(
     for (let each = waiting.pop(); each; each = waiting.pop()) {
       let offset = 0;
       do {
-        const received = await sendPiece(each, offset);
+        const received = await sendFrom(each, offset);
         if (failed) return;
         update({ sent: progress.sent + received - offset, stalled: false });
         offset = received;
@@ -87,4 +93,38 @@ export async function upload(
     failed = true;
     throw error;
   });
+}
+
+const bodyOf = (piece: Blob) => ({
+  headers: { "Content-Type": "application/octet-stream" },
+  // The schema has no word for bytes but "string".
+  body: "",
+  bodySerializer: () => piece,
+  ...patiently(PIECE_TIMEOUT_MS),
+});
+type Body = ReturnType<typeof bodyOf>;
+type Put = Promise<{ error?: unknown; response: Response }>;
+
+/** Gives the number of the file's bytes that the server has. */
+export async function sendPiece(piece: Blob, put: (body: Body) => Put): Promise<number> {
+  const request = put(bodyOf(piece));
+  await answer(request);
+  return Number((await request).response.headers.get("Upload-Offset"));
+}
+
+/** Gives the upload's UUID. That is made from the file, so choosing the file again goes on where it stopped. */
+export async function uploadOne(
+  file: File,
+  onProgress: (share: number) => void,
+  put: (id: string, query: { size: number; offset: number }, body: Body) => Put,
+): Promise<string> {
+  if (!file.size) throw new Error(`${file.name} is empty.`);
+  const chosen = { path: file.name, file };
+  const id = uuid(keyOf(describe(chosen)), uuid.URL);
+  const server: UploadServer = {
+    files: () => Promise.resolve([]),
+    send: ({ size }, offset, piece) => sendPiece(piece, (body) => put(id, { size, offset }, body)),
+  };
+  await upload([chosen], server, ({ sent, size }) => onProgress(sent / size));
+  return id;
 }
