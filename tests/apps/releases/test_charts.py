@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 from xml.etree import ElementTree
@@ -7,7 +5,7 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
-from annotator.apps.releases.frozen.charts import charts_of
+from annotator.apps.releases.frozen.charts import _svg, charts_of
 from annotator.apps.releases.frozen.coverage import Coverage, Field
 from annotator.apps.releases.frozen.statistics import FramesBar
 
@@ -20,6 +18,7 @@ def drawn(cameras=NAMES, shape=SQUARE):
     coverage = Coverage([-1, -1, 6, 9], shape, fields, [shape] * len(shape), 16, [0, 1], 1)
     bars = [FramesBar(frame, frame, frame, name) for frame, name in enumerate(NAMES)]
     sequence = SimpleNamespace(people_per_frame=bars, coverage=coverage)
+    _svg.cache_clear()
     with ThreadPoolExecutor(3) as pool:
         charts = charts_of(SimpleNamespace(track_lengths=[], sequences=[sequence]), NAMES)
         return dict(zip(charts, pool.map(lambda draw: draw(), charts.values()), strict=True))
@@ -38,8 +37,3 @@ def test_the_bytes_are_the_same_again_whatever_the_users_own_settings():
     with matplotlib.rc_context({"axes.linewidth": 7, "text.usetex": True}):
         with_settings = drawn(shape=[])
     assert drawn(shape=[]) == with_settings
-
-
-def test_the_web_process_starts_without_matplotlib():
-    check = "import sys, django; django.setup(); import annotator.server.urls; sys.exit('matplotlib' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

@@ -12,6 +12,7 @@ from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
+from cachetools import LRUCache, cached
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -36,6 +37,7 @@ _STYLE = {
     # The font that comes with matplotlib, so that every machine measures text alike.
     "font.sans-serif": ["DejaVu Sans"],
     "font.size": 12,
+    "axes.axisbelow": True,
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), _INK),
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.formatter.useoffset": False},
     **{"legend.frameon": False, "legend.handlelength": 0.8, "legend.handletextpad": 0.4, "legend.borderaxespad": 0},
@@ -45,17 +47,19 @@ _DRAWING = threading.Lock()
 ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
 
 
-def _axes(height: float, left: float, bottom: float, top: float) -> Axes:
+def _figure(height: float, left: float, bottom: float, top: float) -> tuple[Figure, Axes]:
     """The figure's height and its margins are in the SVG's units."""
     box = (left / _WIDTH, bottom / height, (_WIDTH - left - 20) / _WIDTH, (height - bottom - top) / height)
-    return Figure((_WIDTH / 72, height / 72), dpi=72).add_axes(box)
+    figure = Figure((_WIDTH / 72, height / 72), dpi=72)
+    return figure, figure.add_axes(box)
 
 
-def _bars(bars: Sequence[Bar], label: str, splits: Sequence[str] = (), *, ranges: bool = False) -> Axes:
+def _bars(bars: Sequence[Bar], label: str, splits: Sequence[str] = (), *, ranges: bool = False) -> Figure:
     def colour(split: str) -> str:
         return COLOURS[splits.index(split) % len(COLOURS) if splits else 0]
 
-    axes, half = _axes(220, left=54, bottom=44, top=28), 0.47 if len(bars) < 60 else 0.5
+    figure, axes = _figure(220, left=70, bottom=44, top=28)
+    half = 0.47 if len(bars) < 60 else 0.5
     faint = [isinstance(bar, FramesBar) and not bar.done for bar in bars]
     corners = [
         [(x - half, 0), (x - half, bar.value), (x + half, bar.value), (x + half, 0)] for x, bar in enumerate(bars)
@@ -67,22 +71,22 @@ def _bars(bars: Sequence[Bar], label: str, splits: Sequence[str] = (), *, ranges
     axes.set_xticks(ticks, [names[tick] for tick in ticks])
     levels = MaxNLocator(4, steps=[1, 2, 5, 10], integer=True).tick_values(0, max([1, *(bar.value for bar in bars)]))
     axes.set_yticks(levels, [f"{level:,.0f}" for level in levels])
-    axes.set(xlim=(-0.5, max(len(bars), 1) - 0.5), xlabel=label, ylabel="People", axisbelow=True)
+    axes.set(xlim=(-0.5, max(len(bars), 1) - 0.5), ylim=(0, levels[-1]), xlabel=label, ylabel="People")
     axes.grid(axis="y", color=_INK, alpha=0.25)
     if shown := list(dict.fromkeys(bar.split for bar in bars if bar.split)):
         keys = [Patch(facecolor=colour(split), label=split) for split in shown]
         axes.legend(handles=keys, ncols=len(keys), loc="lower left", bbox_to_anchor=(0, 1.02))
     if any(faint):
         axes.set_title("Faint frames are not done: people may be missing", loc="right", size=12, y=1.02)
-    return axes
+    return figure
 
 
-def _map(coverage: Coverage) -> Axes:
+def _map(coverage: Coverage) -> Figure:
     """A site that is longer in y is turned a quarter, so that it fills a page's width."""
     x0, y0, x1, y1 = coverage.bounds
     turned = y1 - y0 > x1 - x0
     across, down, order = ((y0, y1), (x1, x0), -1) if turned else ((x0, x1), (y0, y1), 1)
-    axes = _axes(min(480, 690 * np.ptp(down) / np.ptp(across)) + 94, left=90, bottom=74, top=20)
+    figure, axes = _figure(min(480, 690 * np.ptp(down) / np.ptp(across)) + 94, left=90, bottom=74, top=20)
     names = ("x (m)", "y (m)")[::order]
     axes.set(xlim=across, ylim=down, xlabel=names[0], ylabel=names[1], aspect="equal")
     axes.ticklabel_format(style="plain")
@@ -112,15 +116,17 @@ def _map(coverage: Coverage) -> Axes:
     counts = range(1, levels + 1, -(-levels // 10) or 1)
     keys = [Patch(facecolor=COLOURS[0], alpha=1 - (1 - opacity) ** count, label=str(count)) for count in counts]
     keys.insert(0, Patch(visible=False, label="Seen by"))
-    axes.figure.legend(handles=keys, ncols=len(keys), loc="lower center", columnspacing=1)
-    return axes
+    figure.legend(handles=keys, ncols=len(keys), loc="lower center", columnspacing=1)
+    return figure
 
 
-def _svg(title: str, draw: Callable[[], Axes]) -> bytes:
+# Every archive's card has them, and they take longer than writing a short release.
+@cached(LRUCache(64), key=lambda _, draw: repr((draw.args, draw.keywords)), lock=threading.Lock())
+def _svg(title: str, draw: partial[Figure]) -> bytes:
     with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type")) | {"Title": title}
-        draw().figure.savefig(content := io.BytesIO(), format="svg", transparent=True, metadata=metadata)
+        draw().savefig(content := io.BytesIO(), format="svg", transparent=True, metadata=metadata)
     svg = ElementTree.fromstring(content.getvalue())
     svg.attrib |= {"fill-rule": "evenodd", "stroke-linejoin": "round"}
     svg.attrib |= {side: svg.attrib[side].removesuffix("pt") for side in ("width", "height")}
