@@ -104,7 +104,11 @@ def _ply(content: bytes, path: Path) -> tuple[Floats, Ints, Ints]:
 
 
 def _obj(content: bytes, path: Path) -> tuple[Floats, Ints, Ints]:
-    """trimesh's reader cuts every face into a fan, which would fill in the stairwell of an L-shaped floor."""
+    """Not trimesh's reader, which gives a wrong ground without an error.
+
+    It fills in the stairwell of an L-shaped floor, counts relative indices from the file's end, skips lines with
+    tabs, and drops a face that is cut off.
+    """
     coordinates, corners, counts = array("d"), array("q"), array("q")
     for line, text in enumerate(re.sub(rb"\\\r?\n", b" ", content).splitlines(), start=1):
         kind, *words = text.partition(b"#")[0].split() or [b""]

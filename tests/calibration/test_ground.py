@@ -131,6 +131,12 @@ def test_a_bad_mesh_is_refused_with_its_cause(read, name, content, cause):
         read(content, name)
 
 
+def test_an_objs_relative_indices_count_back_from_their_own_line(tmp_path):
+    lower, upper = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf -3 -2 -1\n", "v\t0 0 1 # top\nv 4 0 1\nv 0 4 1\nf\t-3 -2 -1\n"
+    (path := tmp_path / "two.obj").write_text(lower + upper)
+    assert mesh.read(path).faces.tolist() == [[0, 1, 2], [3, 4, 5]]
+
+
 def test_a_floor_of_one_bent_face_keeps_its_well(tmp_path):
     corners = np.array([[4, 1, 0], [1, 1, 0], [1, 4, 0], [0, 4, 0], [0, 0, 0], [4, 0, 0]], float)
     (path := tmp_path / "l.obj").write_bytes(stairs.as_obj(corners, np.arange(6)[None]))
