@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
@@ -11,7 +11,6 @@ from django.views.decorators.http import require_safe
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import project_for
-from annotator.apps.sequences.selectors import sequence_for
 
 
 @require_safe
@@ -32,9 +31,3 @@ def guarded(access: Callable[..., object], *action: Action) -> Callable[..., Htt
 
 
 project = guarded(project_for, Action.VIEW)
-
-
-def editor(request: HttpRequest, sequence_id: int) -> HttpResponse:
-    if not sequence_for(signed_in(request), sequence_id, Action.VIEW).calibrated:
-        return redirect(f"/sequences/{sequence_id}/setup/")
-    return home(request)

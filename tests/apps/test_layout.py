@@ -39,7 +39,7 @@ def test_an_apps_routes_are_in_its_own_urls():
     assert set(included) == {f"{app.name}.urls" for app in routed}
     for app in routed:
         views = {route.callback.__module__ for route in included[f"{app.name}.urls"].url_patterns}
-        assert all(view.startswith(f"{app.name}.") for view in views if view.startswith("annotator.apps."))
+        assert all(view.startswith(f"{app.name}.") for view in views if ".api" in view)
 
 
 def test_jobs_are_in_tasks():

@@ -1,12 +1,13 @@
 from django.urls import path
 
 from annotator.apps.appearance import api
+from annotator.apps.sequences.pages import editor
 from annotator.server import pages
 from annotator.server.rest import PROJECT, SEQUENCE
 
 urlpatterns = [
     path("projects/<int:project_id>/appearance/", pages.project),
-    path("sequences/<int:sequence_id>/appearance/", pages.editor),
+    path("sequences/<int:sequence_id>/appearance/", editor),
     path(PROJECT + "appearance-models/", api.ModelsView.as_view()),
     path(PROJECT + "appearance-uploads/<uuid:upload>/", api.WeightsPieceView.as_view()),
     path(PROJECT + "appearance-choice/", api.ChoiceView.as_view()),

@@ -1,13 +1,13 @@
 from django.urls import path
 
 from annotator.apps.review import api
-from annotator.server import pages
+from annotator.apps.sequences.pages import editor
 from annotator.server.rest import SEQUENCE
 
 urlpatterns = [
-    path("sequences/<int:sequence_id>/review/", pages.editor),
-    path("sequences/<int:sequence_id>/tracks/", pages.editor),
-    path("sequences/<int:sequence_id>/runs/", pages.editor),
+    path("sequences/<int:sequence_id>/review/", editor),
+    path("sequences/<int:sequence_id>/tracks/", editor),
+    path("sequences/<int:sequence_id>/runs/", editor),
     path(SEQUENCE + "cards/", api.CardsView.as_view()),
     path(SEQUENCE + "answers/", api.AnswersView.as_view()),
     path(SEQUENCE + "contact-sheet/", api.SheetView.as_view()),

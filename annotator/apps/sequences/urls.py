@@ -1,11 +1,11 @@
 from django.urls import path
 
 from annotator.apps.sequences.api import pictures, sequences
-from annotator.server import pages
+from annotator.apps.sequences.pages import editor
 from annotator.server.rest import SEQUENCE
 
 urlpatterns = [
-    path("sequences/<int:sequence_id>/", pages.editor),
+    path("sequences/<int:sequence_id>/", editor),
     path("api/sequences/", sequences.SequencesView.as_view()),
     path(SEQUENCE, sequences.SequenceView.as_view()),
     path(SEQUENCE + "calibrations/", sequences.CalibrationsView.as_view()),

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotator.apps.sequences.pages import editor
 from annotator.apps.team import api
 from annotator.server import pages
 from annotator.server.rest import PROJECT, SEQUENCE
@@ -7,7 +8,7 @@ from annotator.server.rest import PROJECT, SEQUENCE
 urlpatterns = [
     path("work/", pages.home),
     path("projects/<int:project_id>/team/", pages.project),
-    path("sequences/<int:sequence_id>/ranges/", pages.editor),
+    path("sequences/<int:sequence_id>/ranges/", editor),
     path("api/work/", api.WorkView.as_view()),
     path(PROJECT + "progress/", api.TeamProgressView.as_view()),
     path(SEQUENCE + "assignments/", api.AssignmentsView.as_view()),
