@@ -15,10 +15,8 @@ from calibration.camera import Camera
 from calibration.region import Region
 from calibration.table import Table
 
-# The first releases recorded neither.
-UNKNOWN = "unknown"
-ORIGINS = ("person", "interpolated", "model", "import", UNKNOWN)
-STATES = ("proposed", "accepted", "verified", UNKNOWN)
+ORIGINS = ("person", "interpolated", "model", "import")
+STATES = ("proposed", "accepted", "verified")
 FRAMES_AT_ONCE = 50
 
 

@@ -1,4 +1,4 @@
-"""`make bench-api`: Schemathesis on a server of its own, with the contents of the newest released data folder.
+"""`make bench-api`: Schemathesis on a server of its own, with the data folder of 0.2.0.
 
 Name a database (sqlite, postgresql) to try only that, or give another number of examples for each operation.
 """
@@ -35,7 +35,7 @@ _DESTRUCTIVE = ["(members|finish)_|_destroy", "releases_deletion", "sequences_de
 
 
 def fuzz(folder, **backing):
-    shutil.unpack_archive(max(FIXTURES.glob("*.zip")), folder / "backup")
+    shutil.unpack_archive(FIXTURES / "0.2.0.zip", folder / "backup")
     with Installation(folder / "home", **backing) as installation:
         installation.command("restore", folder / "backup")
         session, ids = json.loads(installation.script(_STOCKING))

@@ -25,7 +25,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.data.classes import PERSON
 from annotator.data.tables import Instants
 from annotator.formats import registry
-from annotator.formats.dataset import ORIGINS, STATES, UNKNOWN, Rows
+from annotator.formats.dataset import ORIGINS, STATES, Rows
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.server.bulk import insert_rows, set_column
@@ -177,13 +177,9 @@ def _rows_of(labels: Labels, cameras: int) -> Rows:
         for frame, number, camera in labels.occluded:
             if (frame, number) in place:
                 occluded[place[frame, number], camera] = True
-
-    def column(stated: Ints | None, names: tuple[str, ...], usual: str) -> Ints:
-        unknown = names.index(UNKNOWN)
-        known = np.full(len(tracks), unknown) if stated is None else stated
-        return np.where(known == unknown, names.index(usual), known)
-
-    return Rows(tracks, column(labels.origin, ORIGINS, "import"), column(labels.state, STATES, "verified"), occluded)
+    origin = np.full(len(tracks), ORIGINS.index("import")) if labels.origin is None else labels.origin
+    state = np.full(len(tracks), STATES.index("verified")) if labels.state is None else labels.state
+    return Rows(tracks, origin, state, occluded)
 
 
 def _cut(rows: Rows, between: Bools) -> Iterator[Rows]:

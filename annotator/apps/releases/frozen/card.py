@@ -24,7 +24,6 @@ _ORIGINS = {
     "interpolated": "interpolated between keyframes",
     "model": "placed by a model",
     "import": "imported",
-    "unknown": "of unrecorded origin",
 }
 
 
