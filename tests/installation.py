@@ -2,8 +2,6 @@
 
 import http.client
 import json
-import subprocess
-import sys
 import time
 import uuid
 from pathlib import Path
@@ -47,9 +45,7 @@ class Installation(Server):
         return [Client(self.port, key) for key in self.script(first + _SESSIONS.format(count=count)).split()[-count:]]
 
     def add_worker(self):
-        with (self.home / "workers.log").open("a") as log:
-            command = [sys.executable, "-m", "annotator", "worker"]
-            self.workers.append(subprocess.Popen(command, env=self.environment, stdout=log, stderr=log))
+        self.workers.append(self.launch(["worker"], self.home / "workers.log", self.home / "workers.log"))
 
     def kill_worker(self):
         """The oldest."""

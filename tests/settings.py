@@ -1,10 +1,13 @@
 """The real settings, in a data folder that is thrown away."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
+# By default the collector runs after every 700 new objects, which is slow while libraries are imported.
+gc.set_threshold(50_000)
 os.environ["ANNOTATOR_HOME"] = tempfile.mkdtemp(prefix="annotator-tests-")
 atexit.register(shutil.rmtree, os.environ["ANNOTATOR_HOME"], ignore_errors=True)
 os.environ.pop("BROKER_URL", None)

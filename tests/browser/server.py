@@ -1,12 +1,15 @@
 """The real `annotator serve`, with its workers, in a home of its own."""
 
 import os
-import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
+from pathlib import Path
+
+from tests.processes import Forked
 
 PASSWORD = "a long test password"
 PATIENCE_S = 120
@@ -27,6 +30,9 @@ def free_port():
 
 
 class Server:
+    # Tests set this. Benchmarks measure time and memory, so their processes start as a user's do.
+    forks = False
+
     def __init__(self, home, **variables):
         self.log = home / "serve.log"
         # A developer's own database and broker are not the tests' to use.
@@ -37,11 +43,21 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
 
+    def launch(self, arguments, stdout, stderr, stdin=Path(os.devnull)):
+        """The streams are paths, which the process adds to."""
+        arguments = list(map(str, arguments))
+        if self.forks:
+            return Forked(arguments, self.environment, stdin, stdout, stderr)
+        with stdin.open() as given, stdout.open("a") as out, stderr.open("a") as errors:
+            command = [sys.executable, "-m", "annotator", *arguments]
+            return subprocess.Popen(command, env=self.environment, stdin=given, stdout=out, stderr=errors)
+
     def command(self, *arguments, stdin=""):
-        command = [sys.executable, "-m", "annotator", *map(str, arguments)]
-        done = subprocess.run(command, env=self.environment, input=stdin, text=True, capture_output=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+        with tempfile.TemporaryDirectory() as folder:
+            given, out, errors = (Path(folder, name) for name in ("stdin", "stdout", "stderr"))
+            given.write_text(stdin)
+            assert self.launch(arguments, out, errors, given).wait() == 0, errors.read_text()
+            return out.read_text()
 
     def commands(self, *commands):
         """Several in one process, which takes longer to start than they do to run."""
@@ -51,15 +67,14 @@ class Server:
     def start(self, *options, command="serve"):
         if self.process:
             return
-        with self.log.open("w") as log:
-            arguments = [sys.executable, "-m", "annotator", command, "--port", str(self.port), *options]
-            self.process = subprocess.Popen(arguments, env=self.environment, stdout=log, stderr=log)
+        self.log.write_text("")
+        self.process = self.launch([command, "--port", self.port, *options], self.log, self.log)
         wait_until(lambda: self.url in self.log.read_text() or self.process.poll() is not None, "the server")
         assert self.process.poll() is None, self.log.read_text()
 
     def stop(self):
         if self.process:
-            self.process.send_signal(signal.SIGTERM)
+            self.process.terminate()
             self.process.wait(PATIENCE_S)
             self.process = None
 
