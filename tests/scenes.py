@@ -79,13 +79,13 @@ def write_scene(folder, frames=16, people=3, videos=False, truth=None):
     return truth
 
 
-def write_backbone(folder):
+def write_backbone(folder, **model_args):
     """A tiny untrained network, in a folder as timm saves one."""
     # Imported here, since torch takes seconds and most tests do not need it.
     import timm.utils
     from safetensors.torch import save_file
 
-    (folder / "config.json").write_text(json.dumps({"architecture": "test_resnet"}))
+    (folder / "config.json").write_text(json.dumps({"architecture": "test_resnet", "model_args": model_args}))
     timm.utils.random_seed(0)
-    save_file(timm.create_model("test_resnet").state_dict(), folder / "model.safetensors")
+    save_file(timm.create_model("test_resnet", **model_args).state_dict(), folder / "model.safetensors")
     return folder

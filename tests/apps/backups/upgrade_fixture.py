@@ -1,6 +1,6 @@
 """A little of everything that can be stored, and what a user sees of it. These functions run in `annotator shell`.
 
-Before a release, `python -m tests.apps.backups.upgrade_fixture` writes that version's file in fixtures/released.
+Before a release, `python -m tests.apps.backups.upgrade_fixture` writes that version's files in fixtures/released.
 """
 
 import hashlib
@@ -9,11 +9,13 @@ import shutil
 import tempfile
 import tomllib
 import uuid
+from dataclasses import replace
 from pathlib import Path
 
 FIXTURES = Path(__file__).parents[3] / "fixtures/released"
 _OF_A_SEQUENCE = ("", "calibrations/", "tracks/?first=0&last=99", "notes/", "operations/?after=0", "jobs/")
-_OF_A_PROJECT = ("members/", "labelling/", "releases/")
+_OF_ITS_RUNS = ("run-options/", "past-runs/", "contact-sheet/", "embedding-map/")
+_OF_A_PROJECT = ("members/", "labelling/", "releases/", "invitations/", "appearance-models/")
 _OF_A_RELEASE = ("", "entries/", "exports/")
 
 
@@ -60,6 +62,46 @@ def fill():
     editor.http.post(f"/api/sequences/{sequence_named('mistake').pk}/deletion/")
 
 
+def fill_with_models():
+    """What takes torch to make: a detector's boxes, trained models and embeddings, and runs that leave questions."""
+    import numpy as np
+    from django.conf import settings
+
+    from annotator.apps.jobs.runner import run_job
+    from annotator.apps.sequences.selectors import sequence_named
+    from annotator.formats import detections_csv
+    from tests.editing import Editor, command
+    from tests.plugins.knowing import CAMERAS
+    from tests.scenes import write_backbone, write_scene
+
+    write_scene(scene := settings.HOME / "recordings/hall", people=4)
+    boxes, rng = detections_csv.read(scene / "detections.csv", CAMERAS), np.random.default_rng(0)
+    boxes = replace(boxes, box=boxes.box + rng.normal(0, 2, boxes.box.shape), score=rng.uniform(0.8, 1, len(boxes)))
+    # Only the first camera sees the fourth person, and the first and second after frame 7.
+    person = np.arange(len(boxes)) % 4
+    seen = (boxes.camera == 0) | (person == 2) | ((person < 2) & (boxes.frame < 8))
+    detections_csv.write(scene / "detections.csv", boxes[seen], CAMERAS)
+    write_backbone(Path(settings.BACKBONE), channels=[8] * 4, stem_width=8)
+    for name in ("labelled", "proposed"):
+        command("import_sequence", scene, "--name", name)
+    command("import_detections", "labelled", scene / "detections.csv")
+    command("import_labels", "labelled", scene / "truth.csv")
+    command("import_run", "labelled", scene / "truth.csv", "--name", "outside")
+    command("train_tracker", "--project", "Default", "--steps", 3, "--wait")
+    command("propose", "labelled", "--wait", "--no-appearance", "--tracker-model", 1)
+    command("train_reid", "labelled", "--range", "0-11", "--steps", 8, "--wait")
+    command("propose", "proposed", "--wait", "--detect", "--range", "0-13")
+    editor = Editor(sequence_named("labelled"), "admin")
+    run_job(editor.post("embedding-map/", {}).json()["id"])
+    assert editor.http.put("/api/projects/1/appearance-choice/", {"model": 1}, format="json").status_code == 200
+    command("make_release", "v1", "labelled", "--split", "train=0-7", "test=8-15", "--withhold", "test")
+    editor.url = f"/api/sequences/{sequence_named('proposed').pk}/"
+    *_, card = editor.post("cards/", {"client": editor.client, "count": 5, "thorough": True}).json()["cards"]
+    answer = {"id": str(uuid.uuid4()), "client": editor.client, "card": card["id"], "verdict": "yes"}
+    assert editor.post("answers/", answer).status_code == 200
+    editor.post("cards/", {"client": editor.client, "count": 0})
+
+
 def _admin():
     from django.conf import settings
     from django.contrib.auth.models import User
@@ -76,24 +118,39 @@ def look():
 
     client, seen = _admin(), {}
 
-    def get(route):
-        if (response := client.get(f"/api/{route}")).status_code == 200:
+    def get(route, body=None):
+        address = f"/api/{route}"
+        response = client.get(address) if body is None else client.post(address, body, "application/json")
+        if response.status_code == 200:
             content = b"".join(response) if response.streaming else response.content
             is_json = response["Content-Type"] == "application/json"
             seen[route] = json.loads(content) if is_json else hashlib.sha256(content).hexdigest()
         return seen.get(route, [])
 
     for sequence in get("sequences/"):
-        for route in (*_OF_A_SEQUENCE, "assignments/"):
-            get(f"sequences/{sequence['id']}/{route}")
-        assert client.get(f"/api/sequences/{sequence['id']}/pictures/3/7/").status_code == 200
-        for job in seen[f"sequences/{sequence['id']}/jobs/"]:
+        own = f"sequences/{sequence['id']}/"
+        for route in (*_OF_A_SEQUENCE, "assignments/", *_OF_ITS_RUNS):
+            get(own + route)
+        assert client.get(f"/api/{own}pictures/3/7/").status_code == 200
+        for job in seen[f"{own}jobs/"]:
             get(f"jobs/{job['id']}/download/")
+        for run in seen[f"{own}past-runs/"]:
+            get(f"{own}past-runs/{run['id']}/")
+            get(f"{own}past-runs/{run['id']}/tracks/?first=0&last=99")
+        track = min(seen[f"{own}tracks/?first=0&last=99"]["tracks"], key=lambda each: each["number"])
+        get(f"{own}tracks/{track['id']}/lookalikes/")
+        get(f"{own}snap/", track["segments"][0]["keyframes"][0])
+        for card in get(f"{own}cards/", {"client": str(uuid.UUID(int=1)), "count": 5, "thorough": True})["cards"]:
+            del card["id"]
+        # It counts the pictures that the detector has yet to search. How long they take depends on the version.
+        get(f"{own}run-estimates/", {"detect": True}).pop("seconds")
         with tempfile.TemporaryDirectory() as out:
             command("export", sequence["name"], "--format", "csv", "--include-proposed", "--out", out)
             seen[f"export of {sequence['name']}"] = Path(out, "all/tracks.csv").read_text()
-    for route in (*_OF_A_PROJECT, "invitations/"):
+    for route in _OF_A_PROJECT:
         get(f"projects/1/{route}")
+    for model in seen["projects/1/appearance-models/"]["models"]:
+        get(f"appearance-models/{model['id']}/weights/")
     # The exports above have made releases of their own.
     for release in seen.pop("projects/1/releases/", []):
         for route in () if release["automatic"] else _OF_A_RELEASE:
@@ -127,14 +184,49 @@ def undo_the_swap():
     print(client.post("/api/sequences/1/operations/", operation, "application/json").status_code)
 
 
+def delete_the_release():
+    """Until it has gone for good, no export has the embeddings of a model that learned its withheld labels."""
+    from tests.editing import command
+
+    assert _admin().post("/api/releases/1/deletion/").status_code < 300
+    command("empty_trash", "--days", 0)
+
+
+def move_to_postgresql():
+    """The data folder's SQLite file, in the schema that it has. `annotator shell` would migrate it first."""
+    import django
+
+    django.setup()
+    from django.conf import settings
+    from django.core.management.color import no_style
+    from django.db import connection, connections, transaction
+    from django.db.backends.sqlite3.base import DatabaseWrapper
+    from django.db.migrations.executor import MigrationExecutor
+    from django.db.migrations.recorder import MigrationRecorder
+
+    from annotator.server.bulk import insert_rows
+
+    file = {"ENGINE": "django.db.backends.sqlite3", "NAME": settings.HOME / "annotator.sqlite3", "OPTIONS": {}}
+    connections["file"] = DatabaseWrapper(connection.settings_dict | file, "file")
+    # The last migration of each app.
+    targets = dict(sorted(MigrationRecorder(connections["file"]).applied_migrations()))
+    models = MigrationExecutor(connection).migrate(list(targets.items())).apps.get_models(include_auto_created=True)
+    with transaction.atomic(), connection.cursor() as cursor:
+        for model in models:
+            names = [field.name for field in model._meta.local_fields]
+            if rows := list(model._base_manager.using("file").values_list(*names)):
+                insert_rows(model, names, rows)
+        for statement in connection.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+    connections["file"].close()
+    file["NAME"].unlink()
+
+
 def call(installation, *steps):
     """What each of those functions printed, as JSON. A tuple is a command. One process runs them all."""
-    calls = (
-        f"command{tuple(map(str, each))}" if isinstance(each, tuple) else f"upgrade_fixture.{each}()" for each in steps
-    )
-    said = installation.script(
-        "\n".join(["from tests.editing import command", "from tests.apps.backups import upgrade_fixture", *calls])
-    )
+    calls = (f"command{tuple(map(str, each))}" if isinstance(each, tuple) else f"{each}()" for each in steps)
+    imports = ["from tests.editing import command", "from tests.apps.backups.upgrade_fixture import *"]
+    said = installation.script("\n".join([*imports, *calls]))
     return [json.loads(line) for line in said.splitlines()]
 
 
@@ -142,9 +234,11 @@ if __name__ == "__main__":
     from tests.installation import Installation
 
     version = tomllib.loads(Path("pyproject.toml").read_text())["project"]["version"]
-    with tempfile.TemporaryDirectory() as folder:
-        installation, backup = Installation(Path(folder, "home"), ANNOTATOR_HOSTS="testserver"), Path(folder, "backup")
-        call(installation, "fill")
-        installation.command("backup", backup)
-        (backup / "seen.json").write_text(json.dumps(call(installation, "look")[0]))
-        shutil.make_archive(FIXTURES / version, "zip", backup)
+    for name, filling in ((version, "fill"), (f"{version}-models", "fill_with_models")):
+        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as backbone:
+            installation = Installation(Path(folder, "home"), ANNOTATOR_HOSTS="testserver", ANNOTATOR_BACKBONE=backbone)
+            installation.detect_by_knowing(installation.home / "recordings/hall", pause_s=0)
+            call(installation, filling)
+            installation.command("backup", backup := Path(folder, "backup"))
+            (backup / "seen.json").write_text(json.dumps(call(installation, "look")[0]))
+            shutil.make_archive(FIXTURES / name, "zip", backup)
