@@ -122,3 +122,12 @@ def overall_scores(scenes, results):
     accumulators = [events(scene.truth, tracks, scene.region) for scene, tracks in zip(scenes, results, strict=True)]
     table = motmetrics.metrics.create().compute_many(accumulators, metrics=["mota", "idf1"], generate_overall=True)
     return 100 * table.loc["OVERALL"].to_numpy()
+
+
+def write_plugin(folder, code, groups):
+    """The module `my_lab` with those entry points, as pip would install it."""
+    (folder / "my_lab.py").write_text(code)
+    (about := folder / "my_lab-1.0.dist-info").mkdir()
+    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: my-lab\nVersion: 1.0\n")
+    lines = [line for group, names in groups.items() for line in (f"[{group}]", *map(" = ".join, names.items()))]
+    (about / "entry_points.txt").write_text("\n".join(lines))

@@ -11,7 +11,7 @@ import pytest
 from annotator.vision.detection import load_detector
 from annotator.vision.pipeline import propose_tracks
 from calibration.errors import InputError
-from tests.vision.staging import hall, mota_and_idf1, painter
+from tests.vision.staging import hall, mota_and_idf1, painter, write_plugin
 
 MANUAL = Path(__file__).parents[2] / "docs/reference/python.md"
 
@@ -22,11 +22,7 @@ def installed(tmp_path, monkeypatch):
     code, project = (re.search(rf"```{language}\n(.*?)```", section, re.DOTALL)[1] for language in ("python", "toml"))
     groups = tomllib.loads(project)["project"]["entry-points"]
     groups["annotator.trackers"] |= {"broken": "my_lab:Missing", "no-tracker": "my_lab:Colours"}
-    (tmp_path / "my_lab.py").write_text(code)
-    (about := tmp_path / "my_lab-1.0.dist-info").mkdir()
-    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: my-lab\nVersion: 1.0\n")
-    lines = [line for group, names in groups.items() for line in (f"[{group}]", *map(" = ".join, names.items()))]
-    (about / "entry_points.txt").write_text("\n".join(lines))
+    write_plugin(tmp_path, code, groups)
     monkeypatch.syspath_prepend(tmp_path)
     yield
     sys.modules.pop("my_lab", None)
