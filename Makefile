@@ -2,7 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: install demo test lint bundle browser
+# In memory, where there is room, a commit to a test's database does not wait for the disk.
+MEMORY := $(shell df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 6000000 { print "TMPDIR=/dev/shm" }')
+# The tests start many processes, which compile everything anew where Python is told to keep no bytecode.
+PYTEST := $(BIN)/python -m compileall -q annotator calibration && \
+	$(MEMORY) OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+.PHONY: install demo check test test-thorough lint bundle browser
 
 install: .venv/installed
 
@@ -19,19 +25,24 @@ frontend/node_modules/installed: frontend/package-lock.json
 	touch $@
 
 browser: install
-	@if command -v chromium >/dev/null; then :; \
+	@if command -v chromium-headless-shell >/dev/null; then :; \
 	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
-		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium; \
-	else $(BIN)/playwright install chromium; fi
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium chromium-headless-shell; \
+	elif ! command -v chromium >/dev/null; then $(BIN)/playwright install chromium; fi
 
 demo: install
 	$(BIN)/annotator demo --port $(PORT)
 
+check: install frontend/node_modules/installed
+	cd frontend && npm test
+	$(PYTEST) --ignore tests/browser -m 'not (processes or networks or real_data or generated or thorough)'
+
 test: install browser frontend/node_modules/installed
 	cd frontend && npm test
-	@# The tests start many processes, which compile everything anew where Python is told to keep no bytecode.
-	$(BIN)/python -m compileall -q annotator calibration
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(PYTEST)
+
+test-thorough: install browser frontend/node_modules/installed
+	$(PYTEST) -m thorough
 
 bundle: install frontend/node_modules/installed
 	cd frontend && npm run types && npm run build

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -7,12 +8,25 @@ from hypothesis import settings
 from annotator.apps.accounts.services import open_project
 from annotator.apps.sequences.services import create_sequence
 from annotator.formats.assembly import read_scene
+from tests.browser.server import Server
 from tests.editing import Editor
 from tests.scenes import write_backbone, write_scene
 from tests.services import program, running_postgres, running_redis
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+Server.forks = True
+# A test has the marker if it has one of these fixtures, or if its file imports one of these names.
+MARKED_BY = {
+    "processes": {"installation", "postgres", "Installation", "subprocess"},
+    "networks": {"one_thread", "tiny_backbone", "torch"},
+    "real_data": {"shared"},
+}
+
+
+def pytest_collection_finish():
+    """Otherwise the collector walks again and again through all that has been imported."""
+    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -20,6 +34,9 @@ def pytest_collection_modifyitems(items):
     """Of the parallel processes, one takes all the browser tests, which share a server, and each takes whole files."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.path.stem))
+        uses = {*item.fixturenames, *vars(item.module)}
+        for marker in (marker for marker, signs in MARKED_BY.items() if signs & uses):
+            item.add_marker(marker)
 
 
 @pytest.fixture(autouse=True)
@@ -75,8 +92,9 @@ def team_backing(postgres):
         yield {"DATABASE_URL": postgres.new_database(), "BROKER_URL": broker}
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture
 def backing(request):
+    """For a test that gives it the parameter `sqlite` or `postgresql`."""
     return {} if request.param == "sqlite" else request.getfixturevalue("team_backing")
 
 

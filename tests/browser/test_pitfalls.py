@@ -76,6 +76,7 @@ def long_sequence(server, page, tmp_path):
     return make
 
 
+@pytest.mark.thorough
 def test_a_move_costs_the_same_in_70000_frames_with_2000_tracks_as_in_100_with_40(editor, page, long_sequence):
     def traffic_of_a_move(frames, tracks):
         sequence, changes = long_sequence(f"long-{frames}", frames), []

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from annotator.demo.filming import film
 from annotator.formats import detections_csv, tracks_csv
@@ -6,6 +7,7 @@ from annotator.formats.assembly import read_scene
 from annotator.formats.recordings import read_picture
 
 
+@pytest.mark.generated
 def test_the_demo_is_a_scene_folder_whose_figures_stand_where_its_truth_says(tmp_path):
     film(tmp_path, lambda stage, progress: None, frames=8)
     scene, truth = read_scene(tmp_path), tracks_csv.read(tmp_path / "truth.csv").tracks

@@ -17,6 +17,7 @@ def test_every_route_and_method_is_in_the_table():
 
 
 @pytest.mark.parametrize(("route", "method", "action"), MEMBERS_ONLY)
+@pytest.mark.generated
 def test_only_members_with_the_role_get_in(sequence, scene_folder, member, monkeypatch, route, method, action):
     stage, project, is_api = Stage(sequence, member(), scene_folder), sequence.project, route.startswith("api")
     # Where two actions go to the same roles, only a role that lacks just the one shows which a route asks for.

@@ -35,6 +35,7 @@ def test_a_reason_is_given_only_for_a_write_that_exists():
 
 
 @pytest.mark.parametrize(("route", "method"), [row for row in WRITES if row not in UNVERSIONED])
+@pytest.mark.generated
 def test_a_write_refuses_a_stale_base_or_says_why_it_has_none(sequence, scene_folder, member, route, method):
     stage = Stage(sequence, member(), scene_folder)
     send = getattr(with_session(join(sequence.project, "admin")), method)

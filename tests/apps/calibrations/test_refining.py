@@ -17,6 +17,7 @@ from calibration.readers import cameras_json
 from tests.editing import command
 from tests.scenes import REGION, corner_cameras
 
+pytestmark = pytest.mark.networks
 FPS = 5
 CAMERAS = corner_cameras((1280, 960))
 

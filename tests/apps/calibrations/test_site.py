@@ -43,6 +43,7 @@ def misses_m(tracks, truth):
 
 
 @pytest.mark.parametrize("mode", [[], ["--online"]], ids=["offline", "online"])
+@pytest.mark.networks
 def test_a_track_climbs_the_stairs(track, tmp_path, mode):
     tracks, truth = track("--ground", tmp_path / "stairs.obj", *mode)
     assert len(np.unique(tracks.id)) == 2
@@ -78,6 +79,7 @@ def test_labels_without_heights_stand_on_the_ground(sequence, member, tmp_path):
     assert [each["cuboid"]["z"] for each in keyframes] == pytest.approx([0, 3 * stairs.RISE_M])
 
 
+@pytest.mark.networks
 def test_a_run_keeps_to_the_polygon_and_uses_no_box_in_an_ignored_area(sequence, member, scene_folder):
     curator = member("curator")
     command("import_detections", "walk", scene_folder / "detections.csv")

@@ -26,6 +26,7 @@ def curator(sequence, scene_folder):
     return curator
 
 
+@pytest.mark.networks
 def test_the_others_are_tracked_labelled_and_exported_without_it(curator, scene_folder, tmp_path):
     assert curator.http.get(curator.url.removeprefix("/api")).status_code == 200
     assert ["R" in camera for camera in curator.get("")["calibration"]["cameras"]] == [False, True, True, True]

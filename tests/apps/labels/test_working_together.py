@@ -8,6 +8,7 @@ from django.db import connection
 
 from annotator.apps.labels.models import Segment
 from tests.editing import command, cuboid, xs
+from tests.variants import first_of
 
 
 def test_a_repeated_operation_applies_once(sequence, member):
@@ -176,7 +177,8 @@ def crowd(sequence, member):
     return editor
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.generated
+@pytest.mark.parametrize("seed", first_of(range(4)))
 def test_undo_and_redo_walk_back_and_forth_through_every_state(crowd, seed):
     rng, states, done = random.Random(seed), [crowd.tracks()], []
     while len(done) < 25:
@@ -195,7 +197,8 @@ def test_undo_and_redo_walk_back_and_forth_through_every_state(crowd, seed):
             assert crowd.tracks() == state
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.generated
+@pytest.mark.parametrize("seed", first_of(range(3)))
 def test_a_track_can_be_restored_to_any_earlier_revision(crowd, seed):
     rng, states = random.Random(seed), {}
     for _ in range(25):
@@ -213,7 +216,8 @@ def test_a_track_can_be_restored_to_any_earlier_revision(crowd, seed):
         assert crowd.tracks() == latest
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.generated
+@pytest.mark.parametrize("seed", first_of(range(4)))
 def test_whatever_stale_editors_do_cuboids_change_only_where_the_log_says(sequence, crowd, member, seed):
     rng, editors = random.Random(seed), [member(), member(), member()]
     seen, own = {editor: editor.refresh() for editor in editors}, {editor: [] for editor in editors}

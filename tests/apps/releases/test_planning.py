@@ -142,6 +142,7 @@ def one_of_three(sequence, scene_folder, tmp_path):
     command("import_detections", "walk", scene_folder / "detections.csv")
 
 
+@pytest.mark.networks
 def test_labels_of_one_of_three_people_do_not_pass_the_check(one_of_three, curator):
     command("propose", "walk", "--wait", "--no-appearance")
     found = findings(curator)
@@ -149,6 +150,7 @@ def test_labels_of_one_of_three_people_do_not_pass_the_check(one_of_three, curat
     assert curator.plan("releases/", name="v1").status_code == 400
 
 
+@pytest.mark.networks
 def test_the_check_finds_whom_a_run_saw_in_frames_that_were_marked_done_too_early(one_of_three, curator):
     curator.do("mark_done", first=0, last=15, done=True)
     command("propose", "walk", "--wait", "--no-appearance")

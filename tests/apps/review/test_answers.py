@@ -14,6 +14,7 @@ from annotator.data.tables import Tracks
 from annotator.vision.review.training import spoiled
 from tests.apps.review.staging import Reviewer, as_id, stage_run, walk
 from tests.editing import Editor, cuboid, xs
+from tests.variants import first_of
 
 ANN, BOB = walk(1, 0, 39, (-3, -2), (3, -2)), walk(2, 0, 39, (3, 2), (-3, 2))
 # They pass each other at frame 20.
@@ -89,6 +90,7 @@ def test_nobody_is_asked_whether_a_partly_verified_track_is_real(hall, reviewer)
 
 @pytest.mark.parametrize("verdict", ["the other", "unsure"])
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.generated
 def test_an_answer_that_finds_no_fault_moves_nobody_and_is_never_asked_again(hall, reviewer, mistake, verdict):
     proposed, believed, kind, correcting = MISTAKES[mistake]
     stage_run(hall, proposed, believed)
@@ -241,7 +243,8 @@ def test_a_sequence_without_labels_has_an_empty_queue(hall, reviewer):
     assert (hand["cards"], hand["errors_left"], hand["has_evidence"]) == ([], 0, False)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.generated
+@pytest.mark.parametrize("seed", first_of(range(3)))
 def test_no_sequence_of_answers_and_runs_changes_a_verified_cuboid(hall, reviewer, seed):
     rng, editor = np.random.default_rng(seed), reviewer.editor
     truth = Tracks.concatenate([walk(n, 0, 39, *rng.uniform(-2.5, 2.5, (2, 2)).tolist()) for n in range(1, 9)])
