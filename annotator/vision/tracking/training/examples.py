@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array
 
@@ -44,7 +45,7 @@ class TrainingClip:
     # For each detection: its person from 0, NOBODY or UNLABELLED, and that person's x, y and height.
     person: Ints
     state: Floats
-    # Everyone who is labelled, seen or not: their instants, rising, and their ground positions.
+    # Everyone who is labelled, seen or not: their frames, rising, and their ground positions.
     true_instant: Ints
     true_position: Floats
     # Where nobody goes unlabelled. None for everywhere.
@@ -71,7 +72,7 @@ class LinkExample:
 
 @dataclass(frozen=True, eq=False)
 class StateExamples(Table):
-    features: Annotated[Features, 0]
+    features: Annotated[NDArray[np.float16], 0]
     right: Floats
 
 
@@ -118,8 +119,8 @@ def _compact(layer: Layer) -> Layer:
 
 def box_example(rng: np.random.Generator, clip: TrainingClip) -> BoxExample:
     """A random window of the clip."""
-    per_instant = sum(len(layer.graph.boxes) for layer in clip.layers) / len(clip.layers)
-    length = min(max(round(_BOXES_A_WINDOW / per_instant), 4), len(clip.layers))
+    per_frame = sum(len(layer.graph.boxes) for layer in clip.layers) / len(clip.layers)
+    length = min(max(round(_BOXES_A_WINDOW / per_frame), 4), len(clip.layers))
     start = rng.integers(len(clip.layers) - length + 1)
     graph = window(clip.layers[start : start + length])
     person = clip.person[graph.boxes.row]
@@ -179,11 +180,11 @@ def _state_examples(
         off_m = np.linalg.norm(states.position[rows, None] - people, axis=2)
         # Of two tracks on one person, the stronger is the right one. Nobody is right by taking a distant person.
         worth = (off_m < _ON_TARGET_M) * (1.1 * _ON_TARGET_M - off_m) * (1 + strength[rows, None])
-        step, person = linear_sum_assignment(worth, maximize=True)
-        right[rows[step]] = worth[step, person] > 0
+        state, person = linear_sum_assignment(worth, maximize=True)
+        right[rows[state]] = worth[state, person] > 0
     if clip.region:
         right[(right == 0) & ~clip.region.contains(states.position + clip.rig.origin[:2])] = np.nan
-    return StateExamples(_half(state_features(tracklets, states, span_s)), right)
+    return StateExamples(state_features(tracklets, states, span_s).astype(np.float16), right)
 
 
 def _label(clip: TrainingClip, tracklets: Tracklets, graph: TrackletGraph) -> LinkExample:

@@ -16,7 +16,7 @@ from calibration.arrays import Floats
 # anything else would distort the probabilities.
 _VIEW_WEIGHT, _TEMPORAL_WEIGHT, _REAL_WEIGHT, _FEET_WEIGHT = 1.0, 0.6, 0.4, 0.3
 _LINKS_A_BATCH = 1000
-_STEPS_A_BATCH = 512
+_STATES_A_BATCH = 512
 
 
 def fit_boxes(
@@ -72,8 +72,8 @@ def fit_states(
     progress: Progress,
 ) -> None:
     def loss() -> Tensor:
-        batch = examples[rng.integers(len(examples), size=_STEPS_A_BATCH)]
-        return _cross_entropy(network(batch.features), batch.right) / _STEPS_A_BATCH
+        batch = examples[rng.integers(len(examples), size=_STATES_A_BATCH)]
+        return _cross_entropy(network(batch.features.astype(np.float32)), batch.right) / _STATES_A_BATCH
 
     _descend(network, loss, steps, rate, lambda fraction: progress("Training on track states", fraction))
 
