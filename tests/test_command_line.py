@@ -62,7 +62,7 @@ def test_no_boxes_give_an_empty_table(scene_folder, tmp_path):
     assert len(tracks_csv.read(tmp_path / "tracks.csv").tracks) == 0
 
 
-def test_a_frame_without_boxes_is_still_an_instant(scene_folder, tmp_path):
+def test_a_frame_without_boxes_is_still_a_frame(scene_folder, tmp_path):
     rows = "".join(f"{frame},C1,1,2,3,4\n" for frame in (0, 5, 10, 25, 30, 9000))
     (tmp_path / "d.csv").write_text("frame,camera,left,top,width,height\n" + rows)
     footage, _ = loose_files.read(scene_folder / "cameras.json", tmp_path / "d.csv", 10, None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Self
+from typing import Annotated
 
 import numpy as np
 
@@ -42,10 +42,6 @@ class _Classified(Table):
     def __post_init__(self) -> None:
         if not np.ndim(self.class_name):
             object.__setattr__(self, "class_name", np.asarray(self.class_name, object).repeat(len(self)))
-
-    def of_class(self, name: str) -> Self:
-        """The same rows, all of that class."""
-        return self.from_columns(self.columns() | {"class_name": np.array(name, object)})
 
     def has_class(self, test: Callable[[str], bool]) -> Bools:
         """Which rows have a class whose name passes the test."""

@@ -22,7 +22,7 @@ FRAMES_AT_ONCE = 50
 
 @dataclass(frozen=True, eq=False)
 class Rows(Table):
-    """A row for every person at every instant where they exist, by frame and then by id."""
+    """A row for every person at every frame where they exist, by frame and then by id."""
 
     tracks: Tracks
     # Indexes into ORIGINS and STATES.
@@ -45,7 +45,7 @@ class Rows(Table):
 
 @dataclass(frozen=True, eq=False)
 class Embeddings(Table):
-    """A row a crop, numbered by instant."""
+    """A row a crop, numbered by frame."""
 
     boxes: Detections
     # The track that it shows.
@@ -55,7 +55,7 @@ class Embeddings(Table):
 
 @dataclass(frozen=True, eq=False)
 class DatasetSequence:
-    """A sequence as it was frozen. Its callables get a few rising instants at a time, perhaps more than once."""
+    """A sequence as it was frozen. Its callables get a few rising frames at a time, perhaps more than once."""
 
     name: str
     fps: float
@@ -69,7 +69,7 @@ class DatasetSequence:
     mirrored: bool = False
     # By camera index and frame, as recorded; None to write no pictures.
     pictures: Callable[[int, int], Picture | None] | None = None
-    # Numbered by instant, in frame order.
+    # Numbered by the sequence's frames, and in their order.
     detections: Callable[[Instants], Detections] | None = None
     embeddings: Callable[[Instants], Embeddings] | None = None
     # Of a class's name.
@@ -96,18 +96,18 @@ class Part:
     instants: Instants
     # Those of them in which everyone is labelled.
     done_frames: Ints
-    # The frames between its first and its last that are not among its instants, since they are not done.
+    # The frames between its first and its last that it leaves out, since they are not done.
     left_out: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
     def done(self, instants: Instants) -> list[bool]:
         return list(map(bool, np.isin(instants.frame, self.done_frames)))
 
     def places(self, frames: Ints | int) -> Ints:
-        """Where they are among its instants, counting from 0."""
+        """Where they are among its frames, counting from 0."""
         return np.asarray(np.searchsorted(self.instants.frame, frames))
 
     def shown_by(self, camera: int) -> "Part":
-        """Without the instants of which that camera has no picture, so perhaps with none."""
+        """Without the frames of which that camera has no picture, so perhaps with none."""
         return replace(self, instants=self.instants[self.source.shows(camera, self.instants.frame)])
 
 

@@ -1,4 +1,4 @@
-"""A sequence's pictures by instant."""
+"""A sequence's pictures by frame."""
 
 import logging
 from collections.abc import Sequence
@@ -55,7 +55,7 @@ class Reel:
 
 
 class Playback(Generic[CameraT]):
-    """The map from instants to pictures follows from the clock offsets, so it is versioned with the calibration."""
+    """The map from frames to pictures follows from the clock offsets, so it is versioned with the calibration."""
 
     def __init__(
         self, cameras: Sequence[CameraT], recordings: Sequence[Recording | None], instants: Instants, fps: float
@@ -77,7 +77,7 @@ class Playback(Generic[CameraT]):
         return self._clocks[camera].numbers
 
     def pictures_at(self, camera: int, frames: Ints) -> Ints:
-        """The camera's own number for its picture of each instant, or NO_PICTURE."""
+        """The camera's own number for its picture of each frame, or NO_PICTURE."""
         rows = self._rows[camera][np.searchsorted(self.instants.frame, frames)]
         return np.where(rows == NO_PICTURE, NO_PICTURE, self._clocks[camera].numbers[rows])
 
@@ -106,8 +106,8 @@ class Playback(Generic[CameraT]):
             times[own] = np.interp(detections.frame[own], clock.numbers, clock.times) if own.any() else 0
         return times
 
-    def at_instants(self, detections: Detections, frames: Ints) -> Detections:
-        """Boxes numbered by picture, renumbered by the instants that those pictures show, in frame order."""
+    def at_frames(self, detections: Detections, frames: Ints) -> Detections:
+        """Boxes numbered by picture, renumbered by the frames that those pictures show, in that order."""
         parts = []
         for camera in range(len(self.cameras)):
             own = detections[detections.camera == camera]
@@ -126,7 +126,7 @@ class Playback(Generic[CameraT]):
 
 
 def _most_stretched(camera: AnyCamera) -> float:
-    """Where a clock runs slow its pictures lie further apart, and no instant must fall between two of them."""
+    """Where a clock runs slow its pictures lie further apart, and no frame must fall between two of them."""
     own, added = np.diff(np.reshape(camera.time_drift, (-1, 2)), axis=0).T
     return 1 + float((added / own).max(initial=0))
 

@@ -28,7 +28,7 @@ def read(
 ) -> tuple[Footage, Detections]:
     """The footage, and the boxes by frame. `frames` holds a folder or a video for each camera."""
     footage, detections = read_by_picture(calibration, boxes, fps, frames, ground)
-    return footage, footage.at_instants(detections, footage.instants.frame)
+    return footage, footage.at_frames(detections, footage.instants.frame)
 
 
 def read_by_picture(

@@ -95,10 +95,10 @@ def read(path: Path, target: Target) -> Labels:
         size[ids == number, 2] = np.median(heights[ids == number]).clip(MIN_SIZE_M, MAX_SIZE_M)
     tracks = Tracks(picture, ids, Cuboids(feet, size, np.zeros(len(ids))), np.ones(len(ids)))
     target.notes.append(f"The people stand where the bottoms of their boxes in {camera.name} meet the ground.")
-    return _at_instants(tracks, np.unique(np.array(listed, np.int64)), target, index)
+    return _at_frames(tracks, np.unique(np.array(listed, np.int64)), target, index)
 
 
-def _at_instants(tracks: Tracks, pictures: Ints, target: Target, camera: int) -> Labels:
+def _at_frames(tracks: Tracks, pictures: Ints, target: Target, camera: int) -> Labels:
     """From the camera's own picture numbers, which differ from the sequence's frames if it started late."""
     frames = target.playback.instants.frame
     if not len(frames):

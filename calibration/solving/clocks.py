@@ -58,7 +58,7 @@ class Clocks:
         ]
 
     def settled(self, table: Floats, halves: Sequence[Floats], periods_s: Floats) -> Floats:
-        """An instant is shown by a whole picture, so a clock that does not drift is a whole number of them off.
+        """A frame is shown by a whole picture, so a clock that does not drift is a whole number of them off.
 
         A few people's gaits can look like a drift, but a true one moves everyone alike. `halves` are the table as two
         halves of the people give it.

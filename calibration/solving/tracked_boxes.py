@@ -19,12 +19,12 @@ class TrackedBoxes(Table):
     camera: Ints
     box: Annotated[Floats, 4]
     person: Ints
-    # The same for the boxes of one person at one instant.
+    # The same for the boxes of one person at one frame.
     group: Ints
-    # The track at that instant.
+    # The track at that frame.
     position: Annotated[Floats, 2]
     velocity: Annotated[Floats, 2]
-    # When the picture was taken, on its camera's clock, and how long after its instant that is.
+    # When the picture was taken, on its camera's clock, and how long after its frame that is.
     taken_s: Floats
     lag_s: Floats
     left_out: Bools

@@ -79,7 +79,7 @@ def pets(held_clock=None):
     report = result.report | {"ratio": round(result.report["after_m"] / result.report["before_m"], 2)}
     for name, cameras in {"tracking_before": case.cameras, "tracking_after": result.cameras}.items():
         footage = Footage(cameras, [None] * len(cameras), case.instants, _fps(case.instants))
-        boxes = footage.at_instants(case.detections, case.instants.frame)
+        boxes = footage.at_frames(case.detections, case.instants.frame)
         tracks = propose_tracks(cameras, case.instants, boxes, region=case.region)
         report[name] = case.score(tracks) | _against_first_view(case, tracks)
     return report

@@ -15,7 +15,7 @@ def walkers(frames, ids):
 
 
 def test_rows_are_people_unless_they_say_otherwise_and_keep_their_class():
-    tracks = Tracks.concatenate([walkers([2, 1], [7, 7]), walkers([0], [8]).of_class("car")])
+    tracks = Tracks.concatenate([walkers([2, 1], [7, 7]), walkers([0], [8]).with_classes({8: "car"})])
     assert tracks.in_frame_order().class_name.tolist() == ["car", "person", "person"]
     assert {number: set(track.class_name) for number, track in tracks.by_id()} == {7: {"person"}, 8: {"car"}}
     boxes = Detections(np.arange(2), np.array([0, 2]), np.ones((2, 4)), np.ones(2), np.array(["car", "dog"], object))
@@ -23,7 +23,7 @@ def test_rows_are_people_unless_they_say_otherwise_and_keep_their_class():
 
 
 def test_a_nested_table_comes_back_from_the_store(tmp_path):
-    tracks = Tracks.concatenate([walkers([0, 1], [7, 7]), walkers([2], [8]).of_class("car")])
+    tracks = Tracks.concatenate([walkers([0, 1], [7, 7]), walkers([2], [8]).with_classes({8: "car"})])
     rows, store = (
         Rows(tracks, np.arange(3, dtype=np.int8), np.ones(3, np.int64), np.eye(3, dtype=bool)),
         Store(tmp_path),

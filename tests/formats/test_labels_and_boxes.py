@@ -70,7 +70,7 @@ def cvml(path, frames):
     return put(path, "\n".join(["<dataset>", *lines, "</dataset>"]))
 
 
-def test_boxes_of_one_view_become_people_on_the_ground_at_that_views_instants(db, scene_folder, tmp_path):
+def test_boxes_of_one_view_become_people_on_the_ground_at_that_views_frames(db, scene_folder, tmp_path):
     command("import_sequence", scene_folder, "--name", "late", "--offset", "C2=0.5")
     path = cvml(tmp_path / "labels.xml", [0, 1])
     with pytest.raises(InputError, match="give --camera C1, C2, C3 or C4"):

@@ -34,7 +34,7 @@ def test_cameras_pair_by_time_not_by_index(tmp_path):
     last = int(footage.instants.frame[-1])
     assert (number_on(footage.read(0, last)), number_on(footage.read(1, last))) == (None, 99)
     boxes = Detections(np.array([65, 90]), np.array([1, 0]), np.ones((2, 4)), np.ones(2))
-    assert footage.at_instants(boxes, np.array([0, 90])).frame.tolist() == [90, 90]
+    assert footage.at_frames(boxes, np.array([0, 90])).frame.tolist() == [90, 90]
     assert footage.picture_ranges(np.array([0])) == [(0, 0)]
     assert footage.picture_ranges(np.array([90, 96])) == [(65, 70), (90, 96)]
     assert footage.picture_ranges(np.array([0, 42, 90])) == [(0, 90)]

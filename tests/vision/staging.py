@@ -33,7 +33,7 @@ def clock(seconds, rate=4):
 
 
 def hall(seed=0, seconds=8, people=5, flaws=None):
-    """Cameras, instants, detections and the truth."""
+    """Cameras, frames, detections and the truth."""
     rng, cameras, instants = np.random.default_rng(seed), corner_cameras(), clock(seconds)
     truth = walk(rng, instants, FLOOR, people)
     return cameras, instants, observe(rng, cameras, instants, truth, flaws=flaws), truth

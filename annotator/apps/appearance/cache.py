@@ -67,7 +67,7 @@ def _place(samples: Samples) -> Floats:
 
 
 def embeddings(model: TrainedModel, sequence: Sequence, suffix: str = "") -> EmbeddingStore:
-    # Another calibration cuts other crops, and may show an instant by another picture.
+    # Another calibration cuts other crops, and may show a frame by another picture.
     return EmbeddingStore(Store(model.folder / f"{sequence.key}-{current_calibration(sequence).version}{suffix}"))
 
 

@@ -90,7 +90,7 @@ def _copy(source: Path, target: Path, link: bool) -> None:
 
 
 def replacement_of(sequence: Sequence, camera: str, paths: Many[Path]) -> Replacement:
-    """Refuses files that would not show the same instants at the same size."""
+    """Refuses files that would not show the same frames at the same size."""
     playback = selectors.playback_of(sequence)
     recorded = {
         each.name.casefold(): index for index, each in enumerate(playback.cameras) if playback.recordings[index]

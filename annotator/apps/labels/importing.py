@@ -163,7 +163,7 @@ def _classes_by_name(project: Project) -> dict[str, str]:
 
 
 def _done_steps(instants: Instants, done: Ints) -> list[Done]:
-    """One for each run of neighbouring instants."""
+    """One for each run of neighbouring frames."""
     edges = np.flatnonzero(np.diff(np.isin(instants.frame, done), prepend=False, append=False))
     firsts, lasts = instants.frame[edges[::2]].tolist(), instants.frame[edges[1::2] - 1].tolist()
     return [Done(first, last, True) for first, last in zip(firsts, lasts, strict=True)]
@@ -194,14 +194,14 @@ def _by_id(rows: Rows) -> Iterator[Rows]:
 
 
 def _unbroken_runs(track: Rows, instants: Instants, labelled: Ints, covered: Ints) -> Iterator[Rows]:
-    """Rows are joined on neighbouring instants or labelled frames, unless a covered frame between lacks them."""
+    """Rows are joined on neighbouring frames, or labelled ones, unless a covered frame between lacks them."""
     frames = track.tracks.frame
     place = np.searchsorted(labelled, frames)
     listed = np.searchsorted(labelled, frames, side="right") > place
-    next_instant = np.diff(np.searchsorted(instants.frame, frames)) == 1
+    next_frame = np.diff(np.searchsorted(instants.frame, frames)) == 1
     next_labelled = listed[:-1] & listed[1:] & (np.diff(place) == 1)
     absent = np.searchsorted(covered, frames[1:]) > np.searchsorted(covered, frames[:-1], side="right")
-    return _cut(track, ~(next_instant | next_labelled) | absent | (np.diff(track.state) != 0))
+    return _cut(track, ~(next_frame | next_labelled) | absent | (np.diff(track.state) != 0))
 
 
 def _keyframes(run: Rows, instants: Instants, ground: Ground) -> Rows:

@@ -115,7 +115,7 @@ def cuboids_from_rows(table: Floats) -> Cuboids:
 
 
 def tracks_at(segments: QuerySet[Segment], instants: Instants, wanted: Instants) -> Tracks:
-    """A row for each person at each wanted instant where they exist. `instants` are all of the sequence's."""
+    """A row for each person at each wanted frame where they exist. `instants` are all of the sequence's."""
     if not len(wanted):
         return Tracks.empty()
     keyframes = keyframes_of(segments, int(wanted.frame[0]), int(wanted.frame[-1]))

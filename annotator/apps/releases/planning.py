@@ -43,7 +43,7 @@ class Spans(Table):
         return stop - start
 
     def crowd(self, instants: Instants) -> Ints:
-        """How many cover each instant."""
+        """How many cover each frame."""
         start, stop = (np.bincount(edge, minlength=len(instants) + 1) for edge in self.edges(instants))
         return np.cumsum(start - stop)[:-1]
 
@@ -199,7 +199,7 @@ class PlannedRelease:
 
 
 def overview(sequence: Sequence) -> dict[str, list[float]]:
-    """For the timeline: in each of a few hundred equal runs of instants, the mean crowd and the share that is done."""
+    """For the timeline: in each of a few hundred equal runs of frames, the mean crowd and the share that is done."""
     standing = Standing(sequence, include_proposed=False)
     instants = standing.instants
     bins = np.arange(len(instants)) * min(_BINS, len(instants)) // max(len(instants), 1)

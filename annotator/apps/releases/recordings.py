@@ -17,7 +17,7 @@ def checksums_folder(sequence: Sequence) -> Path:
 
 
 def recordings_of(calibration: Calibration) -> Recordings:
-    """The calibration's clocks say which picture shows an instant."""
+    """The calibration's clocks say which picture shows a frame."""
     sequence = calibration.sequence
     stores = [each.store for each in detection_sets_of(sequence).order_by("pk")]
     return Recordings(solved_footage_of(calibration), checksums_folder(sequence), stores, calibration.solved)

@@ -1,4 +1,4 @@
-"""A stretch of a sequence as the vision code reviews it: labels, evidence and boxes at the same instants."""
+"""A stretch of a sequence as the vision code reviews it: labels, evidence and boxes at the same frames."""
 
 import threading
 from collections import defaultdict

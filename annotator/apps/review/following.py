@@ -19,7 +19,7 @@ from annotator.formats.footage import Footage
 from annotator.vision.decimation import decimated
 from annotator.vision.pairing import NOBODY, ids_under, partners
 from annotator.vision.review.context import SAME_PLACE_M
-from annotator.vision.review.following import PATIENCE_S, follow
+from annotator.vision.review.following import MAX_AGE_S, follow
 from calibration.camera import ground_of
 from calibration.errors import InputError
 
@@ -73,7 +73,7 @@ def _followed(
         near = contexts.ReviewRange(int(frames[0]), int(frames[-1]))
         basis = contexts.basis_of(sequence, near, once=True)
         found = follow(footage.cameras, instants, basis.instants, basis.evidence, basis.detections, known, direction)
-        lost_s = instants.times_of((found or known).frame[-1]) + direction * PATIENCE_S
+        lost_s = instants.times_of((found or known).frame[-1]) + direction * MAX_AGE_S
         # Which frames are searched depends on the range only at its very end.
         if last_frame in frames or (direction * (basis.instants.time - lost_s) > 0).sum() > 2:
             break

@@ -1,4 +1,4 @@
-"""What a run would do: which instants, from which boxes, and for how long."""
+"""What a run would do: which frames, from which boxes, and for how long."""
 
 from dataclasses import dataclass
 
@@ -127,7 +127,7 @@ def covered_by(instants: Instants, boxed_frames: Ints) -> Instants:
 
 
 def at_rate(instants: Instants, rate: float) -> Instants:
-    """Both ends, and the instant nearest each tick. Ticks count from time 0, so runs over other ranges share them."""
+    """Both ends, and the frame nearest each tick. Ticks count from time 0, so runs over other ranges share them."""
     if len(instants) < 3 or np.median(np.diff(instants.time)) * rate > 0.999:
         return instants
     ticks = np.rint(instants.time * rate)

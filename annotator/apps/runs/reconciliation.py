@@ -23,11 +23,11 @@ MIN_BESIDE_REFUSED_S = 2.0
 
 @dataclass(frozen=True)
 class Work:
-    """What people have settled. The tables have a row at each instant that is asked about."""
+    """What people have settled. The tables have a row at each frame that is asked about."""
 
     # Everyone whom the run must leave alone.
     kept: Tracks
-    # The proposals that the run replaces. These are needed only at its own instants, and where something is refused.
+    # The proposals that the run replaces. These are needed only at its own frames, and where something is refused.
     replaced: Tracks
     # Where somebody deleted a proposal or turned a suggestion down, and those of them at which a track was said to end.
     refused: Tracks
@@ -36,7 +36,7 @@ class Work:
 
 
 class Reconciliation:
-    """Each instant is judged by itself, so that an edit made meanwhile costs only the instants that it touched."""
+    """Each frame is judged by itself, so that an edit made meanwhile costs only the frames that it touched."""
 
     def __init__(
         self,
@@ -47,12 +47,12 @@ class Reconciliation:
         ground: Ground,
         same_m: float = SAME_PERSON_M,
     ) -> None:
-        """`tracked` are the run's instants; `span` is every instant in their range, and one more on each side."""
+        """`tracked` are the run's frames; `span` is every frame in their range, and one more on each side."""
         self._tracked, self._span, self._ground, self._same_m = tracked, span, ground, same_m
-        self._stretches = [_at_every_instant(each, tracked, span, ground) for each in proposed.stretches(tracked.frame)]
+        self._stretches = [_at_every_frame(each, tracked, span, ground) for each in proposed.stretches(tracked.frame)]
         self._everyone = everyone = Tracks.concatenate(self._stretches)
         self._inside = (everyone.frame >= tracked.frame[0]) & (everyone.frame <= tracked.frame[-1])
-        # Here, at every instant, or each entry and exit would be rounded inwards to a tracked one.
+        # Here, at every frame, or each entry and exit would be rounded inwards to a tracked one.
         if region:
             self._inside &= region.contains(everyone.cuboids.position)
         self._is_tracked = np.isin(everyone.frame, tracked.frame)
@@ -117,8 +117,8 @@ class Reconciliation:
         return self._decimated[start, stop]
 
 
-def _at_every_instant(stretch: Tracks, tracked: Instants, span: Instants, ground: Ground) -> Tracks:
-    """One that reaches an end of the run is held for an instant more, to meet whoever stands there."""
+def _at_every_frame(stretch: Tracks, tracked: Instants, span: Instants, ground: Ground) -> Tracks:
+    """One that reaches an end of the run is held for a frame more, to meet whoever stands there."""
     first = span.frame[0] if stretch.frame[0] == tracked.frame[0] else stretch.frame[0]
     last = span.frame[-1] if stretch.frame[-1] == tracked.frame[-1] else stretch.frame[-1]
     return stretch.interpolated(span, span.between(first, last), ground)

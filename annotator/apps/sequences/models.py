@@ -59,7 +59,7 @@ class Sequence(models.Model):
 
 
 class Frame(models.Model):
-    """A fixed instant. Everything else refers to it by its source number."""
+    """A fixed moment in time. Everything else refers to it by its source number."""
 
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="frames", db_index=False)
     number = models.PositiveIntegerField()

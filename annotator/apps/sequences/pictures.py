@@ -84,7 +84,7 @@ def preview(sequence: Sequence, footage: Playback[AnyCamera], camera: int, frame
 def previews(
     sequence: Sequence, footage: Playback[AnyCamera], cameras: list[int], frame: int
 ) -> tuple[dict[int, bytes], dict[int, InputError]]:
-    """By camera: the pictures of the instant, and why others cannot be read. A camera that has none is in neither."""
+    """By camera: the pictures of the frame, and why others cannot be read. A camera that has none is in neither."""
     found, unreadable = {}, {}
     for camera, work in [(each, _DECODERS.submit(preview, sequence, footage, each, frame)) for each in cameras]:
         try:

@@ -135,7 +135,7 @@ def detection_sets_of(sequence: Sequence, *, imported: bool | None = None) -> Qu
 def boxes_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints) -> Detections:
     """Numbered by those frames, in frame order. It reads only from the first of them to the last."""
     parts = [source.store.read(*each) for each in playback.picture_ranges(frames)] if source else []
-    return playback.at_instants(Detections.concatenate(parts), frames)
+    return playback.at_frames(Detections.concatenate(parts), frames)
 
 
 def box_counts_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints) -> Ints:

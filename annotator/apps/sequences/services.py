@@ -76,7 +76,7 @@ def create_sequence(
 
 
 def instants_for(sequence: Sequence, frames: Ints) -> Instants:
-    """The sequence's instants or, where it has none yet, those that it would take from these frame numbers."""
+    """The sequence's frames or, where it has none yet, those that it would take from these frame numbers."""
     playback = selectors.playback_of(sequence)
     if len(playback.instants):
         return playback.instants
@@ -86,7 +86,7 @@ def instants_for(sequence: Sequence, frames: Ints) -> Instants:
 
 @transaction.atomic
 def adopt_frames(sequence: Sequence, instants: Instants) -> None:
-    """A sequence without pictures takes its instants from the first labels or detections imported."""
+    """A sequence without pictures takes its frames from the first labels or detections imported."""
     if not sequence.frame_count:
         if Sequence.objects.select_for_update().get(pk=sequence.pk).frame_count:
             raise InputError("another import has just given the sequence its frames; try again")

@@ -122,7 +122,7 @@ class LoadedPart:
         return {each.id: each for each in self.release.files.json(f"{self.home}/{native.PEOPLE}", list[LoadedPerson])}
 
     def block(self, kind: str, place: int) -> dict[str, Any]:
-        """The arrays that hold the instant at that place."""
+        """The arrays that hold the frame at that place."""
         release, home = self.release, self.home
         name = f"{home}/{native.block_name(kind, place // release.frames_per_block)}"
         if (arrays := release.blocks.get(name)) is None:
@@ -146,7 +146,7 @@ class LoadedPart:
 
 
 class LoadedFrame:
-    """One instant. The labels' columns have a row a person, by rising id. A camera is its name or its index."""
+    """One frame. The labels' columns have a row a person, by rising id. A camera is its name or its index."""
 
     def __init__(self, clip: LoadedPart, place: int) -> None:
         self._clip, self._place = clip, place
@@ -246,18 +246,18 @@ class LoadedRelease:
         index = self.files.json(native.INDEX, _Index)
         self.name, self.frames_per_block = index.name, index.frames_per_block
         self.blocks = LRUCache[str, dict[str, Any]](_BLOCKS_KEPT)
-        self.sequences = [self._site(each) for each in index.sequences]
+        self.sequences = [self._sequence(each) for each in index.sequences]
         clips = [
-            LoadedPart(self, site, split)
-            for site, each in zip(self.sequences, index.sequences, strict=True)
+            LoadedPart(self, sequence, split)
+            for sequence, each in zip(self.sequences, index.sequences, strict=True)
             for split in each.splits
             # The answers have only the withheld splits.
-            if self.files.has(f"{native.split_path(site.folder, split)}/{native.INSTANTS}")
+            if self.files.has(f"{native.split_path(sequence.folder, split)}/{native.INSTANTS}")
         ]
         found = {name: [clip for clip in clips if clip.split == name] for name in index.splits}
         self.splits = {name: LoadedSplit(own) for name, own in found.items() if own}
 
-    def _site(self, stated: _Sequence) -> LoadedSequence:
+    def _sequence(self, stated: _Sequence) -> LoadedSequence:
         name = f"{native.sequence_path(stated.folder)}/{native.GROUND}"
         content = self.files.archive(name)
         try:

@@ -25,7 +25,7 @@ _CROWN_SIGMA_M = 0.05
 _TURN_SIGMA, _SHIFT_SIGMA_M = np.radians(0.5), 0.05
 # The same few people repeat the same errors, so a camera's boxes count as no more than this many.
 _MOST_INDEPENDENT = 300
-# Someone who stands still repeats one error, so only this many instants of them count in each square metre.
+# Someone who stands still repeats one error, so only this many frames of them count in each square metre.
 _MOST_IN_ONE_PLACE = 8
 # With fewer boxes that another view shares, a camera is left as it is.
 _LEAST_BOXES = 20

@@ -71,7 +71,7 @@ def refine(
     # Matched under the given cameras, which if anything flatters those.
     pairs = Pairs(cameras, trimmed(cameras, first, padding)[first.left_out])
     retimed = _retimed(cameras, refined)
-    # What the clocks gain must not vouch for poses that gain nothing.
+    # What the clocks gain must not count for poses that gain nothing.
     if _helps(pairs.distances_m(cameras), timed := pairs.distances_m(retimed, periods), pairs):
         refined = refined if _helps(timed, pairs.distances_m(refined, periods), pairs) else retimed
     report = _report(cameras, refined, pairs, periods)

@@ -1,4 +1,4 @@
-"""Which boxes show one person at one instant, according to the tracker."""
+"""Which boxes show one person at one frame, according to the tracker."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,14 +16,14 @@ from calibration.solving.tracked_boxes import TrackedBoxes, times_in_scene
 # More would take longer and say nothing new: past this, clips spread over the recording are used.
 _MOST_BOXES = 20_000
 _CLIP_S = 9.0
-_CLOSEST_INSTANTS_S = 0.12
+_CLOSEST_FRAMES_S = 0.12
 # Every third stretch of this length is left out of the fit, to judge it.
 _STRETCH_S = 3.0
 _VELOCITY_OVER_S = 0.5
 
 
 class TimedBoxes:
-    """Boxes on their cameras' own clocks, and the instants at which they are compared."""
+    """Boxes on their cameras' own clocks, and the frames at which they are compared."""
 
     def __init__(self, cameras: Sequence[Camera], detections: Detections, own_times: Floats) -> None:
         # Detectors' scores have no common scale, so the doubtful ones are told by this set's own.
@@ -31,7 +31,7 @@ class TimedBoxes:
         self._detections, self._own_times = detections[clear], own_times[clear]
         self._taken = [np.unique(self._own_times[self._detections.camera == index]) for index in range(len(cameras))]
         steps = np.concatenate([np.diff(times) for times in self._taken])
-        self._spacing = max(float(np.quantile(steps, 0.25)) if len(steps) else 0.0, _CLOSEST_INSTANTS_S)
+        self._spacing = max(float(np.quantile(steps, 0.25)) if len(steps) else 0.0, _CLOSEST_FRAMES_S)
         every = np.concatenate([scene_times(camera, times) for camera, times in zip(cameras, self._taken, strict=True)])
         spaced: list[float] = []
         for time in np.sort(every).tolist():
@@ -45,7 +45,7 @@ class TimedBoxes:
         self._left_out = since[chosen] // min(_STRETCH_S, since[-1] / 6 + 1e-6) % 3 == 1
 
     def tracked(self, cameras: Sequence[Camera], region: Region | None, progress: Progress) -> TrackedBoxes:
-        rows, instant = self._rows_at_instants(cameras)
+        rows, instant = self._rows_at_frames(cameras)
         found = self._detections[rows]
         shown = replace(found, frame=instant)
         instants = Instants(np.arange(len(self._times)), self._times)
@@ -66,8 +66,8 @@ class TimedBoxes:
             instant, found.camera, found.box, person, group, position, velocity, taken_s, lag_s, self._left_out[instant]
         )[kept]
 
-    def _rows_at_instants(self, cameras: Sequence[Camera]) -> tuple[Ints, Ints]:
-        """Of each camera's pictures that have boxes, the nearest to each instant."""
+    def _rows_at_frames(self, cameras: Sequence[Camera]) -> tuple[Ints, Ints]:
+        """Of each camera's pictures that have boxes, the nearest to each frame."""
         instant = np.full(len(self._detections), -1)
         for index, (camera, taken) in enumerate(zip(cameras, self._taken, strict=True)):
             if len(taken):

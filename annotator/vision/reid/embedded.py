@@ -37,9 +37,9 @@ class Embedded(Table):
         camera = self.samples.camera
         pairs, pair = np.unique(np.c_[camera, self.samples.person], axis=0, return_inverse=True)
         weight = np.minimum(np.bincount(pair.ravel()) / _CROPS_OF_A_PERSON, 1)
-        looks, cameras = mean_by(pair.ravel(), self.vectors, len(pairs)) * weight[:, None], camera.max() + 1
+        means, cameras = mean_by(pair.ravel(), self.vectors, len(pairs)) * weight[:, None], camera.max() + 1
         # One more than there are, so that a camera with a single person leaves something of them.
-        usual = sum_by(pairs[:, 0], looks, cameras) / (1 + sum_by(pairs[:, 0], weight, cameras))[:, None]
+        usual = sum_by(pairs[:, 0], means, cameras) / (1 + sum_by(pairs[:, 0], weight, cameras))[:, None]
         return Embedded(self.samples, unit(self.vectors - usual[camera]))
 
     def index_of(self, samples: Samples) -> Ints:

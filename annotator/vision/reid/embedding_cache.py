@@ -28,7 +28,7 @@ class EmbeddingCache:
         self.cameras, self.pictures, self.embedder = cameras, pictures, embedder
         self._embedding = embedding
         self.known = known or Embedded.empty()
-        # Whether tracking has found enough people here to go by their looks.
+        # Whether tracking has found enough people here to go by their appearance.
         self.used = False
 
     def learn(self, examples: TrainingCrops, samples: Samples, crops: Picture, progress: Progress) -> Embedded:

@@ -13,8 +13,8 @@ from calibration.snapping import snap
 
 _REACH_M = 0.7
 # Following stops when nothing has been found for this long.
-PATIENCE_S = 2.0
-# Fitting a cuboid to boxes takes some milliseconds an instant, and the user is waiting.
+MAX_AGE_S = 2.0
+# Fitting a cuboid to boxes takes some milliseconds a frame, and the user is waiting.
 _MOST_FITS = 120
 _LEAST_PROBABILITY = 0.2
 
@@ -38,7 +38,7 @@ def follow(
     for frame, time in zip(ahead.frame.tolist(), ahead.time.tolist(), strict=True):
         here = states[slice(*np.searchsorted(states.frame, [frame, frame + 1]))]
         if tracklet is None or tracklet not in here.id:
-            if abs(time - times[-1]) > PATIENCE_S:
+            if abs(time - times[-1]) > MAX_AGE_S:
                 break
             expected = ground.carried(places[-1], places[-1] + _velocity(times, places) * (time - times[-1]))
             reach_m = _REACH_M + (1.5 * abs(time - times[-1]) if len(times) == 1 else 0)

@@ -1,4 +1,4 @@
-"""Answers from the truth, to train the odds and to play the benchmark's annotator. No queue sees them."""
+"""Answers from the truth, to train the ranking and to play the benchmark's annotator. No queue sees them."""
 
 from collections import Counter, defaultdict
 
@@ -20,7 +20,7 @@ class Judge:
     """It matches as the metrics do: a track stays on its person while it is near, even if another is nearer."""
 
     def __init__(self, truth: Tracks, labels: Tracks) -> None:
-        """Both have a row at each of the context's instants."""
+        """Both have a row at each of the context's frames."""
         frames = np.union1d(truth.frame, labels.frame)
         matched = dict(zip(frames.tolist(), matches(on_the_ground(truth, labels, frames, RADIUS_M)), strict=True))
         self._person = {(track, frame): person for frame, pairs in matched.items() for person, track in pairs.items()}

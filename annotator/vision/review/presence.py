@@ -68,7 +68,7 @@ def missing_stretches(context: ReviewContext) -> Iterator[Doubt]:
 
     tracked = set(context.tracklet.tolist())
     for run in (whole[~continuing[whole]] for whole in runs):
-        # One weak box at one instant is most of what a detector gets wrong, and nothing that a person could judge.
+        # One weak box at one frame is most of what a detector gets wrong, and nothing that a person could judge.
         if loose.probability[run].sum() > 0.5:
             stretch, known = loose[run], loose.rows.id[run[0]] in tracked
             yield from context.remembered((stretch.fingerprint, known), _missing, stretch, known)
@@ -109,7 +109,7 @@ def _leading_to(context: ReviewContext, end: int, direction: int) -> Ints:
 
 
 def _room(context: ReviewContext, run: int, end: int, direction: int) -> int:
-    """How many instants are free between a run's end and the same person's next run that way."""
+    """How many frames are free between a run's end and the same person's next run that way."""
     beyond = end + direction
     if 0 <= run + direction < len(context.runs) and context.labels.id[beyond] == context.labels.id[end]:
         return abs(int(context.instant[beyond] - context.instant[end])) - 1
@@ -129,7 +129,7 @@ def _straight_on(context: ReviewContext, end: int, direction: int) -> Tracks:
 
 
 def _likeliest(context: ReviewContext, end: int, ahead: Tracks, options: list[Ints]) -> Ints | None:
-    """Of the loose runs that begin at the next instant, the one that takes up where a track ends."""
+    """Of the loose runs that begin at the next frame, the one that takes up where a track ends."""
     if not options:
         return None
     states, firsts = context.loose.rows, [run[0] for run in options]

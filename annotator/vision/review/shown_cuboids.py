@@ -25,7 +25,7 @@ def binding_part(context: ReviewContext, doubt: Doubt, subject: Tracks) -> Track
 
 
 def with_neighbours(context: ReviewContext, stretch: Tracks) -> Tracks:
-    """With its person's instant on either side, by which a later run's track there is known to be theirs."""
+    """With its person's frame on either side, by which a later run's track there is known to be theirs."""
     own = context.labels[context.labels.id == stretch.id[0]]
     start, stop = np.searchsorted(own.frame, stretch.frame[[0, -1]])
     return own[max(start - 1, 0) : stop + 2]

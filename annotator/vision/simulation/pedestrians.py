@@ -47,7 +47,7 @@ def walk(
     obstacles: Floats = NO_OBSTACLES,
     habits: Habits | None = None,
 ) -> Tracks:
-    """`people` people at every instant, with ids from 1. `obstacles` are rows of x, y and radius in metres."""
+    """`people` people at every frame, with ids from 1. `obstacles` are rows of x, y and radius in metres."""
     if not people or not len(instants):
         return Tracks.empty()
     crowd = _Crowd(rng, area, people, obstacles, habits or Habits())

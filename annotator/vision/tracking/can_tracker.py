@@ -1,6 +1,6 @@
-"""The tracker of the CAN paper (its section 4.3): tracklets within each camera, then greedy association by looks.
+"""The tracker of the CAN paper (its section 4.3): tracklets within each camera, then greedy association by appearance.
 
-The paper stops at boxes. To give cuboids, each person's boxes of one instant are fitted together here, an association
+The paper stops at boxes. To give cuboids, each person's boxes of one frame are fitted together here, an association
 that would put somebody in two places is refused, and a track that only doubles another is dropped.
 """
 
@@ -139,7 +139,7 @@ def _associate(
 
 
 def _doubles(candidates: Candidates) -> Ints:
-    """The tracks that mostly stand on one that has more boxes: views of somebody that their looks did not claim."""
+    """The tracks that mostly stand on one that has more boxes: views of somebody that appearance did not match."""
     states = candidates.states
     ids, track = np.unique(states.id, return_inverse=True)
     strength, covered = np.bincount(track, (candidates.boxes >= 0).sum(axis=1))[track], np.zeros(len(states))

@@ -47,7 +47,7 @@ class _Person:
 
 
 class OnlineTracker:
-    """`push` each instant in turn, then `finish`. Each returns the rows that have become final."""
+    """`push` each frame in turn, then `finish`. Each returns the rows that have become final."""
 
     def __init__(
         self, cameras: Sequence[Camera], scorer: Scorer | None = None, settings: Settings | None = None
@@ -62,11 +62,11 @@ class OnlineTracker:
         )
         self._noise, self._noise_estimator = NoiseModel.unknown(len(cameras)), _NoiseEstimator(self._rig)
         self._scores: deque[float] = deque(maxlen=_SCORES_KEPT)
-        # Instants are counted from the start of the stream. Those from `_decided` on are waiting.
+        # Frames are counted from the start of the stream. Those from `_decided` on are waiting.
         self._clock: deque[tuple[int, float]] = deque()
         self._pushed = self._decided = self._rows = self._ids = 0
         self._layers: deque[Layer] = deque()
-        # The uncorrected boxes of each waiting instant.
+        # The uncorrected boxes of each waiting frame.
         self._measured: deque[Boxes] = deque()
         # The decided observations still remembered, the tracklet of each, and the tracklets that have been given out.
         self._past: Observed | None = None
@@ -163,7 +163,7 @@ class OnlineTracker:
 
 
 class _NoiseEstimator:
-    """Keeps the latest decided observations, and estimates the site from them: often at first, then now and then."""
+    """Keeps the latest decided observations, and estimates the noise from them: often at first, then now and then."""
 
     def __init__(self, rig: Rig) -> None:
         self.rig = rig

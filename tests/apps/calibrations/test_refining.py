@@ -63,7 +63,7 @@ def test_a_late_clock_is_found_and_somebody_who_stands_still_throughout_turns_no
     boxes = filmed(1)
     cameras, _ = refined(tmp_path, CAMERAS, replace(boxes, frame=boxes.frame + 2 * (boxes.camera == 1)))
     assert [camera.time_offset for camera in cameras] == pytest.approx([0, -2 / FPS, 0, 0])
-    # Counted at every instant, that person turns two of them by 2 degrees.
+    # Counted at every frame, that person turns two of them by 2 degrees.
     assert max(map(degrees_between, cameras, CAMERAS)) < 1
 
 

@@ -85,7 +85,7 @@ def test_the_sheet_lists_every_unverified_track_and_counts_those_outside_its_ran
     editor = reviewer.editor
     hall.identities.filter(number=2).update(label="suitcase")
     assert [track["number"] for track in editor.get("contact-sheet/")["tracks"]] == [1, 2, 3]
-    # Between two instants of the run.
+    # Between two frames of the run.
     sheet = editor.get("contact-sheet/", first=5, last=6, rows_from=5, rows_to=6)
     assert [[row[key] for key in ("label", "first", "last", "is_part", "confident")] for row in sheet["tracks"]] == [
         ["person", 5, 6, True, False],

@@ -38,7 +38,7 @@ def trained(backbone, crops, checkpoints=None, progress=silent, **recipe):
     return model
 
 
-def test_training_teaches_the_model_who_is_who(tiny_backbone, crops):
+def test_the_trained_model_knows_who_is_who(tiny_backbone, crops):
     def separation(model):
         vectors = model.embed(crops)
         similarity, same = vectors[1::2] @ vectors[::2].T, PERSON[1::2, None] == PERSON[::2]

@@ -70,7 +70,7 @@ def test_of_two_who_look_the_same_the_one_who_has_just_left_is_likelier():
     assert links[2, 3][0] > 2 * links[1, 3][0]
 
 
-def test_an_embedder_that_tells_nobody_apart_gives_no_odds():
+def test_an_embedder_that_tells_nobody_apart_gives_no_score_calibration():
     rng = np.random.default_rng(0)
     assert ScoreCalibration.fit(rng.random(50), rng.random(50)) is None
     odds = ScoreCalibration.fit(rng.normal(0.9, 0.05, 50), rng.normal(0, 0.1, 50))

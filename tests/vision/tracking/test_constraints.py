@@ -29,7 +29,7 @@ def test_true_answers_change_nothing(tracker):
     assert np.array_equal(answered, identities(tracker))
 
 
-def test_two_answers_about_different_views_of_one_instant_do_not_split_the_person(tracker):
+def test_two_answers_about_different_views_of_one_frame_do_not_split_the_person(tracker):
     identity = identities(tracker, must_link=[(box(1, 2), box(1, 9, 0)), (box(1, 9, 3), box(1, 17))])
     assert len(set(identity[TRUTH.id[SOURCE] == 1]) - {-1}) == 1
 
@@ -46,7 +46,7 @@ def test_must_link_joins_two_people_s_halves_into_one_track(tracker):
     assert identity[box(1, 4)] not in (identity[box(2, 4)], identity[box(1, 15)])
 
 
-def test_constraints_also_hold_between_views_of_one_instant(tracker):
+def test_constraints_also_hold_between_views_of_one_frame(tracker):
     together, apart = (box(1, 4, 0), box(2, 4, 1)), (box(1, 15, 0), box(1, 15, 1))
     identity = identities(tracker, must_link=[together], cannot_link=[apart])
     assert identity[together[0]] == identity[together[1]] > 0

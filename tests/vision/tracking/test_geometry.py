@@ -1,4 +1,4 @@
-"""Boxes as equations, the fit to several views, the site's errors and the smoother."""
+"""Boxes as equations, the fit to several views, the noise model and the smoother."""
 
 from dataclasses import replace
 

@@ -81,7 +81,7 @@ def test_a_box_that_stays_put_in_one_of_four_views_is_nobody():
     assert mota_and_idf1(truth, tracks) == (100, 100)
 
 
-def test_a_track_has_at_most_one_box_per_camera_and_instant(tracker):
+def test_a_track_has_at_most_one_box_per_camera_and_frame(tracker):
     cameras, instants, detections, _ = hall(people=15, seconds=4)
     solution = tracker.solve(cameras, instants, detections)
     held = np.c_[solution.identity, detections.frame, detections.camera][solution.identity > 0]
@@ -225,7 +225,7 @@ sys.exit(bool({"timm", "transformers", "torchvision"} & set(sys.modules)))
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
-def test_an_id_lapses_over_a_stretch_that_has_no_instants(tracker):
+def test_an_id_expires_over_a_stretch_that_has_no_frames(tracker):
     cameras, everything = corner_cameras(), clock(14)
     instants = everything[np.abs(everything.time - 7) > 3]
     truth = straight_walks(instants, ((-2, 0), (0.3, 0)))

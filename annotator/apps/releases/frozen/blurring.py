@@ -72,10 +72,10 @@ class _Detected:
 
     def __init__(self, pictures: ReleasedPictures, camera: int) -> None:
         sequence, recordings = pictures.sequence, pictures.recordings
-        # When the picture of each instant was taken.
+        # When the picture of each frame was taken.
         self.taken = recordings.picture_times(camera, sequence.instants)
         if (found := sequence.observations(camera)) is None:
-            # The release has at most the boxes of its own instants, and a face matters more than the same bytes.
+            # The release has at most the boxes of its own frames, and a face matters more than the same bytes.
             found = recordings.boxes_around(camera, sequence.instants)
             own = (frozen := sequence.detections(sequence.instants, of_every_set=True))[frozen.camera == camera]
             times = self.taken[np.searchsorted(sequence.instants.frame, own.frame)]
@@ -119,10 +119,10 @@ class Heads:
         return tracks[np.isin(tracks.frame, self._secret, invert=True)]
 
     def _cuboids(self, place: int) -> Cuboids:
-        instant = self._sequence.instants[place : place + 1]
-        values, unseen_s = self._labelled.at(instant.time[0])
+        frame = self._sequence.instants[place : place + 1]
+        values, unseen_s = self._labelled.at(frame.time[0])
         sizes = values[:, 3:] + 2 * _stray_m(unseen_s)[:, None] * [1, 1, 0]
-        return Cuboids.concatenate([self._tracks(instant).cuboids, Cuboids(values[:, :3], sizes, 0 * unseen_s)])
+        return Cuboids.concatenate([self._tracks(frame).cuboids, Cuboids(values[:, :3], sizes, 0 * unseen_s)])
 
     def blurring(self, pictures: Pictures) -> Pictures:
         cuboids = lru_cache(1)(self._cuboids)
@@ -137,7 +137,7 @@ class Heads:
         return read
 
     def count_boxed(self, instants: Instants) -> int:
-        """How many of the instants have a detector's box in some camera."""
+        """How many of the frames have a detector's box in some camera."""
         places = np.searchsorted(self._sequence.instants.frame, instants.frame)
         boxed = [nearest(each.time, each.taken[places], 0) != NO_PICTURE for each in self._detected]
         return int(np.any(boxed, axis=0).sum())

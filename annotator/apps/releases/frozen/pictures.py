@@ -1,4 +1,4 @@
-"""A release's pictures. They stay in the recordings, so the snapshot says which bytes show each instant."""
+"""A release's pictures. They stay in the recordings, so the snapshot says which bytes show each frame."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -71,7 +71,7 @@ class Recordings:
         return {"source": own, "place": places, "checksum": np.array(found, "S64")}
 
     def picture_times(self, camera: int, instants: Instants) -> Floats:
-        """When the picture of each instant was taken, on the scene's clock."""
+        """When the picture of each frame was taken, on the scene's clock."""
         rows, recording = self._rows(camera, instants.frame), self.footage.recordings[camera]
         if not recording:
             return instants.time
@@ -79,7 +79,7 @@ class Recordings:
         return np.where(rows == NO_PICTURE, instants.time, taken)
 
     def boxes_around(self, camera: int, instants: Instants) -> Columns:
-        """What a snapshot keeps for blurring: the boxes of those instants and of the pictures near them, by time."""
+        """What a snapshot keeps for blurring: the boxes of those frames and of the pictures near them, by time."""
         first, last = self.footage.pictures_between(camera, *instants.time[[0, -1]] + [-LONGEST_GAP_S, LONGEST_GAP_S])
         sets = (store.read(first, last).of_cameras(self.solved) for store in self.detection_sets)
         own = [each[each.camera == camera] for each in sets]

@@ -1,8 +1,8 @@
 """A release on disk. Each file is checked against its checksum as it is read.
 
 snapshot.json               see `contents`
-<sequence>/frames.npz       the instants, and which are done
-<sequence>/rows-<first>.npz the cuboids of a window of instants, the proposals that were left out too
+<sequence>/frames.npz       the frames, and which are done
+<sequence>/rows-<first>.npz the cuboids of a window of frames, the proposals that were left out too
 <sequence>/recording-<camera>.npz, observations-<camera>.npz   see `pictures`
 <sequence>/ground.npz, detections.npz, embeddings.npz
 """
@@ -87,7 +87,7 @@ def _at(columns: Columns, instants: Instants) -> Columns:
 
 
 class FrozenSequence:
-    """Its methods take rising instants, and there must be some."""
+    """Its methods take rising frames, and there must be some."""
 
     def __init__(self, folder: Path, contents: Contents, position: int, only: Ints | None = None) -> None:
         """With `only`, it has just those of its frames."""
@@ -175,11 +175,11 @@ class FrozenSequence:
         return self._load(name) if f"{self.position}/{name}.npz" in self._contents.sha256 else None
 
     def recording(self, camera: int) -> Columns | None:
-        """Which bytes show each instant. None for a release that was frozen without checksums."""
+        """Which bytes show each frame. None for a release that was frozen without checksums."""
         return self._optional(f"recording-{camera}")
 
     def observations(self, camera: int) -> Columns | None:
-        """The detector's boxes in and around its instants. None for a release that was frozen without them."""
+        """The detector's boxes in and around its frames. None for a release that was frozen without them."""
         return self._optional(f"sightings-{camera}")
 
     def embeddings(self, instants: Instants) -> Embeddings:

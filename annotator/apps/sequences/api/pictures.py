@@ -46,7 +46,7 @@ class PictureView(FileView):
 
 
 class PreviewsView(FileView):
-    """One request for all the views of an instant, since at playback speed the requests cost more than the bytes."""
+    """One request for all the views of a frame, since at playback speed the requests cost more than the bytes."""
 
     @extend_schema(parameters=[PreviewsQuery], responses={(200, "multipart/form-data"): OpenApiTypes.BINARY})
     def get(self, request: Request, sequence_id: int, frame: int) -> HttpResponse:

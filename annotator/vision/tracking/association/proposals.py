@@ -24,7 +24,7 @@ _HEIGHT_RANGE_M = (0.8, 2.3)
 _SURE, _PLAUSIBLE = 0.9, 0.35
 # A track must be expected to save more than it costs to look at: this many right states, or seconds, over wrong ones.
 _LEAST_GAIN_STATES, _LEAST_GAIN_S = 1.5, 0.7
-# Corroboration asks for this share of what is usual at the site, on average over this long before and after.
+# The minimum of views is this share of what is usual at the site, on average over this long before and after.
 _SHARE_OF_USUAL, _VIEWS_WINDOW_S = 2 / 3, 2.0
 # However many views are usual, a second one nearly throughout is enough.
 _MOST_VIEWS_ASKED = 1.9
@@ -67,7 +67,7 @@ def propose(
 
     anchors = np.flatnonzero(plausible & enough_views & _within_span(states, sure & enough_views))
     silence_s = np.diff(states.time[anchors], prepend=-np.inf)
-    # A slow camera's own step is no silence, but a stretch of the recording without any instants is.
+    # A slow camera's own step is no silence, but a stretch of the recording without any frames is.
     skipped = (np.diff(anchors, prepend=-1) > 1) | (silence_s > _SKIPPED_STEPS * tracklets.step_s)
     expired = skipped & (silence_s > settings.max_age_s)
     for earlier, later in np.sort(confirmed):

@@ -1,4 +1,4 @@
-"""Tracklets at every instant that they span, gaps included, and the evidence for each of those states."""
+"""Tracklets at every frame that they span, gaps included, and the evidence for each of those states."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -26,12 +26,12 @@ _CURVED_GAP_S = 2.5
 
 @dataclass(frozen=True, eq=False)
 class TrackStates(Table):
-    """In order of tracklet, then instant."""
+    """In order of tracklet, then frame."""
 
     tracklet: Ints
     instant: Ints
     time: Floats
-    # The tracklet's observation at this instant if it is `seen`, or else its last before.
+    # The tracklet's observation at this frame if it is `seen`, or else its last before.
     observation: Ints
     seen: Bools
     position: Annotated[Floats, 2]

@@ -1,4 +1,4 @@
-"""The heterogeneous graph over boxes (thesis 5.2.2), built an instant at a time so that a window can roll over it.
+"""The heterogeneous graph over boxes (thesis 5.2.2), built a frame at a time so that a window can roll over it.
 
 Every feature is relative, in metres, seconds or sigmas. None names a place or a camera.
 """
@@ -22,7 +22,7 @@ from annotator.vision.tracking.settings import Settings
 from calibration.arrays import Floats, Ints
 from calibration.table import Table
 
-# The previous instant is linked to even beyond the window, for slow cameras, up to this far.
+# The previous frame is linked to even beyond the window, for slow cameras, up to this far.
 _LONGEST_STEP_S = 2.5
 
 
@@ -46,7 +46,7 @@ class Graph:
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """One instant's part of the graph. Its edges number the nodes from the start of the recording."""
+    """One frame's part of the graph. Its edges number the nodes from the start of the recording."""
 
     instant: int
     time: float
@@ -61,7 +61,7 @@ class GraphBuilder:
         self._node_count = 0
 
     def add(self, instant: int, time: float, measured: Boxes, noise: NoiseModel) -> Layer:
-        """The layer for the next instant, from its boxes as `measure` gave them."""
+        """The layer for the next frame, from its boxes as `measure` gave them."""
         boxes = noise.correct(self.rig, measured)
         nodes = _place(self.rig, boxes, noise)
         while len(self._recent) > 1 and time - self._recent[0][0].time > self.settings.window_s + 1e-6:

@@ -1,4 +1,4 @@
-"""The boxes of one instant, each with where it alone would put a person."""
+"""The boxes of one frame, each with where it alone would put a person."""
 
 from dataclasses import dataclass
 

@@ -35,7 +35,7 @@ _BOXES_AT_ONCE = 4000
 
 @dataclass(frozen=True, eq=False)
 class Boxes(Table):
-    """In order of instant, then camera."""
+    """In order of frame, then camera."""
 
     # The row in the caller's detections.
     row: Ints

@@ -1,4 +1,4 @@
-"""An observation is one person at one instant: at most one box from each camera, and the position that they fit."""
+"""An observation is one person at one frame: at most one box from each camera, and the position that they fit."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,7 +86,7 @@ def describe(
     ends: Ints,
     belief: Floats,
 ) -> Observations:
-    """`person` numbers the boxes' groups from 0 in order of instant; `ends` and `belief` are their view edges."""
+    """`person` numbers the boxes' groups from 0 in order of frame; `ends` and `belief` are their view edges."""
     count = int(person.max(initial=-1)) + 1
     fit, _ = fit_people(boxes, person, count, noise.height_m)
     rows, instant, at = np.full((count, len(rig)), -1), np.zeros(count, np.int64), np.zeros(count)
@@ -147,7 +147,7 @@ def _crowding(position: Floats, views: Ints) -> Floats:
 
 
 def fused(observations: Observations, tracklet: Ints, pinned: Ints) -> tuple[Observations, Ints]:
-    """In order of tracklet and instant, with a tracklet's observations of one instant made into one.
+    """In order of tracklet and frame, with a tracklet's observations of one frame made into one.
 
     Where two have a box from the same camera, a `pinned` row stays, or else that of the better supported observation.
     """

@@ -55,7 +55,7 @@ class Command(BaseCommand):
             else f"{count_of(len(plan.to_detect), 'picture')} to search"
         )
         self.stdout.write(
-            f"{count_of(len(plan.instants), 'instant')}, {boxes}: about {_duration(plan.seconds)} on a CPU."
+            f"{count_of(len(plan.instants), 'frame')}, {boxes}: about {_duration(plan.seconds)} on a CPU."
         )
         self.stdout.flush()
         if options["wait"]:
