@@ -29,7 +29,7 @@ def snap_to_detections(
         raise InputError(f"this sequence has no frame {frame}")
     for source in detection_sets_of(sequence):
         boxes = boxes_at(source, footage, np.array([frame]))
-        boxes = boxes[boxes.score >= source.confident_score]
+        boxes = boxes[boxes.score >= (source.confident_score or 0)]
         views = [boxes.box[boxes.camera == camera] for camera in range(len(footage.cameras))]
         views = [own[~camera.ignores(own)] for camera, own in zip(footage.cameras, views, strict=True)]
         if any(map(len, views)):

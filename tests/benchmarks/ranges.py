@@ -1,0 +1,129 @@
+"""`make bench-ranges`: what a request costs on two hours of boxes, against the same request on 72 s.
+
+The boxes are wildtrack-crowd's. The tracker runs only on the 72 s: the two-hour run's proposals, output and evidence
+are that run's, repeated 100 times, and so are the labels that the Runs page scores. Each length has its own
+`annotator serve`, and the two are asked in turn over HTTP.
+
+No timed request repeats an earlier one, except the second view of the Runs page: each asks for other frames, and on two
+hours for another repeat. The estimate of the whole sequence asks for another rate each time. The first request of each
+kind also pays for imports and for the indexes of files, and is reported apart. It needs Linux, to watch the servers.
+"""
+
+import json
+import shutil
+import tempfile
+import time
+import uuid
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks.cases import require_data
+from tests.benchmarks.commands import SHARED
+from tests.installation import Installation
+
+CASE = SHARED / "cases/wildtrack-crowd"
+# The case's 72 s are the frame numbers below FRAMES, in steps of STEP. A given range is a minute.
+FRAMES, STEP, RANGE_FRAMES = 720, 5, 600
+LENGTHS = {"72_s": 1, "2_h": 100}
+TRIALS = 16
+MOST_RATIO, MOST_MB = 1.5, 400
+_IMPORTS = "from django.core.management import call_command\nfrom tests.benchmarks.ranges_scene import *\n"
+
+
+def stage(folder):
+    """A data folder for each length. Returns the places at which to snap and follow."""
+    tracked = Installation(folder / "tracked")
+    imports = [["import_sequence", str(CASE), "--name", name] for name in ("tracked", "proposed", "labelled")]
+    tracked.commands(*imports, ["import_detections", "tracked", str(CASE / "detections.csv")])
+    places = tracked.script(f"{_IMPORTS}call_command('propose', 'tracked', '--wait')\nprint_places({TRIALS})")
+    for name, repeats in LENGTHS.items():
+        shutil.copytree(tracked.home, folder / name)
+        truth = str(folder / f"{name}.csv")
+        Installation(folder / name).script(
+            f"{_IMPORTS}from pathlib import Path\nrepeat_run({repeats})\nwrite_truth(Path({truth!r}), {repeats})\n"
+            f"call_command('import_labels', 'labelled', {truth!r}, '--complete')"
+        )
+    return json.loads(places.splitlines()[-1])
+
+
+class Timed:
+    """One length's server, and the milliseconds that its requests took."""
+
+    def __init__(self, installation, repeats):
+        (self.client,), self.repeats = installation.clients(1), repeats
+        installation.start("--queues")
+        self.pid, self.times = installation.process.pid, defaultdict(list)
+        self.ids = {each["name"]: each["id"] for each in self.client.ask("sequences/")}
+
+    def ask(self, route, body=None, sequence="proposed"):
+        return self.client.ask(f"sequences/{self.ids[sequence]}/{route}", body)
+
+    def time(self, name, request):
+        # As `clock_getcpuclockid` makes it: the CPU time of all of that process's threads.
+        clocks = time.CLOCK_MONOTONIC, ~self.pid << 3 | 2
+        before = np.array([time.clock_gettime(each) for each in clocks])
+        answer = request()
+        self.times[name].append(1000 * ([time.clock_gettime(each) for each in clocks] - before))
+        return answer
+
+    def start_of(self, trial):
+        """The first frame of the repeat that a trial uses."""
+        return trial * self.repeats // TRIALS * FRAMES
+
+    def read(self, trial, frame, cuboid):
+        start, rate = self.start_of(trial), 1 + trial / 4
+        wanted = {"first": start + STEP * trial, "last": start + STEP * trial + RANGE_FRAMES}
+        self.time("snap", lambda: self.ask("snap/", {"frame": start + frame, "cuboid": cuboid}))
+        self.time("estimate_of_a_range", lambda: self.ask("run-estimates/", wanted))
+        self.time("estimate_of_the_whole", lambda: self.ask("run-estimates/", {"rate": rate}))
+        assert self.time("first_cards", lambda: self.ask("cards/", wanted | {"client": self.client.id}))["cards"]
+
+    def follow(self, trial, frame, cuboid):
+        """From a cuboid that has just been drawn."""
+        where = {"identity": str(uuid.uuid4()), "frame": self.start_of(trial) + frame}
+        self.ask("operations/", self.client.operation(kind="create", cuboid=cuboid, **where))
+        assert self.time("follow", lambda: self.ask("follow/", where))["stretches"]
+
+    def view_runs(self, *_):
+        def view():
+            (run,) = self.ask("past-runs/", sequence="labelled")
+            return self.ask(f"past-runs/{run['id']}/", sequence="labelled")
+
+        assert self.time("runs_page", view)["metrics"]
+
+    def peak_mb(self):
+        status = dict(line.split(":", 1) for line in Path(f"/proc/{self.pid}/status").read_text().splitlines())
+        return round(int(status["VmHWM"].split()[0]) / 1024)
+
+
+def compared(short, long):
+    """From rows of elapsed and CPU time, the first of which is the first request's."""
+    medians = np.array([np.median(each[1:], axis=0) for each in (short, long)])
+    ratio, cpu_ratio = (medians[1] / medians[0]).round(2).tolist()
+    elapsed, cpu = medians.T.round(1).tolist()
+    first = [round(each[0][0]) for each in (short, long)]
+    return {"ratio": ratio, "cpu_ratio": cpu_ratio, "median_ms": elapsed, "cpu_ms": cpu, "first_request_ms": first}
+
+
+def measure(folder, places):
+    with Installation(folder / "72_s") as one, Installation(folder / "2_h") as other:
+        short, long = servers = [Timed(*each) for each in zip((one, other), LENGTHS.values(), strict=True)]
+        peaks = {}
+        for step in (Timed.read, Timed.follow, Timed.view_runs):
+            for trial, (frame, x, y) in enumerate(places):
+                cuboid = {"x": x, "y": y, "z": 0, "length": 0.5, "width": 0.5, "height": 1.75, "yaw": 0}
+                for server in servers:
+                    step(server, trial, frame, cuboid)
+            peaks[f"after_{step.__name__}"] = [server.peak_mb() for server in servers]
+        requests = {name: compared(short.times[name], long.times[name]) for name in short.times}
+        missed = [name for name, each in requests.items() if each["ratio"] > MOST_RATIO]
+        missed += ["memory"] * (long.peak_mb() >= MOST_MB)
+    return {"targets_missed": missed, "lengths": list(LENGTHS), "web_process_peak_mb": peaks} | requests
+
+
+if __name__ == "__main__":
+    require_data()
+    with tempfile.TemporaryDirectory() as scratch:
+        print(json.dumps(measure(Path(scratch), stage(Path(scratch)))))
