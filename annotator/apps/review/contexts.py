@@ -137,4 +137,4 @@ def joined(instants: Instants, segments: Ints) -> Ints:
     """The first and last frames (n, 2) of a person's segments in order, taking those on neighbouring frames as one."""
     rows = np.searchsorted(instants.frame, segments)
     gaps = rows[1:, 0] - rows[:-1, 1] > 1
-    return np.c_[segments[np.r_[True, gaps], 0], segments[np.r_[gaps, True], 1]]
+    return np.column_stack([segments[np.r_[True, gaps], 0], segments[np.r_[gaps, True], 1]])

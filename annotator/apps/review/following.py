@@ -1,5 +1,6 @@
 """Carrying one placed cuboid both ways through the detections."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
@@ -20,11 +21,12 @@ from annotator.vision.decimation import decimated
 from annotator.vision.pairing import NOBODY, ids_under, partners
 from annotator.vision.review.context import SAME_PLACE_M
 from annotator.vision.review.following import MAX_AGE_S, follow
+from calibration.arrays import Bools, Ints
 from calibration.camera import ground_of
 from calibration.errors import InputError
 
 # Most people are soon lost or gone, so each longer range is read only for those who reach the end of the one before.
-_REACHES_S = (20, 80, contexts.STRETCH_S)
+_REACHES_S = (10, 25, 60, 150, contexts.STRETCH_S)
 
 
 def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, Any]:
@@ -40,19 +42,10 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
 
     stretches, replaces = [], []
     for known, direction in ((run[::-1], -1), (run, 1)):
-        found, near, searched = _followed(sequence, footage, known, direction)
-        segments = contexts.people_segments(sequence, near.first, near.last)
-        settled = labels.tracks_at(segments.filter(state__gt=State.PROPOSED), instants, searched)
-        # It stops at the region's edge, at finished frames, and on meeting its own track or somebody's settled work.
-        free = partners(found, settled, SAME_PLACE_M / 2) == NOBODY
-        free &= ~np.isin(found.frame, done_frames(sequence, near.first, near.last))
-        beyond = spans[direction * spans > direction * known.frame[-1]]
-        free &= direction * found.frame < (direction * beyond).min(initial=2**62)
-        if sequence.region:
-            free &= sequence.region.contains(found.cuboids.position)
-        found = found[np.logical_and.accumulate(free)][::direction]
-        if len(found):
+        found, searched = _followed(sequence, footage, known, direction, spans)
+        if len(found := found[::direction]):
             stretches.append(points_of(decimated(found, instants, ground_of(footage.cameras))))
+            segments = contexts.people_segments(sequence, *searched.frame[[0, -1]].tolist())
             proposed = segments.filter(state=State.PROPOSED, identity__locked=False).exclude(identity=person)
             replaces += _duplicated(sequence, found, labels.tracks_at(proposed, instants, searched))
     if not stretches:
@@ -63,21 +56,34 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
 
 
 def _followed(
-    sequence: Sequence, footage: Footage, known: Tracks, direction: int
-) -> tuple[Tracks, contexts.ReviewRange, Instants]:
-    """The rows, the range that was read for them, and the frames in it that were searched."""
-    instants = footage.instants
+    sequence: Sequence, footage: Footage, known: Tracks, direction: int, spans: Ints
+) -> tuple[Tracks, Instants]:
+    """The rows in the order of travel, and the frames that were searched up to a little beyond them."""
+    instants, snapped = footage.instants, dict[Hashable, Any]()
     end_s, last_frame = instants.times_of(known.frame[-1]), instants.frame[::direction][-1]
     for reach_s in _REACHES_S:
         frames = instants.frame[np.abs(instants.time - end_s - direction * reach_s / 2) <= reach_s / 2 + 1]
-        near = contexts.ReviewRange(int(frames[0]), int(frames[-1]))
-        basis = contexts.basis_of(sequence, near, once=True)
-        found = follow(footage.cameras, instants, basis.instants, basis.evidence, basis.detections, known, direction)
-        lost_s = instants.times_of((found or known).frame[-1]) + direction * MAX_AGE_S
-        # Which frames are searched depends on the range only at its very end.
-        if last_frame in frames or (direction * (basis.instants.time - lost_s) > 0).sum() > 2:
+        basis = contexts.basis_of(sequence, contexts.ReviewRange(int(frames[0]), int(frames[-1])), once=True)
+        searched = basis.instants
+        found = follow(footage.cameras, instants, searched, basis.evidence, basis.detections, known, direction, snapped)
+        found = found[np.logical_and.accumulate(_is_free(sequence, instants, found, spans, known.frame[-1], direction))]
+        # Nothing is found after `MAX_AGE_S`, and which frames are searched depends on the range only at its very end.
+        beyond = direction * (searched.time - instants.times_of((found or known).frame[-1])) > MAX_AGE_S
+        if last_frame in frames or beyond.sum() > 2:
             break
-    return found, near, basis.instants
+    return found, searched[beyond[::direction].cumsum()[::direction] <= 2]
+
+
+def _is_free(sequence: Sequence, instants: Instants, found: Tracks, spans: Ints, end: int, direction: int) -> Bools:
+    """It stops at the region's edge, at finished frames, and on meeting its own track or somebody's settled work."""
+    first, last = int(found.frame.min(initial=end)), int(found.frame.max(initial=end))
+    segments = contexts.people_segments(sequence, first, last).filter(state__gt=State.PROPOSED)
+    settled = labels.tracks_at(segments, instants, instants.at(found.frame[::direction]))
+    free = (partners(found, settled, SAME_PLACE_M / 2) == NOBODY) & ~np.isin(
+        found.frame, done_frames(sequence, first, last)
+    )
+    free &= direction * found.frame < (direction * spans[direction * spans > direction * end]).min(initial=2**62)
+    return free & sequence.region.contains(found.cuboids.position) if sequence.region else free
 
 
 def _duplicated(sequence: Sequence, found: Tracks, proposed: Tracks) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Where a person goes from the end of their track: along the tracker's states if any, else from box to box."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,8 +27,12 @@ def follow(
     detections: Detections,
     known: Tracks,
     direction: int,
+    snapped: dict[Hashable, tuple[Cuboids, int]],
 ) -> Tracks:
-    """Rows at `instants` beyond the last of `known`. Both are in the order of travel, which `direction` -1 reverses."""
+    """Rows at `instants` beyond the last of `known`. Both are in the order of travel, which `direction` -1 reverses.
+
+    `snapped` keeps the fits to boxes, for another call that follows the same person further.
+    """
     times, places = list(clock.times_of(known.frame)), list(known.cuboids.position)
     states = evidence.states[evidence.states.score > _LEAST_PROBABILITY].in_frame_order()
     fits, frames, end = 0, [], known.cuboids[-1:]
@@ -49,8 +53,10 @@ def follow(
             boxes = detections[slice(*np.searchsorted(detections.frame, [frame, frame + 1]))]
             if not len(boxes) or (fits := fits + 1) > _MOST_FITS:
                 continue
-            views = [boxes.box[boxes.camera == camera] for camera in range(len(cameras))]
-            fitted, agreeing = snap(replace(end, position=expected[None]), cameras, views)
+            if (key := (frame, expected.tobytes())) not in snapped:
+                views = [boxes.box[boxes.camera == camera] for camera in range(len(cameras))]
+                snapped[key] = snap(replace(end, position=expected[None]), cameras, views)
+            fitted, agreeing = snapped[key]
             if agreeing < min(2, len(cameras)):
                 continue
             place = fitted.position[0]
