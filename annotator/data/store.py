@@ -41,7 +41,7 @@ class StoredPart:
         with pq.ParquetFile(self.path, metadata=metadata) as file:
             columns = None if names is None else list({"frame", *names})
             table = file.read_row_groups(_overlapping(spans, first, last), columns, use_threads=False)
-        frames = table["frame"].to_numpy()
+        frames = _to_numpy(table["frame"].combine_chunks())
         table = table[np.searchsorted(frames, first) : np.searchsorted(frames, last, side="right")]
         return {name: _to_numpy(table[name].combine_chunks()) for name in table.column_names}
 
@@ -125,4 +125,7 @@ def _to_numpy(column: Any) -> NDArray[Any]:
     if pa.types.is_dictionary(column.type):
         # The rows then share a few strings.
         return np.take(np.array(column.dictionary.to_pylist(), object), _to_numpy(column.indices))
-    return np.array(column.to_numpy(zero_copy_only=False))
+    if pa.types.is_boolean(column.type):
+        return _to_numpy(column.cast(pa.uint8())).view(bool)
+    # Arrow's own `to_numpy` imports pandas wherever it is installed, which takes 50 MB.
+    return np.from_dlpack(column).copy()

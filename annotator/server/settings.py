@@ -17,6 +17,8 @@ from annotator.server.home import open_home, private_file, secret_key
 os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 # By default torch's idle threads spin, and a run takes several times as long when it shares its cores with a browser.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Arrow's own allocator keeps a heap for each thread that has read a file, and the web server has many threads.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 env = environ.Env()
 

@@ -1,6 +1,8 @@
 """The web server."""
 
+import ctypes
 import gc
+import platform
 import signal
 import socket
 import sys
@@ -19,6 +21,8 @@ from annotator.apps.jobs.kinds import QUEUES
 from annotator.server.supervisor import supervise
 from calibration.errors import InputError
 
+_M_ARENA_MAX = -8
+
 
 def listen(host: str, port: int) -> socket.socket:
     try:
@@ -32,6 +36,9 @@ def serve(
 ) -> None:
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(name)
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each thread has its own heap, which stays as large as its largest request has made it.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     server = create_server(get_wsgi_application(), sockets=[listener], threads=8, **settings.WAITRESS)
     # Now, so that the first request does not wait for every view to be imported.
     import_module(settings.ROOT_URLCONF)

@@ -65,16 +65,18 @@ def stretch_of(sequence: Sequence, first: int | None = None, last: int | None = 
     return ReviewRange(int(wanted.frame[0]), int(wanted.frame[end]), int(wanted.frame[following]))
 
 
-def basis_of(sequence: Sequence, stretch: ReviewRange, *, once: bool = False) -> Basis:
-    """One that is needed only `once` pushes no reviewer's out of the cache."""
+def basis_of(sequence: Sequence, stretch: ReviewRange, *, with_links: bool = True) -> Basis:
+    """One without links is of no use to reviewers, so it does not take their room in the cache."""
     runs = sequence.runs.filter(detection_set__isnull=False, first__lte=stretch.last, last__gte=stretch.first)
     newest_first = list(runs.order_by("-pk"))
     # A run's cards show the boxes that it tracked.
     source = newest_first[0].detection_set if newest_first else sequences.detection_sets_of(sequence).first()
     boxes = (source, source.store.version) if source else None
     with_evidence = tuple(run for run in newest_first if Evidence.exists(run.evidence))
-    read = _basis.__wrapped__ if once else _basis
-    return read(sequence, sequences.current_calibration(sequence), stretch.first, stretch.last, with_evidence, boxes)
+    read = _basis if with_links else _basis.__wrapped__
+    return read(
+        sequence, sequences.current_calibration(sequence), stretch.first, stretch.last, with_evidence, boxes, with_links
+    )
 
 
 @cached(LRUCache(maxsize=8), key=lambda sequence, *rest: (sequence.key, *rest), lock=threading.Lock())
@@ -85,13 +87,14 @@ def _basis(
     last: int,
     runs: tuple[Run, ...],
     boxes: tuple[DetectionSet, int] | None,
+    with_links: bool,
 ) -> Basis:
     """Each frame takes the newest run that covers it. The version in `boxes` only keeps the cache true."""
     footage, parts = sequences.footage_of(sequence, calibration), []
     everything = untracked = footage.instants.between(first, last)
     for run in runs:
         if len(untracked):
-            part = Evidence.read(run.evidence, untracked.frame)
+            part = Evidence.read(run.evidence, untracked.frame, with_links=with_links)
             parts.append(replace(part, states=decisions.carried_tracks(part.states, run.calibration, calibration)))
             untracked = untracked[(untracked.frame < run.first) | (untracked.frame > run.last)]
     evidence = Evidence.concatenate(parts)

@@ -63,7 +63,7 @@ def _followed(
     end_s, last_frame = instants.times_of(known.frame[-1]), instants.frame[::direction][-1]
     for reach_s in _REACHES_S:
         frames = instants.frame[np.abs(instants.time - end_s - direction * reach_s / 2) <= reach_s / 2 + 1]
-        basis = contexts.basis_of(sequence, contexts.ReviewRange(int(frames[0]), int(frames[-1])), once=True)
+        basis = contexts.basis_of(sequence, contexts.ReviewRange(int(frames[0]), int(frames[-1])), with_links=False)
         searched = basis.instants
         found = follow(footage.cameras, instants, searched, basis.evidence, basis.detections, known, direction, snapped)
         found = found[np.logical_and.accumulate(_is_free(sequence, instants, found, spans, known.frame[-1], direction))]
@@ -79,9 +79,8 @@ def _is_free(sequence: Sequence, instants: Instants, found: Tracks, spans: Ints,
     first, last = int(found.frame.min(initial=end)), int(found.frame.max(initial=end))
     segments = contexts.people_segments(sequence, first, last).filter(state__gt=State.PROPOSED)
     settled = labels.tracks_at(segments, instants, instants.at(found.frame[::direction]))
-    free = (partners(found, settled, SAME_PLACE_M / 2) == NOBODY) & ~np.isin(
-        found.frame, done_frames(sequence, first, last)
-    )
+    free = partners(found, settled, SAME_PLACE_M / 2) == NOBODY
+    free &= ~np.isin(found.frame, done_frames(sequence, first, last))
     free &= direction * found.frame < (direction * spans[direction * spans > direction * end]).min(initial=2**62)
     return free & sequence.region.contains(found.cuboids.position) if sequence.region else free
 

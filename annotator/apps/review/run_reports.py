@@ -23,7 +23,7 @@ from annotator.vision.review.evidence import Evidence
 MOST_MISTAKES = 2000
 _RADIUS_M = 1.0
 # The frames whose cuboids are in memory at once.
-_WINDOW = 1000
+_WINDOW = 500
 
 
 def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[st
         covered -= len(np.setdiff1d(truth.frame, output.frame))
         compared += on_the_ground(truth, found, window.frame, _RADIUS_M)
         # With the states that our tracker withheld, or the plot would have nothing below its threshold.
-        if chosen.name == PERSON and len(states := Evidence.read(run.evidence, window.frame).states):
+        if chosen.name == PERSON and len(states := Evidence.read(run.evidence, window.frame, with_links=False).states):
             found = in_region(sequence.region, in_the_labels_world(run, states))
         scores.append(found.score)
         right.append(on_a_person(truth, found, _RADIUS_M))

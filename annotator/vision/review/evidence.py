@@ -104,12 +104,15 @@ class Evidence:
         Store(folder / "links").add(links.columns())
 
     @classmethod
-    def read(cls, folder: Path, frames: Ints) -> "Evidence":
-        """What `at` would give of the whole that was saved. The frames are in rising order."""
+    def read(cls, folder: Path, frames: Ints, *, with_links: bool = True) -> "Evidence":
+        """What `at` would give of the whole that was saved. The frames are in rising order.
+
+        There are several times as many links as states.
+        """
         ends = frames[[0, -1]].tolist() if len(frames) else (1, 0)
         tracked = (Store(folder / "frames").read(*ends) or {"frame": frames[:0]})["frame"]
         rows = _StoredStates.from_columns(Store(folder / "states").read(*ends))
-        links = _StoredLinks.from_columns(Store(folder / "links").read(*ends))
+        links = _StoredLinks.from_columns(Store(folder / "links").read(*ends) if with_links else None)
         rows, links = rows[np.argsort(rows.key)], links[np.argsort(links.key)]
         whole = ((pairs := find(rows.key, links.states)) >= 0).all(axis=1)
         return cls(tracked, rows.states, rows.views, rows.coverage, pairs[whole], links.probability[whole]).at(frames)

@@ -42,7 +42,7 @@ def test_following_reads_on_for_as_long_as_the_person_goes_on(hall, reviewer, mo
     stage_run(hall, [], [ANN, BOB[16:22]])
     editor, read, basis_of = reviewer.editor, [], contexts.basis_of
     monkeypatch.setattr("annotator.apps.review.following._REACHES_S", (3, 300))
-    monkeypatch.setattr(contexts, "basis_of", lambda *given, once: read.append(given[1]) or basis_of(*given))
+    monkeypatch.setattr(contexts, "basis_of", lambda *given, with_links: read.append(given[1]) or basis_of(*given))
     follow(editor, editor.draw({19: BOB.cuboids.position[19, 0]}, y=BOB.cuboids.position[19, 1]), 19)
     assert len(read) == 2
     follow(editor, editor.draw({19: ANN.cuboids.position[19, 0]}, y=-2), 19)
