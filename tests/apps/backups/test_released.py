@@ -150,7 +150,7 @@ def test_models_embeddings_and_evidence_open_whole(request, tmp_path, source):
         unpacked("0.2.0-models", home)
     if source == "postgresql":
         in_postgresql(installation)
-    (seen,) = call(
+    seen, numbers = call(
         installation,
         *first,
         "look",
@@ -158,10 +158,15 @@ def test_models_embeddings_and_evidence_open_whole(request, tmp_path, source):
         "delete_the_release",
         exporting("labelled", tmp_path / "labelled", "--detections", "--embeddings"),
         exporting("proposed", tmp_path / "proposed", "--detections"),
+        "add_models",
     )
     then = json.loads((stored / "seen.json").read_text())
     holds(seen, then)
     assert then["sequences/2/cards/"]["cards"]
+
+    assert numbers == [3, 2]
+    (tracker,) = stored.glob("models/*")
+    assert (home / "tracker" / tracker.stem / "weights.safetensors").read_bytes() == tracker.read_bytes()
 
     sequences, sets = keys_in(stored, "scenes_sequence"), keys_in(stored, "scenes_detectionset")
     for pk, name in ((1, "labelled"), (2, "proposed")):
@@ -179,12 +184,14 @@ def test_models_embeddings_and_evidence_open_whole(request, tmp_path, source):
         )
 
 
-def test_a_fine_tuned_tracker_repeats_its_run(tmp_path):
+def test_a_fine_tuned_tracker_repeats_its_run_and_deleted_models_keep_their_numbers(tmp_path):
     home = unpacked("0.2.0-models", tmp_path)
     (output,) = home.glob(f"sequences/*/runs/{keys_in(home, 'proposals_run')[2]}.csv")
-    (seen,) = call(
-        Installation(home), ("propose", "labelled", "--wait", "--no-appearance", "--tracker-model", 1), "look"
-    )
+    with closing(sqlite3.connect(home / "annotator.sqlite3")) as database, database:
+        database.execute("UPDATE sqlite_sequence SET seq = 7 WHERE name = 'appearance_appearancemodel'")
+    proposing = ("propose", "labelled", "--wait", "--no-appearance", "--tracker-model", 1)
+    seen, numbers = call(Installation(home), proposing, "look", "add_models")
+    assert numbers == [8, 2]
     assert_run_is(seen["sequences/1/past-runs/4/tracks/?first=0&last=99"], output)
 
 

@@ -192,6 +192,16 @@ def delete_the_release():
     command("empty_trash", "--days", 0)
 
 
+def add_models():
+    """Prints the numbers that a new appearance model and a new tracker get."""
+    from annotator.apps.registry.models import TrainedModel
+    from annotator.apps.registry.services import add_model
+
+    for model in (new := [TrainedModel(project_id=1, kind=kind) for kind in ("appearance", "tracker")]):
+        add_model(model)
+    print([model.number for model in new])
+
+
 def move_to_postgresql():
     """The data folder's SQLite file, in the schema that it has. `annotator shell` would migrate it first."""
     import django
