@@ -24,7 +24,7 @@ def _common(old: Any) -> dict[str, Any]:
 
 def _copy_trackers(apps: StateApps) -> None:
     for old in apps.get_model("proposals", "TrackerModel").objects.all():
-        # A record without ranges may be of any frame.
+        # 0.2.0 recorded neither keys nor ranges, so it may have learned any frame.
         learned = [
             {
                 "sequence": each["sequence"],
@@ -46,7 +46,7 @@ def _copy_trackers(apps: StateApps) -> None:
             description={"sequences": shown},
             **_common(old),
         )
-        new.sequences.set(old.project.sequences.filter(key__in=[each["key"] for each in learned if each["key"]]))
+        new.sequences.set(old.project.sequences.filter(name__in=[each["sequence"] for each in shown]))
         if (weights := settings.HOME / "models" / f"{old.key}.safetensors").is_file():
             with whole_file(settings.HOME / "tracker" / str(old.key) / "weights.safetensors") as draft:
                 shutil.copyfile(weights, draft)
