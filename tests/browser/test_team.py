@@ -61,6 +61,8 @@ def test_a_newcomer_is_invited_labels_a_range_and_has_it_reviewed(browser, serve
 
     page.goto("/work/")
     expect(page.get_by_role("region", name="Waiting for your review")).to_contain_text("newcomer: <b>1</b> is nobody")
+    # Until the page has said this, Approve asks first.
+    expect(page.get_by_text("8 frames not marked done")).to_be_visible()
     press(page, "Approve")
     expect(page.get_by_text("Nothing is waiting for you.")).to_be_visible()
     page.goto(f"/projects/{sequence.get()['project']}/team/")
