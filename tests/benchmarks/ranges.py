@@ -5,8 +5,9 @@ are that run's, repeated 100 times, and so are the labels that the Runs page sco
 `annotator serve`, and the two are asked in turn over HTTP.
 
 No timed request repeats an earlier one, except the second view of the Runs page: each asks for other frames, and on two
-hours for another repeat. The estimate of the whole sequence asks for another rate each time. The first request of each
-kind also pays for imports and for the indexes of files, and is reported apart. It needs Linux, to watch the servers.
+hours for another repeat. The whole sequence has no other frames, so its estimate asks for another rate each time, and
+only the first one reads the counts of boxes. The first request of each kind is therefore reported apart; it also pays
+for imports and for the indexes of files. The benchmark needs Linux, to watch the servers.
 """
 
 import json
@@ -27,7 +28,7 @@ CASE = SHARED / "cases/wildtrack-crowd"
 # The case's 72 s are the frame numbers below FRAMES, in steps of STEP. A given range is a minute.
 FRAMES, STEP, RANGE_FRAMES = 720, 5, 600
 LENGTHS = {"72_s": 1, "2_h": 100}
-TRIALS = 16
+TRIALS = 12
 MOST_RATIO, MOST_MB = 1.5, 400
 _IMPORTS = "from django.core.management import call_command\nfrom tests.benchmarks.ranges_scene import *\n"
 

@@ -1,8 +1,10 @@
 """What a run would do: which frames, from which boxes, and for how long."""
 
+import threading
 from dataclasses import dataclass
 
 import numpy as np
+from cachetools import LRUCache, cached
 from django.conf import settings
 
 from annotator.apps.appearance.selectors import model_for_runs
@@ -73,11 +75,9 @@ def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
     instants = _in_range(footage.instants, request)
     to_detect = np.empty((0, 2), np.int64)
     if imported:
-        frames, counts = instants.frame, box_counts_at(imported, footage, instants.frame).clip(0).sum(axis=0)
-        if not counts.any():
-            raise InputError(f"the set {imported.name} has no boxes in those frames")
-        instants = at_rate(covered_by(instants, frames[counts > 0]), request.rate)
-        boxes = int(counts[np.searchsorted(frames, instants.frame)].sum())
+        covered, counts = _boxed(imported, footage, *instants.frame[[0, -1]].tolist())
+        instants = at_rate(covered, request.rate)
+        boxes = int(counts[np.isin(covered.frame, instants.frame)].sum())
     else:
         instants = at_rate(instants, request.rate)
         to_detect = _unsearched(sequence, footage, instants)
@@ -116,6 +116,18 @@ def _in_range(instants: Instants, request: RunRequest) -> Instants:
     if not len(chosen):
         raise InputError(f"no frame lies in that range; the sequence runs from {first} to {last}")
     return chosen
+
+
+# The form asks again with each option that is changed, and an imported set never changes.
+@cached(LRUCache(maxsize=4), key=lambda imported, *rest: (imported.key, *rest), lock=threading.Lock())
+def _boxed(imported: DetectionSet, footage: Footage, first: int, last: int) -> tuple[Instants, Ints]:
+    """The frames of the range that the set covers, and how many boxes each has."""
+    instants = footage.instants.between(first, last)
+    counts = box_counts_at(imported, footage, instants.frame).clip(0).sum(axis=0)
+    if not counts.any():
+        raise InputError(f"the set {imported.name} has no boxes in those frames")
+    covered = covered_by(instants, instants.frame[counts > 0])
+    return covered, counts[np.isin(instants.frame, covered.frame)]
 
 
 def covered_by(instants: Instants, boxed_frames: Ints) -> Instants:
