@@ -6,7 +6,7 @@ PORT ?= 8000
 MEMORY := $(shell df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 6000000 { print "TMPDIR=/dev/shm" }')
 # The tests start many processes, which compile everything anew where Python is told to keep no bytecode.
 PYTEST := $(BIN)/python -m compileall -q annotator calibration && \
-	$(MEMORY) OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(MEMORY) OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: install demo check test test-thorough lint bundle browser
 

@@ -29,7 +29,7 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """Of the parallel processes, one takes all the browser tests, which share a server, and each takes whole files."""
     for item in items:
@@ -37,6 +37,14 @@ def pytest_collection_modifyitems(items):
         uses = {*item.fixturenames, *vars(item.module)}
         for marker in (marker for marker, signs in MARKED_BY.items() if signs & uses):
             item.add_marker(marker)
+    yield
+    # The long files are handed out first, so that the processes end together.
+    first = ("processes", "networks", "generated")
+    ranks = {}
+    for item in items:
+        rank = [item.path.parent.name != "browser", *(not item.get_closest_marker(name) for name in first)]
+        ranks[item.path] = min(rank, ranks.get(item.path, rank))
+    items.sort(key=lambda item: (ranks[item.path], item.path))
 
 
 @pytest.fixture(autouse=True)

@@ -159,7 +159,7 @@ def play(seed, answered, checked, folder):
                 checked[said.doubt.question, said.verdict] += bool(true)
 
 
-@pytest.mark.generated
+@pytest.mark.thorough
 def test_every_answer_holds_through_runs_with_other_settings(db, tmp_path):
     answered, checked = Counter(), Counter()
     for seed in SEEDS:

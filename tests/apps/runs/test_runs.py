@@ -13,7 +13,6 @@ from calibration.errors import InputError
 from tests.editing import command, xs
 from tests.plugins.knowing import KnowingDetector
 from tests.scenes import write_scene
-from tests.variants import first_of
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.networks]
 
@@ -112,12 +111,12 @@ def test_a_detector_that_cannot_be_loaded_fails_the_job_readably(sequence, setti
     assert sequence.jobs.get().state == "failed"
 
 
-@pytest.mark.parametrize("frames", first_of(["490-510", "490-535"]))
-def test_the_real_detector_and_appearance_find_the_people_in_a_few_real_frames(shared, tmp_path, monkeypatch, frames):
+@pytest.mark.thorough
+def test_the_real_detector_and_appearance_find_the_people_in_a_few_real_frames(shared, tmp_path, monkeypatch):
     monkeypatch.setattr("annotator.vision.reid.model.REID_STEPS", 10)
     case = shared / "cases/terrace"
     command("import_sequence", case, "--name", "terrace")
-    command("propose", "terrace", "--range", frames, "--wait")
+    command("propose", "terrace", "--range", "490-535", "--wait")
     command("export", "terrace", "--format", "csv", "--include-proposed", "--out", tmp_path)
     found, truth = (tracks_csv.read(path).tracks for path in (tmp_path / "all/tracks.csv", case / "truth.csv"))
     found, truth = (each[each.frame == 500].cuboids.position for each in (found, truth))

@@ -37,6 +37,7 @@ def test_each_frame_comes_out_once_as_soon_as_its_second_has_passed():
     assert len(stream.finish()) == 0
 
 
+@pytest.mark.thorough
 def test_memory_stops_growing(monkeypatch):
     monkeypatch.setattr("annotator.vision.tracking.online._NOISE_BOXES", 200)
     monkeypatch.setattr("annotator.vision.tracking.online._SCORES_KEPT", 200)

@@ -51,6 +51,7 @@ def test_someone_outside_the_labelled_region_is_not_taught_as_a_false_box():
     assert set(matched[everyone.id[source] == 3]) == {NOBODY}
 
 
+@pytest.mark.thorough
 def test_fine_tuning_learns_that_this_site_s_statue_is_nobody(tmp_path):
     cameras, instants = corner_cameras(), clock(6)
 
