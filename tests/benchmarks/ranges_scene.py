@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 
 import numpy as np
-from annotator.apps.runs.outputs import output_at, save_output
 
 from annotator.apps.accounts.services import local_user
 from annotator.apps.runs.models import Run
+from annotator.apps.runs.outputs import output_at, save_output
 from annotator.apps.runs.publishing import publish
 from annotator.apps.sequences.selectors import current_calibration, instants_of, sequence_named
 from annotator.apps.sequences.services import staged_detections

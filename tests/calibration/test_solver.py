@@ -11,6 +11,7 @@ from calibration.solving.marks import Length, Line, Marks, Point, Setting
 from calibration.solving.solver import solve
 from tests.calibration.marking import clicks, line, misses_px, random_camera, spots_seen, surveyed, unplaced
 
+pytestmark = pytest.mark.generated
 FLOOR = np.array([[-3, -3, 0], [3, -3, 0], [3, 3, 0], [-3, 3, 0], [0, 1, 0], [1.5, -1, 0], [-2, 0.5, 0]], float)
 
 

@@ -29,6 +29,7 @@ def ready(name, source):
 
 
 @every_format
+@pytest.mark.generated
 def test_two_sequences_give_the_same_bytes_again_and_count_every_frame(name, tmp_path):
     counts = []
     for folder, attributes in (("a", {"hat": True, "role": "staff"}), ("b", {"role": "staff", "hat": True})):

@@ -48,6 +48,7 @@ def test_only_members_with_the_role_get_in(sequence, scene_folder, member, monke
 
 
 @pytest.mark.parametrize(("route", "method"), SIGNED_IN)
+@pytest.mark.generated
 def test_the_other_routes_need_a_sign_in_and_list_nothing_of_other_projects(sequence, member, client, route, method):
     sequence.jobs.create(kind="export", author=member().user, arguments={})
     url = "/" + re.sub(r"<int:\w+>", "1", route)

@@ -123,6 +123,7 @@ def test_every_operation_is_described_and_each_id_in_its_body_is_tried_here():
                 assert set(fields_that_could_be_ids(content["schema"], schema["components"]["schemas"])) <= tried, path
 
 
+@pytest.mark.generated
 def test_in_a_body(stage, theirs):
     for route, method, field, thing in IN_BODIES:
         url, arguments = stage.request(route, method)
@@ -151,6 +152,7 @@ def test_in_an_operation(stage, theirs):
     assert editor.get("tracks/", first=0, last=99, identity=foreign, every_segment=True)["tracks"] == []
 
 
+@pytest.mark.generated
 def test_in_an_address_after_one_of_our_own(stage, theirs):
     tried = 0
     for route, method, _ in MEMBERS_ONLY:

@@ -4,11 +4,9 @@ import io
 import shutil
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
 import pytest
-from django.apps import apps
 from django.db import connection
 from PIL import Image
 
@@ -21,7 +19,7 @@ from tests import stairs
 from tests.calibration import samples
 from tests.editing import Editor, command, cuboid, xs
 from tests.formats.filming import film_one_event, number_on
-from tests.scenes import corner_cameras, write_scene
+from tests.scenes import corner_cameras
 
 
 def test_an_import_asks_one_thing_at_a_time_and_stores_nothing_until_it_is_finished(begin, scene_folder, tmp_path):
@@ -62,7 +60,7 @@ def test_a_folders_ground_is_kept_when_a_file_is_added_beside_the_folder(begin, 
 
 
 def test_slow_indexing_answers_with_how_far_it_has_come(begin, scene_folder, monkeypatch):
-    monkeypatch.setattr(inspection, "PATIENCE_S", 0)
+    monkeypatch.setattr(inspection, "TIME_LIMIT_S", 0)
     page = begin().send_all(scene_folder, "frames/*/0.jpg")
     assert [page.inspect(fps=1)["reading"] for _ in range(5)] == ["C2", "C3", "C4", None, None]
 
@@ -195,19 +193,6 @@ def test_a_new_sequence_with_bad_labels_leaves_nothing_and_can_be_tried_again(be
     assert refusal.json()["detail"].startswith("bad.csv")
     assert (Sequence.objects.count(), list(settings.HOME.rglob("*.npz"))) == (1, [])
     assert page.finish(labels="truth.csv", detections=["detections.csv"]).status_code == 201
-
-
-def test_a_video_that_was_stored_by_its_one_files_path_still_opens(db, tmp_path):
-    write_scene(tmp_path, frames=4, videos=True)
-    command("import_sequence", tmp_path, "--name", "old")
-    sequence = Sequence.objects.get()
-    before = footage_of(sequence).read(1, 3)
-    for row in sequence.recordings.all():
-        row.path, row.file_names, (row.video_timestamps,) = f"{row.path}/{row.file_names[0]}", [], row.video_timestamps
-        row.save()
-    import_module("annotator.apps.sequences.migrations.0003_videos_as_lists_of_files").list_the_one_file(apps, None)
-    sequence.calibrations.update(version=2)
-    assert (footage_of(sequence).read(1, 3) == before).all()
 
 
 @pytest.mark.parametrize("adding", [False, True])

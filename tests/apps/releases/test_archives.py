@@ -26,6 +26,7 @@ from tests.scenes import corner_cameras
 TYPED = '=../<b>"é" | [a](http://x.y) *b* & `c`; www.x.y'
 
 
+@pytest.mark.generated
 def test_public_archives_are_the_same_whatever_the_withheld_labels_are(labelled, curator, scene_folder, tmp_path):
     other = create_sequence(open_project("Elsewhere"), "walk", read_scene(scene_folder))
     header, *lines = (scene_folder / "truth.csv").read_text().splitlines()

@@ -31,6 +31,7 @@ def rows_of(release):
     return sequence.rows(sequence.instants)
 
 
+@pytest.mark.generated
 def test_nothing_that_happens_later_changes_a_byte_of_any_export(labelled, curator, scene_folder):
     command("import_detections", "walk", scene_folder / "detections.csv")
     release = curator.freeze(splits=halves(labelled, withheld=True))

@@ -133,6 +133,7 @@ def _meddle(editor, kind):
 
 @pytest.mark.parametrize("kind", ["renumber", "mark_done", "move", "place", "delete"])
 @pytest.mark.parametrize("rounds", [1, 3])
+@pytest.mark.generated
 def test_an_edit_during_the_storing_counts_as_made_before_it_or_if_it_only_moves_a_keyframe_after(
     sequence, scene_folder, monkeypatch, kind, rounds
 ):
