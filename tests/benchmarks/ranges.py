@@ -8,6 +8,9 @@ No timed request repeats an earlier one, except the second view of the Runs page
 hours for another repeat. The whole sequence has no other frames, so its estimate asks for another rate each time, and
 only the first one reads the counts of boxes. The first request of each kind is therefore reported apart; it also pays
 for imports and for the indexes of files. The benchmark needs Linux, to watch the servers.
+
+On two hours, somebody who stands still is followed on into the next repeats, which is more work than 72 s can hold. So
+follow is reported twice: for all trials, and for those whose track has the same ends on both lengths.
 """
 
 import json
@@ -56,6 +59,8 @@ class Timed:
         (self.client,), self.repeats = installation.clients(1), repeats
         installation.start("--queues")
         self.pid, self.times = installation.process.pid, defaultdict(list)
+        # For each trial, the first and last frame that were followed, counted from the drawn cuboid.
+        self.followed = []
         self.ids = {each["name"]: each["id"] for each in self.client.ask("sequences/")}
 
     def ask(self, route, body=None, sequence="proposed"):
@@ -85,7 +90,8 @@ class Timed:
         """From a cuboid that has just been drawn."""
         where = {"identity": str(uuid.uuid4()), "frame": self.start_of(trial) + frame}
         self.ask("operations/", self.client.operation(kind="create", cuboid=cuboid, **where))
-        assert self.time("follow", lambda: self.ask("follow/", where))["stretches"]
+        stretches = self.time("follow", lambda: self.ask("follow/", where))["stretches"]
+        self.followed.append([stretches[end][end]["frame"] - where["frame"] for end in (0, -1)])
 
     def view_runs(self, *_):
         def view():
@@ -119,6 +125,9 @@ def measure(folder, places):
                     step(server, trial, frame, cuboid)
             peaks[f"after_{step.__name__}"] = [server.peak_mb() for server in servers]
         requests = {name: compared(short.times[name], long.times[name]) for name in short.times}
+        same = [0, *(trial for trial in range(1, len(places)) if short.followed[trial] == long.followed[trial])]
+        same_times = (np.array(server.times["follow"])[same] for server in servers)
+        requests["follow_of_the_same_track"] = compared(*same_times) | {"trials": len(same) - 1}
         missed = [name for name, each in requests.items() if each["ratio"] > MOST_RATIO]
         missed += ["memory"] * (long.peak_mb() >= MOST_MB)
     return {"targets_missed": missed, "lengths": list(LENGTHS), "web_process_peak_mb": peaks} | requests

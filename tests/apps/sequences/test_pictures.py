@@ -1,6 +1,7 @@
 import email
 import io
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -85,6 +86,15 @@ def test_snapping_moves_a_cuboid_onto_the_nearest_detected_person(member, scene_
     snapped = editor.post("snap/", rough).json()
     assert snapped == {"views": 4, "cuboid": pytest.approx(cuboid(2, 0, yaw=1.0), abs=0.08)}
     assert "No detected box is near" in editor.post("snap/", {"frame": 0, "cuboid": cuboid(40)}).json()["detail"]
+
+
+def test_snapping_leaves_out_boxes_that_are_doubtful_by_the_scores_of_their_whole_set(member, scene_folder, tmp_path):
+    names, editor = ["C1", "C2", "C3", "C4"], member("annotator")
+    boxes = detections_csv.read(scene_folder / "detections.csv", names)
+    detections_csv.write(tmp_path / "boxes.csv", replace(boxes, score=np.where(boxes.frame == 0, 20.0, 90.0)), names)
+    command("import_detections", "walk", tmp_path / "boxes.csv")
+    assert "no detected boxes" in editor.post("snap/", {"frame": 0, "cuboid": cuboid(2)}).json()["detail"]
+    assert editor.post("snap/", {"frame": 1, "cuboid": cuboid(2)}).json()["views"] == 4
 
 
 def test_snapping_to_real_boxes_at_least_halves_a_rough_placements_error(shared):
