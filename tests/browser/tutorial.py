@@ -71,6 +71,7 @@ def make_and_export_a_release(page):
     photograph(page, "new-release")
     page.get_by_label("Name of the release").fill("Station 1.0")
     page.get_by_role("button", name="Freeze").click()
+    page.get_by_label("Include pictures").check()
     page.get_by_role("button", name="Export", exact=True).click()
     with page.expect_download():
         page.get_by_role("link", name=".zip").click()
