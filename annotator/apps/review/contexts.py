@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
@@ -19,6 +20,7 @@ from annotator.apps.runs.planning import DEFAULT_RATE, at_rate
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
 from annotator.data.tables import Detections, Instants, Tracks
+from annotator.formats.footage import Footage
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.evidence import Evidence
 from calibration.arrays import Ints
@@ -28,6 +30,8 @@ from calibration.errors import InputError
 STRETCH_S = 300
 # Stretches overlap, or a link across their border would never be questioned.
 _OVERLAP_S = 20
+# A minute of a crowd has half as many, and takes 20 MB with its doubts.
+_MOST_IDLE_BOXES = 50_000
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,9 @@ class Basis:
         return Basis(instants, self.evidence.at(instants.frame), boxes)
 
 
+_bases, _lock = LRUCache[tuple[Any, ...], Basis](maxsize=8), threading.Lock()
+
+
 def stretch_of(sequence: Sequence, first: int | None = None, last: int | None = None) -> ReviewRange:
     """The start of a range."""
     wanted = sequences.instants_of(sequence).between(first or 0, 2**62 if last is None else last)
@@ -65,44 +72,56 @@ def stretch_of(sequence: Sequence, first: int | None = None, last: int | None = 
     return ReviewRange(int(wanted.frame[0]), int(wanted.frame[end]), int(wanted.frame[following]))
 
 
-def basis_of(sequence: Sequence, stretch: ReviewRange, *, with_links: bool = True) -> Basis:
-    """One without links is of no use to reviewers, so it does not take their room in the cache."""
+def sources_of(sequence: Sequence, stretch: ReviewRange) -> tuple[tuple[Run, ...], DetectionSet | None]:
+    """The runs that have evidence there, newest first, and the set of boxes."""
     runs = sequence.runs.filter(detection_set__isnull=False, first__lte=stretch.last, last__gte=stretch.first)
     newest_first = list(runs.order_by("-pk"))
     # A run's cards show the boxes that it tracked.
     source = newest_first[0].detection_set if newest_first else sequences.detection_sets_of(sequence).first()
-    boxes = (source, source.store.version) if source else None
-    with_evidence = tuple(run for run in newest_first if Evidence.exists(run.evidence))
-    read = _basis if with_links else _basis.__wrapped__
-    return read(
-        sequence, sequences.current_calibration(sequence), stretch.first, stretch.last, with_evidence, boxes, with_links
-    )
+    return tuple(run for run in newest_first if Evidence.exists(run.evidence)), source
 
 
-@cached(LRUCache(maxsize=8), key=lambda sequence, *rest: (sequence.key, *rest), lock=threading.Lock())
-def _basis(
-    sequence: Sequence,
-    calibration: Calibration,
-    first: int,
-    last: int,
-    runs: tuple[Run, ...],
-    boxes: tuple[DetectionSet, int] | None,
-    with_links: bool,
-) -> Basis:
-    """Each frame takes the newest run that covers it. The version in `boxes` only keeps the cache true."""
-    footage, parts = sequences.footage_of(sequence, calibration), []
-    everything = untracked = footage.instants.between(first, last)
+def evidence_in(
+    runs: tuple[Run, ...], calibration: Calibration, instants: Instants, *, with_links: bool = True
+) -> tuple[Instants, Evidence]:
+    """With the frames that review looks at. Each frame takes the newest run that covers it."""
+    untracked, parts = instants, []
     for run in runs:
         if len(untracked):
             part = Evidence.read(run.evidence, untracked.frame, with_links=with_links)
             parts.append(replace(part, states=decisions.carried_tracks(part.states, run.calibration, calibration)))
             untracked = untracked[(untracked.frame < run.first) | (untracked.frame > run.last)]
     evidence = Evidence.concatenate(parts)
-    frames = np.union1d(evidence.frames, np.intersect1d(at_rate(everything, DEFAULT_RATE).frame, untracked.frame))
-    detections = sequences.boxes_at(boxes[0] if boxes else None, footage, frames)
-    return Basis(
-        everything[np.isin(everything.frame, frames)], evidence, detections[detections.not_ignored(footage.cameras)]
-    )
+    frames = np.union1d(evidence.frames, np.intersect1d(at_rate(instants, DEFAULT_RATE).frame, untracked.frame))
+    return instants[np.isin(instants.frame, frames)], evidence
+
+
+def boxes_in(source: DetectionSet | None, footage: Footage, frames: Ints) -> Detections:
+    detections = sequences.boxes_at(source, footage, frames)
+    return detections[detections.not_ignored(footage.cameras)]
+
+
+def basis_of(sequence: Sequence, stretch: ReviewRange) -> Basis:
+    calibration, (runs, source) = sequences.current_calibration(sequence), sources_of(sequence, stretch)
+    key = (sequence.key, (stretch.first, stretch.last), calibration, runs, source, source and source.store.version)
+    with _lock:
+        if basis := _bases.get(key):
+            return basis
+    _forget_idle(sequence)
+    footage = sequences.footage_of(sequence, calibration)
+    instants, evidence = evidence_in(runs, calibration, footage.instants.between(stretch.first, stretch.last))
+    basis = Basis(instants, evidence, boxes_in(source, footage, instants.frame))
+    with _lock:
+        return _bases.setdefault(key, basis)
+
+
+def _forget_idle(sequence: Sequence) -> None:
+    """Of the stretches in which nobody holds a card, the newest stays, and older ones as far as they are small."""
+    held = set(sequence.leases.filter(until__gt=timezone.now()).values_list("first", "last"))
+    with _lock:
+        idle = [(key, basis) for key, basis in _bases.items() if key[0] == sequence.key and key[1] not in held]
+        while len(idle) > 1 and sum(len(basis.detections) for _, basis in idle) > _MOST_IDLE_BOXES:
+            del _bases[idle.pop(0)[0]]
 
 
 def people_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segment]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -13,9 +14,9 @@ from annotator.apps.labels.steps import segments_in
 from annotator.apps.review import contexts
 from annotator.apps.review.cards import points_of
 from annotator.apps.runs.snap import require_a_person
-from annotator.apps.sequences.models import Sequence
-from annotator.apps.sequences.selectors import done_frames, footage_of
-from annotator.data.tables import Instants, Tracks
+from annotator.apps.sequences.models import DetectionSet, Sequence
+from annotator.apps.sequences.selectors import current_calibration, done_frames, footage_of
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.footage import Footage
 from annotator.vision.decimation import decimated
 from annotator.vision.pairing import NOBODY, ids_under, partners
@@ -61,11 +62,19 @@ def _followed(
     """The rows in the order of travel, and the frames that were searched up to a little beyond them."""
     instants, snapped = footage.instants, dict[Hashable, Any]()
     end_s, last_frame = instants.times_of(known.frame[-1]), instants.frame[::direction][-1]
+    calibration = current_calibration(sequence)
+
+    @cache
+    def boxes_at(source: DetectionSet | None, frame: int) -> Detections:
+        return contexts.boxes_in(source, footage, np.array([frame]))
+
     for reach_s in _REACHES_S:
         frames = instants.frame[np.abs(instants.time - end_s - direction * reach_s / 2) <= reach_s / 2 + 1]
-        basis = contexts.basis_of(sequence, contexts.ReviewRange(int(frames[0]), int(frames[-1])), with_links=False)
-        searched = basis.instants
-        found = follow(footage.cameras, instants, searched, basis.evidence, basis.detections, known, direction, snapped)
+        runs, source = contexts.sources_of(sequence, contexts.ReviewRange(int(frames[0]), int(frames[-1])))
+        searched, evidence = contexts.evidence_in(runs, calibration, instants.at(frames), with_links=False)
+        found = follow(
+            footage.cameras, instants, searched, evidence, partial(boxes_at, source), known, direction, snapped
+        )
         found = found[np.logical_and.accumulate(_is_free(sequence, instants, found, spans, known.frame[-1], direction))]
         # Nothing is found after `MAX_AGE_S`, and which frames are searched depends on the range only at its very end.
         beyond = direction * (searched.time - instants.times_of((found or known).frame[-1])) > MAX_AGE_S
@@ -82,7 +91,7 @@ def _is_free(sequence: Sequence, instants: Instants, found: Tracks, spans: Ints,
     free = partners(found, settled, SAME_PLACE_M / 2) == NOBODY
     free &= ~np.isin(found.frame, done_frames(sequence, first, last))
     free &= direction * found.frame < (direction * spans[direction * spans > direction * end]).min(initial=2**62)
-    return free & sequence.region.contains(found.cuboids.position) if sequence.region else free
+    return np.asarray(free & sequence.region.contains(found.cuboids.position) if sequence.region else free)
 
 
 def _duplicated(sequence: Sequence, found: Tracks, proposed: Tracks) -> list[dict[str, Any]]:

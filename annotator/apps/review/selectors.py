@@ -1,11 +1,10 @@
 """Reading the queue."""
 
-import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from cachetools import LRUCache, cached
 
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
@@ -86,15 +85,21 @@ class Queue:
         ]
 
 
+# The latest queue of each basis, with the revision and the classes of people that it was made for.
+_queues = WeakKeyDictionary[Basis, tuple[object, Queue]]()
+
+
 def queue_of(sequence: Sequence, stretch: ReviewRange) -> Queue:
-    people = tuple(person_classes(sequence.project))
-    return _queue(sequence, contexts.basis_of(sequence, stretch), labels.revision_of(sequence), people)
+    basis, state = (
+        contexts.basis_of(sequence, stretch),
+        (labels.revision_of(sequence), person_classes(sequence.project)),
+    )
+    if (kept := _queues.get(basis)) is None or kept[0] != state:
+        kept = _queues[basis] = (state, _queue(sequence, basis))
+    return kept[1]
 
 
-@cached(LRUCache(maxsize=8), key=lambda sequence, *rest: rest, lock=threading.Lock())
-def _queue(sequence: Sequence, basis: Basis, revision: int, people: tuple[str, ...]) -> Queue:
-    """`revision` and the classes of `people` only keep the cache true."""
-
+def _queue(sequence: Sequence, basis: Basis) -> Queue:
     def read() -> tuple[list[Asked], ReviewContext, Settled]:
         asked = answers_of(sequence, basis.instants)
         # That a cuboid is not to move somewhere leaves open whether somebody else is missing there.

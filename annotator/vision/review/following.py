@@ -1,6 +1,6 @@
 """Where a person goes from the end of their track: along the tracker's states if any, else from box to box."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +24,7 @@ def follow(
     clock: Instants,
     instants: Instants,
     evidence: Evidence,
-    detections: Detections,
+    boxes_at: Callable[[int], Detections],
     known: Tracks,
     direction: int,
     snapped: dict[Hashable, tuple[Cuboids, int]],
@@ -50,7 +50,7 @@ def follow(
         if tracklet is not None:
             place = here.cuboids.position[here.id == tracklet][0]
         else:
-            boxes = detections[slice(*np.searchsorted(detections.frame, [frame, frame + 1]))]
+            boxes = boxes_at(frame)
             if not len(boxes) or (fits := fits + 1) > _MOST_FITS:
                 continue
             if (key := (frame, expected.tobytes())) not in snapped:

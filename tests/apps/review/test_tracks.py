@@ -1,5 +1,7 @@
 """Following, the contact sheet, and keyframe decimation."""
 
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -40,13 +42,23 @@ def test_following_takes_over_the_proposals_for_that_person_and_not_one_who_pass
 
 def test_following_reads_on_for_as_long_as_the_person_goes_on(hall, reviewer, monkeypatch):
     stage_run(hall, [], [ANN, BOB[16:22]])
-    editor, read, basis_of = reviewer.editor, [], contexts.basis_of
+    editor, read, sources_of = reviewer.editor, [], contexts.sources_of
     monkeypatch.setattr("annotator.apps.review.following._REACHES_S", (3, 300))
-    monkeypatch.setattr(contexts, "basis_of", lambda *given, with_links: read.append(given[1]) or basis_of(*given))
+    monkeypatch.setattr(contexts, "sources_of", lambda *given: read.append(given[1]) or sources_of(*given))
     follow(editor, editor.draw({19: BOB.cuboids.position[19, 0]}, y=BOB.cuboids.position[19, 1]), 19)
     assert len(read) == 2
     follow(editor, editor.draw({19: ANN.cuboids.position[19, 0]}, y=-2), 19)
     assert {number: (min(own), max(own)) for number, own in xs(hall).items()} == {1: (16, 21), 2: (0, 39)}
+
+
+def test_a_queue_is_kept_while_somebody_holds_a_card_of_it_and_few_others_are(hall, reviewer, monkeypatch):
+    monkeypatch.setattr(contexts, "_MOST_IDLE_BOXES", -1)
+    stage_run(hall, [ANN], [ANN, BOB])
+    assert reviewer.hand(first=1)["cards"]
+    held, idle = (weakref.ref(queue_of(hall, contexts.stretch_of(hall, first))) for first in (1, 2))
+    for first in (3, 4):
+        queue_of(hall, contexts.stretch_of(hall, first))
+    assert (held() is queue_of(hall, contexts.stretch_of(hall, 1)), idle()) == (True, None)
 
 
 def test_following_works_from_imported_boxes_alone(sequence, scene_folder, member):
