@@ -107,7 +107,7 @@ def basis_of(sequence: Sequence, stretch: ReviewRange) -> Basis:
     with _lock:
         if basis := _bases.get(key):
             return basis
-    _forget_idle(sequence)
+    forget_idle(sequence)
     footage = sequences.footage_of(sequence, calibration)
     instants, evidence = evidence_in(runs, calibration, footage.instants.between(stretch.first, stretch.last))
     basis = Basis(instants, evidence, boxes_in(source, footage, instants.frame))
@@ -115,7 +115,7 @@ def basis_of(sequence: Sequence, stretch: ReviewRange) -> Basis:
         return _bases.setdefault(key, basis)
 
 
-def _forget_idle(sequence: Sequence) -> None:
+def forget_idle(sequence: Sequence) -> None:
     """Of the stretches in which nobody holds a card, the newest stays, and older ones as far as they are small."""
     held = set(sequence.leases.filter(until__gt=timezone.now()).values_list("first", "last"))
     with _lock:

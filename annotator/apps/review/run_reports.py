@@ -15,7 +15,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.data.classes import PERSON
 from annotator.data.tables import Instants
 from annotator.vision.metrics.classes import ScoredClass, scorable_classes
-from annotator.vision.metrics.comparison import FrameComparison, on_the_ground
+from annotator.vision.metrics.comparison import OnTheGround
 from annotator.vision.metrics.mistakes import mistakes, on_a_person, reliability
 from annotator.vision.metrics.report import coverage_of, ground_figures, in_region
 from annotator.vision.review.evidence import Evidence
@@ -23,7 +23,7 @@ from annotator.vision.review.evidence import Evidence
 MOST_MISTAKES = 2000
 _RADIUS_M = 1.0
 # The frames whose cuboids are in memory at once.
-_WINDOW = 500
+_WINDOW = 400
 
 
 def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[str, Any]:
@@ -40,14 +40,14 @@ def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[st
         segment__in=verified.filter(identity__label__in=names), frame__range=(first, last)
     ).aggregate(all=Count("pk"), by_models=Count("pk", filter=Q(origin=Origin.MODEL)))
 
-    compared, scores, right, covered = list[FrameComparison](), [], [], len(scored)
+    compared, scores, right, covered = OnTheGround(_RADIUS_M), [], [], len(scored)
     for window in (scored[start : start + _WINDOW] for start in range(0, len(scored), _WINDOW)):
         own = labels.segments_of(sequence, *window.frame[[0, -1]].tolist()).filter(state=State.VERIFIED)
         truth = chosen.keep("labels", in_region(sequence.region, labels.tracks_at(own, instants, window)))
         output = output_at(run, window)
         found = chosen.keep("tracked", output)
         covered -= len(np.setdiff1d(truth.frame, output.frame))
-        compared += on_the_ground(truth, found, window.frame, _RADIUS_M)
+        compared.add(truth, found, window.frame)
         # With the states that our tracker withheld, or the plot would have nothing below its threshold.
         if chosen.name == PERSON and len(states := Evidence.read(run.evidence, window.frame, with_links=False).states):
             found = in_region(sequence.region, in_the_labels_world(run, states))

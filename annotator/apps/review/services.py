@@ -78,6 +78,7 @@ def deal(
                 )
                 busy |= doubt.people
                 keys.add(doubt.key)
+    contexts.forget_idle(sequence)
     return queue, cards
 
 

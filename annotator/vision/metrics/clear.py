@@ -1,7 +1,7 @@
 """The CLEAR matching, by motmetrics' rule, which the published Wildtrack figures follow."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +22,7 @@ class Clear:
     mostly_lost: int
 
 
-def clear(frames: Sequence[FrameComparison]) -> Clear:
+def clear(frames: Iterable[FrameComparison]) -> Clear:
     latest: dict[int, int] = {}
     present, tracked = Counter[int](), Counter[int]()
     switches, distance = 0, 0.0
@@ -45,12 +45,12 @@ def clear(frames: Sequence[FrameComparison]) -> Clear:
     )
 
 
-def matches(frames: Sequence[FrameComparison]) -> Iterator[dict[int, int]]:
+def matches(frames: Iterable[FrameComparison]) -> Iterator[dict[int, int]]:
     """For each frame, the found id of each true id that was matched."""
     return (matched for matched, _ in _matchings(frames))
 
 
-def _matchings(frames: Sequence[FrameComparison]) -> Iterator[tuple[dict[int, int], float]]:
+def _matchings(frames: Iterable[FrameComparison]) -> Iterator[tuple[dict[int, int], float]]:
     """Each frame's matches, and the sum of their distances.
 
     A person keeps their last track, however long ago, while it is near. Then most matches, then least distance.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -50,12 +51,31 @@ def _of_boxes(ours: Floats, theirs: Floats) -> Closeness:
     return Closeness(1 - overlap, overlap >= LEAST_OVERLAP, overlap)
 
 
+class OnTheGround:
+    """Comparisons that can be gone through many times. It holds only ids and places, in a few arrays for each `add`."""
+
+    def __init__(self, radius_m: float) -> None:
+        self._radius_m, self._added = radius_m, list[list[tuple[Ints, Floats, Ints]]]()
+
+    def add(self, truth: Tracks, found: Tracks, frames: Ints) -> None:
+        def packed(tracks: Tracks) -> tuple[Ints, Floats, Ints]:
+            rows = np.concatenate([np.empty(0, np.int64), *(own := list(_rows_by_frame(tracks.frame, frames)))])
+            return tracks.id[rows], tracks.cuboids.position[rows, :2], np.cumsum([0, *map(len, own)])
+
+        self._added.append([packed(truth), packed(found)])
+
+    def __iter__(self) -> Iterator[FrameComparison]:
+        for (true_ids, true_xy, true_ends), (found_ids, found_xy, found_ends) in self._added:
+            for ours, theirs in zip(
+                *(starmap(slice, pairwise(each.tolist())) for each in (true_ends, found_ends)), strict=True
+            ):
+                closeness = partial(_of_places, true_xy[ours], found_xy[theirs], self._radius_m)
+                yield FrameComparison(true_ids[ours], found_ids[theirs], closeness)
+
+
 def on_the_ground(truth: Tracks, found: Tracks, frames: Ints, radius_m: float) -> list[FrameComparison]:
-    compared = []
-    for ours, theirs in zip(_rows_by_frame(truth.frame, frames), _rows_by_frame(found.frame, frames), strict=True):
-        closeness = partial(_of_places, truth.cuboids.position[ours, :2], found.cuboids.position[theirs, :2], radius_m)
-        compared.append(FrameComparison(truth.id[ours], found.id[theirs], closeness))
-    return compared
+    (compared := OnTheGround(radius_m)).add(truth, found, frames)
+    return list(compared)
 
 
 def in_a_camera(truth: Tracks, found: Tracks, frames: Ints, camera: Camera) -> list[FrameComparison]:

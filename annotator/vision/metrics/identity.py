@@ -1,7 +1,7 @@
 """Metrics that pair whole tracks: the identity counts, and HOTA as TrackEval computes it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ def _pairs(frame: FrameComparison, rows: Ints, columns: Ints) -> list[tuple[int,
     return list(zip(frame.truth[rows].tolist(), frame.found[columns].tolist(), strict=True))
 
 
-def identified(frames: Sequence[FrameComparison]) -> int:
+def identified(frames: Iterable[FrameComparison]) -> int:
     """IDTP: the most labels that a one-to-one pairing of people and tracks can get right."""
     together = Counter(pair for frame in frames for pair in _pairs(frame, *np.nonzero(frame.closeness().near)))
     if not together:
@@ -43,8 +43,8 @@ class Hota:
     association: float
 
 
-def hota(frames: Sequence[FrameComparison]) -> Hota:
-    people, tracks, potential = Counter[int](), Counter[int](), defaultdict[tuple[int, int], float](float)
+def hota(frames: Iterable[FrameComparison]) -> Hota:
+    people, tracks, alignment = Counter[int](), Counter[int](), defaultdict[tuple[int, int], float](float)
     for frame in frames:
         people.update(frame.truth.tolist())
         tracks.update(frame.found.tolist())
@@ -52,8 +52,9 @@ def hota(frames: Sequence[FrameComparison]) -> Hota:
         own = similarity[rows, columns]
         shares = own / (similarity.sum(axis=1)[rows] + similarity.sum(axis=0)[columns] - own)
         for pair, share in zip(_pairs(frame, rows, columns), shares.tolist(), strict=True):
-            potential[pair] += share
-    alignment = {pair: total / (people[pair[0]] + tracks[pair[1]] - total) for pair, total in potential.items()}
+            alignment[pair] += share
+    for (person, track), total in alignment.items():
+        alignment[person, track] = total / (people[person] + tracks[track] - total)
 
     # For each pair, the frames in which it was assigned, by how many of the thresholds it met there.
     assigned = defaultdict[tuple[int, int], list[int]](lambda: [0] * (len(THRESHOLDS) + 1))

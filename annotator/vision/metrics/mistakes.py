@@ -1,11 +1,10 @@
 """Each miss, false track and switch behind the CLEAR figures, and how well a tracker's probabilities hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotator.data.columns import rows_by
 from annotator.data.tables import Tracks
 from annotator.vision.metrics.clear import matches
 from annotator.vision.metrics.comparison import FrameComparison
@@ -29,7 +28,7 @@ class Mistake:
     former_track: int | None = None
 
 
-def mistakes(compared: Sequence[FrameComparison], frames: Ints) -> list[Mistake]:
+def mistakes(compared: Iterable[FrameComparison], frames: Ints) -> list[Mistake]:
     listed: list[Mistake] = []
     latest: dict[int, int] = {}
     going_on: dict[tuple[str, int | None, int | None], int] = {}
@@ -68,7 +67,8 @@ def reliability(scores: Floats, right: Bools) -> list[dict[str, float]]:
     """
     if not len(scores) or np.ptp(scores) == 0 or scores.min() < 0 or scores.max() > 1:
         return []
+    band = np.digitize(scores, _EDGES[1:-1])
     return [
-        {"predicted": float(scores[rows].mean()), "observed": float(right[rows].mean()), "count": len(rows)}
-        for rows in rows_by(np.digitize(scores, _EDGES[1:-1]))
+        {"predicted": float(scores[rows].mean()), "observed": float(right[rows].mean()), "count": int(rows.sum())}
+        for rows in (band == index for index in np.flatnonzero(np.bincount(band)))
     ]

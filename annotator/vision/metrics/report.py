@@ -1,6 +1,6 @@
 """Every figure for one set of tracks, with the rule that it was measured by."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,11 @@ def _percent(part: float, whole: float = 1) -> float | None:
     return round(100 * part / whole, 4) if whole else None
 
 
-def figures(frames: Sequence[comparison.FrameComparison], worst_distance: float) -> dict[str, Any]:
-    """Capitals are percentages, or None where there is nothing to take a share of; the rest are counts."""
+def figures(frames: Iterable[comparison.FrameComparison], worst_distance: float) -> dict[str, Any]:
+    """Capitals are percentages, or None where there is nothing to take a share of; the rest are counts.
+
+    The frames are gone through several times.
+    """
     counts, right, whole = clear(frames), identified(frames), hota(frames)
     found = counts.labels - counts.missed + counts.false
     return {
@@ -42,7 +45,7 @@ def figures(frames: Sequence[comparison.FrameComparison], worst_distance: float)
     }
 
 
-def ground_figures(frames: Sequence[comparison.FrameComparison], radius_m: float) -> dict[str, Any]:
+def ground_figures(frames: Iterable[comparison.FrameComparison], radius_m: float) -> dict[str, Any]:
     report = figures(frames, radius_m)
     error_m = None if report["MOTP"] is None else round(radius_m * (1 - report["MOTP"] / 100), 4)
     return report | {"mean_error_m": error_m}
