@@ -481,7 +481,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** Upload a part of a model's file */
+        /** Upload a piece of a model's file */
         put: operations["projects_appearance_uploads_update"];
         post?: never;
         delete?: never;
@@ -1686,7 +1686,7 @@ export interface paths {
         };
         /**
          * Read small copies of several cameras' pictures
-         * @description One request for all the views of an instant, since at playback speed the requests cost more than the bytes.
+         * @description One request for all the views of a frame, since at playback speed the requests cost more than the bytes.
          */
         get: operations["sequences_previews_retrieve"];
         put?: never;
@@ -4953,6 +4953,8 @@ export interface operations {
         responses: {
             200: {
                 headers: {
+                    /** @description How many of the file's bytes the server has. The next piece starts there. */
+                    "Upload-Offset"?: number;
                     [name: string]: unknown;
                 };
                 content: {
@@ -5554,6 +5556,7 @@ export interface operations {
         parameters: {
             query?: {
                 offset?: number;
+                size?: number;
             };
             header?: never;
             path: {
@@ -5573,6 +5576,8 @@ export interface operations {
             /** @description No response body */
             204: {
                 headers: {
+                    /** @description How many of the file's bytes the server has. The next piece starts there. */
+                    "Upload-Offset"?: number;
                     [name: string]: unknown;
                 };
                 content?: never;
@@ -7469,6 +7474,8 @@ export interface operations {
             /** @description No response body */
             204: {
                 headers: {
+                    /** @description How many of the file's bytes the server has. The next piece starts there. */
+                    "Upload-Offset"?: number;
                     [name: string]: unknown;
                 };
                 content?: never;
