@@ -11,7 +11,6 @@ import pytest
 
 from tests.installation import Installation
 from tests.scenes import cuboid
-from tests.variants import first_of
 
 FRONTEND = Path(__file__).parents[3] / "frontend"
 SEEDS = [int(each) for each in os.environ.get("ANNOTATOR_TEST_SEEDS", "20240").split()]
@@ -94,7 +93,7 @@ def overridden(operations):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="it runs the front end's source, which needs Node")
-@pytest.mark.parametrize("backing", first_of(["sqlite", "postgresql"]), indirect=True)
+@pytest.mark.parametrize("backing", ["sqlite", "postgresql"], indirect=True)
 def test_random_work_by_three_clients_ends_equal_overrides_nobody_and_can_all_be_undone(
     tmp_path, backing, scene_folder
 ):
