@@ -92,3 +92,13 @@ def test_the_migration_converts_what_it_can_read_however_often_it_runs(tmp_path,
     assert (listed(store.read()), counts(store, 0)) == ([(1, 0, 0.2), (2, 0, 0.8)], [0, 1, 1, NOT_SEARCHED])
     assert (store.version, len(list(tmp_path.glob("*.npz")))) == (2, 3)
     assert "cut.npz cannot be read" in caplog.text
+
+
+def test_the_migration_stops_at_a_file_that_it_may_not_read(tmp_path, monkeypatch):
+    def refuse(path):
+        raise PermissionError(path)
+
+    (tmp_path / "a.npz").touch()
+    monkeypatch.setattr(np, "load", refuse)
+    with pytest.raises(PermissionError):
+        import_module("annotator.apps.sequences.migrations.0009_detections_in_the_store").convert(tmp_path)

@@ -63,8 +63,8 @@ def test_work_goes_on_during_a_backup_which_has_none_of_it(sequence, member, sce
     assert str(scene_folder / "frames/C1") in first.elsewhere
 
     back_up(tmp_path / "second", tmp_path / "first", silent)
-    (boxes,) = (name for name in first.files if f"{sequence.key}/detections" in name)
-    assert (tmp_path / "second" / boxes).samefile(tmp_path / "first" / boxes)
+    boxes = [name for name in first.files if f"{sequence.key}/detections" in name]
+    assert [(tmp_path / "second" / name).samefile(tmp_path / "first" / name) for name in boxes] == [True, True]
     with pytest.raises(InputError, match="already there"):
         back_up(tmp_path / "second", None, silent)
     with pytest.raises(InputError, match="in use"):

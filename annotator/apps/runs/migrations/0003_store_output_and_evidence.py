@@ -24,6 +24,9 @@ def _read(path: Path, reader: Callable[[Path], T]) -> T | None:
     """None for a file that is missing or damaged, which must not keep the others from opening."""
     try:
         return reader(path)
+    except (PermissionError, MemoryError):
+        # The file may be whole, so the migration must be tried again.
+        raise
     except Exception as error:
         logging.getLogger(__name__).warning("Left out the run's file %s, which cannot be read: %s", path, error)
         return None

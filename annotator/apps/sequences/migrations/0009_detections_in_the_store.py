@@ -23,6 +23,9 @@ def convert(folder: Path) -> None:
             with np.load(path) as part:
                 boxes = Detections(part["frame"], part["camera"], part["box"], part["score"])
                 searched = part["searched"].reshape(-1, 2)
+        except (PermissionError, MemoryError):
+            # The file may be whole, so the migration must be tried again.
+            raise
         # Damage can show as nearly any error, from the archive, NumPy's header parser or the disk.
         except Exception as error:
             logger.warning("The boxes in %s cannot be read, and are left out: %s", path, error)
