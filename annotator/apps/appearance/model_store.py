@@ -10,8 +10,9 @@ from annotator.apps.appearance.evaluation import Score, scores_of
 from annotator.apps.appearance.people import people_of
 from annotator.apps.appearance.services import describe
 from annotator.apps.appearance.shared_embedding import Shared
-from annotator.apps.appearance.training_set import people_in, segments_from, training_set_of
+from annotator.apps.appearance.training_set import segments_from, training_set_of
 from annotator.apps.jobs.runner import Attempt
+from annotator.apps.labels import selectors as labels
 from annotator.apps.registry.models import TrainedModel
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration, footage_of
@@ -59,7 +60,7 @@ def embed_tracks(
     """Gives every track enough embeddings to be found by. Returns how many crops that took."""
     known = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
     people, crops = np.unique(known.samples.person, return_counts=True)
-    segments = people_in(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
+    segments = labels.people_segments(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
     samples = training_set_of(sequence, segments, CROPS_A_TRACK).samples
     lacking = samples[known.index_of(samples) < 0].topping_up(known.samples.person, CROPS_A_TRACK)
     return len(_embed(model, network, sequence, lacking, attempt, progress))

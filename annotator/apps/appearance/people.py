@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from annotator.apps.appearance.training_set import people_in
 from annotator.apps.labels import selectors as labels
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import instants_of
@@ -24,7 +23,7 @@ class People:
 
 
 def people_of(sequence: Sequence, embedded: Embedded) -> People:
-    instants, segments, samples = instants_of(sequence), people_in(sequence), embedded.samples
+    instants, segments, samples = instants_of(sequence), labels.people_segments(sequence), embedded.samples
 
     def read() -> Tracks:
         ends = np.array(segments.values_list("first", "last"), np.int64)

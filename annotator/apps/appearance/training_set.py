@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from django.db.models import Q, QuerySet
 
-from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END, Segment, State
 from annotator.apps.labels.withheld import Withheld
@@ -30,14 +29,9 @@ class TrainingSet:
     samples: Samples
 
 
-def people_in(sequence: Sequence, first: int = 0, last: int = END) -> QuerySet[Segment]:
-    """The models know nothing of the other classes."""
-    return labels.segments_of(sequence, first, last).filter(identity__label__in=person_classes(sequence.project))
-
-
 def segments_from(sequence: Sequence, source: Source, first: int = 0, last: int = END) -> QuerySet[Segment]:
     """The tracker's tracks are all that a run proposed, whether or not somebody has accepted them since."""
-    segments = people_in(sequence, first, last)
+    segments = labels.people_segments(sequence, first, last)
     return segments.filter(state=State.VERIFIED) if source == "verified" else segments.exclude(state=State.VERIFIED)
 
 

@@ -12,6 +12,7 @@ from django.db.models import Count, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.shortcuts import get_object_or_404
 
+from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels.models import (
     CUBOID_FIELDS,
     END,
@@ -92,6 +93,11 @@ def progress_of(sequences: QuerySet[Sequence]) -> list[dict[str, int]]:
 
 def segments_of(sequence: Sequence | int, first: int = 0, last: int = END) -> QuerySet[Segment]:
     return Segment.objects.filter(sequence=sequence, identity__number__isnull=False, first__lte=last, last__gte=first)
+
+
+def people_segments(sequence: Sequence, first: int = 0, last: int = END) -> QuerySet[Segment]:
+    """Those of the project's classes of people. The models know nothing of the other classes."""
+    return segments_of(sequence, first, last).filter(identity__label__in=person_classes(sequence.project))
 
 
 def rejected_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segment]:

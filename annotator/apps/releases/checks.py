@@ -8,7 +8,6 @@ from math import dist
 import numpy as np
 from django.db.models import Min
 
-from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Keyframe, State
 from annotator.apps.labels.withheld import Withheld, withheld_in
@@ -93,8 +92,7 @@ def _comments(piece: PlannedRange) -> Found:
 def _jumps(piece: PlannedRange) -> Found:
     """Across gaps too, since those are where two people get one id."""
     stretch, instants = piece.stretch, piece.standing.instants
-    segments = labels.segments_of(piece.standing.sequence, stretch.first, stretch.last)
-    segments = segments.filter(identity__label__in=person_classes(piece.standing.sequence.project))
+    segments = labels.people_segments(piece.standing.sequence, stretch.first, stretch.last)
     if piece.standing.included is not piece.standing.spans:
         segments = segments.exclude(state=State.PROPOSED)
     keyframes = labels.keyframes_of(segments, stretch.first, stretch.last).order_by("segment__identity", "frame")

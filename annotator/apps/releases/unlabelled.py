@@ -47,7 +47,7 @@ def _without_labels(sequence: Sequence, run: Run, instants: Instants) -> Tracks:
     if not len(found := in_region(sequence.region, found[np.isin(found.frame, instants.frame)])):
         return found
     everything, names = instants_of(sequence), person_classes(sequence.project)
-    people = labels.segments_of(sequence, first, last).filter(identity__label__in=names)
+    people = labels.people_segments(sequence, first, last)
     if len(found := found[nearest(found, labels.tracks_at(people, everything, instants), RADIUS_M)[1] == NOBODY]):
         for segments in decisions.not_to_be_proposed(sequence, names, first, last):
             refused = decisions.carried_rows(sequence, segments, everything, instants)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import CUBOID_FIELDS
-from annotator.apps.review.contexts import ReviewRange, people_segments
+from annotator.apps.review.contexts import ReviewRange
 from annotator.apps.review.selectors import Queue
 from annotator.apps.review.services import Card
 from annotator.apps.review.wording import WORDING
@@ -34,7 +35,9 @@ def _cuboids_in(sequence: Sequence, stretch: ReviewRange) -> int:
     """Of people, up to where the next stretch begins, so that the stretches add up."""
     first, last = stretch.first, stretch.last if stretch.next is None else stretch.next - 1
     frames = instants_of(sequence).between(first, last).frame
-    spans = np.array(people_segments(sequence, first, last).values_list("first", "last"), np.int64).reshape(-1, 2)
+    spans = np.array(labels.people_segments(sequence, first, last).values_list("first", "last"), np.int64).reshape(
+        -1, 2
+    )
     return int(np.diff(np.searchsorted(frames, spans + np.array([0, 1]))).sum())
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.apps.accounts.labelling import person_classes
@@ -124,16 +123,11 @@ def forget_idle(sequence: Sequence) -> None:
             del _bases[idle.pop(0)[0]]
 
 
-def people_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segment]:
-    """The models know nothing of the other classes."""
-    return labels.segments_of(sequence, first, last).filter(identity__label__in=person_classes(sequence.project))
-
-
 def context_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> ReviewContext:
     """`turned_down` are the paths of suggestions that got no yes."""
     footage, instants = sequences.footage_of(sequence), basis.instants
     first, last = instants.frame[[0, -1]].tolist() if len(instants) else (1, 0)
-    segments = people_segments(sequence, first, last)
+    segments = labels.people_segments(sequence, first, last)
     rows = labels.tracks_at(segments, footage.instants, instants)
     gone = decisions.not_to_be_proposed(sequence, person_classes(sequence.project), first, last)
     deleted = [decisions.carried_rows(sequence, each, footage.instants, instants) for each in gone]

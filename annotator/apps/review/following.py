@@ -46,7 +46,7 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
         found, searched = _followed(sequence, footage, known, direction, spans)
         if len(found := found[::direction]):
             stretches.append(points_of(decimated(found, instants, ground_of(footage.cameras))))
-            segments = contexts.people_segments(sequence, *searched.frame[[0, -1]].tolist())
+            segments = labels.people_segments(sequence, *searched.frame[[0, -1]].tolist())
             proposed = segments.filter(state=State.PROPOSED, identity__locked=False).exclude(identity=person)
             replaces += _duplicated(sequence, found, labels.tracks_at(proposed, instants, searched))
     if not stretches:
@@ -86,7 +86,7 @@ def _followed(
 def _is_free(sequence: Sequence, instants: Instants, found: Tracks, spans: Ints, end: int, direction: int) -> Bools:
     """It stops at the region's edge, at finished frames, and on meeting its own track or somebody's settled work."""
     first, last = int(found.frame.min(initial=end)), int(found.frame.max(initial=end))
-    segments = contexts.people_segments(sequence, first, last).filter(state__gt=State.PROPOSED)
+    segments = labels.people_segments(sequence, first, last).filter(state__gt=State.PROPOSED)
     settled = labels.tracks_at(segments, instants, instants.at(found.frame[::direction]))
     free = partners(found, settled, SAME_PLACE_M / 2) == NOBODY
     free &= ~np.isin(found.frame, done_frames(sequence, first, last))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.accounts.models import Project
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import State
@@ -73,7 +72,7 @@ def _training_sequence(sequence: Sequence, withheld: Withheld) -> TrainingSequen
     covered = covered[~withheld.covers(sequence, covered)]
     detections = sequence_selectors.boxes_at(source, footage, covered)
     boxed, segments = everything[np.isin(everything.frame, detections.frame)], labels.segments_of(sequence)
-    people = segments.filter(identity__label__in=person_classes(sequence.project))
+    people = labels.people_segments(sequence)
     revision, (tracks, proposed) = labels.at_one_revision(
         sequence,
         lambda: (
