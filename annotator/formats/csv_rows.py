@@ -8,17 +8,26 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from annotator.wording import count_of
 from calibration.errors import InputError
 from calibration.readers.files import MAX_TABLE_BYTES, Mark, read_text
 
 MAX_WHOLE_NUMBER = 2**31 - 2
+Whole = Annotated[int, Field(ge=0, le=MAX_WHOLE_NUMBER)]
 _HEADER_WITHIN_LINES = 50
 # Not a spreadsheet's #N/A or #REF!, whose row must be refused rather than skipped.
 _COMMENT = re.compile(r"#(?![A-Z#]{2}|N/A)")
 _FIRST_NUMBER = re.compile(r'\s*"?\d[\d.eE+]*"? *(?:([,;\t|])| )\s*"?[-\d\N{MINUS SIGN}]')
 _GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def whole_number(text: str) -> int | None:
+    """If it is digits alone, and small enough for a frame or an id."""
+    return int(text) if text.isdecimal() and len(text) <= 10 and int(text) <= MAX_WHOLE_NUMBER else None
 
 
 def header_mark(*names: str) -> Mark:
@@ -95,14 +104,9 @@ class CsvRows:
                     continue
                 # Without a header, the first row says how long a row is.
                 length = length or max(len(cells), named)
-                if len(cells) < length:
-                    raise self.error(
-                        f"{count_of(len(cells), 'value')} where {model} has {length}; is the file cut off?"
-                    )
-                if "".join(cells[length:]).strip():
-                    raise self.error(
-                        f"{count_of(len(cells), 'value')} where {model} has {length}; is a comma a decimal mark?"
-                    )
+                if len(cells) < length or "".join(cells[length:]).strip():
+                    guess = "is the file cut off?" if len(cells) < length else "is a comma a decimal mark?"
+                    raise self.error(f"{count_of(len(cells), 'value')} where {model} has {length}; {guess}")
                 yield self
         except csv.Error as error:
             raise InputError(f"not valid CSV: {error}", self.path, header_line + reader.line_num) from error

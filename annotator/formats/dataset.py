@@ -99,8 +99,8 @@ class Part:
     # The frames between its first and its last that it leaves out, since they are not done.
     left_out: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
-    def done(self, instants: Instants) -> list[bool]:
-        return list(map(bool, np.isin(instants.frame, self.done_frames)))
+    def done(self, instants: Instants) -> Bools:
+        return np.isin(instants.frame, self.done_frames)
 
     def places(self, frames: Ints | int) -> Ints:
         """Where they are among its frames, counting from 0."""
@@ -135,9 +135,6 @@ class Dataset:
     def frame_count(self) -> int:
         return sum(len(part.instants) for part in self.written)
 
-    def shows_labels(self, part: Part) -> bool:
-        return self.answers == (part.split in self.withheld)
-
     @cached_property
     def public_classes(self) -> Mapping[DatasetSequence, Mapping[int, str]]:
         """Of those who are in a split that is not withheld. A public archive must not depend on anybody else."""
@@ -149,10 +146,9 @@ class Dataset:
                 found[part.source] |= rows.tracks.classes
         return found
 
-    def other_classes(self) -> list[str]:
-        """Those of the labels that are written which are no people's."""
-        known = {source: source.classes for source in self.sources} if self.answers else self.public_classes
-        return sorted({name for source, own in known.items() for name in own.values() if not source.is_person(name)})
+    def classes_of(self, source: DatasetSequence) -> Mapping[int, str]:
+        """Of those whom this archive may tell of."""
+        return source.classes if self.answers else self.public_classes[source]
 
     def scan(self, part: Part) -> Iterator[tuple[Instants, Rows]]:
         """A look at the labels, withheld or not, that counts as no progress."""
@@ -160,9 +156,3 @@ class Dataset:
             instants = part.instants[start : start + FRAMES_AT_ONCE]
             self.advance(0)
             yield instants, part.source.rows(instants)
-
-    def chunks(self, part: Part) -> Iterator[tuple[Instants, Rows]]:
-        """The labels to write, which are none where they are withheld. A writer goes through each part's once."""
-        for instants, rows in self.scan(part):
-            yield instants, rows if self.shows_labels(part) else rows[:0]
-            self.advance(len(instants))

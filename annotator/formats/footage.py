@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 import cv2
 import numpy as np
 
+from annotator.data.columns import expand_ranges
 from annotator.data.tables import Detections, Instants
 from annotator.formats.recordings import Recording, read_picture
 from annotator.formats.scene import NO_PICTURE, nearest, period_s
@@ -113,10 +114,8 @@ class Playback(Generic[CameraT]):
             own = detections[detections.camera == camera]
             own = own[np.argsort(own.frame, kind="stable")]
             pictures = self.pictures_at(camera, frames)
-            starts = np.searchsorted(own.frame, pictures)
-            counts = np.searchsorted(own.frame, pictures, side="right") - starts
-            shown = own[np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())]
-            parts.append(replace(shown, frame=np.repeat(frames, counts)))
+            frame, rows = expand_ranges(*np.searchsorted(own.frame, [pictures, pictures + 1]))
+            parts.append(replace(own[rows], frame=frames[frame]))
         everything = Detections.concatenate(parts)
         return everything[np.argsort(everything.frame, kind="stable")]
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from annotator.data.classes import PERSON_SIZE
 from annotator.data.tables import Tracks
-from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+from annotator.formats.csv_rows import Whole
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels
 from annotator.formats.pairing import plain_name
 from annotator.formats.target import Target
@@ -24,15 +24,14 @@ from calibration.readers.files import Mark, describe, read_text
 from calibration.standing import stand_in_boxes
 
 recognises = Mark((".xml",), r"(?s)<dataset\b.*<frame\b")
-_Whole = Annotated[int, Field(ge=0, le=MAX_WHOLE_NUMBER)]
 
 
 class _Frame(BaseModel):
-    number: _Whole
+    number: Whole
 
 
 class _Object(BaseModel):
-    id: _Whole
+    id: Whole
 
 
 class _Box(BaseModel):
@@ -78,13 +77,8 @@ def read(path: Path, target: Target) -> Labels:
         elif isinstance(element, _Box):
             if person is None or not listed or (listed[-1], person) in rows:
                 raise InputError("each person must have one box in a frame", path, line)
-            rows[listed[-1], person] = [
-                line,
-                element.xc - element.w / 2,
-                element.yc - element.h / 2,
-                element.w,
-                element.h,
-            ]
+            left, top = element.xc - element.w / 2, element.yc - element.h / 2
+            rows[listed[-1], person] = [line, left, top, element.w, element.h]
     (picture, ids), table = np.array([*rows], np.int64).reshape(-1, 2).T, np.reshape([*rows.values()], (-1, 5))
     feet, heights, stands = stand_in_boxes(camera, table[:, 1:])
     if not (stands := stands & (np.abs(feet).max(axis=1) < MAX_COORDINATE_M)).all():

@@ -22,9 +22,7 @@ from annotator.formats.datasets import (
     native,
     native_labels,
     nuscenes,
-    nuscenes_reading,
     openlabel,
-    openlabel_reading,
     wildtrack_folders,
 )
 from annotator.formats.labels import Labels
@@ -110,10 +108,10 @@ LABEL_READERS = [
     Reader("a release in our own format", native_labels.recognises, native_labels.read),
     Reader("AI City 2024 labels", ai_city_2024.recognises, ai_city_2024.read),
     Reader("AI City 2025 labels", ai_city_2025.recognises, ai_city_2025.read),
-    Reader("OpenLABEL", openlabel_reading.recognises, openlabel_reading.read),
+    Reader("OpenLABEL", openlabel.recognises, openlabel.read),
     Reader("multicam-gt labels", multicam_gt.recognises, multicam_gt.read),
     Reader("Invision labels", multicam_gt.recognises_frames, multicam_gt.read_frames),
-    Reader("nuScenes tables", nuscenes_reading.recognises, nuscenes_reading.read),
+    Reader("nuScenes tables", nuscenes.recognises, nuscenes.read),
 ]
 DETECTION_READERS = [
     Reader("detections CSV", detections_csv.recognises, detections_csv.read_into),

@@ -73,6 +73,7 @@ def write_case(folder: Path, fps: float, region: Region | None, ground: Ground =
     polygon = {"region_polygon": region.corners} if isinstance(region, Polygon) else {}
     level = {"ground_level": ground.level} if ground.level or ground.relief else {}
     settled = {"ground_units": "m", "ground_up": "z"} if ground.relief else {}
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "case.json").write_text(json.dumps(case | polygon | level | settled) + "\n")
     if ground.relief:
         (folder / "ground.ply").write_bytes(ground.relief.ply)

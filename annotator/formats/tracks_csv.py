@@ -8,14 +8,13 @@ import math
 import unicodedata
 from array import array
 from collections.abc import Container
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from annotator.data.classes import PERSON, PERSON_SIZE
 from annotator.data.tables import Tracks
-from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, CsvRows, header_mark
+from annotator.formats.csv_rows import CsvRows, header_mark, whole_number
 from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels, state_named
 from annotator.formats.target import Target
 from calibration.arrays import Ints
@@ -56,15 +55,14 @@ def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT
     tracks = Tracks(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), cuboids, table[:, 9])
     listing = path.with_name(INSTANTS)
     covered = [row.whole_number("frame") for row in CsvRows(listing, ["frame"])] if listing.exists() else []
-    labels = Labels(
+    done, none = done_beside(path, frames), np.empty(0, np.int64)
+    return Labels(
         tracks.with_classes(classes, usual_class),
-        np.empty(0, np.int64),
+        none if done is None else done,
         covered_frames=np.unique(np.array(covered, np.int64)),
         state=np.array(states),
+        unstated_frames=np.unique(tracks.frame) if done is None else none,
     )
-    if (done := done_beside(path, frames)) is None:
-        return replace(labels, unstated_frames=np.unique(tracks.frame))
-    return replace(labels, done_frames=done)
 
 
 def read_into(path: Path, target: Target) -> Labels:
@@ -99,11 +97,11 @@ def _listed(path: Path, frames: Container[int] | None) -> Ints:
     listed = []
     for line, text in enumerate(read_text(path).split("\n"), start=1):
         for word in text.partition("#")[0].split():
-            if not (word.isdecimal() and len(word) <= 10 and int(word) <= MAX_WHOLE_NUMBER):
+            if (frame := whole_number(word)) is None:
                 raise InputError(f"{word[:40]!r} is not a frame number; list one a line", path, line)
-            if frames is not None and int(word) not in frames:
+            if frames is not None and frame not in frames:
                 raise InputError(f"the sequence has no frame {word}", path, line)
-            listed.append(int(word))
+            listed.append(frame)
     return np.unique(np.array(listed, np.int64))
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from annotator.data.columns import expand_ranges
 from annotator.formats.dataset import Rows
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
@@ -94,9 +95,7 @@ def _overlapping(frame: Ints, boxes: Floats, width: int) -> tuple[Ints, Ints]:
     shift = np.unique(frame, return_inverse=True)[1] * (width + 1)
     order = np.argsort(boxes[:, 0] + shift, kind="stable")
     left, right = (boxes[order, side] + shift[order] for side in (0, 2))
-    after = np.arange(1, len(order) + 1)
-    counts = np.searchsorted(left, right) - after
-    one = np.repeat(order, counts)
-    other = order[np.repeat(after - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())]
+    first, second = expand_ranges(np.arange(1, len(order) + 1), np.searchsorted(left, right))
+    one, other = order[first], order[second]
     meet = (boxes[one, 1] < boxes[other, 3]) & (boxes[other, 1] < boxes[one, 3])
     return one[meet], other[meet]

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
 from annotator.data.tables import Tracks
-from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, Whole
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.formats.tracks_csv import done_beside, left_out_beside
@@ -101,7 +101,7 @@ def read_labels(folder: Path, target: Target) -> Labels:
         raise InputError("these labels are numbered like the pictures in Image_subsets, not like a video", folder)
 
     class Person(BaseModel):
-        personID: Annotated[int, Field(ge=0, le=MAX_WHOLE_NUMBER)]
+        personID: Whole
         positionID: Annotated[int, Field(ge=0, lt=site.grid.columns * site.grid.rows)]
 
     shape = TypeAdapter(list[Person])

@@ -7,12 +7,13 @@ import numpy as np
 
 from annotator.data.classes import PERSON_SIZE
 from annotator.formats.csv_rows import CsvRows
-from annotator.formats.dataset import Dataset, Part
+from annotator.formats.dataset import Dataset
 from annotator.formats.datasets.ai_city import COUNTING, homography_of, notes_of, projection_of, scene_chunks
 from annotator.formats.datasets.collecting import Collection
+from annotator.formats.datasets.export import Export, exports
 from annotator.formats.datasets.keys import id_shift
 from annotator.formats.datasets.layout import append, lines, on_other_classes, write_json
-from annotator.formats.datasets.optics import Optics, pinhole
+from annotator.formats.datasets.optics import pinhole
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.wording import count_of
@@ -27,27 +28,26 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     notes, listed = notes_of(dataset), defaultdict[str, list[object]](list)
     # The challenge numbers its scenes and its cameras through all splits.
     firsts = np.cumsum([1, *(len(part.source.cameras) for part in dataset.parts)]).tolist()
-    for index, part in enumerate(dataset.parts):
-        if part in dataset.written:
-            scene, numbers = f"scene_{index + 1:03d}", range(firsts[index], firsts[index + 1])
-            cameras = [camera.name for camera in part.source.cameras]
-            about = {"sequence": part.source.name, "camera_names": cameras}
-            listed[part.split].append({"scene_name": scene, "camera_ids": list(numbers), **about})
-            notes += _write_scene(folder / part.split / scene, dataset, part, numbers)
+    for export in exports(dataset, pinhole):
+        index, split = dataset.parts.index(export.part), export.part.split
+        scene, numbers = f"scene_{index + 1:03d}", range(firsts[index], firsts[index + 1])
+        about = {"sequence": export.source.name, "camera_names": [camera.name for camera in export.cameras]}
+        listed[split].append({"scene_name": scene, "camera_ids": list(numbers), **about})
+        notes += _write_scene(folder / split / scene, export, numbers)
     for split, scenes in listed.items():
         write_json(folder / split / "scene_name_2_cam_id.json", scenes)
     return notes + on_other_classes(dataset, "are left out")
 
 
-def _write_scene(folder: Path, dataset: Dataset, part: Part, numbers: range) -> list[str]:
-    optics, shift, unseen = Optics(dataset, part.source, pinhole), id_shift(dataset, part.source), 0
+def _write_scene(folder: Path, export: Export, numbers: range) -> list[str]:
+    part, shift, unseen = export.part, id_shift(export.dataset, export.source), 0
     homes = [folder / f"camera_{number:04d}" for number in numbers]
-    for home, camera in zip(homes, optics.cameras, strict=True):
+    for home, camera in zip(homes, export.cameras, strict=True):
         matrices = {"camera projection matrix": projection_of(camera), "homography matrix": homography_of(camera)}
         write_json(home / "calibration.json", {name: matrix.tolist() for name, matrix in matrices.items()})
-    for _, rows in scene_chunks(folder, dataset, part, optics, [home / "video.mp4" for home in homes]):
+    for _, rows in scene_chunks(folder, export, [home / "video.mp4" for home in homes]):
         people = rows[rows.tracks.has_class(part.source.is_person)]
-        views, tracks = optics.views(people), people.tracks
+        views, tracks = export.views(people), people.tracks
         row = np.concatenate([view.index for view in views])
         camera_ids = np.repeat(numbers, list(map(len, views)))
         corners = np.rint(np.concatenate([view.clipped for view in views]))
@@ -57,7 +57,7 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part, numbers: range) -> 
         append(folder / "ground_truth.txt", lines("%d " * 7 + "%.6f %.6f\n", table[np.argsort(row, kind="stable")]))
         unseen += len(people) - len(np.unique(row))
     left_out = f"{part.split}: left out {count_of(unseen, 'cuboid')} of {part.source.name} that no view shows."
-    return optics.explain(folder) + [left_out] * bool(unseen)
+    return export.explain_lenses(folder) + [left_out] * bool(unseen)
 
 
 def read(path: Path, target: Target) -> Labels:
@@ -70,7 +70,6 @@ def read(path: Path, target: Target) -> Labels:
             raise row.error(f"it has more cameras than the sequence's {len(target.names)}; import one scene at a time")
         if (key := (row.whole_number("frame_id"), row.whole_number("obj_id"))) not in seen:
             seen.add(key)
-            found.add(
-                *key, ground.under(np.array([row.number("xworld"), row.number("yworld")])).tolist(), PERSON_SIZE, 0
-            )
+            feet = ground.under(np.array([row.number("xworld"), row.number("yworld")]))
+            found.add(*key, feet.tolist(), PERSON_SIZE, 0)
     return COUNTING.restored(found.labels(), path, target)

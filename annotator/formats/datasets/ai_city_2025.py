@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from pydantic import AliasChoices, BaseModel, Field
 
-from annotator.formats.csv_rows import CsvRows
-from annotator.formats.dataset import Dataset, DatasetSequence, Part, Rows
+from annotator.formats.csv_rows import CsvRows, Whole
+from annotator.formats.dataset import Dataset, DatasetSequence, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.ai_city import COUNTING, homography_of, notes_of, projection_of, scene_chunks
-from annotator.formats.datasets.collecting import Collection, Triple, Whole
+from annotator.formats.datasets.collecting import Collection, Triple
+from annotator.formats.datasets.export import Export, exports
 from annotator.formats.datasets.keys import id_shift
-from annotator.formats.datasets.optics import Optics, pinhole
+from annotator.formats.datasets.optics import pinhole
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.formats.views import corners_by_row
@@ -29,28 +30,28 @@ _ROWS = Mark((".txt",), r"\A(?:\s*[#a-zA-Z].*\n)*\s*\d+(?:[ \t]+\d+){3}(?:[ \t]+
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
     notes = notes_of(dataset)
-    for part in dataset.written:
-        notes += _write_scene(folder / part.split / layout.sequence_name(dataset, part.source), dataset, part)
+    for export in exports(dataset, pinhole):
+        notes += _write_scene(folder / export.part.split / export.sequence_name, export)
     return notes
 
 
-def _write_scene(folder: Path, dataset: Dataset, part: Part) -> list[str]:
-    source, scene_id, unscored = part.source, dataset.parts.index(part), set[str]()
-    optics, shift = Optics(dataset, source, pinhole), id_shift(dataset, source)
+def _write_scene(folder: Path, export: Export) -> list[str]:
+    source, part, unscored = export.source, export.part, set[str]()
+    scene_id, shift = export.dataset.parts.index(part), id_shift(export.dataset, source)
     names = [f"Camera_{index:04d}" for index in range(len(source.cameras))]
-    sensors = [_sensor(name, camera, layout.rate_of(part)) for name, camera in zip(names, optics.cameras, strict=True)]
+    sensors = [_sensor(name, camera, layout.rate_of(part)) for name, camera in zip(names, export.cameras, strict=True)]
     about = {"version": "1.0", "calibrationType": "cartesian", "sceneId": scene_id}
     layout.write_json(folder / "calibration.json", about | {"sensors": sensors})
     videos = [folder / "videos" / f"{name}.mp4" for name in names]
     with layout.gathering(folder, "{}") as frames:
-        for instants, rows in scene_chunks(folder, dataset, part, optics, videos):
+        for instants, rows in scene_chunks(folder, export, videos):
             tracks, geometry = rows.tracks, _geometry(rows)
             classes = tracks.class_name.tolist()
             kinds = np.array([_class_id(source, name) for name in classes], np.int64)
             unscored |= {name for name, kind in zip(classes, kinds.tolist(), strict=True) if kind < 0}
             table = np.column_stack([kinds, tracks.id + shift, part.places(tracks.frame), geometry])[kinds >= 0]
             layout.append(folder / "ground_truth.txt", layout.lines(f"{scene_id} %d %d %d{' %.6f' * 7}\n", table))
-            boxes, values = corners_by_row(len(rows), names, optics.views(rows), 0), geometry.tolist()
+            boxes, values = corners_by_row(len(rows), names, export.views(rows), 0), geometry.tolist()
             records = [
                 {
                     "object type": CLASSES[kinds[row]] if kinds[row] >= 0 else classes[row],
@@ -64,12 +65,12 @@ def _write_scene(folder: Path, dataset: Dataset, part: Part) -> list[str]:
                 }
                 for row, (number, origin) in enumerate(zip(tracks.id.tolist(), rows.origins, strict=True))
             ]
-            for frame, people in layout.frames_of(instants, tracks.frame):
-                frames.add(records[people.start : people.stop], part.places(frame))
-        if dataset.shows_labels(part):
+            for frame in export.frames(instants, rows):
+                frames.add(records[frame.rows], frame.place)
+        if export.labelled:
             layout.write_json(folder / "ground_truth.json", frames)
     note = f"The challenge has no class {', '.join(sorted(unscored))}: those are in ground_truth.json only."
-    return optics.explain(folder) + [note] * bool(unscored)
+    return export.explain_lenses(folder) + [note] * bool(unscored)
 
 
 def _class_id(source: DatasetSequence, name: str) -> int:

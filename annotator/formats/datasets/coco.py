@@ -1,14 +1,15 @@
 """COCO's detection format: a file for each split, with video, frame and track numbers added as CocoVID has them."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from annotator.data.classes import PERSON
-from annotator.formats.dataset import Dataset, Part
+from annotator.formats.dataset import Dataset
 from annotator.formats.datasets import layout
+from annotator.formats.datasets.export import Export, exports
 from annotator.formats.datasets.layout import Items, rounded
-from annotator.formats.datasets.optics import Optics
 from annotator.formats.views import View
 from calibration.camera import Camera
 from calibration.readers import cameras_json
@@ -21,9 +22,8 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     for split in dict.fromkeys(part.split for part in dataset.written):
         with layout.gathering(folder) as images, layout.gathering(folder) as annotations:
             videos = []
-            for part in dataset.written:
-                if part.split == split:
-                    videos += _PartWriter(dataset, part, categories, annotations).write(folder, images)
+            for export in exports(dataset, split=split):
+                videos += _write_part(folder / "images" / split, export, categories, images, annotations)
             document = {
                 "info": {"description": f"{dataset.name}: {split}"},
                 "licenses": [],
@@ -50,75 +50,64 @@ def _categories(dataset: Dataset) -> dict[str, int]:
     return {name: index + 1 for index, name in enumerate(names)}
 
 
-class _PartWriter:
-    def __init__(self, dataset: Dataset, part: Part, categories: dict[str, int], annotations: Items) -> None:
-        self._dataset, self._part, self._categories, self._annotations = dataset, part, categories, annotations
-        earlier = dataset.parts[: dataset.parts.index(part)]
-        self._first_video = 1 + sum(len(each.source.cameras) for each in earlier)
-        self._first_image = 1 + sum(len(each.source.cameras) * len(each.instants) for each in earlier)
-        # Under the split's folder of images.
-        self._home = layout.part_path(dataset, part).relative_to(part.split)
-        self._names = layout.camera_names(part.source)
+def _write_part(
+    folder: Path, export: Export, categories: dict[str, int], images: Items, annotations: Items
+) -> list[dict[str, object]]:
+    """Returns its videos."""
+    part, parts = export.part, export.dataset.parts
+    earlier = parts[: parts.index(part)]
+    first_video = 1 + sum(len(each.source.cameras) for each in earlier)
+    first_image = 1 + sum(len(each.source.cameras) * len(each.instants) for each in earlier)
+    videos = [(export.path.relative_to(part.split) / name).as_posix() for name in export.camera_names]
 
-    def write(self, folder: Path, images: Items) -> list[dict[str, object]]:
-        """Returns its videos."""
-        dataset, part, optics = self._dataset, self._part, Optics(self._dataset, self._part.source)
-        root, labelled = folder / "images" / part.split, dataset.shows_labels(part)
-        for instants, rows in dataset.chunks(part):
-            missing = optics.write_pictures(instants, lambda camera, frame: root / self._file_name(camera, frame))
-            for index, view in enumerate(optics.views(rows)):
-                camera, records = view.camera, self._records(view)
-                frames = layout.frames_of(instants, view.rows.tracks.frame)
-                for (frame, people), time, done in zip(
-                    frames, rounded(instants.time, 6), part.done(instants), strict=True
-                ):
-                    if (index, frame) in missing:
-                        continue
-                    place = int(part.places(frame))
-                    image_id = self._first_image + index * len(part.instants) + place
-                    size = {"width": camera.width, "height": camera.height}
-                    where = {"video_id": self._first_video + index, "frame_id": place, "frame": frame, "time": time}
-                    images.add(
-                        {"id": image_id, "file_name": self._file_name(index, frame), **size, **where, "done": done}
-                    )
-                    for record in records[people.start : people.stop] + (
-                        self._crowds(camera, done) if labelled else []
-                    ):
-                        # From 1: pycocotools takes a match with annotation 0 for no match.
-                        self._annotations.add({"id": self._annotations.count + 1, "image_id": image_id, **record})
-        records = cameras_json.to_records(optics.cameras)
-        return [
-            {"id": self._first_video + index, "name": (self._home / name).as_posix(), "sequence": part.source.name}
-            | {"fps": layout.rate_of(part), "camera": records[index]}
-            for index, name in enumerate(self._names)
-        ]
+    def file_name(camera: int, frame: int) -> str:
+        return f"{videos[camera]}/{frame:08d}.jpg"
 
-    def _file_name(self, camera: int, frame: int) -> str:
-        return (self._home / self._names[camera] / f"{frame:08d}.jpg").as_posix()
+    for instants, rows in export.chunks():
+        missing = export.write_pictures(folder, instants, file_name)
+        for index, view in enumerate(export.views(rows)):
+            camera, records = view.camera, _records(view, part.source.classes, categories)
+            for number, place, time, done, people in export.frames(instants, view.rows):
+                if (index, number) in missing:
+                    continue
+                image_id = first_image + index * len(part.instants) + place
+                file = {"file_name": file_name(index, number), "width": camera.width, "height": camera.height}
+                where = {"video_id": first_video + index, "frame_id": place, "frame": number, "time": rounded(time, 6)}
+                images.add({"id": image_id, **file, **where, "done": done})
+                for record in records[people] + _crowds(camera, done, categories) if export.labelled else ():
+                    # From 1: pycocotools takes a match with annotation 0 for no match.
+                    annotations.add({"id": annotations.count + 1, "image_id": image_id, **record})
+    about = {"sequence": part.source.name, "fps": layout.rate_of(part)}
+    return [
+        {"id": first_video + index, "name": videos[index], **about, "camera": camera}
+        for index, camera in enumerate(cameras_json.to_records(export.cameras))
+    ]
 
-    def _records(self, view: View) -> list[dict[str, object]]:
-        columns = (view.rows.tracks.id.tolist(), rounded(view.box, 2), rounded(view.visibility, 3), view.rows.origins)
-        return [
-            {
-                "category_id": self._categories[self._part.source.classes[number]],
-                "bbox": box,
-                "area": round(box[2] * box[3], 2),
-                "iscrowd": 0,
-                "segmentation": [],
-                "instance_id": number,
-                "visibility": visibility,
-                "origin": origin,
-            }
-            for number, box, visibility, origin in zip(*columns, strict=True)
-        ]
 
-    def _crowds(self, camera: Camera, done: bool) -> list[dict[str, object]]:
-        """Where people may be who have no label: in the ignored areas, and anywhere if the frame is not done."""
-        whole = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * [camera.width, camera.height]
-        crowds: list[dict[str, object]] = []
-        for outline in camera.ignored if done else [whole]:
-            low, size = np.min(outline, axis=0), np.ptp(outline, axis=0)
-            shape = {"bbox": rounded([*low, *size], 2), "area": rounded(size.prod(), 2), "iscrowd": 1}
-            shape |= {"segmentation": [rounded(np.ravel(outline), 2)], "instance_id": -1}
-            crowds += [{"category_id": category, **shape} for category in self._categories.values()]
-        return crowds
+def _records(view: View, classes: Mapping[int, str], categories: dict[str, int]) -> list[dict[str, object]]:
+    columns = (view.rows.tracks.id.tolist(), rounded(view.box, 2), rounded(view.visibility, 3), view.rows.origins)
+    return [
+        {
+            "category_id": categories[classes[number]],
+            "bbox": box,
+            "area": round(box[2] * box[3], 2),
+            "iscrowd": 0,
+            "segmentation": [],
+            "instance_id": number,
+            "visibility": visibility,
+            "origin": origin,
+        }
+        for number, box, visibility, origin in zip(*columns, strict=True)
+    ]
+
+
+def _crowds(camera: Camera, done: bool, categories: dict[str, int]) -> list[dict[str, object]]:
+    """Where people may be who have no label: in the ignored areas, and anywhere if the frame is not done."""
+    whole = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * [camera.width, camera.height]
+    crowds: list[dict[str, object]] = []
+    for outline in camera.ignored if done else [whole]:
+        low, size = np.min(outline, axis=0), np.ptp(outline, axis=0)
+        shape = {"bbox": rounded([*low, *size], 2), "area": rounded(size.prod(), 2), "iscrowd": 1}
+        shape |= {"segmentation": [rounded(np.ravel(outline), 2)], "instance_id": -1}
+        crowds += [{"category_id": category, **shape} for category in categories.values()]
+    return crowds

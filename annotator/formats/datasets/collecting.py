@@ -6,10 +6,9 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field, FiniteFloat
+from pydantic import FiniteFloat
 from scipy.spatial.transform import Rotation
 
 from annotator.data.classes import PERSON
@@ -20,7 +19,6 @@ from calibration.arrays import Bools, Floats
 from calibration.cuboid import Cuboids, wrap_angle
 from calibration.errors import InputError
 
-Whole = Annotated[int, Field(ge=0, le=MAX_WHOLE_NUMBER)]
 Triple = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
 # A lean of the ground or of a sensor. Beyond it, the file's z is probably not up.
 _MOST_TILT_DEGREES = 15
@@ -99,7 +97,8 @@ def checked(tracks: Tracks, path: Path) -> Tracks:
     return replace(tracks, cuboids=replace(cuboids, yaw=wrap_angle(cuboids.yaw)))
 
 
-def rotation_of(x: float, y: float, z: float, w: float, path: Path) -> Floats:
+def rotation_of(quaternion: Sequence[float], path: Path) -> Floats:
+    x, y, z, w = quaternion
     if not 0.9 < math.hypot(x, y, z, w) < 1.1:
         raise InputError(f"{x:g}, {y:g}, {z:g} and {w:g} are no unit quaternion's x, y, z and w", path)
     return np.asarray(Rotation.from_quat([x, y, z, w]).as_matrix())

@@ -10,8 +10,8 @@ from xml.sax.saxutils import escape, quoteattr
 from annotator.data.classes import PERSON
 from annotator.formats.dataset import ORIGINS, Dataset, DatasetSequence, Part
 from annotator.formats.datasets import layout
+from annotator.formats.datasets.export import Export, exports
 from annotator.formats.datasets.keys import FRAMES, Counting
-from annotator.formats.datasets.optics import Optics
 from annotator.formats.views import View
 from calibration.camera import Camera
 from calibration.readers import cameras_json
@@ -24,26 +24,28 @@ _OCCLUDED_BELOW = 0.5
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
-    for part in dataset.written:
-        _write_part(folder / layout.part_path(dataset, part), dataset, part)
+    for export in exports(dataset):
+        _write_part(folder / export.path, export)
     return [f"CVAT's frames count from 0: {FRAMES} gives their source numbers and times, and which are done."]
 
 
-def _write_part(folder: Path, dataset: Dataset, part: Part) -> None:
-    optics, homes = Optics(dataset, part.source), [folder / name for name in layout.camera_names(part.source)]
+def _write_part(folder: Path, export: Export) -> None:
+    part, names = export.part, export.camera_names
     _COUNTING.write_frames(folder / FRAMES, part)
-    cameras_json.write(folder / "cameras.json", optics.cameras)
+    cameras_json.write(folder / "cameras.json", export.cameras)
+
+    def file_name(camera: int, frame: int) -> str:
+        return f"{names[camera]}/images/frame_{part.places(frame):06d}.jpg"
+
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        tasks = [_Task(Path(scratch, home.name), part) for home in homes]
-        for instants, rows in dataset.chunks(part):
-            for task, view in zip(tasks, optics.views(rows), strict=True):
+        tasks = [_Task(Path(scratch, name), part) for name in names]
+        for instants, rows in export.chunks():
+            for task, view in zip(tasks, export.views(rows), strict=True):
                 task.add(view)
-            optics.write_pictures(
-                instants, lambda camera, frame: homes[camera] / f"images/frame_{part.places(frame):06d}.jpg", black=True
-            )
-        if dataset.shows_labels(part):
-            for task, home, camera in zip(tasks, homes, optics.cameras, strict=True):
-                task.write(home / "annotations.xml", camera)
+            export.write_pictures(folder, instants, file_name, black=True)
+        if export.labelled:
+            for task, name, camera in zip(tasks, names, export.cameras, strict=True):
+                task.write(folder / name / "annotations.xml", camera)
 
 
 class _Task:

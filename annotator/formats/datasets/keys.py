@@ -49,14 +49,12 @@ class Counting:
         filmed = any(
             each and each.video_timestamps and len(each.numbers) == len(key) for each in target.playback.recordings
         )
-        frame, covered, done = (
-            _looked_up(key, numbers, path.with_name(FRAMES))
-            if key and not filmed
-            else target.frames_at(numbers - self.first_frame, path)
-            for numbers in (tracks.frame, covered, done)
-        )
+        columns = (tracks.frame, covered, done)
         if key and not filmed:
+            frame, covered, done = (_looked_up(key, numbers, path.with_name(FRAMES)) for numbers in columns)
             covered = np.union1d(covered, left_out_beside(path))
+        else:
+            frame, covered, done = (target.frames_at(numbers - self.first_frame, path) for numbers in columns)
         return replace(
             labels, tracks=replace(tracks, frame=frame), covered_frames=np.sort(covered), done_frames=np.sort(done)
         )
@@ -82,4 +80,4 @@ def _looked_up(key: dict[int, list[int]], numbers: Ints, path: Path) -> Ints:
 
 def id_shift(dataset: Dataset, source: DatasetSequence) -> int:
     """For formats whose ids are positive, or whose readers take 0 for nobody."""
-    return int(0 in (source.classes if dataset.answers else dataset.public_classes[source]))
+    return int(0 in dataset.classes_of(source))

@@ -5,17 +5,17 @@ import re
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal, TextIO
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
-from annotator.data.tables import Instants
 from annotator.formats.dataset import Dataset, DatasetSequence, Part
-from calibration.arrays import Floats, Ints
+from calibration.arrays import Floats, Picture
 from calibration.cuboid import Cuboids, wrap_angle
 
 _LONGEST_NAME = 60
@@ -38,22 +38,13 @@ def plain_names(names: Iterable[str], prefix: str) -> list[str]:
     return [f"{prefix}{index + 1}" for index in range(len(found))]
 
 
-def camera_names(source: DatasetSequence) -> list[str]:
-    return plain_names((camera.name for camera in source.cameras), "C")
-
-
 def sequence_name(dataset: Dataset, source: DatasetSequence) -> str:
     return plain_names((each.name for each in dataset.sources), "sequence")[dataset.sources.index(source)]
 
 
-def part_path(dataset: Dataset, part: Part) -> Path:
-    """`<split>`, or `<split>/<sequence>` in a release of several sequences."""
-    return Path(part.split, sequence_name(dataset, part.source) if len(dataset.sources) > 1 else "")
-
-
-def write_each_part(folder: Path, dataset: Dataset, write: Callable[[Path, Dataset, Part], list[str]]) -> list[str]:
-    """Into its own folder. Returns all their notes."""
-    return [note for part in dataset.written for note in write(folder / part_path(dataset, part), dataset, part)]
+def picture_path(camera_name: str, frame: int) -> str:
+    """In a scene folder."""
+    return f"frames/{camera_name}/{frame:08d}.jpg"
 
 
 def rate_of(part: Part) -> float:
@@ -67,7 +58,8 @@ def rate_of(part: Part) -> float:
 
 def on_other_classes(dataset: Dataset, fate: str) -> list[str]:
     """The note of a format that is for people alone. `fate` says what became of the other tracks."""
-    names = ", ".join(dataset.other_classes())
+    others = {name for own in dataset.sources for name in dataset.classes_of(own).values() if not own.is_person(name)}
+    names = ", ".join(sorted(others))
     return [f"The format is for people, so the tracks of other classes ({names}) {fate}."] if names else []
 
 
@@ -83,12 +75,6 @@ def centres_of(cuboids: Cuboids) -> Floats:
 def turns_from_y(cuboids: Cuboids) -> Floats:
     """For formats whose cuboids head along their own y."""
     return wrap_angle(cuboids.yaw - np.pi / 2)
-
-
-def frames_of(instants: Instants, frames: Ints) -> Iterator[tuple[int, range]]:
-    """Every frame's number, the empty ones too, and where it is among the rows' rising frames."""
-    ends = np.searchsorted(frames, instants.frame, side="right").tolist()
-    return zip(instants.frame.tolist(), map(range, [0, *ends[:-1]], ends), strict=True)
 
 
 def lines(pattern: str, *columns: ArrayLike) -> str:
@@ -112,6 +98,11 @@ def append(path: Path, text: str) -> None:
     """For a file a camera, of which there may be more than can be open at once."""
     with create(path, "a") as file:
         file.write(text)
+
+
+def write_picture(picture: Picture, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(picture).save(path, quality=95, compress_level=3)
 
 
 class Items:

@@ -16,11 +16,11 @@ from PIL import Image
 from pydantic import BaseModel, Field, FiniteFloat
 
 from annotator.data.tables import Instants
+from annotator.formats.csv_rows import Whole
 from annotator.formats.dataset import ORIGINS, STATES, Rows
 from annotator.formats.datasets import native
-from annotator.formats.datasets.collecting import Whole
+from annotator.formats.datasets.layout import picture_path
 from annotator.formats.datasets.native_files import Files, Shapes
-from annotator.formats.datasets.scenes import picture_path
 from annotator.formats.labels import CLASS_NAME
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import Camera, on_ground
@@ -258,12 +258,7 @@ class LoadedRelease:
         self.splits = {name: LoadedSplit(own) for name, own in found.items() if own}
 
     def _sequence(self, stated: _Sequence) -> LoadedSequence:
-        name = f"{native.sequence_path(stated.folder)}/{native.GROUND}"
-        content = self.files.archive(name)
-        try:
-            ground = Ground.from_bytes(content)
-        except (KeyError, TypeError, ValueError) as error:
-            raise self.files.error(name, f"is damaged ({error})") from error
+        ground = self.files.unpacked(f"{native.sequence_path(stated.folder)}/{native.GROUND}", Ground.from_bytes)
         cameras = on_ground(cameras_json.placed(cameras_json.from_records(stated.rig, self.path), self.path), ground)
         region = Region.from_json(stated.region) if stated.region else None
         by_name = {camera.name: camera for camera in cameras}

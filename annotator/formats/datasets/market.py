@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.formats.dataset import Dataset, DatasetSequence, Part
+from annotator.formats.dataset import Dataset, DatasetSequence
 from annotator.formats.datasets import layout
-from annotator.formats.datasets.optics import Optics, write_picture
+from annotator.formats.datasets.export import Export, exports
 from annotator.wording import count_of
 from calibration.errors import InputError
 
@@ -50,7 +50,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     sides, shared = _sides(dataset)
     best = defaultdict[Person, dict[int, Crop]](dict)
     for part in dataset.parts:
-        for crop in _crops(dataset, part, sides, counted=False):
+        for crop in _crops(Export(dataset, part), sides, counted=False):
             known = best[crop.person].setdefault(crop.camera, crop)
             best[crop.person][crop.camera] = crop if crop.worth > known.worth else known
     # A query's matches in its own camera do not count, so it needs another.
@@ -58,10 +58,13 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     order = sorted(best, key=lambda person: (sides[person], dataset.sources.index(person[0]), person[1]))
     # From 1, since 0 is the background.
     numbers = {person: index + 1 for index, person in enumerate(order)}
-    for name in () if dataset.answers else (TRAIN, QUERY, GALLERY):
-        (folder / name).mkdir()
-    for part in dataset.written:
-        _write_part(folder, dataset, part, sides, numbers, queries)
+    if dataset.answers:
+        layout.write_text(folder / "answers.csv", "file,market_id\n")
+    else:
+        for name in (TRAIN, QUERY, GALLERY):
+            (folder / name).mkdir()
+    for export in exports(dataset):
+        _write_crops(folder, export, sides, numbers, queries)
     shown = [person for person in order if (sides[person] == Side.WITHHELD) == dataset.answers]
     rows = [f"{numbers[each]},{layout.sequence_name(dataset, each[0])},{each[1]}\n" for each in shown]
     layout.write_text(
@@ -109,18 +112,17 @@ def _sides(dataset: Dataset) -> tuple[dict[Person, Side], int]:
     return {person: min(sides) for person, sides in found.items()}, sum(len(sides) > 1 for sides in found.values())
 
 
-def _crops(dataset: Dataset, part: Part, sides: dict[Person, Side], counted: bool) -> Iterator[Crop]:
+def _crops(export: Export, sides: dict[Person, Side], counted: bool) -> Iterator[Crop]:
     """A picture's are together. Neighbouring frames look alike, so a camera gives a person's only now and then."""
-    source, side, latest = part.source, _side_of(dataset, part.split), dict[tuple[int, int], float]()
-    optics = Optics(dataset, source)
+    dataset, part, source = export.dataset, export.part, export.source
+    side, latest = _side_of(dataset, part.split), dict[tuple[int, int], float]()
     for instants, rows in dataset.scan(part):
-        for camera, view in enumerate(optics.views(rows)):
+        for camera, view in enumerate(export.views(rows)):
             tracks, corners = view.rows.tracks, np.rint(view.clipped).astype(int)
-            fit = (view.visibility >= LEAST_VISIBILITY) & (corners[:, 2:] - corners[:, :2] >= [2, LEAST_HEIGHT_PX]).all(
-                axis=1
-            )
+            large = (corners[:, 2:] - corners[:, :2] >= [2, LEAST_HEIGHT_PX]).all(axis=1)
+            fit = large & (view.visibility >= LEAST_VISIBILITY) & tracks.has_class(source.is_person)
             times, worth = instants.times_of(tracks.frame), view.uncovered * view.box[:, 2:].prod(axis=1)
-            for row in np.flatnonzero(fit & tracks.has_class(source.is_person)):
+            for row in np.flatnonzero(fit):
                 number, frame = int(tracks.id[row]), int(tracks.frame[row])
                 rested = times[row] - latest.get((number, camera), -np.inf) >= LEAST_INTERVAL_S - 1e-6
                 if rested and side in (None, sides[source, number]):
@@ -131,21 +133,12 @@ def _crops(dataset: Dataset, part: Part, sides: dict[Person, Side], counted: boo
         dataset.advance(len(instants) * counted)
 
 
-def _write_part(
-    folder: Path,
-    dataset: Dataset,
-    part: Part,
-    sides: dict[Person, Side],
-    numbers: dict[Person, int],
-    queries: set[Crop],
+def _write_crops(
+    folder: Path, export: Export, sides: dict[Person, Side], numbers: dict[Person, int], queries: set[Crop]
 ) -> None:
-    optics, sequence = Optics(dataset, part.source), dataset.sources.index(part.source) + 1
-    if dataset.answers and not (folder / "answers.csv").exists():
-        layout.write_text(folder / "answers.csv", "file,market_id\n")
-    for (camera, frame), crops in groupby(
-        _crops(dataset, part, sides, counted=True), lambda crop: (crop.camera, crop.frame)
-    ):
-        picture = None if dataset.answers else optics.picture(camera, frame)
+    dataset, sequence = export.dataset, export.dataset.sources.index(export.source) + 1
+    for (camera, frame), crops in groupby(_crops(export, sides, counted=True), lambda crop: (crop.camera, crop.frame)):
+        picture = None if dataset.answers else export.picture(camera, frame)
         for crop in crops:
             side, number, (left, top, right, bottom) = sides[crop.person], numbers[crop.person], crop.corners
             who, when = (0, crop.secret) if side == Side.WITHHELD else (number, frame)
@@ -154,4 +147,4 @@ def _write_part(
                 if dataset.answers:
                     layout.append(folder / "answers.csv", f"{home}/{name},{number}\n")
                 elif picture is not None:
-                    write_picture(picture[top:bottom, left:right], folder / home / name)
+                    layout.write_picture(picture[top:bottom, left:right], folder / home / name)

@@ -7,17 +7,18 @@ calls these `width`, `length` and `height`.
 import re
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
 from annotator.data.classes import PERSON
-from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
-from annotator.formats.dataset import Dataset, Part
+from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, Whole
+from annotator.formats.dataset import Dataset
 from annotator.formats.datasets import layout
-from annotator.formats.datasets.collecting import Collection, Triple, Whole
-from annotator.formats.datasets.optics import Optics, opencv_coefficients, opencv_lens
-from annotator.formats.datasets.scenes import write_case
+from annotator.formats.datasets.collecting import Collection, Triple
+from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.optics import opencv_coefficients, opencv_lens
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.formats.views import corners_by_row
@@ -31,26 +32,25 @@ recognises = Mark((".json",), r'"cuboid_3d"|"total_frames"\s*:\s*\d+\s*,\s*"fram
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
-    notes = layout.write_each_part(folder, dataset, _write_part)
+    notes = [note for export in exports(dataset, opencv_lens) for note in _write_part(folder / export.path, export)]
     return notes + layout.on_other_classes(dataset, "are in each frame's other_objects, which the tool does not read")
 
 
-def _write_part(folder: Path, dataset: Dataset, part: Part) -> list[str]:
-    source, optics = part.source, Optics(dataset, part.source, opencv_lens)
+def _write_part(folder: Path, export: Export) -> list[str]:
+    source = export.source
     # The tool takes a camera's number from its name.
     names = [f"cam_{index}" for index in range(len(source.cameras))]
-    write_case(folder, source)
-    for name, camera in zip(names, optics.cameras, strict=True):
-        record = {"K": camera.K.tolist(), "dist": opencv_coefficients(camera), "R": camera.R.tolist()}
-        layout.write_json(
-            folder / "calibrations" / f"{name}.json", record | {"T": camera.t.tolist(), "name": camera.name}
-        )
+    export.write_case(folder)
+    for name, camera in zip(names, export.cameras, strict=True):
+        lens = {"K": camera.K.tolist(), "dist": opencv_coefficients(camera)}
+        pose = {"R": camera.R.tolist(), "T": camera.t.tolist()}
+        layout.write_json(folder / "calibrations" / f"{name}.json", lens | pose | {"name": camera.name})
     with layout.gathering(folder) as frames:
-        for instants, rows in dataset.chunks(part):
-            cuboids, boxes = rows.tracks.cuboids, corners_by_row(len(rows), names, optics.views(rows), 2)
+        for instants, rows in export.chunks():
+            cuboids, boxes = rows.tracks.cuboids, corners_by_row(len(rows), names, export.views(rows), 2)
             table = np.column_stack([cuboids.position, cuboids.size[:, ::-1], layout.turns_from_y(cuboids)])
             columns = (rows.tracks.id.tolist(), layout.rounded(table, 6), boxes, rows.origins)
-            records = [
+            records: list[dict[str, Any]] = [
                 {
                     "track_id": number,
                     "cuboid_3d": dict(zip(_CUBOID_KEYS, values, strict=True)),
@@ -60,19 +60,16 @@ def _write_part(folder: Path, dataset: Dataset, part: Part) -> list[str]:
                 }
                 for number, values, seen, origin in zip(*columns, strict=True)
             ]
-            listed, human = (
-                layout.frames_of(instants, rows.tracks.frame),
-                rows.tracks.has_class(source.is_person).tolist(),
-            )
-            for (frame, own), time, done in zip(listed, instants.time.tolist(), part.done(instants), strict=True):
-                about = {"frame_id": frame, "timestamp_ms": round(time * 1000, 3), "done": done}
-                people, others = ([records[row] for row in own if human[row] == wanted] for wanted in (True, False))
+            for frame in export.frames(instants, rows):
+                about = {"frame_id": frame.number, "timestamp_ms": round(frame.time * 1000, 3), "done": frame.done}
+                people = [each for each in records[frame.rows] if source.is_person(each["class"])]
+                others = [each for each in records[frame.rows] if not source.is_person(each["class"])]
                 frames.add(about | {"annotations": people} | ({"other_objects": others} if others else {}))
-            optics.write_pictures(instants, lambda camera, frame: folder / f"frames/{names[camera]}/image_{frame}.jpg")
-        if dataset.shows_labels(part):
-            document = {"sequence_id": source.name, "total_frames": len(part.instants), "frames": frames}
+            export.write_pictures(folder, instants, lambda camera, frame: f"frames/{names[camera]}/image_{frame}.jpg")
+        if export.labelled:
+            document = {"sequence_id": source.name, "total_frames": len(export.part.instants), "frames": frames}
             layout.write_json(folder / "annotations.json", document)
-    return optics.explain(folder)
+    return export.explain_lenses(folder)
 
 
 class _Placed(BaseModel):
@@ -82,9 +79,8 @@ class _Placed(BaseModel):
     rotation_theta: FiniteFloat
 
     def add_to(self, found: Collection, frame: int, number: int, sizes: Triple, name: str = PERSON) -> None:
-        found.add_facing_y(
-            frame, number, (self.Xw, self.Yw, self.Zw), (*sizes[1:], sizes[0]), self.rotation_theta, name
-        )
+        foot, extents = (self.Xw, self.Yw, self.Zw), (*sizes[1:], sizes[0])
+        found.add_facing_y(frame, number, foot, extents, self.rotation_theta, name)
 
 
 class _Cuboid(_Placed):

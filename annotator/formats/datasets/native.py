@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from annotator.data.tables import Detections
-from annotator.formats.dataset import FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, DatasetSequence, Part, Rows
+from annotator.formats import scene_folder
+from annotator.formats.dataset import FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, DatasetSequence, Rows
 from annotator.formats.datasets import layout
-from annotator.formats.datasets.optics import Optics
-from annotator.formats.datasets.scenes import write_case, write_frames
+from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.optics import cameras_for
+from annotator.formats.views import View
 from calibration.camera import ground_of
 from calibration.readers import cameras_json
 
@@ -38,18 +40,18 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     layout.write_json(
         folder / INDEX, index | {"origins": ORIGINS, "states": STATES, "splits": splits, "sequences": sequences}
     )
-    for part in dataset.written:
-        _write_part(folder, dataset, part)
+    for export in exports(dataset):
+        _write_part(folder, export)
     return []
 
 
 def _describe(folder: Path, dataset: Dataset, source: DatasetSequence) -> dict[str, object]:
     name = layout.sequence_name(dataset, source)
-    home = folder / sequence_path(name)
-    write_case(home, source)
-    (home / GROUND).write_bytes(ground_of(source.cameras).to_bytes())
+    home, ground = folder / sequence_path(name), ground_of(source.cameras)
+    scene_folder.write_case(home, source.fps, source.region, ground)
+    (home / GROUND).write_bytes(ground.to_bytes())
     if not dataset.answers:
-        cameras_json.write(home / "cameras.json", Optics(dataset, source).cameras)
+        cameras_json.write(home / "cameras.json", cameras_for(source))
     return {
         "name": source.name,
         "folder": name,
@@ -61,32 +63,30 @@ def _describe(folder: Path, dataset: Dataset, source: DatasetSequence) -> dict[s
     }
 
 
-def _write_part(folder: Path, dataset: Dataset, part: Part) -> None:
-    source, optics, ids = part.source, Optics(dataset, part.source), set[int]()
-    name, labelled = layout.sequence_name(dataset, source), dataset.shows_labels(part)
+def _write_part(folder: Path, export: Export) -> None:
+    source, part, name, labelled = export.source, export.part, export.sequence_name, export.labelled
     home = folder / split_path(name, part.split)
     _save(home / INSTANTS, frame=part.instants.frame, time=part.instants.time, done=part.done(part.instants))
-    for block, (instants, rows) in enumerate(dataset.chunks(part)):
-        ids.update(rows.tracks.id.tolist())
+    for block, (instants, rows) in enumerate(export.chunks()):
         if labelled:
-            _save(home / block_name(LABELS, block), **_label_arrays(rows, optics))
+            _save(home / block_name(LABELS, block), **_label_arrays(rows, export.views(rows)))
         if source.detections:
             _save(home / block_name(DETECTIONS, block), **_box_arrays(source.detections(instants)))
         # They are of labelled people, whom their boxes would give away.
         if source.embeddings and labelled:
             found = source.embeddings(instants)
             _save(home / block_name(EMBEDDINGS, block), **_box_arrays(found.boxes), id=found.id, vector=found.vectors)
-        write_frames(folder / sequence_path(name), optics, instants)
+        export.write_pictures(folder / sequence_path(name), instants, export.scene_picture)
     if labelled:
         people = [
             {"id": each, "class": source.classes[each], "attributes": source.attributes_of(each)}
-            for each in sorted(ids)
+            for each in sorted(export.ids)
         ]
         layout.write_json(home / PEOPLE, people)
 
 
-def _label_arrays(rows: Rows, optics: Optics) -> dict[str, Any]:
-    tracks, views = rows.tracks, optics.views(rows)
+def _label_arrays(rows: Rows, views: list[View]) -> dict[str, Any]:
+    tracks = rows.tracks
     return {
         "frame": tracks.frame.astype(np.int64),
         "id": tracks.id.astype(np.int64),

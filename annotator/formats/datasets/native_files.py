@@ -6,7 +6,7 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -107,24 +107,22 @@ class Files:
         except ValidationError as error:
             raise self.error(name, f"is damaged: {describe(error)[:300]}") from error
 
-    def archive(self, name: str) -> bytes:
-        """An .npz file that is known not to unpack to more than the limit."""
+    def unpacked(self, name: str, unpack: Callable[[bytes], T]) -> T:
+        """An .npz file, once it is known not to unpack to more than the limit."""
         content = self.read(name)
         try:
-            size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        except _DAMAGE as error:
+            if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()) > MAX_FILE_BYTES:
+                raise self.error(name, f"unpacks to more than the limit of {MAX_FILE_BYTES // 2**20} MB")
+            return unpack(content)
+        except (*_DAMAGE, KeyError, TypeError) as error:
             raise self.error(name, f"is damaged ({error})") from error
-        if size > MAX_FILE_BYTES:
-            raise self.error(name, f"unpacks to more than the limit of {MAX_FILE_BYTES // 2**20} MB")
-        return content
 
     def arrays(self, name: str, shapes: Shapes) -> dict[str, Any]:
-        content, lengths = self.archive(name), dict[str | int, int]()
-        try:
+        def unpack(content: bytes) -> dict[str, Any]:
             with np.load(io.BytesIO(content)) as stored:
-                arrays = {key: np.asarray(stored[key]) for key in shapes}
-        except (*_DAMAGE, KeyError) as error:
-            raise self.error(name, f"is damaged ({error})") from error
+                return {key: np.asarray(stored[key]) for key in shapes}
+
+        arrays, lengths = self.unpacked(name, unpack), dict[str | int, int]()
         for key, (kind, *shape) in shapes.items():
             found = arrays[key]
             wanted = [

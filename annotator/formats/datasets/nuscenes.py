@@ -5,16 +5,26 @@ from collections import Counter
 from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat
 from scipy.spatial.transform import Rotation
+from typing_extensions import TypeForm
 
+from annotator.data.classes import PERSON
 from annotator.data.tables import Instants
-from annotator.formats.dataset import ORIGINS, Dataset, Part, Rows
+from annotator.formats.csv_rows import Whole
+from annotator.formats.dataset import ORIGINS, Dataset, Rows
 from annotator.formats.datasets import layout
+from annotator.formats.datasets.collecting import Collection, Triple, numbered, rotation_of
+from annotator.formats.datasets.export import Export, exports
 from annotator.formats.datasets.layout import Items, rounded
-from annotator.formats.datasets.optics import Optics, pinhole, write_picture
+from annotator.formats.datasets.optics import pinhole
+from annotator.formats.labels import Labels
+from annotator.formats.target import Target
+from calibration.errors import InputError
+from calibration.readers.files import MAX_LARGE_JSON_BYTES, open_json
 
 ADULT = "human.pedestrian.adult"
 TABLES = (
@@ -27,6 +37,7 @@ _MAP = "maps/none.png"
 # With 0, the devkit and the converters throw a box away as unseen.
 _NO_LIDAR = -1
 Record = dict[str, Any]
+_ANNOTATIONS = "sample_annotation.json"
 
 
 def _token(*parts: object) -> str:
@@ -55,11 +66,11 @@ class _Chains:
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
     notes = []
-    write_picture(np.zeros((8, 8), np.uint8), folder / _MAP)
+    layout.write_picture(np.zeros((8, 8), np.uint8), folder / _MAP)
     for split in dict.fromkeys(part.split for part in dataset.written):
         with ExitStack() as stack:
             tables = {name: stack.enter_context(layout.gathering(folder)) for name in TABLES}
-            scenes = [_Scene(folder, dataset, part, tables) for part in dataset.written if part.split == split]
+            scenes = [_SceneWriter(folder, export, tables) for export in exports(dataset, pinhole, split)]
             for scene in scenes:
                 notes += scene.write()
             _write_shared(tables, scenes)
@@ -68,7 +79,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return notes
 
 
-def _write_shared(tables: dict[str, Items], scenes: list["_Scene"]) -> None:
+def _write_shared(tables: dict[str, Items], scenes: list["_SceneWriter"]) -> None:
     for name in sorted({ADULT}.union(*(scene.categories for scene in scenes))):
         tables["category"].add({"token": _token("category", name), "name": name, "description": ""})
     for channel in dict.fromkeys(channel for scene in scenes for channel in scene.channels):
@@ -85,15 +96,13 @@ def _write_shared(tables: dict[str, Items], scenes: list["_Scene"]) -> None:
     tables["map"].add({"token": _token("map"), "log_tokens": logs, "category": "semantic_prior", "filename": _MAP})
 
 
-class _Scene:
-    def __init__(self, folder: Path, dataset: Dataset, part: Part, tables: dict[str, Items]) -> None:
-        self._folder, self._dataset, self._part, self._tables = folder, dataset, part, tables
-        self._name, self._optics = layout.sequence_name(dataset, part.source), Optics(dataset, part.source, pinhole)
-        self.channels, self.categories = [f"CAM_{name}" for name in layout.camera_names(part.source)], set[str]()
+class _SceneWriter:
+    def __init__(self, folder: Path, export: Export, tables: dict[str, Items]) -> None:
+        self._folder, self._export, self._tables = folder, export, tables
+        self._part, self._name = export.part, export.sequence_name
+        self.channels, self.categories = [f"CAM_{name}" for name in export.camera_names], set[str]()
         # Among the cameras: models work in the ego's frame in single precision, and score only what is near it.
-        self._ego = (
-            np.append(np.mean([camera.centre[:2] for camera in self._optics.cameras], axis=0).round(), 0.0) + 0.0
-        )
+        self._ego = np.append(np.mean([camera.centre[:2] for camera in export.cameras], axis=0).round(), 0.0) + 0.0
         self._samples, self._pictures, self._people = (
             _Chains(tables[name]) for name in ("sample", "sample_data", "sample_annotation")
         )
@@ -102,8 +111,8 @@ class _Scene:
         return _token(self._part.split, self._name, *parts)
 
     def write(self) -> list[str]:
-        for instants, rows in self._dataset.chunks(self._part):
-            self._add_samples(instants)
+        for instants, rows in self._export.chunks():
+            self._add_samples(instants, rows)
             self._add_annotations(rows)
         for chains in (self._samples, self._pictures, self._people):
             chains.finish()
@@ -116,23 +125,20 @@ class _Scene:
         about = {"name": name, "description": "", "log_token": self.token("log"), "nbr_samples": samples.counts[0]}
         holes = {"frames_left_out": self._part.left_out.tolist()} if len(self._part.left_out) else {}
         self._tables["scene"].add({"token": self.token("scene"), **about, **ends, **holes})
-        return self._optics.explain(self._folder / "lenses" / self._name)
+        return self._export.explain_lenses(self._folder / "lenses" / self._name)
 
     def _file_name(self, camera: int, frame: int) -> str:
         return f"samples/{self.channels[camera]}/{self._name}__{self.channels[camera]}__{frame:08d}.jpg"
 
-    def _add_samples(self, instants: Instants) -> None:
-        missing = self._optics.write_pictures(
-            instants, lambda camera, frame: self._folder / self._file_name(camera, frame)
-        )
-        stamps = np.rint(instants.time * 1e6).astype(np.int64).tolist()
-        for frame, stamp, done in zip(instants.frame.tolist(), stamps, self._part.done(instants), strict=True):
-            sample, ego = self.token("sample", frame), self.token("ego", frame)
+    def _add_samples(self, instants: Instants, rows: Rows) -> None:
+        missing = self._export.write_pictures(self._folder, instants, self._file_name)
+        for frame, _, time, done, _ in self._export.frames(instants, rows):
+            sample, ego, stamp = self.token("sample", frame), self.token("ego", frame), round(time * 1e6)
             about = {"timestamp": stamp, "scene_token": self.token("scene"), "frame": frame, "done": done}
             self._samples.add(0, {"token": sample, **about})
             pose = {"translation": self._ego.tolist(), "rotation": [1.0, 0.0, 0.0, 0.0]}
             self._tables["ego_pose"].add({"token": ego, "timestamp": stamp, **pose})
-            for index, camera in enumerate(self._optics.cameras):
+            for index, camera in enumerate(self._export.cameras):
                 if (index, frame) not in missing:
                     links = {
                         "sample_token": sample,
@@ -145,7 +151,7 @@ class _Scene:
 
     def _add_annotations(self, rows: Rows) -> None:
         tracks, best = rows.tracks, np.zeros(len(rows))
-        for view in self._optics.views(rows):
+        for view in self._export.views(rows):
             best[view.index] = np.maximum(best[view.index], view.visibility)
         half, zero = tracks.cuboids.yaw / 2, np.zeros(len(rows))
         columns = (
@@ -173,7 +179,7 @@ class _Scene:
             self._people.add(number, record)
 
     def _add_cameras(self) -> None:
-        for index, (channel, camera) in enumerate(zip(self.channels, self._optics.cameras, strict=True)):
+        for index, (channel, camera) in enumerate(zip(self.channels, self._export.cameras, strict=True)):
             record = {
                 "token": self.token("camera", index),
                 "sensor_token": _token("sensor", channel),
@@ -198,3 +204,91 @@ class _Scene:
                 "class": name,
             }
             self._tables["instance"].add(record)
+
+
+class _Row(BaseModel):
+    token: str
+
+
+class _Named(_Row):
+    name: str
+
+
+class _Scene(_Named):
+    # In our own files. Nobody is interpolated across them.
+    frames_left_out: list[Whole] = []
+
+
+class _Sample(_Row):
+    scene_token: str
+    timestamp: FiniteFloat
+    frame: Whole | None = None
+    # The data set labels everyone, so only our own exports have this.
+    done: bool = True
+
+
+class _Instance(_Row):
+    category_token: str
+    id: Whole | None = None
+    # In our own files: what the project called it.
+    own_class: str | None = Field(None, alias="class")
+
+
+class _Annotation(_Row):
+    sample_token: str
+    instance_token: str
+    translation: Triple
+    size: Triple
+    rotation: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+
+
+RowT = TypeVar("RowT", bound=_Row)
+
+
+def recognises(path: Path) -> bool:
+    """The folder of tables, or the one with the annotations."""
+    return (path if path.name == _ANNOTATIONS else path / _ANNOTATIONS).is_file()
+
+
+class _Table(dict[str, RowT]):
+    """Rows by their tokens."""
+
+    def __init__(self, path: Path, shape: TypeForm[list[RowT]]) -> None:
+        super().__init__((row.token, row) for row in open_json(path, MAX_LARGE_JSON_BYTES).read(shape))
+        self._path = path
+
+    def __missing__(self, token: str) -> NoReturn:
+        raise InputError(f"there is no row with the token {token[:40]!r}, which another table names", self._path)
+
+
+def read(path: Path, target: Target) -> Labels:
+    folder = path if path.is_dir() else path.parent
+    scenes = list(_Table(folder / "scene.json", list[_Scene]).values())
+    scene = scenes[target.among([each.name for each in scenes], folder)]
+    every_sample = _Table(folder / "sample.json", list[_Sample])
+    samples = sorted(
+        (each for each in every_sample.values() if each.scene_token == scene.token), key=lambda each: each.timestamp
+    )
+    numbers = [each.frame for each in samples if each.frame is not None]
+    if len(numbers) < len(samples):
+        if (count := len(target.playback.instants)) not in (0, len(samples)) and target.stride == 1:
+            raise InputError(
+                f"its {len(samples):,} samples must be the sequence's frames, of which there are {count:,}", folder
+            )
+        numbers = target.frames_at(np.arange(len(samples)), folder).tolist()
+    frames = {each.token: number for each, number in zip(samples, numbers, strict=True)}
+    categories = _Table(folder / "category.json", list[_Named])
+    instances = _Table(folder / "instance.json", list[_Instance])
+    every_annotation = _Table(folder / _ANNOTATIONS, list[_Annotation]).values()
+    annotations = [each for each in every_annotation if every_sample[each.sample_token].token in frames]
+    people = {each.instance_token: instances[each.instance_token] for each in annotations}
+    ids = numbered(list(people), [each.id for each in people.values()], target.notes)
+    found = Collection(folder / _ANNOTATIONS)
+    for each in annotations:
+        person, (width, length, height), (w, x, y, z) = people[each.instance_token], each.size, each.rotation
+        category = categories[person.category_token].name
+        name = person.own_class or (PERSON if category.startswith("human.pedestrian") else category)
+        centre, turn = np.array(each.translation), rotation_of((x, y, z, w), folder / _ANNOTATIONS)
+        found.add_centred(frames[each.sample_token], ids[person.token], centre, (length, width, height), turn, name)
+    done = {frames[each.token]: each.done for each in samples}
+    return found.labels_in(dict.fromkeys(scene.frames_left_out, False) | done)

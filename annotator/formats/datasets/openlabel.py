@@ -1,27 +1,47 @@
-"""ASAM OpenLABEL 1.0: a file for each split and sequence, with cuboids in the world and boxes in each camera."""
+"""ASAM OpenLABEL 1.0: a file for each split and sequence, with cuboids in the world and boxes in each camera.
+
+Other people's cuboids are read into the coordinate system at the root of theirs.
+"""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat
+from scipy.spatial.transform import Rotation
 
-from annotator.formats.dataset import Dataset, DatasetSequence, Part, Rows
+from annotator.data.classes import PERSON
+from annotator.formats.csv_rows import Whole, whole_number
+from annotator.formats.dataset import Dataset, DatasetSequence, Rows
 from annotator.formats.datasets import layout
+from annotator.formats.datasets.collecting import Collection, Triple, numbered, rotation_of
+from annotator.formats.datasets.export import Export, exports
 from annotator.formats.datasets.layout import rounded
-from annotator.formats.datasets.optics import Optics, opencv_coefficients, opencv_lens
+from annotator.formats.datasets.optics import opencv_coefficients, opencv_lens
+from annotator.formats.labels import Labels, checked_attributes, state_named
+from annotator.formats.target import Target
+from annotator.formats.views import View
+from calibration.arrays import Floats
 from calibration.camera import Camera
+from calibration.errors import InputError
+from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json
 
-ANNOTATOR = "multicam-annotator"
+_ANNOTATOR = "multicam-annotator"
 _WORLD, _CUBOID = "world", "cuboid"
+recognises = Mark((".json",), r'\A\s*\{\s*"openlabel"\s*:')
+_PEOPLE = {"pedestrian", "human"}
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
-    return layout.write_each_part(folder, dataset, _write_part)
+    return [note for export in exports(dataset, opencv_lens) for note in _write_part(folder / export.path, export)]
 
 
-def _write_part(folder: Path, dataset: Dataset, part: Part) -> list[str]:
-    source, optics = part.source, Optics(dataset, part.source, opencv_lens)
+def _write_part(folder: Path, export: Export) -> list[str]:
+    source, part = export.source, export.part
     # Cameras name coordinate systems and boxes, so none may be called like the world or the cuboid.
     names = layout.plain_names([*(camera.name for camera in source.cameras), _WORLD, _CUBOID], "C")[:-2]
     # By id, and then by the name of a cuboid or box: the first and last frame of each stretch that has it.
@@ -31,39 +51,34 @@ def _write_part(folder: Path, dataset: Dataset, part: Part) -> list[str]:
         return f"images/{names[camera]}/{frame:08d}.jpg"
 
     with layout.gathering(folder, "{}") as frames:
-        for instants, rows in dataset.chunks(part):
-            missing = optics.write_pictures(instants, lambda camera, frame: folder / uri(camera, frame))
-            data, ids = _object_data(rows, names, optics), rows.tracks.id.tolist()
-            listed = layout.frames_of(instants, rows.tracks.frame)
-            for (frame, people), time, done in zip(listed, rounded(instants.time, 6), part.done(instants), strict=True):
-                place = int(part.places(frame))
-                for row in people:
-                    for each in (*data[row][_CUBOID], *data[row].get("bbox", ())):
-                        _extend(spans[ids[row]].setdefault(each["name"], []), place)
-                streams = {
-                    name: {"uri": uri(index, frame)}
-                    for index, name in enumerate(names)
-                    if (index, frame) not in missing
-                }
-                properties = {"timestamp": time, "source_frame": frame, "done": done, "streams": streams}
-                objects = {ids[row]: {"object_data": data[row]} for row in people}
+        for instants, rows in export.chunks():
+            missing = export.write_pictures(folder, instants, uri)
+            people = list(zip(rows.tracks.id.tolist(), _object_data(rows, names, export.views(rows)), strict=True))
+            for frame, place, time, done, own in export.frames(instants, rows):
+                for number, data in people[own]:
+                    for each in (*data[_CUBOID], *data.get("bbox", ())):
+                        _extend(spans[number].setdefault(each["name"], []), place)
+                shown = [index for index in range(len(names)) if (index, frame) not in missing]
+                streams = {names[index]: {"uri": uri(index, frame)} for index in shown}
+                properties = {"timestamp": rounded(time, 6), "source_frame": frame, "done": done, "streams": streams}
+                objects = {number: {"object_data": data} for number, data in people[own]}
                 frames.add({"frame_properties": properties, "objects": objects}, place)
-        cameras = dict(zip(names, optics.cameras, strict=True))
+        cameras = dict(zip(names, export.cameras, strict=True))
         world = {"type": "scene_cs", "parent": "", "children": names}
         document = {
-            "metadata": {"schema_version": "1.0.0", "name": f"{source.name}: {part.split}", "annotator": ANNOTATOR},
+            "metadata": {"schema_version": "1.0.0", "name": f"{source.name}: {part.split}", "annotator": _ANNOTATOR},
             "coordinate_systems": {_WORLD: world} | {name: _system(camera) for name, camera in cameras.items()},
             "streams": {name: _stream(name, camera) for name, camera in cameras.items()},
             "frame_intervals": _intervals([[0, len(part.instants) - 1]]),
             "objects": {number: _object(source, number, spans[number]) for number in sorted(spans)},
             "frames": frames,
         }
-        name = "openlabel.json" if dataset.shows_labels(part) else "unlabelled.json"
+        name = "openlabel.json" if export.labelled else "unlabelled.json"
         layout.write_json(folder / name, {"openlabel": document})
-    return optics.explain(folder)
+    return export.explain_lenses(folder)
 
 
-def _object_data(rows: Rows, names: list[str], optics: Optics) -> list[dict[str, list[dict[str, Any]]]]:
+def _object_data(rows: Rows, names: list[str], views: list[View]) -> list[dict[str, list[dict[str, Any]]]]:
     cuboids = rows.tracks.cuboids
     half, zero = cuboids.yaw / 2, np.zeros(len(rows))
     turns = np.column_stack([zero, zero, np.sin(half), np.cos(half)])
@@ -72,7 +87,7 @@ def _object_data(rows: Rows, names: list[str], optics: Optics) -> list[dict[str,
     for centre, turn, size, origin, state in zip(*columns, rows.origins, rows.states, strict=True):
         cuboid = {"name": _CUBOID, "coordinate_system": _WORLD, "val": centre + turn + size}
         data.append({_CUBOID: [cuboid | {"attributes": _named({"origin": origin, "state": state})}]})
-    for name, view in zip(names, optics.views(rows), strict=True):
+    for name, view in zip(names, views, strict=True):
         boxes = rounded(np.hstack([(view.clipped[:, :2] + view.clipped[:, 2:]) / 2, view.box[:, 2:]]), 2)
         for row, box, visibility in zip(view.index.tolist(), boxes, rounded(view.visibility, 3), strict=True):
             record = {"name": name, "coordinate_system": name, "val": box}
@@ -131,3 +146,128 @@ def _stream(name: str, camera: Camera) -> dict[str, object]:
     distortion = dict.fromkeys(("distortion_coeffs", "distortion_coeffs_1xN"), coefficients)
     properties = {"intrinsics_pinhole": {**lens, **matrices, **distortion}}
     return {"type": "camera", "description": camera.name, "uri": f"images/{name}", "stream_properties": properties}
+
+
+class _Value(BaseModel):
+    name: str | None = None
+    val: str | bool
+
+
+class _Attributes(BaseModel):
+    text: list[_Value] = []
+
+
+class _Cuboid(BaseModel):
+    val: Annotated[list[FiniteFloat], Field(min_length=9, max_length=10)] | None
+    coordinate_system: str | None = None
+    attributes: _Attributes = _Attributes()
+
+
+class _Data(BaseModel):
+    cuboid: list[_Cuboid] = []
+    text: list[_Value] = []
+    boolean: list[_Value] = []
+
+
+class _Observation(BaseModel):
+    object_data: _Data = _Data()
+
+
+class _Object(_Observation):
+    type: str
+    coordinate_system: str | None = None
+
+
+class _Transform(BaseModel):
+    src: str
+    dst: str
+
+
+class _Properties(BaseModel):
+    source_frame: Whole | None = None
+    done: bool | None = None
+    transforms: dict[str, _Transform] = {}
+
+
+class _Frame(BaseModel):
+    frame_properties: _Properties = _Properties()
+    objects: dict[str, _Observation] = {}
+
+
+class _Pose(BaseModel):
+    matrix4x4: Annotated[list[FiniteFloat], Field(min_length=16, max_length=16)] | None = None
+    quaternion: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    euler_angles: Triple = (0, 0, 0)
+    sequence: Annotated[str, Field(pattern="^(XY[XZ]|XZ[XY]|YX[YZ]|YZ[XY]|ZX[YZ]|ZY[XZ])$")] = "ZYX"
+    translation: Triple = (0, 0, 0)
+
+
+class _System(BaseModel):
+    parent: str
+    pose_wrt_parent: _Pose = _Pose()
+
+
+class _File(BaseModel):
+    metadata: dict[str, Any] = {}
+    coordinate_systems: dict[str, _System] = {}
+    objects: dict[str, _Object] = {}
+    frames: dict[Whole, _Frame] = {}
+
+
+def read(path: Path, target: Target) -> Labels:
+    document = open_json(path, MAX_LARGE_JSON_BYTES)
+    file, found = document.read(_File, "openlabel"), Collection(path)
+    ids = numbered(list(file.objects), list(map(whole_number, file.objects)), target.notes)
+    stated = ((key, frame.frame_properties.source_frame) for key, frame in file.frames.items())
+    frames = [key if number is None else number for key, number in stated]
+    ours = file.metadata.get("annotator") == _ANNOTATOR
+    moves = [move for each in file.frames.values() for move in each.frame_properties.transforms.values()]
+    moving = {name for move in moves for name in (move.src, move.dst)}
+    root_from = cache(lambda system: _root_from(system, file, moving, path))
+    states = []
+    for number, (place, frame) in zip(frames, file.frames.items(), strict=True):
+        for key, observation in frame.objects.items():
+            if key not in ids:
+                raise document.error(
+                    f"there is no object {key[:40]}", "openlabel", "frames", str(place), "objects", key
+                )
+            described = file.objects[key]
+            if cuboid := next((each for each in observation.object_data.cuboid if each.val), None):
+                values = cuboid.val or []
+                rotation, shift = root_from(cuboid.coordinate_system or described.coordinate_system)
+                turn = rotation_of(values[3:7], path) if len(values) == 10 else _euler("xyz", values[3:6])
+                name = PERSON if described.type.casefold() in _PEOPLE and not ours else described.type
+                found.add_centred(number, ids[key], rotation @ values[:3] + shift, values[-3:], rotation @ turn, name)
+                states.append(state_named({each.name: each.val for each in cuboid.attributes.text}.get("state")))
+    done = {number: each.frame_properties.done for number, each in zip(frames, file.frames.values(), strict=True)}
+    attributes = {
+        ids[key]: checked_attributes({each.name: each.val for each in (*data.text, *data.boolean) if each.name}, path)
+        for key, data in ((key, each.object_data) for key, each in file.objects.items())
+    }
+    return replace(found.labels_in(done), attributes=attributes, state=np.array(states, np.int64))
+
+
+def _euler(axes: str, angles: Sequence[float]) -> Floats:
+    return np.asarray(Rotation.from_euler(axes, angles).as_matrix())
+
+
+def _root_from(name: str | None, file: _File, moving: set[str], path: Path) -> tuple[Floats, Floats]:
+    """The rotation and the shift that take a system's points to its root's."""
+    rotation, shift, seen = np.eye(3), np.zeros(3), set()
+    while name and (system := file.coordinate_systems.get(name)) and system.parent:
+        if name in seen:
+            raise InputError(f"the coordinate system {name[:60]} is its own ancestor", path)
+        if {name, system.parent} <= moving:
+            raise InputError(f"its cuboids are in {name[:60]}, which moves; they must be in a fixed system", path)
+        seen.add(name)
+        pose = system.pose_wrt_parent
+        if pose.matrix4x4:
+            matrix = np.reshape(pose.matrix4x4, (4, 4))
+            turn, move = matrix[:3, :3], matrix[:3, 3]
+            if not np.allclose(turn @ turn.T, np.eye(3), atol=0.01) or matrix[3, :3].any():
+                raise InputError(f"the matrix4x4 of {name[:60]} is not a turn and a shift, row by row", path)
+        else:
+            turn = rotation_of(pose.quaternion, path) if pose.quaternion else _euler(pose.sequence, pose.euler_angles)
+            move = np.array(pose.translation)
+        rotation, shift, name = turn @ rotation, turn @ shift + move, system.parent
+    return rotation, shift

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.data.tables import Instants
-from annotator.formats.dataset import Dataset, DatasetSequence, Part, Rows
-from annotator.formats.datasets.layout import frames_of, on_other_classes, part_path, write_text
-from annotator.formats.datasets.optics import Optics, opencv_lens
-from annotator.formats.datasets.scenes import write_case, write_done_frames, write_left_out
+from annotator.data.tables import Tracks
+from annotator.formats.dataset import Dataset, DatasetSequence
+from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.layout import on_other_classes, write_text
+from annotator.formats.datasets.optics import opencv_lens
 from annotator.formats.tracks_csv import DONE_FRAMES
 from annotator.formats.wildtrack import LABELS, MULTIVIEWX, WILDTRACK, Grid, in_other_world
 from calibration.readers import wildtrack as calibrations
@@ -19,11 +19,11 @@ _BOX_KEYS = ("xmin", "ymin", "xmax", "ymax")
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
     notes, grids = [], dict[DatasetSequence, Grid]()
-    for part in dataset.written:
-        source, target = part.source, folder / part_path(dataset, part)
+    for export in exports(dataset, opencv_lens):
+        source, part = export.source, export.part
         own, name = (MULTIVIEWX, "MultiviewX") if source.mirrored else (WILDTRACK, "Wildtrack")
         grid = grids[source] = grids.get(source) or _grid_of(dataset, source, own)
-        notes += _write_part(target, dataset, part, grid)
+        notes += _write_part(folder / export.path, export, grid)
         if grid != own:
             notes.append(
                 f"The labels of {source.name} do not fit {name}'s own grid, so positionID counts a grid of"
@@ -49,43 +49,31 @@ def _grid_of(dataset: Dataset, source: DatasetSequence, own: Grid) -> Grid:
     return grid
 
 
-def _write_part(target: Path, dataset: Dataset, part: Part, grid: Grid) -> list[str]:
-    optics = Optics(dataset, part.source, opencv_lens)
-    write_case(target, part.source)
-    write_done_frames(target, part)
-    write_left_out(target, part)
-    calibrations.write(target / "calibrations", optics.cameras, part.source.mirrored)
+def _write_part(target: Path, export: Export, grid: Grid) -> list[str]:
+    export.write_case(target)
+    export.write_done_frames(target)
+    export.write_left_out(target)
+    calibrations.write(target / "calibrations", export.cameras, export.source.mirrored)
     write_text(target / "grid.json", grid.model_dump_json() + "\n")
-    for instants, rows in dataset.chunks(part):
-        if dataset.shows_labels(part):
-            people = rows[rows.tracks.has_class(part.source.is_person)]
-            points = in_other_world(people.tracks.cuboids.position, part.source.mirrored)
-            _write_labels(target / LABELS, instants, people, grid.position_ids(points).tolist(), part.source, optics)
-        optics.write_pictures(
-            instants, lambda camera, frame: target / "Image_subsets" / f"C{camera + 1}" / f"{frame:08d}.png"
-        )
-    return optics.explain(target)
+    for instants, rows in export.chunks():
+        if export.labelled:
+            people = rows[rows.tracks.has_class(export.source.is_person)]
+            records = _records(export, people.tracks, grid)
+            for frame in export.frames(instants, people):
+                write_text(target / LABELS / f"{frame.number:08d}.json", json.dumps(records[frame.rows]) + "\n")
+        export.write_pictures(target, instants, lambda camera, frame: f"Image_subsets/C{camera + 1}/{frame:08d}.png")
+    return export.explain_lenses(target)
 
 
-def _write_labels(
-    folder: Path, instants: Instants, rows: Rows, position_ids: list[int], source: DatasetSequence, optics: Optics
-) -> None:
+def _records(export: Export, people: Tracks, grid: Grid) -> list[dict[str, object]]:
     views = []
-    for index, camera in enumerate(optics.cameras):
-        box, visible = rows.tracks.cuboids.boxes_in(camera)
-        shown = visible & source.shows(index, rows.tracks.frame)
-        views.append(np.where(shown[:, None], np.rint(box), -1).astype(int).tolist())
-    ids = rows.tracks.id.tolist()
-    for frame, people in frames_of(instants, rows.tracks.frame):
-        records = [
-            {
-                "personID": ids[row],
-                "positionID": position_ids[row],
-                "views": [
-                    {"viewNum": index, **dict(zip(_BOX_KEYS, view[row], strict=True))}
-                    for index, view in enumerate(views)
-                ],
-            }
-            for row in people
-        ]
-        write_text(folder / f"{frame:08d}.json", json.dumps(records) + "\n")
+    for index, camera in enumerate(export.cameras):
+        corners, visible = people.cuboids.boxes_in(camera)
+        shown = visible & export.source.shows(index, people.frame)
+        boxes = np.where(shown[:, None], np.rint(corners), -1).astype(int).tolist()
+        views.append([{"viewNum": index, **dict(zip(_BOX_KEYS, box, strict=True))} for box in boxes])
+    positions = grid.position_ids(in_other_world(people.cuboids.position, export.source.mirrored))
+    return [
+        {"personID": number, "positionID": position, "views": own}
+        for number, position, *own in zip(people.id.tolist(), positions.tolist(), *views, strict=True)
+    ]
