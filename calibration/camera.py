@@ -80,6 +80,10 @@ class Camera:
     def in_picture(self, pixels: Floats) -> Bools:
         return np.asarray(((pixels >= -0.5) & (pixels <= [self.width - 0.5, self.height - 0.5])).all(axis=-1))
 
+    def sees(self, points_in_world: ArrayLike) -> Bools:
+        pixels, exists = self.project(points_in_world)
+        return exists & self.in_picture(pixels)
+
     def rays(self, pixels: ArrayLike) -> tuple[Floats, Bools]:
         """Unit directions in the world (..., 3), and which pixels the lens can have produced at all."""
         distorted = (np.asarray(pixels, float) - self.K[:2, 2]) @ np.linalg.inv(self.K[:2, :2]).T

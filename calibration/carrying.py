@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from calibration.arrays import Bools, Floats
+from calibration.arrays import Floats
 from calibration.camera import Camera, ground_of, seeing_in_both
 from calibration.cuboid import Cuboids, wrap_angle
 from calibration.ground import NO_MESH, Ground, Relief
@@ -23,20 +23,14 @@ _STANDING_M = 0.05
 _SPOTS, _REGION_STAYS_M = 15, 0.01
 
 
-def _seen(camera: Camera, points: Floats) -> tuple[Floats, Bools]:
-    pixels, exists = camera.project(points)
-    seen = exists & camera.in_picture(pixels)
-    return np.where(seen[..., None], pixels, 0), seen
-
-
 def _carried(feet: Floats, heights: Floats, old: Sequence[Camera], new: Sequence[Camera], move: Similarity) -> Floats:
     """Least squares, on the level, of the angles between a body's axis and the rays of the pixels that it had."""
     points = feet + np.array([0, 0.5, 1])[:, None, None] * np.outer(heights, [0, 0, 1])
     moved = move.apply(points)
     information, pull = np.tile(_STAY * np.eye(2), (len(feet), 1, 1)), np.zeros((len(feet), 2))
     for before, after in zip(old, new, strict=True):
-        pixels, seen = _seen(before, points)
-        rays, exists = after.rays(pixels)
+        seen = before.sees(points)
+        rays, exists = after.rays(np.where(seen[..., None], before.project(points)[0], 0))
         weight = (seen & exists) / (((points - before.centre) ** 2).sum(axis=-1) + 1e-6)
         across = weight[..., None, None] * (np.eye(3) - rays[..., :, None] * rays[..., None, :])
         information += across[..., :2, :2].sum(axis=0)
@@ -52,7 +46,7 @@ def refitted(cuboids: Cuboids, old: Sequence[Camera], new: Sequence[Camera]) -> 
     feet, nose = (_carried(start + step, cuboids.size[:, 2], old, new, move) for step in (0, ahead))
     dx, dy, _ = (nose - feet).T
     # At a picture's edge the two may be seen by different cameras, and then say nothing of the heading.
-    alike = np.all([_seen(each, start)[1] == _seen(each, start + ahead)[1] for each in old], 0)
+    alike = np.all([each.sees(start) == each.sees(start + ahead) for each in old], 0)
     feet[:, 2] = np.where(np.abs(above) < _STANDING_M, ground_of(new).heights(feet) + above, feet[:, 2])
     return Cuboids(feet, cuboids.size, wrap_angle(np.where(alike, np.arctan2(dy, dx), cuboids.yaw + move.turn)))
 
@@ -61,7 +55,7 @@ def carried_region(region: Region, old: Sequence[Camera], new: Sequence[Camera])
     """It keeps its shape, and follows people who stand all over it: its corners may be out of every view."""
     x, y = np.meshgrid(np.linspace(region.x0, region.x1, _SPOTS), np.linspace(region.y0, region.y1, _SPOTS))
     feet, move = ground_of(old).under(np.c_[x.ravel(), y.ravel()]), world_move(old, new)
-    seen = [_seen(camera, feet)[1] for camera, _ in seeing_in_both(old, new)]
+    seen = [camera.sees(feet) for camera, _ in seeing_in_both(old, new)]
     feet = feet[region.contains(feet) & np.any(seen, axis=0)]
     if len(feet) >= _SPOTS:
         move = Similarity.fitted(feet, _carried(feet, np.full(len(feet), _PERSON_HEIGHT_M), old, new, move))
@@ -92,7 +86,7 @@ def carried_ground(ground: Ground, move: Similarity) -> Ground:
 
 def slides_px(cuboids: Cuboids, old: Camera, new: Camera) -> Floats:
     """How far the feet of the cuboids that a camera sees would be drawn from where they were, if left in place."""
-    before, seen = _seen(old, cuboids.position)
-    after, exists = new.project(cuboids.position)
+    feet = cuboids.position[old.sees(cuboids.position)]
+    (before, _), (after, exists) = old.project(feet), new.project(feet)
     across = np.hypot(old.width, old.height)
-    return np.asarray(np.where(exists, np.linalg.norm(after - before, axis=1), across).clip(max=across)[seen])
+    return np.asarray(np.where(exists, np.linalg.norm(after - before, axis=1), across).clip(max=across))

@@ -18,11 +18,6 @@ def ground_seen(camera: Camera) -> Floats:
     return points[hits]
 
 
-def _sees(camera: Camera, points: Floats) -> bool:
-    pixels, exists = camera.project(points)
-    return bool((exists & camera.in_picture(pixels)).any())
-
-
 def doubts_about(cameras: Sequence[AnyCamera], region: Region | None = None) -> Iterator[str]:
     """A sentence for each kind of fault, naming the cameras that have it."""
     faults: dict[str, list[str]] = {}
@@ -48,8 +43,9 @@ def _fault_of_pose(camera: Camera, others: list[Camera], region: Region | None) 
         return f"it sees none of the ground. {advice}"
     if region:
         inside = _SQUARE * [region.x1 - region.x0, region.y1 - region.y0] + [region.x0, region.y0]
-        if not (region.contains(ground).any() or _sees(camera, camera.ground.under(inside[region.contains(inside)]))):
+        inside = camera.ground.under(inside[region.contains(inside)])
+        if not (region.contains(ground).any() or camera.sees(inside).any()):
             return "it sees none of the labelled region."
-    if others and not any(_sees(other, ground) for other in others):
+    if others and not any(other.sees(ground).any() for other in others):
         return "no other camera sees any of the ground that it sees."
     return None

@@ -185,12 +185,6 @@ def _plain(node: cv2.FileNode) -> Any:
     if node.isSeq():
         # Each `at` walks from the start, and a long list is corner points, which no reader wants.
         return [_plain(node.at(index)) for index in range(min(node.size(), _LONGEST_STORAGE_LIST))]
-    return (
-        node.string()
-        if node.isString()
-        else int(node.real())
-        if node.isInt()
-        else node.real()
-        if node.isReal()
-        else None
-    )
+    if node.isInt():
+        return int(node.real())
+    return node.string() if node.isString() else node.real() if node.isReal() else None

@@ -69,7 +69,8 @@ def read_ground(path: Path | None, cameras: Sequence[Camera], answers: GroundAns
             raise OpenQuestion(
                 f"{cause}; a ground has one height a place, so say above which z to cut", "ground_below", [], path
             )
-    if not any(_sees(camera, ground, relief) for camera in cameras):
+    spots = ground.under(_spread_over(relief))
+    if not any(camera.sees(spots).any() for camera in cameras):
         raise _elsewhere(surface.vertices, centres, path)
     return ground
 
@@ -113,12 +114,10 @@ def _level_of(triangles: Floats, areas: Floats, ceiling: float) -> float:
     return round(float(np.quantile(z.mean(axis=1), 0.5, weights=weights, method="inverted_cdf")), 3)
 
 
-def _sees(camera: Camera, ground: Ground, relief: Relief) -> bool:
+def _spread_over(relief: Relief) -> Floats:
     covered = np.argwhere(relief.heights_mm != NO_MESH)
     cells = covered[np.linspace(0, len(covered) - 1, 2000).astype(int), ::-1]
-    points = ground.under((cells + 0.5) * relief.cell_m + [relief.x0, relief.y0])
-    pixels, exists = camera.project(points)
-    return bool((exists & camera.in_picture(pixels)).any())
+    return np.asarray((cells + 0.5) * relief.cell_m + [relief.x0, relief.y0])
 
 
 def _elsewhere(vertices: Floats, centres: Floats, path: Path) -> InputError:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from natsort import natsorted
+from pydantic import Field
 from scipy.spatial import transform
 
 from calibration.arrays import Bools, Floats
@@ -22,11 +23,11 @@ MIRROR = np.array([1.0, -1, 1])
 
 
 class _Lens(Fields):
-    camera_matrix: Intrinsic
-    distortion_coefficients: Numbers
+    K: Intrinsic = Field(alias="camera_matrix")
+    dist: Numbers = Field(alias="distortion_coefficients")
     # The data sets' own files state none of these; our exports do.
-    image_width: Side = 1920
-    image_height: Side = 1080
+    width: Side = Field(1920, alias="image_width")
+    height: Side = Field(1080, alias="image_height")
     model: LensModel = "opencv"
 
 
@@ -70,17 +71,7 @@ def _read(lenses: Path, units: str) -> StatedRig:
     if mirrored:
         rotations, translations = -rotations * MIRROR, -translations
     cameras = [
-        stated(
-            path,
-            f"C{index + 1}",
-            width=lens.image_width,
-            height=lens.image_height,
-            model=lens.model,
-            K=lens.camera_matrix,
-            dist=lens.distortion_coefficients,
-            R=rotations[index],
-            t=translations[index],
-        )
+        stated(path, f"C{index + 1}", R=rotations[index], t=translations[index], **dict(lens))
         for index, ((path, _), (lens, _)) in enumerate(zip(files, found, strict=True))
     ]
     note = "The files' world is left-handed, so y is mirrored here. An export as wildtrack mirrors it back."

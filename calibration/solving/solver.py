@@ -7,6 +7,7 @@ import numpy as np
 
 from calibration.arrays import Floats
 from calibration.camera import AnyCamera, Camera, ground_of, on_ground
+from calibration.similarity import Similarity
 from calibration.solving.advice import advice_for, fault_of
 from calibration.solving.bundle import Bundle
 from calibration.solving.lines import Lines
@@ -133,23 +134,16 @@ def _verdicts(problem: Problem, bundle: Bundle, cameras: list[Camera], points: F
 
 def _in_a_natural_world(problem: Problem, cameras: list[Camera], points: Floats) -> tuple[list[Camera], Floats]:
     """As near as can be to the world that the cameras had. Without one, x runs from the first point to the second."""
-    flat, pairs = points[:, 0] + 1j * points[:, 1], []
+    pairs = []
     for view in problem.views:
         for row, point in enumerate(problem.points):
             if isinstance(view.camera, Camera) and point.kind != "raised" and view.camera.name in point.pixels:
                 old, hits = view.camera.cast_to_ground(point.pixels[view.camera.name], z=0.0)
-                pairs += [(flat[row], complex(*old[:2]))] * bool(hits)
-    if len(pairs) >= 2:
-        new, old = np.array(pairs).T
-        angle, pivot, target = np.angle(np.vdot(new - new.mean(), old - old.mean())), new.mean(), old.mean()
-    else:
-        first, second = flat[~problem.raised][:2]
-        angle, pivot, target = -np.angle(second - first), first, 0j
-
-    def carried(positions: Floats) -> Floats:
-        moved = (positions[:, 0] + 1j * positions[:, 1] - pivot) * np.exp(1j * angle) + target
-        return np.asarray(np.c_[moved.real, moved.imag, positions[:, 2:]])
-
-    centres = np.array([camera.centre for camera in cameras])
-    turn, shifts = np.array([0, 0, angle]), carried(centres) - centres
-    return [camera.moved(turn, shift) for camera, shift in zip(cameras, shifts, strict=True)], carried(points)
+                pairs += [(points[row, :3], old)] * bool(hits)
+    if len(pairs) < 2:
+        first, second = points[~problem.raised, :3][:2]
+        pairs = [(first, np.zeros(3)), (second, np.array([np.linalg.norm(second - first), 0, 0]))]
+    before, after = np.array(pairs).transpose(1, 0, 2)
+    move = replace(Similarity.fitted(before, after, scale=1), rise=0.0)
+    turn = np.array([0, 0, move.turn])
+    return [camera.moved(turn, move.apply(camera.centre) - camera.centre) for camera in cameras], move.apply(points)

@@ -89,9 +89,8 @@ def _bounds(cameras: list[Camera], region: Region | None) -> tuple[Floats, Float
 def _sees(camera: Camera, feet: Floats) -> Bools:
     """Where the waist of someone standing there is in the picture."""
     waist = feet + np.array([0, 0, PERSON_SIZE[2] / 2])
-    pixels, exists = camera.project(waist)
     near = np.linalg.norm(waist - camera.centre, axis=-1) * LEAST_HEIGHT_PX <= camera.K[1, 1] * PERSON_SIZE[2]
-    return np.asarray(exists & near & camera.in_picture(pixels))
+    return np.asarray(near & camera.sees(waist))
 
 
 def _hull(mask: Bools) -> Bools:
