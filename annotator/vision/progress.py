@@ -1,7 +1,9 @@
 """Reporting how far a long call has come. The callback may raise to cancel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
+T = TypeVar("T")
 # Called with the stage in words, and the fraction of the whole call that is done.
 Progress = Callable[[str, float], None]
 
@@ -13,3 +15,10 @@ def silent(stage: str, fraction: float) -> None:
 def portion(progress: Progress, start: float, end: float) -> Progress:
     """A callback for a step that takes up `start` to `end` of the whole."""
     return lambda stage, fraction: progress(stage, start + (end - start) * fraction)
+
+
+def reporting(progress: Progress, stage: str, items: Sequence[T]) -> Iterator[T]:
+    """Each item, after reporting the share of them that is done."""
+    for done, item in enumerate(items):
+        progress(stage, done / len(items))
+        yield item

@@ -1,6 +1,7 @@
 """A bundle adjustment in which the points are people: poses, clocks, and where everyone stood."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -10,7 +11,7 @@ from annotator.vision.tracking.measurement.boxes import BEARING, FEET, HEAD, Box
 from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
 from annotator.vision.tracking.measurement.triangulation import HEIGHT_SIGMA_M
 from calibration.adjustment import Adjustment, Term, rotated
-from calibration.arrays import Bools, Floats, Ints
+from calibration.arrays import Bools, Floats
 from calibration.camera import Camera, ground_of, on_ground
 from calibration.ground import Ground
 from calibration.solving.clocks import Clocks
@@ -51,6 +52,7 @@ def fit_cameras(
     seen = observations[boxes.row]
     _, first, group = np.unique(seen.group, return_index=True, return_inverse=True)
     people, person = np.unique(seen.person, return_inverse=True)
+    seen = replace(seen, group=group, person=person)
     everyone, weight = np.arange(len(cameras)), min(1.0, _MOST_INDEPENDENT * movable.sum() / len(boxes))
     clocks = Clocks(given, cameras, seen)
     tables = {
@@ -60,11 +62,9 @@ def fit_cameras(
         "clock": clocks.start,
         "crown": np.zeros((len(cameras), 1)),
     }
-    floor_m = ground.smoothed.heights(seen.position) - ground.level
 
     def edges(rows: Bools, weight: float) -> list[Term]:
-        chosen = (boxes[rows], seen[rows], floor_m[rows], group[rows], person[rows])
-        return [_edges(rig, clocks, *chosen, edge, weight) for edge in (BEARING, HEAD, FEET)]
+        return [_edges(rig, clocks, ground, boxes[rows], seen[rows], edge, weight) for edge in (BEARING, HEAD, FEET)]
 
     terms = [
         *edges(person >= 0, weight),
@@ -101,19 +101,12 @@ def _without_repeats(observations: TrackedBoxes) -> TrackedBoxes:
 
 
 def _edges(
-    rig: Rig,
-    clocks: Clocks,
-    boxes: Boxes,
-    seen: TrackedBoxes,
-    floor_m: Floats,
-    group: Ints,
-    person: Ints,
-    edge: int,
-    weight: float,
+    rig: Rig, clocks: Clocks, ground: Ground, boxes: Boxes, seen: TrackedBoxes, edge: int, weight: float
 ) -> Term:
     """One of the tracker's three equations of a box. Moving a camera is moving the person the other way."""
     whole = ~boxes.cut[:, edge]
-    boxes, seen, floor_m = boxes[whole], seen[whole], floor_m[whole]
+    boxes, seen = boxes[whole], seen[whole]
+    floor_m = ground.smoothed.heights(seen.position) - ground.level
     plane, centre = boxes.planes[:, edge], rig.centres[boxes.camera] - np.outer(floor_m, [0, 0, 1])
     steep = np.sqrt(np.maximum(1 - (plane[:, :2] ** 2).sum(axis=1), 0))
     upward, share_of_height = {BEARING: (2 * plane[:, 2], 0.5), HEAD: (steep, 1.0), FEET: (-steep, 0.0)}[edge]
@@ -132,8 +125,8 @@ def _edges(
         return np.asarray(misfit / sigma_m)[:, None]
 
     rows = [
-        ("place", group[whole]),
-        ("height", person[whole]),
+        ("place", seen.group),
+        ("height", seen.person),
         ("pose", boxes.camera),
         ("clock", before),
         ("clock", after),

@@ -10,7 +10,7 @@ from torch.nn.functional import cosine_similarity, normalize
 
 from annotator.data.columns import rows_by
 from annotator.vision.devices import one_thread
-from annotator.vision.progress import Progress
+from annotator.vision.progress import Progress, reporting
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.pooling import mean_vectors
 from annotator.vision.reid.samples import Samples
@@ -69,8 +69,7 @@ class CanPooling:
         centres = nn.Parameter(torch.from_numpy(mean_vectors(embedded.vectors, tracklet)))
         optimiser = torch.optim.Adam([*self.network.parameters(), centres], _RATE)
         self.network.train()
-        for step in range(STEPS):
-            progress("Learning to pool tracklets", step / STEPS)
+        for _ in reporting(progress, "Learning to pool tracklets", range(STEPS)):
             probes = balanced_batch(rng, tracklet, different)
             chosen = np.unique(tracklet[probes])
             probe, target = np.nonzero((tracklet[probes, None] == chosen) | different[tracklet[probes]][:, chosen])

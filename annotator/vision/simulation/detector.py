@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -14,14 +15,15 @@ from annotator.vision.simulation.visibility import BANDS, Sight, body_boxes, loo
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
+from calibration.table import Table
 
 NOBODY = -1
 
 
 @dataclass(frozen=True, eq=False)
-class _Boxes:
+class _Boxes(Table):
     instant: Ints
-    corners: Floats
+    corners: Annotated[Floats, 4]
     # The detector's confidence as log odds.
     confidence: Floats
     # A row of the tracks, or NOBODY.
@@ -54,18 +56,17 @@ def observe_with_sources(
     detector = _Detector(rng, instants, tracks, obstacles, flaws)
     views = detector.from_the_ground(cameras) if flaws.multi_view else [detector.view(camera) for camera in cameras]
     parts, sources = [], []
-    for index, (camera, batches) in enumerate(zip(cameras, views, strict=True)):
-        for boxes in batches:
-            corners = np.clip(boxes.corners, 0, [camera.width - 1, camera.height - 1] * 2)
-            size = corners[:, 2:] - corners[:, :2]
-            score = expit(boxes.confidence) ** flaws.score_power
-            # Whoever publishes boxes without scores has already cut the doubtful ones.
-            confident = score >= flaws.least_score if flaws.scored else boxes.confidence > flaws.least_score
-            kept = (size > 3).all(axis=1) & confident
-            score = score if flaws.scored else np.ones(len(score))
-            frame = instants.frame[boxes.instant]
-            parts.append(Detections(frame, np.full(len(frame), index), np.c_[corners[:, :2], size], score)[kept])
-            sources.append(boxes.source[kept])
+    for index, (camera, boxes) in enumerate(zip(cameras, views, strict=True)):
+        corners = np.clip(boxes.corners, 0, [camera.width - 1, camera.height - 1] * 2)
+        size = corners[:, 2:] - corners[:, :2]
+        score = expit(boxes.confidence) ** flaws.score_power
+        # Whoever publishes boxes without scores has already cut the doubtful ones.
+        confident = score >= flaws.least_score if flaws.scored else boxes.confidence > flaws.least_score
+        kept = (size > 3).all(axis=1) & confident
+        score = score if flaws.scored else np.ones(len(score))
+        frame = instants.frame[boxes.instant]
+        parts.append(Detections(frame, np.full(len(frame), index), np.c_[corners[:, :2], size], score)[kept])
+        sources.append(boxes.source[kept])
     detections = Detections.concatenate(parts)
     order = np.lexsort((detections.box[:, 0], detections.camera, detections.frame))
     return detections[order], np.concatenate(sources)[order]
@@ -75,13 +76,8 @@ class _Detector:
     def __init__(
         self, rng: np.random.Generator, instants: Instants, tracks: Tracks, obstacles: Floats, flaws: Flaws
     ) -> None:
-        self.rng, self.instants, self.bodies, self.obstacles, self.flaws = (
-            rng,
-            instants,
-            tracks.cuboids,
-            obstacles,
-            flaws,
-        )
+        self.rng, self.obstacles, self.flaws = rng, obstacles, flaws
+        self.bodies, self.frame_count = tracks.cuboids, len(instants)
         self.instant = np.searchsorted(instants.frame, tracks.frame)
         self.time = instants.time[self.instant] - instants.time[0]
         self.person = np.unique(tracks.id, return_inverse=True)[1]
@@ -95,7 +91,7 @@ class _Detector:
         phase = 5.8 * self.time + rng.uniform(0, np.pi, self.person.max() + 1)[self.person]
         self.stride_m = 0.4 * np.abs(np.sin(phase)) * np.minimum(np.linalg.norm(self.velocity, axis=1), 1.5)
 
-    def view(self, camera: Camera) -> list[_Boxes]:
+    def view(self, camera: Camera) -> _Boxes:
         rng, flaws = self.rng, self.flaws
         late_s = rng.normal(0, flaws.clock_error_s)
         bodies = replace(self.bodies, position=self.bodies.position + late_s * self.velocity)
@@ -121,10 +117,10 @@ class _Detector:
         noise = np.column_stack([self._slow_noise(rows, 1.0) for _ in range(4)]) + rng.standard_t(4, (len(rows), 4))
         spread_px = 0.6 * np.hypot(flaws.jitter * height_px, 0.8) * (2.5 - 1.5 * visible)
         corners += noise * spread_px[:, None] + height_px[:, None] * flaws.padding * [-1, -1, 1, 1]
-        true = _Boxes(self.instant[rows][found], corners[found], confidence[found], rows[found])
-        return [true, self._duplicates(true, 1 - visible[found]), self._false_boxes(camera, whole)]
+        true = _Boxes(self.instant[rows], corners, confidence, rows)[found]
+        return _Boxes.concatenate([true, self._duplicates(true, 1 - visible[found]), self._false_boxes(camera, whole)])
 
-    def from_the_ground(self, cameras: Sequence[Camera]) -> list[list[_Boxes]]:
+    def from_the_ground(self, cameras: Sequence[Camera]) -> list[_Boxes]:
         """Here a miss, an error or a ghost is the same in every view."""
         rng, everyone = self.rng, np.arange(len(self.time))
         # Its peaks run together where people walk close.
@@ -143,7 +139,7 @@ class _Detector:
         for camera in cameras:
             corners, inside = Cuboids(position, size, np.zeros(len(rows))).boxes_in(camera)
             inside &= np.linalg.norm(position - camera.centre, axis=1) > 2
-            views.append([_Boxes(self.instant[rows][inside], corners[inside], confidence[inside], source[inside])])
+            views.append(_Boxes(self.instant[rows], corners, confidence, source)[inside])
         return views
 
     def _slow_noise(self, rows: Ints, period_s: float) -> Floats:
@@ -184,7 +180,7 @@ class _Detector:
         return _Boxes(true.instant[again], corners, confidence, np.full(count, NOBODY))
 
     def _false_boxes(self, camera: Camera, people: Floats) -> _Boxes:
-        rng, count = self.rng, len(self.instants)
+        rng, count = self.rng, self.frame_count
         fixed, stray = rng.poisson(self.flaws.fixed_boxes), rng.poisson(self.flaws.stray_boxes * count)
         height = camera.height * np.exp(rng.uniform(np.log(0.03), np.log(0.4), fixed + stray))
         feet = rng.random((fixed + stray, 2)) * [camera.width, camera.height]

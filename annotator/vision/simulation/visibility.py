@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator.data.columns import rows_by
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
@@ -41,7 +42,7 @@ def body_boxes(camera: Camera, bodies: Cuboids, stride_m: Floats) -> tuple[Float
 
 
 def look(camera: Camera, boxes: Floats, bodies: Cuboids, instant: Ints, obstacles: Floats) -> Sight:
-    """`instant` rises. An obstacle is x, y, radius and, unless it reaches the ceiling, its height."""
+    """An obstacle is x, y, radius and, unless it reaches the ceiling, its height."""
     size = boxes[:, 2:] - boxes[:, :2]
     u, v = boxes[:, :1] + size[:, :1] * _COLUMNS, boxes[:, 1:2] + size[:, 1:] * _ROWS
     visible = ((v >= 0) & (v < camera.height))[:, :, None] & ((u >= 0) & (u < camera.width))[:, None]
@@ -50,7 +51,7 @@ def look(camera: Camera, boxes: Floats, bodies: Cuboids, instant: Ints, obstacle
     distance = np.linalg.norm(bodies.position - camera.centre, axis=1)
     middle = (boxes[:, 0] + boxes[:, 2]) / 2
     hidden_by = np.full(len(boxes), -1)
-    for rows in np.split(np.arange(len(boxes)), np.flatnonzero(np.diff(instant)) + 1):
+    for rows in rows_by(instant):
         if len(rows) < 2:
             continue
         # Axes: the person behind, the person in front, band, column. A head is narrower than its box.

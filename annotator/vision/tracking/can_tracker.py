@@ -4,7 +4,6 @@ The paper stops at boxes. To give cuboids, each person's boxes of one frame are 
 that would put somebody in two places is refused, and a track that only doubles another is dropped.
 """
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -33,7 +32,6 @@ from annotator.vision.tracking.measurement.smoother import smooth
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from annotator.vision.tracking.offline import Solution
 from calibration.arrays import Floats, Ints
-from calibration.camera import Camera
 from calibration.cuboid import headings_of_walk
 
 # Relative to the detector's high scores. The paper's boxes come with their false ones already removed.
@@ -60,12 +58,10 @@ def track_by_can(
     progress: Progress,
 ) -> Solution:
     rig = Rig(embedding_cache.cameras)
-    boxes = measure(rig, detections, instant_of_each(embedding_cache.cameras, instants, detections))
+    boxes = measure(rig, detections, instant_of_each(rig.cameras, instants, detections))
     boxes = NoiseModel.unknown(len(rig)).with_scores(boxes.score).correct(rig, boxes)
     boxes = boxes[boxes.score >= _LEAST_SCORE]
-    embedded = embedding_cache.embed(
-        _samples(rig, embedding_cache.cameras, detections, boxes), portion(progress, 0, 0.7)
-    )
+    embedded = embedding_cache.embed(_samples(rig, detections, boxes), portion(progress, 0, 0.7))
     if not len(embedded):
         return Solution.bare(Tracks.empty(), detections)
     times = instants.times_of(embedded.samples.frame)
@@ -150,7 +146,7 @@ def _doubles(candidates: Candidates) -> Ints:
     return np.asarray(ids[mean_by(track, covered, len(ids)) > 0.5])
 
 
-def _samples(rig: Rig, cameras: Sequence[Camera], detections: Detections, boxes: Boxes) -> Samples:
+def _samples(rig: Rig, detections: Detections, boxes: Boxes) -> Samples:
     """Each box as a person of its own, placed by that view alone."""
     state = fit_people(boxes, np.arange(len(boxes)), len(boxes), NOMINAL_HEIGHT_M)[0].state
     bodies = cuboids(rig, state[:, :2], state[:, 2], np.zeros(len(boxes)))
@@ -158,7 +154,7 @@ def _samples(rig: Rig, cameras: Sequence[Camera], detections: Detections, boxes:
     for own in rows_by(boxes.camera):
         identity = np.full(len(detections), -1)
         identity[boxes.row[own]] = boxes.row[own]
-        parts.append(of_boxes(cameras, detections, identity, alone[own]))
+        parts.append(of_boxes(rig.cameras, detections, identity, alone[own]))
     samples = Samples.concatenate(parts)
     return samples[np.lexsort((samples.camera, samples.frame))]
 

@@ -23,17 +23,17 @@ class Constraints:
     def rows(self) -> Ints:
         return np.unique(np.array([*self.must_link, *self.cannot_link], np.int64))
 
-    def people(self) -> list[list[int]]:
-        """The constrained rows, in sets that must each be one person."""
+    def people(self) -> dict[int, int]:
+        """A number for each constrained row, which is the same for those that must be one person."""
         same = DisjointSet(self.rows.tolist())
         for a, b in self.must_link:
             same.merge(a, b)
-        return sorted(sorted(rows) for rows in same.subsets())
+        return {row: same[row] for row in same}
 
     def check(self, detections: Detections, usable_rows: Ints) -> None:
         if len(unusable := np.setdiff1d(self.rows, usable_rows)):
             raise InputError(f"a constraint names box {unusable[0]}, which does not exist or cannot show a person")
-        person = {row: number for number, rows in enumerate(self.people()) for row in rows}
+        person = self.people()
         for a, b in self.cannot_link:
             if person[a] == person[b]:
                 raise InputError(f"boxes {a} and {b} are said both to be and not to be the same person")

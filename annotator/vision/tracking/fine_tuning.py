@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from annotator.data.columns import rows_by
 from annotator.data.tables import Detections, Instants, Tracks
-from annotator.vision.progress import Progress, portion, silent
+from annotator.vision.progress import Progress, portion, reporting, silent
 from annotator.vision.simulation import SimulatedScene
 from annotator.vision.simulation.detector import NOBODY
 from annotator.vision.tracking.inputs import instant_of_each
@@ -17,9 +18,15 @@ from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
 from annotator.vision.tracking.measurement.triangulation import fit_people, misfit_cost
 from annotator.vision.tracking.scoring import Networks
 from annotator.vision.tracking.settings import Settings
-from annotator.vision.tracking.training.examples import UNLABELLED, TrainingClip, make_clip
-from annotator.vision.tracking.training.optimisation import fit_boxes, fit_links, fit_states
-from annotator.vision.tracking.training.pretraining import link_clips, sense_clips, simulate_clips
+from annotator.vision.tracking.training.examples import (
+    UNLABELLED,
+    TrainingClip,
+    linking_examples,
+    make_clip,
+    observe_clips,
+)
+from annotator.vision.tracking.training.optimisation import Trainer
+from annotator.vision.tracking.training.pretraining import simulate_clips
 from calibration.arrays import Ints
 from calibration.camera import Camera
 from calibration.errors import InputError
@@ -62,11 +69,12 @@ def fine_tune(
     # A few minutes of one site would otherwise make it forget everything that they happen not to show.
     rehearsed = simulate_clips(seed, max(steps // 20, 1), portion(progress, 0.15, 0.3))
     clips = clips * -(-len(rehearsed) // len(clips)) + rehearsed
-    fit_boxes(networks.boxes, rng, clips, steps, _LEARNING_RATE, portion(progress, 0.3, 0.55))
-    observed = sense_clips(clips, networks, portion(progress, 0.55, 0.65))
-    links, walked = link_clips(rng, clips, observed, networks, portion(progress, 0.65, 0.85))
-    fit_links(networks.tracklets, rng, links, steps, _LEARNING_RATE, portion(progress, 0.85, 0.97))
-    fit_states(networks.steps, rng, walked, steps, _LEARNING_RATE, portion(progress, 0.97, 1))
+    trainer = Trainer(networks, rng, _LEARNING_RATE)
+    trainer.fit_boxes(clips, steps, portion(progress, 0.3, 0.55))
+    observed = observe_clips(clips, networks, portion(progress, 0.55, 0.65))
+    links, walked = linking_examples(rng, observed, networks, portion(progress, 0.65, 0.85))
+    trainer.fit_links(links, steps, portion(progress, 0.85, 0.97))
+    trainer.fit_states(walked, steps, portion(progress, 0.97, 1))
     networks.save(out)
 
 
@@ -88,9 +96,8 @@ def _real_clips(
     boxes_so_far = np.cumsum(np.bincount(instant_of_each(cameras, instants, detections), minlength=len(instants)))
     breaks = (np.diff(boxes_so_far // _BOXES_A_CLIP) > 0) | (np.diff(instants.time) > _BREAK_S)
     parts = np.split(np.arange(len(instants)), np.flatnonzero(breaks) + 1)
-    chosen, clips = rng.permutation(len(parts))[:_MOST_CLIPS], []
-    for done, index in enumerate(chosen):
-        progress("Matching boxes to verified tracks", done / len(chosen))
+    chosen, clips = rng.permutation(len(parts))[:_MOST_CLIPS].tolist(), []
+    for index in reporting(progress, "Matching boxes to verified tracks", chosen):
         part = instants[parts[index]]
         boxes, truth = detections[np.isin(detections.frame, part.frame)], verified[np.isin(verified.frame, part.frame)]
         scene = SimulatedScene(
@@ -113,8 +120,7 @@ def match_boxes(
     source = np.full(len(detections), UNLABELLED)
     source[boxes.row[region.contains(alone.state + rig.origin)]] = NOBODY
 
-    _, starts = np.unique(boxes.instant * len(rig) + boxes.camera, return_index=True)
-    for rows in np.split(np.arange(len(boxes)), starts)[1:]:
+    for rows in rows_by(boxes.instant * len(rig) + boxes.camera):
         picture, people = boxes[rows], np.flatnonzero(truth.frame == instants.frame[boxes.instant[rows[0]]])
         cost = misfit_cost(picture.all_residuals(states[people]) / picture.sigma_m.T[..., None])
         # With its feet excused, a small box far away would fit anyone in front of it.

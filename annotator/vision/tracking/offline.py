@@ -20,6 +20,7 @@ from annotator.vision.tracking.graph.box_graph import Layer, build_layers
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.measurement.boxes import Boxes, measure
 from annotator.vision.tracking.measurement.noise import NoiseModel
+from annotator.vision.tracking.measurement.observations import Observations
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Networks, Scorer
 from annotator.vision.tracking.settings import Settings
@@ -45,7 +46,8 @@ class Solution:
     @classmethod
     def bare(cls, tracks: Tracks, detections: Detections) -> "Solution":
         """For a tracker that gives only its tracks."""
-        return cls(tracks, np.full(len(detections), -1), Links.empty(), Candidates.bare(tracks))
+        candidates = Candidates(tracks, np.empty((len(tracks), 0), np.int64), np.zeros(len(tracks)))
+        return cls(tracks, np.full(len(detections), -1), Links.empty(), candidates)
 
     @property
     def track_probability(self) -> dict[int, float]:
@@ -88,25 +90,17 @@ class OfflineTracker:
         if not len(measured):
             return Solution.bare(Tracks.empty(), detections)
 
+        association = CrossViewAssociation(rig, self.scorer, self.settings)
         if self.settings.adapt_to_site:
-            noise = estimate_noise(
-                CrossViewAssociation(rig, self.scorer, self.settings),
-                measured,
-                instants.time,
-                noise,
-                portion(progress, 0, 0.2),
-            )
-        association = CrossViewAssociation(rig, self.scorer, self.settings, appearance, constraints)
+            noise = estimate_noise(association, measured, instants.time, noise, portion(progress, 0, 0.2))
+        association = replace(association, appearance=appearance, constraints=constraints)
         observed = observe_all(association, measured, instants.time, noise, portion(progress, 0.2, 0.8))
-        linker, span_s = Linker(rig, self.scorer, appearance, constraints), (instants.time[0], instants.time[-1])
-        start, first_links = _head_start(linker, observed, self.rounds[:2], portion(progress, 0.8, 0.87))
-        linked = linker.link(
-            observed.observations, start, observed.ties, span_s, self.rounds, portion(progress, 0.87, 0.95)
-        )
-        tracklets, stitched = stitch(
-            linker, linked.tracklets, observed.ties, span_s, self.rounds[-4:], portion(progress, 0.95, 0.98)
-        )
-        doubts = linker.doubts(tracklets, observed.ties, span_s, self.rounds[-1])
+        span_s = (instants.time[0], instants.time[-1])
+        linker = Linker(rig, self.scorer, observed.ties, span_s, appearance, constraints)
+        start, first_links = _head_start(linker, observed.observations, self.rounds[:2], portion(progress, 0.8, 0.87))
+        linked = linker.link(observed.observations, start, self.rounds, portion(progress, 0.87, 0.95))
+        tracklets, stitched = stitch(linker, linked.tracklets, self.rounds[-4:], portion(progress, 0.95, 0.98))
+        doubts = linker.doubts(tracklets, self.rounds[-1])
 
         progress("Fitting cuboids", 0.98)
         states = walk_through(rig, tracklets, observed.boxes, instants.time)
@@ -125,19 +119,20 @@ class OfflineTracker:
 
 
 def _head_start(
-    linker: Linker, observed: Observed, rounds: Sequence[Round], progress: Progress
+    linker: Linker, observations: Observations, rounds: Sequence[Round], progress: Progress
 ) -> tuple[Ints, list[Links]]:
     """A tracklet for each observation. The first rounds have the largest graphs, so long recordings go in parts."""
-    observations, links = observed.observations, []
-    start = np.arange(len(observations))
+    start, links = np.arange(len(observations)), []
     # Constraints reach across the parts.
     if len(observations) > _OBSERVATIONS_AT_ONCE and not len(linker.constraints.rows):
-        tied_to = observations.owners(observed.ties.rows[:, 1])
+        tied_to = observations.owners(linker.ties.rows[:, 1])
         bounds = np.unique(np.searchsorted(observations.instant, observations.instant[::_OBSERVATIONS_AT_ONCE]))
         for first, stop in pairwise([*bounds, len(observations)]):
             progress("Linking tracklets", first / len(observations))
-            part, ties = observations[first:stop], observed.ties[(tied_to >= first) & (tied_to < stop)]
-            linked = linker.link(part, start[first:stop], ties, (part.time[0], part.time[-1]), rounds)
+            part, ties = observations[first:stop], linker.ties[(tied_to >= first) & (tied_to < stop)]
+            linked = replace(linker, ties=ties, span_s=(part.time[0], part.time[-1])).link(
+                part, start[first:stop], rounds
+            )
             start[first:stop] = first + linked.destination
             links.append(linked.links)
     return start, links
@@ -149,7 +144,7 @@ def _in_order_of_appearance(proposal: Proposal) -> Ints:
 
 
 def observe_all(
-    association: CrossViewAssociation, measured: Boxes, times: Floats, noise: NoiseModel, progress: Progress = silent
+    association: CrossViewAssociation, measured: Boxes, times: Floats, noise: NoiseModel, progress: Progress
 ) -> Observed:
     """Rolls a window over the recording, with context on both sides of the frames that it decides."""
     context_s = association.settings.window_s + 1e-6
@@ -170,7 +165,7 @@ def observe_all(
 
 
 def estimate_noise(
-    association: CrossViewAssociation, measured: Boxes, times: Floats, noise: NoiseModel, progress: Progress = silent
+    association: CrossViewAssociation, measured: Boxes, times: Floats, noise: NoiseModel, progress: Progress
 ) -> NoiseModel:
     """Estimates it twice: views that disagreed too much to be matched at first can be once they are corrected."""
     clips = int(np.clip(len(times) // (3 * _NOISE_CLIP_FRAMES), 1, _NOISE_CLIPS))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.data.tables import Detections, Instants, Tracks
-from annotator.vision.progress import Progress, silent
+from annotator.vision.progress import Progress, reporting, silent
 from annotator.vision.tracking.association.cross_view import CrossViewAssociation, Observed, adapted
 from annotator.vision.tracking.association.linking import ONLINE_ROUNDS, Linked, Linker
 from annotator.vision.tracking.association.proposals import cuboids, propose
@@ -54,12 +54,9 @@ class OnlineTracker:
     ) -> None:
         if not cameras:
             raise InputError("tracking needs at least one camera")
-        self._rig, self._settings, scorer = Rig(cameras), settings or Settings(), scorer or Networks.load()
+        self._rig, self._settings, self._scorer = Rig(cameras), settings or Settings(), scorer or Networks.load()
         self._builder = GraphBuilder(self._rig, self._settings)
-        self._association, self._linker = (
-            CrossViewAssociation(self._rig, scorer, self._settings),
-            Linker(self._rig, scorer),
-        )
+        self._association = CrossViewAssociation(self._rig, self._scorer, self._settings)
         self._noise, self._noise_estimator = NoiseModel.unknown(len(cameras)), _NoiseEstimator(self._rig)
         self._scores: deque[float] = deque(maxlen=_SCORES_KEPT)
         # Frames are counted from the start of the stream. Those from `_decided` on are waiting.
@@ -105,8 +102,8 @@ class OnlineTracker:
         tracks, now = Tracks.empty(), self._clock[stop - 1 - self._pushed][1]
         if len(observed.observations):
             start = np.r_[self._tracklet, self._tracklet.max(initial=0) + 1 + np.arange(len(fresh.observations))]
-            span_s = self._clock[0][1], self._clock[-1][1]
-            linked = self._linker.link(observed.observations, start, observed.ties, span_s, ONLINE_ROUNDS)
+            linker = Linker(self._rig, self._scorer, observed.ties, (self._clock[0][1], self._clock[-1][1]))
+            linked = linker.link(observed.observations, start, ONLINE_ROUNDS)
             tracks = self._give_out(linked, observed.boxes, first, stop)
             self._tracklet = linked.destination
 
@@ -132,7 +129,7 @@ class OnlineTracker:
         oldest = self._pushed - len(times)
         states = walk_through(self._rig, linked.tracklets, boxes, times, oldest)
         proposal = propose(
-            self._linker.scorer, self._settings, self._noise, linked.tracklets, states, (times[0], times[-1])
+            self._scorer, self._settings, self._noise, linked.tracklets, states, (times[0], times[-1])
         ).shown
         proposal = proposal[(proposal.states.instant >= first) & (proposal.states.instant < stop)]
         states, yaw = proposal.states, proposal.yaw
@@ -193,10 +190,9 @@ def track_online(
     """A whole recording, played to the tracker as a stream."""
     instant = instant_of_each(cameras, instants, detections)
     order = np.argsort(instant, kind="stable")
-    bounds = np.searchsorted(instant[order], np.arange(len(instants) + 1))
+    rows = np.split(order, np.searchsorted(instant[order], np.arange(1, len(instants))))
     parts = []
-    for index, (frame, time) in enumerate(zip(instants.frame.tolist(), instants.time.tolist(), strict=True)):
-        progress("Tracking", index / len(instants))
-        if len(final := tracker.push(frame, time, detections[order[bounds[index] : bounds[index + 1]]])):
+    for index in reporting(progress, "Tracking", range(len(instants))):
+        if len(final := tracker.push(int(instants.frame[index]), float(instants.time[index]), detections[rows[index]])):
             parts.append(final)
     return Tracks.concatenate([*parts, tracker.finish()])

@@ -1,6 +1,5 @@
 """Log odds for the nodes and edges of both graphs: from the networks, or from hand-set rules to compare them with."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -17,7 +16,7 @@ from annotator.vision.devices import one_thread
 from annotator.vision.tracking.association.states import GAP_S
 from annotator.vision.tracking.graph import tracklet_graph as second
 from annotator.vision.tracking.graph.box_graph import Graph
-from annotator.vision.tracking.graph.network import BoxNetwork, StateNetwork, TrackletNetwork
+from annotator.vision.tracking.graph.network import BoxHeads, BoxNetwork, StateNetwork, TrackletNetwork
 from annotator.vision.tracking.graph.picture_edges import TEMPORAL_COST
 from annotator.vision.tracking.graph.view_edges import VIEW_COST, VIEW_DISSENT, VIEW_SUPPORT
 from annotator.vision.tracking.measurement.observations import UNSEEN, VIEWS
@@ -28,16 +27,8 @@ from calibration.errors import InputError
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "tracker.safetensors"
 
 
-@dataclass(frozen=True, eq=False)
-class BoxScores:
-    real: Floats
-    feet_hidden: Floats
-    temporal: Floats
-    view: Floats
-
-
 class Scorer(Protocol):
-    def score_boxes(self, graph: Graph, settings: Settings) -> BoxScores: ...
+    def score_boxes(self, graph: Graph, settings: Settings) -> BoxHeads[Floats]: ...
 
     def score_links(self, graph: second.TrackletGraph) -> Floats: ...
 
@@ -49,8 +40,7 @@ class Networks(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        # Weights files name their tensors by these attributes.
-        # `steps` is the weights files' name for the network of track states.
+        # Weights files name their tensors by these attributes. `steps` is the network of track states.
         self.boxes, self.tracklets, self.steps = BoxNetwork(), TrackletNetwork(), StateNetwork()
 
     @classmethod
@@ -73,9 +63,8 @@ class Networks(nn.Module):
 
     @one_thread()
     @torch.inference_mode()
-    def score_boxes(self, graph: Graph, settings: Settings) -> BoxScores:
-        logits = self.boxes(graph, settings)
-        return BoxScores(*(x.double().numpy() for x in (logits.real, logits.feet_hidden, logits.temporal, logits.view)))
+    def score_boxes(self, graph: Graph, settings: Settings) -> BoxHeads[Floats]:
+        return BoxHeads(*(logits.double().numpy() for logits in self.boxes(graph, settings)))
 
     @one_thread()
     @torch.inference_mode()
@@ -91,12 +80,12 @@ class Networks(nn.Module):
 class HandSet:
     """Plain likelihood rules on the same features. They are the ablation's yardstick, and training starts from them."""
 
-    def score_boxes(self, graph: Graph, settings: Settings) -> BoxScores:
+    def score_boxes(self, graph: Graph, settings: Settings) -> BoxHeads[Floats]:
         cost, support, dissent = np.expm1(
             graph.view.features[:, [VIEW_COST, VIEW_SUPPORT, VIEW_DISSENT]].T.astype(float)
         )
         doubt = 3 * (1 - graph.boxes.score[graph.view.ends]).sum(axis=1)
-        return BoxScores(
+        return BoxHeads(
             real=6 * graph.boxes.score - 3.5,
             feet_hidden=logit(np.maximum(graph.boxes.feet_hidden, 0.05)),
             temporal=2.5 - np.expm1(graph.temporal.features[:, TEMPORAL_COST].astype(float)),

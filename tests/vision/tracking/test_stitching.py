@@ -25,9 +25,9 @@ def test_a_stray_start_no_longer_keeps_two_tracklets_apart_and_a_harmless_one_st
         instant, instant / 2, rows, position, covariance, np.full(12, 1.7), in_view, in_view, quality
     )
 
-    linker, ties = Linker(Rig(corner_cameras()), NeverAlongside()), Ties(np.empty((0, 2), int), np.empty(0))
+    linker = Linker(Rig(corner_cameras()), NeverAlongside(), Ties.empty(), (0, 4.5))
     apart = Tracklets(observations, np.repeat([0, 1], 6))
-    stitched, links = stitch(linker, apart, ties, (0, 4.5), [Round(0.5, 1, 2)], lambda *_: None)
+    stitched, links = stitch(linker, apart, [Round(0.5, 1, 2)], lambda *_: None)
     assert stitched.length.tolist() == [10, 1, 1]
     assert stitched.observations.instant.tolist() == [*range(10), 4, 5]
     assert (links.rows // 4).tolist() == [[5, 8]]

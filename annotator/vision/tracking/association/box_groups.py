@@ -28,7 +28,7 @@ def group_boxes(boxes: Boxes, ends: Ints, belief: Floats, constraints: Constrain
         members[a] += members[b]
         cameras[a] |= cameras[b]
 
-    person = {row: number for number, rows in enumerate(constraints.people()) for row in rows}
+    person = constraints.people()
     pinned = set(np.flatnonzero(np.isin(boxes.row, constraints.rows)).tolist())
     leaders: dict[tuple[int, int], int] = {}
     for box in sorted(pinned):

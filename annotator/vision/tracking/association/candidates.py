@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from annotator.data.tables import Tracks
 from calibration.arrays import Floats, Ints
 
@@ -16,8 +14,3 @@ class Candidates:
     boxes: Ints
     # How many cameras have each place in view.
     coverage: Floats
-
-    @classmethod
-    def bare(cls, tracks: Tracks) -> "Candidates":
-        """For a tracker that gives only its tracks."""
-        return cls(tracks, np.empty((len(tracks), 0), np.int64), np.zeros(len(tracks)))

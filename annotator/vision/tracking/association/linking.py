@@ -9,7 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from annotator.vision.progress import Progress, silent
+from annotator.vision.progress import Progress, reporting, silent
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.constraints import Constraints, Referee
 from annotator.vision.tracking.graph.appearance import Appearance
@@ -63,19 +63,16 @@ class Linked:
 class Linker:
     rig: Rig
     scorer: Scorer
+    ties: Ties
+    # The time that was looked at.
+    span_s: tuple[float, float]
     appearance: Appearance | None = None
     constraints: Constraints = field(default_factory=Constraints)
     # Shown every graph before it is scored. Training collects its examples this way.
     watcher: Callable[[Tracklets, TrackletGraph], None] | None = None
 
     def link(
-        self,
-        observations: Observations,
-        start: Ints,
-        ties: Ties,
-        span_s: tuple[float, float],
-        rounds: Sequence[Round],
-        progress: Progress = silent,
+        self, observations: Observations, start: Ints, rounds: Sequence[Round], progress: Progress = silent
     ) -> Linked:
         """`start` gives each observation, of which there is at least one, the tracklet that it begins in."""
         destination = np.unique(start, return_inverse=True)[1]
@@ -88,9 +85,8 @@ class Linker:
             tracklets = Tracklets(*fused(tracklets.observations, into[tracklets.number], self.constraints.rows))
             destination = into[destination]
 
-        for done, limits in enumerate(rounds):
-            progress("Linking tracklets", done / len(rounds))
-            graph, same = self._score(tracklets, ties, span_s, limits)
+        for limits in reporting(progress, "Linking tracklets", rounds):
+            graph, same = self._score(tracklets, limits)
             chosen = _choose(tracklets, graph, same, limits.least, self._referee(tracklets))
             if len(chosen):
                 decisions.append(_links(tracklets, graph, same, chosen, accepted=True))
@@ -101,15 +97,13 @@ class Linker:
 
         return Linked(tracklets, destination, Links.concatenate(decisions))
 
-    def doubts(self, tracklets: Tracklets, ties: Ties, span_s: tuple[float, float], limits: Round) -> Links:
+    def doubts(self, tracklets: Tracklets, limits: Round) -> Links:
         """The links that were not made, but are not out of the question."""
-        graph, same = self._score(tracklets, ties, span_s, limits)
+        graph, same = self._score(tracklets, limits)
         return _links(tracklets, graph, same, np.flatnonzero(same > 0.01), accepted=False)
 
-    def _score(
-        self, tracklets: Tracklets, ties: Ties, span_s: tuple[float, float], limits: Round
-    ) -> tuple[TrackletGraph, Floats]:
-        graph = tracklet_graph(self.rig, tracklets, ties, span_s, limits.gap_s, limits.gap_frames)
+    def _score(self, tracklets: Tracklets, limits: Round) -> tuple[TrackletGraph, Floats]:
+        graph = tracklet_graph(self.rig, tracklets, self.ties, self.span_s, limits.gap_s, limits.gap_frames)
         if self.watcher:
             self.watcher(tracklets, graph)
         same = self.scorer.score_links(graph)

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
-from annotator.data.columns import Features, expand_ranges, squash, stack_features
+from annotator.data.columns import Features, expand_ranges, rows_by, squash, stack_features
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.graph.tracklet_graph import TRACKLET_FEATURES, tracklet_features
 from annotator.vision.tracking.measurement.boxes import Boxes
-from annotator.vision.tracking.measurement.observations import OBSERVATION_FEATURES, SWAY_M
+from annotator.vision.tracking.measurement.observations import OBSERVATION_FEATURES, SWAY_M, crowding
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.smoother import smooth
 from annotator.vision.tracking.measurement.triangulation import fit_people
@@ -77,6 +77,9 @@ def state_features(tracklets: Tracklets, states: TrackStates, span_s: tuple[floa
     after = before + ~states.seen
     since_s, until_s = states.time - observations.time[before], observations.time[after] - states.time
     nearer = np.where(since_s <= until_s, before, after)
+    strength, nearness = strengths(tracklets)[states.tracklet], np.empty((len(states), 2))
+    for rows in rows_by(states.instant):
+        nearness[rows] = crowding(states.position[rows], strength[rows])
     return stack_features(
         tracklet_features(tracklets, span_s)[states.tracklet],
         np.log1p(since_s + until_s),
@@ -92,7 +95,7 @@ def state_features(tracklets: Tracklets, states: TrackStates, span_s: tuple[floa
         squash((observations.height_m[nearer] - tracklets.height_m[states.tracklet]) / 0.1),
         tracklets.nearby_mean(views, 1.5, 0)[before],
         tracklets.nearby_mean(views, 0, 1.5)[after],
-        _neighbours(tracklets, states),
+        nearness,
         own[nearer],
         tracklets.nearby_mean(own, 0.6, 0.6)[nearer],
         tracklets.nearby_mean(own, 2.1, 2.1)[nearer],
@@ -102,16 +105,3 @@ def state_features(tracklets: Tracklets, states: TrackStates, span_s: tuple[floa
 def strengths(tracklets: Tracklets) -> Floats:
     """The number of boxes in each."""
     return np.bincount(tracklets.number, tracklets.observations.seen.sum(axis=1)).astype(float)
-
-
-def _neighbours(tracklets: Tracklets, states: TrackStates) -> Floats:
-    """How near another tracklet is, and how near a stronger one, of which this may be a double."""
-    order, strength = np.argsort(states.instant, kind="stable"), strengths(tracklets)[states.tracklet]
-    nearest = np.empty((len(states), 2))
-    for rows in np.split(order, np.flatnonzero(np.diff(states.instant[order])) + 1):
-        x, y = states.position[rows].T
-        distance = np.hypot(x[:, None] - x, y[:, None] - y)
-        np.fill_diagonal(distance, np.inf)
-        nearest[rows, 0] = distance.min(axis=1)
-        nearest[rows, 1] = np.where(strength[rows] > strength[rows, None], distance, np.inf).min(axis=1)
-    return np.asarray(np.log(np.clip(nearest, 0.1, 3)))

@@ -11,25 +11,19 @@ import numpy as np
 from annotator.vision.progress import Progress
 from annotator.vision.tracking.association.linking import Linker, Links, Round
 from annotator.vision.tracking.association.tracklets import Tracklets
-from annotator.vision.tracking.measurement.observations import Ties
 from calibration.arrays import Bools
 
 _LONGEST_FRAY_S = 2.0
 
 
 def stitch(
-    linker: Linker,
-    tracklets: Tracklets,
-    ties: Ties,
-    span_s: tuple[float, float],
-    rounds: Sequence[Round],
-    progress: Progress,
+    linker: Linker, tracklets: Tracklets, rounds: Sequence[Round], progress: Progress
 ) -> tuple[Tracklets, Links]:
     """Links again without the frayed ends. An end that is still an end afterwards is put back."""
     observations, number = tracklets.observations, tracklets.number
     frayed = _frayed(tracklets)
     frayed[observations.owners(linker.constraints.rows)] = False
-    relinked = linker.link(observations[~frayed], number[~frayed], ties, span_s, rounds, progress)
+    relinked = linker.link(observations[~frayed], number[~frayed], rounds, progress)
 
     heir = np.empty(len(tracklets), np.int64)
     heir[number[~frayed]] = relinked.destination
@@ -37,7 +31,7 @@ def stitch(
     first, last = joined.observations.instant[joined.first[start]], joined.observations.instant[joined.last[start]]
     buried = frayed & (observations.instant >= first) & (observations.instant <= last)
     start[buried] = len(joined) + np.arange(buried.sum())
-    return linker.link(observations, start, ties, span_s, rounds=()).tracklets, relinked.links
+    return linker.link(observations, start, rounds=()).tracklets, relinked.links
 
 
 def _frayed(tracklets: Tracklets) -> Bools:

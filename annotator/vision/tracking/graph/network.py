@@ -1,6 +1,6 @@
 """The networks: a graph network over boxes (thesis 5.2.4 and 5.2.5), one over tracklets, and a judge of states."""
 
-from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -15,17 +15,19 @@ from annotator.vision.tracking.graph.view_edges import END_FEATURES, PAIR_FEATUR
 from annotator.vision.tracking.settings import Settings
 from calibration.arrays import Ints
 
+T = TypeVar("T")
 _NODE_FEATURES, _TEMPORAL_FEATURES, _SPATIAL_FEATURES = 19, 17, 12
 _BOX_WIDTH, _BOX_ROUNDS = 32, 3
 _TRACKLET_WIDTH, _TRACKLET_ROUNDS = 48, 2
 
 
-@dataclass(frozen=True)
-class BoxLogits:
-    real: Tensor
-    feet_hidden: Tensor
-    temporal: Tensor
-    view: Tensor
+class BoxHeads(NamedTuple, Generic[T]):
+    """A value for each view edge and temporal edge, and two for each box."""
+
+    view: T
+    temporal: T
+    real: T
+    feet_hidden: T
 
 
 def _mlp(inputs: int, width: int, outputs: int) -> nn.Sequential:
@@ -139,7 +141,7 @@ class BoxNetwork(nn.Module):
         self.classify_temporal = nn.Sequential(nn.ReLU(), nn.Linear(width, 1))
         self.classify_view = nn.Sequential(nn.ReLU(), nn.Linear(width, 1))
 
-    def forward(self, graph: Graph, settings: Settings) -> BoxLogits:
+    def forward(self, graph: Graph, settings: Settings) -> BoxHeads[Tensor]:
         picture = graph.boxes.instant * (graph.boxes.camera.max(initial=0) + 1) + graph.boxes.camera
         in_time, across = _Ends(graph.temporal.ends, picture), _Ends(graph.view.ends, picture)
         around = torch.from_numpy(np.ascontiguousarray(graph.spatial.ends.T))
@@ -157,7 +159,7 @@ class BoxNetwork(nn.Module):
         real, feet_hidden = self.read_node(nodes).T
         temporal = temporal + _pick(as_earlier, in_time.first) + _pick(as_later, in_time.second)
         view = view + _pick(as_view, across.first) + _pick(as_view, across.second)
-        return BoxLogits(real, feet_hidden, self.classify_temporal(temporal)[:, 0], self.classify_view(view)[:, 0])
+        return BoxHeads(self.classify_view(view)[:, 0], self.classify_temporal(temporal)[:, 0], real, feet_hidden)
 
 
 class TrackletNetwork(nn.Module):

@@ -100,12 +100,12 @@ def describe(
     np.maximum.at(best_box, person, real_logit)
     residuals, ranges = boxes.residuals(fit.state[person]), rig.ranges(fit.state)
     coverage = rig.coverage(fit.state) * noise.recall
-    blocked, crowding, claims = np.zeros(coverage.shape, bool), np.zeros((count, 2)), np.zeros((len(boxes), 2))
+    blocked, nearness, claims = np.zeros(coverage.shape, bool), np.zeros((count, 2)), np.zeros((len(boxes), 2))
     for now in np.unique(instant):
         here, those = (slice(*np.searchsorted(column, [now, now + 1])) for column in (instant, boxes.instant))
         blocked[here] = _blocked(boxes[those], person[those] - here.start, fit.state[here], ranges[here])
         claims[those] = _claims(boxes[those], person[those] - here.start, fit.state[here], rows[here] >= 0)
-        crowding[here] = _crowding(fit.state[here, :2], views[here])
+        nearness[here] = crowding(fit.state[here, :2], views[here])
 
     misfit = np.log1p(misfit_cost((residuals / np.sqrt(variances(boxes))).T))
     # Feet off the ground in every view mean steps or a slope.
@@ -114,7 +114,7 @@ def describe(
         expit(real_logit), boxes.score, rival, misfit, boxes.feet_hidden, boxes.cut.any(axis=1), lift, claims
     ]
     tallness = squash((fit.state[:, 2] - noise.height_m) / 0.15)
-    quality = stack_features(cohesion, best_box / 4, mean_by(person, of_boxes, count), tallness, crowding)
+    quality = stack_features(cohesion, best_box / 4, mean_by(person, of_boxes, count), tallness, nearness)
     covariance = fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2)
     return Observations(
         instant, at, rows, fit.state[:, :2], covariance, fit.state[:, 2], coverage, coverage * ~blocked, quality
@@ -139,10 +139,12 @@ def _claims(boxes: Boxes, person: Ints, states: Floats, seen: Bools) -> Floats:
     return np.column_stack([(fit * served).max(axis=1), (fit * ~served).max(axis=1)])
 
 
-def _crowding(position: Floats, views: Ints) -> Floats:
-    """How near the nearest other observation is, and the nearest better supported one, of which this may be an echo."""
-    distance = np.linalg.norm(position[:, None] - position, axis=2) + np.diag(np.full(len(position), np.inf))
-    nearest = [np.where(among, distance, np.inf).min(axis=1) for among in (views > 0, views > views[:, None])]
+def crowding(position: Floats, support: Ints | Floats) -> Floats:
+    """How near the nearest other person is, and the nearest better supported one, of whom this may be a double."""
+    x, y = position.T
+    distance = np.hypot(x[:, None] - x, y[:, None] - y)
+    np.fill_diagonal(distance, np.inf)
+    nearest = [distance.min(axis=1), np.where(support > support[:, None], distance, np.inf).min(axis=1)]
     return np.asarray(np.log(np.clip(np.column_stack(nearest), 0.1, 3)))
 
 

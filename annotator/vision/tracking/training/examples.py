@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array
 
 from annotator.data.columns import Features, mean_by
+from annotator.vision.progress import Progress, reporting
 from annotator.vision.simulation import SimulatedScene
 from annotator.vision.simulation.detector import NOBODY
 from annotator.vision.tracking.association.cross_view import CrossViewAssociation, Observed
@@ -17,6 +19,7 @@ from annotator.vision.tracking.association.linking import OFFLINE_ROUNDS, ONLINE
 from annotator.vision.tracking.association.states import state_features, strengths, walk_through
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.graph.box_graph import Graph, Layer, build_layers, window
+from annotator.vision.tracking.graph.network import BoxHeads
 from annotator.vision.tracking.graph.tracklet_graph import TrackletGraph
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.measurement.boxes import FEET, measure
@@ -52,14 +55,7 @@ class TrainingClip:
     region: Region | None
 
 
-@dataclass(frozen=True, eq=False)
-class BoxExample:
-    graph: Graph
-    settings: Settings
-    real: Floats
-    feet_hidden: Floats
-    temporal: Floats
-    view: Floats
+ObservedClip = tuple[TrainingClip, Observed]
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,17 +113,15 @@ def _compact(layer: Layer) -> Layer:
     return replace(layer, graph=Graph(graph.boxes, graph.features, temporal, view, spatial))
 
 
-def box_example(rng: np.random.Generator, clip: TrainingClip) -> BoxExample:
-    """A random window of the clip."""
+def box_example(rng: np.random.Generator, clip: TrainingClip) -> tuple[Graph, BoxHeads[Floats]]:
+    """A random window of the clip, and its answers."""
     per_frame = sum(len(layer.graph.boxes) for layer in clip.layers) / len(clip.layers)
     length = min(max(round(_BOXES_A_WINDOW / per_frame), 4), len(clip.layers))
     start = rng.integers(len(clip.layers) - length + 1)
     graph = window(clip.layers[start : start + length])
     person = clip.person[graph.boxes.row]
     hidden = graph.boxes.residuals(clip.state[graph.boxes.row])[:, FEET] > _HIDDEN_FEET_M
-    return BoxExample(
-        graph,
-        clip.settings,
+    return graph, BoxHeads(
         real=np.where(person == UNLABELLED, np.nan, person >= 0),
         feet_hidden=np.where(person >= 0, hidden & ~graph.boxes.cut[:, FEET], np.nan),
         temporal=_same(*person[graph.temporal.ends].T),
@@ -139,35 +133,39 @@ def _same(first: Ints, second: Ints) -> Floats:
     return np.where((first == UNLABELLED) & (second == UNLABELLED), np.nan, (first == second) & (first >= 0))
 
 
-def sense_clip(clip: TrainingClip, scorer: Scorer) -> Observed:
-    first, last = clip.layers[0].instant, clip.layers[-1].instant
-    return CrossViewAssociation(clip.rig, scorer, clip.settings).observe(clip.layers, first, last, clip.noise)
+def observe_clips(clips: Sequence[TrainingClip], scorer: Scorer, progress: Progress) -> list[ObservedClip]:
+    observed = []
+    for clip in reporting(progress, "Matching views", clips):
+        association, layers = CrossViewAssociation(clip.rig, scorer, clip.settings), clip.layers
+        observed.append((clip, association.observe(layers, layers[0].instant, layers[-1].instant, clip.noise)))
+    return observed
 
 
 def linking_examples(
-    rng: np.random.Generator, clip: TrainingClip, observed: Observed, scorer: Scorer
+    rng: np.random.Generator, clips: Sequence[ObservedClip], scorer: Scorer, progress: Progress
 ) -> tuple[list[LinkExample], StateExamples]:
     """The graphs that the decoder meets when `scorer` guides it, mistakes included, and the states that result."""
-    examples: list[LinkExample] = []
+    links, states = [], []
 
-    def watch(tracklets: Tracklets, graph: TrackletGraph) -> None:
+    def watch(clip: TrainingClip, tracklets: Tracklets, graph: TrackletGraph) -> None:
         # One round's graph is much like the next's.
         if len(graph.ends) and rng.random() < 0.6:
-            examples.append(_label(clip, tracklets, graph))
+            links.append(_label(clip, tracklets, graph))
 
-    linker = Linker(clip.rig, scorer, watcher=watch)
-    observations, span_s = observed.observations, (clip.layers[0].time, clip.layers[-1].time)
-    linked = linker.link(observations, np.arange(len(observations)), observed.ties, span_s, OFFLINE_ROUNDS)
-    offline = _state_examples(clip, observed, linked.tracklets, span_s)
+    for clip, observed in reporting(progress, "Linking tracklets", clips):
+        observations, span_s = observed.observations, (clip.layers[0].time, clip.layers[-1].time)
+        linker = Linker(clip.rig, scorer, observed.ties, span_s, watcher=partial(watch, clip))
+        linked = linker.link(observations, np.arange(len(observations)), OFFLINE_ROUNDS)
+        states.append(_state_examples(clip, observed, linked.tracklets, span_s))
 
-    # What the online mode sees: a few seconds of settled tracks, then a second of loose observations.
-    now = rng.choice(observations.time)
-    recent = (observations.time > now - 5) & (observations.time <= now + 1)
-    start = np.where(observations.time < now, linked.destination, len(observations) + np.arange(len(observations)))
-    span_s = observations.time[recent].min(), observations.time[recent].max()
-    linked = linker.link(observations[recent], start[recent], observed.ties, span_s, ONLINE_ROUNDS)
-    states = StateExamples.concatenate([offline, _state_examples(clip, observed, linked.tracklets, span_s)])
-    return examples, states
+        # What the online mode sees: a few seconds of settled tracks, then a second of loose observations.
+        now = rng.choice(observations.time)
+        recent = (observations.time > now - 5) & (observations.time <= now + 1)
+        start = np.where(observations.time < now, linked.destination, len(observations) + np.arange(len(observations)))
+        span_s = observations.time[recent].min(), observations.time[recent].max()
+        linked = replace(linker, span_s=span_s).link(observations[recent], start[recent], ONLINE_ROUNDS)
+        states.append(_state_examples(clip, observed, linked.tracklets, span_s))
+    return links, StateExamples.concatenate(states)
 
 
 def _state_examples(

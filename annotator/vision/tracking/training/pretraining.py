@@ -5,20 +5,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from annotator.vision.devices import one_thread
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.simulation import random_scene
-from annotator.vision.tracking.association.cross_view import Observed
-from annotator.vision.tracking.scoring import HandSet, Networks, Scorer
+from annotator.vision.tracking.scoring import HandSet, Networks
 from annotator.vision.tracking.settings import Settings
-from annotator.vision.tracking.training.examples import (
-    LinkExample,
-    StateExamples,
-    TrainingClip,
-    linking_examples,
-    make_clip,
-    sense_clip,
-)
-from annotator.vision.tracking.training.optimisation import fit_boxes, fit_links, fit_states
+from annotator.vision.tracking.training.examples import TrainingClip, linking_examples, make_clip, observe_clips
+from annotator.vision.tracking.training.optimisation import Trainer
 from calibration.errors import InputError
 
 SEED = 0
@@ -41,6 +34,8 @@ _VARIANTS = (
 )
 
 
+# Sums split over threads round differently.
+@one_thread()
 def train_tracker(
     out: Path, *, seed: int = SEED, steps: int = STEPS, scenes: int = SCENES, progress: Progress = silent
 ) -> None:
@@ -55,28 +50,20 @@ def train_tracker(
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         networks = Networks.load(checkpoints[done - 1]) if done else Networks()
-    threads = torch.get_num_threads()
-    # Sums split over threads round differently.
-    torch.set_num_threads(1)
-    try:
-        clips = simulate_clips(seed, scenes, portion(progress, 0, 0.25))
-        if done < 1:
-            rng = np.random.default_rng([seed, 1])
-            fit_boxes(networks.boxes, rng, clips, steps, _LEARNING_RATE, portion(progress, 0.25, 0.6))
-            networks.save(checkpoints[0])
-        observed = sense_clips(clips, networks, portion(progress, 0.6, 0.67))
-        # The decoder is guided first by hand-set scores, then by the network itself, whose own mistakes it must meet.
-        if done < 2:
-            rng = np.random.default_rng([seed, 2])
-            links, _ = link_clips(rng, clips[::5], observed[::5], HandSet(), portion(progress, 0.67, 0.71))
-            fit_links(networks.tracklets, rng, links, steps // 6, _LEARNING_RATE, portion(progress, 0.71, 0.75))
-            networks.save(checkpoints[1])
-        rng = np.random.default_rng([seed, 3])
-        links, walked = link_clips(rng, clips, observed, networks, portion(progress, 0.75, 0.87))
-        fit_links(networks.tracklets, rng, links, steps, _LEARNING_RATE, portion(progress, 0.87, 0.98))
-        fit_states(networks.steps, rng, walked, steps // 2, _LEARNING_RATE, portion(progress, 0.98, 1))
-    finally:
-        torch.set_num_threads(threads)
+    first, second, last = (Trainer(networks, np.random.default_rng([seed, n]), _LEARNING_RATE) for n in (1, 2, 3))
+    clips = simulate_clips(seed, scenes, portion(progress, 0, 0.25))
+    if done < 1:
+        first.fit_boxes(clips, steps, portion(progress, 0.25, 0.6))
+        networks.save(checkpoints[0])
+    observed = observe_clips(clips, networks, portion(progress, 0.6, 0.67))
+    # The decoder is guided first by hand-set scores, then by the network itself, whose own mistakes it must meet.
+    if done < 2:
+        links, _ = linking_examples(second.rng, observed[::5], HandSet(), portion(progress, 0.67, 0.71))
+        second.fit_links(links, steps // 6, portion(progress, 0.71, 0.75))
+        networks.save(checkpoints[1])
+    links, walked = linking_examples(last.rng, observed, networks, portion(progress, 0.75, 0.87))
+    last.fit_links(links, steps, portion(progress, 0.87, 0.98))
+    last.fit_states(walked, steps // 2, portion(progress, 0.98, 1))
     networks.save(out)
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
@@ -92,27 +79,3 @@ def simulate_clips(seed: int, count: int, progress: Progress = silent) -> list[T
         if clip := make_clip(rng, scene, settings):
             clips.append(clip)
     return clips
-
-
-def sense_clips(clips: list[TrainingClip], scorer: Scorer, progress: Progress = silent) -> list[Observed]:
-    observed = []
-    for done, clip in enumerate(clips):
-        progress("Matching views", done / len(clips))
-        observed.append(sense_clip(clip, scorer))
-    return observed
-
-
-def link_clips(
-    rng: np.random.Generator,
-    clips: list[TrainingClip],
-    observed: list[Observed],
-    scorer: Scorer,
-    progress: Progress = silent,
-) -> tuple[list[LinkExample], StateExamples]:
-    links, states = [], []
-    for done, (clip, observations) in enumerate(zip(clips, observed, strict=True)):
-        progress("Linking tracklets", done / len(clips))
-        graphs, walked = linking_examples(rng, clip, observations, scorer)
-        links += graphs
-        states.append(walked)
-    return links, StateExamples.concatenate(states)
