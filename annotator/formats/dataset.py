@@ -150,6 +150,10 @@ class Dataset:
         """Of those whom this archive may tell of."""
         return source.classes if self.answers else self.public_classes[source]
 
+    def id_shift(self, source: DatasetSequence) -> int:
+        """For formats whose ids are positive, or whose readers take 0 for nobody."""
+        return int(0 in self.classes_of(source))
+
     def scan(self, part: Part) -> Iterator[tuple[Instants, Rows]]:
         """A look at the labels, withheld or not, that counts as no progress."""
         for start in range(0, len(part.instants), FRAMES_AT_ONCE):

@@ -53,10 +53,6 @@ def read_rig(path: Path) -> StatedRig:
     return StatedRig([*open_json(path).read(_File).cameras], "m")
 
 
-def read(path: Path) -> list[Camera]:
-    return placed([entry.camera() for entry in read_rig(path).cameras], path)
-
-
 def placed(cameras: Sequence[AnyCamera], path: Path | None = None) -> list[Camera]:
     """For work that projects."""
     if unplaced := [camera.name for camera in cameras if not isinstance(camera, Camera)]:

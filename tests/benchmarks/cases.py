@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.data.tables import Instants
 from annotator.formats import detections_csv, tracks_csv
-from calibration.readers import cameras_json
+from annotator.formats.scene_folder import read_cameras
 from calibration.region import Region
 from tests.benchmarks.commands import SHARED
 from tests.vision.staging import events
@@ -27,7 +27,7 @@ class Case:
         self.name, self.folder = name, SHARED / "cases" / name
         about = json.loads((self.folder / "case.json").read_text())
         self.region = Region(*about["region"])
-        self.cameras = cameras_json.read(self.folder / "cameras.json")
+        self.cameras = read_cameras(self.folder / "cameras.json")
         self.detections = detections_csv.read(self.folder / "detections.csv", [camera.name for camera in self.cameras])
         frames = np.unique(self.detections.frame)
         self.instants = Instants(frames, frames / about["fps"])

@@ -11,8 +11,8 @@ from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import detection_sets_of, done_frames, footage_of, instants_of
 from annotator.formats import tracks_csv
 from annotator.formats.assembly import read_scene
+from annotator.formats.scene_folder import read_cameras
 from calibration.errors import InputError
-from calibration.readers import cameras_json
 from tests.calibration import samples
 from tests.calibration.samples import put
 from tests.editing import command, xs
@@ -194,7 +194,7 @@ def test_real_terrace_pictures_take_their_tsai_files_at_twice_the_size(shared):
     case = shared / "cases/terrace"
     found = read_scene(case, calibration=shared / "data/calibrations/terrace").cameras
     points = tracks_csv.read(case / "truth.csv").tracks.cuboids.position
-    for ours, theirs in zip(found, cameras_json.read(case / "cameras.json"), strict=True):
+    for ours, theirs in zip(found, read_cameras(case / "cameras.json"), strict=True):
         pixels, exists = theirs.project(points)
         seen = exists & theirs.in_picture(pixels)
         assert ours.name == theirs.name

@@ -9,8 +9,8 @@ import numpy as np
 
 from annotator.data.tables import Instants
 from annotator.formats.dataset import Dataset, Rows
-from annotator.formats.datasets.export import Export
-from annotator.formats.datasets.keys import FRAMES, IDS, Counting, id_shift
+from annotator.formats.datasets.export import PartExport
+from annotator.formats.datasets.keys import FRAMES, IDS, Counting
 from annotator.formats.datasets.layout import rate_of
 from calibration.arrays import Floats
 from calibration.camera import Camera
@@ -29,7 +29,7 @@ def homography_of(camera: Camera) -> Floats:
     return np.asarray(projection_of(camera) @ [[1, 0, 0], [0, 1, 0], [0, 0, camera.ground.level], [0, 0, 1]])
 
 
-def scene_chunks(folder: Path, export: Export, videos: Sequence[Path]) -> Iterator[tuple[Instants, Rows]]:
+def scene_chunks(folder: Path, export: PartExport, videos: Sequence[Path]) -> Iterator[tuple[Instants, Rows]]:
     """Gives the labels to write, if they are not withheld. Then it writes their keys, and the videos."""
     for chunk in export.chunks(counted=not export.source.pictures):
         if export.labelled:
@@ -37,7 +37,7 @@ def scene_chunks(folder: Path, export: Export, videos: Sequence[Path]) -> Iterat
     COUNTING.write_frames(folder / FRAMES, export.part)
     export.write_left_out(folder)
     if export.labelled:
-        COUNTING.write_ids(folder / IDS, export.ids, id_shift(export.dataset, export.source))
+        COUNTING.write_ids(folder / IDS, export.ids, export.dataset.id_shift(export.source))
     if export.source.pictures:
         # One after the other, since an encoder holds many pictures.
         pictures = (None for camera, path in enumerate(videos) for _ in _film(path, export, camera))
@@ -45,7 +45,7 @@ def scene_chunks(folder: Path, export: Export, videos: Sequence[Path]) -> Iterat
             export.dataset.advance(int(count % len(videos) == 0))
 
 
-def _film(path: Path, export: Export, camera: int) -> Iterator[None]:
+def _film(path: Path, export: PartExport, camera: int) -> Iterator[None]:
     path.parent.mkdir(parents=True, exist_ok=True)
     width, height = export.cameras[camera].width, export.cameras[camera].height
     rate = max(Fraction(rate_of(export.part)).limit_denominator(1001), Fraction(1, 1000))
@@ -60,6 +60,6 @@ def _film(path: Path, export: Export, camera: int) -> Iterator[None]:
 
 def notes_of(dataset: Dataset) -> list[str]:
     notes = [f"AI City's frames count from 0: {FRAMES} gives their source numbers and times, and which are done."]
-    if any(id_shift(dataset, part.source) for part in dataset.written):
+    if any(dataset.id_shift(part.source) for part in dataset.written):
         notes.append(f"AI City's ids start at 1, so each is ours plus one: see {IDS}.")
     return notes

@@ -10,8 +10,7 @@ from annotator.formats.csv_rows import CsvRows
 from annotator.formats.dataset import Dataset
 from annotator.formats.datasets.ai_city import COUNTING, homography_of, notes_of, projection_of, scene_chunks
 from annotator.formats.datasets.collecting import Collection
-from annotator.formats.datasets.export import Export, exports
-from annotator.formats.datasets.keys import id_shift
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import append, lines, on_other_classes, write_json
 from annotator.formats.datasets.optics import pinhole
 from annotator.formats.labels import Labels
@@ -39,8 +38,8 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return notes + on_other_classes(dataset, "are left out")
 
 
-def _write_scene(folder: Path, export: Export, numbers: range) -> list[str]:
-    part, shift, unseen = export.part, id_shift(export.dataset, export.source), 0
+def _write_scene(folder: Path, export: PartExport, numbers: range) -> list[str]:
+    part, shift, unseen = export.part, export.dataset.id_shift(export.source), 0
     homes = [folder / f"camera_{number:04d}" for number in numbers]
     for home, camera in zip(homes, export.cameras, strict=True):
         matrices = {"camera projection matrix": projection_of(camera), "homography matrix": homography_of(camera)}

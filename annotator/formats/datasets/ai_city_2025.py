@@ -11,8 +11,7 @@ from annotator.formats.dataset import Dataset, DatasetSequence, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.ai_city import COUNTING, homography_of, notes_of, projection_of, scene_chunks
 from annotator.formats.datasets.collecting import Collection, Triple
-from annotator.formats.datasets.export import Export, exports
-from annotator.formats.datasets.keys import id_shift
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.optics import pinhole
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
@@ -35,9 +34,9 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return notes
 
 
-def _write_scene(folder: Path, export: Export) -> list[str]:
+def _write_scene(folder: Path, export: PartExport) -> list[str]:
     source, part, unscored = export.source, export.part, set[str]()
-    scene_id, shift = export.dataset.parts.index(part), id_shift(export.dataset, source)
+    scene_id, shift = export.dataset.parts.index(part), export.dataset.id_shift(source)
     names = [f"Camera_{index:04d}" for index in range(len(source.cameras))]
     sensors = [_sensor(name, camera, layout.rate_of(part)) for name, camera in zip(names, export.cameras, strict=True)]
     about = {"version": "1.0", "calibrationType": "cartesian", "sceneId": scene_id}

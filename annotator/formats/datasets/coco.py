@@ -8,7 +8,7 @@ import numpy as np
 from annotator.data.classes import PERSON
 from annotator.formats.dataset import Dataset
 from annotator.formats.datasets import layout
-from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import Items, rounded
 from annotator.formats.views import View
 from calibration.camera import Camera
@@ -51,7 +51,7 @@ def _categories(dataset: Dataset) -> dict[str, int]:
 
 
 def _write_part(
-    folder: Path, export: Export, categories: dict[str, int], images: Items, annotations: Items
+    folder: Path, export: PartExport, categories: dict[str, int], images: Items, annotations: Items
 ) -> list[dict[str, object]]:
     """Returns its videos."""
     part, parts = export.part, export.dataset.parts

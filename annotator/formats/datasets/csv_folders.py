@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.formats import tracks_csv
 from annotator.formats.dataset import Dataset
-from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import create, gathering, lines, write_json, write_text
 from calibration.readers import cameras_json
 
@@ -27,7 +27,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return []
 
 
-def _write_labels(target: Path, export: Export) -> None:
+def _write_labels(target: Path, export: PartExport) -> None:
     source = export.source
     with create(target / "tracks.csv") as file, gathering(target) as marks:
         table = csv.writer(file, lineterminator="\n")

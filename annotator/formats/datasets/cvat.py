@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape, quoteattr
 from annotator.data.classes import PERSON
 from annotator.formats.dataset import ORIGINS, Dataset, DatasetSequence, Part
 from annotator.formats.datasets import layout
-from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.keys import FRAMES, Counting
 from annotator.formats.views import View
 from calibration.camera import Camera
@@ -29,7 +29,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return [f"CVAT's frames count from 0: {FRAMES} gives their source numbers and times, and which are done."]
 
 
-def _write_part(folder: Path, export: Export) -> None:
+def _write_part(folder: Path, export: PartExport) -> None:
     part, names = export.part, export.camera_names
     _COUNTING.write_frames(folder / FRAMES, part)
     cameras_json.write(folder / "cameras.json", export.cameras)

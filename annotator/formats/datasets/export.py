@@ -28,23 +28,28 @@ class ExportedFrame(NamedTuple):
     place: int
     time: float
     done: bool
+    # Into the chunk's rows.
     rows: slice
 
 
-class Export:
+class PartExport:
     def __init__(self, dataset: Dataset, part: Part, holds: optics.Holds = optics.any_lens) -> None:
         self.dataset, self.part, self.source, self._holds = dataset, part, part.source, holds
         self.labelled = dataset.answers == (part.split in dataset.withheld)
         self.cameras = optics.cameras_for(part.source, holds)
         self.camera_names = layout.plain_names((camera.name for camera in self.cameras), "C")
         self.sequence_name = layout.sequence_name(dataset, part.source)
+        # Where most formats put it.
         self.path = Path(part.split, self.sequence_name if len(dataset.sources) > 1 else "")
         # Those that `chunks` has given so far.
         self.ids = set[int]()
         self._maps: dict[int, tuple[cv2.typing.MatLike, cv2.typing.MatLike]] = {}
 
     def chunks(self, counted: bool = True) -> Iterator[tuple[Instants, Rows]]:
-        """The labels to write, which are none where they are withheld. A writer goes through them once."""
+        """The labels to write, which are none where they are withheld. A writer goes through them once.
+
+        They are `counted` as progress, unless the writer has slower work to count instead.
+        """
         for instants, rows in self.dataset.scan(self.part):
             rows = rows if self.labelled else rows[:0]
             self.ids.update(rows.tracks.id.tolist())
@@ -118,6 +123,6 @@ class Export:
         ]
 
 
-def exports(dataset: Dataset, holds: optics.Holds = optics.any_lens, split: str | None = None) -> Iterator[Export]:
+def exports(dataset: Dataset, holds: optics.Holds = optics.any_lens, split: str | None = None) -> Iterator[PartExport]:
     """Of the parts that are written, or those of one split."""
-    return (Export(dataset, part, holds) for part in dataset.written if split in (None, part.split))
+    return (PartExport(dataset, part, holds) for part in dataset.written if split in (None, part.split))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from annotator.formats.csv_rows import CsvRows, header_mark
-from annotator.formats.dataset import Dataset, DatasetSequence, Part
+from annotator.formats.dataset import Part
 from annotator.formats.datasets.layout import lines, write_text
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
@@ -76,8 +76,3 @@ def _looked_up(key: dict[int, list[int]], numbers: Ints, path: Path) -> Ints:
         return np.array([key[number][0] for number in numbers.tolist()], np.int64)
     except KeyError as error:
         raise InputError(f"it has no row for {error}; move it away if it is not these labels' own", path) from None
-
-
-def id_shift(dataset: Dataset, source: DatasetSequence) -> int:
-    """For formats whose ids are positive, or whose readers take 0 for nobody."""
-    return int(0 in dataset.classes_of(source))

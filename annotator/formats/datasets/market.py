@@ -12,7 +12,7 @@ import numpy as np
 
 from annotator.formats.dataset import Dataset, DatasetSequence
 from annotator.formats.datasets import layout
-from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.wording import count_of
 from calibration.errors import InputError
 
@@ -50,7 +50,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     sides, shared = _sides(dataset)
     best = defaultdict[Person, dict[int, Crop]](dict)
     for part in dataset.parts:
-        for crop in _crops(Export(dataset, part), sides, counted=False):
+        for crop in _crops(PartExport(dataset, part), sides, counted=False):
             known = best[crop.person].setdefault(crop.camera, crop)
             best[crop.person][crop.camera] = crop if crop.worth > known.worth else known
     # A query's matches in its own camera do not count, so it needs another.
@@ -112,7 +112,7 @@ def _sides(dataset: Dataset) -> tuple[dict[Person, Side], int]:
     return {person: min(sides) for person, sides in found.items()}, sum(len(sides) > 1 for sides in found.values())
 
 
-def _crops(export: Export, sides: dict[Person, Side], counted: bool) -> Iterator[Crop]:
+def _crops(export: PartExport, sides: dict[Person, Side], counted: bool) -> Iterator[Crop]:
     """A picture's are together. Neighbouring frames look alike, so a camera gives a person's only now and then."""
     dataset, part, source = export.dataset, export.part, export.source
     side, latest = _side_of(dataset, part.split), dict[tuple[int, int], float]()
@@ -134,7 +134,7 @@ def _crops(export: Export, sides: dict[Person, Side], counted: bool) -> Iterator
 
 
 def _write_crops(
-    folder: Path, export: Export, sides: dict[Person, Side], numbers: dict[Person, int], queries: set[Crop]
+    folder: Path, export: PartExport, sides: dict[Person, Side], numbers: dict[Person, int], queries: set[Crop]
 ) -> None:
     dataset, sequence = export.dataset, export.dataset.sources.index(export.source) + 1
     for (camera, frame), crops in groupby(_crops(export, sides, counted=True), lambda crop: (crop.camera, crop.frame)):

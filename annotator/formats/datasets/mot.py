@@ -7,8 +7,8 @@ import numpy as np
 
 from annotator.formats.dataset import Dataset, DatasetSequence, Part
 from annotator.formats.datasets import layout
-from annotator.formats.datasets.export import Export, exports
-from annotator.formats.datasets.keys import FRAMES, IDS, Counting, id_shift
+from annotator.formats.datasets.export import PartExport, exports
+from annotator.formats.datasets.keys import FRAMES, IDS, Counting
 from annotator.formats.datasets.optics import cameras_for
 from calibration.readers import cameras_json
 
@@ -40,10 +40,10 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
         layout.write_text(folder / "seqmaps" / f"{name}.txt", "".join(f"{line}\n" for line in ("name", *names)))
     for source, found in ids.items():
         home = folder / "sequences" / layout.sequence_name(dataset, source) if several else folder
-        _COUNTING.write_ids(home / IDS, found, id_shift(dataset, source))
+        _COUNTING.write_ids(home / IDS, found, dataset.id_shift(source))
         cameras_json.write(home / "cameras.json", cameras_for(source))
     notes = [f"MOT's frames count from 1: {FRAMES} gives their source numbers and exact times, and which are done."]
-    if any(id_shift(dataset, source) for source in ids):
+    if any(dataset.id_shift(source) for source in ids):
         notes.append(f"MOT's ids start at 1, so each is ours plus one: see {IDS}.")
     if apart:
         notes.append(
@@ -53,9 +53,9 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return notes + layout.on_other_classes(dataset, "are distractors, which are not scored")
 
 
-def _write_part(folder: Path, names: list[str], export: Export, shown: list[Part]) -> None:
+def _write_part(folder: Path, names: list[str], export: PartExport, shown: list[Part]) -> None:
     """`shown` is each camera's share of the part."""
-    source, shift = export.source, id_shift(export.dataset, export.source)
+    source, shift = export.source, export.dataset.id_shift(export.source)
     filmed = [index for index, own in enumerate(shown) if len(own.instants)]
     for index in filmed:
         name, camera, own = names[index], source.cameras[index], shown[index]

@@ -17,7 +17,7 @@ from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, Whole
 from annotator.formats.dataset import Dataset
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.collecting import Collection, Triple
-from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.optics import opencv_coefficients, opencv_lens
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
@@ -36,7 +36,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return notes + layout.on_other_classes(dataset, "are in each frame's other_objects, which the tool does not read")
 
 
-def _write_part(folder: Path, export: Export) -> list[str]:
+def _write_part(folder: Path, export: PartExport) -> list[str]:
     source = export.source
     # The tool takes a camera's number from its name.
     names = [f"cam_{index}" for index in range(len(source.cameras))]

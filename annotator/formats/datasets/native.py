@@ -9,7 +9,7 @@ from annotator.data.tables import Detections
 from annotator.formats import scene_folder
 from annotator.formats.dataset import FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, DatasetSequence, Rows
 from annotator.formats.datasets import layout
-from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.optics import cameras_for
 from annotator.formats.views import View
 from calibration.camera import ground_of
@@ -63,7 +63,7 @@ def _describe(folder: Path, dataset: Dataset, source: DatasetSequence) -> dict[s
     }
 
 
-def _write_part(folder: Path, export: Export) -> None:
+def _write_part(folder: Path, export: PartExport) -> None:
     source, part, name, labelled = export.source, export.part, export.sequence_name, export.labelled
     home = folder / split_path(name, part.split)
     _save(home / INSTANTS, frame=part.instants.frame, time=part.instants.time, done=part.done(part.instants))

@@ -18,7 +18,7 @@ from annotator.formats.csv_rows import Whole
 from annotator.formats.dataset import ORIGINS, Dataset, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.collecting import Collection, Triple, numbered, rotation_of
-from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import Items, rounded
 from annotator.formats.datasets.optics import pinhole
 from annotator.formats.labels import Labels
@@ -97,7 +97,7 @@ def _write_shared(tables: dict[str, Items], scenes: list["_SceneWriter"]) -> Non
 
 
 class _SceneWriter:
-    def __init__(self, folder: Path, export: Export, tables: dict[str, Items]) -> None:
+    def __init__(self, folder: Path, export: PartExport, tables: dict[str, Items]) -> None:
         self._folder, self._export, self._tables = folder, export, tables
         self._part, self._name = export.part, export.sequence_name
         self.channels, self.categories = [f"CAM_{name}" for name in export.camera_names], set[str]()

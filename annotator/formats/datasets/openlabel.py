@@ -19,7 +19,7 @@ from annotator.formats.csv_rows import Whole, whole_number
 from annotator.formats.dataset import Dataset, DatasetSequence, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.collecting import Collection, Triple, numbered, rotation_of
-from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import rounded
 from annotator.formats.datasets.optics import opencv_coefficients, opencv_lens
 from annotator.formats.labels import Labels, checked_attributes, state_named
@@ -40,7 +40,7 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
     return [note for export in exports(dataset, opencv_lens) for note in _write_part(folder / export.path, export)]
 
 
-def _write_part(folder: Path, export: Export) -> list[str]:
+def _write_part(folder: Path, export: PartExport) -> list[str]:
     source, part = export.source, export.part
     # Cameras name coordinate systems and boxes, so none may be called like the world or the cuboid.
     names = layout.plain_names([*(camera.name for camera in source.cameras), _WORLD, _CUBOID], "C")[:-2]

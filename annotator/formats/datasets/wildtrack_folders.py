@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.data.tables import Tracks
 from annotator.formats.dataset import Dataset, DatasetSequence
-from annotator.formats.datasets.export import Export, exports
+from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import on_other_classes, write_text
 from annotator.formats.datasets.optics import opencv_lens
 from annotator.formats.tracks_csv import DONE_FRAMES
@@ -49,7 +49,7 @@ def _grid_of(dataset: Dataset, source: DatasetSequence, own: Grid) -> Grid:
     return grid
 
 
-def _write_part(target: Path, export: Export, grid: Grid) -> list[str]:
+def _write_part(target: Path, export: PartExport, grid: Grid) -> list[str]:
     export.write_case(target)
     export.write_done_frames(target)
     export.write_left_out(target)
@@ -65,7 +65,7 @@ def _write_part(target: Path, export: Export, grid: Grid) -> list[str]:
     return export.explain_lenses(target)
 
 
-def _records(export: Export, people: Tracks, grid: Grid) -> list[dict[str, object]]:
+def _records(export: PartExport, people: Tracks, grid: Grid) -> list[dict[str, object]]:
     views = []
     for index, camera in enumerate(export.cameras):
         corners, visible = people.cuboids.boxes_in(camera)

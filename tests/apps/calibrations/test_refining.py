@@ -8,6 +8,7 @@ from annotator.apps.jobs.runner import run_job
 from annotator.apps.sequences.services import add_calibration, add_detections
 from annotator.data.tables import Instants
 from annotator.formats import detections_csv
+from annotator.formats.scene_folder import read_cameras
 from annotator.vision.refining.refinement import refine
 from annotator.vision.simulation.detector import observe
 from annotator.vision.simulation.pedestrians import Habits, walk
@@ -39,7 +40,7 @@ def refined(folder, cameras, boxes, *options):
     detections_csv.write(found, boxes, [camera.name for camera in cameras])
     files = ["--cameras", given, "--detections", found, "--out", out]
     said = command("refine_calibration", *files, "--fps", FPS, *options)
-    return cameras_json.read(out), json.loads(said.splitlines()[-1])
+    return read_cameras(out), json.loads(said.splitlines()[-1])
 
 
 def spread(cameras):

@@ -11,7 +11,7 @@ from annotator.apps.jobs.runner import run_job
 from annotator.apps.sequences.models import Sequence
 from annotator.formats import detections_csv, tracks_csv
 from annotator.formats.footage import Reel
-from calibration.readers import cameras_json
+from annotator.formats.scene_folder import read_cameras
 from calibration.snapping import snap
 from tests.editing import Editor, command, cuboid
 from tests.scenes import write_scene
@@ -38,7 +38,7 @@ def test_previews_are_made_ahead_and_then_need_no_decoding(tmp_path, monkeypatch
     found = previews(Editor(sequence, "annotator"), 12, [3, 1])
     assert {name: image.size for name, image in found.items()} == {"1.jpg": (160, 120), "3.jpg": (160, 120)}
     red = truth[(truth.frame == 12) & (truth.id == 1)].cuboids.position[0] + [0, 0, 0.9]
-    pixel = cameras_json.read(tmp_path / "cameras.json")[1].resized(160, 120).project(red)[0]
+    pixel = read_cameras(tmp_path / "cameras.json")[1].resized(160, 120).project(red)[0]
     assert found["1.jpg"].getpixel(tuple(pixel.round())) == pytest.approx((200, 40, 40), abs=40)
 
 
@@ -65,7 +65,7 @@ def test_a_crop_shows_the_person_who_stands_there(member):
 
 def test_the_ground_picture_puts_a_mark_on_the_floor_where_it_is_without_the_people(db, tmp_path):
     write_scene(tmp_path)
-    for camera in cameras_json.read(tmp_path / "cameras.json"):
+    for camera in read_cameras(tmp_path / "cameras.json"):
         grid = np.stack(np.meshgrid(np.arange(camera.width), np.arange(camera.height)), axis=-1)
         on_the_mark = np.linalg.norm(camera.cast_to_ground(grid)[0] - [-2, 3, 0], axis=-1) < 0.5
         for path in (tmp_path / "frames" / camera.name).iterdir():
@@ -99,7 +99,7 @@ def test_snapping_leaves_out_boxes_that_are_doubtful_by_the_scores_of_their_whol
 
 def test_snapping_to_real_boxes_at_least_halves_a_rough_placements_error(shared):
     case, rng = shared / "cases/terrace", np.random.default_rng(0)
-    cameras, truth = cameras_json.read(case / "cameras.json"), tracks_csv.read(case / "truth.csv").tracks
+    cameras, truth = read_cameras(case / "cameras.json"), tracks_csv.read(case / "truth.csv").tracks
     boxes, errors = detections_csv.read(case / "detections.csv", [camera.name for camera in cameras]), []
     for row in range(0, len(truth), 9):
         true, turn = truth[np.array([row])], rng.uniform(0, 2 * np.pi)

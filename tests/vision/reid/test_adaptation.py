@@ -16,13 +16,13 @@ def test_calibration_recovers_the_likelihood_ratio_of_two_gaussians():
     rng = np.random.default_rng(0)
     calibration = SimilarityCalibration.fit(rng.normal(0.9, 0.02, 5000), rng.normal(0.88, 0.02, 5000))
     # The slope is the difference of the means over the variance, and the odds are even halfway.
-    assert calibration.log_odds(np.array([0.89, 0.91]), np.ones(2, bool)) == pytest.approx([0, 1], abs=0.12)
+    assert calibration.log_odds(np.array([0.89, 0.91])) == pytest.approx([0, 1], abs=0.12)
 
 
 def test_an_embedder_that_tells_nobody_apart_is_given_no_say():
     rng = np.random.default_rng(0)
     calibration = SimilarityCalibration.fit(rng.random(3000), rng.random(3000))
-    assert np.abs(calibration.log_odds(np.array([0.0, 1.0]), np.ones(2, bool))).max() < 0.15
+    assert np.abs(calibration.log_odds(np.array([0.0, 1.0]))).max() < 0.15
     assert SimilarityCalibration.fit(np.ones(50), np.ones(50)) == SimilarityCalibration()
 
 

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 
 from annotator.data.columns import Features, find, sum_by, unit
 from annotator.vision.tracking.association.tracklets import Tracklets
-from calibration.arrays import Bools, Floats, Ints
+from calibration.arrays import Floats, Ints
 
 # Geometry and appearance both fail in crowds, so appearance may tip a doubtful edge but never overrule a sure one.
 _MOST_LOG_ODDS = 3.0
@@ -39,8 +39,8 @@ class SimilarityCalibration:
         slope, intercept = minimize(loss, np.zeros(2), bounds=[(0, None), (None, None)]).x
         return cls(float(slope / scale), float(intercept - slope * centre / scale))
 
-    def log_odds(self, similarity: Floats, known: Bools) -> Floats:
-        return np.asarray(known * np.clip(self.slope * similarity + self.intercept, -_MOST_LOG_ODDS, _MOST_LOG_ODDS))
+    def log_odds(self, similarity: Floats) -> Floats:
+        return np.clip(self.slope * similarity + self.intercept, -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Appearance:
         index = find(self.rows, rows)
         known, similarity = index.min(axis=1) >= 0, np.zeros(len(rows))
         similarity[known] = np.einsum("nd,nd->n", self.vectors[index[known, 0]], self.vectors[index[known, 1]])
-        return self.of_boxes.log_odds(similarity, known)
+        return np.where(known, self.of_boxes.log_odds(similarity), 0.0)
 
     def between_tracklets(self, tracklets: Tracklets, ends: Ints) -> Floats:
         """Log odds to add for (n, 2) tracklets, from the mean of each one's embeddings over time and views."""
@@ -71,6 +71,6 @@ class Appearance:
         similarity, fewest = np.einsum("nd,nd->n", means[a], means[b]), np.minimum(crops[a], crops[b])
         # A mean of one or two crops is as noisy as a single box.
         pooled = 1 - 1 / np.sqrt(fewest)
-        log_odds[known] = pooled * self.of_tracklets.log_odds(similarity, fewest > 0)
-        log_odds[known] += (1 - pooled) * self.of_boxes.log_odds(similarity, fewest > 0)
+        log_odds[known] = pooled * self.of_tracklets.log_odds(similarity)
+        log_odds[known] += (1 - pooled) * self.of_boxes.log_odds(similarity)
         return log_odds
