@@ -188,3 +188,19 @@ def test_classes_and_guidelines_set_on_the_projects_page_reach_the_editor(editor
     assert track["keyframes"][0]["cuboid"]["height"] == pytest.approx(1.1)
     page.goto("/")
     expect(page.get_by_role("link", name=sequence_name)).to_contain_text("25% of frames done")
+
+
+def test_an_open_editor_goes_on_working_after_a_class_is_renamed(editor, sequence):
+    number = sequence.add_person({0: (0, 0), 8: (0, 0)})
+    editor.open(sequence).find(number)
+    settings = editor.page.context.new_page()
+    settings.goto(f"/projects/{sequence.get()['project']}/")
+    # Back again, since other tests share the project.
+    for name in ("walker", "person"):
+        settings.get_by_label("Class", exact=True).first.fill(name)
+        settings.get_by_role("button", name="Save", exact=True).click()
+        expect(editor.field("Class").locator("option").first).to_have_text(name)
+    editor.expect_drawn("C1", (0, 0, 0))
+    editor.drag("C1", (0, 0, 0), (1, 0, 0))
+    editor.expect_saved()
+    assert sequence.position(number, 0) == pytest.approx((1, 0), abs=0.1)

@@ -34,7 +34,8 @@ export function EditorPage({ id }: { id: number }) {
   useEffect(() => session && followSettings(session, setRecalibrated), [session]);
   if (!session) return <Waiting error={error} what="sequence" />;
   const { sequence, clock } = session.workspace.editor;
-  if (clock.count > 0) return <EditorScreen key={sequence.calibration.version} session={session} />;
+  // Keyed, since a computed signal in a component would go on following the workspace that was replaced.
+  if (clock.count > 0) return <EditorScreen key={session} session={session} />;
   return (
     <main class="placeholder">
       <h1>{sequence.name} has no frames yet</h1>
