@@ -31,6 +31,7 @@ export class Camera implements Projection {
   readonly name: string;
   readonly width: number;
   readonly height: number;
+  readonly bordered = true;
   readonly lens: Lens;
   /** Without a pose it is blind: nothing projects into it, and it casts no ray. */
   readonly solved: boolean;

@@ -1,4 +1,5 @@
 import { FLAT } from "./ground";
+import { countLeading } from "./numbers";
 import { clamp } from "./points";
 
 /** Source frame numbers, both ends included. */
@@ -11,16 +12,14 @@ export const within = (range: FrameRange, frame: number) => range.first <= frame
 
 export const meets = (one: FrameRange, other: FrameRange) => one.first <= other.last && other.first <= one.last;
 
-/** How many of the leading items pass, given that once one fails the rest do. */
-export function countLeading<T>(items: readonly T[], passes: (item: T) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (passes(items[middle] as T)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+/** It ends before it starts if they do not meet. */
+export const intersection = (one: FrameRange, other: FrameRange): FrameRange => ({
+  first: Math.max(one.first, other.first),
+  last: Math.min(one.last, other.last),
+});
+
+export const hullOf = (ranges: readonly FrameRange[]): FrameRange =>
+  ranges.reduce((hull, { first, last }) => ({ first: Math.min(hull.first, first), last: Math.max(hull.last, last) }));
 
 /** A sequence's frames. Frame numbers may skip (0, 5, 10...) and need not be evenly spaced in time. */
 export class Clock implements FrameRange {
@@ -50,6 +49,10 @@ export class Clock implements FrameRange {
 
   countIn({ first, last }: FrameRange): number {
     return this.indexOf(last) - this.indexOf(first) + 1;
+  }
+
+  framesIn({ first, last }: FrameRange): number[] {
+    return this.numbers.slice(this.indexOf(first), this.indexOf(last) + 1);
   }
 
   timeOf(frame: number): number {

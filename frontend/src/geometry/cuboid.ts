@@ -2,6 +2,7 @@
 
 import type { Ground } from "./ground";
 import type { Edge, WorldPoint } from "./points";
+import { sidesOf } from "./polygon";
 
 export interface Extents {
   /** Along the heading. */
@@ -62,14 +63,10 @@ export function cornersOf(cuboid: Cuboid): readonly WorldPoint[] {
   return corners;
 }
 
-export function ring(corners: readonly WorldPoint[]): Edge[] {
-  return corners.map((corner, index) => [corner, corners[index + 1] ?? corners[0] ?? corner]);
-}
-
 export function edgesOf(cuboid: Cuboid): Edge[] {
   const feet = cornersAt(cuboid, 0);
   const uprights = feet.map((corner): Edge => [corner, { ...corner, z: corner.z + cuboid.height }]);
-  return [...ring(feet), ...ring(cornersAt(cuboid, cuboid.height)), ...uprights];
+  return [...sidesOf(feet), ...sidesOf(cornersAt(cuboid, cuboid.height)), ...uprights];
 }
 
 /** Yaw turns the short way. What is interpolated of z is the height above the ground, so feet follow stairs. */

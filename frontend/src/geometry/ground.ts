@@ -1,13 +1,11 @@
 /** What people stand on: a level plane and, for slopes and stairs, a relief. Mirrors calibration/ground.py. */
 
-import { groundDistance, type Edge, type GroundRect, type WorldPoint } from "./points";
+import { groundDistance, type Edge, type GroundRect, type Spot, type WorldPoint } from "./points";
 import { along, type Ray } from "./triangulation";
 
 const NO_MESH = -(2 ** 31);
 /** A line that is laid on the ground may leave it by this much, so that a slope is one piece. */
 const DRAPE_M = 0.025;
-
-export type Spot = Pick<WorldPoint, "x" | "y">;
 
 /** Level square cells, row by row along y. */
 export interface Relief {

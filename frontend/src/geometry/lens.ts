@@ -1,9 +1,12 @@
 /** Lens models: where a ray lands on the plane z = 1, and the way back. Mirrors calibration/lens.py. */
 
+import { interp } from "./numbers";
+
 export type PlanePoint = readonly [x: number, y: number];
 
 /** A model's formula, with no regard for its domain. */
 type Warp = (x: number, y: number) => PlanePoint;
+type Radii = [distorted: number, ideal: number];
 
 const SCAN_STEPS = 4096;
 const SCAN_DIRECTIONS = 16;
@@ -35,18 +38,13 @@ function fisheye([k1 = 0, k2 = 0, k3 = 0, k4 = 0]: readonly number[]): Warp {
 const MODELS = { opencv, fisheye };
 export type LensModel = keyof typeof MODELS;
 
-interface Radii {
-  ideal: number;
-  distorted: number;
-}
-
-/** Ideal radii and their mean distorted radii, for as long as these grow in every direction. */
+/** Mean distorted radii and their ideal radii, for as long as these grow in every direction. */
 function scanProfile(warp: Warp): Radii[] {
   const directions = Array.from({ length: SCAN_DIRECTIONS }, (_, index) => {
     const angle = (index * 2 * Math.PI) / SCAN_DIRECTIONS;
     return { cos: Math.cos(angle), sin: Math.sin(angle), outward: 0 };
   });
-  const profile = [{ ideal: 0, distorted: 0 }];
+  const profile: Radii[] = [[0, 0]];
   for (let step = 1; step < SCAN_STEPS; step++) {
     const ideal = Math.tan(step * (Math.PI / 2 / SCAN_STEPS));
     let sum = 0;
@@ -57,7 +55,7 @@ function scanProfile(warp: Warp): Radii[] {
       direction.outward = outward;
       sum += outward;
     }
-    profile.push({ ideal, distorted: sum / SCAN_DIRECTIONS });
+    profile.push([sum / SCAN_DIRECTIONS, ideal]);
   }
   return profile;
 }
@@ -71,7 +69,7 @@ export class Lens {
   constructor(model: LensModel, coefficients: readonly number[]) {
     this.warp = MODELS[model](coefficients);
     this.profile = scanProfile(this.warp);
-    this.foldRadius = this.profile.at(-1)?.ideal ?? 0;
+    this.foldRadius = this.profile.at(-1)?.[1] ?? 0;
   }
 
   distort(x: number, y: number): PlanePoint | null {
@@ -81,7 +79,7 @@ export class Lens {
   /** Newton's method, started from the radial profile so that it stays on the near side of the fold. */
   undistort(u: number, v: number): PlanePoint | null {
     const radius = Math.max(Math.hypot(u, v), 1e-12);
-    const scale = this.idealRadius(radius) / radius;
+    const scale = interp(this.profile, radius) / radius;
     const step = 1e-7;
     let [x, y] = [u * scale, v * scale];
     for (let round = 0; round < NEWTON_STEPS; round++) {
@@ -96,13 +94,5 @@ export class Lens {
     }
     const again = this.distort(x, y);
     return again && Math.hypot(again[0] - u, again[1] - v) < 100 * TOLERANCE ? [x, y] : null;
-  }
-
-  private idealRadius(distorted: number): number {
-    const index = this.profile.findIndex((radii) => radii.distorted >= distorted);
-    const [below, above] = [this.profile[index - 1], this.profile[index]];
-    if (!below || !above) return this.foldRadius;
-    const share = (distorted - below.distorted) / (above.distorted - below.distorted);
-    return below.ideal + share * (above.ideal - below.ideal);
   }
 }

@@ -1,6 +1,6 @@
 import type { Camera } from "./camera";
 import { FLAT } from "./ground";
-import { groundDistance, type GroundRect, type ImagePoint, type WorldPoint } from "./points";
+import { groundBounds, groundDistance, type GroundRect, type ImagePoint, type WorldPoint } from "./points";
 import type { Projection } from "./projection";
 
 const PIXELS_PER_METRE = 50;
@@ -13,14 +13,8 @@ export function groundExtent(cameras: readonly Camera[], region: GroundRect | nu
   const points = cameras
     .filter(({ solved }) => solved)
     .flatMap((camera) => (region ? [camera.centre] : [camera.centre, ...surroundings(camera)]));
-  const xs = [...points.map((point) => point.x), ...(region ? [region.x0, region.x1] : [])];
-  const ys = [...points.map((point) => point.y), ...(region ? [region.y0, region.y1] : [])];
-  return {
-    x0: Math.min(...xs) - MARGIN_M,
-    y0: Math.min(...ys) - MARGIN_M,
-    x1: Math.max(...xs) + MARGIN_M,
-    y1: Math.max(...ys) + MARGIN_M,
-  };
+  if (region) points.push({ x: region.x0, y: region.y0, z: 0 }, { x: region.x1, y: region.y1, z: 0 });
+  return groundBounds(points, MARGIN_M);
 }
 
 function surroundings(camera: Camera): WorldPoint[] {
@@ -34,6 +28,7 @@ function surroundings(camera: Camera): WorldPoint[] {
 /** The bird's-eye map, as a picture taken from straight above. */
 export class Overhead implements Projection {
   readonly name = "Map";
+  readonly bordered = false;
   readonly width: number;
   readonly height: number;
 

@@ -7,6 +7,7 @@ export interface WorldPoint {
   readonly z: number;
 }
 
+export type Spot = Pick<WorldPoint, "x" | "y">;
 export type Edge = readonly [WorldPoint, WorldPoint];
 
 /** Pixels of a calibrated picture; the first pixel's centre is (0, 0). */
@@ -38,9 +39,15 @@ export interface GroundRect {
 
 export const rectangle = ([x0 = 0, y0 = 0, x1 = 0, y1 = 0]: readonly number[]): GroundRect => ({ x0, y0, x1, y1 });
 
+export function groundBounds(points: readonly Spot[], margin = 0): GroundRect {
+  const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
+  const [x0, y0, x1, y1] = [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+  return { x0: x0 - margin, y0: y0 - margin, x1: x1 + margin, y1: y1 + margin };
+}
+
 export const clamp = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
 
-export const groundDistance = (a: WorldPoint, b: WorldPoint) => Math.hypot(a.x - b.x, a.y - b.y);
+export const groundDistance = (a: Spot, b: Spot) => Math.hypot(a.x - b.x, a.y - b.y);
 
 export const screenDistance = (a: ScreenPoint, b: ScreenPoint) => Math.hypot(a.left - b.left, a.top - b.top);
 
@@ -55,6 +62,11 @@ export function boundsOf(points: readonly ScreenPoint[]): ScreenRect | null {
   }
   return { left, top, width: right - left, height: bottom - top };
 }
+
+export const middleOf = ({ left, top, width, height }: ScreenRect) => ({
+  left: left + width / 2,
+  top: top + height / 2,
+});
 
 export function overlaps(a: ScreenRect, b: ScreenRect): boolean {
   return a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;

@@ -6,7 +6,7 @@ import { groundDistance, type Edge } from "./points";
 export type Corner = readonly number[];
 export type Polygon = readonly Corner[];
 
-export const sidesOf = (polygon: Polygon): [Corner, Corner][] =>
+export const sidesOf = <Point>(polygon: readonly Point[]): [Point, Point][] =>
   polygon.map((corner, index) => [corner, polygon[(index + 1) % polygon.length] ?? corner]);
 
 export const spotOf = ([x = 0, y = 0]: Corner) => ({ x, y });

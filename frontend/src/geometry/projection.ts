@@ -5,6 +5,8 @@ import type { ImagePoint, Size, WorldPoint } from "./points";
 export interface Projection extends Size {
   readonly name: string;
   readonly ground: Ground;
+  /** A camera shows nothing past its picture's border; the map goes on. */
+  readonly bordered: boolean;
   /** The pixel may lie off the picture. */
   project(point: WorldPoint): ImagePoint | null;
   /** A straight world edge as it appears, sampled; a null breaks the line. */

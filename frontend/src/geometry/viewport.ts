@@ -2,6 +2,7 @@ import { cornersOf, edgesOf, type Cuboid } from "./cuboid";
 import {
   boundsOf,
   clamp,
+  middleOf,
   overlaps,
   screenDistance,
   type Edge,
@@ -60,8 +61,6 @@ export class Viewport {
     readonly projection: Projection,
     readonly size: Size,
     readonly framing: Framing = wholePicture(projection),
-    /** A camera shows nothing past its picture's border; the map goes on. */
-    readonly bordered = true,
   ) {
     this.scale = framing.zoom * Math.min(size.width / projection.width, size.height / projection.height);
     this.visibleRect = this.findVisibleRect();
@@ -119,16 +118,12 @@ export class Viewport {
 
   /** From the eight corners alone, if the lens does not visibly bend the cuboid. In a crowd it bends few. */
   private straight(cuboid: Cuboid): Wireframe | null {
-    const corners: ScreenPoint[] = [];
     const inWorld = cornersOf(cuboid);
-    for (const corner of inWorld) {
-      const point = this.project(corner);
-      if (!point) return null;
-      corners.push(point);
-    }
-    const [a, b, c, d, e, f, g, h] = corners as [ScreenPoint, ...ScreenPoint[]];
+    const corners = inWorld.map((corner) => this.project(corner));
+    if (!corners.every((corner) => corner !== null)) return null;
+    const [a, b, c, d, e, f, g, h] = corners;
     const bounds = boundsOf(corners);
-    if (!bounds || !b || !c || !d || !e || !f || !g || !h) return null;
+    if (!bounds || !a || !b || !c || !d || !e || !f || !g || !h) return null;
     if (Math.max(bounds.width, bounds.height) > STRAIGHT_BELOW_PX) {
       const { length, width, height } = cuboid;
       const middle = inWorld[0] && this.project({ ...inWorld[0], z: cuboid.z + height / 2 });
@@ -158,7 +153,7 @@ export class Viewport {
   }
 
   private findVisibleRect(): ScreenRect {
-    if (!this.bordered) return { ...this.size, left: 0, top: 0 };
+    if (!this.projection.bordered) return { ...this.size, left: 0, top: 0 };
     const picture = this.pictureRect;
     const [left, top] = [Math.max(picture.left, 0), Math.max(picture.top, 0)];
     return {
@@ -171,7 +166,7 @@ export class Viewport {
 
   /** Keeps what is under `anchor` there. */
   zoomed(factor: number, anchor: ScreenPoint): Framing {
-    const zoom = clamp(this.framing.zoom * factor, this.bordered ? 1 : 0.25, MAX_ZOOM);
+    const zoom = clamp(this.framing.zoom * factor, this.projection.bordered ? 1 : 0.25, MAX_ZOOM);
     const { u, v } = this.imageFromScreen(anchor);
     const { centre } = this.framing;
     const shrink = this.framing.zoom / zoom;
@@ -186,18 +181,18 @@ export class Viewport {
 
   /** Close on these cuboids, or the whole picture if it shows none of them. */
   closeOn(cuboids: readonly Cuboid[], { keepZoom = false } = {}): Framing {
-    const whole = new Viewport(this.projection, this.size, undefined, this.bordered);
+    const whole = new Viewport(this.projection, this.size);
     const points = cuboids.flatMap((cuboid) => whole.wireframe(cuboid)?.lines.flat() ?? []);
     const bounds = boundsOf(points.filter((point) => point !== null));
     if (!bounds) return whole.framing;
     const fill = Math.max(bounds.width / this.size.width, bounds.height / this.size.height);
-    const middle = { left: bounds.left + bounds.width / 2, top: bounds.top + bounds.height / 2 };
-    const zoom = keepZoom && this.framing.zoom > 1 ? this.framing.zoom : clamp(0.55 / fill, 1, this.bordered ? 10 : 4);
-    return this.confined(zoom, whole.imageFromScreen(middle));
+    const closest = this.projection.bordered ? 10 : 4;
+    const zoom = keepZoom && this.framing.zoom > 1 ? this.framing.zoom : clamp(0.55 / fill, 1, closest);
+    return this.confined(zoom, whole.imageFromScreen(middleOf(bounds)));
   }
 
   private confined(zoom: number, centre: ImagePoint): Framing {
-    if (!this.bordered) return { zoom, centre };
+    if (!this.projection.bordered) return { zoom, centre };
     const scale = (this.scale * zoom) / this.framing.zoom;
     const within = (value: number, picture: number, pane: number) => {
       const slack = Math.max(picture - pane / scale, 0) / 2;

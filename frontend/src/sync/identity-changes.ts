@@ -1,7 +1,7 @@
 /** Changes to who is who. Mirrors annotator/apps/labels/changes/identities.py. */
 
 import type { ChangeOf, Keyframe, Segment } from "../api/types";
-import { meets, within, type Clock, type FrameRange } from "../geometry/clock";
+import { intersection, meets, within, type Clock, type FrameRange } from "../geometry/clock";
 import {
   blend,
   corrected,
@@ -57,7 +57,7 @@ export function merge(track: Track, other: Track, { prefer, bridge }: ChangeOf<"
   let [kept, added] = [track, other];
   for (const theirs of other.segments) {
     for (const mine of track.segments) {
-      const shared = { first: Math.max(mine.first, theirs.first), last: Math.min(mine.last, theirs.last) };
+      const shared = intersection(mine, theirs);
       if (shared.first > shared.last) continue;
       if (prefer ? prefer === "other" : rank(theirs.state) > rank(mine.state)) kept = without(kept, shared, clock);
       else added = without(added, shared, clock);

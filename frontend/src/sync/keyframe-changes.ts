@@ -1,13 +1,15 @@
 /** Changes to where a person is, and how they look. Mirrors annotator/apps/labels/changes/cuboids.py. */
 
 import type { ChangeOf, Keyframe } from "../api/types";
-import { countLeading, within, type Clock } from "../geometry/clock";
+import type { Clock } from "../geometry/clock";
 import { wrapAngle, type Cuboid, type Extents } from "../geometry/cuboid";
+import { interp } from "../geometry/numbers";
 import { clamp } from "../geometry/points";
 import {
   corrected,
   keyframeAt,
   keyframesAround,
+  keyframesIn,
   nearestSegment,
   pinned,
   raise,
@@ -65,17 +67,11 @@ export function resize(track: Track, size: Partial<Extents>): Track {
 
 /** The yaw at each keyframe of one segment; none if it goes nowhere. Who stands keeps facing the way they came. */
 export function headingsOfWalk(keyframes: readonly Keyframe[], clock: Clock): number[] {
-  const path = keyframes.map(({ frame, cuboid: { x, y } }) => ({ time: clock.timeOf(frame), x, y }));
-  const placeAt = (time: number) => {
-    const count = countLeading(path, (point) => point.time <= time);
-    const [a, b] = [path[count - 1], path[count]];
-    if (!a || !b) return a ?? b ?? { x: 0, y: 0 };
-    const share = (time - a.time) / (b.time - a.time);
-    return { x: a.x + share * (b.x - a.x), y: a.y + share * (b.y - a.y) };
-  };
-  const headings = path.map(({ time }) => {
-    const [behind, ahead] = [placeAt(time - WALK_REACH_S), placeAt(time + WALK_REACH_S)];
-    const [dx, dy] = [ahead.x - behind.x, ahead.y - behind.y];
+  const xs = keyframes.map(({ frame, cuboid }) => [clock.timeOf(frame), cuboid.x]);
+  const ys = keyframes.map(({ frame, cuboid }) => [clock.timeOf(frame), cuboid.y]);
+  const headings = xs.map(([time = 0]) => {
+    const walked = (path: number[][]) => interp(path, time + WALK_REACH_S) - interp(path, time - WALK_REACH_S);
+    const [dx, dy] = [walked(xs), walked(ys)];
     return Math.hypot(dx, dy) > STANDING_BELOW_M ? Math.atan2(dy, dx) : undefined;
   });
   const start = headings.find((heading) => heading !== undefined);
@@ -86,7 +82,7 @@ export function headingsOfWalk(keyframes: readonly Keyframe[], clock: Clock): nu
 
 export function followWalk(track: Track, clock: Clock): Track {
   const keyframes = track.segments.flatMap((segment) => {
-    const own = track.keyframes.filter(({ frame }) => within(segment, frame));
+    const own = keyframesIn(track, segment);
     const headings = headingsOfWalk(own, clock);
     return own.map((key, index) => ({ ...key, cuboid: { ...key.cuboid, yaw: headings[index] ?? key.cuboid.yaw } }));
   });

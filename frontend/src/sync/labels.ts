@@ -70,7 +70,7 @@ export class Labels {
 
   /** Whether undoing that operation would show at once, without the server. */
   canShowUndo(operation: string): boolean {
-    return !this.isBehind && this.snapshots.before(operation) !== undefined;
+    return !this.isBehind && this.snapshots.get(operation) !== undefined;
   }
 
   /** Whether one of these people is about to change in a way that the screen does not show yet. */
@@ -92,7 +92,7 @@ export class Labels {
   }
 
   private patchOf(change: Change, { tracks, notes }: Shown): Patch | undefined {
-    if (change.kind === "undo") return this.snapshots.before(change.target);
+    if (change.kind === "undo") return this.snapshots.get(change.target);
     if (!isMirrored(change)) return undefined;
     const parts = change.kind === "batch" ? change.changes : [change];
     const after = parts.reduce((state, part) => notesAfter(state, part, this.username, this.clock), notes);
@@ -102,11 +102,11 @@ export class Labels {
   private applied(shown: Shown, { id, change }: Operation): Shown {
     const patch = this.patchOf(change, shown);
     const known = (identity: string) => shown.tracks.get(identity) ?? emptyTrack(identity);
-    if (!patch || shown.awaited.length > 0) this.snapshots.drop(id);
+    if (!patch || shown.awaited.length > 0) this.snapshots.delete(id);
     else {
       const tracks = patch.tracks.map((track) => known(track.id));
       const partial = tracks.filter((track) => !this.isWhole(track.id)).map((track) => track.id);
-      this.snapshots.take(id, { tracks, notes: patch.notes && shown.notes }, partial);
+      this.snapshots.set(id, { tracks, notes: patch.notes && shown.notes, partial });
     }
     if (!patch) return { ...shown, awaited: [...shown.awaited, id] };
     // A snapshot may be from before the server gave the number.

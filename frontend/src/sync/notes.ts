@@ -1,6 +1,5 @@
 /** Comments and done frames, and what each change does to them. */
 
-import { computed, type ReadonlySignal } from "@preact/signals";
 import type { Comment, SingleChange, StoredNotes } from "../api/types";
 import type { Clock, FrameRange } from "../geometry/clock";
 
@@ -69,14 +68,5 @@ export function notesAfter(notes: NoteState, change: SingleChange, author: strin
   }
 }
 
-/** The notes on screen. */
-export class Notes {
-  readonly comments = computed(() => this.state.value.comments);
-  readonly done = computed(() => this.state.value.done);
-
-  constructor(private readonly state: ReadonlySignal<NoteState>) {}
-
-  isDone({ first, last }: FrameRange): boolean {
-    return this.done.value.some((range) => range.first <= first && last <= range.last);
-  }
-}
+export const isDone = ({ done }: NoteState, { first, last }: FrameRange) =>
+  done.some((range) => range.first <= first && last <= range.last);

@@ -1,7 +1,8 @@
 /** The part of the server's labels held here: every track's outline, and the keyframes of some frames. */
 
 import type { Edit, Keyframe, LabelServer, Log, TrackWindow } from "../api/types";
-import { countLeading, type Clock, type FrameRange } from "../geometry/clock";
+import { hullOf, type Clock, type FrameRange } from "../geometry/clock";
+import { countLeading } from "../geometry/numbers";
 import { emptyTrack, withTracks } from "./changes";
 import { segmentAt, type Track, type Tracks } from "./track";
 
@@ -90,15 +91,10 @@ export class ReplicaReader {
     }
     if (identities.length === 0) return { ...replica, revision: newest.revision };
     // A cut also adds a keyframe one frame outside the frames that it changes.
-    const range = touched
+    const widened = touched
       .filter(({ identity }) => replica.whole.has(identity))
-      .reduce(
-        (hull, { first, last }) => ({
-          first: Math.min(hull.first, this.clock.step(first, -1)),
-          last: Math.max(hull.last, this.clock.step(last, 1)),
-        }),
-        replica.loaded,
-      );
+      .map(({ first, last }) => ({ first: this.clock.step(first, -1), last: this.clock.step(last, 1) }));
+    const range = hullOf([replica.loaded, ...widened]);
     const window = await this.server.tracks(range, identities);
     const keyframes = keyframesByIdentity(window);
     const reread = window.tracks.map((track) => {

@@ -11,25 +11,15 @@ export interface Patch {
   readonly notes?: NoteState;
 }
 
+interface Snapshot extends Patch {
+  /** The tracks of which only the loaded frames are known. */
+  readonly partial: readonly string[];
+}
+
 /** By operation, what it changed as that was before. An undo shows at once for as long as that still holds. */
-export class Snapshots {
-  private readonly taken = new LRUCache<string, { patch: Patch; partial: readonly string[] }>({ max: 200 });
-
-  before(operation: string): Patch | undefined {
-    return this.taken.get(operation)?.patch;
-  }
-
-  /** `partial` are the tracks of which only the loaded frames are known. */
-  take(operation: string, patch: Patch, partial: readonly string[]): void {
-    this.taken.set(operation, { patch, partial });
-  }
-
-  drop(operation: string): void {
-    this.taken.delete(operation);
-  }
-
-  clear(): void {
-    this.taken.clear();
+export class Snapshots extends LRUCache<string, Snapshot> {
+  constructor() {
+    super({ max: 200 });
   }
 
   /** Drops those that would hide a colleague's edit, or lack keyframes that the new replica has. */
@@ -38,10 +28,10 @@ export class Snapshots {
     if (replica === old) return;
     const touched = new Set(foreign.flatMap((edit) => edit.touched.map(({ identity }) => identity)));
     const noted = foreign.some(changesNotes);
-    for (const [operation, { patch, partial }] of [...this.taken]) {
-      const overtaken = patch.tracks.some(({ id }) => touched.has(id)) || (noted && patch.notes !== undefined);
+    for (const [operation, { tracks, notes, partial }] of [...this]) {
+      const overtaken = tracks.some(({ id }) => touched.has(id)) || (noted && notes !== undefined);
       const lacking = partial.some((id) => replica.loaded !== old?.loaded || replica.whole.has(id));
-      if (overtaken || lacking) this.drop(operation);
+      if (overtaken || lacking) this.delete(operation);
     }
   }
 }

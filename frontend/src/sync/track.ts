@@ -1,8 +1,9 @@
 /** A track, and the pure steps that changes are made of. */
 
 import type { Keyframe, Segment, State } from "../api/types";
-import { countLeading, meets, within, type Clock, type FrameRange } from "../geometry/clock";
+import { intersection, meets, within, type Clock, type FrameRange } from "../geometry/clock";
 import { interpolate, type Cuboid } from "../geometry/cuboid";
+import { countLeading, minBy } from "../geometry/numbers";
 
 export interface Track {
   readonly id: string;
@@ -44,9 +45,7 @@ export const countGaps = ({ segments }: Track, clock: Clock) =>
 
 /** The frames in which both tracks have a cuboid. */
 export const sharedRanges = (track: Track, other: Track): FrameRange[] =>
-  track.segments
-    .flatMap((a) => other.segments.map((b) => ({ first: Math.max(a.first, b.first), last: Math.min(a.last, b.last) })))
-    .filter(({ first, last }) => first <= last);
+  track.segments.flatMap((a) => other.segments.filter((b) => meets(a, b)).map((b) => intersection(a, b)));
 
 export const countSharedFrames = (track: Track, other: Track, clock: Clock) =>
   sharedRanges(track, other).reduce((sum, range) => sum + clock.countIn(range), 0);
@@ -56,6 +55,9 @@ export function keyframesAround(track: Track, frame: number): [Keyframe | undefi
   const count = countLeading(track.keyframes, (keyframe) => keyframe.frame <= frame);
   return [track.keyframes[count - 1], track.keyframes[count]];
 }
+
+export const keyframesIn = (track: Track, range: FrameRange) =>
+  track.keyframes.filter(({ frame }) => within(range, frame));
 
 export function keyframeAt(track: Track, frame: number): Keyframe | undefined {
   const [before] = keyframesAround(track, frame);
@@ -89,10 +91,8 @@ export const cuboidAt = (track: Track, frame: number, clock: Clock): Cuboid | nu
   sampleAt(track, frame, clock)?.cuboid ?? null;
 
 /** The earlier on a tie. */
-export function nearestSegment(track: Track, frame: number): Segment | undefined {
-  const distance = (segment: Segment) => Math.max(segment.first - frame, frame - segment.last, 0);
-  return track.segments.toSorted((a, b) => distance(a) - distance(b))[0];
-}
+export const nearestSegment = (track: Track, frame: number) =>
+  minBy(track.segments, ({ first, last }) => Math.max(first - frame, frame - last, 0));
 
 export function withKeyframe(track: Track, keyframe: Keyframe): Track {
   const index = countLeading(track.keyframes, ({ frame }) => frame < keyframe.frame);

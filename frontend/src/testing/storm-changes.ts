@@ -21,7 +21,7 @@ export function randomChange(editor: Editor, random: () => number, newId: () => 
   const [identity, { first, last }] = [track.id, spanOf(track)];
   const key = { kind: "set_keyframe", identity, frame, cuboid, extend: random() < 0.8 } as const;
   const nudge = { kind: "set_keyframe", identity, frame: first, cuboid: { x: random() }, existing: true } as const;
-  const comments = editor.notes.comments.value;
+  const comments = editor.notes.comments;
   const comment = { kind: "comment", identity, frame, comment: newId(), text: "Look here" } as const;
   const earlier = comments.find(({ id }) => near && "comment" in near && near.comment === id) ?? comments.at(-1);
   const resolve = earlier && ({ kind: "resolve_comment", comment: earlier.id, resolved: random() < 0.6 } as const);

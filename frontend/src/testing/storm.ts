@@ -164,8 +164,8 @@ export async function storm({ sequence, clients, seed, rounds, newId }: StormSet
     surprises,
     copies: tabs.map(({ editor }) => ({
       tracks: editor.inOrder.value,
-      comments: editor.notes.comments.value,
-      done: editor.notes.done.value.map(({ first, last }) => [first, last]),
+      comments: editor.notes.comments,
+      done: editor.notes.done.map(({ first, last }) => [first, last]),
       unsent: editor.outbox.unsent.value.length,
     })),
   };

@@ -2,7 +2,14 @@
 
 import { Camera } from "../../geometry/camera";
 import { FLAT } from "../../geometry/ground";
-import { clamp, screenDistance, type Edge, type GroundRect, type ScreenPoint } from "../../geometry/points";
+import {
+  clamp,
+  groundBounds,
+  screenDistance,
+  type Edge,
+  type GroundRect,
+  type ScreenPoint,
+} from "../../geometry/points";
 import { samplesOf } from "../../geometry/polygon";
 import type { Viewport } from "../../geometry/viewport";
 import type { Picture } from "../../sync/pictures";
@@ -10,7 +17,7 @@ import type { Site } from "../stores/site";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
 import { fill, pathOf, rectOf, stroke, type Pen } from "./canvas";
-import { INK, LABEL_FONT } from "./colours";
+import { INK } from "./colours";
 
 /** On a smaller map, names would hide the people. */
 const ROOM_FOR_NAMES_PX = 160;
@@ -20,13 +27,8 @@ export function pictureOf({ editor }: Workspace, { camera }: View) {
   return camera === null ? undefined : editor.playhead.shown.value?.pictures[camera];
 }
 
-export function describeBackdrop(site: Site, viewport: Viewport, picture: Picture | undefined) {
-  return { site, viewport, picture, ground: viewport.bordered ? null : site.groundPicture.value };
-}
-
-export function paintBackdrop(pen: Pen, scene: ReturnType<typeof describeBackdrop>): void {
-  const { site, viewport, picture } = scene;
-  const isCamera = viewport.bordered;
+export function paintBackdrop(pen: Pen, site: Site, viewport: Viewport, picture?: Picture): void {
+  const isCamera = viewport.projection.bordered;
   const onGround = (known: WeakMap<Viewport, Path2D>, edges: () => readonly Edge[]) => {
     const path = known.get(viewport) ?? pathOf(edges().map((edge) => viewport.line(edge, samplesOf(edge))));
     known.set(viewport, path);
@@ -37,7 +39,7 @@ export function paintBackdrop(pen: Pen, scene: ReturnType<typeof describeBackdro
   } else {
     pen.fillStyle = INK.ground;
     pen.fillRect(...rectOf(viewport.visibleRect));
-    if (scene.ground) paintGround(pen, viewport, scene.ground, site.groundPictureBounds);
+    if (!isCamera) paintGround(pen, viewport, site);
     const step = gridStep(site.extent);
     const lines = () =>
       isCamera ? gridLines(site.extent, step, site.ground) : gridLines(groundInSight(viewport), step);
@@ -58,20 +60,19 @@ function paintIgnored(pen: Pen, viewport: Viewport, { ignored }: Camera): void {
     const path = pathOf([area.map(([u = 0, v = 0]) => viewport.screenFromImage({ u, v }))]);
     path.closePath();
     fill(pen, path, INK.shadow, 0.45);
-    pen.setLineDash([4, 4]);
-    stroke(pen, path, INK.muted, 1, 0.8);
-    pen.setLineDash([]);
+    stroke(pen, path, INK.muted, 1, 0.8, [4, 4]);
   }
 }
 
 /** Dimmed, so that the people stand out. The map may be turned, so the picture is placed by three of its corners. */
-function paintGround(pen: Pen, map: Viewport, picture: ImageBitmap, { x0, y0, x1, y1 }: GroundRect): void {
+function paintGround(pen: Pen, map: Viewport, site: Site): void {
+  const [picture, { x0, y0, x1, y1 }] = [site.groundPicture.value, site.groundPictureBounds];
   const [origin, right, down] = [
     map.project({ x: x0, y: y1, z: 0 }),
     map.project({ x: x1, y: y1, z: 0 }),
     map.project({ x: x0, y: y0, z: 0 }),
   ];
-  if (!origin || !right || !down) return;
+  if (!picture || !origin || !right || !down) return;
   pen.save();
   pen.transform(
     right.left - origin.left,
@@ -97,8 +98,7 @@ function groundInSight(map: Viewport): GroundRect {
     { left: 0, top: 0 },
     { left: map.size.width, top: map.size.height },
   ].flatMap((corner) => map.castToGround(corner) ?? []);
-  const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
-  return { x0: Math.min(...xs), y0: Math.min(...ys), x1: Math.max(...xs), y1: Math.max(...ys) };
+  return groundBounds(corners);
 }
 
 export function gridLines(extent: GroundRect, step: number, ground = FLAT): Edge[] {
@@ -128,8 +128,6 @@ function paintCamera(pen: Pen, viewport: Viewport, camera: Camera, named: Screen
   fill(pen, wedge, INK.muted, 0.25);
   fill(pen, dot, INK.muted);
   if (Math.min(viewport.size.width, viewport.size.height) < ROOM_FOR_NAMES_PX) return;
-  pen.font = LABEL_FONT;
-  pen.textAlign = "center";
   const half = pen.measureText(camera.name).width / 2 + 3;
   const inPane = at.left >= 0 && at.left <= viewport.size.width;
   const name = {
@@ -145,8 +143,6 @@ function paintCamera(pen: Pen, viewport: Viewport, camera: Camera, named: Screen
 function paintAxes(pen: Pen, viewport: Viewport, { x0, y0 }: GroundRect): void {
   const origin = viewport.project({ x: x0, y: y0, z: 0 });
   const corner = { left: 12, top: viewport.size.height - 56 };
-  pen.font = LABEL_FONT;
-  pen.textAlign = "center";
   pen.textBaseline = "middle";
   pen.fillStyle = INK.muted;
   for (const [name, x, y] of [

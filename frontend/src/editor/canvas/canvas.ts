@@ -1,6 +1,7 @@
-import { computed } from "@preact/signals";
+import { effect } from "@preact/signals";
 import type { ScreenRect } from "../../geometry/points";
 import type { Line, Viewport } from "../../geometry/viewport";
+import { LABEL_FONT } from "./colours";
 
 export type Pen = CanvasRenderingContext2D;
 
@@ -29,11 +30,13 @@ export function trace(pen: Pen, lines: readonly Line[]): void {
 
 export const rectOf = ({ left, top, width, height }: ScreenRect) => [left, top, width, height] as const;
 
-export function stroke(pen: Pen, path: Path2D, colour: string, width: number, alpha = 1): void {
+export function stroke(pen: Pen, path: Path2D, colour: string, width: number, alpha = 1, dash: number[] = []): void {
+  pen.setLineDash(dash);
   pen.strokeStyle = colour;
   pen.lineWidth = width;
   pen.globalAlpha = alpha;
   pen.stroke(path);
+  pen.setLineDash([]);
   pen.globalAlpha = 1;
 }
 
@@ -45,27 +48,24 @@ export function fill(pen: Pen, path: Path2D, colour: string, alpha = 1): void {
 }
 
 /**
- * Repaints a canvas whenever a signal that `describe` reads changes, and returns the way to stop.
+ * Repaints a canvas whenever a signal that was read to paint it changes, and returns the way to stop.
  * Every canvas that is out of date is painted in the same animation frame, so the screen never mixes two states.
  */
-export function keepPainted<Scene extends { viewport: Viewport; empty?: boolean }>(
+export function keepPainted(
   canvas: HTMLCanvasElement,
-  describe: () => Scene,
-  paint: (pen: Pen, scene: Scene) => void,
+  /** Null while there is nothing to paint. */
+  viewportNow: () => Viewport | null,
+  paint: (pen: Pen, viewport: Viewport) => void,
   /** Makes the canvas opaque, which spares the browser all that lies under it. */
   background?: string,
 ): () => void {
-  const scene = computed(describe);
-  let request = 0;
   let blank = false;
-  const repaint = () => {
-    request = 0;
-    const pen = canvas.getContext("2d", { alpha: !background });
-    if (!pen) return;
-    const { viewport, empty = false } = scene.value;
+  const paintNow = () => {
+    const [pen, viewport] = [canvas.getContext("2d", { alpha: !background }), viewportNow()];
     // Even clearing a canvas has the browser copy and blend all of it again.
-    if (empty && blank) return;
-    blank = empty;
+    if (!pen || (!viewport && blank)) return;
+    blank = !viewport;
+    if (!viewport) return pen.clearRect(0, 0, canvas.width, canvas.height);
     const width = Math.round(viewport.size.width * devicePixelRatio);
     const height = Math.round(viewport.size.height * devicePixelRatio);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -76,16 +76,29 @@ export function keepPainted<Scene extends { viewport: Viewport; empty?: boolean 
     pen.save();
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.lineJoin = "round";
+    pen.font = LABEL_FONT;
+    pen.textAlign = "center";
     pen.beginPath();
     // Whole pixels, since a soft edge makes every later stroke go through a mask.
     pen.rect(...(rectOf(viewport.visibleRect).map(Math.round) as [number, number, number, number]));
     pen.clip();
-    paint(pen, scene.value);
+    paint(pen, viewport);
     pen.restore();
   };
-  const unsubscribe = scene.subscribe(() => (request ||= requestAnimationFrame(repaint)));
+  let stopWatching: (() => void) | undefined;
+  const repaint = () => {
+    stopWatching?.();
+    let painted = false;
+    // The effect's first run paints. Its second reads no signal, so there is no third.
+    stopWatching = effect(() => {
+      if (painted) request = requestAnimationFrame(repaint);
+      else paintNow();
+      painted = true;
+    });
+  };
+  let request = requestAnimationFrame(repaint);
   return () => {
-    unsubscribe();
+    stopWatching?.();
     cancelAnimationFrame(request);
   };
 }

@@ -1,38 +1,41 @@
 /** Everyone who is not selected, and any overlaid run, painted on the backdrop. They are not repainted during a drag. */
 
+import { groundDistance } from "../../geometry/points";
+import type { Viewport } from "../../geometry/viewport";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
-import type { Pen } from "./canvas";
-import { paintPeople } from "./figures";
-import { paintRun, runPeopleOf } from "./run-figures";
-import { paintTrails, TRAIL_S, trailsOf } from "./trails";
+import { tracksOf } from "../tools/edits";
+import { pathOf, stroke, type Pen } from "./canvas";
+import { INK } from "./colours";
+import { paintPeople, paintTagged } from "./figures";
+import { paintTrails, TRAIL_S } from "./trails";
 
-export function describeCrowd(workspace: Workspace, view: View) {
-  const { editor } = workspace;
+/** So that a label in the same place shows through. */
+const DOTS = [2, 2];
+const MATCHED_M = 1;
+
+export function paintCrowd(pen: Pen, viewport: Viewport, workspace: Workspace, { camera }: View): void {
+  const { editor, usualClass } = workspace;
   const people = workspace.otherPeople.value;
-  return {
-    viewport: view.viewport.value,
-    people,
-    camera: view.camera,
-    trails: view.isCamera
-      ? []
-      : trailsOf(
-          editor,
-          people.map(({ track }) => track),
-          -TRAIL_S,
-        ),
-    usualClass: workspace.usualClass,
-    run: runPeopleOf(workspace),
-    alpha: editor.anySelected.value ? 0.9 : 1,
-  };
-}
-
-export function paintCrowd(
-  pen: Pen,
-  { viewport, people, camera, trails, run, alpha, usualClass }: ReturnType<typeof describeCrowd>,
-): void {
-  paintTrails(pen, viewport, trails);
+  const alpha = editor.anySelected.value ? 0.9 : 1;
+  if (camera === null) paintTrails(pen, viewport, editor, tracksOf(people), -TRAIL_S);
   // A word over everyone in a crowd would hide them.
   paintPeople(pen, viewport, people, { lit: false, alpha, camera, showsClass: (label) => label !== usualClass });
-  paintRun(pen, viewport, run);
+  if (editor.run) paintRun(pen, viewport, workspace);
+}
+
+/**
+ * In white, which no stored label is. Only those singled out are solid, and tagged. Those within the metrics' reach of a
+ * selected person are singled out too, which shows the run's number for them.
+ */
+function paintRun(pen: Pen, viewport: Viewport, { editor, selectedHere, othersHidden }: Workspace): void {
+  const people = editor.run?.peopleAt(editor.frame) ?? [];
+  const tagged = people.filter(
+    ({ singledOut, cuboid }) =>
+      singledOut || selectedHere.value.some((selected) => groundDistance(selected.cuboid, cuboid) < MATCHED_M),
+  );
+  const shown = othersHidden.value && editor.anySelected.value ? tagged : people;
+  const lines = shown.flatMap(({ cuboid }) => viewport.wireframe(cuboid)?.lines ?? []);
+  stroke(pen, pathOf(lines), INK.handle, 1.25, 1, DOTS);
+  for (const { track, cuboid } of tagged) paintTagged(pen, viewport, cuboid, INK.handle, `T${track}`);
 }

@@ -1,12 +1,13 @@
 /** Painting people. A crowd is hundreds of figures a frame, so this is the editor's hot path. */
 
-import { cornersAt, ring, worldFromCuboid, type Cuboid } from "../../geometry/cuboid";
+import { cornersAt, worldFromCuboid, type Cuboid } from "../../geometry/cuboid";
 import { clamp, overlaps, type ScreenRect, type WorldPoint } from "../../geometry/points";
+import { sidesOf } from "../../geometry/polygon";
 import type { Line, Viewport, Wireframe } from "../../geometry/viewport";
 import { nameOf, type Track } from "../../sync/track";
 import type { Person } from "../stores/person";
 import { pathOf, rectOf, stroke, trace, type Pen } from "./canvas";
-import { colourOf, INK, LABEL_FONT } from "./colours";
+import { colourOf, INK } from "./colours";
 
 const LABEL_HEIGHT = 13;
 const DIGIT_WIDTH = 7.5;
@@ -65,8 +66,6 @@ export function paintTagged(pen: Pen, viewport: Viewport, cuboid: Cuboid, colour
   const path = pathOf(lines);
   stroke(pen, path, INK.shadow, 3.5, 0.6);
   stroke(pen, path, colour, 1.5);
-  pen.font = LABEL_FONT;
-  pen.textAlign = "center";
   pen.textBaseline = "middle";
   const left = bounds.left + bounds.width / 2;
   const top = Math.min(bounds.top + bounds.height + 10, viewport.visibleRect.top + viewport.visibleRect.height - 7);
@@ -102,7 +101,7 @@ function paintFigure(pen: Pen, viewport: Viewport, { person, wireframe }: Figure
   pen.fillStyle = colour;
   if (look.lit) {
     const top = cuboid.z + cuboid.height;
-    for (const [a, b] of ring(cornersAt(cuboid, 0))) shade([a, b, { ...b, z: top }, { ...a, z: top }], 0.05);
+    for (const [a, b] of sidesOf(cornersAt(cuboid, 0))) shade([a, b, { ...b, z: top }, { ...a, z: top }], 0.05);
   }
   if (solidKey) shade(cornersAt(cuboid, 0), 0.5);
   shade(noseOf(cuboid), 0.95);
@@ -113,7 +112,7 @@ function paintFigure(pen: Pen, viewport: Viewport, { person, wireframe }: Figure
   const width = bold ? weight * (1.25 + (look.lit ? 0.5 : 0) + (solidKey ? 0.35 : 0)) : 1;
   const fading = look.lit || look.camera === null ? 1 : clamp(wireframe.bounds.height / TINY_PX, 0.45, 1);
   // From above the top hides the bottom, and the dashes of one would fill the gaps of the other.
-  trace(pen, look.camera === null ? ring(cornersAt(cuboid, 0)).map((edge) => onScreen([...edge])) : wireframe.lines);
+  trace(pen, look.camera === null ? sidesOf(cornersAt(cuboid, 0)).map(onScreen) : wireframe.lines);
   if (state === "proposed") pen.setLineDash(DASH);
   if (bold) {
     // A dark rim keeps the line readable on a bright picture.
@@ -135,8 +134,6 @@ function paintNumbers(pen: Pen, viewport: Viewport, figures: readonly Figure[], 
   const visible = viewport.visibleRect;
   const taken: ScreenRect[] = [];
   let room = visible.height < ROOM_FOR_NUMBERS_PX ? 0 : LABEL_SHARE * visible.width * visible.height;
-  pen.font = LABEL_FONT;
-  pen.textAlign = "center";
   pen.textBaseline = "middle";
   for (const { person, wireframe } of figures) {
     const { bounds } = wireframe;

@@ -1,83 +1,79 @@
 /** The top layer: the selection with its handles, and what the pointer is about to act on. */
 
-import type { Cuboid } from "../../geometry/cuboid";
+import { computed, type ReadonlySignal } from "@preact/signals";
 import { around } from "../../geometry/points";
 import { along, type Ray } from "../../geometry/triangulation";
 import type { Viewport } from "../../geometry/viewport";
-import type { Track } from "../../sync/track";
 import type { Person } from "../stores/person";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
 import { handlesOf } from "../tools/handles";
 import { firstRayFor, placement } from "../tools/placing";
 import type { Intent } from "../tools/pointer";
-import { fill, pathOf, rectOf, stroke, type Pen } from "./canvas";
+import { fill, keepPainted, pathOf, rectOf, stroke, type Pen } from "./canvas";
 import { colourOf, INK } from "./colours";
 import { paintPeople, paintTagged } from "./figures";
-import { paintTrails, TRAIL_S, trailsOf } from "./trails";
+import { paintTrails, TRAIL_S } from "./trails";
 
 const TRAIL_ON_MAP_S = 10;
 const LONGEST_RAY_M = 100;
 const RAY_SAMPLES = 200;
 
-export interface Hover {
-  /** Who is under the pointer in any view: they light up in all. */
-  readonly identity: string | undefined;
-  /** What a click in this view would put down. */
-  readonly ghost: { cuboid: Cuboid; track: Track | undefined } | null;
+/** Returns the way to stop. */
+export function keepOverlayPainted(
+  canvas: HTMLCanvasElement,
+  workspace: Workspace,
+  view: View,
+  intent: ReadonlySignal<Intent | null>,
+): () => void {
+  const { editor } = workspace;
+  // Narrowed first, so that a move of the pointer repaints only the views in which something changes.
+  const pointedAt = computed(() => (intent.value?.kind === "person" ? intent.value.person.track.id : undefined));
+  const ghost = computed(() => ghostOf(workspace, view, intent.value));
+  const marquee = computed(() => (workspace.marquee.value?.view === view ? workspace.marquee.value.rect : null));
+  const isNeeded = () =>
+    editor.anySelected.value ||
+    editor.draftedPeople.value.length > 0 ||
+    Boolean(pointedAt.value ?? ghost.value ?? marquee.value ?? firstRayFor(workspace, view));
+  const paint = (pen: Pen, viewport: Viewport) => {
+    paintSelection(pen, viewport, workspace, view, pointedAt.value);
+    for (const { cuboid } of editor.draftedPeople.value) paintTagged(pen, viewport, cuboid, INK.bad, "yours");
+    const firstRay = firstRayFor(workspace, view);
+    if (firstRay) paintRay(pen, viewport, firstRay);
+    if (marquee.value) {
+      const box = new Path2D();
+      box.rect(...rectOf(marquee.value));
+      fill(pen, box, INK.accent, 0.15);
+      stroke(pen, box, INK.accent, 1);
+    }
+    const grabbable = workspace.editable && !workspace.tracing.value && editor.focus.value?.person;
+    if (grabbable && !grabbable.track.locked && viewport.wireframe(grabbable.cuboid))
+      paintHandles(pen, viewport, grabbable);
+    const outline = ghost.value && viewport.wireframe(ghost.value.cuboid);
+    if (outline) stroke(pen, pathOf(outline.lines), ghost.value.colour, 1, 0.6);
+  };
+  return keepPainted(canvas, () => (isNeeded() ? view.viewport.value : null), paint);
 }
 
-export function ghostOf(workspace: Workspace, view: View, intent: Intent | null): Hover["ghost"] {
+/** What a click in this view would put down. */
+function ghostOf(workspace: Workspace, view: View, intent: Intent | null) {
   const pointer = workspace.pointer.value;
   if (intent?.kind !== "place" || pointer?.view !== view) return null;
   const cuboid = placement(workspace, view, pointer.point, intent.track);
-  return typeof cuboid === "string" ? null : { cuboid, track: intent.track };
+  return typeof cuboid === "string" ? null : { cuboid, colour: colourOf(intent.track ?? { number: null }) };
 }
 
-export function describeOverlay(workspace: Workspace, view: View, { identity, ghost }: Hover) {
+/** Whoever is under the pointer in any view lights up in all. */
+function paintSelection(pen: Pen, viewport: Viewport, workspace: Workspace, { camera }: View, pointedAt?: string) {
   const { editor } = workspace;
   const selected = workspace.selectedPeople.value;
   const tracks = editor.selected.value.map(
     (track) => selected.find((person) => person.track.id === track.id)?.track ?? track,
   );
-  const reach = view.isCamera ? TRAIL_S : TRAIL_ON_MAP_S;
-  const scene = {
-    viewport: view.viewport.value,
-    camera: view.camera,
-    hasClasses: workspace.hasClasses.value,
-    ghost,
-    firstRay: firstRayFor(workspace, view),
-    marquee: workspace.marquee.value?.view === view ? workspace.marquee.value.rect : null,
-    drafted: editor.draftedPeople.value,
-    people: [...selected, ...workspace.otherPeople.value.filter(({ track }) => track.id === identity)],
-    trails: [...trailsOf(editor, tracks, -reach), ...trailsOf(editor, tracks, reach)],
-    grabbable: workspace.editable && !workspace.tracing.value ? editor.focus.value?.person : undefined,
-  };
-  const { people, trails, drafted, firstRay, marquee } = scene;
-  return { ...scene, empty: people.length + trails.length + drafted.length === 0 && !ghost && !firstRay && !marquee };
-}
-
-export function paintOverlay(pen: Pen, scene: ReturnType<typeof describeOverlay>): void {
-  const { viewport, ghost, grabbable } = scene;
-  paintTrails(pen, viewport, scene.trails);
-  paintPeople(pen, viewport, scene.people, {
-    lit: true,
-    alpha: 1,
-    camera: scene.camera,
-    showsClass: () => scene.hasClasses,
-  });
-  for (const { cuboid } of scene.drafted) paintTagged(pen, viewport, cuboid, INK.bad, "yours");
-  if (scene.firstRay) paintRay(pen, viewport, scene.firstRay);
-  if (scene.marquee) {
-    const box = new Path2D();
-    box.rect(...rectOf(scene.marquee));
-    fill(pen, box, INK.accent, 0.15);
-    stroke(pen, box, INK.accent, 1);
-  }
-  if (grabbable && !grabbable.track.locked && viewport.wireframe(grabbable.cuboid))
-    paintHandles(pen, viewport, grabbable);
-  const outline = ghost && viewport.wireframe(ghost.cuboid);
-  if (outline) stroke(pen, pathOf(outline.lines), colourOf(ghost.track ?? { number: null }), 1, 0.6);
+  const reach = camera === null ? TRAIL_ON_MAP_S : TRAIL_S;
+  for (const seconds of [-reach, reach]) paintTrails(pen, viewport, editor, tracks, seconds);
+  const people = [...selected, ...workspace.otherPeople.value.filter(({ track }) => track.id === pointedAt)];
+  paintPeople(pen, viewport, people, { lit: true, alpha: 1, camera, showsClass: () => workspace.hasClasses.value });
 }
 
 /** The line on which a head that was clicked in another view must lie. It ends at the ground. */
@@ -86,9 +82,7 @@ function paintRay(pen: Pen, viewport: Viewport, ray: Ray): void {
   const end = along(ray, toGround > 0 ? Math.min(toGround, LONGEST_RAY_M) : LONGEST_RAY_M);
   const path = pathOf([viewport.line([ray.origin, end], RAY_SAMPLES)]);
   stroke(pen, path, INK.shadow, 3, 0.6);
-  pen.setLineDash([5, 4]);
-  stroke(pen, path, INK.handle, 1);
-  pen.setLineDash([]);
+  stroke(pen, path, INK.handle, 1, 1, [5, 4]);
 }
 
 function paintHandles(pen: Pen, viewport: Viewport, { cuboid, track }: Person): void {

@@ -1,4 +1,5 @@
-import { countLeading, type Clock, type FrameRange } from "../../geometry/clock";
+import { intersection, type Clock, type FrameRange } from "../../geometry/clock";
+import { countLeading } from "../../geometry/numbers";
 import { clamp, type WorldPoint } from "../../geometry/points";
 import type { Viewport } from "../../geometry/viewport";
 import { cuboidAt, type Track } from "../../sync/track";
@@ -9,33 +10,22 @@ import { colourOf } from "./colours";
 export const TRAIL_S = 2;
 const SPACING_M = 0.15;
 
-interface Trail {
-  readonly colour: string;
-  readonly ahead: boolean;
-  readonly paths: WorldPoint[][];
-}
-
 /** From the frame on screen to so many seconds later or, if negative, earlier. */
-export function trailsOf({ clock, frame, labels }: Editor, tracks: readonly Track[], seconds: number): Trail[] {
-  if (!labels.covers(frame)) return [];
+export function paintTrails(pen: Pen, viewport: Viewport, editor: Editor, tracks: readonly Track[], seconds: number) {
+  const { clock, frame, labels } = editor;
+  if (!labels.covers(frame)) return;
   const loaded = labels.loaded.value ?? clock;
   const end = clamp(clock.frameAtTime(clock.timeOf(frame) + seconds), loaded.first, loaded.last);
   const range = { first: Math.min(frame, end), last: Math.max(frame, end) };
-  return tracks.map((track) => ({ colour: colourOf(track), ahead: seconds > 0, paths: pathsOf(track, range, clock) }));
-}
-
-export function paintTrails(pen: Pen, viewport: Viewport, trails: readonly Trail[]): void {
   pen.lineWidth = 1;
-  for (const { colour, ahead, paths } of trails) {
-    if (ahead) pen.setLineDash([3, 3]);
-    trace(
-      pen,
-      paths.map((path) => path.map((point) => viewport.project(point))),
-    );
-    pen.strokeStyle = colour;
+  pen.setLineDash(seconds > 0 ? [3, 3] : []);
+  for (const track of tracks) {
+    const lines = pathsOf(track, range, clock).map((path) => path.map((point) => viewport.project(point)));
+    trace(pen, lines);
+    pen.strokeStyle = colourOf(track);
     pen.stroke();
-    if (ahead) pen.setLineDash([]);
   }
+  pen.setLineDash([]);
 }
 
 /** Without the points within a hand's breadth of the one before, since a track may be keyed 25 times a second. */
@@ -51,14 +41,11 @@ function decimated(points: readonly WorldPoint[]): WorldPoint[] {
 /** Where the track went in those frames: a path for each segment, so that a gap stays a gap. */
 function pathsOf(track: Track, range: FrameRange, clock: Clock): WorldPoint[][] {
   return track.segments.flatMap((segment) => {
-    const [first, last] = [Math.max(segment.first, range.first), Math.min(segment.last, range.last)];
+    const { first, last } = intersection(segment, range);
     if (first >= last) return [];
     const upTo = (frame: number) => countLeading(track.keyframes, (keyframe) => keyframe.frame <= frame);
     const between = track.keyframes.slice(upTo(first), upTo(last)).map((keyframe) => keyframe.cuboid);
-    return [
-      [cuboidAt(track, first, clock), ...decimated(between), cuboidAt(track, last, clock)].filter(
-        (point) => point !== null,
-      ),
-    ];
+    const path = [cuboidAt(track, first, clock), ...decimated(between), cuboidAt(track, last, clock)];
+    return [path.filter((point) => point !== null)];
   });
 }

@@ -1,6 +1,10 @@
 import type { Sequence } from "../../api/types";
 import type { Workspace } from "../stores/workspace";
 
+/** What running a command now would do, or a sentence that says why it cannot run. */
+export type Action = (() => unknown) | string;
+export type Plan = (workspace: Workspace) => Action;
+
 /** One record feeds the keys, the buttons, the help and the palette. */
 export interface Command {
   readonly label: string;
@@ -15,8 +19,19 @@ export interface Command {
   readonly repeats?: boolean | ((workspace: Workspace) => boolean);
   /** For a command that is a switch, whether it is on. */
   isOn?(workspace: Workspace): boolean;
-  /** What running it now would do, or a sentence that says why it cannot run. */
-  plan(workspace: Workspace): (() => unknown) | string;
+  readonly plan: Plan;
+}
+
+type Traits = Omit<Command, "group" | "label" | "keys" | "plan">;
+/** A command that can always run needs no plan. */
+type Effect = { plan: Plan } | { run: (workspace: Workspace) => unknown };
+
+/** Makes commands of one group, which have the `shared` traits unless they give their own. */
+export function commandsOf(group: Command["group"], shared: Traits = {}) {
+  return (label: string, keys: string[], own: Traits & Effect): Command => {
+    const plan: Plan = "run" in own ? (workspace) => () => own.run(workspace) : own.plan;
+    return { group, label, keys, ...shared, ...own, plan };
+  };
 }
 
 export interface KeyPress {

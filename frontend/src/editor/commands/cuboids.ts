@@ -2,65 +2,44 @@
 
 import { messageOf } from "../../api/errors";
 import type { SingleChange } from "../../api/types";
-import { within, type FrameRange } from "../../geometry/clock";
 import { radians } from "../../geometry/cuboid";
 import { together } from "../../sync/changes";
 import { headingsOfWalk } from "../../sync/keyframe-changes";
-import { cuboidAt, keyframeAt, nameOf, namesOf, segmentAt, type Track } from "../../sync/track";
+import { cuboidAt, keyframeAt, keyframesIn, nameOf, namesOf } from "../../sync/track";
 import type { Editor } from "../stores/editor";
 import type { Person } from "../stores/person";
 import type { FieldName, Workspace } from "../stores/workspace";
-import { keyframeChange, nudge, resizeChange, tracksOf } from "../tools/edits";
-import type { Command } from "./command";
+import { keyframeChange, nudge, resizeChange, STILL_LOADING, tracksOf } from "../tools/edits";
+import { commandsOf, type Command } from "./command";
 import { followPerson } from "./follow-person";
-import { announce, edit, forPeople, forTrack, forTracks, inThisFrame } from "./plans";
+import { announce, forPeople, forTrack, forTracks, inThisFrame } from "./plans";
 
-const STILL_LOADING = "This track is still loading. Try again in a moment.";
+const edit = commandsOf("Cuboids", { needs: "edit" });
 
 function changeEach(editor: Editor, people: readonly Person[], verb: string, change: (person: Person) => SingleChange) {
   editor.submit(together(people.map(change)), `${verb} ${namesOf(tracksOf(people))}`);
 }
 
 const nudging = (way: string, right: number, down: number, centimetres: 2 | 20) =>
-  edit(
-    "Cuboids",
-    `Nudge ${way.toLowerCase()} ${centimetres} cm`,
-    [`${centimetres === 20 ? "Shift+" : ""}Arrow${way}`],
-    forPeople((workspace, people) => nudge(workspace, people, right, down, centimetres / 100)),
-    true,
+  edit(`Nudge ${way.toLowerCase()} ${centimetres} cm`, [`${centimetres === 20 ? "Shift+" : ""}Arrow${way}`], {
+    plan: forPeople((workspace, people) => nudge(workspace, people, right, down, centimetres / 100)),
+    repeats: true,
+  });
+
+const turning = (degrees: number) =>
+  forPeople(({ editor }, people) =>
+    changeEach(editor, people, "Turn", (each) => keyframeChange(each, { yaw: each.cuboid.yaw + radians(degrees) })),
   );
 
-const turning = (label: string, key: string, degrees: number) =>
-  edit(
-    "Cuboids",
-    label,
-    [key],
-    forPeople(({ editor }, people) =>
-      changeEach(editor, people, "Turn", (each) => keyframeChange(each, { yaw: each.cuboid.yaw + radians(degrees) })),
-    ),
-    true,
-  );
+const placing = (label: string, key: string, by: "feet" | "head") =>
+  edit(label, [key], {
+    run: ({ placing }) => (placing.value = placing.value?.by === by ? null : { by }),
+    isOn: ({ placing }) => placing.value?.by === by,
+  });
 
-const placing = (label: string, key: string, by: "feet" | "head"): Command => ({
-  ...edit(
-    "Cuboids",
-    label,
-    [key],
-    ({ placing }) =>
-      () =>
-        (placing.value = placing.value?.by === by ? null : { by }),
-  ),
-  isOn: ({ placing }) => placing.value?.by === by,
-});
-
-const typing = (label: string, field: FieldName) =>
-  edit(
-    "Cuboids",
-    label,
-    [],
-    inThisFrame((workspace) =>
-      workspace.editor.focus.value?.person ? () => workspace.typeIn(field) : "Select one person who is in this frame.",
-    ),
+const typing = (field: FieldName) =>
+  inThisFrame((workspace) =>
+    workspace.editor.focus.value?.person ? () => workspace.typeIn(field) : "Select one person who is in this frame.",
   );
 
 function toggleKeyframe({ editor }: Workspace, people: readonly Person[]): void {
@@ -91,6 +70,12 @@ export function toggleOccluded({ editor, cameras }: Workspace, people: readonly 
   announce(editor, together(changes), `${summary} from frame ${editor.frame}`);
 }
 
+function occludeInActiveView(workspace: Workspace, people: readonly Person[]): void {
+  const { camera } = workspace.activeView;
+  if (camera === null) workspace.editor.say("Point at the camera's view in which they are hidden.");
+  else toggleOccluded(workspace, people, camera);
+}
+
 /** One frame's boxes are too noisy to resize a whole track by, so only a person just placed takes their height. */
 async function snap({ editor, ground }: Workspace, people: readonly Person[]): Promise<void> {
   const base = editor.labels.baseFor(people.map(({ track }) => track.id));
@@ -117,22 +102,20 @@ async function snap({ editor, ground }: Workspace, people: readonly Person[]): P
     editor.say(fits.length > 1 ? summary : `${summary} of ${first.views} ${first.views > 1 ? "views" : "view"}`);
 }
 
-/** The marked stretch, or else back to the last keyframe that a person set in this segment. */
-function stretchToStraighten({ editor, stretch }: Workspace, track: Track): FrameRange | undefined {
-  const { frame } = editor;
-  const fixed = track.keyframes.findLast((keyframe) => keyframe.frame < frame && keyframe.origin === "person");
-  return stretch.value ?? (fixed && { first: fixed.frame, last: frame });
-}
+const follow = forTrack(({ editor }, track) =>
+  editor.focus.value?.person ? () => followPerson(editor, track.id) : "Go to a frame in which they have a cuboid.",
+);
 
 const straighten = forTrack((workspace, track) => {
   const { editor } = workspace;
   if (!editor.labels.isWhole(track.id)) return STILL_LOADING;
-  const range = stretchToStraighten(workspace, track);
+  const fixed = track.keyframes.findLast(({ frame, origin }) => frame < editor.frame && origin === "person");
+  const range = workspace.stretch.value ?? (fixed && { first: fixed.frame, last: editor.frame });
   if (!range) return "Correct this person in an earlier frame first, or mark a stretch.";
   const { first, last } = range;
   const isEnd = (frame: number) =>
     [first, last].includes(frame) || track.segments.some((each) => each.first === frame || each.last === frame);
-  const inside = track.keyframes.filter(({ frame }) => within(range, frame) && !isEnd(frame));
+  const inside = keyframesIn(track, range).filter(({ frame }) => !isEnd(frame));
   if (inside.length === 0) return `There is no keyframe between frames ${first} and ${last}.`;
   return () => {
     const identity = track.id;
@@ -149,10 +132,7 @@ const straighten = forTrack((workspace, track) => {
 const followWalk = forTracks(({ editor }, tracks) => () => {
   if (!tracks.every(({ id }) => editor.labels.isWhole(id))) return editor.say(STILL_LOADING);
   const walking = tracks.filter((track) =>
-    track.segments.some((segment) => {
-      const keyframes = track.keyframes.filter(({ frame }) => segmentAt(track, frame) === segment);
-      return headingsOfWalk(keyframes, editor.clock).length > 0;
-    }),
+    track.segments.some((segment) => headingsOfWalk(keyframesIn(track, segment), editor.clock).length > 0),
   );
   if (walking.length === 0) return editor.say("They do not walk anywhere, so there is no heading to follow.");
   const changes = walking.map(({ id }) => ({ kind: "follow_walk", identity: id }) as const);
@@ -167,64 +147,33 @@ const allSelected =
 export const CUBOID_COMMANDS = {
   place: placing("Place a new person by the feet", "N", "feet"),
   placeByHead: placing("Place by the head, in two views", "Shift+N", "head"),
-  trace: {
-    ...edit(
-      "Cuboids",
-      "Trace: each click places the selected person and steps on",
-      ["T"],
-      ({ tracing }) =>
-        () =>
-          (tracing.value = !tracing.value),
-    ),
+  trace: edit("Trace: each click places the selected person and steps on", ["T"], {
+    run: ({ tracing }) => (tracing.value = !tracing.value),
     isOn: ({ tracing }) => tracing.value,
-  },
-  keyframe: {
-    ...edit("Cuboids", "Set or remove the keyframe", ["K"], forPeople(toggleKeyframe)),
+  }),
+  keyframe: edit("Set or remove the keyframe", ["K"], {
+    plan: forPeople(toggleKeyframe),
     isOn: allSelected(({ keyed }) => keyed),
-  },
-  ownSize: {
-    ...edit("Cuboids", "Give this keyframe its own size, or the track's", ["Shift+K"], forPeople(toggleOwnSize)),
+  }),
+  ownSize: edit("Give this keyframe its own size, or the track's", ["Shift+K"], {
+    plan: forPeople(toggleOwnSize),
     isOn: allSelected(({ ownSize }) => ownSize),
-  },
-  snap: edit(
-    "Cuboids",
-    "Snap to the detected boxes",
-    ["S"],
-    forPeople((workspace, people) => void snap(workspace, people)),
-  ),
-  followPerson: edit(
-    "Cuboids",
-    "Follow this person both ways, through the detections",
-    ["Shift+T"],
-    inThisFrame(
-      forTrack((workspace, track) =>
-        workspace.editor.focus.value?.person
-          ? () => void followPerson(workspace.editor, track.id)
-          : "Go to a frame in which they have a cuboid.",
-      ),
-    ),
-  ),
-  straighten: edit(
-    "Cuboids",
-    "Interpolate from the last correction, or over the stretch",
-    ["I"],
-    inThisFrame(straighten),
-  ),
-  followWalk: edit("Cuboids", "Turn the whole track along its walk", ["W"], followWalk),
-  occlude: edit(
-    "Cuboids",
-    "Occluded in the view under the pointer, from here on",
-    ["Q"],
-    forPeople((workspace, people) => {
-      const { camera } = workspace.activeView;
-      if (camera === null) workspace.editor.say("Point at the camera's view in which they are hidden.");
-      else toggleOccluded(workspace, people, camera);
-    }),
-  ),
-  typePosition: typing("Type the position and the yaw", "position"),
-  typeSize: typing("Resize: type the length, width and height", "size"),
-  turnLeft: turning("Turn left 15°", "[", 15),
-  turnRight: turning("Turn right 15°", "]", -15),
+  }),
+  snap: edit("Snap to the detected boxes", ["S"], { plan: forPeople(snap) }),
+  followPerson: edit("Follow this person both ways, through the detections", ["Shift+T"], {
+    plan: inThisFrame(follow),
+  }),
+  straighten: edit("Interpolate from the last correction, or over the stretch", ["I"], {
+    plan: inThisFrame(straighten),
+  }),
+  followWalk: edit("Turn the whole track along its walk", ["W"], { plan: followWalk }),
+  occlude: edit("Occluded in the view under the pointer, from here on", ["Q"], {
+    plan: forPeople(occludeInActiveView),
+  }),
+  typePosition: edit("Type the position and the yaw", [], { plan: typing("position") }),
+  typeSize: edit("Resize: type the length, width and height", [], { plan: typing("size") }),
+  turnLeft: edit("Turn left 15°", ["["], { plan: turning(15), repeats: true }),
+  turnRight: edit("Turn right 15°", ["]"], { plan: turning(-15), repeats: true }),
   nudgeLeft: nudging("Left", -1, 0, 2),
   nudgeRight: nudging("Right", 1, 0, 2),
   nudgeUp: nudging("Up", 0, -1, 2),

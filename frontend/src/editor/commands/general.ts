@@ -1,35 +1,31 @@
 /** Commands for notes, undo, panels and dialogs. */
 
 import { frameSpan } from "../../geometry/clock";
-import type { DialogName, PanelName, Workspace } from "../stores/workspace";
+import type { Direction } from "../../sync/history";
+import { isDone } from "../../sync/notes";
+import type { PanelName, Workspace } from "../stores/workspace";
 import { endGesture } from "../tools/pointer";
-import type { Command } from "./command";
-import { announce, edit, forTrack, inThisFrame, type Plan } from "./plans";
+import { commandsOf, type Command, type Plan } from "./command";
+import { announce, forTrack, inThisFrame } from "./plans";
 
-const travelling =
-  (direction: "undo" | "redo"): Plan =>
-  ({ editor }) =>
-    editor.history[direction === "undo" ? "done" : "undone"].value.length > 0
-      ? () => editor.travel(direction)
-      : `There is nothing to ${direction}.`;
+const general = commandsOf("General");
 
-const open = (name: DialogName) => (workspace: Workspace) => () => {
-  workspace.editor.playhead.pause();
-  workspace.dialog.value = name;
-};
+const travelling = (label: string, keys: string[], direction: Direction) =>
+  general(label, keys, {
+    needs: "edit",
+    plan: ({ editor }) =>
+      editor.history.next(direction) ? () => editor.travel(direction) : `There is nothing to ${direction}.`,
+    repeats: ({ editor }) => editor.keepsUp,
+  });
 
-const panel = (label: string, key: string, name: PanelName): Command => ({
-  label,
-  group: "General",
-  keys: [key],
-  plan: (workspace) => () => (workspace.panel.value = workspace.panel.value === name ? "tracks" : name),
-});
+const showing = (label: string, key: string, name: PanelName) =>
+  general(label, [key], { run: ({ panel }) => (panel.value = panel.value === name ? "tracks" : name) });
 
 const framesToMark = ({ editor: { frame }, stretch }: Workspace) => stretch.value ?? { first: frame, last: frame };
 
 function marking(workspace: Workspace) {
   const { first, last } = framesToMark(workspace);
-  const done = !workspace.editor.notes.isDone({ first, last });
+  const done = !isDone(workspace.editor.notes, { first, last });
   const change = { kind: "mark_done", first, last, done } as const;
   return { change, summary: `Mark ${frameSpan(change)} ${done ? "done" : "not done"}` };
 }
@@ -52,43 +48,28 @@ function cancel(workspace: Workspace): void {
 }
 
 export const GENERAL_COMMANDS = {
-  markDone: {
-    ...edit("Time", "Mark the stretch, or this frame, done or not", ["Shift+D"], inThisFrame(toggleDone)),
+  markDone: commandsOf("Time")("Mark the stretch, or this frame, done or not", ["Shift+D"], {
+    needs: "edit",
+    plan: inThisFrame(toggleDone),
     labelNow: (workspace) => (workspace.stretch.value ? marking(workspace).summary : null),
-    isOn: (workspace) => workspace.editor.notes.isDone(framesToMark(workspace)),
-  },
-  undo: edit("General", "Undo", ["Ctrl+Z"], travelling("undo"), ({ editor }) => editor.keepsUp),
-  redo: edit("General", "Redo", ["Ctrl+Shift+Z", "Ctrl+Y"], travelling("redo"), ({ editor }) => editor.keepsUp),
-  save: edit(
-    "General",
-    "Save now (saving is automatic)",
-    ["Ctrl+S"],
-    ({ editor }) =>
-      () =>
-        editor.sync.nudge(),
-  ),
-  comment: edit(
-    "General",
-    "Comment on this person in this frame",
-    ["Shift+C"],
-    forTrack((workspace) => () => workspace.typeIn("comment", "comments")),
-  ),
-  history: panel("Show the track's history", "Shift+H", "history"),
-  guidelines: panel("Show the project's guidelines", "Shift+L", "guidelines"),
-  cancel: {
-    label: "Cancel, or deselect",
-    group: "General",
-    keys: ["Escape"],
-    plan: (workspace) => () => cancel(workspace),
-  },
-  propose: { label: "Propose tracks", group: "General", keys: ["P"], needs: "propose", plan: open("propose") },
-  export: { label: "Export labels", group: "General", keys: ["Ctrl+E"], needs: "export", plan: open("export") },
-  palette: { label: "Find a command", group: "General", keys: ["Ctrl+K"], plan: open("palette") },
-  help: { label: "Help and keys", group: "General", keys: ["?", "F1"], plan: open("help") },
-  tour: {
-    label: "Take the tour",
-    group: "General",
-    keys: [],
-    plan: (workspace) => () => (workspace.tourStop.value = 0),
-  },
+    isOn: (workspace) => isDone(workspace.editor.notes, framesToMark(workspace)),
+  }),
+  undo: travelling("Undo", ["Ctrl+Z"], "undo"),
+  redo: travelling("Redo", ["Ctrl+Shift+Z", "Ctrl+Y"], "redo"),
+  save: general("Save now (saving is automatic)", ["Ctrl+S"], {
+    needs: "edit",
+    run: ({ editor }) => editor.sync.nudge(),
+  }),
+  comment: general("Comment on this person in this frame", ["Shift+C"], {
+    needs: "edit",
+    plan: forTrack((workspace) => () => workspace.typeIn("comment", "comments")),
+  }),
+  history: showing("Show the track's history", "Shift+H", "history"),
+  guidelines: showing("Show the project's guidelines", "Shift+L", "guidelines"),
+  cancel: general("Cancel, or deselect", ["Escape"], { run: cancel }),
+  propose: general("Propose tracks", ["P"], { needs: "propose", run: (workspace) => workspace.open("propose") }),
+  export: general("Export labels", ["Ctrl+E"], { needs: "export", run: (workspace) => workspace.open("export") }),
+  palette: general("Find a command", ["Ctrl+K"], { run: (workspace) => workspace.open("palette") }),
+  help: general("Help and keys", ["?", "F1"], { run: (workspace) => workspace.open("help") }),
+  tour: general("Take the tour", [], { run: ({ tourStop }) => (tourStop.value = 0) }),
 } satisfies Record<string, Command>;

@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals";
 import { v4 as uuid } from "uuid";
 import type { ChangeOf, Keyframe } from "../../api/types";
-import type { Clock, FrameRange } from "../../geometry/clock";
+import { hullOf, type Clock, type FrameRange } from "../../geometry/clock";
 import { groundDistance } from "../../geometry/points";
 import { together } from "../../sync/changes";
 import { keyframesAcross } from "../../sync/identity-changes";
@@ -21,21 +21,23 @@ import {
 } from "../../sync/track";
 import type { Editor } from "../stores/editor";
 import type { Workspace } from "../stores/workspace";
-import type { Command } from "./command";
-import { announce, edit, forPair, forTrack, forTracks, inThisFrame, type Action, type Plan } from "./plans";
+import { commandsOf, type Action, type Command, type Plan } from "./command";
+import { announce, forPair, forTrack, forTracks, inThisFrame } from "./plans";
 
 const ROUNDING_M = 1e-6;
+
+const identities = commandsOf("Identities");
+const edit = commandsOf("Identities", { needs: "edit" });
 
 const inRange = (range: FrameRange | null) => (range ? ` in frames ${range.first}–${range.last}` : "");
 
 /** A command for whole tracks, which stops at the ends of the workspace's range, and says so. */
-const ranged = (label: string, keys: string[], plan: Plan): Command => ({
-  ...edit("Identities", label, keys, (workspace) =>
+const ranged = (label: string, keys: string[], plan: Plan) =>
+  edit(label, keys, {
     // A stretch that has no end yet ends at the frame on screen.
-    (workspace.marks.value?.to === null ? inThisFrame(plan) : plan)(workspace),
-  ),
-  labelNow: ({ range: { value: range } }) => range && `${label}${inRange(range)}`,
-});
+    plan: (workspace) => (workspace.marks.value?.to === null ? inThisFrame(plan) : plan)(workspace),
+    labelNow: ({ range: { value: range } }) => range && `${label}${inRange(range)}`,
+  });
 
 const presentIn = (tracks: readonly Track[], range: FrameRange | null) =>
   tracks.filter((track) => partIn(track, range).segments.length > 0);
@@ -51,6 +53,9 @@ function raising(
   const summary = `${state === "accepted" ? "Accept" : "Verify"} ${namesOf(lower)}${inRange(range)}`;
   return () => announce(editor, { kind: "accept", identities: lower.map(({ id }) => id), state, ...range }, summary);
 }
+
+const raisingTo = (state: "accepted" | "verified") =>
+  forTracks((workspace, tracks) => raising(workspace, tracks, state));
 
 export type MergeOptions = Pick<ChangeOf<"merge">, "bridge" | "prefer">;
 
@@ -74,34 +79,23 @@ const merging = (bridge: boolean) =>
   forPair((workspace, track, other) => () => mergeOrAsk(workspace, track, other, bridge));
 
 /** Deletes a range of each selected track that has a cuboid in it. */
-const erasing = (
-  label: string,
-  keys: string[],
-  rangeOf: (workspace: Workspace, track: Track) => FrameRange | undefined,
-) =>
-  edit(
-    "Identities",
-    label,
-    keys,
-    inThisFrame(
-      forTracks((workspace, tracks) => {
-        const parts = tracks.flatMap((track) => {
-          const range = rangeOf(workspace, track);
-          const reached = range && track.segments.some(({ first, last }) => first <= range.last && range.first <= last);
-          return reached && range.first <= range.last ? { track, first: range.first, last: range.last } : [];
-        });
-        if (parts.length === 0) return "There is no cuboid to remove there.";
-        return () => {
-          const changes = parts.map(
-            ({ track, ...range }) => ({ kind: "delete", identity: track.id, ...range }) as const,
-          );
-          const frames = `${Math.min(...parts.map(({ first }) => first))}–${Math.max(...parts.map(({ last }) => last))}`;
-          const summary = `Remove ${namesOf(parts.map(({ track }) => track))} from frames ${frames}`;
-          if (announce(workspace.editor, together(changes), summary)) workspace.marks.value = null;
-        };
-      }),
-    ),
-  );
+function erasing(rangeOf: (workspace: Workspace, track: Track) => FrameRange | undefined): Plan {
+  const plan = forTracks((workspace, selected) => {
+    const changes = selected.flatMap((track) => {
+      const range = rangeOf(workspace, track);
+      if (!range || range.first > range.last || partIn(track, range).segments.length === 0) return [];
+      return { kind: "delete", identity: track.id, first: range.first, last: range.last } as const;
+    });
+    if (changes.length === 0) return "There is no cuboid to remove there.";
+    const tracks = selected.filter(({ id }) => changes.some(({ identity }) => identity === id));
+    const { first, last } = hullOf(changes);
+    return () => {
+      const summary = `Remove ${namesOf(tracks)} from frames ${first}–${last}`;
+      if (announce(workspace.editor, together(changes), summary)) workspace.marks.value = null;
+    };
+  });
+  return inThisFrame(plan);
+}
 
 /**
  * Whether each track goes over to the other's person between two keyframes, around that frame. The cuboids between are
@@ -156,52 +150,45 @@ const deleteTracks = forTracks(({ editor, range: { value: range } }, selected) =
 });
 
 export const IDENTITY_COMMANDS = {
-  accept: ranged(
-    "Accept the selected tracks",
-    ["A"],
-    forTracks((workspace, tracks) => raising(workspace, tracks, "accepted")),
-  ),
+  accept: ranged("Accept the selected tracks", ["A"], raisingTo("accepted")),
   acceptAll: ranged("Accept every proposed track", ["Shift+A"], (workspace) => {
     const range = workspace.range.value;
     const proposed = workspace.editor.proposedIn(range);
     return proposed.length > 0 ? raising(workspace, proposed, "accepted") : `Nothing is proposed${inRange(range)}.`;
   }),
-  verify: ranged(
-    "Mark the selected tracks verified",
-    ["Y"],
-    forTracks((workspace, tracks) => raising(workspace, tracks, "verified")),
-  ),
-  swap: edit("Identities", "Swap two identities from this frame on", ["X"], inThisFrame(swapping)),
-  merge: edit("Identities", "Merge the second selected into the first", ["M"], merging(false)),
-  mergeAndFill: edit("Identities", "Merge, and fill the gap between them", ["Shift+M"], merging(true)),
-  split: edit("Identities", "Split off a new person from this frame on", ["Alt+M"], inThisFrame(split)),
-  renumber: edit(
-    "Identities",
-    "Renumber",
-    ["F2"],
-    forTrack((workspace) => () => workspace.typeIn("number")),
-  ),
-  chooseClass: edit(
-    "Identities",
-    "Change the class",
-    [],
-    forTrack((workspace) => () => workspace.typeIn("class")),
-  ),
-  outside: erasing(
-    "Outside: from here to the next gap, or in the stretch",
-    ["O"],
-    ({ editor: { clock, frame }, stretch }, track) =>
-      stretch.value ?? (segmentAt(track, frame) && { first: frame, last: lastBeforeGap(track, frame, clock) }),
-  ),
-  trimBefore: erasing("Trim everything before this frame", ["{"], ({ editor: { clock, frame } }, track) =>
-    frame > clock.first ? { first: spanOf(track).first, last: clock.step(frame, -1) } : undefined,
-  ),
-  trimAfter: erasing("Trim everything after this frame", ["}"], ({ editor: { clock, frame } }, track) =>
-    frame < clock.last ? { first: clock.step(frame, 1), last: spanOf(track).last } : undefined,
-  ),
-  lock: {
-    ...edit("Identities", "Lock or unlock", ["L"], lock),
+  verify: ranged("Mark the selected tracks verified", ["Y"], raisingTo("verified")),
+  swap: edit("Swap two identities from this frame on", ["X"], { plan: inThisFrame(swapping) }),
+  merge: edit("Merge the second selected into the first", ["M"], { plan: merging(false) }),
+  mergeAndFill: edit("Merge, and fill the gap between them", ["Shift+M"], { plan: merging(true) }),
+  split: edit("Split off a new person from this frame on", ["Alt+M"], { plan: inThisFrame(split) }),
+  renumber: edit("Renumber", ["F2"], { plan: forTrack((workspace) => () => workspace.typeIn("number")) }),
+  chooseClass: edit("Change the class", [], { plan: forTrack((workspace) => () => workspace.typeIn("class")) }),
+  outside: edit("Outside: from here to the next gap, or in the stretch", ["O"], {
+    plan: erasing(
+      ({ editor: { clock, frame }, stretch }, track) =>
+        stretch.value ?? (segmentAt(track, frame) && { first: frame, last: lastBeforeGap(track, frame, clock) }),
+    ),
+  }),
+  trimBefore: edit("Trim everything before this frame", ["{"], {
+    plan: erasing(({ editor: { clock, frame } }, track) =>
+      frame > clock.first ? { first: spanOf(track).first, last: clock.step(frame, -1) } : undefined,
+    ),
+  }),
+  trimAfter: edit("Trim everything after this frame", ["}"], {
+    plan: erasing(({ editor: { clock, frame } }, track) =>
+      frame < clock.last ? { first: clock.step(frame, 1), last: spanOf(track).last } : undefined,
+    ),
+  }),
+  lock: edit("Lock or unlock", ["L"], {
+    plan: lock,
     isOn: ({ editor: { selected } }) => selected.value.length > 0 && selected.value.every(({ locked }) => locked),
-  },
+  }),
   deleteTrack: ranged("Delete the selected tracks", ["Delete", "Backspace"], deleteTracks),
+  findPerson: identities("Find this person in other tracks", ["Shift+F"], {
+    plan: forTrack((workspace) =>
+      workspace.editor.sequence.has_pictures
+        ? () => workspace.open("find")
+        : "There are no pictures to know anyone by.",
+    ),
+  }),
 } satisfies Record<string, Command>;

@@ -5,33 +5,7 @@ import type { Editor } from "../stores/editor";
 import type { Person } from "../stores/person";
 import type { Workspace } from "../stores/workspace";
 import { sayStillLoading } from "../tools/edits";
-import type { Command } from "./command";
-
-export type Plan = Command["plan"];
-export type Action = ReturnType<Plan>;
-
-export const edit = (
-  group: Command["group"],
-  label: string,
-  keys: string[],
-  plan: Plan,
-  repeats: Command["repeats"] = false,
-): Command => ({
-  label,
-  group,
-  keys,
-  needs: "edit",
-  repeats,
-  plan(workspace) {
-    const { editor } = workspace;
-    const action = editor.ready.value ? plan(workspace) : "This frame is still loading.";
-    if (typeof action === "string") return action;
-    return () => {
-      if (editor.playhead.playing.value) editor.playhead.hold();
-      action();
-    };
-  },
-});
+import type { Action, Plan } from "./command";
 
 /** A key pressed just after a step is meant for the frame on its way, so it must not change the one still shown. */
 export const inThisFrame =
@@ -67,7 +41,7 @@ export const forPair =
   };
 
 /** For the selected who are in this frame. */
-export const forPeople = (run: (workspace: Workspace, people: readonly Person[]) => void): Plan =>
+export const forPeople = (run: (workspace: Workspace, people: readonly Person[]) => unknown): Plan =>
   inThisFrame((workspace) =>
     workspace.selectedHere.value.length > 0
       ? () => run(workspace, workspace.selectedHere.value)

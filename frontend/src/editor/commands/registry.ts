@@ -1,22 +1,14 @@
 /** The one registry. The keys, the buttons, the help and the palette are all made from it. */
 
 import type { Workspace } from "../stores/workspace";
-import { APPEARANCE_COMMANDS } from "./appearance";
-import type { Command } from "./command";
+import type { Action, Command } from "./command";
 import { CUBOID_COMMANDS } from "./cuboids";
 import { GENERAL_COMMANDS } from "./general";
 import { IDENTITY_COMMANDS } from "./identities";
 import { NAVIGATION_COMMANDS } from "./navigation";
 import { VIEW_COMMANDS } from "./views";
 
-const ALL = {
-  ...NAVIGATION_COMMANDS,
-  ...CUBOID_COMMANDS,
-  ...IDENTITY_COMMANDS,
-  ...APPEARANCE_COMMANDS,
-  ...VIEW_COMMANDS,
-  ...GENERAL_COMMANDS,
-};
+const ALL = { ...NAVIGATION_COMMANDS, ...CUBOID_COMMANDS, ...IDENTITY_COMMANDS, ...VIEW_COMMANDS, ...GENERAL_COMMANDS };
 
 export type CommandId = keyof typeof ALL;
 export const COMMANDS: Record<CommandId, Command> = ALL;
@@ -47,10 +39,15 @@ export function rebind(workspace: Workspace, id: CommandId, key: string): Comman
 
 export const labelOf = (workspace: Workspace, command: Command) => command.labelNow?.(workspace) ?? command.label;
 
+export const actionOf = (workspace: Workspace, { needs, plan }: Command): Action =>
+  needs === "edit" && !workspace.editor.ready.value ? "This frame is still loading." : plan(workspace);
+
 /** Runs it, or says why not. During a drag only cancelling works, since the drag's snapshot must stay true. */
 export function execute(workspace: Workspace, command: Command): void {
   if (!isAllowed(workspace, command) || (workspace.gesture.value && command !== COMMANDS.cancel)) return;
-  const action = command.plan(workspace);
-  if (typeof action === "string") workspace.editor.say(action);
-  else action();
+  const { editor } = workspace;
+  const action = actionOf(workspace, command);
+  if (typeof action === "string") return editor.say(action);
+  if (command.needs === "edit" && editor.playhead.playing.value) editor.playhead.hold();
+  action();
 }

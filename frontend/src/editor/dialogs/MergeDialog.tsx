@@ -1,4 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
+import { hullOf } from "../../geometry/clock";
 import { groundDistance } from "../../geometry/points";
 import { effectOf } from "../../sync/changes";
 import { countSharedFrames, cuboidAt, nameOf, sharedRanges, spanOf, type Track } from "../../sync/track";
@@ -50,10 +51,7 @@ function MergeForm({ workspace, track, other, fills }: FormProps) {
   const { clock } = editor;
   const [prefer, setPrefer] = useState<MergeOptions["prefer"]>("identity");
   const [bridge, setBridge] = useState(fills);
-  const window = useMemo(() => {
-    const [a, b] = [spanOf(track), spanOf(other)];
-    return new TimeWindow(clock, { first: Math.min(a.first, b.first), last: Math.max(a.last, b.last) });
-  }, [clock, track, other]);
+  const window = useMemo(() => new TimeWindow(clock, hullOf([spanOf(track), spanOf(other)])), [clock, track, other]);
   const change = { kind: "merge", identity: track.id, other: other.id, prefer, bridge } as const;
   const [merged = track] = effectOf(change, editor.labels.tracks.value, clock);
   const [shared, metres] = [countSharedFrames(track, other, clock), apart(editor, track, other)];

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ListItem } from "../../ui/controls";
-import { COMMANDS, execute, labelOf, type CommandId } from "../commands/registry";
+import { actionOf, COMMANDS, execute, labelOf, type CommandId } from "../commands/registry";
 import { searchCommands } from "../commands/search";
 import type { Workspace } from "../stores/workspace";
 import { keyOf } from "../views/CommandButton";
@@ -48,14 +48,14 @@ export function Palette({ workspace }: { workspace: Workspace }) {
       />
       <div id="commands" role="listbox" ref={list}>
         {found.map((id, place) => {
-          const [plan, key] = [COMMANDS[id].plan(workspace), keyOf(workspace, id)];
+          const [action, key] = [actionOf(workspace, COMMANDS[id]), keyOf(workspace, id)];
           return (
             <ListItem
               key={id}
               id={`command-${id}`}
               role="option"
               aria-selected={place === index}
-              class={typeof plan === "string" ? "muted" : undefined}
+              class={typeof action === "string" ? "muted" : undefined}
               onClick={() => run(id)}
             >
               <span>{labelOf(workspace, COMMANDS[id])}</span>

@@ -10,7 +10,7 @@ import { canBeAppliedAgain, confirms, drafted, marksDone, missingFor } from "../
 import type { Direction, OperationHistory, Step } from "../../sync/history";
 import { LabelSync } from "../../sync/label-sync";
 import { Labels } from "../../sync/labels";
-import { Notes } from "../../sync/notes";
+import type { NoteState } from "../../sync/notes";
 import type { Entry, Outbox } from "../../sync/outbox";
 import { Pictures } from "../../sync/pictures";
 import { framesToHold } from "../../sync/replica";
@@ -44,7 +44,6 @@ export class Editor {
   readonly playhead: Playhead;
   readonly sync: LabelSync;
   readonly history: OperationHistory;
-  readonly notes: Notes;
   readonly server: LabelServer;
   /** A past run whose tracks are drawn over the labels. */
   readonly run: OverlaidRun | undefined;
@@ -111,7 +110,6 @@ export class Editor {
     this.clock = new Clock(sequence.frames.numbers, sequence.frames.times, sequence.surface);
     this.run = run && new OverlaidRun(run, this.clock);
     this.labels = new Labels(outbox, this.clock, username);
-    this.notes = new Notes(this.labels.notes);
     const hasLabels = (wanted: number) => this.labels.covers(wanted);
     this.playhead = new Playhead(this.clock, new Pictures(pictures), hasLabels, frame, painted);
     this.sync = new LabelSync(server, outbox, this.labels, history, this.clock, client, () => ({
@@ -125,6 +123,10 @@ export class Editor {
 
   get frame(): number {
     return this.playhead.frame.value;
+  }
+
+  get notes(): NoteState {
+    return this.labels.notes.value;
   }
 
   can(action: Sequence["can"][number]): boolean {

@@ -25,7 +25,7 @@ export class OverlaidRun {
   readonly shown = signal(true);
   readonly failure = signal<string | null>(null);
 
-  private readonly held = signal<{ range: FrameRange; byFrame: ReadonlyMap<number, RunPerson[]> } | null>(null);
+  private readonly held = signal<{ range: FrameRange; tracks: readonly RunTrack[] } | null>(null);
   private wanted = 0;
   private loading = false;
 
@@ -43,7 +43,11 @@ export class OverlaidRun {
   }
 
   peopleAt(frame: number): readonly RunPerson[] {
-    return (this.shown.value ? this.held.value?.byFrame.get(frame) : undefined) ?? [];
+    if (!this.shown.value || !this.held.value) return [];
+    return this.held.value.tracks.flatMap(({ track, points }) => {
+      const point = points.find((each) => each.frame === frame);
+      return point ? { track, cuboid: point.cuboid, singledOut: this.singledOut.includes(track) } : [];
+    });
   }
 
   /** One request at a time, then the newest frame asked for. After a failure, the next step tries again. */
@@ -54,7 +58,7 @@ export class OverlaidRun {
     this.loading = true;
     this.source.tracks(range).then(
       (tracks) => {
-        this.held.value = { range, byFrame: this.byFrame(tracks) };
+        this.held.value = { range, tracks };
         this.failure.value = null;
         this.loading = false;
         this.load(this.wanted);
@@ -64,15 +68,5 @@ export class OverlaidRun {
         this.loading = false;
       },
     );
-  }
-
-  private byFrame(tracks: readonly RunTrack[]): Map<number, RunPerson[]> {
-    const byFrame = new Map<number, RunPerson[]>();
-    for (const { track, points } of tracks) {
-      const singledOut = this.singledOut.includes(track);
-      for (const { frame, cuboid } of points)
-        byFrame.set(frame, [...(byFrame.get(frame) ?? []), { track, cuboid, singledOut }]);
-    }
-    return byFrame;
   }
 }

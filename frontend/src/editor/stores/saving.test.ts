@@ -190,7 +190,7 @@ test("the undo of a done mark, a comment and its resolution shows without the se
   editor.submit({ kind: "resolve_comment", comment: "c", resolved: true }, "Resolve");
   const seen = (["undo", "undo", "undo", "redo", "redo"] as const).map((direction) => {
     editor.travel(direction);
-    return [editor.notes.done.value.length, ...editor.notes.comments.value.map(({ resolved }) => resolved)];
+    return [editor.notes.done.length, ...editor.notes.comments.map(({ resolved }) => resolved)];
   });
   expect(seen).toEqual([[1, false], [1], [0], [1], [1, false]]);
 });

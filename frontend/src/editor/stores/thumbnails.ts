@@ -33,18 +33,10 @@ export function thumbnailsOf(
   count: number,
   preferred: number | null,
 ): Thumbnail[] {
-  const total = track.segments.reduce((sum, segment) => sum + clock.countIn(segment), 0);
-  const taken = Math.min(count, total);
-  const nthFrame = (nth: number) => {
-    for (const segment of track.segments) {
-      if (nth < clock.countIn(segment)) return clock.step(segment.first, nth);
-      nth -= clock.countIn(segment);
-    }
-    return clock.last;
-  };
-  return Array.from({ length: taken }, (_, index) =>
-    nthFrame(Math.round((index * (total - 1)) / Math.max(taken - 1, 1))),
-  ).flatMap((frame) => {
+  const frames = track.segments.flatMap((segment) => clock.framesIn(segment));
+  const taken = Math.min(count, frames.length);
+  return Array.from({ length: taken }).flatMap((_, nth) => {
+    const frame = frames[Math.round((nth * (frames.length - 1)) / Math.max(taken - 1, 1))] ?? clock.last;
     const sample = sampleAt(track, frame, clock);
     if (!sample) return [];
     const merits = cameras.map((camera, index) => {

@@ -13,7 +13,7 @@ export class View {
   private readonly current: Signal<Projection>;
 
   readonly viewport = computed(
-    () => new Viewport(this.projection, this.size.value ?? this.projection, this.framing.value, this.isCamera),
+    () => new Viewport(this.projection, this.size.value ?? this.projection, this.framing.value),
   );
 
   constructor(
@@ -31,7 +31,6 @@ export class View {
   }
 
   show(projection: Projection): void {
-    if (projection === this.current.peek()) return;
     batch(() => {
       this.current.value = projection;
       this.framing.value = wholePicture(projection);

@@ -137,14 +137,8 @@ export class Workspace extends Site {
 
   /** Keeps the views on the selection and the timeline on the frame, and returns the way to stop. */
   start(): () => void {
-    const subject = computed(() =>
-      this.following.value
-        ? [
-            ...this.views.flatMap(({ size }) => [size.value?.width, size.value?.height]),
-            ...this.editor.selection.value,
-          ].join()
-        : null,
-    );
+    const sizes = () => this.views.flatMap(({ size }) => [size.value?.width, size.value?.height]);
+    const subject = computed(() => (this.following.value ? [...sizes(), ...this.editor.selection.value].join() : null));
     const frame = computed(() => (this.editor.ready.value ? this.editor.frame : null));
     let followed: string | null = null;
     const stops = [
@@ -164,7 +158,16 @@ export class Workspace extends Site {
     for (const view of this.views) view.fit();
   }
 
-  hide(view: View): void {
+  open(dialog: DialogName): void {
+    this.editor.playhead.pause();
+    this.dialog.value = dialog;
+  }
+
+  toggleMaximised(view = this.activeView): void {
+    this.maximised.value = this.maximised.value === view ? null : view;
+  }
+
+  hide(view = this.activeView): void {
     if (this.views.every((other) => other === view || other.hidden.value))
       return this.editor.say("That is the last view.");
     batch(() => {

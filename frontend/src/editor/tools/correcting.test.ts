@@ -133,7 +133,7 @@ describe("with a stretch marked", () => {
     expect(editor.notice.value?.text).toContain("2 tracks are only proposed in frames 3–5");
     type("Shift+A");
     type("Shift+D");
-    expect(editor.notes.done.value).toEqual(
+    expect(editor.notes.done).toEqual(
       [{ first: 3, last: 5 }].map((range) => expect.objectContaining(range) as unknown),
     );
   });

@@ -5,7 +5,7 @@ import { within } from "../../geometry/clock";
 import { wrapAngle, type Cuboid, type Extents } from "../../geometry/cuboid";
 import { groundDistance, type WorldPoint } from "../../geometry/points";
 import { together, type DirectChange } from "../../sync/changes";
-import { cuboidAt, nameOf, namesOf, type Track } from "../../sync/track";
+import { cuboidAt, keyframesIn, nameOf, namesOf, type Track } from "../../sync/track";
 import type { Editor } from "../stores/editor";
 import type { Person } from "../stores/person";
 import type { Workspace } from "../stores/workspace";
@@ -14,6 +14,8 @@ export const MIN_SIZE_M = 0.05;
 export const MAX_SIZE_M = 20;
 /** Just below the horizon one pixel is kilometres of ground, where a person would be too small to find again. */
 const FARTHEST_M = 300;
+
+export const STILL_LOADING = "This track is still loading. Try again in a moment.";
 
 export const tracksOf = (people: readonly Person[]) => people.map(({ track }) => track);
 
@@ -50,7 +52,7 @@ export function moveChange(
     people.flatMap((person) => {
       const frames = new Set([person.frame]);
       if (range && within(range, person.frame)) {
-        const keyed = person.track.keyframes.map(({ frame }) => frame).filter((frame) => within(range, frame));
+        const keyed = keyframesIn(person.track, range).map(({ frame }) => frame);
         for (const frame of [range.first, range.last, ...keyed]) frames.add(frame);
       }
       return [...frames].flatMap((frame) => {
@@ -64,7 +66,7 @@ export function moveChange(
 }
 
 export function isWithinReach({ extent: { x0, y0, x1, y1 } }: Workspace, point: WorldPoint): boolean {
-  const middle = { x: (x0 + x1) / 2, y: (y0 + y1) / 2, z: 0 };
+  const middle = { x: (x0 + x1) / 2, y: (y0 + y1) / 2 };
   return groundDistance(point, middle) < FARTHEST_M + Math.hypot(x1 - x0, y1 - y0) / 2;
 }
 

@@ -1,7 +1,8 @@
 /** What lies under the pointer. */
 
 import { cornersAt, worldFromCuboid, type Cuboid } from "../../geometry/cuboid";
-import { around, overlaps, screenDistance, type ScreenPoint, type WorldPoint } from "../../geometry/points";
+import { minBy } from "../../geometry/numbers";
+import { around, middleOf, overlaps, screenDistance, type ScreenPoint, type WorldPoint } from "../../geometry/points";
 import type { Viewport } from "../../geometry/viewport";
 import type { Person } from "../stores/person";
 
@@ -35,23 +36,15 @@ export function handlesOf(cuboid: Cuboid, viewport: Viewport): Handle[] {
 }
 
 export function handleAt(cuboid: Cuboid, viewport: Viewport, point: ScreenPoint): Handle | undefined {
-  const distance = (handle: Handle) => screenDistance(handle.screen, point);
-  return handlesOf(cuboid, viewport)
-    .filter((handle) => distance(handle) <= REACH_PX)
-    .sort((a, b) => distance(a) - distance(b))[0];
+  const nearest = minBy(handlesOf(cuboid, viewport), ({ screen }) => screenDistance(screen, point));
+  return nearest && screenDistance(nearest.screen, point) <= REACH_PX ? nearest : undefined;
 }
 
 /** Where several overlap, the one whose middle is nearest, so that someone half hidden can still be picked. */
 export function personAt(people: readonly Person[], viewport: Viewport, point: ScreenPoint): Person | undefined {
-  let best: { person: Person; distance: number } | undefined;
-  for (const person of people) {
+  const under = people.flatMap((person) => {
     const bounds = viewport.wireframe(person.cuboid)?.bounds;
-    if (!bounds || !overlaps(bounds, around(point, 3))) continue;
-    const distance = screenDistance(point, {
-      left: bounds.left + bounds.width / 2,
-      top: bounds.top + bounds.height / 2,
-    });
-    if (!best || distance < best.distance) best = { person, distance };
-  }
-  return best?.person;
+    return bounds && overlaps(bounds, around(point, 3)) ? { person, bounds } : [];
+  });
+  return minBy(under, ({ bounds }) => screenDistance(point, middleOf(bounds)))?.person;
 }

@@ -8,7 +8,7 @@ import { triangulate, type Ray } from "../../geometry/triangulation";
 import { nameOf, type Track } from "../../sync/track";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
-import { isWithinReach } from "./edits";
+import { isWithinReach, STILL_LOADING } from "./edits";
 
 const WIDEST_MISS_M = 0.5;
 /** Of the class's height: from a small child to a stilt walker. */
@@ -33,7 +33,7 @@ export function placement(workspace: Workspace, view: View, point: ScreenPoint, 
   const known = track && workspace.editor.nearestCuboid(track);
   const model = track ? known : { ...workspace.newClass.value.size, yaw: 0 };
   const lift = known ? ground.liftOf(known) : 0;
-  if (!model) return "This track is still loading. Try again in a moment.";
+  if (!model) return STILL_LOADING;
   if (!overlaps(viewport.visibleRect, around(point, 0.5))) return "That is outside the picture, so nobody was placed.";
   if (view.camera !== null && workspace.cameras[view.camera]?.solved === false)
     return "This camera is not calibrated, so nobody was placed. Click in another view.";

@@ -1,6 +1,5 @@
 /** What the pointer does in a view. */
 
-import { worldFromCuboid } from "../../geometry/cuboid";
 import { screenDistance, type ScreenPoint } from "../../geometry/points";
 import type { Viewport } from "../../geometry/viewport";
 import type { Track } from "../../sync/track";
@@ -9,7 +8,7 @@ import type { View } from "../stores/view";
 import type { Gesture, Modifiers, Workspace } from "../stores/workspace";
 import { sayStillLoading } from "./edits";
 import { dragHandle, pan, selectInBox } from "./gestures";
-import { handleAt, personAt, type Handle } from "./handles";
+import { handleAt, handlesOf, personAt, type Handle } from "./handles";
 import { place } from "./placing";
 
 /** A hand shakes this much during a click. */
@@ -47,11 +46,8 @@ export function intentAt(workspace: Workspace, view: View, point: ScreenPoint, m
 
 /** A body is dragged by its feet, or by its head where the lens cannot show the feet. */
 function bodyHandle({ cuboid }: Person, viewport: Viewport): Handle | undefined {
-  return [0, cuboid.height].flatMap((up): Handle[] => {
-    const world = worldFromCuboid(cuboid, 0, 0, up);
-    const screen = viewport.project(world);
-    return screen ? [{ kind: "move", world, screen }] : [];
-  })[0];
+  const end = handlesOf(cuboid, viewport).find(({ kind }) => kind === "move" || kind === "height");
+  return end && { ...end, kind: "move" };
 }
 
 /** A press is a click until the pointer has moved, and then becomes the drag. */

@@ -1,7 +1,7 @@
 import { useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { Button } from "../../ui/controls";
-import { COMMANDS, execute, isAllowed, keysOf, labelOf, type CommandId } from "../commands/registry";
+import { actionOf, COMMANDS, execute, isAllowed, keysOf, labelOf, type CommandId } from "../commands/registry";
 import type { Workspace } from "../stores/workspace";
 
 const ARROWS: Record<string, string> = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
@@ -26,8 +26,8 @@ interface Props {
 export function CommandButton({ workspace, id, class: kind, repeats, children }: Props) {
   const command = COMMANDS[id];
   const obstacle = useComputed(() => {
-    const plan = command.plan(workspace);
-    return typeof plan === "string" ? plan : null;
+    const action = actionOf(workspace, command);
+    return typeof action === "string" ? action : null;
   });
   const isOn = useComputed(() => command.isOn?.(workspace));
   const label = useComputed(() => labelOf(workspace, command));

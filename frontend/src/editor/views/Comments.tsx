@@ -13,7 +13,7 @@ import { useField } from "./use-field";
 export function Comments({ workspace }: { workspace: Workspace }) {
   const { editor } = workspace;
   const showResolved = useSignal(false);
-  const all = editor.notes.comments.value;
+  const all = editor.notes.comments;
   const resolved = all.filter((comment) => comment.resolved).length;
   const listed = all.filter((comment) => showResolved.value || !comment.resolved);
   return (
@@ -90,13 +90,8 @@ function NewComment({ workspace }: { workspace: Workspace }) {
   );
 }
 
-function Entry({
-  editor,
-  comment: { id, identity, frame, author, text, resolved, created },
-}: {
-  editor: Editor;
-  comment: Comment;
-}) {
+function Entry({ editor, comment }: { editor: Editor; comment: Comment }) {
+  const { id, identity, frame, author, text, resolved, created } = comment;
   const track = editor.labels.tracks.value.get(identity);
   const verb = resolved ? "Reopen" : "Resolve";
   const go = () => {

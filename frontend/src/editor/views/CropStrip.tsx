@@ -53,14 +53,13 @@ function CropNow({ workspace, view }: { workspace: Workspace; view: View }) {
     pen?.drawImage(picture, left, top, height / 2, height, 0, 0, CROP.width, CROP.height);
   });
   const { name } = view.projection;
-  const maximised = workspace.maximised.value === view;
   if (view.hidden.value) return null;
   return (
     <Button
       class="crop"
       title={`Look in ${name}`}
-      aria-pressed={maximised}
-      onClick={() => (workspace.maximised.value = maximised ? null : view)}
+      aria-pressed={workspace.maximised.value === view}
+      onClick={() => workspace.toggleMaximised(view)}
     >
       <canvas ref={canvas} {...CROP} />
       <span>{name}</span>
@@ -72,11 +71,14 @@ function ThroughTime({ workspace, track }: { workspace: Workspace; track: Track 
   const { editor, cameras } = workspace;
   const element = useRef<HTMLDivElement>(null);
   const room = Math.floor((useSize(element).value?.width ?? 0) / CROP_PX);
-  const [thumbnails, setGlimpses] = useState<Thumbnail[]>([]);
+  const [thumbnails, setThumbnails] = useState<Thumbnail[]>([]);
   const [whole, preferred] = [editor.labels.isWhole(track.id), workspace.maximised.value?.camera ?? null];
   useEffect(() => {
     if (!whole) return;
-    const timer = setTimeout(() => setGlimpses(thumbnailsOf(track, editor.clock, cameras, room, preferred)), SETTLE_MS);
+    const timer = setTimeout(
+      () => setThumbnails(thumbnailsOf(track, editor.clock, cameras, room, preferred)),
+      SETTLE_MS,
+    );
     return () => clearTimeout(timer);
   }, [track, whole, room, preferred]);
 

@@ -33,29 +33,19 @@ export function ClassChoice({ workspace, track }: Props) {
   );
 }
 
-export function Attributes({ workspace: { editor, labelling }, track }: Props) {
-  const attributes = labelling.classes.find(({ name }) => name === track.label)?.attributes ?? [];
+export function Attributes({ workspace, track }: Props) {
+  const attributes = workspace.labelling.classes.find(({ name }) => name === track.label)?.attributes ?? [];
   // What the class does not list, or lists as another kind, is still the track's, and is exported.
   const unlisted = Object.entries(track.attributes).filter(
     ([name, value]) =>
       !attributes.some((each) => each.name === name && (each.kind === "checkbox") === (typeof value === "boolean")),
   );
-  const set = (name: string, value: unknown) =>
-    editor.enter(
-      { kind: "describe", identity: track.id, attributes: { [name]: value } },
-      `Set ${name} of ${nameOf(track)}`,
-    );
   return (
     <>
       {attributes.map((attribute) => (
         <label key={attribute.name} class="attribute">
           <span>{attribute.name}</span>
-          <Control
-            attribute={attribute}
-            value={track.attributes[attribute.name]}
-            disabled={!editor.can("edit") || track.locked}
-            set={(value) => set(attribute.name, value)}
-          />
+          <Control workspace={workspace} track={track} attribute={attribute} />
         </label>
       ))}
       {unlisted.map(([name, value]) => (
@@ -72,17 +62,14 @@ export function Attributes({ workspace: { editor, labelling }, track }: Props) {
   );
 }
 
-function Control({
-  attribute,
-  value,
-  disabled,
-  set,
-}: {
-  attribute: Attribute;
-  value: unknown;
-  disabled: boolean;
-  set: (value: unknown) => void;
-}) {
+function Control({ workspace: { editor }, track, attribute }: Props & { attribute: Attribute }) {
+  const { name } = attribute;
+  const [value, disabled] = [track.attributes[name], !editor.can("edit") || track.locked];
+  const set = (value: unknown) =>
+    editor.enter(
+      { kind: "describe", identity: track.id, attributes: { [name]: value } },
+      `Set ${name} of ${nameOf(track)}`,
+    );
   const text = typeof value === "string" ? value : "";
   const { typed, handlers } = useTyped((entered) => entered !== text && set(entered || null));
   if (attribute.kind === "checkbox")

@@ -2,12 +2,13 @@ import { computed, useComputed, type ReadonlySignal } from "@preact/signals";
 import { EyeOff, Maximize2, Minimize2 } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { ScreenPoint, ScreenRect } from "../../geometry/points";
+import type { Viewport } from "../../geometry/viewport";
 import { Button } from "../../ui/controls";
-import { describeBackdrop, gridStep, paintBackdrop, pictureOf } from "../canvas/backdrop";
-import { keepPainted } from "../canvas/canvas";
+import { gridStep, paintBackdrop, pictureOf } from "../canvas/backdrop";
+import { keepPainted, type Pen } from "../canvas/canvas";
 import { INK } from "../canvas/colours";
-import { describeCrowd, paintCrowd } from "../canvas/crowd";
-import { describeOverlay, ghostOf, paintOverlay } from "../canvas/overlay";
+import { paintCrowd } from "../canvas/crowd";
+import { keepOverlayPainted } from "../canvas/overlay";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
 import { endGesture, hover, press, type Intent } from "../tools/pointer";
@@ -22,13 +23,11 @@ function cursorFor(intent: Intent | null): string {
 }
 
 function captionFor(workspace: Workspace, view: View): string {
-  if (!view.isCamera) return `${gridStep(workspace.extent)} m grid`;
-  if (workspace.cameras[view.camera ?? 0]?.solved === false) return "not calibrated";
+  const { camera } = view;
+  if (camera === null) return `${gridStep(workspace.extent)} m grid`;
+  if (workspace.cameras[camera]?.solved === false) return "not calibrated";
+  if (workspace.selectedHere.value.some(({ occluded }) => occluded.includes(camera))) return "occluded";
   const picture = pictureOf(workspace, view);
-  const occluded = workspace.selectedHere.value.some((person) =>
-    person.occluded.some((camera) => camera === view.camera),
-  );
-  if (occluded) return "occluded";
   return picture === "absent" ? "no picture" : picture === "failed" ? "picture could not be loaded" : "";
 }
 
@@ -57,23 +56,16 @@ export function Pane({ workspace, view, rect, intent }: Props) {
   useLayoutEffect(() => {
     if (!backdrop.current || !overlay.current) return;
     const canvas = overlay.current;
-    // Narrowed first, so that a move of the pointer or a step repaints only the layers in which something changes.
-    const identity = computed(() => (intent.value?.kind === "person" ? intent.value.person.track.id : undefined));
-    const ghost = computed(() => ghostOf(workspace, view, intent.value));
+    // Narrowed, so that a sharper picture in another view does not repaint this one.
     const picture = computed(() => pictureOf(workspace, view));
-    const hovering = () => ({ identity: identity.value, ghost: ghost.value });
+    // They change together, and each canvas costs the browser a copy and a blend for every frame.
+    const paint = (pen: Pen, viewport: Viewport) => {
+      paintBackdrop(pen, workspace, viewport, picture.value);
+      paintCrowd(pen, viewport, workspace, view);
+    };
     const stops = [
-      keepPainted(
-        backdrop.current,
-        () => ({
-          ...describeBackdrop(workspace, view.viewport.value, picture.value),
-          ...describeCrowd(workspace, view),
-        }),
-        // They change together, and each canvas costs the browser a copy and a blend for every frame.
-        (pen, scene) => [paintBackdrop, paintCrowd].forEach((paint) => paint(pen, scene)),
-        INK.pane,
-      ),
-      keepPainted(canvas, () => describeOverlay(workspace, view, hovering()), paintOverlay),
+      keepPainted(backdrop.current, () => view.viewport.value, paint, INK.pane),
+      keepOverlayPainted(canvas, workspace, view, intent),
       computed(() => cursorFor(intent.value)).subscribe((cursor) => (canvas.style.cursor = cursor)),
     ];
     return () => stops.forEach((stop) => stop());
@@ -134,7 +126,7 @@ export function Pane({ workspace, view, rect, intent }: Props) {
           class="on-hover"
           aria-label={`${maximised ? "Restore" : "Maximise"} ${name}`}
           title={`${maximised ? "Restore" : "Maximise"} (${keyOf(workspace, "maximise")})`}
-          onClick={() => (workspace.maximised.value = maximised ? null : view)}
+          onClick={() => workspace.toggleMaximised(view)}
         >
           {maximised ? <Minimize2 /> : <Maximize2 />}
         </Button>

@@ -14,7 +14,7 @@ const TITLES: Record<PanelName, string> = {
 /** The lower part of the sidebar. */
 export function Panels({ workspace }: { workspace: Workspace }) {
   const { editor, panel } = workspace;
-  const open = editor.notes.comments.value.filter(({ resolved }) => !resolved).length;
+  const open = editor.notes.comments.filter(({ resolved }) => !resolved).length;
   return (
     <>
       <div class="tabs" role="tablist">

@@ -1,7 +1,7 @@
 import { useComputed, useSignal, type ReadonlySignal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { within } from "../../geometry/clock";
+import { meets, within } from "../../geometry/clock";
 import { clamp } from "../../geometry/points";
 import { nameOf, spanOf, type Track } from "../../sync/track";
 import { useSize } from "../../ui/use-size";
@@ -84,7 +84,7 @@ function Ruler({ workspace: { editor, timeline } }: { workspace: Workspace }) {
   const at = (frame: number) => ({ left: percent(timeline.shareOf(frame, 0.5)) });
   return (
     <div class="ruler" title="Drag to go there · Shift+drag marks a stretch · scroll to zoom">
-      {editor.notes.done.value.map((range) => (
+      {editor.notes.done.map((range) => (
         <div
           key={range.first}
           class="done"
@@ -97,7 +97,7 @@ function Ruler({ workspace: { editor, timeline } }: { workspace: Workspace }) {
           {frame}
         </span>
       ))}
-      {editor.notes.comments.value.map(
+      {editor.notes.comments.map(
         ({ id, frame, text, resolved }) => !resolved && <i key={id} title={text} style={at(frame)} />,
       )}
     </div>
@@ -135,9 +135,10 @@ function Rows({ workspace }: { workspace: Workspace }) {
   const height = useSize(scroller).value?.height ?? 0;
   const scrolled = useSignal(0);
   const tracks = useComputed(() => {
-    const [first, last] = [timeline.frameAt(0), timeline.frameAt(1)];
-    const inWindow = (track: Track) => spanOf(track).first <= last && first <= spanOf(track).last;
-    return editor.inOrder.value.filter((track) => inWindow(track) || editor.selection.value.includes(track.id));
+    const shown = { first: timeline.frameAt(0), last: timeline.frameAt(1) };
+    return editor.inOrder.value.filter(
+      (track) => meets(spanOf(track), shown) || editor.selection.value.includes(track.id),
+    );
   }).value;
 
   useFollowingScroll(workspace, scroller, scrolled, tracks);
@@ -156,24 +157,15 @@ function Rows({ workspace }: { workspace: Workspace }) {
               ? index * ROW_PX
               : clamp(index * ROW_PX, top + place * ROW_PX, top + height - (stuck.length - place) * ROW_PX);
           if (y + ROW_PX <= top || y >= top + height) return null;
-          return <Row key={track.id} workspace={workspace} track={track} top={y} selected={selected.includes(track)} />;
+          return <Row key={track.id} workspace={workspace} track={track} top={y} />;
         })}
       </div>
     </div>
   );
 }
 
-function Row({
-  workspace,
-  track,
-  top,
-  selected,
-}: {
-  workspace: Workspace;
-  track: Track;
-  top: number;
-  selected: boolean;
-}) {
+function Row({ workspace, track, top }: { workspace: Workspace; track: Track; top: number }) {
+  const selected = workspace.editor.selection.value.includes(track.id);
   const choose = (event: PointerEvent) => {
     const target = event.target instanceof Element ? event.target : null;
     if (target?.closest(".named"))

@@ -57,12 +57,14 @@ export function TrackHistory({ editor }: { editor: Editor }) {
   );
 }
 
-function Entries({ editor, identity }: { editor: Editor; identity: string }) {
+interface Props {
+  editor: Editor;
+  identity: string;
+}
+
+function Entries({ editor, identity }: Props) {
   const chosen = useSignal<number | null>(null);
-  const { value, error } = useRequest(() => api.history(editor.sequence.id, identity), {
-    key: identity,
-    ...afterEdits(editor),
-  });
+  const { value, error } = useRequest(() => api.history(editor.sequence.id, identity), afterEdits(editor));
   if (!value) return <Pending error={error} />;
   return (
     <>
@@ -95,17 +97,7 @@ function Entries({ editor, identity }: { editor: Editor; identity: string }) {
   );
 }
 
-function Confirmation({
-  editor,
-  identity,
-  revision,
-  close,
-}: {
-  editor: Editor;
-  identity: string;
-  revision: number;
-  close: () => void;
-}) {
+function Confirmation({ editor, identity, revision, close }: Props & { revision: number; close: () => void }) {
   // What the user is told is true of this moment, so a later edit must conflict.
   const base = useRef(editor.labels.baseFor([identity])).current;
   const { value, error } = useRequest(() => api.restorePreview(editor.sequence.id, identity, revision));

@@ -9,10 +9,12 @@ import {
   Play,
   SkipBack,
   SkipForward,
+  type LucideIcon,
 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { timecode } from "../../ui/format";
 import { NumberField } from "../../ui/NumberField";
+import type { CommandId } from "../commands/registry";
 import type { Workspace } from "../stores/workspace";
 import { CommandButton } from "./CommandButton";
 import { useField } from "./use-field";
@@ -22,29 +24,22 @@ const SPEEDS = [0.25, 0.5, 1, 2, 4];
 export function Transport({ workspace, children }: { workspace: Workspace; children: ComponentChildren }) {
   const { editor, longStep } = workspace;
   const { playhead } = editor;
+  const button = (id: CommandId, Icon: LucideIcon) => (
+    <CommandButton workspace={workspace} id={id} class="icon">
+      <Icon />
+    </CommandButton>
+  );
   return (
     <div class="transport">
-      <CommandButton workspace={workspace} id="previousKeyframe" class="icon">
-        <SkipBack />
-      </CommandButton>
-      <CommandButton workspace={workspace} id="longStepBack" class="icon">
-        <ChevronsLeft />
-      </CommandButton>
-      <CommandButton workspace={workspace} id="previousFrame" class="icon">
-        <ChevronLeft />
-      </CommandButton>
+      {button("previousKeyframe", SkipBack)}
+      {button("longStepBack", ChevronsLeft)}
+      {button("previousFrame", ChevronLeft)}
       <CommandButton workspace={workspace} id="play" class="icon play" repeats>
         {playhead.playing.value ? <Pause /> : <Play />}
       </CommandButton>
-      <CommandButton workspace={workspace} id="nextFrame" class="icon">
-        <ChevronRight />
-      </CommandButton>
-      <CommandButton workspace={workspace} id="longStepOn" class="icon">
-        <ChevronsRight />
-      </CommandButton>
-      <CommandButton workspace={workspace} id="nextKeyframe" class="icon">
-        <SkipForward />
-      </CommandButton>
+      {button("nextFrame", ChevronRight)}
+      {button("longStepOn", ChevronsRight)}
+      {button("nextKeyframe", SkipForward)}
       <Position workspace={workspace} />
       <NumberField
         label="Step"
@@ -67,12 +62,8 @@ export function Transport({ workspace, children }: { workspace: Workspace; child
           </option>
         ))}
       </select>
-      <CommandButton workspace={workspace} id="mark" class="icon">
-        <Brackets />
-      </CommandButton>
-      <CommandButton workspace={workspace} id="markDone" class="icon">
-        <CheckCheck />
-      </CommandButton>
+      {button("mark", Brackets)}
+      {button("markDone", CheckCheck)}
       {children}
     </div>
   );

@@ -22,52 +22,41 @@ export function blurClicked({ detail, target }: MouseEvent): void {
   if (detail > 0 && target instanceof Element) target.closest<HTMLElement>("button, [type=checkbox]")?.blur();
 }
 
+function runCommand(workspace: Workspace, event: KeyboardEvent): void {
+  if (event.defaultPrevented || belongsToPage(workspace, event)) return;
+  const command = commandForKey(workspace, keyName(event));
+  if (!command) return;
+  event.preventDefault();
+  // The way back out of the controls.
+  if (event.key === "Escape" && event.target instanceof HTMLElement) event.target.blur();
+  const repeats = typeof command.repeats === "function" ? command.repeats(workspace) : command.repeats;
+  if (repeats || !event.repeat) execute(workspace, command);
+}
+
+/** A value being typed belongs to the person and the frame of before this press, so it is committed first. */
+function commitTyped({ target }: PointerEvent): void {
+  const focused = document.activeElement;
+  if (focused instanceof HTMLElement && focused.matches("input, textarea") && focused !== target) focused.blur();
+}
+
 /** Returns the way to stop. */
 export function listenToKeys(workspace: Workspace): () => void {
-  const listening = new AbortController();
-  const options = { signal: listening.signal };
-  addEventListener(
-    "keydown",
-    (event) => {
-      const command =
-        !event.defaultPrevented && !belongsToPage(workspace, event) && commandForKey(workspace, keyName(event));
-      if (!command) return;
-      event.preventDefault();
-      // The way back out of the controls.
-      if (event.key === "Escape" && event.target instanceof HTMLElement) event.target.blur();
-      const repeats = typeof command.repeats === "function" ? command.repeats(workspace) : command.repeats;
-      if (repeats || !event.repeat) execute(workspace, command);
-    },
-    options,
-  );
-  // A value being typed belongs to the person and the frame of before this press, so it is committed first.
-  addEventListener(
-    "pointerdown",
-    (event) => {
-      const focused = document.activeElement;
-      if (focused instanceof HTMLElement && focused.matches("input, textarea") && focused !== event.target)
-        focused.blur();
-    },
-    { ...options, capture: true },
-  );
   // The first click of a double click may close a dialog, and the second must not label what was behind it.
   let firstPressed: EventTarget | null = null;
-  addEventListener(
-    "mousedown",
-    ({ detail, target }) => {
-      if (detail < 2) firstPressed = target;
-      else if (target !== firstPressed) endGesture(workspace, "cancel");
-    },
-    { ...options, capture: true },
-  );
-  addEventListener("click", blurClicked, { ...options, capture: true });
+  const dropStrayClick = ({ detail, target }: MouseEvent) => {
+    if (detail < 2) firstPressed = target;
+    else if (target !== firstPressed) endGesture(workspace, "cancel");
+  };
   // A list that has been chosen from would keep the focus, and take the letters.
-  addEventListener(
-    "change",
-    ({ target }) => {
-      if (target instanceof HTMLSelectElement && !workspace.dialog.value) target.blur();
-    },
-    options,
-  );
+  const blurChosen = ({ target }: Event) => {
+    if (target instanceof HTMLSelectElement && !workspace.dialog.value) target.blur();
+  };
+  const listening = new AbortController();
+  const { signal } = listening;
+  addEventListener("keydown", (event) => runCommand(workspace, event), { signal });
+  addEventListener("pointerdown", commitTyped, { signal, capture: true });
+  addEventListener("mousedown", dropStrayClick, { signal, capture: true });
+  addEventListener("click", blurClicked, { signal, capture: true });
+  addEventListener("change", blurChosen, { signal });
   return () => listening.abort();
 }

@@ -49,15 +49,9 @@ function besideMap(cameras: number, columns: number, area: ScreenRect, aspect: n
 /** Of the ways to arrange them, the one that shows most of the pictures and of the map, which may be turned. */
 function best(count: number, area: ScreenRect, { camera, map }: Aspects): ScreenRect[] {
   const cameras = map === null ? count : count - 1;
-  const leavesNoHole = (columns: number) => cameras % columns === 0;
-  const options = [
-    ...upTo(count).map((columns) => grid(count, columns, area, map !== null)),
-    ...(map === null
-      ? []
-      : upTo(cameras)
-          .filter(leavesNoHole)
-          .map((columns) => besideMap(cameras, columns, area, camera))),
-  ];
+  const options = upTo(count).map((columns) => grid(count, columns, area, map !== null));
+  const withoutHoles = upTo(cameras).filter((columns) => cameras % columns === 0);
+  if (map !== null) options.push(...withoutHoles.map((columns) => besideMap(cameras, columns, area, camera)));
   const worth = (rects: ScreenRect[]) => {
     const [picture, last] = [shownArea(rects[0] ?? area, camera), rects.at(-1) ?? area];
     const ground = map === null ? 0 : Math.max(shownArea(last, map), shownArea(last, 1 / map));

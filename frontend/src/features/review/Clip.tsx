@@ -4,7 +4,7 @@ import { useComputed, useSignal, type ReadonlySignal, type Signal } from "@preac
 import { Pause, Play } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Card } from "../../api/review";
-import { describeBackdrop, gridStep, paintBackdrop } from "../../editor/canvas/backdrop";
+import { gridStep, paintBackdrop } from "../../editor/canvas/backdrop";
 import { keepPainted } from "../../editor/canvas/canvas";
 import { INK, ROLE_COLOURS } from "../../editor/canvas/colours";
 import { pictureWidth } from "../../sync/pictures";
@@ -145,14 +145,11 @@ function ClipPane({
     if (!canvas.current || !still) return;
     return keepPainted(
       canvas.current,
-      () => ({
-        ...describeBackdrop(site, viewports?.[index.value] ?? still, picture.value),
-        frame: card.frames[index.value] ?? card.frame,
-      }),
-      (pen, scene) => {
-        const { viewport, frame } = scene;
-        paintBackdrop(pen, scene);
-        if (scene.picture === "absent")
+      () => viewports?.[index.value] ?? still,
+      (pen, viewport) => {
+        const frame = card.frames[index.value] ?? card.frame;
+        paintBackdrop(pen, site, viewport, picture.value);
+        if (picture.value === "absent")
           paintBoxes(
             pen,
             viewport,

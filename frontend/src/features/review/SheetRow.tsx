@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SheetTrack } from "../../api/review";
-import { describeBackdrop, paintBackdrop } from "../../editor/canvas/backdrop";
+import { paintBackdrop } from "../../editor/canvas/backdrop";
 import { keepPainted } from "../../editor/canvas/canvas";
 import { colourOf, INK } from "../../editor/canvas/colours";
 import { frameSpan } from "../../geometry/clock";
@@ -118,9 +118,9 @@ function PathMap({ review: { site }, row }: Props) {
     const viewport = mapAround(row.path, size, y1 - y0 > x1 - x0);
     return keepPainted(
       canvas.current,
-      () => describeBackdrop(site, viewport, undefined),
-      (pen, scene) => {
-        paintBackdrop(pen, scene);
+      () => viewport,
+      (pen) => {
+        paintBackdrop(pen, site, viewport);
         paintPath(
           pen,
           viewport,

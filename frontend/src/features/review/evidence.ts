@@ -6,7 +6,15 @@ import { INK, ROLE_COLOURS } from "../../editor/canvas/colours";
 import { paintPeople } from "../../editor/canvas/figures";
 import type { Camera } from "../../geometry/camera";
 import { Overhead } from "../../geometry/overhead";
-import { boundsOf, clamp, type ScreenRect, type Size, type WorldPoint } from "../../geometry/points";
+import {
+  boundsOf,
+  clamp,
+  groundBounds,
+  middleOf,
+  type ScreenRect,
+  type Size,
+  type WorldPoint,
+} from "../../geometry/points";
 import { Viewport } from "../../geometry/viewport";
 
 /** The most of a pane that everything asked about may fill, and that one person may. */
@@ -23,14 +31,8 @@ const askedAbout = (card: Card) => card.figures.filter(({ role }) => role !== "o
 const pointsAskedAbout = (card: Card) => askedAbout(card).flatMap(({ points }) => points);
 
 export function mapAround(points: readonly Point[], size: Size, turned = false): Viewport {
-  const [xs, ys] = [points.map(({ cuboid }) => cuboid.x), points.map(({ cuboid }) => cuboid.y)];
-  const extent = {
-    x0: Math.min(...xs) - MAP_MARGIN_M,
-    y0: Math.min(...ys) - MAP_MARGIN_M,
-    x1: Math.max(...xs) + MAP_MARGIN_M,
-    y1: Math.max(...ys) + MAP_MARGIN_M,
-  };
-  return new Viewport(new Overhead(extent, turned), size, undefined, false);
+  const cuboids = points.map(({ cuboid }) => cuboid);
+  return new Viewport(new Overhead(groundBounds(cuboids, MAP_MARGIN_M), turned), size);
 }
 
 /** A viewport for each frame of the clip; without a camera, the map's. */
@@ -56,13 +58,13 @@ export function viewportsFor(card: Card, camera: Camera | undefined, size: Size)
 function closeOn(whole: Viewport, rects: readonly ScreenRect[], tallest: number): Viewport {
   const { projection, size } = whole;
   const corners = rects.flatMap((rect) => [rect, { left: rect.left + rect.width, top: rect.top + rect.height }]);
-  const { left, top, width, height } = boundsOf(corners) ?? whole.visibleRect;
+  const bounds = boundsOf(corners) ?? whole.visibleRect;
   const zoom = Math.min(
-    (FILL * size.width) / width,
-    (FILL * size.height) / height,
+    (FILL * size.width) / bounds.width,
+    (FILL * size.height) / bounds.height,
     (PERSON_FILL * size.height) / tallest,
   );
-  const middle = { left: left + width / 2, top: top + height / 2 };
+  const middle = middleOf(bounds);
   const close = new Viewport(projection, size, { zoom: clamp(zoom, 1, 16), centre: whole.imageFromScreen(middle) });
   // Panning by nothing keeps the pane within the picture.
   return new Viewport(projection, size, close.panned(middle, middle));
@@ -88,9 +90,7 @@ export function paintPath(
     marks.lineTo(end.left + 8 * Math.cos(bearing), end.top + 8 * Math.sin(bearing));
   }
   stroke(pen, marks, colour, 2);
-  pen.setLineDash(dashed ? [5, 4] : []);
-  stroke(pen, pathOf([line]), colour, 1.75, 0.9);
-  pen.setLineDash([]);
+  stroke(pen, pathOf([line]), colour, 1.75, 0.9, dashed ? [5, 4] : []);
 }
 
 export function paintEvidence(pen: Pen, viewport: Viewport, card: Card, frame: number, camera: number | null): void {
