@@ -20,11 +20,11 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "annotator/app.html")
 
 
-def guarded(access: Callable[..., object], *action: Action) -> Callable[..., HttpResponse]:
+def guarded(access: Callable[..., object], action: Action) -> Callable[..., HttpResponse]:
     """The page, for a user whom `access`, such as `sequence_for`, gives the thing whose id is in the address."""
 
     def view(request: HttpRequest, **ids: int) -> HttpResponse:
-        access(signed_in(request), *ids.values(), *action)
+        access(signed_in(request), *ids.values(), action)
         return home(request)
 
     return view

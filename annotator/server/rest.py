@@ -6,9 +6,8 @@ import math
 from typing import Any
 
 from rest_framework import exceptions, serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView, exception_handler
+from rest_framework.views import exception_handler
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M
@@ -68,6 +67,10 @@ class BaseField(serializers.IntegerField):
         super().__init__(min_value=0, max_value=2**53, required=False, help_text=described, **options)
 
 
+class BaseQuery(Shape):
+    base = BaseField()
+
+
 def version_of(content: object) -> int:
     """For state that a write replaces whole: a number that differs when the content does. It is never 0."""
     return 1 + int.from_bytes(hashlib.sha256(json.dumps(content, sort_keys=True).encode()).digest()[:6])
@@ -87,10 +90,3 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if known := outage_of(error):
         return Response({"detail": known.sentence}, status=known.status)
     return exception_handler(error, context)
-
-
-class FileView(APIView):
-    """Answers with a file, whatever the request's Accept header asks for; only its errors are JSON."""
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)

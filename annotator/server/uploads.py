@@ -8,30 +8,32 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from annotator.formats.archives import check_room, inner_path
-from annotator.server.rest import Shape
 from calibration.errors import InputError
 
 OFFSET = "Upload-Offset"
 _ABANDONED_S = 24 * 3600
+_MEANING = "How many of the file's bytes the server has. The next piece starts there."
+
+# Describes a view's PUT in the schema.
+takes_pieces = extend_schema(
+    parameters=[OpenApiParameter(OFFSET, int, OpenApiParameter.HEADER, description=_MEANING, response=True)],
+    request={"application/octet-stream": OpenApiTypes.BINARY},
+)
 
 
-def takes_pieces(query: type[Shape], responses: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Describes a view's PUT in the schema."""
-    meaning = "How many of the file's bytes the server has. The next piece starts there."
-    header = OpenApiParameter(OFFSET, int, OpenApiParameter.HEADER, description=meaning, response=[*responses])
-    body = {"application/octet-stream": OpenApiTypes.BINARY}
-    return extend_schema(parameters=[query, header], request=body, responses=responses)
+def acknowledged(received: int) -> Response:
+    return Response(status=204, headers={OFFSET: str(received)})
 
 
 def piece_of(request: Request) -> bytes:

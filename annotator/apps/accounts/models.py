@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
-from annotator.apps.accounts.roles import Role
+from annotator.apps.accounts.roles import ACTIONS, Action, Role
 from annotator.data.classes import PERSON, PERSON_SIZE
 
 LOCAL_USER = "local"
@@ -34,6 +34,10 @@ class Membership(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_project")]
+
+    @property
+    def can(self) -> tuple[Action, ...]:
+        return ACTIONS[self.role]
 
 
 class Secret(models.Model):

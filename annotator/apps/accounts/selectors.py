@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from annotator.apps.accounts.models import LOCAL_USER, Membership, Project
-from annotator.apps.accounts.roles import ACTIONS, Action, Role
+from annotator.apps.accounts.roles import Action, Role
 from annotator.server.prepared import Prepared
 from calibration.errors import InputError
 
@@ -42,7 +42,7 @@ def require(user: User, project_id: int | None, action: Action, *, in_trash: boo
     membership = (_any_membership if in_trash else _membership).first(user.pk, project_id) if project_id else None
     if membership is None:
         raise Http404("Not found, or not in one of your projects.")
-    if action not in ACTIONS[membership.role]:
+    if action not in membership.can:
         raise PermissionDenied(f"Your role in this project, {membership.role}, does not allow you to {action}.")
     return membership
 

@@ -19,8 +19,8 @@ class ProjectNameSerializer(Shape):
 
 
 class ProjectSerializer(Shape):
-    id = serializers.IntegerField()
-    name = serializers.CharField()
+    id = serializers.IntegerField(source="project_id")
+    name = serializers.CharField(source="project.name")
     role = serializers.ChoiceField(Role.values)
     can = actions_field()
 

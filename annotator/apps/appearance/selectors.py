@@ -48,3 +48,15 @@ def model_for_runs(sequence: Sequence) -> TrainedModel | None:
 def choice_version(project: Project) -> int:
     """The chosen model's number, or 0. No other is ever given that number."""
     return models_of(project, ModelKind.APPEARANCE).filter(chosen=True).values_list("number", flat=True).first() or 0
+
+
+def listing_of(project: Project) -> dict[str, object]:
+    # First, so that it is never newer than what the page shows.
+    version, withheld = choice_version(project), withheld_in(project)
+    models = models_of(project, ModelKind.APPEARANCE)
+    filmed = project.sequences.filter(recordings__isnull=False).distinct().order_by("name")
+    return {
+        "models": [vars(model) | {"withheld_by": withheld_by(model, withheld)} for model in models],
+        "in_use": [{"sequence": each.pk, "model": getattr(model_in_use(each), "number", None)} for each in filmed],
+        "version": version,
+    }

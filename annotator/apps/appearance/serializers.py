@@ -1,8 +1,7 @@
 from rest_framework import serializers
 
 from annotator.apps.appearance.search import CONFLICTS
-from annotator.apps.registry.models import MAX_NAME, ModelOrigin, TrainedModel
-from annotator.apps.registry.selectors import withheld_by
+from annotator.apps.registry.models import MAX_NAME, ModelOrigin
 from annotator.server.rest import BaseField, FrameField, Shape
 from annotator.vision.costs import MOST_REID_STEPS
 from annotator.vision.reid.model_card import BACKBONES, MOST_SEED, SOURCES
@@ -65,10 +64,7 @@ class AppearanceModelSerializer(ModelNameSerializer):
     recipe = RecipeSerializer(source="description.recipe", allow_null=True)
     curve = CurvePointSerializer(source="description.curve", many=True)
     scores = RetrievalScoreSerializer(many=True)
-    withheld_by = serializers.SerializerMethodField(help_text="The releases that withhold labels it has learned.")
-
-    def get_withheld_by(self, model: TrainedModel) -> str:
-        return withheld_by(model, self.context["withheld"])
+    withheld_by = serializers.CharField(read_only=True, help_text="The releases that withhold labels it has learned.")
 
 
 class ModelUseSerializer(Shape):
@@ -91,10 +87,6 @@ class WeightsPieceQuery(Shape):
 class WeightsUploadSerializer(Shape):
     upload = serializers.UUIDField()
     name = serializers.CharField(max_length=MAX_NAME)
-
-
-class ModelDeletionQuery(Shape):
-    base = BaseField()
 
 
 class ModelChoiceSerializer(Shape):

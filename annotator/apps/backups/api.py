@@ -1,56 +1,47 @@
-from drf_spectacular.utils import extend_schema
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
-
-from annotator.apps.accounts.authentication import signed_in
-from annotator.apps.accounts.selectors import project_for
+from annotator.apps.accounts.models import Project
 from annotator.apps.backups import services
 from annotator.apps.backups.selectors import NEEDS, deletion_for, restorable_by
 from annotator.apps.backups.serializers import DeletionSerializer, RestoredSerializer
-from annotator.apps.releases.selectors import release_for
-from annotator.apps.sequences.selectors import sequence_for
+from annotator.apps.releases.api import ReleaseView
+from annotator.apps.releases.models import Release
+from annotator.apps.sequences.api import SequenceView
+from annotator.apps.sequences.models import Sequence
+from annotator.server.views import ProjectView, View, endpoint
 
-_deleting = extend_schema(request=None, responses={201: DeletionSerializer})
 
-
-class ProjectDeletionView(APIView):
-    @_deleting
-    def post(self, request: Request, project_id: int) -> Response:
+class ProjectDeletionView(ProjectView):
+    @endpoint(NEEDS["project"], answer=DeletionSerializer, status=201)
+    def post(self, project: Project) -> object:
         """Put a project in the trash, with all that it holds."""
-        project = project_for(author := signed_in(request), project_id, NEEDS["project"])
-        return Response(DeletionSerializer(services.delete(author, project)).data, status=201)
+        return services.delete(self.user, project)
 
 
-class SequenceDeletionView(APIView):
-    @_deleting
-    def post(self, request: Request, sequence_id: int) -> Response:
+class SequenceDeletionView(SequenceView):
+    @endpoint(NEEDS["sequence"], answer=DeletionSerializer, status=201)
+    def post(self, sequence: Sequence) -> object:
         """Put a sequence in the trash.
 
         It is refused while a named release has the sequence.
         """
-        sequence = sequence_for(author := signed_in(request), sequence_id, NEEDS["sequence"])
-        return Response(DeletionSerializer(services.delete(author, sequence)).data, status=201)
+        return services.delete(self.user, sequence)
 
 
-class ReleaseDeletionView(APIView):
-    @_deleting
-    def post(self, request: Request, release_id: int) -> Response:
+class ReleaseDeletionView(ReleaseView):
+    @endpoint(NEEDS["release"], answer=DeletionSerializer, status=201)
+    def post(self, release: Release) -> object:
         """Put a release in the trash."""
-        release = release_for(author := signed_in(request), release_id, NEEDS["release"])
-        return Response(DeletionSerializer(services.delete(author, release)).data, status=201)
+        return services.delete(self.user, release)
 
 
-class TrashView(APIView):
-    @extend_schema(responses=DeletionSerializer(many=True))
-    def get(self, request: Request) -> Response:
+class TrashView(View):
+    @endpoint(answer=DeletionSerializer, many=True)
+    def get(self) -> object:
         """List what you can restore, newest first."""
-        return Response(DeletionSerializer(restorable_by(signed_in(request)), many=True).data)
+        return restorable_by(self.user)
 
 
-class RestorationView(APIView):
-    @extend_schema(request=None, responses=RestoredSerializer)
-    def post(self, request: Request, deletion_id: int) -> Response:
+class RestorationView(View):
+    @endpoint(answer=RestoredSerializer)
+    def post(self, deletion_id: int) -> object:
         """Take something out of the trash."""
-        author = signed_in(request)
-        return Response({"name": services.restore(author, deletion_for(author, deletion_id))})
+        return {"name": services.restore(self.user, deletion_for(self.user, deletion_id))}

@@ -2,9 +2,8 @@
 
 import hashlib
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from django.conf import settings
 
@@ -38,10 +37,10 @@ def _describe(path: Path, folder: Path) -> Upload:
     return Upload(path.relative_to(folder).as_posix(), status.st_size, status.st_mtime_ns // 10**6)
 
 
-def received_files(draft: Import) -> list[dict[str, Any]]:
+def received_files(draft: Import) -> list[Upload]:
     """Those that have arrived whole, and need not be sent again."""
     folders = () if draft.server_folder else (draft.root, zips_of(draft))
-    return [asdict(_describe(path, folder)) for folder in folders for path in folder.rglob("*") if path.is_file()]
+    return [_describe(path, folder) for folder in folders for path in folder.rglob("*") if path.is_file()]
 
 
 def receive(draft: Import, upload: Upload, offset: int, piece: bytes) -> int:

@@ -7,10 +7,10 @@ from annotator.apps.accounts.selectors import require
 from annotator.apps.imports.models import Import
 
 
-def import_for(user: User, import_id: int) -> Import:
+def import_for(user: User, import_id: int, action: Action) -> Import:
     """The only way from a request to an import. A project's curators share theirs."""
     draft = Import.objects.filter(pk=import_id, sequence__deleted=None).first()
-    require(user, draft.project_id if draft else None, Action.IMPORT)
+    require(user, draft.project_id if draft else None, action)
     assert draft
     return draft
 

@@ -1,56 +1,50 @@
 from django.http import Http404
-from django.http.response import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
 from annotator.apps.jobs import selectors, services
 from annotator.apps.jobs.serializers import JobSerializer
-from annotator.apps.sequences.selectors import sequence_for, sequences_of
+from annotator.apps.sequences.api import SequenceView
+from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import sequences_of
 from annotator.server.downloads import download
-from annotator.server.rest import FileView
+from annotator.server.views import FileView, View, endpoint, file_of
 
 
-class JobsView(APIView):
-    @extend_schema(responses=JobSerializer(many=True))
-    def get(self, request: Request, sequence_id: int) -> Response:
+class JobsView(SequenceView):
+    @endpoint(Action.VIEW, answer=JobSerializer, many=True)
+    def get(self, sequence: Sequence) -> object:
         """List a sequence's newest jobs."""
-        sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
-        return Response(JobSerializer(selectors.recent_jobs([sequence]), many=True).data)
+        return selectors.recent_jobs([sequence])
 
 
-class AllJobsView(APIView):
-    @extend_schema(responses=JobSerializer(many=True), operation_id="jobs_list")
-    def get(self, request: Request) -> Response:
+class AllJobsView(View):
+    @endpoint(answer=JobSerializer, many=True, operation_id="jobs_list")
+    def get(self) -> object:
         """List the newest jobs of your projects."""
-        return Response(JobSerializer(selectors.recent_jobs(sequences_of(signed_in(request))), many=True).data)
+        return selectors.recent_jobs(sequences_of(self.user))
 
 
-class JobView(APIView):
-    @extend_schema(responses=JobSerializer)
-    def get(self, request: Request, job_id: int) -> Response:
+class JobView(View):
+    @endpoint(answer=JobSerializer)
+    def get(self, job_id: int) -> object:
         """Read a job's progress."""
-        return Response(JobSerializer(selectors.job_for(signed_in(request), job_id)).data)
+        return selectors.job_for(self.user, job_id)
 
 
-class CancelView(APIView):
-    @extend_schema(request=None, responses=JobSerializer)
-    def post(self, request: Request, job_id: int) -> Response:
+class CancelView(View):
+    @endpoint(answer=JobSerializer)
+    def post(self, job_id: int) -> object:
         """Cancel a job."""
-        job = selectors.job_for(signed_in(request), job_id, as_its_starter=True)
+        job = selectors.job_for(self.user, job_id, as_its_starter=True)
         services.cancel(job)
-        return Response(JobSerializer(job).data)
+        return job
 
 
 class DownloadView(FileView):
-    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
-    def get(self, request: Request, job_id: int) -> HttpResponseBase:
+    @endpoint(responses=file_of("application/zip"))
+    def get(self, job_id: int) -> object:
         """Download a finished export."""
-        job = selectors.job_for(signed_in(request), job_id, as_its_starter=True)
+        job = selectors.job_for(self.user, job_id, as_its_starter=True)
         if not ((path := selectors.file_of(job)) and path.is_file()):
             raise Http404("This job has no file.")
-        return download(request, path)
+        return download(self.request, path)

@@ -10,9 +10,12 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from annotator.apps.accounts.models import Project
+from annotator.apps.accounts.roles import Action
+from annotator.apps.accounts.selectors import require
 from annotator.apps.accounts.services import clean_name
 from annotator.apps.jobs import services as jobs
 from annotator.apps.jobs.models import Job
@@ -223,3 +226,9 @@ def add_entry(
     with tempfile.TemporaryDirectory() as scratch:
         metrics = scoring.score(snapshot, split, result_files.opened(files, split, Path(scratch)), scored_class)
     return release.entries.create(split=split, name=name, author=author, metrics=metrics)
+
+
+def remove_entry(entry: Entry, user: User) -> None:
+    if entry.author != user and Action.EXPORT not in require(user, entry.release.project_id, Action.VIEW).can:
+        raise PermissionDenied("Only a curator can remove somebody else's result.")
+    entry.delete()

@@ -1,67 +1,49 @@
-from drf_spectacular.utils import extend_schema
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from typing import Any
 
-from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
 from annotator.apps.jobs.serializers import JobSerializer
+from annotator.apps.runs import serializers as shapes
 from annotator.apps.runs import services
 from annotator.apps.runs.planning import RunRequest, plan_run
 from annotator.apps.runs.selectors import run_options
-from annotator.apps.runs.serializers import (
-    EstimateSerializer,
-    RunOptionsSerializer,
-    RunSerializer,
-    SnappedSerializer,
-    SnapSerializer,
-)
 from annotator.apps.runs.snap import snap_to_detections
-from annotator.apps.sequences.selectors import sequence_for
+from annotator.apps.sequences.api import SequenceView
+from annotator.apps.sequences.models import Sequence
+from annotator.server.views import endpoint
 
 
-class SnapView(APIView):
-    @extend_schema(request=SnapSerializer, responses=SnappedSerializer)
-    def post(self, request: Request, sequence_id: int) -> Response:
+class SnapView(SequenceView):
+    @endpoint(Action.EDIT, body=shapes.SnapSerializer, answer=shapes.SnappedSerializer)
+    def post(self, sequence: Sequence, **form: Any) -> object:
         """Fit a cuboid to the detected boxes around it."""
-        sequence = sequence_for(signed_in(request), sequence_id, Action.EDIT)
-        cuboid, views = snap_to_detections(sequence, **SnapSerializer.check(request.data))
-        return Response({"cuboid": cuboid, "views": views})
+        cuboid, views = snap_to_detections(sequence, **form)
+        return {"cuboid": cuboid, "views": views}
 
 
-class RunOptionsView(APIView):
-    @extend_schema(responses=RunOptionsSerializer)
-    def get(self, request: Request, sequence_id: int) -> Response:
+class RunOptionsView(SequenceView):
+    @endpoint(Action.VIEW, answer=shapes.RunOptionsSerializer)
+    def get(self, sequence: Sequence) -> object:
         """List what a run can use."""
-        sequence = sequence_for(signed_in(request), sequence_id, Action.VIEW)
-        return Response(RunOptionsSerializer(run_options(sequence)).data)
+        return run_options(sequence)
 
 
-class RunEstimatesView(APIView):
-    @extend_schema(request=RunSerializer, responses=EstimateSerializer)
-    def post(self, request: Request, sequence_id: int) -> Response:
+class RunEstimatesView(SequenceView):
+    @endpoint(Action.PROPOSE, body=shapes.RunSerializer, answer=shapes.EstimateSerializer)
+    def post(self, sequence: Sequence, **form: Any) -> object:
         """Estimate how long a run would take."""
-        sequence = sequence_for(signed_in(request), sequence_id, Action.PROPOSE)
-        plan = plan_run(sequence, RunRequest(**RunSerializer.check(request.data)))
-        return Response(
-            {"instants": len(plan.instants), "pictures_to_detect": len(plan.to_detect), "seconds": plan.seconds}
-        )
+        plan = plan_run(sequence, RunRequest(**form))
+        return {"instants": len(plan.instants), "pictures_to_detect": len(plan.to_detect), "seconds": plan.seconds}
 
 
-class RunsView(APIView):
-    @extend_schema(request=RunSerializer, responses={202: JobSerializer})
-    def post(self, request: Request, sequence_id: int) -> Response:
+class RunsView(SequenceView):
+    @endpoint(Action.PROPOSE, body=shapes.RunSerializer, answer=JobSerializer, status=202)
+    def post(self, sequence: Sequence, **form: Any) -> object:
         """Start proposing tracks."""
-        author = signed_in(request)
-        sequence = sequence_for(author, sequence_id, Action.PROPOSE)
-        job = services.start_run(sequence, author, RunRequest(**RunSerializer.check(request.data)))
-        return Response(JobSerializer(job).data, status=202)
+        return services.start_run(sequence, self.user, RunRequest(**form))
 
 
-class FineTuningsView(APIView):
-    @extend_schema(request=None, responses={202: JobSerializer})
-    def post(self, request: Request, sequence_id: int) -> Response:
+class FineTuningsView(SequenceView):
+    @endpoint(Action.PROPOSE, answer=JobSerializer, status=202)
+    def post(self, sequence: Sequence) -> object:
         """Start fine-tuning the tracker on the project."""
-        author = signed_in(request)
-        job = services.start_fine_tuning(sequence_for(author, sequence_id, Action.PROPOSE), author, {})
-        return Response(JobSerializer(job).data, status=202)
+        return services.start_fine_tuning(sequence, self.user, {})

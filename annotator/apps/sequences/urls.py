@@ -1,17 +1,17 @@
 from django.urls import path
 
-from annotator.apps.sequences.api import pictures, sequences
+from annotator.apps.sequences import api
 from annotator.apps.sequences.pages import editor
 from annotator.server.rest import SEQUENCE
 
 urlpatterns = [
     path("sequences/<int:sequence_id>/", editor),
-    path("api/sequences/", sequences.SequencesView.as_view()),
-    path(SEQUENCE, sequences.SequenceView.as_view()),
-    path(SEQUENCE + "calibrations/", sequences.CalibrationsView.as_view()),
-    path(SEQUENCE + "pictures/<int:camera>/<int:frame>/", pictures.PictureView.as_view()),
-    path(SEQUENCE + "previews/<int:frame>/", pictures.PreviewsView.as_view()),
-    path(SEQUENCE + "crops/<int:camera>/<int:frame>/", pictures.CropView.as_view()),
-    path(SEQUENCE + "ground/", pictures.GroundView.as_view()),
-    path(SEQUENCE + "grounds/<slug:key>/", pictures.ReliefView.as_view()),
+    path("api/sequences/", api.SequencesView.as_view()),
+    path(SEQUENCE, api.SequenceDetailView.as_view()),
+    path(SEQUENCE + "calibrations/", api.CalibrationsView.as_view()),
+    path(SEQUENCE + "pictures/<int:camera>/<int:frame>/", api.PictureView.as_view()),
+    path(SEQUENCE + "previews/<int:frame>/", api.PreviewsView.as_view()),
+    path(SEQUENCE + "crops/<int:camera>/<int:frame>/", api.CropView.as_view()),
+    path(SEQUENCE + "ground/", api.GroundView.as_view()),
+    path(SEQUENCE + "grounds/<slug:key>/", api.ReliefView.as_view()),
 ]

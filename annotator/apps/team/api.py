@@ -1,114 +1,101 @@
-from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from typing import Any
 
-from annotator.apps.accounts.authentication import signed_in
+from django.shortcuts import get_object_or_404
+
+from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.roles import Action
-from annotator.apps.accounts.selectors import project_for
+from annotator.apps.sequences.api import SequenceView
 from annotator.apps.sequences.models import Sequence
-from annotator.apps.sequences.selectors import sequence_for
-from annotator.apps.team import selectors, serializers, services
+from annotator.apps.team import selectors, services
+from annotator.apps.team import serializers as shapes
 from annotator.apps.team.boundaries import boundaries_of
 from annotator.apps.team.models import Assignment
 from annotator.apps.team.progress import progress
-from annotator.apps.team.serializers import AssignmentSerializer, RangeBaseSerializer
+from annotator.server.rest import BaseQuery
+from annotator.server.views import ProjectView, View, endpoint
 
 
-def _listing(sequence: Sequence, status: int = 200) -> Response:
-    return Response(AssignmentSerializer(selectors.assignments_of(sequence), many=True).data, status=status)
+class AssignmentView(View):
+    access = staticmethod(selectors.assignment_for)
 
 
-def _as_it_is_now(assignment: Assignment) -> Response:
-    stored = get_object_or_404(selectors.assignments_of(assignment.sequence), pk=assignment.pk)
-    return Response(AssignmentSerializer(stored).data)
+def _as_it_is_now(assignment: Assignment) -> Assignment:
+    return get_object_or_404(selectors.assignments_of(assignment.sequence), pk=assignment.pk)
 
 
-class AssignmentsView(APIView):
-    @extend_schema(responses=AssignmentSerializer(many=True))
-    def get(self, request: Request, sequence_id: int) -> Response:
+class AssignmentsView(SequenceView):
+    @endpoint(Action.VIEW, answer=shapes.AssignmentSerializer, many=True)
+    def get(self, sequence: Sequence) -> object:
         """List a sequence's assigned ranges."""
-        return _listing(sequence_for(signed_in(request), sequence_id, Action.VIEW))
+        return selectors.assignments_of(sequence)
 
-    @extend_schema(request=serializers.AssigningSerializer, responses={201: AssignmentSerializer(many=True)})
-    def post(self, request: Request, sequence_id: int) -> Response:
+    @endpoint(Action.ASSIGN, body=shapes.AssigningSerializer, answer=shapes.AssignmentSerializer, many=True, status=201)
+    def post(self, sequence: Sequence, **form: Any) -> object:
         """Divide a range of frames evenly among members.
 
         By default it is the whole sequence. None of it may be assigned already.
         """
-        sequence = sequence_for(author := signed_in(request), sequence_id, Action.ASSIGN)
-        services.assign(sequence, author, **serializers.AssigningSerializer.check(request.data))
-        return _listing(sequence, 201)
+        services.assign(sequence, self.user, **form)
+        return selectors.assignments_of(sequence)
 
 
-class AssignmentView(APIView):
-    @extend_schema(responses=serializers.RangeReportSerializer)
-    def get(self, request: Request, assignment_id: int) -> Response:
+class AssignmentDetailView(AssignmentView):
+    @endpoint(Action.VIEW, answer=shapes.RangeReportSerializer)
+    def get(self, assignment: Assignment) -> object:
         """Read what is left in a range, and who crosses its ends."""
-        assignment = selectors.assignment_for(signed_in(request), assignment_id, Action.VIEW)
-        report = {"assignment": assignment, **selectors.unfinished_in(assignment), **boundaries_of(assignment)}
-        return Response(serializers.RangeReportSerializer(report).data)
+        return {"assignment": assignment, **selectors.unfinished_in(assignment), **boundaries_of(assignment)}
 
-    @extend_schema(request=serializers.ReassigningSerializer, responses=AssignmentSerializer)
-    def put(self, request: Request, assignment_id: int) -> Response:
+    @endpoint(Action.ASSIGN, body=shapes.ReassigningSerializer, answer=shapes.AssignmentSerializer)
+    def put(self, assignment: Assignment, **form: Any) -> object:
         """Hand a range to another member."""
-        assignment = selectors.assignment_for(author := signed_in(request), assignment_id, Action.ASSIGN)
-        services.reassign(assignment, author, **serializers.ReassigningSerializer.check(request.data))
+        services.reassign(assignment, self.user, **form)
         return _as_it_is_now(assignment)
 
-    @extend_schema(parameters=[RangeBaseSerializer], responses={204: None})
-    def delete(self, request: Request, assignment_id: int) -> Response:
+    @endpoint(Action.ASSIGN, query=BaseQuery)
+    def delete(self, assignment: Assignment, base: int | None = None) -> None:
         """Remove an assignment, and leave its labels."""
-        assignment = selectors.assignment_for(signed_in(request), assignment_id, Action.ASSIGN)
-        services.remove(assignment, **RangeBaseSerializer.check(request.query_params))
-        return Response(status=204)
+        services.remove(assignment, base)
 
 
-class SubmissionView(APIView):
+class SubmissionView(AssignmentView):
     """For the range's assignee, or for somebody who may assign."""
 
-    @extend_schema(request=serializers.SubmissionSerializer, responses=AssignmentSerializer)
-    def post(self, request: Request, assignment_id: int) -> Response:
+    @endpoint(Action.EDIT, body=shapes.SubmissionSerializer, answer=shapes.AssignmentSerializer)
+    def post(self, assignment: Assignment, **form: Any) -> object:
         """Send a range to review."""
-        assignment = selectors.assignment_for(author := signed_in(request), assignment_id, Action.EDIT)
-        services.submit(assignment, author, **serializers.SubmissionSerializer.check(request.data))
+        services.submit(assignment, self.user, **form)
         return _as_it_is_now(assignment)
 
-    @extend_schema(parameters=[RangeBaseSerializer], responses=AssignmentSerializer)
-    def delete(self, request: Request, assignment_id: int) -> Response:
+    @endpoint(Action.EDIT, query=BaseQuery, answer=shapes.AssignmentSerializer)
+    def delete(self, assignment: Assignment, base: int | None = None) -> object:
         """Take a range back from review."""
-        assignment = selectors.assignment_for(author := signed_in(request), assignment_id, Action.EDIT)
-        services.withdraw(assignment, author, **RangeBaseSerializer.check(request.query_params))
+        services.withdraw(assignment, self.user, base)
         return _as_it_is_now(assignment)
 
 
-class VerdictView(APIView):
-    @extend_schema(request=serializers.RangeVerdictSerializer, responses=AssignmentSerializer)
-    def post(self, request: Request, assignment_id: int) -> Response:
+class VerdictView(AssignmentView):
+    @endpoint(Action.APPROVE, body=shapes.RangeVerdictSerializer, answer=shapes.AssignmentSerializer)
+    def post(self, assignment: Assignment, approved: bool, revision: int | None = None, **form: Any) -> object:
         """Approve a range, or send it back with a note.
 
         Approving accepts what is still proposed in it, and marks its frames done. Sending it back undoes that.
         """
-        assignment = selectors.assignment_for(author := signed_in(request), assignment_id, Action.APPROVE)
-        verdict = serializers.RangeVerdictSerializer.check(request.data)
-        if verdict.pop("approved"):
-            services.approve(assignment, author, **verdict)
+        if approved:
+            services.approve(assignment, self.user, revision=revision, **form)
         else:
-            services.send_back(assignment, author, verdict["note"], verdict.get("base"))
+            services.send_back(assignment, self.user, **form)
         return _as_it_is_now(assignment)
 
 
-class WorkView(APIView):
-    @extend_schema(responses=serializers.WorkSerializer)
-    def get(self, request: Request) -> Response:
+class WorkView(View):
+    @endpoint(answer=shapes.WorkSerializer)
+    def get(self) -> object:
         """List your unfinished ranges, the next first, and those that wait for your review."""
-        return Response(serializers.WorkSerializer(selectors.work_of(signed_in(request))).data)
+        return selectors.work_of(self.user)
 
 
-class TeamProgressView(APIView):
-    @extend_schema(responses=serializers.TeamProgressSerializer)
-    def get(self, request: Request, project_id: int) -> Response:
+class TeamProgressView(ProjectView):
+    @endpoint(Action.VIEW, answer=shapes.TeamProgressSerializer)
+    def get(self, project: Project) -> object:
         """Read a project's progress by person and by sequence."""
-        project = project_for(signed_in(request), project_id, Action.VIEW)
-        return Response(serializers.TeamProgressSerializer(progress(project)).data)
+        return progress(project)

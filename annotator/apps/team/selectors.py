@@ -5,7 +5,7 @@ from collections import Counter
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from annotator.apps.accounts.roles import ACTIONS, Action
+from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import memberships_of, require
 from annotator.apps.labels.models import END, State, Touch
 from annotator.apps.labels.selectors import revision_of, segments_of
@@ -33,7 +33,7 @@ def assignments_of(sequence: Sequence) -> QuerySet[Assignment]:
 def work_of(user: User) -> dict[str, list[Assignment]]:
     """What has been sent back comes first, since a reviewer waits for it."""
     unfinished = _all().filter(sequence__in=sequences_of(user)).exclude(state=Stage.APPROVED)
-    reviewed = [each.project for each in memberships_of(user) if Action.APPROVE in ACTIONS[each.role]]
+    reviewed = [each.project for each in memberships_of(user) if Action.APPROVE in each.can]
     order = [Stage.SENT_BACK.value, Stage.ASSIGNED.value, Stage.IN_REVIEW.value]
     return {
         "own": sorted(unfinished.filter(assignee=user), key=lambda each: order.index(each.state)),

@@ -3,18 +3,14 @@ from rest_framework import serializers
 from annotator.apps.accounts.roles import Role
 from annotator.apps.team.models import Stage
 from annotator.apps.team.services import MAX_ASSIGNMENTS
-from annotator.server.rest import BaseField, FrameField, Shape
+from annotator.server.rest import BaseQuery, FrameField, Shape
 
 
 class RangeNoteSerializer(Shape):
     note = serializers.CharField(max_length=2000, allow_blank=True, default="")
 
 
-class RangeBaseSerializer(Shape):
-    base = BaseField()
-
-
-class SubmissionSerializer(RangeNoteSerializer, RangeBaseSerializer):
+class SubmissionSerializer(RangeNoteSerializer, BaseQuery):
     pass
 
 
@@ -25,7 +21,7 @@ class AssigningSerializer(RangeNoteSerializer):
     ranges_each = serializers.IntegerField(min_value=1, max_value=MAX_ASSIGNMENTS, required=False)
 
 
-class ReassigningSerializer(RangeBaseSerializer):
+class ReassigningSerializer(BaseQuery):
     assignee = serializers.CharField(max_length=150)
 
 

@@ -12,7 +12,7 @@ urlpatterns = [
     path("api/work/", api.WorkView.as_view()),
     path(PROJECT + "progress/", api.TeamProgressView.as_view()),
     path(SEQUENCE + "assignments/", api.AssignmentsView.as_view()),
-    path("api/assignments/<int:assignment_id>/", api.AssignmentView.as_view()),
+    path("api/assignments/<int:assignment_id>/", api.AssignmentDetailView.as_view()),
     path("api/assignments/<int:assignment_id>/submission/", api.SubmissionView.as_view()),
     path("api/assignments/<int:assignment_id>/verdict/", api.VerdictView.as_view()),
 ]

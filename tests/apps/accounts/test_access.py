@@ -59,3 +59,9 @@ def test_the_other_routes_need_a_sign_in_and_list_nothing_of_other_projects(sequ
         response = client.get(url)
         assert response.status_code == 200
         assert route == "api/schema/" or not re.search(rb'"(walk|Lab|sequence)"', response.content)
+
+
+def test_the_schema_describes_the_answer_of_a_delete_that_has_one(member):
+    paths = with_session(member().user).get("/api/schema/?format=json").json()["paths"]
+    assert min(paths["/api/assignments/{assignment_id}/submission/"]["delete"]["responses"]) == "200"
+    assert min(paths["/api/assignments/{assignment_id}/"]["delete"]["responses"]) == "204"

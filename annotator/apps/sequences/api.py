@@ -1,0 +1,137 @@
+import re
+import secrets
+from typing import Any
+
+import numpy as np
+from django.http import Http404, HttpResponse
+from rest_framework.response import Response
+
+from annotator.apps.accounts.roles import Action
+from annotator.apps.accounts.selectors import require
+from annotator.apps.sequences import grounds, pictures, selectors, services
+from annotator.apps.sequences import serializers as shapes
+from annotator.apps.sequences.ground import ground_bounds, ground_picture
+from annotator.apps.sequences.models import Sequence
+from annotator.formats.footage import Playback
+from annotator.server.views import FileView, View, endpoint, file_of
+from annotator.vision.crops import rectified_crops
+from calibration.camera import AnyCamera
+from calibration.readers import cameras_json
+
+_JPEG_OR_NOTHING = file_of("image/jpeg") | {204: None}
+
+
+class SequenceView(View):
+    access = staticmethod(selectors.sequence_for)
+
+
+class SequencesView(View):
+    @endpoint(answer=shapes.SequenceSerializer, many=True, operation_id="sequences_list")
+    def get(self) -> object:
+        """List the sequences of all your projects."""
+        return selectors.sequences_of(self.user)
+
+
+class SequenceDetailView(SequenceView):
+    @endpoint(Action.VIEW, answer=shapes.SequenceDetailSerializer)
+    def get(self, sequence: Sequence) -> Response:
+        """Read a sequence, with its cameras and frames."""
+        calibration = selectors.current_calibration(sequence)
+        footage, region = selectors.footage_of(sequence, calibration), calibration.region
+        return Response(
+            {
+                **shapes.SequenceSerializer(sequence).data,
+                "can": require(self.user, sequence.project_id, Action.VIEW).can,
+                "region": region and region.bounds,
+                "region_polygon": region and region.corners,
+                "terrain": grounds.described(sequence, calibration.ground, calibration.ground_name),
+                "calibration": shapes.AnyCalibrationSerializer(calibration).data,
+                "frames": {"numbers": footage.instants.frame.tolist(), "times": footage.instants.time.tolist()},
+                "ground": ground_bounds(sequence).bounds,
+                "has_pictures": any(footage.recordings),
+            }
+        )
+
+
+class CalibrationsView(SequenceView):
+    @endpoint(Action.VIEW, answer=shapes.VersionSerializer, many=True)
+    def get(self, sequence: Sequence) -> object:
+        """List every version of the calibration."""
+        return sequence.calibrations.order_by("version")
+
+    @endpoint(
+        Action.CALIBRATE, body=shapes.NewCalibrationSerializer, answer=shapes.AnyCalibrationSerializer, status=201
+    )
+    def post(self, sequence: Sequence, cameras: list[dict[str, Any]], base: int | None = None) -> object:
+        """Store cameras as the next calibration."""
+        return services.add_calibration(sequence, cameras_json.from_records(cameras), base=base)
+
+
+def _footage_with(sequence: Sequence, frame: int, *cameras: int) -> Playback[AnyCamera]:
+    footage = selectors.playback_of(sequence)
+    if max(cameras) >= len(footage.cameras) or frame not in footage.instants:
+        raise Http404("The sequence has no such camera or frame.")
+    return footage
+
+
+def _answer(content: bytes | None, content_type: str = "image/jpeg") -> HttpResponse:
+    # A new calibration puts another picture at the same address, so none may be kept.
+    headers = {"Cache-Control": "private, no-store"}
+    return HttpResponse(status=204) if content is None else HttpResponse(content, content_type, headers=headers)
+
+
+class PictureView(SequenceView, FileView):
+    @endpoint(Action.VIEW, query=shapes.PictureQuery, responses=_JPEG_OR_NOTHING)
+    def get(self, sequence: Sequence, camera: int, frame: int, width: int | None = None) -> HttpResponse:
+        """Read one camera's picture of a frame."""
+        return _answer(pictures.jpeg(_footage_with(sequence, frame, camera), camera, frame, width))
+
+
+class PreviewsView(SequenceView, FileView):
+    """One request for all the views of a frame, since at playback speed the requests cost more than the bytes."""
+
+    @endpoint(Action.VIEW, query=shapes.PreviewsQuery, responses=file_of("multipart/form-data"))
+    def get(self, sequence: Sequence, frame: int, camera: list[int]) -> HttpResponse:
+        """Read small copies of several cameras' pictures."""
+        cameras = sorted(set(camera))
+        found, unreadable = pictures.previews(sequence, _footage_with(sequence, frame, *cameras), cameras, frame)
+        if len(unreadable) == len(cameras):
+            raise unreadable[cameras[0]]
+        boundary, parts = secrets.token_hex(16), []
+        for index, content in found.items():
+            head = f'--{boundary}\r\nContent-Disposition: form-data; name="{index}"; filename="{index}.jpg"\r\n'
+            parts += [f"{head}Content-Type: image/jpeg\r\n\r\n".encode(), content, b"\r\n"]
+        body = b"".join([*parts, f"--{boundary}--\r\n".encode()])
+        response = _answer(body, f"multipart/form-data; boundary={boundary}")
+        if unreadable:
+            response["Unreadable-Cameras"] = ",".join(map(str, unreadable))
+        return response
+
+
+class CropView(SequenceView, FileView):
+    @endpoint(Action.VIEW, query=shapes.CropQuery, responses=_JPEG_OR_NOTHING)
+    def get(self, sequence: Sequence, camera: int, frame: int, height: float, **place: float) -> HttpResponse:
+        """Read a crop of whoever stands at a place."""
+        picture = pictures.cheap_picture(sequence, _footage_with(sequence, frame, camera), camera, frame)
+        if picture is None:
+            return _answer(None)
+        cameras, feet = selectors.footage_of(sequence).cameras, np.array([[place["x"], place["y"], place["z"]]])
+        crops, usable = rectified_crops(cameras[camera], picture, feet, np.array([height]))
+        return _answer(pictures.encode(crops[0]) if usable[0] else None)
+
+
+class GroundView(SequenceView, FileView):
+    @endpoint(Action.VIEW, responses=file_of("image/webp"))
+    def get(self, sequence: Sequence) -> HttpResponse:
+        """Read a picture of the ground from above."""
+        return _answer(ground_picture(sequence), "image/webp")
+
+
+class ReliefView(SequenceView, FileView):
+    @endpoint(Action.VIEW, responses=file_of("application/octet-stream"))
+    def get(self, sequence: Sequence, key: str) -> HttpResponse:
+        """Read the heights of a ground's cells."""
+        if not (re.fullmatch(grounds.KEY, key) and grounds.exists(sequence, key)):
+            raise Http404("The sequence has no such ground.")
+        headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=86400, immutable"}
+        return HttpResponse(grounds.packed_heights(sequence, key), "application/octet-stream", headers=headers)
