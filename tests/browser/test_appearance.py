@@ -32,9 +32,9 @@ def test_train_find_merge_and_map(editor, sequence, server, scene, sequence_name
     with page.expect_download() as download:
         model.get_by_role("link", name="Download").click()
     download.value.save_as(copy := tmp_path / "copy.safetensors")
-    page.get_by_label("Weights file").set_input_files(scene / "truth.csv")
+    page.get_by_label("Upload a model").set_input_files(scene / "truth.csv")
     expect(page.get_by_role("alert")).to_contain_text("not a whole safetensors file")
-    page.get_by_label("Weights file").set_input_files(copy)
+    page.get_by_label("Upload a model").set_input_files(copy)
     uploaded = page.get_by_role("article").filter(has_text="copy.safetensors")
     uploaded.get_by_role("button", name="Always use this").click()
     expect(uploaded).to_contain_text("chosen")

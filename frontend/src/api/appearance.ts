@@ -1,8 +1,8 @@
-import { answer, client, cropAddress, of, ofProject, P, S } from "./client";
-import type { components } from "./schema";
+import { cropAddress } from "./client";
+import { get, post, put, remove } from "./request";
+import type { Schemas } from "./types";
 import { uploadOne } from "./uploads";
 
-type Schemas = components["schemas"];
 export type AppearanceModels = Schemas["AppearanceModels"];
 export type AppearanceModel = Schemas["AppearanceModel"];
 export type TrainingRequest = Schemas["AppearanceTrainingRequest"];
@@ -14,27 +14,23 @@ export type MapPoint = Schemas["MapPoint"];
 const MAX_NAME = 200;
 
 export const appearance = {
-  models: (project: number) => answer(client.GET(`${P}appearance-models/`, ofProject(project))),
+  models: (project: number) => get(`/api/projects/${project}/appearance-models/`),
   choose: (project: number, model: number | null, base: number) =>
-    answer(client.PUT(`${P}appearance-choice/`, { ...ofProject(project), body: { model, base } })),
-  remove: (model_id: number, base: number) =>
-    answer(client.DELETE("/api/appearance-models/{model_id}/", { params: { path: { model_id }, query: { base } } })),
+    put(`/api/projects/${project}/appearance-choice/`, { body: { model, base } }),
+  remove: (model: number, base: number) => remove(`/api/appearance-models/${model}/`, { query: { base } }),
   train: (sequence: number, body: TrainingRequest) =>
-    answer(client.POST(`${S}appearance-trainings/`, { ...of(sequence), body })),
+    post(`/api/sequences/${sequence}/appearance-trainings/`, { body }),
   score: (sequence: number, model: number) =>
-    answer(client.POST(`${S}appearance-scores/`, { ...of(sequence), body: { model } })),
-  embed: (sequence: number) => answer(client.POST(`${S}embeddings/`, of(sequence))),
-  lookalikes: (sequence_id: number, identity: string) =>
-    answer(client.GET(`${S}tracks/{identity}/lookalikes/`, { params: { path: { sequence_id, identity } } })),
-  map: (sequence: number) => answer(client.GET(`${S}embedding-map/`, of(sequence))),
-  drawMap: (sequence: number) => answer(client.POST(`${S}embedding-map/`, of(sequence))),
+    post(`/api/sequences/${sequence}/appearance-scores/`, { body: { model } }),
+  embed: (sequence: number) => post(`/api/sequences/${sequence}/embeddings/`),
+  lookalikes: (sequence: number, identity: string) => get(`/api/sequences/${sequence}/tracks/${identity}/lookalikes/`),
+  map: (sequence: number) => get(`/api/sequences/${sequence}/embedding-map/`),
+  drawMap: (sequence: number) => post(`/api/sequences/${sequence}/embedding-map/`),
 
-  async upload(project_id: number, file: File, onProgress: (share: number) => void): Promise<AppearanceModels> {
-    const upload = await uploadOne(file, onProgress, (upload, query, body) =>
-      client.PUT(`${P}appearance-uploads/{upload}/`, { params: { path: { project_id, upload }, query }, ...body }),
-    );
+  async upload(project: number, file: File, onProgress: (share: number) => void): Promise<AppearanceModels> {
+    const upload = await uploadOne(`/api/projects/${project}/appearance-uploads/`, file, onProgress);
     const body = { upload, name: file.name.slice(0, MAX_NAME) };
-    return answer(client.POST(`${P}appearance-models/`, { ...ofProject(project_id), body }));
+    return post(`/api/projects/${project}/appearance-models/`, { body });
   },
 };
 

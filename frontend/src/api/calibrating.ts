@@ -1,9 +1,7 @@
 import { v4 as uuid } from "uuid";
-import { answer, client, of, patiently, S } from "./client";
-import type { components } from "./schema";
-import { uploadOne } from "./uploads";
-
-type Schemas = components["schemas"];
+import { get, patiently, post, put } from "./request";
+import type { Schemas } from "./types";
+import { uploadOne, type OnProgress } from "./uploads";
 
 export type Marks = Schemas["Marks"];
 export type Point = Schemas["MarkedPoint"];
@@ -19,49 +17,42 @@ export type Disagreement = Schemas["RigDisagreement"];
 export type SiteState = Schemas["Site"];
 export type GroundForm = Schemas["GroundFileRequest"];
 
-const C = `${S}calibrating/` as const;
-
-async function sent(sequence_id: number, file: File, onProgress: (share: number) => void) {
-  const upload = await uploadOne(file, onProgress, (upload, query, body) =>
-    client.PUT(`${C}uploads/{upload}/`, { params: { path: { sequence_id, upload }, query }, ...body }),
-  );
-  return { upload, name: file.name };
-}
-
 export function calibrating(id: number) {
-  const slowly = { ...of(id), ...patiently() };
+  const C = `/api/sequences/${id}/calibrating/` as const;
+  const upload = async (file: File, onProgress: OnProgress) => ({
+    upload: await uploadOne(`${C}uploads/`, file, onProgress),
+    name: file.name,
+  });
   return {
-    marks: () => answer(client.GET(`${C}marks/`, of(id))),
+    marks: () => get(`${C}marks/`),
     saveMarks: async (revision: number, marks: Marks) =>
-      (await answer(client.PUT(`${C}marks/`, { ...of(id), body: { revision, marks } }))).revision,
-    solve: (body: Marks) => answer(client.POST(`${C}solution/`, { ...slowly, body })),
-    planAddress: `/api/sequences/${id}/calibrating/plan/`,
-    cloud: async () => (await answer(client.GET(`${C}cloud/`, of(id)))).points,
-    setReference: async (kind: "plan" | "cloud", base: number, file: File, onProgress: (share: number) => void) =>
-      answer(client.PUT(`${C}${kind}/`, { ...slowly, body: { ...(await sent(id, file, onProgress)), base } })),
+      (await put(`${C}marks/`, { body: { revision, marks } })).revision,
+    solve: (body: Marks) => post(`${C}solution/`, { body, ...patiently }),
+    planAddress: `${C}plan/`,
+    cloud: async () => (await get(`${C}cloud/`)).points,
+    setReference: async (kind: "plan" | "cloud", base: number, file: File, onProgress: OnProgress) =>
+      put(`${C}${kind}/`, { body: { ...(await upload(file, onProgress)), base }, ...patiently }),
     measureLens: async (
       board: Omit<Schemas["BoardVideoRequest"], "upload" | "name">,
       file: File,
-      onProgress: (share: number) => void,
-    ) => answer(client.POST(`${C}board/`, { ...slowly, body: { ...board, ...(await sent(id, file, onProgress)) } })),
-    versions: () => answer(client.GET(`${S}calibrations/`, of(id))),
+      onProgress: OnProgress,
+    ) => post(`${C}board/`, { body: { ...board, ...(await upload(file, onProgress)) }, ...patiently }),
+    versions: () => get(`/api/sequences/${id}/calibrations/`),
     addVersion: (cameras: AnyCamera[], base: number): Promise<unknown> =>
-      answer(client.POST(`${S}calibrations/`, { ...of(id), body: { cameras, base } })),
-    slide: (cameras: AnyCamera[]) => answer(client.POST(`${C}slide/`, { ...slowly, body: { cameras } })),
-    refitState: () => answer(client.GET(`${C}refit/`, slowly)),
-    refit: (calibration: number) => answer(client.POST(`${C}refit/`, { ...slowly, body: { id: uuid(), calibration } })),
-    undoRefit: (refit: string, base: number) =>
-      answer(client.POST(`${C}refit/undo/`, { ...slowly, body: { refit, base } })),
-    slideBack: (version: number) =>
-      answer(client.GET(`${C}back/`, { ...slowly, params: { ...slowly.params, query: { version } } })),
-    goBack: (body: Schemas["GoingBackRequest"]) => answer(client.POST(`${C}back/`, { ...slowly, body })),
-    site: () => answer(client.GET(`${C}site/`, of(id))),
-    saveSite: (body: Schemas["NewSiteRequest"]) => answer(client.PUT(`${C}site/`, { ...of(id), body })),
-    upload: (file: File, onProgress: (share: number) => void) => sent(id, file, onProgress),
-    tryGround: (body: GroundForm) => answer(client.POST(`${C}site/ground/`, { ...slowly, body })),
-    groundSlide: (ground: string) => answer(client.POST(`${C}site/slide/`, { ...of(id), body: { ground } })),
-    refinement: () => answer(client.GET(`${C}refinement/`, of(id))),
-    refine: (keep_clock?: string) => answer(client.POST(`${C}refinement/`, { ...of(id), body: { keep_clock } })),
+      post(`/api/sequences/${id}/calibrations/`, { body: { cameras, base } }),
+    slide: (cameras: AnyCamera[]) => post(`${C}slide/`, { body: { cameras }, ...patiently }),
+    refitState: () => get(`${C}refit/`, patiently),
+    refit: (calibration: number) => post(`${C}refit/`, { body: { id: uuid(), calibration }, ...patiently }),
+    undoRefit: (refit: string, base: number) => post(`${C}refit/undo/`, { body: { refit, base }, ...patiently }),
+    slideBack: (version: number) => get(`${C}back/`, { query: { version }, ...patiently }),
+    goBack: (body: Schemas["GoingBackRequest"]) => post(`${C}back/`, { body, ...patiently }),
+    site: () => get(`${C}site/`),
+    saveSite: (body: Schemas["NewSiteRequest"]) => put(`${C}site/`, { body }),
+    upload,
+    tryGround: (body: GroundForm) => post(`${C}site/ground/`, { body, ...patiently }),
+    groundSlide: (ground: string) => post(`${C}site/slide/`, { body: { ground } }),
+    refinement: () => get(`${C}refinement/`),
+    refine: (keep_clock?: string) => post(`${C}refinement/`, { body: { keep_clock } }),
   };
 }
 

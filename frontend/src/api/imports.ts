@@ -1,8 +1,6 @@
-import { answer, client, of, ofProject, P, patiently, S } from "./client";
-import type { components } from "./schema";
+import { download, get, patiently, post, put, remove } from "./request";
+import type { Schemas } from "./types";
 import { sendPiece, upload, type ChosenFile, type UploadProgress, type UploadServer } from "./uploads";
-
-type Schemas = components["schemas"];
 
 export type Import = Schemas["Import"];
 export type Answers = Schemas["AnswersRequest"];
@@ -30,51 +28,39 @@ export interface Moment {
   readonly time: number;
 }
 
-const I = "/api/imports/{import_id}/";
-const ofImport = (import_id: number) => ({ params: { path: { import_id } } });
-
-async function momentOf(request: Promise<{ data?: Blob; error?: unknown; response: Response }>): Promise<Moment> {
-  const picture = await answer(request);
-  const { headers } = (await request).response;
+function momentOf({ file: picture, headers }: { file: Blob; headers: Headers }): Moment {
   return { picture, number: Number(headers.get("Picture-Number")), time: Number(headers.get("Picture-Time")) };
 }
 
 export const imports = {
-  unfinished: (project: number) => answer(client.GET(`${P}imports/`, ofProject(project))),
-  begin: (project: number, body: Schemas["BeginningRequest"]) =>
-    answer(client.POST(`${P}imports/`, { ...ofProject(project), body })),
-  serverFolders: (project_id: number, path?: string) =>
-    answer(client.GET(`${P}server-folders/`, { params: { path: { project_id }, query: { path } } })),
-  get: (id: number) => answer(client.GET(I, ofImport(id))),
-  setUploading: (id: number, uploading: boolean) =>
-    answer(client.PUT(I, { ...ofImport(id), ...patiently(), body: { uploading } })),
-  discard: (id: number) => answer(client.DELETE(I, { ...ofImport(id), ...patiently() })),
-  upload(import_id: number, chosen: readonly ChosenFile[], report: (progress: UploadProgress) => void) {
+  unfinished: (project: number) => get(`/api/projects/${project}/imports/`),
+  begin: (project: number, body: Schemas["BeginningRequest"]) => post(`/api/projects/${project}/imports/`, { body }),
+  serverFolders: (project: number, path?: string) =>
+    get(`/api/projects/${project}/server-folders/`, { query: { path } }),
+  get: (id: number) => get(`/api/imports/${id}/`),
+  setUploading: (id: number, uploading: boolean) => put(`/api/imports/${id}/`, { body: { uploading }, ...patiently }),
+  discard: (id: number) => remove(`/api/imports/${id}/`, patiently),
+  upload(id: number, chosen: readonly ChosenFile[], report: (progress: UploadProgress) => void) {
     const server: UploadServer = {
-      files: () => answer(client.GET(`${I}files/`, { ...ofImport(import_id), ...patiently() })),
-      send: (file, offset, piece) =>
-        sendPiece(piece, (body) =>
-          client.PUT(`${I}files/`, { params: { path: { import_id }, query: { ...file, offset } }, ...body }),
-        ),
+      files: () => get(`/api/imports/${id}/files/`, patiently),
+      send: (file, offset, piece) => sendPiece(`/api/imports/${id}/files/`, { ...file, offset }, piece),
     };
     return upload(chosen, server, report);
   },
-  inspect: (id: number, body: Answers) =>
-    answer(client.POST(`${I}inspection/`, { ...ofImport(id), ...patiently(), body })),
-  moment: (import_id: number, query: MomentQuery & { fps?: number }) =>
-    momentOf(client.GET(`${I}moment/`, { params: { path: { import_id }, query }, parseAs: "blob" })),
+  inspect: (id: number, body: Answers) => post(`/api/imports/${id}/inspection/`, { body, ...patiently }),
+  moment: (id: number, query: MomentQuery & { fps?: number }) =>
+    download(`/api/imports/${id}/moment/`, query).then(momentOf),
   offsetsBySound: async (id: number, body: Answers) =>
-    (await answer(client.POST(`${I}sound-offsets/`, { ...ofImport(id), ...patiently(), body }))).offsets,
+    (await post(`/api/imports/${id}/sound-offsets/`, { body, ...patiently })).offsets,
   finish: (id: number, name: string, answers: Answers, base?: number) =>
-    answer(client.POST(`${I}finish/`, { ...ofImport(id), ...patiently(), body: { name, answers, base } })),
+    post(`/api/imports/${id}/finish/`, { body: { name, answers, base }, ...patiently }),
 };
 
 export const setup = {
-  get: (id: number) => answer(client.GET(`${S}setup/`, of(id))),
-  moment: (sequence_id: number, query: MomentQuery) =>
-    momentOf(client.GET(`${S}moment/`, { params: { path: { sequence_id }, query }, parseAs: "blob" })),
-  offsetsBySound: async (id: number) =>
-    (await answer(client.POST(`${S}sound-offsets/`, { ...of(id), ...patiently() }))).offsets,
+  get: (id: number) => get(`/api/sequences/${id}/setup/`),
+  moment: (sequence: number, query: MomentQuery) =>
+    download(`/api/sequences/${sequence}/moment/`, query).then(momentOf),
+  offsetsBySound: async (id: number) => (await post(`/api/sequences/${id}/sound-offsets/`, patiently)).offsets,
   saveOffsets: (id: number, offsets: Offsets, base: number) =>
-    answer(client.POST(`${S}offsets/`, { ...of(id), body: { offsets, base } })),
+    post(`/api/sequences/${id}/offsets/`, { body: { offsets, base } }),
 };

@@ -1,9 +1,7 @@
 /** Planning, freezing and exporting releases, and their leaderboards. */
 
-import { answer, client, of, ofProject, P, S } from "./client";
-import type { components } from "./schema";
-
-type Schemas = components["schemas"];
+import { get, post, remove } from "./request";
+import type { Schemas } from "./types";
 
 export type Plan = Schemas["ReleasePlanRequest"];
 export type DatasetCard = Schemas["DatasetCardRequest"];
@@ -19,36 +17,26 @@ export type FinishedExport = Schemas["FinishedExport"];
 export type SequenceChange = Schemas["SequenceChange"];
 export type Entry = Schemas["LeaderboardEntry"];
 
-const R = "/api/releases/{release_id}/";
-const ofRelease = (release_id: number) => ({ params: { path: { release_id } } });
-
 export const releases = {
-  formats: () => answer(client.GET("/api/export-formats/")),
-  overview: (sequence: number) => answer(client.GET(`${S}work-overview/`, of(sequence))),
-  counts: (project: number, body: Plan) => answer(client.POST(`${P}release-counts/`, { ...ofProject(project), body })),
-  check: (project: number, body: Plan) => answer(client.POST(`${P}release-checks/`, { ...ofProject(project), body })),
-  list: (project: number) => answer(client.GET(`${P}releases/`, ofProject(project))),
-  freeze: (project: number, body: Schemas["FreezeRequest"]) =>
-    answer(client.POST(`${P}releases/`, { ...ofProject(project), body })),
-  detail: (id: number) => answer(client.GET(R, ofRelease(id))),
-  statistics: (id: number) => answer(client.GET(`${R}statistics/`, ofRelease(id))),
-  difference: (release_id: number, earlier_id: number) =>
-    answer(client.GET(`${R}difference/{earlier_id}/`, { params: { path: { release_id, earlier_id } } })),
-  jobs: (id: number) => answer(client.GET(`${R}jobs/`, ofRelease(id))),
-  exports: (id: number) => answer(client.GET(`${R}exports/`, ofRelease(id))),
-  startExport: (id: number, body: ExportOptions) => answer(client.POST(`${R}exports/`, { ...ofRelease(id), body })),
-  startVideo: (id: number, body: Schemas["PreviewVideoRequest"]) =>
-    answer(client.POST(`${R}videos/`, { ...ofRelease(id), body })),
-  removeExport: (release_id: number, export_id: number) =>
-    answer(client.DELETE(`${R}exports/{export_id}/`, { params: { path: { release_id, export_id } } })),
-  entries: (id: number) => answer(client.GET(`${R}entries/`, ofRelease(id))),
+  formats: () => get("/api/export-formats/"),
+  overview: (sequence: number) => get(`/api/sequences/${sequence}/work-overview/`),
+  counts: (project: number, body: Plan) => post(`/api/projects/${project}/release-counts/`, { body }),
+  check: (project: number, body: Plan) => post(`/api/projects/${project}/release-checks/`, { body }),
+  list: (project: number) => get(`/api/projects/${project}/releases/`),
+  freeze: (project: number, body: Schemas["FreezeRequest"]) => post(`/api/projects/${project}/releases/`, { body }),
+  detail: (id: number) => get(`/api/releases/${id}/`),
+  statistics: (id: number) => get(`/api/releases/${id}/statistics/`),
+  difference: (release: number, earlier: number) => get(`/api/releases/${release}/difference/${earlier}/`),
+  jobs: (id: number) => get(`/api/releases/${id}/jobs/`),
+  exports: (id: number) => get(`/api/releases/${id}/exports/`),
+  startExport: (id: number, body: ExportOptions) => post(`/api/releases/${id}/exports/`, { body }),
+  startVideo: (id: number, body: Schemas["PreviewVideoRequest"]) => post(`/api/releases/${id}/videos/`, { body }),
+  removeExport: (release: number, export_id: number) => remove(`/api/releases/${release}/exports/${export_id}/`),
+  entries: (id: number) => get(`/api/releases/${id}/entries/`),
   /** The form has a `split`, `files`, and perhaps a `name`. */
   addEntry: (id: number, form: FormData) =>
-    answer(
-      client.POST(`${R}entries/`, { ...ofRelease(id), body: { split: "", files: [] }, bodySerializer: () => form }),
-    ),
-  removeEntry: (release_id: number, entry_id: number) =>
-    answer(client.DELETE(`${R}entries/{entry_id}/`, { params: { path: { release_id, entry_id } } })),
+    post(`/api/releases/${id}/entries/`, { body: { split: "", files: [] }, bodySerializer: () => form }),
+  removeEntry: (release: number, entry: number) => remove(`/api/releases/${release}/entries/${entry}/`),
 };
 
 export const chartAddress = (release: number, chart: string) => `/api/releases/${release}/charts/${chart}/`;

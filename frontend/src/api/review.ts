@@ -1,11 +1,9 @@
 /** The review queue, the contact sheet and past runs. */
 
 import type { FrameRange } from "../geometry/clock";
-import { answer, client, labelServer, of, S } from "./client";
-import type { components } from "./schema";
-import type { Edit, Operation, Sequence } from "./types";
-
-type Schemas = components["schemas"];
+import { labelServer } from "./client";
+import { get, post } from "./request";
+import type { Edit, Operation, Schemas, Sequence } from "./types";
 
 export type Card = Schemas["Card"];
 export type Subject = Schemas["Subject"];
@@ -43,13 +41,12 @@ export interface SheetServer extends ReviewServer {
 }
 
 export function reviewServer(sequence: Sequence, onRecalibrated: () => void): QueueServer & SheetServer {
-  const sequence_id = sequence.id;
-  const labels = labelServer(sequence_id);
+  const labels = labelServer(sequence.id);
   return {
     async send({ change, ...operation }) {
       if (change.kind !== "answer") return { edit: await labels.send({ ...operation, change }) };
       const body = { id: operation.id, client: operation.client, card: change.card, verdict: change.verdict };
-      return answer(client.POST(`${S}answers/`, { ...of(sequence_id), body }));
+      return post(`/api/sequences/${sequence.id}/answers/`, { body });
     },
     async revision(known) {
       const { revision, calibration_version } = await labels.log(known);
@@ -57,18 +54,18 @@ export function reviewServer(sequence: Sequence, onRecalibrated: () => void): Qu
       return revision;
     },
     // Cards are handed back as the page closes, so that request must outlive it.
-    deal: (body) => answer(client.POST(`${S}cards/`, { ...of(sequence_id), body, keepalive: body.count === 0 })),
-    sheet: (query) => answer(client.GET(`${S}contact-sheet/`, { params: { path: { sequence_id }, query } })),
+    deal: (body) => post(`/api/sequences/${sequence.id}/cards/`, { body, keepalive: body.count === 0 }),
+    sheet: (query) => get(`/api/sequences/${sequence.id}/contact-sheet/`, { query }),
   };
 }
 
 export const runsApi = {
-  list: (id: number) => answer(client.GET(`${S}past-runs/`, of(id))),
-  report: (sequence_id: number, run_id: number, query: { within?: number; scored_class?: string }) =>
-    answer(client.GET(`${S}past-runs/{run_id}/`, { params: { path: { sequence_id, run_id }, query } })),
-  tracks: (sequence_id: number, run_id: number, query: FrameRange) =>
-    answer(client.GET(`${S}past-runs/{run_id}/tracks/`, { params: { path: { sequence_id, run_id }, query } })),
+  list: (id: number) => get(`/api/sequences/${id}/past-runs/`),
+  report: (sequence: number, run: number, query: { within?: number; scored_class?: string }) =>
+    get(`/api/sequences/${sequence}/past-runs/${run}/`, { query }),
+  tracks: (sequence: number, run: number, query: FrameRange) =>
+    get(`/api/sequences/${sequence}/past-runs/${run}/tracks/`, { query }),
   /** The form has a `file`, and perhaps a `name`. */
   import: (id: number, form: FormData) =>
-    answer(client.POST(`${S}past-runs/`, { ...of(id), body: { file: "" }, bodySerializer: () => form })),
+    post(`/api/sequences/${id}/past-runs/`, { body: { file: "" }, bodySerializer: () => form }),
 };

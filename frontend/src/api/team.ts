@@ -1,9 +1,7 @@
 /** Accounts, invitations and assigned ranges. */
 
-import { answer, client, of, ofProject, P, patiently, S } from "./client";
-import type { components } from "./schema";
-
-type Schemas = components["schemas"];
+import { get, patiently, post, put, remove } from "./request";
+import type { Schemas } from "./types";
 
 export type Account = Schemas["Account"];
 export type StoredLabelling = Schemas["Labelling"];
@@ -16,46 +14,37 @@ export type RangeReport = Schemas["RangeReport"];
 export type FramesByState = Schemas["FramesByState"];
 export type TeamProgress = Schemas["TeamProgress"];
 
-const A = "/api/assignments/{assignment_id}/";
-const ofRange = (assignment_id: number) => ({ params: { path: { assignment_id } } });
-const asShown = ({ id, version }: Assignment) => ({
-  params: { path: { assignment_id: id }, query: { base: version } },
-});
-
 export const account = {
-  get: () => answer(client.GET("/api/me/account/")),
-  setPassword: (body: Schemas["PasswordChangeRequest"]) => answer(client.PUT("/api/me/password/", { body })),
-  tokens: () => answer(client.GET("/api/me/tokens/")),
-  makeToken: (body: Schemas["TokenRequest"]) => answer(client.POST("/api/me/tokens/", { body })),
-  revokeToken: (token_id: number) =>
-    answer(client.DELETE("/api/me/tokens/{token_id}/", { params: { path: { token_id } } })),
-  makeProject: (name: string) => answer(client.POST("/api/projects/", { body: { name } })),
+  get: () => get("/api/me/account/"),
+  setPassword: (body: Schemas["PasswordChangeRequest"]) => put("/api/me/password/", { body }),
+  tokens: () => get("/api/me/tokens/"),
+  makeToken: (body: Schemas["TokenRequest"]) => post("/api/me/tokens/", { body }),
+  revokeToken: (token: number) => remove(`/api/me/tokens/${token}/`),
+  makeProject: (name: string) => post("/api/projects/", { body: { name } }),
 };
 
 export const team = {
-  invitations: (id: number) => answer(client.GET(`${P}invitations/`, ofProject(id))),
-  invite: (id: number, body: Schemas["InvitationRequest"]) =>
-    answer(client.POST(`${P}invitations/`, { ...ofProject(id), body })),
-  revoke: (project_id: number, invitation_id: number) =>
-    answer(client.DELETE(`${P}invitations/{invitation_id}/`, { params: { path: { project_id, invitation_id } } })),
-  reset: (id: number, username: string) =>
-    answer(client.POST(`${P}password-resets/`, { ...ofProject(id), body: { username } })),
-  progress: (id: number) => answer(client.GET(`${P}progress/`, ofProject(id))),
-  usage: (id: number) => answer(client.GET(`${P}labelling/usage/`, ofProject(id))),
-  work: () => answer(client.GET("/api/work/")),
+  invitations: (id: number) => get(`/api/projects/${id}/invitations/`),
+  invite: (id: number, body: Schemas["InvitationRequest"]) => post(`/api/projects/${id}/invitations/`, { body }),
+  revoke: (project: number, invitation: number) => remove(`/api/projects/${project}/invitations/${invitation}/`),
+  reset: (id: number, username: string) => post(`/api/projects/${id}/password-resets/`, { body: { username } }),
+  progress: (id: number) => get(`/api/projects/${id}/progress/`),
+  usage: (id: number) => get(`/api/projects/${id}/labelling/usage/`),
+  work: () => get("/api/work/"),
 };
 
 export const ranges = {
-  list: (sequence: number) => answer(client.GET(`${S}assignments/`, of(sequence))),
+  list: (sequence: number) => get(`/api/sequences/${sequence}/assignments/`),
   assign: (sequence: number, body: Schemas["AssigningRequest"]) =>
-    answer(client.POST(`${S}assignments/`, { ...of(sequence), body })),
-  report: (id: number) => answer(client.GET(A, ofRange(id))),
+    post(`/api/sequences/${sequence}/assignments/`, { body }),
+  report: (id: number) => get(`/api/assignments/${id}/`),
   reassign: ({ id, version: base }: Assignment, assignee: string) =>
-    answer(client.PUT(A, { ...ofRange(id), body: { assignee, base } })),
-  remove: (range: Assignment) => answer(client.DELETE(A, asShown(range))),
+    put(`/api/assignments/${id}/`, { body: { assignee, base } }),
+  remove: (range: Assignment) => remove(`/api/assignments/${range.id}/`, { query: { base: range.version } }),
   submit: ({ id, version: base }: Assignment, note: string) =>
-    answer(client.POST(`${A}submission/`, { ...ofRange(id), body: { note, base } })),
-  withdraw: (range: Assignment) => answer(client.DELETE(`${A}submission/`, asShown(range))),
+    post(`/api/assignments/${id}/submission/`, { body: { note, base } }),
+  withdraw: (range: Assignment) =>
+    remove(`/api/assignments/${range.id}/submission/`, { query: { base: range.version } }),
   decide: ({ id, version: base }: Assignment, verdict: Schemas["RangeVerdictRequest"]) =>
-    answer(client.POST(`${A}verdict/`, { ...ofRange(id), ...patiently(), body: { ...verdict, base } })),
+    post(`/api/assignments/${id}/verdict/`, { body: { ...verdict, base }, ...patiently }),
 };

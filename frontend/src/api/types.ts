@@ -5,7 +5,7 @@ import type { Cuboid } from "../geometry/cuboid";
 import type { Ground } from "../geometry/ground";
 import type { components } from "./schema";
 
-type Schemas = components["schemas"];
+export type Schemas = components["schemas"];
 
 export type Project = Schemas["Project"];
 export type SequenceSummary = Schemas["Sequence"];

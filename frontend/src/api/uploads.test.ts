@@ -2,6 +2,9 @@ import { afterEach, expect, test, vi } from "vitest";
 import { ApiError } from "./errors";
 import { PIECE_BYTES, upload, uploadOne, type Upload, type UploadProgress } from "./uploads";
 
+const send = vi.hoisted(() => vi.fn());
+vi.mock("./request", () => ({ send }));
+
 const chosen = (path: string, size: number) => ({
   path,
   file: new File([new Uint8Array(size)], path, { lastModified: 5 }),
@@ -43,13 +46,14 @@ test("a single file that is chosen again goes on where it stopped, and a changed
   async function offsetsSent(lastModified: number, failsAt = Infinity) {
     const offsets: number[] = [];
     const file = new File([new Uint8Array(size)], "plan.png", { lastModified });
-    await uploadOne(file, vi.fn(), (id, { offset }) => {
-      if (offset === failsAt) return Promise.resolve({ response: new Response(null, { status: 401 }) });
+    send.mockImplementation((_, address: string, { query: { offset } }: { query: { offset: number } }) => {
+      if (offset === failsAt) return Promise.reject(new ApiError(401, "Signed out."));
       offsets.push(offset / PIECE_BYTES);
-      received.set(id, Math.max(received.get(id) ?? 0, offset + PIECE_BYTES));
-      const headers = { "Upload-Offset": String(received.get(id)) };
+      received.set(address, Math.max(received.get(address) ?? 0, offset + PIECE_BYTES));
+      const headers = { "Upload-Offset": String(received.get(address)) };
       return Promise.resolve({ response: new Response(null, { status: 204, headers }) });
-    }).catch(vi.fn());
+    });
+    await uploadOne("/api/sequences/1/calibrating/uploads/", file, vi.fn()).catch(vi.fn());
     return offsets;
   }
   expect(await offsetsSent(5, 2 * PIECE_BYTES)).toEqual([0, 1]);

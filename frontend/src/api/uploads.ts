@@ -1,11 +1,11 @@
 /** Sending files piece by piece. The server says how much of each it has, so any piece may be sent again. */
 
 import { v5 as uuid } from "uuid";
-import { answer, patiently } from "./client";
 import { statusOf } from "./errors";
-import type { components } from "./schema";
+import { send } from "./request";
+import type { Schemas } from "./types";
 
-export type Upload = components["schemas"]["Upload"];
+export type Upload = Schemas["Upload"];
 
 export interface ChosenFile {
   /** Within what was dropped or picked. */
@@ -95,35 +95,34 @@ export async function upload(
   });
 }
 
-const bodyOf = (piece: Blob) => ({
-  headers: { "Content-Type": "application/octet-stream" },
-  // The schema has no word for bytes but "string".
-  body: "",
-  bodySerializer: () => piece,
-  ...patiently(PIECE_TIMEOUT_MS),
-});
-type Body = ReturnType<typeof bodyOf>;
-type Put = Promise<{ error?: unknown; response: Response }>;
+type Folder = `/api/projects/${number}/appearance-uploads/` | `/api/sequences/${number}/calibrating/uploads/`;
+export type OnProgress = (share: number) => void;
 
 /** Gives the number of the file's bytes that the server has. */
-export async function sendPiece(piece: Blob, put: (body: Body) => Put): Promise<number> {
-  const request = put(bodyOf(piece));
-  await answer(request);
-  return Number((await request).response.headers.get("Upload-Offset"));
+export async function sendPiece(
+  address: `${Folder}${string}/` | `/api/imports/${number}/files/`,
+  query: Partial<Upload> & { size: number; offset: number },
+  piece: Blob,
+): Promise<number> {
+  const { response } = await send("put", address, {
+    query,
+    headers: { "Content-Type": "application/octet-stream" },
+    // The schema has no word for bytes but "string".
+    body: "",
+    bodySerializer: () => piece,
+    timeoutMs: PIECE_TIMEOUT_MS,
+  });
+  return Number(response.headers.get("Upload-Offset"));
 }
 
 /** Gives the upload's UUID. That is made from the file, so choosing the file again goes on where it stopped. */
-export async function uploadOne(
-  file: File,
-  onProgress: (share: number) => void,
-  put: (id: string, query: { size: number; offset: number }, body: Body) => Put,
-): Promise<string> {
+export async function uploadOne(folder: Folder, file: File, onProgress: OnProgress): Promise<string> {
   if (!file.size) throw new Error(`${file.name} is empty.`);
   const chosen = { path: file.name, file };
   const id = uuid(keyOf(describe(chosen)), uuid.URL);
   const server: UploadServer = {
     files: () => Promise.resolve([]),
-    send: ({ size }, offset, piece) => sendPiece(piece, (body) => put(id, { size, offset }, body)),
+    send: ({ size }, offset, piece) => sendPiece(`${folder}${id}/`, { size, offset }, piece),
   };
   await upload([chosen], server, ({ sent, size }) => onProgress(sent / size));
   return id;

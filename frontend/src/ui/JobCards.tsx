@@ -4,7 +4,7 @@ import { api } from "../api/client";
 import type { Job, Project } from "../api/types";
 import { isActive, type Jobs } from "../sync/jobs";
 import { pageAddress } from "./address";
-import { Button } from "./controls";
+import { Button, IconButton } from "./controls";
 import { Failure } from "./Failure";
 import { useAction } from "./use-action";
 
@@ -26,13 +26,7 @@ export function JobCards({ jobs, can }: Pick<Props, "jobs" | "can">) {
   return (
     <>
       {jobs.shown.value.map((job) => (
-        <JobCard key={job.id} jobs={jobs} job={job} can={can}>
-          {!isActive(job) && (
-            <Button class="icon" aria-label="Dismiss" onClick={() => jobs.dismiss(job)}>
-              <X />
-            </Button>
-          )}
-        </JobCard>
+        <DismissibleJobCard key={job.id} jobs={jobs} job={job} can={can} />
       ))}
     </>
   );
@@ -42,7 +36,15 @@ interface Props {
   jobs: Jobs;
   job: Job;
   can: Project["can"];
-  children: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function DismissibleJobCard({ jobs, job, can }: Props) {
+  return (
+    <JobCard jobs={jobs} job={job} can={can}>
+      {!isActive(job) && <IconButton icon={X} label="Dismiss" onClick={() => jobs.dismiss(job)} />}
+    </JobCard>
+  );
 }
 
 export function JobCard({ jobs, job, can, children }: Props) {

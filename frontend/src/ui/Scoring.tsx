@@ -1,6 +1,8 @@
 /** What a score leaves out: frames, and classes. The Runs page and the leaderboard say it alike. */
 
 import type { Report } from "../api/review";
+import { Select } from "./fields";
+import { figure } from "./format";
 
 /** The server's name for every class of people. */
 export const PEOPLE = "person";
@@ -15,9 +17,7 @@ export function classesInWords(classes: Report["classes"]): string {
     const names = classes
       .filter((each) => each.scored === scored)
       .map(({ name, labels, tracked }) =>
-        scored
-          ? name
-          : `${name} (cuboids: ${labels.toLocaleString("en")} labelled, ${tracked.toLocaleString("en")} tracked)`,
+        scored ? name : `${name} (cuboids: ${figure(labels)} labelled, ${figure(tracked)} tracked)`,
       );
     return names.length > 0 ? [`${title}: ${names.join(", ")}.`] : [];
   };
@@ -32,18 +32,14 @@ interface Props {
 
 export function ClassChoice({ classes, chosen, onChoose }: Props) {
   if (classes.length < 2) return null;
+  const options = classes.map((name) => [name, `Score ${nameOfClass(name)}`] as const);
   return (
-    <select
+    <Select
       style={{ width: "auto" }}
       aria-label="Class to score"
+      options={options}
       value={chosen}
-      onChange={(event) => onChoose(event.currentTarget.value)}
-    >
-      {classes.map((name) => (
-        <option key={name} value={name}>
-          Score {nameOfClass(name)}
-        </option>
-      ))}
-    </select>
+      onChange={onChoose}
+    />
   );
 }

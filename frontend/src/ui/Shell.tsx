@@ -1,13 +1,13 @@
 import { Boxes, UserRound } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
-import { csrfToken } from "../api/client";
+import { csrfToken } from "../api/request";
 import { Button, Form } from "./controls";
 
 const LINKS = { "/": "Sequences", "/work/": "My work", "/jobs/": "Jobs", "/trash/": "Trash" };
 
 /** The frame of every page but the editor. */
-export function Shell({ username, title, children }: { username: string; title: string; children: ComponentChildren }) {
+export function Shell({ title, children }: { title: string; children: ComponentChildren }) {
   useEffect(() => {
     document.title = `${title} · multicam-annotator`;
   }, [title]);
@@ -26,7 +26,7 @@ export function Shell({ username, title, children }: { username: string; title: 
         </nav>
         <span class="spacer" />
         <a class="button quiet" href="/account/" title="Your password and API tokens">
-          <UserRound /> {username}
+          <UserRound /> {document.getElementById("app")?.dataset.username}
         </a>
         <Form method="post" action="/sign-out/">
           <input type="hidden" name="csrfmiddlewaretoken" value={csrfToken()} />

@@ -1,5 +1,6 @@
 /** Whatever is pressed to act. Each acts once: a handler that asks the server returns its promise. */
 
+import type { LucideIcon } from "lucide-preact";
 import type { ComponentProps, TargetedMouseEvent, TargetedSubmitEvent } from "preact";
 import { ignoreHeldEnter, useOnce, type Handler } from "./use-once";
 
@@ -18,6 +19,20 @@ export function Button({ onClick, repeats, ...rest }: ButtonProps) {
   );
 }
 
+interface IconButtonProps extends Omit<ButtonProps, "class"> {
+  icon: LucideIcon;
+  label: string;
+  class?: string;
+}
+
+export function IconButton({ icon: Icon, label, class: kind = "", ...rest }: IconButtonProps) {
+  return (
+    <Button type="button" class={`icon ${kind}`} aria-label={label} {...rest}>
+      <Icon />
+    </Button>
+  );
+}
+
 interface ItemProps extends Omit<ComponentProps<"div">, "onClick"> {
   onClick: Handler<TargetedMouseEvent<HTMLDivElement>>;
 }
@@ -31,6 +46,11 @@ interface FormProps extends Omit<ComponentProps<"form">, "onSubmit"> {
   onSubmit?: Handler<TargetedSubmitEvent<HTMLFormElement>>;
 }
 
+/** With an `onSubmit`, the browser does not send it. */
 export function Form({ onSubmit, ...rest }: FormProps) {
-  return <form {...rest} onSubmit={useOnce(onSubmit)} onKeyDownCapture={ignoreHeldEnter} />;
+  const submit = useOnce((event: TargetedSubmitEvent<HTMLFormElement>) => {
+    if (onSubmit) event.preventDefault();
+    return onSubmit?.(event);
+  });
+  return <form {...rest} onSubmit={submit} onKeyDownCapture={ignoreHeldEnter} />;
 }

@@ -1,5 +1,7 @@
+export const figure = (amount: number) => amount.toLocaleString("en");
+
 export const count = (amount: number, noun: string, plural = `${noun}s`) =>
-  `${amount.toLocaleString("en")} ${amount === 1 ? noun : plural}`;
+  `${figure(amount)} ${amount === 1 ? noun : plural}`;
 
 /** Such as 2:05.40. */
 export function timecode(seconds: number): string {

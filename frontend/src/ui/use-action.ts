@@ -15,7 +15,6 @@ export function useAction(then?: () => void) {
   /** For a form's `onSubmit`. The form is emptied if it succeeds. */
   const submit =
     (action: (field: (name: string) => string, fields: FormData) => Promise<unknown>) => (event: Event) => {
-      event.preventDefault();
       const form = event.currentTarget as HTMLFormElement;
       const fields = new FormData(form);
       const field = (name: string) => {

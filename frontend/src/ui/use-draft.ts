@@ -40,3 +40,9 @@ export function useDraft<T>(name: string): [T | undefined, (value: T | undefined
   };
   return [held.value, set];
 }
+
+/** For a `TextField`. Emptying it removes the draft. */
+export function useDraftField(name: string) {
+  const [value = "", set] = useDraft<string>(name);
+  return { value, onInput: (text: string) => set(text || undefined) };
+}

@@ -20,7 +20,9 @@ interface Options {
 }
 
 /** How a page reads from the server. `load` returns null when there is nothing to ask yet. */
-export function useRequest<T>(load: () => Promise<T> | null, { key, refresh, delayMs, poll }: Options = {}) {
+export function useRequest<T>(load: () => Promise<T> | null, { key: subject, refresh, delayMs, poll }: Options = {}) {
+  const [restarts, setRestarts] = useState(0);
+  const key = JSON.stringify([subject, restarts]);
   const [reloads, setReloads] = useState(0);
   const reload = () => setReloads((count) => count + 1);
   const request = JSON.stringify([key, refresh, reloads]);
@@ -49,5 +51,7 @@ export function useRequest<T>(load: () => Promise<T> | null, { key, refresh, del
     value: answer.key === key ? answer.value : undefined,
     error: answer.request === request ? answer.error : undefined,
     reload,
+    /** Like `reload`, but drops the last value. */
+    restart: () => setRestarts((count) => count + 1),
   };
 }

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { TargetedEvent, TargetedKeyboardEvent } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useListener } from "./use-listener";
 
 /**
  * For a field that shows a stored value until something is typed. Enter, leaving the field or leaving the page commits
@@ -8,17 +8,12 @@ import { useEffect, useRef } from "preact/hooks";
  */
 export function useTyped(onCommit: (text: string) => void) {
   const typed = useSignal<string | null>(null);
-  const latest = useRef(onCommit);
-  latest.current = onCommit;
   const commit = () => {
     const text = typed.peek();
     typed.value = null;
-    if (text !== null) latest.current(text);
+    if (text !== null) onCommit(text);
   };
-  useEffect(() => {
-    addEventListener("pagehide", commit);
-    return () => removeEventListener("pagehide", commit);
-  }, []);
+  useListener("pagehide", commit);
   return {
     typed: typed.value,
     handlers: {

@@ -6,6 +6,7 @@ import { messageOf, statusOf } from "../../api/errors";
 import { Dialog } from "../../editor/dialogs/Dialog";
 import { nameOf, type Track } from "../../sync/track";
 import { Button } from "../../ui/controls";
+import { Failure } from "../../ui/Failure";
 import { doneKey, useJob } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
 import type { Session } from "../editor/open-editor";
@@ -40,11 +41,7 @@ function Search({ session: { workspace, jobs }, track }: { session: Session; tra
   }, [lacking]);
 
   if (error)
-    return (
-      <p class="error" role="alert">
-        {messageOf(error)} {statusOf(error) !== 400 && "Close this, and try again."}
-      </p>
-    );
+    return <Failure error={`${messageOf(error)}${statusOf(error) === 400 ? "" : " Close this, and try again."}`} />;
   if (!found) return <p class="muted late">{saved ? "Searching…" : "Waiting for your changes to be saved…"}</p>;
   return (
     <>

@@ -12,11 +12,10 @@ import { Scatter } from "./Scatter";
 import { Working } from "./Working";
 
 export function MapPage({ id }: { id: number }) {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.sequence(id)]));
-  if (!value) return <Waiting error={error} what="sequence" />;
-  const [{ username }, sequence] = value;
+  const { value: sequence, error } = useRequest(() => api.sequence(id));
+  if (!sequence) return <Waiting error={error} what="sequence" />;
   return (
-    <Shell username={username} title={`Embeddings of ${sequence.name}`}>
+    <Shell title={`Embeddings of ${sequence.name}`}>
       <EmbeddingMap sequence={sequence} />
     </Shell>
   );

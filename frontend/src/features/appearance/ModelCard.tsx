@@ -3,8 +3,10 @@ import { useState } from "preact/hooks";
 import { appearance, weightsAddress, type AppearanceModel } from "../../api/appearance";
 import type { Project } from "../../api/types";
 import type { Jobs } from "../../sync/jobs";
-import { Button } from "../../ui/controls";
-import { count, moment } from "../../ui/format";
+import { Button, IconButton } from "../../ui/controls";
+import { Select } from "../../ui/fields";
+import { count, figure, moment } from "../../ui/format";
+import { Table } from "../../ui/Table";
 import { Curves } from "./Curves";
 
 const SOURCES = { verified: "verified tracks", tracker: "the tracker's tracks" };
@@ -23,10 +25,7 @@ export function ModelCard({ project, model, base, sequences, jobs, act }: Props)
   const { id, recipe } = model;
   const [deleting, setDeleting] = useState(false);
   const inUse = sequences.some((sequence) => sequence.model === id);
-  const score = (list: HTMLSelectElement) => {
-    void act(appearance.score(Number(list.value), id).then((job) => jobs.watch(job)));
-    list.value = "";
-  };
+  const score = (sequence: number) => act(appearance.score(sequence, id).then((job) => jobs.watch(job)));
   return (
     <article class={inUse ? "tile model in-use" : "tile model"} aria-label={`Model ${id}`}>
       <header class="line">
@@ -52,13 +51,13 @@ export function ModelCard({ project, model, base, sequences, jobs, act }: Props)
         </p>
         {model.lessons.map(({ sequence, first, last, source, tracks, crops }, index) => (
           <p key={index}>
-            Learned from {sequence}, frames {first}–{last}: {count(crops, "crop")} of {tracks.toLocaleString("en")}{" "}
+            Learned from {sequence}, frames {first}–{last}: {count(crops, "crop")} of {figure(tracks)}{" "}
             {source === "verified" ? "verified tracks" : "of the tracker's tracks"}
           </p>
         ))}
       </div>
       {model.withheld_by && (
-        <p class="release-caution">
+        <p class="caution">
           It was trained on labels withheld by {model.withheld_by}, so its results there are too good.{" "}
           {model.chosen
             ? "Runs start from it, because it is chosen."
@@ -72,16 +71,12 @@ export function ModelCard({ project, model, base, sequences, jobs, act }: Props)
           <Button onClick={() => act(appearance.choose(project.id, model.chosen ? null : id, base))}>
             {model.chosen ? "Go back to the newest" : "Always use this"}
           </Button>
-          <select aria-label="Score on a sequence" value="" onChange={(event) => score(event.currentTarget)}>
-            <option value="" hidden>
-              Score on…
-            </option>
-            {sequences.map((sequence) => (
-              <option key={sequence.id} value={String(sequence.id)}>
-                {sequence.name}
-              </option>
-            ))}
-          </select>
+          <Select
+            aria-label="Score on a sequence"
+            prompt="Score on…"
+            options={sequences.map(({ id, name }) => [id, name])}
+            onChange={score}
+          />
           <a class="button" href={weightsAddress(id)} download>
             <Download /> Download
           </a>
@@ -94,9 +89,7 @@ export function ModelCard({ project, model, base, sequences, jobs, act }: Props)
               </Button>
             </>
           ) : (
-            <Button class="icon danger" aria-label="Delete" title="Delete" onClick={() => setDeleting(true)}>
-              <Trash2 />
-            </Button>
+            <IconButton icon={Trash2} class="danger" label="Delete" title="Delete" onClick={() => setDeleting(true)} />
           )}
         </footer>
       )}
@@ -107,34 +100,23 @@ export function ModelCard({ project, model, base, sequences, jobs, act }: Props)
 function Scores({ scores }: Pick<AppearanceModel, "scores">) {
   if (scores.length === 0) return <p class="muted">It has no score yet. That takes a sequence with verified tracks.</p>;
   return (
-    <table>
-      <thead>
-        <tr>
-          {["Scored on", "Queries", "Rank-1", "Rank-5", "mAP"].map((heading) => (
-            <th key={heading}>{heading}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {scores.map(({ sequence, against, on_training_frames, ranking }, index) => (
-          <tr key={index}>
-            <td>
-              {sequence}, against {SOURCES[against]}{" "}
-              {on_training_frames ? (
-                <span class="badge proposed" title="It has seen these, so it will do worse on other frames">
-                  frames it was trained on
-                </span>
-              ) : (
-                <span class="badge verified">unseen frames</span>
-              )}
-            </td>
-            <td>{ranking.queries}</td>
-            {[ranking.rank1, ranking.rank5, ranking.mean_ap].map((share, column) => (
-              <td key={column}>{share.toFixed(2)}</td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <Table
+      class="ruled"
+      columns={[["Scored on", "text wide-column"], "Queries", "Rank-1", "Rank-5", "mAP"]}
+      rows={scores.map(({ sequence, against, on_training_frames, ranking }) => [
+        <>
+          {sequence}, against {SOURCES[against]}{" "}
+          {on_training_frames ? (
+            <span class="badge proposed" title="It has seen these, so it will do worse on other frames">
+              frames it was trained on
+            </span>
+          ) : (
+            <span class="badge verified">unseen frames</span>
+          )}
+        </>,
+        ranking.queries,
+        ...[ranking.rank1, ranking.rank5, ranking.mean_ap].map((share) => share.toFixed(2)),
+      ])}
+    />
   );
 }

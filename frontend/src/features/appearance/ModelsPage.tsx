@@ -1,10 +1,8 @@
-import { Map as MapIcon, Upload } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { Map as MapIcon } from "lucide-preact";
 import { appearance } from "../../api/appearance";
 import { api } from "../../api/client";
-import type { Project, SequenceSummary } from "../../api/types";
-import { Button } from "../../ui/controls";
-import { Failure, Pending } from "../../ui/Failure";
+import { Failure } from "../../ui/Failure";
+import { FileButton } from "../../ui/FileButton";
 import { JobCard } from "../../ui/JobCards";
 import { Shell } from "../../ui/Shell";
 import { useAction } from "../../ui/use-action";
@@ -15,31 +13,17 @@ import { ModelCard } from "./ModelCard";
 import { TrainingForm } from "./TrainingForm";
 
 export function ModelsPage({ id }: { id: number }) {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.sequences()]));
-  const project = value?.[1].find((each) => each.id === id);
-  if (!value || !project) return <Waiting error={error} what="project" />;
-  return (
-    <Shell username={value[0].username} title={`Appearance in ${project.name}`}>
-      <Models project={project} sequences={value[2].filter((sequence) => sequence.project === id)} />
-    </Shell>
-  );
-}
-
-function Models({ project, sequences }: { project: Project; sequences: SequenceSummary[] }) {
   const jobs = useJobs(api.allJobs);
-  const [uploaded, setUploaded] = useState<number | null>(null);
-  const picker = useRef<HTMLInputElement>(null);
-  const { value: listing, error, reload } = useRequest(() => appearance.models(project.id), { refresh: doneKey(jobs) });
+  const { value, error, reload } = useRequest(
+    () => Promise.all([api.project(id), api.sequences(), appearance.models(id)]),
+    { refresh: doneKey(jobs) },
+  );
   // After a refusal too, since a colleague's choice may be its cause.
   const { failure, run } = useAction(reload);
-  if (!listing) return <Pending error={error} />;
+  if (!value) return <Waiting error={error} what="project" />;
+  const [project, sequences, listing] = value;
 
   const act = (request: Promise<unknown>) => run(() => request);
-  const upload = (input: HTMLInputElement) => {
-    const file = input.files?.[0];
-    if (file) void act(appearance.upload(project.id, file, setUploaded)).finally(() => setUploaded(null));
-    input.value = "";
-  };
   const filmed = listing.in_use.flatMap(({ sequence, model }) => {
     const found = sequences.find(({ id }) => id === sequence);
     return found ? { ...found, model } : [];
@@ -50,7 +34,7 @@ function Models({ project, sequences }: { project: Project; sequences: SequenceS
   const researches = project.can.includes("propose");
 
   return (
-    <>
+    <Shell title={`Appearance in ${project.name}`}>
       <p class="muted">
         A model tells people apart by their appearance. Each run of Propose fine-tunes the model in use, and adds the
         result here. Unless a model is chosen, a sequence uses the newest one that was trained on it.
@@ -79,19 +63,11 @@ function Models({ project, sequences }: { project: Project; sequences: SequenceS
           <h2>Models</h2>
           <span class="spacer" />
           {researches && (
-            <>
-              <input
-                ref={picker}
-                hidden
-                type="file"
-                accept=".safetensors"
-                aria-label="Weights file"
-                onChange={(event) => upload(event.currentTarget)}
-              />
-              <Button disabled={uploaded !== null} onClick={() => picker.current?.click()}>
-                <Upload /> {uploaded === null ? "Upload a model" : `Uploading, ${Math.floor(100 * uploaded)}%`}
-              </Button>
-            </>
+            <FileButton
+              label="Upload a model"
+              accept=".safetensors"
+              send={(file, onProgress) => act(appearance.upload(id, file, onProgress))}
+            />
           )}
         </header>
         <Failure error={failure} />
@@ -124,6 +100,6 @@ function Models({ project, sequences }: { project: Project; sequences: SequenceS
           />
         ))}
       </section>
-    </>
+    </Shell>
   );
 }

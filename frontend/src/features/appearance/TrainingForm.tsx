@@ -3,10 +3,18 @@ import { messageOf } from "../../api/errors";
 import type { SequenceSummary } from "../../api/types";
 import type { Jobs } from "../../sync/jobs";
 import { Button, Form } from "../../ui/controls";
+import { optionsOf, Select, TextField } from "../../ui/fields";
 import { useAction } from "../../ui/use-action";
 import { useDraft, writeDraft } from "../../ui/use-draft";
 
+type Options = [value: string, words: string][];
+
 const WHOLE_PROJECT = "all";
+const SOURCES = optionsOf({
+  "": "Verified tracks, if enough",
+  verified: "Verified tracks",
+  tracker: "The tracker's tracks",
+});
 const BACKBONES: Record<NonNullable<TrainingRequest["backbone"]>, string> = {
   resnet: "ResNet-18",
   densenet: "DenseNet-121 (slower)",
@@ -41,14 +49,13 @@ interface Props {
 export function TrainingForm({ project, sequences, models, jobs }: Props) {
   const draftName = `train-appearance/${project}`;
   const [entered = {}, setEntered] = useDraft<Entered>(draftName);
-  const field = (name: string, choices?: string[]) => ({
-    name,
-    value: !choices || choices.includes(entered[name] ?? "") ? (entered[name] ?? "") : choices[0],
-    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      setEntered({ ...entered, [name]: currentTarget.value }),
-  });
-  const sequenceField = field("sequence", [...sequences.map(({ id }) => String(id)), WHOLE_PROJECT]);
-  const sequence = sequenceField.value;
+  const enter = (name: string) => (text: string) => setEntered({ ...entered, [name]: text });
+  // What was chosen may have been deleted since.
+  const chosen = (name: string, options: Options) =>
+    (options.find(([value]) => value === entered[name]) ?? options[0])?.[0];
+  const sequenceOptions: Options = sequences.map(({ id, name }) => [String(id), name]);
+  if (sequences.length > 1) sequenceOptions.push([WHOLE_PROJECT, "All of them"]);
+  const sequence = chosen("sequence", sequenceOptions);
   const { failure, run, clearFailure } = useAction();
   const whole = sequence === WHOLE_PROJECT;
   const submit = (form: HTMLFormElement) =>
@@ -58,58 +65,29 @@ export function TrainingForm({ project, sequences, models, jobs }: Props) {
       writeDraft(draftName, undefined);
     });
   const number = (name: string, label: string, placeholder: string, disabled = false) => (
-    <label>
-      {label}
-      <input type="number" min={0} {...field(name)} placeholder={placeholder} disabled={disabled} />
-    </label>
+    <TextField
+      type="number"
+      min={0}
+      {...{ name, label, placeholder, disabled }}
+      value={entered[name] ?? ""}
+      onInput={enter(name)}
+    />
+  );
+  const select = (name: string, label: string, options: Options) => (
+    <Select {...{ name, label, options }} value={chosen(name, options)} onChange={enter(name)} />
   );
   return (
     <section aria-label="Train a model">
       <h2>Train a model</h2>
-      <Form
-        class="tile"
-        onInput={clearFailure}
-        onSubmit={(event) => {
-          event.preventDefault();
-          return submit(event.currentTarget);
-        }}
-      >
+      <Form class="tile" onInput={clearFailure} onSubmit={(event) => submit(event.currentTarget)}>
         <div class="fields">
-          <label>
-            Sequence
-            <select {...sequenceField}>
-              {sequences.map(({ id, name }) => (
-                <option key={id} value={String(id)}>
-                  {name}
-                </option>
-              ))}
-              {sequences.length > 1 && <option value={WHOLE_PROJECT}>All of them</option>}
-            </select>
-          </label>
-          <label>
-            Learn from
-            <select {...field("source")}>
-              <option value="">Verified tracks, if enough</option>
-              <option value="verified">Verified tracks</option>
-              <option value="tracker">The tracker's tracks</option>
-            </select>
-          </label>
-          <label>
-            Start from
-            <select {...field("start", ["", ...Object.keys(BACKBONES), ...models.map(({ id }) => String(id))])}>
-              <option value="">The server's default backbone</option>
-              {Object.entries(BACKBONES).map(([backbone, name]) => (
-                <option key={backbone} value={backbone}>
-                  {name}
-                </option>
-              ))}
-              {models.map(({ id, name }) => (
-                <option key={id} value={String(id)}>
-                  Model {id}, {name}
-                </option>
-              ))}
-            </select>
-          </label>
+          {select("sequence", "Sequence", sequenceOptions)}
+          {select("source", "Learn from", SOURCES)}
+          {select("start", "Start from", [
+            ["", "The server's default backbone"],
+            ...optionsOf(BACKBONES),
+            ...models.map(({ id, name }): Options[number] => [String(id), `Model ${id}, ${name}`]),
+          ])}
         </div>
         <div class="fields">
           {number("first", "First frame", "the start", whole)}

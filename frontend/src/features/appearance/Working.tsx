@@ -1,13 +1,9 @@
+import { Failure } from "../../ui/Failure";
 import type { useJob } from "../../ui/use-jobs";
 
 /** How far a job has come, or why it failed. */
 export function Working({ work: { job, busy, failure } }: { work: ReturnType<typeof useJob> }) {
-  if (failure)
-    return (
-      <p class="error" role="alert">
-        {failure}
-      </p>
-    );
+  if (failure) return <Failure error={failure} />;
   if (!busy) return null;
   return (
     <div class="progress" role="status">

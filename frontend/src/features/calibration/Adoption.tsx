@@ -1,14 +1,12 @@
 /** Before cameras become the next version: what changes, how far the labels would slide, and the offer to refit. */
 
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { AnyCamera, Server, Version } from "../../api/calibrating";
-import { statusOf } from "../../api/errors";
-import { Button } from "../../ui/controls";
-import { Failure } from "../../ui/Failure";
-import { useAction } from "../../ui/use-action";
+import { Check } from "../../ui/fields";
 import { useRequest } from "../../ui/use-request";
 import { needsRefit, SlideReport } from "./SlideReport";
 import { changedIn, changesBetween, rebased } from "./stores/changes";
+import { VersionDialog } from "./VersionDialog";
 
 interface Props {
   server: Server;
@@ -23,33 +21,21 @@ interface Props {
 }
 
 export function Adoption({ server, current, cameras, save, onSaved, onClose }: Props) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
-  const [conflicts, setConflicts] = useState(0);
   const [choice, setChoice] = useState<boolean>();
-  const { busy, failure, run } = useAction();
   const inUse = async () => (await server.versions()).at(-1) ?? current;
-  const { value, error } = useRequest(
-    async () => {
-      const newest = await inUse();
-      const offer = newest.version === current.version ? cameras : rebased(cameras, current.cameras, newest.cameras);
-      return { newest, offer, slide: await server.slide(offer) };
-    },
-    { key: conflicts },
-  );
-  const { newest = current, offer = cameras, slide } = value ?? {};
+  const preview = useRequest(async () => {
+    const newest = await inUse();
+    const offer = newest.version === current.version ? cameras : rebased(cameras, current.cameras, newest.cameras);
+    return { newest, offer, slide: await server.slide(offer) };
+  });
+  const { newest = current, offer = cameras, slide } = preview.value ?? {};
 
   const [changed, retimed] = [changedIn("geometry", newest.cameras, offer), changedIn("clock", newest.cameras, offer)];
   const unplaced = offer.flatMap(({ name, R }) => (R ? [] : name));
   // With one camera left as it was, the labels still fit that view.
   const refit = choice ?? newest.cameras.every(({ name, R }) => !R || changed.includes(name));
   const adopt = async () => {
-    try {
-      await (save ? save(newest.version) : server.addVersion(offer, newest.version));
-    } catch (refusal) {
-      if (statusOf(refusal) === 409) setConflicts(conflicts + 1);
-      throw refusal;
-    }
+    await (save ? save(newest.version) : server.addVersion(offer, newest.version));
     const saved = { ...newest, version: newest.version + 1, cameras: offer };
     const refitting = refit && slide && needsRefit(slide) ? server.refit(saved.version) : Promise.resolve();
     const refitError = await refitting.then(
@@ -59,10 +45,9 @@ export function Adoption({ server, current, cameras, save, onSaved, onClose }: P
     onSaved(await inUse().catch(() => saved), refitError);
   };
   return (
-    <dialog ref={dialog} aria-label="Save the calibration" onCancel={onClose}>
-      <h2>Save the calibration</h2>
+    <VersionDialog title="Save the calibration" base={newest.version} preview={preview} save={adopt} onClose={onClose}>
       {newest.version !== current.version && (
-        <p class="advice" role="alert">
+        <p class="caution" role="alert">
           Version {newest.version} was saved meanwhile, and changed {changesBetween(current, newest) || "nothing"}. Your
           changes are put on top of it.{" "}
           {changedIn("geometry", current.cameras, newest.cameras).length > 0 &&
@@ -76,22 +61,10 @@ export function Adoption({ server, current, cameras, save, onSaved, onClose }: P
           `Until they are solved too, these show no labels and are not exported: ${unplaced.join(", ")}. `}
         {newest.cameras.some(({ R }) => R) && `You can go back to version ${newest.version} at any time.`}
       </p>
-      {slide ? <SlideReport slide={slide} /> : !error && <p class="muted">Looking at the labels…</p>}
+      {slide && <SlideReport slide={slide} />}
       {slide && needsRefit(slide) && (
-        <label class="check">
-          <input type="checkbox" checked={refit} onChange={() => setChoice(!refit)} />
-          Refit the labels, which can be undone
-        </label>
+        <Check label="Refit the labels, which can be undone" checked={refit} onChange={setChoice} />
       )}
-      <Failure error={error ?? failure} />
-      <div class="buttons">
-        <Button disabled={busy} onClick={onClose}>
-          Cancel
-        </Button>
-        <Button class="primary" disabled={!slide || busy} onClick={() => run(adopt)}>
-          Save as version {newest.version + 1}
-        </Button>
-      </div>
-    </dialog>
+    </VersionDialog>
   );
 }

@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { calibrating, type AnyCamera, type Server, type StoredMarks, type Version } from "../../api/calibrating";
+import { calibrating, type AnyCamera, type Version } from "../../api/calibrating";
 import { api } from "../../api/client";
 import { messageOf } from "../../api/errors";
-import { setup, type Clock } from "../../api/imports";
+import { setup } from "../../api/imports";
 import { browserStorage, watchOutbox } from "../../ui/browser-storage";
 import { Button } from "../../ui/controls";
 import { Shell } from "../../ui/Shell";
@@ -17,30 +17,29 @@ import { Versions } from "./Versions";
 
 const TABS = ["From marks", "From the people", "Versions"] as const;
 
-export function CalibrationPage({ id }: { id: number }) {
-  const server = useMemo(() => calibrating(id), [id]);
-  const { value, error } = useRequest(() => Promise.all([api.me(), setup.get(id), server.marks(), server.versions()]));
-  if (!value) return <Waiting error={error} what="sequence" />;
-  const [{ username }, { sequence, preview }, stored, known] = value;
+async function open(id: number) {
+  const server = calibrating(id);
+  const [{ username }, { sequence, preview }, stored, known] = await Promise.all([
+    api.me(),
+    setup.get(id),
+    server.marks(),
+    server.versions(),
+  ]);
   const clocks = preview.views.map(({ clock }) => clock);
+  return { sequence: id, name: sequence.name, username, server, stored, known, clocks };
+}
+
+export function CalibrationPage({ id }: { id: number }) {
+  const { value, error } = useRequest(() => open(id));
+  if (!value) return <Waiting error={error} what="sequence" />;
   return (
-    <Shell username={username} title={`Calibrate ${sequence.name}`}>
-      <Calibrating sequence={id} name={sequence.name} {...{ username, server, stored, known, clocks }} />
+    <Shell title={`Calibrate ${value.name}`}>
+      <Calibrating {...value} />
     </Shell>
   );
 }
 
-interface Props {
-  sequence: number;
-  name: string;
-  username: string;
-  server: Server;
-  stored: StoredMarks;
-  known: Version[];
-  clocks: (Clock | null)[];
-}
-
-function Calibrating({ sequence, name, username, server, stored, known, clocks }: Props) {
+function Calibrating({ sequence, name, username, server, stored, known, clocks }: Awaited<ReturnType<typeof open>>) {
   const sheet = useMemo(() => {
     const outbox = marksOutbox(browserStorage(), username, { id: sequence, name });
     return new Worksheet(server, new MarksSync(server, outbox, stored));

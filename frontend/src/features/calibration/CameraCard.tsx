@@ -2,10 +2,11 @@
 
 import { useState } from "preact/hooks";
 import type { AnyCamera, Server, Setting, Verdict } from "../../api/calibrating";
+import { Check, Select } from "../../ui/fields";
+import { FileButton } from "../../ui/FileButton";
 import { NumberField } from "../../ui/NumberField";
 import { useDraft } from "../../ui/use-draft";
 import { cameraOf } from "../imports/overlay";
-import { FileButton } from "./FileButton";
 import { withSetting } from "./stores/marks";
 import type { Worksheet } from "./stores/worksheet";
 
@@ -63,24 +64,16 @@ export function CameraCard({ server, sheet, cameras, camera, solved, verdict }: 
           )}
         </summary>
         {camera.R && (
-          <label class="check">
-            <input type="checkbox" checked={setting.keep} onChange={() => set({ keep: !setting.keep })} />
-            Keep it, and tie the others to it
-          </label>
+          <Check label="Keep it, and tie the others to it" checked={setting.keep} onChange={(keep) => set({ keep })} />
         )}
         {!setting.keep && (
           <>
-            <label>
-              Lens
-              <select
-                value={[...choices].find(([, change]) => inForce(change))?.[0]}
-                onChange={(event) => set(choices.get(event.currentTarget.value) ?? {})}
-              >
-                {[...choices.keys()].map((choice) => (
-                  <option key={choice}>{choice}</option>
-                ))}
-              </select>
-            </label>
+            <Select
+              label="Lens"
+              options={[...choices.keys()]}
+              value={[...choices].find(([, change]) => inForce(change))?.[0]}
+              onChange={(choice) => set(choices.get(choice) ?? {})}
+            />
             <div class="fields">
               {["Squares across", "Squares down"].map((label, side) => (
                 <NumberField
@@ -100,7 +93,7 @@ export function CameraCard({ server, sheet, cameras, camera, solved, verdict }: 
       {!untouched &&
         points.length > 0 &&
         verdict?.advice.map((advice) => (
-          <p key={advice} class="advice">
+          <p key={advice} class="caution">
             {advice}
           </p>
         ))}

@@ -83,6 +83,10 @@ export function CameraSheet({ sequence, sheet, camera, clock, time, verdict, gro
     through([pixels[name], residual(id, false)?.pixel]),
     through([heads[name], residual(id, true)?.pixel]),
   ]);
+  const strokeOf = (mark: Mark) => {
+    if (!isLine(mark)) return through([mark.pixels[name], mark.heads[name]]);
+    return mark.camera === name ? through(mark.pixels) : "";
+  };
   return (
     <Sheet {...{ name, width, height, handles, caption }} onClick={(pixel) => sheet.click(name, pixel, time)}>
       {picture}
@@ -91,13 +95,7 @@ export function CameraSheet({ sequence, sheet, camera, clock, time, verdict, gro
         <path
           key={mark.id}
           class={`stroke ${mark.id === selected?.id ? "selected" : ""} ${lookOf(mark, bent(mark.id))}`}
-          d={
-            isLine(mark)
-              ? mark.camera === name
-                ? through(mark.pixels)
-                : ""
-              : through([mark.pixels[name], mark.heads[name]])
-          }
+          d={strokeOf(mark)}
         />
       ))}
       <path class="miss" d={misses.join("")} />

@@ -1,18 +1,21 @@
 /** The tab in which cameras are solved from marks. */
 
-import { MapPin, MoveUp, PersonStanding, Redo2, Slash, Undo2 } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { MapPin, MoveUp, PersonStanding, Slash } from "lucide-preact";
+import { useState } from "preact/hooks";
 import type { AnyCamera, Server, StoredMarks } from "../../api/calibrating";
 import type { Clock } from "../../api/imports";
 import { gridStep } from "../../editor/canvas/backdrop";
 import { clamp, rectangle } from "../../geometry/points";
-import { Button } from "../../ui/controls";
+import { Button, IconButton } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { Check } from "../../ui/fields";
+import { FileButton } from "../../ui/FileButton";
 import { count } from "../../ui/format";
+import { useListener } from "../../ui/use-listener";
 import { Scrubber } from "../imports/View";
+import { TRAVELS } from "../review/ReviewScreen";
 import { CameraCard } from "./CameraCard";
 import { CameraSheet } from "./CameraSheet";
-import { FileButton } from "./FileButton";
 import { CloudSheet, PlanSheet } from "./ReferenceSheets";
 import { Selection } from "./Selection";
 import { allOf, isLine, kindOf, KINDS, nameOf, withMark, without, type Kind } from "./stores/marks";
@@ -42,20 +45,16 @@ interface Props {
 }
 
 function useKeys(sheet: Worksheet): void {
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent) => {
-      const typing = event.target instanceof Element && event.target.matches("input, select");
-      if (typing || document.querySelector("dialog, .marking[hidden]")) return;
-      const [key, selected] = [event.key.toLowerCase(), sheet.selected.value];
-      if (event.ctrlKey || event.metaKey) {
-        if (key === "z") sheet.travel(event.shiftKey ? "redo" : "undo");
-      } else if (key === "escape") sheet.select(null);
-      else if (key === "n") sheet.begin(selected ? kindOf(selected) : "floor");
-      else if (key === "delete" && selected && !event.repeat) sheet.change(without(sheet.marks.value, selected.id));
-    };
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, [sheet]);
+  useListener("keydown", (event) => {
+    const typing = event.target instanceof Element && event.target.matches("input, select");
+    if (typing || document.querySelector("dialog, .marking[hidden]")) return;
+    const [key, selected] = [event.key.toLowerCase(), sheet.selected.value];
+    if (event.ctrlKey || event.metaKey) {
+      if (key === "z") sheet.travel(event.shiftKey ? "redo" : "undo");
+    } else if (key === "escape") sheet.select(null);
+    else if (key === "n") sheet.begin(selected ? kindOf(selected) : "floor");
+    else if (key === "delete" && selected && !event.repeat) sheet.change(without(sheet.marks.value, selected.id));
+  });
 }
 
 export function Marking({ sequence, server, sheet, stored, cameras, clocks, onReview, hidden }: Props) {
@@ -103,24 +102,16 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
             </Button>
           );
         })}
-        <Button
-          class="icon"
-          aria-label="Undo"
-          repeats
-          disabled={!sheet.history.next("undo")}
-          onClick={() => sheet.travel("undo")}
-        >
-          <Undo2 />
-        </Button>
-        <Button
-          class="icon"
-          aria-label="Redo"
-          repeats
-          disabled={!sheet.history.next("redo")}
-          onClick={() => sheet.travel("redo")}
-        >
-          <Redo2 />
-        </Button>
+        {TRAVELS.map(({ direction, name, Icon }) => (
+          <IconButton
+            key={name}
+            icon={Icon}
+            label={name}
+            repeats
+            disabled={!sheet.history.next(direction)}
+            onClick={() => sheet.travel(direction)}
+          />
+        ))}
         {spans.length > 0 && (
           <Scrubber
             name="all views"
@@ -129,10 +120,11 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
             onStep={(step) => (sheet.time.value = time + step * period)}
           />
         )}
-        <label class="check">
-          <input type="checkbox" checked={gridShown} onChange={() => setGridShown(!gridShown)} />
-          {solution?.ground ? `${gridStep(rectangle(solution.ground))} m grid` : "Grid"}
-        </label>
+        <Check
+          label={solution?.ground ? `${gridStep(rectangle(solution.ground))} m grid` : "Grid"}
+          checked={gridShown}
+          onChange={setGridShown}
+        />
       </div>
       <div class="sheets" style={{ "--columns": columns }}>
         {cameras.map((camera, index) => (
@@ -193,7 +185,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
       </aside>
       <footer class="line">
         <div class="spacer">
-          <p role="status" class={solution?.obstacle ? "advice" : ""}>
+          <p role="status" class={solution?.obstacle ? "caution" : ""}>
             {solution?.obstacle ?? `${solved} of ${count(cameras.length, "camera")} solved.`}{" "}
             {wrong.size > 0 && (
               <span class="error">
@@ -202,7 +194,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
               </span>
             )}{" "}
             {solution?.doubts.map((doubt) => (
-              <span key={doubt} class="advice">
+              <span key={doubt} class="caution">
                 Check {doubt}{" "}
               </span>
             ))}

@@ -5,7 +5,10 @@ import { api } from "../../api/client";
 import { isActive } from "../../sync/jobs";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { Select } from "../../ui/fields";
+import { figure } from "../../ui/format";
 import { JobCard } from "../../ui/JobCards";
+import { Table } from "../../ui/Table";
 import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
 import { useJobs } from "../../ui/use-jobs";
@@ -49,24 +52,18 @@ export function People({ sequence, server, solved, onReview }: Props) {
           >
             {report ? "Measure again" : "Measure and refine"}
           </Button>
-          <label class="check kept-clock">
-            Keep the clock of
-            <select value={kept ?? ""} onChange={({ currentTarget }) => keep(currentTarget.value || undefined)}>
-              <option value="">the cameras that agree with most others</option>
-              {solved.map((name) => (
-                <option key={name}>{name}</option>
-              ))}
-            </select>
-          </label>
+          <Select
+            label="Keep the clock of"
+            class="choice"
+            options={[["", "the cameras that agree with most others"], ...solved]}
+            value={kept ?? ""}
+            onChange={(name) => keep(name || undefined)}
+          />
           {value && <span class="muted">Uses the set of boxes “{value.boxes}”.</span>}
         </div>
       )}
       <Failure error={error ?? failure} />
-      {job && job.state !== "done" && (
-        <JobCard jobs={jobs} job={job} can={["calibrate"]}>
-          {null}
-        </JobCard>
-      )}
+      {job && job.state !== "done" && <JobCard jobs={jobs} job={job} can={["calibrate"]} />}
       {report && (
         <section class="tile" aria-label="Disagreement">
           <Report report={report} />
@@ -89,42 +86,24 @@ export function People({ sequence, server, solved, onReview }: Props) {
 }
 
 function Report({ report }: { report: Disagreement }) {
-  const distances = ({ pairs, before_m, after_m }: Omit<Disagreement, "helps" | "cameras">) => (
-    <>
-      <td>{pairs.toLocaleString("en")}</td>
-      {[before_m, after_m].map((metres, index) => (
-        <td key={index}>{metres === null ? "–" : centimetres(metres)}</td>
-      ))}
-    </>
-  );
+  const distances = ({ pairs, before_m, after_m }: Omit<Disagreement, "helps" | "cameras">) => [
+    figure(pairs),
+    ...[before_m, after_m].map((metres) => (metres === null ? "–" : centimetres(metres))),
+  ];
+  const rows = report.cameras.map((camera) => [
+    camera.name,
+    ...distances(camera),
+    `${camera.turned_deg.toFixed(2)}°`,
+    centimetres(camera.moved_m),
+    `${camera.clock_s.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 3 })} s`,
+    camera.drift_s ? `${camera.drift_s.toFixed(2)} s` : "–",
+  ]);
   return (
-    <table>
-      <caption>The median distance between where two views put one person</caption>
-      <thead>
-        <tr>
-          {["Camera", "Pairs of boxes", "Now", "Refined", "Turned", "Moved", "Clock", "Drift"].map((heading) => (
-            <th key={heading}>{heading}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {report.cameras.map((camera) => (
-          <tr key={camera.name}>
-            <td>{camera.name}</td>
-            {distances(camera)}
-            <td>{camera.turned_deg.toFixed(2)}°</td>
-            <td>{centimetres(camera.moved_m)}</td>
-            <td>{camera.clock_s.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 3 })} s</td>
-            <td>{camera.drift_s ? `${camera.drift_s.toFixed(2)} s` : "–"}</td>
-          </tr>
-        ))}
-      </tbody>
-      <tfoot>
-        <tr>
-          <td>All</td>
-          {distances(report)}
-        </tr>
-      </tfoot>
-    </table>
+    <Table
+      class="ruled totalled"
+      caption="The median distance between where two views put one person"
+      columns={["Camera", "Pairs of boxes", "Now", "Refined", "Turned", "Moved", "Clock", "Drift"]}
+      rows={[...rows, ["All", ...distances(report)]]}
+    />
   );
 }

@@ -3,8 +3,9 @@
 import { Trash2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Line, Point } from "../../api/calibrating";
-import { Button } from "../../ui/controls";
+import { IconButton } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { optionsOf, Select } from "../../ui/fields";
 import { NumberField } from "../../ui/NumberField";
 import { isBlank, isLine, kindOf, nameOf, withLength, without, type Kind } from "./stores/marks";
 import type { Worksheet } from "./stores/worksheet";
@@ -39,30 +40,22 @@ export function Selection({ sheet }: { sheet: Worksheet }) {
     <section class="tile" aria-label="Selected mark">
       <header>
         <h2 class="spacer">{nameOf(mark)}</h2>
-        <Button
-          class="icon danger"
-          aria-label="Delete this mark"
+        <IconButton
+          icon={Trash2}
+          class="danger"
+          label="Delete this mark"
           disabled={isBlank(mark)}
           onClick={() => sheet.change(without(sheet.marks.value, mark.id))}
-        >
-          <Trash2 />
-        </Button>
+        />
       </header>
       <p class="muted">{HINTS[kindOf(mark)]}</p>
       {isLine(mark) ? (
-        <label>
-          Direction
-          <select
-            value={mark.direction}
-            onChange={(event) => sheet.put({ ...mark, direction: event.currentTarget.value as Line["direction"] })}
-          >
-            {Object.entries(DIRECTIONS).map(([value, words]) => (
-              <option key={value} value={value}>
-                {words}
-              </option>
-            ))}
-          </select>
-        </label>
+        <Select
+          label="Direction"
+          options={optionsOf(DIRECTIONS)}
+          value={mark.direction}
+          onChange={(direction) => sheet.put({ ...mark, direction })}
+        />
       ) : (
         <Measurements key={mark.id} sheet={sheet} point={mark} />
       )}
@@ -71,11 +64,7 @@ export function Selection({ sheet }: { sheet: Worksheet }) {
 }
 
 function Clear({ what, onClick }: { what: string; onClick: () => void }) {
-  return (
-    <Button class="icon" aria-label={`Remove ${what}`} onClick={onClick}>
-      <X />
-    </Button>
-  );
+  return <IconButton icon={X} label={`Remove ${what}`} onClick={onClick} />;
 }
 
 function Measurements({ sheet, point }: { sheet: Worksheet; point: Point }) {
@@ -154,16 +143,7 @@ function Measurements({ sheet, point }: { sheet: Worksheet; point: Point }) {
             decimals={3}
             onCommit={between(0.01, 10_000, (metres) => measure(end, metres))}
           />
-          <label>
-            to
-            <select value={end} onChange={(event) => setOther(Number(event.currentTarget.value))}>
-              {others.map((each) => (
-                <option key={each.id} value={each.id}>
-                  {nameOf(each)}
-                </option>
-              ))}
-            </select>
-          </label>
+          <Select label="to" options={others.map((each) => [each.id, nameOf(each)])} value={end} onChange={setOther} />
         </div>
       )}
       <Failure error={refusal} />

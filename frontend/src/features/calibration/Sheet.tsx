@@ -4,7 +4,7 @@ import { Maximize2, Minimize2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 import type { Size } from "../../geometry/points";
-import { Button } from "../../ui/controls";
+import { IconButton } from "../../ui/controls";
 import { usePanZoom, type Draggable } from "../../ui/use-pan-zoom";
 import type { Pixel } from "./stores/marks";
 
@@ -54,9 +54,11 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
       <figcaption class="line">
         <strong>{name}</strong>
         {caption}
-        <Button class="icon" aria-label={`${large ? "Shrink" : "Enlarge"} ${name}`} onClick={() => setLarge(!large)}>
-          {large ? <Minimize2 /> : <Maximize2 />}
-        </Button>
+        <IconButton
+          icon={large ? Minimize2 : Maximize2}
+          label={`${large ? "Shrink" : "Enlarge"} ${name}`}
+          onClick={() => setLarge(!large)}
+        />
       </figcaption>
     </figure>
   );

@@ -2,8 +2,11 @@
 
 import type { Slide } from "../../api/calibrating";
 import { count } from "../../ui/format";
+import { Table } from "../../ui/Table";
 
 export const centimetres = (metres: number) => `${(100 * metres).toFixed(metres < 0.1 ? 1 : 0)} cm`;
+
+const pixels = (amount: number) => `${amount.toFixed(1)} px`;
 
 export const needsRefit = (slide: Slide) =>
   slide.keyframes + slide.deleted > 0 || slide.region_moves || slide.ground_moves;
@@ -23,24 +26,11 @@ export function SlideReport({ slide }: { slide: Slide }) {
             {count(slide.keyframes, "keyframe")} would move by {centimetres(slide.median_m)} in a refit, and at most{" "}
             {centimetres(slide.most_m)}. Without one they stay where they are in the world, and slide in the pictures:
           </p>
-          <table>
-            <thead>
-              <tr>
-                <th>Camera</th>
-                <th>Median</th>
-                <th>At most</th>
-              </tr>
-            </thead>
-            <tbody>
-              {slide.cameras.map(({ name, median_px, most_px }) => (
-                <tr key={name}>
-                  <td>{name}</td>
-                  <td>{median_px.toFixed(1)} px</td>
-                  <td>{most_px.toFixed(1)} px</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <Table
+            class="ruled"
+            columns={["Camera", "Median", "At most"]}
+            rows={slide.cameras.map(({ name, median_px, most_px }) => [name, pixels(median_px), pixels(most_px)])}
+          />
         </>
       )}
       {along && (

@@ -19,9 +19,8 @@ interface RefittingProps {
 }
 
 export function Refitting({ server, version, onChanged }: RefittingProps) {
-  const [writes, setWrites] = useState(0);
-  const { value, error } = useRequest(server.refitState, { key: `${version} ${writes}` });
-  const { busy, failure, run } = useAction(() => setWrites(writes + 1));
+  const { value, error, restart } = useRequest(server.refitState, { key: version });
+  const { busy, failure, run } = useAction(restart);
   const act = (request: Promise<unknown>) => run(() => request.finally(onChanged));
   const last = value?.last;
   return (

@@ -5,14 +5,14 @@ import { api } from "../../api/client";
 import { releases, type ExportOptions } from "../../api/releases";
 import { Dialog } from "../../editor/dialogs/Dialog";
 import { lowestState } from "../../sync/track";
-import { Button } from "../../ui/controls";
+import { Button, IconButton } from "../../ui/controls";
+import { Check, NumberInput, TextField } from "../../ui/fields";
 import { count, moment } from "../../ui/format";
 import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
-import { Check } from "../releases/Check";
 import { FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "../releases/ExportChoices";
 import { rangeProblem, trainAndTest, type Split } from "../releases/stores/splits";
-import { JobForm, NumberInput } from "./JobForm";
+import { JobForm } from "./JobForm";
 import type { Session } from "./open-editor";
 
 const keyed = (splits: Split[]) => splits.map((split) => ({ ...split, key: uuid() }));
@@ -68,21 +68,15 @@ export function ExportDialog({ session }: { session: Session }) {
         <FormatChoice {...choices} />
         {rows.map(({ key, name, first, last }) => (
           <div key={key} class="fields">
-            <label>
-              Split
-              <input required value={name} onInput={(event) => edit(key, { name: event.currentTarget.value })} />
-            </label>
+            <TextField label="Split" required value={name} onInput={(name) => edit(key, { name })} />
             <NumberInput label="First frame" value={first} onInput={(value) => edit(key, { first: value })} />
             <NumberInput label="Last frame" value={last} onInput={(value) => edit(key, { last: value })} />
-            <Button
-              type="button"
-              class="icon"
-              aria-label={`Remove the split ${name}`}
+            <IconButton
+              icon={X}
+              label={`Remove the split ${name}`}
               disabled={rows.length === 1}
               onClick={() => setRows(rows.filter((row) => row.key !== key))}
-            >
-              <X />
-            </Button>
+            />
           </div>
         ))}
         <div class="presets">
@@ -96,16 +90,21 @@ export function ExportDialog({ session }: { session: Session }) {
             All frames
           </Button>
         </div>
-        <Check checked={includeProposed} onChange={(includeProposed) => enter({ includeProposed })}>
-          Include proposed tracks
+        <Check
+          label="Include proposed tracks"
+          checked={includeProposed}
+          onChange={(includeProposed) => enter({ includeProposed })}
+        >
           {proposed > 0 && !includeProposed && (
             <span class="left-out">{count(proposed, "track")} would be left out</span>
           )}
         </Check>
         {marksDone && (
-          <Check checked={onlyDone} onChange={(onlyDone) => enter({ onlyDone })}>
-            Only the frames that are done
-          </Check>
+          <Check
+            label="Only the frames that are done"
+            checked={onlyDone}
+            onChange={(onlyDone) => enter({ onlyDone })}
+          />
         )}
         <UndoneChoice {...choices} proposals={includeProposed} />
         {sequence.has_pictures && <PictureChoices {...choices} />}

@@ -22,21 +22,17 @@ export function JobForm({ session: { workspace, jobs }, action, obstacle, start,
   const waiting = unsent.value.length > 0 ? `Waiting for ${count(unsent.value.length, "change")} to be saved.` : null;
   const close = () => (workspace.dialog.value = null);
 
-  const problem = obstacle ?? waiting ?? failure;
+  const submit = () =>
+    run(() =>
+      start()
+        .then((job) => jobs.watch(job))
+        .then(close),
+    );
   return (
-    <Form
-      onInput={clearFailure}
-      onSubmit={(event) => {
-        event.preventDefault();
-        return run(async () => {
-          jobs.watch(await start());
-          close();
-        });
-      }}
-    >
+    <Form onInput={clearFailure} onSubmit={submit}>
       {children}
       {drafts.value.length > 0 && <p class="muted">This leaves out {count(drafts.value.length, "refused change")}.</p>}
-      <Failure error={problem} />
+      <Failure error={obstacle ?? waiting ?? failure} />
       <div class="buttons">
         <Button type="button" onClick={close}>
           Cancel
@@ -46,27 +42,5 @@ export function JobForm({ session: { workspace, jobs }, action, obstacle, start,
         </Button>
       </div>
     </Form>
-  );
-}
-
-interface NumberProps {
-  label: string;
-  value: number;
-  step?: "any";
-  onInput: (value: number) => void;
-}
-
-export function NumberInput({ label, value, step, onInput }: NumberProps) {
-  return (
-    <label>
-      {label}
-      <input
-        type="number"
-        required
-        step={step}
-        defaultValue={String(value)}
-        onInput={(event) => onInput(event.currentTarget.valueAsNumber)}
-      />
-    </label>
   );
 }

@@ -4,12 +4,13 @@ import type { RunEstimate, RunOptions } from "../../api/types";
 import { Dialog } from "../../editor/dialogs/Dialog";
 import { Button } from "../../ui/controls";
 import { Failure, Pending } from "../../ui/Failure";
+import { Check, NumberInput, Select } from "../../ui/fields";
 import { count, duration, moment } from "../../ui/format";
 import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
 import { rangeProblem } from "../releases/stores/splits";
-import { JobForm, NumberInput } from "./JobForm";
+import { JobForm } from "./JobForm";
 import type { Session } from "./open-editor";
 
 const DETECT = "detect";
@@ -48,9 +49,17 @@ interface Entered {
   adapt?: boolean;
 }
 
+type Choice = [value: string, words: string];
+
 /** What was chosen may have been deleted since. The first on offer is the default. */
-const offered = (chosen: string | undefined, choices: string[]) =>
-  choices.find((each) => each === chosen) ?? choices[0];
+const offered = (chosen: string | undefined, choices: Choice[]) =>
+  (choices.find(([value]) => value === chosen) ?? choices[0])?.[0];
+
+function fineTuned({ id, trained_on, withheld_by, created }: RunOptions["tracker_models"][number]): Choice {
+  const sequences = trained_on.map(({ sequence }) => sequence).join(", ");
+  const caution = withheld_by ? `, with labels withheld by ${withheld_by}` : "";
+  return [String(id), `Fine-tuned ${moment(created)} on ${sequences}${caution}`];
+}
 
 function ProposeForm({ session, options }: { session: Session; options: RunOptions }) {
   const { clock, sequence } = session.workspace.editor;
@@ -64,8 +73,13 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
   const rate = entered.rate ?? options.default_rate;
   const { appearance = sequence.has_pictures, adapt = true } = entered;
   const sets = options.detection_sets.toSorted((a, b) => b.id - a.id);
-  const source = offered(entered.source, [...sets.map(({ id }) => String(id)), DETECT]);
-  const model = offered(entered.model, [SHIPPED, CAN, ...options.tracker_models.map(({ id }) => String(id))]);
+  const sources: Choice[] = [
+    ...sets.map(({ id, name, box_count }): Choice => [String(id), `${name} (${count(box_count, "box", "boxes")})`]),
+    [DETECT, `Detect people with ${options.detector}`],
+  ];
+  const models: Choice[] = [[SHIPPED, "As shipped"], ...options.tracker_models.map(fineTuned)];
+  if (sequence.has_pictures) models.push([CAN, "The CAN paper's method, for comparison"]);
+  const [source, model] = [offered(entered.source, sources), offered(entered.model, models)];
   const { failure, run } = useAction();
   const fineTune = () =>
     run(async () => {
@@ -104,30 +118,8 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
         <NumberInput label="Last frame" value={last} onInput={(last) => enter({ last })} />
         <NumberInput label="Frames a second" value={rate} step="any" onInput={(rate) => enter({ rate })} />
       </div>
-      <label>
-        Boxes
-        <select value={source} onChange={(event) => enter({ source: event.currentTarget.value })}>
-          {sets.map((set) => (
-            <option key={set.id} value={String(set.id)}>
-              {set.name} ({count(set.box_count, "box", "boxes")})
-            </option>
-          ))}
-          <option value={DETECT}>Detect people with {options.detector}</option>
-        </select>
-      </label>
-      <label>
-        Tracker
-        <select value={model} onChange={(event) => enter({ model: event.currentTarget.value })}>
-          <option value={SHIPPED}>As shipped</option>
-          {options.tracker_models.map(({ id, trained_on, withheld_by, created }) => (
-            <option key={id} value={String(id)}>
-              Fine-tuned {moment(created)} on {trained_on.map((source) => source.sequence).join(", ")}
-              {withheld_by && `, with labels withheld by ${withheld_by}`}
-            </option>
-          ))}
-          {sequence.has_pictures && <option value={CAN}>The CAN paper's method, for comparison</option>}
-        </select>
-      </label>
+      <Select label="Boxes" options={sources} value={source} onChange={(source) => enter({ source })} />
+      <Select label="Tracker" options={models} value={model} onChange={(model) => enter({ model })} />
       <div class="presets">
         <Button type="button" onClick={fineTune}>
           Fine-tune on this project's done frames
@@ -135,14 +127,13 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
       </div>
       <Failure error={failure} />
       {sequence.has_pictures && (
-        <label class="check">
-          <input type="checkbox" checked={appearance} onChange={() => enter({ appearance: !appearance })} />
-          Use what people look like <span class="muted">slower; knows who returns</span>
-        </label>
+        <Check label="Use what people look like" checked={appearance} onChange={(appearance) => enter({ appearance })}>
+          {" "}
+          <span class="muted">slower; knows who returns</span>
+        </Check>
       )}
       {appearance && options.appearance_model && (
-        <label class="check">
-          <input type="checkbox" checked={adapt} onChange={() => enter({ adapt: !adapt })} />
+        <Check checked={adapt} onChange={(adapt) => enter({ adapt })}>
           <span>
             First train{" "}
             <a href={`/projects/${sequence.project}/appearance/`} title={options.appearance_model.name}>
@@ -150,7 +141,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
             </a>{" "}
             further on these frames
           </span>
-        </label>
+        </Check>
       )}
       {!invalid && (
         <p class={estimate.error ? "error" : "estimate"} role="status">

@@ -18,6 +18,7 @@ import {
 import type { CommandId } from "../../editor/commands/registry";
 import type { Workspace } from "../../editor/stores/workspace";
 import { CommandButton } from "../../editor/views/CommandButton";
+import { Select } from "../../ui/fields";
 import { count } from "../../ui/format";
 import { SaveState } from "../../ui/Saving";
 import { SequenceTitle } from "../../ui/SequenceTitle";
@@ -65,19 +66,10 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
 
 function NewClass({ workspace: { labelling, newClass } }: { workspace: Workspace }) {
   if (labelling.classes.length < 2) return null;
-  return (
-    <select
-      aria-label="Class of new cuboids"
-      value={newClass.value.name}
-      onChange={(event) => (newClass.value = labelling.classes[event.currentTarget.selectedIndex] ?? newClass.value)}
-    >
-      {labelling.classes.map(({ name }) => (
-        <option key={name} value={name}>
-          {name}
-        </option>
-      ))}
-    </select>
-  );
+  const choose = (name: string) =>
+    (newClass.value = labelling.classes.find((each) => each.name === name) ?? newClass.value);
+  const names = labelling.classes.map(({ name }) => name);
+  return <Select aria-label="Class of new cuboids" options={names} value={newClass.value.name} onChange={choose} />;
 }
 
 function HiddenViews({ workspace }: { workspace: Workspace }) {
@@ -88,16 +80,14 @@ function HiddenViews({ workspace }: { workspace: Workspace }) {
       view.hidden.value = false;
   };
   return (
-    <select aria-label="Show a hidden view" value="" onChange={(event) => show(event.currentTarget.value)}>
-      <option value="" hidden>
-        {count(hidden.length, "view")} hidden
-      </option>
-      {hidden.map((view, index) => (
-        <option key={view.camera} value={String(index)}>
-          Show {view.projection.name}
-        </option>
-      ))}
-      <option value="all">Show all</option>
-    </select>
+    <Select
+      aria-label="Show a hidden view"
+      prompt={`${count(hidden.length, "view")} hidden`}
+      options={[
+        ...hidden.map((view, index) => [String(index), `Show ${view.projection.name}`] as const),
+        ["all", "Show all"],
+      ]}
+      onChange={show}
+    />
   );
 }

@@ -19,21 +19,15 @@ export function Home() {
   );
   if (!value) return <Waiting error={error} />;
   const [{ username, may_make_projects }, projects, sequences, progress, work] = value;
-  const [toLabel, toReview] = [work.own.filter(isWithAnnotator).length, work.to_review.length];
+  const tasks = { label: work.own.filter(isWithAnnotator), review: work.to_review };
+  const waiting = Object.entries(tasks).flatMap(([task, { length }]) =>
+    length > 0 ? `${count(length, "range")} to ${task}` : [],
+  );
   return (
-    <Shell username={username} title="Sequences">
-      {toLabel + toReview > 0 && (
+    <Shell title="Sequences">
+      {waiting.length > 0 && (
         <p class="tile team-waiting">
-          <span>
-            You have{" "}
-            {[
-              toLabel > 0 && `${count(toLabel, "range")} to label`,
-              toReview > 0 && `${count(toReview, "range")} to review`,
-            ]
-              .filter(Boolean)
-              .join(" and ")}
-            .
-          </span>
+          <span>You have {waiting.join(" and ")}.</span>
           <a class="button primary" href="/work/">
             Open my work
           </a>
@@ -116,15 +110,13 @@ export function Home() {
   );
 }
 
-function SequenceCard({
-  username,
-  sequence,
-  progress,
-}: {
+interface CardProps {
   username: string;
   sequence: SequenceSummary;
   progress?: Progress;
-}) {
+}
+
+function SequenceCard({ username, sequence, progress }: CardProps) {
   const unsaved = storedEntries(browserStorage(), outboxPrefix(username, sequence)).length;
   const { done_frames = 0, people = 0, people_to_review = 0, open_comments = 0 } = progress ?? {};
   const unsent = storedEntries(browserStorage(), reviewPrefix(username, sequence)).length;

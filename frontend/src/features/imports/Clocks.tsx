@@ -5,7 +5,8 @@ import { statusOf } from "../../api/errors";
 import { setup, type Offsets, type Setup } from "../../api/imports";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
-import { HeldCamera } from "./HeldCamera";
+import { Select } from "../../ui/fields";
+import { useAction } from "../../ui/use-action";
 import { anchored, changedOffsets, heldCamera, offsetsOf, periodOf } from "./stores/offsets";
 import type { Marks } from "./stores/session";
 import { Views, type Syncing } from "./Views";
@@ -26,7 +27,8 @@ interface Props {
 
 export function Clocks({ opened, draft, onDraft }: Props) {
   const [{ sequence, version, preview, reference }, setState] = useState(opened);
-  const [{ saved, failure }, setOutcome] = useState<{ saved?: boolean; failure?: unknown }>({});
+  const [saved, setSaved] = useState(false);
+  const { failure, run, clearFailure } = useAction();
   const [stored, period] = [offsetsOf(preview.views), periodOf(preview.views)];
   const [changed, marks] = [changedOffsets(draft?.offsets ?? {}, stored), draft?.marks];
   const [offsets, isChanged] = [{ ...stored, ...changed }, Object.keys(changed).length > 0];
@@ -42,7 +44,8 @@ export function Clocks({ opened, draft, onDraft }: Props) {
   const enter = (part: Partial<ClocksDraft>) => {
     latest = { ...latest, ...part };
     onDraft(latest.marks || Object.keys(latest.offsets).length > 0 ? latest : undefined);
-    setOutcome({});
+    setSaved(false);
+    clearFailure();
   };
   const syncing: Syncing = {
     anchor: (found) => anchored(found, stored, heldCamera(found, stored, reference, period)),
@@ -52,17 +55,17 @@ export function Clocks({ opened, draft, onDraft }: Props) {
     onMarks: (next) => enter({ marks: next }),
   };
   const save = async () => {
-    try {
-      const refusal = await setup.saveOffsets(sequence.id, changed, version).then(
-        () => null,
-        (error: unknown) => error,
-      );
-      if (!refusal || statusOf(refusal) === 409) setState(await setup.get(sequence.id));
-      if (!refusal) onDraft(undefined);
-      setOutcome({ saved: !refusal, failure: statusOf(refusal) === 409 ? null : refusal });
-    } catch (error) {
-      setOutcome({ failure: error });
-    }
+    const accepted = await setup.saveOffsets(sequence.id, changed, version).then(
+      () => true,
+      (refusal: unknown) => {
+        // A conflict shows as a version that is newer than the draft's.
+        if (statusOf(refusal) !== 409) throw refusal;
+        return false;
+      },
+    );
+    setState(await setup.get(sequence.id));
+    if (accepted) onDraft(undefined);
+    setSaved(accepted);
   };
 
   const cameras = Object.keys(stored);
@@ -87,13 +90,15 @@ export function Clocks({ opened, draft, onDraft }: Props) {
           </div>
           {isChanged && (
             <>
-              <HeldCamera
-                cameras={cameras}
-                held={staying.find((name) => !(name in changed)) ?? staying[0]}
-                onHold={(name) => syncing.onOffsets(anchored(offsets, stored, name))}
+              <Select
+                label="Labels stay with"
+                class="choice"
+                options={[staying.length === 0 && ["", "no camera"], ...cameras]}
+                value={staying.find((name) => !(name in changed)) ?? staying[0] ?? ""}
+                onChange={(name) => syncing.onOffsets(anchored(offsets, stored, name))}
               />
               <Button onClick={() => onDraft(undefined)}>Revert</Button>
-              <Button class="primary" disabled={marks !== undefined} onClick={save}>
+              <Button class="primary" disabled={marks !== undefined} onClick={() => run(save)}>
                 {base === version ? "Save the offsets" : "Save mine over them"}
               </Button>
             </>

@@ -1,6 +1,7 @@
 /** What was recognised among an import's files, and the choices about it. */
 
 import type { FoundView, Inspection } from "../../api/imports";
+import { Check, Select } from "../../ui/fields";
 import { count, duration } from "../../ui/format";
 import { AnswerField, decimal, TypedAnswer, UNITS } from "./Questions";
 import type { ImportSession } from "./stores/session";
@@ -48,21 +49,21 @@ function Calibration({ session, inspection: { calibrations, calibration, cameras
           None was found.{adding || " The sequence can be stored without one, and be given one later."}
         </p>
       ) : (
-        <select
+        <Select
           aria-label="Calibration file"
+          options={[
+            chosen === OPEN && [OPEN, "Choose…"],
+            ...calibrations.map(
+              ({ path, format }) =>
+                [path, path === "." ? format : path === format ? path : `${format}: ${path}`] as const,
+            ),
+            [NONE, adding ? "Keep the sequence's own" : "None yet"],
+          ]}
           value={chosen}
-          onChange={({ currentTarget: { value } }) =>
+          onChange={(value) =>
             session.chooseCalibration(value === NONE ? { uncalibrated: true } : { calibration: value })
           }
-        >
-          {chosen === OPEN && <option value={OPEN}>Choose…</option>}
-          {calibrations.map(({ path, format }) => (
-            <option key={path} value={path}>
-              {path === "." ? format : path === format ? path : `${format}: ${path}`}
-            </option>
-          ))}
-          <option value={NONE}>{adding ? "Keep the sequence's own" : "None yet"}</option>
-        </select>
+        />
       )}
       {calibration &&
         [UNITS, asked.lens, asked.image_size, asked.orientation, asked.fit].map(
@@ -110,21 +111,18 @@ function Recordings({ session, inspection: { views, cameras, calibration, previe
               <strong>{view.name}</strong>
               {!adding && <p class="muted">{describe(view)}</p>}
             </div>
-            <select
+            <Select
               aria-label={`Camera of ${view.name}`}
               aria-invalid={value === OPEN && cameras.length > 0}
+              options={[
+                value === OPEN && [OPEN, "Choose…"],
+                ...cameras,
+                [NONE, adding ? "As it is" : calibration ? "Not calibrated" : "Import"],
+                !adding && [LEAVE_OUT, "Leave out"],
+              ]}
               value={value}
-              onChange={(event) => choose(view.name, event.currentTarget.value)}
-            >
-              {value === OPEN && <option value={OPEN}>Choose…</option>}
-              {cameras.map((camera) => (
-                <option key={camera} value={camera}>
-                  {camera}
-                </option>
-              ))}
-              <option value={NONE}>{adding ? "As it is" : calibration ? "Not calibrated" : "Import"}</option>
-              {!adding && <option value={LEAVE_OUT}>Leave out</option>}
-            </select>
+              onChange={(choice) => choose(view.name, choice)}
+            />
           </div>
         );
       })}
@@ -132,7 +130,7 @@ function Recordings({ session, inspection: { views, cameras, calibration, previe
         <div class="unrecorded">
           <p class="muted">Cameras with no recording, which can still have boxes:</p>
           {unrecorded.map((name) => (
-            <Tick
+            <Check
               key={name}
               checked={!leave_out.includes(name)}
               onChange={(kept) => session.answer({ leave_out: kept ? without(name) : [...leave_out, name] })}
@@ -178,24 +176,24 @@ function LabelsAndBoxes({ session, inspection: { labels, detections } }: Props) 
     <section class="tile" aria-label="Labels and boxes">
       <h2>Labels and boxes</h2>
       {labels.map(({ path, format }) => (
-        <Tick
+        <Check
           key={path}
           checked={chosen === path}
           onChange={(ticked) => session.answer({ labels: ticked ? path : undefined, complete: undefined })}
-          label={path}
-          note={`${format}, as verified tracks`}
-        />
+        >
+          {described(path, `${format}, as verified tracks`)}
+        </Check>
       ))}
       {detections.map(({ path, format }) => (
-        <Tick
+        <Check
           key={path}
           checked={boxes.includes(path)}
           onChange={(ticked) =>
             session.answer({ detections: ticked ? [...boxes, path] : boxes.filter((each) => each !== path) })
           }
-          label={path}
-          note={format}
-        />
+        >
+          {described(path, format)}
+        </Check>
       ))}
       {camera && <AnswerField session={session} question={camera} />}
     </section>
@@ -209,37 +207,19 @@ function Replacing({ session, inspection: { views, recording_files } }: Props) {
         <h2>Videos and pictures</h2>
         <span class="muted">{count(recording_files, "file")}</span>
       </header>
-      <label>
-        Replace the damaged files of
-        <select
-          value={session.answers.value.replace ?? NONE}
-          onChange={({ currentTarget: { value } }) => session.answer({ replace: value || undefined })}
-        >
-          <option value={NONE}>no camera</option>
-          {views.map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
-      </label>
+      <Select
+        label="Replace the damaged files of"
+        options={[[NONE, "no camera"], ...views.map(({ name }) => name)]}
+        value={session.answers.value.replace ?? NONE}
+        onChange={(name) => session.answer({ replace: name || undefined })}
+      />
     </section>
   );
 }
 
-interface TickProps {
-  checked: boolean;
-  onChange: (checked: boolean) => void;
-  label: string;
-  note?: string;
-}
-
-function Tick({ checked, onChange, label, note }: TickProps) {
-  return (
-    <label class="check">
-      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.currentTarget.checked)} />
-      <span class="path">
-        {label}
-        {note && <small class="muted">{note}</small>}
-      </span>
-    </label>
-  );
-}
+const described = (path: string, note: string) => (
+  <span>
+    {path}
+    <small class="muted">{note}</small>
+  </span>
+);

@@ -5,8 +5,8 @@ import type { Inspection, Preview } from "../../api/imports";
 import type { SequenceSummary } from "../../api/types";
 import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { Select } from "../../ui/fields";
 import { count } from "../../ui/format";
-import { HeldCamera } from "./HeldCamera";
 import { NewCalibration } from "./NewCalibration";
 import { offsetsOf } from "./stores/offsets";
 import type { ImportSession } from "./stores/session";
@@ -43,10 +43,12 @@ function Reference({ session, preview }: { session: ImportSession; preview: Prev
   if (!(reference ?? (labels && new Set(starts.map(([, offset]) => offset)).size > 1))) return null;
   const [first] = starts.toSorted(([, a], [, b]) => a - b);
   return (
-    <HeldCamera
-      cameras={starts.map(([name]) => name)}
-      held={reference ?? preview.reference ?? first?.[0]}
-      onHold={(name) => session.answer({ reference: name })}
+    <Select
+      label="Labels stay with"
+      class="choice"
+      options={starts.map(([name]) => name)}
+      value={reference ?? preview.reference ?? first?.[0]}
+      onChange={(name) => session.answer({ reference: name })}
     />
   );
 }
@@ -65,8 +67,7 @@ export function Finishing({ session, inspection, into }: Props) {
   const marking = marks !== undefined && Boolean(preview?.views.some(({ clock }) => clock));
   const waitingFor =
     (marking && "Finish or cancel “Sync by one moment” first.") || (session.listening.value && "Listening…");
-  const submit = async (event: Event) => {
-    event.preventDefault();
+  const submit = async () => {
     // This very press may have ended the typing of an answer, which is then still being checked.
     const found = await session.settled();
     if (found?.calibration && session.isCalibrated) setReviewed(found);

@@ -7,6 +7,7 @@ import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { bytes, count } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
+import { useListener } from "../../ui/use-listener";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { Contents } from "./Contents";
@@ -19,12 +20,12 @@ import { View } from "./View";
 import { Views, type Syncing } from "./Views";
 
 export function ImportPage({ id, files = [] }: { id: number; files?: ChosenFile[] }) {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.sequences(), imports.get(id)]));
+  const { value, error } = useRequest(() => Promise.all([api.sequences(), imports.get(id)]));
   if (!value) return <Waiting error={error} what="import" />;
-  const [{ username }, sequences, draft] = value;
+  const [sequences, draft] = value;
   const into = sequences.find((each) => each.id === draft.sequence);
   return (
-    <Shell username={username} title={into ? `Add to ${into.name}` : "Import a sequence"}>
+    <Shell title={into ? `Add to ${into.name}` : "Import a sequence"}>
       <Importing draft={draft} into={into} files={files} />
     </Shell>
   );
@@ -82,11 +83,7 @@ function Importing({ draft, into, files }: { draft: Import; into?: SequenceSumma
 }
 
 function Uploading({ progress, session }: { progress: UploadProgress; session: ImportSession }) {
-  useEffect(() => {
-    const warn = (event: Event) => session.progress.peek() && event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, []);
+  useListener("beforeunload", (event) => session.progress.peek() && event.preventDefault());
   return (
     <section class="tile" aria-label="Upload">
       <header>

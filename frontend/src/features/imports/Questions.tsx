@@ -2,6 +2,7 @@
 
 import type { Answers, Inspection, Question } from "../../api/imports";
 import { Button, Form } from "../../ui/controls";
+import { optionsOf, Select, TextField } from "../../ui/fields";
 import type { ImportSession } from "./stores/session";
 
 const ASKS: Record<string, { label: string; prompt: string }> = {
@@ -65,44 +66,27 @@ export const decimal = (text: string) => text.replace(",", ".");
 export function TypedAnswer({ session, option, label = ASKS[option]?.label, placeholder, parse = String }: TypedProps) {
   const shown = String(answerTo(session, option) ?? "");
   return (
-    <label>
-      {label}
-      <input
-        key={shown}
-        defaultValue={shown}
-        placeholder={placeholder}
-        autocomplete="off"
-        onChange={({ currentTarget: { value } }) =>
-          session.answer({ [option]: value.trim() ? parse(value.trim()) : undefined })
-        }
-      />
-    </label>
+    <TextField
+      label={label}
+      key={shown}
+      defaultValue={shown}
+      placeholder={placeholder}
+      autocomplete="off"
+      onChange={(value) => session.answer({ [option]: value.trim() ? parse(value.trim()) : undefined })}
+    />
   );
 }
 
-export function AnswerField({
-  session,
-  question: { option, choices },
-}: {
-  session: ImportSession;
-  question: typeof UNITS;
-}) {
+export function AnswerField({ session, question }: { session: ImportSession; question: typeof UNITS }) {
+  const { option, choices } = question;
   if (option in EXAMPLES) return <TypedAnswer session={session} option={option} placeholder={EXAMPLES[option]} />;
   return (
-    <label>
-      {ASKS[option]?.label}
-      <select
-        value={answerTo(session, option) ?? ""}
-        onChange={(event) => give(session, option, event.currentTarget.value)}
-      >
-        <option value="">as the files say</option>
-        {choices.map((choice) => (
-          <option key={choice} value={choice}>
-            {wordFor(option, choice)}
-          </option>
-        ))}
-      </select>
-    </label>
+    <Select
+      label={ASKS[option]?.label}
+      options={[["", "as the files say"], ...choices.map((choice) => [choice, wordFor(option, choice)] as const)]}
+      value={answerTo(session, option) ?? ""}
+      onChange={(choice) => give(session, option, choice)}
+    />
   );
 }
 
@@ -125,10 +109,9 @@ export function OpenQuestion({ session, inspection, question: { option, text, ch
         <Form
           key={option}
           class="line"
-          onSubmit={(event) => {
-            event.preventDefault();
-            give(session, option, decimal(new FormData(event.currentTarget).get("answer") as string));
-          }}
+          onSubmit={(event) =>
+            give(session, option, decimal(new FormData(event.currentTarget).get("answer") as string))
+          }
         >
           <input name="answer" aria-label="Answer" required autocomplete="off" placeholder={EXAMPLES[option]} />
           <Button class="primary">Use this</Button>
@@ -157,15 +140,12 @@ export function DoneQuestion({ session, inspection: { summary } }: Omit<Props, "
   const { labels, complete = false } = session.answers.value;
   if (!labels || !(complete || summary?.unstated_frames)) return null;
   return (
-    <label class="tile choice">
-      <span class="spacer">Is everyone labelled in the frames that {labels} has?</span>
-      <select
-        value={String(complete)}
-        onChange={(event) => session.answer({ complete: event.currentTarget.value === "true" })}
-      >
-        <option value="false">No, or not sure: mark no frame done</option>
-        <option value="true">Yes: mark those frames done</option>
-      </select>
-    </label>
+    <Select
+      class="tile choice"
+      label={<span class="spacer">Is everyone labelled in the frames that {labels} has?</span>}
+      options={optionsOf({ false: "No, or not sure: mark no frame done", true: "Yes: mark those frames done" })}
+      value={String(complete)}
+      onChange={(answer) => session.answer({ complete: answer === "true" })}
+    />
   );
 }

@@ -1,7 +1,7 @@
 import { CornerLeftUp, Folder } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { imports } from "../../api/imports";
-import { Button } from "../../ui/controls";
+import { Button, IconButton } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { useRequest } from "../../ui/use-request";
 
@@ -21,14 +21,12 @@ export function ServerFolders({ project, onPick }: { project: number; onPick: (p
       <div class="tile">
         {path && (
           <div class="line">
-            <Button
+            <IconButton
+              icon={CornerLeftUp}
               repeats
-              class="icon"
-              aria-label="Up"
+              label="Up"
               onClick={() => (value ?? error) && setPath(value?.above ?? "")}
-            >
-              <CornerLeftUp />
-            </Button>
+            />
             <strong class="spacer path">{path}</strong>
             <Button class="primary" onClick={() => onPick(path)}>
               Use this folder

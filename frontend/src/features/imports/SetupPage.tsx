@@ -16,10 +16,10 @@ const draftName = (id: number) => `offsets of sequence ${id}`;
 
 /** A stored sequence's views under the ground grid, its clocks, and the way to add files to it. */
 export function SetupPage({ id }: { id: number }) {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), setup.get(id)]));
+  const { value, error } = useRequest(() => Promise.all([api.projects(), setup.get(id)]));
   const [draft, setDraft] = useDraft<ClocksDraft>(draftName(id));
   if (!value) return <Waiting error={error} what="sequence" />;
-  const [{ username }, projects, opened] = value;
+  const [projects, opened] = value;
   const { sequence, preview } = opened;
   const can = projects.find((each) => each.id === sequence.project)?.can ?? [];
   const warnOfDraft = (event: Event) => {
@@ -28,7 +28,7 @@ export function SetupPage({ id }: { id: number }) {
   };
   const [canImport, adding] = [can.includes("import"), `/projects/${sequence.project}/import/?sequence=${id}`];
   return (
-    <Shell username={username} title={sequence.name}>
+    <Shell title={sequence.name}>
       <div class="importing wide setup">
         <div class="line">
           <span class="muted spacer">

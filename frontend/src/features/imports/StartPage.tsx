@@ -13,12 +13,12 @@ import { ServerFolders } from "./ServerFolders";
 
 /** With `?sequence=`, the files are added to that sequence. */
 export function StartPage({ projectId }: { projectId: number }) {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.sequences(), imports.unfinished(projectId)]));
+  const { value, error } = useRequest(() => Promise.all([api.sequences(), imports.unfinished(projectId)]));
   const [begun, setBegun] = useState<{ id: number; files: ChosenFile[] } | null>(null);
   const [failure, setFailure] = useState<unknown>(null);
   if (begun) return <ImportPage {...begun} />;
   if (!value) return <Waiting error={error} what="project" />;
-  const [{ username }, sequences, unfinished] = value;
+  const [sequences, unfinished] = value;
   const into = sequences.find(({ id }) => String(id) === new URLSearchParams(location.search).get("sequence"));
   const own = unfinished.filter((each) => each.sequence === (into?.id ?? null));
   const begin = (files: ChosenFile[], server_folder?: string) =>
@@ -28,7 +28,7 @@ export function StartPage({ projectId }: { projectId: number }) {
       setBegun({ id, files });
     }, setFailure);
   return (
-    <Shell username={username} title={into ? `Add to ${into.name}` : "Import a sequence"}>
+    <Shell title={into ? `Add to ${into.name}` : "Import a sequence"}>
       <section class="importing">
         <Dropzone onFiles={(files) => void begin(files)} onError={setFailure}>
           <strong>

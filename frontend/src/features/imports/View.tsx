@@ -4,7 +4,7 @@ import { messageOf } from "../../api/errors";
 import type { Moment, MomentQuery, PreviewView } from "../../api/imports";
 import type { Edge, GroundRect, WorldPoint } from "../../geometry/points";
 import { outlineOn, sidesOf, type Polygon } from "../../geometry/polygon";
-import { Button } from "../../ui/controls";
+import { IconButton } from "../../ui/controls";
 import { timecode } from "../../ui/format";
 import { NumberField } from "../../ui/NumberField";
 import { cameraOf, gridPath, pathOf } from "./overlay";
@@ -39,20 +39,8 @@ interface Props {
   onOffset?: (seconds: number) => void;
 }
 
-export function View({
-  view,
-  moment,
-  mark,
-  offset = 0,
-  ground,
-  level,
-  region,
-  pin,
-  onPin,
-  onShown,
-  onMark,
-  onOffset,
-}: Props) {
+export function View(props: Props) {
+  const { view, moment, mark, offset = 0, ground, level, region, pin, onPin, onShown, onMark, onOffset } = props;
   const { name, width, height, K } = view.camera;
   const { clock } = view;
   const [large, setLarge] = useState(false);
@@ -91,9 +79,11 @@ export function View({
           </svg>
         </svg>
         {absence && <p class={error ? "error" : "muted"}>{absence}</p>}
-        <Button class="icon" aria-label={`${large ? "Shrink" : "Enlarge"} ${name}`} onClick={() => setLarge(!large)}>
-          {large ? <Minimize2 /> : <Maximize2 />}
-        </Button>
+        <IconButton
+          icon={large ? Minimize2 : Maximize2}
+          label={`${large ? "Shrink" : "Enlarge"} ${name}`}
+          onClick={() => setLarge(!large)}
+        />
       </div>
       <figcaption class="line">
         <strong>{name}</strong>
@@ -143,9 +133,7 @@ const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 export function Scrubber({ name, first, last, time, onTime, onStep }: ScrubberProps) {
   return (
     <>
-      <Button repeats class="icon" aria-label={`Back in ${name}`} onClick={() => onStep(-1)}>
-        <ChevronLeft />
-      </Button>
+      <IconButton icon={ChevronLeft} repeats label={`Back in ${name}`} onClick={() => onStep(-1)} />
       <input
         type="range"
         aria-label={`Time in ${name}`}
@@ -161,9 +149,7 @@ export function Scrubber({ name, first, last, time, onTime, onStep }: ScrubberPr
           onStep(event.shiftKey ? 10 * step : step);
         }}
       />
-      <Button repeats class="icon" aria-label={`On in ${name}`} onClick={() => onStep(1)}>
-        <ChevronRight />
-      </Button>
+      <IconButton icon={ChevronRight} repeats label={`On in ${name}`} onClick={() => onStep(1)} />
     </>
   );
 }

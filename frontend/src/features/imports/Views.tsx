@@ -8,7 +8,9 @@ import { ownTime, sceneTime } from "../../geometry/drift";
 import { clamp, rectangle, type WorldPoint } from "../../geometry/points";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { Check } from "../../ui/fields";
 import { timecode } from "../../ui/format";
+import { useAction } from "../../ui/use-action";
 import { offsetsFromMarks, periodOf } from "./stores/offsets";
 import type { Marks } from "./stores/session";
 import { Scrubber, View } from "./View";
@@ -36,7 +38,8 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
   const [pin, setPin] = useState<WorldPoint | null>(null);
   const [gridShown, setGridShown] = useState(true);
   const [shown, setShown] = useState<Readonly<Record<string, number | null>>>({});
-  const [sound, setSound] = useState<{ listening?: boolean; said?: string; error?: unknown }>({});
+  const [heard, setHeard] = useState("");
+  const sound = useAction();
 
   const marks = syncing?.marks;
   const setMarks = (next?: Marks) => syncing?.onMarks(next);
@@ -56,17 +59,13 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
     syncing?.onOffsets(next);
     setWanted(at ? (at[name] ?? 0) + (next[name] ?? 0) : null);
   };
-  const listen = () => {
-    setSound({ listening: true });
-    return syncing?.bySound().then(
-      (found) => {
-        const unheard = recorded.map(({ name }) => name).filter((name) => !(name in found));
-        const rest = unheard.length > 0 ? `, but for ${unheard.join(", ")}: mark one moment for those` : "";
-        apply(found);
-        setSound({ said: `The sound tracks match${rest}.` });
-      },
-      (error: unknown) => setSound({ error }),
-    );
+  const listen = async ({ bySound }: Syncing) => {
+    setHeard("");
+    const found = await bySound();
+    const unheard = recorded.map(({ name }) => name).filter((name) => !(name in found));
+    const rest = unheard.length > 0 ? `, but for ${unheard.join(", ")}: mark one moment for those` : "";
+    apply(found);
+    setHeard(`The sound tracks match${rest}.`);
   };
   const startMarking = () => {
     const own = recorded.map(
@@ -74,7 +73,8 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
         [name, { time: clamp(time - offset, clock.first_s, clock.last_s), step: 0 }] as const,
     );
     setMarks(Object.fromEntries(own));
-    setSound({});
+    setHeard("");
+    sound.clearFailure();
   };
   const applyMarks = () => {
     const times = Object.fromEntries(
@@ -112,19 +112,19 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
               {syncing && recorded.length > 1 && (
                 <>
                   {recorded.some(({ clock }) => clock.is_video) && (
-                    <Button disabled={sound.listening} onClick={listen}>
-                      <AudioLines /> {sound.listening ? "Listening…" : "Sync by sound"}
+                    <Button disabled={sound.busy} onClick={() => sound.run(() => listen(syncing))}>
+                      <AudioLines /> {sound.busy ? "Listening…" : "Sync by sound"}
                     </Button>
                   )}
-                  <Button disabled={sound.listening} onClick={startMarking}>
+                  <Button disabled={sound.busy} onClick={startMarking}>
                     <Flag /> Sync by one moment
                   </Button>
                 </>
               )}
             </div>
           )}
-          {sound.said && <p role="status">{sound.said}</p>}
-          <Failure error={sound.error} />
+          {heard && <p role="status">{heard}</p>}
+          <Failure error={sound.failure} />
         </div>
       )}
       {preview.doubts.map((doubt) => (
@@ -138,14 +138,7 @@ export function Views({ preview, offsets, moment, syncing }: Props) {
             The grid's {gridStep(ground)} m squares should lie flat on the floor. Click a spot on the floor: a 1.75 m
             pole should stand on it in every view.
           </p>
-          <label class="check">
-            <input
-              type="checkbox"
-              checked={gridShown}
-              onChange={(event) => setGridShown(event.currentTarget.checked)}
-            />
-            Grid
-          </label>
+          <Check label="Grid" checked={gridShown} onChange={setGridShown} />
         </div>
       )}
       <div class="views">

@@ -1,5 +1,6 @@
 import { api } from "../../api/client";
 import type { Job, Project, SequenceSummary } from "../../api/types";
+import { Failure } from "../../ui/Failure";
 import { moment } from "../../ui/format";
 import { JobCard } from "../../ui/JobCards";
 import { Shell } from "../../ui/Shell";
@@ -8,11 +9,11 @@ import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 
 export function JobsPage() {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.sequences(), api.allJobs()]));
+  const { value, error } = useRequest(() => Promise.all([api.projects(), api.sequences(), api.allJobs()]));
   if (!value) return <Waiting error={error} />;
-  const [{ username }, projects, sequences, first] = value;
+  const [projects, sequences, first] = value;
   return (
-    <Shell username={username} title="Jobs">
+    <Shell title="Jobs">
       <JobList projects={projects} sequences={sequences} first={first} />
     </Shell>
   );
@@ -22,11 +23,7 @@ function JobList({ projects, sequences, first }: { projects: Project[]; sequence
   const jobs = useJobs(api.allJobs, first);
   return (
     <section>
-      {!jobs.reachable.value && (
-        <p class="error" role="alert">
-          The server cannot be reached, so this list may be out of date.
-        </p>
-      )}
+      {!jobs.reachable.value && <Failure error="The server cannot be reached, so this list may be out of date." />}
       {jobs.all.value.length === 0 && (
         <div class="empty">
           <p>Nothing has run yet.</p>

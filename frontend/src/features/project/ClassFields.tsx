@@ -1,8 +1,10 @@
 import { Plus, X } from "lucide-preact";
 import { v4 as uuid } from "uuid";
-import { Button } from "../../ui/controls";
-import { NumberInput } from "../editor/JobForm";
+import { Button, IconButton } from "../../ui/controls";
+import { Check, NumberInput, optionsOf, Select, TextField } from "../../ui/fields";
 import type { AttributeRow, ClassRow } from "./stores/draft";
+
+const KINDS = optionsOf({ checkbox: "Yes or no", choice: "One of a list", text: "Text" });
 
 export const replaced = <T extends { key: string }>(rows: T[], key: string, row: T | null) =>
   rows.flatMap((each) => (each.key === key ? (row ?? []) : each));
@@ -14,17 +16,8 @@ interface Props<T> {
 }
 
 function Name<T extends ClassRow | AttributeRow>({ label, row, onChange }: Props<T> & { label: string }) {
-  return (
-    <label>
-      {label}
-      <input
-        required
-        maxLength={50}
-        value={row.name}
-        onInput={(event) => onChange({ ...row, name: event.currentTarget.value })}
-      />
-    </label>
-  );
+  const rename = (name: string) => onChange({ ...row, name });
+  return <TextField label={label} required maxLength={50} value={row.name} onInput={rename} />;
 }
 
 function Renamed({ row: { name, saved_as } }: { row: ClassRow | AttributeRow }) {
@@ -55,15 +48,12 @@ export function ClassFields({ row, removable, onChange }: Props<ClassRow> & { re
         {extent("Length, m", "length")}
         {extent("Width, m", "width")}
         {extent("Height, m", "height")}
-        <Button
-          type="button"
-          class="icon"
-          aria-label={`Remove the class ${row.name}`}
+        <IconButton
+          icon={X}
+          label={`Remove the class ${row.name}`}
           disabled={!removable}
           onClick={() => onChange(null)}
-        >
-          <X />
-        </Button>
+        />
       </div>
       <Renamed row={row} />
       {row.attributes.map((attribute) => (
@@ -78,14 +68,12 @@ export function ClassFields({ row, removable, onChange }: Props<ClassRow> & { re
           <Plus /> Add an attribute
         </Button>
         <span class="spacer" />
-        <label class="check team-check" title="Runs propose people, and scores count them">
-          <input
-            type="checkbox"
-            checked={row.person === true}
-            onChange={() => onChange({ ...row, person: !row.person })}
-          />
-          These are people
-        </label>
+        <Check
+          label="These are people"
+          title="Runs propose people, and scores count them"
+          checked={row.person}
+          onChange={(person) => onChange({ ...row, person })}
+        />
       </div>
     </div>
   );
@@ -96,35 +84,16 @@ function AttributeFields({ row, onChange }: Props<AttributeRow>) {
     <>
       <div class="fields attribute-fields">
         <Name label="Attribute" {...{ row, onChange }} />
-        <label>
-          Kind
-          <select
-            value={row.kind}
-            onChange={(event) => onChange({ ...row, kind: event.currentTarget.value as AttributeRow["kind"] })}
-          >
-            <option value="checkbox">Yes or no</option>
-            <option value="choice">One of a list</option>
-            <option value="text">Text</option>
-          </select>
-        </label>
+        <Select label="Kind" options={KINDS} value={row.kind} onChange={(kind) => onChange({ ...row, kind })} />
         {row.kind === "choice" && (
-          <label>
-            Choices, with commas between
-            <input
-              required
-              value={row.choices}
-              onInput={(event) => onChange({ ...row, choices: event.currentTarget.value })}
-            />
-          </label>
+          <TextField
+            label="Choices, with commas between"
+            required
+            value={row.choices}
+            onInput={(text) => onChange({ ...row, choices: text })}
+          />
         )}
-        <Button
-          type="button"
-          class="icon"
-          aria-label={`Remove the attribute ${row.name}`}
-          onClick={() => onChange(null)}
-        >
-          <X />
-        </Button>
+        <IconButton icon={X} label={`Remove the attribute ${row.name}`} onClick={() => onChange(null)} />
       </div>
       <Renamed row={row} />
     </>

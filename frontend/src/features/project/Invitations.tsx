@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { team, type Link } from "../../api/team";
 import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { optionsOf, Select, TextField } from "../../ui/fields";
 import { moment } from "../../ui/format";
 import { ShownOnce } from "../../ui/ShownOnce";
 import { useAction } from "../../ui/use-action";
@@ -41,20 +42,12 @@ export function Invitations({ project }: { project: number }) {
           </ShownOnce>
         )}
         <Form class="fields" onSubmit={invite} {...kept}>
-          <label class="team-narrow">
-            For whom
-            <input name="note" maxLength={100} placeholder="Optional" />
-          </label>
-          <label>
-            As
-            <select name="role">
-              {Object.entries(ROLES).map(([role, meaning]) => (
-                <option key={role} value={role}>
-                  {role}: {meaning}
-                </option>
-              ))}
-            </select>
-          </label>
+          <TextField label="For whom" class="team-narrow" name="note" maxLength={100} placeholder="Optional" />
+          <Select
+            label="As"
+            name="role"
+            options={optionsOf(ROLES).map(([role, meaning]) => [role, `${role}: ${meaning}`])}
+          />
           <Button>Make a link</Button>
         </Form>
         <Failure error={failure} />

@@ -47,13 +47,11 @@ export function LabellingForm({ project, stored }: { project: Project; stored: S
       throw error;
     }
   };
-  const save = (event: Event) => {
-    event.preventDefault();
-    return run(async () => {
+  const save = () =>
+    run(async () => {
       const inUse = removalsIn(draft, await team.usage(project.id));
       return inUse.length > 0 ? setRemovals(inUse) : send([]);
     });
-  };
   const add = () => {
     const added = { key: uuid(), name: "", size: PERSON_SIZE, attributes: [] };
     change({ ...draft, classes: [...draft.classes, added] });

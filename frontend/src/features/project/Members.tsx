@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { team, type Link } from "../../api/team";
 import type { Member, Project } from "../../api/types";
-import { Button, Form } from "../../ui/controls";
+import { Button, Form, IconButton } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { moment } from "../../ui/format";
 import { ShownOnce } from "../../ui/ShownOnce";
@@ -61,11 +61,7 @@ export function Members({ project, self }: { project: Project; self: string }) {
                 </option>
               ))}
             </select>
-            {manages && (
-              <Button class="icon" aria-label={`Remove ${username}`} onClick={() => remove(username)}>
-                <X />
-              </Button>
-            )}
+            {manages && <IconButton icon={X} label={`Remove ${username}`} onClick={() => remove(username)} />}
           </div>
         ))}
         {reset && (

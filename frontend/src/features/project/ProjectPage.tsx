@@ -8,12 +8,11 @@ import { LabellingForm } from "./LabellingForm";
 import { Members } from "./Members";
 
 export function ProjectPage({ id }: { id: number }) {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.labelling(id)]));
-  const project = value?.[1].find((each) => each.id === id);
-  if (!value || !project) return <Waiting error={error} what="project" />;
-  const [{ username }, , labelling] = value;
+  const { value, error } = useRequest(() => Promise.all([api.me(), api.project(id), api.labelling(id)]));
+  if (!value) return <Waiting error={error} what="project" />;
+  const [{ username }, project, labelling] = value;
   return (
-    <Shell username={username} title={project.name}>
+    <Shell title={project.name}>
       <a class="tile sequence" href={`/projects/${id}/appearance/`}>
         <div>
           <strong>Appearance models</strong>

@@ -1,4 +1,5 @@
 import { Button } from "../../ui/controls";
+import { Select } from "../../ui/fields";
 import { count } from "../../ui/format";
 import type { Removal } from "./stores/draft";
 
@@ -21,20 +22,15 @@ export function Removals({ removals, onChange, onSave }: Props) {
             {count(tracks, "track")} with {what}
           </span>
           {choice && (
-            <select
+            <Select
               aria-label={`Instead of ${what}`}
+              options={[
+                ["", `Keep ${choice.value}`],
+                ...choice.others.map((other) => [other, `Change to ${other}`] as const),
+              ]}
               value={choice.replacement}
-              onChange={({ currentTarget: { value: replacement } }) =>
-                choose(index, { what, tracks, choice: { ...choice, replacement } })
-              }
-            >
-              <option value="">Keep {choice.value}</option>
-              {choice.others.map((other) => (
-                <option key={other} value={other}>
-                  Change to {other}
-                </option>
-              ))}
-            </select>
+              onChange={(replacement) => choose(index, { what, tracks, choice: { ...choice, replacement } })}
+            />
           )}
         </p>
       ))}

@@ -1,9 +1,8 @@
 import type { DatasetCard } from "../../api/releases";
+import { optionsOf, Select, TextField } from "../../ui/fields";
 
-const CHOICES = {
-  scene: ["Scene", { indoor: "Indoor", outdoor: "Outdoor", mixed: "Mixed" }],
-  actors: ["The people are actors", { no: "No", yes: "Yes" }],
-} as const;
+const SCENES = optionsOf({ "": "Not stated", indoor: "Indoor", outdoor: "Outdoor", mixed: "Mixed" });
+const ACTORS = optionsOf({ "": "Not stated", no: "No", yes: "Yes" });
 
 interface Props {
   name: string;
@@ -13,52 +12,35 @@ interface Props {
 }
 
 export function CardFields({ name, onName, card, onCard }: Props) {
-  const field = (key: keyof DatasetCard) => ({
-    value: card[key] ?? "",
-    onInput: (event: { currentTarget: { value: string } }) => onCard({ ...card, [key]: event.currentTarget.value }),
-  });
+  const enter = (key: keyof DatasetCard) => (text: string) => onCard({ ...card, [key]: text });
   return (
     <section aria-label="Dataset card">
       <h2>Name and dataset card</h2>
       <div class="tile">
         <div class="fields">
-          <label>
-            Name of the release
-            <input
-              required
-              maxLength={100}
-              placeholder="Station 1.0"
-              value={name}
-              onInput={(event) => onName(event.currentTarget.value)}
-            />
-          </label>
-          <label>
-            Authors
-            <input maxLength={500} {...field("authors")} />
-          </label>
+          <TextField
+            label="Name of the release"
+            required
+            maxLength={100}
+            placeholder="Station 1.0"
+            value={name}
+            onInput={onName}
+          />
+          <TextField label="Authors" maxLength={500} value={card.authors ?? ""} onInput={enter("authors")} />
         </div>
         <div class="fields">
-          <label>
-            Licence
-            <input maxLength={500} {...field("licence")} />
-          </label>
-          {(["scene", "actors"] as const).map((key) => (
-            <label key={key}>
-              {CHOICES[key][0]}
-              <select {...field(key)}>
-                <option value="">Not stated</option>
-                {Object.entries(CHOICES[key][1]).map(([value, title]) => (
-                  <option key={value} value={value}>
-                    {title}
-                  </option>
-                ))}
-              </select>
-            </label>
-          ))}
+          <TextField label="Licence" maxLength={500} value={card.licence ?? ""} onInput={enter("licence")} />
+          <Select label="Scene" options={SCENES} value={card.scene ?? ""} onChange={enter("scene")} />
+          <Select label="The people are actors" options={ACTORS} value={card.actors ?? ""} onChange={enter("actors")} />
         </div>
         <label>
           Description
-          <textarea rows={3} maxLength={10000} {...field("description")} />
+          <textarea
+            rows={3}
+            maxLength={10000}
+            value={card.description ?? ""}
+            onInput={(event) => onCard({ ...card, description: event.currentTarget.value })}
+          />
         </label>
       </div>
     </section>

@@ -2,9 +2,10 @@ import { useState } from "preact/hooks";
 import { releases, type ReleaseDetail, type SequenceChange } from "../../api/releases";
 import { pageAddress } from "../../ui/address";
 import { Pending } from "../../ui/Failure";
-import { moment } from "../../ui/format";
+import { Select } from "../../ui/fields";
+import { figure, moment } from "../../ui/format";
+import { Table } from "../../ui/Table";
 import { useRequest } from "../../ui/use-request";
-import { figure } from "./parts";
 
 export function Changes({ detail: { release, sequences } }: { detail: ReleaseDetail }) {
   const listed = useRequest(() => releases.list(release.project));
@@ -22,16 +23,12 @@ export function Changes({ detail: { release, sequences } }: { detail: ReleaseDet
     );
   return (
     <section aria-label="Changes">
-      <label>
-        Since
-        <select value={since} onChange={(event) => setChosen(Number(event.currentTarget.value))}>
-          {earlier.map(({ id, name, created }) => (
-            <option key={id} value={id}>
-              {name} · {moment(created)}
-            </option>
-          ))}
-        </select>
-      </label>
+      <Select
+        label="Since"
+        options={earlier.map(({ id, name, created }) => [id, `${name} · ${moment(created)}`])}
+        value={since}
+        onChange={setChosen}
+      />
       {!value && <Pending error={error} />}
       {value && <p class="tile release-prose">{value.notes.join("\n") || "The splits and the card are the same."}</p>}
       {value?.sequences.map((change, index) => (
@@ -56,31 +53,15 @@ function ChangesOf({ change, sequence }: { change: SequenceChange; sequence?: nu
       {notes.length > 0 && <p class="release-prose">{notes.join("\n")}</p>}
       {people.length > 0 && (
         <div class="release-scroll">
-          <table class="release-table">
-            <thead>
-              <tr>
-                <th>Track</th>
-                <td class="release-wide" />
-                {["From frame", "Added", "Removed", "Changed"].map((title) => (
-                  <th key={title}>{title}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {people.map(({ id, name, frame, note, ...counts }) => (
-                <tr key={id}>
-                  <td>
-                    {sequence ? <a href={pageAddress(sequence, "editor", { frame, select: id })}>{name}</a> : name}
-                  </td>
-                  <td class="muted release-text">{note}</td>
-                  <td>{frame}</td>
-                  {[counts.added, counts.removed, counts.changed].map((amount, column) => (
-                    <td key={column}>{amount ? figure(amount) : ""}</td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <Table
+            columns={["Track", ["", "muted text wide-column"], "From frame", "Added", "Removed", "Changed"]}
+            rows={people.map(({ id, name, frame, note, added, removed, changed }) => [
+              sequence ? <a href={pageAddress(sequence, "editor", { frame, select: id })}>{name}</a> : name,
+              note,
+              frame,
+              ...[added, removed, changed].map((amount) => (amount ? figure(amount) : "")),
+            ])}
+          />
         </div>
       )}
       {people_changed > people.length && <p class="muted">And {figure(people_changed - people.length)} more tracks.</p>}

@@ -1,6 +1,6 @@
 import { releases, type ExportFormat, type ExportOptions } from "../../api/releases";
+import { Check, Select } from "../../ui/fields";
 import type { Request } from "../../ui/use-request";
-import { Check } from "./Check";
 import { Refusal } from "./parts";
 
 interface Props {
@@ -35,19 +35,12 @@ export function FormatChoice({ formats, options, onChange }: Props) {
   const lacks = formatOf(options, formats.value)?.lacks;
   return (
     <div class="release-stack">
-      <label>
-        Format
-        <select
-          value={options.format}
-          onChange={(event) => onChange({ ...options, format: event.currentTarget.value as ExportOptions["format"] })}
-        >
-          {formats.value?.map(({ name, title }) => (
-            <option key={name} value={name}>
-              {title}
-            </option>
-          ))}
-        </select>
-      </label>
+      <Select
+        label="Format"
+        options={formats.value?.map(({ name, title }) => [name, title]) ?? []}
+        value={options.format}
+        onChange={(format) => onChange({ ...options, format })}
+      />
       {lacks && <p class="muted">Cannot hold: {lacks}.</p>}
       <Refusal reason={formats.error} />
     </div>
@@ -60,11 +53,13 @@ export function UndoneChoice({ formats, options, onChange, proposals }: Props & 
   if (!format || format.marks_done) return null;
   return (
     <>
-      <Check checked={options.include_undone} onChange={(include_undone) => onChange({ ...options, include_undone })}>
-        Include frames that are not done
-      </Check>
+      <Check
+        label="Include frames that are not done"
+        checked={options.include_undone}
+        onChange={(include_undone) => onChange({ ...options, include_undone })}
+      />
       {options.include_undone ? (
-        <p class="release-caution">
+        <p class="caution">
           Readers of {format.title} will take these frames for complete, so this is no ground truth.
         </p>
       ) : (
@@ -82,12 +77,11 @@ export function PictureChoices({ formats, options, onChange }: Props) {
   return (
     <>
       <Check
+        label="Include pictures"
         checked={pictures}
         disabled={formatOf(options, formats.value)?.needs_pictures}
         onChange={(pictures) => onChange({ ...options, pictures })}
-      >
-        Include pictures
-      </Check>
+      />
       {pictures && <BlurChoice checked={blur_heads} onChange={(blur_heads) => onChange({ ...options, blur_heads })} />}
     </>
   );
@@ -96,11 +90,9 @@ export function PictureChoices({ formats, options, onChange }: Props) {
 export function BlurChoice({ checked, onChange }: { checked?: boolean; onChange: (checked: boolean) => void }) {
   return (
     <>
-      <Check checked={checked} onChange={onChange}>
-        Blur heads
-      </Check>
+      <Check label="Blur heads" checked={checked} onChange={onChange} />
       {checked && (
-        <p class="release-caution">
+        <p class="caution">
           This misses whoever was neither labelled nor detected, such as people outside the region or far away. Look
           through the pictures before you publish them.
         </p>

@@ -1,16 +1,15 @@
-import { Download, Film, Package, Trash2, X } from "lucide-preact";
+import { Download, Film, Package, Trash2 } from "lucide-preact";
 import { fileAddress, releases, type ExportOptions, type FinishedExport, type ReleaseDetail } from "../../api/releases";
 import type { Job, Project } from "../../api/types";
-import { isActive } from "../../sync/jobs";
-import { Button, Form } from "../../ui/controls";
+import { Button, Form, IconButton } from "../../ui/controls";
 import { Pending } from "../../ui/Failure";
+import { Check, Select } from "../../ui/fields";
 import { bytes, moment } from "../../ui/format";
-import { JobCard } from "../../ui/JobCards";
+import { DismissibleJobCard } from "../../ui/JobCards";
 import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
 import { doneKey, useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
-import { Check } from "./Check";
 import { BlurChoice, FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "./ExportChoices";
 import { Refusal } from "./parts";
 
@@ -39,13 +38,7 @@ export function Exports({ detail, project }: { detail: ReleaseDetail; project: P
       <Refusal reason={failure} />
       {!jobs.reachable.value && <Refusal reason="The server cannot be reached, so this list may be out of date." />}
       {shown.map((job) => (
-        <JobCard key={job.id} jobs={jobs} job={job} can={project.can}>
-          {!isActive(job) && (
-            <Button class="icon" aria-label="Dismiss" onClick={() => jobs.dismiss(job)}>
-              <X />
-            </Button>
-          )}
-        </JobCard>
+        <DismissibleJobCard key={job.id} jobs={jobs} job={job} can={project.can} />
       ))}
       {!finished && <Pending error={error} />}
       {finished?.length === 0 && shown.length === 0 && (
@@ -74,10 +67,7 @@ function ArchiveForm({ detail: { release, sequences, include_proposed }, start }
     <Form
       class="tile"
       aria-label="Archive"
-      onSubmit={(event) => {
-        event.preventDefault();
-        return start(sent(options, formats.value).then((body) => releases.startExport(release.id, body)));
-      }}
+      onSubmit={() => start(sent(options, formats.value).then((body) => releases.startExport(release.id, body)))}
     >
       <h2>Archive</h2>
       <FormatChoice {...choices} />
@@ -114,26 +104,15 @@ function VideoForm({ detail: { release, parts, sequences }, start }: FormProps) 
   const { part, blur_heads } = video;
   const sequenceOf = (index: number) => sequences.find(({ id }) => id === parts[index]?.sequence);
   return (
-    <Form
-      class="tile"
-      aria-label="Video"
-      onSubmit={(event) => {
-        event.preventDefault();
-        return start(releases.startVideo(release.id, video));
-      }}
-    >
+    <Form class="tile" aria-label="Video" onSubmit={() => start(releases.startVideo(release.id, video))}>
       <h2>Preview video</h2>
       <div class="release-stack">
-        <label>
-          Frames
-          <select value={part} onChange={(event) => setVideo({ ...video, part: Number(event.currentTarget.value) })}>
-            {parts.map(({ split }, index) => (
-              <option key={index} value={index}>
-                {split}, of {sequenceOf(index)?.name}
-              </option>
-            ))}
-          </select>
-        </label>
+        <Select
+          label="Frames"
+          options={parts.map(({ split }, index) => [index, `${split}, of ${sequenceOf(index)?.name}`])}
+          value={part}
+          onChange={(part) => setVideo({ ...video, part })}
+        />
         <p class="muted">All views side by side, with the cuboids drawn.</p>
       </div>
       {sequenceOf(part)?.has_pictures && (
@@ -146,16 +125,14 @@ function VideoForm({ detail: { release, parts, sequences }, start }: FormProps) 
   );
 }
 
-/** Only those who may remove it may download it. */
-function Finished({
-  release,
-  finished,
-  onRemove,
-}: {
+interface FinishedProps {
   release: number;
   finished: FinishedExport;
+  /** Only those who may remove it may download it. */
   onRemove?: () => Promise<void>;
-}) {
+}
+
+function Finished({ release, finished, onRemove }: FinishedProps) {
   const { id, title, notes, files, created } = finished;
   return (
     <article class="tile" aria-label={title}>
@@ -163,14 +140,13 @@ function Finished({
         <strong>{title}</strong>
         <span class="muted spacer">{moment(created)}</span>
         {onRemove && (
-          <Button
-            class="icon danger"
-            aria-label="Delete its files"
+          <IconButton
+            icon={Trash2}
+            class="danger"
+            label="Delete its files"
             title="Delete its files. They can be made again."
             onClick={onRemove}
-          >
-            <Trash2 />
-          </Button>
+          />
         )}
       </div>
       {notes && <p class="muted release-prose">{notes}</p>}

@@ -5,9 +5,10 @@ import type { SequenceSummary } from "../../api/types";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
 import { Pending } from "../../ui/Failure";
+import { Check } from "../../ui/fields";
+import { figure } from "../../ui/format";
 import type { Request } from "../../ui/use-request";
-import { Check } from "./Check";
-import { figure, Refusal } from "./parts";
+import { Refusal } from "./parts";
 import type { Draft } from "./stores/draft";
 
 interface Props {
@@ -75,14 +76,15 @@ export function FindingsList({ draft, onChange, sequences, checked, blocked, che
         )}
         <div class="release-choices release-ruled">
           <Check
+            label="Include proposed tracks"
             checked={draft.include_proposed}
             onChange={(include_proposed) => onChange({ ...draft, include_proposed })}
-          >
-            Include proposed tracks
-          </Check>
-          <Check checked={draft.include_undone} onChange={(include_undone) => onChange({ ...draft, include_undone })}>
-            Include frames that are not done
-          </Check>
+          />
+          <Check
+            label="Include frames that are not done"
+            checked={draft.include_undone}
+            onChange={(include_undone) => onChange({ ...draft, include_undone })}
+          />
         </div>
       </div>
     </section>

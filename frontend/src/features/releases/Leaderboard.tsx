@@ -3,14 +3,15 @@ import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { releases, type Entry, type ReleaseDetail } from "../../api/releases";
 import type { Project } from "../../api/types";
-import { Button, Form } from "../../ui/controls";
+import { Button, Form, IconButton } from "../../ui/controls";
 import { Pending } from "../../ui/Failure";
-import { count, moment } from "../../ui/format";
+import { TextField } from "../../ui/fields";
+import { count, figure, moment } from "../../ui/format";
 import { ClassChoice, classesInWords, nameOfClass, PEOPLE, percentCovered } from "../../ui/Scoring";
 import { useAction } from "../../ui/use-action";
-import { useDraft } from "../../ui/use-draft";
+import { useDraftField } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
-import { figure, Refusal, Swatch } from "./parts";
+import { Refusal, Swatch } from "./parts";
 
 /** Of a request, less its own lines. */
 const MOST_BYTES = 10e6;
@@ -24,15 +25,13 @@ const TITLES: [Column, string][] = [
   ...(Object.entries(COUNTS) as [Column, string][]),
 ];
 
-export function Leaderboard({
-  detail,
-  project,
-  username,
-}: {
+interface Props {
   detail: ReleaseDetail;
   project: Project;
   username: string;
-}) {
+}
+
+export function Leaderboard({ detail, project, username }: Props) {
   const { id, splits } = detail.release;
   const [split, setSplit] = useState((splits.find(({ name }) => name === "test") ?? splits.at(-1))?.name);
   const [scoredClass, setScoredClass] = useState(detail.scorable_classes[0] ?? PEOPLE);
@@ -65,7 +64,7 @@ export function Leaderboard({
       </header>
       <Refusal reason={failure} />
       {proposed && (
-        <p class="release-caution" role="note">
+        <p class="caution" role="note">
           The done frames had {count(proposed, "proposed cuboid")} that nobody has reviewed. The release{" "}
           {detail.include_proposed ? "counts them as truth" : "leaves them out, so its truth may lack somebody"}.
         </p>
@@ -80,10 +79,10 @@ export function Leaderboard({
       )}
       {entries && entries.length > 0 && (
         <div class="tile">
-          <table class="release-table">
+          <table class="figures">
             <thead>
               <tr>
-                <th class="release-wide">Tracker</th>
+                <th class="wide-column">Tracker</th>
                 <th
                   class="release-metric"
                   title="The share of the frames with labels in which the result has a track. The rest count as missed"
@@ -109,7 +108,7 @@ export function Leaderboard({
               {entries.map((entry, rank) => (
                 <Fragment key={entry.id}>
                   <tr class={entry.id === added?.id ? "release-new" : undefined}>
-                    <td class="release-text">
+                    <td class="text">
                       <strong>
                         {rank + 1}. {entry.name}
                       </strong>
@@ -117,7 +116,7 @@ export function Leaderboard({
                         {entry.author} · {moment(entry.created)}
                       </p>
                     </td>
-                    <td class={`release-metric${(entry.metrics.coverage ?? 100) < 100 ? " release-caution" : ""}`}>
+                    <td class={`release-metric${(entry.metrics.coverage ?? 100) < 100 ? " caution" : ""}`}>
                       {entry.metrics.coverage === null ? "–" : percentCovered(entry.metrics.coverage)}
                     </td>
                     {TITLES.map(([column]) => (
@@ -129,9 +128,12 @@ export function Leaderboard({
                     ))}
                     <td>
                       {scores && (entry.author === username || project.can.includes("export")) && (
-                        <Button class="icon danger" aria-label={`Remove ${entry.name}`} onClick={() => remove(entry)}>
-                          <Trash2 />
-                        </Button>
+                        <IconButton
+                          icon={Trash2}
+                          class="danger"
+                          label={`Remove ${entry.name}`}
+                          onClick={() => remove(entry)}
+                        />
                       )}
                     </td>
                   </tr>
@@ -167,57 +169,36 @@ function ClassNote({ metrics: { scored_class, classes = [] } }: Pick<Entry, "met
   if (scored_class !== null && classes.every(({ scored }) => scored)) return null;
   return (
     <tr>
-      <td class="release-text muted" colSpan={TITLES.length + 3}>
+      <td class="text muted" colSpan={TITLES.length + 3}>
         {scored_class === null ? "All classes were scored as one." : classesInWords(classes)}
       </td>
     </tr>
   );
 }
 
-function ResultForm({
-  detail,
-  split,
-  scoredClass,
-  onAdded,
-}: {
+interface FormProps {
   detail: ReleaseDetail;
   split: string;
   scoredClass: string;
   onAdded: (entry: Entry) => void;
-}) {
-  const [sending, setSending] = useState(false);
-  const [failure, setFailure] = useState<unknown>(null);
-  const [name, setName] = useDraft<string>(`result-name:${detail.release.id}`);
+}
+
+function ResultForm({ detail, split, scoredClass, onAdded }: FormProps) {
+  const { busy, failure, submit, clearFailure } = useAction();
+  const name = useDraftField(`result-name:${detail.release.id}`);
   const names = detail.sequences
     .filter(({ id }) => detail.parts.some((part) => part.split === split && part.sequence === id))
     .map((sequence) => sequence.name);
-  const send = async (element: HTMLFormElement) => {
-    const form = new FormData(element);
+  const send = submit(async (_, form) => {
     form.set("split", split);
     form.set("scored_class", scoredClass);
     if (form.getAll("files").reduce((sum, file) => sum + (file as File).size, 0) > MOST_BYTES)
-      return setFailure("An upload can have 10 MB. Put the result in a zip, or use the command score_release.");
-    setSending(true);
-    try {
-      onAdded(await releases.addEntry(detail.release.id, form));
-      element.reset();
-      setName(undefined);
-    } catch (error) {
-      setFailure(error);
-    }
-    setSending(false);
-  };
+      throw new Error("An upload can have 10 MB. Put the result in a zip, or use the command score_release.");
+    onAdded(await releases.addEntry(detail.release.id, form));
+    name.onInput("");
+  });
   return (
-    <Form
-      class="tile"
-      aria-label="Score a result"
-      onInput={() => setFailure(null)}
-      onSubmit={(event) => {
-        event.preventDefault();
-        setFailure(null);
-        return send(event.currentTarget);
-      }}
-    >
+    <Form class="tile" aria-label="Score a result" onInput={clearFailure} onSubmit={send}>
       <h2>Score a tracker's result on {split}</h2>
       <p class="muted">
         A CSV of <code>frame,id,x,y</code>, in metres and with the sequence's own frame numbers, zipped if it is large.
@@ -226,29 +207,17 @@ function ResultForm({
         {detail.scorable_classes.join() !== PEOPLE && " A track without a class column is a person."}
       </p>
       <div class="fields">
-        <label>
-          Result
-          <input
-            class="release-file"
-            type="file"
-            name="files"
-            accept=".csv,.txt,.zip"
-            multiple={names.length > 1}
-            required
-          />
-        </label>
-        <label>
-          Name of the tracker
-          <input
-            name="name"
-            maxLength={100}
-            placeholder="The file's"
-            value={name ?? ""}
-            onInput={(event) => setName(event.currentTarget.value || undefined)}
-          />
-        </label>
-        <Button class="primary" disabled={sending}>
-          <Upload /> {sending ? "Scoring…" : "Score"}
+        <TextField
+          label="Result"
+          type="file"
+          name="files"
+          accept=".csv,.txt,.zip"
+          multiple={names.length > 1}
+          required
+        />
+        <TextField label="Name of the tracker" name="name" maxLength={100} placeholder="The file's" {...name} />
+        <Button class="primary" disabled={busy}>
+          <Upload /> {busy ? "Scoring…" : "Score"}
         </Button>
       </div>
       <Refusal reason={failure} />

@@ -5,14 +5,15 @@ import { releases, type DatasetCard, type PlanCounts, type ReleaseDetail } from 
 import type { Job, Project, SequenceSummary } from "../../api/types";
 import { numbersInAddress } from "../../ui/address";
 import { Button, Form } from "../../ui/controls";
+import { Check } from "../../ui/fields";
 import { JobCard } from "../../ui/JobCards";
 import { Shell } from "../../ui/Shell";
 import { useDraft } from "../../ui/use-draft";
 import { useJob, useJobs } from "../../ui/use-jobs";
+import { useListener } from "../../ui/use-listener";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { CardFields } from "./CardFields";
-import { Check } from "./Check";
 import { FindingsList } from "./FindingsList";
 import { Refusal } from "./parts";
 import { SplitEditor } from "./SplitEditor";
@@ -24,17 +25,16 @@ const CHECK_AFTER_MS = 400;
 export function NewReleasePage({ id }: { id: number }) {
   const [like] = numbersInAddress("like");
   const { value, error } = useRequest(() =>
-    Promise.all([api.me(), api.projects(), api.sequences(), api.progress(), like ? releases.detail(like) : undefined]),
+    Promise.all([api.project(id), api.sequences(), api.progress(), like ? releases.detail(like) : undefined]),
   );
-  const project = value?.[1].find((each) => each.id === id);
-  if (!value || !project) return <Waiting error={error} what="project" />;
-  const [{ username }, , all, progress, earlier] = value;
+  if (!value) return <Waiting error={error} what="project" />;
+  const [project, all, progress, earlier] = value;
   const sequences = all.filter((each) => each.project === id && each.calibrated && each.frame_count > 0);
   const [named] = numbersInAddress("sequence");
   const labelled = sequences.filter((each) => progress.some(({ sequence, people }) => sequence === each.id && people));
   const first = sequences.find((each) => each.id === named) ?? labelled[0] ?? sequences[0];
   return (
-    <Shell username={username} title="New release">
+    <Shell title="New release">
       <a class="release-back" href={`/projects/${id}/releases/`}>
         Releases of {project.name}
       </a>
@@ -54,10 +54,7 @@ export function NewReleasePage({ id }: { id: number }) {
 function useReturns(): [number, () => void] {
   const [returns, setReturns] = useState(0);
   const again = () => setReturns((before) => before + 1);
-  useEffect(() => {
-    window.addEventListener("focus", again);
-    return () => window.removeEventListener("focus", again);
-  }, []);
+  useListener("focus", again);
   return [returns, again];
 }
 
@@ -90,7 +87,9 @@ function Planner({ project, sequences, first, earlier }: Props) {
   const present = entered.draft.sequences.filter((id) => sequences.some((each) => each.id === id));
   const draft = { ...entered.draft, sequences: present };
   const enter = (fields: Partial<Entered>) => keep({ draft, name, card, ...fields });
-  const setDraft = (draft: Draft) => enter({ draft });
+  const onChange = (draft: Draft) => enter({ draft });
+  const include = (id: number, on: boolean) =>
+    onChange({ ...draft, sequences: on ? [...present, id] : present.filter((each) => each !== id) });
   const startOver = () => {
     keep(undefined);
     setRestored(false);
@@ -146,10 +145,7 @@ function Planner({ project, sequences, first, earlier }: Props) {
         // Enter after typing a number would freeze, which cannot be taken back.
         if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
       }}
-      onSubmit={(event) => {
-        event.preventDefault();
-        return work.start(releases.freeze(project.id, { ...plan, name, card, base }));
-      }}
+      onSubmit={() => work.start(releases.freeze(project.id, { ...plan, name, card, base }))}
     >
       <fieldset disabled={work.busy || frozen}>
         {restored && (
@@ -164,46 +160,23 @@ function Planner({ project, sequences, first, earlier }: Props) {
           <h2>Sequences</h2>
           <div class="tile release-choices">
             {sequences.map(({ id, name }) => (
-              <Check
-                key={id}
-                checked={draft.sequences.includes(id)}
-                onChange={(on) =>
-                  setDraft({
-                    ...draft,
-                    sequences: on ? [...draft.sequences, id] : draft.sequences.filter((each) => each !== id),
-                  })
-                }
-              >
-                {name}
-              </Check>
+              <Check key={id} label={name} checked={present.includes(id)} onChange={(on) => include(id, on)} />
             ))}
           </div>
         </section>
         <SplitEditor
-          draft={draft}
-          onChange={setDraft}
-          sequences={sequences}
+          {...{ draft, onChange, sequences, problem, returns }}
           counts={latest.current}
           current={counted.value !== undefined}
-          problem={problem}
-          returns={returns}
         />
         <FindingsList
-          draft={draft}
-          onChange={setDraft}
-          sequences={sequences}
-          checked={checked}
+          {...{ draft, onChange, sequences, checked, checkAgain }}
           blocked={Boolean(obstacle ?? counted.error)}
-          checkAgain={checkAgain}
         />
         <CardFields name={name} onName={(name) => enter({ name })} card={card} onCard={(card) => enter({ card })} />
       </fieldset>
       <section aria-label="Freezing">
-        {work.job && work.busy && (
-          <JobCard jobs={jobs} job={work.job} can={project.can}>
-            {null}
-          </JobCard>
-        )}
+        {work.job && work.busy && <JobCard jobs={jobs} job={work.job} can={project.can} />}
         <Refusal reason={work.failure ?? failure} />
         <header>
           <span class="muted spacer">

@@ -1,29 +1,27 @@
 import { CopyPlus } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import { releases, type ReleaseDetail } from "../../api/releases";
 import { pageAddress } from "../../ui/address";
-import { moment } from "../../ui/format";
+import { figure, moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { Synthetic } from "../../ui/Synthetic";
+import { Table } from "../../ui/Table";
+import { useListener } from "../../ui/use-listener";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { DeleteButton } from "../trash/DeleteButton";
 import { Changes } from "./Changes";
 import { Exports } from "./Exports";
 import { Leaderboard } from "./Leaderboard";
-import { figure, Swatch, Undone } from "./parts";
+import { Swatch, Undone } from "./parts";
 import { Statistics } from "./Statistics";
 
 const TABS = { "#export": "Export", "#statistics": "Statistics", "#changes": "Changes", "#leaderboard": "Leaderboard" };
 
 function useTab(): string {
   const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const follow = () => setHash(location.hash);
-    window.addEventListener("hashchange", follow);
-    return () => window.removeEventListener("hashchange", follow);
-  }, []);
+  useListener("hashchange", () => setHash(location.hash));
   return hash in TABS ? hash : "#export";
 }
 
@@ -35,7 +33,7 @@ export function ReleasePage({ id }: { id: number }) {
   const [{ username }, , detail] = value;
   const { release } = detail;
   return (
-    <Shell username={username} title={release.name}>
+    <Shell title={release.name}>
       <a class="release-back" href={`/projects/${project.id}/releases/`}>
         Releases of {project.name}
       </a>
@@ -87,46 +85,27 @@ function Contents({ detail: { release, card, parts, sequences, gap_s, include_pr
       `Proposed positions ${include_proposed ? "included" : "left out"}: ${figure(total("proposed_cuboids"))}.`,
     total("frames_left_out") > 0 && `Frames left out, since they were not done: ${figure(total("frames_left_out"))}.`,
   ].filter(Boolean);
+  const rows = parts.map((part) => {
+    const split = release.splits.findIndex(({ name }) => name === part.split);
+    const sequence = sequences.find(({ id }) => id === part.sequence);
+    return [
+      <span class="release-name">
+        <Swatch split={split} /> {part.split}
+        {release.splits[split]?.withheld && <span class="badge proposed">withheld</span>}
+      </span>,
+      <a href={pageAddress(part.sequence, "editor", { frame: part.first })}>{sequence?.name}</a>,
+      `version ${sequence?.calibration_version}`,
+      `${part.first}–${part.last}`,
+      ...[part.frames, part.done_frames, part.people, part.cuboids].map(figure),
+    ];
+  });
   return (
     <div class="tile">
       {card.description && <p class="release-prose">{card.description}</p>}
-      <table class="release-table">
-        <thead>
-          <tr>
-            <th>Split</th>
-            <th class="release-text">Sequence</th>
-            {["Calibration", "Range", "Frames", "Done", "People", "Positions"].map((title) => (
-              <th key={title}>{title}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {parts.map((part) => {
-            const split = release.splits.findIndex(({ name }) => name === part.split);
-            const sequence = sequences.find(({ id }) => id === part.sequence);
-            return (
-              <tr key={`${part.split} ${part.sequence}`}>
-                <td>
-                  <span class="release-name">
-                    <Swatch split={split} /> {part.split}
-                    {release.splits[split]?.withheld && <span class="badge proposed">withheld</span>}
-                  </span>
-                </td>
-                <td class="release-text">
-                  <a href={pageAddress(part.sequence, "editor", { frame: part.first })}>{sequence?.name}</a>
-                </td>
-                <td>version {sequence?.calibration_version}</td>
-                <td>
-                  {part.first}–{part.last}
-                </td>
-                {[part.frames, part.done_frames, part.people, part.cuboids].map((amount, column) => (
-                  <td key={column}>{figure(amount)}</td>
-                ))}
-              </tr>
-            );
-          })}
-        </tbody>
-      </table>
+      <Table
+        columns={["Split", ["Sequence", "text"], "Calibration", "Range", "Frames", "Done", "People", "Positions"]}
+        rows={rows}
+      />
       {notes.length > 0 && <p class="muted">{notes.join(" ")}</p>}
     </div>
   );

@@ -1,8 +1,6 @@
 import { Plus } from "lucide-preact";
 import { api } from "../../api/client";
 import { releases, type Release } from "../../api/releases";
-import type { Project, SequenceSummary } from "../../api/types";
-import { Pending } from "../../ui/Failure";
 import { count, moment } from "../../ui/format";
 import { JobCard } from "../../ui/JobCards";
 import { Shell } from "../../ui/Shell";
@@ -12,27 +10,20 @@ import { Waiting } from "../../ui/Waiting";
 import { splitColour, Swatch, Undone } from "./parts";
 
 export function ReleasesPage({ id }: { id: number }) {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), api.sequences()]));
-  const project = value?.[1].find((each) => each.id === id);
-  if (!value || !project) return <Waiting error={error} what="project" />;
-  return (
-    <Shell username={value[0].username} title={`Releases of ${project.name}`}>
-      <Listing project={project} sequences={value[2].filter((sequence) => sequence.project === id)} />
-    </Shell>
-  );
-}
-
-function Listing({ project, sequences }: { project: Project; sequences: SequenceSummary[] }) {
   const jobs = useJobs(api.allJobs);
-  const { value: all, error } = useRequest(() => releases.list(project.id), { refresh: doneKey(jobs) });
-  if (!all) return <Pending error={error} />;
+  const { value, error } = useRequest(() => Promise.all([api.project(id), api.sequences(), releases.list(id)]), {
+    refresh: doneKey(jobs),
+  });
+  if (!value) return <Waiting error={error} what="project" />;
+  const [project, everySequence, all] = value;
+  const sequences = everySequence.filter((sequence) => sequence.project === id);
   const [named, automatic] = [all.filter((each) => !each.automatic), all.filter((each) => each.automatic)];
   const curates = project.can.includes("export");
   const freezing = jobs.shown.value.filter(
     ({ kind, state, sequence }) => kind === "freeze" && state !== "done" && sequences.some(({ id }) => id === sequence),
   );
   return (
-    <>
+    <Shell title={`Releases of ${project.name}`}>
       <section aria-label="Releases">
         <header>
           <p class="muted spacer">
@@ -73,7 +64,7 @@ function Listing({ project, sequences }: { project: Project; sequences: Sequence
           </section>
         </details>
       )}
-    </>
+    </Shell>
   );
 }
 

@@ -2,9 +2,10 @@ import { Plus, X } from "lucide-preact";
 import type { PlanCounts } from "../../api/releases";
 import type { SequenceSummary } from "../../api/types";
 import { pageAddress } from "../../ui/address";
-import { Button } from "../../ui/controls";
+import { Button, IconButton } from "../../ui/controls";
+import { figure } from "../../ui/format";
 import { AmountInput } from "./AmountInput";
-import { figure, Refusal, Swatch } from "./parts";
+import { Refusal, Swatch } from "./parts";
 import { SplitLane } from "./SplitLane";
 import { byFrames, newSplit, PRESETS, withPreset, type Draft, type DraftSplit, type Mode } from "./stores/draft";
 
@@ -52,17 +53,9 @@ export function SplitEditor({ draft, onChange, sequences, counts, current, probl
       </header>
       <div class="tile">
         {chosen.map((sequence) => (
-          <SplitLane
-            key={sequence.id}
-            sequence={sequence}
-            draft={draft}
-            onChange={onChange}
-            parts={parts}
-            current={current}
-            returns={returns}
-          />
+          <SplitLane key={sequence.id} {...{ sequence, draft, onChange, parts, current, returns }} />
         ))}
-        <table class="release-table">
+        <table class="figures">
           <thead>
             <tr>
               <th>Split</th>
@@ -76,15 +69,7 @@ export function SplitEditor({ draft, onChange, sequences, counts, current, probl
           </thead>
           <tbody>
             {draft.splits.map((split, index) => (
-              <SplitRow
-                key={split.key}
-                draft={draft}
-                onChange={onChange}
-                split={split}
-                index={index}
-                counts={counts}
-                current={current}
-              />
+              <SplitRow key={split.key} {...{ draft, onChange, split, index, counts, current }} />
             ))}
           </tbody>
         </table>
@@ -166,33 +151,25 @@ function SplitRow({ draft, onChange, split, index, counts, current }: RowProps) 
         />
       </td>
       <td>
-        <Button
-          type="button"
-          class="icon"
-          aria-label={`Remove the split ${split.name}`}
+        <IconButton
+          icon={X}
+          label={`Remove the split ${split.name}`}
           disabled={draft.splits.length === 1}
           onClick={remove}
-        >
-          <X />
-        </Button>
+        />
       </td>
     </tr>
   );
 }
 
-function SharedPeople({
-  counts: { shared, shared_count },
-  sequences,
-}: {
-  counts: PlanCounts;
-  sequences: SequenceSummary[];
-}) {
+function SharedPeople({ counts, sequences }: { counts: PlanCounts; sequences: SequenceSummary[] }) {
+  const { shared, shared_count } = counts;
   if (shared_count === 0) return <p class="muted">Nobody appears in more than one split.</p>;
   const prefix = (id: number) => (sequences.length > 1 ? `${sequences.find((each) => each.id === id)?.name}: ` : "");
   return (
     <details>
       <summary>
-        <span class="release-caution">
+        <span class="caution">
           {shared_count === 1 ? "1 person appears" : `${figure(shared_count)} people appear`} in more than one split.
         </span>{" "}
         <span class="muted">A guard gap makes them fewer. A ReID export keeps each of them to one split.</span>

@@ -4,8 +4,9 @@ import { api } from "../../api/client";
 import { releases, type Part, type WorkOverview } from "../../api/releases";
 import type { SequenceSummary } from "../../api/types";
 import { Clock, type FrameRange } from "../../geometry/clock";
-import { Button } from "../../ui/controls";
+import { Button, IconButton } from "../../ui/controls";
 import { Pending } from "../../ui/Failure";
+import { Select } from "../../ui/fields";
 import { count, duration } from "../../ui/format";
 import { useRequest } from "../../ui/use-request";
 import { AmountInput } from "./AmountInput";
@@ -44,20 +45,12 @@ export function SplitLane({ sequence, draft, onChange, parts, current, returns }
           {count(sequence.frame_count, "frame")} · {duration(sequence.duration_s)}
         </span>
         {draft.mode === "sequence" && (
-          <select
-            class="release-assign"
+          <Select
             aria-label={`Split of ${sequence.name}`}
+            options={draft.splits.map(({ key, name }) => [key, name])}
             value={splitOf(draft, id)?.key}
-            onChange={(event) =>
-              onChange({ ...draft, assigned: { ...draft.assigned, [id]: event.currentTarget.value } })
-            }
-          >
-            {draft.splits.map(({ key, name }) => (
-              <option key={key} value={key}>
-                {name}
-              </option>
-            ))}
-          </select>
+            onChange={(key) => onChange({ ...draft, assigned: { ...draft.assigned, [id]: key } })}
+          />
         )}
       </div>
       {clock && overview.value ? (
@@ -165,12 +158,9 @@ function Track({ clock, overview: { people, proposed, done }, names, ranges, kep
   );
 }
 
-function RangeFields({
-  draft,
-  clock,
-  ranges,
-  onChange,
-}: { draft: Draft } & Pick<TrackProps, "clock" | "ranges" | "onChange">) {
+type FieldsProps = Pick<Props, "draft"> & Pick<TrackProps, "clock" | "ranges" | "onChange">;
+
+function RangeFields({ draft, clock, ranges, onChange }: FieldsProps) {
   const set = (split: number, range?: FrameRange) =>
     onChange(ranges.map((each, index) => (index === split ? range : each)));
   return (
@@ -191,9 +181,7 @@ function RangeFields({
               value={range.last}
               onInput={(last) => set(split, { ...range, last })}
             />
-            <Button type="button" class="icon" aria-label={`Take ${name} off this sequence`} onClick={() => set(split)}>
-              <X />
-            </Button>
+            <IconButton icon={X} label={`Take ${name} off this sequence`} onClick={() => set(split)} />
           </span>
         ) : (
           <Button key={key} type="button" class="quiet" onClick={() => onChange(withRoomFor(ranges, split, clock))}>

@@ -1,8 +1,8 @@
 import { chartAddress, releases, type ReleaseDetail } from "../../api/releases";
 import { Pending } from "../../ui/Failure";
-import { count } from "../../ui/format";
+import { count, figure } from "../../ui/format";
+import { Table } from "../../ui/Table";
 import { useRequest } from "../../ui/use-request";
-import { figure } from "./parts";
 
 const percent = (share: number) => (share > 0 && share < 0.005 ? "under 1%" : `${Math.round(100 * share)}%`);
 
@@ -44,15 +44,13 @@ export function Statistics({ detail: { release } }: { detail: ReleaseDetail }) {
             Review: {shares(all.states)}
           </p>
           {all.done_frames < all.frames && (
-            <p class="release-caution">
+            <p class="caution">
               Frames that were not marked done: {figure(all.frames - all.done_frames)} of {figure(all.frames)}. People
               may be missing from them, so these counts may be too low.
             </p>
           )}
           {release.splits.some(({ withheld }) => withheld) && (
-            <p class="release-caution">
-              This page counts the withheld labels too. The public archive's statistics do not.
-            </p>
+            <p class="caution">This page counts the withheld labels too. The public archive's statistics do not.</p>
           )}
         </div>
         <div class="tile">
@@ -83,28 +81,15 @@ export function Statistics({ detail: { release } }: { detail: ReleaseDetail }) {
               {chart(`people-per-frame-${index + 1}`, `The number of people in each frame of ${name}`)}
             </div>
             <div class="tile">
-              <table class="release-table">
-                <thead>
-                  <tr>
-                    <th>Camera</th>
-                    <td class="release-wide" />
-                    <th>Boxes</th>
-                    <th>Per frame</th>
-                  </tr>
-                </thead>
-                <tbody>
-                  {cameras.map(({ name, boxes, per_frame }) => (
-                    <tr key={name}>
-                      <td>{name}</td>
-                      <td>
-                        <progress value={boxes / most} aria-hidden="true" />
-                      </td>
-                      <td>{figure(boxes)}</td>
-                      <td>{per_frame.toFixed(2)}</td>
-                    </tr>
-                  ))}
-                </tbody>
-              </table>
+              <Table
+                columns={["Camera", ["", "wide-column"], "Boxes", "Per frame"]}
+                rows={cameras.map(({ name, boxes, per_frame }) => [
+                  name,
+                  <progress value={boxes / most} aria-hidden="true" />,
+                  figure(boxes),
+                  per_frame.toFixed(2),
+                ])}
+              />
             </div>
             <div class="tile">
               <h3>Fields of view</h3>

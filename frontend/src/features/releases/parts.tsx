@@ -2,13 +2,13 @@
 
 import { messageOf } from "../../api/errors";
 import type { Release } from "../../api/releases";
+import { Failure } from "../../ui/Failure";
 import { count } from "../../ui/format";
 
 /** As in the charts, which the server draws. */
 const COLOURS = ["#5b9bf5", "#e0a03c", "#45b880", "#c084e8", "#e8776e", "#3fb8c8"];
 
 export const splitColour = (index: number) => COLOURS[index % COLOURS.length];
-export const figure = (amount: number) => amount.toLocaleString("en");
 
 export function Swatch({ split }: { split: number }) {
   return <span class="release-swatch" style={{ background: splitColour(split) }} />;
@@ -30,9 +30,5 @@ const capitalised = (text: string) => text.replace(/^[a-z](?=[a-z]* )/, (first) 
 export function Refusal({ reason }: { reason: unknown }) {
   if (!reason) return null;
   const text = (typeof reason === "string" ? capitalised(reason) : messageOf(reason)).replace(/ \(--[\w-]+\)/g, "");
-  return (
-    <p class="error" role="alert">
-      {text.replace(/\.?$/, ".")}
-    </p>
-  );
+  return <Failure error={text.replace(/\.?$/, ".")} />;
 }

@@ -1,6 +1,6 @@
 /** A card's looping clip: its cameras and the map, all of one frame. */
 
-import { useComputed, useSignal, type ReadonlySignal, type Signal } from "@preact/signals";
+import { useComputed, useSignal, type Signal } from "@preact/signals";
 import { Pause, Play } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Card } from "../../api/review";
@@ -8,7 +8,7 @@ import { gridStep, paintBackdrop } from "../../editor/canvas/backdrop";
 import { keepPainted } from "../../editor/canvas/canvas";
 import { INK, ROLE_COLOURS } from "../../editor/canvas/colours";
 import { pictureWidth } from "../../sync/pictures";
-import { Button } from "../../ui/controls";
+import { Button, IconButton } from "../../ui/controls";
 import { timecode } from "../../ui/format";
 import { useSize } from "../../ui/use-size";
 import { paintBoxes, paintEvidence, viewportsFor } from "./evidence";
@@ -51,17 +51,17 @@ interface Props {
   active: boolean;
 }
 
-export function Clip({ playback, ...props }: Props) {
+export function Clip(props: Props) {
   const { review, card, active } = props;
   return (
     <div class="clip">
       <div class="clip-panes">
         {[...card.cameras.keys(), null].map((view) => (
-          <ClipPane key={view} {...props} index={playback.index} view={view} />
+          <ClipPane key={view} {...props} view={view} />
         ))}
       </div>
       <div class="line clip-transport">
-        {active && <Controls {...props} playback={playback} />}
+        {active && <Controls {...props} />}
         {!review.sequence.has_pictures && <span class="muted boxes-key">Detected boxes</span>}
       </div>
     </div>
@@ -83,15 +83,13 @@ function Controls({ review: { clock }, card, reader, playback: { index, playing,
   }, [playing.value, index.value, nextIsHere]);
   return (
     <>
-      <Button
-        class="icon"
+      <IconButton
+        icon={playing.value ? Pause : Play}
         repeats
-        aria-label={playing.value ? "Pause" : "Play"}
+        label={playing.value ? "Pause" : "Play"}
         title="Play or pause (Space); ← and → step"
         onClick={toggle}
-      >
-        {playing.value ? <Pause /> : <Play />}
-      </Button>
+      />
       <div class="clip-frames">
         {frames.map((each) => (
           <Button
@@ -123,14 +121,8 @@ function Controls({ review: { clock }, card, reader, playback: { index, playing,
 }
 
 /** `view` is an index into the card's cameras, or null for the map. */
-function ClipPane({
-  review: { site },
-  card,
-  reader,
-  active,
-  index,
-  view,
-}: Omit<Props, "playback"> & { index: ReadonlySignal<number>; view: number | null }) {
+function ClipPane({ review: { site }, card, reader, active, playback, view }: Props & { view: number | null }) {
+  const { index } = playback;
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas).value;
   const number = view === null ? null : (card.cameras[view] ?? null);
@@ -149,12 +141,8 @@ function ClipPane({
       (pen, viewport) => {
         const frame = card.frames[index.value] ?? card.frame;
         paintBackdrop(pen, site, viewport, picture.value);
-        if (picture.value === "absent")
-          paintBoxes(
-            pen,
-            viewport,
-            card.boxes.filter((box) => box.frame === frame && box.camera === number),
-          );
+        const boxes = card.boxes.filter((box) => box.frame === frame && box.camera === number);
+        if (picture.value === "absent") paintBoxes(pen, viewport, boxes);
         paintEvidence(pen, viewport, card, frame, number);
       },
       INK.pane,

@@ -5,7 +5,8 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import type { Summary } from "../../api/review";
 import { pageAddress } from "../../ui/address";
-import { Button, Form } from "../../ui/controls";
+import { Button, Form, IconButton } from "../../ui/controls";
+import { figure } from "../../ui/format";
 import { JobCards } from "../../ui/JobCards";
 import { Notice } from "../../ui/Notice";
 import { SaveState, TroubleCard } from "../../ui/Saving";
@@ -13,7 +14,7 @@ import { leaveFor, runReview, type Review } from "./open-review";
 import { SequenceBar } from "./SequenceBar";
 import { useKeys } from "./use-keys";
 
-const TRAVELS = [
+export const TRAVELS = [
   { direction: "undo", name: "Undo", key: "Ctrl+Z", stack: "done", Icon: Undo2 },
   { direction: "redo", name: "Redo", key: "Ctrl+Shift+Z", stack: "undone", Icon: Redo2 },
 ] as const;
@@ -28,17 +29,15 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
         <RangeForm review={review} />
         <span class="divider" />
         {TRAVELS.map(({ direction, name, key, stack, Icon }) => (
-          <Button
+          <IconButton
+            icon={Icon}
             key={name}
-            class="icon"
             repeats
-            aria-label={name}
+            label={name}
             title={`${name} (${key})`}
             aria-disabled={reviewer.history[stack].value.length === 0}
             onClick={() => reviewer.travel(direction)}
-          >
-            <Icon />
-          </Button>
+          />
         ))}
         {review.hasFrames && <SaveState sync={reviewer} />}
       </SequenceBar>
@@ -82,7 +81,6 @@ function NoFrames({ review: { sequence, clock, page } }: { review: Review }) {
 function RangeForm({ review }: { review: Review }) {
   const { sequence, page, clock, reviewer } = review;
   const apply = (event: SubmitEvent) => {
-    event.preventDefault();
     const inputs = [...(event.currentTarget as HTMLFormElement).querySelectorAll("input")];
     const [first, last] = inputs.map((input) => (input.value ? input.valueAsNumber : undefined));
     return leaveFor(review, pageAddress(sequence.id, page, { first, last }));
@@ -105,7 +103,7 @@ function RangeForm({ review }: { review: Review }) {
   );
 }
 
-const amount = (number: number) => Math.round(number).toLocaleString("en");
+const amount = (number: number) => figure(Math.round(number));
 
 function WorkLeft({ summary, questions }: { summary: Summary; questions: number }) {
   const { errors_left, person_frames, first, last, next } = summary;

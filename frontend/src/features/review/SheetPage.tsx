@@ -2,7 +2,7 @@ import { ChevronLeft, ChevronRight } from "lucide-preact";
 import type { SheetPage as Page, SheetTrack } from "../../api/review";
 import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
-import { Button } from "../../ui/controls";
+import { Button, IconButton } from "../../ui/controls";
 import { count } from "../../ui/format";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
@@ -46,19 +46,21 @@ function Heading({ review: { reviewer: sheet, limit } }: Props) {
       </Button>
       {(earlier ?? next) && (
         <>
-          <Button
-            class="icon"
+          <IconButton
+            icon={ChevronLeft}
             repeats
-            aria-label="Previous page"
+            label="Previous page"
             disabled={!earlier}
             onClick={() => sheet.turnTo(earlier)}
-          >
-            <ChevronLeft />
-          </Button>
+          />
           <span class="muted">{shown > 0 && `${offset + 1}–${offset + shown}`}</span>
-          <Button class="icon" repeats aria-label="Next page" disabled={!next} onClick={() => sheet.turnTo(next)}>
-            <ChevronRight />
-          </Button>
+          <IconButton
+            icon={ChevronRight}
+            repeats
+            label="Next page"
+            disabled={!next}
+            onClick={() => sheet.turnTo(next)}
+          />
         </>
       )}
     </header>

@@ -121,12 +121,7 @@ function PathMap({ review: { site }, row }: Props) {
       () => viewport,
       (pen) => {
         paintBackdrop(pen, site, viewport);
-        paintPath(
-          pen,
-          viewport,
-          row.path.map(({ cuboid }) => cuboid),
-          colourOf(row),
-        );
+        paintPath(pen, viewport, row.path, colourOf(row));
       },
       INK.pane,
     );

@@ -6,15 +6,7 @@ import { INK, ROLE_COLOURS } from "../../editor/canvas/colours";
 import { paintPeople } from "../../editor/canvas/figures";
 import type { Camera } from "../../geometry/camera";
 import { Overhead } from "../../geometry/overhead";
-import {
-  boundsOf,
-  clamp,
-  groundBounds,
-  middleOf,
-  type ScreenRect,
-  type Size,
-  type WorldPoint,
-} from "../../geometry/points";
+import { boundsOf, clamp, groundBounds, middleOf, type ScreenRect, type Size } from "../../geometry/points";
 import { Viewport } from "../../geometry/viewport";
 
 /** The most of a pane that everything asked about may fill, and that one person may. */
@@ -71,14 +63,8 @@ function closeOn(whole: Viewport, rects: readonly ScreenRect[], tallest: number)
 }
 
 /** A walk on the ground, with a dot where it starts and an arrow's head where it ends. */
-export function paintPath(
-  pen: Pen,
-  viewport: Viewport,
-  path: readonly WorldPoint[],
-  colour: string,
-  dashed = false,
-): void {
-  const line = path.flatMap((point) => viewport.project(point) ?? []);
+export function paintPath(pen: Pen, viewport: Viewport, path: readonly Point[], colour: string, dashed = false): void {
+  const line = path.flatMap(({ cuboid }) => viewport.project(cuboid) ?? []);
   const [start, end] = [line[0], line.at(-1)];
   if (!start || !end) return;
   const marks = new Path2D();
@@ -108,13 +94,7 @@ export function paintEvidence(pen: Pen, viewport: Viewport, card: Card, frame: n
   paintPeople(pen, viewport, others, { lit: false, alpha: 0.7, camera, colour: ROLE_COLOURS.other });
   for (const figure of askedAbout(card)) {
     const colour = ROLE_COLOURS[figure.role];
-    paintPath(
-      pen,
-      viewport,
-      figure.points.map(({ cuboid }) => cuboid),
-      colour,
-      figure.suggested,
-    );
+    paintPath(pen, viewport, figure.points, colour, figure.suggested);
     paintPeople(pen, viewport, here(figure), { lit: true, alpha: 1, camera, colour });
   }
 }

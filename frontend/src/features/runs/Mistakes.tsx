@@ -4,7 +4,7 @@ import type { Sequence } from "../../api/types";
 import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
-import { count } from "../../ui/format";
+import { count, figure } from "../../ui/format";
 import { PEOPLE } from "../../ui/Scoring";
 import { useDraft } from "../../ui/use-draft";
 import { nameOfRun } from "./run-names";
@@ -29,25 +29,14 @@ function wordsFor({ kind, person, track, former_track }: Mistake, ofPeople: bool
   return `${labelled} goes from T${former_track ?? ""} to T${track ?? ""}`;
 }
 
-export function Mistakes({
-  sequence,
-  report: { run, mistakes, mistake_count, scored_class },
-}: {
-  sequence: Sequence;
-  report: Report;
-}) {
+export function Mistakes({ sequence, report }: { sequence: Sequence; report: Report }) {
+  const { run, mistakes, mistake_count, scored_class } = report;
   // Each mistake leads to the editor, and the filter is still wanted on coming back for the next.
   const [draft, setFilter] = useDraft<Filter>(`mistakes:${sequence.id}:${run.id}`);
   const [filter, most] = [draft ?? UNFILTERED, useSignal(PAGE)];
   const wanted = filter.text.trim().toLowerCase();
-  const about = mistakes.filter(
-    (mistake) =>
-      !wanted ||
-      wordsFor(mistake, scored_class === PEOPLE)
-        .toLowerCase()
-        .split(" ")
-        .includes(wanted),
-  );
+  const words = (mistake: Mistake) => wordsFor(mistake, scored_class === PEOPLE);
+  const about = mistakes.filter((mistake) => !wanted || words(mistake).toLowerCase().split(" ").includes(wanted));
   const ofKind = (each: Kind) => about.filter((mistake) => each === "all" || mistake.kind === each);
   const listed = ofKind(filter.kind);
   const title = `Mistakes of ${nameOfRun(run)}`;
@@ -83,7 +72,7 @@ export function Mistakes({
       <div>
         {listed.slice(0, most.value).map((mistake, index) => (
           <a key={index} class="line" href={address(mistake)}>
-            <span class="spacer">{wordsFor(mistake, scored_class === PEOPLE)}</span>
+            <span class="spacer">{words(mistake)}</span>
             <span class="muted">
               {frameSpan(mistake)}
               {mistake.frames > 1 && ` (${mistake.frames} scored)`}
@@ -93,12 +82,12 @@ export function Mistakes({
       </div>
       {listed.length > most.value && (
         <Button repeats onClick={() => (most.value += 4 * PAGE)}>
-          Show more of the {listed.length.toLocaleString("en")}
+          Show more of the {figure(listed.length)}
         </Button>
       )}
       {mistake_count > mistakes.length && (
         <p class="muted">
-          Only the longest {mistakes.length.toLocaleString("en")} of {count(mistake_count, "mistake")} are listed.
+          Only the longest {figure(mistakes.length)} of {count(mistake_count, "mistake")} are listed.
         </p>
       )}
     </section>

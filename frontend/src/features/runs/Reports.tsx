@@ -5,7 +5,7 @@ import type { Report } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
-import { count } from "../../ui/format";
+import { count, figure } from "../../ui/format";
 import { classesInWords, percentCovered } from "../../ui/Scoring";
 import { Mistakes } from "./Mistakes";
 import { Reliability } from "./Reliability";
@@ -88,7 +88,7 @@ function Basis({ sequence, reports }: Props) {
       </p>
       {frames < frames_with_truth && (
         <p class="caution">
-          {other ? "The comparison covers" : "This run covers"} only {frames.toLocaleString("en")} of the{" "}
+          {other ? "The comparison covers" : "This run covers"} only {figure(frames)} of the{" "}
           {count(frames_with_truth, "frame")} with verified truth. The scores say nothing about the other frames.
         </p>
       )}

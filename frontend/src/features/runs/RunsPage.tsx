@@ -4,6 +4,7 @@ import { runsApi, type PastRun } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { frameSpan } from "../../geometry/clock";
 import { numbersInAddress, pageAddress } from "../../ui/address";
+import { Select } from "../../ui/fields";
 import { moment } from "../../ui/format";
 import { ClassChoice, percentCovered } from "../../ui/Scoring";
 import { useRequest } from "../../ui/use-request";
@@ -99,20 +100,15 @@ function Chosen({ sequence, runs, run, against }: Props) {
           />
         )}
         {runs.length > 1 && (
-          <select
+          <Select
             aria-label="Compare with"
+            options={[
+              ["", against ? "No comparison" : "Compare with…"],
+              ...runs.map((other) => other !== run && ([String(other.id), nameOfRun(other)] as const)),
+            ]}
             value={against?.id ?? ""}
-            onChange={(event) => show("against", event.currentTarget.value)}
-          >
-            <option value="">{against ? "No comparison" : "Compare with…"}</option>
-            {runs
-              .filter((other) => other !== run)
-              .map((other) => (
-                <option key={other.id} value={other.id}>
-                  {nameOfRun(other)}
-                </option>
-              ))}
-          </select>
+            onChange={(other) => show("against", other)}
+          />
         )}
       </header>
       {reports ? (

@@ -5,8 +5,9 @@ import type { Question } from "../../api/imports";
 import type { Terrain } from "../../api/types";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { Select, TextField } from "../../ui/fields";
+import { FileButton } from "../../ui/FileButton";
 import { useAction } from "../../ui/use-action";
-import { FileButton } from "../calibration/FileButton";
 import { decimal, promptFor, wordFor } from "../imports/Questions";
 
 interface Props {
@@ -32,12 +33,11 @@ export function GroundTile({ server, site, shown, onShow, trial, onTrial }: Prop
   const { busy, failure, run } = useAction();
   const attempt = (next: GroundForm) => {
     onTrial({ form: next });
-    return run(() =>
-      server.tryGround(next).then(async (tried) => {
-        if (tried.ground) await onShow(tried.ground);
-        onTrial({ form: next, question: tried.question });
-      }),
-    );
+    return run(async () => {
+      const tried = await server.tryGround(next);
+      if (tried.ground) await onShow(tried.ground);
+      onTrial({ form: next, question: tried.question });
+    });
   };
   const choose = (terrain: Terrain) => {
     onTrial(undefined);
@@ -45,17 +45,15 @@ export function GroundTile({ server, site, shown, onShow, trial, onTrial }: Prop
   };
   const give = (name: string, text: string) => void attempt({ ...form, [name]: text || undefined });
   const typed = (name: "below" | "level", placeholder: string) => (
-    <label>
-      {LABELS[name]}
-      <input
-        key={form[name]}
-        defaultValue={form[name]?.toString() ?? ""}
-        inputMode="decimal"
-        autocomplete="off"
-        {...{ placeholder, disabled: busy }}
-        onChange={({ currentTarget: { value } }) => give(name, decimal(value.trim()))}
-      />
-    </label>
+    <TextField
+      label={LABELS[name]}
+      key={form[name]}
+      defaultValue={form[name]?.toString() ?? ""}
+      inputMode="decimal"
+      autocomplete="off"
+      {...{ placeholder, disabled: busy }}
+      onChange={(text) => give(name, decimal(text.trim()))}
+    />
   );
   const others = [...(shown.key === site.ground.key ? [] : [site.ground]), ...site.earlier];
   return (
@@ -64,7 +62,7 @@ export function GroundTile({ server, site, shown, onShow, trial, onTrial }: Prop
       {shown.name && <strong>{shown.name}</strong>}
       <p class="muted">{busy ? "Reading…" : shown.summary}</p>
       {question && (
-        <p class="advice" role="alert">
+        <p class="caution" role="alert">
           {promptFor(question.option)} {question.text.charAt(0).toUpperCase() + question.text.slice(1)}.
         </p>
       )}
@@ -72,17 +70,17 @@ export function GroundTile({ server, site, shown, onShow, trial, onTrial }: Prop
       <div class="site-fields">
         {form.upload &&
           (["units", "up"] as const).map((name) => (
-            <label key={name}>
-              {LABELS[name]}
-              <select value={form[name] ?? ""} disabled={busy} onChange={(it) => give(name, it.currentTarget.value)}>
-                <option value="">not said</option>
-                {CHOICES[name].map((choice) => (
-                  <option key={choice} value={choice}>
-                    {wordFor(`ground_${name}`, choice)}
-                  </option>
-                ))}
-              </select>
-            </label>
+            <Select
+              key={name}
+              label={LABELS[name]}
+              options={[
+                ["", "not said"],
+                ...CHOICES[name].map((choice) => [choice, wordFor(`ground_${name}`, choice)] as const),
+              ]}
+              value={form[name] ?? ""}
+              disabled={busy}
+              onChange={(choice) => give(name, choice)}
+            />
           ))}
         {form.upload && typed("below", "nothing")}
         {(form.upload ?? !shown.relief) && typed("level", String(shown.level))}

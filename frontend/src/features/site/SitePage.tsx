@@ -1,19 +1,21 @@
 /** The page on which a curator says what people stand on, where they are labelled, and what each camera ignores. */
 
 import { EyeOff, Pentagon, Trash2, Undo2 } from "lucide-preact";
-import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { calibrating, type Server } from "../../api/calibrating";
 import { api, groundOf } from "../../api/client";
 import { statusOf } from "../../api/errors";
 import { setup } from "../../api/imports";
 import type { Terrain } from "../../api/types";
 import { rectangle } from "../../geometry/points";
-import { Button } from "../../ui/controls";
+import { Button, IconButton } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { Check } from "../../ui/fields";
 import { count } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { useAction } from "../../ui/use-action";
 import { readDraft, writeDraft } from "../../ui/use-draft";
+import { useListener } from "../../ui/use-listener";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { centimetres } from "../calibration/SlideReport";
@@ -40,12 +42,7 @@ interface Draft {
 const draftName = (sequence: number) => `site ${sequence}`;
 
 async function opened(id: number, server: Server) {
-  const [me, sequence, { preview }, site] = await Promise.all([
-    api.me(),
-    api.sequence(id),
-    setup.get(id),
-    server.site(),
-  ]);
+  const [sequence, { preview }, site] = await Promise.all([api.sequence(id), setup.get(id), server.site()]);
   const draft = readDraft(draftName(id)) as Draft | undefined;
   const [stored, terrain] = [{ terrain: site.ground, ground: sequence.surface }, draft?.terrain];
   // The server clears away a mesh that was never saved.
@@ -55,7 +52,7 @@ async function opened(id: number, server: Server) {
         () => stored,
       )
     : stored;
-  return { username: me.username, sequence, site, draft, shown, clocks: preview.views.map(({ clock }) => clock) };
+  return { sequence, site, draft, shown, clocks: preview.views.map(({ clock }) => clock) };
 }
 
 type Opened = Awaited<ReturnType<typeof opened>>;
@@ -67,7 +64,7 @@ export function SitePage({ id }: { id: number }) {
   if (!value) return <Waiting error={error} what="sequence" />;
   const reload = (afterSaving: boolean) => setLoads({ loads: loads + 1, saved: afterSaving });
   return (
-    <Shell username={value.username} title={`Ground and region of ${value.sequence.name}`}>
+    <Shell title={`Ground and region of ${value.sequence.name}`}>
       <SiteEditor key={loads} {...value} {...{ server, saved, reload }} />
     </Shell>
   );
@@ -80,19 +77,14 @@ interface Props extends Opened {
 }
 
 function useKeys(drawing: Drawing): void {
-  useEffect(() => {
-    const listening = new AbortController();
-    const onKey = (event: KeyboardEvent) => {
-      if (event.target instanceof Element && event.target.matches("input:not([type=range]), select")) return;
-      if (event.key === "Enter" && drawing.open.value) drawing.finish();
-      else if (event.key === "Escape") drawing.open.value = null;
-      else if (event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey)) drawing.undo();
-      else return;
-      event.preventDefault();
-    };
-    addEventListener("keydown", onKey, listening);
-    return () => listening.abort();
-  }, [drawing]);
+  useListener("keydown", (event) => {
+    if (event.target instanceof Element && event.target.matches("input:not([type=range]), select")) return;
+    if (event.key === "Enter" && drawing.open.value) drawing.finish();
+    else if (event.key === "Escape") drawing.open.value = null;
+    else if (event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey)) drawing.undo();
+    else return;
+    event.preventDefault();
+  });
 }
 
 function SiteEditor({ sequence, server, site, clocks, draft, shown, saved, reload }: Props) {
@@ -164,25 +156,20 @@ function SiteEditor({ sequence, server, site, clocks, draft, shown, saved, reloa
           <Button aria-pressed={open?.kind === "ignored"} onClick={() => drawing.begin("ignored")}>
             <EyeOff /> Ignored area
           </Button>
-          <Button
-            class="icon"
-            aria-label="Undo"
+          <IconButton
+            icon={Undo2}
+            label="Undo"
             repeats
             disabled={!drawing.changed.value && !open?.shape}
             onClick={() => drawing.undo()}
-          >
-            <Undo2 />
-          </Button>
+          />
           <Scrubber
             name="all views"
             {...{ first, last, time }}
             onTime={setTime}
             onStep={(step) => setTime(times[times.findLastIndex((each) => each <= time) + step] ?? time)}
           />
-          <label class="check">
-            <input type="checkbox" checked={gridShown} onChange={() => setGridShown(!gridShown)} />
-            Grid
-          </label>
+          <Check label="Grid" checked={gridShown} onChange={setGridShown} />
         </div>
         <Pictures
           seen={rectangle(site.map)}
@@ -191,7 +178,7 @@ function SiteEditor({ sequence, server, site, clocks, draft, shown, saved, reloa
         />
         <aside>
           {entered && base !== site.calibration && (
-            <p class="advice" role="alert">
+            <p class="caution" role="alert">
               Your changes are not saved: version {site.calibration} was saved since you began. They are shown on top of
               it. Check them and save again, or discard them.
             </p>
@@ -218,15 +205,13 @@ function SiteEditor({ sequence, server, site, clocks, draft, shown, saved, reloa
               <div key={index} class="line">
                 <span class="spacer">{shape.camera === null ? "Labelled region" : `Ignored in ${shape.camera}`}</span>
                 <span class="muted">{count(shape.corners.length, "corner")}</span>
-                <Button class="icon" aria-label={`Remove ${nameOf(shape)}`} onClick={() => drawing.remove(shape)}>
-                  <Trash2 />
-                </Button>
+                <IconButton icon={Trash2} label={`Remove ${nameOf(shape)}`} onClick={() => drawing.remove(shape)} />
               </div>
             ))}
           </section>
         </aside>
         <footer class="line">
-          <p class={problem ? "advice" : "muted"}>{problem ? problem : HINTS[open?.kind ?? "idle"]}</p>
+          <p class={problem ? "caution" : "muted"}>{problem ? problem : HINTS[open?.kind ?? "idle"]}</p>
         </footer>
       </div>
     </div>

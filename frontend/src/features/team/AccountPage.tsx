@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { account } from "../../api/team";
 import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { optionsOf, Select, TextField } from "../../ui/fields";
 import { moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { ShownOnce } from "../../ui/ShownOnce";
@@ -10,6 +11,9 @@ import { useKeptForm } from "../../ui/use-kept-form";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 
+/** By the number of days. */
+const LIFETIMES = { "90": "90 days", "365": "a year", "": "until revoked" };
+
 type Tokens = Awaited<ReturnType<typeof account.tokens>>;
 
 export function AccountPage() {
@@ -17,7 +21,7 @@ export function AccountPage() {
   if (!value) return <Waiting error={error} />;
   const [{ username, has_password }, tokens] = value;
   return (
-    <Shell username={username} title="Your account">
+    <Shell title="Your account">
       <Password username={username} hasOne={has_password} onChange={reload} />
       <ApiTokens tokens={tokens} onChange={reload} />
     </Shell>
@@ -34,10 +38,7 @@ function Password({ username, hasOne, onChange }: { username: string; hasOne: bo
     setChanged(true);
   });
   const input = (name: string, label: string, autocomplete: "current-password" | "new-password") => (
-    <label>
-      {label}
-      <input type="password" name={name} autocomplete={autocomplete} required />
-    </label>
+    <TextField label={label} type="password" name={name} autocomplete={autocomplete} required />
   );
   return (
     <section aria-label="Password">
@@ -97,18 +98,8 @@ function ApiTokens({ tokens, onChange }: { tokens: Tokens; onChange: () => void 
           </ShownOnce>
         )}
         <Form class="fields" onSubmit={make} {...kept}>
-          <label>
-            What it is for
-            <input name="name" maxLength={100} required />
-          </label>
-          <label class="team-narrow">
-            It lasts
-            <select name="days">
-              <option value="90">90 days</option>
-              <option value="365">a year</option>
-              <option value="">until revoked</option>
-            </select>
-          </label>
+          <TextField label="What it is for" name="name" maxLength={100} required />
+          <Select label="It lasts" class="team-narrow" name="days" options={optionsOf(LIFETIMES)} />
           <Button>Make a token</Button>
         </Form>
         <Failure error={failure} />

@@ -3,6 +3,7 @@ import type { Member } from "../../api/types";
 import type { Clock, FrameRange } from "../../geometry/clock";
 import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { TextField } from "../../ui/fields";
 import { count } from "../../ui/format";
 import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
@@ -42,10 +43,7 @@ export function AssignForm({ sequence, clock, members, assigned, onChange }: Pro
   const toggle = (name: string) =>
     setChosen(chosen.includes(name) ? chosen.filter((each) => each !== name) : [...chosen, name]);
   const number = (name: string, label: string, value: number, min = 0) => (
-    <label class="team-narrow">
-      {label}
-      <input type="number" name={name} min={min} defaultValue={String(value)} required />
-    </label>
+    <TextField class="team-narrow" type="number" {...{ name, label, min }} defaultValue={String(value)} required />
   );
   return (
     <section aria-label="Assign">
@@ -68,10 +66,7 @@ export function AssignForm({ sequence, clock, members, assigned, onChange }: Pro
           {number("first", "First frame", gap.first)}
           {number("last", "Last frame", gap.last)}
           {number("each", "Ranges for each", 1, 1)}
-          <label>
-            Note
-            <input name="note" maxLength={2000} placeholder="Optional" />
-          </label>
+          <TextField label="Note" name="note" maxLength={2000} placeholder="Optional" />
           <Button class="primary">
             {chosen.length > 1 ? `Divide among ${count(chosen.length, "member")}` : "Assign"}
           </Button>

@@ -2,8 +2,9 @@ import { useState } from "preact/hooks";
 import { ranges, type Assignment, type RangeReport } from "../../api/team";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { TextField } from "../../ui/fields";
 import { useAction } from "../../ui/use-action";
-import { useDraft } from "../../ui/use-draft";
+import { useDraftField } from "../../ui/use-draft";
 import { uncheckedIn } from "./report";
 import { isWithAnnotator } from "./stages";
 
@@ -20,7 +21,7 @@ interface Props {
 
 /** What this user can do next with a range, with a note. */
 export function RangeActions({ assignment, own, approves, reported, saved, onChange }: Props) {
-  const [note = "", setNote] = useDraft<string>(`range note ${assignment.id}`);
+  const { value: note, onInput: setNote } = useDraftField(`range note ${assignment.id}`);
   const [asked, setAsked] = useState<RangeReport>();
   const { busy, failure, run } = useAction(onChange);
   const button = (name: string, action: () => Promise<unknown>, kind?: string) => {
@@ -36,7 +37,7 @@ export function RangeActions({ assignment, own, approves, reported, saved, onCha
       </Button>
     );
   };
-  const withNote = (request: Promise<unknown>) => request.then(() => setNote(undefined));
+  const withNote = (request: Promise<unknown>) => request.then(() => setNote(""));
   const approve = ({ revision }: RangeReport) =>
     withNote(ranges.decide(assignment, { approved: true, note, revision }));
   const approveOrAsk = async () => {
@@ -69,12 +70,12 @@ export function RangeActions({ assignment, own, approves, reported, saved, onCha
   return (
     <div class="team-actions">
       {(submits || decides) && (
-        <input
+        <TextField
           aria-label="Note"
           placeholder={submits ? "A note for the reviewer" : "A note for the annotator"}
           maxLength={2000}
           value={note}
-          onInput={(event) => setNote(event.currentTarget.value || undefined)}
+          onInput={setNote}
         />
       )}
       {buttons}

@@ -8,6 +8,7 @@ import type { Workspace } from "../../editor/stores/workspace";
 import { Identity } from "../../editor/views/Identity";
 import { within } from "../../geometry/clock";
 import { Button } from "../../ui/controls";
+import { Check } from "../../ui/fields";
 import { useRequest } from "../../ui/use-request";
 import { RangeActions } from "./RangeActions";
 import { leftIn } from "./report";
@@ -91,9 +92,12 @@ function Card({ workspace, username, assignment, inside, neighbour, onChange }: 
       {report?.end && (
         <End workspace={workspace} boundary={report.end} side="end" other={neighbour(report.end.after)} />
       )}
-      <label class="check line muted" title="For accepting, verifying and deleting tracks, and for Review">
-        <input type="checkbox" checked={limited} onChange={() => setLimited(!limited)} /> Keep to these frames
-      </label>
+      <Check
+        label="Keep to these frames"
+        title="For accepting, verifying and deleting tracks, and for Review"
+        checked={limited}
+        onChange={setLimited}
+      />
       <RangeActions
         {...{ assignment, own, saved, onChange }}
         approves={editor.can("approve")}

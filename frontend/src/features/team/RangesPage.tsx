@@ -4,8 +4,9 @@ import { ranges, type Assignment } from "../../api/team";
 import type { Member } from "../../api/types";
 import { Clock } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
-import { Button } from "../../ui/controls";
+import { IconButton } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
+import { Select } from "../../ui/fields";
 import { count, moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { useAction } from "../../ui/use-action";
@@ -16,18 +17,18 @@ import { isWithAnnotator, Legend, StageBadge, STAGES, titleOf } from "./stages";
 
 export function RangesPage({ id }: { id: number }) {
   const { value, error } = useRequest(async () => {
-    const [{ username }, sequence] = await Promise.all([api.me(), api.sequence(id)]);
+    const sequence = await api.sequence(id);
     const clock = new Clock(sequence.frames.numbers, sequence.frames.times);
-    return { username, sequence, clock, members: await api.members(sequence.project) };
+    return { sequence, clock, members: await api.members(sequence.project) };
   });
   const { value: assigned, error: listError, reload } = useRequest(() => ranges.list(id), { poll: true });
   const { failure, run } = useAction(reload);
   if (!value || !assigned) return <Waiting error={error ?? listError} what="sequence" />;
-  const { username, sequence, clock, members } = value;
+  const { sequence, clock, members } = value;
   const assigns = sequence.can.includes("assign");
   const share = (frames: number) => `${(100 * frames) / clock.count}%`;
   return (
-    <Shell username={username} title={`Ranges of ${sequence.name}`}>
+    <Shell title={`Ranges of ${sequence.name}`}>
       <section aria-label="Ranges">
         <header>
           <Legend />
@@ -91,20 +92,15 @@ function Row({ assignment, members, run }: RowProps) {
       <td class="muted">{count(frame_count, "frame")}</td>
       <td>
         {members && isWithAnnotator(assignment) ? (
-          <select
+          <Select
             aria-label={`Assignee of ${title}`}
+            options={[
+              members.every(({ username }) => username !== assignee) && [assignee, `${assignee} (has left)`],
+              ...members.map(({ username }) => username),
+            ]}
             value={assignee}
-            onChange={({ currentTarget: { value } }) => void run(() => ranges.reassign(assignment, value))}
-          >
-            {members.every(({ username }) => username !== assignee) && (
-              <option value={assignee}>{assignee} (has left)</option>
-            )}
-            {members.map(({ username }) => (
-              <option key={username} value={username}>
-                {username}
-              </option>
-            ))}
-          </select>
+            onChange={(name) => run(() => ranges.reassign(assignment, name))}
+          />
         ) : (
           assignee
         )}
@@ -124,13 +120,7 @@ function Row({ assignment, members, run }: RowProps) {
           ))}
         </details>
       </td>
-      <td>
-        {members && (
-          <Button class="icon danger" aria-label={`Remove ${title}`} onClick={remove}>
-            <X />
-          </Button>
-        )}
-      </td>
+      <td>{members && <IconButton icon={X} class="danger" label={`Remove ${title}`} onClick={remove} />}</td>
     </tr>
   );
 }

@@ -1,21 +1,19 @@
 import { api } from "../../api/client";
 import { team, type FramesByState, type TeamProgress } from "../../api/team";
-import { moment } from "../../ui/format";
+import { figure, moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { Legend, StageBar, total } from "./stages";
 
-const amount = (number: number) => number.toLocaleString("en");
 const percent = (part: number, whole: number) => `${Math.floor((100 * part) / Math.max(whole, 1))}%`;
 
 export function TeamPage({ id }: { id: number }) {
-  const { value, error } = useRequest(() => Promise.all([api.me(), api.projects(), team.progress(id)]), { poll: true });
-  const project = value?.[1].find((each) => each.id === id);
-  if (!value || !project) return <Waiting error={error} what="project" />;
-  const [{ username }, , { sequences, people }] = value;
+  const { value, error } = useRequest(() => Promise.all([api.project(id), team.progress(id)]), { poll: true });
+  if (!value) return <Waiting error={error} what="project" />;
+  const [project, { sequences, people }] = value;
   return (
-    <Shell username={username} title={`Progress of ${project.name}`}>
+    <Shell title={`Progress of ${project.name}`}>
       <section aria-label="By sequence">
         <header>
           <h2 class="spacer">By sequence</h2>
@@ -49,7 +47,7 @@ const Frames = ({ frames, of }: { frames: FramesByState; of: number }) => (
     <td class="team-wide">
       <StageBar frames={frames} of={of} />
     </td>
-    <td>{amount(of)}</td>
+    <td>{figure(of)}</td>
     <td>{of > 0 && percent(frames.approved, of)}</td>
   </>
 );
@@ -67,7 +65,7 @@ function Sequences({ sequences }: Pick<TeamProgress, "sequences">) {
             </th>
             <Frames frames={frames} of={frame_count} />
             <td>{percent(done_frames, frame_count)}</td>
-            <td>{amount(frame_count - total(frames))}</td>
+            <td>{figure(frame_count - total(frames))}</td>
           </tr>
         ))}
       </tbody>
@@ -86,8 +84,8 @@ function People({ people }: Pick<TeamProgress, "people">) {
               {username} <span class="muted">{role ?? "has left"}</span>
             </th>
             <Frames frames={frames} of={total(frames)} />
-            <td>{amount(edits)}</td>
-            <td>{amount(recent_edits)}</td>
+            <td>{figure(edits)}</td>
+            <td>{figure(recent_edits)}</td>
             <td class="muted">{last_edit && moment(last_edit)}</td>
           </tr>
         ))}

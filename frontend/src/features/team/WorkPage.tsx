@@ -33,7 +33,7 @@ export function WorkPage() {
     ["With the reviewers", own.filter((each) => !isWithAnnotator(each))],
   ];
   return (
-    <Shell username={username} title="My work">
+    <Shell title="My work">
       {open.length + to_review.length === 0 && (
         <div class="empty">
           <p>Nothing is waiting for you.</p>

@@ -11,17 +11,15 @@ import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 
 export function TrashPage() {
-  const { value, error, reload } = useRequest(() => Promise.all([api.me(), api.projects(), trash.list()]), {
-    poll: true,
-  });
+  const { value, error, reload } = useRequest(() => Promise.all([api.projects(), trash.list()]), { poll: true });
   const { busy, failure, run } = useAction(reload);
   const [news, setNews] = useState("");
   if (!value) return <Waiting error={error} />;
-  const [{ username }, projects, deletions] = value;
+  const [projects, deletions] = value;
   const restore = ({ id, kind }: Deletion) =>
     run(() => trash.restore(id).then(({ name }) => setNews(`The ${kind} is back, as ${name}.`)));
   return (
-    <Shell username={username} title="Trash">
+    <Shell title="Trash">
       <section>
         <p class="muted" role="status">
           {news || "What is deleted stays here, whole, for 30 days. You see what your role lets you restore."}

@@ -58,14 +58,8 @@ export function firstDraft(sequences: number[]): Draft {
 }
 
 /** With the same frames, so that results on the two can be compared. */
-export function draftLike({
-  release,
-  parts,
-  sequences,
-  gap_s,
-  include_proposed,
-  include_undone,
-}: ReleaseDetail): Draft {
+export function draftLike(detail: ReleaseDetail): Draft {
+  const { release, parts, sequences, gap_s, include_proposed, include_undone } = detail;
   const frames = release.splits.reduce((sum, split) => sum + split.frames, 0);
   const splits = release.splits.map((split) => ({
     ...newSplit(split.name, Math.round((100 * split.frames) / frames)),
