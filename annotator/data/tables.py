@@ -33,6 +33,11 @@ class Instants(Table):
     def times_of(self, frames: Ints) -> Floats:
         return self.time[np.searchsorted(self.frame, frames)]
 
+    def ranges_where(self, mask: Bools) -> list[tuple[int, int]]:
+        """The first and last frame of each run of neighbouring frames for which the mask is true."""
+        edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+        return list(zip(self.frame[edges[::2]].tolist(), self.frame[edges[1::2] - 1].tolist(), strict=True))
+
 
 class _Classified(Table):
     """A table with a class on each row. Made without that column, its rows are people."""

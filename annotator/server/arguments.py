@@ -4,8 +4,9 @@ import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from annotator.formats.answers import Answers
 from calibration.errors import InputError
@@ -15,6 +16,13 @@ from calibration.readers.settling import METRES_PER_UNIT, UNITS
 from calibration.readers.values import MAX_SIDE_PX
 from calibration.reframing import Reframing
 from calibration.region import Region
+
+T = TypeVar("T")
+
+
+def picked(kind: type[T], options: Mapping[str, Any]) -> T:
+    """A dataclass from those of the options that are its fields."""
+    return kind(**{field.name: options[field.name] for field in fields(cast(Any, kind)) if field.name in options})
 
 
 def positive_number(text: str) -> float:

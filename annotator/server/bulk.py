@@ -5,17 +5,26 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any, cast
+from itertools import islice
+from typing import Any, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Field, FloatField, IntegerField, Model, QuerySet
 
-_DELETED_AT_ONCE = 900
+T = TypeVar("T")
+# Ids in one query. SQLite may be built to take no more than 999 parameters.
+_IDS_AT_ONCE = 900
 _LONGEST_PAUSE_S = 0.1
 _BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 _turn = threading.Lock()
 _reading = ContextVar("reading", default=False)
+
+
+def batched(items: Iterable[T], size: int = _IDS_AT_ONCE) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 @contextmanager
@@ -105,6 +114,6 @@ def giving_way() -> Iterator[None]:
 
 def delete_gently(rows: QuerySet[Any]) -> None:
     """In short transactions, so not all or none."""
-    while ids := list(rows.order_by().values_list("pk", flat=True)[:_DELETED_AT_ONCE]):
+    while ids := list(rows.order_by().values_list("pk", flat=True)[:_IDS_AT_ONCE]):
         with giving_way():
             rows.model._base_manager.filter(pk__in=ids).delete()

@@ -22,3 +22,9 @@ def reporting(progress: Progress, stage: str, items: Sequence[T]) -> Iterator[T]
     for done, item in enumerate(items):
         progress(stage, done / len(items))
         yield item
+
+
+def portions(progress: Progress, items: Sequence[T]) -> Iterator[tuple[T, Progress]]:
+    """Each item, with a callback for its equal share of the whole."""
+    for done, item in enumerate(items):
+        yield item, portion(progress, done / len(items), (done + 1) / len(items))

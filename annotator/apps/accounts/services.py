@@ -1,5 +1,8 @@
 """Making users and projects."""
 
+from collections.abc import Container
+from itertools import chain, count
+
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
@@ -20,6 +23,12 @@ def clean_name(name: str, what: str) -> str:
     if not (0 < len(name) <= 100 and name.isprintable()):
         raise InputError(f"the name of a {what} must be 1 to 100 printable characters")
     return name
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """With a number, if it is taken."""
+    numbered = (f"{name[:90]} ({number})" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def local_user() -> User:

@@ -1,5 +1,6 @@
 """Opening, using and keeping models. Only a worker imports this module, since it loads torch."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from annotator.apps.appearance.services import describe
 from annotator.apps.appearance.shared_embedding import Shared
 from annotator.apps.appearance.training_set import segments_from, training_set_of
 from annotator.apps.jobs.runner import Attempt
-from annotator.apps.labels import selectors as labels
+from annotator.apps.labels.selectors import people_segments
 from annotator.apps.registry.models import TrainedModel
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration, footage_of
@@ -54,44 +55,36 @@ def write_weights(model: TrainedModel, network: ReidModel, lessons: list[Trainin
     describe(model, network.card)
 
 
-def embed_tracks(
-    model: TrainedModel, network: ReidModel, sequence: Sequence, attempt: Attempt, progress: Progress
-) -> int:
-    """Gives every track enough embeddings to be found by. Returns how many crops that took."""
-    known = people_of(sequence, cache.embeddings(model, sequence).read()).embedded
-    people, crops = np.unique(known.samples.person, return_counts=True)
-    segments = labels.people_segments(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
-    samples = training_set_of(sequence, segments, CROPS_A_TRACK).samples
-    lacking = samples[known.index_of(samples) < 0].topping_up(known.samples.person, CROPS_A_TRACK)
-    return len(_embed(model, network, sequence, lacking, attempt, progress))
+@dataclass(frozen=True)
+class SequenceEmbedder:
+    """A model at work on a sequence, within a job. What it embeds is stored."""
 
+    model: TrainedModel
+    network: ReidModel
+    sequence: Sequence
+    attempt: Attempt
 
-def score(
-    model: TrainedModel,
-    network: ReidModel,
-    sequence: Sequence,
-    against: Source,
-    attempt: Attempt,
-    progress: Progress,
-) -> list[Score]:
-    samples = training_set_of(sequence, segments_from(sequence, against), _SCORED_FRAMES).samples.clear()
-    # Whole frames, since a query is all of one frame's views.
-    place = np.unique(samples.frame, return_inverse=True)[1]
-    samples = samples[place % (len(samples) // _MOST_SCORED_CROPS + 1) == 0]
-    return scores_of(network.card, sequence, _embed(model, network, sequence, samples, attempt, progress), against)
+    def embed_tracks(self, progress: Progress) -> int:
+        """Gives every track enough embeddings to be found by. Returns how many crops that took."""
+        sequence = self.sequence
+        known = people_of(sequence, cache.embeddings(self.model, sequence).read()).embedded
+        people, crops = np.unique(known.samples.person, return_counts=True)
+        segments = people_segments(sequence).exclude(identity__number__in=people[crops >= CROPS_A_TRACK].tolist())
+        samples = training_set_of(sequence, segments, CROPS_A_TRACK).samples
+        lacking = samples[known.index_of(samples) < 0].topping_up(known.samples.person, CROPS_A_TRACK)
+        return len(self._embed(lacking, progress))
 
+    def score(self, against: Source, progress: Progress) -> list[Score]:
+        samples = training_set_of(self.sequence, segments_from(self.sequence, against), _SCORED_FRAMES).samples.clear()
+        # Whole frames, since a query is all of one frame's views.
+        place = np.unique(samples.frame, return_inverse=True)[1]
+        samples = samples[place % (len(samples) // _MOST_SCORED_CROPS + 1) == 0]
+        return scores_of(self.network.card, self.sequence, self._embed(samples, progress), against)
 
-def _embed(
-    model: TrainedModel,
-    network: ReidModel,
-    sequence: Sequence,
-    samples: Samples,
-    attempt: Attempt,
-    progress: Progress,
-) -> Embedded:
-    calibration, store = current_calibration(sequence), cache.embeddings(model, sequence)
-    footage, shared = footage_of(sequence, calibration), Shared(attempt, calibration)
-    known = store.read_around(samples)
-    embedded = EmbeddingCache(footage.cameras, footage.read, network, known, shared).embed(samples, progress)
-    store.add(embedded)
-    return embedded
+    def _embed(self, samples: Samples, progress: Progress) -> Embedded:
+        calibration, store = current_calibration(self.sequence), cache.embeddings(self.model, self.sequence)
+        footage, shared = footage_of(self.sequence, calibration), Shared(self.attempt, calibration)
+        known = store.read_around(samples)
+        embedded = EmbeddingCache(footage.cameras, footage.read, self.network, known, shared).embed(samples, progress)
+        store.add(embedded)
+        return embedded

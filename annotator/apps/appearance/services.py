@@ -15,7 +15,7 @@ from annotator.apps.appearance.evaluation import Score
 from annotator.apps.appearance.selectors import choice_version, model_in_use
 from annotator.apps.appearance.training_set import segments_from, segments_to_learn
 from annotator.apps.jobs import services as jobs
-from annotator.apps.jobs.models import Job, JobState
+from annotator.apps.jobs.models import UNFINISHED, Job
 from annotator.apps.labels.models import END
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.registry.models import LearnedRange, ModelKind, ModelOrigin, TrainedModel
@@ -46,6 +46,9 @@ class TrainingRequest:
     circle_loss: bool = True
     erasing: bool = True
 
+    def parent_in(self, project: Project) -> TrainedModel | None:
+        return None if self.start_from is None else model_numbered(project, ModelKind.APPEARANCE, self.start_from)
+
 
 def plan_training(
     sequence: Sequence, request: TrainingRequest, withheld: Withheld | None = None
@@ -57,12 +60,10 @@ def plan_training(
     withheld = withheld or withheld_in(sequence.project)
     if request.backbone and request.start_from is not None:
         raise InputError("choose either a backbone or a model to start from")
-    if request.start_from is not None:
-        parent = model_numbered(sequence.project, ModelKind.APPEARANCE, request.start_from)
-        if releases := withheld_by(parent, withheld):
-            raise InputError(
-                f"{parent.title} was trained on labels withheld by {releases}. Start from a backbone or another model."
-            )
+    if (parent := request.parent_in(sequence.project)) and (releases := withheld_by(parent, withheld)):
+        raise InputError(
+            f"{parent.title} was trained on labels withheld by {releases}. Start from a backbone or another model."
+        )
     if request.whole_project and (request.first, request.last) != (0, END):
         raise InputError("a range of frames is for one sequence, not for the whole project")
     wanted = sequence.project.sequences.order_by("pk") if request.whole_project else [sequence]
@@ -106,7 +107,7 @@ def start_embedding(sequence: Sequence, author: User, purpose: Purpose, model_id
 
 
 def _start_once(kind: str, sequence: Sequence, author: User, arguments: dict[str, Any]) -> Job:
-    under_way = sequence.jobs.filter(kind=kind, state__in=[JobState.QUEUED, JobState.RUNNING])
+    under_way = sequence.jobs.filter(kind=kind, state__in=UNFINISHED)
     same = (job for job in under_way if job.arguments == arguments)
     return next(same, None) or jobs.start(kind, sequence, author, arguments)
 

@@ -18,7 +18,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of
 from annotator.vision.costs import MOST_CROPS
 from annotator.vision.plugins import plugin_names
-from annotator.vision.progress import Progress, portion
+from annotator.vision.progress import Progress, portions
 from annotator.vision.reid import sampling
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.embedder import TrainingCrops
@@ -38,11 +38,7 @@ def train(attempt: Attempt) -> None:
     options, left_out = services.plan_training(sequence, request, withheld)
     attempt.report("Loading the appearance model", 0)
     recipe = Recipe(**{name: getattr(request, name) for name in Recipe.model_fields})
-    parent = (
-        None
-        if request.start_from is None
-        else model_numbered(sequence.project, ModelKind.APPEARANCE, request.start_from)
-    )
+    parent = request.parent_in(sequence.project)
     # A plugin has no weights that could be kept.
     default = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
     network = model_store.open_network(parent or request.backbone or default, recipe)
@@ -58,11 +54,10 @@ def train(attempt: Attempt) -> None:
     with new_model(sequence.project, ModelKind.APPEARANCE, ModelOrigin.TRAINING, name) as model:
         model_store.write_weights(model, network, lessons)
         scored = sequence if sequence in by_sequence else next(iter(by_sequence))
+        embedder = model_store.SequenceEmbedder(model, network, scored, attempt)
         for against in SOURCES:
-            model.scores = model.scores or model_store.score(
-                model, network, scored, against, attempt, attempt.part(0.85, 0.97)
-            )
-        model_store.embed_tracks(model, network, scored, attempt, attempt.part(0.97, 1))
+            model.scores = model.scores or embedder.score(against, attempt.part(0.85, 0.97))
+        embedder.embed_tracks(attempt.part(0.97, 1))
         crops, tracks = len(examples.crops), len(examples.different)
         with transaction.atomic():
             add_model(model, by_sequence)
@@ -76,8 +71,7 @@ def _crops_by_sequence(
 ) -> dict[Sequence, tuple[TrainingCrops, list[TrainingRange]]]:
     for source, sequences in options.items():
         by_sequence = {}
-        for index, each in enumerate(sequences):
-            own = portion(progress, index / len(sequences), (index + 1) / len(sequences))
+        for each, own in portions(progress, sequences):
             if found := _examples(each, source, request, withheld, MOST_CROPS // len(sequences), own):
                 by_sequence[each] = found
         if by_sequence:
@@ -118,15 +112,15 @@ def embed(attempt: Attempt) -> None:
     sequence, purpose = attempt.job.sequence, attempt.job.arguments["purpose"]
     model = model_numbered(sequence.project, ModelKind.APPEARANCE, attempt.job.arguments["model"])
     attempt.report("Loading the appearance model", 0)
-    network = model_store.open_network(model)
+    embedder = model_store.SequenceEmbedder(model, model_store.open_network(model), sequence, attempt)
     if purpose == "score":
-        if not (scores := model_store.score(model, network, sequence, "verified", attempt, attempt.report)):
+        if not (scores := embedder.score("verified", attempt.report)):
             raise InputError("a score needs two verified people, each in clear view for some seconds. Verify more.")
         with transaction.atomic():
             services.record_scores(model, scores)
             attempt.finish(" ".join([f"Scored {model.title}.", *map(in_words, scores)]))
         return
-    crops = model_store.embed_tracks(model, network, sequence, attempt, attempt.part(0, 0.9))
+    crops = embedder.embed_tracks(attempt.part(0, 0.9))
     if purpose == "map":
         attempt.report("Laying out the map", 0.9)
         attempt.finish(f"Drew a map of {count_of(_draw_map(model, sequence), 'crop')} with {model.title}.")

@@ -21,7 +21,7 @@ from annotator.apps.sequences.models import CameraRecording
 from annotator.data.files import flush, write_whole
 from annotator.server.failures import code_of, is_disk_full
 from annotator.server.home import SQLITE_NAME
-from annotator.vision.progress import Progress, portion
+from annotator.vision.progress import Progress, portion, reporting
 from calibration.errors import InputError
 from calibration.readers.files import open_json
 
@@ -99,9 +99,7 @@ class _Mirror:
         self._previous, self._earlier = previous, _manifest(previous).files if previous else {}
 
     def catch_up(self, progress: Progress) -> None:
-        names = _lasting_files()
-        for index, name in enumerate(names):
-            progress("Copying files", index / len(names))
+        for name in reporting(progress, "Copying files", _lasting_files()):
             with suppress(FileNotFoundError):
                 self._take(name)
 
@@ -173,8 +171,7 @@ def restore(backup: Path, progress: Progress) -> Manifest:
     if taken := [name for name in sorted(folders) if any((home / name).glob("*"))]:
         raise InputError(f"it already holds {taken[0]}; restore with a new ANNOTATOR_HOME", home)
     with tempfile.TemporaryDirectory(dir=home, prefix="restoring-") as scratch:
-        for index, (name, file) in enumerate(manifest.files.items()):
-            progress("Copying files", 0.7 * index / len(manifest.files))
+        for name, file in reporting(portion(progress, 0, 0.7), "Copying files", list(manifest.files.items())):
             if not (backup / name).is_file() or _copy(backup / name, Path(scratch, name)).sha256 != file.sha256:
                 raise InputError("it is missing, or has changed since the backup was made", backup / name)
         progress("Copying the database", 0.7)

@@ -5,7 +5,6 @@ import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 from django.apps import apps
@@ -17,7 +16,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
 from annotator.apps.jobs.models import Job, Process
-from annotator.server.bulk import insert_rows, one_moment
+from annotator.server.bulk import batched, insert_rows, one_moment
 from annotator.server.home import SQLITE_NAME
 from annotator.server.processes import start_command
 from calibration.errors import InputError
@@ -76,7 +75,7 @@ def _copy(source: str, target: str) -> None:
             # A job's pieces leave their results in scratch files; without them it deals out its work again.
             rows = rows.filter(parent=None) if model is Job else rows
             stream = rows.order_by("pk").values_list(*names).iterator(_ROWS_AT_ONCE)
-            while batch := list(islice(stream, _ROWS_AT_ONCE)):
+            for batch in batched(stream, _ROWS_AT_ONCE):
                 insert_rows(model, names, batch, alias=target)
         with connections[target].cursor() as cursor:
             for statement in connections[target].ops.sequence_reset_sql(no_style(), _models()):

@@ -1,7 +1,6 @@
 """Deleting a project, a sequence or a release, and undoing that."""
 
 import uuid
-from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,6 +10,7 @@ from django.utils import timezone
 
 from annotator.apps.accounts import audit
 from annotator.apps.accounts.models import Project
+from annotator.apps.accounts.services import unused_name
 from annotator.apps.backups.models import Deletion
 from annotator.apps.jobs import services as jobs
 from annotator.apps.jobs.models import UNFINISHED, Job
@@ -69,9 +69,7 @@ def restore(author: User, deletion: Deletion) -> str:
     elif not deletion.release:
         Sequence._base_manager.filter(project=project, deleted=deletion.created).update(deleted=None)
     alike = type(thing)._base_manager.filter(Q() if thing == project else Q(project=project))
-    taken = set(alike.values_list("name", flat=True))
-    names = (f"{deletion.name[:90]} ({number})" if number > 1 else deletion.name for number in count(1))
-    name = next(each for each in names if each not in taken)
+    name = unused_name(deletion.name, set(alike.values_list("name", flat=True)))
     alike.filter(pk=thing.pk).update(deleted=None, name=name)
     audit.record("%s restored the %s %s", author, deletion.kind, name)
     return name

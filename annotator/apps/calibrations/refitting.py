@@ -10,7 +10,6 @@ from uuid import UUID, uuid4
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.apps.calibrations.moving import Moves, Row, cuboids_of, refits_of, site_after_refit
@@ -20,12 +19,7 @@ from annotator.apps.labels.models import Edit
 from annotator.apps.labels.services import Operation, apply_operation
 from annotator.apps.sequences.models import Calibration, Sequence
 from annotator.apps.sequences.selectors import newest_calibration, rig_of
-from annotator.apps.sequences.services import (
-    add_version,
-    lock_calibration,
-    refuse_stale_calibration,
-    require_kept_poses,
-)
+from annotator.apps.sequences.services import add_version, refuse_stale_calibration, require_kept_poses
 from annotator.server.bulk import giving_way, in_turn
 from calibration.camera import AnyCamera, BlindCamera
 from calibration.carrying import slides_px
@@ -97,9 +91,7 @@ def refit(sequence: Sequence, author: User, refit_id: UUID, calibration: int) ->
     changes = site_after_refit(newest)
     parts = planned(moves := _moves(newest, changes))
     if changes:
-        with transaction.atomic():
-            lock_calibration(sequence, newest.version)
-            add_version(sequence, refit=refit_id, **changes)
+        add_version(sequence, newest.version, refit=refit_id, **changes)
     elif not (parts or resumed or refits_of(sequence).filter(change__refit=str(refit_id)).exists()):
         raise InputError("no label was placed under another calibration")
     move(moves, parts, author, refit_id)

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.apps.calibrations import refitting
@@ -12,7 +11,7 @@ from annotator.apps.calibrations.moving import Moves, refits_of
 from annotator.apps.labels.models import Edit
 from annotator.apps.sequences.models import Calibration, Sequence
 from annotator.apps.sequences.selectors import newest_calibration
-from annotator.apps.sequences.services import add_version, lock_calibration, refuse_stale_calibration
+from annotator.apps.sequences.services import add_version, refuse_stale_calibration
 from annotator.server.rest import Conflict
 from calibration.errors import InputError
 
@@ -56,9 +55,7 @@ def go_back(
     moves = _moves_back(newest if resumed else newest.followed_by(**copy))
     parts = refitting.planned(moves) if labels else []
     if not resumed:
-        with transaction.atomic():
-            lock_calibration(sequence, newest.version)
-            add_version(sequence, refit=refit_id, **copy)
+        add_version(sequence, newest.version, refit=refit_id, **copy)
     refitting.move(moves, parts, author, refit_id, restores=version)
 
 
@@ -117,9 +114,7 @@ def undo_refit(sequence: Sequence, author: User, refit_id: UUID, base: int | Non
         raise Conflict("that refit has been undone already, or another one has followed it.")
     made = _versions_by_refits(sequence).filter(refit=refit_id).first()
     if made and (changes := _site_before(made, target)):
-        with transaction.atomic():
-            lock_calibration(sequence, target.version)
-            target = add_version(sequence, **changes)
+        target = add_version(sequence, target.version, **changes)
     moves = Moves(target, refits_of(sequence).filter(change__refit=str(refit_id)), fit_after=target.version)
     *parts, last_part = refitting.planned(moves) or [[]]
     # Only its last operation says that it is undone, so that an undo that was cut short is still offered.

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotator.apps.calibrations import selectors
 from annotator.apps.calibrations.models import Worksheet
 from annotator.apps.jobs import services as jobs
-from annotator.apps.jobs.models import Job, JobState
+from annotator.apps.jobs.models import UNFINISHED, Job
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration, detection_sets_of
 from annotator.server.rest import Conflict
@@ -37,5 +37,5 @@ def start_refining(sequence: Sequence, author: User, keep_clock: str | None = No
         raise InputError(f"there is no calibrated camera {keep_clock}")
     if not detection_sets_of(sequence).exists():
         raise InputError(f"{sequence.name} has no boxes of people yet. Import some, or propose tracks once")
-    under_way = sequence.jobs.filter(kind="refine", state__in=[JobState.QUEUED, JobState.RUNNING]).first()
+    under_way = sequence.jobs.filter(kind="refine", state__in=UNFINISHED).first()
     return under_way or jobs.start("refine", sequence, author, {"keep_clock": keep_clock})

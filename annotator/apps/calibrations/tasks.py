@@ -3,12 +3,7 @@
 from django.db import transaction
 
 from annotator.apps.jobs.runner import Attempt
-from annotator.apps.sequences.selectors import (
-    current_calibration,
-    detection_sets_of,
-    reference_camera,
-    solved_footage_of,
-)
+from annotator.apps.sequences import selectors
 from annotator.data.tables import Detections
 from annotator.vision.refining.refinement import in_words, refine
 from calibration.readers import cameras_json
@@ -16,8 +11,8 @@ from calibration.readers import cameras_json
 
 def refine_from_people(attempt: Attempt) -> None:
     sequence = attempt.job.sequence
-    calibration, source = current_calibration(sequence), detection_sets_of(sequence).first()
-    footage, solved = solved_footage_of(calibration), calibration.solved
+    calibration, source = selectors.current_calibration(sequence), selectors.detection_sets_of(sequence).first()
+    footage, solved = selectors.solved_footage_of(calibration), calibration.solved
     # The range is every picture: a clock's drift shows only over the whole recording.
     boxes = source.store.read().of_cameras(solved) if source else Detections.empty()
     indexes = {camera.name: index for index, camera in enumerate(footage.cameras)}
@@ -28,7 +23,7 @@ def refine_from_people(attempt: Attempt) -> None:
         footage.periods_s,
         region=calibration.region,
         held_clock=indexes.get(attempt.job.arguments.get("keep_clock")),
-        reference=indexes.get(reference_camera(sequence) or "", 0),
+        reference=indexes.get(selectors.reference_camera(sequence) or "", 0),
         progress=attempt.report,
     )
     refined = dict(zip(solved, cameras_json.to_records(result.cameras), strict=True))

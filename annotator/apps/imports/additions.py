@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotator.apps.accounts.services import unused_name
 from annotator.apps.imports.replacing import Replacement, replacement_of
 from annotator.apps.labels.importing import labels_for, staged_labels
 from annotator.apps.sequences import selectors, services
@@ -107,18 +107,10 @@ class Addition:
             if staged and answers.labels:
                 staged.show(author, answers.labels)
             if store:
-                store(sequence, self._free_set_name())
+                taken = {each.name for each in sequence.detection_sets.filter(imported=True)}
+                store(sequence, unused_name(services.set_name(answers.detections), taken))
             if replacement and copies:
                 replacement.put_in_use(author, copies, has_new_version=bool(self.source))
             yield
         if replacement:
             replacement.forget_boxes()
-
-    def _free_set_name(self) -> str:
-        name, taken = (
-            services.set_name(self.answers.detections),
-            {each.name for each in self.sequence.detection_sets.filter(imported=True)},
-        )
-        return next(
-            each for number in count(1) if (each := f"{name[:90]} ({number})" if number > 1 else name) not in taken
-        )

@@ -12,6 +12,7 @@ from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import END, Edit, Identity, Touch
 from annotator.apps.labels.selectors import FEED_PAGE
 from annotator.apps.sequences.models import Sequence
+from annotator.server.bulk import batched
 from calibration.errors import InputError
 
 _READ_AT_ONCE = 200
@@ -39,8 +40,7 @@ def _deletions(sequence: Sequence, people: QuerySet[Identity]) -> Iterator[Delet
     gone = people.filter(number__isnull=False, segments=None).annotate(
         edit=Subquery(newest.values("edit")), client=Subquery(newest.values("edit__client"))
     )
-    remaining = iter(gone.filter(client__isnull=False).order_by("-edit", "number"))
-    while batch := list(islice(remaining, _READ_AT_ONCE)):
+    for batch in batched(gone.filter(client__isnull=False).order_by("-edit", "number"), _READ_AT_ONCE):
         edits = Edit.objects.select_related("author", "reverts").in_bulk({person.edit for person in batch})
         last_steps = {pk: _last_steps(edit) for pk, edit in edits.items()}
         found = [(person, edits[person.edit], last_steps[person.edit].get(person.pk)) for person in batch]

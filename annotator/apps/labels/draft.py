@@ -2,11 +2,12 @@
 
 import json
 import uuid
-from itertools import islice
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from annotator.apps.labels import refits, steps
 from annotator.apps.labels.models import (
@@ -27,7 +28,7 @@ from annotator.apps.sequences import grounds
 from annotator.apps.sequences.models import Frame, Sequence
 from annotator.apps.sequences.selectors import current_calibration
 from annotator.data.tables import Instants, Tracks
-from annotator.server.bulk import insert_rows, set_columns
+from annotator.server.bulk import batched, insert_rows, set_columns
 from annotator.server.prepared import Prepared
 from calibration.cuboid import wrap_angle
 from calibration.errors import InputError
@@ -44,6 +45,10 @@ def as_logged(change: dict[str, Any]) -> Any:
 
 def _subject(span: Span) -> tuple[int, int]:
     return span.identity or 0, span.comment or 0
+
+
+def _among(identities: QuerySet[Identity], ids: Iterable[int]) -> list[int]:
+    return [pk for batch in batched(ids) for pk in identities.filter(pk__in=batch).values_list("pk", flat=True)]
 
 
 class Draft:
@@ -183,19 +188,13 @@ class Draft:
         """The people who have lost their last cuboid in these steps."""
         shortened = [step for step in self.steps if isinstance(step, steps.Dot | steps.Exchange)]
         people = {each for step in shortened if not getattr(step, "present", False) for each in steps.people_in(step)}
-        found, remaining = list[int](), iter(people)
-        while batch := list(islice(remaining, 900)):
-            found += Identity.objects.filter(pk__in=batch, number__isnull=False, segments=None).values_list(
-                "pk", flat=True
-            )
-        return found
+        return _among(Identity.objects.filter(number__isnull=False, segments=None), people)
 
     def touched(self) -> list[Span]:
         """The spans, but for those of tombstones, with those that overlap made one."""
         spans, people = self.spans + self.confirmed, {None, *(person.pk for person in self.named)}
         others = filter(None, {span.identity for span in spans} - people)
-        while batch := list(islice(others, 900)):
-            people.update(Identity.objects.filter(pk__in=batch, number__isnull=False).values_list("pk", flat=True))
+        people.update(_among(Identity.objects.filter(number__isnull=False), others))
         merged: list[Span] = []
         for span in sorted((span for span in spans if span.identity in people), key=lambda s: (_subject(s), s.first)):
             if merged and _subject(merged[-1]) == _subject(span) and span.first <= merged[-1].last + 1:

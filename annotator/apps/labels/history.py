@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import islice
 from uuid import UUID
 
 from annotator.apps.labels import steps
@@ -10,6 +9,7 @@ from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import END, State, Touch
 from annotator.apps.labels.steps import Span
 from annotator.apps.sequences.models import Sequence
+from annotator.server.bulk import batched
 from annotator.server.rest import Conflict
 from calibration.errors import InputError
 
@@ -19,8 +19,7 @@ def touches_since(sequence: Sequence, revision: int, identities: Iterable[int | 
     wanted = set(identities)
     later = Touch.objects.filter(revision__gt=revision).select_related("edit__author", "identity").defer("edit__steps")
     found = list(later.filter(identity=None, edit__sequence=sequence)) if None in wanted else []
-    remaining = filter(None, wanted)
-    while batch := list(islice(remaining, 500)):
+    for batch in batched(filter(None, wanted)):
         found += later.filter(identity_id__in=batch)
     return found
 

@@ -97,7 +97,7 @@ class StagedLabels:
 
     def show(self, author: User, source: Path) -> None:
         """One edit. It holds up other writers, so it takes no query for each person or each range of done frames."""
-        done = _done_steps(self.instants, self.labels.done_frames)
+        done = self.instants.ranges_where(np.isin(self.instants.frame, self.labels.done_frames))
         with transaction.atomic():
             draft = Draft(self.sequence, author)
             sequence_services.adopt_frames(self.sequence, self.instants)
@@ -107,8 +107,8 @@ class StagedLabels:
             set_column(Segment, "identity", {segment.pk: person for person, segment in owned})
             draft.spans += [Span(person, segment.first, segment.last) for person, segment in owned]
             sequence_services.mark_done(self.sequence, self.labels.done_frames)
-            draft.steps += done
-            draft.spans += [Span.of_done_marks(step.first, step.last) for step in done]
+            draft.steps += [Done(first, last, True) for first, last in done]
+            draft.spans += [Span.of_done_marks(first, last) for first, last in done]
             draft.commit({"kind": "import", "file": source.name})
 
     def _people(self, draft: Draft, source: Path) -> dict[int, int]:
@@ -160,13 +160,6 @@ def _classes_by_name(project: Project) -> dict[str, str]:
     return {PERSON: next(iter(person_classes(project)), PERSON)} | {
         name.casefold(): current_name(project, name) for name in names
     }
-
-
-def _done_steps(instants: Instants, done: Ints) -> list[Done]:
-    """One for each run of neighbouring frames."""
-    edges = np.flatnonzero(np.diff(np.isin(instants.frame, done), prepend=False, append=False))
-    firsts, lasts = instants.frame[edges[::2]].tolist(), instants.frame[edges[1::2] - 1].tolist()
-    return [Done(first, last, True) for first, last in zip(firsts, lasts, strict=True)]
 
 
 def _rows_of(labels: Labels, cameras: int) -> Rows:

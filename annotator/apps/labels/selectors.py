@@ -67,10 +67,9 @@ def comments_of(sequence: Sequence) -> list[Comment]:
     return list(sequence.comments.filter(shown=True).select_related("identity", "author").order_by("frame", "pk"))
 
 
-def done_ranges(sequence: Sequence) -> list[list[int]]:
-    frames = instants_of(sequence).frame
-    edges = np.flatnonzero(np.diff(np.isin(frames, done_frames(sequence)), prepend=False, append=False))
-    return [[int(frames[start]), int(frames[stop - 1])] for start, stop in edges.reshape(-1, 2)]
+def done_ranges(sequence: Sequence) -> list[tuple[int, int]]:
+    instants = instants_of(sequence)
+    return instants.ranges_where(np.isin(instants.frame, done_frames(sequence)))
 
 
 def progress_of(sequences: QuerySet[Sequence]) -> list[dict[str, int]]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence as Many
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import islice
 
 import numpy as np
 from django.db import transaction
@@ -14,7 +13,7 @@ from django.utils import timezone
 from annotator.apps.labels.models import CUBOID_FIELDS, Identity, Keyframe, Origin, Segment, State
 from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import Tracks
-from annotator.server.bulk import delete_gently, giving_way, insert_rows
+from annotator.server.bulk import batched, delete_gently, giving_way, insert_rows
 
 _ROWS_PER_TRANSACTION = 1000
 _COLUMNS = ("segment", "own_size", "occluded", "origin", "calibration_version", "frame", "score", *CUBOID_FIELDS)
@@ -49,11 +48,11 @@ class StagingArea:
             Segment(first=int(each.keyframes.frame[0]), last=int(each.keyframes.frame[-1]), state=each.state, **place)
             for each in stretches
         ]
-        for start in range(0, len(segments), _ROWS_PER_TRANSACTION):
+        for batch in batched(segments, _ROWS_PER_TRANSACTION):
             with giving_way():
-                Segment.objects.bulk_create(segments[start : start + _ROWS_PER_TRANSACTION])
+                Segment.objects.bulk_create(batch)
         rows = (row for pair in zip(segments, stretches, strict=True) for row in self._rows(*pair))
-        while part := list(islice(rows, _ROWS_PER_TRANSACTION)):
+        for part in batched(rows, _ROWS_PER_TRANSACTION):
             with giving_way():
                 insert_rows(Keyframe, _COLUMNS, part)
         return segments

@@ -63,10 +63,8 @@ def _accepted(piece: PlannedRange) -> Found:
 
 
 def _not_done(piece: PlannedRange) -> Found:
-    frames = piece.meant.frame
-    edges = np.flatnonzero(np.diff(~np.isin(frames, piece.standing.marked_done), prepend=False, append=False))
-    for start, stop in edges.reshape(-1, 2).tolist():
-        yield int(frames[start]), None, _span(frames[start], frames[stop - 1]).capitalize()
+    for first, last in piece.meant.ranges_where(~np.isin(piece.meant.frame, piece.standing.marked_done)):
+        yield first, None, _span(first, last).capitalize()
 
 
 def _unlabelled(piece: PlannedRange) -> Found:

@@ -1,11 +1,10 @@
 """What the lists of jobs say of those that freeze and export."""
 
-from dataclasses import fields
-
 from annotator.apps.jobs.kinds import Subject
 from annotator.apps.jobs.models import Job
 from annotator.apps.releases.frozen.exporting import Options
 from annotator.apps.releases.models import Release
+from annotator.server.arguments import picked
 
 
 def _release_of(job: Job) -> Release | None:
@@ -30,8 +29,7 @@ def freeze(job: Job) -> Subject:
 
 
 def export(job: Job) -> Subject:
-    given = {field.name: job.arguments[field.name] for field in fields(Options) if field.name in job.arguments}
-    return _of_release(job, Options(**given).title)
+    return _of_release(job, picked(Options, job.arguments).title)
 
 
 def preview_video(job: Job) -> Subject:

@@ -5,7 +5,7 @@ import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -30,6 +30,7 @@ from annotator.apps.releases.recordings import pictures_of
 from annotator.apps.releases.splits import PlannedSplit, Range, ReleasePlan
 from annotator.apps.sequences.models import Sequence
 from annotator.formats.registry import FORMATS
+from annotator.server.arguments import picked
 from annotator.vision.progress import Progress, portion
 from calibration.errors import InputError
 
@@ -43,18 +44,12 @@ class SplitRange(TypedDict):
 
 
 @dataclass(frozen=True)
-class ExportRequest:
+class ExportRequest(Options):
     """For one sequence as it is now, of which it makes a release of its own."""
 
-    format: str
     splits: list[SplitRange] = field(default_factory=list)
     include_proposed: bool = False
-    pictures: bool = False
     only_done: bool = False
-    blur_heads: bool = False
-    detections: bool = False
-    embeddings: bool = False
-    include_undone: bool = False
 
     def plan(self, sequence: Sequence) -> ReleasePlan:
         splits = [
@@ -69,10 +64,6 @@ class ExportRequest:
             include_proposed=self.include_proposed,
             include_undone=not self.only_done,
         )
-
-    @property
-    def options(self) -> Options:
-        return Options(**{each.name: getattr(self, each.name) for each in fields(Options)})
 
     def check(self, sequence: Sequence) -> None:
         """What can be refused before anything is frozen."""
@@ -126,7 +117,7 @@ def write_sequence(
     freezing_share = 0.4 if labels_alone else 0.1
     plan, step = request.plan(sequence), portion(progress, 0, freezing_share)
     draft = freezing.freeze(sequence.project, sequence.name, plan, scratch / "snapshot", step, extras, labels_alone)
-    options = checked(request.options, draft.snapshot)
+    options = checked(picked(Options, vars(request)), draft.snapshot)
     pictures = pictures_of(draft.snapshot, draft.calibrations) if options.pictures else []
     notes = write_release(draft.snapshot, options, pictures, scratch, portion(progress, freezing_share, 1))
     withheld, frames = withheld_in(sequence.project), draft.snapshot.sequences[0].instants.frame

@@ -7,6 +7,7 @@ import uuid
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.releases import freezing, selectors, services
@@ -18,6 +19,7 @@ from annotator.apps.releases.models import Export, Release
 from annotator.apps.releases.recordings import recordings_of
 from annotator.apps.releases.splits import ReleasePlan
 from annotator.formats.datasets.layout import plain
+from annotator.server.arguments import picked
 from calibration.errors import InputError
 
 
@@ -51,7 +53,7 @@ def export(attempt: Attempt) -> None:
     """Of a release or, with none named, of the job's sequence."""
     job, scratch, draft = attempt.job, _scratch(attempt), None
     if "release" in job.arguments:
-        options = Options(**{name: value for name, value in job.arguments.items() if name != "release"})
+        options = picked(Options, job.arguments)
         name = (release := _release(attempt)).name
         notes = services.write_frozen(release, options, scratch, attempt.part(0, 0.9))
     else:
@@ -64,7 +66,7 @@ def export(attempt: Attempt) -> None:
             files.append(_described(archive, withheld=bool(suffix)))
     with attempt.holding():
         release = freezing.publish(draft, job.author, _key(attempt), automatic=True) if draft else _release(attempt)
-        _show(attempt, release, asdict(options), options.title, notes, scratch, files)
+        _show(attempt, release, asdict(options), scratch, title=options.title, notes=notes, files=files)
 
 
 def preview_video(attempt: Attempt) -> None:
@@ -85,26 +87,17 @@ def preview_video(attempt: Attempt) -> None:
     title = f"Preview of {sequence.about.name}, {split}" + ", with heads blurred" * arguments["blur_heads"]
     files, options = [_described(video, part.withheld)], {name: arguments[name] for name in ("part", "blur_heads")}
     with attempt.holding():
-        _show(attempt, _release(attempt), options, title, "\n".join(notes), scratch, files)
+        _show(attempt, _release(attempt), options, scratch, title=title, notes="\n".join(notes), files=files)
 
 
-def _described(path: Path, withheld: bool) -> dict[str, object]:
+def _described(path: Path, withheld: bool) -> dict[str, Any]:
     return {"name": path.name, "size": path.stat().st_size, "sha256": sha256(path), "withheld": withheld}
 
 
-def _show(
-    attempt: Attempt,
-    release: Release,
-    options: dict[str, object],
-    title: str,
-    notes: str,
-    scratch: Path,
-    files: list[dict[str, object]],
-) -> None:
-    """Call it while holding the job."""
+def _show(attempt: Attempt, release: Release, options: dict[str, object], scratch: Path, **described: Any) -> None:
+    """Call it while holding the job. `described` has an export's `title`, `notes` and `files`."""
     slot = hashlib.sha256(json.dumps(options, sort_keys=True).encode()).hexdigest()[:16]
-    described = {"title": title, "notes": notes, "files": files}
-    folder = Export.objects.update_or_create(release=release, slot=slot, defaults=described)[0].folder
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = [(scratch / str(file["name"])).replace(folder / str(file["name"])) for file in files]
-    attempt.finish(notes or f"{title}.", paths[0].relative_to(release.sequence.folder).as_posix())
+    export = Export.objects.update_or_create(release=release, slot=slot, defaults=described)[0]
+    export.folder.mkdir(parents=True, exist_ok=True)
+    paths = [(scratch / file["name"]).replace(export.folder / file["name"]) for file in export.files]
+    attempt.finish(export.notes or f"{export.title}.", paths[0].relative_to(release.sequence.folder).as_posix())

@@ -78,7 +78,7 @@ class Calibration(models.Model):
     version = models.PositiveIntegerField()
     # The `cameras` list of a cameras.json. Those that are not solved lack a pose, or a lens too.
     cameras = models.JSONField()
-    # The ground's file in the sequence's folder, by its SHA-256; blank for the plane z = 0. See `scenes.grounds`.
+    # The ground's file in the sequence's folder, by its SHA-256; blank for the plane z = 0. See `grounds`.
     ground = models.CharField(max_length=64, blank=True, default="", db_default="")
     # What the curator called the mesh.
     ground_name = models.CharField(max_length=200, blank=True, default="", db_default="")

@@ -49,28 +49,20 @@ class TerrainSerializer(Shape):
     relief = ReliefSerializer(allow_null=True)
 
 
-class CameraSerializer(Shape):
+class AnyCameraSerializer(Shape):
+    """A camera that is not solved lacks its pose, or its lens too."""
+
     name = serializers.CharField()
     width = serializers.IntegerField()
     height = serializers.IntegerField()
-    model = serializers.ChoiceField(list(LENSES))
-    K = serializers.ListField(child=_numbers())
-    dist = _numbers()
-    R = serializers.ListField(child=_numbers())
-    t = _numbers()
-    time_offset = serializers.FloatField(default=0.0)
-    time_drift = serializers.ListField(child=_numbers(), required=False)
-    ignored = serializers.ListField(child=polygon_field(), required=False)
-
-
-class AnyCameraSerializer(CameraSerializer):
-    """A camera that is not solved lacks its pose, or its lens too."""
-
     model = serializers.ChoiceField(list(LENSES), required=False)
     K = serializers.ListField(child=_numbers(), required=False)
     dist = _numbers(required=False)
     R = serializers.ListField(child=_numbers(), required=False)
     t = _numbers(required=False)
+    time_offset = serializers.FloatField(default=0.0)
+    time_drift = serializers.ListField(child=_numbers(), required=False)
+    ignored = serializers.ListField(child=polygon_field(), required=False)
 
 
 class AnyCalibrationSerializer(Shape):

@@ -20,7 +20,7 @@ from annotator.data.detection_store import DetectionStore
 from annotator.data.tables import Detections, Instants
 from annotator.formats import registry, scene
 from annotator.formats.assembly import with_offsets
-from annotator.server.bulk import insert_rows
+from annotator.server.bulk import batched, insert_rows
 from annotator.server.rest import refuse_if_stale
 from calibration.arrays import Ints
 from calibration.camera import AnyCamera, any_placed, ground_of
@@ -103,8 +103,8 @@ def _store_frames(sequence: Sequence, instants: Instants) -> None:
 
 
 def mark_done(sequence: Sequence, frames: Ints) -> None:
-    for start in range(0, len(frames), 500):
-        sequence.frames.filter(number__in=frames[start : start + 500].tolist()).update(done=True)
+    for batch in batched(frames.tolist()):
+        sequence.frames.filter(number__in=batch).update(done=True)
 
 
 def require_same_cameras(sequence: Sequence, cameras: abc.Sequence[AnyCamera]) -> None:
@@ -134,9 +134,9 @@ def lock_calibration(sequence: Sequence, base: int | None = None) -> Calibration
 
 
 @transaction.atomic
-def add_version(sequence: Sequence, **changes: Any) -> Calibration:
-    """The newest version again, but for these fields."""
-    added = lock_calibration(sequence).followed_by(**changes)
+def add_version(sequence: Sequence, base: int | None = None, **changes: Any) -> Calibration:
+    """The newest version again, but for these fields. Raises Conflict unless that is `base`."""
+    added = lock_calibration(sequence, base).followed_by(**changes)
     added.save()
     sequence.calibrated = bool(added.solved)
     sequence.region_bounds, sequence.mirrored = added.region_bounds, added.mirrored

@@ -84,8 +84,8 @@ def _unmark(draft: Draft, marked: Instants, later: list[Touch]) -> None:
     ours = np.ones(len(marked), bool)
     for touch in later:
         ours &= (marked.frame < touch.first) | (touch.last < marked.frame)
-    for start, stop in np.flatnonzero(np.diff(ours, prepend=False, append=False)).reshape(-1, 2):
-        draft.do(steps.Done(int(marked.frame[start]), int(marked.frame[stop - 1]), done=False))
+    for first, last in marked.ranges_where(ours):
+        draft.do(steps.Done(first, last, done=False))
 
 
 def _propose_again(draft: Draft, instants: Instants, accepted: steps.Restate, later: list[Touch]) -> None:

@@ -15,11 +15,10 @@ from annotator.apps.releases.frozen.pictures import Pictures, ReleasedPictures, 
 from annotator.apps.releases.frozen.snapshot import FrozenPart, FrozenSequence, Snapshot, sha256
 from annotator.apps.releases.frozen.statistics import split_counts, tracks_in_words
 from annotator.data.tables import Instants
-from annotator.formats import dataset
+from annotator.formats.dataset import Dataset, DatasetSequence, Part
 from annotator.formats.registry import FORMATS
-from annotator.vision.progress import Progress, portion
+from annotator.vision.progress import Progress, portion, reporting
 from annotator.wording import count_of
-from calibration.arrays import Ints
 from calibration.camera import synchronised
 from calibration.errors import InputError
 
@@ -66,14 +65,6 @@ def checked(options: Options, snapshot: Snapshot) -> Options:
     return replace(options, pictures=pictures, blur_heads=pictures and options.blur_heads, include_undone=undone)
 
 
-@dataclass(frozen=True, eq=False)
-class _Shown:
-    """What an export takes of one sequence's pictures."""
-
-    read: Pictures
-    absent: dict[int, Ints]
-
-
 def write_release(
     whole: Snapshot, options: Options, pictures: Sequence[ReleasedPictures], folder: Path, progress: Progress
 ) -> str:
@@ -90,26 +81,30 @@ def write_release(
     ]
     start, share = 0.05 * bool(wanted), 0.9 if snapshot.contents.withheld else 1
     with verified([(each, instants.frame) for each, instants in wanted], portion(progress, 0, start)):
-        shown, of_pictures = _shown(wanted, options, [part for part in whole.parts if part.withheld])
-        notes = unfinished.notes_on(whole, snapshot, target, options.include_undone) + of_pictures
-        public = _write(snapshot, options, shown, notes, folder / "public", portion(progress, start, share), False)
+        sources = [_source(sequence, snapshot.contents, options) for sequence in snapshot.sequences]
+        notes = unfinished.notes_on(whole, snapshot, target, options.include_undone)
+        notes += _add_pictures(sources, wanted, options, [part for part in whole.parts if part.withheld])
+        public = _write(snapshot, options, sources, notes, folder / "public", portion(progress, start, share), False)
         if snapshot.contents.withheld:
-            _write(snapshot, options, shown, notes, folder / "withheld", portion(progress, share, 1), True)
+            _write(snapshot, options, sources, notes, folder / "withheld", portion(progress, share, 1), True)
     return "\n".join(summary(snapshot) + public)
 
 
-def _shown(
-    wanted: list[tuple[ReleasedPictures, Instants]], options: Options, secret: list[FrozenPart]
-) -> tuple[dict[int, _Shown], list[str]]:
-    """By the sequence's position. Also what the user should know of the pictures."""
-    shown, blurred, notes = {}, [], []
+def _add_pictures(
+    sources: list[DatasetSequence],
+    wanted: list[tuple[ReleasedPictures, Instants]],
+    options: Options,
+    secret: list[FrozenPart],
+) -> list[str]:
+    """Returns what the user should know of them."""
+    blurred, notes = [], []
     for pictures, instants in wanted:
         sequence, absent = pictures.sequence, pictures.absent(instants.frame)
         read: Pictures = pictures.read
         if options.blur_heads:
             blurred.append((heads := blurring.Heads(pictures, secret), instants))
             read = heads.blurring(read)
-        shown[sequence.position] = _Shown(read, absent)
+        sources[sequence.position] = replace(sources[sequence.position], pictures=read, absent=absent)
         if sequence.recording(0) is None:
             notes.append(
                 f"The release has no checksums of {sequence.about.name}'s recordings, so they were not checked."
@@ -119,13 +114,13 @@ def _shown(
                 f"Some cameras of {sequence.about.name} lack pictures: {lacking} of the {len(instants):,} frames."
                 " A camera has no boxes where it has no picture."
             )
-    return shown, notes + (blurring.notes_on(blurred, secret) if blurred else [])
+    return notes + (blurring.notes_on(blurred, secret) if blurred else [])
 
 
 def _write(
     snapshot: Snapshot,
     options: Options,
-    shown: dict[int, _Shown],
+    sources: list[DatasetSequence],
     notes: list[str],
     folder: Path,
     progress: Progress,
@@ -133,10 +128,9 @@ def _write(
 ) -> list[str]:
     """Returns the writer's notes, and then the given ones."""
     contents, target, written = snapshot.contents, FORMATS[options.format], 0
-    sources = [
-        _source(sequence, contents, options, shown.get(sequence.position), target.needs_pictures or not answers)
-        for sequence in snapshot.sequences
-    ]
+    if answers and not target.needs_pictures:
+        # The withheld labels go without the pictures, but must fit those of the public archive.
+        sources = [replace(each, pictures=None) for each in sources]
 
     def advance(frames: int) -> None:
         nonlocal written
@@ -144,31 +138,26 @@ def _write(
         progress("Writing the withheld labels" if answers else "Writing frames", 0.9 * written / whole.frame_count)
 
     parts = [
-        dataset.Part(part.about.split, sources[part.about.sequence], part.instants, part.done.frame, part.left_out)
+        Part(part.about.split, sources[part.about.sequence], part.instants, part.done.frame, part.left_out)
         for part in snapshot.parts
     ]
-    whole = dataset.Dataset(contents.name, parts, contents.withheld, answers, advance)
+    whole = Dataset(contents.name, parts, contents.withheld, answers, advance)
     folder.mkdir()
     notes = list(dict.fromkeys(target.write(folder, whole))) + notes
     hidden = set() if answers else contents.withheld
     told = summary(snapshot, hidden) + notes
     about = f"Format: {options.title}. It cannot hold {target.lacks}." if target.lacks else f"Format: {options.title}."
     write_card(folder, snapshot, [about, *told], public=not answers)
-    files, checksums = _files_in(folder), dict[str, str]()
-    for name in files:
-        progress("Making checksums", 0.9 + 0.1 * len(checksums) / len(files))
-        checksums[name] = sha256(folder / name)
+    files = reporting(portion(progress, 0.9, 1), "Making checksums", _files_in(folder))
+    checksums = {name: sha256(folder / name) for name in files}
     manifest = _manifest(snapshot, options, hidden) | {"notes": told, "sha256": checksums}
     (folder / "release.json").write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
     return notes
 
 
-def _source(
-    sequence: FrozenSequence, contents: Contents, options: Options, shown: _Shown | None, with_pictures: bool
-) -> dataset.DatasetSequence:
-    """The withheld labels go without the pictures, but must fit those of the public archive."""
+def _source(sequence: FrozenSequence, contents: Contents, options: Options) -> DatasetSequence:
     about = sequence.about
-    return dataset.DatasetSequence(
+    return DatasetSequence(
         name=about.name,
         fps=about.fps,
         # Exported pictures and boxes are numbered by frame, so their clocks already agree.
@@ -180,11 +169,9 @@ def _source(
         attributes={person.id: person.attributes for person in about.people},
         region=sequence.region,
         mirrored=about.mirrored,
-        pictures=shown.read if shown and with_pictures else None,
         detections=sequence.detections if options.detections and about.detections else None,
         embeddings=sequence.embeddings if options.embeddings and about.embeddings else None,
         is_person=contents.is_person,
-        absent=shown.absent if shown else {},
     )
 
 
@@ -236,11 +223,9 @@ def _files_in(folder: Path) -> list[str]:
 
 def pack(folder: Path, archive: Path, progress: Progress) -> None:
     """Empties the folder as it goes, so that the disk need not hold everything twice."""
-    files = _files_in(folder)
     # Nothing is compressed: machines differ in their zlib, and so would the bytes.
     with zipfile.ZipFile(archive, "w") as packed:
-        for index, name in enumerate(files):
-            progress("Packing", index / len(files))
+        for name in reporting(progress, "Packing", _files_in(folder)):
             entry = zipfile.ZipInfo(name)
             entry.create_system, entry.external_attr = 3, 0o100644 << 16
             entry.file_size = (folder / name).stat().st_size

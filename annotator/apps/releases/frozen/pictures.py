@@ -15,7 +15,7 @@ from annotator.data.detection_store import DetectionStore
 from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
-from annotator.vision.progress import Progress, portion, silent
+from annotator.vision.progress import Progress, portions, silent
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import scene_times
 from calibration.errors import InputError
@@ -113,10 +113,9 @@ class ReleasedPictures:
 
     def verify(self, frames: Ints, progress: Progress) -> None:
         """Refuses unless those frames' files are the ones that were frozen, where the release knows them."""
-        rows, count = np.searchsorted(self.sequence.instants.frame, frames), len(self._present)
-        for camera, present in enumerate(self._present):
+        rows = np.searchsorted(self.sequence.instants.frame, frames)
+        for camera, (present, step) in enumerate(portions(progress, self._present)):
             if frozen := self.sequence.recording(camera):
-                step = portion(progress, camera / count, (camera + 1) / count)
                 self._verify(camera, rows[present[rows]], frozen, step)
 
     def _verify(self, camera: int, rows: Ints, frozen: Columns, progress: Progress) -> None:
@@ -151,8 +150,8 @@ def _fault(then: str, now: str) -> str:
 @contextmanager
 def verified(wanted: Sequence[tuple[ReleasedPictures, Ints]], progress: Progress) -> Iterator[None]:
     """Around reading those frames. A file may also be overwritten meanwhile, so they are checked again at the end."""
-    for index, (pictures, frames) in enumerate(wanted):
-        pictures.verify(frames, portion(progress, index / len(wanted), (index + 1) / len(wanted)))
+    for (pictures, frames), step in portions(progress, wanted):
+        pictures.verify(frames, step)
     yield
     for pictures, frames in wanted:
         pictures.verify(frames, silent)

@@ -12,7 +12,7 @@ import numpy as np
 from annotator.apps.releases.frozen.pictures import Pictures
 from annotator.apps.releases.frozen.snapshot import FrozenPart
 from annotator.data.tables import Tracks
-from annotator.vision.progress import Progress
+from annotator.vision.progress import Progress, reporting
 from calibration.arrays import Floats, Picture
 from calibration.camera import Camera
 from calibration.cuboid import EDGES
@@ -60,8 +60,7 @@ def _mosaics(part: FrozenPart, pictures: Pictures | None, progress: Progress) ->
     corners = part.sequence.ground.under(np.array(region.corners if region else np.empty((0, 2)), float))
     steps = np.minimum(np.diff(part.instants.time, prepend=part.instants.time[0]), _LONGEST_S)
     ticks, shown = np.unique(np.rint(np.cumsum(steps) * _RATE).astype(int), return_index=True)
-    for count, (tick, row) in enumerate(zip(ticks.tolist(), shown.tolist(), strict=True)):
-        progress("Drawing the video", count / len(ticks))
+    for tick, row in zip(reporting(progress, "Drawing the video", ticks.tolist()), shown.tolist(), strict=True):
         frame, people = int(part.instants.frame[row]), part.sequence.rows(part.instants[row : row + 1]).tracks
         mosaic = np.full((height * -(-len(cameras) // columns), width * columns, 3), _BACKGROUND, np.uint8)
         for index, camera in enumerate(cameras):

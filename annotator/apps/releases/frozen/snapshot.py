@@ -3,7 +3,7 @@
 snapshot.json               see `contents`
 <sequence>/frames.npz       the frames, and which are done
 <sequence>/rows-<first>.npz the cuboids of a window of frames, the proposals that were left out too
-<sequence>/recording-<camera>.npz, observations-<camera>.npz   see `pictures`
+<sequence>/recording-<camera>.npz, sightings-<camera>.npz   see `pictures`
 <sequence>/ground.npz, detections.npz, embeddings.npz
 """
 

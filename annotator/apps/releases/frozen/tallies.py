@@ -10,7 +10,7 @@ from annotator.apps.releases.frozen.snapshot import FrozenPart, Snapshot
 from annotator.data.files import write_whole
 from annotator.formats.dataset import ORIGINS, STATES
 from annotator.formats.views import view_of
-from annotator.vision.progress import Progress, portion, silent
+from annotator.vision.progress import Progress, portions, silent
 
 
 class Tally(BaseModel):
@@ -33,10 +33,8 @@ def of(snapshot: Snapshot, progress: Progress = silent) -> list[Tally]:
     """One for each part."""
     # A release that did not record its classes of people follows the project's, which may change.
     others = hashlib.sha256(repr([each.not_people for each in snapshot.sequences]).encode()).hexdigest()[:8]
-    path, share = snapshot.folder / f"counts-{others}.json", 1 / len(snapshot.parts)
-    if not path.exists():
-        steps = [portion(progress, index * share, (index + 1) * share) for index in range(len(snapshot.parts))]
-        write_whole(path, _TALLIES.dump_json(list(map(_tally, snapshot.parts, steps))))
+    if not (path := snapshot.folder / f"counts-{others}.json").exists():
+        write_whole(path, _TALLIES.dump_json([_tally(*each) for each in portions(progress, snapshot.parts)]))
     return _TALLIES.validate_json(path.read_bytes())
 
 

@@ -36,19 +36,15 @@ class Command(BaseCommand):
         parser.add_argument("--no-erasing", dest="erasing", action="store_false")
         parser.add_argument("--wait", action="store_true", help="run here and now; needs no server")
 
-    def handle(self, *, steps: int | None, seed: int, **options: Any) -> None:
+    def handle(self, *, backbone: str | None, steps: int | None, seed: int, **options: Any) -> None:
         if not (0 <= seed <= MOST_SEED and (steps is None or 1 <= steps <= MOST_REID_STEPS)):
             raise InputError(f"--steps must be from 1 to {MOST_REID_STEPS:,}, and --seed from 0 to {MOST_SEED:,}")
         sequence, (first, last) = sequence_named(options["sequence"], options["project"]), options["range"] or (0, END)
-        chosen = {name: options[name] for name in ("source", "whole_project", "start_from", "circle_loss", "erasing")}
-        request = services.TrainingRequest(
-            first=first,
-            last=last,
-            backbone=_as_the_worker_finds_it(options["backbone"]),
-            steps=steps or 0,
-            seed=seed,
-            **chosen,
-        )
+        chosen = {"first": first, "last": last, "steps": steps or 0, "seed": seed}
+        if backbone and backbone not in BACKBONES and Path(backbone).is_dir():
+            # A worker has another working directory.
+            backbone = str(Path(backbone).resolve())
+        request = arguments.picked(services.TrainingRequest, options | chosen | {"backbone": backbone})
         _, left_out = services.plan_training(sequence, request)
         if not options["wait"]:
             job = services.start_training(sequence, local_user(), request)
@@ -57,12 +53,3 @@ class Command(BaseCommand):
         with progress_bar() as show:
             job = jobs.run_here("train_reid", sequence, local_user(), asdict(request), show)
         self.stdout.write(job.message)
-
-
-def _as_the_worker_finds_it(backbone: str | None) -> str | None:
-    """A worker has another working directory."""
-    return (
-        str(Path(backbone).resolve())
-        if backbone and backbone not in BACKBONES and Path(backbone).is_dir()
-        else backbone
-    )

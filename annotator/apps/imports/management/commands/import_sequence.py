@@ -1,7 +1,6 @@
 import shutil
 import uuid
 from argparse import ArgumentTypeError
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +90,7 @@ class Command(BaseCommand):
     def _import(self, path: Path, key: uuid.UUID, options: dict[str, Any]) -> list[str]:
         found, lines = take_inventory(path), []
         options |= {"pair": dict(options["pair"]), "offset": dict(options["offset"])}
-        answers = Answers(**{field.name: options[field.name] for field in fields(Answers) if field.name in options})
+        answers = arguments.picked(Answers, options)
         names = [each.name for each in found.recordings]
         if unknown := [name for name in answers.pair if name not in names]:
             raise InputError(f"there is no recording {unknown[0]}; the recordings are {', '.join(names)}", path)

@@ -1,5 +1,4 @@
 from argparse import ArgumentTypeError
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +33,7 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         sequence = sequence_named(options["sequence"], options["project"])
-        options["splits"] = options["split"] or []
-        request = ExportRequest(**{each.name: options[each.name] for each in fields(ExportRequest)})
+        request = arguments.picked(ExportRequest, options | {"splits": options["split"] or []})
         with progress_bar() as show:
             summary = export_to_folder(sequence, local_user(), request, options["out"], show)
         self.stdout.write(f"{summary}\nWritten to {options['out']}.")

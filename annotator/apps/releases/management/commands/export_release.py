@@ -1,4 +1,3 @@
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ from annotator.apps.releases.arguments import add_export_options, add_release
 from annotator.apps.releases.frozen.exporting import Options
 from annotator.apps.releases.selectors import release_named
 from annotator.apps.releases.services import export_release
+from annotator.server.arguments import picked
 from annotator.server.progress_bar import progress_bar
 
 
@@ -21,9 +21,8 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         release = release_named(options["release"], options["project"])
-        chosen = Options(**{each.name: options[each.name] for each in fields(Options)})
         with progress_bar() as show:
-            summary, (public, *withheld) = export_release(release, chosen, options["out"], show)
+            summary, (public, *withheld) = export_release(release, picked(Options, options), options["out"], show)
         self.stdout.write(f"{summary}\nWritten to {public}.")
         for path in withheld:
             self.stdout.write(f"The withheld labels are in {path}: do not publish that.")
