@@ -41,6 +41,13 @@ def rows_by(group: Ints) -> list[Ints]:
     return np.split(order, np.flatnonzero(np.diff(group[order])) + 1) if len(group) else []
 
 
+def rows_with(group: Ints, values: Ints) -> list[Ints]:
+    """For each of `values`, the rows of `group` that have it. There may be none."""
+    order = np.argsort(group, kind="stable")
+    starts, stops = np.searchsorted(group[order], [values, values + 1])
+    return [order[start:stop] for start, stop in zip(starts, stops, strict=True)]
+
+
 def expand_ranges(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """Every integer of every range, after the index of the range that it is from."""
     counts = np.maximum(stops - starts, 0)

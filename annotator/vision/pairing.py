@@ -5,6 +5,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from annotator.data.columns import rows_with
 from annotator.data.tables import Tracks
 from calibration.arrays import Floats, Ints
 
@@ -17,7 +18,7 @@ def partners(ours: Tracks, theirs: Tracks, radius_m: float) -> Ints:
     """For each of our rows, the row of theirs that stands there in that frame, or NOBODY. None is used twice."""
     found = np.full(len(ours), NOBODY)
     frames = np.intersect1d(ours.frame, theirs.frame)
-    for rows, others in zip(_by_frame(ours.frame, frames), _by_frame(theirs.frame, frames), strict=True):
+    for rows, others in zip(rows_with(ours.frame, frames), rows_with(theirs.frame, frames), strict=True):
         distance = cdist(ours.cuboids.position[rows, :2], theirs.cuboids.position[others, :2])
         a, b = linear_sum_assignment(np.minimum(distance, radius_m))
         near = distance[a, b] < radius_m
@@ -37,9 +38,3 @@ def nearest(ours: Tracks, theirs: Tracks, radius_m: float) -> tuple[Floats, Ints
     asked, known = (np.c_[each.cuboids.position[:, :2], each.frame * _M_PER_FRAME] for each in (ours, theirs))
     metres, rows = KDTree(known).query(asked, distance_upper_bound=radius_m)
     return np.asarray(metres), np.append(theirs.id, NOBODY)[rows]
-
-
-def _by_frame(frame_of_row: Ints, frames: Ints) -> list[Ints]:
-    order = np.argsort(frame_of_row, kind="stable")
-    starts, stops = np.searchsorted(frame_of_row[order], [frames, frames + 1])
-    return [order[start:stop] for start, stop in zip(starts, stops, strict=True)]

@@ -16,14 +16,14 @@ from annotator.data.classes import PERSON
 from annotator.data.tables import Instants
 from annotator.vision.metrics.classes import ScoredClass, scorable_classes
 from annotator.vision.metrics.comparison import OnTheGround
-from annotator.vision.metrics.mistakes import mistakes, on_a_person, reliability
+from annotator.vision.metrics.mistakes import Reliability, mistakes
 from annotator.vision.metrics.report import coverage_of, ground_figures, in_region
 from annotator.vision.review.evidence import Evidence
 
 MOST_MISTAKES = 2000
 _RADIUS_M = 1.0
 # The frames whose cuboids are in memory at once.
-_WINDOW = 400
+_WINDOW = 150
 
 
 def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[st
         segment__in=verified.filter(identity__label__in=names), frame__range=(first, last)
     ).aggregate(all=Count("pk"), by_models=Count("pk", filter=Q(origin=Origin.MODEL)))
 
-    compared, scores, right, covered = OnTheGround(_RADIUS_M), [], [], len(scored)
+    compared, reliability, covered = OnTheGround(_RADIUS_M), Reliability(_RADIUS_M), len(scored)
     for window in (scored[start : start + _WINDOW] for start in range(0, len(scored), _WINDOW)):
         own = labels.segments_of(sequence, *window.frame[[0, -1]].tolist()).filter(state=State.VERIFIED)
         truth = chosen.keep("labels", in_region(sequence.region, labels.tracks_at(own, instants, window)))
@@ -51,8 +51,7 @@ def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[st
         # With the states that our tracker withheld, or the plot would have nothing below its threshold.
         if chosen.name == PERSON and len(states := Evidence.read(run.evidence, window.frame, with_links=False).states):
             found = in_region(sequence.region, in_the_labels_world(run, states))
-        scores.append(found.score)
-        right.append(on_a_person(truth, found, _RADIUS_M))
+        reliability.add(truth, found)
 
     basis = (coverage_of(covered, len(known)) | chosen.report()) | {
         "run": run,
@@ -63,12 +62,12 @@ def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[st
     }
     if not any(len(frame.truth) for frame in compared):
         return basis | {"metrics": None, "mistakes": [], "mistake_count": 0, "reliability": []}
-    listed = mistakes(compared, scored.frame)
+    metrics, listed = ground_figures(compared, _RADIUS_M), mistakes(compared, scored.frame)
     return basis | {
-        "metrics": ground_figures(compared, _RADIUS_M),
+        "metrics": metrics,
         "mistakes": sorted(listed, key=lambda each: -each.frames)[:MOST_MISTAKES],
         "mistake_count": len(listed),
-        "reliability": reliability(np.concatenate(scores), np.concatenate(right)),
+        "reliability": reliability.bands(),
     }
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from annotator.data.columns import rows_with
 from annotator.data.tables import Tracks
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
@@ -32,12 +32,6 @@ class FrameComparison:
     closeness: Callable[[], Closeness]
 
 
-def _rows_by_frame(frame_of_row: Ints, frames: Ints) -> Iterator[Ints]:
-    order = np.argsort(frame_of_row, kind="stable")
-    starts, ends = (np.searchsorted(frame_of_row[order], frames, side=side) for side in ("left", "right"))
-    return (order[start:end] for start, end in zip(starts, ends, strict=True))
-
-
 def _of_places(ours: Floats, theirs: Floats, radius_m: float) -> Closeness:
     distance = cdist(ours, theirs)
     return Closeness(distance, distance <= radius_m, np.maximum(0, 1 - distance / (2 * radius_m)))
@@ -51,26 +45,31 @@ def _of_boxes(ours: Floats, theirs: Floats) -> Closeness:
     return Closeness(1 - overlap, overlap >= LEAST_OVERLAP, overlap)
 
 
+class _Places:
+    """The ids and places in each frame. An array for each frame would take half as much memory again."""
+
+    def __init__(self, tracks: Tracks, frames: Ints) -> None:
+        order = np.argsort(tracks.frame, kind="stable")
+        self._ids, self._xy = tracks.id[order], tracks.cuboids.position[order, :2]
+        self._starts, self._stops = np.searchsorted(tracks.frame[order], [frames, frames + 1])
+
+    def __iter__(self) -> Iterator[tuple[Ints, Floats]]:
+        return ((self._ids[rows], self._xy[rows]) for rows in map(slice, self._starts, self._stops))
+
+
 class OnTheGround:
-    """Comparisons that can be gone through many times. It holds only ids and places, in a few arrays for each `add`."""
+    """Comparisons that can be gone through many times."""
 
     def __init__(self, radius_m: float) -> None:
-        self._radius_m, self._added = radius_m, list[list[tuple[Ints, Floats, Ints]]]()
+        self._radius_m, self._windows = radius_m, list[tuple[_Places, _Places]]()
 
     def add(self, truth: Tracks, found: Tracks, frames: Ints) -> None:
-        def packed(tracks: Tracks) -> tuple[Ints, Floats, Ints]:
-            rows = np.concatenate([np.empty(0, np.int64), *(own := list(_rows_by_frame(tracks.frame, frames)))])
-            return tracks.id[rows], tracks.cuboids.position[rows, :2], np.cumsum([0, *map(len, own)])
-
-        self._added.append([packed(truth), packed(found)])
+        self._windows.append((_Places(truth, frames), _Places(found, frames)))
 
     def __iter__(self) -> Iterator[FrameComparison]:
-        for (true_ids, true_xy, true_ends), (found_ids, found_xy, found_ends) in self._added:
-            for ours, theirs in zip(
-                *(starmap(slice, pairwise(each.tolist())) for each in (true_ends, found_ends)), strict=True
-            ):
-                closeness = partial(_of_places, true_xy[ours], found_xy[theirs], self._radius_m)
-                yield FrameComparison(true_ids[ours], found_ids[theirs], closeness)
+        for truth, found in self._windows:
+            for (true_ids, true_xy), (found_ids, found_xy) in zip(truth, found, strict=True):
+                yield FrameComparison(true_ids, found_ids, partial(_of_places, true_xy, found_xy, self._radius_m))
 
 
 def on_the_ground(truth: Tracks, found: Tracks, frames: Ints, radius_m: float) -> list[FrameComparison]:
@@ -82,7 +81,7 @@ def in_a_camera(truth: Tracks, found: Tracks, frames: Ints, camera: Camera) -> l
     """By the overlap of the cuboids' boxes, clipped to the picture."""
 
     def seen(tracks: Tracks) -> Iterator[tuple[Ints, Floats]]:
-        for rows in _rows_by_frame(tracks.frame, frames):
+        for rows in rows_with(tracks.frame, frames):
             boxes, visible = tracks.cuboids[rows].boxes_in(camera)
             yield tracks.id[rows][visible], np.clip(boxes[visible], 0, [camera.width - 1, camera.height - 1] * 2)
 

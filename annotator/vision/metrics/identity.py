@@ -44,32 +44,37 @@ class Hota:
 
 
 def hota(frames: Iterable[FrameComparison]) -> Hota:
-    people, tracks, alignment = Counter[int](), Counter[int](), defaultdict[tuple[int, int], float](float)
+    people, tracks = Counter[int](), Counter[int]()
+    # By person and track. Hours of a crowd have so many pairs that a tuple for each would double the memory.
+    shared = defaultdict[int, defaultdict[int, float]](lambda: defaultdict(float))
     for frame in frames:
         people.update(frame.truth.tolist())
         tracks.update(frame.found.tolist())
         rows, columns = np.nonzero(similarity := frame.closeness().similarity)
         own = similarity[rows, columns]
         shares = own / (similarity.sum(axis=1)[rows] + similarity.sum(axis=0)[columns] - own)
-        for pair, share in zip(_pairs(frame, rows, columns), shares.tolist(), strict=True):
-            alignment[pair] += share
-    for (person, track), total in alignment.items():
-        alignment[person, track] = total / (people[person] + tracks[track] - total)
+        for (person, track), share in zip(_pairs(frame, rows, columns), shares.tolist(), strict=True):
+            shared[person][track] += share
 
-    # For each pair, the frames in which it was assigned, by how many of the thresholds it met there.
-    assigned = defaultdict[tuple[int, int], list[int]](lambda: [0] * (len(THRESHOLDS) + 1))
+    def alignment(person: int, track: int) -> float:
+        return shared[person][track] / (people[person] + tracks[track] - shared[person][track])
+
+    # For each frame in which a pair was assigned, how many of the thresholds it met there.
+    assigned = defaultdict[tuple[int, int], list[int]](list)
     for frame in frames:
         cells = np.nonzero(similarity := frame.closeness().similarity)
         score = np.zeros(similarity.shape)
-        score[cells] = similarity[cells] * [alignment[pair] for pair in _pairs(frame, *cells)]
+        score[cells] = similarity[cells] * [alignment(*pair) for pair in _pairs(frame, *cells)]
         rows, columns = linear_sum_assignment(score, maximize=True)
         met = np.searchsorted(THRESHOLDS - _EPSILON, similarity[rows, columns], side="right")
         for pair, count in zip(_pairs(frame, rows[met > 0], columns[met > 0]), met[met > 0].tolist(), strict=True):
-            assigned[pair][count] += 1
+            assigned[pair].append(count)
 
-    lengths = np.array([people[person] + tracks[track] for person, track in assigned])
-    matches = np.reshape(list(assigned.values()), (-1, len(THRESHOLDS) + 1)).T[:0:-1].cumsum(axis=0)[::-1]
-    hits = matches.sum(axis=1)
+    hits, association = np.zeros((2, len(THRESHOLDS)))
+    for (person, track), counts in assigned.items():
+        matches = np.greater.outer(counts, np.arange(len(THRESHOLDS))).sum(axis=0)
+        hits += matches
+        association += matches**2 / (people[person] + tracks[track] - matches)
     detection = hits / np.maximum(1, people.total() + tracks.total() - hits)
-    association = (matches * matches / (lengths - matches)).sum(axis=1) / np.maximum(1, hits)
+    association /= np.maximum(1, hits)
     return Hota(float(np.sqrt(detection * association).mean()), float(detection.mean()), float(association.mean()))

@@ -1,7 +1,7 @@
 """Each miss, false track and switch behind the CLEAR figures, and how well a tracker's probabilities hold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,12 +9,12 @@ from annotator.data.tables import Tracks
 from annotator.vision.metrics.clear import matches
 from annotator.vision.metrics.comparison import FrameComparison
 from annotator.vision.pairing import NOBODY, partners
-from calibration.arrays import Bools, Floats, Ints
+from calibration.arrays import Ints
 
 _EDGES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 1])
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Mistake:
     """`miss`, `false` or `switch`, over consecutive scored frames."""
 
@@ -31,18 +31,14 @@ class Mistake:
 def mistakes(compared: Iterable[FrameComparison], frames: Ints) -> list[Mistake]:
     listed: list[Mistake] = []
     latest: dict[int, int] = {}
-    going_on: dict[tuple[str, int | None, int | None], int] = {}
+    going_on: dict[tuple[str, int | None, int | None], Mistake] = {}
     for number, frame, matched in zip(frames.tolist(), compared, matches(compared), strict=True):
-        now: list[tuple[str, int | None, int | None]] = []
-        now += [("miss", person, None) for person in frame.truth.tolist() if person not in matched]
-        now += [("false", None, track) for track in frame.found.tolist() if track not in matched.values()]
-        going_on = {key: going_on.get(key, -1) for key in now}
-        for key, index in going_on.items():
-            if index < 0:
-                going_on[key] = len(listed)
-                listed.append(Mistake(key[0], number, number, 1, key[1], key[2]))
-            else:
-                listed[index] = replace(listed[index], last=number, frames=listed[index].frames + 1)
+        missed = [("miss", person, None) for person in frame.truth.tolist() if person not in matched]
+        false = [("false", None, track) for track in frame.found.tolist() if track not in matched.values()]
+        going_on = {key: going_on.get(key) or Mistake(key[0], number, number, 0, *key[1:]) for key in missed + false}
+        listed += [each for each in going_on.values() if not each.frames]
+        for each in going_on.values():
+            each.last, each.frames = number, each.frames + 1
         for person, track in matched.items():
             if latest.get(person, track) != track:
                 listed.append(Mistake("switch", number, number, 1, person, track, latest[person]))
@@ -50,25 +46,30 @@ def mistakes(compared: Iterable[FrameComparison], frames: Ints) -> list[Mistake]
     return listed
 
 
-def on_a_person(truth: Tracks, found: Tracks, radius_m: float = 1.0) -> Bools:
-    """Where several rows stand on one person, it is the one in the highest band of scores that counts as right."""
-    band, right = np.digitize(found.score, _EDGES[1:-1]), np.zeros(len(found), bool)
-    for index in np.unique(band)[::-1].tolist():
-        matched = partners(found[band == index], truth, radius_m)
-        truth = truth[~np.isin(np.arange(len(truth)), matched)]
-        right[band == index] = matched != NOBODY
-    return right
+class Reliability:
+    """For each band of scores, their mean and the share of those rows that are on a person. It keeps only sums."""
 
+    def __init__(self, radius_m: float) -> None:
+        self._radius_m, self._lowest, self._highest = radius_m, np.inf, -np.inf
+        self._counts, self._scores, self._right = np.zeros((3, len(_EDGES) - 1))
 
-def reliability(scores: Floats, right: Bools) -> list[dict[str, float]]:
-    """For each band of scores, their mean and the share of those rows that are right.
+    def add(self, truth: Tracks, found: Tracks) -> None:
+        """Where several rows stand on one person, it is the one in the highest band that counts as right."""
+        self._lowest, self._highest = found.score.min(initial=self._lowest), found.score.max(initial=self._highest)
+        bands = np.digitize(found.score, _EDGES[1:-1])
+        for band in np.unique(bands)[::-1].tolist():
+            matched = partners(own := found[bands == band], truth, self._radius_m)
+            truth = truth[~np.isin(np.arange(len(truth)), matched)]
+            self._counts[band] += len(own)
+            self._scores[band] += own.score.sum()
+            self._right[band] += (matched != NOBODY).sum()
 
-    Empty if the scores are not probabilities, or are all alike.
-    """
-    if not len(scores) or np.ptp(scores) == 0 or scores.min() < 0 or scores.max() > 1:
-        return []
-    band = np.digitize(scores, _EDGES[1:-1])
-    return [
-        {"predicted": float(scores[rows].mean()), "observed": float(right[rows].mean()), "count": int(rows.sum())}
-        for rows in (band == index for index in np.flatnonzero(np.bincount(band)))
-    ]
+    def bands(self) -> list[dict[str, float]]:
+        """Empty if the scores are not probabilities, or are all alike."""
+        if not 0 <= self._lowest < self._highest <= 1:
+            return []
+        return [
+            {"predicted": round(score / count, 6), "observed": right / count, "count": int(count)}
+            for count, score, right in np.c_[self._counts, self._scores, self._right].tolist()
+            if count
+        ]

@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.data.tables import Tracks
-from annotator.vision.metrics.mistakes import on_a_person, reliability
+from annotator.vision.metrics.mistakes import Reliability
 from calibration.errors import InputError
 from tests.apps.review.staging import Reviewer, as_id, stage_run, walk
 from tests.apps.review.test_answers import ANN, BOB
@@ -134,5 +135,8 @@ def test_a_run_of_another_sequence_is_not_found(hall, imported, member):
 def test_reliability_is_the_share_of_each_band_that_is_on_a_person():
     found = Tracks.concatenate([walk(1, 0, 39, (0, 0), score=0.99), walk(2, 0, 39, (3, 3), score=0.3)])
     truth = Tracks.concatenate([walk(1, 0, 29, (0, 0)), walk(2, 0, 9, (3, 3))])
-    bands = reliability(found.score, on_a_person(truth, found))
+    reliability = Reliability(1.0)
+    for frames in (range(20), range(20, 40)):
+        reliability.add(truth[np.isin(truth.frame, frames)], found[np.isin(found.frame, frames)])
+    bands = reliability.bands()
     assert [list(band.values()) for band in bands] == [pytest.approx([0.3, 0.25, 40]), pytest.approx([0.99, 0.75, 40])]
