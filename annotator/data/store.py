@@ -84,13 +84,13 @@ class Store:
 
     def widened(self, first: int, last: int) -> tuple[int, int]:
         """The range out to the nearest frame with rows on either side, which is all that interpolating in it needs."""
-        spans = [(part, span) for part in self.parts() for span in _index_of(part.path)[1].tolist()]
-        frames = [frame for _, span in spans for frame in span]
-        for part, (start, end) in spans:
-            if start < first < end or start < last < end:
-                frames += np.unique(part.read(start, end, [])["frame"]).tolist()
-        before, after = (each for each in frames if each <= first), (each for each in frames if each >= last)
-        return max(before, default=first), min(after, default=last)
+        # A row group begins and ends at a frame with rows, so nothing beyond the nearest of those ends is read.
+        ends = np.concatenate([np.empty((0, 2), np.int64), *(_index_of(part.path)[1] for part in self.parts())])
+        if (ends <= first).any() and (before := self.read(ends[ends <= first].max(), first, [])):
+            first = int(before["frame"][-1])
+        if (ends >= last).any() and (after := self.read(last, ends[ends >= last].min(), [])):
+            last = int(after["frame"][0])
+        return first, last
 
 
 def _overlapping(spans: Ints, first: int, last: int) -> list[int]:
