@@ -46,6 +46,11 @@ class Asked:
     suggestion: Floats | None = None
     refused: bool = False
 
+    @property
+    def frames(self) -> tuple[float, float]:
+        """The first and the last."""
+        return min(path[0, 0] for path in self.paths), max(path[-1, 0] for path in self.paths)
+
 
 @dataclass(frozen=True, eq=False)
 class Ranked:
@@ -67,9 +72,13 @@ def rank(
 ) -> list[Ranked]:
     """The most valuable first, without those that have been asked."""
     odds = chances(doubts, [each.outcome for each in asked if each.outcome])
+    # Every answer trains the ranking, but only those that reach these frames can settle a doubt.
+    frames, slack = context.instants.frame, _frames_in(context, _SAME_EVENT_S)
+    first, last = frames.min(initial=2**62) - slack, frames.max(initial=0) + slack
+    asked = [each for each in asked if each.frames[0] <= last and first <= each.frames[1]]
     # Frames, x and y from and to, so that only the few answers near a doubt are compared with it.
     bounds = np.array([[(rows := np.concatenate(each.paths)).min(axis=0), rows.max(axis=0)] for each in asked])
-    margin = np.array([[-1], [1]]) * [_frames_in(context, _SAME_EVENT_S), _SAME_EVENT_M, _SAME_EVENT_M]
+    margin = np.array([[-1], [1]]) * [slack, _SAME_EVENT_M, _SAME_EVENT_M]
     low, high = (bounds.reshape(-1, 2, 3) + margin).transpose(1, 0, 2)
     groups: set[Hashable] = {*_not_to_be_merged(context, asked)}
     queue = []
@@ -134,7 +143,7 @@ def repeats(context: ReviewContext, doubt: Doubt, earlier: Asked) -> bool:
         return False
     if not doubt.people <= {context.person_on(path) for path in earlier.paths}:
         return False
-    first, last = min(path[0, 0] for path in earlier.paths), max(path[-1, 0] for path in earlier.paths)
+    first, last = earlier.frames
     if doubt.question in (Question.REAL, Question.FIT):
         # The same stretch, grown longer.
         return bool(doubt.subjects[0].frame[0] <= (first + last) / 2 <= doubt.subjects[0].frame[-1])
@@ -164,8 +173,11 @@ def _topic(question: Question) -> str:
 
 def _covers(path: Floats, stretch: Tracks) -> bool:
     """Whether half of a stretch lies on a path."""
-    there = np.column_stack([np.interp(stretch.frame, path[:, 0], path[:, axis], np.inf, np.inf) for axis in (1, 2)])
-    return bool((np.linalg.norm(there - stretch.cuboids.position[:, :2], axis=1) < SAME_PLACE_M).mean() >= 0.5)
+    if stretch.frame[-1] < path[0, 0] or stretch.frame[0] > path[-1, 0]:
+        return False
+    x, y = (np.interp(stretch.frame, path[:, 0], path[:, axis], np.inf, np.inf) for axis in (1, 2))
+    distance = np.hypot(x - stretch.cuboids.position[:, 0], y - stretch.cuboids.position[:, 1])
+    return bool(2 * np.count_nonzero(distance < SAME_PLACE_M) >= len(distance))
 
 
 def path_of(stretch: Tracks) -> Floats:

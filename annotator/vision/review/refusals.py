@@ -19,7 +19,8 @@ def rows_along(paths: Iterable[Floats], instants: Instants) -> Tracks:
     """A row at each of these frames that a path spans. Each path has an id of its own."""
     parts = []
     for index, (frames, xs, ys) in enumerate(path.T for path in paths):
-        at = instants.between(frames[0], frames[-1]).frame
+        if not len(at := instants.between(frames[0], frames[-1]).frame):
+            continue
         position = np.c_[np.interp(at, frames, xs), np.interp(at, frames, ys), np.zeros(len(at))]
         cuboids = Cuboids(position, np.ones_like(position), np.zeros(len(at)))
         parts.append(Tracks(at, np.full(len(at), index), cuboids, np.ones(len(at))))
