@@ -4,9 +4,11 @@ PORT ?= 8000
 
 # In memory, where there is room, a commit to a test's database does not wait for the disk.
 MEMORY := $(shell df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 6000000 { print "TMPDIR=/dev/shm" }')
-# The tests start many processes, which compile everything anew where Python is told to keep no bytecode.
-PYTEST := $(BIN)/python -m compileall -q annotator calibration && \
-	$(MEMORY) OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+# Where Python is told to keep no bytecode, each of the tests' many processes would compile everything anew.
+PYTEST := $(MEMORY) PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 \
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+# Every test in these folders needs a browser or a network, and collecting them would import torch.
+SLOW_FOLDERS := tests/browser tests/vision tests/apps/appearance
 
 .PHONY: install demo check test test-thorough lint bundle browser
 
@@ -35,7 +37,7 @@ demo: install
 
 check: install frontend/node_modules/installed
 	cd frontend && npm test
-	$(PYTEST) --ignore tests/browser -m 'not (processes or networks or real_data or generated or thorough)'
+	$(PYTEST) $(SLOW_FOLDERS:%=--ignore %) -m 'not (processes or networks or real_data or generated or thorough)'
 
 test: install browser frontend/node_modules/installed
 	cd frontend && npm test

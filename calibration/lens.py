@@ -1,11 +1,13 @@
 """Lens models: where a ray lands on the plane z = 1, and the way back."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from calibration.arrays import Bools, Floats
 
@@ -31,6 +33,8 @@ class Lens(ABC):
         """The model's formula, with no regard for its domain."""
 
     @cached_property
+    # Cameras are made anew from their records for many requests, and the scan takes milliseconds.
+    @cached(LRUCache(maxsize=256), key=lambda lens: (lens.model, lens.coefficients), lock=threading.Lock())
     def _profile(self) -> tuple[Floats, Floats]:
         """Ideal radii and their mean distorted radii, for as long as these grow in every direction."""
         angles = np.arange(_SCAN_DIRECTIONS)[:, None] * (2 * np.pi / _SCAN_DIRECTIONS)

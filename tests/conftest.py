@@ -73,6 +73,12 @@ def scene_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def shared_scene(scene_folder):
+    """Reading a scene opens every picture, so it is done once."""
+    return read_scene(scene_folder)
+
+
+@pytest.fixture(scope="session")
 def tiny_backbone(tmp_path_factory):
     return write_backbone(tmp_path_factory.mktemp("backbone"))
 
@@ -107,8 +113,8 @@ def backing(request):
 
 
 @pytest.fixture
-def sequence(db, scene_folder):
-    return create_sequence(open_project("Lab"), "walk", read_scene(scene_folder))
+def sequence(db, shared_scene):
+    return create_sequence(open_project("Lab"), "walk", shared_scene)
 
 
 @pytest.fixture

@@ -16,7 +16,6 @@ from annotator.vision.review.oracle import Judge
 from annotator.vision.review.ranking import find_doubts
 from annotator.vision.review.score_calibration import Model, fitted
 from annotator.vision.simulation import SimulatedScene, random_scene
-from annotator.vision.tracking.offline import OfflineTracker
 
 SCENES = 80
 # Apart from the seeds that the tracker was trained on, where it is surer than it has reason to be elsewhere.
@@ -24,6 +23,9 @@ _SEED = 7_000_000
 
 
 def train_doubts(out: Path, progress: Progress = silent) -> None:
+    # Loading torch takes seconds, which listing the commands should not wait for.
+    from annotator.vision.tracking.offline import OfflineTracker
+
     examples: list[tuple[Doubt, bool]] = []
     for index in range(SCENES):
         progress("Reviewing simulated sites", index / SCENES)

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from annotator.server.progress_bar import progress_bar
+from annotator.vision.review.training import train_doubts
 from calibration.errors import InputError
 
 
@@ -16,9 +17,6 @@ class Command(BaseCommand):
     def handle(self, *, out: Path, **options: Any) -> None:
         if out.is_dir() or not out.parent.is_dir():
             raise InputError("--out must name a file in a folder that exists", out)
-        # Loading torch takes seconds, which listing the commands should not wait for.
-        from annotator.vision.review.training import train_doubts
-
         with progress_bar() as show:
             train_doubts(out, progress=show)
         self.stdout.write(f"Written to {out}.")
