@@ -9,8 +9,9 @@ hours for another repeat. The whole sequence has no other frames, so its estimat
 only the first one reads the counts of boxes. The first request of each kind is therefore reported apart; it also pays
 for imports and for the indexes of files. The benchmark needs Linux, to watch the servers.
 
-On two hours, somebody who stands still is followed on into the next repeats, which is more work than 72 s can hold. So
-follow is reported twice: for all trials, and for those whose track has the same ends on both lengths.
+On two hours, somebody who is still there when a repeat ends is followed on into the next, which is more work than 72 s
+can hold. So follow is reported twice: for anybody, and for people who come and go within the 72 s. The second figure
+counts only the trials whose track has the same ends on both lengths, and says how many those are.
 """
 
 import json
@@ -32,6 +33,7 @@ CASE = SHARED / "cases/wildtrack-crowd"
 FRAMES, STEP, RANGE_FRAMES = 720, 5, 600
 LENGTHS = {"72_s": 1, "2_h": 100}
 TRIALS = 12
+WITHIN = "follow_the_same_track"
 MOST_RATIO, MOST_MB = 1.5, 400
 _IMPORTS = "from django.core.management import call_command\nfrom tests.benchmarks.ranges_scene import *\n"
 
@@ -59,8 +61,8 @@ class Timed:
         (self.client,), self.repeats = installation.clients(1), repeats
         installation.start("--queues")
         self.pid, self.times = installation.process.pid, defaultdict(list)
-        # For each trial, the first and last frame that were followed, counted from the drawn cuboid.
-        self.followed = []
+        # By the request's name: for each trial, the first and last frame followed, counted from the drawn cuboid.
+        self.followed = defaultdict(list)
         self.ids = {each["name"]: each["id"] for each in self.client.ask("sequences/")}
 
     def ask(self, route, body=None, sequence="proposed"):
@@ -86,12 +88,16 @@ class Timed:
         self.time("estimate_of_the_whole", lambda: self.ask("run-estimates/", {"rate": rate}))
         assert self.time("first_cards", lambda: self.ask("cards/", wanted | {"client": self.client.id}))["cards"]
 
-    def follow(self, trial, frame, cuboid):
-        """From a cuboid that has just been drawn."""
+    def follow(self, trial, frame, cuboid, name="follow_anybody"):
+        """From a cuboid that has just been drawn. It is taken back, or on 72 s it would stop later trials early."""
         where = {"identity": str(uuid.uuid4()), "frame": self.start_of(trial) + frame}
-        self.ask("operations/", self.client.operation(kind="create", cuboid=cuboid, **where))
-        stretches = self.time("follow", lambda: self.ask("follow/", where))["stretches"]
-        self.followed.append([stretches[end][end]["frame"] - where["frame"] for end in (0, -1)])
+        drawn = self.ask("operations/", self.client.operation(kind="create", cuboid=cuboid, **where))
+        stretches = self.time(name, lambda: self.ask("follow/", where))["stretches"]
+        self.followed[name].append([stretches[end][end]["frame"] - where["frame"] for end in (0, -1)])
+        self.ask("operations/", self.client.operation(drawn["revision"], kind="undo", target=drawn["id"]))
+
+    def follow_within(self, *place):
+        self.follow(*place, name=WITHIN)
 
     def view_runs(self, *_):
         def view():
@@ -114,20 +120,22 @@ def compared(short, long):
     return {"ratio": ratio, "cpu_ratio": cpu_ratio, "median_ms": elapsed, "cpu_ms": cpu, "first_request_ms": first}
 
 
-def measure(folder, places):
+def measure(folder, anybody, passing):
     with Installation(folder / "72_s") as one, Installation(folder / "2_h") as other:
         short, long = servers = [Timed(*each) for each in zip((one, other), LENGTHS.values(), strict=True)]
         peaks = {}
-        for step in (Timed.read, Timed.follow, Timed.view_runs):
-            for trial, (frame, x, y) in enumerate(places):
+        for step in (Timed.read, Timed.follow, Timed.follow_within, Timed.view_runs):
+            for trial, (frame, x, y) in enumerate(passing if step is Timed.follow_within else anybody):
                 cuboid = {"x": x, "y": y, "z": 0, "length": 0.5, "width": 0.5, "height": 1.75, "yaw": 0}
                 for server in servers:
                     step(server, trial, frame, cuboid)
             peaks[f"after_{step.__name__}"] = [server.peak_mb() for server in servers]
         requests = {name: compared(short.times[name], long.times[name]) for name in short.times}
-        same = [0, *(trial for trial in range(1, len(places)) if short.followed[trial] == long.followed[trial])]
-        same_times = (np.array(server.times["follow"])[same] for server in servers)
-        requests["follow_of_the_same_track"] = compared(*same_times) | {"trials": len(same) - 1}
+        same = [trial for trial in range(1, TRIALS) if short.followed[WITHIN][trial] == long.followed[WITHIN][trial]]
+        same_times = [np.array(server.times[WITHIN])[[0, *same]] for server in servers]
+        # A median would hide a cost that only the longer tracks pay.
+        total_ratio = round(same_times[1][1:, 1].sum() / same_times[0][1:, 1].sum(), 2)
+        requests[WITHIN] = compared(*same_times) | {"trials": len(same), "total_cpu_ratio": total_ratio}
         missed = [name for name, each in requests.items() if each["ratio"] > MOST_RATIO]
         missed += ["memory"] * (long.peak_mb() >= MOST_MB)
     return {"targets_missed": missed, "lengths": list(LENGTHS), "web_process_peak_mb": peaks} | requests
@@ -136,4 +144,4 @@ def measure(folder, places):
 if __name__ == "__main__":
     require_data()
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(measure(Path(scratch), stage(Path(scratch)))))
+        print(json.dumps(measure(Path(scratch), *stage(Path(scratch)))))

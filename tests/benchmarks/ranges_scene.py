@@ -16,6 +16,9 @@ from annotator.formats import tracks_csv
 from annotator.vision.review.evidence import Evidence
 from tests.benchmarks.ranges import CASE, FRAMES
 
+# Follow looks 2 s past the last frame in which it found somebody.
+MARGIN_FRAMES = 30
+
 
 def repeated(rows, repeats):
     """Each repeat has its own people."""
@@ -57,9 +60,14 @@ def repeat_run(repeats):
 
 
 def print_places(count):
-    """Where somebody stands whom the tracker is sure of, in frames spread over the 72 s."""
+    """Where somebody stands whom the tracker is sure of: anybody, and then people who come and go within the 72 s."""
     tracked = sequence_named("tracked")
     rows, rng = output_at(tracked.runs.get(), instants_of(tracked)), np.random.default_rng(0)
-    rows = rows[rows.score > 0.9]
-    frames = rng.choice(np.unique(rows.frame), count, replace=False).tolist()
-    print(json.dumps([[frame, *rng.choice(rows.cuboids.position[rows.frame == frame, :2])] for frame in frames]))
+    at_the_ends = rows.id[(rows.frame < MARGIN_FRAMES) | (rows.frame >= FRAMES - MARGIN_FRAMES)]
+
+    def places(rows):
+        frames = rng.choice(np.unique(rows.frame), count, replace=False).tolist()
+        return [[frame, *rng.choice(rows.cuboids.position[rows.frame == frame, :2])] for frame in frames]
+
+    sure = rows[rows.score > 0.9]
+    print(json.dumps([places(sure), places(sure[~np.isin(sure.id, at_the_ends)])]))
