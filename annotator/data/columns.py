@@ -16,9 +16,8 @@ def sum_by(group: Ints, values: NDArray[Any], count: int) -> Floats:
     if values.ndim == 1:
         return np.bincount(group, values, count).astype(float)
     adder = csr_array((np.ones(len(group)), group, np.arange(len(group) + 1)), shape=(len(group), count)).T
-    return np.asarray(adder @ values.reshape(len(group), int(np.prod(values.shape[1:])))).reshape(
-        count, *values.shape[1:]
-    )
+    sums = adder @ values.reshape(len(group), int(np.prod(values.shape[1:])))
+    return np.asarray(sums).reshape(count, *values.shape[1:])
 
 
 def mean_by(group: Ints, values: NDArray[Any], count: int) -> Floats:

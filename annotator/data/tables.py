@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 
 from annotator.data.classes import PERSON
+from annotator.data.columns import rows_by
 from calibration.arrays import Bools, Floats, Ints, Names
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
@@ -14,8 +15,16 @@ from calibration.ground import FLAT, Ground
 from calibration.table import Table
 
 
+class _InFrames(Table):
+    frame: Ints
+
+    def between(self, first: int, last: int) -> Self:
+        """The rows must be in frame order."""
+        return self[np.searchsorted(self.frame, first) : np.searchsorted(self.frame, last, side="right")]
+
+
 @dataclass(frozen=True, eq=False)
-class Instants(Table):
+class Instants(_InFrames):
     """Frames in rising order: their source numbers, and their times in seconds."""
 
     frame: Ints
@@ -23,9 +32,6 @@ class Instants(Table):
 
     def __contains__(self, frame: object) -> bool:
         return isinstance(frame, int) and 0 <= frame < 2**63 and len(self.between(frame, frame)) > 0
-
-    def between(self, first: int, last: int) -> "Instants":
-        return self[np.searchsorted(self.frame, first) : np.searchsorted(self.frame, last, side="right")]
 
     def at(self, frames: Ints) -> "Instants":
         return self[np.searchsorted(self.frame, frames)]
@@ -39,7 +45,7 @@ class Instants(Table):
         return list(zip(self.frame[edges[::2]].tolist(), self.frame[edges[1::2] - 1].tolist(), strict=True))
 
 
-class _Classified(Table):
+class _Classified(_InFrames):
     """A table with a class on each row. Made without that column, its rows are people."""
 
     class_name: Names
@@ -106,12 +112,13 @@ class Tracks(_Classified):
     def in_frame_order(self) -> "Tracks":
         return self[np.lexsort((self.id, self.frame))]
 
+    def in_id_order(self) -> "Tracks":
+        return self[np.lexsort((self.frame, self.id))]
+
     def by_id(self) -> Iterator[tuple[int, "Tracks"]]:
         """Each track's rows, in frame order."""
-        order = np.lexsort((self.frame, self.id))
-        ids, starts = np.unique(self.id[order], return_index=True)
-        for number, rows in zip(ids.tolist(), np.split(order, starts)[1:], strict=True):
-            yield number, self[rows]
+        for rows in rows_by(self.id):
+            yield int(self.id[rows[0]]), self[rows].in_frame_order()
 
     def stretches(self, tracked: Ints) -> Iterator["Tracks"]:
         """Each track, cut wherever it misses one of the rising `tracked` frames."""

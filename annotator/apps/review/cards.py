@@ -34,11 +34,9 @@ def frames_per_second(sequence: Sequence) -> float:
 def _cuboids_in(sequence: Sequence, stretch: ReviewRange) -> int:
     """Of people, up to where the next stretch begins, so that the stretches add up."""
     first, last = stretch.first, stretch.last if stretch.next is None else stretch.next - 1
-    frames = instants_of(sequence).between(first, last).frame
-    spans = np.array(labels.people_segments(sequence, first, last).values_list("first", "last"), np.int64).reshape(
-        -1, 2
-    )
-    return int(np.diff(np.searchsorted(frames, spans + np.array([0, 1]))).sum())
+    instants = instants_of(sequence).between(first, last)
+    spans = labels.people_segments(sequence, first, last).values_list("first", "last")
+    return sum(len(instants.between(*span)) for span in spans)
 
 
 def summary(sequence: Sequence, queue: Queue, stretch: ReviewRange, hand: Many[Card] = ()) -> dict[str, Any]:

@@ -52,8 +52,7 @@ class Basis:
 
     def between(self, first: int, last: int) -> "Basis":
         instants = self.instants.between(first, last)
-        boxes = self.detections[slice(*np.searchsorted(self.detections.frame, [first, last + 1]))]
-        return Basis(instants, self.evidence.at(instants.frame), boxes)
+        return Basis(instants, self.evidence.at(instants.frame), self.detections.between(first, last))
 
 
 _bases, _lock = LRUCache[tuple[Any, ...], Basis](maxsize=8), threading.Lock()
@@ -128,7 +127,6 @@ def context_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> ReviewC
     footage, instants = sequences.footage_of(sequence), basis.instants
     first, last = instants.frame[[0, -1]].tolist() if len(instants) else (1, 0)
     segments = labels.people_segments(sequence, first, last)
-    rows = labels.tracks_at(segments, footage.instants, instants)
     gone = decisions.not_to_be_proposed(sequence, person_classes(sequence.project), first, last)
     deleted = [decisions.carried_rows(sequence, each, footage.instants, instants) for each in gone]
     lives: dict[Any, list[Any]] = defaultdict(list)
@@ -138,7 +136,7 @@ def context_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> ReviewC
     return ReviewContext(
         footage.cameras,
         instants,
-        rows[np.lexsort((rows.frame, rows.id))],
+        labels.tracks_at(segments, footage.instants, instants).in_id_order(),
         basis.evidence,
         basis.detections,
         sequence.region,

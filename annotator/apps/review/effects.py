@@ -5,7 +5,6 @@ fitted around accepted work; the rest of the track stays a proposal. No answer c
 """
 
 import uuid
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -73,9 +72,9 @@ class Effects:
             return f"Person {person.number} is verified or locked, so a comment marks the place to fix in the editor."
 
     def corrected(self, *, seen: bool = True) -> str:
-        corrections: dict[Question, Callable[[], str]] = {
-            Question.JOIN: lambda: self._merge(seen),
-            Question.DOUBLE: lambda: self._merge(seen),
+        if self._doubt.question in (Question.JOIN, Question.DOUBLE):
+            return self._merge(seen)
+        corrections = {
             Question.CUT: self._split,
             Question.SWAP: self._swap,
             Question.REAL: self._remove,
@@ -188,13 +187,8 @@ class Effects:
 
     def _lay(self, person: Identity, stretch: Tracks) -> None:
         first, last = self._around(stretch)
-        splicing.lay(
-            self._draft,
-            person,
-            decimated(stretch, self._context.instants, self._context.ground),
-            State.ACCEPTED,
-            (first - 1, last + 1),
-        )
+        keyframes = decimated(stretch, self._context.instants, self._context.ground)
+        splicing.lay(self._draft, person, keyframes, State.ACCEPTED, (first - 1, last + 1))
 
     def _exchange(self, person: Identity, other: Identity, frame: int, *, head: bool) -> None:
         for each in (person, other):

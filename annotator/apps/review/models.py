@@ -24,7 +24,7 @@ class Answer(models.Model):
     paths = models.JSONField()
     # The path that the card offered and that was not taken, out to the frames on either side. None for other cards.
     suggestion = models.JSONField(null=True)
-    # The reviewer turned the suggestion down, and was not merely unsure. Runs read this: see `proposals.decisions`.
+    # The reviewer turned the suggestion down, and was not merely unsure. Runs read this: see `runs.decisions`.
     refused = models.BooleanField(default=False)
     # The places are under this one. They are carried to the calibration in use whenever they are read.
     calibration_version = models.PositiveIntegerField(default=1)

@@ -30,10 +30,8 @@ def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
     if sequence.region and not sequence.region.contains(tracks.cuboids.position).any():
         raise InputError("all of its positions lie outside the sequence's region; are they in metres?", path)
     tracks = _in_the_project(sequence, tracks, path)
-    instants, calibration = (
-        sequence_services.instants_for(sequence, tracks.frame),
-        sequences.current_calibration(sequence),
-    )
+    instants = sequence_services.instants_for(sequence, tracks.frame)
+    calibration = sequences.current_calibration(sequence)
     sequence_services.adopt_frames(sequence, instants)
     tracked = covered_by(instants.between(tracks.frame[0], tracks.frame[-1]), np.unique(tracks.frame))
     first, last = tracked.frame[[0, -1]].tolist()

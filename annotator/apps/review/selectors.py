@@ -1,5 +1,6 @@
 """Reading the queue."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -16,6 +17,7 @@ from annotator.apps.runs.decisions import carried_paths, overruled, undone_edits
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
 from annotator.data.tables import Instants
+from annotator.server.bulk import one_moment
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import (
@@ -29,6 +31,7 @@ from annotator.vision.review.ranking import (
 )
 from annotator.vision.review.refusals import rows_along
 from annotator.vision.review.score_calibration import Outcome
+from calibration.arrays import Floats
 
 # Where more is wrong, watching shows errors faster than anyone could fix them.
 _MOST_WRONG = 0.25
@@ -90,25 +93,29 @@ _queues = WeakKeyDictionary[Basis, tuple[object, Queue]]()
 
 
 def queue_of(sequence: Sequence, stretch: ReviewRange) -> Queue:
-    basis, state = (
-        contexts.basis_of(sequence, stretch),
-        (labels.revision_of(sequence), person_classes(sequence.project)),
-    )
+    basis = contexts.basis_of(sequence, stretch)
+    state = labels.revision_of(sequence), person_classes(sequence.project)
     if (kept := _queues.get(basis)) is None or kept[0] != state:
         kept = _queues[basis] = (state, _queue(sequence, basis))
     return kept[1]
 
 
 def _queue(sequence: Sequence, basis: Basis) -> Queue:
-    def read() -> tuple[list[Asked], ReviewContext, Settled]:
-        asked = answers_of(sequence, basis.instants)
+    with one_moment():
+        revision, asked = labels.revision_of(sequence), answers_of(sequence, basis.instants)
         # That a cuboid is not to move somewhere leaves open whether somebody else is missing there.
         unwanted = [each.suggestion for each in asked if each.suggestion is not None and each.question != Question.FIT]
         context = contexts.context_of(sequence, basis, rows_along(unwanted, basis.instants))
-        return asked, context, Settled(sequence, basis.instants)
-
-    revision, (asked, context, settled) = labels.at_one_revision(sequence, read)
+        settled = Settled(sequence, basis.instants)
     return Queue(revision, context, [doubt for doubt in find_doubts(context) if doubt not in settled], asked)
+
+
+def outcome_of(question: Question, features: Mapping[str, float], path: Floats, verdict: str) -> Outcome | None:
+    """What the ranking learns from an answer. `path` is the first subject's."""
+    if verdict == Verdict.UNSURE:
+        return None
+    justified = (verdict == Verdict.YES) == question.correcting_answer
+    return Outcome(question, features, np.median(path[:, 1:], axis=0), justified)
 
 
 def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[Asked]:
@@ -121,11 +128,9 @@ def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[A
     for answer in sequence.answers.filter(edit__revision__gt=since).order_by("pk"):
         if answer.edit_id not in undone:
             question, paths = Question(answer.question), [np.array(path) for path in answer.paths]
-            justified = (answer.verdict == Verdict.YES) == question.correcting_answer
-            outcome = Outcome(question, answer.features, np.median(paths[0][:, 1:], axis=0), justified)
+            outcome = outcome_of(question, answer.features, paths[0], answer.verdict)
             suggestion = None if answer.suggestion is None else np.array(answer.suggestion)
-            known = None if answer.verdict == Verdict.UNSURE else outcome
-            asked.append(Asked(question, paths, known, suggestion, answer.refused))
+            asked.append(Asked(question, paths, outcome, suggestion, answer.refused))
             if answer.calibration_version != version and len(instants.between(paths[0][0, 0], paths[-1][-1, 0])):
                 older.append((asked[-1], answer.calibration_version))
     return asked + _carried(sequence, older)

@@ -18,7 +18,7 @@ from annotator.apps.labels.services import Operation, apply_operation
 from annotator.apps.review import contexts, selectors
 from annotator.apps.review.contexts import ReviewRange
 from annotator.apps.review.effects import Effects
-from annotator.apps.review.models import Answer, Verdict
+from annotator.apps.review.models import Answer
 from annotator.apps.review.resolving import relink
 from annotator.apps.review.selectors import Queue
 from annotator.apps.review.wording import WORDING
@@ -27,7 +27,6 @@ from annotator.apps.sequences.selectors import current_calibration
 from annotator.server.rest import Conflict
 from annotator.vision.review.doubts import Doubt
 from annotator.vision.review.ranking import Asked, Ranked, path_of, repeats
-from annotator.vision.review.score_calibration import Outcome
 from calibration.errors import InputError
 
 LEASE = timedelta(minutes=5)
@@ -73,9 +72,8 @@ def deal(
             doubt = ranked.doubt
             if len(cards) < count and doubt.key not in keys and busy.isdisjoint(doubt.people):
                 where = {"key": doubt.key, "first": stretch.first, "last": stretch.last, "people": sorted(doubt.people)}
-                cards.append(
-                    Card(sequence.leases.create(user=user, client=client, until=now + LEASE, **where).id, ranked)
-                )
+                lease = sequence.leases.create(user=user, client=client, until=now + LEASE, **where)
+                cards.append(Card(lease.id, ranked))
                 busy |= doubt.people
                 keys.add(doubt.key)
     contexts.forget_idle(sequence)
@@ -95,10 +93,9 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
     queue = selectors.queue_of(sequence, stretch)
     if (ranked := queue.standing(lease.key)) is None:
         raise Conflict(_OVERTAKEN)
-    doubt = ranked.doubt
-    justified = (verdict == Verdict.YES) == doubt.question.correcting_answer
-    outcome = None if verdict == Verdict.UNSURE else Outcome(doubt.question, doubt.features, doubt.place, justified)
-    asked = Asked(doubt.question, [path_of(subject) for subject in doubt.subjects], outcome)
+    doubt, paths = ranked.doubt, [path_of(subject) for subject in ranked.doubt.subjects]
+    outcome = selectors.outcome_of(doubt.question, doubt.features, paths[0], verdict)
+    asked = Asked(doubt.question, paths, outcome)
     version, said, suggested = _calibration_shown(sequence, doubt), [], []
 
     def apply(draft: Draft, change: dict[str, Any]) -> None:
@@ -106,11 +103,11 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
             raise Conflict(_OVERTAKEN)
         draft.calibration_version = version
         effects = Effects(draft, queue.context, doubt)
-        if (outcome is None or not justified) and (path := effects.suggested_path()) is not None:
+        if not (outcome and outcome.justified) and (path := effects.suggested_path()) is not None:
             suggested.append(path.round(3).tolist())
         if outcome is None:
             said.append("It will not be asked again.")
-        elif justified:
+        elif outcome.justified:
             said.append(effects.correct(f"{WORDING[doubt.question].finding} {doubt.reason}"))
             said.extend(relink(draft, contexts.basis_of(sequence, stretch), doubt, [*queue.asked, asked]))
         else:
@@ -120,15 +117,16 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
     with transaction.atomic():
         operation = Operation(id, client, queue.revision, change)
         edit = apply_operation(author=author, sequence=sequence, operation=operation, apply=apply)
-        paths = [path.round(3).tolist() for path in asked.paths]
-        fields: dict[str, Any] = {
+        fields = {
             "question": doubt.question,
             "verdict": verdict,
-            "paths": paths,
+            "paths": [path.round(3).tolist() for path in paths],
+            "suggestion": suggested[0] if suggested else None,
+            "refused": bool(suggested and outcome),
+            "calibration_version": version,
             "features": dict(doubt.features),
+            "effect": " ".join(said),
         }
-        fields |= {"effect": " ".join(said), "calibration_version": version}
-        fields |= {"suggestion": suggested[0], "refused": outcome is not None} if suggested else {}
         return sequence.answers.get_or_create(edit=edit, defaults=fields)[0]
 
 

@@ -80,7 +80,7 @@ def _track_counts(sequence: Sequence, first: int, last: int) -> dict[str, int]:
 def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks, first: int, last: int) -> dict[str, Any]:
     instants, segments = footage_of(sequence).instants, list(segments_in(person.pk, first, last).order_by("first"))
     frames = np.concatenate([instants.between(max(each.first, first), min(each.last, last)).frame for each in segments])
-    wanted = instants[np.searchsorted(instants.frame, frames[spread(len(frames), 4 * _CROPS_A_TRACK)])]
+    wanted = instants.at(frames[spread(len(frames), 4 * _CROPS_A_TRACK)])
     rows = labels.tracks_at(person.segments.all(), instants, wanted)
     return {
         "identity": person.uuid,

@@ -40,7 +40,7 @@ def follow(
     tracklet = _tracklet_at(states[states.frame == known.frame[-1]], places[-1], _REACH_M)
     ahead = instants[direction * instants.frame > direction * known.frame[-1]][::direction]
     for frame, time in zip(ahead.frame.tolist(), ahead.time.tolist(), strict=True):
-        here = states[slice(*np.searchsorted(states.frame, [frame, frame + 1]))]
+        here = states.between(frame, frame)
         if tracklet is None or tracklet not in here.id:
             if abs(time - times[-1]) > MAX_AGE_S:
                 break

@@ -29,11 +29,8 @@ def joins(context: ReviewContext, involving: Collection[int] | None = None) -> I
     for earlier, later in context.evidence.link_between:
         weighed[earlier].append(later)
     for last in lasts.tolist():
-        a, gap_s, tracklet = (
-            int(context.labels.id[last]),
-            context.time[firsts] - context.time[last],
-            context.tracklet[last],
-        )
+        a, tracklet = int(context.labels.id[last]), context.tracklet[last]
+        gap_s = context.time[firsts] - context.time[last]
         apart = np.linalg.norm(context.xy[firsts] - context.xy[last], axis=1)
         possible = (gap_s <= _LONGEST_GAP_S) & (apart < 1.5 + 2 * np.abs(gap_s))
         if tracklet != NOBODY:
@@ -92,10 +89,8 @@ def _to_ends_of_others(context: ReviewContext) -> Floats:
     for end in (row for run in context.runs for row in run[[0, -1]].tolist() if not context.is_cut_off(row)):
         rows = order[slice(*np.searchsorted(times, context.time[end] + np.array([-1.01, 1.01])))]
         rows = rows[context.labels.id[rows] != context.labels.id[end]]
-        apart = (
-            np.linalg.norm(context.xy[rows] - context.xy[end], axis=1)
-            + np.abs(context.time[rows] - context.time[end]) / 4
-        )
+        apart = np.linalg.norm(context.xy[rows] - context.xy[end], axis=1)
+        apart += np.abs(context.time[rows] - context.time[end]) / 4
         distance[rows] = np.minimum(distance[rows], apart)
     return distance
 
@@ -172,9 +167,8 @@ def _encounter(context: ReviewContext, together: Ints) -> list[Doubt]:
     # People who walk side by side can swap anywhere along the way, so each few seconds gets its own question.
     for part in np.array_split(np.arange(len(together)), -(-len(together) // context.count(6))):
         rows = together[part]
-        crossed = (context.tracklet[rows - 1] == context.tracklet[rows[:, ::-1]]) & (
-            context.tracklet[rows - 1] != NOBODY
-        )
+        were_on = context.tracklet[rows - 1]
+        crossed = (were_on == context.tracklet[rows[:, ::-1]]) & (were_on != NOBODY)
         alarm = 5 * crossed.sum(axis=1) - 4 * distance[part] - log_odds(context.link_into[rows].min(axis=1))
         if swap := _swap(context, *rows[alarm.argmax()].tolist()):
             first, last = context.labels.frame[rows[[0, -1], 0]].tolist()

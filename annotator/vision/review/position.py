@@ -68,9 +68,8 @@ def _between(context: ReviewContext, own: Tracks, ends: Ints) -> tuple[Tracks, b
     """The stretch on the tracklet that both ends are on, if that is whole, or else on a straight line."""
     first, last = context.state[ends].tolist()
     states = context.evidence.states[first + 1 : last]
-    on_states = context.tracklet[ends[0]] == context.tracklet[ends[1]] != NOBODY and np.array_equal(
-        states.frame, own.frame
-    )
+    one_tracklet = context.tracklet[ends[0]] == context.tracklet[ends[1]] != NOBODY
+    on_states = one_tracklet and np.array_equal(states.frame, own.frame)
     line = context.labels[ends].interpolated(context.instants, context.instants.at(own.frame), context.ground)
     position = (states if on_states else line).cuboids.position
     return replace(own, cuboids=replace(own.cuboids, position=position)), bool(on_states)

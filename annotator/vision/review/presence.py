@@ -83,22 +83,19 @@ def _missing(context: ReviewContext, stretch: Seen, on_a_labelled_tracklet: bool
 def _going_on(context: ReviewContext, end: int, direction: int, way: Seen) -> list[Doubt]:
     """`way` leads away from a track's end."""
     own, doubts = _leading_to(context, end, direction), []
+    group = (Question.GOES_ON, context.mark(end), direction)
     for count in {min(context.count(seconds), len(way)) for seconds in _END_LENGTHS_S}:
         part = way[:count][::direction]
         features = _against(context, part, own) | _of_end(context, end, direction > 0)
         features["same tracklet"] = float(part.rows.id[0] == context.tracklet[end] != NOBODY)
         features["leaves sight"] = float(count == len(way) and part.rows.id[0] != NOBODY)
         doubt = _doubt(context, Question.GOES_ON, part, features)
-        doubts.append(
-            replace(doubt, context=context.labels[own], group=(Question.GOES_ON, context.mark(end), direction))
-        )
+        doubts.append(replace(doubt, context=context.labels[own], group=group))
     return doubts
 
 
 def _going_on_unseen(context: ReviewContext, end: int, direction: int, ahead: Tracks) -> list[Doubt]:
-    near = context.detections[
-        slice(*np.searchsorted(context.detections.frame, [ahead.frame.min(), ahead.frame.max() + 1]))
-    ]
+    near = context.detections.between(ahead.frame.min(), ahead.frame.max())
     views, coverage = support(context.cameras, ahead, near)
     way = Seen(ahead, np.full(len(ahead), np.nan), views.astype(float), coverage, context.to_nearest(ahead))
     return _going_on(context, end, direction, way[np.logical_and.accumulate(coverage > 0)]) if coverage[0] else []
@@ -121,9 +118,8 @@ def _straight_on(context: ReviewContext, end: int, direction: int) -> Tracks:
     instants = context.instant[end] + direction * np.arange(1, context.count(1) + 1)
     instants = instants[(instants >= 0) & (instants < len(context.instants))]
     rows = context.labels[np.full(len(instants), end)]
-    moved = (context.instants.time[instants] - context.time[end])[:, None] * context.velocity(
-        _leading_to(context, end, direction)
-    )
+    velocity = context.velocity(_leading_to(context, end, direction))
+    moved = (context.instants.time[instants] - context.time[end])[:, None] * velocity
     cuboids = replace(rows.cuboids, position=context.ground.carried(rows.cuboids.position, context.xy[end] + moved))
     return Tracks(context.instants.frame[instants], np.full(len(rows), NOBODY), cuboids, np.full(len(rows), 0.5))
 

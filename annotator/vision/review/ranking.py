@@ -98,7 +98,7 @@ def _extent(context: ReviewContext, doubt: Doubt) -> Floats:
     stretches = list(doubt.subjects)
     if doubt.meeting:
         own = context.labels[slice(*np.searchsorted(context.labels.id, doubt.subjects[0].id[0] + np.array([0, 1])))]
-        stretches.append(own[(own.frame >= doubt.meeting[0]) & (own.frame <= doubt.meeting[1])])
+        stretches.append(own.between(*doubt.meeting))
     return np.concatenate([path_of(each) for each in stretches])
 
 

@@ -44,11 +44,10 @@ def judged(
     """The doubts about one site's tracks, as our tracker gives them and as a worse one might, and which are just."""
     ours, truth = (rows[scene.region.contains(rows.cuboids.position)] for rows in (found, scene.truth))
     for tracks in (ours, spoiled(rng, scene.instants, ours)):
-        labels = tracks[np.lexsort((tracks.frame, tracks.id))]
+        labels = tracks.in_id_order()
+        context = ReviewContext(scene.cameras, scene.instants, labels, evidence, scene.detections, scene.region)
         judge = Judge(truth, labels)
-        for doubt in find_doubts(
-            ReviewContext(scene.cameras, scene.instants, labels, evidence, scene.detections, scene.region)
-        ):
+        for doubt in find_doubts(context):
             if (answer := judge.answer(doubt)) is not None:
                 yield doubt, answer == doubt.question.correcting_answer
 
