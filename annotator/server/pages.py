@@ -17,7 +17,7 @@ from annotator.apps.accounts.selectors import project_for
 @never_cache
 @ensure_csrf_cookie
 def home(request: HttpRequest) -> HttpResponse:
-    return render(request, "annotator/app.html")
+    return render(request, "annotator/app.html", {"user": request.user})
 
 
 def guarded(access: Callable[..., object], action: Action) -> Callable[..., HttpResponse]:

@@ -142,6 +142,20 @@ def test_a_failed_run_says_why(editor, sequence):
     expect(jobs).to_have_count(0)
 
 
+def test_a_half_filled_form_is_not_shown_to_the_next_user_of_the_browser(context, server):
+    server.command("add_member", "cleo", "--role", "annotator", stdin=PASSWORD)
+    page = context.new_page()
+    purpose = page.get_by_label("What it is for")
+    for username, kept in (("cleo", ""), ("ada", ""), ("cleo", "a script of cleo")):
+        page.goto("/")
+        sign_in(page, username)
+        page.get_by_role("link", name=username, exact=True).click()
+        expect(purpose).to_have_value(kept)
+        purpose.fill(f"a script of {username}")
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+
+
 def test_an_annotator_is_offered_no_runs_or_exports_and_can_sign_out(context, server, sequence_name):
     server.command("add_member", "ben", "--role", "annotator", stdin=PASSWORD)
     page = context.new_page()
