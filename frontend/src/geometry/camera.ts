@@ -1,10 +1,11 @@
 /** A calibrated camera. Mirrors calibration/camera.py and calibration/standing.py. */
 
-import { FLAT } from "./ground";
+import { FLAT, Ground } from "./ground";
 import { Lens, type LensModel } from "./lens";
 import type { ImagePoint, WorldPoint } from "./points";
 import type { Polygon } from "./polygon";
 import type { Projection } from "./projection";
+import { along, type Ray } from "./triangulation";
 
 const NEAR_PLANE_M = 0.1;
 
@@ -76,43 +77,40 @@ export class Camera implements Projection {
     const last = bz < NEAR_PLANE_M ? crossing : 1;
     const pixels = [];
     for (let sample = 0; sample < samples; sample++) {
-      const along = first + ((last - first) * sample) / (samples - 1);
-      pixels.push(this.projectFromCamera(ax + along * (bx - ax), ay + along * (by - ay), az + along * (bz - az)));
+      const share = first + ((last - first) * sample) / (samples - 1);
+      pixels.push(this.projectFromCamera(ax + share * (bx - ax), ay + share * (by - ay), az + share * (bz - az)));
     }
     return pixels;
   }
 
-  /** A unit direction in the world, or null for a pixel that the lens cannot have produced. */
-  ray({ u, v }: ImagePoint): WorldPoint | null {
+  /** Null for a pixel that the lens cannot have produced. */
+  ray({ u, v }: ImagePoint): Ray | null {
     if (!this.solved) return null;
     const [[fx, skew, cx], [, fy, cy]] = this.K;
     const y = (v - cy) / fy;
     const ideal = this.lens.undistort((u - cx - skew * y) / fx, y);
     if (!ideal) return null;
     const norm = Math.hypot(...ideal, 1);
-    return this.turnedToWorld([ideal[0] / norm, ideal[1] / norm, 1 / norm]);
+    return { origin: this.centre, direction: this.turnedToWorld([ideal[0] / norm, ideal[1] / norm, 1 / norm]) };
   }
 
   castToGround(pixel: ImagePoint, lift = 0): WorldPoint | null {
-    const direction = this.ray(pixel);
-    return direction && this.ground.cast({ origin: this.centre, direction }, lift);
+    const ray = this.ray(pixel);
+    return ray && this.ground.cast(ray, lift);
   }
 
   castToLevel(pixel: ImagePoint, z: number): WorldPoint | null {
     const ray = this.ray(pixel);
-    const drop = z - this.centre.z;
-    if (!ray || ray.z * drop <= 1e-9) return null;
-    const reach = drop / ray.z;
-    return { x: this.centre.x + reach * ray.x, y: this.centre.y + reach * ray.y, z };
+    return ray && new Ground(z).cast(ray);
   }
 
   /** Measured at the point of the ray that is horizontally nearest to the feet. */
   heightAbove(feet: WorldPoint, pixel: ImagePoint): number | null {
     const ray = this.ray(pixel);
     if (!ray) return null;
-    const level = Math.max(ray.x ** 2 + ray.y ** 2, 1e-12);
-    const reach = ((feet.x - this.centre.x) * ray.x + (feet.y - this.centre.y) * ray.y) / level;
-    return reach > 0 ? this.centre.z + reach * ray.z - feet.z : null;
+    const { x, y } = ray.direction;
+    const reach = ((feet.x - this.centre.x) * x + (feet.y - this.centre.y) * y) / Math.max(x ** 2 + y ** 2, 1e-12);
+    return reach > 0 ? along(ray, reach).z - feet.z : null;
   }
 
   private cameraFromWorld({ x, y, z }: WorldPoint): Vector {

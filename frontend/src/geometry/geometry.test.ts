@@ -77,7 +77,7 @@ describe("outside a formula's domain", () => {
 
   test("undistortion converges near the fold, and fails past it", () => {
     const ray = barrel.ray(pixel([1652.7875, 540]));
-    expect(ray && ray.x / ray.z).toBeCloseTo(0.95, 6);
+    expect(ray && ray.direction.x / ray.direction.z).toBeCloseTo(0.95, 6);
     expect(barrel.ray(pixel([1800, 540]))).toBeNull();
   });
 

@@ -1,7 +1,7 @@
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Button } from "../../ui/controls";
+import { IconButton } from "../../ui/controls";
 import type { Workspace } from "../stores/workspace";
 
 interface Props {
@@ -19,9 +19,7 @@ export function Dialog({ workspace, title, kind, children }: Props) {
     <dialog ref={element} class={kind} aria-label={title} onCancel={close}>
       <h2>{title}</h2>
       {children}
-      <Button class="icon close" aria-label="Close" onClick={close}>
-        <X />
-      </Button>
+      <IconButton icon={X} label="Close" class="close" onClick={close} />
     </dialog>
   );
 }

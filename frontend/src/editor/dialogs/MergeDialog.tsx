@@ -4,6 +4,7 @@ import { groundDistance } from "../../geometry/points";
 import { effectOf } from "../../sync/changes";
 import { countSharedFrames, cuboidAt, nameOf, sharedRanges, spanOf, type Track } from "../../sync/track";
 import { Button, Form } from "../../ui/controls";
+import { Check } from "../../ui/fields";
 import { count } from "../../ui/format";
 import { colourOf } from "../canvas/colours";
 import { merge, type MergeOptions } from "../commands/identities";
@@ -59,8 +60,7 @@ function MergeForm({ workspace, track, other, fills }: FormProps) {
   const close = () => (workspace.dialog.value = null);
   return (
     <Form
-      onSubmit={(event) => {
-        event.preventDefault();
+      onSubmit={() => {
         merge(editor, track, other, { prefer, bridge });
         close();
       }}
@@ -111,10 +111,7 @@ function MergeForm({ workspace, track, other, fills }: FormProps) {
           ))}
         </>
       )}
-      <label class="check">
-        <input type="checkbox" checked={bridge} onChange={() => setBridge(!bridge)} />
-        Fill the gaps between the two
-      </label>
+      <Check label="Fill the gaps between the two" checked={bridge} onChange={setBridge} />
       <div class="buttons">
         <Button type="button" onClick={close}>
           Cancel

@@ -13,8 +13,7 @@ export function SwapDialog({ workspace }: { workspace: Workspace }) {
     <Dialog workspace={workspace} title={track && other ? `Swap ${nameOf(track)} and ${nameOf(other)}?` : "Swap"}>
       {track && other ? (
         <Form
-          onSubmit={(event) => {
-            event.preventDefault();
+          onSubmit={() => {
             swap(editor, track, other);
             close();
           }}

@@ -14,11 +14,8 @@ const WIDEST_MISS_M = 0.5;
 /** Of the class's height: from a small child to a stilt walker. */
 const STATURES = { low: 0.3, high: 1.8 };
 
-function rayAt({ cameras }: Workspace, view: View, point: ScreenPoint): Ray | null {
-  const camera = view.camera === null ? undefined : cameras[view.camera];
-  const direction = camera?.ray(view.viewport.value.imageFromScreen(point));
-  return camera && direction ? { origin: camera.centre, direction } : null;
-}
+const rayAt = ({ cameras }: Workspace, { camera, viewport }: View, point: ScreenPoint) =>
+  camera === null ? null : cameras[camera]?.ray(viewport.value.imageFromScreen(point));
 
 /** The first click on a head, if it was made in this frame and another view. */
 export function firstRayFor({ placing, editor }: Workspace, view: View): Ray | undefined {

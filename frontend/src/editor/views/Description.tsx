@@ -2,6 +2,7 @@
 
 import type { Attribute } from "../../api/types";
 import { nameOf, type Track } from "../../sync/track";
+import { Select } from "../../ui/fields";
 import { useTyped } from "../../ui/use-typed";
 import type { Workspace } from "../stores/workspace";
 import { useField } from "./use-field";
@@ -15,21 +16,16 @@ export function ClassChoice({ workspace, track }: Props) {
   const { editor, labelling } = workspace;
   const names = new Set([...labelling.classes.map(({ name }) => name), track.label]);
   return (
-    <select
+    <Select
       ref={useField<HTMLSelectElement>(workspace, "class")}
       aria-label="Class"
       value={track.label}
       disabled={!editor.can("edit") || track.locked}
-      onChange={({ currentTarget: { value: label } }) =>
+      options={[...names]}
+      onChange={(label) =>
         editor.enter({ kind: "describe", identity: track.id, label }, `Make ${nameOf(track)} a ${label}`)
       }
-    >
-      {[...names].map((name) => (
-        <option key={name} value={name}>
-          {name}
-        </option>
-      ))}
-    </select>
+    />
   );
 }
 
@@ -81,15 +77,8 @@ function Control({ workspace: { editor }, track, attribute }: Props & { attribut
         onChange={(event) => set(event.currentTarget.checked)}
       />
     );
+  const choices = [...new Set(["", ...(attribute.choices ?? []), text])];
   if (attribute.kind === "choice")
-    return (
-      <select disabled={disabled} value={text} onChange={(event) => set(event.currentTarget.value || null)}>
-        {[...new Set(["", ...(attribute.choices ?? []), text])].map((choice) => (
-          <option key={choice} value={choice}>
-            {choice}
-          </option>
-        ))}
-      </select>
-    );
+    return <Select disabled={disabled} options={choices} value={text} onChange={(choice) => set(choice || null)} />;
   return <input disabled={disabled} maxLength={500} value={typed ?? text} {...handlers} />;
 }

@@ -15,7 +15,7 @@ const FEW_ROWS = 4;
 
 /** The scrubber, with a row under it for each track. A press anywhere in it goes to that frame. */
 export function Timeline({ workspace }: { workspace: Workspace }) {
-  const { editor, timeline, marks } = workspace;
+  const { editor, timeline, marks, scope } = workspace;
   const axis = useRef<HTMLDivElement>(null);
   const marking = useRef<number | null>(null);
   const frameUnder = ({ clientX }: MouseEvent) => {
@@ -54,7 +54,7 @@ export function Timeline({ workspace }: { workspace: Workspace }) {
       <Ruler workspace={workspace} />
       <Rows workspace={workspace} />
       <div class="axis" ref={axis}>
-        <Scope workspace={workspace} />
+        {scope.value && <div class="team-scope" style={across(timeline, scope.value)} />}
         <Stretch workspace={workspace} />
         <Needle workspace={workspace} />
       </div>
@@ -64,10 +64,6 @@ export function Timeline({ workspace }: { workspace: Workspace }) {
 
 function Needle({ workspace: { editor, timeline } }: { workspace: Workspace }) {
   return <div class="needle" style={{ translate: percent(timeline.shareOf(editor.playhead.wanted.value, 0.5)) }} />;
-}
-
-function Scope({ workspace: { scope, timeline } }: { workspace: Workspace }) {
-  return scope.value && <div class="team-scope" style={across(timeline, scope.value)} />;
 }
 
 function Stretch({ workspace: { stretch, timeline } }: { workspace: Workspace }) {

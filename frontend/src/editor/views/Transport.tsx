@@ -12,6 +12,7 @@ import {
   type LucideIcon,
 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { Select } from "../../ui/fields";
 import { timecode } from "../../ui/format";
 import { NumberField } from "../../ui/NumberField";
 import type { CommandId } from "../commands/registry";
@@ -51,17 +52,12 @@ export function Transport({ workspace, children }: { workspace: Workspace; child
             : editor.say("A long step is a whole number of frames.")
         }
       />
-      <select
+      <Select
         aria-label="Playing speed"
-        value={String(playhead.speed.value)}
-        onChange={(event) => (playhead.speed.value = Number(event.currentTarget.value))}
-      >
-        {SPEEDS.map((speed) => (
-          <option key={speed} value={String(speed)}>
-            {speed}×
-          </option>
-        ))}
-      </select>
+        options={SPEEDS.map((speed) => [speed, `${speed}×`] as const)}
+        value={playhead.speed.value}
+        onChange={(speed) => (playhead.speed.value = speed)}
+      />
       {button("mark", Brackets)}
       {button("markDone", CheckCheck)}
       {children}
