@@ -3,11 +3,12 @@
 The web process checks uploads with this module, so it imports no torch.
 """
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from safetensors import SafetensorError, safe_open
 
 from annotator.vision.costs import MOST_REID_STEPS
@@ -29,6 +30,27 @@ MOST_SEED = 2**32 - 1
 _Name = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]
 _Count = Annotated[int, Field(ge=0, lt=2**53)]
 _MOST_CARD_BYTES = 2**20
+# These arguments go to timm's loader, and not to the network. timm's `save_for_hf` writes none of them.
+_LOADER_ARGUMENT = re.compile(
+    r"pretrained(?!_window)\w*|checkpoint_path|cache_dir|model_(name|cls|cfg)|variant|feature_cfg|kwargs_filter"
+    r"|pruned|scriptable|exportable|no_jit|device|dtype"
+)
+
+
+def _only_describing(arguments: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    """timm would take some arguments as a file to unpickle, or as something to download."""
+    waiting = list(arguments.items())
+    while waiting:
+        name, value = waiting.pop()
+        if not re.fullmatch(r"\w{1,100}", name) or _LOADER_ARGUMENT.fullmatch(name):
+            raise ValueError(f"{name[:100]!r} does not describe the network")
+        if isinstance(value, str) and not re.fullmatch(r"[\w-]{0,100}", value):
+            raise ValueError(f"{name} must be a plain word, and not a path or an address")
+        if isinstance(value, dict):
+            waiting += value.items()
+        elif isinstance(value, list):
+            waiting += [(name, each) for each in value]
+    return arguments
 
 
 class _Record(BaseModel):
@@ -46,9 +68,9 @@ class Recipe(_Record):
 class Architecture(_Record):
     # As the user gave it. It is only shown.
     backbone: _Name
-    # A plain name and numbers alone: timm would take a prefix or a path as something to download or to unpickle.
+    # A plain name: timm would take a prefix or a path as something to download or to unpickle.
     name: str = Field(pattern=r"^\w{1,100}$")
-    model_args: dict[Annotated[str, Field(pattern=r"^\w{1,100}$")], bool | int | float | list[int]] = {}
+    model_args: Annotated[dict[str, JsonValue], AfterValidator(_only_describing)] = {}
     mean: tuple[float, float, float]
     std: tuple[Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0)]]
 

@@ -1,3 +1,4 @@
+import inspect
 import json
 import shutil
 
@@ -7,6 +8,7 @@ import timm
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
+from timm.models._hub import save_for_hf
 
 from annotator.data.columns import unit
 from annotator.vision.progress import silent
@@ -120,6 +122,65 @@ def test_each_named_architecture_takes_a_crop(name):
     with torch.inference_mode():
         vectors = ReidNetwork(architecture, build_backbone(architecture)).eval()(torch.rand(1, 3, 128, 64))
     assert vectors.shape == (1, 128)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("test_resnet", {}),
+        ("test_resnet", {"num_classes": 0, "global_pool": "", "act_layer": "gelu", "block_args": {"attn_layer": "se"}}),
+        ("test_efficientnet", {"num_classes": 751, "pad_type": "same"}),
+        ("test_convnext", {"dims": (8, 16, 24, 32), "ls_init_value": 0.5}),
+        ("test_vit", {"img_size": (256, 128)}),
+        ("swin_tiny_patch4_window7_224", {"embed_dim": 6, "depths": (1, 1, 1, 1), "window_size": (2, 2)}),
+        ("swinv2_tiny_window8_256", {"embed_dim": 6, "depths": (1, 1, 1, 1), "pretrained_window_sizes": (4, 4, 4, 4)}),
+    ],
+)
+def test_a_backbone_that_timm_has_saved_keeps_its_weights_and_embeds(name, arguments, tmp_path):
+    original = timm.create_model(name, **arguments)
+    save_for_hf(original, tmp_path, safe_serialization=True)
+    _, backbone = load_backbone(str(tmp_path))
+    # The wrapper renames the layers, and the positions of a transformer are resampled to the crop.
+    saved = {each.detach().numpy().tobytes() for each in original.parameters()}
+    changed = [key for key, each in backbone.named_parameters() if each.detach().numpy().tobytes() not in saved]
+    assert changed == (["model.pos_embed"] if name == "test_vit" else [])
+    model = ReidModel.open(str(tmp_path))
+    model.save(tmp_path / "ours.safetensors", [])
+    crops = np.random.default_rng(0).integers(0, 256, (2, 128, 64, 3), np.uint8)
+    assert np.array_equal(ReidModel.open(tmp_path / "ours.safetensors").embed(crops), model.embed(crops))
+
+
+def test_a_saved_backbone_gives_the_features_of_the_network_that_was_saved(tmp_path):
+    original = timm.create_model("test_resnet", global_pool="max", act_layer="gelu", zero_init_last=False).eval()
+    save_for_hf(original, tmp_path, safe_serialization=True)
+    architecture, backbone = load_backbone(str(tmp_path))
+    assert architecture.model_args["act_layer"] == "gelu"
+    crops = torch.randn(2, 3, 128, 64, generator=torch.Generator().manual_seed(0))
+    torch.testing.assert_close(backbone.eval()(crops), original.forward_intermediates(crops, [-2])[1])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"checkpoint_path": "weights"}, "'checkpoint_path' does not describe the network"),
+        ({"pretrained_cfg_overlay": {"file": "weights"}}, "'pretrained_cfg_overlay' does not describe the network"),
+        ({"block_args": [{"pretrained": True}]}, "'pretrained' does not describe the network"),
+        ({"act_layer": "../weights.pth"}, "act_layer must be a plain word"),
+        ({"block_args": {"attn_layer": ["hf-hub:some/model"]}}, "attn_layer must be a plain word"),
+    ],
+)
+def test_a_backbones_config_cannot_name_something_to_load(tiny_backbone, tmp_path, arguments, message):
+    shutil.copy(tiny_backbone / "model.safetensors", tmp_path)
+    (tmp_path / "config.json").write_text(json.dumps({"architecture": "test_resnet", "model_args": arguments}))
+    with pytest.raises(InputError, match=message):
+        load_backbone(str(tmp_path))
+
+
+def test_every_argument_of_timms_loader_is_refused():
+    loaders = (timm.create_model, timm.models.build_model_with_cfg)
+    for name in {name for loader in loaders for name in inspect.signature(loader).parameters} - {"kwargs"}:
+        with pytest.raises(ValueError, match="does not describe the network"):
+            Architecture(backbone="", name="test_resnet", model_args={name: "word"}, mean=(0, 0, 0), std=(1, 1, 1))
 
 
 def test_a_backbone_with_only_a_pickle_is_refused(tiny_backbone, tmp_path):
