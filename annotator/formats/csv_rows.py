@@ -23,6 +23,12 @@ _HEADER_WITHIN_LINES = 50
 _COMMENT = re.compile(r"#(?![A-Z#]{2}|N/A)")
 _FIRST_NUMBER = re.compile(r'\s*"?\d[\d.eE+]*"? *(?:([,;\t|])| )\s*"?[-\d\N{MINUS SIGN}]')
 _GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_FORMULA = re.compile(r"['\s]*[-+=@]")
+
+
+def as_text_cell(name: str) -> str:
+    """With an apostrophe before a name that a spreadsheet would run as a formula."""
+    return f"'{name}" if _FORMULA.match(name) else name
 
 
 def whole_number(text: str) -> int | None:

@@ -1,14 +1,16 @@
 """Detections: a CSV of `frame,camera,left,top,width,height` and an optional `score`."""
 
 import csv
+import io
 from array import array
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from annotator.data.tables import Detections
-from annotator.formats.csv_rows import CsvRows, header_mark
+from annotator.formats.csv_rows import CsvRows, as_text_cell, header_mark
 from annotator.formats.target import Target
 
 BOX_COLUMNS = ("left", "top", "width", "height")
@@ -19,6 +21,7 @@ recognises = header_mark("frame", "camera", "left")
 def read(path: Path, camera_names: Sequence[str], pictures: Sequence[Container[int]] | None = None) -> Detections:
     """`pictures` holds the frame numbers that exist for each camera, where that is known."""
     cameras = {name.casefold(): index for index, name in enumerate(camera_names)}
+    cameras |= {as_text_cell(name): index for name, index in cameras.items()}
     values = array("d")
     scored: bool | None = None
     for row in CsvRows(path, ("frame", "camera", *BOX_COLUMNS), ("score",)):
@@ -56,11 +59,18 @@ def from_rows(values: Sequence[float]) -> Detections:
     return Detections(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), table[:, 2:6], table[:, 6])
 
 
+def text_of(parts: Iterable[Detections], camera_names: Sequence[str]) -> Iterator[str]:
+    """The header, and then the rows of each part. The numbers have every digit, so they are read back the same."""
+    yield ",".join(("frame", "camera", *BOX_COLUMNS, "score")) + "\n"
+    names = np.array([as_text_cell(name) for name in camera_names], object)
+    for part in parts:
+        columns, text = (part.frame, names[part.camera], *part.box.T, part.score), io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(zip(*(each.tolist() for each in columns), strict=True))
+        yield text.getvalue()
+
+
 def write(path: Path, detections: Detections, camera_names: Sequence[str]) -> None:
+    """To a hundredth of a pixel."""
+    rounded = replace(detections, box=detections.box.round(2), score=detections.score.round(4))
     with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(("frame", "camera", *BOX_COLUMNS, "score"))
-        for frame, camera, box, score in zip(
-            detections.frame, detections.camera, detections.box.round(2), detections.score.round(4), strict=True
-        ):
-            writer.writerow((frame, camera_names[camera], *box, score))
+        file.writelines(text_of([rounded], camera_names))

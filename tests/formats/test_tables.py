@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 
@@ -104,3 +106,13 @@ def test_boxes_without_scores_count_as_certain(tmp_path):
 def test_a_bad_box_is_refused_with_its_file_line_and_cause(tmp_path, row, message):
     with pytest.raises(InputError, match=r"d\.csv, line 3: " + message):
         boxes(tmp_path, f"0,A,1,2,3,4,0.5\n{row}\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"), [("=1+1", "'=1+1"), ("-left", "'-left"), ("@door", "'@door"), ("a, b", "a, b"), ("Tür", "Tür")]
+)
+def test_a_cameras_name_stays_text_in_a_spreadsheet_and_is_read_back(tmp_path, name, cell):
+    path, names = tmp_path / "d.csv", [name, f"'{name}"]
+    detections_csv.write(path, detections_csv.from_rows([0, 0, 1, 2, 3, 4, 1, 0, 1, 1, 2, 3, 4, 1]), names)
+    assert next(csv.DictReader(path.read_text("utf-8").splitlines()))["camera"] == cell
+    assert detections_csv.read(path, names).camera.tolist() == [0, 1]
