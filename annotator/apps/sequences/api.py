@@ -3,7 +3,8 @@ import secrets
 from typing import Any
 
 import numpy as np
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
 from rest_framework.response import Response
 
 from annotator.apps.accounts.roles import Action
@@ -11,7 +12,8 @@ from annotator.apps.accounts.selectors import require
 from annotator.apps.sequences import grounds, pictures, selectors, services
 from annotator.apps.sequences import serializers as shapes
 from annotator.apps.sequences.ground import ground_bounds, ground_picture
-from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.models import DetectionSet, Sequence
+from annotator.formats.datasets.layout import plain
 from annotator.formats.footage import Playback
 from annotator.server.views import FileView, View, endpoint, file_of
 from annotator.vision.crops import rectified_crops
@@ -135,3 +137,42 @@ class ReliefView(SequenceView, FileView):
             raise Http404("The sequence has no such ground.")
         headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=86400, immutable"}
         return HttpResponse(grounds.packed_heights(sequence, key), "application/octet-stream", headers=headers)
+
+
+def _set_of(sequence: Sequence, key: int) -> DetectionSet:
+    return get_object_or_404(selectors.detection_sets_of(sequence), pk=key)
+
+
+class DetectionsView(SequenceView):
+    @endpoint(Action.VIEW, query=shapes.DetectionsQuery, answer=shapes.DetectionsSerializer)
+    def get(self, sequence: Sequence, first: int, last: int, detection_set: int | None = None) -> Response:
+        """Read the 2D boxes of a range of frames."""
+        sets = list(selectors.detection_sets_of(sequence))
+        sources = sets if detection_set is None else [_set_of(sequence, detection_set)]
+        # Not through the serializer, which would visit each number of a crowd's thousands of boxes.
+        frames = [
+            {
+                "frame": each.frame,
+                "detection_set": each.source.pk,
+                "boxes": np.column_stack([each.boxes.camera, each.boxes.box.round(2), each.boxes.score]).tolist(),
+            }
+            for each in selectors.boxes_by_frame(sequence, sources, first, last)
+        ]
+        return Response({"sets": shapes.StoredSetSerializer(sets, many=True).data, "frames": frames})
+
+
+class DetectionSetsView(SequenceView):
+    @endpoint(Action.VIEW, answer=shapes.StoredSetSerializer, many=True)
+    def get(self, sequence: Sequence) -> object:
+        """List the sets of 2D boxes."""
+        return selectors.detection_sets_of(sequence)
+
+
+class DetectionsCsvView(SequenceView, FileView):
+    @endpoint(Action.EXPORT, responses=file_of("text/csv"))
+    def get(self, sequence: Sequence, detection_set: int) -> StreamingHttpResponse:
+        """Download a set of 2D boxes as CSV."""
+        source = _set_of(sequence, detection_set)
+        name = "-".join(filter(None, [plain(sequence.name), plain(source.name), "boxes.csv"]))
+        headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "private, no-store"}
+        return StreamingHttpResponse(selectors.boxes_as_csv(source), "text/csv; charset=utf-8", headers=headers)

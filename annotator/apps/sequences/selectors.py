@@ -2,6 +2,8 @@
 
 import threading
 import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -17,8 +19,10 @@ from annotator.apps.accounts.roles import ACTIONS, Action
 from annotator.apps.accounts.selectors import require
 from annotator.apps.sequences import grounds
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
-from annotator.data.detection_store import SearchedPictures
+from annotator.data.detection_store import NOT_SEARCHED, SearchedPictures
+from annotator.data.store import LAST_FRAME
 from annotator.data.tables import Detections, Instants
+from annotator.formats import detections_csv
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
@@ -29,6 +33,9 @@ from calibration.camera import AnyCamera, Camera, all_placed, on_ground, with_st
 from calibration.errors import InputError
 from calibration.ground import Ground
 from calibration.readers import cameras_json
+
+MOST_FRAMES_OF_BOXES = 100
+_PICTURES_PER_PART = 200
 
 _newest = Prepared(lambda sequence: Calibration.objects.filter(sequence=sequence).order_by("-version")[:1])
 
@@ -132,6 +139,18 @@ def detection_sets_of(sequence: Sequence, *, imported: bool | None = None) -> Qu
     return sets if imported is None else sets.filter(imported=imported)
 
 
+def detection_set_named(sequence: Sequence, name: str | None, *, imported: bool | None = None) -> DetectionSet:
+    """For commands. Without a name, the one that is used first."""
+    sets = list(detection_sets_of(sequence, imported=imported))
+    if not sets:
+        whose = "" if imported is None else "imported " if imported else "detected "
+        raise InputError(f"{sequence.name} has no {whose}boxes yet")
+    if found := next((each for each in sets if name is None or each.name == name.strip()), None):
+        return found
+    known = ", ".join(each.name for each in sets)
+    raise InputError(f"{sequence.name} has no set of boxes named {name} (its sets: {known})")
+
+
 def boxes_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints) -> Detections:
     """Numbered by those frames, in frame order. It reads only from the first of them to the last."""
     parts = [source.store.read(*each) for each in playback.picture_ranges(frames)] if source else []
@@ -143,6 +162,43 @@ def box_counts_at(source: DetectionSet | None, playback: Playback[Any], frames: 
     parts = [source.store.searched(*each) for each in playback.picture_ranges(frames)] if source else []
     searched, cameras = SearchedPictures.concatenate(parts), range(len(playback.cameras))
     return np.array([searched.counts_of(camera, playback.pictures_at(camera, frames)) for camera in cameras])
+
+
+@dataclass(frozen=True)
+class FrameBoxes:
+    frame: int
+    source: DetectionSet
+    boxes: Detections
+
+
+def boxes_by_frame(sequence: Sequence, sets: list[DetectionSet], first: int, last: int) -> list[FrameBoxes]:
+    """Each frame's boxes from the first set that has some there, or else none from the first that searched it.
+
+    A frame that no set has searched is left out.
+    """
+    playback, found = playback_of(sequence), dict[int, FrameBoxes]()
+    frames = playback.instants.between(first, last).frame
+    if len(frames) > MOST_FRAMES_OF_BOXES:
+        raise InputError(f"ask for the boxes of at most {MOST_FRAMES_OF_BOXES} frames at a time")
+    for source in sets:
+        if not len(frames):
+            break
+        searched = frames[(box_counts_at(source, playback, frames) != NOT_SEARCHED).any(axis=0)]
+        boxes = boxes_at(source, playback, searched)
+        for frame in searched.tolist():
+            if len(own := boxes.between(frame, frame)) or frame not in found:
+                found[frame] = FrameBoxes(frame, source, own)
+        frames = np.setdiff1d(frames, boxes.frame)
+    return [found[frame] for frame in sorted(found)]
+
+
+def boxes_as_csv(source: DetectionSet) -> Iterator[str]:
+    """The whole set, numbered by picture, a few pictures of each camera at a time. Iterating needs no database."""
+    playback = playback_of(source.sequence)
+    cuts = [playback.picture_numbers(camera)[::_PICTURES_PER_PART] for camera in range(len(playback.cameras))]
+    starts = np.unique(np.concatenate([[0], *cuts])).tolist()
+    parts = map(source.store.read, starts, [*(start - 1 for start in starts[1:]), LAST_FRAME])
+    return detections_csv.text_of(parts, [camera.name for camera in playback.cameras])
 
 
 def done_frames(sequence: Sequence, first: int = 0, last: int = MAX_WHOLE_NUMBER) -> Ints:

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from annotator.apps.accounts.serializers import actions_field
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M
-from annotator.server.rest import BaseField, NumberField, Shape
+from annotator.server.rest import BaseField, FrameField, NumberField, Shape
 from calibration.lens import LENSES
 from calibration.readers.cameras_json import MAX_CAMERAS
 from calibration.readers.ground import MAX_LEVEL_M
@@ -123,3 +123,27 @@ class CropQuery(Shape):
     y = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
     z = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
     height = NumberField(min_value=MIN_SIZE_M, max_value=MAX_SIZE_M)
+
+
+class StoredSetSerializer(Shape):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    imported = serializers.BooleanField(help_text="False for a detector's set.")
+    confident_score = serializers.FloatField(help_text="Boxes with a lower score are doubtful.")
+
+
+class DetectionsQuery(Shape):
+    first = FrameField()
+    last = FrameField()
+    detection_set = serializers.IntegerField(required=False, help_text="By default, the first with boxes in a frame.")
+
+
+class FrameBoxesSerializer(Shape):
+    frame = serializers.IntegerField()
+    detection_set = serializers.IntegerField()
+    boxes = serializers.ListField(child=_numbers(), help_text="Each is camera, left, top, width, height and score.")
+
+
+class DetectionsSerializer(Shape):
+    sets = StoredSetSerializer(many=True, help_text="All those of the sequence that have boxes.")
+    frames = FrameBoxesSerializer(many=True, help_text="Without the frames that were not searched.")

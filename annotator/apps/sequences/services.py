@@ -17,6 +17,7 @@ from annotator.apps.accounts.services import clean_name
 from annotator.apps.sequences import grounds, selectors
 from annotator.apps.sequences.models import Calibration, DetectionSet, Frame, Sequence, detections_folder
 from annotator.data.detection_store import DetectionStore
+from annotator.data.files import whole_file
 from annotator.data.tables import Detections, Instants
 from annotator.formats import registry, scene
 from annotator.formats.assembly import with_offsets
@@ -172,6 +173,18 @@ def import_detections(
     detections = registry.read_detections(paths, target)
     with staged_detections(sequence.key, detections) as store:
         return store(sequence, set_name(paths) if name is None else name), target.notes
+
+
+def export_detections(source: DetectionSet, path: Path) -> int:
+    """As the CSV that `import_detections` reads. Returns the number of boxes."""
+    if path.is_dir():
+        raise InputError("this is a folder; --out must name a file", path)
+    lines = 0
+    with whole_file(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        for text in selectors.boxes_as_csv(source):
+            file.write(text)
+            lines += text.count("\n")
+    return lines - 1
 
 
 def add_detections(found: DetectionSet, detections: Detections, searched: Ints) -> None:

@@ -12,6 +12,9 @@ urlpatterns = [
     path(SEQUENCE + "pictures/<int:camera>/<int:frame>/", api.PictureView.as_view()),
     path(SEQUENCE + "previews/<int:frame>/", api.PreviewsView.as_view()),
     path(SEQUENCE + "crops/<int:camera>/<int:frame>/", api.CropView.as_view()),
+    path(SEQUENCE + "detections/", api.DetectionsView.as_view()),
+    path(SEQUENCE + "detection-sets/", api.DetectionSetsView.as_view()),
+    path(SEQUENCE + "detection-sets/<int:detection_set>/csv/", api.DetectionsCsvView.as_view()),
     path(SEQUENCE + "ground/", api.GroundView.as_view()),
     path(SEQUENCE + "grounds/<slug:key>/", api.ReliefView.as_view()),
 ]

@@ -30,6 +30,9 @@ CORE = [
     (S + "previews/<int:frame>/", "get", Action.VIEW),
     (S + "crops/<int:camera>/<int:frame>/", "get", Action.VIEW),
     (S + "ground/", "get", Action.VIEW),
+    (S + "detections/", "get", Action.VIEW),
+    (S + "detection-sets/", "get", Action.VIEW),
+    (S + "detection-sets/<int:detection_set>/csv/", "get", Action.EXPORT),
     (S + "snap/", "post", Action.EDIT),
     (S + "notes/", "get", Action.VIEW),
     (S + "deleted-tracks/", "get", Action.VIEW),
@@ -110,6 +113,7 @@ class Stage:
         self.ids |= {"camera": 0, "frame": 0, "identity": admin.draw({0: 0})}
         admin.do("mark_done", first=0, last=15, done=True)
         command("import_detections", "walk", scene_folder / "detections.csv")
+        self.ids["detection_set"] = sequence.detection_sets.get().pk
         self.calibration = admin.get("")["calibration"]
 
     def request(self, route, method, other_ids=()):
