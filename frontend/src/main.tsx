@@ -33,6 +33,7 @@ import "./ui/styles/dialogs.css";
 // After the common styles, so that they come later in the bundle.
 import "./features/appearance/appearance.css";
 import "./features/calibration/calibration.css";
+import "./features/detections/detections.css";
 import "./features/imports/imports.css";
 import "./features/releases/releases.css";
 import "./features/review/review.css";

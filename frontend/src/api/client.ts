@@ -3,6 +3,7 @@ import { Ground } from "../geometry/ground";
 import { ApiError } from "./errors";
 import { download, get, post, put, send } from "./request";
 import type {
+  BoxSource,
   ExportRequest,
   Job,
   Labelling,
@@ -52,6 +53,7 @@ export const api = {
     const sequence = await get(`/api/sequences/${id}/`);
     return { ...sequence, surface: await groundOf(id, sequence.terrain) };
   },
+  detectionSets: (id: number) => get(`/api/sequences/${id}/detection-sets/`),
   runOptions: (id: number) => get(`/api/sequences/${id}/run-options/`),
   estimateRun: (id: number, body: RunRequest) => post(`/api/sequences/${id}/run-estimates/`, { body }),
   startRun: (id: number, body: RunRequest) => post(`/api/sequences/${id}/runs/`, { body }),
@@ -90,6 +92,13 @@ export function pictureSource(sequence: number): PictureSource {
       picture(download(`/api/sequences/${sequence}/pictures/${camera}/${frame}/`, { width })),
   };
 }
+
+export function boxSource(sequence: number): BoxSource {
+  return ({ first, last }, detection_set) =>
+    get(`/api/sequences/${sequence}/detections/`, { query: { first, last, detection_set } });
+}
+
+export const boxesAddress = (sequence: number, set: number) => `/api/sequences/${sequence}/detection-sets/${set}/csv/`;
 
 export function cropAddress(sequence: number, camera: number, frame: number, { x, y, z, height }: Cuboid): string {
   const query = new URLSearchParams(

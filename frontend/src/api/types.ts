@@ -24,6 +24,9 @@ export type Change = Operation["change"];
 export type Edit = Schemas["Edit"];
 export type Log = Schemas["Feed"];
 
+export type StoredSet = Schemas["StoredSet"];
+export type Detections = Schemas["Detections"];
+
 export type Job = Schemas["Job"];
 export type RunOptions = Schemas["RunOptions"];
 export type RunRequest = Schemas["RunRequest"];
@@ -62,3 +65,6 @@ export interface PictureSource {
   previews(frame: number, cameras: readonly number[]): Promise<LoadedPicture[]>;
   sharp(frame: number, camera: number, width: number): Promise<ImageBitmap | null>;
 }
+
+/** Without a set, each frame's boxes are from the first set that has some there. */
+export type BoxSource = (range: FrameRange, set?: number) => Promise<Detections>;

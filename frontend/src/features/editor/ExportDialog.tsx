@@ -10,6 +10,7 @@ import { Check, NumberInput, TextField } from "../../ui/fields";
 import { count, moment } from "../../ui/format";
 import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
+import { BoxDownloads } from "../detections/BoxDownloads";
 import { FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "../releases/ExportChoices";
 import { rangeProblem, trainAndTest, type Split } from "../releases/stores/splits";
 import { JobForm } from "./JobForm";
@@ -113,6 +114,7 @@ export function ExportDialog({ session }: { session: Session }) {
           <a href={`/projects/${sequence.project}/releases/new/?sequence=${sequence.id}`}>make a release</a>: it is
           checked first, and has a name, a card and a leaderboard.
         </p>
+        <BoxDownloads sequence={sequence.id} />
         {previous?.download && (
           <p class="muted">
             <a href={previous.download} download>

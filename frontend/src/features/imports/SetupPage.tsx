@@ -6,6 +6,7 @@ import { Shell } from "../../ui/Shell";
 import { readDraft, useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
+import { BoxDownloads } from "../detections/BoxDownloads";
 import { DeleteButton } from "../trash/DeleteButton";
 import { Clocks, type ClocksDraft } from "./Clocks";
 import { offsetsOf } from "./stores/offsets";
@@ -67,6 +68,7 @@ export function SetupPage({ id }: { id: number }) {
             {canImport || " Ask a curator to add its calibration."}
           </p>
         )}
+        {can.includes("export") && <BoxDownloads sequence={id} />}
         {can.includes("calibrate") ? (
           <Clocks opened={opened} draft={draft} onDraft={setDraft} />
         ) : (

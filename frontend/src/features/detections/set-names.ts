@@ -1,0 +1,3 @@
+import type { StoredSet } from "../../api/types";
+
+export const setName = ({ name, imported }: StoredSet) => `${name} (${imported ? "imported" : "detector"})`;
