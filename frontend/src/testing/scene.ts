@@ -238,6 +238,7 @@ export async function openTestEditor(server: LabelServer, options: Options = {})
     sequence,
     server,
     pictures,
+    boxes: () => Promise.resolve({ sets: [], frames: [] }),
     outbox: new Outbox(storage, "test:"),
     history: new OperationHistory(tab, "test:"),
     username: client,

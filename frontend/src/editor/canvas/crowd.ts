@@ -1,10 +1,11 @@
-/** Everyone who is not selected, and any overlaid run, painted on the backdrop. They are not repainted during a drag. */
+/** Everyone who is not selected, and overlaid boxes or a run, on the backdrop. They are not repainted during a drag. */
 
 import { groundDistance } from "../../geometry/points";
 import type { Viewport } from "../../geometry/viewport";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
 import { tracksOf } from "../tools/edits";
+import { paintBoxes } from "./boxes";
 import { pathOf, stroke, type Pen } from "./canvas";
 import { INK } from "./colours";
 import { paintPeople, paintTagged } from "./figures";
@@ -19,6 +20,10 @@ export function paintCrowd(pen: Pen, viewport: Viewport, workspace: Workspace, {
   const people = workspace.otherPeople.value;
   const alpha = editor.anySelected.value ? 0.9 : 1;
   if (camera === null) paintTrails(pen, viewport, editor, tracksOf(people), -TRAIL_S);
+  else if (editor.boxes.shown.value) {
+    const boxes = editor.boxes.at(editor.frame)?.boxes.filter((box) => box.camera === camera);
+    paintBoxes(pen, viewport, boxes ?? []);
+  }
   // A word over everyone in a crowd would hide them.
   paintPeople(pen, viewport, people, { lit: false, alpha, camera, showsClass: (label) => label !== usualClass });
   if (editor.run) paintRun(pen, viewport, workspace);

@@ -26,6 +26,10 @@ export const VIEW_COMMANDS = {
   }),
   hideOthers: toggle("Hide everyone but the selection", "H", ({ othersHidden }) => othersHidden),
   strip: toggle("Show the selected person's crops", "U", ({ stripShown }) => stripShown),
+  showBoxes: viewing("Show or hide the detected 2D boxes", ["2"], {
+    isOn: ({ editor }) => editor.boxes.shown.value,
+    run: ({ editor: { boxes } }) => (boxes.shown.value = !boxes.shown.value),
+  }),
   showRun: viewing("Show or hide the overlaid run", ["Shift+O"], {
     isOn: ({ editor }) => editor.run?.shown.value ?? false,
     plan: ({ editor: { run } }) =>

@@ -1,6 +1,6 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { v4 as uuid } from "uuid";
-import type { Change, LabelServer, PictureSource, Sequence } from "../../api/types";
+import type { BoxSource, Change, LabelServer, PictureSource, Sequence } from "../../api/types";
 import { Clock, frameSpan, type FrameRange } from "../../geometry/clock";
 import type { Cuboid } from "../../geometry/cuboid";
 import { clamp } from "../../geometry/points";
@@ -15,6 +15,7 @@ import type { Entry, Outbox } from "../../sync/outbox";
 import { Pictures } from "../../sync/pictures";
 import { framesToHold } from "../../sync/replica";
 import { cuboidAt, lowestState, nameOf, namesOf, nearestSegment, partIn, type Track } from "../../sync/track";
+import { OverlaidBoxes } from "./overlaid-boxes";
 import { OverlaidRun, type RunSource } from "./overlaid-run";
 import { personOf, type Person } from "./person";
 import { Playhead } from "./playhead";
@@ -26,6 +27,7 @@ export interface EditorSetup {
   readonly sequence: Sequence;
   readonly server: LabelServer;
   readonly pictures: PictureSource;
+  readonly boxes: BoxSource;
   readonly outbox: Outbox;
   readonly history: OperationHistory;
   readonly username: string;
@@ -47,6 +49,7 @@ export class Editor {
   readonly server: LabelServer;
   /** A past run whose tracks are drawn over the labels. */
   readonly run: OverlaidRun | undefined;
+  readonly boxes: OverlaidBoxes;
   /** Identities, in the order picked. One that is deleted stays here, so that an undo brings it back selected. */
   readonly selection = signal<readonly string[]>([]);
   /** What the gesture in progress would change. Clearing it rolls the gesture back. */
@@ -101,7 +104,8 @@ export class Editor {
     return { track, person: this.people.value.find((person) => person.track.id === track.id) };
   });
 
-  constructor({ sequence, server, pictures, outbox, history, username, client, frame, run, painted }: EditorSetup) {
+  constructor(setup: EditorSetup) {
+    const { sequence, server, pictures, boxes, outbox, history, username, client, frame, run, painted } = setup;
     this.sequence = sequence;
     this.client = client;
     this.outbox = outbox;
@@ -112,6 +116,7 @@ export class Editor {
     this.labels = new Labels(outbox, this.clock, username);
     const hasLabels = (wanted: number) => this.labels.covers(wanted);
     this.playhead = new Playhead(this.clock, new Pictures(pictures), hasLabels, frame, painted);
+    this.boxes = new OverlaidBoxes(boxes, this.clock, this.playhead);
     this.sync = new LabelSync(server, outbox, this.labels, history, this.clock, client, () => ({
       frame: this.playhead.wanted.value,
       arrived: this.playhead.wanted.value === this.frame,
@@ -148,6 +153,7 @@ export class Editor {
         if (!trouble) this.playhead.retry();
       }),
       effect(() => this.run?.load(this.playhead.wanted.value)),
+      this.boxes.start(),
       () => this.sync.stop(),
     ];
     void this.sync.run();

@@ -19,6 +19,7 @@ import { TroubleCard } from "../../ui/Saving";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { FindDialog } from "../appearance/FindDialog";
+import { BoxesCard } from "../detections/BoxesCard";
 import { RunCard } from "../runs/RunCard";
 import { RangeCard } from "../team/RangeCard";
 import { ExportDialog } from "./ExportDialog";
@@ -72,6 +73,7 @@ function EditorScreen({ session }: { session: Session }) {
         <Panels workspace={workspace} />
         <div class="cards">
           <TroubleCard sync={editor.sync} />
+          <BoxesCard workspace={workspace} />
           <RunCard workspace={workspace} />
           <DraftCards editor={editor} />
           <RangeCard workspace={workspace} username={session.setup.username} />

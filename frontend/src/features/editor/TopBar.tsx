@@ -10,6 +10,7 @@ import {
   Route,
   Scan,
   Search,
+  SquareUser,
   Undo2,
   UserPlus,
   UserSearch,
@@ -50,6 +51,7 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
         {button("hideOthers", EyeOff, "Hide others")}
         {sequence.has_pictures && button("strip", GalleryHorizontal, "Crops")}
         {sequence.has_pictures && button("findPerson", UserSearch)}
+        {button("showBoxes", SquareUser)}
         {button("fit", Scan)}
         <HiddenViews workspace={workspace} />
       </div>

@@ -1,8 +1,8 @@
 /** What a card's clip and map show, and where they look. */
 
 import type { Card, Point } from "../../api/review";
-import { pathOf, rectOf, stroke, type Pen } from "../../editor/canvas/canvas";
-import { INK, ROLE_COLOURS } from "../../editor/canvas/colours";
+import { pathOf, stroke, type Pen } from "../../editor/canvas/canvas";
+import { ROLE_COLOURS } from "../../editor/canvas/colours";
 import { paintPeople } from "../../editor/canvas/figures";
 import type { Camera } from "../../geometry/camera";
 import { Overhead } from "../../geometry/overhead";
@@ -97,17 +97,4 @@ export function paintEvidence(pen: Pen, viewport: Viewport, card: Card, frame: n
     paintPath(pen, viewport, figure.points, colour, figure.suggested);
     paintPeople(pen, viewport, here(figure), { lit: true, alpha: 1, camera, colour });
   }
-}
-
-/** What the detector found, which is all that there is to go by without a picture. */
-export function paintBoxes(pen: Pen, viewport: Viewport, boxes: Card["boxes"]): void {
-  const path = new Path2D();
-  for (const { left, top, width, height } of boxes) {
-    const corner = viewport.screenFromImage({ u: left, v: top });
-    path.rect(...rectOf({ ...corner, width: width * viewport.scale, height: height * viewport.scale }));
-  }
-  pen.fillStyle = INK.box;
-  pen.globalAlpha = 0.13;
-  pen.fill(path);
-  stroke(pen, path, INK.box, 1, 0.6);
 }
