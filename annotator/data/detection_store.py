@@ -1,18 +1,22 @@
 """A detection set on disk. Its `frame` is always the number of a camera's own picture, not a frame of the sequence."""
 
-import secrets
+import hashlib
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from annotator.data.columns import find
+from annotator.data.files import whole_file
 from annotator.data.store import LAST_FRAME, Store
 from annotator.data.tables import Detections
-from calibration.arrays import Ints
+from calibration.arrays import Floats, Ints
 from calibration.table import Table
 
 NOT_SEARCHED = -1
+WHOLE_PICTURE = GENERAL_DETECTOR = 0
 _SAMPLED_PARTS = 32
 
 
@@ -20,10 +24,14 @@ _SAMPLED_PARTS = 32
 class SearchedPictures(Table):
     frame: Ints
     camera: Ints
-    # The random number that the boxes of one call of `DetectionStore.add` share.
+    # The time in nanoseconds that the boxes of one call of `DetectionStore.add` share. A picture's newest counts.
     batch: Ints
     # Of its boxes. A row with NOT_SEARCHED is a tombstone for the row with the same three values above.
     count: Ints
+    # Which part was searched: WHOLE_PICTURE, or a key for `DetectionStore.places`.
+    area: Ints
+    # GENERAL_DETECTOR, or a site detector's number. Negative where the general one took over from that one.
+    detector: Ints
 
     def rows_of(self, camera: Ints | int, frame: Ints) -> Ints:
         """The row of each of those pictures, or -1. There must be one row a picture, in order."""
@@ -43,19 +51,43 @@ class DetectionStore:
     def __init__(self, folder: Path) -> None:
         # A backup lists a folder before those inside it, so it never has a picture without that picture's boxes.
         self._pictures, self._boxes = Store(folder), Store(folder / "boxes")
+        self._areas = folder / "areas"
 
     @property
     def version(self) -> int:
         """Rises with every change."""
         return len(self._pictures.parts())
 
-    def add(self, detections: Detections, searched: Ints | None = None) -> None:
-        """`searched` has a row of camera and number for each picture. Without it, they are those that have a box."""
-        boxed, batch = np.sort(_keys(detections.camera, detections.frame)), secrets.randbits(63)
+    def add(
+        self,
+        detections: Detections,
+        searched: Ints | None = None,
+        areas: Sequence[int] | None = None,
+        detector: int = GENERAL_DETECTOR,
+    ) -> None:
+        """`searched` has a row of camera and number for each picture. Without it, they are those that have a box.
+
+        `areas` has one for each camera. Without it, whole pictures were searched.
+        """
+        boxed, batch = np.sort(_keys(detections.camera, detections.frame)), time.time_ns()
         keys = np.unique(boxed if searched is None else _keys(searched[:, 0], searched[:, 1]))
         counts = np.searchsorted(boxed, keys, side="right") - np.searchsorted(boxed, keys)
+        frame, camera, same = keys >> 16, keys & 0xFFFF, np.ones(len(keys), np.int64)
+        area = same * WHOLE_PICTURE if areas is None else np.array(areas, np.int64)[camera]
         self._boxes.add(detections.columns() | {"batch": np.full(len(detections), batch)})
-        self._pictures.add(SearchedPictures(keys >> 16, keys & 0xFFFF, np.full(len(keys), batch), counts).columns())
+        self._pictures.add(SearchedPictures(frame, camera, same * batch, counts, area, same * detector).columns())
+
+    def add_area(self, places: Floats) -> int:
+        """The key of the area that those boxes cover."""
+        key = int.from_bytes(hashlib.sha256(places.tobytes()).digest()[:7]) + 1
+        if not (path := self._areas / f"{key}.npy").exists():
+            with whole_file(path) as draft, draft.open("wb") as file:
+                np.save(file, places)
+        return key
+
+    def places(self, area: int) -> Floats:
+        """(n, 4): the corners of a person at each place where people were looked for. They may leave the picture."""
+        return np.asarray(np.load(self._areas / f"{area}.npy"))
 
     def forget(self, camera: int, pictures: Ints) -> None:
         """So that the next run searches those pictures again."""
@@ -72,10 +104,10 @@ class DetectionStore:
         # A tombstone repeats its picture, so rows that are in order already have none.
         if (np.diff(keys) > 0).all():
             return rows
-        rows = rows[order := np.lexsort((rows.count, rows.batch, keys))]
+        rows = rows[order := np.lexsort((rows.count, -rows.batch, keys))]
         first_of_batch = (np.diff(keys[order], prepend=-1) != 0) | (np.diff(rows.batch, prepend=-1) != 0)
         rows = rows[first_of_batch & (rows.count != NOT_SEARCHED)]
-        # Two runs at once may both have searched a picture; its boxes must count once.
+        # A picture may have been searched again, or by two runs at once. Its boxes must count once.
         return rows[np.diff(_keys(rows.camera, rows.frame), prepend=-1) != 0]
 
     def read(self, first: int = 0, last: int = LAST_FRAME) -> Detections:

@@ -1,14 +1,33 @@
 """How long a run takes, roughly, on two CPU cores. The web process shows this, so it imports no torch."""
 
-# The detector sees a picture scaled by at most this much, and no larger than this many pixels.
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.vision.detection.boxes import sizes
+from annotator.vision.detection.tiles import Tiling, tiles_over
+from calibration.arrays import Floats
+
+GENERAL_TILING = Tiling(person_px=160, overhead_px=4000, longest_side_px=768, most_enlargement=3, most_px=1e6)
+SITE_TILING = Tiling(person_px=64, overhead_px=2000, longest_side_px=1024, most_enlargement=2, most_px=4e5)
+
+# A whole picture is scaled by at most this much, and no larger than this many pixels.
 _MOST_ENLARGEMENT = 4 / 3
 _MOST_PIXELS = 960 * 540
 
 REID_STEPS, MOST_REID_STEPS = 200, 1_000_000
 MOST_CROPS = 6000
 
+# A site detector learns from about this many pictures, and is checked on one in so many of each camera's.
+SITE_PICTURES, SITE_STEPS, SPOT_CHECK_EVERY = 360, 600, 128
+
 _LOADING_S = 8.0
-_DETECTION_S_PER_MEGAPIXEL = 2.6
+SITE_TRAINING_S = 0.5 * SITE_STEPS
+# Of the tiles that cover all places, on a busy site.
+_CHANGED_SHARE = 0.4
+_GENERAL_S_PER_MEGAPIXEL, _SITE_S_PER_MEGAPIXEL, _WHOLE_S_PER_MEGAPIXEL = 1.2, 0.3, 2.6
+_DECODING_S_PER_MEGAPIXEL, _COMPARING_S_PER_MEGAPIXEL = 0.002, 0.004
 _TRACKING_S_PER_BOX = 0.0003
 _REID_S_PER_STEP = 0.4
 _S_PER_CROP = 0.008
@@ -21,10 +40,26 @@ def detector_input_size(picture_size: tuple[int, int]) -> tuple[int, int]:
     return max(round(width * scale), 32), max(round(height * scale), 32)
 
 
-def detecting_seconds(pictures: int, picture_size: tuple[int, int]) -> float:
-    """`picture_size` is width and height."""
-    width, height = detector_input_size(picture_size)
-    return pictures * width * height / 1e6 * _DETECTION_S_PER_MEGAPIXEL
+@dataclass(frozen=True)
+class PictureCosts:
+    """Seconds for one picture of a camera, with each way to search it."""
+
+    general: float
+    site: float
+    whole: float
+
+
+def picture_costs(size: tuple[int, int], places: Floats, decoded: float) -> PictureCosts:
+    """`decoded` is how many pictures' worth of video or JPEG must be decoded for each one that is searched."""
+    person_px, megapixels = sizes(places).max(axis=1), size[0] * size[1] / 1e6
+    general_px, site_px = (
+        _CHANGED_SHARE * tiles_over(np.clip(places, 0, size * 2), person_px, each).pixels.sum()
+        for each in (GENERAL_TILING, SITE_TILING)
+    )
+    reading = megapixels * (_DECODING_S_PER_MEGAPIXEL * decoded + _COMPARING_S_PER_MEGAPIXEL)
+    general = reading + general_px / 1e6 * _GENERAL_S_PER_MEGAPIXEL
+    site = reading + site_px / 1e6 * _SITE_S_PER_MEGAPIXEL + general / SPOT_CHECK_EVERY
+    return PictureCosts(general, site, reading + math.prod(detector_input_size(size)) / 1e6 * _WHOLE_S_PER_MEGAPIXEL)
 
 
 def tracking_seconds(boxes: int, crops: int, training: bool) -> float:

@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 from transformers import YolosConfig, YolosForObjectDetection, YolosImageProcessor
 
-from annotator.vision.costs import detecting_seconds, detector_input_size, tracking_seconds
+from annotator.vision.costs import detector_input_size, tracking_seconds
 from annotator.vision.detection import load_detector
 from calibration.errors import InputError
 
@@ -61,7 +61,5 @@ def test_small_pictures_are_enlarged_and_large_ones_shrunk(picture, seen):
 
 
 def test_the_estimate_grows_with_each_kind_of_work():
-    assert 0 < detecting_seconds(100, (360, 288)) < detecting_seconds(200, (360, 288))
-    assert detecting_seconds(100, (360, 288)) < detecting_seconds(100, (1920, 1080))
     work = [(500, 0, True), (9000, 0, True), (9000, 500, False), (9000, 500, True)]
     assert (np.diff([tracking_seconds(*each) for each in work]) > 0).all()

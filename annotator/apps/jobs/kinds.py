@@ -29,6 +29,8 @@ class Subject:
 
 KINDS = {
     "propose": Kind("annotator.apps.runs.tasks.propose", LONG, Action.PROPOSE),
+    "detect": Kind("annotator.apps.runs.tasks.detect", LONG, Action.PROPOSE),
+    "train_detector": Kind("annotator.apps.runs.tasks.train_detector", LONG, Action.PROPOSE),
     "fine_tune": Kind("annotator.apps.runs.tasks.fine_tune", LONG, Action.PROPOSE),
     "train_reid": Kind("annotator.apps.appearance.tasks.train", LONG, Action.PROPOSE),
     "embed": Kind("annotator.apps.appearance.tasks.embed", LONG, Action.EDIT),
@@ -49,6 +51,6 @@ KINDS = {
 }
 # The handlers of work that a job shares out; see `subtasks`.
 SUBTASKS = {
-    "detect": "annotator.apps.runs.detection.detect",
+    "search_clip": "annotator.apps.runs.detection.searching.search_clip",
     "embed_crops": "annotator.apps.appearance.shared_embedding.embed_crops",
 }

@@ -17,6 +17,7 @@ class ModelKind(models.TextChoices):
 
     APPEARANCE = "appearance"
     TRACKER = "tracker"
+    DETECTOR = "detector"
 
 
 class ModelOrigin(models.TextChoices):

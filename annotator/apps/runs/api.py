@@ -32,7 +32,11 @@ class RunEstimatesView(SequenceView):
     def post(self, sequence: Sequence, **form: Any) -> object:
         """Estimate how long a run would take."""
         plan = plan_run(sequence, RunRequest(**form))
-        return {"instants": len(plan.instants), "pictures_to_detect": len(plan.to_detect), "seconds": plan.seconds}
+        return {
+            "instants": len(plan.instants),
+            "pictures_to_detect": len(plan.detection.pictures),
+            "seconds": plan.seconds,
+        }
 
 
 class RunsView(SequenceView):

@@ -1,27 +1,31 @@
 """What a run would do: which frames, from which boxes, and for how long."""
 
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
-from django.conf import settings
 
 from annotator.apps.appearance.selectors import model_for_runs
 from annotator.apps.registry.models import ModelKind, TrainedModel
 from annotator.apps.registry.selectors import model_numbered
+from annotator.apps.runs.detection.planning import DetectionPlan, cameras_seen, plan_detection
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
 from annotator.apps.sequences.selectors import box_counts_at, current_calibration, detection_sets_of, footage_of
-from annotator.data.detection_store import NOT_SEARCHED
 from annotator.data.tables import Instants
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
-from annotator.vision.costs import MOST_CROPS, detecting_seconds, tracking_seconds
+from annotator.vision.costs import MOST_CROPS, tracking_seconds
 from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
 from calibration.arrays import Ints
 from calibration.errors import InputError
 
 DEFAULT_RATE = 4.0
+# A recording up to this rate keeps all its frames. Thinning it would make some steps twice as long as others.
+_MOST_UNTHINNED_RATE = 7.5
+FEWEST_TRAINING_INSTANTS = 20
 _GUESSED_BOXES_PER_PICTURE = 8
 
 
@@ -29,9 +33,14 @@ _GUESSED_BOXES_PER_PICTURE = 8
 class RunRequest:
     first: int | None = None
     last: int | None = None
-    rate: float = DEFAULT_RATE
+    # None for `default_rate`.
+    rate: float | None = None
     detection_set: int | None = None
     detect: bool = False
+    # Whether a site detector may be trained and used. Without, what one has searched is searched again.
+    site_detector: bool = True
+    # Whether to find the people outside the region too, with the general detector.
+    whole_pictures: bool = False
     appearance: bool = True
     # Whether to train the appearance model on these frames first.
     adapt: bool = True
@@ -46,21 +55,20 @@ class RunPlan:
     calibration: Calibration
     footage: Footage
     instants: Instants
+    rate: float
     # None where the detector is to be run.
     imported: DetectionSet | None
-    # (n, 2): camera and frame of each picture that the detector has not seen yet, in frame order.
-    to_detect: Ints
+    detection: DetectionPlan
     with_appearance: bool
     # None to start from the backbone.
     appearance_model: TrainedModel | None
     # None for the shipped weights.
     tracker_model: TrainedModel | None
-    detecting_s: float
     tracking_s: float
 
     @property
     def seconds(self) -> float:
-        return self.detecting_s + self.tracking_s
+        return self.detection.seconds + self.tracking_s
 
 
 def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
@@ -72,17 +80,16 @@ def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
     model = None
     if request.tracker_model is not None:
         model = model_numbered(sequence.project, ModelKind.TRACKER, request.tracker_model)
-    instants = _in_range(footage.instants, request)
-    to_detect = np.empty((0, 2), np.int64)
+    instants, rate = _in_range(footage.instants, request), request.rate or default_rate(footage.instants)
+    detection = DetectionPlan()
     if imported:
         covered, counts = _boxed(imported, footage, *instants.frame[[0, -1]].tolist())
-        instants = at_rate(covered, request.rate)
+        instants = at_rate(covered, rate)
         boxes = int(counts[np.isin(covered.frame, instants.frame)].sum())
     else:
-        instants = at_rate(instants, request.rate)
-        to_detect = _unsearched(sequence, footage, instants)
+        instants = at_rate(instants, rate)
+        detection = plan_detection(calibration, instants, request.site_detector, request.whole_pictures)
         boxes = len(instants) * len(footage.cameras) * _GUESSED_BOXES_PER_PICTURE
-    size = max((camera.width, camera.height) for camera in footage.cameras)
     appearance = request.appearance and any(footage.recordings)
     if request.method == "can" and not appearance:
         raise InputError("the CAN method tracks by appearance, so it needs pictures, with appearance switched on")
@@ -93,10 +100,27 @@ def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
             " labels; let this run train one"
         )
     crops = 0 if not appearance else boxes if request.method == "can" else min(boxes, MOST_CROPS)
-    detecting_s, tracking_s = detecting_seconds(len(to_detect), size), tracking_seconds(boxes, crops, request.adapt)
+    tracking_s = tracking_seconds(boxes, crops, request.adapt)
     return RunPlan(
-        request, calibration, footage, instants, imported, to_detect, appearance, start, model, detecting_s, tracking_s
+        request, calibration, footage, instants, rate, imported, detection, appearance, start, model, tracking_s
     )
+
+
+def plan_search(sequence: Sequence, form: Mapping[str, Any]) -> RunPlan:
+    """For the detection stage alone."""
+    return plan_run(sequence, RunRequest(**form, detect=True, appearance=False))
+
+
+def plan_training(sequence: Sequence, form: Mapping[str, Any]) -> RunPlan:
+    """For training a site detector on those frames."""
+    plan = plan_search(sequence, form)
+    if not cameras_seen(plan.calibration):
+        raise InputError("no camera with pictures sees the region. Check the calibration and the region")
+    if len(plan.instants) < FEWEST_TRAINING_INSTANTS:
+        raise InputError(
+            f"a site detector needs {FEWEST_TRAINING_INSTANTS} frames at this rate, not {len(plan.instants)}"
+        )
+    return plan
 
 
 def _imported_set(sequence: Sequence, request: RunRequest) -> DetectionSet | None:
@@ -138,6 +162,11 @@ def covered_by(instants: Instants, boxed_frames: Ints) -> Instants:
     return instants[empty | np.isin(instants.frame, boxed_frames)]
 
 
+def default_rate(instants: Instants) -> float:
+    recorded = 1 / np.median(np.diff(instants.time)) if len(instants) > 1 else 0
+    return float(np.ceil(recorded - 1e-3)) if DEFAULT_RATE < recorded <= _MOST_UNTHINNED_RATE else DEFAULT_RATE
+
+
 def at_rate(instants: Instants, rate: float) -> Instants:
     """Both ends, and the frame nearest each tick. Ticks count from time 0, so runs over other ranges share them."""
     if len(instants) < 3 or np.median(np.diff(instants.time)) * rate > 0.999:
@@ -146,14 +175,3 @@ def at_rate(instants: Instants, rate: float) -> Instants:
     order = np.lexsort((np.abs(instants.time * rate - ticks), ticks))
     closest = order[np.unique(ticks[order], return_index=True)[1]]
     return instants[np.union1d(closest, [0, len(instants) - 1])]
-
-
-def _unsearched(sequence: Sequence, footage: Footage, instants: Instants) -> Ints:
-    cache = sequence.detection_sets.filter(imported=False, name=settings.DETECTOR).first()
-    wanted = box_counts_at(cache, footage, instants.frame) == NOT_SEARCHED
-    for camera, recording in enumerate(footage.recordings):
-        pictures = footage.pictures_at(camera, instants.frame)
-        # A picture that shows several frames is searched for the last of them.
-        wanted[camera] &= (recording is not None) & (pictures != NO_PICTURE) & (np.diff(pictures, append=-1) != 0)
-    rows, cameras = np.nonzero(wanted.T)
-    return np.column_stack([cameras, instants.frame[rows]])

@@ -1,13 +1,13 @@
 from dataclasses import asdict
+from typing import Any
 
 from django.contrib.auth.models import User
 
 from annotator.apps.jobs import services as jobs
 from annotator.apps.jobs.models import Job
-from annotator.apps.runs.planning import RunRequest, plan_run
+from annotator.apps.runs.planning import RunRequest, plan_run, plan_search, plan_training
 from annotator.apps.runs.training_set import training_sequences
 from annotator.apps.sequences.models import Sequence
-from annotator.vision.progress import Progress
 
 
 def start_run(sequence: Sequence, author: User, request: RunRequest) -> Job:
@@ -16,8 +16,14 @@ def start_run(sequence: Sequence, author: User, request: RunRequest) -> Job:
     return jobs.start("propose", sequence, author, asdict(request))
 
 
-def run_here(sequence: Sequence, author: User, request: RunRequest, watcher: Progress | None = None) -> Job:
-    return jobs.run_here("propose", sequence, author, asdict(request), watcher)
+def start_search(sequence: Sequence, author: User, form: dict[str, Any]) -> Job:
+    plan_search(sequence, form)
+    return jobs.start("detect", sequence, author, form)
+
+
+def start_detector_training(sequence: Sequence, author: User, form: dict[str, Any]) -> Job:
+    plan_training(sequence, form)
+    return jobs.start("train_detector", sequence, author, form)
 
 
 def start_fine_tuning(sequence: Sequence, author: User, settings: dict[str, int]) -> Job:

@@ -10,33 +10,35 @@ from django.db import transaction
 
 from annotator.apps.jobs import subtasks
 from annotator.apps.jobs.runner import Attempt
-from annotator.apps.registry.models import ModelKind, ModelOrigin
+from annotator.apps.registry.models import ModelKind, ModelOrigin, TrainedModel
 from annotator.apps.registry.services import add_model, new_model
-from annotator.apps.runs.detection import detector_set, has_new_files, subtasks_of
+from annotator.apps.runs.detection.reports import detectors_used, verdict_on
+from annotator.apps.runs.detection.searching import clips_of, detector_set, has_new_files, search, stage_of
 from annotator.apps.runs.models import Run
 from annotator.apps.runs.outputs import save_output
-from annotator.apps.runs.planning import RunPlan, RunRequest, plan_run
+from annotator.apps.runs.planning import RunPlan, RunRequest, plan_run, plan_search, plan_training
 from annotator.apps.runs.publishing import publish
 from annotator.apps.runs.tracking import track
 from annotator.apps.runs.training_set import training_sequences
-from annotator.apps.sequences.selectors import boxes_at
-from annotator.vision.progress import Progress, portion
+from annotator.apps.sequences.selectors import box_counts_at, boxes_at
+from annotator.vision.progress import Progress, portion, portions
 from annotator.vision.review.evidence import Evidence
 from annotator.vision.tracking import fine_tuning
 from annotator.wording import count_of
+from calibration.errors import InputError
 
 STRETCH_COSTS_S = 300
 SHORTEST_STRETCH_S = 20
 _MOST_STRETCHES = 50
-_FEWEST_A_SUBTASK, _MOST_A_SUBTASK = 4, 256
+_MOST_TRAININGS = 2
 _STORING_SHARE = 0.02
 
 
 def propose(attempt: Attempt) -> None:
     sequence, request = attempt.job.sequence, RunRequest(**attempt.job.arguments)
-    plan = plan_run(sequence, request)
-    calibration = plan.calibration
-    detected_at = (1 - _STORING_SHARE) * plan.detecting_s / plan.seconds
+    plan, learned_at = _after_learning(attempt, plan_run(sequence, request))
+    calibration, detection = plan.calibration, plan.detection
+    detected_at = learned_at + (1 - _STORING_SHARE - learned_at) * detection.seconds / plan.seconds
     boxes = plan.imported or detector_set(sequence)
 
     def run(part: RunPlan, progress: Progress, *, provisional: bool) -> None:
@@ -45,17 +47,18 @@ def propose(attempt: Attempt) -> None:
         tracks, links = tracked.solution.tracks, tracked.solution.links
         found = tracks.id[sequence.region.contains(tracks.cuboids.position)] if sequence.region else tracks.id
         first, last = part.instants.frame[[0, -1]].tolist()
+        used = {} if plan.imported else {"Detectors": detectors_used(boxes, part.footage, part.instants, detection.why)}
         row = Run(
             sequence=sequence,
             job=attempt.job,
             provisional=provisional,
-            about={"Boxes": boxes.name, "Instants a second": f"at most {request.rate:g}"} | tracked.about,
+            about={"Boxes": boxes.name, **used, "Instants a second": f"at most {plan.rate:g}", **tracked.about},
             calibration=calibration,
             detection_set=boxes,
             tracker_model=part.tracker_model,
             first=first,
             last=last,
-            rate=request.rate,
+            rate=plan.rate,
         )
         progress("Storing the tracks", 1)
         save_output(row, tracks, part.instants.frame)
@@ -71,12 +74,12 @@ def propose(attempt: Attempt) -> None:
 
         publish(sequence, attempt.job.author, tracks, part.instants, calibration.version, finish)
 
-    stretches, size = _stretches(plan), subtasks.subtask_size(len(plan.to_detect), _FEWEST_A_SUBTASK, _MOST_A_SUBTASK)
-    work = [subtasks_of(boxes, stretch, size) for stretch in stretches]
-    with subtasks.shared_out(attempt, "detect", list(chain(*work))) as shared:
-        for index, (start, stop) in enumerate(pairwise(accumulate(map(len, work), initial=0))):
-            progress = attempt.part(detected_at * index / len(work), detected_at * (index + 1) / len(work))
-            shared.complete(start, stop, f"Finding people in {count_of(len(plan.to_detect), 'picture')}", progress)
+    stretches = _stretches(plan)
+    work = [clips_of(boxes, calibration, stretch.detection, len(detection.pictures)) for stretch in stretches]
+    with subtasks.shared_out(attempt, "search_clip", list(chain(*work))) as shared:
+        spans = portions(attempt.part(learned_at, detected_at), [*pairwise(accumulate(map(len, work), initial=0))])
+        for index, ((start, stop), progress) in enumerate(spans):
+            shared.complete(start, stop, stage_of(detection), progress)
             if not shared.all_done():
                 run(stretches[index], portion(progress, 1, 1), provisional=True)
     if has_new_files(sequence, plan.footage):
@@ -86,18 +89,58 @@ def propose(attempt: Attempt) -> None:
         run(plan, attempt.part(detected_at, 1 - _STORING_SHARE), provisional=False)
 
 
+def detect(attempt: Attempt) -> None:
+    plan, learned_at = _after_learning(attempt, plan_search(attempt.job.sequence, attempt.job.arguments))
+    boxes = detector_set(attempt.job.sequence)
+    search(attempt, plan.calibration, plan.detection, attempt.part(learned_at, 1))
+    if has_new_files(attempt.job.sequence, plan.footage):
+        return detect(attempt)
+    count = int(box_counts_at(boxes, plan.footage, plan.instants.frame).clip(0).sum())
+    used = detectors_used(boxes, plan.footage, plan.instants, plan.detection.why)
+    first, last = plan.instants.frame[[0, -1]]
+    return attempt.finish(f"Frames {first}-{last} have {count_of(count, 'box', 'boxes')}. {used}")
+
+
+def train_detector(attempt: Attempt) -> None:
+    plan = plan_training(attempt.job.sequence, attempt.job.arguments)
+    model = _learn_site(attempt, plan, ModelOrigin.TRAINING, attempt.report)
+    attempt.finish(f"Trained site detector {model.number}. {verdict_on(model)}")
+
+
+def _learn_site(attempt: Attempt, plan: RunPlan, origin: ModelOrigin, progress: Progress) -> TrainedModel:
+    # Importing timm takes seconds, which a run from imported boxes should not pay.
+    from annotator.apps.runs.detection.learning import learn_site
+
+    return learn_site(attempt, plan, origin, progress)
+
+
+def _after_learning(attempt: Attempt, plan: RunPlan) -> tuple[RunPlan, float]:
+    """The plan for what is left once a site detector is trained, if one pays, and the share of the job that is done."""
+    if not plan.detection.learning_s:
+        return plan, 0
+    share, failure = (1 - _STORING_SHARE) * plan.detection.learning_s / plan.seconds, ""
+    try:
+        if attempt.job.attempts > _MOST_TRAININGS:
+            raise InputError("its worker stopped twice. Is the machine short of memory?")
+        _learn_site(attempt, plan, ModelOrigin.RUN, attempt.part(0, share))
+    except (InputError, RuntimeError, MemoryError) as error:
+        failure = f"No site detector could be trained: {error}"
+    plan = plan_run(attempt.job.sequence, plan.request)
+    return replace(plan, detection=plan.detection.without_learning(failure)), share
+
+
 def _stretches(plan: RunPlan) -> list[RunPlan]:
     """A long search for boxes in parts, each of which is then tracked roughly, so that reviewing can begin."""
-    count = int(
-        min(plan.detecting_s / STRETCH_COSTS_S, np.ptp(plan.instants.time) / SHORTEST_STRETCH_S, _MOST_STRETCHES)
-    )
+    seconds, pictures = plan.detection.seconds, plan.detection.pictures
+    count = int(min(seconds / STRETCH_COSTS_S, np.ptp(plan.instants.time) / SHORTEST_STRETCH_S, _MOST_STRETCHES))
     stretches = []
     for rows in np.array_split(np.arange(len(plan.instants)), min(max(count, 1), len(plan.instants))):
         instants = plan.instants[rows]
-        wanted = plan.to_detect[slice(*np.searchsorted(plan.to_detect[:, 1], instants.frame[[0, -1]] + [0, 1]))]
+        wanted = pictures[slice(*np.searchsorted(pictures[:, 1], instants.frame[[0, -1]] + [0, 1]))]
         # A second attempt skips what the first has searched.
         if len(wanted):
-            stretches.append(replace(plan, instants=instants, to_detect=wanted, with_appearance=False))
+            detection = replace(plan.detection, pictures=wanted)
+            stretches.append(replace(plan, instants=instants, detection=detection, with_appearance=False))
     return stretches
 
 

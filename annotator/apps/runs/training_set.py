@@ -11,8 +11,9 @@ from annotator.apps.labels.models import State
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.registry.models import LearnedRange
 from annotator.apps.sequences import selectors as sequence_selectors
-from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.models import DetectionSet, Sequence
 from annotator.data.tables import Detections, Instants, Tracks
+from calibration.arrays import Ints
 from calibration.camera import Camera
 from calibration.errors import InputError
 
@@ -49,7 +50,7 @@ def training_sequences(project: Project) -> tuple[list[TrainingSequence], str]:
     """With a note on the frames that were left out."""
     withheld, sequences = withheld_in(project), project.sequences.filter(calibrated=True).order_by("pk")
     sources, note = (
-        [source for each in sequences if (source := _training_sequence(each, withheld))],
+        [source for each in sequences if (source := _on_done_frames(each, withheld))],
         withheld.note(sequences),
     )
     if not sources:
@@ -60,10 +61,16 @@ def training_sequences(project: Project) -> tuple[list[TrainingSequence], str]:
     return sources, note
 
 
-def _training_sequence(sequence: Sequence, withheld: Withheld) -> TrainingSequence | None:
-    """Only done frames will do: elsewhere a box on somebody not yet labelled would be learned as false."""
-    footage, done = sequence_selectors.footage_of(sequence), sequence_selectors.done_frames(sequence)
+def _on_done_frames(sequence: Sequence, withheld: Withheld) -> TrainingSequence | None:
     source = sequence_selectors.detection_sets_of(sequence).first()
+    return training_sequence(sequence, withheld, source, sequence_selectors.done_frames(sequence))
+
+
+def training_sequence(
+    sequence: Sequence, withheld: Withheld, source: DetectionSet | None, done: Ints
+) -> TrainingSequence | None:
+    """Only done frames will do: elsewhere a box on somebody not yet labelled would be learned as false."""
+    footage = sequence_selectors.footage_of(sequence)
     if source is None or not len(done):
         return None
     everything, done_times = footage.instants, footage.instants.times_of(done)

@@ -157,10 +157,15 @@ def boxes_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints)
     return playback.at_frames(Detections.concatenate(parts), frames)
 
 
-def box_counts_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints) -> Ints:
-    """(cameras, frames): how many boxes each picture has, or NOT_SEARCHED. It reads no box."""
+def searched_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints) -> SearchedPictures:
+    """It holds the searched pictures of those frames, and may hold others. It reads no box."""
     parts = [source.store.searched(*each) for each in playback.picture_ranges(frames)] if source else []
-    searched, cameras = SearchedPictures.concatenate(parts), range(len(playback.cameras))
+    return SearchedPictures.concatenate(parts)
+
+
+def box_counts_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints) -> Ints:
+    """(cameras, frames): how many boxes each picture has, or NOT_SEARCHED."""
+    searched, cameras = searched_at(source, playback, frames), range(len(playback.cameras))
     return np.array([searched.counts_of(camera, playback.pictures_at(camera, frames)) for camera in cameras])
 
 

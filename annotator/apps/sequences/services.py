@@ -16,7 +16,7 @@ from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.services import clean_name
 from annotator.apps.sequences import grounds, selectors
 from annotator.apps.sequences.models import Calibration, DetectionSet, Frame, Sequence, detections_folder
-from annotator.data.detection_store import DetectionStore
+from annotator.data.detection_store import GENERAL_DETECTOR, DetectionStore
 from annotator.data.files import whole_file
 from annotator.data.tables import Detections, Instants
 from annotator.formats import registry, scene
@@ -187,9 +187,15 @@ def export_detections(source: DetectionSet, path: Path) -> int:
     return lines - 1
 
 
-def add_detections(found: DetectionSet, detections: Detections, searched: Ints) -> None:
+def add_detections(
+    found: DetectionSet,
+    detections: Detections,
+    searched: Ints,
+    areas: abc.Sequence[int] | None = None,
+    detector: int = GENERAL_DETECTOR,
+) -> None:
     """To a detector's set. See `DetectionStore.add`."""
-    found.store.add(detections, searched)
+    found.store.add(detections, searched, areas, detector)
     DetectionSet.objects.filter(pk=found.pk).update(confident_score=found.store.confident_score())
 
 

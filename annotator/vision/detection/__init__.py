@@ -1,8 +1,7 @@
-"""Finding people in one picture."""
+"""Finding people in pictures."""
 
 from typing import Protocol, runtime_checkable
 
-from annotator.vision.detection.general import TransformersDetector
 from annotator.vision.plugins import load_plugin, plugin_names
 from calibration.arrays import Floats, Picture
 
@@ -18,4 +17,7 @@ def load_detector(name: str) -> Detector:
     if name in plugin_names("detectors"):
         plugin: Detector = load_plugin("detectors", name, Detector)
         return plugin
+    # Importing transformers takes seconds, which a plugin should not pay.
+    from annotator.vision.detection.general import TransformersDetector
+
     return TransformersDetector(name)

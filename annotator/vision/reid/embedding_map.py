@@ -1,7 +1,7 @@
 """Embeddings laid out in a plane, so that those alike lie together (thesis fig. 4.1)."""
 
 import numpy as np
-from sklearn.manifold import TSNE  # type: ignore[import-untyped]
+from sklearn.manifold import TSNE
 
 from annotator.data.columns import Features
 

@@ -10,6 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from annotator.data.columns import find, rank_within, rows_by
 from annotator.data.tables import Detections, Tracks
 from annotator.vision.crops import CROP_HEIGHT, CROP_WIDTH, hidden_shares, rectified_crops
+from annotator.vision.detection.boxes import boxes_of, corners_of, iou
 from annotator.vision.progress import Progress
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import Camera
@@ -86,25 +87,17 @@ def of_labels(cameras: Sequence[Camera], tracks: Tracks, detections: Detections)
         bounds, visible = slim.boxes_in(camera)
         state, own = np.flatnonzero(visible), np.flatnonzero(detections.camera == index)
         corners = np.clip(bounds[state], 0, [camera.width - 1, camera.height - 1] * 2)
-        box, row = np.c_[corners[:, :2], corners[:, 2:] - corners[:, :2]], np.full(len(state), -1)
+        box, row = boxes_of(corners), np.full(len(state), -1)
         own_frames = detections.frame[own]
         for part in rows_by(tracks.frame[state]):
             found = own[_span(own_frames, tracks.frame[state[part[0]]])]
-            shared = overlaps(box[part], detections.box[found])
+            shared = iou(corners[part], corners_of(detections.box[found]))
             ours, theirs = linear_sum_assignment(shared, maximize=True)
             fits = shared[ours, theirs] > _LEAST_OVERLAP
             row[part[ours[fits]]] = found[theirs[fits]]
         box[row >= 0] = detections.box[row[row >= 0]]
         parts.append((state, np.full(len(state), index), row, box))
     return _samples(cameras, tracks, *map(np.concatenate, zip(*parts, strict=True)))
-
-
-def overlaps(boxes: Floats, others: Floats) -> Floats:
-    """(boxes, others): intersection over union, of left, top, width and height."""
-    a, b = boxes[:, None], others[None]
-    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    shared = np.maximum(sides, 0).prod(axis=2)
-    return np.asarray(shared / np.maximum(a[..., 2:].prod(axis=2) + b[..., 2:].prod(axis=2) - shared, 1e-12))
 
 
 def _samples(cameras: Sequence[Camera], tracks: Tracks, state: Ints, camera: Ints, row: Ints, box: Floats) -> Samples:

@@ -13,12 +13,13 @@ from scipy.special import expit
 
 from annotator.data.columns import mean_by, rows_by
 from annotator.data.tables import Detections, Instants, Tracks
+from annotator.vision.detection.boxes import corners_of, iou
 from annotator.vision.progress import Progress, portion
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.embedding_cache import EmbeddingCache
 from annotator.vision.reid.pooling import Pooling, alike_pairs
 from annotator.vision.reid.reach import within_reach
-from annotator.vision.reid.samples import Samples, of_boxes, overlaps
+from annotator.vision.reid.samples import Samples, of_boxes
 from annotator.vision.reid.score_calibration import ScoreCalibration, crops_by_camera
 from annotator.vision.tracking.association.candidates import Candidates
 from annotator.vision.tracking.association.linking import Links
@@ -93,7 +94,9 @@ def within_cameras(embedded: Embedded, times: Floats) -> Ints:
                 continue
             gate = max(_OVERLAP * (1 - seconds / _LEAVING_S), _LEAST_OVERLAP)
             score = _MOST_DISTANCE - (1 - embedded.vectors[before] @ embedded.vectors[after].T)
-            score = np.maximum(score, 0) * (overlaps(samples.box[before], samples.box[after]) >= gate)
+            score = np.maximum(score, 0) * (
+                iou(corners_of(samples.box[before]), corners_of(samples.box[after])) >= gate
+            )
             ours, theirs = linear_sum_assignment(score, maximize=True)
             linked = score[ours, theirs] > 0
             tracklet[after[theirs[linked]]] = tracklet[before[ours[linked]]]

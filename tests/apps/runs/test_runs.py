@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import annotator
-from annotator.apps.runs import detection
+from annotator.apps.runs.detection import searching
 from annotator.apps.runs.planning import RunRequest, at_rate, plan_run
 from annotator.data.tables import Instants
 from annotator.formats import tracks_csv
@@ -56,7 +56,7 @@ def test_imported_boxes_become_exported_tracks(tmp_path, videos):
 @pytest.fixture
 def detector(scene_folder, monkeypatch):
     knowing = KnowingDetector(scene_folder)
-    monkeypatch.setattr(detection, "loaded_detector", lambda name: knowing)
+    monkeypatch.setattr(searching, "loaded_detector", lambda name: knowing)
     return knowing
 
 

@@ -11,6 +11,7 @@ from annotator.data.columns import sum_by
 from annotator.vision.tracking.association.states import TrackStates, state_features
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.measurement.noise import NoiseModel
+from annotator.vision.tracking.measurement.observations import MEAN_SCORE
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Scorer
 from annotator.vision.tracking.settings import Settings
@@ -22,6 +23,8 @@ _WALKING_M_S = 0.3
 _HEIGHT_RANGE_M = (0.8, 2.3)
 # Between two sure states less will do, since a hole in a track is also work for the reviewer.
 _SURE, _PLAUSIBLE = 0.9, 0.35
+# A likely state is sure too if its boxes' scores come to this share of the covering cameras, for this long around it.
+_LIKELY, _SHARE_OF_ALL, _ALL_WINDOW_S = 0.5, 0.9, 1.0
 # A track must be expected to save more than it costs to look at: this many right states, or seconds, over wrong ones.
 _LEAST_GAIN_STATES, _LEAST_GAIN_S = 1.5, 0.7
 # The minimum of views is this share of what is usual at the site, on average over this long before and after.
@@ -59,7 +62,8 @@ def propose(
 ) -> Proposal:
     """`confirmed_rows` are pairs of boxes that a reviewer has called one person. They end up in one proposed track."""
     probability = expit(scorer.score_states(state_features(tracklets, states, span_s)))
-    sure, plausible = probability > _SURE, probability > _PLAUSIBLE
+    sure = (probability > _SURE) | ((probability > _LIKELY) & _is_seen_by_all(tracklets, states))
+    plausible = probability > _PLAUSIBLE
     enough_views = _has_enough_views(noise, tracklets, states) if settings.corroboration else np.ones(len(states), bool)
     confirmed_observations = tracklets.observations.owners(np.array(confirmed_rows, np.int64).reshape(-1, 2))
     confirmed = np.flatnonzero(states.seen)[confirmed_observations]
@@ -91,6 +95,15 @@ def _within_span(states: TrackStates, marked: Bools) -> Bools:
     since = np.maximum.accumulate(np.where(marked, states.tracklet, -1))
     until = np.minimum.accumulate(np.where(marked, states.tracklet, len(states))[::-1])[::-1]
     return np.asarray((since == states.tracklet) & (until == states.tracklet))
+
+
+def _is_seen_by_all(tracklets: Tracklets, states: TrackStates) -> Bools:
+    """The network doubts a runner, and someone whom only one camera covers, however clear their boxes are."""
+    observations = tracklets.observations
+    support = observations.seen.sum(axis=1) * observations.quality[:, MEAN_SCORE]
+    counts = np.c_[support, np.maximum(states.coverage[states.seen], 1)]
+    clear, covering = tracklets.nearby_mean(counts, _ALL_WINDOW_S, _ALL_WINDOW_S)[states.observation].T
+    return np.asarray(states.seen & (clear >= _SHARE_OF_ALL * covering))
 
 
 def _has_enough_views(noise: NoiseModel, tracklets: Tracklets, states: TrackStates) -> Bools:

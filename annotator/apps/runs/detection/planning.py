@@ -1,0 +1,150 @@
+"""Which pictures are still to be searched, with which detector, and for how long."""
+
+import threading
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache, cached
+from django.conf import settings
+
+from annotator.apps.labels.withheld import withheld_in
+from annotator.apps.registry.models import ModelKind, TrainedModel
+from annotator.apps.registry.selectors import models_of, withheld_by
+from annotator.apps.runs.detection.reports import verdict_on
+from annotator.apps.sequences.models import Calibration, DetectionSet
+from annotator.apps.sequences.selectors import footage_of, searched_at
+from annotator.data.detection_store import GENERAL_DETECTOR, WHOLE_PICTURE
+from annotator.data.tables import Instants
+from annotator.formats.scene import NO_PICTURE
+from annotator.vision.costs import SITE_PICTURES, SITE_TRAINING_S, PictureCosts, picture_costs
+from annotator.vision.detection.places import MARGIN_M, covers, places_in
+from annotator.vision.plugins import plugin_names
+from calibration.arrays import Floats, Ints
+
+# A site detector is trained if that makes the search this many times faster, the training included.
+_LEAST_SPEED_UP = 1.5
+_SAME_CAMERA_M = 1.0
+# A JPEG takes as long to decode as this many frames of video, and a seek as long as that many.
+_FRAMES_A_JPEG, _FRAMES_A_SEEK = 2, 60
+
+
+@dataclass(frozen=True)
+class DetectionPlan:
+    # (n, 2): camera and frame of each picture to search, in frame order.
+    pictures: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
+    site_detector: TrainedModel | None = None
+    # Whether what a site detector has searched is searched again.
+    general_only: bool = False
+    whole_pictures: bool = False
+    # Why these detectors, in sentences.
+    why: str = ""
+    searching_s: float = 0
+    # Zero unless a site detector is to be trained first.
+    learning_s: float = 0
+
+    @property
+    def seconds(self) -> float:
+        return self.learning_s + self.searching_s
+
+    def without_learning(self, failure: str) -> "DetectionPlan":
+        return replace(self, learning_s=0, why=failure or self.why)
+
+
+def is_plugin() -> bool:
+    return settings.DETECTOR in plugin_names("detectors")
+
+
+def plan_detection(calibration: Calibration, instants: Instants, use_site: bool, whole_pictures: bool) -> DetectionPlan:
+    general_only, sequence = whole_pictures or not use_site, calibration.sequence
+    cache = sequence.detection_sets.filter(imported=False, name=settings.DETECTOR).first()
+    pictures = unsearched(cache, calibration, instants.frame, general_only, whole_pictures)
+    step_s = float(np.median(np.diff(instants.time))) if len(instants) > 1 else 0.0
+    costs = _costs(calibration, round(step_s, 2))
+    counts = np.bincount(pictures[:, 0], minlength=len(costs))
+    tiled_s, site_s, whole_s = (float(counts @ each) for each in np.array([[*vars(each).values()] for each in costs]).T)
+    general_s = whole_s if is_plugin() else tiled_s + whole_pictures * whole_s
+    plan = DetectionPlan(pictures, None, general_only, whole_pictures, searching_s=general_s)
+    if general_only:
+        return replace(plan, why="Only the general detector was asked for.")
+    models = site_detectors_for(calibration)
+    if model := next((each for each in models if each.description["passed"]), None):
+        return replace(plan, site_detector=model, searching_s=site_s, why=verdict_on(model))
+    if model := next((each for each in models if each.sequences.contains(sequence)), None):
+        return replace(plan, why=verdict_on(model))
+    # How fast a plugin is, and whether its author wants it replaced, is unknown.
+    if is_plugin() or not len(pictures):
+        return plan
+    learning_s = SITE_TRAINING_S + general_s * SITE_PICTURES / len(pictures)
+    if general_s < _LEAST_SPEED_UP * (learning_s + site_s):
+        return replace(plan, why="The search was too short to repay training a site detector.")
+    return replace(plan, searching_s=site_s, learning_s=learning_s)
+
+
+def unsearched(
+    cache: DetectionSet | None, calibration: Calibration, frames: Ints, general_only: bool, whole_pictures: bool
+) -> Ints:
+    """See `DetectionPlan`. A picture is searched again once the region reaches beyond the area that was searched."""
+    footage = footage_of(calibration.sequence, calibration)
+    searched, wanted = searched_at(cache, footage, frames), np.zeros((len(frames), len(footage.cameras)), bool)
+    usable = (searched.detector <= GENERAL_DETECTOR) | (not general_only)
+    for camera, needed in enumerate(places_of(calibration, margin_m=0)):
+        if footage.recordings[camera] and (whole_pictures or len(needed)):
+            areas = set(np.unique(searched.area[searched.camera == camera]).tolist()) - {WHOLE_PICTURE}
+            enough = [
+                each for each in areas if cache and not whole_pictures and covers(cache.store.places(each), needed)
+            ]
+            pictures = footage.pictures_at(camera, frames)
+            done = np.append(usable & np.isin(searched.area, [WHOLE_PICTURE, *enough]), False)
+            # A picture that shows several frames is searched for the last of them.
+            shown = (pictures != NO_PICTURE) & (np.diff(pictures, append=-1) != 0)
+            wanted[:, camera] = shown & ~done[searched.rows_of(camera, pictures)]
+    rows, cameras = np.nonzero(wanted)
+    return np.column_stack([cameras, frames[rows]])
+
+
+def _key(calibration: Calibration, *rest: object, **named: object) -> tuple[object, ...]:
+    sequence = calibration.sequence
+    return sequence.key, calibration.version, calibration.created, sequence.region, *rest, *named.values()
+
+
+@cached(LRUCache(maxsize=8), key=_key, lock=threading.Lock())
+def places_of(calibration: Calibration, margin_m: float = MARGIN_M) -> list[Floats]:
+    """Of each camera. One without a recording has none."""
+    footage, region = footage_of(calibration.sequence, calibration), calibration.sequence.region
+    pairs = zip(footage.cameras, footage.recordings, strict=True)
+    return [places_in(camera, region, margin_m) if recording else np.empty((0, 4)) for camera, recording in pairs]
+
+
+@cached(LRUCache(maxsize=8), key=_key, lock=threading.Lock())
+def _costs(calibration: Calibration, step_s: float) -> list[PictureCosts]:
+    footage, costs = footage_of(calibration.sequence, calibration), []
+    for index, (camera, places) in enumerate(zip(footage.cameras, places_of(calibration), strict=True)):
+        recording, frames = footage.recordings[index], np.clip(step_s / footage.periods_s[index], 1, _FRAMES_A_SEEK)
+        decoded = frames if recording and recording.video_timestamps else _FRAMES_A_JPEG
+        costs.append(picture_costs((camera.width, camera.height), places, decoded))
+    return costs
+
+
+def cameras_seen(calibration: Calibration) -> dict[str, Any]:
+    """By name, the size and the position of each camera that sees the region."""
+    cameras = footage_of(calibration.sequence, calibration).cameras
+    seeing = (camera for camera, places in zip(cameras, places_of(calibration, margin_m=0), strict=True) if len(places))
+    return {each.name: {"size": [each.width, each.height], "centre": each.centre.tolist()} for each in seeing}
+
+
+def site_detectors_for(calibration: Calibration) -> list[TrainedModel]:
+    """Those of these cameras, newest first, except any that has learned labels which a release withholds."""
+    project = calibration.sequence.project
+    suited = [each for each in models_of(project, ModelKind.DETECTOR) if _suits(each, calibration)]
+    return [each for each in suited if not withheld_by(each, withheld_in(project))]
+
+
+def _suits(model: TrainedModel, calibration: Calibration) -> bool:
+    known = model.description["cameras"]
+    return model.description["teacher"] == settings.DETECTOR and all(
+        name in known
+        and camera["size"] == known[name]["size"]
+        and np.linalg.norm(np.subtract(camera["centre"], known[name]["centre"])) < _SAME_CAMERA_M
+        for name, camera in cameras_seen(calibration).items()
+    )

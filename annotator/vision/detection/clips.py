@@ -1,0 +1,95 @@
+"""Searching the pictures of several cameras, one instant after another."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from annotator.vision.detection import Detector
+from annotator.vision.detection.boxes import Found, corners_of
+from annotator.vision.detection.search import Search, one_box_a_person
+from annotator.vision.detection.tiles import Tiles, Tiling
+from calibration.arrays import Floats, Picture
+
+# A frame, and the pictures of it by camera.
+Instant = tuple[int, Mapping[int, Picture]]
+# A frame, a camera, and the people in that picture.
+Searched = tuple[int, int, Found]
+
+
+@runtime_checkable
+class TileDetector(Protocol):
+    @property
+    def needs_whole_pictures(self) -> bool: ...
+
+    @property
+    def tiling(self) -> Tiling: ...
+
+    def find(self, crops: Sequence[Picture]) -> list[Found]:
+        """In each crop's own pixels."""
+
+
+def find_in_tiles(detector: TileDetector, pictures: Iterable[Picture], tiles: Sequence[Tiles]) -> list[list[Found]]:
+    """For each picture and each of its tiles, in the picture's pixels. The detector gets all crops at once."""
+    found = iter(
+        detector.find([crop for picture, own in zip(pictures, tiles, strict=True) for crop in own.crops(picture)])
+    )
+    return [own.in_picture([*islice(found, len(own))]) for own in tiles]
+
+
+@dataclass(frozen=True)
+class ClipSearch:
+    """It needs one of the two detectors. With both, it also finds the people who are outside the places."""
+
+    tiled: TileDetector | None
+    whole: Detector | None
+    # Of each camera; see `places_in`.
+    places: Sequence[Floats]
+
+    def __call__(self, instants: Iterable[Instant]) -> Iterator[Searched]:
+        searches: dict[int, Search] = {}
+        for frame, pictures in instants:
+            for (camera, picture), found in zip(pictures.items(), self._in_tiles(searches, pictures), strict=True):
+                yield frame, camera, self._with_whole(picture, found)
+
+    def moved(self, camera: int, before: Picture, picture: Picture) -> tuple[Found, Tiles]:
+        """The people in the tiles that have changed since the picture before, and those tiles."""
+        if self.tiled is None:
+            return self._with_whole(picture, Found.empty()), _whole_tile(picture)
+        search = Search(self.places[camera], picture.shape[1::-1], self.tiled.tiling)
+        search.tiles_in(before)
+        tiles = search.tiles_in(picture)
+        return search.joined(tiles, find_in_tiles(self.tiled, [picture], [tiles])[0]), tiles
+
+    def _in_tiles(self, searches: dict[int, Search], pictures: Mapping[int, Picture]) -> list[Found]:
+        if self.tiled is None:
+            return [Found.empty()] * len(pictures)
+        for camera in pictures.keys() - searches.keys():
+            searches[camera] = Search(self.places[camera], pictures[camera].shape[1::-1], self.tiled.tiling)
+        tiles = [searches[camera].tiles_in(picture) for camera, picture in pictures.items()]
+        found = find_in_tiles(self.tiled, pictures.values(), tiles)
+        return [searches[camera].joined(tiles[index], found[index]) for index, camera in enumerate(pictures)]
+
+    def _with_whole(self, picture: Picture, in_tiles: Found) -> Found:
+        if self.whole is None:
+            return in_tiles
+        boxes, scores = self.whole.detect(picture)
+        found, tile = Found(corners_of(boxes), scores), _whole_tile(picture)
+        return one_box_a_person(tile, [found], in_tiles, np.tile(tile.corners[0, 2:], 2)) if self.tiled else found
+
+
+def _whole_tile(picture: Picture) -> Tiles:
+    return Tiles(np.array([[0.0, 0, *picture.shape[1::-1]]]), np.ones(1))
+
+
+def read_ahead(instants: Iterable[Instant]) -> Iterator[Instant]:
+    """A thread decodes the next instant while the detector works on this one."""
+    source = iter(instants)
+    with ThreadPoolExecutor(1) as decoder:
+        following = decoder.submit(next, source, None)
+        while instant := following.result():
+            following = decoder.submit(next, source, None)
+            yield instant

@@ -1,0 +1,65 @@
+"""Finding people with a trained site detector, and its files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+from torch.nn.functional import max_pool2d
+from torchvision.ops import nms
+
+from annotator.vision.costs import SITE_TILING
+from annotator.vision.detection.boxes import LEAST_SCORE, Found, areas
+from annotator.vision.detection.runtime import Int8Network, Network, on_device, save_int8
+from annotator.vision.detection.site.network import STRIDE_PX, SiteNetwork, cell_centres, corners_at, pixel_values_of
+from annotator.vision.detection.tiles import BLANK
+from annotator.vision.devices import best_device
+from calibration.arrays import Picture
+
+_SAME_PERSON_IOU = 0.6
+
+
+class SiteDetector:
+    tiling, needs_whole_pictures = SITE_TILING, False
+
+    def __init__(self, weights: Path) -> None:
+        self._device = best_device()
+        if self._device.type == "cpu":
+            self._network: Network = Int8Network(weights.with_suffix(".onnx"))
+        else:
+            network = SiteNetwork()
+            network.load_state_dict(load_file(weights))
+            self._network = on_device(network, self._device)
+
+    def find(self, crops: Sequence[Picture]) -> list[Found]:
+        # A GPU is fastest on one batch, and a CPU on the fewest pixels.
+        batches = [[crop] for crop in crops] if self._device.type == "cpu" else [crops] * bool(crops)
+        return [found for batch in batches for found in self._find_in_batch(batch)]
+
+    def _find_in_batch(self, crops: Sequence[Picture]) -> list[Found]:
+        sides = -(-np.max([crop.shape[:2] for crop in crops], axis=0) // (2 * STRIDE_PX)) * 2 * STRIDE_PX
+        batch, people = np.full((len(crops), *sides, 3), BLANK, np.uint8), []
+        for padded, crop in zip(batch, crops, strict=True):
+            padded[: crop.shape[0], : crop.shape[1]] = crop
+        for outputs, crop in zip(self._network(pixel_values_of(batch).contiguous())[0], crops, strict=True):
+            found = peaks(outputs, LEAST_SCORE)
+            corners = np.clip(found.corners, 0, crop.shape[1::-1] * 2)
+            people.append(Found(corners, found.score)[areas(corners) > 0])
+        return people
+
+
+def peaks(outputs: Tensor, least_score: float) -> Found:
+    """The boxes in the network's outputs for one picture."""
+    score = outputs[0].sigmoid()
+    # Two people side by side may be in neighbouring cells.
+    is_peak = (outputs[0] == max_pool2d(outputs[:1], (3, 1), 1, (1, 0))[0]) & (score > least_score)
+    corners, score = corners_at(cell_centres(*score.shape)[is_peak], outputs[:, is_peak].T), score[is_peak]
+    kept = nms(corners, score, _SAME_PERSON_IOU)
+    return Found(corners[kept].double().numpy(), score[kept].double().numpy())
+
+
+def save(network: SiteNetwork, pictures: Picture, weights: Path) -> None:
+    """The weights, and beside them the 8-bit network for a CPU, which is fitted to those typical pictures."""
+    save_file({name: tensor.contiguous() for name, tensor in network.state_dict().items()}, weights)
+    save_int8(network, list(pixel_values_of(pictures).contiguous().split(1)), weights.with_suffix(".onnx"))

@@ -1,0 +1,54 @@
+"""ResNet-18 to its third stage, with a head that gives a score and a box at every eighth pixel, as TTFNet does."""
+
+import timm
+import torch
+from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torch import Tensor, nn
+from torch.nn.functional import interpolate
+
+from calibration.arrays import Picture
+
+ARCHITECTURE = "resnet18"
+STRIDE_PX = 8
+_WIDTH = 96
+_USUAL_REACH_PX = 24.0
+_PRIOR_LOGIT = -3.0
+
+
+def _convolution(inputs: int, side: int, dilation: int = 1) -> nn.Sequential:
+    layer = nn.Conv2d(inputs, _WIDTH, side, padding=side // 2 * dilation, dilation=dilation, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(_WIDTH), nn.ReLU(inplace=True))
+
+
+class SiteNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.backbone = timm.create_model(ARCHITECTURE, features_only=True, out_indices=(2, 3))
+        self.fine, self.coarse, self.context = _convolution(128, 1), _convolution(256, 3), _convolution(_WIDTH, 3, 2)
+        self.joined, self.output = _convolution(_WIDTH, 3), nn.Conv2d(_WIDTH, 5, 3, padding=1)
+        nn.init.normal_(self.output.weight, std=0.005)
+        self.output.bias = nn.Parameter(torch.tensor([_PRIOR_LOGIT, 0, 0.7, 0, 0.7]))
+
+    def forward(self, pixel_values: Tensor) -> tuple[Tensor]:
+        """(pictures, 5, rows, columns): a logit, and the log of the distance to each side of the box."""
+        fine, coarse = self.backbone(pixel_values)
+        coarse = self.coarse(coarse)
+        coarse = interpolate(coarse + self.context(coarse), scale_factor=2.0)
+        return (self.output(self.joined(self.fine(fine) + coarse)),)
+
+
+def pixel_values_of(pictures: Picture) -> Tensor:
+    """Of a batch. The sides must be multiples of twice the stride."""
+    mean, std = (255 * torch.tensor(each)[:, None, None] for each in (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD))
+    return torch.from_numpy(pictures).permute(0, 3, 1, 2).float().sub_(mean).div_(std)
+
+
+def cell_centres(rows: int, columns: int) -> Tensor:
+    """(rows, columns, 2): x and y in pixels."""
+    return torch.stack(torch.meshgrid(torch.arange(columns), torch.arange(rows), indexing="xy"), -1) * STRIDE_PX + 0.5
+
+
+def corners_at(centres: Tensor, outputs: Tensor) -> Tensor:
+    """The boxes of cells with those centres (n, 2) and outputs (n, 5)."""
+    reach = _USUAL_REACH_PX * outputs[:, 1:].clamp(max=4).exp()
+    return torch.cat([centres - reach[:, :2], centres + reach[:, 2:]], dim=1)

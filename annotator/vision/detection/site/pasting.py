@@ -1,0 +1,92 @@
+"""Making pictures more crowded. A fixed camera's people can be cut out of one picture and pasted into another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from annotator.vision.detection.boxes import share_inside, sizes
+from annotator.vision.detection.site.targets import DETECTED, IGNORED, Targets
+from calibration.arrays import Bools, Floats, Picture
+
+# Grey levels between a person and the background, in any colour.
+_DIFFERENT = 25
+_MOST_KEPT, _KEPT_A_PICTURE = 150, 3
+_MOST_PASTED = 3
+# Of a box, the share that a cleanly cut person fills.
+_FILLED = (0.25, 0.8)
+# Of a person's pixels. Whoever shows less is ignored.
+_LEAST_VISIBLE = 0.2
+# The most that a pasted person's feet are above or below their own row, as a share of their height.
+_MOST_LIFT = 0.06
+
+
+@dataclass(frozen=True)
+class _Cutout:
+    target: Targets
+    pixels: Picture
+    mask: Bools
+
+
+class Crowd:
+    """The people of one camera's pictures so far."""
+
+    def __init__(self, pictures: Sequence[Picture], rng: np.random.Generator) -> None:
+        """The pictures should be far apart in time. Their median is the background."""
+        self._background, self._rng = np.median(pictures, axis=0).astype(np.uint8), rng
+        self._cutouts: list[_Cutout] = []
+
+    def learn(self, picture: Picture, targets: Targets) -> None:
+        alone = (share_inside(targets.corners, targets.corners) > 0.05).sum(axis=1) == 1
+        whole = ((targets.corners[:, :2] > 2) & (targets.corners[:, 2:] < np.subtract(picture.shape[1::-1], 2))).all(1)
+        for row in self._rng.permutation(np.flatnonzero(alone & whole & (targets.weight == DETECTED)))[
+            :_KEPT_A_PICTURE
+        ]:
+            mask = self._foreground(picture, window := _window(targets.corners[row]))
+            if mask.size and _FILLED[0] < mask.mean() < _FILLED[1]:
+                cutout = _Cutout(targets[row : row + 1], picture[window].copy(), mask)
+                self._cutouts.insert(self._rng.integers(len(self._cutouts) + 1), cutout)
+        del self._cutouts[_MOST_KEPT:]
+
+    def pasted_into(self, picture: Picture, targets: Targets) -> tuple[Picture, Targets]:
+        """Each pasted person is put beside somebody of about their own distance, before or behind them."""
+        if not (self._cutouts and (targets.weight > IGNORED).any()):
+            return picture, targets
+        # Which target each pixel shows, from the farthest to the nearest.
+        picture, owner = picture.copy(), np.full(picture.shape[:2], -1, np.int16)
+        masks = [self._foreground(picture, _window(each)) for each in targets.corners]
+        for row in np.argsort(targets.corners[:, 3]):
+            owner[_window(targets.corners[row])][masks[row]] = row
+        shown = np.bincount(owner[owner >= 0], minlength=len(targets)).tolist()
+        for beside in self._rng.choice(targets.corners[targets.weight > IGNORED], self._rng.integers(_MOST_PASTED) + 1):
+            cutout, corners = self._placed_beside(beside, picture.shape[1::-1])
+            window, nearer = _window(corners), np.append(targets.corners[:, 3] > corners[3], False)
+            visible = cutout.mask & ~nearer[owner[window]]
+            picture[window][visible], owner[window][visible] = cutout.pixels[visible], len(targets)
+            targets = Targets.concatenate([targets, replace(cutout.target, corners=corners[None])])
+            shown.append(cutout.mask.sum())
+        hidden = np.bincount(owner[owner >= 0], minlength=len(targets)) < _LEAST_VISIBLE * np.array(shown)
+        return picture, replace(targets, weight=np.where(hidden, IGNORED, targets.weight))
+
+    def _placed_beside(self, beside: Floats, size: tuple[int, ...]) -> tuple[_Cutout, Floats]:
+        """A person keeps about their own row of the picture, so that their size stays right."""
+        rows = np.array([each.target.corners[0, 3] for each in self._cutouts])
+        cutout = self._cutouts[np.argmin(np.abs(rows - beside[3] - self._rng.normal(0, 0.3) * sizes(beside)[1]))]
+        height, width = cutout.mask.shape
+        left = (beside[0] + beside[2] - width) / 2 + self._rng.uniform(-0.6, 0.6) * (sizes(beside)[0] + width)
+        top = cutout.target.corners[0, 1] + self._rng.uniform(-_MOST_LIFT, _MOST_LIFT) * height
+        origin = np.clip([left, top], 0, np.subtract(size, [width, height])).round()
+        return cutout, np.r_[origin, np.add(origin, [width, height])]
+
+    def _foreground(self, picture: Picture, window: tuple[slice, slice]) -> Bools:
+        if not picture[window].size:
+            return np.zeros(picture[window].shape[:2], bool)
+        different = (cv2.absdiff(picture[window], self._background[window]).max(axis=2) > _DIFFERENT).astype(np.uint8)
+        kernel = np.ones((len(different) // 60 * 2 + 3,) * 2, np.uint8)
+        return np.asarray(cv2.morphologyEx(cv2.medianBlur(different, 3), cv2.MORPH_CLOSE, kernel), bool)
+
+
+def _window(corners: Floats) -> tuple[slice, slice]:
+    left, top, right, bottom = np.maximum(corners, 0).round().astype(int)
+    return slice(top, bottom), slice(left, right)
