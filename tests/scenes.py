@@ -16,6 +16,7 @@ from calibration.region import Region
 
 FPS = 4
 REGION = Region(-4, -4, 4, 4)
+LENS = OpenCVLens([-0.12, 0.02, 0, 0, 0])
 COLOURS = [(200, 40, 40), (40, 160, 60), (50, 80, 220), (230, 200, 40)]
 
 
@@ -24,9 +25,8 @@ def cuboid(x, y=0.0, **others):
 
 
 def corner_cameras(size=(320, 240)):
-    lens = OpenCVLens([-0.12, 0.02, 0, 0, 0])
     return [
-        Camera.looking_at(f"C{index + 1}", centre=(x, y, 4), target=(0, 0, 0.6), size=size, focal=size[0], lens=lens)
+        Camera.looking_at(f"C{index + 1}", centre=(x, y, 4), target=(0, 0, 0.6), size=size, focal=size[0], lens=LENS)
         for index, (x, y) in enumerate([(-6, -7), (7, -6), (6, 7), (-7, 6)])
     ]
 

@@ -13,7 +13,7 @@ from calibration.region import Region
 MARGIN_M = 1.5
 # No detector finds people who are smaller.
 _SMALLEST_PX = 16
-_RAYS_ACROSS = 160
+_RAYS_ACROSS, _GROUND_STEP_M = 160, 0.2
 # Someone whose feet are below the picture still shows one of these heights.
 _BODY_HEIGHTS_M = (0.0, 0.9, 1.6)
 # Places are about this far apart, as a share of a person's size.
@@ -36,6 +36,8 @@ def places_in(camera: Camera, region: Region | None, margin_m: float = MARGIN_M)
     feet = np.concatenate([points[hits] for points, hits in casts])
     if region:
         feet = feet[region.depth(feet) > -margin_m]
+    # Near the camera, many rays meet the ground in one place.
+    feet = feet[np.unique(np.floor(feet[:, :2] / _GROUND_STEP_M) @ [1, 1j], return_index=True)[1]]
     corners = person_boxes(camera, feet)
     corners = corners[sizes(corners).max(axis=1) >= _SMALLEST_PX]
     corners = corners[~camera.ignores(boxes_of(corners))]

@@ -86,7 +86,7 @@ class Search:
 
 
 def one_box_a_person(tiles: Tiles, found: list[Found], kept: Found, bounds: Floats) -> Found:
-    """Of the boxes from overlapping tiles and those that were kept. A whole box goes before one that its tile cuts."""
+    """Of the boxes from overlapping tiles and those that were kept. Whole boxes go first, then the largest parts."""
     everything = Found.concatenate([*found, kept])
     source = np.repeat(np.arange(len(found) + 1), [*map(len, found), len(kept)])
     cut = np.r_[
@@ -96,7 +96,7 @@ def one_box_a_person(tiles: Tiles, found: list[Found], kept: Found, bounds: Floa
     part = cut[:, None] & (share_inside(everything.corners, everything.corners) > 0.7)
     repeats = (overlap > _SAME_PERSON_IOU) | (elsewhere & (part | (overlap > 0.5)))
     taken = np.zeros(len(everything), bool)
-    for row in np.lexsort((-everything.score, cut)):
+    for row in np.lexsort((-np.where(cut, areas(everything.corners), everything.score), cut)):
         taken[row] = not (repeats[row] & taken).any()
     return everything[taken]
 

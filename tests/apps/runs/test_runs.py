@@ -88,7 +88,7 @@ def test_a_picture_that_is_replaced_during_a_run_is_searched_again(sequence, det
     found, known = sequence.runs.get().detection_set.store.read(), detector.known
     assert len(found) == len(known)
     shown = known[(known.camera == 0) & (known.frame == 15)]
-    assert np.array_equal(found[(found.camera == 0) & (found.frame == 1)].box, shown.box)
+    assert found[(found.camera == 0) & (found.frame == 1)].box == pytest.approx(shown.box)
 
 
 def test_a_long_search_shows_each_finished_stretch_and_the_whole_run_then_replaces_them(

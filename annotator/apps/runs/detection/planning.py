@@ -42,13 +42,15 @@ class DetectionPlan:
     searching_s: float = 0
     # Zero unless a site detector is to be trained first.
     learning_s: float = 0
+    # What the search takes if that training fails.
+    unlearned_s: float = 0
 
     @property
     def seconds(self) -> float:
         return self.learning_s + self.searching_s
 
     def without_learning(self, failure: str) -> "DetectionPlan":
-        return replace(self, learning_s=0, why=failure or self.why)
+        return replace(self, learning_s=0, searching_s=self.unlearned_s or self.searching_s, why=failure or self.why)
 
 
 def is_plugin() -> bool:
@@ -78,7 +80,7 @@ def plan_detection(calibration: Calibration, instants: Instants, use_site: bool,
     learning_s = SITE_TRAINING_S + general_s * SITE_PICTURES / len(pictures)
     if general_s < _LEAST_SPEED_UP * (learning_s + site_s):
         return replace(plan, why="The search was too short to repay training a site detector.")
-    return replace(plan, searching_s=site_s, learning_s=learning_s)
+    return replace(plan, searching_s=site_s, learning_s=learning_s, unlearned_s=general_s)
 
 
 def unsearched(
