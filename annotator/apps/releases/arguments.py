@@ -14,7 +14,9 @@ def add_export_options(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=list(FORMATS), required=True)
     parser.add_argument("--pictures", action="store_true", help="write every camera's pictures too")
     parser.add_argument(
-        "--blur-heads", action="store_true", help="of whoever is labelled or detected; it misses others"
+        "--blur-heads",
+        action="store_true",
+        help="of whoever is labelled or detected, and all that the detector did not search; it misses others",
     )
     parser.add_argument("--detections", action="store_true", help="write the detector's boxes too")
     parser.add_argument("--embeddings", action="store_true", help="write the appearance model's vectors too")

@@ -147,7 +147,11 @@ class _SequenceCopy:
             for camera, step in portions(progress, range(len(recordings.footage.cameras))):
                 self._add(f"recording-{camera}", **recordings.described(camera, instants.frame, step, quickly))
                 if self._extras:
+                    # Before the boxes, or a running detector could add a picture whose boxes are not kept.
+                    searched = recordings.searched_around(camera, instants)
                     self._add(f"sightings-{camera}", **recordings.boxes_around(camera, instants))
+                    if searched:
+                        self._add(f"searched-{camera}", **searched)
 
     def _detections(self) -> str:
         """Every set helps to find heads. The one that is exported is the one that a run would use."""

@@ -36,7 +36,9 @@ def snap_to_detections(
             start = cuboids_from_rows(np.array([[cuboid[name] for name in CUBOID_FIELDS]]))
             fitted, agreeing = snap(start, footage.cameras, views)
             if not agreeing:
-                raise InputError("no detected box is near this cuboid")
+                outside = sequence.region and not source.imported and not sequence.region.contains(start.position)[0]
+                why = ". It is outside the region, where the detector looks only if it searches whole pictures"
+                raise InputError("no detected box is near this cuboid" + (why if outside else ""))
             x, y, z = fitted.position[0].tolist()
             return cuboid | {"x": x, "y": y, "z": z, "height": float(fitted.size[0, 2])}, agreeing
     raise InputError("this frame has no detected boxes; proposing finds them, at the rate that it is given")

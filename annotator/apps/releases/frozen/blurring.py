@@ -1,11 +1,13 @@
-"""Blurring the heads of everyone who is known to be in a picture."""
+"""Blurring the heads of everyone who is known to be in a picture, and all of it where nobody was looked for."""
 
+import shlex
 from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from annotator.apps.releases.frozen.pictures import Pictures, ReleasedPictures
+from annotator.apps.releases.frozen.searched import SearchedParts
 from annotator.apps.releases.frozen.snapshot import FrozenPart, Snapshot
 from annotator.apps.releases.frozen.trails import (
     LONGEST_GAP_S,
@@ -17,7 +19,7 @@ from annotator.apps.releases.frozen.trails import (
 from annotator.data.classes import PERSON_SIZE
 from annotator.data.tables import Instants, Tracks
 from annotator.formats.scene import NO_PICTURE, nearest
-from calibration.arrays import Floats, Picture
+from calibration.arrays import Bools, Floats, Picture
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
 from calibration.errors import InputError
@@ -36,7 +38,7 @@ _LEAST_SEARCHED = 0.9
 MISSES = (
     "Heads are blurred wherever a cuboid or a detector's box says that somebody is, and between and around"
     " those moments. This misses whoever was neither"
-    " labelled nor detected, such as people outside the labelled region, far away or in reflections, and it leaves"
+    " labelled nor detected, such as people who are half hidden, far away or in reflections, and it leaves"
     " clothes and gait as they are: look through the pictures before publishing them."
 )
 
@@ -57,13 +59,21 @@ def heads_of_boxes(boxes: Floats) -> Floats:
     return np.column_stack([left, top - height * _BOX_ABOVE, left + width, top + reach])
 
 
-def blurred(picture: Picture, heads: Floats) -> Picture:
+def _smeared(patch: Picture) -> Picture:
+    coarse = cv2.resize(patch, (_PATCHES, _PATCHES), interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(coarse, patch.shape[1::-1], interpolation=cv2.INTER_LINEAR_EXACT))
+
+
+def blurred(picture: Picture, heads: Floats, searched: Bools) -> Picture:
+    """`searched` is a grid over the picture. A face outside it may fill the picture, so that is blurred as one head."""
     result, limits = picture.copy(), picture.shape[1::-1] * 2
     corners = np.clip(np.hstack([np.floor(heads[:, :2]), np.ceil(heads[:, 2:]) + 1]), 0, limits).astype(int)
     for left, top, right, bottom in corners.tolist():
         if (patch := result[top:bottom, left:right]).size:
-            coarse = cv2.resize(patch, (_PATCHES, _PATCHES), interpolation=cv2.INTER_AREA)
-            patch[:] = cv2.resize(coarse, patch.shape[1::-1], interpolation=cv2.INTER_LINEAR_EXACT)
+            patch[:] = _smeared(patch)
+    if not searched.all():
+        outside = cv2.resize((~searched).astype(np.uint8), picture.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        cv2.copyTo(_smeared(picture), outside, result)
     return result
 
 
@@ -74,19 +84,26 @@ class _Detected:
         sequence, recordings = pictures.sequence, pictures.recordings
         # When the picture of each frame was taken.
         self.taken = recordings.picture_times(camera, sequence.instants)
+        searched = sequence.searched(camera)
         if (found := sequence.observations(camera)) is None:
             # The release has at most the boxes of its own frames, and a face matters more than the same bytes.
+            searched = recordings.searched_around(camera, sequence.instants)
             found = recordings.boxes_around(camera, sequence.instants)
             own = (frozen := sequence.detections(sequence.instants, of_every_set=True))[frozen.camera == camera]
             times = self.taken[np.searchsorted(sequence.instants.frame, own.frame)]
             more = {"set": np.full(len(own), -1), "time": times, "box": own.box}
             found = {name: np.concatenate([found[name], more[name]]) for name in more}
+        self._parts = SearchedParts(sequence.cameras[camera], searched) if searched else None
         order = np.argsort(found["time"], kind="stable")
         self.time, self._box, source = found["time"][order], found["box"][order], found["set"][order]
         # Each detector's apart, or two boxes of one person would make two people.
         self._trails = [
             trails_of_boxes(self.time[source == each], self._box[source == each]) for each in np.unique(source)
         ]
+
+    def searched(self, place: int) -> Bools:
+        """Without the detector, the user relies on their own labels and boxes."""
+        return self._parts.at(self.taken[place]) if self._parts else np.ones((1, 1), bool)
 
     def heads(self, place: int) -> Floats:
         time = self.taken[place]
@@ -109,6 +126,7 @@ class Heads:
     def __init__(self, pictures: ReleasedPictures, unlabelled: list[FrozenPart]) -> None:
         """In the `unlabelled` parts the boxes alone are used: a blur on each cuboid would publish where they are."""
         self._sequence = sequence = pictures.sequence
+        self._absent = pictures.absent
         hidden = [part.instants.frame for part in unlabelled if part.sequence is sequence]
         self._secret = np.concatenate([np.empty(0, np.int64), *hidden])
         self._detected = [_Detected(pictures, camera) for camera in range(len(sequence.cameras))]
@@ -132,7 +150,7 @@ class Heads:
                 return None
             camera, place = self._sequence.cameras[index], int(np.searchsorted(self._sequence.instants.frame, frame))
             heads = np.vstack([heads_of_cuboids(cuboids(place), camera), self._detected[index].heads(place)])
-            return blurred(picture, heads * picture.shape[1] / camera.width)
+            return blurred(picture, heads * picture.shape[1] / camera.width, self._detected[index].searched(place))
 
         return read
 
@@ -141,6 +159,21 @@ class Heads:
         places = np.searchsorted(self._sequence.instants.frame, instants.frame)
         boxed = [nearest(each.time, each.taken[places], 0) != NO_PICTURE for each in self._detected]
         return int(np.any(boxed, axis=0).sum())
+
+    def note_on_unsearched(self, instants: Instants) -> str:
+        sequence, shares = self._sequence, []
+        places = np.searchsorted(sequence.instants.frame, instants.frame)
+        for index, (camera, detected) in enumerate(zip(sequence.cameras, self._detected, strict=True)):
+            shown = places[np.isin(instants.frame, self._absent(instants.frame).get(index, []), invert=True)]
+            if unsearched := sum(1 - detected.searched(place).mean() for place in shown):
+                shares.append(f"{max(unsearched / len(shown), 0.01):.0%} of {camera.name}")
+        if not shares:
+            return ""
+        return (
+            f"In {sequence.about.name}, the parts of the pictures that the detector did not search are blurred whole:"
+            f" {', '.join(shares)}. To keep them sharp, run “annotator detect {shlex.quote(sequence.about.name)}"
+            " --whole-pictures”. Then export the sequence again, or freeze a new release."
+        )
 
 
 def _frames_with_boxes(part: FrozenPart) -> np.ndarray:
@@ -162,7 +195,7 @@ def require_boxes(snapshot: Snapshot) -> None:
 
 def notes_on(shown: list[tuple[Heads, Instants]], unlabelled: list[FrozenPart]) -> list[str]:
     frames, boxed = sum(len(own) for _, own in shown), sum(heads.count_boxed(own) for heads, own in shown)
-    notes = [MISSES]
+    notes = [MISSES, *filter(None, (heads.note_on_unsearched(own) for heads, own in shown))]
     if boxed < frames:
         notes.append(
             f"{frames - boxed:,} of the {frames:,} frames have no detector's boxes. There, an unlabelled head is"

@@ -11,7 +11,7 @@ import numpy as np
 from annotator.apps.releases.frozen import checksums
 from annotator.apps.releases.frozen.snapshot import Columns, FrozenSequence
 from annotator.apps.releases.frozen.trails import LONGEST_GAP_S
-from annotator.data.detection_store import DetectionStore
+from annotator.data.detection_store import WHOLE_PICTURE, DetectionStore
 from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
@@ -36,6 +36,8 @@ class Recordings:
     detection_sets: Sequence[DetectionStore]
     # The index that each of the footage's cameras has in those sets.
     solved: Sequence[int]
+    # The sets in which the detector has searched something. An imported set does not say what was searched.
+    searches: Sequence[DetectionStore]
 
     def _rows(self, camera: int, frames: Ints) -> Ints:
         """Into the camera's recording, or NO_PICTURE."""
@@ -78,9 +80,26 @@ class Recordings:
         taken = scene_times(self.footage.cameras[camera], recording.times[rows])
         return np.where(rows == NO_PICTURE, instants.time, taken)
 
+    def _pictures_around(self, camera: int, instants: Instants) -> tuple[int, int]:
+        return self.footage.pictures_between(camera, *instants.time[[0, -1]] + [-LONGEST_GAP_S, LONGEST_GAP_S])
+
+    def searched_around(self, camera: int, instants: Instants) -> Columns | None:
+        """The `set`, `time` and `area` of each searched picture, and the areas' places. None without a search."""
+        if not self.searches:
+            return None
+        recording, kept, places = self.footage.recordings[camera], [], dict[str, Floats]()
+        numbers, times = (recording.numbers, recording.times) if recording else (np.empty(0, np.int64), np.empty(0))
+        for index, store in enumerate(self.searches):
+            searched = store.searched(*self._pictures_around(camera, instants))
+            own = searched[(searched.camera == self.solved[camera]) & np.isin(searched.frame, numbers)]
+            time = scene_times(self.footage.cameras[camera], times[np.searchsorted(numbers, own.frame)])
+            kept.append({"set": np.full(len(own), index, np.int16), "time": time, "area": own.area})
+            places |= {f"places-{area}": store.places(area) for area in np.setdiff1d(own.area, WHOLE_PICTURE).tolist()}
+        return {name: np.concatenate([each[name] for each in kept]) for name in kept[0]} | places
+
     def boxes_around(self, camera: int, instants: Instants) -> Columns:
         """What a snapshot keeps for blurring: the boxes of those frames and of the pictures near them, by time."""
-        first, last = self.footage.pictures_between(camera, *instants.time[[0, -1]] + [-LONGEST_GAP_S, LONGEST_GAP_S])
+        first, last = self._pictures_around(camera, instants)
         sets = (store.read(first, last).of_cameras(self.solved) for store in self.detection_sets)
         own = [each[each.camera == camera] for each in sets]
         found, source = Detections.concatenate(own), np.repeat(np.arange(len(own)), [len(each) for each in own])

@@ -3,7 +3,7 @@
 snapshot.json               see `contents`
 <sequence>/frames.npz       the frames, and which are done
 <sequence>/rows-<first>.npz the cuboids of a window of frames, the proposals that were left out too
-<sequence>/recording-<camera>.npz, sightings-<camera>.npz   see `pictures`
+<sequence>/recording-<camera>.npz, sightings-<camera>.npz, searched-<camera>.npz   see `pictures`
 <sequence>/ground.npz, detections.npz, embeddings.npz
 """
 
@@ -181,6 +181,10 @@ class FrozenSequence:
     def observations(self, camera: int) -> Columns | None:
         """The detector's boxes in and around its frames. None for a release that was frozen without them."""
         return self._optional(f"sightings-{camera}")
+
+    def searched(self, camera: int) -> Columns | None:
+        """Where the detector looked for those boxes. None if it had not run, or for a release frozen without that."""
+        return self._optional(f"searched-{camera}")
 
     def embeddings(self, instants: Instants) -> Embeddings:
         return Embeddings.from_columns(_at(self._whole("embeddings"), instants))

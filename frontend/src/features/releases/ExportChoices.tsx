@@ -93,8 +93,9 @@ export function BlurChoice({ checked, onChange }: { checked?: boolean; onChange:
       <Check label="Blur heads" checked={checked} onChange={onChange} />
       {checked && (
         <p class="caution">
-          This misses whoever was neither labelled nor detected, such as people outside the region or far away. Look
-          through the pictures before you publish them.
+          This misses whoever was neither labelled nor detected. Look through the pictures before you publish them. Once
+          the detector has run, what it did not search is blurred whole. For a sharp background, a researcher or an
+          admin can first tick “Search whole pictures” in Propose.
         </p>
       )}
     </>
