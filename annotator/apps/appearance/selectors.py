@@ -6,19 +6,14 @@ from django.contrib.auth.models import User
 
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.roles import Action
-from annotator.apps.accounts.selectors import require
 from annotator.apps.labels.withheld import withheld_in
 from annotator.apps.registry.models import ModelKind, ModelOrigin, TrainedModel
-from annotator.apps.registry.selectors import models_of, withheld_by
+from annotator.apps.registry.selectors import model_of_kind_for, models_of, withheld_by
 from annotator.apps.sequences.models import Sequence
 
 
 def model_for(user: User, model_id: int, action: Action) -> TrainedModel:
-    """The only way from an address to a model."""
-    model = TrainedModel.objects.filter(kind=ModelKind.APPEARANCE, number=model_id).first()
-    require(user, model.project_id if model else None, action)
-    assert model
-    return model
+    return model_of_kind_for(user, ModelKind.APPEARANCE, model_id, action)
 
 
 def models_by_preference(sequence: Sequence) -> Iterator[TrainedModel]:

@@ -1,11 +1,22 @@
 """Reading a project's models."""
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.apps.accounts.models import Project
+from annotator.apps.accounts.roles import Action
+from annotator.apps.accounts.selectors import require
 from annotator.apps.labels.withheld import Withheld, listed
 from annotator.apps.registry.models import ModelKind, TrainedModel
 from calibration.errors import InputError
+
+
+def model_of_kind_for(user: User, kind: ModelKind, number: int, action: Action) -> TrainedModel:
+    """The only way from an address to a model."""
+    model = TrainedModel.objects.filter(kind=kind, number=number).first()
+    require(user, model.project_id if model else None, action)
+    assert model
+    return model
 
 
 def models_of(project: Project, kind: ModelKind) -> QuerySet[TrainedModel]:

@@ -1,4 +1,4 @@
-"""Adding a model to a project, and removing what models hold of a sequence."""
+"""Adding and removing a project's models, and removing what models hold of a sequence."""
 
 import shutil
 from collections.abc import Iterable, Iterator
@@ -30,6 +30,11 @@ def add_model(model: TrainedModel, sequences: Iterable[Sequence] = ()) -> None:
     counter.save()
     model.save()
     model.sequences.set(sequences)
+
+
+def remove_model(model: TrainedModel) -> None:
+    model.delete()
+    shutil.rmtree(model.folder, ignore_errors=True)
 
 
 def remove_files_of(sequence: Sequence) -> None:

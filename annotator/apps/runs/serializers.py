@@ -5,10 +5,22 @@ from annotator.server.rest import CuboidSerializer, FrameField, NumberField, Sha
 from annotator.vision.methods import METHODS, POOLINGS
 
 
-class RunSerializer(Shape):
+class RunFramesSerializer(Shape):
     first = FrameField(required=False, allow_null=True)
     last = FrameField(required=False, allow_null=True)
     rate = NumberField(required=False, min_value=1e-6, max_value=1e6)
+
+
+class SearchSerializer(RunFramesSerializer):
+    site_detector = serializers.BooleanField(
+        required=False, help_text="True by default. If false, what a site detector has searched is searched again."
+    )
+    whole_pictures = serializers.BooleanField(
+        required=False, help_text="Find the people outside the region too, with the general detector alone."
+    )
+
+
+class RunSerializer(SearchSerializer):
     detection_set = serializers.IntegerField(required=False, allow_null=True)
     detect = serializers.BooleanField(required=False)
     appearance = serializers.BooleanField(required=False)
@@ -49,6 +61,29 @@ class EstimateSerializer(Shape):
     instants = serializers.IntegerField()
     pictures_to_detect = serializers.IntegerField()
     seconds = serializers.FloatField()
+    trains_site_detector = serializers.BooleanField(help_text="Whether one would be trained first.")
+    site_detector = serializers.IntegerField(allow_null=True, help_text="The trained one that would be used.")
+
+
+class LearnedRangeSerializer(Shape):
+    sequence = serializers.CharField()
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+
+
+class SiteDetectorSerializer(Shape):
+    id = serializers.IntegerField(source="number")
+    created = serializers.DateTimeField()
+    cameras = serializers.ListField(source="description.cameras", child=serializers.CharField())
+    learned_from = LearnedRangeSerializer(source="ranges", many=True)
+    instants = serializers.IntegerField(source="description.instants", help_text="How many frames it learned from.")
+    verified_instants = serializers.IntegerField(source="description.verified_instants")
+    teacher = serializers.CharField(source="description.teacher", help_text="The general detector that taught it.")
+    teacher_in_use = serializers.BooleanField(help_text="If not, runs do not use it.")
+    clear = serializers.IntegerField(source="description.clear", help_text="The boxes of its check.")
+    confirmed = serializers.IntegerField(source="description.confirmed", help_text="Those that both detectors found.")
+    passed = serializers.BooleanField(source="description.passed", help_text="If not, runs do not use it.")
+    withheld_by = serializers.CharField(allow_blank=True, help_text="The releases that withhold labels it has learned.")
 
 
 class SnapSerializer(Shape):

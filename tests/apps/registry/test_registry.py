@@ -8,7 +8,7 @@ from annotator.vision.progress import silent
 from calibration.errors import InputError
 from tests.apps.appearance.access import stand_in_weights
 from tests.apps.appearance.test_models import upload
-from tests.apps.registry.stand_ins import stand_in_tracker
+from tests.apps.registry.stand_ins import stand_in_detector, stand_in_tracker
 from tests.editing import command
 
 
@@ -26,6 +26,7 @@ def test_each_kind_counts_its_own_numbers_and_never_gives_one_twice(sequence, me
 def test_a_number_reaches_no_model_of_another_kind(sequence, member):
     admin, tracker = member(), stand_in_tracker(sequence)
     assert admin.http.delete(f"/api/appearance-models/{tracker.number}/").status_code == 404
+    assert admin.http.delete(f"/api/site-detectors/{tracker.number}/").status_code == 404
     assert admin.get("run-options/")["appearance_model"] is None
     uploaded(admin, sequence)
     with pytest.raises(InputError, match="no tracker model 2"):
@@ -39,6 +40,7 @@ def test_every_kinds_files_are_backed_up_and_go_with_their_sequence_or_project(
     admin, other = member(), create_sequence(sequence.project, "other", read_scene(scene_folder))
     uploaded(admin, sequence)
     stand_in_tracker(sequence).weights.touch()
+    stand_in_detector(sequence)
     models = list(TrainedModel.objects.all())
     assert {model.kind for model in models} == set(ModelKind)
     for model in models:
@@ -56,7 +58,7 @@ def test_every_kinds_files_are_backed_up_and_go_with_their_sequence_or_project(
     admin.http.post(f"/api/sequences/{other.pk}/deletion/")
     command("empty_trash", "--days", 0)
     for model in models:
-        assert {path.name for path in model.folder.iterdir()} == {model.weights.name, f"{sequence.key}-1"}
+        assert {path.stem for path in model.folder.iterdir()} == {model.weights.stem, f"{sequence.key}-1"}
     admin.http.post(f"/api/projects/{sequence.project_id}/deletion/")
     command("empty_trash", "--days", 0)
     assert not any(model.folder.exists() for model in models)
