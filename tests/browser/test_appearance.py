@@ -18,7 +18,7 @@ def test_train_find_merge_and_map(editor, sequence, server, scene, sequence_name
     assert sequence.operate(split, base=sequence.get("outline/")["revision"]).ok
 
     page.goto(f"/projects/{project}/")
-    page.get_by_role("link", name="Appearance models").click()
+    page.get_by_role("link", name="Trained models").click()
     form = page.get_by_role("region", name="Train a model")
     form.get_by_label("Sequence").select_option(label=sequence_name)
     form.get_by_label("Last frame").fill("11")

@@ -1,9 +1,9 @@
-import { Download, Trash2 } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { Download } from "lucide-preact";
 import { appearance, weightsAddress, type AppearanceModel } from "../../api/appearance";
 import type { Project } from "../../api/types";
 import type { Jobs } from "../../sync/jobs";
-import { Button, IconButton } from "../../ui/controls";
+import { Button } from "../../ui/controls";
+import { DeleteForGood } from "../../ui/DeleteForGood";
 import { Select } from "../../ui/fields";
 import { count, figure, moment } from "../../ui/format";
 import { Table } from "../../ui/Table";
@@ -23,7 +23,6 @@ interface Props {
 
 export function ModelCard({ project, model, base, sequences, jobs, act }: Props) {
   const { id, recipe } = model;
-  const [deleting, setDeleting] = useState(false);
   const inUse = sequences.some((sequence) => sequence.model === id);
   const score = (sequence: number) => act(appearance.score(sequence, id).then((job) => jobs.watch(job)));
   return (
@@ -81,16 +80,7 @@ export function ModelCard({ project, model, base, sequences, jobs, act }: Props)
             <Download /> Download
           </a>
           <span class="spacer" />
-          {deleting ? (
-            <>
-              <Button onClick={() => setDeleting(false)}>Keep it</Button>
-              <Button class="error" onClick={() => act(appearance.remove(id, base))}>
-                Delete for good
-              </Button>
-            </>
-          ) : (
-            <IconButton icon={Trash2} class="danger" label="Delete" title="Delete" onClick={() => setDeleting(true)} />
-          )}
+          <DeleteForGood remove={() => act(appearance.remove(id, base))} />
         </footer>
       )}
     </article>

@@ -9,6 +9,7 @@ import { useAction } from "../../ui/use-action";
 import { doneKey, useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
+import { SiteDetectors } from "../detections/SiteDetectors";
 import { ModelCard } from "./ModelCard";
 import { TrainingForm } from "./TrainingForm";
 
@@ -34,10 +35,10 @@ export function ModelsPage({ id }: { id: number }) {
   const researches = project.can.includes("propose");
 
   return (
-    <Shell title={`Appearance in ${project.name}`}>
+    <Shell title={`Trained models in ${project.name}`}>
       <p class="muted">
-        A model tells people apart by their appearance. Each run of Propose fine-tunes the model in use, and adds the
-        result here. Unless a model is chosen, a sequence uses the newest one that was trained on it.
+        An appearance model tells people apart. Each run of Propose fine-tunes the model in use, and adds the result
+        here. Unless a model is chosen, a sequence uses the newest one that was trained on it.
       </p>
       {filmed.length > 0 && (
         <section aria-label="Sequences">
@@ -58,9 +59,9 @@ export function ModelsPage({ id }: { id: number }) {
       {researches && filmed.length > 0 && (
         <TrainingForm project={project.id} sequences={filmed} models={listing.models} jobs={jobs} />
       )}
-      <section aria-label="Models">
+      <section aria-label="Appearance models">
         <header>
-          <h2>Models</h2>
+          <h2>Appearance models</h2>
           <span class="spacer" />
           {researches && (
             <FileButton
@@ -100,6 +101,7 @@ export function ModelsPage({ id }: { id: number }) {
           />
         ))}
       </section>
+      <SiteDetectors project={project} sequences={filmed} jobs={jobs} />
     </Shell>
   );
 }

@@ -1,6 +1,7 @@
 import { api } from "../../api/client";
+import { detectors } from "../../api/detectors";
 import { messageOf } from "../../api/errors";
-import type { RunEstimate, RunOptions } from "../../api/types";
+import type { Job, RunEstimate, RunOptions } from "../../api/types";
 import { Dialog } from "../../editor/dialogs/Dialog";
 import { Button } from "../../ui/controls";
 import { Failure, Pending } from "../../ui/Failure";
@@ -10,6 +11,7 @@ import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
 import { rangeProblem } from "../releases/stores/splits";
+import { DetectingChoices, type Detecting } from "./DetectingChoices";
 import { JobForm } from "./JobForm";
 import type { Session } from "./open-editor";
 
@@ -31,13 +33,19 @@ export function ProposeDialog({ session }: { session: Session }) {
   );
 }
 
-function describe({ instants, pictures_to_detect, seconds }: RunEstimate): string {
-  const detecting = pictures_to_detect > 0 ? `, with ${count(pictures_to_detect, "picture")} to detect people in` : "";
-  return `About ${duration(Math.max(seconds, 1))} for ${count(instants, "frame")}${detecting}.`;
+function describe({ instants, pictures_to_detect, seconds, ...detectors }: RunEstimate, searchOnly: boolean): string {
+  const time = `About ${duration(Math.max(seconds, 1))} for ${count(instants, "frame")}`;
+  if (pictures_to_detect === 0) return searchOnly ? "No picture is left to search in these frames." : `${time}.`;
+  const site = detectors.trains_site_detector
+    ? " A site detector is trained first."
+    : detectors.site_detector === null
+      ? ""
+      : ` Site detector ${detectors.site_detector} is used.`;
+  return `${time}, with ${count(pictures_to_detect, "picture")} to detect people in.${site}`;
 }
 
 /** The fields that the user has changed. */
-interface Entered {
+interface Entered extends Partial<Detecting> {
   first?: number;
   last?: number;
   /** The stretch that was marked when the frames were entered. */
@@ -68,7 +76,11 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
   const marked = stretch ? `${stretch.first}-${stretch.last}` : draft?.marked;
   // A stretch that was marked since is the newer wish.
   const entered = { ...draft, ...(marked !== draft?.marked && stretch), marked };
-  const enter = (fields: Entered) => setDraft({ ...entered, ...fields });
+  const { failure, run, clearFailure } = useAction();
+  const enter = (fields: Entered) => {
+    clearFailure();
+    setDraft({ ...entered, ...fields });
+  };
   const [first, last] = [entered.first ?? clock.first, entered.last ?? clock.last];
   const rate = entered.rate ?? options.default_rate;
   const { appearance = sequence.has_pictures, adapt = true } = entered;
@@ -80,17 +92,19 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
   const models: Choice[] = [[SHIPPED, "As shipped"], ...options.tracker_models.map(fineTuned)];
   if (sequence.has_pictures) models.push([CAN, "The CAN paper's method, for comparison"]);
   const [source, model] = [offered(entered.source, sources), offered(entered.model, models)];
-  const { failure, run } = useAction();
-  const fineTune = () =>
+  const train = (job: Promise<Job>) =>
     run(async () => {
-      session.jobs.watch(await api.startFineTuning(sequence.id));
+      session.jobs.watch(await job);
       session.workspace.dialog.value = null;
     });
 
+  const detects = source === DETECT && sequence.has_pictures;
+  const { site_detector = true, whole_pictures = false } = entered;
+  const searchOnly = detects && entered.searchOnly === true;
+  const frames = { first, last, rate };
+  const search = { ...frames, site_detector, whole_pictures };
   const request = {
-    first,
-    last,
-    rate,
+    ...(detects ? search : frames),
     appearance,
     adapt,
     method: model === CAN ? ("can" as const) : ("graph" as const),
@@ -101,38 +115,62 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
     source === DETECT && !sequence.has_pictures
       ? "There are no pictures to detect people in. Import boxes with “annotator import_detections”."
       : (rangeProblem({ first, last }, clock) ?? (rate > 0 ? null : "The rate must be above 0."));
-  const estimate = useRequest(() => (invalid ? null : api.estimateRun(sequence.id, request)), {
-    key: JSON.stringify(request),
+  const ask = () =>
+    searchOnly ? detectors.estimateSearch(sequence.id, search) : api.estimateRun(sequence.id, request);
+  const estimate = useRequest(() => (invalid ? null : ask()), {
+    key: JSON.stringify([request, searchOnly]),
     delayMs: TYPING_MS,
   });
   const start = async () => {
-    const job = await api.startRun(sequence.id, request);
+    const job = await (searchOnly ? detectors.startSearch(sequence.id, search) : api.startRun(sequence.id, request));
     setDraft(undefined);
     return job;
   };
 
   return (
-    <JobForm session={session} action="Start" obstacle={invalid} start={start}>
+    <JobForm session={session} action={searchOnly ? "Find people" : "Start"} obstacle={invalid} start={start}>
       <div class="fields">
         <NumberInput label="First frame" value={first} onInput={(first) => enter({ first })} />
         <NumberInput label="Last frame" value={last} onInput={(last) => enter({ last })} />
         <NumberInput label="Frames a second" value={rate} step="any" onInput={(rate) => enter({ rate })} />
       </div>
       <Select label="Boxes" options={sources} value={source} onChange={(source) => enter({ source })} />
-      <Select label="Tracker" options={models} value={model} onChange={(model) => enter({ model })} />
-      <div class="presets">
-        <Button type="button" onClick={fineTune}>
-          Fine-tune on this project's done frames
-        </Button>
-      </div>
+      {detects && (
+        <>
+          <DetectingChoices
+            project={sequence.project}
+            value={{ site_detector, whole_pictures, searchOnly }}
+            onChange={enter}
+          />
+          <div class="presets">
+            <Button
+              type="button"
+              disabled={invalid !== null}
+              onClick={() => train(detectors.startTraining(sequence.id, frames))}
+            >
+              Train a site detector on these frames
+            </Button>
+          </div>
+        </>
+      )}
+      {!searchOnly && (
+        <>
+          <Select label="Tracker" options={models} value={model} onChange={(model) => enter({ model })} />
+          <div class="presets">
+            <Button type="button" onClick={() => train(api.startFineTuning(sequence.id))}>
+              Fine-tune on this project's done frames
+            </Button>
+          </div>
+        </>
+      )}
       <Failure error={failure} />
-      {sequence.has_pictures && (
+      {sequence.has_pictures && !searchOnly && (
         <Check label="Use what people look like" checked={appearance} onChange={(appearance) => enter({ appearance })}>
           {" "}
           <span class="muted">slower; knows who returns</span>
         </Check>
       )}
-      {appearance && options.appearance_model && (
+      {appearance && !searchOnly && options.appearance_model && (
         <Check checked={adapt} onChange={(adapt) => enter({ adapt })}>
           <span>
             First train{" "}
@@ -145,7 +183,11 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
       )}
       {!invalid && (
         <p class={estimate.error ? "error" : "estimate"} role="status">
-          {estimate.value ? describe(estimate.value) : estimate.error ? messageOf(estimate.error) : "Estimating…"}
+          {estimate.value
+            ? describe(estimate.value, searchOnly)
+            : estimate.error
+              ? messageOf(estimate.error)
+              : "Estimating…"}
         </p>
       )}
     </JobForm>

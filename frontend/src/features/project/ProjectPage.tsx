@@ -15,8 +15,8 @@ export function ProjectPage({ id }: { id: number }) {
     <Shell title={project.name}>
       <a class="tile sequence" href={`/projects/${id}/appearance/`}>
         <div>
-          <strong>Appearance models</strong>
-          <p class="muted">What the tracker has learned of how this project's people look, and maps of it.</p>
+          <strong>Trained models</strong>
+          <p class="muted">Appearance models with their maps, and the site detectors of this project's cameras.</p>
         </div>
       </a>
       <LabellingForm project={project} stored={labelling} />
