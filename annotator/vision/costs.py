@@ -20,7 +20,7 @@ REID_STEPS, MOST_REID_STEPS = 200, 1_000_000
 MOST_CROPS = 6000
 
 # A site detector learns from about this many pictures, and is checked on one in so many of each camera's.
-SITE_PICTURES, SITE_STEPS, SPOT_CHECK_EVERY = 360, 600, 128
+SITE_PICTURES, SITE_STEPS, SPOT_CHECK_EVERY = 360, 700, 128
 
 _LOADING_S = 8.0
 SITE_TRAINING_S = 0.5 * SITE_STEPS

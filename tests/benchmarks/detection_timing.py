@@ -2,9 +2,11 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
+from collections import defaultdict
 
 import django
 import numpy as np
@@ -57,6 +59,35 @@ def site_detector(warming, name, frames):
         "s_a_picture": round(seconds / len(detector), 4),
         "whole_pictures_s_a_picture": plain,
         "times_faster": round(plain * len(detector) / seconds, 1),
+    }
+
+
+def stages_of_a_run(name):
+    """A default run, as `propose --wait` starts it. It may use every core."""
+    import torch
+
+    from annotator.apps.accounts.services import local_user
+    from annotator.apps.jobs.services import run_here
+    from annotator.apps.runs.planning import RunRequest, plan_run
+    from annotator.apps.sequences.selectors import sequence_named
+
+    torch.set_num_threads(os.cpu_count())
+    sequence, spent = sequence_named(name, None), defaultdict(lambda: np.zeros(2))
+    plan, stage, since = plan_run(sequence, RunRequest()), "Starting", np.array([time.monotonic(), time.process_time()])
+
+    def watch(following, share):
+        nonlocal stage, since
+        now = np.array([time.monotonic(), time.process_time()])
+        spent[stage] += now - since
+        stage, since = following, now
+
+    watch(run_here("propose", sequence, local_user(), {}, watch).message, 1)
+    return {
+        "estimate_s": {"learning": plan.detection.learning_s, "searching": plan.detection.searching_s}
+        | {"tracking": plan.tracking_s},
+        "seconds_and_processor_s": {key: each.round(1).tolist() for key, each in spent.items()},
+        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10,
+        "detectors": sequence.runs.get().about["Detectors"],
     }
 
 

@@ -37,7 +37,7 @@ def test_a_pasted_person_gets_a_box_and_no_other_pixel_changes():
     picture, one = empty.copy(), np.zeros(1, np.int64)
     picture[50:150, 145:165] = COLOURS[0]
     person = Targets(one, one, np.array([[135.0, 50, 175, 150]]), np.array([DETECTED]))
-    crowd = Crowd([empty], np.random.default_rng(0))
+    crowd = Crowd([empty], person.corners + np.array([30, 0, 30, 0]), np.random.default_rng(0))
     crowd.learn(picture, person)
     pasted, targets = crowd.pasted_into(picture, person)
     y, x = np.nonzero((pasted != picture).any(axis=2))

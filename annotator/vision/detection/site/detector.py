@@ -10,14 +10,16 @@ from torch.nn.functional import max_pool2d
 from torchvision.ops import nms
 
 from annotator.vision.costs import SITE_TILING
-from annotator.vision.detection.boxes import LEAST_SCORE, Found, areas
+from annotator.vision.detection.boxes import Found, areas
 from annotator.vision.detection.runtime import Int8Network, Network, on_device, save_int8
-from annotator.vision.detection.site.network import STRIDE_PX, SiteNetwork, cell_centres, corners_at, pixel_values_of
+from annotator.vision.detection.site.network import COARSEST_PX, SiteNetwork, cell_centres, corners_at, pixel_values_of
 from annotator.vision.detection.tiles import BLANK
 from annotator.vision.devices import best_device
 from calibration.arrays import Picture
 
 _SAME_PERSON_IOU = 0.6
+# The peak on a clear person is about 0.75. This puts it on the scale of the general detector, whose boxes it joins.
+_SCORE_POWER, _LEAST_SCORE = 2.2, 0.45
 
 
 class SiteDetector:
@@ -38,22 +40,21 @@ class SiteDetector:
         return [found for batch in batches for found in self._find_in_batch(batch)]
 
     def _find_in_batch(self, crops: Sequence[Picture]) -> list[Found]:
-        sides = -(-np.max([crop.shape[:2] for crop in crops], axis=0) // (2 * STRIDE_PX)) * 2 * STRIDE_PX
+        sides = -(-np.max([crop.shape[:2] for crop in crops], axis=0) // COARSEST_PX) * COARSEST_PX
         batch, people = np.full((len(crops), *sides, 3), BLANK, np.uint8), []
         for padded, crop in zip(batch, crops, strict=True):
             padded[: crop.shape[0], : crop.shape[1]] = crop
         for outputs, crop in zip(self._network(pixel_values_of(batch).contiguous())[0], crops, strict=True):
-            found = peaks(outputs, LEAST_SCORE)
+            found = _peaks(outputs)
             corners = np.clip(found.corners, 0, crop.shape[1::-1] * 2)
             people.append(Found(corners, found.score)[areas(corners) > 0])
         return people
 
 
-def peaks(outputs: Tensor, least_score: float) -> Found:
+def _peaks(outputs: Tensor) -> Found:
     """The boxes in the network's outputs for one picture."""
-    score = outputs[0].sigmoid()
-    # Two people side by side may be in neighbouring cells.
-    is_peak = (outputs[0] == max_pool2d(outputs[:1], (3, 1), 1, (1, 0))[0]) & (score > least_score)
+    score = 1 - (1 - outputs[0].sigmoid()) ** _SCORE_POWER
+    is_peak = (outputs[0] == max_pool2d(outputs[:1], (5, 3), 1, (2, 1))[0]) & (score > _LEAST_SCORE)
     corners, score = corners_at(cell_centres(*score.shape)[is_peak], outputs[:, is_peak].T), score[is_peak]
     kept = nms(corners, score, _SAME_PERSON_IOU)
     return Found(corners[kept].double().numpy(), score[kept].double().numpy())

@@ -18,7 +18,7 @@ from annotator.vision.reid.samples import Pictures
 from calibration.arrays import Floats, Ints, Picture
 
 SIDE_PX = 160
-_SHARE_ON_PEOPLE, _SHARE_PASTED = 0.8, 0.6
+_SHARE_ON_PEOPLE, _SHARE_PASTED = 0.8, 0.8
 _EXAMPLES_A_PASTING = 5
 _BACKGROUND_PICTURES = 9
 _MOST_ZOOM, _MOST_STRETCH = 1.3, 1.1
@@ -68,7 +68,7 @@ def _examples_of_camera(
     spread = [*counts][:: -(-len(counts) // _BACKGROUND_PICTURES)]
     if not (backgrounds := [picture for frame in spread if (picture := read(frame)) is not None]):
         return
-    crowd = Crowd(backgrounds, rng)
+    crowd = Crowd(backgrounds, places, rng)
     for clip in rng.permutation(len(clips)):
         search = Search(places, backgrounds[0].shape[1::-1], SITE_TILING)
         for frame in clips[clip].tolist():

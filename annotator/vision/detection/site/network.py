@@ -1,18 +1,19 @@
-"""ResNet-18 to its third stage, with a head that gives a score and a box at every eighth pixel, as TTFNet does."""
+"""ResNet-18 to its third stage, with a head that gives a score and a box at every fourth pixel, as TTFNet does."""
 
 import timm
 import torch
 from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
-from torch.nn.functional import interpolate
+from torch.nn.functional import interpolate, pixel_shuffle
 
 from calibration.arrays import Picture
 
 ARCHITECTURE = "resnet18"
-STRIDE_PX = 8
+# Of the outputs, and of the coarsest features.
+STRIDE_PX, COARSEST_PX = 4, 16
 _WIDTH = 96
 _USUAL_REACH_PX = 24.0
-_PRIOR_LOGIT = -3.0
+_PRIOR_LOGIT = -3.5
 
 
 def _convolution(inputs: int, side: int, dilation: int = 1) -> nn.Sequential:
@@ -25,20 +26,21 @@ class SiteNetwork(nn.Module):
         super().__init__()
         self.backbone = timm.create_model(ARCHITECTURE, features_only=True, out_indices=(2, 3))
         self.fine, self.coarse, self.context = _convolution(128, 1), _convolution(256, 3), _convolution(_WIDTH, 3, 2)
-        self.joined, self.output = _convolution(_WIDTH, 3), nn.Conv2d(_WIDTH, 5, 3, padding=1)
+        self.joined, self.output = _convolution(_WIDTH, 3), nn.Conv2d(_WIDTH, 5 * 4, 3, padding=1)
         nn.init.normal_(self.output.weight, std=0.005)
-        self.output.bias = nn.Parameter(torch.tensor([_PRIOR_LOGIT, 0, 0.7, 0, 0.7]))
+        self.output.bias = nn.Parameter(torch.tensor([_PRIOR_LOGIT, 0, 0.7, 0, 0.7]).repeat_interleave(4))
 
     def forward(self, pixel_values: Tensor) -> tuple[Tensor]:
         """(pictures, 5, rows, columns): a logit, and the log of the distance to each side of the box."""
         fine, coarse = self.backbone(pixel_values)
         coarse = self.coarse(coarse)
         coarse = interpolate(coarse + self.context(coarse), scale_factor=2.0)
-        return (self.output(self.joined(self.fine(fine) + coarse)),)
+        # Each cell predicts its four quarters, which tells apart people who are close at almost no cost.
+        return (pixel_shuffle(self.output(self.joined(self.fine(fine) + coarse)), 2),)
 
 
 def pixel_values_of(pictures: Picture) -> Tensor:
-    """Of a batch. The sides must be multiples of twice the stride."""
+    """Of a batch. The sides must be multiples of COARSEST_PX."""
     mean, std = (255 * torch.tensor(each)[:, None, None] for each in (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD))
     return torch.from_numpy(pictures).permute(0, 3, 1, 2).float().sub_(mean).div_(std)
 

@@ -8,18 +8,19 @@ import numpy as np
 
 from annotator.vision.detection.boxes import share_inside, sizes
 from annotator.vision.detection.site.targets import DETECTED, IGNORED, Targets
+from annotator.vision.detection.tiles import resized
 from calibration.arrays import Bools, Floats, Picture
 
 # Grey levels between a person and the background, in any colour.
 _DIFFERENT = 25
 _MOST_KEPT, _KEPT_A_PICTURE = 150, 3
-_MOST_PASTED = 3
+_MOST_PASTED = 5
 # Of a box, the share that a cleanly cut person fills.
 _FILLED = (0.25, 0.8)
 # Of a person's pixels. Whoever shows less is ignored.
 _LEAST_VISIBLE = 0.2
-# The most that a pasted person's feet are above or below their own row, as a share of their height.
-_MOST_LIFT = 0.06
+# A pasted person's height, as a share of their place's.
+_OF_PLACE = (0.82, 1.02)
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,10 @@ class _Cutout:
 class Crowd:
     """The people of one camera's pictures so far."""
 
-    def __init__(self, pictures: Sequence[Picture], rng: np.random.Generator) -> None:
+    def __init__(self, pictures: Sequence[Picture], places: Floats, rng: np.random.Generator) -> None:
         """The pictures should be far apart in time. Their median is the background."""
         self._background, self._rng = np.median(pictures, axis=0).astype(np.uint8), rng
+        self._places = places[share_inside(places, np.array([[0.0, 0, *pictures[0].shape[1::-1]]]))[:, 0] > 0.9]
         self._cutouts: list[_Cutout] = []
 
     def learn(self, picture: Picture, targets: Targets) -> None:
@@ -50,8 +52,8 @@ class Crowd:
         del self._cutouts[_MOST_KEPT:]
 
     def pasted_into(self, picture: Picture, targets: Targets) -> tuple[Picture, Targets]:
-        """Each pasted person is put beside somebody of about their own distance, before or behind them."""
-        if not (self._cutouts and (targets.weight > IGNORED).any()):
+        """Each pasted person is put before or behind somebody."""
+        if not (self._cutouts and len(self._places) and (targets.weight > IGNORED).any()):
             return picture, targets
         # Which target each pixel shows, from the farthest to the nearest.
         picture, owner = picture.copy(), np.full(picture.shape[:2], -1, np.int16)
@@ -60,24 +62,29 @@ class Crowd:
             owner[_window(targets.corners[row])][masks[row]] = row
         shown = np.bincount(owner[owner >= 0], minlength=len(targets)).tolist()
         for beside in self._rng.choice(targets.corners[targets.weight > IGNORED], self._rng.integers(_MOST_PASTED) + 1):
-            cutout, corners = self._placed_beside(beside, picture.shape[1::-1])
+            cutout = self._placed_near(beside)
+            corners = cutout.target.corners[0]
             window, nearer = _window(corners), np.append(targets.corners[:, 3] > corners[3], False)
             visible = cutout.mask & ~nearer[owner[window]]
             picture[window][visible], owner[window][visible] = cutout.pixels[visible], len(targets)
-            targets = Targets.concatenate([targets, replace(cutout.target, corners=corners[None])])
+            targets = Targets.concatenate([targets, cutout.target])
             shown.append(cutout.mask.sum())
         hidden = np.bincount(owner[owner >= 0], minlength=len(targets)) < _LEAST_VISIBLE * np.array(shown)
         return picture, replace(targets, weight=np.where(hidden, IGNORED, targets.weight))
 
-    def _placed_beside(self, beside: Floats, size: tuple[int, ...]) -> tuple[_Cutout, Floats]:
-        """A person keeps about their own row of the picture, so that their size stays right."""
-        rows = np.array([each.target.corners[0, 3] for each in self._cutouts])
-        cutout = self._cutouts[np.argmin(np.abs(rows - beside[3] - self._rng.normal(0, 0.3) * sizes(beside)[1]))]
-        height, width = cutout.mask.shape
-        left = (beside[0] + beside[2] - width) / 2 + self._rng.uniform(-0.6, 0.6) * (sizes(beside)[0] + width)
-        top = cutout.target.corners[0, 1] + self._rng.uniform(-_MOST_LIFT, _MOST_LIFT) * height
-        origin = np.clip([left, top], 0, np.subtract(size, [width, height])).round()
-        return cutout, np.r_[origin, np.add(origin, [width, height])]
+    def _placed_near(self, beside: Floats) -> _Cutout:
+        """At a place that overlaps that box, also where nobody has stood yet, and scaled to a person's size there."""
+        chance = share_inside(self._places, beside[None])[:, 0].clip(0.003, 0.3)
+        place = self._rng.choice(self._places, p=chance / chance.sum())
+        heights, wanted = np.array([len(each.mask) for each in self._cutouts]), sizes(place)[1]
+        # Shrinking a larger person keeps them sharp.
+        cutout = self._cutouts[np.abs(np.log(heights / wanted) - self._rng.normal(0.2, 0.3)).argmin()]
+        scale, bounds = wanted * self._rng.uniform(*_OF_PLACE) / len(cutout.mask), self._background.shape[1::-1]
+        size = np.clip(scale * np.array(cutout.mask.shape[::-1]), 1, bounds).astype(np.int64)
+        middle = (place[:2] + place[2:]) / 2 + self._rng.uniform(-1, 1, 2) * [0.12, 0.04] * wanted
+        origin = np.clip(middle - size / 2, 0, bounds - size).round()
+        target = replace(cutout.target, corners=np.r_[origin, origin + size][None])
+        return _Cutout(target, resized(cutout.pixels, size), resized(255 * cutout.mask.astype(np.uint8), size) > 127)
 
     def _foreground(self, picture: Picture, window: tuple[slice, slice]) -> Bools:
         if not picture[window].size:

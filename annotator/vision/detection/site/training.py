@@ -4,13 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torchvision.ops import generalized_box_iou_loss
 
-from annotator.vision.detection.boxes import matches
-from annotator.vision.detection.site.detector import peaks
 from annotator.vision.detection.site.examples import Example
 from annotator.vision.detection.site.network import (
     ARCHITECTURE,
@@ -20,7 +17,7 @@ from annotator.vision.detection.site.network import (
     corners_at,
     pixel_values_of,
 )
-from annotator.vision.devices import best_device
+from annotator.vision.devices import best_device, has_bfloat16
 from annotator.vision.progress import Progress, reporting
 from annotator.vision.reid.backbones import load_backbone
 from annotator.vision.reid.model_card import DEFAULT_BACKBONE
@@ -32,7 +29,6 @@ _FROZEN = ("conv1", "bn1", "layer1")
 # The spread of a person's peak, as a share of their box.
 _PEAK_SIGMA = 0.13
 _BOX_LOSS_WEIGHT = 4.0
-_CALIBRATION_EXAMPLES = 640
 
 
 def pretrained_network(backbone: str) -> SiteNetwork:
@@ -48,17 +44,15 @@ def pretrained_network(backbone: str) -> SiteNetwork:
 
 
 def train(network: SiteNetwork, examples: Sequence[Example], steps: int, progress: Progress) -> None:
-    """Afterwards it is on the CPU, and a box's score is the probability that it is on a person."""
+    """Afterwards it is on the CPU."""
     rng, device = np.random.default_rng(0), best_device()
-    order = rng.permutation(len(examples))
-    held_out, rest = np.split(order, [min(_CALIBRATION_EXAMPLES, len(order) // 10)])
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     for name in _FROZEN:
         network.backbone.get_submodule(name).requires_grad_(False).eval()
     backbone = {*network.backbone.parameters()}
     groups = [[each for each in network.parameters() if (each in backbone) == own] for own in (True, False)]
     optimiser = torch.optim.AdamW([{"params": each} for each in groups], weight_decay=0.02, fused=True)
-    batches = np.resize(rest, (steps, BATCH))
+    batches = np.resize(rng.permutation(len(examples)), (steps, BATCH))
     for step in reporting(progress, "Learning the site", range(steps)):
         for group, rate in zip(optimiser.param_groups, (_BACKBONE_RATE, _HEAD_RATE), strict=True):
             group["lr"] = rate * min((step + 1) / (0.05 * steps), 1, 1.6 * (1 - step / steps))
@@ -67,13 +61,13 @@ def train(network: SiteNetwork, examples: Sequence[Example], steps: int, progres
         _loss(_outputs(network, batch, device), batch).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         optimiser.step()
-    _calibrate(network.eval(), [examples[index] for index in held_out], device)
-    network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    network.eval().to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
 
 
 def _outputs(network: SiteNetwork, batch: Sequence[Example], device: torch.device) -> Tensor:
-    outputs: Tensor = network(pixel_values_of(np.stack([each.picture for each in batch])).to(device))[0]
-    return outputs.cpu()
+    with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+        outputs: Tensor = network(pixel_values_of(np.stack([each.picture for each in batch])).to(device))[0]
+    return outputs.float().cpu()
 
 
 def _loss(outputs: Tensor, batch: Sequence[Example]) -> Tensor:
@@ -107,23 +101,3 @@ def _wanted(example: Example, centres: Tensor) -> tuple[Tensor, Tensor, Tensor, 
     near = heat > 0.2
     share = heat * near / torch.zeros(len(weight)).index_add(0, owner, heat * near)[owner].clamp(min=1e-6)
     return heat, torch.where(near, weight[owner], 1.0) * ~unsure, corners[owner], share * weight[owner]
-
-
-@torch.no_grad()
-def _calibrate(network: SiteNetwork, examples: Sequence[Example], device: torch.device) -> None:
-    """Platt scaling, folded into the last layer."""
-    logits, right = list[float](), list[bool]()
-    for start in range(0, len(examples), BATCH):
-        batch = examples[start : start + BATCH]
-        for example, outputs in zip(batch, _outputs(network, batch, device), strict=True):
-            found = peaks(outputs, least_score=0.1)
-            target = matches(found.corners, example.corners)
-            judged = np.append(example.weight, 1)[target] > 0
-            logits += torch.from_numpy(found.score[judged]).logit(1e-6).tolist()
-            right += (target[judged] >= 0).tolist()
-    if len(set(right)) == 2:
-        fit = LogisticRegression().fit(np.c_[logits], right)
-        slope, offset = max(float(fit.coef_[0, 0]), 0.1), float(fit.intercept_[0])
-        assert network.output.bias is not None
-        network.output.weight[0] *= slope
-        network.output.bias[0] = network.output.bias[0] * slope + offset
