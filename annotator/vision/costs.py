@@ -22,15 +22,21 @@ MOST_CROPS = 6000
 # A site detector learns from about this many pictures, and is checked on one in so many of each camera's.
 SITE_PICTURES, SITE_STEPS, SPOT_CHECK_EVERY = 360, 700, 128
 
+# The times below are those of a processor with AVX2. One with recent AVX-512 needs these shares of them.
+_IS_FAST = "AVX512_ICL" in np.show_config("dicts")["SIMD Extensions"].get("found", [])
+_LOW_PRECISION, _FULL_PRECISION = (0.35, 0.65) if _IS_FAST else (1, 1)
+
 _LOADING_S = 8.0
-SITE_TRAINING_S = 0.5 * SITE_STEPS
+SITE_TRAINING_S = 0.5 * SITE_STEPS * _LOW_PRECISION
 # Of the tiles that cover all places, on a busy site.
 _CHANGED_SHARE = 0.4
-_GENERAL_S_PER_MEGAPIXEL, _SITE_S_PER_MEGAPIXEL, _WHOLE_S_PER_MEGAPIXEL = 1.2, 0.3, 2.6
-_DECODING_S_PER_MEGAPIXEL, _COMPARING_S_PER_MEGAPIXEL = 0.002, 0.004
+_GENERAL_S_PER_MEGAPIXEL, _SITE_S_PER_MEGAPIXEL = 1.2 * _LOW_PRECISION, 0.12 * _LOW_PRECISION
+_WHOLE_S_PER_MEGAPIXEL = 2.6 * _FULL_PRECISION
+_DECODING_S_PER_MEGAPIXEL, _COMPARING_S_PER_MEGAPIXEL = 0.0014 * _FULL_PRECISION, 0.0025 * _FULL_PRECISION
 _TRACKING_S_PER_BOX = 0.0003
-_REID_S_PER_STEP = 0.4
-_S_PER_CROP = 0.008
+_REID_S_PER_STEP, _S_PER_CROP = 0.35 * _FULL_PRECISION, 0.006 * _FULL_PRECISION
+# Reading one picture out of a video decodes about this many.
+FRAMES_A_SEEK = 30
 
 
 def detector_input_size(picture_size: tuple[int, int]) -> tuple[int, int]:
@@ -66,3 +72,8 @@ def tracking_seconds(boxes: int, crops: int, training: bool) -> float:
     """With the default backbone. `crops` is how many of the boxes will be embedded."""
     steps = min(REID_STEPS, crops) if training else 0
     return _LOADING_S + boxes * _TRACKING_S_PER_BOX + steps * _REID_S_PER_STEP + crops * _S_PER_CROP
+
+
+def cropping_seconds(crops: int, size: tuple[int, int], video_frames: float) -> float:
+    """Decoding one camera's video for its crops: once to train on them, and once more to embed others."""
+    return 2 * min(video_frames, crops * FRAMES_A_SEEK) * math.prod(size) / 1e6 * _DECODING_S_PER_MEGAPIXEL

@@ -16,12 +16,12 @@ from annotator.vision.detection.boxes import corners_of, matches
 from tests.benchmarks.cases import Case, require_data
 from tests.benchmarks.commands import annotator, independent_score
 from tests.benchmarks.detection_timing import in_a_process
+from tests.benchmarks.long_video import write_long_video
 
 CASES = ["basketball", "terrace"]
 
 
 def timed(home, *arguments):
-    """On one thread of arithmetic, as the processor seconds of a second one are partly spent waiting."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = annotator(home, *arguments)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -82,11 +82,23 @@ def site(home, case):
     return result
 
 
+def long_video(home, case):
+    """An hour of eight cameras repeats every stage but the two trainings and the check."""
+    write_long_video(case, home.parent / "video")
+    annotator(home, "import_sequence", home.parent / "video", "--name", "long")
+    result = in_a_process(home, "stages_of_a_run", "long")
+    stages, times = result["seconds_and_processor_s"], 8 * 3600 / result["camera_seconds"]
+    once = [*[*stages][: [*stages].index("Checking the site detector") + 1], "Learning appearance"]
+    total, fixed = (np.sum([stages[each] for each in names], axis=0) for names in (stages, once))
+    hour = fixed + times * (total - fixed)
+    return result | {"run_s": total.round().tolist(), "hour_of_8_cameras_s": hour.round().tolist()}
+
+
 def main(parts, names):
     require_data()
     report = {}
     for part in parts:
-        for name in names:
+        for name in names[:1] if part is long_video else names:
             with tempfile.TemporaryDirectory() as scratch:
                 report[f"{name}, {part.__name__}"] = part(Path(scratch, "home"), Case(name))
             print(json.dumps(report), flush=True)
@@ -94,5 +106,5 @@ def main(parts, names):
 
 if __name__ == "__main__":
     chosen = set(sys.argv[1:])
-    parts = [general, site]
+    parts = [general, site, long_video]
     main([each for each in parts if each.__name__ in chosen] or parts, sorted(chosen & {*CASES}) or CASES)

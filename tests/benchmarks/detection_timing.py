@@ -86,6 +86,7 @@ def stages_of_a_run(name):
         "estimate_s": {"learning": plan.detection.learning_s, "searching": plan.detection.searching_s}
         | {"tracking": plan.tracking_s},
         "seconds_and_processor_s": {key: each.round(1).tolist() for key, each in spent.items()},
+        "camera_seconds": len(plan.footage.cameras) * float(np.ptp(plan.instants.time)),
         "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10,
         "detectors": sequence.runs.get().about["Detectors"],
     }

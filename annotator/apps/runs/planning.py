@@ -17,7 +17,7 @@ from annotator.apps.sequences.selectors import box_counts_at, current_calibratio
 from annotator.data.tables import Instants
 from annotator.formats.footage import Footage
 from annotator.formats.scene import NO_PICTURE, nearest
-from annotator.vision.costs import MOST_CROPS, tracking_seconds
+from annotator.vision.costs import MOST_CROPS, cropping_seconds, tracking_seconds
 from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
 from calibration.arrays import Ints
 from calibration.errors import InputError
@@ -100,7 +100,11 @@ def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
             " labels; let this run train one"
         )
     crops = 0 if not appearance else boxes if request.method == "can" else min(boxes, MOST_CROPS)
-    tracking_s = tracking_seconds(boxes, crops, request.adapt)
+    tracking_s = tracking_seconds(boxes, crops, request.adapt) + sum(
+        cropping_seconds(crops // len(footage.cameras), each.size, np.ptp(instants.time) / period_s)
+        for each, period_s in zip(footage.recordings, footage.periods_s, strict=True)
+        if each and each.video_timestamps
+    )
     return RunPlan(
         request, calibration, footage, instants, rate, imported, detection, appearance, start, model, tracking_s
     )

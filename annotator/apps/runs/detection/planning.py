@@ -17,7 +17,7 @@ from annotator.apps.sequences.selectors import footage_of, searched_at
 from annotator.data.detection_store import GENERAL_DETECTOR, WHOLE_PICTURE
 from annotator.data.tables import Instants
 from annotator.formats.scene import NO_PICTURE
-from annotator.vision.costs import SITE_PICTURES, SITE_TRAINING_S, PictureCosts, picture_costs
+from annotator.vision.costs import FRAMES_A_SEEK, SITE_PICTURES, SITE_TRAINING_S, PictureCosts, picture_costs
 from annotator.vision.detection.places import MARGIN_M, covers, places_in
 from annotator.vision.plugins import plugin_names
 from calibration.arrays import Floats, Ints
@@ -25,8 +25,8 @@ from calibration.arrays import Floats, Ints
 # A site detector is trained if that makes the search this many times faster, the training included.
 _LEAST_SPEED_UP = 1.5
 _SAME_CAMERA_M = 1.0
-# A JPEG takes as long to decode as this many frames of video, and a seek as long as that many.
-_FRAMES_A_JPEG, _FRAMES_A_SEEK = 2, 60
+# A JPEG takes as long to decode as this many frames of video.
+_FRAMES_A_JPEG = 2
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def places_of(calibration: Calibration, margin_m: float = MARGIN_M) -> list[Floa
 def _costs(calibration: Calibration, step_s: float) -> list[PictureCosts]:
     footage, costs = footage_of(calibration.sequence, calibration), []
     for index, (camera, places) in enumerate(zip(footage.cameras, places_of(calibration), strict=True)):
-        recording, frames = footage.recordings[index], np.clip(step_s / footage.periods_s[index], 1, _FRAMES_A_SEEK)
+        recording, frames = footage.recordings[index], np.clip(step_s / footage.periods_s[index], 1, FRAMES_A_SEEK)
         decoded = frames if recording and recording.video_timestamps else _FRAMES_A_JPEG
         costs.append(picture_costs((camera.width, camera.height), places, decoded))
     return costs
