@@ -722,6 +722,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/site-detectors/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a project's site detectors */
+        get: operations["projects_site_detectors_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/releases/{release_id}/": {
         parameters: {
             query?: never;
@@ -1385,6 +1402,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/detection-sets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the sets of 2D boxes */
+        get: operations["sequences_detection_sets_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/detection-sets/{detection_set}/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a set of 2D boxes as CSV */
+        get: operations["sequences_detection_sets_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/detections/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the 2D boxes of a range of frames */
+        get: operations["sequences_detections_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/detector-trainings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start training a site detector */
+        post: operations["sequences_detector_trainings_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/embedding-map/": {
         parameters: {
             query?: never;
@@ -1748,6 +1833,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/search-estimates/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Estimate how long finding people would take */
+        post: operations["sequences_search_estimates_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/searches/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start finding people, without tracking them */
+        post: operations["sequences_searches_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/setup/": {
         parameters: {
             query?: never;
@@ -1876,6 +1995,40 @@ export interface paths {
         };
         /** How the work stands along a sequence, in up to 300 steps */
         get: operations["sequences_work_overview_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/site-detectors/{model_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a site detector. The boxes that it found stay */
+        delete: operations["site_detectors_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/site-detectors/{model_id}/weights/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a site detector's weights */
+        get: operations["site_detectors_weights_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2619,6 +2772,13 @@ export interface components {
             name: string;
             box_count: number;
         };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Detections: {
+            /** @description All those of the sequence that have boxes. */
+            sets: components["schemas"]["StoredSet"][];
+            /** @description Without the frames that were not searched. */
+            frames: components["schemas"]["FrameBoxes"][];
+        };
         /** @description A ground. The cells of its relief are at `grounds/{key}/`. */
         EarlierTerrain: {
             key: string;
@@ -2688,6 +2848,10 @@ export interface components {
             pictures_to_detect: number;
             /** Format: double */
             seconds: number;
+            /** @description Whether one would be trained first. */
+            trains_site_detector: boolean;
+            /** @description The trained one that would be used. */
+            site_detector: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ExportFile: {
@@ -2841,6 +3005,13 @@ export interface components {
             camera: string | null;
             left_out: boolean;
             clock: components["schemas"]["Clock"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        FrameBoxes: {
+            frame: number;
+            detection_set: number;
+            /** @description Each is camera, left, top, width, height and score. */
+            boxes: number[][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Frames: {
@@ -3014,7 +3185,7 @@ export interface components {
             id: number;
             sequence: number;
             /** @enum {string} */
-            kind: "propose" | "fine_tune" | "train_reid" | "embed" | "refine" | "freeze" | "preview_video" | "export" | "previews";
+            kind: "propose" | "detect" | "train_detector" | "fine_tune" | "train_reid" | "embed" | "refine" | "freeze" | "preview_video" | "export" | "previews";
             /** @description What it works on, in words, where its kind does not say. */
             readonly subject: string;
             /** @description The release that it was asked to export. */
@@ -3070,6 +3241,12 @@ export interface components {
             /** Format: date-time */
             created: string;
             metrics: components["schemas"]["EntryMetrics"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        LearnedRange: {
+            sequence: string;
+            first: number;
+            last: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Lesson: {
@@ -3894,6 +4071,13 @@ export interface components {
             name?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        RunFramesRequest: {
+            first?: number | null;
+            last?: number | null;
+            /** Format: double */
+            rate?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         RunMetrics: {
             /** Format: double */
             MOTA: number | null;
@@ -3928,6 +4112,10 @@ export interface components {
             last?: number | null;
             /** Format: double */
             rate?: number;
+            /** @description True by default. If false, what a site detector has searched is searched again. */
+            site_detector?: boolean;
+            /** @description Find the people outside the region too, with the general detector alone. */
+            whole_pictures?: boolean;
             detection_set?: number | null;
             detect?: boolean;
             appearance?: boolean;
@@ -3947,6 +4135,17 @@ export interface components {
         ScoringRequest: {
             /** Format: int64 */
             model: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        SearchRequest: {
+            first?: number | null;
+            last?: number | null;
+            /** Format: double */
+            rate?: number;
+            /** @description True by default. If false, what a site detector has searched is searched again. */
+            site_detector?: boolean;
+            /** @description Find the people outside the region too, with the general detector alone. */
+            whole_pictures?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Segment: {
@@ -4114,6 +4313,29 @@ export interface components {
             map: number[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        SiteDetector: {
+            id: number;
+            /** Format: date-time */
+            created: string;
+            cameras: string[];
+            learned_from: components["schemas"]["LearnedRange"][];
+            /** @description How many frames it learned from. */
+            instants: number;
+            verified_instants: number;
+            /** @description The general detector that taught it. */
+            teacher: string;
+            /** @description If not, runs do not use it. */
+            teacher_in_use: boolean;
+            /** @description The boxes of its check. */
+            clear: number;
+            /** @description Those that both detectors found. */
+            confirmed: number;
+            /** @description If not, runs do not use it. */
+            passed: boolean;
+            /** @description The releases that withhold labels it has learned. */
+            withheld_by: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Size: {
             /** Format: double */
             length: number;
@@ -4189,6 +4411,18 @@ export interface components {
             frame: number;
             /** Format: uuid */
             new_identity: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        StoredSet: {
+            id: number;
+            name: string;
+            /** @description False for a detector's set. */
+            imported: boolean;
+            /**
+             * Format: double
+             * @description Boxes with a lower score are doubtful.
+             */
+            confident_score: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Subject: {
@@ -6159,6 +6393,34 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    projects_site_detectors_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteDetector"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     releases_retrieve: {
         parameters: {
             query?: never;
@@ -7730,6 +7992,132 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    sequences_detection_sets_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoredSet"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_detection_sets_csv_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The detection_set's id. */
+                detection_set: number;
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_detections_retrieve: {
+        parameters: {
+            query: {
+                /** @description By default, the first with boxes in a frame. */
+                detection_set?: number;
+                first: number;
+                last: number;
+            };
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Detections"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_detector_trainings_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RunFramesRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     sequences_embedding_map_retrieve: {
         parameters: {
             query?: never;
@@ -8498,6 +8886,76 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    sequences_search_estimates_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SearchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_searches_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SearchRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     sequences_setup_retrieve: {
         parameters: {
             query?: never;
@@ -8736,6 +9194,62 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkOverview"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    site_detectors_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The model's id. */
+                model_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    site_detectors_weights_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The model's id. */
+                model_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             400: components["responses"]["Error400"];
