@@ -245,7 +245,9 @@ def then_and_now():
 def test_every_route_parameter_and_field_is_still_there(then_and_now):
     then, now = then_and_now
     assert "POST /api/sequences/{}/operations/ body application/json .change(swap).other is string" in then
-    assert sorted(fact for fact in then - now if " needs " not in fact) == []
+    # The schema of 0.2.0 gives this status, but its server answered 200 too.
+    misdescribed = ["DELETE /api/assignments/{}/submission/ 204"]
+    assert sorted(fact for fact in then - now if " needs " not in fact) == misdescribed
 
 
 def test_no_request_needs_more_than_it_did(then_and_now):

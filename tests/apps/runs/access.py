@@ -29,7 +29,8 @@ UNVERSIONED = {
 def long_enough_to_train(project):
     if sequence := project.sequences.filter(name="longer").first():
         return sequence
-    write_scene(folder := settings.HOME / "longer", frames=FEWEST_TRAINING_INSTANTS)
+    if not (folder := settings.HOME / "longer").exists():
+        write_scene(folder, frames=FEWEST_TRAINING_INSTANTS)
     return create_sequence(project, "longer", read_scene(folder))
 
 
