@@ -10,6 +10,7 @@ from django.db.models import Min
 
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Keyframe, State
+from annotator.apps.labels.pace import pace_around
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.registry.selectors import withheld_by
 from annotator.apps.releases.planning import MOST_LISTED, PlannedRange, PlannedRelease, Spans, Standing
@@ -17,7 +18,6 @@ from annotator.apps.releases.unlabelled import unlabelled_in
 from annotator.apps.sequences.selectors import current_calibration, versions_unlike
 from annotator.data.tables import Instants
 from annotator.server.rest import refuse_if_stale, version_of
-from annotator.vision.review.identity import FASTEST_M_S
 
 # Two labels of someone who stands still may be this far apart.
 _SLACK_M = 0.5
@@ -94,12 +94,13 @@ def _jumps(piece: PlannedRange) -> Found:
     if piece.standing.included is not piece.standing.spans:
         segments = segments.exclude(state=State.PROPOSED)
     keyframes = labels.keyframes_of(segments, stretch.first, stretch.last).order_by("segment__identity", "frame")
+    fastest_m_s = pace_around(piece.standing.sequence, instants, stretch.first, stretch.last).fastest_m_s
     times = dict(zip(instants.frame.tolist(), instants.time.tolist(), strict=True))
     rows = keyframes.values_list("segment__identity__number", "frame", "x", "y").iterator(5000)
     for (number, before, *here), (other, after, *there) in pairwise(rows):
         apart, seconds = dist(here, there), times[after] - times[before]
         inside = after > stretch.first and before < stretch.last
-        if number == other and inside and apart - _SLACK_M > FASTEST_M_S * seconds:
+        if number == other and inside and apart - _SLACK_M > fastest_m_s * seconds:
             text = f"Person {number} moves {apart:.1f} m in {seconds:.2g} s, from frame {before} to {after}"
             yield min(after, stretch.last), number, text
 
@@ -160,7 +161,7 @@ def check(planned: PlannedRelease) -> list[Group]:
         else "They are left out, since people may be missing from them.",
         "unlabelled": "If they are real, mark those frames as not done and propose again.",
         "comment": "Somebody has a doubt about these labels.",
-        "jump": f"Faster than {FASTEST_M_S:g} m/s: most often two people with one id.",
+        "jump": "Much faster than anybody moves there: most often two people with one id.",
         "accepted": "They go in, marked as accepted. A person may not have seen all of them.",
         "old_calibration": "Their boxes may have moved off the people. The calibration page can refit them.",
         "given_away": "This release would make them public.",

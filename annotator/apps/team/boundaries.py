@@ -6,17 +6,19 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from annotator.apps.labels.pace import pace_around
 from annotator.apps.labels.selectors import segments_of, tracks_at
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import instants_of
 from annotator.apps.team.models import Assignment
 from annotator.data.tables import Instants, Tracks
+from annotator.vision.pace import Pace
 from calibration.arrays import Ints
 
 # Two annotators who start from nothing do not both begin and end on the very frame.
 LOOK_S = 1.0
-# How far apart two people's labels of one walker may be: their disagreement, and a brisk walk over the gap.
-DISAGREEMENT_M, SPEED_M_S = 0.75, 1.5
+# How far apart two people's labels of one person may be: their disagreement, and at least a walk over the gap.
+DISAGREEMENT_M, LEAST_SPEED_M_S = 0.75, 1.5
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,9 @@ def boundary_before(sequence: Sequence, index: int) -> Boundary | None:
     crossing = np.intersect1d(earlier.id, later.id)
     ends, starts = _first_rows(earlier[np.arange(len(earlier))[::-1]], crossing), _first_rows(later, crossing)
     twins: list[tuple[int, int]] = []
+    pace = pace_around(sequence, instants, before, after) if len(ends) and len(starts) else Pace()
     for name in sorted(set(rows.class_name)):
-        twins += _twins(ends[ends.class_name == name], starts[starts.class_name == name], instants)
+        twins += _twins(ends[ends.class_name == name], starts[starts.class_name == name], instants, pace)
     paired = np.ravel(twins)
     return Boundary(
         before,
@@ -64,10 +67,14 @@ def _first_rows(rows: Tracks, but: Ints) -> Tracks:
     return rows[np.unique(rows.id, return_index=True)[1]]
 
 
-def _twins(ends: Tracks, starts: Tracks, instants: Instants) -> list[tuple[int, int]]:
+def _twins(ends: Tracks, starts: Tracks, instants: Instants, pace: Pace) -> list[tuple[int, int]]:
     times = instants.times_of
     distance = cdist(ends.cuboids.position[:, :2], starts.cuboids.position[:, :2])
-    reach = DISAGREEMENT_M + SPEED_M_S * (times(starts.frame)[None] - times(ends.frame)[:, None])
+    ours, theirs = (
+        np.maximum([pace.own_m_s.get(each, pace.brisk_m_s) for each in rows.id.tolist()], LEAST_SPEED_M_S)
+        for rows in (ends, starts)
+    )
+    reach = DISAGREEMENT_M + np.maximum.outer(ours, theirs) * (times(starts.frame)[None] - times(ends.frame)[:, None])
     # Out of reach costs the same however far, so that such a pair does not pull a good one apart.
     rows, columns = linear_sum_assignment(np.where(distance < reach, distance, reach.max(initial=0)))
     return [

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from annotator.vision.pace import Pace
 from calibration.arrays import Floats
 
-# A sprint, and what two positions of one person at one frame may differ by.
-FASTEST_M_S = 6.0
+# What two positions of one person at one frame may differ by.
 _SLACK_M = 1.0
 
 
@@ -16,9 +16,14 @@ def needed_speed(metres: ArrayLike, seconds: ArrayLike) -> Floats:
 
 
 def within_reach(
-    times: Floats, positions: Floats, other_times: Floats, other_positions: Floats, stray_share: float = 0.0
+    times: Floats,
+    positions: Floats,
+    other_times: Floats,
+    other_positions: Floats,
+    stray_share: float = 0.0,
+    fastest_m_s: float = Pace.fastest_m_s,
 ) -> bool:
-    """Every change from one path to the other, taking both in order of time, must be slower than a sprint.
+    """Every change from one path to the other, taking both in order of time, must be slower than `fastest_m_s`.
 
     For noisy paths, `stray_share` of the changes may be faster.
     """
@@ -26,4 +31,4 @@ def within_reach(
     order = np.argsort(time, kind="stable")
     changes = np.diff(order < len(times))
     metres = np.linalg.norm(np.diff(np.r_[positions, other_positions][order, :2], axis=0), axis=1)
-    return bool((needed_speed(metres, np.diff(time[order]))[changes] >= FASTEST_M_S).mean() <= stray_share)
+    return bool((needed_speed(metres, np.diff(time[order]))[changes] >= fastest_m_s).mean() <= stray_share)

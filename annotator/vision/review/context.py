@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from annotator.data.tables import Detections, Instants, Tracks
+from annotator.vision.pace import Pace, pace_of
 from annotator.vision.pairing import NOBODY, partners
 from annotator.vision.review.evidence import Evidence
 from annotator.vision.review.refusals import refused_rows
@@ -76,8 +77,22 @@ class ReviewContext:
 
     @cached_property
     def fingerprints(self) -> list[int]:
-        """For each run, of its rows, their surroundings and the rest of its person's life."""
-        return [hash((self.seen[run].fingerprint, self.lives[self.labels.id[run[0]]].tobytes())) for run in self.runs]
+        """For each run, of its rows, their surroundings, the rest of its person's life, and the pace expected."""
+        lives = (self.lives[self.labels.id[run[0]]].tobytes() for run in self.runs)
+        return [
+            hash((self.seen[run].fingerprint, life, self.hurry[run[0]], self.pace.fastest_m_s))
+            for run, life in zip(self.runs, lives, strict=True)
+        ]
+
+    @cached_property
+    def pace(self) -> Pace:
+        return pace_of(self.labels, self.instants)
+
+    @cached_property
+    def hurry(self) -> Floats:
+        """For each label, its person's `Pace.hurry_of`."""
+        people, person = np.unique(self.labels.id, return_inverse=True)
+        return np.array([self.pace.hurry_of(each) for each in people.tolist()], float)[person]
 
     def mark(self, row: int) -> tuple[int, int]:
         """Stands for a row and its whole run, on any context."""

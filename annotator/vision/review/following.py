@@ -6,12 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from annotator.data.tables import Detections, Instants, Tracks
+from annotator.vision.pace import pace_of
 from annotator.vision.review.evidence import Evidence
+from calibration.arrays import Floats
 from calibration.camera import Camera, ground_of
 from calibration.cuboid import Cuboids, headings_of_walk
 from calibration.snapping import snap
 
 _REACH_M = 0.7
+_LEAST_SPEED_M_S = 1.5
 # Following stops when nothing has been found for this long.
 MAX_AGE_S = 2.0
 # Fitting a cuboid to boxes takes some milliseconds a frame, and the user is waiting.
@@ -36,7 +39,7 @@ def follow(
     times, places = list(clock.times_of(known.frame)), list(known.cuboids.position)
     states = evidence.states[evidence.states.score > _LEAST_PROBABILITY].in_frame_order()
     fits, frames, end = 0, [], known.cuboids[-1:]
-    ground = ground_of(cameras)
+    ground, pace = ground_of(cameras), pace_of(states, instants)
     tracklet = _tracklet_at(states[states.frame == known.frame[-1]], places[-1], _REACH_M)
     ahead = instants[direction * instants.frame > direction * known.frame[-1]][::direction]
     for frame, time in zip(ahead.frame.tolist(), ahead.time.tolist(), strict=True):
@@ -45,8 +48,9 @@ def follow(
             if abs(time - times[-1]) > MAX_AGE_S:
                 break
             expected = ground.carried(places[-1], places[-1] + _velocity(times, places) * (time - times[-1]))
-            reach_m = _REACH_M + (1.5 * abs(time - times[-1]) if len(times) == 1 else 0)
-            tracklet = _tracklet_at(here, expected, reach_m)
+            # One cuboid tells no velocity, so each tracklet may have come as far as its own pace takes it.
+            speeds = np.array([max(pace.own_m_s.get(each, 0), _LEAST_SPEED_M_S) for each in here.id.tolist()])
+            tracklet = _tracklet_at(here, expected, _REACH_M + speeds * abs(time - times[-1]) * (len(times) == 1))
         if tracklet is not None:
             place = here.cuboids.position[here.id == tracklet][0]
         else:
@@ -66,9 +70,10 @@ def follow(
     return _rows(known, np.array(times), np.array(places), np.array(frames, np.int64), direction)
 
 
-def _tracklet_at(states: Tracks, place: np.ndarray, reach_m: float) -> int | None:
+def _tracklet_at(states: Tracks, place: np.ndarray, reach_m: float | Floats) -> int | None:
     distance = np.linalg.norm((states.cuboids.position - place)[:, :2], axis=1)
-    return int(states.id[distance.argmin()]) if len(states) and distance.min() < reach_m else None
+    near = distance < reach_m
+    return int(states.id[near][distance[near].argmin()]) if near.any() else None
 
 
 def _velocity(times: list[float], places: list[np.ndarray]) -> np.ndarray:

@@ -14,7 +14,6 @@ from annotator.vision.review.doubts import Doubt, Question, log_odds
 from calibration.arrays import Floats, Ints
 
 SHOWN_S = 1.5
-FASTEST_M_S = 7.0
 _LONGEST_GAP_S = 8.0
 _LONGEST_OVERLAP_S = 1.0
 _CLOSE_M = 1.0
@@ -32,7 +31,8 @@ def joins(context: ReviewContext, involving: Collection[int] | None = None) -> I
         a, tracklet = int(context.labels.id[last]), context.tracklet[last]
         gap_s = context.time[firsts] - context.time[last]
         apart = np.linalg.norm(context.xy[firsts] - context.xy[last], axis=1)
-        possible = (gap_s <= _LONGEST_GAP_S) & (apart < 1.5 + 2 * np.abs(gap_s))
+        hurry = np.maximum(context.hurry[firsts], context.hurry[last])
+        possible = (gap_s <= _LONGEST_GAP_S) & (apart < 1.5 + 2 * hurry * np.abs(gap_s))
         if tracklet != NOBODY:
             possible |= np.isin(context.tracklet[firsts], [tracklet, *weighed[tracklet]])
         possible &= (gap_s > -_LONGEST_OVERLAP_S) & (context.time[lasts] > context.time[last])
@@ -60,7 +60,8 @@ def cuts(context: ReviewContext) -> Iterator[Doubt]:
             tracklet = context.tracklet[run]
             speed = np.linalg.norm(np.diff(context.xy[run], axis=0), axis=1) / np.diff(context.time[run])
             alarm = 4 - log_odds(context.link_into[run[1:]])
-            alarm = np.maximum(alarm, 0) + 5 * (np.diff(tracklet) != 0) + np.maximum(speed - 2.5, 0)
+            alarm = np.maximum(alarm, 0) + 5 * (np.diff(tracklet) != 0)
+            alarm += np.maximum(speed / context.hurry[run[0]] - 2.5, 0)
             alarm += np.maximum(1.2 - to_ends[run[1:]], 0) - np.linspace(0, 1e-6, len(alarm))
             peaks = (alarm > 0.1) & (alarm == maximum_filter1d(alarm, 2 * context.count(0.75) + 1))
             places += [(row - 1, row) for row in run[1:][peaks]]
@@ -113,6 +114,7 @@ def _across(
     says, tracklets, rows = _tracker_says(context, last, first), context.tracklet[[last, first]], np.r_[before, after]
     on_states = bool((tracklets != NOBODY).all())
     views = min(np.nan_to_num(context.seen.views[side], nan=context.usual_views).mean() for side in (before, after))
+    hurry = float(context.hurry[[last, first]].max())
     features = more | {
         "tracker's odds": 0.0 if says is None else float(log_odds(says)),
         "same tracklet": float(on_states and tracklets[0] == tracklets[1]),
@@ -122,16 +124,16 @@ def _across(
         ),
         "gap": float(np.log1p(abs(gap_s))),
         "overlap": float(gap_s <= 0),
-        "miss": float(np.log(0.3 + miss / (1 + 0.5 * abs(gap_s)))),
-        "too fast": float(np.clip((apart - 0.5) / max(abs(gap_s), context.step_s) - 2, 0, 5)),
-        "turn": min(float(np.linalg.norm(arriving - leaving)), 3),
+        "miss": float(np.log(0.3 + miss / (1 + 0.5 * hurry * abs(gap_s)))),
+        "too fast": float(np.clip((apart - 0.5) / max(abs(gap_s), context.step_s) / hurry - 2, 0, 5)),
+        "turn": min(float(np.linalg.norm(arriving - leaving)) / hurry, 3),
         "height change": float(min(abs(np.diff(context.labels.cuboids.size[[last, first], 2])[0]), 0.4)),
         "at edge": float(np.exp(-np.maximum(context.to_edge(context.xy[[last, first]]), 0) / 0.5).mean()),
         "crowding": float(np.exp(-context.seen.room_m[rows]).mean()),
         "views": float(np.log((0.5 + views) / (0.5 + context.usual_views))),
         "shorter side": float(np.log(stake_s + context.step_s)),
     }
-    jumps = apart - 0.5 > FASTEST_M_S * max(gap_s, 0.1)
+    jumps = apart - 0.5 > context.pace.fastest_m_s * max(gap_s, 0.1)
     if question is Question.JOIN:
         when = f"{gap_s:.1f} s later" if gap_s > 0 else "at about the same time"
         reason = f"One track ends, and the other begins {when}, {apart:.1f} m away."

@@ -9,7 +9,6 @@ from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
 from annotator.vision.review.context import SAME_PLACE_M, ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
-from annotator.vision.review.identity import FASTEST_M_S
 from calibration.arrays import Ints
 
 _LONGEST_S = 10
@@ -38,7 +37,8 @@ def _off_the_tracklet(context: ReviewContext, run: Ints) -> Iterator[tuple[int, 
 def _there_and_back(context: ReviewContext, run: Ints) -> Iterator[tuple[int, int]]:
     """The rows on either side of two sudden moves that undo each other."""
     moves = np.diff(context.xy[run], axis=0)
-    sudden = np.flatnonzero(np.linalg.norm(moves, axis=1) > SAME_PLACE_M + 2 * np.diff(context.time[run]))
+    reach_m = SAME_PLACE_M + 2 * context.hurry[run[0]] * np.diff(context.time[run])
+    sudden = np.flatnonzero(np.linalg.norm(moves, axis=1) > reach_m)
     for out, back in zip(sudden.tolist(), sudden[1:].tolist(), strict=False):
         if moves[out] @ moves[back] < 0:
             yield int(run[out]), int(run[back + 1])
@@ -55,12 +55,12 @@ def _doubt(context: ReviewContext, a: int, b: int) -> Doubt | None:
     features = {
         "error": float(np.log(error.mean() + 0.1)),
         "on steps": float(on_states),
-        "speed": float(np.log(speed + 1)),
+        "speed": float(np.log(speed / context.hurry[a] + 1)),
         "no view": float((views < 1).mean()),
     }
     reason = f"It strays {error.max():.1f} m from " + ("where the boxes put the person." if on_states else "its path.")
     frame, stake_s = int(own.frame[error.argmax()]), float((error > SAME_PLACE_M).sum()) * context.step_s
-    glaring = speed > FASTEST_M_S or (on_states and error.max() > 1)
+    glaring = speed > context.pace.fastest_m_s or (on_states and error.max() > 1)
     return Doubt(Question.FIT, (own,), frame, stake_s, features, reason, context=better, glaring=bool(glaring))
 
 

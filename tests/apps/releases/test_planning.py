@@ -166,6 +166,13 @@ def test_the_check_finds_whom_a_run_saw_in_frames_that_were_marked_done_too_earl
     assert findings(curator) == {}, "a person has decided on both"
 
 
+def test_the_check_lets_a_sprinter_through_and_still_finds_a_jump(sequence, curator):
+    curator.draw({0: -18, 15: 18}, y=-2)
+    curator.draw({0: -3, 9: -3, 10: 3, 15: 3}, y=2)
+    curator.do("mark_done", first=0, last=15, done=True)
+    assert findings(curator) == {"jump": [(10, 2)]}
+
+
 def test_the_check_knows_which_classes_are_people(sequence, curator):
     for y in (0, 2):
         curator.draw({0: -3, 9: -3, 10: 3, 15: 3}, y=y)

@@ -123,6 +123,15 @@ def test_both_annotators_and_the_reviewer_see_who_crosses_and_who_was_given_two_
     assert lead.http.get(bob.range).json()["start"] == seen | {"crossing": [1, 2, 3], "stopping": [], "twins": []}
 
 
+def test_a_sprinter_with_two_numbers_is_paired_and_a_walker_as_far_off_is_not(crew):
+    _, ann, bob = crew
+    ann.draw({0: -16.8, 7: 0}, y=-3)
+    ann.draw({0: -2, 7: 0}, y=3)
+    bob.draw({8: 2.4, 15: 19.2}, y=-3)
+    bob.draw({8: 2.4, 15: 4}, y=3)
+    assert bob.http.get(bob.range).json()["start"]["twins"] == [[1, 3]]
+
+
 def test_progress_counts_frames_and_edits_by_person_and_keeps_who_has_left(sequence, crew):
     lead, ann, bob = crew
     ann.draw({0: 0, 7: 1})

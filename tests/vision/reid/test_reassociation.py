@@ -21,9 +21,11 @@ INSTANTS = clock(100)
 ODDS = ScoreCalibration(same=0.9, different=0.0, spread=0.25)
 
 
-def reassociated(*visits):
+def reassociated(*visits, speed=0):
     """Each visit is its first and last second, its x, and a look. Returns their ids, and the links between them."""
-    parts = [straight_walks(INSTANTS.between(4 * first, 4 * last), ((x, 0), (0, 0))) for first, last, x, _ in visits]
+    parts = [
+        straight_walks(INSTANTS.between(4 * first, 4 * last), ((x, 0), (speed, 0))) for first, last, x, _ in visits
+    ]
     steps = Tracks.concatenate([replace(part, id=part.id + index) for index, part in enumerate(parts)])
     candidates = Candidates(steps, np.arange(len(steps))[:, None], np.ones(len(steps)))
     solution = Solution(steps.in_frame_order(), steps.id, Links.empty(), candidates)
@@ -32,6 +34,12 @@ def reassociated(*visits):
     links = zip(steps.id[result.links.rows].tolist(), result.links.probability, result.links.accepted, strict=True)
     ids = result.identity[np.unique(steps.id, return_index=True)[1]].tolist()
     return ids, {tuple(ends): (probability, accepted) for ends, probability, accepted in links}
+
+
+def test_a_sprinter_is_known_again_further_on_than_a_walker_could_be():
+    assert reassociated((0, 3, 0, 0), (5, 8, 0, 0), speed=9.5)[0] == [1, 1]
+    assert reassociated((0, 3, 0, 0), (5, 8, 40, 0), speed=9.5)[0] == [1, 2]
+    assert reassociated((0, 3, 0, 0), (5, 8, 17, 0), speed=1)[0] == [1, 2]
 
 
 def test_who_comes_back_keeps_their_id_and_a_newcomer_gets_the_next():

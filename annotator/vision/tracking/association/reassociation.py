@@ -13,10 +13,11 @@ import numpy as np
 
 from annotator.data.columns import rows_by
 from annotator.data.tables import Instants
+from annotator.vision.pace import pace_of
 from annotator.vision.progress import Progress, silent
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.pooling import Pooling, alike_pairs
-from annotator.vision.reid.reach import FASTEST_M_S, needed_speed
+from annotator.vision.reid.reach import needed_speed
 from annotator.vision.reid.score_calibration import ScoreCalibration, crops_by_camera
 from annotator.vision.tracking.association.linking import Links
 from annotator.vision.tracking.offline import Solution
@@ -46,6 +47,9 @@ class _Ends:
     rows: tuple[int, int]
     # The candidates' tracklet that it is a part of.
     tracklet: int
+    # See `Pace`.
+    hurry: float
+    fastest_m_s: float
 
 
 def reassociate(
@@ -184,9 +188,9 @@ class _Reassociation:
         for before, after in self._handovers(a, b):
             seconds = after.times[0] - before.times[1]
             metres = np.linalg.norm(after.positions[0] - before.positions[1])
-            if seconds <= 0 or (speed := float(needed_speed(metres, seconds))) >= FASTEST_M_S:
+            if seconds <= 0 or (speed := float(needed_speed(metres, seconds))) >= before.fastest_m_s:
                 return 0.0
-            ease *= np.exp(-((speed / _BRISK_M_S) ** 4))
+            ease *= np.exp(-((speed / (_BRISK_M_S * max(before.hurry, after.hurry))) ** 4))
             if before.tracklet == after.tracklet and seconds < _GEOMETRY_S:
                 ease *= _SAME_TRACKLET_ODDS
         return ease
@@ -209,11 +213,12 @@ def _ends_of(solution: Solution, instants: Instants, ids: Ints) -> list[_Ends]:
     owner = np.where(boxes >= 0, solution.identity[boxes], -1)
     # A tracklet's states are in order of time.
     seen = {int(owner[states[0]]): states for states in rows_by(owner)}
-    tracks, ends = dict(solution.tracks.by_id()), []
+    tracks, ends, pace = dict(solution.tracks.by_id()), [], pace_of(solution.tracks, instants)
     for number in ids.tolist():
         track, states = tracks[number][np.array([0, -1])], seen[number][[0, -1]]
         times, rows = instants.times_of(track.frame).tolist(), boxes[states].tolist()
-        ends.append(_Ends(times, track.cuboids.position, rows, solution.candidates.states.id[states[0]]))
+        tracklet = solution.candidates.states.id[states[0]]
+        ends.append(_Ends(times, track.cuboids.position, rows, tracklet, pace.hurry_of(number), pace.fastest_m_s))
     return ends
 
 

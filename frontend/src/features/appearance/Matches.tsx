@@ -15,7 +15,7 @@ import { countSharedFrames, nameOf, spanOf, type Track } from "../../sync/track"
 import { Button, ListItem } from "../../ui/controls";
 import { count } from "../../ui/format";
 
-const CONFLICTS = { two_places: "Elsewhere at the same time", too_far: "Too far to walk in the time" };
+const CONFLICTS = { two_places: "Elsewhere at the same time", too_far: "Too far to go in the time" };
 
 export function Matches({ workspace, track, found }: { workspace: Workspace; track: Track; found: Lookalikes }) {
   const { editor } = workspace;
