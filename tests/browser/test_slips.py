@@ -54,7 +54,9 @@ def test_a_half_typed_number_waits_while_another_window_has_the_focus_and_outliv
 def test_the_propose_dialog_keeps_what_was_entered_until_a_stretch_is_marked(editor, sequence):
     page = editor.open(sequence).page
     last, rate = page.get_by_label("Last frame"), page.get_by_label("Frames a second")
-    editor.press("p")
+    with page.expect_request("**/run-estimates/") as estimate:
+        editor.press("p")
+    assert "rate" not in estimate.value.post_data_json
     last.fill("7")
     rate.fill("3")
     editor.press("Escape", "p")

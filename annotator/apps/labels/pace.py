@@ -22,3 +22,12 @@ def pace_around(sequence: Sequence, instants: Instants, first: int, last: int) -
     (segment, number, frame), position = table[:, :3].astype(np.int64).T, table[:, 3:]
     cuboids = Cuboids(position, np.ones_like(position), np.zeros(len(table)))
     return pace_of(Tracks(frame, number, cuboids, np.ones(len(table))), instants, segment)
+
+
+def brisk_speed_in(sequence: Sequence, instants: Instants) -> float:
+    """`Pace.brisk_m_s` of a sequence of any length, from three places that have tracks. Without any, it is 0."""
+    segments = people_segments(sequence).order_by("first", "pk").values_list("first", "last")
+    count = segments.count()
+    spans = (span for index in {count * sixths // 6 for sixths in (1, 3, 5)} for span in segments[index : index + 1])
+    middles = [(first + last) // 2 for first, last in spans]
+    return float(np.median([pace_around(sequence, instants, each, each).brisk_m_s for each in middles] or [0]))

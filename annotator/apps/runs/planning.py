@@ -9,6 +9,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from annotator.apps.appearance.selectors import model_for_runs
+from annotator.apps.labels.pace import brisk_speed_in
 from annotator.apps.registry.models import ModelKind, TrainedModel
 from annotator.apps.registry.selectors import model_numbered
 from annotator.apps.runs.detection.planning import DetectionPlan, cameras_seen, plan_detection
@@ -25,6 +26,10 @@ from calibration.errors import InputError
 DEFAULT_RATE = 4.0
 # A recording up to this rate keeps all its frames. Thinning it would make some steps twice as long as others.
 _MOST_UNTHINNED_RATE = 7.5
+# Twice the default, so that the pictures searched at that rate are among those needed at this one.
+_RUNNERS_RATE, _RUNNING_M_S = 2 * DEFAULT_RATE, 3.0
+# For runners, and for imported boxes, which need no detecting. It keeps all of 15 a second, and halves 25 or 30.
+_HIGHEST_RATE = 16.0
 FEWEST_TRAINING_INSTANTS = 20
 _GUESSED_BOXES_PER_PICTURE = 8
 
@@ -33,7 +38,7 @@ _GUESSED_BOXES_PER_PICTURE = 8
 class RunRequest:
     first: int | None = None
     last: int | None = None
-    # None for `default_rate`.
+    # None for `default_rate` or, with imported boxes, for `evenly_boxed`.
     rate: float | None = None
     detection_set: int | None = None
     detect: bool = False
@@ -80,13 +85,17 @@ def plan_run(sequence: Sequence, request: RunRequest) -> RunPlan:
     model = None
     if request.tracker_model is not None:
         model = model_numbered(sequence.project, ModelKind.TRACKER, request.tracker_model)
-    instants, rate = _in_range(footage.instants, request), request.rate or default_rate(footage.instants)
-    detection = DetectionPlan()
+    instants, detection = _in_range(footage.instants, request), DetectionPlan()
     if imported:
         covered, counts = _boxed(imported, footage, *instants.frame[[0, -1]].tolist())
-        instants = at_rate(covered, rate)
+        if request.rate or np.count_nonzero(counts) < 2:
+            rate = request.rate or default_rate(sequence, footage.instants)
+            instants = at_rate(covered, rate)
+        else:
+            instants, rate = evenly_boxed(instants, covered.frame[counts > 0])
         boxes = int(counts[np.isin(covered.frame, instants.frame)].sum())
     else:
+        rate = request.rate or default_rate(sequence, footage.instants)
         instants = at_rate(instants, rate)
         detection = plan_detection(calibration, instants, request.site_detector, request.whole_pictures)
         boxes = len(instants) * len(footage.cameras) * _GUESSED_BOXES_PER_PICTURE
@@ -166,9 +175,21 @@ def covered_by(instants: Instants, boxed_frames: Ints) -> Instants:
     return instants[empty | np.isin(instants.frame, boxed_frames)]
 
 
-def default_rate(instants: Instants) -> float:
+def evenly_boxed(instants: Instants, boxed_frames: Ints) -> tuple[Instants, float]:
+    """Every boxed frame or every n-th, and their rate. Stretches where nobody was found get the same rate."""
+    boxed_rate = 1 / float(np.median(np.diff(instants.times_of(boxed_frames))))
+    empty = np.intersect1d(covered_by(instants, boxed_frames).frame, at_rate(instants, boxed_rate).frame)
+    frames, step = np.union1d(boxed_frames, empty), int(np.ceil(boxed_rate / _HIGHEST_RATE))
+    return instants.at(np.union1d(frames[::step], frames[-1:])), float(f"{boxed_rate / step:.3g}")
+
+
+def default_rate(sequence: Sequence, instants: Instants) -> float:
+    """For the detector. `instants` are all of the sequence's. Until there are tracks, people are taken to walk."""
     recorded = 1 / np.median(np.diff(instants.time)) if len(instants) > 1 else 0
-    return float(np.ceil(recorded - 1e-3)) if DEFAULT_RATE < recorded <= _MOST_UNTHINNED_RATE else DEFAULT_RATE
+    rate, most_unthinned = DEFAULT_RATE, _MOST_UNTHINNED_RATE
+    if recorded > most_unthinned and brisk_speed_in(sequence, instants) >= _RUNNING_M_S:
+        rate, most_unthinned = _RUNNERS_RATE, _HIGHEST_RATE
+    return float(np.ceil(recorded - 1e-3)) if rate < recorded <= most_unthinned else rate
 
 
 def at_rate(instants: Instants, rate: float) -> Instants:

@@ -23,7 +23,7 @@ def run_options(sequence: Sequence) -> dict[str, Any]:
         "detection_sets": detection_sets_of(sequence, imported=True),
         "appearance_model": model_for_runs(sequence),
         "detector": settings.DETECTOR,
-        "default_rate": default_rate(playback_of(sequence).instants),
+        "default_rate": default_rate(sequence, playback_of(sequence).instants),
     }
 
 

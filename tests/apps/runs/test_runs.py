@@ -6,11 +6,12 @@ import pytest
 
 import annotator
 from annotator.apps.runs.detection import searching
-from annotator.apps.runs.planning import RunRequest, at_rate, plan_run
+from annotator.apps.runs.planning import RunRequest, at_rate, evenly_boxed, plan_run
+from annotator.apps.sequences.selectors import sequence_named
 from annotator.data.tables import Instants
 from annotator.formats import tracks_csv
 from calibration.errors import InputError
-from tests.editing import command, xs
+from tests.editing import Editor, command, xs
 from tests.plugins.knowing import KnowingDetector
 from tests.scenes import write_scene
 
@@ -28,7 +29,36 @@ def test_boxes_of_every_other_picture_are_tracked_there_and_an_empty_stretch_is_
     rows = "".join(f"{frame},C1,1,1,9,9\n" for frame in (0, 2, 4, 6, 14))
     (tmp_path / "d.csv").write_text("frame,camera,left,top,width,height\n" + rows)
     command("import_detections", "walk", tmp_path / "d.csv")
-    assert plan_run(sequence, RunRequest()).instants.frame.tolist() == [0, 2, 4, 6, 8, 9, 10, 11, 12, 14]
+    assert plan_run(sequence, RunRequest()).instants.frame.tolist() == [0, 2, 4, 6, 8, 10, 12, 14]
+    assert plan_run(sequence, RunRequest(rate=4)).instants.frame.tolist() == [0, 2, 4, 6, 8, 9, 10, 11, 12, 14]
+    assert plan_run(sequence, RunRequest(first=13)).instants.frame.tolist() == [13, 14, 15]
+
+
+@pytest.mark.parametrize(
+    ("fps", "boxed_every", "step"), [(7, 1, 1), (15, 1, 1), (25, 1, 2), (25, 5, 5), (29.97, 1, 2), (60, 2, 4)]
+)
+def test_imported_boxes_are_used_in_even_steps_of_up_to_15_a_second(fps, boxed_every, step):
+    video = Instants(np.arange(201), (np.arange(201) / fps).round(3))
+    instants, rate = evenly_boxed(video, video.frame[::boxed_every])
+    assert instants.frame.tolist() == list(range(0, 201, step))
+    assert rate == pytest.approx(fps / step, rel=0.02)
+
+
+def test_a_long_stretch_without_boxes_does_not_thin_the_boxed_frames():
+    video = Instants(np.arange(601), np.arange(601) / 30)
+    assert evenly_boxed(video, video.frame[:60:3])[0].frame.tolist() == list(range(0, 601, 3))
+
+
+@pytest.mark.parametrize(("fps", "for_walkers", "for_runners"), [(6, 6, 6), (15, 4, 15), (25, 4, 8)])
+def test_the_detector_looks_more_often_once_the_tracks_show_that_people_run(tmp_path, fps, for_walkers, for_runners):
+    write_scene(tmp_path, frames=31)
+    command("import_sequence", tmp_path, "--name", "pitch", "--fps", fps)
+    editor = Editor(sequence := sequence_named("pitch"), "researcher")
+    assert plan_run(sequence, RunRequest()).rate == for_walkers
+    for speed, rate in ((1.5, for_walkers), (6, for_runners)):
+        editor.draw({0: 0, 30: speed * 30 / fps}, y=speed)
+        assert plan_run(sequence, RunRequest()).rate == editor.get("run-options/")["default_rate"] == rate
+    assert plan_run(sequence, RunRequest(rate=2)).rate == 2
 
 
 def test_the_estimate_counts_the_pictures_and_a_bad_range_is_refused_before_queueing(sequence, member):

@@ -5,7 +5,7 @@ import type { Job, RunEstimate, RunOptions } from "../../api/types";
 import { Dialog } from "../../editor/dialogs/Dialog";
 import { Button } from "../../ui/controls";
 import { Failure, Pending } from "../../ui/Failure";
-import { Check, NumberInput, Select } from "../../ui/fields";
+import { Check, NumberInput, Select, TextField } from "../../ui/fields";
 import { count, duration, moment } from "../../ui/format";
 import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
@@ -82,7 +82,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
     setDraft({ ...entered, ...fields });
   };
   const [first, last] = [entered.first ?? clock.first, entered.last ?? clock.last];
-  const rate = entered.rate ?? options.default_rate;
+  const { rate } = entered;
   const { appearance = sequence.has_pictures, adapt = true } = entered;
   const sets = options.detection_sets.toSorted((a, b) => b.id - a.id);
   const sources: Choice[] = [
@@ -114,7 +114,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
   const invalid =
     source === DETECT && !sequence.has_pictures
       ? "There are no pictures to detect people in. Import boxes with “annotator import_detections”."
-      : (rangeProblem({ first, last }, clock) ?? (rate > 0 ? null : "The rate must be above 0."));
+      : (rangeProblem({ first, last }, clock) ?? (rate === undefined || rate > 0 ? null : "The rate must be above 0."));
   const ask = () =>
     searchOnly ? detectors.estimateSearch(sequence.id, search) : api.estimateRun(sequence.id, request);
   const estimate = useRequest(() => (invalid ? null : ask()), {
@@ -132,7 +132,14 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
       <div class="fields">
         <NumberInput label="First frame" value={first} onInput={(first) => enter({ first })} />
         <NumberInput label="Last frame" value={last} onInput={(last) => enter({ last })} />
-        <NumberInput label="Frames a second" value={rate} step="any" onInput={(rate) => enter({ rate })} />
+        <TextField
+          label="Frames a second"
+          type="number"
+          step="any"
+          defaultValue={String(rate ?? "")}
+          placeholder={source === DETECT ? String(options.default_rate) : "As the boxes"}
+          onInput={(text) => enter({ rate: text === "" ? undefined : Number(text) })}
+        />
       </div>
       <Select label="Boxes" options={sources} value={source} onChange={(source) => enter({ source })} />
       {detects && (
