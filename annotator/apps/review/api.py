@@ -14,6 +14,7 @@ from annotator.apps.labels.models import END
 from annotator.apps.labels.serializers.operations import ExtendSerializer
 from annotator.apps.review import cards, runs, selectors, services
 from annotator.apps.review import serializers as shapes
+from annotator.apps.review.candidates import candidates_in
 from annotator.apps.review.contexts import stretch_of
 from annotator.apps.review.following import plan_following
 from annotator.apps.review.report_cache import report_json
@@ -22,11 +23,18 @@ from annotator.apps.runs.outputs import output_at
 from annotator.apps.sequences.api import SequenceView
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import instants_of
+from annotator.data.tables import Instants
 from annotator.server.views import endpoint
 from annotator.vision.review.ranking import Ranked
 from calibration.errors import InputError
 
 MOST_OVERLAID_FRAMES = 1000
+
+
+def _overlaid(instants: Instants, first: int, last: int) -> Instants:
+    if len(wanted := instants.between(first, last)) > MOST_OVERLAID_FRAMES:
+        raise InputError(f"ask for at most {MOST_OVERLAID_FRAMES:,} frames at a time")
+    return wanted
 
 
 class CardsView(SequenceView):
@@ -68,6 +76,14 @@ class FollowView(SequenceView):
         return Response(plan_following(sequence, **form))
 
 
+class CandidatesView(SequenceView):
+    @endpoint(Action.VIEW, query=shapes.RunWindowQuery, answer=shapes.CandidateSerializer, many=True)
+    def get(self, sequence: Sequence, first: int, last: int) -> Response:
+        """List what runs tracked in a range of frames, and did not propose."""
+        instants = instants_of(sequence)
+        return Response(candidates_in(sequence, instants, _overlaid(instants, first, last)))
+
+
 class PastRunsView(SequenceView):
     parser_classes = [MultiPartParser]
 
@@ -100,8 +116,6 @@ class RunTracksView(SequenceView):
     @endpoint(Action.VIEW, query=shapes.RunWindowQuery, answer=shapes.RunTrackSerializer, many=True)
     def get(self, sequence: Sequence, run_id: int, first: int, last: int) -> Response:
         """Read a run's tracks in a range of frames."""
-        wanted = instants_of(sequence).between(first, last)
-        if len(wanted) > MOST_OVERLAID_FRAMES:
-            raise InputError(f"ask for at most {MOST_OVERLAID_FRAMES:,} frames at a time")
+        wanted = _overlaid(instants_of(sequence), first, last)
         rows = output_at(get_object_or_404(sequence.runs, pk=run_id), wanted)
         return Response([{"track": number, "points": cards.points_of(track)} for number, track in rows.by_id()])

@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from annotator.apps.labels.models import State
-from annotator.apps.labels.serializers.operations import PointSerializer
+from annotator.apps.labels.serializers.operations import JoinsSerializer, PointSerializer
 from annotator.apps.labels.serializers.tracks import EditSerializer
 from annotator.apps.releases.serializers import ClassCountSerializer
 from annotator.apps.review.models import Verdict
@@ -143,6 +143,16 @@ class SheetSerializer(_Summary):
 class FollowSerializer(Shape):
     identity = serializers.UUIDField()
     frame = FrameField()
+
+
+class ContinuedSerializer(JoinsSerializer):
+    identity = serializers.UUIDField()
+
+
+class CandidateSerializer(Shape):
+    probability = serializers.FloatField(help_text="That a person stands there, averaged over its frames.")
+    points = PointSerializer(many=True, help_text="Its keyframes.")
+    continues = ContinuedSerializer(allow_null=True, help_text="The track that the tracker takes it to be part of.")
 
 
 class PastRunSerializer(Shape):

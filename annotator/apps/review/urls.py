@@ -12,6 +12,7 @@ urlpatterns = [
     path(SEQUENCE + "answers/", api.AnswersView.as_view()),
     path(SEQUENCE + "contact-sheet/", api.SheetView.as_view()),
     path(SEQUENCE + "follow/", api.FollowView.as_view()),
+    path(SEQUENCE + "candidates/", api.CandidatesView.as_view()),
     path(SEQUENCE + "past-runs/", api.PastRunsView.as_view()),
     path(SEQUENCE + "past-runs/<int:run_id>/", api.ReportView.as_view()),
     path(SEQUENCE + "past-runs/<int:run_id>/tracks/", api.RunTracksView.as_view()),

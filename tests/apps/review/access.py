@@ -18,6 +18,7 @@ ROUTES = [
     (S + "answers/", "post", Action.EDIT),
     (S + "contact-sheet/", "get", Action.VIEW),
     (S + "follow/", "post", Action.EDIT),
+    (S + "candidates/", "get", Action.VIEW),
     (S + "past-runs/", "get", Action.VIEW),
     (S + "past-runs/", "post", Action.PROPOSE),
     (S + "past-runs/<int:run_id>/", "get", Action.VIEW),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from annotator.apps.labels import deleted, history
-from annotator.apps.labels.changes import cuboids, identities, notes, restoring
+from annotator.apps.labels.changes import candidates, cuboids, identities, notes, restoring
 from annotator.apps.labels.draft import Draft
 
 
@@ -26,6 +26,7 @@ _BY_KIND: dict[str, Callable[..., None]] = {
         cuboids.set_keyframe,
         cuboids.delete_keyframe,
         cuboids.extend,
+        candidates.accept_candidate,
         cuboids.resize,
         cuboids.follow_walk,
         cuboids.occlude,

@@ -114,15 +114,18 @@ def extend(draft: Draft, identity: UUID, stretches: list[list[dict[str, Any]]], 
             raise InputError(f"person {other.number} is no longer only a proposal there")
         draft.bury(other, part["first"], part["last"])
     for points in stretches:
-        frames = np.array([draft.checked_frame(point["frame"]) for point in points])
-        if (np.diff(frames) <= 0).any() or segments_in(person.pk, frames[0], frames[-1]).exists():
-            raise InputError(f"a stretch's frames must rise, and lie where person {person.number} has no cuboid")
-        cuboids = cuboids_from_rows(np.array([[point["cuboid"][name] for name in CUBOID_FIELDS] for point in points]))
-        instants = instants_of(draft.sequence)
-        start_s, end_s = instants.times_of(frames[[0, -1]])
+        keyframes, instants = checked_stretch(draft, person, points), instants_of(draft.sequence)
+        start_s, end_s = instants.times_of(keyframes.frame[[0, -1]])
         near = instants.frame[(instants.time >= start_s - _BRIDGED_S) & (instants.time <= end_s + _BRIDGED_S)]
-        keyframes = Tracks(frames, 0 * frames, cuboids, np.ones(len(frames)))
         splicing.lay(draft, person, keyframes, State.PROPOSED, (int(near[0]), int(near[-1])))
+
+
+def checked_stretch(draft: Draft, person: Identity, points: list[dict[str, Any]]) -> Tracks:
+    frames = np.array([draft.checked_frame(point["frame"]) for point in points])
+    if (np.diff(frames) <= 0).any() or segments_in(person.pk, frames[0], frames[-1]).exists():
+        raise InputError(f"a stretch's frames must rise, and lie where person {person.number} has no cuboid")
+    cuboids = cuboids_from_rows(np.array([[point["cuboid"][name] for name in CUBOID_FIELDS] for point in points]))
+    return Tracks(frames, 0 * frames, cuboids, np.ones(len(frames)))
 
 
 def resize(draft: Draft, identity: UUID, **size: float) -> None:

@@ -124,6 +124,17 @@ class ExtendSerializer(_OnePerson):
     replaces = serializers.ListField(child=ReplacedSerializer(), max_length=MAX_BATCH)
 
 
+class JoinsSerializer(Shape):
+    first = FrameField()
+    last = FrameField()
+
+
+class AcceptCandidateSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["accept_candidate"])
+    points = serializers.ListField(child=PointSerializer(), min_length=1, max_length=5000)
+    joins = JoinsSerializer(required=False, help_text="To continue a track: the frames in which it is joined to it.")
+
+
 class FollowWalkSerializer(_OnePerson):
     kind = serializers.ChoiceField(["follow_walk"])
 
@@ -221,4 +232,5 @@ class OperationSerializer(Shape):
         RestoreSerializer,
         UndeleteSerializer,
         ExtendSerializer,
+        AcceptCandidateSerializer,
     )
