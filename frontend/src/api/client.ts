@@ -4,6 +4,7 @@ import { ApiError } from "./errors";
 import { download, get, post, put, send } from "./request";
 import type {
   BoxSource,
+  CandidateSource,
   ExportRequest,
   Job,
   Labelling,
@@ -96,6 +97,10 @@ export function pictureSource(sequence: number): PictureSource {
 export function boxSource(sequence: number): BoxSource {
   return ({ first, last }, detection_set) =>
     get(`/api/sequences/${sequence}/detections/`, { query: { first, last, detection_set } });
+}
+
+export function candidateSource(sequence: number): CandidateSource {
+  return ({ first, last }) => get(`/api/sequences/${sequence}/candidates/`, { query: { first, last } });
 }
 
 export const boxesAddress = (sequence: number, set: number) => `/api/sequences/${sequence}/detection-sets/${set}/csv/`;

@@ -8,7 +8,7 @@ import type { Edit, Operation, Schemas, Sequence } from "./types";
 export type Card = Schemas["Card"];
 export type Subject = Schemas["Subject"];
 export type Crop = Schemas["ReviewCrop"];
-export type Point = Schemas["Point"];
+export type { Point } from "./types";
 export type Hand = Schemas["Hand"];
 export type Deal = Schemas["DealRequest"];
 export type Verdict = Schemas["AnswerRequest"]["verdict"];

@@ -27,6 +27,9 @@ export type Log = Schemas["Feed"];
 export type StoredSet = Schemas["StoredSet"];
 export type Detections = Schemas["Detections"];
 
+export type Point = Schemas["Point"];
+export type Candidate = Schemas["Candidate"];
+
 export type Job = Schemas["Job"];
 export type RunOptions = Schemas["RunOptions"];
 export type RunRequest = Schemas["RunRequest"];
@@ -65,6 +68,8 @@ export interface PictureSource {
   previews(frame: number, cameras: readonly number[]): Promise<LoadedPicture[]>;
   sharp(frame: number, camera: number, width: number): Promise<ImageBitmap | null>;
 }
+
+export type CandidateSource = (range: FrameRange) => Promise<Candidate[]>;
 
 /** Without a set, each frame's boxes are from the first set that has some there. */
 export type BoxSource = (range: FrameRange, set?: number) => Promise<Detections>;

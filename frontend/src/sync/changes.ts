@@ -51,7 +51,7 @@ export function identitiesOf(change: Change): readonly string[] {
 
 /** What the others do, only the server knows. */
 export const isMirrored = (change: Change): change is SingleChange | ChangeOf<"batch"> =>
-  !["undo", "restore", "undelete", "extend"].includes(change.kind);
+  !["undo", "restore", "undelete", "extend", "accept_candidate"].includes(change.kind);
 
 /** Whether the edit may have changed comments or done frames. */
 export const changesNotes = ({ kind }: Edit) =>

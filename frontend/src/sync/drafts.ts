@@ -9,6 +9,7 @@ import { segmentAt, type Tracks } from "./track";
 /** What was done after one of these was meant for the people as it had left them. */
 const BUILT_ON: readonly Change["kind"][] = [
   "create",
+  "accept_candidate",
   "split",
   "swap",
   "merge",
@@ -24,7 +25,8 @@ const namedIn = (change: Change) =>
 export const marksDone = (change: Change) => partsOf(change).some((part) => part.kind === "mark_done" && part.done);
 
 /** Whether it says that the user has checked what they saw, which is not true of what a colleague has made since. */
-export const confirms = (change: Change) => marksDone(change) || partsOf(change).some(({ kind }) => kind === "accept");
+export const confirms = (change: Change) =>
+  marksDone(change) || partsOf(change).some(({ kind }) => kind === "accept" || kind === "accept_candidate");
 
 export const mustBeCheckedAgain = ({ operation, waits }: Entry) => confirms(operation.change) && !waits;
 
@@ -78,7 +80,8 @@ export function missingFor(change: Change, tracks: Tracks): string | undefined {
   const made = partsOf(change).map((part) =>
     part.kind === "split"
       ? part.new_identity
-      : ["create", "restore", "undelete"].includes(part.kind) && namedIn(part)[0],
+      : (["create", "restore", "undelete"].includes(part.kind) || (part.kind === "accept_candidate" && !part.joins)) &&
+        namedIn(part)[0],
   );
   const gone = namedIn(change).find((id) => !tracks.has(id) && !made.includes(id));
   const absent = partsOf(change).flatMap((part) => {

@@ -1,7 +1,7 @@
 /** Invented data and a stand-in for the server, for the unit tests. */
 
 import { ApiError } from "../api/errors";
-import type { Edit, LabelServer, Operation, PictureSource, Sequence, State } from "../api/types";
+import type { Candidate, Edit, LabelServer, Operation, PictureSource, Sequence, State } from "../api/types";
 import { Editor } from "../editor/stores/editor";
 import type { CameraRecord } from "../geometry/camera";
 import { Clock, within, type FrameRange } from "../geometry/clock";
@@ -200,6 +200,7 @@ interface Options {
   sequence?: Partial<Sequence>;
   can?: Sequence["can"];
   pictures?: PictureSource;
+  candidates?: Candidate[];
 }
 
 /** Lets every promise that can settle do so. */
@@ -239,6 +240,7 @@ export async function openTestEditor(server: LabelServer, options: Options = {})
     server,
     pictures,
     boxes: () => Promise.resolve({ sets: [], frames: [] }),
+    candidates: () => Promise.resolve(options.candidates ?? []),
     outbox: new Outbox(storage, "test:"),
     history: new OperationHistory(tab, "test:"),
     username: client,

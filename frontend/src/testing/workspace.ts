@@ -1,7 +1,7 @@
 /** A workspace with a mouse and a keyboard, for the unit tests. */
 
 import { expect } from "vitest";
-import type { Sequence } from "../api/types";
+import type { Candidate, Sequence } from "../api/types";
 import { commandForKey, execute } from "../editor/commands/registry";
 import { Workspace, type Modifiers } from "../editor/stores/workspace";
 import { endGesture, hover, press } from "../editor/tools/pointer";
@@ -11,11 +11,16 @@ import { FakeServer, memoryStorage, openTestEditor, tracksOf, walker } from "./s
 type Pixel = [u: number, v: number];
 
 /** Two people 10 m from the level camera, where a metre is 100 px: their feet are at (960, 740) and (1460, 740). */
-export async function scene(can?: Sequence["can"], stored?: Tracks, sequence?: Partial<Sequence>) {
+export async function scene(
+  can?: Sequence["can"],
+  stored?: Tracks,
+  sequence?: Partial<Sequence>,
+  candidates?: Candidate[],
+) {
   const server = new FakeServer(
     stored ?? tracksOf(walker("a", "proposed", { 0: 0, 10: 1 }), walker("b", "proposed", { 0: 5, 10: 6 })),
   );
-  const editor = await openTestEditor(server, { can, sequence });
+  const editor = await openTestEditor(server, { can, sequence, candidates });
   const workspace = new Workspace(editor, { classes: [], guidelines: "" }, memoryStorage());
   const view = workspace.views[0] ?? workspace.map;
   const screen = ([u, v]: Pixel) => view.viewport.value.screenFromImage({ u, v });

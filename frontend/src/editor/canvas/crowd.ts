@@ -1,4 +1,4 @@
-/** Everyone who is not selected, and overlaid boxes or a run, on the backdrop. They are not repainted during a drag. */
+/** Everyone who is not selected, candidates, and overlaid boxes or a run, on the backdrop. No drag repaints them. */
 
 import { groundDistance } from "../../geometry/points";
 import type { Viewport } from "../../geometry/viewport";
@@ -6,6 +6,7 @@ import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
 import { tracksOf } from "../tools/edits";
 import { paintBoxes } from "./boxes";
+import { paintCandidates } from "./candidates";
 import { pathOf, stroke, type Pen } from "./canvas";
 import { INK } from "./colours";
 import { paintPeople, paintTagged } from "./figures";
@@ -24,6 +25,7 @@ export function paintCrowd(pen: Pen, viewport: Viewport, workspace: Workspace, {
     const boxes = editor.boxes.at(editor.frame)?.boxes.filter((box) => box.camera === camera);
     paintBoxes(pen, viewport, boxes ?? []);
   }
+  paintCandidates(pen, viewport, workspace.candidates.value, camera === null);
   // A word over everyone in a crowd would hide them.
   paintPeople(pen, viewport, people, { lit: false, alpha, camera, showsClass: (label) => label !== usualClass });
   if (editor.run) paintRun(pen, viewport, workspace);

@@ -7,6 +7,7 @@ import type { Viewport } from "../../geometry/viewport";
 import type { Person } from "../stores/person";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
+import { tagOf } from "../tools/candidates";
 import { handlesOf } from "../tools/handles";
 import { firstRayFor, placement } from "../tools/placing";
 import type { Intent } from "../tools/pointer";
@@ -29,15 +30,18 @@ export function keepOverlayPainted(
   const { editor } = workspace;
   // Narrowed first, so that a move of the pointer repaints only the views in which something changes.
   const pointedAt = computed(() => (intent.value?.kind === "person" ? intent.value.person.track.id : undefined));
+  const faint = computed(() => (intent.value?.kind === "candidate" ? intent.value.faint : undefined));
   const ghost = computed(() => ghostOf(workspace, view, intent.value));
   const marquee = computed(() => (workspace.marquee.value?.view === view ? workspace.marquee.value.rect : null));
   const isNeeded = () =>
     editor.anySelected.value ||
     editor.draftedPeople.value.length > 0 ||
-    Boolean(pointedAt.value ?? ghost.value ?? marquee.value ?? firstRayFor(workspace, view));
+    Boolean(pointedAt.value ?? faint.value ?? ghost.value ?? marquee.value ?? firstRayFor(workspace, view));
   const paint = (pen: Pen, viewport: Viewport) => {
     paintSelection(pen, viewport, workspace, view, pointedAt.value);
     for (const { cuboid } of editor.draftedPeople.value) paintTagged(pen, viewport, cuboid, INK.bad, "yours");
+    if (faint.value?.candidate)
+      paintTagged(pen, viewport, faint.value.cuboid, INK.handle, tagOf(editor, faint.value.candidate));
     const firstRay = firstRayFor(workspace, view);
     if (firstRay) paintRay(pen, viewport, firstRay);
     if (marquee.value) {

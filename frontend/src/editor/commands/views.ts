@@ -30,6 +30,10 @@ export const VIEW_COMMANDS = {
     isOn: ({ editor }) => editor.boxes.shown.value,
     run: ({ editor: { boxes } }) => (boxes.shown.value = !boxes.shown.value),
   }),
+  showCandidates: viewing("Show or hide the candidates that the tracker did not propose", ["3"], {
+    isOn: ({ editor }) => editor.candidates.shown.value,
+    run: ({ editor: { candidates } }) => (candidates.shown.value = !candidates.shown.value),
+  }),
   showRun: viewing("Show or hide the overlaid run", ["Shift+O"], {
     isOn: ({ editor }) => editor.run?.shown.value ?? false,
     plan: ({ editor: { run } }) =>

@@ -1,6 +1,6 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { v4 as uuid } from "uuid";
-import type { BoxSource, Change, LabelServer, PictureSource, Sequence } from "../../api/types";
+import type { BoxSource, CandidateSource, Change, LabelServer, PictureSource, Sequence } from "../../api/types";
 import { Clock, frameSpan, type FrameRange } from "../../geometry/clock";
 import type { Cuboid } from "../../geometry/cuboid";
 import { clamp } from "../../geometry/points";
@@ -15,6 +15,7 @@ import type { Entry, Outbox } from "../../sync/outbox";
 import { Pictures } from "../../sync/pictures";
 import { framesToHold } from "../../sync/replica";
 import { cuboidAt, lowestState, nameOf, namesOf, nearestSegment, partIn, type Track } from "../../sync/track";
+import { Candidates } from "./candidates";
 import { OverlaidBoxes } from "./overlaid-boxes";
 import { OverlaidRun, type RunSource } from "./overlaid-run";
 import { personOf, type Person } from "./person";
@@ -28,6 +29,7 @@ export interface EditorSetup {
   readonly server: LabelServer;
   readonly pictures: PictureSource;
   readonly boxes: BoxSource;
+  readonly candidates: CandidateSource;
   readonly outbox: Outbox;
   readonly history: OperationHistory;
   readonly username: string;
@@ -50,6 +52,7 @@ export class Editor {
   /** A past run whose tracks are drawn over the labels. */
   readonly run: OverlaidRun | undefined;
   readonly boxes: OverlaidBoxes;
+  readonly candidates: Candidates;
   /** Identities, in the order picked. One that is deleted stays here, so that an undo brings it back selected. */
   readonly selection = signal<readonly string[]>([]);
   /** What the gesture in progress would change. Clearing it rolls the gesture back. */
@@ -117,6 +120,7 @@ export class Editor {
     const hasLabels = (wanted: number) => this.labels.covers(wanted);
     this.playhead = new Playhead(this.clock, new Pictures(pictures), hasLabels, frame, painted);
     this.boxes = new OverlaidBoxes(boxes, this.clock, this.playhead);
+    this.candidates = new Candidates(this, setup.candidates);
     this.sync = new LabelSync(server, outbox, this.labels, history, this.clock, client, () => ({
       frame: this.playhead.wanted.value,
       arrived: this.playhead.wanted.value === this.frame,
@@ -154,6 +158,7 @@ export class Editor {
       }),
       effect(() => this.run?.load(this.playhead.wanted.value)),
       this.boxes.start(),
+      this.candidates.start(),
       () => this.sync.stop(),
     ];
     void this.sync.run();

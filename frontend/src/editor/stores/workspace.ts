@@ -105,6 +105,11 @@ export class Workspace extends Site {
     return editor.settledPeople.value.filter(({ track }) => !editor.selection.value.includes(track.id));
   });
 
+  /** Hidden along with the other people. */
+  readonly candidates = computedList(() =>
+    this.othersHidden.value && this.editor.anySelected.value ? [] : this.editor.candidates.here.value,
+  );
+
   constructor(
     readonly editor: Editor,
     readonly labelling: Labelling,

@@ -41,7 +41,11 @@ export function handleAt(cuboid: Cuboid, viewport: Viewport, point: ScreenPoint)
 }
 
 /** Where several overlap, the one whose middle is nearest, so that someone half hidden can still be picked. */
-export function personAt(people: readonly Person[], viewport: Viewport, point: ScreenPoint): Person | undefined {
+export function personAt<T extends Pick<Person, "cuboid">>(
+  people: readonly T[],
+  viewport: Viewport,
+  point: ScreenPoint,
+): T | undefined {
   const under = people.flatMap((person) => {
     const bounds = viewport.wireframe(person.cuboid)?.bounds;
     return bounds && overlaps(bounds, around(point, 3)) ? { person, bounds } : [];

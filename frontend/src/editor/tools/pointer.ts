@@ -3,9 +3,11 @@
 import { screenDistance, type ScreenPoint } from "../../geometry/points";
 import type { Viewport } from "../../geometry/viewport";
 import type { Track } from "../../sync/track";
+import type { Faint } from "../stores/candidates";
 import type { Person } from "../stores/person";
 import type { View } from "../stores/view";
 import type { Gesture, Modifiers, Workspace } from "../stores/workspace";
+import { acceptCandidate, candidateAt } from "./candidates";
 import { sayStillLoading } from "./edits";
 import { dragHandle, pan, selectInBox } from "./gestures";
 import { handleAt, handlesOf, personAt, type Handle } from "./handles";
@@ -18,6 +20,7 @@ export type Intent =
   | { readonly kind: "handle"; readonly person: Person; readonly handle: Handle }
   /** Someone `hidden` can be selected, but not dragged. */
   | { readonly kind: "person"; readonly person: Person; readonly hidden?: boolean }
+  | { readonly kind: "candidate"; readonly faint: Faint; readonly accepts: boolean }
   /** With a track, carry it here; without, place a new person. */
   | { readonly kind: "place"; readonly track?: Track; readonly leavesGap?: boolean }
   | { readonly kind: "nothing" };
@@ -37,6 +40,9 @@ export function intentAt(workspace: Workspace, view: View, point: ScreenPoint, m
   if (handle && focus.person) return { kind: "handle", person: focus.person, handle };
   const person = personAt([...workspace.selectedPeople.value, ...workspace.otherPeople.value], viewport, point);
   if (person) return { kind: "person", person };
+  // One that is on its way still takes the click, or the second of a double click would place somebody there.
+  const faint = candidateAt(workspace, view, point, Boolean(edits && focus && !focus.person));
+  if (faint) return { kind: "candidate", faint, accepts: edits && faint.candidate !== null };
   if (edits && focus && !focus.person) return { kind: "place", track: focus.track };
   // Or a click on someone whose cuboid is hidden would label them a second time.
   const hidden = workspace.othersHidden.value && personAt(workspace.editor.settledPeople.value, viewport, point);
@@ -79,6 +85,8 @@ export function press(workspace: Workspace, view: View, point: ScreenPoint, modi
   if (intent.kind !== "nothing") editor.playhead.hold();
   if (intent.kind === "handle") drag = dragHandle(workspace, view, intent.person, intent.handle, point);
   if (intent.kind === "place") click = () => place(workspace, view, point, intent);
+  const candidate = intent.kind === "candidate" && intent.accepts && intent.faint.candidate;
+  if (candidate) click = () => acceptCandidate(editor, candidate);
   if (intent.kind === "person") {
     const { track } = intent.person;
     const movable = workspace.editable && !modifiers.shift && !track.locked && !intent.hidden;

@@ -1,6 +1,7 @@
 import { useComputed, type ReadonlySignal } from "@preact/signals";
 import { nameOf } from "../../sync/track";
 import type { Workspace } from "../stores/workspace";
+import { asWhom } from "../tools/candidates";
 import type { Intent } from "../tools/pointer";
 import { keyOf } from "./CommandButton";
 
@@ -12,6 +13,8 @@ function hintFor(workspace: Workspace, intent: Intent | null): string {
   if (placing?.by === "feet") return `Click the new person's feet · ${cancels}`;
   if (placing)
     return `Click the top of the head${placing.firstClick ? " in another view, on the dashed line" : " in one view"} · ${cancels}`;
+  if (intent?.kind === "candidate" && intent.accepts && intent.faint.candidate)
+    return `Click to accept ${asWhom(editor, intent.faint.candidate)} · ${keyOf(workspace, "showCandidates")} hides candidates`;
   if (stretch) {
     const [verify, straighten, outside, done] = (["verify", "straighten", "outside", "markDone"] as const).map((id) =>
       keyOf(workspace, id),

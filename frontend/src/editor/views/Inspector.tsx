@@ -50,6 +50,9 @@ function Legend() {
         <li>
           <i class="occluded" /> Occluded in that view
         </li>
+        <li>
+          <i class="candidate">+</i> Candidate, too unsure to propose
+        </li>
       </ul>
     </>
   );

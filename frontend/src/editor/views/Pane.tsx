@@ -19,6 +19,7 @@ const HANDLE_CURSORS = { move: "move", footprint: "nwse-resize", height: "ns-res
 function cursorFor(intent: Intent | null): string {
   if (!intent) return "grabbing";
   if (intent.kind === "handle") return HANDLE_CURSORS[intent.handle.kind];
+  if (intent.kind === "candidate") return intent.accepts ? "copy" : "default";
   return { person: "pointer", place: "crosshair", nothing: "default" }[intent.kind];
 }
 

@@ -29,6 +29,7 @@ const DEEDS: Record<string, string> = {
   batch: "Several changes",
   undo: "Undo or redo",
   restore: "Restored",
+  accept_candidate: "Accepted from a candidate",
   undelete: "Restored after deletion",
   refit: "Refitted to a new calibration",
   answer: "Answered in the review queue",

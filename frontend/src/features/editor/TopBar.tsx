@@ -6,6 +6,7 @@ import {
   Focus,
   Footprints,
   GalleryHorizontal,
+  Ghost,
   Redo2,
   Route,
   Scan,
@@ -52,6 +53,7 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
         {sequence.has_pictures && button("strip", GalleryHorizontal, "Crops")}
         {sequence.has_pictures && button("findPerson", UserSearch)}
         {button("showBoxes", SquareUser)}
+        {button("showCandidates", Ghost)}
         {button("fit", Scan)}
         <HiddenViews workspace={workspace} />
       </div>

@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import { api, boxSource, labelServer, pictureSource } from "../../api/client";
+import { api, boxSource, candidateSource, labelServer, pictureSource } from "../../api/client";
 import { runsApi } from "../../api/review";
 import type { Labelling } from "../../api/types";
 import { Editor, type EditorSetup } from "../../editor/stores/editor";
@@ -42,6 +42,7 @@ export async function openEditor(id: number): Promise<Session> {
     server: labelServer(id),
     pictures: sequence.has_pictures ? pictureSource(id) : NO_PICTURES,
     boxes: boxSource(id),
+    candidates: candidateSource(id),
     outbox: new Outbox(browserStorage(), prefix),
     history: new OperationHistory(browserStorage("sessionStorage"), prefix),
     client: claimClientId(),
@@ -100,6 +101,7 @@ export function followSettings({ setup, workspace }: Session, replace: (session:
     session.workspace.editor.selection.value = editor.selection.value;
     session.workspace.editor.boxes.shown.value = editor.boxes.shown.value;
     session.workspace.editor.boxes.chosen.value = editor.boxes.chosen.value;
+    session.workspace.editor.candidates.shown.value = editor.candidates.shown.value;
     session.workspace.marks.value = workspace.marks.value;
     session.workspace.editor.say(
       recalibrated()
