@@ -1,7 +1,7 @@
 """From boxes, and pictures if there are any, to proposed tracks."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -16,6 +16,7 @@ from annotator.vision.reid.embedding_cache import EmbeddingCache
 from annotator.vision.reid.model_card import DEFAULT_BACKBONE
 from annotator.vision.reid.samples import Pictures, of_boxes
 from annotator.vision.reid.sampling import TOO_FEW
+from annotator.vision.tracking.association.candidates import Candidates
 from annotator.vision.tracking.association.linking import CONFIDENT_ROUNDS
 from annotator.vision.tracking.association.reassociation import reassociate
 from annotator.vision.tracking.can_tracker import track_by_can
@@ -23,6 +24,7 @@ from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.offline import OfflineTracker, Solution
 from annotator.vision.tracking.online import OnlineTracker, track_online
 from annotator.vision.tracking.scoring import Networks
+from annotator.vision.tracking.windows import Runner, Window, handed_over, one_by_one, solve_in_windows
 from calibration.camera import Camera
 from calibration.errors import InputError
 from calibration.region import Region
@@ -52,7 +54,7 @@ def propose_tracks(
     **options: Any,
 ) -> Tracks:
     """A row for each person and frame in `region`, in frame order, with positive ids. See `solve` for `options`."""
-    tracks = solve(cameras, instants, detections, **options).tracks
+    tracks = solve(cameras, instants, detections, **{"on_candidates": _discard} | options).tracks
     return (tracks[region.contains(tracks.cuboids.position)] if region else tracks).in_frame_order()
 
 
@@ -71,6 +73,8 @@ def solve(
     online: bool = False,
     weights: Path | None = None,
     tracker: str | None = None,
+    runner: Runner = one_by_one,
+    on_candidates: Callable[[Candidates], None] | None = None,
 ) -> Solution:
     """Everyone's tracks, with the boxes and the links behind them.
 
@@ -78,7 +82,7 @@ def solve(
     embeddings afterwards, give `embedding_cache` instead of that and `pictures`.
     Without `adapt` the model is used as it is.
     `tracker` names a plugin to use instead of ours; `weights` replaces the shipped ones. `progress` is called every
-    second or two, and may raise to cancel.
+    second or two, and may raise to cancel. See `solve_in_windows` for `runner` and `on_candidates`.
     """
     if online + bool(tracker) + (method == "can") > 1:
         raise InputError("the online mode, the CAN method and a tracker plugin cannot be combined; choose one")
@@ -90,17 +94,17 @@ def solve(
             logger.warning("Tracking online uses no pictures: learning appearance would look ahead.")
         tracks = track_online(OnlineTracker(cameras, networks), cameras, instants, detections, progress)
         progress("Done", 1)
-        return Solution.bare(tracks, detections)
+        return handed_over(Solution.bare(tracks, detections), on_candidates)
 
     plugin: Tracker | None = load_plugin("trackers", tracker, Tracker) if tracker else None
     if pictures and len(detections):
         # First, so that a wrong name fails before any work is done.
         progress("Loading the appearance model", 0)
         embedding_cache = EmbeddingCache(cameras, pictures, _load_embedder(backbone))
-    learned = None
+    whole, learned = Window(OfflineTracker(networks), cameras, instants, detections, None), None
     if embedding_cache and len(detections):
-        cautious = OfflineTracker(networks, rounds=CONFIDENT_ROUNDS)
-        confident = cautious.solve(cameras, instants, detections, progress=portion(progress, 0, 0.05))
+        cautious = replace(whole, tracker=replace(whole.tracker, rounds=CONFIDENT_ROUNDS))
+        confident = solve_in_windows(cautious, portion(progress, 0, 0.05), runner, _discard)
         pooling = "can" if method == "can" else pooling
         learned = learn_appearance(embedding_cache, detections, confident, adapt, pooling, portion(progress, 0.05, 0.9))
         if learned is None:
@@ -111,15 +115,18 @@ def solve(
     if plugin:
         rows = detections.not_ignored(cameras).nonzero()[0]
         appearance = appearance and replace(appearance, rows=rows.searchsorted(appearance.rows))
-        solution = Solution.bare(plugin.track(cameras, instants, detections[rows], appearance, progress), detections)
+        tracks = plugin.track(cameras, instants, detections[rows], appearance, progress)
+        solution = handed_over(Solution.bare(tracks, detections), on_candidates)
     elif method == "can":
         if not (embedding_cache and learned and learned.score_calibration):
             raise InputError("the CAN method needs a model that tells these people apart; use the graph tracker")
         solution = track_by_can(
             instants, detections, embedding_cache, learned.pooling, learned.score_calibration, progress
         )
+        handed_over(solution, on_candidates)
     else:
-        solution = OfflineTracker(networks).solve(cameras, instants, detections, appearance, portion(progress, 0, 0.7))
+        tracking = portion(progress, 0, 0.7 if learned else 1)
+        solution = solve_in_windows(replace(whole, appearance=appearance), tracking, runner, on_candidates)
         if embedding_cache and learned:
             samples = of_boxes(cameras, detections, solution.identity, solution.tracks)
             embedded = embedding_cache.topped_up(samples, portion(progress, 0.7, 0.9))
@@ -134,6 +141,10 @@ def solve(
                 )
     progress("Done", 1)
     return solution
+
+
+def _discard(candidates: Candidates) -> None:
+    """For a caller that needs only the tracks."""
 
 
 def _load_embedder(name: str) -> Embedder:

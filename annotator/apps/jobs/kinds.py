@@ -53,4 +53,5 @@ KINDS = {
 SUBTASKS = {
     "search_clip": "annotator.apps.runs.detection.searching.search_clip",
     "embed_crops": "annotator.apps.appearance.shared_embedding.embed_crops",
+    "track_window": "annotator.apps.runs.shared_windows.track_window",
 }

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain, pairwise
+from uuid import uuid4
 
 import numpy as np
 from django.db import transaction
@@ -20,9 +21,8 @@ from annotator.apps.runs.planning import RunPlan, RunRequest, plan_run, plan_sea
 from annotator.apps.runs.publishing import publish
 from annotator.apps.runs.tracking import track
 from annotator.apps.runs.training_set import training_sequences
-from annotator.apps.sequences.selectors import box_counts_at, boxes_at
+from annotator.apps.sequences.selectors import box_counts_at
 from annotator.vision.progress import Progress, portion, portions
-from annotator.vision.review.evidence import Evidence
 from annotator.vision.tracking import fine_tuning
 from annotator.wording import count_of
 from calibration.errors import InputError
@@ -42,9 +42,9 @@ def propose(attempt: Attempt) -> None:
     boxes = plan.imported or detector_set(sequence)
 
     def run(part: RunPlan, progress: Progress, *, provisional: bool) -> None:
-        detections = boxes_at(boxes, part.footage, part.instants.frame)
-        tracked = track(attempt, part, boxes, detections, progress)
-        tracks, links = tracked.solution.tracks, tracked.solution.links
+        evidence = attempt.job.scratch / f"evidence-{uuid4()}"
+        tracked = track(attempt, part, boxes, evidence, progress, provisional=provisional)
+        tracks = tracked.tracks
         found = tracks.id[sequence.region.contains(tracks.cuboids.position)] if sequence.region else tracks.id
         first, last = part.instants.frame[[0, -1]].tolist()
         used = {} if plan.imported else {"Detectors": detectors_used(boxes, part.footage, part.instants, detection.why)}
@@ -61,10 +61,9 @@ def propose(attempt: Attempt) -> None:
             rate=plan.rate,
         )
         progress("Storing the tracks", 1)
+        row.folder.mkdir(parents=True)
         save_output(row, tracks, part.instants.frame)
-        Evidence.of_run(part.instants.frame, tracked.solution.candidates, links.rows, links.probability).save(
-            row.evidence
-        )
+        shutil.move(evidence, row.evidence)
 
         def finish(people: int) -> None:
             row.save()

@@ -1,6 +1,7 @@
 """The tracking stage of a run. Only a worker imports this module, since it loads torch."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from django.conf import settings
 
@@ -8,21 +9,34 @@ from annotator.apps.jobs.runner import Attempt
 from annotator.apps.labels.withheld import withheld_in
 from annotator.apps.registry.selectors import withheld_by
 from annotator.apps.runs.planning import RunPlan
+from annotator.apps.runs.shared_windows import SharedWindows
 from annotator.apps.sequences.models import DetectionSet
-from annotator.data.tables import Detections
+from annotator.apps.sequences.selectors import boxes_at
+from annotator.data.tables import Detections, Tracks
 from annotator.vision.pipeline import solve
 from annotator.vision.progress import Progress
-from annotator.vision.tracking.offline import Solution
+from annotator.vision.review.evidence import EvidenceWriter
+from annotator.vision.tracking.windows import one_by_one
+
+# Reading boxes takes several times the memory that they then need.
+_FRAMES_READ_AT_ONCE = 250
 
 
 @dataclass(frozen=True)
 class Tracked:
-    solution: Solution
+    tracks: Tracks
     # The models and settings that were used, in words for the run's page.
     about: dict[str, str]
 
 
-def track(attempt: Attempt, plan: RunPlan, source: DetectionSet, detections: Detections, progress: Progress) -> Tracked:
+def track(
+    attempt: Attempt, plan: RunPlan, source: DetectionSet, evidence: Path, progress: Progress, *, provisional: bool
+) -> Tracked:
+    """It saves the `evidence` in that folder."""
+    frames = plan.instants.frame
+    parts = (frames[start : start + _FRAMES_READ_AT_ONCE] for start in range(0, len(frames), _FRAMES_READ_AT_ONCE))
+    detections = Detections.concatenate([boxes_at(source, plan.footage, part) for part in parts])
+    writer = EvidenceWriter(evidence, frames, len(detections))
     sequence, request, adaptation = attempt.job.sequence, plan.request, None
     if plan.with_appearance:
         progress("Loading the appearance model", 0)
@@ -45,7 +59,11 @@ def track(attempt: Attempt, plan: RunPlan, source: DetectionSet, detections: Det
         tracker=settings.TRACKER,
         weights=plan.tracker_model.weights if plan.tracker_model else None,
         progress=progress,
+        # A job has one set of subtasks at a time, and during a first pass those are the detector's.
+        runner=one_by_one if provisional else SharedWindows(attempt, plan.calibration, plan.tracker_model),
+        on_candidates=writer.add,
     )
+    writer.finish(solution.links.rows, solution.links.probability)
     about = {
         "Tracker": settings.TRACKER or {"graph": "graph network", "can": "the CAN paper's"}[method],
         "Tracker's weights": f"fine-tuned model {plan.tracker_model.number}" if plan.tracker_model else "shipped",
@@ -60,4 +78,4 @@ def track(attempt: Attempt, plan: RunPlan, source: DetectionSet, detections: Det
     ):
         if model and (releases := withheld_by(model, withheld)):
             about[line] += f"; trained on labels withheld by {releases}"
-    return Tracked(solution, about)
+    return Tracked(solution.tracks, about)

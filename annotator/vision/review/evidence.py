@@ -16,11 +16,12 @@ from calibration.arrays import Bools, Floats, Ints
 from calibration.table import Table
 
 _LEAST_PROBABILITY = 0.02
+_LINKS_A_PART = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class _StoredStates(Table):
-    # The row in the whole run. Links name their states by it, and it puts the rows of a range back in order.
+    # It rises with id, then frame. Links name their states by it, and it puts the rows of a range back in order.
     key: Ints
     states: Tracks
     views: Ints
@@ -120,3 +121,27 @@ class Evidence:
     @staticmethod
     def exists(folder: Path) -> bool:
         return any(Store(folder / "frames").parts())
+
+
+class EvidenceWriter:
+    """Saves what `Evidence.of_run` would, a part at a time, so that a long run never holds all its candidates."""
+
+    def __init__(self, folder: Path, frames: Ints, boxes: int) -> None:
+        self._folder, self._frames, self._state_of_box = folder, frames, np.full(boxes, -1)
+
+    def add(self, candidates: Candidates) -> None:
+        states, boxed = candidates.states, candidates.boxes >= 0
+        kept = states.score >= _LEAST_PROBABILITY
+        key = np.where(kept, states.id * len(self._frames) + np.searchsorted(self._frames, states.frame), -1)
+        self._state_of_box[candidates.boxes[boxed]] = key[boxed.nonzero()[0]]
+        Store(self._folder / "states").add(
+            _StoredStates(key, states, boxed.sum(axis=1), candidates.coverage)[kept].columns()
+        )
+
+    def finish(self, linked_boxes: Ints, probability: Floats) -> None:
+        for start in range(0, len(probability), _LINKS_A_PART):
+            states = self._state_of_box[linked_boxes[start : start + _LINKS_A_PART]]
+            key = start + np.arange(len(states))
+            links = _StoredLinks(key, self._frames[states[:, 0] % len(self._frames)], states, probability[key])
+            Store(self._folder / "links").add(links[(states >= 0).all(axis=1)].columns())
+        Store(self._folder / "frames").add({"frame": self._frames})

@@ -12,7 +12,6 @@ from annotator.apps.jobs.models import Job
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.runs.planning import RunRequest, plan_run
 from annotator.apps.runs.tracking import track
-from annotator.apps.sequences.selectors import boxes_at
 from annotator.vision.progress import silent
 from annotator.vision.reid.model import ReidModel
 from calibration.errors import InputError
@@ -69,8 +68,8 @@ def test_a_run_keeps_its_model_and_the_next_starts_from_it(sequence, scene_folde
 
     def about(**options):
         plan = plan_run(sequence, RunRequest(first=8, **options))
-        detections = boxes_at(boxes, plan.footage, plan.instants.frame)
-        return track(Attempt(Job(sequence=sequence)), plan, boxes, detections, silent).about["Appearance"]
+        attempt = Attempt(Job(sequence=sequence))
+        return track(attempt, plan, boxes, attempt.job.scratch, silent, provisional=False).about["Appearance"]
 
     assert f"trained by this run from model {first.number} " in about()
     newest = listing(member(), sequence)["models"][0]
