@@ -22,6 +22,9 @@ from annotator.vision.review.refusals import rows_along
 from calibration.arrays import Bools
 from calibration.camera import ground_of
 
+# The frames whose cuboids are in memory at once.
+_FRAMES_AT_ONCE = 2000
+
 
 class KnownPerson(NamedTuple):
     pk: int
@@ -75,8 +78,8 @@ class Fitting:
         if revision != self._revision and (self._revision is None or self.unseen_edits().exists()):
             self._said, stale = decisions.descriptions(self._sequence), self._stale()
             while True:
-                if stale.any():
-                    self._fit.take_in(self._span.frame[stale], self._work_at(self._span[stale]))
+                for wanted in self._in_parts(stale):
+                    self._fit.take_in(wanted.frame, self._work_at(wanted))
                 self._outcome, orphans = self._identified()
                 if not orphans:
                     break
@@ -105,6 +108,12 @@ class Fitting:
         for first, last in ranges:
             inside[np.searchsorted(frames, first) : np.searchsorted(frames, last, side="right")] = True
         return inside
+
+    def _in_parts(self, stale: Bools) -> list[Instants]:
+        """No cut falls on a refused path, since a path is judged as a whole."""
+        refused = self._within({(each.path[0, 0], each.path[-1, 0]) for each in self._refusals.values()})
+        cuts = np.flatnonzero(~refused[stale])[_FRAMES_AT_ONCE::_FRAMES_AT_ONCE]
+        return [self._span[rows] for rows in np.split(np.flatnonzero(stale), cuts) if len(rows)]
 
     def _stale(self) -> Bools:
         frames, done, refusals = self._span.frame, self._done, self._refusals

@@ -68,6 +68,17 @@ def test_runs_over_adjoining_and_overlapping_ranges_make_one_track_a_person(sequ
     assert {number: list(track.values()) for number, track in xs(sequence).items()} == truth
 
 
+@pytest.mark.parametrize("frames_at_once", [1, 5])
+def test_a_long_run_is_fitted_around_the_work_a_few_frames_at_a_time(sequence, member, monkeypatch, frames_at_once):
+    monkeypatch.setattr("annotator.apps.runs.fitting._FRAMES_AT_ONCE", frames_at_once)
+    editor = member()
+    editor.draw({4: -1, 8: 0}, y=-1.5)
+    for _ in range(2):
+        run(sequence, step=3)
+        carried_on = [(0, 3, "proposed"), (4, 8, "verified"), (9, 15, "proposed")]
+        assert editor.states() == {1: carried_on, 2: [(0, 15, "proposed")], 3: [(0, 15, "proposed")]}
+
+
 def test_a_done_frame_gets_no_proposals(sequence, tmp_path):
     (tmp_path / "one.csv").write_text("frame,id,x,y\n8,1,3,3\n")
     command("import_labels", "walk", tmp_path / "one.csv", "--complete")
