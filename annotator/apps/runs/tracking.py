@@ -12,6 +12,7 @@ from annotator.apps.runs.planning import RunPlan
 from annotator.apps.runs.shared_windows import SharedWindows
 from annotator.apps.sequences.models import DetectionSet
 from annotator.apps.sequences.selectors import boxes_at
+from annotator.data.growing import GrowingTable
 from annotator.data.tables import Detections, Tracks
 from annotator.vision.pipeline import solve
 from annotator.vision.progress import Progress
@@ -33,10 +34,8 @@ def track(
     attempt: Attempt, plan: RunPlan, source: DetectionSet, evidence: Path, progress: Progress, *, provisional: bool
 ) -> Tracked:
     """It saves the `evidence` in that folder."""
-    frames = plan.instants.frame
-    parts = (frames[start : start + _FRAMES_READ_AT_ONCE] for start in range(0, len(frames), _FRAMES_READ_AT_ONCE))
-    detections = Detections.concatenate([boxes_at(source, plan.footage, part) for part in parts])
-    writer = EvidenceWriter(evidence, frames, len(detections))
+    detections = _boxes_of(plan, source)
+    writer = EvidenceWriter(evidence, plan.instants.frame, len(detections))
     sequence, request, adaptation = attempt.job.sequence, plan.request, None
     if plan.with_appearance:
         progress("Loading the appearance model", 0)
@@ -79,3 +78,10 @@ def track(
         if model and (releases := withheld_by(model, withheld)):
             about[line] += f"; trained on labels withheld by {releases}"
     return Tracked(solution.tracks, about)
+
+
+def _boxes_of(plan: RunPlan, source: DetectionSet) -> Detections:
+    frames, boxes = plan.instants.frame, GrowingTable(Detections)
+    for start in range(0, len(frames), _FRAMES_READ_AT_ONCE):
+        boxes.add(boxes_at(source, plan.footage, frames[start : start + _FRAMES_READ_AT_ONCE]))
+    return boxes.finish()

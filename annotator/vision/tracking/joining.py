@@ -7,7 +7,8 @@ from typing import Annotated
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from annotator.data.columns import find, sum_by
+from annotator.data.columns import find, rows_by, sum_by
+from annotator.data.growing import GrowingTable
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.tracking.association.candidates import Candidates
 from annotator.vision.tracking.association.linking import Links
@@ -47,8 +48,9 @@ def joined(
     solutions: Iterable[Solution],
     on_candidates: Callable[[Candidates], None] | None,
 ) -> Solution:
+    """The spans are in order of time. Where one is left out, nobody is tracked, and no id crosses it."""
     identity, people, tracklets = np.full(len(detections), -1), _Numbering(1), _Numbering(0)
-    tracks, links, kept = list[Tracks](), list[Links](), list[CandidateTable]()
+    tracks, links, kept = GrowingTable(Tracks), GrowingTable(Links), list[CandidateTable]()
     for span, solution in zip(spans, solutions, strict=True):
         rows, (first, last) = span.rows_of(detections), span.decided
         frames = detections.frame[rows]
@@ -56,7 +58,7 @@ def joined(
 
         own = solution.tracks.between(first, last)
         number = people.next_window(rows, weight, solution.identity, own.id, own.id, own.id)
-        tracks.append(replace(own, id=number[own.id]).in_frame_order())
+        tracks.add(replace(own, id=number[own.id]).in_frame_order())
         identity[rows[span.decides(frames)]] = number[solution.identity[span.decides(frames)]]
 
         candidates, tracklet = CandidateTable(**vars(solution.candidates)), np.full(len(rows), -1)
@@ -70,12 +72,19 @@ def joined(
         candidates = replace(candidates, states=replace(states, id=number[states.id]), boxes=boxes)
         if on_candidates:
             on_candidates(candidates)
-            candidates = candidates[((boxes >= 0) & (identity[boxes] >= 0)).any(axis=1)]
+            candidates = _ends_of_tracks(candidates, identity)
         kept.append(candidates)
 
         decided = solution.links[span.decides(frames[solution.links.rows].max(axis=1))]
-        links.append(replace(decided, rows=rows[decided.rows]))
-    return Solution(Tracks.concatenate(tracks), identity, Links.concatenate(links), CandidateTable.concatenate(kept))
+        links.add(replace(decided, rows=rows[decided.rows]))
+    return Solution(tracks.finish(), identity, links.finish(), CandidateTable.concatenate(kept))
+
+
+def _ends_of_tracks(candidates: CandidateTable, identity: Ints) -> CandidateTable:
+    """Each track's first and last state that has a box, which is all that long-term re-association needs of them."""
+    owner = np.where(candidates.boxes >= 0, identity[candidates.boxes], -1).max(axis=1, initial=-1)
+    ends = [rows[[0, -1]] for rows in rows_by(owner) if owner[rows[0]] >= 0]
+    return candidates[np.unique(np.array(ends, np.int64))]
 
 
 class _Numbering:
