@@ -14,7 +14,7 @@ from annotator.vision.reid.adaptation import learn_appearance
 from annotator.vision.reid.embedder import Embedder
 from annotator.vision.reid.embedding_cache import EmbeddingCache
 from annotator.vision.reid.model_card import DEFAULT_BACKBONE
-from annotator.vision.reid.samples import Pictures, of_boxes
+from annotator.vision.reid.samples import Pictures, of_boxes_in_parts
 from annotator.vision.reid.sampling import TOO_FEW
 from annotator.vision.tracking.association.candidates import Candidates
 from annotator.vision.tracking.association.linking import CONFIDENT_ROUNDS
@@ -30,6 +30,9 @@ from calibration.errors import InputError
 from calibration.region import Region
 
 logger = logging.getLogger(__name__)
+
+# Training takes a fixed number of crops. Shared among the tracklets of hours, they would leave none with enough.
+_WINDOWS_LEARNED_FROM = 4
 
 
 @runtime_checkable
@@ -104,7 +107,7 @@ def solve(
     whole, learned = Window(OfflineTracker(networks), cameras, instants, detections, None), None
     if embedding_cache and len(detections):
         cautious = replace(whole, tracker=replace(whole.tracker, rounds=CONFIDENT_ROUNDS))
-        confident = solve_in_windows(cautious, portion(progress, 0, 0.05), runner, _discard)
+        confident = solve_in_windows(cautious, portion(progress, 0, 0.05), runner, _discard, _WINDOWS_LEARNED_FROM)
         pooling = "can" if method == "can" else pooling
         learned = learn_appearance(embedding_cache, detections, confident, adapt, pooling, portion(progress, 0.05, 0.9))
         if learned is None:
@@ -128,7 +131,7 @@ def solve(
         tracking = portion(progress, 0, 0.7 if learned else 1)
         solution = solve_in_windows(replace(whole, appearance=appearance), tracking, runner, on_candidates)
         if embedding_cache and learned:
-            samples = of_boxes(cameras, detections, solution.identity, solution.tracks)
+            samples = of_boxes_in_parts(cameras, detections, solution.identity, solution.tracks)
             embedded = embedding_cache.topped_up(samples, portion(progress, 0.7, 0.9))
             if learned.score_calibration and len(embedded):
                 solution = reassociate(

@@ -10,10 +10,11 @@ from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
 from annotator.vision.plugins import load_plugin, plugin_names
+from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.embedder import Embedder
 from annotator.vision.reid.embedding_cache import Embedding, EmbeddingCache
 from annotator.vision.reid.model import ReidModel
-from annotator.vision.reid.samples import of_boxes
+from annotator.vision.reid.samples import of_boxes_in_parts
 from annotator.vision.reid.sampling import TOO_FEW
 from annotator.vision.tracking.offline import Solution
 from annotator.wording import count_of
@@ -46,9 +47,8 @@ class Adaptation:
             return f"not used: {TOO_FEW}"
         origin = self._start.title if self._start else settings.BACKBONE
         # Where the final tracks have them, which is where a search will look for them.
-        embedded, _ = embedding_cache.known.recall(
-            of_boxes(embedding_cache.cameras, detections, solution.identity, solution.tracks)
-        )
+        parts = of_boxes_in_parts(embedding_cache.cameras, detections, solution.identity, solution.tracks)
+        embedded = Embedded.concatenate([embedding_cache.known.recall(samples)[0] for samples in parts])
         if not (isinstance(network, ReidModel) and network.training_crops):
             if self._store:
                 self._store.add(embedded)

@@ -44,7 +44,8 @@ class Embedded(Table):
 
     def index_of(self, samples: Samples) -> Ints:
         """Where each one's box is among these; or -1."""
-        place = {tuple(key): index for index, key in enumerate(box_keys(self.samples).tolist())}
+        rows = np.flatnonzero(np.isin(self.samples.frame, samples.frame))
+        place = dict(zip(map(tuple, box_keys(self.samples[rows]).tolist()), rows.tolist(), strict=True))
         return np.array([place.get(tuple(key), -1) for key in box_keys(samples).tolist()], np.int64)
 
     def recall(self, samples: Samples) -> tuple["Embedded", Samples]:

@@ -1,6 +1,8 @@
 """One recording as one embedder sees it. No box is embedded twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
 
 from annotator.vision.progress import Progress, portion
 from annotator.vision.reid.embedded import Embedded, embed_crops, embed_samples
@@ -44,9 +46,18 @@ class EmbeddingCache:
         self.known = Embedded.concatenate([self.known, new])
         return Embedded.concatenate([recalled, new])
 
-    def topped_up(self, samples: Samples, progress: Progress) -> Embedded:
-        """Those of `samples` that are known, and as many more as it takes for every track to have enough."""
-        recalled, rest = self.known.recall(samples)
+    def topped_up(self, parts: Iterable[Samples], progress: Progress) -> Embedded:
+        """The samples that are known, and as many more as it takes for every track to have enough.
+
+        A track's samples are all in one of the `parts`.
+        """
+        recalled, lacking = [], []
+        for samples in parts:
+            progress("Choosing crops", 0)
+            known, rest = self.known.recall(samples)
+            recalled.append(known)
+            lacking.append(rest.topping_up(known.samples.person, CROPS_A_TRACK))
+        wanted = Samples.concatenate(lacking)
         return Embedded.concatenate(
-            [recalled, self.embed(rest.topping_up(recalled.samples.person, CROPS_A_TRACK), progress)]
+            [*recalled, self.embed(wanted[np.lexsort((wanted.camera, wanted.frame))], progress)]
         )

@@ -26,6 +26,7 @@ _LEAST_OVERLAP = 0.3
 _SLIM_M = 0.4
 _MOST_TALLER_M = 0.3
 _FAVOURED_PEOPLE = 100
+_BOXES_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,16 @@ def of_boxes(cameras: Sequence[Camera], detections: Detections, identity: Ints, 
     stride = tracks.id.max(initial=0) + 1
     state = find(tracks.frame * stride + tracks.id, detections.frame[rows] * stride + identity[rows])
     return _samples(cameras, tracks, state, detections.camera[rows], rows, detections.box[rows])
+
+
+def of_boxes_in_parts(
+    cameras: Sequence[Camera], detections: Detections, identity: Ints, tracks: Tracks
+) -> Iterator[Samples]:
+    """`of_boxes` for some whole tracks at a time, since the samples of a long run outweigh its boxes many times."""
+    boxes = np.bincount(identity[identity >= 0], minlength=1)
+    part_of_id = (np.cumsum(boxes) - boxes) // _BOXES_AT_ONCE
+    for part in np.unique(part_of_id):
+        yield of_boxes(cameras, detections, np.where((part_of_id == part)[identity], identity, -1), tracks)
 
 
 def of_labels(cameras: Sequence[Camera], tracks: Tracks, detections: Detections) -> Samples:

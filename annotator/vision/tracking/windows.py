@@ -59,13 +59,17 @@ def solve_in_windows(
     progress: Progress = silent,
     runner: Runner = one_by_one,
     on_candidates: Callable[[Candidates], None] | None = None,
+    most_windows: int | None = None,
 ) -> Solution:
     """A short recording is one window, which is solved here.
 
-    The withheld candidates outweigh all the rest. If `on_candidates` takes them, in parts, the solution may lack them.
+    The withheld candidates outweigh all the rest. If `on_candidates` takes them, in parts, the solution may keep only
+    those at the ends of its tracks. With `most_windows`, only so many are tracked, spread over the recording.
     """
     spans = spans_of(whole)
     if len(spans) > 1:
+        if most_windows and len(spans) > most_windows:
+            spans = [spans[(2 * turn + 1) * len(spans) // (2 * most_windows)] for turn in range(most_windows)]
         return joined(whole.instants, whole.detections, spans, runner(whole, spans, progress), on_candidates)
     return handed_over(whole.solve(progress), on_candidates)
 
