@@ -57,7 +57,8 @@ def propose_tracks(
     **options: Any,
 ) -> Tracks:
     """A row for each person and frame in `region`, in frame order, with positive ids. See `solve` for `options`."""
-    tracks = solve(cameras, instants, detections, **{"on_candidates": _discard} | options).tracks
+    options.setdefault("on_candidates", _discard)
+    tracks = solve(cameras, instants, detections, **options).tracks
     return (tracks[region.contains(tracks.cuboids.position)] if region else tracks).in_frame_order()
 
 

@@ -143,5 +143,5 @@ class EvidenceWriter:
             states = self._state_of_box[linked_boxes[start : start + _LINKS_A_PART]]
             key = start + np.arange(len(states))
             links = _StoredLinks(key, self._frames[states[:, 0] % len(self._frames)], states, probability[key])
-            Store(self._folder / "links").add(links[(states >= 0).all(axis=1)].columns())
+            Store(self._folder / "links").add(links[states.min(axis=1) >= 0].columns())
         Store(self._folder / "frames").add({"frame": self._frames})

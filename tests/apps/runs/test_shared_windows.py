@@ -9,11 +9,17 @@ from django.utils import timezone
 from annotator.apps.accounts.services import local_user
 from annotator.apps.jobs import services
 from annotator.apps.jobs.models import Job
-from annotator.apps.jobs.runner import run_job
+from annotator.apps.jobs.runner import Attempt, run_job
 from annotator.apps.runs import shared_windows
-from annotator.apps.sequences.selectors import current_calibration
+from annotator.apps.runs.planning import RunRequest, plan_run
+from annotator.apps.sequences.selectors import boxes_at, current_calibration
+from annotator.data.columns import unit
 from annotator.vision.review.evidence import Evidence
 from annotator.vision.tracking import windows
+from annotator.vision.tracking.association.linking import CONFIDENT_ROUNDS
+from annotator.vision.tracking.graph.appearance import Appearance, SimilarityCalibration
+from annotator.vision.tracking.offline import OfflineTracker
+from annotator.vision.tracking.settings import Settings
 from tests.editing import command, xs
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.networks]
@@ -107,3 +113,19 @@ def test_a_short_run_makes_no_subtask(trial, monkeypatch):
     monkeypatch.setattr(windows, "BOXES_A_WINDOW", 192)
     monkeypatch.setattr(shared_windows, "track_window", None)
     assert (trial.run(), trial.solved) == (PROPOSED, [0])
+
+
+def test_a_subtask_gets_the_appearance_rounds_and_settings_that_the_job_has(trial, sequence):
+    plan, attempt = plan_run(sequence, RunRequest()), Attempt(trial.job)
+    Job.objects.update(state="running")
+    detections = boxes_at(plan.imported, plan.footage, plan.instants.frame)
+    rows = np.arange(0, len(detections), 2)
+    vectors = unit(np.random.default_rng(0).normal(size=(len(rows), 4)))
+    appearance = Appearance(rows, vectors, SimilarityCalibration(2, -1), SimilarityCalibration(3, -2))
+    tracker = OfflineTracker(settings=Settings(window_s=0.5), rounds=CONFIDENT_ROUNDS)
+    whole = windows.Window(tracker, plan.footage.cameras, plan.instants, detections, appearance)
+    shared = windows.solve_in_windows(whole, runner=shared_windows.SharedWindows(attempt, plan.calibration, None))
+    here = windows.solve_in_windows(whole)
+    assert (trial.solved, len(here.links) > 0) == ([0, 2, 7] * 2, True)
+    np.testing.assert_equal(shared.tracks.columns(), here.tracks.columns())
+    np.testing.assert_equal(shared.links.columns(), here.links.columns())
