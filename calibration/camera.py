@@ -78,7 +78,8 @@ class Camera:
         return pixels, exists & (np.maximum(near, far) >= NEAR_PLANE_M)
 
     def in_picture(self, pixels: Floats) -> Bools:
-        return np.asarray(((pixels >= -0.5) & (pixels <= [self.width - 0.5, self.height - 0.5])).all(axis=-1))
+        x, y = pixels[..., 0], pixels[..., 1]
+        return np.asarray((x >= -0.5) & (y >= -0.5) & (x <= self.width - 0.5) & (y <= self.height - 0.5))
 
     def sees(self, points_in_world: ArrayLike) -> Bools:
         pixels, exists = self.project(points_in_world)

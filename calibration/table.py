@@ -19,7 +19,12 @@ class Table:
         return len(getattr(self, next(iter(_empty_columns(type(self))))))
 
     def __getitem__(self, rows: Ints | Bools | slice) -> Self:
-        return type(self)(*[getattr(self, name)[rows] for name in _empty_columns(type(self))])
+        columns = [getattr(self, name) for name in _empty_columns(type(self))]
+        if not isinstance(rows, np.ndarray) or rows.ndim != 1 or rows.dtype.kind not in "bi":
+            return type(self)(*[column[rows] for column in columns])
+        # For columns whose rows are arrays, `take` is several times faster than indexing.
+        rows = np.arange(len(self))[rows] if rows.dtype == bool else rows
+        return type(self)(*[each[rows] if isinstance(each, Table) else each.take(rows, axis=0) for each in columns])
 
     @classmethod
     def empty(cls) -> Self:

@@ -45,6 +45,7 @@ BROKEN_ON_PURPOSE = {
     "annotator.tables": "are in `annotator.data.tables`",
     "annotator.vision.tracking.linking": "The tracker's inner modules are grouped by stage",
     "Settings(patience_s)": "`patience_s` is `max_age_s`",
+    "Settings(corroboration)": "remove `corroboration`",
     "export --format mot, of frames that are not done": "If none is left, the export is refused",
     "import_labels, marking a CSV's frames done": "A CSV without a `frames.txt` marks none",
 }
@@ -327,7 +328,3 @@ def test_the_example_plugins(tmp_path, monkeypatch, request):
 )
 def test_the_names_in_the_text_can_be_imported(name):
     assert callable(pkgutil.resolve_name(name))
-
-
-def test_the_trackers_documented_setting():
-    assert not pkgutil.resolve_name("annotator.vision.tracking.settings:Settings")(corroboration=False).corroboration

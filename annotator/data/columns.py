@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
 
 from calibration.arrays import Floats, Ints
 
@@ -15,9 +14,9 @@ def sum_by(group: Ints, values: NDArray[Any], count: int) -> Floats:
     """The sum of the rows of `values` in each of `count` groups."""
     if values.ndim == 1:
         return np.bincount(group, values, count).astype(float)
-    adder = csr_array((np.ones(len(group)), group, np.arange(len(group) + 1)), shape=(len(group), count)).T
-    sums = adder @ values.reshape(len(group), int(np.prod(values.shape[1:])))
-    return np.asarray(sums).reshape(count, *values.shape[1:])
+    width = int(np.prod(values.shape[1:]))
+    cells = (group[:, None] * width + np.arange(width)).ravel()
+    return np.bincount(cells, values.ravel(), count * width).astype(float).reshape(count, *values.shape[1:])
 
 
 def mean_by(group: Ints, values: NDArray[Any], count: int) -> Floats:

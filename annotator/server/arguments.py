@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from annotator.formats.answers import Answers
+from annotator.vision.methods import MOST_PEOPLE
 from calibration.errors import InputError
 from calibration.lens import LENSES
 from calibration.readers.ground import MAX_LEVEL_M, UPS
@@ -33,6 +34,12 @@ def positive_number(text: str) -> float:
     if not 1e-6 <= value <= 1e6:
         raise ArgumentTypeError(f"{text!r} is not a number from 0.000001 to 1000000")
     return value
+
+
+def headcount(text: str) -> int:
+    if not (re.fullmatch(r"\s*\d{1,9}\s*", text) and 1 <= int(text) <= MOST_PEOPLE):
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to {MOST_PEOPLE}")
+    return int(text)
 
 
 def frame_range(text: str) -> tuple[int, int]:
@@ -63,6 +70,10 @@ def add_calibration_answers(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fit", type=Reframing, choices=list(Reframing), help="how the pictures came to have another shape"
     )
+
+
+def add_people(parser: ArgumentParser) -> None:
+    parser.add_argument("--people", type=headcount, metavar="N", help="the most who ever enter the region, if known")
 
 
 def add_camera(parser: ArgumentParser) -> None:

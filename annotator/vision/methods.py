@@ -11,6 +11,8 @@ METHODS: tuple[Method, ...] = get_args(Method)
 PoolingName = Literal["mean", "max", "can"]
 POOLINGS: tuple[PoolingName, ...] = get_args(PoolingName)
 DEFAULT_POOLING: PoolingName = "mean"
+# As a known number of people.
+MOST_PEOPLE = 1000
 
 
 def add_appearance_options(parser: ArgumentParser) -> None:

@@ -17,6 +17,7 @@ from annotator.vision.reid.model_card import DEFAULT_BACKBONE
 from annotator.vision.reid.samples import Pictures, of_boxes_in_parts
 from annotator.vision.reid.sampling import TOO_FEW
 from annotator.vision.tracking.association.candidates import Candidates
+from annotator.vision.tracking.association.headcount import with_headcount
 from annotator.vision.tracking.association.linking import CONFIDENT_ROUNDS
 from annotator.vision.tracking.association.reassociation import reassociate
 from annotator.vision.tracking.can_tracker import track_by_can
@@ -58,7 +59,7 @@ def propose_tracks(
 ) -> Tracks:
     """A row for each person and frame in `region`, in frame order, with positive ids. See `solve` for `options`."""
     options.setdefault("on_candidates", _discard)
-    tracks = solve(cameras, instants, detections, **options).tracks
+    tracks = solve(cameras, instants, detections, region=region, **options).tracks
     return (tracks[region.contains(tracks.cuboids.position)] if region else tracks).in_frame_order()
 
 
@@ -77,6 +78,8 @@ def solve(
     online: bool = False,
     weights: Path | None = None,
     tracker: str | None = None,
+    people: int | None = None,
+    region: Region | None = None,
     runner: Runner = one_by_one,
     on_candidates: Callable[[Candidates], None] | None = None,
 ) -> Solution:
@@ -85,6 +88,7 @@ def solve(
     `backbone` names a timm model, a folder, a trained model's file or an embedder plugin. To keep the model and its
     embeddings afterwards, give `embedding_cache` instead of that and `pictures`.
     Without `adapt` the model is used as it is.
+    `people` is the most that ever enter the `region`, if that is known.
     `tracker` names a plugin to use instead of ours; `weights` replaces the shipped ones. `progress` is called every
     second or two, and may raise to cancel. See `solve_in_windows` for `runner` and `on_candidates`.
     """
@@ -92,6 +96,8 @@ def solve(
         raise InputError("the online mode, the CAN method and a tracker plugin cannot be combined; choose one")
     if method == "can" and not (pictures or embedding_cache):
         raise InputError("the CAN method tracks by appearance, so it needs pictures")
+    if people is not None and (people < 1 or online):
+        raise InputError("a known number of people must be at least 1, and cannot be used in the online mode")
     networks = Networks.load(weights)
     if online:
         if pictures or embedding_cache:
@@ -143,6 +149,8 @@ def solve(
                     learned.score_calibration,
                     portion(progress, 0.9, 1),
                 )
+    if people:
+        solution = with_headcount(solution, instants, detections, people, region)
     progress("Done", 1)
     return solution
 

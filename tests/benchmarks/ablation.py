@@ -23,7 +23,6 @@ VARIANTS = {
     "no attention, no GRU": Settings(attention=False, recurrent_update=False),
     "no node head": Settings(node_head=False),
     "no site estimate": Settings(adapt_to_site=False),
-    "no corroboration": Settings(corroboration=False),
     "ids never expire": Settings(max_age_s=np.inf),
 }
 

@@ -1,81 +1,111 @@
-"""The shipped tracker on the real cases, from boxes alone: scores, speed, memory and scaling."""
+"""`make bench-tracking`: the shipped tracker on the real cases, from boxes alone.
+
+The parts are `scores`, `steadiness`, `online` and `speed`. The arguments choose some of them.
+"""
 
 import json
-import resource
+import os
+import subprocess
 import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
+import tempfile
 from dataclasses import replace
-from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 
-from annotator.data.tables import Detections, Instants
+from annotator.formats import detections_csv, tracks_csv
 from annotator.vision.pipeline import propose_tracks
+from annotator.vision.tracking.association.headcount import with_headcount
 from annotator.vision.tracking.offline import OfflineTracker
-from annotator.vision.tracking.online import OnlineTracker
 from tests.benchmarks.cases import NAMES, Case, require_data
+from tests.benchmarks.commands import ROOT, SHARED, annotator
+from tests.vision.staging import turned_and_reordered
+
+PEOPLE = {"cmc-crowd": 15, "basketball": 12, "basketball-labelled": 12}
+RELEASE = "c2fbdda"
+_TIMED = """
+import time
+from tests.benchmarks.cases import Case
+from annotator.vision.pipeline import propose_tracks
+inputs, started = Case("wildtrack-crowd").inputs, time.process_time()
+propose_tracks(*inputs)
+print(time.process_time() - started)
+"""
 
 
-def cost(online, repeats):
-    """Seconds and peak memory for wildtrack-test played `repeats` times over. Runs in a process of its own."""
-    case = Case("wildtrack-test")
-    frames, times = case.instants.frame, case.instants.time
-    period, period_s = frames[-1] + frames[1] - 2 * frames[0], times[-1] + times[1] - 2 * times[0]
-    started = time.perf_counter()
-    if online:
-        stream = OnlineTracker(case.cameras)
-        for turn in range(repeats):
-            for frame, at in zip(frames, times, strict=True):
-                boxes = case.detections[case.detections.frame == frame]
-                stream.push(
-                    frame + turn * period, at + turn * period_s, replace(boxes, frame=boxes.frame + turn * period)
-                )
-        stream.finish()
-    else:
-        turns = np.arange(repeats)
-        instants = Instants(np.add.outer(turns * period, frames).ravel(), np.add.outer(turns * period_s, times).ravel())
-        played = [replace(case.detections, frame=case.detections.frame + turn * period) for turn in turns]
-        propose_tracks(case.cameras, instants, Detections.concatenate(played))
-    seconds = time.perf_counter() - started
-    return {
-        "instants_per_s": round(repeats * len(frames) / seconds, 1),
-        "seconds": round(seconds, 2),
-        "peak_mb": peak_mb(),
+def scores(case):
+    """Through `import_sequence`, `import_detections`, `propose` and `export`, with their defaults."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, home, out = (Path(scratch, name) for name in ("case", "home", "out"))
+        folder.mkdir()
+        for name in ("cameras.json", "case.json"):
+            (folder / name).write_bytes((case.folder / name).read_bytes())
+        detections_csv.write(folder / "detections.csv", case.detections, [camera.name for camera in case.cameras])
+        annotator(home, "import_sequence", folder, "--name", "case")
+        annotator(home, "import_detections", "case", folder / "detections.csv")
+        annotator(home, "propose", "case", "--wait")
+        annotator(home, "export", "case", "--format", "csv", "--include-proposed", "--out", out)
+        return case.score(tracks_csv.read(out / "all/tracks.csv").tracks)
+
+
+def steadiness(case):
+    """On files: as it is, and with the world turned and shifted and the cameras in another order."""
+    tracker = OfflineTracker()
+    solution = tracker.solve(*case.inputs)
+    cameras, detections, back = turned_and_reordered(np.random.default_rng(0), case.cameras, case.detections)
+    counted = {}
+    if people := PEOPLE.get(case.name):
+        counted["known number"] = case.score(with_headcount(solution, *case.inputs[1:], people, case.region).tracks)
+    if case.name == "pets":
+        counted["ids as labelled"] = case.score(renumbered_on_return(case.cameras[0], solution.tracks))
+    return counted | {
+        "as it is": case.score(solution.tracks),
+        "turned": case.score(back(tracker.track(cameras, case.instants, detections))),
+        "errors": case.errors_by_cause(solution),
+        "calibration": case.calibration(solution.candidates.states),
     }
 
 
-def peak_mb():
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+def renumbered_on_return(camera, tracks):
+    """The labels of pets give a new id to whoever comes back into one view. This does the same to tracks."""
+    tracks = tracks[camera.sees(tracks.cuboids.position + np.array([0, 0, 0.9]))]
+    tracks = tracks[np.lexsort((tracks.frame, tracks.id))]
+    begins = (np.diff(tracks.id, prepend=-1) != 0) | (np.diff(tracks.frame, prepend=0) > 1)
+    return replace(tracks, id=np.cumsum(begins))
 
 
-def in_fresh_process(function, *arguments):
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
+def online(case):
+    tracks = propose_tracks(*case.inputs, online=True)
+    return case.score(tracks) | {"calibration": case.calibration(tracks)}
 
 
-def main():
+def speed():
+    """Processor seconds on wildtrack-crowd with one thread, taking turns with version 0.2.0."""
+    with tempfile.TemporaryDirectory() as released:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", released], input=archive, check=True)
+
+        def seconds(folder):
+            environment = os.environ | {
+                "PYTHONPATH": str(folder),
+                "OMP_NUM_THREADS": "1",
+                "ANNOTATOR_TEST_DATA": str(SHARED),
+            }
+            return float(subprocess.check_output([sys.executable, "-c", _TIMED], cwd=folder, env=environment))
+
+        before, now = np.median([[seconds(released), seconds(ROOT)] for _ in range(3)], axis=0)
+    return {"0.2.0": round(before, 1), "now": round(now, 1), "ratio": round(before / now, 2)}
+
+
+def main(chosen):
     require_data()
-    report = {"speed": {}, "offline": {}, "online": {}, "offline_errors": {}}
-    # First, because a child starts with its parent's peak memory on record.
-    for mode in ("offline", "online"):
-        once, tenfold = (in_fresh_process(cost, mode == "online", repeats) for repeats in (1, 10))
-        ratios = {
-            "time_ratio": tenfold["seconds"] / once["seconds"],
-            "memory_ratio": tenfold["peak_mb"] / once["peak_mb"],
-        }
-        report["speed"][mode] = once | {"ten_times_the_length": {key: round(x, 2) for key, x in ratios.items()}}
-        print(mode, report["speed"][mode], flush=True)
-    for name in NAMES:
-        case = Case(name)
-        solution = OfflineTracker().solve(*case.inputs)
-        report["offline"][name] = case.score(solution.tracks)
-        report["offline_errors"][name] = case.errors_by_cause(solution)
-        report["online"][name] = case.score(propose_tracks(*case.inputs, online=True))
-        for part in ("offline", "offline_errors", "online"):
-            print(name, part, report[part][name], flush=True)
-    print(json.dumps(report))
+    report = {}
+    for part in (scores, steadiness, online):
+        for name in NAMES if part.__name__ in chosen else []:
+            report.setdefault(part.__name__, {})[name] = result = part(Case(name))
+            print(part.__name__, name, result, flush=True)
+    print(json.dumps(report | ({"speed": speed()} if "speed" in chosen else {})))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["scores", "steadiness", "online", "speed"])

@@ -1,5 +1,7 @@
 """Small scenes with known answers, and an outside scorer."""
 
+from dataclasses import replace
+
 import cv2
 import motmetrics
 import numpy as np
@@ -51,6 +53,18 @@ def straight_walks(instants, *walks, height_m=1.75):
     return Tracks.concatenate(parts).in_frame_order()
 
 
+def turned_and_reordered(rng, cameras, detections):
+    """The same site in other coordinates, with its cameras in another order, and a function that takes tracks back."""
+    turn, shift = cv2.Rodrigues(np.array([0, 0, rng.uniform(0.5, 5.5)]))[0], np.r_[rng.uniform(-500, 500, 2), 0]
+    order = np.roll(np.arange(len(cameras))[::-1], 1)
+    moved = [replace(c, R=c.R @ turn.T, t=c.t - c.R @ turn.T @ shift) for c in (cameras[index] for index in order)]
+
+    def back(tracks):
+        return replace(tracks, cuboids=replace(tracks.cuboids, position=(tracks.cuboids.position - shift) @ turn))
+
+    return moved, replace(detections, camera=np.argsort(order)[detections.camera]), back
+
+
 def opencv_pixels(camera, points):
     rotation, distortion = cv2.Rodrigues(camera.R)[0], np.array(camera.lens.coefficients)
     return cv2.projectPoints(np.array(points, float), rotation, camera.t, camera.K, distortion)[0][:, 0]
@@ -66,21 +80,27 @@ def boxes_on(cameras, x, y, height_m):
     return Detections(np.zeros(len(cameras), int), np.arange(len(cameras)), boxes, np.ones(len(cameras)))
 
 
-def events(truth, tracks, region=None):
-    """motmetrics' matching at 1 m."""
+def events(truth, tracks, region=None, radius_m=1):
+    """motmetrics' matching."""
     if region:
         truth, tracks = (rows[region.contains(rows.cuboids.position)] for rows in (truth, tracks))
     accumulator = motmetrics.MOTAccumulator()
     for frame in np.union1d(truth.frame, tracks.frame):
         a, b = truth[truth.frame == frame], tracks[tracks.frame == frame]
         distance = np.linalg.norm(a.cuboids.position[:, None, :2] - b.cuboids.position[:, :2], axis=2)
-        accumulator.update(a.id, b.id, np.where(distance <= 1, distance, np.nan), frameid=frame)
+        accumulator.update(a.id, b.id, np.where(distance <= radius_m, distance, np.nan), frameid=frame)
     return accumulator
 
 
 def mota_and_idf1(truth, tracks, region=None):
     found = motmetrics.metrics.create().compute(events(truth, tracks, region), metrics=["mota", "idf1"])
     return 100 * found.mota.item(), 100 * found.idf1.item()
+
+
+def calibration_error(probability, outcome):
+    """The gap between promise and outcome, averaged over ten bins of probability by their size."""
+    bins = np.minimum(probability * 10, 9).astype(int)
+    return np.abs(np.bincount(bins, probability - outcome)).sum() / len(bins)
 
 
 def painter(cameras, truth, asked=None):

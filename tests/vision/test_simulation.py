@@ -82,7 +82,7 @@ def test_random_sites_span_cameras_rates_and_detectors():
     scenes = [random_scene(rng, seconds=2, people=3) for _ in range(60)]
     cameras, rates = [len(s.cameras) for s in scenes], [1 / np.diff(s.instants.time).mean() for s in scenes]
     heights = [camera.centre[2] for scene in scenes for camera in scene.cameras]
-    assert (min(cameras), max(cameras) > 15) == (2, True)
+    assert (min(cameras), max(cameras) > 15) == (1, True)
     assert min(rates) < 1.5 < 14 < max(rates)
     assert min(heights) < 2 < 8 < max(heights)
     assert {bool((scene.detections.score == 1).all()) for scene in scenes} == {True, False}

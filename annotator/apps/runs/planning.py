@@ -52,6 +52,8 @@ class RunRequest:
     method: Method = "graph"
     pooling: PoolingName = DEFAULT_POOLING
     tracker_model: int | None = None
+    # The most people who ever enter the region, if that is known.
+    people: int | None = None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@ from rest_framework import serializers
 
 from annotator.apps.appearance.serializers import ModelNameSerializer
 from annotator.server.rest import CuboidSerializer, FrameField, NumberField, Shape
-from annotator.vision.methods import METHODS, POOLINGS
+from annotator.vision.methods import METHODS, MOST_PEOPLE, POOLINGS
 
 
 class RunFramesSerializer(Shape):
@@ -28,6 +28,9 @@ class RunSerializer(SearchSerializer):
     method = serializers.ChoiceField(METHODS, required=False)
     pooling = serializers.ChoiceField(POOLINGS, required=False)
     tracker_model = serializers.IntegerField(required=False, allow_null=True)
+    people = serializers.IntegerField(
+        required=False, min_value=1, max_value=MOST_PEOPLE, help_text="The most who ever enter the region, if known."
+    )
 
 
 class DetectionSetSerializer(Shape):

@@ -57,6 +57,8 @@ def track(
         pooling=request.pooling,
         tracker=settings.TRACKER,
         weights=plan.tracker_model.weights if plan.tracker_model else None,
+        people=request.people,
+        region=sequence.region,
         progress=progress,
         # A job has one set of subtasks at a time, and during a first pass those are the detector's.
         runner=one_by_one if provisional else SharedWindows(attempt, plan.calibration, plan.tracker_model),
@@ -68,6 +70,8 @@ def track(
         "Tracker's weights": f"fine-tuned model {plan.tracker_model.number}" if plan.tracker_model else "shipped",
         "Appearance": adaptation.keep(detections, solution) if adaptation else "not used",
     }
+    if request.people:
+        about["Known number of people"] = str(request.people)
     if adaptation and adaptation.embedding_cache.used and not settings.TRACKER:
         about["Pooling of tracks"] = "can" if method == "can" else request.pooling
     withheld = withheld_in(sequence.project)

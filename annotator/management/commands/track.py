@@ -25,6 +25,7 @@ class Command(BaseCommand):
         parser.add_argument("--backbone", help="a timm model's name or folder, or a trained model's file")
         add_appearance_options(parser)
         arguments.add_region(parser)
+        arguments.add_people(parser)
         arguments.add_ground(parser)
         parser.add_argument("--online", action="store_true", help="look no more than 1 s ahead")
         parser.add_argument("--weights", type=Path, metavar="FILE", help="instead of the shipped ones")
@@ -51,6 +52,7 @@ class Command(BaseCommand):
                 method=options["method"],
                 pooling=options["pooling"],
                 tracker=settings.TRACKER,
+                people=options["people"],
                 online=options["online"],
                 weights=options["weights"],
                 progress=show,

@@ -115,10 +115,15 @@ class _Detector:
         corners[front, 2:] = np.maximum(corners[front, 2:], whole[merges, 2:])
 
         noise = np.column_stack([self._slow_noise(rows, 1.0) for _ in range(4)]) + rng.standard_t(4, (len(rows), 4))
-        spread_px = 0.6 * np.hypot(flaws.jitter * height_px, 0.8) * (2.5 - 1.5 * visible)
+        spread_px = (
+            0.6
+            * np.hypot(flaws.jitter * height_px, flaws.jitter_px * camera.height / 1080 + 0.3)
+            * (2.5 - 1.5 * visible)
+        )
         corners += noise * spread_px[:, None] + height_px[:, None] * flaws.padding * [-1, -1, 1, 1]
         true = _Boxes(self.instant[rows], corners, confidence, rows)[found]
-        return _Boxes.concatenate([true, self._duplicates(true, 1 - visible[found]), self._false_boxes(camera, whole)])
+        hardness = 1 - visible + np.minimum(10 * spread_px / height_px, 1) ** 2
+        return _Boxes.concatenate([true, self._duplicates(true, hardness[found]), self._false_boxes(camera, whole)])
 
     def from_the_ground(self, cameras: Sequence[Camera]) -> list[_Boxes]:
         """Here a miss, an error or a ghost is the same in every view."""
@@ -165,18 +170,18 @@ class _Detector:
         corners[:, 2] -= tight * size[:, 0] * 0.2 * columns[:, ::-1].argmax(axis=1)
         return corners
 
-    def _duplicates(self, true: _Boxes, hidden_share: Floats) -> _Boxes:
-        """Mostly on people who are partly hidden, where a detector tries several extents, down to a head alone."""
-        share = self.flaws.duplicate_share * (1 if self.flaws.scored else 0.4) * (0.4 + 3 * hidden_share)
+    def _duplicates(self, true: _Boxes, hardness: Floats) -> _Boxes:
+        """Mostly on people who are small or partly hidden, where a detector tries several extents, down to a head."""
+        share = self.flaws.duplicate_share * (1 if self.flaws.scored else 0.4) * (0.4 + 3 * hardness)
         again = np.concatenate([np.flatnonzero(~self._not_missed(true.source, share / n, run_s=0.5)) for n in (1, 3)])
         corners, count = true.corners[again], len(again)
         size = np.tile(corners[:, 2:] - corners[:, :2], 2)
         corners = (
             corners
-            + size * self.rng.normal(0, [0.25, 0.04, 0.25, 0.08], corners.shape) * self.rng.random((count, 1)) * 1.5
+            + size * self.rng.normal(0, [0.3, 0.07, 0.3, 0.1], corners.shape) * self.rng.random((count, 1)) * 1.5
         )
         corners[:, 3] -= size[:, 3] * self.rng.uniform(-0.6, 0.8, count).clip(0)
-        confidence = self.rng.normal(self.rng.uniform(-0.8, 0.8), 1.4, count)
+        confidence = self.rng.normal(self.rng.uniform(-0.8, 1.2), 1.4, count)
         return _Boxes(true.instant[again], corners, confidence, np.full(count, NOBODY))
 
     def _false_boxes(self, camera: Camera, people: Floats) -> _Boxes:

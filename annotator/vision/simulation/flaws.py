@@ -11,6 +11,8 @@ class Flaws:
 
     # Noise on each edge, as a share of the box's height.
     jitter: float = 0.015
+    # Noise on each edge, however small the box. It is large where a detector shrinks the picture.
+    jitter_px: float = 0.8
     # A constant outward shift of the left, top, right and bottom edges, in the same unit.
     padding: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
     # The share of plainly visible people missed, in runs of about `run_s`.
@@ -44,6 +46,7 @@ class Flaws:
         sides, top, bottom = rng.normal([0.01, 0.01, 0.005], [0.02, 0.02, 0.015])
         return cls(
             jitter=spread(0.005, 0.03),
+            jitter_px=spread(0.5, 4),
             padding=(sides, top, sides, bottom),
             miss_share=spread(0.01, 0.3),
             run_s=spread(0.2, 2.5),

@@ -17,6 +17,8 @@ _WARM_UP_S = 3.0
 _BODY_RADIUS_M = 0.22
 _QUEUE_SPACING_M = 0.65
 _SEATED_HEIGHT_SHARE = 0.74
+_SPRINT_M_S = 9.0
+_JUMP_S = 0.65
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Habits:
     sitting_share: float = 0.0
     queueing_share: float = 0.0
     child_share: float = 0.0
+    adult_height_m: float = 1.72
     # The mean wait at a goal.
     pause_s: float = 1.5
     # How hard people drift off the straight line.
@@ -37,6 +40,14 @@ class Habits:
     turnover: bool = False
     # With turnover, the number of exits, between which people walk in streams. 0 for open on all sides.
     doors: int = 0
+    # How often someone picks a new goal, and how much their pace differs from one goal to the next, as a logarithm.
+    turns_per_s: float = 0.0
+    pace_spread: float = 0.0
+    # The share of goals that lie around one moving point, such as a ball.
+    herding_share: float = 0.0
+    jumps_per_s: float = 0.0
+    # How hard people avoid each other. Near 0 they go shoulder to shoulder.
+    shyness: float = 1.0
 
 
 def walk(
@@ -61,15 +72,32 @@ def walk(
     heading = wrap_angle(yaw[before] + share * wrap_angle(yaw[before + 1] - yaw[before]))
     _, person = np.unique(ids[before].ravel(), return_inverse=True)
 
-    size = _body_sizes(rng, person.max() + 1, crowd.habits.child_share)[person]
+    size = _body_sizes(rng, person.max() + 1, crowd.habits)[person]
     size[np.tile(crowd.sitting, len(instants)), 2] *= _SEATED_HEIGHT_SHARE
     cuboids = Cuboids(np.c_[xy.reshape(-1, 2), np.zeros(len(person))], size, heading.ravel())
+    if crowd.habits.jumps_per_s:
+        cuboids = _athletic(rng, cuboids, instants.time, crowd.habits.jumps_per_s)
     return Tracks(np.repeat(instants.frame, people), person + 1, cuboids, np.ones(len(person))).in_frame_order()
 
 
-def _body_sizes(rng: np.random.Generator, count: int, child_share: float) -> Floats:
-    adult = rng.normal(1.72, 0.09, count).clip(1.5, 2.0)
-    height = np.where(rng.random(count) < child_share, rng.uniform(1.05, 1.5, count), adult)
+def _athletic(rng: np.random.Generator, cuboids: Cuboids, time: Floats, jumps_per_s: float) -> Cuboids:
+    """People jump, crouch and spread their arms. The rows are a table of frames by people."""
+    people = len(cuboids) // len(time)
+    slot, phase = np.divmod((time[:, None] - time[0]) / _JUMP_S + rng.random(people), 1)
+    rows, slots = (slot.astype(int), np.arange(people)), (int(slot.max()) + 2, people)
+    jump_m = (rng.random(slots) < jumps_per_s * _JUMP_S) * rng.uniform(0.2, 0.7, slots)
+    lift = jump_m[rows] * 4 * phase * (1 - phase)
+    bent = rng.random(slots) ** 2
+    crouch = bent[rows] * (1 - phase) + bent[1:][rows] * phase
+    stretch = np.stack([1 + 1.1 * crouch, 1 + 0.9 * crouch, 1.06 - 0.22 * crouch + 0.4 * lift], axis=-1)
+    return Cuboids(
+        cuboids.position + lift.reshape(-1, 1) * [0, 0, 1], cuboids.size * stretch.reshape(-1, 3), cuboids.yaw
+    )
+
+
+def _body_sizes(rng: np.random.Generator, count: int, habits: Habits) -> Floats:
+    adult = habits.adult_height_m + rng.normal(0, 0.09, count).clip(-0.22, 0.28)
+    height = np.where(rng.random(count) < habits.child_share, rng.uniform(1.05, 1.5, count), adult)
     build = rng.uniform(0.88, 1.15, count) * height / 1.72
     return np.column_stack([0.42 * build, 0.54 * build, height])
 
@@ -85,6 +113,7 @@ class _Crowd:
         self.rng, self.habits, self.obstacles = rng, habits, obstacles
         self.low, self.high = np.array([area.x0, area.y0]), np.array([area.x1, area.y1])
         self.ids = np.arange(people)
+        self.focus = self.focus_goal = (self.low + self.high) / 2
         self.doors = self._on_the_boundary(habits.doors)
 
         self.queue = np.arange(round(people * habits.queueing_share))
@@ -130,6 +159,9 @@ class _Crowd:
         return spots
 
     def _next_goals(self, count: int) -> Floats:
+        if self.habits.herding_share:
+            near = np.clip(self.focus + self.rng.normal(0, 2.5, (count, 2)), self.low, self.high)
+            return np.where(self.rng.random((count, 1)) < self.habits.herding_share, near, self._free_spots(count))
         if not self.habits.turnover:
             return self._free_spots(count)
         if not len(self.doors):
@@ -143,6 +175,9 @@ class _Crowd:
 
     def _update_goals(self) -> None:
         self.wait_s -= _STEP_S
+        if self.habits.herding_share:
+            self.focus = self.focus + 0.1 * (self.focus_goal - self.focus)
+            self.focus_goal = self._free_spots(1)[0] if self.rng.random() < _STEP_S / 6 else self.focus_goal
         if len(self.queue) and self.rng.random() < _STEP_S / 5:
             self.goal[self.queue[0]] = self._next_goals(1)[0]
             self.queue = self.queue[1:]
@@ -152,10 +187,14 @@ class _Crowd:
         roaming[self.queue] = False
         arrived = roaming & (_lengths(self.goal - self.position)[:, 0] < 0.6)
         # Now and then someone thinks better of it, which is what defeats a constant-velocity guess.
-        redirected = arrived | (roaming & (self.rng.random(len(roaming)) < _STEP_S * self.habits.meander_m_s / 4))
+        turns_per_s = self.habits.meander_m_s / 4 + self.habits.turns_per_s
+        redirected = arrived | (roaming & (self.rng.random(len(roaming)) < _STEP_S * turns_per_s))
         if count := int(redirected.sum()):
             self.goal[redirected] = self._next_goals(count)
             self.wait_s[redirected] = self.rng.exponential(self.habits.pause_s, count) * (self.rng.random(count) < 0.6)
+            if self.habits.pace_spread:
+                pace = self.habits.speed_m_s * self.rng.lognormal(0, self.habits.pace_spread, count)
+                self.pace[redirected] = np.minimum(pace, _SPRINT_M_S)
         if self.habits.turnover and arrived.any():
             self._replace(arrived)
 
@@ -185,7 +224,7 @@ class _Crowd:
         miss = apart + when_s * closing
         distance = _lengths(miss)
         urgency = np.exp(np.minimum(radii[:, None] - distance, 0) / 0.15 - when_s)
-        return np.asarray(2.5 * (miss / distance * urgency).sum(axis=1))
+        return np.asarray(2.5 * self.habits.shyness * (miss / distance * urgency).sum(axis=1))
 
     def _without_overlaps(self, position: Floats) -> Floats:
         apart = position[:, None] - position

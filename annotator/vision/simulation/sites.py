@@ -5,84 +5,107 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from annotator.data.tables import Detections, Instants, Tracks
-from annotator.vision.simulation.detector import observe_with_sources
-from annotator.vision.simulation.flaws import Flaws
-from annotator.vision.simulation.pedestrians import Habits, walk
-from calibration.arrays import Floats, Ints
+from annotator.vision.simulation.pedestrians import Habits
+from calibration.arrays import Floats
 from calibration.camera import Camera
 from calibration.lens import FisheyeLens, Lens, OpenCVLens
-from calibration.region import Region
 
-_FRAME_NUMBERS_PER_S = 120
 _PICTURE_SIZES = [(384, 288), (768, 576), (1280, 720), (1920, 1080), (1920, 1080)]
+_NO_OBSTACLES = np.empty((0, 4))
 
 
 @dataclass(frozen=True, eq=False)
-class SimulatedScene:
-    """Boxes with the truth behind them."""
-
-    # As calibrated, which is not quite where they stand.
+class Site:
+    # Half of the region's sides. Its middle is the origin.
+    half: Floats
     cameras: list[Camera]
-    instants: Instants
-    detections: Detections
-    # Everyone, in frame order, also outside the region.
-    truth: Tracks
-    # For each box, the row of `truth` that it shows. Negative for none.
-    source: Ints
-    region: Region
+    people: int
+    habits: Habits
+    # Rows of x, y, radius and height.
+    obstacles: Floats
+    # How far people go beyond the region.
+    margin_m: float
+    # That a crowd stands beside the region.
+    onlookers_chance: float
+    unevenness_m: float = 0.04
 
 
-def random_scene(
-    rng: np.random.Generator,
-    *,
-    seconds: float,
-    rate: float | None = None,
-    people: int | None = None,
-    about_boxes: int | None = None,
-) -> SimulatedScene:
-    """Whatever is not given is drawn: 2 to 25 cameras, 1 to 30 frames a second, from a few people to a crowd.
-
-    With `about_boxes`, a busy scene ends early.
-    """
+def _square(rng: np.random.Generator) -> Site:
     count = int(rng.integers(2, 9) if rng.random() < 0.88 else rng.integers(9, 26))
     half = np.sqrt(rng.uniform(3, 9) ** 2 * max(count / 4, 1) * rng.uniform(0.5, 2) ** np.array([1, -1]))
-    region = Region(-half[0], -half[1], half[0], half[1])
     # A large site with narrow views is a chain of cameras with blind spots between them.
     scattered = count > 8 or rng.random() < 0.15
     mounting = rng.choice(["low", "middle", "high", "mixed", "ceiling"], p=[0.35, 0.17, 0.1, 0.3, 0.08])
-    true_cameras = [_random_camera(rng, f"C{i + 1}", half, mounting, scattered) for i in range(count)]
-    instants = _random_instants(rng, seconds, rate)
-
-    obstacles = _random_obstacles(rng, half)
-    roamed = half + rng.choice([0.5, 2, 5])
-    density = np.exp(rng.uniform(np.log(0.012), np.log(0.3)))
-    walkers = people or int(np.clip(4 * roamed.prod() * density, 3, 55))
-    if about_boxes:
-        instants = instants[: int(np.clip(about_boxes / (0.5 * walkers * min(count, 7)), 6, about_boxes / 30))]
-    truth = walk(rng, instants, Region(*-roamed, *roamed), walkers, obstacles[:, :3], _random_habits(rng))
-    if people is None and rng.random() < 0.4:
-        truth = _with_another_level(rng, instants, half, truth)
-    truth = _on_uneven_ground(rng, truth)
-
-    flaws = Flaws.random(rng)
-    detections, source = observe_with_sources(rng, true_cameras, instants, truth, obstacles, flaws)
-    error_m = 0 if flaws.multi_view else rng.choice([0.01, 0.04, 0.09, 0.18], p=[0.25, 0.35, 0.25, 0.15])
-    calibrated = [_miscalibrated(rng, camera, error_m) for camera in true_cameras]
-    return SimulatedScene(calibrated, instants, detections, truth, source, region)
+    cameras = [_random_camera(rng, f"C{i + 1}", half, mounting, scattered) for i in range(count)]
+    margin_m, density = rng.choice([0.5, 2, 5]), np.exp(rng.uniform(np.log(0.012), np.log(0.3)))
+    people = int(np.clip(4 * (half + margin_m).prod() * density, 3, 55))
+    return Site(half, cameras, people, _random_habits(rng), _random_obstacles(rng, half), margin_m, 0.45)
 
 
-def _random_instants(rng: np.random.Generator, seconds: float, rate: float | None) -> Instants:
-    uneven = rate is None and rng.random() < 0.25
-    rate = rate or rng.choice([1, 2, 3, 5, 7, 10, 15, 30], p=[0.07, 0.28, 0.2, 0.15, 0.12, 0.08, 0.06, 0.04])
-    steps = np.full(max(round(seconds * rate), 1), _FRAME_NUMBERS_PER_S / rate)
-    if uneven:
-        steps *= rng.choice([0.6, 1, 1.2, 2], len(steps), p=[0.3, 0.35, 0.3, 0.05])
-    frames = np.round(np.cumsum(steps) - steps[0]).astype(np.int64)
-    return Instants(frames, frames / _FRAME_NUMBERS_PER_S)
+def _packed_room(rng: np.random.Generator) -> Site:
+    half = np.array([rng.uniform(2, 5), rng.uniform(1.4, 3.2)])
+    mounting = rng.choice(["low", "middle", "mixed", "ceiling"], p=[0.55, 0.2, 0.15, 0.1])
+    cameras = [_random_camera(rng, f"C{i + 1}", half, mounting, False, wide=True) for i in range(rng.integers(2, 7))]
+    habits = Habits(
+        speed_m_s=rng.uniform(0.4, 1.1),
+        accompanied_share=rng.uniform(0, 0.3),
+        standing_share=rng.choice([0, 0, 0.1, 0.4]),
+        pause_s=rng.uniform(0.2, 2),
+        meander_m_s=rng.uniform(0.1, 0.5),
+        turnover=bool(rng.random() < 0.15),
+        doors=2,
+        turns_per_s=rng.uniform(0, 0.3),
+        pace_spread=0.25,
+        shyness=rng.uniform(0.2, 1),
+    )
+    people = int(np.clip(4 * half.prod() * rng.uniform(0.25, 1), 5, 28))
+    return Site(half, cameras, people, habits, _NO_OBSTACLES, 0.1, 0, 0)
 
 
-def _random_camera(rng: np.random.Generator, name: str, half: Floats, mounting: str, scattered: bool) -> Camera:
+def _court(rng: np.random.Generator) -> Site:
+    """Often one wide camera sees all of it, and the others see a part each."""
+    half = rng.uniform(7, 22) * np.array([1, rng.uniform(0.45, 0.7)])
+    mounting, uneven = rng.choice(["middle", "high", "mixed"]), rng.random() < 0.6
+    cameras = [
+        _random_camera(rng, f"C{i + 1}", half, mounting, uneven and i % 2 > 0, wide=i == 0)
+        for i in range(rng.integers(2, 7))
+    ]
+    habits = Habits(
+        speed_m_s=rng.uniform(1.2, 3.8),
+        accompanied_share=rng.uniform(0, 0.45),
+        standing_share=rng.choice([0, 0.1]),
+        pause_s=rng.uniform(0.2, 2),
+        meander_m_s=rng.uniform(0.1, 0.4),
+        turns_per_s=rng.uniform(0.15, 0.8),
+        pace_spread=rng.uniform(0.3, 0.7),
+        herding_share=rng.uniform(0.3, 0.95),
+        adult_height_m=rng.uniform(1.65, 1.92),
+        jumps_per_s=rng.uniform(0.01, 0.12),
+        shyness=rng.uniform(0.3, 1),
+    )
+    return Site(half, cameras, int(rng.integers(5, 23)), habits, _NO_OBSTACLES, 1, 0.4, 0)
+
+
+def _street(rng: np.random.Generator) -> Site:
+    """One or two cameras at eye level, before a ground that is not quite where the calibration says."""
+    half = np.array([rng.uniform(4, 18), rng.uniform(3, 10)])
+    cameras = [_random_camera(rng, f"C{i + 1}", half, "eye", False) for i in range(rng.choice([1, 1, 2]))]
+    habits = replace(_random_habits(rng), pace_spread=rng.choice([0, 0.3]))
+    return Site(half, cameras, int(rng.integers(4, 30)), habits, _random_obstacles(rng, half), 2, 0.1, 0.1)
+
+
+# With the share of the scenes that each has.
+SITE_KINDS = {
+    "square": (_square, 0.5),
+    "room": (_packed_room, 0.18),
+    "court": (_court, 0.19),
+    "street": (_street, 0.13),
+}
+
+
+def _random_camera(
+    rng: np.random.Generator, name: str, half: Floats, mounting: str, scattered: bool, wide: bool = False
+) -> Camera:
     if mounting == "mixed":
         mounting = rng.choice(["low", "low", "middle", "high"])
     width, height = _PICTURE_SIZES[rng.integers(len(_PICTURE_SIZES))]
@@ -90,34 +113,26 @@ def _random_camera(rng: np.random.Generator, name: str, half: Floats, mounting: 
     bearing = rng.uniform(0, 2 * np.pi)
     outward = np.array([np.cos(bearing), np.sin(bearing)])
     lens: Lens = OpenCVLens([rng.uniform(-0.3, 0.03), rng.uniform(0.03, 0.12), 0, 0])
-    focal = width * rng.uniform(0.55, 1.25)
+    focal = width * (rng.uniform(0.4, 0.75) if wide else rng.uniform(0.55, 1.25))
     if mounting == "ceiling":
         z, place = rng.uniform(3, 6), target + outward * rng.uniform(0.1, 3)
         lens, focal = FisheyeLens(), width * rng.uniform(0.37, 0.55)
     else:
-        z = rng.uniform(*{"low": (1.6, 2.9), "middle": (2.9, 5), "high": (5, 10)}[mounting])
+        z = rng.uniform(*{"eye": (1.3, 1.9), "low": (1.6, 2.9), "middle": (2.9, 5), "high": (5, 10)}[mounting])
         to_edge = 1 / np.abs(outward / half).max()
         place = target + outward * rng.uniform(5, 11) if scattered else outward * (to_edge + rng.uniform(0, 3))
-        if mounting == "high" and not scattered and rng.random() < 0.5:
+        if mounting == "high" and not (scattered or wide) and rng.random() < 0.5:
             zoom = rng.uniform(1.5, 3)
             place, focal = place * zoom, focal * zoom * 0.7
     camera = Camera.looking_at(
         name, centre=[*place, z], target=[*target, rng.uniform(0, 1)], size=(width, height), focal=focal, lens=lens
     )
-    return _moved(camera, [0, 0, rng.normal(0, 0.03)], np.zeros(3))
+    return moved(camera, [0, 0, rng.normal(0, 0.03)], np.zeros(3))
 
 
-def _moved(camera: Camera, turn_in_camera: Floats | list[float], shift_m: Floats) -> Camera:
+def moved(camera: Camera, turn_in_camera: Floats | list[float], shift_m: Floats) -> Camera:
     rotation = Rotation.from_rotvec(turn_in_camera).as_matrix() @ camera.R
     return replace(camera, R=rotation, t=-rotation @ (camera.centre + shift_m))
-
-
-def _miscalibrated(rng: np.random.Generator, camera: Camera, error_m: float) -> Camera:
-    """Off by about `error_m` across the line of sight, at the middle of the site."""
-    error_rad = error_m / max(float(np.linalg.norm(camera.centre)), 8.0)
-    moved = _moved(camera, rng.normal(0, error_rad, 3) * [0.6, 1, 1], rng.normal(0, error_m, 3) * [0.7, 0.7, 0.3])
-    zoom = 1 + rng.normal(0, 1.5 * error_rad)
-    return replace(moved, K=camera.K * [[zoom, 1, 1], [1, zoom, 1], [1, 1, 1]])
 
 
 def _random_obstacles(rng: np.random.Generator, half: Floats) -> Floats:
@@ -140,24 +155,3 @@ def _random_habits(rng: np.random.Generator) -> Habits:
         turnover=bool(rng.random() < 0.7),
         doors=rng.choice([0, 0, 3, 5]),
     )
-
-
-def _on_uneven_ground(rng: np.random.Generator, tracks: Tracks) -> Tracks:
-    position = tracks.cuboids.position.copy()
-    waves = np.sin(position[:, :2] @ rng.normal(0, 0.2, (2, 3)) + rng.uniform(0, 2 * np.pi, 3))
-    position[:, 2] += waves.sum(axis=1) * rng.choice([0, 0.015, 0.04])
-    return replace(tracks, cuboids=replace(tracks.cuboids, position=position))
-
-
-def _with_another_level(rng: np.random.Generator, instants: Instants, half: Floats, tracks: Tracks) -> Tracks:
-    """Adds a crowd beside the site, mostly up or down some steps, where the calibration's ground plane is wrong."""
-    habits = Habits(accompanied_share=0.5, standing_share=rng.uniform(0.1, 0.6), sitting_share=rng.uniform(0, 0.2))
-    crowd = walk(rng, instants, Region(0, -12, rng.uniform(3, 15), 12), int(rng.integers(5, 30)), habits=habits)
-    axis, side = rng.integers(2), rng.choice([-1, 1])
-    beside = crowd.cuboids.position.copy()
-    beside[:, [axis, 1 - axis]] = np.c_[side * (half[axis] + beside[:, 0]), beside[:, 1]]
-    crowd = replace(crowd, id=crowd.id + tracks.id.max(), cuboids=replace(crowd.cuboids, position=beside))
-    everyone = Tracks.concatenate([tracks, crowd]).in_frame_order()
-    climbed = np.clip((side * everyone.cuboids.position[:, axis] - half[axis]) / rng.choice([1, 3, 8]), 0, 1)
-    everyone.cuboids.position[:, 2] = climbed * rng.choice([0, 1, 1, -1, -1, -1]) * rng.uniform(0.2, 1.2)
-    return everyone

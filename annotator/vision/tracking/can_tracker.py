@@ -29,7 +29,7 @@ from annotator.vision.tracking.measurement.boxes import Boxes, measure
 from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.observations import SWAY_M
 from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
-from annotator.vision.tracking.measurement.smoother import smooth
+from annotator.vision.tracking.measurement.smoother import Motion, smooth
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from annotator.vision.tracking.offline import Solution
 from calibration.arrays import Floats, Ints
@@ -166,7 +166,9 @@ def _fitted(rig: Rig, instants: Instants, boxes: Boxes, person: Ints) -> Candida
     keys, state = np.unique(person * len(instants) + boxes.instant, return_inverse=True)
     ids, instant = np.divmod(keys, len(instants))
     fit, times = fit_people(boxes, state, len(keys), NOMINAL_HEIGHT_M)[0], instants.time[instant]
-    position = smooth(ids, times, fit.state[:, :2], fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2)).state[:, :2]
+    position = smooth(ids, times, fit.state[:, :2], fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2), Motion()).state[
+        :, :2
+    ]
     yaw, height_m = np.zeros(len(keys)), np.zeros(len(keys))
     for own in rows_by(ids):
         headings = headings_of_walk(times[own], position[own])

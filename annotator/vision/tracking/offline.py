@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,16 +10,16 @@ from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.tracking.association.candidates import Candidates
 from annotator.vision.tracking.association.cross_view import CrossViewAssociation, Observed, adapted
 from annotator.vision.tracking.association.linking import OFFLINE_ROUNDS, Linker, Links, Round
+from annotator.vision.tracking.association.motion import estimate_motion
 from annotator.vision.tracking.association.proposals import Proposal, cuboids, propose
 from annotator.vision.tracking.association.states import walk_through
-from annotator.vision.tracking.association.stitching import stitch
+from annotator.vision.tracking.association.stitching import link_all
 from annotator.vision.tracking.constraints import Constraints
 from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.graph.box_graph import Layer, build_layers
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.measurement.boxes import Boxes, measure
 from annotator.vision.tracking.measurement.noise import NoiseModel
-from annotator.vision.tracking.measurement.observations import Observations
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Networks, Scorer
 from annotator.vision.tracking.settings import Settings
@@ -28,9 +27,8 @@ from calibration.arrays import Floats, Ints
 from calibration.camera import Camera
 
 _BOXES_AT_ONCE = 3000
-_OBSERVATIONS_AT_ONCE = 20_000
 # The noise model is estimated from short clips spread over the recording.
-_NOISE_CLIPS, _NOISE_CLIP_FRAMES = 24, 3
+_NOISE_CLIPS, _NOISE_CLIP_FRAMES, _NOISE_BOXES = 24, 3, 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,15 +94,14 @@ class OfflineTracker:
         association = replace(association, appearance=appearance, constraints=constraints)
         observed = observe_all(association, measured, instants.time, noise, portion(progress, 0.2, 0.8))
         span_s = (instants.time[0], instants.time[-1])
-        linker = Linker(rig, self.scorer, observed.ties, span_s, appearance, constraints)
-        start, first_links = _head_start(linker, observed.observations, self.rounds[:2], portion(progress, 0.8, 0.87))
-        linked = linker.link(observed.observations, start, self.rounds, portion(progress, 0.87, 0.95))
-        tracklets, stitched = stitch(linker, linked.tracklets, self.rounds[-4:], portion(progress, 0.95, 0.98))
+        motion = estimate_motion(observed.observations, observed.ties)
+        linker = Linker(rig, self.scorer, observed.ties, motion, span_s, appearance, constraints)
+        tracklets, links = link_all(linker, observed.observations, self.rounds, portion(progress, 0.8, 0.98))
         doubts = linker.doubts(tracklets, self.rounds[-1])
 
         progress("Fitting cuboids", 0.98)
         states = walk_through(rig, tracklets, observed.boxes, instants.time)
-        proposal = propose(self.scorer, self.settings, noise, tracklets, states, span_s, constraints.must_link)
+        proposal = propose(self.scorer, self.settings, tracklets, states, span_s, constraints.must_link)
         bodies = cuboids(rig, states.position, tracklets.height_m[states.tracklet], proposal.yaw)
         candidates = Candidates(
             Tracks(instants.frame[states.instant], states.tracklet, bodies, proposal.probability),
@@ -115,27 +112,7 @@ class OfflineTracker:
         rows, identity = candidates.boxes[shown], np.full(len(detections), -1)
         identity[rows[rows >= 0]] = ids[np.nonzero(rows >= 0)[0]]
         tracks = replace(candidates.states[shown], id=ids).in_frame_order()
-        return Solution(tracks, identity, Links.concatenate([*first_links, linked.links, stitched, doubts]), candidates)
-
-
-def _head_start(
-    linker: Linker, observations: Observations, rounds: Sequence[Round], progress: Progress
-) -> tuple[Ints, list[Links]]:
-    """A tracklet for each observation. The first rounds have the largest graphs, so long recordings go in parts."""
-    start, links = np.arange(len(observations)), []
-    # Constraints reach across the parts.
-    if len(observations) > _OBSERVATIONS_AT_ONCE and not len(linker.constraints.rows):
-        tied_to = observations.owners(linker.ties.rows[:, 1])
-        bounds = np.unique(np.searchsorted(observations.instant, observations.instant[::_OBSERVATIONS_AT_ONCE]))
-        for first, stop in pairwise([*bounds, len(observations)]):
-            progress("Linking tracklets", first / len(observations))
-            part, ties = observations[first:stop], linker.ties[(tied_to >= first) & (tied_to < stop)]
-            linked = replace(linker, ties=ties, span_s=(part.time[0], part.time[-1])).link(
-                part, start[first:stop], rounds
-            )
-            start[first:stop] = first + linked.destination
-            links.append(linked.links)
-    return start, links
+        return Solution(tracks, identity, Links.concatenate([links, doubts]), candidates)
 
 
 def _in_order_of_appearance(proposal: Proposal) -> Ints:
@@ -168,7 +145,8 @@ def estimate_noise(
     association: CrossViewAssociation, measured: Boxes, times: Floats, noise: NoiseModel, progress: Progress
 ) -> NoiseModel:
     """Estimates it twice: views that disagreed too much to be matched at first can be once they are corrected."""
-    clips = int(np.clip(len(times) // (3 * _NOISE_CLIP_FRAMES), 1, _NOISE_CLIPS))
+    clips = len(times) // (3 * _NOISE_CLIP_FRAMES) * min(_NOISE_BOXES / len(measured) * 3, 1)
+    clips = int(np.clip(clips, 1, _NOISE_CLIPS))
     # Spread evenly over the boxes rather than the time, so that an empty hour takes no clips.
     starts = np.unique(measured.instant[((np.arange(2 * clips) + 0.3) / (2 * clips) * len(measured)).astype(int)])
     for done, share in enumerate((starts[::4], starts[1::2] if len(starts) > 1 else starts)):

@@ -10,6 +10,7 @@ from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, reporting, silent
 from annotator.vision.tracking.association.cross_view import CrossViewAssociation, Observed, adapted
 from annotator.vision.tracking.association.linking import ONLINE_ROUNDS, Linked, Linker
+from annotator.vision.tracking.association.motion import estimate_motion
 from annotator.vision.tracking.association.proposals import cuboids, propose
 from annotator.vision.tracking.association.states import walk_through
 from annotator.vision.tracking.graph.box_graph import GraphBuilder, Layer
@@ -102,7 +103,8 @@ class OnlineTracker:
         tracks, now = Tracks.empty(), self._clock[stop - 1 - self._pushed][1]
         if len(observed.observations):
             start = np.r_[self._tracklet, self._tracklet.max(initial=0) + 1 + np.arange(len(fresh.observations))]
-            linker = Linker(self._rig, self._scorer, observed.ties, (self._clock[0][1], self._clock[-1][1]))
+            motion = estimate_motion(observed.observations, observed.ties)
+            linker = Linker(self._rig, self._scorer, observed.ties, motion, (self._clock[0][1], self._clock[-1][1]))
             linked = linker.link(observed.observations, start, ONLINE_ROUNDS)
             tracks = self._give_out(linked, observed.boxes, first, stop)
             self._tracklet = linked.destination
@@ -128,9 +130,7 @@ class OnlineTracker:
         frames, times = map(np.array, zip(*self._clock, strict=True))
         oldest = self._pushed - len(times)
         states = walk_through(self._rig, linked.tracklets, boxes, times, oldest)
-        proposal = propose(
-            self._scorer, self._settings, self._noise, linked.tracklets, states, (times[0], times[-1])
-        ).shown
+        proposal = propose(self._scorer, self._settings, linked.tracklets, states, (times[0], times[-1])).shown
         proposal = proposal[(proposal.states.instant >= first) & (proposal.states.instant < stop)]
         states, yaw = proposal.states, proposal.yaw
         ids, height_m = np.empty(len(states), np.int64), np.empty(len(states))

@@ -8,7 +8,8 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from scipy.special import logit
-from torch import nn
+from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from annotator.data.columns import Features
 from annotator.data.files import write_whole
@@ -25,6 +26,7 @@ from calibration.arrays import Floats
 from calibration.errors import InputError
 
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "tracker.safetensors"
+_INPUTS_OF_0_2_0 = {"tracklets.encode_link.0.weight": 71, "steps.classify.0.weight": 106}
 
 
 class Scorer(Protocol):
@@ -48,7 +50,7 @@ class Networks(nn.Module):
         path = path or SHIPPED_WEIGHTS
         networks = cls()
         try:
-            networks.load_state_dict(load_file(path))
+            networks.load_state_dict(_widened(load_file(path), networks.state_dict()))
         except (OSError, SafetensorError) as error:
             raise InputError(f"cannot be read as a safetensors file ({error})", path) from error
         except RuntimeError as error:
@@ -75,6 +77,14 @@ class Networks(nn.Module):
     @torch.inference_mode()
     def score_states(self, features: Features) -> Floats:
         return np.asarray(self.steps(features).numpy(), float)
+
+
+def _widened(stored: dict[str, Tensor], wanted: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Models that were fine-tuned with 0.2.0 lack the last features of links and states. Those get no weight."""
+    for name, inputs in _INPUTS_OF_0_2_0.items():
+        if name in stored and stored[name].shape[1:] == (inputs,):
+            stored[name] = pad(stored[name], (0, wanted[name].shape[1] - inputs))
+    return stored
 
 
 class HandSet:

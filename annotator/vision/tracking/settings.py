@@ -19,8 +19,6 @@ class Settings:
     node_head: bool = True
     # Whether to estimate each camera's bias and noise from the boxes.
     adapt_to_site: bool = True
-    # Whether to withhold stretches that only one of several covering cameras sees, where two or more usually do.
-    corroboration: bool = True
     # After this long without a proposed state, a person gets a new id: a reviewer cannot check a stretch with no
     # cuboid in it, and a merge is one action where a hidden switch may never be found. With appearance,
     # `reassociation` then gives back the ids that it is sure of.

@@ -1314,6 +1314,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/candidates/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what runs tracked in a range of frames, and did not propose */
+        get: operations["sequences_candidates_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/cards/": {
         parameters: {
             query?: never;
@@ -2093,6 +2110,19 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /** @description A request's or an answer's fields. Rules live in services. */
+        AcceptCandidateRequest: {
+            /** Format: uuid */
+            identity: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "accept_candidate";
+            points: components["schemas"]["PointRequest"][];
+            /** @description To continue a track: the frames in which it is joined to it. */
+            joins?: components["schemas"]["JoinsRequest"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         AcceptRequest: {
             /**
              * @description discriminator enum property added by openapi-typescript
@@ -2457,6 +2487,18 @@ export interface components {
             rms_px: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Candidate: {
+            /**
+             * Format: double
+             * @description That a person stands there, averaged over its frames.
+             */
+            probability: number;
+            /** @description Its keyframes. */
+            points: components["schemas"]["Point"][];
+            /** @description The track that the tracker takes it to be part of. */
+            continues: components["schemas"]["Continued"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Card: {
             /** Format: uuid */
             id: string;
@@ -2506,7 +2548,7 @@ export interface components {
             name: string;
             value: string;
         };
-        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["UndeleteRequest"] | components["schemas"]["ExtendRequest"];
+        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["UndeleteRequest"] | components["schemas"]["ExtendRequest"] | components["schemas"]["AcceptCandidateRequest"];
         /** @description Any of a cuboid's fields. */
         ChangedFieldsRequest: {
             /** Format: double */
@@ -2584,6 +2626,13 @@ export interface components {
             resolved: boolean;
             /** Format: date-time */
             created: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Continued: {
+            first: number;
+            last: number;
+            /** Format: uuid */
+            identity: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Coverage: {
@@ -3200,6 +3249,11 @@ export interface components {
             /** Format: date-time */
             created: string;
             readonly download: string | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        JoinsRequest: {
+            first: number;
+            last: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Keyframe: {
@@ -4125,6 +4179,8 @@ export interface components {
             /** @enum {string} */
             pooling?: "mean" | "max" | "can";
             tracker_model?: number | null;
+            /** @description The most who ever enter the region, if known. */
+            people?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         RunTrack: {
@@ -7813,6 +7869,37 @@ export interface operations {
             409: components["responses"]["Error409"];
             413: components["responses"]["Error413"];
             415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_candidates_list: {
+        parameters: {
+            query: {
+                first: number;
+                last: number;
+            };
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Candidate"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
             503: components["responses"]["Error503"];
             507: components["responses"]["Error507"];
         };

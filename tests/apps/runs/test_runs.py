@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from django.core.management import CommandError
 
 import annotator
 from annotator.apps.runs.detection import searching
@@ -88,6 +89,15 @@ def detector(scene_folder, monkeypatch):
     knowing = KnowingDetector(scene_folder)
     monkeypatch.setattr(searching, "loaded_detector", lambda name: knowing)
     return knowing
+
+
+def test_a_known_number_of_people_limits_the_proposals_and_nobody_is_refused(sequence, detector):
+    command("propose", "walk", "--wait", "--no-appearance", "--people", 1)
+    assert sequence.identities.exclude(number=None).count() == 1
+    command("propose", "walk", "--wait", "--no-appearance")
+    assert sequence.identities.exclude(number=None).count() > 1
+    with pytest.raises(CommandError, match="from 1 to 1000"):
+        command("propose", "walk", "--people", 0)
 
 
 def test_a_stopped_run_keeps_its_boxes_and_the_next_searches_only_the_rest(sequence, detector):

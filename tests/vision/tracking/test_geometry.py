@@ -10,7 +10,7 @@ from annotator.data.tables import Detections
 from annotator.vision.tracking.measurement.boxes import BEARING, measure
 from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
-from annotator.vision.tracking.measurement.smoother import AGILITY, smooth
+from annotator.vision.tracking.measurement.smoother import Motion, smooth
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from tests.vision.staging import boxes_on, camera_at, corner_cameras
 
@@ -107,12 +107,12 @@ def test_the_smoother_agrees_with_gaussian_process_regression():
     time = np.array([0, 0.5, 1, 2.5, 3, 3.5, 4])
     x = 0.2 * time + np.array([0, 0.01, -0.01, 0.05, 0.02, 0.03, -0.02])
     early, late = np.minimum.outer(time, time), np.maximum.outer(time, time)
-    kernel = 1e4 + np.outer(time, time) + AGILITY * early**2 * (late / 2 - early / 6)
+    kernel = 1e4 + np.outer(time, time) + Motion.agility * early**2 * (late / 2 - early / 6)
     gain = kernel @ np.linalg.inv(kernel + 0.01 * np.eye(7))
 
     # A second tracklet, far away, must have no effect.
     position = np.r_[np.c_[x, -x], np.full((7, 2), 50.0)]
-    paths = smooth(np.repeat([0, 1], 7), np.tile(time, 2), position, np.tile(0.01 * np.eye(2), (14, 1, 1)))
+    paths = smooth(np.repeat([0, 1], 7), np.tile(time, 2), position, np.tile(0.01 * np.eye(2), (14, 1, 1)), Motion())
     assert paths.state[:7, :2] == pytest.approx(np.c_[gain @ x, -gain @ x], abs=0.003)
     assert paths.end_covariance[6, 0, 0] == pytest.approx(0.01 * gain[6, 6], rel=0.05)
 
@@ -121,4 +121,7 @@ def test_the_smoother_shrugs_off_an_outlier():
     time = np.arange(11) / 2
     position = np.c_[time, np.zeros(11)]
     position[5, 1] = 3
-    assert abs(smooth(np.zeros(11, int), time, position, np.tile(0.01 * np.eye(2), (11, 1, 1))).state[5, 1]) < 0.3
+    assert (
+        abs(smooth(np.zeros(11, int), time, position, np.tile(0.01 * np.eye(2), (11, 1, 1)), Motion()).state[5, 1])
+        < 0.3
+    )

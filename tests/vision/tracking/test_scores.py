@@ -7,7 +7,7 @@ from annotator.vision.pipeline import propose_tracks
 from annotator.vision.simulation import random_scene
 from annotator.vision.tracking.offline import OfflineTracker
 from annotator.vision.tracking.scoring import HandSet
-from tests.vision.staging import events, overall_scores
+from tests.vision.staging import calibration_error, events, overall_scores
 
 
 @pytest.fixture(scope="module")
@@ -32,12 +32,6 @@ def test_offline_keeps_its_score_and_beats_hand_set_scores(scenes, solutions):
 def test_online_keeps_its_score(scenes):
     online = overall_scores(scenes, [propose_tracks(s.cameras, s.instants, s.detections, online=True) for s in scenes])
     assert (online > [77, 86]).all(), online
-
-
-def calibration_error(probability, outcome):
-    """The gap between promise and outcome, averaged over ten bins of probability by their size."""
-    bins = np.minimum(probability * 10, 9).astype(int)
-    return np.abs(np.bincount(bins, probability - outcome)).sum() / len(bins)
 
 
 def test_link_probabilities_are_calibrated(scenes, solutions):

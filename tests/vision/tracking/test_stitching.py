@@ -6,6 +6,7 @@ from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.graph.tracklet_graph import ALONGSIDE
 from annotator.vision.tracking.measurement.observations import Observations, Ties
 from annotator.vision.tracking.measurement.rig import Rig
+from annotator.vision.tracking.measurement.smoother import Motion
 from tests.vision.staging import corner_cameras
 
 
@@ -25,8 +26,8 @@ def test_a_stray_start_no_longer_keeps_two_tracklets_apart_and_a_harmless_one_st
         instant, instant / 2, rows, position, covariance, np.full(12, 1.7), in_view, in_view, quality
     )
 
-    linker = Linker(Rig(corner_cameras()), NeverAlongside(), Ties.empty(), (0, 4.5))
-    apart = Tracklets(observations, np.repeat([0, 1], 6))
+    linker = Linker(Rig(corner_cameras()), NeverAlongside(), Ties.empty(), Motion(), (0, 4.5))
+    apart = Tracklets(observations, np.repeat([0, 1], 6), Motion())
     stitched, links = stitch(linker, apart, [Round(0.5, 1, 2)], lambda *_: None)
     assert stitched.length.tolist() == [10, 1, 1]
     assert stitched.observations.instant.tolist() == [*range(10), 4, 5]

@@ -16,7 +16,16 @@ from annotator.vision.tracking.offline import OfflineTracker
 from annotator.vision.tracking.settings import Settings
 from calibration.errors import InputError
 from calibration.region import Region
-from tests.vision.staging import CLEAN, camera_at, clock, corner_cameras, hall, mota_and_idf1, straight_walks
+from tests.vision.staging import (
+    CLEAN,
+    camera_at,
+    clock,
+    corner_cameras,
+    hall,
+    mota_and_idf1,
+    straight_walks,
+    turned_and_reordered,
+)
 
 both_modes = pytest.mark.parametrize("online", [False, True], ids=["offline", "online"])
 
@@ -95,20 +104,15 @@ def test_taking_a_recording_in_parts_leaves_no_seams(monkeypatch):
     cameras, instants, detections, _ = hall(seconds=10, people=3, flaws=CLEAN)
     whole = propose_tracks(cameras, instants, detections)
     monkeypatch.setattr("annotator.vision.tracking.offline._BOXES_AT_ONCE", 60)
-    monkeypatch.setattr("annotator.vision.tracking.offline._OBSERVATIONS_AT_ONCE", 25)
     assert mota_and_idf1(whole, propose_tracks(cameras, instants, detections)) == (100, 100)
 
 
-def test_someone_whom_only_one_of_four_covering_cameras_sees_is_withheld_unless_asked_for(tracker):
+def test_someone_whom_only_one_of_four_covering_cameras_sees_is_still_proposed(tracker):
     cameras, instants = corner_cameras(), clock(8)
     truth = straight_walks(instants, ((-3, -1), (0.7, 0)), ((3, -2), (-0.7, 0)), ((-3, 2), (0.7, 0)))
     detections, source = observe_with_sources(np.random.default_rng(0), cameras, instants, truth, NO_OBSTACLES, CLEAN)
     hidden = (truth.id[source] == 3) & (detections.frame > 10) & (detections.camera > 0)
-    strict, lenient = (
-        OfflineTracker(tracker.scorer, Settings(corroboration=asked)).track(cameras, instants, detections[~hidden])
-        for asked in (True, False)
-    )
-    assert ((strict.frame == 25).sum(), (lenient.frame == 25).sum()) == (2, 3)
+    assert (tracker.track(cameras, instants, detections[~hidden]).frame == 25).sum() == 3
 
 
 def test_a_surveyed_site_far_from_zero_gives_the_same_tracks():
@@ -117,6 +121,22 @@ def test_a_surveyed_site_far_from_zero_gives_the_same_tracks():
     far = [replace(camera, t=camera.t - camera.R @ shift) for camera in cameras]
     here, there = (propose_tracks(each, instants, detections) for each in (cameras, far))
     assert there.cuboids.position - shift == pytest.approx(here.cuboids.position, abs=1e-3)
+
+
+def test_turning_the_world_and_reordering_the_cameras_gives_the_same_tracks(tracker):
+    cameras, instants, detections, _ = hall(seconds=6, people=10)
+    moved_cameras, moved_boxes, back = turned_and_reordered(np.random.default_rng(0), cameras, detections)
+    here, there = tracker.track(cameras, instants, detections), tracker.track(moved_cameras, instants, moved_boxes)
+    assert mota_and_idf1(here, back(there)) == (100, 100)
+
+
+@both_modes
+def test_sprinters_keep_their_ids_beside_a_row_of_spectators(online):
+    cameras, instants = [camera_at(x, y, 7) for x in (-18, 18) for y in (-14, 14)], clock(3, rate=5)
+    sprints = [((-11, 0), (7.5, 0)), ((11, 2), (-7, 0)), ((-9, -4), (6, 0.5))]
+    truth = straight_walks(instants, *sprints, *(((x, 7), (0, 0)) for x in range(-6, 7, 2)))
+    tracks = propose_tracks(cameras, instants, seen(cameras, instants, truth), online=online)
+    assert min(mota_and_idf1(truth, tracks)) > 97
 
 
 def test_neither_the_order_of_the_boxes_nor_the_scale_of_their_scores_matters():

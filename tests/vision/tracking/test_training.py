@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from annotator.data.tables import Detections
 from annotator.vision.pipeline import propose_tracks
@@ -9,6 +9,7 @@ from annotator.vision.simulation import Flaws, observe
 from annotator.vision.simulation.detector import NOBODY, observe_with_sources
 from annotator.vision.simulation.pedestrians import NO_OBSTACLES
 from annotator.vision.tracking.fine_tuning import fine_tune, match_boxes
+from annotator.vision.tracking.scoring import SHIPPED_WEIGHTS, Networks
 from annotator.vision.tracking.training.examples import UNLABELLED
 from annotator.vision.tracking.training.pretraining import train_tracker
 from calibration.errors import InputError
@@ -31,6 +32,20 @@ def test_the_seed_decides_the_weights_even_across_an_interruption(tmp_path):
     assert train("resumed", 1, lambda stage, _: stages.add(stage)) == train("whole", 1) != train("other", 2)
     assert "Training on boxes" not in stages
     assert sorted(path.name for path in tmp_path.iterdir()) == ["other", "resumed", "whole"]
+
+
+def test_a_model_with_the_fewer_features_of_0_2_0_loads_and_gives_its_old_scores(tmp_path):
+    stored = load_file(SHIPPED_WEIGHTS)
+    for name, inputs in (("tracklets.encode_link.0.weight", 71), ("steps.classify.0.weight", 106)):
+        stored[name] = stored[name][:, :inputs].contiguous()
+    save_file(stored, tmp_path / "old.safetensors")
+    first = Networks.load(tmp_path / "old.safetensors").steps.classify[0]
+    features = torch.randn(5, first.in_features, generator=torch.Generator().manual_seed(0))
+    expected = features[:, :106] @ stored["steps.classify.0.weight"].T + stored["steps.classify.0.bias"]
+    torch.testing.assert_close(first(features), expected)
+    cameras, instants, detections, truth = hall(seconds=3, people=3, flaws=CLEAN)
+    tracks = propose_tracks(cameras, instants, detections, weights=tmp_path / "old.safetensors")
+    assert mota_and_idf1(truth, tracks) == (100, 100)
 
 
 def test_boxes_are_matched_to_the_verified_people_that_they_show():

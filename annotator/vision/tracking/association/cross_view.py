@@ -65,12 +65,13 @@ class CrossViewAssociation:
         boxes, ends, belief = boxes[start:stop], ends[across] - start, belief[across]
         person = group_boxes(boxes, ends, belief, self.constraints)
         time = np.array([layer.time for layer in layers])[boxes.instant - layers[0].instant]
-        return Observed(describe(self.rig, noise, boxes, time, person, real[start:stop], ends, belief), ties, boxes)
+        observations = describe(self.rig, noise, boxes, time, person, real[start:stop], ends, belief)
+        # Their order breaks ties in linking, so it may not depend on the order of the cameras.
+        return Observed(observations[np.lexsort((observations.height_m, observations.instant))], ties, boxes)
 
 
 def adapted(noise: NoiseModel, rig: Rig, measured: Boxes, observations: Observations) -> NoiseModel:
     """The noise model that these observations give. `measured` holds their boxes, uncorrected."""
     person = observations.owners(measured.row)
     noise = noise.refitted(rig, measured[person >= 0], person[person >= 0])
-    noise = noise.with_usual_views(observations.seen, rig.coverage(observations.position))
     return noise.with_recall(observations.seen.astype(float), observations.exposure / noise.recall)

@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from annotator.vision.progress import Progress, reporting, silent
+from annotator.vision.tracking.association.chains import best_steps, chained
+from annotator.vision.tracking.association.entrances import against_leaving
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.constraints import Constraints, Referee
 from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.graph.tracklet_graph import TrackletGraph, tracklet_graph
 from annotator.vision.tracking.measurement.observations import Observations, Ties, fused
 from annotator.vision.tracking.measurement.rig import Rig
+from annotator.vision.tracking.measurement.smoother import Motion
 from annotator.vision.tracking.scoring import Scorer
 from calibration.arrays import Bools, Floats, Ints
 from calibration.table import Table
@@ -28,14 +29,21 @@ class Round:
     least: float
     gap_s: float
     gap_frames: int
+    # Whether it comes after the tracklets were cut at switches and frayed ends.
+    stitching: bool = False
+    # Whether the tracklets are complete enough to show where people come and go.
+    entrances: bool = False
 
 
-CONFIDENT_ROUNDS = (Round(0.99, 0, 1), Round(0.97, 0.3, 1), Round(0.95, 0.6, 2), Round(0.9, 1, 2))
+_SURE_TIE = 0.96
+_FIRST_ROUNDS = (Round(0.98, 0.3, 1), Round(0.95, 0.6, 2), Round(0.9, 1, 2))
+CONFIDENT_ROUNDS = (*_FIRST_ROUNDS, Round(0.9, 1, 2, stitching=True))
 # The last rounds go below even odds. By then an end has no better partner, and a missed link costs its gap too.
 OFFLINE_ROUNDS = (
-    *CONFIDENT_ROUNDS,
-    *(Round(0.8, 1.5, 3), Round(0.7, 2, 3), Round(0.6, 3, 4), Round(0.5, 4, 4), Round(0.5, 8, 4)),
-    *(Round(0.3, 3, 4), Round(0.35, 8, 4)),
+    *_FIRST_ROUNDS,
+    *(Round(0.8, 1.5, 3), Round(0.7, 2, 3), Round(0.6, 3, 4), Round(0.5, 4, 4), Round(0.35, 4, 4)),
+    *(Round(least, gap_s, 4, stitching=True) for least, gap_s in ((0.9, 3), (0.7, 4), (0.5, 8))),
+    *(Round(least, gap_s, 4, stitching=True, entrances=True) for least, gap_s in ((0.6, 8), (0.35, 4), (0.35, 8))),
 )
 ONLINE_ROUNDS = (Round(0.95, 0, 1), Round(0.85, 0.6, 2), Round(0.7, 1.5, 2), Round(0.5, 3, 3), Round(0.35, 4, 4))
 
@@ -64,6 +72,7 @@ class Linker:
     rig: Rig
     scorer: Scorer
     ties: Ties
+    motion: Motion
     # The time that was looked at.
     span_s: tuple[float, float]
     appearance: Appearance | None = None
@@ -71,18 +80,27 @@ class Linker:
     # Shown every graph before it is scored. Training collects its examples this way.
     watcher: Callable[[Tracklets, TrackletGraph], None] | None = None
 
+    def start(self, observations: Observations) -> tuple[Ints, Links]:
+        """A first tracklet for each observation, from the links that the box graph is sure of."""
+        steps, belief = best_steps(observations, self.ties, _SURE_TIE)
+        free = np.asarray(~np.isin(steps, observations.owners(self.constraints.rows)).any(axis=1))
+        links = Links(observations.rows[steps].max(axis=2), belief, free)[free]
+        return chained(len(observations), steps[free]), links
+
     def link(
         self, observations: Observations, start: Ints, rounds: Sequence[Round], progress: Progress = silent
     ) -> Linked:
         """`start` gives each observation, of which there is at least one, the tracklet that it begins in."""
         destination = np.unique(start, return_inverse=True)[1]
-        tracklets = Tracklets(*fused(observations, destination, self.constraints.rows))
+        tracklets = Tracklets(*fused(observations, destination, self.constraints.rows), self.motion)
         decisions = [Links.empty()]
 
         def merge(into: Ints) -> None:
             nonlocal tracklets, destination
             into = np.unique(into, return_inverse=True)[1]
-            tracklets = Tracklets(*fused(tracklets.observations, into[tracklets.number], self.constraints.rows))
+            tracklets = Tracklets(
+                *fused(tracklets.observations, into[tracklets.number], self.constraints.rows), self.motion
+            )
             destination = into[destination]
 
         for limits in reporting(progress, "Linking tracklets", rounds):
@@ -90,8 +108,7 @@ class Linker:
             chosen = _choose(tracklets, graph, same, limits.least, self._referee(tracklets))
             if len(chosen):
                 decisions.append(_links(tracklets, graph, same, chosen, accepted=True))
-                pairs = coo_array((np.ones(len(chosen)), tuple(graph.ends[chosen].T)), shape=(len(tracklets),) * 2)
-                merge(connected_components(pairs, directed=False)[1].astype(np.int64))
+                merge(chained(len(tracklets), graph.ends[chosen]))
         if referee := self._referee(tracklets):
             merge(referee.people())
 
@@ -109,7 +126,10 @@ class Linker:
         same = self.scorer.score_links(graph)
         if self.appearance:
             same = same + self.appearance.between_tracklets(tracklets, graph.ends)
-        return graph, expit(same)
+        if limits.entrances:
+            same = same + against_leaving(tracklets, graph.ends, same, self.span_s)
+        # Training seldom shows such a pair, and merging it would lose a whole person.
+        return graph, np.where(graph.plainly_two, 0.0, expit(same))
 
     def _referee(self, tracklets: Tracklets) -> Referee | None:
         return Referee(self.constraints, tracklets) if len(self.constraints.rows) else None

@@ -8,10 +8,8 @@ from scipy.special import expit
 
 from annotator.data.classes import PERSON_SIZE
 from annotator.data.columns import sum_by
-from annotator.vision.tracking.association.states import TrackStates, state_features
+from annotator.vision.tracking.association.states import ONE_CAMERA, TrackStates, state_features
 from annotator.vision.tracking.association.tracklets import Tracklets
-from annotator.vision.tracking.measurement.noise import NoiseModel
-from annotator.vision.tracking.measurement.observations import MEAN_SCORE
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.scoring import Scorer
 from annotator.vision.tracking.settings import Settings
@@ -21,16 +19,12 @@ from calibration.table import Table
 
 _WALKING_M_S = 0.3
 _HEIGHT_RANGE_M = (0.8, 2.3)
-# Between two sure states less will do, since a hole in a track is also work for the reviewer.
+# A track begins and ends at a sure state. Between them less will do, since a hole is also work for the reviewer.
 _SURE, _PLAUSIBLE = 0.9, 0.35
-# A likely state is sure too if its boxes' scores come to this share of the covering cameras, for this long around it.
-_LIKELY, _SHARE_OF_ALL, _ALL_WINDOW_S = 0.5, 0.9, 1.0
+# Where no second camera can confirm a person's distance, the probability is seldom high.
+_SURE_IN_ONE_VIEW = 0.6
 # A track must be expected to save more than it costs to look at: this many right states, or seconds, over wrong ones.
 _LEAST_GAIN_STATES, _LEAST_GAIN_S = 1.5, 0.7
-# The minimum of views is this share of what is usual at the site, on average over this long before and after.
-_SHARE_OF_USUAL, _VIEWS_WINDOW_S = 2 / 3, 2.0
-# However many views are usual, a second one nearly throughout is enough.
-_MOST_VIEWS_ASKED = 1.9
 _SKIPPED_STEPS = 3
 
 
@@ -54,7 +48,6 @@ class Proposal(Table):
 def propose(
     scorer: Scorer,
     settings: Settings,
-    noise: NoiseModel,
     tracklets: Tracklets,
     states: TrackStates,
     span_s: tuple[float, float],
@@ -62,14 +55,13 @@ def propose(
 ) -> Proposal:
     """`confirmed_rows` are pairs of boxes that a reviewer has called one person. They end up in one proposed track."""
     probability = expit(scorer.score_states(state_features(tracklets, states, span_s)))
-    sure = (probability > _SURE) | ((probability > _LIKELY) & _is_seen_by_all(tracklets, states))
-    plausible = probability > _PLAUSIBLE
-    enough_views = _has_enough_views(noise, tracklets, states) if settings.corroboration else np.ones(len(states), bool)
     confirmed_observations = tracklets.observations.owners(np.array(confirmed_rows, np.int64).reshape(-1, 2))
     confirmed = np.flatnonzero(states.seen)[confirmed_observations]
-    probability[confirmed], sure[confirmed], plausible[confirmed], enough_views[confirmed] = 1.0, True, True, True
+    probability[confirmed] = 1.0
 
-    anchors = np.flatnonzero(plausible & enough_views & _within_span(states, sure & enough_views))
+    sure = probability > np.where(states.coverage < ONE_CAMERA, _SURE_IN_ONE_VIEW, _SURE)
+    plausible = probability > _PLAUSIBLE
+    anchors = np.flatnonzero(plausible & _within_span(states, sure))
     silence_s = np.diff(states.time[anchors], prepend=-np.inf)
     # A slow camera's own step is no silence, but a stretch of the recording without any frames is.
     skipped = (np.diff(anchors, prepend=-1) > 1) | (silence_s > _SKIPPED_STEPS * tracklets.step_s)
@@ -95,29 +87,6 @@ def _within_span(states: TrackStates, marked: Bools) -> Bools:
     since = np.maximum.accumulate(np.where(marked, states.tracklet, -1))
     until = np.minimum.accumulate(np.where(marked, states.tracklet, len(states))[::-1])[::-1]
     return np.asarray((since == states.tracklet) & (until == states.tracklet))
-
-
-def _is_seen_by_all(tracklets: Tracklets, states: TrackStates) -> Bools:
-    """The network doubts a runner, and someone whom only one camera covers, however clear their boxes are."""
-    observations = tracklets.observations
-    support = observations.seen.sum(axis=1) * observations.quality[:, MEAN_SCORE]
-    counts = np.c_[support, np.maximum(states.coverage[states.seen], 1)]
-    clear, covering = tracklets.nearby_mean(counts, _ALL_WINDOW_S, _ALL_WINDOW_S)[states.observation].T
-    return np.asarray(states.seen & (clear >= _SHARE_OF_ALL * covering))
-
-
-def _has_enough_views(noise: NoiseModel, tracklets: Tracklets, states: TrackStates) -> Bools:
-    """Whether about as many of the covering cameras see each state as is usual here. One camera alone is trusted.
-
-    What fails is often a reflection, or someone on stairs whom the ground plane puts metres from where they are.
-    """
-    observations = tracklets.observations
-    counts = np.c_[observations.seen.sum(axis=1), states.coverage[states.seen]]
-    views, covering = tracklets.nearby_mean(counts, _VIEWS_WINDOW_S, _VIEWS_WINDOW_S)[states.observation].T
-    asked = np.maximum(
-        min(_SHARE_OF_USUAL * noise.usual_views, _MOST_VIEWS_ASKED), _SHARE_OF_USUAL * noise.usual_share * covering
-    )
-    return np.asarray((views >= asked) | (states.coverage < 1.5))
 
 
 def _headings(states: TrackStates) -> Floats:

@@ -4,24 +4,28 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from annotator.data.columns import Features, expand_ranges, rows_by, squash, stack_features
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.graph.tracklet_graph import TRACKLET_FEATURES, tracklet_features
 from annotator.vision.tracking.measurement.boxes import Boxes
-from annotator.vision.tracking.measurement.observations import OBSERVATION_FEATURES, SWAY_M, crowding
+from annotator.vision.tracking.measurement.observations import OBSERVATION_FEATURES, SWAY_M, UNSEEN, VIEWS, crowding
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.smoother import smooth
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from calibration.arrays import Bools, Floats, Ints
 from calibration.table import Table
 
-STATE_FEATURES = TRACKLET_FEATURES + 3 * OBSERVATION_FEATURES + 15
+STATE_FEATURES = TRACKLET_FEATURES + 3 * OBSERVATION_FEATURES + 24
 # The column that the hand-set scores read, after the tracklet's own.
 GAP_S = TRACKLET_FEATURES
+# A state's coverage is below this where a single camera has its place in view.
+ONE_CAMERA = 1.5
 
 # Beyond this, a path through a gap straightens, or it would overshoot.
 _CURVED_GAP_S = 2.5
+_PLACE_OBSERVATIONS, _PLACE_NEIGHBOURS = 2000, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +49,8 @@ def walk_through(rig: Rig, tracklets: Tracklets, boxes: Boxes, times: Floats, fi
     observations, number = tracklets.observations, tracklets.number
     owner = observations.owners(boxes.row)
     fit, _ = fit_people(boxes[owner >= 0], owner[owner >= 0], len(number), tracklets.height_m[number], 0.05)
-    state = smooth(number, observations.time, fit.state[:, :2], fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2)).state
+    covariance = fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2)
+    state = smooth(number, observations.time, fit.state[:, :2], covariance, tracklets.motion).state
 
     after = np.minimum(np.arange(len(number)) + 1, tracklets.last[number])
     before, instant = expand_ranges(
@@ -99,7 +104,26 @@ def state_features(tracklets: Tracklets, states: TrackStates, span_s: tuple[floa
         own[nearer],
         tracklets.nearby_mean(own, 0.6, 0.6)[nearer],
         tracklets.nearby_mean(own, 2.1, 2.1)[nearer],
+        _usual_there(tracklets, states.position),
+        np.tile(tracklets.motion.features, (len(states), 1)),
     )
+
+
+def _usual_there(tracklets: Tracklets, position: Floats) -> Floats:
+    """How people are seen around each position at other times, and at the whole site.
+
+    Where the cameras never agree, the ground is not where the calibration says, or the boxes show no people.
+    """
+    observations = tracklets.observations
+    rows = np.flatnonzero(observations.instant % (len(observations) // _PLACE_OBSERVATIONS + 1) == 0)
+    rows = rows if len(rows) else np.arange(len(observations))
+    lasting = np.log(tracklets.length.clip(max=20))[tracklets.number]
+    seen: Floats = np.column_stack([observations.features[:, [VIEWS, UNSEEN]], lasting])
+    ranks = np.arange(min(_PLACE_NEIGHBOURS, len(rows))) + 1
+    distance, near = map(np.asarray, KDTree(observations.position[rows]).query(position, ranks))
+    at_site = np.average(seen, axis=0, weights=observations.seen.sum(axis=1) ** 2)
+    around = seen[rows][near].mean(axis=1)
+    return np.column_stack([around, np.log(0.1 + distance[:, -1]), np.tile(at_site, (len(position), 1))])
 
 
 def strengths(tracklets: Tracklets) -> Floats:

@@ -6,14 +6,14 @@ import numpy as np
 
 from annotator.data.columns import mean_by, sum_by
 from annotator.vision.tracking.measurement.observations import Observations
-from annotator.vision.tracking.measurement.smoother import Paths, smooth
+from annotator.vision.tracking.measurement.smoother import Motion, Paths, smooth
 from calibration.arrays import Floats, Ints
 
 
 class Tracklets:
-    def __init__(self, observations: Observations, number: Ints) -> None:
+    def __init__(self, observations: Observations, number: Ints, motion: Motion) -> None:
         """Observations are in order of `number`, which runs from 0, then of frame, with one for each pair."""
-        self.observations, self.number = observations, number
+        self.observations, self.number, self.motion = observations, number, motion
         self.length = np.bincount(number)
         self.last: Ints = np.cumsum(self.length) - 1
         self.first: Ints = self.last + 1 - self.length
@@ -25,7 +25,8 @@ class Tracklets:
 
     @cached_property
     def paths(self) -> Paths:
-        return smooth(self.number, self.observations.time, self.observations.position, self.observations.covariance)
+        observations = self.observations
+        return smooth(self.number, observations.time, observations.position, observations.covariance, self.motion)
 
     @cached_property
     def height_m(self) -> Floats:
@@ -44,13 +45,17 @@ class Tracklets:
         """Of a value per observation."""
         return mean_by(self.number, values, len(self))
 
-    def nearby_mean(self, values: np.ndarray, before_s: float, after_s: float) -> Floats:
+    def nearby_sum(self, values: np.ndarray, before_s: float, after_s: float) -> Floats:
         """Of a value per observation, over each observation's neighbours in time within its tracklet."""
         time = self.observations.time - self.observations.time.min()
         clock = time + self.number * (time.max() + before_s + after_s + 1)
         start, stop = np.searchsorted(clock, [clock - before_s - 1e-4, clock + after_s + 1e-4])
         totals = np.insert(np.cumsum(values, axis=0, dtype=float), 0, 0, axis=0)
-        return np.asarray(((totals[stop] - totals[start]).T / (stop - start)).T)
+        return np.asarray(totals[stop] - totals[start])
+
+    def nearby_mean(self, values: np.ndarray, before_s: float, after_s: float) -> Floats:
+        counts = self.nearby_sum(np.ones(len(values)), before_s, after_s)
+        return np.asarray((self.nearby_sum(values, before_s, after_s).T / counts).T)
 
     def latest(self, tracklet: Ints, instant: Ints) -> Ints:
         """Each tracklet's last observation at or before a frame, which must not precede its first."""

@@ -1,12 +1,13 @@
 """The boxes of one frame, each with where it alone would put a person."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from annotator.data.columns import rank_within
 from annotator.vision.tracking.measurement.boxes import Boxes
-from annotator.vision.tracking.measurement.triangulation import PersonFit, mahalanobis
+from annotator.vision.tracking.measurement.triangulation import PersonFit, planar_mahalanobis
 from calibration.arrays import Bools, Floats, Ints
 from calibration.table import Table
 
@@ -19,12 +20,17 @@ class Nodes(Table):
     loose: PersonFit
     range_m: Floats
 
+    @cached_property
+    def on_ground(self) -> Floats:
+        """(5, n): the loose x and y, and their covariance's xx, xy and yy."""
+        return np.vstack([self.loose.state[:, :2].T, self.loose.covariance[:, [0, 0, 1], [0, 1, 1]].T]).copy()
+
 
 def loose_distance(first: Nodes, second: Nodes, ends: Ints, slack_m: float) -> Floats:
     """The squared Mahalanobis distance on the ground between pairs, with `slack_m` more in every direction."""
-    i, j = ends.T
-    covariance = first.loose.covariance[i, :2, :2] + second.loose.covariance[j, :2, :2] + slack_m**2 * np.eye(2)
-    return mahalanobis(first.loose.state[i, :2] - second.loose.state[j, :2], covariance)[0]
+    ours, theirs = first.on_ground.take(ends[:, 0], axis=1), second.on_ground.take(ends[:, 1], axis=1)
+    (x, y), (xx, xy, yy) = ours[:2] - theirs[:2], ours[2:] + theirs[2:]
+    return planar_mahalanobis(x, y, xx + slack_m**2, xy, yy + slack_m**2)[0]
 
 
 def nearest(ends: Ints, cost: Floats, k: int, same_set: bool) -> Bools:

@@ -9,7 +9,8 @@ from calibration.arrays import Floats, Ints
 _TEMPORAL_NEIGHBOURS = 3
 _SPATIAL_NEIGHBOURS = 4
 _GATE = 10.0
-_PACE_M_S = 1.0
+# With the gate, this lets a sprinter through.
+_PACE_M_S = 3.0
 
 # The column that the hand-set scores read.
 TEMPORAL_COST = 0
@@ -17,10 +18,9 @@ TEMPORAL_COST = 0
 
 def temporal_edges(before: Nodes, after: Nodes, gap_s: float) -> tuple[Ints, Features]:
     ends = np.argwhere(before.boxes.camera[:, None] == after.boxes.camera)
-    distance = loose_distance(before, after, ends, 0.1 + _PACE_M_S * gap_s)
-    ends, distance = ends[distance < _GATE], distance[distance < _GATE]
+    ends = ends[loose_distance(before, after, ends, 0.1 + _PACE_M_S * gap_s) < _GATE]
     growth = np.log(after.boxes.size_rad[ends[:, 1]] / before.boxes.size_rad[ends[:, 0]])
-    cost = distance + (growth**2).sum(axis=1) / (0.1 + 0.1 * gap_s)
+    cost = loose_distance(before, after, ends, 0.1 + gap_s) + (growth**2).sum(axis=1) / (0.1 + 0.1 * gap_s)
     near = nearest(ends, cost, _TEMPORAL_NEIGHBOURS, same_set=False)
     ends, cost = ends[near], cost[near]
 

@@ -11,23 +11,21 @@ from scipy.sparse import coo_array
 
 from annotator.data.columns import Features, expand_ranges, mean_by, rank_within, squash, stack_features
 from annotator.vision.tracking.association.tracklets import Tracklets
-from annotator.vision.tracking.graph.nodes import nearest
+from annotator.vision.tracking.graph.link_candidates import candidate_contacts
 from annotator.vision.tracking.measurement.observations import OBSERVATION_FEATURES, Ties
 from annotator.vision.tracking.measurement.rig import Rig
 from annotator.vision.tracking.measurement.smoother import carried
 from annotator.vision.tracking.measurement.triangulation import mahalanobis
-from calibration.arrays import Floats, Ints
+from calibration.arrays import Bools, Floats, Ints
 
 TRACKLET_FEATURES = OBSERVATION_FEATURES + 11
-LINK_FEATURES = 2 * OBSERVATION_FEATURES + 31
+LINK_FEATURES = 2 * OBSERVATION_FEATURES + 35
 # The columns that the hand-set scores read.
 LENGTH = OBSERVATION_FEATURES
-GAP, FORWARD_COST, BACKWARD_COST, SPREAD, VOTE, ALONGSIDE, APART, CLASH = range(8)
+GAP, FORWARD_COST, BACKWARD_COST, SPREAD, VOTE, ALONGSIDE, APART, CLASH, FAR_APART = range(9)
 
-_NEIGHBOURS = 4
-_GATE = 30.0
-_FASTEST_M_S = 3.5
-_PAIRS_AT_ONCE = 300_000
+# In observations.
+_LONG_ALONGSIDE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,52 +37,27 @@ class TrackletGraph:
     contacts: Ints
     link_features: Features
 
+    @property
+    def plainly_two(self) -> Bools:
+        """The links whose tracklets run alongside for long, mostly a metre apart, and often both in one picture."""
+        alongside, clash, far_apart = self.link_features[:, [ALONGSIDE, CLASH, FAR_APART]].T
+        return np.asarray((alongside >= np.log1p(_LONG_ALONGSIDE)) & (clash > 1 / 3) & (far_apart > 0.5))
+
 
 def tracklet_graph(
     rig: Rig, tracklets: Tracklets, ties: Ties, span_s: tuple[float, float], gap_s: float, gap_frames: int
 ) -> TrackletGraph:
     """Edges bridge up to `gap_s` or `gap_frames`, whichever is more. `span_s` is the time that was looked at."""
-    contacts = _candidates(tracklets, gap_s, gap_frames)
+    contacts = candidate_contacts(tracklets, gap_s, gap_frames)
     of_observations = tracklets.observations.features
     link_features = stack_features(
-        *_link_columns(rig, tracklets, ties, contacts), of_observations[contacts[:, 0]], of_observations[contacts[:, 1]]
+        *_link_columns(rig, tracklets, ties, contacts),
+        of_observations[contacts[:, 0]],
+        of_observations[contacts[:, 1]],
+        *_height_columns(tracklets, contacts),
+        np.tile(tracklets.motion.features, (len(contacts), 1)),
     )
     return TrackletGraph(tracklet_features(tracklets, span_s), tracklets.number[contacts], contacts, link_features)
-
-
-def _candidates(tracklets: Tracklets, gap_s: float, gap_frames: int) -> Ints:
-    observations, first, last = tracklets.observations, tracklets.first, tracklets.last
-    order = np.argsort(observations.instant[first], kind="stable")
-    begins = first[order]
-    # A few observations say too little to bridge a long gap, and there are too many such tracklets to try.
-    bridge_s = np.minimum(gap_s, (3 + 2 * tracklets.length) * tracklets.step_s) + 1e-6
-    by_time = np.searchsorted(observations.time[begins], (observations.time[last] + bridge_s)[order], "right")
-    by_count = np.searchsorted(observations.instant[begins], observations.instant[last[order]] + gap_frames, "right")
-    starts, stops = np.arange(len(order)) + 1, np.maximum(by_time, by_count)
-
-    found, costs = [np.empty((0, 2), np.int64)], [np.empty(0)]
-    batches = np.flatnonzero(np.diff(np.cumsum(stops - starts) // _PAIRS_AT_ONCE)) + 1
-    for batch in np.split(np.arange(len(order)), batches):
-        earlier, later = expand_ranges(starts[batch], stops[batch])
-        b = begins[later]
-        a = tracklets.latest(order[batch[earlier]], observations.instant[b])
-        seconds = observations.time[b] - observations.time[a]
-        state, spread = tracklets.paths.state, observations.covariance[:, 0, 0] + observations.covariance[:, 1, 1]
-        reach = 1 + _FASTEST_M_S * seconds + 3 * np.sqrt(spread[a] + spread[b])
-        near = np.hypot(state[a, 0] - state[b, 0], state[a, 1] - state[b, 1]) < reach
-        near &= (seconds <= bridge_s[tracklets.number[b]]) | (
-            observations.instant[b] - observations.instant[a] <= gap_frames
-        )
-        a, b, seconds = a[near], b[near], seconds[near]
-        offset = state[b, :2] - state[a, :2] - seconds[:, None] * (state[a, 2:] + state[b, 2:]) / 2
-        slack = (0.2 + 0.6 * seconds)[:, None, None] ** 2 * np.eye(2)
-        distance, log_spread = mahalanobis(offset, observations.covariance[a] + observations.covariance[b] + slack)
-        # Without this, a litter of one-box tracklets would crowd out the true continuation.
-        substance = np.log(np.minimum(tracklets.length[tracklets.number[a]], tracklets.length[tracklets.number[b]]))
-        found.append(np.c_[a, b][distance < _GATE])
-        costs.append((distance / 2 + log_spread - np.minimum(substance, 2))[distance < _GATE])
-    contacts = np.concatenate(found)
-    return contacts[nearest(tracklets.number[contacts], np.concatenate(costs), _NEIGHBOURS, same_set=False)]
 
 
 def tracklet_features(tracklets: Tracklets, span_s: tuple[float, float]) -> Features:
@@ -110,20 +83,21 @@ def tracklet_features(tracklets: Tracklets, span_s: tuple[float, float]) -> Feat
 
 
 def _link_columns(rig: Rig, tracklets: Tracklets, ties: Ties, contacts: Ints) -> list[Floats]:
-    observations, paths = tracklets.observations, tracklets.paths
+    observations, paths, motion = tracklets.observations, tracklets.paths, tracklets.motion
     (a, b), (earlier, later) = contacts.T, tracklets.number[contacts].T
     seconds = observations.time[b] - observations.time[a]
     ended = a == tracklets.last[earlier]
     # In the middle of a path the covariance is not computed, and small.
     at_a = np.where(ended[:, None, None], paths.end_covariance[a], np.diag([0.02, 0.02, 0.1, 0.1]))
     at_b, from_a, from_b = paths.end_covariance[b], paths.state[a], paths.state[b]
-    ahead, ahead_spread = carried(from_a, at_a, seconds)
-    behind, behind_spread = carried(from_b, at_b, -seconds)
+    ahead, ahead_spread = carried(from_a, at_a, seconds, motion)
+    behind, behind_spread = carried(from_b, at_b, -seconds, motion)
     forward, spread = mahalanobis(from_b[:, :2] - ahead, ahead_spread + at_b[:, :2, :2])
     backward, back_spread = mahalanobis(from_a[:, :2] - behind, behind_spread + at_a[:, :2, :2])
     step = from_b[:, :2] - from_a[:, :2]
     turn, _ = mahalanobis(
-        from_b[:, 2:] - from_a[:, 2:], at_a[:, 2:, 2:] + at_b[:, 2:, 2:] + 0.3 * seconds[:, None, None] * np.eye(2)
+        from_b[:, 2:] - from_a[:, 2:],
+        at_a[:, 2:, 2:] + at_b[:, 2:, 2:] + motion.agility * seconds[:, None, None] * np.eye(2),
     )
     on_the_way = sum(rig.coverage(from_a[:, :2] + share * step).sum(axis=1) for share in (0.25, 0.75)) / 2
     shared = (observations.seen[a] & observations.seen[b]).sum(axis=1)
@@ -161,6 +135,18 @@ def _link_columns(rig: Rig, tracklets: Tracklets, ties: Ties, contacts: Ints) ->
         np.log1p(rank_within(earlier, cost)),
         np.log1p(rank_within(later, cost)),
     ]
+
+
+def _height_columns(tracklets: Tracklets, contacts: Ints) -> tuple[Floats, Floats]:
+    """The difference in height against its uncertainty, and that uncertainty."""
+    observations, ends = tracklets.observations, tracklets.number[contacts]
+    weight = observations.seen.sum(axis=1) - 1.0
+    squares = weight * np.minimum(np.abs(observations.height_m - tracklets.height_m[tracklets.number]), 0.2) ** 2
+    # Errors last for a while, so a second counts as one measurement at most.
+    evidence = np.bincount(tracklets.number, weight.clip(0, 2)) * min(tracklets.step_s, 1) / 2
+    wobble = (np.bincount(tracklets.number, squares) + 3 * 0.05**2) / (np.bincount(tracklets.number, weight) + 3)
+    sigma_m = np.sqrt((wobble / (evidence + 0.2) + 0.01**2)[ends].sum(axis=1))
+    return squash(np.abs(np.diff(tracklets.height_m[ends])[:, 0]) / sigma_m), np.log(sigma_m / 0.05)
 
 
 def _votes(tracklets: Tracklets, ties: Ties, contacts: Ints) -> tuple[Floats, Floats]:

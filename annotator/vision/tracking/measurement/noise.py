@@ -35,9 +35,6 @@ class NoiseModel:
     height_m: float = NOMINAL_HEIGHT_M
     # What the detector gives a clear person; None if its scores say nothing.
     high_score: float | None = None
-    # Of people with more than one box: how many they have, and the share of the covering cameras that this is.
-    usual_views: float = 2.0
-    usual_share: float = 0.0
 
     @classmethod
     def unknown(cls, cameras: int) -> "NoiseModel":
@@ -82,13 +79,6 @@ class NoiseModel:
         """From (observations, cameras) tables. A camera is judged only on people whom two others confirm."""
         confirmed = (seen.sum(axis=1, keepdims=True) - seen >= 2) * exposure
         return replace(self, recall=((confirmed * seen).sum(axis=0) + 8) / (confirmed.sum(axis=0) + 10))
-
-    def with_usual_views(self, seen: Bools, coverage: Floats) -> "NoiseModel":
-        shared = seen.sum(axis=1) > 1
-        if not shared.any():
-            return self
-        boxes, covering = seen[shared].sum(), np.maximum(coverage, seen)[shared].sum()
-        return replace(self, usual_views=boxes / shared.sum(), usual_share=boxes / covering)
 
 
 def _range_factor(boxes: Boxes) -> Floats:

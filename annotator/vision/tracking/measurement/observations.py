@@ -18,8 +18,6 @@ from calibration.table import Table
 OBSERVATION_FEATURES = 20
 # The columns that the hand-set scores read.
 VIEWS, UNSEEN = range(2)
-# The column of `Observations.quality` with the mean score of the boxes.
-MEAN_SCORE = 3
 
 # What no number of views removes: a body sways about its path.
 SWAY_M = 0.06

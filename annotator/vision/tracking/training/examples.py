@@ -11,12 +11,14 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array
 
 from annotator.data.columns import Features, mean_by
-from annotator.vision.progress import Progress, reporting
+from annotator.vision.progress import Progress, reporting, silent
 from annotator.vision.simulation import SimulatedScene
 from annotator.vision.simulation.detector import NOBODY
 from annotator.vision.tracking.association.cross_view import CrossViewAssociation, Observed
 from annotator.vision.tracking.association.linking import OFFLINE_ROUNDS, ONLINE_ROUNDS, Linker
-from annotator.vision.tracking.association.states import state_features, strengths, walk_through
+from annotator.vision.tracking.association.motion import estimate_motion
+from annotator.vision.tracking.association.states import ONE_CAMERA, state_features, strengths, walk_through
+from annotator.vision.tracking.association.stitching import stitch
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.graph.box_graph import Graph, Layer, build_layers, window
 from annotator.vision.tracking.graph.network import BoxHeads
@@ -35,7 +37,7 @@ from calibration.table import Table
 UNLABELLED = -2
 
 _HIDDEN_FEET_M = 0.22
-_ON_TARGET_M = 0.9
+_ON_TARGET_M, _EXACT_RANGE_M = 0.9, 10.0
 _BOXES_A_WINDOW = 500
 
 
@@ -92,7 +94,7 @@ def make_clip(rng: np.random.Generator, scene: SimulatedScene, settings: Setting
         seen = np.zeros((len(scene.truth), len(rig)))
         seen[source[true.row], true.camera] = 1
         noise = noise.with_recall(seen, rig.coverage(scene.truth.cuboids.position - rig.origin))
-        noise_m = noise.noise_m * rng.lognormal(-0.15, 0.25)
+        noise_m = noise.noise_m * rng.lognormal(-0.2, 0.28)
         noise = replace(noise, noise_m=noise_m, recall=noise.recall ** rng.uniform(0.2, 0.9))
     layers = build_layers(rig, settings, measured, scene.instants.time, noise, range(len(scene.instants)))
     truth = np.searchsorted(scene.instants.frame, scene.truth.frame), (scene.truth.cuboids.position - rig.origin)[:, :2]
@@ -154,9 +156,12 @@ def linking_examples(
 
     for clip, observed in reporting(progress, "Linking tracklets", clips):
         observations, span_s = observed.observations, (clip.layers[0].time, clip.layers[-1].time)
-        linker = Linker(clip.rig, scorer, observed.ties, span_s, watcher=partial(watch, clip))
-        linked = linker.link(observations, np.arange(len(observations)), OFFLINE_ROUNDS)
-        states.append(_state_examples(clip, observed, linked.tracklets, span_s))
+        motion = estimate_motion(observations, observed.ties)
+        linker = Linker(clip.rig, scorer, observed.ties, motion, span_s, watcher=partial(watch, clip))
+        start = linker.start(observations)[0]
+        linked = linker.link(observations, start, [each for each in OFFLINE_ROUNDS if not each.stitching])
+        tracklets, _ = stitch(linker, linked.tracklets, [each for each in OFFLINE_ROUNDS if each.stitching], silent)
+        states.append(_state_examples(clip, observed, tracklets, span_s))
 
         # What the online mode sees: a few seconds of settled tracks, then a second of loose observations.
         now = rng.choice(observations.time)
@@ -173,9 +178,12 @@ def _state_examples(
 ) -> StateExamples:
     states = walk_through(clip.rig, tracklets, observed.boxes, np.array([layer.time for layer in clip.layers]))
     right, strength = np.zeros(len(states)), np.log(strengths(tracklets))[states.tracklet]
+    # Where one camera alone sees a distant person, nobody can tell their range to a metre.
+    range_m = clip.rig.ranges(states.position).min(axis=1)
+    leeway = np.where(states.coverage < ONE_CAMERA, np.maximum(range_m / _EXACT_RANGE_M, 1), 1)
     for instant in np.unique(states.instant):
         rows, people = np.flatnonzero(states.instant == instant), clip.true_position[clip.true_instant == instant]
-        off_m = np.linalg.norm(states.position[rows, None] - people, axis=2)
+        off_m = np.linalg.norm(states.position[rows, None] - people, axis=2) / leeway[rows, None]
         # Of two tracks on one person, the stronger is the right one. Nobody is right by taking a distant person.
         worth = (off_m < _ON_TARGET_M) * (1.1 * _ON_TARGET_M - off_m) * (1 + strength[rows, None])
         state, person = linear_sum_assignment(worth, maximize=True)

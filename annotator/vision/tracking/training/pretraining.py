@@ -15,8 +15,8 @@ from annotator.vision.tracking.training.optimisation import Trainer
 from calibration.errors import InputError
 
 SEED = 0
-STEPS = 14_000
-SCENES = 800
+STEPS = 20_000
+SCENES = 1200
 
 _LEARNING_RATE = 4e-3
 # A few scenes are built with a part changed or off, so that the same weights can run the ablation.
@@ -63,7 +63,7 @@ def train_tracker(
         networks.save(checkpoints[1])
     links, walked = linking_examples(last.rng, observed, networks, portion(progress, 0.75, 0.87))
     last.fit_links(links, steps, portion(progress, 0.87, 0.98))
-    last.fit_states(walked, steps // 2, portion(progress, 0.98, 1))
+    last.fit_states(walked, steps, portion(progress, 0.98, 1))
     networks.save(out)
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)

@@ -51,6 +51,7 @@ interface Entered extends Partial<Detecting> {
   /** The stretch that was marked when the frames were entered. */
   marked?: string;
   rate?: number;
+  people?: number;
   source?: string;
   model?: string;
   appearance?: boolean;
@@ -82,7 +83,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
     setDraft({ ...entered, ...fields });
   };
   const [first, last] = [entered.first ?? clock.first, entered.last ?? clock.last];
-  const { rate } = entered;
+  const { rate, people } = entered;
   const { appearance = sequence.has_pictures, adapt = true } = entered;
   const sets = options.detection_sets.toSorted((a, b) => b.id - a.id);
   const sources: Choice[] = [
@@ -107,6 +108,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
     ...(detects ? search : frames),
     appearance,
     adapt,
+    people,
     method: model === CAN ? ("can" as const) : ("graph" as const),
     tracker_model: model === SHIPPED || model === CAN ? null : Number(model),
     ...(source === DETECT ? { detect: true } : { detection_set: Number(source) }),
@@ -163,6 +165,14 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
       {!searchOnly && (
         <>
           <Select label="Tracker" options={models} value={model} onChange={(model) => enter({ model })} />
+          <TextField
+            label="Number of people, if only they enter the region"
+            type="number"
+            min={1}
+            defaultValue={String(people ?? "")}
+            placeholder="Not known"
+            onInput={(text) => enter({ people: text === "" ? undefined : Number(text) })}
+          />
           <div class="presets">
             <Button type="button" onClick={() => train(api.startFineTuning(sequence.id))}>
               Fine-tune on this project's done frames

@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from annotator.apps.runs import arguments
 from annotator.apps.runs.planning import RunRequest, plan_run
 from annotator.apps.sequences.selectors import detection_sets_of, sequence_named
+from annotator.server.arguments import add_people
 from annotator.vision.methods import add_appearance_options
 from calibration.errors import InputError
 
@@ -22,6 +23,7 @@ class Command(BaseCommand):
         parser.add_argument("--no-appearance", action="store_true", help="track by geometry alone")
         add_appearance_options(parser)
         parser.add_argument("--tracker-model", type=int, metavar="N", help="one that train_tracker has fine-tuned")
+        add_people(parser)
         arguments.add_when(parser, estimate=True)
 
     def handle(self, **options: Any) -> None:
@@ -40,6 +42,7 @@ class Command(BaseCommand):
             method=options["method"],
             pooling=options["pooling"],
             tracker_model=options["tracker_model"],
+            people=options["people"],
         )
         plan = plan_run(sequence, request)
         self.stdout.write(arguments.estimate_of(plan, plan.seconds))
