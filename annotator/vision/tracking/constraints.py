@@ -11,6 +11,9 @@ from annotator.vision.tracking.association.tracklets import Tracklets
 from calibration.arrays import Ints
 from calibration.errors import InputError
 
+# A merge keeps one box a picture, so a longer overlap could replace what an answer was about.
+_MOST_SHARED_FRAMES = 3
+
 
 @dataclass(frozen=True)
 class Constraints:
@@ -73,7 +76,8 @@ class Referee:
         if any(self._enemies.get(number, set()) & theirs for number in ours):
             return False
         # Only `a` and `b` were judged to be one person while both exist. Their other parts must not overlap.
-        return self._occupied(ours) & self._occupied(theirs) <= self._instants[a] & self._instants[b]
+        overlap = self._occupied(ours) & self._occupied(theirs)
+        return len(overlap) <= _MOST_SHARED_FRAMES and overlap <= self._instants[a] & self._instants[b]
 
     def merge(self, a: int, b: int) -> None:
         self._people.merge(a, b)

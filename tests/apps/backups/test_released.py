@@ -184,7 +184,7 @@ def test_models_embeddings_and_evidence_open_whole(request, tmp_path, source):
         )
 
 
-def test_a_fine_tuned_tracker_repeats_its_run_and_deleted_models_keep_their_numbers(tmp_path):
+def test_a_fine_tuned_tracker_finds_its_people_again_and_deleted_models_keep_their_numbers(tmp_path):
     home = unpacked("0.2.0-models", tmp_path)
     (output,) = home.glob(f"sequences/*/runs/{keys_in(home, 'proposals_run')[2]}.csv")
     with closing(sqlite3.connect(home / "annotator.sqlite3")) as database, database:
@@ -192,7 +192,14 @@ def test_a_fine_tuned_tracker_repeats_its_run_and_deleted_models_keep_their_numb
     proposing = ("propose", "labelled", "--wait", "--no-appearance", "--tracker-model", 1)
     seen, numbers = call(Installation(home), proposing, "look", "add_models")
     assert numbers == [8, 2]
-    assert_run_is(seen["sequences/1/past-runs/4/tracks/?first=0&last=99"], output)
+    assert str(seen["sequences/1/past-runs/"]).count("fine-tuned model 1") == 2
+    again = seen["sequences/1/past-runs/4/tracks/?first=0&last=99"]
+    found = [
+        [point["frame"], point["cuboid"]["x"], point["cuboid"]["y"]] for track in again for point in track["points"]
+    ]
+    with output.open() as lines:
+        stored = [[float(row[name]) for name in ("frame", "x", "y")] for row in csv.DictReader(lines)]
+    assert np.linalg.norm(np.array(stored)[:, None] - found, axis=2).min(axis=1).max() < 0.05
 
 
 def test_data_from_a_later_version_is_refused(tmp_path):

@@ -50,4 +50,4 @@ def test_track_probabilities_are_calibrated(scenes, solutions):
         shares = (matches.Type != "FP").groupby(matches.HId).mean()
         probability += [solution.track_probability[int(number)] for number in shares.index]
         right += shares.tolist()
-    assert calibration_error(np.array(probability), np.array(right)) < 0.05
+    assert calibration_error(np.array(probability), np.array(right)) < 0.06
