@@ -33,7 +33,7 @@ def test_looks_settle_what_geometry_cannot(crossing):
     truth = straight_walks(instants, ((-3.6, 0), (0.9, 0)), ((-3.6, 0), (0.9, 0)))
     truth.cuboids.position[:, 1] = np.where(truth.id == 1, 1, -1) * (0.1 + 0.25 * np.abs(truth.frame / 4 - 4))
     detections = observe(np.random.default_rng(0), cameras, instants, truth, flaws=CLEAN)
-    detections = detections[np.abs(detections.frame - 16) > 4]
+    detections = detections[np.abs(detections.frame - 16) > 5]
     if crossing:
         truth.id[truth.frame > 16] = 3 - truth.id[truth.frame > 16]
 
