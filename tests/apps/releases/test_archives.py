@@ -89,6 +89,8 @@ def leftovers(sequence):
 @pytest.mark.parametrize("ending", ["failed", "cancelled", "killed", "killed and cancelled"])
 @pytest.mark.parametrize("named", [True, False])
 def test_an_export_that_stops_while_packing_leaves_nothing(labelled, curator, monkeypatch, ending, named):
+    # Other tests share the data folder, and may have left files of their own jobs.
+    jobs.clear_leftovers()
     started = curator.start(curator.freeze(), format="csv") if named else curator.post("exports/", {"format": "csv"})
     job, before, copy = Job.objects.get(pk=started.json()["id"]), leftovers(labelled), exporting.shutil.copyfileobj
 
