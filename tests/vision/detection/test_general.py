@@ -70,9 +70,10 @@ def test_detr_in_8_bits_finds_the_people_that_it_finds_in_torch(shared):
     detector = load_detector("facebook/detr-resnet-50")
     picture = np.array(Image.open(shared / "cases/terrace/frames/C3/1000.jpg").resize((480, 384)))
     (found,), (boxes, scores) = detector.find([picture]), detector.detect(np.array(picture))
-    assert (
-        (matches(corners_of(boxes[scores > 0.9]), found.corners, 0.8) >= 0).tolist() == [True] * sum(scores > 0.9) != []
-    )
+    sure = corners_of(boxes[scores > 0.9])
+    # One of the people is mostly hidden, and the extent of that box is a guess.
+    assert (matches(sure, found.corners, 0.5) >= 0).all()
+    assert (matches(sure, found.corners, 0.8) >= 0).sum() >= 3
 
 
 @pytest.mark.parametrize(("picture", "seen"), [((360, 288), (480, 384)), ((3840, 2160), (960, 540))])
