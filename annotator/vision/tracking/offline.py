@@ -96,7 +96,7 @@ class OfflineTracker:
         span_s = (instants.time[0], instants.time[-1])
         motion = estimate_motion(observed.observations, observed.ties)
         linker = Linker(rig, self.scorer, observed.ties, motion, span_s, appearance, constraints)
-        tracklets, links = link_all(linker, observed.observations, self.rounds, portion(progress, 0.8, 0.98))
+        tracklets, links, _ = link_all(linker, observed.observations, self.rounds, portion(progress, 0.8, 0.98))
         doubts = linker.doubts(tracklets, self.rounds[-1])
 
         progress("Fitting cuboids", 0.98)

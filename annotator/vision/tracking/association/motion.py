@@ -1,7 +1,5 @@
 """Estimating how the people of a site move, before any tracklet is linked."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from annotator.data.columns import mean_by
@@ -44,4 +42,4 @@ def estimate_motion(observations: Observations, ties: Ties) -> Motion:
     squares = (paths[best].state[:, 2:] ** 2).sum() / 2 + _PRIOR_OBSERVATIONS * usual.speed_m_s**2
     speed_m_s = np.sqrt(squares / (len(rows) + _PRIOR_OBSERVATIONS))
     agility = _AGILITIES[best] * (_AGILITIES[1] / _AGILITIES[0]) ** step
-    return replace(usual, agility=float(agility), speed_m_s=max(float(speed_m_s), _SLOWEST_M_S))
+    return Motion(float(agility), max(float(speed_m_s), _SLOWEST_M_S))

@@ -13,7 +13,7 @@ from annotator.vision.tracking.association.linking import Linker, Links, Round
 from annotator.vision.tracking.association.switches import switches
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.measurement.observations import Observations
-from calibration.arrays import Bools
+from calibration.arrays import Bools, Ints
 
 _LONGEST_FRAY_S = 2.0
 # Shorter tracklets are mostly litter, and would crowd out the true continuations.
@@ -24,12 +24,12 @@ _AROUND_SWITCH_S = 0.3
 
 def link_all(
     linker: Linker, observations: Observations, rounds: Sequence[Round], progress: Progress
-) -> tuple[Tracklets, Links]:
-    """From loose observations to whole tracklets, and the links that were made on the way."""
+) -> tuple[Tracklets, Links, Ints]:
+    """From loose observations to whole tracklets, with the links made and each observation's unstitched tracklet."""
     start, first_links = linker.start(observations)
     linked = linker.link(observations, start, [r for r in rounds if not r.stitching], portion(progress, 0, 0.7))
     tracklets, links = stitch(linker, linked.tracklets, [r for r in rounds if r.stitching], portion(progress, 0.7, 1))
-    return tracklets, Links.concatenate([first_links, linked.links, links])
+    return tracklets, Links.concatenate([first_links, linked.links, links]), linked.destination
 
 
 def stitch(

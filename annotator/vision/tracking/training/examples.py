@@ -18,7 +18,7 @@ from annotator.vision.tracking.association.cross_view import CrossViewAssociatio
 from annotator.vision.tracking.association.linking import OFFLINE_ROUNDS, ONLINE_ROUNDS, Linker
 from annotator.vision.tracking.association.motion import estimate_motion
 from annotator.vision.tracking.association.states import ONE_CAMERA, state_features, strengths, walk_through
-from annotator.vision.tracking.association.stitching import stitch
+from annotator.vision.tracking.association.stitching import link_all
 from annotator.vision.tracking.association.tracklets import Tracklets
 from annotator.vision.tracking.graph.box_graph import Graph, Layer, build_layers, window
 from annotator.vision.tracking.graph.network import BoxHeads
@@ -158,15 +158,13 @@ def linking_examples(
         observations, span_s = observed.observations, (clip.layers[0].time, clip.layers[-1].time)
         motion = estimate_motion(observations, observed.ties)
         linker = Linker(clip.rig, scorer, observed.ties, motion, span_s, watcher=partial(watch, clip))
-        start = linker.start(observations)[0]
-        linked = linker.link(observations, start, [each for each in OFFLINE_ROUNDS if not each.stitching])
-        tracklets, _ = stitch(linker, linked.tracklets, [each for each in OFFLINE_ROUNDS if each.stitching], silent)
+        tracklets, _, settled = link_all(linker, observations, OFFLINE_ROUNDS, silent)
         states.append(_state_examples(clip, observed, tracklets, span_s))
 
         # What the online mode sees: a few seconds of settled tracks, then a second of loose observations.
         now = rng.choice(observations.time)
         recent = (observations.time > now - 5) & (observations.time <= now + 1)
-        start = np.where(observations.time < now, linked.destination, len(observations) + np.arange(len(observations)))
+        start = np.where(observations.time < now, settled, len(observations) + np.arange(len(observations)))
         span_s = observations.time[recent].min(), observations.time[recent].max()
         linked = replace(linker, span_s=span_s).link(observations[recent], start[recent], ONLINE_ROUNDS)
         states.append(_state_examples(clip, observed, linked.tracklets, span_s))
