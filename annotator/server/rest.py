@@ -47,6 +47,11 @@ class SizeSerializer(Shape):
     height = NumberField(min_value=MIN_SIZE_M, max_value=MAX_SIZE_M)
 
 
+class GroundPlaceSerializer(Shape):
+    x = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
+    y = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
+
+
 class CuboidSerializer(SizeSerializer):
     x = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
     y = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)

@@ -42,7 +42,9 @@ def conflict_with(touch: Touch) -> Conflict:
     else:
         frames = f" in frame {touch.first}" if touch.first == touch.last else f" in frames {touch.first}-{touch.last}"
     if touch.comment:
-        deed = f"written, resolved or reopened the comment on person {touch.comment.identity.number}"
+        person = touch.comment.identity
+        about = f"on person {person.number}" if person else f"in frame {touch.comment.frame}"
+        deed = f"written, resolved or reopened the comment {about}"
     elif touch.identity is None:
         deed = f"said whether everyone is labelled{frames}"
     elif touch.edit.change["kind"] == "delete" and (touch.first, touch.last) == (0, END):

@@ -82,11 +82,17 @@ class Keyframe(models.Model):
 
 
 class Comment(models.Model):
-    """Pinned to a person at a frame. It follows that frame's cuboid through splits, swaps and merges."""
+    """Pinned to a person at a frame. It follows that frame's cuboid through splits, swaps and merges.
+
+    One about somebody who is not labelled is pinned to a place on the ground instead.
+    """
 
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="comments", db_index=False)
     uuid = models.UUIDField()
-    identity = models.ForeignKey(Identity, models.CASCADE, related_name="comments")
+    identity = models.ForeignKey(Identity, models.CASCADE, null=True, related_name="comments")
+    # Its x and y, under that calibration. It is carried to the one in use whenever it is read.
+    place = models.JSONField(null=True)
+    calibration_version = models.PositiveIntegerField(default=1)
     frame = models.PositiveIntegerField()
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     text = models.TextField()

@@ -26,7 +26,13 @@ from annotator.apps.labels.models import (
     Touch,
 )
 from annotator.apps.sequences.models import Frame, Sequence
-from annotator.apps.sequences.selectors import current_ground, done_frames, instants_of
+from annotator.apps.sequences.selectors import (
+    carried_places,
+    current_calibration,
+    current_ground,
+    done_frames,
+    instants_of,
+)
 from annotator.data.tables import Instants, Tracks
 from annotator.server.bulk import one_moment
 from annotator.server.prepared import Prepared
@@ -64,7 +70,23 @@ def history_of(person: Identity) -> list[Edit]:
 
 
 def comments_of(sequence: Sequence) -> list[Comment]:
-    return list(sequence.comments.filter(shown=True).select_related("identity", "author").order_by("frame", "pk"))
+    return listed_comments(sequence, sequence.comments.filter(shown=True))
+
+
+def open_comments(sequence: Sequence, first: int = 0, last: int = END) -> QuerySet[Comment]:
+    return sequence.comments.filter(shown=True, resolved=False, frame__range=(first, last))
+
+
+def listed_comments(sequence: Sequence, comments: QuerySet[Comment], most: int | None = None) -> list[Comment]:
+    """In frame order, with their places under the calibration in use."""
+    listed = list(comments.select_related("identity", "author").order_by("frame", "pk")[:most])
+    version = current_calibration(sequence).version
+    for comment in listed:
+        if comment.place and comment.calibration_version != version:
+            xy = np.array([[comment.place["x"], comment.place["y"]]], float)
+            ((x, y),) = carried_places(sequence, xy, comment.calibration_version).tolist()
+            comment.place, comment.calibration_version = {"x": x, "y": y}, version
+    return listed
 
 
 def done_ranges(sequence: Sequence) -> list[tuple[int, int]]:

@@ -77,14 +77,10 @@ def _unlabelled(piece: PlannedRange) -> Found:
 
 
 def _comments(piece: PlannedRange) -> Found:
-    for comment in labels.comments_of(piece.standing.sequence):
-        number = comment.identity.number
-        if not comment.resolved and number is not None and piece.stretch.first <= comment.frame <= piece.stretch.last:
-            yield (
-                comment.frame,
-                number,
-                f"{piece.standing.name_of(number)}, frame {comment.frame}: {comment.text[:200]}",
-            )
+    comments = labels.open_comments(piece.standing.sequence, piece.stretch.first, piece.stretch.last).order_by("pk")
+    for frame, number, text in comments.values_list("frame", "identity__number", "text"):
+        about = "Somebody unlabelled" if number is None else piece.standing.name_of(number)
+        yield frame, number, f"{about}, frame {frame}: {text[:200]}"
 
 
 def _jumps(piece: PlannedRange) -> Found:

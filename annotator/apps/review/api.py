@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from annotator.apps.accounts.roles import Action
 from annotator.apps.labels import feed
+from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END
 from annotator.apps.labels.serializers.operations import ExtendSerializer
 from annotator.apps.review import cards, runs, selectors, services
@@ -59,6 +60,14 @@ class AnswersView(SequenceView):
         answer = services.answer(sequence, self.user, **form)
         (edit,) = feed.edits_between(sequence, answer.edit.revision, answer.edit.revision, brief=True)
         return Response({"edit": edit, "effect": answer.effect})
+
+
+class PlacesToFixView(SequenceView):
+    @endpoint(Action.VIEW, query=shapes.RangeQuery, answer=shapes.PlacesToFixSerializer)
+    def get(self, sequence: Sequence, first: int = 0, last: int = END) -> object:
+        """List the open comments in a range of frames."""
+        comments = labels.open_comments(sequence, first, last)
+        return {"count": comments.count(), "places": labels.listed_comments(sequence, comments, shapes.MOST_PLACES)}
 
 
 class SheetView(SequenceView):

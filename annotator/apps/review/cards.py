@@ -32,8 +32,7 @@ def frames_per_second(sequence: Sequence) -> float:
 
 
 def _cuboids_in(sequence: Sequence, stretch: ReviewRange) -> int:
-    """Of people, up to where the next stretch begins, so that the stretches add up."""
-    first, last = stretch.first, stretch.last if stretch.next is None else stretch.next - 1
+    first, last = stretch.first, stretch.own_last
     instants = instants_of(sequence).between(first, last)
     spans = labels.people_segments(sequence, first, last).values_list("first", "last")
     return sum(len(instants.between(*span)) for span in spans)
@@ -53,6 +52,7 @@ def summary(sequence: Sequence, queue: Queue, stretch: ReviewRange, hand: Many[C
         "questions": len(questions),
         "lesser_questions": sum(each.doubt.key not in questions for each in queue.ranked),
         "errors_left": rate * sum(queue.errors_s.values()),
+        "places_to_fix": labels.open_comments(sequence, stretch.first, stretch.own_last).count(),
         "person_frames": cuboids,
         "has_evidence": len(queue.context.evidence.frames) > 0,
     }

@@ -40,6 +40,11 @@ class ReviewRange:
     # Where the next begins, if the range goes on.
     next: int | None = None
 
+    @property
+    def own_last(self) -> int:
+        """Counts stop here, before the next stretch begins, so that the stretches add up."""
+        return self.last if self.next is None else self.next - 1
+
 
 @dataclass(frozen=True, eq=False)
 class Basis:

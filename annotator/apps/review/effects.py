@@ -68,7 +68,7 @@ class Effects:
             return self.corrected()
         except Untouchable:
             person = self._people[min(self._doubt.people)]
-            notes.comment(self._draft, uuid.uuid4(), person.uuid, self._doubt.frame, finding)
+            notes.comment(self._draft, uuid.uuid4(), self._doubt.frame, finding, person.uuid)
             return f"Person {person.number} is verified or locked, so a comment marks the place to fix in the editor."
 
     def corrected(self, *, seen: bool = True) -> str:

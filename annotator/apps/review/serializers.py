@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from annotator.apps.labels.models import State
 from annotator.apps.labels.serializers.operations import JoinsSerializer, PointSerializer
-from annotator.apps.labels.serializers.tracks import EditSerializer
+from annotator.apps.labels.serializers.tracks import CommentSerializer, EditSerializer
 from annotator.apps.releases.serializers import ClassCountSerializer
 from annotator.apps.review.models import Verdict
 from annotator.apps.review.runs import frames_spanned
@@ -13,6 +13,7 @@ from annotator.apps.runs.models import Run
 from annotator.server.rest import FrameField, Shape
 
 MOST_CARDS = 5
+MOST_PLACES = 50
 
 
 class RangeQuery(Shape):
@@ -95,6 +96,7 @@ class _Summary(Shape):
     errors_left = serializers.FloatField(
         help_text="Expected wrong person-frames, of the kinds that can be asked about."
     )
+    places_to_fix = serializers.IntegerField(help_text="The open comments.")
     person_frames = serializers.IntegerField()
     has_evidence = serializers.BooleanField(help_text="Whether our tracker has run over any of the stretch.")
 
@@ -113,6 +115,15 @@ class AnswerSerializer(Shape):
 class AnsweredSerializer(Shape):
     edit = EditSerializer()
     effect = serializers.CharField()
+
+
+class PlaceToFixSerializer(CommentSerializer):
+    number = serializers.IntegerField(source="identity.number", allow_null=True)
+
+
+class PlacesToFixSerializer(Shape):
+    count = serializers.IntegerField()
+    places = PlaceToFixSerializer(many=True, help_text=f"The first {MOST_PLACES}, in frame order.")
 
 
 class SheetTrackSerializer(Shape):

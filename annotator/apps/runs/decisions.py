@@ -11,15 +11,12 @@ from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END, Keyframe, Origin, Segment, Touch
 from annotator.apps.labels.steps import Describe
 from annotator.apps.sequences.models import Calibration, Sequence
-from annotator.apps.sequences.selectors import current_calibration, rig_of, versions_unlike
-from annotator.data.classes import PERSON_SIZE
+from annotator.apps.sequences.selectors import carried_places, rig_of, versions_unlike
 from annotator.data.tables import Instants, Tracks
 from annotator.vision.review.doubts import Question
 from annotator.vision.review.refusals import on_refused_paths
 from calibration.arrays import Bools, Floats
-from calibration.camera import ground_of
 from calibration.carrying import refitted
-from calibration.cuboid import Cuboids
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,22 +45,12 @@ def carried_tracks(rows: Tracks, placed_under: Calibration, calibration: Calibra
     return replace(rows, cuboids=refitted(rows.cuboids, rig_of(placed_under), rig_of(calibration)))
 
 
-def _carried(sequence: Sequence, xy: Floats, version: int) -> Floats:
-    """Places on the ground under one calibration, where a refit to the one in use would put a person standing there."""
-    current = current_calibration(sequence)
-    if version == current.version or version not in versions_unlike(current):
-        return xy
-    old, new = (rig_of(each) for each in (sequence.calibrations.get(version=version), current))
-    feet = ground_of(old).under(np.c_[xy, np.zeros(len(xy))])
-    return refitted(Cuboids(feet, np.tile(PERSON_SIZE, (len(xy), 1)), np.zeros(len(xy))), old, new).position[:, :2]
-
-
 def carried_paths(sequence: Sequence, paths: list[Floats], versions: list[int]) -> list[Floats]:
     """Each from the calibration of its version to the one in use."""
     carried = [path.astype(float) for path in paths]
     for version, group in groupby(sorted(range(len(paths)), key=versions.__getitem__), versions.__getitem__):
         own = [carried[index] for index in group]
-        places = _carried(sequence, np.concatenate(own)[:, 1:], version)
+        places = carried_places(sequence, np.concatenate(own)[:, 1:], version)
         for path, moved in zip(own, np.split(places, np.cumsum([len(path) for path in own])), strict=False):
             path[:, 1:] = moved
     return carried
@@ -102,7 +89,9 @@ def carried_rows(sequence: Sequence, segments: QuerySet[Segment], instants: Inst
             segments.filter(pk__in=versioned.filter(version=version).values("pk")), instants, wanted
         )
         if len(rows):
-            position = np.c_[_carried(sequence, rows.cuboids.position[:, :2], version), rows.cuboids.position[:, 2]]
+            position = np.c_[
+                carried_places(sequence, rows.cuboids.position[:, :2], version), rows.cuboids.position[:, 2]
+            ]
             parts.append(replace(rows, cuboids=replace(rows.cuboids, position=position)))
     return Tracks.concatenate(parts)
 

@@ -19,6 +19,7 @@ from annotator.apps.accounts.roles import ACTIONS, Action
 from annotator.apps.accounts.selectors import require
 from annotator.apps.sequences import grounds
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
+from annotator.data.classes import PERSON_SIZE
 from annotator.data.detection_store import NOT_SEARCHED, SearchedPictures
 from annotator.data.store import LAST_FRAME
 from annotator.data.tables import Detections, Instants
@@ -29,7 +30,9 @@ from annotator.formats.recordings import Recording
 from annotator.formats.target import Target
 from annotator.server.prepared import Prepared
 from calibration.arrays import Floats, Ints
-from calibration.camera import AnyCamera, Camera, all_placed, on_ground, with_stand_ins
+from calibration.camera import AnyCamera, Camera, all_placed, ground_of, on_ground, with_stand_ins
+from calibration.carrying import refitted
+from calibration.cuboid import Cuboids
 from calibration.errors import InputError
 from calibration.ground import Ground
 from calibration.readers import cameras_json
@@ -117,6 +120,16 @@ def versions_unlike(calibration: Calibration) -> list[int]:
         for each in calibration.sequence.calibrations.all()
         if each.ground != calibration.ground or any(map(differ, each.cameras, calibration.cameras))
     ]
+
+
+def carried_places(sequence: Sequence, xy: Floats, version: int) -> Floats:
+    """Places on the ground under one calibration, where a refit to the one in use would put a person standing there."""
+    current = current_calibration(sequence)
+    if version == current.version or version not in versions_unlike(current):
+        return xy
+    old, new = (rig_of(each) for each in (sequence.calibrations.get(version=version), current))
+    feet = ground_of(old).under(np.c_[xy, np.zeros(len(xy))])
+    return refitted(Cuboids(feet, np.tile(PERSON_SIZE, (len(xy), 1)), np.zeros(len(xy))), old, new).position[:, :2]
 
 
 def current_ground(sequence_id: int) -> Ground:

@@ -14,6 +14,7 @@ export type Deal = Schemas["DealRequest"];
 export type Verdict = Schemas["AnswerRequest"]["verdict"];
 /** How a stretch of frames stands. */
 export type Summary = Omit<Hand, "cards">;
+export type PlaceToFix = Schemas["PlaceToFix"];
 export type SheetPage = Schemas["Sheet"];
 export type SheetTrack = Schemas["SheetTrack"];
 export type PastRun = Schemas["PastRun"];
@@ -58,6 +59,9 @@ export function reviewServer(sequence: Sequence, onRecalibrated: () => void): Qu
     sheet: (query) => get(`/api/sequences/${sequence.id}/contact-sheet/`, { query }),
   };
 }
+
+export const placesToFix = (sequence: number, query: Partial<FrameRange>) =>
+  get(`/api/sequences/${sequence}/places-to-fix/`, { query });
 
 export const runsApi = {
   list: (id: number) => get(`/api/sequences/${id}/past-runs/`),

@@ -20,7 +20,7 @@ const BUILT_ON: readonly Change["kind"][] = [
 ];
 
 const namedIn = (change: Change) =>
-  partsOf(change).flatMap((part) => (part.kind === "comment" ? part.identity : identitiesOf(part)));
+  partsOf(change).flatMap((part) => (part.kind === "comment" ? (part.identity ?? []) : identitiesOf(part)));
 
 export const marksDone = (change: Change) => partsOf(change).some((part) => part.kind === "mark_done" && part.done);
 

@@ -37,15 +37,15 @@ export function notesAfter(notes: NoteState, change: SingleChange, author: strin
       : notes;
   const exchanged = (one: string, other: string, from: number) =>
     edited(
-      ({ identity, frame }) => frame >= from && [one, other].includes(identity),
+      ({ identity, frame }) => frame >= from && (identity === one || identity === other),
       ({ identity }) => ({ identity: identity === one ? other : one }),
     );
   switch (change.kind) {
     case "mark_done":
       return { ...notes, done: withDone(notes.done, change, change.done, clock) };
     case "comment": {
-      const { comment: id, identity, frame, text } = change;
-      const added = { id, identity, frame, text, author, resolved: false, created: "" };
+      const { comment: id, identity = null, place = null, frame, text } = change;
+      const added = { id, identity, place, frame, text, author, resolved: false, created: "" };
       const others = notes.comments.filter((each) => each.id !== id);
       return { ...notes, comments: [...others, added].sort((a, b) => a.frame - b.frame) };
     }

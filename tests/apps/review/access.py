@@ -16,6 +16,7 @@ ROUTES = [
     (PAGE + "runs/", "get", Action.VIEW),
     (S + "cards/", "post", Action.EDIT),
     (S + "answers/", "post", Action.EDIT),
+    (S + "places-to-fix/", "get", Action.VIEW),
     (S + "contact-sheet/", "get", Action.VIEW),
     (S + "follow/", "post", Action.EDIT),
     (S + "candidates/", "get", Action.VIEW),

@@ -8,12 +8,27 @@ from annotator.apps.labels.steps import Done, Flag, Span
 from calibration.errors import InputError
 
 
-def comment(draft: Draft, comment: UUID, identity: UUID, frame: int, text: str) -> None:
-    person = draft.person(identity, even_if_locked=True)
+def comment(
+    draft: Draft,
+    comment: UUID,
+    frame: int,
+    text: str,
+    identity: UUID | None = None,
+    place: dict[str, float] | None = None,
+) -> None:
+    if (identity is None) == (place is None):
+        raise InputError("a comment needs either an identity or a place")
+    person = None if identity is None else draft.person(identity, even_if_locked=True)
     if draft.sequence.comments.filter(uuid=comment).exists():
         raise InputError(f"this sequence already has a comment {comment}")
     row = draft.sequence.comments.create(
-        uuid=comment, identity=person, frame=draft.checked_frame(frame), author=draft.author, text=text
+        uuid=comment,
+        identity=person,
+        place=place,
+        calibration_version=draft.calibration_version,
+        frame=draft.checked_frame(frame),
+        author=draft.author,
+        text=text,
     )
     draft.do(Flag(row.pk, "shown", True))
 

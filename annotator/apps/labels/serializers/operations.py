@@ -7,7 +7,7 @@ from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_fiel
 from rest_framework import serializers
 
 from annotator.apps.labels.models import CUBOID_FIELDS
-from annotator.server.rest import CuboidSerializer, FrameField, Shape, SizeSerializer
+from annotator.server.rest import CuboidSerializer, FrameField, GroundPlaceSerializer, Shape, SizeSerializer
 
 MAX_REVISION = 2**53
 MAX_BATCH = 1000
@@ -159,8 +159,10 @@ class DescribeSerializer(_OnePerson):
     locked = serializers.BooleanField(required=False)
 
 
-class AddCommentSerializer(_OnePerson):
+class AddCommentSerializer(Shape):
     kind = serializers.ChoiceField(["comment"])
+    identity = serializers.UUIDField(required=False)
+    place = GroundPlaceSerializer(required=False, help_text="Instead of `identity`, for somebody who is not labelled.")
     comment = serializers.UUIDField()
     frame = FrameField()
     text = serializers.CharField(max_length=5000)

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from annotator.apps.labels.models import Origin, State
 from annotator.apps.labels.serializers.operations import MAX_REVISION
-from annotator.server.rest import CuboidSerializer, FrameField, Shape
+from annotator.server.rest import CuboidSerializer, FrameField, GroundPlaceSerializer, Shape
 
 
 class TouchSerializer(Shape):
@@ -52,7 +52,8 @@ class DeletedTrackSerializer(Shape):
 
 class CommentSerializer(Shape):
     id = serializers.UUIDField(source="uuid")
-    identity = serializers.UUIDField(source="identity.uuid")
+    identity = serializers.UUIDField(source="identity.uuid", allow_null=True)
+    place = GroundPlaceSerializer(allow_null=True, help_text="Of a comment without an `identity`.")
     frame = serializers.IntegerField()
     author = serializers.CharField(source="author.username")
     text = serializers.CharField()

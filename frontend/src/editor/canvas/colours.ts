@@ -38,6 +38,7 @@ export const INK = {
   accent: "#6ea8fe",
   bad: "#f4877f",
   box: "#5ec992",
+  comment: "#e8b65a",
 };
 
 /** The two whom a card asks about, in colours that are told apart with any colour vision, and everyone else. */

@@ -1,9 +1,11 @@
 /** The top layer: the selection with its handles, and what the pointer is about to act on. */
 
 import { computed, type ReadonlySignal } from "@preact/signals";
+import { PERSON_SIZE } from "../../geometry/cuboid";
 import { around } from "../../geometry/points";
 import { along, type Ray } from "../../geometry/triangulation";
 import type { Viewport } from "../../geometry/viewport";
+import { computedList } from "../../sync/computed-list";
 import type { Person } from "../stores/person";
 import type { View } from "../stores/view";
 import type { Workspace } from "../stores/workspace";
@@ -33,13 +35,21 @@ export function keepOverlayPainted(
   const faint = computed(() => (intent.value?.kind === "candidate" ? intent.value.faint : undefined));
   const ghost = computed(() => ghostOf(workspace, view, intent.value));
   const marquee = computed(() => (workspace.marquee.value?.view === view ? workspace.marquee.value.rect : null));
+  const commented = computedList(() =>
+    editor.notes.comments.flatMap(({ place, frame, resolved }) =>
+      place && !resolved && frame === editor.frame ? place : [],
+    ),
+  );
   const isNeeded = () =>
+    commented.value.length > 0 ||
     editor.anySelected.value ||
     editor.draftedPeople.value.length > 0 ||
     Boolean(pointedAt.value ?? faint.value ?? ghost.value ?? marquee.value ?? firstRayFor(workspace, view));
   const paint = (pen: Pen, viewport: Viewport) => {
     paintSelection(pen, viewport, workspace, view, pointedAt.value);
     for (const { cuboid } of editor.draftedPeople.value) paintTagged(pen, viewport, cuboid, INK.bad, "yours");
+    for (const place of commented.value)
+      paintTagged(pen, viewport, { ...workspace.ground.under(place), ...PERSON_SIZE, yaw: 0 }, INK.comment, "comment");
     if (faint.value?.candidate)
       paintTagged(pen, viewport, faint.value.cuboid, INK.handle, tagOf(editor, faint.value.candidate));
     const firstRay = firstRayFor(workspace, view);

@@ -32,10 +32,16 @@ export function Comments({ workspace }: { workspace: Workspace }) {
   );
 }
 
+interface Unsent {
+  identity: string;
+  frame: number;
+  text: string;
+}
+
 /** A comment is about the person and the frame in which it was begun, wherever the user looks meanwhile. */
 function NewComment({ workspace }: { workspace: Workspace }) {
   const { editor } = workspace;
-  const [draft, setDraft] = useDraft<Pick<Comment, "identity" | "frame" | "text">>(`comment/${editor.sequence.id}`);
+  const [draft, setDraft] = useDraft<Unsent>(`comment/${editor.sequence.id}`);
   const [selected, another] = editor.selected.value;
   const here = selected && !another ? { track: selected, frame: editor.frame } : undefined;
   const begunOn = draft && editor.labels.tracks.value.get(draft.identity);
@@ -92,17 +98,17 @@ function NewComment({ workspace }: { workspace: Workspace }) {
 
 function Entry({ editor, comment }: { editor: Editor; comment: Comment }) {
   const { id, identity, frame, author, text, resolved, created } = comment;
-  const track = editor.labels.tracks.value.get(identity);
+  const track = identity && editor.labels.tracks.value.get(identity);
   const verb = resolved ? "Reopen" : "Resolve";
   const go = () => {
-    editor.select(identity);
+    editor.selection.value = identity ? [identity] : [];
     editor.playhead.goTo(frame);
   };
   return (
     <article class={resolved ? "entry resolved" : "entry"}>
       <header>
         <Button class="quiet" title="Go there" onClick={go}>
-          {track ? <Identity track={track} /> : "Deleted,"} frame {frame}
+          {track ? <Identity track={track} /> : identity ? "Deleted," : "Not labelled,"} frame {frame}
         </Button>
         {editor.can("edit") && (
           <Button

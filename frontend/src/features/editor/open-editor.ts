@@ -51,7 +51,9 @@ export async function openEditor(id: number): Promise<Session> {
     // The canvases paint in the next animation frame, and a timer set there fires after it.
     painted: () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))),
   };
-  return sessionOf(setup, await api.labelling(sequence.project));
+  const session = sessionOf(setup, await api.labelling(sequence.project));
+  if (numbersInAddress("comments").length > 0) session.workspace.panel.value = "comments";
+  return session;
 }
 
 /** Connects the editor to the server and the browser, and returns the way to stop. */

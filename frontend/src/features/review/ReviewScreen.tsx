@@ -11,6 +11,7 @@ import { JobCards } from "../../ui/JobCards";
 import { Notice } from "../../ui/Notice";
 import { SaveState, TroubleCard } from "../../ui/Saving";
 import { leaveFor, runReview, type Review } from "./open-review";
+import { PlacesToFix } from "./PlacesToFix";
 import { SequenceBar } from "./SequenceBar";
 import { useKeys } from "./use-keys";
 
@@ -53,6 +54,7 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
       </main>
       <aside>
         {reviewer.summary.value && <WorkLeft summary={reviewer.summary.value} questions={reviewer.questionsLeft} />}
+        <PlacesToFix review={review} />
         <Outcomes review={review} />
         <div class="cards">
           <TroubleCard sync={reviewer} />

@@ -23,6 +23,7 @@ function total(earlier: Summary | undefined, hand: Summary): Summary {
     questions: earlier.questions + hand.questions,
     lesser_questions: earlier.lesser_questions + hand.lesser_questions,
     errors_left: earlier.errors_left + hand.errors_left,
+    places_to_fix: earlier.places_to_fix + hand.places_to_fix,
     person_frames: earlier.person_frames + hand.person_frames,
     has_evidence: earlier.has_evidence || hand.has_evidence,
   };

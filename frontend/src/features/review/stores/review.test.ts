@@ -80,6 +80,7 @@ class FakeReviewServer implements QueueServer, SheetServer {
       questions: open.length,
       lesser_questions: 3,
       errors_left: 1,
+      places_to_fix: 0,
       person_frames: 10,
       has_evidence: true,
     };

@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import { v4 as uuid } from "uuid";
-import type { ReviewOperation, ReviewServer, Summary } from "../../../api/review";
+import type { PlaceToFix, ReviewOperation, ReviewServer, Summary } from "../../../api/review";
 import type { Edit } from "../../../api/types";
 import type { FrameRange } from "../../../geometry/clock";
 import type { OperationHistory } from "../../../sync/history";
@@ -94,6 +94,11 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
 
   say(text: string): void {
     this.notice.value = { text };
+  }
+
+  resolve({ id, frame }: PlaceToFix): void {
+    const change = { kind: "resolve_comment", comment: id, resolved: true } as const;
+    this.submit(change, `Resolve the place to fix in frame ${frame}`, frame, () => undefined);
   }
 
   travel(direction: "undo" | "redo"): void {
