@@ -86,6 +86,7 @@ INSTALLED_APPS = [
     "annotator.apps.appearance",
     "annotator.apps.runs",
     "annotator.apps.review",
+    "annotator.apps.audits",
     "annotator.apps.calibrations",
     "annotator.apps.releases",
     "annotator.apps.team",

@@ -12,6 +12,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("annotator.apps.sequences.urls")),
     path("", include("annotator.apps.accounts.urls")),
     path("", include("annotator.apps.appearance.urls")),
+    path("", include("annotator.apps.audits.urls")),
     path("", include("annotator.apps.backups.urls")),
     path("", include("annotator.apps.calibrations.urls")),
     path("", include("annotator.apps.imports.urls")),

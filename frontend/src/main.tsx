@@ -1,6 +1,7 @@
 import { render, type VNode } from "preact";
 import { MapPage } from "./features/appearance/MapPage";
 import { ModelsPage } from "./features/appearance/ModelsPage";
+import { AuditPage } from "./features/audit/AuditPage";
 import { CalibrationPage } from "./features/calibration/CalibrationPage";
 import { EditorPage } from "./features/editor/EditorPage";
 import { Home } from "./features/home/Home";
@@ -37,6 +38,7 @@ import "./features/detections/detections.css";
 import "./features/imports/imports.css";
 import "./features/releases/releases.css";
 import "./features/review/review.css";
+import "./features/audit/audit.css";
 import "./features/runs/runs.css";
 import "./features/team/team.css";
 
@@ -52,6 +54,7 @@ const ROUTES: [address: RegExp, page: (...ids: number[]) => VNode][] = [
   [/^\/sequences\/(\d+)\/appearance\/$/, (id) => <MapPage id={id} />],
   [/^\/sequences\/(\d+)\/review\/$/, (id) => <QueuePage id={id} />],
   [/^\/sequences\/(\d+)\/tracks\/$/, (id) => <SheetPage id={id} />],
+  [/^\/sequences\/(\d+)\/audit\/$/, (id) => <AuditPage id={id} />],
   [/^\/sequences\/(\d+)\/runs\/$/, (id) => <RunsPage id={id} />],
   [/^\/sequences\/(\d+)\/calibrate\/$/, (id) => <CalibrationPage id={id} />],
   [/^\/sequences\/(\d+)\/site\/$/, (id) => <SitePage id={id} />],

@@ -33,6 +33,7 @@ from annotator.apps.sequences.selectors import (
     done_frames,
     instants_of,
 )
+from annotator.data.spans import Spans
 from annotator.data.tables import Instants, Tracks
 from annotator.server.bulk import one_moment
 from annotator.server.prepared import Prepared
@@ -119,6 +120,11 @@ def segments_of(sequence: Sequence | int, first: int = 0, last: int = END) -> Qu
 def people_segments(sequence: Sequence, first: int = 0, last: int = END) -> QuerySet[Segment]:
     """Those of the project's classes of people. The models know nothing of the other classes."""
     return segments_of(sequence, first, last).filter(identity__label__in=person_classes(sequence.project))
+
+
+def spans_of(segments: QuerySet[Segment]) -> Spans:
+    rows = segments.values_list("identity__number", "first", "last", "state")
+    return Spans(*np.array(list(rows), np.int64).reshape(-1, 4).T)
 
 
 def rejected_segments(sequence: Sequence, first: int, last: int) -> QuerySet[Segment]:

@@ -13,6 +13,7 @@ from annotator.apps.jobs import services as jobs
 from annotator.apps.jobs.serializers import JobSerializer
 from annotator.apps.releases import checks, planning, selectors, services
 from annotator.apps.releases import serializers as shapes
+from annotator.apps.releases.frozen.audit_wording import outcome_of
 from annotator.apps.releases.frozen.contents import PartEntry
 from annotator.apps.releases.frozen.exporting import Options
 from annotator.apps.releases.frozen.scoring import classes_in
@@ -83,6 +84,10 @@ class ReleaseDetailView(ReleaseView):
         ids = [member.sequence_id for member in selectors.members_of(release)]
         sequences = [dict(sequence) | {"id": each} for sequence, each in zip(contents.sequences, ids, strict=True)]
         detail = dict(contents) | {"release": release, "sequences": sequences, "parts": _with_ids(contents.parts, ids)}
+        detail["audits"] = [
+            {"sequence": ids[each.sequence], "outcome": outcome_of(each), "rates": each.rates}
+            for each in contents.audits
+        ]
         return detail | {"scorable_classes": scorable_classes(classes_in(contents.sequences), contents.is_person)}
 
 

@@ -1,7 +1,7 @@
 """What would make a benchmark wrong, listed before it is frozen."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from math import dist
 
@@ -13,11 +13,15 @@ from annotator.apps.labels.models import Keyframe, State
 from annotator.apps.labels.pace import pace_around
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.registry.selectors import withheld_by
-from annotator.apps.releases.planning import MOST_LISTED, PlannedRange, PlannedRelease, Spans, Standing
+from annotator.apps.releases.audited import audits_in
+from annotator.apps.releases.frozen.audit_wording import summary_of
+from annotator.apps.releases.planning import MOST_LISTED, PlannedRange, PlannedRelease, Standing
 from annotator.apps.releases.unlabelled import unlabelled_in
 from annotator.apps.sequences.selectors import current_calibration, versions_unlike
+from annotator.data.spans import Spans
 from annotator.data.tables import Instants
 from annotator.server.rest import refuse_if_stale, version_of
+from annotator.vision.audit.estimation import AuditState
 
 # Two labels of someone who stands still may be this far apart.
 _SLACK_M = 0.5
@@ -41,6 +45,8 @@ class Group:
     count: int
     # The first few.
     findings: list[Finding]
+    # What is in order, and worth knowing.
+    notes: list[Finding] = field(default_factory=list)
 
 
 def _span(first: int, last: int) -> str:
@@ -143,6 +149,7 @@ KINDS: dict[str, tuple[str, Callable[[PlannedRange], Found]]] = {
     "given_away": ("Labels that another release withholds", _given_away),
     "learned": ("Models trained on labels to be withheld", _learned),
 }
+AUDIT = "audit"
 
 
 def check(planned: PlannedRelease) -> list[Group]:
@@ -172,7 +179,16 @@ def check(planned: PlannedRelease) -> list[Group]:
             for found in sorted(find(piece), key=lambda found: (found[0], found[1] or 0))
         ]
         groups.append(Group(kind, title, consequences[kind], len(findings), findings[:MOST_LISTED]))
-    return groups
+    return [*groups, _audits(planned)]
+
+
+def _audits(planned: PlannedRelease) -> Group:
+    passed, others = list[Finding](), list[Finding]()
+    for audit in audits_in(planned):
+        finding = Finding(planned.standings[audit.sequence].sequence.pk, audit.first, None, summary_of(audit))
+        (passed if audit.state == AuditState.PASSED else others).append(finding)
+    title, consequence = "Audits that failed, are unfinished or are stale", "The dataset card says so."
+    return Group(AUDIT, title, consequence, len(others), others[:MOST_LISTED], passed[:MOST_LISTED])
 
 
 def version_checked(planned: PlannedRelease, groups: list[Group]) -> int:

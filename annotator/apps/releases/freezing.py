@@ -21,6 +21,7 @@ from annotator.apps.labels.models import END
 from annotator.apps.labels.selectors import revision_of
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.registry.selectors import withheld_by
+from annotator.apps.releases.audited import audits_in
 from annotator.apps.releases.checks import require_as_checked
 from annotator.apps.releases.frozen import tallies
 from annotator.apps.releases.frozen.contents import Contents, PersonEntry, Recorded, SplitEntry
@@ -71,6 +72,7 @@ def freeze(
         planned = PlannedRelease(project, plan)
         require_as_checked(planned)
         planned.require_labels()
+        audits = audits_in(planned)
         copies = [_SequenceCopy(writer, planned, position, extras) for position in range(len(planned.standings))]
         recorded = [each.labels(step) for each, step in portions(portion(progress, 0, 0.4), copies)]
     # Reading hours of video takes minutes, for which the database need not keep that moment.
@@ -88,6 +90,7 @@ def freeze(
             sequences=recorded,
             sha256=writer.sha256,
             person_classes=person_classes(project),
+            audits=audits,
         )
     )
     # Now, so that the release's page opens at once.

@@ -17,35 +17,13 @@ from annotator.apps.releases.splits import ReleasePlan, SplitFrames, Timeline, s
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
 from annotator.data.classes import PERSON
+from annotator.data.spans import Spans
 from annotator.data.tables import Instants
 from calibration.arrays import Ints
 from calibration.errors import InputError
-from calibration.table import Table
 
 MOST_LISTED = 200
 _BINS = 300
-
-
-@dataclass(frozen=True, eq=False)
-class Spans(Table):
-    """A row a segment."""
-
-    id: Ints
-    first: Ints
-    last: Ints
-    state: Ints
-
-    def edges(self, instants: Instants) -> tuple[Ints, Ints]:
-        return np.searchsorted(instants.frame, self.first), np.searchsorted(instants.frame, self.last, side="right")
-
-    def lengths(self, instants: Instants) -> Ints:
-        start, stop = self.edges(instants)
-        return stop - start
-
-    def crowd(self, instants: Instants) -> Ints:
-        """How many cover each frame."""
-        start, stop = (np.bincount(edge, minlength=len(instants) + 1) for edge in self.edges(instants))
-        return np.cumsum(start - stop)[:-1]
 
 
 class Standing:
@@ -53,8 +31,7 @@ class Standing:
 
     def __init__(self, sequence: Sequence, include_proposed: bool) -> None:
         self.sequence, self.instants = sequence, sequences.instants_of(sequence)
-        rows = labels.segments_of(sequence).values_list("identity__number", "first", "last", "state")
-        self.spans = Spans(*np.array(list(rows), np.int64).reshape(-1, 4).T)
+        self.spans = labels.spans_of(labels.segments_of(sequence))
         others = sequence.identities.filter(number__isnull=False).exclude(label__in=person_classes(sequence.project))
         # The class of each track that is not a person's, by its number.
         self.others: dict[int | None, str] = dict(others.values_list("number", "label"))

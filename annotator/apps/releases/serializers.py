@@ -4,7 +4,9 @@ from typing import Any, get_args
 
 from rest_framework import serializers
 
-from annotator.apps.releases.checks import KINDS
+from annotator.apps.audits.serializers import ErrorRateSerializer
+from annotator.apps.labels.serializers.labelling import ClassCountSerializer
+from annotator.apps.releases.checks import AUDIT, KINDS
 from annotator.apps.releases.frozen.contents import Actors, Scene
 from annotator.apps.releases.splits import MAX_GAP_S, MAX_SEQUENCES, MAX_SPLITS
 from annotator.formats.registry import FORMATS
@@ -127,11 +129,12 @@ class FindingSerializer(Shape):
 
 
 class FindingsSerializer(Shape):
-    kind = serializers.ChoiceField(list(KINDS))
+    kind = serializers.ChoiceField([*KINDS, AUDIT])
     title = serializers.CharField()
     consequence = serializers.CharField()
     count = serializers.IntegerField()
     findings = FindingSerializer(many=True)
+    notes = FindingSerializer(many=True, help_text="What is in order, and worth knowing: the audits that passed.")
     version = serializers.IntegerField(help_text="Of the whole check, so the same in each group.")
 
 
@@ -172,6 +175,12 @@ class ReleasedSequenceSerializer(Shape):
     embeddings = serializers.CharField(allow_blank=True)
 
 
+class ReleasedAuditSerializer(Shape):
+    sequence = serializers.IntegerField()
+    outcome = serializers.CharField(help_text="As it was when the release was frozen.")
+    rates = ErrorRateSerializer(many=True)
+
+
 class ReleaseDetailSerializer(Shape):
     release = ReleaseSerializer()
     card = DatasetCardSerializer()
@@ -181,6 +190,7 @@ class ReleaseDetailSerializer(Shape):
     sequences = ReleasedSequenceSerializer(many=True)
     scorable_classes = serializers.ListField(child=serializers.CharField(), help_text="Each has a leaderboard.")
     parts = ReleasePartSerializer(many=True)
+    audits = ReleasedAuditSerializer(many=True)
 
 
 class ExportFileSerializer(Shape):
@@ -274,13 +284,6 @@ class ResultFilesSerializer(Shape):
     name = serializers.CharField(max_length=100, required=False, allow_blank=True)
     files = serializers.ListField(child=serializers.FileField(), min_length=1, max_length=MAX_SEQUENCES)
     scored_class = serializers.CharField(max_length=50, required=False, help_text="By default, people.")
-
-
-class ClassCountSerializer(Shape):
-    name = serializers.CharField()
-    scored = serializers.BooleanField()
-    labels = serializers.IntegerField(help_text="Its cuboids in the truth.")
-    tracked = serializers.IntegerField(help_text="Its cuboids in the tracker's result.")
 
 
 class EntryMetricsSerializer(Shape):

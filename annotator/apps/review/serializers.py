@@ -3,9 +3,9 @@
 from rest_framework import serializers
 
 from annotator.apps.labels.models import State
+from annotator.apps.labels.serializers.labelling import ClassCountSerializer
 from annotator.apps.labels.serializers.operations import JoinsSerializer, PointSerializer
 from annotator.apps.labels.serializers.tracks import CommentSerializer, EditSerializer
-from annotator.apps.releases.serializers import ClassCountSerializer
 from annotator.apps.review.models import Verdict
 from annotator.apps.review.runs import frames_spanned
 from annotator.apps.review.wording import WORDING

@@ -1,4 +1,4 @@
-export type SequencePage = "editor" | "review" | "tracks" | "runs";
+export type SequencePage = "editor" | "review" | "tracks" | "runs" | "audit";
 type Query = Record<string, number | readonly number[] | undefined>;
 
 export function search(query: Query): string {

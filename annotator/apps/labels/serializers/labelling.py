@@ -53,3 +53,10 @@ class ClassUsageSerializer(Shape):
     name = serializers.CharField()
     tracks = serializers.IntegerField()
     attributes = AttributeUsageSerializer(many=True)
+
+
+class ClassCountSerializer(Shape):
+    name = serializers.CharField()
+    scored = serializers.BooleanField()
+    labels = serializers.IntegerField(help_text="Its cuboids in the truth.")
+    tracked = serializers.IntegerField(help_text="Its cuboids in the tracker's result.")

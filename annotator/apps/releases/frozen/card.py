@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.apps.releases.frozen.coverage import LEAST_HEIGHT_PX
+from annotator.apps.releases.frozen.audit_wording import DEFINITIONS, METHOD, interval_of, outcome_of
+from annotator.apps.releases.frozen.contents import Contents
 from annotator.apps.releases.frozen.snapshot import Snapshot
 from annotator.apps.releases.frozen.statistics import (
     SequenceStatistics,
@@ -17,6 +18,7 @@ from annotator.apps.releases.frozen.statistics import (
     statistics_of,
     tracks_in_words,
 )
+from annotator.vision.fields_of_view import LEAST_HEIGHT_PX
 from annotator.wording import count_of
 
 _ORIGINS = {
@@ -86,6 +88,7 @@ def _blocks(snapshot: Snapshot, statistics: Statistics, notes: Sequence[str], pu
     )
     if contents.gap_s:
         yield f"At least {contents.gap_s:g} s lie between two splits of one sequence."
+    yield from _audits(contents)
     yield "## This archive"
     yield "\n".join(f"- {text(note)}" for note in [*notes, "release.json has the SHA-256 of every file."])
     yield "## Statistics"
@@ -106,6 +109,23 @@ def _blocks(snapshot: Snapshot, statistics: Statistics, notes: Sequence[str], pu
     yield "![Track lengths](statistics/track-lengths.svg)"
     for number, sequence in enumerate(statistics.sequences, start=1):
         yield from _sequence(number, sequence, contents.sequences[number - 1].calibration_version)
+
+
+def _audits(contents: Contents) -> Iterator[str]:
+    yield "## Errors in the labels"
+    if not contents.audits:
+        yield "No audit has measured them."
+        return
+    for audit in contents.audits:
+        yield f"**{text(contents.sequences[audit.sequence].name)}:** {text(outcome_of(audit))}"
+        rows = [
+            (each.error.capitalize(), each.checks, each.found, each.unsure, f"{each.estimate:.1%}", interval_of(each))
+            for each in audit.rates
+            if each.checks
+        ]
+        yield _table(["Error", "Checks", "Found", "Unsure", "Rate", "95% interval"], rows)
+    yield "\n".join(f"- {each}" for each in DEFINITIONS)
+    yield f"{METHOD} The rates hold for an audit's range as a whole, and say nothing of other frames."
 
 
 def _sequence(number: int, sequence: SequenceStatistics, calibration_version: int) -> Iterator[str]:

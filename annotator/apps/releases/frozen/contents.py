@@ -81,6 +81,40 @@ class Recorded(BaseModel):
     embeddings: str = ""
 
 
+class RateEntry(BaseModel):
+    """As `vision.audit.estimation.Rate`."""
+
+    error: str
+    checks: int
+    found: int
+    unsure: int
+    estimate: float
+    low: float
+    high: float
+
+
+class AuditEntry(BaseModel):
+    """An audit of some of the release's frames, as it stood when they were frozen."""
+
+    # A place in the list of sequences.
+    sequence: int
+    first: int
+    last: int
+    state: str
+    bound: float
+    rates: list[RateEntry]
+    auditors: list[str]
+    # Of the last answer.
+    date: str
+    seed: int
+    # Audits of these frames before it that did not pass.
+    earlier: int
+    # The release has all the frames and positions that were sampled.
+    whole: bool
+    # Its range was marked done because it passed.
+    marked_done: bool
+
+
 class Contents(BaseModel):
     name: str
     card: DatasetCard = DatasetCard()
@@ -95,6 +129,7 @@ class Contents(BaseModel):
     sha256: dict[str, str]
     # The project's, when it was frozen. Version 0.2.0 did not record them: see `Snapshot`.
     person_classes: list[str] | None = None
+    audits: list[AuditEntry] = []
 
     def is_person(self, class_name: str) -> bool:
         if self.person_classes is None:

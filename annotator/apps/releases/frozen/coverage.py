@@ -8,15 +8,10 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from annotator.apps.releases.frozen.snapshot import FrozenSequence
-from annotator.data.classes import PERSON_SIZE
-from calibration.arrays import Bools, Floats
-from calibration.camera import Camera
-from calibration.region import Region
+from annotator.vision.fields_of_view import bounds_around, person_heights_px
+from calibration.arrays import Bools
 
 _CELLS = 320
-# A smaller person can be neither found nor labelled, so this is where a view ends.
-LEAST_HEIGHT_PX = 20
-_FARTHEST_M = 40.0
 # Outlines, to be filled by the even-odd rule.
 Shape = list[list[list[float]]]
 
@@ -47,11 +42,11 @@ class Coverage:
 @cached(LRUCache(64), key=lambda sequence: sequence.site, lock=threading.Lock())
 def coverage_of(sequence: FrozenSequence) -> Coverage:
     cameras, region = sequence.cameras, sequence.region
-    low, high = _bounds(cameras, region)
+    low, high = bounds_around(cameras, region)
     cell = (high - low).max() / _CELLS
     x, y = (np.arange(start + cell / 2, max(stop, start + cell), cell) for start, stop in zip(low, high, strict=True))
     feet = sequence.ground.under(np.stack(np.meshgrid(x, y), axis=-1))
-    seen = [_sees(camera, feet) for camera in cameras]
+    seen = [person_heights_px(camera, feet) > 0 for camera in cameras]
     depth = np.sum(seen, axis=0)
     area = region.contains(feet) if region else _hull(depth > 0)
     counts = np.bincount(depth[area], minlength=2) / max(area.sum(), 1)
@@ -73,24 +68,6 @@ def coverage_of(sequence: FrozenSequence) -> Coverage:
         shares=counts.round(4).tolist(),
         mean_cameras=round(float(counts @ np.arange(len(counts))), 2),
     )
-
-
-def _bounds(cameras: list[Camera], region: Region | None) -> tuple[Floats, Floats]:
-    """The cameras, with the region or else the ground that they look at."""
-    points = [camera.centre[:2] for camera in cameras] + list(np.array(region.corners) if region else [])
-    for camera in () if region else cameras:
-        pixels = np.stack(np.meshgrid(np.linspace(0, camera.width, 9), np.linspace(0, camera.height, 17)), axis=-1)
-        ground, hits = camera.cast_to_ground(pixels.reshape(-1, 2))
-        points += list(ground[hits & (np.linalg.norm(ground - camera.centre, axis=1) < _FARTHEST_M), :2])
-    margin = 1 + 0.08 * np.ptp(points, axis=0).max()
-    return np.min(points, axis=0) - margin, np.max(points, axis=0) + margin
-
-
-def _sees(camera: Camera, feet: Floats) -> Bools:
-    """Where the waist of someone standing there is in the picture."""
-    waist = feet + np.array([0, 0, PERSON_SIZE[2] / 2])
-    near = np.linalg.norm(waist - camera.centre, axis=-1) * LEAST_HEIGHT_PX <= camera.K[1, 1] * PERSON_SIZE[2]
-    return np.asarray(near & camera.sees(waist))
 
 
 def _hull(mask: Bools) -> Bools:

@@ -19,6 +19,7 @@ const DEEDS: Record<string, string> = {
   follow_walk: "Turned along the walk",
   occlude: "Occlusion changed",
   accept: "Accepted or verified",
+  audit: "Accepted after an audit",
   send_back: "Approval taken back",
   split: "Split",
   swap: "Swapped",

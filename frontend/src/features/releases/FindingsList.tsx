@@ -72,6 +72,13 @@ export function FindingsList({ draft, onChange, sequences, checked, blocked, che
                 </details>
               ),
             )}
+            {groups
+              .flatMap(({ notes }) => notes)
+              .map(({ sequence, text }, index) => (
+                <p key={index} class="line release-clear">
+                  <CircleCheck /> {prefix(sequence) + text}
+                </p>
+              ))}
           </div>
         )}
         <div class="release-choices release-ruled">

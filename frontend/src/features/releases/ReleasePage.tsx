@@ -10,6 +10,7 @@ import { Table } from "../../ui/Table";
 import { useListener } from "../../ui/use-listener";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
+import { Rates } from "../audit/Rates";
 import { DeleteButton } from "../trash/DeleteButton";
 import { Changes } from "./Changes";
 import { Exports } from "./Exports";
@@ -59,6 +60,14 @@ export function ReleasePage({ id }: { id: number }) {
           )}
         </header>
         <Contents detail={detail} />
+        {detail.audits.map(({ sequence, outcome, rates }, index) => (
+          <div key={index} class="tile">
+            <p>
+              <strong>{detail.sequences.find((each) => each.id === sequence)?.name}:</strong> {outcome}
+            </p>
+            <Rates rates={rates} />
+          </div>
+        ))}
       </section>
       <nav class="release-tabs">
         {Object.entries(TABS).map(([hash, title]) => (

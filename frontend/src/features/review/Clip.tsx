@@ -3,7 +3,6 @@
 import { useComputed, useSignal, type Signal } from "@preact/signals";
 import { Pause, Play } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { Card } from "../../api/review";
 import { gridStep, paintBackdrop } from "../../editor/canvas/backdrop";
 import { paintBoxes } from "../../editor/canvas/boxes";
 import { keepPainted } from "../../editor/canvas/canvas";
@@ -12,7 +11,7 @@ import { pictureWidth } from "../../sync/pictures";
 import { Button, IconButton } from "../../ui/controls";
 import { timecode } from "../../ui/format";
 import { useSize } from "../../ui/use-size";
-import { paintEvidence, viewportsFor } from "./evidence";
+import { paintEvidence, viewportsFor, type Evidence } from "./evidence";
 import type { Review } from "./open-review";
 import type { FrameReader } from "./stores/frame-reader";
 import { useKeys } from "./use-keys";
@@ -33,7 +32,7 @@ export interface Playback {
   readonly goTo: (frame: number) => void;
 }
 
-export function usePlayback({ frames }: Card): Playback {
+export function usePlayback({ frames }: Evidence): Playback {
   const [index, playing] = [useSignal(0), useSignal(!matchMedia("(prefers-reduced-motion)").matches)];
   const goTo = (frame: number) => {
     const gaps = frames.map((each) => Math.abs(each - frame));
@@ -44,8 +43,8 @@ export function usePlayback({ frames }: Card): Playback {
 }
 
 interface Props {
-  review: Review;
-  card: Card;
+  review: Pick<Review, "sequence" | "site" | "clock">;
+  card: Evidence;
   reader: FrameReader;
   playback: Playback;
   /** False while the card waits behind another. */

@@ -5,7 +5,12 @@ import type { Crop } from "../../api/review";
 import { Button } from "../../ui/controls";
 import type { Review } from "./open-review";
 
-const addressOf = ({ sequence }: Review, { camera, frame, cuboid }: Crop) =>
+/** What the pages of the review and of the audit have in common. */
+type Viewing = Pick<Review, "sequence" | "site"> & {
+  readonly reviewer: Pick<Review["reviewer"], "show"> & { readonly trouble: { readonly value: unknown } };
+};
+
+const addressOf = ({ sequence }: Viewing, { camera, frame, cuboid }: Crop) =>
   cropAddress(sequence.id, camera, frame, cuboid);
 
 export interface CropLoads {
@@ -18,7 +23,7 @@ export interface CropLoads {
 }
 
 /** Those that failed are asked for again when the server is back. They stay settled, since no answer need come twice. */
-export function useCropLoads(review: Review, crops: readonly Crop[]): CropLoads {
+export function useCropLoads(review: Viewing, crops: readonly Crop[]): CropLoads {
   const [tried, failed] = [useSignal<ReadonlySet<string>>(new Set()), useSignal<ReadonlySet<string>>(new Set())];
   const troubled = review.reviewer.trouble.value !== null;
   useLayoutEffect(() => {
@@ -36,12 +41,12 @@ export function useCropLoads(review: Review, crops: readonly Crop[]): CropLoads 
 }
 
 /** Tells the reviewer's store for as long as this is in front of them. */
-export function useShown({ reviewer }: Review, id: string, shown: boolean): void {
+export function useShown({ reviewer }: Viewing, id: string, shown: boolean): void {
   useLayoutEffect(() => (shown ? reviewer.show(id) : undefined), [reviewer, id, shown]);
 }
 
 interface Props {
-  review: Review;
+  review: Viewing;
   crops: readonly Crop[];
   loads: CropLoads;
   onPick: (frame: number) => unknown;

@@ -9,13 +9,14 @@ const PAGES: Record<SequencePage, string> = {
   editor: "Editor",
   review: "Review",
   tracks: "Contact sheet",
+  audit: "Audit",
   runs: "Runs",
 };
 
 interface Props {
   sequence: Sequence;
   page: SequencePage;
-  /** It is carried between the queue and the contact sheet. */
+  /** It is carried to the queue, the contact sheet and a new audit. */
   range?: Partial<FrameRange>;
   children?: ComponentChildren;
 }
@@ -32,7 +33,7 @@ export function SequenceBar({ sequence, page, range, children }: Props) {
         {(Object.keys(PAGES) as SequencePage[]).map((each) => (
           <a
             key={each}
-            href={pageAddress(sequence.id, each, each === "review" || each === "tracks" ? range : {})}
+            href={pageAddress(sequence.id, each, each === "editor" || each === "runs" ? {} : range)}
             aria-current={each === page ? "page" : undefined}
           >
             {PAGES[each]}

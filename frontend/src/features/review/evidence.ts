@@ -6,7 +6,8 @@ import { ROLE_COLOURS } from "../../editor/canvas/colours";
 import { paintPeople } from "../../editor/canvas/figures";
 import type { Camera } from "../../geometry/camera";
 import { Overhead } from "../../geometry/overhead";
-import { boundsOf, clamp, groundBounds, middleOf, type ScreenRect, type Size } from "../../geometry/points";
+import { boundsOf, clamp, groundBounds, middleOf, type Edge, type ScreenRect, type Size } from "../../geometry/points";
+import { samplesOf } from "../../geometry/polygon";
 import { Viewport } from "../../geometry/viewport";
 
 /** The most of a pane that everything asked about may fill, and that one person may. */
@@ -16,11 +17,24 @@ const PERSON_FILL = 0.6;
 const LEGIBLE_PX = 80;
 const MAP_MARGIN_M = 2;
 
+/** Of a card, or of an audit's check. With an `outline`, it asks about that part of the ground. */
+export type Evidence = Pick<Card, "frame" | "frames" | "cameras" | "figures" | "boxes"> & { outline?: readonly Edge[] };
+
 type Figure = Card["figures"][number];
 
-const askedAbout = (card: Card) => card.figures.filter(({ role }) => role !== "other");
+const askedAbout = (card: Evidence) => card.figures.filter(({ role }) => role !== "other");
 
-const pointsAskedAbout = (card: Card) => askedAbout(card).flatMap(({ points }) => points);
+/** An outline is in view if people who stand along it are. */
+function pointsAskedAbout(card: Evidence): Point[] {
+  if (!card.outline?.length) return askedAbout(card).flatMap(({ points }) => points);
+  return card.outline.flatMap(([start, end]) =>
+    Array.from({ length: 8 }, (_, step) => {
+      const at = (axis: "x" | "y" | "z") => start[axis] + ((end[axis] - start[axis]) * step) / 8;
+      const cuboid = { x: at("x"), y: at("y"), z: at("z"), length: 0.5, width: 0.5, height: 1.8, yaw: 0 };
+      return { frame: card.frame, cuboid };
+    }),
+  );
+}
 
 export function mapAround(points: readonly Point[], size: Size, turned = false): Viewport {
   const cuboids = points.map(({ cuboid }) => cuboid);
@@ -28,7 +42,7 @@ export function mapAround(points: readonly Point[], size: Size, turned = false):
 }
 
 /** A viewport for each frame of the clip; without a camera, the map's. */
-export function viewportsFor(card: Card, camera: Camera | undefined, size: Size): Viewport[] {
+export function viewportsFor(card: Evidence, camera: Camera | undefined, size: Size): Viewport[] {
   const points = pointsAskedAbout(card);
   const whole = camera ? new Viewport(camera, size) : mapAround(points, size);
   const seen = points.flatMap(({ frame, cuboid }) => {
@@ -79,7 +93,15 @@ export function paintPath(pen: Pen, viewport: Viewport, path: readonly Point[], 
   stroke(pen, pathOf([line]), colour, 1.75, 0.9, dashed ? [5, 4] : []);
 }
 
-export function paintEvidence(pen: Pen, viewport: Viewport, card: Card, frame: number, camera: number | null): void {
+export function paintEvidence(
+  pen: Pen,
+  viewport: Viewport,
+  card: Evidence,
+  frame: number,
+  camera: number | null,
+): void {
+  const outline = card.outline?.map((edge) => viewport.line(edge, samplesOf(edge)));
+  if (outline) stroke(pen, pathOf(outline), ROLE_COLOURS.a, 2.5);
   const here = ({ number, suggested, points }: Figure) =>
     points
       .filter((point) => point.frame === frame)

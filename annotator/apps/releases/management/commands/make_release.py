@@ -58,6 +58,7 @@ def _findings(planned: PlannedRelease) -> Iterator[str]:
         if group.count:
             yield f"{group.title}: {group.count:,}. {group.consequence}"
             yield from (f"  {names[each.sequence]}: {' '.join(each.text.split())}" for each in group.findings[:_SHOWN])
+        yield from (f"{names[each.sequence]}: {each.text}" for each in group.notes)
     if shared := planned.shared_people():
         yield f"People in more than one split: {len(shared):,}."
 

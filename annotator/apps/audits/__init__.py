@@ -1,0 +1,1 @@
+"""Audits: random checks that measure the errors of a range of labels."""

@@ -1,0 +1,101 @@
+"""Drawing an audit's checks, and what each shows. Nothing of a model's opinion goes in: no score, and no state."""
+
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+
+from annotator.apps.audits.models import Audit
+from annotator.apps.labels import selectors as labels
+from annotator.apps.labels.models import Segment
+from annotator.apps.review.cards import best_crops, points_of, spread, views_of
+from annotator.apps.sequences.selectors import footage_of
+from annotator.data.tables import Tracks
+from annotator.vision.audit import patches
+from annotator.vision.audit.estimation import Unit
+from annotator.vision.audit.sampling import Sample, TrackStretch
+from calibration.arrays import Ints
+
+_CLIP_FRAMES, _CLIP_CAMERAS, _CROPS = 11, 2, 3
+_NEIGHBOURS_M = 4.0
+
+
+class Checks:
+    """Of an audit that is not stale. Read them at one moment of the database."""
+
+    def __init__(self, audit: Audit) -> None:
+        self._audit, self._sequence, self._footage = audit, audit.sequence, footage_of(audit.sequence)
+        instants = self._footage.instants.between(audit.first, audit.last)
+        self._sample = Sample(audit.seed, instants, labels.spans_of(self._segments(audit.first, audit.last)))
+
+    def _segments(self, first: int, last: int) -> QuerySet[Segment]:
+        return labels.people_segments(self._sequence, first, last)
+
+    def _people_at(self, frame: int) -> Tracks:
+        instants = self._footage.instants
+        return labels.tracks_at(self._segments(frame, frame), instants, instants.between(frame, frame))
+
+    def _people_in(self, frames: Ints) -> Tracks:
+        """Frame by frame, since a track's gap may be long."""
+        return Tracks.concatenate([self._people_at(frame) for frame in frames.tolist()])
+
+    def stretch(self, index: int) -> TrackStretch:
+        return self._sample.stretch(index, self._people_at)
+
+    def patch(self, index: int) -> tuple[int, patches.Outline]:
+        frame, number = self._sample.patch(index, len(self._audit.patches))
+        return frame, self._audit.patches[number]
+
+    def shown(self, unit: Unit, index: int) -> dict[str, Any]:
+        evidence = self._of_stretch(self.stretch(index)) if unit is Unit.STRETCH else self._of_patch(*self.patch(index))
+        return {"unit": unit, "index": index, "subjects": [], "outline": [], **evidence}
+
+    def _of_stretch(self, stretch: TrackStretch) -> dict[str, Any]:
+        frames = np.union1d(stretch.frames[spread(len(stretch.frames), _CLIP_FRAMES)], [stretch.frame])
+        crowd = self._people_in(np.union1d(frames, [stretch.other]))
+        rows = crowd[crowd.id == stretch.number]
+        seen, in_clip = views_of(self._sequence, rows, crowd), np.isin(rows.frame, frames)
+        parts = {
+            "Before": in_clip & (rows.frame < stretch.frame),
+            "The checked frame": rows.frame == stretch.frame,
+            "After": in_clip & (rows.frame > stretch.frame),
+            "Elsewhere in the track": ~in_clip,
+        }
+        subjects = [
+            {"title": title, "first": rows.frame[own][0], "last": rows.frame[own][-1]}
+            | {"crops": best_crops(rows[own], seen[own], _CROPS)}
+            for title, own in parts.items()
+            if own.any()
+        ]
+        merit, clip = seen[in_clip].mean(axis=0), crowd[np.isin(crowd.frame, frames)]
+        places = rows.cuboids.position[in_clip][np.searchsorted(frames, clip.frame)]
+        near = np.linalg.norm(clip.cuboids.position - places, axis=1) < _NEIGHBOURS_M
+        return {
+            "frame": stretch.frame,
+            "frames": frames.tolist(),
+            "cameras": [camera for camera in np.argsort(-merit)[:_CLIP_CAMERAS].tolist() if merit[camera] > 0],
+            "subjects": subjects,
+            "figures": _figures(clip[np.isin(clip.id, clip.id[near])], "other", stretch.number),
+        }
+
+    def _of_patch(self, frame: int, outline: patches.Outline) -> dict[str, Any]:
+        footage = self._footage
+        has_picture = [
+            recording is not None and footage.pictures_at(camera, np.array([frame]))[0] >= 0
+            for camera, recording in enumerate(footage.recordings)
+        ]
+        return {
+            "frame": frame,
+            "frames": [frame],
+            "cameras": patches.views_of(footage.cameras, outline, np.array(has_picture)),
+            "outline": outline,
+            "figures": _figures(self._people_at(frame), "b"),
+        }
+
+
+def _figures(rows: Tracks, role: str, asked_about: int | None = None) -> list[dict[str, Any]]:
+    return [
+        {"role": "a" if number == asked_about else role, "suggested": False, "number": number}
+        | {"points": points_of(track)}
+        for number, track in rows.by_id()
+    ]

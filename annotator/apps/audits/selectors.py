@@ -1,0 +1,82 @@
+"""Reading audits."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.db.models import Count, QuerySet
+
+from annotator.apps.accounts.roles import Action
+from annotator.apps.accounts.selectors import require
+from annotator.apps.audits.models import Audit, Check
+from annotator.apps.audits.staleness import is_stale
+from annotator.apps.labels.models import END, Edit
+from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import sequences_of
+from annotator.server.rest import version_of
+from annotator.vision.audit.estimation import Assessment, AuditState, Judgement, Unit
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    """How an audit stands. Each part is read when it is first asked for."""
+
+    audit: Audit
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        audit = self.audit
+        counts = audit.checks.values_list("unit", "judgement").annotate(count=Count("pk"))
+        answers = Counter({(Unit(unit), Judgement(judgement)): count for unit, judgement, count in counts})
+        return Assessment(audit.bound, audit.positions / audit.frame_count / len(audit.patches), audit.earlier, answers)
+
+    @cached_property
+    def state(self) -> AuditState:
+        return AuditState.STALE if is_stale(self.audit) else self.assessment.state
+
+    @cached_property
+    def last_check(self) -> Check | None:
+        return self.audit.checks.select_related("author").order_by("pk").last()
+
+    @property
+    def version(self) -> int:
+        return version_of([self.audit.bound, self.last_check and self.last_check.pk])
+
+    @property
+    def auditors(self) -> list[str]:
+        return sorted(self.audit.checks.values_list("author__username", flat=True).distinct())
+
+    @cached_property
+    def done_edit(self) -> Edit | None:
+        """The one that marked its range done, unless that was undone."""
+        later = self.audit.sequence.edits.filter(revision__gt=self.audit.revision, edit=None)
+        own = later.filter(change__kind="audit", change__audit=self.audit.pk)
+        return own.defer("steps").select_related("author").order_by("revision").last()
+
+
+def audit_for(user: User, audit_id: int, action: Action) -> Audit:
+    audit = Audit.objects.filter(pk=audit_id, sequence__in=sequences_of(user)).select_related("sequence").first()
+    require(user, audit.sequence.project_id if audit else None, action)
+    assert audit
+    return audit
+
+
+def audits_of(sequence: Sequence, first: int = 0, last: int = END) -> QuerySet[Audit]:
+    """Those that overlap the range, newest first."""
+    return sequence.audits.filter(first__lte=last, last__gte=first).order_by("-pk")
+
+
+def latest_audit(sequence: Sequence) -> AuditResult | None:
+    audit = audits_of(sequence).first()
+    return AuditResult(audit) if audit else None
+
+
+def results_in(sequence: Sequence, first: int = 0, last: int = END) -> list[AuditResult]:
+    """Of the audits that were begun, newest first. A stale one is left out once a later one has its whole range."""
+    results: list[AuditResult] = []
+    for audit in audits_of(sequence, first, last).filter(begun=True):
+        repeated = any(later.audit.first <= audit.first and audit.last <= later.audit.last for later in results)
+        if not ((result := AuditResult(audit)).state is AuditState.STALE and repeated):
+            results.append(result)
+    return results

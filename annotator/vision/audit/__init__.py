@@ -1,0 +1,1 @@
+"""Measuring the labels' errors from a random sample that a person checks."""

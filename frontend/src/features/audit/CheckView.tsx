@@ -1,0 +1,106 @@
+import { useComputed } from "@preact/signals";
+import { useEffect, useMemo } from "preact/hooks";
+import type { AuditAnswer, AuditCheck } from "../../api/audits";
+import { pictureSource } from "../../api/client";
+import { ROLE_COLOURS } from "../../editor/canvas/colours";
+import { frameSpan } from "../../geometry/clock";
+import { outlineOn, sidesOf } from "../../geometry/polygon";
+import { pictureWidth } from "../../sync/pictures";
+import { Button } from "../../ui/controls";
+import { Clip, usePlayback } from "../review/Clip";
+import { Crops, useCropLoads, useShown } from "../review/Crops";
+import { FrameReader } from "../review/stores/frame-reader";
+import { useKeys } from "../review/use-keys";
+import type { OpenAudit } from "./open-audit";
+import { keyOf } from "./stores/auditor";
+
+const PATCH_PX = 1920;
+
+type Choice = [key: string, judgement: AuditAnswer["judgement"], name: string, meaning: string];
+const UNSURE: Choice = ["U", "unsure", "Cannot tell", "Counts as an error"];
+
+const QUESTIONS: Record<AuditCheck["unit"], { question: string; hint: string; choices: Choice[] }> = {
+  stretch: {
+    question: "Is this one real person throughout?",
+    hint: "Look at the orange cuboid in the clip, and at the person in the middle of each crop.",
+    choices: [
+      ["Y", "right", "Yes", "One person"],
+      ["N", "false", "Nobody, or a duplicate", "In the checked frame"],
+      ["C", "identity", "Changes person", "Anywhere shown"],
+      UNSURE,
+    ],
+  },
+  patch: {
+    question: "Does everyone in the orange outline have a cuboid?",
+    hint: "A person counts if their feet are inside it. If nobody is there, the answer is yes.",
+    choices: [["Y", "right", "Yes", "Nobody is missing"], ["N", "missed", "No", "Somebody has no cuboid"], UNSURE],
+  },
+};
+
+interface Props {
+  open: OpenAudit;
+  check: AuditCheck;
+}
+
+/** Like a review card, the check that waits is loaded and painted behind the `active` one. */
+export function CheckView({ open, check, active }: Props & { active: boolean }) {
+  const card = useMemo(
+    () => ({ ...check, boxes: [], outline: outlineOn(open.site.ground, check.outline.flatMap(sidesOf)) }),
+    [],
+  );
+  const reader = useMemo(() => new FrameReader(pictureSource(open.sequence.id), check.frames, check.cameras), []);
+  useEffect(() => {
+    const stop = reader.start();
+    // An unlabelled person may be small, and a patch has only one picture of each camera.
+    for (const [view, camera] of check.unit === "patch" ? check.cameras.entries() : [])
+      void reader.sharpen(view, pictureWidth(PATCH_PX, open.site.cameras[camera]?.width ?? PATCH_PX));
+    return stop;
+  }, [reader]);
+  const playback = usePlayback(card);
+  const loads = useCropLoads(
+    open,
+    check.subjects.flatMap(({ crops }) => crops),
+  );
+  const begun = useComputed(() => reader.pictures.value.size > 0).value;
+  useShown(open, keyOf(check), active && begun && loads.settled);
+  const { question, hint } = QUESTIONS[check.unit];
+  return (
+    <article class={`question audit-${check.unit}`} aria-label="Check" aria-hidden={!active} data-check={keyOf(check)}>
+      <header>
+        <h2>{question}</h2>
+        <p class="muted">{hint}</p>
+      </header>
+      <div class="subjects">
+        {check.subjects.map((subject) => (
+          <section
+            key={subject.title}
+            aria-label={subject.title}
+            style={{ "--role": ROLE_COLOURS[subject.first === check.frame ? "a" : "other"] }}
+          >
+            <p class="line">
+              <strong>{subject.title}</strong>
+              <span class="muted">{frameSpan(subject)}</span>
+            </p>
+            <Crops review={open} crops={subject.crops} loads={loads} onPick={playback.goTo} />
+          </section>
+        ))}
+      </div>
+      <Clip review={open} card={card} reader={reader} playback={playback} active={active} />
+      <footer>{active && <Answers open={open} check={check} />}</footer>
+    </article>
+  );
+}
+
+function Answers({ open: { reviewer }, check }: Props) {
+  const { choices } = QUESTIONS[check.unit];
+  useKeys(Object.fromEntries(choices.map(([key, judgement]) => [key, () => reviewer.answer(judgement)])));
+  return (
+    <>
+      {choices.map(([key, judgement, name, meaning]) => (
+        <Button key={key} aria-disabled={!reviewer.answerable.value} onClick={() => reviewer.answer(judgement)}>
+          <kbd aria-hidden>{key}</kbd> <strong>{name}</strong> <span class="muted">{meaning}</span>
+        </Button>
+      ))}
+    </>
+  );
+}
