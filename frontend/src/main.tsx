@@ -9,6 +9,7 @@ import { ImportPage } from "./features/imports/ImportPage";
 import { SetupPage } from "./features/imports/SetupPage";
 import { StartPage } from "./features/imports/StartPage";
 import { JobsPage } from "./features/jobs/JobsPage";
+import { OverviewPage } from "./features/overview/OverviewPage";
 import { ProjectPage } from "./features/project/ProjectPage";
 import { NewReleasePage } from "./features/releases/NewReleasePage";
 import { ReleasePage } from "./features/releases/ReleasePage";
@@ -36,6 +37,7 @@ import "./features/appearance/appearance.css";
 import "./features/calibration/calibration.css";
 import "./features/detections/detections.css";
 import "./features/imports/imports.css";
+import "./features/overview/overview.css";
 import "./features/releases/releases.css";
 import "./features/review/review.css";
 import "./features/audit/audit.css";
@@ -45,6 +47,7 @@ import "./features/team/team.css";
 /** A page is given the numbers that its pattern captures. */
 const ROUTES: [address: RegExp, page: (...ids: number[]) => VNode][] = [
   [/^\/sequences\/(\d+)\/$/, (id) => <EditorPage id={id} />],
+  [/^\/sequences\/(\d+)\/overview\/$/, (id) => <OverviewPage id={id} />],
   [/^\/projects\/(\d+)\/$/, (id) => <ProjectPage id={id} />],
   [/^\/jobs\/$/, () => <JobsPage />],
   [/^\/projects\/(\d+)\/import\/$/, (project) => <StartPage projectId={project} />],

@@ -13,7 +13,7 @@ class CalibrationPage:
     def __init__(self, page, sequence_id, link="Calibrate", first_tool="Floor point"):
         self.page = page
         page.goto(f"/sequences/{sequence_id}/setup/")
-        page.get_by_role("link", name=link).click()
+        page.get_by_role("link", name=link, exact=True).click()
         expect(self.button(first_tool)).to_be_visible()
 
     def button(self, name):

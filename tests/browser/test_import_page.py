@@ -58,6 +58,7 @@ def test_from_an_upload_to_the_first_placed_cuboid(page, editor, scene, tmp_path
 
     page.get_by_label("Sequence name").fill("uploaded")
     editor.button("Import").click()
+    page.get_by_role("link", name="Open the editor").click()
     editor.expect_frame(0)
     editor.press("n")
     editor.click("C2", spot)
@@ -94,6 +95,9 @@ def test_videos_are_synchronised_stored_uncalibrated_adjusted_and_then_calibrate
     page.get_by_label("Sequence name").fill("by hand")
     editor.button("Import uncalibrated").click()
 
+    expect(page.get_by_role("region", name="Next step").get_by_role("link")).to_have_text("Calibrate")
+    expect(view(page, "C2")).to_contain_text("no pose")
+    page.get_by_role("link", name="Setup").click()
     expect(page.get_by_text("not calibrated yet")).to_be_visible()
     editor.button("Sync by one moment").click()
     for frame in (11, 12):
@@ -172,7 +176,7 @@ def test_the_click_that_ends_the_typing_of_an_offset_imports_with_it(page, edito
     expect(editor.button("Import uncalibrated")).to_be_enabled()
     offset_field(page, "C2").fill("0.25")
     editor.button("Import uncalibrated").click(delay=5)
-    expect(page.get_by_text("not calibrated yet")).to_be_visible()
+    expect(page.get_by_text("0 of 2 cameras with a pose")).to_be_visible()
     assert stored_offsets(SequenceApi(page.context, two_videos)) == [0, 0.25]
 
 

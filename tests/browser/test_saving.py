@@ -32,7 +32,10 @@ def test_an_edit_made_while_the_server_is_dead_is_saved_once_after_a_reload(edit
     server.start()
     editor.page.goto("/")
     expect(editor.page.get_by_text("1 change not saved yet")).to_be_visible()
-    editor.open(sequence).expect_saved()
+    editor.page.get_by_role("link", name=sequence.get()["name"]).click()
+    editor.page.get_by_role("link", name="Save my changes").click()
+    editor.expect_frame(0)
+    editor.expect_saved()
     assert [round(track["keyframes"][0]["cuboid"]["x"]) for track in sequence.tracks().values()] == [-2, 0, 3]
     assert len(sequence.edits()) == 3
 

@@ -156,7 +156,7 @@ def test_the_tour_starts_once_on_a_synthetic_scene(editor, sequence):
     for _ in range(4):
         editor.button("Next").click()
     expect(tour).to_contain_text("Ctrl+Z undoes")
-    editor.button("Done").click()
+    editor.button("Finish").click()
     editor.open(sequence)
     expect(tour).to_have_count(0)
 
@@ -187,7 +187,7 @@ def test_classes_and_guidelines_set_on_the_projects_page_reach_the_editor(editor
     assert (track["label"], track["attributes"]) == ("pram", {"folded": True})
     assert track["keyframes"][0]["cuboid"]["height"] == pytest.approx(1.1)
     page.goto("/")
-    expect(page.get_by_role("link", name=sequence_name)).to_contain_text("25% of frames done")
+    expect(page.get_by_role("article", name=sequence_name)).to_contain_text("25% of frames done")
 
 
 def test_an_open_editor_goes_on_working_after_a_class_is_renamed(editor, sequence):

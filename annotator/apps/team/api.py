@@ -10,6 +10,7 @@ from annotator.apps.team import selectors, services
 from annotator.apps.team import serializers as shapes
 from annotator.apps.team.boundaries import boundaries_of
 from annotator.apps.team.models import Assignment
+from annotator.apps.team.overview import overview_of
 from annotator.apps.team.progress import progress
 from annotator.server.rest import BaseQuery
 from annotator.server.views import ProjectView, View, endpoint
@@ -92,6 +93,13 @@ class WorkView(View):
     def get(self) -> object:
         """List your unfinished ranges, the next first, and those that wait for your review."""
         return selectors.work_of(self.user)
+
+
+class SequenceOverviewView(SequenceView):
+    @endpoint(Action.VIEW, answer=shapes.SequenceOverviewSerializer)
+    def get(self, sequence: Sequence) -> object:
+        """Read where a sequence stands, from its import to its release."""
+        return overview_of(sequence)
 
 
 class TeamProgressView(ProjectView):

@@ -1,6 +1,7 @@
 from rest_framework import serializers
 
 from annotator.apps.accounts.roles import Role
+from annotator.apps.sequences.serializers import SequenceSerializer
 from annotator.apps.team.models import Stage
 from annotator.apps.team.services import MAX_ASSIGNMENTS
 from annotator.server.rest import BaseQuery, FrameField, Shape
@@ -116,3 +117,42 @@ class SequenceProgressSerializer(Shape):
 class TeamProgressSerializer(Shape):
     people = PersonProgressSerializer(many=True)
     sequences = SequenceProgressSerializer(many=True)
+
+
+class OverviewCameraSerializer(Shape):
+    name = serializers.CharField()
+    width = serializers.IntegerField()
+    height = serializers.IntegerField()
+    has_pose = serializers.BooleanField()
+    has_pictures = serializers.BooleanField()
+
+
+class TracksByStateSerializer(Shape):
+    """A track counts once, under the lowest state of its segments."""
+
+    proposed = serializers.IntegerField()
+    accepted = serializers.IntegerField()
+    verified = serializers.IntegerField()
+
+
+class LatestReleaseSerializer(Shape):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    created = serializers.DateTimeField()
+    outdated = serializers.BooleanField(help_text="The labels were edited since, or the calibration has changed.")
+
+
+class SequenceOverviewSerializer(Shape):
+    sequence = SequenceSerializer()
+    cameras = OverviewCameraSerializer(many=True)
+    middle_frame = serializers.IntegerField(allow_null=True)
+    has_boxes = serializers.BooleanField()
+    runs = serializers.IntegerField()
+    untracked_frames = serializers.IntegerField(
+        help_text="Not done, and outside every run. Without a run, outside the time that the tracks span."
+    )
+    tracks = TracksByStateSerializer()
+    open_comments = serializers.IntegerField()
+    done_frames = serializers.IntegerField()
+    first_undone_frame = serializers.IntegerField(allow_null=True)
+    release = LatestReleaseSerializer(allow_null=True, help_text="The newest that has a name of its own.")

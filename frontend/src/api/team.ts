@@ -13,6 +13,7 @@ export type Boundary = Schemas["Boundary"];
 export type RangeReport = Schemas["RangeReport"];
 export type FramesByState = Schemas["FramesByState"];
 export type TeamProgress = Schemas["TeamProgress"];
+export type SequenceOverview = Schemas["SequenceOverview"];
 
 export const account = {
   get: () => get("/api/me/account/"),
@@ -29,6 +30,7 @@ export const team = {
   revoke: (project: number, invitation: number) => remove(`/api/projects/${project}/invitations/${invitation}/`),
   reset: (id: number, username: string) => post(`/api/projects/${id}/password-resets/`, { body: { username } }),
   progress: (id: number) => get(`/api/projects/${id}/progress/`),
+  overview: (sequence: number) => get(`/api/sequences/${sequence}/overview/`),
   usage: (id: number) => get(`/api/projects/${id}/labelling/usage/`),
   work: () => get("/api/work/"),
 };

@@ -23,6 +23,9 @@ const KINDS = {
   previews: { title: "Preview pictures", needs: "calibrate" },
 } as const satisfies Record<Job["kind"], unknown>;
 
+/** On the pages, only frames are called done. */
+const stateOf = ({ state }: Job) => (state === "done" ? "finished" : state);
+
 /** In the editor: the progress of jobs under way, and then their outcome. */
 export function JobCards({ jobs, can }: Pick<Props, "jobs" | "can">) {
   return (
@@ -58,7 +61,7 @@ export function JobCard({ jobs, job, can, children }: Props) {
     <section class={`job ${job.state}`} aria-label={title}>
       <header>
         <strong>{title}</strong>
-        <span class="state">{job.state === "running" ? `${Math.floor(job.progress * 100)}%` : job.state}</span>
+        <span class="state">{job.state === "running" ? `${Math.floor(job.progress * 100)}%` : stateOf(job)}</span>
         <span class="spacer" />
         {children}
         {isActive(job) && can.includes(needs) && <Button onClick={cancel}>Cancel</Button>}

@@ -2,15 +2,25 @@ import { Boxes, UserRound } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { csrfToken } from "../api/request";
+import type { Sequence } from "../api/types";
 import { Button, Form } from "./controls";
+import { SequenceLink } from "./SequenceTitle";
 
 const LINKS = { "/": "Sequences", "/work/": "My work", "/jobs/": "Jobs", "/trash/": "Trash" };
 
+interface Props {
+  title: string;
+  /** Its name ends the title, and leads to its page. */
+  sequence?: Pick<Sequence, "id" | "name">;
+  children: ComponentChildren;
+}
+
 /** The frame of every page but the editor. */
-export function Shell({ title, children }: { title: string; children: ComponentChildren }) {
+export function Shell({ title, sequence, children }: Props) {
+  const words = sequence ? `${title} ${sequence.name}` : title;
   useEffect(() => {
-    document.title = `${title} · multicam-annotator`;
-  }, [title]);
+    document.title = `${words} · multicam-annotator`;
+  }, [words]);
   return (
     <>
       <header class="top-bar">
@@ -34,7 +44,9 @@ export function Shell({ title, children }: { title: string; children: ComponentC
         </Form>
       </header>
       <main class="page">
-        <h1>{title}</h1>
+        <h1>
+          {title} {sequence && <SequenceLink sequence={sequence} />}
+        </h1>
         {children}
       </main>
     </>

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 
 interface Props {
   /** A title, perhaps with a class for the column's cells. */
-  columns: readonly (string | readonly [title: string, kind: string])[];
+  columns: readonly (string | readonly [title: ComponentChildren, kind: string])[];
   rows: readonly ComponentChildren[][];
   caption?: string;
   class?: string;
@@ -10,7 +10,9 @@ interface Props {
 
 /** Figures, with their names in the first column. */
 export function Table({ columns, rows, caption, class: kind = "" }: Props) {
-  const headings = columns.map((column) => (typeof column === "string" ? [column] : column));
+  const headings = columns.map<readonly [ComponentChildren, string?]>((column) =>
+    typeof column === "string" ? [column] : column,
+  );
   return (
     <table class={`figures ${kind}`}>
       {caption && <caption>{caption}</caption>}

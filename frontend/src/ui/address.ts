@@ -11,6 +11,8 @@ export function search(query: Query): string {
 export const pageAddress = (sequence: number, page: SequencePage, query: Query = {}) =>
   `/sequences/${sequence}/${page === "editor" ? "" : `${page}/`}${search(query)}`;
 
+export const overviewAddress = (sequence: number) => `/sequences/${sequence}/overview/`;
+
 /** Whatever is not a whole number is left out. */
 export const numbersInAddress = (name: string) =>
   (new URLSearchParams(location.search).get(name) ?? "")

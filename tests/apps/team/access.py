@@ -8,6 +8,8 @@ ROUTES = [
     ("projects/<int:project_id>/team/", "get", Action.VIEW),
     ("sequences/<int:sequence_id>/ranges/", "get", Action.VIEW),
     ("api/projects/<int:project_id>/progress/", "get", Action.VIEW),
+    ("sequences/<int:sequence_id>/overview/", "get", Action.VIEW),
+    (S + "overview/", "get", Action.VIEW),
     (S + "assignments/", "get", Action.VIEW),
     (S + "assignments/", "post", Action.ASSIGN),
     (A, "get", Action.VIEW),

@@ -2,6 +2,7 @@ import { Lock, LockOpen } from "lucide-preact";
 import { countSharedFrames, lowestState, nameOf, spanOf, type Track } from "../../sync/track";
 import { count } from "../../ui/format";
 import { NumberField } from "../../ui/NumberField";
+import { Terms } from "../../ui/Terms";
 import { colourOf } from "../canvas/colours";
 import { COMMANDS, type CommandId } from "../commands/registry";
 import type { Workspace } from "../stores/workspace";
@@ -36,10 +37,14 @@ function Legend() {
   return (
     <>
       <h2>Nobody selected</h2>
-      <p class="muted">Click a cuboid in any view, or a track below.</p>
+      <p class="muted">
+        <Terms>
+          Click a cuboid or a track. Check tracks to make them accepted or verified, then mark their frames done.
+        </Terms>
+      </p>
       <ul class="legend">
         <li>
-          <i class="proposed" /> Proposed by the tracker
+          <i class="proposed" /> <Terms>Proposed by the tracker</Terms>
         </li>
         <li>
           <i class="keyed" /> Keyframe
@@ -123,7 +128,9 @@ function InThisFrame({ workspace, track }: Props & { track: Track }) {
     <>
       <p class="muted summary">
         {first}–{last} · {!person ? "not in this frame" : person.keyed ? "keyframe" : "interpolated"}
-        <span class={`badge ${state}`}>{state}</span>
+        <span class={`badge ${state}`}>
+          <Terms>{state}</Terms>
+        </span>
       </p>
       {person ? (
         <Values workspace={workspace} person={person} />

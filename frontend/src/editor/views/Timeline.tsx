@@ -4,6 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { meets, within } from "../../geometry/clock";
 import { clamp } from "../../geometry/points";
 import { nameOf, spanOf, type Track } from "../../sync/track";
+import { GLOSSARY } from "../../ui/glossary";
 import { useSize } from "../../ui/use-size";
 import type { Workspace } from "../stores/workspace";
 import { Named } from "./Identity";
@@ -84,7 +85,7 @@ function Ruler({ workspace: { editor, timeline } }: { workspace: Workspace }) {
         <div
           key={range.first}
           class="done"
-          title={`Frames ${range.first}–${range.last} are done`}
+          title={`Frames ${range.first}–${range.last} are done. ${GLOSSARY.done}.`}
           style={across(timeline, range)}
         />
       ))}

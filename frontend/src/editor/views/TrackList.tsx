@@ -4,6 +4,7 @@ import { useMemo, useRef } from "preact/hooks";
 import { countGaps, lowestState, nameOf, segmentAt, spanOf, type Track } from "../../sync/track";
 import { Button } from "../../ui/controls";
 import { count } from "../../ui/format";
+import { GLOSSARY } from "../../ui/glossary";
 import { useSize } from "../../ui/use-size";
 import type { Editor } from "../stores/editor";
 import type { Workspace } from "../stores/workspace";
@@ -132,7 +133,9 @@ function Row({ workspace, track }: { workspace: Workspace; track: Track }) {
         {gaps > 0 && <small> · {count(gaps, "gap")}</small>}
       </span>
       {track.locked && <Lock aria-label="Locked" />}
-      <span class={`badge ${state}`}>{state}</span>
+      <span class={`badge ${state}`} title={GLOSSARY[state]}>
+        {state}
+      </span>
     </Button>
   );
 }

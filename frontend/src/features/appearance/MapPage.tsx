@@ -15,7 +15,7 @@ export function MapPage({ id }: { id: number }) {
   const { value: sequence, error } = useRequest(() => api.sequence(id));
   if (!sequence) return <Waiting error={error} what="sequence" />;
   return (
-    <Shell title={`Embeddings of ${sequence.name}`}>
+    <Shell title="Embeddings of" sequence={sequence}>
       <EmbeddingMap sequence={sequence} />
     </Shell>
   );

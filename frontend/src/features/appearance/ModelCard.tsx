@@ -7,6 +7,7 @@ import { DeleteForGood } from "../../ui/DeleteForGood";
 import { Select } from "../../ui/fields";
 import { count, figure, moment } from "../../ui/format";
 import { Table } from "../../ui/Table";
+import { Terms } from "../../ui/Terms";
 import { Curves } from "./Curves";
 
 const SOURCES = { verified: "verified tracks", tracker: "the tracker's tracks" };
@@ -51,7 +52,7 @@ export function ModelCard({ project, model, base, sequences, jobs, act }: Props)
         {model.lessons.map(({ sequence, first, last, source, tracks, crops }, index) => (
           <p key={index}>
             Learned from {sequence}, frames {first}–{last}: {count(crops, "crop")} of {figure(tracks)}{" "}
-            {source === "verified" ? "verified tracks" : "of the tracker's tracks"}
+            {source === "verified" ? <Terms>verified tracks</Terms> : "of the tracker's tracks"}
           </p>
         ))}
       </div>
@@ -88,7 +89,12 @@ export function ModelCard({ project, model, base, sequences, jobs, act }: Props)
 }
 
 function Scores({ scores }: Pick<AppearanceModel, "scores">) {
-  if (scores.length === 0) return <p class="muted">It has no score yet. That takes a sequence with verified tracks.</p>;
+  if (scores.length === 0)
+    return (
+      <p class="muted">
+        <Terms>It has no score yet. That takes a sequence with verified tracks.</Terms>
+      </p>
+    );
   return (
     <Table
       class="ruled"

@@ -1,6 +1,7 @@
 import { Map as MapIcon } from "lucide-preact";
 import { appearance } from "../../api/appearance";
 import { api } from "../../api/client";
+import { overviewAddress } from "../../ui/address";
 import { Failure } from "../../ui/Failure";
 import { FileButton } from "../../ui/FileButton";
 import { JobCard } from "../../ui/JobCards";
@@ -46,7 +47,7 @@ export function ModelsPage({ id }: { id: number }) {
           <div class="tile">
             {filmed.map(({ id, name, model }) => (
               <div key={id} class="line">
-                <a href={`/sequences/${id}/`}>{name}</a>
+                <a href={overviewAddress(id)}>{name}</a>
                 <span class="muted spacer">{model === null ? "has no model yet" : `uses model ${model}`}</span>
                 <a class="button" href={`/sequences/${id}/appearance/`}>
                   <MapIcon /> Map of embeddings

@@ -4,6 +4,7 @@ import type { SequenceSummary } from "../../api/types";
 import type { Jobs } from "../../sync/jobs";
 import { Button, Form } from "../../ui/controls";
 import { optionsOf, Select, TextField } from "../../ui/fields";
+import { Terms } from "../../ui/Terms";
 import { useAction } from "../../ui/use-action";
 import { useDraft, writeDraft } from "../../ui/use-draft";
 
@@ -97,9 +98,13 @@ export function TrainingForm({ project, sequences, models, jobs }: Props) {
           <Button class="primary">Train</Button>
         </div>
         <p class={failure ? "error" : "muted"} role={failure ? "alert" : undefined}>
-          {failure
-            ? messageOf(failure)
-            : "Leave some verified frames out of the range, and the model is also scored on those."}
+          {failure ? (
+            messageOf(failure)
+          ) : (
+            <Terms>
+              Leave some frames with verified tracks out of the range, and the model is also scored on those.
+            </Terms>
+          )}
         </p>
       </Form>
     </section>

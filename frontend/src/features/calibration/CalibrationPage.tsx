@@ -33,7 +33,7 @@ export function CalibrationPage({ id }: { id: number }) {
   const { value, error } = useRequest(() => open(id));
   if (!value) return <Waiting error={error} what="sequence" />;
   return (
-    <Shell title={`Calibrate ${value.name}`}>
+    <Shell title="Calibrate" sequence={{ id, name: value.name }}>
       <Calibrating {...value} />
     </Shell>
   );

@@ -6,6 +6,7 @@ import { DeleteForGood } from "../../ui/DeleteForGood";
 import { Failure, Pending } from "../../ui/Failure";
 import { count, figure, moment } from "../../ui/format";
 import { JobCard } from "../../ui/JobCards";
+import { Terms } from "../../ui/Terms";
 import { useAction } from "../../ui/use-action";
 import { doneKey } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
@@ -93,7 +94,7 @@ function Description({ model }: { model: SiteDetector }) {
         <p>Cameras: {cameras.join(", ")}</p>
         <p>
           Learned from {ranges}: {count(instants, "frame")}
-          {verified_instants > 0 && `, ${figure(verified_instants)} of them with verified labels`}
+          {verified_instants > 0 && <Terms>{`, ${figure(verified_instants)} of them with verified labels`}</Terms>}
         </p>
         <p>
           Agreed with {teacher} on {figure(confirmed)} of {count(clear, "box", "boxes")}, in pictures that it did not

@@ -8,6 +8,7 @@ import { lowestState } from "../../sync/track";
 import { Button, IconButton } from "../../ui/controls";
 import { Check, NumberInput, TextField } from "../../ui/fields";
 import { count, moment } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
 import { BoxDownloads } from "../detections/BoxDownloads";
@@ -91,21 +92,16 @@ export function ExportDialog({ session }: { session: Session }) {
             All frames
           </Button>
         </div>
-        <Check
-          label="Include proposed tracks"
-          checked={includeProposed}
-          onChange={(includeProposed) => enter({ includeProposed })}
-        >
+        <Check checked={includeProposed} onChange={(includeProposed) => enter({ includeProposed })}>
+          <Terms>Include proposed tracks</Terms>
           {proposed > 0 && !includeProposed && (
             <span class="left-out">{count(proposed, "track")} would be left out</span>
           )}
         </Check>
         {marksDone && (
-          <Check
-            label="Only the frames that are done"
-            checked={onlyDone}
-            onChange={(onlyDone) => enter({ onlyDone })}
-          />
+          <Check checked={onlyDone} onChange={(onlyDone) => enter({ onlyDone })}>
+            <Terms>Only the frames that are done</Terms>
+          </Check>
         )}
         <UndoneChoice {...choices} proposals={includeProposed} />
         {sequence.has_pictures && <PictureChoices {...choices} />}

@@ -7,6 +7,7 @@ import { Button } from "../../ui/controls";
 import { Failure, Pending } from "../../ui/Failure";
 import { Check, NumberInput, Select, TextField } from "../../ui/fields";
 import { count, duration, moment } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
@@ -25,8 +26,10 @@ export function ProposeDialog({ session }: { session: Session }) {
   return (
     <Dialog workspace={workspace} title="Propose tracks">
       <p class="muted">
-        The tracker follows people across the cameras. It replaces earlier proposals in these frames, and never changes
-        accepted or verified work.
+        <Terms>
+          The tracker follows people across the cameras. It replaces the proposed tracks in these frames, and never
+          changes accepted or verified work.
+        </Terms>
       </p>
       {options ? <ProposeForm session={session} options={options} /> : <Pending error={error} />}
     </Dialog>

@@ -85,7 +85,7 @@ export function Tour({ workspace }: { workspace: Workspace }) {
           </Button>
         )}
         <Button class="primary" repeats={!isLast} onClick={isLast ? end : () => (tourStop.value = index + 1)}>
-          {isLast ? "Done" : "Next"}
+          {isLast ? "Finish" : "Next"}
         </Button>
       </div>
     </section>

@@ -53,6 +53,7 @@ export async function openEditor(id: number): Promise<Session> {
   };
   const session = sessionOf(setup, await api.labelling(sequence.project));
   if (numbersInAddress("comments").length > 0) session.workspace.panel.value = "comments";
+  if (numbersInAddress("propose").length > 0 && sequence.can.includes("propose")) session.workspace.open("propose");
   return session;
 }
 

@@ -1,15 +1,15 @@
-import { Cctv, ChartBar, ListChecks, Package, Settings2, Upload, UsersRound } from "lucide-preact";
+import { ChartBar, Package, Settings2, Upload } from "lucide-preact";
 import { api } from "../../api/client";
 import { account, team } from "../../api/team";
 import type { Progress, SequenceSummary } from "../../api/types";
-import { outboxPrefix, reviewPrefix, storedEntries } from "../../sync/outbox";
-import { pageAddress } from "../../ui/address";
-import { browserStorage } from "../../ui/browser-storage";
+import { overviewAddress } from "../../ui/address";
 import { count, duration } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { Synthetic } from "../../ui/Synthetic";
+import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
+import { unsavedIn } from "../overview/unsaved";
 import { isWithAnnotator } from "../team/stages";
 import { NewProject } from "./NewProject";
 
@@ -73,34 +73,12 @@ export function Home() {
               </div>
             )}
             {own.map((sequence) => (
-              <div key={sequence.id} class="sequence-row">
-                <SequenceCard
-                  username={username}
-                  sequence={sequence}
-                  progress={progress.find((each) => each.sequence === sequence.id)}
-                />
-                {sequence.calibrated && (
-                  <a
-                    class="button quiet"
-                    href={pageAddress(sequence.id, "review")}
-                    title="Answer the tracker's questions"
-                  >
-                    <ListChecks /> Review
-                  </a>
-                )}
-                {sequence.calibrated && project.can.includes("assign") && (
-                  <a class="button quiet" href={`/sequences/${sequence.id}/ranges/`} title="Assign frames to people">
-                    <UsersRound /> Ranges
-                  </a>
-                )}
-                <a
-                  class="button quiet"
-                  href={`/sequences/${sequence.id}/setup/`}
-                  title="Views, clocks, and adding labels or boxes"
-                >
-                  <Cctv /> Setup
-                </a>
-              </div>
+              <SequenceCard
+                key={sequence.id}
+                username={username}
+                sequence={sequence}
+                progress={progress.find((each) => each.sequence === sequence.id)}
+              />
             ))}
           </section>
         );
@@ -117,31 +95,29 @@ interface CardProps {
 }
 
 function SequenceCard({ username, sequence, progress }: CardProps) {
-  const unsaved = storedEntries(browserStorage(), outboxPrefix(username, sequence)).length;
-  const { done_frames = 0, people = 0, people_to_review = 0, open_comments = 0 } = progress ?? {};
-  const unsent = storedEntries(browserStorage(), reviewPrefix(username, sequence)).length;
-  const done = done_frames / Math.max(sequence.frame_count, 1);
+  const { changes, answers } = unsavedIn(username, sequence);
+  const done = (progress?.done_frames ?? 0) / Math.max(sequence.frame_count, 1);
   return (
-    <a class="tile sequence" href={`/sequences/${sequence.id}/`}>
+    <article class="tile sequence" aria-label={sequence.name}>
       <div>
         <p class="line">
-          <strong>{sequence.name}</strong>
+          <a class="whole-tile" href={overviewAddress(sequence.id)}>
+            <strong>{sequence.name}</strong>
+          </a>
           {sequence.synthetic && <Synthetic />}
           {!sequence.calibrated && <span class="badge proposed">not calibrated</span>}
-          {people_to_review > 0 && <span class="badge proposed">{people_to_review} to review</span>}
-          {open_comments > 0 && <span class="badge accepted">{count(open_comments, "open comment")}</span>}
-          {unsaved > 0 && <span class="badge unsaved">{count(unsaved, "change")} not saved yet: open to save</span>}
-          {unsent > 0 && <span class="badge unsaved">{count(unsent, "answer")} not saved yet: open Review</span>}
+          {changes > 0 && <span class="badge unsaved">{count(changes, "change")} not saved yet</span>}
+          {answers > 0 && <span class="badge unsaved">{count(answers, "answer")} not saved yet</span>}
         </p>
         <p class="muted">
-          {count(sequence.camera_count, "camera")} · {count(sequence.frame_count, "frame")} ·{" "}
-          {duration(sequence.duration_s)} · {count(people, "track")}
+          {count(sequence.camera_count, "camera")} · {duration(sequence.duration_s)} ·{" "}
+          {count(progress?.people ?? 0, "track")}
         </p>
       </div>
-      <div class="progress">
-        <span class="muted">{Math.floor(100 * done)}% of frames done</span>
+      <div class="progress muted">
+        <Terms>{`${Math.floor(100 * done)}% of frames done`}</Terms>
         <progress class="good" value={done} />
       </div>
-    </a>
+    </article>
   );
 }

@@ -3,6 +3,7 @@
 import type { FoundView, Inspection } from "../../api/imports";
 import { Check, Select } from "../../ui/fields";
 import { count, duration } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import { AnswerField, decimal, TypedAnswer, UNITS } from "./Questions";
 import type { ImportSession } from "./stores/session";
 
@@ -220,6 +221,8 @@ function Replacing({ session, inspection: { views, recording_files } }: Props) {
 const described = (path: string, note: string) => (
   <span>
     {path}
-    <small class="muted">{note}</small>
+    <small class="muted">
+      <Terms>{note}</Terms>
+    </small>
   </span>
 );

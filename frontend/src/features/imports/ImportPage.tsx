@@ -25,7 +25,7 @@ export function ImportPage({ id, files = [] }: { id: number; files?: ChosenFile[
   const [sequences, draft] = value;
   const into = sequences.find((each) => each.id === draft.sequence);
   return (
-    <Shell title={into ? `Add to ${into.name}` : "Import a sequence"}>
+    <Shell title={into ? "Add to" : "Import a sequence"} sequence={into}>
       <Importing draft={draft} into={into} files={files} />
     </Shell>
   );

@@ -29,7 +29,7 @@ export function SetupPage({ id }: { id: number }) {
   };
   const [canImport, adding] = [can.includes("import"), `/projects/${sequence.project}/import/?sequence=${id}`];
   return (
-    <Shell title={sequence.name}>
+    <Shell title="Setup of" sequence={sequence}>
       <div class="importing wide setup">
         <div class="line">
           <span class="muted spacer">

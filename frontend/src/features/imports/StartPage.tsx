@@ -28,7 +28,7 @@ export function StartPage({ projectId }: { projectId: number }) {
       setBegun({ id, files });
     }, setFailure);
   return (
-    <Shell title={into ? `Add to ${into.name}` : "Import a sequence"}>
+    <Shell title={into ? "Add to" : "Import a sequence"} sequence={into}>
       <section class="importing">
         <Dropzone onFiles={(files) => void begin(files)} onError={setFailure}>
           <strong>

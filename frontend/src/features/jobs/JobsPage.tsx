@@ -1,5 +1,6 @@
 import { api } from "../../api/client";
 import type { Job, Project, SequenceSummary } from "../../api/types";
+import { overviewAddress } from "../../ui/address";
 import { Failure } from "../../ui/Failure";
 import { moment } from "../../ui/format";
 import { JobCard } from "../../ui/JobCards";
@@ -38,7 +39,7 @@ function JobList({ projects, sequences, first }: { projects: Project[]; sequence
         return (
           <JobCard key={job.id} jobs={jobs} job={job} can={can}>
             <span class="muted">
-              <a href={`/sequences/${job.sequence}/`}>{sequence?.name ?? "Open the sequence"}</a> · {job.author} ·{" "}
+              <a href={overviewAddress(job.sequence)}>{sequence?.name ?? "Open the sequence"}</a> · {job.author} ·{" "}
               {moment(job.created)}
             </span>
           </JobCard>

@@ -1,5 +1,6 @@
 import { releases, type ExportFormat, type ExportOptions } from "../../api/releases";
 import { Check, Select } from "../../ui/fields";
+import { Terms } from "../../ui/Terms";
 import type { Request } from "../../ui/use-request";
 import { Refusal } from "./parts";
 
@@ -53,11 +54,9 @@ export function UndoneChoice({ formats, options, onChange, proposals }: Props & 
   if (!format || format.marks_done) return null;
   return (
     <>
-      <Check
-        label="Include frames that are not done"
-        checked={options.include_undone}
-        onChange={(include_undone) => onChange({ ...options, include_undone })}
-      />
+      <Check checked={options.include_undone} onChange={(include_undone) => onChange({ ...options, include_undone })}>
+        <Terms>Include frames that are not done</Terms>
+      </Check>
       {options.include_undone ? (
         <p class="caution">
           Readers of {format.title} will take these frames for complete, so this is no ground truth.

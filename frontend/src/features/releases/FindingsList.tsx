@@ -7,6 +7,7 @@ import { Button } from "../../ui/controls";
 import { Pending } from "../../ui/Failure";
 import { Check } from "../../ui/fields";
 import { figure } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import type { Request } from "../../ui/use-request";
 import { Refusal } from "./parts";
 import type { Draft } from "./stores/draft";
@@ -46,16 +47,18 @@ export function FindingsList({ draft, onChange, sequences, checked, blocked, che
             {groups.map(({ kind, title, consequence, count, findings }) =>
               count === 0 ? (
                 <p key={kind} class="line muted release-clear">
-                  <CircleCheck /> {title}: none
+                  <CircleCheck /> <Terms>{`${title}: none`}</Terms>
                 </p>
               ) : (
                 <details key={kind}>
                   <summary class="line">
                     <TriangleAlert />
                     <strong>
-                      {title}: {figure(count)}
+                      <Terms>{`${title}: ${figure(count)}`}</Terms>
                     </strong>
-                    <span class="muted">{consequence}</span>
+                    <span class="muted">
+                      <Terms>{consequence}</Terms>
+                    </span>
                   </summary>
                   <div class="release-links">
                     {findings.map(({ sequence, frame, person, text }, index) => (
@@ -83,15 +86,14 @@ export function FindingsList({ draft, onChange, sequences, checked, blocked, che
         )}
         <div class="release-choices release-ruled">
           <Check
-            label="Include proposed tracks"
             checked={draft.include_proposed}
             onChange={(include_proposed) => onChange({ ...draft, include_proposed })}
-          />
-          <Check
-            label="Include frames that are not done"
-            checked={draft.include_undone}
-            onChange={(include_undone) => onChange({ ...draft, include_undone })}
-          />
+          >
+            <Terms>Include proposed tracks</Terms>
+          </Check>
+          <Check checked={draft.include_undone} onChange={(include_undone) => onChange({ ...draft, include_undone })}>
+            <Terms>Include frames that are not done</Terms>
+          </Check>
         </div>
       </div>
     </section>

@@ -8,6 +8,7 @@ import { Pending } from "../../ui/Failure";
 import { TextField } from "../../ui/fields";
 import { count, figure, moment } from "../../ui/format";
 import { ClassChoice, classesInWords, nameOfClass, PEOPLE, percentCovered } from "../../ui/Scoring";
+import { Terms } from "../../ui/Terms";
 import { useAction } from "../../ui/use-action";
 import { useDraftField } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
@@ -59,13 +60,13 @@ export function Leaderboard({ detail, project, username }: Props) {
         <span class="spacer" />
         <span class="muted">
           Scores {nameOfClass(scoredClass)} on the ground within 1 m, in the labelled region of{" "}
-          {count(done, "done frame")}.
+          <Terms>{count(done, "done frame")}</Terms>.
         </span>
       </header>
       <Refusal reason={failure} />
       {proposed && (
         <p class="caution" role="note">
-          The done frames had {count(proposed, "proposed cuboid")} that nobody has reviewed. The release{" "}
+          The done frames had <Terms>{count(proposed, "proposed cuboid")}</Terms> that nobody has reviewed. The release{" "}
           {detail.include_proposed ? "counts them as truth" : "leaves them out, so its truth may lack somebody"}.
         </p>
       )}

@@ -7,6 +7,7 @@ import { figure, moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
 import { Synthetic } from "../../ui/Synthetic";
 import { Table } from "../../ui/Table";
+import { Terms } from "../../ui/Terms";
 import { useListener } from "../../ui/use-listener";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
@@ -112,10 +113,23 @@ function Contents({ detail: { release, card, parts, sequences, gap_s, include_pr
     <div class="tile">
       {card.description && <p class="release-prose">{card.description}</p>}
       <Table
-        columns={["Split", ["Sequence", "text"], "Calibration", "Range", "Frames", "Done", "People", "Positions"]}
+        columns={[
+          "Split",
+          ["Sequence", "text"],
+          "Calibration",
+          "Range",
+          "Frames",
+          [<Terms>Done</Terms>, ""],
+          "People",
+          "Positions",
+        ]}
         rows={rows}
       />
-      {notes.length > 0 && <p class="muted">{notes.join(" ")}</p>}
+      {notes.length > 0 && (
+        <p class="muted">
+          <Terms>{notes.join(" ")}</Terms>
+        </p>
+      )}
     </div>
   );
 }

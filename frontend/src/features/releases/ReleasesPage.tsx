@@ -70,10 +70,12 @@ export function ReleasesPage({ id }: { id: number }) {
 
 function ReleaseTile({ release }: { release: Release }) {
   return (
-    <a class="tile sequence" href={`/releases/${release.id}/`}>
+    <article class="tile sequence" aria-label={release.name}>
       <div>
         <p class="line">
-          <strong>{release.name}</strong>
+          <a class="whole-tile" href={`/releases/${release.id}/`}>
+            <strong>{release.name}</strong>
+          </a>
           <span class="muted">
             {release.author} · {moment(release.created)}
           </span>
@@ -93,6 +95,6 @@ function ReleaseTile({ release }: { release: Release }) {
           <span key={name} style={{ flexGrow: frames, background: splitColour(index) }} />
         ))}
       </div>
-    </a>
+    </article>
   );
 }

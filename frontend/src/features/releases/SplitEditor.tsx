@@ -4,6 +4,7 @@ import type { SequenceSummary } from "../../api/types";
 import { pageAddress } from "../../ui/address";
 import { Button, IconButton } from "../../ui/controls";
 import { figure } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import { AmountInput } from "./AmountInput";
 import { Refusal, Swatch } from "./parts";
 import { SplitLane } from "./SplitLane";
@@ -61,7 +62,9 @@ export function SplitEditor({ draft, onChange, sequences, counts, current, probl
               <th>Split</th>
               {draft.mode === "ratio" && <th>Share, %</th>}
               {Object.values(COLUMNS).map((title) => (
-                <th key={title}>{title}</th>
+                <th key={title}>
+                  <Terms>{title}</Terms>
+                </th>
               ))}
               <th title="Its labels are exported into an archive of their own.">Withhold labels</th>
               <td />

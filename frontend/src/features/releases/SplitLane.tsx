@@ -8,6 +8,7 @@ import { Button, IconButton } from "../../ui/controls";
 import { Pending } from "../../ui/Failure";
 import { Select } from "../../ui/fields";
 import { count, duration } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 import { AmountInput } from "./AmountInput";
 import { splitColour, Swatch } from "./parts";
@@ -149,8 +150,14 @@ function Track({ clock, overview: { people, proposed, done }, names, ranges, kep
         <span>{clock.first}</span>
         <span class="spacer" />
         <span class="release-key people">people, up to {Math.ceil(most)}</span>
-        {proposed.some(Boolean) && <span class="release-key proposed">proposed</span>}
-        <span class="release-key done">done</span>
+        {proposed.some(Boolean) && (
+          <span class="release-key proposed">
+            <Terms>proposed</Terms>
+          </span>
+        )}
+        <span class="release-key done">
+          <Terms>done</Terms>
+        </span>
         <span class="spacer" />
         <span>{clock.last}</span>
       </p>

@@ -2,6 +2,7 @@ import { chartAddress, releases, type ReleaseDetail } from "../../api/releases";
 import { Pending } from "../../ui/Failure";
 import { count, figure } from "../../ui/format";
 import { Table } from "../../ui/Table";
+import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 
 const percent = (share: number) => (share > 0 && share < 0.005 ? "under 1%" : `${Math.round(100 * share)}%`);
@@ -41,12 +42,12 @@ export function Statistics({ detail: { release } }: { detail: ReleaseDetail }) {
           <p class="muted release-ruled">
             Origin: {shares(all.origins)}
             <br />
-            Review: {shares(all.states)}
+            Review: <Terms>{shares(all.states)}</Terms>
           </p>
           {all.done_frames < all.frames && (
             <p class="caution">
-              Frames that were not marked done: {figure(all.frames - all.done_frames)} of {figure(all.frames)}. People
-              may be missing from them, so these counts may be too low.
+              <Terms>Frames that were not marked done</Terms>: {figure(all.frames - all.done_frames)} of{" "}
+              {figure(all.frames)}. People may be missing from them, so these counts may be too low.
             </p>
           )}
           {release.splits.some(({ withheld }) => withheld) && (

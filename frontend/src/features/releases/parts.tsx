@@ -4,6 +4,7 @@ import { messageOf } from "../../api/errors";
 import type { Release } from "../../api/releases";
 import { Failure } from "../../ui/Failure";
 import { count } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 
 /** As in the charts, which the server draws. */
 const COLOURS = ["#5b9bf5", "#e0a03c", "#45b880", "#c084e8", "#e8776e", "#3fb8c8"];
@@ -17,8 +18,8 @@ export function Swatch({ split }: { split: number }) {
 export function Undone({ splits }: Pick<Release, "splits">) {
   const undone = splits.reduce((sum, { frames, done_frames }) => sum + frames - done_frames, 0);
   return undone > 0 ? (
-    <span class="badge proposed" title="People may be missing from them.">
-      {count(undone, "frame")} not done
+    <span class="badge proposed">
+      <Terms>{`${count(undone, "frame")} not done`}</Terms>
     </span>
   ) : null;
 }

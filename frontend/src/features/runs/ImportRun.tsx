@@ -4,6 +4,7 @@ import { pageAddress } from "../../ui/address";
 import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { TextField } from "../../ui/fields";
+import { Terms } from "../../ui/Terms";
 import { useAction } from "../../ui/use-action";
 import { useDraftField } from "../../ui/use-draft";
 
@@ -20,8 +21,8 @@ export function ImportRun({ sequence }: { sequence: Sequence }) {
     <Form class="tile" aria-label="Import a run" onInput={clearFailure} onSubmit={send}>
       <h2>Import an outside tracker</h2>
       <p class="caution">
-        Its tracks replace the proposals of their classes between its first and last frame. Accepted and verified work
-        stays.
+        Its tracks replace the proposals of their classes between its first and last frame.{" "}
+        <Terms>Accepted and verified work stays.</Terms>
       </p>
       <label>
         <span>

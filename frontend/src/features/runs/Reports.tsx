@@ -7,6 +7,7 @@ import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
 import { count, figure } from "../../ui/format";
 import { classesInWords, percentCovered } from "../../ui/Scoring";
+import { Terms } from "../../ui/Terms";
 import { Mistakes } from "./Mistakes";
 import { Reliability } from "./Reliability";
 import { colourOfRun } from "./run-names";
@@ -72,9 +73,9 @@ function Basis({ sequence, reports }: Props) {
       <div class="empty">
         <h2>There is no truth to score against {frames_with_truth > frames ? `in ${frameSpan(range)}` : "yet"}</h2>
         <p class="muted">
-          A run is scored on the frames that are marked done, against their verified tracks. Verify tracks on{" "}
-          <a href={pageAddress(sequence.id, "tracks", range)}>the contact sheet</a> and mark their frames done in{" "}
-          <a href={pageAddress(sequence.id, "editor", { frame: range.first })}>the editor</a>, or import labels.
+          <Terms>A run is scored on the frames that are marked done, against their verified tracks.</Terms> Verify
+          tracks on <a href={pageAddress(sequence.id, "tracks", range)}>the contact sheet</a> and mark their frames done
+          in <a href={pageAddress(sequence.id, "editor", { frame: range.first })}>the editor</a>, or import labels.
           {leftOut}
         </p>
       </div>
@@ -82,8 +83,8 @@ function Basis({ sequence, reports }: Props) {
   return (
     <section aria-label="What was scored">
       <p class="muted">
-        Scored on {count(frames, "done frame")} within {frameSpan(range)}
-        {other && ", which both runs cover"}: {count(metrics.labels, "verified cuboid")} of{" "}
+        Scored on <Terms>{count(frames, "done frame")}</Terms> within {frameSpan(range)}
+        {other && ", which both runs cover"}: <Terms>{count(metrics.labels, "verified cuboid")}</Terms> of{" "}
         {count(metrics.people, "track")}, matched within 1 m on the ground.{leftOut} {classesInWords(classes)}
       </p>
       {frames < frames_with_truth && (

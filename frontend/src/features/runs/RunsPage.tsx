@@ -7,6 +7,7 @@ import { numbersInAddress, pageAddress } from "../../ui/address";
 import { Select } from "../../ui/fields";
 import { moment } from "../../ui/format";
 import { ClassChoice, percentCovered } from "../../ui/Scoring";
+import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { SequenceBar } from "../review/SequenceBar";
@@ -55,7 +56,7 @@ export function RunsPage({ id }: { id: number }) {
             <h2>Nothing has been tracked yet</h2>
             <p class="muted">
               Press Propose in <a href={pageAddress(id, "editor")}>the editor</a>, or import an outside tracker's CSV.
-              Each run is kept unchanged, and scored here against the verified labels.
+              <Terms>Each run is kept unchanged, and scored here against the verified labels.</Terms>
             </p>
           </div>
         )}

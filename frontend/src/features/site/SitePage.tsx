@@ -64,7 +64,7 @@ export function SitePage({ id }: { id: number }) {
   if (!value) return <Waiting error={error} what="sequence" />;
   const reload = (afterSaving: boolean) => setLoads({ loads: loads + 1, saved: afterSaving });
   return (
-    <Shell title={`Ground and region of ${value.sequence.name}`}>
+    <Shell title="Ground and region of" sequence={value.sequence}>
       <SiteEditor key={loads} {...value} {...{ server, saved, reload }} />
     </Shell>
   );

@@ -3,6 +3,7 @@ import { ranges, type Assignment, type RangeReport } from "../../api/team";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { TextField } from "../../ui/fields";
+import { Terms } from "../../ui/Terms";
 import { useAction } from "../../ui/use-action";
 import { useDraftField } from "../../ui/use-draft";
 import { uncheckedIn } from "./report";
@@ -50,7 +51,9 @@ export function RangeActions({ assignment, own, approves, reported, saved, onCha
     return (
       <div class="team-question" role="alert">
         {uncheckedIn(asked).map((sentence) => (
-          <p key={sentence}>{sentence}</p>
+          <p key={sentence}>
+            <Terms>{sentence}</Terms>
+          </p>
         ))}
         <div class="team-actions">
           {button("Approve anyway", () => approve(asked))}

@@ -9,6 +9,7 @@ import { Identity } from "../../editor/views/Identity";
 import { within } from "../../geometry/clock";
 import { Button } from "../../ui/controls";
 import { Check } from "../../ui/fields";
+import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 import { RangeActions } from "./RangeActions";
 import { leftIn } from "./report";
@@ -85,7 +86,11 @@ function Card({ workspace, username, assignment, inside, neighbour, onChange }: 
         </p>
       )}
       <Notes assignment={assignment} />
-      {report && <p>{leftIn(report).join(" · ")}</p>}
+      {report && (
+        <p>
+          <Terms>{leftIn(report).join(" · ")}</Terms>
+        </p>
+      )}
       {report?.start && (
         <End workspace={workspace} boundary={report.start} side="start" other={neighbour(report.start.before)} />
       )}

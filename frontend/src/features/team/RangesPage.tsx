@@ -28,10 +28,10 @@ export function RangesPage({ id }: { id: number }) {
   const assigns = sequence.can.includes("assign");
   const share = (frames: number) => `${(100 * frames) / clock.count}%`;
   return (
-    <Shell title={`Ranges of ${sequence.name}`}>
+    <Shell title="Ranges of" sequence={sequence}>
       <section aria-label="Ranges">
         <header>
-          <Legend />
+          {assigned.length > 0 && <Legend />}
           <span class="spacer" />
           <a href={`/projects/${sequence.project}/team/`}>The team's progress</a>
         </header>

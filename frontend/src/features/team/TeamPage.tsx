@@ -1,7 +1,9 @@
 import { api } from "../../api/client";
 import { team, type FramesByState, type TeamProgress } from "../../api/team";
+import { overviewAddress } from "../../ui/address";
 import { figure, moment } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
+import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { Legend, StageBar, total } from "./stages";
@@ -12,21 +14,23 @@ export function TeamPage({ id }: { id: number }) {
   const { value, error } = useRequest(() => Promise.all([api.project(id), team.progress(id)]), { poll: true });
   if (!value) return <Waiting error={error} what="project" />;
   const [project, { sequences, people }] = value;
+  // A project that assigns no ranges has no use for their columns.
+  const ranged = sequences.some(({ frames }) => total(frames) > 0);
   return (
     <Shell title={`Progress of ${project.name}`}>
       <section aria-label="By sequence">
         <header>
           <h2 class="spacer">By sequence</h2>
-          <Legend />
+          {ranged && <Legend />}
         </header>
-        <Sequences sequences={sequences} />
+        <Sequences sequences={sequences} ranged={ranged} />
       </section>
       <section aria-label="By person">
         <header>
           <h2 class="spacer">By person</h2>
           <a href={`/projects/${id}/`}>Members</a>
         </header>
-        <People people={people} />
+        <People people={people} ranged={ranged} />
       </section>
     </Shell>
   );
@@ -36,11 +40,15 @@ const Head = ({ names }: { names: string[] }) => (
   <thead>
     <tr>
       {names.map((name) => (
-        <th key={name}>{name}</th>
+        <th key={name} class={name === "Ranges" ? "team-wide" : undefined}>
+          <Terms>{name}</Terms>
+        </th>
       ))}
     </tr>
   </thead>
 );
+
+const OF_RANGES = ["Ranges", "Frames", "Approved"];
 
 const Frames = ({ frames, of }: { frames: FramesByState; of: number }) => (
   <>
@@ -52,20 +60,20 @@ const Frames = ({ frames, of }: { frames: FramesByState; of: number }) => (
   </>
 );
 
-function Sequences({ sequences }: Pick<TeamProgress, "sequences">) {
+function Sequences({ sequences, ranged }: Pick<TeamProgress, "sequences"> & { ranged: boolean }) {
   if (sequences.length === 0) return <p class="muted">This project has no sequences yet.</p>;
   return (
     <table class="team-table team-figures">
-      <Head names={["Sequence", "Ranges", "Frames", "Approved", "Done", "Unassigned"]} />
+      <Head names={["Sequence", ...(ranged ? [...OF_RANGES, "Unassigned"] : ["Frames"]), "Done"]} />
       <tbody>
         {sequences.map(({ id, name, frame_count, frames, done_frames }) => (
           <tr key={id}>
             <th>
-              <a href={`/sequences/${id}/ranges/`}>{name}</a>
+              <a href={overviewAddress(id)}>{name}</a>
             </th>
-            <Frames frames={frames} of={frame_count} />
+            {ranged ? <Frames frames={frames} of={frame_count} /> : <td>{figure(frame_count)}</td>}
+            {ranged && <td>{figure(frame_count - total(frames))}</td>}
             <td>{percent(done_frames, frame_count)}</td>
-            <td>{figure(frame_count - total(frames))}</td>
           </tr>
         ))}
       </tbody>
@@ -73,17 +81,17 @@ function Sequences({ sequences }: Pick<TeamProgress, "sequences">) {
   );
 }
 
-function People({ people }: Pick<TeamProgress, "people">) {
+function People({ people, ranged }: Pick<TeamProgress, "people"> & { ranged: boolean }) {
   return (
     <table class="team-table team-figures">
-      <Head names={["Person", "Ranges", "Frames", "Approved", "Edits", "In 7 days", "Last edit"]} />
+      <Head names={["Person", ...(ranged ? OF_RANGES : []), "Edits", "In 7 days", "Last edit"]} />
       <tbody>
         {people.map(({ username, role, frames, edits, recent_edits, last_edit }) => (
           <tr key={username}>
             <th>
               {username} <span class="muted">{role ?? "has left"}</span>
             </th>
-            <Frames frames={frames} of={total(frames)} />
+            {ranged && <Frames frames={frames} of={total(frames)} />}
             <td>{figure(edits)}</td>
             <td>{figure(recent_edits)}</td>
             <td class="muted">{last_edit && moment(last_edit)}</td>

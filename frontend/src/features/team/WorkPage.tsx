@@ -2,13 +2,13 @@ import { LayoutList, MessageCircleQuestion, SquarePen } from "lucide-preact";
 import { api } from "../../api/client";
 import { ranges, team, type Assignment } from "../../api/team";
 import type { SequenceSummary } from "../../api/types";
-import { outboxPrefix, reviewPrefix, storedEntries } from "../../sync/outbox";
-import { pageAddress } from "../../ui/address";
-import { browserStorage } from "../../ui/browser-storage";
+import { overviewAddress, pageAddress } from "../../ui/address";
 import { count } from "../../ui/format";
 import { Shell } from "../../ui/Shell";
+import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
+import { unsavedIn } from "../overview/unsaved";
 import { RangeActions } from "./RangeActions";
 import { leftIn } from "./report";
 import { isWithAnnotator, Notes, StageBadge, titleOf } from "./stages";
@@ -71,15 +71,14 @@ function RangeTile({ assignment, leads, context }: { assignment: Assignment; lea
     poll: true,
   });
   const [own, summary] = [assignee === context.username, context.sequences.find((each) => each.id === sequence)];
-  const saved = () =>
-    [outboxPrefix, reviewPrefix].every(
-      (prefix) => !summary || storedEntries(browserStorage(), prefix(context.username, summary)).length === 0,
-    );
+  const saved = () => !summary || Object.values(unsavedIn(context.username, summary)).every((amount) => amount === 0);
   const kind = leads ? "button" : "button quiet";
   return (
     <article class="tile team-range" aria-label={titleOf(assignment)}>
       <header class="line">
-        <strong class="team-text">{sequence_name}</strong>
+        <strong class="team-text">
+          <a href={overviewAddress(sequence)}>{sequence_name}</a>
+        </strong>
         <span>{titleOf(assignment)}</span>
         <StageBadge state={state} />
         {!own && <span class="muted">by {assignee}</span>}
@@ -94,7 +93,11 @@ function RangeTile({ assignment, leads, context }: { assignment: Assignment; lea
           <SquarePen /> Editor
         </a>
       </header>
-      {leads && <p class="muted">{[count(frame_count, "frame"), ...(report ? leftIn(report) : [])].join(" · ")}</p>}
+      {leads && (
+        <p class="muted">
+          <Terms>{[count(frame_count, "frame"), ...(report ? leftIn(report) : [])].join(" · ")}</Terms>
+        </p>
+      )}
       <Notes assignment={assignment} />
       {(leads || !own || state === "in_review") && (
         <RangeActions

@@ -2,6 +2,7 @@
 
 import type { Assignment, FramesByState, Stage } from "../../api/team";
 import { count } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 
 export const STAGES: Record<Stage, string> = {
   approved: "approved",
@@ -17,7 +18,11 @@ export const titleOf = ({ first, last }: Assignment) => `Frames ${first}–${las
 
 export const total = (frames: FramesByState) => IN_ORDER.reduce((sum, stage) => sum + frames[stage], 0);
 
-export const StageBadge = ({ state }: { state: Stage }) => <span class={`badge team-${state}`}>{STAGES[state]}</span>;
+export const StageBadge = ({ state }: { state: Stage }) => (
+  <span class={`badge team-${state}`}>
+    <Terms>{STAGES[state]}</Terms>
+  </span>
+);
 
 export const Legend = () => (
   <span class="line">

@@ -3,6 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { imports, type Answers, type Import, type Inspection, type Offsets, type Question } from "../../../api/imports";
 import type { ChosenFile, UploadProgress } from "../../../api/uploads";
+import { overviewAddress, pageAddress } from "../../../ui/address";
 import { readDraft, writeDraft } from "../../../ui/use-draft";
 import { carriedOver, NOTHING_SEEN, withoutCalibration, type Seen } from "./carrying";
 
@@ -130,7 +131,10 @@ export class ImportSession {
   }
 
   finish(name: string, base?: number): Promise<void> {
-    return this.attempt(async () => location.replace(`/sequences/${await this.store(name, base)}/`));
+    return this.attempt(async () => {
+      const sequence = await this.store(name, base);
+      location.replace(this.draft.sequence ? pageAddress(sequence, "editor") : overviewAddress(sequence));
+    });
   }
 
   discard(): Promise<void> {
