@@ -65,8 +65,6 @@ def mark_the_frames_done(editor):
 
 def make_and_export_a_release(page):
     page.get_by_role("heading", level=1).get_by_role("link").click()
-    expect(page.get_by_role("img", name="View of").first).to_be_visible()
-    photograph(page, "sequence")
     page.get_by_role("link", name="Make a release").click()
     expect(page.get_by_role("region", name="Check")).to_contain_text("not marked done: none")
     photograph(page, "new-release")

@@ -4,8 +4,9 @@ from typing import Any
 
 from django.db.models import Count, Max, Min, Q
 
+from annotator.apps.audits.selectors import latest_audit
 from annotator.apps.labels.models import END, State
-from annotator.apps.labels.selectors import segments_of
+from annotator.apps.labels.selectors import open_comments, segments_of
 from annotator.apps.releases.models import ReleasedSequence
 from annotator.apps.releases.selectors import live_releases, snapshot_of
 from annotator.apps.sequences.models import Calibration, Sequence
@@ -32,7 +33,8 @@ def overview_of(sequence: Sequence) -> dict[str, Any]:
         "runs": sequence.runs.filter(provisional=False).count(),
         "untracked_frames": _untracked_frames(sequence),
         "tracks": _tracks_by_state(sequence),
-        "open_comments": sequence.comments.filter(shown=True, resolved=False).count(),
+        "open_comments": open_comments(sequence).count(),
+        "audit": latest_audit(sequence),
         **frames,
         "release": _latest_release(calibration),
     }

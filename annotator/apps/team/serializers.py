@@ -1,6 +1,7 @@
 from rest_framework import serializers
 
 from annotator.apps.accounts.roles import Role
+from annotator.apps.audits.serializers import AuditSerializer
 from annotator.apps.sequences.serializers import SequenceSerializer
 from annotator.apps.team.models import Stage
 from annotator.apps.team.services import MAX_ASSIGNMENTS
@@ -153,6 +154,7 @@ class SequenceOverviewSerializer(Shape):
     )
     tracks = TracksByStateSerializer()
     open_comments = serializers.IntegerField()
+    audit = AuditSerializer(allow_null=True, help_text="The newest.")
     done_frames = serializers.IntegerField()
     first_undone_frame = serializers.IntegerField(allow_null=True)
     release = LatestReleaseSerializer(allow_null=True, help_text="The newest that has a name of its own.")

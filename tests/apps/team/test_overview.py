@@ -4,6 +4,7 @@ import uuid
 
 from annotator.apps.releases.frozen.snapshot import CONTENTS
 from annotator.apps.sequences.services import create_sequence
+from tests.apps.audits.staging import Auditor
 from tests.apps.releases.staging import Curator, finished
 from tests.apps.review.staging import stage_run, walk
 from tests.editing import Editor
@@ -25,6 +26,7 @@ def test_a_new_sequence_has_its_cameras_and_nothing_else(member):
         "untracked_frames": 16,
         "tracks": {"proposed": 0, "accepted": 0, "verified": 0},
         "open_comments": 0,
+        "audit": None,
         "done_frames": 0,
         "first_undone_frame": 0,
         "release": None,
@@ -74,6 +76,15 @@ def test_without_a_run_the_tracks_say_how_far_the_labelling_reaches(member):
     editor.do("mark_done", first=0, last=5, done=True)
     overview = editor.get("overview/")
     assert (overview["untracked_frames"], overview["done_frames"], overview["first_undone_frame"]) == (4, 6, 6)
+
+
+def test_the_latest_audit_is_shown_until_an_edit_makes_it_stale(sequence):
+    stage_run(sequence, [walk(1, 0, 15, (0, 0))])
+    auditor = Auditor(sequence)
+    auditor.passes()
+    assert auditor.get("overview/")["audit"]["state"] == "passed"
+    auditor.draw({0: 2})
+    assert auditor.get("overview/")["audit"]["state"] == "stale"
 
 
 def test_the_latest_named_release_is_outdated_by_an_edit_but_not_by_a_comment(sequence):

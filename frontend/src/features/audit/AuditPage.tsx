@@ -9,6 +9,7 @@ import { Failure } from "../../ui/Failure";
 import { Select, TextField } from "../../ui/fields";
 import { moment } from "../../ui/format";
 import { Table } from "../../ui/Table";
+import { Terms } from "../../ui/Terms";
 import { useAction } from "../../ui/use-action";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
@@ -41,7 +42,8 @@ export function AuditPage({ id }: { id: number }) {
           <p class="muted">
             An audit shows you short stretches of tracks and patches of ground, drawn at random, and you answer each
             with one key. It gives the rates of false labels, missed people and identity errors. If it passes, the
-            frames can be marked done without watching them. The result goes into the dataset card, with your name.
+            frames can be marked <Terms>done</Terms> without watching them. The result goes into the dataset card, with
+            your name.
           </p>
         </section>
         {listed.length > 0 && <Earlier id={id} listed={listed} />}

@@ -5,6 +5,7 @@ import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
 import { count, moment } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import type { OpenAudit } from "./open-audit";
 import { percent, Rates } from "./Rates";
 
@@ -67,7 +68,10 @@ function Finishing({ open: { sequence, reviewer, username } }: { open: OpenAudit
   if (audit.is_done)
     return (
       <p class="line">
-        {audit.marked_done_by ? `${audit.marked_done_by} marked these frames done.` : "These frames are done."}
+        <span>
+          {audit.marked_done_by}{" "}
+          <Terms>{audit.marked_done_by ? "marked these frames done." : "These frames are done."}</Terms>
+        </span>
         {sequence.can.includes("export") && (
           <a class="button primary" href={`/projects/${sequence.project}/releases/new/?sequence=${sequence.id}`}>
             Make a release
@@ -76,7 +80,12 @@ function Finishing({ open: { sequence, reviewer, username } }: { open: OpenAudit
         {audit.marked_done_by === username && <Button onClick={reviewer.undoDone}>Undo marking them done</Button>}
       </p>
     );
-  if (!sequence.can.includes("approve")) return <p>A curator or a researcher can now mark these frames done here.</p>;
+  if (!sequence.can.includes("approve"))
+    return (
+      <p>
+        A curator or a researcher can now mark these frames <Terms>done</Terms> here.
+      </p>
+    );
   return (
     <p class="line">
       <Button class="primary" onClick={reviewer.markDone}>

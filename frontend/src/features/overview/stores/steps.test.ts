@@ -23,6 +23,7 @@ const NEW: Standing = {
   open_comments: 0,
   done_frames: 0,
   first_undone_frame: 0,
+  audit: null,
   release: null,
   username: "ada",
   can: ["view", "edit", "propose", "assign", "approve", "import", "calibrate", "export"],
@@ -40,6 +41,10 @@ const CHECKED = { ...PROPOSED, tracks: { proposed: 0, accepted: 1, verified: 3 }
 const DONE = { ...CHECKED, done_frames: 100, first_undone_frame: null };
 const RELEASE = { id: 5, name: "v1", created: "2026-01-01T00:00:00Z", outdated: false };
 
+const LONG = { ...CHECKED, sequence: { ...NEW.sequence, duration_s: 3600 } };
+
+const audit = (state: NonNullable<Standing["audit"]>["state"], is_done = false) =>
+  ({ audit: { state, is_done, first: 0, last: 99, bound: 0.05 } }) as Facts;
 const range = (assignee: string, state: Stage, frame_count = 100) =>
   ({ assignee, state, frame_count, first: 0 }) as Assignment;
 
@@ -57,6 +62,13 @@ test.each<[string, Facts, string]>([
   ["tracks drawn by hand", { ...CHECKED, runs: 0, untracked_frames: 10 }, "Watch the frames"],
   ["a run that found nobody", { runs: 1, untracked_frames: 0 }, "Watch the frames"],
   ["the tracked part done", { ...CHECKED, done_frames: 80, untracked_frames: 20 }, "Propose tracks"],
+  ["an hour to watch", LONG, "Audit the labels"],
+  ["an hour without pictures", { ...LONG, ...NO_PICTURES }, "Watch the frames"],
+  ["a stale audit", { ...LONG, ...audit("stale") }, "Audit the labels"],
+  ["a failed audit", { ...LONG, ...audit("failed") }, "Watch the frames"],
+  ["an audit in progress", { ...PROPOSED, ...audit("in_progress") }, "Continue the audit"],
+  ["a passed audit", { ...PROPOSED, ...audit("passed") }, "Finish the audited frames"],
+  ["audited frames done", { ...DONE, ...audit("passed", true) }, "Make a release"],
   ["all done", DONE, "Make a release"],
   ["a release", { ...DONE, release: RELEASE }, "Open the release"],
   ["an outdated release", { ...DONE, release: { ...RELEASE, outdated: true } }, "Make a release"],
@@ -74,6 +86,7 @@ test.each<[Facts, string]>([
   [{ ...NO_POSE, ...ANNOTATOR }, "A curator or an admin must"],
   [ANNOTATOR, "A researcher or an admin must"],
   [{ ...DONE, ...ANNOTATOR }, "A curator or an admin must"],
+  [{ ...PROPOSED, ...ANNOTATOR, ...audit("passed") }, "A researcher, a curator or an admin must"],
   [{ proposing: true }, "The tracker is running"],
   [{ ...PROPOSED, assignments: [range("ben", "assigned")] }, "The assignees must finish 1 range"],
   [{ ...PROPOSED, ...ANNOTATOR, assignments: [range("ada", "in_review")] }, "must review 1 range"],

@@ -2,6 +2,7 @@
 
 import type { Assignment, SequenceOverview } from "../../../api/team";
 import type { Project } from "../../../api/types";
+import { frameSpan } from "../../../geometry/clock";
 import { pageAddress } from "../../../ui/address";
 import { count, duration, figure, moment } from "../../../ui/format";
 import { isWithAnnotator } from "../../team/stages";
@@ -35,10 +36,14 @@ export interface Step {
   readonly next?: Next | false;
 }
 
+/** An audit takes about as long as watching a small group for this time, person by person. */
+const WORTH_AUDITING_S = 120;
+
 const WHO = {
   import: "A curator or an admin",
   calibrate: "A curator or an admin",
   propose: "A researcher or an admin",
+  approve: "A researcher, a curator or an admin",
   export: "A curator or an admin",
 } satisfies Partial<Record<Project["can"][number], string>>;
 
@@ -58,6 +63,14 @@ export const canBeLabelled = ({ sequence }: SequenceOverview) => sequence.calibr
 const isHandedOut = ({ assignments, sequence }: Standing) =>
   assignments.some(({ state }) => state !== "approved") &&
   assignments.reduce((sum, each) => sum + each.frame_count, 0) >= sequence.frame_count;
+
+/** Frames without tracks wait for a run, where one is possible. */
+const awaitsWatching = (standing: Standing) =>
+  canBeLabelled(standing) &&
+  undone(standing) > 0 &&
+  !standing.proposing &&
+  !isHandedOut(standing) &&
+  (standing.untracked_frames < undone(standing) || !proposed(standing).next);
 
 const adding = ({ sequence }: Standing): Link => ({
   label: "Add labels or boxes",
@@ -167,6 +180,51 @@ function reviewed(standing: Standing): Step {
   };
 }
 
+/** An edit would make such an audit stale, so it comes before more review. */
+function openAudit(standing: Standing): Next | false {
+  const { sequence, audit } = standing;
+  const address = pageAddress(sequence.id, "audit", { audit: audit?.id });
+  if (audit?.state === "in_progress")
+    return {
+      why: `The audit of ${frameSpan(audit)} needs more checks.`,
+      link: { label: "Continue the audit", address },
+    };
+  if (audit?.state !== "passed" || audit.is_done) return false;
+  const why = `The audit has passed, so ${frameSpan(audit)} can be marked done without watching.`;
+  return byRole(standing, "approve", why, { label: "Finish the audited frames", address });
+}
+
+function audited(standing: Standing): Step {
+  const { sequence, cameras, audit, done_frames } = standing;
+  const address = pageAddress(sequence.id, "audit");
+  const filmed = cameras.some((each) => each.has_pose && each.has_pictures);
+  const possible = filmed && trackCount(standing) > 0;
+  const long = (undone(standing) / sequence.frame_count) * sequence.duration_s > WORTH_AUDITING_S;
+  const due = possible && long && awaitsWatching(standing) && audit?.state !== "failed";
+  const needless = done_frames > 0 && undone(standing) === 0;
+  const outcomes = audit && {
+    in_progress: "In progress",
+    passed: `Passed: error rates under ${+(100 * audit.bound).toFixed(1)}%`,
+    failed: "Failed",
+    stale: "Stale: the labels or the calibration changed",
+  };
+  return {
+    title: "Audited",
+    state: audit ? (audit.state === "passed" ? "complete" : "partial") : needless ? "skipped" : "open",
+    facts:
+      audit && outcomes
+        ? listed(outcomes[audit.state], frameSpan(audit))
+        : filmed
+          ? "No audit. You can watch the frames instead"
+          : "An audit needs calibrated pictures",
+    links: [(possible || audit !== null) && { label: "Audit", address }],
+    next: due && {
+      why: "Check a random sample of the labels. If it passes, nobody needs to watch the frames.",
+      link: { label: "Audit the labels", address },
+    },
+  };
+}
+
 function approved({ sequence, assignments, username, can }: Standing): Step | false {
   const passed = assignments.filter(({ state }) => state === "approved");
   const [labelling, inReview] = [
@@ -185,7 +243,7 @@ function approved({ sequence, assignments, username, can }: Standing): Step | fa
       return { why, link: others.length > 0 ? link : { label: "Open the range", address } };
     }
     if (labelling.length > 0) return { why: `The assignees must finish ${count(labelling.length, "range")}.` };
-    const why = `A researcher, a curator or an admin must review ${count(inReview.length, "range")}.`;
+    const why = `${WHO.approve} must review ${count(inReview.length, "range")}.`;
     return inReview.length > 0 && { why };
   };
   return (
@@ -203,11 +261,8 @@ function approved({ sequence, assignments, username, can }: Standing): Step | fa
 }
 
 function done(standing: Standing): Step {
-  const { sequence, done_frames, first_undone_frame, untracked_frames, proposing, assignments, can } = standing;
+  const { sequence, done_frames, first_undone_frame, assignments, can } = standing;
   const address = pageAddress(sequence.id, "editor", { frame: first_undone_frame ?? undefined });
-  const ready = canBeLabelled(standing) && undone(standing) > 0;
-  // Frames without tracks wait for a run, where one is possible.
-  const watchable = untracked_frames < undone(standing) || !proposed(standing).next;
   return {
     title: "Frames done",
     state: stateOf(done_frames, sequence.frame_count),
@@ -217,13 +272,10 @@ function done(standing: Standing): Step {
         assignments.length === 0 &&
         can.includes("assign") && { label: "Assign ranges", address: `/sequences/${sequence.id}/ranges/` },
     ],
-    next: ready &&
-      watchable &&
-      !proposing &&
-      !isHandedOut(standing) && {
-        why: `Watch ${count(undone(standing), "frame")} for anybody without a track, and mark them done with Shift+D.`,
-        link: { label: "Watch the frames", address },
-      },
+    next: awaitsWatching(standing) && {
+      why: `Watch ${count(undone(standing), "frame")} for anybody without a track, and mark them done with Shift+D.`,
+      link: { label: "Watch the frames", address },
+    },
   };
 }
 
@@ -254,11 +306,11 @@ function released(standing: Standing): Step {
 }
 
 export const stepsOf = (standing: Standing): Step[] =>
-  [imported, calibrated, proposed, reviewed, approved, done, released]
+  [imported, calibrated, proposed, reviewed, audited, approved, done, released]
     .map((step) => step(standing))
     .filter((step) => step !== false);
 
-/** Unsaved work, else the user's own ranges, else the first step that they can take, else the first that others must. */
+/** Unsaved work, an open audit, the user's ranges, the first step that they can take, or the first that others must. */
 export function nextOf(standing: Standing): Next {
   const { sequence, unsaved } = standing;
   const saving = (amount: number, noun: string, page: "editor" | "review") => ({
@@ -267,6 +319,8 @@ export function nextOf(standing: Standing): Next {
   });
   if (unsaved.changes > 0) return saving(unsaved.changes, "change", "editor");
   if (unsaved.answers > 0) return saving(unsaved.answers, "answer", "review");
+  const audit = openAudit(standing);
+  if (audit) return audit;
   const due = stepsOf(standing).flatMap(({ next }) => next || []);
   // Without tracks, an assigned range can still be labelled by hand, but a run that this user may start comes first.
   const ranges = approved(standing);
