@@ -8,6 +8,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
+from annotator.vision.pace import pace_of
 from annotator.vision.plugins import load_plugin, plugin_names
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.reid.adaptation import learn_appearance
@@ -130,8 +131,9 @@ def solve(
     elif method == "can":
         if not (embedding_cache and learned and learned.score_calibration):
             raise InputError("the CAN method needs a model that tells these people apart; use the graph tracker")
+        pace = pace_of(confident.tracks, instants)
         solution = track_by_can(
-            instants, detections, embedding_cache, learned.pooling, learned.score_calibration, progress
+            instants, detections, embedding_cache, learned.pooling, learned.score_calibration, pace, progress
         )
         handed_over(solution, on_candidates)
     else:

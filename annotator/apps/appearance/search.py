@@ -18,7 +18,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.columns import rank_within
 from annotator.data.tables import Instants, Tracks
-from annotator.vision.pace import pace_of
+from annotator.vision.pace import Pace, pace_of
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.reach import within_reach
 from annotator.vision.reid.retrieval import Sets, similarities
@@ -72,9 +72,9 @@ def find_person(person: Identity, aggregator: str) -> Found:
         # Even a track's own crops are far from all alike, so this is a share of that: 1 is as alike as it can be.
         steadiness = np.array([np.linalg.norm(sets.vectors[rows].mean(axis=0)) for rows in sets.members])
         alike /= np.maximum(steadiness * steadiness[sets.person == person.number], 1e-6)
-    fastest_m_s = pace_of(people.tracks, instants.at(np.unique(people.tracks.frame))).fastest_m_s
+    pace = pace_of(people.tracks, instants.at(np.unique(people.tracks.frame)))
     ranked = [
-        (_conflict(instants, paths[person.number], paths[number], fastest_m_s), similarity, number)
+        (_conflict(instants, paths[person.number], paths[number], pace), similarity, number)
         for similarity, number in sorted(zip(alike.tolist(), sets.person.tolist(), strict=True), reverse=True)
         if number != person.number
     ]
@@ -108,9 +108,9 @@ def _read(store: cache.EmbeddingStore, _version: int) -> Embedded:
     return store.read()
 
 
-def _conflict(instants: Instants, ours: Tracks, theirs: Tracks, fastest_m_s: float) -> str | None:
+def _conflict(instants: Instants, ours: Tracks, theirs: Tracks, pace: Pace) -> str | None:
     times, other_times = instants.times_of(ours.frame), instants.times_of(theirs.frame)
-    if within_reach(times, ours.cuboids.position, other_times, theirs.cuboids.position, fastest_m_s=fastest_m_s):
+    if within_reach(times, ours.cuboids.position, other_times, theirs.cuboids.position, pace):
         return None
     return "two_places" if len(np.intersect1d(ours.frame, theirs.frame)) else "too_far"
 

@@ -20,10 +20,10 @@ def within_reach(
     positions: Floats,
     other_times: Floats,
     other_positions: Floats,
+    pace: Pace,
     stray_share: float = 0.0,
-    fastest_m_s: float = Pace.fastest_m_s,
 ) -> bool:
-    """Every change from one path to the other, taking both in order of time, must be slower than `fastest_m_s`.
+    """Every change from one path to the other, taking both in order of time, must be no jump.
 
     For noisy paths, `stray_share` of the changes may be faster.
     """
@@ -31,4 +31,4 @@ def within_reach(
     order = np.argsort(time, kind="stable")
     changes = np.diff(order < len(times))
     metres = np.linalg.norm(np.diff(np.r_[positions, other_positions][order, :2], axis=0), axis=1)
-    return bool((needed_speed(metres, np.diff(time[order]))[changes] >= fastest_m_s).mean() <= stray_share)
+    return bool((needed_speed(metres, np.diff(time[order]))[changes] >= pace.fastest_m_s).mean() <= stray_share)

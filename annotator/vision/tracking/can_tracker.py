@@ -14,6 +14,7 @@ from scipy.special import expit
 from annotator.data.columns import mean_by, rows_by
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.detection.boxes import corners_of, iou
+from annotator.vision.pace import Pace
 from annotator.vision.progress import Progress, portion
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.embedding_cache import EmbeddingCache
@@ -29,7 +30,7 @@ from annotator.vision.tracking.measurement.boxes import Boxes, measure
 from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.observations import SWAY_M
 from annotator.vision.tracking.measurement.rig import NOMINAL_HEIGHT_M, Rig
-from annotator.vision.tracking.measurement.smoother import Motion, smooth
+from annotator.vision.tracking.measurement.smoother import Motion, Paths
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from annotator.vision.tracking.offline import Solution
 from calibration.arrays import Floats, Ints
@@ -56,6 +57,7 @@ def track_by_can(
     embedding_cache: EmbeddingCache,
     pooling: Pooling,
     score_calibration: ScoreCalibration,
+    pace: Pace,
     progress: Progress,
 ) -> Solution:
     rig = Rig(embedding_cache.cameras)
@@ -68,7 +70,7 @@ def track_by_can(
     times = instants.times_of(embedded.samples.frame)
     tracklet = within_cameras(embedded, times)
     person, links = _associate(
-        embedded.levelled(), times, tracklet, pooling, score_calibration, portion(progress, 0.7, 1)
+        embedded.levelled(), times, tracklet, pooling, score_calibration, pace, portion(progress, 0.7, 1)
     )
 
     of_row = np.full(len(detections), -1)
@@ -109,6 +111,7 @@ def _associate(
     tracklet: Ints,
     pooling: Pooling,
     score_calibration: ScoreCalibration,
+    pace: Pace,
     progress: Progress,
 ) -> tuple[Ints, Links]:
     """The largest score first, for as long as it is likelier for one person than for two."""
@@ -126,7 +129,7 @@ def _associate(
         a, b = people[pairs[edge, 0]], people[pairs[edge, 1]]
         ours, theirs = members[a], members[b]
         paths = times[ours], samples.position[ours], times[theirs], samples.position[theirs]
-        if a == b or np.isin(picture[ours], picture[theirs]).any() or not within_reach(*paths, _STRAY_SHARE):
+        if a == b or np.isin(picture[ours], picture[theirs]).any() or not within_reach(*paths, pace, _STRAY_SHARE):
             continue
         decided.append(edge)
         if probability[edge] > 0.5:
@@ -166,7 +169,7 @@ def _fitted(rig: Rig, instants: Instants, boxes: Boxes, person: Ints) -> Candida
     keys, state = np.unique(person * len(instants) + boxes.instant, return_inverse=True)
     ids, instant = np.divmod(keys, len(instants))
     fit, times = fit_people(boxes, state, len(keys), NOMINAL_HEIGHT_M)[0], instants.time[instant]
-    position = smooth(ids, times, fit.state[:, :2], fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2), Motion()).state[
+    position = Paths(ids, times, fit.state[:, :2], fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2), Motion()).state[
         :, :2
     ]
     yaw, height_m = np.zeros(len(keys)), np.zeros(len(keys))

@@ -5,6 +5,7 @@ import pytest
 
 from annotator.data.columns import unit
 from annotator.data.tables import Tracks
+from annotator.vision.pace import Pace
 from annotator.vision.pipeline import solve
 from annotator.vision.reid.embedding_cache import EmbeddingCache
 from annotator.vision.reid.pooling import mean_pooling
@@ -105,8 +106,8 @@ def test_what_a_camera_adds_to_everyone_is_taken_away():
 
 def test_a_path_that_interleaves_with_another_must_keep_near_it():
     times, here = np.arange(5.0), np.zeros((5, 3))
-    assert within_reach(times, here, times, here + 0.3)
-    assert not within_reach(times, here, times, here + 2)
+    assert within_reach(times, here, times, here + 0.3, Pace())
+    assert not within_reach(times, here, times, here + 2, Pace())
 
 
 @pytest.mark.parametrize("pooling", ["mean", "max", "can"])

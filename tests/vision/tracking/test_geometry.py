@@ -10,7 +10,7 @@ from annotator.data.tables import Detections
 from annotator.vision.tracking.measurement.boxes import BEARING, measure
 from annotator.vision.tracking.measurement.noise import NoiseModel
 from annotator.vision.tracking.measurement.rig import Rig
-from annotator.vision.tracking.measurement.smoother import Motion, smooth
+from annotator.vision.tracking.measurement.smoother import Motion, Paths
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from tests.vision.staging import boxes_on, camera_at, corner_cameras
 
@@ -112,7 +112,7 @@ def test_the_smoother_agrees_with_gaussian_process_regression():
 
     # A second tracklet, far away, must have no effect.
     position = np.r_[np.c_[x, -x], np.full((7, 2), 50.0)]
-    paths = smooth(np.repeat([0, 1], 7), np.tile(time, 2), position, np.tile(0.01 * np.eye(2), (14, 1, 1)), Motion())
+    paths = Paths(np.repeat([0, 1], 7), np.tile(time, 2), position, np.tile(0.01 * np.eye(2), (14, 1, 1)), Motion())
     assert paths.state[:7, :2] == pytest.approx(np.c_[gain @ x, -gain @ x], abs=0.003)
     assert paths.end_covariance[6, 0, 0] == pytest.approx(0.01 * gain[6, 6], rel=0.05)
 
@@ -122,6 +122,5 @@ def test_the_smoother_shrugs_off_an_outlier():
     position = np.c_[time, np.zeros(11)]
     position[5, 1] = 3
     assert (
-        abs(smooth(np.zeros(11, int), time, position, np.tile(0.01 * np.eye(2), (11, 1, 1)), Motion()).state[5, 1])
-        < 0.3
+        abs(Paths(np.zeros(11, int), time, position, np.tile(0.01 * np.eye(2), (11, 1, 1)), Motion()).state[5, 1]) < 0.3
     )

@@ -5,7 +5,7 @@ import numpy as np
 from annotator.data.columns import mean_by
 from annotator.vision.tracking.association.chains import best_steps, chained
 from annotator.vision.tracking.measurement.observations import Observations, Ties
-from annotator.vision.tracking.measurement.smoother import Motion, Paths, smooth
+from annotator.vision.tracking.measurement.smoother import Motion, Paths
 from calibration.arrays import Ints
 
 _LEAST_VOTE = 0.6
@@ -25,7 +25,7 @@ def estimate_motion(observations: Observations, ties: Ties) -> Motion:
 
     def along(rows: Ints, motion: Motion) -> Paths:
         time, position, covariance = observations.time[rows], observations.position[rows], observations.covariance[rows]
-        return smooth(chain[rows], time, position, covariance, motion)
+        return Paths(chain[rows], time, position, covariance, motion)
 
     # Spectators would outvote the players. Those who stand still are easy to follow under any model.
     speed_m_s = np.hypot(*along(rows, usual).state[:, 2:].T)

@@ -12,7 +12,7 @@ from annotator.vision.tracking.graph.tracklet_graph import TRACKLET_FEATURES, tr
 from annotator.vision.tracking.measurement.boxes import Boxes
 from annotator.vision.tracking.measurement.observations import OBSERVATION_FEATURES, SWAY_M, UNSEEN, VIEWS, crowding
 from annotator.vision.tracking.measurement.rig import Rig
-from annotator.vision.tracking.measurement.smoother import smooth
+from annotator.vision.tracking.measurement.smoother import Paths
 from annotator.vision.tracking.measurement.triangulation import fit_people
 from calibration.arrays import Bools, Floats, Ints
 from calibration.table import Table
@@ -50,7 +50,7 @@ def walk_through(rig: Rig, tracklets: Tracklets, boxes: Boxes, times: Floats, fi
     owner = observations.owners(boxes.row)
     fit, _ = fit_people(boxes[owner >= 0], owner[owner >= 0], len(number), tracklets.height_m[number], 0.05)
     covariance = fit.covariance[:, :2, :2] + SWAY_M**2 * np.eye(2)
-    state = smooth(number, observations.time, fit.state[:, :2], covariance, tracklets.motion).state
+    state = Paths(number, observations.time, fit.state[:, :2], covariance, tracklets.motion).state
 
     after = np.minimum(np.arange(len(number)) + 1, tracklets.last[number])
     before, instant = expand_ranges(

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.data.columns import mean_by, sum_by
 from annotator.vision.tracking.measurement.observations import Observations
-from annotator.vision.tracking.measurement.smoother import Motion, Paths, smooth
+from annotator.vision.tracking.measurement.smoother import Motion, Paths
 from calibration.arrays import Floats, Ints
 
 
@@ -26,7 +26,7 @@ class Tracklets:
     @cached_property
     def paths(self) -> Paths:
         observations = self.observations
-        return smooth(self.number, observations.time, observations.position, observations.covariance, self.motion)
+        return Paths(self.number, observations.time, observations.position, observations.covariance, self.motion)
 
     @cached_property
     def height_m(self) -> Floats:

@@ -85,6 +85,9 @@ def measure(rig: Rig, detections: Detections, instant: Ints, first_row: int = 0)
         corners = np.clip(np.c_[box[:, :2], box[:, :2] + box[:, 2:]], 0, [camera.width - 1, camera.height - 1] * 2)
         kept = (corners[:, 2:] - corners[:, :2] >= _SMALLEST_PX).all(axis=1) & np.isfinite(detections.score[rows])
         kept &= ~camera.ignores(box)
+        # Of a box that is given twice, rounding would decide which copy is tracked. So only the surer one stays.
+        order = np.flatnonzero(kept)[np.argsort(-detections.score[rows[kept]], kind="stable")]
+        kept = np.sort(order[np.unique(np.c_[instant[rows], corners][order], axis=0, return_index=True)[1]])
         rows, corners = rows[kept], corners[kept]
         geometry, usable, lift, middle = _equations(camera, rig.centres[index], corners, highest)
         found = detections[rows]

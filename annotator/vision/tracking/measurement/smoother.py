@@ -5,11 +5,12 @@ smoother would, without a Python loop over time.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_solve_banded, cholesky_banded
 
-from annotator.vision.tracking.measurement.triangulation import mahalanobis
+from annotator.vision.tracking.measurement.triangulation import planar_mahalanobis
 from calibration.arrays import Bools, Floats, Ints
 
 # Errors last about this long, so faster cameras do not give proportionally more evidence.
@@ -31,57 +32,62 @@ class Motion:
         return np.log([self.agility / Motion.agility, self.speed_m_s])
 
 
-@dataclass(frozen=True, eq=False)
 class Paths:
-    # (n, 4): x, y and their rates.
-    state: Floats
-    # (n,): each measurement's squared distance from its path, in sigmas.
-    misfit: Floats
-    # (n, 4, 4): the state's covariance, valid at each tracklet's first row and at its last.
-    end_covariance: Floats
-    # Of the measurements under this motion, up to a constant.
-    log_likelihood: float = 0.0
-
-
-def smooth(tracklet: Ints, time: Floats, position: Floats, covariance: Floats, motion: Motion) -> Paths:
     """Rows are in order of tracklet, then time. Outliers are weighed down."""
-    count = len(tracklet)
-    if not count:
-        return Paths(np.empty((0, 4)), np.empty(0), np.empty((0, 4, 4)))
-    joined = np.diff(tracklet) == 0
-    first, last = np.r_[True, ~joined], np.r_[~joined, True]
-    step = np.where(joined, np.maximum(np.diff(time), _SHORTEST_STEP_S), np.inf)
-    prior = _motion_bands(step, motion.agility)
-    prior[0, :, 2:] += (first / 2 + last / 2)[:, None] / motion.speed_m_s**2
 
-    spacing = np.minimum(np.r_[np.inf, step], np.r_[step, np.inf])
-    a, b, c = covariance[:, 0, 0], covariance[:, 0, 1], covariance[:, 1, 1]
-    information = np.array([c, -b, a]) / (a * c - b * b) * np.minimum(spacing / _ERROR_MEMORY_S, 1)
-    misfit = np.zeros(count)
-    for _ in range(3):
-        xx, xy, yy = information / (1 + misfit / 5)
-        bands, pull = prior.copy(), np.zeros((count, 4))
-        bands[0, :, 0] += xx
-        bands[1, :, 0] += xy
-        bands[0, :, 1] += yy
-        pull[:, 0], pull[:, 1] = xx * position[:, 0] + xy * position[:, 1], xy * position[:, 0] + yy * position[:, 1]
-        factor = cholesky_banded(bands.reshape(7, -1), lower=True, check_finite=False), True
-        state = cho_solve_banded(factor, pull.ravel(), check_finite=False).reshape(count, 4)
-        misfit = mahalanobis(state[:, :2] - position, covariance)[0]
+    def __init__(self, tracklet: Ints, time: Floats, position: Floats, covariance: Floats, motion: Motion) -> None:
+        count, self._motion = len(tracklet), motion
+        self._first, self._last = np.diff(tracklet, prepend=np.nan) != 0, np.diff(tracklet, append=np.nan) != 0
+        # (n, 4): x, y and their rates.
+        self.state: Floats = np.empty((0, 4))
+        # (n,): each measurement's squared distance from its path, in sigmas.
+        self.misfit: Floats = np.zeros(count)
+        if not count:
+            return
+        self._step = np.where(self._last[:-1], np.inf, np.maximum(np.diff(time), _SHORTEST_STEP_S))
+        prior = _motion_bands(self._step, motion.agility)
+        prior[0, :, 2:] += (self._first / 2 + self._last / 2)[:, None] / motion.speed_m_s**2
 
-    # The factor's last block gives a tracklet's last covariance. The matrix taken backwards gives its first.
-    end_covariance, backwards = np.zeros((count, 4, 4)), np.zeros_like(factor[0])
-    for diagonal, values in enumerate(bands.reshape(7, -1)[: 4 * count]):
-        backwards[diagonal, : len(values) - diagonal] = values[: len(values) - diagonal][::-1]
-    backwards = cholesky_banded(backwards, lower=True, check_finite=False)
-    end_covariance[first] = _block_covariance(backwards, first[::-1])[::-1, ::-1, ::-1]
-    end_covariance[last & ~first] = _block_covariance(factor[0], last & ~first)
-    # The measurements cost what Student's distribution says, whose weights the passes above have used.
-    dt, before, after = step[joined, None], state[:-1][joined], state[1:][joined]
-    turn, drift = after[:, 2:] - before[:, 2:], after[:, :2] - before[:, :2] - dt * (after[:, 2:] + before[:, 2:]) / 2
-    cost = (turn**2 / dt + 12 * drift**2 / dt**3).sum() / motion.agility + 4 * joined.sum() * np.log(motion.agility)
-    cost += 5 * np.minimum(spacing / _ERROR_MEMORY_S, 1) @ np.log1p(misfit / 5) + 2 * np.log(factor[0][0]).sum()
-    return Paths(state, misfit, end_covariance, -cost / 2)
+        spacing = np.minimum(np.r_[np.inf, self._step], np.r_[self._step, np.inf])
+        self._weight = np.minimum(spacing / _ERROR_MEMORY_S, 1)
+        (x, y), (a, b, c) = position.T, covariance[:, [0, 0, 1], [0, 1, 1]].T.copy()
+        information, pull = np.array([c, -b, a]) / (a * c - b * b) * self._weight, np.zeros((count, 4))
+        # In the memory order that LAPACK needs, so that it does not copy them.
+        prior = np.asfortranarray(prior.reshape(7, -1))
+        for _ in range(3):
+            xx, xy, yy = information / (1 + self.misfit / 5)
+            self._bands = prior.copy("F")
+            self._bands[0, ::4] += xx
+            self._bands[1, ::4] += xy
+            self._bands[0, 1::4] += yy
+            pull[:, 0], pull[:, 1] = xx * x + xy * y, xy * x + yy * y
+            self._factor = cholesky_banded(self._bands, lower=True, check_finite=False)
+            self.state = cho_solve_banded((self._factor, True), pull.ravel(), check_finite=False).reshape(count, 4)
+            self.misfit = planar_mahalanobis(self.state[:, 0] - x, self.state[:, 1] - y, a, b, c)[0]
+
+    @cached_property
+    def end_covariance(self) -> Floats:
+        """(n, 4, 4): the state's covariance, valid at each tracklet's first row and at its last."""
+        # The factor's last block gives a tracklet's last covariance. The matrix taken backwards gives its first.
+        covariance, backwards = np.zeros((len(self.state), 4, 4)), np.zeros_like(self._factor)
+        for diagonal, values in enumerate(self._bands[: self.state.size]):
+            backwards[diagonal, : len(values) - diagonal] = values[: len(values) - diagonal][::-1]
+        backwards = cholesky_banded(backwards, lower=True, overwrite_ab=True, check_finite=False)
+        covariance[self._first] = _block_covariance(backwards, self._first[::-1])[::-1, ::-1, ::-1]
+        covariance[self._last & ~self._first] = _block_covariance(self._factor, self._last & ~self._first)
+        return covariance
+
+    @property
+    def log_likelihood(self) -> float:
+        """Of the measurements under this motion, up to a constant."""
+        joined, agility = ~self._last[:-1], self._motion.agility
+        dt, before, after = self._step[joined, None], self.state[:-1][joined], self.state[1:][joined]
+        turn = after[:, 2:] - before[:, 2:]
+        drift = after[:, :2] - before[:, :2] - dt * (after[:, 2:] + before[:, 2:]) / 2
+        cost = (turn**2 / dt + 12 * drift**2 / dt**3).sum() / agility + 4 * joined.sum() * np.log(agility)
+        # The measurements cost what Student's distribution says, whose weights the fit has used.
+        cost += 5 * self._weight @ np.log1p(self.misfit / 5) + 2 * np.log(self._factor[0]).sum()
+        return float(-cost / 2)
 
 
 def _block_covariance(factor: Floats, rows: Bools) -> Floats:

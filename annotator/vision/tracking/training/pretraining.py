@@ -19,7 +19,7 @@ STEPS = 20_000
 SCENES = 1200
 
 _LEARNING_RATE = 4e-3
-# A few scenes are built with a part changed or off, so that the same weights can run the ablation.
+# A few scenes are built with a part changed or off, so that one set of weights serves all these settings.
 _VARIED_SHARE = 0.16
 _VARIANTS = (
     Settings(spatial_radius_m=0),
@@ -37,10 +37,17 @@ _VARIANTS = (
 # Sums split over threads round differently.
 @one_thread()
 def train_tracker(
-    out: Path, *, seed: int = SEED, steps: int = STEPS, scenes: int = SCENES, progress: Progress = silent
+    out: Path,
+    *,
+    seed: int = SEED,
+    steps: int = STEPS,
+    scenes: int = SCENES,
+    settings: Settings | None = None,
+    progress: Progress = silent,
 ) -> None:
     """Write weights to `out`. The same arguments give the same weights on the same kind of machine.
 
+    With `settings`, every scene is built with them.
     Each of the three stages leaves a checkpoint beside `out`, from which an interrupted call goes on.
     """
     if steps < 1 or scenes < 1 or seed < 0:
@@ -51,7 +58,7 @@ def train_tracker(
         torch.manual_seed(seed)
         networks = Networks.load(checkpoints[done - 1]) if done else Networks()
     first, second, last = (Trainer(networks, np.random.default_rng([seed, n]), _LEARNING_RATE) for n in (1, 2, 3))
-    clips = simulate_clips(seed, scenes, portion(progress, 0, 0.25))
+    clips = simulate_clips(seed, scenes, portion(progress, 0, 0.25), settings)
     if done < 1:
         first.fit_boxes(clips, steps, portion(progress, 0.25, 0.6))
         networks.save(checkpoints[0])
@@ -69,13 +76,15 @@ def train_tracker(
         checkpoint.unlink(missing_ok=True)
 
 
-def simulate_clips(seed: int, count: int, progress: Progress = silent) -> list[TrainingClip]:
+def simulate_clips(
+    seed: int, count: int, progress: Progress = silent, settings: Settings | None = None
+) -> list[TrainingClip]:
     clips: list[TrainingClip] = []
     rng = np.random.default_rng([seed, 0])
     while len(clips) < count:
         progress("Simulating scenes", len(clips) / count)
         scene = random_scene(rng, seconds=rng.uniform(8, 30), about_boxes=2200)
-        settings = _VARIANTS[rng.integers(len(_VARIANTS))] if rng.random() < _VARIED_SHARE else Settings()
-        if clip := make_clip(rng, scene, settings):
+        drawn = _VARIANTS[rng.integers(len(_VARIANTS))] if rng.random() < _VARIED_SHARE else Settings()
+        if clip := make_clip(rng, scene, settings or drawn):
             clips.append(clip)
     return clips
