@@ -1,6 +1,6 @@
 """`make bench-tracking`: the shipped tracker on the real cases, from boxes alone.
 
-The parts are `scores`, `steadiness`, `online` and `speed`. The arguments choose some of them.
+The parts are `scores`, `steadiness`, `online`, `appearance` and `speed`. The arguments choose some of them.
 """
 
 import json
@@ -8,20 +8,28 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from annotator.formats import detections_csv, tracks_csv
+from annotator.formats import detections_csv, loose_files, tracks_csv
 from annotator.vision.pipeline import propose_tracks
+from annotator.vision.progress import silent
+from annotator.vision.reid.adaptation import learn_appearance
+from annotator.vision.reid.embedding_cache import EmbeddingCache
+from annotator.vision.reid.model import ReidModel
+from annotator.vision.reid.model_card import DEFAULT_BACKBONE
 from annotator.vision.tracking.association.headcount import with_headcount
+from annotator.vision.tracking.association.linking import CONFIDENT_ROUNDS
 from annotator.vision.tracking.offline import OfflineTracker
 from tests.benchmarks.cases import NAMES, Case, require_data
 from tests.benchmarks.commands import ROOT, SHARED, annotator
 from tests.vision.staging import turned_and_reordered
 
 PEOPLE = {"cmc-crowd": 15, "basketball": 12, "basketball-labelled": 12}
+MOVED_RUNS = 12
 RELEASE = "c2fbdda"
 _TIMED = """
 import time
@@ -79,6 +87,28 @@ def online(case):
     return case.score(tracks) | {"calibration": case.calibration(tracks)}
 
 
+def appearance():
+    """Basketball's boxes with and without its pictures: means over runs in which each box is moved a little."""
+    case, started = Case("basketball"), time.process_time()
+    footage, _ = loose_files.read(
+        case.folder / "cameras.json", case.folder / "detections.csv", 5, case.folder / "frames"
+    )
+    cache = EmbeddingCache(case.cameras, footage.read, ReidModel.open(DEFAULT_BACKBONE))
+    confident = OfflineTracker(rounds=CONFIDENT_ROUNDS).solve(*case.inputs)
+    learned = learn_appearance(cache, case.detections, confident, True, "mean", silent).appearance
+    report, box = {"learning_processor_s": round(time.process_time() - started)}, case.detections.box
+    for name, looks in (("geometry", None), ("with appearance", learned)):
+        figures = []
+        for seed in range(MOVED_RUNS):
+            moved = replace(
+                case.detections, box=box + np.random.default_rng(seed).normal(0, 0.004, box.shape) * box[:, 3:]
+            )
+            score = case.score(OfflineTracker().track(case.cameras, case.instants, moved, looks))
+            figures.append([score["MOTA"], score["IDF1"]])
+        report[name] = {"mean": np.mean(figures, 0).round(1).tolist(), "spread": np.std(figures, 0).round(1).tolist()}
+    return report
+
+
 def speed():
     """Processor seconds on wildtrack-crowd with one thread, taking turns with version 0.2.0."""
     with tempfile.TemporaryDirectory() as released:
@@ -104,8 +134,8 @@ def main(chosen):
         for name in NAMES if part.__name__ in chosen else []:
             report.setdefault(part.__name__, {})[name] = result = part(Case(name))
             print(part.__name__, name, result, flush=True)
-    print(json.dumps(report | ({"speed": speed()} if "speed" in chosen else {})))
+    print(json.dumps(report | {part.__name__: part() for part in (appearance, speed) if part.__name__ in chosen}))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["scores", "steadiness", "online", "speed"])
+    main(sys.argv[1:] or ["scores", "steadiness", "online", "appearance", "speed"])

@@ -11,6 +11,8 @@ from calibration.arrays import Floats, Ints
 # the odds are even a little past halfway, and however well the known pairs are separated they get no steeper than this.
 _EVEN_AT = 0.6
 _STEEPEST = 16.0
+# Of the way from the similarity of two people to that of one.
+_NEARLY = 0.85
 # The mean of this many crops is half noise.
 _NOISY_CROPS = 3
 # The share of their similarity that one person loses between tracks that have no camera in common.
@@ -24,12 +26,15 @@ class ScoreCalibration:
     same: float
     different: float
     spread: float
+    # The share of pairs of people who are nearly as alike as one person is, as team-mates in uniform are.
+    look_alikes: float = 0.0
 
     @classmethod
     def fit(cls, same: Floats, different: Floats) -> "ScoreCalibration | None":
         """None if the embedder can hardly tell them apart."""
-        odds = cls(float(np.median(same)), float(np.median(different)), float(max(same.std(), different.std(), 1e-4)))
-        return odds if odds.same - odds.different > odds.spread else None
+        one, two, spread = float(np.median(same)), float(np.median(different)), max(same.std(), different.std(), 1e-4)
+        look_alikes = float(np.mean(different > two + _NEARLY * (one - two)))
+        return cls(one, two, float(spread), look_alikes) if one - two > spread else None
 
     def log_ratio(self, similarity: Floats, crops: Floats) -> Floats:
         """Of its likelihood for one person over that for two, as between two Gaussians of one width.
@@ -42,7 +47,8 @@ class ScoreCalibration:
         kept = np.sqrt((counts / (counts + _NOISY_CROPS)).prod(axis=1)) * (1 - _LOST_ACROSS_CAMERAS * (1 - shared))
         apart = self.same - self.different
         share = np.clip((similarity - self.different) / apart, -0.5, 1)
-        return np.asarray(min((apart / self.spread) ** 2, _STEEPEST) * kept * (share - _EVEN_AT * kept))
+        among_others = min((apart / self.spread) ** 2, _STEEPEST) * kept * (share - _EVEN_AT * kept)
+        return np.asarray(-np.log((1 - self.look_alikes) * np.exp(-among_others) + self.look_alikes))
 
 
 def crops_by_camera(camera: Ints, tracklet: Ints) -> Floats:

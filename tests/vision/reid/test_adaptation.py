@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -41,6 +43,22 @@ def test_looks_settle_what_geometry_cannot(crossing):
         cameras, instants, detections, embedding_cache=EmbeddingCache(cameras, painter(cameras, truth), MeanColour())
     ).tracks
     assert mota_and_idf1(truth, tracks)[1] > 80
+
+
+def test_uniforms_neither_join_team_mates_nor_spoil_what_geometry_has_right(tracker):
+    """Two teams of three. One player leaves, and a substitute in the same colours comes on elsewhere."""
+    cameras, instants = corner_cameras(), clock(12)
+    truth = straight_walks(instants, *(((-3, y), (0.5, 0)) for y in (-3, -1.8, -0.6, 0.6, 1.8, 3)))
+    substitute = (truth.id == 1) & (truth.frame > 36)
+    truth.id[substitute], truth.cuboids.position[substitute, :2] = 7, (-2.5, 0)
+    truth = truth[(truth.id != 1) | (truth.frame < 14)].in_frame_order()
+    detections = observe(np.random.default_rng(0), cameras, instants, truth, flaws=CLEAN)
+    in_uniform = painter(cameras, replace(truth, id=1 + truth.id % 2))
+    tracks = solve(
+        cameras, instants, detections, embedding_cache=EmbeddingCache(cameras, in_uniform, MeanColour())
+    ).tracks
+    assert len(np.unique(tracks.id)) == 7
+    assert mota_and_idf1(truth, tracks)[1] > 98
 
 
 def test_pictures_are_read_forwards_once_and_crops_are_capped(tracker, monkeypatch):

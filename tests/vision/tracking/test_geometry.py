@@ -40,6 +40,13 @@ def test_several_views_give_position_and_height(cameras):
     assert fitted(cameras, boxes_on(cameras, 1.0, -1.5, 1.85)) == pytest.approx([1.0, -1.5, 1.85], abs=0.08)
 
 
+def test_a_box_that_is_given_twice_is_measured_once_with_its_higher_score():
+    cameras = corner_cameras()
+    once = boxes_on(cameras, 1, 1, 1.7)
+    twice = Detections.concatenate([replace(once, score=once.score / 2), once])
+    assert measure(Rig(cameras), twice, np.zeros(8, int)).row.tolist() == [4, 5, 6, 7]
+
+
 def test_feet_hidden_in_both_views_barely_move_the_fit():
     cameras = [camera_at(9, 0, 2.2), camera_at(0, 9, 2.2)]
     detections = boxes_on(cameras, 0, 0, 1.72)
