@@ -248,7 +248,9 @@ def test_every_route_parameter_and_field_is_still_there(then_and_now):
     assert "POST /api/sequences/{}/operations/ body application/json .change(swap).other is string" in then
     # The schema of 0.2.0 gives this status, but its server answered 200 too.
     misdescribed = ["DELETE /api/assignments/{}/submission/ 204"]
-    assert sorted(fact for fact in then - now if " needs " not in fact) == misdescribed
+    # The changelog gives the step for these.
+    withdrawn = re.compile(r"(cards|contact-sheet)/ 200 .*\.(errors_left|share_wrong)\b")
+    assert sorted(fact for fact in then - now if " needs " not in fact and not withdrawn.search(fact)) == misdescribed
 
 
 def test_no_request_needs_more_than_it_did(then_and_now):

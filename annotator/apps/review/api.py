@@ -45,11 +45,14 @@ class CardsView(SequenceView):
         stretch = stretch_of(sequence, asked.get("first"), asked.get("last"))
 
         def order(queue: selectors.Queue) -> list[Ranked]:
-            preferred = [each for each in queue.ranked if each.doubt.key == asked.get("prefer")]
-            return preferred + (queue.ranked if asked["thorough"] else queue.worth_asking)
+            first = [each for each in [*queue.ranked, *queue.unsure] if each.doubt.key == asked.get("prefer")]
+            first += selectors.follow_up(sequence, queue, self.user)
+            if "unsure_author" in asked:
+                return first + [each for each, author in queue.unsure.items() if author == asked["unsure_author"]]
+            return first + (queue.ranked if asked["thorough"] else queue.worth_asking)
 
         queue, hand = services.deal(sequence, self.user, client, stretch, count, holding, order)
-        shown = [cards.shown(sequence, queue.context, card) for card in hand]
+        shown = [cards.shown(sequence, queue, card) for card in hand]
         return cards.summary(sequence, queue, stretch, hand) | {"cards": shown}
 
 

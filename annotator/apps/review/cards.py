@@ -1,5 +1,6 @@
 """The evidence that a card shows for its doubt."""
 
+from collections import Counter
 from collections.abc import Sequence as Many
 from typing import Any
 
@@ -9,6 +10,7 @@ from scipy.spatial.distance import cdist
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import CUBOID_FIELDS
 from annotator.apps.review.contexts import ReviewRange
+from annotator.apps.review.faults import faults_of
 from annotator.apps.review.selectors import Queue
 from annotator.apps.review.services import Card
 from annotator.apps.review.wording import WORDING
@@ -40,10 +42,9 @@ def _cuboids_in(sequence: Sequence, stretch: ReviewRange) -> int:
 
 def summary(sequence: Sequence, queue: Queue, stretch: ReviewRange, hand: Many[Card] = ()) -> dict[str, Any]:
     """A card in the `hand` is a question, even if it has fallen in the ranking since it was dealt."""
-    cuboids, seconds = _cuboids_in(sequence, stretch), len(queue.context.labels) * queue.context.step_s
-    # The errors are in the context's seconds, which are only roughly the frames' where those are unevenly spaced.
-    rate = cuboids / seconds if seconds else frames_per_second(sequence)
     questions = {each.doubt.key for each in [*queue.worth_asking, *(card.ranked for card in hand)]}
+    questions -= {each.doubt.key for each in queue.unsure}
+    unsure = sorted(Counter(queue.unsure.values()).items())
     return {
         "revision": queue.revision,
         "first": stretch.first,
@@ -51,9 +52,9 @@ def summary(sequence: Sequence, queue: Queue, stretch: ReviewRange, hand: Many[C
         "next": stretch.next,
         "questions": len(questions),
         "lesser_questions": sum(each.doubt.key not in questions for each in queue.ranked),
-        "errors_left": rate * sum(queue.errors_s.values()),
+        "unsure": [{"author": author, "count": count} for author, count in unsure],
         "places_to_fix": labels.open_comments(sequence, stretch.first, stretch.own_last).count(),
-        "person_frames": cuboids,
+        "person_frames": _cuboids_in(sequence, stretch),
         "has_evidence": len(queue.context.evidence.frames) > 0,
     }
 
@@ -64,10 +65,9 @@ def points_of(rows: Tracks) -> list[dict[str, Any]]:
     return [{"frame": frame, "cuboid": cuboid} for frame, cuboid in zip(rows.frame.tolist(), cuboids, strict=True)]
 
 
-def shown(sequence: Sequence, context: ReviewContext, card: Card) -> dict[str, Any]:
-    doubt, crowd = card.ranked.doubt, context.labels.in_frame_order()
-    wording = WORDING[doubt.question]
-    stretches = [*doubt.subjects, *([] if doubt.context is None else [doubt.context])]
+def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
+    context, doubt = queue.context, card.ranked.doubt
+    wording, stretches, crowd = WORDING[doubt.question], doubt.sides, context.labels.in_frame_order()
     uuids = dict(sequence.identities.filter(number__in=doubt.people).values_list("number", "uuid"))
     samples = [stretch[spread(len(stretch), 4 * _CROPS_A_SUBJECT)] for stretch in stretches]
     views = [views_of(sequence, rows, crowd) for rows in samples]
@@ -95,6 +95,8 @@ def shown(sequence: Sequence, context: ReviewContext, card: Card) -> dict[str, A
         "question": wording.question,
         "yes": wording.yes,
         "no": wording.no,
+        "faults": faults_of(doubt),
+        "unsure_author": queue.unsure_author(doubt),
         "reason": doubt.reason,
         "chance": card.ranked.chance,
         "gain": card.ranked.gain_s * frames_per_second(sequence),

@@ -5,6 +5,8 @@ fitted around accepted work; the rest of the track stays a proposal. No answer c
 """
 
 import uuid
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,8 +15,9 @@ from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import splicing
 from annotator.apps.labels.changes import notes
 from annotator.apps.labels.draft import Draft
-from annotator.apps.labels.models import END, Identity, State
+from annotator.apps.labels.models import END, Comment, Identity, State
 from annotator.apps.labels.steps import Exchange, Restate, segments_in
+from annotator.apps.review.faults import Fault, FaultKind
 from annotator.apps.runs.decisions import descriptions
 from annotator.data.tables import Tracks
 from annotator.vision.decimation import decimated
@@ -23,6 +26,8 @@ from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import path_of
 from annotator.vision.review.shown_cuboids import binding_part, is_bridged, with_neighbours
 from calibration.arrays import Floats
+
+_LISTED = "It is listed under Places to fix."
 
 
 class Untouchable(Exception):
@@ -33,6 +38,8 @@ class Effects:
     def __init__(self, draft: Draft, context: ReviewContext, doubt: Doubt) -> None:
         self._draft, self._context, self._doubt = draft, context, doubt
         self._people = {each.number: each for each in draft.sequence.identities.filter(number__in=doubt.people)}
+        # The place to fix that was left instead of a decision.
+        self.comment: Comment | None = None
 
     def confirm(self) -> str:
         """The labels are right."""
@@ -71,10 +78,36 @@ class Effects:
             notes.comment(self._draft, uuid.uuid4(), self._doubt.frame, finding, person.uuid)
             return f"Person {person.number} is verified or locked, so a comment marks the place to fix in the editor."
 
+    def report(self, fault: Fault, text: str = "") -> str:
+        """Neither yes nor no is right."""
+        if fault.deletes:
+            with suppress(Untouchable):
+                return self._remove(fault.stretch)
+        if fault.kind is FaultKind.OTHER:
+            return self.leave_to_fix(text)
+        finding = f"{fault.text} in {fault.frames}."
+        if fault.stretch.id[0] < 0:
+            finding = f"Somebody is missing, but the suggested path was wrong. {finding}"
+        return self.leave_to_fix(f"{finding} {text}".strip(), fault.stretch)
+
+    def leave_to_fix(self, text: str, stretch: Tracks | None = None) -> str:
+        """In the middle of a stretch or, without one, at the card's own frame."""
+        doubt, key = self._doubt, uuid.uuid4()
+        frame = doubt.frame if stretch is None else int(stretch.frame[len(stretch) // 2])
+        if stretch is None:
+            stretch = min(doubt.subjects, key=lambda each: int(np.abs(each.frame - frame).min()))
+        if stretch.id[0] >= 0:
+            notes.comment(self._draft, key, frame, text, self._owner(stretch).uuid)
+        else:
+            x, y, _ = stretch.cuboids.position[np.abs(stretch.frame - frame).argmin()].round(3).tolist()
+            notes.comment(self._draft, key, frame, text, place={"x": x, "y": y})
+        self.comment = self._draft.sequence.comments.get(uuid=key)
+        return _LISTED
+
     def corrected(self, *, seen: bool = True) -> str:
         if self._doubt.question in (Question.JOIN, Question.DOUBLE):
             return self._merge(seen)
-        corrections = {
+        corrections: dict[Question, Callable[[], str]] = {
             Question.CUT: self._split,
             Question.SWAP: self._swap,
             Question.REAL: self._remove,
@@ -136,8 +169,8 @@ class Effects:
             self._accept(person, *subjects)
         return f"Swapped {a.number} and {b.number}."
 
-    def _remove(self) -> str:
-        stretch = self._doubt.subjects[0]
+    def _remove(self, side: Tracks | None = None) -> str:
+        stretch = self._doubt.subjects[0] if side is None else side
         person, (first, last) = self._owner(stretch), self._around(stretch)
         if _is_fixed(person, first, last):
             raise Untouchable

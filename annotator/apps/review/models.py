@@ -3,7 +3,7 @@ import uuid
 from django.conf import settings
 from django.db import models
 
-from annotator.apps.labels.models import Edit
+from annotator.apps.labels.models import Comment, Edit
 from annotator.apps.sequences.models import Sequence
 
 
@@ -11,6 +11,7 @@ class Verdict(models.TextChoices):
     YES = "yes"
     NO = "no"
     UNSURE = "unsure"
+    NEITHER = "neither"
 
 
 class Answer(models.Model):
@@ -19,7 +20,7 @@ class Answer(models.Model):
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="answers")
     edit = models.OneToOneField(Edit, models.CASCADE)
     question = models.CharField(max_length=10)
-    verdict = models.CharField(max_length=6, choices=Verdict)
+    verdict = models.CharField(max_length=7, choices=Verdict)
     # For each stretch that was asked about, rows of frame, x and y.
     paths = models.JSONField()
     # The path that the card offered and that was not taken, out to the frames on either side. None for other cards.
@@ -30,6 +31,10 @@ class Answer(models.Model):
     calibration_version = models.PositiveIntegerField(default=1)
     # What the ranking knew, by name, so that it can learn from the answer.
     features = models.JSONField()
+    # With the verdict "neither": the fault's `kind` and, for a labelled side, its `number`, `first` and `last`.
+    fault = models.JSONField(null=True)
+    # The place to fix that it left instead of deciding the question.
+    comment = models.OneToOneField(Comment, models.SET_NULL, null=True)
     # What it did, in words.
     effect = models.TextField()
 

@@ -6,11 +6,14 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from django.contrib.auth.models import User
+from django.db.models import F
 
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.review import contexts
 from annotator.apps.review.contexts import Basis, ReviewRange
+from annotator.apps.review.faults import FOLLOW_UPS
 from annotator.apps.review.models import Verdict
 from annotator.apps.review.settled import Settled
 from annotator.apps.runs.decisions import carried_paths, overruled, undone_edits
@@ -28,6 +31,7 @@ from annotator.vision.review.ranking import (
     expected_errors_s,
     find_doubts,
     rank,
+    repeats,
 )
 from annotator.vision.review.refusals import rows_along
 from annotator.vision.review.score_calibration import Outcome
@@ -40,6 +44,13 @@ _SURE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
+class PutOff(Asked):
+    """An answer that leaves its question open: it waits for a second reviewer, or for a place to be fixed."""
+
+    unsure_author: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Queue:
     revision: int
     context: ReviewContext
@@ -49,12 +60,44 @@ class Queue:
     @cached_property
     def ranked(self) -> list[Ranked]:
         """The open doubts, the most valuable first."""
-        return rank(self.context, self.doubts, self.asked)
+        waiting = {doubt.group for doubt in self._unsure_authors} - {None}
+        return rank(self.context, [each for each in self.doubts if each.group not in waiting], self.asked)
+
+    @cached_property
+    def _unsure_authors(self) -> dict[Doubt, str]:
+        """For each unsure answer, the doubt that is most like its card. A run may have changed that a little."""
+        found = {}
+        for answer in self.asked:
+            if isinstance(answer, PutOff) and answer.unsure_author:
+                first, last = answer.frames
+                misses = {
+                    doubt: abs(doubt.subjects[0].frame[0] - first) + abs(doubt.subjects[-1].frame[-1] - last)
+                    for doubt in self.doubts
+                    if doubt.question is answer.question
+                    and doubt.subjects[0].frame[0] <= last
+                    and first <= doubt.subjects[-1].frame[-1]
+                    and repeats(self.context, doubt, answer)
+                }
+                if misses:
+                    found[min(misses, key=misses.__getitem__)] = answer.unsure_author
+        return found
+
+    @cached_property
+    def unsure(self) -> dict[Ranked, str]:
+        """The open doubts that wait for a second reviewer, the most valuable first, each with who was unsure."""
+        if not (authors := self._unsure_authors):
+            return {}
+        others = [each for each in self.asked if not _is_unsure(each)]
+        return {each: authors[each.doubt] for each in rank(self.context, list(authors), others, 0)}
+
+    def unsure_author(self, doubt: Doubt) -> str | None:
+        return self._unsure_authors.get(doubt)
 
     def standing(self, key: str) -> Ranked | None:
         """A card that has been dealt can be answered even if it has since fallen out of the ranking."""
         found = [each for each in self.ranked if each.doubt.key == key]
-        found = found or rank(self.context, [each for each in self.doubts if each.key == key], self.asked, 0)
+        decided = [each for each in self.asked if not isinstance(each, PutOff)]
+        found = found or rank(self.context, [each for each in self.doubts if each.key == key], decided, 0)
         return found[0] if found else None
 
     def overruled(self, sequence: Sequence) -> set[int]:
@@ -88,6 +131,23 @@ class Queue:
         ]
 
 
+def _is_unsure(answer: Asked) -> bool:
+    return isinstance(answer, PutOff) and answer.unsure_author is not None
+
+
+def follow_up(sequence: Sequence, queue: Queue, user: User) -> list[Ranked]:
+    """If the user's last answer named a fault, the question that is likeliest to correct it, if any."""
+    last = sequence.answers.filter(edit__author=user).only("sequence", "edit", "fault").order_by("pk").last()
+    if not (last and last.fault and last.fault["kind"] in FOLLOW_UPS) or last.edit_id in undone_edits(sequence):
+        return []
+    fault, question = last.fault, FOLLOW_UPS[last.fault["kind"]]
+    doubts = [each for each in queue.doubts if each.question is question and fault["number"] in each.people]
+    if question is not Question.REAL:
+        doubts = [each for each in doubts if fault["first"] + (question is Question.CUT) <= each.frame <= fault["last"]]
+    asked = [each for each in queue.asked if each.question is question or not isinstance(each, PutOff)]
+    return sorted(rank(queue.context, doubts, asked, 0), key=lambda each: -each.chance)[:1]
+
+
 # The latest queue of each basis, with the revision and the classes of people that it was made for.
 _queues = WeakKeyDictionary[Basis, tuple[object, Queue]]()
 
@@ -104,7 +164,8 @@ def _queue(sequence: Sequence, basis: Basis) -> Queue:
     with one_moment():
         revision, asked = labels.revision_of(sequence), answers_of(sequence, basis.instants)
         # That a cuboid is not to move somewhere leaves open whether somebody else is missing there.
-        unwanted = [each.suggestion for each in asked if each.suggestion is not None and each.question != Question.FIT]
+        closed = [each for each in asked if each.question != Question.FIT and not _is_unsure(each)]
+        unwanted = [each.suggestion for each in closed if each.suggestion is not None]
         context = contexts.context_of(sequence, basis, rows_along(unwanted, basis.instants))
         settled = Settled(sequence, basis.instants)
     return Queue(revision, context, [doubt for doubt in find_doubts(context) if doubt not in settled], asked)
@@ -112,25 +173,32 @@ def _queue(sequence: Sequence, basis: Basis) -> Queue:
 
 def outcome_of(question: Question, features: Mapping[str, float], path: Floats, verdict: str) -> Outcome | None:
     """What the ranking learns from an answer. `path` is the first subject's."""
-    if verdict == Verdict.UNSURE:
+    if verdict in (Verdict.UNSURE, Verdict.NEITHER):
         return None
     justified = (verdict == Verdict.YES) == question.correcting_answer
     return Outcome(question, features, np.median(path[:, 1:], axis=0), justified)
 
 
 def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[Asked]:
-    """Those after a revision that stand.
+    """Those after a revision that stand. "Neither" stands only until its place is fixed.
 
     After a new calibration, labels stand at their old places until they are refitted or proposed again. So an older
     answer among these `instants` is given twice: where it was, and where it now is.
     """
-    undone, version, asked, older = undone_edits(sequence), current_calibration(sequence).version, [], []
-    for answer in sequence.answers.filter(edit__revision__gt=since).order_by("pk"):
-        if answer.edit_id not in undone:
+    undone, version = undone_edits(sequence), current_calibration(sequence).version
+    asked, older = list[Asked](), []
+    answers = sequence.answers.filter(edit__revision__gt=since).order_by("pk")
+    for answer in answers.annotate(author=F("edit__author__username"), resolved=F("comment__resolved")):
+        if answer.edit_id not in undone and (answer.verdict != Verdict.NEITHER or answer.resolved is False):
             question, paths = Question(answer.question), [np.array(path) for path in answer.paths]
             outcome = outcome_of(question, answer.features, paths[0], answer.verdict)
             suggestion = None if answer.suggestion is None else np.array(answer.suggestion)
-            asked.append(Asked(question, paths, outcome, suggestion, answer.refused))
+            if answer.verdict == Verdict.NEITHER:
+                asked.append(PutOff(question, paths, None, suggestion))
+            elif answer.verdict == Verdict.UNSURE and answer.comment_id is None:
+                asked.append(PutOff(question, paths, None, suggestion, unsure_author=answer.author))
+            else:
+                asked.append(Asked(question, paths, outcome, suggestion, answer.refused))
             if answer.calibration_version != version and len(instants.between(paths[0][0, 0], paths[-1][-1, 0])):
                 older.append((asked[-1], answer.calibration_version))
     return asked + _carried(sequence, older)

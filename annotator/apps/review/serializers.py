@@ -6,6 +6,7 @@ from annotator.apps.labels.models import State
 from annotator.apps.labels.serializers.labelling import ClassCountSerializer
 from annotator.apps.labels.serializers.operations import JoinsSerializer, PointSerializer
 from annotator.apps.labels.serializers.tracks import CommentSerializer, EditSerializer
+from annotator.apps.review.faults import FaultKind
 from annotator.apps.review.models import Verdict
 from annotator.apps.review.runs import frames_spanned
 from annotator.apps.review.wording import WORDING
@@ -33,6 +34,7 @@ class DealSerializer(RangeQuery):
     holding = serializers.ListField(child=serializers.UUIDField(), max_length=MOST_CARDS, default=list)
     thorough = serializers.BooleanField(default=False, help_text="Also deal the `lesser_questions`.")
     prefer = serializers.CharField(required=False, help_text="A card's `key`, to be dealt before other free ones.")
+    unsure_author = serializers.CharField(required=False, help_text="Deal the cards that this user was unsure about.")
 
 
 class ReviewCropSerializer(PointSerializer):
@@ -66,6 +68,16 @@ class CardBoxSerializer(Shape):
     height = serializers.FloatField()
 
 
+class FaultSerializer(Shape):
+    kind = serializers.ChoiceField([each.value for each in FaultKind])
+    side = serializers.IntegerField(allow_null=True, default=None, help_text="An index into the card's `subjects`.")
+    text = serializers.CharField(max_length=1000, required=False, help_text="An answer needs it for the kind `other`.")
+
+
+class OfferedFaultSerializer(FaultSerializer):
+    deletes = serializers.BooleanField(help_text="Whether it deletes that side. If not, it leaves a place to fix.")
+
+
 class CardSerializer(Shape):
     id = serializers.UUIDField()
     key = serializers.CharField(help_text="The same whenever this doubt is dealt.")
@@ -73,6 +85,8 @@ class CardSerializer(Shape):
     question = serializers.CharField()
     yes = serializers.CharField()
     no = serializers.CharField()
+    faults = OfferedFaultSerializer(many=True, help_text="What the verdict `neither` can say.")
+    unsure_author = serializers.CharField(allow_null=True, help_text="Who has been unsure about it.")
     reason = serializers.CharField()
     chance = serializers.FloatField(help_text="That the labels are wrong.")
     gain = serializers.FloatField(help_text="The person-frames that an answer is expected to correct.")
@@ -84,6 +98,11 @@ class CardSerializer(Shape):
     boxes = CardBoxSerializer(many=True, help_text="The detections near the subjects, in the clip.")
 
 
+class UnsureCountSerializer(Shape):
+    author = serializers.CharField()
+    count = serializers.IntegerField()
+
+
 class _Summary(Shape):
     revision = serializers.IntegerField()
     first = serializers.IntegerField()
@@ -93,9 +112,7 @@ class _Summary(Shape):
         help_text="Those that are quicker to answer than their errors are to watch for, and those in the hand."
     )
     lesser_questions = serializers.IntegerField()
-    errors_left = serializers.FloatField(
-        help_text="Expected wrong person-frames, of the kinds that can be asked about."
-    )
+    unsure = UnsureCountSerializer(many=True, help_text="The cards that wait for a second reviewer.")
     places_to_fix = serializers.IntegerField(help_text="The open comments.")
     person_frames = serializers.IntegerField()
     has_evidence = serializers.BooleanField(help_text="Whether our tracker has run over any of the stretch.")
@@ -110,6 +127,7 @@ class AnswerSerializer(Shape):
     client = serializers.UUIDField()
     card = serializers.UUIDField()
     verdict = serializers.ChoiceField(Verdict.values)
+    fault = FaultSerializer(required=False, help_text="With the verdict `neither`: one of the card's `faults`.")
 
 
 class AnsweredSerializer(Shape):
@@ -135,9 +153,8 @@ class SheetTrackSerializer(Shape):
     is_person = serializers.BooleanField()
     is_part = serializers.BooleanField(help_text="Whether the track has frames outside `first` to `last`.")
     state = serializers.ChoiceField(State.labels)
-    share_wrong = serializers.FloatField()
     questions = serializers.IntegerField()
-    confident = serializers.BooleanField()
+    confident = serializers.BooleanField(help_text="No sign of an error was found in it. Nobody has checked it.")
     crops = ReviewCropSerializer(many=True)
     path = PointSerializer(many=True)
 

@@ -12,20 +12,22 @@ from django.db.models import F
 from django.db.models.functions import Abs
 from django.utils import timezone
 
+from annotator.apps.labels.changes import notes
 from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import Keyframe, Log
 from annotator.apps.labels.services import Operation, apply_operation
 from annotator.apps.review import contexts, selectors
 from annotator.apps.review.contexts import ReviewRange
 from annotator.apps.review.effects import Effects
-from annotator.apps.review.models import Answer
+from annotator.apps.review.faults import FaultKind, chosen_fault
+from annotator.apps.review.models import Answer, Verdict
 from annotator.apps.review.resolving import relink
 from annotator.apps.review.selectors import Queue
 from annotator.apps.review.wording import WORDING
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
 from annotator.server.rest import Conflict
-from annotator.vision.review.doubts import Doubt
+from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import Asked, Ranked, path_of, repeats
 from calibration.errors import InputError
 
@@ -80,10 +82,22 @@ def deal(
     return queue, cards
 
 
-def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UUID, verdict: str) -> Answer:
+def answer(
+    sequence: Sequence,
+    author: User,
+    *,
+    id: UUID,
+    client: UUID,
+    card: UUID,
+    verdict: str,
+    fault: dict[str, Any] | None = None,
+) -> Answer:
     """One operation, with the links that follow from it, so that one undo takes all of it back."""
+    if (verdict == Verdict.NEITHER) != (fault is not None):
+        raise InputError('the verdict "neither" needs a fault, and no other verdict takes one')
     if earlier := sequence.answers.filter(edit__uuid=id).select_related("edit").first():
-        if (earlier.edit.author_id, earlier.edit.change["card"], earlier.verdict) != (author.pk, str(card), verdict):
+        given = (earlier.edit.author_id, earlier.edit.change["card"], earlier.verdict, earlier.edit.change.get("fault"))
+        if given != (author.pk, str(card), verdict, fault):
             raise InputError("another operation already has that id")
         return earlier
     lease = sequence.leases.filter(id=card, user=author).first()
@@ -96,7 +110,8 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
     doubt, paths = ranked.doubt, [path_of(subject) for subject in ranked.doubt.subjects]
     outcome = selectors.outcome_of(doubt.question, doubt.features, paths[0], verdict)
     asked = Asked(doubt.question, paths, outcome)
-    version, said, suggested = _calibration_shown(sequence, doubt), [], []
+    version, said, suggested, comments = _calibration_shown(sequence, doubt), [], [], []
+    named = None if fault is None else chosen_fault(doubt, **fault)
 
     def apply(draft: Draft, change: dict[str, Any]) -> None:
         if not sequence.leases.filter(id=card).delete()[0] or _is_overtaken(sequence, queue, doubt):
@@ -105,15 +120,22 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
         effects = Effects(draft, queue.context, doubt)
         if not (outcome and outcome.justified) and (path := effects.suggested_path()) is not None:
             suggested.append(path.round(3).tolist())
-        if outcome is None:
-            said.append("It will not be asked again.")
+        if fault and named:
+            said.append(effects.report(named, fault.get("text", "")))
+        elif outcome is None and queue.unsure_author(doubt):
+            said.append(effects.leave_to_fix(f"Unsure on a second look: {WORDING[doubt.question].question}"))
+        elif outcome is None:
+            said.append("It waits for a second reviewer.")
         elif outcome.justified:
+            _resolve_mixed_sides(draft, doubt)
             said.append(effects.correct(f"{WORDING[doubt.question].finding} {doubt.reason}"))
             said.extend(relink(draft, contexts.basis_of(sequence, stretch), doubt, [*queue.asked, asked]))
         else:
             said.append(effects.confirm())
+        comments.append(effects.comment)
 
-    change = {"kind": "answer", "card": card, "question": doubt.question.value, "verdict": verdict}
+    change: dict[str, Any] = {"kind": "answer", "card": card, "question": doubt.question.value, "verdict": verdict}
+    change |= {"fault": fault} if fault else {}
     with transaction.atomic():
         operation = Operation(id, client, queue.revision, change)
         edit = apply_operation(author=author, sequence=sequence, operation=operation, apply=apply)
@@ -125,9 +147,20 @@ def answer(sequence: Sequence, author: User, *, id: UUID, client: UUID, card: UU
             "refused": bool(suggested and outcome),
             "calibration_version": version,
             "features": dict(doubt.features),
+            "fault": named and named.as_stored(),
+            "comment": comments[0] if comments else None,
             "effect": " ".join(said),
         }
         return sequence.answers.get_or_create(edit=edit, defaults=fields)[0]
+
+
+def _resolve_mixed_sides(draft: Draft, doubt: Doubt) -> None:
+    """Those that were reported around the change of person that is now corrected."""
+    if doubt.question in (Question.CUT, Question.SWAP):
+        mixed = draft.sequence.answers.filter(comment__shown=True, comment__identity__number__in=doubt.people)
+        for fault, comment in mixed.filter(comment__resolved=False).values_list("fault", "comment__uuid"):
+            if fault and fault["kind"] == FaultKind.MIXED and fault["first"] < doubt.frame <= fault["last"]:
+                notes.resolve_comment(draft, comment, True)
 
 
 def _is_overtaken(sequence: Sequence, queue: Queue, doubt: Doubt) -> bool:

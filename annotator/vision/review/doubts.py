@@ -67,10 +67,14 @@ class Doubt:
     # For a swap, the first and last frame of the meeting that it is asked for.
     meeting: tuple[int, int] | None = None
 
+    @property
+    def sides(self) -> tuple[Tracks, ...]:
+        """The stretches that its card shows."""
+        return self.subjects if self.context is None else (*self.subjects, self.context)
+
     @cached_property
     def people(self) -> set[int]:
-        stretches = self.subjects if self.context is None else (*self.subjects, self.context)
-        return {int(stretch.id[0]) for stretch in stretches if stretch.id[0] >= 0}
+        return {int(stretch.id[0]) for stretch in self.sides if stretch.id[0] >= 0}
 
     @property
     def suggestion(self) -> Tracks | None:

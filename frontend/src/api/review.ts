@@ -12,6 +12,7 @@ export type { Point } from "./types";
 export type Hand = Schemas["Hand"];
 export type Deal = Schemas["DealRequest"];
 export type Verdict = Schemas["AnswerRequest"]["verdict"];
+export type Fault = Schemas["FaultRequest"];
 /** How a stretch of frames stands. */
 export type Summary = Omit<Hand, "cards">;
 export type PlaceToFix = Schemas["PlaceToFix"];
@@ -24,7 +25,8 @@ export type RunTrack = Schemas["RunTrack"];
 
 /** An answer has a route of its own, but waits in an outbox and is logged like any other operation. */
 export type ReviewOperation =
-  Operation | (Omit<Operation, "change"> & { change: { kind: "answer"; card: string; verdict: Verdict } });
+  | Operation
+  | (Omit<Operation, "change"> & { change: { kind: "answer"; card: string; verdict: Verdict; fault?: Fault } });
 
 export interface ReviewServer {
   /** Only an answer has an `effect`. */
@@ -46,7 +48,8 @@ export function reviewServer(sequence: Sequence, onRecalibrated: () => void): Qu
   return {
     async send({ change, ...operation }) {
       if (change.kind !== "answer") return { edit: await labels.send({ ...operation, change }) };
-      const body = { id: operation.id, client: operation.client, card: change.card, verdict: change.verdict };
+      const { card, verdict, fault } = change;
+      const body = { id: operation.id, client: operation.client, card, verdict, fault };
       return post(`/api/sequences/${sequence.id}/answers/`, { body });
     },
     async revision(known) {

@@ -1,4 +1,4 @@
-import { useComputed } from "@preact/signals";
+import { useComputed, useSignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { pictureSource } from "../../api/client";
 import type { Card, Subject, Verdict } from "../../api/review";
@@ -9,6 +9,7 @@ import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
 import { Clip, usePlayback } from "./Clip";
 import { Crops, useCropLoads, useShown } from "./Crops";
+import { Faults, NEITHER_KEY } from "./Faults";
 import { leaveFor, type Review } from "./open-review";
 import { FrameReader } from "./stores/frame-reader";
 import { numbersOn, VERDICT_WORDS, type Queue } from "./stores/queue";
@@ -45,7 +46,7 @@ export function CardView({ review, card, active }: Props & { active: boolean }) 
       <header>
         <h2>{card.question}</h2>
         <p class="muted">
-          {card.reason} Estimated chance that the labels are wrong: {Math.round(100 * card.chance)}%.
+          {card.reason} {card.unsure_author && <strong>{card.unsure_author} was unsure about this.</strong>}
         </p>
       </header>
       <div class={`subjects of-${card.subjects.length}`}>
@@ -62,7 +63,7 @@ export function CardView({ review, card, active }: Props & { active: boolean }) 
         ))}
       </div>
       <Clip review={review} card={card} reader={reader} playback={playback} active={active} />
-      <footer>{active && <Answers review={review} card={card} />}</footer>
+      <footer>{active && <Footer review={review} card={card} />}</footer>
     </article>
   );
 }
@@ -77,27 +78,42 @@ function SubjectTitle({ subject }: { subject: Subject }) {
   );
 }
 
-function Answers({ review, card }: Props) {
+function Footer({ review, card }: Props) {
+  const neither = useSignal(false);
+  if (!neither.value) return <Answers review={review} card={card} onNeither={() => (neither.value = true)} />;
+  return (
+    <Faults
+      card={card}
+      sides={inReadingOrder(card.subjects).map((subject) => card.subjects.indexOf(subject))}
+      onChoose={(fault) => review.reviewer.answer("neither", fault)}
+      onCancel={() => (neither.value = false)}
+    />
+  );
+}
+
+function Answers({ review, card, onNeither }: Props & { onNeither: () => void }) {
   const { reviewer: queue, sequence } = review;
   const editor = pageAddress(sequence.id, "editor", { frame: card.frame, select: numbersOn(card) });
   const choices: [key: string, verdict: Verdict, does: string][] = [
     ["Y", "yes", card.yes],
     ["N", "no", card.no],
-    ["U", "unsure", "Do not ask again"],
+    [NEITHER_KEY, "neither", "Say what is wrong"],
+    ["U", "unsure", card.unsure_author ? "Add a place to fix" : "For a second reviewer"],
   ];
+  const choose = (verdict: Verdict) => (verdict === "neither" ? onNeither() : queue.answer(verdict));
   useKeys({
-    ...Object.fromEntries(choices.map(([key, verdict]) => [key, () => queue.answer(verdict)])),
+    ...Object.fromEntries(choices.map(([key, verdict]) => [key, () => choose(verdict)])),
     E: () => leaveFor(review, editor),
   });
   return (
     <>
       {choices.map(([key, verdict, does]) => (
-        <Button key={key} aria-disabled={!queue.answerable.value} onClick={() => queue.answer(verdict)}>
+        <Button key={key} aria-disabled={!queue.answerable.value} onClick={() => choose(verdict)}>
           <kbd aria-hidden>{key}</kbd> <strong>{VERDICT_WORDS[verdict]}</strong> <span class="muted">{does}</span>
         </Button>
       ))}
       <a class="button quiet" href={editor}>
-        <kbd aria-hidden>E</kbd> Open in the editor
+        <kbd aria-hidden>E</kbd> Editor
       </a>
     </>
   );

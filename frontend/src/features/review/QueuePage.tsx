@@ -15,9 +15,32 @@ export function QueuePage({ id }: { id: number }) {
   const { value: review, error } = useRequest(() => openReview(id, "review", Queue));
   if (!review) return <Waiting error={error} what="sequence" />;
   return (
-    <ReviewScreen review={review}>
+    <ReviewScreen review={review} beside={<SecondReview review={review} />}>
       <Cards review={review} />
     </ReviewScreen>
+  );
+}
+
+/** The cards that somebody was unsure about. Anyone can take them, also that person, since a team may be one. */
+function SecondReview({ review: { reviewer: queue, username } }: { review: Review<Queue> }) {
+  const [unsure, taken] = [queue.summary.value?.unsure ?? [], queue.unsureAuthor.value];
+  if (unsure.length === 0) return null;
+  return (
+    <section class="second-review" aria-label="For a second reviewer">
+      <h3>For a second reviewer</h3>
+      {unsure.map(({ author, count: cards }) => (
+        <p key={author} class="line">
+          <span class="spacer">
+            {count(cards, "card")} from {author === username ? "you" : author}
+          </span>
+          {author === taken ? (
+            <Button onClick={() => queue.takeUnsure()}>Stop</Button>
+          ) : (
+            <Button onClick={() => queue.takeUnsure(author)}>{author === username ? "Look again" : "Take"}</Button>
+          )}
+        </p>
+      ))}
+    </section>
   );
 }
 
@@ -80,11 +103,15 @@ function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review:
       <ol class="next-steps">
         <li>
           <a href={pageAddress(sequence.id, "tracks", reviewer.range)}>Verify the tracks on the contact sheet</a>
-          <p class="muted">A change of person stands out there. Confident tracks are accepted in one step.</p>
+          <p class="muted">A change of person stands out there.</p>
         </li>
         <li>
           <a href={editor}>Watch the frames in the editor</a>
           <p class="muted">No question finds somebody whom no camera detected. Then mark the frames done.</p>
+        </li>
+        <li>
+          <a href={`/sequences/${sequence.id}/audit/`}>Audit the labels</a>
+          <p class="muted">A random sample measures how many errors are left.</p>
         </li>
       </ol>
       {limit && <a href={pageAddress(sequence.id, "review")}>Take all frames</a>}

@@ -20,7 +20,14 @@ export const TRAVELS = [
   { direction: "redo", name: "Redo", key: "Ctrl+Shift+Z", stack: "undone", Icon: Redo2 },
 ] as const;
 
-export function ReviewScreen({ review, children }: { review: Review; children: ComponentChildren }) {
+interface Props {
+  review: Review;
+  /** The page's own part of the side panel. */
+  beside?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function ReviewScreen({ review, beside, children }: Props) {
   const { page, sequence, reviewer, jobs } = review;
   useLayoutEffect(() => runReview(review), [review]);
   useKeys(Object.fromEntries(TRAVELS.map(({ key, direction }) => [key, () => reviewer.travel(direction)])));
@@ -53,7 +60,8 @@ export function ReviewScreen({ review, children }: { review: Review; children: C
         <Notice notice={reviewer.notice} />
       </main>
       <aside>
-        {reviewer.summary.value && <WorkLeft summary={reviewer.summary.value} questions={reviewer.questionsLeft} />}
+        {reviewer.summary.value && <WorkLeft review={review} summary={reviewer.summary.value} />}
+        {beside}
         <PlacesToFix review={review} />
         <Outcomes review={review} />
         <div class="cards">
@@ -105,23 +113,19 @@ function RangeForm({ review }: { review: Review }) {
   );
 }
 
-const amount = (number: number) => figure(Math.round(number));
-
-function WorkLeft({ summary, questions }: { summary: Summary; questions: number }) {
-  const { errors_left, person_frames, first, last, next } = summary;
+function WorkLeft({ review: { sequence, reviewer }, summary }: { review: Review; summary: Summary }) {
+  const { person_frames, first, last, next } = summary;
+  const questions = reviewer.questionsLeft;
   if (questions + person_frames === 0) return null;
-  const share = errors_left / Math.max(person_frames, 1);
   return (
     <section class="work-left" aria-label="Work left">
       <p>
-        <strong>{amount(questions)}</strong> {questions === 1 ? "question" : "questions"} left
-      </p>
-      <p>
-        <strong>{(100 * share).toFixed(1)}%</strong> estimated errors left
+        <strong>{figure(questions)}</strong> {questions === 1 ? "question" : "questions"} left
       </p>
       <small class="muted">
-        About {amount(errors_left)} of the {amount(person_frames)} person-frames in frames {first}–{last}
-        {next !== null && ", with more frames to come"}. It counts only what can be asked about.
+        In frames {first}–{last}
+        {next !== null && ", with more frames to come"}. Questions do not find every error.{" "}
+        <a href={`/sequences/${sequence.id}/audit/`}>The audit</a> measures how many are left.
       </small>
     </section>
   );

@@ -38,11 +38,11 @@ function Heading({ review: { reviewer: sheet, limit } }: Props) {
       <h2>{page ? `${count(left, "track")} to verify${limit ? ` in ${frameSpan(limit)}` : ""}` : "Contact sheet"}</h2>
       <span class="muted spacer">Is each row one real person, from start to end?</span>
       <Button
-        title="Keeps them through later runs and puts them in exports, without your looking at each"
+        title="They have no weak link, jump, close meeting or likely error, but nobody has checked them. Accepting keeps them through later runs and puts them in exports"
         aria-disabled={confident === 0}
         onClick={() => sheet.acceptConfident()}
       >
-        <kbd aria-hidden>Shift+A</kbd> Accept {count(confident, "confident track")}
+        <kbd aria-hidden>Shift+A</kbd> Accept {count(confident, "track")} with no error found
       </Button>
       {(earlier ?? next) && (
         <>

@@ -51,13 +51,12 @@ export function SheetRow({ review, row, current }: Props & { current: boolean })
           {frameSpan(row)}, {duration(clock.timeOf(row.last) - clock.timeOf(row.first))}
         </p>
         {row.is_part && <p>Part of a longer track</p>}
-        {row.confident && <p class="confident">Confident</p>}
+        {row.confident && <p class="muted">No error found, not checked</p>}
         {row.questions > 0 && (
           <a href={pageAddress(sequence.id, "review", { first: row.first, last: row.last })}>
             {count(row.questions, "open question")}
           </a>
         )}
-        {row.share_wrong >= 0.005 && <p class="muted">about {Math.round(100 * row.share_wrong)}% wrong</p>}
       </div>
       <div class="evidence">
         {near &&

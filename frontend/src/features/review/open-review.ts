@@ -12,6 +12,7 @@ import type { Reviewer, ReviewSetup } from "./stores/reviewer";
 
 export interface Review<Kind extends Reviewer = Reviewer> {
   readonly page: "review" | "tracks";
+  readonly username: string;
   readonly sequence: Sequence;
   readonly site: Site;
   readonly clock: Clock;
@@ -37,6 +38,7 @@ export async function openReview<Kind extends Reviewer>(
   const limit = { first: Math.max(first ?? 0, clock.first), last: Math.min(last ?? Infinity, clock.last) };
   return {
     page,
+    username,
     sequence,
     site: new Site(sequence),
     clock,

@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Card, Hand, QueueServer, Summary, Verdict } from "../../../api/review";
+import type { Card, Fault, Hand, QueueServer, Summary, Verdict } from "../../../api/review";
 import { Reviewer } from "./reviewer";
 
 /** The one on screen, and the one that is loaded behind it. */
@@ -9,20 +9,23 @@ const RENEW_MS = 60_000;
 /** A colleague who hands cards back changes no label, so nothing else would tell. */
 const ASK_FOR_HELD_MS = 5000;
 
-export const VERDICT_WORDS = { yes: "Yes", no: "No", unsure: "Unsure" };
+export const VERDICT_WORDS = { yes: "Yes", no: "No", unsure: "Unsure", neither: "Neither" };
 
 export const numbersOn = ({ subjects }: Card) => [...new Set(subjects.flatMap(({ number }) => number ?? []))];
 
 /** Of several stretches as one. */
 function total(earlier: Summary | undefined, hand: Summary): Summary {
   if (!earlier) return hand;
+  const unsure = new Map<string, number>();
+  for (const { author, count } of [...earlier.unsure, ...hand.unsure])
+    unsure.set(author, (unsure.get(author) ?? 0) + count);
   return {
     ...earlier,
     last: hand.last,
     next: hand.next,
     questions: earlier.questions + hand.questions,
     lesser_questions: earlier.lesser_questions + hand.lesser_questions,
-    errors_left: earlier.errors_left + hand.errors_left,
+    unsure: [...unsure].map(([author, count]) => ({ author, count })),
     places_to_fix: earlier.places_to_fix + hand.places_to_fix,
     person_frames: earlier.person_frames + hand.person_frames,
     has_evidence: earlier.has_evidence || hand.has_evidence,
@@ -38,25 +41,29 @@ export class Queue extends Reviewer<QueueServer> {
 
   /** Whether the lesser questions are asked too. */
   readonly thorough = signal(false);
+  /** While it is set, only the cards that this user was unsure about are dealt. */
+  readonly unsureAuthor = signal<string | undefined>(undefined);
 
   private first = this.range.first;
   /** The key of a card whose answer is being undone. */
   private recalled: string | undefined;
   private dealtAt = 0;
 
-  answer(verdict: Verdict): void {
+  answer(verdict: Verdict, fault?: Fault): void {
     const [card, ...rest] = this.cards.value;
     if (!card || !this.hasBeenSeen(card.id)) return;
-    const { first } = this;
+    const [first, unsureAuthor] = [this.first, this.unsureAuthor.value];
     const about = [...numbersOn(card), `frame ${card.frame}`].join(", ");
     batch(() => {
-      this.cards.value = rest;
+      // A fault may lead to a better question than the one that waits.
+      this.cards.value = fault ? [] : rest;
       this.submit(
-        { kind: "answer", card: card.id, verdict },
-        `${VERDICT_WORDS[verdict]}: ${card.question} (${about})`,
+        { kind: "answer", card: card.id, verdict, fault },
+        `${VERDICT_WORDS[verdict]}: ${card.question} (${about})${fault?.text ? ` “${fault.text}”` : ""}`,
         card.frame,
         () => {
           [this.first, this.recalled] = [first, card.key];
+          this.unsureAuthor.value = unsureAuthor;
           this.cards.value = [];
           this.dry.value = false;
         },
@@ -71,6 +78,17 @@ export class Queue extends Reviewer<QueueServer> {
   askLesser(): void {
     this.thorough.value = true;
     this.dry.value = false;
+    this.refreshSoon();
+  }
+
+  /** Without an author, it goes back to the other questions. */
+  takeUnsure(author?: string): void {
+    this.first = this.range.first;
+    batch(() => {
+      this.unsureAuthor.value = author;
+      this.cards.value = [];
+      this.dry.value = false;
+    });
     this.refreshSoon();
   }
 
@@ -94,9 +112,11 @@ export class Queue extends Reviewer<QueueServer> {
     for (;;) {
       const { first, recalled, client } = this;
       const holding = this.cards.value.map(({ id }) => id);
-      const wanted = { count: HAND, holding, prefer: recalled, thorough: this.thorough.value };
+      const [thorough, unsure_author] = [this.thorough.value, this.unsureAuthor.value];
+      const wanted = { count: HAND, holding, prefer: recalled, thorough, unsure_author };
       const hand = await this.server.deal({ ...this.range, first, client, ...wanted });
-      if (recalled !== this.recalled || wanted.thorough !== this.thorough.value) return;
+      if (recalled !== this.recalled || thorough !== this.thorough.value || unsure_author !== this.unsureAuthor.value)
+        return;
       [this.recalled, this.dealtAt] = [undefined, Date.now()];
       if (this.take(hand)) return;
       passed = total(passed, hand);
@@ -104,6 +124,11 @@ export class Queue extends Reviewer<QueueServer> {
       if (hand.next !== null) continue;
       if (fromStart) break;
       [passed, fromStart] = [undefined, true];
+    }
+    if (this.unsureAuthor.value) {
+      const held = passed.unsure.some(({ author }) => author === this.unsureAuthor.value);
+      this.say(held ? "The other unsure cards are about people on a colleague's cards." : "No unsure card is left.");
+      return this.takeUnsure();
     }
     this.adopt(passed);
     this.dry.value = true;

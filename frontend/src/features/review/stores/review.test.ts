@@ -16,11 +16,11 @@ const PAGE = 2;
 
 const cardOf = (key: string, id: string): Card => ({
   ...{ id, key, kind: "real", question: key, yes: "", no: "", reason: "", chance: 0.5, gain: 1, frame: 0 },
-  ...{ subjects: [], cameras: [], frames: [0], figures: [], boxes: [] },
+  ...{ subjects: [], cameras: [], frames: [0], figures: [], boxes: [], faults: [], unsure_author: null },
 });
 
 const rowOf = (identity: string): SheetTrack => ({
-  ...{ identity, number: identity.charCodeAt(0) - 96, first: 0, last: 9, state: "proposed", share_wrong: 0 },
+  ...{ identity, number: identity.charCodeAt(0) - 96, first: 0, last: 9, state: "proposed" },
   ...{ questions: 0, confident: false, crops: [], path: [], label: "person", is_person: true, is_part: false },
 });
 
@@ -79,7 +79,7 @@ class FakeReviewServer implements QueueServer, SheetServer {
     const counts = {
       questions: open.length,
       lesser_questions: 3,
-      errors_left: 1,
+      unsure: [],
       places_to_fix: 0,
       person_frames: 10,
       has_evidence: true,

@@ -77,8 +77,8 @@ export class Sheet extends Reviewer<SheetServer> {
 
   acceptConfident(): void {
     const identities = this.confident.value;
-    if (identities.length === 0) return this.say("No proposed track here is confident.");
-    const summary = `Accept ${identities.length} confident ${identities.length === 1 ? "track" : "tracks"}`;
+    if (identities.length === 0) return this.say("Every proposed track here has a sign of an error.");
+    const summary = `Accept ${identities.length} ${identities.length === 1 ? "track" : "tracks"} with no error found`;
     this.submit(
       { kind: "accept", identities, state: "accepted", ...this.range },
       summary,
