@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import CUBOID_FIELDS
-from annotator.apps.review.contexts import ReviewRange
+from annotator.apps.review.contexts import ReviewRange, basis_near
 from annotator.apps.review.faults import faults_of
 from annotator.apps.review.selectors import Queue
 from annotator.apps.review.services import Card
@@ -20,13 +20,15 @@ from annotator.data.tables import Tracks
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.shown_cuboids import bridge_of, with_neighbours
-from annotator.vision.review.support import clarity
+from annotator.vision.review.visibility import Occlusions, visibility
 from calibration.arrays import Floats, Ints
 
 _CROPS_A_SUBJECT, _CLIP_FRAMES, _CLIP_CAMERAS = 6, 16, 2
 _NEIGHBOURS_M = 4.0
 # A view with less than this share of the best one's clarity would only be in the way.
 _POOR = 0.2
+# Without a review context, the site's occlusions are learned from this long before and after.
+_LEARNED_FROM_S = 20
 
 
 def frames_per_second(sequence: Sequence) -> float:
@@ -70,7 +72,7 @@ def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
     wording, stretches, crowd = WORDING[doubt.question], doubt.sides, context.labels.in_frame_order()
     uuids = dict(sequence.identities.filter(number__in=doubt.people).values_list("number", "uuid"))
     samples = [stretch[spread(len(stretch), 4 * _CROPS_A_SUBJECT)] for stretch in stretches]
-    views = [views_of(sequence, rows, crowd) for rows in samples]
+    views = [views_of(sequence, rows, crowd, context) for rows in samples]
     subjects = [
         {
             "title": title,
@@ -158,13 +160,26 @@ def _figures(
     return drawn
 
 
-def views_of(sequence: Sequence, rows: Tracks, crowd: Tracks) -> Floats:
-    """Zero where a camera has no picture, unless none has any: then the clip is drawn over the ground grid."""
+def views_of(sequence: Sequence, rows: Tracks, crowd: Tracks, context: ReviewContext | None = None) -> Floats:
+    """(rows, cameras): how well each view shows each row. Without a `context`, it reads the boxes near the rows.
+
+    Zero where a camera has no picture, unless none has any: then the clip is drawn over the ground grid.
+    """
     footage = footage_of(sequence)
-    seen = clarity(footage.cameras, rows, crowd[np.isin(crowd.frame, rows.frame)])
+    if context is None:
+        near = basis_near(sequence, np.unique(rows.frame), _LEARNED_FROM_S)
+        boxes, occlusions = near.detections, Occlusions(footage.cameras, near.evidence, near.detections)
+    else:
+        boxes, occlusions = context.detections, context.remembered((), _occlusions)
+    crowd, boxes = crowd[np.isin(crowd.frame, rows.frame)], boxes[np.isin(boxes.frame, rows.frame)]
+    seen = visibility(footage.cameras, rows, crowd, boxes, occlusions)
     for camera, recording in enumerate(footage.recordings) if any(footage.recordings) else ():
         seen[:, camera] *= recording is not None and footage.pictures_at(camera, rows.frame) >= 0
     return seen
+
+
+def _occlusions(context: ReviewContext) -> Occlusions:
+    return Occlusions(context.cameras, context.evidence, context.detections)
 
 
 def best_crops(rows: Tracks, seen: Floats, count: int) -> list[dict[str, Any]]:

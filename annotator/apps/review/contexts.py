@@ -118,6 +118,16 @@ def basis_of(sequence: Sequence, stretch: ReviewRange) -> Basis:
         return _bases.setdefault(key, basis)
 
 
+def basis_near(sequence: Sequence, frames: Ints, seconds: float) -> Basis:
+    """Of those frames, in rising order, and the time around them. It has no links, and is not kept."""
+    footage = sequences.footage_of(sequence)
+    start_s, end_s = footage.instants.times_of(frames[[0, -1]])
+    near = footage.instants[(footage.instants.time >= start_s - seconds) & (footage.instants.time <= end_s + seconds)]
+    runs, source = sources_of(sequence, ReviewRange(int(near.frame[0]), int(near.frame[-1])))
+    instants, evidence = evidence_in(runs, sequences.current_calibration(sequence), near, with_links=False)
+    return Basis(instants, evidence, boxes_in(source, footage, np.union1d(instants.frame, frames)))
+
+
 def forget_idle(sequence: Sequence) -> None:
     """Of the stretches in which nobody holds a card, the newest stays, and older ones as far as they are small."""
     held = set(sequence.leases.filter(until__gt=timezone.now()).values_list("first", "last"))

@@ -16,6 +16,7 @@ from annotator.apps.review.selectors import Queue
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of
 from annotator.data.tables import Tracks
+from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.ranking import LEAST_GAIN_S
 
 SHEET_PAGE = 24
@@ -55,7 +56,7 @@ def contact_sheet(
     crowd, of_people = context.labels.in_frame_order(), person_classes(sequence.project)
     first, last = min(shown[0], stretch.first), max(shown[1], stretch.last)
     tracks = [
-        _on_the_sheet(sequence, person, crowd, first, last)
+        _on_the_sheet(sequence, context, person, crowd, first, last)
         | {"label": person.label, "is_person": person.label in of_people}
         | {"share_wrong": share_wrong(own), "questions": questions[own], "confident": is_confident(own)}
         for person in people[offset : offset + SHEET_PAGE]
@@ -77,10 +78,16 @@ def _track_counts(sequence: Sequence, first: int, last: int) -> dict[str, int]:
     return labels.segments_of(sequence).aggregate(**counts)
 
 
-def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks, first: int, last: int) -> dict[str, Any]:
+def _on_the_sheet(
+    sequence: Sequence, context: ReviewContext, person: Identity, crowd: Tracks, first: int, last: int
+) -> dict[str, Any]:
     instants, segments = footage_of(sequence).instants, list(segments_in(person.pk, first, last).order_by("first"))
     frames = np.concatenate([instants.between(max(each.first, first), min(each.last, last)).frame for each in segments])
-    wanted = instants.at(frames[spread(len(frames), 4 * _CROPS_A_TRACK)])
+    # In the stretch, only the context's frames have boxes that tell which views are good.
+    known = context.instants.frame
+    between = (frames > known.min(initial=2**62)) & (frames < known.max(initial=0)) & ~np.isin(frames, known)
+    options = np.union1d(frames[~between], frames[[0, -1]])
+    wanted = instants.at(options[spread(len(options), 4 * _CROPS_A_TRACK)])
     rows = labels.tracks_at(person.segments.all(), instants, wanted)
     return {
         "identity": person.uuid,
@@ -89,6 +96,6 @@ def _on_the_sheet(sequence: Sequence, person: Identity, crowd: Tracks, first: in
         "last": int(frames[-1]),
         "is_part": person.segments.filter(Q(first__lt=first) | Q(last__gt=last)).exists(),
         "state": State(min(each.state for each in segments)).label,
-        "crops": best_crops(rows, views_of(sequence, rows, crowd), _CROPS_A_TRACK),
+        "crops": best_crops(rows, views_of(sequence, rows, crowd, context), _CROPS_A_TRACK),
         "path": points_of(rows),
     }

@@ -15,7 +15,7 @@ from calibration.ignoring import covers_pixels
 _FINDABLE_PX = 30
 # How far a box's middle may lie from the body's, sideways and up or down, as shares of the body's height.
 _SLACK = np.array([0.25, 0.35])
-_WIDTH_PER_HEIGHT = 0.33
+_WIDTH_PER_HEIGHT, _NARROWEST = 0.33, 0.27
 
 
 def _outlines(camera: Camera, cuboids: Cuboids) -> tuple[Floats, Floats, Bools]:
@@ -26,18 +26,31 @@ def _outlines(camera: Camera, cuboids: Cuboids) -> tuple[Floats, Floats, Bools]:
     return middle, np.where(whole, np.linalg.norm(head - feet, axis=1), 0), whole & camera.in_picture(middle)
 
 
-def support(cameras: Sequence[Camera], rows: Tracks, detections: Detections) -> tuple[Ints, Floats]:
-    """For each row, how many cameras have a box on it, and how many should. `detections` are in frame order."""
-    views, coverage = np.zeros(len(rows), np.int64), np.zeros(len(rows))
+def box_fits(cameras: Sequence[Camera], rows: Tracks, detections: Detections) -> tuple[Floats, Bools]:
+    """(rows, cameras): how well the best box fits, from 0 for none to 1, and whether there should be a box.
+
+    `detections` are in frame order.
+    """
+    fit, findable = np.zeros((len(rows), len(cameras))), np.zeros((len(rows), len(cameras)), bool)
     for index, camera in enumerate(cameras):
         middle, tall, inside = _outlines(camera, rows.cuboids)
         own = detections[detections.camera == index]
         row, box = expand_ranges(*np.searchsorted(own.frame, [rows.frame, rows.frame + 1]))
         offset = np.abs(own.box[box, :2] + own.box[box, 2:] / 2 - middle[row])
         fits = (offset < _SLACK * tall[row, None]).all(axis=1) & (own.box[box, 3] < 1.6 * tall[row])
-        views[np.unique(row[fits & inside[row]])] += 1
-        coverage += inside & (tall > _FINDABLE_PX) & ~covers_pixels(camera.ignored, middle)
-    return views, coverage
+        fits &= inside[row]
+        row, (width, height) = row[fits], own.box[box[fits], 2:].T / tall[row[fits]]
+        # The box of somebody who is partly hidden is narrow, short, or off to one side.
+        whole = np.clip(width / _NARROWEST, 0.1, 1) * np.clip(height / 0.9, 0.1, 1)
+        np.maximum.at(fit[:, index], row, whole**2 * (1 - 0.8 * (offset[fits, 0] / tall[row] / _SLACK[0]) ** 2))
+        findable[:, index] = inside & (tall > _FINDABLE_PX) & ~covers_pixels(camera.ignored, middle)
+    return fit, findable
+
+
+def support(cameras: Sequence[Camera], rows: Tracks, detections: Detections) -> tuple[Ints, Floats]:
+    """For each row, how many cameras have a box on it, and how many should. `detections` are in frame order."""
+    fit, findable = box_fits(cameras, rows, detections)
+    return (fit > 0).sum(axis=1), findable.sum(axis=1).astype(float)
 
 
 def clarity(cameras: Sequence[Camera], rows: Tracks, crowd: Tracks) -> Floats:
