@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-KEYS = {"yes": "y", "no": "n", "unsure": "u"}
+KEYS = {"yes": "y", "no": "n", "unsure": "u", "neither": "x"}
 
 _HAS_COLOUR = """([canvas, colour, wanted]) => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);

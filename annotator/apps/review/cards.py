@@ -19,7 +19,7 @@ from annotator.apps.sequences.selectors import footage_of, instants_of
 from annotator.data.tables import Tracks
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
-from annotator.vision.review.shown_cuboids import bridge_of, with_neighbours
+from annotator.vision.review.shown_cuboids import around_cut, bridge_of, with_neighbours
 from annotator.vision.review.visibility import Occlusions, visibility
 from calibration.arrays import Floats, Ints
 
@@ -89,7 +89,8 @@ def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
     # A camera is as good as its view of whoever it shows worst.
     merit = np.mean([np.sqrt(seen.mean(axis=0)) for seen in views], axis=0) + np.min([v.mean(axis=0) for v in views], 0)
     cameras = [int(camera) for camera in np.argsort(-merit)[:_CLIP_CAMERAS] if merit[camera] > _POOR * merit.max()]
-    frames = _clip_frames(context, doubt, stretches)
+    played = around_cut(context, doubt) if doubt.question is Question.CUT else stretches
+    frames = _clip_frames(context, doubt, played)
     return {
         "id": card.id,
         "key": doubt.key,
@@ -106,7 +107,7 @@ def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
         "subjects": subjects,
         "cameras": cameras,
         "frames": frames.tolist(),
-        "figures": _figures(context, doubt, stretches, subjects, frames),
+        "figures": _figures(context, doubt, played, subjects, frames),
         "boxes": [box for camera in cameras for box in _boxes(context, camera, frames, Tracks.concatenate(samples))],
     }
 

@@ -119,13 +119,17 @@ def basis_of(sequence: Sequence, stretch: ReviewRange) -> Basis:
 
 
 def basis_near(sequence: Sequence, frames: Ints, seconds: float) -> Basis:
-    """Of those frames, in rising order, and the time around them. It has no links, and is not kept."""
+    """Of the time around the middle one of those frames, with the boxes of them all. It has no links."""
     footage = sequences.footage_of(sequence)
-    start_s, end_s = footage.instants.times_of(frames[[0, -1]])
-    near = footage.instants[(footage.instants.time >= start_s - seconds) & (footage.instants.time <= end_s + seconds)]
+    middle_s = footage.instants.times_of(frames)[len(frames) // 2]
+    near = footage.instants[np.abs(footage.instants.time - middle_s) <= seconds]
     runs, source = sources_of(sequence, ReviewRange(int(near.frame[0]), int(near.frame[-1])))
     instants, evidence = evidence_in(runs, sequences.current_calibration(sequence), near, with_links=False)
-    return Basis(instants, evidence, boxes_in(source, footage, np.union1d(instants.frame, frames)))
+    # The others may be hours away, so each is read by itself.
+    inside = np.isin(frames, near.frame)
+    reads = [np.union1d(instants.frame, frames[inside]), *frames[~inside, None]]
+    boxes = Detections.concatenate([boxes_in(source, footage, each) for each in reads])
+    return Basis(instants, evidence, boxes[np.argsort(boxes.frame, kind="stable")])
 
 
 def forget_idle(sequence: Sequence) -> None:

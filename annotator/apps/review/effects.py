@@ -24,7 +24,7 @@ from annotator.vision.decimation import decimated
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import path_of
-from annotator.vision.review.shown_cuboids import binding_part, is_bridged, with_neighbours
+from annotator.vision.review.shown_cuboids import around_cut, binding_part, is_bridged, with_neighbours
 from calibration.arrays import Floats
 
 _LISTED = "It is listed under Places to fix."
@@ -46,7 +46,7 @@ class Effects:
         doubt = self._doubt
         for subject in (subject for subject in doubt.subjects if subject.id[0] >= 0):
             if doubt.question is Question.SWAP or (doubt.question is Question.CUT and not self._spans_a_gap()):
-                self._accept(self._owner(subject), *doubt.subjects)
+                self._accept(self._owner(subject), *(each for each in doubt.subjects if each.id[0] == subject.id[0]))
             elif doubt.question is Question.FIT:
                 self._accept(self._owner(subject), with_neighbours(self._context, subject))
             else:
@@ -144,7 +144,7 @@ class Effects:
     def _split(self) -> str:
         (earlier, later), frame = self._doubt.subjects, self._doubt.frame
         person = self._owner(earlier)
-        left_end = int(earlier.frame[-1])
+        left_end = int(around_cut(self._context, self._doubt)[0].frame[-1])
         if _is_fixed(person, left_end + 1) and _is_fixed(person, 0, frame - 1):
             raise Untouchable
         moves_head = _is_fixed(person, left_end + 1)
@@ -165,8 +165,8 @@ class Effects:
         if moves_head and (_is_fixed(a, 0, frame - 1) or _is_fixed(b, 0, frame - 1)):
             raise Untouchable
         self._exchange(a, b, frame, head=moves_head)
-        for person in (a, b):
-            self._accept(person, *subjects)
+        for person, earlier, later in zip((b, a) if moves_head else (a, b), subjects[:2], subjects[:1:-1], strict=True):
+            self._accept(person, earlier, later)
         return f"Swapped {a.number} and {b.number}."
 
     def _remove(self, side: Tracks | None = None) -> str:
@@ -206,7 +206,7 @@ class Effects:
         return f"Moved person {person.number} in frames {stretch.frame[0]}-{stretch.frame[-1]}."
 
     def _spans_a_gap(self) -> bool:
-        earlier, later = self._doubt.subjects
+        earlier, later = around_cut(self._context, self._doubt)
         return bool(self._context.instants_of(later)[0] - self._context.instants_of(earlier)[-1] > 1)
 
     def _owner(self, stretch: Tracks) -> Identity:

@@ -1,14 +1,14 @@
-"""Whole tracks on a contact sheet, each with how much of it is expected to be wrong."""
+"""Whole tracks on a contact sheet, each with its open questions."""
 
 from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
-from annotator.apps.labels.models import Identity, State
+from annotator.apps.labels.models import Identity, Segment, State
 from annotator.apps.labels.steps import segments_in
 from annotator.apps.review.cards import best_crops, points_of, spread, summary, views_of
 from annotator.apps.review.contexts import ReviewRange
@@ -17,11 +17,12 @@ from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of
 from annotator.data.tables import Tracks
 from annotator.vision.review.context import ReviewContext
+from annotator.vision.review.continuity import breaks
 from annotator.vision.review.ranking import LEAST_GAIN_S
 
 SHEET_PAGE = 24
-# A track is confident if at most this share of it is expected to be wrong, and no one doubt about it is likelier.
-CONFIDENT_SHARE, CONFIDENT_CHANCE = 0.05, 0.25
+# No doubt about a confident track is likelier.
+CONFIDENT_CHANCE = 0.25
 _CROPS_A_TRACK = 12
 
 
@@ -35,36 +36,46 @@ def contact_sheet(
             likeliest[number] = max(likeliest[number], ranked.chance)
             questions[number] += 1
     context, segments = queue.context, labels.segments_of(sequence, stretch.first, stretch.last)
-    overruled = queue.overruled(sequence)
+    commented = labels.open_comments(sequence, stretch.first, stretch.last).values_list("identity__number", flat=True)
+    suspect = queue.overruled(sequence) | {*commented} | {own for each in queue.unsure for own in each.doubt.people}
+    suspect |= _may_change_person(context, segments)
     unverified = segments.filter(state__lt=State.VERIFIED)
     people = list(Identity.objects.filter(pk__in=unverified.values("identity")).order_by("number"))
     proposed = set(segments.filter(state=State.PROPOSED).values_list("identity", flat=True))
     start_s, end_s = footage_of(sequence).instants.times_of(np.array([stretch.first, stretch.last]))
 
     # The context lacks the other classes, and tracks that lie between the frames which it looks at.
-    def share_wrong(number: int) -> float:
-        return min(queue.errors_s.get(number, 0) / context.seconds_of(number), 1) if number in context.lives else 0
-
     def is_confident(number: int) -> bool:
-        if number in overruled or not (seen := context.labels.frame[context.labels.id == number]).size:
+        if number in suspect or not (seen := context.labels.frame[context.labels.id == number]).size:
             return False
         # Nothing has been checked of a track's part outside the stretch, or of any track where no run has been.
         checked = start_s <= context.lives[number].min() and context.lives[number].max() <= end_s
         checked = checked and np.isin(seen, context.evidence.frames).all()
-        return bool(checked and share_wrong(number) <= CONFIDENT_SHARE and likeliest[number] <= CONFIDENT_CHANCE)
+        return bool(checked and likeliest[number] <= CONFIDENT_CHANCE)
 
     crowd, of_people = context.labels.in_frame_order(), person_classes(sequence.project)
     first, last = min(shown[0], stretch.first), max(shown[1], stretch.last)
     tracks = [
         _on_the_sheet(sequence, context, person, crowd, first, last)
         | {"label": person.label, "is_person": person.label in of_people}
-        | {"share_wrong": share_wrong(own), "questions": questions[own], "confident": is_confident(own)}
+        | {"questions": questions[own], "confident": is_confident(own)}
         for person in people[offset : offset + SHEET_PAGE]
         if (own := person.number) is not None
     ]
     confident = [each.uuid for each in people if each.pk in proposed and is_confident(each.number or 0)]
     page = {"count": len(people), "tracks": tracks, "confident": confident}
     return summary(sequence, queue, stretch) | page | _track_counts(sequence, first, last)
+
+
+def _may_change_person(context: ReviewContext, segments: QuerySet[Segment]) -> set[int]:
+    """Those with a gap or a break that has a proposal on either side, so that nobody has confirmed it."""
+    rows, proposed = context.labels, np.zeros(len(context.labels), bool)
+    for number, first, last in segments.filter(state=State.PROPOSED).values_list("identity__number", "first", "last"):
+        proposed |= (rows.id == number) & (rows.frame >= first) & (rows.frame <= last)
+    broken = np.diff(rows.id) == 0
+    for run in context.runs:
+        broken[run[:-1]] = breaks(context, run)
+    return set(rows.id[1:][broken & (proposed[1:] | proposed[:-1])].tolist())
 
 
 def _track_counts(sequence: Sequence, first: int, last: int) -> dict[str, int]:

@@ -42,6 +42,8 @@ class Seen(Table):
     coverage: Floats
     # Metres to the nearest other person.
     room_m: Floats
+    # The tracker's probability for the link from that tracklet's earlier states. 1 if none.
+    link: Floats
 
     @property
     def fingerprint(self) -> int:
@@ -225,7 +227,8 @@ class ReviewContext:
         probability, views, coverage = np.r_[columns, np.full((1, 3), np.nan)][self.state].T
         unbound = (self.state == NOBODY) & np.isin(self.labels.frame, np.r_[self.detections.frame, evidence.frames])
         views[unbound], coverage[unbound] = support(self.cameras, self.labels[unbound], self.detections)
-        return Seen(self.labels, probability, views, coverage, self.to_nearest(self.labels, labelled=True))
+        room_m = self.to_nearest(self.labels, labelled=True)
+        return Seen(self.labels, probability, views, coverage, room_m, self.link_into)
 
     @cached_property
     def usual_views(self) -> float:
@@ -249,17 +252,13 @@ class ReviewContext:
             own = states.id == tracklet
             free[own] &= ~refused_rows(to_rejected_m[own], SAME_PLACE_M)
         free[free] = self.is_open(states[free])
-        states, views = states[free], evidence.views[free].astype(float)
-        return Seen(states, states.score, views, evidence.coverage[free], self.to_nearest(states))
+        states, views, link = states[free], evidence.views[free].astype(float), evidence.link_into[free]
+        return Seen(states, states.score, views, evidence.coverage[free], self.to_nearest(states), link)
 
     @cached_property
     def link_into(self) -> Floats:
         """For each label, the tracker's probability for the link from that tracklet's earlier states. 1 if none."""
-        evidence, weakest = self.evidence, np.ones(len(self.evidence.states) + 1)
-        (ours, theirs), frames = evidence.states.id[evidence.links].T, evidence.states.frame[evidence.links]
-        made = (ours == theirs) & (frames[:, 0] < frames[:, 1])
-        np.minimum.at(weakest, evidence.links[made, 1], evidence.link_probability[made])
-        return weakest[self.state]
+        return np.append(self.evidence.link_into, 1.0)[self.state]
 
     def velocity(self, rows: Ints) -> Floats:
         """Over the rows of a short stretch."""

@@ -68,6 +68,14 @@ class Evidence:
         pairs, chances = self.states.id[self.links[order]].tolist(), self.link_probability[order].tolist()
         return {(a, b): chance for (a, b), chance in zip(pairs, chances, strict=True) if a != b}
 
+    @cached_property
+    def link_into(self) -> Floats:
+        """For each state, the probability of the weakest link from its tracklet's earlier states. 1 if none."""
+        (ours, theirs), frames = self.states.id[self.links].T, self.states.frame[self.links]
+        made, weakest = (ours == theirs) & (frames[:, 0] < frames[:, 1]), np.ones(len(self.states))
+        np.minimum.at(weakest, self.links[made, 1], self.link_probability[made])
+        return weakest
+
     def at(self, frames: Ints) -> "Evidence":
         chosen = self._only(np.isin(self.states.frame, frames))
         return replace(chosen, frames=np.intersect1d(self.frames, frames))

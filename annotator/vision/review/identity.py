@@ -10,6 +10,7 @@ from scipy.ndimage import maximum_filter1d
 
 from annotator.vision.pairing import NOBODY
 from annotator.vision.review.context import ReviewContext
+from annotator.vision.review.continuity import beyond_the_event, breaks, one_person, pieces
 from annotator.vision.review.doubts import Doubt, Question, log_odds
 from calibration.arrays import Floats, Ints
 
@@ -113,7 +114,7 @@ def _across(
     apart, miss = float(np.linalg.norm(offset)), float(np.linalg.norm(offset - (leaving + arriving) / 2 * gap_s))
     says, tracklets, rows = _tracker_says(context, last, first), context.tracklet[[last, first]], np.r_[before, after]
     on_states = bool((tracklets != NOBODY).all())
-    views = min(np.nan_to_num(context.seen.views[side], nan=context.usual_views).mean() for side in (before, after))
+    views = min(np.nan_to_num(context.seen.views[each], nan=context.usual_views).mean() for each in (before, after))
     hurry = float(context.hurry[[last, first]].max())
     features = more | {
         "tracker's odds": 0.0 if says is None else float(log_odds(says)),
@@ -149,7 +150,8 @@ def _across(
         reason += f" The tracker gives {says:.0%} for one person."
     elif on_states:
         reason += " The tracker takes them for two people."
-    subjects = context.labels[before], context.labels[after]
+    side = beyond_the_event if question is Question.CUT else one_person
+    subjects = context.labels[side(context, before[::-1])], context.labels[side(context, after)]
     glaring = jumps and question is Question.CUT
     return Doubt(question, subjects, int(context.labels.frame[first]), stake_s, features, reason, glaring=glaring)
 
@@ -158,8 +160,8 @@ def encounters(context: ReviewContext) -> Iterator[Doubt]:
     """Wherever two tracks come close, they may swap, or be one person labelled twice."""
     pairs = np.sort(context.tree.query_pairs(_CLOSE_M, output_type="ndarray"), axis=1)
     pairs = pairs[np.lexsort((pairs[:, 0], context.run_of[pairs[:, 1]], context.run_of[pairs[:, 0]]))]
-    breaks = np.diff(context.run_of[pairs], axis=0).any(axis=1) | (np.diff(pairs[:, 0]) != 1)
-    for together in np.split(pairs, np.flatnonzero(breaks) + 1) if len(pairs) else ():
+    ends = np.diff(context.run_of[pairs], axis=0).any(axis=1) | (np.diff(pairs[:, 0]) != 1)
+    for together in pieces(pairs, ends) if len(pairs) else ():
         yield from context.remembered(tuple(map(context.mark, together[0])), _encounter, together)
 
 
@@ -194,8 +196,10 @@ def _double(context: ReviewContext, together: Ints, distance: Floats) -> Doubt |
         "share of the shorter": min(seconds / shorter_s, 1),
     }
     reason = f"They stand {distance.mean():.1f} m apart for {seconds:.1f} s, and are hardly ever elsewhere at once."
-    subjects = context.labels[together[:, 0]], context.labels[together[:, 1]]
-    frame, glaring = int(subjects[0].frame[len(together) // 2]), distance.mean() < _ON_TOP_M and seconds >= 1
+    ours, theirs = (breaks(context, rows, probable=True) for rows in together.T)
+    shown = max(pieces(together, ours | theirs), key=len)
+    subjects = context.labels[shown[:, 0]], context.labels[shown[:, 1]]
+    frame, glaring = int(subjects[0].frame[len(shown) // 2]), distance.mean() < _ON_TOP_M and seconds >= 1
     return Doubt(Question.DOUBLE, subjects, frame, shorter_s, features, reason, None, frozenset((a, b)), glaring)
 
 
@@ -230,6 +234,6 @@ def _swap(context: ReviewContext, a: int, b: int) -> Doubt | None:
     elif crossed < straight:
         reason += " Swapped, both paths would be smoother."
     # At the meeting itself nobody can tell them apart, so it is left out of what is shown.
-    shown = [each[: (2 * len(each) + 2) // 3] for each in before] + [each[len(each) // 3 :] for each in after]
-    subjects = tuple(context.labels[each] for each in shown)
+    shown = [each[: (2 * len(each) + 2) // 3][::-1] for each in before] + [each[len(each) // 3 :] for each in after]
+    subjects = tuple(context.labels[beyond_the_event(context, each)] for each in shown)
     return Doubt(Question.SWAP, subjects, int(context.labels.frame[a]), min(earlier_s, later_s), features, reason)

@@ -10,6 +10,7 @@ from annotator.data.classes import PERSON_SIZE
 from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
 from annotator.vision.review.context import ReviewContext, Seen
+from annotator.vision.review.continuity import breaks, one_person, pieces
 from annotator.vision.review.doubts import Doubt, Question, log_odds
 from annotator.vision.review.support import support
 from calibration.arrays import Bools, Ints
@@ -18,6 +19,8 @@ from calibration.arrays import Bools, Ints
 _END_LENGTHS_S = (0, 1, 2.5, 5)
 _LONGEST_MISSING_S = 20
 _CONTEXT_S = 1.5
+# Most links of a withheld stretch are weak, so only one that is likelier wrong than right ends a card.
+_LEAST_LOOSE_LINK = 0.5
 
 
 def false_stretches(context: ReviewContext) -> Iterator[Doubt]:
@@ -31,21 +34,31 @@ def _false_stretches_of(context: ReviewContext, run: Ints) -> list[Doubt]:
         return []
     open_ends = [row for row in run[[0, -1]].tolist() if not context.is_cut_off(row)]
     inland = {"ends inland": float(sum(context.to_edge(context.xy[row]) > 1 for row in open_ends))}
-    doubts = [_doubt(context, Question.REAL, whole, inland)]
+    doubts, of_whole = [], _doubt(context, Question.REAL, whole, inland).features
+    for part in pieces(run, breaks(context, run, probable=True)):
+        if not np.isnan(context.seen.views[part]).all():
+            doubt = _doubt(context, Question.REAL, context.seen[part], inland)
+            # That a track is short speaks against it, but not that it is asked about in parts.
+            length = {name: of_whole[name] for name in ("seconds", "travel")}
+            doubts.append(replace(doubt, features={**doubt.features, **length}))
     for end, inwards in ((run[0], run), (run[-1], run[::-1])):
-        for count in {context.count(seconds) for seconds in _END_LENGTHS_S}:
+        unmixed = len(one_person(context, inwards))
+        for count in {min(context.count(seconds), unmixed) for seconds in _END_LENGTHS_S}:
             part, rest = np.sort(inwards[:count]), np.sort(inwards[count : count + context.count(_CONTEXT_S) + 1])
             if 3 * count <= 2 * len(run) and not np.isnan(context.seen.views[part]).all():
                 features = _against(context, context.seen[part], rest) | _of_end(context, end, end == run[-1])
                 features["link"] = float(log_odds(context.link_into[np.r_[part, rest]].min()))
                 doubt = _doubt(context, Question.TRIM, context.seen[part], features)
-                doubts.append(replace(doubt, context=context.labels[rest], group=(Question.TRIM, context.mark(end))))
+                beside = context.labels[one_person(context, rest[::-1] if end == run[-1] else rest)]
+                doubts.append(replace(doubt, context=beside, group=(Question.TRIM, context.mark(end))))
     return doubts
 
 
 def missing_stretches(context: ReviewContext) -> Iterator[Doubt]:
     loose, instant = context.loose, context.instants_of(context.loose.rows).tolist()
-    runs = context.unbroken(loose.rows)
+    runs = [
+        part for run in context.unbroken(loose.rows) for part in pieces(run, loose.link[run[1:]] < _LEAST_LOOSE_LINK)
+    ]
     starting_at: dict[tuple[int, int], list[Ints]] = defaultdict(list)
     for run in runs:
         starting_at[instant[run[0]], 1].append(run)
@@ -83,21 +96,22 @@ def _missing(context: ReviewContext, stretch: Seen, on_a_labelled_tracklet: bool
 def _going_on(context: ReviewContext, end: int, direction: int, way: Seen) -> list[Doubt]:
     """`way` leads away from a track's end."""
     own, doubts = _leading_to(context, end, direction), []
-    group = (Question.GOES_ON, context.mark(end), direction)
+    group, beside = (Question.GOES_ON, context.mark(end), direction), one_person(context, own[::-direction])
     for count in {min(context.count(seconds), len(way)) for seconds in _END_LENGTHS_S}:
         part = way[:count][::direction]
         features = _against(context, part, own) | _of_end(context, end, direction > 0)
         features["same tracklet"] = float(part.rows.id[0] == context.tracklet[end] != NOBODY)
         features["leaves sight"] = float(count == len(way) and part.rows.id[0] != NOBODY)
         doubt = _doubt(context, Question.GOES_ON, part, features)
-        doubts.append(replace(doubt, context=context.labels[own], group=group))
+        doubts.append(replace(doubt, context=context.labels[beside], group=group))
     return doubts
 
 
 def _going_on_unseen(context: ReviewContext, end: int, direction: int, ahead: Tracks) -> list[Doubt]:
     near = context.detections.between(ahead.frame.min(), ahead.frame.max())
     views, coverage = support(context.cameras, ahead, near)
-    way = Seen(ahead, np.full(len(ahead), np.nan), views.astype(float), coverage, context.to_nearest(ahead))
+    unknown, link = np.full(len(ahead), np.nan), np.ones(len(ahead))
+    way = Seen(ahead, unknown, views.astype(float), coverage, context.to_nearest(ahead), link)
     return _going_on(context, end, direction, way[np.logical_and.accumulate(coverage > 0)]) if coverage[0] else []
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
 from annotator.vision.review.context import ReviewContext
+from annotator.vision.review.continuity import one_person
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.identity import SHOWN_S
 
@@ -21,7 +22,18 @@ def binding_part(context: ReviewContext, doubt: Doubt, subject: Tracks) -> Track
     if doubt.question not in (Question.REAL, Question.DOUBLE):
         return subject
     reach, middle = context.count(SHOWN_S), len(subject) // 2
-    return subject[max(middle - reach, 0) : middle + reach + 1]
+    if doubt.question is Question.DOUBLE:
+        return subject[max(middle - reach, 0) : middle + reach + 1]
+    row = int(np.argmax((context.labels.id == subject.id[0]) & (context.labels.frame == subject.frame[middle])))
+    ways = context.before(row, SHOWN_S)[::-1], context.after(row, SHOWN_S)
+    return context.labels[np.union1d(*(one_person(context, way) for way in ways))]
+
+
+def around_cut(context: ReviewContext, cut: Doubt) -> tuple[Tracks, Tracks]:
+    """Its two sides, each with the frames that lie between it and the cut."""
+    earlier, later = cut.subjects
+    own = context.labels[context.labels.id == earlier.id[0]]
+    return own.between(earlier.frame[0], cut.frame - 1), own.between(cut.frame, later.frame[-1])
 
 
 def with_neighbours(context: ReviewContext, stretch: Tracks) -> Tracks:

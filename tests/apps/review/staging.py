@@ -26,8 +26,11 @@ def as_id(number, tracks):
     return replace(tracks, id=np.full(len(tracks), number))
 
 
-def stage_run(sequence, proposed, believed=None, step=1, within=slice(None)):
-    """Publishes `proposed`, with `believed` as what the tracker saw, by all four cameras."""
+def stage_run(sequence, proposed, believed=None, step=1, within=slice(None), weak_links=None):
+    """Publishes `proposed`, with `believed` as what the tracker saw, by all four cameras.
+
+    `weak_links` gives the probability of the link into a tracklet's frame, by both.
+    """
     instants, proposed = instants_of(sequence)[within][::step], Tracks.concatenate(proposed)
     steps = proposed if believed is None else Tracks.concatenate(believed)
     proposed, steps = (rows[np.isin(rows.frame, instants.frame)] for rows in (proposed, steps))
@@ -35,8 +38,10 @@ def stage_run(sequence, proposed, believed=None, step=1, within=slice(None)):
     boxes = sequence.detection_sets.get_or_create(name="staged", imported=True)[0]
     run = Run(sequence=sequence, calibration=current_calibration(sequence), detection_set=boxes, rate=4)
     run.first, run.last = instants.frame[[0, -1]].tolist()
-    views, no_links = np.full(len(steps), 4), np.empty((0, 2), np.int64)
-    Evidence(instants.frame, steps, views, views.astype(float), no_links, np.empty(0)).save(run.evidence)
+    views, weak = np.full(len(steps), 4), weak_links or {}
+    into = np.array([np.argmax((steps.id == number) & (steps.frame == frame)) for number, frame in weak], np.int64)
+    links = np.c_[into - 1, into], np.array([*weak.values()], float)
+    Evidence(instants.frame, steps, views, views.astype(float), *links).save(run.evidence)
     publish(sequence, local_user(), proposed, instants, run.calibration.version, lambda people: run.save())
 
 
@@ -52,11 +57,11 @@ class Reviewer:
     def card(self, kind):
         return next(card for card in self.hand()["cards"] if card["kind"] == kind)
 
-    def attempt(self, card, verdict, operation=None):
+    def attempt(self, card, verdict, operation=None, **fault):
         body = {"id": operation or str(uuid.uuid4()), "client": self.editor.client, "card": card["id"]}
-        return self.editor.post("answers/", body | {"verdict": verdict})
+        return self.editor.post("answers/", body | {"verdict": verdict} | ({"fault": fault} if fault else {}))
 
-    def answer(self, card, verdict):
-        response = self.attempt(card, verdict)
+    def answer(self, card, verdict, **fault):
+        response = self.attempt(card, verdict, **fault)
         assert response.status_code == 200, response.content
         return response.json()

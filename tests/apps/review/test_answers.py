@@ -240,7 +240,7 @@ def test_a_card_in_hand_can_be_answered_after_it_has_lost_its_rank(hall, reviewe
 
 def test_a_sequence_without_labels_has_an_empty_queue(hall, reviewer):
     hand = reviewer.hand()
-    assert (hand["cards"], hand["errors_left"], hand["has_evidence"]) == ([], 0, False)
+    assert (hand["cards"], hand["questions"], hand["has_evidence"]) == ([], 0, False)
 
 
 @pytest.mark.generated

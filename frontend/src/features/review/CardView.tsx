@@ -97,8 +97,8 @@ function Answers({ review, card, onNeither }: Props & { onNeither: () => void })
   const choices: [key: string, verdict: Verdict, does: string][] = [
     ["Y", "yes", card.yes],
     ["N", "no", card.no],
-    [NEITHER_KEY, "neither", "Say what is wrong"],
-    ["U", "unsure", card.unsure_author ? "Add a place to fix" : "For a second reviewer"],
+    [NEITHER_KEY, "neither", "Say why"],
+    ["U", "unsure", card.unsure_author ? "List it to fix" : "Pass it on"],
   ];
   const choose = (verdict: Verdict) => (verdict === "neither" ? onNeither() : queue.answer(verdict));
   useKeys({

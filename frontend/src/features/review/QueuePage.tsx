@@ -110,7 +110,7 @@ function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review:
           <p class="muted">No question finds somebody whom no camera detected. Then mark the frames done.</p>
         </li>
         <li>
-          <a href={`/sequences/${sequence.id}/audit/`}>Audit the labels</a>
+          <a href={pageAddress(sequence.id, "audit", reviewer.range)}>Audit the labels</a>
           <p class="muted">A random sample measures how many errors are left.</p>
         </li>
       </ol>

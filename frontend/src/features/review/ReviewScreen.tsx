@@ -125,7 +125,7 @@ function WorkLeft({ review: { sequence, reviewer }, summary }: { review: Review;
       <small class="muted">
         In frames {first}–{last}
         {next !== null && ", with more frames to come"}. Questions do not find every error.{" "}
-        <a href={`/sequences/${sequence.id}/audit/`}>The audit</a> measures how many are left.
+        <a href={pageAddress(sequence.id, "audit", reviewer.range)}>The audit</a> measures how many are left.
       </small>
     </section>
   );
