@@ -4,6 +4,7 @@ import csv
 import json
 import runpy
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -58,6 +59,15 @@ class Case:
         for frame, number, position in zip(tracks.frame, tracks.id, tracks.cuboids.position, strict=True):
             points[int(frame)][int(number)] = position[:2]
         return runpy.run_path(str(SHARED / "score.py"))["score"](self.folder, points, self.radius_m, "person")
+
+    def mean_score(self, track, runs):
+        """MOTA and IDF1 over runs in which each box is moved by about 0.4% of its height."""
+        box, figures = self.detections.box, []
+        for seed in range(runs):
+            moved = box + np.random.default_rng(seed).normal(0, 0.004, box.shape) * box[:, 3:]
+            score = self.score(track(self.cameras, self.instants, replace(self.detections, box=moved)))
+            figures.append([score["MOTA"], score["IDF1"]])
+        return {"mean": np.mean(figures, 0).round(1).tolist(), "spread": np.std(figures, 0).round(1).tolist()}
 
     @property
     def truth(self):

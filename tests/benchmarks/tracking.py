@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -96,17 +97,11 @@ def appearance():
     cache = EmbeddingCache(case.cameras, footage.read, ReidModel.open(DEFAULT_BACKBONE))
     confident = OfflineTracker(rounds=CONFIDENT_ROUNDS).solve(*case.inputs)
     learned = learn_appearance(cache, case.detections, confident, True, "mean", silent).appearance
-    report, box = {"learning_processor_s": round(time.process_time() - started)}, case.detections.box
-    for name, looks in (("geometry", None), ("with appearance", learned)):
-        figures = []
-        for seed in range(MOVED_RUNS):
-            moved = replace(
-                case.detections, box=box + np.random.default_rng(seed).normal(0, 0.004, box.shape) * box[:, 3:]
-            )
-            score = case.score(OfflineTracker().track(case.cameras, case.instants, moved, looks))
-            figures.append([score["MOTA"], score["IDF1"]])
-        report[name] = {"mean": np.mean(figures, 0).round(1).tolist(), "spread": np.std(figures, 0).round(1).tolist()}
-    return report
+    return {
+        "learning_processor_s": round(time.process_time() - started),
+        "geometry": case.mean_score(OfflineTracker().track, MOVED_RUNS),
+        "with appearance": case.mean_score(partial(OfflineTracker().track, appearance=learned), MOVED_RUNS),
+    }
 
 
 def speed():

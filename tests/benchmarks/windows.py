@@ -11,8 +11,11 @@ import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
+from unittest.mock import patch
 
-from tests.benchmarks.cases import require_data
+from annotator.vision.tracking import windows
+from annotator.vision.tracking.offline import OfflineTracker
+from tests.benchmarks.cases import Case, require_data
 from tests.benchmarks.commands import SHARED, independent_score
 from tests.benchmarks.ranges import CASE, FRAMES
 from tests.installation import Installation
@@ -69,6 +72,16 @@ def idf1(folder, name):
     return scores | {"lost": round(scores["whole"] - scores["cut"], 1)}
 
 
+def mean_scores(name):
+    """On files. One switch decides a single run, so these are means over runs with slightly moved boxes."""
+    case, tracker = Case(name), OfflineTracker()
+    with patch.object(windows, "BOXES_A_WINDOW", 100):
+        cut = case.mean_score(
+            lambda *inputs: windows.solve_in_windows(windows.Window(tracker, *inputs, None)).tracks, 6
+        )
+    return {"whole": case.mean_score(tracker.track, 6), "cut": cut}
+
+
 def in_scratch(measure, argument):
     with tempfile.TemporaryDirectory() as scratch:
         print(argument, result := measure(Path(scratch), argument), flush=True)
@@ -79,4 +92,8 @@ if __name__ == "__main__":
     require_data()
     costs = [in_scratch(cost, int(repeats)) for repeats in sys.argv[1:] or (1, 10, 100)]
     ratios = [{key: round(long[key] / short[key], 2) for key in short} for short, long in pairwise(costs)]
-    print(json.dumps({"costs": costs, "ratios": ratios, "IDF1": {name: in_scratch(idf1, name) for name in CUT_CASES}}))
+    single, means = (
+        {name: in_scratch(idf1, name) for name in CUT_CASES},
+        {name: mean_scores(name) for name in CUT_CASES},
+    )
+    print(json.dumps({"costs": costs, "ratios": ratios, "IDF1": single, "means": means}))
