@@ -4,6 +4,7 @@ import { isActive } from "../../sync/jobs";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
 import { count } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { CardView } from "./CardView";
@@ -90,7 +91,7 @@ function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review:
   return (
     <div class="placeholder">
       <h1>
-        {lesser > 0 ? "The questions worth asking are done" : "No questions left"}
+        {lesser > 0 ? "No question worth asking is left" : "No questions left"}
         {where}
       </h1>
       {lesser > 0 && <p class="muted">From here on, watching finds errors faster than asking does.</p>}
@@ -103,11 +104,15 @@ function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review:
       <ol class="next-steps">
         <li>
           <a href={pageAddress(sequence.id, "tracks", reviewer.range)}>Verify the tracks on the contact sheet</a>
-          <p class="muted">A change of person stands out there.</p>
+          <p class="muted">
+            <Terms>A change of person stands out there. What you confirm becomes verified.</Terms>
+          </p>
         </li>
         <li>
           <a href={editor}>Watch the frames in the editor</a>
-          <p class="muted">No question finds somebody whom no camera detected. Then mark the frames done.</p>
+          <p class="muted">
+            No question finds somebody whom no camera detected. Then mark the frames <Terms>done.</Terms>
+          </p>
         </li>
         <li>
           <a href={pageAddress(sequence.id, "audit", reviewer.range)}>Audit the labels</a>

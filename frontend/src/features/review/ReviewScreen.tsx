@@ -134,7 +134,7 @@ function WorkLeft({ review: { sequence, reviewer }, summary }: { review: Review;
 function Outcomes({ review: { reviewer } }: { review: Review }) {
   const outcomes = reviewer.outcomes.value;
   return (
-    <section class="panel outcomes" role="log" aria-label="Done here">
+    <section class="panel outcomes" role="log" aria-label="Your answers">
       {outcomes.length === 0 && (
         <p class="muted">
           What you decide is saved at once, and listed here. <kbd>Ctrl+Z</kbd> takes it back.

@@ -4,6 +4,7 @@ import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
 import { Button, IconButton } from "../../ui/controls";
 import { count } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { leaveFor, openReview, type Review } from "./open-review";
@@ -123,8 +124,10 @@ function End({ review: { sequence, reviewer: sheet, limit }, page }: Props & { p
         </>
       ) : (
         <>
-          <h2>{limit ? `No track is left to verify${where}` : "Every track is verified"}</h2>
-          <p class="muted">{editor} to watch for anybody who has no track, and to mark the frames done.</p>
+          <h2>{limit ? `No track is left to verify${where}` : <Terms>Every track is verified</Terms>}</h2>
+          <p class="muted">
+            {editor} to watch for anybody who has no track, and to mark the frames <Terms>done.</Terms>
+          </p>
         </>
       )}
       {page.unverified_elsewhere > 0 && (

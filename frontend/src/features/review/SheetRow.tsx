@@ -7,6 +7,7 @@ import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
 import { Button, ListItem } from "../../ui/controls";
 import { count, duration } from "../../ui/format";
+import { Terms } from "../../ui/Terms";
 import { useSize } from "../../ui/use-size";
 import { Crops, useCropLoads, useShown } from "./Crops";
 import { mapAround, paintPath } from "./evidence";
@@ -44,7 +45,9 @@ export function SheetRow({ review, row, current }: Props & { current: boolean })
           <span class="identity" style={{ background: colourOf(row) }}>
             {row.number}
           </span>
-          <span class={`badge ${row.state}`}>{row.state}</span>
+          <span class={`badge ${row.state}`}>
+            <Terms>{row.state}</Terms>
+          </span>
         </p>
         {!row.is_person && <strong>{row.label}</strong>}
         <p class="muted">
