@@ -1,8 +1,11 @@
 """Drawing an audit's checks, and what each shows. Nothing of a model's opinion goes in: no score, and no state."""
 
+import threading
 from typing import Any
 
 import numpy as np
+import shapely
+from cachetools import LRUCache, cached
 from django.db.models import QuerySet
 
 from annotator.apps.audits.models import Audit
@@ -13,7 +16,7 @@ from annotator.apps.sequences.selectors import footage_of
 from annotator.data.tables import Tracks
 from annotator.vision.audit import patches
 from annotator.vision.audit.estimation import Unit
-from annotator.vision.audit.sampling import Sample, TrackStretch
+from annotator.vision.audit.sampling import REACH_S, Sample, TrackStretch
 from calibration.arrays import Ints
 
 _CLIP_FRAMES, _CLIP_CAMERAS, _CROPS = 11, 2, 3
@@ -25,6 +28,7 @@ class Checks:
 
     def __init__(self, audit: Audit) -> None:
         self._audit, self._sequence, self._footage = audit, audit.sequence, footage_of(audit.sequence)
+        self._key = audit.sequence.key, audit.pk, labels.revision_of(audit.sequence)
         instants = self._footage.instants.between(audit.first, audit.last)
         self._sample = Sample(audit.seed, instants, labels.spans_of(self._segments(audit.first, audit.last)))
 
@@ -32,12 +36,15 @@ class Checks:
         return labels.people_segments(self._sequence, first, last)
 
     def _people_at(self, frame: int) -> Tracks:
-        instants = self._footage.instants
-        return labels.tracks_at(self._segments(frame, frame), instants, instants.between(frame, frame))
+        return self._people_in(np.array([frame]))
 
     def _people_in(self, frames: Ints) -> Tracks:
-        """Frame by frame, since a track's gap may be long."""
-        return Tracks.concatenate([self._people_at(frame) for frame in frames.tolist()])
+        """It reads nothing in between frames that are far apart."""
+        instants = self._footage.instants
+        groups = np.split(frames, np.flatnonzero(np.diff(instants.times_of(frames)) > REACH_S) + 1)
+        return Tracks.concatenate(
+            [labels.tracks_at(self._segments(*each[[0, -1]].tolist()), instants, instants.at(each)) for each in groups]
+        )
 
     def stretch(self, index: int) -> TrackStretch:
         return self._sample.stretch(index, self._people_at)
@@ -46,6 +53,8 @@ class Checks:
         frame, number = self._sample.patch(index, len(self._audit.patches))
         return frame, self._audit.patches[number]
 
+    # Each is asked for twice: while it waits, and when it is next.
+    @cached(LRUCache(32), key=lambda self, *check: (*self._key, *check), lock=threading.Lock())
     def shown(self, unit: Unit, index: int) -> dict[str, Any]:
         evidence = self._of_stretch(self.stretch(index)) if unit is Unit.STRETCH else self._of_patch(*self.patch(index))
         return {"unit": unit, "index": index, "subjects": [], "outline": [], **evidence}
@@ -57,9 +66,9 @@ class Checks:
         seen, in_clip = views_of(self._sequence, rows, crowd), np.isin(rows.frame, frames)
         parts = {
             "Before": in_clip & (rows.frame < stretch.frame),
-            "The checked frame": rows.frame == stretch.frame,
+            "Checked": rows.frame == stretch.frame,
             "After": in_clip & (rows.frame > stretch.frame),
-            "Elsewhere in the track": ~in_clip,
+            "Elsewhere": ~in_clip,
         }
         subjects = [
             {"title": title, "first": rows.frame[own][0], "last": rows.frame[own][-1]}
@@ -75,11 +84,12 @@ class Checks:
             "frames": frames.tolist(),
             "cameras": [camera for camera in np.argsort(-merit)[:_CLIP_CAMERAS].tolist() if merit[camera] > 0],
             "subjects": subjects,
-            "figures": _figures(clip[np.isin(clip.id, clip.id[near])], "other", stretch.number),
+            "figures": _figures(clip[np.isin(clip.id, clip.id[near])], {stretch.number: "a"}),
         }
 
     def _of_patch(self, frame: int, outline: patches.Outline) -> dict[str, Any]:
-        footage = self._footage
+        footage, people = self._footage, self._people_at(frame)
+        inside = shapely.intersects_xy(patches.shape_of(outline), people.cuboids.position[:, :2])
         has_picture = [
             recording is not None and footage.pictures_at(camera, np.array([frame]))[0] >= 0
             for camera, recording in enumerate(footage.recordings)
@@ -89,13 +99,12 @@ class Checks:
             "frames": [frame],
             "cameras": patches.views_of(footage.cameras, outline, np.array(has_picture)),
             "outline": outline,
-            "figures": _figures(self._people_at(frame), "b"),
+            "figures": _figures(people, dict.fromkeys(people.id[inside].tolist(), "b")),
         }
 
 
-def _figures(rows: Tracks, role: str, asked_about: int | None = None) -> list[dict[str, Any]]:
+def _figures(rows: Tracks, roles: dict[int, str]) -> list[dict[str, Any]]:
     return [
-        {"role": "a" if number == asked_about else role, "suggested": False, "number": number}
-        | {"points": points_of(track)}
+        {"role": roles.get(number, "other"), "suggested": False, "number": number, "points": points_of(track)}
         for number, track in rows.by_id()
     ]

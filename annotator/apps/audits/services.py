@@ -149,7 +149,7 @@ def take_back(audit: Audit, author: User, base: int | None = None) -> None:
     _require(result, AuditState.IN_PROGRESS, AuditState.PASSED, AuditState.FAILED)
     if (check := result.last_check) is None or check.author != author:
         raise Conflict("the last answer of this audit is not yours." if check else "there is no answer to take back.")
-    if result.done_edit:
+    if result.done_edit and result.done_edit.created > check.created:
         raise Conflict("this audit's frames have been marked done. Undo that first.")
     if check.operation:
         undo = _operation(audit, {"kind": "undo", "target": check.operation})

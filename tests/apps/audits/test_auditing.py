@@ -1,10 +1,14 @@
 import json
+import shutil
 
 import pytest
 import shapely
 
+from annotator.apps.audits.models import Audit, Check
 from annotator.apps.audits.selectors import latest_audit
 from annotator.apps.labels.models import State
+from annotator.apps.sequences.services import create_sequence
+from annotator.formats.assembly import read_scene
 from tests.apps.audits.staging import Auditor, answer_clean
 from tests.editing import xs
 
@@ -83,8 +87,10 @@ def test_no_check_is_skipped_answered_twice_or_taken_back_by_somebody_else(audit
 def test_a_failed_or_abandoned_audit_makes_the_next_one_longer(auditor):
     seed = auditor.begin()["seed"]
     assert (auditor.begin()["seed"], len(auditor.get("audits/"))) == (seed, 1)
-    for _ in range(11):
-        result = auditor.answer("unsure")
+    answer_clean(auditor.audit, auditor.user, but=110)
+    Check.objects.update(judgement="identity")
+    assert auditor.state() == "in_progress"
+    result = auditor.answer("unsure")
     assert (result["audit"]["state"], result["checks"]) == ("failed", [])
     auditor.send("post", "done/", 409)
     auditor.send("put", status=409, bound=0.1)
@@ -95,12 +101,16 @@ def test_a_failed_or_abandoned_audit_makes_the_next_one_longer(auditor):
     assert auditor.begin(last=14)["earlier"] == 2
 
 
-def test_what_cannot_be_audited_is_refused(auditor, sequence):
+def test_what_cannot_be_audited_is_refused(auditor, sequence, scene_folder, tmp_path):
+    bare = shutil.copytree(scene_folder, tmp_path / "bare", ignore=shutil.ignore_patterns("frames"))
     auditor.do("batch", changes=[{"kind": "delete", "identity": each, "first": 10} for each in auditor.people])
     for form, words in [({"first": 9, "last": 3}, "no frame"), ({"first": 10}, "Nobody"), ({"bound": 0.5}, "bound")]:
         response = auditor.post("audits/", form)
         assert (response.status_code, words in response.json()["detail"]) == (400, True)
-    assert not sequence.audits.exists()
+    boxes_only = create_sequence(sequence.project, "bare", read_scene(bare))
+    response = auditor.http.post(f"/api/sequences/{boxes_only.pk}/audits/", {}, format="json")
+    assert (response.status_code, "needs pictures" in response.json()["detail"]) == (400, True)
+    assert not Audit.objects.exists()
 
 
 def test_a_passed_audit_makes_its_range_releasable_in_one_operation_that_can_be_undone(auditor, sequence):
@@ -115,6 +125,10 @@ def test_a_passed_audit_makes_its_range_releasable_in_one_operation_that_can_be_
     (part,) = auditor.plan("release-counts/").json()["parts"]
     assert (part["done_frames"], part["cuboids"]) == (8, 24)
     auditor.send("delete", "answers/", 409)
+    auditor.send("put", bound=0.02)
+    auditor.answer("right")
+    auditor.send("delete", "answers/")
+    auditor.send("put", bound=0.05)
     audit = auditor.send("delete", "done/")["audit"]
     assert (audit["state"], audit["is_done"], audit["marked_done_by"]) == ("passed", False, None)
     assert (auditor.states(), auditor.get("notes/")["done"]) == (states, [])

@@ -20,9 +20,8 @@ import { keyOf } from "./stores/auditor";
 export function AuditScreen({ open }: { open: OpenAudit }) {
   const { sequence, reviewer, username } = open;
   const [audit, checks, sending] = [reviewer.audit.value, reviewer.checks.value, reviewer.unsent.value.length > 0];
-  const isOwnMark = audit.marked_done_by === username;
-  const canUndo = isOwnMark || sending || (audit.last_answer_by === username && audit.state !== "stale");
-  const undo = isOwnMark ? reviewer.undoDone : reviewer.takeBack;
+  const { undo } = reviewer;
+  const canUndo = reviewer.hasJustMarked() || sending || (audit.last_answer_by === username && audit.state !== "stale");
   useKeys({ "Ctrl+Z": undo });
   useListener("beforeunload", (event) => sending && event.preventDefault());
   useListener("focus", reviewer.refresh);
@@ -61,7 +60,7 @@ function Progress({ open: { reviewer } }: { open: OpenAudit }) {
     <Button class="quiet" aria-pressed={each.bound === bound} onClick={() => reviewer.setBound(each.bound)}>
       Under {percent(each.bound)}
     </Button>,
-    each.checks > 0 ? figure(each.checks) : "shown",
+    each.checks > 0 ? figure(each.checks) : "passed",
   ]);
   return (
     <>

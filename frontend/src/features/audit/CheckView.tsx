@@ -17,22 +17,22 @@ import { keyOf } from "./stores/auditor";
 const PATCH_PX = 1920;
 
 type Choice = [key: string, judgement: AuditAnswer["judgement"], name: string, meaning: string];
-const UNSURE: Choice = ["U", "unsure", "Cannot tell", "Counts as an error"];
+const UNSURE: Choice = ["U", "unsure", "Cannot tell", "Counts as wrong"];
 
 const QUESTIONS: Record<AuditCheck["unit"], { question: string; hint: string; choices: Choice[] }> = {
   stretch: {
     question: "Is this one real person throughout?",
-    hint: "Look at the orange cuboid in the clip, and at the person in the middle of each crop.",
+    hint: "Look at the orange cuboid, and at the person in the middle of each crop. A loose fit is no error.",
     choices: [
-      ["Y", "right", "Yes", "One person"],
+      ["Y", "right", "Yes", ""],
       ["N", "false", "Nobody, or a duplicate", "In the checked frame"],
-      ["C", "identity", "Changes person", "Anywhere shown"],
+      ["C", "identity", "Changes person", ""],
       UNSURE,
     ],
   },
   patch: {
     question: "Does everyone in the orange outline have a cuboid?",
-    hint: "A person counts if their feet are inside it. If nobody is there, the answer is yes.",
+    hint: "A person counts if you can see them, and they stand inside it. If nobody is there, the answer is yes.",
     choices: [["Y", "right", "Yes", "Nobody is missing"], ["N", "missed", "No", "Somebody has no cuboid"], UNSURE],
   },
 };

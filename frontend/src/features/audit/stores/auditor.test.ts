@@ -46,7 +46,7 @@ test("an undo waits for the answers before it, and takes back the last", async (
   const { auditor, saved, onScreen, answer } = staged();
   await answer("right");
   await answer("false");
-  void auditor.takeBack();
+  void auditor.undo();
   await vi.runAllTimersAsync();
   expect([onScreen(), saved.map(({ judgement }) => judgement)]).toEqual(["stretch 1", ["right"]]);
 });

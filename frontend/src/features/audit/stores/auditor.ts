@@ -14,6 +14,7 @@ export class Auditor {
   private readonly known;
   private readonly seen = signal<string | null>(null);
   private requests = Promise.resolve();
+  private markedAt?: number;
 
   readonly audit = computed(() => this.known.value.audit);
   /** The first is on screen. */
@@ -50,11 +51,17 @@ export class Auditor {
     void this.request(() => (this.unsent.value.includes(answer) ? this.server.answer(answer) : null), answer);
   }
 
-  takeBack = () => this.request((base) => this.server.takeBack(base));
+  /** The last answer, or the done mark if this page has just set it. */
+  undo = () => this.request((base) => (this.hasJustMarked() ? this.server.undoDone() : this.server.takeBack(base)));
   setBound = (bound: Bound) => this.request((base) => this.server.setBound(bound, base));
-  markDone = () => this.request((base) => this.server.markDone(base));
+  markDone = () => this.request((base) => this.server.markDone((this.markedAt = base)));
   undoDone = () => this.request(() => this.server.undoDone());
   refresh = () => this.request(() => this.server.read());
+
+  hasJustMarked(): boolean {
+    const { marked_done_by, version } = this.audit.value;
+    return marked_done_by !== null && version === this.markedAt;
+  }
 
   /** After a failure, the checks whose answers were not saved come again. */
   private request(send: (version: number) => Promise<Upcoming> | null, answer?: AuditAnswer): Promise<void> {
