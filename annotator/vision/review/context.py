@@ -186,6 +186,11 @@ class ReviewContext:
         distance = self.tree.query(self._points(rows), k=[1 + labelled], distance_upper_bound=_FAR_M)[0]
         return np.asarray(np.minimum(distance, _FAR_M)).reshape(-1)
 
+    def to_nearest_of(self, rows: Tracks) -> Floats:
+        """Metres from each of these rows to the nearest other one."""
+        points = self._points(rows)
+        return np.asarray(KDTree(points).query(points, k=[2])[0]).reshape(-1)
+
     def person_on(self, path: Floats) -> int:
         """Who is nearest for most of a path, given as rows of frame, x and y. NOBODY if none is near."""
         frames = self.instants.frame

@@ -11,6 +11,8 @@ from calibration.arrays import Bools, Ints
 _WEAK_LINK, _BAD_LINK = 0.8, 0.7
 _MEETING_M = 0.6
 _SAME_EVENT_S = 0.5
+# Most links of a withheld stretch are weak. One is a break only if it is likely wrong, and somebody else is near.
+_LEAST_LOOSE_LINK, _NEAR_M = 0.5, 1.5
 
 
 def breaks(context: ReviewContext, rows: Ints, *, probable: bool = False) -> Bools:
@@ -50,3 +52,11 @@ def beyond_the_event(context: ReviewContext, outwards: Ints) -> Ints:
     """The same, but breaks right beside the place are part of what is asked about, so it may begin after them."""
     near = outwards[: context.count(_SAME_EVENT_S) + 1]
     return np.sort(max((each for each in pieces(outwards, breaks(context, outwards)) if each[0] in near), key=len))
+
+
+def loose_pieces(context: ReviewContext) -> list[Ints]:
+    """The rows of `context.loose`, in stretches without a break."""
+    loose = context.loose
+    crowded = np.minimum(loose.room_m, context.to_nearest_of(loose.rows)) < _NEAR_M
+    weak = (loose.link[1:] < _LEAST_LOOSE_LINK) & (crowded[:-1] | crowded[1:])
+    return [part for run in context.unbroken(loose.rows) for part in pieces(run, weak[run[:-1]])]

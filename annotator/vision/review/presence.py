@@ -10,7 +10,7 @@ from annotator.data.classes import PERSON_SIZE
 from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
 from annotator.vision.review.context import ReviewContext, Seen
-from annotator.vision.review.continuity import breaks, one_person, pieces
+from annotator.vision.review.continuity import breaks, loose_pieces, one_person, pieces
 from annotator.vision.review.doubts import Doubt, Question, log_odds
 from annotator.vision.review.support import support
 from calibration.arrays import Bools, Ints
@@ -19,8 +19,6 @@ from calibration.arrays import Bools, Ints
 _END_LENGTHS_S = (0, 1, 2.5, 5)
 _LONGEST_MISSING_S = 20
 _CONTEXT_S = 1.5
-# Most links of a withheld stretch are weak, so only one that is likelier wrong than right ends a card.
-_LEAST_LOOSE_LINK = 0.5
 
 
 def false_stretches(context: ReviewContext) -> Iterator[Doubt]:
@@ -56,9 +54,7 @@ def _false_stretches_of(context: ReviewContext, run: Ints) -> list[Doubt]:
 
 def missing_stretches(context: ReviewContext) -> Iterator[Doubt]:
     loose, instant = context.loose, context.instants_of(context.loose.rows).tolist()
-    runs = [
-        part for run in context.unbroken(loose.rows) for part in pieces(run, loose.link[run[1:]] < _LEAST_LOOSE_LINK)
-    ]
+    runs = loose_pieces(context)
     starting_at: dict[tuple[int, int], list[Ints]] = defaultdict(list)
     for run in runs:
         starting_at[instant[run[0]], 1].append(run)

@@ -23,18 +23,22 @@ from tests.installation import Installation
 
 # Their numbers are computed on each request, and the last digits depend on the processor.
 COMPUTED = re.compile(r"/(cards|contact-sheet|lookalikes|snap|past-runs/\d+)/ ")
+# The changelog gives the step for these fields.
+WITHDRAWN = {"errors_left", "share_wrong"}
 
 
 def holds(now, then, place=""):
-    """Answers may have gained fields, roles rights, and cards clearer words."""
+    """Answers may have gained fields, roles rights, and cards clearer words and views."""
     if place.endswith(" can"):
         assert set(now) >= set(then)
     elif re.search(r" cards (question|yes|no|reason)$", place):
         assert now, place
+    elif re.search(r" (cards (cameras|boxes|subjects crops)|tracks crops)$", place):
+        assert bool(now) == bool(then), place
     elif isinstance(then, dict):
-        for key, value in then.items():
+        for key in then.keys() - WITHDRAWN:
             assert key in now, place
-            holds(now[key], value, f"{place} {key}")
+            holds(now[key], then[key], f"{place} {key}")
     elif isinstance(then, list):
         assert len(now) == len(then), place
         for pair in zip(now, then, strict=True):

@@ -47,3 +47,10 @@ def test_a_cut_shows_what_lies_beyond_the_doubtful_frames_and_loses_none(hall, r
     assert card["frames"] == list(range(13, 27))
     reviewer.answer(card, "no")
     assert [(own[0][0], own[-1][1]) for own in reviewer.editor.states().values()] == [(0, 19), (20, 39)]
+
+
+@pytest.mark.parametrize(("y", "parts"), [(2, [(0, 39)]), (-1, [(0, 15), (16, 39)])])
+def test_a_missed_stretch_stops_at_a_bad_link_only_if_somebody_else_is_near(hall, y, parts):
+    stage_run(hall, [ANN], [ANN, walk(2, 0, 39, (-3, y), (3, y))], weak_links={(2, 16): 0.3})
+    doubts = queue_of(hall, contexts.stretch_of(hall)).doubts
+    assert [tuple(each.subjects[0].frame[[0, -1]]) for each in doubts if each.question == "missing"] == parts
