@@ -22,6 +22,7 @@ from annotator.vision.tracking.association.headcount import with_headcount
 from annotator.vision.tracking.association.linking import CONFIDENT_ROUNDS
 from annotator.vision.tracking.association.reassociation import reassociate
 from annotator.vision.tracking.can_tracker import track_by_can
+from annotator.vision.tracking.constraints import Constraints
 from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.offline import OfflineTracker, Solution
 from annotator.vision.tracking.online import OnlineTracker, track_online
@@ -81,6 +82,7 @@ def solve(
     tracker: str | None = None,
     people: int | None = None,
     region: Region | None = None,
+    constraints: Constraints | None = None,
     runner: Runner = one_by_one,
     on_candidates: Callable[[Candidates], None] | None = None,
 ) -> Solution:
@@ -89,7 +91,8 @@ def solve(
     `backbone` names a timm model, a folder, a trained model's file or an embedder plugin. To keep the model and its
     embeddings afterwards, give `embedding_cache` instead of that and `pictures`.
     Without `adapt` the model is used as it is.
-    `people` is the most that ever enter the `region`, if that is known.
+    `people` is the most that ever enter the `region`, if that is known. Only our offline tracker obeys
+    `constraints`.
     `tracker` names a plugin to use instead of ours; `weights` replaces the shipped ones. `progress` is called every
     second or two, and may raise to cancel. See `solve_in_windows` for `runner` and `on_candidates`.
     """
@@ -112,7 +115,10 @@ def solve(
         # First, so that a wrong name fails before any work is done.
         progress("Loading the appearance model", 0)
         embedding_cache = EmbeddingCache(cameras, pictures, _load_embedder(backbone))
-    whole, learned = Window(OfflineTracker(networks), cameras, instants, detections, None), None
+    whole, learned = (
+        Window(OfflineTracker(networks), cameras, instants, detections, None, constraints or Constraints()),
+        None,
+    )
     if embedding_cache and len(detections):
         cautious = replace(whole, tracker=replace(whole.tracker, rounds=CONFIDENT_ROUNDS))
         confident = solve_in_windows(cautious, portion(progress, 0, 0.05), runner, _discard, _WINDOWS_LEARNED_FROM)

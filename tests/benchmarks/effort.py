@@ -1,51 +1,125 @@
-"""Actions to finished tracks on the four cases, by a simulated annotator. docs/figures.md describes the method.
+"""`make bench-effort`: the seconds until the tracks are right, for a simulated annotator.
 
-Its arguments, if any, name the cases.
+docs/figures.md has the rules. Its arguments, if any, name the cases.
 """
 
 import json
 import os
 import sys
 import tempfile
-import zlib
+import uuid
+from collections import Counter
+from contextlib import suppress
 
 import django.core.management
+import numpy as np
 
+from annotator.data.tables import Tracks
 from tests.benchmarks.cases import Case, require_data
+from tests.benchmarks.judge import NO, YES, Judge
+from tests.benchmarks.watching import Account, Reached, watch
 
-QUALITY = {"terrace": 99, "pets": 98, "wildtrack-test": 98, "wildtrack-crowd": 95}
-ORDERS = {
-    "actions": lambda queue: queue.worth_asking,
-    "actions_no_queue": None,
-    "actions_random": lambda queue: sorted(queue.worth_asking, key=lambda each: zlib.crc32(each.doubt.key.encode())),
-}
+NAMES = ["terrace", "pets", "cmc-crowd", "basketball", "wildtrack-test", "wildtrack-crowd"]
+FROM_PICTURES = ["basketball"]
+WRONG_SHARE = 0.05
 
 
-def measure(name):
-    # Only now, since Django reads the data folder's name when it starts.
+def propose(case, name):
     from annotator.apps.sequences.selectors import sequence_named
-    from tests.benchmarks.simulated_annotator import Annotator
     from tests.editing import command
 
-    case, annotators = Case(name), {}
-    for figure, order in ORDERS.items():
-        copy = f"{name} {figure}"
-        command("import_sequence", case.folder, "--name", copy)
-        command("import_detections", copy, case.folder / "detections.csv")
-        command("propose", copy, "--wait", "--no-appearance")
-        annotators[figure] = annotator = Annotator(case, sequence_named(copy), QUALITY[name]).work(order)
-        print(name, figure, annotator.actions, annotator.spent, annotator.score, file=sys.stderr, flush=True)
-    return annotators
+    command("import_sequence", case.folder, "--name", name)
+    if case.name in FROM_PICTURES:
+        command("propose", name, "--wait")
+    else:
+        command("import_detections", name, case.folder / "detections.csv")
+        command("propose", name, "--wait", "--no-appearance")
+    return sequence_named(name)
 
 
-def figures(annotators):
-    ranked = annotators["actions"]
-    return {figure: each.actions for figure, each in annotators.items()} | {
-        "spent_on": ranked.spent,
-        "answers_that_corrected": ranked.corrections,
-        "start": dict(zip(("MOTA", "IDF1"), (round(value, 1) for value in ranked.curve[0][1:]), strict=True)),
-        "end": {name: ranked.score[name] for name in ("MOTA", "IDF1")},
-        "estimated_percent_wrong": round(100 * ranked.estimated_share_wrong, 1),
+def truth_at(account, instants):
+    """Labels made once a second also tell where people are in between."""
+    parts, scored = [], account.scored
+    for track in account.truth.stretches(scored.frame):
+        at = instants.between(*track.frame[[0, -1]])
+        cuboids = track.cuboids.interpolated(scored.times_of(track.frame), at.time)
+        parts.append(Tracks(at.frame, np.full(len(at), track.id[0]), cuboids, np.ones(len(at))))
+    return Tracks.concatenate(parts)
+
+
+def mistaken(rng, answer, choices):
+    others = [NO | {"person": place} for _, place in choices[1:]] + [YES, NO]
+    others = [each for each in others if each != answer]
+    return others[rng.integers(len(others))]
+
+
+def answer_cards(account, sequence, look, wrong_share, log):
+    """Until the product suggests watching. As on the page, the next card is dealt before this one is answered."""
+    from annotator.apps.accounts.services import local_user
+    from annotator.apps.review import cards, pinning, selectors, services
+    from annotator.apps.review.contexts import stretch_of
+
+    user, client, stretch, rng, hand = local_user(), uuid.uuid4(), stretch_of(sequence), np.random.default_rng(0), []
+    truth = truth_at(account, selectors.queue_of(sequence, stretch).context.instants)
+
+    def order(queue):
+        return selectors.follow_up(sequence, queue, user) + queue.worth_asking
+
+    while True:
+        queue, hand = services.deal(sequence, user, client, stretch, 2, [card.id for card in hand], order)
+        if not hand:
+            return
+        card, choices = hand.pop(0), []
+        if (doubt := card.ranked.doubt).question == "who":
+            stretches = pinning.choices_for(queue, *doubt.sides)
+            choices = [(rows, cards.place_of(rows)) for rows in stretches]
+        answer = Judge(truth, queue.context.labels).answer(doubt, choices)
+        if rng.random() < wrong_share:
+            answer = mistaken(rng, answer, choices)
+        account.pay("cards", 1)
+        services.answer(sequence, user, id=uuid.uuid4(), client=client, card=card.id, **answer)
+        chosen = {rows.id[0] for rows, place in choices if place == answer.get("person")}
+        hand = [each for each in hand if "fault" not in answer and chosen.isdisjoint(each.ranked.doubt.people)]
+        log.append((card.ranked, answer))
+        account.take(look())
+
+
+def arm(case, sequence, wrong_share=None):
+    """With a `wrong_share` it answers cards first. It leaves the sequence as it was."""
+    from django.db import transaction
+
+    from annotator.apps.labels import selectors as labels
+    from annotator.apps.review.selectors import _queues
+    from annotator.apps.sequences.selectors import instants_of
+
+    account, log = Account(case, instants := instants_of(sequence)), []
+
+    def look():
+        return labels.tracks_at(labels.segments_of(sequence), instants, account.scored)
+
+    with transaction.atomic():
+        with suppress(Reached):
+            account.take(look())
+            if wrong_share is not None:
+                answer_cards(account, sequence, look, wrong_share, log)
+            watch(account)
+            watch(account)
+            raise AssertionError(f"{case.name}: watching twice ends at {account.curve[-1]}")
+        transaction.set_rollback(True)
+    _queues.clear()
+    return account, log
+
+
+def measure(case, sequence):
+    (ours, log), (erring, _), (watching, _) = (arm(case, sequence, each) for each in (0, WRONG_SHARE, None))
+    return {
+        "seconds": ours.seconds,
+        "seconds_watching": watching.seconds,
+        "seconds_with_wrong_answers": erring.seconds,
+        "start": ours.curve[0][1:],
+        "after_the_cards": ours.curve[len(log)][1:],
+        "cards": Counter(ranked.doubt.question for ranked, _ in log),
+        "spent": {kind: round(seconds) for kind, seconds in ours.spent.items()},
     }
 
 
@@ -57,7 +131,11 @@ if __name__ == "__main__":
             "DATABASE_URL": "",
             "DJANGO_SETTINGS_MODULE": "annotator.server.settings",
         }
+        # Only now, since Django reads the data folder's name when it starts.
         django.setup()
         django.core.management.call_command("migrate", verbosity=0)
-        results = {name: measure(name) for name in sys.argv[1:] or QUALITY}
-    print(json.dumps({name: figures(annotators) for name, annotators in results.items()}))
+        report = {}
+        for name in sys.argv[1:] or NAMES:
+            report[name] = measure(Case(name), propose(Case(name), name))
+            print(name, report[name], file=sys.stderr, flush=True)
+    print(json.dumps(report))

@@ -34,7 +34,8 @@ class QueuePage:
 
     def answer(self, verdict):
         self.wait_for_card()
-        self.page.keyboard.press(KEYS[verdict])
+        is_who = self.question.inner_text() == "Who is this?"
+        self.page.keyboard.press((KEYS | {"yes": "1", "no": "0"} if is_who else KEYS)[verdict])
 
     def go_to(self, question):
         """Whatever is asked before it is put aside."""

@@ -148,6 +148,30 @@ def test_one_key_corrects_the_mistake_on_each_kind_of_card(queue, sequence, run)
     assert walks(sequence) == walks_of(believed)
 
 
+@staged("swapped", filmed=True)
+def test_a_number_key_says_who_somebody_is_on_a_card_and_in_the_editor(queue, sequence, page, editor):
+    before = walks(sequence)
+    queue.open(sequence).go_to("Who is this?")
+    portraits = queue.card.get_by_role("group", name="Who it may be").get_by_role("button").locator("img:first-child")
+    colours = [each.evaluate(_COLOUR_AT_MIDDLE) for each in (queue.card.locator(".crop img").first, *portraits.all())]
+    assert colours[0] == pytest.approx(colours[2], abs=25)
+    assert colours[0] != pytest.approx(colours[1], abs=25)
+    page.keyboard.press("2")
+    expect(queue.outcome).to_contain_text("Moved frames 20-39")
+    assert walks(sequence) == walks_of(RUNS["swapped"][1])
+    page.keyboard.press("Control+z")
+    wait_until(lambda: walks(sequence) == before, "the undo")
+
+    page.goto(f"/sequences/{sequence.id}/?frame=36&select=1")
+    editor.button("Pin").click()
+    page.get_by_role("button", name="Person 2").wait_for()
+    page.keyboard.press("2")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert walks(sequence) == walks_of(RUNS["swapped"][1])
+    page.keyboard.press("Control+z")
+    wait_until(lambda: walks(sequence) == before, "the undo")
+
+
 @staged("split", filmed=True)
 def test_a_card_shows_its_person_and_undo_brings_it_back(queue, sequence, page):
     queue.open(sequence).go_to(SAME)

@@ -12,12 +12,12 @@ from annotator.apps.accounts.roles import Action
 from annotator.apps.labels import feed
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END
-from annotator.apps.labels.serializers.operations import ExtendSerializer
-from annotator.apps.review import cards, runs, selectors, services
+from annotator.apps.review import cards, pinning, runs, selectors, services
 from annotator.apps.review import serializers as shapes
 from annotator.apps.review.candidates import candidates_in
 from annotator.apps.review.contexts import stretch_of
 from annotator.apps.review.following import plan_following
+from annotator.apps.review.models import Answer
 from annotator.apps.review.report_cache import report_json
 from annotator.apps.review.sheet import contact_sheet
 from annotator.apps.runs.outputs import output_at
@@ -60,9 +60,25 @@ class AnswersView(SequenceView):
     @endpoint(Action.EDIT, body=shapes.AnswerSerializer, answer=shapes.AnsweredSerializer)
     def post(self, sequence: Sequence, **form: Any) -> Response:
         """Answer a card."""
-        answer = services.answer(sequence, self.user, **form)
-        (edit,) = feed.edits_between(sequence, answer.edit.revision, answer.edit.revision, brief=True)
-        return Response({"edit": edit, "effect": answer.effect})
+        return _answered(services.answer(sequence, self.user, **form))
+
+
+class PinsView(SequenceView):
+    @endpoint(Action.EDIT, query=shapes.CuboidQuery, answer=shapes.ChoiceSerializer, many=True)
+    def get(self, sequence: Sequence, identity: UUID, frame: int) -> object:
+        """List whom a cuboid may show."""
+        queue, subject = pinning.subject_at(sequence, identity, frame)
+        return cards.shown_choices(sequence, queue, queue.context.labels[subject])
+
+    @endpoint(Action.EDIT, body=shapes.PinSerializer, answer=shapes.AnsweredSerializer)
+    def post(self, sequence: Sequence, **form: Any) -> Response:
+        """Say whom a cuboid shows, and solve the tracks around it again."""
+        return _answered(services.pin(sequence, self.user, **form))
+
+
+def _answered(answer: Answer) -> Response:
+    (edit,) = feed.edits_between(answer.sequence, answer.edit.revision, answer.edit.revision, brief=True)
+    return Response({"edit": edit, "effect": answer.effect})
 
 
 class PlacesToFixView(SequenceView):
@@ -82,7 +98,7 @@ class SheetView(SequenceView):
 
 
 class FollowView(SequenceView):
-    @endpoint(Action.EDIT, body=shapes.FollowSerializer, answer=ExtendSerializer)
+    @endpoint(Action.EDIT, body=shapes.CuboidQuery, answer=shapes.FollowedSerializer)
     def post(self, sequence: Sequence, **form: Any) -> Response:
         """Plan how to extend a track along the detections."""
         return Response(plan_following(sequence, **form))

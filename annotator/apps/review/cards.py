@@ -11,6 +11,7 @@ from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import CUBOID_FIELDS
 from annotator.apps.review.contexts import ReviewRange, basis_near
 from annotator.apps.review.faults import faults_of
+from annotator.apps.review.pinning import choices_for
 from annotator.apps.review.selectors import Queue
 from annotator.apps.review.services import Card
 from annotator.apps.review.wording import WORDING
@@ -19,11 +20,13 @@ from annotator.apps.sequences.selectors import footage_of, instants_of
 from annotator.data.tables import Tracks
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
+from annotator.vision.review.ranking import path_of
 from annotator.vision.review.shown_cuboids import around_cut, bridge_of, with_neighbours
 from annotator.vision.review.visibility import Occlusions, visibility
 from calibration.arrays import Floats, Ints
 
 _CROPS_A_SUBJECT, _CLIP_FRAMES, _CLIP_CAMERAS = 6, 16, 2
+_CROPS_A_CHOICE = 2
 _NEIGHBOURS_M = 4.0
 # A view with less than this share of the best one's clarity would only be in the way.
 _POOR = 0.2
@@ -70,6 +73,7 @@ def points_of(rows: Tracks) -> list[dict[str, Any]]:
 def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
     context, doubt = queue.context, card.ranked.doubt
     wording, stretches, crowd = WORDING[doubt.question], doubt.sides, context.labels.in_frame_order()
+    stretches, is_who = stretches[: len(wording.titles)], doubt.question is Question.WHO
     uuids = dict(sequence.identities.filter(number__in=doubt.people).values_list("number", "uuid"))
     samples = [stretch[spread(len(stretch), 4 * _CROPS_A_SUBJECT)] for stretch in stretches]
     views = [views_of(sequence, rows, crowd, context) for rows in samples]
@@ -105,11 +109,27 @@ def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
         "gain": card.ranked.gain_s * frames_per_second(sequence),
         "frame": doubt.frame,
         "subjects": subjects,
+        "choices": shown_choices(sequence, queue, doubt.subjects[0], doubt.context) if is_who else [],
         "cameras": cameras,
         "frames": frames.tolist(),
         "figures": _figures(context, doubt, played, subjects, frames),
         "boxes": [box for camera in cameras for box in _boxes(context, camera, frames, Tracks.concatenate(samples))],
     }
+
+
+def shown_choices(sequence: Sequence, queue: Queue, subject: Tracks, own: Tracks | None = None) -> list[dict[str, Any]]:
+    choices, shown = choices_for(queue, subject, own), []
+    views = views_of(sequence, Tracks.concatenate(choices), queue.context.labels.in_frame_order(), queue.context)
+    for rows, seen in zip(choices, np.split(views, np.cumsum([len(each) for each in choices])), strict=False):
+        shown.append(
+            {"number": int(rows.id[0]), "place": place_of(rows), "crops": best_crops(rows, seen, _CROPS_A_CHOICE)}
+        )
+    return shown
+
+
+def place_of(rows: Tracks) -> dict[str, float]:
+    frame, x, y = path_of(rows)[len(rows) // 2].tolist()
+    return {"frame": int(frame), "x": x, "y": y}
 
 
 def _boxes(context: ReviewContext, camera: int, frames: Ints, subjects: Tracks) -> list[dict[str, float]]:

@@ -104,9 +104,9 @@ class Effects:
         self.comment = self._draft.sequence.comments.get(uuid=key)
         return _LISTED
 
-    def corrected(self, *, seen: bool = True) -> str:
+    def corrected(self) -> str:
         if self._doubt.question in (Question.JOIN, Question.DOUBLE):
-            return self._merge(seen)
+            return self._merge()
         corrections: dict[Question, Callable[[], str]] = {
             Question.CUT: self._split,
             Question.SWAP: self._swap,
@@ -118,7 +118,7 @@ class Effects:
         }
         return corrections[self._doubt.question]()
 
-    def _merge(self, seen: bool) -> str:
+    def _merge(self) -> str:
         earlier, later = self._doubt.subjects
         # The one that more has been said about keeps its number.
         said = descriptions(self._draft.sequence)
@@ -127,16 +127,16 @@ class Effects:
             return _is_fixed(person), said.covers(person.pk, person.attributes), _highest_state(person)
 
         kept, absorbed = sorted(map(self._owner, (earlier, later)), key=weight, reverse=True)
-        if kept.locked or _is_fixed(absorbed) or (not seen and any(weight(absorbed))):
+        if kept.locked or _is_fixed(absorbed):
             raise Untouchable
-        seams = splicing.absorb(self._draft, kept, absorbed, splicing.overlaps(kept, absorbed), rejected=seen)
+        seams = splicing.absorb(self._draft, kept, absorbed, splicing.overlaps(kept, absorbed), rejected=True)
         if bridged := is_bridged(self._context, earlier, later):
             for left_end, right_start in seams:
                 if earlier.frame[0] <= left_end and right_start <= later.frame[-1]:
                     splicing.bridge(self._draft, kept, left_end, right_start)
-        if seen and bridged and self._doubt.question is Question.JOIN:
+        if bridged and self._doubt.question is Question.JOIN:
             self._accept(kept, earlier, later)
-        elif seen:
+        else:
             for subject in (earlier, later):
                 self._accept(kept, binding_part(self._context, self._doubt, subject))
         return f"Merged {absorbed.number} into {kept.number}."

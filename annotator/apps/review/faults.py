@@ -55,7 +55,7 @@ def faults_of(doubt: Doubt) -> list[Fault]:
     if is_swap:
         # Each person's row of crops is one side. Nobody may be in only half of it, so it is not deleted.
         sides = [Tracks.concatenate(sides[row::2]) for row in (0, 1)]
-    elif doubt.question is Question.FIT:
+    elif doubt.question in (Question.FIT, Question.WHO):
         del sides[1:]
     faults = []
     for side, stretch in enumerate(sides):

@@ -1,7 +1,6 @@
 """Carrying one placed cuboid both ways through the detections."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 from uuid import UUID
@@ -9,7 +8,6 @@ from uuid import UUID
 import numpy as np
 
 from annotator.apps.labels import selectors as labels
-from annotator.apps.labels.models import State
 from annotator.apps.labels.steps import segments_in
 from annotator.apps.review import contexts
 from annotator.apps.review.cards import points_of
@@ -19,7 +17,7 @@ from annotator.apps.sequences.selectors import current_calibration, done_frames,
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.footage import Footage
 from annotator.vision.decimation import decimated
-from annotator.vision.pairing import NOBODY, ids_under, partners
+from annotator.vision.pairing import NOBODY, nearest
 from annotator.vision.review.context import SAME_PLACE_M
 from annotator.vision.review.following import MAX_AGE_S, follow
 from calibration.arrays import Bools, Ints
@@ -28,6 +26,7 @@ from calibration.errors import InputError
 
 # Most people are soon lost or gone, so each longer range is read only for those who reach the end of the one before.
 _REACHES_S = (10, 25, 60, 150, contexts.STRETCH_S)
+_TWIN_ROWS, _ON_TOP_M = 3, 0.1
 
 
 def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, Any]:
@@ -41,25 +40,26 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
     unbroken = next(ends for ends in contexts.joined(instants, spans).tolist() if ends[0] <= frame <= ends[1])
     run = labels.tracks_at(segments_in(person.pk, *unbroken), instants, instants.between(*unbroken))
 
-    stretches, replaces = [], []
+    stretches, meets = [], list[UUID]()
     for known, direction in ((run[::-1], -1), (run, 1)):
-        found, searched = _followed(sequence, footage, known, direction, spans)
-        if len(found := found[::direction]):
-            stretches.append(points_of(decimated(found, instants, ground_of(footage.cameras))))
-            segments = labels.people_segments(sequence, *searched.frame[[0, -1]].tolist())
-            proposed = segments.filter(state=State.PROPOSED, identity__locked=False).exclude(identity=person)
-            replaces += _duplicated(sequence, found, labels.tracks_at(proposed, instants, searched))
+        found, met = _followed(sequence, footage, known, direction, spans)
+        meets += sequence.identities.filter(number=met).exclude(pk=person.pk).values_list("uuid", flat=True)
+        if len(found):
+            stretches.append(points_of(decimated(found[::direction], instants, ground_of(footage.cameras))))
     if not stretches:
+        numbers = sequence.identities.filter(uuid__in=meets).order_by("number").values_list("number", flat=True)
+        if others := " and ".join(map(str, numbers)):
+            raise InputError(
+                f"from here, this person is already labelled as {others}. If that is them, pin or merge them"
+            )
         raise InputError(
             f"no free detections carry person {person.number} on from here; has a run searched these frames?"
         )
-    return {"kind": "extend", "identity": identity, "stretches": stretches, "replaces": replaces}
+    return {"kind": "extend", "identity": identity, "stretches": stretches, "replaces": [], "meets": meets}
 
 
-def _followed(
-    sequence: Sequence, footage: Footage, known: Tracks, direction: int, spans: Ints
-) -> tuple[Tracks, Instants]:
-    """The rows in the order of travel, and the frames that were searched up to a little beyond them."""
+def _followed(sequence: Sequence, footage: Footage, known: Tracks, direction: int, spans: Ints) -> tuple[Tracks, int]:
+    """The rows in the order of travel, and the number of the track that has the person from there on, or NOBODY."""
     instants, snapped = footage.instants, dict[Hashable, Any]()
     end_s, last_frame = instants.times_of(known.frame[-1]), instants.frame[::direction][-1]
     calibration = current_calibration(sequence)
@@ -75,35 +75,31 @@ def _followed(
         found = follow(
             footage.cameras, instants, searched, evidence, partial(boxes_at, source), known, direction, snapped
         )
-        found = found[np.logical_and.accumulate(_is_free(sequence, instants, found, spans, known.frame[-1], direction))]
+        found = found[np.logical_and.accumulate(_is_open(sequence, found, spans, known.frame[-1], direction))]
+        twins = _labelled_as(sequence, instants, found)
+        if len(taken := np.flatnonzero(twins != NOBODY)):
+            return found[: taken[0]], int(twins[taken[0]])
         # Nothing is found after `MAX_AGE_S`, and which frames are searched depends on the range only at its very end.
         beyond = direction * (searched.time - instants.times_of((found or known).frame[-1])) > MAX_AGE_S
         if last_frame in frames or beyond.sum() > 2:
             break
-    return found, searched[beyond[::direction].cumsum()[::direction] <= 2]
+    return found, NOBODY
 
 
-def _is_free(sequence: Sequence, instants: Instants, found: Tracks, spans: Ints, end: int, direction: int) -> Bools:
-    """It stops at the region's edge, at finished frames, and on meeting its own track or somebody's settled work."""
-    first, last = int(found.frame.min(initial=end)), int(found.frame.max(initial=end))
-    segments = labels.people_segments(sequence, first, last).filter(state__gt=State.PROPOSED)
-    settled = labels.tracks_at(segments, instants, instants.at(found.frame[::direction]))
-    free = partners(found, settled, SAME_PLACE_M / 2) == NOBODY
-    free &= ~np.isin(found.frame, done_frames(sequence, first, last))
-    free &= direction * found.frame < (direction * spans[direction * spans > direction * end]).min(initial=2**62)
+def _is_open(sequence: Sequence, found: Tracks, spans: Ints, end: int, direction: int) -> Bools:
+    """It stops at the region's edge, at finished frames, and on meeting its own track."""
+    done = done_frames(sequence, int(found.frame.min(initial=end)), int(found.frame.max(initial=end)))
+    free = direction * found.frame < (direction * spans[direction * spans > direction * end]).min(initial=2**62)
+    free &= ~np.isin(found.frame, done)
     return np.asarray(free & sequence.region.contains(found.cuboids.position) if sequence.region else free)
 
 
-def _duplicated(sequence: Sequence, found: Tracks, proposed: Tracks) -> list[dict[str, Any]]:
-    """The proposals that are this person, for as long as they are. One that only brushes past is left alone."""
-    twins = ids_under(found, proposed, SAME_PLACE_M)
-    parts = []
-    for number, track in replace(found, id=twins)[twins != NOBODY].by_id():
-        first, last = track.frame[[0, -1]].tolist()
-        alongside = ((proposed.id == number) & (proposed.frame >= first) & (proposed.frame <= last)).sum()
-        if len(track) >= 0.7 * alongside and len(track) >= min(3, len(found), (proposed.id == number).sum()):
-            frames = np.unique(proposed.frame)
-            before, after = frames[frames < first], frames[frames > last]
-            reach = {"first": int(before.max(initial=first - 1)) + 1, "last": int(after[0]) - 1 if len(after) else last}
-            parts.append({"identity": sequence.identities.get(number=number).uuid, **reach})
-    return parts
+def _labelled_as(sequence: Sequence, instants: Instants, found: Tracks) -> Ints:
+    """For each row, the track that already has that person, or NOBODY. One that only brushes past does not."""
+    if not len(found):
+        return found.id
+    at = instants.at(np.sort(found.frame))
+    others = labels.tracks_at(labels.people_segments(sequence, *at.frame[[0, -1]].tolist()), instants, at)
+    metres, twins = nearest(found, others, SAME_PLACE_M / 2)
+    stays = np.array([(twins[row : row + _TWIN_ROWS] == twin).all() for row, twin in enumerate(twins.tolist())])
+    return np.where(stays | (metres < _ON_TOP_M), twins, NOBODY)

@@ -23,24 +23,19 @@ from annotator.data.tables import Instants
 from annotator.server.bulk import one_moment
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
+from annotator.vision.review.pins import Pins, who_doubts
 from annotator.vision.review.ranking import (
     LEAST_GAIN_S,
-    WATCHED_PER_ACTION_S,
     Asked,
     Ranked,
-    expected_errors_s,
     find_doubts,
+    pins_in,
     rank,
     repeats,
 )
 from annotator.vision.review.refusals import rows_along
 from annotator.vision.review.score_calibration import Outcome
 from calibration.arrays import Floats
-
-# Where more is wrong, watching shows errors faster than anyone could fix them.
-_MOST_WRONG = 0.25
-# What is this likely to be wrong would take an action to fix in any case.
-_SURE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +85,10 @@ class Queue:
         others = [each for each in self.asked if not _is_unsure(each)]
         return {each: authors[each.doubt] for each in rank(self.context, list(authors), others, 0)}
 
+    @cached_property
+    def pins(self) -> Pins:
+        return pins_in(self.context, self.asked)
+
     def unsure_author(self, doubt: Doubt) -> str | None:
         return self._unsure_authors.get(doubt)
 
@@ -107,28 +106,8 @@ class Queue:
         return set(rows.id[overruled(sequence, rows, rows_along(paths, self.context.instants))].tolist())
 
     @cached_property
-    def errors_s(self) -> dict[int, float]:
-        return expected_errors_s(self.ranked)
-
-    @property
-    def labelled_s(self) -> float:
-        return max(len(self.context.labels) * self.context.step_s, 1)
-
-    @property
-    def share_wrong(self) -> float:
-        return sum(self.errors_s.values()) / self.labelled_s
-
-    @cached_property
     def worth_asking(self) -> list[Ranked]:
-        """Down to the first that would correct less than the same effort, spent on watching, would show of the rest."""
-        gains = np.array([each.gain_s for each in self.ranked])
-        left = np.minimum(self.share_wrong - gains.cumsum() / self.labelled_s, _MOST_WRONG)
-        beats_watching = np.logical_and.accumulate(gains >= WATCHED_PER_ACTION_S * left)
-        return [
-            each
-            for each, better in zip(self.ranked, beats_watching, strict=True)
-            if each.doubt.glaring or (each.gain_s >= LEAST_GAIN_S and (better or each.chance > _SURE))
-        ]
+        return [each for each in self.ranked if each.doubt.glaring or each.gain_s >= LEAST_GAIN_S]
 
 
 def _is_unsure(answer: Asked) -> bool:
@@ -168,7 +147,8 @@ def _queue(sequence: Sequence, basis: Basis) -> Queue:
         unwanted = [each.suggestion for each in closed if each.suggestion is not None]
         context = contexts.context_of(sequence, basis, rows_along(unwanted, basis.instants))
         settled = Settled(sequence, basis.instants)
-    return Queue(revision, context, [doubt for doubt in find_doubts(context) if doubt not in settled], asked)
+    doubts = [*find_doubts(context), *who_doubts(context, pins_in(context, asked))]
+    return Queue(revision, context, [doubt for doubt in doubts if doubt not in settled], asked)
 
 
 def outcome_of(question: Question, features: Mapping[str, float], path: Floats, verdict: str) -> Outcome | None:
@@ -198,7 +178,8 @@ def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[A
             elif answer.verdict == Verdict.UNSURE and answer.comment_id is None:
                 asked.append(PutOff(question, paths, None, suggestion, unsure_author=answer.author))
             else:
-                asked.append(Asked(question, paths, outcome, suggestion, answer.refused))
+                decided = outcome is not None and answer.comment_id is None
+                asked.append(Asked(question, paths, outcome, suggestion, answer.refused, decided))
             if answer.calibration_version != version and len(instants.between(paths[0][0, 0], paths[-1][-1, 0])):
                 older.append((asked[-1], answer.calibration_version))
     return asked + _carried(sequence, older)

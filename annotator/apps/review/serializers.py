@@ -4,14 +4,15 @@ from rest_framework import serializers
 
 from annotator.apps.labels.models import State
 from annotator.apps.labels.serializers.labelling import ClassCountSerializer
-from annotator.apps.labels.serializers.operations import JoinsSerializer, PointSerializer
+from annotator.apps.labels.serializers.operations import ExtendSerializer, JoinsSerializer, PointSerializer
 from annotator.apps.labels.serializers.tracks import CommentSerializer, EditSerializer
 from annotator.apps.review.faults import FaultKind
 from annotator.apps.review.models import Verdict
 from annotator.apps.review.runs import frames_spanned
 from annotator.apps.review.wording import WORDING
 from annotator.apps.runs.models import Run
-from annotator.server.rest import FrameField, Shape
+from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+from annotator.server.rest import FrameField, GroundPlaceSerializer, Shape
 
 MOST_CARDS = 5
 MOST_PLACES = 50
@@ -78,6 +79,16 @@ class OfferedFaultSerializer(FaultSerializer):
     deletes = serializers.BooleanField(help_text="Whether it deletes that side. If not, it leaves a place to fix.")
 
 
+class ChoicePlaceSerializer(GroundPlaceSerializer):
+    frame = FrameField()
+
+
+class ChoiceSerializer(Shape):
+    number = serializers.IntegerField()
+    place = ChoicePlaceSerializer(help_text="Where the crops show them. To choose them, send it as `person`.")
+    crops = ReviewCropSerializer(many=True)
+
+
 class CardSerializer(Shape):
     id = serializers.UUIDField()
     key = serializers.CharField(help_text="The same whenever this doubt is dealt.")
@@ -92,6 +103,7 @@ class CardSerializer(Shape):
     gain = serializers.FloatField(help_text="The person-frames that an answer is expected to correct.")
     frame = serializers.IntegerField()
     subjects = SubjectSerializer(many=True)
+    choices = ChoiceSerializer(many=True, help_text="For the kind `who`: the track's own person, then the likeliest.")
     cameras = serializers.ListField(child=serializers.IntegerField(), help_text="For the clip, the best first.")
     frames = serializers.ListField(child=serializers.IntegerField(), help_text="Of the clip.")
     figures = FigureSerializer(many=True)
@@ -128,6 +140,22 @@ class AnswerSerializer(Shape):
     card = serializers.UUIDField()
     verdict = serializers.ChoiceField(Verdict.values)
     fault = FaultSerializer(required=False, help_text="With the verdict `neither`: one of the card's `faults`.")
+    person = ChoicePlaceSerializer(required=False, help_text="With a no to a card of the kind `who`: who it is.")
+
+
+class CuboidQuery(Shape):
+    identity = serializers.UUIDField()
+    frame = FrameField()
+
+
+class PinSerializer(CuboidQuery):
+    id = serializers.UUIDField()
+    client = serializers.UUIDField()
+    base = serializers.IntegerField(min_value=0, max_value=2**62)
+    person = ChoicePlaceSerializer(required=False, help_text="The `place` of a choice.")
+    number = serializers.IntegerField(
+        min_value=0, max_value=MAX_WHOLE_NUMBER, required=False, help_text="With neither, it is somebody new."
+    )
 
 
 class AnsweredSerializer(Shape):
@@ -168,9 +196,10 @@ class SheetSerializer(_Summary):
     confident = serializers.ListField(child=serializers.UUIDField(), help_text="Of all pages, and still proposed.")
 
 
-class FollowSerializer(Shape):
-    identity = serializers.UUIDField()
-    frame = FrameField()
+class FollowedSerializer(ExtendSerializer):
+    meets = serializers.ListField(
+        child=serializers.UUIDField(), help_text="The tracks that have the person where following stopped."
+    )
 
 
 class ContinuedSerializer(JoinsSerializer):

@@ -13,15 +13,15 @@ from django.db.models.functions import Abs
 from django.utils import timezone
 
 from annotator.apps.labels.changes import notes
-from annotator.apps.labels.draft import Draft
+from annotator.apps.labels.draft import Draft, as_logged
 from annotator.apps.labels.models import Keyframe, Log
 from annotator.apps.labels.services import Operation, apply_operation
-from annotator.apps.review import contexts, selectors
+from annotator.apps.labels.steps import Span
+from annotator.apps.review import contexts, pinning, selectors
 from annotator.apps.review.contexts import ReviewRange
 from annotator.apps.review.effects import Effects
 from annotator.apps.review.faults import FaultKind, chosen_fault
 from annotator.apps.review.models import Answer, Verdict
-from annotator.apps.review.resolving import relink
 from annotator.apps.review.selectors import Queue
 from annotator.apps.review.wording import WORDING
 from annotator.apps.sequences.models import Sequence
@@ -91,6 +91,7 @@ def answer(
     card: UUID,
     verdict: str,
     fault: dict[str, Any] | None = None,
+    person: dict[str, float] | None = None,
 ) -> Answer:
     """One operation, with the links that follow from it, so that one undo takes all of it back."""
     if (verdict == Verdict.NEITHER) != (fault is not None):
@@ -108,9 +109,16 @@ def answer(
     if (ranked := queue.standing(lease.key)) is None:
         raise Conflict(_OVERTAKEN)
     doubt, paths = ranked.doubt, [path_of(subject) for subject in ranked.doubt.subjects]
+    if person and (doubt.question, verdict) != (Question.WHO, Verdict.NO):
+        raise InputError('only a no to the question "who" takes a person')
     outcome = selectors.outcome_of(doubt.question, doubt.features, paths[0], verdict)
-    asked = Asked(doubt.question, paths, outcome)
-    version, said, suggested, comments = _calibration_shown(sequence, doubt), [], [], []
+    asked = Asked(doubt.question, paths, outcome, decided=True)
+    version, said, suggested, comments = (
+        _calibration_shown(sequence, doubt.people if doubt.subjects[0].id[0] >= 0 else (), doubt.frame),
+        [],
+        [],
+        [],
+    )
     named = None if fault is None else chosen_fault(doubt, **fault)
 
     def apply(draft: Draft, change: dict[str, Any]) -> None:
@@ -126,16 +134,29 @@ def answer(
             said.append(effects.leave_to_fix(f"Unsure on a second look: {WORDING[doubt.question].question}"))
         elif outcome is None:
             said.append("It waits for a second reviewer.")
+        elif doubt.question is Question.WHO:
+            subject, own = (queue.context.rows_on(path_of(each)) for each in doubt.sides)
+            chosen = pinning.shown_at(queue, person) if person else own if verdict == Verdict.YES else None
+            try:
+                pinned = pinning.pin(draft, queue, subject, chosen, own)
+            except pinning.Unsolvable:
+                who = "somebody else" if chosen is None else f"person {queue.context.labels.id[chosen[0]]}"
+                said.append(effects.leave_to_fix(f"This is {who}, which other work contradicts."))
+            else:
+                paths[:] = pinned.paths
+                said.append(pinned.effect)
         elif outcome.justified:
             _resolve_mixed_sides(draft, doubt)
             said.append(effects.correct(f"{WORDING[doubt.question].finding} {doubt.reason}"))
-            said.extend(relink(draft, contexts.basis_of(sequence, stretch), doubt, [*queue.asked, asked]))
+            said.append(
+                pinning.solve_after(draft, contexts.basis_of(sequence, stretch), queue, doubt, [*queue.asked, asked])
+            )
         else:
             said.append(effects.confirm())
         comments.append(effects.comment)
 
     change: dict[str, Any] = {"kind": "answer", "card": card, "question": doubt.question.value, "verdict": verdict}
-    change |= {"fault": fault} if fault else {}
+    change |= {name: value for name, value in (("fault", fault), ("person", person)) if value}
     with transaction.atomic():
         operation = Operation(id, client, queue.revision, change)
         edit = apply_operation(author=author, sequence=sequence, operation=operation, apply=apply)
@@ -149,9 +170,46 @@ def answer(
             "features": dict(doubt.features),
             "fault": named and named.as_stored(),
             "comment": comments[0] if comments else None,
-            "effect": " ".join(said),
+            "effect": " ".join(said).strip(),
         }
         return sequence.answers.get_or_create(edit=edit, defaults=fields)[0]
+
+
+def pin(
+    sequence: Sequence, author: User, *, id: UUID, client: UUID, base: int, identity: UUID, frame: int, **who: Any
+) -> Answer:
+    """`who` has a choice's `person` or a `number`. With neither, it is not the person whom the track begins with."""
+    if len(who) > 1:
+        raise InputError("give a person or a number, but not both")
+    change = {"kind": "pin", "identity": identity, "frame": frame, **who}
+    if earlier := sequence.answers.filter(edit__uuid=id).select_related("edit").first():
+        if (earlier.edit.author_id, earlier.edit.change) != (author.pk, as_logged(change)):
+            raise InputError("another operation already has that id")
+        return earlier
+    queue, subject = pinning.subject_at(sequence, identity, frame)
+    made = []
+
+    def apply(draft: Draft, change: dict[str, Any]) -> None:
+        # If somebody has changed this cuboid since `base`, it may no longer be the one that the author saw.
+        draft.spans.append(Span(draft.person(identity, even_if_locked=True).pk, frame, frame))
+        # The queue was read before the lock was taken, and is read again only if somebody was quicker.
+        made.append(pinning.pin_as(draft, *pinning.subject_at(sequence, identity, frame), **who))
+
+    with transaction.atomic():
+        edit = apply_operation(
+            author=author, sequence=sequence, operation=Operation(id, client, base, change), apply=apply
+        )
+        if made:
+            sequence.answers.create(
+                edit=edit,
+                question=Question.WHO,
+                verdict=Verdict.YES if made[0].unchanged else Verdict.NO,
+                paths=[path.round(3).tolist() for path in made[0].paths],
+                calibration_version=_calibration_shown(sequence, {int(queue.context.labels.id[subject[0]])}, frame),
+                features={},
+                effect=made[0].effect,
+            )
+        return sequence.answers.get(edit=edit)
 
 
 def _resolve_mixed_sides(draft: Draft, doubt: Doubt) -> None:
@@ -176,11 +234,8 @@ def _is_overtaken(sequence: Sequence, queue: Queue, doubt: Doubt) -> bool:
     )
 
 
-def _calibration_shown(sequence: Sequence, doubt: Doubt) -> int:
-    """The version that a card's places are under: its track's own or, for a suggestion, the one in use."""
-    version = None
-    if doubt.subjects[0].id[0] >= 0:
-        own = Keyframe.objects.filter(segment__identity__in=sequence.identities.filter(number__in=doubt.people))
-        nearest = own.order_by(Abs(F("frame") - doubt.frame))
-        version = nearest.values_list("calibration_version", flat=True).first()
+def _calibration_shown(sequence: Sequence, people: Collection[int], frame: int) -> int:
+    """The version that the places of these people are under there. For a suggestion, it is the one in use."""
+    own = Keyframe.objects.filter(segment__identity__in=sequence.identities.filter(number__in=people))
+    version = own.order_by(Abs(F("frame") - frame)).values_list("calibration_version", flat=True).first()
     return version or current_calibration(sequence).version

@@ -11,6 +11,7 @@ urlpatterns = [
     path(SEQUENCE + "cards/", api.CardsView.as_view()),
     path(SEQUENCE + "answers/", api.AnswersView.as_view()),
     path(SEQUENCE + "places-to-fix/", api.PlacesToFixView.as_view()),
+    path(SEQUENCE + "pins/", api.PinsView.as_view()),
     path(SEQUENCE + "contact-sheet/", api.SheetView.as_view()),
     path(SEQUENCE + "follow/", api.FollowView.as_view()),
     path(SEQUENCE + "candidates/", api.CandidatesView.as_view()),

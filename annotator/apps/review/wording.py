@@ -7,7 +7,7 @@ from annotator.vision.review.doubts import Question
 
 @dataclass(frozen=True)
 class Wording:
-    # One of the six that a reviewer tells apart.
+    # One of the seven that a reviewer tells apart.
     kind: str
     question: str
     yes: str
@@ -55,6 +55,14 @@ WORDING = {
         "It ends here",
         "The track stops too soon.",
         ("Not labelled", "The track"),
+    ),
+    Question.WHO: Wording(
+        "who",
+        "Who is this?",
+        "The first choice",
+        "Somebody else",
+        "The track shows somebody else here.",
+        ("This person",),
     ),
     Question.FIT: Wording(
         "fit",

@@ -20,6 +20,7 @@ from annotator.data.store import Arrays
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion, reporting
 from annotator.vision.tracking.association.linking import Links, Round
+from annotator.vision.tracking.constraints import Constraints
 from annotator.vision.tracking.graph.appearance import Appearance, SimilarityCalibration
 from annotator.vision.tracking.joining import CandidateTable, Span
 from annotator.vision.tracking.offline import OfflineTracker, Solution
@@ -82,6 +83,7 @@ def track_window(attempt: Attempt) -> None:
 
 def _tables_of(window: Window) -> dict[str, Arrays]:
     tables = {"instants": window.instants.columns(), "detections": window.detections.columns()}
+    tables["constraints"] = {name: np.array(pairs, np.int64) for name, pairs in vars(window.constraints).items()}
     if appearance := window.appearance:
         tables["appearance"] = {"rows": appearance.rows, "vectors": appearance.vectors}
     return tables
@@ -101,6 +103,7 @@ def _window(job: Job, arguments: Mapping[str, Any]) -> Window:
         Instants.from_columns(tables["instants"]),
         Detections.from_columns(tables["detections"]),
         appearance,
+        Constraints(**{name: pairs.tolist() for name, pairs in tables["constraints"].items()}),
     )
 
 

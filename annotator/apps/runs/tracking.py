@@ -8,6 +8,7 @@ from django.conf import settings
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.labels.withheld import withheld_in
 from annotator.apps.registry.selectors import withheld_by
+from annotator.apps.runs.pins import pinned_boxes
 from annotator.apps.runs.planning import RunPlan
 from annotator.apps.runs.shared_windows import SharedWindows
 from annotator.apps.sequences.models import DetectionSet
@@ -59,6 +60,7 @@ def track(
         weights=plan.tracker_model.weights if plan.tracker_model else None,
         people=request.people,
         region=sequence.region,
+        constraints=pinned_boxes(sequence, plan.footage, plan.instants, detections),
         progress=progress,
         # A job has one set of subtasks at a time, and during a first pass those are the detector's.
         runner=one_by_one if provisional else SharedWindows(attempt, plan.calibration, plan.tracker_model),

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from scipy.spatial import KDTree
 
+from annotator.data.columns import find
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.pace import Pace, pace_of
 from annotator.vision.pairing import NOBODY, partners
@@ -27,6 +28,8 @@ SAME_PLACE_M = 0.5
 _MOST_REMEMBERED = 50_000
 # Someone who is tracked this far outside the region may really stand inside it.
 _EDGE_ERROR_M = 0.25
+# Such a state is drawn in onto the edge, so one that was inside by itself is deeper than this.
+INSIDE_M = 0.05
 _FAR_M = 3.0
 # In the search trees, this keeps the rows of different frames apart.
 _M_PER_FRAME = 1000.0
@@ -191,17 +194,33 @@ class ReviewContext:
         points = self._points(rows)
         return np.asarray(KDTree(points).query(points, k=[2])[0]).reshape(-1)
 
-    def person_on(self, path: Floats) -> int:
-        """Who is nearest for most of a path, given as rows of frame, x and y. NOBODY if none is near."""
+    def rows_of(self, person: int) -> Ints:
+        return np.arange(*np.searchsorted(self.labels.id, [person, person + 1]))
+
+    def rows_near(self, xy: Floats, instants: Ints, radius_m: Floats) -> list[list[int]]:
+        return list(self.tree.query_ball_point(np.column_stack([xy, instants * _M_PER_FRAME]), radius_m))
+
+    def rows_at(self, position: Floats, frames: Ints) -> Ints:
+        """The label that stands at each place in that frame, or NOBODY."""
+        points = np.column_stack([position[:, :2], find(self.instants.frame, frames) * _M_PER_FRAME])
+        distance, rows = self.tree.query(points, distance_upper_bound=SAME_PLACE_M)
+        return np.where(np.isfinite(distance), rows, NOBODY)
+
+    def rows_on(self, path: Floats) -> Ints:
+        """The labels on a path, given as rows of frame, x and y, of whoever is nearest for most of it."""
         frames = self.instants.frame
         instants = np.flatnonzero((frames >= path[0, 0]) & (frames <= path[-1, 0]))
         if not len(instants) and frames.min(initial=2**62) < path[0, 0] < frames.max(initial=0):
             # A short path from a run at another rate may lie between two frames.
             instants = np.searchsorted(frames, path[:1, 0]) + np.array([-1, 0])
         xy = [np.interp(frames[instants], path[:, 0], path[:, axis]) for axis in (1, 2)]
-        distance, rows = self.tree.query(np.column_stack([*xy, instants * _M_PER_FRAME]))
-        people, counts = np.unique(self.labels.id[np.asarray(rows)[distance < SAME_PLACE_M]], return_counts=True)
-        return int(people[counts.argmax()]) if len(people) else NOBODY
+        rows = self.rows_at(np.column_stack(xy), frames[instants])
+        rows = rows[rows != NOBODY]
+        people, counts = np.unique(self.labels.id[rows], return_counts=True)
+        return np.asarray(rows[self.labels.id[rows] == people[counts.argmax()]]) if len(rows) else rows
+
+    def person_on(self, path: Floats) -> int:
+        return int(self.labels.id[rows[0]]) if len(rows := self.rows_on(path)) else NOBODY
 
     def is_open(self, rows: Tracks) -> Bools:
         """Where somebody could still be added."""

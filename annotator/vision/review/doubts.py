@@ -26,11 +26,13 @@ class Question(StrEnum):
     MISSING = "missing"
     GOES_ON = "goes_on"
     FIT = "fit"
+    # Who is this? Yes says that it is the person whom their track shows elsewhere.
+    WHO = "who"
 
     @property
     def correcting_answer(self) -> bool:
         """The answer that says that the labels are wrong."""
-        return self not in (Question.CUT, Question.REAL, Question.TRIM, Question.FIT)
+        return self not in (Question.CUT, Question.REAL, Question.TRIM, Question.FIT, Question.WHO)
 
     @property
     def is_about_identity(self) -> bool:
@@ -48,6 +50,7 @@ class Doubt:
     | real, missing | the stretch | |
     | trim, goes_on | the stretch | the track beside it |
     | fit | the stretch | where it should rather be |
+    | who | a clear moment | the moment that says who the track is |
     """
 
     question: Question
@@ -64,7 +67,7 @@ class Doubt:
     group: Hashable | None = None
     # It fails a plain check, and is worth raising even where a person has verified the labels.
     glaring: bool = False
-    # For a swap, the first and last frame of the meeting that it is asked for.
+    # For a swap, the first and last frame of the meeting that it is asked for. For a who, of what it checks.
     meeting: tuple[int, int] | None = None
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 from annotator.data.classes import PERSON_SIZE
 from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
-from annotator.vision.review.context import ReviewContext, Seen
+from annotator.vision.review.context import INSIDE_M, ReviewContext, Seen
 from annotator.vision.review.continuity import breaks, loose_pieces, one_person, pieces
 from annotator.vision.review.doubts import Doubt, Question, log_odds
 from annotator.vision.review.support import support
@@ -75,10 +75,11 @@ def missing_stretches(context: ReviewContext) -> Iterator[Doubt]:
             elif len(ahead := ahead[np.logical_and.accumulate(_is_possible(context, ahead))]):
                 yield from context.remembered((place, len(ahead)), _going_on_unseen, end, direction, ahead)
 
-    tracked = set(context.tracklet.tolist())
+    tracked, inside_m = set(context.tracklet.tolist()), context.to_edge(loose.rows.cuboids.position[:, :2])
     for run in (whole[~continuing[whole]] for whole in runs):
         # One weak box at one frame is most of what a detector gets wrong, and nothing that a person could judge.
-        if loose.probability[run].sum() > 0.5:
+        # Somebody who stays just outside the region, such as a spectator, is not missing from it.
+        if loose.probability[run].sum() > 0.5 and np.median(inside_m[run]) > INSIDE_M:
             stretch, known = loose[run], loose.rows.id[run[0]] in tracked
             yield from context.remembered((stretch.fingerprint, known), _missing, stretch, known)
 

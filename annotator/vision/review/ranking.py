@@ -1,22 +1,19 @@
 """The queue: every open doubt, by the person-seconds that its answer is expected to correct."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from annotator.data.tables import Tracks
-from annotator.vision.pairing import NOBODY
 from annotator.vision.review import identity, position, presence
 from annotator.vision.review.context import SAME_PLACE_M, ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
+from annotator.vision.review.pins import Pins, beside_pins, pins_of
 from annotator.vision.review.score_calibration import Outcome, chances
 from calibration.arrays import Floats
 
-# Watching this much of one track is as much work as answering a question.
-WATCHED_PER_ACTION_S = 10
-# However little is wrong, a question that is expected to correct less is not worth a key press.
+# An answer takes as long as watching a person for 6 s. If 8% of the labels are wrong, that shows this many seconds.
 LEAST_GAIN_S = 0.5
 _NEGLIGIBLE_S = 0.05
 # Another run puts the end of a track, or a change of person, within about this much of where the last one did.
@@ -45,6 +42,8 @@ class Asked:
     # The path that the card offered and that was not taken, and whether the reviewer turned it down.
     suggestion: Floats | None = None
     refused: bool = False
+    # The answer was a yes or a no.
+    decided: bool = False
 
     @property
     def frames(self) -> tuple[float, float]:
@@ -57,14 +56,22 @@ class Ranked:
     doubt: Doubt
     # That the labels are wrong.
     chance: float
+    # The doubt's, as far as no pin limits it.
+    stake_s: float
 
     @property
     def gain_s(self) -> float:
-        return self.chance * self.doubt.stake_s
+        return self.chance * self.stake_s
 
 
 def find_doubts(context: ReviewContext) -> list[Doubt]:
     return [doubt for finder in _FINDERS for doubt in finder(context)]
+
+
+def pins_in(context: ReviewContext, asked: Sequence[Asked]) -> Pins:
+    return pins_of(
+        context, [path for each in asked if each.question is Question.WHO and each.decided for path in each.paths]
+    )
 
 
 def rank(
@@ -72,6 +79,7 @@ def rank(
 ) -> list[Ranked]:
     """The most valuable first, without those that have been asked."""
     odds = chances(doubts, [each.outcome for each in asked if each.outcome])
+    odds, stakes = beside_pins(context, pins_in(context, asked), doubts, odds)
     # Every answer trains the ranking, but only those that reach these frames can settle a doubt.
     frames, slack = context.instants.frame, _frames_in(context, _SAME_EVENT_S)
     first, last = frames.min(initial=2**62) - slack, frames.max(initial=0) + slack
@@ -82,7 +90,7 @@ def rank(
     low, high = (bounds.reshape(-1, 2, 3) + margin).transpose(1, 0, 2)
     groups: set[Hashable] = {*_not_to_be_merged(context, asked)}
     queue = []
-    for ranked in sorted(map(Ranked, doubts, odds.tolist()), key=lambda each: -each.gain_s):
+    for ranked in sorted(map(Ranked, doubts, odds.tolist(), stakes.tolist()), key=lambda each: -each.gain_s):
         doubt = ranked.doubt
         if doubt.group not in groups and (ranked.gain_s >= least_s or doubt.glaring):
             path = _extent(context, doubt)
@@ -96,27 +104,10 @@ def rank(
 def _extent(context: ReviewContext, doubt: Doubt) -> Floats:
     """The places that a doubt is about."""
     stretches = list(doubt.subjects)
-    if doubt.meeting:
+    if doubt.question is Question.SWAP and doubt.meeting:
         own = context.labels[slice(*np.searchsorted(context.labels.id, doubt.subjects[0].id[0] + np.array([0, 1])))]
         stretches.append(own.between(*doubt.meeting))
     return np.concatenate([path_of(each) for each in stretches])
-
-
-def expected_errors_s(queue: Sequence[Ranked]) -> dict[int, float]:
-    """The seconds that are expected to be wrong, by person, with those of people left out under NOBODY.
-
-    Several doubts often describe one fault, so of each kind about a person only the gravest counts.
-    """
-    gravest: dict[tuple[int, Hashable], float] = {}
-    for ranked in queue:
-        doubt = ranked.doubt
-        kind = doubt if doubt.question in _ADDITIONS else _topic(doubt.question)
-        for person in doubt.people or [NOBODY]:
-            gravest.setdefault((person, kind), ranked.gain_s / max(len(doubt.people), 1))
-    errors = defaultdict[int, float](float)
-    for (person, _), seconds in gravest.items():
-        errors[person] += seconds
-    return dict(errors)
 
 
 def _not_to_be_merged(context: ReviewContext, asked: Sequence[Asked]) -> Iterator[frozenset[int]]:
@@ -168,7 +159,13 @@ def _frames_in(context: ReviewContext, seconds: float) -> float:
 
 
 def _topic(question: Question) -> str:
-    return "identity" if question.is_about_identity else "place" if question is Question.FIT else "presence"
+    return (
+        "identity"
+        if question.is_about_identity
+        else question
+        if question in (Question.FIT, Question.WHO)
+        else "presence"
+    )
 
 
 def _covers(path: Floats, stretch: Tracks) -> bool:

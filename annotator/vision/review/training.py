@@ -35,7 +35,10 @@ def train_doubts(out: Path, progress: Progress = silent) -> None:
         links = solution.links
         evidence = Evidence.of_run(scene.instants.frame, solution.candidates, links.rows, links.probability)
         examples += judged(rng, scene, solution.tracks, evidence)
-    out.write_text(json.dumps({question: _fit(question, examples) for question in Question}, indent=1) + "\n")
+    out.write_text(
+        json.dumps({question: _fit(question, examples) for question in Question if question != Question.WHO}, indent=1)
+        + "\n"
+    )
 
 
 def judged(

@@ -7,15 +7,13 @@ import numpy as np
 
 from annotator.data.tables import Tracks
 from annotator.vision.pairing import NOBODY
-from annotator.vision.review.context import ReviewContext
+from annotator.vision.review.context import INSIDE_M, ReviewContext
 
 _LEAST_PROBABILITY = 0.2
 # A stretch goes on through states that are less likely, down to this.
 _LEAST_STATE_PROBABILITY = 0.1
 # What only flickers is most of what a detector gets wrong. It is kept only as a part of a labelled person's tracklet.
 _SHORTEST_S = 0.5
-# The context draws states from just outside the region onto its edge.
-_INSIDE_M = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +28,7 @@ class WithheldStretch:
 def withheld_stretches(context: ReviewContext, first: int, last: int) -> Iterator[WithheldStretch]:
     """Those that reach into a range, as far as the context goes."""
     rows = context.loose.rows
-    rows = rows[(rows.score >= _LEAST_STATE_PROBABILITY) & (context.to_edge(rows.cuboids.position[:, :2]) > _INSIDE_M)]
+    rows = rows[(rows.score >= _LEAST_STATE_PROBABILITY) & (context.to_edge(rows.cuboids.position[:, :2]) > INSIDE_M)]
     # Frames that were not tracked may be done too.
     done_before = np.searchsorted(np.sort(context.done_frames), context.instants.frame)
     instant = context.instants_of(rows)

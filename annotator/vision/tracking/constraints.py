@@ -1,11 +1,13 @@
 """Answers from a reviewer, which the decoder obeys: pairs of boxes that are, or are not, the same person."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
+from annotator.data.columns import find
 from annotator.data.tables import Detections
 from annotator.vision.tracking.association.tracklets import Tracklets
 from calibration.arrays import Ints
@@ -21,6 +23,27 @@ class Constraints:
 
     must_link: Sequence[tuple[int, int]] = ()
     cannot_link: Sequence[tuple[int, int]] = ()
+
+    @classmethod
+    def of_people(cls, person: Mapping[int, int]) -> "Constraints":
+        """From a number for each of some rows. Different numbers are different people."""
+        first = {number: row for row, number in reversed([*person.items()])}
+        same = [(first[number], row) for row, number in person.items()]
+        return cls(same, list(combinations(first.values(), 2)))
+
+    def among(self, rows: Ints) -> "Constraints":
+        """What they say of those rising rows, which are then numbered from 0."""
+        person = self.people()
+        place = {
+            row: index
+            for row, index in zip(person, find(rows, np.array([*person], np.int64)).tolist(), strict=True)
+            if index >= 0
+        }
+        first = {person[row]: index for row, index in reversed([*place.items()])}
+        apart = [
+            (first[person[a]], first[person[b]]) for a, b in self.cannot_link if {person[a], person[b]} <= first.keys()
+        ]
+        return Constraints([(first[person[row]], index) for row, index in place.items()], apart)
 
     @property
     def rows(self) -> Ints:

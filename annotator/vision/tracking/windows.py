@@ -1,7 +1,7 @@
 """Tracking a long recording in overlapping windows, so that the tracker's memory does not grow with its length."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +10,7 @@ from annotator.data.columns import find
 from annotator.data.tables import Detections, Instants
 from annotator.vision.progress import Progress, portions, silent
 from annotator.vision.tracking.association.candidates import Candidates
+from annotator.vision.tracking.constraints import Constraints
 from annotator.vision.tracking.graph.appearance import Appearance
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.joining import Span, joined
@@ -25,16 +26,19 @@ _LEAST_OVERLAPS_A_WINDOW = 3
 
 @dataclass(frozen=True, eq=False)
 class Window:
-    """Everything that one call of the tracker needs. The appearance's rows are those of these detections."""
+    """Everything that one call of the tracker needs. All rows are those of these detections."""
 
     tracker: OfflineTracker
     cameras: Sequence[Camera]
     instants: Instants
     detections: Detections
     appearance: Appearance | None
+    constraints: Constraints = field(default_factory=Constraints)
 
     def solve(self, progress: Progress) -> Solution:
-        return self.tracker.solve(self.cameras, self.instants, self.detections, self.appearance, progress)
+        return self.tracker.solve(
+            self.cameras, self.instants, self.detections, self.appearance, progress, self.constraints
+        )
 
     def within(self, span: Span) -> "Window":
         rows, appearance = span.rows_of(self.detections), self.appearance
@@ -42,7 +46,13 @@ class Window:
             own = find(rows, appearance.rows)
             appearance = replace(appearance, rows=own[own >= 0], vectors=appearance.vectors[own >= 0])
         instants = self.instants.between(*span.seen)
-        return replace(self, instants=instants, detections=self.detections[rows], appearance=appearance)
+        return replace(
+            self,
+            instants=instants,
+            detections=self.detections[rows],
+            appearance=appearance,
+            constraints=self.constraints.among(rows),
+        )
 
 
 # Gives the solution within each span, in order. It need not hold them all at once.

@@ -13,6 +13,10 @@ export type Hand = Schemas["Hand"];
 export type Deal = Schemas["DealRequest"];
 export type Verdict = Schemas["AnswerRequest"]["verdict"];
 export type Fault = Schemas["FaultRequest"];
+export type Choice = Schemas["Choice"];
+export type Who = Pick<Schemas["PinRequest"], "person" | "number">;
+/** What a verdict may need beside it. */
+export type Detail = Pick<Schemas["AnswerRequest"], "fault" | "person">;
 /** How a stretch of frames stands. */
 export type Summary = Omit<Hand, "cards">;
 export type PlaceToFix = Schemas["PlaceToFix"];
@@ -25,8 +29,7 @@ export type RunTrack = Schemas["RunTrack"];
 
 /** An answer has a route of its own, but waits in an outbox and is logged like any other operation. */
 export type ReviewOperation =
-  | Operation
-  | (Omit<Operation, "change"> & { change: { kind: "answer"; card: string; verdict: Verdict; fault?: Fault } });
+  Operation | (Omit<Operation, "change"> & { change: { kind: "answer"; card: string; verdict: Verdict } & Detail });
 
 export interface ReviewServer {
   /** Only an answer has an `effect`. */
@@ -48,8 +51,8 @@ export function reviewServer(sequence: Sequence, onRecalibrated: () => void): Qu
   return {
     async send({ change, ...operation }) {
       if (change.kind !== "answer") return { edit: await labels.send({ ...operation, change }) };
-      const { card, verdict, fault } = change;
-      const body = { id: operation.id, client: operation.client, card, verdict, fault };
+      const { card, verdict, fault, person } = change;
+      const body = { id: operation.id, client: operation.client, card, verdict, fault, person };
       return post(`/api/sequences/${sequence.id}/answers/`, { body });
     },
     async revision(known) {
@@ -62,6 +65,12 @@ export function reviewServer(sequence: Sequence, onRecalibrated: () => void): Qu
     sheet: (query) => get(`/api/sequences/${sequence.id}/contact-sheet/`, { query }),
   };
 }
+
+export const pins = {
+  choices: (sequence: number, query: { identity: string; frame: number }) =>
+    get(`/api/sequences/${sequence}/pins/`, { query }),
+  add: (sequence: number, body: Schemas["PinRequest"]) => post(`/api/sequences/${sequence}/pins/`, { body }),
+};
 
 export const placesToFix = (sequence: number, query: Partial<FrameRange>) =>
   get(`/api/sequences/${sequence}/places-to-fix/`, { query });

@@ -101,6 +101,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/audits/{audit_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an audit's result, and its next checks */
+        get: operations["audits_retrieve"];
+        /** Choose another bound. The answers so far count towards it */
+        put: operations["audits_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audits/{audit_id}/answers/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer the next check */
+        post: operations["audits_answers_create"];
+        /** Take back the last answer, if it is yours */
+        delete: operations["audits_answers_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audits/{audit_id}/done/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Accept the proposals in a passed audit's range, and mark its frames done */
+        post: operations["audits_done_create"];
+        /** Undo your marking of an audit's range as done */
+        delete: operations["audits_done_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/export-formats/": {
         parameters: {
             query?: never;
@@ -1051,6 +1105,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/audits/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a sequence's audits, newest first */
+        get: operations["audits_list"];
+        put?: never;
+        /**
+         * Start an audit of a range, by default of all frames
+         * @description If an audit of just that range is in progress or has passed, that one goes on with the given bound.
+         */
+        post: operations["sequences_audits_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/calibrating/back/": {
         parameters: {
             query?: never;
@@ -1710,6 +1785,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/overview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read where a sequence stands, from its import to its release */
+        get: operations["sequences_overview_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/past-runs/": {
         parameters: {
             query?: never;
@@ -1771,6 +1863,41 @@ export interface paths {
         };
         /** Read one camera's picture of a frame */
         get: operations["sequences_pictures_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/pins/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List whom a cuboid may show */
+        get: operations["sequences_pins_list"];
+        put?: never;
+        /** Say whom a cuboid shows, and solve the tracks around it again */
+        post: operations["sequences_pins_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sequences/{sequence_id}/places-to-fix/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the open comments in a range of frames */
+        get: operations["sequences_places_to_fix_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2143,13 +2270,15 @@ export interface components {
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         AddCommentRequest: {
-            /** Format: uuid */
-            identity: string;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
             kind: "comment";
+            /** Format: uuid */
+            identity?: string;
+            /** @description Instead of `identity`, for somebody who is not labelled. */
+            place?: components["schemas"]["GroundPlaceRequest"];
             /** Format: uuid */
             comment: string;
             frame: number;
@@ -2164,7 +2293,11 @@ export interface components {
             /** Format: uuid */
             card: string;
             /** @enum {string} */
-            verdict: "yes" | "no" | "unsure";
+            verdict: "yes" | "no" | "unsure" | "neither";
+            /** @description With the verdict `neither`: one of the card's `faults`. */
+            fault?: components["schemas"]["FaultRequest"];
+            /** @description With a no to a card of the kind `who`: who it is. */
+            person?: components["schemas"]["ChoicePlaceRequest"];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Answered: {
@@ -2373,12 +2506,95 @@ export interface components {
             };
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        Audit: {
+            id: number;
+            version: number;
+            first: number;
+            last: number;
+            seed: number;
+            /**
+             * @description The share that every error rate is to be under, with 95% confidence.
+             * @enum {number}
+             */
+            bound: 0.1 | 0.05 | 0.02 | 0.01;
+            /** @description Audits of these frames that did not pass. */
+            earlier: number;
+            /** Format: date-time */
+            created: string;
+            /** @enum {string} */
+            state: "in_progress" | "passed" | "failed" | "stale";
+            auditors: string[];
+            rates: components["schemas"]["ErrorRate"][];
+            needed: components["schemas"]["ChecksNeeded"][];
+            last_answer_by: string | null;
+            marked_done_by: string | null;
+            /** @description The open comments in its frames. */
+            readonly places_to_fix: number;
+            /** @description Whether its frames are all done, and hold no proposal. */
+            readonly is_done: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AuditAnswerRequest: {
+            /** @enum {string} */
+            unit: "stretch" | "patch";
+            index: number;
+            /** @enum {string} */
+            judgement: "right" | "false" | "identity" | "missed" | "unsure";
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AuditBoundRequest: {
+            /**
+             * @description The share that every error rate is to be under, with 95% confidence.
+             * @enum {number}
+             */
+            bound: 0.1 | 0.05 | 0.02 | 0.01;
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AuditCheck: {
+            /** @enum {string} */
+            unit: "stretch" | "patch";
+            index: number;
+            /** @description The drawn one. */
+            frame: number;
+            /** @description Of the clip. */
+            frames: number[];
+            /** @description The best first. */
+            cameras: number[];
+            subjects: components["schemas"]["CheckSubject"][];
+            figures: components["schemas"]["Figure"][];
+            /** @description Of a patch: polygons, each a list of [x, y]. */
+            outline: number[][][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AuditStartRequest: {
+            first?: number;
+            last?: number;
+            /**
+             * @description The share that every error rate is to be under, with 95% confidence. By default 0.05.
+             * @enum {number}
+             */
+            bound?: 0.1 | 0.05 | 0.02 | 0.01;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Band: {
             /** Format: double */
             predicted: number;
             /** Format: double */
             observed: number;
             count: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        BaseQueryRequest: {
+            /**
+             * Format: int64
+             * @description The version that this is based on. If a later one has been saved, the answer is 409.
+             */
+            base?: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         BatchRequest: {
@@ -2505,10 +2721,14 @@ export interface components {
             /** @description The same whenever this doubt is dealt. */
             key: string;
             /** @enum {string} */
-            kind: "fit" | "goes_on" | "missing" | "real" | "same" | "swap";
+            kind: "fit" | "goes_on" | "missing" | "real" | "same" | "swap" | "who";
             question: string;
             yes: string;
             no: string;
+            /** @description What the verdict `neither` can say. */
+            faults: components["schemas"]["OfferedFault"][];
+            /** @description Who has been unsure about it. */
+            unsure_author: string | null;
             reason: string;
             /**
              * Format: double
@@ -2522,6 +2742,8 @@ export interface components {
             gain: number;
             frame: number;
             subjects: components["schemas"]["Subject"][];
+            /** @description For the kind `who`: the track's own person, then the likeliest. */
+            choices: components["schemas"]["Choice"][];
             /** @description For the clip, the best first. */
             cameras: number[];
             /** @description Of the clip. */
@@ -2565,6 +2787,43 @@ export interface components {
             z?: number;
             /** Format: double */
             yaw?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        CheckSubject: {
+            title: string;
+            first: number;
+            last: number;
+            crops: components["schemas"]["ReviewCrop"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ChecksNeeded: {
+            /** @enum {number} */
+            bound: 0.1 | 0.05 | 0.02 | 0.01;
+            /** @description How many more, if all are clean. */
+            checks: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Choice: {
+            number: number;
+            /** @description Where the crops show them. To choose them, send it as `person`. */
+            place: components["schemas"]["ChoicePlace"];
+            crops: components["schemas"]["ReviewCrop"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ChoicePlace: {
+            /** Format: double */
+            x: number;
+            /** Format: double */
+            y: number;
+            frame: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ChoicePlaceRequest: {
+            /** Format: double */
+            x: number;
+            /** Format: double */
+            y: number;
+            frame: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Class: {
@@ -2619,7 +2878,9 @@ export interface components {
             /** Format: uuid */
             id: string;
             /** Format: uuid */
-            identity: string;
+            identity: string | null;
+            /** @description Of a comment without an `identity`. */
+            place: components["schemas"]["GroundPlace"] | null;
             frame: number;
             author: string;
             text: string;
@@ -2686,6 +2947,12 @@ export interface components {
             yaw: number;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        CuboidQueryRequest: {
+            /** Format: uuid */
+            identity: string;
+            frame: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         CuboidRequest: {
             /** Format: double */
             length: number;
@@ -2748,6 +3015,8 @@ export interface components {
             thorough?: boolean;
             /** @description A card's `key`, to be dealt before other free ones. */
             prefer?: string;
+            /** @description Deal the cards that this user was unsure about. */
+            unsure_author?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         DeleteKeyframeRequest: {
@@ -2892,6 +3161,29 @@ export interface components {
             proposed_cuboids: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        ErrorRate: {
+            /** @enum {string} */
+            error: "false" | "missed" | "identity";
+            checks: number;
+            found: number;
+            unsure: number;
+            /**
+             * Format: double
+             * @description For each labelled position.
+             */
+            estimate: number;
+            /**
+             * Format: double
+             * @description Of the two-sided 95% interval.
+             */
+            low: number;
+            /**
+             * Format: double
+             * @description It takes the unsure answers for errors.
+             */
+            high: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Estimate: {
             instants: number;
             pictures_to_detect: number;
@@ -2944,15 +3236,6 @@ export interface components {
             only_done?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
-        Extend: {
-            /** Format: uuid */
-            identity: string;
-            /** @enum {string} */
-            kind: "extend";
-            stretches: components["schemas"]["Point"][][];
-            replaces: components["schemas"]["Replaced"][];
-        };
-        /** @description A request's or an answer's fields. Rules live in services. */
         ExtendRequest: {
             /** Format: uuid */
             identity: string;
@@ -2963,6 +3246,15 @@ export interface components {
             kind: "extend";
             stretches: components["schemas"]["PointRequest"][][];
             replaces: components["schemas"]["ReplacedRequest"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        FaultRequest: {
+            /** @enum {string} */
+            kind: "mixed" | "nobody" | "off" | "other";
+            /** @description An index into the card's `subjects`. */
+            side?: number | null;
+            /** @description An answer needs it for the kind `other`. */
+            text?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Feed: {
@@ -2988,11 +3280,13 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         Findings: {
             /** @enum {string} */
-            kind: "proposed" | "not_done" | "unlabelled" | "comment" | "jump" | "accepted" | "old_calibration" | "given_away" | "learned";
+            kind: "proposed" | "not_done" | "unlabelled" | "comment" | "jump" | "accepted" | "old_calibration" | "given_away" | "learned" | "audit";
             title: string;
             consequence: string;
             count: number;
             findings: components["schemas"]["Finding"][];
+            /** @description What is in order, and worth knowing: the audits that passed. */
+            notes: components["schemas"]["Finding"][];
             /** @description Of the whole check, so the same in each group. */
             version: number;
         };
@@ -3026,12 +3320,6 @@ export interface components {
             folders: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
-        FollowRequest: {
-            /** Format: uuid */
-            identity: string;
-            frame: number;
-        };
-        /** @description A request's or an answer's fields. Rules live in services. */
         FollowWalkRequest: {
             /** Format: uuid */
             identity: string;
@@ -3040,6 +3328,17 @@ export interface components {
              * @enum {string}
              */
             kind: "follow_walk";
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Followed: {
+            /** Format: uuid */
+            identity: string;
+            /** @enum {string} */
+            kind: "extend";
+            stretches: components["schemas"]["Point"][][];
+            replaces: components["schemas"]["Replaced"][];
+            /** @description The tracks that have the person where following stopped. */
+            meets: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         FoundFile: {
@@ -3125,6 +3424,20 @@ export interface components {
             ground: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        GroundPlace: {
+            /** Format: double */
+            x: number;
+            /** Format: double */
+            y: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        GroundPlaceRequest: {
+            /** Format: double */
+            x: number;
+            /** Format: double */
+            y: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Hand: {
             revision: number;
             first: number;
@@ -3134,11 +3447,10 @@ export interface components {
             /** @description Those that are quicker to answer than their errors are to watch for, and those in the hand. */
             questions: number;
             lesser_questions: number;
-            /**
-             * Format: double
-             * @description Expected wrong person-frames, of the kinds that can be asked about.
-             */
-            errors_left: number;
+            /** @description The cards that wait for a second reviewer. */
+            unsure: components["schemas"]["UnsureCount"][];
+            /** @description The open comments. */
+            places_to_fix: number;
             person_frames: number;
             /** @description Whether our tracker has run over any of the stretch. */
             has_evidence: boolean;
@@ -3285,6 +3597,15 @@ export interface components {
             /** Format: uuid */
             id: string;
             calibration: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        LatestRelease: {
+            id: number;
+            name: string;
+            /** Format: date-time */
+            created: string;
+            /** @description The labels were edited since, or the calibration has changed. */
+            outdated: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         LeaderboardEntry: {
@@ -3596,6 +3917,17 @@ export interface components {
             occluded: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        OfferedFault: {
+            /** @enum {string} */
+            kind: "mixed" | "nobody" | "off" | "other";
+            /** @description An index into the card's `subjects`. */
+            side?: number | null;
+            /** @description An answer needs it for the kind `other`. */
+            text?: string;
+            /** @description Whether it deletes that side. If not, it leaves a place to fix. */
+            deletes: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Offsets: {
             offsets: {
                 [key: string]: number;
@@ -3616,6 +3948,14 @@ export interface components {
         Outline: {
             revision: number;
             tracks: components["schemas"]["TrackOutline"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        OverviewCamera: {
+            name: string;
+            width: number;
+            height: number;
+            has_pose: boolean;
+            has_pictures: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         PasswordChangeRequest: {
@@ -3667,6 +4007,44 @@ export interface components {
             recent_edits: number;
             /** Format: date-time */
             last_edit: string | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PinRequest: {
+            /** Format: uuid */
+            identity: string;
+            frame: number;
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            client: string;
+            /** Format: int64 */
+            base: number;
+            /** @description The `place` of a choice. */
+            person?: components["schemas"]["ChoicePlaceRequest"];
+            /** @description With neither, it is somebody new. */
+            number?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PlaceToFix: {
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            identity: string | null;
+            /** @description Of a comment without an `identity`. */
+            place: components["schemas"]["GroundPlace"] | null;
+            frame: number;
+            author: string;
+            text: string;
+            resolved: boolean;
+            /** Format: date-time */
+            created: string;
+            number: number | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        PlacesToFix: {
+            count: number;
+            /** @description The first 50, in frame order. */
+            places: components["schemas"]["PlaceToFix"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         PlanCounts: {
@@ -3889,6 +4267,7 @@ export interface components {
             /** @description Each has a leaderboard. */
             scorable_classes: string[];
             parts: components["schemas"]["ReleasePart"][];
+            audits: components["schemas"]["ReleasedAudit"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ReleaseDifference: {
@@ -3961,6 +4340,13 @@ export interface components {
             median_track_length: number;
             sequences: components["schemas"]["SequenceStatistics"][];
             row: components["schemas"]["CardCell"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReleasedAudit: {
+            sequence: number;
+            /** @description As it was when the release was frozen. */
+            outcome: string;
+            rates: components["schemas"]["ErrorRate"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ReleasedSequence: {
@@ -4262,6 +4648,24 @@ export interface components {
             ground: number[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        SequenceOverview: {
+            sequence: components["schemas"]["Sequence"];
+            cameras: components["schemas"]["OverviewCamera"][];
+            middle_frame: number | null;
+            has_boxes: boolean;
+            runs: number;
+            /** @description Not done, and outside every run. Without a run, outside the time that the tracks span. */
+            untracked_frames: number;
+            tracks: components["schemas"]["TracksByState"];
+            open_comments: number;
+            /** @description The newest. */
+            audit: components["schemas"]["Audit"] | null;
+            done_frames: number;
+            first_undone_frame: number | null;
+            /** @description The newest that has a name of its own. */
+            release: components["schemas"]["LatestRelease"] | null;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         SequenceProgress: {
             id: number;
             name: string;
@@ -4316,11 +4720,10 @@ export interface components {
             /** @description Those that are quicker to answer than their errors are to watch for, and those in the hand. */
             questions: number;
             lesser_questions: number;
-            /**
-             * Format: double
-             * @description Expected wrong person-frames, of the kinds that can be asked about.
-             */
-            errors_left: number;
+            /** @description The cards that wait for a second reviewer. */
+            unsure: components["schemas"]["UnsureCount"][];
+            /** @description The open comments. */
+            places_to_fix: number;
             person_frames: number;
             /** @description Whether our tracker has run over any of the stretch. */
             has_evidence: boolean;
@@ -4349,9 +4752,8 @@ export interface components {
             is_part: boolean;
             /** @enum {string} */
             state: "proposed" | "accepted" | "verified";
-            /** Format: double */
-            share_wrong: number;
             questions: number;
+            /** @description No sign of an error was found in it. Nobody has checked it. */
             confident: boolean;
             crops: components["schemas"]["ReviewCrop"][];
             path: components["schemas"]["Point"][];
@@ -4597,6 +4999,12 @@ export interface components {
             /** Format: date-time */
             created: string;
         };
+        /** @description A track counts once, under the lowest state of its segments. */
+        TracksByState: {
+            proposed: number;
+            accepted: number;
+            verified: number;
+        };
         /** @description A request's or an answer's fields. Rules live in services. */
         TriedGround: {
             ground: components["schemas"]["Terrain"] | null;
@@ -4631,6 +5039,17 @@ export interface components {
             kind: "undo";
             /** Format: uuid */
             target: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        UnsureCount: {
+            author: string;
+            count: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        UpcomingChecks: {
+            audit: components["schemas"]["Audit"];
+            /** @description The next two. None unless the audit is in progress. */
+            checks: components["schemas"]["AuditCheck"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Upload: {
@@ -5048,6 +5467,200 @@ export interface operations {
             409: components["responses"]["Error409"];
             413: components["responses"]["Error413"];
             415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    audits_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The audit's id. */
+                audit_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpcomingChecks"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    audits_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The audit's id. */
+                audit_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AuditBoundRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpcomingChecks"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    audits_answers_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The audit's id. */
+                audit_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AuditAnswerRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpcomingChecks"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    audits_answers_destroy: {
+        parameters: {
+            query?: {
+                /** @description The version that this is based on. If a later one has been saved, the answer is 409. */
+                base?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The audit's id. */
+                audit_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpcomingChecks"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    audits_done_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The audit's id. */
+                audit_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["BaseQueryRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpcomingChecks"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    audits_done_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The audit's id. */
+                audit_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpcomingChecks"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
             503: components["responses"]["Error503"];
             507: components["responses"]["Error507"];
         };
@@ -7122,6 +7735,69 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    audits_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Audit"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_audits_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AuditStartRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Audit"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     sequences_calibrating_back_retrieve: {
         parameters: {
             query: {
@@ -8367,7 +9043,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["FollowRequest"];
+                "application/json": components["schemas"]["CuboidQueryRequest"];
             };
         };
         responses: {
@@ -8376,7 +9052,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Extend"];
+                    "application/json": components["schemas"]["Followed"];
                 };
             };
             400: components["responses"]["Error400"];
@@ -8672,6 +9348,34 @@ export interface operations {
             507: components["responses"]["Error507"];
         };
     };
+    sequences_overview_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SequenceOverview"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
     past_runs_list: {
         parameters: {
             query?: never;
@@ -8834,6 +9538,103 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_pins_list: {
+        parameters: {
+            query: {
+                frame: number;
+                identity: string;
+            };
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Choice"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_pins_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PinRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answered"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
+            409: components["responses"]["Error409"];
+            413: components["responses"]["Error413"];
+            415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_places_to_fix_retrieve: {
+        parameters: {
+            query?: {
+                first?: number;
+                last?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlacesToFix"];
+                };
             };
             400: components["responses"]["Error400"];
             401: components["responses"]["Error401"];

@@ -58,7 +58,7 @@ export interface LabelServer {
   tracks(range: FrameRange, identities?: string[]): Promise<TrackWindow>;
   notes(): Promise<StoredNotes>;
   snap(frame: number, cuboid: Cuboid, label: string): Promise<Snapped>;
-  follow(identity: string, frame: number): Promise<ChangeOf<"extend">>;
+  follow(identity: string, frame: number): Promise<ChangeOf<"extend"> & { meets: string[] }>;
 }
 
 /** Null stands for a camera without a picture of that frame. */

@@ -160,7 +160,7 @@ export class FakeServer implements LabelServer {
     const end = this.stored.get(identity)?.segments.at(-1)?.last;
     if (end === undefined) throw new ApiError(400, "There is no such person.");
     const stretch = [end + 1, end + 10].map((frame) => ({ frame, cuboid: at(2) }));
-    return { kind: "extend" as const, identity, stretches: [stretch], replaces: [] };
+    return { kind: "extend" as const, identity, stretches: [stretch], replaces: [], meets: [] };
   }
 
   private reach(): Promise<void> {

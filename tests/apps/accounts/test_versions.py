@@ -45,6 +45,8 @@ def test_a_write_refuses_a_stale_base_or_says_why_it_has_none(sequence, scene_fo
         # Its base is a revision, which is stale only for the tracks that have changed since.
         move = {"kind": "set_keyframe", "identity": stage.ids["identity"], "frame": 0, "cuboid": cuboid(3)}
         stale["data"] |= {"base": 0, "change": move}
+    elif route == S + "pins/":
+        stale["data"]["base"] = 0
     before = stored()
     assert send(stale_url, **stale).status_code == 409
     assert stored() == before

@@ -28,13 +28,16 @@ WITHDRAWN = {"errors_left", "share_wrong"}
 
 
 def holds(now, then, place=""):
-    """Answers may have gained fields, roles rights, and cards clearer words and views."""
+    """Answers may have gained fields, roles rights, and the queue other questions and views."""
     if place.endswith(" can"):
         assert set(now) >= set(then)
-    elif re.search(r" cards (question|yes|no|reason)$", place):
-        assert now, place
-    elif re.search(r" (cards (cameras|boxes|subjects crops)|tracks crops)$", place):
+    elif place.endswith(" cards"):
+        assert [card["key"] for card in now[:1]] == [card["key"] for card in then[:1]], place
+        assert all(card.keys() >= then[0].keys() for card in now), place
+    elif place.endswith(" tracks crops"):
         assert bool(now) == bool(then), place
+    elif re.search(r" (questions|lesser_questions|confident)$", place):
+        assert type(now) is type(then), place
     elif isinstance(then, dict):
         for key in then.keys() - WITHDRAWN:
             assert key in now, place

@@ -5,6 +5,7 @@ import uuid
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.apps.accounts.roles import Action
+from annotator.apps.labels.selectors import revision_of
 from annotator.apps.review.contexts import stretch_of
 from annotator.apps.review.services import deal
 from tests.editing import command
@@ -16,6 +17,8 @@ ROUTES = [
     (PAGE + "runs/", "get", Action.VIEW),
     (S + "cards/", "post", Action.EDIT),
     (S + "answers/", "post", Action.EDIT),
+    (S + "pins/", "get", Action.EDIT),
+    (S + "pins/", "post", Action.EDIT),
     (S + "places-to-fix/", "get", Action.VIEW),
     (S + "contact-sheet/", "get", Action.VIEW),
     (S + "follow/", "post", Action.EDIT),
@@ -35,8 +38,8 @@ UNVERSIONED = {
 
 def prepare(sequence, admin, route, method):
     """Called before each allowed request. Returns the ids in its address, and the client's arguments or None."""
-    if route.endswith(("answers/", "follow/")):
-        return {}, _about_a_track(sequence, admin, route)
+    if route.endswith(("answers/", "follow/", "pins/")):
+        return {}, _about_a_track(sequence, admin, route, method)
     if "past-runs/<" in route:
         path = sequence.folder / "outside.csv"
         path.write_text("frame,id,x,y\n0,1,1,1\n")
@@ -47,11 +50,15 @@ def prepare(sequence, admin, route, method):
     return {}, None
 
 
-def _about_a_track(sequence, admin, route):
+def _about_a_track(sequence, admin, route, method):
     sequence.frames.update(done=False)
     identity = admin.draw({0: -2}, y=-1.5)
     if route.endswith("follow/"):
         return {"data": {"identity": identity, "frame": 0}, "format": "json"}
+    if route.endswith("pins/"):
+        operation = {"id": uuid.uuid4(), "client": uuid.uuid4(), "base": revision_of(sequence)}
+        pin = operation | {"number": sequence.identities.get(uuid=identity).number}
+        return {"data": {"identity": identity, "frame": 0} | (pin if method == "post" else {}), "format": "json"}
     # A card is its holder's alone, so this one goes to the member who has just joined.
     jumper = admin.draw({0: -2, 7: -2, 8: 2, 15: 2}, y=sequence.identities.count())
     number = sequence.identities.get(uuid=jumper).number

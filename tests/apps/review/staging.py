@@ -57,8 +57,9 @@ class Reviewer:
     def card(self, kind):
         return next(card for card in self.hand()["cards"] if card["kind"] == kind)
 
-    def attempt(self, card, verdict, operation=None, **fault):
+    def attempt(self, card, verdict, operation=None, person=None, **fault):
         body = {"id": operation or str(uuid.uuid4()), "client": self.editor.client, "card": card["id"]}
+        body |= {"person": person} if person else {}
         return self.editor.post("answers/", body | {"verdict": verdict} | ({"fault": fault} if fault else {}))
 
     def answer(self, card, verdict, **fault):

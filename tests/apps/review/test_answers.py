@@ -52,9 +52,9 @@ def what_is_asked(card):
     return card["question"], card["frame"], round(start["cuboid"]["x"], 1), round(start["cuboid"]["y"], 1)
 
 
-def first_card(reviewer, kind):
+def first_card(reviewer, kind, **asked):
     """Whatever is asked before it is put aside."""
-    while (card := reviewer.hand(1)["cards"][0])["kind"] != kind:
+    while (card := reviewer.hand(1, **asked)["cards"][0])["kind"] != kind:
         reviewer.answer(card, "unsure")
     return card
 
@@ -117,7 +117,7 @@ def test_the_end_that_an_answer_opens_is_linked_to_whoever_really_continues_it(h
     other = walk(2, 20, 39, (0.1, -1), (0.1, 3))
     stage_run(hall, [ANN[:20], as_id(1, other), as_id(3, ANN[20:])], [ANN, other])
     answered = reviewer.answer(first_card(reviewer, "same"), "no")
-    assert "Merged" in answered["effect"]
+    assert "Moved" in answered["effect"]
     assert paths(stored(hall)) == paths(Tracks.concatenate([ANN, other]))
 
 

@@ -51,6 +51,8 @@ def meaning_of(doubt, verdict):
     asked, middles = points(doubt.subjects[0]), [points(each)[len(each) // 2] for each in doubt.subjects]
     if question in ("join", "cut") or (question == "double" and not yes):
         (said.same if yes else said.different).append(middles)
+    elif question == "who":
+        (said.same if yes else said.different).append([middles[0], points(doubt.context)[len(doubt.context) // 2]])
     elif question == "double":
         said.single.append(middles)
     elif question == "swap":
@@ -78,10 +80,14 @@ def facts(labels, said, clear_m):
         metres, number = nearest(labels, point)
         return number if metres < 0.25 else None
 
+    def around(point):
+        here = labels[labels.frame == point[0]]
+        return set(here.id[np.linalg.norm(here.cuboids.position[:, :2] - point[1:], axis=1) < clear_m])
+
     true = {("somebody at", point) for point in said.somebody if who(point)}
     true |= {("nobody at", point) for point in said.nobody if nearest(labels, point)[0] > clear_m}
     true |= {("one person", a, b) for a, b in said.same if who(a) and who(a) == who(b)}
-    true |= {("one cuboid", a, b) for a, b in said.single if len({who(a), who(b)} - {None}) == 1}
+    true |= {("one cuboid", a, b) for a, b in said.single if len(around(a) | around(b)) == 1}
     return true | {("two people", a, b) for a, b in said.different if who(a) and who(b) and who(a) != who(b)}
 
 

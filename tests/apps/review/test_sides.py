@@ -42,7 +42,7 @@ def test_an_answer_accepts_nothing_beyond_a_close_meeting(hall, reviewer):
 
 def test_a_cut_shows_what_lies_beyond_the_doubtful_frames_and_loses_none(hall, reviewer):
     stage_run(hall, [ANN], [ANN], weak_links={(1, 19): 0.6, (1, 20): 0.1, (1, 22): 0.6})
-    card = reviewer.hand(1, thorough=True)["cards"][0]
+    card = first_card(reviewer, "same", thorough=True)
     assert [(each["first"], each["last"]) for each in card["subjects"]] == [(13, 18), (22, 26)]
     assert card["frames"] == list(range(13, 27))
     reviewer.answer(card, "no")

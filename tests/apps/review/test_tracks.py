@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotator.apps.labels.models import State
 from annotator.apps.review import contexts
 from annotator.apps.review.selectors import queue_of
 from annotator.data.tables import Instants, Tracks
@@ -25,17 +26,19 @@ def follow(editor, identity, frame):
     return editor.do(**response.json())
 
 
-def test_following_takes_over_the_proposals_for_that_person_and_not_one_who_passes(hall, reviewer):
+def test_following_passes_somebody_and_stops_at_the_proposals_for_that_person_without_taking_them(hall, reviewer):
     stage_run(hall, [EAST[:10], as_id(3, EAST[30:]), WEST], [EAST, WEST])
     editor = reviewer.editor
     identity = editor.draw({14: EAST.cuboids.position[14, 0]}, y=0.2)
-    before = editor.tracks()
+    before, others = editor.tracks(), stored(hall, state=State.PROPOSED)
+    assert len(editor.post("follow/", {"identity": identity, "frame": 14}).json()["meets"]) == 2
     editor.refresh()
     operation = follow(editor, identity, 14)
     rows = stored(hall)
-    assert paths(rows[rows.id != 4]) == paths(WEST)
-    assert rows[rows.id == 4].cuboids.position == pytest.approx(EAST.cuboids.position, abs=0.06)
-    assert editor.states()[4] == [(0, 13, "proposed"), (14, 14, "verified"), (15, 39, "proposed")]
+    assert paths(rows[rows.id != 4]) == paths(others)
+    assert rows[rows.id == 4].cuboids.position == pytest.approx(EAST.cuboids.position[10:30], abs=0.06)
+    assert editor.states()[4] == [(10, 13, "proposed"), (14, 14, "verified"), (15, 29, "proposed")]
+    assert "already labelled as 1 and 3" in editor.post("follow/", {"identity": identity, "frame": 14}).json()["detail"]
     editor.do("undo", target=operation)
     assert editor.tracks() == before
 

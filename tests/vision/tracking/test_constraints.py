@@ -34,6 +34,13 @@ def test_two_answers_about_different_views_of_one_frame_do_not_split_the_person(
     assert len(set(identity[TRUTH.id[SOURCE] == 1]) - {-1}) == 1
 
 
+def test_a_window_keeps_what_the_constraints_imply_about_its_own_boxes():
+    within = Constraints.of_people({3: 7, 10: 7, 20: 7, 5: 8, 12: 8, 30: 9}).among(np.arange(10, 25))
+    person = within.people()
+    assert (sorted(person), person[0] == person[10] != person[2]) == ([0, 2, 10], True)
+    assert [{person[a], person[b]} for a, b in within.cannot_link] == [{person[0], person[2]}]
+
+
 def test_cannot_link_cuts_a_track_between_the_two_boxes(tracker):
     identity = identities(tracker, cannot_link=[(box(1, 4), box(1, 15))])
     assert identity[box(1, 0)] == identity[box(1, 4)] != identity[box(1, 15)] == identity[box(1, 19)]

@@ -1,5 +1,5 @@
 import { messageOf } from "../../api/errors";
-import { nameOf } from "../../sync/track";
+import { nameOf, namesOf } from "../../sync/track";
 import type { Editor } from "../stores/editor";
 import { announce } from "./plans";
 
@@ -15,11 +15,14 @@ export async function followPerson(editor: Editor, identity: string): Promise<vo
   try {
     // The cuboid to start from may have been placed a moment ago.
     if (!(await editor.sync.saved())) return editor.say("Following needs your changes to be saved first.");
-    const change = await editor.server.follow(identity, frame);
+    const { meets, ...change } = await editor.server.follow(identity, frame);
     const track = labels.tracks.value.get(identity);
     if (!track) return editor.say("They were deleted meanwhile.");
     const frames = change.stretches.map((points) => `${points[0]?.frame ?? ""}–${points.at(-1)?.frame ?? ""}`);
-    announce(editor, change, `Follow ${nameOf(track)} over frames ${frames.join(" and ")}`, base, frame);
+    const summary = `Follow ${nameOf(track)} over frames ${frames.join(" and ")}`;
+    const others = meets.flatMap((other) => labels.tracks.value.get(other) ?? []);
+    if (announce(editor, change, summary, base, frame) && others.length > 0)
+      editor.say(`${summary}. It stops where it meets ${namesOf(others)}. If that is them, pin or merge them.`);
   } catch (error) {
     editor.say(messageOf(error));
   } finally {

@@ -136,6 +136,10 @@ const split = forTrack(({ editor }, track) => {
     });
 });
 
+const pin = forTrack((workspace, track) =>
+  segmentAt(track, workspace.editor.frame) ? () => workspace.open("pin") : "Select a person who is in this frame.",
+);
+
 const lock = forTracks(({ editor }, tracks) => () => {
   const locked = !tracks.every((track) => track.locked);
   const changes = tracks.map(({ id }) => ({ kind: "describe", identity: id, locked }) as const);
@@ -161,6 +165,7 @@ export const IDENTITY_COMMANDS = {
   merge: edit("Merge the second selected into the first", ["M"], { plan: merging(false) }),
   mergeAndFill: edit("Merge, and fill the gap between them", ["Shift+M"], { plan: merging(true) }),
   split: edit("Split off a new person from this frame on", ["Alt+M"], { plan: inThisFrame(split) }),
+  pin: edit("Pin: say who this is", ["Shift+P"], { plan: inThisFrame(pin) }),
   renumber: edit("Renumber", ["F2"], { plan: forTrack((workspace) => () => workspace.typeIn("number")) }),
   chooseClass: edit("Change the class", [], { plan: forTrack((workspace) => () => workspace.typeIn("class")) }),
   outside: edit("Outside: from here to the next gap, or in the stretch", ["O"], {

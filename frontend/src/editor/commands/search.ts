@@ -60,6 +60,7 @@ const SEARCH_WORDS: Partial<Record<CommandId, string>> = {
   trimAfter: `${REMOVE} cut shorten end`,
   lock: "protect freeze",
   deleteTrack: `${REMOVE} whole cuboid box`,
+  pin: "who identity number name player",
   findPerson: "search similar appearance reid lookalikes",
   follow: "focus centre center magnify",
   hideOthers: "others isolate solo show",

@@ -60,7 +60,7 @@ export class Editor {
   /** A passing message: what just happened, or why nothing did. */
   readonly notice = signal<{ text: string } | null>(null);
 
-  private readonly client: string;
+  readonly client: string;
   private lastPeople: readonly Person[] = [];
 
   readonly selected = computedList(() => this.selection.value.flatMap((id) => this.labels.tracks.value.get(id) ?? []));
@@ -206,6 +206,13 @@ export class Editor {
   /** A typed or chosen value does not depend on what the screen shows, so it can follow an undo that is on its way. */
   enter(change: DirectChange, summary: string): boolean {
     return this.record(change, summary, this.labels.baseFor(identitiesOf(change)), this.frame);
+  }
+
+  /** For an operation that went to the server by a route of its own. It can be undone like any other. */
+  noteStored(step: Step, effect: string): void {
+    this.history.record(step);
+    this.sync.nudge();
+    this.say(effect);
   }
 
   /** Whether a held key may undo or redo once more: it must not run ahead of the screen, nor past a refusal. */

@@ -12,7 +12,7 @@ import { Site } from "./site";
 import { TimeWindow } from "./time-window";
 import { View } from "./view";
 
-export type DialogName = "help" | "palette" | "merge" | "mergeAndFill" | "swap" | "find" | "propose" | "export";
+export type DialogName = "help" | "palette" | "merge" | "mergeAndFill" | "swap" | "pin" | "find" | "propose" | "export";
 export type PanelName = "tracks" | "comments" | "history" | "guidelines";
 export type FieldName = "frame" | "number" | "search" | "comment" | "position" | "size" | "class";
 

@@ -86,6 +86,7 @@ const FOR_ONE = {
   keyframe: "Key",
   snap: "Snap",
   followPerson: "Follow",
+  pin: "Pin",
   straighten: "Interp.",
   split: "Split",
   outside: "Outside",

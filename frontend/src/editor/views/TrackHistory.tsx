@@ -34,6 +34,7 @@ const DEEDS: Record<string, string> = {
   undelete: "Restored after deletion",
   refit: "Refitted to a new calibration",
   answer: "Answered in the review queue",
+  pin: "Pinned",
   extend: "Followed through the detections",
   publish: "Proposed by the tracker",
   import: "Imported",

@@ -20,6 +20,7 @@ import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { FindDialog } from "../appearance/FindDialog";
 import { BoxesCard } from "../detections/BoxesCard";
+import { PinDialog } from "../review/PinDialog";
 import { RunCard } from "../runs/RunCard";
 import { RangeCard } from "../team/RangeCard";
 import { ExportDialog } from "./ExportDialog";
@@ -92,6 +93,7 @@ function EditorScreen({ session }: { session: Session }) {
         <MergeDialog workspace={workspace} fills={dialog === "mergeAndFill"} />
       )}
       {dialog === "swap" && <SwapDialog workspace={workspace} />}
+      {dialog === "pin" && <PinDialog workspace={workspace} />}
       {dialog === "find" && <FindDialog session={session} />}
       {dialog === "propose" && <ProposeDialog session={session} />}
       {dialog === "export" && <ExportDialog session={session} />}

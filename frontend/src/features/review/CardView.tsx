@@ -7,6 +7,7 @@ import { frameSpan } from "../../geometry/clock";
 import { NO_PICTURES } from "../../sync/pictures";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
+import { choiceKeys, Choices, SOMEBODY_ELSE_KEY } from "./Choices";
 import { Clip, usePlayback } from "./Clip";
 import { Crops, useCropLoads, useShown } from "./Crops";
 import { Faults, NEITHER_KEY } from "./Faults";
@@ -37,12 +38,12 @@ export function CardView({ review, card, active }: Props & { active: boolean }) 
   const playback = usePlayback(card);
   const loads = useCropLoads(
     review,
-    card.subjects.flatMap(({ crops }) => crops),
+    [...card.subjects, ...card.choices].flatMap(({ crops }) => crops),
   );
   const begun = useComputed(() => reader.pictures.value.size > 0).value;
   useShown(review, card.id, active && begun && loads.settled);
   return (
-    <article class="question" aria-label="Card" aria-hidden={!active} data-card={card.id}>
+    <article class={`question ${card.kind}-card`} aria-label="Card" aria-hidden={!active} data-card={card.id}>
       <header>
         <h2>{card.question}</h2>
         <p class="muted">
@@ -62,6 +63,14 @@ export function CardView({ review, card, active }: Props & { active: boolean }) 
           </section>
         ))}
       </div>
+      {card.kind === "who" && (
+        <Choices
+          sequence={review.sequence}
+          choices={card.choices}
+          onChoose={(choice) => review.reviewer.choose(choice)}
+          onLoad={loads.note}
+        />
+      )}
       <Clip review={review} card={card} reader={reader} playback={playback} active={active} />
       <footer>{active && <Footer review={review} card={card} />}</footer>
     </article>
@@ -85,7 +94,7 @@ function Footer({ review, card }: Props) {
     <Faults
       card={card}
       sides={inReadingOrder(card.subjects).map((subject) => card.subjects.indexOf(subject))}
-      onChoose={(fault) => review.reviewer.answer("neither", fault)}
+      onChoose={(fault) => review.reviewer.answer("neither", { fault })}
       onCancel={() => (neither.value = false)}
     />
   );
@@ -100,13 +109,21 @@ function Answers({ review, card, onNeither }: Props & { onNeither: () => void })
     [NEITHER_KEY, "neither", "Say why"],
     ["U", "unsure", card.unsure_author ? "List it to fix" : "Pass it on"],
   ];
+  const isWho = card.kind === "who";
+  if (isWho) choices.splice(0, 2);
   const choose = (verdict: Verdict) => (verdict === "neither" ? onNeither() : queue.answer(verdict));
   useKeys({
     ...Object.fromEntries(choices.map(([key, verdict]) => [key, () => choose(verdict)])),
+    ...(isWho && choiceKeys(card.choices, (choice) => queue.choose(choice))),
     E: () => leaveFor(review, editor),
   });
   return (
     <>
+      {isWho && (
+        <Button aria-disabled={!queue.answerable.value} onClick={() => queue.choose()}>
+          <kbd aria-hidden>{SOMEBODY_ELSE_KEY}</kbd> <strong>{card.no}</strong> <span class="muted">None of these</span>
+        </Button>
+      )}
       {choices.map(([key, verdict, does]) => (
         <Button key={key} aria-disabled={!queue.answerable.value} onClick={() => choose(verdict)}>
           <kbd aria-hidden>{key}</kbd> <strong>{VERDICT_WORDS[verdict]}</strong> <span class="muted">{does}</span>

@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Card, Fault, Hand, QueueServer, Summary, Verdict } from "../../../api/review";
+import type { Card, Choice, Detail, Hand, QueueServer, Summary, Verdict } from "../../../api/review";
 import { Reviewer } from "./reviewer";
 
 /** The one on screen, and the one that is loaded behind it. */
@@ -49,17 +49,25 @@ export class Queue extends Reviewer<QueueServer> {
   private recalled: string | undefined;
   private dealtAt = 0;
 
-  answer(verdict: Verdict, fault?: Fault): void {
+  /** On a card that asks who somebody is. Without a choice, it is somebody else. */
+  choose(choice?: Choice): void {
+    const isOwn = choice !== undefined && choice === this.cards.value[0]?.choices[0];
+    const words = choice ? `Person ${choice.number}` : "Somebody else";
+    this.answer(isOwn ? "yes" : "no", isOwn ? {} : { person: choice?.place }, words);
+  }
+
+  answer(verdict: Verdict, { fault, person }: Detail = {}, words: string = VERDICT_WORDS[verdict]): void {
     const [card, ...rest] = this.cards.value;
     if (!card || !this.hasBeenSeen(card.id)) return;
     const [first, unsureAuthor] = [this.first, this.unsureAuthor.value];
     const about = [...numbersOn(card), `frame ${card.frame}`].join(", ");
     batch(() => {
-      // A fault may lead to a better question than the one that waits.
-      this.cards.value = fault ? [] : rest;
+      // A fault may lead to a better question than the one that waits, and a pin changes the chosen person's track.
+      const chosen = card.choices.find(({ place }) => place === person)?.number;
+      this.cards.value = fault ? [] : rest.filter((each) => !numbersOn(each).some((number) => number === chosen));
       this.submit(
-        { kind: "answer", card: card.id, verdict, fault },
-        `${VERDICT_WORDS[verdict]}: ${card.question} (${about})${fault?.text ? ` “${fault.text}”` : ""}`,
+        { kind: "answer", card: card.id, verdict, fault, person },
+        `${words}: ${card.question} (${about})${fault?.text ? ` “${fault.text}”` : ""}`,
         card.frame,
         () => {
           [this.first, this.recalled] = [first, card.key];

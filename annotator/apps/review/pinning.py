@@ -1,0 +1,134 @@
+"""Pins: "this is that person, here"."""
+
+from collections.abc import Sequence as Many
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+import numpy as np
+
+from annotator.apps.labels.changes import identities
+from annotator.apps.labels.draft import Draft
+from annotator.apps.labels.selectors import person_for
+from annotator.apps.labels.steps import segments_in
+from annotator.apps.review import contexts
+from annotator.apps.review.contexts import Basis
+from annotator.apps.review.resolving import solve_again
+from annotator.apps.review.selectors import Queue, queue_of
+from annotator.apps.runs.snap import require_a_person
+from annotator.apps.sequences.models import Sequence
+from annotator.data.tables import Tracks
+from annotator.server.rest import Conflict
+from annotator.vision.pairing import NOBODY
+from annotator.vision.review.doubts import Doubt
+from annotator.vision.review.pins import likeliest_people, reference_of
+from annotator.vision.review.ranking import Asked, path_of
+from annotator.vision.review.resolving import Pin
+from calibration.arrays import Floats, Ints
+from calibration.errors import InputError
+
+_SOMEBODY_NEW = NOBODY - 1
+_NEAREST_S = 0.5
+
+
+class Unsolvable(Conflict):
+    """It is raised before anything is changed."""
+
+
+@dataclass(frozen=True)
+class Pinned:
+    effect: str
+    # Of the pins that were made, in order of time.
+    paths: list[Floats]
+    # Whose the cuboid now is, and whether it was theirs before.
+    number: int
+    unchanged: bool
+
+
+def subject_at(sequence: Sequence, identity: UUID, frame: int) -> tuple[Queue, Ints]:
+    """The queue of the stretch that has the frame, and the person's label at the nearest frame that it looks at."""
+    person, stretch = person_for(sequence, identity), contexts.stretch_of(sequence)
+    require_a_person(sequence, person.label)
+    if not segments_in(person.pk, frame, frame).exists():
+        raise InputError(f"person {person.number} has no cuboid at frame {frame}")
+    while stretch.next is not None and frame > (stretch.next + stretch.last) // 2:
+        stretch = contexts.stretch_of(sequence, stretch.next)
+    queue = queue_of(sequence, stretch)
+    context, rows = queue.context, queue.context.rows_of(person.number or 0)
+    away_s = np.abs(context.time[rows] - np.interp(frame, context.instants.frame, context.instants.time))
+    if not (away_s <= max(_NEAREST_S, context.step_s / 2)).any():
+        raise InputError(f"person {person.number} is too short a track to pin. Follow them first")
+    return queue, rows[[away_s.argmin()]]
+
+
+def choices_for(queue: Queue, subject: Tracks, own: Tracks | None = None) -> list[Tracks]:
+    """A stretch that shows each person whom the subject may be: their own track's first, then the likeliest."""
+    context, person, frame = queue.context, int(subject.id[0]), int(subject.frame[0])
+    others = likeliest_people(context, person, frame, [(each.doubt, each.chance) for each in queue.ranked])
+    first, *rest = (context.labels[reference_of(context, queue.pins, each, frame)] for each in (person, *others))
+    return [own or first, *rest]
+
+
+def shown_at(queue: Queue, place: dict[str, float]) -> Ints:
+    """The labels of a choice. It is named by its place, which outlives any change of numbers."""
+    context = queue.context
+    if not len(rows := context.rows_on(np.array([[place["frame"], place["x"], place["y"]]]))):
+        raise Conflict("the person whom you chose is no longer labelled there.")
+    reference = reference_of(context, queue.pins, int(context.labels.id[rows[0]]), int(place["frame"]))
+    return reference if rows[0] in reference else rows
+
+
+def pin(draft: Draft, queue: Queue, subject: Ints, chosen: Ints | None, own: Ints | None) -> Pinned:
+    """The `subject` labels show the person of the `chosen` ones or, without any, not the person of the `own` ones."""
+    context, labels = queue.context, queue.context.labels
+    was, person = int(labels.id[subject[0]]), _SOMEBODY_NEW if chosen is None else int(labels.id[chosen[0]])
+    shown = [rows for rows in (own if chosen is None else chosen,) if rows is not None and subject[0] not in rows]
+    latest = [Pin(subject, person, True), *(Pin(rows, int(labels.id[rows[0]]), True) for rows in shown)]
+    earlier = [
+        Pin(rows, number) for number, pins in queue.pins.items() for rows in pins if not np.isin(rows, subject).any()
+    ]
+    frames = (int(labels.frame[subject[0]]), int(labels.frame[subject[-1]]))
+    people = {was, person} - {_SOMEBODY_NEW}
+    if (solved := solve_again(draft, context, queue.asked, [*earlier, *latest], people, frames)) is None:
+        raise Unsolvable("no tracks agree with both this pin and the verified, locked or answered ones.")
+    for each in latest:
+        identity = draft.sequence.identities.get(number=solved.person[each.rows[0]]).uuid
+        identities.accept(draft, [identity], "accepted", *labels.frame[each.rows[[0, -1]]].tolist())
+    paths = sorted((path_of(labels[each.rows]) for each in latest), key=lambda path: path[0, 0])
+    return Pinned(solved.effect or f"Pinned person {was}.", paths, int(solved.person[subject[0]]), person == was)
+
+
+def pin_as(
+    draft: Draft, queue: Queue, subject: Ints, person: dict[str, float] | None = None, number: int | None = None
+) -> Pinned:
+    """A `number` that nobody has is given to the subject's person, unless that person has been pinned already."""
+    context, pins = queue.context, queue.pins
+    was, frame = int(context.labels.id[subject[0]]), int(context.labels.frame[subject[0]])
+    own = reference_of(context, pins, was, frame)
+    if person or number is None:
+        return pin(draft, queue, subject, shown_at(queue, person) if person else None, own)
+    if len(context.rows_of(number)):
+        return pin(draft, queue, subject, subject if number == was else reference_of(context, pins, number, frame), own)
+    pinned = pin(draft, queue, subject, None if was in pins else subject, own)
+    owner = draft.sequence.identities.get(number=pinned.number)
+    if holder := draft.sequence.identities.filter(number=number, segments__isnull=False).first():
+        identities.merge(draft, holder.uuid, owner.uuid)
+    else:
+        identities.renumber(draft, owner.uuid, number)
+    return replace(pinned, effect=f"{pinned.effect} Person {pinned.number} is now {number}.")
+
+
+def solve_after(draft: Draft, basis: Basis, queue: Queue, doubt: Doubt, asked: Many[Asked]) -> str:
+    """After an answer has corrected the labels of the `queue`. The pins keep the people that they had before it."""
+    context, before = contexts.context_of(draft.sequence, basis, Tracks.empty()), queue.context.labels
+    touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans if span.identity})
+    if not (people := {person.number for person in touched if person.number in context.lives}):
+        return ""
+    pins = [
+        Pin(now, number if number in context.lives else int(context.labels.id[now[0]]))
+        for number, own in queue.pins.items()
+        for rows in own
+        if len(now := context.rows_on(path_of(before[rows])))
+    ]
+    frames = np.concatenate([subject.frame for subject in doubt.subjects])
+    solved = solve_again(draft, context, asked, pins, people, (int(frames.min()), int(frames.max())))
+    return solved.effect if solved else ""
