@@ -220,7 +220,14 @@ class ReviewContext:
         return np.asarray(rows[self.labels.id[rows] == people[counts.argmax()]]) if len(rows) else rows
 
     def person_on(self, path: Floats) -> int:
-        return int(self.labels.id[rows[0]]) if len(rows := self.rows_on(path)) else NOBODY
+        if (key := path.tobytes()) not in self._person_on:
+            self._person_on[key] = int(self.labels.id[rows[0]]) if len(rows := self.rows_on(path)) else NOBODY
+        return self._person_on[key]
+
+    @cached_property
+    def _person_on(self) -> dict[bytes, int]:
+        """Ranking asks about each answer's paths once for every doubt near them."""
+        return {}
 
     def is_open(self, rows: Tracks) -> Bools:
         """Where somebody could still be added."""
