@@ -53,13 +53,13 @@ def mistaken(rng, answer, choices):
     return others[rng.integers(len(others))]
 
 
-def answer_cards(account, sequence, look, wrong_share, log):
+def answer_cards(account, sequence, look, wrong_share, seed, log):
     """Until the product suggests watching. As on the page, the next card is dealt before this one is answered."""
     from annotator.apps.accounts.services import local_user
     from annotator.apps.review import cards, pinning, selectors, services
     from annotator.apps.review.contexts import stretch_of
 
-    user, client, stretch, rng, hand = local_user(), uuid.uuid4(), stretch_of(sequence), np.random.default_rng(0), []
+    user, client, stretch, rng, hand = local_user(), uuid.uuid4(), stretch_of(sequence), np.random.default_rng(seed), []
     truth = truth_at(account, selectors.queue_of(sequence, stretch).context.instants)
 
     def order(queue):
@@ -84,7 +84,7 @@ def answer_cards(account, sequence, look, wrong_share, log):
         account.take(look())
 
 
-def arm(case, sequence, wrong_share=None):
+def arm(case, sequence, wrong_share=None, seed=0):
     """With a `wrong_share` it answers cards first. It leaves the sequence as it was."""
     from django.db import transaction
 
@@ -101,7 +101,7 @@ def arm(case, sequence, wrong_share=None):
         with suppress(Reached):
             account.take(look())
             if wrong_share is not None:
-                answer_cards(account, sequence, look, wrong_share, log)
+                answer_cards(account, sequence, look, wrong_share, seed, log)
             watch(account)
             watch(account)
             raise AssertionError(f"{case.name}: watching twice ends at {account.curve[-1]}")
@@ -111,11 +111,11 @@ def arm(case, sequence, wrong_share=None):
 
 
 def measure(case, sequence):
-    (ours, log), (erring, _), (watching, _) = (arm(case, sequence, each) for each in (0, WRONG_SHARE, None))
+    (ours, log), (watching, _) = arm(case, sequence, 0), arm(case, sequence)
     return {
         "seconds": ours.seconds,
         "seconds_watching": watching.seconds,
-        "seconds_with_wrong_answers": erring.seconds,
+        "seconds_with_wrong_answers": [arm(case, sequence, WRONG_SHARE, seed)[0].seconds for seed in range(3)],
         "start": ours.curve[0][1:],
         "after_the_cards": ours.curve[len(log)][1:],
         "cards": Counter(ranked.doubt.question for ranked, _ in log),

@@ -64,7 +64,7 @@ def choices_for(queue: Queue, subject: Tracks, own: Tracks | None = None) -> lis
     """A stretch that shows each person whom the subject may be: their own track's first, then the likeliest."""
     context, person, frame = queue.context, int(subject.id[0]), int(subject.frame[0])
     others = likeliest_people(context, person, frame, [(each.doubt, each.chance) for each in queue.ranked])
-    first, *rest = (context.labels[reference_of(context, queue.pins, each, frame)] for each in (person, *others))
+    first, *rest = (context.labels[reference_of(context, queue.pins, each)] for each in (person, *others))
     return [own or first, *rest]
 
 
@@ -73,7 +73,7 @@ def shown_at(queue: Queue, place: dict[str, float]) -> Ints:
     context = queue.context
     if not len(rows := context.rows_on(np.array([[place["frame"], place["x"], place["y"]]]))):
         raise Conflict("the person whom you chose is no longer labelled there.")
-    reference = reference_of(context, queue.pins, int(context.labels.id[rows[0]]), int(place["frame"]))
+    reference = reference_of(context, queue.pins, int(context.labels.id[rows[0]]))
     return reference if rows[0] in reference else rows
 
 
@@ -102,12 +102,12 @@ def pin_as(
 ) -> Pinned:
     """A `number` that nobody has is given to the subject's person, unless that person has been pinned already."""
     context, pins = queue.context, queue.pins
-    was, frame = int(context.labels.id[subject[0]]), int(context.labels.frame[subject[0]])
-    own = reference_of(context, pins, was, frame)
+    was = int(context.labels.id[subject[0]])
+    own = reference_of(context, pins, was)
     if person or number is None:
         return pin(draft, queue, subject, shown_at(queue, person) if person else None, own)
     if len(context.rows_of(number)):
-        return pin(draft, queue, subject, subject if number == was else reference_of(context, pins, number, frame), own)
+        return pin(draft, queue, subject, subject if number == was else reference_of(context, pins, number), own)
     pinned = pin(draft, queue, subject, None if was in pins else subject, own)
     owner = draft.sequence.identities.get(number=pinned.number)
     if holder := draft.sequence.identities.filter(number=number, segments__isnull=False).first():

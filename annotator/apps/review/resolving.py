@@ -118,7 +118,7 @@ def _implied_pins(draft: Draft, context: ReviewContext, pins: Sequence[Pin], fix
             and said.covers(key, attributes)
             and len(context.rows_of(number))
         ):
-            yield Pin(reference_of(context, {}, number, 0), number)
+            yield Pin(reference_of(context, {}, number), number)
     work = labels.segments_of(draft.sequence).filter(identity__in=present, state__gt=State.PROPOSED)
     for outside, end in ((Q(first__lt=first), slice(1)), (Q(last__gt=last), slice(-1, None))):
         for number in set(work.filter(outside).values_list("identity__number", flat=True)):

@@ -25,13 +25,13 @@ from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.pins import Pins, who_doubts
 from annotator.vision.review.ranking import (
-    LEAST_GAIN_S,
     Asked,
     Ranked,
     find_doubts,
     pins_in,
     rank,
     repeats,
+    worth_asking,
 )
 from annotator.vision.review.refusals import rows_along
 from annotator.vision.review.score_calibration import Outcome
@@ -107,7 +107,7 @@ class Queue:
 
     @cached_property
     def worth_asking(self) -> list[Ranked]:
-        return [each for each in self.ranked if each.doubt.glaring or each.gain_s >= LEAST_GAIN_S]
+        return worth_asking(self.context, self.ranked)
 
 
 def _is_unsure(answer: Asked) -> bool:

@@ -30,10 +30,13 @@ def pins_of(context: ReviewContext, paths: Sequence[Floats]) -> Pins:
     return {person: [own[row] for row in sorted(own)] for person, own in found.items()}
 
 
-def reference_of(context: ReviewContext, pins: Pins, person: int, frame: int) -> Ints:
-    """The labels that show who a person is: their nearest pin or, without one, a clear moment near their start."""
+def reference_of(context: ReviewContext, pins: Pins, person: int) -> Ints:
+    """The labels that show who a person is: their first pin or, without one, a clear moment near their start.
+
+    It is the same for every question, so that one wrong pin does not mislead the later ones.
+    """
     if own := pins.get(person):
-        return min(own, key=lambda rows: abs(int(context.labels.frame[rows[0]]) - frame))
+        return own[0]
     rows = context.rows_of(person)
     return _clearest(context, rows, context.time[rows[0]])
 
@@ -57,7 +60,7 @@ def who_doubts(context: ReviewContext, pins: Pins) -> Iterator[Doubt]:
     """One at the far end of each part of a track that has no pin beyond it, and one between every two pins."""
     for person in np.unique(context.labels.id).tolist():
         rows, own = context.rows_of(person), list(pins.get(person, ()))
-        own = own or [reference_of(context, pins, person, 0)]
+        own = own or [reference_of(context, pins, person)]
         for before, after in pairwise([None, *own, None]):
             part = rows[
                 (rows > (-1 if before is None else before[-1])) & (rows < (2**62 if after is None else after[0]))
@@ -66,16 +69,15 @@ def who_doubts(context: ReviewContext, pins: Pins) -> Iterator[Doubt]:
                 continue
             start_s, end_s = context.time[part[[0, -1]]]
             time = start_s if before is None else end_s if after is None else (start_s + end_s) / 2
-            subject, reference = context.labels[_clearest(context, part, time)], after if before is None else before
-            assert reference is not None
-            frame, known = int(subject.frame[len(subject) // 2]), int(context.labels.frame[reference[0]])
-            first, last = sorted((frame, known))
+            subject = context.labels[_clearest(context, part, time)]
+            # Nobody can be told from a glimpse between two places where the track may change person.
+            if len(subject) * context.step_s < _SHOWN_S:
+                continue
+            frame = int(subject.frame[len(subject) // 2])
+            first, last = meeting = tuple(context.labels.frame[part[[0, -1]]].tolist())
             reason = f"One answer checks the track from frame {first} to frame {last}."
             stake_s = len(part) * context.step_s / 2
-            meeting = tuple(context.labels.frame[part[[0, -1]]].tolist())
-            yield Doubt(
-                Question.WHO, (subject,), frame, stake_s, {}, reason, context.labels[reference], meeting=meeting
-            )
+            yield Doubt(Question.WHO, (subject,), frame, stake_s, {}, reason, context.labels[own[0]], meeting=meeting)
 
 
 def beside_pins(context: ReviewContext, pins: Pins, doubts: Sequence[Doubt], chances: Floats) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.data.tables import Tracks
+from annotator.vision.pairing import NOBODY
 from annotator.vision.review import identity, position, presence
 from annotator.vision.review.context import SAME_PLACE_M, ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
@@ -13,8 +14,14 @@ from annotator.vision.review.pins import Pins, beside_pins, pins_of
 from annotator.vision.review.score_calibration import Outcome, chances
 from calibration.arrays import Floats
 
-# An answer takes as long as watching a person for 6 s. If 8% of the labels are wrong, that shows this many seconds.
+# An answer takes as long as watching one person for this long.
+_WATCHED_PER_ANSWER_S = 6
+# However little is wrong, a question that is expected to correct less is not worth a key press.
 LEAST_GAIN_S = 0.5
+# Where more is wrong, watching shows errors faster than anyone could fix them.
+_MOST_WRONG = 0.25
+# A fix in the editor takes 5 s and an answer 3, so to ask is quicker even if somebody will watch the frames anyway.
+_LIKELY = 0.6
 _NEGLIGIBLE_S = 0.05
 # Another run puts the end of a track, or a change of person, within about this much of where the last one did.
 _SAME_EVENT_S, _SAME_EVENT_M = 1.0, 1.5
@@ -108,6 +115,29 @@ def _extent(context: ReviewContext, doubt: Doubt) -> Floats:
         own = context.labels[slice(*np.searchsorted(context.labels.id, doubt.subjects[0].id[0] + np.array([0, 1])))]
         stretches.append(own.between(*doubt.meeting))
     return np.concatenate([path_of(each) for each in stretches])
+
+
+def worth_asking(context: ReviewContext, queue: Sequence[Ranked]) -> list[Ranked]:
+    """Down to the first that would correct less than the same time, spent on watching, would show of the rest."""
+    gains = np.array([each.gain_s for each in queue])
+    left = (_expected_errors_s(queue) - gains.cumsum()) / max(len(context.labels) * context.step_s, 1)
+    beats_watching = np.logical_and.accumulate(gains >= _WATCHED_PER_ANSWER_S * np.minimum(left, _MOST_WRONG))
+    return [
+        each
+        for each, better in zip(queue, beats_watching, strict=True)
+        if each.doubt.glaring or (each.gain_s >= LEAST_GAIN_S and (better or each.chance > _LIKELY))
+    ]
+
+
+def _expected_errors_s(queue: Sequence[Ranked]) -> float:
+    """Too rough to show. Several doubts often describe one fault, so of each kind about a person the gravest counts."""
+    gravest: dict[tuple[int, Hashable], float] = {}
+    for ranked in queue:
+        doubt = ranked.doubt
+        kind = doubt if doubt.question in _ADDITIONS else _topic(doubt.question)
+        for person in doubt.people or [NOBODY]:
+            gravest.setdefault((person, kind), ranked.gain_s / max(len(doubt.people), 1))
+    return sum(gravest.values())
 
 
 def _not_to_be_merged(context: ReviewContext, asked: Sequence[Asked]) -> Iterator[frozenset[int]]:

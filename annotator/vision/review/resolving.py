@@ -66,21 +66,31 @@ def resolve(
     weight = np.array([_LATEST_PIN if pin.latest else _EARLIER_PIN for pin in pins] + [_FIXED] * len(fixed))
     apart = pieces.holding(apart)
     apart, spans = apart[(apart != NOBODY).all(axis=1)], _spans(context, pieces)
+    # Each pinned person makes the flow slower, and most keep their pins anyway. So the first try is without them.
+    concerned = [*people, *(pin.person for pin in latest)]
+    used = np.isin(whose, concerned)
     while True:
-        known, column = np.unique(whose, return_inverse=True)
-        worth = _unlikeness(context, pieces, embedded, confirmed, whose)
-        np.add.at(worth, (confirmed, column), weight)
-        flow = best_flow(spans, pieces.links, pieces.log_odds, worth, apart)
-        if flow is None or (flow.person[confirmed] != column)[weight > _EARLIER_PIN].any():
+        known, column = np.unique(whose[used], return_inverse=True)
+        worth = _unlikeness(context, pieces, embedded, confirmed[used], whose[used])
+        # Two people of whom the answer says nothing do not trade pieces.
+        worth[(was[:, None] != known) & ~np.isin(was, concerned)[:, None] & ~np.isin(known, concerned)] = -np.inf
+        np.add.at(worth, (confirmed[used], column), weight[used])
+        if (flow := best_flow(spans, pieces.links, pieces.log_odds, worth, apart)) is None:
             return None
         links = pieces.links[flow.linked]
         path = chained(len(was), links)
-        # The flow keeps only pinned people apart. To pin all such pieces at once would also tie some of them together.
-        if not len(joined := apart[np.diff(path[apart])[:, 0] == 0, 0]):
+        now = _numbered(np.append(known, NOBODY)[flow.person], was, path, pieces.last - pieces.first + 1)
+        broken = now[confirmed] != whose
+        # The flow keeps only pinned people apart, so a pair that it has joined gets a pin.
+        joined = apart[np.diff(now[apart])[:, 0] == 0, 0][:1]
+        if (broken & used & (weight > _EARLIER_PIN)).any():
+            return None
+        if not (len(joined) or (broken & ~used).any()):
             break
-        confirmed, whose, weight = np.r_[confirmed, joined[0]], np.r_[whose, was[joined[0]]], np.r_[weight, _FIXED]
+        needed = np.r_[whose[used | broken.any()], was[joined]]
+        confirmed, whose = np.r_[confirmed, joined], np.r_[whose, was[joined]]
+        weight, used = np.r_[weight, np.full(len(joined), _FIXED)], np.isin(whose, needed)
 
-    now = _numbered(np.append(known, NOBODY)[flow.person], was, path, pieces.last - pieces.first + 1)
     piece, made = pieces.holding(np.arange(len(labels))), links[was[links[:, 0]] != was[links[:, 1]]]
     return Resolved(
         np.where(piece == NOBODY, labels.id, now[piece]), np.c_[pieces.last[made[:, 0]], pieces.first[made[:, 1]]]

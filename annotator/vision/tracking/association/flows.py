@@ -10,7 +10,7 @@ from calibration.arrays import Bools, Floats, Ints
 
 # The log odds against a person's leaving and coming back by no link at all.
 _BREAK = 6.0
-_TIME_LIMIT_S = 1.5
+_TIME_LIMIT_S = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,8 @@ def best_flow(spans: Floats, links: Ints, log_odds: Floats, worth: Floats, apart
     """Each tracklet gets at most one successor, and each person is in one place at a time. None if that takes too long.
 
     `spans` are (tracklets, 2) first and last times, and `links` (n, 2) tracklets, the earlier first. `worth` is
-    (tracklets, people): the log odds for being that person, against being none of them. No person gets both
+    (tracklets, people): the log odds for being that person, against being none of them. It is minus infinity
+    to forbid that. No person gets both
     tracklets of a pair in `apart`.
     """
     count, people = worth.shape
@@ -42,9 +43,9 @@ def best_flow(spans: Floats, links: Ints, log_odds: Floats, worth: Floats, apart
     pinned = np.c_[worth.T - _BREAK, np.tile(log_odds + _BREAK, (people, 1))]
     gain = np.r_[pinned.ravel(), np.zeros(count), log_odds]
     result = milp(
-        -gain,
+        -np.where(np.isfinite(gain), gain, 0),
         integrality=np.ones(len(gain), np.int64),
-        bounds=Bounds(0, 1),
+        bounds=Bounds(0, np.isfinite(gain)),
         constraints=rules,
         options={"time_limit": _TIME_LIMIT_S, "mip_rel_gap": 0},
     )
