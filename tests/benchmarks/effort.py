@@ -17,7 +17,7 @@ import numpy as np
 from annotator.data.tables import Tracks
 from tests.benchmarks.cases import Case, require_data
 from tests.benchmarks.judge import NO, YES, Judge
-from tests.benchmarks.watching import Account, Reached, watch
+from tests.benchmarks.watching import Account, Reached, sweep, watch
 
 NAMES = ["terrace", "pets", "cmc-crowd", "basketball", "wildtrack-test", "wildtrack-crowd"]
 FROM_PICTURES = ["basketball"]
@@ -84,8 +84,20 @@ def answer_cards(account, sequence, look, wrong_share, seed, log):
         account.take(look())
 
 
+def clips_of(account, sequence):
+    """The product's sweep. Each clip has its scored cuboids, those nearest to its middle first."""
+    from annotator.apps.review import selectors
+    from annotator.apps.review.contexts import stretch_of
+
+    clips = []
+    for clip in selectors.queue_of(sequence, stretch_of(sequence)).sweep:
+        own = account.labels[account.labels.id == clip.person].between(clip.first, clip.last)
+        clips.append((clip, own[np.argsort(np.abs(own.frame - (clip.first + clip.last) / 2))]))
+    return clips
+
+
 def arm(case, sequence, wrong_share=None, seed=0):
-    """With a `wrong_share` it answers cards first. It leaves the sequence as it was."""
+    """With a `wrong_share` it answers cards and sweeps first. It leaves the sequence as it was."""
     from django.db import transaction
 
     from annotator.apps.labels import selectors as labels
@@ -102,6 +114,7 @@ def arm(case, sequence, wrong_share=None, seed=0):
             account.take(look())
             if wrong_share is not None:
                 answer_cards(account, sequence, look, wrong_share, seed, log)
+                sweep(account, clips_of(account, sequence))
             watch(account)
             watch(account)
             raise AssertionError(f"{case.name}: watching twice ends at {account.curve[-1]}")

@@ -1,5 +1,7 @@
 """Answers to review cards, from a case's labels. It shares no code with the oracle that trains the ranking."""
 
+from collections import Counter
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
@@ -15,14 +17,15 @@ def nobody_on(side):
 class Judge:
     def __init__(self, truth, labels):
         """Both have a row at each frame that the queue looks at. A person is labelled by at most one cuboid."""
-        self.truth, self.labelled, self.on_a_person = truth, np.zeros(len(truth), bool), set()
+        self.truth, self.labelled, self.person_under = truth, np.zeros(len(truth), bool), {}
         for frame in np.intersect1d(truth.frame, labels.frame):
             people, rows = np.flatnonzero(truth.frame == frame), np.flatnonzero(labels.frame == frame)
             metres = cdist(truth.cuboids.position[people, :2], labels.cuboids.position[rows, :2])
-            for person, row in zip(*linear_sum_assignment(np.where(metres <= RADIUS_M, metres, 100)), strict=True):
+            # Squared, so that two who walk side by side are told apart even if both cuboids lie off to one side.
+            for person, row in zip(*linear_sum_assignment(np.where(metres <= RADIUS_M, metres**2, 100)), strict=True):
                 if metres[person, row] <= RADIUS_M:
                     self.labelled[people[person]] = True
-                    self.on_a_person.add((labels.id[rows[row]], frame))
+                    self.person_under[labels.id[rows[row]], frame] = int(truth.id[people[person]])
 
     def nearness(self, stretch, among=slice(None)):
         """For each person, the stretch's mean nearness to them: 1 on them, a half at the radius, and 0 beyond it."""
@@ -32,12 +35,18 @@ class Judge:
         metres = np.hypot(offset[:, 0], offset[:, 1])
         return np.bincount(truth.id, (metres <= RADIUS_M) * (1 - metres / 2), self.truth.id.max() + 1) / len(stretch)
 
+    def under(self, stretch):
+        keys = ((stretch.id[0], frame) for frame in stretch.frame)
+        return Counter(self.person_under[key] for key in keys if key in self.person_under)
+
     def who(self, stretch):
+        if under := self.under(stretch):
+            return under.most_common(1)[0][0]
         nearness = self.nearness(stretch)
         return int(nearness.argmax()) if nearness.max() > 0.15 else None
 
     def is_real(self, stretch):
-        return np.mean([(stretch.id[0], frame) in self.on_a_person for frame in stretch.frame]) >= 0.5
+        return np.mean([(stretch.id[0], frame) in self.person_under for frame in stretch.frame]) >= 0.5
 
     def is_missing(self, stretch, among=True):
         truth = self.truth[~self.labelled & among]
@@ -69,8 +78,8 @@ class Judge:
                 return {"verdict": "unsure"}
             agrees = who[0] == shown[0]
         elif question == "swap":
-            a, b, c, d = map(self.nearness, doubt.subjects)
-            agrees = (a * d).max() + (b * c).max() > (a * c).max() + (b * d).max()
+            a, b, c, d = who
+            agrees = (a == d) + (b == c) > (a == c) + (b == d)
         elif question == "double":
             agrees = not all(map(self.is_real, doubt.subjects))
         else:

@@ -21,7 +21,7 @@ from annotator.server.rest import Conflict
 from annotator.vision.pairing import NOBODY
 from annotator.vision.review.doubts import Doubt
 from annotator.vision.review.pins import likeliest_people, reference_of
-from annotator.vision.review.ranking import Asked, path_of
+from annotator.vision.review.ranking import Asked, path_of, pins_in
 from annotator.vision.review.resolving import Pin
 from calibration.arrays import Floats, Ints
 from calibration.errors import InputError
@@ -125,7 +125,7 @@ def solve_after(draft: Draft, basis: Basis, queue: Queue, doubt: Doubt, asked: M
         return ""
     pins = [
         Pin(now, number if number in context.lives else int(context.labels.id[now[0]]))
-        for number, own in queue.pins.items()
+        for number, own in pins_in(queue.context, asked).items()
         for rows in own
         if len(now := context.rows_on(path_of(before[rows])))
     ]

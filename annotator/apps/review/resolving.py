@@ -21,7 +21,7 @@ from annotator.vision.reid.embedded import Embedded
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.pieces import Certainty
 from annotator.vision.review.pins import reference_of
-from annotator.vision.review.ranking import Asked
+from annotator.vision.review.ranking import Asked, standing_pins
 from annotator.vision.review.resolving import Pin, Resolved, resolve
 from annotator.vision.review.shown_cuboids import is_bridged
 from calibration.arrays import Bools, Ints
@@ -103,6 +103,8 @@ def _answered(context: ReviewContext, asked: Sequence[Asked]) -> tuple[Bools, In
                 tied[min(a[0], b[0]) + 1 : max(a[-1], b[-1]) + 1] = True
             else:
                 apart.append((a[len(a) // 2], b[len(b) // 2]))
+    for pin in (each for each in standing_pins(context, asked) if each.apart):
+        apart += combinations([rows[len(rows) // 2] for rows in map(context.rows_on, pin.paths) if len(rows)], 2)
     return tied, np.array(apart, np.int64).reshape(-1, 2)
 
 

@@ -35,6 +35,7 @@ from annotator.vision.review.ranking import (
 )
 from annotator.vision.review.refusals import rows_along
 from annotator.vision.review.score_calibration import Outcome
+from annotator.vision.review.sweep import LEAST_SWEPT_S, Clip, sweep_of
 from calibration.arrays import Floats
 
 
@@ -55,8 +56,16 @@ class Queue:
     @cached_property
     def ranked(self) -> list[Ranked]:
         """The open doubts, the most valuable first."""
+        return rank(self.context, self._not_waiting, self.asked)
+
+    @property
+    def _not_waiting(self) -> list[Doubt]:
         waiting = {doubt.group for doubt in self._unsure_authors} - {None}
-        return rank(self.context, [each for each in self.doubts if each.group not in waiting], self.asked)
+        return [each for each in self.doubts if each.group not in waiting]
+
+    @cached_property
+    def sweep(self) -> list[Clip]:
+        return sweep_of(self.context, rank(self.context, self._not_waiting, self.asked, LEAST_SWEPT_S))
 
     @cached_property
     def _unsure_authors(self) -> dict[Doubt, str]:
@@ -168,7 +177,9 @@ def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[A
     undone, version = undone_edits(sequence), current_calibration(sequence).version
     asked, older = list[Asked](), []
     answers = sequence.answers.filter(edit__revision__gt=since).order_by("pk")
-    for answer in answers.annotate(author=F("edit__author__username"), resolved=F("comment__resolved")):
+    for answer in answers.annotate(
+        author=F("edit__author__username"), resolved=F("comment__resolved"), change=F("edit__change")
+    ):
         if answer.edit_id not in undone and (answer.verdict != Verdict.NEITHER or answer.resolved is False):
             question, paths = Question(answer.question), [np.array(path) for path in answer.paths]
             outcome = outcome_of(question, answer.features, paths[0], answer.verdict)
@@ -179,7 +190,10 @@ def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[A
                 asked.append(PutOff(question, paths, None, suggestion, unsure_author=answer.author))
             else:
                 decided = outcome is not None and answer.comment_id is None
-                asked.append(Asked(question, paths, outcome, suggestion, answer.refused, decided))
+                apart = (question, answer.verdict) == (Question.WHO, Verdict.NO) and answer.change.keys().isdisjoint(
+                    ("person", "number")
+                )
+                asked.append(Asked(question, paths, outcome, suggestion, answer.refused, decided, apart))
             if answer.calibration_version != version and len(instants.between(paths[0][0, 0], paths[-1][-1, 0])):
                 older.append((asked[-1], answer.calibration_version))
     return asked + _carried(sequence, older)

@@ -86,6 +86,13 @@ class Doubt:
             return self.context
         return self.subjects[0] if self.question in (Question.MISSING, Question.GOES_ON) else None
 
+    @property
+    def is_watchable(self) -> bool:
+        """Whether two seconds of one track's video would settle it."""
+        if self.question in (Question.JOIN, Question.CUT):
+            return self.features.get("gap", 0) < np.log1p(1)
+        return self.question not in (Question.WHO, Question.MISSING)
+
     @cached_property
     def place(self) -> Floats:
         return np.asarray(np.median(self.subjects[0].cuboids.position[:, :2], axis=0))

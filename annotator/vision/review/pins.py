@@ -80,8 +80,13 @@ def who_doubts(context: ReviewContext, pins: Pins) -> Iterator[Doubt]:
             yield Doubt(Question.WHO, (subject,), frame, stake_s, {}, reason, context.labels[own[0]], meeting=meeting)
 
 
-def beside_pins(context: ReviewContext, pins: Pins, doubts: Sequence[Doubt], chances: Floats) -> tuple[Floats, Floats]:
-    """Each doubt's chance and stake, given the pins. Those of a "who" come from the doubts that it would settle."""
+def beside_pins(
+    context: ReviewContext, pins: Pins, changes: int, doubts: Sequence[Doubt], chances: Floats
+) -> tuple[Floats, Floats]:
+    """Each doubt's chance and stake, given the pins, of which `changes` found that a track had changed person.
+
+    Those of a "who" come from the doubts that it would settle.
+    """
     chances, stakes = chances.copy(), np.array([doubt.stake_s for doubt in doubts], float)
     frames, of_person = np.array([doubt.frame for doubt in doubts]), defaultdict[int, list[int]](list)
     for index, doubt in enumerate(doubts):
@@ -94,12 +99,18 @@ def beside_pins(context: ReviewContext, pins: Pins, doubts: Sequence[Doubt], cha
 
     # Between two pins of a person, a track can go wrong only if it also goes right again.
     alone, times = chances.copy(), np.interp(frames, context.instants.frame, context.instants.time) if pins else frames
+    cleared = np.zeros(len(doubts), bool)
     for person, own in pins.items():
         for before, after in pairwise(own):
-            inside = along(person, *context.labels.frame[[before[0], after[-1]]])
+            cleared[inside := along(person, *context.labels.frame[[before[0], after[-1]]])] = True
             elsewhere = np.abs(times[inside, None] - times[inside]) > _SAME_EVENT_S
             chances[inside] = np.minimum(chances[inside], alone[inside] * (elsewhere @ alone[inside]))
             stakes[inside] = np.minimum(stakes[inside], (context.time[after[0]] - context.time[before[-1]]) / 2)
+
+    # Where pins have found fewer changes of person than were expected, fewer are expected elsewhere too.
+    chances[[index for own in of_person.values() for index in own]] *= (1 + changes) / (
+        1 + changes + alone[cleared].sum()
+    )
 
     for index, doubt in enumerate(doubts):
         if doubt.question is Question.WHO and doubt.meeting:

@@ -22,7 +22,11 @@ LEAST_GAIN_S = 0.5
 _MOST_WRONG = 0.25
 # A fix in the editor takes 5 s and an answer 3, so to ask is quicker even if somebody will watch the frames anyway.
 _LIKELY = 0.6
+# The sweep shows a place in a third of an answer's time. A less likely error is left to it, if it can show that.
+_LEAST_CHANCE = 0.25
 _NEGLIGIBLE_S = 0.05
+# A pin that this many later corrections contradict is taken for a mistake.
+_OVERRULING = 2
 # Another run puts the end of a track, or a change of person, within about this much of where the last one did.
 _SAME_EVENT_S, _SAME_EVENT_M = 1.0, 1.5
 
@@ -51,6 +55,8 @@ class Asked:
     refused: bool = False
     # The answer was a yes or a no.
     decided: bool = False
+    # For a "who": its two moments show different people.
+    apart: bool = False
 
     @property
     def frames(self) -> tuple[float, float]:
@@ -76,9 +82,24 @@ def find_doubts(context: ReviewContext) -> list[Doubt]:
 
 
 def pins_in(context: ReviewContext, asked: Sequence[Asked]) -> Pins:
-    return pins_of(
-        context, [path for each in asked if each.question is Question.WHO and each.decided for path in each.paths]
-    )
+    paths = []
+    for pin in standing_pins(context, asked):
+        # Two moments that were told apart do not both say who one track is.
+        paths += pin.paths[: 1 if pin.apart and len(set(map(context.person_on, pin.paths))) == 1 else None]
+    return pins_of(context, paths)
+
+
+def standing_pins(context: ReviewContext, asked: Sequence[Asked]) -> Iterator[Asked]:
+    """The solver guesses where a track must change to agree with a pin. If that keeps being corrected, it stops."""
+    corrections = list[Asked]()
+    for each in reversed(asked):
+        if each.question is Question.WHO and each.decided:
+            (first, last), people = each.frames, set(map(context.person_on, each.paths))
+            between = (other for other in corrections if first <= other.frames[1] and other.frames[0] <= last)
+            if sum(not people.isdisjoint(map(context.person_on, other.paths)) for other in between) < _OVERRULING:
+                yield each
+        elif each.question.is_about_identity and each.decided and each.outcome and each.outcome.justified:
+            corrections.append(each)
 
 
 def rank(
@@ -86,7 +107,8 @@ def rank(
 ) -> list[Ranked]:
     """The most valuable first, without those that have been asked."""
     odds = chances(doubts, [each.outcome for each in asked if each.outcome])
-    odds, stakes = beside_pins(context, pins_in(context, asked), doubts, odds)
+    changes = sum(each.question is Question.WHO and bool(each.outcome and each.outcome.justified) for each in asked)
+    odds, stakes = beside_pins(context, pins_in(context, asked), changes, doubts, odds)
     # Every answer trains the ranking, but only those that reach these frames can settle a doubt.
     frames, slack = context.instants.frame, _frames_in(context, _SAME_EVENT_S)
     first, last = frames.min(initial=2**62) - slack, frames.max(initial=0) + slack
@@ -120,16 +142,26 @@ def _extent(context: ReviewContext, doubt: Doubt) -> Floats:
 def worth_asking(context: ReviewContext, queue: Sequence[Ranked]) -> list[Ranked]:
     """Down to the first that would correct less than the same time, spent on watching, would show of the rest."""
     gains = np.array([each.gain_s for each in queue])
-    left = (_expected_errors_s(queue) - gains.cumsum()) / max(len(context.labels) * context.step_s, 1)
+    left = (expected_errors_s(queue) - gains.cumsum()) / max(len(context.labels) * context.step_s, 1)
     beats_watching = np.logical_and.accumulate(gains >= _WATCHED_PER_ANSWER_S * np.minimum(left, _MOST_WRONG))
+
+    def is_worth_it(ranked: Ranked, better: bool) -> bool:
+        if ranked.chance > _LIKELY:
+            return ranked.gain_s >= LEAST_GAIN_S
+        return (
+            better
+            and ranked.gain_s >= 2 * LEAST_GAIN_S
+            and (ranked.chance >= _LEAST_CHANCE or not ranked.doubt.is_watchable)
+        )
+
     return [
         each
         for each, better in zip(queue, beats_watching, strict=True)
-        if each.doubt.glaring or (each.gain_s >= LEAST_GAIN_S and (better or each.chance > _LIKELY))
+        if each.doubt.glaring or is_worth_it(each, better)
     ]
 
 
-def _expected_errors_s(queue: Sequence[Ranked]) -> float:
+def expected_errors_s(queue: Sequence[Ranked]) -> float:
     """Too rough to show. Several doubts often describe one fault, so of each kind about a person the gravest counts."""
     gravest: dict[tuple[int, Hashable], float] = {}
     for ranked in queue:
@@ -151,6 +183,9 @@ def repeats(context: ReviewContext, doubt: Doubt, earlier: Asked) -> bool:
     """Whether an answer has settled a doubt, which another run may raise some frames away and about other numbers."""
     if doubt.question is Question.JOIN and earlier.question is Question.GOES_ON:
         return earlier.refused and _bridges(context, doubt, earlier.paths[0])
+    if doubt.question is Question.REAL and earlier.decided and _topic(earlier.question) in ("identity", Question.WHO):
+        # Whoever has been told from somebody else is a person.
+        return any(_shows(path, doubt.subjects[0]) for path in earlier.paths)
     # That a track is somebody's says nothing of its ends, nor a doubtful end anything of the rest.
     apart = {earlier.question, doubt.question} == {Question.REAL, Question.TRIM}
     if apart or _topic(earlier.question) != _topic(doubt.question):
@@ -205,6 +240,12 @@ def _covers(path: Floats, stretch: Tracks) -> bool:
     x, y = (np.interp(stretch.frame, path[:, 0], path[:, axis], np.inf, np.inf) for axis in (1, 2))
     distance = np.hypot(x - stretch.cuboids.position[:, 0], y - stretch.cuboids.position[:, 1])
     return bool(2 * np.count_nonzero(distance < SAME_PLACE_M) >= len(distance))
+
+
+def _shows(path: Floats, stretch: Tracks) -> bool:
+    """Whether a path lies on some part of a stretch."""
+    part = stretch.between(int(path[0, 0]), int(path[-1, 0]))
+    return bool(len(part)) and _covers(path, part)
 
 
 def path_of(stretch: Tracks) -> Floats:
