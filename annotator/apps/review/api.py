@@ -20,6 +20,7 @@ from annotator.apps.review.following import plan_following
 from annotator.apps.review.models import Answer
 from annotator.apps.review.report_cache import report_json
 from annotator.apps.review.sheet import contact_sheet
+from annotator.apps.review.sweep import sweep_in
 from annotator.apps.runs.outputs import output_at
 from annotator.apps.sequences.api import SequenceView
 from annotator.apps.sequences.models import Sequence
@@ -95,6 +96,13 @@ class SheetView(SequenceView):
         """Read a page of the contact sheet."""
         stretch = stretch_of(sequence, query.get("first"), query.get("last"))
         return contact_sheet(sequence, selectors.queue_of(sequence, stretch), stretch, offset, (rows_from, rows_to))
+
+
+class SweepView(SequenceView):
+    @endpoint(Action.VIEW, query=shapes.RangeQuery, answer=shapes.SweepSerializer)
+    def get(self, sequence: Sequence, **query: int) -> object:
+        """List the doubtful seconds of tracks, the most valuable first."""
+        return sweep_in(sequence, stretch_of(sequence, query.get("first"), query.get("last")))
 
 
 class FollowView(SequenceView):

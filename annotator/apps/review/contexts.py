@@ -11,6 +11,8 @@ from cachetools import LRUCache
 from django.utils import timezone
 
 from annotator.apps.accounts.labelling import person_classes
+from annotator.apps.appearance import cache
+from annotator.apps.appearance.selectors import model_in_use
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Segment
 from annotator.apps.runs import decisions
@@ -20,8 +22,10 @@ from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.footage import Footage
+from annotator.vision.reid.embedded import Embedded
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.evidence import Evidence
+from annotator.vision.review.looks import Crops
 from calibration.arrays import Ints
 from calibration.errors import InputError
 
@@ -53,6 +57,7 @@ class Basis:
     instants: Instants
     evidence: Evidence
     detections: Detections
+    crops: Crops = field(default_factory=lambda: Crops(Embedded.empty()))
     memory: dict[Hashable, Any] = field(default_factory=dict)
 
     def between(self, first: int, last: int) -> "Basis":
@@ -106,14 +111,17 @@ def boxes_in(source: DetectionSet | None, footage: Footage, frames: Ints) -> Det
 
 def basis_of(sequence: Sequence, stretch: ReviewRange) -> Basis:
     calibration, (runs, source) = sequences.current_calibration(sequence), sources_of(sequence, stretch)
-    key = (sequence.key, (stretch.first, stretch.last), calibration, runs, source, source and source.store.version)
+    embeddings = cache.embeddings(model, sequence) if (model := model_in_use(sequence)) else None
+    versions = source and source.store.version, embeddings and embeddings.version
+    key = (sequence.key, (stretch.first, stretch.last), calibration, runs, source, model, versions)
     with _lock:
         if basis := _bases.get(key):
             return basis
     forget_idle(sequence)
     footage = sequences.footage_of(sequence, calibration)
     instants, evidence = evidence_in(runs, calibration, footage.instants.between(stretch.first, stretch.last))
-    basis = Basis(instants, evidence, boxes_in(source, footage, instants.frame))
+    crops = Crops.of(embeddings.read(stretch.first, stretch.last) if embeddings else Embedded.empty(), instants)
+    basis = Basis(instants, evidence, boxes_in(source, footage, instants.frame), crops)
     with _lock:
         return _bases.setdefault(key, basis)
 
@@ -163,6 +171,7 @@ def context_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> ReviewC
         Tracks.concatenate([*deleted, turned_down]),
         {number: footage.instants.times_of(joined(footage.instants, np.array(own))) for number, own in lives.items()},
         basis.memory,
+        basis.crops,
     )
 
 

@@ -62,8 +62,10 @@ def subject_at(sequence: Sequence, identity: UUID, frame: int) -> tuple[Queue, I
 
 def choices_for(queue: Queue, subject: Tracks, own: Tracks | None = None) -> list[Tracks]:
     """A stretch that shows each person whom the subject may be: their own track's first, then the likeliest."""
-    context, person, frame = queue.context, int(subject.id[0]), int(subject.frame[0])
-    others = likeliest_people(context, person, frame, [(each.doubt, each.chance) for each in queue.ranked])
+    context, person = queue.context, int(subject.id[0])
+    own_rows = context.rows_of(person)
+    row = int(own_rows[np.searchsorted(context.labels.frame[own_rows], subject.frame[len(subject) // 2])])
+    others = likeliest_people(context, queue.pins, row, [(each.doubt, each.chance) for each in queue.ranked])
     first, *rest = (context.labels[reference_of(context, queue.pins, each)] for each in (person, *others))
     return [own or first, *rest]
 

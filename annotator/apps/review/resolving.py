@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 from django.db.models import Q
 
-from annotator.apps.appearance import cache
-from annotator.apps.appearance.selectors import model_in_use
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels import splicing
 from annotator.apps.labels.draft import Draft
@@ -17,7 +15,6 @@ from annotator.apps.labels.models import END, Identity, State
 from annotator.apps.labels.steps import Exchange, MoveComment
 from annotator.apps.runs.decisions import descriptions
 from annotator.vision.pairing import NOBODY
-from annotator.vision.reid.embedded import Embedded
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.pieces import Certainty
 from annotator.vision.review.pins import reference_of
@@ -73,7 +70,7 @@ def solve_again(
     answered, apart = _answered(context, asked)
     pins = [*pins, *_implied_pins(draft, context, pins, fixed)]
     certainty = Certainty(accepted, fixed, answered, opened)
-    resolved = resolve(context, people, sum(frames) // 2, pins, certainty, apart, _embedded(draft, context))
+    resolved = resolve(context, people, sum(frames) // 2, pins, certainty, apart)
     return _apply(draft, context, resolved, accepted) if resolved else None
 
 
@@ -126,18 +123,6 @@ def _implied_pins(draft: Draft, context: ReviewContext, pins: Sequence[Pin], fix
         for number in set(work.filter(outside).values_list("identity__number", flat=True)):
             if number is not None and len(rows := context.rows_of(number)[end]):
                 yield Pin(rows, number, latest=True)
-
-
-def _embedded(draft: Draft, context: ReviewContext) -> Embedded:
-    if (model := model_in_use(draft.sequence)) is None:
-        return Embedded.empty()
-    store = cache.embeddings(model, draft.sequence)
-    return context.remembered((model.pk, store.version), _read, store)
-
-
-def _read(context: ReviewContext, store: cache.EmbeddingStore) -> Embedded:
-    embedded = store.read(*context.instants.frame[[0, -1]].tolist())
-    return embedded.levelled() if len(embedded) else embedded
 
 
 def _moves(context: ReviewContext, now: Ints) -> Iterator[_Move]:

@@ -196,6 +196,20 @@ class SheetSerializer(_Summary):
     confident = serializers.ListField(child=serializers.UUIDField(), help_text="Of all pages, and still proposed.")
 
 
+class SweepClipSerializer(Shape):
+    identity = serializers.UUIDField()
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    question = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class SweepSerializer(Shape):
+    revision = serializers.IntegerField()
+    next = serializers.IntegerField(allow_null=True, help_text="The `first` of the range's next stretch.")
+    clips = SweepClipSerializer(many=True)
+
+
 class FollowedSerializer(ExtendSerializer):
     meets = serializers.ListField(
         child=serializers.UUIDField(), help_text="The tracks that have the person where following stopped."

@@ -13,6 +13,7 @@ urlpatterns = [
     path(SEQUENCE + "places-to-fix/", api.PlacesToFixView.as_view()),
     path(SEQUENCE + "pins/", api.PinsView.as_view()),
     path(SEQUENCE + "contact-sheet/", api.SheetView.as_view()),
+    path(SEQUENCE + "sweep/", api.SweepView.as_view()),
     path(SEQUENCE + "follow/", api.FollowView.as_view()),
     path(SEQUENCE + "candidates/", api.CandidatesView.as_view()),
     path(SEQUENCE + "past-runs/", api.PastRunsView.as_view()),

@@ -13,7 +13,9 @@ from annotator.data.columns import find
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.pace import Pace, pace_of
 from annotator.vision.pairing import NOBODY, partners
+from annotator.vision.reid.embedded import Embedded
 from annotator.vision.review.evidence import Evidence
+from annotator.vision.review.looks import COMPARED_S, Crops, Looks
 from annotator.vision.review.refusals import refused_rows
 from annotator.vision.review.support import support
 from calibration.arrays import Bools, Floats, Ints
@@ -71,6 +73,7 @@ class ReviewContext:
     whole_lives: Mapping[int, Floats] = field(default_factory=dict)
     # Shared by contexts with the same frames, evidence and boxes. An edit leaves most doubts as they were.
     memory: dict[Hashable, Any] = field(default_factory=dict)
+    crops: Crops = field(default_factory=lambda: Crops(Embedded.empty()))
 
     def remembered(self, key: Hashable, work: Callable[..., T], *arguments: Any) -> T:
         """`work(self, *arguments)`. The `key` must stand for all that it reads of the labels."""
@@ -290,6 +293,32 @@ class ReviewContext:
     def link_into(self) -> Floats:
         """For each label, the tracker's probability for the link from that tracklet's earlier states. 1 if none."""
         return np.append(self.evidence.link_into, 1.0)[self.state]
+
+    @cached_property
+    def looks(self) -> Looks:
+        samples = self.crops.embedded.samples
+        return Looks(self.crops, self.rows_at(samples.position.reshape(-1, 3), samples.frame), len(self.labels))
+
+    @cached_property
+    def run_ends(self) -> Ints:
+        """For each label, the first and last of its run."""
+        return np.array([run[[0, -1]] for run in self.runs]).reshape(-1, 2)[self.run_of]
+
+    def alike(self, earlier: Ints, later: Ints, *, around: bool = False) -> Floats:
+        """`Looks.alike` of the seconds up to the `earlier` labels and from the `later`, or of those `around` both."""
+        reach = self.count(COMPARED_S)
+        spans = [[-reach // 2, reach // 2]] * 2 if around else [[-reach, 0], [0, reach]]
+        ours, theirs = (
+            np.clip(rows[:, None] + span, self.run_ends[rows, :1], self.run_ends[rows, 1:])
+            for rows, span in zip((earlier, later), spans, strict=True)
+        )
+        return self.looks.alike(ours, theirs)
+
+    @cached_property
+    def alike_into(self) -> Floats:
+        """For each label, `alike` across the step to it. 0 at the start of a run."""
+        rows = np.arange(len(self.labels))
+        return np.asarray(self.alike(np.maximum(rows - 1, 0), rows) * (rows > self.run_ends[:, 0]))
 
     def velocity(self, rows: Ints) -> Floats:
         """Over the rows of a short stretch."""

@@ -69,6 +69,8 @@ class Doubt:
     glaring: bool = False
     # For a swap, the first and last frame of the meeting that it is asked for. For a who, of what it checks.
     meeting: tuple[int, int] | None = None
+    # The log odds that the crops add for the labels' being wrong.
+    by_looks: float = 0.0
 
     @property
     def sides(self) -> tuple[Tracks, ...]:

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from annotator.data.tables import Detections, Instants, Tracks
-from annotator.vision.pace import pace_of
+from annotator.vision.pace import Pace, pace_of
 from annotator.vision.review.evidence import Evidence
+from annotator.vision.review.motion import HEADING_S, motion_odds
+from annotator.vision.tracking.association.flows import best_flow
 from calibration.arrays import Floats
 from calibration.camera import Camera, ground_of
 from calibration.cuboid import Cuboids, headings_of_walk
@@ -15,6 +17,7 @@ from calibration.snapping import snap
 
 _REACH_M = 0.7
 _LEAST_SPEED_M_S = 1.5
+_OVERLAP_S = 1.0
 # Following stops when nothing has been found for this long.
 MAX_AGE_S = 2.0
 # Fitting a cuboid to boxes takes some milliseconds a frame, and the user is waiting.
@@ -41,6 +44,7 @@ def follow(
     fits, frames, end = 0, [], known.cuboids[-1:]
     ground, pace = ground_of(cameras), pace_of(states, instants)
     tracklet = _tracklet_at(states[states.frame == known.frame[-1]], places[-1], _REACH_M)
+    tracked = set() if tracklet is None else {tracklet}
     ahead = instants[direction * instants.frame > direction * known.frame[-1]][::direction]
     for frame, time in zip(ahead.frame.tolist(), ahead.time.tolist(), strict=True):
         here = states.between(frame, frame)
@@ -48,10 +52,16 @@ def follow(
             if abs(time - times[-1]) > MAX_AGE_S:
                 break
             expected = ground.carried(places[-1], places[-1] + _velocity(times, places) * (time - times[-1]))
-            # One cuboid tells no velocity, so each tracklet may have come as far as its own pace takes it.
-            speeds = np.array([max(pace.own_m_s.get(each, 0), _LEAST_SPEED_M_S) for each in here.id.tolist()])
-            tracklet = _tracklet_at(here, expected, _REACH_M + speeds * abs(time - times[-1]) * (len(times) == 1))
+            if again := tracked.intersection(here.id.tolist()):
+                tracklet = min(again)
+            elif tracked:
+                tracklet = _successor(states, clock, pace, direction, _end_of(times, places), tracked, frame)
+            else:
+                # One cuboid tells no velocity, so each tracklet may have come as far as its own pace takes it.
+                speeds = np.array([max(pace.own_m_s.get(each, 0), _LEAST_SPEED_M_S) for each in here.id.tolist()])
+                tracklet = _tracklet_at(here, expected, _REACH_M + speeds * abs(time - times[-1]) * (len(times) == 1))
         if tracklet is not None:
+            tracked.add(tracklet)
             place = here.cuboids.position[here.id == tracklet][0]
         else:
             boxes = boxes_at(frame)
@@ -76,9 +86,43 @@ def _tracklet_at(states: Tracks, place: np.ndarray, reach_m: float | Floats) -> 
     return int(states.id[near][distance[near].argmin()]) if near.any() else None
 
 
-def _velocity(times: list[float], places: list[np.ndarray]) -> np.ndarray:
-    """Over about the last second."""
-    start = next((row for row in range(len(times) - 1, -1, -1) if abs(times[-1] - times[row]) >= 1), 0)
+def _successor(
+    states: Tracks, clock: Instants, pace: Pace, direction: int, end: Floats, own: set[int], frame: int
+) -> int | None:
+    """The tracklet at this frame that re-solving would link to our `end`, among all that end and begin around it."""
+    near = clock.frame[np.abs(clock.time - end[0]) <= 2 * MAX_AGE_S]
+    states = states.between(near[0], near[-1])
+    ends, starts, numbers = [end], [], []
+    for number, rows in states[~np.isin(states.id, list(own))].by_id():
+        times, places = clock.times_of(rows.frame)[::direction], rows.cuboids.position[::direction]
+        if abs(times[-1] - end[0]) <= MAX_AGE_S:
+            ends.append(_end_of(times, places))
+        # One that was there long before has its own past. Two tracklets of one person overlap only a little.
+        if direction * (times[0] - end[0]) > -_OVERLAP_S and (later := direction * (times - end[0]) > 0).any():
+            starts.append(_end_of(times[later][::-1], places[later][::-1]))
+            numbers.append(number)
+    if not starts:
+        return None
+    a, b = np.indices((len(ends), len(starts))).reshape(2, -1)
+    leaving, arriving = np.array(ends)[a], np.array(starts)[b]
+    gap_s, hurry = direction * (arriving[:, 0] - leaving[:, 0]), np.full(len(a), pace.hurry_of())
+    offset, velocities = arriving[:, 1:3] - leaving[:, 1:3], (direction * each[:, 3:] for each in (leaving, arriving))
+    odds = np.where(gap_s > 0, motion_odds(offset, *velocities, np.abs(gap_s), hurry), -1)
+    links, count = np.c_[a, b + len(ends)][odds > 0], len(ends) + len(starts)
+    if not (links[:, 0] == 0).any():
+        return None
+    flow = best_flow(np.zeros((count, 2)), links, odds[odds > 0], np.empty((count, 0)), np.empty((0, 2), np.int64))
+    taken = [numbers[start - len(ends)] for last, start in (links[flow.linked] if flow else []) if last == 0]
+    return taken[0] if taken and taken[0] in states.between(frame, frame).id else None
+
+
+def _end_of(times: Sequence[float] | Floats, places: Sequence[Floats] | Floats) -> Floats:
+    """Of a path in the order of travel: the time, x and y, and the velocity."""
+    return np.r_[times[-1], places[-1][:2], _velocity(times, places)[:2]]
+
+
+def _velocity(times: Sequence[float] | Floats, places: Sequence[Floats] | Floats) -> Floats:
+    start = next((row for row in range(len(times) - 1, -1, -1) if abs(times[-1] - times[row]) >= HEADING_S), 0)
     return np.asarray((places[-1] - places[start]) / (times[-1] - times[start] or 1))
 
 

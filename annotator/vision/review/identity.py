@@ -64,6 +64,7 @@ def cuts(context: ReviewContext) -> Iterator[Doubt]:
             alarm = np.maximum(alarm, 0) + 5 * (np.diff(tracklet) != 0)
             alarm += np.maximum(speed / context.hurry[run[0]] - 2.5, 0)
             alarm += np.maximum(1.2 - to_ends[run[1:]], 0) - np.linspace(0, 1e-6, len(alarm))
+            alarm += 3 * np.maximum(-context.alike_into[run[1:]], 0)
             peaks = (alarm > 0.1) & (alarm == maximum_filter1d(alarm, 2 * context.count(0.75) + 1))
             places += [(row - 1, row) for row in run[1:][peaks]]
     for last, first in places:
@@ -153,7 +154,10 @@ def _across(
     side = beyond_the_event if question is Question.CUT else one_person
     subjects = context.labels[side(context, before[::-1])], context.labels[side(context, after)]
     glaring = jumps and question is Question.CUT
-    return Doubt(question, subjects, int(context.labels.frame[first]), stake_s, features, reason, glaring=glaring)
+    alike = float(context.alike(np.array([last]), np.array([first]))[0])
+    reason += " They do not look alike." * (alike < -1)
+    frame, by_looks = int(context.labels.frame[first]), alike if question is Question.JOIN else -alike
+    return Doubt(question, subjects, frame, stake_s, features, reason, glaring=glaring, by_looks=by_looks)
 
 
 def encounters(context: ReviewContext) -> Iterator[Doubt]:
@@ -236,4 +240,6 @@ def _swap(context: ReviewContext, a: int, b: int) -> Doubt | None:
     # At the meeting itself nobody can tell them apart, so it is left out of what is shown.
     shown = [each[: (2 * len(each) + 2) // 3][::-1] for each in before] + [each[len(each) // 3 :] for each in after]
     subjects = tuple(context.labels[beyond_the_event(context, each)] for each in shown)
-    return Doubt(Question.SWAP, subjects, int(context.labels.frame[a]), min(earlier_s, later_s), features, reason)
+    by_looks = float(context.alike(np.array([a, b, a, b]) - 1, np.array([b, a, a, b])) @ [1, 1, -1, -1] / 2)
+    frame, stake_s = int(context.labels.frame[a]), min(earlier_s, later_s)
+    return Doubt(Question.SWAP, subjects, frame, stake_s, features, reason, by_looks=by_looks)

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
 from annotator.data.columns import expand_ranges, rank_within
 from annotator.vision.pairing import NOBODY
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import log_odds
+from annotator.vision.review.motion import HEADING_S, motion_odds
 from calibration.arrays import Bools, Floats, Ints
 
 _MEETING_M, _MEETING_S, _MOST_MEETINGS = 1.5, 1.5, 100
@@ -53,6 +55,10 @@ def pieces_near(context: ReviewContext, free: Bools, certainty: Certainty, cuts:
     person, starts = context.labels.id, np.diff(context.run_of, prepend=-1) != 0
     begins = starts | (np.diff(certainty.fixed, prepend=False))
     begins |= free & ((context.link_into < _WEAK_LINK) | (np.diff(context.tracklet, prepend=NOBODY) != 0))
+    looks = context.alike_into + np.arange(len(person)) * 1e-9
+    begins |= (
+        free & (looks < 1) & (context.alike_into != 0) & (looks == minimum_filter1d(looks, 2 * context.count(1) + 1))
+    )
     begins[np.r_[cuts, _meetings(context, free), _beside_ends(context, free, starts)]] = True
     first = np.flatnonzero(begins)
     last = np.r_[first[1:], len(person)] - 1
@@ -111,7 +117,8 @@ def _other_links(context: ReviewContext, free: Bools, starts: Bools, first: Ints
 def _standing_odds(context: ReviewContext, certainty: Certainty, a: Ints, b: Ints) -> Floats:
     weakest = context.link_into[np.minimum(b[:, None] + np.arange(-1, 2), len(context.labels) - 1)].min(axis=1)
     tracked = (context.tracklet[a] == context.tracklet[b]) & (context.run_of[a] == context.run_of[b])
-    odds = _STANDING + np.maximum(_motion_odds(context, a, b), 0) + tracked * np.maximum(log_odds(weakest), 0) / 2
+    odds = np.maximum(_motion_odds(context, a, b), 0) + tracked * np.maximum(log_odds(weakest), 0) / 2
+    odds = _STANDING + np.maximum(odds + context.alike(a, b), 0)
     odds += _ACCEPTED * (certainty.accepted[a] & certainty.accepted[b]) + _ANSWERED * certainty.answered[b]
     return np.asarray(odds)
 
@@ -121,12 +128,12 @@ def _other_odds(context: ReviewContext, a: Ints, b: Ints) -> Floats:
     weighed = context.evidence.link_between
     pairs = zip(context.tracklet[a].tolist(), context.tracklet[b].tolist(), strict=True)
     says = np.array([_WEAK_LINK if x == y != NOBODY else weighed.get((x, y), 0.5) for x, y in pairs])
-    return np.asarray(_motion_odds(context, a, b) + log_odds(says) / 2)
+    return np.asarray(_motion_odds(context, a, b) + log_odds(says) / 2 + context.alike(a, b))
 
 
 def _motion_odds(context: ReviewContext, a: Ints, b: Ints) -> Floats:
-    """That somebody at the labels `a` goes on at `b`. The miss and the turn have Student's distribution."""
-    reach, bounds = context.count(0.6), np.array([run[[0, -1]] for run in context.runs])[context.run_of]
+    """That somebody at the labels `a` goes on at `b`."""
+    reach, bounds = context.count(HEADING_S), context.run_ends
 
     def velocity(start: Ints, end: Ints) -> Floats:
         seconds = np.maximum(context.time[end] - context.time[start], 1e-6)
@@ -137,7 +144,4 @@ def _motion_odds(context: ReviewContext, a: Ints, b: Ints) -> Floats:
         velocity(b, np.minimum(b + reach, bounds[b, 1])),
     )
     gap_s, hurry = context.time[b] - context.time[a], np.maximum(context.hurry[a], context.hurry[b])
-    sigma_m, sigma_m_s = 0.3 + 0.4 * hurry * gap_s, hurry * np.sqrt(0.3 + 0.4 * gap_s)
-    miss = np.linalg.norm(context.xy[b] - context.xy[a] - gap_s[:, None] * (leaving + arriving) / 2, axis=1) / sigma_m
-    turn = np.linalg.norm(arriving - leaving, axis=1) / sigma_m_s
-    return np.asarray(4 - 2 * np.log(sigma_m / 0.3) - 3 * np.log1p(miss**2 / 4) - 3 * np.log1p(turn**2 / 4))
+    return motion_odds(context.xy[b] - context.xy[a], leaving, arriving, gap_s, hurry)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
+from scipy.special import expit
 
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.continuity import one_person
@@ -18,6 +19,8 @@ MOST_CHOICES = 9
 _SHOWN_S, _SHORTEST_S, _SAME_EVENT_S = 0.5, 3.0, 0.7
 # That a track changes person where no doubt points, in each second.
 _UNSUSPECTED = 0.002
+# That somebody is a person who is there too, though no doubt connects their tracks.
+_UNCONNECTED = 0.02
 # A pin shows that a track has changed person, and the solver must guess where.
 _GUESSED_RIGHT = 0.7
 
@@ -51,6 +54,7 @@ def _clearest(context: ReviewContext, rows: Ints, time: float) -> Ints:
 def _offsets_of_clearest(context: ReviewContext, rows: Ints, time: float) -> Ints:
     seen = context.seen[rows]
     merit = 2 * np.minimum(seen.room_m, 1.2) + np.minimum(np.nan_to_num(seen.views) / context.usual_views, 1)
+    merit += np.minimum(context.looks.count[rows], 2) / 2
     row = int(rows[(merit - 0.4 * np.abs(context.time[rows] - time)).argmax()])
     sides = context.before(row, _SHOWN_S)[::-1], context.after(row, _SHOWN_S)
     return np.union1d(*(one_person(context, outwards) for outwards in sides)) - int(rows[0])
@@ -69,7 +73,7 @@ def who_doubts(context: ReviewContext, pins: Pins) -> Iterator[Doubt]:
                 continue
             start_s, end_s = context.time[part[[0, -1]]]
             time = start_s if before is None else end_s if after is None else (start_s + end_s) / 2
-            subject = context.labels[_clearest(context, part, time)]
+            subject = context.labels[clear := _clearest(context, part, time)]
             # Nobody can be told from a glimpse between two places where the track may change person.
             if len(subject) * context.step_s < _SHOWN_S:
                 continue
@@ -77,7 +81,12 @@ def who_doubts(context: ReviewContext, pins: Pins) -> Iterator[Doubt]:
             first, last = meeting = tuple(context.labels.frame[part[[0, -1]]].tolist())
             reason = f"One answer checks the track from frame {first} to frame {last}."
             stake_s = len(part) * context.step_s / 2
-            yield Doubt(Question.WHO, (subject,), frame, stake_s, {}, reason, context.labels[own[0]], meeting=meeting)
+            (alike,) = context.alike(clear[[len(clear) // 2]], own[0][[len(own[0]) // 2]], around=True).tolist()
+            reason += " They do not look like the first choice." * (alike < -1)
+            reference = context.labels[own[0]]
+            yield Doubt(
+                Question.WHO, (subject,), frame, stake_s, {}, reason, reference, meeting=meeting, by_looks=-alike
+            )
 
 
 def beside_pins(
@@ -120,26 +129,33 @@ def beside_pins(
             unsuspected = (_UNSUSPECTED * 2 * doubt.stake_s) ** (1 + is_between)
             expected = chances[inside].sum() + unsuspected
             mean_stake_s = (chances[inside] @ stakes[inside] + unsuspected * doubt.stake_s / 2) / expected
-            chances[index], stakes[index] = -np.expm1(-expected), _GUESSED_RIGHT * mean_stake_s
+            chances[index], stakes[index] = (
+                expit(np.log(np.expm1(expected)) + doubt.by_looks),
+                _GUESSED_RIGHT * mean_stake_s,
+            )
     return chances, stakes
 
 
-def likeliest_people(
-    context: ReviewContext, person: int, frame: int, doubts: Sequence[tuple[Doubt, float]]
-) -> list[int]:
-    """Who else somebody may be: first those with whom they share doubts, then those who are nearest in time."""
+def likeliest_people(context: ReviewContext, pins: Pins, row: int, doubts: Sequence[tuple[Doubt, float]]) -> list[int]:
+    """Who else a label may show: by their looks, by the doubts that they share, and by how near in time they are."""
+    person, time = int(context.labels.id[row]), context.time[row]
     shared = defaultdict[int, defaultdict[int, float]](lambda: defaultdict(float))
     for doubt, chance in doubts:
         if doubt.question.is_about_identity and len(doubt.people) == 2:
             a, b = doubt.people
             shared[a][b] += chance
             shared[b][a] += chance
-    time = np.interp(frame, context.instants.frame, context.instants.time)
+    others = np.setdiff1d(context.labels.id, [person]).tolist()
+    alike = dict.fromkeys(others, 0.0)
+    if context.crops.calibration:
+        references = np.array([reference_of(context, pins, other)[0] for other in others], np.int64)
+        alike = dict(
+            zip(others, context.alike(np.full(len(others), row), references, around=True).tolist(), strict=True)
+        )
 
     def likeliness(other: int) -> float:
         away_s = np.abs(np.clip(time, *context.lives[other].T) - time).min()
         by_a_third = sum(chance * shared[third][other] for third, chance in list(shared[person].items()))
-        return float(shared[person][other] + by_a_third + 1e-3 / (1 + away_s))
+        return float((shared[person][other] + by_a_third + _UNCONNECTED / (1 + away_s)) * np.exp(alike[other]))
 
-    others = np.setdiff1d(context.labels.id, [person]).tolist()
     return sorted(others, key=likeliness, reverse=True)[: MOST_CHOICES - 1]

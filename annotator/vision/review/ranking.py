@@ -146,13 +146,11 @@ def worth_asking(context: ReviewContext, queue: Sequence[Ranked]) -> list[Ranked
     beats_watching = np.logical_and.accumulate(gains >= _WATCHED_PER_ANSWER_S * np.minimum(left, _MOST_WRONG))
 
     def is_worth_it(ranked: Ranked, better: bool) -> bool:
+        # The editor shows a missing person's candidate.
+        is_plain = ranked.doubt.is_watchable or ranked.doubt.question is Question.MISSING
         if ranked.chance > _LIKELY:
             return ranked.gain_s >= LEAST_GAIN_S
-        return (
-            better
-            and ranked.gain_s >= 2 * LEAST_GAIN_S
-            and (ranked.chance >= _LEAST_CHANCE or not ranked.doubt.is_watchable)
-        )
+        return better and ranked.gain_s >= 2 * LEAST_GAIN_S and (ranked.chance >= _LEAST_CHANCE or not is_plain)
 
     return [
         each

@@ -8,7 +8,6 @@ import numpy as np
 
 from annotator.data.columns import rows_by, sum_by, unit
 from annotator.vision.pairing import NOBODY
-from annotator.vision.reid.embedded import Embedded
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.pieces import Certainty, Pieces, pieces_near
 from annotator.vision.tracking.association.chains import chained
@@ -46,7 +45,6 @@ def resolve(
     pins: Sequence[Pin],
     certainty: Certainty,
     apart: Ints,
-    embedded: Embedded,
 ) -> Resolved | None:
     """Changes the tracks of `people` between their pins on either side of `frame`, and the tracks that they meet there.
 
@@ -71,7 +69,7 @@ def resolve(
     used = np.isin(whose, concerned)
     while True:
         known, column = np.unique(whose[used], return_inverse=True)
-        worth = _unlikeness(context, pieces, embedded, confirmed[used], whose[used])
+        worth = _unlikeness(context, pieces, confirmed[used], whose[used])
         # Two people of whom the answer says nothing do not trade pieces.
         worth[(was[:, None] != known) & ~np.isin(was, concerned)[:, None] & ~np.isin(known, concerned)] = -np.inf
         np.add.at(worth, (confirmed[used], column), weight[used])
@@ -127,14 +125,14 @@ def _spans(context: ReviewContext, pieces: Pieces) -> Floats:
     return spans
 
 
-def _unlikeness(context: ReviewContext, pieces: Pieces, embedded: Embedded, confirmed: Ints, whose: Ints) -> Floats:
+def _unlikeness(context: ReviewContext, pieces: Pieces, confirmed: Ints, whose: Ints) -> Floats:
     """(pieces, pinned people): the log odds against each, where a piece looks much more like somebody else.
 
     A pinned person looks as their confirmed pieces do, and whoever is elsewhere at those times is somebody else. To
     look alike counts for nothing, because team-mates do.
     """
     (known, column), count = np.unique(whose, return_inverse=True), len(pieces.first)
-    piece = pieces.holding(context.rows_at(embedded.samples.position, embedded.samples.frame))
+    piece, embedded = pieces.holding(context.looks.label), context.crops.embedded
     piece, vectors, against = piece[piece != NOBODY], embedded.vectors[piece != NOBODY], np.zeros((count, len(known)))
     if not len(piece):
         return against

@@ -90,6 +90,7 @@ def chances(doubts: Sequence[Doubt], outcomes: Sequence[Outcome]) -> Floats:
         distance = cdist([each.place for each in doubts], [each.place for each in outcomes])
         nearness = np.exp(-((distance / _PLACE_M) ** 2) / 2) * np.abs(theirs)
         odds += ours * (nearness @ (theirs * (justified - expected))) / (_PLACE_SPREAD**-2 + nearness.sum(axis=1) / 6)
+    odds += np.array([doubt.by_looks for doubt in doubts])
     # Averaged over what the weights may be (MacKay's approximation), so that nothing is ruled out unasked.
     found: Floats = expit(odds / np.sqrt(1 + np.pi / 8 * variance))
     return found * _chances_of_being_real(doubts, found)

@@ -74,6 +74,7 @@ export function labelServer(sequence: number): LabelServer {
     notes: () => get(`/api/sequences/${sequence}/notes/`),
     snap: (frame, cuboid, label) => post(`/api/sequences/${sequence}/snap/`, { body: { frame, cuboid, label } }),
     follow: (identity, frame) => post(`/api/sequences/${sequence}/follow/`, { body: { identity, frame } }),
+    sweep: ({ first, last }) => get(`/api/sequences/${sequence}/sweep/`, { query: { first, last } }),
   };
 }
 

@@ -44,6 +44,8 @@ export type Comment = Schemas["Comment"];
 export type StoredNotes = Schemas["Notes"];
 export type Snapped = Schemas["Snapped"];
 
+export type SweepClip = Schemas["SweepClip"];
+
 export type Labelling = Schemas["LabellingRequest"];
 export type LabelClass = Schemas["Class"];
 export type Attribute = Schemas["Attribute"];
@@ -59,6 +61,7 @@ export interface LabelServer {
   notes(): Promise<StoredNotes>;
   snap(frame: number, cuboid: Cuboid, label: string): Promise<Snapped>;
   follow(identity: string, frame: number): Promise<ChangeOf<"extend"> & { meets: string[] }>;
+  sweep(range: FrameRange): Promise<Schemas["Sweep"]>;
 }
 
 /** Null stands for a camera without a picture of that frame. */

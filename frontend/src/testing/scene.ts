@@ -155,6 +155,10 @@ export class FakeServer implements LabelServer {
   }
 
   /** The detections go on for ten frames after a track's last, and stand at x = 2. */
+  async sweep() {
+    return { revision: 0, next: null, clips: [] };
+  }
+
   async follow(identity: string) {
     await this.reach();
     const end = this.stored.get(identity)?.segments.at(-1)?.last;

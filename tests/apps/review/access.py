@@ -21,6 +21,7 @@ ROUTES = [
     (S + "pins/", "post", Action.EDIT),
     (S + "places-to-fix/", "get", Action.VIEW),
     (S + "contact-sheet/", "get", Action.VIEW),
+    (S + "sweep/", "get", Action.VIEW),
     (S + "follow/", "post", Action.EDIT),
     (S + "candidates/", "get", Action.VIEW),
     (S + "past-runs/", "get", Action.VIEW),

@@ -11,6 +11,7 @@ from annotator.apps.runs.outputs import output_at
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import Tracks
 from annotator.vision.reid.embedded import Embedded
+from annotator.vision.review.looks import Crops
 from tests.apps.review.staging import as_id, stage_run, walk
 from tests.apps.review.test_answers import ANN, BOB, EAST, WEST, paths, stored
 from tests.editing import command
@@ -127,22 +128,72 @@ def test_an_earlier_pin_tells_at_which_of_two_meetings_the_tracks_swapped(hall, 
     assert (rows.cuboids.position[(rows.id == 1) & (np.abs(rows.frame - 28) > 2), 1] > 0).all()
 
 
+def give_looks(monkeypatch, people):
+    """Each of these has a look of their own, in every frame."""
+    rows = Tracks.concatenate(people)
+    embedded = embedded_as(np.eye(len(people), dtype=np.float32)[rows.id - 1], rows.id)
+    embedded = Embedded(replace(embedded.samples, frame=rows.frame, position=rows.cuboids.position), embedded.vectors)
+    of = Crops.of
+    monkeypatch.setattr(Crops, "of", lambda _, instants: of(embedded, instants))
+
+
+def test_a_track_whose_looks_change_is_asked_about_first_and_the_lookalike_is_offered_first(
+    hall, reviewer, monkeypatch
+):
+    people = [*side_by_side([0, 20, 40], [1.2, 0.3, 1.2]), as_id(3, ANN), as_id(4, BOB)]
+    give_looks(monkeypatch, people)
+    stage_run(hall, [*swapped_at(20, *people[:2]), *people[2:]])
+    chances = {min(each.doubt.people): each.chance for each in ranked(hall) if each.doubt.question == "who"}
+    assert min(chances[1], chances[2]) > 0.5 > 0.05 > chances.get(3, 0)
+    (card,) = reviewer.hand(1, prefer=open_doubts(hall, "who")[0].key)["cards"]
+    assert {choice["number"] for choice in card["choices"][:2]} == {1, 2}
+    assert "do not look like" in card["reason"]
+
+
 @pytest.mark.parametrize("frame", [10, 30])
 def test_how_the_pinned_people_look_tells_at_which_of_two_meetings_they_swapped(hall, reviewer, monkeypatch, frame):
     people = side_by_side([0, 10, 20, 30, 40], [1.2, 0.05, 1.2, 0.05, 1.2])
-    both = Tracks.concatenate(people)
-    embedded = embedded_as(np.eye(2, dtype=np.float32)[both.id - 1], both.id)
-    embedded = Embedded(replace(embedded.samples, frame=both.frame, position=both.cuboids.position), embedded.vectors)
-    monkeypatch.setattr("annotator.apps.review.resolving._embedded", lambda *_: embedded)
+    give_looks(monkeypatch, people)
     stage_run(hall, swapped_at(frame, *people))
     pin(reviewer.editor, hall, 2, 39, number=1)
     rows = stored(hall)
     assert (rows.cuboids.position[(rows.id == 1) & (rows.frame % 20 != 10), 1] > 0).all()
 
 
+def ranked(sequence):
+    return queue_of(sequence, contexts.stretch_of(sequence)).ranked
+
+
 def open_doubts(sequence, question):
-    ranked = queue_of(sequence, contexts.stretch_of(sequence)).ranked
-    return [each.doubt for each in ranked if each.doubt.question == question]
+    return [each.doubt for each in ranked(sequence) if each.doubt.question == question]
+
+
+def answer_at(sequence, reviewer, question, frame, verdict):
+    doubt = min(open_doubts(sequence, question), key=lambda each: abs(each.frame - frame))
+    reviewer.answer(reviewer.hand(1, prefer=doubt.key)["cards"][0], verdict)
+
+
+def test_two_moments_that_were_told_apart_stay_apart_when_the_guessed_cut_is_joined_again(hall, reviewer):
+    stage_run(hall, [ANN], weak_links={(1, 12): 0.3, (1, 28): 0.6})
+    pin(reviewer.editor, hall, 1, 38)
+    assert paths(stored(hall)) == paths(Tracks.concatenate([ANN[:12], as_id(2, ANN[12:])]))
+    answer_at(hall, reviewer, "join", 12, "yes")
+    assert paths(stored(hall)) == paths(Tracks.concatenate([ANN[:28], as_id(2, ANN[28:])]))
+
+
+def test_a_wrong_pin_gives_way_to_the_second_answer_that_contradicts_it(hall, reviewer):
+    stage_run(hall, [ANN], weak_links={(1, 10): 0.3, (1, 20): 0.4, (1, 30): 0.5})
+    pin(reviewer.editor, hall, 1, 38)
+    answer_at(hall, reviewer, "join", 10, "yes")
+    answer_at(hall, reviewer, "join", 20, "yes")
+    assert paths(stored(hall)) == paths(ANN)
+
+
+def test_a_pinned_track_is_not_asked_whether_it_is_real(hall, reviewer):
+    stage_run(hall, [replace(ANN, score=np.full(40, 0.6))])
+    assert open_doubts(hall, "real")
+    pin(reviewer.editor, hall, 1, 30, number=1)
+    assert not open_doubts(hall, "real")
 
 
 def test_the_queue_asks_who_this_is_and_a_choice_corrects_the_swap(hall, reviewer):

@@ -43,6 +43,13 @@ def test_following_passes_somebody_and_stops_at_the_proposals_for_that_person_wi
     assert editor.tracks() == before
 
 
+def test_following_takes_the_tracklet_that_goes_on_and_not_one_that_passes_or_continues_somebody_else(hall, reviewer):
+    passing = walk(3, 0, 39, (0.1, 2), (0.1, -2))
+    stage_run(hall, [], [EAST[:19], WEST[:19], passing, as_id(4, WEST[21:]), as_id(5, EAST[21:])])
+    follow(reviewer.editor, reviewer.editor.draw({5: EAST.cuboids.position[5, 0]}, y=0.15), 5)
+    assert stored(hall).cuboids.position == pytest.approx(EAST.cuboids.position, abs=0.06)
+
+
 def test_following_reads_on_for_as_long_as_the_person_goes_on(hall, reviewer, monkeypatch):
     stage_run(hall, [], [ANN, BOB[16:22]])
     editor, read, sources_of = reviewer.editor, [], contexts.sources_of

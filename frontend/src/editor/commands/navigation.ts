@@ -86,6 +86,11 @@ export const NAVIGATION_COMMANDS = {
   zoomTimeOut: time("Zoom the timeline out", ["-"], {
     run: ({ timeline, editor }) => timeline.zoom(0.5, editor.frame),
   }),
+  nextClip: time("Sweep: play the next doubtful seconds", ["N"], { run: ({ sweep }) => sweep.next(), repeats: false }),
+  previousClip: time("Sweep: play the clip again, or the one before", ["Shift+N"], {
+    plan: ({ sweep }) => (sweep.place.value ? () => sweep.previous() : "No sweep has begun."),
+    repeats: false,
+  }),
   nextPerson: selection("Select the next person", ["Tab"], { plan: cycle(1), repeats: true }),
   previousPerson: selection("Select the previous person", ["Shift+Tab"], { plan: cycle(-1), repeats: true }),
   nextProposal: selection("Go to the start of the next unverified track", ["J"], { run: toNextUnverified }),

@@ -40,6 +40,7 @@ export class Playhead {
   private timer: ReturnType<typeof setTimeout> | undefined;
   private resting: ReturnType<typeof setTimeout> | undefined;
   private due = 0;
+  private restMs = 0;
 
   constructor(
     private readonly clock: Clock,
@@ -93,7 +94,17 @@ export class Playhead {
     if (clock.count < 2) this.pause();
   }
 
+  /** Jumps to a frame, shows it for a moment, and plays on. */
+  playFrom(frame: number, restMs: number): void {
+    this.goTo(frame);
+    this.playing.value = true;
+    this.stride = 1;
+    this.restMs = restMs;
+    if (this.shown.value?.frame === this.wanted.value) this.advanceFrom(this.wanted.value);
+  }
+
   pause(): void {
+    this.restMs = 0;
     clearTimeout(this.timer);
     this.playing.value = false;
   }
@@ -171,8 +182,9 @@ export class Playhead {
     const now = performance.now();
     this.due = Math.max(
       this.due + (1000 * (this.clock.timeOf(next) - this.clock.timeOf(frame))) / this.speed.value,
-      now,
+      now + this.restMs,
     );
+    this.restMs = 0;
     clearTimeout(this.timer);
     // Otherwise a busy browser is given two frames between two paints, and the work on the first is wasted.
     const painted = this.painted();

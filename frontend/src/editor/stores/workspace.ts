@@ -9,6 +9,7 @@ import { computedList } from "../../sync/computed-list";
 import { kept, type KeyValueStore } from "../../sync/storage";
 import type { Editor } from "./editor";
 import { Site } from "./site";
+import { Sweep } from "./sweep";
 import { TimeWindow } from "./time-window";
 import { View } from "./view";
 
@@ -47,6 +48,7 @@ export class Workspace extends Site {
   readonly views: readonly View[];
   readonly map: View;
   readonly timeline: TimeWindow;
+  readonly sweep: Sweep;
   private readonly overheads: Record<"upright" | "turned", Overhead>;
 
   readonly maximised = signal<View | null>(null);
@@ -123,6 +125,7 @@ export class Workspace extends Site {
     this.map = new View(this.overheads.upright, null);
     this.views = [...this.cameras.map((camera, index) => new View(camera, index)), this.map];
     this.timeline = new TimeWindow(editor.clock);
+    this.sweep = new Sweep(editor, () => this.scope.value, () => (this.following.value = true));
     this.newClass = signal(labelling.classes[0] ?? PERSON);
     this.bindings = kept(preferences, "keys", {}, isKeymap);
   }
@@ -153,6 +156,7 @@ export class Workspace extends Site {
         followed = subject.value;
         if (followed !== null && frame.value !== null) untracked(() => this.closeOnSelection(keepZoom));
       }),
+      this.sweep.start(),
       this.editor.playhead.wanted.subscribe((wanted) => this.timeline.reveal(wanted)),
     ];
     return () => stops.forEach((stop) => stop());

@@ -21,6 +21,7 @@ import { Waiting } from "../../ui/Waiting";
 import { FindDialog } from "../appearance/FindDialog";
 import { BoxesCard } from "../detections/BoxesCard";
 import { PinDialog } from "../review/PinDialog";
+import { SweepCard } from "../review/SweepCard";
 import { RunCard } from "../runs/RunCard";
 import { RangeCard } from "../team/RangeCard";
 import { ExportDialog } from "./ExportDialog";
@@ -74,6 +75,7 @@ function EditorScreen({ session }: { session: Session }) {
         <Panels workspace={workspace} />
         <div class="cards">
           <TroubleCard sync={editor.sync} />
+          <SweepCard workspace={workspace} />
           <BoxesCard workspace={workspace} />
           <RunCard workspace={workspace} />
           <DraftCards editor={editor} />

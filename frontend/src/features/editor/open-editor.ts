@@ -61,6 +61,7 @@ export async function openEditor(id: number): Promise<Session> {
 export function runEditor({ workspace, jobs }: Session): () => void {
   const { editor } = workspace;
   const { outbox, sequence } = editor;
+  const sweeps = numbersInAddress("sweep").length > 0;
   document.title = `${sequence.name} · multicam-annotator`;
   // The map works without its picture, so a failure leaves it as a plain grid.
   if (sequence.has_pictures)
@@ -76,6 +77,7 @@ export function runEditor({ workspace, jobs }: Session): () => void {
     keepAddress(editor),
     watchOutbox(outbox),
   ];
+  if (sweeps) void workspace.sweep.next();
   return () => stops.forEach((stop) => stop());
 }
 
