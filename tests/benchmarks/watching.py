@@ -12,7 +12,8 @@ from annotator.vision.metrics.comparison import on_the_ground
 from annotator.vision.metrics.identity import identified
 
 QUALITY = 98
-PRICES_S = {"cards": 3, "keyframes": 3, "edits": 5, "watching": 0.5, "sweep": 0.5}
+# The editor rests for the time of a jump before it plays a clip of the sweep.
+PRICES_S = {"cards": 3, "keyframes": 3, "edits": 5, "watching": 0.5, "sweep": 0.5, "jumps": 0.3}
 # As in the count of keyframes by hand.
 KEYFRAME_TOLERANCE_M = 0.5
 
@@ -77,6 +78,7 @@ def sweep(account, clips):
     for clip, place in clips:
         shown = range(clip.first, clip.last + 1)
         account.pay("sweep", float(np.ptp(times(np.array([clip.first, clip.last])))))
+        account.pay("jumps", 1)
         # An earlier fix may have given the cuboid to another track.
         if (track := account.track_at(place)) is not None:
             own = [person for frame, person, number in _matched(account) if number == track and frame in shown]

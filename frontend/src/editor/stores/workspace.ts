@@ -125,7 +125,11 @@ export class Workspace extends Site {
     this.map = new View(this.overheads.upright, null);
     this.views = [...this.cameras.map((camera, index) => new View(camera, index)), this.map];
     this.timeline = new TimeWindow(editor.clock);
-    this.sweep = new Sweep(editor, () => this.scope.value, () => (this.following.value = true));
+    this.sweep = new Sweep(
+      editor,
+      () => this.scope.value,
+      () => (this.following.value = true),
+    );
     this.newClass = signal(labelling.classes[0] ?? PERSON);
     this.bindings = kept(preferences, "keys", {}, isKeymap);
   }

@@ -94,7 +94,7 @@ function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review:
         {lesser > 0 ? "No question worth asking is left" : "No questions left"}
         {where}
       </h1>
-      {lesser > 0 && <p class="muted">From here on, watching finds errors faster than asking does.</p>}
+      {lesser > 0 && <p class="muted">From here on, the sweep finds errors faster than asking does.</p>}
       {!summary.has_evidence && (
         <p class="muted">
           Our tracker has not run over these frames, so they had only the plain checks for jumps, overlaps and missing
@@ -102,6 +102,10 @@ function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review:
         </p>
       )}
       <ol class="next-steps">
+        <li>
+          <a href={pageAddress(sequence.id, "editor", { sweep: 1 })}>Sweep the doubtful seconds</a>
+          <p class="muted">The editor plays them one after another. Pause where something is wrong, and correct it.</p>
+        </li>
         <li>
           <a href={pageAddress(sequence.id, "tracks", reviewer.range)}>Verify the tracks on the contact sheet</a>
           <p class="muted">
