@@ -1,11 +1,62 @@
 """What is assumed of a class where no project says otherwise."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
 PERSON = "person"
 # What data sets call people. Where there is a project, its classes decide: see `accounts.labelling`.
 PERSON_CLASSES = (PERSON, "people", "pedestrian", "human", "adult", "child", "man", "woman", "player", "referee")
 # Length, width and height in metres, for labels that give no size.
 PERSON_SIZE = (0.5, 0.5, 1.75)
 
+# A person can step any way. A vehicle goes where it points.
+Moves = Literal["freely", "along_heading"]
+
+
+@dataclass(frozen=True)
+class ObjectClass:
+    name: str
+    size: tuple[float, float, float]
+    # The standard deviation of each of the three, as a share of it.
+    spread: float
+    moves: Moves
+    # What a detector or a file of boxes may call it, beside its name. Several classes may take one label.
+    detector_labels: tuple[str, ...] = ()
+    person: bool = False
+
+    def takes(self, label: str) -> bool:
+        names = (self.name, *self.detector_labels, *(PERSON_CLASSES if self.person else ()))
+        return label.casefold() in {name.casefold() for name in names}
+
+
+_CYCLE = ObjectClass("bicycle", (1.75, 0.6, 1.7), 0.1, "along_heading", ("bicycle", "bike", "cyclist", "rider"))
+# A two-wheeler's cuboid holds its rider.
+PRESETS = {
+    each.name: each
+    for each in (
+        ObjectClass(PERSON, PERSON_SIZE, 0.06, "freely", (PERSON,), person=True),
+        _CYCLE,
+        replace(_CYCLE, name="cyclist"),
+        ObjectClass("motorcycle", (2.1, 0.8, 1.6), 0.1, "along_heading", ("motorcycle", "motorbike", "motorcyclist")),
+        ObjectClass("car", (4.3, 1.8, 1.5), 0.1, "along_heading", ("car",)),
+        ObjectClass("van", (5.3, 2.0, 2.2), 0.13, "along_heading", ("van", "car", "truck")),
+        ObjectClass("truck", (8.5, 2.5, 3.3), 0.3, "along_heading", ("truck", "lorry")),
+        ObjectClass("bus", (11.5, 2.55, 3.2), 0.15, "along_heading", ("bus",)),
+        ObjectClass("luggage", (0.45, 0.3, 0.7), 0.25, "freely", ("luggage", "suitcase")),
+        ObjectClass("robot", (0.9, 0.6, 0.5), 0.4, "along_heading", ("robot",)),
+    )
+}
+
 
 def names_a_person(class_name: str) -> bool:
     return class_name.casefold() in PERSON_CLASSES
+
+
+def preset_named(name: str) -> ObjectClass | None:
+    """The preset of that name or, failing that, the first that takes it as a label."""
+    return PRESETS.get(name.casefold()) or next((each for each in PRESETS.values() if each.takes(name)), None)
+
+
+def is_taken(label: str, classes: Iterable[ObjectClass]) -> bool:
+    return any(each.takes(label) for each in classes)

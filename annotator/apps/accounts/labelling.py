@@ -1,10 +1,10 @@
 """A project's classes and their attributes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annotator.apps.accounts.models import Project
-from annotator.data.classes import PERSON_CLASSES, names_a_person
+from annotator.data.classes import PERSON, PERSON_CLASSES, PRESETS, ObjectClass, names_a_person, preset_named
 from annotator.server.rest import refuse_if_stale, version_of
 from calibration.errors import InputError
 
@@ -43,6 +43,16 @@ def person_classes(project: Project) -> list[str]:
     usual = [name for name in PERSON_CLASSES if name not in folded]
     spelled = [each for name in usual for each in (name, name.title(), name.upper()) if each not in known]
     return [name for name, person in known.items() if person] + spelled
+
+
+def object_classes(project: Project) -> list[ObjectClass]:
+    """What the detector and the tracker need to know of each of the project's classes."""
+    people, found = _people_by_class(project), []
+    for each in project.classes:
+        name, size, person = each["name"], tuple(each["size"]), people[each["name"]]
+        usual = (PRESETS[PERSON] if person else preset_named(name)) or ObjectClass(name, size, 0.25, "freely")
+        found.append(replace(usual, name=name, size=size, person=person))
+    return found
 
 
 def check_attributes(described: dict[str, Any], values: dict[str, Any]) -> None:
