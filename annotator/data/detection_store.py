@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.classes import PERSON
 from annotator.data.columns import find
 from annotator.data.files import whole_file
 from annotator.data.store import LAST_FRAME, Store
@@ -113,7 +114,8 @@ class DetectionStore:
     def read(self, first: int = 0, last: int = LAST_FRAME) -> Detections:
         """The boxes of the pictures with those numbers, in order of number."""
         searched = self.searched(first, last)
-        if (columns := self._boxes.read(first, last)) is None:
+        # Parts from before boxes had labels lack that column.
+        if (columns := self._boxes.read(first, last, defaults={"class_name": PERSON})) is None:
             return Detections.empty()
         batches = np.append(searched.batch, NOT_SEARCHED)[searched.rows_of(columns["camera"], columns["frame"])]
         return Detections.from_columns(columns)[batches == columns["batch"]]

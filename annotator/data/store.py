@@ -73,10 +73,23 @@ class Store:
         rows = _overlapping(spans, first, last)
         return [StoredPart(self.folder / names[row], *spans[row].tolist()) for row in rows]
 
-    def read(self, first: int = 0, last: int = LAST_FRAME, names: Sequence[str] | None = None) -> Arrays | None:
-        """The rows from frame `first` to `last` in frame order, or None if no part overlaps them."""
+    def read(
+        self,
+        first: int = 0,
+        last: int = LAST_FRAME,
+        names: Sequence[str] | None = None,
+        defaults: Mapping[str, str] | None = None,
+    ) -> Arrays | None:
+        """The rows from frame `first` to `last` in frame order, or None if no part overlaps them.
+
+        `defaults` has the text for each column that some parts lack.
+        """
         if not (found := [part.read(first, last, names) for part in self.parts(first, last)]):
             return None
+        for name, text in (defaults or {}).items():
+            for each in found:
+                if name not in each:
+                    each[name] = np.array(text, object).repeat(len(each["frame"]))
         if len(found) == 1:
             return found[0]
         order = np.argsort(np.concatenate([each["frame"] for each in found]), kind="stable")

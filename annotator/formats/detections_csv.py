@@ -1,4 +1,4 @@
-"""Detections: a CSV of `frame,camera,left,top,width,height` and an optional `score`."""
+"""Detections: a CSV of `frame,camera,left,top,width,height` with an optional `score` and `class`."""
 
 import csv
 import io
@@ -9,8 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.data.classes import PERSON
 from annotator.data.tables import Detections
 from annotator.formats.csv_rows import CsvRows, as_text_cell, header_mark
+from annotator.formats.labels import class_in
 from annotator.formats.target import Target
 
 BOX_COLUMNS = ("left", "top", "width", "height")
@@ -22,9 +24,9 @@ def read(path: Path, camera_names: Sequence[str], pictures: Sequence[Container[i
     """`pictures` holds the frame numbers that exist for each camera, where that is known."""
     cameras = {name.casefold(): index for index, name in enumerate(camera_names)}
     cameras |= {as_text_cell(name): index for name, index in cameras.items()}
-    values = array("d")
+    values, labels, known = array("d"), list[str](), dict[str, str]()
     scored: bool | None = None
-    for row in CsvRows(path, ("frame", "camera", *BOX_COLUMNS), ("score",)):
+    for row in CsvRows(path, ("frame", "camera", *BOX_COLUMNS), ("score", "class")):
         frame, name = row.whole_number("frame"), row.text("camera")
         camera = cameras.get(name.casefold())
         if camera is None:
@@ -37,7 +39,10 @@ def read(path: Path, camera_names: Sequence[str], pictures: Sequence[Container[i
         if row.text("score") and not scored:
             raise row.error("this row has a score, but the first has none")
         values.extend((frame, camera, *box, row.number("score") if scored else 1.0))
-    return from_rows(values)
+        if (text := row.text("class")) not in known:
+            known[text] = class_in(row) or PERSON
+        labels.append(known[text])
+    return from_rows(values, labels)
 
 
 def read_into(path: Path, target: Target) -> Detections:
@@ -53,18 +58,19 @@ def box_in(row: CsvRows) -> list[float]:
     return box
 
 
-def from_rows(values: Sequence[float]) -> Detections:
+def from_rows(values: Sequence[float], labels: Sequence[str] | str = PERSON) -> Detections:
     """From frame, camera, left, top, width, height and score, one box after another."""
     table = np.array(values).reshape(-1, 7)
-    return Detections(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), table[:, 2:6], table[:, 6])
+    frame, camera = table[:, 0].astype(np.int64), table[:, 1].astype(np.int64)
+    return Detections(frame, camera, table[:, 2:6], table[:, 6], np.array(labels, object))
 
 
 def text_of(parts: Iterable[Detections], camera_names: Sequence[str]) -> Iterator[str]:
     """The header, and then the rows of each part. The numbers have every digit, so they are read back the same."""
-    yield ",".join(("frame", "camera", *BOX_COLUMNS, "score")) + "\n"
+    yield ",".join(("frame", "camera", *BOX_COLUMNS, "score", "class")) + "\n"
     names = np.array([as_text_cell(name) for name in camera_names], object)
     for part in parts:
-        columns, text = (part.frame, names[part.camera], *part.box.T, part.score), io.StringIO()
+        columns, text = (part.frame, names[part.camera], *part.box.T, part.score, part.class_name), io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(zip(*(each.tolist() for each in columns), strict=True))
         yield text.getvalue()
 

@@ -1,6 +1,7 @@
 """What every label reader gives."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from annotator.data.tables import Tracks
+from annotator.formats.csv_rows import CsvRows
 from annotator.formats.dataset import STATES
 from annotator.wording import count_of
 from calibration.arrays import Ints
@@ -20,6 +22,13 @@ MIN_SIZE_M = 0.01
 # Starting with a letter or digit, a class can never become a formula in a spreadsheet.
 CLASS_NAME = re.compile(r"\A\w[\w ./-]{0,49}\Z")
 MAX_TEXT_LENGTH, MAX_ATTRIBUTES = 500, 100
+
+
+def class_in(row: CsvRows) -> str:
+    """Empty where the row names none."""
+    if (name := unicodedata.normalize("NFC", row.text("class"))) and not CLASS_NAME.match(name):
+        raise row.error(f"class {name[:60]!r} must be up to 50 letters, digits, spaces and . / - _")
+    return name
 
 
 def checked_attributes(values: Mapping[str, object], path: Path) -> Mapping[str, object]:

@@ -5,7 +5,6 @@ A `frames.txt` beside it lists the frames in which everyone is labelled; without
 
 import csv
 import math
-import unicodedata
 from array import array
 from collections.abc import Container
 from pathlib import Path
@@ -15,7 +14,7 @@ import numpy as np
 from annotator.data.classes import PERSON, PERSON_SIZE
 from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import CsvRows, header_mark, whole_number
-from annotator.formats.labels import CLASS_NAME, MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels, state_named
+from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels, class_in, state_named
 from annotator.formats.target import Target
 from calibration.arrays import Ints
 from calibration.camera import ground_of
@@ -42,11 +41,8 @@ def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT
             raise row.error(f"the sequence has no frame {frame}")
         if lines.setdefault((frame, number), row.line) != row.line:
             raise row.error(f"id {number} is already in frame {frame}, on line {lines[frame, number]}")
-        if name := unicodedata.normalize("NFC", row.text("class")):
-            if not CLASS_NAME.match(name):
-                raise row.error(f"class {name[:60]!r} must be up to 50 letters, digits, spaces and . / - _")
-            if classes.setdefault(number, name).casefold() != name.casefold():
-                raise row.error(f"id {number} is a {name!r} here but a {classes[number]!r} earlier")
+        if (name := class_in(row)) and classes.setdefault(number, name).casefold() != name.casefold():
+            raise row.error(f"id {number} is a {name!r} here but a {classes[number]!r} earlier")
         values.extend((frame, number, *_cuboid(row), row.number("score", 1.0)))
         states.append(state_named(row.text("state")))
     table = np.array(values).reshape(-1, 10)

@@ -35,11 +35,6 @@ def is_person(row):
     return row.get("class", "person") == "person"
 
 
-def are_people(path):
-    with path.open(newline="") as file:
-        return np.array([is_person(row) for row in csv.DictReader(file)])
-
-
 class Case:
     def __init__(self, name):
         """`basketball-labelled` has the labelled boxes of `basketball`, without their ids."""
@@ -49,7 +44,8 @@ class Case:
         self.region = Region(*about["region"])
         self.cameras = read_cameras(self.folder / "cameras.json")
         boxes = self.folder / ("labelled-boxes.csv" if name.endswith("-labelled") else "detections.csv")
-        self.detections = detections_csv.read(boxes, [camera.name for camera in self.cameras])[are_people(boxes)]
+        found = detections_csv.read(boxes, [camera.name for camera in self.cameras])
+        self.detections = found[found.class_name == "person"]
         frames = np.unique(self.detections.frame)
         self.instants = Instants(frames, frames / about["fps"])
         self.inputs = self.cameras, self.instants, self.detections

@@ -23,6 +23,16 @@ def counts(store, camera):
     return store.searched().counts_of(camera, np.arange(4)).tolist()
 
 
+def test_boxes_that_were_stored_without_labels_are_people_beside_newer_ones(tmp_path):
+    store = DetectionStore(tmp_path)
+    store.add(boxes((0, 0, 0.9)))
+    (part,) = (old := Store(tmp_path / "boxes")).parts()
+    old.add({name: column for name, column in part.read().items() if name != "class_name"})
+    part.path.unlink()
+    store.add(replace(boxes((1, 0, 0.8)), class_name="car"))
+    assert store.read().class_name.tolist() == ["person", "car"]
+
+
 def test_a_picture_with_nobody_in_it_is_known_to_be_searched(tmp_path):
     store = DetectionStore(tmp_path)
     store.add(boxes(), np.array([[1, 3]]))

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annotator.apps.accounts.models import Project
-from annotator.data.classes import PERSON, PERSON_CLASSES, PRESETS, ObjectClass, names_a_person, preset_named
+from annotator.data.classes import PERSON, PERSON_CLASSES, PRESETS, ObjectClass, is_taken, names_a_person, preset_named
+from annotator.data.tables import Detections
 from annotator.server.rest import refuse_if_stale, version_of
 from calibration.errors import InputError
 
@@ -53,6 +54,12 @@ def object_classes(project: Project) -> list[ObjectClass]:
         usual = (PRESETS[PERSON] if person else preset_named(name)) or ObjectClass(name, size, 0.25, "freely")
         found.append(replace(usual, name=name, size=size, person=person))
     return found
+
+
+def people_among(boxes: Detections, project: Project) -> Detections:
+    """Those with a label that means a person, or that one of the project's classes of people takes."""
+    people = [PRESETS[PERSON], *(each for each in object_classes(project) if each.person)]
+    return boxes[boxes.has_class(lambda label: is_taken(label, people))]
 
 
 def check_attributes(described: dict[str, Any], values: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Q, QuerySet
 
+from annotator.apps.accounts.labelling import people_among
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END, Segment, State
 from annotator.apps.labels.withheld import Withheld
@@ -51,7 +52,7 @@ def training_set_of(
     """Samples up to `frames_each` frames of each segment, from every camera that has pictures."""
     footage = footage_of(sequence)
     in_range = footage.instants if among is None else among
-    detections = boxes_at(detection_sets_of(sequence).first(), footage, in_range.frame)
+    detections = people_among(boxes_at(detection_sets_of(sequence).first(), footage, in_range.frame), sequence.project)
 
     def read() -> tuple[set[tuple[int, int]], Tracks, Tracks]:
         spans = segments.values_list("identity__number", "first", "last")

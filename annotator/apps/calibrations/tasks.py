@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from annotator.apps.accounts.labelling import people_among
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.sequences import selectors
 from annotator.data.tables import Detections
@@ -14,7 +15,7 @@ def refine_from_people(attempt: Attempt) -> None:
     calibration, source = selectors.current_calibration(sequence), selectors.detection_sets_of(sequence).first()
     footage, solved = selectors.solved_footage_of(calibration), calibration.solved
     # The range is every picture: a clock's drift shows only over the whole recording.
-    boxes = source.store.read().of_cameras(solved) if source else Detections.empty()
+    boxes = people_among(source.store.read(), sequence.project).of_cameras(solved) if source else Detections.empty()
     indexes = {camera.name: index for index, camera in enumerate(footage.cameras)}
     result = refine(
         footage.cameras,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator.apps.accounts.labelling import people_among
 from annotator.apps.accounts.models import Project
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import State
@@ -77,7 +78,7 @@ def training_sequence(
     step = np.diff(done_times, prepend=-np.inf, append=np.inf)[np.searchsorted(done_times, everything.time)]
     covered = everything.frame[np.isin(everything.frame, done) | (step <= _LONGEST_STEP_S)]
     covered = covered[~withheld.covers(sequence, covered)]
-    detections = sequence_selectors.boxes_at(source, footage, covered)
+    detections = people_among(sequence_selectors.boxes_at(source, footage, covered), sequence.project)
     boxed, segments = everything[np.isin(everything.frame, detections.frame)], labels.segments_of(sequence)
     people = labels.people_segments(sequence)
     revision, (tracks, proposed) = labels.at_one_revision(

@@ -155,6 +155,7 @@ class DetectionsView(SequenceView):
                 "frame": each.frame,
                 "detection_set": each.source.pk,
                 "boxes": np.column_stack([each.boxes.camera, each.boxes.box.round(2), each.boxes.score]).tolist(),
+                "labels": each.boxes.class_name.tolist(),
             }
             for each in selectors.boxes_by_frame(sequence, sources, first, last)
         ]

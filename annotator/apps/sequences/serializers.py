@@ -142,6 +142,7 @@ class FrameBoxesSerializer(Shape):
     frame = serializers.IntegerField()
     detection_set = serializers.IntegerField()
     boxes = serializers.ListField(child=_numbers(), help_text="Each is camera, left, top, width, height and score.")
+    labels = serializers.ListField(child=serializers.CharField(), help_text="Of each box, such as person or car.")
 
 
 class DetectionsSerializer(Shape):

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from annotator.data.classes import names_a_person
 from annotator.formats import loose_files
 from annotator.server import arguments
 from annotator.server.progress_bar import progress_bar
@@ -27,6 +28,7 @@ class Command(BaseCommand):
         if out.is_dir() or out.resolve() in (cameras.resolve(), detections.resolve()):
             raise InputError("--out must name a file of its own", out)
         footage, boxes = loose_files.read_by_picture(cameras, detections, fps, None, arguments.ground_answers(options))
+        boxes = boxes[boxes.has_class(names_a_person)]
         names, kept = [camera.name for camera in footage.cameras], options["keep_clock"]
         if kept is not None and kept not in names:
             raise InputError(f"there is no camera {kept}; the cameras are {', '.join(names)}", cameras)

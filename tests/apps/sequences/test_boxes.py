@@ -58,7 +58,17 @@ def test_a_box_is_shown_with_its_picture_and_exported_under_that_pictures_number
     services.set_offsets(sequence, {"C2": 0.5})
     assert [each["frame"] for each in member().get("detections/", first=0, last=15)["frames"]] == [5]
     command("export_detections", "walk", "--out", tmp_path / "out.csv")
-    assert rows_of(tmp_path / "out.csv") == [["3", "C2", "10.0", "20.0", "30.0", "40.0", "0.5"]]
+    assert rows_of(tmp_path / "out.csv") == [["3", "C2", "10.0", "20.0", "30.0", "40.0", "0.5", "person"]]
+
+
+def test_a_box_keeps_its_label_in_the_api_and_in_an_export(sequence, member, tmp_path):
+    sequence.project.classes.append({"name": "car", "size": [4, 2, 1.5], "attributes": []})
+    sequence.project.save()
+    (tmp_path / "boxes.csv").write_text("frame,camera,left,top,width,height,class\n3,C2,1,2,3,4,car\n3,C2,5,6,7,8,\n")
+    command("import_detections", "walk", tmp_path / "boxes.csv")
+    assert member().get("detections/", first=3, last=3)["frames"][0]["labels"] == ["car", "person"]
+    command("export_detections", "walk", "--out", tmp_path / "out.csv")
+    assert [row[-1] for row in rows_of(tmp_path / "out.csv")] == ["car", "person"]
 
 
 def test_ranges_that_are_empty_or_too_long_and_sets_that_are_unknown(sequence, member, monkeypatch):

@@ -21,6 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.apps.releases.frozen.contents import Contents, PartEntry, Recorded
+from annotator.data.classes import PERSON
 from annotator.data.tables import Detections, Instants
 from annotator.formats.dataset import STATES, Embeddings, Rows
 from calibration.arrays import Bools, Ints
@@ -50,8 +51,9 @@ class SnapshotWriter:
         self.folder, self.sha256 = folder, dict[str, str]()
 
     def add(self, sequence: int, name: str, **columns: Any) -> None:
-        # A release states each track's class once, in its contents, and its boxes are all of people.
-        columns.pop("class_name", None)
+        # Rows without a class are read as people.
+        if set(labels := columns.pop("class_name", ())) - {PERSON}:
+            columns["class_name"] = np.array(labels, str)
         np.savez_compressed(content := io.BytesIO(), **columns)
         self.add_bytes(sequence, name, content.getvalue())
 

@@ -4,6 +4,8 @@ import { fill, rectOf, stroke, type Pen } from "./canvas";
 import { INK } from "./colours";
 
 const DASHES = [4, 4];
+/** Inside the box, since a cuboid's tag is above it. */
+const LABEL_DROP = 13;
 
 /** What a detector found. They are filled, which no cuboid is. The doubtful ones are only a dashed outline. */
 export function paintBoxes(pen: Pen, viewport: Viewport, boxes: readonly Box[]): void {
@@ -19,4 +21,12 @@ export function paintBoxes(pen: Pen, viewport: Viewport, boxes: readonly Box[]):
   stroke(pen, dashed, INK.box, 1.5, 1, DASHES);
   stroke(pen, confident, INK.shadow, 3.5, 0.6);
   stroke(pen, confident, INK.box, 1.5);
+  // Most boxes are of people, and a word on each would hide a crowd.
+  for (const { left, top, width, label } of boxes) {
+    if (!label || label === "person") continue;
+    const edge = viewport.screenFromImage({ u: left + width / 2, v: top });
+    Object.assign(pen, { strokeStyle: INK.shadow, lineWidth: 3, fillStyle: INK.box });
+    pen.strokeText(label, edge.left, edge.top + LABEL_DROP);
+    pen.fillText(label, edge.left, edge.top + LABEL_DROP);
+  }
 }

@@ -12,7 +12,7 @@ function shownAt(start: number) {
   const source = vi.fn<BoxSource>(async ({ first }, detection_set = 1) => {
     await new Promise((resolve) => setTimeout(resolve, 10));
     const boxes = [0.9, 0.2].map((score) => [0, first, 0, 10, 30, score]);
-    return { sets: SETS, frames: [{ frame: first, detection_set, boxes }] };
+    return { sets: SETS, frames: [{ frame: first, detection_set, boxes, labels: ["person", "car"] }] };
   });
   const frame = signal(start);
   const boxes = new OverlaidBoxes(source, CLOCK, { wanted: frame, frame });
@@ -27,7 +27,7 @@ test("the frames around the playhead are read, and nothing while the boxes are h
   const { boxes, frame, asked } = shownAt(100);
   expect(boxes.at(100)).toBeUndefined();
   await vi.advanceTimersByTimeAsync(100);
-  expect(boxes.at(100)?.boxes).toMatchObject([{ left: 100, doubtful: false }, { doubtful: true }]);
+  expect(boxes.at(100)?.boxes).toMatchObject([{ left: 100, doubtful: false }, { doubtful: true, label: "car" }]);
   expect([boxes.at(120), boxes.nearestWithBoxes(120)]).toEqual([null, 125]);
   boxes.shown.value = false;
   frame.value = 500;

@@ -15,6 +15,8 @@ export interface Box {
   readonly width: number;
   readonly height: number;
   readonly doubtful?: boolean;
+  /** What the detector or the file calls it. */
+  readonly label?: string | undefined;
 }
 
 export interface FrameBoxes {
@@ -27,10 +29,11 @@ type Block = ReadonlyMap<number, FrameBoxes>;
 
 function blockOf({ sets, frames }: Detections): Block {
   return new Map(
-    frames.map(({ frame, detection_set, boxes: rows }) => {
+    frames.map(({ frame, detection_set, boxes: rows, labels }) => {
       const set = sets.find(({ id }) => id === detection_set);
-      const boxes = rows.map(([camera = 0, left = 0, top = 0, width = 0, height = 0, score = 0]) => {
-        return { camera, left, top, width, height, doubtful: score < (set?.confident_score ?? -Infinity) };
+      const boxes = rows.map(([camera = 0, left = 0, top = 0, width = 0, height = 0, score = 0], row) => {
+        const doubtful = score < (set?.confident_score ?? -Infinity);
+        return { camera, left, top, width, height, doubtful, label: labels[row] };
       });
       return [frame, { set, boxes }];
     }),
