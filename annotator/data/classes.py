@@ -49,6 +49,11 @@ PRESETS = {
 }
 
 
+def track_name(class_name: str, number: int | None) -> str:
+    """Such as "car 7". Mirrors `nameOf` in frontend/src/sync/track.ts."""
+    return f"{class_name} {number}"
+
+
 def names_a_person(class_name: str) -> bool:
     return class_name.casefold() in PERSON_CLASSES
 

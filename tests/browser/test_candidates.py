@@ -31,14 +31,14 @@ def test_a_candidate_is_accepted_once_by_a_double_click_and_a_second_tab_and_und
 
     editor.open(sequence, 5).expect_drawn("C1", PLUS)
     page.mouse.move(*editor.on_screen("C1", PLUS))
-    expect(page.get_by_text("Click to accept frames 2\N{EN DASH}13 as a new person")).to_be_visible()
+    expect(page.get_by_text("Click to accept frames 2\N{EN DASH}13 as a new track")).to_be_visible()
     page.mouse.dblclick(*editor.on_screen("C1", PLUS), delay=30)
     expect(editor.row(2)).to_be_visible()
     editor.expect_saved()
     assert sequence.tracks()[2]["segments"] == [{"first": 2, "last": 13, "state": "accepted"}]
 
     stale.click("C1", PLUS)
-    expect(stale.page.get_by_text("already been labelled, as person 2").first).to_be_visible()
+    expect(stale.page.get_by_text("already been labelled, as track 2").first).to_be_visible()
     stale.page.unroute(POLL)
     expect(stale.row(2)).to_be_visible()
     assert list(sequence.tracks()) == [1, 2]

@@ -146,7 +146,7 @@ def test_an_import_keeps_what_was_entered_through_a_new_file_and_a_reload(page, 
     choose(page, tmp_path / "cameras.json", tmp_path / "one.csv")
     expect(page.get_by_text("2 cuboids of 2 people")).to_be_visible()
     expect(offset_field(page, "C2")).to_have_value("0.500")
-    page.get_by_label("Is everyone labelled").select_option(label="Yes: mark those frames done")
+    page.get_by_label("Is every object labelled").select_option(label="Yes: mark those frames done")
     page.reload()
     expect(page.get_by_text("1 frame marked done")).to_be_visible()
     expect(offset_field(page, "C2")).to_have_value("0.500")

@@ -134,7 +134,7 @@ def test_a_failed_run_says_why(editor, sequence):
     expect(page.get_by_role("alert")).to_have_text("The frames run from 0 to 15.")
     expect(editor.button("Start")).to_be_disabled()
     page.get_by_label("Last frame").fill("3")
-    expect(page.get_by_role("dialog")).to_contain_text("4 frames, with 16 pictures to detect people in")
+    expect(page.get_by_role("dialog")).to_contain_text("4 frames, with 16 pictures to detect objects in")
     editor.button("Start").click()
     expect(jobs).to_contain_text("failed", timeout=PATIENCE_S * 1000)
     expect(jobs).to_contain_text("no-detector")

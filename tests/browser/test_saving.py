@@ -91,7 +91,7 @@ def test_of_two_tabs_that_move_one_person_the_later_keeps_a_draft(editor, sequen
     second.expect_frame(0)
     second.row(number).click()
     expect(second.field("x")).to_have_value("1.00")
-    expect(second.page.get_by_role("row", name=f"Place of {number}")).to_have_text(
+    expect(second.page.get_by_role("row", name=f"Place of person {number}")).to_have_text(
         re.compile(r"2\.00, 0\.00.*1\.00, 0\.00")
     )
     second.expect_drawn("C1", (2.25, 0.25, 1.75))
@@ -249,7 +249,9 @@ def test_a_track_that_a_colleague_deleted_is_listed_found_and_restored(editor, s
     expect(deleted).to_contain_text(f"person {number}, frames 3\N{EN DASH}5")
     editor.press("/")
     editor.page.keyboard.type(str(number))
-    editor.page.get_by_role("region", name="Tracks", exact=True).get_by_role("button", name=f"Restore {number}").click()
+    editor.page.get_by_role("region", name="Tracks", exact=True).get_by_role(
+        "button", name=f"Restore person {number}"
+    ).click()
     editor.expect_frame(3)
     expect(editor.field("Number")).to_have_value(str(number))
     assert sequence.spans(number) == [(3, 5)]

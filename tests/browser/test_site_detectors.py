@@ -25,13 +25,13 @@ def test_the_dialog_starts_a_search_or_a_training_once(editor, server, tmp_path)
 
     dialog.get_by_label("Search whole pictures").check()
     expect(dialog.get_by_label("Use a site detector")).to_be_disabled()
-    dialog.get_by_label("Only find people").check()
+    dialog.get_by_label("Only find objects").check()
     expect(dialog.get_by_label("Tracker")).to_have_count(0)
     expect(dialog.get_by_role("status")).to_contain_text("4 frames, with 16 pictures")
     with page.expect_request("**/searches/") as sent:
-        editor.button("Find people").dblclick()
+        editor.button("Find objects").dblclick()
     assert sent.value.post_data_json.items() >= {"first": 0, "last": 3, "whole_pictures": True}.items()
-    expect(page.get_by_role("region", name="Finding people")).to_be_visible()
+    expect(page.get_by_role("region", name="Finding objects")).to_be_visible()
 
     editor.press("p")
     editor.button("Train a site detector on these frames").dblclick()
@@ -67,5 +67,5 @@ def test_site_detectors_are_listed_for_all_and_deleted_by_those_who_propose(edit
     expect(cards).to_have_count(1)
     expect(page.get_by_role("alert")).to_have_count(0)
     editor.open(sequence).press("p")
-    expect(estimate).to_contain_text("to detect people in.")
+    expect(estimate).to_contain_text("to detect objects in.")
     expect(estimate).not_to_contain_text("Site detector")

@@ -41,7 +41,7 @@ def test_a_newcomer_is_invited_labels_a_range_and_has_it_reviewed(browser, serve
         editor, card = EditorPage(own), own.get_by_role("region", name="Assigned range")
         editor.expect_frame(8)
         expect(card.get_by_role("group", name="At its start")).to_have_text(
-            "At its start from localCrossing 1To carry on 4One person? 2 3Join"
+            "At its start from localCrossing 1To carry on 4One track? 2 3Join"
         )
         press(card, "Join 2 and 3")
         press(card, "Show 4")

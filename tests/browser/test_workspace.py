@@ -16,7 +16,7 @@ def test_a_number_that_is_taken_offers_a_merge_and_the_overlap_goes_as_chosen(ed
     assert list(sequence.tracks()) == [first, 40]
     editor.type_number(first)
     expect(editor.page.get_by_role("dialog")).to_contain_text("Both are in 3 frames, up to 2.0 m apart")
-    editor.page.get_by_label("Keep the cuboids of 40").check()
+    editor.page.get_by_label("Keep the cuboids of person 40").check()
     editor.button("Merge").click()
     editor.expect_saved()
     assert (list(sequence.tracks()), sequence.position(first, 5), sequence.position(first, 6)) == (
@@ -94,7 +94,7 @@ def test_the_palette_runs_commands_and_a_key_of_ones_own_is_kept(editor, sequenc
     editor.press("Tab", "Control+k")
     page.get_by_role("combobox", name="Command").fill("lock")
     editor.press("Enter")
-    expect(editor.notice).to_have_text(f"Lock {number}")
+    expect(editor.notice).to_have_text(f"Lock person {number}")
     editor.press("Delete")
     expect(editor.notice).to_contain_text("is locked")
     editor.expect_saved()

@@ -74,6 +74,6 @@ def undelete(draft: Draft, identity: UUID) -> None:
     person = draft.person(identity, even_if_locked=True)
     found = newest(draft.sequence, identity)
     if not found:
-        raise InputError(f"person {person.number} is not among the deleted tracks")
+        raise InputError(f"{person.name} is not among the deleted tracks")
     draft.do(found[0].step.inverse())
     draft.follow_refits(found[0].edit.revision)

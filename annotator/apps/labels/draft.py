@@ -77,21 +77,21 @@ class Draft:
     def person(self, identity: uuid.UUID, *, even_if_locked: bool = False) -> Identity:
         found = _person.first(self.sequence.pk, identity)
         if found is None:
-            raise InputError(f"this sequence has no person {identity}")
+            raise InputError(f"this sequence has no track {identity}")
         self.named.append(found)
         if found.locked and not even_if_locked:
-            raise InputError(f"person {found.number} is locked")
+            raise InputError(f"{found.name} is locked")
         return found
 
     def with_a_track(self, identity: uuid.UUID) -> Identity:
         person = self.person(identity)
         if not person.segments.exists():
-            raise InputError(f"person {person.number} has been deleted or merged")
+            raise InputError(f"{person.name} has been deleted or merged")
         return person
 
     def new_person(self, identity: uuid.UUID | None = None, **description: Any) -> Identity:
         if identity and self.sequence.identities.filter(uuid=identity).exists():
-            raise InputError(f"this sequence already has a person {identity}")
+            raise InputError(f"this sequence already has a track {identity}")
         return self.sequence.identities.create(uuid=identity or uuid.uuid4(), number=self.take_number(), **description)
 
     def take_number(self) -> int:

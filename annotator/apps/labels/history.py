@@ -43,14 +43,14 @@ def conflict_with(touch: Touch) -> Conflict:
         frames = f" in frame {touch.first}" if touch.first == touch.last else f" in frames {touch.first}-{touch.last}"
     if touch.comment:
         person = touch.comment.identity
-        about = f"on person {person.number}" if person else f"in frame {touch.comment.frame}"
+        about = f"on {person.name}" if person else f"in frame {touch.comment.frame}"
         deed = f"written, resolved or reopened the comment {about}"
     elif touch.identity is None:
-        deed = f"said whether everyone is labelled{frames}"
+        deed = f"said whether every object is labelled{frames}"
     elif touch.edit.change["kind"] == "delete" and (touch.first, touch.last) == (0, END):
-        deed = f"deleted person {touch.identity.number}"
+        deed = f"deleted {touch.identity.name}"
     else:
-        deed = f"changed person {touch.identity.number}{frames}"
+        deed = f"changed {touch.identity.name}{frames}"
     return Conflict(f"{who} has meanwhile {deed}.")
 
 
@@ -90,7 +90,7 @@ def refuse_if_locked(draft: Draft, planned: list[steps.Step]) -> None:
     people -= {step.identity for step in planned if isinstance(step, steps.Describe) and step.before.get("locked")}
     for person in draft.sequence.identities.filter(locked=True):
         if person.pk in people:
-            raise InputError(f"person {person.number} is locked")
+            raise InputError(f"{person.name} is locked")
 
 
 def undo(draft: Draft, target: UUID) -> None:

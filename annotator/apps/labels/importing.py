@@ -125,7 +125,7 @@ class StagedLabels:
             if number is None or number not in self.segments:
                 continue
             if locked and held[person]:
-                raise InputError(f"person {number} is locked", source)
+                raise InputError(f"track {number} is locked", source)
             if any(state > State.PROPOSED for state, _, _ in held[person]):
                 self._refuse_overlap(number, sorted((first, last) for _, first, last in held[person]), source)
                 continued.add(number)
@@ -141,7 +141,7 @@ class StagedLabels:
             place = bisect_left(held, segment.first, key=lambda span: span[1])
             if place < len(held) and held[place][0] <= segment.last:
                 frame = max(held[place][0], segment.first)
-                raise InputError(f"{self.sequence.name} already has a person {number} at frame {frame}", source)
+                raise InputError(f"{self.sequence.name} already has a track {number} at frame {frame}", source)
 
     def _create(self, numbers: list[int]) -> None:
         known, classes, rows = _classes_by_name(self.sequence.project), self.labels.tracks.classes, []

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.apps.sequences.models import Sequence
-from annotator.data.classes import PERSON
+from annotator.data.classes import PERSON, track_name
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 
 # Later than any frame. A change to a person's number, class or lock counts as touching this frame alone.
@@ -44,6 +44,10 @@ class Identity(models.Model):
             models.UniqueConstraint(fields=["sequence", "uuid"], name="one_identity_per_uuid"),
             models.UniqueConstraint(fields=["sequence", "number"], name="one_identity_per_number"),
         ]
+
+    @property
+    def name(self) -> str:
+        return track_name(self.label, self.number)
 
 
 class Segment(models.Model):

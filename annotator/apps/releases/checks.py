@@ -85,7 +85,7 @@ def _unlabelled(piece: PlannedRange) -> Found:
 def _comments(piece: PlannedRange) -> Found:
     comments = labels.open_comments(piece.standing.sequence, piece.stretch.first, piece.stretch.last).order_by("pk")
     for frame, number, text in comments.values_list("frame", "identity__number", "text"):
-        about = "Somebody unlabelled" if number is None else piece.standing.name_of(number)
+        about = "Something unlabelled" if number is None else piece.standing.name_of(number)
         yield frame, number, f"{about}, frame {frame}: {text[:200]}"
 
 
@@ -103,7 +103,8 @@ def _jumps(piece: PlannedRange) -> Found:
         apart, seconds = dist(here, there), times[after] - times[before]
         inside = after > stretch.first and before < stretch.last
         if number == other and inside and apart - _SLACK_M > fastest_m_s * seconds:
-            text = f"Person {number} moves {apart:.1f} m in {seconds:.2g} s, from frame {before} to {after}"
+            name = piece.standing.name_of(number)
+            text = f"{name} moves {apart:.1f} m in {seconds:.2g} s, from frame {before} to {after}"
             yield min(after, stretch.last), number, text
 
 
@@ -159,14 +160,14 @@ def check(planned: PlannedRelease) -> list[Group]:
         "proposed": "They go in, marked as proposed."
         if plan.include_proposed
         else "They are left out, and their frames do not count as done.",
-        "not_done": "They go in, though people may be missing from them."
+        "not_done": "They go in, though objects may be missing from them."
         if plan.include_undone
-        else "They are left out, since people may be missing from them.",
+        else "They are left out, since objects may be missing from them.",
         "unlabelled": "If they are real, mark those frames as not done and propose again.",
         "comment": "Somebody has a doubt about these labels.",
         "jump": "Much faster than anybody moves there: most often two people with one id.",
         "accepted": "They go in, marked as accepted. A person may not have seen all of them.",
-        "old_calibration": "Their boxes may have moved off the people. The calibration page can refit them.",
+        "old_calibration": "Their boxes may have moved off the objects. The calibration page can refit them.",
         "given_away": "This release would make them public.",
         "learned": "Their scores on that split would be too high. Train new ones after freezing.",
     }

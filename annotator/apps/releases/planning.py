@@ -6,17 +6,18 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from django.utils.text import capfirst
 
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.accounts.models import Project
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import State
 from annotator.apps.labels.withheld import Withheld, WithheldRange, with_guard_gap
-from annotator.apps.releases.frozen.contents import PartEntry, track_name
+from annotator.apps.releases.frozen.contents import PartEntry
 from annotator.apps.releases.splits import ReleasePlan, SplitFrames, Timeline, stretches_of
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
-from annotator.data.classes import PERSON
+from annotator.data.classes import PERSON, track_name
 from annotator.data.spans import Spans
 from annotator.data.tables import Instants
 from calibration.arrays import Ints
@@ -46,7 +47,7 @@ class Standing:
         return spans[np.isin(spans.id, np.array(list(self.others), np.int64), invert=True)]
 
     def name_of(self, number: int) -> str:
-        return track_name(self.others.get(number, PERSON), number)
+        return capfirst(track_name(self.others.get(number, PERSON), number))
 
     def timeline(self, include_undone: bool) -> Timeline:
         labelled, spans = self.done, self.included
@@ -143,7 +144,7 @@ class PlannedRelease:
             place = f"the split {part.split} ({piece.standing.sequence.name}, frames {part.first}-{part.last}) is empty"
             if piece.standing.included.lengths(piece.stretch.instants).any():
                 return (
-                    f"{place}: no frame with people in it is marked done, with no proposal left out;"
+                    f"{place}: no frame with labels in it is marked done, with no proposal left out;"
                     " finish them, or include the frames that are not done (--include-undone)"
                 )
             if part.proposed_cuboids:

@@ -23,7 +23,12 @@ export type Tracks = ReadonlyMap<string, Track>;
 const STATES: readonly State[] = ["proposed", "accepted", "verified"];
 export const rank = (state: State) => STATES.indexOf(state);
 
-export const nameOf = ({ number }: Pick<Track, "number">) => (number === null ? "new" : String(number));
+/** For a tag or a row, where a whole name has no room. */
+export const numberOf = ({ number }: Pick<Track, "number">) => (number === null ? "new" : String(number));
+
+/** Such as "car 7". Mirrors `track_name` in annotator/data/classes.py. */
+export const nameOf = ({ label, number }: Pick<Track, "label" | "number">) =>
+  number === null ? `the new ${label}` : `${label} ${number}`;
 
 export const spanOf = ({ segments }: Track): FrameRange => ({
   first: segments[0]?.first ?? 0,

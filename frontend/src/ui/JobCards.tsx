@@ -11,7 +11,7 @@ import { useAction } from "./use-action";
 /** Cancelling a job needs what starting it does. */
 const KINDS = {
   propose: { title: "Proposals", needs: "propose" },
-  detect: { title: "Finding people", needs: "propose" },
+  detect: { title: "Finding objects", needs: "propose" },
   train_detector: { title: "Detector training", needs: "propose" },
   fine_tune: { title: "Fine-tuning", needs: "propose" },
   train_reid: { title: "Appearance training", needs: "propose" },

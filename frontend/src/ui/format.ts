@@ -3,6 +3,8 @@ export const figure = (amount: number) => amount.toLocaleString("en");
 export const count = (amount: number, noun: string, plural = `${noun}s`) =>
   `${figure(amount)} ${amount === 1 ? noun : plural}`;
 
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** Such as 2:05.40. */
 export function timecode(seconds: number): string {
   const hundredths = Math.round(seconds * 100);

@@ -6,7 +6,7 @@ export const GLOSSARY = {
     "Someone kept this part of a track or corrected some of it, but did not check all of it. Exports include it",
   verified:
     "Someone drew, checked or imported this part of a track. Exports include it, and runs are scored against it",
-  done: "Everyone in the frame is labelled. By default, a release holds only done frames",
+  done: "Every object in the frame is labelled. By default, a release holds only done frames",
   approved: "A reviewer has passed an assigned range. That accepts its proposals, and marks its frames as done",
 };
 

@@ -167,7 +167,7 @@ def test_a_failed_addition_adds_nothing(begin, sequence, member, scene_folder):
     member().draw({0: 0})
     page = begin(sequence=sequence.pk).send_all(scene_folder, "*.*")
     response = page.finish(labels="truth.csv", detections=["detections.csv"])
-    assert "truth.csv: walk already has a person 1 at frame 0" in response.json()["detail"].lower()
+    assert "truth.csv: walk already has a track 1 at frame 0" in response.json()["detail"].lower()
     assert (sequence.calibrations.count(), sequence.detection_sets.count(), len(xs(sequence))) == (1, 0, 1)
     member().post("offsets/", {"offsets": {"C2": 0.5}})
     assert footage_of(sequence).cameras[1].time_offset == 0.5

@@ -52,7 +52,7 @@ def test_a_keyed_size_survives_resizing_the_track_and_moving_that_keyframe(edito
 
 def test_yaw_follows_the_walk_and_holds_while_standing(editor):
     person = editor.draw({0: 0})
-    assert "does not walk" in refusal(editor, "follow_walk", identity=person)
+    assert "does not move" in refusal(editor, "follow_walk", identity=person)
     for frame, (x, y) in {3: (-1, 0), 6: (-2, 0), 9: (-2, 1), 12: (-2, 1), 15: (-2, 1)}.items():
         editor.do("set_keyframe", identity=person, frame=frame, cuboid=cuboid(x, y))
     editor.do("follow_walk", identity=person)
@@ -90,7 +90,7 @@ def test_a_merge_can_prefer_the_other_where_they_overlap(sequence, editor):
 
 def test_renumbering_refuses_a_number_in_use_and_takes_one_that_was_given_up(sequence, editor):
     one, two = editor.draw({0: 1}), editor.draw({0: 2})
-    assert "already is a person 2; merge" in refusal(editor, "renumber", identity=one, number=2)
+    assert "already is a track 2; merge" in refusal(editor, "renumber", identity=one, number=2)
     deletion = editor.do("delete", identity=two)
     renumbering = editor.do("renumber", identity=one, number=2)
     assert xs(sequence) == {2: {0: 1}}

@@ -62,7 +62,7 @@ def test_frames_txt_marks_an_empty_frame_done(sequence, tmp_path):
 def test_a_second_file_continues_people_but_never_overwrites_them(sequence, tmp_path):
     command("import_labels", "walk", table(tmp_path, [(0, 1, 0), (1, 1, 1)]), "--complete")
     command("import_labels", "walk", table(tmp_path, [(2, 1, 2)]), "--complete")
-    with pytest.raises(InputError, match=r"labels\.csv: walk already has a person 1 at frame 2"):
+    with pytest.raises(InputError, match=r"labels\.csv: walk already has a track 1 at frame 2"):
         command("import_labels", "walk", table(tmp_path, [(2, 0, 5), (2, 1, 5), (3, 0, 5)]), "--complete")
     assert xs(sequence) == {1: {0: 0, 1: 1, 2: 2}}
     assert (sequence.identities.count(), sequence.segments.count()) == (1, 2)

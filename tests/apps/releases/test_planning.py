@@ -56,7 +56,7 @@ def test_the_counts_name_the_people_in_several_splits_and_a_gap_parts_them(seque
         ({"a": [(0, 3), (5, 6)]}, {}, "two ranges of walk"),
         ({"a": [(0, 3)], "b": [(4, 7)]}, {"gap_s": 2}, "a is empty: a guard gap of 2 s"),
         ({"a": [(0, 3)], "b": [(12, 15)]}, {}, "b (walk, frames 12-15) is empty: nobody is labelled"),
-        ({"a": [(0, 3)], "b": [(8, 11)]}, {}, "is empty: no frame with people in it is marked done"),
+        ({"a": [(0, 3)], "b": [(8, 11)]}, {}, "is empty: no frame with labels in it is marked done"),
         ({"=a": [(0, 3)]}, {}, "must be up to 50 letters"),
         ({}, {"splits": [{"name": "a", "share": 99}, {"name": "b", "share": 1}]}, "less than one frame"),
         ({}, {"splits": [{"name": "a", "share": 99}, {"name": "b"}]}, "not some of each"),

@@ -49,4 +49,4 @@ def _refuse_if_taken(draft: Draft, keyframes: Tracks) -> None:
     on_it = np.linalg.norm(offset[:, :2], axis=1) < _TAKEN_M
     for number in np.unique(people.id[on_it]).tolist():
         if on_it[people.id == number].mean() > 0.5:
-            raise Conflict(f"this candidate has already been labelled, as person {number}.")
+            raise Conflict(f"this candidate has already been labelled, as track {number}.")

@@ -53,7 +53,7 @@ def set_keyframe(
     segment = _nearest_segment(person, draft.checked_frame(frame))
     inside = segment is not None and segment.first <= frame <= segment.last
     if (existing and not inside) or (segment is None and len(cuboid) < len(CUBOID_FIELDS)):
-        raise InputError(f"person {person.number} has no cuboid at frame {frame}")
+        raise InputError(f"{person.name} has no cuboid at frame {frame}")
     earlier, before, later = keyframes_around(segment, frame) if segment and inside else (None, None, None)
     if not before and earlier and later:
         like: Values | None = draft.blend([earlier, later], frame)
@@ -92,7 +92,7 @@ def delete_keyframe(draft: Draft, identity: UUID, frame: int) -> None:
     person = draft.person(identity)
     segment = segments_in(person.pk, frame, frame).first()
     if segment is None or (values := values_at(segment, frame)) is None:
-        raise InputError(f"person {person.number} has no keyframe at frame {frame}")
+        raise InputError(f"{person.name} has no keyframe at frame {frame}")
     draft.protect(person, frame, frame)
     earlier, later = neighbours(segment, frame)
     if earlier is not None and later is not None:
@@ -111,7 +111,7 @@ def extend(draft: Draft, identity: UUID, stretches: list[list[dict[str, Any]]], 
     for part in replaces:
         other = draft.person(part["identity"])
         if segments_in(other.pk, part["first"], part["last"]).filter(state__gt=State.PROPOSED).exists():
-            raise InputError(f"person {other.number} is no longer only a proposal there")
+            raise InputError(f"{other.name} is no longer only a proposal there")
         draft.bury(other, part["first"], part["last"])
     for points in stretches:
         keyframes, instants = checked_stretch(draft, person, points), instants_of(draft.sequence)
@@ -123,7 +123,7 @@ def extend(draft: Draft, identity: UUID, stretches: list[list[dict[str, Any]]], 
 def checked_stretch(draft: Draft, person: Identity, points: list[dict[str, Any]]) -> Tracks:
     frames = np.array([draft.checked_frame(point["frame"]) for point in points])
     if (np.diff(frames) <= 0).any() or segments_in(person.pk, frames[0], frames[-1]).exists():
-        raise InputError(f"a stretch's frames must rise, and lie where person {person.number} has no cuboid")
+        raise InputError(f"a stretch's frames must rise, and lie where {person.name} has no cuboid")
     cuboids = cuboids_from_rows(np.array([[point["cuboid"][name] for name in CUBOID_FIELDS] for point in points]))
     return Tracks(frames, 0 * frames, cuboids, np.ones(len(frames)))
 
@@ -150,7 +150,7 @@ def follow_walk(draft: Draft, identity: UUID) -> None:
         if headings is not None:
             turned += [(each, {"yaw": yaw}) for each, yaw in zip(keyframes, headings.tolist(), strict=True)]
     if not turned:
-        raise InputError(f"person {person.number} does not walk anywhere")
+        raise InputError(f"{person.name} does not move anywhere")
     _rewrite(draft, person, turned)
 
 
@@ -158,7 +158,7 @@ def occlude(draft: Draft, identity: UUID, frame: int, camera: int, occluded: boo
     person = draft.person(identity)
     segment = segments_in(person.pk, draft.checked_frame(frame), frame).first()
     if segment is None or camera >= draft.sequence.camera_count:
-        raise InputError(f"person {person.number} has no cuboid at frame {frame} in camera {camera}")
+        raise InputError(f"{person.name} has no cuboid at frame {frame} in camera {camera}")
     draft.protect(person, frame, frame)
     draft.pin(segment, frame)
     onwards = segment.keyframes.filter(frame__gte=frame).order_by("frame")

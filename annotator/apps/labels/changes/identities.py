@@ -33,7 +33,7 @@ def accept(draft: Draft, identities: list[UUID], state: str, first: int = 0, las
 def split(draft: Draft, identity: UUID, frame: int, new_identity: UUID) -> None:
     person = draft.person(identity)
     if not (person.segments.filter(first__lt=frame).exists() and person.segments.filter(last__gte=frame).exists()):
-        raise InputError(f"person {person.number} must exist both before frame {frame} and from it on")
+        raise InputError(f"{person.name} must exist both before frame {frame} and from it on")
     other = draft.new_person(new_identity, label=person.label, attributes=person.attributes)
     _exchange_from(draft, person, other, frame)
 
@@ -61,7 +61,7 @@ def _keyframes_across(person: Identity, frame: int) -> tuple[int, int] | None:
 
 def _two(draft: Draft, identity: UUID, other: UUID) -> tuple[Identity, Identity]:
     if identity == other:
-        raise InputError("that takes two different people")
+        raise InputError("that takes two different tracks")
     return draft.with_a_track(identity), draft.with_a_track(other)
 
 
@@ -88,7 +88,7 @@ def delete(draft: Draft, identity: UUID, first: int = 0, last: int = END) -> Non
     person = draft.person(identity)
     affected = segments_in(person.pk, first, last)
     if first > last or not affected.exists():
-        raise InputError(f"person {person.number} has no cuboid in those frames")
+        raise InputError(f"{person.name} has no cuboid in those frames")
     for shortened in affected.exclude(first__gte=first, last__lte=last):
         draft.protect(person, shortened.first, shortened.last)
     draft.bury(person, first, last, rejected=True)
@@ -99,7 +99,7 @@ def renumber(draft: Draft, identity: UUID, number: int) -> None:
     draft.log.next_number = max(draft.log.next_number, number + 1)
     if holder := draft.sequence.identities.filter(number=number).first():
         if holder.segments.exists():
-            raise InputError(f"there already is a person {number}; merge the two if they are the same")
+            raise InputError(f"there already is a track {number}; merge the two if they are the same")
         draft.do(Describe(holder.pk, {"number": number}, {"number": draft.take_number()}))
     draft.do(Describe(person.pk, {"number": person.number}, {"number": number}))
 

@@ -44,13 +44,13 @@ def restore(draft: Draft, identity: UUID, revision: int) -> None:
     taken, involved = _steps_since(person, revision)
     inverses = [step.inverse() for step in taken]
     if not inverses:
-        raise InputError(f"person {person.number} has not changed since then")
+        raise InputError(f"{person.name} has not changed since then")
     refuse_if_locked(draft, inverses)
     try:
         for step in inverses:
             draft.do(step)
     except steps.Stale:
-        raise InputError(f"person {person.number} cannot be restored: an old number has been given away") from None
+        raise InputError(f"{person.name} cannot be restored: an old number has been given away") from None
     draft.spans.append(steps.Span(person.pk, 0, END))
     draft.follow_refits(revision)
     _keep_approvals(draft, involved, revision)

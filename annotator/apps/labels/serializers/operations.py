@@ -41,7 +41,7 @@ class SetKeyframeSerializer(_OnePerson):
     kind = serializers.ChoiceField(["set_keyframe"])
     frame = FrameField()
     cuboid = ChangedFieldsSerializer()
-    existing = serializers.BooleanField(required=False, help_text="Refuse it unless the person is in that frame.")
+    existing = serializers.BooleanField(required=False, help_text="Refuse it unless the track is in that frame.")
     extend = serializers.BooleanField(default=True)
     own_size = serializers.BooleanField(required=False)
 
@@ -162,7 +162,7 @@ class DescribeSerializer(_OnePerson):
 class AddCommentSerializer(Shape):
     kind = serializers.ChoiceField(["comment"])
     identity = serializers.UUIDField(required=False)
-    place = GroundPlaceSerializer(required=False, help_text="Instead of `identity`, for somebody who is not labelled.")
+    place = GroundPlaceSerializer(required=False, help_text="Instead of `identity`, for an unlabelled object.")
     comment = serializers.UUIDField()
     frame = FrameField()
     text = serializers.CharField(max_length=5000)

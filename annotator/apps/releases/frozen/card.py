@@ -72,7 +72,7 @@ def _blocks(snapshot: Snapshot, statistics: Statistics, notes: Sequence[str], pu
     yield f"Duration and FPS are those of the released frames. Licence: {text(contents.card.licence or 'not stated')}."
     if undone := statistics.frames - statistics.done_frames:
         yield (
-            f"**Not complete:** {undone:,} of {statistics.frames:,} frames were not marked done. People may be missing"
+            f"**Not complete:** {undone:,} of {statistics.frames:,} frames were not marked done. Objects may be missing"
             " from them, so the counts below may be too low."
         )
     if proposed := statistics.states.get("proposed"):

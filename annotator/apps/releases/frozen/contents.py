@@ -53,10 +53,6 @@ class PersonEntry(BaseModel):
     attributes: dict[str, Any]
 
 
-def track_name(class_name: str, number: int) -> str:
-    return f"{class_name[:1].upper()}{class_name[1:]} {number}"
-
-
 class Recorded(BaseModel):
     """A sequence, less its tables."""
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from django.utils.text import capfirst
 
-from annotator.apps.releases.frozen.contents import PersonEntry, track_name
+from annotator.apps.releases.frozen.contents import PersonEntry
 from annotator.apps.releases.frozen.snapshot import FrozenSequence, Snapshot, windows_of
-from annotator.data.classes import PERSON
+from annotator.data.classes import PERSON, track_name
 from annotator.data.tables import Instants
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.dataset import Rows
@@ -167,7 +168,7 @@ def _describe(
         if sequence:
             numbers = [number for number in people if number in described]
             for number, is_person in zip(numbers, sequence.are_people(np.array(numbers, np.int64)), strict=True):
-                people[number].name = track_name(PERSON if is_person else described[number].label, number)
+                people[number].name = capfirst(track_name(PERSON if is_person else described[number].label, number))
 
 
 def _redescribed(was: PersonEntry, now: PersonEntry) -> str:

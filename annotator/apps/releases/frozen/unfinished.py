@@ -21,7 +21,7 @@ def _nothing_left(target: Format, part: PartEntry, sequence: str, frozen: bool) 
     proposals = f", include the proposals{anew} (--include-proposed)" * bool(part.proposed_cuboids)
     return InputError(
         f"no frame with labels is done in the split {part.split} ({sequence}, frames {part.first}-{part.last}), and"
-        f" {target.title} cannot mark a frame as unfinished, so its readers would take unlabelled people for absent."
+        f" {target.title} cannot mark a frame as unfinished, so its readers would take unlabelled objects for absent."
         f" Mark the finished frames done{' and freeze a new release' * frozen}, include the frames that are not done"
         f" (--include-undone){proposals}, or choose a format that marks them: {able}"
     )

@@ -4,7 +4,7 @@ import { cornersAt, worldFromCuboid, type Cuboid } from "../../geometry/cuboid";
 import { clamp, overlaps, type ScreenRect, type WorldPoint } from "../../geometry/points";
 import { sidesOf } from "../../geometry/polygon";
 import type { Line, Viewport, Wireframe } from "../../geometry/viewport";
-import { nameOf, type Track } from "../../sync/track";
+import { numberOf, type Track } from "../../sync/track";
 import type { Person } from "../stores/person";
 import { pathOf, rectOf, stroke, trace, type Pen } from "./canvas";
 import { colourOf, INK } from "./colours";
@@ -139,7 +139,7 @@ function paintNumbers(pen: Pen, viewport: Viewport, figures: readonly Figure[], 
     const { bounds } = wireframe;
     const { label, number } = person.track;
     const classed = label !== undefined && look.showsClass?.(label);
-    const text = classed ? `${nameOf(person.track)} ${label}` : nameOf(person.track);
+    const text = classed ? `${numberOf(person.track)} ${label}` : numberOf(person.track);
     const width = Math.round(classed || number === null ? pen.measureText(text).width : text.length * DIGIT_WIDTH) + 4;
     const rect = {
       left: Math.round(

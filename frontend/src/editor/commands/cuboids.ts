@@ -39,7 +39,7 @@ const placing = (label: string, key: string, by: "feet" | "head") =>
 
 const typing = (field: FieldName) =>
   inThisFrame((workspace) =>
-    workspace.editor.focus.value?.person ? () => workspace.typeIn(field) : "Select one person who is in this frame.",
+    workspace.editor.focus.value?.person ? () => workspace.typeIn(field) : "Select one track that is in this frame.",
   );
 
 function toggleKeyframe({ editor }: Workspace, people: readonly Person[]): void {
@@ -72,7 +72,7 @@ export function toggleOccluded({ editor, cameras }: Workspace, people: readonly 
 
 function occludeInActiveView(workspace: Workspace, people: readonly Person[]): void {
   const { camera } = workspace.activeView;
-  if (camera === null) workspace.editor.say("Point at the camera's view in which they are hidden.");
+  if (camera === null) workspace.editor.say("Point at the camera's view in which it is hidden.");
   else toggleOccluded(workspace, people, camera);
 }
 
@@ -103,7 +103,7 @@ async function snap({ editor, ground }: Workspace, people: readonly Person[]): P
 }
 
 const follow = forTrack(({ editor }, track) =>
-  editor.focus.value?.person ? () => followPerson(editor, track.id) : "Go to a frame in which they have a cuboid.",
+  editor.focus.value?.person ? () => followPerson(editor, track.id) : "Go to a frame in which the track has a cuboid.",
 );
 
 const straighten = forTrack((workspace, track) => {
@@ -111,7 +111,7 @@ const straighten = forTrack((workspace, track) => {
   if (!editor.labels.isWhole(track.id)) return STILL_LOADING;
   const fixed = track.keyframes.findLast(({ frame, origin }) => frame < editor.frame && origin === "person");
   const range = workspace.stretch.value ?? (fixed && { first: fixed.frame, last: editor.frame });
-  if (!range) return "Correct this person in an earlier frame first, or mark a stretch.";
+  if (!range) return "Correct this track in an earlier frame first, or mark a stretch.";
   const { first, last } = range;
   const isEnd = (frame: number) =>
     [first, last].includes(frame) || track.segments.some((each) => each.first === frame || each.last === frame);
@@ -134,9 +134,9 @@ const followWalk = forTracks(({ editor }, tracks) => () => {
   const walking = tracks.filter((track) =>
     track.segments.some((segment) => headingsOfWalk(keyframesIn(track, segment), editor.clock).length > 0),
   );
-  if (walking.length === 0) return editor.say("They do not walk anywhere, so there is no heading to follow.");
+  if (walking.length === 0) return editor.say("Nothing selected moves, so there is no direction to follow.");
   const changes = walking.map(({ id }) => ({ kind: "follow_walk", identity: id }) as const);
-  announce(editor, together(changes), `Turn ${namesOf(walking)} along the walk`);
+  announce(editor, together(changes), `Turn ${namesOf(walking)} along the path`);
 });
 
 const allSelected =
@@ -145,9 +145,9 @@ const allSelected =
     selectedHere.value.length > 0 && selectedHere.value.every(test);
 
 export const CUBOID_COMMANDS = {
-  place: placing("Place a new person by the feet", "N", "feet"),
+  place: placing("Place a new object on the ground", "N", "feet"),
   placeByHead: placing("Place by the head, in two views", "Shift+N", "head"),
-  trace: edit("Trace: each click places the selected person and steps on", ["T"], {
+  trace: edit("Trace: each click places the selected track and steps on", ["T"], {
     run: ({ tracing }) => (tracing.value = !tracing.value),
     isOn: ({ tracing }) => tracing.value,
   }),
@@ -160,13 +160,13 @@ export const CUBOID_COMMANDS = {
     isOn: allSelected(({ ownSize }) => ownSize),
   }),
   snap: edit("Snap to the detected boxes", ["S"], { plan: forPeople(snap) }),
-  followPerson: edit("Follow this person both ways, through the detections", ["Shift+T"], {
+  followPerson: edit("Follow this track both ways, through the detections", ["Shift+T"], {
     plan: inThisFrame(follow),
   }),
   straighten: edit("Interpolate from the last correction, or over the stretch", ["I"], {
     plan: inThisFrame(straighten),
   }),
-  followWalk: edit("Turn the whole track along its walk", ["W"], { plan: followWalk }),
+  followWalk: edit("Turn the whole track along its path", ["W"], { plan: followWalk }),
   occlude: edit("Occluded in the view under the pointer, from here on", ["Q"], {
     plan: forPeople(occludeInActiveView),
   }),

@@ -60,7 +60,7 @@ export const GENERAL_COMMANDS = {
     needs: "edit",
     run: ({ editor }) => editor.sync.nudge(),
   }),
-  comment: general("Comment on this person in this frame", ["Shift+C"], {
+  comment: general("Comment on this track in this frame", ["Shift+C"], {
     needs: "edit",
     plan: forTrack((workspace) => () => workspace.typeIn("comment", "comments")),
   }),

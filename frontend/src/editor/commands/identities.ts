@@ -137,7 +137,7 @@ const split = forTrack(({ editor }, track) => {
 });
 
 const pin = forTrack((workspace, track) =>
-  segmentAt(track, workspace.editor.frame) ? () => workspace.open("pin") : "Select a person who is in this frame.",
+  segmentAt(track, workspace.editor.frame) ? () => workspace.open("pin") : "Select a track that is in this frame.",
 );
 
 const lock = forTracks(({ editor }, tracks) => () => {
@@ -164,8 +164,8 @@ export const IDENTITY_COMMANDS = {
   swap: edit("Swap two identities from this frame on", ["X"], { plan: inThisFrame(swapping) }),
   merge: edit("Merge the second selected into the first", ["M"], { plan: merging(false) }),
   mergeAndFill: edit("Merge, and fill the gap between them", ["Shift+M"], { plan: merging(true) }),
-  split: edit("Split off a new person from this frame on", ["Alt+M"], { plan: inThisFrame(split) }),
-  pin: edit("Pin: say who this is", ["Shift+P"], { plan: inThisFrame(pin) }),
+  split: edit("Split off a new track from this frame on", ["Alt+M"], { plan: inThisFrame(split) }),
+  pin: edit("Pin: say who or which this is", ["Shift+P"], { plan: inThisFrame(pin) }),
   renumber: edit("Renumber", ["F2"], { plan: forTrack((workspace) => () => workspace.typeIn("number")) }),
   chooseClass: edit("Change the class", [], { plan: forTrack((workspace) => () => workspace.typeIn("class")) }),
   outside: edit("Outside: from here to the next gap, or in the stretch", ["O"], {

@@ -36,7 +36,7 @@ function cycle(direction: 1 | -1): Plan {
     const tracks = editor.people.value.map(({ track }) => track).sort((a, b) => (a.number ?? 0) - (b.number ?? 0));
     const current = tracks.findIndex(({ id }) => id === editor.selection.value.at(-1));
     const next = tracks.at(current < 0 ? Math.min(direction, 0) : (current + direction) % tracks.length);
-    return next ? () => editor.select(next.id) : "Nobody is in this frame.";
+    return next ? () => editor.select(next.id) : "No track is in this frame.";
   };
 }
 
@@ -91,10 +91,10 @@ export const NAVIGATION_COMMANDS = {
     plan: ({ sweep }) => (sweep.place.value ? () => sweep.previous() : "No sweep has begun."),
     repeats: false,
   }),
-  nextPerson: selection("Select the next person", ["Tab"], { plan: cycle(1), repeats: true }),
-  previousPerson: selection("Select the previous person", ["Shift+Tab"], { plan: cycle(-1), repeats: true }),
+  nextPerson: selection("Select the next track", ["Tab"], { plan: cycle(1), repeats: true }),
+  previousPerson: selection("Select the previous track", ["Shift+Tab"], { plan: cycle(-1), repeats: true }),
   nextProposal: selection("Go to the start of the next unverified track", ["J"], { run: toNextUnverified }),
-  selectAll: selection("Select everyone in this frame", ["Ctrl+A"], {
+  selectAll: selection("Select every track in this frame", ["Ctrl+A"], {
     run: ({ editor }) => (editor.selection.value = editor.people.value.map(({ track }) => track.id)),
   }),
   search: selection("Find a track", ["/"], { run: (workspace) => workspace.typeIn("search", "tracks") }),

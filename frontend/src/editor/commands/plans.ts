@@ -21,14 +21,14 @@ export const forTrack =
   (plan: (workspace: Workspace, track: Track) => Action): Plan =>
   (workspace) => {
     const [track, another] = workspace.editor.selected.value;
-    return track && !another ? plan(workspace, track) : "Select one person first.";
+    return track && !another ? plan(workspace, track) : "Select one track first.";
   };
 
 export const forTracks =
   (plan: (workspace: Workspace, tracks: readonly Track[]) => Action): Plan =>
   (workspace) => {
     const tracks = workspace.editor.selected.value;
-    return tracks.length > 0 ? plan(workspace, tracks) : "Select a person first.";
+    return tracks.length > 0 ? plan(workspace, tracks) : "Select a track first.";
   };
 
 export const forPair =
@@ -37,7 +37,7 @@ export const forPair =
     const [track, other, third] = workspace.editor.selected.value;
     return track && other && !third
       ? plan(workspace, track, other)
-      : "Select two people: click one, Shift+click the other.";
+      : "Select two tracks: click one, Shift+click the other.";
   };
 
 /** For the selected who are in this frame. */
@@ -45,7 +45,7 @@ export const forPeople = (run: (workspace: Workspace, people: readonly Person[])
   inThisFrame((workspace) =>
     workspace.selectedHere.value.length > 0
       ? () => run(workspace, workspace.selectedHere.value)
-      : "Select a person who is in this frame.",
+      : "Select a track that is in this frame.",
   );
 
 /** For changes that are hard to see in one frame. */

@@ -2,7 +2,7 @@ import type { Workspace } from "../stores/workspace";
 import { allowedIds, COMMANDS, type CommandId } from "./registry";
 
 const ADD = "add create draw make insert new annotate person object cuboid box";
-const MOVE = "move translate shift position person cuboid box";
+const MOVE = "move translate shift position object person cuboid box";
 const ROTATE = "rotate rotation yaw heading orientation direction angle person cuboid box";
 const REMOVE = "delete remove erase person track";
 const MERGE = "join combine link connect same person tracks ids";
@@ -32,7 +32,7 @@ const SEARCH_WORDS: Partial<Record<CommandId, string>> = {
   snap: "fit align detection",
   followPerson: "track extend propagate automatic",
   straighten: "straighten smooth interpolation",
-  followWalk: ROTATE,
+  followWalk: `${ROTATE} walk`,
   occlude: "occlusion hidden visible visibility",
   typePosition: `${MOVE} ${ROTATE} coordinates`,
   typeSize: "size scale dimensions bigger smaller taller shorter person cuboid box",

@@ -13,7 +13,7 @@ const toggle = (label: string, key: string, state: (workspace: Workspace) => Sig
     plan: (workspace) =>
       state(workspace).value || workspace.editor.anySelected.value
         ? () => (state(workspace).value = !state(workspace).value)
-        : "Select a person first.",
+        : "Select a track first.",
   });
 
 export const VIEW_COMMANDS = {
@@ -21,11 +21,11 @@ export const VIEW_COMMANDS = {
     isOn: (workspace) => workspace.following.value,
     plan(workspace) {
       if (workspace.following.value) return () => workspace.fitAll();
-      return workspace.editor.anySelected.value ? () => (workspace.following.value = true) : "Select a person first.";
+      return workspace.editor.anySelected.value ? () => (workspace.following.value = true) : "Select a track first.";
     },
   }),
-  hideOthers: toggle("Hide everyone but the selection", "H", ({ othersHidden }) => othersHidden),
-  strip: toggle("Show the selected person's crops", "U", ({ stripShown }) => stripShown),
+  hideOthers: toggle("Hide all but the selection", "H", ({ othersHidden }) => othersHidden),
+  strip: toggle("Show the selected track's crops", "U", ({ stripShown }) => stripShown),
   showBoxes: viewing("Show or hide the detected 2D boxes", ["2"], {
     isOn: ({ editor }) => editor.boxes.shown.value,
     run: ({ editor: { boxes } }) => (boxes.shown.value = !boxes.shown.value),

@@ -7,7 +7,7 @@ import { keyLabel } from "../views/CommandButton";
 import { Dialog } from "./Dialog";
 
 const LOOKING = {
-  "Select a person": "Click",
+  "Select a track": "Click",
   "Add to the selection": "Shift+click, Shift+drag",
   Zoom: "Scroll",
   Pan: "Drag the ground, right-drag",
@@ -15,9 +15,9 @@ const LOOKING = {
 };
 
 const EDITING = {
-  "Place, or carry to this frame": "Click the feet",
-  "Put the selected person here": "Ctrl+click",
-  "Bring them back, after a gap": "Alt+click",
+  "Place, or carry to this frame": "Click the ground under it",
+  "Put the selected track here": "Ctrl+click",
+  "Bring it back, after a gap": "Alt+click",
   Move: "Drag the cuboid",
   Resize: "Drag a square",
   Turn: "Drag the round handle",

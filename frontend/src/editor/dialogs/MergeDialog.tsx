@@ -2,7 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import { hullOf } from "../../geometry/clock";
 import { groundDistance } from "../../geometry/points";
 import { effectOf } from "../../sync/changes";
-import { countSharedFrames, cuboidAt, nameOf, sharedRanges, spanOf, type Track } from "../../sync/track";
+import { countSharedFrames, cuboidAt, nameOf, numberOf, sharedRanges, spanOf, type Track } from "../../sync/track";
 import { Button, Form } from "../../ui/controls";
 import { Check } from "../../ui/fields";
 import { count } from "../../ui/format";
@@ -16,7 +16,7 @@ import { across, Lane } from "../views/Lane";
 import { Dialog } from "./Dialog";
 
 /** Two cuboids further apart than this are not one person. */
-const SAME_PERSON_M = 1;
+const SAME_OBJECT_M = 1;
 
 /** At their farthest, in the frames that they share. Null until both tracks have loaded. */
 function apart({ clock, labels }: Editor, track: Track, other: Track): number | null {
@@ -88,20 +88,25 @@ function MergeForm({ workspace, track, other, fills }: FormProps) {
       </div>
       {!alike && (
         <p class="error">
-          {nameOf(other)} has the class “{other.label}”, and {nameOf(track)} has “{track.label}”. After the merge, all
-          of it is “{track.label}”.
+          {numberOf(other)} has the class “{other.label}”, and {numberOf(track)} has “{track.label}”. After the merge,
+          all of it is “{track.label}”.
         </p>
       )}
       {shared === 0 ? (
         alike && (
-          <p>The number {nameOf(track)} is taken. The two are never in the same frame, so they may be one person.</p>
+          <p>
+            The number {numberOf(track)} is taken. The two are never in the same frame, so they may be one {track.label}
+            .
+          </p>
         )
       ) : (
         <>
           <p>
             Both are in {count(shared, "frame")}
             {metres !== null && `, up to ${metres.toFixed(1)} m apart`}.{" "}
-            {alike && metres !== null && metres > SAME_PERSON_M && <span class="error">They may be two people.</span>}
+            {alike && metres !== null && metres > SAME_OBJECT_M && (
+              <span class="error">They may not be the same {track.label}.</span>
+            )}
           </p>
           {(["identity", "other"] as const).map((side) => (
             <label key={side} class="check">

@@ -1,4 +1,4 @@
-import { nameOf } from "../../sync/track";
+import { nameOf, numberOf } from "../../sync/track";
 import { Button, Form } from "../../ui/controls";
 import { swap } from "../commands/identities";
 import type { Workspace } from "../stores/workspace";
@@ -19,7 +19,7 @@ export function SwapDialog({ workspace }: { workspace: Workspace }) {
           }}
         >
           <p class="error">
-            {nameOf(track)} has the class “{track.label}”, and {nameOf(other)} has “{other.label}”. From frame{" "}
+            {numberOf(track)} has the class “{track.label}”, and {numberOf(other)} has “{other.label}”. From frame{" "}
             {editor.frame} on, the cuboids of each would get the class of the other.
           </p>
           <div class="buttons">

@@ -15,6 +15,7 @@ import type { Entry, Outbox } from "../../sync/outbox";
 import { Pictures } from "../../sync/pictures";
 import { framesToHold } from "../../sync/replica";
 import { cuboidAt, lowestState, nameOf, namesOf, nearestSegment, partIn, type Track } from "../../sync/track";
+import { capitalised } from "../../ui/format";
 import { Candidates } from "./candidates";
 import { OverlaidBoxes } from "./overlaid-boxes";
 import { OverlaidRun, type RunSource } from "./overlaid-run";
@@ -281,7 +282,7 @@ export class Editor {
     // The next run clears the proposals out of done frames, which would then pass for complete without those people.
     const proposed = change.kind === "mark_done" && change.done ? this.proposedIn(change) : [];
     if (change.kind === "mark_done" && proposed.length > 0) {
-      const who = proposed.length > 1 ? `${namesOf(proposed)} are` : `Track ${namesOf(proposed)} is`;
+      const who = `${capitalised(namesOf(proposed))} ${proposed.length > 1 ? "are" : "is"}`;
       return `${who} only proposed in ${frameSpan(change)}. Accept, verify or delete them first.`;
     }
     const locked = parts
@@ -289,7 +290,7 @@ export class Editor {
       .flatMap(identitiesOf)
       .map((id) => this.labels.tracks.value.get(id))
       .find((track) => track?.locked);
-    return locked ? `Person ${nameOf(locked)} is locked, so nothing changed.` : null;
+    return locked ? `${capitalised(nameOf(locked))} is locked, so nothing changed.` : null;
   }
 
   private peopleOf(tracks: Iterable<Track>): Person[] {

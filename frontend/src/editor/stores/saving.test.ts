@@ -261,7 +261,7 @@ test("a refused verification is not applied to the colleague's change, and the d
   expect(mine.notice.value?.text).toContain("only after the drafts before");
   mine.outbox.discard(mine.outbox.drafts.value[0]?.operation.id ?? "");
   await applyAll();
-  expect(mine.notice.value?.text).toContain("Track 2 is only proposed");
+  expect(mine.notice.value?.text).toContain("Person 2 is only proposed");
   verify();
   await applyAll();
   expect(server.edits.map(({ kind }) => kind)).toEqual(["set_keyframe", "accept", "mark_done"]);

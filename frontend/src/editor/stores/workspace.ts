@@ -37,7 +37,7 @@ export interface Modifiers {
   readonly pan?: boolean;
 }
 
-const PERSON: LabelClass = { name: "person", size: PERSON_SIZE, attributes: [] };
+const PERSON: LabelClass = { name: "person", person: true, size: PERSON_SIZE, attributes: [] };
 
 const isKeymap = (stored: unknown) =>
   stored instanceof Object && Object.values(stored).every((key) => typeof key === "string");
@@ -140,6 +140,10 @@ export class Workspace extends Site {
 
   get usualClass(): string {
     return (this.labelling.classes[0] ?? PERSON).name;
+  }
+
+  isPerson(label: string): boolean {
+    return this.labelling.classes.find(({ name }) => name === label)?.person ?? label === PERSON.name;
   }
 
   /** The view that keys act in. */

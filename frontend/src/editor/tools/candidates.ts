@@ -35,7 +35,7 @@ const continuedBy = ({ labels }: Editor, { continues }: Candidate) =>
 
 export function asWhom(editor: Editor, candidate: Candidate): string {
   const track = continuedBy(editor, candidate);
-  return `${frameSpan(framesOf(candidate))} as ${track ? `more of ${nameOf(track)}` : "a new person"}`;
+  return `${frameSpan(framesOf(candidate))} as ${track ? `more of ${nameOf(track)}` : "a new track"}`;
 }
 
 /** Such as "45% · 3.2 s". */

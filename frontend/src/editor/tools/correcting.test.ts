@@ -259,7 +259,7 @@ test("following waits for the cuboid to be saved, asks once, and sends what the 
   await editor.sync.exchange();
   await settled();
   expect(changes()).toMatchObject([{ kind: "extend", identity: "a" }]);
-  expect(editor.notice.value?.text).toBe("Follow 1 over frames 21–30");
+  expect(editor.notice.value?.text).toBe("Follow person 1 over frames 21–30");
 });
 
 test("the timeline zooms about a frame, and turns the page to keep the playhead in sight", () => {

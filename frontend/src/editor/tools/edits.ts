@@ -90,7 +90,7 @@ export function renumber(workspace: Workspace, track: Track, number: number): vo
   const { editor } = workspace;
   if (number === track.number) return;
   if (!Number.isInteger(number) || number < 0 || number > 999_999_999)
-    return editor.say("A person's number is a whole number, from 0 to 999,999,999.");
+    return editor.say("A track's number is a whole number, from 0 to 999,999,999.");
   const holder = [...editor.labels.tracks.value.values()].find((each) => each.number === number);
   if (!holder) {
     editor.enter({ kind: "renumber", identity: track.id, number }, `Renumber ${nameOf(track)} to ${number}`);

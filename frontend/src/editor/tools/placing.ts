@@ -14,6 +14,10 @@ const WIDEST_MISS_M = 0.5;
 /** Of the class's height: from a small child to a stilt walker. */
 const STATURES = { low: 0.3, high: 1.8 };
 
+/** What to click, to place an object of that class on the ground. */
+export const baseOf = (workspace: Workspace, label: string) =>
+  workspace.isPerson(label) ? "the feet" : "the ground under its middle";
+
 const rayAt = ({ cameras }: Workspace, { camera, viewport }: View, point: ScreenPoint) =>
   camera === null ? null : cameras[camera]?.ray(viewport.value.imageFromScreen(point));
 
@@ -27,13 +31,14 @@ export function firstRayFor({ placing, editor }: Workspace, view: View): Ray | u
 export function placement(workspace: Workspace, view: View, point: ScreenPoint, track?: Track): Cuboid | string {
   const viewport = view.viewport.value;
   const { ground } = workspace;
+  const label = track?.label ?? workspace.newClass.value.name;
   const known = track && workspace.editor.nearestCuboid(track);
   const model = track ? known : { ...workspace.newClass.value.size, yaw: 0 };
   const lift = known ? ground.liftOf(known) : 0;
   if (!model) return STILL_LOADING;
-  if (!overlaps(viewport.visibleRect, around(point, 0.5))) return "That is outside the picture, so nobody was placed.";
+  if (!overlaps(viewport.visibleRect, around(point, 0.5))) return "That is outside the picture, so nothing was placed.";
   if (view.camera !== null && workspace.cameras[view.camera]?.solved === false)
-    return "This camera is not calibrated, so nobody was placed. Click in another view.";
+    return "This camera is not calibrated, so nothing was placed. Click in another view.";
   if (workspace.placing.value?.by === "head") {
     const [first, second] = [firstRayFor(workspace, view), rayAt(workspace, view, point)];
     if (!first || !second) return "Click the top of the head in a camera's view.";
@@ -43,12 +48,13 @@ export function placement(workspace: Workspace, view: View, point: ScreenPoint, 
       return "Those two clicks are not on one head. It lies on the dashed line.";
     const height = head.point.z - below.z;
     if (height < STATURES.low * model.height || height > STATURES.high * model.height)
-      return `That would make them ${height.toFixed(1)} m tall, so nobody was placed.`;
+      return `That would make the ${label} ${height.toFixed(1)} m tall, so nothing was placed.`;
     return { ...model, ...below, height: track ? model.height : height };
   }
   const feet = viewport.castToGround(point, lift);
-  if (!feet) return "That point is above the horizon or beyond the lens's reach, so nobody was placed. Click the feet.";
-  if (!isWithinReach(workspace, feet)) return "That point is too near the horizon, so nobody was placed.";
+  if (!feet)
+    return `That point is above the horizon or beyond the lens's reach, so nothing was placed. Click ${baseOf(workspace, label)}.`;
+  if (!isWithinReach(workspace, feet)) return "That point is too near the horizon, so nothing was placed.";
   return { ...model, ...feet };
 }
 
@@ -81,7 +87,7 @@ export function place(
       if (!editor.submit(change, `Carry ${nameOf(track)}`)) return;
     } else {
       const [identity, label] = [uuid(), workspace.newClass.value.name];
-      editor.submit({ kind: "create", identity, frame, cuboid, label }, `Place a ${label}`);
+      editor.submit({ kind: "create", identity, frame, cuboid, label }, `Place a new ${label}`);
       editor.select(identity);
     }
     if (workspace.tracing.value) editor.playhead.step(workspace.longStep.value);

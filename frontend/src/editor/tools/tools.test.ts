@@ -149,7 +149,7 @@ describe("keys", () => {
     const { editor, click, type } = await scene();
     click([960, 650]);
     type("X");
-    expect(editor.notice.value?.text).toContain("Select two people");
+    expect(editor.notice.value?.text).toContain("Select two tracks");
     click([1460, 650], { shift: true });
     type("X");
     expect(xsOf(editor)).toEqual({ a: 5, b: 0 });

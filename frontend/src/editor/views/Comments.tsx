@@ -71,7 +71,7 @@ function NewComment({ workspace }: { workspace: Workspace }) {
         placeholder={
           about
             ? `Comment on ${nameOf(about.track)} in frame ${about.frame}, then Enter`
-            : "Select one person to comment on"
+            : "Select one track to comment on"
         }
         value={draft?.text ?? ""}
         onFocus={() => editor.playhead.hold()}
@@ -83,10 +83,10 @@ function NewComment({ workspace }: { workspace: Workspace }) {
           <span>
             {about
               ? `Not sent. On ${nameOf(about.track)} in frame ${about.frame}`
-              : "Not sent. Select whom it is about."}
+              : "Not sent. Select the track that it is about."}
           </span>
           {here && (here.track !== about?.track || here.frame !== about.frame) && (
-            <Button title="Pin it to the selected person in this frame" onClick={() => write(draft.text, here)}>
+            <Button title="Pin it to the selected track in this frame" onClick={() => write(draft.text, here)}>
               Move here
             </Button>
           )}

@@ -31,7 +31,7 @@ export function CropStrip({ workspace }: { workspace: Workspace }) {
           <ThroughTime key={track.id} workspace={workspace} track={track} />
         </>
       ) : (
-        <p class="muted">Select one person to see them in every camera, and through time.</p>
+        <p class="muted">Select one track to see it in every camera, and through time.</p>
       )}
     </section>
   );

@@ -2,6 +2,7 @@
 
 import { api } from "../../api/client";
 import type { DeletedTrack } from "../../api/types";
+import { nameOf } from "../../sync/track";
 import { Button } from "../../ui/controls";
 import { Pending } from "../../ui/Failure";
 import { moment } from "../../ui/format";
@@ -18,8 +19,13 @@ export function useDeletedTracks(editor: Editor, query: Parameters<typeof api.de
   });
 }
 
-export function undelete(editor: Editor, { identity, number, first }: DeletedTrack): boolean {
-  return editor.submit({ kind: "undelete", identity }, `Restore ${number}`, undefined, first);
+export function undelete(editor: Editor, track: DeletedTrack): boolean {
+  return editor.submit(
+    { kind: "undelete", identity: track.identity },
+    `Restore ${nameOf(track)}`,
+    undefined,
+    track.first,
+  );
 }
 
 /** With `number`, those whose number starts so, and nothing if there are none. */
@@ -41,13 +47,13 @@ export function DeletedTracks({ editor, number }: { editor: Editor; number?: str
         <article key={track.identity} class="entry">
           <header>
             <span>
-              {track.label} {track.number}, frames {track.first}–{track.last}
+              {nameOf(track)}, frames {track.first}–{track.last}
               <small class="muted">
                 {track.author} · {moment(track.deleted)}
               </small>
             </span>
             {editor.can("edit") && (
-              <Button aria-label={`Restore ${track.number}`} onClick={() => restore(track)}>
+              <Button aria-label={`Restore ${nameOf(track)}`} onClick={() => restore(track)}>
                 Restore
               </Button>
             )}

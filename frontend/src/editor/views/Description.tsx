@@ -23,7 +23,10 @@ export function ClassChoice({ workspace, track }: Props) {
       disabled={!editor.can("edit") || track.locked}
       options={[...names]}
       onChange={(label) =>
-        editor.enter({ kind: "describe", identity: track.id, label }, `Make ${nameOf(track)} a ${label}`)
+        editor.enter(
+          { kind: "describe", identity: track.id, label },
+          `Change the class of ${nameOf(track)} to ${label}`,
+        )
       }
     />
   );

@@ -5,6 +5,7 @@ import { canBeAppliedAgain, mustBeCheckedAgain } from "../../sync/drafts";
 import type { Entry } from "../../sync/outbox";
 import { cuboidAt, nameOf } from "../../sync/track";
 import { Button } from "../../ui/controls";
+import { capitalised } from "../../ui/format";
 import type { Editor } from "../stores/editor";
 import { undelete, useDeletedTracks } from "./DeletedTracks";
 
@@ -29,7 +30,7 @@ function differences({ labels, clock, drafted }: Editor, frame: number): string[
     return Object.entries(ASPECTS)
       .slice(0, cuboids.every(Boolean) ? undefined : 1)
       .map(([name, tell]) => [
-        `${name} of ${nameOf(saved ?? mine ?? { number: null })}`,
+        `${name} of ${nameOf(saved ?? mine ?? { label: "track", number: null })}`,
         ...cuboids.map((cuboid) => (cuboid ? tell(cuboid) : "absent")),
       ])
       .filter(([, yours, theirs]) => yours !== theirs);
@@ -121,8 +122,8 @@ function Missing({ editor, identity }: { editor: Editor; identity: string }) {
   if (!track && deleted)
     return (
       <>
-        <p>Person {deleted.number} is deleted. Restore them to apply your change.</p>
-        <Button onClick={() => undelete(editor, deleted)}>Restore person {deleted.number}</Button>
+        <p>{capitalised(nameOf(deleted))} is deleted. Restore it to apply your change.</p>
+        <Button onClick={() => undelete(editor, deleted)}>Restore {nameOf(deleted)}</Button>
       </>
     );
   if (!track && !value) return null;
@@ -130,11 +131,11 @@ function Missing({ editor, identity }: { editor: Editor; identity: string }) {
     <>
       <p>
         {track
-          ? `That part of person ${nameOf(track)} is deleted, or belongs to somebody else.`
-          : "This person has been merged into another, or replaced by a run."}{" "}
-        Select them and open History to see by whom.
+          ? `That part of ${nameOf(track)} is deleted, or belongs to another track.`
+          : "This track has been merged into another, or replaced by a run."}{" "}
+        Select it and open History to see by whom.
       </p>
-      <Button onClick={() => editor.select(identity)}>Select them</Button>
+      <Button onClick={() => editor.select(identity)}>Select it</Button>
     </>
   );
 }

@@ -2,6 +2,7 @@ import { useComputed, type ReadonlySignal } from "@preact/signals";
 import { nameOf } from "../../sync/track";
 import type { Workspace } from "../stores/workspace";
 import { asWhom } from "../tools/candidates";
+import { baseOf } from "../tools/placing";
 import type { Intent } from "../tools/pointer";
 import { keyOf } from "./CommandButton";
 
@@ -9,8 +10,10 @@ function hintFor(workspace: Workspace, intent: Intent | null): string {
   const { editor } = workspace;
   const [canEdit, placing, stretch] = [editor.can("edit"), workspace.placing.value, workspace.stretch.value];
   const cancels = `${keyOf(workspace, "cancel")} cancels`;
+  const { name: newClass } = workspace.newClass.value;
+  const placesNew = `To place a new ${newClass}, click ${baseOf(workspace, newClass)}`;
   if (workspace.gesture.value) return cancels;
-  if (placing?.by === "feet") return `Click the new person's feet · ${cancels}`;
+  if (placing?.by === "feet") return `${placesNew} · ${cancels}`;
   if (placing)
     return `Click the top of the head${placing.firstClick ? " in another view, on the dashed line" : " in one view"} · ${cancels}`;
   if (intent?.kind === "candidate" && intent.accepts && intent.faint.candidate)
@@ -33,14 +36,13 @@ function hintFor(workspace: Workspace, intent: Intent | null): string {
   if (intent?.kind === "person")
     return `Click to select${intent.person.track.locked ? " · locked" : canEdit && !intent.hidden ? " · drag to move" : ""} · Shift+click adds`;
   if (intent?.kind === "place" && intent.track) {
-    const name = nameOf(intent.track);
-    if (intent.leavesGap) return `Click the feet to bring ${name} back here, after a gap`;
+    const [name, base] = [nameOf(intent.track), baseOf(workspace, intent.track.label)];
+    if (intent.leavesGap) return `To bring ${name} back after a gap, click ${base}`;
     if (workspace.tracing.value)
-      return `Click the feet of ${name} to step on · ${keyOf(workspace, "cancel")} when they have left`;
-    return `Click the feet to carry ${name} here · Alt leaves a gap · ${keyOf(workspace, "place")} for a new person`;
+      return `To place ${name} and step on, click ${base} · ${keyOf(workspace, "cancel")} ends the track`;
+    return `To carry ${name} here, click ${base} · Alt leaves a gap · ${keyOf(workspace, "place")} for a new track`;
   }
-  if (intent?.kind === "place")
-    return `Click the feet to place a ${workspace.newClass.value.name} · drag to pan · scroll to zoom`;
+  if (intent?.kind === "place") return `${placesNew} · drag to pan · scroll to zoom`;
   return canEdit ? "" : "Your role can look, but not edit";
 }
 

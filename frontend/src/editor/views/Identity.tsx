@@ -1,11 +1,11 @@
-import { nameOf, type Track } from "../../sync/track";
+import { numberOf, type Track } from "../../sync/track";
 import { colourOf } from "../canvas/colours";
 import type { Workspace } from "../stores/workspace";
 
 export function Identity({ track }: { track: Track }) {
   return (
     <span class="identity" style={{ background: colourOf(track) }}>
-      {nameOf(track)}
+      {numberOf(track)}
     </span>
   );
 }

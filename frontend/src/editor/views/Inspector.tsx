@@ -7,6 +7,7 @@ import { colourOf } from "../canvas/colours";
 import { COMMANDS, type CommandId } from "../commands/registry";
 import type { Workspace } from "../stores/workspace";
 import { renumber } from "../tools/edits";
+import { baseOf } from "../tools/placing";
 import { CommandButton } from "./CommandButton";
 import { Attributes, ClassChoice } from "./Description";
 import { Named } from "./Identity";
@@ -36,7 +37,7 @@ export function Inspector({ workspace }: Props) {
 function Legend() {
   return (
     <>
-      <h2>Nobody selected</h2>
+      <h2>Nothing selected</h2>
       <p class="muted">
         <Terms>
           Click a cuboid or a track. Check tracks to make them accepted or verified, then mark their frames done.
@@ -136,7 +137,11 @@ function InThisFrame({ workspace, track }: Props & { track: Track }) {
       {person ? (
         <Values workspace={workspace} person={person} />
       ) : (
-        workspace.editor.can("edit") && <p class="absent">Click their feet in any view to carry them to this frame.</p>
+        workspace.editor.can("edit") && (
+          <p class="absent">
+            Click {baseOf(workspace, track.label)} in any view to carry {nameOf(track)} to this frame.
+          </p>
+        )
       )}
     </>
   );

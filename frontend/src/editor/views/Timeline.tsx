@@ -3,7 +3,7 @@ import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { meets, within } from "../../geometry/clock";
 import { clamp } from "../../geometry/points";
-import { nameOf, spanOf, type Track } from "../../sync/track";
+import { numberOf, spanOf, type Track } from "../../sync/track";
 import { GLOSSARY } from "../../ui/glossary";
 import { useSize } from "../../ui/use-size";
 import type { Workspace } from "../stores/workspace";
@@ -173,7 +173,7 @@ function Row({ workspace, track, top }: { workspace: Workspace; track: Track; to
     <div
       class={selected ? "lane-row selected" : "lane-row"}
       role="group"
-      aria-label={`Row ${nameOf(track)}`}
+      aria-label={`Row ${numberOf(track)}`}
       style={{ top: `${top}px` }}
       onPointerDown={choose}
     >

@@ -16,7 +16,7 @@ const DEEDS: Record<string, string> = {
   set_keyframe: "Keyframe set",
   delete_keyframe: "Keyframe removed",
   resize: "Resized",
-  follow_walk: "Turned along the walk",
+  follow_walk: "Turned along the path",
   occlude: "Occlusion changed",
   accept: "Accepted or verified",
   audit: "Accepted after an audit",
@@ -52,7 +52,7 @@ export function TrackHistory({ editor }: { editor: Editor }) {
         <Entries key={identity} editor={editor} identity={identity} />
       ) : (
         <>
-          <p class="muted">Select a person to see who has changed their track, and to restore it.</p>
+          <p class="muted">Select a track to see who has changed it, and to restore it.</p>
           <DeletedTracks editor={editor} />
         </>
       )}

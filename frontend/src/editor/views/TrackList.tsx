@@ -1,7 +1,7 @@
 import { computed, useComputed, useSignal, useSignalEffect } from "@preact/signals";
 import { Lock } from "lucide-preact";
 import { useMemo, useRef } from "preact/hooks";
-import { countGaps, lowestState, nameOf, segmentAt, spanOf, type Track } from "../../sync/track";
+import { countGaps, lowestState, numberOf, segmentAt, spanOf, type Track } from "../../sync/track";
 import { Button } from "../../ui/controls";
 import { count } from "../../ui/format";
 import { GLOSSARY } from "../../ui/glossary";
@@ -95,7 +95,7 @@ function emptyText(editor: Editor, total: number): string {
   if (!editor.labels.replica.value) return "Loading tracks…";
   if (total > 0) return "No track matches.";
   if (!editor.can("edit")) return "No tracks yet.";
-  return `No tracks yet. Click someone's feet in any view${editor.can("propose") ? ", or press Propose" : ""}.`;
+  return `No tracks yet. Click the ground under an object in any view${editor.can("propose") ? ", or press Propose" : ""}.`;
 }
 
 /** Every word typed must start the number, or be part of the class, the state or an attribute. */
@@ -107,7 +107,7 @@ function matches(track: Track, search: string): boolean {
   return search
     .toLowerCase()
     .split(/\s+/)
-    .every((word) => nameOf(track).startsWith(word) || words.includes(word));
+    .every((word) => numberOf(track).startsWith(word) || words.includes(word));
 }
 
 function Row({ workspace, track }: { workspace: Workspace; track: Track }) {
@@ -120,7 +120,7 @@ function Row({ workspace, track }: { workspace: Workspace; track: Track }) {
   return (
     <Button
       class={here ? "row" : "row away"}
-      aria-label={`Track ${nameOf(track)}`}
+      aria-label={`Track ${numberOf(track)}`}
       aria-pressed={editor.selection.value.includes(track.id)}
       onClick={(event) => {
         if (event.shiftKey || event.ctrlKey || event.metaKey) editor.select(track.id, { toggle: true });

@@ -11,7 +11,7 @@ import type { Workspace } from "../../editor/stores/workspace";
 import { keyOf } from "../../editor/views/CommandButton";
 import { Identity } from "../../editor/views/Identity";
 import { Lane } from "../../editor/views/Lane";
-import { countSharedFrames, nameOf, spanOf, type Track } from "../../sync/track";
+import { countSharedFrames, numberOf, spanOf, type Track } from "../../sync/track";
 import { Button, ListItem } from "../../ui/controls";
 import { count } from "../../ui/format";
 
@@ -79,7 +79,7 @@ export function Matches({ workspace, track, found }: { workspace: Workspace; tra
             key={match.identity}
             id={`match-${match.identity}`}
             role="option"
-            aria-label={`Track ${nameOf(match.other)}`}
+            aria-label={`Track ${numberOf(match.other)}`}
             aria-selected={match === current}
             class={match.conflict ? "match ruled-out" : "match"}
             onClick={() => setPicked(match.identity)}

@@ -17,7 +17,7 @@ function statusOf({ boxes, frame }: Editor): string {
     const nearest = boxes.nearestWithBoxes(frame);
     return `No boxes are stored for this frame. ${nearest === undefined ? "" : `The nearest are in frame ${nearest}.`}`;
   }
-  if (here.boxes.length === 0) return "The detector found nobody in this frame.";
+  if (here.boxes.length === 0) return "The detector found nothing in this frame.";
   const doubtful = here.boxes.filter((box) => box.doubtful).length;
   const all = `${count(here.boxes.length, "box", "boxes")}${here.set ? ` from ${setName(here.set)}` : ""}.`;
   return doubtful > 0 ? `${all} Dashed for a low score: ${figure(doubtful)}.` : all;

@@ -32,7 +32,7 @@ export function DetectingChoices({ project, value: { site_detector, whole_pictur
       >
         <span class="muted">slower; also outside the region</span>
       </Check>
-      <Check label="Only find people" checked={searchOnly} onChange={(searchOnly) => onChange({ searchOnly })}>
+      <Check label="Only find objects" checked={searchOnly} onChange={(searchOnly) => onChange({ searchOnly })}>
         <span class="muted">stores boxes; proposes no tracks</span>
       </Check>
     </>

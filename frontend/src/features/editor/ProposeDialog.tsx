@@ -27,7 +27,7 @@ export function ProposeDialog({ session }: { session: Session }) {
     <Dialog workspace={workspace} title="Propose tracks">
       <p class="muted">
         <Terms>
-          The tracker follows people across the cameras. It replaces the proposed tracks in these frames, and never
+          The tracker follows objects across the cameras. It replaces the proposed tracks in these frames, and never
           changes accepted or verified work.
         </Terms>
       </p>
@@ -44,7 +44,7 @@ function describe({ instants, pictures_to_detect, seconds, ...detectors }: RunEs
     : detectors.site_detector === null
       ? ""
       : ` Site detector ${detectors.site_detector} is used.`;
-  return `${time}, with ${count(pictures_to_detect, "picture")} to detect people in.${site}`;
+  return `${time}, with ${count(pictures_to_detect, "picture")} to detect objects in.${site}`;
 }
 
 /** The fields that the user has changed. */
@@ -91,7 +91,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
   const sets = options.detection_sets.toSorted((a, b) => b.id - a.id);
   const sources: Choice[] = [
     ...sets.map(({ id, name, box_count }): Choice => [String(id), `${name} (${count(box_count, "box", "boxes")})`]),
-    [DETECT, `Detect people with ${options.detector}`],
+    [DETECT, `Detect objects with ${options.detector}`],
   ];
   const models: Choice[] = [[SHIPPED, "As shipped"], ...options.tracker_models.map(fineTuned)];
   if (sequence.has_pictures) models.push([CAN, "The CAN paper's method, for comparison"]);
@@ -118,7 +118,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
   };
   const invalid =
     source === DETECT && !sequence.has_pictures
-      ? "There are no pictures to detect people in. Import boxes with “annotator import_detections”."
+      ? "There are no pictures to detect objects in. Import boxes with “annotator import_detections”."
       : (rangeProblem({ first, last }, clock) ?? (rate === undefined || rate > 0 ? null : "The rate must be above 0."));
   const ask = () =>
     searchOnly ? detectors.estimateSearch(sequence.id, search) : api.estimateRun(sequence.id, request);
@@ -133,7 +133,7 @@ function ProposeForm({ session, options }: { session: Session; options: RunOptio
   };
 
   return (
-    <JobForm session={session} action={searchOnly ? "Find people" : "Start"} obstacle={invalid} start={start}>
+    <JobForm session={session} action={searchOnly ? "Find objects" : "Start"} obstacle={invalid} start={start}>
       <div class="fields">
         <NumberInput label="First frame" value={first} onInput={(first) => enter({ first })} />
         <NumberInput label="Last frame" value={last} onInput={(last) => enter({ last })} />

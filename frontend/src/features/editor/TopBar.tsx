@@ -11,9 +11,9 @@ import {
   Route,
   Scan,
   Search,
-  SquareUser,
+  SquareDashed,
+  SquarePlus,
   Undo2,
-  UserPlus,
   UserSearch,
   type LucideIcon,
 } from "lucide-preact";
@@ -41,7 +41,7 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
       {button("undo", Undo2)}
       {button("redo", Redo2)}
       <div class="tools placing">
-        {button("place", UserPlus, "New")}
+        {button("place", SquarePlus, "New")}
         {editor.can("edit") && <NewClass workspace={workspace} />}
         {button("placeByHead", Crosshair, "By head")}
         {button("trace", Footprints, "Trace")}
@@ -52,7 +52,7 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
         {button("hideOthers", EyeOff, "Hide others")}
         {sequence.has_pictures && button("strip", GalleryHorizontal, "Crops")}
         {sequence.has_pictures && button("findPerson", UserSearch)}
-        {button("showBoxes", SquareUser)}
+        {button("showBoxes", SquareDashed)}
         {button("showCandidates", Ghost)}
         {button("fit", Scan)}
         <HiddenViews workspace={workspace} />

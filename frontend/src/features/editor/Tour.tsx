@@ -29,10 +29,10 @@ const STOPS: readonly Stop[] = [
       `${key("play")} plays, ${key("previousFrame")} and ${key("nextFrame")} step a frame, and ${key("longStepBack")} and ${key("longStepOn")} step ten. Each track has a row below.`,
   },
   {
-    title: "Work person by person",
+    title: "Work track by track",
     focus: "looking",
     text: (key) =>
-      `${key("nextProposal")} goes to the next track to check. ${key("follow")} zooms every view onto them, ${key("hideOthers")} hides the rest and ${key("strip")} shows their crops. ${key("verify")} says that the track is right.`,
+      `${key("nextProposal")} goes to the next track to check. ${key("follow")} zooms every view onto it, ${key("hideOthers")} hides the rest and ${key("strip")} shows its crops. ${key("verify")} says that the track is right.`,
     leave(workspace) {
       workspace.othersHidden.value = false;
       workspace.fitAll();
@@ -42,7 +42,7 @@ const STOPS: readonly Stop[] = [
     title: "Fix identities",
     focus: "inspector",
     text: (key) =>
-      `Click one person and Shift+click another: ${key("swap")} swaps them from this frame on, and ${key("merge")} merges them. Someone missing? Click their feet.`,
+      `Click one cuboid and Shift+click another: ${key("swap")} swaps them from this frame on, and ${key("merge")} merges them. Something missing? Click the ground where it stands.`,
   },
   {
     title: "Nothing is lost",

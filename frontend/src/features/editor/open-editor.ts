@@ -110,7 +110,7 @@ export function followSettings({ setup, workspace }: Session, replace: (session:
     session.workspace.marks.value = workspace.marks.value;
     session.workspace.editor.say(
       recalibrated()
-        ? "The calibration, the ground or the region has changed. Everyone stays where they are in the world."
+        ? "The calibration, the ground or the region has changed. Every cuboid stays where it is in the world."
         : "The project's classes have changed.",
     );
     replace(session);

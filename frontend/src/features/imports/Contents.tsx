@@ -103,7 +103,9 @@ function Recordings({ session, inspection: { views, cameras, calibration, previe
   return (
     <section class="tile" aria-label="Recordings">
       <h2>{adding ? "Cameras" : "Recordings"}</h2>
-      {views.length === 0 && <p class="muted">None were found. Without any, people are labelled over a ground grid.</p>}
+      {views.length === 0 && (
+        <p class="muted">None were found. Without any, objects are labelled over a ground grid.</p>
+      )}
       {views.map((view) => {
         const value = view.left_out ? LEAVE_OUT : (view.camera ?? OPEN);
         return (

@@ -142,7 +142,7 @@ export function DoneQuestion({ session, inspection: { summary } }: Omit<Props, "
   return (
     <Select
       class="tile choice"
-      label={<span class="spacer">Is everyone labelled in the frames that {labels} has?</span>}
+      label={<span class="spacer">Is every object labelled in the frames that {labels} has?</span>}
       options={optionsOf({ false: "No, or not sure: mark no frame done", true: "Yes: mark those frames done" })}
       value={String(complete)}
       onChange={(answer) => session.answer({ complete: answer === "true" })}

@@ -67,7 +67,7 @@ export function Leaderboard({ detail, project, username }: Props) {
       {proposed && (
         <p class="caution" role="note">
           The done frames had <Terms>{count(proposed, "proposed cuboid")}</Terms> that nobody has reviewed. The release{" "}
-          {detail.include_proposed ? "counts them as truth" : "leaves them out, so its truth may lack somebody"}.
+          {detail.include_proposed ? "counts them as truth" : "leaves them out, so its truth may lack some tracks"}.
         </p>
       )}
       {!entries && <Pending error={error} />}

@@ -47,7 +47,7 @@ export function Statistics({ detail: { release } }: { detail: ReleaseDetail }) {
           {all.done_frames < all.frames && (
             <p class="caution">
               <Terms>Frames that were not marked done</Terms>: {figure(all.frames - all.done_frames)} of{" "}
-              {figure(all.frames)}. People may be missing from them, so these counts may be too low.
+              {figure(all.frames)}. Objects may be missing from them, so these counts may be too low.
             </p>
           )}
           {release.splits.some(({ withheld }) => withheld) && (

@@ -189,7 +189,7 @@ function SiteEditor({ sequence, server, site, clocks, draft, shown, saved, reloa
             <section class="tile" aria-label="Labels">
               <h2>Labels</h2>
               <p class="muted">
-                Saving moves no keyframe, but between keyframes feet follow the new ground.{" "}
+                Saving moves no keyframe, but between keyframes cuboids follow the new ground.{" "}
                 {Boolean(slide?.most_m) &&
                   slide &&
                   `A refit, which you can ask for afterwards and undo, would move ${count(slide.keyframes, "keyframe")} by up to ${centimetres(slide.most_m)}.`}
@@ -200,7 +200,7 @@ function SiteEditor({ sequence, server, site, clocks, draft, shown, saved, reloa
           )}
           <section class="tile" aria-label="Areas">
             <h2>Areas</h2>
-            {shapes.every(({ camera }) => camera !== null) && <p class="muted">People are labelled everywhere.</p>}
+            {shapes.every(({ camera }) => camera !== null) && <p class="muted">Objects are labelled everywhere.</p>}
             {shapes.map((shape, index) => (
               <div key={index} class="line">
                 <span class="spacer">{shape.camera === null ? "Labelled region" : `Ignored in ${shape.camera}`}</span>

@@ -154,7 +154,7 @@ function End({ workspace, boundary: { before, after, crossing, stopping, startin
       </h3>
       {crossing.length > 0 && <p>Crossing {chips(crossing, inner)}</p>}
       {waiting.length > 0 && (
-        <p title="Select one, step into your range, and click their feet: they keep their number">
+        <p title="Select one, step into your range, and click where it stands: it keeps its number">
           To carry on {chips(waiting, outer)}
         </p>
       )}
@@ -164,7 +164,7 @@ function End({ workspace, boundary: { before, after, crossing, stopping, startin
           kept &&
           added && (
             <p key={ending}>
-              One person? {chips([ending], before)} {chips([beginning], after)}
+              One track? {chips([ending], before)} {chips([beginning], after)}
               <Button
                 aria-label={`Join ${ending} and ${beginning}`}
                 onClick={() => mergeOrAsk(workspace, kept, added, true)}

@@ -26,6 +26,6 @@ export function uncheckedIn(report: RangeReport): string[] {
         "Approving accepts them, so they are exported as labels.",
     undone_frames > 0 &&
       `Nobody has marked ${of(undone_frames, assignment.frame_count, "frame")} done. ` +
-        "Approving says that everyone in them is labelled.",
+        "Approving says that every object in them is labelled.",
   ].filter((words) => words !== false);
 }
