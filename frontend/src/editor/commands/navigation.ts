@@ -86,8 +86,8 @@ export const NAVIGATION_COMMANDS = {
   zoomTimeOut: time("Zoom the timeline out", ["-"], {
     run: ({ timeline, editor }) => timeline.zoom(0.5, editor.frame),
   }),
-  nextClip: time("Sweep: play the next doubtful seconds", ["N"], { run: ({ sweep }) => sweep.next(), repeats: false }),
-  previousClip: time("Sweep: play the clip again, or the one before", ["Shift+N"], {
+  nextClip: time("Sweep: play the next doubtful seconds", ["."], { run: ({ sweep }) => sweep.next(), repeats: false }),
+  previousClip: time("Sweep: play the clip again, or the one before", [","], {
     plan: ({ sweep }) => (sweep.place.value ? () => sweep.previous() : "No sweep has begun."),
     repeats: false,
   }),
