@@ -12,6 +12,7 @@ PERSON_SIZE = (0.5, 0.5, 1.75)
 
 # A person can step any way. A vehicle goes where it points.
 Moves = Literal["freely", "along_heading"]
+LEAST_SPREAD, MOST_SPREAD = 0.01, 1.0
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,15 @@ def names_a_person(class_name: str) -> bool:
 def preset_named(name: str) -> ObjectClass | None:
     """The preset of that name or, failing that, the first that takes it as a label."""
     return PRESETS.get(name.casefold()) or next((each for each in PRESETS.values() if each.takes(name)), None)
+
+
+def usual_class(name: str, person: bool | None = None) -> ObjectClass:
+    """What is assumed of a class of which only the name is known, and perhaps whether it is of people."""
+    # nuScenes has names such as vehicle.bus.rigid.
+    preset = next(filter(None, map(preset_named, [name, *name.split(".")])), None)
+    if person or (person is None and preset and preset.person):
+        return replace(PRESETS[PERSON], name=name, detector_labels=())
+    return replace(preset, name=name) if preset and not preset.person else ObjectClass(name, (1, 1, 1), 0.5, "freely")
 
 
 def is_taken(label: str, classes: Iterable[ObjectClass]) -> bool:

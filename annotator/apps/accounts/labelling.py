@@ -1,15 +1,20 @@
 """A project's classes and their attributes."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.apps.accounts.models import Project
-from annotator.data.classes import PERSON, PERSON_CLASSES, PRESETS, ObjectClass, is_taken, names_a_person, preset_named
+from annotator.data.classes import PERSON, PERSON_CLASSES, PRESETS, ObjectClass, is_taken, names_a_person, usual_class
 from annotator.data.tables import Detections
 from annotator.server.rest import refuse_if_stale, version_of
 from calibration.errors import InputError
 
 MAX_TEXT_LENGTH = 500
+MAX_CLASSES = 100
+SIDES = ("length", "width", "height")
+# A class keeps these when a program that knows nothing of them sends it back.
+_KEPT = ("person", "spread", "moves", "detector_labels")
 
 
 def current_name(project: Project, name: str) -> str:
@@ -46,14 +51,46 @@ def person_classes(project: Project) -> list[str]:
     return [name for name, person in known.items() if person] + spelled
 
 
+def settings_of(each: ObjectClass) -> dict[str, Any]:
+    """As a project stores a class."""
+    return {
+        "name": each.name,
+        "person": each.person,
+        "size": dict(zip(SIDES, each.size, strict=True)),
+        "spread": each.spread,
+        "moves": each.moves,
+        "detector_labels": list(each.detector_labels),
+        "attributes": [],
+    }
+
+
+def _completed(each: dict[str, Any], person: bool | None) -> dict[str, Any]:
+    """What it does not say comes from the preset of its name."""
+    return settings_of(usual_class(each["name"], each.get("person", person))) | each
+
+
+def _classes_of(project: Project) -> list[dict[str, Any]]:
+    return [_completed(each, None) for each in project.classes]
+
+
 def object_classes(project: Project) -> list[ObjectClass]:
-    """What the detector and the tracker need to know of each of the project's classes."""
-    people, found = _people_by_class(project), []
-    for each in project.classes:
-        name, size, person = each["name"], tuple(each["size"]), people[each["name"]]
-        usual = (PRESETS[PERSON] if person else preset_named(name)) or ObjectClass(name, size, 0.25, "freely")
-        found.append(replace(usual, name=name, size=size, person=person))
+    """What the detector and the tracker need to know of each class. It also takes the boxes of its earlier names."""
+    found = []
+    for each in _classes_of(project):
+        earlier = [name for name, former in project.former_classes.items() if former["renamed_to"] == each["name"]]
+        size, labels = tuple(each["size"][side] for side in SIDES), (*each["detector_labels"], *earlier)
+        found.append(ObjectClass(each["name"], size, each["spread"], each["moves"], labels, each["person"]))
     return found
+
+
+def add_classes(project: Project, new: Iterable[ObjectClass]) -> None:
+    """Those that the project still lacks. Call it in the transaction that stores what needs them."""
+    if not (new := list(new)):
+        return
+    project.refresh_from_db(from_queryset=Project.objects.select_for_update())
+    own = {each["name"].casefold() for each in project.classes}
+    added = [settings_of(each) for each in new if each.name.casefold() not in own]
+    set_labelling(project, [*project.classes, *added], project.guidelines)
 
 
 def people_among(boxes: Detections, project: Project) -> Detections:
@@ -81,14 +118,12 @@ def check_attributes(described: dict[str, Any], values: dict[str, Any]) -> None:
 
 def labelling_of(project: Project) -> dict[str, Any]:
     """As the API has it. Whatever is sent back with its `saved_as` and another `name` is renamed."""
-    people = _people_by_class(project)
 
     def as_saved(each: dict[str, Any]) -> dict[str, Any]:
         return each | {"saved_as": each["name"]}
 
     classes = [
-        as_saved(each) | {"person": people[each["name"]], "attributes": list(map(as_saved, each["attributes"]))}
-        for each in project.classes
+        as_saved(each) | {"attributes": list(map(as_saved, each["attributes"]))} for each in _classes_of(project)
     ]
     content = {"classes": classes, "guidelines": project.guidelines}
     return content | {"version": version_of(content)}
@@ -108,6 +143,8 @@ class Renames:
 
 
 def _check(classes: list[dict[str, Any]]) -> None:
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"a project can have up to {MAX_CLASSES} classes")
     for named in (classes, *(each["attributes"] for each in classes)):
         names = [each["name"].casefold() for each in named]
         if twice := [name for name in names if names.count(name) > 1]:
@@ -153,8 +190,8 @@ def set_labelling(project: Project, classes: list[dict[str, Any]], guidelines: s
     refuse_if_stale(base, labelling_of(project)["version"], "the classes or the guidelines")
     _check(classes)
     renames, people = Renames(), _people_by_class(project)
-    for old, new in _continued(classes, project.classes):
-        new.setdefault("person", people[old["name"]])
+    for old, new in _continued(classes, _classes_of(project)):
+        new.update({key: old[key] for key in _KEPT if key not in new})
         if new["name"] != old["name"]:
             renames.classes[old["name"]] = new["name"]
         renames.attributes[old["name"]] = {
@@ -164,12 +201,10 @@ def set_labelling(project: Project, classes: list[dict[str, Any]], guidelines: s
     project.former_classes = _former_classes(project, renames.classes, {each["name"] for each in classes})
     project.classes = [
         {
-            "name": each["name"],
-            "person": each.get("person", people.get(each["name"], names_a_person(each["name"]))),
-            "size": each["size"],
+            **{key: each[key] for key in ("name", "size", *_KEPT)},
             "attributes": [{key: one[key] for key in ("name", "kind", "choices")} for one in each["attributes"]],
         }
-        for each in classes
+        for each in (_completed(sent, people.get(sent["name"])) for sent in classes)
     ]
     project.guidelines = guidelines
     project.save(update_fields=["classes", "former_classes", "guidelines"])

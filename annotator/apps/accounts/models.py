@@ -16,7 +16,7 @@ def _people_only() -> list[dict[str, Any]]:
 
 class Project(models.Model):
     name = models.CharField(max_length=100, unique=True)
-    # Each has a name, a default size and attributes, and says whether it is of people; see `labelling`.
+    # See `labelling.settings_of`.
     classes = models.JSONField(default=_people_only)
     # By a name that releases, open editors or tracks may still hold: `person`, and `renamed_to` or None.
     former_classes = models.JSONField(default=dict)

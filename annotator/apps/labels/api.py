@@ -7,17 +7,18 @@ from django.http import HttpResponse
 from pydantic_core import to_json
 from rest_framework.response import Response
 
-from annotator.apps.accounts.labelling import labelling_of
+from annotator.apps.accounts.labelling import labelling_of, settings_of
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.roles import Action
 from annotator.apps.labels import deleted, feed, renaming, selectors, services
 from annotator.apps.labels.changes.restoring import restored_with
 from annotator.apps.labels.serializers import tracks as shapes
-from annotator.apps.labels.serializers.labelling import ClassUsageSerializer, LabellingSerializer
+from annotator.apps.labels.serializers.labelling import ClassSerializer, ClassUsageSerializer, LabellingSerializer
 from annotator.apps.labels.serializers.operations import OperationSerializer
 from annotator.apps.sequences.api import SequenceView
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration, sequences_of
+from annotator.data.classes import PRESETS, usual_class
 from annotator.server.views import ProjectView, View, endpoint
 
 
@@ -108,6 +109,13 @@ class LabellingView(ProjectView):
         """
         renaming.configure(project, self.user, **form)
         return Response(labelling_of(project))
+
+
+class PresetsView(ProjectView):
+    @endpoint(Action.VIEW, answer=ClassSerializer, many=True)
+    def get(self, project: Project) -> object:
+        """List the preset classes, each of which can be added to the project's as it is."""
+        return [settings_of(usual_class(name)) for name in PRESETS]
 
 
 class LabellingUsageView(ProjectView):

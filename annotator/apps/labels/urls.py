@@ -13,5 +13,6 @@ urlpatterns = [
     path(SEQUENCE + "tracks/", api.TracksView.as_view()),
     path(SEQUENCE + "operations/", api.OperationsView.as_view()),
     path(PROJECT + "labelling/", api.LabellingView.as_view()),
+    path(PROJECT + "labelling/presets/", api.PresetsView.as_view()),
     path(PROJECT + "labelling/usage/", api.LabellingUsageView.as_view()),
 ]

@@ -31,6 +31,7 @@ export const team = {
   reset: (id: number, username: string) => post(`/api/projects/${id}/password-resets/`, { body: { username } }),
   progress: (id: number) => get(`/api/projects/${id}/progress/`),
   overview: (sequence: number) => get(`/api/sequences/${sequence}/overview/`),
+  presets: (id: number) => get(`/api/projects/${id}/labelling/presets/`),
   usage: (id: number) => get(`/api/projects/${id}/labelling/usage/`),
   work: () => get("/api/work/"),
 };

@@ -25,6 +25,7 @@ CORE = [
     (P + "members/", "put", Action.MANAGE),
     (P + "labelling/", "get", Action.VIEW),
     (P + "labelling/", "put", Action.CONFIGURE),
+    (P + "labelling/presets/", "get", Action.VIEW),
     (P + "labelling/usage/", "get", Action.VIEW),
     (S, "get", Action.VIEW),
     (S + "previews/<int:frame>/", "get", Action.VIEW),

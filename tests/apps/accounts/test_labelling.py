@@ -7,6 +7,7 @@ from django.apps import apps
 
 from annotator.apps.accounts import labelling
 from annotator.apps.accounts.models import Project
+from calibration.errors import InputError
 from tests.editing import command, cuboid
 
 SIZE = {"length": 0.6, "width": 0.6, "height": 1.7}
@@ -97,6 +98,53 @@ def test_stored_classes_are_flagged_by_their_names_or_else_their_size(db, height
     Project.objects.create(name="Old", classes=classes)
     import_module("annotator.apps.accounts.migrations.0004_person_classes").flag_people(apps, None)
     assert [each["name"] for each in Project.objects.get().classes if each["person"]] == flagged
+
+
+def tracked_as():
+    return {each.name: each for each in labelling.object_classes(Project.objects.get())}
+
+
+def test_a_class_gets_what_it_does_not_say_from_its_preset_and_then_keeps_it(project):
+    cart = a_class("cart", spread=0.2, moves="along_heading", detector_labels=["trolley"])
+    project.save(a_class("person"), a_class("Van"), cart)
+    # As a program would that knows only names, sizes and attributes.
+    project.save(a_class("person"), a_class("Van"), a_class("buggy", saved_as="cart"))
+    van, buggy = tracked_as()["Van"], tracked_as()["buggy"]
+    assert (van.size, van.moves, van.takes("truck"), van.takes("bus")) == (
+        (0.6, 0.6, 1.7),
+        "along_heading",
+        True,
+        False,
+    )
+    assert (buggy.spread, buggy.moves, buggy.takes("trolley"), buggy.takes("cart")) == (
+        0.2,
+        "along_heading",
+        True,
+        True,
+    )
+    before = project.read()
+    for wrong in ({"spread": 0}, {"spread": "nan"}, {"moves": "backwards"}, {"detector_labels": ["=1"]}):
+        assert project.save(a_class("cart", **wrong)).status_code == 400
+    assert project.read() == before
+    assert project.save(*project.http.get(project.url + "presets/").json()).status_code == 200
+    assert tracked_as()["bus"].size[0] > 10
+
+
+def test_stored_classes_keep_their_sizes_and_get_the_rest_from_the_presets(db):
+    Project.objects.create(name="Old", classes=[a_class("bus", person=False), a_class("child", person=False)])
+    import_module("annotator.apps.accounts.migrations.0005_how_classes_are_tracked").from_presets(apps, None)
+    stored = [(each["size"], each["moves"], each["detector_labels"]) for each in Project.objects.get().classes]
+    assert stored == [(SIZE, "along_heading", ["bus"]), (SIZE, "freely", [])]
+
+
+def test_the_command_adds_a_class_or_nothing(db):
+    assert "4.3 x 1.8 x 1.5 m" in command("add_class", "car")
+    command("add_class", "tug", "--preset", "truck", "--size", 3, 1.5, 2)
+    for wrong, message in ((["Car"], "already has"), (["x", "--size", 1, 1, 900], "height"), (["=x"], "letters")):
+        with pytest.raises(InputError, match=message):
+            command("add_class", *wrong)
+    tug = tracked_as()["tug"]
+    assert (list(tracked_as()), tug.size, tug.takes("truck")) == (["person", "car", "tug"], (3, 1.5, 2), True)
 
 
 def test_tracks_follow_a_renamed_class_attribute_and_choice_and_so_does_their_history(project, ann, tmp_path):

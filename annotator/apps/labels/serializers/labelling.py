@@ -1,9 +1,13 @@
 """The shapes of a project's classes and guidelines."""
 
+from typing import get_args
+
 from rest_framework import serializers
 
+from annotator.apps.accounts.labelling import MAX_CLASSES
+from annotator.data.classes import LEAST_SPREAD, MOST_SPREAD, Moves
 from annotator.formats.labels import CLASS_NAME
-from annotator.server.rest import BaseField, Shape, SizeSerializer
+from annotator.server.rest import BaseField, NumberField, Shape, SizeSerializer
 
 
 def _saved_as() -> serializers.CharField:
@@ -24,20 +28,35 @@ class AttributeSerializer(Shape):
     )
 
 
+def _class_name() -> serializers.RegexField:
+    rule = "use up to 50 letters, digits, spaces and . / - _, from a letter on."
+    return serializers.RegexField(CLASS_NAME, error_messages={"invalid": rule})
+
+
 class ClassSerializer(Shape):
-    name = serializers.RegexField(
-        CLASS_NAME, error_messages={"invalid": "use up to 50 letters, digits, spaces and . / - _, from a letter on."}
-    )
+    """A class keeps a field that is left out. A new class gets it from the preset of its name."""
+
+    name = _class_name()
     saved_as = _saved_as()
     person = serializers.BooleanField(
         required=False, help_text="Whether its tracks are people. By default it stays; a new class goes by its name."
     )
     size = SizeSerializer()
+    spread = NumberField(
+        min_value=LEAST_SPREAD,
+        max_value=MOST_SPREAD,
+        required=False,
+        help_text="The standard deviation of its objects' sizes, as a share of `size`.",
+    )
+    moves = serializers.ChoiceField(get_args(Moves), required=False)
+    detector_labels = serializers.ListField(
+        child=_class_name(), max_length=50, required=False, help_text="The labels of its boxes, beside its own name."
+    )
     attributes = serializers.ListField(child=AttributeSerializer(), max_length=50)
 
 
 class LabellingSerializer(Shape):
-    classes = serializers.ListField(child=ClassSerializer(), min_length=1, max_length=100)
+    classes = serializers.ListField(child=ClassSerializer(), min_length=1, max_length=MAX_CLASSES)
     guidelines = serializers.CharField(allow_blank=True, max_length=100_000)
     version = serializers.IntegerField(read_only=True)
     base = BaseField(write_only=True)

@@ -1,10 +1,14 @@
 import { Plus, X } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { v4 as uuid } from "uuid";
+import type { LabelClass } from "../../api/types";
 import { Button, IconButton } from "../../ui/controls";
 import { Check, NumberInput, optionsOf, Select, TextField } from "../../ui/fields";
-import type { AttributeRow, ClassRow } from "./stores/draft";
+import { trackingOf, type AttributeRow, type ClassRow } from "./stores/draft";
 
 const KINDS = optionsOf({ checkbox: "Yes or no", choice: "One of a list", text: "Text" });
+
+const MOVES = optionsOf({ freely: "Any way, like a person", along_heading: "Along its heading" });
 
 export const replaced = <T extends { key: string }>(rows: T[], key: string, row: T | null) =>
   rows.flatMap((each) => (each.key === key ? (row ?? []) : each));
@@ -28,7 +32,45 @@ function Renamed({ row: { name, saved_as } }: { row: ClassRow | AttributeRow }) 
   ) : null;
 }
 
-export function ClassFields({ row, removable, onChange }: Props<ClassRow> & { removable: boolean }) {
+/** What the tracker assumes. It knows how people move, and how they differ. */
+function TrackingFields({ row, onChange }: Props<ClassRow>) {
+  return (
+    <div class="fields">
+      <TextField
+        label="Also takes boxes labelled"
+        title="The labels that a detector or a file gives this class, beside its name, with commas between"
+        value={row.labels}
+        onInput={(labels) => onChange({ ...row, labels })}
+      />
+      {!row.person && (
+        <>
+          <NumberInput
+            label="Spread of sizes, %"
+            step="any"
+            value={Number((100 * (row.spread ?? NaN)).toPrecision(6))}
+            onInput={(percent) => onChange({ ...row, spread: percent / 100 })}
+          />
+          <Select label="Moves" options={MOVES} value={row.moves} onChange={(moves) => onChange({ ...row, moves })} />
+        </>
+      )}
+    </div>
+  );
+}
+
+interface ClassProps extends Props<ClassRow> {
+  /** The one of its name. */
+  preset: LabelClass | undefined;
+  removable: boolean;
+}
+
+export function ClassFields({ row, preset, removable, onChange }: ClassProps) {
+  // Numbers stay as they were typed, so the fields are made anew when a preset fills them.
+  const [round, setRound] = useState(0);
+  const asPreset = preset && !preset.person && { ...row, ...trackingOf(preset) };
+  const fill = (filled: ClassRow) => {
+    onChange(filled);
+    setRound(round + 1);
+  };
   const extent = (label: string, key: keyof ClassRow["size"]) => (
     <NumberInput
       label={label}
@@ -42,7 +84,7 @@ export function ClassFields({ row, removable, onChange }: Props<ClassRow> & { re
     onChange({ ...row, attributes: [...row.attributes, added] });
   };
   return (
-    <div class="tile">
+    <div class="tile" key={round}>
       <div class="fields">
         <Name label="Class" {...{ row, onChange }} />
         {extent("Length, m", "length")}
@@ -56,6 +98,7 @@ export function ClassFields({ row, removable, onChange }: Props<ClassRow> & { re
         />
       </div>
       <Renamed row={row} />
+      <TrackingFields {...{ row, onChange }} />
       {row.attributes.map((attribute) => (
         <AttributeFields
           key={attribute.key}
@@ -67,10 +110,15 @@ export function ClassFields({ row, removable, onChange }: Props<ClassRow> & { re
         <Button repeats type="button" class="quiet" onClick={add}>
           <Plus /> Add an attribute
         </Button>
+        {asPreset && JSON.stringify(asPreset) !== JSON.stringify(row) && (
+          <Button type="button" class="quiet" onClick={() => fill(asPreset)}>
+            Use the values of the preset {preset.name}
+          </Button>
+        )}
         <span class="spacer" />
         <Check
           label="These are people"
-          title="Runs propose people, and scores count them"
+          title="They are tracked as people, and formats for people hold them"
           checked={row.person}
           onChange={(person) => onChange({ ...row, person })}
         />

@@ -6,16 +6,33 @@ import { v4 as uuid } from "uuid";
 import { api } from "../../api/client";
 import { messageOf, statusOf } from "../../api/errors";
 import { team, type StoredLabelling } from "../../api/team";
-import type { Project } from "../../api/types";
+import type { LabelClass, Project } from "../../api/types";
 import { PERSON_SIZE } from "../../geometry/cuboid";
 import { Button, Form } from "../../ui/controls";
 import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
 import { ClassFields, replaced } from "./ClassFields";
 import { Removals } from "./Removals";
-import { draftOf, isChanged, rebased, removalsIn, requestOf, type Draft, type Removal } from "./stores/draft";
+import {
+  draftOf,
+  isChanged,
+  rebased,
+  removalsIn,
+  requestOf,
+  trackingOf,
+  type Draft,
+  type Removal,
+} from "./stores/draft";
 
-export function LabellingForm({ project, stored }: { project: Project; stored: StoredLabelling }) {
+const BLANK = { name: "", size: PERSON_SIZE, spread: 0.25, moves: "freely", labels: "" } as const;
+
+interface Props {
+  project: Project;
+  stored: StoredLabelling;
+  presets: LabelClass[];
+}
+
+export function LabellingForm({ project, stored, presets }: Props) {
   const editable = project.can.includes("configure");
   const [newest, setNewest] = useState(stored);
   const [kept, keep] = useDraft<Draft>(`labelling ${project.id}`);
@@ -52,10 +69,13 @@ export function LabellingForm({ project, stored }: { project: Project; stored: S
       const inUse = removalsIn(draft, await team.usage(project.id));
       return inUse.length > 0 ? setRemovals(inUse) : send([]);
     });
-  const add = () => {
-    const added = { key: uuid(), name: "", size: PERSON_SIZE, attributes: [] };
-    change({ ...draft, classes: [...draft.classes, added] });
+  const add = (preset?: LabelClass) => {
+    const values = preset ? { name: preset.name, ...trackingOf(preset) } : BLANK;
+    change({ ...draft, classes: [...draft.classes, { key: uuid(), ...values, attributes: [] }] });
   };
+  const named = (row: { name: string }) => (other: { name: string }) =>
+    row.name.trim().toLowerCase() === other.name.trim().toLowerCase();
+  const offered = presets.filter((preset) => !draft.classes.some(named(preset)));
   const problem = stale ? undefined : failure;
   return (
     <Form onSubmit={save}>
@@ -76,10 +96,21 @@ export function LabellingForm({ project, stored }: { project: Project; stored: S
             <ClassFields
               key={row.key}
               row={row}
+              preset={presets.find(named(row))}
               removable={draft.classes.length > 1}
               onChange={(changed) => change({ ...draft, classes: replaced(draft.classes, row.key, changed) })}
             />
           ))}
+          {editable && offered.length > 0 && (
+            <div class="line class-presets" role="group" aria-label="Presets">
+              <span class="muted">Add a preset:</span>
+              {offered.map((preset) => (
+                <Button key={preset.name} type="button" class="quiet" onClick={() => add(preset)}>
+                  {preset.name}
+                </Button>
+              ))}
+            </div>
+          )}
           {!draft.classes.some(({ person }) => person) && (
             <p class="muted">
               No class is marked as people, so scores and the formats for people leave these tracks out.
@@ -99,7 +130,7 @@ export function LabellingForm({ project, stored }: { project: Project; stored: S
           {removals && <Removals removals={removals} onChange={setRemovals} onSave={() => run(() => send(removals))} />}
           {editable ? (
             <div class="line">
-              <Button repeats type="button" onClick={add}>
+              <Button repeats type="button" onClick={() => add()}>
                 <Plus /> Add a class
               </Button>
               <span class="spacer" />

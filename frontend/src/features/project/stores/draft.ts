@@ -22,8 +22,25 @@ export interface ClassRow extends Row {
   /** Until it is chosen for a new class, the server goes by the name. */
   person?: boolean;
   size: LabelClass["size"];
+  spread?: number;
+  moves?: LabelClass["moves"];
+  /** As typed, with commas between. */
+  labels?: string;
   attributes: AttributeRow[];
 }
+
+/** The fields that a preset sets. */
+export function trackingOf({
+  person,
+  size: { length, width, height },
+  spread,
+  moves,
+  detector_labels = [],
+}: LabelClass) {
+  return { person, size: { length, width, height }, spread, moves, labels: detector_labels.join(", ") };
+}
+
+const itemsOf = (text: string) => text.split(",").flatMap((item) => item.trim() || []);
 
 export interface Draft {
   base: StoredLabelling;
@@ -33,11 +50,10 @@ export interface Draft {
 
 export function draftOf(base: StoredLabelling): Draft {
   const row = (name: string) => ({ key: name, name, saved_as: name });
-  const classes = base.classes.map(({ name, person, size: { length, width, height }, attributes }) => ({
-    ...row(name),
-    person,
-    size: { length, width, height },
-    attributes: attributes.map(({ name, kind, choices = [] }) => ({
+  const classes = base.classes.map((each) => ({
+    ...row(each.name),
+    ...trackingOf(each),
+    attributes: each.attributes.map(({ name, kind, choices = [] }) => ({
       ...row(name),
       kind,
       choices: choices.join(", "),
@@ -49,7 +65,7 @@ export function draftOf(base: StoredLabelling): Draft {
 
 function choicesOf({ kind, choices, stored }: AttributeRow): string[] {
   if (kind !== "choice") return [];
-  return choices === stored.join(", ") ? stored : choices.split(",").flatMap((choice) => choice.trim() || []);
+  return choices === stored.join(", ") ? stored : itemsOf(choices);
 }
 
 /** Something that tracks have and the draft lacks. They keep it, unless it is a choice that is replaced. */
@@ -73,8 +89,10 @@ export function requestOf({ base, guidelines, classes }: Draft, removals: readon
   return {
     base: base.version,
     guidelines,
-    classes: classes.map(({ name, saved_as, person, size, attributes }) => ({
-      ...{ name, saved_as, person, size },
+    classes: classes.map(({ name, saved_as, person, size, spread, moves, labels, attributes }) => ({
+      ...{ name, saved_as, person, size, spread, moves },
+      // A draft that an earlier version has left in the browser has none.
+      detector_labels: labels === undefined ? undefined : itemsOf(labels),
       attributes: attributes.map(attribute),
     })),
   };
@@ -151,6 +169,9 @@ export function rebased(draft: Draft, newest: StoredLabelling): Draft {
       ...row,
       person: field("person", was, own, row),
       size: { length: extent("length"), width: extent("width"), height: extent("height") },
+      spread: field("spread", was, own, row),
+      moves: field("moves", was, own, row),
+      labels: field("labels", was, own, row),
       attributes: joinedRows(was === row ? [] : was.attributes, own.attributes, row.attributes, attribute),
     };
   };
