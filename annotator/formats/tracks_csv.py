@@ -30,8 +30,17 @@ DONE_FRAMES, LEFT_OUT, INSTANTS = "frames.txt", "left-out.txt", "instants.csv"
 recognises = header_mark(*REQUIRED)
 
 
-def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT, usual_class: str = PERSON) -> Labels:
-    """`frames` holds the frame numbers that exist, where that is known. Who has no z stands on the ground."""
+def read(
+    path: Path,
+    frames: Container[int] | None = None,
+    ground: Ground = FLAT,
+    usual_class: str = PERSON,
+    defaults: bool = True,
+) -> Labels:
+    """`frames` holds the frame numbers that exist, where that is known. Who has no z stands on the ground.
+
+    Without `defaults`, a size or a yaw that the file does not give is NaN.
+    """
     values, states = array("d"), array("q")
     classes: dict[int, str] = {}
     lines: dict[tuple[int, int], int] = {}
@@ -47,6 +56,8 @@ def read(path: Path, frames: Container[int] | None = None, ground: Ground = FLAT
         states.append(state_named(row.text("state")))
     table = np.array(values).reshape(-1, 10)
     table[:, 4] = np.where(np.isnan(table[:, 4]), ground.heights(table[:, 2:4]), table[:, 4])
+    if defaults:
+        table[:, 5:9] = np.where(np.isnan(table[:, 5:9]), (*PERSON_SIZE, 0), table[:, 5:9])
     cuboids = Cuboids(table[:, 2:5], table[:, 5:8], wrap_angle(table[:, 8]))
     tracks = Tracks(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), cuboids, table[:, 9])
     listing = path.with_name(INSTANTS)
@@ -69,11 +80,11 @@ def _cuboid(row: CsvRows) -> tuple[float, ...]:
     position = (row.number("x"), row.number("y"), row.number("z", math.nan))
     if any(abs(value) > MAX_COORDINATE_M for value in position):
         raise row.error(f"the position is more than {MAX_COORDINATE_M:.0f} m from the origin")
-    size = [row.number(name, default) for name, default in zip(SIZES, PERSON_SIZE, strict=True)]
+    size = [row.number(name, math.nan) for name in SIZES]
     for name, value in zip(SIZES, size, strict=True):
-        if not MIN_SIZE_M <= value <= MAX_SIZE_M:
+        if value < MIN_SIZE_M or value > MAX_SIZE_M:
             raise row.error(f"{name} is {value:g}, but sizes are in metres, from {MIN_SIZE_M:g} to {MAX_SIZE_M:g}")
-    yaw = row.number("yaw", 0.0)
+    yaw = row.number("yaw", math.nan)
     if abs(yaw) > 2 * math.pi + 0.01:
         raise row.error(f"yaw is {yaw:g}, but it is in radians, within one turn")
     return (*position, *size, yaw)

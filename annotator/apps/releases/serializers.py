@@ -5,7 +5,7 @@ from typing import Any, get_args
 from rest_framework import serializers
 
 from annotator.apps.audits.serializers import ErrorRateSerializer
-from annotator.apps.labels.serializers.labelling import ClassCountSerializer
+from annotator.apps.labels.serializers.labelling import ClassCountSerializer, CuboidErrorsSerializer
 from annotator.apps.releases.checks import AUDIT, KINDS
 from annotator.apps.releases.frozen.contents import Actors, Scene
 from annotator.apps.releases.splits import MAX_GAP_S, MAX_SEQUENCES, MAX_SPLITS
@@ -283,10 +283,10 @@ class ResultFilesSerializer(Shape):
     split = serializers.CharField(max_length=100)
     name = serializers.CharField(max_length=100, required=False, allow_blank=True)
     files = serializers.ListField(child=serializers.FileField(), min_length=1, max_length=MAX_SEQUENCES)
-    scored_class = serializers.CharField(max_length=50, required=False, help_text="By default, people.")
+    scored_class = serializers.CharField(max_length=50, required=False, help_text="By default, every class.")
 
 
-class EntryMetricsSerializer(Shape):
+class ClassMetricsSerializer(CuboidErrorsSerializer):
     HOTA = serializers.FloatField()
     MOTA = serializers.FloatField()
     IDF1 = serializers.FloatField()
@@ -299,8 +299,6 @@ class EntryMetricsSerializer(Shape):
     false = serializers.IntegerField()
     missed = serializers.IntegerField()
     labels = serializers.IntegerField()
-    frames = serializers.IntegerField()
-    ignored = serializers.IntegerField()
     scored_class = serializers.CharField(
         allow_null=True, help_text="`person` stands for every class of people. Null if all classes were scored as one."
     )
@@ -308,6 +306,12 @@ class EntryMetricsSerializer(Shape):
     coverage = serializers.FloatField(
         allow_null=True, help_text="The percentage of the frames with labels in which the result has a track."
     )
+
+
+class EntryMetricsSerializer(ClassMetricsSerializer):
+    by_class = ClassMetricsSerializer(many=True, default=list, help_text="Empty if only `scored_class` was scored.")
+    frames = serializers.IntegerField()
+    ignored = serializers.IntegerField()
     proposed_cuboids = serializers.IntegerField(allow_null=True, help_text="Unreviewed ones in the scored frames.")
 
 

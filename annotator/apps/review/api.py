@@ -145,7 +145,8 @@ class ReportView(SequenceView):
     def get(self, sequence: Sequence, run_id: int, **query: Any) -> HttpResponse:
         """Score a run against the verified labels."""
         run, within = (get_object_or_404(sequence.runs, pk=each) for each in (run_id, query.get("within", run_id)))
-        return HttpResponse(report_json(run, within, query.get("scored_class")), content_type="application/json")
+        content = report_json(run, within, query.get("scored_class"), query["radius_m"])
+        return HttpResponse(content, content_type="application/json")
 
 
 class RunTracksView(SequenceView):

@@ -14,14 +14,14 @@ from annotator.data.files import write_whole
 from annotator.server.bulk import one_moment
 
 # Raise it when the same run and labels give another report, or upgraded installations go on showing the old one.
-_VERSION = 1
+_VERSION = 2
 # A page asks for several reports at once, and each needs memory in proportion to its frames.
 _scoring = threading.Lock()
 
 
-def report_json(run: Run, within: Run, scored_class: str | None) -> bytes:
+def report_json(run: Run, within: Run, scored_class: str | None, radius_m: float) -> bytes:
     """Only on the frames that `within` covers too, so that the two runs can be compared."""
-    asked = (max(run.first, within.first), min(run.last, within.last), scored_class)
+    asked = (max(run.first, within.first), min(run.last, within.last), scored_class, radius_m)
     folder = run.folder / "reports"
     if content := _kept(folder / f"{_digest(asked)}-{_state_of(run)}.json"):
         return content

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Q, QuerySet
 
-from annotator.apps.accounts.labelling import person_classes
+from annotator.apps.accounts.labelling import current_name, person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Keyframe, Origin, Segment, State
 from annotator.apps.runs.models import Run
 from annotator.apps.runs.outputs import in_the_labels_world, output_at
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
-from annotator.data.classes import PERSON
 from annotator.data.tables import Instants
 from annotator.vision.metrics.classes import ScoredClass, scorable_classes
 from annotator.vision.metrics.comparison import OnTheGround
@@ -21,18 +20,17 @@ from annotator.vision.metrics.report import coverage_of, ground_figures, in_regi
 from annotator.vision.review.evidence import Evidence
 
 MOST_MISTAKES = 2000
-_RADIUS_M = 1.0
 # The frames whose cuboids are in memory at once.
 _WINDOW = 150
 
 
-def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[str, Any]:
+def report(run: Run, first: int, last: int, scored_class: str | None, radius_m: float = 1.0) -> dict[str, Any]:
     """Scored on the done frames in which every label of the class is verified; elsewhere the truth is not known."""
     sequence, instants = run.sequence, sequences.instants_of(run.sequence)
     is_person, everyone = set(person_classes(sequence.project)).__contains__, labels.segments_of(sequence)
     verified = everyone.filter(state=State.VERIFIED)
     scorable = scorable_classes(verified.values_list("identity__label", flat=True).distinct(), is_person)
-    chosen = ScoredClass.choose(scored_class or next(iter(scorable), None), scorable, is_person)
+    chosen = ScoredClass.choose(scored_class, scorable, is_person)
     names = [name for name in everyone.values_list("identity__label", flat=True).distinct() if chosen.includes(name)]
     done, known = _known(sequence, instants, everyone.filter(identity__label__in=names))
     scored = known.between(first, last)
@@ -40,7 +38,7 @@ def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[st
         segment__in=verified.filter(identity__label__in=names), frame__range=(first, last)
     ).aggregate(all=Count("pk"), by_models=Count("pk", filter=Q(origin=Origin.MODEL)))
 
-    compared, reliability, covered = OnTheGround(_RADIUS_M), Reliability(_RADIUS_M), len(scored)
+    compared, reliability, covered = OnTheGround(radius_m), Reliability(radius_m), len(scored)
     for window in (scored[start : start + _WINDOW] for start in range(0, len(scored), _WINDOW)):
         own = labels.segments_of(sequence, *window.frame[[0, -1]].tolist()).filter(state=State.VERIFIED)
         truth = chosen.keep("labels", in_region(sequence.region, labels.tracks_at(own, instants, window)))
@@ -49,12 +47,14 @@ def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[st
         covered -= len(np.setdiff1d(truth.frame, output.frame))
         compared.add(truth, found, window.frame)
         # With the states that our tracker withheld, or the plot would have nothing below its threshold.
-        if chosen.name == PERSON and len(states := Evidence.read(run.evidence, window.frame, with_links=False).states):
+        states = Evidence.read(run.evidence, window.frame, with_links=False).states
+        if len(states := states[states.has_class(lambda name: chosen.includes(current_name(sequence.project, name)))]):
             found = in_region(sequence.region, in_the_labels_world(run, states))
         reliability.add(truth, found)
 
     basis = (coverage_of(covered, len(known)) | chosen.report()) | {
         "run": run,
+        "radius_m": radius_m,
         "scorable_classes": scorable,
         "frames": len(scored),
         "frames_left_out": len(done.between(first, last)) - len(scored),
@@ -62,7 +62,7 @@ def report(run: Run, first: int, last: int, scored_class: str | None) -> dict[st
     }
     if not any(len(frame.truth) for frame in compared):
         return basis | {"metrics": None, "mistakes": [], "mistake_count": 0, "reliability": []}
-    metrics, listed = ground_figures(compared, _RADIUS_M), mistakes(compared, scored.frame)
+    metrics, listed = ground_figures(compared, stored=["truth", "found"]), mistakes(compared, scored.frame)
     return basis | {
         "metrics": metrics,
         "mistakes": sorted(listed, key=lambda each: -each.frames)[:MOST_MISTAKES],

@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from annotator.apps.labels.models import State
-from annotator.apps.labels.serializers.labelling import ClassCountSerializer
+from annotator.apps.labels.serializers.labelling import ClassCountSerializer, CuboidErrorsSerializer
 from annotator.apps.labels.serializers.operations import ExtendSerializer, JoinsSerializer, PointSerializer
 from annotator.apps.labels.serializers.tracks import CommentSerializer, EditSerializer
 from annotator.apps.review.faults import FaultKind
@@ -248,6 +248,7 @@ class RunFileSerializer(Shape):
 class ReportQuery(Shape):
     within = serializers.IntegerField(min_value=0, max_value=2**62, required=False)
     scored_class = serializers.CharField(max_length=50, required=False, help_text="By default, people.")
+    radius_m = serializers.IntegerField(min_value=1, max_value=4, default=1, help_text="Of a match, on the ground.")
 
 
 class MistakeSerializer(Shape):
@@ -266,7 +267,7 @@ class BandSerializer(Shape):
     count = serializers.IntegerField()
 
 
-class RunMetricsSerializer(Shape):
+class RunMetricsSerializer(CuboidErrorsSerializer):
     MOTA = serializers.FloatField(allow_null=True)
     IDF1 = serializers.FloatField(allow_null=True)
     HOTA = serializers.FloatField(allow_null=True)
@@ -282,6 +283,7 @@ class RunMetricsSerializer(Shape):
 
 class ReportSerializer(Shape):
     run = PastRunSerializer()
+    radius_m = serializers.IntegerField()
     scored_class = serializers.CharField(help_text="`person` stands for every class of people.")
     scorable_classes = serializers.ListField(child=serializers.CharField(), help_text="Those with verified tracks.")
     classes = ClassCountSerializer(many=True)

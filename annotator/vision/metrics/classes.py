@@ -1,7 +1,7 @@
 """One class is scored at a time, so a track can only match truth of its own class."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -32,13 +32,19 @@ class ScoredClass:
 
     @classmethod
     def choose(cls, wanted: str | None, in_truth: Iterable[str], is_person: IsPerson) -> "ScoredClass":
-        """By default people or, where the truth has none, its only class."""
+        """By default people or, where the truth has none, its first class."""
         present = scorable_classes(in_truth, is_person) or [PERSON]
-        name = scored_as(wanted, is_person) if wanted else present[0] if len(present) == 1 else PERSON
+        name = scored_as(wanted, is_person) if wanted else present[0]
         if name not in present:
             lacking = "no people" if name == PERSON else f"no class {wanted}"
             raise InputError(f"the truth has {lacking}; choose one of its classes (--class): {', '.join(present)}")
         return cls(name, is_person)
+
+    @classmethod
+    def each(cls, wanted: str | None, in_truth: Collection[str], is_person: IsPerson) -> list["ScoredClass"]:
+        """The wanted class, or else every class of the truth, people first."""
+        names = [wanted] if wanted else scorable_classes(in_truth, is_person) or [PERSON]
+        return [cls.choose(name, in_truth, is_person) for name in names]
 
     def includes(self, name: str) -> bool:
         return scored_as(name, self.is_person) == self.name
@@ -54,10 +60,3 @@ class ScoredClass:
             for name in sorted({name for name, _ in rows})
         ]
         return {"scored_class": self.name, "classes": classes}
-
-
-def in_words(report: Mapping[str, Any]) -> Iterator[str]:
-    for title, scored in (("Classes scored", True), ("Classes left out", False)):
-        if classes := [each for each in report["classes"] if each["scored"] == scored]:
-            listed = ("{name} (cuboids: {labels:,} labelled, {tracked:,} tracked)".format(**each) for each in classes)
-            yield f"{title}: {', '.join(listed)}."

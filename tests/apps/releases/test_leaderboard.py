@@ -104,6 +104,7 @@ def test_a_result_is_scored_on_one_class_and_says_which(sequence, curator, tmp_p
         "person": True,
         "suitcase": False,
     }
+    assert [(each["scored_class"], each["MOTA"]) for each in people["by_class"]] == [("person", 100), ("suitcase", 0)]
     wrong = with_classes("suitcase", suitcase.replace("suitcase", "person"))
     assert upload(curator, release, {"wrong.csv": wrong}, "all").json()["metrics"]["HOTA"] == 0
 
@@ -115,15 +116,35 @@ def test_a_result_is_scored_on_one_class_and_says_which(sequence, curator, tmp_p
         command(*arguments, "car")
 
 
+def test_sizes_and_yaw_are_scored_where_the_release_and_the_result_give_them(sequence, curator, tmp_path):
+    def standing(columns, cells):
+        return f"frame,id,x,y{columns}\n0,1,0,0{cells}\n1,1,0,0{cells}\n".encode()
+
+    (tmp_path / "truth.csv").write_bytes(standing(whole := ",length,width,height,yaw", ",4,2,1.5,1"))
+    command("import_labels", "walk", tmp_path / "truth.csv", "--complete")
+    release = curator.freeze()
+    for given, expected in [(standing(whole, ",5,2,1.5,1"), [0.8, 25, 0]), (standing("", ""), [None] * 3)]:
+        metrics = upload(curator, release, {"a.csv": given}, "all").json()["metrics"]
+        assert [metrics[key] for key in ("iou_3d", "length_error_percent", "yaw_error_deg")] == expected
+
+
 def test_a_result_that_stops_early_shows_its_coverage_and_an_entry_without_one_is_still_listed(labelled, curator):
     release = curator.freeze()
     header, *rows = result().splitlines(keepends=True)
     early = b"".join([header, *(row for row in rows if int(row.split(b",")[0]) < 4)])
     metrics = upload(curator, release, {"early.csv": early}, "all").json()["metrics"]
     assert (metrics["MOTA"], metrics.get("coverage")) == (25, 25)
-    added = ("scored_class", "classes", "coverage", "proposed_cuboids")
+    added = ("scored_class", "classes", "coverage", "proposed_cuboids", "by_class", "matched", "iou_3d")
     release.entries.update(metrics={key: value for key, value in metrics.items() if key not in added})
-    assert [curator.read(release, "entries/")[0]["metrics"][key] for key in added] == [None, [], None, None]
+    assert [curator.read(release, "entries/")[0]["metrics"][key] for key in added] == [
+        None,
+        [],
+        None,
+        None,
+        [],
+        None,
+        None,
+    ]
 
 
 def test_a_result_may_be_laid_out_like_the_releases_own_export_whatever_its_sequences_are_named(

@@ -61,6 +61,22 @@ def test_a_run_is_scored_on_one_class_and_says_which(hall, imported):
     assert report["scorable_classes"] == ["person", "suitcase"]
 
 
+def test_a_runs_cuboids_are_scored_unless_it_gave_none_and_the_radius_can_be_widened(hall, tmp_path):
+    def scored(columns, cells, **query):
+        (tmp_path / "a.csv").write_text(f"frame,id,y,{columns}\n0,1,0,{cells}\n1,1,0,{cells}\n")
+        command("import_run", "hall", tmp_path / "a.csv")
+        metrics = editor.get(f"past-runs/{hall.runs.latest('pk').pk}/", **query)["metrics"]
+        return [metrics[key] for key in ("matched", "iou_3d", "length_error_m", "yaw_error_deg")]
+
+    whole, editor = "x,length,width,height,yaw", Editor(hall, "annotator")
+    (tmp_path / "a.csv").write_text(f"frame,id,y,{whole}\n0,1,0,0,4,2,1,3.14159265\n1,1,0,0,4,2,1,3.14159265\n")
+    command("import_labels", "hall", tmp_path / "a.csv", "--complete")
+    assert scored("x", "0") == [2, None, None, None]
+    assert scored("x,length,width,height", "0,5,2,1") == [2, None, 1, None]
+    assert scored(whole, "1.5,4,2,1,-3.14159265") == [0, None, None, None]
+    assert scored(whole, "1.5,4,2,1,-3.14159265", radius_m=2) == pytest.approx([2, 2.5 / 5.5, 0, 0], abs=1e-3)
+
+
 def test_a_run_that_stops_early_shows_its_coverage(hall, imported, tmp_path):
     imported("import_labels", [ANN, BOB])
     run, editor = imported("import_run", [ANN[:10], BOB[:10]]), Editor(hall, "annotator")

@@ -177,11 +177,14 @@ def scoring(tmp_path):
     return run
 
 
-def test_the_command_scores_one_class_and_names_those_that_it_left_out(scoring):
+def test_the_command_scores_classes_apart_and_names_those_that_it_left_out(scoring):
     people = [(0, 1, 0, "Pedestrian"), (0, 2, 3, "child"), (0, 3, 6, "person")]
     truth, unnamed = [*people, (0, 4, 9, "suitcase")], [(*row[:3], "") for row in people]
     assert scoring(truth, unnamed, "--json")["MOTA"] == 100
-    assert "Classes left out: suitcase (cuboids: 1 labelled, 0 tracked)." in scoring(truth, unnamed)
+    assert "Classes left out: suitcase (cuboids: 1 labelled, 0 tracked)." in scoring(
+        truth, unnamed, "--class", "person"
+    )
+    assert "Classes left out: car (cuboids: 0 labelled, 1 tracked)." in scoring(truth, [(0, 1, 0, "car")])
     wrong = [*((*row[:3], "suitcase") for row in people), (0, 4, 9, "person")]
     assert scoring(truth, wrong, "--json")["HOTA"] == 0
     luggage = scoring(truth, [*wrong[:1], truth[3]], "--json", "--class", "suitcase")
@@ -189,11 +192,14 @@ def test_the_command_scores_one_class_and_names_those_that_it_left_out(scoring):
     assert scoring([(0, 1, 0, "worker")], unnamed[:1], "--json", "--person-class", "Worker")["MOTA"] == 100
 
 
-def test_truth_without_people_is_scored_on_its_only_class_or_asks_for_one(scoring):
+def test_truth_without_people_is_scored_on_each_of_its_classes(scoring):
     cars = [(0, 1, 0, "car")]
     assert [scoring(cars, found, "--json")["IDF1"] for found in (cars, [(0, 1, 0, "")])] == [100, 0]
+    both = [*cars, (0, 2, 5, "van")]
+    by_class = scoring(both, cars, "--json")["by_class"]
+    assert [(each["scored_class"], each["IDF1"]) for each in by_class] == [("car", 100), ("van", 0)]
     with pytest.raises(InputError, match=r"no people; .*--class.*car, van"):
-        scoring([*cars, (0, 2, 5, "van")], cars)
+        scoring(both, cars, "--class", "person")
 
 
 def test_the_command_scores_only_the_frames_that_are_listed_as_done(scoring, tmp_path):

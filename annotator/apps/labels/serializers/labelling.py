@@ -74,6 +74,21 @@ class ClassUsageSerializer(Shape):
     attributes = AttributeUsageSerializer(many=True)
 
 
+class CuboidErrorsSerializer(Shape):
+    """Of the matched pairs. A figure is null if the truth or the result does not give the sizes or the yaw for it."""
+
+    matched = serializers.IntegerField(allow_null=True, help_text="Null if the result was scored without its cuboids.")
+    iou_3d = serializers.FloatField(allow_null=True, help_text="The mean, from 0 to 1. The errors are medians.")
+    length_error_m = serializers.FloatField(allow_null=True)
+    width_error_m = serializers.FloatField(allow_null=True)
+    height_error_m = serializers.FloatField(allow_null=True)
+    length_error_percent = serializers.FloatField(allow_null=True)
+    width_error_percent = serializers.FloatField(allow_null=True)
+    height_error_percent = serializers.FloatField(allow_null=True)
+    yaw_error_deg = serializers.FloatField(allow_null=True, help_text="From 0 to 180.")
+    reversed_percent = serializers.FloatField(allow_null=True, help_text="The pairs whose yaw is over 90 degrees off.")
+
+
 class ClassCountSerializer(Shape):
     name = serializers.CharField()
     scored = serializers.BooleanField()

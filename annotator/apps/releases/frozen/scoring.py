@@ -1,7 +1,7 @@
 """A tracker's result against one split of a release."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ from annotator.apps.releases.frozen.snapshot import PROPOSED, FrozenPart, Snapsh
 from annotator.data.tables import Tracks
 from annotator.formats import tracks_csv
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
-from annotator.vision.metrics import comparison
 from annotator.vision.metrics.classes import ScoredClass
-from annotator.vision.metrics.report import coverage, coverage_of, ground_figures, in_region
+from annotator.vision.metrics.comparison import OnTheGround
+from annotator.vision.metrics.report import coverage_of, ground_figures, in_region
+from calibration.arrays import Ints
 from calibration.errors import InputError
 
 RADIUS_M = 1.0
@@ -25,39 +26,63 @@ def classes_in(sequences: Iterable[Recorded]) -> set[str]:
     return {person.label for sequence in sequences for person in sequence.people}
 
 
+@dataclass
+class _Tally:
+    """One class, over the sequences of a split."""
+
+    chosen: ScoredClass
+    compared: OnTheGround = field(default_factory=lambda: OnTheGround(RADIUS_M))
+    covered: int = 0
+    with_truth: int = 0
+
+    def add(self, truth: Tracks, found: Tracks, frames: Ints, tracked: Ints) -> None:
+        """`tracked` are the frames in which the result has a track of any class."""
+        truth = self.chosen.keep("labels", truth)
+        self.compared.add(truth, self.chosen.keep("tracked", found), frames)
+        self.covered += len(np.intersect1d(truth.frame, tracked))
+        self.with_truth += len(np.unique(truth.frame))
+
+    def report(self) -> dict[str, Any]:
+        figures = ground_figures(self.compared, stored=["truth"])
+        return figures | self.chosen.report() | coverage_of(self.covered, self.with_truth)
+
+
 def score(snapshot: Snapshot, split: str, files: Mapping[str, Path], scored_class: str | None = None) -> dict[str, Any]:
     """`files` are tracks CSVs by their own names, one for each of the split's sequences.
 
-    Only done frames count, and only the labelled region: elsewhere the truth is not known.
+    Only done frames count, and only the labelled region: elsewhere the truth is not known. The figures are those of
+    `scored_class`. Without one they are the first class's, and `by_class` has those of every class.
     """
     parts = snapshot.parts_of(split)
     if not any(len(part.done) for part in parts):
         raise InputError(f"no frame of {split} was marked done, so there is no complete truth to score against")
     in_truth = classes_in(part.sequence.about for part in parts)
-    chosen = ScoredClass.choose(scored_class, in_truth, snapshot.contents.is_person)
-    frames, ignored, covered, proposed = list[comparison.FrameComparison](), 0, 0, 0
+    tallies = [_Tally(each) for each in ScoredClass.each(scored_class, in_truth, snapshot.contents.is_person)]
+    frames, ignored, proposed = 0, 0, 0
     for index, (part, name) in enumerate(zip(parts, result_files.paired(snapshot, split, list(files)), strict=True)):
         try:
-            found = tracks_csv.read(files[name])
+            found = tracks_csv.read(files[name], defaults=False)
             scored = _scored(part, found.tracks, files[name])
         except InputError as error:
             raise InputError(str(error).replace(str(files[name]), name)) from None
         ignored += len(found.tracks) - len(scored)
-        scored = chosen.keep("tracked", scored)
+        tracked = np.unique(found.tracks.frame)
         # Ids belong to a sequence.
         shift = index * (MAX_WHOLE_NUMBER + 1)
         for instants in windows_of(part.done):
-            truth = chosen.keep("labels", _inside(part, part.sequence.rows(instants).tracks))
-            covered += coverage(np.unique(truth.frame), found.tracks.frame)["frames_covered"]
+            truth = _inside(part, part.sequence.rows(instants).tracks)
             everyone = part.sequence.everyone(instants)
             proposed += len(_inside(part, everyone[everyone.state == PROPOSED].tracks))
             start, stop = np.searchsorted(scored.frame, [instants.frame[0], instants.frame[-1] + 1])
             ours, theirs = (replace(each, id=each.id + shift) for each in (truth, scored[start:stop]))
-            frames += comparison.on_the_ground(ours, theirs, instants.frame, RADIUS_M)
-    if not (with_truth := sum(len(frame.truth) > 0 for frame in frames)):
-        raise InputError(f"the done frames of {split} have no {chosen.name} in the labelled region to score against")
-    report = ground_figures(frames, RADIUS_M) | chosen.report() | coverage_of(covered, with_truth)
-    return report | {"frames": len(frames), "ignored": ignored, "proposed_cuboids": proposed}
+            for tally in tallies:
+                tally.add(ours, theirs, instants.frame, tracked)
+            frames += len(instants)
+    if not (reports := [tally.report() for tally in tallies if tally.with_truth]):
+        lacking = " or ".join(tally.chosen.name for tally in tallies)
+        raise InputError(f"the done frames of {split} have no {lacking} in the labelled region to score against")
+    basis = {"frames": frames, "ignored": ignored, "proposed_cuboids": proposed}
+    return reports[0] | basis | {"by_class": [] if scored_class else reports}
 
 
 def _inside(part: FrozenPart, tracks: Tracks) -> Tracks:

@@ -20,7 +20,7 @@ class Command(BaseCommand):
         )
         parser.add_argument("--split", required=True)
         parser.add_argument("--name", help="by default, the first file's")
-        parser.add_argument("--class", dest="scored_class", metavar="NAME", help="score this class instead of people")
+        parser.add_argument("--class", dest="scored_class", metavar="NAME", help="score only this class")
 
     def handle(self, **options: Any) -> None:
         release, files = release_named(options["release"], options["project"]), options["files"]
