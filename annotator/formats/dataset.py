@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 
 from annotator.data.classes import names_a_person
 from annotator.data.tables import Detections, Instants, Tracks
-from calibration.arrays import Bools, Ints, Picture
+from calibration.arrays import Bools, Floats, Ints, Picture
 from calibration.camera import Camera
 from calibration.region import Region
 from calibration.table import Table
 
 ORIGINS = ("person", "interpolated", "model", "import")
 STATES = ("proposed", "accepted", "verified")
+BOX_SOURCES = ("projected", "corrected", "detected")
+PROJECTED, CORRECTED, DETECTED = range(len(BOX_SOURCES))
 FRAMES_AT_ONCE = 50
 
 
@@ -54,6 +56,16 @@ class Embeddings(Table):
 
 
 @dataclass(frozen=True, eq=False)
+class Corrections(Table):
+    """What makes each row's projected boxes tight."""
+
+    # (n, cameras, 4): added to left, top, right and bottom, in units of `View.scale`, and so for any lens.
+    offset: Annotated[Floats, 0, 4]
+    # (n, cameras): indexes into BOX_SOURCES.
+    source: Annotated[Ints, 0]
+
+
+@dataclass(frozen=True, eq=False)
 class DatasetSequence:
     """A sequence as it was frozen. Its callables get a few rising frames at a time, perhaps more than once."""
 
@@ -76,6 +88,8 @@ class DatasetSequence:
     is_person: Callable[[str], bool] = names_a_person
     # By camera index, the frames of which it has no picture, and so gets no boxes. Empty for labels alone.
     absent: Mapping[int, Ints] = field(default_factory=dict)
+    # Of some of a part's rows, in frame order. None to write projected cuboids.
+    corrections: Callable[["Part", Rows], Corrections] | None = None
 
     def attributes_of(self, number: int) -> dict[str, object]:
         """In the order of their names, since databases differ in the order that they keep."""

@@ -16,6 +16,7 @@ from annotator.formats.datasets import (
     coco,
     csv_folders,
     cvat,
+    kitti,
     market,
     mot,
     multicam_gt,
@@ -24,6 +25,7 @@ from annotator.formats.datasets import (
     nuscenes,
     openlabel,
     wildtrack_folders,
+    yolo,
 )
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
@@ -54,6 +56,8 @@ class Format:
     holds_detections: bool = False
     # Its own readers do not take a frame that is not done for complete. Otherwise such frames are left out.
     marks_done: bool = False
+    # In the pictures, and so they can be tight.
+    holds_boxes: bool = True
 
 
 FORMATS = {
@@ -67,7 +71,14 @@ FORMATS = {
             holds_detections=True,
             marks_done=True,
         ),
-        Format("csv", "CSV tables", "2D boxes, or digits below a micrometre", csv_folders.write, marks_done=True),
+        Format(
+            "csv",
+            "CSV tables",
+            "2D boxes, or digits below a micrometre",
+            csv_folders.write,
+            marks_done=True,
+            holds_boxes=False,
+        ),
         Format(
             "wildtrack",
             "Wildtrack",
@@ -88,7 +99,25 @@ FORMATS = {
         Format("openlabel", "ASAM OpenLABEL 1.0", "fisheye lenses", openlabel.write, marks_done=True),
         Format("cvat", "CVAT for video", "anything 3D", cvat.write),
         Format("multicam-gt", "multicam-gt", "attributes or fisheye lenses", multicam_gt.write, marks_done=True),
-        Format("nuscenes", "nuScenes", "2D boxes, attributes, marks of hiding, or lens distortion", nuscenes.write),
+        Format(
+            "nuscenes",
+            "nuScenes",
+            "2D boxes, attributes, marks of hiding, or lens distortion",
+            nuscenes.write,
+            holds_boxes=False,
+        ),
+        Format(
+            "yolo",
+            "Ultralytics YOLO",
+            "anything 3D, tracks, attributes, origins, hidden boxes or ignored areas",
+            yolo.write,
+        ),
+        Format(
+            "kitti",
+            "KITTI tracking",
+            "attributes, origins, objects that no camera sees, or lens distortion",
+            kitti.write,
+        ),
         Format(
             "market1501",
             "Market-1501 crops",

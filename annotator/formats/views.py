@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from annotator.data.columns import expand_ranges
-from annotator.formats.dataset import Rows
+from annotator.formats.dataset import BOX_SOURCES, PROJECTED, Corrections, Rows
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
 
@@ -23,10 +23,12 @@ class View:
     # Into the rows that were given.
     index: Ints
     rows: Rows
-    # (n, 4): left, top, right and bottom of the projected cuboid, and the same within the picture.
+    # (n, 4): left, top, right and bottom of the projected cuboid or the tight box, and the same within the picture.
     whole: Floats
     clipped: Floats
     marked_hidden: Bools
+    # Indexes into BOX_SOURCES.
+    source: Ints
 
     def __len__(self) -> int:
         return len(self.index)
@@ -35,6 +37,14 @@ class View:
     def box(self) -> Floats:
         """(n, 4): left, top, width and height within the picture."""
         return np.hstack([self.clipped[:, :2], self.clipped[:, 2:] - self.clipped[:, :2]])
+
+    @property
+    def sources(self) -> list[str]:
+        return [BOX_SOURCES[index] for index in self.source.tolist()]
+
+    @cached_property
+    def scale(self) -> Floats:
+        return _scale(self.whole, self.camera)
 
     @cached_property
     def inside(self) -> Floats:
@@ -68,12 +78,25 @@ class View:
         return self.inside * self.uncovered
 
 
-def view_of(rows: Rows, camera_index: int, camera: Camera, shown: Bools | bool = True) -> View:
+def _scale(whole: Floats, camera: Camera) -> Floats:
+    """(n, 4): each box's width and height twice. A cuboid that passes beside the camera has no useful size."""
+    return np.tile(np.minimum(whole[:, 2:] - whole[:, :2], [camera.width, camera.height]), 2)
+
+
+def view_of(
+    rows: Rows, camera_index: int, camera: Camera, shown: Bools | bool = True, corrections: Corrections | None = None
+) -> View:
     """`shown` says of each row whether the camera has a picture of its frame."""
     whole, visible = rows.tracks.cuboids.boxes_in(camera)
+    source = np.full(len(rows), PROJECTED)
+    if corrections:
+        whole = whole + corrections.offset[:, camera_index] * _scale(whole, camera)
+        source = corrections.source[:, camera_index]
     clipped = np.clip(whole, 0, [camera.width - 1, camera.height - 1] * 2)
     index = np.flatnonzero(shown & visible & (clipped[:, 2:] - clipped[:, :2] >= 1).all(axis=1))
-    return View(camera, index, rows[index], whole[index], clipped[index], rows.occluded[index, camera_index])
+    return View(
+        camera, index, rows[index], whole[index], clipped[index], rows.occluded[index, camera_index], source[index]
+    )
 
 
 def corners_by_row(
@@ -86,6 +109,16 @@ def corners_by_row(
         values = (corners if decimals else corners.astype(int)).tolist()
         for row, box in zip(view.index[~view.marked_hidden].tolist(), values, strict=True):
             found[row][name] = box
+    return found
+
+
+def sources_by_row(count: int, names: Sequence[str], views: Sequence[View]) -> list[dict[str, str]]:
+    """Of the boxes that `corners_by_row` gives."""
+    found: list[dict[str, str]] = [{} for _ in range(count)]
+    for name, view in zip(names, views, strict=True):
+        for row, source, hidden in zip(view.index.tolist(), view.sources, view.marked_hidden.tolist(), strict=True):
+            if not hidden:
+                found[row][name] = source
     return found
 
 

@@ -191,6 +191,22 @@ def nuscenes(folder):
         yield by_matrix(sensor["camera_intrinsic"], point[:2] / point[2]), Image.open(folder / shot["filename"])
 
 
+def kitti(folder):
+    for labels in sorted((folder / "all/label_02").iterdir()):
+        lines = (line.split(":") for line in (folder / "all/calib" / labels.name).read_text().splitlines())
+        matrices = {name: np.array(values.split(), float).reshape(3, -1) for name, values in lines}
+        alpha, *box, height, width, length, x, y, z, turn = map(float, labels.read_text().split()[5:17])
+        # As the devkit's computeBox3D: x is forwards, y is down from the bottom face, and so z is leftwards.
+        corners = (POINTS + np.array([0, 0, 0.5]))[:, [0, 2, 1]] * [length, -height, width]
+        points = Rotation.from_euler("y", turn).apply(corners) + np.array([x, y, z])
+        pixels = [by_matrix(matrices["P2"], matrices["R0_rect"] @ point) for point in points]
+        assert box == pytest.approx([*np.min(pixels, axis=0), *np.max(pixels, axis=0)], abs=0.02)
+        assert np.exp(1j * alpha) == pytest.approx(np.exp(1j * (turn - np.arctan2(x, z))), abs=1e-5)
+        foot = np.add([*WORLDS["map"], 0], [0.8, -0.5, 0.3])
+        assert matrices["Tr_velo_to_cam"] @ [*foot, 1] == pytest.approx([x, y, z], abs=1e-4)
+        yield from zip(pixels, map(Image.open, sorted((folder / "all/image_02" / labels.stem).iterdir())), strict=True)
+
+
 READERS = {
     "native": (native, 36),
     "csv": (tables, 36),
@@ -200,6 +216,7 @@ READERS = {
     "openlabel": (openlabel, 36),
     "multicam-gt": (multicam_gt, 36),
     "nuscenes": (nuscenes, 36),
+    "kitti": (kitti, 36),
 }
 
 

@@ -4,13 +4,17 @@ import configparser
 import csv
 import json
 import re
+import shutil
 from dataclasses import replace
+from itertools import product
+from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
 import numpy as np
 import pytest
 import trackeval
+import yaml
 from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
@@ -21,7 +25,16 @@ from annotator.formats.registry import read_detections
 from calibration.camera import Camera
 from calibration.errors import InputError
 from calibration.lens import OpenCVLens
-from tests.formats.releasing import contents, dataset_of, export, source_of, target_of, tracks_of, with_pictures
+from tests.formats.releasing import (
+    contents,
+    dataset_of,
+    export,
+    rows_of,
+    source_of,
+    target_of,
+    tracks_of,
+    with_pictures,
+)
 from tests.scenes import corner_cameras, walkers
 
 SPLITS = {"train": range(8), "test": range(8, 16)}
@@ -265,3 +278,66 @@ def test_a_crop_is_clipped_to_the_picture_and_a_person_out_of_view_gives_none(tm
         "market1501", tmp_path, dataset_of(with_pictures(source_of(tracks, cameras=[camera])), splits={"train": [0]})
     )
     assert [Image.open(path).size for path in tmp_path.rglob("*.jpg")] == [(60, 300)]
+
+
+def test_trackeval_reads_kitti_with_its_types_its_hidden_objects_and_its_ignored_areas(tmp_path):
+    cameras = corner_cameras()[:2]
+    cameras[0] = replace(cameras[0], lens=OpenCVLens(), ignored=(((0, 0), (40, 0), (40, 30)),))
+    rows = rows_of(walkers(16, people=4), cameras=2)
+    rows.occluded[(rows.tracks.id == 1) & (rows.tracks.frame == 8), 0] = True
+    source = source_of(rows, cameras=cameras, classes={3: "car", 4: "pram"}, absent={1: np.array([9])})
+    notes = export("kitti", tmp_path, dataset_of(source, splits=SPLITS))
+    assert "no type for pram" in notes
+    assert "the tilt is in P2" in notes
+    assert json.loads((tmp_path / "test/sequences.json").read_text())["0001"]["classes"]["4"] == "pram"
+    shutil.copytree(tmp_path / "test/label_02", tmp_path / "trackers/self/data")
+    folders = {"GT_FOLDER": str(tmp_path / "test"), "TRACKERS_FOLDER": str(tmp_path / "trackers")}
+    dataset = trackeval.datasets.Kitti2DBox(folders | {"SPLIT_TO_EVAL": "test", "PRINT_CONFIG": False})
+    assert dataset.seq_lengths == {"0000": 8, "0001": 7}
+    found = {}
+    for name, kind in product(dataset.seq_list, ("pedestrian", "car")):
+        data = dataset.get_preprocessed_seq_data(dataset.get_raw_seq_data("self", name), kind)
+        found[name, kind] = (trackeval.metrics.HOTA().eval_sequence(data)["HOTA"].min(), data["num_gt_dets"])
+    assert list(found.values()) == [(1, 15), (1, 8), (1, 14), (1, 7)]
+    assert (
+        np.array(dataset.get_raw_seq_data("self", "0000")["gt_crowd_ignore_regions"]).tolist() == [[[0, 0, 40, 30]]] * 8
+    )
+
+
+def test_a_level_camera_gives_kittis_own_numbers_and_one_that_looks_down_still_works(tmp_path):
+    pose = {"centre": (0, 0, 1.65), "target": (9, 0, 1.65), "size": (1200, 400), "focal": 700, "lens": OpenCVLens()}
+    level = Camera.looking_at("C1", **pose)
+    # A car that drives away, one behind it, and one that the picture's right side cuts off.
+    cars = tracks_of(*((0, number, x, y, 0, 4, 1.8, 1.5, 0) for number, x, y in [(1, 10, 0), (2, 20, 0), (3, 9, -7)]))
+    source = source_of(cars, cameras=[level], classes=dict.fromkeys((1, 2, 3), "car"))
+    assert "tilt" not in export("kitti", tmp_path, dataset_of(source, splits={"all": [0]}))
+    rows = np.loadtxt(tmp_path / "all/label_02/0000.txt", usecols=[3, 4, 5, *range(10, 17)])
+    assert rows[0] == pytest.approx([0, 0, -np.pi / 2, 1.5, 1.8, 4, 0, 1.65, 10, -np.pi / 2], abs=1e-5)
+    assert rows[1:, :2].tolist() == [[0, 2], [1, 0]]
+    calibration = (tmp_path / "all/calib/0000.txt").read_text().splitlines()[2].split()
+    assert np.array(calibration[1:], float).reshape(3, 4)[:, :3] == pytest.approx(level.K)
+
+    down = replace(level, R=np.diag([1.0, -1, -1]), t=np.array([-10.0, 0, 30]))
+    export("kitti", tmp_path / "down", dataset_of(replace(source, cameras=[down]), splits={"all": [0]}))
+    first = np.loadtxt(tmp_path / "down/all/label_02/0000.txt", usecols=range(13, 17))[0]
+    assert first == pytest.approx([0, 30, 0, 0])
+
+
+def test_yolo_has_cocos_boxes_beside_each_picture_and_never_trains_on_a_withheld_split(tmp_path):
+    rows = rows_of(walkers(16), cameras=1)
+    rows.occluded[rows.tracks.id == 2] = True
+    source = with_pictures(source_of(rows, cameras=corner_cameras()[:1], classes={1: "no: car"}))
+    dataset = dataset_of(source, splits={"images": [0, 1], "test": [8], "exam": [12]}, withheld={"exam"})
+    assert "lacks 3 hidden boxes" in export("yolo", tmp_path, dataset)
+    roles = {"train": ["images/images_"], "val": ["images/test"], "test": ["images/test", "images/exam"]}
+    assert yaml.safe_load((tmp_path / "data.yaml").read_text()) == roles | {"names": {0: "person", 1: "no: car"}}
+    # As Ultralytics' img2label_paths.
+    pictures = sorted(map(str, tmp_path.glob("images/*/*.jpg")))
+    labels = [Path("/labels/".join(each.rsplit("/images/", 1))).with_suffix(".txt") for each in pictures]
+    assert [each.exists() for each in labels] == [False, True, True, True]
+    export("coco", tmp_path / "coco", dataset)
+    boxes = [each["bbox"] for each in COCO(tmp_path / "coco/annotations/instances_test.json").anns.values()]
+    kinds, x, y, width, height = np.loadtxt(labels[-1]).T
+    assert kinds.tolist() == [1, 0]
+    ours = np.column_stack([x - width / 2, y - height / 2, width, height]) * [320, 240, 320, 240]
+    assert ours == pytest.approx(np.array(boxes)[[0, 2]], abs=0.01)

@@ -125,6 +125,8 @@ DONE = {
     "aicity2024": lambda out: keyed(out / "all/scene_001/frames.csv"),
     "aicity2025": lambda out: keyed(out / "all/walk/frames.csv"),
     "cvat": lambda out: keyed(out / "all/frames.csv"),
+    "yolo": lambda out: listed(out / "done/all/frames.txt"),
+    "kitti": lambda out: keyed(out / "all/frames/0000.csv"),
     "coco": lambda out: flags(out / "annotations/instances_all.json", lambda file: file["images"][:3]),
     "openlabel": lambda out: flags(
         out / "all/openlabel.json",

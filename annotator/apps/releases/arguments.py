@@ -18,6 +18,11 @@ def add_export_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="of whoever is labelled or detected, and all that the detector did not search; it misses others",
     )
+    parser.add_argument(
+        "--tight-boxes",
+        action="store_true",
+        help="2D boxes from the matched detections, in place of projected cuboids",
+    )
     parser.add_argument("--detections", action="store_true", help="write the detector's boxes too")
     parser.add_argument("--embeddings", action="store_true", help="write the appearance model's vectors too")
     parser.add_argument(

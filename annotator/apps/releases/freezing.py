@@ -3,6 +3,7 @@
 import shutil
 import uuid
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.apps.accounts.labelling import person_classes
+from annotator.apps.accounts.labelling import object_classes, person_classes
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.services import clean_name
 from annotator.apps.appearance.cache import embeddings
@@ -24,7 +25,7 @@ from annotator.apps.registry.selectors import withheld_by
 from annotator.apps.releases.audited import audits_in
 from annotator.apps.releases.checks import require_as_checked
 from annotator.apps.releases.frozen import tallies
-from annotator.apps.releases.frozen.contents import Contents, PersonEntry, Recorded, SplitEntry
+from annotator.apps.releases.frozen.contents import ClassEntry, Contents, PersonEntry, Recorded, SplitEntry
 from annotator.apps.releases.frozen.snapshot import Snapshot, SnapshotWriter, windows_of
 from annotator.apps.releases.frozen.statistics import split_counts
 from annotator.apps.releases.label_rows import rows_at
@@ -32,13 +33,22 @@ from annotator.apps.releases.models import Release
 from annotator.apps.releases.planning import PlannedRelease
 from annotator.apps.releases.recordings import recordings_of
 from annotator.apps.releases.splits import ReleasePlan
-from annotator.apps.sequences.models import Calibration
+from annotator.apps.sequences.models import Calibration, DetectionSet
 from annotator.apps.sequences.selectors import boxes_at, current_calibration, detection_sets_of, footage_of
-from annotator.data.tables import Detections
+from annotator.data.tables import Detections, Instants
 from annotator.server.bulk import one_moment
 from annotator.vision.progress import Progress, portion, portions, reporting
 from calibration.camera import ground_of
 from calibration.errors import InputError
+
+
+class Extras(IntEnum):
+    """What a snapshot holds beside the labels."""
+
+    NONE = 0
+    DETECTIONS = 1
+    # Also the embeddings, and what blurring needs.
+    ALL = 2
 
 
 @dataclass(frozen=True)
@@ -63,10 +73,10 @@ def freeze(
     plan: ReleasePlan,
     folder: Path,
     progress: Progress,
-    extras: bool = True,
+    extras: Extras = Extras.ALL,
     quickly: bool = False,
 ) -> StagedSnapshot:
-    """`extras` are the detections and the embeddings. `quickly` stamps long recordings, and does not read them."""
+    """`quickly` stamps long recordings, and does not read them."""
     writer = SnapshotWriter(folder)
     with one_moment():
         planned = PlannedRelease(project, plan)
@@ -91,6 +101,10 @@ def freeze(
             sha256=writer.sha256,
             person_classes=person_classes(project),
             audits=audits,
+            classes={
+                each.name: ClassEntry(detector_labels=list(each.detector_labels), moves=each.moves)
+                for each in object_classes(project)
+            },
         )
     )
     # Now, so that the release's page opens at once.
@@ -101,7 +115,7 @@ def freeze(
 class _SequenceCopy:
     """Writes one sequence's files of a snapshot."""
 
-    def __init__(self, writer: SnapshotWriter, planned: PlannedRelease, position: int, extras: bool) -> None:
+    def __init__(self, writer: SnapshotWriter, planned: PlannedRelease, position: int, extras: Extras) -> None:
         self._writer, self._planned, self._position, self._extras = writer, planned, position, extras
         self._standing = standing = planned.standings[position]
         self._pieces = planned.pieces_of(standing)
@@ -140,8 +154,8 @@ class _SequenceCopy:
                 if number is not None and number in numbers
             ],
             windows=[int(window.frame[0]) for window in windows],
-            detections=self._detections() if self._extras else "",
-            embeddings=self._embeddings() if self._extras else "",
+            detections=self._detections(windows) if self._extras >= Extras.DETECTIONS else "",
+            embeddings=self._embeddings() if self._extras == Extras.ALL else "",
         )
 
     def describe_recordings(self, progress: Progress, quickly: bool) -> None:
@@ -149,24 +163,26 @@ class _SequenceCopy:
         if any(recordings.footage.recordings):
             for camera, step in portions(progress, range(len(recordings.footage.cameras))):
                 self._add(f"recording-{camera}", **recordings.described(camera, instants.frame, step, quickly))
-                if self._extras:
+                if self._extras == Extras.ALL:
                     # Before the boxes, or a running detector could add a picture whose boxes are not kept.
                     searched = recordings.searched_around(camera, instants)
                     self._add(f"sightings-{camera}", **recordings.boxes_around(camera, instants))
                     if searched:
                         self._add(f"searched-{camera}", **searched)
 
-    def _detections(self) -> str:
+    def _detections(self, windows: list[Instants]) -> str:
         """Every set helps to find heads. The one that is exported is the one that a run would use."""
-        sequence, frames, solved = self._standing.sequence, self._instants.frame, self.calibration.solved
-        footage, sets = footage_of(sequence), detection_sets_of(sequence)
-        found = [(each.name, boxes_at(each, footage, frames).of_cameras(solved)) for each in sets]
-        if not (found := [(name, boxes) for name, boxes in found if len(boxes)]):
-            return ""
-        every = Detections.concatenate([boxes for _, boxes in found])
-        order = np.lexsort((*every.box.T[::-1], every.camera, every.frame))
-        self._add("detections", exported=order < len(found[0][1]), **vars(every[order]))
-        return found[0][0]
+        sequence, footage = self._standing.sequence, footage_of(self._standing.sequence)
+
+        def read(source: DetectionSet, window: Instants) -> Detections:
+            return boxes_at(source, footage, window.frame).of_cameras(self.calibration.solved)
+
+        sets = [each for each in detection_sets_of(sequence) if any(len(read(each, window)) for window in windows)]
+        for window in windows if sets else ():
+            every = Detections.concatenate(found := [read(each, window) for each in sets])
+            order = np.lexsort((*every.box.T[::-1], every.camera, every.frame))
+            self._add(f"detections-{window.frame[0]}", exported=order < len(found[0]), **vars(every[order]))
+        return sets[0].name if sets else ""
 
     def _embeddings(self) -> str:
         """Those of people whom the release has, by a model that has learned no withheld label: they are public."""

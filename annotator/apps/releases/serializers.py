@@ -36,6 +36,7 @@ class ExportOptionsSerializer(Shape):
     detections = _flag()
     embeddings = _flag()
     include_undone = _flag()
+    tight_boxes = _flag()
 
 
 class SplitRangeSerializer(Shape):
@@ -149,6 +150,7 @@ class ExportFormatSerializer(Shape):
     title = serializers.CharField()
     lacks = serializers.CharField()
     needs_pictures = serializers.BooleanField()
+    holds_boxes = serializers.BooleanField(help_text="It has 2D boxes, which can be tight.")
     holds_detections = serializers.BooleanField()
     marks_done = serializers.BooleanField(help_text="Otherwise it leaves out the frames that are not done.")
 

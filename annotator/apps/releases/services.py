@@ -22,13 +22,14 @@ from annotator.apps.jobs.models import Job
 from annotator.apps.labels.withheld import Withheld, listed, withheld_in
 from annotator.apps.releases import checks, freezing, selectors
 from annotator.apps.releases.frozen import result_files, scoring
-from annotator.apps.releases.frozen.exporting import Options, checked, pack, write_release
+from annotator.apps.releases.frozen.exporting import Options, checked, pack, require_boxes_for_tightening, write_release
 from annotator.apps.releases.frozen.unfinished import require_finished
 from annotator.apps.releases.models import Entry, Export, Release
 from annotator.apps.releases.planning import PlannedRelease
 from annotator.apps.releases.recordings import pictures_of
 from annotator.apps.releases.splits import PlannedSplit, Range, ReleasePlan
 from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.selectors import detection_sets_of
 from annotator.formats.registry import FORMATS
 from annotator.server.arguments import picked
 from annotator.vision.progress import Progress, portion
@@ -69,6 +70,8 @@ class ExportRequest(Options):
         """What can be refused before anything is frozen."""
         if self.only_done and self.include_undone:
             raise InputError("--only-done leaves out the frames that --include-undone keeps; give one of them")
+        if self.tight_boxes:
+            require_boxes_for_tightening(FORMATS[self.format], detection_sets_of(sequence).exists())
         planned = PlannedRelease(sequence.project, self.plan(sequence))
         planned.require_labels()
         for part in () if self.include_undone else planned.parts:
@@ -112,7 +115,9 @@ def write_sequence(
 ) -> tuple[freezing.StagedSnapshot, Options, str]:
     """Into `scratch / "public"`. Also returns what was written, and what was left out."""
     request.check(sequence)
-    extras = request.blur_heads or request.detections or request.embeddings
+    extras = freezing.Extras.DETECTIONS if request.tight_boxes else freezing.Extras.NONE
+    if request.blur_heads or request.detections or request.embeddings:
+        extras = freezing.Extras.ALL
     labels_alone = not (request.pictures or FORMATS[request.format].needs_pictures)
     freezing_share = 0.4 if labels_alone else 0.1
     plan, step = request.plan(sequence), portion(progress, 0, freezing_share)

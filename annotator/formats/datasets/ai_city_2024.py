@@ -10,7 +10,7 @@ from annotator.formats.csv_rows import CsvRows
 from annotator.formats.dataset import Dataset
 from annotator.formats.datasets.ai_city import COUNTING, homography_of, notes_of, projection_of, scene_chunks
 from annotator.formats.datasets.collecting import Collection
-from annotator.formats.datasets.export import PartExport, exports
+from annotator.formats.datasets.export import BOX_SOURCES_FILE, PartExport, exports
 from annotator.formats.datasets.layout import append, lines, on_other_classes, write_json
 from annotator.formats.datasets.optics import pinhole
 from annotator.formats.labels import Labels
@@ -53,7 +53,9 @@ def _write_scene(folder: Path, export: PartExport, numbers: range) -> list[str]:
         box = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
         place = tracks.cuboids.position[row, :2].round(6) + 0.0
         table = np.column_stack([camera_ids, tracks.id[row] + shift, part.places(tracks.frame[row]), box, place])
-        append(folder / "ground_truth.txt", lines("%d " * 7 + "%.6f %.6f\n", table[np.argsort(row, kind="stable")]))
+        order = np.argsort(row, kind="stable")
+        append(folder / "ground_truth.txt", lines("%d " * 7 + "%.6f %.6f\n", table[order]))
+        export.append_box_sources(folder / BOX_SOURCES_FILE, np.concatenate([view.source for view in views])[order])
         unseen += len(people) - len(np.unique(row))
     left_out = f"{part.split}: left out {count_of(unseen, 'cuboid')} of {part.source.name} that no view shows."
     return export.explain_lenses(folder) + [left_out] * bool(unseen)

@@ -15,7 +15,7 @@ from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.optics import pinhole
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
-from annotator.formats.views import corners_by_row
+from annotator.formats.views import corners_by_row, sources_by_row
 from calibration.arrays import Floats
 from calibration.camera import Camera
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json
@@ -50,7 +50,8 @@ def _write_scene(folder: Path, export: PartExport) -> list[str]:
             unscored |= {name for name, kind in zip(classes, kinds.tolist(), strict=True) if kind < 0}
             table = np.column_stack([kinds, tracks.id + shift, part.places(tracks.frame), geometry])[kinds >= 0]
             layout.append(folder / "ground_truth.txt", layout.lines(f"{scene_id} %d %d %d{' %.6f' * 7}\n", table))
-            boxes, values = corners_by_row(len(rows), names, export.views(rows), 0), geometry.tolist()
+            views = export.views(rows)
+            boxes, values = corners_by_row(len(rows), names, views, 0), geometry.tolist()
             records = [
                 {
                     "object type": CLASSES[kinds[row]] if kinds[row] >= 0 else classes[row],
@@ -64,6 +65,8 @@ def _write_scene(folder: Path, export: PartExport) -> list[str]:
                 }
                 for row, (number, origin) in enumerate(zip(tracks.id.tolist(), rows.origins, strict=True))
             ]
+            for row, sources in enumerate(sources_by_row(len(rows), names, views) if export.tight else ()):
+                records[row]["box sources"] = sources
             for frame in export.frames(instants, rows):
                 frames.add(records[frame.rows], frame.place)
         if export.labelled:

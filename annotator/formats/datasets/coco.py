@@ -42,12 +42,8 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
 
 
 def _categories(dataset: Dataset) -> dict[str, int]:
-    """People are 1, as in COCO. Those that only the answers have come last, so the others' ids are the public's."""
-    public = {name for classes in dataset.public_classes.values() for name in classes.values()}
-    others = {name for source in dataset.sources for name in source.classes.values()} if dataset.answers else set()
-    people = sorted(filter(dataset.sources[0].is_person, public), key=lambda name: (name != PERSON, name))
-    names = dict.fromkeys([*(people or [PERSON]), *sorted(public), *sorted(others)])
-    return {name: index + 1 for index, name in enumerate(names)}
+    """People are 1, as in COCO."""
+    return {name: index + 1 for index, name in enumerate(layout.class_names(dataset, instead_of_people=[PERSON]))}
 
 
 def _write_part(
@@ -67,6 +63,8 @@ def _write_part(
         missing = export.write_pictures(folder, instants, file_name)
         for index, view in enumerate(export.views(rows)):
             camera, records = view.camera, _records(view, part.source.classes, categories)
+            for record, source in zip(records, view.sources, strict=True) if export.tight else ():
+                record["box_source"] = source
             for number, place, time, done, people in export.frames(instants, view.rows):
                 if (index, number) in missing:
                     continue

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from annotator.data.classes import PERSON
-from annotator.formats.dataset import ORIGINS, Dataset, DatasetSequence, Part
+from annotator.formats.dataset import BOX_SOURCES, ORIGINS, Dataset, DatasetSequence, Part
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.keys import FRAMES, Counting
@@ -18,7 +18,7 @@ from calibration.readers import cameras_json
 
 _COUNTING = Counting("cvat", first_frame=0)
 _NOT_IN_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
-_OWN_ATTRIBUTES = ("identity", "origin")
+_OWN_ATTRIBUTES = ("identity", "origin", "box_source")
 # CVAT's flag is for a person who is mostly hidden.
 _OCCLUDED_BELOW = 0.5
 
@@ -60,12 +60,15 @@ class _Task:
         tracks, texts = view.rows.tracks, defaultdict[int, list[str]](list)
         described = {number: _attributes(self._part.source, number) for number in set(tracks.id.tolist())}
         places, hidden = self._part.places(tracks.frame).tolist(), (view.uncovered < _OCCLUDED_BELOW).tolist()
-        for number, place, (left, top, right, bottom), occluded, origin in zip(
-            tracks.id.tolist(), places, view.clipped.tolist(), hidden, view.rows.origins, strict=True
+        for number, place, (left, top, right, bottom), occluded, origin, source in zip(
+            tracks.id.tolist(), places, view.clipped.tolist(), hidden, view.rows.origins, view.sources, strict=True
         ):
+            how = f'<attribute name="origin">{origin}</attribute>'
+            if self._part.source.corrections:
+                how += f'<attribute name="box_source">{source}</attribute>'
             rest = (
                 f'xtl="{left:.2f}" ytl="{top:.2f}" xbr="{right:.2f}" ybr="{bottom:.2f}" occluded="{occluded:d}"'
-                f' keyframe="1" z_order="0">{described[number]}<attribute name="origin">{origin}</attribute></box>\n'
+                f' keyframe="1" z_order="0">{described[number]}{how}</box>\n'
             )
             texts[number].append(f'{self._ending(number, place)}  <box frame="{place}" outside="0" {rest}')
             self._last[number] = place, rest
@@ -118,9 +121,10 @@ def _labels(source: DatasetSequence, ids: list[int]) -> str:
     text = ""
     for label, attributes in sorted(kinds.items()):
         specs = [
-            _tags(
-                name="origin", mutable="True", input_type="select", default_value=ORIGINS[0], values="\n".join(ORIGINS)
-            )
+            _tags(name=name, mutable="True", input_type="select", default_value=values[0], values="\n".join(values))
+            for name, values in (
+                {"origin": ORIGINS} | ({"box_source": BOX_SOURCES} if source.corrections else {})
+            ).items()
         ]
         for name, kind in {"identity": "text", **attributes}.items():
             default = "false" if kind == "checkbox" else ""

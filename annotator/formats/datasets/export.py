@@ -10,16 +10,17 @@ import numpy as np
 
 from annotator.data.tables import Instants
 from annotator.formats import scene_folder
-from annotator.formats.dataset import Dataset, Part, Rows
+from annotator.formats.dataset import BOX_SOURCES, Dataset, Part, Rows
 from annotator.formats.datasets import layout, optics
 from annotator.formats.tracks_csv import DONE_FRAMES, LEFT_OUT
 from annotator.formats.views import View, view_of
-from calibration.arrays import Picture
+from calibration.arrays import Ints, Picture
 from calibration.camera import ground_of
 from calibration.readers import cameras_json
 
 # A bare list of cameras, so that importing the folder again does not find a second calibration.
 RECORDED = "true_lenses.json"
+BOX_SOURCES_FILE = "box_sources.txt"
 
 
 class ExportedFrame(NamedTuple):
@@ -36,6 +37,7 @@ class PartExport:
     def __init__(self, dataset: Dataset, part: Part, holds: optics.Holds = optics.any_lens) -> None:
         self.dataset, self.part, self.source, self._holds = dataset, part, part.source, holds
         self.labelled = dataset.answers == (part.split in dataset.withheld)
+        self.tight = part.source.corrections is not None
         self.cameras = optics.cameras_for(part.source, holds)
         self.camera_names = layout.plain_names((camera.name for camera in self.cameras), "C")
         self.sequence_name = layout.sequence_name(dataset, part.source)
@@ -64,10 +66,16 @@ class PartExport:
         return map(ExportedFrame, *(column.tolist() for column in columns), map(slice, [0, *ends[:-1]], ends))
 
     def views(self, rows: Rows) -> list[View]:
+        corrections = self.source.corrections(self.part, rows) if self.source.corrections else None
         return [
-            view_of(rows, index, camera, self.source.shows(index, rows.tracks.frame))
+            view_of(rows, index, camera, self.source.shows(index, rows.tracks.frame), corrections)
             for index, camera in enumerate(self.cameras)
         ]
+
+    def append_box_sources(self, path: Path, sources: Ints) -> None:
+        """Where boxes are tight and the format has no field for it: a line for each box of its file, in that order."""
+        if self.tight:
+            layout.append(path, "".join(f"{BOX_SOURCES[index]}\n" for index in sources.tolist()))
 
     def picture(self, camera: int, frame: int) -> Picture | None:
         """None where pictures were not asked for, or the camera has none of that frame."""

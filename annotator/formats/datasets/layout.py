@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal, TextIO
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from annotator.data.classes import PERSON
 from annotator.formats.dataset import Dataset, DatasetSequence, Part
 from calibration.arrays import Floats, Picture
 from calibration.cuboid import Cuboids, wrap_angle
@@ -54,6 +55,14 @@ def rate_of(part: Part) -> float:
         return part.source.fps
     gaps = steps[steps > _GAP_STEPS * np.quantile(steps, 0.5, method="lower")]
     return float((len(steps) - len(gaps)) / (times[-1] - times[0] - gaps.sum()))
+
+
+def class_names(dataset: Dataset, instead_of_people: Sequence[str] = ()) -> list[str]:
+    """People first. Those that only the answers have come last, so the others' places are the public archive's."""
+    public = {name for classes in dataset.public_classes.values() for name in classes.values()}
+    others = {name for source in dataset.sources for name in source.classes.values()} if dataset.answers else set()
+    people = sorted(filter(dataset.sources[0].is_person, public), key=lambda name: (name != PERSON, name))
+    return list(dict.fromkeys([*(people or instead_of_people), *sorted(public), *sorted(others)]))
 
 
 def on_other_classes(dataset: Dataset, fate: str) -> list[str]:

@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from annotator.data.tables import Instants
 from annotator.formats.csv_rows import Whole
-from annotator.formats.dataset import ORIGINS, STATES, Rows
+from annotator.formats.dataset import BOX_SOURCES, ORIGINS, PROJECTED, STATES, Rows
 from annotator.formats.datasets import native
 from annotator.formats.datasets.layout import picture_path
 from annotator.formats.datasets.native_files import Files, Shapes
@@ -45,6 +45,7 @@ _SHAPES: Mapping[str, Shapes] = {
     native.DETECTIONS: _BOXES,
     native.EMBEDDINGS: {**_BOXES, "id": ("i", "n"), "vector": ("f", "n", "d")},
 }
+_SOURCES: Shapes = {native.BOX_SOURCE: ("u", "m")}
 _BLOCKS_KEPT = 12
 _Folder = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 
@@ -67,6 +68,8 @@ class _Sequence(BaseModel):
 class _Index(BaseModel):
     name: str
     frames_per_block: Annotated[int, Field(gt=0)]
+    # The names of the numbers in `box_source`, where boxes are tight.
+    box_sources: list[str] = []
     splits: list[_Folder]
     sequences: Annotated[list[_Sequence], Field(min_length=1)]
 
@@ -87,6 +90,8 @@ class PictureBoxes:
     visibility: Floats | None = None
     score: Floats | None = None
     vector: NDArray[np.float32] | None = None
+    # Of labels: "projected", "corrected" or "detected".
+    source: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self.box)
@@ -132,7 +137,8 @@ class LoadedPart:
                 )
             if kind != native.LABELS and not release.files.has(name):
                 raise InputError(f"it was exported without {kind} of {self.sequence.name}", release.path)
-            arrays = release.blocks[name] = release.files.arrays(name, _SHAPES[kind])
+            sources = _SOURCES if kind == native.LABELS and release.box_sources else {}
+            arrays = release.blocks[name] = release.files.arrays(name, {**_SHAPES[kind], **sources})
         return arrays
 
     def rows(self, place: int) -> Rows:
@@ -200,10 +206,16 @@ class LoadedFrame:
         return np.array(Image.open(io.BytesIO(files.read(name))).convert("RGB")) if files.has(name) else None
 
     def boxes(self, camera: str | int) -> PictureBoxes:
-        """The cuboids' projections, clipped to the picture."""
+        """The cuboids' projections or the tight boxes, clipped to the picture."""
         stored = self._clip.block(native.LABELS, self._place)
         own = (stored["frame"][stored["box_row"]] == self.number) & (stored["box_camera"] == self._index(camera))
-        return PictureBoxes(stored["box"][own], stored["id"][stored["box_row"][own]], stored["box_visibility"][own])
+        release, ids = self._clip.release, stored["id"][stored["box_row"][own]]
+        names = release.box_sources or [BOX_SOURCES[PROJECTED]]
+        numbers = stored[native.BOX_SOURCE][own].tolist() if release.box_sources else [0] * len(ids)
+        if max(numbers, default=0) >= len(names):
+            raise release.files.error(self._clip.home, "has boxes of an unknown source")
+        source = [names[number] for number in numbers]
+        return PictureBoxes(stored["box"][own], ids, stored["box_visibility"][own], source=source)
 
     def detections(self, camera: str | int) -> PictureBoxes:
         return self._found(native.DETECTIONS, camera)
@@ -245,6 +257,7 @@ class LoadedRelease:
             raise InputError(f"it is in version {version} of the format; upgrade multicam-annotator to read it", path)
         index = self.files.json(native.INDEX, _Index)
         self.name, self.frames_per_block = index.name, index.frames_per_block
+        self.box_sources = index.box_sources
         self.blocks = LRUCache[str, dict[str, Any]](_BLOCKS_KEPT)
         self.sequences = [self._sequence(each) for each in index.sequences]
         clips = [

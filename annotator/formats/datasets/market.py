@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.formats.dataset import Dataset, DatasetSequence
+from annotator.formats.dataset import BOX_SOURCES, Dataset, DatasetSequence
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.export import PartExport, exports
 from annotator.wording import count_of
@@ -42,6 +42,7 @@ class Crop:
     worth: float
     # Can be told only from the labels.
     secret: int
+    box_source: str
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
@@ -129,7 +130,8 @@ def _crops(export: PartExport, sides: dict[Person, Side], counted: bool) -> Iter
                     latest[number, camera] = times[row]
                     hidden = repr((frame, number, camera, layout.rounded(tracks.cuboids.position[row], 6)))
                     secret = int.from_bytes(hashlib.blake2b(hidden.encode(), digest_size=7).digest())
-                    yield Crop((source, number), camera, frame, tuple(corners[row].tolist()), round(worth[row]), secret)
+                    box, how = tuple(corners[row].tolist()), BOX_SOURCES[view.source[row]]
+                    yield Crop((source, number), camera, frame, box, round(worth[row]), secret, how)
         dataset.advance(len(instants) * counted)
 
 
@@ -148,3 +150,8 @@ def _write_crops(
                     layout.append(folder / "answers.csv", f"{home}/{name},{number}\n")
                 elif picture is not None:
                     layout.write_picture(picture[top:bottom, left:right], folder / home / name)
+                    # In a list, the order of the withheld crops would tell who they show.
+                    if export.tight:
+                        layout.write_text(
+                            (folder / "box_sources" / home / name).with_suffix(".txt"), f"{crop.box_source}\n"
+                        )

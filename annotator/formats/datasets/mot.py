@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.formats.dataset import Dataset, DatasetSequence, Part
 from annotator.formats.datasets import layout
-from annotator.formats.datasets.export import PartExport, exports
+from annotator.formats.datasets.export import BOX_SOURCES_FILE, PartExport, exports
 from annotator.formats.datasets.keys import FRAMES, IDS, Counting
 from annotator.formats.datasets.optics import cameras_for
 from calibration.readers import cameras_json
@@ -77,4 +77,5 @@ def _write_part(folder: Path, names: list[str], export: PartExport, shown: list[
             frames, box = _COUNTING.frames(shown[index], tracks.frame), view.box + np.array([1, 1, 0, 0])
             columns = (frames, tracks.id + shift, box, kind[view.index], view.visibility)
             layout.append(folder / names[index] / "gt" / "gt.txt", layout.lines(_ROW, *columns))
+            export.append_box_sources(folder / names[index] / "gt" / BOX_SOURCES_FILE, view.source)
         export.write_pictures(folder, instants, file_name)

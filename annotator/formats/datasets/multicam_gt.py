@@ -21,7 +21,7 @@ from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.optics import opencv_coefficients, opencv_lens
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
-from annotator.formats.views import corners_by_row
+from annotator.formats.views import corners_by_row, sources_by_row
 from calibration.errors import InputError
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json
 
@@ -47,7 +47,8 @@ def _write_part(folder: Path, export: PartExport) -> list[str]:
         layout.write_json(folder / "calibrations" / f"{name}.json", lens | pose | {"name": camera.name})
     with layout.gathering(folder) as frames:
         for instants, rows in export.chunks():
-            cuboids, boxes = rows.tracks.cuboids, corners_by_row(len(rows), names, export.views(rows), 2)
+            views = export.views(rows)
+            cuboids, boxes = rows.tracks.cuboids, corners_by_row(len(rows), names, views, 2)
             table = np.column_stack([cuboids.position, cuboids.size[:, ::-1], layout.turns_from_y(cuboids)])
             columns = (rows.tracks.id.tolist(), layout.rounded(table, 6), boxes, rows.origins)
             records: list[dict[str, Any]] = [
@@ -60,6 +61,8 @@ def _write_part(folder: Path, export: PartExport) -> list[str]:
                 }
                 for number, values, seen, origin in zip(*columns, strict=True)
             ]
+            for row, sources in enumerate(sources_by_row(len(rows), names, views) if export.tight else ()):
+                records[row]["box_sources"] = sources
             for frame in export.frames(instants, rows):
                 about = {"frame_id": frame.number, "timestamp_ms": round(frame.time * 1000, 3), "done": frame.done}
                 people = [each for each in records[frame.rows] if source.is_person(each["class"])]

@@ -7,17 +7,18 @@ import numpy as np
 
 from annotator.data.tables import Detections
 from annotator.formats import scene_folder
-from annotator.formats.dataset import FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, DatasetSequence, Rows
+from annotator.formats.dataset import BOX_SOURCES, FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, DatasetSequence, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.optics import cameras_for
-from annotator.formats.views import View
 from calibration.camera import ground_of
 from calibration.readers import cameras_json
 
 FORMAT, VERSION = "multicam-annotator", 1
 INDEX, GROUND, INSTANTS, PEOPLE = "dataset.json", "ground.npz", "instants.npz", "people.json"
 LABELS, DETECTIONS, EMBEDDINGS = "labels", "detections", "embeddings"
+# An array of the labels, where their boxes are tight.
+BOX_SOURCE = "box_source"
 
 
 def sequence_path(folder: str) -> str:
@@ -34,7 +35,14 @@ def block_name(kind: str, block: int) -> str:
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
     """The answers can be unpacked over the public archive: a file that both have is the same in both."""
-    index = {"format": FORMAT, "version": VERSION, "name": dataset.name, "frames_per_block": FRAMES_AT_ONCE}
+    index: dict[str, object] = {
+        "format": FORMAT,
+        "version": VERSION,
+        "name": dataset.name,
+        "frames_per_block": FRAMES_AT_ONCE,
+    }
+    if any(source.corrections for source in dataset.sources):
+        index["box_sources"] = BOX_SOURCES
     sequences = [_describe(folder, dataset, source) for source in dataset.sources]
     splits = list(dict.fromkeys(part.split for part in dataset.parts))
     layout.write_json(
@@ -69,7 +77,7 @@ def _write_part(folder: Path, export: PartExport) -> None:
     _save(home / INSTANTS, frame=part.instants.frame, time=part.instants.time, done=part.done(part.instants))
     for block, (instants, rows) in enumerate(export.chunks()):
         if labelled:
-            _save(home / block_name(LABELS, block), **_label_arrays(rows, export.views(rows)))
+            _save(home / block_name(LABELS, block), **_label_arrays(rows, export))
         if source.detections:
             _save(home / block_name(DETECTIONS, block), **_box_arrays(source.detections(instants)))
         # They are of labelled people, whom their boxes would give away.
@@ -85,8 +93,9 @@ def _write_part(folder: Path, export: PartExport) -> None:
         layout.write_json(home / PEOPLE, people)
 
 
-def _label_arrays(rows: Rows, views: list[View]) -> dict[str, Any]:
-    tracks = rows.tracks
+def _label_arrays(rows: Rows, export: PartExport) -> dict[str, Any]:
+    tracks, views = rows.tracks, export.views(rows)
+    sources = {BOX_SOURCE: np.concatenate([view.source for view in views]).astype(np.uint8)} if export.tight else {}
     return {
         "frame": tracks.frame.astype(np.int64),
         "id": tracks.id.astype(np.int64),
@@ -100,6 +109,7 @@ def _label_arrays(rows: Rows, views: list[View]) -> dict[str, Any]:
         # Rounded, since processors differ in the last digits of what they compute.
         "box": np.concatenate([view.box for view in views]).round(2),
         "box_visibility": np.concatenate([view.visibility for view in views]).round(3),
+        **sources,
     }
 
 

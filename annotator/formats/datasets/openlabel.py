@@ -24,7 +24,6 @@ from annotator.formats.datasets.layout import rounded
 from annotator.formats.datasets.optics import opencv_coefficients, opencv_lens
 from annotator.formats.labels import Labels, checked_attributes, state_named
 from annotator.formats.target import Target
-from annotator.formats.views import View
 from calibration.arrays import Floats
 from calibration.camera import Camera
 from calibration.errors import InputError
@@ -53,7 +52,7 @@ def _write_part(folder: Path, export: PartExport) -> list[str]:
     with layout.gathering(folder, "{}") as frames:
         for instants, rows in export.chunks():
             missing = export.write_pictures(folder, instants, uri)
-            people = list(zip(rows.tracks.id.tolist(), _object_data(rows, names, export.views(rows)), strict=True))
+            people = list(zip(rows.tracks.id.tolist(), _object_data(rows, names, export), strict=True))
             for frame, place, time, done, own in export.frames(instants, rows):
                 for number, data in people[own]:
                     for each in (*data[_CUBOID], *data.get("bbox", ())):
@@ -78,7 +77,7 @@ def _write_part(folder: Path, export: PartExport) -> list[str]:
     return export.explain_lenses(folder)
 
 
-def _object_data(rows: Rows, names: list[str], views: list[View]) -> list[dict[str, list[dict[str, Any]]]]:
+def _object_data(rows: Rows, names: list[str], export: PartExport) -> list[dict[str, list[dict[str, Any]]]]:
     cuboids = rows.tracks.cuboids
     half, zero = cuboids.yaw / 2, np.zeros(len(rows))
     turns = np.column_stack([zero, zero, np.sin(half), np.cos(half)])
@@ -87,11 +86,13 @@ def _object_data(rows: Rows, names: list[str], views: list[View]) -> list[dict[s
     for centre, turn, size, origin, state in zip(*columns, rows.origins, rows.states, strict=True):
         cuboid = {"name": _CUBOID, "coordinate_system": _WORLD, "val": centre + turn + size}
         data.append({_CUBOID: [cuboid | {"attributes": _named({"origin": origin, "state": state})}]})
-    for name, view in zip(names, views, strict=True):
+    for name, view in zip(names, export.views(rows), strict=True):
         boxes = rounded(np.hstack([(view.clipped[:, :2] + view.clipped[:, 2:]) / 2, view.box[:, 2:]]), 2)
-        for row, box, visibility in zip(view.index.tolist(), boxes, rounded(view.visibility, 3), strict=True):
+        described = zip(view.index.tolist(), boxes, rounded(view.visibility, 3), view.sources, strict=True)
+        for row, box, visibility, source in described:
+            about = {"visibility": visibility} | ({"box_source": source} if export.tight else {})
             record = {"name": name, "coordinate_system": name, "val": box}
-            data[row].setdefault("bbox", []).append(record | {"attributes": _named({"visibility": visibility})})
+            data[row].setdefault("bbox", []).append(record | {"attributes": _named(about)})
     return data
 
 

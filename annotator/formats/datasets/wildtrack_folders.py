@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.data.tables import Tracks
-from annotator.formats.dataset import Dataset, DatasetSequence
+from annotator.formats.dataset import Dataset, DatasetSequence, Rows
 from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import on_other_classes, write_text
 from annotator.formats.datasets.optics import opencv_lens
@@ -58,20 +57,26 @@ def _write_part(target: Path, export: PartExport, grid: Grid) -> list[str]:
     for instants, rows in export.chunks():
         if export.labelled:
             people = rows[rows.tracks.has_class(export.source.is_person)]
-            records = _records(export, people.tracks, grid)
+            records = _records(export, people, grid)
             for frame in export.frames(instants, people):
                 write_text(target / LABELS / f"{frame.number:08d}.json", json.dumps(records[frame.rows]) + "\n")
         export.write_pictures(target, instants, lambda camera, frame: f"Image_subsets/C{camera + 1}/{frame:08d}.png")
     return export.explain_lenses(target)
 
 
-def _records(export: PartExport, people: Tracks, grid: Grid) -> list[dict[str, object]]:
-    views = []
+def _records(export: PartExport, rows: Rows, grid: Grid) -> list[dict[str, object]]:
+    views: list[list[dict[str, object]]] = []
+    people = rows.tracks
     for index, camera in enumerate(export.cameras):
         corners, visible = people.cuboids.boxes_in(camera)
         shown = visible & export.source.shows(index, people.frame)
         boxes = np.where(shown[:, None], np.rint(corners), -1).astype(int).tolist()
         views.append([{"viewNum": index, **dict(zip(_BOX_KEYS, box, strict=True))} for box in boxes])
+    for own, view in zip(views, export.views(rows), strict=True) if export.tight else ():
+        for record in own:
+            record |= dict.fromkeys(_BOX_KEYS, -1)
+        for row, box, source in zip(view.index, np.rint(view.whole).astype(int).tolist(), view.sources, strict=True):
+            own[row] |= dict(zip(_BOX_KEYS, box, strict=True), box_source=source)
     positions = grid.position_ids(in_other_world(people.cuboids.position, export.source.mirrored))
     return [
         {"personID": number, "positionID": position, "views": own}

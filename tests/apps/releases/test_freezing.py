@@ -36,6 +36,7 @@ def test_nothing_that_happens_later_changes_a_byte_of_any_export(labelled, curat
     command("import_detections", "walk", scene_folder / "detections.csv")
     release = curator.freeze(splits=halves(labelled, withheld=True))
     choices = [{"format": name} for name in FORMATS] + [{"format": "csv", "pictures": True, "blur_heads": True}]
+    choices.insert(0, {"format": "coco", "tight_boxes": True})
     before = [curator.export(release, **options) for options in choices]
 
     curator.do("delete", identity=curator.refresh()[1])

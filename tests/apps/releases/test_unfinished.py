@@ -38,7 +38,7 @@ def truth_of(out):
     return np.loadtxt(out / "walk-all/C1/gt/gt.txt", delimiter=",")
 
 
-@pytest.mark.parametrize("name", ["mot", "wildtrack", "aicity2024", "aicity2025", "cvat", "nuscenes"])
+@pytest.mark.parametrize("name", ["mot", "wildtrack", "aicity2024", "aicity2025", "cvat", "nuscenes", "yolo", "kitti"])
 def test_with_no_frame_done_a_format_that_cannot_say_so_is_refused(one_of_three, curator, tmp_path, name):
     with pytest.raises(InputError, match=r"cannot mark .*--include-undone.*--include-proposed.* csv"):
         export(tmp_path / "out", name)

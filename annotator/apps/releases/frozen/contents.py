@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from annotator.data.classes import names_a_person
+from annotator.data.classes import Moves, names_a_person
 
 Scene = Literal["", "indoor", "outdoor", "mixed"]
 Actors = Literal["", "yes", "no"]
@@ -51,6 +51,13 @@ class PersonEntry(BaseModel):
     id: int
     label: str
     attributes: dict[str, Any]
+
+
+class ClassEntry(BaseModel):
+    """Of `ObjectClass`, what matching boxes needs."""
+
+    detector_labels: list[str] = []
+    moves: Moves = "freely"
 
 
 class Recorded(BaseModel):
@@ -126,6 +133,8 @@ class Contents(BaseModel):
     # The project's, when it was frozen. Version 0.2.0 did not record them: see `Snapshot`.
     person_classes: list[str] | None = None
     audits: list[AuditEntry] = []
+    # By name. A release without them has only boxes of people.
+    classes: dict[str, ClassEntry] = {}
 
     def is_person(self, class_name: str) -> bool:
         if self.person_classes is None:

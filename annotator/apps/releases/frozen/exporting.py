@@ -10,13 +10,14 @@ from typing import Any
 
 from annotator.apps.releases.frozen import blurring, unfinished
 from annotator.apps.releases.frozen.card import write_card
-from annotator.apps.releases.frozen.contents import Contents
+from annotator.apps.releases.frozen.contents import Contents, Recorded
 from annotator.apps.releases.frozen.pictures import Pictures, ReleasedPictures, verified
 from annotator.apps.releases.frozen.snapshot import FrozenPart, FrozenSequence, Snapshot, sha256
 from annotator.apps.releases.frozen.statistics import split_counts, tracks_in_words
+from annotator.apps.releases.frozen.tight_boxes import TightBoxes
 from annotator.data.tables import Instants
 from annotator.formats.dataset import Dataset, DatasetSequence, Part
-from annotator.formats.registry import FORMATS
+from annotator.formats.registry import FORMATS, Format
 from annotator.vision.progress import Progress, portion, reporting
 from annotator.wording import count_of
 from calibration.camera import synchronised
@@ -32,14 +33,26 @@ class Options:
     embeddings: bool = False
     # In a format that cannot mark them.
     include_undone: bool = False
+    tight_boxes: bool = False
 
     @property
     def title(self) -> str:
         pictures = "pictures (heads blurred)" if self.blur_heads else "pictures"
         wanted = {pictures: self.pictures, "detections": self.detections, "embeddings": self.embeddings}
+        wanted["tight boxes"] = self.tight_boxes
         wanted["frames that are not done"] = self.include_undone
         extras = ", ".join(name for name, given in wanted.items() if given)
         return FORMATS[self.format].title + (f", with {extras}" if extras else "")
+
+
+def require_boxes_for_tightening(target: Format, has_detections: bool) -> None:
+    if not target.holds_boxes:
+        raise InputError(f"{target.title} holds no 2D boxes, so it has none to make tight")
+    if not has_detections:
+        raise InputError(
+            "tight boxes come from detections, and these frames have none; detect or import some,"
+            " and then export the sequence or freeze a new release"
+        )
 
 
 def checked(options: Options, snapshot: Snapshot) -> Options:
@@ -56,6 +69,8 @@ def checked(options: Options, snapshot: Snapshot) -> Options:
             raise InputError(f"{target.title} cannot hold {extra}; the format {able} can")
         if getattr(options, extra) and not any(getattr(each, extra) for each in sequences):
             raise InputError(f"there were no {extra} in those frames when the release was frozen")
+    if options.tight_boxes:
+        require_boxes_for_tightening(target, any(each.detections for each in sequences))
     if pictures and options.blur_heads:
         blurring.require_boxes(snapshot)
     parts, proposed = snapshot.contents.parts, snapshot.contents.include_proposed
@@ -83,11 +98,21 @@ def write_release(
     with verified([(each, instants.frame) for each, instants in wanted], portion(progress, 0, start)):
         sources = [_source(sequence, snapshot.contents, options) for sequence in snapshot.sequences]
         notes = unfinished.notes_on(whole, snapshot, target, options.include_undone)
+        notes += [_on_tight_boxes(each) for each in snapshot.contents.sequences if options.tight_boxes]
         notes += _add_pictures(sources, wanted, options, [part for part in whole.parts if part.withheld])
         public = _write(snapshot, options, sources, notes, folder / "public", portion(progress, start, share), False)
         if snapshot.contents.withheld:
             _write(snapshot, options, sources, notes, folder / "withheld", portion(progress, share, 1), True)
     return "\n".join(summary(snapshot) + public)
+
+
+def _on_tight_boxes(sequence: Recorded) -> str:
+    if not sequence.detections:
+        return f"{sequence.name} had no detections, so its 2D boxes are projected cuboids."
+    return (
+        f"The 2D boxes of {sequence.name} are tight, from the set of boxes “{sequence.detections}”. Each says whether"
+        " it is detected, corrected by the detections around it, or only projected. Nobody has reviewed the matches."
+    )
 
 
 def _add_pictures(
@@ -172,6 +197,7 @@ def _source(sequence: FrozenSequence, contents: Contents, options: Options) -> D
         detections=sequence.detections if options.detections and about.detections else None,
         embeddings=sequence.embeddings if options.embeddings and about.embeddings else None,
         is_person=contents.is_person,
+        corrections=TightBoxes(sequence) if options.tight_boxes else None,
     )
 
 

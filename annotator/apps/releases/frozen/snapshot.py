@@ -3,8 +3,9 @@
 snapshot.json               see `contents`
 <sequence>/frames.npz       the frames, and which are done
 <sequence>/rows-<first>.npz the cuboids of a window of frames, the proposals that were left out too
+<sequence>/detections-<first>.npz   the boxes of that window. Earlier releases have one detections.npz
 <sequence>/recording-<camera>.npz, sightings-<camera>.npz, searched-<camera>.npz   see `pictures`
-<sequence>/ground.npz, detections.npz, embeddings.npz
+<sequence>/ground.npz, embeddings.npz
 """
 
 import copy
@@ -20,8 +21,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.apps.releases.frozen.contents import Contents, PartEntry, Recorded
-from annotator.data.classes import PERSON
+from annotator.apps.releases.frozen.contents import ClassEntry, Contents, PartEntry, Recorded
+from annotator.data.classes import PERSON, PRESETS, ObjectClass
 from annotator.data.tables import Detections, Instants
 from annotator.formats.dataset import STATES, Embeddings, Rows
 from calibration.arrays import Bools, Ints
@@ -95,8 +96,8 @@ class FrozenSequence:
         """With `only`, it has just those of its frames."""
         self._folder, self._contents, self.position, self._only = folder, contents, position, only
         self.about: Recorded = contents.sequences[position]
-        # Readers go through in order, in steps that may straddle two windows.
-        self._window = lru_cache(2)(lambda first: self._load(f"rows-{first}"))
+        # Readers go through in order, in steps that may straddle two windows of rows and two of boxes.
+        self._window = lru_cache(4)(self._load)
         self._whole = lru_cache(None)(self._load)
 
     def _bytes(self, name: str) -> bytes:
@@ -154,12 +155,20 @@ class FrozenSequence:
     def are_people(self, ids: Ints) -> Bools:
         return np.isin(ids, self.not_people, invert=True)
 
-    def everyone(self, instants: Instants) -> Rows:
-        """With the proposals that the release leaves out: they are no labels, but they have heads."""
+    def object_class(self, name: str) -> ObjectClass:
+        """For matching boxes: its size is not frozen."""
+        entry = self._contents.classes.get(name, ClassEntry())
+        labels, person = tuple(entry.detector_labels), self._contents.is_person(name)
+        return replace(PRESETS[PERSON], name=name, moves=entry.moves, detector_labels=labels, person=person)
+
+    def _windows(self, kind: str, instants: Instants) -> list[Columns]:
         firsts = self.about.windows
         start, stop = (max(bisect_right(firsts, frame) - 1, 0) for frame in instants.frame[[0, -1]].tolist())
-        parts = [_at(self._window(first), instants) for first in firsts[start : stop + 1]]
-        rows = Rows.concatenate([Rows.from_columns(part) for part in parts])
+        return [_at(self._window(f"{kind}-{first}"), instants) for first in firsts[start : stop + 1]]
+
+    def everyone(self, instants: Instants) -> Rows:
+        """With the proposals that the release leaves out: they are no labels, but they have heads."""
+        rows = Rows.concatenate([Rows.from_columns(part) for part in self._windows("rows", instants)])
         return replace(rows, tracks=rows.tracks.with_classes(self._classes))
 
     def rows(self, instants: Instants) -> Rows:
@@ -169,9 +178,11 @@ class FrozenSequence:
     def detections(self, instants: Instants, *, of_every_set: bool = False) -> Detections:
         if not self.about.detections:
             return Detections.empty()
-        columns = _at(self._whole("detections"), instants)
-        boxes = Detections.from_columns(columns)
-        return boxes if of_every_set else boxes[columns["exported"]]
+        in_one_file = f"{self.position}/detections.npz" in self._contents.sha256
+        parts = [_at(self._whole("detections"), instants)] if in_one_file else self._windows("detections", instants)
+        return Detections.concatenate(
+            [Detections.from_columns(each)[each["exported"] | of_every_set] for each in parts]
+        )
 
     def _optional(self, name: str) -> Columns | None:
         return self._load(name) if f"{self.position}/{name}.npz" in self._contents.sha256 else None

@@ -12,7 +12,7 @@ import { Terms } from "../../ui/Terms";
 import { useDraft } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
 import { BoxDownloads } from "../detections/BoxDownloads";
-import { FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "../releases/ExportChoices";
+import { BoxChoice, FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "../releases/ExportChoices";
 import { rangeProblem, trainAndTest, type Split } from "../releases/stores/splits";
 import { JobForm } from "./JobForm";
 import type { Session } from "./open-editor";
@@ -104,6 +104,7 @@ export function ExportDialog({ session }: { session: Session }) {
           </Check>
         )}
         <UndoneChoice {...choices} proposals={includeProposed} />
+        <BoxChoice {...choices} />
         {sequence.has_pictures && <PictureChoices {...choices} />}
         <p class="muted">
           For a benchmark,{" "}

@@ -15,7 +15,7 @@ export const formatOf = (options: ExportOptions, formats: ExportFormat[] = []) =
 
 /** Without the ticks that the chosen format hides. */
 function shown(options: ExportOptions, formats?: ExportFormat[]): ExportOptions {
-  const { needs_pictures = false, holds_detections = false, marks_done = false } = formatOf(options, formats) ?? {};
+  const { needs_pictures = false, holds_boxes = false, holds_detections = false, marks_done = false } = formatOf(options, formats) ?? {};
   const pictures = needs_pictures || options.pictures === true;
   return {
     format: options.format,
@@ -24,6 +24,7 @@ function shown(options: ExportOptions, formats?: ExportFormat[]): ExportOptions 
     detections: holds_detections && options.detections === true,
     embeddings: holds_detections && options.embeddings === true,
     include_undone: !marks_done && options.include_undone === true,
+    tight_boxes: holds_boxes && options.tight_boxes === true,
   };
 }
 
@@ -67,6 +68,27 @@ export function UndoneChoice({ formats, options, onChange, proposals }: Props & 
           {proposals && ", except in a split that has proposals"}.
         </p>
       )}
+    </>
+  );
+}
+
+/** `lacking` says why there are no detections to match. */
+export function BoxChoice({ formats, options, onChange, lacking }: Props & { lacking?: string }) {
+  if (!formatOf(options, formats.value)?.holds_boxes) return null;
+  return (
+    <>
+      <Check
+        checked={options.tight_boxes}
+        disabled={lacking !== undefined && !options.tight_boxes}
+        onChange={(tight_boxes) => onChange({ ...options, tight_boxes })}
+      >
+        Tight 2D boxes {lacking && <span class="muted">{lacking}</span>}
+      </Check>
+      <p class="muted">
+        {options.tight_boxes
+          ? "A box is the matched detection, or else a projection corrected by those around it. Each says which it is."
+          : "A box bounds the projected cuboid, so it is wider than the object."}
+      </p>
     </>
   );
 }

@@ -10,7 +10,7 @@ import { useAction } from "../../ui/use-action";
 import { useDraft } from "../../ui/use-draft";
 import { doneKey, useJobs } from "../../ui/use-jobs";
 import { useRequest } from "../../ui/use-request";
-import { BlurChoice, FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "./ExportChoices";
+import { BlurChoice, BoxChoice, FormatChoice, formatOf, PictureChoices, sent, UndoneChoice } from "./ExportChoices";
 import { Refusal } from "./parts";
 
 interface FormProps {
@@ -74,6 +74,7 @@ function ArchiveForm({ detail: { release, sequences, include_proposed }, start }
       {release.splits.some((split) => split.done_frames < split.frames) && (
         <UndoneChoice {...choices} proposals={include_proposed} />
       )}
+      <BoxChoice {...choices} lacking={sequences.some((each) => each.detections) ? undefined : "no detections were frozen"} />
       {sequences.some((each) => each.has_pictures) && <PictureChoices {...choices} />}
       {formatOf(options, formats.value)?.holds_detections &&
         (["detections", "embeddings"] as const).map((extra) => {
