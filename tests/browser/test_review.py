@@ -1,6 +1,7 @@
 """The queue and the contact sheet, on runs with chosen mistakes."""
 
 import re
+import uuid
 
 import numpy as np
 import pytest
@@ -165,11 +166,26 @@ def test_a_number_key_says_who_somebody_is_on_a_card_and_in_the_editor(queue, se
     page.goto(f"/sequences/{sequence.id}/?frame=36&select=1")
     editor.button("Pin").click()
     page.get_by_role("button", name="Person 2").wait_for()
+    pinned = page.get_by_role("region", name="This person").locator("img").first
+    wait_until(lambda: pinned.evaluate("(image) => image.naturalWidth"), "the crop")
+    assert pinned.evaluate(_COLOUR_AT_MIDDLE) == pytest.approx(colours[0], abs=25)
     page.keyboard.press("2")
     expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(page).to_have_url(re.compile("select=2"))
     assert walks(sequence) == walks_of(RUNS["swapped"][1])
     page.keyboard.press("Control+z")
     wait_until(lambda: walks(sequence) == before, "the undo")
+
+
+@staged("swapped")
+def test_a_pin_is_not_offered_once_a_colleague_has_put_the_track_on_somebody_else(sequence, page, editor):
+    page.goto(f"/sequences/{sequence.id}/?frame=36&select=1")
+    editor.button("Pin").click()
+    page.get_by_role("button", name="Person 2").wait_for()
+    colleague = {"id": str(uuid.uuid4()), "client": sequence.client, "base": len(sequence.edits())}
+    assert sequence.post("pins/", colleague | {"identity": sequence.tracks()[1]["id"], "frame": 36, "number": 2}).ok
+    expect(page.get_by_role("dialog")).to_contain_text("Somebody has just changed this track")
+    expect(page.get_by_role("button", name="Person 2")).to_be_hidden()
 
 
 @staged("split", filmed=True)

@@ -23,7 +23,8 @@ from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import path_of
 from annotator.vision.review.shown_cuboids import around_cut, bridge_of, with_neighbours
 from annotator.vision.review.visibility import Occlusions, visibility
-from calibration.arrays import Floats, Ints
+from calibration.arrays import Bools, Floats, Ints
+from calibration.camera import Camera
 
 _CROPS_A_SUBJECT, _CLIP_FRAMES, _CLIP_CAMERAS = 6, 16, 2
 _CROPS_A_CHOICE = 2
@@ -112,7 +113,7 @@ def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
         "choices": shown_choices(sequence, queue, doubt.subjects[0], doubt.context) if is_who else [],
         "cameras": cameras,
         "frames": frames.tolist(),
-        "figures": _figures(context, doubt, played, subjects, frames),
+        "figures": _figures(context, doubt, played, subjects, frames, cameras),
         "boxes": [box for camera in cameras for box in _boxes(context, camera, frames, Tracks.concatenate(samples))],
     }
 
@@ -135,13 +136,19 @@ def place_of(rows: Tracks) -> dict[str, float]:
 def _boxes(context: ReviewContext, camera: int, frames: Ints, subjects: Tracks) -> list[dict[str, float]]:
     """Without pictures, they are all the evidence there is."""
     own = context.detections[(context.detections.camera == camera) & np.isin(context.detections.frame, frames)]
-    bounds, visible = subjects.cuboids.boxes_in(context.cameras[camera])
-    middles, heights = (bounds[visible, :2] + bounds[visible, 2:]) / 2, bounds[visible, 3] - bounds[visible, 1]
-    near = own[np.flatnonzero((cdist(own.box[:, :2] + own.box[:, 2:] / 2, middles) < 1.5 * heights).any(axis=1))]
+    corners = np.c_[own.box[:, :2], own.box[:, :2] + own.box[:, 2:]]
+    near = own[np.flatnonzero(_is_beside(corners, subjects, context.cameras[camera]))]
     return [
         {"frame": frame, "camera": camera} | dict(zip(("left", "top", "width", "height"), box, strict=True))
         for frame, box in zip(near.frame.tolist(), near.box.round(1).tolist(), strict=True)
     ]
+
+
+def _is_beside(corners: Floats, subjects: Tracks, camera: Camera) -> Bools:
+    """For each box (left, top, right, bottom), whether it is near one of the subjects in that camera's picture."""
+    bounds, visible = subjects.cuboids.boxes_in(camera)
+    middles, heights = (bounds[visible, :2] + bounds[visible, 2:]) / 2, bounds[visible, 3] - bounds[visible, 1]
+    return np.asarray((cdist((corners[:, :2] + corners[:, 2:]) / 2, middles) < 1.5 * heights).any(axis=1))
 
 
 def spread(count: int, most: int) -> Ints:
@@ -161,9 +168,14 @@ def _clip_frames(context: ReviewContext, doubt: Doubt, stretches: Many[Tracks]) 
 
 
 def _figures(
-    context: ReviewContext, doubt: Doubt, stretches: Many[Tracks], subjects: list[dict[str, Any]], frames: Ints
+    context: ReviewContext,
+    doubt: Doubt,
+    stretches: Many[Tracks],
+    subjects: list[dict[str, Any]],
+    frames: Ints,
+    cameras: list[int],
 ) -> list[dict[str, Any]]:
-    """Who is drawn in the clip and on the map: those asked about, and whoever comes near them."""
+    """Who is drawn in the clip and on the map: those asked about, and whoever else is labelled near them."""
     rows = context.labels[np.isin(context.labels.frame, frames)]
     drawn = []
     for stretch, subject in list(zip(stretches, subjects, strict=True))[:2]:
@@ -174,9 +186,17 @@ def _figures(
     if doubt.question is Question.JOIN:
         bridge = bridge_of(context, *stretches)
         drawn[0]["points"] += points_of(bridge[np.isin(bridge.frame, frames)])
-    places = np.concatenate([stretch.cuboids.position[spread(len(stretch), 8)] for stretch in stretches])
-    near = np.linalg.norm(rows.cuboids.position[:, None] - places, axis=2).min(axis=1) < _NEIGHBOURS_M
-    for number, track in rows[np.isin(rows.id, rows.id[near]) & ~np.isin(rows.id, list(doubt.people))].by_id():
+    asked = Tracks.concatenate([stretch[spread(len(stretch), 8)] for stretch in stretches])
+    near = cdist(rows.cuboids.position, asked.cuboids.position).min(axis=1) < _NEIGHBOURS_M
+    # Somebody far behind is in the clip too, and would look unlabelled.
+    for camera in cameras:
+        bounds, visible = rows.cuboids.boxes_in(context.cameras[camera])
+        near[visible] |= _is_beside(bounds[visible], asked, context.cameras[camera])
+    others = np.isin(rows.id, rows.id[near])
+    for figure in drawn:
+        if figure["number"] is not None:
+            others &= (rows.id != figure["number"]) | ~np.isin(rows.frame, [each["frame"] for each in figure["points"]])
+    for number, track in rows[others].by_id():
         drawn.append({"role": "other", "suggested": False, "number": number, "points": points_of(track)})
     return drawn
 

@@ -179,6 +179,7 @@ class SheetTrackSerializer(Shape):
     last = serializers.IntegerField()
     label = serializers.CharField(help_text="Its class.")  # type: ignore[assignment]
     is_person = serializers.BooleanField()
+    gaps = serializers.IntegerField(help_text="How often it is absent between `first` and `last`.")
     is_part = serializers.BooleanField(help_text="Whether the track has frames outside `first` to `last`.")
     state = serializers.ChoiceField(State.labels)
     questions = serializers.IntegerField()

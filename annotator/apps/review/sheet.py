@@ -105,6 +105,7 @@ def _on_the_sheet(
         "number": person.number,
         "first": int(frames[0]),
         "last": int(frames[-1]),
+        "gaps": int((np.diff(np.searchsorted(instants.frame, frames)) > 1).sum()),
         "is_part": person.segments.filter(Q(first__lt=first) | Q(last__gt=last)).exists(),
         "state": State(min(each.state for each in segments)).label,
         "crops": best_crops(rows, views_of(sequence, rows, crowd, context), _CROPS_A_TRACK),

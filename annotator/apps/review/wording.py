@@ -36,7 +36,9 @@ WORDING = {
         "Two people swap identities.",
         ("Before", "Before", "After", "After"),
     ),
-    Question.REAL: Wording("real", "Is this a real person?", "Keep it", "Delete it", "Nobody is here.", ("The track",)),
+    Question.REAL: Wording(
+        "real", "Is this a real person?", "Keep it", "Delete these frames", "Nobody is here.", ("The track",)
+    ),
     Question.TRIM: Wording(
         "real",
         "Is a real person at this end of the track?",

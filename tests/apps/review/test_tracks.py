@@ -15,7 +15,7 @@ from annotator.vision.decimation import decimated
 from annotator.vision.review.ranking import find_doubts
 from calibration.cuboid import Cuboids, wrap_angle
 from tests.apps.review.staging import as_id, stage_run, walk
-from tests.apps.review.test_answers import ANN, BOB, EAST, WEST, paths, stored
+from tests.apps.review.test_answers import ANN, BOB, EAST, MISTAKES, WEST, first_card, paths, stored
 from tests.editing import command, xs
 from tests.scenes import walkers
 
@@ -155,3 +155,25 @@ def test_a_thinned_track_stays_within_the_stated_tolerance(seed, count):
     again = kept.cuboids.interpolated(instants.times_of(kept.frame), instants.time)
     assert np.linalg.norm(again.position - position, axis=1).max() <= 0.2
     assert np.abs(wrap_angle(again.yaw - yaw)).max() <= np.radians(45)
+
+
+def test_the_sheet_counts_the_gaps_of_a_track(hall, reviewer):
+    stage_run(hall, [ANN[:10], ANN[15:20], ANN[21:], BOB])
+    assert [track["gaps"] for track in reviewer.editor.get("contact-sheet/")["tracks"]] == [2, 0]
+
+
+def test_a_clip_draws_whoever_stands_far_behind_its_person(hall, reviewer):
+    # Each camera stands in a corner, and so looks at one of them across the middle.
+    around = [walk(index + 1, 0, 39, at) for index, at in enumerate([(3, 3), (-3, 3), (-3, -3), (3, -3)])]
+    stage_run(hall, [*around, walk(5, 10, 16, (0, 0))], around)
+    card = reviewer.card("real")
+    drawn = {each["number"] for each in card["figures"] if each["role"] == "other"}
+    assert drawn >= {camera + 1 for camera in card["cameras"]} > set()
+
+
+def test_a_clip_draws_its_track_once_in_every_frame(hall, reviewer):
+    stage_run(hall, *MISTAKES["swapped"][:2])
+    card = first_card(reviewer, "who")
+    own = [each for each in card["figures"] if each["number"] == card["subjects"][0]["number"]]
+    assert [each["role"] for each in own] == ["a", "other"]
+    assert sorted(point["frame"] for each in own for point in each["points"]) == card["frames"]

@@ -21,6 +21,16 @@ interface Props {
   card: Card;
 }
 
+/** Whether it asks if somebody is to be labelled, which depends on the region. */
+const isAboutPresence = ({ kind }: Card) => kind === "real" || kind === "missing";
+
+/** For what the question alone leaves open. */
+function hintFor(card: Card, hasRegion: boolean): string {
+  if (card.kind === "who") return "If two choices show this person, take the first.";
+  const outside = hasRegion ? ", or who is outside the region (the dashed white line)" : "";
+  return isAboutPresence(card) ? `Answer no for somebody who has another cuboid${outside}.` : "";
+}
+
 /** Time runs from left to right, also where a track goes on after the part that is asked about. */
 function inReadingOrder(subjects: readonly Subject[]): readonly Subject[] {
   const [a, b, third] = subjects;
@@ -47,7 +57,8 @@ export function CardView({ review, card, active }: Props & { active: boolean }) 
       <header>
         <h2>{card.question}</h2>
         <p class="muted">
-          {card.reason} {card.unsure_author && <strong>{card.unsure_author} was unsure about this.</strong>}
+          {card.reason} {hintFor(card, review.site.outline.length > 0)}{" "}
+          {card.unsure_author && <strong>{card.unsure_author} was unsure about this.</strong>}
         </p>
       </header>
       <div class={`subjects of-${card.subjects.length}`}>
@@ -71,7 +82,14 @@ export function CardView({ review, card, active }: Props & { active: boolean }) 
           onLoad={loads.note}
         />
       )}
-      <Clip review={review} card={card} reader={reader} playback={playback} active={active} />
+      <Clip
+        review={review}
+        card={card}
+        reader={reader}
+        playback={playback}
+        active={active}
+        marksRegion={isAboutPresence(card)}
+      />
       <footer>{active && <Footer review={review} card={card} />}</footer>
     </article>
   );

@@ -11,7 +11,7 @@ import { pictureWidth } from "../../sync/pictures";
 import { Button, IconButton } from "../../ui/controls";
 import { timecode } from "../../ui/format";
 import { useSize } from "../../ui/use-size";
-import { paintEvidence, viewportsFor, type Evidence } from "./evidence";
+import { paintEvidence, paintRegion, viewportsFor, type Evidence } from "./evidence";
 import type { Review } from "./open-review";
 import type { FrameReader } from "./stores/frame-reader";
 import { useKeys } from "./use-keys";
@@ -49,6 +49,8 @@ interface Props {
   playback: Playback;
   /** False while the card waits behind another. */
   active: boolean;
+  /** Makes the region's outline stand out from the lines on the floor. */
+  marksRegion?: boolean;
 }
 
 export function Clip(props: Props) {
@@ -121,8 +123,8 @@ function Controls({ review: { clock }, card, reader, playback: { index, playing,
 }
 
 /** `view` is an index into the card's cameras, or null for the map. */
-function ClipPane({ review: { site }, card, reader, active, playback, view }: Props & { view: number | null }) {
-  const { index } = playback;
+function ClipPane({ review: { site }, card, reader, active, view, ...rest }: Props & { view: number | null }) {
+  const { index } = rest.playback;
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas).value;
   const number = view === null ? null : (card.cameras[view] ?? null);
@@ -141,6 +143,7 @@ function ClipPane({ review: { site }, card, reader, active, playback, view }: Pr
       (pen, viewport) => {
         const frame = card.frames[index.value] ?? card.frame;
         paintBackdrop(pen, site, viewport, picture.value);
+        if (rest.marksRegion) paintRegion(pen, viewport, site.outline);
         const boxes = card.boxes.filter((box) => box.frame === frame && box.camera === number);
         if (picture.value === "absent") paintBoxes(pen, viewport, boxes);
         paintEvidence(pen, viewport, card, frame, number);

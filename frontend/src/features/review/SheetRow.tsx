@@ -53,6 +53,7 @@ export function SheetRow({ review, row, current }: Props & { current: boolean })
         <p class="muted">
           {frameSpan(row)}, {duration(clock.timeOf(row.last) - clock.timeOf(row.first))}
         </p>
+        {row.gaps > 0 && <p>{count(row.gaps, "gap")}</p>}
         {row.is_part && <p>Part of a longer track</p>}
         {row.confident && <p class="muted">No error found, not checked</p>}
         {row.questions > 0 && (

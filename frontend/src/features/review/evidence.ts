@@ -2,7 +2,7 @@
 
 import type { Card, Point } from "../../api/review";
 import { pathOf, stroke, type Pen } from "../../editor/canvas/canvas";
-import { ROLE_COLOURS } from "../../editor/canvas/colours";
+import { INK, ROLE_COLOURS } from "../../editor/canvas/colours";
 import { paintPeople } from "../../editor/canvas/figures";
 import type { Camera } from "../../geometry/camera";
 import { Overhead } from "../../geometry/overhead";
@@ -91,6 +91,12 @@ export function paintPath(pen: Pen, viewport: Viewport, path: readonly Point[], 
   }
   stroke(pen, marks, colour, 2);
   stroke(pen, pathOf([line]), colour, 1.75, 0.9, dashed ? [5, 4] : []);
+}
+
+export function paintRegion(pen: Pen, viewport: Viewport, outline: readonly Edge[]): void {
+  const path = pathOf(outline.map((edge) => viewport.line(edge, samplesOf(edge))));
+  stroke(pen, path, INK.shadow, 4, 0.7);
+  stroke(pen, path, INK.handle, 2, 1, [8, 6]);
 }
 
 export function paintEvidence(

@@ -21,6 +21,7 @@ const cardOf = (key: string, id: string): Card => ({
 
 const rowOf = (identity: string): SheetTrack => ({
   ...{ identity, number: identity.charCodeAt(0) - 96, first: 0, last: 9, state: "proposed" },
+  gaps: 0,
   ...{ questions: 0, confident: false, crops: [], path: [], label: "person", is_person: true, is_part: false },
 });
 
