@@ -90,5 +90,20 @@ def sequence(page, sequence_name):
 
 
 @pytest.fixture
+def attributes(sequence):
+    """Sets those of the first class. Other tests share the project, so its classes are put back afterwards."""
+    request, url = sequence.context.request, f"/api/projects/{sequence.get()['project']}/labelling/"
+    stored = request.get(url).json()
+
+    def put(classes):
+        token = next(cookie["value"] for cookie in sequence.context.cookies() if cookie["name"] == "csrftoken")
+        assert request.put(url, data=stored | {"classes": classes}, headers={"X-CSRFToken": token}).ok
+
+    first, *others = stored["classes"]
+    yield lambda *listed: put([first | {"attributes": listed}, *others])
+    put(stored["classes"])
+
+
+@pytest.fixture
 def editor(page):
     return EditorPage(page)

@@ -15,12 +15,12 @@ from tests.browser.server import wait_until
 FRONTEND = Path(__file__).parents[2] / "frontend"
 KINDS = [
     *("create", "set_keyframe", "delete_keyframe", "resize", "follow_walk", "occlude", "accept"),
-    *("split", "swap", "merge", "delete", "renumber", "describe", "batch"),
+    *("split", "swap", "merge", "delete", "renumber", "describe", "set_attribute", "batch"),
 ]
-ROUNDS, STEPS_A_ROUND = 16, 14
+ROUNDS, STEPS_A_ROUND = 16, 17
 
 
-def random_change(rng, tracks, kinds=(*KINDS, "set_keyframe", "merge")):
+def random_change(rng, tracks, kinds=(*KINDS, "set_keyframe", "merge", *["set_attribute"] * 3)):
     def fresh():
         return str(uuid.UUID(int=rng.getrandbits(128), version=4))
 
@@ -45,7 +45,13 @@ def random_change(rng, tracks, kinds=(*KINDS, "set_keyframe", "merge")):
         "merge": lambda: {"other": other["id"], "bridge": coin, **sometimes(prefer=rng.choice(["identity", "other"]))},
         "delete": lambda: rng.choice([{}, {"first": frame}, {"first": frame, "last": min(frame + 3, 15)}]),
         "renumber": lambda: {"number": rng.randrange(1000)},
-        "describe": lambda: {"locked": not coin},
+        "describe": lambda: rng.choice([{"locked": not coin}, {"attributes": {"pose": rng.choice(["sit", None])}}]),
+        "set_attribute": lambda: {
+            "name": rng.choice(["action", "pose"]),
+            "value": rng.choice(["walk", "run", "sit", None]),
+            "first": frame,
+            **sometimes(last=frame + rng.randrange(6)),
+        },
         "batch": lambda: {"changes": [random_change(rng, tracks, ("set_keyframe", "resize", "swap")) for _ in "ab"]},
     }[kind]()
     return {"kind": kind, **({} if kind in ("accept", "batch") else {"identity": track["id"]}), **fields}
@@ -55,7 +61,7 @@ def comparable(tracks, exact=False):
     """Without numbers, which only the server gives."""
     return {
         track["id"]: (
-            (track["label"], track["attributes"], track["locked"]),
+            (track["label"], track["attributes"], track.get("attribute_spans"), track["locked"]),
             track["segments"],
             [
                 {**each, "cuboid": each["cuboid"] if exact else pytest.approx(each["cuboid"], abs=1e-9)}
@@ -75,7 +81,8 @@ def changed_keyframes(before, after):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="it runs the front end's source, which needs Node")
-def test_the_editor_and_the_server_agree_on_random_operations(sequence, sequence_name, server, scene):
+def test_the_editor_and_the_server_agree_on_random_operations(sequence, sequence_name, server, scene, attributes):
+    attributes(*({"name": name, "kind": "text", "mutable": True} for name in ("action", "pose")))
     server.command("import_detections", sequence_name, scene / "detections.csv")
     assert sequence.post("runs/", {"appearance": False, "rate": 1}).ok
     wait_until(lambda: sequence.get("jobs/")[0]["state"] not in ("queued", "running"), "the run")

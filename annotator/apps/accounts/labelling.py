@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.apps.accounts.models import Project
+from annotator.data.attributes import MAX_NUMBER
 from annotator.data.classes import PERSON, PERSON_CLASSES, PRESETS, ObjectClass, is_taken, names_a_person, usual_class
 from annotator.data.tables import Detections
 from annotator.server.rest import refuse_if_stale, version_of
@@ -107,13 +108,25 @@ def check_attributes(described: dict[str, Any], values: dict[str, Any]) -> None:
             continue
         if name not in attributes:
             raise InputError(f"the class {described['name']} has no attribute {name}")
-        kind, choices = attributes[name]["kind"], attributes[name]["choices"]
-        if kind == "checkbox" and not isinstance(value, bool):
-            raise InputError(f"{name} must be true or false")
-        if kind == "choice" and value not in choices:
-            raise InputError(f"{name} must be one of {', '.join(choices)}")
-        if kind == "text" and not (isinstance(value, str) and len(value) <= MAX_TEXT_LENGTH and value.isprintable()):
-            raise InputError(f"{name} must be one line of at most {MAX_TEXT_LENGTH} characters")
+        if fault := fault_of(attributes[name], value):
+            raise InputError(f"{name} must be {fault}")
+
+
+def fault_of(attribute: dict[str, Any], value: object) -> str | None:
+    """What the value must be, if it is not that."""
+    kind, choices = attribute["kind"], attribute["choices"]
+    if kind == "checkbox" and not isinstance(value, bool):
+        return "true or false"
+    if kind == "choice" and value not in choices:
+        return f"one of {', '.join(choices)}"
+    if kind == "text" and not (isinstance(value, str) and len(value) <= MAX_TEXT_LENGTH and value.isprintable()):
+        return f"one line of at most {MAX_TEXT_LENGTH} characters"
+    low, high = attribute.get("minimum", -MAX_NUMBER), attribute.get("maximum", MAX_NUMBER)
+    if kind == "number" and (isinstance(value, bool) or not isinstance(value, int | float)):
+        return "a number"
+    if kind == "number" and isinstance(value, int | float) and not low <= value <= high:
+        return f"at most {high:.15g}" if value > high else f"at least {low:.15g}"
+    return None
 
 
 def labelling_of(project: Project) -> dict[str, Any]:
@@ -152,6 +165,15 @@ def _check(classes: list[dict[str, Any]]) -> None:
     for attribute in (attribute for each in classes for attribute in each["attributes"]):
         if attribute["kind"] == "choice" and not attribute["choices"]:
             raise InputError(f"the attribute {attribute['name']} needs some choices")
+        if (
+            not -MAX_NUMBER
+            <= attribute.get("minimum", -MAX_NUMBER)
+            <= attribute.get("maximum", MAX_NUMBER)
+            <= MAX_NUMBER
+        ):
+            raise InputError(f"the minimum of {attribute['name']} must be up to its maximum, and both within 1e15 of 0")
+        if attribute["kind"] == "checkbox" and attribute.get("required"):
+            raise InputError(f"the attribute {attribute['name']} cannot be required, since an empty checkbox means no")
         if unknown := set(attribute.get("renamed_choices", {}).values()) - set(attribute["choices"]):
             raise InputError(f"the attribute {attribute['name']} has no choice {min(unknown)}")
 
@@ -182,6 +204,13 @@ def _former_classes(project: Project, renamed: dict[str, str], listed: set[str])
     return former
 
 
+def _stored_attribute(sent: dict[str, Any]) -> dict[str, Any]:
+    """Without what is off."""
+    limits = [key for key in ("minimum", "maximum") if key in sent and sent["kind"] == "number"]
+    flags = [key for key in ("mutable", "required", "unique", "in_tag") if sent.get(key)]
+    return {key: sent[key] for key in ("name", "kind", "choices", *limits, *flags)}
+
+
 def set_labelling(project: Project, classes: list[dict[str, Any]], guidelines: str, base: int | None = None) -> Renames:
     """Call it with the project locked, and carry the renames into its tracks: see `labels.renaming`.
 
@@ -202,7 +231,7 @@ def set_labelling(project: Project, classes: list[dict[str, Any]], guidelines: s
     project.classes = [
         {
             **{key: each[key] for key in ("name", "size", *_KEPT)},
-            "attributes": [{key: one[key] for key in ("name", "kind", "choices")} for one in each["attributes"]],
+            "attributes": list(map(_stored_attribute, each["attributes"])),
         }
         for each in (_completed(sent, people.get(sent["name"])) for sent in classes)
     ]

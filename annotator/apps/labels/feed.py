@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.db.models.fields.json import KT
 from pydantic_core import to_json
 
+from annotator.apps.labels.attribute_spans import spans_near
 from annotator.apps.labels.models import CUBOID_FIELDS, END, Edit, Identity, Segment, State, Touch
 from annotator.apps.labels.selectors import FEED_PAGE, at_one_revision, keyframes_of, segments_of
 from annotator.apps.sequences.models import Sequence
@@ -86,8 +87,14 @@ def _keyframes(sequence: int, first: int, last: int, people: list[UUID]) -> Quer
     return keyframes.values_list("segment", "frame", "origin", "own_size", "occluded", *CUBOID_FIELDS)
 
 
+@Prepared
+def _attribute_spans(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Any, Any]:
+    spans = spans_near(_chosen(sequence, first, last, people), first, last).order_by("first")
+    return spans.values_list("identity__number", "first", "last", "attributes")
+
+
 def outline(sequence: Sequence, identity: list[UUID] | None = None) -> list[dict[str, Any]]:
-    return _tracks(_segments(sequence.pk, 0, END, identity or []), None)
+    return _tracks((sequence.pk, 0, END, identity or []), None)
 
 
 def shared_outline(sequence: Sequence, at_least: int) -> bytes:
@@ -104,23 +111,26 @@ def window(
     sequence: Sequence, first: int, last: int, identity: list[UUID] | None = None, every_segment: bool = False
 ) -> list[dict[str, Any]]:
     chosen, keyed = (sequence.pk, first, last, identity or []), defaultdict(list)
-    segments = _segments(sequence.pk, 0, END, identity or []) if every_segment else _segments(*chosen)
     for segment, frame, origin, own_size, occluded, *numbers in _keyframes(*chosen):
         cuboid = dict(zip(CUBOID_FIELDS, numbers, strict=True))
         keyframe = {"frame": frame, "origin": origin, "own_size": own_size, "occluded": occluded, "cuboid": cuboid}
         keyed[segment].append(keyframe)
-    return _tracks(segments, keyed)
+    return _tracks((sequence.pk, 0, END, identity or []) if every_segment else chosen, keyed)
 
 
-def _tracks(segments: list[tuple[Any, ...]], keyed: dict[int, list[dict[str, Any]]] | None) -> list[dict[str, Any]]:
+def _tracks(chosen: tuple[Any, ...], keyed: dict[int, list[dict[str, Any]]] | None) -> list[dict[str, Any]]:
+    spans = defaultdict(list)
+    for number, first, last, attributes in _attribute_spans(*chosen):
+        spans[number].append({"first": first, "last": last, "attributes": attributes})
     return [
         {
             **dict(zip(("id", *_PERSON[1:]), person, strict=True)),
+            **({"attribute_spans": spans[person[1]]} if person[1] in spans else {}),
             "segments": [
                 {"first": first, "last": last, "state": _STATES[state]}
                 | ({} if keyed is None else {"keyframes": keyed[pk]})
                 for *_, pk, first, last, state in own
             ],
         }
-        for person, own in groupby(segments, lambda row: row[: len(_PERSON)])
+        for person, own in groupby(_segments(*chosen), lambda row: row[: len(_PERSON)])
     ]

@@ -85,6 +85,18 @@ class Keyframe(models.Model):
         constraints = [models.UniqueConstraint(fields=["segment", "frame"], name="one_keyframe_per_frame")]
 
 
+class StoredAttributeSpan(models.Model):
+    """See `data.attributes`. It goes with its frames through splits, swaps and merges, and into tombstones."""
+
+    identity = models.ForeignKey(Identity, models.CASCADE, related_name="attribute_spans", db_index=False)
+    first = models.PositiveIntegerField()
+    last = models.PositiveIntegerField()
+    attributes = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["identity", "first"], name="one_span_per_frame")]
+
+
 class Comment(models.Model):
     """Pinned to a person at a frame. It follows that frame's cuboid through splits, swaps and merges.
 

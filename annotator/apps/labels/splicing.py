@@ -30,9 +30,9 @@ def absorb(
     for person, first, last in losses:
         draft.bury(person, first, last, rejected=rejected)
     both = list((kept.segments.all() | absorbed.segments.all()).order_by("first"))
-    for segment in both:
+    for segment, stop in zip(both, [*(each.first for each in both[1:]), END + 1], strict=False):
         if segment.identity_id == absorbed.pk:
-            draft.do(Exchange(absorbed.pk, kept.pk, segment.first, segment.last))
+            draft.do(Exchange(absorbed.pk, kept.pk, segment.first, segment.last, stop - 1))
     for comment in absorbed.comments.values_list("pk", flat=True):
         draft.do(MoveComment(comment, absorbed.pk, kept.pk))
     draft.spans.append(Span(absorbed.pk, 0, END))

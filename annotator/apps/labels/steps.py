@@ -5,14 +5,17 @@ track elsewhere. It checks that it finds what it expects, and reports what it to
 Steps are stored in the log as JSON: their names and fields are part of the database's format.
 """
 
+from collections.abc import Sequence as Many
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, get_args
 
 from django.db.models import Case, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
+from annotator.apps.labels import attribute_spans
 from annotator.apps.labels.models import CUBOID_FIELDS, END, Keyframe, Segment
 from annotator.apps.sequences.models import Frame, Sequence
+from annotator.data.attributes import AttributeSpan, joined
 from annotator.server.bulk import insert_rows, set_columns
 from annotator.server.prepared import Prepared
 
@@ -219,6 +222,8 @@ class Exchange:
     other: int
     first: int
     last: int
+    # Where they also trade the attributes of the gap after the range: its last frame.
+    attributes_until: int | None = None
 
     def inverse(self) -> Self:
         return self
@@ -233,7 +238,9 @@ class Exchange:
         if people.count() == 2:
             comments = sequence.comments.filter(identity__in=people, frame__range=(self.first, self.last))
             comments.update(identity_id=the_other)
-        return [Span(self.identity, self.first, self.last), Span(self.other, self.first, self.last)]
+        until = self.attributes_until or self.last
+        last = until if attribute_spans.exchange(self.identity, self.other, self.first, until) else self.last
+        return [Span(self.identity, self.first, last), Span(self.other, self.first, last)]
 
 
 @dataclass(frozen=True)
@@ -305,6 +312,28 @@ class Describe:
 
 
 @dataclass(frozen=True)
+class Assign:
+    """Change the attributes that change over time, in a range. `before` and `after` are its `AttributeSpan`s."""
+
+    identity: int
+    first: int
+    last: int
+    before: Many[Many[Any]]
+    after: Many[Many[Any]]
+
+    def inverse(self) -> Self:
+        return replace(self, before=self.after, after=self.before)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        before, after = (joined(AttributeSpan(*span) for span in side) for side in (self.before, self.after))
+        _expect(attribute_spans.read(self.identity, self.first, self.last) == before)
+        attribute_spans.write(self.identity, self.first, self.last, after)
+        # A value that runs on past the track's end is in the way of nobody who lengthens the track.
+        end = segments_in(self.identity, self.first, self.last).order_by("first").last()
+        return [Span(self.identity, self.first, min(self.last, end.last) if end else self.first)]
+
+
+@dataclass(frozen=True)
 class Flag:
     """Show or withdraw a comment, or resolve or reopen it."""
 
@@ -352,7 +381,7 @@ class Done:
         return [Span.of_done_marks(self.first, self.last)]
 
 
-TrackStep = Key | Dot | Link | Exchange | Restate | Rewrite | Describe
+TrackStep = Key | Dot | Link | Exchange | Restate | Rewrite | Describe | Assign
 Step = TrackStep | Flag | MoveComment | Done
 _BY_NAME: dict[str, type[Step]] = {kind.__name__: kind for kind in get_args(Step)}
 

@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from annotator.apps.labels import selectors as labels
-from annotator.apps.labels.models import END, Keyframe, Origin, Segment, Touch
+from annotator.apps.labels.models import END, Keyframe, Origin, Segment, StoredAttributeSpan, Touch
 from annotator.apps.labels.steps import Describe
 from annotator.apps.sequences.models import Calibration, Sequence
 from annotator.apps.sequences.selectors import carried_places, rig_of, versions_unlike
@@ -119,6 +119,8 @@ def descriptions(sequence: Sequence) -> Descriptions:
                 found.described.add(record["identity"])
             if "label" in changed:
                 found.reclassed.add(record["identity"])
+    spans = StoredAttributeSpan.objects.filter(identity__sequence=sequence)
+    found.described.update(spans.values_list("identity", flat=True).distinct())
     return found
 
 

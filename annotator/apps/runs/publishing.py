@@ -11,6 +11,7 @@ from annotator.apps.labels import staging
 from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import Comment, Identity, Origin, Segment, State
 from annotator.apps.labels.steps import Span
+from annotator.apps.runs.carried_attributes import carry_attributes
 from annotator.apps.runs.decisions import carried_tracks
 from annotator.apps.runs.fitting import Reconciled, fittings_of
 from annotator.apps.runs.identities import Newcomer, Owner
@@ -93,5 +94,6 @@ def _show(draft: Draft, outcome: Reconciled, staged: _Staged) -> int:
 
     set_column(Segment, "identity", {staged[piece.key].pk: identity_of(outcome.owners[piece]) for piece in pieces})
     set_column(Comment, "identity", {comment: identity_of(owner) for comment, owner in outcome.comments.items()})
+    carry_attributes(draft.sequence, outcome, identity_of)
     draft.spans += [Span(identity_of(outcome.owners[piece]), *piece.key[1:]) for piece in pieces]
     return len(owners)

@@ -49,6 +49,7 @@ export type SweepClip = Schemas["SweepClip"];
 export type Labelling = Schemas["LabellingRequest"];
 export type LabelClass = Schemas["Class"];
 export type Attribute = Schemas["Attribute"];
+export type AttributeSpan = Schemas["AttributeSpan"];
 export type Member = Schemas["MemberRequest"];
 export type Progress = Schemas["Progress"];
 

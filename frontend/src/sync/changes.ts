@@ -2,6 +2,7 @@
 
 import type { Change, ChangeOf, Edit, SingleChange } from "../api/types";
 import type { Clock } from "../geometry/clock";
+import { END, setAttribute, withSpansOf } from "./attributes";
 import { accept, describe, erase, merge, swap } from "./identity-changes";
 import { deleteKeyframe, followWalk, occlude, resize, setKeyframe } from "./keyframe-changes";
 import { corrected, divided, joined, type Track, type Tracks } from "./track";
@@ -55,7 +56,7 @@ export const isMirrored = (change: Change): change is SingleChange | ChangeOf<"b
 
 /** Whether the edit may have changed comments or done frames. */
 export const changesNotes = ({ kind }: Edit) =>
-  !["create", "set_keyframe", "delete_keyframe", "resize", "accept"].includes(kind);
+  !["create", "set_keyframe", "delete_keyframe", "resize", "accept", "set_attribute"].includes(kind);
 
 /** The tracks that a change rewrites. One left with no segment is gone. */
 export function effectOf(change: DirectChange, tracks: Tracks, clock: Clock): Track[] {
@@ -88,18 +89,23 @@ function effectOfOne(change: SingleChange, find: (id: string) => Track, clock: C
     case "split": {
       const [head, tail] = divided(track, change.frame, clock);
       const person = { ...emptyTrack(change.new_identity, track.label), attributes: track.attributes };
-      return [head, joined(person, tail)].map(corrected);
+      const onwards = { first: change.frame, last: END };
+      return [withSpansOf(head, onwards), withSpansOf(joined(person, tail), onwards, track)].map(corrected);
     }
     case "swap":
       return swap(track, find(change.other), change, clock);
     case "merge":
       return [merge(track, find(change.other), change, clock), emptyTrack(change.other)];
-    case "delete":
-      return [erase(track, { first: change.first ?? clock.first, last: change.last ?? clock.last }, clock)];
+    case "delete": {
+      const rest = erase(track, { first: change.first ?? clock.first, last: change.last ?? clock.last }, clock);
+      return [withSpansOf(rest, { first: change.first ?? 0, last: change.last ?? END })];
+    }
     case "renumber":
       return [{ ...track, number: change.number }];
     case "describe":
       return [describe(track, change)];
+    case "set_attribute":
+      return [setAttribute(track, change, clock)];
   }
 }
 

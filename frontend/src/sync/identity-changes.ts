@@ -2,6 +2,7 @@
 
 import type { ChangeOf, Keyframe, Segment } from "../api/types";
 import { intersection, meets, within, type Clock, type FrameRange } from "../geometry/clock";
+import { END, withoutSpansOf, withSpansOf } from "./attributes";
 import {
   blend,
   corrected,
@@ -38,7 +39,11 @@ export function keyframesAcross(track: Track, frame: number): [Keyframe, Keyfram
 export function swap(track: Track, other: Track, { frame, interpolate }: ChangeOf<"swap">, clock: Clock): Track[] {
   const exchanged = (one: Track, two: Track): [Track, Track] => {
     const [[head, tail], [otherHead, otherTail]] = [divided(one, frame, clock), divided(two, frame, clock)];
-    return [corrected(joined(head, otherTail)), corrected(joined(otherHead, tail))];
+    const onwards = { first: frame, last: END };
+    return [
+      withSpansOf(corrected(joined(head, otherTail)), onwards, two),
+      withSpansOf(corrected(joined(otherHead, tail)), onwards, one),
+    ];
   };
   const [ours, theirs] = [keyframesAcross(track, frame), keyframesAcross(other, frame)];
   if (!interpolate || !ours || !theirs) return exchanged(track, other);
@@ -55,17 +60,23 @@ function opened(track: Track, [left, right]: [Keyframe, Keyframe]): Track {
 
 export function merge(track: Track, other: Track, { prefer, bridge }: ChangeOf<"merge">, clock: Clock): Track {
   let [kept, added] = [track, other];
+  const buried = (loser: Track, range: FrameRange) => withSpansOf(without(loser, range, clock), range);
   for (const theirs of other.segments) {
     for (const mine of track.segments) {
       const shared = intersection(mine, theirs);
       if (shared.first > shared.last) continue;
-      if (prefer ? prefer === "other" : rank(theirs.state) > rank(mine.state)) kept = without(kept, shared, clock);
-      else added = without(added, shared, clock);
+      if (prefer ? prefer === "other" : rank(theirs.state) > rank(mine.state)) kept = buried(kept, shared);
+      else added = buried(added, shared);
     }
   }
-  const merged = corrected(joined(kept, added));
-  if (!bridge) return merged;
   const wasKept = ({ first }: Segment) => segmentAt(kept, first) !== undefined;
+  const both = corrected(joined(kept, added));
+  // The attributes of a gap go with the segment before it.
+  const merged = both.segments.reduce((whole, segment, index) => {
+    const last = (both.segments[index + 1]?.first ?? END + 1) - 1;
+    return wasKept(segment) ? whole : withSpansOf(whole, { first: segment.first, last }, added);
+  }, both);
+  if (!bridge) return merged;
   return merged.segments.reduce((whole, left, index) => {
     const right = merged.segments[index + 1];
     return right && wasKept(left) !== wasKept(right) ? bridged(whole, left.last, right.first, clock) : whole;
@@ -99,7 +110,7 @@ export function erase(track: Track, range: FrameRange, clock: Clock): Track {
 export function describe(track: Track, { label, attributes, locked }: ChangeOf<"describe">): Track {
   const values = Object.entries({ ...track.attributes, ...attributes }).filter(([, value]) => value !== null);
   return {
-    ...track,
+    ...withoutSpansOf(track, Object.keys(attributes ?? {})),
     label: label ?? track.label,
     attributes: Object.fromEntries(values),
     locked: locked ?? track.locked,

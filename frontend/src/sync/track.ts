@@ -1,6 +1,6 @@
 /** A track, and the pure steps that changes are made of. */
 
-import type { Keyframe, Segment, State } from "../api/types";
+import type { AttributeSpan, Keyframe, Segment, State } from "../api/types";
 import { intersection, meets, within, type Clock, type FrameRange } from "../geometry/clock";
 import { interpolate, type Cuboid } from "../geometry/cuboid";
 import { countLeading, minBy } from "../geometry/numbers";
@@ -11,6 +11,8 @@ export interface Track {
   readonly number: number | null;
   readonly label: string;
   readonly attributes: Readonly<Record<string, unknown>>;
+  /** All of them, in order. In their frames they override `attributes`. */
+  readonly attribute_spans?: readonly AttributeSpan[];
   readonly locked: boolean;
   /** All of them, in order. */
   readonly segments: readonly Segment[];

@@ -116,9 +116,10 @@ export class FakeServer implements LabelServer {
     const tracks = [...this.stored.values()].filter(({ id }) => identities?.includes(id) ?? true);
     return {
       revision: this.edits.length,
-      tracks: tracks.map(({ id, number, label, attributes, locked, segments }) => ({
+      tracks: tracks.map(({ id, number, label, attributes, attribute_spans, locked, segments }) => ({
         id,
         attributes,
+        attribute_spans: attribute_spans?.slice(),
         locked,
         number: number ?? 99,
         label,

@@ -41,6 +41,7 @@ export function randomChange(editor: Editor, random: () => number, newId: () => 
     { kind: "delete_keyframe", identity, frame: last },
     { kind: "resize", identity, length: 0.3 + random() },
     { kind: "occlude", identity, frame: first, camera: below(2), occluded: random() < 0.7 },
+    { kind: "set_attribute", identity, name: "action", value: `step ${below(3)}`, first },
     { kind: "split", identity, frame, new_identity: newId() },
     { kind: "swap", identity, other: other.id, frame },
     { kind: "merge", identity, other: other.id, bridge: random() < 0.5 },

@@ -2,6 +2,7 @@
 
 import type { LabelServer } from "../api/types";
 import { within, type Clock } from "../geometry/clock";
+import { valueAt } from "../sync/attributes";
 import { notesOf, type NoteState } from "../sync/notes";
 import { sampleAt, segmentAt, type Track } from "../sync/track";
 
@@ -20,6 +21,8 @@ export function factsOf(tracks: readonly Track[], notes: NoteState, clock: Clock
       if (!sample || !segment) continue;
       const numbers = Object.entries(sample.cuboid).map(([name, value]) => `${name}=${Math.round(value * 1e6) + 0}`);
       facts[`cuboid ${track.id} ${frame}`] = JSON.stringify([numbers.sort(), sample.occluded]);
+      const action = valueAt(track, "action", frame);
+      if (action) facts[`action ${track.id} ${frame}`] = JSON.stringify(action);
       facts[`state ${track.id} ${frame}`] = segment.state;
     }
   }

@@ -22,7 +22,8 @@ from tests.variants import first_of
 for seed in {seeds}:
     call_command("import_sequence", {scene!r}, "--name", f"storm-{{seed}}")
 project = open_project("Default")
-person = project.classes[0] | {{"attributes": [{{"name": "note", "kind": "text", "choices": []}}]}}
+note = {{"name": "note", "kind": "text", "choices": []}}
+person = project.classes[0] | {{"attributes": [note, note | {{"name": "action", "mutable": True}}]}}
 project.classes = [person, person | {{"name": "child"}}]
 project.save()
 """
@@ -51,7 +52,7 @@ def add_walker(client, url, lane):
 
 def decided_by(operation):
     """The facts that its author wrote: what it changed, and what it said although that was already so."""
-    facts = {name for name in operation["changed"] if name.split()[0] in ("cuboid", "comment", "done")}
+    facts = {name for name in operation["changed"] if name.split()[0] in ("cuboid", "action", "comment", "done")}
     for part in operation["change"].get("changes", [operation["change"]]):
         frames = [each for each in FRAMES if part.get("first", 0) <= each <= part.get("last", 15)]
         match part["kind"]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from annotator.apps.labels import deleted, history
-from annotator.apps.labels.changes import candidates, cuboids, identities, notes, restoring
+from annotator.apps.labels.changes import attributes, candidates, cuboids, identities, notes, restoring
 from annotator.apps.labels.draft import Draft
 
 
@@ -37,6 +37,7 @@ _BY_KIND: dict[str, Callable[..., None]] = {
         identities.delete,
         identities.renumber,
         identities.describe,
+        attributes.set_attribute,
         notes.comment,
         notes.resolve_comment,
         notes.mark_done,

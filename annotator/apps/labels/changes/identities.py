@@ -5,6 +5,7 @@ from uuid import UUID
 
 from annotator.apps.accounts.labelling import check_attributes, class_named
 from annotator.apps.labels import splicing
+from annotator.apps.labels.changes.attributes import clear_spans
 from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import END, Identity, State
 from annotator.apps.labels.steps import Describe, Exchange, Link, Restate, Span, keyframes_around, segments_in
@@ -114,6 +115,7 @@ def describe(draft: Draft, identity: UUID, **fields: Any) -> None:
         check_attributes(described, fields.get("attributes", {}))
         if "label" in fields:
             fields["label"] = described["name"]
+        clear_spans(draft, person, fields.get("attributes", {}).keys())
         # Values of attributes that the class lacks are kept, so that a slip of class loses nothing.
         changed = person.attributes | fields.get("attributes", {})
         fields["attributes"] = {name: value for name, value in changed.items() if value is not None}

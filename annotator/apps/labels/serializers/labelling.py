@@ -18,8 +18,16 @@ def _saved_as() -> serializers.CharField:
 class AttributeSerializer(Shape):
     name = serializers.CharField(max_length=50)
     saved_as = _saved_as()
-    kind = serializers.ChoiceField(["checkbox", "choice", "text"])
+    kind = serializers.ChoiceField(["checkbox", "choice", "text", "number"])
     choices = serializers.ListField(child=serializers.CharField(max_length=50), max_length=100, default=list)
+    minimum = serializers.FloatField(required=False, help_text="Of a number.")
+    maximum = serializers.FloatField(required=False, help_text="Of a number.")
+    mutable = serializers.BooleanField(required=False, help_text="It can change over time.")
+    required = serializers.BooleanField(required=False, help_text="Every cuboid must have a value.")  # type: ignore[assignment]
+    unique = serializers.BooleanField(
+        required=False, help_text="No two of a sequence's tracks of the class share a value; if mutable, in one frame."
+    )
+    in_tag = serializers.BooleanField(required=False, help_text="The editor's views show it beside the number.")
     renamed_choices = serializers.DictField(
         child=serializers.CharField(max_length=50),
         required=False,

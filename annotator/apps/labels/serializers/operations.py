@@ -159,6 +159,14 @@ class DescribeSerializer(_OnePerson):
     locked = serializers.BooleanField(required=False)
 
 
+class SetAttributeSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["set_attribute"])
+    name = serializers.CharField(max_length=50)
+    value = serializers.JSONField(allow_null=True, help_text="Null clears it.")
+    first = FrameField()
+    last = FrameField(required=False, help_text="Without it, until the attribute next changes.")
+
+
 class AddCommentSerializer(Shape):
     kind = serializers.ChoiceField(["comment"])
     identity = serializers.UUIDField(required=False)
@@ -210,6 +218,7 @@ _SINGLE_CHANGES = (
     DeleteSerializer,
     RenumberSerializer,
     DescribeSerializer,
+    SetAttributeSerializer,
     AddCommentSerializer,
     ResolveCommentSerializer,
     MarkDoneSerializer,

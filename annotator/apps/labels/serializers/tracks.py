@@ -120,11 +120,20 @@ class SegmentSerializer(SegmentOutlineSerializer):
     keyframes = KeyframeSerializer(many=True)
 
 
+class AttributeSpanSerializer(Shape):
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    attributes = serializers.DictField()
+
+
 class TrackOutlineSerializer(Shape):
     id = serializers.UUIDField()
     number = serializers.IntegerField()
     label = serializers.CharField()  # type: ignore[assignment]
     attributes = serializers.DictField()
+    attribute_spans = AttributeSpanSerializer(
+        many=True, required=False, help_text="Where there are any: in their frames, they override `attributes`."
+    )
     locked = serializers.BooleanField()
     segments = SegmentOutlineSerializer(many=True)
 

@@ -27,7 +27,12 @@ export function paintCrowd(pen: Pen, viewport: Viewport, workspace: Workspace, {
   }
   paintCandidates(pen, viewport, workspace.candidates.value, camera === null);
   // A word over everyone in a crowd would hide them.
-  paintPeople(pen, viewport, people, { lit: false, alpha, camera, showsClass: (label) => label !== usualClass });
+  paintPeople(pen, viewport, people, {
+    lit: false,
+    alpha,
+    camera,
+    captionOf: (person) => workspace.captionOf(person, person.track.label !== usualClass),
+  });
   if (editor.run) paintRun(pen, viewport, workspace);
 }
 

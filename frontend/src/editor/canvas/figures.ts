@@ -24,15 +24,15 @@ const OCCLUDED_ALPHA = 0.35;
 
 /** All that is needed of someone to draw them. */
 export type Drawn = Pick<Person, "cuboid" | "state" | "keyed" | "occluded"> & {
-  readonly track: Pick<Track, "number"> & Partial<Pick<Track, "label">>;
+  readonly track: Pick<Track, "number">;
 };
 
-interface Figure {
-  readonly person: Drawn;
+interface Figure<T extends Drawn = Drawn> {
+  readonly person: T;
   readonly wireframe: Wireframe;
 }
 
-interface Look {
+interface Look<T extends Drawn = never> {
   /** Selected, or under the pointer. */
   readonly lit: boolean;
   readonly alpha: number;
@@ -40,12 +40,12 @@ interface Look {
   readonly camera: number | null;
   /** In place of each person's own. */
   readonly colour?: string;
-  /** Whether that class is written after the number. */
-  readonly showsClass?: (label: string) => boolean;
+  /** What is written after the number. */
+  readonly captionOf?: (person: T) => string;
 }
 
-export function paintPeople(pen: Pen, viewport: Viewport, people: readonly Drawn[], look: Look): void {
-  const figures: Figure[] = [];
+export function paintPeople<T extends Drawn>(pen: Pen, viewport: Viewport, people: readonly T[], look: Look<T>): void {
+  const figures: Figure<T>[] = [];
   for (const person of people) {
     const wireframe = viewport.wireframe(person.cuboid);
     if (wireframe) figures.push({ person, wireframe });
@@ -129,7 +129,12 @@ function paintFigure(pen: Pen, viewport: Viewport, { person, wireframe }: Figure
 }
 
 /** The nearest first, while there is room. A number that is left out shows when the pointer is on its person. */
-function paintNumbers(pen: Pen, viewport: Viewport, figures: readonly Figure[], look: Look): void {
+function paintNumbers<T extends Drawn>(
+  pen: Pen,
+  viewport: Viewport,
+  figures: readonly Figure<T>[],
+  look: Look<T>,
+): void {
   const { lit } = look;
   const visible = viewport.visibleRect;
   const taken: ScreenRect[] = [];
@@ -137,10 +142,9 @@ function paintNumbers(pen: Pen, viewport: Viewport, figures: readonly Figure[], 
   pen.textBaseline = "middle";
   for (const { person, wireframe } of figures) {
     const { bounds } = wireframe;
-    const { label, number } = person.track;
-    const classed = label !== undefined && look.showsClass?.(label);
-    const text = classed ? `${numberOf(person.track)} ${label}` : numberOf(person.track);
-    const width = Math.round(classed || number === null ? pen.measureText(text).width : text.length * DIGIT_WIDTH) + 4;
+    const [{ number }, caption] = [person.track, look.captionOf?.(person)];
+    const text = caption ? `${numberOf(person.track)} ${caption}` : numberOf(person.track);
+    const width = Math.round(caption || number === null ? pen.measureText(text).width : text.length * DIGIT_WIDTH) + 4;
     const rect = {
       left: Math.round(
         clamp(bounds.left + (bounds.width - width) / 2, visible.left, visible.left + visible.width - width),

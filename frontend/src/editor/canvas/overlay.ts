@@ -87,7 +87,12 @@ function paintSelection(pen: Pen, viewport: Viewport, workspace: Workspace, { ca
   const reach = camera === null ? TRAIL_ON_MAP_S : TRAIL_S;
   for (const seconds of [-reach, reach]) paintTrails(pen, viewport, editor, tracks, seconds);
   const people = [...selected, ...workspace.otherPeople.value.filter(({ track }) => track.id === pointedAt)];
-  paintPeople(pen, viewport, people, { lit: true, alpha: 1, camera, showsClass: () => workspace.hasClasses.value });
+  paintPeople(pen, viewport, people, {
+    lit: true,
+    alpha: 1,
+    camera,
+    captionOf: (person) => workspace.captionOf(person, workspace.hasClasses.value),
+  });
 }
 
 /** The line on which a head that was clicked in another view must lie. It ends at the ground. */

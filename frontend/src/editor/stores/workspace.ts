@@ -1,13 +1,15 @@
 import { batch, computed, effect, signal, untracked, type Signal } from "@preact/signals";
-import type { LabelClass, Labelling } from "../../api/types";
+import type { Attribute, LabelClass, Labelling } from "../../api/types";
 import type { FrameRange } from "../../geometry/clock";
 import { PERSON_SIZE } from "../../geometry/cuboid";
 import { Overhead } from "../../geometry/overhead";
 import type { ScreenPoint, ScreenRect, Size } from "../../geometry/points";
 import type { Ray } from "../../geometry/triangulation";
+import { valueAt, wordsFor } from "../../sync/attributes";
 import { computedList } from "../../sync/computed-list";
 import { kept, type KeyValueStore } from "../../sync/storage";
 import type { Editor } from "./editor";
+import type { Person } from "./person";
 import { Site } from "./site";
 import { Sweep } from "./sweep";
 import { TimeWindow } from "./time-window";
@@ -38,6 +40,8 @@ export interface Modifiers {
 }
 
 const PERSON: LabelClass = { name: "person", person: true, size: PERSON_SIZE, attributes: [] };
+
+const LONGEST_IN_TAG = 20;
 
 const isKeymap = (stored: unknown) =>
   stored instanceof Object && Object.values(stored).every((key) => typeof key === "string");
@@ -144,6 +148,19 @@ export class Workspace extends Site {
 
   isPerson(label: string): boolean {
     return this.labelling.classes.find(({ name }) => name === label)?.person ?? label === PERSON.name;
+  }
+
+  attributesOf(label: string): Attribute[] {
+    return this.labelling.classes.find(({ name }) => name === label)?.attributes ?? [];
+  }
+
+  /** What the views write after a track's number: perhaps its class, and the attributes that the project shows. */
+  captionOf({ track, frame }: Person, withClass: boolean): string {
+    const values = this.attributesOf(track.label)
+      .filter(({ in_tag }) => in_tag)
+      .map(({ name }) => wordsFor(name, valueAt(track, name, frame)).slice(0, LONGEST_IN_TAG))
+      .map((words) => words && `· ${words}`);
+    return [withClass && track.label, ...values].filter(Boolean).join(" ");
   }
 
   /** The view that keys act in. */

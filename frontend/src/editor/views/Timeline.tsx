@@ -7,6 +7,7 @@ import { numberOf, spanOf, type Track } from "../../sync/track";
 import { GLOSSARY } from "../../ui/glossary";
 import { useSize } from "../../ui/use-size";
 import type { Workspace } from "../stores/workspace";
+import { AttributeLanes } from "./AttributeLanes";
 import { Named } from "./Identity";
 import { across, Lane, percent } from "./Lane";
 
@@ -54,6 +55,7 @@ export function Timeline({ workspace }: { workspace: Workspace }) {
     >
       <Ruler workspace={workspace} />
       <Rows workspace={workspace} />
+      <AttributeLanes workspace={workspace} />
       <div class="axis" ref={axis}>
         {scope.value && <div class="team-scope" style={across(timeline, scope.value)} />}
         <Stretch workspace={workspace} />

@@ -27,6 +27,7 @@ const DEEDS: Record<string, string> = {
   delete: "Cuboids deleted",
   renumber: "Renumbered",
   describe: "Class, attributes or lock changed",
+  set_attribute: "Attribute set in some frames",
   batch: "Several changes",
   undo: "Undo or redo",
   restore: "Restored",

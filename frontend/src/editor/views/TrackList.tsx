@@ -1,6 +1,7 @@
 import { computed, useComputed, useSignal, useSignalEffect } from "@preact/signals";
 import { Lock } from "lucide-preact";
 import { useMemo, useRef } from "preact/hooks";
+import { wordsFor } from "../../sync/attributes";
 import { countGaps, lowestState, numberOf, segmentAt, spanOf, type Track } from "../../sync/track";
 import { Button } from "../../ui/controls";
 import { count } from "../../ui/format";
@@ -100,8 +101,8 @@ function emptyText(editor: Editor, total: number): string {
 
 /** Every word typed must start the number, or be part of the class, the state or an attribute. */
 function matches(track: Track, search: string): boolean {
-  const attributes = Object.entries(track.attributes).map(([name, value]) =>
-    value === true ? name : typeof value === "string" ? value : "",
+  const attributes = [track, ...(track.attribute_spans ?? [])].flatMap((each) =>
+    Object.entries(each.attributes).map(([name, value]) => wordsFor(name, value)),
   );
   const words = [track.label, lowestState(track), track.locked ? "locked" : "", ...attributes].join(" ").toLowerCase();
   return search

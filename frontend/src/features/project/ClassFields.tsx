@@ -6,7 +6,7 @@ import { Button, IconButton } from "../../ui/controls";
 import { Check, NumberInput, optionsOf, Select, TextField } from "../../ui/fields";
 import { trackingOf, type AttributeRow, type ClassRow } from "./stores/draft";
 
-const KINDS = optionsOf({ checkbox: "Yes or no", choice: "One of a list", text: "Text" });
+const KINDS = optionsOf({ checkbox: "Yes or no", choice: "One of a list", text: "Text", number: "Number" });
 
 const MOVES = optionsOf({ freely: "Any way, like a person", along_heading: "Along its heading" });
 
@@ -128,6 +128,23 @@ export function ClassFields({ row, preset, removable, onChange }: ClassProps) {
 }
 
 function AttributeFields({ row, onChange }: Props<AttributeRow>) {
+  const limit = (label: string, key: "minimum" | "maximum") => (
+    <TextField
+      label={label}
+      type="number"
+      step="any"
+      defaultValue={String(row[key] ?? "")}
+      onInput={(text) => onChange({ ...row, [key]: text ? Number(text) : undefined })}
+    />
+  );
+  const flag = (label: string, key: "mutable" | "required" | "unique" | "in_tag", title: string) => (
+    <Check
+      label={label}
+      title={title}
+      checked={row[key]}
+      onChange={(on) => onChange({ ...row, [key]: on || undefined })}
+    />
+  );
   return (
     <>
       <div class="fields attribute-fields">
@@ -141,7 +158,19 @@ function AttributeFields({ row, onChange }: Props<AttributeRow>) {
             onInput={(text) => onChange({ ...row, choices: text })}
           />
         )}
+        {row.kind === "number" && limit("At least", "minimum")}
+        {row.kind === "number" && limit("At most", "maximum")}
         <IconButton icon={X} label={`Remove the attribute ${row.name}`} onClick={() => onChange(null)} />
+      </div>
+      <div class="line attribute-fields">
+        {flag("Changes over time", "mutable", "Such as an action. It is set on a stretch of frames")}
+        {row.kind !== "checkbox" && flag("Required", "required", "The release's check lists tracks without a value")}
+        {flag(
+          "Unique",
+          "unique",
+          `The release's check lists tracks that share a value${row.mutable ? " at one time" : ""}`,
+        )}
+        {flag("Show in the views", "in_tag", "Beside each track's number")}
       </div>
       <Renamed row={row} />
     </>

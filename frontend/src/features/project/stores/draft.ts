@@ -10,7 +10,14 @@ interface Row {
   saved_as?: string;
 }
 
-export interface AttributeRow extends Row {
+const OPTIONS = ["minimum", "maximum", "mutable", "required", "unique", "in_tag"] as const;
+type Options = Pick<Attribute, (typeof OPTIONS)[number]>;
+
+/** Always with every key, in one order, so that two rows can be compared as JSON. */
+const optionsFrom = (read: (key: keyof Options) => unknown): Options =>
+  Object.fromEntries(OPTIONS.map((key) => [key, read(key)]));
+
+export interface AttributeRow extends Row, Options {
   kind: Attribute["kind"];
   /** As typed, with commas between. */
   choices: string;
@@ -53,8 +60,9 @@ export function draftOf(base: StoredLabelling): Draft {
   const classes = base.classes.map((each) => ({
     ...row(each.name),
     ...trackingOf(each),
-    attributes: each.attributes.map(({ name, kind, choices = [] }) => ({
+    attributes: each.attributes.map(({ name, kind, choices = [], ...options }) => ({
       ...row(name),
+      ...optionsFrom((key) => options[key]),
       kind,
       choices: choices.join(", "),
       stored: choices,
@@ -82,6 +90,8 @@ export function requestOf({ base, guidelines, classes }: Draft, removals: readon
     saved_as: row.saved_as,
     kind: row.kind,
     choices: choicesOf(row),
+    ...optionsFrom((key) => row[key]),
+    required: row.kind === "checkbox" ? undefined : row.required,
     renamed_choices: Object.fromEntries(
       replaced.filter(({ of }) => of === row).map(({ value, replacement }) => [value, replacement]),
     ),
@@ -160,6 +170,7 @@ export function rebased(draft: Draft, newest: StoredLabelling): Draft {
   const lines = ({ guidelines }: Draft) => (guidelines ? guidelines.split("\n") : []);
   const attribute = (was: AttributeRow, own: AttributeRow, row: AttributeRow) => ({
     ...row,
+    ...optionsFrom((key) => field(key, was, own, row)),
     kind: field("kind", was, own, row),
     choices: joinedItems(choicesOf(was), choicesOf(own), choicesOf(row)).join(", "),
   });
