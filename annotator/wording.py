@@ -1,7 +1,10 @@
 """Errors as sentences for a page, and counts in words."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from annotator.data.classes import PERSON
 
 # A file, or a word that is the subject of a verb without being a pronoun. Another case would make it another name.
 _BEGINS_WITH_A_NAME = re.compile(
@@ -26,6 +29,15 @@ _PREDICATES = {
 
 def count_of(amount: float, noun: str, plural: str | None = None) -> str:
     return f"{amount:,.15g} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def count_by_class(classes: Iterable[str]) -> str:
+    """From each track's class. A project names its own classes, so their plurals are not known."""
+    counts = Counter(classes)
+    if set(counts) <= {PERSON}:
+        return count_of(counts[PERSON], "person", "people")
+    listed = ", ".join(f"{name}: {count:,}" for name, count in counts.most_common())
+    return f"{count_of(counts.total(), 'track')} ({listed})"
 
 
 def capitalised(text: str) -> str:

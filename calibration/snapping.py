@@ -1,4 +1,4 @@
-"""Moving a cuboid onto the 2D boxes that a detector drew around the same person."""
+"""Moving a cuboid onto the 2D boxes that a detector drew around the same object."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,8 @@ from scipy.optimize import least_squares
 
 from calibration.arrays import Floats
 from calibration.camera import Camera, ground_of
-from calibration.cuboid import Cuboids
+from calibration.cuboid import Cuboids, wrap_angle
+from calibration.tangents import SIZE, YAW, Tangents
 
 SEARCH_RADIUS_M = 0.9
 # How far a box's middle, top and bottom stray from the body's, as shares of its height in the picture.
@@ -16,6 +17,7 @@ _SPREAD = np.array([0.045, 0.05, 0.05])
 _GATE = 14.0
 # In a plan view, how far in front of the body's axis the nearest foot is.
 FOOT_M = 0.12
+_USUAL_ROUNDING = 0.15
 
 
 def _expected(camera: Camera, feet: Floats, height: float) -> tuple[Floats, Floats]:
@@ -36,11 +38,56 @@ def _misfit(seen: Floats, expected: Floats, spread: Floats) -> Floats:
     return np.asarray(np.nan_to_num(error, nan=_GATE))
 
 
-def snap(cuboid: Cuboids, cameras: Sequence[Camera], boxes: Sequence[Floats]) -> tuple[Cuboids, int]:
+def snap(
+    cuboid: Cuboids, cameras: Sequence[Camera], boxes: Sequence[Floats], *, size_spread: float | None = None
+) -> tuple[Cuboids, int]:
     """One cuboid, fitted to each camera's boxes (left, top, width, height), and the number of views that agree.
 
-    First the spot nearby that the most views support, so that each view's box is the same person's; then least squares.
+    Without `size_spread` it is a person's, of which only the place and the height are fitted. With it, the yaw and the
+    whole size are fitted too, and the size is taken to be right to about that share.
     """
+    return (
+        _snap_person(cuboid, cameras, boxes) if size_spread is None else _snap_body(cuboid, cameras, boxes, size_spread)
+    )
+
+
+def _snap_body(
+    cuboid: Cuboids, cameras: Sequence[Camera], boxes: Sequence[Floats], spread: float
+) -> tuple[Cuboids, int]:
+    ground, position, size = ground_of(cameras), cuboid.position[0], cuboid.size[0]
+    camera = np.repeat(np.arange(len(cameras)), [len(own) for own in boxes])
+    tangents = Tangents.of(cameras, camera, np.concatenate(boxes))
+    start = np.r_[position[:2], position[2] - ground.heights(position), cuboid.yaw, size, _USUAL_ROUNDING]
+    # The ground may be a little off, but the cuboid's height above it is the user's to set.
+    sigma = np.r_[[0.3 + 0.15 * size[0]] * 2, 0.05, 0.3, size * spread, _USUAL_ROUNDING]
+
+    def misfit(own: Tangents, body: Floats) -> tuple[Floats, Floats]:
+        angles, gradient = own.misfit(np.tile(body[:7], (len(own), 1)), ground, body[7])
+        return np.where(own.cut, np.minimum(angles, 0), angles) / own.sigma, gradient / own.sigma[..., None]
+
+    errors, gradient = misfit(tangents, start)
+    expected = (gradient * sigma[:7] ** 2) @ gradient.transpose(0, 2, 1) + 2 * np.eye(4)
+    cost = (errors * np.linalg.solve(expected, errors[..., None])[..., 0]).sum(axis=1)
+    ahead = ((position - tangents.eye) * tangents.ray).sum(axis=1) > 0
+    near = np.flatnonzero(tangents.exists & ahead & (cost < _GATE))
+    near = near[np.argsort(cost[near], kind="stable")]
+    chosen = tangents[near[np.unique(camera[near], return_index=True)[1]]]
+    if not len(chosen):
+        return cuboid, 0
+
+    def residuals(change: Floats) -> Floats:
+        return np.r_[misfit(chosen, start + change * sigma)[0].ravel(), change]
+
+    low = np.r_[[-np.inf] * 4, [-0.7 / spread] * 3, -1]
+    body = (
+        start
+        + sigma * least_squares(residuals, np.zeros(8), loss="cauchy", f_scale=2, bounds=(low, np.inf), ftol=1e-4).x
+    )
+    return Cuboids(ground.carried(position, body[:2])[None], body[None, SIZE], wrap_angle(body[[YAW]])), len(chosen)
+
+
+def _snap_person(cuboid: Cuboids, cameras: Sequence[Camera], boxes: Sequence[Floats]) -> tuple[Cuboids, int]:
+    """First the spot nearby that the most views support, so that each view's box is the same person's."""
     start, height = cuboid.position[0], float(cuboid.size[0, 2])
     steps = np.linspace(-SEARCH_RADIUS_M, SEARCH_RADIUS_M, 25)
     offsets = np.stack(np.meshgrid(steps, steps, [0.0]), axis=-1).reshape(-1, 3)

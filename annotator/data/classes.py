@@ -1,8 +1,11 @@
 """What is assumed of a class where no project says otherwise."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal
+
+from calibration.errors import InputError
 
 PERSON = "person"
 # What data sets call people. Where there is a project, its classes decide: see `accounts.labelling`.
@@ -71,6 +74,25 @@ def usual_class(name: str, person: bool | None = None) -> ObjectClass:
     if person or (person is None and preset and preset.person):
         return replace(PRESETS[PERSON], name=name, detector_labels=())
     return replace(preset, name=name) if preset and not preset.person else ObjectClass(name, (1, 1, 1), 0.5, "freely")
+
+
+def presets_for(labels: Iterable[str]) -> list[ObjectClass]:
+    """For boxes without a project."""
+    presets = {label: preset_named(label) for label in sorted(labels)}
+    if unknown := [label for label, preset in presets.items() if preset is None]:
+        raise InputError(f"no preset is called {unknown[0][:50]!r}. A box's class must be one of {', '.join(PRESETS)}")
+    return [each for each in PRESETS.values() if each in presets.values()]
+
+
+def confusable(classes: Sequence[ObjectClass]) -> list[list[ObjectClass]]:
+    """The classes in groups that share labels, such as car and van. A run may call one object either."""
+    groups = list[list[ObjectClass]]()
+    for each in classes:
+        near = [
+            group for group in groups if any(is_taken(label, group) for label in (each.name, *each.detector_labels))
+        ]
+        groups = [*(group for group in groups if group not in near), [*chain(*near), each]]
+    return groups
 
 
 def is_taken(label: str, classes: Iterable[ObjectClass]) -> bool:

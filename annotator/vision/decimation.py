@@ -18,6 +18,9 @@ def decimated(stretch: Tracks, instants: Instants, ground: Ground = FLAT) -> Tra
     """
     own, kept = instants.at(stretch.frame), np.zeros(len(stretch), bool)
     kept[[0, -1]] = True
+    # The ends of a long vehicle move far when it turns a little.
+    length, width, _ = stretch.cuboids.size[0]
+    yaw_tolerance = YAW_TOLERANCE if length < 1.5 * width else SIZE_TOLERANCE_M / (length / 2)
     spans = [(0, len(stretch) - 1)]
     while spans:
         first, last = spans.pop()
@@ -29,7 +32,7 @@ def decimated(stretch: Tracks, instants: Instants, ground: Ground = FLAT) -> Tra
             [
                 np.linalg.norm(line.position - true.position, axis=1) / POSITION_TOLERANCE_M,
                 np.abs(line.size - true.size).max(axis=1) / SIZE_TOLERANCE_M,
-                np.abs(wrap_angle(line.yaw - true.yaw)) / YAW_TOLERANCE,
+                np.abs(wrap_angle(line.yaw - true.yaw)) / yaw_tolerance,
             ]
         )
         if excess.max() > 1:

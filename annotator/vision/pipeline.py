@@ -6,7 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
+
+from annotator.data.classes import ObjectClass, is_taken, presets_for
 from annotator.data.tables import Detections, Instants, Tracks
+from annotator.vision.all_classes import solve_all
 from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
 from annotator.vision.pace import pace_of
 from annotator.vision.plugins import load_plugin, plugin_names
@@ -28,6 +32,7 @@ from annotator.vision.tracking.offline import OfflineTracker, Solution
 from annotator.vision.tracking.online import OnlineTracker, track_online
 from annotator.vision.tracking.scoring import Networks
 from annotator.vision.tracking.windows import Runner, Window, handed_over, one_by_one, solve_in_windows
+from calibration.arrays import Ints
 from calibration.camera import Camera
 from calibration.errors import InputError
 from calibration.region import Region
@@ -59,13 +64,48 @@ def propose_tracks(
     region: Region | None = None,
     **options: Any,
 ) -> Tracks:
-    """A row for each person and frame in `region`, in frame order, with positive ids. See `solve` for `options`."""
+    """A row for each object and frame in `region`, in frame order, with positive ids. See `solve` for `options`."""
     options.setdefault("on_candidates", _discard)
     tracks = solve(cameras, instants, detections, region=region, **options).tracks
     return (tracks[region.contains(tracks.cuboids.position)] if region else tracks).in_frame_order()
 
 
 def solve(
+    cameras: Sequence[Camera],
+    instants: Instants,
+    detections: Detections,
+    *,
+    classes: Sequence[ObjectClass] | None = None,
+    constraints: Constraints | None = None,
+    progress: Progress = silent,
+    on_candidates: Callable[[Candidates], None] | None = None,
+    **options: Any,
+) -> Solution:
+    """The tracks of all `classes`, with the boxes and the links behind them. By default each label has its preset.
+
+    A box that no class takes is passed over. `constraints` and the `options` of `_solve_people` are for people.
+    """
+    classes = presets_for(set(detections.class_name.tolist())) if classes is None else classes
+    if options.get("online") and (others := [each.name for each in classes if not each.person]):
+        logger.warning("Tracking online is only for people, so these classes are left out: %s.", ", ".join(others))
+        classes = [each for each in classes if each.person]
+
+    def track_people(rows: Ints, progress: Progress, on_candidates: Callable[[Candidates], None] | None) -> Solution:
+        boxes, own = (
+            (detections, constraints)
+            if len(rows) == len(detections)
+            else (detections[rows], constraints and constraints.among(rows))
+        )
+        return _solve_people(
+            cameras, instants, boxes, constraints=own, progress=progress, on_candidates=on_candidates, **options
+        )
+
+    if detections.has_class(lambda label: is_taken(label, (each for each in classes if each.person))).all():
+        return track_people(np.arange(len(detections)), progress, on_candidates)
+    return solve_all(cameras, instants, detections, classes, track_people, progress, on_candidates)
+
+
+def _solve_people(
     cameras: Sequence[Camera],
     instants: Instants,
     detections: Detections,
@@ -86,7 +126,7 @@ def solve(
     runner: Runner = one_by_one,
     on_candidates: Callable[[Candidates], None] | None = None,
 ) -> Solution:
-    """Everyone's tracks, with the boxes and the links behind them.
+    """Every box is of a person.
 
     `backbone` names a timm model, a folder, a trained model's file or an embedder plugin. To keep the model and its
     embeddings afterwards, give `embedding_cache` instead of that and `pictures`.

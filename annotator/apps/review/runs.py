@@ -41,7 +41,7 @@ def import_run(sequence: Sequence, author: User, path: Path, name: str) -> Run:
     about = {"Tracker": "outside", "Instants a second": f"{rate:.3g}", "Has tracks in": share}
     run = Run(sequence=sequence, name=name, about=about, calibration=calibration, first=first, last=last, rate=rate)
     save_output(run, tracks, tracked.frame)
-    publish(sequence, author, tracks, tracked, calibration.version, lambda people: run.save(), has_classes=True)
+    publish(sequence, author, tracks, tracked, calibration.version, lambda people: run.save(), searched=None)
     return run
 
 

@@ -1,7 +1,9 @@
 """Keeping a run's fit in step with the log, while people go on working."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from annotator.apps.runs.identities import Newcomer, NewSegment, Owner, Room, Tr
 from annotator.apps.runs.reconciliation import SAME_PERSON_M, Reconciliation, Work
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Sequence
+from annotator.data.classes import ObjectClass, confusable
 from annotator.data.tables import Instants, Tracks
 from annotator.vision.review.refusals import rows_along
 from calibration.arrays import Bools
@@ -43,13 +46,22 @@ class Reconciled:
     comments: dict[int, Owner] = field(default_factory=dict)
 
 
-def fittings_of(sequence: Sequence, tracks: Tracks, tracked: Instants, has_classes: bool) -> list["Fitting"]:
-    """One for each class that the run has. All classes of people count as one."""
+def fittings_of(
+    sequence: Sequence, tracks: Tracks, tracked: Instants, searched: Collection[ObjectClass] | None
+) -> list["Fitting"]:
+    """One for each group of classes that the run has. All classes of people count as one. See `publish`."""
     people = person_classes(sequence.project)
-    if not has_classes:
-        return [Fitting(sequence, tracks, tracked, people, False)]
-    groups = dict.fromkeys(tuple(people) if name in people else (name,) for name in tracks.classes.values())
-    return [Fitting(sequence, tracks[tracks.has_class(each.__contains__)], tracked, [*each], True) for each in groups]
+    if searched is None:
+        groups = dict.fromkeys(tuple(people) if name in people else (name,) for name in tracks.classes.values())
+        return [
+            Fitting(sequence, tracks[tracks.has_class(each.__contains__)], tracked, [*each], True) for each in groups
+        ]
+    names = [[each.name for each in group] for group in confusable([each for each in searched if not each.person])]
+    fittings = [Fitting(sequence, tracks[tracks.has_class(each.__contains__)], tracked, each, True) for each in names]
+    if any(each.person for each in searched):
+        others = tracks.has_class({*chain(*names)}.__contains__)
+        fittings.insert(0, Fitting(sequence, tracks[~others] if others.any() else tracks, tracked, people, False))
+    return fittings
 
 
 class Fitting:
@@ -65,7 +77,9 @@ class Fitting:
         self._first, self._last = tracked.frame[[0, -1]].tolist()
         self._span = footage.instants[max(start - 1, 0) : end + 2]
         # Two labels of one car lie further apart than two of one person.
-        same_m = max(SAME_PERSON_M, 0 if self._is_of_people else float(np.median(tracks.cuboids.size[:, 1])))
+        same_m = max(
+            SAME_PERSON_M, 0 if self._is_of_people or not len(tracks) else float(np.median(tracks.cuboids.size[:, 1]))
+        )
         self._fit = Reconciliation(tracks, tracked, self._span, sequence.region, ground_of(footage.cameras), same_m)
         self._revision: int | None = None
         self._done, self._outcome = np.empty(0, np.int64), Reconciled()

@@ -1,6 +1,6 @@
 """A run's tracks replace the proposals of their classes in its range, and nothing else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from uuid import uuid4
 
 from django.contrib.auth.models import User
@@ -17,6 +17,7 @@ from annotator.apps.runs.fitting import Reconciled, fittings_of
 from annotator.apps.runs.identities import Newcomer, Owner
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
+from annotator.data.classes import PERSON, PRESETS, ObjectClass
 from annotator.data.tables import Instants, Tracks
 from annotator.server.bulk import giving_way, insert_rows, set_column
 
@@ -33,18 +34,19 @@ def publish(
     tracked: Instants,
     calibration_version: int,
     on_published: Callable[[int], None],
-    has_classes: bool = False,
+    searched: Collection[ObjectClass] | None = (PRESETS[PERSON],),
 ) -> None:
     """`on_published` gets the number of people proposed, inside the transaction that shows them.
 
-    Without `has_classes` the tracks are people, of the project's first such class.
+    Our tracker has `searched` for some classes, and its people get the project's first such class. With None, the
+    tracks are an outside tracker's, which names every class itself.
     """
     first, last = int(tracked.frame[0]), int(tracked.frame[-1])
     # A curator may have saved other cameras, and refitted the labels, while the run was tracking.
     calibration = current_calibration(sequence)
     tracks = carried_tracks(tracks, sequence.calibrations.get(version=calibration_version), calibration)
     with staging.staging_area(sequence, State.PROPOSED, Origin.MODEL, calibration.version) as area:
-        fittings, staged = fittings_of(sequence, tracks, tracked, has_classes), _Staged()
+        fittings, staged = fittings_of(sequence, tracks, tracked, searched), _Staged()
 
         def catch_up() -> list[Reconciled]:
             outcomes = [fitting.outcome() for fitting in fittings]

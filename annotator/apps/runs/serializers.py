@@ -92,7 +92,10 @@ class SiteDetectorSerializer(Shape):
 class SnapSerializer(Shape):
     frame = FrameField()
     cuboid = CuboidSerializer()
-    label = serializers.CharField(required=False, help_text="The cuboid's class. The boxes are of people.")  # type: ignore[assignment]
+    label = serializers.CharField(required=False, help_text="The cuboid's class, by default a person.")  # type: ignore[assignment]
+    resize = serializers.BooleanField(
+        default=True, help_text="Whether a size is fitted too. A person's height always is."
+    )
 
 
 class SnappedSerializer(Shape):

@@ -22,9 +22,10 @@ from annotator.apps.runs.publishing import publish
 from annotator.apps.runs.tracking import track
 from annotator.apps.runs.training_set import training_sequences
 from annotator.apps.sequences.selectors import box_counts_at
+from annotator.data.classes import PERSON
 from annotator.vision.progress import Progress, portion, portions
 from annotator.vision.tracking import fine_tuning
-from annotator.wording import count_of
+from annotator.wording import count_by_class, count_of
 from calibration.errors import InputError
 
 STRETCH_COSTS_S = 300
@@ -45,7 +46,7 @@ def propose(attempt: Attempt) -> None:
         evidence = attempt.job.scratch / f"evidence-{uuid4()}"
         tracked = track(attempt, part, boxes, evidence, progress, provisional=provisional)
         tracks = tracked.tracks
-        found = tracks.id[sequence.region.contains(tracks.cuboids.position)] if sequence.region else tracks.id
+        found = (tracks[sequence.region.contains(tracks.cuboids.position)] if sequence.region else tracks).classes
         first, last = part.instants.frame[[0, -1]].tolist()
         used = {} if plan.imported else {"Detectors": detectors_used(boxes, part.footage, part.instants, detection.why)}
         row = Run(
@@ -69,9 +70,9 @@ def propose(attempt: Attempt) -> None:
             row.save()
             if not provisional:
                 _forget_first_passes(row)
-                attempt.finish(_outcome(len(np.unique(found)), people, f"frames {first}-{last}"))
+                attempt.finish(_outcome([*found.values()], people, f"frames {first}-{last}"))
 
-        publish(sequence, attempt.job.author, tracks, part.instants, calibration.version, finish)
+        publish(sequence, attempt.job.author, tracks, part.instants, calibration.version, finish, tracked.classes)
 
     stretches = _stretches(plan)
     work = [clips_of(boxes, calibration, stretch.detection, len(detection.pictures)) for stretch in stretches]
@@ -150,12 +151,14 @@ def _forget_first_passes(whole: Run) -> None:
     passes.delete()
 
 
-def _outcome(found: int, proposed: int, where: str) -> str:
+def _outcome(found: list[str], proposed: int, where: str) -> str:
     if not found:
         return f"Found nobody in {where}. If people are there, check the calibration and the region."
-    message = f"Proposed {count_of(proposed, 'person', 'people')} in {where}."
-    rest = f" Of the {found} found, the rest are already labelled, or were deleted or turned down."
-    return message + (rest if proposed < found else "")
+    if proposed == len(found):
+        return f"Proposed {count_by_class(found)} in {where}."
+    nouns = ("person", "people") if set(found) == {PERSON} else ("track",)
+    rest = f" Of the {len(found)} found, the rest are already labelled, or were deleted or turned down."
+    return f"Proposed {count_of(proposed, *nouns)} in {where}." + rest * (proposed < len(found))
 
 
 def fine_tune(attempt: Attempt) -> None:

@@ -1,10 +1,12 @@
 """The tracking stage of a run. Only a worker imports this module, since it loads torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from django.conf import settings
 
+from annotator.apps.accounts.labelling import object_classes
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.labels.withheld import withheld_in
 from annotator.apps.registry.selectors import withheld_by
@@ -13,11 +15,13 @@ from annotator.apps.runs.planning import RunPlan
 from annotator.apps.runs.shared_windows import SharedWindows
 from annotator.apps.sequences.models import DetectionSet
 from annotator.apps.sequences.selectors import boxes_at
+from annotator.data.classes import PERSON, ObjectClass, is_taken
 from annotator.data.growing import GrowingTable
 from annotator.data.tables import Detections, Tracks
 from annotator.vision.pipeline import solve
 from annotator.vision.progress import Progress
 from annotator.vision.review.evidence import EvidenceWriter
+from annotator.vision.tracking.offline import Solution
 from annotator.vision.tracking.windows import one_by_one
 
 # Reading boxes takes several times the memory that they then need.
@@ -27,6 +31,8 @@ _FRAMES_READ_AT_ONCE = 250
 @dataclass(frozen=True)
 class Tracked:
     tracks: Tracks
+    # Those that it looked for. Imported boxes say nothing of a class that they do not have.
+    classes: list[ObjectClass]
     # The models and settings that were used, in words for the run's page.
     about: dict[str, str]
 
@@ -38,6 +44,7 @@ def track(
     detections = _boxes_of(plan, source)
     writer = EvidenceWriter(evidence, plan.instants.frame, len(detections))
     sequence, request, adaptation = attempt.job.sequence, plan.request, None
+    classes, labels = object_classes(sequence.project), set(detections.class_name.tolist())
     if plan.with_appearance:
         progress("Loading the appearance model", 0)
         # Importing timm takes seconds, which a run without appearance should not pay.
@@ -52,6 +59,7 @@ def track(
         plan.footage.cameras,
         plan.instants,
         detections,
+        classes=classes,
         embedding_cache=adaptation.embedding_cache if adaptation else None,
         adapt=request.adapt,
         method=method,
@@ -70,8 +78,10 @@ def track(
     about = {
         "Tracker": settings.TRACKER or {"graph": "graph network", "can": "the CAN paper's"}[method],
         "Tracker's weights": f"fine-tuned model {plan.tracker_model.number}" if plan.tracker_model else "shipped",
-        "Appearance": adaptation.keep(detections, solution) if adaptation else "not used",
+        "Appearance": adaptation.keep(detections, _of_people(solution)) if adaptation else "not used",
     }
+    if left_out := sorted(label for label in labels if not is_taken(label, classes)):
+        about["Boxes that no class takes"] = ", ".join(left_out)
     if request.people:
         about["Known number of people"] = str(request.people)
     if adaptation and adaptation.embedding_cache.used and not settings.TRACKER:
@@ -83,7 +93,15 @@ def track(
     ):
         if model and (releases := withheld_by(model, withheld)):
             about[line] += f"; trained on labels withheld by {releases}"
-    return Tracked(solution.tracks, about)
+    searched = [each for each in classes if not (plan.imported and labels) or any(map(each.takes, labels))]
+    return Tracked(solution.tracks, searched, about)
+
+
+def _of_people(solution: Solution) -> Solution:
+    tracks = solution.tracks[solution.tracks.class_name == PERSON]
+    return replace(
+        solution, tracks=tracks, identity=np.where(np.isin(solution.identity, tracks.id), solution.identity, -1)
+    )
 
 
 def _boxes_of(plan: RunPlan, source: DetectionSet) -> Detections:

@@ -4,16 +4,17 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
+from annotator.data.classes import presets_for
 from annotator.formats import loose_files, tracks_csv
 from annotator.server import arguments
 from annotator.server.progress_bar import progress_bar
 from annotator.vision.methods import add_appearance_options
-from annotator.wording import count_of
+from annotator.wording import count_by_class, count_of
 from calibration.errors import InputError
 
 
 class Command(BaseCommand):
-    help = "Track people through a CSV of boxes, on files alone."
+    help = "Track people and vehicles through a CSV of boxes, on files alone."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -36,6 +37,7 @@ class Command(BaseCommand):
         footage, boxes = loose_files.read(
             cameras, detections, fps, options["frames"], arguments.ground_answers(options)
         )
+        classes = presets_for(set(boxes.class_name.tolist()))
         out.parent.mkdir(parents=True, exist_ok=True)
         # Loading torch takes seconds, which --help and bad input should not wait for.
         from annotator.vision.pipeline import propose_tracks
@@ -45,6 +47,7 @@ class Command(BaseCommand):
                 footage.cameras,
                 footage.instants,
                 boxes,
+                classes=classes,
                 region=options["region"],
                 pictures=footage.read if options["frames"] else None,
                 backbone=options["backbone"] or settings.BACKBONE,
@@ -58,6 +61,5 @@ class Command(BaseCommand):
                 progress=show,
             )
         tracks_csv.write_tracks(out, tracks)
-        people = len(set(tracks.id.tolist()))
-        found = f"{count_of(people, 'person', 'people')} among {count_of(len(boxes), 'box', 'boxes')}"
+        found = f"{count_by_class(tracks.classes.values())} among {count_of(len(boxes), 'box', 'boxes')}"
         self.stdout.write(f"Found {found}. Written to {out}.")

@@ -78,6 +78,7 @@ class _Detector:
     ) -> None:
         self.rng, self.obstacles, self.flaws = rng, obstacles, flaws
         self.bodies, self.frame_count = tracks.cuboids, len(instants)
+        self.kinds = tracks.class_name
         self.instant = np.searchsorted(instants.frame, tracks.frame)
         self.time = instants.time[self.instant] - instants.time[0]
         self.person = np.unique(tracks.id, return_inverse=True)[1]
@@ -95,7 +96,7 @@ class _Detector:
         rng, flaws = self.rng, self.flaws
         late_s = rng.normal(0, flaws.clock_error_s)
         bodies = replace(self.bodies, position=self.bodies.position + late_s * self.velocity)
-        whole, inside = body_boxes(camera, bodies, self.stride_m)
+        whole, inside = body_boxes(camera, bodies, self.stride_m, self.kinds)
         rows = np.flatnonzero(inside)
         whole = whole[rows]
         sight = look(camera, whole, bodies[rows], self.instant[rows], self.obstacles)

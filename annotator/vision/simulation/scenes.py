@@ -59,7 +59,7 @@ def random_scene(
     flaws = replace(flaws, multi_view=flaws.multi_view and len(site.cameras) > 2)
     detections, source = observe_with_sources(rng, site.cameras, instants, truth, site.obstacles, flaws)
     error_m = 0 if flaws.multi_view else rng.choice([0.01, 0.04, 0.09, 0.18], p=[0.25, 0.35, 0.25, 0.15])
-    calibrated = [_miscalibrated(rng, camera, error_m) for camera in site.cameras]
+    calibrated = [miscalibrated(rng, camera, error_m) for camera in site.cameras]
     return SimulatedScene(calibrated, instants, detections, truth, source, Region(*-half, *half))
 
 
@@ -73,7 +73,7 @@ def _random_instants(rng: np.random.Generator, seconds: float, rate: float | Non
     return Instants(frames, frames / _FRAME_NUMBERS_PER_S)
 
 
-def _miscalibrated(rng: np.random.Generator, camera: Camera, error_m: float) -> Camera:
+def miscalibrated(rng: np.random.Generator, camera: Camera, error_m: float) -> Camera:
     """Off by about `error_m` across the line of sight, at the middle of the site."""
     error_rad = error_m / max(float(np.linalg.norm(camera.centre)), 8.0)
     wrong = moved(camera, rng.normal(0, error_rad, 3) * [0.6, 1, 1], rng.normal(0, error_m, 3) * [0.7, 0.7, 0.3])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.data.columns import rows_by
-from calibration.arrays import Bools, Floats, Ints
+from calibration.arrays import Bools, Floats, Ints, Names
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids
 
@@ -16,6 +16,21 @@ _OUTLINE = np.array(
         [0.4, 0, 0.68], [-0.45, 0, 0.7], [0.15, 0.1, 0.99], [-0.1, -0.1, 1],
     ]
 )  # fmt: skip
+# The left half of others. A car has a bonnet, rounded corners and a narrow roof, and its wheels are set in.
+_HALVES = {
+    "car": [
+        [0.3, 0.48, 0], [-0.3, 0.48, 0], [0.5, 0.33, 0.25], [-0.5, 0.38, 0.3],
+        [0.42, 0.47, 0.5], [-0.45, 0.47, 0.65], [0.1, 0.35, 1], [-0.28, 0.35, 1],
+    ],
+    "bus": [
+        [0.3, 0.5, 0], [-0.27, 0.5, 0], [0.5, 0.47, 0.1], [-0.5, 0.48, 0.12],
+        [0.5, 0.47, 0.5], [-0.5, 0.48, 0.5], [0.48, 0.45, 1], [-0.49, 0.45, 1],
+    ],
+    "cyclist": [
+        [0.3, 0.04, 0], [-0.3, 0.04, 0], [0.5, 0.04, 0.2], [-0.5, 0.04, 0.2],
+        [0.22, 0.5, 0.6], [0, 0.35, 0.1], [-0.05, 0.4, 0.82], [0.05, 0.12, 1],
+    ],
+}  # fmt: skip
 _COLUMNS = np.array([0.15, 0.38, 0.62, 0.85])
 BANDS = 8
 _ROWS = (np.arange(BANDS) + 0.5) / BANDS
@@ -30,10 +45,14 @@ class Sight:
     hidden_by: Ints
 
 
-def body_boxes(camera: Camera, bodies: Cuboids, stride_m: Floats) -> tuple[Floats, Bools]:
-    """Tight, unclipped boxes, and which of them reach into the picture."""
+def body_boxes(camera: Camera, bodies: Cuboids, stride_m: Floats, kinds: Names | None = None) -> tuple[Floats, Bools]:
+    """Tight, unclipped boxes, and which of them reach into the picture. Without `kinds`, all are people."""
     points = _OUTLINE * bodies.size[:, None]
     points[:, :2, 0] += stride_m[:, None] * [0.5, -0.5]
+    for kind, half in _HALVES.items():
+        if kinds is not None and (own := kinds == kind).any():
+            points = points[:, np.arange(2 * len(half)) % points.shape[1]]
+            points[own] = np.r_[half, np.multiply(half, [1, -1, 1])] * bodies.size[own, None]
     world_from_body = bodies.world_from_cuboid
     pixels, exists = camera.project(points @ world_from_body[:, :3, :3].transpose(0, 2, 1) + bodies.position[:, None])
     boxes = np.hstack([pixels.min(axis=1), pixels.max(axis=1)])

@@ -76,7 +76,7 @@ def solve_in_windows(
     The withheld candidates outweigh all the rest. If `on_candidates` takes them, in parts, the solution may keep only
     those at the ends of its tracks. With `most_windows`, only so many are tracked, spread over the recording.
     """
-    spans = spans_of(whole)
+    spans = spans_of(whole.cameras, whole.instants, whole.detections)
     if len(spans) > 1:
         if most_windows and len(spans) > most_windows:
             spans = [spans[(2 * turn + 1) * len(spans) // (2 * most_windows)] for turn in range(most_windows)]
@@ -91,18 +91,18 @@ def handed_over(solution: Solution, on_candidates: Callable[[Candidates], None] 
     return solution
 
 
-def spans_of(whole: Window) -> list[Span]:
+def spans_of(cameras: Sequence[Camera], instants: Instants, detections: Detections) -> list[Span]:
     """They have about equally many boxes."""
-    frames, times = whole.instants.frame, whole.instants.time
-    boxes = np.cumsum(np.bincount(instant_of_each(whole.cameras, whole.instants, whole.detections)))
-    count = -(-len(whole.detections) // BOXES_A_WINDOW)
+    frames, times = instants.frame, instants.time
+    boxes = np.cumsum(np.bincount(instant_of_each(cameras, instants, detections)))
+    count = -(-len(detections) // BOXES_A_WINDOW)
 
     def is_long_enough(first: int, stop: int) -> bool:
         overlaps = min((times[stop - 1] - times[first]) / OVERLAP_S, (stop - first) / _OVERLAP_FRAMES)
         return bool(overlaps >= _LEAST_OVERLAPS_A_WINDOW)
 
     cuts = [0]
-    for cut in np.searchsorted(boxes, np.arange(1, count) * len(whole.detections) / count).tolist():
+    for cut in np.searchsorted(boxes, np.arange(1, count) * len(detections) / count).tolist():
         if is_long_enough(cuts[-1], cut) and is_long_enough(cut, len(frames)):
             cuts.append(cut)
     spans = []

@@ -72,7 +72,8 @@ export function labelServer(sequence: number): LabelServer {
     tracks: ({ first, last }, identity) =>
       get(`/api/sequences/${sequence}/tracks/`, { query: { first, last, identity, every_segment: Boolean(identity) } }),
     notes: () => get(`/api/sequences/${sequence}/notes/`),
-    snap: (frame, cuboid, label) => post(`/api/sequences/${sequence}/snap/`, { body: { frame, cuboid, label } }),
+    snap: (frame, cuboid, label, resize) =>
+      post(`/api/sequences/${sequence}/snap/`, { body: { frame, cuboid, label, resize } }),
     follow: (identity, frame) => post(`/api/sequences/${sequence}/follow/`, { body: { identity, frame } }),
     sweep: ({ first, last }) => get(`/api/sequences/${sequence}/sweep/`, { query: { first, last } }),
   };

@@ -60,7 +60,7 @@ export interface LabelServer {
   /** Tracks that are named come with all their segments, and the others with those in the range. */
   tracks(range: FrameRange, identities?: string[]): Promise<TrackWindow>;
   notes(): Promise<StoredNotes>;
-  snap(frame: number, cuboid: Cuboid, label: string): Promise<Snapped>;
+  snap(frame: number, cuboid: Cuboid, label: string, resize: boolean): Promise<Snapped>;
   follow(identity: string, frame: number): Promise<ChangeOf<"extend"> & { meets: string[] }>;
   sweep(range: FrameRange): Promise<Schemas["Sweep"]>;
 }

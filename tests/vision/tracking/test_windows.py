@@ -23,7 +23,7 @@ def short_windows(monkeypatch):
 def spans_for(instants, boxes_a_frame):
     frame = instants.frame.repeat(boxes_a_frame)
     detections = Detections(frame, 0 * frame, np.ones((len(frame), 4)), np.ones(len(frame)))
-    return spans_of(Window(None, corner_cameras(), instants, detections, None))
+    return spans_of(corner_cameras(), instants, detections)
 
 
 def test_windows_share_the_boxes_evenly_decide_each_frame_once_and_see_ten_seconds_more():
@@ -58,7 +58,7 @@ def test_people_keep_their_ids_across_cuts_and_the_evidence_is_saved_in_parts(tr
     truth = straight_walks(instants, ((-3, 0), (0.35, 0)), ((3, 1.5), (-0.35, 0)))
     detections = observe(np.random.default_rng(0), cameras, instants, truth, flaws=CLEAN)
     whole, writer = Window(tracker, cameras, instants, detections, None), EvidenceWriter(tmp_path, instants.frame, 999)
-    assert len(spans_of(whole)) == 3
+    assert len(spans_of(whole.cameras, whole.instants, whole.detections)) == 3
     solution = solve_in_windows(whole)
     assert mota_and_idf1(truth, solution.tracks) == (100, 100)
 

@@ -76,13 +76,15 @@ function occludeInActiveView(workspace: Workspace, people: readonly Person[]): v
   else toggleOccluded(workspace, people, camera);
 }
 
-/** One frame's boxes are too noisy to resize a whole track by, so only a person just placed takes their height. */
+/** One frame's boxes are too noisy to resize a whole track by, so only a cuboid just placed takes a size from them. */
+const isFresh = ({ track }: Person) => track.keyframes.length === 1;
+
 async function snap({ editor, ground }: Workspace, people: readonly Person[]): Promise<void> {
   const base = editor.labels.baseFor(people.map(({ track }) => track.id));
   const answers = await Promise.allSettled(
     people.map(async (person) => ({
       person,
-      ...(await editor.server.snap(person.frame, person.cuboid, person.track.label)),
+      ...(await editor.server.snap(person.frame, person.cuboid, person.track.label, isFresh(person))),
     })),
   );
   const fits = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
@@ -92,10 +94,9 @@ async function snap({ editor, ground }: Workspace, people: readonly Person[]): P
     JSON.stringify(cuboidAt(editor.labels.tracks.value.get(track.id) ?? track, frame, editor.clock)) !==
     JSON.stringify(cuboid);
   if (people.some(moved)) return editor.say("The cuboid was moved meanwhile, so it was not snapped.");
-  const changes = fits.flatMap(({ person, cuboid: { x, y, height } }) => {
-    const placed = keyframeChange(person, ground.moved(person.cuboid, { x, y }));
-    const fresh = person.track.keyframes.length === 1;
-    return fresh ? [placed, resizeChange(person, { height })] : [placed];
+  const changes = fits.flatMap(({ person, cuboid: { x, y, yaw, length, width, height } }) => {
+    const placed = keyframeChange(person, { ...ground.moved(person.cuboid, { x, y }), yaw });
+    return isFresh(person) ? [placed, resizeChange(person, { length, width, height })] : [placed];
   });
   const summary = `Snap ${namesOf(fits.map(({ person }) => person.track))} to the boxes`;
   if (editor.submit(together(changes), summary, base, first.person.frame))

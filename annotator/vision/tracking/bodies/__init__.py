@@ -1,0 +1,1 @@
+"""Tracking every class but people. Each object is a whole cuboid, with its own size and heading."""
