@@ -59,7 +59,7 @@ def test_a_person_is_placed_by_the_head_in_two_views_and_snapped_to_the_boxes(ed
     editor.open(sequence).press("Shift+N")
     editor.click("C1", (-1.6, -1.7, 1.6))
     editor.click("C2", (2, 2, 0))
-    expect(editor.notice).to_contain_text("not on one head")
+    expect(editor.notice).to_contain_text("so nothing was placed")
     editor.click("C2", (-1.6, -1.7, 1.6))
     editor.expect_saved()
     [number] = sequence.tracks()

@@ -14,7 +14,7 @@ from tests.browser.server import wait_until
 
 FRONTEND = Path(__file__).parents[2] / "frontend"
 KINDS = [
-    *("create", "set_keyframe", "delete_keyframe", "resize", "follow_walk", "occlude", "accept"),
+    *("create", "set_keyframe", "delete_keyframe", "resize", "follow_walk", "reverse_heading", "occlude", "accept"),
     *("split", "swap", "merge", "delete", "renumber", "describe", "set_attribute", "batch"),
 ]
 ROUNDS, STEPS_A_ROUND = 16, 17
@@ -38,6 +38,7 @@ def random_change(rng, tracks, kinds=(*KINDS, "set_keyframe", "merge", *["set_at
         "delete_keyframe": lambda: {"frame": rng.choice(track["keyframes"])["frame"]},
         "resize": lambda: size,
         "follow_walk": dict,
+        "reverse_heading": dict,
         "occlude": lambda: {"frame": frame, "camera": rng.randrange(2), "occluded": coin},
         "accept": lambda: {"identities": [track["id"], other["id"]], "state": rng.choice(["accepted", "verified"])},
         "split": lambda: {"frame": frame, "new_identity": fresh()},

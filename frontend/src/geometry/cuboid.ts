@@ -35,6 +35,9 @@ export function wrapAngle(angle: number): number {
 export const radians = (degrees: number) => (degrees * Math.PI) / 180;
 export const degrees = (radians: number) => (radians * 180) / Math.PI;
 
+/** Shaped like a vehicle, whose length and front matter. */
+export const isLong = ({ length, width }: Extents) => length > 1 && length > 1.5 * width;
+
 /** A turn about z, then the move to the position. */
 export function worldFromCuboid(cuboid: Cuboid, forward: number, left: number, up: number): WorldPoint {
   const [cos, sin] = [Math.cos(cuboid.yaw), Math.sin(cuboid.yaw)];

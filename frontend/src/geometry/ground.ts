@@ -6,6 +6,8 @@ import { along, type Ray } from "./triangulation";
 const NO_MESH = -(2 ** 31);
 /** A line that is laid on the ground may leave it by this much, so that a slope is one piece. */
 const DRAPE_M = 0.025;
+/** What is nearer to the ground than this stands on it. As in calibration/carrying.py. */
+export const STANDING_M = 0.05;
 
 /** Level square cells, row by row along y. */
 export interface Relief {
@@ -53,11 +55,13 @@ export class Ground {
   }
 
   /**
-   * How far above the ground a point stays when it is moved. On the plane a z was typed on purpose. On a relief it is
-   * more likely left over from before there was one, so the point settles.
+   * How far above the ground a point stays when it is moved. On a relief it settles if it is under the ground, barely
+   * over it, or at the plane's z, which is left over from before there was a relief.
    */
   liftOf(point: WorldPoint): number {
-    return this.heightAt(point) === this.level ? point.z - this.level : 0;
+    const height = this.heightAt(point);
+    const settles = height !== this.level && (point.z === this.level || point.z - height < STANDING_M);
+    return settles ? 0 : point.z - height;
   }
 
   moved(point: WorldPoint, to: Spot): WorldPoint {

@@ -72,6 +72,15 @@ export function overlaps(a: ScreenRect, b: ScreenRect): boolean {
   return a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
 }
 
+/** Whether a point is in the convex hull of others: seen from there, they leave no half turn empty. */
+export function surrounds(points: readonly ScreenPoint[], { left, top }: ScreenPoint): boolean {
+  const angles = points.map((each) => Math.atan2(each.top - top, each.left - left)).sort((a, b) => a - b);
+  const [first = 0] = angles;
+  return (
+    angles.length > 0 && angles.every((angle, index) => (angles[index + 1] ?? first + 2 * Math.PI) - angle <= Math.PI)
+  );
+}
+
 export const around = ({ left, top }: ScreenPoint, reach: number): ScreenRect => ({
   left: left - reach,
   top: top - reach,

@@ -4,7 +4,7 @@ import type { Change, ChangeOf, Edit, SingleChange } from "../api/types";
 import type { Clock } from "../geometry/clock";
 import { END, setAttribute, withSpansOf } from "./attributes";
 import { accept, describe, erase, merge, swap } from "./identity-changes";
-import { deleteKeyframe, followWalk, occlude, resize, setKeyframe } from "./keyframe-changes";
+import { deleteKeyframe, followWalk, occlude, resize, reverseHeading, setKeyframe } from "./keyframe-changes";
 import { corrected, divided, joined, type Track, type Tracks } from "./track";
 
 export type DirectChange = Exclude<Change, { kind: "undo" }>;
@@ -84,6 +84,8 @@ function effectOfOne(change: SingleChange, find: (id: string) => Track, clock: C
       return [resize(track, change)];
     case "follow_walk":
       return [followWalk(track, clock)];
+    case "reverse_heading":
+      return [reverseHeading(track)];
     case "occlude":
       return [occlude(track, change, clock)];
     case "split": {

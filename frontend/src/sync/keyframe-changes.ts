@@ -89,6 +89,14 @@ export function followWalk(track: Track, clock: Clock): Track {
   return corrected({ ...track, keyframes });
 }
 
+export function reverseHeading(track: Track): Track {
+  const keyframes = track.keyframes.map((key) => ({
+    ...key,
+    cuboid: { ...key.cuboid, yaw: wrapAngle(key.cuboid.yaw + Math.PI) },
+  }));
+  return corrected({ ...track, keyframes });
+}
+
 export function occlude(track: Track, { frame, camera, occluded }: ChangeOf<"occlude">, clock: Clock): Track {
   const segment = segmentAt(track, frame);
   if (!segment) return track;

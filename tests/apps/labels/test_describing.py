@@ -7,7 +7,7 @@ import uuid
 import numpy as np
 import pytest
 
-from annotator.apps.labels.models import State
+from annotator.apps.labels.models import Identity, State
 from tests.editing import command, cuboid, xs
 
 PRAM = {
@@ -57,6 +57,17 @@ def test_yaw_follows_the_walk_and_holds_while_standing(editor):
         editor.do("set_keyframe", identity=person, frame=frame, cuboid=cuboid(x, y))
     editor.do("follow_walk", identity=person)
     assert list(keyframes(editor, "yaw").values()) == pytest.approx(np.radians([180, 180, 135, 90, 90, 90]))
+
+
+def test_a_whole_track_is_reversed_in_one_step_and_messages_name_its_class(editor):
+    person = editor.draw({0: 0})
+    editor.do("set_keyframe", identity=person, frame=6, cuboid=cuboid(1, yaw=np.pi / 2), extend=False)
+    reversal = editor.do("reverse_heading", identity=person)
+    assert list(keyframes(editor, "yaw").values()) == pytest.approx([np.pi, -np.pi / 2])
+    editor.do("undo", target=reversal)
+    assert list(keyframes(editor, "yaw").values()) == [0, np.pi / 2]
+    Identity.objects.update(label="car")
+    assert refusal(editor, "delete_keyframe", identity=person, frame=3) == "Car 1 has no keyframe at frame 3"
 
 
 def test_occlusion_lasts_until_it_is_lifted_and_reaches_the_exports(editor, tmp_path):

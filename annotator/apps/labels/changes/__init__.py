@@ -29,6 +29,7 @@ _BY_KIND: dict[str, Callable[..., None]] = {
         candidates.accept_candidate,
         cuboids.resize,
         cuboids.follow_walk,
+        cuboids.reverse_heading,
         cuboids.occlude,
         identities.accept,
         identities.split,

@@ -27,7 +27,7 @@ from annotator.apps.labels.steps import (
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import Tracks
 from annotator.server.prepared import Prepared
-from calibration.cuboid import headings_of_walk
+from calibration.cuboid import headings_of_walk, wrap_angle
 from calibration.errors import InputError
 
 # An extension is joined to a segment that ends this near to it.
@@ -152,6 +152,14 @@ def follow_walk(draft: Draft, identity: UUID) -> None:
     if not turned:
         raise InputError(f"{person.name} does not move anywhere")
     _rewrite(draft, person, turned)
+
+
+def reverse_heading(draft: Draft, identity: UUID) -> None:
+    person = draft.with_a_track(identity)
+    draft.protect(person)
+    keyframes = list(Keyframe.objects.filter(segment__identity=person).order_by("frame"))
+    yaws = wrap_angle(np.array([each.yaw for each in keyframes]) + np.pi).tolist()
+    _rewrite(draft, person, ((each, {"yaw": yaw}) for each, yaw in zip(keyframes, yaws, strict=True)))
 
 
 def occlude(draft: Draft, identity: UUID, frame: int, camera: int, occluded: bool) -> None:

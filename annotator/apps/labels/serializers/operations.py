@@ -139,6 +139,10 @@ class FollowWalkSerializer(_OnePerson):
     kind = serializers.ChoiceField(["follow_walk"])
 
 
+class ReverseHeadingSerializer(_OnePerson):
+    kind = serializers.ChoiceField(["reverse_heading"])
+
+
 class OccludeSerializer(_OnePerson):
     kind = serializers.ChoiceField(["occlude"])
     frame = FrameField()
@@ -210,6 +214,7 @@ _SINGLE_CHANGES = (
     DeleteKeyframeSerializer,
     ResizeSerializer,
     FollowWalkSerializer,
+    ReverseHeadingSerializer,
     OccludeSerializer,
     AcceptSerializer,
     SplitSerializer,

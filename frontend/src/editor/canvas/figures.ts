@@ -1,6 +1,7 @@
 /** Painting people. A crowd is hundreds of figures a frame, so this is the editor's hot path. */
 
-import { cornersAt, worldFromCuboid, type Cuboid } from "../../geometry/cuboid";
+import { cornersAt, isLong, worldFromCuboid, type Cuboid } from "../../geometry/cuboid";
+import { STANDING_M } from "../../geometry/ground";
 import { clamp, overlaps, type ScreenRect, type WorldPoint } from "../../geometry/points";
 import { sidesOf } from "../../geometry/polygon";
 import type { Line, Viewport, Wireframe } from "../../geometry/viewport";
@@ -76,6 +77,17 @@ export function paintTagged(pen: Pen, viewport: Viewport, cuboid: Cuboid, colour
   pen.fillText(tag, left, top);
 }
 
+/** A view cannot tell high from far, so what is off the ground gets a line down to its footprint there. */
+export function paintPlumbLine(pen: Pen, viewport: Viewport, cuboid: Cuboid, colour: string, alpha: number): void {
+  const z = viewport.projection.ground.heightAt(cuboid);
+  if (!viewport.projection.bordered || cuboid.z - z < STANDING_M) return;
+  const below = { ...cuboid, z };
+  const edges = [[cuboid, below] as const, ...sidesOf(cornersAt(below, 0))];
+  const path = pathOf(edges.map((edge) => viewport.line(edge)));
+  stroke(pen, path, INK.shadow, 2.5, 0.5 * alpha);
+  stroke(pen, path, colour, 1, alpha);
+}
+
 function noseOf(cuboid: Cuboid): WorldPoint[] {
   const [front, side] = [cuboid.length / 2, cuboid.width / 2];
   return [
@@ -98,12 +110,15 @@ function paintFigure(pen: Pen, viewport: Viewport, { person, wireframe }: Figure
   };
 
   const colour = look.colour ?? colourOf(person.track);
+  paintPlumbLine(pen, viewport, cuboid, colour, alpha);
   pen.fillStyle = colour;
   if (look.lit) {
     const top = cuboid.z + cuboid.height;
-    for (const [a, b] of sidesOf(cornersAt(cuboid, 0))) shade([a, b, { ...b, z: top }, { ...a, z: top }], 0.05);
+    // The last side is the front.
+    for (const [index, [a, b]] of sidesOf(cornersAt(cuboid, 0)).entries())
+      shade([a, b, { ...b, z: top }, { ...a, z: top }], index === 3 && isLong(cuboid) ? 0.3 : 0.05);
   }
-  if (solidKey) shade(cornersAt(cuboid, 0), 0.5);
+  if (solidKey) shade(cornersAt(cuboid, 0), isLong(cuboid) ? 0.2 : 0.5);
   shade(noseOf(cuboid), 0.95);
 
   const bold = look.lit || wireframe.bounds.height > SMALL_PX;

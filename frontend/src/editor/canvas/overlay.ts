@@ -15,7 +15,7 @@ import { firstRayFor, placement } from "../tools/placing";
 import type { Intent } from "../tools/pointer";
 import { fill, keepPainted, pathOf, rectOf, stroke, type Pen } from "./canvas";
 import { colourOf, INK } from "./colours";
-import { paintPeople, paintTagged } from "./figures";
+import { paintPeople, paintPlumbLine, paintTagged } from "./figures";
 import { paintTrails, TRAIL_S } from "./trails";
 
 const TRAIL_ON_MAP_S = 10;
@@ -64,7 +64,9 @@ export function keepOverlayPainted(
     if (grabbable && !grabbable.track.locked && viewport.wireframe(grabbable.cuboid))
       paintHandles(pen, viewport, grabbable);
     const outline = ghost.value && viewport.wireframe(ghost.value.cuboid);
-    if (outline) stroke(pen, pathOf(outline.lines), ghost.value.colour, 1, 0.6);
+    if (!outline) return;
+    stroke(pen, pathOf(outline.lines), ghost.value.colour, 1, 0.6);
+    paintPlumbLine(pen, viewport, ghost.value.cuboid, ghost.value.colour, 0.6);
   };
   return keepPainted(canvas, () => (isNeeded() ? view.viewport.value : null), paint);
 }
@@ -95,9 +97,9 @@ function paintSelection(pen: Pen, viewport: Viewport, workspace: Workspace, { ca
   });
 }
 
-/** The line on which a head that was clicked in another view must lie. It ends at the ground. */
+/** The line on which a point that was clicked in another view must lie. It ends at the ground. */
 function paintRay(pen: Pen, viewport: Viewport, ray: Ray): void {
-  const toGround = -ray.origin.z / ray.direction.z;
+  const toGround = (viewport.projection.ground.level - ray.origin.z) / ray.direction.z;
   const end = along(ray, toGround > 0 ? Math.min(toGround, LONGEST_RAY_M) : LONGEST_RAY_M);
   const path = pathOf([viewport.line([ray.origin, end], RAY_SAMPLES)]);
   stroke(pen, path, INK.shadow, 3, 0.6);
@@ -110,7 +112,11 @@ function paintHandles(pen: Pen, viewport: Viewport, { cuboid, track }: Person): 
     if (kind === "rotate") stroke(pen, pathOf([viewport.line([cuboid, world])]), colourOf(track), 1.25);
     if (kind === "rotate" || kind === "move")
       shape.arc(screen.left, screen.top, kind === "move" ? 2 : 4, 0, 2 * Math.PI);
-    else shape.rect(...rectOf(around(screen, 2.75)));
+    else if (kind === "lift") {
+      shape.moveTo(screen.left, screen.top - 5);
+      for (const side of [-4.5, 4.5]) shape.lineTo(screen.left + side, screen.top + 3);
+      shape.closePath();
+    } else shape.rect(...rectOf(around(screen, 2.75)));
     stroke(pen, shape, INK.shadow, 2, 0.8);
     fill(pen, shape, INK.handle);
   }

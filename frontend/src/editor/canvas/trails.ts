@@ -32,7 +32,8 @@ export function paintTrails(pen: Pen, viewport: Viewport, editor: Editor, tracks
 function decimated(points: readonly WorldPoint[]): WorldPoint[] {
   let last: WorldPoint | undefined;
   return points.filter((point) => {
-    if (last && (point.x - last.x) ** 2 + (point.y - last.y) ** 2 < SPACING_M ** 2) return false;
+    if (last && (point.x - last.x) ** 2 + (point.y - last.y) ** 2 + (point.z - last.z) ** 2 < SPACING_M ** 2)
+      return false;
     last = point;
     return true;
   });

@@ -8,8 +8,8 @@ import { headingsOfWalk } from "../../sync/keyframe-changes";
 import { cuboidAt, keyframeAt, keyframesIn, nameOf, namesOf } from "../../sync/track";
 import type { Editor } from "../stores/editor";
 import type { Person } from "../stores/person";
-import type { FieldName, Workspace } from "../stores/workspace";
-import { keyframeChange, nudge, resizeChange, STILL_LOADING, tracksOf } from "../tools/edits";
+import type { FieldName, Placing, Workspace } from "../stores/workspace";
+import { keyframeChange, liftChange, nudge, resizeChange, STILL_LOADING, tracksOf } from "../tools/edits";
 import { commandsOf, type Command } from "./command";
 import { followPerson } from "./follow-person";
 import { announce, forPeople, forTrack, forTracks, inThisFrame } from "./plans";
@@ -26,12 +26,23 @@ const nudging = (way: string, right: number, down: number, centimetres: 2 | 20) 
     repeats: true,
   });
 
+const lifting = (verb: string, metres: number) =>
+  forPeople((workspace, people) =>
+    workspace.editor.submit(liftChange(workspace, people, metres), `${verb} ${namesOf(tracksOf(people))}`),
+  );
+
+const raising = (verb: "Raise" | "Lower", centimetres: 2 | 20) =>
+  edit(`${verb} ${centimetres} cm`, [`${centimetres === 20 ? "Shift+" : ""}Page${verb === "Raise" ? "Up" : "Down"}`], {
+    plan: lifting(verb, (verb === "Raise" ? centimetres : -centimetres) / 100),
+    repeats: true,
+  });
+
 const turning = (degrees: number) =>
   forPeople(({ editor }, people) =>
     changeEach(editor, people, "Turn", (each) => keyframeChange(each, { yaw: each.cuboid.yaw + radians(degrees) })),
   );
 
-const placing = (label: string, key: string, by: "feet" | "head") =>
+const placing = (label: string, key: string, by: Placing["by"]) =>
   edit(label, [key], {
     run: ({ placing }) => (placing.value = placing.value?.by === by ? null : { by }),
     isOn: ({ placing }) => placing.value?.by === by,
@@ -140,6 +151,11 @@ const followWalk = forTracks(({ editor }, tracks) => () => {
   announce(editor, together(changes), `Turn ${namesOf(walking)} along the path`);
 });
 
+const reverseHeading = forTracks(({ editor }, tracks) => () => {
+  const changes = tracks.map(({ id }) => ({ kind: "reverse_heading", identity: id }) as const);
+  announce(editor, together(changes), `Reverse the heading of ${namesOf(tracks)}`);
+});
+
 const allSelected =
   (test: (person: Person) => boolean) =>
   ({ selectedHere }: Workspace) =>
@@ -148,6 +164,7 @@ const allSelected =
 export const CUBOID_COMMANDS = {
   place: placing("Place a new object on the ground", "N", "feet"),
   placeByHead: placing("Place by the head, in two views", "Shift+N", "head"),
+  placeInAir: placing("Place in the air, by a click in two views", "Alt+N", "air"),
   trace: edit("Trace: each click places the selected track and steps on", ["T"], {
     run: ({ tracing }) => (tracing.value = !tracing.value),
     isOn: ({ tracing }) => tracing.value,
@@ -175,6 +192,14 @@ export const CUBOID_COMMANDS = {
   typeSize: edit("Resize: type the length, width and height", [], { plan: typing("size") }),
   turnLeft: edit("Turn left 15°", ["["], { plan: turning(15), repeats: true }),
   turnRight: edit("Turn right 15°", ["]"], { plan: turning(-15), repeats: true }),
+  steerLeft: edit("Turn left 1°", [";"], { plan: turning(1), repeats: true }),
+  steerRight: edit("Turn right 1°", ["'"], { plan: turning(-1), repeats: true }),
+  reverseHeading: edit("Reverse the whole track's heading", ["Shift+W"], { plan: reverseHeading }),
+  raise: raising("Raise", 2),
+  lower: raising("Lower", 2),
+  raiseFar: raising("Raise", 20),
+  lowerFar: raising("Lower", 20),
+  toGround: edit("Put on the ground", ["Shift+Z"], { plan: lifting("Ground", -Infinity) }),
   nudgeLeft: nudging("Left", -1, 0, 2),
   nudgeRight: nudging("Right", 1, 0, 2),
   nudgeUp: nudging("Up", 0, -1, 2),

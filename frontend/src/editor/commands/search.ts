@@ -4,6 +4,7 @@ import { allowedIds, COMMANDS, type CommandId } from "./registry";
 const ADD = "add create draw make insert new annotate person object cuboid box";
 const MOVE = "move translate shift position object person cuboid box";
 const ROTATE = "rotate rotation yaw heading orientation direction angle person cuboid box";
+const LIFT = "z lift up down elevation vertical floor jump ball";
 const REMOVE = "delete remove erase person track";
 const MERGE = "join combine link connect same person tracks ids";
 
@@ -26,6 +27,7 @@ const SEARCH_WORDS: Partial<Record<CommandId, string>> = {
   search: "search filter person id number",
   place: ADD,
   placeByHead: `${ADD} triangulate`,
+  placeInAir: `${ADD} ${LIFT} triangulate`,
   trace: "draw path",
   keyframe: "add delete pin",
   ownSize: "resize scale dimensions",
@@ -33,11 +35,19 @@ const SEARCH_WORDS: Partial<Record<CommandId, string>> = {
   followPerson: "track extend propagate automatic",
   straighten: "straighten smooth interpolation",
   followWalk: `${ROTATE} walk`,
+  reverseHeading: `${ROTATE} flip 180 backwards`,
   occlude: "occlusion hidden visible visibility",
   typePosition: `${MOVE} ${ROTATE} coordinates`,
   typeSize: "size scale dimensions bigger smaller taller shorter person cuboid box",
   turnLeft: ROTATE,
   turnRight: ROTATE,
+  steerLeft: ROTATE,
+  steerRight: ROTATE,
+  raise: LIFT,
+  lower: LIFT,
+  raiseFar: LIFT,
+  lowerFar: LIFT,
+  toGround: `${LIFT} drop land`,
   nudgeLeft: MOVE,
   nudgeRight: MOVE,
   nudgeUp: MOVE,

@@ -21,6 +21,7 @@ const EDITING = {
   Move: "Drag the cuboid",
   Resize: "Drag a square",
   Turn: "Drag the round handle",
+  "Raise or lower": "Drag the triangle",
 };
 
 const GROUPS = ["Selection", "Time", "Cuboids", "Identities", "Views", "General"] as const;

@@ -2,7 +2,7 @@
 
 import type { Camera } from "../../geometry/camera";
 import type { Clock } from "../../geometry/clock";
-import type { Cuboid } from "../../geometry/cuboid";
+import { cornersOf, isLong, type Cuboid } from "../../geometry/cuboid";
 import type { ImagePoint } from "../../geometry/points";
 import { sampleAt, type Track } from "../../sync/track";
 
@@ -12,14 +12,17 @@ export interface Thumbnail {
   readonly cuboid: Cuboid;
 }
 
-/** The middle of the person in that camera's picture, and their height in pixels. Null if the middle is not in it. */
+/** The cuboid's middle in that camera's picture, and the height of a crop of 1:2 that holds it. Null if out of it. */
 export function figureIn(camera: Camera, cuboid: Cuboid): { middle: ImagePoint; height: number } | null {
   const [feet, middle, head] = [0, 0.5, 1].map((share) =>
     camera.project({ ...cuboid, z: cuboid.z + share * cuboid.height }),
   );
   if (!feet || !middle || !head) return null;
   const inside = middle.u >= 0 && middle.u < camera.width && middle.v >= 0 && middle.v < camera.height;
-  return inside ? { middle, height: Math.hypot(head.u - feet.u, head.v - feet.v) } : null;
+  if (!inside) return null;
+  const corners = isLong(cuboid) ? cornersOf(cuboid).flatMap((corner) => camera.project(corner) ?? []) : [];
+  const reaches = corners.map(({ u, v }) => Math.max(4 * Math.abs(u - middle.u), 2 * Math.abs(v - middle.v)));
+  return { middle, height: Math.max(Math.hypot(head.u - feet.u, head.v - feet.v), ...reaches) };
 }
 
 /**

@@ -25,8 +25,11 @@ export interface Gesture {
   cancel(): void;
 }
 
-/** What the next click is for. `firstClick` is the first of two clicks on a head. */
-export type Placing = { by: "feet" } | { by: "head"; firstClick?: { view: View; frame: number; ray: Ray } };
+/** What the next click is for. All but `feet` take a click on one point in each of two views. */
+export interface Placing {
+  readonly by: "feet" | "head" | "air";
+  readonly firstClick?: { view: View; frame: number; ray: Ray };
+}
 
 export interface Modifiers {
   /** Add to the selection. */

@@ -3,7 +3,7 @@
 import type { SingleChange } from "../../api/types";
 import { within } from "../../geometry/clock";
 import { wrapAngle, type Cuboid, type Extents } from "../../geometry/cuboid";
-import { groundDistance, type WorldPoint } from "../../geometry/points";
+import { clamp, groundDistance, type WorldPoint } from "../../geometry/points";
 import { together, type DirectChange } from "../../sync/changes";
 import { cuboidAt, keyframesIn, nameOf, namesOf, type Track } from "../../sync/track";
 import type { Editor } from "../stores/editor";
@@ -11,7 +11,7 @@ import type { Person } from "../stores/person";
 import type { Workspace } from "../stores/workspace";
 
 export const MIN_SIZE_M = 0.05;
-export const MAX_SIZE_M = 20;
+export const MAX_SIZE_M = 50;
 /** Just below the horizon one pixel is kilometres of ground, where a person would be too small to find again. */
 const FARTHEST_M = 300;
 
@@ -40,12 +40,11 @@ export function resizeChange(person: Person, fields: Partial<Extents>): SingleCh
   return { kind: "resize", identity: person.track.id, ...fields };
 }
 
-/** Moves people over the ground: in their frame or, if that lies in the marked stretch, in all of it. */
-export function moveChange(
-  { editor, stretch, ground }: Workspace,
+/** In their frame or, if that lies in the marked stretch, in all of it. */
+function shiftChange(
+  { editor, stretch }: Workspace,
   people: readonly Person[],
-  dx: number,
-  dy: number,
+  shifted: (cuboid: Cuboid) => Partial<WorldPoint>,
 ): DirectChange {
   const range = stretch.value;
   return together(
@@ -57,12 +56,27 @@ export function moveChange(
       }
       return [...frames].flatMap((frame) => {
         const cuboid = cuboidAt(person.track, frame, editor.clock);
-        if (!cuboid) return [];
-        const { x, y, z } = ground.moved(cuboid, { x: cuboid.x + dx, y: cuboid.y + dy });
-        return keyframeOf(person.track, frame, ground.relief ? { x, y, z } : { x, y });
+        return cuboid ? keyframeOf(person.track, frame, shifted(cuboid)) : [];
       });
     }),
   );
+}
+
+/** Each cuboid stays as far above the ground as it is. */
+export function moveChange(workspace: Workspace, people: readonly Person[], dx: number, dy: number): DirectChange {
+  const { ground } = workspace;
+  return shiftChange(workspace, people, (cuboid) => {
+    const { x, y, z } = ground.moved(cuboid, { x: cuboid.x + dx, y: cuboid.y + dy });
+    return ground.relief ? { x, y, z } : { x, y };
+  });
+}
+
+/** No cuboid ends under the ground, so `-Infinity` puts each on it. */
+export function liftChange(workspace: Workspace, people: readonly Person[], dz: number): DirectChange {
+  return shiftChange(workspace, people, (cuboid) => {
+    const floor = workspace.ground.heightAt(cuboid);
+    return { z: clamp(cuboid.z + dz, floor, floor + FARTHEST_M) };
+  });
 }
 
 export function isWithinReach({ extent: { x0, y0, x1, y1 } }: Workspace, point: WorldPoint): boolean {

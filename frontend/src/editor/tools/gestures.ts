@@ -9,7 +9,16 @@ import { namesOf } from "../../sync/track";
 import type { Person } from "../stores/person";
 import type { View } from "../stores/view";
 import type { Gesture, Workspace } from "../stores/workspace";
-import { isWithinReach, keyframeChange, MAX_SIZE_M, MIN_SIZE_M, moveChange, resizeChange, tracksOf } from "./edits";
+import {
+  isWithinReach,
+  keyframeChange,
+  liftChange,
+  MAX_SIZE_M,
+  MIN_SIZE_M,
+  moveChange,
+  resizeChange,
+  tracksOf,
+} from "./edits";
 import type { Handle } from "./handles";
 
 export function pan(view: View, start: ScreenPoint): Gesture {
@@ -67,6 +76,20 @@ const DRAGS: Record<Handle["kind"], { verb: string; change(from: Snapshot, to: S
       return moveChange(workspace, group, point.x - handle.world.x, point.y - handle.world.y);
     },
   },
+  lift: {
+    verb: "Lift",
+    change({ workspace, person, viewport, handle }, to) {
+      const feet = viewport.project(person.cuboid);
+      if (!feet) return null;
+      const { screen } = handle;
+      const pulled = { left: feet.left + to.left - screen.left, top: feet.top + to.top - screen.top };
+      const rise = viewport.projection.heightAbove(
+        person.cuboid,
+        viewport.imageFromScreen(ontoLine(pulled, feet, screen)),
+      );
+      return rise === null ? null : liftChange(workspace, [person], rise);
+    },
+  },
   rotate: {
     verb: "Turn",
     change({ person, viewport }, to) {
@@ -82,6 +105,15 @@ const DRAGS: Record<Handle["kind"], { verb: string; change(from: Snapshot, to: S
       if (!point) return null;
       const { forward, left } = cuboidFromWorld(person.cuboid, point);
       return resizeChange(person, { length: size(2 * Math.abs(forward)), width: size(2 * Math.abs(left)) });
+    },
+  },
+  length: {
+    verb: "Resize",
+    change({ person, viewport }, to) {
+      const point = viewport.castToLevel(to, person.cuboid.z);
+      return (
+        point && resizeChange(person, { length: size(2 * Math.abs(cuboidFromWorld(person.cuboid, point).forward)) })
+      );
     },
   },
   height: {

@@ -25,6 +25,12 @@ export type Intent =
   | { readonly kind: "place"; readonly track?: Track; readonly leavesGap?: boolean }
   | { readonly kind: "nothing" };
 
+/** The track that two clicks would carry. By the head, one that is here already is left alone, and a new one is made. */
+export function trackToPlace({ editor, placing, tracing }: Workspace): Track | undefined {
+  const focus = editor.focus.value;
+  return placing.value?.by === "head" && focus?.person && !tracing.value ? undefined : focus?.track;
+}
+
 /** What a press there would do. The cursor and the hover highlight come from this too, so they never mislead. */
 export function intentAt(workspace: Workspace, view: View, point: ScreenPoint, modifiers: Modifiers = {}): Intent {
   if (modifiers.pan) return { kind: "nothing" };
@@ -35,7 +41,7 @@ export function intentAt(workspace: Workspace, view: View, point: ScreenPoint, m
   if (edits && placing?.by === "feet") return { kind: "place" };
   if (edits && focus && (modifiers.ctrl || modifiers.alt || workspace.tracing.value))
     return { kind: "place", track: focus.track, leavesGap: modifiers.alt };
-  if (edits && placing) return { kind: "place", track: focus?.person ? undefined : focus?.track };
+  if (edits && placing) return { kind: "place", track: trackToPlace(workspace) };
   const handle = edits && focus?.person && !focus.track.locked && handleAt(focus.person.cuboid, viewport, point);
   if (handle && focus.person) return { kind: "handle", person: focus.person, handle };
   const person = personAt([...workspace.selectedPeople.value, ...workspace.otherPeople.value], viewport, point);

@@ -190,7 +190,9 @@ describe("keys", () => {
   test("no key that deletes, merges or confirms for labels repeats when it is held", () => {
     const repeating = Object.values(COMMANDS).filter(({ repeats, needs }) => repeats && needs === "edit");
     expect(
-      repeating.map(({ label }) => label).filter((label) => !/^(Nudge|Turn (left|right)|Undo|Redo)/.test(label)),
+      repeating
+        .map(({ label }) => label)
+        .filter((label) => !/^(Nudge|Raise|Lower|Turn (left|right)|Undo|Redo)/.test(label)),
     ).toEqual([]);
   });
 

@@ -2,8 +2,8 @@ import { useComputed, type ReadonlySignal } from "@preact/signals";
 import { nameOf } from "../../sync/track";
 import type { Workspace } from "../stores/workspace";
 import { asWhom } from "../tools/candidates";
-import { baseOf } from "../tools/placing";
-import type { Intent } from "../tools/pointer";
+import { aimOf, baseOf } from "../tools/placing";
+import { trackToPlace, type Intent } from "../tools/pointer";
 import { keyOf } from "./CommandButton";
 
 function hintFor(workspace: Workspace, intent: Intent | null): string {
@@ -14,8 +14,12 @@ function hintFor(workspace: Workspace, intent: Intent | null): string {
   const placesNew = `To place a new ${newClass}, click ${baseOf(workspace, newClass)}`;
   if (workspace.gesture.value) return cancels;
   if (placing?.by === "feet") return `${placesNew} · ${cancels}`;
-  if (placing)
-    return `Click the top of the head${placing.firstClick ? " in another view, on the dashed line" : " in one view"} · ${cancels}`;
+  if (placing) {
+    const track = trackToPlace(workspace);
+    const where = placing.firstClick ? "in another view, on the dashed line" : "in one view";
+    const aim = aimOf(workspace, track?.label ?? newClass);
+    return `To place ${track ? nameOf(track) : `a new ${newClass}`}, click ${aim} ${where} · ${cancels}`;
+  }
   if (intent?.kind === "candidate" && intent.accepts && intent.faint.candidate)
     return `Click to accept ${asWhom(editor, intent.faint.candidate)} · ${keyOf(workspace, "showCandidates")} hides candidates`;
   if (stretch) {
@@ -28,15 +32,17 @@ function hintFor(workspace: Workspace, intent: Intent | null): string {
     const whose = intent.person.ownSize ? "this keyframe's" : "the whole track's";
     return {
       move: "Drag to move · arrow keys nudge",
+      lift: `Drag to raise or lower · ${keyOf(workspace, "toGround")} puts it on the ground`,
+      length: `Drag to set ${whose} length`,
       footprint: `Drag to set ${whose} footprint`,
       height: `Drag to set ${whose} height`,
-      rotate: "Drag to turn",
+      rotate: `Drag to turn · ${keyOf(workspace, "reverseHeading")} reverses the whole track`,
     }[intent.handle.kind];
   }
   if (intent?.kind === "person")
     return `Click to select${intent.person.track.locked ? " · locked" : canEdit && !intent.hidden ? " · drag to move" : ""} · Shift+click adds`;
   if (intent?.kind === "place" && intent.track) {
-    const [name, base] = [nameOf(intent.track), baseOf(workspace, intent.track.label)];
+    const [name, base] = [nameOf(intent.track), baseOf(workspace, intent.track.label, intent.track)];
     if (intent.leavesGap) return `To bring ${name} back after a gap, click ${base}`;
     if (workspace.tracing.value)
       return `To place ${name} and step on, click ${base} · ${keyOf(workspace, "cancel")} ends the track`;

@@ -139,7 +139,7 @@ function InThisFrame({ workspace, track }: Props & { track: Track }) {
       ) : (
         workspace.editor.can("edit") && (
           <p class="absent">
-            Click {baseOf(workspace, track.label)} in any view to carry {nameOf(track)} to this frame.
+            To carry {nameOf(track)} to this frame, click {baseOf(workspace, track.label, track)}.
           </p>
         )
       )}

@@ -14,7 +14,14 @@ import type { Workspace } from "../stores/workspace";
 import { endGesture, hover, press, type Intent } from "../tools/pointer";
 import { keyOf } from "./CommandButton";
 
-const HANDLE_CURSORS = { move: "move", footprint: "nwse-resize", height: "ns-resize", rotate: "grab" };
+const HANDLE_CURSORS = {
+  move: "move",
+  lift: "ns-resize",
+  footprint: "nwse-resize",
+  length: "ew-resize",
+  height: "ns-resize",
+  rotate: "grab",
+};
 
 function cursorFor(intent: Intent | null): string {
   if (!intent) return "grabbing";

@@ -17,6 +17,7 @@ const DEEDS: Record<string, string> = {
   delete_keyframe: "Keyframe removed",
   resize: "Resized",
   follow_walk: "Turned along the path",
+  reverse_heading: "Heading reversed",
   occlude: "Occlusion changed",
   accept: "Accepted or verified",
   audit: "Accepted after an audit",

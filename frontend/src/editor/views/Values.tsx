@@ -15,6 +15,7 @@ export function Values({ workspace, person }: { workspace: Workspace; person: Pe
   const { editor, cameras } = workspace;
   const { cuboid } = person;
   const name = nameOf(person.track);
+  const lift = cuboid.z - workspace.ground.heightAt(cuboid);
   const common = { readOnly: !workspace.editable || person.track.locked, onFocus: () => editor.playhead.hold() };
 
   const firstFields = { x: useField(workspace, "position"), length: useField(workspace, "size") };
@@ -74,8 +75,16 @@ export function Values({ workspace, person }: { workspace: Workspace; person: Pe
           Own size
         </CommandButton>
       </div>
+      {Math.abs(lift) >= 0.005 && (
+        <p class="remark muted">
+          {Math.abs(lift).toFixed(2)} m {lift > 0 ? "above" : "below"} ground
+          <CommandButton workspace={workspace} id="toGround">
+            To ground
+          </CommandButton>
+        </p>
+      )}
       {person.occluded.length > 0 && (
-        <p class="occlusions muted">
+        <p class="remark muted">
           Occluded in
           {person.occluded.map((camera) => (
             <Button

@@ -1,4 +1,5 @@
 import {
+  ArrowUpFromDot,
   CircleHelp,
   Crosshair,
   Download,
@@ -44,6 +45,7 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
         {button("place", SquarePlus, "New")}
         {editor.can("edit") && <NewClass workspace={workspace} />}
         {button("placeByHead", Crosshair, "By head")}
+        {button("placeInAir", ArrowUpFromDot)}
         {button("trace", Footprints, "Trace")}
       </div>
       <span class="divider" />
