@@ -24,7 +24,7 @@ def set_attribute(draft: Draft, identity: UUID, name: str, value: Any, first: in
     if last is not None and first > last:
         raise InputError(f"frame {first} is after frame {last}")
     if not segments_in(person.pk, draft.checked_frame(first), first if last is None else last).exists():
-        raise InputError(f"{person.label} {person.number} has no cuboid in those frames")
+        raise InputError(f"{person.name} has no cuboid in those frames")
     if name in person.attributes:
         # It was set for the whole track. From now on that value belongs to the frames, and goes where they go.
         _update(draft, person, 0, END, lambda own: {name: person.attributes[name]} | own)

@@ -4,6 +4,7 @@ import type { Attribute } from "../../api/types";
 import { frameSpan, intersection, meets, type Clock } from "../../geometry/clock";
 import { shownRunsOf } from "../../sync/attributes";
 import { nameOf, spanOf, type Track, type Tracks } from "../../sync/track";
+import { capitalised } from "../../ui/format";
 
 const MAX_NUMBER = 1e15;
 
@@ -28,7 +29,7 @@ export function brokenRule(track: Track, attribute: Attribute, tracks: Tracks, c
       if (!ours) continue;
       const shared = mutable ? intersection(ours, theirs) : theirs;
       const where = mutable ? ` in ${frameSpan(shared)}` : "";
-      return { frame: shared.first, text: `Track ${nameOf(other)} has the same${where}` };
+      return { frame: shared.first, text: `${capitalised(nameOf(other))} has the same${where}` };
     }
   }
   return undefined;
