@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 
 class InputError(Exception):
@@ -20,5 +21,5 @@ class OpenQuestion(InputError):
         listed = " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))
         super().__init__(f"{cause}; give --{option.replace('_', '-')} {listed}".rstrip(), path)
 
-    def to_json(self) -> dict[str, str | list[str]]:
+    def to_json(self) -> dict[str, Any]:
         return {"option": self.option, "text": self.cause, "choices": self.choices}

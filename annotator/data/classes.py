@@ -67,10 +67,14 @@ def preset_named(name: str) -> ObjectClass | None:
     return PRESETS.get(name.casefold()) or next((each for each in PRESETS.values() if each.takes(name)), None)
 
 
+def preset_for(name: str) -> ObjectClass | None:
+    """Also for a name in parts, such as nuScenes' vehicle.bus.rigid."""
+    return next(filter(None, map(preset_named, [name, *name.split(".")])), None)
+
+
 def usual_class(name: str, person: bool | None = None) -> ObjectClass:
     """What is assumed of a class of which only the name is known, and perhaps whether it is of people."""
-    # nuScenes has names such as vehicle.bus.rigid.
-    preset = next(filter(None, map(preset_named, [name, *name.split(".")])), None)
+    preset = preset_for(name)
     if person or (person is None and preset and preset.person):
         return replace(PRESETS[PERSON], name=name, detector_labels=())
     return replace(preset, name=name) if preset and not preset.person else ObjectClass(name, (1, 1, 1), 0.5, "freely")

@@ -47,6 +47,8 @@ class Answers:
     detections: Sequence[Path] = ()
     # Whose boxes a file of one camera holds.
     camera: str | None = None
+    # By a class that the project lacks: see `unknown_classes`.
+    classes: Mapping[str, str] = field(default_factory=dict)
     # For a stored sequence: the camera whose video or pictures these files replace.
     replace: str | None = None
 

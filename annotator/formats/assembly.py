@@ -15,6 +15,7 @@ from annotator.formats.recording_files import RecordingFiles
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
 from annotator.formats.target import Target
+from annotator.formats.unknown_classes import KnownClasses
 from calibration.camera import AnyCamera, UnplacedCamera, all_placed, on_ground
 from calibration.clocks import held_camera
 from calibration.errors import InputError, OpenQuestion
@@ -28,14 +29,21 @@ class Assembly:
     """Each step needs those before it, and raises a Question where it needs an answer."""
 
     def __init__(
-        self, found: Inventory, answers: Answers, index: Callable[[RecordingFiles], Recording] = RecordingFiles.index
+        self,
+        found: Inventory,
+        answers: Answers,
+        index: Callable[[RecordingFiles], Recording] = RecordingFiles.index,
+        known: KnownClasses | None = None,
     ) -> None:
-        self.found, self.answers, self._index = found, answers, index
+        """Without `known` classes, the labels and boxes keep those of their files."""
+        self.found, self.answers, self._index, self._known = found, answers, index, known
         self._offered = {each.name: each for each in found.recordings if each.name not in answers.leave_out}
 
     def with_answers(self, **changed: Any) -> "Assembly":
         """For answers that leave the same recordings in use, which are not indexed again."""
-        return Assembly(self.found, replace(self.answers, **changed), lambda files: self.recordings[files.name])
+        return Assembly(
+            self.found, replace(self.answers, **changed), lambda files: self.recordings[files.name], self._known
+        )
 
     @cached_property
     def source(self) -> CalibrationSource | None:
@@ -159,7 +167,8 @@ class Assembly:
             # Without pictures, the boxes bring frames of their own, as the labels do.
             into = target(scene if any(scene.recordings) else self.views)
             scene = replace(scene, detections=registry.read_detections(answers.detections, into))
-        return replace(scene, stride=answers.stride, notes=notes)
+        scene = replace(scene, stride=answers.stride, notes=notes)
+        return scene.with_classes(self._known, answers.classes) if self._known else scene
 
 
 def chosen_source(found: Inventory, answers: Answers) -> CalibrationSource | None:

@@ -12,7 +12,7 @@ from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import CsvRows
 from annotator.formats.dataset import STATES
 from annotator.wording import count_of
-from calibration.arrays import Ints
+from calibration.arrays import Bools, Ints
 from calibration.errors import InputError
 
 # Generous enough for map coordinates and for vehicles; millimetres read as metres fail the second.
@@ -75,12 +75,13 @@ class Labels:
         done = np.union1d(self.labelled_frames, self.tracks.frame)
         return replace(self, done_frames=done, unstated_frames=done[:0])
 
+    def only(self, rows: Bools) -> "Labels":
+        origin, state = (None if column is None else column[rows] for column in (self.origin, self.state))
+        return replace(self, tracks=self.tracks[rows], origin=origin, state=state)
+
     def at(self, frames: Ints) -> "Labels":
-        kept = np.isin(self.tracks.frame, frames)
-        origin, state = (None if column is None else column[kept] for column in (self.origin, self.state))
         done, unstated = (np.intersect1d(each, frames) for each in (self.done_frames, self.unstated_frames))
-        tracks = self.tracks[kept]
-        return replace(self, tracks=tracks, done_frames=done, unstated_frames=unstated, origin=origin, state=state)
+        return replace(self.only(np.isin(self.tracks.frame, frames)), done_frames=done, unstated_frames=unstated)
 
     def summary(self) -> str:
         return (

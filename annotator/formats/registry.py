@@ -196,5 +196,5 @@ def read_detections(paths: Sequence[Path], target: Target) -> Detections:
                 )
                 raise InputError(cause, path)
     if not owners:
-        raise InputError("it holds no boxes of people", paths[0])
+        raise InputError("it holds no boxes", paths[0])
     return Detections.concatenate(parts)

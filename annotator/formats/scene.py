@@ -1,12 +1,15 @@
 """What a scene reader gives, and which picture of each camera shows a frame."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from annotator.data.classes import ObjectClass
 from annotator.data.tables import Detections, Instants
 from annotator.formats.labels import Labels
 from annotator.formats.recordings import Recording
+from annotator.formats.unknown_classes import KnownClasses, SettledClasses
 from calibration.arrays import Floats, Ints
 from calibration.camera import AnyCamera
 from calibration.region import Region
@@ -35,6 +38,18 @@ class Scene:
     ground_name: str = ""
     # The camera whose pictures are the frames, where that is not the one that starts first.
     reference: str | None = None
+    classes: SettledClasses | None = None
+
+    def with_classes(self, known: KnownClasses, answers: Mapping[str, str]) -> "Scene":
+        """With its labels and boxes as the project is to have them."""
+        labels, boxes = self.labels, self.detections
+        classes = SettledClasses(known, answers, labels.tracks if labels else None, boxes)
+        labels, boxes = labels and classes.labels(labels), boxes and classes.boxes(boxes)
+        return replace(self, labels=labels, detections=boxes, classes=classes, notes=[*self.notes, *classes.notes])
+
+    @property
+    def new_classes(self) -> list[ObjectClass]:
+        return self.classes.added if self.classes else []
 
     @property
     def recorded(self) -> dict[str, Recording]:

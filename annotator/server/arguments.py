@@ -2,13 +2,14 @@
 
 import math
 import re
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from annotator.formats.answers import Answers
+from annotator.formats.unknown_classes import ADD, LEAVE_OUT, OTHERS
 from annotator.vision.methods import MOST_PEOPLE
 from calibration.errors import InputError
 from calibration.lens import LENSES
@@ -78,6 +79,26 @@ def add_people(parser: ArgumentParser) -> None:
 
 def add_camera(parser: ArgumentParser) -> None:
     parser.add_argument("--camera", help="whose boxes a file of one camera holds, if its name does not say")
+
+
+class _ClassAnswers(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None) -> None:
+        answers = dict(getattr(namespace, self.dest))
+        for text in values:
+            name, equals, answer = (part.strip() for part in text.rpartition("="))
+            if not (name and answer if equals else answer in (ADD, LEAVE_OUT)):
+                parser.error(
+                    f"--classes: {text!r} is not {ADD}, {LEAVE_OUT}, NAME={ADD}, NAME={LEAVE_OUT} or NAME=CLASS"
+                )
+            answers[name or OTHERS] = answer
+        setattr(namespace, self.dest, answers)
+
+
+def add_classes(parser: ArgumentParser) -> None:
+    help_text = (
+        f"for a class that is unknown: NAME={ADD}, NAME={LEAVE_OUT} or NAME=CLASS; without NAME=, for all others"
+    )
+    parser.add_argument("--classes", action=_ClassAnswers, nargs="+", default={}, metavar="ANSWER", help=help_text)
 
 
 def add_complete(parser: ArgumentParser) -> None:

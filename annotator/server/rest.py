@@ -13,7 +13,7 @@ from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M
 from annotator.server.failures import outage_of
 from annotator.wording import capitalised, sentences_of
-from calibration.errors import InputError
+from calibration.errors import InputError, OpenQuestion
 
 # How the routes of a project and of a sequence begin.
 PROJECT, SEQUENCE = "api/projects/<int:project_id>/", "api/sequences/<int:sequence_id>/"
@@ -39,6 +39,16 @@ class NumberField(serializers.FloatField):
         if not math.isfinite(value):
             self.fail("invalid")
         return value
+
+
+class ClassAnswersField(serializers.DictField):
+    """See `formats.unknown_classes`. A form has a field `classes.NAME` for each answer."""
+
+    child = serializers.CharField(max_length=50)
+
+    def __init__(self) -> None:
+        meaning = "By a class that is unknown, or * for all others: add, leave-out or the class to treat it as."
+        super().__init__(required=False, help_text=meaning)
 
 
 class SizeSerializer(Shape):
@@ -90,6 +100,8 @@ def refuse_if_stale(base: int | None, version: int, what: str) -> None:
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, exceptions.ValidationError):
         return Response({"detail": next(sentences_of(error.detail))}, status=400)
+    if isinstance(error, OpenQuestion):
+        return Response({"detail": capitalised(str(error)), "question": error.to_json()}, status=400)
     if isinstance(error, InputError | Conflict):
         return Response({"detail": capitalised(str(error))}, status=409 if isinstance(error, Conflict) else 400)
     if known := outage_of(error):

@@ -8,6 +8,7 @@ from annotator.apps.accounts.models import Project
 from annotator.data.attributes import MAX_NUMBER
 from annotator.data.classes import PERSON, PERSON_CLASSES, PRESETS, ObjectClass, is_taken, names_a_person, usual_class
 from annotator.data.tables import Detections
+from annotator.formats.unknown_classes import KnownClasses
 from annotator.server.rest import refuse_if_stale, version_of
 from calibration.errors import InputError
 
@@ -82,6 +83,14 @@ def object_classes(project: Project) -> list[ObjectClass]:
         size, labels = tuple(each["size"][side] for side in SIDES), (*each["detector_labels"], *earlier)
         found.append(ObjectClass(each["name"], size, each["spread"], each["moves"], labels, each["person"]))
     return found
+
+
+def known_classes(project: Project, *, can_add: bool = True) -> KnownClasses:
+    """For imports. A file's "person" is the project's class of people, and a renamed class goes by its new name."""
+    classes = object_classes(project)
+    own, people = {each.name for each in classes}, [each.name for each in classes if each.person]
+    renamed = {name: now for name in project.former_classes if (now := current_name(project, name)) in own}
+    return KnownClasses(classes, ({PERSON: people[0]} if people else {}) | renamed, can_add=can_add)
 
 
 def add_classes(project: Project, new: Iterable[ObjectClass]) -> None:

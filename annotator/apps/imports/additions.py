@@ -8,6 +8,7 @@ from functools import cached_property
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotator.apps.accounts.labelling import add_classes, known_classes
 from annotator.apps.accounts.services import unused_name
 from annotator.apps.imports.replacing import Replacement, replacement_of
 from annotator.apps.labels.importing import labels_for, staged_labels
@@ -77,7 +78,8 @@ class Addition:
             labels_for(self.sequence, answers.labels, target, complete=answers.complete) if answers.labels else None
         )
         detections = registry.read_detections(answers.detections, target) if answers.detections else None
-        return replace(views, labels=labels, detections=detections, notes=target.notes)
+        scene = replace(views, labels=labels, detections=detections, notes=target.notes)
+        return scene.with_classes(known_classes(self.sequence.project), answers.classes)
 
     @cached_property
     def replacement(self) -> Replacement | None:
@@ -101,6 +103,7 @@ class Addition:
             replacement.copied(uploaded=uploaded) if replacement else nullcontext() as copies,
             transaction.atomic(),
         ):
+            add_classes(sequence.project, scene.new_classes)
             if self.source:
                 base = self.version if base is None else base
                 services.add_calibration(sequence, scene.cameras, base=base, mirrored=scene.mirrored)

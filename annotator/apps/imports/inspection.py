@@ -14,6 +14,7 @@ from annotator.formats.assembly import Assembly
 from annotator.formats.inventory import Inventory
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
+from annotator.formats.unknown_classes import ClassQuestion
 from calibration.camera import Camera, ground_of
 from calibration.doubts import doubts_about
 from calibration.errors import InputError, OpenQuestion
@@ -30,13 +31,14 @@ def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
         steps = services.assemble(draft, found, given, TIME_LIMIT_S)
         report: dict[str, Any] = _contents(found, draft) | {"cameras": []}
         report["version"] = steps.version if isinstance(steps, Addition) else None
-        report |= dict.fromkeys(["calibration", "reading", "question", "problem", "preview", "summary"])
+        report |= dict.fromkeys(["calibration", "reading", "question", "classes", "problem", "preview", "summary"])
         try:
             _follow(steps, report)
         except Unfinished as unfinished:
             report["reading"] = str(unfinished)
         except OpenQuestion as question:
             report["question"] = question.to_json()
+            report["classes"] = report["question"] if isinstance(question, ClassQuestion) else None
         except InputError as error:
             report["problem"] = services.as_the_user_knows(str(error), draft)
     return report
@@ -79,6 +81,7 @@ def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
     report["preview"] = preview(steps.views)
     scene = steps.scene
     report["preview"] = preview(scene)
+    report["classes"] = scene.classes and scene.classes.question and scene.classes.question.to_json()
     instants = instants_of(scene) if isinstance(steps, Assembly) else playback_of(steps.sequence).instants
     report["summary"] = {
         "frame_count": len(instants),

@@ -12,7 +12,7 @@ from annotator.apps.sequences.serializers import (
 )
 from annotator.formats.answers import MAX_STRIDE, ORIENTATIONS, RECORDED
 from annotator.server import arguments
-from annotator.server.rest import BaseField, NumberField, Shape
+from annotator.server.rest import BaseField, ClassAnswersField, NumberField, Shape
 from calibration.lens import LENSES
 from calibration.readers.ground import UPS
 from calibration.readers.settling import METRES_PER_UNIT, UNITS
@@ -107,6 +107,7 @@ class AnswersSerializer(Shape):
     complete = serializers.BooleanField(required=False)
     detections = _texts(required=False)
     camera = _name(required=False)
+    classes = ClassAnswersField()
     replace = _name(required=False)
 
     def validate_image_size(self, text: str) -> tuple[int, int] | str:
@@ -199,6 +200,8 @@ class InspectionSerializer(Shape):
     version = serializers.IntegerField(allow_null=True)
     calibration = serializers.CharField(allow_null=True)
     cameras = _texts()
+    # The question about classes that the project lacks, whether or not it has been answered.
+    classes = QuestionSerializer(allow_null=True)
     # At most one of these three and `summary` is set: it is as far as the import has come.
     reading = serializers.CharField(allow_null=True)
     question = QuestionSerializer(allow_null=True)

@@ -14,6 +14,7 @@ from django.http import Http404
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
+from annotator.apps.accounts.labelling import known_classes
 from annotator.apps.accounts.models import Project
 from annotator.apps.imports import files, roots
 from annotator.apps.imports.additions import Addition
@@ -111,7 +112,7 @@ def assemble(
     answers = Answers(**given | paths)
     if draft.sequence:
         return Addition(draft.sequence, found, answers)
-    return Assembly(found, answers, Indexes(draft, time_limit_s))
+    return Assembly(found, answers, Indexes(draft, time_limit_s), known_classes(draft.project))
 
 
 def name_of(path: Path, found: Inventory) -> str:

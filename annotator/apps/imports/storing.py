@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from django.contrib.auth.models import User
 from django.db import DatabaseError, transaction
 
+from annotator.apps.accounts.labelling import add_classes
 from annotator.apps.accounts.models import Project
 from annotator.apps.jobs.services import start_previews
 from annotator.apps.labels.importing import store_labels
@@ -23,6 +24,7 @@ def store_scene(project: Project, name: str, author: User, assembly: Assembly, k
         transaction.atomic(),
     ):
         sequence = scenes.create_sequence(project, name, scene, key=key)
+        add_classes(project, scene.new_classes)
         if store:
             store(sequence, scenes.set_name(answers.detections))
         project.imports.filter(key=key).delete()

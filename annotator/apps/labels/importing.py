@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -13,8 +13,7 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.apps.accounts.labelling import current_name, person_classes
-from annotator.apps.accounts.models import Project
+from annotator.apps.accounts.labelling import add_classes, known_classes
 from annotator.apps.labels import staging
 from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import END, Identity, Origin, Segment, State
@@ -22,12 +21,13 @@ from annotator.apps.labels.steps import Done, Span
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences import services as sequence_services
 from annotator.apps.sequences.models import Sequence
-from annotator.data.classes import PERSON
+from annotator.data.classes import ObjectClass
 from annotator.data.tables import Instants
 from annotator.formats import registry
 from annotator.formats.dataset import ORIGINS, STATES, Rows
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
+from annotator.formats.unknown_classes import SettledClasses
 from annotator.server.bulk import insert_rows, set_column
 from annotator.wording import count_of
 from calibration.arrays import Bools, Ints
@@ -39,13 +39,20 @@ _SAME_M = 1e-7
 
 
 def import_labels(
-    sequence: Sequence, author: User, path: Path, camera: str | None = None, *, complete: bool = False
+    sequence: Sequence,
+    author: User,
+    path: Path,
+    camera: str | None = None,
+    *,
+    complete: bool = False,
+    classes: Mapping[str, str] | None = None,
 ) -> tuple[Labels, list[str]]:
     """Returns what was stored, and what the user should know."""
     target = sequences.target_of(sequence, camera)
     labels = labels_for(sequence, path, target, complete=complete)
-    store_labels(sequence, author, labels, path)
-    return labels, target.notes
+    settled = SettledClasses(known_classes(sequence.project), classes or {}, labels.tracks)
+    store_labels(sequence, author, labels := settled.labels(labels), path, settled.added)
+    return labels, [*target.notes, *settled.notes]
 
 
 def labels_for(sequence: Sequence, path: Path, target: Target, *, complete: bool) -> Labels:
@@ -65,8 +72,15 @@ def labels_for(sequence: Sequence, path: Path, target: Target, *, complete: bool
     return kept
 
 
-def store_labels(sequence: Sequence, author: User, labels: Labels, source: Path) -> None:
-    with staged_labels(sequence, labels, sequences.current_calibration(sequence).version) as staged:
+def store_labels(
+    sequence: Sequence, author: User, labels: Labels, source: Path, new_classes: Iterable[ObjectClass] = ()
+) -> None:
+    """Their classes must be settled: see `formats.unknown_classes`."""
+    with (
+        staged_labels(sequence, labels, sequences.current_calibration(sequence).version) as staged,
+        transaction.atomic(),
+    ):
+        add_classes(sequence.project, new_classes)
         staged.show(author, source)
 
 
@@ -144,22 +158,12 @@ class StagedLabels:
                 raise InputError(f"{self.sequence.name} already has a track {number} at frame {frame}", source)
 
     def _create(self, numbers: list[int]) -> None:
-        known, classes, rows = _classes_by_name(self.sequence.project), self.labels.tracks.classes, []
+        classes, rows = self.labels.tracks.classes, []
         for number in numbers:
             label, attributes = classes[number], dict(self.labels.attributes.get(number, {}))
-            rows.append(
-                (self.sequence.pk, uuid4(), number, known.get(label.casefold(), label), attributes, False, False)
-            )
+            rows.append((self.sequence.pk, uuid4(), number, label, attributes, False, False))
         if rows:
             insert_rows(Identity, ("sequence", "uuid", "number", "label", "attributes", "locked", "rejected"), rows)
-
-
-def _classes_by_name(project: Project) -> dict[str, str]:
-    """A file's "Person" is the project's class of people, and a class that has been renamed goes by its new name."""
-    names = [*project.former_classes, *(each["name"] for each in project.classes)]
-    return {PERSON: next(iter(person_classes(project)), PERSON)} | {
-        name.casefold(): current_name(project, name) for name in names
-    }
 
 
 def _rows_of(labels: Labels, cameras: int) -> Rows:

@@ -10,7 +10,7 @@ from annotator.apps.releases.checks import AUDIT, KINDS
 from annotator.apps.releases.frozen.contents import Actors, Scene
 from annotator.apps.releases.splits import MAX_GAP_S, MAX_SEQUENCES, MAX_SPLITS
 from annotator.formats.registry import FORMATS
-from annotator.server.rest import BaseField, FrameField, NumberField, Shape
+from annotator.server.rest import BaseField, ClassAnswersField, FrameField, NumberField, Shape
 
 
 def _id(**options: Any) -> serializers.IntegerField:
@@ -284,6 +284,7 @@ class ReleaseDifferenceSerializer(Shape):
 class ResultFilesSerializer(Shape):
     split = serializers.CharField(max_length=100)
     name = serializers.CharField(max_length=100, required=False, allow_blank=True)
+    classes = ClassAnswersField()
     files = serializers.ListField(child=serializers.FileField(), min_length=1, max_length=MAX_SEQUENCES)
     scored_class = serializers.CharField(max_length=50, required=False, help_text="By default, every class.")
 

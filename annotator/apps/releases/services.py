@@ -215,12 +215,20 @@ def remove_export(export: Export) -> None:
 
 
 def add_entry(
-    release: Release, author: User, split: str, name: str, files: Mapping[str, Path], scored_class: str | None = None
+    release: Release,
+    author: User,
+    split: str,
+    name: str,
+    files: Mapping[str, Path],
+    scored_class: str | None = None,
+    classes: Mapping[str, str] | None = None,
 ) -> Entry:
     """`files` are by the names that their owner knows: a tracks CSV for each sequence, or a zip or folder of those."""
     name, snapshot = clean_name(name, "result"), selectors.snapshot_of(release)
     with tempfile.TemporaryDirectory() as scratch:
-        metrics = scoring.score(snapshot, split, result_files.opened(files, split, Path(scratch)), scored_class)
+        metrics = scoring.score(
+            snapshot, split, result_files.opened(files, split, Path(scratch)), scored_class, classes
+        )
     return release.entries.create(split=split, name=name, author=author, metrics=metrics)
 
 

@@ -9,6 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
 from annotator.apps.accounts.roles import Action
+from annotator.apps.accounts.selectors import require
 from annotator.apps.labels import feed
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END
@@ -28,7 +29,7 @@ from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import Instants
 from annotator.server.views import endpoint
 from annotator.vision.review.ranking import Ranked
-from calibration.errors import InputError
+from calibration.errors import InputError, OpenQuestion
 
 MOST_OVERLAID_FRAMES = 1000
 
@@ -129,13 +130,17 @@ class PastRunsView(SequenceView):
         return sequence.runs.filter(provisional=False).order_by("-pk")
 
     @endpoint(Action.PROPOSE, body=shapes.RunFileSerializer, answer=shapes.PastRunSerializer, status=201)
-    def post(self, sequence: Sequence, file: Any, name: str = "") -> object:
+    def post(self, sequence: Sequence, file: Any, name: str = "", classes: dict[str, str] | None = None) -> object:
         """Import an outside tracker's CSV as a run."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "tracks.csv"
             path.write_bytes(file.read())
+            name = name or Path(file.name).stem[:100]
+            can_add = Action.CONFIGURE in require(self.user, sequence.project_id, Action.VIEW).can
             try:
-                return runs.import_run(sequence, self.user, path, name or Path(file.name).stem[:100])
+                return runs.import_run(sequence, self.user, path, name, classes, can_add=can_add)
+            except OpenQuestion:
+                raise
             except InputError as error:
                 raise InputError(str(error).replace(str(path), file.name)) from None
 

@@ -12,7 +12,7 @@ from annotator.apps.review.runs import frames_spanned
 from annotator.apps.review.wording import WORDING
 from annotator.apps.runs.models import Run
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
-from annotator.server.rest import FrameField, GroundPlaceSerializer, Shape
+from annotator.server.rest import ClassAnswersField, FrameField, GroundPlaceSerializer, Shape
 
 MOST_CARDS = 5
 MOST_PLACES = 50
@@ -243,6 +243,7 @@ class PastRunSerializer(Shape):
 
 class RunFileSerializer(Shape):
     file = serializers.FileField()
+    classes = ClassAnswersField()
     name = serializers.CharField(required=False)
 
 

@@ -25,10 +25,17 @@ def height_field(**options: Any) -> NumberField:
     return NumberField(min_value=-MAX_LEVEL_M, max_value=MAX_LEVEL_M, **options)
 
 
+class UnknownClassSerializer(Shape):
+    name = serializers.CharField()
+    amount = serializers.CharField(help_text="Such as 12 boxes.")
+    preset = serializers.CharField(allow_null=True, help_text="Which it would be added from.")
+
+
 class QuestionSerializer(Shape):
     option = serializers.CharField()
     text = serializers.CharField()
     choices = serializers.ListField(child=serializers.CharField())
+    classes = UnknownClassSerializer(many=True, required=False, help_text="For the option `classes`.")
 
 
 class ReliefSerializer(Shape):

@@ -12,6 +12,7 @@ import numpy as np
 from django.conf import settings
 from django.db import transaction
 
+from annotator.apps.accounts.labelling import add_classes, known_classes
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.services import clean_name
 from annotator.apps.sequences import grounds, selectors
@@ -21,6 +22,7 @@ from annotator.data.files import whole_file
 from annotator.data.tables import Detections, Instants
 from annotator.formats import registry, scene
 from annotator.formats.assembly import with_offsets
+from annotator.formats.unknown_classes import SettledClasses
 from annotator.server.bulk import batched, insert_rows
 from annotator.server.rest import refuse_if_stale
 from calibration.arrays import Ints
@@ -166,13 +168,19 @@ def set_offsets(sequence: Sequence, offsets: abc.Mapping[str, float], *, base: i
 
 
 def import_detections(
-    sequence: Sequence, paths: abc.Sequence[Path], name: str | None = None, camera: str | None = None
+    sequence: Sequence,
+    paths: abc.Sequence[Path],
+    name: str | None = None,
+    camera: str | None = None,
+    classes: abc.Mapping[str, str] | None = None,
 ) -> tuple[DetectionSet, list[str]]:
     """Returns the set, and what the user should know."""
     target = selectors.target_of(sequence, camera)
     detections = registry.read_detections(paths, target)
-    with staged_detections(sequence.key, detections) as store:
-        return store(sequence, set_name(paths) if name is None else name), target.notes
+    settled = SettledClasses(known_classes(sequence.project), classes or {}, boxes=detections)
+    with staged_detections(sequence.key, settled.boxes(detections)) as store, transaction.atomic():
+        add_classes(sequence.project, settled.added)
+        return store(sequence, set_name(paths) if name is None else name), [*target.notes, *settled.notes]
 
 
 def export_detections(source: DetectionSet, path: Path) -> int:

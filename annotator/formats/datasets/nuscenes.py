@@ -287,7 +287,7 @@ def read(path: Path, target: Target) -> Labels:
     for each in annotations:
         person, (width, length, height), (w, x, y, z) = people[each.instance_token], each.size, each.rotation
         category = categories[person.category_token].name
-        name = person.own_class or (PERSON if category.startswith("human.pedestrian") else category)
+        name = person.own_class or (PERSON if category == ADULT else category)
         centre, turn = np.array(each.translation), rotation_of((x, y, z, w), folder / _ANNOTATIONS)
         found.add_centred(frames[each.sample_token], ids[person.token], centre, (length, width, height), turn, name)
     done = {frames[each.token]: each.done for each in samples}

@@ -1,8 +1,12 @@
+import type { components } from "./schema";
+
 /** A request that failed. Its status is 0 when no answer came. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    /** What the request has left open. */
+    readonly question?: components["schemas"]["Question"],
   ) {
     super(message);
   }

@@ -60,7 +60,12 @@ export async function send<M extends Method, A extends keyof Routes<M>>(
   if (response.ok) return { data: data as Answer<Routes<M>[A]>, response };
   const detail = error instanceof Object && "detail" in error && typeof error.detail === "string" ? error.detail : "";
   const sentence = detail.replace(/\.?$/, ".");
-  throw new ApiError(response.status, detail ? sentence : `The server answered with error ${response.status}.`);
+  const { question } = (error ?? {}) as Pick<ApiError, "question">;
+  throw new ApiError(
+    response.status,
+    detail ? sentence : `The server answered with error ${response.status}.`,
+    question,
+  );
 }
 
 const sender =

@@ -10,9 +10,11 @@ import numpy as np
 from annotator.apps.releases.frozen import result_files
 from annotator.apps.releases.frozen.contents import Recorded
 from annotator.apps.releases.frozen.snapshot import PROPOSED, FrozenPart, Snapshot, windows_of
+from annotator.data.classes import PERSON, PERSON_CLASSES, usual_class
 from annotator.data.tables import Tracks
 from annotator.formats import tracks_csv
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+from annotator.formats.unknown_classes import ClassQuestion, KnownClasses, SettledClasses
 from annotator.vision.metrics.classes import ScoredClass
 from annotator.vision.metrics.comparison import OnTheGround
 from annotator.vision.metrics.report import coverage_of, ground_figures, in_region
@@ -47,7 +49,21 @@ class _Tally:
         return figures | self.chosen.report() | coverage_of(self.covered, self.with_truth)
 
 
-def score(snapshot: Snapshot, split: str, files: Mapping[str, Path], scored_class: str | None = None) -> dict[str, Any]:
+def _known_in(snapshot: Snapshot) -> KnownClasses:
+    """All names for people are scored as one class, so each of them is known if the release has people."""
+    contents = snapshot.contents
+    names = sorted(classes_in(contents.sequences)) or [PERSON]
+    people = (PERSON, *(contents.person_classes or PERSON_CLASSES)) if any(map(contents.is_person, names)) else ()
+    return KnownClasses([*map(usual_class, names)], {name: name for name in people}, "the release", can_add=False)
+
+
+def score(
+    snapshot: Snapshot,
+    split: str,
+    files: Mapping[str, Path],
+    scored_class: str | None = None,
+    classes: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
     """`files` are tracks CSVs by their own names, one for each of the split's sequences.
 
     Only done frames count, and only the labelled region: elsewhere the truth is not known. The figures are those of
@@ -62,7 +78,10 @@ def score(snapshot: Snapshot, split: str, files: Mapping[str, Path], scored_clas
     for index, (part, name) in enumerate(zip(parts, result_files.paired(snapshot, split, list(files)), strict=True)):
         try:
             found = tracks_csv.read(files[name], defaults=False)
+            found = SettledClasses(_known_in(snapshot), classes or {}, found.tracks).labels(found)
             scored = _scored(part, found.tracks, files[name])
+        except ClassQuestion:
+            raise
         except InputError as error:
             raise InputError(str(error).replace(str(files[name]), name)) from None
         ignored += len(found.tracks) - len(scored)

@@ -3,6 +3,7 @@ import { api } from "../../api/client";
 import { imports, setup, type Import, type Inspection, type Moment, type MomentQuery } from "../../api/imports";
 import type { SequenceSummary } from "../../api/types";
 import type { ChosenFile, UploadProgress } from "../../api/uploads";
+import { ClassQuestion } from "../../ui/ClassQuestion";
 import { Button } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { bytes, count } from "../../ui/format";
@@ -129,7 +130,14 @@ function Outcome({ session, inspection }: Props) {
           Reading the recordings: {reading} is next…
         </p>
       )}
-      {question && <OpenQuestion session={session} inspection={inspection} question={question} />}
+      {question && !question.classes && <OpenQuestion session={session} inspection={inspection} question={question} />}
+      {inspection.classes && (
+        <ClassQuestion
+          question={inspection.classes}
+          answers={session.answers.value.classes ?? {}}
+          onChange={(classes) => session.answer({ classes })}
+        />
+      )}
       {question?.option === "pair" && !sequence && <Unpaired inspection={inspection} moment={moment} />}
       {problem && (
         <div class="tile trouble" role="alert">

@@ -3,6 +3,7 @@ import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { releases, type Entry, type ReleaseDetail } from "../../api/releases";
 import type { Project } from "../../api/types";
+import { useClassQuestion } from "../../ui/ClassQuestion";
 import { Button, Form, IconButton } from "../../ui/controls";
 import { Pending } from "../../ui/Failure";
 import { TextField } from "../../ui/fields";
@@ -190,12 +191,13 @@ function ResultForm({ detail, split, scoredClass, onAdded }: FormProps) {
   const names = detail.sequences
     .filter(({ id }) => detail.parts.some((part) => part.split === split && part.sequence === id))
     .map((sequence) => sequence.name);
+  const unknown = useClassQuestion();
   const send = submit(async (_, form) => {
     form.set("split", split);
     form.set("scored_class", scoredClass);
     if (form.getAll("files").reduce((sum, file) => sum + (file as File).size, 0) > MOST_BYTES)
       throw new Error("An upload can have 10 MB. Put the result in a zip, or use the command score_release.");
-    onAdded(await releases.addEntry(detail.release.id, form));
+    onAdded(await unknown.send(form, () => releases.addEntry(detail.release.id, form)));
     name.onInput("");
   });
   return (
@@ -215,12 +217,14 @@ function ResultForm({ detail, split, scoredClass, onAdded }: FormProps) {
           accept=".csv,.txt,.zip"
           multiple={names.length > 1}
           required
+          onChange={unknown.forget}
         />
         <TextField label="Name of the tracker" name="name" maxLength={100} placeholder="The file's" {...name} />
         <Button class="primary" disabled={busy}>
           <Upload /> {busy ? "Scoring…" : "Score"}
         </Button>
       </div>
+      {unknown.fields}
       <Refusal reason={failure} />
     </Form>
   );

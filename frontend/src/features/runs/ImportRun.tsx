@@ -1,6 +1,7 @@
 import { runsApi } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { pageAddress } from "../../ui/address";
+import { useClassQuestion } from "../../ui/ClassQuestion";
 import { Button, Form } from "../../ui/controls";
 import { Failure } from "../../ui/Failure";
 import { TextField } from "../../ui/fields";
@@ -11,9 +12,10 @@ import { useDraftField } from "../../ui/use-draft";
 export function ImportRun({ sequence }: { sequence: Sequence }) {
   const { busy, failure, submit, clearFailure } = useAction();
   const name = useDraftField(`run-name:${sequence.id}`);
+  const unknown = useClassQuestion();
   const send = submit(async (_, form) => {
     if (!name.value) form.delete("name");
-    const run = await runsApi.import(sequence.id, form);
+    const run = await unknown.send(form, () => runsApi.import(sequence.id, form));
     name.onInput("");
     location.assign(pageAddress(sequence.id, "runs", { run: run.id }));
   });
@@ -28,9 +30,10 @@ export function ImportRun({ sequence }: { sequence: Sequence }) {
         <span>
           CSV of <code>frame,id,x,y</code>, in metres
         </span>
-        <input type="file" name="file" accept=".csv,text/csv" required />
+        <input type="file" name="file" accept=".csv,text/csv" required onChange={unknown.forget} />
       </label>
       <TextField label="Name" name="name" maxLength={100} placeholder="The file's" {...name} />
+      {unknown.fields}
       <Failure error={failure} />
       <Button disabled={busy}>{busy ? "Importing…" : "Import, and replace proposals"}</Button>
     </Form>

@@ -8,6 +8,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import transaction
 
+from annotator.apps.accounts.labelling import known_classes
+from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.services import DEFAULT_PROJECT, local_user, open_project
 from annotator.apps.imports.models import FILES
 from annotator.apps.imports.storing import store_own_labels, store_scene
@@ -71,6 +73,7 @@ class Command(BaseCommand):
         parser.add_argument("--offset", type=_offset, metavar="CAMERA=SECONDS", help="how late it started", **many)
         parser.add_argument("--reference", metavar="CAMERA", help="whose pictures are the frames")
         arguments.add_complete(parser)
+        arguments.add_classes(parser)
         arguments.add_region(parser)
         arguments.add_ground(parser)
 
@@ -94,7 +97,8 @@ class Command(BaseCommand):
         names = [each.name for each in found.recordings]
         if unknown := [name for name in answers.pair if name not in names]:
             raise InputError(f"there is no recording {unknown[0]}; the recordings are {', '.join(names)}", path)
-        assembly = Assembly(found, with_own_labels(found, answers))
+        project = Project.objects.filter(name=options["project"].strip()).first() or Project()
+        assembly = Assembly(found, with_own_labels(found, answers), known=known_classes(project))
         names += assembly.matching.cameras if assembly.matching else []
         if unknown := [name for name in answers.leave_out if name not in names]:
             raise InputError(f"there is no recording or camera {unknown[0]} to leave out", path)

@@ -18,9 +18,15 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path, metavar="FILE")
         arguments.add_camera(parser)
         arguments.add_complete(parser)
+        arguments.add_classes(parser)
 
-    def handle(
-        self, *, sequence: str, project: str | None, file: Path, camera: str | None, complete: bool, **_: Any
-    ) -> None:
-        labels, notes = import_labels(sequence_named(sequence, project), local_user(), file, camera, complete=complete)
+    def handle(self, *, sequence: str, project: str | None, file: Path, camera: str | None, **options: Any) -> None:
+        labels, notes = import_labels(
+            sequence_named(sequence, project),
+            local_user(),
+            file,
+            camera,
+            complete=options["complete"],
+            classes=options["classes"],
+        )
         self.stdout.write("\n".join([f"Imported {labels.summary()}.", labels.done_in_words(), *notes]))

@@ -8,6 +8,7 @@ from annotator.apps.accounts.services import local_user
 from annotator.apps.releases.arguments import add_release
 from annotator.apps.releases.selectors import release_named
 from annotator.apps.releases.services import add_entry
+from annotator.server.arguments import add_classes
 
 
 class Command(BaseCommand):
@@ -15,6 +16,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_release(parser)
+        add_classes(parser)
         parser.add_argument(
             "files", type=Path, nargs="+", metavar="TRACKS.csv", help="one for each sequence, or one zip or folder"
         )
@@ -26,5 +28,7 @@ class Command(BaseCommand):
         release, files = release_named(options["release"], options["project"]), options["files"]
         name = options["name"] or files[0].absolute().stem[:100]
         named = {str(path): path for path in files}
-        entry = add_entry(release, local_user(), options["split"], name, named, options["scored_class"])
+        entry = add_entry(
+            release, local_user(), options["split"], name, named, options["scored_class"], options["classes"]
+        )
         self.stdout.write(json.dumps(entry.metrics))

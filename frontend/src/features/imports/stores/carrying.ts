@@ -28,8 +28,8 @@ function now(path: string | undefined, listed: readonly string[]): string | unde
 
 /** What was said of one calibration does not hold for another. */
 export function withoutCalibration(answers: Answers): Answers {
-  const { fps, stride, region, offset, reference, labels, complete, detections, camera, replace } = answers;
-  return { fps, stride, region, offset, reference, labels, complete, detections, camera, replace };
+  const { fps, stride, region, offset, reference, labels, complete, detections, camera, classes, replace } = answers;
+  return { fps, stride, region, offset, reference, labels, complete, detections, camera, classes, replace };
 }
 
 /** Keeps every answer that still means something. Labels and boxes that are new are ticked, where it is clear which. */
