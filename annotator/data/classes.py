@@ -99,5 +99,10 @@ def confusable(classes: Sequence[ObjectClass]) -> list[list[ObjectClass]]:
     return groups
 
 
+def may_show_a_head(label: str) -> bool:
+    """Whether the top of a box with that label may be somebody's head. A rider is inside their vehicle's box."""
+    return not is_taken(label, (PRESETS[name] for name in ("car", "van", "truck", "bus", "luggage", "robot")))
+
+
 def is_taken(label: str, classes: Iterable[ObjectClass]) -> bool:
     return any(each.takes(label) for each in classes)

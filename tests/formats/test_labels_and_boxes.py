@@ -124,7 +124,11 @@ def test_mots_frames_and_pixels_count_from_one(sequence, tmp_path, text):
         ("C1.txt", DET.replace(".", ","), "is a comma a decimal mark"),
         ("C1.json", '[{"image_id": 16, "category_id": 1, "bbox": [1, 2, 3, 4], "score": 1}]', "C1 has no frame 16"),
         ("C1.json", '[{"image_id": 1, "category_id": 1, "bbox": [1, 2, -3, 4], "score": 1}]', r"line 1: \[0\]\.bbox"),
-        ("C1.json", '[{"image_id": 1, "category_id": 3, "bbox": [1, 2, 3, 4], "score": 1}]', "no boxes of people"),
+        (
+            "C1.json",
+            '[{"image_id": 1, "category_id": 3, "bbox": [1, 2, 3, 4], "score": 1}]',
+            "the project has no class car",
+        ),
         ("C1.json", '[{"image_id": 1, "cate', "cut off"),
     ],
 )
@@ -147,11 +151,14 @@ def test_coco_results_find_their_pictures_through_the_data_set_beside_them(seque
         for image, category in ((7, 1), (8, 1), (8, 2))
     ]
     path = put(tmp_path / "results.json", results)
-    assert "left out 1 box of" in command("import_detections", "walk", path, "--camera", "C4", "--name", "alone")
+    others = ("--classes", "leave-out")
+    assert "Left out bicycle: 1 box" in command(
+        "import_detections", "walk", path, "--camera", "C4", "--name", "alone", *others
+    )
     assert [row[:2] for row in boxes_of(sequence)] == [[7, 3], [8, 3]]
     images = [{"id": 7, "file_name": "C1/0003.jpg"}, {"id": 8, "file_name": "frames\\C2_0011.jpg"}]
     put(tmp_path / "images.json", {"images": images, "categories": [{"id": 2, "name": "Person"}]})
-    command("import_detections", "walk", path)
+    assert "Left out category 1: 2 boxes" in command("import_detections", "walk", path, *others)
     assert boxes_of(sequence) == [[11, 1, 1, 2, 3, 4, 0.5]]
 
 

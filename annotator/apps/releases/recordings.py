@@ -19,9 +19,9 @@ def checksums_folder(sequence: Sequence) -> Path:
 def recordings_of(calibration: Calibration) -> Recordings:
     """The calibration's clocks say which picture shows a frame."""
     sequence = calibration.sequence
-    stores = [each.store for each in detection_sets_of(sequence).order_by("pk")]
-    detected = (each.store for each in sequence.detection_sets.filter(imported=False).order_by("pk"))
-    searches = [each for each in detected if each.version]
+    detected = {each.pk: each.store for each in sequence.detection_sets.filter(imported=False).order_by("pk")}
+    stores = [detected.get(each.pk, each.store) for each in detection_sets_of(sequence).order_by("pk")]
+    searches = [each for each in detected.values() if each.version]
     return Recordings(solved_footage_of(calibration), checksums_folder(sequence), stores, calibration.solved, searches)
 
 

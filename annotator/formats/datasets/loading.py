@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from pydantic import BaseModel, Field, FiniteFloat
 
+from annotator.data.classes import PERSON
 from annotator.data.tables import Instants
 from annotator.formats.csv_rows import Whole
 from annotator.formats.dataset import BOX_SOURCES, ORIGINS, PROJECTED, STATES, Rows
@@ -42,7 +43,7 @@ _SHAPES: Mapping[str, Shapes] = {
         "box": ("f", "m", 4),
         "box_visibility": ("f", "m"),
     },
-    native.DETECTIONS: _BOXES,
+    native.DETECTIONS: {**_BOXES, "label": ("U", "n")},
     native.EMBEDDINGS: {**_BOXES, "id": ("i", "n"), "vector": ("f", "n", "d")},
 }
 _SOURCES: Shapes = {native.BOX_SOURCE: ("u", "m")}
@@ -92,6 +93,7 @@ class PictureBoxes:
     vector: NDArray[np.float32] | None = None
     # Of labels: "projected", "corrected" or "detected".
     source: list[str] | None = None
+    label: NDArray[np.str_] | None = None
 
     def __len__(self) -> int:
         return len(self.box)
@@ -138,7 +140,7 @@ class LoadedPart:
             if kind != native.LABELS and not release.files.has(name):
                 raise InputError(f"it was exported without {kind} of {self.sequence.name}", release.path)
             sources = _SOURCES if kind == native.LABELS and release.box_sources else {}
-            arrays = release.blocks[name] = release.files.arrays(name, {**_SHAPES[kind], **sources})
+            arrays = release.blocks[name] = release.files.arrays(name, {**_SHAPES[kind], **sources}, optional=["label"])
         return arrays
 
     def rows(self, place: int) -> Rows:
@@ -218,7 +220,8 @@ class LoadedFrame:
         return PictureBoxes(stored["box"][own], ids, stored["box_visibility"][own], source=source)
 
     def detections(self, camera: str | int) -> PictureBoxes:
-        return self._found(native.DETECTIONS, camera)
+        found = self._found(native.DETECTIONS, camera)
+        return replace(found, label=np.full(len(found), PERSON)) if found.label is None else found
 
     def embeddings(self, camera: str | int) -> PictureBoxes:
         return self._found(native.EMBEDDINGS, camera)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from annotator.data.classes import PERSON
 from annotator.data.tables import Detections
 from annotator.formats import scene_folder
 from annotator.formats.dataset import BOX_SOURCES, FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, DatasetSequence, Rows
@@ -119,7 +120,7 @@ def _box_arrays(boxes: Detections) -> dict[str, Any]:
         "camera": boxes.camera.astype(np.int64),
         "box": boxes.box,
         "score": boxes.score,
-    }
+    } | ({} if (boxes.class_name == PERSON).all() else {"label": boxes.class_name.astype(str)})
 
 
 def _save(path: Path, **arrays: Any) -> None:

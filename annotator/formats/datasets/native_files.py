@@ -6,7 +6,7 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -117,14 +117,14 @@ class Files:
         except (*_DAMAGE, KeyError, TypeError) as error:
             raise self.error(name, f"is damaged ({error})") from error
 
-    def arrays(self, name: str, shapes: Shapes) -> dict[str, Any]:
+    def arrays(self, name: str, shapes: Shapes, optional: Container[str] = ()) -> dict[str, Any]:
         def unpack(content: bytes) -> dict[str, Any]:
             with np.load(io.BytesIO(content)) as stored:
-                return {key: np.asarray(stored[key]) for key in shapes}
+                return {key: np.asarray(stored[key]) for key in shapes if key in stored or key not in optional}
 
         arrays, lengths = self.unpacked(name, unpack), dict[str | int, int]()
-        for key, (kind, *shape) in shapes.items():
-            found = arrays[key]
+        for key, found in arrays.items():
+            kind, *shape = shapes[key]
             wanted = [
                 each if isinstance(each, int) else lengths.setdefault(each, length)
                 for each, length in zip(shape, found.shape, strict=False)

@@ -13,7 +13,7 @@ from tests.editing import command
 def people_class(request, labelled):
     """Tracks 1 and 2 are of this class, and 3 is a suitcase."""
     classes = ({"name": request.param, "person": True}, {"name": "suitcase", "person": False})
-    labelled.project.classes = [each | {"attributes": []} for each in classes]
+    labelled.project.classes = [labelled.project.classes[0] | each for each in classes]
     labelled.project.save()
     labelled.identities.update(label=request.param)
     labelled.identities.filter(number=3).update(label="suitcase")

@@ -94,7 +94,7 @@ def with_classes(of_people, more=""):
 def test_a_result_is_scored_on_one_class_and_says_which(sequence, curator, tmp_path):
     suitcase = "".join(f"{frame},9,3,3,suitcase\n" for frame in range(16))
     (tmp_path / "truth.csv").write_bytes(with_classes("pedestrian", suitcase))
-    command("import_labels", "walk", tmp_path / "truth.csv")
+    command("import_labels", "walk", tmp_path / "truth.csv", "--classes", "add")
     curator.do("mark_done", first=0, last=15, done=True)
     release = curator.freeze()
     people = upload(curator, release, {"people.csv": result()}, "all").json()["metrics"]
@@ -114,6 +114,10 @@ def test_a_result_is_scored_on_one_class_and_says_which(sequence, curator, tmp_p
     assert curator.read(release)["scorable_classes"] == ["person", "suitcase"]
     with pytest.raises(InputError, match=r"no class car; .* person, suitcase"):
         command(*arguments, "car")
+    (tmp_path / "truth.csv").write_bytes(with_classes("person", suitcase.replace("suitcase", "bag")))
+    with pytest.raises(InputError, match=r"the release has no class bag \(16 cuboids\); give --classes leave-out"):
+        command(*arguments, "suitcase")
+    assert json.loads(command(*arguments, "suitcase", "--classes", "bag=suitcase"))["MOTA"] == 100
 
 
 def test_sizes_and_yaw_are_scored_where_the_release_and_the_result_give_them(sequence, curator, tmp_path):

@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from annotator import load_release
 from annotator.apps.releases.frozen.preview import colour_of
 from annotator.apps.sequences.models import Sequence
+from annotator.apps.sequences.services import add_detections
+from annotator.data.tables import Detections
 from annotator.formats.footage import Playback
 from tests.apps.releases.staging import Curator, files_of, halves
 from tests.editing import command
@@ -51,6 +54,22 @@ def test_heads_of_the_labelled_the_proposed_and_the_detected_are_blurred_and_not
     assert is_sharp(blurred["all/frames/C2/00000000.jpg"], (35, 130))
     assert b"misses whoever was neither labelled nor detected" in blurred["README.md"]
     assert b"15 of the 16 frames have no detector's boxes" in blurred["README.md"]
+
+
+@pytest.mark.usefixtures("chequered")
+def test_the_detectors_cars_stay_sharp_and_a_release_keeps_each_boxs_label(sequence, curator, tmp_path):
+    curator.draw({0: 2})
+    (tmp_path / "boxes.csv").write_text("frame,camera,left,top,width,height,class\n0,C1,20,20,30,60,car\n")
+    command("import_detections", "walk", tmp_path / "boxes.csv", "--classes", "add")
+    zeros, boxes = np.zeros(2, np.int64), np.array([[20.0, 120, 30, 60], [270, 120, 30, 60]])
+    found = Detections(zeros, zeros, boxes, np.ones(2), np.array(["car", "bicycle"], object))
+    add_detections(sequence.detection_sets.create(name="own", imported=False), found, np.array([(0, 0)]))
+    release = curator.freeze(include_undone=True)
+    (archive,) = curator.export(release, format="csv", pictures=True, blur_heads=True)
+    picture = files_of(archive)["all/frames/C1/00000000.jpg"]
+    assert [is_sharp(picture, pixel) for pixel in [(35, 30), (35, 130), (285, 130)]] == [False, True, False]
+    command("export_release", "v1", "--format", "native", "--detections", "--out", tmp_path / "out")
+    assert load_release(tmp_path / "out").splits["all"][0].detections("C1").label.tolist() == ["car"]
 
 
 def bystander(tmp_path, frames):

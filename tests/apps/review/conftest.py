@@ -28,11 +28,11 @@ def reviewer(hall):
 
 @pytest.fixture
 def imported(hall, tmp_path):
-    def run(kind, parts, classes=None):
+    def run(kind, parts, classes=None, *options):
         tracks = Tracks.concatenate(parts).in_frame_order()
         write_tracks(tmp_path / "tracks.csv", tracks.with_classes(classes or {}))
         (tmp_path / "frames.txt").write_text("\n".join(map(str, np.unique(tracks.frame))))
-        command(kind, "hall", tmp_path / "tracks.csv")
+        command(kind, "hall", tmp_path / "tracks.csv", *options)
         return hall.runs.last()
 
     return run

@@ -48,7 +48,7 @@ def test_nothing_is_scored_where_the_truth_is_not_known(hall, imported):
 
 def test_a_run_is_scored_on_one_class_and_says_which(hall, imported):
     people, suitcase = [ANN, BOB, walk(3, 0, 39, (-3, 0), (3, 0))], walk(4, 0, 39, (3, 3))
-    imported("import_labels", [*people, suitcase], {2: "pedestrian", 4: "suitcase"})
+    imported("import_labels", [*people, suitcase], {2: "pedestrian", 4: "suitcase"}, "--classes", "add")
     editor, right = Editor(hall, "annotator"), imported("import_run", people)
     report = editor.get(f"past-runs/{right.pk}/")
     assert (report["metrics"]["MOTA"], report["metrics"]["people"]) == (100, 3)
@@ -118,7 +118,7 @@ def test_an_outside_runs_tracks_take_the_projects_classes_and_keep_their_score_w
 
 
 def test_a_run_with_a_class_that_the_project_lacks_is_refused(hall, imported):
-    with pytest.raises(InputError, match="the project has no class car; it has person"):
+    with pytest.raises(InputError, match=r"the project has no class car \(40 cuboids\)"):
         imported("import_run", [ANN, BOB], {2: "car"})
     assert (xs(hall), hall.runs.count()) == ({}, 0)
 

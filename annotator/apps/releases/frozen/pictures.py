@@ -11,6 +11,7 @@ import numpy as np
 from annotator.apps.releases.frozen import checksums
 from annotator.apps.releases.frozen.snapshot import Columns, FrozenSequence
 from annotator.apps.releases.frozen.trails import LONGEST_GAP_S
+from annotator.data.classes import may_show_a_head
 from annotator.data.detection_store import WHOLE_PICTURE, DetectionStore
 from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
@@ -100,8 +101,13 @@ class Recordings:
     def boxes_around(self, camera: int, instants: Instants) -> Columns:
         """What a snapshot keeps for blurring: the boxes of those frames and of the pictures near them, by time."""
         first, last = self._pictures_around(camera, instants)
-        sets = (store.read(first, last).of_cameras(self.solved) for store in self.detection_sets)
-        own = [each[each.camera == camera] for each in sets]
+        own = []
+        for store in self.detection_sets:
+            boxes = store.read(first, last).of_cameras(self.solved)
+            # The detector gives each person a box of their own. A file may not, so all of its boxes count.
+            own.append(
+                boxes[(boxes.camera == camera) & (boxes.has_class(may_show_a_head) | (store not in self.searches))]
+            )
         found, source = Detections.concatenate(own), np.repeat(np.arange(len(own)), [len(each) for each in own])
         time = scene_times(self.footage.cameras[camera], self.footage.own_times(found))
         near = np.flatnonzero(nearest(instants.time, time, 2 * LONGEST_GAP_S) != NO_PICTURE)

@@ -9,7 +9,7 @@ from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.services import DEFAULT_PROJECT, open_project
 from annotator.apps.labels.serializers.labelling import ClassSerializer
 from annotator.data.classes import PRESETS, Moves, usual_class
-from annotator.server.rest import sentences_of
+from annotator.wording import sentences_of
 from calibration.errors import InputError
 
 
