@@ -46,7 +46,7 @@ class Standing:
     def people_among(self, spans: Spans) -> Spans:
         return spans[np.isin(spans.id, np.array(list(self.others), np.int64), invert=True)]
 
-    def name_of(self, number: int) -> str:
+    def name_of(self, number: int | None) -> str:
         return capfirst(track_name(self.others.get(number, PERSON), number))
 
     def timeline(self, include_undone: bool) -> Timeline:
