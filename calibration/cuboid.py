@@ -28,6 +28,11 @@ def wrap_angle(radians: ArrayLike) -> Floats:
     return np.where((angle > -np.pi) & (angle <= np.pi), angle, np.pi - (np.pi - angle) % (2 * np.pi))
 
 
+def turned_like(yaw: ArrayLike, other: ArrayLike) -> Floats:
+    """Of a yaw and its opposite, which give the same cuboid, the one that is nearer to another."""
+    return wrap_angle(yaw + np.pi * (np.cos(np.subtract(yaw, other)) < 0))
+
+
 def headings_of_walk(times: Floats, positions: Floats) -> Floats | None:
     """The yaw at each time, along the path a second around it. Who stands still keeps facing the way they came."""
     ahead, behind = (np.array([np.interp(times + shift, times, axis) for axis in positions.T]) for shift in (0.5, -0.5))

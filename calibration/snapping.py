@@ -18,6 +18,8 @@ _GATE = 14.0
 # In a plan view, how far in front of the body's axis the nearest foot is.
 FOOT_M = 0.12
 _USUAL_ROUNDING = 0.15
+# As a `size_spread`, it leaves the size as it is.
+SIZE_KEPT = 1e-4
 
 
 def _expected(camera: Camera, feet: Floats, height: float) -> tuple[Floats, Floats]:

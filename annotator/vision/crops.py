@@ -8,10 +8,12 @@ from calibration.camera import Camera
 from calibration.cuboid import Cuboids
 
 CROP_WIDTH, CROP_HEIGHT = 64, 128
+WIDE_CROP = (240, 160)
 
 _HALF_WIDTH_M = 0.3
 # Above the head and below the feet, for calibration error.
 _MARGIN_M = 0.1
+_WIDE_MARGIN = 1.15
 # The lens is evaluated on a coarse grid, between whose points it is as good as straight.
 _GRID = (9, 17)
 # The points of a body that are tested for being hidden: metres from its axis, and shares of its height.
@@ -41,6 +43,28 @@ def rectified_crops(camera: Camera, picture: Picture, feet: Floats, heights_m: F
         fine = cv2.remap(picture, u, v, cv2.INTER_LINEAR)
         crops[index] = cv2.resize(fine, (CROP_WIDTH, CROP_HEIGHT), interpolation=cv2.INTER_AREA)
     return crops, usable
+
+
+def is_wide(size: Floats) -> bool:
+    """Whether a person's crop would cut off its sides. Mirrors `isWide` in frontend/src/geometry/cuboid.ts."""
+    return bool(max(size[:2]) > 0.6 * size[2])
+
+
+def wide_crop(camera: Camera, picture: Picture, cuboid: Cuboids) -> Picture | None:
+    """All that the picture has of one cuboid, with a margin and without stretching. None if it is out of view."""
+    camera = camera.resized(picture.shape[1], picture.shape[0])
+    (bounds,), (visible,) = cuboid.boxes_in(camera)
+    if not visible:
+        return None
+    low, high = bounds.reshape(2, 2).clip(0, [camera.width - 1, camera.height - 1])
+    step = _WIDE_MARGIN * max(float(((high - low) / WIDE_CROP).max()), 0.01)
+    # As above, a large one is sampled finely and then averaged.
+    fineness = int(np.clip(step + 0.5, 1, 4))
+    width, height = (fineness * each for each in WIDE_CROP)
+    corner = (low + high) / 2 - step / fineness * (np.array([width, height]) - 1) / 2
+    picture_from_crop = np.c_[np.eye(2) * step / fineness, corner]
+    fine = cv2.warpAffine(picture, picture_from_crop, (width, height), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    return np.asarray(cv2.resize(fine, WIDE_CROP, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def hidden_shares(camera: Camera, bodies: Cuboids, crowd: Cuboids) -> Floats:

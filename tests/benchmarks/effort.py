@@ -60,7 +60,7 @@ def answer_cards(account, sequence, look, wrong_share, seed, log):
     from annotator.apps.review.contexts import stretch_of
 
     user, client, stretch, rng, hand = local_user(), uuid.uuid4(), stretch_of(sequence), np.random.default_rng(seed), []
-    truth = truth_at(account, selectors.queue_of(sequence, stretch).context.instants)
+    truth = truth_at(account, selectors.queues_of(sequence, stretch).parts[0].context.instants)
 
     def order(queue):
         return selectors.follow_up(sequence, queue, user) + queue.worth_asking
@@ -70,6 +70,7 @@ def answer_cards(account, sequence, look, wrong_share, seed, log):
         if not hand:
             return
         card, choices = hand.pop(0), []
+        queue = queue.of(card.ranked.doubt)
         if (doubt := card.ranked.doubt).question == "who":
             stretches = pinning.choices_for(queue, *doubt.sides)
             choices = [(rows, cards.place_of(rows)) for rows in stretches]
@@ -90,7 +91,7 @@ def clips_of(account, sequence):
     from annotator.apps.review.contexts import stretch_of
 
     clips = []
-    for clip in selectors.queue_of(sequence, stretch_of(sequence)).sweep:
+    for clip in selectors.queues_of(sequence, stretch_of(sequence)).sweep:
         own = account.labels[account.labels.id == clip.person].between(clip.first, clip.last)
         clips.append((clip, own[np.argsort(np.abs(own.frame - (clip.first + clip.last) / 2))]))
     return clips

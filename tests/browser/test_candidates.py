@@ -31,7 +31,7 @@ def test_a_candidate_is_accepted_once_by_a_double_click_and_a_second_tab_and_und
 
     editor.open(sequence, 5).expect_drawn("C1", PLUS)
     page.mouse.move(*editor.on_screen("C1", PLUS))
-    expect(page.get_by_text("Click to accept frames 2\N{EN DASH}13 as a new track")).to_be_visible()
+    expect(page.get_by_text("Click to accept frames 2\N{EN DASH}13 as a new person")).to_be_visible()
     page.mouse.dblclick(*editor.on_screen("C1", PLUS), delay=30)
     expect(editor.row(2)).to_be_visible()
     editor.expect_saved()

@@ -8,6 +8,7 @@ import shapely
 from cachetools import LRUCache, cached
 from django.db.models import QuerySet
 
+from annotator.apps.audits import classes
 from annotator.apps.audits.models import Audit
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Segment
@@ -30,16 +31,19 @@ class Checks:
         self._audit, self._sequence, self._footage = audit, audit.sequence, footage_of(audit.sequence)
         self._key = audit.sequence.key, audit.pk, labels.revision_of(audit.sequence)
         instants = self._footage.instants.between(audit.first, audit.last)
-        self._sample = Sample(audit.seed, instants, labels.spans_of(self._segments(audit.first, audit.last)))
+        self._sample = Sample(
+            audit.seed, instants, labels.spans_of(classes.segments_of(audit, audit.first, audit.last))
+        )
 
     def _segments(self, first: int, last: int) -> QuerySet[Segment]:
-        return labels.people_segments(self._sequence, first, last)
+        return labels.segments_of(self._sequence, first, last)
 
-    def _people_at(self, frame: int) -> Tracks:
-        return self._people_in(np.array([frame]))
+    def _checked_at(self, frame: int) -> Tracks:
+        rows = self._labels_in(np.array([frame]))
+        return rows[rows.has_class(classes.labels_of(self._audit).__contains__)]
 
-    def _people_in(self, frames: Ints) -> Tracks:
-        """It reads nothing in between frames that are far apart."""
+    def _labels_in(self, frames: Ints) -> Tracks:
+        """Of every class. It reads nothing in between frames that are far apart."""
         instants = self._footage.instants
         groups = np.split(frames, np.flatnonzero(np.diff(instants.times_of(frames)) > REACH_S) + 1)
         return Tracks.concatenate(
@@ -47,7 +51,7 @@ class Checks:
         )
 
     def stretch(self, index: int) -> TrackStretch:
-        return self._sample.stretch(index, self._people_at)
+        return self._sample.stretch(index, self._checked_at)
 
     def patch(self, index: int) -> tuple[int, patches.Outline]:
         frame, number = self._sample.patch(index, len(self._audit.patches))
@@ -61,7 +65,7 @@ class Checks:
 
     def _of_stretch(self, stretch: TrackStretch) -> dict[str, Any]:
         frames = np.union1d(stretch.frames[spread(len(stretch.frames), _CLIP_FRAMES)], [stretch.frame])
-        crowd = self._people_in(np.union1d(frames, [stretch.other]))
+        crowd = self._labels_in(np.union1d(frames, [stretch.other]))
         rows = crowd[crowd.id == stretch.number]
         seen, in_clip = views_of(self._sequence, rows, crowd), np.isin(rows.frame, frames)
         parts = {
@@ -78,8 +82,9 @@ class Checks:
         ]
         merit, clip = seen[in_clip].mean(axis=0), crowd[np.isin(crowd.frame, frames)]
         places = rows.cuboids.position[in_clip][np.searchsorted(frames, clip.frame)]
-        near = np.linalg.norm(clip.cuboids.position - places, axis=1) < _NEIGHBOURS_M
+        near = np.linalg.norm(clip.cuboids.position - places, axis=1) < max(_NEIGHBOURS_M, 2 * rows.cuboids.size[0, 0])
         return {
+            "classes": classes.audited_as(self._sequence, rows.class_name[:1]),
             "frame": stretch.frame,
             "frames": frames.tolist(),
             "cameras": [camera for camera in np.argsort(-merit)[:_CLIP_CAMERAS].tolist() if merit[camera] > 0],
@@ -88,13 +93,14 @@ class Checks:
         }
 
     def _of_patch(self, frame: int, outline: patches.Outline) -> dict[str, Any]:
-        footage, people = self._footage, self._people_at(frame)
+        footage, people = self._footage, self._checked_at(frame)
         inside = shapely.intersects_xy(patches.shape_of(outline), people.cuboids.position[:, :2])
         has_picture = [
             recording is not None and footage.pictures_at(camera, np.array([frame]))[0] >= 0
             for camera, recording in enumerate(footage.recordings)
         ]
         return {
+            "classes": classes.classes_of(self._audit),
             "frame": frame,
             "frames": [frame],
             "cameras": patches.views_of(footage.cameras, outline, np.array(has_picture)),

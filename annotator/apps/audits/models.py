@@ -2,6 +2,11 @@ from django.conf import settings
 from django.db import models
 
 from annotator.apps.sequences.models import Sequence
+from annotator.data.classes import PERSON
+
+
+def only_people() -> list[str]:
+    return [PERSON]
 
 
 class Audit(models.Model):
@@ -10,6 +15,8 @@ class Audit(models.Model):
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="audits")
     first = models.PositiveIntegerField()
     last = models.PositiveIntegerField()
+    # Those that it checks: see `classes.py`.
+    classes = models.JSONField(default=only_people)
     seed = models.PositiveBigIntegerField()
     # The share that every error rate is to be under.
     bound = models.FloatField()
@@ -18,7 +25,7 @@ class Audit(models.Model):
     revision = models.PositiveBigIntegerField()
     calibration_version = models.PositiveIntegerField()
     frame_count = models.PositiveIntegerField()
-    # Of people.
+    # Of those classes.
     positions = models.PositiveBigIntegerField()
     # Each an `Outline`.
     patches = models.JSONField()

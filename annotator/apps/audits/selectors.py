@@ -9,6 +9,7 @@ from django.db.models import Count, QuerySet
 
 from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import require
+from annotator.apps.audits.classes import classes_in, classes_of
 from annotator.apps.audits.models import Audit, Check
 from annotator.apps.audits.staleness import is_stale
 from annotator.apps.labels.models import END, Edit
@@ -34,6 +35,21 @@ class AuditResult:
     @cached_property
     def state(self) -> AuditState:
         return AuditState.STALE if is_stale(self.audit) else self.assessment.state
+
+    @property
+    def classes(self) -> list[str]:
+        return classes_of(self.audit)
+
+    @cached_property
+    def unchecked_classes(self) -> list[str]:
+        """Those that neither this audit checks, nor another that has passed and has all its frames."""
+        audit = self.audit
+        missing = [name for name in classes_in(audit.sequence, audit.first, audit.last) if name not in self.classes]
+        others = audit.sequence.audits.filter(first__lte=audit.first, last__gte=audit.last)
+        for other in map(AuditResult, others if missing else ()):
+            if not set(missing).isdisjoint(other.classes) and other.state is AuditState.PASSED:
+                missing = [name for name in missing if name not in other.classes]
+        return missing
 
     @cached_property
     def last_check(self) -> Check | None:
@@ -73,10 +89,11 @@ def latest_audit(sequence: Sequence) -> AuditResult | None:
 
 
 def results_in(sequence: Sequence, first: int = 0, last: int = END) -> list[AuditResult]:
-    """Of the audits that were begun, newest first. A stale one is left out once a later one has its whole range."""
+    """Of the audits that were begun, newest first. A stale one is left out once later ones have checked all of it."""
     results: list[AuditResult] = []
     for audit in audits_of(sequence, first, last).filter(begun=True):
-        repeated = any(later.audit.first <= audit.first and audit.last <= later.audit.last for later in results)
+        wider = (later for later in results if later.audit.first <= audit.first and audit.last <= later.audit.last)
+        repeated = {name for later in wider for name in later.classes}.issuperset(classes_of(audit))
         if not ((result := AuditResult(audit)).state is AuditState.STALE and repeated):
             results.append(result)
     return results

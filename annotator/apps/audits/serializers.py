@@ -10,12 +10,14 @@ from annotator.server.rest import BaseField, FrameField, Shape
 from annotator.vision.audit.estimation import BOUNDS, ERRORS, AuditState, Judgement, Unit
 
 _BOUND = "The share that every error rate is to be under, with 95% confidence."
+_PEOPLE = "`person` stands for every class of people."
 
 
 class AuditStartSerializer(Shape):
     first = FrameField(required=False)
     last = FrameField(required=False)
     bound = serializers.ChoiceField(BOUNDS, required=False, help_text=f"{_BOUND} By default 0.05.")
+    class_name = serializers.CharField(max_length=50, required=False, help_text="By default, every class.")
 
 
 class AuditBoundSerializer(Shape):
@@ -49,6 +51,10 @@ class AuditSerializer(Shape):
     version = serializers.IntegerField()
     first = serializers.IntegerField(source="audit.first")
     last = serializers.IntegerField(source="audit.last")
+    classes = serializers.ListField(child=serializers.CharField(), help_text=f"Those that it checks. {_PEOPLE}")
+    unchecked_classes = serializers.ListField(
+        child=serializers.CharField(), help_text="Those that need a passed audit too, before the frames can be done."
+    )
     seed = serializers.IntegerField(source="audit.seed")
     bound = serializers.ChoiceField(BOUNDS, source="audit.bound", help_text=_BOUND)
     earlier = serializers.IntegerField(source="audit.earlier", help_text="Audits of these frames that did not pass.")
@@ -81,6 +87,7 @@ class CheckSubjectSerializer(Shape):
 class AuditCheckSerializer(Shape):
     unit = serializers.ChoiceField([each.value for each in Unit])
     index = serializers.IntegerField()
+    classes = serializers.ListField(child=serializers.CharField(), help_text=f"What it asks about. {_PEOPLE}")
     frame = serializers.IntegerField(help_text="The drawn one.")
     frames = serializers.ListField(child=serializers.IntegerField(), help_text="Of the clip.")
     cameras = serializers.ListField(child=serializers.IntegerField(), help_text="The best first.")

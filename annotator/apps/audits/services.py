@@ -1,11 +1,13 @@
 """Starting an audit, answering its checks, and marking its range done."""
 
+from dataclasses import asdict
 from typing import Any
 from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
 from django.http import Http404
 
+from annotator.apps.audits import classes
 from annotator.apps.audits.evidence import Checks
 from annotator.apps.audits.models import Audit
 from annotator.apps.audits.selectors import AuditResult, audits_of
@@ -17,6 +19,7 @@ from annotator.apps.labels.models import END, Log, State
 from annotator.apps.labels.services import Operation, apply_operation
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration, footage_of
+from annotator.data.class_groups import Words
 from annotator.server.bulk import in_turn
 from annotator.server.rest import Conflict, refuse_if_stale, version_of
 from annotator.vision.audit.estimation import ERRORS, AuditState, Judgement, Unit
@@ -30,14 +33,18 @@ _REFUSALS = {
     AuditState.STALE: "the labels or the calibration have changed since this audit began. Start a new one.",
 }
 _FINDINGS = {
-    Judgement.FALSE: "Audit: this cuboid is on nobody, or on somebody who has another cuboid.",
-    Judgement.IDENTITY: "Audit: this track changes person, near here or between here and frame {other}.",
-    Judgement.MISSED: "Audit: somebody within {radius:.0f} m of here has no label.",
+    Judgement.FALSE: "Audit: this cuboid is on {nobody}, or on {somebody} that has another cuboid.",
+    Judgement.IDENTITY: "Audit: this track changes {person}, near here or between here and frame {other}.",
+    Judgement.MISSED: "Audit: {somebody} within {radius:.0f} m of here has no label.",
 }
 _UNSURE = {
-    Unit.STRETCH: "Audit: it was not clear whether this is one real person, near here and in frame {other}.",
-    Unit.PATCH: "Audit: it was not clear whether everyone within {radius:.0f} m of here has a label.",
+    Unit.STRETCH: "Audit: it was not clear whether this is one real {person}, near here and in frame {other}.",
+    Unit.PATCH: "Audit: it was not clear whether every {person} within {radius:.0f} m of here has a label.",
 }
+
+
+def _words(names: list[str]) -> Words:
+    return Words.of(names[0] if len(names) == 1 else "object")
 
 
 def _lock(sequence: Sequence) -> int:
@@ -66,19 +73,27 @@ def _operation(audit: Audit, change: dict[str, Any]) -> Operation:
 
 
 @in_turn()
-def start(sequence: Sequence, bound: float = 0.05, first: int = 0, last: int = END) -> Audit:
-    """An audit of just these frames goes on instead, unless it has failed or is stale."""
+def start(
+    sequence: Sequence, bound: float = 0.05, first: int = 0, last: int = END, class_name: str | None = None
+) -> Audit:
+    """Of one class, or of all. An audit of the same frames and classes goes on instead, unless failed or stale."""
     revision, footage = _lock(sequence), footage_of(sequence)
     if not any(footage.recordings):
         raise InputError("an audit needs pictures, and this sequence has none")
     if not len(instants := footage.instants.between(first, last)):
         raise InputError("this sequence has no frame in that range")
     first, last = instants.frame[[0, -1]].tolist()
-    if not (positions := int(labels.spans_of(labels.people_segments(sequence, first, last)).lengths(instants).sum())):
-        raise InputError(f"nobody is labelled in frames {first} to {last}")
-    before = [AuditResult(audit) for audit in audits_of(sequence, first, last).filter(begun=True)]
+    audit = Audit(sequence=sequence, first=first, last=last, classes=classes.classes_in(sequence, first, last))
+    if class_name is not None:
+        if (chosen := classes.audited_as(sequence, [class_name]))[0] not in audit.classes:
+            raise InputError(f"there is no class {class_name}; choose one of {', '.join(audit.classes)}")
+        audit.classes = chosen
+    if not (positions := int(labels.spans_of(classes.segments_of(audit, first, last)).lengths(instants).sum())):
+        raise InputError(f"{_words(audit.classes).nobody} is labelled in frames {first} to {last}")
+    begun = map(AuditResult, audits_of(sequence, first, last).filter(begun=True))
+    before = [result for result in begun if not set(audit.classes).isdisjoint(result.classes)]
     for result in before:
-        same = (result.audit.first, result.audit.last) == (first, last)
+        same = (result.audit.first, result.audit.last, set(result.classes)) == (first, last, set(audit.classes))
         if same and result.state in (AuditState.IN_PROGRESS, AuditState.PASSED):
             return set_bound(result.audit, bound)
     audits_of(sequence, first, last).filter(begun=False).delete()
@@ -86,6 +101,7 @@ def start(sequence: Sequence, bound: float = 0.05, first: int = 0, last: int = E
     return sequence.audits.create(
         first=first,
         last=last,
+        classes=audit.classes,
         # Nobody chooses it, and starting again without an answer does not change it.
         seed=version_of([str(sequence.key), len(before), first, last]) % 2**32,
         bound=bound,
@@ -134,11 +150,12 @@ def _comment(audit: Audit, unit: Unit, index: int, text: str) -> dict[str, Any]:
     change: dict[str, Any] = {"kind": "comment", "comment": uuid4()}
     if unit is Unit.STRETCH:
         stretch = Checks(audit).stretch(index)
-        identity = audit.sequence.identities.get(number=stretch.number).uuid
-        return change | {"identity": identity, "frame": stretch.frame, "text": text.format(other=stretch.other)}
+        track = audit.sequence.identities.get(number=stretch.number)
+        text = text.format(other=stretch.other, **asdict(_words(classes.audited_as(audit.sequence, [track.label]))))
+        return change | {"identity": track.uuid, "frame": stretch.frame, "text": text}
     frame, outline = Checks(audit).patch(index)
     middle = (shape := shape_of(outline)).centroid
-    text = text.format(radius=middle.hausdorff_distance(shape) + 0.5)
+    text = text.format(radius=middle.hausdorff_distance(shape) + 0.5, **asdict(_words(classes.classes_of(audit))))
     return change | {"place": {"x": round(middle.x, 3), "y": round(middle.y, 3)}, "frame": frame, "text": text}
 
 
@@ -159,14 +176,14 @@ def take_back(audit: Audit, author: User, base: int | None = None) -> None:
 
 @in_turn()
 def finish_range(audit: Audit, author: User, base: int | None = None) -> None:
-    """Accepts the proposed people and marks the frames done, as one operation that its author can undo."""
-    _require(_locked(audit, base), AuditState.PASSED)
+    """Accepts the proposals and marks the frames done, as one operation that its author can undo."""
+    _require(result := _locked(audit, base), AuditState.PASSED)
     sequence, first, last = audit.sequence, audit.first, audit.last
     proposed = labels.segments_of(sequence, first, last).filter(state=State.PROPOSED)
-    if other := proposed.exclude(pk__in=labels.people_segments(sequence, first, last)).first():
+    if unchecked := result.unchecked_classes:
         raise InputError(
-            f"the audit checked only people, and {other.identity.label} {other.identity.number} is still proposed"
-            " in these frames. Accept or delete such tracks first"
+            f"done frames are complete for every class, and no audit of these has passed for: {', '.join(unchecked)}."
+            " Audit that too, or watch the frames and mark them done in the editor"
         )
     identities: list[UUID] = sorted(set(proposed.values_list("identity__uuid", flat=True)))
     if not (identities or sequence.frames.filter(number__range=(first, last), done=False).exists()):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import Q
 
+from annotator.apps.audits import classes
 from annotator.apps.audits.models import Audit
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels import steps
@@ -16,21 +17,24 @@ _WITHOUT_STEPS = ("publish", "import")
 
 
 def is_stale(audit: Audit) -> bool:
-    """States, numbers, attributes, comments and done marks do not count, and neither does an edit that was undone."""
+    """States, numbers, attributes, comments, done marks and other classes do not count, nor does an undone edit."""
     if newest_calibration(audit.sequence).version != audit.calibration_version or _classes_changed(audit):
         return True
     # A trade of segments touches every later frame, also where neither track has any.
-    traders, traded = set[int](), False
+    traders, traded, names, reclassed = set[int](), False, classes.labels_of(audit), set[int]()
     for edit in _standing_edits(audit):
-        touches = edit.touches.exclude(identity=None).filter(first__lte=audit.last, last__gte=audit.first)
+        checked = audit.sequence.identities.filter(Q(label__in=names) | Q(pk__in=reclassed))
+        touches = edit.touches.filter(identity__in=checked, first__lte=audit.last, last__gte=audit.first)
         if edit.change["kind"] in _WITHOUT_STEPS and touches.exists():
             return True
         for step in map(steps.from_record, edit.steps):
             if isinstance(step, steps.Exchange) and step.first <= audit.last and audit.first <= step.last:
-                traders |= steps.people_in(step)
-                traded = traded or not _only_renumbers(audit, step)
+                if checked.filter(pk__in=steps.people_in(step)).exists():
+                    traders |= steps.people_in(step)
+                    traded = traded or not _only_renumbers(audit, step)
             elif isinstance(step, steps.Describe) and step.before.get("label") != step.after.get("label"):
-                traders, traded = traders | {step.identity}, True
+                if step.before.get("label") in names or step.after.get("label") in names:
+                    traders, traded, reclassed = traders | {step.identity}, True, reclassed | {step.identity}
             elif (moved := _moved(audit, edit, step)) and touches.filter(identity=moved).exists():
                 return True
     inside = audit.sequence.segments.filter(first__lte=audit.last, last__gte=audit.first)
@@ -40,7 +44,7 @@ def is_stale(audit: Audit) -> bool:
 def _classes_changed(audit: Audit) -> bool:
     if not audit.sequence.edits.filter(revision__gt=audit.revision, change__kind="configure").exists():
         return False
-    spans = labels.spans_of(labels.people_segments(audit.sequence, audit.first, audit.last))
+    spans = labels.spans_of(classes.segments_of(audit, audit.first, audit.last))
     return bool(spans.lengths(instants_of(audit.sequence).between(audit.first, audit.last)).sum() != audit.positions)
 
 
@@ -62,8 +66,8 @@ def _standing_edits(audit: Audit) -> Iterator[Edit]:
 def _only_renumbers(audit: Audit, step: steps.Exchange) -> bool:
     """As a swap or a split before the range does."""
     both = audit.sequence.identities.filter(pk__in=steps.people_in(step), number__isnull=False)
-    classes = list(both.values_list("label", flat=True))
-    return step.first <= audit.first and audit.last <= step.last and len(classes) == 2 and classes[0] == classes[1]
+    names = list(both.values_list("label", flat=True))
+    return step.first <= audit.first and audit.last <= step.last and len(names) == 2 and names[0] == names[1]
 
 
 def _moved(audit: Audit, edit: Edit, step: steps.Step) -> int | None:

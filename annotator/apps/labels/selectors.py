@@ -1,6 +1,6 @@
 """Reading tracks and the log."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
@@ -118,8 +118,11 @@ def segments_of(sequence: Sequence | int, first: int = 0, last: int = END) -> Qu
 
 
 def people_segments(sequence: Sequence, first: int = 0, last: int = END) -> QuerySet[Segment]:
-    """Those of the project's classes of people. The models know nothing of the other classes."""
-    return segments_of(sequence, first, last).filter(identity__label__in=person_classes(sequence.project))
+    return class_segments(sequence, person_classes(sequence.project), first, last)
+
+
+def class_segments(sequence: Sequence, names: Iterable[str], first: int = 0, last: int = END) -> QuerySet[Segment]:
+    return segments_of(sequence, first, last).filter(identity__label__in=names)
 
 
 def spans_of(segments: QuerySet[Segment]) -> Spans:

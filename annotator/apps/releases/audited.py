@@ -7,6 +7,7 @@ import numpy as np
 from annotator.apps.audits.selectors import results_in
 from annotator.apps.releases.frozen.contents import AuditEntry, RateEntry
 from annotator.apps.releases.planning import PlannedRelease
+from annotator.data.classes import PERSON
 
 
 def audits_in(planned: PlannedRelease) -> list[AuditEntry]:
@@ -17,12 +18,15 @@ def audits_in(planned: PlannedRelease) -> list[AuditEntry]:
             audit = result.audit
             if not len(shared := taken.between(audit.first, audit.last)):
                 continue
-            positions = standing.people_among(standing.included).lengths(shared).sum()
+            spans, checked = standing.included, result.classes
+            own = [standing.others.get(number, PERSON) in checked for number in spans.id.tolist()]
+            positions = spans[np.array(own, bool)].lengths(shared).sum()
             entries.append(
                 AuditEntry(
                     sequence=position,
                     first=audit.first,
                     last=audit.last,
+                    classes=checked,
                     state=result.state.value,
                     bound=audit.bound,
                     rates=[RateEntry(**asdict(rate)) for rate in result.assessment.rates],

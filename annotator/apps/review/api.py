@@ -46,7 +46,7 @@ class CardsView(SequenceView):
         """Take cards from the review queue."""
         stretch = stretch_of(sequence, asked.get("first"), asked.get("last"))
 
-        def order(queue: selectors.Queue) -> list[Ranked]:
+        def order(queue: selectors.Queues) -> list[Ranked]:
             first = [each for each in [*queue.ranked, *queue.unsure] if each.doubt.key == asked.get("prefer")]
             first += selectors.follow_up(sequence, queue, self.user)
             if "unsure_author" in asked:
@@ -54,7 +54,7 @@ class CardsView(SequenceView):
             return first + (queue.ranked if asked["thorough"] else queue.worth_asking)
 
         queue, hand = services.deal(sequence, self.user, client, stretch, count, holding, order)
-        shown = [cards.shown(sequence, queue, card) for card in hand]
+        shown = [cards.shown(sequence, queue.of(card.ranked.doubt), card) for card in hand]
         return cards.summary(sequence, queue, stretch, hand) | {"cards": shown}
 
 
@@ -96,7 +96,7 @@ class SheetView(SequenceView):
     def get(self, sequence: Sequence, offset: int, rows_from: int = 0, rows_to: int = END, **query: int) -> object:
         """Read a page of the contact sheet."""
         stretch = stretch_of(sequence, query.get("first"), query.get("last"))
-        return contact_sheet(sequence, selectors.queue_of(sequence, stretch), stretch, offset, (rows_from, rows_to))
+        return contact_sheet(sequence, selectors.queues_of(sequence, stretch), stretch, offset, (rows_from, rows_to))
 
 
 class SweepView(SequenceView):

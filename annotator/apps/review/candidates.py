@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from annotator.apps.accounts.class_groups import class_groups, class_to_add
 from annotator.apps.labels.steps import segments_in
 from annotator.apps.review import contexts
 from annotator.apps.review.cards import points_of
 from annotator.apps.runs.decisions import refusals
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
-from annotator.data.tables import Detections, Instants
+from annotator.data.class_groups import ClassGroup
+from annotator.data.tables import Detections, Instants, Tracks
 from annotator.server.bulk import one_moment
 from annotator.vision.decimation import decimated
 from annotator.vision.review.context import ReviewContext
@@ -32,10 +34,18 @@ def candidates_in(sequence: Sequence, instants: Instants, wanted: Instants) -> l
     tracked, evidence = contexts.evidence_in(runs, current_calibration(sequence), near, with_links=False)
     if not len(evidence.states):
         return []
+
+    def refused(group: ClassGroup) -> Tracks:
+        return rows_along((each.path for each in refusals(sequence, group, read.first, read.last).values()), tracked)
+
+    groups = [group for group in class_groups(sequence.project) if evidence.states.has_class(group.has).any()]
     with one_moment():
-        refused = rows_along((each.path for each in refusals(sequence, read.first, read.last).values()), tracked)
-        context = contexts.context_of(sequence, contexts.Basis(tracked, evidence, Detections.empty()), refused)
-        return [_shown(sequence, context, stretch) for stretch in withheld_stretches(context, first, last)]
+        basis = contexts.Basis(tracked, evidence, Detections.empty())
+        return [
+            _shown(sequence, context, stretch)
+            for context in contexts.contexts_of(sequence, basis, {group: refused(group) for group in groups})
+            for stretch in withheld_stretches(context, first, last)
+        ]
 
 
 def _shown(sequence: Sequence, context: ReviewContext, stretch: WithheldStretch) -> dict[str, Any]:
@@ -45,6 +55,7 @@ def _shown(sequence: Sequence, context: ReviewContext, stretch: WithheldStretch)
     if person and segments_in(person.pk, *rows.frame[[0, -1]].tolist()).exists():
         person = None
     return {
+        "label": person.label if person else class_to_add(sequence.project, context.group, rows.class_name[0]),
         "probability": round(float(np.mean(rows.score)), 3),
         "points": points_of(decimated(rows, context.instants, context.ground)),
         "continues": person and {"identity": person.uuid, "first": stretch.reach[0], "last": stretch.reach[1]},

@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from annotator.apps.accounts.class_groups import class_groups, class_to_add
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import CUBOID_FIELDS
 from annotator.apps.review.contexts import ReviewRange, basis_near
 from annotator.apps.review.faults import faults_of
 from annotator.apps.review.pinning import choices_for
-from annotator.apps.review.selectors import Queue
+from annotator.apps.review.selectors import Queue, Queues
 from annotator.apps.review.services import Card
-from annotator.apps.review.wording import WORDING
+from annotator.apps.review.wording import wording_of
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of, instants_of
+from annotator.data.class_groups import people_as_one
 from annotator.data.tables import Tracks
+from annotator.vision.crops import is_wide
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import path_of
@@ -42,11 +45,11 @@ def frames_per_second(sequence: Sequence) -> float:
 def _cuboids_in(sequence: Sequence, stretch: ReviewRange) -> int:
     first, last = stretch.first, stretch.own_last
     instants = instants_of(sequence).between(first, last)
-    spans = labels.people_segments(sequence, first, last).values_list("first", "last")
+    spans = labels.segments_of(sequence, first, last).values_list("first", "last")
     return sum(len(instants.between(*span)) for span in spans)
 
 
-def summary(sequence: Sequence, queue: Queue, stretch: ReviewRange, hand: Many[Card] = ()) -> dict[str, Any]:
+def summary(sequence: Sequence, queue: Queues, stretch: ReviewRange, hand: Many[Card] = ()) -> dict[str, Any]:
     """A card in the `hand` is a question, even if it has fallen in the ranking since it was dealt."""
     questions = {each.doubt.key for each in [*queue.worth_asking, *(card.ranked for card in hand)]}
     questions -= {each.doubt.key for each in queue.unsure}
@@ -61,7 +64,7 @@ def summary(sequence: Sequence, queue: Queue, stretch: ReviewRange, hand: Many[C
         "unsure": [{"author": author, "count": count} for author, count in unsure],
         "places_to_fix": labels.open_comments(sequence, stretch.first, stretch.own_last).count(),
         "person_frames": _cuboids_in(sequence, stretch),
-        "has_evidence": len(queue.context.evidence.frames) > 0,
+        "has_evidence": any(len(part.context.evidence.frames) for part in queue.parts),
     }
 
 
@@ -73,9 +76,13 @@ def points_of(rows: Tracks) -> list[dict[str, Any]]:
 
 def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
     context, doubt = queue.context, card.ranked.doubt
-    wording, stretches, crowd = WORDING[doubt.question], doubt.sides, context.labels.in_frame_order()
+    wording, stretches, crowd = wording_of(doubt.question, context.group.words), doubt.sides, context.crowd
     stretches, is_who = stretches[: len(wording.titles)], doubt.question is Question.WHO
-    uuids = dict(sequence.identities.filter(number__in=doubt.people).values_list("number", "uuid"))
+    owners = {each.number: each for each in sequence.identities.filter(number__in=doubt.people)}
+    # A suggestion has the class of the track that it continues, if any.
+    suggested_class = next((each.label for each in owners.values()), None) or class_to_add(
+        sequence.project, context.group, stretches[0].class_name[0]
+    )
     samples = [stretch[spread(len(stretch), 4 * _CROPS_A_SUBJECT)] for stretch in stretches]
     views = [views_of(sequence, rows, crowd, context) for rows in samples]
     subjects = [
@@ -84,7 +91,8 @@ def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
             "role": role,
             "suggested": stretch.id[0] < 0 or (doubt.question is Question.FIT and stretch is doubt.context),
             "number": int(stretch.id[0]) if stretch.id[0] >= 0 else None,
-            "identity": uuids.get(int(stretch.id[0])),
+            "identity": (owner := owners.get(int(stretch.id[0]))) and owner.uuid,
+            "label": owner.label if owner else suggested_class,
             "first": int(stretch.frame[0]),
             "last": int(stretch.frame[-1]),
             "crops": best_crops(rows, seen, _CROPS_A_SUBJECT),
@@ -101,9 +109,10 @@ def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
         "key": doubt.key,
         "kind": wording.kind,
         "question": wording.question,
+        "noun": context.group.words.person,
         "yes": wording.yes,
         "no": wording.no,
-        "faults": faults_of(doubt),
+        "faults": faults_of(doubt, context.group.words),
         "unsure_author": queue.unsure_author(doubt),
         "reason": doubt.reason,
         "chance": card.ranked.chance,
@@ -120,11 +129,12 @@ def shown(sequence: Sequence, queue: Queue, card: Card) -> dict[str, Any]:
 
 def shown_choices(sequence: Sequence, queue: Queue, subject: Tracks, own: Tracks | None = None) -> list[dict[str, Any]]:
     choices, shown = choices_for(queue, subject, own), []
-    views = views_of(sequence, Tracks.concatenate(choices), queue.context.labels.in_frame_order(), queue.context)
+    views = views_of(sequence, Tracks.concatenate(choices), queue.context.crowd, queue.context)
+    numbers = [int(rows.id[0]) for rows in choices]
+    classes = dict(sequence.identities.filter(number__in=numbers).values_list("number", "label"))
     for rows, seen in zip(choices, np.split(views, np.cumsum([len(each) for each in choices])), strict=False):
-        shown.append(
-            {"number": int(rows.id[0]), "place": place_of(rows), "crops": best_crops(rows, seen, _CROPS_A_CHOICE)}
-        )
+        number, crops = int(rows.id[0]), best_crops(rows, seen, _CROPS_A_CHOICE)
+        shown.append({"number": number, "label": classes.get(number, ""), "place": place_of(rows), "crops": crops})
     return shown
 
 
@@ -176,7 +186,7 @@ def _figures(
     cameras: list[int],
 ) -> list[dict[str, Any]]:
     """Who is drawn in the clip and on the map: those asked about, and whoever else is labelled near them."""
-    rows = context.labels[np.isin(context.labels.frame, frames)]
+    rows = context.crowd[np.isin(context.crowd.frame, frames)]
     drawn = []
     for stretch, subject in list(zip(stretches, subjects, strict=True))[:2]:
         whole = rows[rows.id == stretch.id[0]]
@@ -187,7 +197,7 @@ def _figures(
         bridge = bridge_of(context, *stretches)
         drawn[0]["points"] += points_of(bridge[np.isin(bridge.frame, frames)])
     asked = Tracks.concatenate([stretch[spread(len(stretch), 8)] for stretch in stretches])
-    near = cdist(rows.cuboids.position, asked.cuboids.position).min(axis=1) < _NEIGHBOURS_M
+    near = cdist(rows.cuboids.position, asked.cuboids.position).min(axis=1) < _NEIGHBOURS_M * context.scale
     # Somebody far behind is in the clip too, and would look unlabelled.
     for camera in cameras:
         bounds, visible = rows.cuboids.boxes_in(context.cameras[camera])
@@ -206,14 +216,15 @@ def views_of(sequence: Sequence, rows: Tracks, crowd: Tracks, context: ReviewCon
 
     Zero where a camera has no picture, unless none has any: then the clip is drawn over the ground grid.
     """
-    footage = footage_of(sequence)
+    footage, groups = footage_of(sequence), class_groups(sequence.project)
+    rows, crowd = (people_as_one(each, groups[0]) for each in (rows, crowd[np.isin(crowd.frame, rows.frame)]))
     if context is None:
-        near = basis_near(sequence, np.unique(rows.frame), _LEARNED_FROM_S)
+        group = next((each for each in groups if each.has(rows.class_name[0])), groups[0])
+        near = basis_near(sequence, np.unique(rows.frame), _LEARNED_FROM_S).of(group)
         boxes, occlusions = near.detections, Occlusions(footage.cameras, near.evidence, near.detections)
     else:
         boxes, occlusions = context.detections, context.remembered((), _occlusions)
-    crowd, boxes = crowd[np.isin(crowd.frame, rows.frame)], boxes[np.isin(boxes.frame, rows.frame)]
-    seen = visibility(footage.cameras, rows, crowd, boxes, occlusions)
+    seen = visibility(footage.cameras, rows, crowd, boxes[np.isin(boxes.frame, rows.frame)], occlusions)
     for camera, recording in enumerate(footage.recordings) if any(footage.recordings) else ():
         seen[:, camera] *= recording is not None and footage.pictures_at(camera, rows.frame) >= 0
     return seen
@@ -224,7 +235,9 @@ def _occlusions(context: ReviewContext) -> Occlusions:
 
 
 def best_crops(rows: Tracks, seen: Floats, count: int) -> list[dict[str, Any]]:
-    """The clearest, spread over the time and, as far as they are any good, over the cameras."""
+    """The clearest, spread over the time and, as far as they are any good, over the cameras. Fewer if they are wide."""
+    if len(rows) and is_wide(rows.cuboids.size[0]):
+        count = max(count // 2, 2)
     seen, points, chosen = np.where(seen > _POOR * seen.max(initial=0), seen, 0), points_of(rows), []
     for turn in range(count):
         part = np.array_split(np.arange(len(rows)), min(count, len(rows)))[turn % len(rows)]

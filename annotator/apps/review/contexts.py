@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import LRUCache
 from django.utils import timezone
 
-from annotator.apps.accounts.labelling import person_classes
+from annotator.apps.accounts.class_groups import class_groups
 from annotator.apps.appearance import cache
 from annotator.apps.appearance.selectors import model_in_use
 from annotator.apps.labels import selectors as labels
@@ -20,6 +20,7 @@ from annotator.apps.runs.models import Run
 from annotator.apps.runs.planning import DEFAULT_RATE, at_rate
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
+from annotator.data.class_groups import ClassGroup, people_as_one
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.footage import Footage
 from annotator.vision.reid.embedded import Embedded
@@ -59,6 +60,18 @@ class Basis:
     detections: Detections
     crops: Crops = field(default_factory=lambda: Crops(Embedded.empty()))
     memory: dict[Hashable, Any] = field(default_factory=dict)
+    _parts: dict[ClassGroup, "Basis"] = field(default_factory=dict)
+
+    def of(self, group: ClassGroup) -> "Basis":
+        """With only that group's states and boxes. The crops are of people."""
+        if group not in self._parts:
+            evidence, taken = self.evidence.of_classes(group.has), self.detections.has_class(group.takes)
+            if not (group.is_people or len(evidence.states)):
+                # The run may not have looked for this class, so its silence says nothing against a label.
+                evidence = evidence.at(evidence.frames[:0])
+            part = Basis(self.instants, evidence, self.detections if taken.all() else self.detections[taken])
+            self._parts.setdefault(group, replace(part, crops=self.crops) if group.is_people else part)
+        return self._parts[group]
 
     def between(self, first: int, last: int) -> "Basis":
         instants = self.instants.between(first, last)
@@ -149,30 +162,40 @@ def forget_idle(sequence: Sequence) -> None:
             del _bases[idle.pop(0)[0]]
 
 
-def context_of(sequence: Sequence, basis: Basis, turned_down: Tracks) -> ReviewContext:
-    """`turned_down` are the paths of suggestions that got no yes."""
+def contexts_of(sequence: Sequence, basis: Basis, turned_down: Mapping[ClassGroup, Tracks]) -> list[ReviewContext]:
+    """One for each group in `turned_down`, which has the paths of its suggestions that got no yes."""
     footage, instants = sequences.footage_of(sequence), basis.instants
     first, last = instants.frame[[0, -1]].tolist() if len(instants) else (1, 0)
-    segments = labels.people_segments(sequence, first, last)
-    gone = decisions.not_to_be_proposed(sequence, person_classes(sequence.project), first, last)
-    deleted = [decisions.carried_rows(sequence, each, footage.instants, instants) for each in gone]
-    lives: dict[Any, list[Any]] = defaultdict(list)
-    whole = Segment.objects.filter(identity__in=segments.values("identity")).order_by("first")
-    for number, *frames in whole.values_list("identity__number", "first", "last"):
-        lives[number].append(frames)
-    return ReviewContext(
-        footage.cameras,
-        instants,
-        labels.tracks_at(segments, footage.instants, instants).in_id_order(),
-        basis.evidence,
-        basis.detections,
-        sequence.region,
-        sequences.done_frames(sequence, first, last),
-        Tracks.concatenate([*deleted, turned_down]),
-        {number: footage.instants.times_of(joined(footage.instants, np.array(own))) for number, own in lives.items()},
-        basis.memory,
-        basis.crops,
+    segments, done = labels.segments_of(sequence, first, last), sequences.done_frames(sequence, first, last)
+    everything = people_as_one(
+        labels.tracks_at(segments, footage.instants, instants), class_groups(sequence.project)[0]
     )
+
+    def context_of(group: ClassGroup) -> ReviewContext:
+        gone = decisions.not_to_be_proposed(sequence, list(group.names), first, last)
+        deleted = [decisions.carried_rows(sequence, each, footage.instants, instants) for each in gone]
+        lives: dict[Any, list[Any]] = defaultdict(list)
+        whole = Segment.objects.filter(identity__in=segments.filter(identity__label__in=group.names).values("identity"))
+        for number, *frames in whole.order_by("first").values_list("identity__number", "first", "last"):
+            lives[number].append(frames)
+        own, part, clock = np.isin(everything.id, list(lives)), basis.of(group), footage.instants
+        return ReviewContext(
+            footage.cameras,
+            instants,
+            everything[own].in_id_order(),
+            part.evidence,
+            part.detections,
+            sequence.region,
+            done,
+            Tracks.concatenate([*deleted, turned_down[group]]),
+            {number: clock.times_of(joined(clock, np.array(spans))) for number, spans in lives.items()},
+            part.memory,
+            part.crops,
+            group,
+            everything[~own],
+        )
+
+    return list(map(context_of, turned_down))
 
 
 def joined(instants: Instants, segments: Ints) -> Ints:

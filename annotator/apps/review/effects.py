@@ -11,14 +11,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.apps.accounts.labelling import person_classes
+from annotator.apps.accounts.class_groups import class_to_add
 from annotator.apps.labels import splicing
-from annotator.apps.labels.changes import notes
+from annotator.apps.labels.changes import cuboids, notes
 from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import END, Comment, Identity, State
 from annotator.apps.labels.steps import Exchange, Restate, segments_in
 from annotator.apps.review.faults import Fault, FaultKind
+from annotator.apps.review.wording import opening
 from annotator.apps.runs.decisions import descriptions
+from annotator.data.classes import track_name
 from annotator.data.tables import Tracks
 from annotator.vision.decimation import decimated
 from annotator.vision.review.context import ReviewContext
@@ -26,6 +28,7 @@ from annotator.vision.review.doubts import Doubt, Question
 from annotator.vision.review.ranking import path_of
 from annotator.vision.review.shown_cuboids import around_cut, binding_part, is_bridged, with_neighbours
 from calibration.arrays import Floats
+from calibration.cuboid import turned_like, wrap_angle
 
 _LISTED = "It is listed under Places to fix."
 
@@ -38,6 +41,7 @@ class Effects:
     def __init__(self, draft: Draft, context: ReviewContext, doubt: Doubt) -> None:
         self._draft, self._context, self._doubt = draft, context, doubt
         self._people = {each.number: each for each in draft.sequence.identities.filter(number__in=doubt.people)}
+        self._words = context.group.words
         # The place to fix that was left instead of a decision.
         self.comment: Comment | None = None
 
@@ -52,7 +56,7 @@ class Effects:
             else:
                 self._accept(self._owner(subject), binding_part(self._context, doubt, subject))
         if doubt.question is Question.MISSING:
-            return "Nobody will be proposed there."
+            return f"{opening(self._words.nobody)} will be proposed there."
         return "No run will lengthen it that way." if doubt.question is Question.GOES_ON else "Nothing needed changing."
 
     def suggested_path(self) -> Floats | None:
@@ -76,7 +80,8 @@ class Effects:
         except Untouchable:
             person = self._people[min(self._doubt.people)]
             notes.comment(self._draft, uuid.uuid4(), self._doubt.frame, finding, person.uuid)
-            return f"Person {person.number} is verified or locked, so a comment marks the place to fix in the editor."
+            name = opening(_name(person))
+            return f"{name} is verified or locked, so a comment marks the place to fix in the editor."
 
     def report(self, fault: Fault, text: str = "") -> str:
         """Neither yes nor no is right."""
@@ -87,7 +92,7 @@ class Effects:
             return self.leave_to_fix(text)
         finding = f"{fault.text} in {fault.frames}."
         if fault.stretch.id[0] < 0:
-            finding = f"Somebody is missing, but the suggested path was wrong. {finding}"
+            finding = f"{opening(self._words.somebody)} is missing, but the suggested path was wrong. {finding}"
         return self.leave_to_fix(f"{finding} {text}".strip(), fault.stretch)
 
     def leave_to_fix(self, text: str, stretch: Tracks | None = None) -> str:
@@ -129,6 +134,8 @@ class Effects:
         kept, absorbed = sorted(map(self._owner, (earlier, later)), key=weight, reverse=True)
         if kept.locked or _is_fixed(absorbed):
             raise Untouchable
+        if not self._context.group.is_people:
+            self._give_one_size()
         seams = splicing.absorb(self._draft, kept, absorbed, splicing.overlaps(kept, absorbed), rejected=True)
         if bridged := is_bridged(self._context, earlier, later):
             for left_end, right_start in seams:
@@ -140,6 +147,18 @@ class Effects:
             for subject in (earlier, later):
                 self._accept(kept, binding_part(self._context, self._doubt, subject))
         return f"Merged {absorbed.number} into {kept.number}."
+
+    def _give_one_size(self) -> None:
+        """That of the track which has been worked on more or, failing that, seen for longer."""
+
+        def trust(side: Tracks) -> tuple[bool, bool, float]:
+            person = self._owner(side)
+            accepted = not person.segments.filter(state=State.PROPOSED).exists()
+            return _is_fixed(person), accepted, self._context.seconds_of(int(side.id[0]))
+
+        other, trusted = sorted(self._doubt.subjects, key=trust)
+        size = dict(zip(("length", "width", "height"), trusted.cuboids.size[0].tolist(), strict=True))
+        cuboids.give_size(self._draft, self._owner(other), size)
 
     def _split(self) -> str:
         (earlier, later), frame = self._doubt.subjects, self._doubt.frame
@@ -176,12 +195,13 @@ class Effects:
             raise Untouchable
         self._draft.bury(person, first, last, rejected=True)
         where = f"frames {stretch.frame[0]}-{stretch.frame[-1]} of " if person.segments.exists() else ""
-        return f"Deleted {where}person {person.number}."
+        return f"Deleted {where}{_name(person)}."
 
     def _add(self) -> str:
-        person = self._draft.new_person(label=person_classes(self._draft.sequence.project)[0])
-        self._lay(person, self._doubt.subjects[0])
-        return f"Added person {person.number}."
+        stretch, project = self._doubt.subjects[0], self._draft.sequence.project
+        person = self._draft.new_person(label=class_to_add(project, self._context.group, stretch.class_name[0]))
+        self._lay(person, stretch)
+        return f"Added {_name(person)}."
 
     def _lengthen(self) -> str:
         stretch, beside = self._doubt.subjects[0], self._doubt.context
@@ -191,8 +211,13 @@ class Effects:
             raise Untouchable
         self._accept(person, beside)
         size = np.tile(beside.cuboids.size[0], (len(stretch), 1))
-        self._lay(person, replace(stretch, cuboids=replace(stretch.cuboids, size=size)))
-        return f"Carried person {person.number} on, over frames {stretch.frame[0]}-{stretch.frame[-1]}."
+        yaw, forwards = stretch.cuboids.yaw, stretch.frame[0] > beside.frame[0]
+        if not self._context.group.is_people:
+            # Boxes do not tell front from back, and a cuboid must not spin round where the two parts meet.
+            near, end = yaw[0 if forwards else -1], beside.cuboids.yaw[-1 if forwards else 0]
+            yaw = wrap_angle(yaw + turned_like(near, end) - near)
+        self._lay(person, replace(stretch, cuboids=replace(stretch.cuboids, size=size, yaw=yaw)))
+        return f"Carried {_name(person)} on, over frames {stretch.frame[0]}-{stretch.frame[-1]}."
 
     def _move(self) -> str:
         stretch, better = self._doubt.subjects[0], self._doubt.context
@@ -203,7 +228,7 @@ class Effects:
         self._draft.bury(person, first, last, rejected=True)
         self._lay(person, better)
         self._accept(person, with_neighbours(self._context, stretch))
-        return f"Moved person {person.number} in frames {stretch.frame[0]}-{stretch.frame[-1]}."
+        return f"Moved {_name(person)} in frames {stretch.frame[0]}-{stretch.frame[-1]}."
 
     def _spans_a_gap(self) -> bool:
         earlier, later = around_cut(self._context, self._doubt)
@@ -239,6 +264,10 @@ class Effects:
                 self._draft.cut_before(person, frame)
         for segment in proposed.order_by("first"):
             self._draft.do(Restate(person.pk, segment.first, segment.last, State.PROPOSED, State.ACCEPTED, False))
+
+
+def _name(person: Identity) -> str:
+    return track_name(person.label, person.number)
 
 
 def _is_fixed(person: Identity, first: int = 0, last: int = END) -> bool:

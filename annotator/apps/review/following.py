@@ -7,13 +7,15 @@ from uuid import UUID
 
 import numpy as np
 
+from annotator.apps.accounts.class_groups import required_group
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.steps import segments_in
 from annotator.apps.review import contexts
 from annotator.apps.review.cards import points_of
-from annotator.apps.runs.snap import require_a_person
 from annotator.apps.sequences.models import DetectionSet, Sequence
 from annotator.apps.sequences.selectors import current_calibration, done_frames, footage_of
+from annotator.data.class_groups import ClassGroup
+from annotator.data.classes import track_name
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.footage import Footage
 from annotator.vision.decimation import decimated
@@ -32,17 +34,17 @@ _TWIN_ROWS, _ON_TOP_M = 3, 0.1
 def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, Any]:
     """The `extend` change that carries on the segment at a frame, for the editor to send like any other."""
     person, footage = labels.person_for(sequence, identity), footage_of(sequence)
-    require_a_person(sequence, person.label)
+    group, name = required_group(sequence.project, person.label), track_name(person.label, person.number)
     instants = footage.instants
     spans = np.array(person.segments.order_by("first").values_list("first", "last"), np.int64).reshape(-1, 2)
     if frame not in instants or not ((spans[:, 0] <= frame) & (frame <= spans[:, 1])).any():
-        raise InputError(f"person {person.number} has no cuboid at frame {frame}")
+        raise InputError(f"{name} has no cuboid at frame {frame}")
     unbroken = next(ends for ends in contexts.joined(instants, spans).tolist() if ends[0] <= frame <= ends[1])
     run = labels.tracks_at(segments_in(person.pk, *unbroken), instants, instants.between(*unbroken))
 
     stretches, meets = [], list[UUID]()
     for known, direction in ((run[::-1], -1), (run, 1)):
-        found, met = _followed(sequence, footage, known, direction, spans)
+        found, met = _followed(sequence, group, footage, known, direction, spans)
         meets += sequence.identities.filter(number=met).exclude(pk=person.pk).values_list("uuid", flat=True)
         if len(found):
             stretches.append(points_of(decimated(found[::direction], instants, ground_of(footage.cameras))))
@@ -50,15 +52,15 @@ def plan_following(sequence: Sequence, identity: UUID, frame: int) -> dict[str, 
         numbers = sequence.identities.filter(uuid__in=meets).order_by("number").values_list("number", flat=True)
         if others := " and ".join(map(str, numbers)):
             raise InputError(
-                f"from here, this person is already labelled as {others}. If that is them, pin or merge them"
+                f"from here, this {group.words.person} is already labelled as {others}. If so, pin or merge them"
             )
-        raise InputError(
-            f"no free detections carry person {person.number} on from here; has a run searched these frames?"
-        )
+        raise InputError(f"no free detections carry {name} on from here; has a run searched these frames?")
     return {"kind": "extend", "identity": identity, "stretches": stretches, "replaces": [], "meets": meets}
 
 
-def _followed(sequence: Sequence, footage: Footage, known: Tracks, direction: int, spans: Ints) -> tuple[Tracks, int]:
+def _followed(
+    sequence: Sequence, group: ClassGroup, footage: Footage, known: Tracks, direction: int, spans: Ints
+) -> tuple[Tracks, int]:
     """The rows in the order of travel, and the number of the track that has the person from there on, or NOBODY."""
     instants, snapped = footage.instants, dict[Hashable, Any]()
     end_s, last_frame = instants.times_of(known.frame[-1]), instants.frame[::direction][-1]
@@ -66,17 +68,17 @@ def _followed(sequence: Sequence, footage: Footage, known: Tracks, direction: in
 
     @cache
     def boxes_at(source: DetectionSet | None, frame: int) -> Detections:
-        return contexts.boxes_in(source, footage, np.array([frame]))
+        boxes = contexts.boxes_in(source, footage, np.array([frame]))
+        return boxes[boxes.has_class(group.takes)]
 
     for reach_s in _REACHES_S:
         frames = instants.frame[np.abs(instants.time - end_s - direction * reach_s / 2) <= reach_s / 2 + 1]
         runs, source = contexts.sources_of(sequence, contexts.ReviewRange(int(frames[0]), int(frames[-1])))
         searched, evidence = contexts.evidence_in(runs, calibration, instants.at(frames), with_links=False)
-        found = follow(
-            footage.cameras, instants, searched, evidence, partial(boxes_at, source), known, direction, snapped
-        )
+        evidence, boxes = evidence.of_classes(group.has), partial(boxes_at, source)
+        found = follow(footage.cameras, instants, searched, evidence, boxes, known, direction, snapped, group)
         found = found[np.logical_and.accumulate(_is_open(sequence, found, spans, known.frame[-1], direction))]
-        twins = _labelled_as(sequence, instants, found)
+        twins = _labelled_as(sequence, group, instants, found)
         if len(taken := np.flatnonzero(twins != NOBODY)):
             return found[: taken[0]], int(twins[taken[0]])
         # Nothing is found after `MAX_AGE_S`, and which frames are searched depends on the range only at its very end.
@@ -94,12 +96,12 @@ def _is_open(sequence: Sequence, found: Tracks, spans: Ints, end: int, direction
     return np.asarray(free & sequence.region.contains(found.cuboids.position) if sequence.region else free)
 
 
-def _labelled_as(sequence: Sequence, instants: Instants, found: Tracks) -> Ints:
+def _labelled_as(sequence: Sequence, group: ClassGroup, instants: Instants, found: Tracks) -> Ints:
     """For each row, the track that already has that person, or NOBODY. One that only brushes past does not."""
     if not len(found):
         return found.id
     at = instants.at(np.sort(found.frame))
-    others = labels.tracks_at(labels.people_segments(sequence, *at.frame[[0, -1]].tolist()), instants, at)
-    metres, twins = nearest(found, others, SAME_PLACE_M / 2)
+    others = labels.tracks_at(labels.class_segments(sequence, group.names, *at.frame[[0, -1]].tolist()), instants, at)
+    metres, twins = nearest(found, others, SAME_PLACE_M * group.scale / 2)
     stays = np.array([(twins[row : row + _TWIN_ROWS] == twin).all() for row, twin in enumerate(twins.tolist())])
-    return np.where(stays | (metres < _ON_TOP_M), twins, NOBODY)
+    return np.where(stays | (metres < _ON_TOP_M * group.scale), twins, NOBODY)

@@ -5,6 +5,7 @@ from django.db import models
 
 from annotator.apps.labels.models import Comment, Edit
 from annotator.apps.sequences.models import Sequence
+from annotator.data.classes import PERSON
 
 
 class Verdict(models.TextChoices):
@@ -20,6 +21,8 @@ class Answer(models.Model):
     sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="answers")
     edit = models.OneToOneField(Edit, models.CASCADE)
     question = models.CharField(max_length=10)
+    # One class of the group that it is about. "person" stands for all classes of people.
+    class_name = models.CharField(max_length=50, default=PERSON)
     verdict = models.CharField(max_length=7, choices=Verdict)
     # For each stretch that was asked about, rows of frame, x and y.
     paths = models.JSONField()

@@ -6,6 +6,7 @@ from uuid import UUID
 
 import numpy as np
 
+from annotator.apps.accounts.class_groups import required_group
 from annotator.apps.labels.changes import identities
 from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.selectors import person_for
@@ -13,9 +14,10 @@ from annotator.apps.labels.steps import segments_in
 from annotator.apps.review import contexts
 from annotator.apps.review.contexts import Basis
 from annotator.apps.review.resolving import solve_again
-from annotator.apps.review.selectors import Queue, queue_of
-from annotator.apps.runs.snap import require_a_person
+from annotator.apps.review.selectors import Queue, queues_of
+from annotator.apps.review.wording import opening
 from annotator.apps.sequences.models import Sequence
+from annotator.data.classes import track_name
 from annotator.data.tables import Tracks
 from annotator.server.rest import Conflict
 from annotator.vision.pairing import NOBODY
@@ -47,16 +49,16 @@ class Pinned:
 def subject_at(sequence: Sequence, identity: UUID, frame: int) -> tuple[Queue, Ints]:
     """The queue of the stretch that has the frame, and the person's label at the nearest frame that it looks at."""
     person, stretch = person_for(sequence, identity), contexts.stretch_of(sequence)
-    require_a_person(sequence, person.label)
+    group, name = required_group(sequence.project, person.label), track_name(person.label, person.number)
     if not segments_in(person.pk, frame, frame).exists():
-        raise InputError(f"person {person.number} has no cuboid at frame {frame}")
+        raise InputError(f"{name} has no cuboid at frame {frame}")
     while stretch.next is not None and frame > (stretch.next + stretch.last) // 2:
         stretch = contexts.stretch_of(sequence, stretch.next)
-    queue = queue_of(sequence, stretch)
+    queue = next(each for each in queues_of(sequence, stretch).parts if each.context.group == group)
     context, rows = queue.context, queue.context.rows_of(person.number or 0)
     away_s = np.abs(context.time[rows] - np.interp(frame, context.instants.frame, context.instants.time))
     if not (away_s <= max(_NEAREST_S, context.step_s / 2)).any():
-        raise InputError(f"person {person.number} is too short a track to pin. Follow them first")
+        raise InputError(f"{name} is too short a track to pin. Use Follow first")
     return queue, rows[[away_s.argmin()]]
 
 
@@ -74,9 +76,14 @@ def shown_at(queue: Queue, place: dict[str, float]) -> Ints:
     """The labels of a choice. It is named by its place, which outlives any change of numbers."""
     context = queue.context
     if not len(rows := context.rows_on(np.array([[place["frame"], place["x"], place["y"]]]))):
-        raise Conflict("the person whom you chose is no longer labelled there.")
+        raise Conflict(f"the {context.group.words.person} that you chose is no longer labelled there.")
     reference = reference_of(context, queue.pins, int(context.labels.id[rows[0]]))
     return reference if rows[0] in reference else rows
+
+
+def name_at(sequence: Sequence, queue: Queue, rows: Ints) -> str:
+    number = int(queue.context.labels.id[rows[0]])
+    return track_name(sequence.identities.get(number=number).label, number)
 
 
 def pin(draft: Draft, queue: Queue, subject: Ints, chosen: Ints | None, own: Ints | None) -> Pinned:
@@ -96,7 +103,8 @@ def pin(draft: Draft, queue: Queue, subject: Ints, chosen: Ints | None, own: Int
         identity = draft.sequence.identities.get(number=solved.person[each.rows[0]]).uuid
         identities.accept(draft, [identity], "accepted", *labels.frame[each.rows[[0, -1]]].tolist())
     paths = sorted((path_of(labels[each.rows]) for each in latest), key=lambda path: path[0, 0])
-    return Pinned(solved.effect or f"Pinned person {was}.", paths, int(solved.person[subject[0]]), person == was)
+    effect = solved.effect or f"Pinned {name_at(draft.sequence, queue, subject)}."
+    return Pinned(effect, paths, int(solved.person[subject[0]]), person == was)
 
 
 def pin_as(
@@ -108,20 +116,24 @@ def pin_as(
     own = reference_of(context, pins, was)
     if person or number is None:
         return pin(draft, queue, subject, shown_at(queue, person) if person else None, own)
+    holder = draft.sequence.identities.filter(number=number, segments__isnull=False).first()
+    if holder and holder.label not in context.group.names:
+        raise InputError(f"that number belongs to {track_name(holder.label, number)}, which is of another class")
     if len(context.rows_of(number)):
         return pin(draft, queue, subject, subject if number == was else reference_of(context, pins, number), own)
     pinned = pin(draft, queue, subject, None if was in pins else subject, own)
     owner = draft.sequence.identities.get(number=pinned.number)
-    if holder := draft.sequence.identities.filter(number=number, segments__isnull=False).first():
+    if holder:
         identities.merge(draft, holder.uuid, owner.uuid)
     else:
         identities.renumber(draft, owner.uuid, number)
-    return replace(pinned, effect=f"{pinned.effect} Person {pinned.number} is now {number}.")
+    return replace(pinned, effect=f"{pinned.effect} {opening(track_name(owner.label, pinned.number))} is now {number}.")
 
 
 def solve_after(draft: Draft, basis: Basis, queue: Queue, doubt: Doubt, asked: Many[Asked]) -> str:
     """After an answer has corrected the labels of the `queue`. The pins keep the people that they had before it."""
-    context, before = contexts.context_of(draft.sequence, basis, Tracks.empty()), queue.context.labels
+    (context,) = contexts.contexts_of(draft.sequence, basis, {queue.context.group: Tracks.empty()})
+    before = queue.context.labels
     touched = draft.sequence.identities.filter(pk__in={span.identity for span in draft.spans if span.identity})
     if not (people := {person.number for person in touched if person.number in context.lives}):
         return ""

@@ -58,7 +58,7 @@ def solve_again(
 
     None if the latest pins cannot hold.
     """
-    segments = labels.people_segments(draft.sequence, *context.instants.frame[[0, -1]].tolist())
+    segments = labels.class_segments(draft.sequence, context.group.names, *context.instants.frame[[0, -1]].tolist())
     settled = segments.filter(Q(state__gt=State.PROPOSED) | Q(identity__locked=True))
     spans: list[Any] = list(settled.values_list("identity__number", "first", "last", "state", "identity__locked"))
     accepted, fixed = (
@@ -108,7 +108,8 @@ def _answered(context: ReviewContext, asked: Sequence[Asked]) -> tuple[Bools, In
 def _implied_pins(draft: Draft, context: ReviewContext, pins: Sequence[Pin], fixed: Bools) -> Iterator[Pin]:
     """Whoever has been described keeps their start. Work outside the context stays with the labels that lead to it."""
     first, last = context.instants.frame[[0, -1]].tolist()
-    present = Identity.objects.filter(pk__in=labels.people_segments(draft.sequence, first, last).values("identity"))
+    segments = labels.class_segments(draft.sequence, context.group.names, first, last)
+    present = Identity.objects.filter(pk__in=segments.values("identity"))
     said, pinned = descriptions(draft.sequence), {pin.person for pin in pins} | set(context.labels.id[fixed].tolist())
     for key, number, attributes in present.values_list("pk", "number", "attributes"):
         if (

@@ -1,15 +1,17 @@
 """Reading the queue."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from heapq import merge
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.db.models import F
 
-from annotator.apps.accounts.labelling import person_classes
+from annotator.apps.accounts.class_groups import class_groups
 from annotator.apps.labels import selectors as labels
 from annotator.apps.review import contexts
 from annotator.apps.review.contexts import Basis, ReviewRange
@@ -19,7 +21,8 @@ from annotator.apps.review.settled import Settled
 from annotator.apps.runs.decisions import carried_paths, overruled, undone_edits
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
-from annotator.data.tables import Instants
+from annotator.data.class_groups import ClassGroup
+from annotator.data.tables import Instants, Tracks
 from annotator.server.bulk import one_moment
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.doubts import Doubt, Question
@@ -38,6 +41,8 @@ from annotator.vision.review.score_calibration import Outcome
 from annotator.vision.review.sweep import LEAST_SWEPT_S, Clip, sweep_of
 from calibration.arrays import Floats
 
+Valued = TypeVar("Valued", Ranked, Clip)
+
 
 @dataclass(frozen=True, eq=False)
 class PutOff(Asked):
@@ -48,6 +53,8 @@ class PutOff(Asked):
 
 @dataclass(frozen=True, eq=False)
 class Queue:
+    """Of one group of classes. No doubt, answer or pin concerns two groups."""
+
     revision: int
     context: ReviewContext
     doubts: list[Doubt]
@@ -119,15 +126,56 @@ class Queue:
         return worth_asking(self.context, self.ranked)
 
 
+@dataclass(frozen=True, eq=False)
+class Queues:
+    """The queues of all groups as one, the most valuable first. The people's is the first of the parts."""
+
+    revision: int
+    parts: list[Queue]
+
+    @cached_property
+    def ranked(self) -> list[Ranked]:
+        return _merged(queue.ranked for queue in self.parts)
+
+    @cached_property
+    def worth_asking(self) -> list[Ranked]:
+        return _merged(queue.worth_asking for queue in self.parts)
+
+    @cached_property
+    def sweep(self) -> list[Clip]:
+        return _merged(queue.sweep for queue in self.parts)
+
+    @cached_property
+    def unsure(self) -> dict[Ranked, str]:
+        return {each: self.of(each.doubt).unsure[each] for each in _merged(queue.unsure for queue in self.parts)}
+
+    def standing(self, key: str) -> Ranked | None:
+        asking = (queue for queue in self.parts if len(self.parts) == 1 or any(own.key == key for own in queue.doubts))
+        return next((queue.standing(key) for queue in asking), None)
+
+    def of(self, doubt: Doubt) -> Queue:
+        return next(queue for queue in self.parts if doubt in queue.doubts)
+
+    def of_class(self, name: str) -> Queue | None:
+        return next((queue for queue in self.parts if name in queue.context.group.names), None)
+
+
+def _merged(parts: Iterable[Iterable[Valued]]) -> list[Valued]:
+    return list(merge(*parts, key=lambda each: -each.gain_s))
+
+
 def _is_unsure(answer: Asked) -> bool:
     return isinstance(answer, PutOff) and answer.unsure_author is not None
 
 
-def follow_up(sequence: Sequence, queue: Queue, user: User) -> list[Ranked]:
+def follow_up(sequence: Sequence, queues: Queues, user: User) -> list[Ranked]:
     """If the user's last answer named a fault, the question that is likeliest to correct it, if any."""
-    last = sequence.answers.filter(edit__author=user).only("sequence", "edit", "fault").order_by("pk").last()
+    last = (
+        sequence.answers.filter(edit__author=user).only("sequence", "edit", "fault", "class_name").order_by("pk").last()
+    )
     if not (last and last.fault and last.fault["kind"] in FOLLOW_UPS) or last.edit_id in undone_edits(sequence):
         return []
+    queue = next((each for each in queues.parts if each.context.group.has(last.class_name)), queues.parts[0])
     fault, question = last.fault, FOLLOW_UPS[last.fault["kind"]]
     doubts = [each for each in queue.doubts if each.question is question and fault["number"] in each.people]
     if question is not Question.REAL:
@@ -136,28 +184,35 @@ def follow_up(sequence: Sequence, queue: Queue, user: User) -> list[Ranked]:
     return sorted(rank(queue.context, doubts, asked, 0), key=lambda each: -each.chance)[:1]
 
 
-# The latest queue of each basis, with the revision and the classes of people that it was made for.
-_queues = WeakKeyDictionary[Basis, tuple[object, Queue]]()
+# The latest queues of each basis, with the revision and the classes that they were made for.
+_queues = WeakKeyDictionary[Basis, tuple[object, Queues]]()
 
 
-def queue_of(sequence: Sequence, stretch: ReviewRange) -> Queue:
-    basis = contexts.basis_of(sequence, stretch)
-    state = labels.revision_of(sequence), person_classes(sequence.project)
+def queues_of(sequence: Sequence, stretch: ReviewRange) -> Queues:
+    basis, groups = contexts.basis_of(sequence, stretch), class_groups(sequence.project)
+    state = labels.revision_of(sequence), groups
     if (kept := _queues.get(basis)) is None or kept[0] != state:
-        kept = _queues[basis] = (state, _queue(sequence, basis))
+        kept = _queues[basis] = (state, _queues_of(sequence, basis, groups))
     return kept[1]
 
 
-def _queue(sequence: Sequence, basis: Basis) -> Queue:
-    with one_moment():
-        revision, asked = labels.revision_of(sequence), answers_of(sequence, basis.instants)
+def _queues_of(sequence: Sequence, basis: Basis, groups: list[ClassGroup]) -> Queues:
+    def unwanted(asked: list[Asked]) -> Tracks:
         # That a cuboid is not to move somewhere leaves open whether somebody else is missing there.
         closed = [each for each in asked if each.question != Question.FIT and not _is_unsure(each)]
-        unwanted = [each.suggestion for each in closed if each.suggestion is not None]
-        context = contexts.context_of(sequence, basis, rows_along(unwanted, basis.instants))
+        return rows_along((each.suggestion for each in closed if each.suggestion is not None), basis.instants)
+
+    def queue_of(context: ReviewContext) -> Queue:
+        asked = answers[context.group]
+        doubts = [*find_doubts(context), *who_doubts(context, pins_in(context, asked))]
+        return Queue(revision, context, [doubt for doubt in doubts if doubt not in settled], asked)
+
+    with one_moment():
+        revision = labels.revision_of(sequence)
+        answers = {group: answers_of(sequence, group, basis.instants) for group in groups}
+        found = contexts.contexts_of(sequence, basis, {group: unwanted(asked) for group, asked in answers.items()})
         settled = Settled(sequence, basis.instants)
-    doubts = [*find_doubts(context), *who_doubts(context, pins_in(context, asked))]
-    return Queue(revision, context, [doubt for doubt in doubts if doubt not in settled], asked)
+    return Queues(revision, list(map(queue_of, found)))
 
 
 def outcome_of(question: Question, features: Mapping[str, float], path: Floats, verdict: str) -> Outcome | None:
@@ -168,7 +223,7 @@ def outcome_of(question: Question, features: Mapping[str, float], path: Floats, 
     return Outcome(question, features, np.median(path[:, 1:], axis=0), justified)
 
 
-def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[Asked]:
+def answers_of(sequence: Sequence, group: ClassGroup, instants: Instants, since: int = 0) -> list[Asked]:
     """Those after a revision that stand. "Neither" stands only until its place is fixed.
 
     After a new calibration, labels stand at their old places until they are refitted or proposed again. So an older
@@ -176,7 +231,7 @@ def answers_of(sequence: Sequence, instants: Instants, since: int = 0) -> list[A
     """
     undone, version = undone_edits(sequence), current_calibration(sequence).version
     asked, older = list[Asked](), []
-    answers = sequence.answers.filter(edit__revision__gt=since).order_by("pk")
+    answers = sequence.answers.filter(edit__revision__gt=since, class_name__in=group.stored_names).order_by("pk")
     for answer in answers.annotate(
         author=F("edit__author__username"), resolved=F("comment__resolved"), change=F("edit__change")
     ):

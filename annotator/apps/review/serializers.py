@@ -9,8 +9,9 @@ from annotator.apps.labels.serializers.tracks import CommentSerializer, EditSeri
 from annotator.apps.review.faults import FaultKind
 from annotator.apps.review.models import Verdict
 from annotator.apps.review.runs import frames_spanned
-from annotator.apps.review.wording import WORDING
+from annotator.apps.review.wording import wordings_in
 from annotator.apps.runs.models import Run
+from annotator.data.class_groups import Words
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.server.rest import ClassAnswersField, FrameField, GroundPlaceSerializer, Shape
 
@@ -48,6 +49,7 @@ class SubjectSerializer(Shape):
     suggested = serializers.BooleanField()
     number = serializers.IntegerField(allow_null=True)
     identity = serializers.UUIDField(allow_null=True)
+    label = serializers.CharField(help_text="Its class.")  # type: ignore[assignment]
     first = serializers.IntegerField()
     last = serializers.IntegerField()
     crops = ReviewCropSerializer(many=True)
@@ -85,6 +87,7 @@ class ChoicePlaceSerializer(GroundPlaceSerializer):
 
 class ChoiceSerializer(Shape):
     number = serializers.IntegerField()
+    label = serializers.CharField(help_text="Its class.")  # type: ignore[assignment]
     place = ChoicePlaceSerializer(help_text="Where the crops show them. To choose them, send it as `person`.")
     crops = ReviewCropSerializer(many=True)
 
@@ -92,15 +95,16 @@ class ChoiceSerializer(Shape):
 class CardSerializer(Shape):
     id = serializers.UUIDField()
     key = serializers.CharField(help_text="The same whenever this doubt is dealt.")
-    kind = serializers.ChoiceField(sorted({wording.kind for wording in WORDING.values()}))
+    kind = serializers.ChoiceField(sorted({wording.kind for wording in wordings_in(Words()).values()}))
     question = serializers.CharField()
+    noun = serializers.CharField(help_text="What it calls its subjects, such as `person` or `car`.")
     yes = serializers.CharField()
     no = serializers.CharField()
     faults = OfferedFaultSerializer(many=True, help_text="What the verdict `neither` can say.")
     unsure_author = serializers.CharField(allow_null=True, help_text="Who has been unsure about it.")
     reason = serializers.CharField()
     chance = serializers.FloatField(help_text="That the labels are wrong.")
-    gain = serializers.FloatField(help_text="The person-frames that an answer is expected to correct.")
+    gain = serializers.FloatField(help_text="The cuboids that an answer is expected to correct.")
     frame = serializers.IntegerField()
     subjects = SubjectSerializer(many=True)
     choices = ChoiceSerializer(many=True, help_text="For the kind `who`: the track's own person, then the likeliest.")
@@ -126,7 +130,7 @@ class _Summary(Shape):
     lesser_questions = serializers.IntegerField()
     unsure = UnsureCountSerializer(many=True, help_text="The cards that wait for a second reviewer.")
     places_to_fix = serializers.IntegerField(help_text="The open comments.")
-    person_frames = serializers.IntegerField()
+    person_frames = serializers.IntegerField(help_text="The cuboids of every class.")
     has_evidence = serializers.BooleanField(help_text="Whether our tracker has run over any of the stretch.")
 
 
@@ -165,6 +169,7 @@ class AnsweredSerializer(Shape):
 
 class PlaceToFixSerializer(CommentSerializer):
     number = serializers.IntegerField(source="identity.number", allow_null=True)
+    label = serializers.CharField(source="identity.label", allow_null=True)  # type: ignore[assignment]
 
 
 class PlacesToFixSerializer(Shape):
@@ -222,7 +227,8 @@ class ContinuedSerializer(JoinsSerializer):
 
 
 class CandidateSerializer(Shape):
-    probability = serializers.FloatField(help_text="That a person stands there, averaged over its frames.")
+    label = serializers.CharField(help_text="Its class.")  # type: ignore[assignment]
+    probability = serializers.FloatField(help_text="That an object stands there, averaged over its frames.")
     points = PointSerializer(many=True, help_text="Its keyframes.")
     continues = ContinuedSerializer(allow_null=True, help_text="The track that the tracker takes it to be part of.")
 

@@ -22,8 +22,8 @@ from annotator.apps.review.contexts import ReviewRange
 from annotator.apps.review.effects import Effects
 from annotator.apps.review.faults import FaultKind, chosen_fault
 from annotator.apps.review.models import Answer, Verdict
-from annotator.apps.review.selectors import Queue
-from annotator.apps.review.wording import WORDING
+from annotator.apps.review.selectors import Queue, Queues
+from annotator.apps.review.wording import wording_of
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration
 from annotator.server.rest import Conflict
@@ -48,13 +48,13 @@ def deal(
     stretch: ReviewRange,
     count: int,
     holding: Collection[UUID] = (),
-    order: Callable[[Queue], list[Ranked]] = lambda queue: queue.worth_asking,
-) -> tuple[Queue, list[Card]]:
+    order: Callable[[Queues], list[Ranked]] = lambda queue: queue.worth_asking,
+) -> tuple[Queues, list[Card]]:
     """The cards in `holding` that still stand, then the best free ones. The client's other leases end.
 
     No two cards in anybody's hands are about the same person, so an answer to one leaves the others as they are.
     """
-    queue, now = selectors.queue_of(sequence, stretch), timezone.now()
+    queue, now = selectors.queues_of(sequence, stretch), timezone.now()
     own = sequence.leases.filter(user=user, client=client)
     held = {lease.id: queue.standing(lease.key) for lease in own.filter(id__in=holding)}
     # Worked out before the lock, which every editor waits for.
@@ -105,9 +105,12 @@ def answer(
     if lease is None:
         raise Conflict("this card has been answered, or has expired and gone back to the queue.")
     stretch = ReviewRange(lease.first, lease.last)
-    queue = selectors.queue_of(sequence, stretch)
-    if (ranked := queue.standing(lease.key)) is None:
+    queues = selectors.queues_of(sequence, stretch)
+    if (ranked := queues.standing(lease.key)) is None:
         raise Conflict(_OVERTAKEN)
+    queue = queues.of(ranked.doubt)
+    group = queue.context.group
+    wording = wording_of(ranked.doubt.question, group.words)
     doubt, paths = ranked.doubt, [path_of(subject) for subject in ranked.doubt.subjects]
     if person and (doubt.question, verdict) != (Question.WHO, Verdict.NO):
         raise InputError('only a no to the question "who" takes a person')
@@ -119,7 +122,7 @@ def answer(
         [],
         [],
     )
-    named = None if fault is None else chosen_fault(doubt, **fault)
+    named = None if fault is None else chosen_fault(doubt, group.words, **fault)
 
     def apply(draft: Draft, change: dict[str, Any]) -> None:
         if not sequence.leases.filter(id=card).delete()[0] or _is_overtaken(sequence, queue, doubt):
@@ -131,7 +134,7 @@ def answer(
         if fault and named:
             said.append(effects.report(named, fault.get("text", "")))
         elif outcome is None and queue.unsure_author(doubt):
-            said.append(effects.leave_to_fix(f"Unsure on a second look: {WORDING[doubt.question].question}"))
+            said.append(effects.leave_to_fix(f"Unsure on a second look: {wording.question}"))
         elif outcome is None:
             said.append("It waits for a second reviewer.")
         elif doubt.question is Question.WHO:
@@ -140,14 +143,14 @@ def answer(
             try:
                 pinned = pinning.pin(draft, queue, subject, chosen, own)
             except pinning.Unsolvable:
-                who = "somebody else" if chosen is None else f"person {queue.context.labels.id[chosen[0]]}"
+                who = group.words.somebody_else if chosen is None else pinning.name_at(sequence, queue, chosen)
                 said.append(effects.leave_to_fix(f"This is {who}, which other work contradicts."))
             else:
                 paths[:] = pinned.paths
                 said.append(pinned.effect)
         elif outcome.justified:
             _resolve_mixed_sides(draft, doubt)
-            said.append(effects.correct(f"{WORDING[doubt.question].finding} {doubt.reason}"))
+            said.append(effects.correct(f"{wording.finding} {doubt.reason}"))
             said.append(
                 pinning.solve_after(draft, contexts.basis_of(sequence, stretch), queue, doubt, [*queue.asked, asked])
             )
@@ -162,6 +165,7 @@ def answer(
         edit = apply_operation(author=author, sequence=sequence, operation=operation, apply=apply)
         fields = {
             "question": doubt.question,
+            "class_name": group.name,
             "verdict": verdict,
             "paths": [path.round(3).tolist() for path in paths],
             "suggestion": suggested[0] if suggested else None,
@@ -203,6 +207,7 @@ def pin(
             sequence.answers.create(
                 edit=edit,
                 question=Question.WHO,
+                class_name=queue.context.group.name,
                 verdict=Verdict.YES if made[0].unchanged else Verdict.NO,
                 paths=[path.round(3).tolist() for path in made[0].paths],
                 calibration_version=_calibration_shown(sequence, {int(queue.context.labels.id[subject[0]])}, frame),
@@ -226,7 +231,7 @@ def _is_overtaken(sequence: Sequence, queue: Queue, doubt: Doubt) -> bool:
     later = sequence.edits.filter(revision__gt=queue.revision)
     if not later.exists():
         return False
-    answered = selectors.answers_of(sequence, queue.context.instants, since=queue.revision)
+    answered = selectors.answers_of(sequence, queue.context.group, queue.context.instants, since=queue.revision)
     return (
         sequence.identities.filter(number__in=doubt.people, touch__revision__gt=queue.revision).exists()
         or any(repeats(queue.context, doubt, each) for each in answered)

@@ -6,16 +6,14 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Q, QuerySet
 
-from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Identity, Segment, State
 from annotator.apps.labels.steps import segments_in
 from annotator.apps.review.cards import best_crops, points_of, spread, summary, views_of
 from annotator.apps.review.contexts import ReviewRange
-from annotator.apps.review.selectors import Queue
+from annotator.apps.review.selectors import Queues
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of
-from annotator.data.tables import Tracks
 from annotator.vision.review.context import ReviewContext
 from annotator.vision.review.continuity import breaks
 from annotator.vision.review.ranking import LEAST_GAIN_S
@@ -27,7 +25,7 @@ _CROPS_A_TRACK = 12
 
 
 def contact_sheet(
-    sequence: Sequence, queue: Queue, stretch: ReviewRange, offset: int, shown: tuple[int, int]
+    sequence: Sequence, queue: Queues, stretch: ReviewRange, offset: int, shown: tuple[int, int]
 ) -> dict[str, Any]:
     """The tracks of a stretch that are not yet verified, in order of number. A row is of the `shown` frames."""
     likeliest, questions = defaultdict[int, float](float), Counter[int]()
@@ -35,17 +33,22 @@ def contact_sheet(
         for number in ranked.doubt.people if ranked.gain_s >= LEAST_GAIN_S or ranked.doubt.glaring else ():
             likeliest[number] = max(likeliest[number], ranked.chance)
             questions[number] += 1
-    context, segments = queue.context, labels.segments_of(sequence, stretch.first, stretch.last)
+    segments = labels.segments_of(sequence, stretch.first, stretch.last)
     commented = labels.open_comments(sequence, stretch.first, stretch.last).values_list("identity__number", flat=True)
-    suspect = queue.overruled(sequence) | {*commented} | {own for each in queue.unsure for own in each.doubt.people}
-    suspect |= _may_change_person(context, segments)
+    suspect = {*commented} | {own for each in queue.unsure for own in each.doubt.people}
+    for part in queue.parts:
+        suspect |= part.overruled(sequence) | _may_change_person(part.context, segments)
     unverified = segments.filter(state__lt=State.VERIFIED)
     people = list(Identity.objects.filter(pk__in=unverified.values("identity")).order_by("number"))
     proposed = set(segments.filter(state=State.PROPOSED).values_list("identity", flat=True))
     start_s, end_s = footage_of(sequence).instants.times_of(np.array([stretch.first, stretch.last]))
 
-    # The context lacks the other classes, and tracks that lie between the frames which it looks at.
-    def is_confident(number: int) -> bool:
+    def context_of(person: Identity) -> ReviewContext:
+        return (queue.of_class(person.label) or queue.parts[0]).context
+
+    # The context lacks classes that the project does not have, and tracks that lie between the frames it looks at.
+    def is_confident(person: Identity) -> bool:
+        number, context = person.number or 0, context_of(person)
         if number in suspect or not (seen := context.labels.frame[context.labels.id == number]).size:
             return False
         # Nothing has been checked of a track's part outside the stretch, or of any track where no run has been.
@@ -53,16 +56,16 @@ def contact_sheet(
         checked = checked and np.isin(seen, context.evidence.frames).all()
         return bool(checked and likeliest[number] <= CONFIDENT_CHANCE)
 
-    crowd, of_people = context.labels.in_frame_order(), person_classes(sequence.project)
+    of_people = queue.parts[0].context.group.names
     first, last = min(shown[0], stretch.first), max(shown[1], stretch.last)
     tracks = [
-        _on_the_sheet(sequence, context, person, crowd, first, last)
+        _on_the_sheet(sequence, context_of(person), person, first, last)
         | {"label": person.label, "is_person": person.label in of_people}
-        | {"questions": questions[own], "confident": is_confident(own)}
+        | {"questions": questions[own], "confident": is_confident(person)}
         for person in people[offset : offset + SHEET_PAGE]
         if (own := person.number) is not None
     ]
-    confident = [each.uuid for each in people if each.pk in proposed and is_confident(each.number or 0)]
+    confident = [each.uuid for each in people if each.pk in proposed and is_confident(each)]
     page = {"count": len(people), "tracks": tracks, "confident": confident}
     return summary(sequence, queue, stretch) | page | _track_counts(sequence, first, last)
 
@@ -90,7 +93,7 @@ def _track_counts(sequence: Sequence, first: int, last: int) -> dict[str, int]:
 
 
 def _on_the_sheet(
-    sequence: Sequence, context: ReviewContext, person: Identity, crowd: Tracks, first: int, last: int
+    sequence: Sequence, context: ReviewContext, person: Identity, first: int, last: int
 ) -> dict[str, Any]:
     instants, segments = footage_of(sequence).instants, list(segments_in(person.pk, first, last).order_by("first"))
     frames = np.concatenate([instants.between(max(each.first, first), min(each.last, last)).frame for each in segments])
@@ -108,6 +111,6 @@ def _on_the_sheet(
         "gaps": int((np.diff(np.searchsorted(instants.frame, frames)) > 1).sum()),
         "is_part": person.segments.filter(Q(first__lt=first) | Q(last__gt=last)).exists(),
         "state": State(min(each.state for each in segments)).label,
-        "crops": best_crops(rows, views_of(sequence, rows, crowd, context), _CROPS_A_TRACK),
+        "crops": best_crops(rows, views_of(sequence, rows, context.crowd, context), _CROPS_A_TRACK),
         "path": points_of(rows),
     }

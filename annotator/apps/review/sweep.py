@@ -3,24 +3,24 @@
 from typing import Any
 
 from annotator.apps.review.contexts import ReviewRange
-from annotator.apps.review.selectors import queue_of
+from annotator.apps.review.selectors import queues_of
 from annotator.apps.sequences.models import Sequence
 from annotator.vision.review.doubts import Question
 
 _QUESTIONS = {
-    Question.JOIN: "Does another track take this person over?",
-    Question.DOUBLE: "Does this person have two cuboids?",
-    Question.CUT: "Does the track stay on one person?",
-    Question.SWAP: "Does the track stay on one person?",
-    Question.REAL: "Is a real person here?",
-    Question.TRIM: "Does the track begin or end with its person?",
-    Question.GOES_ON: "Does the track begin or end with its person?",
-    Question.FIT: "Does the cuboid sit on its person?",
+    Question.JOIN: "Does another track take this {} over?",
+    Question.DOUBLE: "Does this {} have two cuboids?",
+    Question.CUT: "Does the track stay on one {}?",
+    Question.SWAP: "Does the track stay on one {}?",
+    Question.REAL: "Is a real {} here?",
+    Question.TRIM: "Does the track begin or end with its {}?",
+    Question.GOES_ON: "Does the track begin or end with its {}?",
+    Question.FIT: "Does the cuboid sit on its {}?",
 }
 
 
 def sweep_in(sequence: Sequence, stretch: ReviewRange) -> dict[str, Any]:
-    queue = queue_of(sequence, stretch)
+    queue = queues_of(sequence, stretch)
     clips = [clip for clip in queue.sweep if clip.first <= stretch.own_last]
     identities = dict(
         sequence.identities.filter(number__in={clip.person for clip in clips}).values_list("number", "uuid")
@@ -30,7 +30,7 @@ def sweep_in(sequence: Sequence, stretch: ReviewRange) -> dict[str, Any]:
             "identity": identities[clip.person],
             "first": clip.first,
             "last": clip.last,
-            "question": _QUESTIONS[clip.doubt.question],
+            "question": _QUESTIONS[clip.doubt.question].format(queue.of(clip.doubt).context.group.words.person),
             "reason": clip.doubt.reason,
         }
         for clip in clips

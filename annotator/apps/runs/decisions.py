@@ -12,6 +12,7 @@ from annotator.apps.labels.models import END, Keyframe, Origin, Segment, StoredA
 from annotator.apps.labels.steps import Describe
 from annotator.apps.sequences.models import Calibration, Sequence
 from annotator.apps.sequences.selectors import carried_places, rig_of, versions_unlike
+from annotator.data.class_groups import ClassGroup
 from annotator.data.tables import Instants, Tracks
 from annotator.vision.review.doubts import Question
 from annotator.vision.review.refusals import on_refused_paths
@@ -56,10 +57,10 @@ def carried_paths(sequence: Sequence, paths: list[Floats], versions: list[int]) 
     return carried
 
 
-def refusals(sequence: Sequence, first: int, last: int) -> dict[int, Refusal]:
+def refusals(sequence: Sequence, group: ClassGroup, first: int, last: int) -> dict[int, Refusal]:
     """Those that stand and reach into a range, by the edit that made each."""
     undone = undone_edits(sequence)
-    rows = sequence.answers.filter(refused=True).only(
+    rows = sequence.answers.filter(refused=True, class_name__in=group.stored_names).only(
         "sequence", "edit", "question", "suggestion", "calibration_version"
     )
     standing = [(each, np.array(each.suggestion)) for each in rows if each.edit_id not in undone]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Q, QuerySet
 
+from annotator.apps.accounts.class_groups import group_with
 from annotator.apps.accounts.labelling import person_classes
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import END, Edit, Segment, State, Touch
@@ -131,8 +132,8 @@ class Fitting:
 
     def _stale(self) -> Bools:
         frames, done, refusals = self._span.frame, self._done, self._refusals
-        if self._is_of_people:
-            self._refusals = decisions.refusals(self._sequence, self._first, self._last)
+        if self._names and (group := group_with(self._sequence.project, self._names[0])):
+            self._refusals = decisions.refusals(self._sequence, group, self._first, self._last)
         self._done = sequences.done_frames(self._sequence)
         if self._revision is None:
             return np.ones(len(frames), bool)

@@ -1,10 +1,11 @@
-"""The pins of a sequence, as constraints for the tracker. Only a worker imports this module."""
+"""The pins of a sequence's people, as constraints for the tracker. Only a worker imports this module."""
 
 import numpy as np
 
 from annotator.apps.labels import selectors as labels
 from annotator.apps.runs.decisions import carried_paths, carried_rows, undone_edits
 from annotator.apps.sequences.models import Sequence
+from annotator.data.classes import PERSON
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.formats.footage import Footage
 from annotator.vision.pairing import NOBODY, partners
@@ -20,7 +21,7 @@ from annotator.vision.tracking.measurement.rig import Rig
 def pinned_boxes(sequence: Sequence, footage: Footage, tracked: Instants, detections: Detections) -> Constraints:
     """The clearest box of each pin, at the nearest `tracked` frame. A pin without a box constrains nothing."""
     undone, people = undone_edits(sequence), dict[int, int]()
-    answers = sequence.answers.filter(question=Question.WHO, verdict__in=["yes", "no"], comment=None)
+    answers = sequence.answers.filter(question=Question.WHO, class_name=PERSON, verdict__in=["yes", "no"], comment=None)
     pins = [
         (np.array(path), each.calibration_version)
         for each in answers

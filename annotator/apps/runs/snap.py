@@ -9,16 +9,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import boxes_at, detection_sets_of, footage_of
 from annotator.data.classes import PERSON, PRESETS, is_taken
 from calibration.errors import InputError
-from calibration.snapping import snap
-
-_SIZE_KEPT = 1e-4
-
-
-def require_a_person(sequence: Sequence, label: str) -> None:
-    if label not in person_classes(sequence.project):
-        raise InputError(
-            f"the detected boxes are of people, and this project does not count the class {label} as people"
-        )
+from calibration.snapping import SIZE_KEPT, snap
 
 
 def snap_to_detections(
@@ -42,7 +33,7 @@ def snap_to_detections(
         views = [seen[~camera.ignores(seen)] for camera, seen in zip(footage.cameras, views, strict=True)]
         if any(map(len, views)):
             start = cuboids_from_rows(np.array([[cuboid[name] for name in CUBOID_FIELDS]]))
-            spread = None if is_person else own[0].spread if resize else _SIZE_KEPT
+            spread = None if is_person else own[0].spread if resize else SIZE_KEPT
             fitted, agreeing = snap(start, footage.cameras, views, size_spread=spread)
             if not agreeing:
                 outside = sequence.region and not source.imported and not sequence.region.contains(start.position)[0]

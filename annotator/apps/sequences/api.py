@@ -16,8 +16,9 @@ from annotator.apps.sequences.models import DetectionSet, Sequence
 from annotator.formats.datasets.layout import plain
 from annotator.formats.footage import Playback
 from annotator.server.views import FileView, View, endpoint, file_of
-from annotator.vision.crops import rectified_crops
+from annotator.vision.crops import is_wide, rectified_crops, wide_crop
 from calibration.camera import AnyCamera
+from calibration.cuboid import Cuboids
 from calibration.readers import cameras_json
 
 _JPEG_OR_NOTHING = file_of("image/jpeg") | {204: None}
@@ -113,11 +114,14 @@ class PreviewsView(SequenceView, FileView):
 class CropView(SequenceView, FileView):
     @endpoint(Action.VIEW, query=shapes.CropQuery, responses=_JPEG_OR_NOTHING)
     def get(self, sequence: Sequence, camera: int, frame: int, height: float, **place: float) -> HttpResponse:
-        """Read a crop of whoever stands at a place."""
+        """Read a crop of what stands at a place. With a length or a width that no person has, it is a wide one."""
         picture = pictures.cheap_picture(sequence, _footage_with(sequence, frame, camera), camera, frame)
         if picture is None:
             return _answer(None)
         cameras, feet = selectors.footage_of(sequence).cameras, np.array([[place["x"], place["y"], place["z"]]])
+        if is_wide(size := np.array([place["length"], place["width"], height])):
+            crop = wide_crop(cameras[camera], picture, Cuboids(feet, size[None], np.array([place["yaw"]])))
+            return _answer(None if crop is None else pictures.encode(crop))
         crops, usable = rectified_crops(cameras[camera], picture, feet, np.array([height]))
         return _answer(pictures.encode(crops[0]) if usable[0] else None)
 

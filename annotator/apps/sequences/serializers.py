@@ -130,6 +130,9 @@ class CropQuery(Shape):
     y = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
     z = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
     height = NumberField(min_value=MIN_SIZE_M, max_value=MAX_SIZE_M)
+    length = NumberField(min_value=0, max_value=MAX_SIZE_M, default=0)
+    width = NumberField(min_value=0, max_value=MAX_SIZE_M, default=0)
+    yaw = NumberField(min_value=-7, max_value=7, default=0)
 
 
 class StoredSetSerializer(Shape):

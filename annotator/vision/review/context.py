@@ -1,4 +1,8 @@
-"""The labels as they stand, at a few frames a second, laid over the evidence."""
+"""The labels of one group of classes as they stand, at a few frames a second, laid over the evidence.
+
+The review's distances and speeds were chosen for people, and its code speaks of people. For a larger class, a context
+divides all places by the group's `scale`, so that the same numbers hold. Only cuboids keep their real metres.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -9,7 +13,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from scipy.spatial import KDTree
 
-from annotator.data.columns import find
+from annotator.data.class_groups import PEOPLE, ClassGroup
+from annotator.data.columns import expand_ranges, find
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.pace import Pace, pace_of
 from annotator.vision.pairing import NOBODY, partners
@@ -74,6 +79,18 @@ class ReviewContext:
     # Shared by contexts with the same frames, evidence and boxes. An edit leaves most doubts as they were.
     memory: dict[Hashable, Any] = field(default_factory=dict)
     crops: Crops = field(default_factory=lambda: Crops(Embedded.empty()))
+    group: ClassGroup = PEOPLE
+    # The labels of all other classes, in frame order.
+    others: Tracks = field(default_factory=Tracks.empty)
+
+    @property
+    def scale(self) -> float:
+        return self.group.scale
+
+    @cached_property
+    def crowd(self) -> Tracks:
+        """The labels of every class, in frame order."""
+        return Tracks.concatenate([self.labels, self.others]).in_frame_order()
 
     def remembered(self, key: Hashable, work: Callable[..., T], *arguments: Any) -> T:
         """`work(self, *arguments)`. The `key` must stand for all that it reads of the labels."""
@@ -94,7 +111,7 @@ class ReviewContext:
 
     @cached_property
     def pace(self) -> Pace:
-        return pace_of(self.labels, self.instants)
+        return pace_of(self.group.scaled_down(self.labels), self.instants)
 
     @cached_property
     def hurry(self) -> Floats:
@@ -127,7 +144,7 @@ class ReviewContext:
 
     @cached_property
     def xy(self) -> Floats:
-        return self.labels.cuboids.position[:, :2]
+        return self.labels.cuboids.position[:, :2] / self.scale
 
     @cached_property
     def runs(self) -> list[Ints]:
@@ -163,11 +180,11 @@ class ReviewContext:
         """Whether this end of a run is only where the frames end."""
         return int(self.instant[row]) in (0, len(self.instants) - 1)
 
-    def to_edge(self, xy: Floats) -> Floats:
-        """Metres inside the region, up to a distance at which its edge no longer matters."""
+    def to_edge(self, position: Floats) -> Floats:
+        """How far cuboids' positions are inside the region, up to a distance at which its edge no longer matters."""
         if self.region is None:
-            return np.full(xy.shape[:-1], _FAR_M)
-        return np.asarray(np.minimum(self.region.depth(xy), _FAR_M))
+            return np.full(position.shape[:-1], _FAR_M)
+        return np.asarray(np.minimum(self.region.depth(position[..., :2]) / self.scale, _FAR_M))
 
     @property
     def ground(self) -> Ground:
@@ -185,7 +202,7 @@ class ReviewContext:
         return np.asarray(self._rejected_tree.query(self._points(rows))[0])
 
     def _points(self, rows: Tracks) -> Floats:
-        return np.column_stack([rows.cuboids.position[:, :2], self.instants_of(rows) * _M_PER_FRAME])
+        return np.column_stack([rows.cuboids.position[:, :2] / self.scale, self.instants_of(rows) * _M_PER_FRAME])
 
     def to_nearest(self, rows: Tracks, *, labelled: bool = False) -> Floats:
         """Metres to the nearest person, not counting the rows themselves if they are `labelled`."""
@@ -205,7 +222,7 @@ class ReviewContext:
 
     def rows_at(self, position: Floats, frames: Ints) -> Ints:
         """The label that stands at each place in that frame, or NOBODY."""
-        points = np.column_stack([position[:, :2], find(self.instants.frame, frames) * _M_PER_FRAME])
+        points = np.column_stack([position[:, :2] / self.scale, find(self.instants.frame, frames) * _M_PER_FRAME])
         distance, rows = self.tree.query(points, distance_upper_bound=SAME_PLACE_M)
         return np.where(np.isfinite(distance), rows, NOBODY)
 
@@ -235,7 +252,20 @@ class ReviewContext:
     def is_open(self, rows: Tracks) -> Bools:
         """Where somebody could still be added."""
         turned_down = self._to_rejected_m(rows) < SAME_PLACE_M
-        return np.asarray((self.to_nearest(rows) > 0.3) & ~turned_down & ~np.isin(rows.frame, self.done_frames))
+        taken = (self.to_nearest(rows) <= 0.3) | self._under_others(rows)
+        return np.asarray(~taken & ~turned_down & ~np.isin(rows.frame, self.done_frames))
+
+    def _under_others(self, rows: Tracks) -> Bools:
+        """Which stand within the cuboid of another class, as a rider does."""
+        row, other = expand_ranges(*np.searchsorted(self.others.frame, [rows.frame, rows.frame + 1]))
+        cuboids = self.others.cuboids[other]
+        (x, y, _), cos, sin = (
+            (rows.cuboids.position[row] - cuboids.position).T,
+            np.cos(cuboids.yaw),
+            np.sin(cuboids.yaw),
+        )
+        inside = (np.abs(np.c_[x * cos + y * sin, y * cos - x * sin]) < cuboids.size[:, :2] / 2).all(axis=1)
+        return np.bincount(row[inside], minlength=len(rows)) > 0
 
     @cached_property
     def state(self) -> Ints:
@@ -246,7 +276,8 @@ class ReviewContext:
         states, found = self.evidence.states, np.full(len(self.labels), NOBODY)
         for high, low in ((np.inf, 0.9), (0.9, 0.5), (0.5, 0)):
             offered, free = np.flatnonzero((states.score < high) & (states.score >= low)), found == NOBODY
-            found[free] = np.append(offered, NOBODY)[partners(self.labels[free], states[offered], SAME_PLACE_M)]
+            partner = partners(self.labels[free], states[offered], SAME_PLACE_M * self.scale)
+            found[free] = np.append(offered, NOBODY)[partner]
         return found
 
     @cached_property

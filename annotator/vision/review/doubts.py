@@ -104,7 +104,8 @@ class Doubt:
         """The same for as long as the doubt is."""
         ends = [f"{each.id[0]}:{each.frame[0]}-{each.frame[-1]}" for each in self.subjects]
         x, y, _ = self.subjects[0].cuboids.position[0]
-        return f"{self.question} {' '.join(ends)} {x:.1f} {y:.1f}"
+        missing = f" {self.subjects[0].class_name[0]}" if self.question is Question.MISSING else ""
+        return f"{self.question} {' '.join(ends)} {x:.1f} {y:.1f}{missing}"
 
 
 def log_odds(probability: float | np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """What a run knew besides its tracks: the states that it withheld, and how sure it was of each link."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -79,6 +79,9 @@ class Evidence:
     def at(self, frames: Ints) -> "Evidence":
         chosen = self._only(np.isin(self.states.frame, frames))
         return replace(chosen, frames=np.intersect1d(self.frames, frames))
+
+    def of_classes(self, test: Callable[[str], bool]) -> "Evidence":
+        return self if (own := self.states.has_class(test)).all() else self._only(own)
 
     def _only(self, rows: Ints | Bools) -> "Evidence":
         states, place = self.states[rows], np.full(len(self.states), -1)

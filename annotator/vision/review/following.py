@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator.data.class_groups import PEOPLE, ClassGroup
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.pace import Pace, pace_of
 from annotator.vision.review.evidence import Evidence
@@ -12,8 +13,8 @@ from annotator.vision.review.motion import HEADING_S, motion_odds
 from annotator.vision.tracking.association.flows import best_flow
 from calibration.arrays import Floats
 from calibration.camera import Camera, ground_of
-from calibration.cuboid import Cuboids, headings_of_walk
-from calibration.snapping import snap
+from calibration.cuboid import Cuboids, headings_of_walk, turned_like
+from calibration.snapping import SIZE_KEPT, snap
 
 _REACH_M = 0.7
 _LEAST_SPEED_M_S = 1.5
@@ -34,16 +35,19 @@ def follow(
     known: Tracks,
     direction: int,
     snapped: dict[Hashable, tuple[Cuboids, int]],
+    group: ClassGroup = PEOPLE,
 ) -> Tracks:
     """Rows at `instants` beyond the last of `known`. Both are in the order of travel, which `direction` -1 reverses.
 
+    The states and the boxes are those of the `group`.
     `snapped` keeps the fits to boxes, for another call that follows the same person further.
     """
     times, places = list(clock.times_of(known.frame)), list(known.cuboids.position)
     states = evidence.states[evidence.states.score > _LEAST_PROBABILITY].in_frame_order()
     fits, frames, end = 0, [], known.cuboids[-1:]
-    ground, pace = ground_of(cameras), pace_of(states, instants)
-    tracklet = _tracklet_at(states[states.frame == known.frame[-1]], places[-1], _REACH_M)
+    scale, scaled, yaws = group.scale, group.scaled_down(states), [float(end.yaw[0])]
+    ground, pace = ground_of(cameras), pace_of(scaled, instants)
+    tracklet = _tracklet_at(states[states.frame == known.frame[-1]], places[-1], _REACH_M * scale)
     tracked = set() if tracklet is None else {tracklet}
     ahead = instants[direction * instants.frame > direction * known.frame[-1]][::direction]
     for frame, time in zip(ahead.frame.tolist(), ahead.time.tolist(), strict=True):
@@ -55,29 +59,34 @@ def follow(
             if again := tracked.intersection(here.id.tolist()):
                 tracklet = min(again)
             elif tracked:
-                tracklet = _successor(states, clock, pace, direction, _end_of(times, places), tracked, frame)
+                ours = _end_of(times, np.array(places) / scale)
+                tracklet = _successor(scaled, clock, pace, direction, ours, tracked, frame)
             else:
                 # One cuboid tells no velocity, so each tracklet may have come as far as its own pace takes it.
                 speeds = np.array([max(pace.own_m_s.get(each, 0), _LEAST_SPEED_M_S) for each in here.id.tolist()])
-                tracklet = _tracklet_at(here, expected, _REACH_M + speeds * abs(time - times[-1]) * (len(times) == 1))
+                reach_m = _REACH_M + speeds * abs(time - times[-1]) * (len(times) == 1)
+                tracklet = _tracklet_at(here, expected, reach_m * scale)
         if tracklet is not None:
             tracked.add(tracklet)
-            place = here.cuboids.position[here.id == tracklet][0]
+            found = here.cuboids[here.id == tracklet]
         else:
             boxes = boxes_at(frame)
             if not len(boxes) or (fits := fits + 1) > _MOST_FITS:
                 continue
             if (key := (frame, expected.tobytes())) not in snapped:
                 views = [boxes.box[boxes.camera == camera] for camera in range(len(cameras))]
-                snapped[key] = snap(replace(end, position=expected[None]), cameras, views)
-            fitted, agreeing = snapped[key]
+                start = Cuboids(expected[None], end.size, np.array(yaws[-1:]))
+                snapped[key] = snap(start, cameras, views, size_spread=None if group.is_people else SIZE_KEPT)
+            found, agreeing = snapped[key]
             if agreeing < min(2, len(cameras)):
                 continue
-            place = fitted.position[0]
         times.append(time)
-        places.append(ground.carried(end.position[0], place))
+        places.append(ground.carried(end.position[0], found.position[0]))
+        yaws.append(float(turned_like(found.yaw[0], yaws[-1])))
         frames.append(frame)
-    return _rows(known, np.array(times), np.array(places), np.array(frames, np.int64), direction)
+    rows = _rows(known, np.array(times), np.array(places), np.array(frames, np.int64), direction)
+    # A person faces the way that they walk. Anything else has the heading that its boxes give, also in reverse.
+    return rows if group.is_people else replace(rows, cuboids=replace(rows.cuboids, yaw=np.array(yaws[1:])))
 
 
 def _tracklet_at(states: Tracks, place: np.ndarray, reach_m: float | Floats) -> int | None:

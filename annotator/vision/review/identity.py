@@ -116,7 +116,7 @@ def _across(
     says, tracklets, rows = _tracker_says(context, last, first), context.tracklet[[last, first]], np.r_[before, after]
     on_states = bool((tracklets != NOBODY).all())
     views = min(np.nan_to_num(context.seen.views[each], nan=context.usual_views).mean() for each in (before, after))
-    hurry = float(context.hurry[[last, first]].max())
+    hurry, ends = float(context.hurry[[last, first]].max()), context.labels.cuboids[np.array([last, first])]
     features = more | {
         "tracker's odds": 0.0 if says is None else float(log_odds(says)),
         "same tracklet": float(on_states and tracklets[0] == tracklets[1]),
@@ -129,28 +129,29 @@ def _across(
         "miss": float(np.log(0.3 + miss / (1 + 0.5 * hurry * abs(gap_s)))),
         "too fast": float(np.clip((apart - 0.5) / max(abs(gap_s), context.step_s) / hurry - 2, 0, 5)),
         "turn": min(float(np.linalg.norm(arriving - leaving)) / hurry, 3),
-        "height change": float(min(abs(np.diff(context.labels.cuboids.size[[last, first], 2])[0]), 0.4)),
-        "at edge": float(np.exp(-np.maximum(context.to_edge(context.xy[[last, first]]), 0) / 0.5).mean()),
+        "height change": float(min(abs(np.diff(ends.size[:, 2])[0]) / context.scale, 0.4)),
+        "at edge": float(np.exp(-np.maximum(context.to_edge(ends.position), 0) / 0.5).mean()),
         "crowding": float(np.exp(-context.seen.room_m[rows]).mean()),
         "views": float(np.log((0.5 + views) / (0.5 + context.usual_views))),
         "shorter side": float(np.log(stake_s + context.step_s)),
     }
     jumps = apart - 0.5 > context.pace.fastest_m_s * max(gap_s, 0.1)
+    words, metres = context.group.words, apart * context.scale
     if question is Question.JOIN:
         when = f"{gap_s:.1f} s later" if gap_s > 0 else "at about the same time"
-        reason = f"One track ends, and the other begins {when}, {apart:.1f} m away."
+        reason = f"One track ends, and the other begins {when}, {metres:.1f} m away."
     elif jumps:
-        reason = f"The track jumps {apart:.1f} m in {gap_s:.1f} s."
+        reason = f"The track jumps {metres:.1f} m in {gap_s:.1f} s."
     elif more["is a gap"]:
-        reason = f"The track is absent for {gap_s:.1f} s, and comes back {apart:.1f} m away."
+        reason = f"The track is absent for {gap_s:.1f} s, and comes back {metres:.1f} m away."
     elif more["another ends here"] > 0.3:
         reason = "Another track begins or ends right beside this one."
     else:
-        reason = "The track may change person here."
+        reason = f"The track may change {words.person} here."
     if says is not None:
-        reason += f" The tracker gives {says:.0%} for one person."
+        reason += f" The tracker gives {says:.0%} for one {words.person}."
     elif on_states:
-        reason += " The tracker takes them for two people."
+        reason += f" The tracker takes them for two {words.people}."
     side = beyond_the_event if question is Question.CUT else one_person
     subjects = context.labels[side(context, before[::-1])], context.labels[side(context, after)]
     glaring = jumps and question is Question.CUT
@@ -199,7 +200,8 @@ def _double(context: ReviewContext, together: Ints, distance: Floats) -> Doubt |
         "seconds": float(np.log(seconds)),
         "share of the shorter": min(seconds / shorter_s, 1),
     }
-    reason = f"They stand {distance.mean():.1f} m apart for {seconds:.1f} s, and are hardly ever elsewhere at once."
+    metres = distance.mean() * context.scale
+    reason = f"They stand {metres:.1f} m apart for {seconds:.1f} s, and are hardly ever elsewhere at once."
     ours, theirs = (breaks(context, rows, probable=True) for rows in together.T)
     shown = max(pieces(together, ours | theirs), key=len)
     subjects = context.labels[shown[:, 0]], context.labels[shown[:, 1]]
@@ -232,7 +234,7 @@ def _swap(context: ReviewContext, a: int, b: int) -> Doubt | None:
     earlier_s, later_s = (
         sum(context.seconds_of(each, *span) for each in people) for span in ((-np.inf, time), (time,))
     )
-    reason = f"They come within {apart:.1f} m of each other."
+    reason = f"They come within {apart * context.scale:.1f} m of each other."
     if tracker_crosses:
         reason += " The tracker has them the other way round afterwards."
     elif crossed < straight:

@@ -47,7 +47,7 @@ def _there_and_back(context: ReviewContext, run: Ints) -> Iterator[tuple[int, in
 def _doubt(context: ReviewContext, a: int, b: int) -> Doubt | None:
     own, ends = context.labels[a + 1 : b], np.array([a, b])
     better, on_states = _between(context, own, ends)
-    error = np.linalg.norm(own.cuboids.position - better.cuboids.position, axis=1)
+    error = np.linalg.norm(own.cuboids.position - better.cuboids.position, axis=1) / context.scale
     if error.max() < SAME_PLACE_M * 1.4:
         return None
     speed = (np.linalg.norm(np.diff(context.xy[a : b + 1], axis=0), axis=1) / np.diff(context.time[a : b + 1])).max()
@@ -58,7 +58,8 @@ def _doubt(context: ReviewContext, a: int, b: int) -> Doubt | None:
         "speed": float(np.log(speed / context.hurry[a] + 1)),
         "no view": float((views < 1).mean()),
     }
-    reason = f"It strays {error.max():.1f} m from " + ("where the boxes put the person." if on_states else "its path.")
+    where = f"where the boxes put the {context.group.words.person}" if on_states else "its path"
+    reason = f"It strays {error.max() * context.scale:.1f} m from {where}."
     frame, stake_s = int(own.frame[error.argmax()]), float((error > SAME_PLACE_M).sum()) * context.step_s
     glaring = speed > context.pace.fastest_m_s or (on_states and error.max() > 1)
     return Doubt(Question.FIT, (own,), frame, stake_s, features, reason, context=better, glaring=bool(glaring))

@@ -31,7 +31,7 @@ def _false_stretches_of(context: ReviewContext, run: Ints) -> list[Doubt]:
     if np.isnan(whole.views).all():
         return []
     open_ends = [row for row in run[[0, -1]].tolist() if not context.is_cut_off(row)]
-    inland = {"ends inland": float(sum(context.to_edge(context.xy[row]) > 1 for row in open_ends))}
+    inland = {"ends inland": float(sum(context.to_edge(context.labels.cuboids.position[row]) > 1 for row in open_ends))}
     doubts, of_whole = [], _doubt(context, Question.REAL, whole, inland).features
     for part in pieces(run, breaks(context, run, probable=True)):
         if not np.isnan(context.seen.views[part]).all():
@@ -131,8 +131,9 @@ def _straight_on(context: ReviewContext, end: int, direction: int) -> Tracks:
     rows = context.labels[np.full(len(instants), end)]
     velocity = context.velocity(_leading_to(context, end, direction))
     moved = (context.instants.time[instants] - context.time[end])[:, None] * velocity
-    cuboids = replace(rows.cuboids, position=context.ground.carried(rows.cuboids.position, context.xy[end] + moved))
-    return Tracks(context.instants.frame[instants], np.full(len(rows), NOBODY), cuboids, np.full(len(rows), 0.5))
+    position = context.ground.carried(rows.cuboids.position, (context.xy[end] + moved) * context.scale)
+    frames, cuboids = context.instants.frame[instants], replace(rows.cuboids, position=position)
+    return Tracks(frames, np.full(len(rows), NOBODY), cuboids, np.full(len(rows), 0.5), rows.class_name)
 
 
 def _likeliest(context: ReviewContext, end: int, ahead: Tracks, options: list[Ints]) -> Ints | None:
@@ -140,7 +141,7 @@ def _likeliest(context: ReviewContext, end: int, ahead: Tracks, options: list[In
     if not options:
         return None
     states, firsts = context.loose.rows, [run[0] for run in options]
-    miss = np.linalg.norm(states.cuboids.position[firsts] - ahead.cuboids.position[0], axis=1)
+    miss = np.linalg.norm(states.cuboids.position[firsts] - ahead.cuboids.position[0], axis=1) / context.scale
     miss -= states.id[firsts] == context.tracklet[end]
     return options[int(miss.argmin())] if miss.min() < 0.6 + context.step_s else None
 
@@ -153,7 +154,7 @@ def _is_possible(context: ReviewContext, ahead: Tracks) -> Bools:
 def _of_end(context: ReviewContext, end: int, is_last: bool) -> dict[str, float]:
     return {
         "is last": float(is_last),
-        "end at edge": float(np.exp(-np.maximum(context.to_edge(context.xy[end]), 0) / 0.5)),
+        "end at edge": float(np.exp(-np.maximum(context.to_edge(context.labels.cuboids.position[end]), 0) / 0.5)),
         "end cut off": float(context.is_cut_off(end)),
     }
 
@@ -190,6 +191,7 @@ def _doubt(context: ReviewContext, question: Question, stretch: Seen, more: dict
     views, coverage, edge_m = _mean(stretch.views), _mean(stretch.coverage), context.to_edge(xy)
     crowding = float(np.exp(-stretch.room_m / 0.5).mean())
     untracked = float((np.isnan(stretch.probability) & np.isin(rows.frame, context.evidence.frames)).mean())
+    usual = PERSON_SIZE if context.group.is_people else context.group.class_named(rows.class_name[0]).size
     features = more | {
         "odds": _mean(log_odds(stretch.probability)),
         "untracked": untracked,
@@ -201,12 +203,13 @@ def _doubt(context: ReviewContext, question: Question, stretch: Seen, more: dict
         "near edge": float(np.exp(-np.maximum(edge_m, 0)).mean()),
         "crowding": crowding,
         "seconds": float(np.log(seconds)),
-        "travel": float(np.log(0.3 + np.linalg.norm(np.ptp(xy, axis=0)))),
-        "odd height": float(min(abs(np.median(rows.cuboids.size[:, 2]) - PERSON_SIZE[2]), 0.5)),
+        "travel": float(np.log(0.3 + np.linalg.norm(np.ptp(xy, axis=0)) / context.scale)),
+        "odd height": float(min(abs(np.median(rows.cuboids.size[:, 2]) - usual[2]) / context.scale, 0.5)),
     }
     reason = _seen_by(views, coverage)
     if untracked > 0.5:
-        reason += " The tracker finds nobody here." if labelled else " The path is a guess from the last steps."
+        nobody = context.group.words.nobody
+        reason += f" The tracker finds {nobody} here." if labelled else " The path is a guess from the last steps."
     elif edge_m.mean() < 0.5:
         reason += " It is at the edge of the labelled region."
     elif not labelled:

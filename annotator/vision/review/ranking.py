@@ -106,7 +106,7 @@ def rank(
     context: ReviewContext, doubts: Sequence[Doubt], asked: Sequence[Asked], least_s: float = _NEGLIGIBLE_S
 ) -> list[Ranked]:
     """The most valuable first, without those that have been asked."""
-    odds = chances(doubts, [each.outcome for each in asked if each.outcome])
+    odds = chances(doubts, [each.outcome for each in asked if each.outcome], context.scale)
     changes = sum(each.question is Question.WHO and bool(each.outcome and each.outcome.justified) for each in asked)
     odds, stakes = beside_pins(context, pins_in(context, asked), changes, doubts, odds)
     # Every answer trains the ranking, but only those that reach these frames can settle a doubt.
@@ -115,7 +115,7 @@ def rank(
     asked = [each for each in asked if each.frames[0] <= last and first <= each.frames[1]]
     # Frames, x and y from and to, so that only the few answers near a doubt are compared with it.
     bounds = np.array([[(rows := np.concatenate(each.paths)).min(axis=0), rows.max(axis=0)] for each in asked])
-    margin = np.array([[-1], [1]]) * [slack, _SAME_EVENT_M, _SAME_EVENT_M]
+    margin = np.array([[-1], [1]]) * [slack, *[_SAME_EVENT_M * context.scale] * 2]
     low, high = (bounds.reshape(-1, 2, 3) + margin).transpose(1, 0, 2)
     groups: set[Hashable] = {*_not_to_be_merged(context, asked)}
     queue = []
@@ -183,13 +183,14 @@ def repeats(context: ReviewContext, doubt: Doubt, earlier: Asked) -> bool:
         return earlier.refused and _bridges(context, doubt, earlier.paths[0])
     if doubt.question is Question.REAL and earlier.decided and _topic(earlier.question) in ("identity", Question.WHO):
         # Whoever has been told from somebody else is a person.
-        return any(_shows(path, doubt.subjects[0]) for path in earlier.paths)
+        return any(_shows(context, path, doubt.subjects[0]) for path in earlier.paths)
     # That a track is somebody's says nothing of its ends, nor a doubtful end anything of the rest.
     apart = {earlier.question, doubt.question} == {Question.REAL, Question.TRIM}
     if apart or _topic(earlier.question) != _topic(doubt.question):
         return False
     covering = [
-        {index for index, path in enumerate(earlier.paths) if _covers(path, subject)} for subject in doubt.subjects
+        {index for index, path in enumerate(earlier.paths) if _covers(context, path, subject)}
+        for subject in doubt.subjects
     ]
     if all(covering) and len(set().union(*covering)) >= len(covering):
         return True
@@ -213,7 +214,8 @@ def _bridges(context: ReviewContext, join: Doubt, path: Floats) -> bool:
     """Whether a join is over the gap that a path would have filled."""
     ends = np.array([path_of(join.subjects[0])[-1], path_of(join.subjects[1])[0]])
     offsets, frames = ends - path[[0, -1]], _frames_in(context, _SAME_EVENT_S + context.step_s)
-    return bool((np.abs(offsets[:, 0]) <= frames).all() and (np.hypot(*offsets[:, 1:].T) < _SAME_EVENT_M).all())
+    near = np.hypot(*offsets[:, 1:].T) < _SAME_EVENT_M * context.scale
+    return bool((np.abs(offsets[:, 0]) <= frames).all() and near.all())
 
 
 def _frames_in(context: ReviewContext, seconds: float) -> float:
@@ -231,19 +233,19 @@ def _topic(question: Question) -> str:
     )
 
 
-def _covers(path: Floats, stretch: Tracks) -> bool:
+def _covers(context: ReviewContext, path: Floats, stretch: Tracks) -> bool:
     """Whether half of a stretch lies on a path."""
     if stretch.frame[-1] < path[0, 0] or stretch.frame[0] > path[-1, 0]:
         return False
     x, y = (np.interp(stretch.frame, path[:, 0], path[:, axis], np.inf, np.inf) for axis in (1, 2))
     distance = np.hypot(x - stretch.cuboids.position[:, 0], y - stretch.cuboids.position[:, 1])
-    return bool(2 * np.count_nonzero(distance < SAME_PLACE_M) >= len(distance))
+    return bool(2 * np.count_nonzero(distance < SAME_PLACE_M * context.scale) >= len(distance))
 
 
-def _shows(path: Floats, stretch: Tracks) -> bool:
+def _shows(context: ReviewContext, path: Floats, stretch: Tracks) -> bool:
     """Whether a path lies on some part of a stretch."""
     part = stretch.between(int(path[0, 0]), int(path[-1, 0]))
-    return bool(len(part)) and _covers(path, part)
+    return bool(len(part)) and _covers(context, path, part)
 
 
 def path_of(stretch: Tracks) -> Floats:

@@ -71,7 +71,7 @@ def load_models() -> dict[Question, Model]:
     return models
 
 
-def chances(doubts: Sequence[Doubt], outcomes: Sequence[Outcome]) -> Floats:
+def chances(doubts: Sequence[Doubt], outcomes: Sequence[Outcome], scale: float = 1.0) -> Floats:
     """For each doubt, the probability that the labels are wrong."""
     odds, variance, expected = np.zeros(len(doubts)), np.zeros(len(doubts)), np.zeros(len(outcomes))
     justified = np.array([each.justified for each in outcomes], bool)
@@ -87,7 +87,7 @@ def chances(doubts: Sequence[Doubt], outcomes: Sequence[Outcome]) -> Floats:
     if doubts and outcomes:
         # Every answer on whether somebody is there speaks of its place, whichever way the question was put.
         ours, theirs = (np.array([_PRESENCE.get(each.question, 0) for each in some]) for some in (doubts, outcomes))
-        distance = cdist([each.place for each in doubts], [each.place for each in outcomes])
+        distance = cdist([each.place for each in doubts], [each.place for each in outcomes]) / scale
         nearness = np.exp(-((distance / _PLACE_M) ** 2) / 2) * np.abs(theirs)
         odds += ours * (nearness @ (theirs * (justified - expected))) / (_PLACE_SPREAD**-2 + nearness.sum(axis=1) / 6)
     odds += np.array([doubt.by_looks for doubt in doubts])

@@ -1,4 +1,4 @@
-import type { Cuboid } from "../geometry/cuboid";
+import { isWide, type Cuboid } from "../geometry/cuboid";
 import { Ground } from "../geometry/ground";
 import { ApiError } from "./errors";
 import { download, get, post, put, send } from "./request";
@@ -107,9 +107,9 @@ export function candidateSource(sequence: number): CandidateSource {
 
 export const boxesAddress = (sequence: number, set: number) => `/api/sequences/${sequence}/detection-sets/${set}/csv/`;
 
-export function cropAddress(sequence: number, camera: number, frame: number, { x, y, z, height }: Cuboid): string {
-  const query = new URLSearchParams(
-    Object.entries({ x, y, z, height }).map(([name, metres]) => [name, metres.toFixed(2)]),
-  );
+export function cropAddress(sequence: number, camera: number, frame: number, cuboid: Cuboid): string {
+  const { x, y, z, length, width, height, yaw } = cuboid;
+  const fields = { x, y, z, height, ...(isWide(cuboid) && { length, width, yaw }) };
+  const query = new URLSearchParams(Object.entries(fields).map(([name, value]) => [name, value.toFixed(2)]));
   return `/api/sequences/${sequence}/crops/${camera}/${frame}/?${query.toString()}`;
 }

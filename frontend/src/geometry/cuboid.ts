@@ -18,6 +18,9 @@ export interface Cuboid extends WorldPoint, Extents {
 
 export const PERSON_SIZE: Extents = { length: 0.5, width: 0.5, height: 1.75 };
 
+/** Whether a person's crop would cut off its sides. Mirrors `is_wide` in annotator/vision/crops.py. */
+export const isWide = ({ length, width, height }: Extents) => Math.max(length, width) > 0.6 * height;
+
 /** Counter-clockwise from the front left. */
 const UNIT_FOOTPRINT = [
   [0.5, 0.5],

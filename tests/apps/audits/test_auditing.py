@@ -6,7 +6,6 @@ import shapely
 
 from annotator.apps.audits.models import Audit, Check
 from annotator.apps.audits.selectors import latest_audit
-from annotator.apps.labels.models import State
 from annotator.apps.sequences.services import create_sequence
 from annotator.formats.assembly import read_scene
 from tests.apps.audits.staging import Auditor, answer_clean
@@ -132,10 +131,3 @@ def test_a_passed_audit_makes_its_range_releasable_in_one_operation_that_can_be_
     audit = auditor.send("delete", "done/")["audit"]
     assert (audit["state"], audit["is_done"], audit["marked_done_by"]) == ("passed", False, None)
     assert (auditor.states(), auditor.get("notes/")["done"]) == (states, [])
-
-
-def test_an_audit_of_people_accepts_no_other_class(auditor, sequence):
-    sequence.identities.filter(number=3).update(label="car")
-    auditor.passes()
-    assert "car 3 is still proposed" in auditor.send("post", "done/", 400)["detail"]
-    assert set(sequence.segments.values_list("state", flat=True)) == {State.PROPOSED}

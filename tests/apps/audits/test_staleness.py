@@ -97,7 +97,7 @@ def test_a_change_of_class_or_of_the_calibration_makes_it_stale(auditor, sequenc
         lambda: save_classes(person=True),
         lambda: current_calibration(sequence).followed_by().save(),
     ):
-        auditor.passes(first=5, last=10)
+        auditor.passes(first=5, last=10, class_name="person")
         assert auditor.state() == "passed"
         change()
         assert auditor.state() == "stale"

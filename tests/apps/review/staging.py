@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator.apps.accounts.labelling import object_classes
 from annotator.apps.accounts.services import local_user
 from annotator.apps.runs.models import Run
 from annotator.apps.runs.publishing import publish
@@ -42,7 +43,8 @@ def stage_run(sequence, proposed, believed=None, step=1, within=slice(None), wea
     into = np.array([np.argmax((steps.id == number) & (steps.frame == frame)) for number, frame in weak], np.int64)
     links = np.c_[into - 1, into], np.array([*weak.values()], float)
     Evidence(instants.frame, steps, views, views.astype(float), *links).save(run.evidence)
-    publish(sequence, local_user(), proposed, instants, run.calibration.version, lambda people: run.save())
+    classes = object_classes(sequence.project)
+    publish(sequence, local_user(), proposed, instants, run.calibration.version, lambda _: run.save(), classes)
 
 
 class Reviewer:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import State
 from annotator.apps.review import contexts
-from annotator.apps.review.selectors import queue_of
+from annotator.apps.review.selectors import queues_of
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import Tracks
 from annotator.vision.review.training import spoiled
@@ -79,7 +79,7 @@ def test_one_answer_corrects_the_mistake_outlives_a_run_and_is_undone_in_one_ste
 
 def test_nobody_is_asked_whether_a_partly_verified_track_is_real(hall, reviewer):
     def doubted():
-        queue = queue_of(hall, contexts.stretch_of(hall))
+        queue = queues_of(hall, contexts.stretch_of(hall))
         return [each.doubt.people for each in queue.ranked if each.doubt.question == "real"]
 
     stage_run(hall, [ANN, BOB], [ANN, BOB])
@@ -179,7 +179,7 @@ def test_what_was_decided_in_the_editor_is_not_asked(hall, reviewer, kind):
     edit = editor.do(kind, identity=one, **fields, **({} if kind == "split" else {"other": other}))
 
     def about_identity():
-        ranked = queue_of(hall, contexts.stretch_of(hall)).ranked
+        ranked = queues_of(hall, contexts.stretch_of(hall)).ranked
         return [each.doubt for each in ranked if each.doubt.question in ("join", "cut", "swap") and each.chance > 0.1]
 
     assert about_identity() == []
@@ -231,7 +231,7 @@ def test_a_range_with_hardly_a_tracked_frame_is_no_error(hall, reviewer, last):
 def test_a_card_in_hand_can_be_answered_after_it_has_lost_its_rank(hall, reviewer, monkeypatch):
     stage_run(hall, *MISTAKES["short"][:2])
     card = reviewer.card("goes_on")
-    monkeypatch.setattr("annotator.vision.review.ranking.chances", lambda doubts, _: np.full(len(doubts), 1e-6))
+    monkeypatch.setattr("annotator.vision.review.ranking.chances", lambda doubts, *_: np.full(len(doubts), 1e-6))
     reviewer.editor.do("mark_done", first=0, last=0, done=True)
     assert [each["id"] for each in reviewer.hand(holding=[card["id"]], thorough=True)["cards"]] == [card["id"]]
     reviewer.answer(card, "yes")

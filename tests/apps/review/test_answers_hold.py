@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.apps.accounts.services import local_user, open_project
 from annotator.apps.review import contexts, services
-from annotator.apps.review.selectors import queue_of
+from annotator.apps.review.selectors import queues_of
 from annotator.apps.sequences.selectors import instants_of
 from annotator.apps.sequences.services import adopt_frames, create_sequence
 from annotator.data.tables import Instants, Tracks
@@ -156,7 +156,7 @@ def play(seed, answered, checked, folder):
             else:
                 within = slice(*rng.choice([[0, FRAMES], [rng.integers(30), FRAMES - rng.integers(30)]]))
                 stage_run(sequence, [tracks], [with_other_boxes(rng, truth)], int(rng.integers(1, 5)), within)
-            labels, ranked = stored(sequence), queue_of(sequence, stretch).ranked
+            labels, ranked = stored(sequence), queues_of(sequence, stretch).ranked
             for said, true in zip(everything, before, strict=True):
                 what = f"seed {seed}: {said.verdict} to {said.doubt.key}"
                 assert true - facts(labels, said, clear_m=0.3) == set(), what

@@ -8,7 +8,7 @@ import pytest
 
 from annotator.apps.labels.models import State
 from annotator.apps.review import contexts, selectors
-from annotator.apps.review.selectors import queue_of
+from annotator.apps.review.selectors import queues_of
 from annotator.apps.sequences.selectors import current_calibration
 from annotator.data.tables import Tracks
 from annotator.formats.tracks_csv import write_tracks
@@ -26,7 +26,7 @@ def extents(sequence, **filters):
 
 
 def asked(sequence, question):
-    ranked = queue_of(sequence, contexts.stretch_of(sequence)).ranked
+    ranked = queues_of(sequence, contexts.stretch_of(sequence)).ranked
     return [each.doubt for each in ranked if each.doubt.question == question]
 
 
@@ -94,7 +94,7 @@ def test_a_swap_that_was_denied_is_not_asked_at_another_moment_of_the_same_meeti
         apart = [min(0.62 + abs(row - closest) / 8, 0.95) if 10 <= row < 31 else 2 for row in range(40)]
         return as_id(2, Tracks.concatenate([moved(ANN[row : row + 1], y=y) for row, y in enumerate(apart)]))
 
-    monkeypatch.setattr("annotator.vision.review.ranking.chances", lambda doubts, _: np.full(len(doubts), 0.5))
+    monkeypatch.setattr("annotator.vision.review.ranking.chances", lambda doubts, *_: np.full(len(doubts), 0.5))
     stage_run(hall, [ANN, side_by_side(14)])
     (swap,) = asked(hall, "swap")
     (card,) = reviewer.hand(1, prefer=swap.key, thorough=True)["cards"]
@@ -303,10 +303,10 @@ def test_two_reviewers_who_answer_one_question_at_once_conflict(hall, reviewer, 
     colleague = Reviewer(Editor(hall, "annotator"))
     # Their ranges differ by a frame, so each is dealt the question.
     ours, theirs = first_card(reviewer, "missing"), colleague.hand(1, first=1)["cards"][0]
-    queue = queue_of(hall, contexts.stretch_of(hall, 1))
+    queue = queues_of(hall, contexts.stretch_of(hall, 1))
     reviewer.answer(ours, "no")
     # The colleague's request has read the queue just before that.
-    monkeypatch.setattr(selectors, "queue_of", lambda *_: queue)
+    monkeypatch.setattr(selectors, "queues_of", lambda *_: queue)
     assert (theirs["kind"], colleague.attempt(theirs, "yes").status_code) == ("missing", 409)
     assert list(extents(hall)) == [1]
 

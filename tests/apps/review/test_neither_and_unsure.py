@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.apps.review import contexts
-from annotator.apps.review.selectors import queue_of
+from annotator.apps.review.selectors import queues_of
 from tests.apps.review.staging import Reviewer, as_id, stage_run
 from tests.apps.review.test_answers import ANN, BOB, MISTAKES, first_card, what_is_asked
 from tests.editing import Editor, xs
@@ -25,7 +25,9 @@ def test_every_fault_of_every_card_teaches_nothing_and_is_undone_in_one_step(hal
     for fault in card["faults"]:
         answered = reviewer.answer(card, "neither", kind=fault["kind"], side=fault["side"], text="A pram")
         assert (reviewer.editor.tracks() != before, len(places(reviewer))) == (fault["deletes"], not fault["deletes"])
-        assert not any(each.outcome or each.refused for each in queue_of(hall, contexts.stretch_of(hall)).asked)
+        assert not any(
+            each.outcome or each.refused for each in queues_of(hall, contexts.stretch_of(hall)).parts[0].asked
+        )
         assert not is_dealt(reviewer, card)
         reviewer.editor.do("undo", target=answered["edit"]["id"])
         assert (reviewer.editor.tracks(), places(reviewer)) == (before, [])

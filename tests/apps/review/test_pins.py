@@ -6,7 +6,7 @@ import pytest
 
 from annotator.apps.labels.selectors import revision_of
 from annotator.apps.review import contexts
-from annotator.apps.review.selectors import queue_of
+from annotator.apps.review.selectors import queues_of
 from annotator.apps.runs.outputs import output_at
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import Tracks
@@ -161,7 +161,7 @@ def test_how_the_pinned_people_look_tells_at_which_of_two_meetings_they_swapped(
 
 
 def ranked(sequence):
-    return queue_of(sequence, contexts.stretch_of(sequence)).ranked
+    return queues_of(sequence, contexts.stretch_of(sequence)).ranked
 
 
 def open_doubts(sequence, question):

@@ -3,7 +3,7 @@
 import pytest
 
 from annotator.apps.review import contexts
-from annotator.apps.review.selectors import queue_of
+from annotator.apps.review.selectors import queues_of
 from tests.apps.review.staging import as_id, stage_run, walk
 from tests.apps.review.test_answers import ANN, first_card
 
@@ -17,7 +17,7 @@ CHANGES = {
 
 
 def spans(hall):
-    doubts = queue_of(hall, contexts.stretch_of(hall)).doubts
+    doubts = queues_of(hall, contexts.stretch_of(hall)).parts[0].doubts
     return [(each.question, side.frame[0], side.frame[-1]) for each in doubts for side in each.sides if side.id[0] == 1]
 
 
@@ -52,5 +52,5 @@ def test_a_cut_shows_what_lies_beyond_the_doubtful_frames_and_loses_none(hall, r
 @pytest.mark.parametrize(("y", "parts"), [(2, [(0, 39)]), (-1, [(0, 15), (16, 39)])])
 def test_a_missed_stretch_stops_at_a_bad_link_only_if_somebody_else_is_near(hall, y, parts):
     stage_run(hall, [ANN], [ANN, walk(2, 0, 39, (-3, y), (3, y))], weak_links={(2, 16): 0.3})
-    doubts = queue_of(hall, contexts.stretch_of(hall)).doubts
+    doubts = queues_of(hall, contexts.stretch_of(hall)).parts[0].doubts
     assert [tuple(each.subjects[0].frame[[0, -1]]) for each in doubts if each.question == "missing"] == parts

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from annotator.apps.labels.models import State
 from annotator.apps.review import contexts
-from annotator.apps.review.selectors import queue_of
+from annotator.apps.review.selectors import queues_of
 from annotator.data.tables import Instants, Tracks
 from annotator.vision.decimation import decimated
 from annotator.vision.review.ranking import find_doubts
@@ -65,10 +65,10 @@ def test_a_queue_is_kept_while_somebody_holds_a_card_of_it_and_few_others_are(ha
     monkeypatch.setattr(contexts, "_MOST_IDLE_BOXES", -1)
     stage_run(hall, [ANN], [ANN, BOB])
     assert reviewer.hand(first=1)["cards"]
-    held, idle = (weakref.ref(queue_of(hall, contexts.stretch_of(hall, first))) for first in (1, 2))
+    held, idle = (weakref.ref(queues_of(hall, contexts.stretch_of(hall, first))) for first in (1, 2))
     for first in (3, 4):
-        queue_of(hall, contexts.stretch_of(hall, first))
-    assert (held() is queue_of(hall, contexts.stretch_of(hall, 1)), idle()) == (True, None)
+        queues_of(hall, contexts.stretch_of(hall, first))
+    assert (held() is queues_of(hall, contexts.stretch_of(hall, 1)), idle()) == (True, None)
 
 
 def test_following_works_from_imported_boxes_alone(sequence, scene_folder, member):
@@ -131,7 +131,7 @@ def test_remembered_doubts_are_those_that_a_fresh_look_finds(hall, reviewer):
     stage_run(hall, [EAST[:12], as_id(3, EAST[14:30]), WEST[5:], as_id(4, BOB[9:])], [EAST, WEST, as_id(5, ANN)])
     for verdict in ["yes", "no", "yes", "yes"]:
         reviewer.answer(reviewer.hand(1, thorough=True)["cards"][0], verdict)
-        context = queue_of(hall, contexts.stretch_of(hall)).context
+        context = queues_of(hall, contexts.stretch_of(hall)).parts[0].context
         remembered = [(each.key, each.stake_s, each.features) for each in find_doubts(context)]
         assert context.memory
         context.memory.clear()

@@ -134,6 +134,10 @@ def resize(draft: Draft, identity: UUID, **size: float) -> None:
     if not size:
         raise InputError("give a length, a width or a height")
     draft.protect(person)
+    give_size(draft, person, size)
+
+
+def give_size(draft: Draft, person: Identity, size: dict[str, float]) -> None:
     keyframes = Keyframe.objects.filter(segment__identity=person, own_size=False).order_by("frame")
     _rewrite(draft, person, ((each, size) for each in keyframes))
     draft.spans.append(Span(person.pk, 0, END))

@@ -133,6 +133,7 @@ class AcceptCandidateSerializer(_OnePerson):
     kind = serializers.ChoiceField(["accept_candidate"])
     points = serializers.ListField(child=PointSerializer(), min_length=1, max_length=5000)
     joins = JoinsSerializer(required=False, help_text="To continue a track: the frames in which it is joined to it.")
+    label = serializers.CharField(max_length=50, required=False, help_text="The new track's class.")  # type: ignore[assignment]
 
 
 class FollowWalkSerializer(_OnePerson):

@@ -103,6 +103,8 @@ class AuditEntry(BaseModel):
     sequence: int
     first: int
     last: int
+    # Those that it checked. "person" stands for all classes of people.
+    classes: list[str] = ["person"]
     state: str
     bound: float
     rates: list[RateEntry]

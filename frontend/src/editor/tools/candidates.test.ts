@@ -5,6 +5,7 @@ import { scene } from "../../testing/workspace";
 import { Candidates } from "../stores/candidates";
 
 const standing = (x: number, continues: Candidate["continues"] = null): Candidate => ({
+  label: "person",
   probability: 0.4,
   points: [0, 20].map((frame) => ({ frame, cuboid: at(x) })),
   continues,

@@ -35,7 +35,7 @@ const continuedBy = ({ labels }: Editor, { continues }: Candidate) =>
 
 export function asWhom(editor: Editor, candidate: Candidate): string {
   const track = continuedBy(editor, candidate);
-  return `${frameSpan(framesOf(candidate))} as ${track ? `more of ${nameOf(track)}` : "a new track"}`;
+  return `${frameSpan(framesOf(candidate))} as ${track ? `more of ${nameOf(track)}` : `a new ${candidate.label}`}`;
 }
 
 /** Such as "45% · 3.2 s". */
@@ -46,11 +46,11 @@ export function tagOf({ clock }: Editor, candidate: Candidate): string {
 }
 
 export function acceptCandidate(editor: Editor, candidate: Candidate): void {
-  const { points, continues } = candidate;
+  const { points, continues, label } = candidate;
   const whose =
     continues && continuedBy(editor, candidate)
       ? { identity: continues.identity, joins: { first: continues.first, last: continues.last } }
-      : { identity: uuid() };
+      : { identity: uuid(), label };
   const summary = `Accept ${asWhom(editor, candidate)}`;
   if (editor.submit({ kind: "accept_candidate", points, ...whose }, summary)) editor.say(summary);
 }

@@ -3,6 +3,7 @@
 import { useSignalEffect } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { cropAddress } from "../../api/client";
+import { isWide } from "../../geometry/cuboid";
 import type { Track } from "../../sync/track";
 import { Button } from "../../ui/controls";
 import { useSize } from "../../ui/use-size";
@@ -91,7 +92,7 @@ function ThroughTime({ workspace, track }: { workspace: Workspace; track: Track 
         return (
           <Button
             key={frame}
-            class="crop"
+            class={isWide(cuboid) ? "crop wide" : "crop"}
             title={`Go to frame ${frame}, seen here in ${cameras[camera]?.name ?? ""}`}
             aria-pressed={thumbnail === reached}
             onClick={() => editor.playhead.goTo(frame)}

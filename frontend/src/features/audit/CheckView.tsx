@@ -11,6 +11,7 @@ import { Clip, usePlayback } from "../review/Clip";
 import { Crops, useCropLoads, useShown } from "../review/Crops";
 import { FrameReader } from "../review/stores/frame-reader";
 import { useKeys } from "../review/use-keys";
+import { anyOf, nobody, PERSON } from "../review/words";
 import type { OpenAudit } from "./open-audit";
 import { keyOf } from "./stores/auditor";
 
@@ -19,23 +20,25 @@ const PATCH_PX = 1920;
 type Choice = [key: string, judgement: AuditAnswer["judgement"], name: string, meaning: string];
 const UNSURE: Choice = ["U", "unsure", "Cannot tell", "Counts as wrong"];
 
-const QUESTIONS: Record<AuditCheck["unit"], { question: string; hint: string; choices: Choice[] }> = {
-  stretch: {
-    question: "Is this one real person throughout?",
-    hint: "Look at the orange cuboid, and at the person in the middle of each crop. A loose fit is no error.",
-    choices: [
-      ["Y", "right", "Yes", ""],
-      ["N", "false", "Nobody, or a duplicate", "In the checked frame"],
-      ["C", "identity", "Changes person", ""],
-      UNSURE,
-    ],
-  },
-  patch: {
-    question: "Does everyone in the orange outline have a cuboid?",
-    hint: "A person counts if you can see them, and they stand inside it. If nobody is there, the answer is yes.",
-    choices: [["Y", "right", "Yes", "Nobody is missing"], ["N", "missed", "No", "Somebody has no cuboid"], UNSURE],
-  },
-};
+function wordingOf({ unit, classes }: AuditCheck): { question: string; hint: string; choices: Choice[] } {
+  const noun = anyOf(classes);
+  if (unit === "stretch")
+    return {
+      question: `Is this one real ${noun} throughout?`,
+      hint: `Look at the orange cuboid, and at the ${noun} in the middle of each crop. A loose fit is no error.`,
+      choices: [
+        ["Y", "right", "Yes", ""],
+        ["N", "false", `${nobody(noun)}, or a duplicate`, "In the checked frame"],
+        ["C", "identity", `Changes ${noun}`, ""],
+        UNSURE,
+      ],
+    };
+  return {
+    question: `Does ${noun === PERSON ? "everyone" : `every ${noun}`} in the orange outline have a cuboid?`,
+    hint: "Count those that you can see, and whose middle is inside the outline. If there are none, the answer is yes.",
+    choices: [["Y", "right", "Yes", "None is missing"], ["N", "missed", "No", "One has no cuboid"], UNSURE],
+  };
+}
 
 interface Props {
   open: OpenAudit;
@@ -63,7 +66,7 @@ export function CheckView({ open, check, active }: Props & { active: boolean }) 
   );
   const begun = useComputed(() => reader.pictures.value.size > 0).value;
   useShown(open, keyOf(check), active && begun && loads.settled);
-  const { question, hint } = QUESTIONS[check.unit];
+  const { question, hint } = wordingOf(check);
   return (
     <article class={`question audit-${check.unit}`} aria-label="Check" aria-hidden={!active} data-check={keyOf(check)}>
       <header>
@@ -92,7 +95,7 @@ export function CheckView({ open, check, active }: Props & { active: boolean }) 
 }
 
 function Answers({ open: { reviewer }, check }: Props) {
-  const { choices } = QUESTIONS[check.unit];
+  const { choices } = wordingOf(check);
   useKeys(Object.fromEntries(choices.map(([key, judgement]) => [key, () => reviewer.answer(judgement)])));
   return (
     <>

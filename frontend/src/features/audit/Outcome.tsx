@@ -7,7 +7,7 @@ import { Button } from "../../ui/controls";
 import { count, moment } from "../../ui/format";
 import { Terms } from "../../ui/Terms";
 import type { OpenAudit } from "./open-audit";
-import { percent, Rates } from "./Rates";
+import { listOf, percent, Rates } from "./Rates";
 
 function verdictOf({ state, bound }: Audit): [title: string, meaning: string] {
   if (state === "passed")
@@ -35,9 +35,9 @@ export function Outcome({ open }: { open: OpenAudit }) {
         <div class="tile">
           <Rates rates={audit.rates} />
           <p class="muted">
-            Of {frameSpan(audit)}. Begun {moment(audit.created)}, and checked by {audit.auditors.join(", ") || "nobody"}
-            . The seed is {audit.seed}. The intervals are two-sided and the pass is one-sided, so an interval can end a
-            little above the bound.
+            Of {frameSpan(audit)} ({listOf(audit.classes)}). Begun {moment(audit.created)}, and checked by{" "}
+            {audit.auditors.join(", ") || "nobody"}. The seed is {audit.seed}. The intervals are two-sided and the pass
+            is one-sided, so an interval can end a little above the bound.
           </p>
         </div>
       </section>
@@ -78,6 +78,18 @@ function Finishing({ open: { sequence, reviewer, username } }: { open: OpenAudit
           </a>
         )}
         {audit.marked_done_by === username && <Button onClick={reviewer.undoDone}>Undo marking them done</Button>}
+      </p>
+    );
+  if (audit.unchecked_classes.length > 0)
+    return (
+      <p class="line">
+        <span>
+          Before these frames can be marked <Terms>done,</Terms> an audit must also pass for:{" "}
+          {listOf(audit.unchecked_classes)}.
+        </span>
+        <a class="button primary" href={pageAddress(sequence.id, "audit", { first: audit.first, last: audit.last })}>
+          Start another audit
+        </a>
       </p>
     );
   if (!sequence.can.includes("approve"))

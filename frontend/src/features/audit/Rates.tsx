@@ -1,20 +1,28 @@
 import type { Audit, ErrorRate } from "../../api/audits";
 import { figure } from "../../ui/format";
 import { Table } from "../../ui/Table";
+import { PERSON } from "../review/words";
 
 export const percent = (share: number, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 
 const ERRORS: Record<ErrorRate["error"], [name: string, meaning: string]> = {
-  false: ["False", "The share of labelled positions that are on nobody, or on somebody who has another label."],
+  false: [
+    "False",
+    "The share of labelled positions that are on no object of their class, or on one that has another label.",
+  ],
   missed: [
     "Missed",
-    "The visible people without a label, for each labelled position. Several in one patch count once.",
+    "The visible objects without a label, for each labelled position. Several in one patch count once.",
   ],
   identity: [
     "Identity",
-    "The share of labelled positions whose track is on another person within 1 s, or at a second random moment.",
+    "The share of labelled positions whose track is on another object within 1 s, or at a second random moment.",
   ],
 };
+
+/** Such as "people, car". */
+export const listOf = (classes: readonly string[]) =>
+  classes.map((name) => (name === PERSON ? "people" : name)).join(", ");
 
 const STATES: Record<Audit["state"], [words: string, badge: string]> = {
   in_progress: ["in progress", "accepted"],

@@ -15,6 +15,7 @@ import { leaveFor, type Review } from "./open-review";
 import { FrameReader } from "./stores/frame-reader";
 import { numbersOn, VERDICT_WORDS, type Queue } from "./stores/queue";
 import { useKeys } from "./use-keys";
+import { PERSON } from "./words";
 
 interface Props {
   review: Review<Queue>;
@@ -26,9 +27,9 @@ const isAboutPresence = ({ kind }: Card) => kind === "real" || kind === "missing
 
 /** For what the question alone leaves open. */
 function hintFor(card: Card, hasRegion: boolean): string {
-  if (card.kind === "who") return "If two choices show this person, take the first.";
-  const outside = hasRegion ? ", or who is outside the region (the dashed white line)" : "";
-  return isAboutPresence(card) ? `Answer no for somebody who has another cuboid${outside}.` : "";
+  if (card.kind === "who") return `If two choices show this ${card.noun}, take the first.`;
+  const outside = hasRegion ? ", or is outside the region (the dashed white line)" : "";
+  return isAboutPresence(card) ? `Answer no if the ${card.noun} has another cuboid${outside}.` : "";
 }
 
 /** Time runs from left to right, also where a track goes on after the part that is asked about. */
@@ -100,6 +101,7 @@ function SubjectTitle({ subject }: { subject: Subject }) {
     <p class="line">
       <span class="identity">{subject.number ?? "new"}</span>
       <strong>{subject.title}</strong>
+      {subject.label !== PERSON && <span>{subject.label}</span>}
       <span class="muted">{frameSpan(subject)}</span>
     </p>
   );

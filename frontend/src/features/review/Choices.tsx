@@ -1,8 +1,11 @@
-/** The people whom somebody may be, each on a number key. */
+/** The tracks that a cuboid may belong to, each on a number key. */
 
 import { cropAddress } from "../../api/client";
 import type { Choice } from "../../api/review";
+import { isWide } from "../../geometry/cuboid";
 import { Button } from "../../ui/controls";
+import { capitalised } from "../../ui/format";
+import { titleOf } from "./words";
 
 export const SOMEBODY_ELSE_KEY = "0";
 
@@ -19,13 +22,13 @@ interface Props {
 
 export function Choices({ sequence, choices, onChoose, onLoad }: Props) {
   return (
-    <div class="who" role="group" aria-label="Who it may be">
+    <div class="who" role="group" aria-label="Choices">
       {choices.map((choice, index) => (
-        <Button key={choice.number} aria-label={`Person ${choice.number}`} onClick={() => onChoose(choice)}>
+        <Button key={choice.number} aria-label={titleOf(choice)} onClick={() => onChoose(choice)}>
           <span class="line">
-            <kbd aria-hidden>{index + 1}</kbd> Person <strong>{choice.number}</strong>
+            <kbd aria-hidden>{index + 1}</kbd> {capitalised(choice.label)} <strong>{choice.number}</strong>
           </span>
-          <span class="portraits">
+          <span class={choice.crops.some(({ cuboid }) => isWide(cuboid)) ? "portraits wide" : "portraits"}>
             {(sequence.has_pictures ? choice.crops : []).map(({ camera, frame, cuboid }) => {
               const address = cropAddress(sequence.id, camera, frame, cuboid);
               const [loaded, failed] = [() => onLoad?.(address, true), () => onLoad?.(address, false)];

@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { cropAddress } from "../../api/client";
 import type { Crop } from "../../api/review";
+import { isWide } from "../../geometry/cuboid";
 import { Button } from "../../ui/controls";
 import type { Review } from "./open-review";
 
@@ -61,7 +62,7 @@ export function Crops({ review, crops, loads, onPick }: Props) {
         return (
           <Button
             key={address}
-            class="crop"
+            class={isWide(crop.cuboid) ? "crop wide" : "crop"}
             title={`Frame ${crop.frame} in ${name}`}
             tabIndex={-1}
             onClick={() => onPick(crop.frame)}

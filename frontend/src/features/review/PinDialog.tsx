@@ -17,6 +17,7 @@ import { Failure } from "../../ui/Failure";
 import { useAction } from "../../ui/use-action";
 import { useRequest } from "../../ui/use-request";
 import { choiceKeys, Choices, SOMEBODY_ELSE_KEY } from "./Choices";
+import { PERSON, questionWho, somebodyElse } from "./words";
 
 /** What was on screen as the dialog opened. A colleague may change the track behind it. */
 interface Seen extends Pick<Person, "track" | "cuboid"> {
@@ -55,8 +56,8 @@ function selectAgain(editor: Editor, { track, cuboid, frame }: Seen, revision: n
 export function PinDialog({ workspace }: { workspace: Workspace }) {
   const [seen] = useState(() => seenIn(workspace.editor));
   return (
-    <Dialog workspace={workspace} title="Who is this?" kind="wide">
-      {seen ? <Pinning workspace={workspace} seen={seen} /> : <p class="muted">They are not in this frame.</p>}
+    <Dialog workspace={workspace} title={questionWho(seen?.track.label ?? PERSON)} kind="wide">
+      {seen ? <Pinning workspace={workspace} seen={seen} /> : <p class="muted">The track is not in this frame.</p>}
     </Dialog>
   );
 }
@@ -73,7 +74,7 @@ function Pinning({ workspace, seen }: { workspace: Workspace; seen: Seen }) {
     const operation = { id: uuid(), client: editor.client, base: labels.baseFor([track.id]) };
     const pinned = await pins.add(sequence.id, { ...operation, ...cuboid, ...who });
     workspace.dialog.value = null;
-    editor.noteStored({ id: operation.id, summary: `Pin a person in frame ${frame}`, frame }, pinned.effect);
+    editor.noteStored({ id: operation.id, summary: `Pin ${nameOf(track)} in frame ${frame}`, frame }, pinned.effect);
     selectAgain(editor, seen, pinned.edit.revision);
   };
   const choose = (choice?: Choice) => (action.busy ? undefined : action.run(() => pin({ person: choice?.place })));
@@ -83,12 +84,12 @@ function Pinning({ workspace, seen }: { workspace: Workspace; seen: Seen }) {
   };
   const submit = action.submit((field) => pin({ number: Number(field("number")) }));
   if (!action.busy && !isStillThere(editor, seen))
-    return <p role="alert">Somebody has just changed this track. Close this dialog, and look at the person again.</p>;
+    return <p role="alert">Somebody has just changed this track. Close this dialog, and look at it again.</p>;
   return (
     <div class="pinning" tabIndex={-1} autofocus onKeyDown={onKeyDown}>
       <p class="muted">
-        Press the key of the choice that shows this person. The tracks before and after are changed to agree with all
-        pins.
+        Press the key of the choice that shows this {track.label}. The tracks before and after are changed to agree with
+        all pins.
       </p>
       <Pinned workspace={workspace} seen={seen} />
       {choices ? (
@@ -102,7 +103,7 @@ function Pinning({ workspace, seen }: { workspace: Workspace; seen: Seen }) {
           <Button>Pin</Button>
           <span class="spacer" />
           <Button type="button" onClick={() => choose()}>
-            <kbd aria-hidden>{SOMEBODY_ELSE_KEY}</kbd> Somebody else
+            <kbd aria-hidden>{SOMEBODY_ELSE_KEY}</kbd> {somebodyElse(track.label)}
           </Button>
         </Form>
       )}
@@ -119,9 +120,9 @@ function Pinned({ workspace: { editor, cameras }, seen }: { workspace: Workspace
     .filter(({ height }) => height > 0 && editor.sequence.has_pictures)
     .sort((a, b) => b.height - a.height);
   return (
-    <section class="pinned" aria-label="This person">
+    <section class="pinned" aria-label={`This ${track.label}`}>
       <p>
-        <strong>This person</strong>{" "}
+        <strong>This {track.label}</strong>{" "}
         <span class="muted">
           now {nameOf(track)}, frame {frame}
         </span>

@@ -4,6 +4,7 @@ import { Button } from "../../ui/controls";
 import { figure } from "../../ui/format";
 import { useRequest } from "../../ui/use-request";
 import type { Review } from "./open-review";
+import { titleOf } from "./words";
 
 /** The open comments of the range, whether a card, the audit or the editor left them. */
 export function PlacesToFix({ review: { sequence, reviewer } }: { review: Review }) {
@@ -18,7 +19,7 @@ export function PlacesToFix({ review: { sequence, reviewer } }: { review: Review
         Places to fix <span class="badge proposed">{figure(value.count)}</span>
       </h3>
       {value.places.map((place) => {
-        const { id, number, frame, text, author } = place;
+        const { id, label, number, frame, text, author } = place;
         return (
           <article key={id} class="entry">
             <header>
@@ -26,7 +27,7 @@ export function PlacesToFix({ review: { sequence, reviewer } }: { review: Review
                 href={pageAddress(sequence.id, "editor", { frame, select: number ?? undefined, comments: 1 })}
                 title="Open in the editor"
               >
-                {number === null ? "Not labelled" : `Person ${number}`}, frame {frame}
+                {number === null || label === null ? "Not labelled" : titleOf({ label, number })}, frame {frame}
               </a>
               <Button title="It is fixed, or needs no fixing" onClick={() => reviewer.resolve(place)}>
                 Resolve

@@ -72,7 +72,7 @@ function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review:
         <h1>{questions > 0 ? "Colleagues are reviewing the rest" : "Waiting for the run"}</h1>
         <p class="muted">
           {questions > 0
-            ? `${count(questions, "question")} left, about people who are on somebody else's cards.`
+            ? `${count(questions, "question")} left, about tracks that are on somebody else's cards.`
             : "Each stretch can be reviewed as soon as it has been tracked."}{" "}
           Stay here, and the next card will come by itself.
         </p>
@@ -109,13 +109,13 @@ function Dry({ review: { sequence, reviewer, jobs, limit }, summary }: { review:
         <li>
           <a href={pageAddress(sequence.id, "tracks", reviewer.range)}>Verify the tracks on the contact sheet</a>
           <p class="muted">
-            <Terms>A change of person stands out there. What you confirm becomes verified.</Terms>
+            <Terms>A change of identity stands out there. What you confirm becomes verified.</Terms>
           </p>
         </li>
         <li>
           <a href={editor}>Watch the frames in the editor</a>
           <p class="muted">
-            No question finds somebody whom no camera detected. Then mark the frames <Terms>done.</Terms>
+            No question finds what no camera detected. Then mark the frames <Terms>done.</Terms>
           </p>
         </li>
         <li>

@@ -37,7 +37,7 @@ function Heading({ review: { reviewer: sheet, limit } }: Props) {
   return (
     <header class="line">
       <h2>{page ? `${count(left, "track")} to verify${limit ? ` in ${frameSpan(limit)}` : ""}` : "Contact sheet"}</h2>
-      <span class="muted spacer">Is each row one real person, from start to end?</span>
+      <span class="muted spacer">Is each row one real person or object, from start to end?</span>
       <Button
         title="They have no weak link, jump, close meeting or likely error, but nobody has checked them. Accepting keeps them through later runs and puts them in exports"
         aria-disabled={confident === 0}
@@ -126,7 +126,7 @@ function End({ review: { sequence, reviewer: sheet, limit }, page }: Props & { p
         <>
           <h2>{limit ? `No track is left to verify${where}` : <Terms>Every track is verified</Terms>}</h2>
           <p class="muted">
-            {editor} to watch for anybody who has no track, and to mark the frames <Terms>done.</Terms>
+            {editor} to watch for anything that has no track, and to mark the frames <Terms>done.</Terms>
           </p>
         </>
       )}

@@ -1,5 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Card, Choice, Detail, Hand, QueueServer, Summary, Verdict } from "../../../api/review";
+import { PERSON, somebodyElse, titleOf } from "../words";
 import { Reviewer } from "./reviewer";
 
 /** The one on screen, and the one that is loaded behind it. */
@@ -52,7 +53,7 @@ export class Queue extends Reviewer<QueueServer> {
   /** On a card that asks who somebody is. Without a choice, it is somebody else. */
   choose(choice?: Choice): void {
     const isOwn = choice !== undefined && choice === this.cards.value[0]?.choices[0];
-    const words = choice ? `Person ${choice.number}` : "Somebody else";
+    const words = choice ? titleOf(choice) : somebodyElse(this.cards.value[0]?.noun ?? PERSON);
     this.answer(isOwn ? "yes" : "no", isOwn ? {} : { person: choice?.place }, words);
   }
 
@@ -135,7 +136,7 @@ export class Queue extends Reviewer<QueueServer> {
     }
     if (this.unsureAuthor.value) {
       const held = passed.unsure.some(({ author }) => author === this.unsureAuthor.value);
-      this.say(held ? "The other unsure cards are about people on a colleague's cards." : "No unsure card is left.");
+      this.say(held ? "The other unsure cards are about tracks on a colleague's cards." : "No unsure card is left.");
       return this.takeUnsure();
     }
     this.adopt(passed);

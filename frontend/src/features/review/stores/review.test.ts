@@ -17,6 +17,7 @@ const PAGE = 2;
 const cardOf = (key: string, id: string): Card => ({
   ...{ id, key, kind: "real", question: key, yes: "", no: "", reason: "", chance: 0.5, gain: 1, frame: 0 },
   ...{ subjects: [], cameras: [], frames: [0], figures: [], boxes: [], faults: [], choices: [], unsure_author: null },
+  noun: "person",
 });
 
 const rowOf = (identity: string): SheetTrack => ({
