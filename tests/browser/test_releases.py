@@ -36,6 +36,8 @@ def test_a_release_is_split_checked_frozen_exported_scored_deleted_and_restored(
     page.get_by_label("Result", exact=True).set_input_files({"name": "ours.csv", "mimeType": "", "buffer": answers})
     press(page, "Score")
     expect(page.get_by_role("row", name="ours")).to_contain_text("100.0")
+    press(page, "Size and yaw")
+    expect(page.get_by_role("row", name="ours")).to_contain_text("not given")
 
     page.on("dialog", lambda dialog: dialog.accept())
     address = page.url

@@ -50,9 +50,9 @@ def test_runs_are_imported_scored_compared_and_overlaid_on_the_truth(editor, seq
     )
     mistakes = page.get_by_role("region", name=re.compile("Mistakes of .*flawed"))
     expect(mistakes.get_by_role("link")).to_contain_text(["Person 1 is missed", "T9 is nobody", "from T2 to T8"])
-    mistakes.get_by_label("Person or track").fill("t8")
+    mistakes.get_by_label("Number of a track").fill("t8")
     expect(mistakes.get_by_role("link")).to_contain_text(["Person 2 goes"])
-    mistakes.get_by_label("Person or track").fill("")
+    mistakes.get_by_label("Number of a track").fill("")
     mistakes.get_by_role("button", name="False tracks").click()
     mistakes.get_by_role("link").click()
 

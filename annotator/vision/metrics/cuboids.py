@@ -54,7 +54,7 @@ def cuboid_figures(compared: OnTheGround, stored: Collection[Side] = ()) -> dict
         "iou_3d": rounded(known(0)),
         **{name: rounded(known(row), median=True) for row, name in enumerate(_MEDIANS, start=1)},
         # The median hides a tracker that turns a third of the vehicles round.
-        "reversed_percent": rounded(100.0 * (known(-1) > 90)),
+        "reversed_percent": rounded(np.where(known(-1) > 90, 100.0, 0.0)),
     }
 
 

@@ -77,7 +77,7 @@ export const placesToFix = (sequence: number, query: Partial<FrameRange>) =>
 
 export const runsApi = {
   list: (id: number) => get(`/api/sequences/${id}/past-runs/`),
-  report: (sequence: number, run: number, query: { within?: number; scored_class?: string }) =>
+  report: (sequence: number, run: number, query: { within?: number; scored_class?: string; radius_m?: number }) =>
     get(`/api/sequences/${sequence}/past-runs/${run}/`, { query }),
   tracks: (sequence: number, run: number, query: FrameRange) =>
     get(`/api/sequences/${sequence}/past-runs/${run}/tracks/`, { query }),

@@ -6,26 +6,21 @@ import type { Project } from "../../api/types";
 import { useClassQuestion } from "../../ui/ClassQuestion";
 import { Button, Form, IconButton } from "../../ui/controls";
 import { Pending } from "../../ui/Failure";
-import { TextField } from "../../ui/fields";
-import { count, figure, moment } from "../../ui/format";
-import { ClassChoice, classesInWords, nameOfClass, PEOPLE, percentCovered } from "../../ui/Scoring";
+import { Select, TextField } from "../../ui/fields";
+import { count, moment } from "../../ui/format";
+import { classesInWords, nameOfClass, PEOPLE, percentCovered } from "../../ui/scoring";
 import { Terms } from "../../ui/Terms";
 import { useAction } from "../../ui/use-action";
 import { useDraftField } from "../../ui/use-draft";
 import { useRequest } from "../../ui/use-request";
 import { Refusal, Swatch } from "./parts";
+import { columnsOfAll, columnsOfCuboids, columnsOfTracking, metricsOf, ranked } from "./rankings";
 
 /** Of a request, less its own lines. */
 const MOST_BYTES = 10e6;
-const SHARES = ["HOTA", "MOTA", "IDF1", "MT", "ML"] as const;
-const COUNTS = { switches: "Switches", false: "False", missed: "Missed" } as const;
-type Column = (typeof SHARES)[number] | keyof typeof COUNTS | "mean_error_m";
-const HIGHER_IS_BETTER: Column[] = ["HOTA", "MOTA", "IDF1", "MT"];
-const TITLES: [Column, string][] = [
-  ...SHARES.map((name): [Column, string] => [name, name]),
-  ["mean_error_m", "Error, m"],
-  ...(Object.entries(COUNTS) as [Column, string][]),
-];
+const ALL_CLASSES = "";
+const VIEWS = { Tracking: columnsOfTracking, "Size and yaw": columnsOfCuboids };
+type View = keyof typeof VIEWS;
 
 interface Props {
   detail: ReleaseDetail;
@@ -36,14 +31,19 @@ interface Props {
 export function Leaderboard({ detail, project, username }: Props) {
   const { id, splits } = detail.release;
   const [split, setSplit] = useState((splits.find(({ name }) => name === "test") ?? splits.at(-1))?.name);
-  const [scoredClass, setScoredClass] = useState(detail.scorable_classes[0] ?? PEOPLE);
-  const [order, setOrder] = useState<Column>("HOTA");
+  const classes = detail.scorable_classes;
+  const [scoredClass, setScoredClass] = useState(classes.length > 1 ? ALL_CLASSES : (classes[0] ?? PEOPLE));
+  const [view, setView] = useState<View>("Tracking");
+  const [orderTitle, setOrder] = useState<string>();
   const [added, setAdded] = useState<Entry | null>(null);
   const { value: all, error, reload } = useRequest(() => releases.entries(id));
   const { failure, run } = useAction(reload);
-  const loss = ({ metrics }: Entry) => (metrics[order] ?? 1e9) * (HIGHER_IS_BETTER.includes(order) ? -1 : 1);
-  const isOfClass = ({ metrics }: Entry) => (metrics.scored_class ?? detail.scorable_classes[0]) === scoredClass;
-  const entries = all?.filter((entry) => entry.split === split && isOfClass(entry)).sort((a, b) => loss(a) - loss(b));
+  const own = (entry: Entry) => (scoredClass === ALL_CLASSES ? entry.metrics : metricsOf(entry, scoredClass, classes));
+  const columns = scoredClass === ALL_CLASSES ? columnsOfAll(classes) : VIEWS[view](own);
+  const withCoverage = scoredClass !== ALL_CLASSES && view === "Tracking";
+  const order = columns.find(({ title }) => title === orderTitle) ?? columns[0];
+  const listed = all?.filter((entry) => entry.split === split && own(entry));
+  const entries = listed && order && ranked(listed, order);
   const scores = project.can.includes("score");
   const done = splits.find(({ name }) => name === split)?.done_frames ?? 0;
   const remove = (entry: Entry) =>
@@ -57,10 +57,30 @@ export function Leaderboard({ detail, project, username }: Props) {
             <Swatch split={index} /> {name}
           </Button>
         ))}
-        <ClassChoice classes={detail.scorable_classes} chosen={scoredClass} onChoose={setScoredClass} />
+        {classes.length > 1 && (
+          <Select
+            style={{ width: "auto" }}
+            aria-label="Class to show"
+            options={[
+              [ALL_CLASSES, "All classes"],
+              ...classes.map((name) => [name, `Only ${nameOfClass(name)}`] as const),
+            ]}
+            value={scoredClass}
+            onChange={setScoredClass}
+          />
+        )}
+        {scoredClass !== ALL_CLASSES && (
+          <div class="segmented">
+            {(Object.keys(VIEWS) as View[]).map((each) => (
+              <Button key={each} aria-pressed={each === view} onClick={() => setView(each)}>
+                {each}
+              </Button>
+            ))}
+          </div>
+        )}
         <span class="spacer" />
         <span class="muted">
-          Scores {nameOfClass(scoredClass)} on the ground within 1 m, in the labelled region of{" "}
+          Scores {nameOfClass(scoredClass) || "each class"} on the ground within 1 m, in the labelled region of{" "}
           <Terms>{count(done, "done frame")}</Terms>.
         </span>
       </header>
@@ -80,26 +100,28 @@ export function Leaderboard({ detail, project, username }: Props) {
         </div>
       )}
       {entries && entries.length > 0 && (
-        <div class="tile">
+        <div class="tile release-board">
           <table class="figures">
             <thead>
               <tr>
                 <th class="wide-column">Tracker</th>
-                <th
-                  class="release-metric"
-                  title="The share of the frames with labels in which the result has a track. The rest count as missed"
-                >
-                  Coverage
-                </th>
-                {TITLES.map(([column, title]) => (
-                  <th key={column}>
+                {withCoverage && (
+                  <th
+                    class="release-metric"
+                    title="The share of the frames with labels in which the result has a track. The rest count as missed"
+                  >
+                    Coverage
+                  </th>
+                )}
+                {columns.map((column) => (
+                  <th key={column.title}>
                     <Button
                       class="quiet"
                       aria-pressed={column === order}
-                      title={`${HIGHER_IS_BETTER.includes(column) ? "Higher" : "Lower"} is better`}
-                      onClick={() => setOrder(column)}
+                      title={`${column.meaning ? `${column.meaning}. ` : ""}${column.better > 0 ? "Higher" : "Lower"} is better`}
+                      onClick={() => setOrder(column.title)}
                     >
-                      {title}
+                      {column.title}
                     </Button>
                   </th>
                 ))}
@@ -118,14 +140,11 @@ export function Leaderboard({ detail, project, username }: Props) {
                         {entry.author} · {moment(entry.created)}
                       </p>
                     </td>
-                    <td class={`release-metric${(entry.metrics.coverage ?? 100) < 100 ? " caution" : ""}`}>
-                      {entry.metrics.coverage === null ? "–" : percentCovered(entry.metrics.coverage)}
-                    </td>
-                    {TITLES.map(([column]) => (
-                      <td key={column} class="release-metric">
-                        {column in COUNTS
-                          ? figure(entry.metrics[column] ?? 0)
-                          : (entry.metrics[column]?.toFixed(column === "mean_error_m" ? 3 : 1) ?? "–")}
+                    {withCoverage && <Coverage percent={own(entry)?.coverage ?? null} />}
+                    {columns.map(({ title, text, note }) => (
+                      <td key={title} class="release-metric">
+                        {text(entry) ?? "–"}
+                        {note && <p class="muted">{note(entry)}</p>}
                       </td>
                     ))}
                     <td>
@@ -139,7 +158,7 @@ export function Leaderboard({ detail, project, username }: Props) {
                       )}
                     </td>
                   </tr>
-                  <ClassNote metrics={entry.metrics} />
+                  <ClassNote metrics={entry.metrics} columns={columns.length + 2} />
                 </Fragment>
               ))}
             </tbody>
@@ -156,7 +175,6 @@ export function Leaderboard({ detail, project, username }: Props) {
         <ResultForm
           detail={detail}
           split={split}
-          scoredClass={scoredClass}
           onAdded={(entry) => {
             setAdded(entry);
             reload();
@@ -167,12 +185,26 @@ export function Leaderboard({ detail, project, username }: Props) {
   );
 }
 
-function ClassNote({ metrics: { scored_class, classes = [] } }: Pick<Entry, "metrics">) {
-  if (scored_class !== null && classes.every(({ scored }) => scored)) return null;
+function Coverage({ percent }: { percent: number | null }) {
+  return (
+    <td class={`release-metric${(percent ?? 100) < 100 ? " caution" : ""}`}>
+      {percent === null ? "–" : percentCovered(percent)}
+    </td>
+  );
+}
+
+function ClassNote({ metrics, columns }: Pick<Entry, "metrics"> & { columns: number }) {
+  const scored = new Set(
+    [metrics, ...(metrics.by_class ?? [])].flatMap(({ classes = [] }) =>
+      classes.filter((each) => each.scored).map(({ name }) => name),
+    ),
+  );
+  const classes = (metrics.classes ?? []).map((each) => ({ ...each, scored: scored.has(each.name) }));
+  if (metrics.scored_class !== null && classes.every((each) => each.scored)) return null;
   return (
     <tr>
-      <td class="text muted" colSpan={TITLES.length + 3}>
-        {scored_class === null ? "All classes were scored as one." : classesInWords(classes)}
+      <td class="text muted" colSpan={columns}>
+        {metrics.scored_class === null ? "All classes were scored as one." : classesInWords(classes)}
       </td>
     </tr>
   );
@@ -181,11 +213,10 @@ function ClassNote({ metrics: { scored_class, classes = [] } }: Pick<Entry, "met
 interface FormProps {
   detail: ReleaseDetail;
   split: string;
-  scoredClass: string;
   onAdded: (entry: Entry) => void;
 }
 
-function ResultForm({ detail, split, scoredClass, onAdded }: FormProps) {
+function ResultForm({ detail, split, onAdded }: FormProps) {
   const { busy, failure, submit, clearFailure } = useAction();
   const name = useDraftField(`result-name:${detail.release.id}`);
   const names = detail.sequences
@@ -194,7 +225,6 @@ function ResultForm({ detail, split, scoredClass, onAdded }: FormProps) {
   const unknown = useClassQuestion();
   const send = submit(async (_, form) => {
     form.set("split", split);
-    form.set("scored_class", scoredClass);
     if (form.getAll("files").reduce((sum, file) => sum + (file as File).size, 0) > MOST_BYTES)
       throw new Error("An upload can have 10 MB. Put the result in a zip, or use the command score_release.");
     onAdded(await unknown.send(form, () => releases.addEntry(detail.release.id, form)));
@@ -206,8 +236,10 @@ function ResultForm({ detail, split, scoredClass, onAdded }: FormProps) {
       <p class="muted">
         A CSV of <code>frame,id,x,y</code>, in metres and with the sequence's own frame numbers, zipped if it is large.
         {names.length > 1 &&
-          ` Give one for each of ${names.join(", ")}, named after it, or a zip with the folders of an export.`}
-        {detail.scorable_classes.join() !== PEOPLE && " A track without a class column is a person."}
+          ` Give one for each of ${names.join(", ")}, named after it, or a zip with the folders of an export.`}{" "}
+        With <code>length,width,height,yaw</code>, its cuboids are scored too.
+        {detail.scorable_classes.join() !== PEOPLE &&
+          " Every class is scored. A track without a class column is a person."}
       </p>
       <div class="fields">
         <TextField

@@ -5,7 +5,7 @@ import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
 import { Button } from "../../ui/controls";
 import { count, figure } from "../../ui/format";
-import { PEOPLE } from "../../ui/Scoring";
+import { PEOPLE } from "../../ui/scoring";
 import { useDraft } from "../../ui/use-draft";
 import { nameOfRun } from "./run-names";
 
@@ -22,20 +22,20 @@ interface Filter {
 const UNFILTERED: Filter = { kind: "all", text: "" };
 
 /** A run has numbers of its own, so they are written with a T, as the editor tags them. */
-function wordsFor({ kind, person, track, former_track }: Mistake, ofPeople: boolean): string {
-  const labelled = `${ofPeople ? "Person" : "Track"} ${person ?? ""}`;
+function wordsFor({ kind, person, track, former_track }: Mistake, name: string): string {
+  const labelled = `${name.charAt(0).toUpperCase()}${name.slice(1)} ${person ?? ""}`;
   if (kind === "miss") return `${labelled} is missed`;
-  if (kind === "false") return `T${track ?? ""} is ${ofPeople ? "nobody" : "false"}`;
+  if (kind === "false") return `T${track ?? ""} ${name === PEOPLE ? "is nobody" : `matches no ${name}`}`;
   return `${labelled} goes from T${former_track ?? ""} to T${track ?? ""}`;
 }
 
 export function Mistakes({ sequence, report }: { sequence: Sequence; report: Report }) {
   const { run, mistakes, mistake_count, scored_class } = report;
   // Each mistake leads to the editor, and the filter is still wanted on coming back for the next.
-  const [draft, setFilter] = useDraft<Filter>(`mistakes:${sequence.id}:${run.id}`);
+  const [draft, setFilter] = useDraft<Filter>(`mistakes:${sequence.id}:${run.id}:${scored_class}`);
   const [filter, most] = [draft ?? UNFILTERED, useSignal(PAGE)];
   const wanted = filter.text.trim().toLowerCase();
-  const words = (mistake: Mistake) => wordsFor(mistake, scored_class === PEOPLE);
+  const words = (mistake: Mistake) => wordsFor(mistake, scored_class);
   const about = mistakes.filter((mistake) => !wanted || words(mistake).toLowerCase().split(" ").includes(wanted));
   const ofKind = (each: Kind) => about.filter((mistake) => each === "all" || mistake.kind === each);
   const listed = ofKind(filter.kind);
@@ -60,7 +60,7 @@ export function Mistakes({ sequence, report }: { sequence: Sequence; report: Rep
         </div>
         <input
           type="search"
-          aria-label="Person or track"
+          aria-label="Number of a track"
           placeholder="7 or T7"
           value={filter.text}
           onInput={(event) => setFilter({ ...filter, text: event.currentTarget.value })}

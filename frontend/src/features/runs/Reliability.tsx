@@ -9,7 +9,7 @@ const across = (share: number) => SIDE * share;
 const up = (share: number) => SIDE * (1 - share);
 const percent = (share: number) => `${Math.round(100 * share)}%`;
 
-/** Each band of a run's probabilities, against how often somebody was really there. */
+/** Each band of a run's probabilities, against how often an object of the class was really there. */
 export function Reliability({ reports }: { reports: readonly Report[] }) {
   const largest = Math.max(...reports.flatMap(({ reliability }) => reliability.map((band) => band.count)));
   const without = reports.filter(({ reliability }) => reliability.length === 0).map(({ run }) => nameOfRun(run));
@@ -33,7 +33,7 @@ export function Reliability({ reports }: { reports: readonly Report[] }) {
           <text x={SIDE / 2} y={SIDE + 31}>
             The run's probability
           </text>
-          <text transform={`translate(-41 ${SIDE / 2}) rotate(-90)`}>Really on a person</text>
+          <text transform={`translate(-41 ${SIDE / 2}) rotate(-90)`}>Share that was right</text>
           {reports.map(({ run, reliability }, index) => (
             <g key={run.id} style={{ color: colourOfRun(index) }}>
               <polyline

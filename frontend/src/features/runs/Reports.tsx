@@ -6,7 +6,7 @@ import type { Sequence } from "../../api/types";
 import { frameSpan } from "../../geometry/clock";
 import { pageAddress } from "../../ui/address";
 import { count, figure } from "../../ui/format";
-import { classesInWords, percentCovered } from "../../ui/Scoring";
+import { classesInWords, CUBOID_FIGURES, cuboidFigure, percentCovered } from "../../ui/scoring";
 import { Terms } from "../../ui/Terms";
 import { Mistakes } from "./Mistakes";
 import { Reliability } from "./Reliability";
@@ -23,10 +23,18 @@ const METRICS = [
   { key: "IDP", name: "Identity precision", decimals: 1, better: 1 },
   { key: "IDR", name: "Identity recall", decimals: 1, better: 1 },
   { key: "mean_error_m", name: "Mean error, m", decimals: 3, better: -1 },
-  { key: "missed", name: "Missed person-frames", decimals: 0, better: -1 },
-  { key: "false", name: "False person-frames", decimals: 0, better: -1 },
+  { key: "missed", name: "Missed cuboids", decimals: 0, better: -1 },
+  { key: "false", name: "False cuboids", decimals: 0, better: -1 },
   { key: "switches", name: "Switches", decimals: 0, better: -1 },
 ] as const;
+
+const IN_METRES = (["Length", "Width", "Height"] as const).map((size) => ({
+  key: `${size.toLowerCase() as Lowercase<typeof size>}_error_m` as const,
+  name: `${size} error, m`,
+  decimals: 2,
+  better: -1,
+}));
+const CUBOIDS = [CUBOID_FIGURES[0], ...IN_METRES, ...CUBOID_FIGURES.slice(1)];
 
 interface Props {
   sequence: Sequence;
@@ -41,10 +49,13 @@ export function Reports({ sequence, reports }: Props) {
       {scored && (
         <div class="side-by-side">
           <Metrics reports={reports} />
-          <Reliability reports={reports} />
+          <Cuboids reports={reports} />
         </div>
       )}
-      <Settings reports={reports} />
+      <div class="side-by-side">
+        <Settings reports={reports} />
+        {scored && <Reliability reports={reports} />}
+      </div>
       {scored && (
         <div class="side-by-side">
           {reports.map((report) => (
@@ -60,7 +71,7 @@ export function Reports({ sequence, reports }: Props) {
 function Basis({ sequence, reports }: Props) {
   const [report, other] = reports;
   if (!report) return null;
-  const { metrics, frames, frames_left_out, frames_with_truth, share_from_models, classes } = report;
+  const { metrics, frames, frames_left_out, frames_with_truth, share_from_models, classes, radius_m } = report;
   const range = {
     first: Math.max(...reports.map(({ run }) => run.first)),
     last: Math.min(...reports.map(({ run }) => run.last)),
@@ -68,6 +79,8 @@ function Basis({ sequence, reports }: Props) {
   if (range.first > range.last) return <p class="empty">These two runs have no frame in common.</p>;
   const leftOut =
     frames_left_out > 0 && ` Left out: ${count(frames_left_out, "done frame")} with labels that are not verified.`;
+  // The other classes of the truth have their own rows above.
+  const unlisted = classes.filter(({ scored, labels }) => scored || labels === 0);
   if (!metrics)
     return (
       <div class="empty">
@@ -85,7 +98,7 @@ function Basis({ sequence, reports }: Props) {
       <p class="muted">
         Scored on <Terms>{count(frames, "done frame")}</Terms> within {frameSpan(range)}
         {other && ", which both runs cover"}: <Terms>{count(metrics.labels, "verified cuboid")}</Terms> of{" "}
-        {count(metrics.people, "track")}, matched within 1 m on the ground.{leftOut} {classesInWords(classes)}
+        {count(metrics.people, "track")}, matched within {radius_m} m on the ground.{leftOut} {classesInWords(unlisted)}
       </p>
       {frames < frames_with_truth && (
         <p class="caution">
@@ -138,26 +151,44 @@ function Metrics({ reports }: Pick<Props, "reports">) {
           </td>
         ))}
       </tr>
-      {METRICS.map(({ key, name, decimals, better }) => {
-        const values = reports.map(({ metrics }) => metrics?.[key] ?? null);
-        const [own, other] = values;
-        const change =
-          typeof own === "number" && typeof other === "number" ? Number((own - other).toFixed(decimals)) : 0;
-        return (
-          <tr key={key}>
-            <th scope="row">{name}</th>
-            {values.map((value, index) => (
-              <td key={index}>{value?.toFixed(decimals) ?? "–"}</td>
-            ))}
-            {other !== undefined && (
-              <td class={change * better > 0 ? "better" : change === 0 ? "muted" : "error"}>
-                {change === 0 ? "–" : `${change > 0 ? "+" : "−"}${Math.abs(change).toFixed(decimals)}`}
-              </td>
-            )}
-          </tr>
-        );
-      })}
+      {METRICS.map((each) => (
+        <Row key={each.key} reports={reports} metric={each} />
+      ))}
     </Table>
+  );
+}
+
+function Cuboids({ reports }: Pick<Props, "reports">) {
+  return (
+    <Table title="Matched cuboids" reports={reports} last={reports.length > 1 ? "Difference" : undefined}>
+      {CUBOIDS.map((each) => (
+        <Row key={each.key} reports={reports} metric={each} />
+      ))}
+      <tr>
+        <td class="muted" colSpan={4}>
+          <small>The 3D IoU is a mean, and the errors are medians. Reversed is over 90° off.</small>
+        </td>
+      </tr>
+    </Table>
+  );
+}
+
+function Row({ reports, metric }: Pick<Props, "reports"> & { metric: (typeof METRICS | typeof CUBOIDS)[number] }) {
+  const { key, name, decimals, better } = metric;
+  const [own, other] = reports.map(({ metrics }) => metrics?.[key] ?? null);
+  const change = typeof own === "number" && typeof other === "number" ? Number((own - other).toFixed(decimals)) : 0;
+  return (
+    <tr>
+      <th scope="row">{name}</th>
+      {reports.map(({ run, metrics }) => (
+        <td key={run.id}>{cuboidFigure(metrics, { key, decimals })}</td>
+      ))}
+      {other !== undefined && (
+        <td class={change * better > 0 ? "better" : change === 0 ? "muted" : "error"}>
+          {change === 0 ? "–" : `${change > 0 ? "+" : "−"}${Math.abs(change).toFixed(decimals)}`}
+        </td>
+      )}
+    </tr>
   );
 }
 

@@ -1,19 +1,22 @@
 import { api } from "../../api/client";
 import { messageOf } from "../../api/errors";
-import { runsApi, type PastRun } from "../../api/review";
+import { runsApi, type PastRun, type Report } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { frameSpan } from "../../geometry/clock";
 import { numbersInAddress, pageAddress } from "../../ui/address";
 import { Select } from "../../ui/fields";
 import { moment } from "../../ui/format";
-import { ClassChoice, percentCovered } from "../../ui/Scoring";
+import { nameOfClass, percentCovered } from "../../ui/scoring";
 import { Terms } from "../../ui/Terms";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
 import { SequenceBar } from "../review/SequenceBar";
+import { ByClass } from "./ByClass";
 import { ImportRun } from "./ImportRun";
 import { Reports } from "./Reports";
 import { nameOfRun } from "./run-names";
+
+const RADII_M = [1, 2, 4];
 
 export function RunsPage({ id }: { id: number }) {
   const { value, error } = useRequest(() => Promise.all([api.sequence(id), runsApi.list(id)]));
@@ -73,19 +76,22 @@ interface Props {
 }
 
 function Chosen({ sequence, runs, run, against }: Props) {
-  const scored_class = new URLSearchParams(location.search).get("class") ?? undefined;
-  const { value: reports, error } = useRequest(() => {
+  const wanted = new URLSearchParams(location.search).get("class") ?? undefined;
+  const radius_m = RADII_M.find((each) => each === numbersInAddress("radius")[0]) ?? 1;
+  const reportsOf = (scored_class?: string) => {
     const report = (own: PastRun, other?: PastRun) =>
-      runsApi.report(sequence.id, own.id, { within: other?.id, scored_class });
+      runsApi.report(sequence.id, own.id, { within: other?.id, scored_class, radius_m });
     return Promise.all(against ? [report(run, against), report(against, run)] : [report(run)]);
-  });
-  const show = (name: string, value: string) => {
+  };
+  const { value: reports, error } = useRequest(() => reportsOf(wanted));
+  const addressWith = (name: string, value: string) => {
     const query = new URLSearchParams(location.search);
     query.set("run", String(run.id));
     if (value) query.set(name, value);
     else query.delete(name);
-    location.search = query.toString();
+    return `?${query.toString()}`;
   };
+  const show = (name: string, value: string) => (location.search = addressWith(name, value));
   return (
     <div>
       <header class="line">
@@ -93,13 +99,12 @@ function Chosen({ sequence, runs, run, against }: Props) {
         <a class="button" href={pageAddress(sequence.id, "editor", { frame: run.first, run: run.id })}>
           Overlay in the editor
         </a>
-        {reports?.[0] && (
-          <ClassChoice
-            classes={reports[0].scorable_classes}
-            chosen={reports[0].scored_class}
-            onChoose={(name) => show("class", name)}
-          />
-        )}
+        <Select
+          aria-label="Radius of a match"
+          options={RADII_M.map((each) => [String(each), `Match within ${each} m`] as const)}
+          value={radius_m}
+          onChange={(radius) => show("radius", radius)}
+        />
         {runs.length > 1 && (
           <Select
             aria-label="Compare with"
@@ -112,11 +117,36 @@ function Chosen({ sequence, runs, run, against }: Props) {
           />
         )}
       </header>
-      {reports ? (
-        <Reports sequence={sequence} reports={reports} />
-      ) : (
-        <p class={error ? "error" : "muted late"}>{error ? `${messageOf(error)} Reload to try again.` : "Scoring…"}</p>
+      {reports?.[0] && reports[0].scorable_classes.length > 1 && (
+        <>
+          <AllClasses shown={reports} reportsOf={reportsOf} addressOf={(name) => addressWith("class", name)} />
+          <h2>Details for {nameOfClass(reports[0].scored_class)}</h2>
+        </>
       )}
+      {reports ? <Reports sequence={sequence} reports={reports} /> : <Scoring error={error} />}
     </div>
   );
+}
+
+function Scoring({ error }: { error: unknown }) {
+  return (
+    <p class={error ? "error" : "muted late"}>{error ? `${messageOf(error)} Reload to try again.` : "Scoring…"}</p>
+  );
+}
+
+interface AllClassesProps {
+  shown: Report[];
+  reportsOf: (name?: string) => Promise<Report[]>;
+  addressOf: (name: string) => string;
+}
+
+/** The first class goes unnamed, as when the page is opened, so that the server scores it only once. */
+function AllClasses({ shown, reportsOf, addressOf }: AllClassesProps) {
+  const { scorable_classes: names = [], scored_class: chosen = "" } = shown[0] ?? {};
+  const named = (name: string) => (name === names[0] ? undefined : name);
+  const { value, error } = useRequest(() =>
+    Promise.all(names.map((name) => (name === chosen ? Promise.resolve(shown) : reportsOf(named(name))))),
+  );
+  if (!value) return <Scoring error={error} />;
+  return <ByClass classes={value} chosen={chosen} addressOf={(name) => addressOf(named(name) ?? "")} />;
 }
