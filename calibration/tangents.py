@@ -56,7 +56,8 @@ class Tangents(Table):
         ray, normals = _unit(rays.sum(axis=(1, 2))), _unit(np.cross(rays[:, :, 0], rays[:, :, 1]))
         towards = np.einsum("nsk,nk->ns", normals, ray)
         extent = np.maximum(np.abs(towards) + np.roll(np.abs(towards), 2, axis=1), 1e-6)
-        sigma = np.sqrt((_SHARE * extent) ** 2 + (_PIXELS * pixel) ** 2 + _RADIANS**2)
+        middling = np.sqrt(extent[:, :1] * extent[:, 1:2])
+        sigma = np.sqrt((_SHARE * np.maximum(extent, middling)) ** 2 + (_PIXELS * pixel) ** 2 + _RADIANS**2)
         return cls(eye, ray, -np.sign(towards)[..., None] * normals, extent, sigma, cut, exists)
 
     def misfit(self, bodies: Floats, ground: Ground, rounding: float | Floats = 0.0) -> tuple[Floats, Floats]:

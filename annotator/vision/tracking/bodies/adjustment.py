@@ -17,7 +17,6 @@ from calibration.tangents import LIFT, SIZE, YAW
 _ERROR_MEMORY_S = 0.3
 # The ground's error is about the same over this distance.
 _GROUND_M = 20.0
-_MOST_INDEPENDENT = 40
 _DAMPING = 0.01
 
 
@@ -55,12 +54,13 @@ class Adjustment:
         return np.asarray((error**2).sum(axis=1) + lift)
 
     def costs(self, paths: Paths) -> Floats:
-        """For each object, how badly it fits. Its boxes repeat their errors, so they count as a few at most."""
+        """For each object, how badly it fits. A camera repeats its error until the object has moved on."""
         owner, count = paths.number[self.state], len(self.priors)
         of_boxes = mean_by(owner, 5 * np.log1p(self.misfit(paths) ** 2 / 5).sum(axis=1), count)
-        return np.asarray(
-            of_boxes * np.minimum(sum_by(owner, self.shares, count), _MOST_INDEPENDENT) + self.oddness(paths)
-        )
+        cameras = np.bincount(np.unique(np.c_[owner, self.sightings.camera], axis=0)[:, 0], minlength=count)
+        moved = cameras * (1 + paths.travel_m / (2 * self.priors.size[:, 0]))
+        independent = np.minimum(moved, sum_by(owner, self.shares, count))
+        return np.asarray(of_boxes * independent + self.oddness(paths))
 
     def _lift_sigma_m(self, paths: Paths) -> Floats:
         eye = mean_by(paths.number[self.state], self.sightings.tangents.eye, len(self.priors))[paths.number]

@@ -51,7 +51,7 @@ class Sightings(Table):
         score = np.clip(detections.score / high, 0, 1) if high > 0 else np.ones(len(detections))
         tangents = Tangents.of(cameras, detections.camera, detections.box)
         usable = taken.any(axis=1) & tangents.exists & detections.not_ignored(cameras) & (score >= _LEAST_SCORE)
-        usual, rows = (taken * fit).argmax(axis=1), np.flatnonzero(usable & (tangents.cut.sum(axis=1) < 3))
+        usual, rows = (taken * fit).argmax(axis=1), np.flatnonzero(usable)
         everything = cls(
             np.arange(len(score)), instant, detections.camera, detections.box, score, taken, usual, tangents
         )
