@@ -59,3 +59,7 @@ def sentences_of(errors: object, place: tuple[str, ...] = ()) -> Iterator[str]:
         found = ((re.fullmatch(pattern, str(errors)), words) for pattern, words in _PREDICATES.items())
         predicate = next((match.expand(words) for match, words in found if match), f"is not valid: {errors}")
         yield f"The value for {' in '.join(place)} {predicate}"
+
+
+def frame_span(first: int, last: int) -> str:
+    return f"frame {first}" if first == last else f"frames {first}-{last}"

@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.data.attributes import AttributeSpan, attributes_at, clipped
 from annotator.data.classes import names_a_person
 from annotator.data.tables import Detections, Instants, Tracks
 from calibration.arrays import Bools, Floats, Ints, Picture
@@ -90,6 +91,12 @@ class DatasetSequence:
     absent: Mapping[int, Ints] = field(default_factory=dict)
     # Of some of a part's rows, in frame order. None to write projected cuboids.
     corrections: Callable[["Part", Rows], Corrections] | None = None
+    # By id. In their frames they override `attributes`.
+    attribute_spans: Mapping[int, Sequence[AttributeSpan]] = field(default_factory=dict)
+
+    def attributes_at(self, number: int, frame: int) -> dict[str, object]:
+        changing = attributes_at(self.attribute_spans.get(number, ()), frame)
+        return dict(sorted({**self.attributes.get(number, {}), **changing}.items()))
 
     def attributes_of(self, number: int) -> dict[str, object]:
         """In the order of their names, since databases differ in the order that they keep."""
@@ -112,6 +119,18 @@ class Part:
     done_frames: Ints
     # The frames between its first and its last that it leaves out, since they are not done.
     left_out: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+    @cached_property
+    def attribute_spans(self) -> dict[int, list[AttributeSpan]]:
+        """Within its frames, since those of another split may be withheld."""
+        ends = self.instants.frame[[0, -1]].tolist()
+        return {number: own for number, spans in self.source.attribute_spans.items() if (own := clipped(spans, *ends))}
+
+    @cached_property
+    def changing(self) -> dict[int, set[str]]:
+        """By id, the attributes that have a value in some of its frames only."""
+        spans = self.attribute_spans
+        return {number: {name for span in own for name in span.attributes} for number, own in spans.items()}
 
     def done(self, instants: Instants) -> Bools:
         return np.isin(instants.frame, self.done_frames)

@@ -2,14 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
+from annotator.data.attributes import MAX_NUMBER, AttributeSpan, joined
 from annotator.data.tables import Tracks
-from annotator.formats.csv_rows import CsvRows
+from annotator.formats.csv_rows import CsvRows, Whole
 from annotator.formats.dataset import STATES
 from annotator.wording import count_of
 from calibration.arrays import Bools, Ints
@@ -36,11 +40,34 @@ def checked_attributes(values: Mapping[str, object], path: Path) -> Mapping[str,
     if len(values) > MAX_ATTRIBUTES:
         raise InputError(f"a person has {len(values):,} attributes, and the limit is {MAX_ATTRIBUTES}", path)
     for name, value in values.items():
-        texts = [name] if isinstance(value, bool) else [name, value]
-        if not all(isinstance(text, str) and len(text) <= MAX_TEXT_LENGTH and text.isprintable() for text in texts):
-            cause = f"the attribute {name[:60]!r} must be true, false or a line of up to {MAX_TEXT_LENGTH} characters"
-            raise InputError(cause, path)
+        if not is_attribute(name, value):
+            cause = f"must be true, false, a number or a line of up to {MAX_TEXT_LENGTH} characters"
+            raise InputError(f"the attribute {name[:60]!r} {cause}", path)
     return values
+
+
+def is_attribute(name: str, value: object) -> bool:
+    texts = [name] if isinstance(value, int | float) and abs(value) <= MAX_NUMBER else [name, value]
+    return all(isinstance(text, str) and len(text) <= MAX_TEXT_LENGTH and text.isprintable() for text in texts)
+
+
+class StatedSpan(BaseModel, frozen=True):
+    first: Whole
+    last: Whole
+    attributes: dict[str, Any]
+
+
+def checked_spans(stated: Iterable[StatedSpan], path: Path) -> list[AttributeSpan]:
+    """Those of one track."""
+    spans = sorted(stated, key=lambda each: each.first)
+    for span, following in zip_longest(spans, spans[1:]):
+        if span.first > span.last or (following and following.first <= span.last):
+            raise InputError(
+                f"the attribute span from frame {span.first} ends before it starts, or overlaps the next", path
+            )
+    return joined(
+        AttributeSpan(each.first, each.last, dict(checked_attributes(each.attributes, path))) for each in spans
+    )
 
 
 def state_named(text: object) -> int:
@@ -64,6 +91,8 @@ class Labels:
     state: Ints | None = None
     # The frames that have labels, and of which the file does not say whether that is everyone, rising.
     unstated_frames: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    # By id. In their frames they override `attributes`.
+    attribute_spans: Mapping[int, Sequence[AttributeSpan]] = field(default_factory=dict)
 
     @property
     def labelled_frames(self) -> Ints:

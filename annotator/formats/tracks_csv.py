@@ -13,6 +13,7 @@ import numpy as np
 
 from annotator.data.classes import PERSON, PERSON_SIZE
 from annotator.data.tables import Tracks
+from annotator.formats.attribute_files import with_those_beside
 from annotator.formats.csv_rows import CsvRows, header_mark, whole_number
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels, class_in, state_named
 from annotator.formats.target import Target
@@ -73,7 +74,7 @@ def read(
 
 
 def read_into(path: Path, target: Target) -> Labels:
-    return read(path, target.frames, ground_of(target.playback.cameras))
+    return with_those_beside(read(path, target.frames, ground_of(target.playback.cameras)), path)
 
 
 def _cuboid(row: CsvRows) -> tuple[float, ...]:

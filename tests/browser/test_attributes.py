@@ -16,7 +16,7 @@ def test_an_action_is_set_on_the_marked_stretch_and_a_shirt_number_on_the_track(
     editor.expect_frame(5)
     expect(editor.field("shirt")).to_be_disabled()
     editor.field("action").select_option("run")
-    expect(editor.button("Required in frames 0–1")).to_be_visible()
+    expect(editor.button("Required in frames 0\N{EN DASH}1")).to_be_visible()
     editor.press("Escape", "f")
     editor.expect_frame(6)
     editor.field("action").select_option("walk")

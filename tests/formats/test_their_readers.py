@@ -19,6 +19,7 @@ from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from annotator.data.attributes import AttributeSpan
 from annotator.data.tables import Tracks
 from annotator.formats.assembly import read_scene
 from annotator.formats.registry import read_detections
@@ -143,7 +144,9 @@ def test_cocos_answers_have_the_public_archives_ids_and_results_on_them_import(t
 
 
 def test_openlabel_validates_against_the_schema(shared, tmp_path):
-    source = source_of(walkers(16)[np.arange(48) != 25], attributes={1: {"hat": True, "role": "staff"}})
+    changing = {1: [AttributeSpan(8, 12, {"action": "run", "speed": 1.5, "hat": False})]}
+    attributes = {1: {"hat": True, "role": "staff"}}
+    source = source_of(walkers(16)[np.arange(48) != 25], attributes=attributes, attribute_spans=changing)
     export("openlabel", tmp_path, dataset_of(source, splits={"train": range(7, 11), "test": [12]}, withheld={"test"}))
     schema = json.loads((shared / "data/openlabel_json_schema-v1.0.0.json").read_text())
     validator = jsonschema.validators.validator_for(schema)(schema)

@@ -14,13 +14,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.apps.accounts.labelling import add_classes, known_classes
-from annotator.apps.labels import staging
+from annotator.apps.labels import attribute_spans, staging
 from annotator.apps.labels.draft import Draft
-from annotator.apps.labels.models import END, Identity, Origin, Segment, State
+from annotator.apps.labels.models import END, Identity, Origin, Segment, State, StoredAttributeSpan
 from annotator.apps.labels.steps import Done, Span
 from annotator.apps.sequences import selectors as sequences
 from annotator.apps.sequences import services as sequence_services
 from annotator.apps.sequences.models import Sequence
+from annotator.data.attributes import replaced
 from annotator.data.classes import ObjectClass
 from annotator.data.tables import Instants
 from annotator.formats import registry
@@ -28,7 +29,7 @@ from annotator.formats.dataset import ORIGINS, STATES, Rows
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.formats.unknown_classes import SettledClasses
-from annotator.server.bulk import insert_rows, set_column
+from annotator.server.bulk import batched, insert_rows, set_column
 from annotator.wording import count_of
 from calibration.arrays import Bools, Ints
 from calibration.camera import ground_of
@@ -120,10 +121,31 @@ class StagedLabels:
             owned = [(people[number], segment) for number, own in self.segments.items() for segment in own]
             set_column(Segment, "identity", {segment.pk: person for person, segment in owned})
             draft.spans += [Span(person, segment.first, segment.last) for person, segment in owned]
+            self._add_attribute_spans(people)
             sequence_services.mark_done(self.sequence, self.labels.done_frames)
             draft.steps += [Done(first, last, True) for first, last in done]
             draft.spans += [Span.of_done_marks(first, last) for first, last in done]
             draft.commit({"kind": "import", "file": source.name})
+
+    def _add_attribute_spans(self, people: Mapping[int, int]) -> None:
+        """Only in the imported frames. A track that is continued keeps its values in the others."""
+        stored = attribute_spans.grouped(StoredAttributeSpan.objects.filter(identity__sequence=self.sequence))
+        new, frames = {}, self.instants.frame
+        for number, segments in self.segments.items():
+            person, stated = people[number], self.labels.attribute_spans.get(number, [])
+            if not (stated or person in stored):
+                continue
+            spans = stored[person]
+            for segment in segments:
+                # Up to the next frame, since frame numbers may skip.
+                following = frames[np.searchsorted(frames, segment.last, side="right") :][:1]
+                spans = replaced(
+                    spans, segment.first, int(following[0]) - 1 if len(following) else segment.last, stated
+                )
+            new[person] = spans
+        for batch in batched(person for person in new if stored[person]):
+            StoredAttributeSpan.objects.filter(identity__in=batch).delete()
+        attribute_spans.insert(new)
 
     def _people(self, draft: Draft, source: Path) -> dict[int, int]:
         """A number that only a proposal has, or nobody any more, is the file's to take; labelled work is continued."""

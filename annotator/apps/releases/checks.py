@@ -13,6 +13,7 @@ from annotator.apps.labels.models import Keyframe, State
 from annotator.apps.labels.pace import pace_around
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.registry.selectors import withheld_by
+from annotator.apps.releases.attribute_rules import broken_rules
 from annotator.apps.releases.audited import audits_in
 from annotator.apps.releases.frozen.audit_wording import summary_of
 from annotator.apps.releases.planning import MOST_LISTED, PlannedRange, PlannedRelease, Standing
@@ -22,6 +23,7 @@ from annotator.data.spans import Spans
 from annotator.data.tables import Instants
 from annotator.server.rest import refuse_if_stale, version_of
 from annotator.vision.audit.estimation import AuditState
+from annotator.wording import frame_span
 
 # Two labels of someone who stands still may be this far apart.
 _SLACK_M = 0.5
@@ -49,15 +51,11 @@ class Group:
     notes: list[Finding] = field(default_factory=list)
 
 
-def _span(first: int, last: int) -> str:
-    return f"frame {first}" if first == last else f"frames {first}-{last}"
-
-
 def _segments(standing: Standing, spans: Spans, instants: Instants) -> Found:
     spans = spans[spans.lengths(instants) > 0]
     start, stop = spans.edges(instants)
     rows = zip(instants.frame[start].tolist(), spans.id.tolist(), instants.frame[stop - 1].tolist(), strict=True)
-    return ((first, number, f"{standing.name_of(number)}, {_span(first, last)}") for first, number, last in rows)
+    return ((first, number, f"{standing.name_of(number)}, {frame_span(first, last)}") for first, number, last in rows)
 
 
 def _proposed(piece: PlannedRange) -> Found:
@@ -70,7 +68,7 @@ def _accepted(piece: PlannedRange) -> Found:
 
 def _not_done(piece: PlannedRange) -> Found:
     for first, last in piece.meant.ranges_where(~np.isin(piece.meant.frame, piece.standing.marked_done)):
-        yield first, None, _span(first, last).capitalize()
+        yield first, None, frame_span(first, last).capitalize()
 
 
 def _unlabelled(piece: PlannedRange) -> Found:
@@ -79,7 +77,7 @@ def _unlabelled(piece: PlannedRange) -> Found:
     outdated = versions_unlike(current_calibration(sequence))
     runs = sequence.runs.filter(detection_set__isnull=False).exclude(calibration__version__in=outdated)
     for first, last in unlabelled_in(sequence, runs, done):
-        yield first, None, f"Somebody in {_span(first, last)}"
+        yield first, None, f"Somebody in {frame_span(first, last)}"
 
 
 def _comments(piece: PlannedRange) -> Found:
@@ -127,7 +125,7 @@ def _given_away(piece: PlannedRange) -> Found:
     for each in [] if piece.withheld else withheld_in(sequence.project).of(sequence, stretch.first, stretch.last):
         if len(shared := piece.instants.between(each.first, each.last)):
             first, last = shared.frame[[0, -1]].tolist()
-            yield first, None, f"{_span(first, last).capitalize()} of {stretch.split}, withheld by {each.release}"
+            yield first, None, f"{frame_span(first, last).capitalize()} of {stretch.split}, withheld by {each.release}"
 
 
 def _learned(piece: PlannedRange) -> Found:
@@ -145,6 +143,7 @@ KINDS: dict[str, tuple[str, Callable[[PlannedRange], Found]]] = {
     "unlabelled": ("Unlabelled people whom a run found in done frames", _unlabelled),
     "comment": ("Open comments", _comments),
     "jump": ("Impossible jumps", _jumps),
+    "attribute": ("Attributes that break the project's rules", broken_rules),
     "accepted": ("Accepted, but not verified", _accepted),
     "old_calibration": ("Placed under an older calibration", _old_calibration),
     "given_away": ("Labels that another release withholds", _given_away),
@@ -166,6 +165,7 @@ def check(planned: PlannedRelease) -> list[Group]:
         "unlabelled": "If they are real, mark those frames as not done and propose again.",
         "comment": "Somebody has a doubt about these labels.",
         "jump": "Much faster than anybody moves there: most often two people with one id.",
+        "attribute": "They go in as they are: missing, shared or outside their limits.",
         "accepted": "They go in, marked as accepted. A person may not have seen all of them.",
         "old_calibration": "Their boxes may have moved off the objects. The calibration page can refit them.",
         "given_away": "This release would make them public.",

@@ -18,8 +18,9 @@ from annotator.apps.accounts.services import clean_name
 from annotator.apps.appearance.cache import embeddings
 from annotator.apps.appearance.people import people_of
 from annotator.apps.appearance.selectors import models_by_preference
+from annotator.apps.labels.attribute_spans import grouped, spans_near
 from annotator.apps.labels.models import END
-from annotator.apps.labels.selectors import revision_of
+from annotator.apps.labels.selectors import revision_of, segments_of
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.registry.selectors import withheld_by
 from annotator.apps.releases.audited import audits_in
@@ -35,6 +36,7 @@ from annotator.apps.releases.recordings import recordings_of
 from annotator.apps.releases.splits import ReleasePlan
 from annotator.apps.sequences.models import Calibration, DetectionSet
 from annotator.apps.sequences.selectors import boxes_at, current_calibration, detection_sets_of, footage_of
+from annotator.data.attributes import clipped
 from annotator.data.tables import Detections, Instants
 from annotator.server.bulk import one_moment
 from annotator.vision.progress import Progress, portion, portions, reporting
@@ -137,6 +139,8 @@ class _SequenceCopy:
             self._writer.add_bytes(self._position, "ground", ground_of(footage.cameras).to_bytes())
         numbers = set(np.concatenate([piece.spans.id for piece in self._pieces]).tolist())
         described = sequence.identities.filter(number__isnull=False).order_by("number")
+        ends = instants.frame[[0, -1]].tolist()
+        spans = grouped(spans_near(segments_of(sequence, *ends), *ends), "identity__number")
         return Recorded(
             name=sequence.name,
             fps=sequence.fps,
@@ -149,7 +153,9 @@ class _SequenceCopy:
             has_ground=bool(calibration.ground),
             has_pictures=any(footage.recordings),
             people=[
-                PersonEntry(id=number, label=label, attributes=attributes)
+                PersonEntry(
+                    id=number, label=label, attributes=attributes, attribute_spans=clipped(spans[number], *ends)
+                )
                 for number, label, attributes in described.values_list("number", "label", "attributes")
                 if number is not None and number in numbers
             ],

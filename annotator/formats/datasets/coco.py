@@ -72,6 +72,9 @@ def _write_part(
                 file = {"file_name": file_name(index, number), "width": camera.width, "height": camera.height}
                 where = {"video_id": first_video + index, "frame_id": place, "frame": number, "time": rounded(time, 6)}
                 images.add({"id": image_id, **file, **where, "done": done})
+                for record, identity in zip(records[people], view.rows.tracks.id[people].tolist(), strict=True):
+                    if attributes := part.source.attributes_at(identity, number):
+                        record["attributes"] = attributes
                 for record in records[people] + _crowds(camera, done, categories) if export.labelled else ():
                     # From 1: pycocotools takes a match with annotation 0 for no match.
                     annotations.add({"id": annotations.count + 1, "image_id": image_id, **record})

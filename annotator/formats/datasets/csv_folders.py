@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.formats import tracks_csv
+from annotator.formats import attribute_files, tracks_csv
 from annotator.formats.dataset import Dataset
 from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import create, gathering, lines, write_json, write_text
@@ -43,4 +43,7 @@ def _write_labels(target: Path, export: PartExport) -> None:
         if marks.count:
             write_json(target / "occluded.json", marks)
     if attributes := {number: own for number in sorted(export.ids) if (own := source.attributes_of(number))}:
-        write_json(target / "attributes.json", attributes)
+        write_json(target / attribute_files.ATTRIBUTES, attributes)
+    if changing := sorted(export.ids & export.part.attribute_spans.keys()):
+        spans = {number: attribute_files.records_of(export.part.attribute_spans[number]) for number in changing}
+        write_json(target / attribute_files.SPANS, spans)

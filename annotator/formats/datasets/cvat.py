@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
@@ -37,8 +38,9 @@ def _write_part(folder: Path, export: PartExport) -> None:
     def file_name(camera: int, frame: int) -> str:
         return f"{names[camera]}/images/frame_{part.places(frame):06d}.jpg"
 
+    blanks = _blanks(export)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        tasks = [_Task(Path(scratch, name), part) for name in names]
+        tasks = [_Task(Path(scratch, name), part, blanks) for name in names]
         for instants, rows in export.chunks():
             for task, view in zip(tasks, export.views(rows), strict=True):
                 task.add(view)
@@ -48,32 +50,58 @@ def _write_part(folder: Path, export: PartExport) -> None:
                 task.write(folder / name / "annotations.xml", camera)
 
 
+def _blanks(export: PartExport) -> dict[str, dict[str, object]]:
+    """By class, the attributes that change, each with what a box says that has no value."""
+    found, classes = dict[str, dict[str, object]](), export.dataset.classes_of(export.source)
+    for number, spans in export.part.attribute_spans.items():
+        for name, value in (item for span in spans for item in span.attributes.items() if number in classes):
+            blanks = found.setdefault(classes[number], {})
+            blanks[name] = False if isinstance(value, bool) and blanks.get(name) != "" else ""
+    return found
+
+
 class _Task:
     """The file goes track by track, so each person's boxes wait in a file of their own."""
 
-    def __init__(self, scratch: Path, part: Part) -> None:
-        self._scratch, self._part = scratch, part
+    def __init__(self, scratch: Path, part: Part, blanks: Mapping[str, Mapping[str, object]]) -> None:
+        self._scratch, self._part, self._blanks = scratch, part, blanks
         # By id: the last box's frame, and its text from the corners on.
         self._last: dict[int, tuple[int, str]] = {}
 
     def add(self, view: View) -> None:
         tracks, texts = view.rows.tracks, defaultdict[int, list[str]](list)
-        described = {number: _attributes(self._part.source, number) for number in set(tracks.id.tolist())}
+        described = list(map(self._attributes, tracks.id.tolist(), tracks.frame.tolist()))
         places, hidden = self._part.places(tracks.frame).tolist(), (view.uncovered < _OCCLUDED_BELOW).tolist()
-        for number, place, (left, top, right, bottom), occluded, origin, source in zip(
-            tracks.id.tolist(), places, view.clipped.tolist(), hidden, view.rows.origins, view.sources, strict=True
+        for number, attributes, place, (left, top, right, bottom), occluded, origin, source in zip(
+            tracks.id.tolist(),
+            described,
+            places,
+            view.clipped.tolist(),
+            hidden,
+            view.rows.origins,
+            view.sources,
+            strict=True,
         ):
             how = f'<attribute name="origin">{origin}</attribute>'
             if self._part.source.corrections:
                 how += f'<attribute name="box_source">{source}</attribute>'
             rest = (
                 f'xtl="{left:.2f}" ytl="{top:.2f}" xbr="{right:.2f}" ybr="{bottom:.2f}" occluded="{occluded:d}"'
-                f' keyframe="1" z_order="0">{described[number]}{how}</box>\n'
+                f' keyframe="1" z_order="0">{attributes}{how}</box>\n'
             )
             texts[number].append(f'{self._ending(number, place)}  <box frame="{place}" outside="0" {rest}')
             self._last[number] = place, rest
         for number, boxes in texts.items():
             layout.append(self._scratch / str(number), "".join(boxes))
+
+    def _attributes(self, number: int, frame: int) -> str:
+        """Every mutable one is stated, or CVAT would carry the last value on."""
+        source = self._part.source
+        own = dict(
+            sorted({**self._blanks.get(source.classes[number], {}), **source.attributes_at(number, frame)}.items())
+        )
+        values = {"identity": number, **_renamed(own)}
+        return "".join(f"<attribute name={_quoted(name)}>{_text(value)}</attribute>" for name, value in values.items())
 
     def _ending(self, number: int, before: int) -> str:
         """Without this box after a stretch, CVAT would carry the person on."""
@@ -89,7 +117,7 @@ class _Task:
                 '<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n <version>1.1</version>\n'
                 f" <meta><task>\n  {task}{_tags(overlap=0)}{frames}\n"
                 f"  <segments><segment>{_tags(id=0, start=0, stop=size - 1)}</segment></segments>\n"
-                f"  <labels>\n{_labels(source, sorted(self._last))}  </labels>\n"
+                f"  <labels>\n{_labels(source, sorted(self._last), self._blanks)}  </labels>\n"
                 f"  <original_size>{_tags(width=camera.width, height=camera.height)}</original_size>\n </task></meta>\n"
             )
             for index, number in enumerate(sorted(self._last)):
@@ -100,24 +128,18 @@ class _Task:
             file.write("</annotations>\n")
 
 
-def _values(source: DatasetSequence, number: int) -> dict[str, object]:
+def _renamed(own: Mapping[str, object]) -> dict[str, object]:
     """A user's attribute that is named like one of ours gets another name."""
-    own = source.attributes_of(number)
     return {f"{name} (own)" if name in _OWN_ATTRIBUTES else name: value for name, value in own.items()}
 
 
-def _attributes(source: DatasetSequence, number: int) -> str:
-    values = {"identity": number, **_values(source, number)}
-    return "".join(f"<attribute name={_quoted(name)}>{_text(value)}</attribute>" for name, value in values.items())
-
-
-def _labels(source: DatasetSequence, ids: list[int]) -> str:
+def _labels(source: DatasetSequence, ids: list[int], blanks: Mapping[str, Mapping[str, object]]) -> str:
     kinds: dict[str, dict[str, str]] = {} if ids else {PERSON: {}}
     for number in ids:
-        found = kinds.setdefault(source.classes[number], {})
-        found |= {
-            name: "checkbox" if isinstance(each, bool) else "text" for name, each in _values(source, number).items()
-        }
+        label = source.classes[number]
+        values = _renamed(source.attributes_of(number) | dict(sorted(blanks.get(label, {}).items())))
+        found = kinds.setdefault(label, {})
+        found |= {name: "checkbox" if isinstance(each, bool) else "text" for name, each in values.items()}
     text = ""
     for label, attributes in sorted(kinds.items()):
         specs = [
@@ -128,7 +150,8 @@ def _labels(source: DatasetSequence, ids: list[int]) -> str:
         ]
         for name, kind in {"identity": "text", **attributes}.items():
             default = "false" if kind == "checkbox" else ""
-            specs.append(_tags(name=name, mutable="False", input_type=kind, default_value=default, values=default))
+            mutable = str(name in _renamed(blanks.get(label, {})))
+            specs.append(_tags(name=name, mutable=mutable, input_type=kind, default_value=default, values=default))
         listed = "".join(f"<attribute>{spec}</attribute>" for spec in specs)
         text += f"   <label>{_tags(name=label, type='rectangle')}<attributes>{listed}</attributes></label>\n"
     return text

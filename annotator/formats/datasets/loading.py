@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from pydantic import BaseModel, Field, FiniteFloat
 
+from annotator.data.attributes import AttributeSpan, attributes_at
 from annotator.data.classes import PERSON
 from annotator.data.tables import Instants
 from annotator.formats.csv_rows import Whole
@@ -22,7 +23,7 @@ from annotator.formats.dataset import BOX_SOURCES, ORIGINS, PROJECTED, STATES, R
 from annotator.formats.datasets import native
 from annotator.formats.datasets.layout import picture_path
 from annotator.formats.datasets.native_files import Files, Shapes
-from annotator.formats.labels import CLASS_NAME
+from annotator.formats.labels import CLASS_NAME, StatedSpan, checked_spans
 from calibration.arrays import Floats, Ints, Picture
 from calibration.camera import Camera, on_ground
 from calibration.cuboid import Cuboids
@@ -79,6 +80,8 @@ class LoadedPerson(BaseModel, frozen=True):
     id: Whole
     class_name: str = Field(alias="class", pattern=CLASS_NAME)
     attributes: dict[str, Any]
+    # In their frames they override `attributes`.
+    attribute_spans: list[StatedSpan] = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +130,10 @@ class LoadedPart:
     @cached_property
     def people(self) -> dict[int, LoadedPerson]:
         return {each.id: each for each in self.release.files.json(f"{self.home}/{native.PEOPLE}", list[LoadedPerson])}
+
+    @cached_property
+    def attribute_spans(self) -> dict[int, list[AttributeSpan]]:
+        return {number: checked_spans(each.attribute_spans, self.release.path) for number, each in self.people.items()}
 
     def block(self, kind: str, place: int) -> dict[str, Any]:
         """The arrays that hold the frame at that place."""
@@ -185,7 +192,8 @@ class LoadedFrame:
 
     @property
     def attributes(self) -> list[dict[str, Any]]:
-        return [dict(self._clip.people[number].attributes) for number in self.ids.tolist()]
+        people, spans = self._clip.people, self._clip.attribute_spans
+        return [people[each].attributes | attributes_at(spans[each], self.number) for each in self.ids.tolist()]
 
     @property
     def origins(self) -> list[str]:

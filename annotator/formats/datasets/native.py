@@ -8,6 +8,7 @@ import numpy as np
 from annotator.data.classes import PERSON
 from annotator.data.tables import Detections
 from annotator.formats import scene_folder
+from annotator.formats.attribute_files import records_of
 from annotator.formats.dataset import BOX_SOURCES, FRAMES_AT_ONCE, ORIGINS, STATES, Dataset, DatasetSequence, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.export import PartExport, exports
@@ -89,6 +90,7 @@ def _write_part(folder: Path, export: PartExport) -> None:
     if labelled:
         people = [
             {"id": each, "class": source.classes[each], "attributes": source.attributes_of(each)}
+            | ({"attribute_spans": records_of(spans)} if (spans := part.attribute_spans.get(each)) else {})
             for each in sorted(export.ids)
         ]
         layout.write_json(home / PEOPLE, people)

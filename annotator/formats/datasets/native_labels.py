@@ -10,7 +10,7 @@ from annotator.formats.datasets import native
 from annotator.formats.datasets.collecting import checked
 from annotator.formats.datasets.loading import LoadedRelease
 from annotator.formats.datasets.native_files import Files
-from annotator.formats.labels import Labels, checked_attributes
+from annotator.formats.labels import Labels, checked_attributes, checked_spans
 from annotator.formats.target import Target
 from calibration.errors import InputError
 from calibration.readers.files import Mark
@@ -42,6 +42,10 @@ def read(path: Path, target: Target) -> Labels:
     rows = Rows.concatenate(blocks)
     tracks = checked(rows.tracks, path)
     people = {number: person for clip in clips for number, person in clip.people.items()}
+    spans = {
+        number: [span for clip in clips if number in clip.people for span in clip.people[number].attribute_spans]
+        for number in people
+    }
     own = {index: target.names.index(name) for index, name in enumerate(sequence.cameras) if name in target.names}
     marks = np.argwhere(rows.occluded).tolist()
     frames = np.concatenate([clip.instants.frame for clip in clips])
@@ -56,4 +60,5 @@ def read(path: Path, target: Target) -> Labels:
         np.union1d(frames, target.playback.instants.between(frames.min(), frames.max()).frame),
         rows.origin,
         rows.state,
+        attribute_spans={number: checked_spans(own, path) for number, own in spans.items()},
     )

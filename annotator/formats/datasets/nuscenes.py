@@ -1,8 +1,11 @@
 """nuScenes: the thirteen tables for each split, with a scene for each sequence and an ego vehicle that stands still."""
 
 import hashlib
-from collections import Counter
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -12,6 +15,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 from scipy.spatial.transform import Rotation
 from typing_extensions import TypeForm
 
+from annotator.data.attributes import spans_from
 from annotator.data.classes import PERSON
 from annotator.data.tables import Instants
 from annotator.formats.csv_rows import Whole
@@ -21,7 +25,7 @@ from annotator.formats.datasets.collecting import Collection, Triple, numbered, 
 from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import Items, rounded
 from annotator.formats.datasets.optics import pinhole
-from annotator.formats.labels import Labels
+from annotator.formats.labels import Labels, checked_attributes
 from annotator.formats.target import Target
 from calibration.errors import InputError
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, open_json
@@ -89,6 +93,8 @@ def _write_shared(tables: dict[str, Items], scenes: list["_SceneWriter"]) -> Non
         tables["attribute"].add(
             {"token": _token("origin", origin), "name": f"origin.{origin}", "description": description}
         )
+    for token, row in {token: row for scene in scenes for token, row in scene.attributes.items()}.items():
+        tables["attribute"].add({"token": token, **row})
     for level, (low, high) in enumerate(pairwise(_LEVELS), start=1):
         description = f"From {low} to {high} % of the box is visible in the camera that sees the most of it."
         tables["visibility"].add({"token": str(level), "level": f"v{low}-{high}", "description": description})
@@ -101,6 +107,7 @@ class _SceneWriter:
         self._folder, self._export, self._tables = folder, export, tables
         self._part, self._name = export.part, export.sequence_name
         self.channels, self.categories = [f"CAM_{name}" for name in export.camera_names], set[str]()
+        self.attributes = dict[str, Record]()
         # Among the cameras: models work in the ego's frame in single precision, and score only what is near it.
         self._ego = np.append(np.mean([camera.centre[:2] for camera in export.cameras], axis=0).round(), 0.0) + 0.0
         self._samples, self._pictures, self._people = (
@@ -168,7 +175,7 @@ class _SceneWriter:
                 "token": self.token("annotation", frame, number),
                 "sample_token": self.token("sample", frame),
                 "instance_token": self.token("instance", number),
-                "attribute_tokens": [_token("origin", origin)],
+                "attribute_tokens": [_token("origin", origin), *self._attribute_tokens(number, frame)],
                 "visibility_token": str(level),
                 "translation": centre,
                 "size": size,
@@ -177,6 +184,15 @@ class _SceneWriter:
                 "num_radar_pts": 0,
             }
             self._people.add(number, record)
+
+    def _attribute_tokens(self, number: int, frame: int) -> Iterator[str]:
+        """nuScenes has a row for each value, named like `pedestrian.moving`. The other fields are ours."""
+        for name, value in self._part.source.attributes_at(number, frame).items():
+            mutable = name in self._part.changing.get(number, ())
+            words = value if isinstance(value, str) else json.dumps(value)
+            row = {"name": f"{name}.{words}", "description": "", "attribute": name, "value": value, "mutable": mutable}
+            self.attributes[token := _token("attribute", name, value, mutable)] = row
+            yield token
 
     def _add_cameras(self) -> None:
         for index, (channel, camera) in enumerate(zip(self.channels, self._export.cameras, strict=True)):
@@ -234,7 +250,21 @@ class _Instance(_Row):
     own_class: str | None = Field(None, alias="class")
 
 
+class _Attribute(_Named):
+    # In our own files.
+    attribute: str | None = None
+    value: Any = None
+    mutable: bool = True
+
+    def stated(self) -> dict[str, Any]:
+        if self.attribute is not None:
+            return {self.attribute: self.value}
+        name, dot, value = self.name.partition(".")
+        return {} if name == "origin" and value in ORIGINS else {name: value if dot else True}
+
+
 class _Annotation(_Row):
+    attribute_tokens: list[str] = []
     sample_token: str
     instance_token: str
     translation: Triple
@@ -291,4 +321,19 @@ def read(path: Path, target: Target) -> Labels:
         centre, turn = np.array(each.translation), rotation_of((x, y, z, w), folder / _ANNOTATIONS)
         found.add_centred(frames[each.sample_token], ids[person.token], centre, (length, width, height), turn, name)
     done = {frames[each.token]: each.done for each in samples}
-    return found.labels_in(dict.fromkeys(scene.frames_left_out, False) | done)
+    labels = found.labels_in(dict.fromkeys(scene.frames_left_out, False) | done)
+    if not (listing := folder / "attribute.json").exists():
+        return labels
+    rows, whole = _Table(listing, list[_Attribute]), defaultdict[int, dict[str, Any]](dict)
+    by_frame = defaultdict[int, dict[int, dict[str, Any]]](dict)
+    for each in annotations:
+        number = ids[each.instance_token]
+        by_frame[number][frames[each.sample_token]] = changing = {}
+        for row in (rows[token] for token in each.attribute_tokens):
+            (changing if row.mutable else whole[number]).update(row.stated())
+        checked_attributes(changing, listing)
+    return replace(
+        labels,
+        attributes={number: checked_attributes(own, listing) for number, own in whole.items()},
+        attribute_spans={number: spans_from(own) for number, own in by_frame.items()},
+    )

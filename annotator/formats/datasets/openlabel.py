@@ -14,15 +14,16 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 from scipy.spatial.transform import Rotation
 
+from annotator.data.attributes import spans_from
 from annotator.data.classes import PERSON
 from annotator.formats.csv_rows import Whole, whole_number
-from annotator.formats.dataset import Dataset, DatasetSequence, Rows
+from annotator.formats.dataset import Dataset, Part, Rows
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.collecting import Collection, Triple, numbered, rotation_of
 from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import rounded
 from annotator.formats.datasets.optics import opencv_coefficients, opencv_lens
-from annotator.formats.labels import Labels, checked_attributes, state_named
+from annotator.formats.labels import Labels, checked_attributes, is_attribute, state_named
 from annotator.formats.target import Target
 from calibration.arrays import Floats
 from calibration.camera import Camera
@@ -33,6 +34,8 @@ _ANNOTATOR = "multicam-annotator"
 _WORLD, _CUBOID = "world", "cuboid"
 recognises = Mark((".json",), r'\A\s*\{\s*"openlabel"\s*:')
 _PEOPLE = {"pedestrian", "human"}
+# By the kind and the name of a cuboid, box or attribute: the first and last frame of each stretch that has it.
+_Pointers = dict[tuple[str, str], list[list[int]]]
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
@@ -43,8 +46,7 @@ def _write_part(folder: Path, export: PartExport) -> list[str]:
     source, part = export.source, export.part
     # Cameras name coordinate systems and boxes, so none may be called like the world or the cuboid.
     names = layout.plain_names([*(camera.name for camera in source.cameras), _WORLD, _CUBOID], "C")[:-2]
-    # By id, and then by the name of a cuboid or box: the first and last frame of each stretch that has it.
-    spans = defaultdict[int, dict[str, list[list[int]]]](dict)
+    spans = defaultdict[int, _Pointers](dict)
 
     def uri(camera: int, frame: int) -> str:
         return f"images/{names[camera]}/{frame:08d}.jpg"
@@ -55,8 +57,11 @@ def _write_part(folder: Path, export: PartExport) -> list[str]:
             people = list(zip(rows.tracks.id.tolist(), _object_data(rows, names, export), strict=True))
             for frame, place, time, done, own in export.frames(instants, rows):
                 for number, data in people[own]:
-                    for each in (*data[_CUBOID], *data.get("bbox", ())):
-                        _extend(spans[number].setdefault(each["name"], []), place)
+                    if changing := part.changing.get(number):
+                        values = source.attributes_at(number, frame)
+                        data.update(_named({name: value for name, value in values.items() if name in changing}))
+                    for kind, name in ((kind, each["name"]) for kind, listed in data.items() for each in listed):
+                        _extend(spans[number].setdefault((kind, name), []), place)
                 shown = [index for index in range(len(names)) if (index, frame) not in missing]
                 streams = {names[index]: {"uri": uri(index, frame)} for index in shown}
                 properties = {"timestamp": rounded(time, 6), "source_frame": frame, "done": done, "streams": streams}
@@ -69,7 +74,7 @@ def _write_part(folder: Path, export: PartExport) -> list[str]:
             "coordinate_systems": {_WORLD: world} | {name: _system(camera) for name, camera in cameras.items()},
             "streams": {name: _stream(name, camera) for name, camera in cameras.items()},
             "frame_intervals": _intervals([[0, len(part.instants) - 1]]),
-            "objects": {number: _object(source, number, spans[number]) for number in sorted(spans)},
+            "objects": {number: _object(part, number, spans[number]) for number in sorted(spans)},
             "frames": frames,
         }
         name = "openlabel.json" if export.labelled else "unlabelled.json"
@@ -115,18 +120,16 @@ def _intervals(spans: list[list[int]]) -> list[dict[str, int]]:
     return [{"frame_start": first, "frame_end": last} for first, last in spans]
 
 
-def _object(source: DatasetSequence, number: int, spans: dict[str, list[list[int]]]) -> dict[str, object]:
-    attributes = _named(source.attributes_of(number))
+def _object(part: Part, number: int, spans: _Pointers) -> dict[str, object]:
+    source, changing = part.source, part.changing.get(number, ())
+    attributes = _named({name: value for name, value in source.attributes_of(number).items() if name not in changing})
     pointers = {
         each["name"]: {"type": kind, "frame_intervals": []} for kind, values in attributes.items() for each in values
-    } | {
-        name: {"type": _CUBOID if name == _CUBOID else "bbox", "frame_intervals": _intervals(found)}
-        for name, found in spans.items()
-    }
+    } | {name: {"type": kind, "frame_intervals": _intervals(found)} for (kind, name), found in spans.items()}
     return {
         "name": f"{source.classes[number]} {number}",
         "type": source.classes[number],
-        "frame_intervals": _intervals(spans[_CUBOID]),
+        "frame_intervals": _intervals(spans[_CUBOID, _CUBOID]),
         "object_data": attributes,
         "object_data_pointers": pointers,
     }
@@ -154,6 +157,11 @@ class _Value(BaseModel):
     val: str | bool
 
 
+class _Number(BaseModel):
+    name: str | None = None
+    val: Any = None
+
+
 class _Attributes(BaseModel):
     text: list[_Value] = []
 
@@ -168,6 +176,11 @@ class _Data(BaseModel):
     cuboid: list[_Cuboid] = []
     text: list[_Value] = []
     boolean: list[_Value] = []
+    num: list[_Number] = []
+
+    def values(self) -> dict[str, Any]:
+        listed: list[_Value | _Number] = [*self.text, *self.boolean, *self.num]
+        return {each.name: each.val for each in listed if each.name}
 
 
 class _Observation(BaseModel):
@@ -225,7 +238,7 @@ def read(path: Path, target: Target) -> Labels:
     moves = [move for each in file.frames.values() for move in each.frame_properties.transforms.values()]
     moving = {name for move in moves for name in (move.src, move.dst)}
     root_from = cache(lambda system: _root_from(system, file, moving, path))
-    states = []
+    states, by_frame = [], defaultdict[int, dict[int, dict[str, Any]]](dict)
     for number, (place, frame) in zip(frames, file.frames.items(), strict=True):
         for key, observation in frame.objects.items():
             if key not in ids:
@@ -239,13 +252,32 @@ def read(path: Path, target: Target) -> Labels:
                 turn = rotation_of(values[3:7], path) if len(values) == 10 else _euler("xyz", values[3:6])
                 name = PERSON if described.type.casefold() in _PEOPLE and not ours else described.type
                 found.add_centred(number, ids[key], rotation @ values[:3] + shift, values[-3:], rotation @ turn, name)
+                by_frame[ids[key]][number] = observation.object_data.values()
                 states.append(state_named({each.name: each.val for each in cuboid.attributes.text}.get("state")))
     done = {number: each.frame_properties.done for number, each in zip(frames, file.frames.values(), strict=True)}
-    attributes = {
-        ids[key]: checked_attributes({each.name: each.val for each in (*data.text, *data.boolean) if each.name}, path)
-        for key, data in ((key, each.object_data) for key, each in file.objects.items())
+    left_out = set[str]()
+
+    def usable(values: dict[str, Any], *, numbers: bool) -> dict[str, Any]:
+        kept = {name: value for name, value in values.items() if is_attribute(name, value)}
+        kept = {name: value for name, value in kept.items() if numbers or isinstance(value, str | bool)}
+        left_out.update(values.keys() - kept.keys())
+        return dict(checked_attributes(kept, path))
+
+    attributes = {}
+    for key, data in ((key, each.object_data) for key, each in file.objects.items()):
+        checked_attributes({each.name: each.val for each in (*data.text, *data.boolean) if each.name}, path)
+        attributes[ids[key]] = usable(data.values(), numbers=True)
+    # Other tools' numbers in a frame are measurements, such as a speed, which would be wrong after the first edit.
+    spans = {
+        number: spans_from({frame: usable(values, numbers=ours) for frame, values in own.items()})
+        for number, own in by_frame.items()
     }
-    return replace(found.labels_in(done), attributes=attributes, state=np.array(states, np.int64))
+    if left_out:
+        target.notes.append(
+            f"Left out values of the attributes {', '.join(repr(each[:50]) for each in sorted(left_out)[:10])}."
+        )
+    labels = found.labels_in(done)
+    return replace(labels, attributes=attributes, attribute_spans=spans, state=np.array(states, np.int64))
 
 
 def _euler(axes: str, angles: Sequence[float]) -> Floats:

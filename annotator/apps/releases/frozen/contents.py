@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from annotator.data.attributes import AttributeSpan, attributes_at
 from annotator.data.classes import Moves, names_a_person
 
 Scene = Literal["", "indoor", "outdoor", "mixed"]
@@ -51,6 +52,10 @@ class PersonEntry(BaseModel):
     id: int
     label: str
     attributes: dict[str, Any]
+    attribute_spans: list[AttributeSpan] = []
+
+    def attributes_at(self, frame: int) -> dict[str, Any]:
+        return self.attributes | attributes_at(self.attribute_spans, frame)
 
 
 class ClassEntry(BaseModel):

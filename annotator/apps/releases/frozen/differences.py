@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from django.utils.text import capfirst
 
-from annotator.apps.releases.frozen.contents import PersonEntry
 from annotator.apps.releases.frozen.snapshot import FrozenSequence, Snapshot, windows_of
 from annotator.data.classes import PERSON, track_name
 from annotator.data.tables import Instants
@@ -119,6 +119,13 @@ def _compared(old: FrozenSequence | None, new: FrozenSequence | None) -> Sequenc
     frames = np.unique(np.concatenate([each.instants.frame for each in present]))
     people, reviewed, entrances = dict[int, PersonChange](), Counter[bool](), dict[int, int]()
 
+    was, now = ({person.id: person for person in each.about.people} if each else {} for each in (old, new))
+    changing = [
+        number for number in was.keys() & now.keys() if was[number].attribute_spans or now[number].attribute_spans
+    ]
+    # For each of those, the attributes that differ in some frame, with the first such frame.
+    differing = {number: dict[str, int]() for number in changing}
+
     def note(kind: str, keys: Ints) -> None:
         at, ids = np.divmod(keys, MAX_WHOLE_NUMBER + 1)
         for number, row, count in np.transpose(np.unique(ids, return_index=True, return_counts=True)).tolist():
@@ -137,6 +144,10 @@ def _compared(old: FrozenSequence | None, new: FrozenSequence | None) -> Sequenc
                 entrances.setdefault(number, frame)
         if earlier and later:
             note("changed", both[_moved(earlier[here], later[there])])
+            shared = later.tracks[there[np.isin(later.tracks.id[there], changing)]]
+            for number, frame in zip(shared.id.tolist(), shared.frame.tolist(), strict=True):
+                for name in _differing(was[number].attributes_at(frame), now[number].attributes_at(frame)):
+                    differing[number].setdefault(name, frame)
             reviewed.update((earlier.state[here] != later.state[there]).tolist())
     change = SequenceChange(present[0].about.name, new.position if new else None)
     if old and new:
@@ -144,7 +155,7 @@ def _compared(old: FrozenSequence | None, new: FrozenSequence | None) -> Sequenc
         change.notes += [f"Cuboids whose state of review differs: {reviewed[True]:,}."] * bool(reviewed[True])
     else:
         change.notes.append("This sequence is new." if new else "This sequence is gone.")
-    _describe(people, old, new, entrances)
+    _describe(people, old, new, entrances, differing)
     listed = sorted(people.values(), key=lambda each: (-each.added - each.removed - each.changed, each.id))
     change.added, change.removed, change.changed = (
         sum(getattr(each, kind) for each in listed) for kind in ("added", "removed", "changed")
@@ -154,16 +165,26 @@ def _compared(old: FrozenSequence | None, new: FrozenSequence | None) -> Sequenc
 
 
 def _describe(
-    people: dict[int, PersonChange], old: FrozenSequence | None, new: FrozenSequence | None, entrances: dict[int, int]
+    people: dict[int, PersonChange],
+    old: FrozenSequence | None,
+    new: FrozenSequence | None,
+    entrances: dict[int, int],
+    differing: dict[int, dict[str, int]],
 ) -> None:
-    """A class or an attribute holds for the whole track. `entrances` has the later release's first frames."""
+    """`entrances` has the later release's first frames. `differing` is of the tracks whose attributes change."""
     earlier, later = ({person.id: person for person in each.about.people} if each else {} for each in (old, new))
     for number in earlier | later:
-        if (was := earlier.get(number)) == (now := later.get(number)):
+        was, now, frame = earlier.get(number), later.get(number), entrances.get(number, MAX_WHOLE_NUMBER)
+        if not (was and now):
+            note = "new" if now else "gone"
+        elif was.label != now.label:
+            note = f"{was.label} became {now.label}"
+        elif names := differing.get(number, dict.fromkeys(_differing(was.attributes, now.attributes), frame)):
+            note, frame = f"other attributes: {', '.join(names)}", min(names.values())
+        else:
             continue
         person = people.setdefault(number, PersonChange(number))
-        person.frame = min(person.frame, entrances.get(number, person.frame))
-        person.note = _redescribed(was, now) if was and now else "new" if now else "gone"
+        person.frame, person.note = min(person.frame, frame), note
     for described, sequence in ((earlier, old), (later, new)):
         if sequence:
             numbers = [number for number in people if number in described]
@@ -171,8 +192,5 @@ def _describe(
                 people[number].name = capfirst(track_name(PERSON if is_person else described[number].label, number))
 
 
-def _redescribed(was: PersonEntry, now: PersonEntry) -> str:
-    if was.label != now.label:
-        return f"{was.label} became {now.label}"
-    names = [name for name in was.attributes | now.attributes if was.attributes.get(name) != now.attributes.get(name)]
-    return f"other attributes: {', '.join(names)}"
+def _differing(was: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    return [name for name in was | now if was.get(name) != now.get(name)]

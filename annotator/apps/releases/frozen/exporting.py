@@ -192,6 +192,7 @@ def _source(sequence: FrozenSequence, contents: Contents, options: Options) -> D
         classes={person.id: person.label for person in about.people},
         rows=sequence.rows,
         attributes={person.id: person.attributes for person in about.people},
+        attribute_spans={person.id: person.attribute_spans for person in about.people if person.attribute_spans},
         region=sequence.region,
         mirrored=about.mirrored,
         detections=sequence.detections if options.detections and about.detections else None,

@@ -21,8 +21,11 @@ interface Props {
 export function Inspector({ workspace }: Props) {
   const selected = workspace.editor.selected.value;
   const [track, another] = selected;
+  const most = Math.max(0, ...workspace.labelling.classes.map(({ attributes }) => attributes.length));
+  // Their rows, and the headings and the wider buttons of a marked stretch.
+  const room = most > 0 ? 32 * most + 72 : 0;
   return (
-    <section class="inspector" aria-label="Inspector">
+    <section class="inspector" aria-label="Inspector" style={{ "--attributes": `${room}px` }}>
       {!track ? (
         <Legend />
       ) : another ? (
