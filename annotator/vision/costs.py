@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.vision.detection.boxes import sizes
-from annotator.vision.detection.tiles import Tiling, tiles_over
+from annotator.vision.detection.tiles import Tiles, Tiling, further_tiles, tiles_over
 from calibration.arrays import Floats
 
 GENERAL_TILING = Tiling(person_px=160, overhead_px=4000, longest_side_px=768, most_enlargement=3, most_px=1e6)
@@ -55,13 +55,16 @@ class PictureCosts:
     whole: float
 
 
-def picture_costs(size: tuple[int, int], places: Floats, decoded: float) -> PictureCosts:
+def picture_costs(size: tuple[int, int], places: Floats, other_places: Floats, decoded: float) -> PictureCosts:
     """`decoded` is how many pictures' worth of video or JPEG must be decoded for each one that is searched."""
-    person_px, megapixels = sizes(places).max(axis=1), size[0] * size[1] / 1e6
-    general_px, site_px = (
-        _CHANGED_SHARE * tiles_over(np.clip(places, 0, size * 2), person_px, each).pixels.sum()
-        for each in (GENERAL_TILING, SITE_TILING)
-    )
+    bounds, megapixels = np.array(size * 2, float), size[0] * size[1] / 1e6
+
+    def tiles(tiling: Tiling) -> Tiles:
+        own = tiles_over(np.clip(places, 0, bounds), sizes(places).max(axis=1), tiling)
+        wanted, object_px = np.clip(other_places, 0, bounds), sizes(other_places).max(axis=1)
+        return Tiles.concatenate([own, further_tiles(own, wanted, object_px, bounds, tiling)])
+
+    general_px, site_px = (_CHANGED_SHARE * tiles(each).pixels.sum() for each in (GENERAL_TILING, SITE_TILING))
     reading = megapixels * (_DECODING_S_PER_MEGAPIXEL * decoded + _COMPARING_S_PER_MEGAPIXEL)
     general = reading + general_px / 1e6 * _GENERAL_S_PER_MEGAPIXEL
     site = reading + site_px / 1e6 * _SITE_S_PER_MEGAPIXEL + general / SPOT_CHECK_EVERY

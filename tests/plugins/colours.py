@@ -15,19 +15,30 @@ class ColourDetector:
         self.tiling = tiling or Tiling(
             person_px=64, overhead_px=500, longest_side_px=400, most_enlargement=2, most_px=1e6
         )
-        self.pixels, self.colours = 0, COLOURS
+        # By colour, for those that are not people.
+        self.pixels, self.colours, self.label_of = 0, COLOURS, {}
+
+    @property
+    def labels(self):
+        return ["person", *self.label_of.values()]
 
     def find(self, crops):
         self.pixels += sum(crop.shape[0] * crop.shape[1] for crop in crops)
         return [self._in(crop) for crop in crops]
 
     def detect(self, picture):
-        found = self._in(picture)
+        found = self._in(picture).people
         return boxes_of(found.corners), found.score
 
+    def detect_all(self, picture):
+        found = self._in(picture)
+        return boxes_of(found.corners), found.score, found.label
+
     def _in(self, crop):
-        corners = []
-        for colour in np.array(self.colours, float):
-            stats = cv2.connectedComponentsWithStats(cv2.inRange(crop, colour - 45, colour + 45))[2][1:]
+        corners, labels = [], []
+        for colour in self.colours:
+            mask = cv2.inRange(crop, np.subtract(colour, 45.0), np.add(colour, 45.0))
+            stats = cv2.connectedComponentsWithStats(mask)[2][1:]
             corners += [[x, y, x + width, y + height] for x, y, width, height, area in stats if area > 40]
-        return Found(np.array(corners, float).reshape(-1, 4), np.full(len(corners), 0.95))
+            labels += [self.label_of.get(colour, "person")] * (len(corners) - len(labels))
+        return Found(np.array(corners, float).reshape(-1, 4), np.full(len(corners), 0.95), np.array(labels, object))

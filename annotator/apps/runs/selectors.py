@@ -14,6 +14,7 @@ from annotator.apps.registry.selectors import model_of_kind_for, models_of, with
 from annotator.apps.runs.planning import RunPlan, default_rate
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import detection_sets_of, playback_of
+from annotator.data.classes import PERSON
 
 
 def run_options(sequence: Sequence) -> dict[str, Any]:
@@ -49,6 +50,7 @@ def site_detectors_of(project: Project) -> list[dict[str, Any]]:
         | {
             # Those from labels lie inside these.
             "ranges": [learned for learned in each.learned_from if not learned["from_labels"]],
+            "labels": [PERSON, *each.description.get("labels", [])],
             "teacher_in_use": each.description["teacher"] == settings.DETECTOR,
             "withheld_by": withheld_by(each, withheld),
         }

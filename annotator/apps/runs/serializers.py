@@ -81,6 +81,7 @@ class SiteDetectorSerializer(Shape):
     learned_from = LearnedRangeSerializer(source="ranges", many=True)
     instants = serializers.IntegerField(source="description.instants", help_text="How many frames it learned from.")
     verified_instants = serializers.IntegerField(source="description.verified_instants")
+    labels = serializers.ListField(child=serializers.CharField(), help_text="The detector labels that runs use it for.")
     teacher = serializers.CharField(source="description.teacher", help_text="The general detector that taught it.")
     teacher_in_use = serializers.BooleanField(help_text="If not, runs do not use it.")
     clear = serializers.IntegerField(source="description.clear", help_text="The boxes of its check.")

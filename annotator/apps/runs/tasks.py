@@ -13,7 +13,7 @@ from annotator.apps.jobs import subtasks
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.registry.models import ModelKind, ModelOrigin, TrainedModel
 from annotator.apps.registry.services import add_model, new_model
-from annotator.apps.runs.detection.reports import detectors_used, verdict_on
+from annotator.apps.runs.detection.reports import detectors_used, unfound_classes, verdict_on
 from annotator.apps.runs.detection.searching import clips_of, detector_set, has_new_files, search, stage_of
 from annotator.apps.runs.models import Run
 from annotator.apps.runs.outputs import save_output
@@ -70,7 +70,8 @@ def propose(attempt: Attempt) -> None:
             row.save()
             if not provisional:
                 _forget_first_passes(row)
-                attempt.finish(_outcome([*found.values()], people, f"frames {first}-{last}"))
+                outcome = _outcome([*found.values()], people, f"frames {first}-{last}")
+                attempt.finish(f"{outcome} {unfound_classes(boxes)}".strip())
 
         publish(sequence, attempt.job.author, tracks, part.instants, calibration.version, finish, tracked.classes)
 

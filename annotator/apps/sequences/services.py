@@ -201,9 +201,10 @@ def add_detections(
     searched: Ints,
     areas: abc.Sequence[int] | None = None,
     detector: int = GENERAL_DETECTOR,
+    labels: abc.Collection[str] = (),
 ) -> None:
     """To a detector's set. See `DetectionStore.add`."""
-    found.store.add(detections, searched, areas, detector)
+    found.store.add(detections, searched, areas, detector, labels)
     DetectionSet.objects.filter(pk=found.pk).update(confident_score=found.store.confident_score())
 
 

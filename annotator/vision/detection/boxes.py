@@ -1,12 +1,14 @@
 """Boxes as corners: left, top, right and bottom."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from calibration.arrays import Floats, Ints
+from annotator.data.classes import PERSON
+from calibration.arrays import Floats, Ints, Names
 from calibration.table import Table
 
 # Low, because the tracker weighs a doubtful box against the other views.
@@ -15,10 +17,22 @@ LEAST_SCORE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Found(Table):
-    """The boxes of one picture."""
+    """The boxes of one picture. Made without labels, they are people."""
 
     corners: Annotated[Floats, 4]
     score: Floats
+    label: Names = field(default_factory=lambda: np.array(PERSON, object))
+
+    def __post_init__(self) -> None:
+        if not np.ndim(self.label):
+            object.__setattr__(self, "label", self.label.repeat(len(self)))
+
+    def labelled(self, labels: Collection[str]) -> "Found":
+        return self[np.array([each in labels for each in self.label], bool)]
+
+    @property
+    def people(self) -> "Found":
+        return self.labelled([PERSON])
 
 
 def corners_of(boxes: Floats) -> Floats:

@@ -1,22 +1,24 @@
 """Searching the pictures of several cameras, one instant after another."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import islice, tee
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from annotator.vision.detection import Detector
-from annotator.vision.detection.boxes import Found, corners_of
-from annotator.vision.detection.search import Search, one_box_a_person
+from annotator.vision.detection import Detector, LabelDetector
+from annotator.vision.detection.boxes import Found, corners_of, iou
+from annotator.vision.detection.joining import one_box_each
+from annotator.vision.detection.places import PlacesByLabel
+from annotator.vision.detection.search import Search
 from annotator.vision.detection.tiles import Tiles, Tiling
 from calibration.arrays import Floats, Picture
 
 # A frame, and the pictures of it by camera.
 Instant = tuple[int, Mapping[int, Picture]]
-# A frame, a camera, and the people in that picture.
+# A frame, a camera, and the boxes in that picture.
 Searched = tuple[int, int, Found]
 
 
@@ -42,12 +44,25 @@ def find_in_tiles(detector: TileDetector, pictures: Iterable[Picture], tiles: Se
 
 @dataclass(frozen=True)
 class ClipSearch:
-    """It needs one of the two detectors. With both, it also finds the people who are outside the places."""
+    """It needs one of the two detectors. With both, it also finds what is outside the places."""
 
     tiled: TileDetector | None
     whole: Detector | None
     # Of each camera; see `places_in`.
     places: Sequence[Floats]
+    # Of each camera. Without, only people are searched for.
+    others: Sequence[PlacesByLabel] = ()
+
+    @property
+    def labels(self) -> list[str]:
+        """Those that it searches for beside people."""
+        return sorted(self.others[0]) if self.others else []
+
+    def others_in(self, camera: int) -> PlacesByLabel:
+        return self.others[camera] if self.others else {}
+
+    def of_labels(self, labels: Collection[str]) -> "ClipSearch":
+        return replace(self, others=[{key: each[key] for key in each if key in labels} for each in self.others])
 
     def __call__(self, instants: Iterable[Instant]) -> Iterator[Searched]:
         searches: dict[int, Search] = {}
@@ -56,10 +71,10 @@ class ClipSearch:
                 yield frame, camera, self._with_whole(picture, found)
 
     def moved(self, camera: int, before: Picture, picture: Picture) -> tuple[Found, Tiles]:
-        """The people in the tiles that have changed since the picture before, and those tiles."""
+        """The boxes in the tiles that have changed since the picture before, and those tiles."""
         if self.tiled is None:
             return self._with_whole(picture, Found.empty()), _whole_tile(picture)
-        search = Search(self.places[camera], picture.shape[1::-1], self.tiled.tiling)
+        search = Search(self.places[camera], self.others_in(camera), picture.shape[1::-1], self.tiled.tiling)
         search.tiles_in(before)
         tiles = search.tiles_in(picture)
         return search.joined(tiles, find_in_tiles(self.tiled, [picture], [tiles])[0]), tiles
@@ -68,7 +83,8 @@ class ClipSearch:
         if self.tiled is None:
             return [Found.empty()] * len(pictures)
         for camera in pictures.keys() - searches.keys():
-            searches[camera] = Search(self.places[camera], pictures[camera].shape[1::-1], self.tiled.tiling)
+            size = pictures[camera].shape[1::-1]
+            searches[camera] = Search(self.places[camera], self.others_in(camera), size, self.tiled.tiling)
         tiles = [searches[camera].tiles_in(picture) for camera, picture in pictures.items()]
         found = find_in_tiles(self.tiled, pictures.values(), tiles)
         return [searches[camera].joined(tiles[index], found[index]) for index, camera in enumerate(pictures)]
@@ -76,9 +92,32 @@ class ClipSearch:
     def _with_whole(self, picture: Picture, in_tiles: Found) -> Found:
         if self.whole is None:
             return in_tiles
-        boxes, scores = self.whole.detect(picture)
-        found, tile = Found(corners_of(boxes), scores), _whole_tile(picture)
-        return one_box_a_person(tile, [found], in_tiles, np.tile(tile.corners[0, 2:], 2)) if self.tiled else found
+        found, tile = _in_whole(self.whole, picture), _whole_tile(picture)
+        bounds = np.tile(tile.corners[0, 2:], 2)
+        people = one_box_each(tile, [found.people], in_tiles.people, bounds) if self.tiled else found.people
+        others = one_box_each(tile, [found.labelled(self.labels)], in_tiles.labelled(self.labels), bounds)
+        return Found.concatenate([people, others])
+
+
+def with_other_labels(search: ClipSearch, general: ClipSearch, instants: Iterable[Instant]) -> Iterator[Searched]:
+    """The general search adds the labels that the first one lacks, which may have taken a bus for a car."""
+    if not (lacking := {*general.labels} - {*search.labels}):
+        yield from search(instants)
+        return
+    rest = replace(general.of_labels(lacking), places=[np.empty((0, 4))] * len(general.places))
+    first, second = tee(instants)
+    for (frame, camera, found), (*_, more) in zip(search(first), rest(second), strict=True):
+        more, own = more.labelled(lacking), found.labelled(search.labels)
+        repeated = iou(own.corners, more.corners).max(axis=1, initial=0) > 0.5
+        yield frame, camera, Found.concatenate([found.people, own[~repeated], more])
+
+
+def _in_whole(detector: Detector, picture: Picture) -> Found:
+    if isinstance(detector, LabelDetector):
+        boxes, scores, labels = detector.detect_all(picture)
+        return Found(corners_of(boxes), scores, np.array([each.casefold() for each in labels], object))
+    boxes, scores = detector.detect(picture)
+    return Found(corners_of(boxes), scores)
 
 
 def _whole_tile(picture: Picture) -> Tiles:

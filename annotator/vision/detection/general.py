@@ -1,4 +1,4 @@
-"""The general detector: a pretrained transformers model, of whose classes only people are kept."""
+"""The general detector: a pretrained transformers model."""
 
 import hashlib
 import logging
@@ -16,6 +16,7 @@ from huggingface_hub import cached_assets_path
 from torch import Tensor, nn
 from transformers import AutoImageProcessor, AutoModelForObjectDetection
 
+from annotator.data.classes import PERSON, names_a_person, preset_named
 from annotator.vision.costs import GENERAL_TILING, detector_input_size
 from annotator.vision.detection.boxes import LEAST_SCORE, Found, areas, boxes_of
 from annotator.vision.detection.mosaic import find_in_mosaics
@@ -46,12 +47,18 @@ class TransformersDetector:
                 f"cannot load the detector {name!r}. It must be a transformers object detector with safetensors "
                 f"weights, in a folder or on a model hub within reach. ({str(error).strip().partition(chr(10))[0]})"
             ) from error
-        labels = model.config.id2label
-        self._person_labels = [i for i, label in labels.items() if label.lower() in _PERSON_LABELS or len(labels) == 1]
+        labels = {index: label.casefold() for index, label in model.config.id2label.items()}
+        self._person_labels = _of_people(labels)
         if not self._person_labels:
+            # Whatever the project labels, a release hides faces by these boxes.
             raise InputError(f"the detector {name!r} has no class for people")
+        self._labels = labels | dict.fromkeys(self._person_labels, PERSON)
         self._device = best_device()
         self._model = model.to(self._device).eval()
+
+    @property
+    def labels(self) -> list[str]:
+        return [*self._labels.values()]
 
     @property
     def needs_whole_pictures(self) -> bool:
@@ -68,8 +75,13 @@ class TransformersDetector:
         size = self._processor.size
         return (size["width"], size["height"]) if size.get("width") else None
 
-    @torch.inference_mode()
     def detect(self, picture: Picture) -> tuple[Floats, Floats]:
+        boxes, scores, labels = self.detect_all(picture)
+        people = np.array([each == PERSON for each in labels], bool)
+        return boxes[people], scores[people]
+
+    @torch.inference_mode()
+    def detect_all(self, picture: Picture) -> tuple[Floats, Floats, list[str]]:
         """The whole picture at once, in full precision."""
         size, options = np.array(picture.shape[1::-1]), {}
         if self._processor.size.get("shortest_edge") and not self._processor.pad_size:
@@ -78,9 +90,10 @@ class TransformersDetector:
         # The model's boxes are shares of the padded picture.
         mask = inputs.get("pixel_mask", torch.ones(1, 1, 1))[0].double()
         padded = size / [mask[0].mean().item(), mask[:, 0].mean().item()]
-        found = self._people(self._model(**inputs.to(self._device)), padded)[0]
+        found = self._found(self._model(**inputs.to(self._device)), padded)[0]
         corners = np.clip(found.corners, 0, np.tile(size, 2))
-        return boxes_of(corners[areas(corners) > 0]), found.score[areas(corners) > 0]
+        shown = areas(corners) > 0
+        return boxes_of(corners[shown]), found.score[shown], found.label[shown].tolist()
 
     def find(self, crops: Sequence[Picture]) -> list[Found]:
         longest = int(self.tiling.longest_side_px)
@@ -91,7 +104,7 @@ class TransformersDetector:
     def _find_in_batch(self, pictures: list[Picture]) -> list[Found]:
         logits, boxes = self._network(self._pixel_values(pictures))
         outputs = SimpleNamespace(logits=logits, pred_boxes=boxes)
-        return self._people(outputs, np.array(pictures[0].shape[1::-1]))
+        return self._found(outputs, np.array(pictures[0].shape[1::-1]))
 
     def _prepared(self, pictures: Picture | list[Picture], **options: Any) -> Any:
         return self._processor(images=pictures, return_tensors="pt", input_data_format="channels_last", **options)
@@ -100,12 +113,12 @@ class TransformersDetector:
         pixel_values: Tensor = self._prepared(pictures, do_resize=False, do_pad=False)["pixel_values"]
         return pixel_values
 
-    def _people(self, outputs: Any, size: Floats) -> list[Found]:
-        sizes, people = [size[::-1].tolist()] * len(outputs.logits), []
+    def _found(self, outputs: Any, size: Floats) -> list[Found]:
+        sizes, found = [size[::-1].tolist()] * len(outputs.logits), []
         for each in self._processor.post_process_object_detection(outputs, LEAST_SCORE, sizes):
-            found = Found(each["boxes"].cpu().double().numpy(), each["scores"].cpu().double().numpy())
-            people.append(found[np.isin(each["labels"].cpu().numpy(), self._person_labels)])
-        return people
+            labels = np.array([self._labels.get(index, "") for index in each["labels"].tolist()], object)
+            found.append(Found(each["boxes"].cpu().double().numpy(), each["scores"].cpu().double().numpy(), labels))
+        return found
 
     @cached_property
     def _network(self) -> Network:
@@ -138,6 +151,14 @@ class TransformersDetector:
                     unchecked.unlink()
                     refused.touch()
         return path if path.exists() else None
+
+
+def _of_people(labels: dict[int, str]) -> list[int]:
+    """A model's only label, such as "LABEL_0", stands for people unless it names something else."""
+    if len(labels) == 1:
+        return [index for index, label in labels.items() if (preset := preset_named(label)) is None or preset.person]
+    usual = [index for index, label in labels.items() if label in _PERSON_LABELS]
+    return usual or [index for index, label in labels.items() if names_a_person(label)]
 
 
 class _LogitsAndBoxes(nn.Module):

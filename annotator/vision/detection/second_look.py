@@ -7,8 +7,8 @@ import numpy as np
 from annotator.data.tables import Detections
 from annotator.vision.detection.boxes import Found, corners_of, grown, iou, matches, share_inside, sizes
 from annotator.vision.detection.clips import Instant, Searched, TileDetector, find_in_tiles
+from annotator.vision.detection.joining import is_cut
 from annotator.vision.detection.places import person_boxes
-from annotator.vision.detection.search import is_cut
 from annotator.vision.detection.tiles import Tiles
 from annotator.vision.tracking.association.candidates import Candidates
 from calibration.arrays import Floats
@@ -52,8 +52,9 @@ class SecondLook:
             for index, camera in enumerate(pictures):
                 known = self._detections[(self._detections.frame == frame) & (self._detections.camera == camera)]
                 own = expected[index], tiles[index], found[index], bounds[index]
-                if len(everyone := _with_new(Found(corners_of(known.box), known.score), *own)) > len(known):
-                    yield frame, camera, everyone
+                everything = _with_new(Found(corners_of(known.box), known.score, known.class_name), *own)
+                if len(everything) > len(known):
+                    yield frame, camera, everything
 
 
 def _tiles_around(expected: Floats, bounds: Floats, detector: TileDetector) -> Tiles:
@@ -65,8 +66,8 @@ def _tiles_around(expected: Floats, bounds: Floats, detector: TileDetector) -> T
 
 def _with_new(known: Found, expected: Floats, tiles: Tiles, found: list[Found], bounds: Floats) -> Found:
     for person, tile, each in zip(np.clip(expected, 0, bounds), tiles.corners, found, strict=True):
-        repeats = (iou(each.corners, known.corners) > _MOST_IOU).any(axis=1)
-        new = each[(each.score > _LEAST_SCORE) & ~is_cut(each, tile, bounds) & ~repeats]
+        repeats = (iou(each.corners, known.people.corners) > _MOST_IOU).any(axis=1)
+        new = each[(each.score > _LEAST_SCORE) & ~is_cut(each, tile, bounds) & ~repeats].people
         best = matches(person[None], new.corners, _LEAST_IOU)
         known = Found.concatenate([known, new[best[best >= 0]]])
     return known

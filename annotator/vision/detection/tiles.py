@@ -1,4 +1,4 @@
-"""Covering the wanted parts of a picture with the cheapest tiles, each at the scale that its people need."""
+"""Covering the wanted parts of a picture with the cheapest tiles, each at the scale that its objects need."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,19 +7,27 @@ from typing import Annotated
 import cv2
 import numpy as np
 
-from annotator.vision.detection.boxes import Found, sizes
-from calibration.arrays import Floats, Ints, Picture
+from annotator.vision.detection.boxes import Found, grown, share_inside, sizes
+from calibration.arrays import Bools, Floats, Ints, Picture
 from calibration.table import Table
 
 # The white around a crop. DETR takes grey for the padding of its batches, and puts its boxes too far right and down.
 BLANK = 255
+# A tile goes this far beyond what is wanted, as a share of its size.
+PADDING = 0.12
+# The longest side of an object that a detector finds well, as a multiple of `Tiling.person_px`.
+_SUITED_SIZES = (0.3, 2.5)
+# Of objects other than people, the largest in a tile is at most this many times the smallest.
+_SIZES_A_TILE = 2.5
+# In a narrow strip of road, a detector finds cars that are not there. This makes tiles fewer and larger.
+_FURTHER_OVERHEAD = 10
 
 
 @dataclass(frozen=True)
 class Tiling:
     """What a detector likes, in the pixels of its input."""
 
-    # The smallest person in a tile is scaled to this size.
+    # The smallest person in a tile, or the longest side of its smallest other object, is scaled to this size.
     person_px: float
     # What one more tile costs.
     overhead_px: float
@@ -40,6 +48,11 @@ class Tiles(Table):
     @property
     def pixels(self) -> Floats:
         return np.asarray(sizes(self.corners).prod(axis=1) * self.scale**2)
+
+    def suit(self, corners: Floats, tiling: Tiling) -> Bools:
+        """(boxes, tiles): whether the tile shows an object of that size neither too small nor too large."""
+        size = np.outer(sizes(corners).max(axis=1), self.scale) / tiling.person_px
+        return np.asarray((size > _SUITED_SIZES[0]) & (size < _SUITED_SIZES[1]))
 
     def crops(self, picture: Picture) -> list[Picture]:
         return [
@@ -79,7 +92,38 @@ def tiles_over(wanted: Floats, person_px: Floats, tiling: Tiling) -> Tiles:
     rows = _split(np.c_[-wanted[:, :2], wanted[:, 2:], scale], tiling)
     corners = np.c_[np.floor(-rows[:, :2]), np.ceil(rows[:, 2:4])]
     tiles = Tiles(corners, np.minimum(rows[:, 4], tiling.longest_side_px / sizes(corners).max(axis=1)))
-    return Tiles(corners, tiles.scale * min(np.sqrt(tiling.most_px / tiles.pixels.sum()), 1))
+    return _shrunk(tiles, tiling.most_px)
+
+
+def further_tiles(tiles: Tiles, wanted: Floats, object_px: Floats, bounds: Floats, tiling: Tiling) -> Tiles:
+    """For the wanted boxes that none of those tiles shows whole at a scale that suits them."""
+    own = _further(tiles, wanted, object_px, bounds, tiling)
+    if not len(own):
+        return own
+    # Tiles that had to shrink much can be fewer.
+    if (share := np.sqrt(tiling.most_px / own.pixels.sum())) < 0.8:
+        smaller = replace(tiling, most_enlargement=share * tiling.most_enlargement)
+        own = _further(tiles, wanted, object_px / share, bounds, smaller)
+    return _shrunk(own, tiling.most_px) if len(own) else own
+
+
+def _further(tiles: Tiles, wanted: Floats, object_px: Floats, bounds: Floats, tiling: Tiling) -> Tiles:
+    wanted_px, (least, most), own = sizes(wanted).max(axis=1), _SUITED_SIZES, Tiles.empty()
+    needed = np.minimum(tiling.person_px / object_px, tiling.most_enlargement)
+    group = np.floor(np.log(needed / tiling.most_enlargement) / -np.log(_SIZES_A_TILE))
+    tiling = replace(tiling, overhead_px=_FURTHER_OVERHEAD * tiling.overhead_px)
+    for rows in (np.flatnonzero(group == each) for each in np.unique(group)):
+        known, size = Tiles.concatenate([tiles, own]), wanted_px[rows]
+        whole = share_inside(np.clip(grown(wanted[rows], PADDING / 2 * size), 0, bounds), known.corners) > 0.999
+        suited = (known.scale > least * needed[rows, None]) & (known.scale * size[:, None] < most * tiling.person_px)
+        left = rows[~(whole & suited).any(axis=1) & (size > 0)]
+        padded = np.clip(grown(wanted[left], PADDING * wanted_px[left]), 0, bounds)
+        own = Tiles.concatenate([own, tiles_over(padded, object_px[left], tiling)])
+    return own
+
+
+def _shrunk(tiles: Tiles, most_px: float) -> Tiles:
+    return Tiles(tiles.corners, tiles.scale * min(np.sqrt(most_px / tiles.pixels.sum()), 1))
 
 
 def _split(rows: Floats, tiling: Tiling) -> Floats:

@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from annotator.apps.accounts.labelling import add_classes
 from annotator.apps.jobs.models import Job
 from annotator.apps.jobs.runner import run_job
 from annotator.apps.registry.models import ModelKind, TrainedModel
 from annotator.apps.runs.detection import learning, planning, searching
 from annotator.apps.sequences.models import Sequence
+from annotator.data.classes import PERSON_SIZE, PRESETS, ObjectClass
 from annotator.formats import scene_folder as scene_folders
 from annotator.vision import costs
 from annotator.vision.detection.site import training
@@ -24,6 +26,7 @@ from tests.scenes import COLOURS, FPS, LENS, corner_cameras, walkers, write_scen
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.networks]
 FRAMES = 30
+CONE, POST = (ObjectClass(name, PERSON_SIZE, 0.1, "freely") for name in ("cone", "post"))
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +49,7 @@ def general(monkeypatch):
 def site(monkeypatch):
     """A site detector that needs no training, and that pays for the shortest run."""
     detector = ColourDetector()
-    monkeypatch.setattr(training, "pretrained_network", lambda backbone: None)
+    monkeypatch.setattr(training, "pretrained_network", lambda backbone, labels: None)
     monkeypatch.setattr(training, "train", lambda *_: None)
     monkeypatch.setattr(learning, "save", lambda network, pictures, weights: weights.touch())
     monkeypatch.setattr(learning, "SiteDetector", lambda weights: detector)
@@ -77,6 +80,40 @@ def test_detect_stores_boxes_that_a_run_then_uses(sequence, general):
     general.pixels = 0
     proposed(sequence)
     assert (lengths(sequence), general.pixels) == ([16] * 3, 0)
+
+
+def labels_in(sequence):
+    return set(sequence.detection_sets.get().store.read().class_name)
+
+
+def test_pictures_are_searched_again_for_a_new_class_but_not_for_one_that_the_detector_cannot_find(sequence, general):
+    general.label_of = {COLOURS[0]: "cone", COLOURS[1]: "dog"}
+    command("detect", "walk", "--range", "0-3", "--wait")
+    assert labels_in(sequence) == {"person"}
+    add_classes(sequence.project, [CONE])
+    assert ", 16 pictures to search" in command("detect", "walk", "--range", "0-3", "--wait")
+    assert labels_in(sequence) == {"person", "cone"}
+    add_classes(sequence.project, [PRESETS["robot"]])
+    said = command("propose", "walk", "--range", "0-3", "--wait", "--no-appearance")
+    assert ", 0 pictures to search" in said
+    assert "The detector has no label for robot, so it found none." in said
+
+
+def test_the_general_detector_searches_for_the_labels_that_a_site_detector_has_not_learned(long_scene, general, site):
+    general.label_of = {COLOURS[0]: "cone", COLOURS[1]: "post"}
+    site.label_of = dict.fromkeys(COLOURS[:2], "cone")
+    site.colours = [COLOURS[0], *COLOURS[2:]]
+    sequence = imported(long_scene)
+    add_classes(sequence.project, [CONE, POST])
+    assert "It has not learned post, for which" in command("train_detector", "walk", "--wait")
+    later = imported(long_scene, "later")
+    assert "Site detector 1 searched 16 pictures" in command("detect", "later", "--range", "0-3", "--wait")
+    assert labels_in(later) == {"person", "cone", "post"}
+    assert "trained first" not in command("detect", "later", "--estimate")
+    general.label_of[COLOURS[2]] = "car"
+    later.detection_sets.get().store.note_detector_labels(general.labels)
+    add_classes(sequence.project, [PRESETS["car"]])
+    assert "trained first" in command("detect", "later", "--estimate")
 
 
 def test_a_short_run_says_why_it_trained_no_site_detector(sequence):
@@ -191,6 +228,19 @@ def test_verified_frames_are_learned_and_recorded(long_scene, site):
     model = TrainedModel.objects.get()
     assert model.description["verified_instants"] == model.description["instants"] > 0
     assert [each["from_labels"] for each in model.learned_from] == [False, True]
+
+
+@pytest.mark.thorough
+def test_a_real_site_detector_learns_each_label(long_scene, general, monkeypatch):
+    monkeypatch.setattr(costs, "SITE_STEPS", 80)
+    general.label_of = {COLOURS[0]: "cone", COLOURS[1]: "post"}
+    add_classes(imported(long_scene).project, [CONE, POST])
+    command("train_detector", "walk", "--wait")
+    assert TrainedModel.objects.get().description["labels"] == ["cone", "post"]
+    later = imported(long_scene, "later")
+    assert f"Site detector 1 searched {4 * FRAMES} pictures" in command("detect", "later", "--wait")
+    labels = later.detection_sets.get().store.read().class_name
+    assert [(labels == each).sum() / (4 * FRAMES) for each in ("cone", "post")] == pytest.approx([1, 1], abs=0.2)
 
 
 @pytest.mark.thorough

@@ -7,7 +7,7 @@ from PIL import Image
 from transformers import YolosConfig, YolosForObjectDetection, YolosImageProcessor
 
 from annotator.vision.costs import detector_input_size, tracking_seconds
-from annotator.vision.detection import load_detector
+from annotator.vision.detection import labels_of, load_detector
 from annotator.vision.detection.boxes import corners_of, matches
 from calibration.errors import InputError
 
@@ -44,8 +44,16 @@ def test_the_boxes_of_a_detector_that_was_fine_tuned_on_padded_pictures_are_shar
     assert detector.needs_whole_pictures
 
 
-def test_a_detector_with_no_class_for_people_is_refused(tmp_path):
-    rigged_detector(tmp_path, ["dog", "cat"])
+def test_a_detector_gives_each_box_its_label_in_lower_case(tmp_path):
+    rigged_detector(tmp_path, ["Car", "Pedestrian"])
+    detector = load_detector(str(tmp_path))
+    assert labels_of(detector) == ["car", "person"]
+    assert detector.detect_all(np.zeros((240, 320, 3), np.uint8))[2] == ["car"]
+
+
+@pytest.mark.parametrize("labels", [["dog", "cat"], ["car"]])
+def test_a_detector_with_no_class_for_people_is_refused(tmp_path, labels):
+    rigged_detector(tmp_path, labels)
     with pytest.raises(InputError, match="no class for people"):
         load_detector(str(tmp_path))
 

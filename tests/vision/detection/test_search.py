@@ -118,9 +118,9 @@ def test_a_walker_has_one_box_wherever_the_tiles_meet_and_costs_a_part_of_the_pi
 def test_two_detectors_agree_unless_one_misses_the_people_who_moved():
     before, now = picture_of(boxes_at()), picture_of(boxes_at((0, 0), (3, -1), (-2, 2), (3, 3)))
     good, blind = ClipSearch(ColourDetector(), None, [PLACES]), ClipSearch(ColourDetector(), None, [PLACES])
-    assert compare((good, blind), 0, before, now).share == 1
+    assert compare((good, blind), 0, before, now)["person"].share == 1
     blind.tiled.colours = COLOURS[:1]
-    assert not compare((good, blind), 0, before, now).is_good
+    assert not compare((good, blind), 0, before, now)["person"].is_good
 
 
 @pytest.mark.parametrize("there", [True, False])

@@ -36,7 +36,7 @@ def test_a_pasted_person_gets_a_box_and_no_other_pixel_changes():
     empty = np.full((200, 300, 3), 100, np.uint8)
     picture, one = empty.copy(), np.zeros(1, np.int64)
     picture[50:150, 145:165] = COLOURS[0]
-    person = Targets(one, one, np.array([[135.0, 50, 175, 150]]), np.array([DETECTED]))
+    person = Targets(one, one, np.array([[135.0, 50, 175, 150]]), np.array([DETECTED]), np.array(["person"], object))
     crowd = Crowd([empty], person.corners + np.array([30, 0, 30, 0]), np.random.default_rng(0))
     crowd.learn(picture, person)
     pasted, targets = crowd.pasted_into(picture, person)

@@ -1,30 +1,34 @@
 """Training a sequence's site detector. Only a worker imports this module, since it loads torch."""
 
+from collections import Counter
 from dataclasses import asdict, replace
+from functools import reduce
 
 import numpy as np
 from django.conf import settings
 
+from annotator.apps.accounts.labelling import people_among
 from annotator.apps.jobs.runner import Attempt
 from annotator.apps.labels.withheld import Withheld, withheld_in
 from annotator.apps.registry.models import LearnedRange, ModelKind, ModelOrigin, TrainedModel
 from annotator.apps.registry.services import add_model, new_model
 from annotator.apps.runs.detection.planning import DetectionPlan, cameras_seen, places_of, unsearched
-from annotator.apps.runs.detection.searching import detector_set, general_search, search, spot_checks
+from annotator.apps.runs.detection.searching import detector_set, general_search, search, site_search, spot_checks
 from annotator.apps.runs.planning import RunPlan
 from annotator.apps.runs.training_set import TrainingSequence, training_sequence
 from annotator.apps.sequences.models import DetectionSet
 from annotator.apps.sequences.selectors import boxes_at, done_frames
+from annotator.data.classes import PERSON
 from annotator.data.tables import Tracks
 from annotator.vision import costs
 from annotator.vision.detection.boxes import corners_of
 from annotator.vision.detection.clips import ClipSearch
-from annotator.vision.detection.places import on_places
+from annotator.vision.detection.places import cameras_with, on_places
 from annotator.vision.detection.site import training
-from annotator.vision.detection.site.agreement import Agreement
+from annotator.vision.detection.site.agreement import Agreement, Agreements, added
 from annotator.vision.detection.site.detector import SiteDetector, save
 from annotator.vision.detection.site.examples import examples_from
-from annotator.vision.detection.site.targets import IGNORED, Targets, targets_from
+from annotator.vision.detection.site.targets import IGNORED, Targets, other_targets, targets_from
 from annotator.vision.plugins import plugin_names
 from annotator.vision.progress import Progress, portion, reporting
 from annotator.vision.reid.model_card import DEFAULT_BACKBONE
@@ -38,6 +42,8 @@ _FEWEST_CLIPS = 5
 # With the pictures that the general detector has searched already, which cost nothing.
 _MOST_PICTURES = 1200
 _FEWEST_PEOPLE = 100
+# For a label with fewer clear boxes, the general detector goes on searching.
+_FEWEST_OF_A_LABEL = 50
 _VERIFIED_COUNT_AS = 3
 _CHECKED_PICTURES = 16
 _QUANTISED_EXAMPLES = 48
@@ -49,11 +55,9 @@ def learn_site(attempt: Attempt, plan: RunPlan, origin: ModelOrigin, progress: P
     cameras = cameras_seen(calibration)
     progress("Loading the backbone", 0)
     backbone = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
-    network, cache, withheld = (
-        training.pretrained_network(backbone),
-        detector_set(sequence),
-        withheld_in(sequence.project),
-    )
+    cache, withheld = detector_set(sequence), withheld_in(sequence.project)
+    general = general_search(cache, calibration)
+    network = training.pretrained_network(backbone, general.labels)
     done = done_frames(sequence)
     clips, held_out = _clips(plan, cache, done[~withheld.covers(sequence, done)], len(cameras))
     frames = np.concatenate(clips)
@@ -66,11 +70,17 @@ def learn_site(attempt: Attempt, plan: RunPlan, origin: ModelOrigin, progress: P
             f"the frames that were tried show only {people} boxes of tracked people, and {_FEWEST_PEOPLE} are needed."
             " Choose a range with more people, or check the calibration and the region"
         )
+    others = other_targets(boxes_at(cache, plan.footage, frames), general.others)
+    shown = Counter(others.label[others.weight > IGNORED].tolist())
+    learned = [label for label in general.labels if shown[label] >= _FEWEST_OF_A_LABEL]
+    targets = Targets.concatenate([targets, others])
     verified_frames = verified.instants.frame if verified else frames[:0]
     emphasis = np.where(np.isin(frames, verified_frames), _VERIFIED_COUNT_AS, 1.0)
     count = costs.SITE_STEPS * training.BATCH
-    places, cutting = places_of(calibration), portion(progress, 0.4, 0.44)
-    examples = examples_from(clips, emphasis, plan.footage.read, places, targets, count, cutting)
+    cutting = portion(progress, 0.4, 0.44)
+    examples = examples_from(
+        clips, emphasis, plan.footage.read, general.places, general.others, targets, count, cutting
+    )
     training.train(network, examples, costs.SITE_STEPS, portion(progress, 0.44, 0.95))
 
     with new_model(sequence.project, ModelKind.DETECTOR, origin) as model:
@@ -79,12 +89,19 @@ def learn_site(attempt: Attempt, plan: RunPlan, origin: ModelOrigin, progress: P
             np.stack([each.picture for each in examples[:: len(examples) // _QUANTISED_EXAMPLES + 1]]),
             model.weights,
         )
-        agreement = _check(plan, model, held_out, portion(progress, 0.95, 1))
+        site = site_search(SiteDetector(model.weights), learned, general)
+        agreements = _check(plan, (site, general), held_out, portion(progress, 0.95, 1))
+        people_agreed = agreements.get(PERSON, Agreement())
+        good = [label for label in learned if agreements.get(label, Agreement()).is_good]
         model.description = {
             "teacher": cache.name,
             "cameras": cameras,
-            "passed": agreement.is_good,
-            **asdict(agreement),
+            "passed": people_agreed.is_good,
+            "labels": good,
+            "taught_labels": general.labels,
+            **asdict(
+                sum((agreements.get(label, Agreement()) for label in good if people_agreed.is_good), people_agreed)
+            ),
         }
         model.description |= {"instants": len(frames), "verified_instants": len(verified_frames)}
         first, last = frames[[0, -1]].tolist()
@@ -122,8 +139,9 @@ def _spread(items: Ints, count: int) -> Ints:
 def _targets(
     plan: RunPlan, cache: DetectionSet, frames: Ints, withheld: Withheld, done: Ints
 ) -> tuple[Targets, TrainingSequence | None]:
-    """In a done frame, people's labels take the place of the tracker's."""
-    cameras, detections = plan.footage.cameras, boxes_at(cache, plan.footage, frames)
+    """Of people. In a done frame, their labels take the place of the tracker's."""
+    cameras = plan.footage.cameras
+    detections = people_among(boxes_at(cache, plan.footage, frames), cache.sequence.project)
     tracks = OfflineTracker().track(cameras, plan.instants.at(frames), detections)
     certain = np.zeros(len(detections), bool)
     if verified := training_sequence(cache.sequence, withheld, cache, done):
@@ -137,11 +155,10 @@ def _targets(
     return targets_from(cameras, detections, tracks, certain), verified
 
 
-def _check(plan: RunPlan, model: TrainedModel, frames: Ints, progress: Progress) -> Agreement:
-    general, total = general_search(settings.DETECTOR, plan.calibration), Agreement()
-    searches = ClipSearch(SiteDetector(model.weights), None, general.places), general
-    cameras = [index for index, each in enumerate(general.places) if len(each)]
+def _check(plan: RunPlan, searches: tuple[ClipSearch, ClipSearch], frames: Ints, progress: Progress) -> Agreements:
+    cameras = cameras_with(searches[0].places, searches[0].others)
     sample = _spread(frames, max(_CHECKED_PICTURES // len(cameras), 2))
+    totals: Agreements = {}
     for camera in reporting(progress, "Checking the site detector", cameras):
-        total = sum(spot_checks(searches, plan.footage, camera, sample), total)
-    return total
+        totals = reduce(added, spot_checks(searches, plan.footage, camera, sample), totals)
+    return totals

@@ -11,14 +11,22 @@ from django.conf import settings
 from annotator.apps.labels.withheld import withheld_in
 from annotator.apps.registry.models import ModelKind, TrainedModel
 from annotator.apps.registry.selectors import models_of, withheld_by
+from annotator.apps.runs.detection.labels import Sought, sought_in
 from annotator.apps.runs.detection.reports import verdict_on
 from annotator.apps.sequences.models import Calibration, DetectionSet
 from annotator.apps.sequences.selectors import footage_of, searched_at
-from annotator.data.detection_store import GENERAL_DETECTOR, WHOLE_PICTURE
+from annotator.data.detection_store import GENERAL_DETECTOR, WHOLE_PICTURE, area_key
 from annotator.data.tables import Instants
 from annotator.formats.scene import NO_PICTURE
 from annotator.vision.costs import FRAMES_A_SEEK, SITE_PICTURES, SITE_TRAINING_S, PictureCosts, picture_costs
-from annotator.vision.detection.places import MARGIN_M, covers, places_in
+from annotator.vision.detection.places import (
+    MARGIN_M,
+    PlacesByLabel,
+    covers,
+    object_places_in,
+    of_all_labels,
+    places_in,
+)
 from annotator.vision.plugins import plugin_names
 from calibration.arrays import Floats, Ints
 
@@ -27,6 +35,7 @@ _LEAST_SPEED_UP = 1.5
 _SAME_CAMERA_M = 1.0
 # A JPEG takes as long to decode as this many frames of video.
 _FRAMES_A_JPEG = 2
+_NOWHERE = np.empty((0, 4))
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,8 @@ def plan_detection(calibration: Calibration, instants: Instants, use_site: bool,
     cache = sequence.detection_sets.filter(imported=False, name=settings.DETECTOR).first()
     pictures = unsearched(cache, calibration, instants.frame, general_only, whole_pictures)
     step_s = float(np.median(np.diff(instants.time))) if len(instants) > 1 else 0.0
-    costs = _costs(calibration, round(step_s, 2))
+    sought = sought_in(sequence, settings.DETECTOR)
+    costs = _costs(calibration, round(step_s, 2), sought)
     counts = np.bincount(pictures[:, 0], minlength=len(costs))
     tiled_s, site_s, whole_s = (float(counts @ each) for each in np.array([[*vars(each).values()] for each in costs]).T)
     general_s = whole_s if is_plugin() else tiled_s + whole_pictures * whole_s
@@ -71,30 +81,38 @@ def plan_detection(calibration: Calibration, instants: Instants, use_site: bool,
         return replace(plan, why="Only the general detector was asked for.")
     models = site_detectors_for(calibration)
     if model := next((each for each in models if each.description["passed"]), None):
-        return replace(plan, site_detector=model, searching_s=site_s, why=verdict_on(model))
-    if model := next((each for each in models if each.sequences.contains(sequence)), None):
-        return replace(plan, why=verdict_on(model))
+        lacking = tuple(each for each in sought if each[0] not in model.description.get("labels", []))
+        rest = [each.whole if is_plugin() else each.general for each in _costs_of_only(calibration, lacking)]
+        searching_s = site_s + (float(counts @ rest) if lacking else 0)
+        plan = replace(plan, site_detector=model, searching_s=searching_s, why=verdict_on(model, dict(lacking)))
+    taught = (each for each in models if dict(sought).keys() <= {*each.description.get("taught_labels", [])})
+    if tried := next((each for each in taught if each == model or each.sequences.contains(sequence)), None):
+        return replace(plan, why=plan.why or verdict_on(tried))
     # How fast a plugin is, and whether its author wants it replaced, is unknown.
     if is_plugin() or not len(pictures):
         return plan
     learning_s = SITE_TRAINING_S + general_s * SITE_PICTURES / len(pictures)
-    if general_s < _LEAST_SPEED_UP * (learning_s + site_s):
-        return replace(plan, why="The search was too short to repay training a site detector.")
-    return replace(plan, searching_s=site_s, learning_s=learning_s, unlearned_s=general_s)
+    if plan.searching_s < _LEAST_SPEED_UP * (learning_s + site_s):
+        return replace(plan, why=plan.why or "The search was too short to repay training a site detector.")
+    return replace(plan, searching_s=site_s, learning_s=learning_s, unlearned_s=plan.searching_s)
 
 
 def unsearched(
     cache: DetectionSet | None, calibration: Calibration, frames: Ints, general_only: bool, whole_pictures: bool
 ) -> Ints:
-    """See `DetectionPlan`. A picture is searched again once the region reaches beyond the area that was searched."""
+    """See `DetectionPlan`. A picture is searched again for a new label, or for places beyond the area searched."""
     footage = footage_of(calibration.sequence, calibration)
     searched, wanted = searched_at(cache, footage, frames), np.zeros((len(frames), len(footage.cameras)), bool)
-    usable = (searched.detector <= GENERAL_DETECTOR) | (not general_only)
+    sought = sought_in(calibration.sequence, cache.name if cache else settings.DETECTOR)
+    usable = ((searched.detector <= GENERAL_DETECTOR) | (not general_only)) & searched.searched_for(dict(sought))
     for camera, needed in enumerate(places_of(calibration, margin_m=0)):
-        if footage.recordings[camera] and (whole_pictures or len(needed)):
+        others = other_places_of(calibration, sought, margin_m=0)[camera]
+        if footage.recordings[camera] and (whole_pictures or len(needed) or any(map(len, others.values()))):
             areas = set(np.unique(searched.area[searched.camera == camera]).tolist()) - {WHOLE_PICTURE}
             enough = [
-                each for each in areas if cache and not whole_pictures and covers(cache.store.places(each), needed)
+                each
+                for each in areas
+                if cache and not whole_pictures and _covers(cache, each, calibration, sought, camera)
             ]
             pictures = footage.pictures_at(camera, frames)
             done = np.append(usable & np.isin(searched.area, [WHOLE_PICTURE, *enough]), False)
@@ -103,6 +121,15 @@ def unsearched(
             wanted[:, camera] = shown & ~done[searched.rows_of(camera, pictures)]
     rows, cameras = np.nonzero(wanted)
     return np.column_stack([cameras, frames[rows]])
+
+
+def _covers(cache: DetectionSet, area: int, calibration: Calibration, sought: Sought, camera: int) -> bool:
+    if not covers(cache.store.places(area), places_of(calibration, margin_m=0)[camera]):
+        return False
+    # Comparing the many places of vehicles is slow, and they have seldom changed.
+    if not sought or area == area_key(places_of(calibration)[camera], _all_other_places(calibration, sought)[camera]):
+        return True
+    return covers(cache.store.other_places(area), _all_other_places(calibration, sought, margin_m=0)[camera])
 
 
 def _key(calibration: Calibration, *rest: object, **named: object) -> tuple[object, ...]:
@@ -115,16 +142,45 @@ def places_of(calibration: Calibration, margin_m: float = MARGIN_M) -> list[Floa
     """Of each camera. One without a recording has none."""
     footage, region = footage_of(calibration.sequence, calibration), calibration.sequence.region
     pairs = zip(footage.cameras, footage.recordings, strict=True)
-    return [places_in(camera, region, margin_m) if recording else np.empty((0, 4)) for camera, recording in pairs]
+    return [places_in(camera, region, margin_m) if recording else _NOWHERE for camera, recording in pairs]
 
 
 @cached(LRUCache(maxsize=8), key=_key, lock=threading.Lock())
-def _costs(calibration: Calibration, step_s: float) -> list[PictureCosts]:
+def other_places_of(calibration: Calibration, sought: Sought, margin_m: float = MARGIN_M) -> list[PlacesByLabel]:
+    """As `places_of`, for each label beside people."""
+    footage, region, found = (
+        footage_of(calibration.sequence, calibration),
+        calibration.sequence.region,
+        list[PlacesByLabel](),
+    )
+    for camera, recording in zip(footage.cameras, footage.recordings, strict=True):
+        classes = {each for _, takers in sought for each in takers}
+        own = {each: object_places_in(camera, region, each, margin_m) if recording else _NOWHERE for each in classes}
+        found.append({label: np.vstack([own[each] for each in takers]) for label, takers in sought})
+    return found
+
+
+@cached(LRUCache(maxsize=8), key=_key, lock=threading.Lock())
+def _all_other_places(calibration: Calibration, sought: Sought, margin_m: float = MARGIN_M) -> list[Floats]:
+    return [of_all_labels(each) for each in other_places_of(calibration, sought, margin_m)]
+
+
+@cached(LRUCache(maxsize=8), key=_key, lock=threading.Lock())
+def _costs_of_only(calibration: Calibration, sought: Sought) -> list[PictureCosts]:
+    """Of searching for those labels, and not for people, in pictures that are decoded anyway."""
+    cameras = footage_of(calibration.sequence, calibration).cameras
+    pairs = zip(cameras, _all_other_places(calibration, sought), strict=True)
+    return [picture_costs((camera.width, camera.height), _NOWHERE, places, 0) for camera, places in pairs]
+
+
+@cached(LRUCache(maxsize=8), key=_key, lock=threading.Lock())
+def _costs(calibration: Calibration, step_s: float, sought: Sought) -> list[PictureCosts]:
     footage, costs = footage_of(calibration.sequence, calibration), []
     for index, (camera, places) in enumerate(zip(footage.cameras, places_of(calibration), strict=True)):
         recording, frames = footage.recordings[index], np.clip(step_s / footage.periods_s[index], 1, FRAMES_A_SEEK)
         decoded = frames if recording and recording.video_timestamps else _FRAMES_A_JPEG
-        costs.append(picture_costs((camera.width, camera.height), places, decoded))
+        others = _all_other_places(calibration, sought)[index]
+        costs.append(picture_costs((camera.width, camera.height), places, others, decoded))
     return costs
 
 

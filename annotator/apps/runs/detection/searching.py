@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
+from annotator.apps.accounts.labelling import people_among
 from annotator.apps.jobs import subtasks
 from annotator.apps.jobs.runner import Attempt
-from annotator.apps.runs.detection.planning import DetectionPlan, is_plugin, places_of, unsearched
+from annotator.apps.runs.detection.labels import sought_in
+from annotator.apps.runs.detection.planning import DetectionPlan, is_plugin, other_places_of, places_of, unsearched
 from annotator.apps.sequences.models import Calibration, DetectionSet, Sequence
 from annotator.apps.sequences.selectors import boxes_at, footage_of, playback_of
 from annotator.apps.sequences.services import add_detections
@@ -21,11 +23,12 @@ from annotator.data.detection_store import GENERAL_DETECTOR
 from annotator.data.tables import Detections
 from annotator.formats.footage import Footage, Playback
 from annotator.vision.costs import SPOT_CHECK_EVERY
-from annotator.vision.detection import load_detector
+from annotator.vision.detection import labels_of, load_detector
 from annotator.vision.detection.boxes import boxes_of
-from annotator.vision.detection.clips import ClipSearch, Instant, Searched, TileDetector, read_ahead
+from annotator.vision.detection.clips import ClipSearch, Instant, Searched, TileDetector, read_ahead, with_other_labels
+from annotator.vision.detection.places import of_all_labels
 from annotator.vision.detection.second_look import SecondLook
-from annotator.vision.detection.site.agreement import Agreement, compare, passes
+from annotator.vision.detection.site.agreement import Agreements, compare, passes
 from annotator.vision.progress import Progress
 from annotator.vision.tracking.offline import OfflineTracker
 from annotator.wording import count_of
@@ -54,7 +57,7 @@ def detector_set(sequence: Sequence) -> DetectionSet:
 
 
 def stage_of(plan: DetectionPlan) -> str:
-    return f"Finding people in {count_of(len(plan.pictures), 'picture')}"
+    return f"Finding objects in {count_of(len(plan.pictures), 'picture')}"
 
 
 def clips_of(cache: DetectionSet, calibration: Calibration, plan: DetectionPlan, total: int) -> list[dict[str, Any]]:
@@ -83,10 +86,17 @@ def has_new_files(sequence: Sequence, playback: Playback[Any]) -> bool:
     return any(then and now and then.file_names != now.file_names for then, now in pairs)
 
 
-def general_search(name: str, calibration: Calibration, whole_pictures: bool = False) -> ClipSearch:
-    detector = loaded_detector(name)
+def general_search(cache: DetectionSet, calibration: Calibration, whole_pictures: bool = False) -> ClipSearch:
+    detector = loaded_detector(cache.name)
+    cache.store.note_detector_labels(labels_of(detector))
+    others = other_places_of(calibration, sought_in(calibration.sequence, cache.name))
     tiled = detector if isinstance(detector, TileDetector) and not detector.needs_whole_pictures else None
-    return ClipSearch(tiled, detector if whole_pictures or not tiled else None, places_of(calibration))
+    return ClipSearch(tiled, detector if whole_pictures or not tiled else None, places_of(calibration), others)
+
+
+def site_search(detector: TileDetector, labels: list[str], general: ClipSearch) -> ClipSearch:
+    """For people, and for those of the site detector's labels that the project takes."""
+    return replace(general, tiled=detector, whole=None).of_labels(labels)
 
 
 def decoded(footage: Footage, pictures: Ints) -> Iterator[Instant]:
@@ -99,7 +109,7 @@ def decoded(footage: Footage, pictures: Ints) -> Iterator[Instant]:
 
 def spot_checks(
     searches: tuple[ClipSearch, ClipSearch], footage: Footage, camera: int, frames: Ints
-) -> Iterator[Agreement]:
+) -> Iterator[Agreements]:
     """One for each of those frames. What has moved is judged against the picture a quarter of a second before."""
     instants = footage.instants
     for frame, time_s in zip(frames.tolist(), instants.times_of(frames), strict=True):
@@ -114,14 +124,15 @@ def search_clip(attempt: Attempt) -> None:
     sequence, arguments = attempt.job.sequence, attempt.job.arguments
     cache = sequence.detection_sets.get(pk=arguments["set"])
     calibration, frames = sequence.calibrations.get(pk=arguments["calibration"]), np.array(arguments["frames"])
+    general, detector = general_search(cache, calibration, arguments["whole_pictures"]), GENERAL_DETECTOR
     wanted = unsearched(cache, calibration, frames, arguments["general_only"], arguments["whole_pictures"])
-    general, detector = general_search(cache.name, calibration, arguments["whole_pictures"]), GENERAL_DETECTOR
     clip, done = _Clip(attempt, cache, footage_of(sequence, calibration)), 0.0
     if model := sequence.project.trained_models.filter(pk=arguments["site_detector"]).first():
-        site, detector = ClipSearch(_loaded_site_detector(model.weights), None, general.places), -model.number
-        trusted = clip.passing_spot_checks((site, general), wanted)
+        site = site_search(_loaded_site_detector(model.weights), model.description.get("labels", []), general)
+        detector, trusted = -model.number, clip.passing_spot_checks((site, general), wanted)
         done = 1.0 if trusted.all() else _SITE_SHARE
-        clip.keep(site, model.number, site(clip.read(wanted[trusted], attempt.part(0, done))))
+        found = with_other_labels(site, general, clip.read(wanted[trusted], attempt.part(0, done)))
+        clip.keep(replace(general, whole=None), model.number, found)
         wanted = wanted[~trusted]
     searched_at = 1 - _SECOND_LOOK_SHARE * (1 - done)
     clip.keep(general, detector, general(clip.read(wanted, attempt.part(done, searched_at))))
@@ -140,7 +151,7 @@ class _Clip:
     def read(self, pictures: Ints, progress: Progress) -> Iterator[Instant]:
         count = len(np.unique(pictures[:, 1]))
         for done, instant in enumerate(read_ahead(decoded(self.footage, pictures))):
-            progress("Finding people", done / count)
+            progress("Finding objects", done / count)
             yield instant
 
     def passing_spot_checks(self, searches: tuple[ClipSearch, ClipSearch], pictures: Ints) -> Bools:
@@ -154,19 +165,23 @@ class _Clip:
 
     def second_look(self, frames: Ints) -> SecondLook:
         cameras, detections = self.footage.cameras, boxes_at(self.cache, self.footage, frames)
-        solution = OfflineTracker().solve(cameras, self.footage.instants.at(frames), detections)
+        people = people_among(detections, self.cache.sequence.project)
+        solution = OfflineTracker().solve(cameras, self.footage.instants.at(frames), people)
         return SecondLook(cameras, self.cache.sequence.region, detections, solution.candidates)
 
     def keep(self, search: ClipSearch, detector: int, results: Iterable[Searched]) -> None:
         """Stores them as they come, with what made them."""
         unsaved: dict[tuple[int, int], Detections] = {}
+        other_places = [of_all_labels(each) for each in search.others]
 
         def checkpoint() -> None:
             if not unsaved:
                 return
             pictures, store = np.array([*unsaved]), self.cache.store
-            areas = None if search.whole else [store.add_area(each) for each in search.places]
-            add_detections(self.cache, Detections.concatenate([*unsaved.values()]), pictures, areas, detector)
+            areas = None if search.whole else [*map(store.add_area, search.places, other_places)]
+            add_detections(
+                self.cache, Detections.concatenate([*unsaved.values()]), pictures, areas, detector, search.labels
+            )
             # Asked after writing: a replacement that comes later forgets these boxes itself.
             if has_new_files(self.cache.sequence, self.footage):
                 for rows in rows_by(pictures[:, 0]):
@@ -178,7 +193,9 @@ class _Clip:
         try:
             for frame, camera, found in results:
                 number, same = int(self.footage.pictures_at(camera, np.array(frame))), np.ones(len(found), np.int64)
-                unsaved[camera, number] = Detections(same * number, same * camera, boxes_of(found.corners), found.score)
+                unsaved[camera, number] = Detections(
+                    same * number, same * camera, boxes_of(found.corners), found.score, found.label
+                )
                 if time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
                     checkpoint()
                     saved_at = time.monotonic()

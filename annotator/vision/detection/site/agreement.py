@@ -1,8 +1,9 @@
 """Checking a site detector against the general one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from annotator.data.classes import PERSON
 from annotator.vision.detection.boxes import iou, share_inside
 from annotator.vision.detection.clips import ClipSearch
 from annotator.vision.detection.places import on_places
@@ -10,7 +11,7 @@ from calibration.arrays import Picture
 
 LEAST_SHARE = 0.8
 _CLEAR_SCORE = 0.9
-_SAME_PERSON_IOU = 0.4
+_SAME_OBJECT_IOU = 0.4
 # In a crowd, even two good detectors differ over a person or two.
 _FORGIVEN = 2
 
@@ -33,23 +34,35 @@ class Agreement:
         return self.share >= LEAST_SHARE or self.clear - self.confirmed <= _FORGIVEN
 
 
-def compare(searches: tuple[ClipSearch, ClipSearch], camera: int, before: Picture, picture: Picture) -> Agreement:
-    """On the people who have moved since the camera's picture before."""
-    (first, first_tiles), (second, second_tiles) = (each.moved(camera, before, picture) for each in searches)
-    places = searches[0].places[camera]
-    total = Agreement()
-    for own, other, searched in ((first, second, second_tiles), (second, first, first_tiles)):
-        comparable = (share_inside(own.corners, searched.corners) > 0.9).any(axis=1) & on_places(own.corners, places)
-        clear = own.corners[(own.score > _CLEAR_SCORE) & comparable]
-        total += Agreement(len(clear), int((iou(clear, other.corners) > _SAME_PERSON_IOU).any(axis=1).sum()))
-    return total
+# By label.
+Agreements = Mapping[str, Agreement]
 
 
-def passes(checks: Iterable[Agreement]) -> bool:
-    """The checks are costly, so each further one is only made while those before leave a doubt."""
-    total = Agreement()
+def compare(searches: tuple[ClipSearch, ClipSearch], camera: int, before: Picture, picture: Picture) -> Agreements:
+    """On what has moved since the camera's picture before, for people and each label of the first search."""
+    site, general = searches[0], searches[1].of_labels(searches[0].labels)
+    (first, first_tiles), (second, second_tiles) = (each.moved(camera, before, picture) for each in (site, general))
+    totals = {}
+    for label, places in {PERSON: site.places[camera], **site.others_in(camera)}.items():
+        ours, theirs, totals[label] = first.labelled([label]), second.labelled([label]), Agreement()
+        for own, other, searched in ((ours, theirs, second_tiles), (theirs, ours, first_tiles)):
+            shown = (share_inside(own.corners, searched.corners) > 0.9).any(axis=1)
+            clear = own.corners[(own.score > _CLEAR_SCORE) & shown & on_places(own.corners, places)]
+            totals[label] += Agreement(
+                len(clear), int((iou(clear, other.corners) > _SAME_OBJECT_IOU).any(axis=1).sum())
+            )
+    return totals
+
+
+def added(first: Agreements, second: Agreements) -> Agreements:
+    return {label: first.get(label, Agreement()) + second.get(label, Agreement()) for label in {**first, **second}}
+
+
+def passes(checks: Iterable[Agreements]) -> bool:
+    """For every label. The checks are costly, so each further one is only made while those before leave a doubt."""
+    totals: Agreements = {}
     for check in checks:
-        total += check
-        if total.share >= LEAST_SHARE:
+        totals = added(totals, check)
+        if all(each.share >= LEAST_SHARE for each in totals.values()):
             break
-    return total.is_good
+    return all(each.is_good for each in totals.values())

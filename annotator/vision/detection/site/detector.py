@@ -1,9 +1,12 @@
-"""Finding people with a trained site detector, and its files."""
+"""Finding objects with a trained site detector, and its files."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn.functional import max_pool2d
@@ -12,12 +15,21 @@ from torchvision.ops import nms
 from annotator.vision.costs import SITE_TILING
 from annotator.vision.detection.boxes import Found, areas
 from annotator.vision.detection.runtime import Int8Network, Network, on_device, save_int8
-from annotator.vision.detection.site.network import COARSEST_PX, SiteNetwork, cell_centres, corners_at, pixel_values_of
+from annotator.vision.detection.site.network import (
+    COARSEST_PX,
+    LABELS,
+    OTHERS,
+    PEOPLE,
+    SiteNetwork,
+    cell_centres,
+    corners_at,
+    pixel_values_of,
+)
 from annotator.vision.detection.tiles import BLANK
 from annotator.vision.devices import best_device
 from calibration.arrays import Picture
 
-_SAME_PERSON_IOU = 0.6
+_SAME_OBJECT_IOU = 0.6
 # The peak on a clear person is about 0.75. This puts it on the scale of the general detector, whose boxes it joins.
 _SCORE_POWER, _LEAST_SCORE = 2.2, 0.45
 
@@ -26,11 +38,13 @@ class SiteDetector:
     tiling, needs_whole_pictures = SITE_TILING, False
 
     def __init__(self, weights: Path) -> None:
+        with safe_open(weights, "pt") as file:
+            self._labels = json.loads((file.metadata() or {}).get("labels", "[]"))
         self._device = best_device()
         if self._device.type == "cpu":
             self._network: Network = Int8Network(weights.with_suffix(".onnx"))
         else:
-            network = SiteNetwork()
+            network = SiteNetwork(self._labels)
             network.load_state_dict(load_file(weights))
             self._network = on_device(network, self._device)
 
@@ -41,26 +55,32 @@ class SiteDetector:
 
     def _find_in_batch(self, crops: Sequence[Picture]) -> list[Found]:
         sides = -(-np.max([crop.shape[:2] for crop in crops], axis=0) // COARSEST_PX) * COARSEST_PX
-        batch, people = np.full((len(crops), *sides, 3), BLANK, np.uint8), []
+        batch, in_crops = np.full((len(crops), *sides, 3), BLANK, np.uint8), []
         for padded, crop in zip(batch, crops, strict=True):
             padded[: crop.shape[0], : crop.shape[1]] = crop
         for outputs, crop in zip(self._network(pixel_values_of(batch).contiguous())[0], crops, strict=True):
-            found = _peaks(outputs)
+            found = _peaks(outputs[PEOPLE], (5, 3))[0]
+            if self._labels:
+                others, (rows, columns) = _peaks(outputs[OTHERS], (5, 5))
+                labels = np.array(self._labels, object)[outputs[LABELS][:, rows, columns].argmax(dim=0).numpy()]
+                found = Found.concatenate([found, replace(others, label=labels)])
             corners = np.clip(found.corners, 0, crop.shape[1::-1] * 2)
-            people.append(Found(corners, found.score)[areas(corners) > 0])
-        return people
+            in_crops.append(replace(found, corners=corners)[areas(corners) > 0])
+        return in_crops
 
 
-def _peaks(outputs: Tensor) -> Found:
-    """The boxes in the network's outputs for one picture."""
+def _peaks(outputs: Tensor, window: tuple[int, int]) -> tuple[Found, Tensor]:
+    """The boxes in one group of outputs for one picture, and the rows and columns of their cells."""
     score = 1 - (1 - outputs[0].sigmoid()) ** _SCORE_POWER
-    is_peak = (outputs[0] == max_pool2d(outputs[:1], (5, 3), 1, (2, 1))[0]) & (score > _LEAST_SCORE)
+    highest = max_pool2d(outputs[:1], window, 1, (window[0] // 2, window[1] // 2))[0]
+    is_peak = (outputs[0] == highest) & (score > _LEAST_SCORE)
     corners, score = corners_at(cell_centres(*score.shape)[is_peak], outputs[:, is_peak].T), score[is_peak]
-    kept = nms(corners, score, _SAME_PERSON_IOU)
-    return Found(corners[kept].double().numpy(), score[kept].double().numpy())
+    kept = nms(corners, score, _SAME_OBJECT_IOU)
+    return Found(corners[kept].double().numpy(), score[kept].double().numpy()), is_peak.nonzero()[kept].T
 
 
 def save(network: SiteNetwork, pictures: Picture, weights: Path) -> None:
     """The weights, and beside them the 8-bit network for a CPU, which is fitted to those typical pictures."""
-    save_file({name: tensor.contiguous() for name, tensor in network.state_dict().items()}, weights)
+    tensors = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
+    save_file(tensors, weights, {"labels": json.dumps(network.labels)})
     save_int8(network, list(pixel_values_of(pictures).contiguous().split(1)), weights.with_suffix(".onnx"))

@@ -1,21 +1,23 @@
 """Cutting a site detector's training examples out of the tiles that it will search."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import cv2
 import numpy as np
 
+from annotator.data.classes import PERSON
 from annotator.vision.costs import SITE_TILING
 from annotator.vision.detection.boxes import areas, share_inside, sizes
+from annotator.vision.detection.places import PlacesByLabel, cameras_with
 from annotator.vision.detection.search import Search
 from annotator.vision.detection.site.pasting import Crowd
 from annotator.vision.detection.site.targets import IGNORED, Targets
 from annotator.vision.detection.tiles import BLANK, Tiles, resized
 from annotator.vision.progress import Progress, reporting
 from annotator.vision.reid.samples import Pictures
-from calibration.arrays import Floats, Ints, Picture
+from calibration.arrays import Floats, Ints, Names, Picture
 
 SIDE_PX = 160
 _SHARE_ON_PEOPLE, _SHARE_PASTED = 0.8, 0.8
@@ -32,6 +34,7 @@ class Example:
     encoded: Picture
     corners: Floats
     weight: Floats
+    label: Names
 
     @property
     def picture(self) -> Picture:
@@ -43,12 +46,13 @@ def examples_from(
     emphasis: Floats,
     pictures: Pictures,
     places: Sequence[Floats],
+    others: Sequence[PlacesByLabel],
     targets: Targets,
     count: int,
     progress: Progress,
 ) -> list[Example]:
-    """About `count`, from runs of frames. A picture gives more the more people it shows, times its frame's emphasis."""
-    frames, cameras = np.concatenate(clips), [index for index, each in enumerate(places) if len(each)]
+    """About `count`, from runs of frames. A picture gives more the more boxes it has, times its frame's emphasis."""
+    frames, cameras = np.concatenate(clips), cameras_with(places, others)
     people, shares = targets[targets.weight > IGNORED], np.full((len(places), len(frames)), 2.0)
     np.add.at(shares, (people.camera, np.searchsorted(frames, people.frame)), 1)
     shares *= emphasis * count / (shares[cameras] * emphasis).sum()
@@ -56,13 +60,23 @@ def examples_from(
         example
         for camera in reporting(progress, "Cutting examples", cameras)
         for example in _examples_of_camera(
-            clips, partial(pictures, camera), places[camera], targets[targets.camera == camera], shares[camera]
+            clips,
+            partial(pictures, camera),
+            places[camera],
+            others[camera],
+            targets[targets.camera == camera],
+            shares[camera],
         )
     ]
 
 
 def _examples_of_camera(
-    clips: Sequence[Ints], read: Callable[[int], Picture | None], places: Floats, targets: Targets, each: Floats
+    clips: Sequence[Ints],
+    read: Callable[[int], Picture | None],
+    places: Floats,
+    others: PlacesByLabel,
+    targets: Targets,
+    each: Floats,
 ) -> Iterator[Example]:
     rng, counts = np.random.default_rng(0), dict(zip(np.concatenate(clips).tolist(), each, strict=True))
     spread = [*counts][:: -(-len(counts) // _BACKGROUND_PICTURES)]
@@ -70,7 +84,7 @@ def _examples_of_camera(
         return
     crowd = Crowd(backgrounds, places, rng)
     for clip in rng.permutation(len(clips)):
-        search = Search(places, backgrounds[0].shape[1::-1], SITE_TILING)
+        search = Search(places, others, backgrounds[0].shape[1::-1], SITE_TILING)
         for frame in clips[clip].tolist():
             if (picture := read(frame)) is not None:
                 tiles, own = search.tiles_in(picture), targets[targets.frame == frame]
@@ -78,14 +92,19 @@ def _examples_of_camera(
                 count = rng.poisson(counts[frame])
                 for start in range(0, count if len(tiles) else 0, _EXAMPLES_A_PASTING):
                     shown = crowd.pasted_into(picture, own) if rng.random() < _SHARE_PASTED else (picture, own)
-                    yield from _examples_in(*shown, tiles, min(count - start, _EXAMPLES_A_PASTING), rng)
+                    yield from _examples_in(
+                        *shown, tiles, search.people_tiles, min(count - start, _EXAMPLES_A_PASTING), rng
+                    )
 
 
 def _examples_in(
-    picture: Picture, targets: Targets, tiles: Tiles, count: int, rng: np.random.Generator
+    picture: Picture, targets: Targets, tiles: Tiles, people_tiles: int, count: int, rng: np.random.Generator
 ) -> list[Example]:
-    """Most are around a person. The others are anywhere in a tile."""
-    person, tile = np.nonzero((share_inside(targets.corners, tiles.corners) > 0.5) & (targets.weight[:, None] > 0))
+    """Most are around an object. The others are anywhere in a tile."""
+    is_person = targets.label[:, None] == PERSON
+    sought = np.where(is_person, np.arange(len(tiles)) < people_tiles, tiles.suit(targets.corners, SITE_TILING))
+    shown = sought & (share_inside(targets.corners, tiles.corners) > 0.5)
+    person, tile = np.nonzero(shown & (targets.weight[:, None] > 0))
     # People who overlap are the hard ones.
     examples, crowding = [], (share_inside(targets.corners[person], targets.corners) > 0.2).sum(axis=1).clip(1, 3)
     for _ in range(count):
@@ -101,7 +120,8 @@ def _examples_in(
         middle = around[:2] + sizes(around) * rng.uniform(0.2, 0.8, 2) + rng.uniform(-0.2, 0.2, 2) * SIDE_PX / scale
         origin = np.maximum(np.minimum(middle - SIDE_PX / 2 / scale, bounds[2:] - SIDE_PX / scale), bounds[:2])
         window = np.r_[np.floor(origin), np.ceil(np.minimum(origin + SIDE_PX / scale, bounds[2:]))]
-        examples.append(_cut(picture, window, scale, targets, rng))
+        own = replace(targets, weight=np.where(sought[:, chosen], targets.weight, IGNORED))
+        examples.append(_cut(picture, window, scale, own, rng))
     return examples
 
 
@@ -122,4 +142,5 @@ def _cut(picture: Picture, window: Floats, scale: Floats, targets: Targets, rng:
         corners[:, [0, 2]] = width - corners[:, [2, 0]]
     encoded = cv2.imencode(".jpg", crop[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 92])[1]
     kept = areas(corners) > 1
-    return Example(encoded, corners[kept], np.where(shown > _LEAST_SHOWN, targets.weight, IGNORED)[kept])
+    weight = np.where(shown > _LEAST_SHOWN, targets.weight, IGNORED)
+    return Example(encoded, corners[kept], weight[kept], targets.label[kept])

@@ -1,5 +1,7 @@
 """ResNet-18 to its third stage, with a head that gives a score and a box at every fourth pixel, as TTFNet does."""
 
+from collections.abc import Sequence
+
 import timm
 import torch
 from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
@@ -11,6 +13,9 @@ from calibration.arrays import Picture
 ARCHITECTURE = "resnet18"
 # Of the outputs, and of the coarsest features.
 STRIDE_PX, COARSEST_PX = 4, 16
+# The output's channels. The first two groups are a logit, and the log of the distance to each side of the box. The last
+# has a logit for each label. A network for people alone has only the first.
+PEOPLE, OTHERS, LABELS = slice(0, 5), slice(5, 10), slice(10, None)
 _WIDTH = 96
 _USUAL_REACH_PX = 24.0
 _PRIOR_LOGIT = -3.5
@@ -22,16 +27,19 @@ def _convolution(inputs: int, side: int, dilation: int = 1) -> nn.Sequential:
 
 
 class SiteNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, labels: Sequence[str] = ()) -> None:
+        """`labels` are those that it finds beside people. They share one score and one box at each cell."""
         super().__init__()
+        self.labels = [*labels]
+        priors = [_PRIOR_LOGIT, 0, 0.7, 0, 0.7] + ([_PRIOR_LOGIT] + [0] * (4 + len(labels)) if labels else [])
         self.backbone = timm.create_model(ARCHITECTURE, features_only=True, out_indices=(2, 3))
         self.fine, self.coarse, self.context = _convolution(128, 1), _convolution(256, 3), _convolution(_WIDTH, 3, 2)
-        self.joined, self.output = _convolution(_WIDTH, 3), nn.Conv2d(_WIDTH, 5 * 4, 3, padding=1)
+        self.joined, self.output = _convolution(_WIDTH, 3), nn.Conv2d(_WIDTH, len(priors) * 4, 3, padding=1)
         nn.init.normal_(self.output.weight, std=0.005)
-        self.output.bias = nn.Parameter(torch.tensor([_PRIOR_LOGIT, 0, 0.7, 0, 0.7]).repeat_interleave(4))
+        self.output.bias = nn.Parameter(torch.tensor(priors).repeat_interleave(4))
 
     def forward(self, pixel_values: Tensor) -> tuple[Tensor]:
-        """(pictures, 5, rows, columns): a logit, and the log of the distance to each side of the box."""
+        """(pictures, channels, rows, columns). See `PEOPLE`."""
         fine, coarse = self.backbone(pixel_values)
         coarse = self.coarse(coarse)
         coarse = interpolate(coarse + self.context(coarse), scale_factor=2.0)

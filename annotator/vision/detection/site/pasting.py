@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from annotator.data.classes import PERSON
 from annotator.vision.detection.boxes import share_inside, sizes
 from annotator.vision.detection.site.targets import DETECTED, IGNORED, Targets
 from annotator.vision.detection.tiles import resized
@@ -42,9 +43,8 @@ class Crowd:
     def learn(self, picture: Picture, targets: Targets) -> None:
         alone = (share_inside(targets.corners, targets.corners) > 0.05).sum(axis=1) == 1
         whole = ((targets.corners[:, :2] > 2) & (targets.corners[:, 2:] < np.subtract(picture.shape[1::-1], 2))).all(1)
-        for row in self._rng.permutation(np.flatnonzero(alone & whole & (targets.weight == DETECTED)))[
-            :_KEPT_A_PICTURE
-        ]:
+        clean = alone & whole & (targets.weight == DETECTED) & (targets.label == PERSON)
+        for row in self._rng.permutation(np.flatnonzero(clean))[:_KEPT_A_PICTURE]:
             mask = self._foreground(picture, window := _window(targets.corners[row]))
             if mask.size and _FILLED[0] < mask.mean() < _FILLED[1]:
                 cutout = _Cutout(targets[row : row + 1], picture[window].copy(), mask)
