@@ -22,7 +22,7 @@ LEAST_SPREAD, MOST_SPREAD = 0.01, 1.0
 class ObjectClass:
     name: str
     size: tuple[float, float, float]
-    # The standard deviation of each of the three, as a share of it.
+    # The standard deviation of each of the three, as a share of it. A vehicle's width has half of that.
     spread: float
     moves: Moves
     # What a detector or a file of boxes may call it, beside its name. Several classes may take one label.

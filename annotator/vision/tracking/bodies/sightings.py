@@ -72,6 +72,8 @@ class Priors(Table):
     def of(cls, classes: Sequence[ObjectClass]) -> Self:
         size, steers = np.array([each.size for each in classes]), np.array([each.moves != "freely" for each in classes])
         sigma = size * np.array([[each.spread] for each in classes])
+        # Lanes limit the width.
+        sigma[steers, 1] /= 2
         speed_m_s = np.where(steers, 2 + 2 * np.minimum(size[:, 0], 4.5), 3.0)
         return cls(size, sigma[:, None] * _SIZE_CORRELATION * sigma[..., None], steers, speed_m_s)
 
