@@ -28,11 +28,11 @@ def contact_sheet(
     sequence: Sequence, queue: Queues, stretch: ReviewRange, offset: int, shown: tuple[int, int]
 ) -> dict[str, Any]:
     """The tracks of a stretch that are not yet verified, in order of number. A row is of the `shown` frames."""
-    likeliest, questions = defaultdict[int, float](float), Counter[int]()
+    likeliest = defaultdict[int, float](float)
+    questions = Counter(own for each in queue.worth_asking for own in each.doubt.people)
     for ranked in queue.ranked:
         for number in ranked.doubt.people if ranked.gain_s >= LEAST_GAIN_S or ranked.doubt.glaring else ():
             likeliest[number] = max(likeliest[number], ranked.chance)
-            questions[number] += 1
     segments = labels.segments_of(sequence, stretch.first, stretch.last)
     commented = labels.open_comments(sequence, stretch.first, stretch.last).values_list("identity__number", flat=True)
     suspect = {*commented} | {own for each in queue.unsure for own in each.doubt.people}

@@ -177,3 +177,11 @@ def test_a_clip_draws_its_track_once_in_every_frame(hall, reviewer):
     own = [each for each in card["figures"] if each["number"] == card["subjects"][0]["number"]]
     assert [each["role"] for each in own] == ["a", "other"]
     assert sorted(point["frame"] for each in own for point in each["points"]) == card["frames"]
+
+
+def test_the_sheet_counts_only_the_questions_that_the_queue_will_ask(hall, reviewer):
+    stage_run(hall, *MISTAKES["swapped"][:2])
+    assert all(track["questions"] for track in reviewer.editor.get("contact-sheet/")["tracks"])
+    while (hand := reviewer.hand(1))["questions"]:
+        reviewer.answer(hand["cards"][0], "unsure")
+    assert [track["questions"] for track in reviewer.editor.get("contact-sheet/")["tracks"]] == [0, 0]
