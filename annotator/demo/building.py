@@ -9,8 +9,10 @@ from filelock import FileLock
 from annotator.apps.accounts.services import open_project
 from annotator.apps.sequences import services as scenes
 from annotator.apps.sequences.models import Sequence
+from annotator.demo import robot
 from annotator.demo.filming import film
 from annotator.formats.assembly import read_scene
+from annotator.formats.unknown_classes import ADD
 from annotator.server.processes import start_command
 from annotator.server.progress_bar import progress_bar
 from calibration.errors import InputError
@@ -29,7 +31,9 @@ def build_demo(say: Callable[[str], None]) -> Sequence:
             scene = read_scene(folder)
             with transaction.atomic():
                 sequence = scenes.create_sequence(open_project(PROJECT), SEQUENCE, scene, synthetic=True)
-                scenes.import_detections(sequence, [folder / "detections.csv"], "simulated boxes")
+                scenes.import_detections(
+                    sequence, [folder / "detections.csv"], "simulated boxes", classes={robot.CLASS: ADD}
+                )
         if not sequence.runs.exists():
             # In a process of its own, since this one goes on to be the web server, which never loads torch.
             tracker = start_command("propose", SEQUENCE, "--project", PROJECT, "--wait", "--no-appearance")

@@ -34,7 +34,7 @@ def in_view(tracks):
 
 
 def render(folder, seed, habits=None):
-    film(folder, silent, SECONDS * FPS, cameras=cameras(), people=PEOPLE, habits=habits, seed=seed)
+    film(folder, silent, SECONDS * FPS, cameras=cameras(), people=PEOPLE, habits=habits, seed=seed, with_robot=False)
     for path in folder.glob("frames/east-*/*.jpg"):
         Image.fromarray((np.array(Image.open(path)) * EAST_LIGHT).astype(np.uint8)).save(path, quality=88)
     seen = in_view(tracks_csv.read(folder / "truth.csv").tracks)

@@ -31,6 +31,7 @@ _HALVES = {
         [0.22, 0.5, 0.6], [0, 0.35, 0.1], [-0.05, 0.4, 0.82], [0.05, 0.12, 1],
     ],
 }  # fmt: skip
+_HALVES["robot"] = _HALVES["bus"]
 _COLUMNS = np.array([0.15, 0.38, 0.62, 0.85])
 BANDS = 8
 _ROWS = (np.arange(BANDS) + 0.5) / BANDS
