@@ -15,7 +15,7 @@ from calibration.cuboid import Cuboids, wrap_angle
 CLASS = "robot"
 # Not the preset's, so that the tracker has a size to find.
 _SIZE = np.array([1.1, 0.65, 0.85])
-_SPEED_M_S, _TURN_RADIUS_M = 0.5, 1.0
+_SPEED_M_S, _TURN_RADIUS_M = 0.5, 3.0
 _ROUTES_TRIED = 1000
 _SUBPIXEL_BITS = 4
 # From the floor up: the rear, the front, the half width, the bottom and the top, as shares of its size, and a colour.
@@ -30,7 +30,7 @@ _BEACON = np.array([[0.25, -0.2, 1], [0.42, -0.2, 1], [0.42, 0.2, 1], [0.25, 0.2
 
 
 def drive(rng: np.random.Generator, instants: Instants, people: Tracks) -> Tracks:
-    """Down one lane and back along the next. People do not see it, so it takes the route that is clearest of them."""
+    """Straight on, and then round a bend. People do not see it, so it takes the route that is clearest of them."""
     metres = (instants.time - instants.time[0]) * _SPEED_M_S
     turns_at, side = rng.uniform(0.3, 0.5, (_ROUTES_TRIED, 1)) * metres[-1], rng.choice([-1, 1], (_ROUTES_TRIED, 1))
     yaw = np.pi / 2 * rng.integers(4, size=side.shape) + side * ((metres - turns_at) / _TURN_RADIUS_M).clip(0, np.pi)
