@@ -36,11 +36,11 @@ def write_boxes(path):
 @pytest.mark.usefixtures("backbone", "attributes")
 def test_a_vehicle_goes_from_proposal_to_export_with_an_attribute_that_changes(page, editor, sequence, tmp_path):
     page.goto(f"/sequences/{sequence.id}/setup/")
+    page.get_by_role("link", name="Add or replace files").click()
     page.get_by_label("Files", exact=True).set_input_files(write_boxes(tmp_path / "cars.csv"))
     expect(page.get_by_role("region", name="Unknown classes")).to_contain_text("car 64 boxes")
     expect(add := page.get_by_role("button", name="Add", exact=True)).to_be_disabled()
     page.get_by_label("Class car").select_option("add")
-    #S 1
     add.click()
     editor.expect_frame(0)
 
@@ -51,7 +51,6 @@ def test_a_vehicle_goes_from_proposal_to_export_with_an_attribute_that_changes(p
     page.get_by_label("Changes over time").last.check()
     editor.button("Save").click()
     expect(page.get_by_role("status").first).to_have_text("Saved")
-    #S 2
 
     editor.open(sequence).press("p")
     editor.button("Start").click()
@@ -62,7 +61,6 @@ def test_a_vehicle_goes_from_proposal_to_export_with_an_attribute_that_changes(p
     editor.expect_frame(5)
     editor.field("braking").check()
     editor.expect_saved()
-    #S 3
 
     editor.button("Export").click()
     page.get_by_label("Format").select_option("csv")
@@ -73,6 +71,8 @@ def test_a_vehicle_goes_from_proposal_to_export_with_an_attribute_that_changes(p
         files = {name.rpartition("/")[2]: archive.read(name) for name in archive.namelist()}
     rows = list(csv.DictReader(io.StringIO(files["tracks.csv"].decode())))
     assert [row["class"] for row in rows] == ["car"] * 16
-    assert [float(rows[8][key]) for key in ("length", "width", "height", "yaw")] == pytest.approx([*SIZE, YAW], rel=0.08)
+    assert [float(rows[8][key]) for key in ("length", "width", "height", "yaw")] == pytest.approx(
+        [*SIZE, YAW], rel=0.08
+    )
     spans = json.loads(files["attribute-spans.json"])
     assert spans == {str(number): [{"first": 2, "last": 5, "attributes": {"braking": True}}]}
