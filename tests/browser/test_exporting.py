@@ -53,6 +53,23 @@ def test_a_releases_choices_outlive_a_reload_and_mot_asks_about_unfinished_frame
     expect(page.get_by_role("article", name="MOTChallenge")).to_contain_text("16 of the 16 frames are not done")
 
 
+def test_tight_boxes_are_offered_for_2d_formats_and_need_detections(
+    page, editor, server, scene, sequence, release_page
+):
+    tight = page.get_by_label("Tight 2D boxes")
+    page.goto(release_page)
+    expect(tight).to_be_disabled()
+    server.command("import_detections", sequence.get()["name"], scene / "detections.csv")
+    editor.open(sequence).button("Export").click()
+    expect(page.get_by_label("Format")).to_have_value("csv")
+    expect(tight).to_be_hidden()
+    page.get_by_label("Format").select_option("coco")
+    tight.check()
+    page.get_by_role("dialog").get_by_role("button", name="Export", exact=True).click()
+    finished(sequence, 2)
+    assert "COCO, with tight boxes" in str(exports(sequence))
+
+
 def test_the_editors_dialog_keeps_what_was_entered_until_the_export_starts(page, editor, sequence):
     sequence.add_person({0: (-2, 0), 15: (2, 0)})
     dialog = page.get_by_role("dialog")

@@ -15,7 +15,12 @@ export const formatOf = (options: ExportOptions, formats: ExportFormat[] = []) =
 
 /** Without the ticks that the chosen format hides. */
 function shown(options: ExportOptions, formats?: ExportFormat[]): ExportOptions {
-  const { needs_pictures = false, holds_boxes = false, holds_detections = false, marks_done = false } = formatOf(options, formats) ?? {};
+  const {
+    needs_pictures = false,
+    holds_boxes = false,
+    holds_detections = false,
+    marks_done = false,
+  } = formatOf(options, formats) ?? {};
   const pictures = needs_pictures || options.pictures === true;
   return {
     format: options.format,

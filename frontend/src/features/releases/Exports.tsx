@@ -74,7 +74,10 @@ function ArchiveForm({ detail: { release, sequences, include_proposed }, start }
       {release.splits.some((split) => split.done_frames < split.frames) && (
         <UndoneChoice {...choices} proposals={include_proposed} />
       )}
-      <BoxChoice {...choices} lacking={sequences.some((each) => each.detections) ? undefined : "no detections were frozen"} />
+      <BoxChoice
+        {...choices}
+        lacking={sequences.some((each) => each.detections) ? undefined : "no detections were frozen"}
+      />
       {sequences.some((each) => each.has_pictures) && <PictureChoices {...choices} />}
       {formatOf(options, formats.value)?.holds_detections &&
         (["detections", "embeddings"] as const).map((extra) => {
