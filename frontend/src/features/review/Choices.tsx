@@ -22,7 +22,7 @@ interface Props {
 
 export function Choices({ sequence, choices, onChoose, onLoad }: Props) {
   return (
-    <div class="who" role="group" aria-label="Choices">
+    <div class="who" role="group" aria-label="Who it may be">
       {choices.map((choice, index) => (
         <Button key={choice.number} aria-label={titleOf(choice)} onClick={() => onChoose(choice)}>
           <span class="line">

@@ -38,7 +38,8 @@ function pointsAskedAbout(card: Evidence): Point[] {
 
 export function mapAround(points: readonly Point[], size: Size, turned = false): Viewport {
   const cuboids = points.map(({ cuboid }) => cuboid);
-  return new Viewport(new Overhead(groundBounds(cuboids, MAP_MARGIN_M), turned), size);
+  const margin = cuboids.reduce((most, { length }) => Math.max(most, 0.75 * length), MAP_MARGIN_M);
+  return new Viewport(new Overhead(groundBounds(cuboids, margin), turned), size);
 }
 
 /** A viewport for each frame of the clip; without a camera, the map's. */
