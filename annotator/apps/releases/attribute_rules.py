@@ -51,7 +51,7 @@ def _tracks(piece: PlannedRange) -> dict[str, list[_Track]]:
     sequence, frames = piece.standing.sequence, piece.instants.frame
     first, last = piece.stretch.first, piece.stretch.last
     stored = attribute_spans.spans_near(labels.segments_of(sequence, first, last), first, last)
-    spans, places = attribute_spans.grouped(stored, "identity__number"), defaultdict(list)
+    spans, places = attribute_spans.grouped(stored, "identity__number"), defaultdict[int, list[AttributeSpan]](list)
     segments = piece.spans[np.argsort(piece.spans.first)]
     for number, start, end in zip(segments.id.tolist(), segments.first.tolist(), segments.last.tolist(), strict=True):
         for span in covering(spans[number], start, end):

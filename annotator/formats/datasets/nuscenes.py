@@ -328,7 +328,7 @@ def read(path: Path, target: Target) -> Labels:
     by_frame = defaultdict[int, dict[int, dict[str, Any]]](dict)
     for each in annotations:
         number = ids[each.instance_token]
-        by_frame[number][frames[each.sample_token]] = changing = {}
+        changing = by_frame[number].setdefault(frames[each.sample_token], {})
         for row in (rows[token] for token in each.attribute_tokens):
             (changing if row.mutable else whole[number]).update(row.stated())
         checked_attributes(changing, listing)

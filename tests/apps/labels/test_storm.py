@@ -13,7 +13,7 @@ from tests.installation import Installation
 from tests.scenes import cuboid
 
 FRONTEND = Path(__file__).parents[3] / "frontend"
-SEEDS = [int(each) for each in os.environ.get("ANNOTATOR_TEST_SEEDS", "20240").split()]
+SEEDS = [int(each) for each in os.environ.get("ANNOTATOR_TEST_SEEDS", "20241").split()]
 FRAMES = range(16)
 SCENE = """
 from django.core.management import call_command
