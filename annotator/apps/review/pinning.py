@@ -13,14 +13,13 @@ from annotator.apps.labels.selectors import person_for
 from annotator.apps.labels.steps import segments_in
 from annotator.apps.review import contexts
 from annotator.apps.review.contexts import Basis
-from annotator.apps.review.resolving import solve_again
+from annotator.apps.review.resolving import SOMEBODY_NEW, solve_again
 from annotator.apps.review.selectors import Queue, queues_of
 from annotator.apps.review.wording import opening
 from annotator.apps.sequences.models import Sequence
 from annotator.data.classes import track_name
 from annotator.data.tables import Tracks
 from annotator.server.rest import Conflict
-from annotator.vision.pairing import NOBODY
 from annotator.vision.review.doubts import Doubt
 from annotator.vision.review.pins import likeliest_people, reference_of
 from annotator.vision.review.ranking import Asked, path_of, pins_in
@@ -28,7 +27,6 @@ from annotator.vision.review.resolving import Pin
 from calibration.arrays import Floats, Ints
 from calibration.errors import InputError
 
-_SOMEBODY_NEW = NOBODY - 1
 _NEAREST_S = 0.5
 
 
@@ -89,14 +87,14 @@ def name_at(sequence: Sequence, queue: Queue, rows: Ints) -> str:
 def pin(draft: Draft, queue: Queue, subject: Ints, chosen: Ints | None, own: Ints | None) -> Pinned:
     """The `subject` labels show the person of the `chosen` ones or, without any, not the person of the `own` ones."""
     context, labels = queue.context, queue.context.labels
-    was, person = int(labels.id[subject[0]]), _SOMEBODY_NEW if chosen is None else int(labels.id[chosen[0]])
+    was, person = int(labels.id[subject[0]]), SOMEBODY_NEW if chosen is None else int(labels.id[chosen[0]])
     shown = [rows for rows in (own if chosen is None else chosen,) if rows is not None and subject[0] not in rows]
     latest = [Pin(subject, person, True), *(Pin(rows, int(labels.id[rows[0]]), True) for rows in shown)]
     earlier = [
         Pin(rows, number) for number, pins in queue.pins.items() for rows in pins if not np.isin(rows, subject).any()
     ]
     frames = (int(labels.frame[subject[0]]), int(labels.frame[subject[-1]]))
-    people = {was, person} - {_SOMEBODY_NEW}
+    people = {was, person} - {SOMEBODY_NEW}
     if (solved := solve_again(draft, context, queue.asked, [*earlier, *latest], people, frames)) is None:
         raise Unsolvable("no tracks agree with both this pin and the verified, locked or answered ones.")
     for each in latest:

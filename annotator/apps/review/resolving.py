@@ -14,8 +14,8 @@ from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import END, Identity, State
 from annotator.apps.labels.steps import Exchange, MoveComment
 from annotator.apps.runs.decisions import descriptions
-from annotator.vision.pairing import NOBODY
-from annotator.vision.review.context import ReviewContext
+from annotator.vision.pairing import NOBODY, nearest
+from annotator.vision.review.context import SAME_PLACE_M, ReviewContext
 from annotator.vision.review.pieces import Certainty
 from annotator.vision.review.pins import reference_of
 from annotator.vision.review.ranking import Asked, standing_pins
@@ -23,6 +23,8 @@ from annotator.vision.review.resolving import Pin, Resolved, resolve
 from annotator.vision.review.shown_cuboids import is_bridged
 from calibration.arrays import Bools, Ints
 
+# For a pin. The solver numbers its own new people below this.
+SOMEBODY_NEW = NOBODY - 1
 _MOVES_NAMED = 4
 
 
@@ -144,6 +146,15 @@ def _boundary(context: ReviewContext, row: int) -> int:
     return int(context.instants.frame[context.instant[row] - 1] + 1 if after_a_gap else context.labels.frame[row])
 
 
+def _is_double(context: ReviewContext, now: Ints, person: int, accepted: Bools) -> bool:
+    own = now == person
+    others = (now != context.labels.id) | np.isin(now, context.labels.id[own])
+    metres, _ = nearest(
+        context.labels[own], context.labels[others & ~own].in_frame_order(), SAME_PLACE_M * context.scale
+    )
+    return bool(np.isfinite(metres).all() and not accepted[own].any())
+
+
 def _apply(draft: Draft, context: ReviewContext, resolved: Resolved, accepted: Bools) -> Solved:
     sequence, moves = draft.sequence, list(_moves(context, resolved.person))
     numbers = {number for move in moves for number in (move.source, move.target)}
@@ -174,7 +185,16 @@ def _apply(draft: Draft, context: ReviewContext, resolved: Resolved, accepted: B
             if any(rows.frame[a] <= seam[0] and seam[1] <= rows.frame[b] for a, b in own):
                 splicing.bridge(draft, target, *seam)
 
-    named = [f"frames {each.frames} from {each.source} to {people[each.target].number}" for each in moves]
+    # What a pinned track has given up may only have been a second cuboid on its person.
+    doubles = {each for each in people if each < SOMEBODY_NEW and _is_double(context, resolved.person, each, accepted)}
+    doubles = {each for each in doubles if not people[each].comments.exists()}
+    for each in doubles:
+        draft.bury(people[each], 0, END, rejected=True)
+    named = [
+        f"frames {each.frames} from {each.source} to "
+        + ("the deleted tracks, as a duplicate" if each.target in doubles else str(people[each.target].number))
+        for each in moves
+    ]
     more = f", and {len(named) - _MOVES_NAMED} more parts" if len(named) > _MOVES_NAMED else ""
     now = np.array([people[each].number if each < 0 else each for each in resolved.person.tolist()], np.int64)
     return Solved(now, f"Moved {', '.join(named[:_MOVES_NAMED])}{more}." if named else "")

@@ -151,9 +151,10 @@ def answer(
         elif outcome.justified:
             _resolve_mixed_sides(draft, doubt)
             said.append(effects.correct(f"{wording.finding} {doubt.reason}"))
-            said.append(
-                pinning.solve_after(draft, contexts.basis_of(sequence, stretch), queue, doubt, [*queue.asked, asked])
-            )
+            # Moving a cuboid says nothing of who is who.
+            if doubt.question is not Question.FIT:
+                basis = contexts.basis_of(sequence, stretch)
+                said.append(pinning.solve_after(draft, basis, queue, doubt, [*queue.asked, asked]))
         else:
             said.append(effects.confirm())
         comments.append(effects.comment)

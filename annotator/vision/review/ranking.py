@@ -186,7 +186,8 @@ def repeats(context: ReviewContext, doubt: Doubt, earlier: Asked) -> bool:
         return any(_shows(context, path, doubt.subjects[0]) for path in earlier.paths)
     # That a track is somebody's says nothing of its ends, nor a doubtful end anything of the rest.
     apart = {earlier.question, doubt.question} == {Question.REAL, Question.TRIM}
-    if apart or _topic(earlier.question) != _topic(doubt.question):
+    lengths = np.ptp(earlier.frames), np.ptp(doubt.subjects[0].frame)
+    if (apart and 2 * min(lengths) <= max(lengths)) or _topic(earlier.question) != _topic(doubt.question):
         return False
     covering = [
         {index for index, path in enumerate(earlier.paths) if _covers(context, path, subject)}

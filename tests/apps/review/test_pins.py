@@ -77,6 +77,14 @@ def test_somebody_else_cuts_the_track_where_it_is_weakest(hall, reviewer):
     assert paths(stored(hall)) == paths(Tracks.concatenate([ANN[:15], as_id(2, ANN[25:])]))
 
 
+def test_a_pin_deletes_the_duplicate_that_it_takes_the_place_of(hall, reviewer):
+    beside = replace(ANN.cuboids, position=ANN.cuboids.position + np.array([0, 0.2, 0]))
+    stage_run(hall, [ANN[:22], as_id(3, replace(ANN, cuboids=beside)[16:]), BOB])
+    pin(reviewer.editor, hall, 3, 19, number=1)
+    rows = stored(hall)
+    assert (len(rows.classes), rows[rows.id == 1].frame.tolist()) == (2, list(range(40)))
+
+
 def test_a_number_that_nobody_has_names_the_whole_track(hall, reviewer):
     stage_run(hall, [ANN, BOB])
     pin(reviewer.editor, hall, 1, 30, number=23)
