@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from annotator.data.attributes import MAX_NUMBER, AttributeSpan, joined
+from annotator.data.classes import names_a_person
 from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import CsvRows, Whole
 from annotator.formats.dataset import STATES
@@ -113,9 +114,9 @@ class Labels:
         return replace(self.only(np.isin(self.tracks.frame, frames)), done_frames=done, unstated_frames=unstated)
 
     def summary(self) -> str:
-        return (
-            f"{count_of(len(self.tracks), 'cuboid')} of {count_of(len(np.unique(self.tracks.id)), 'person', 'people')}"
-        )
+        classes = self.tracks.classes
+        nouns = ("person", "people") if all(map(names_a_person, classes.values())) else ("track", "tracks")
+        return f"{count_of(len(self.tracks), 'cuboid')} of {count_of(len(classes), *nouns)}"
 
     def done_in_words(self) -> str:
         """For the commands."""

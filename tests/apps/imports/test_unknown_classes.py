@@ -57,7 +57,7 @@ def test_labels_add_their_classes_only_if_they_are_stored(sequence, tmp_path):
     path, answers = written(tmp_path / "t.csv", TRACKS), ["--classes", "add", "pedestrian=person", "dog=leave-out"]
     with pytest.raises(InputError, match=r"no class car .* or pedestrian \(1 cuboid\)"):
         command("import_labels", "walk", path)
-    command("import_labels", "walk", path, *answers)
+    assert "4 cuboids of 4 tracks" in command("import_labels", "walk", path, *answers)
     assert labels_of(sequence) == {0: "person", 1: "person", 2: "car", 3: "forklift"}
     assert [list(classes()[name]["size"].values()) for name in ("car", "forklift")] == [[4.3, 1.8, 1.5], [2, 1, 1.5]]
     with pytest.raises(InputError, match="already has"):
