@@ -35,13 +35,14 @@ def test_public_archives_are_the_same_whatever_the_withheld_labels_are(labelled,
     lines += [f"{frame},0,-3.9,1,0,0.9,0.3,0.5,0,dog,1" for frame in range(8, 16)]
     (tmp_path / "other.csv").write_text("\n".join([header, *lines]))
     (tmp_path / "frames.txt").write_text("\n".join(map(str, range(16))))
-    command("import_labels", "walk", tmp_path / "other.csv", "--project", "Elsewhere")
+    command("import_labels", "walk", tmp_path / "other.csv", "--project", "Elsewhere", "--classes", "add")
     curators = [curator, Curator(other)]
     for each in curators:
         command("import_detections", "walk", scene_folder / "detections.csv", "--project", each.sequence.project.name)
     releases = [each.freeze(splits=halves(each.sequence, withheld=True)) for each in curators]
     # A ReID archive has the crops of the withheld people, which is its point.
     choices = [{"format": name} for name, each in FORMATS.items() if not each.needs_pictures]
+    choices += [{"format": name, "tight_boxes": True} for name in ("native", "yolo", "kitti")]
     for options in [*choices, {"format": "csv", "pictures": True, "blur_heads": True}]:
         ours, theirs = (each.export(release, **options) for each, release in zip(curators, releases, strict=True))
         assert files_of(ours[0]) == files_of(theirs[0]), options
