@@ -33,6 +33,17 @@ def test_boxes_that_were_stored_without_labels_are_people_beside_newer_ones(tmp_
     assert store.read().class_name.tolist() == ["person", "car"]
 
 
+def test_pictures_that_were_stored_without_labels_were_searched_for_people_only(tmp_path):
+    store = DetectionStore(tmp_path)
+    store.add(boxes((0, 0, 0.9)))
+    (part,) = (old := Store(tmp_path)).parts()
+    old.add({name: column for name, column in part.read().items() if name != "labels"})
+    part.path.unlink()
+    store.add(boxes((1, 0, 0.8)), labels=["car", "fire engine"])
+    asked = [[], ["fire engine"], ["car", "bus"]]
+    assert [store.searched().searched_for(each).tolist() for each in asked] == [[1, 1], [0, 1], [0, 0]]
+
+
 def test_a_picture_with_nobody_in_it_is_known_to_be_searched(tmp_path):
     store = DetectionStore(tmp_path)
     store.add(boxes(), np.array([[1, 3]]))

@@ -20,6 +20,7 @@ from calibration.camera import Camera
 from calibration.errors import InputError
 from calibration.readers import cameras_json
 from calibration.region import Region
+from tests.apps.registry.stand_ins import stand_in_detector
 from tests.editing import command, xs
 from tests.plugins.colours import ColourDetector
 from tests.scenes import COLOURS, FPS, LENS, corner_cameras, walkers, write_scene
@@ -99,21 +100,29 @@ def test_pictures_are_searched_again_for_a_new_class_but_not_for_one_that_the_de
     assert "The detector has no label for robot, so it found none." in said
 
 
-def test_the_general_detector_searches_for_the_labels_that_a_site_detector_has_not_learned(long_scene, general, site):
+def test_the_general_detector_searches_for_a_class_that_a_site_detector_lacks_until_one_is_trained(
+    sequence, general, site, monkeypatch
+):
+    general.label_of, site.colours = {COLOURS[0]: "cone"}, COLOURS[1:]
+    stand_in_detector(sequence)
+    add_classes(sequence.project, [CONE])
+    assert "trained first" in command("detect", "walk", "--estimate")
+    monkeypatch.setattr(planning, "_LEAST_SPEED_UP", 1000)
+    said = command("detect", "walk", "--range", "0-3", "--wait")
+    assert "Site detector 1 searched 16 pictures" in said
+    assert "It has not learned cone, for which the general detector searches." in said
+    assert labels_in(sequence) == {"person", "cone"}
+
+
+@pytest.mark.thorough
+def test_a_site_detector_is_not_used_for_a_label_that_fails_its_check(long_scene, general, site):
     general.label_of = {COLOURS[0]: "cone", COLOURS[1]: "post"}
-    site.label_of = dict.fromkeys(COLOURS[:2], "cone")
-    site.colours = [COLOURS[0], *COLOURS[2:]]
+    site.label_of, site.colours = general.label_of, [COLOURS[0], *COLOURS[2:]]
     sequence = imported(long_scene)
     add_classes(sequence.project, [CONE, POST])
     assert "It has not learned post, for which" in command("train_detector", "walk", "--wait")
-    later = imported(long_scene, "later")
-    assert "Site detector 1 searched 16 pictures" in command("detect", "later", "--range", "0-3", "--wait")
-    assert labels_in(later) == {"person", "cone", "post"}
-    assert "trained first" not in command("detect", "later", "--estimate")
-    general.label_of[COLOURS[2]] = "car"
-    later.detection_sets.get().store.note_detector_labels(general.labels)
-    add_classes(sequence.project, [PRESETS["car"]])
-    assert "trained first" in command("detect", "later", "--estimate")
+    assert TrainedModel.objects.get().description["labels"] == ["cone"]
+    assert "trained first" not in command("detect", "walk", "--estimate")
 
 
 def test_a_short_run_says_why_it_trained_no_site_detector(sequence):

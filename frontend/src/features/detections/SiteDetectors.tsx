@@ -92,6 +92,7 @@ function Description({ model }: { model: SiteDetector }) {
       </header>
       <div class="muted">
         <p>Cameras: {cameras.join(", ")}</p>
+        <p>Finds: {model.labels.join(", ")}</p>
         <p>
           Learned from {ranges}: {count(instants, "frame")}
           {verified_instants > 0 && <Terms>{`, ${figure(verified_instants)} of them with verified labels`}</Terms>}
