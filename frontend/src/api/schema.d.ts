@@ -635,6 +635,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/labelling/presets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the preset classes, each of which can be added to the project's as it is */
+        get: operations["projects_labelling_presets_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/labelling/usage/": {
         parameters: {
             query?: never;
@@ -1447,7 +1464,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read a crop of whoever stands at a place */
+        /** Read a crop of what stands at a place. With a length or a width that no person has, it is a wide one */
         get: operations["sequences_crops_retrieve"];
         put?: never;
         post?: never;
@@ -2062,6 +2079,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/sweep/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the doubtful seconds of tracks, the most valuable first */
+        get: operations["sequences_sweep_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/tracks/": {
         parameters: {
             query?: never;
@@ -2248,6 +2282,8 @@ export interface components {
             points: components["schemas"]["PointRequest"][];
             /** @description To continue a track: the frames in which it is joined to it. */
             joins?: components["schemas"]["JoinsRequest"];
+            /** @description The new track's class. */
+            label?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         AcceptRequest: {
@@ -2277,7 +2313,7 @@ export interface components {
             kind: "comment";
             /** Format: uuid */
             identity?: string;
-            /** @description Instead of `identity`, for somebody who is not labelled. */
+            /** @description Instead of `identity`, for an unlabelled object. */
             place?: components["schemas"]["GroundPlaceRequest"];
             /** Format: uuid */
             comment: string;
@@ -2341,6 +2377,10 @@ export interface components {
             complete?: boolean;
             detections?: string[];
             camera?: string;
+            /** @description By a class that is unknown, or * for all others: add, leave-out or the class to treat it as. */
+            classes?: {
+                [key: string]: string;
+            };
             replace?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -2480,8 +2520,26 @@ export interface components {
             /** @description The name that is stored. Send it back with another `name` to rename it, in every track. */
             saved_as?: string;
             /** @enum {string} */
-            kind: "checkbox" | "choice" | "text";
+            kind: "checkbox" | "choice" | "text" | "number";
             choices?: string[];
+            /**
+             * Format: double
+             * @description Of a number.
+             */
+            minimum?: number;
+            /**
+             * Format: double
+             * @description Of a number.
+             */
+            maximum?: number;
+            /** @description It can change over time. */
+            mutable?: boolean;
+            /** @description Every cuboid must have a value. */
+            required?: boolean;
+            /** @description No two of a sequence's tracks of the class share a value; if mutable, in one frame. */
+            unique?: boolean;
+            /** @description The editor's views show it beside the number. */
+            in_tag?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         AttributeRequest: {
@@ -2489,11 +2547,37 @@ export interface components {
             /** @description The name that is stored. Send it back with another `name` to rename it, in every track. */
             saved_as?: string;
             /** @enum {string} */
-            kind: "checkbox" | "choice" | "text";
+            kind: "checkbox" | "choice" | "text" | "number";
             choices?: string[];
+            /**
+             * Format: double
+             * @description Of a number.
+             */
+            minimum?: number;
+            /**
+             * Format: double
+             * @description Of a number.
+             */
+            maximum?: number;
+            /** @description It can change over time. */
+            mutable?: boolean;
+            /** @description Every cuboid must have a value. */
+            required?: boolean;
+            /** @description No two of a sequence's tracks of the class share a value; if mutable, in one frame. */
+            unique?: boolean;
+            /** @description The editor's views show it beside the number. */
+            in_tag?: boolean;
             /** @description By a value that tracks have, the choice that they are to have instead. */
             renamed_choices?: {
                 [key: string]: string;
+            };
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        AttributeSpan: {
+            first: number;
+            last: number;
+            attributes: {
+                [key: string]: unknown;
             };
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -2511,6 +2595,10 @@ export interface components {
             version: number;
             first: number;
             last: number;
+            /** @description Those that it checks. `person` stands for every class of people. */
+            classes: string[];
+            /** @description Those that need a passed audit too, before the frames can be done. */
+            unchecked_classes: string[];
             seed: number;
             /**
              * @description The share that every error rate is to be under, with 95% confidence.
@@ -2559,6 +2647,8 @@ export interface components {
             /** @enum {string} */
             unit: "stretch" | "patch";
             index: number;
+            /** @description What it asks about. `person` stands for every class of people. */
+            classes: string[];
             /** @description The drawn one. */
             frame: number;
             /** @description Of the clip. */
@@ -2579,6 +2669,8 @@ export interface components {
              * @enum {number}
              */
             bound?: 0.1 | 0.05 | 0.02 | 0.01;
+            /** @description By default, every class. */
+            class_name?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Band: {
@@ -2704,9 +2796,11 @@ export interface components {
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Candidate: {
+            /** @description Its class. */
+            label: string;
             /**
              * Format: double
-             * @description That a person stands there, averaged over its frames.
+             * @description That an object stands there, averaged over its frames.
              */
             probability: number;
             /** @description Its keyframes. */
@@ -2723,6 +2817,8 @@ export interface components {
             /** @enum {string} */
             kind: "fit" | "goes_on" | "missing" | "real" | "same" | "swap" | "who";
             question: string;
+            /** @description What it calls its subjects, such as `person` or `car`. */
+            noun: string;
             yes: string;
             no: string;
             /** @description What the verdict `neither` can say. */
@@ -2737,7 +2833,7 @@ export interface components {
             chance: number;
             /**
              * Format: double
-             * @description The person-frames that an answer is expected to correct.
+             * @description The cuboids that an answer is expected to correct.
              */
             gain: number;
             frame: number;
@@ -2770,7 +2866,7 @@ export interface components {
             name: string;
             value: string;
         };
-        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["UndeleteRequest"] | components["schemas"]["ExtendRequest"] | components["schemas"]["AcceptCandidateRequest"];
+        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["ReverseHeadingRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["SetAttributeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["UndeleteRequest"] | components["schemas"]["ExtendRequest"] | components["schemas"]["AcceptCandidateRequest"];
         /** @description Any of a cuboid's fields. */
         ChangedFieldsRequest: {
             /** Format: double */
@@ -2805,6 +2901,8 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         Choice: {
             number: number;
+            /** @description Its class. */
+            label: string;
             /** @description Where the crops show them. To choose them, send it as `person`. */
             place: components["schemas"]["ChoicePlace"];
             crops: components["schemas"]["ReviewCrop"][];
@@ -2825,7 +2923,7 @@ export interface components {
             y: number;
             frame: number;
         };
-        /** @description A request's or an answer's fields. Rules live in services. */
+        /** @description A class keeps a field that is left out. A new class gets it from the preset of its name. */
         Class: {
             name: string;
             /** @description The name that is stored. Send it back with another `name` to rename it, in every track. */
@@ -2833,6 +2931,15 @@ export interface components {
             /** @description Whether its tracks are people. By default it stays; a new class goes by its name. */
             person?: boolean;
             size: components["schemas"]["Size"];
+            /**
+             * Format: double
+             * @description The standard deviation of its objects' sizes, as a share of `size`.
+             */
+            spread?: number;
+            /** @enum {string} */
+            moves?: "freely" | "along_heading";
+            /** @description The labels of its boxes, beside its own name. */
+            detector_labels?: string[];
             attributes: components["schemas"]["Attribute"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -2844,7 +2951,67 @@ export interface components {
             /** @description Its cuboids in the tracker's result. */
             tracked: number;
         };
-        /** @description A request's or an answer's fields. Rules live in services. */
+        /** @description Of the matched pairs. A figure is null if the truth or the result does not give the sizes or the yaw for it. */
+        ClassMetrics: {
+            /** @description Null if the result was scored without its cuboids. */
+            matched: number | null;
+            /**
+             * Format: double
+             * @description The mean, from 0 to 1. The errors are medians.
+             */
+            iou_3d: number | null;
+            /** Format: double */
+            length_error_m: number | null;
+            /** Format: double */
+            width_error_m: number | null;
+            /** Format: double */
+            height_error_m: number | null;
+            /** Format: double */
+            length_error_percent: number | null;
+            /** Format: double */
+            width_error_percent: number | null;
+            /** Format: double */
+            height_error_percent: number | null;
+            /**
+             * Format: double
+             * @description From 0 to 180.
+             */
+            yaw_error_deg: number | null;
+            /**
+             * Format: double
+             * @description The pairs whose yaw is over 90 degrees off.
+             */
+            reversed_percent: number | null;
+            /** Format: double */
+            HOTA: number;
+            /** Format: double */
+            MOTA: number;
+            /** Format: double */
+            IDF1: number;
+            /** Format: double */
+            DetA: number;
+            /** Format: double */
+            AssA: number;
+            /** Format: double */
+            MT: number;
+            /** Format: double */
+            ML: number;
+            /** Format: double */
+            mean_error_m: number | null;
+            switches: number;
+            false: number;
+            missed: number;
+            labels: number;
+            /** @description `person` stands for every class of people. Null if all classes were scored as one. */
+            scored_class: string | null;
+            classes?: components["schemas"]["ClassCount"][];
+            /**
+             * Format: double
+             * @description The percentage of the frames with labels in which the result has a track.
+             */
+            coverage: number | null;
+        };
+        /** @description A class keeps a field that is left out. A new class gets it from the preset of its name. */
         ClassRequest: {
             name: string;
             /** @description The name that is stored. Send it back with another `name` to rename it, in every track. */
@@ -2852,6 +3019,15 @@ export interface components {
             /** @description Whether its tracks are people. By default it stays; a new class goes by its name. */
             person?: boolean;
             size: components["schemas"]["SizeRequest"];
+            /**
+             * Format: double
+             * @description The standard deviation of its objects' sizes, as a share of `size`.
+             */
+            spread?: number;
+            /** @enum {string} */
+            moves?: "freely" | "along_heading";
+            /** @description The labels of its boxes, beside its own name. */
+            detector_labels?: string[];
             attributes: components["schemas"]["AttributeRequest"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -3125,8 +3301,37 @@ export interface components {
             model: components["schemas"]["ModelName"] | null;
             points: components["schemas"]["MapPoint"][];
         };
-        /** @description A request's or an answer's fields. Rules live in services. */
+        /** @description Of the matched pairs. A figure is null if the truth or the result does not give the sizes or the yaw for it. */
         EntryMetrics: {
+            /** @description Null if the result was scored without its cuboids. */
+            matched: number | null;
+            /**
+             * Format: double
+             * @description The mean, from 0 to 1. The errors are medians.
+             */
+            iou_3d: number | null;
+            /** Format: double */
+            length_error_m: number | null;
+            /** Format: double */
+            width_error_m: number | null;
+            /** Format: double */
+            height_error_m: number | null;
+            /** Format: double */
+            length_error_percent: number | null;
+            /** Format: double */
+            width_error_percent: number | null;
+            /** Format: double */
+            height_error_percent: number | null;
+            /**
+             * Format: double
+             * @description From 0 to 180.
+             */
+            yaw_error_deg: number | null;
+            /**
+             * Format: double
+             * @description The pairs whose yaw is over 90 degrees off.
+             */
+            reversed_percent: number | null;
             /** Format: double */
             HOTA: number;
             /** Format: double */
@@ -3147,8 +3352,6 @@ export interface components {
             false: number;
             missed: number;
             labels: number;
-            frames: number;
-            ignored: number;
             /** @description `person` stands for every class of people. Null if all classes were scored as one. */
             scored_class: string | null;
             classes?: components["schemas"]["ClassCount"][];
@@ -3157,6 +3360,10 @@ export interface components {
              * @description The percentage of the frames with labels in which the result has a track.
              */
             coverage: number | null;
+            /** @description Empty if only `scored_class` was scored. */
+            by_class?: components["schemas"]["ClassMetrics"][];
+            frames: number;
+            ignored: number;
             /** @description Unreviewed ones in the scored frames. */
             proposed_cuboids: number | null;
         };
@@ -3204,10 +3411,12 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         ExportFormat: {
             /** @enum {string} */
-            name: "native" | "csv" | "wildtrack" | "mot" | "aicity2024" | "aicity2025" | "coco" | "openlabel" | "cvat" | "multicam-gt" | "nuscenes" | "market1501";
+            name: "native" | "csv" | "wildtrack" | "mot" | "aicity2024" | "aicity2025" | "coco" | "openlabel" | "cvat" | "multicam-gt" | "nuscenes" | "yolo" | "kitti" | "market1501";
             title: string;
             lacks: string;
             needs_pictures: boolean;
+            /** @description It has 2D boxes, which can be tight. */
+            holds_boxes: boolean;
             holds_detections: boolean;
             /** @description Otherwise it leaves out the frames that are not done. */
             marks_done: boolean;
@@ -3215,22 +3424,24 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         ExportOptionsRequest: {
             /** @enum {string} */
-            format: "native" | "csv" | "wildtrack" | "mot" | "aicity2024" | "aicity2025" | "coco" | "openlabel" | "cvat" | "multicam-gt" | "nuscenes" | "market1501";
+            format: "native" | "csv" | "wildtrack" | "mot" | "aicity2024" | "aicity2025" | "coco" | "openlabel" | "cvat" | "multicam-gt" | "nuscenes" | "yolo" | "kitti" | "market1501";
             pictures?: boolean;
             blur_heads?: boolean;
             detections?: boolean;
             embeddings?: boolean;
             include_undone?: boolean;
+            tight_boxes?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ExportRequest: {
             /** @enum {string} */
-            format: "native" | "csv" | "wildtrack" | "mot" | "aicity2024" | "aicity2025" | "coco" | "openlabel" | "cvat" | "multicam-gt" | "nuscenes" | "market1501";
+            format: "native" | "csv" | "wildtrack" | "mot" | "aicity2024" | "aicity2025" | "coco" | "openlabel" | "cvat" | "multicam-gt" | "nuscenes" | "yolo" | "kitti" | "market1501";
             pictures?: boolean;
             blur_heads?: boolean;
             detections?: boolean;
             embeddings?: boolean;
             include_undone?: boolean;
+            tight_boxes?: boolean;
             splits?: components["schemas"]["SplitRangeRequest"][];
             include_proposed?: boolean;
             only_done?: boolean;
@@ -3280,7 +3491,7 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         Findings: {
             /** @enum {string} */
-            kind: "proposed" | "not_done" | "unlabelled" | "comment" | "jump" | "accepted" | "old_calibration" | "given_away" | "learned" | "audit";
+            kind: "proposed" | "not_done" | "unlabelled" | "comment" | "jump" | "attribute" | "accepted" | "old_calibration" | "given_away" | "learned" | "audit";
             title: string;
             consequence: string;
             count: number;
@@ -3360,6 +3571,8 @@ export interface components {
             detection_set: number;
             /** @description Each is camera, left, top, width, height and score. */
             boxes: number[][];
+            /** @description Of each box, such as person or car. */
+            labels: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Frames: {
@@ -3451,6 +3664,7 @@ export interface components {
             unsure: components["schemas"]["UnsureCount"][];
             /** @description The open comments. */
             places_to_fix: number;
+            /** @description The cuboids of every class. */
             person_frames: number;
             /** @description Whether our tracker has run over any of the stretch. */
             has_evidence: boolean;
@@ -3517,6 +3731,7 @@ export interface components {
             version: number | null;
             calibration: string | null;
             cameras: string[];
+            classes: components["schemas"]["Question"] | null;
             reading: string | null;
             question: components["schemas"]["Question"] | null;
             problem: string | null;
@@ -4039,6 +4254,7 @@ export interface components {
             /** Format: date-time */
             created: string;
             number: number | null;
+            label: string | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         PlacesToFix: {
@@ -4142,6 +4358,8 @@ export interface components {
             option: string;
             text: string;
             choices: string[];
+            /** @description For the option `classes`. */
+            classes?: components["schemas"]["UnknownClass"][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         QueueHealth: {
@@ -4398,6 +4616,7 @@ export interface components {
         /** @description A request's or an answer's fields. Rules live in services. */
         Report: {
             run: components["schemas"]["PastRun"];
+            radius_m: number;
             /** @description `person` stands for every class of people. */
             scored_class: string;
             /** @description Those with verified tracks. */
@@ -4476,8 +4695,12 @@ export interface components {
         ResultFilesRequest: {
             split: string;
             name?: string;
+            /** @description By a class that is unknown, or * for all others: add, leave-out or the class to treat it as. */
+            classes?: {
+                [key: string]: string;
+            };
             files: string[];
-            /** @description By default, people. */
+            /** @description By default, every class. */
             scored_class?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -4487,6 +4710,16 @@ export interface components {
             against: "verified" | "tracker";
             on_training_frames: boolean;
             ranking: components["schemas"]["Ranking"];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        ReverseHeadingRequest: {
+            /** Format: uuid */
+            identity: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "reverse_heading";
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         ReviewCrop: {
@@ -4508,6 +4741,10 @@ export interface components {
         RunFileRequest: {
             /** Format: binary */
             file: string;
+            /** @description By a class that is unknown, or * for all others: add, leave-out or the class to treat it as. */
+            classes?: {
+                [key: string]: string;
+            };
             name?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
@@ -4517,8 +4754,37 @@ export interface components {
             /** Format: double */
             rate?: number;
         };
-        /** @description A request's or an answer's fields. Rules live in services. */
+        /** @description Of the matched pairs. A figure is null if the truth or the result does not give the sizes or the yaw for it. */
         RunMetrics: {
+            /** @description Null if the result was scored without its cuboids. */
+            matched: number | null;
+            /**
+             * Format: double
+             * @description The mean, from 0 to 1. The errors are medians.
+             */
+            iou_3d: number | null;
+            /** Format: double */
+            length_error_m: number | null;
+            /** Format: double */
+            width_error_m: number | null;
+            /** Format: double */
+            height_error_m: number | null;
+            /** Format: double */
+            length_error_percent: number | null;
+            /** Format: double */
+            width_error_percent: number | null;
+            /** Format: double */
+            height_error_percent: number | null;
+            /**
+             * Format: double
+             * @description From 0 to 180.
+             */
+            yaw_error_deg: number | null;
+            /**
+             * Format: double
+             * @description The pairs whose yaw is over 90 degrees off.
+             */
+            reversed_percent: number | null;
             /** Format: double */
             MOTA: number | null;
             /** Format: double */
@@ -4680,6 +4946,22 @@ export interface components {
             coverage: components["schemas"]["Coverage"];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        SetAttributeRequest: {
+            /** Format: uuid */
+            identity: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "set_attribute";
+            name: string;
+            /** @description Null clears it. */
+            value: unknown;
+            first: number;
+            /** @description Without it, until the attribute next changes. */
+            last?: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         SetKeyframeRequest: {
             /** Format: uuid */
             identity: string;
@@ -4690,7 +4972,7 @@ export interface components {
             kind: "set_keyframe";
             frame: number;
             cuboid: components["schemas"]["ChangedFieldsRequest"];
-            /** @description Refuse it unless the person is in that frame. */
+            /** @description Refuse it unless the track is in that frame. */
             existing?: boolean;
             /** @default true */
             extend?: boolean;
@@ -4724,6 +5006,7 @@ export interface components {
             unsure: components["schemas"]["UnsureCount"][];
             /** @description The open comments. */
             places_to_fix: number;
+            /** @description The cuboids of every class. */
             person_frames: number;
             /** @description Whether our tracker has run over any of the stretch. */
             has_evidence: boolean;
@@ -4748,6 +5031,8 @@ export interface components {
             /** @description Its class. */
             label: string;
             is_person: boolean;
+            /** @description How often it is absent between `first` and `last`. */
+            gaps: number;
             /** @description Whether the track has frames outside `first` to `last`. */
             is_part: boolean;
             /** @enum {string} */
@@ -4758,7 +5043,7 @@ export interface components {
             crops: components["schemas"]["ReviewCrop"][];
             path: components["schemas"]["Point"][];
         };
-        SingleChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"];
+        SingleChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["ReverseHeadingRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["SetAttributeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"];
         /** @description A request's or an answer's fields. Rules live in services. */
         Site: {
             calibration: number;
@@ -4780,6 +5065,8 @@ export interface components {
             /** @description How many frames it learned from. */
             instants: number;
             verified_instants: number;
+            /** @description The detector labels that runs use it for. */
+            labels: string[];
             /** @description The general detector that taught it. */
             teacher: string;
             /** @description If not, runs do not use it. */
@@ -4830,8 +5117,13 @@ export interface components {
         SnapRequest: {
             frame: number;
             cuboid: components["schemas"]["CuboidRequest"];
-            /** @description The cuboid's class. The boxes are of people. */
+            /** @description The cuboid's class, by default a person. */
             label?: string;
+            /**
+             * @description Whether a size is fitted too. A person's height always is.
+             * @default true
+             */
+            resize?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Snapped: {
@@ -4891,6 +5183,8 @@ export interface components {
             number: number | null;
             /** Format: uuid */
             identity: string | null;
+            /** @description Its class. */
+            label: string;
             first: number;
             last: number;
             crops: components["schemas"]["ReviewCrop"][];
@@ -4927,6 +5221,22 @@ export interface components {
             other: string;
             frame: number;
             interpolate?: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Sweep: {
+            revision: number;
+            /** @description The `first` of the range's next stretch. */
+            next: number | null;
+            clips: components["schemas"]["SweepClip"][];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        SweepClip: {
+            /** Format: uuid */
+            identity: string;
+            first: number;
+            last: number;
+            question: string;
+            reason: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         TeamProgress: {
@@ -4975,6 +5285,8 @@ export interface components {
             attributes: {
                 [key: string]: unknown;
             };
+            /** @description Where there are any: in their frames, they override `attributes`. */
+            attribute_spans?: components["schemas"]["AttributeSpan"][];
             locked: boolean;
             segments: components["schemas"]["Segment"][];
         };
@@ -4987,6 +5299,8 @@ export interface components {
             attributes: {
                 [key: string]: unknown;
             };
+            /** @description Where there are any: in their frames, they override `attributes`. */
+            attribute_spans?: components["schemas"]["AttributeSpan"][];
             locked: boolean;
             segments: components["schemas"]["SegmentOutline"][];
         };
@@ -5039,6 +5353,14 @@ export interface components {
             kind: "undo";
             /** Format: uuid */
             target: string;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        UnknownClass: {
+            name: string;
+            /** @description Such as 12 boxes. */
+            amount: string;
+            /** @description Which it would be added from. */
+            preset: string | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         UnsureCount: {
@@ -6741,6 +7063,34 @@ export interface operations {
             409: components["responses"]["Error409"];
             413: components["responses"]["Error413"];
             415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    projects_labelling_presets_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's id. */
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Class"][];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
             503: components["responses"]["Error503"];
             507: components["responses"]["Error507"];
         };
@@ -8654,8 +9004,11 @@ export interface operations {
         parameters: {
             query: {
                 height: number;
+                length?: number;
+                width?: number;
                 x: number;
                 y: number;
+                yaw?: number;
                 z: number;
             };
             header?: never;
@@ -9442,6 +9795,8 @@ export interface operations {
     sequences_past_runs_retrieve: {
         parameters: {
             query?: {
+                /** @description Of a match, on the ground. */
+                radius_m?: number;
                 /** @description By default, people. */
                 scored_class?: string;
                 within?: number;
@@ -9932,6 +10287,37 @@ export interface operations {
             403: components["responses"]["Error403"];
             404: components["responses"]["Error404"];
             409: components["responses"]["Error409"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_sweep_retrieve: {
+        parameters: {
+            query?: {
+                first?: number;
+                last?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sweep"];
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
             503: components["responses"]["Error503"];
             507: components["responses"]["Error507"];
         };
