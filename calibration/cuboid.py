@@ -30,7 +30,7 @@ def wrap_angle(radians: ArrayLike) -> Floats:
 
 def turned_like(yaw: ArrayLike, other: ArrayLike) -> Floats:
     """Of a yaw and its opposite, which give the same cuboid, the one that is nearer to another."""
-    return wrap_angle(yaw + np.pi * (np.cos(np.subtract(yaw, other)) < 0))
+    return wrap_angle(np.asarray(yaw, float) + np.pi * (np.cos(np.subtract(yaw, other)) < 0))
 
 
 def headings_of_walk(times: Floats, positions: Floats) -> Floats | None:

@@ -78,7 +78,7 @@ def _snap_body(
         return cuboid, 0
 
     def residuals(change: Floats) -> Floats:
-        return np.r_[misfit(chosen, start + change * sigma)[0].ravel(), change]
+        return np.concatenate([misfit(chosen, start + change * sigma)[0].ravel(), change])
 
     low = np.r_[[-np.inf] * 4, [-0.7 / spread] * 3, -1]
     body = (

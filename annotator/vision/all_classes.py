@@ -10,7 +10,7 @@ from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion
 from annotator.vision.tracking.association.candidates import Candidates
 from annotator.vision.tracking.association.linking import Links
-from annotator.vision.tracking.bodies.riders import riders_of, riding, with_riders
+from annotator.vision.tracking.bodies.riders import passengers, riders_of, riding, with_riders
 from annotator.vision.tracking.bodies.tracker import BodyTracker
 from annotator.vision.tracking.joining import CandidateTable
 from annotator.vision.tracking.offline import Solution
@@ -41,6 +41,7 @@ def solve_all(
             cameras, instants, with_riders(detections, rider), portion(progress, 0, share)
         )
         people[riding(rider, bodies.identity)] = False
+        people[passengers(cameras, detections, people, bodies.tracks)] = False
         if on_candidates:
             on_candidates(bodies.candidates)
     rows, first_tracklet = np.flatnonzero(people), int(bodies.candidates.states.id.max(initial=-1)) + 1

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import logit
 
+from annotator.data.classes import PERSON
 from annotator.data.tables import Tracks
 from calibration.arrays import Floats
 
@@ -92,7 +93,7 @@ class Doubt:
     def is_watchable(self) -> bool:
         """Whether two seconds of one track's video would settle it."""
         if self.question in (Question.JOIN, Question.CUT):
-            return self.features.get("gap", 0) < np.log1p(1)
+            return bool(self.features.get("gap", 0) < np.log1p(1))
         return self.question not in (Question.WHO, Question.MISSING)
 
     @cached_property
@@ -104,7 +105,8 @@ class Doubt:
         """The same for as long as the doubt is."""
         ends = [f"{each.id[0]}:{each.frame[0]}-{each.frame[-1]}" for each in self.subjects]
         x, y, _ = self.subjects[0].cuboids.position[0]
-        missing = f" {self.subjects[0].class_name[0]}" if self.question is Question.MISSING else ""
+        name = self.subjects[0].class_name[0]
+        missing = f" {name}" if self.question is Question.MISSING and name != PERSON else ""
         return f"{self.question} {' '.join(ends)} {x:.1f} {y:.1f}{missing}"
 
 

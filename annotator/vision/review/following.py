@@ -115,8 +115,8 @@ def _successor(
     a, b = np.indices((len(ends), len(starts))).reshape(2, -1)
     leaving, arriving = np.array(ends)[a], np.array(starts)[b]
     gap_s, hurry = direction * (arriving[:, 0] - leaving[:, 0]), np.full(len(a), pace.hurry_of())
-    offset, velocities = arriving[:, 1:3] - leaving[:, 1:3], (direction * each[:, 3:] for each in (leaving, arriving))
-    odds = np.where(gap_s > 0, motion_odds(offset, *velocities, np.abs(gap_s), hurry), -1)
+    offset, before, after = arriving[:, 1:3] - leaving[:, 1:3], direction * leaving[:, 3:], direction * arriving[:, 3:]
+    odds = np.where(gap_s > 0, motion_odds(offset, before, after, np.abs(gap_s), hurry), -1)
     links, count = np.c_[a, b + len(ends)][odds > 0], len(ends) + len(starts)
     if not (links[:, 0] == 0).any():
         return None
@@ -127,7 +127,7 @@ def _successor(
 
 def _end_of(times: Sequence[float] | Floats, places: Sequence[Floats] | Floats) -> Floats:
     """Of a path in the order of travel: the time, x and y, and the velocity."""
-    return np.r_[times[-1], places[-1][:2], _velocity(times, places)[:2]]
+    return np.asarray(np.r_[times[-1], places[-1][:2], _velocity(times, places)[:2]])
 
 
 def _velocity(times: Sequence[float] | Floats, places: Sequence[Floats] | Floats) -> Floats:

@@ -82,7 +82,7 @@ def find_doubts(context: ReviewContext) -> list[Doubt]:
 
 
 def pins_in(context: ReviewContext, asked: Sequence[Asked]) -> Pins:
-    paths = []
+    paths = list[Floats]()
     for pin in standing_pins(context, asked):
         # Two moments that were told apart do not both say who one track is.
         paths += pin.paths[: 1 if pin.apart and len(set(map(context.person_on, pin.paths))) == 1 else None]

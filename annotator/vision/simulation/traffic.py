@@ -47,7 +47,7 @@ class _Vehicle:
     def pose(self) -> Floats:
         """Both axles stay on the route, so a long vehicle cuts the bend."""
         rear, front = (self.at(self.metres + side * 0.3 * self.size[0]) for side in (-1, 1))
-        return np.r_[(rear + front) / 2, np.arctan2(*(front - rear)[::-1])]
+        return np.asarray(np.r_[(rear + front) / 2, np.arctan2(*(front - rear)[::-1])])
 
 
 def junction(
@@ -94,7 +94,7 @@ def _route(arm: int, turn: int, right_m: float) -> Floats:
     corner, share = np.array([turn * right_m, -right_m]), np.linspace(0, 1, 40)[:, None]
     bend = (1 - share) ** 2 * start + 2 * share * (1 - share) * corner + share**2 * end
     points = _turned(np.vstack([[-_ARM_M, -right_m], bend, _turned(np.array([_ARM_M, -right_m]), turn)]), arm)
-    return np.c_[np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()], points]
+    return np.column_stack([np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()], points])
 
 
 def _size(rng: np.random.Generator, kind: str) -> Floats:

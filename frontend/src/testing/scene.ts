@@ -156,8 +156,8 @@ export class FakeServer implements LabelServer {
   }
 
   /** The detections go on for ten frames after a track's last, and stand at x = 2. */
-  async sweep() {
-    return { revision: 0, next: null, clips: [] };
+  sweep() {
+    return Promise.resolve({ revision: 0, next: null, clips: [] });
   }
 
   async follow(identity: string) {

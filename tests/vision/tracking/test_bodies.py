@@ -8,6 +8,7 @@ from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.pipeline import propose_tracks
 from annotator.vision.simulation.traffic import junction
 from annotator.vision.tracking import windows
+from annotator.vision.tracking.bodies.riders import passengers
 from annotator.vision.tracking.bodies.tracker import BodyTracker
 from calibration.camera import Camera
 from calibration.cuboid import Cuboids, wrap_angle
@@ -115,6 +116,23 @@ def test_a_rider_is_not_also_a_pedestrian():
     )
     assert sorted(found.classes.values()) == ["bicycle", "person"]
     assert found.cuboids.size[found.class_name == "bicycle", 2] == pytest.approx(1.7, abs=0.1)
+
+
+def test_a_passenger_is_not_a_pedestrian_but_somebody_in_front_of_the_bus_is():
+    bus, inside = (
+        drive("bus", (11, 2.5, 3.1), (0, 0), (0, 0), 0.0),
+        drive("person", (0.4, 0.4, 0.8), (3, 0), (3, 0), 0.0),
+    )
+    inside.cuboids.position[:, 2] = 1.6
+    boxes = boxes_of(inside[:1], drive("person", (0.4, 0.4, 1.75), (2, 1.8), (2, 1.8), 0.0)[:1], cameras=CAMERAS[:1])
+    assert passengers(CAMERAS, boxes, np.ones(2, bool), bus).tolist() == [0]
+
+
+def test_a_small_robot_keeps_its_heading_in_a_tight_turn():
+    robot, angle = drive("robot", (0.9, 0.6, 0.5), (0, 0), (0, 0), 0.0), np.linspace(0, 1.5 * np.pi, len(INSTANTS))
+    robot.cuboids.position[:, :2], robot.cuboids.yaw[:] = np.c_[np.sin(angle), -np.cos(angle)], angle
+    found = BodyTracker([PRESETS["robot"]]).solve(CAMERAS, INSTANTS, boxes_of(robot)).tracks
+    assert np.abs(wrap_angle(found.cuboids.yaw - angle)).max() < 0.3
 
 
 def test_a_junction_is_tracked_the_same_however_the_world_is_turned():

@@ -100,7 +100,7 @@ class Adjustment:
 
     def _motion(self, paths: Paths, columns: Ints) -> list[tuple[Floats, Ints, Floats]]:
         body, time, steers = paths.body, self.times[paths.instant], self.priors.steers[paths.number]
-        speed = np.linalg.norm(paths.velocity(self.times), axis=1)
+        speed, nimble = np.linalg.norm(paths.velocity(self.times), axis=1), self.priors.nimbleness[paths.number]
 
         def linear(rows: Ints, column: int, factors: Floats, sigma: Floats) -> tuple[Floats, Ints, Floats]:
             rows, gradient = rows[:, None] + np.arange(factors.shape[1]), factors / sigma[:, None]
@@ -112,13 +112,15 @@ class Adjustment:
         bend, root_s = np.c_[1 / before_s, -1 / before_s - 1 / after_s, 1 / after_s], np.sqrt((before_s + after_s) / 2)
         agility = np.where(steers[three], 0.05 + 0.4 * speed[three + 1], 0.5 + speed[three + 1] ** 2 / 4)
         turning = np.where(
-            steers[a], 0.003 * np.sqrt(step_s) + 0.15 * np.sqrt(metres * np.minimum(speed[a], 1)), np.sqrt(step_s)
+            steers[a],
+            0.003 * np.sqrt(step_s) + 0.15 * nimble[a] * np.sqrt(metres * np.minimum(speed[a], 1)),
+            np.sqrt(step_s),
         )
 
         lift_m, kept = self._lift_sigma_m(paths), np.exp(-(metres + 0.01 * step_s) / _GROUND_M)
         terms = [
             *(linear(three, axis, bend, np.sqrt(agility) * root_s) for axis in (0, 1)),
-            linear(three, YAW, bend, np.where(steers[three], 0.3, 3) * root_s),
+            linear(three, YAW, bend, np.where(steers[three], 0.3 * nimble[three], 3) * root_s),
             linear(a, YAW, np.tile([-1.0, 1.0], (len(a), 1)), turning),
             linear(paths.first, LIFT, np.ones((len(paths.first), 1)), lift_m[paths.first]),
             linear(a, LIFT, np.c_[-kept, np.ones(len(a))], lift_m[a] * np.sqrt(1 - kept**2)),

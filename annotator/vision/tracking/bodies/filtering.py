@@ -52,7 +52,11 @@ class Filtering:
 
     def run(self, times: Floats, progress: Progress) -> tuple[Paths, Ints]:
         """Each object's bodies at the instants at which it has a box, and the object of each box, or -1."""
-        bounds, history, best = np.searchsorted(self._sightings.instant, np.arange(len(times) + 1)), [], {}
+        bounds, history, best = (
+            np.searchsorted(self._sightings.instant, np.arange(len(times) + 1)),
+            [],
+            dict[int, int](),
+        )
         for instant, time in enumerate(times.tolist()):
             progress("Following the vehicles", instant / len(times))
             step_s, filters = time - times[max(instant - 1, 0)], self._filters
@@ -80,7 +84,7 @@ class Filtering:
             return rows[free]
         corners = corners_of(box)
         better = ~free | np.tri(len(rows), k=-1, dtype=bool)
-        return rows[free & ~(better & (iou(corners, corners) > _DUPLICATE_IOU)).any(axis=1)]
+        return np.asarray(rows[free & ~(better & (iou(corners, corners) > _DUPLICATE_IOU)).any(axis=1)])
 
     def _assign(self, rows: Ints, among: Ints, time: float) -> None:
         """Gives one picture's boxes to some of the objects."""
@@ -179,7 +183,8 @@ def _predicted(filters: _Filters, priors: Priors, step_s: float) -> _Filters:
     metres, curvature = state[..., _SPEED] * step_s, state[..., _CURVATURE]
     turn = np.clip(curvature * metres, -1, 1)
     heading = np.stack([np.cos(state[..., YAW] + turn / 2), np.sin(state[..., YAW] + turn / 2)], axis=-1)
-    left, kept = heading[..., ::-1] * [-1, 1], np.exp(-np.abs(metres) / 20)
+    tight = priors.nimbleness[filters.kind, None]
+    left, kept = heading[..., ::-1] * [-1, 1], np.exp(-np.abs(metres) * tight / 20)
     step = np.broadcast_to(np.eye(_COLUMNS), filters.covariance.shape).copy()
     step[..., :2, YAW], step[..., :2, _SPEED] = left * metres[..., None], heading * step_s
     step[..., :2, _CURVATURE], step[..., YAW, _CURVATURE] = left * metres[..., None] ** 2 / 2, metres
@@ -192,6 +197,6 @@ def _predicted(filters: _Filters, priors: Priors, step_s: float) -> _Filters:
     noise[..., :2] = (np.where(steers, 0.03 * step_s + 0.002 * metres**2, 1.0 * step_s) + step_s**3)[..., None]
     noise[..., LIFT], noise[..., SIZE] = 2e-4 * np.abs(metres), 1e-4 * step_s * state[..., SIZE] ** 2
     noise[..., YAW] = np.where(steers, 0.001 * (step_s + np.abs(metres)), 0.5 * step_s)
-    noise[..., _SPEED], noise[..., _CURVATURE] = 4 * step_s, 0.07**2 * (1 - kept**2)
+    noise[..., _SPEED], noise[..., _CURVATURE] = 4 * step_s, (0.07 * tight) ** 2 * (1 - kept**2)
     covariance = step @ filters.covariance @ step.swapaxes(-1, -2) + noise[..., None] * np.eye(_COLUMNS)
     return replace(filters, state=state, covariance=covariance)

@@ -29,6 +29,7 @@ _MOST_VOTES, _WRONG_LABEL = 4, 0.15
 # Two objects whose sizes differ by more than this factor are not one that was tracked twice.
 _MOST_UNLIKE = 2.0
 _PARKED_HEADINGS = 6
+_MOVING_M_S = 0.3
 _CLEAR_PX = 30
 
 
@@ -74,7 +75,7 @@ class BodyFit:
         def best(old: Ints, *keys: Ints) -> Ints:
             rows = np.flatnonzero(np.append(new, -1)[old] >= 0)
             group = np.unique(np.column_stack([new[old], *keys])[rows], axis=0, return_inverse=True)[1].ravel()
-            return rows[rank_within(group, -strength[old[rows]].astype(float)) == 0]
+            return np.asarray(rows[rank_within(group, -strength[old[rows]].astype(float)) == 0])
 
         boxes, rows = (
             best(self.owner, self.sightings.instant, self.sightings.camera),
@@ -101,9 +102,16 @@ class BodyFit:
         is_named = sum_by(self.owner, boxes.taken.astype(float), self.count) > 0
         return replace(self, kind=np.where(is_named, votes + by_size, -np.inf).argmax(axis=1))
 
+    def _along_the_motion(self) -> "BodyFit":
+        """The boxes of a small vehicle say little of its heading, so the filters may have lost that in a turn."""
+        velocity, body = self.paths.velocity(self.times), self.paths.body.copy()
+        moving = (self.priors.nimbleness[self.kinds] > 1)[self.paths.number] & (np.hypot(*velocity.T) > _MOVING_M_S)
+        body[moving, YAW] = np.arctan2(velocity[moving, 1], velocity[moving, 0])
+        return replace(self, paths=replace(self.paths, body=body).filled(self.times))
+
     def adapted(self) -> "BodyFit":
         """To how noisy these boxes are, and how tightly they fit. Some are around the object, and some its cuboid."""
-        fit = self.adjusted(4).voted()
+        fit = self._along_the_motion().adjusted(4).voted()
         misfit = np.abs(fit.adjustment.misfit(fit.paths))[~fit.sightings.tangents.cut]
         fit = replace(fit, noise=float(np.clip(1.3 * np.quantile(misfit, 0.68), 0.4, 2)))
         likely = fit.probability(fit._coverage()) > 0.5

@@ -1,5 +1,6 @@
-"""A rider belongs to their bicycle or motorcycle, and is not also a pedestrian."""
+"""Somebody who rides on a two-wheeler or in a vehicle is not also a pedestrian."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,11 +8,14 @@ from scipy.optimize import linear_sum_assignment
 
 from annotator.data.classes import PRESETS
 from annotator.data.columns import rows_by
-from annotator.data.tables import Detections
+from annotator.data.tables import Detections, Tracks
 from annotator.vision.detection.boxes import areas, boxes_of, corners_of, intersections, sizes
 from calibration.arrays import Bools, Ints
+from calibration.camera import Camera
 
 _LEAST_SHARED = 0.3
+# Nobody sits inside a smaller object, and of a larger one only this part is solid enough to hide somebody.
+_CABIN_M, _SOLID = (2.5, 1.3, 1.2), np.array([0.9, 0.9, 1.0])
 
 
 def is_ridden(label: str) -> bool:
@@ -50,3 +54,23 @@ def riding(rider: Ints, identity: Ints) -> Ints:
     tracked = identity >= 0
     share = np.bincount(identity[tracked], rider[tracked] >= 0) / np.maximum(np.bincount(identity[tracked]), 1)
     return np.asarray(rider[(rider >= 0) & np.isin(identity, np.flatnonzero(share > _LEAST_SHARED))])
+
+
+def passengers(cameras: Sequence[Camera], detections: Detections, people: Bools, vehicles: Tracks) -> Ints:
+    """The people's boxes that a vehicle hides from head to foot, so that they can only be seen through its windows."""
+    vehicles, found = vehicles[(vehicles.cuboids.size > _CABIN_M).all(axis=1)], [np.empty(0, np.int64)]
+    for index, camera in enumerate(cameras):
+        rows = np.flatnonzero(people & (detections.camera == index) & np.isin(detections.frame, vehicles.frame))
+        box = detections.box[rows, None]
+        rays, _ = camera.rays(box[..., :2] + box[..., 2:] * [[0.5, 0], [0.5, 1]])
+        for own in rows_by(detections.frame[rows]):
+            cuboids = vehicles.between(*detections.frame[rows[own[[0, 0]]]]).cuboids
+            turns, half = cuboids.world_from_cuboid[:, :3, :3], cuboids.size * _SOLID / 2
+            eye = np.einsum("vk,vkj->vj", camera.centre - cuboids.position, turns) - half * [0, 0, 1]
+            # Axes: the two walls, the person, head or foot, the vehicle, and the vehicle's axis.
+            walls = (np.array([-half, half]) - eye)[:, None, None] / (
+                np.einsum("pek,vkj->pevj", rays[own], turns) + 1e-12
+            )
+            enters, leaves = walls.min(axis=0).max(axis=-1), walls.max(axis=0).min(axis=-1)
+            found.append(rows[own[((enters > 0) & (leaves - enters > 0.3)).all(axis=1).any(axis=1)]])
+    return np.concatenate(found)

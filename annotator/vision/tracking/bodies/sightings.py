@@ -1,12 +1,12 @@
 """The boxes to track, and what their labels say of the object."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 import numpy as np
 
-from annotator.data.classes import ObjectClass
+from annotator.data.classes import PRESETS, ObjectClass
 from annotator.data.tables import Detections
 from calibration.arrays import Bools, Floats, Ints
 from calibration.camera import Camera
@@ -41,12 +41,8 @@ class Sightings(Table):
     ) -> Self:
         taken = np.column_stack([detections.has_class(each.takes) for each in classes])
         # A class that takes fewer labels is the more particular reading of each.
-        fit = np.array([1 / (1 + len(each.detector_labels)) for each in classes]) + np.column_stack(
-            [
-                detections.has_class(lambda label, name=each.name: label.casefold() == name.casefold())
-                for each in classes
-            ]
-        )
+        named = [detections.has_class(replace(each, detector_labels=()).takes) for each in classes]
+        fit = np.array([1 / (1 + len(each.detector_labels)) for each in classes]) + np.column_stack(named)
         high = float(np.quantile(detections.score, 0.9)) if len(detections) else 0
         score = np.clip(detections.score / high, 0, 1) if high > 0 else np.ones(len(detections))
         tangents = Tangents.of(cameras, detections.camera, detections.box)
@@ -67,6 +63,8 @@ class Priors(Table):
     steers: Bools
     # The spread of the speed.
     speed_m_s: Floats
+    # How many times as sharply as a car it turns.
+    nimbleness: Floats
 
     @classmethod
     def of(cls, classes: Sequence[ObjectClass]) -> Self:
@@ -75,7 +73,8 @@ class Priors(Table):
         # Lanes limit the width.
         sigma[steers, 1] /= 2
         speed_m_s = np.where(steers, 2 + 2 * np.minimum(size[:, 0], 4.5), 3.0)
-        return cls(size, sigma[:, None] * _SIZE_CORRELATION * sigma[..., None], steers, speed_m_s)
+        nimbleness = np.maximum(steers * PRESETS["bicycle"].size[0] / size[:, 0], 1) ** 2
+        return cls(size, sigma[:, None] * _SIZE_CORRELATION * sigma[..., None], steers, speed_m_s, nimbleness)
 
 
 def lift_sigma_m(range_m: Floats) -> Floats:
