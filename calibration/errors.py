@@ -16,10 +16,12 @@ class InputError(Exception):
 class OpenQuestion(InputError):
     """What the files leave open. A command names the option that answers it, and the page shows that option's field."""
 
-    def __init__(self, cause: str, option: str, choices: Sequence[str], path: Path | None = None) -> None:
+    def __init__(
+        self, cause: str, option: str, choices: Sequence[str], path: Path | None = None, line: int | None = None
+    ) -> None:
         self.cause, self.option, self.choices = cause, option, list(choices)
         listed = " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))
-        super().__init__(f"{cause}; give --{option.replace('_', '-')} {listed}".rstrip(), path)
+        super().__init__(f"{cause}; give --{option.replace('_', '-')} {listed}".rstrip(), path, line)
 
     def to_json(self) -> dict[str, Any]:
         return {"option": self.option, "text": self.cause, "choices": self.choices}

@@ -11,6 +11,7 @@ from annotator.apps.sequences import services as scenes
 from annotator.apps.sequences.models import Sequence
 from annotator.demo import robot
 from annotator.demo.filming import film
+from annotator.formats.answers import Answers
 from annotator.formats.assembly import read_scene
 from annotator.formats.unknown_classes import ADD
 from annotator.server.processes import start_command
@@ -32,7 +33,7 @@ def build_demo(say: Callable[[str], None]) -> Sequence:
             with transaction.atomic():
                 sequence = scenes.create_sequence(open_project(PROJECT), SEQUENCE, scene, synthetic=True)
                 scenes.import_detections(
-                    sequence, [folder / "detections.csv"], "simulated boxes", classes={robot.CLASS: ADD}
+                    sequence, [folder / "detections.csv"], "simulated boxes", Answers(classes={robot.CLASS: ADD})
                 )
         if not sequence.runs.exists():
             # In a process of its own, since this one goes on to be the web server, which never loads torch.

@@ -47,6 +47,11 @@ class Answers:
     detections: Sequence[Path] = ()
     # Whose boxes a file of one camera holds.
     camera: str | None = None
+    # For files of boxes: what a table's columns hold, as `left=x,top=y`; the size of the pictures that they were drawn
+    # on; and the number of a camera's first picture, where the frames count the pictures.
+    columns: str | None = None
+    box_size: tuple[int, int] | None = None
+    first_frame: int | None = None
     # By a class that the project lacks: see `unknown_classes`.
     classes: Mapping[str, str] = field(default_factory=dict)
     # For a stored sequence: the camera whose video or pictures these files replace.

@@ -156,9 +156,8 @@ class Assembly:
         scene, answers, notes = self.grounded, self.answers, list(self.grounded.notes)
 
         def target(framed: Scene) -> Target:
-            return Target(
-                Playback(scene.cameras, scene.recordings, instants_of(framed), scene.fps), answers.camera, notes
-            )
+            playback = Playback(scene.cameras, scene.recordings, instants_of(framed), scene.fps)
+            return Target(playback, answers.camera, notes, answers=answers)
 
         if answers.labels:
             labels = registry.read_labels(answers.labels, target(scene))

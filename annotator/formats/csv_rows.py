@@ -18,7 +18,8 @@ from calibration.readers.files import MAX_TABLE_BYTES, Mark, read_text
 
 MAX_WHOLE_NUMBER = 2**31 - 2
 Whole = Annotated[int, Field(ge=0, le=MAX_WHOLE_NUMBER)]
-_HEADER_WITHIN_LINES = 50
+HEADER_WITHIN_LINES = 50
+SEPARATORS = ",;\t| "
 # Not a spreadsheet's #N/A or #REF!, whose row must be refused rather than skipped.
 _COMMENT = re.compile(r"#(?![A-Z#]{2}|N/A)")
 _FIRST_NUMBER = re.compile(r'\s*"?\d[\d.eE+]*"? *(?:([,;\t|])| )\s*"?[-\d\N{MINUS SIGN}]')
@@ -76,8 +77,8 @@ class CsvRows:
 
     def _find_header(self, required: Sequence[str]) -> tuple[int, str, list[str]]:
         nearest: tuple[int, list[str]] = (1, list(required))
-        for line, text in enumerate(islice(self._lines, _HEADER_WITHIN_LINES), start=1):
-            for separator in ",;\t|":
+        for line, text in enumerate(islice(self._lines, HEADER_WITHIN_LINES), start=1):
+            for separator in SEPARATORS:
                 cells = next(csv.reader([text[:10_000].lstrip("#")], delimiter=separator, skipinitialspace=True), [])
                 names = [cell.strip().lower() for cell in cells]
                 missing = [name for name in required if name not in names]
@@ -91,7 +92,7 @@ class CsvRows:
 
     def _find_first_row(self, names: Sequence[str]) -> tuple[int, str, list[str]]:
         start = 0
-        for line, text in enumerate(islice(self._lines, _HEADER_WITHIN_LINES)):
+        for line, text in enumerate(islice(self._lines, HEADER_WITHIN_LINES)):
             if match := _FIRST_NUMBER.match(text):
                 self._lines.seek(start)
                 return line, match[1] or " ", list(names)
@@ -133,6 +134,19 @@ class CsvRows:
             if default is None:
                 raise self.error(f"{name} is empty" + ("; is the file cut off?" if name == self._names[-1] else ""))
             return default
+        return self._number(name, text)
+
+    def share(self, name: str) -> float:
+        """A number, or a percentage."""
+        text = self.text(name)
+        return self._number(name, text[:-1]) / 100 if text.endswith("%") else self.number(name)
+
+    def further_numbers(self) -> list[float]:
+        """Those after the named columns."""
+        further = self._cells[len(self._names) :]
+        return [self._number("a value", text.strip()) for text in further if text.strip()] if further else []
+
+    def _number(self, name: str, text: str) -> float:
         try:
             value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         except ValueError:

@@ -61,7 +61,7 @@ class Playback(Generic[CameraT]):
     def __init__(
         self, cameras: Sequence[CameraT], recordings: Sequence[Recording | None], instants: Instants, fps: float
     ) -> None:
-        self.cameras, self.recordings, self.instants = cameras, recordings, instants
+        self.cameras, self.recordings, self.instants, self._fps = cameras, recordings, instants, fps
         # A camera without a recording still has boxes, numbered like the sequence's frames on its own clock.
         origin = instants.time[0] - instants.frame[0] / fps if len(instants) else 0.0
         unrecorded = Recording(Path(), (0, 0), instants.frame, instants.time - origin, [], [])
@@ -71,7 +71,21 @@ class Playback(Generic[CameraT]):
             nearest(scene_times(camera, clock.times), instants.time, period * _most_stretched(camera))
             for camera, clock, period in zip(cameras, self._clocks, self.periods_s, strict=True)
         ]
+        self._lacking = [self._lacking_numbers(camera, fps) for camera in range(len(cameras))]
         self.reels = [Reel(each) if each else None for each in recordings]
+
+    def _lacking_numbers(self, camera: int, fps: float) -> Ints | None:
+        """For each frame whose own picture is not in a camera's folder, the number that it would have."""
+        recording, times = self.recordings[camera], self.instants.time
+        if not recording or recording.video_timestamps:
+            return None
+        own = times - self.cameras[camera].time_offset
+        own -= scene_times(self.cameras[camera], own) - times
+        near = nearest(recording.times, own, np.inf)
+        steps = (own - recording.times[near]) * fps
+        numbers = recording.numbers[near] + np.rint(steps).astype(np.int64)
+        lacking = (np.abs(steps) > 0.5 + 1e-6) & (numbers >= 0) & ~np.isin(numbers, recording.numbers)
+        return np.where(lacking, numbers, NO_PICTURE) if lacking.any() else None
 
     def picture_numbers(self, camera: int) -> Ints:
         """All of a camera's own picture numbers."""
@@ -82,9 +96,18 @@ class Playback(Generic[CameraT]):
         rows = self._rows[camera][np.searchsorted(self.instants.frame, frames)]
         return np.where(rows == NO_PICTURE, NO_PICTURE, self._clocks[camera].numbers[rows])
 
+    def numbers_at(self, camera: int, frames: Ints) -> Ints:
+        """As `pictures_at`, but with the numbers of pictures that the folder lacks. Imported boxes may have those."""
+        pictures, lacking = self.pictures_at(camera, frames), self._lacking[camera]
+        if lacking is None:
+            return pictures
+        numbers = lacking[np.searchsorted(self.instants.frame, frames)]
+        return np.where(numbers == NO_PICTURE, pictures, numbers)
+
     def picture_ranges(self, frames: Ints) -> list[tuple[int, int]]:
         """Disjoint ranges of picture numbers that hold every camera's pictures of those frames."""
-        shown = (self.pictures_at(camera, frames) for camera in range(len(self.cameras)))
+        shown = [self.pictures_at(camera, frames) for camera in range(len(self.cameras))]
+        shown += [self.numbers_at(camera, frames) for camera, each in enumerate(self._lacking) if each is not None]
         present = (each[each != NO_PICTURE] for each in shown)
         ranges: list[tuple[int, int]] = []
         for first, last in sorted((int(each.min()), int(each.max())) for each in present if len(each)):
@@ -105,6 +128,8 @@ class Playback(Generic[CameraT]):
         for camera, clock in enumerate(self._clocks):
             own = detections.camera == camera
             times[own] = np.interp(detections.frame[own], clock.numbers, clock.times) if own.any() else 0
+            if self._lacking[camera] is not None:
+                times[own] += (detections.frame[own] - detections.frame[own].clip(*clock.numbers[[0, -1]])) / self._fps
         return times
 
     def at_frames(self, detections: Detections, frames: Ints) -> Detections:
@@ -114,6 +139,9 @@ class Playback(Generic[CameraT]):
             own = detections[detections.camera == camera]
             own = own[np.argsort(own.frame, kind="stable")]
             pictures = self.pictures_at(camera, frames)
+            if self._lacking[camera] is not None:
+                numbers = self.numbers_at(camera, frames)
+                pictures = np.where(np.isin(numbers, own.frame), numbers, pictures)
             frame, rows = expand_ranges(*np.searchsorted(own.frame, [pictures, pictures + 1]))
             parts.append(replace(own[rows], frame=frames[frame]))
         everything = Detections.concatenate(parts)

@@ -3,16 +3,21 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from natsort import natsorted
 
 from annotator.formats import wildtrack
+from annotator.formats.box_columns import table_at
+from annotator.formats.box_files import box_files
+from annotator.formats.class_lists import is_class_list
 from annotator.formats.recording_files import RecordingFiles, find_recordings, is_camera_name
 from annotator.formats.recordings import PICTURE_SUFFIXES
-from annotator.formats.registry import DETECTION_READERS, LABEL_READERS, Reader, reader_of
+from annotator.formats.registry import LABEL_READERS, reader_of
 from annotator.formats.scene_folder import GROUND_FILES
+from annotator.formats.target import Reader
 from annotator.formats.video import VIDEO_SUFFIXES
 from calibration.errors import InputError, OpenQuestion
 from calibration.readers import registry as calibrations
@@ -21,8 +26,10 @@ from calibration.readers.wildtrack import RAW
 
 MAX_FILES = 2_000_000
 _MAX_DEPTH = 32
+# The import page offers these as boxes, but does not tick them.
+OTHER_TABLE, _MOST_TABLES = "a table with other columns", 200
 _INNER_FOLDERS = {"frames", "Image_subsets", "calibrations", wildtrack.LABELS}
-_COMPANIONS = {"case.json", "grid.json", "frames.txt"}
+_COMPANIONS = {"case.json", "grid.json", wildtrack.CONFIG, "frames.txt"}
 
 
 @dataclass(frozen=True)
@@ -105,9 +112,14 @@ def take_inventory(root: Path, may_read: Callable[[Path], bool] = lambda _: True
     )
     sources = calibrations.find(files, others)
     parts = {part for source in sources for part in source.parts}
-    boxes = _titles(others, DETECTION_READERS)
+    # Some calibrations are rows of numbers too.
+    loose = [path for path in others if path not in parts and not (parts - {root}) & set(path.parents[:2])]
+    boxes = {path: reader.title for path, reader in box_files(loose).items()}
+    others = [path for path in others if not (path.suffix == ".txt" and path.parent in boxes)]
     labels = _titles([path for path in others if path not in boxes], LABEL_READERS)
-    known = parts | boxes.keys() | labels.keys()
+    tables = (path for path in loose if path.suffix.lower() != ".txt" and path not in boxes and path not in labels)
+    boxes |= dict.fromkeys(islice(filter(table_at, tables), _MOST_TABLES), OTHER_TABLE)
+    known = parts | boxes.keys() | labels.keys() | {path for path in others if boxes and is_class_list(path)}
     unrecognised = [path for path in others if path not in known and not (parts - {root}) & set(path.parents[:2])]
     return Inventory(
         root, _home(root, files, recordings), sources, recordings, label_folders | labels, boxes, unrecognised

@@ -29,9 +29,9 @@ CLASS_NAME = re.compile(r"\A\w[\w ./-]{0,49}\Z")
 MAX_TEXT_LENGTH, MAX_ATTRIBUTES = 500, 100
 
 
-def class_in(row: CsvRows) -> str:
+def class_in(row: CsvRows, column: str = "class") -> str:
     """Empty where the row names none."""
-    if (name := unicodedata.normalize("NFC", row.text("class"))) and not CLASS_NAME.match(name):
+    if (name := unicodedata.normalize("NFC", row.text(column))) and not CLASS_NAME.match(name):
         raise row.error(f"class {name[:60]!r} must be up to 50 letters, digits, spaces and . / - _")
     return name
 

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
-
-import numpy as np
+from typing import TypeVar
 
 from annotator.data.tables import Detections
-from annotator.formats import coco_results, detections_csv, mot_detections, pets, tracks_csv, wildtrack
+from annotator.formats import pets, tracks_csv, wildtrack
+from annotator.formats.box_files import read_boxes
 from annotator.formats.dataset import Dataset
 from annotator.formats.datasets import (
     ai_city_2024,
@@ -28,18 +27,11 @@ from annotator.formats.datasets import (
     yolo,
 )
 from annotator.formats.labels import Labels
-from annotator.formats.target import Target
+from annotator.formats.target import Reader, Target
 from calibration.camera import any_placed
 from calibration.errors import InputError
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Reader(Generic[T]):
-    title: str
-    recognises: Callable[[Path], bool]
-    read: Callable[[Path, Target], T]
 
 
 @dataclass(frozen=True)
@@ -129,7 +121,7 @@ FORMATS = {
         ),
     )
 }
-# The first of each list also gets the files that nobody recognises, since it can say what its header lacks.
+# The first also gets the files that nobody recognises, since it can say what its header lacks.
 LABEL_READERS = [
     Reader("tracks CSV", tracks_csv.recognises, tracks_csv.read_into),
     Reader("Wildtrack or MultiviewX labels", wildtrack.recognises_labels, wildtrack.read_labels),
@@ -141,11 +133,6 @@ LABEL_READERS = [
     Reader("multicam-gt labels", multicam_gt.recognises, multicam_gt.read),
     Reader("Invision labels", multicam_gt.recognises_frames, multicam_gt.read_frames),
     Reader("nuScenes tables", nuscenes.recognises, nuscenes.read),
-]
-DETECTION_READERS = [
-    Reader("detections CSV", detections_csv.recognises, detections_csv.read_into),
-    Reader("MOT det.txt", mot_detections.recognises, mot_detections.read),
-    Reader("COCO results", coco_results.recognises, coco_results.read),
 ]
 
 
@@ -185,16 +172,4 @@ def read_labels(path: Path, target: Target) -> Labels:
 
 
 def read_detections(paths: Sequence[Path], target: Target) -> Detections:
-    """Several files make one set, as when each camera has its own."""
-    parts, owners = [], dict[tuple[int, int], Path]()
-    for path in paths:
-        parts.append(part := _read(path, DETECTION_READERS, target))
-        for camera, frame in np.unique(np.column_stack([part.camera, part.frame]), axis=0).tolist():
-            if (other := owners.setdefault((camera, frame), path)) != path:
-                cause = (
-                    f"{other.name} also has boxes of {target.names[camera]} at frame {frame}; import them separately"
-                )
-                raise InputError(cause, path)
-    if not owners:
-        raise InputError("it holds no boxes", paths[0])
-    return Detections.concatenate(parts)
+    return read_boxes(paths, target).detections

@@ -1,17 +1,22 @@
 """What a reader of labels or boxes knows of the sequence that they go into."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import numpy as np
 
+from annotator.formats.answers import Answers
 from annotator.formats.footage import Playback
 from annotator.formats.pairing import plain_name
+from annotator.formats.scene import NO_PICTURE
 from calibration.arrays import Ints
 from calibration.camera import AnyCamera
 from calibration.errors import InputError, OpenQuestion
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +30,10 @@ class Target:
     stride: int = 1
     # Says which part is meant of a file that holds several sequences.
     sequence_name: str | None = None
+    # Readers of boxes take `columns`, `box_size` and `first_frame` from these.
+    answers: Answers = field(default_factory=Answers)
+    # Readers add the group of each class for which the file names one.
+    supercategories: dict[str, str] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -41,11 +50,16 @@ class Target:
 
     @cached_property
     def pictures(self) -> list[Container[int]] | None:
-        """The same for boxes, by camera."""
+        """The same for boxes, by camera. A folder of pictures also takes boxes for the frames that it lacks."""
         if self.frames is None:
             return None
-        recordings = self.playback.recordings
-        return [set(each.numbers.tolist()) if each else self.frames for each in recordings]
+        playback, frames = self.playback, self.playback.instants.frame
+        return [
+            {*each.numbers.tolist(), *playback.numbers_at(camera, frames).tolist()} - {NO_PICTURE}
+            if each
+            else self.frames
+            for camera, each in enumerate(playback.recordings)
+        ]
 
     def frames_at(self, places: Ints, path: Path) -> Ints:
         """For formats that count the pictures of a video from 0."""
@@ -89,3 +103,10 @@ class Target:
             if index is not None:
                 return index
         raise OpenQuestion(f"nothing says which camera {path.name} belongs to", "camera", self.names, path)
+
+
+@dataclass(frozen=True)
+class Reader(Generic[T]):
+    title: str
+    recognises: Callable[[Path], bool]
+    read: Callable[[Path, Target], T]

@@ -6,7 +6,7 @@ A `frames.txt` beside it lists the frames in which everyone is labelled; without
 import csv
 import math
 from array import array
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +14,12 @@ import numpy as np
 from annotator.data.classes import PERSON, PERSON_SIZE
 from annotator.data.tables import Tracks
 from annotator.formats.attribute_files import with_those_beside
+from annotator.formats.box_columns import table_at
 from annotator.formats.csv_rows import CsvRows, header_mark, whole_number
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels, class_in, state_named
 from annotator.formats.target import Target
 from calibration.arrays import Ints
-from calibration.camera import ground_of
+from calibration.camera import Camera, ground_of
 from calibration.cuboid import Cuboids, wrap_angle
 from calibration.errors import InputError
 from calibration.ground import FLAT, Ground
@@ -28,6 +29,7 @@ REQUIRED = ("frame", "id", "x", "y")
 SIZES = ("length", "width", "height")
 OPTIONAL = ("z", *SIZES, "yaw", "class", "score")
 DONE_FRAMES, LEFT_OUT, INSTANTS = "frames.txt", "left-out.txt", "instants.csv"
+_SAMPLE, _NEAR_M, _LEAST_SEEN_PX, _LEAST_PLAUSIBLE = 2000, 60.0, 12, 0.25
 recognises = header_mark(*REQUIRED)
 
 
@@ -74,7 +76,29 @@ def read(
 
 
 def read_into(path: Path, target: Target) -> Labels:
-    return with_those_beside(read(path, target.frames, ground_of(target.playback.cameras)), path)
+    if (head := table_at(path)) and head.holds_boxes and set(REQUIRED) <= set(head.names):
+        raise InputError("these are boxes in pixels, not positions in metres; import them as boxes", path)
+    labels = read(path, target.frames, ground_of(target.playback.cameras))
+    _check_on_site(labels.tracks, [each for each in target.playback.cameras if isinstance(each, Camera)], path)
+    return with_those_beside(labels, path)
+
+
+def _check_on_site(tracks: Tracks, cameras: Sequence[Camera], path: Path) -> None:
+    """A CSV names no unit. Pixels or centimetres, read as metres, lie far off, where no camera shows an object."""
+    if not (len(tracks) and cameras):
+        return
+    cuboids, centres = tracks.cuboids[:: -(-len(tracks) // _SAMPLE)], np.array([each.centre for each in cameras])
+    distances = np.linalg.norm(cuboids.position[:, None] - centres, axis=2).min(axis=1)
+    plausible = distances < max(_NEAR_M, 2 * np.linalg.norm(np.ptp(centres, axis=0)))
+    for camera in cameras:
+        corners, visible = cuboids.boxes_in(camera)
+        plausible |= visible & ((corners[:, 2:] - corners[:, :2]).max(axis=1) >= _LEAST_SEEN_PX)
+    if plausible.mean() < _LEAST_PLAUSIBLE:
+        (x, y, _), distance = cuboids.position[row := np.argmin(plausible)], distances[row]
+        cause = (
+            f"most positions lie where no camera could show them: ({x:g}, {y:g}) is {distance:,.0f} m from the nearest"
+        )
+        raise InputError(f"{cause}. x and y must be metres in the calibration's world; are they pixels?", path)
 
 
 def _cuboid(row: CsvRows) -> tuple[float, ...]:

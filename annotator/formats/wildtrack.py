@@ -1,11 +1,12 @@
 """The layout of Wildtrack and MultiviewX: `calibrations`, `Image_subsets/C<n>` and `annotations_positions`."""
 
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
+from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from annotator.data.tables import Tracks
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER, Whole
@@ -13,15 +14,18 @@ from annotator.formats.labels import Labels
 from annotator.formats.target import Target
 from annotator.formats.tracks_csv import done_beside, left_out_beside
 from calibration.arrays import Floats, Ints
-from calibration.camera import ground_of
+from calibration.camera import Camera, ground_of
 from calibration.cuboid import Cuboids
 from calibration.errors import InputError
 from calibration.readers import wildtrack as calibrations
-from calibration.readers.files import open_json
+from calibration.readers.files import Mark, open_json
 from calibration.region import Region
 
 LABELS = "annotations_positions"
+CONFIG = "config.json"
+_states_a_grid = Mark((".json",), '"grid_(shape|cell)"')
 CELL_M = 0.025
+_SAMPLE = 50
 # The format holds no size. This one reproduces the left, right and top of the data set's boxes to a pixel.
 PERSON_SIZE = (0.32, 0.32, 1.8)
 
@@ -33,6 +37,7 @@ class Grid(BaseModel, frozen=True):
     y0: FiniteFloat
     columns: Annotated[int, Field(gt=0, le=MAX_WHOLE_NUMBER)]
     rows: Annotated[int, Field(gt=0, le=MAX_WHOLE_NUMBER)]
+    cell_m: Annotated[FiniteFloat, Field(gt=0, le=100, exclude=True)] = CELL_M
 
     def covering(self, points: Floats) -> "Grid":
         """This grid if the points fit it, and otherwise one of their own."""
@@ -47,21 +52,46 @@ class Grid(BaseModel, frozen=True):
 
     @property
     def region(self) -> Region:
-        return Region(self.x0, self.y0, self.x0 + self.columns * CELL_M, self.y0 + self.rows * CELL_M)
+        return Region(self.x0, self.y0, self.x0 + self.columns * self.cell_m, self.y0 + self.rows * self.cell_m)
 
     def cells(self, points: Floats) -> Ints:
         # Rounded: truncating puts x = 0.3 in column 131, not 132.
-        return np.asarray(np.rint((points[:, :2] - [self.x0, self.y0]) / CELL_M), np.int64)
+        return np.asarray(np.rint((points[:, :2] - [self.x0, self.y0]) / self.cell_m), np.int64)
 
     def position_ids(self, points: Floats) -> Ints:
         return np.asarray(self.cells(points) @ [1, self.columns])
 
     def points(self, position_ids: Ints) -> Floats:
         rows, columns = np.divmod(position_ids, self.columns)
-        return np.column_stack([self.x0 + CELL_M * columns, self.y0 + CELL_M * rows, np.zeros(len(rows))]).round(9)
+        return np.column_stack(
+            [self.x0 + self.cell_m * columns, self.y0 + self.cell_m * rows, np.zeros(len(rows))]
+        ).round(9)
 
 
 WILDTRACK, MULTIVIEWX = Grid(x0=-3, y0=-9, columns=480, rows=1440), Grid(x0=0, y0=0, columns=1000, rows=640)
+
+
+class _Config(BaseModel):
+    """GMVD's `config.json`, in the calibration's unit."""
+
+    grid_shape: tuple[Annotated[int, Field(gt=0, le=10**6)], Annotated[int, Field(gt=0, le=10**6)]]
+    grid_cell: Annotated[FiniteFloat, Field(gt=0, le=100)] | None = None
+    origin: tuple[FiniteFloat, FiniteFloat] | None = None
+
+    def grid(self, usual: Grid) -> Grid:
+        """Wildtrack lists x first, in centimetres, and MultiviewX lists y first."""
+        (columns, rows), unit = (self.grid_shape, 0.01) if usual is WILDTRACK else (self.grid_shape[::-1], 1.0)
+        x0, y0 = (each * unit for each in self.origin) if self.origin else (usual.x0, usual.y0)
+        cell_m = self.grid_cell * unit if self.grid_cell else CELL_M
+        return Grid(x0=x0, y0=y0, columns=columns, rows=rows, cell_m=cell_m)
+
+
+class _View(BaseModel):
+    viewNum: int
+    xmin: float
+    ymin: float
+    xmax: float
+    ymax: float
 
 
 @dataclass(frozen=True)
@@ -85,6 +115,8 @@ def site_of(folder: Path) -> KnownDataset | None:
     grid, fps = (MULTIVIEWX, 2.0) if calibrations.is_multiviewx(folder / "calibrations") else (WILDTRACK, 10.0)
     if (folder / "grid.json").exists():
         grid = open_json(folder / "grid.json").read(Grid)
+    elif _states_a_grid(folder / CONFIG):
+        grid = open_json(folder / CONFIG).read(_Config).grid(grid)
     return KnownDataset(grid, fps, calibrations.read(folder / "calibrations").mirrored)
 
 
@@ -103,9 +135,11 @@ def read_labels(folder: Path, target: Target) -> Labels:
     class Person(BaseModel):
         personID: Whole
         positionID: Annotated[int, Field(ge=0, lt=site.grid.columns * site.grid.rows)]
+        views: Any = None
 
     shape = TypeAdapter(list[Person])
     frames: dict[int, dict[int, int]] = {}
+    sample: list[tuple[int, Any]] = []
     for path in sorted(folder.glob("[!.]*.json")):
         if not path.stem.isdecimal() or int(path.stem) > MAX_WHOLE_NUMBER or int(path.stem) in frames:
             raise InputError("a label file's name must be its frame number, and no other file's", path)
@@ -114,6 +148,9 @@ def read_labels(folder: Path, target: Target) -> Labels:
             if each.personID in positions:
                 raise document.error(f"personID {each.personID} appears twice", index, "personID")
             positions[each.personID] = each.positionID
+            if each.views and len(sample) < _SAMPLE:
+                sample.append((each.positionID, each.views))
+    _compare_with_boxes(sample, site, target)
     rows = [(frame, *person) for frame, people in frames.items() for person in people.items()]
     frame, person, position = np.array(rows, np.int64).reshape(-1, 3).T
     filed, listed = np.array(sorted(frames), np.int64), done_beside(folder.absolute(), None)
@@ -126,6 +163,26 @@ def read_labels(folder: Path, target: Target) -> Labels:
     cuboids = Cuboids(points, np.tile(PERSON_SIZE, (len(rows), 1)), np.zeros(len(rows)))
     tracks = Tracks(frame, person, cuboids, np.ones(len(rows)))
     return Labels(tracks, done, covered_frames=covered)
+
+
+def _compare_with_boxes(sample: list[tuple[int, Any]], site: KnownDataset, target: Target) -> None:
+    """The files also have each person's boxes, which tell whether their grid is the one that was taken."""
+    cameras = {each.name: each for each in target.playback.cameras if isinstance(each, Camera)}
+    shape, apart = TypeAdapter(list[_View]), []
+    for position, views in sample:
+        feet = in_other_world(site.grid.points(np.array([position])), site.mirrored)
+        with suppress(ValidationError):
+            for view in shape.validate_python(views):
+                if (camera := cameras.get(f"C{view.viewNum + 1}")) and (height := view.ymax - view.ymin) > 0:
+                    pixel, visible = camera.project(camera.ground.under(feet)[0])
+                    miss = np.hypot(*(pixel - [(view.xmin + view.xmax) / 2, view.ymax]))
+                    apart.append(not visible or miss > height / 2)
+    if 2 * sum(apart) > len(apart):
+        grid = site.grid
+        target.notes.append(
+            f"Check the labels: most do not stand in their own boxes. positionID was read as a grid of {grid.columns}"
+            f" by {grid.rows} cells from ({grid.x0:g}, {grid.y0:g}) m. A grid.json or {CONFIG} can state another."
+        )
 
 
 def in_other_world(points: Floats, mirrored: bool) -> Floats:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from annotator.formats.answers import Answers
+from annotator.formats.box_columns import ROLES
 from annotator.formats.unknown_classes import ADD, LEAVE_OUT, OTHERS
 from annotator.vision.methods import MOST_PEOPLE
 from calibration.errors import InputError
@@ -79,6 +80,12 @@ def add_people(parser: ArgumentParser) -> None:
 
 def add_camera(parser: ArgumentParser) -> None:
     parser.add_argument("--camera", help="whose boxes a file of one camera holds, if its name does not say")
+
+
+def add_boxes(parser: ArgumentParser) -> None:
+    parser.add_argument("--columns", metavar="ROLE=COLUMN,...", help=f"of a table of boxes: {', '.join(ROLES)}")
+    parser.add_argument("--box-size", type=picture_size, metavar="WxH", help="of the pictures that boxes were drawn on")
+    parser.add_argument("--first-frame", type=int, choices=(0, 1), help="what a file of boxes calls the first picture")
 
 
 class _ClassAnswers(Action):

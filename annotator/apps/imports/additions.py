@@ -73,7 +73,9 @@ class Addition:
     def scene(self) -> Scene:
         views, answers = self.views, self.answers
         playback = Playback(views.cameras, views.recordings, self._playback.instants, views.fps)
-        target = replace(selectors.target_of(self.sequence, answers.camera), playback=playback, notes=[*views.notes])
+        target = replace(
+            selectors.target_of(self.sequence, answers.camera, answers), playback=playback, notes=[*views.notes]
+        )
         labels = (
             labels_for(self.sequence, answers.labels, target, complete=answers.complete) if answers.labels else None
         )

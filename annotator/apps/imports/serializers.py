@@ -107,12 +107,18 @@ class AnswersSerializer(Shape):
     complete = serializers.BooleanField(required=False)
     detections = _texts(required=False)
     camera = _name(required=False)
+    columns = _name(required=False)
+    box_size = serializers.CharField(required=False)
+    first_frame = serializers.IntegerField(min_value=0, max_value=1, required=False)
     classes = ClassAnswersField()
     replace = _name(required=False)
 
     def validate_image_size(self, text: str) -> tuple[int, int] | str:
+        return text if text == RECORDED else self.validate_box_size(text)
+
+    def validate_box_size(self, text: str) -> tuple[int, int]:
         try:
-            return text if text == RECORDED else arguments.picture_size(text)
+            return arguments.picture_size(text)
         except ArgumentTypeError as error:
             raise serializers.ValidationError(str(error)) from None
 

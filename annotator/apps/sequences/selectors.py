@@ -24,6 +24,7 @@ from annotator.data.detection_store import NOT_SEARCHED, SearchedPictures
 from annotator.data.store import LAST_FRAME
 from annotator.data.tables import Detections, Instants
 from annotator.formats import detections_csv
+from annotator.formats.answers import Answers
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
@@ -179,7 +180,11 @@ def searched_at(source: DetectionSet | None, playback: Playback[Any], frames: In
 def box_counts_at(source: DetectionSet | None, playback: Playback[Any], frames: Ints) -> Ints:
     """(cameras, frames): how many boxes each picture has, or NOT_SEARCHED."""
     searched, cameras = searched_at(source, playback, frames), range(len(playback.cameras))
-    return np.array([searched.counts_of(camera, playback.pictures_at(camera, frames)) for camera in cameras])
+    own, shown = (
+        np.array([searched.counts_of(camera, at(camera, frames)) for camera in cameras])
+        for at in (playback.numbers_at, playback.pictures_at)
+    )
+    return np.where(own == NOT_SEARCHED, shown, own)
 
 
 @dataclass(frozen=True)
@@ -243,9 +248,9 @@ def playback_of(sequence: Sequence) -> Playback[AnyCamera]:
     return _playback(sequence, newest_calibration(sequence))
 
 
-def target_of(sequence: Sequence, camera: str | None = None) -> Target:
+def target_of(sequence: Sequence, camera: str | None = None, answers: Answers | None = None) -> Target:
     """For the readers of labels and boxes."""
-    return Target(playback_of(sequence), camera, stride=sequence.stride)
+    return Target(playback_of(sequence), camera, stride=sequence.stride, answers=answers or Answers())
 
 
 def instants_of(sequence: Sequence) -> Instants:

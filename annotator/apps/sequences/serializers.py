@@ -31,11 +31,19 @@ class UnknownClassSerializer(Shape):
     preset = serializers.CharField(allow_null=True, help_text="Which it would be added from.")
 
 
+class ColumnSerializer(Shape):
+    name = serializers.CharField()
+    first = serializers.CharField(help_text="Its value in the first row.")
+    role = serializers.CharField(help_text="Empty if it has none yet.")
+
+
 class QuestionSerializer(Shape):
     option = serializers.CharField()
     text = serializers.CharField()
     choices = serializers.ListField(child=serializers.CharField())
     classes = UnknownClassSerializer(many=True, required=False, help_text="For the option `classes`.")
+    columns = ColumnSerializer(many=True, required=False, help_text="For the option `columns`.")
+    roles = serializers.ListField(child=serializers.CharField(), required=False, help_text="That a column can have.")
 
 
 class ReliefSerializer(Shape):

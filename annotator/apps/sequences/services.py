@@ -21,6 +21,7 @@ from annotator.data.detection_store import GENERAL_DETECTOR, DetectionStore
 from annotator.data.files import whole_file
 from annotator.data.tables import Detections, Instants
 from annotator.formats import registry, scene
+from annotator.formats.answers import Answers
 from annotator.formats.assembly import with_offsets
 from annotator.formats.unknown_classes import SettledClasses
 from annotator.server.bulk import batched, insert_rows
@@ -171,13 +172,13 @@ def import_detections(
     sequence: Sequence,
     paths: abc.Sequence[Path],
     name: str | None = None,
-    camera: str | None = None,
-    classes: abc.Mapping[str, str] | None = None,
+    answers: Answers | None = None,
 ) -> tuple[DetectionSet, list[str]]:
     """Returns the set, and what the user should know."""
-    target = selectors.target_of(sequence, camera)
+    answers = answers or Answers()
+    target = selectors.target_of(sequence, answers.camera, answers)
     detections = registry.read_detections(paths, target)
-    settled = SettledClasses(known_classes(sequence.project), classes or {}, boxes=detections)
+    settled = SettledClasses(known_classes(sequence.project), answers.classes, boxes=detections)
     with staged_detections(sequence.key, settled.boxes(detections)) as store, transaction.atomic():
         add_classes(sequence.project, settled.added)
         return store(sequence, set_name(paths) if name is None else name), [*target.notes, *settled.notes]
@@ -209,7 +210,7 @@ def add_detections(
 
 
 def set_name(paths: abc.Sequence[Path]) -> str:
-    return paths[0].stem[:90] + (f" and {len(paths) - 1} more" if paths[1:] else "")
+    return (paths[0].stem or "boxes")[:90] + (f" and {len(paths) - 1} more" if paths[1:] else "")
 
 
 @contextmanager

@@ -59,6 +59,13 @@ class Counting:
             labels, tracks=replace(tracks, frame=frame), covered_frames=np.sort(covered), done_frames=np.sort(done)
         )
 
+    def frames_by_place(self, path: Path) -> dict[int, int]:
+        """Our frame at each of the export's places, from 0. Empty where the file is not one of ours."""
+        return {number - self.first_frame: frame for number, (frame,) in self._key(path, "frame").items()}
+
+    def ids(self, path: Path) -> dict[int, int]:
+        return {number: ours for number, (ours,) in self._key(path, "id").items()}
+
     def _key(self, path: Path, *columns: str) -> dict[int, list[int]]:
         """Empty where the file is not one of ours."""
         theirs, key, ours = f"{self.prefix}_{columns[0]}", dict[int, list[int]](), set[int]()
