@@ -191,7 +191,7 @@ class BoxList:
                 cause = f"the boxes are for pictures of {text}, but {pictures}. They fit only if the picture was"
                 raise OpenQuestion(f"{cause} stretched, and not cropped or padded", "box_size", [text], self.path)
             self.note(f"the boxes were scaled from {text}, because {pictures}.")
-        box = box * np.tile(own / drawn_on, 2)
+        box *= np.tile(own / drawn_on, 2)
         far = box[:, :2] + box[:, 2:]
         outside = ((box[:, :2] > own) | (far < 0)).any(axis=1)
         if outside.mean() > _MOST_OUTSIDE and not given:

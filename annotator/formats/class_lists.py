@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from annotator.formats.boxes import class_named
 from calibration.readers.files import Mark, open_yaml, read_text
 
@@ -18,6 +20,7 @@ COCO_NAMES = re.split(
     teddy bear, hair drier, toothbrush""",
 )
 is_data_yaml = Mark((".yaml", ".yml"), r"(?m)^names\s*:")
+_NAMES: TypeAdapter[list[str] | dict[int, str]] = TypeAdapter(list[str] | dict[int, str])
 _LISTS = ("*.yaml", "*.yml", "classes.txt", "*.names", "labels.txt", "*.labels")
 # As from labels/train/C1 to a data set's own folder.
 _FOLDERS_UP = 4
@@ -39,7 +42,7 @@ def class_list_near(folder: Path) -> Path | None:
 def names_in(path: Path) -> dict[int, str]:
     """By number, from 0."""
     if is_data_yaml(path):
-        listed = open_yaml(path).read(list[str] | dict[int, str], "names")
+        listed = open_yaml(path).read(_NAMES, "names")
     else:
         listed = read_text(path).strip().split("\n")
     return {key: class_named(name) for key, name in (enumerate(listed) if isinstance(listed, list) else listed.items())}

@@ -140,7 +140,8 @@ def test_cocos_answers_have_the_public_archives_ids_and_results_on_them_import(t
     ]
     (path := tmp_path / "answers/annotations/results.json").write_text(json.dumps(results))
     boxes = read_detections([path], target_of())
-    assert (len(boxes), set(boxes.frame), set(boxes.camera)) == (64, set(range(8, 16)), {0, 1, 2, 3})
+    assert (len(boxes), set(boxes.frame), set(boxes.camera)) == (96, set(range(8, 16)), {0, 1, 2, 3})
+    assert boxes.class_name.tolist().count("pram") == 32
 
 
 def test_openlabel_validates_against_the_schema(shared, tmp_path):

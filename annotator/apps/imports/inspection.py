@@ -11,7 +11,7 @@ from annotator.apps.imports.models import Import
 from annotator.apps.sequences.ground import ground_around
 from annotator.apps.sequences.selectors import playback_of
 from annotator.formats.assembly import Assembly
-from annotator.formats.inventory import Inventory
+from annotator.formats.inventory import OTHER_TABLE, Inventory
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
 from annotator.formats.unknown_classes import ClassQuestion
@@ -45,8 +45,11 @@ def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _contents(found: Inventory, draft: Import) -> dict[str, Any]:
-    def listing(titles: Iterable[tuple[Path, str]]) -> list[dict[str, str]]:
-        return [{"path": services.name_of(path, found), "format": title} for path, title in titles]
+    def listing(titles: Iterable[tuple[Path, str]]) -> list[dict[str, Any]]:
+        return [
+            {"path": services.name_of(path, found), "format": title, "unsure": title == OTHER_TABLE}
+            for path, title in titles
+        ]
 
     views: list[dict[str, Any]] = [
         {"name": each.name, "files": len(each.file_names), "is_video": each.is_video} for each in found.recordings

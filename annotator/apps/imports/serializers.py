@@ -142,6 +142,7 @@ class FinishedSerializer(Shape):
 class FoundFileSerializer(Shape):
     path = serializers.CharField()
     format = serializers.CharField()
+    unsure = serializers.BooleanField(help_text="It is a table that may hold something else.")
 
 
 class ClockSerializer(Shape):

@@ -4,7 +4,7 @@ import type { FoundView, Inspection } from "../../api/imports";
 import { Check, Select } from "../../ui/fields";
 import { count, duration } from "../../ui/format";
 import { Terms } from "../../ui/Terms";
-import { AnswerField, decimal, TypedAnswer, UNITS } from "./Questions";
+import { AnswerField, decimal, FIRST_FRAME, TypedAnswer, UNITS } from "./Questions";
 import type { ImportSession } from "./stores/session";
 
 /** The values of the options that are no camera and no path. Neither can be empty or start with a slash. */
@@ -173,7 +173,7 @@ function Frames({ session, inspection: { preview } }: Props) {
 
 function LabelsAndBoxes({ session, inspection: { labels, detections } }: Props) {
   const { labels: chosen, detections: boxes = [] } = session.answers.value;
-  const { camera } = session.asked.value;
+  const { camera, columns, box_size, first_frame } = session.asked.value;
   if (labels.length + detections.length === 0) return null;
   return (
     <section class="tile" aria-label="Labels and boxes">
@@ -198,7 +198,15 @@ function LabelsAndBoxes({ session, inspection: { labels, detections } }: Props) 
           {described(path, format)}
         </Check>
       ))}
-      {camera && <AnswerField session={session} question={camera} />}
+      {[camera, columns].map(
+        (question) => question && <AnswerField key={question.option} session={session} question={question} />,
+      )}
+      {(boxes.length > 0 || box_size || first_frame) && (
+        <div class="fields">
+          <TypedAnswer session={session} option="box_size" placeholder="the pictures' size" />
+          <AnswerField session={session} question={FIRST_FRAME} />
+        </div>
+      )}
     </section>
   );
 }

@@ -3,6 +3,7 @@
 import type { Answers, Inspection, Question } from "../../api/imports";
 import { Button, Form } from "../../ui/controls";
 import { optionsOf, Select, TextField } from "../../ui/fields";
+import { Columns } from "./Columns";
 import type { ImportSession } from "./stores/session";
 
 const ASKS: Record<string, { label: string; prompt: string }> = {
@@ -13,6 +14,9 @@ const ASKS: Record<string, { label: string; prompt: string }> = {
   orientation: { label: "Calibrated on pictures", prompt: "Which way up were the pictures that it was calibrated on?" },
   calibration: { label: "Calibration", prompt: "Which calibration is the right one?" },
   camera: { label: "The boxes are from", prompt: "Which camera are these boxes from?" },
+  columns: { label: "The table's columns", prompt: "What do the table's columns hold?" },
+  box_size: { label: "The boxes were drawn at", prompt: "On pictures of which size were the boxes drawn?" },
+  first_frame: { label: "Their frames count from", prompt: "Which number does the first picture have?" },
   fps: { label: "Frame numbers a second", prompt: "How many frame numbers make a second?" },
   pair: { label: "Camera", prompt: "Which camera is which?" },
   ground_units: { label: "The ground's unit", prompt: "In which unit is the ground's mesh?" },
@@ -34,7 +38,13 @@ const WORDS: Record<string, Record<string, string>> = {
   ground_up: { z: "z", y: "y" },
 };
 /** Of the answers that are typed. */
-const EXAMPLES: Record<string, string> = { fps: "25", image_size: "1920x1080", ground_below: "2.5" };
+const EXAMPLES: Record<string, string> = {
+  columns: "left=x,top=y",
+  box_size: "1920x1080",
+  fps: "25",
+  image_size: "1920x1080",
+  ground_below: "2.5",
+};
 const HINTS: Record<string, string> = {
   fps: "Pictures numbered 0, 5, 10 and taken twice a second run at 10.",
   pair: "Choose a camera for each one that is marked on the left. The grid then shows whether they are right.",
@@ -42,8 +52,15 @@ const HINTS: Record<string, string> = {
 
 export const UNITS: Pick<Question, "option" | "choices"> = { option: "units", choices: Object.keys(WORDS.units ?? {}) };
 
+export const FIRST_FRAME: typeof UNITS = { option: "first_frame", choices: ["0", "1"] };
+
 export const promptFor = (option: string) => ASKS[option]?.prompt;
-export const wordFor = (option: string, choice: string) => WORDS[option]?.[choice] ?? choice;
+export const wordFor = (option: string, choice: string) =>
+  option === "columns"
+    ? /(^|,)cy=[^,]*$/.test(choice)
+      ? "the centre"
+      : "the top left corner"
+    : (WORDS[option]?.[choice] ?? choice);
 const answerTo = (session: ImportSession, option: string) =>
   session.answers.value[option as keyof Answers] as string | number | undefined;
 
@@ -96,8 +113,9 @@ interface Props {
   question: Question;
 }
 
-export function OpenQuestion({ session, inspection, question: { option, text, choices } }: Props) {
-  const typed = option in EXAMPLES;
+export function OpenQuestion({ session, inspection, question }: Props) {
+  const { option, text, choices } = question;
+  const typed = option in EXAMPLES && !question.columns;
   const sizes = new Set(inspection.views.flatMap(({ clock }) => (clock ? `${clock.width}x${clock.height}` : [])));
   return (
     <section class="tile question" aria-label="Question">
@@ -121,6 +139,9 @@ export function OpenQuestion({ session, inspection, question: { option, text, ch
             </Button>
           )}
         </Form>
+      )}
+      {question.columns && choices.length === 0 && (
+        <Columns key={text} question={question} onAnswer={(answer) => give(session, option, answer)} />
       )}
       {!typed && option !== "pair" && (
         <div class="line">

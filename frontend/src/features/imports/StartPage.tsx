@@ -51,7 +51,7 @@ export function StartPage({ projectId }: { projectId: number }) {
           <dt>Labels</dt>
           <dd>a tracks CSV, Wildtrack, MultiviewX, PETS</dd>
           <dt>Boxes</dt>
-          <dd>a detections CSV, MOT det.txt, COCO results</dd>
+          <dd>a CSV, MOT, COCO, YOLO, CVAT</dd>
         </dl>
       </section>
       <div class="importing">

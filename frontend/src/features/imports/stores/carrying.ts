@@ -29,7 +29,23 @@ function now(path: string | undefined, listed: readonly string[]): string | unde
 /** What was said of one calibration does not hold for another. */
 export function withoutCalibration(answers: Answers): Answers {
   const { fps, stride, region, offset, reference, labels, complete, detections, camera, classes, replace } = answers;
-  return { fps, stride, region, offset, reference, labels, complete, detections, camera, classes, replace };
+  const { columns, box_size, first_frame } = answers;
+  return {
+    columns,
+    box_size,
+    first_frame,
+    fps,
+    stride,
+    region,
+    offset,
+    reference,
+    labels,
+    complete,
+    detections,
+    camera,
+    classes,
+    replace,
+  };
 }
 
 /** Keeps every answer that still means something. Labels and boxes that are new are ticked, where it is clear which. */
@@ -61,7 +77,7 @@ export function carriedOver(answers: Answers, before: Seen, found: Inspection, i
     complete: chosen ? answers.complete : undefined,
     detections: [
       ...(answers.detections ?? []).flatMap((path) => now(path, seen.detections) ?? []),
-      ...fresh("detections"),
+      ...fresh("detections").filter((path) => !found.detections.some((each) => each.path === path && each.unsure)),
     ],
   };
   return { answers: carried, seen, sameCalibrations };
