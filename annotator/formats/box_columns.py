@@ -32,6 +32,7 @@ _NAMES = {
 }
 ROLES = tuple(_NAMES)
 _AXES = (("left", "right", "cx", "width"), ("top", "bottom", "cy", "height"))
+_OTHER_EDGES = ("right", "bottom", "cx", "cy")
 _SUFFIXES = (".csv", ".tsv", ".txt")
 _LEAST_COLUMNS = 5
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -53,6 +54,10 @@ def roles_in(names: Sequence[str]) -> dict[str, str]:
     plain = {_plain(name): name for name in reversed(names)}
     if "x0" in plain and "x2" not in plain:
         plain |= {new: plain.pop(old) for old, new in (("x1", "x2"), ("y1", "y2")) if old in plain}
+    if {"left", "top", "width", "height"} <= set(names):
+        plain = {
+            key: name for key, name in plain.items() if not any(key in _NAMES[each].split() for each in _OTHER_EDGES)
+        }
     found = {role: [plain[each] for each in known.split() if each in plain] for role, known in _NAMES.items()}
     return {role: role if role in names else columns[0] for role, columns in found.items() if columns}
 

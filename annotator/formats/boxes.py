@@ -202,6 +202,10 @@ class BoxList:
                 f", and the boxes reach {far[:, 0].max():.0f}x{far[:, 1].max():.0f}. Were they drawn at another size"
             )
             raise OpenQuestion(cause, "box_size", ["WxH"], self.path)
+        cut_off = (far > own + box[:, 2:] * _MOST_OUTSIDE).any(axis=1)
+        if len(box) > 2 and (box[:, 2:] > box[:, :2]).all() and cut_off.mean() > 0.5:
+            cause = f"most boxes reach far past {camera.name}'s pictures, and each size exceeds its left or top"
+            raise InputError(f"{cause}; are they the right and bottom? For a table, say so with --columns", self.path)
         if unstated.sum() >= _MANY_BOXES and not given and (far < own * _CORNER).all():
             self.note(
                 f"all boxes are in the top left of {camera.name}. If they were drawn on smaller pictures,"

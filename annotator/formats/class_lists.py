@@ -41,8 +41,5 @@ def class_list_near(folder: Path) -> Path | None:
 
 def names_in(path: Path) -> dict[int, str]:
     """By number, from 0."""
-    if is_data_yaml(path):
-        listed = open_yaml(path).read(_NAMES, "names")
-    else:
-        listed = read_text(path).strip().split("\n")
+    listed = open_yaml(path).read(_NAMES, "names") if is_data_yaml(path) else read_text(path).strip().split("\n")
     return {key: class_named(name) for key, name in (enumerate(listed) if isinstance(listed, list) else listed.items())}

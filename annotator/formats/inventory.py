@@ -112,9 +112,8 @@ def take_inventory(root: Path, may_read: Callable[[Path], bool] = lambda _: True
     )
     sources = calibrations.find(files, others)
     parts = {part for source in sources for part in source.parts}
-    # Some calibrations are rows of numbers too.
     loose = [path for path in others if path not in parts and not (parts - {root}) & set(path.parents[:2])]
-    boxes = {path: reader.title for path, reader in box_files(loose).items()}
+    boxes = {path: reader.title for path, reader in box_files(path for path in others if path not in parts).items()}
     others = [path for path in others if not (path.suffix == ".txt" and path.parent in boxes)]
     labels = _titles([path for path in others if path not in boxes], LABEL_READERS)
     tables = (path for path in loose if path.suffix.lower() != ".txt" and path not in boxes and path not in labels)

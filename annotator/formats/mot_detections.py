@@ -42,7 +42,8 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, target: Target) -> Boxes:
-    if target.answers.columns and not (_has_no_id(path) and (head := table_at(path)) and head.has_header):
+    # The user has given its columns by their places.
+    if re.search(r"=\s*\d+\s*(,|$)", target.answers.columns or ""):
         return detections_csv.read_boxes(path, target)
     camera, found, first = target.camera_of(path), BoxList(path, target), target.answers.first_frame
     rows = _rows(path)
@@ -51,8 +52,9 @@ def read(path: Path, target: Target) -> Boxes:
     first = 1 if first is None else first
     tracked = any(identity >= 0 for _, _, identity, _, _ in rows)
     # In ground truth the seventh value says whether the row counts, and the eighth is its class.
-    truth = tracked and {more[0] for *_, more in rows if more} <= {0, 1}
-    scored = not truth and {more[0] for *_, more in rows if more} != {-1}
+    sevenths = {more[0] for *_, more in rows if more}
+    truth = tracked and sevenths in ({1}, {0, 1})
+    scored = not truth and sevenths not in ({-1}, {0})
     names, size, (key, ids) = _class_names(path, truth), _size(path), _keys(path)
     # Pictures that count from 1, as MOT's own do, keep their numbers across any gaps.
     numbered = first == 1 and not key and target.playback.picture_numbers(camera)[:1].tolist() == [1]

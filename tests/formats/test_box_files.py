@@ -50,6 +50,7 @@ def recorded(numbers, frames=range(16), video=False):
         "Frame No;Cam;X1;Y1;X2;Y2;Conf;Label;TrackID\n3;2;20,0;10;60;70;0,9;car;7",
         "frameId\txCenter\tyCenter\tw\th\tScore (%)\tcategory\tid\n3\t40\t40\t40\t60\t90%\tcar\t7.0",
         ",frame,xmin,ymin,xmax,ymax,confidence,class,name,id\n0,3,20,10,60,70,0.9,2,car,7",
+        "frame,camera,left,top,width,height,score,class,id,x2,y2\n3,C2,20,10,40,60,0.9,car,7,1.5,2.5",
         "frame x0 y0 x1 y1 prob label id\n3 20 10 60 70 0.9 car 7",
         "frame,bbox_left,bbox_top,bbox_w,bbox_h,conf,cls,id\n3,20,10,40,60,0.9,1,7",
         f"frame,cx,cy,w,h,score,class,id\n3,{40 / W},{40 / H},{40 / W},{60 / H},0.9,car,7",
@@ -129,6 +130,14 @@ def test_mots_rows_keep_their_ids(tmp_path, name, end):
     expected = [(frame, 0, BOX, 1, "person", number) for frame in (0, 1, 2) for number in "12"]
     assert read(put(tmp_path / name, text))[0] == expected
     assert list(take_inventory(tmp_path).detections.values()) == ["MOT rows"]
+
+
+def test_corners_in_the_place_of_sizes_are_refused_until_the_columns_are_mapped(tmp_path):
+    path = put(tmp_path / "C1.txt", "".join(f"{n},1,{W - 60},{H - 80},{W - 20},{H - 20},0\n" for n in (1, 2, 3)))
+    with pytest.raises(InputError, match="right and bottom"):
+        read(path)
+    rows = read(path, columns="frame=1,id=2,left=3,top=4,right=5,bottom=6", first_frame=1)[0]
+    assert rows[0] == (0, 0, [W - 60, H - 80, 40, 60], 1, "person", "1")
 
 
 def test_mots_truth_has_flags_and_classes_where_a_tracker_has_scores(tmp_path):
@@ -284,10 +293,10 @@ def test_a_camera_with_few_pictures_takes_boxes_for_the_other_frames(tmp_path, p
 def test_gmvds_grid_is_used_and_labels_that_miss_their_own_boxes_are_noticed(tmp_path):
     samples.multiviewx(tmp_path)
     put(tmp_path / "annotations_positions/00000.json", [{"personID": 1, "positionID": 481400}])
-    put(tmp_path / "config.json", {"grid_shape": [800, 1200], "grid_cell": 0.025, "origin": [0, 0]})
+    put(tmp_path / "config.json", {"grid_shape": [800, 1200], "grid_cell": 0.025, "origin": [0, -20]})
     scene = read_scene(tmp_path, image_size=(1920, 1080))
-    assert (scene.labels.tracks.cuboids.position.tolist(), scene.region.bounds) == ([[5, -10.025, 0]], (0, -20, 30, 0))
-    (x, y), _ = scene.cameras[0].project(np.array([5, -10.025, 0]))
+    assert (scene.labels.tracks.cuboids.position.tolist(), scene.region.bounds) == ([[5, 9.975, 0]], (0, 0, 30, 20))
+    (x, y), _ = scene.cameras[0].project(np.array([5, 9.975, 0]))
     views = [{"viewNum": 0, "xmin": x - 10, "ymin": y - 40, "xmax": x + 10, "ymax": y}]
     put(tmp_path / "annotations_positions/00000.json", [{"personID": 1, "positionID": 481400, "views": views}])
     assert "own boxes" not in " ".join(read_scene(tmp_path, image_size=(1920, 1080)).notes)

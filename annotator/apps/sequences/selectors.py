@@ -250,7 +250,9 @@ def playback_of(sequence: Sequence) -> Playback[AnyCamera]:
 
 def target_of(sequence: Sequence, camera: str | None = None, answers: Answers | None = None) -> Target:
     """For the readers of labels and boxes."""
-    return Target(playback_of(sequence), camera, stride=sequence.stride, answers=answers or Answers())
+    return Target(
+        playback_of(sequence), camera, stride=sequence.stride, sequence_name=sequence.name, answers=answers or Answers()
+    )
 
 
 def instants_of(sequence: Sequence) -> Instants:
