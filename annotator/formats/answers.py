@@ -1,7 +1,9 @@
 """What a user can say about an import. Each is an option of `import_sequence`, and a field on the import page."""
 
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -24,6 +26,8 @@ class Answers:
     image_size: tuple[int, int] | Literal["recorded"] | None = None
     fit: Reframing | None = None
     orientation: str | None = None
+    # Where the camera and the frame or time are in the files' names: see `name_patterns`.
+    pattern: str | None = None
     # The camera of each recording; the empty name leaves a recording uncalibrated.
     pair: Mapping[str, str] = field(default_factory=dict)
     # Recordings, and cameras that have none.
@@ -56,6 +60,19 @@ class Answers:
     classes: Mapping[str, str] = field(default_factory=dict)
     # For a stored sequence: the camera whose video or pictures these files replace.
     replace: str | None = None
+
+    def __post_init__(self) -> None:
+        # A shell completes a name as macOS stores it, with each accent apart from its letter.
+        nfc = partial(unicodedata.normalize, "NFC")
+        composed = {
+            "pair": {nfc(view): nfc(camera) for view, camera in self.pair.items()},
+            "leave_out": [*map(nfc, self.leave_out)],
+            "offset": {nfc(name): seconds for name, seconds in self.offset.items()},
+            "reference": self.reference and nfc(self.reference),
+            "camera": self.camera and nfc(self.camera),
+        }
+        for name, value in composed.items():
+            object.__setattr__(self, name, value)
 
     def about_the_ground(self, otherwise: GroundAnswers) -> GroundAnswers:
         given = {field.name: getattr(self, f"ground_{field.name}") for field in fields(GroundAnswers)}

@@ -6,11 +6,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from annotator.formats import registry, scene_folder, wildtrack
 from annotator.formats.answers import Answers
 from annotator.formats.footage import Playback
 from annotator.formats.inventory import Inventory, calibration_at, take_inventory, the_calibration
 from annotator.formats.matching import Matching
+from annotator.formats.name_choice import Choice
+from annotator.formats.name_times import offsets_by_names
 from annotator.formats.recording_files import RecordingFiles
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
@@ -23,6 +27,7 @@ from calibration.readers import cameras_json
 from calibration.readers.ground import in_words, read_ground
 from calibration.readers.registry import CalibrationSource
 from calibration.readers.settling import unused_lenses
+from calibration.readers.stated import StatedRig
 
 
 class Assembly:
@@ -37,7 +42,6 @@ class Assembly:
     ) -> None:
         """Without `known` classes, the labels and boxes keep those of their files."""
         self.found, self.answers, self._index, self._known = found, answers, index, known
-        self._offered = {each.name: each for each in found.recordings if each.name not in answers.leave_out}
 
     def with_answers(self, **changed: Any) -> "Assembly":
         """For answers that leave the same recordings in use, which are not indexed again."""
@@ -50,8 +54,23 @@ class Assembly:
         return chosen_source(self.found, self.answers)
 
     @cached_property
+    def _rig(self) -> StatedRig | None:
+        return self.source.read() if self.source else None
+
+    @cached_property
+    def recording_files(self) -> list[RecordingFiles]:
+        """Also those that are left out."""
+        has_rate = bool(self.answers.fps or scene_folder.read_case(self.found.home)[0])
+        cameras = [each.name for each in self._rig.cameras] if self._rig else []
+        return self.found.media.recordings(Choice(self.answers, cameras, has_rate))
+
+    @cached_property
+    def _offered(self) -> dict[str, RecordingFiles]:
+        return {each.name: each for each in self.recording_files if each.name not in self.answers.leave_out}
+
+    @cached_property
     def matching(self) -> Matching | None:
-        return Matching(self.source, list(self._offered), self.answers) if self.source else None
+        return Matching(self.source, list(self._offered), self.answers, self._rig) if self.source else None
 
     @cached_property
     def used(self) -> dict[str, RecordingFiles]:
@@ -98,26 +117,47 @@ class Assembly:
         pairs, notes = self._cameras()
         if not pairs:
             raise InputError("there is neither a recording nor a calibrated camera here", root)
-        unused = {each.name.casefold() for each in self.found.recordings if each.name not in self.used}
+        unused = {each.name.casefold() for each in self.recording_files if each.name not in self.used}
         offsets = {name: offset for name, offset in answers.offset.items() if name.casefold() not in unused}
-        cameras = with_offsets([camera for camera, _ in pairs], offsets)
         recordings = [recording for _, recording in pairs]
         (fps, region), site = scene_folder.read_case(self.found.home), wildtrack.site_of(self.found.home)
-        videos = [(camera.time_offset, each) for camera, each in zip(cameras, recordings, strict=True) if each]
-        only_videos = bool(videos) and all(each.video_timestamps for _, each in videos)
-        fps = answers.fps or fps or (site.fps if site and not only_videos else None)
+        are_timed = bool(self.used) and all(each.is_video or each.series.times for each in self.used.values())
+        fps = answers.fps or fps or (site.fps if site and not are_timed else None)
+        stated = self._started([camera for camera, _ in pairs], bool(fps), notes)
+        cameras = with_offsets(stated, offsets)
+        clocks = [(camera.time_offset, each) for camera, each in zip(cameras, recordings, strict=True) if each]
         own_times = not fps
         if fps:
             recordings = [each and each.at_rate(fps) for each in recordings]
-        elif only_videos:
-            fps = 1 / period_s(min(videos, key=lambda video: video[0])[1], 1.0)
+        elif are_timed:
+            _, first = min(clocks, key=lambda clock: (len(clock[1].times) < 2, clock[0]))
+            fps = int(np.diff(first.numbers).min()) / period_s(first, 1.0) if first.numbers[1:].size else 1.0
         else:
-            cause = "pictures carry no times" if videos else "there are no recordings to take times from"
+            cause = "pictures carry no times" if clocks else "there are no recordings to take times from"
             raise OpenQuestion(f"{cause}, so the frame numbers need a rate", "fps", [], root)
         mirrored = bool((site and site.mirrored) or (self.matching and self.matching.rig.mirrored))
         region = answers.region or region or (site.region if site else None)
         scene = Scene(cameras, recordings, fps, region, mirrored=mirrored, own_times=own_times, notes=notes)
-        return self._with_reference(scene, [camera for camera, _ in pairs])
+        return self._with_reference(scene, stated)
+
+    def _started(self, cameras: list[AnyCamera], has_rate: bool, notes: list[str]) -> list[AnyCamera]:
+        """With the clock offsets that the times in the names give, unless something else gives them."""
+        used = self.used.values()
+        patterns = list(dict.fromkeys(each.pattern for each in used if each.pattern))
+        if patterns:
+            notes.append(f"The files' names are read as {', '.join(patterns[:3])}{', ...' * bool(patterns[3:])}.")
+        starts = {each.name: each.series.times[0] for each in used if each.series.times}
+        is_stated = any(camera.time_offset for camera in cameras) or any(
+            self.answers.offset if each.is_video else has_rate and each.series.numbers for each in used
+        )
+        if is_stated or len(starts) < len(used) or len(set(starts.values())) < 2:
+            return cameras
+        if (offsets := offsets_by_names(starts, self.recordings)) is None:
+            notes.append("By their names the cameras did not record together, so all are taken to start at once.")
+            return cameras
+        listed = ", ".join(f"{name} {offset:.3f} s" for name, offset in offsets.items())
+        notes.append(f"The times in the names give these clock offsets: {listed}.")
+        return with_offsets(cameras, offsets)
 
     def _with_reference(self, scene: Scene, stated: list[AnyCamera]) -> Scene:
         """Labels were made under the clocks that the calibration states, and stay with the cameras that keep those."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from annotator.data.classes import PERSON
 from annotator.data.tables import Detections
-from annotator.formats.recordings import frame_number
+from annotator.formats.named_pictures import pictures_named
 from annotator.formats.scene import NO_PICTURE
 from annotator.formats.target import Target
 from annotator.wording import count_of
@@ -57,15 +57,6 @@ def identity_among(values: Mapping[str, object]) -> tuple[str, bool]:
 def class_named(name: str) -> str:
     """As much of it as a class's name can hold."""
     return " ".join(re.findall(r"\w[\w./-]*", name))[:50].strip()
-
-
-def pictures_named(target: Target, names: Sequence[str], path: Path) -> list[tuple[int | None, int | None, bool]]:
-    found: list[tuple[int | None, int | None, bool]] = []
-    for name in (Path(each.replace("\\", "/")) for each in names):
-        stem = name.with_name(re.sub(r"[-_ ]*\d+$", "", name.stem) or "_")
-        named = None if target.camera else target.named_in(stem)
-        found.append((target.camera_of(path) if named is None else named, frame_number(name.name[-200:]), True))
-    return found
 
 
 class BoxList:

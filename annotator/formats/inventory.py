@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from annotator.formats import wildtrack
 from annotator.formats.box_columns import table_at
 from annotator.formats.box_files import box_files
 from annotator.formats.class_lists import is_class_list
-from annotator.formats.recording_files import RecordingFiles, find_recordings, is_camera_name
+from annotator.formats.recording_files import Media, RecordingFiles, is_camera_name
 from annotator.formats.recordings import PICTURE_SUFFIXES
 from annotator.formats.registry import LABEL_READERS, reader_of
 from annotator.formats.scene_folder import GROUND_FILES
@@ -25,6 +25,8 @@ from calibration.readers.registry import CalibrationSource
 from calibration.readers.wildtrack import RAW
 
 MAX_FILES = 2_000_000
+# Of the files that are passed over.
+MAX_NAMED = 1000
 _MAX_DEPTH = 32
 # The import page offers these as boxes, but does not tick them.
 OTHER_TABLE, _MOST_TABLES = "a table with other columns", 200
@@ -38,6 +40,8 @@ class Inventory:
     # Where the scene's own files are, such as `case.json`. That may be one folder among several that were uploaded.
     home: Path
     calibrations: list[CalibrationSource]
+    media: Media
+    # By the likeliest reading of their names.
     recordings: list[RecordingFiles]
     # The title of each one's format.
     labels: dict[Path, str]
@@ -49,6 +53,22 @@ class Inventory:
         """Every video and picture, also one that makes no recording by itself."""
         single = [path for path in self.unrecognised if path.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES]
         return [each.folder / name for each in self.recordings for name in each.file_names] + single
+
+    def passed_over(self, recordings: Iterable[RecordingFiles]) -> list[Path]:
+        """The files that nothing recognises, if the names are read as these recordings."""
+        taken, likely = _by_folder(recordings), _by_folder(self.recordings)
+        dropped = [
+            folder / name for folder, names in likely.items() for name in sorted(names - taken.get(folder, set()))
+        ]
+        return [path for path in self.unrecognised if path.name not in taken.get(path.parent, ())] + dropped
+
+
+def _by_folder(recordings: Iterable[RecordingFiles]) -> dict[Path, set[str]]:
+    found: dict[Path, set[str]] = {}
+    for each in recordings:
+        for inner, names in groupby(each.file_names, lambda name: name.rpartition("/")[0]):
+            found.setdefault(each.folder / inner, set()).update(name.rpartition("/")[2] for name in names)
+    return found
 
 
 def is_litter(name: str) -> bool:
@@ -98,11 +118,10 @@ def take_inventory(root: Path, may_read: Callable[[Path], bool] = lambda _: True
             break
         del files[root]
         root = inner[0]
-    recordings = find_recordings(root, files)
+    media = Media(root, files)
+    recordings = media.recordings()
     label_folders = _titles(files, LABEL_READERS)
-    recorded = {each.folder: set[str]() for each in recordings}
-    for each in recordings:
-        recorded[each.folder].update(each.file_names)
+    recorded = _by_folder(recordings)
     others: list[Path] = natsorted(
         folder / name
         for folder, names in files.items()
@@ -121,7 +140,7 @@ def take_inventory(root: Path, may_read: Callable[[Path], bool] = lambda _: True
     known = parts | boxes.keys() | labels.keys() | {path for path in others if boxes and is_class_list(path)}
     unrecognised = [path for path in others if path not in known and not (parts - {root}) & set(path.parents[:2])]
     return Inventory(
-        root, _home(root, files, recordings), sources, recordings, label_folders | labels, boxes, unrecognised
+        root, _home(root, files, recordings), sources, media, recordings, label_folders | labels, boxes, unrecognised
     )
 
 

@@ -1,27 +1,51 @@
 """A calibration's cameras, each matched with a view and fitted to that view's pictures."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+from scipy.spatial.transform import Rotation
+
 from annotator.formats.answers import AS_STORED, ORIENTATIONS, RECORDED, Answers
-from annotator.formats.pairing import pair
+from annotator.formats.pairing import pair, plain_name
 from calibration import reframing
 from calibration.camera import AnyCamera, UnplacedCamera
 from calibration.errors import InputError, OpenQuestion
 from calibration.readers.registry import CalibrationSource
 from calibration.readers.settling import UNKNOWN, Settling
-from calibration.readers.stated import StatedCamera
+from calibration.readers.stated import StatedCamera, StatedRig
+
+# Pictures from one fixed camera differ by less, in degrees and as a share of the reconstruction's width.
+_MOST_TURN, _MOST_SHIFT = 2, 0.02
+
+
+def _fixed_camera(view: str, rig: StatedRig) -> str | None:
+    """The middle one of a reconstruction's pictures that are named after the view, if they agree on its pose."""
+    words, placed = plain_name(view), [each for each in rig.cameras if each.R and each.t]
+    own = [at for at, each in enumerate(placed) if words and plain_name(each.name)[: len(words)] == words]
+    if not own:
+        return None
+    turns = Rotation.from_matrix(np.array([each.R for each in placed]))
+    centres = -turns.inv().apply(np.array([each.t for each in placed]))
+    middle = own[int(np.linalg.norm(centres[own] - np.median(centres[own], axis=0), axis=1).argmin())]
+    shifts = np.linalg.norm(centres[own] - centres[middle], axis=1) / max(float(np.ptp(centres, axis=0).max()), 1e-9)
+    agree = (np.degrees((turns[own] * turns[middle].inv()).magnitude()) < _MOST_TURN) & (shifts < _MOST_SHIFT)
+    return placed[middle].name if agree.mean() > 0.75 else None
 
 
 class Matching:
-    def __init__(self, source: CalibrationSource, views: Sequence[str], answers: Answers) -> None:
-        self.source, self.rig, self._answers = source, source.read(), answers
+    def __init__(
+        self, source: CalibrationSource, views: Sequence[str], answers: Answers, rig: StatedRig | None = None
+    ) -> None:
+        self.source, self.rig, self._answers = source, rig or source.read(), answers
         self.cameras = {camera.name: camera for camera in self.rig.cameras}
         self.notes = list(self.rig.notes)
         # GPS gives a reconstruction metres, but no ground to stand people on.
         rig = replace(self.rig, units=None) if self.rig.reconstruction else self.rig
         self._settling = Settling(rig, source.path, answers.units, answers.lens)
-        chosen = {view: camera for view, camera in answers.pair.items() if view in views}
+        spelled = {unicodedata.normalize("NFC", name): name for name in self.cameras}
+        chosen = {view: spelled.get(camera, camera) for view, camera in answers.pair.items() if view in views}
         for camera in chosen.values():
             if camera and camera not in self.cameras:
                 raise InputError(f"there is no camera {camera}; the calibration has {self.listing}", source.path)
@@ -30,6 +54,10 @@ class Matching:
         if by_number and found:
             listed = ", ".join(f"{view} is {camera}" for view, camera in found.items())
             self.notes.append(f"The names differ, so the cameras are paired by their numbers: {listed}.")
+        for view in views if self.rig.reconstruction else ():
+            if view not in found | chosen and (name := _fixed_camera(view, self.rig)):
+                found[view] = name
+                self.notes.append(f"The reconstruction has several pictures of {view}, which takes the pose of {name}.")
         # The camera of each view that is settled. The empty name is no calibration.
         self.pairs = found | chosen
 

@@ -5,13 +5,19 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
+import av
 from natsort import natsorted
 
-from annotator.formats.recordings import PICTURE_SUFFIXES, Recording, frame_number, index_pictures
-from annotator.formats.video import VIDEO_SUFFIXES, index_video
+from annotator.formats.name_choice import Choice
+from annotator.formats.name_patterns import SECOND, Pattern, Reading, Series, reading_of
+from annotator.formats.name_readings import readings_of
+from annotator.formats.name_times import timed_clips, timed_pictures
+from annotator.formats.recordings import PICTURE_SUFFIXES, Recording, index_pictures
+from annotator.formats.video import VIDEO_SUFFIXES, index_video, open_video
 from calibration.errors import InputError
 from calibration.readers.stated import named_twice
 
@@ -20,17 +26,29 @@ _GOPRO = re.compile(r"(?:GOPR|G[PHX](?P<chapter>\d\d))(?P<take>\d{4})", re.IGNOR
 _CAMERA = r"(?:c|cam|camera|view)[ _-]?\d{1,3}"
 _PART = re.compile(rf"(.+?)[ ._-]*part[ ._-]?\d+|({_CAMERA})[ ._-]0\d+", re.IGNORECASE)
 _COUNTER = re.compile(r"(.*?)(?<!\d)(\d{1,4})")
+_DIGIT = re.compile("[0-9]")
 _MANY = 10
 # Folders that are named after what they hold, not after a camera.
 _CONTAINERS = {"frames", "images", "image_subsets", "img", "img1", "imgs", "pictures", "rgb", "video", "videos"}
+# A data set's splits share its cameras' pictures out among them.
+_SPLIT = re.compile(r"(?:train|training|val|valid|validation|test|testing)[ _-]?\d*", re.IGNORECASE)
+# Folders of a checkerboard's photos.
+_BOARDS = {"intrinsics", "extrinsics", "checkerboard", "chessboard", "charuco"}
 
 
 @dataclass(frozen=True)
 class RecordingFiles:
     name: str
     folder: Path
-    file_names: tuple[str, ...]
+    # A name in one of the folder's splits starts with `./`.
+    series: Series
     is_video: bool
+    # The pattern of its names, where they say more than a frame number.
+    pattern: str = ""
+
+    @property
+    def file_names(self) -> tuple[str, ...]:
+        return self.series.names
 
     @property
     def path(self) -> Path:
@@ -38,13 +56,21 @@ class RecordingFiles:
         return self.folder / self.file_names[0] if self.is_video else self.folder
 
     def index(self) -> Recording:
+        numbers, times = self.series.numbers, self.series.times
         if not self.is_video:
-            return index_pictures(self.folder, self.file_names)
-        for earlier, later in pairwise(self.file_names):
+            recording = index_pictures(self.folder, self.file_names, numbers or range(len(self.file_names)))
+            return timed_pictures(recording, times, are_numbered=bool(numbers)) if times else recording
+        if times:
+            return timed_clips(index_video(self.folder, self.file_names), times)
+        for earlier, later in pairwise(() if self.pattern else self.file_names):
             if not _follows(Path(earlier).stem, Path(later).stem):
                 cause = f"it does not go straight on from {earlier}: a file is missing, or it is another take"
                 raise InputError(cause, self.folder / later)
         return index_video(self.folder, self.file_names)
+
+
+# Each with the names of the folders that lead to it.
+_Found = list[tuple[tuple[str, ...], RecordingFiles]]
 
 
 def _follows(earlier: str, later: str) -> bool:
@@ -79,27 +105,143 @@ def _by_camera(videos: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
         yield common if kind == "parts" and names[1:] else Path(_in_order(names)[0]).stem, _in_order(names)
 
 
-def find_recordings(root: Path, files: Mapping[Path, Sequence[str]]) -> list[RecordingFiles]:
-    """`files` has the names in each folder under `root`."""
-    videos, pictures = _having(files, VIDEO_SUFFIXES), _having(files, PICTURE_SUFFIXES)
-    numbered = {folder: sum(frame_number(name) is not None for name in names) for folder, names in pictures.items()}
-    # A few pictures beside videos are floor plans and the like. A video among many pictures is a preview of them.
-    videos = {folder: names for folder, names in videos.items() if numbered.get(folder, 0) < _MANY * len(names)}
-    neighbours = Counter(_camera_folder(root, folder).parent for folder in videos if folder != root)
-    found: list[tuple[tuple[str, ...], RecordingFiles]] = []
-    for folder, names in videos.items():
-        own, trail = _camera_folder(root, folder), _trail(root, folder)
-        is_one_cameras = own != root and (neighbours[own.parent] > 1 or is_camera_name(own.name))
-        if is_one_cameras and not any(is_camera_name(Path(name).stem) for name in names):
-            found.append((trail, RecordingFiles(own.name, folder, _in_order(names), True)))
-        else:
-            found += [((*trail, name), RecordingFiles(name, folder, parts, True)) for name, parts in _by_camera(names)]
-    for folder, names in pictures.items():
-        own = _camera_folder(root, folder)
-        is_alone = numbered[folder] > 1 and not videos and len(pictures) == 1
-        if folder not in videos and numbered[folder] and (own != root or is_alone):
-            found.append((_trail(root, folder), RecordingFiles(own.resolve().name, folder, tuple(names), False)))
-    return _told_apart(found)
+class Media:
+    """The videos and pictures under `root`, and the ways in which their names can be read."""
+
+    def __init__(self, root: Path, files: Mapping[Path, Sequence[str]]) -> None:
+        self._root = root
+        videos, pictures = _having(files, VIDEO_SUFFIXES), _having(files, PICTURE_SUFFIXES)
+        numbered = {folder: sum(map(_is_numbered, names)) for folder, names in pictures.items()}
+        boards = {each for each in [*videos, *pictures] if _BOARDS & set(map(str.lower, each.relative_to(root).parts))}
+        boards = boards if (videos.keys() | filter(numbered.get, pictures)) - boards else set()
+        # A few pictures beside videos are floor plans and the like. A video among many pictures is a preview of them.
+        self._videos = {
+            folder: names
+            for folder, names in videos.items()
+            if numbered.get(folder, 0) < _MANY * len(names) and folder not in boards
+        }
+        self._pictures = {
+            folder: names
+            for folder, names in pictures.items()
+            if numbered[folder]
+            and folder not in self._videos
+            and folder not in boards
+            and (
+                _camera_folder(root, folder) != root
+                or (numbered[folder] > 1 and not self._videos and len(pictures) == 1)
+            )
+        }
+
+    @cached_property
+    def _picture_readings(self) -> dict[Path, tuple[list[str], list[Reading]]]:
+        """Splits are read as one folder, unless they number their pictures apart."""
+        splits: dict[Path, list[Path]] = {}
+        for folder in self._pictures:
+            own = _camera_folder(self._root, folder)
+            if own != self._root and _SPLIT.fullmatch(own.name):
+                splits.setdefault(own.parent, []).append(folder)
+        found, single = {}, dict(self._pictures)
+        for above, folders in splits.items():
+            names = [f"./{each.relative_to(above).as_posix()}/{name}" for each in folders for name in single[each]]
+            readings = readings_of(names) if folders[1:] and above not in single else []
+            if readings and not readings[0].fault and readings[0].count == len(names):
+                found[above] = names, readings
+                single = {folder: each for folder, each in single.items() if folder not in folders}
+        return found | {folder: (names, readings_of(names)) for folder, names in single.items()}
+
+    def recordings(self, choice: Choice | None = None) -> list[RecordingFiles]:
+        """Without a `choice`, each folder is read in its likeliest way, and nothing is asked."""
+        found: _Found = []
+        video_folders = Counter(_camera_folder(self._root, each).parent for each in self._videos if each != self._root)
+        for folder, names in self._videos.items():
+            own = _camera_folder(self._root, folder)
+            is_own = own != self._root and (video_folders[own.parent] > 1 or is_camera_name(own.name))
+            found += self._of_videos(
+                folder, names, is_own and not any(is_camera_name(Path(each).stem) for each in names), choice
+            )
+        for folder, (names, readings) in self._picture_readings.items():
+            is_own = len(self._picture_readings) > 1 or is_camera_name(_camera_folder(self._root, folder).name)
+            found += self._chosen(folder, names, readings, choice, is_own=is_own, is_video=False)
+        if choice:
+            choice.require_use()
+        return _told_apart(found)
+
+    def _of_videos(self, folder: Path, names: list[str], is_own: bool, choice: Choice | None) -> _Found:
+        trail = _trail(self._root, folder)
+        readings = [
+            each
+            for each in readings_of(names, are_videos=True)
+            if each.count == len(names) and all(series.times for series in each.cameras.values())
+        ]
+        if choice and choice.typed(names, readings):
+            return self._chosen(folder, names, readings, choice, is_own=is_own, is_video=True)
+        apart = [each for each in readings if len(each.cameras) == len(names)]
+        joined = [each for each in readings if len(each.cameras) < len(names) and not _are_simultaneous(folder, each)]
+        if is_own and readings:
+            return self._chosen(folder, names, readings, choice, is_own=True, is_video=True)
+        if joined and not apart:
+            # Names that differ only in their times may be a recorder's clips, or those of cameras of one make.
+            each_its_own = [reading_of(Pattern("{camera}"), names)] * (len(joined[0].cameras) == 1)
+            return self._chosen(folder, names, [*each_its_own, *joined], choice, is_own=False, is_video=True)
+        if is_own:
+            name = _camera_folder(self._root, folder).name
+            return [(trail, RecordingFiles(name, folder, Series(_in_order(names)), True))]
+        starts = {name: named.time for each in readings[:1] for name in names if (named := each.pattern.read(name))}
+        return [
+            ((*trail, name), RecordingFiles(name, folder, Series(parts, None, _start(starts, parts)), True))
+            for name, parts in _by_camera(names)
+        ]
+
+    def _chosen(
+        self,
+        folder: Path,
+        names: list[str],
+        readings: list[Reading],
+        choice: Choice | None,
+        is_own: bool,
+        is_video: bool,
+    ) -> _Found:
+        trail, own = _trail(self._root, folder), _camera_folder(self._root, folder)
+
+        def recordings(reading: Reading) -> _Found:
+            pattern = "" if reading.pattern.fields == ["frame"] and not is_video else reading.pattern.text
+            named = {
+                "" if is_own and len(reading.cameras) == 1 and not is_camera_name(name) else name: each
+                for name, each in reading.cameras.items()
+            }
+            return [
+                (
+                    (*trail, name) if name else trail,
+                    RecordingFiles(name or own.resolve().name, folder, series, is_video, pattern),
+                )
+                for name, series in named.items()
+            ]
+
+        def names_under(reading: Reading) -> list[str]:
+            return [each.name for _, each in recordings(reading)]
+
+        if choice:
+            return recordings(choice.among(readings, names, folder, names_under, is_own))
+        return recordings(readings[0]) if readings else []
+
+
+def _is_numbered(name: str) -> bool:
+    return _DIGIT.search(name, 0, name.rfind(".")) is not None
+
+
+def _start(starts: Mapping[str, int | None], parts: Sequence[str]) -> tuple[int, ...] | None:
+    return (start,) if len(parts) == 1 and (start := starts.get(parts[0])) is not None else None
+
+
+def _are_simultaneous(folder: Path, reading: Reading) -> bool:
+    """A camera's second video would start in the first half of its first."""
+    series = max(reading.cameras.values(), key=lambda each: len(each.names))
+    try:
+        with open_video(folder / series.names[0]) as container:
+            length_s = (container.duration or 0) / av.time_base
+    except av.FFmpegError:
+        return False
+    return bool(series.times and (series.times[1] - series.times[0]) / SECOND <= length_s / 2)
 
 
 def _having(files: Mapping[Path, Sequence[str]], suffixes: set[str]) -> dict[Path, list[str]]:
@@ -117,7 +259,7 @@ def _trail(root: Path, folder: Path) -> tuple[str, ...]:
     return tuple(part for part in folder.relative_to(root).parts if part.lower() not in _CONTAINERS)
 
 
-def _told_apart(found: list[tuple[tuple[str, ...], RecordingFiles]]) -> list[RecordingFiles]:
+def _told_apart(found: _Found) -> list[RecordingFiles]:
     """Where several have one name, each takes the names of its folders too."""
     counts = Counter(each.name.casefold() for _, each in found)
     named = [replace(each, name="-".join(trail)) if counts[each.name.casefold()] > 1 else each for trail, each in found]

@@ -1,7 +1,6 @@
 """A camera's pictures, as a folder or a video: indexed once, read where they lie."""
 
 import io
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from calibration.arrays import Floats, Ints, Picture
 from calibration.errors import InputError
 
@@ -53,23 +51,16 @@ class Recording:
         return replace(self, times=self.numbers / fps)
 
 
-def frame_number(name: str) -> int | None:
-    """The last run of digits in a picture's name."""
-    digits = re.findall("[0-9]+", Path(name).stem)
-    return int(digits[-1]) if digits else None
+def usual_step(steps: Floats) -> float:
+    """Matroska rounds times to milliseconds, so the median alone would make 30.3 of 30 frames a second."""
+    median = np.quantile(steps, 0.5, method="lower")
+    return float(steps[np.abs(steps - median) <= median / 4].mean())
 
 
-def index_pictures(folder: Path, names: Sequence[str]) -> Recording:
+def index_pictures(folder: Path, names: Sequence[str], rising: Sequence[int]) -> Recording:
     """Pictures carry no times, so these run at one frame number a second."""
-    found: dict[int, str] = {}
-    for name in names:
-        if (number := frame_number(name)) is None or number > MAX_WHOLE_NUMBER:
-            cause = f"a picture's name must end in its frame number, from 0 to {MAX_WHOLE_NUMBER}"
-            raise InputError(cause, folder / name)
-        if found.setdefault(number, name) != name:
-            raise InputError(f"{found[number]} is also frame {number}", folder / name)
-    numbers = np.array(sorted(found), np.int64)
-    first, *others = ordered = [found[number] for number in numbers.tolist()]
+    numbers = np.array(rising, np.int64)
+    first, *others = ordered = [*names]
     size, turns = _checked_shape(folder / first)
     for name in others:
         if (other := _checked_shape(folder / name)[0]) != size:

@@ -7,8 +7,9 @@ import numpy as np
 
 from annotator.data.classes import ObjectClass
 from annotator.data.tables import Detections, Instants
+from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.labels import Labels
-from annotator.formats.recordings import Recording
+from annotator.formats.recordings import Recording, usual_step
 from annotator.formats.unknown_classes import KnownClasses, SettledClasses
 from calibration.arrays import Floats, Ints
 from calibration.camera import AnyCamera
@@ -62,11 +63,11 @@ def period_s(recording: Recording, fps: float) -> float:
     steps = np.diff(recording.times)
     if not len(steps):
         return 1 / fps
-    if not recording.video_timestamps:
-        return float(steps.min())
-    # Matroska rounds times to milliseconds, so the median alone would make 30.3 of 30 frames a second.
-    median = np.quantile(steps, 0.5, method="lower")
-    return float(steps[np.abs(steps - median) <= median / 4].mean())
+    if recording.video_timestamps:
+        return usual_step(steps)
+    numbers = np.diff(recording.numbers)
+    # Times from names jitter too.
+    return float(steps.min() if np.ptp(steps / numbers) < 1e-9 else usual_step(steps / numbers) * numbers.min())
 
 
 def nearest(times: Floats, wanted: Floats, period: float) -> Ints:
@@ -98,16 +99,16 @@ def instants_of(scene: Scene) -> Instants:
         own = recording.times + offset
         if not len(frames):
             add(recording.numbers, own)
-        elif recording.video_timestamps:
-            # A video's pictures count from 0 without gaps, so the only new frames are those past the end.
-            later = own[own > times[-1] + 0.5 / scene.fps]
-            steps = np.unique(np.rint((later - times[-1]) * scene.fps).astype(np.int64))
-            add(frames[-1] + steps, times[-1] + steps / scene.fps)
-        else:
-            alone = own[nearest(times, own, period_s(recording, scene.fps)) == NO_PICTURE]
-            numbers = np.rint((alone - origin) * scene.fps).astype(np.int64)
-            numbers = numbers[numbers >= 0]
-            add(numbers, numbers / scene.fps + origin)
+            continue
+        alone = own[nearest(times, own, period_s(recording, scene.fps)) == NO_PICTURE]
+        if recording.video_timestamps:
+            alone = own[(own > times[0]) & (nearest(times, own, 1 / scene.fps - 2e-6) == NO_PICTURE)]
+        # Counted on from the frame before, up to the frame after.
+        before = np.maximum(np.searchsorted(times, alone) - 1, 0)
+        steps = np.rint((alone - times[before]) * scene.fps).astype(np.int64)
+        numbers = frames[before] + steps
+        free = (numbers >= 0) & (numbers < np.append(frames, MAX_WHOLE_NUMBER + 1)[before + 1])
+        add(numbers[free], (times[before] + steps / scene.fps)[free])
     if scene.detections and not clocks:
         add(scene.detections.frame, scene.detections.frame / scene.fps + origin)
     kept = frames[:: scene.stride]

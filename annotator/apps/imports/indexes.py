@@ -24,7 +24,12 @@ class Indexes:
 
     def __call__(self, files: RecordingFiles) -> Recording:
         statuses = ((name, (files.folder / name).stat()) for name in files.file_names)
-        listing = [files.folder, *((name, status.st_size, status.st_mtime_ns) for name, status in statuses)]
+        listing = [
+            files.folder,
+            files.pattern,
+            files.series,
+            *((name, status.st_size, status.st_mtime_ns) for name, status in statuses),
+        ]
         fingerprint = hashlib.sha256(repr(listing).encode()).hexdigest()
         with _open(self._draft) as cache:
             recording: Recording | None = cache.get(fingerprint)

@@ -11,7 +11,8 @@ from annotator.apps.imports.models import Import
 from annotator.apps.sequences.ground import ground_around
 from annotator.apps.sequences.selectors import playback_of
 from annotator.formats.assembly import Assembly
-from annotator.formats.inventory import OTHER_TABLE, Inventory
+from annotator.formats.inventory import MAX_NAMED, OTHER_TABLE, Inventory
+from annotator.formats.recording_files import RecordingFiles
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
 from annotator.formats.unknown_classes import ClassQuestion
@@ -22,7 +23,6 @@ from calibration.readers import cameras_json
 
 # After this long at indexing, a request answers with how far it has come.
 TIME_LIMIT_S = 2.0
-_UNRECOGNISED_SHOWN = 10
 
 
 def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
@@ -51,28 +51,39 @@ def _contents(found: Inventory, draft: Import) -> dict[str, Any]:
             for path, title in titles
         ]
 
-    views: list[dict[str, Any]] = [
-        {"name": each.name, "files": len(each.file_names), "is_video": each.is_video} for each in found.recordings
-    ]
     recording_files = set(found.recording_files if draft.sequence else ())
     unrecognised = [path for path in found.unrecognised if path not in recording_files]
-    if draft.sequence:
-        views = [{"name": each.name, "files": 0, "is_video": False} for each in playback_of(draft.sequence).cameras]
+    views = [(each.name, 0, False) for each in playback_of(draft.sequence).cameras] if draft.sequence else None
     return {
         "suggested_name": "" if found.root == draft.root and not draft.server_folder else found.root.name[:100],
         "calibrations": listing((source.path, source.format.title) for source in found.calibrations),
         "labels": listing(found.labels.items()),
         "detections": listing(found.detections.items()),
-        "unrecognised": [services.name_of(path, found) for path in unrecognised[:_UNRECOGNISED_SHOWN]],
-        "unrecognised_count": len(unrecognised),
+        **_unused(unrecognised, found),
         "recording_files": len(recording_files),
-        "views": [view | {"camera": None, "left_out": False, "clock": None} for view in views],
+        "views": [_view(*each) for each in views] if views else _views(found.recordings),
     }
+
+
+def _unused(paths: list[Path], found: Inventory) -> dict[str, Any]:
+    names = [services.name_of(path, found) for path in paths[:MAX_NAMED]]
+    return {"unrecognised": names, "unrecognised_count": len(paths)}
+
+
+def _view(name: str, files: int, is_video: bool) -> dict[str, Any]:
+    return {"name": name, "files": files, "is_video": is_video, "camera": None, "left_out": False, "clock": None}
+
+
+def _views(recordings: list[RecordingFiles]) -> list[dict[str, Any]]:
+    return [_view(each.name, len(each.file_names), each.is_video) for each in recordings]
 
 
 def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
     """Each step's result goes into the report before the next can raise."""
     report["calibration"] = steps.source and services.name_of(steps.source.path, steps.found)
+    if isinstance(steps, Assembly):
+        report["views"] = _views(steps.recording_files)
+        report |= _unused(steps.found.passed_over(steps.recording_files), steps.found)
     report["cameras"] = list(steps.matching.cameras) if steps.matching else []
     for view in report["views"]:
         view["camera"] = steps.matching.pairs.get(view["name"]) if steps.matching else ""

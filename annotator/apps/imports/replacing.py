@@ -19,7 +19,9 @@ from annotator.apps.jobs.services import start_previews
 from annotator.apps.sequences import selectors, services
 from annotator.apps.sequences.models import Sequence
 from annotator.formats import archives
+from annotator.formats.named_pictures import pictures_named
 from annotator.formats.recordings import PICTURE_SUFFIXES, Recording, index_pictures
+from annotator.formats.target import Target
 from annotator.formats.video import VIDEO_SUFFIXES, index_video
 from annotator.wording import count_of
 from calibration.arrays import Ints
@@ -107,17 +109,22 @@ def replacement_of(sequence: Sequence, camera: str, paths: Many[Path]) -> Replac
         raise InputError(f"these {kind} lie in several folders; give only those of {camera}")
     if missing := [path for path in paths if not path.is_file()]:
         raise InputError("no such file", missing[0])
-    return Replacement(sequence, index, *(_videos if old.video_timestamps else _pictures)(old, paths))
+    target = Target(playback, playback.cameras[index].name)
+    return Replacement(sequence, index, *_videos(old, paths) if old.video_timestamps else _pictures(target, old, paths))
 
 
-def _pictures(old: Recording, paths: list[Path]) -> tuple[dict[int, Path], dict[int, Ints], Ints]:
-    """Each replaces the picture with its number."""
-    folder = paths[0].parent
-    new = index_pictures(folder, [path.name for path in paths])
+def _pictures(target: Target, old: Recording, paths: list[Path]) -> tuple[dict[int, Path], dict[int, Ints], Ints]:
+    """Each replaces the picture with its name or its number."""
+    folder, by_number = paths[0].parent, dict[int, str]()
+    for path, (_, number, imported) in zip(
+        paths, pictures_named(target, [each.name for each in paths], folder), strict=True
+    ):
+        if number is None or not imported:
+            raise InputError(f"the recording has no picture {path.stem if number is None else number} to replace", path)
+        if by_number.setdefault(number, path.name) != path.name:
+            raise InputError(f"{by_number[number]} is also frame {number}", path)
+    new = index_pictures(folder, [by_number[each] for each in sorted(by_number)], sorted(by_number))
     _require_size(new, old, paths[0])
-    if (unknown := ~np.isin(new.numbers, old.numbers)).any():
-        row = int(unknown.argmax())
-        raise InputError(f"the recording has no picture {new.numbers[row]} to replace", folder / new.file_names[row])
     places = np.searchsorted(old.numbers, new.numbers).tolist()
     return {place: folder / name for place, name in zip(places, new.file_names, strict=True)}, {}, new.numbers
 

@@ -266,8 +266,8 @@ def _recording(sequence: Sequence, index: int, camera: AnyCamera) -> Recording:
         camera=index
     )
     numbers, times, stamps = map(from_json, lists)
-    # A file that has replaced another has a path within the data folder.
-    names = [str(settings.HOME / name) if "/" in name else name for name in names]
+    # A file that has replaced another has a path within the data folder. One in a split starts with `./`.
+    names = [str(settings.HOME / name) if "/" in name and name[0] != "." else name for name in names]
     size, stamps = (camera.width, camera.height), [np.array(part, np.int64) for part in stamps]
     return Recording(
         settings.HOME / path, size, np.array(numbers, np.int64), np.array(times, float), names, stamps, turns

@@ -44,6 +44,9 @@ class QuestionSerializer(Shape):
     classes = UnknownClassSerializer(many=True, required=False, help_text="For the option `classes`.")
     columns = ColumnSerializer(many=True, required=False, help_text="For the option `columns`.")
     roles = serializers.ListField(child=serializers.CharField(), required=False, help_text="That a column can have.")
+    examples = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="For `pattern`: the first files under each choice."
+    )
 
 
 class ReliefSerializer(Shape):

@@ -124,6 +124,6 @@ def test_one_damaged_picture_is_replaced_and_only_its_boxes_are_searched_again(d
 
 def test_an_oversized_picture_is_called_too_large(tmp_path):
     Image.new("1", (14000, 14000)).save(tmp_path / "0.png", compress_level=1)
-    for read in (lambda: index_pictures(tmp_path, ["0.png"]), lambda: read_picture(tmp_path / "0.png")):
+    for read in (lambda: index_pictures(tmp_path, ["0.png"], [0]), lambda: read_picture(tmp_path / "0.png")):
         with pytest.raises(InputError, match="too large: it may have at most 178 million pixels"):
             read()

@@ -17,7 +17,7 @@ from annotator.apps.sequences.models import Sequence, folder_of
 from annotator.formats import archives
 from annotator.formats.answers import MAX_STRIDE, ORIENTATIONS, RECORDED, Answers
 from annotator.formats.assembly import Assembly, with_own_labels
-from annotator.formats.inventory import take_inventory
+from annotator.formats.inventory import MAX_NAMED, take_inventory
 from annotator.formats.sound import offsets_by_sound
 from annotator.server import arguments
 from annotator.wording import count_of
@@ -65,6 +65,7 @@ class Command(BaseCommand):
         arguments.add_calibration_answers(parser)
         parser.add_argument("--image-size", type=_size, metavar="WxH|recorded", help="where the calibration has none")
         parser.add_argument("--orientation", choices=ORIENTATIONS, help="of the pictures that were calibrated")
+        parser.add_argument("--pattern", help="of the files' names, such as '{camera}_{frame}'")
         parser.add_argument("--pair", type=_pair, metavar="RECORDING=CAMERA", help="where names do not tell", **many)
         parser.add_argument("--leave-out", metavar="NAME", help="a recording, or a camera that has none", **many)
         parser.add_argument("--fps", type=arguments.positive_number, help="frame numbers per second")
@@ -94,11 +95,11 @@ class Command(BaseCommand):
         found, lines = take_inventory(path), []
         options |= {"pair": dict(options["pair"]), "offset": dict(options["offset"])}
         answers = arguments.picked(Answers, options)
-        names = [each.name for each in found.recordings]
-        if unknown := [name for name in answers.pair if name not in names]:
-            raise InputError(f"there is no recording {unknown[0]}; the recordings are {', '.join(names)}", path)
         project = Project.objects.filter(name=options["project"].strip()).first() or Project()
         assembly = Assembly(found, with_own_labels(found, answers), known=known_classes(project))
+        names = [each.name for each in assembly.recording_files]
+        if unknown := [name for name in answers.pair if name not in names]:
+            raise InputError(f"there is no recording {unknown[0]}; the recordings are {', '.join(names)}", path)
         names += assembly.matching.cameras if assembly.matching else []
         if unknown := [name for name in answers.leave_out if name not in names]:
             raise InputError(f"there is no recording or camera {unknown[0]} to leave out", path)
@@ -124,5 +125,9 @@ class Command(BaseCommand):
             lines.append(f"There are no pictures from {', '.join(unrecorded)}.")
         if unplaced := [camera.name for camera in scene.cameras if not isinstance(camera, Camera)]:
             lines.append(f"It cannot be labelled until there is a pose for {', '.join(unplaced)}.")
+        unused = [each for each in [*found.labels, *found.detections] if each != assembly.answers.labels]
+        if passed := [*unused, *found.passed_over(assembly.recording_files)]:
+            listed = ", ".join(each.relative_to(found.root).as_posix() for each in passed[:MAX_NAMED])
+            lines.append(f"Passed over {count_of(len(passed), 'file')}: {listed}{', ...' * (len(passed) > MAX_NAMED)}")
         doubts = [f"Check {doubt}" for doubt in doubts_about(scene.cameras, scene.region)]
         return [f"Imported {sequence.name}: {heading}{labels}.", *lines, *scene.notes, *doubts]
