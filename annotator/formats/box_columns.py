@@ -151,19 +151,17 @@ class ColumnQuestion(OpenQuestion):
         return super().to_json() | {"columns": columns, "roles": ROLES}
 
 
-def _given(text: str, head: Head, path: Path) -> dict[str, str]:
-    """`left=x,top=y`. A role with no column after it has none."""
-    given = {}
+def pairs_in(text: str) -> list[tuple[str, str]]:
+    """The roles and columns of `left=x,top=y`. One answer serves several files, so a role may come twice."""
+    pairs = []
     for part in filter(str.strip, text.split(",")):
         role, equals, column = (each.strip().lower() for each in part.partition("="))
         if role not in ROLES and column in ROLES:
             role, column = column, role
         if not equals or role not in ROLES:
             raise InputError(f"{part[:60]!r} is not ROLE=COLUMN; the roles are {', '.join(ROLES)}")
-        if column and column not in head.names:
-            raise InputError(f"there is no column {column[:60]!r}; the columns are {_listed(head)}", path)
-        given[role] = column
-    return given
+        pairs.append((role, column))
+    return pairs
 
 
 def _listed(head: Head) -> str:
@@ -172,7 +170,9 @@ def _listed(head: Head) -> str:
 
 def columns_of(head: Head, answer: str | None, path: Path) -> dict[str, str]:
     """By role. Raises a ColumnQuestion until there is a box and a picture."""
-    given, roles = _given(answer or "", head, path), roles_in(head.names)
+    # A role with no column after it has none.
+    given = {role: column for role, column in pairs_in(answer or "") if column in ("", *head.names)}
+    roles = roles_in(head.names)
     if "name" in head.names and is_number(head.first(roles.get("class", ""))):
         # YOLOv5's tables have both the class's number and its name.
         roles["class"] = "name"

@@ -11,7 +11,7 @@ import numpy as np
 
 from annotator.data.classes import PERSON
 from annotator.data.tables import Detections, Instants
-from annotator.formats.box_columns import Head, columns_of, head_of, is_number, table_at
+from annotator.formats.box_columns import Head, columns_of, head_of, is_number, pairs_in, table_at
 from annotator.formats.boxes import MAX_PIXELS, Boxes, BoxList, Size, identity_text
 from annotator.formats.class_lists import class_list_near, names_in
 from annotator.formats.csv_rows import CsvRows, as_text_cell, whole_number
@@ -68,6 +68,10 @@ def read_boxes(path: Path, target: Target, pictures: Sequence[Container[int]] | 
 def _explain(head: Head, columns: Mapping[str, str], found: BoxList) -> None:
     if others := [f"{column} as {role}" for role, column in columns.items() if column != role]:
         found.note(f"read the column {', '.join(others)}.")
+    if absent := [
+        name[:40] for _, name in pairs_in(found.target.answers.columns or "") if name not in ("", *head.names)
+    ]:
+        found.note(f"it has no column {', '.join(absent[:20])}.")
     if unused := [name[:40] for name in head.names if name and name not in columns.values()]:
         found.note(f"did not use the column {', '.join(unused[:20])}.")
 

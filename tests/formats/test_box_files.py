@@ -101,8 +101,11 @@ def test_the_user_maps_other_columns(tmp_path, text, columns):
         read(path)
     assert sorted(each["first"] for each in asked.value.to_json()["columns"]) == ["10", "20", "3", "60", "70"]
     assert read(path, columns=columns)[0] == [(3, 0, BOX, 1, "person", "")]
-    with pytest.raises(InputError, match="there is no column 'oops'"):
-        read(path, columns="frame=oops")
+    rows, notes = read(
+        path, put(tmp_path / "C2.csv", "frame,x,y,w,h\n3,20,10,40,60"), columns=f"{columns},left=x,top=y"
+    )
+    assert [row[:3] for row in rows] == [(3, 0, BOX), (3, 1, BOX)]
+    assert "C1.csv: it has no column x, y." in notes
 
 
 def test_frames_that_only_fit_when_counted_from_one_are_asked_about(tmp_path):

@@ -141,7 +141,11 @@ export function OpenQuestion({ session, inspection, question }: Props) {
         </Form>
       )}
       {question.columns && choices.length === 0 && (
-        <Columns key={text} question={question} onAnswer={(answer) => give(session, option, answer)} />
+        <Columns
+          key={text}
+          question={question}
+          onAnswer={(answer) => give(session, option, [answerTo(session, option), answer].filter(Boolean).join(","))}
+        />
       )}
       {!typed && option !== "pair" && (
         <div class="line">
