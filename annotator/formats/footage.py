@@ -47,7 +47,7 @@ class Reel:
         size = (width, max(1, round(full_height * width / full_width)))
         if self._video:
             return self._video.read(row, size)
-        picture = read_picture(self.recording.file_of(row), full_width // width)
+        picture = read_picture(self.recording.file_of(row), full_width // width, lambda: self.recording.levels)
         if width == full_width:
             return picture
         # Averaging is slow at uneven ratios, and needless for less than a halving.

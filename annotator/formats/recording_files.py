@@ -17,7 +17,7 @@ from annotator.formats.name_patterns import SECOND, Pattern, Reading, Series, re
 from annotator.formats.name_readings import readings_of
 from annotator.formats.name_times import timed_clips, timed_pictures
 from annotator.formats.recordings import PICTURE_SUFFIXES, Recording, index_pictures
-from annotator.formats.video import VIDEO_SUFFIXES, index_video, open_video
+from annotator.formats.video import index_video, open_video, videos_among
 from calibration.errors import InputError
 from calibration.readers.stated import named_twice
 
@@ -110,7 +110,8 @@ class Media:
 
     def __init__(self, root: Path, files: Mapping[Path, Sequence[str]]) -> None:
         self._root = root
-        videos, pictures = _having(files, VIDEO_SUFFIXES), _having(files, PICTURE_SUFFIXES)
+        videos = {folder: kept for folder, names in files.items() if (kept := videos_among(folder, names))}
+        pictures = _having(files, PICTURE_SUFFIXES)
         numbered = {folder: sum(map(_is_numbered, names)) for folder, names in pictures.items()}
         boards = {each for each in [*videos, *pictures] if _BOARDS & set(map(str.lower, each.relative_to(root).parts))}
         boards = boards if (videos.keys() | filter(numbered.get, pictures)) - boards else set()

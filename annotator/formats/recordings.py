@@ -2,14 +2,18 @@
 
 import io
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
+import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageFile, ImageOps
 
+from annotator.formats.tones import Levels, levelled, levels_of
 from calibration.arrays import Floats, Ints, Picture
 from calibration.errors import InputError
 
@@ -20,6 +24,7 @@ _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 _TURNS = {8: 1, 3: 2, 6: 3}
 _ENDINGS = (b"\xff\xd9", b"IEND\xaeB`\x82")
 _UNREADABLE = (OSError, SyntaxError, ValueError)
+_LEVELS_FROM_PICTURES = 9
 _TOO_LARGE = "the picture is too large: it may have at most 178 million pixels"
 
 
@@ -45,6 +50,19 @@ class Recording:
         if self.video_timestamps:
             row = bisect_right(list(accumulate(map(len, self.video_timestamps))), row)
         return self.path / self.file_names[row]
+
+    @cached_property
+    def levels(self) -> Levels:
+        """For pictures of more than 8 bits, from a few that are spread over the recording."""
+        rows = np.unique(np.linspace(0, len(self.numbers) - 1, _LEVELS_FROM_PICTURES).astype(int))
+
+        def readable() -> Iterator[Floats]:
+            for path in map(self.file_of, rows.tolist()):
+                with suppress(InputError), _opened(path) as image:
+                    if (values := _deep_values(image, path)) is not None:
+                        yield values
+
+        return levels_of(readable())
 
     def at_rate(self, fps: float) -> "Recording":
         """With that many frame numbers a second, whatever its files say."""
@@ -87,12 +105,36 @@ def _checked_shape(path: Path) -> tuple[tuple[int, int], int]:
         raise InputError("the picture is cut off, damaged or not a picture", path) from error
 
 
-def read_picture(path: Path, shrink: int = 1) -> Picture:
-    """With `shrink`, a JPEG may come up to that many times smaller, which is much faster."""
+def read_picture(path: Path, shrink: int = 1, levels: Callable[[], Levels] | None = None) -> Picture:
+    """With `shrink`, a JPEG may come up to that many times smaller, which is much faster.
+
+    `levels` is asked only for a picture of more than 8 bits.
+    """
+    with _opened(path) as image:
+        if (values := _deep_values(image, path)) is not None:
+            return levelled(values, levels() if levels else levels_of([values]))
+        image.draft("RGB", (-(-image.width // shrink), -(-image.height // shrink)))
+        return np.array(ImageOps.exif_transpose(image).convert("RGB"))
+
+
+def _deep_values(image: ImageFile.ImageFile, path: Path) -> Floats | None:
+    """None for a picture of up to 8 bits."""
+    if image.mode.startswith(("I", "F")):
+        return np.asarray(ImageOps.exif_transpose(image), np.float32)
+    # Of 16-bit colours Pillow keeps the upper 8 bits, which leaves 16 shades of a 12-bit picture.
+    if image.format in ("PNG", "TIFF") and image.tile and ";16" in str(image.tile[0].args):
+        values = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
+        if values is None:
+            raise ValueError("OpenCV cannot decode it")
+        return values[..., ::-1].astype(np.float32)
+    return None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
     try:
         with Image.open(path, formats=_FORMATS) as image:
-            image.draft("RGB", (-(-image.width // shrink), -(-image.height // shrink)))
-            return np.array(ImageOps.exif_transpose(image).convert("RGB"))
+            yield image
     except FileNotFoundError as error:
         raise InputError(
             "the picture is no longer there; recordings must stay where they were imported", path
