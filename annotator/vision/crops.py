@@ -57,12 +57,14 @@ def wide_crop(camera: Camera, picture: Picture, cuboid: Cuboids) -> Picture | No
     if not visible:
         return None
     low, high = bounds.reshape(2, 2).clip(0, [camera.width - 1, camera.height - 1])
-    step = _WIDE_MARGIN * max(float(((high - low) / WIDE_CROP).max()), 0.01)
+    # How many of the picture's pixels make a square, across and down.
+    square = np.array([abs(camera.K[0, 0] / camera.K[1, 1]), 1])
+    step = _WIDE_MARGIN * max(float(((high - low) / square / WIDE_CROP).max()), 0.01)
     # As above, a large one is sampled finely and then averaged.
     fineness = int(np.clip(step + 0.5, 1, 4))
     width, height = (fineness * each for each in WIDE_CROP)
-    corner = (low + high) / 2 - step / fineness * (np.array([width, height]) - 1) / 2
-    picture_from_crop = np.c_[np.eye(2) * step / fineness, corner]
+    corner = (low + high) / 2 - square * step / fineness * (np.array([width, height]) - 1) / 2
+    picture_from_crop = np.c_[np.diag(square) * step / fineness, corner]
     fine = cv2.warpAffine(picture, picture_from_crop, (width, height), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
     return np.asarray(cv2.resize(fine, WIDE_CROP, interpolation=cv2.INTER_AREA), np.uint8)
 

@@ -37,7 +37,7 @@ class Bundle:
         self._line_term = lines.term(start.rotations, self._lens_of_view)
 
     def adjustment(self, doubt: float, whole_lens: bool = True) -> Adjustment:
-        """Without `whole_lens`, pixels stay square and the centre in the middle, which keeps a rough start sane."""
+        """Without `whole_lens`, pixels keep their shape and the centre its place, which keeps a rough start sane."""
         marks = [replace(term, doubt=doubt) for term in (self._clicks(), self._line_term)]
         return Adjustment([*marks, self._lengths(), *self._priors()], self._free(whole_lens))
 

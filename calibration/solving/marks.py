@@ -66,6 +66,8 @@ class Setting:
     board: MeasuredLens | None = None
     # Another camera, whose lens this one shares.
     like: str | None = None
+    # A pixel's width over its height, at which a solved lens's fy / fx starts. None is as the recording states it.
+    pixel_aspect: float | None = None
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,11 @@ _NEWTON_STEPS = 6
 _RADII = np.tan(np.linspace(0, 1.4, 200))
 
 
-def lens_row(focal: float, size: tuple[int, int], fisheye: bool = False, k1: float = 0.0) -> Floats:
+def lens_row(
+    focal: float, size: tuple[int, int], fisheye: bool = False, k1: float = 0.0, aspect: float = 1.0
+) -> Floats:
     """With a `k1`, it has the k2 that keeps it from folding."""
-    return np.array([np.log(focal), 0, (size[0] - 1) / 2, (size[1] - 1) / 2, k1, 0.7 * k1**2, fisheye])
+    return np.array([*np.log([focal, aspect]), (size[0] - 1) / 2, (size[1] - 1) / 2, k1, 0.7 * k1**2, fisheye])
 
 
 def lens_of(row: Floats) -> tuple[Lens, Floats]:

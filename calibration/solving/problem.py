@@ -27,6 +27,8 @@ class MarkedView:
     given: tuple[Lens, Floats] | None
     fisheye: bool
     kept: Camera | None
+    # None where nobody has stated it, and pixels are taken for square.
+    pixel_aspect: float | None
 
     @property
     def size(self) -> tuple[int, int]:
@@ -49,7 +51,9 @@ class MarkedView:
     def lens_row(self, focal_in_sides: float, k1: float = 0.0) -> Floats:
         if self.given:
             return lens_row(self.given[1][0, 0], self.size)
-        return lens_row(focal_in_sides * max(self.size), self.size, self.fisheye, 0 if self.fisheye else k1)
+        aspect = self.pixel_aspect or 1.0
+        focal = focal_in_sides * max(self.camera.width, self.camera.height / aspect)
+        return lens_row(focal, self.size, self.fisheye, 0 if self.fisheye else k1, aspect)
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,5 +177,6 @@ def _views(cameras: Sequence[AnyCamera], marks: Marks, order: list[str], kept: l
             given = owner.lens, owner.K
         owners += [owner.name] * (owner.name not in owners)
         held = camera if name in kept and isinstance(camera, Camera) else None
-        views.append(MarkedView(camera, owners.index(owner.name), given, setting.lens == "fisheye", held))
+        fisheye, aspect = setting.lens == "fisheye", setting.pixel_aspect
+        views.append(MarkedView(camera, owners.index(owner.name), given, fisheye, held, aspect))
     return views

@@ -1,6 +1,6 @@
 """Reading the state of a sequence's calibration."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -41,7 +41,12 @@ def worksheet_of(sequence: Sequence) -> dict[str, Any]:
 
 def solution_for(sequence: Sequence, marks: Marks) -> dict[str, Any]:
     calibration = newest_calibration(sequence)
-    solution = solver.solve(sequences.cameras_of(calibration), marks)
+    cameras, settings = sequences.cameras_of(calibration), dict(marks.settings)
+    for camera, stated in zip(cameras, sequences.pixel_aspects_of(sequence), strict=True):
+        # Recorders also write 1 where they mean nothing.
+        if (setting := marks.setting(camera.name)).pixel_aspect is None and stated != 1:
+            settings[camera.name] = replace(setting, pixel_aspect=stated)
+    solution = solver.solve(cameras, replace(marks, settings=settings))
     placed = [camera for camera in solution.cameras if isinstance(camera, Camera)]
     solved = any(verdict.solved for verdict in solution.verdicts)
     return {

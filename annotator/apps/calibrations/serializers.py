@@ -11,6 +11,7 @@ from annotator.apps.sequences.serializers import (
     polygon_field,
 )
 from annotator.formats.labels import MAX_COORDINATE_M
+from annotator.formats.video import MAX_PIXEL_ASPECT
 from annotator.server.rest import BaseField, NumberField, Shape
 from calibration.ignoring import MOST_AREAS
 from calibration.lens import LENSES
@@ -79,6 +80,13 @@ class CameraSettingSerializer(Shape):
     lens = serializers.ChoiceField(get_args(LensChoice))
     board = MeasuredLensSerializer(allow_null=True)
     like = serializers.CharField(allow_null=True)
+    pixel_aspect = NumberField(
+        min_value=1 / MAX_PIXEL_ASPECT,
+        max_value=MAX_PIXEL_ASPECT,
+        allow_null=True,
+        required=False,
+        help_text="A pixel's width over its height, at which fy / fx starts. Null is as the recording states it.",
+    )
 
 
 class MarksSerializer(Shape):

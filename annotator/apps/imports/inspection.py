@@ -16,6 +16,7 @@ from annotator.formats.recording_files import RecordingFiles
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene, instants_of, period_s
 from annotator.formats.unknown_classes import ClassQuestion
+from annotator.formats.video import pixel_aspect_of
 from calibration.camera import Camera, ground_of
 from calibration.doubts import doubts_about
 from calibration.errors import InputError, OpenQuestion
@@ -111,6 +112,7 @@ def _clock(recording: Recording, fps: float) -> dict[str, Any]:
     return {
         "width": recording.size[0],
         "height": recording.size[1],
+        "pixel_aspect": pixel_aspect_of(recording.file_of(0), recording.turns),
         "pictures": len(recording.times),
         "first_s": recording.times[0],
         "last_s": recording.times[-1],

@@ -150,6 +150,7 @@ class FoundFileSerializer(Shape):
 class ClockSerializer(Shape):
     width = serializers.IntegerField()
     height = serializers.IntegerField()
+    pixel_aspect = serializers.FloatField(help_text="A pixel's width over its height, as the recording states it.")
     pictures = serializers.IntegerField()
     first_s = serializers.FloatField()
     last_s = serializers.FloatField()

@@ -12,6 +12,7 @@ from cachetools import LRUCache, cached
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import QuerySet, TextField
+from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
@@ -29,6 +30,7 @@ from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
 from annotator.formats.target import Target
+from annotator.formats.video import pixel_aspect_of
 from annotator.server.prepared import Prepared
 from calibration.arrays import Floats, Ints
 from calibration.camera import AnyCamera, Camera, all_placed, ground_of, on_ground, with_stand_ins
@@ -246,6 +248,14 @@ def solved_footage_of(calibration: Calibration) -> Footage:
 def playback_of(sequence: Sequence) -> Playback[AnyCamera]:
     """For work that needs the pictures and the clocks, but no geometry."""
     return _playback(sequence, newest_calibration(sequence))
+
+
+def pixel_aspects_of(sequence: Sequence) -> list[float]:
+    """By camera, as its recording states it. The recordings' long indexes are not read."""
+    aspects = [1.0] * sequence.camera_count
+    for camera, path, name, turns in sequence.recordings.values_list("camera", "path", KT("file_names__0"), "turns"):
+        aspects[camera] = pixel_aspect_of(settings.HOME / ("" if "/" in name else path) / name, turns)
+    return aspects
 
 
 def target_of(sequence: Sequence, camera: str | None = None, answers: Answers | None = None) -> Target:

@@ -10,7 +10,7 @@ from annotator.apps.labels.selectors import open_comments, segments_of
 from annotator.apps.releases.models import ReleasedSequence
 from annotator.apps.releases.selectors import live_releases, snapshot_of
 from annotator.apps.sequences.models import Calibration, Sequence
-from annotator.apps.sequences.selectors import detection_sets_of, newest_calibration
+from annotator.apps.sequences.selectors import detection_sets_of, newest_calibration, pixel_aspects_of
 from calibration.errors import InputError
 
 
@@ -24,8 +24,8 @@ def overview_of(sequence: Sequence) -> dict[str, Any]:
     return {
         "sequence": sequence,
         "cameras": [
-            camera | {"has_pose": index in solved, "has_pictures": index in recorded}
-            for index, camera in enumerate(calibration.cameras)
+            camera | {"has_pose": index in solved, "has_pictures": index in recorded, "pixel_aspect": aspect}
+            for index, (camera, aspect) in enumerate(zip(calibration.cameras, pixel_aspects_of(sequence), strict=True))
         ],
         # Cameras that start late or stop early are the likeliest to have a picture of this one.
         "middle_frame": numbers[sequence.frame_count // 2 :].first(),

@@ -124,6 +124,8 @@ class OverviewCameraSerializer(Shape):
     name = serializers.CharField()
     width = serializers.IntegerField()
     height = serializers.IntegerField()
+    K = serializers.ListField(child=serializers.ListField(child=serializers.FloatField()), required=False)
+    pixel_aspect = serializers.FloatField(help_text="A pixel's width over its height, as the recording states it.")
     has_pose = serializers.BooleanField()
     has_pictures = serializers.BooleanField()
 

@@ -8,6 +8,8 @@ import type { Projection } from "./projection";
 import { along, type Ray } from "./triangulation";
 
 const NEAR_PLANE_M = 0.1;
+/** The fx and fy of square pixels can differ this much from a calibration's errors. */
+const SQUARE_WITHIN = 0.05;
 
 type Vector = readonly [number, number, number];
 type Matrix = readonly [Vector, Vector, Vector];
@@ -28,11 +30,19 @@ export interface CameraRecord {
 const vector = ([a = 0, b = 0, c = 0]: readonly number[] = []): Vector => [a, b, c];
 const matrix = (rows: number[][] = []): Matrix => [vector(rows[0]), vector(rows[1]), vector(rows[2])];
 
+/** A pixel's width over its height: a calibration's fy / fx or, without one, what the recording states. */
+export function pixelAspectOf(K: number[][] | undefined, stated = 1): number {
+  if (!K) return stated;
+  const [[fx], [, fy]] = matrix(K);
+  return Math.abs(Math.log(Math.abs(fy / fx))) > SQUARE_WITHIN ? Math.abs(fy / fx) : 1;
+}
+
 export class Camera implements Projection {
   readonly name: string;
   readonly width: number;
   readonly height: number;
   readonly bordered = true;
+  readonly pixelAspect: number;
   readonly lens: Lens;
   /** Without a pose it is blind: nothing projects into it, and it casts no ray. */
   readonly solved: boolean;
@@ -53,6 +63,7 @@ export class Camera implements Projection {
     this.name = record.name;
     this.width = record.width;
     this.height = record.height;
+    this.pixelAspect = pixelAspectOf(record.K);
     this.lens = new Lens(record.model ?? "opencv", record.dist ?? []);
     this.solved = record.R !== undefined;
     this.ignored = record.ignored ?? [];

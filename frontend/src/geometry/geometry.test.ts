@@ -119,6 +119,22 @@ describe("a viewport", () => {
     expect(viewport.pictureRect).toEqual({ left: 0, top: 65, width: 480, height: 270 });
   });
 
+  test("shows a picture with wide pixels as it shows the same view with square ones", () => {
+    const [[fx = 0, , cx = 0] = [], ...rest] = LEVEL_CAMERA.K ?? [];
+    const camera = new Camera({ ...LEVEL_CAMERA, width: 960, K: [[fx / 2, 0, (cx - 0.5) / 2], ...rest] });
+    const [anchor, to] = [
+      { left: 300, top: 220 },
+      { left: 900, top: 200 },
+    ];
+    const [square, wide] = [viewport, new Viewport(camera, viewport.size)].map((whole) => {
+      const zoomed = new Viewport(whole.projection, whole.size, whole.zoomed(4, anchor));
+      const panned = new Viewport(whole.projection, whole.size, zoomed.panned(anchor, to));
+      return [whole, zoomed, panned].map((each) => [each.pictureRect, each.project({ x: 1, y: 9, z: 0 })]);
+    });
+    const rounded = (_: string, value: unknown) => (typeof value === "number" ? Math.round(value * 1e3) : value);
+    expect(JSON.stringify(wide, rounded)).toBe(JSON.stringify(square, rounded));
+  });
+
   test("zooms about the pointer", () => {
     const anchor = { left: 300, top: 220 };
     const zoomed = new Viewport(viewport.projection, viewport.size, viewport.zoomed(4, anchor));

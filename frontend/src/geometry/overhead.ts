@@ -29,6 +29,7 @@ function surroundings(camera: Camera): WorldPoint[] {
 export class Overhead implements Projection {
   readonly name = "Map";
   readonly bordered = false;
+  readonly pixelAspect = 1;
   readonly width: number;
   readonly height: number;
 

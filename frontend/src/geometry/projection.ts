@@ -7,6 +7,8 @@ export interface Projection extends Size {
   readonly ground: Ground;
   /** A camera shows nothing past its picture's border; the map goes on. */
   readonly bordered: boolean;
+  /** A pixel's width over its height. Only the screen makes up for it: pictures and their coordinates are as stored. */
+  readonly pixelAspect: number;
   /** The pixel may lie off the picture. */
   project(point: WorldPoint): ImagePoint | null;
   /** A straight world edge as it appears, sampled; a null breaks the line. */

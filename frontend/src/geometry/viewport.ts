@@ -50,8 +50,9 @@ function reachesInto(line: Line, rect: ScreenRect): boolean {
 
 /** A projection as one pane shows it: between the world, the picture and the screen. Immutable. */
 export class Viewport {
-  /** Screen pixels to a picture's pixel. */
+  /** Screen pixels to the height of a picture's pixel, and to its width. */
   readonly scale: number;
+  readonly scaleAcross: number;
   /** The part of the pane that shows the world. */
   readonly visibleRect: ScreenRect;
   /** Painting and every move of the pointer ask for the same ones. */
@@ -62,14 +63,16 @@ export class Viewport {
     readonly size: Size,
     readonly framing: Framing = wholePicture(projection),
   ) {
-    this.scale = framing.zoom * Math.min(size.width / projection.width, size.height / projection.height);
+    const { width, height, pixelAspect } = projection;
+    this.scale = framing.zoom * Math.min(size.width / (width * pixelAspect), size.height / height);
+    this.scaleAcross = this.scale * pixelAspect;
     this.visibleRect = this.findVisibleRect();
   }
 
   screenFromImage({ u, v }: ImagePoint): ScreenPoint {
     const { centre } = this.framing;
     return {
-      left: this.size.width / 2 + (u - centre.u) * this.scale,
+      left: this.size.width / 2 + (u - centre.u) * this.scaleAcross,
       top: this.size.height / 2 + (v - centre.v) * this.scale,
     };
   }
@@ -77,7 +80,7 @@ export class Viewport {
   imageFromScreen({ left, top }: ScreenPoint): ImagePoint {
     const { centre } = this.framing;
     return {
-      u: centre.u + (left - this.size.width / 2) / this.scale,
+      u: centre.u + (left - this.size.width / 2) / this.scaleAcross,
       v: centre.v + (top - this.size.height / 2) / this.scale,
     };
   }
@@ -149,7 +152,11 @@ export class Viewport {
 
   get pictureRect(): ScreenRect {
     const { width, height } = this.projection;
-    return { ...this.screenFromImage({ u: -0.5, v: -0.5 }), width: width * this.scale, height: height * this.scale };
+    return {
+      ...this.screenFromImage({ u: -0.5, v: -0.5 }),
+      width: width * this.scaleAcross,
+      height: height * this.scale,
+    };
   }
 
   private findVisibleRect(): ScreenRect {
@@ -175,7 +182,7 @@ export class Viewport {
 
   panned(from: ScreenPoint, to: ScreenPoint): Framing {
     const { zoom, centre } = this.framing;
-    const [right, down] = [(to.left - from.left) / this.scale, (to.top - from.top) / this.scale];
+    const [right, down] = [(to.left - from.left) / this.scaleAcross, (to.top - from.top) / this.scale];
     return this.confined(zoom, { u: centre.u - right, v: centre.v - down });
   }
 
@@ -201,7 +208,7 @@ export class Viewport {
     return {
       zoom,
       centre: {
-        u: within(centre.u, this.projection.width, this.size.width),
+        u: within(centre.u, this.projection.width, this.size.width / this.projection.pixelAspect),
         v: within(centre.v, this.projection.height, this.size.height),
       },
     };

@@ -16,14 +16,17 @@ export interface Draggable {
   readonly grip?: { select: () => void; move: (pixel: Pixel | null) => void };
 }
 
-/** `frame` is the ref of the element that the SVG fills, and `unit` is the size of a screen pixel in the picture's. */
+/** `frame` is the ref of the element that the SVG fills, and `unit` is the height of a screen pixel in the picture's. */
 export function usePanZoom(
   { width, height }: Size,
   handles: readonly Draggable[],
   onClick: (pixel: Pixel, unit: number) => void,
+  pixelAspect = 1,
 ) {
   const [frame, sheet] = [useRef<HTMLDivElement>(null), useRef<SVGSVGElement>(null)];
-  const size = useSize(frame).value ?? { width, height };
+  const onScreen = useSize(frame).value ?? { width: width * pixelAspect, height };
+  // In screen pixels that are as wide, for their height, as the picture's.
+  const size = { ...onScreen, width: onScreen.width / pixelAspect };
   const [view, setView] = useState({ zoom: 1, u: 0.5, v: 0.5 });
   const [dragged, setDragged] = useState<{ index: number; pixel: Pixel } | null>(null);
   const press = useRef<{ x: number; y: number; view: typeof view; index: number; moved: boolean } | null>(null);
@@ -42,7 +45,9 @@ export function usePanZoom(
     [clamp(x, -0.5, width - 0.5), clamp(y, -0.5, height - 0.5)].map((value) => Number(value.toFixed(2)));
   const gripped = (event: MouseEvent) => {
     const { x, y } = under(event);
-    const distances = handles.map(({ pixel: [u = 0, v = 0], grip }) => (grip ? Math.hypot(u - x, v - y) : Infinity));
+    const distances = handles.map(({ pixel: [u = 0, v = 0], grip }) =>
+      grip ? Math.hypot((u - x) * pixelAspect, v - y) : Infinity,
+    );
     return distances.indexOf(Math.min(GRIP_PX * unit, ...distances));
   };
 
@@ -65,7 +70,8 @@ export function usePanZoom(
     const [dx, dy] = [event.clientX - from.x, event.clientY - from.y];
     from.moved ||= Math.hypot(dx, dy) > DRAG_FROM_PX;
     if (from.moved && from.index >= 0) setDragged({ index: from.index, pixel: inside(under(event)) });
-    else if (from.moved) lookAt(view.zoom, from.view.u - (dx * unit) / width, from.view.v - (dy * unit) / height);
+    else if (from.moved)
+      lookAt(view.zoom, from.view.u - (dx * unit) / pixelAspect / width, from.view.v - (dy * unit) / height);
   };
   const release = () => {
     press.current = null;
@@ -88,5 +94,5 @@ export function usePanZoom(
 
   const viewBox = `${view.u * width - 0.5 - across / 2} ${view.v * height - 0.5 - down / 2} ${across} ${down}`;
   const handlers = { onWheel, onPointerDown, onPointerMove, onPointerUp, onPointerCancel: release, onContextMenu };
-  return { frame, unit, dragged, svg: { ref: sheet, viewBox, ...handlers } };
+  return { frame, unit, dragged, svg: { ref: sheet, viewBox, preserveAspectRatio: "none", ...handlers } };
 }

@@ -17,6 +17,7 @@ def untracked(editor):
 def test_a_new_sequence_has_its_cameras_and_nothing_else(member):
     overview = member("annotator").get("overview/")
     first = {"name": "C1", "width": 320, "height": 240, "has_pose": True, "has_pictures": True}
+    first |= {"K": [[320, 0, 159.5], [0, 320, 119.5], [0, 0, 1]], "pixel_aspect": 1}
     assert (len(overview.pop("cameras")), overview.pop("sequence")["name"]) == (4, "walk")
     assert member().get("overview/")["cameras"][0] == first
     assert overview == {

@@ -12,7 +12,7 @@ export function paintBoxes(pen: Pen, viewport: Viewport, boxes: readonly Box[]):
   const [confident, dashed] = [new Path2D(), new Path2D()];
   for (const { left, top, width, height, doubtful } of boxes) {
     const corner = viewport.screenFromImage({ u: left, v: top });
-    const size = { width: width * viewport.scale, height: height * viewport.scale };
+    const size = { width: width * viewport.scaleAcross, height: height * viewport.scale };
     (doubtful ? dashed : confident).rect(...rectOf({ ...corner, ...size }));
   }
   fill(pen, confident, INK.box, 0.15);

@@ -21,8 +21,9 @@ export function figureIn(camera: Camera, cuboid: Cuboid): { middle: ImagePoint; 
   const inside = middle.u >= 0 && middle.u < camera.width && middle.v >= 0 && middle.v < camera.height;
   if (!inside) return null;
   const corners = isLong(cuboid) ? cornersOf(cuboid).flatMap((corner) => camera.project(corner) ?? []) : [];
-  const reaches = corners.map(({ u, v }) => Math.max(4 * Math.abs(u - middle.u), 2 * Math.abs(v - middle.v)));
-  return { middle, height: Math.max(Math.hypot(head.u - feet.u, head.v - feet.v), ...reaches) };
+  const across = (pixels: number) => Math.abs(pixels) * camera.pixelAspect;
+  const reaches = corners.map(({ u, v }) => Math.max(4 * across(u - middle.u), 2 * Math.abs(v - middle.v)));
+  return { middle, height: Math.max(Math.hypot(across(head.u - feet.u), head.v - feet.v), ...reaches) };
 }
 
 /**

@@ -50,8 +50,9 @@ function CropNow({ workspace, view }: { workspace: Workspace; view: View }) {
     if (!figure || typeof picture !== "object" || picture.width === 0) return;
     const scale = picture.width / camera.width;
     const height = 1.25 * figure.height * scale;
-    const [left, top] = [figure.middle.u * scale - height / 4, figure.middle.v * scale - height / 2];
-    pen?.drawImage(picture, left, top, height / 2, height, 0, 0, CROP.width, CROP.height);
+    const width = height / 2 / camera.pixelAspect;
+    const [left, top] = [figure.middle.u * scale - width / 2, figure.middle.v * scale - height / 2];
+    pen?.drawImage(picture, left, top, width, height, 0, 0, CROP.width, CROP.height);
   });
   const { name } = view.projection;
   if (view.hidden.value) return null;

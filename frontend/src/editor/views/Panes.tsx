@@ -17,7 +17,8 @@ export function Panes({ workspace, intent }: { workspace: Workspace; intent: Rea
     if (!area.value) return null;
     const shown = views.filter((view) => !view.hidden.value);
     const aspects = {
-      camera: cameras.reduce((sum, camera) => sum + camera.width / camera.height, 0) / cameras.length,
+      camera:
+        cameras.reduce((sum, camera) => sum + (camera.width * camera.pixelAspect) / camera.height, 0) / cameras.length,
       map: map.hidden.value ? null : (extent.x1 - extent.x0) / (extent.y1 - extent.y0),
     };
     const maximised = workspace.maximised.value ? shown.indexOf(workspace.maximised.value) : -1;

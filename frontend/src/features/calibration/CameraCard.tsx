@@ -2,6 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { AnyCamera, Server, Setting, Verdict } from "../../api/calibrating";
+import { clamp } from "../../geometry/points";
 import { Check, Select } from "../../ui/fields";
 import { FileButton } from "../../ui/FileButton";
 import { NumberField } from "../../ui/NumberField";
@@ -10,17 +11,21 @@ import { cameraOf } from "../imports/overlay";
 import { withSetting } from "./stores/marks";
 import type { Worksheet } from "./stores/worksheet";
 
+const MAX_PIXEL_ASPECT = 4;
+
 interface Props {
   server: Server;
   sheet: Worksheet;
   /** As the calibration in use has them. */
   cameras: readonly AnyCamera[];
   camera: AnyCamera;
+  /** The pixel aspect ratio in its recording. */
+  stated?: number;
   solved?: AnyCamera;
   verdict?: Verdict;
 }
 
-export function CameraCard({ server, sheet, cameras, camera, solved, verdict }: Props) {
+export function CameraCard({ server, sheet, cameras, camera, stated = 1, solved, verdict }: Props) {
   const [squares = [10, 7], setSquares] = useDraft<number[]>(`checkerboard of ${camera.name}`);
   const [measured, setMeasured] = useState("");
   const { settings, points } = sheet.marks.value;
@@ -74,6 +79,16 @@ export function CameraCard({ server, sheet, cameras, camera, solved, verdict }: 
               value={[...choices].find(([, change]) => inForce(change))?.[0]}
               onChange={(choice) => set(choices.get(choice) ?? {})}
             />
+            {setting.lens !== "present" && !setting.board && !setting.like && (
+              <NumberField
+                label="Pixel aspect ratio"
+                value={setting.pixel_aspect ?? stated}
+                decimals={3}
+                onCommit={(value) =>
+                  value > 0 && set({ pixel_aspect: clamp(value, 1 / MAX_PIXEL_ASPECT, MAX_PIXEL_ASPECT) })
+                }
+              />
+            )}
             <div class="fields">
               {["Squares across", "Squares down"].map((label, side) => (
                 <NumberField
@@ -85,7 +100,11 @@ export function CameraCard({ server, sheet, cameras, camera, solved, verdict }: 
                 />
               ))}
             </div>
-            <FileButton label="Measure from a checkerboard video" accept="video/*,.mkv,.mts" send={measure} />
+            <FileButton
+              label="Measure from a checkerboard video"
+              accept="video/*,.mkv,.mts,.m2ts,.ts,.mxf"
+              send={measure}
+            />
             {setting.board && measured && <p class="muted">{measured}</p>}
           </>
         )}

@@ -2,6 +2,7 @@ import { useMemo } from "preact/hooks";
 import type { AnyCamera, Verdict } from "../../api/calibrating";
 import { messageOf } from "../../api/errors";
 import { setup, type Clock } from "../../api/imports";
+import { pixelAspectOf } from "../../geometry/camera";
 import { ownTime, type Timing } from "../../geometry/drift";
 import { rectangle, type Size } from "../../geometry/points";
 import { cameraOf, gridPath } from "../imports/overlay";
@@ -58,6 +59,10 @@ export function CameraSheet({ sequence, sheet, camera, clock, time, verdict, gro
   }, [camera, ground]);
 
   const [marks, selected] = [sheet.marks.value, sheet.selected.value];
+  const setting = marks.settings[name];
+  // Not from a lens that is being solved, or the picture would move between two clicks.
+  const given = setting?.keep || setting?.lens === "present" ? camera.K : undefined;
+  const pixelAspect = pixelAspectOf(given, setting?.pixel_aspect ?? clock?.pixel_aspect);
   const awaiting = selected && awaited(selected, name) !== null;
   const lookOf = (mark: Mark, wrong?: boolean) =>
     `${isLine(mark) ? "straight" : isThere(mark, time) ? "" : "gone"} ${wrong ? "wrong" : ""}`;
@@ -88,7 +93,10 @@ export function CameraSheet({ sequence, sheet, camera, clock, time, verdict, gro
     return mark.camera === name ? through(mark.pixels) : "";
   };
   return (
-    <Sheet {...{ name, width, height, handles, caption }} onClick={(pixel) => sheet.click(name, pixel, time)}>
+    <Sheet
+      {...{ name, width, height, pixelAspect, handles, caption }}
+      onClick={(pixel) => sheet.click(name, pixel, time)}
+    >
       {picture}
       {grid && <path class="grid" d={grid} />}
       {allOf(marks).map((mark) => (

@@ -166,6 +166,7 @@ export function Marking({ sequence, server, sheet, stored, cameras, clocks, onRe
             <CameraCard
               key={camera.name}
               {...{ server, sheet, cameras, camera }}
+              stated={clocks[index]?.pixel_aspect}
               solved={solution?.cameras[index]}
               verdict={verdicts[index]}
             />

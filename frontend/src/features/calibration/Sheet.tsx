@@ -17,6 +17,7 @@ export interface Handle extends Draggable {
 
 interface Props extends Size {
   name: string;
+  pixelAspect?: number;
   caption: ComponentChildren;
   handles: readonly Handle[];
   /** `unit` is the size of a screen pixel in the picture's. */
@@ -24,8 +25,8 @@ interface Props extends Size {
   children: ComponentChildren;
 }
 
-export function Sheet({ name, width, height, caption, handles, onClick, children }: Props) {
-  const { frame, svg, unit, dragged } = usePanZoom({ width, height }, handles, onClick);
+export function Sheet({ name, width, height, pixelAspect = 1, caption, handles, onClick, children }: Props) {
+  const { frame, svg, unit, dragged } = usePanZoom({ width, height }, handles, onClick, pixelAspect);
   const clip = useId();
   const [large, setLarge] = useState(false);
   return (
@@ -40,7 +41,7 @@ export function Sheet({ name, width, height, caption, handles, onClick, children
             <g
               key={index}
               class={`handle ${selected ? "selected" : ""} ${look} ${grip ? "grip" : ""}`}
-              transform={`translate(${(dragged?.index === index ? dragged.pixel : pixel).join(" ")}) scale(${unit})`}
+              transform={`translate(${(dragged?.index === index ? dragged.pixel : pixel).join(" ")}) scale(${unit / pixelAspect} ${unit})`}
             >
               <circle r={label ? 6 : 3.5} />
               {label && <circle r={0.5} />}

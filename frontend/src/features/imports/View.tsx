@@ -2,6 +2,7 @@ import { ChevronLeft, ChevronRight, Maximize2, Minimize2 } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { messageOf } from "../../api/errors";
 import type { Moment, MomentQuery, PreviewView } from "../../api/imports";
+import { pixelAspectOf } from "../../geometry/camera";
 import type { Edge, GroundRect, WorldPoint } from "../../geometry/points";
 import { outlineOn, sidesOf, type Polygon } from "../../geometry/polygon";
 import { IconButton } from "../../ui/controls";
@@ -43,6 +44,7 @@ export function View(props: Props) {
   const { view, moment, mark, offset = 0, ground, level, region, pin, onPin, onShown, onMark, onOffset } = props;
   const { name, width, height, K } = view.camera;
   const { clock } = view;
+  const pixelAspect = pixelAspectOf(K, clock?.pixel_aspect);
   const [large, setLarge] = useState(false);
   const camera = useMemo(() => cameraOf(view.camera, level), [view]);
   const grid = useMemo(() => camera && ground && gridPath(camera, ground), [camera, JSON.stringify(ground)]);
@@ -54,25 +56,24 @@ export function View(props: Props) {
   useEffect(() => onShown?.(loading || !shown ? null : shown.time), [loading, shown]);
   const absence = !clock ? "No recording" : !running ? "No picture at this moment" : error ? messageOf(error) : null;
 
+  const whole = { x: -0.5 * pixelAspect, y: -0.5, width: width * pixelAspect, height, preserveAspectRatio: "none" };
   const pinAt = (event: MouseEvent & { currentTarget: SVGSVGElement }) => {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(
       event.currentTarget.getScreenCTM()?.inverse(),
     );
-    onPin?.(camera?.castToGround({ u: x, v: y }) ?? null);
+    onPin?.(camera?.castToGround({ u: x / pixelAspect, v: y }) ?? null);
   };
   return (
     <figure class={large ? "large" : ""} aria-label={name} aria-busy={loading}>
       <div class="picture">
         <svg
-          viewBox={`-0.5 -0.5 ${width} ${height}`}
-          style={{ aspectRatio: width / height }}
+          viewBox={`${-0.5 * pixelAspect} -0.5 ${width * pixelAspect} ${height}`}
+          style={{ aspectRatio: (width * pixelAspect) / height }}
           class={`${camera ? "placed" : ""} ${absence ? "bare" : ""}`}
           onClick={pinAt}
         >
-          {!absence && shown && (
-            <image href={shown.address} x={-0.5} y={-0.5} width={width} height={height} preserveAspectRatio="none" />
-          )}
-          <svg x={-0.5} y={-0.5} width={width} height={height} viewBox={`-0.5 -0.5 ${width} ${height}`}>
+          {!absence && shown && <image href={shown.address} {...whole} />}
+          <svg {...whole} viewBox={`-0.5 -0.5 ${width} ${height}`}>
             {grid && <path class="grid" d={grid} />}
             {camera && region && <path class="region" d={pathOf(camera, outlineOn(camera.ground, sidesOf(region)))} />}
             {camera && pin && <path class="pole" d={pathOf(camera, poleAt(pin))} />}

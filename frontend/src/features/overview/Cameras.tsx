@@ -1,6 +1,7 @@
 import { pictureSource } from "../../api/client";
 import type { SequenceOverview } from "../../api/team";
 import type { LoadedPicture } from "../../api/types";
+import { pixelAspectOf } from "../../geometry/camera";
 import { useRequest } from "../../ui/use-request";
 
 export function Cameras({ sequence, cameras, middle_frame: frame }: SequenceOverview) {
@@ -13,11 +14,15 @@ export function Cameras({ sequence, cameras, middle_frame: frame }: SequenceOver
     <section aria-label="Cameras">
       <h2>Cameras</h2>
       <div class="overview-cameras">
-        {cameras.map(({ name, width, height, has_pose, has_pictures }, index) => (
+        {cameras.map(({ name, width, height, K, pixel_aspect, has_pose, has_pictures }, index) => (
           <figure key={name} aria-label={name}>
             <div class="overview-picture muted">
               {has_pictures ? (
-                <Thumbnail name={name} picture={error ? "failed" : pictures?.[filmed.indexOf(index)]} />
+                <Thumbnail
+                  name={name}
+                  pixelAspect={pixelAspectOf(K, pixel_aspect)}
+                  picture={error ? "failed" : pictures?.[filmed.indexOf(index)]}
+                />
               ) : (
                 "No pictures"
               )}
@@ -37,10 +42,19 @@ export function Cameras({ sequence, cameras, middle_frame: frame }: SequenceOver
   );
 }
 
-function Thumbnail({ name, picture }: { name: string; picture: LoadedPicture | undefined }) {
+function Thumbnail({
+  name,
+  pixelAspect,
+  picture,
+}: {
+  name: string;
+  pixelAspect: number;
+  picture: LoadedPicture | undefined;
+}) {
   if (picture === undefined) return <span class="late">Loading…</span>;
   if (picture === null) return <span>No picture of the middle frame</span>;
   if (picture === "failed") return <span class="error">The picture cannot be read</span>;
-  const draw = (canvas: HTMLCanvasElement | null) => canvas?.getContext("2d")?.drawImage(picture, 0, 0);
-  return <canvas ref={draw} width={picture.width} height={picture.height} role="img" aria-label={`View of ${name}`} />;
+  const [width, height] = [Math.round(picture.width * pixelAspect), picture.height];
+  const draw = (canvas: HTMLCanvasElement | null) => canvas?.getContext("2d")?.drawImage(picture, 0, 0, width, height);
+  return <canvas ref={draw} width={width} height={height} role="img" aria-label={`View of ${name}`} />;
 }

@@ -24,7 +24,7 @@ interface Props {
 }
 
 export function SiteSheet({ projection, camera, drawing, grid, caption, onRefused, children }: Props) {
-  const { name, width, height, ground } = projection;
+  const { name, width, height, pixelAspect, ground } = projection;
   const [plane, relief] = useMemo(
     () => [grid?.plane ?? [], grid?.relief ?? []].map((edges) => pathOf(projection, edges)),
     [projection, grid],
@@ -81,7 +81,7 @@ export function SiteSheet({ projection, camera, drawing, grid, caption, onRefuse
     else drawing.add(camera, pixel);
   };
   return (
-    <Sheet handles={shapes.flatMap(handlesOf)} {...{ name, width, height, caption, onClick }}>
+    <Sheet handles={shapes.flatMap(handlesOf)} {...{ name, width, height, pixelAspect, caption, onClick }}>
       {children}
       <path class="grid" d={plane} />
       <path class="site-relief" d={relief} />

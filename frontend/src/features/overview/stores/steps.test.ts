@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Assignment, Stage } from "../../../api/team";
 import { nextOf, stepsOf, type Standing } from "./steps";
 
-const CAMERA = { name: "C1", width: 320, height: 240, has_pose: true, has_pictures: true };
+const CAMERA = { name: "C1", width: 320, height: 240, pixel_aspect: 1, has_pose: true, has_pictures: true };
 const NEW: Standing = {
   sequence: {
     id: 1,
