@@ -9,6 +9,7 @@ import pytest
 
 from annotator.formats.assembly import read_scene
 from annotator.formats.footage import Reel
+from annotator.formats.inventory import take_inventory
 from annotator.formats.tones import HLG, PQ
 from annotator.formats.video import index_video, videos_among
 from calibration.errors import InputError
@@ -74,9 +75,8 @@ def test_raw_streams_are_named_as_passed_over(tmp_path):
     for name in ("door.mp4", "hall.h264"):
         write_video(tmp_path / name, numbered(20), 25)
     (tmp_path / "yard.dav").write_bytes(b"DHAV" + bytes(60))
-    notes = " ".join(read_scene(tmp_path, uncalibrated=True).notes)
-    assert "hall.h264" in notes
-    assert "yard.dav" in notes
+    found = take_inventory(tmp_path)
+    assert [path.name for path in found.passed_over(found.recordings)] == ["hall.h264", "yard.dav"]
 
 
 def test_streams_that_were_joined_with_their_own_clocks_are_refused(tmp_path):
