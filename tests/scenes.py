@@ -1,5 +1,6 @@
 """A small invented scene folder, for tests that need pictures, boxes and their truth."""
 
+import csv
 import json
 
 import av
@@ -77,6 +78,45 @@ def write_scene(folder, frames=16, people=3, videos=False, truth=None):
                 image.save(folder / "frames" / camera.name / f"{frame}.jpg")
     detections_csv.write(folder / "detections.csv", Detections.concatenate(detections), [each.name for each in cameras])
     return truth
+
+
+def drawn_boxes(tracks, cameras=None, slim=0.8):
+    """A table's rows, as if somebody had drawn a box around each object in each camera."""
+    cuboids, rows = Cuboids(tracks.cuboids.position, tracks.cuboids.size * [slim, slim, 1], tracks.cuboids.yaw), []
+    for camera in cameras or corner_cameras():
+        bounds, visible = cuboids.boxes_in(camera)
+        for row in np.flatnonzero(visible):
+            left, top, right, bottom = bounds[row].round(1)
+            box = {"left": left, "top": top, "width": right - left, "height": bottom - top}
+            who = {"id": tracks.id[row], "class": tracks.class_name[row]}
+            rows.append({"frame": tracks.frame[row], "camera": camera.name} | box | who)
+    return rows
+
+
+def write_rows(path, rows):
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def write_cvat(folder, rows):
+    """A task for each camera. Each counts its own tracks, and starts at another one."""
+    paths, ids = [], sorted({row["id"] for row in rows})
+    for shift, camera in enumerate(sorted({row["camera"] for row in rows})):
+        tracks = ""
+        for place, number in enumerate(np.roll(ids, shift)):
+            boxes = "".join(
+                f'<box frame="{r["frame"]}" outside="0" occluded="0" keyframe="1" xtl="{r["left"]}" ytl="{r["top"]}"'
+                f' xbr="{r["left"] + r["width"]}" ybr="{r["top"] + r["height"]}"/>'
+                for r in rows
+                if (r["camera"], r["id"]) == (camera, number)
+            )
+            tracks += f'<track id="{place}" label="person">{boxes}</track>'
+        paths.append(folder / f"{camera}.xml")
+        paths[-1].write_text(f"<annotations><version>1.1</version>{tracks}</annotations>")
+    return paths
 
 
 def write_backbone(folder, **model_args):

@@ -14,6 +14,8 @@ from calibration.region import Region
 RECORDED: Literal["recorded"] = "recorded"
 # For pictures that are turned for display: which way up they were when the camera was calibrated.
 ORIENTATIONS = AS_STORED, AS_SHOWN = ("as-stored", "as-shown")
+# What tells which 2D boxes show one object.
+IDENTITIES = BY_ID, BY_CATEGORY, BY_POSITION = ("id", "category", "position")
 MAX_STRIDE = 100_000
 
 
@@ -46,6 +48,9 @@ class Answers:
     # The camera whose pictures are the frames.
     reference: str | None = None
     labels: Path | None = None
+    # Where the labels are 2D tracks: the files of the other cameras, and one of IDENTITIES.
+    more_labels: Sequence[Path] = ()
+    identity: str | None = None
     # Everyone is labelled in the frames that have labels.
     complete: bool = False
     detections: Sequence[Path] = ()

@@ -12,6 +12,7 @@ from annotator.formats import registry, scene_folder, wildtrack
 from annotator.formats.answers import Answers
 from annotator.formats.footage import Playback
 from annotator.formats.inventory import Inventory, calibration_at, take_inventory, the_calibration
+from annotator.formats.labels import Labels
 from annotator.formats.matching import Matching
 from annotator.formats.name_choice import Choice
 from annotator.formats.name_times import offsets_by_names
@@ -39,15 +40,16 @@ class Assembly:
         answers: Answers,
         index: Callable[[RecordingFiles], Recording] = RecordingFiles.index,
         known: KnownClasses | None = None,
+        read_labels: Callable[[Path, Target], Labels] = registry.read_labels,
     ) -> None:
         """Without `known` classes, the labels and boxes keep those of their files."""
         self.found, self.answers, self._index, self._known = found, answers, index, known
+        self._read_labels = read_labels
 
     def with_answers(self, **changed: Any) -> "Assembly":
         """For answers that leave the same recordings in use, which are not indexed again."""
-        return Assembly(
-            self.found, replace(self.answers, **changed), lambda files: self.recordings[files.name], self._known
-        )
+        answers = replace(self.answers, **changed)
+        return Assembly(self.found, answers, lambda files: self.recordings[files.name], self._known, self._read_labels)
 
     @cached_property
     def source(self) -> CalibrationSource | None:
@@ -200,7 +202,7 @@ class Assembly:
             return Target(playback, answers.camera, notes, answers=answers)
 
         if answers.labels:
-            labels = registry.read_labels(answers.labels, target(scene))
+            labels = self._read_labels(answers.labels, target(scene))
             scene = replace(scene, labels=labels.completed() if answers.complete else labels)
         if answers.detections:
             # Without pictures, the boxes bring frames of their own, as the labels do.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
@@ -76,6 +76,12 @@ def state_named(text: object) -> int:
     return STATES.index(name if (name := str(text).lower()) in STATES else "verified")
 
 
+class PlaceToFix(NamedTuple):
+    frame: int
+    id: int
+    text: str
+
+
 @dataclass(frozen=True)
 class Labels:
     tracks: Tracks
@@ -94,6 +100,7 @@ class Labels:
     unstated_frames: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     # By id. In their frames they override `attributes`.
     attribute_spans: Mapping[int, Sequence[AttributeSpan]] = field(default_factory=dict)
+    places_to_fix: Sequence[PlaceToFix] = ()
 
     @property
     def labelled_frames(self) -> Ints:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from annotator.data.tables import Detections
 from annotator.formats import pets, tracks_csv, wildtrack
-from annotator.formats.box_files import read_boxes
+from annotator.formats.box_files import files_for, read_boxes
 from annotator.formats.dataset import Dataset
 from annotator.formats.datasets import (
     ai_city_2024,
@@ -162,9 +162,26 @@ def _labels_in(path: Path) -> Path:
     return found[0] if found else path
 
 
-def read_labels(path: Path, target: Target) -> Labels:
+def holds_only_boxes(path: Path) -> bool:
+    """An export's folder may have boxes beside its cuboids."""
+    if path.is_dir() and any(
+        reader_of(each, LABEL_READERS) and not _is_box_file(each) for each in (path, *path.iterdir())
+    ):
+        return False
+    return bool(files_for(path))
+
+
+def _is_box_file(path: Path) -> bool:
+    return path.is_file() and bool(files_for(path))
+
+
+def require_calibration(path: Path, target: Target) -> None:
     if not any_placed(target.playback.cameras):
         raise InputError("labels stand in the world, so the cameras must be calibrated first", path)
+
+
+def read_labels(path: Path, target: Target) -> Labels:
+    require_calibration(path, target)
     labels = _read(path := _labels_in(path), LABEL_READERS, target)
     if not (len(labels.tracks) or path.is_dir()):
         raise InputError("it holds no labels", path)

@@ -12,7 +12,7 @@ from calibration.readers import cameras_json
 from tests.browser.editor_page import CAMERAS
 from tests.browser.server import PASSWORD, SequenceApi
 from tests.formats.filming import film_one_event, numbered
-from tests.scenes import corner_cameras, write_video
+from tests.scenes import corner_cameras, drawn_boxes, walkers, write_cvat, write_video
 
 
 def choose(page, *paths):
@@ -253,3 +253,19 @@ def test_an_admin_adds_promotes_and_removes_a_member(page, editor, server):
     editor.button("Remove grace").click()
     expect(members.get_by_label("Role of grace")).to_have_count(0)
     assert "grace" not in roles()
+
+
+def test_cvat_tracks_become_cuboids_and_a_stray_box_is_a_place_to_fix(page, editor, sequence, tmp_path):
+    rows = drawn_boxes(walkers(16))
+    next(row for row in rows if (row["camera"], row["frame"], row["id"]) == ("C2", 9, 2))["left"] += 60
+    page.goto(f"/sequences/{sequence.id}/setup/")
+    page.get_by_role("link", name="Add or replace files").click()
+    choose(page, *write_cvat(tmp_path, rows))
+    page.get_by_label("Use the boxes as").select_option("id")
+    expect(page.get_by_text("The views disagree in 1 place")).to_be_visible()
+    editor.button("Add").click()
+    editor.expect_frame(0)
+    assert sequence.position(1, 0) == pytest.approx([-2, -1.5], abs=0.1)
+    page.goto(f"/sequences/{sequence.id}/review/")
+    page.get_by_role("region", name="Places to fix").get_by_role("link").click()
+    editor.expect_frame(9)

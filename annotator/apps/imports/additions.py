@@ -76,9 +76,7 @@ class Addition:
         target = replace(
             selectors.target_of(self.sequence, answers.camera, answers), playback=playback, notes=[*views.notes]
         )
-        labels = (
-            labels_for(self.sequence, answers.labels, target, complete=answers.complete) if answers.labels else None
-        )
+        labels = labels_for(self.sequence, answers.labels, target) if answers.labels else None
         detections = registry.read_detections(answers.detections, target) if answers.detections else None
         scene = replace(views, labels=labels, detections=detections, notes=target.notes)
         return scene.with_classes(known_classes(self.sequence.project), answers.classes)

@@ -10,7 +10,7 @@ from annotator.apps.sequences.serializers import (
     height_field,
     polygon_field,
 )
-from annotator.formats.answers import MAX_STRIDE, ORIENTATIONS, RECORDED
+from annotator.formats.answers import IDENTITIES, MAX_STRIDE, ORIENTATIONS, RECORDED
 from annotator.formats.name_patterns import MAX_PATTERN
 from annotator.server import arguments
 from annotator.server.rest import BaseField, ClassAnswersField, NumberField, Shape
@@ -109,6 +109,7 @@ class AnswersSerializer(Shape):
     complete = serializers.BooleanField(required=False)
     detections = _texts(required=False)
     camera = _name(required=False)
+    identity = serializers.ChoiceField(IDENTITIES, required=False, help_text="Makes labels of the `detections`.")
     columns = _name(required=False)
     box_size = serializers.CharField(required=False)
     first_frame = serializers.IntegerField(min_value=0, max_value=1, required=False)

@@ -4,7 +4,9 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from annotator.apps.imports.additions import Addition
 from annotator.apps.imports.indexes import Indexes
 from annotator.apps.imports.models import Import
 from annotator.apps.imports.storing import store_own_labels, store_scene
+from annotator.apps.labels.lifting import read_labels
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.services import free_name, lock_calibration
 from annotator.formats.answers import Answers
@@ -110,9 +113,14 @@ def assemble(
         "detections": [listed(name, found.detections) for name in given.get("detections", ())],
     }
     answers = Answers(**given | paths)
+    if answers.identity and answers.detections:
+        if answers.labels:
+            raise InputError("one set of labels is imported at a time, so choose either the tracks or the boxes")
+        answers = replace(answers, labels=answers.detections[0], more_labels=answers.detections[1:], detections=())
     if draft.sequence:
         return Addition(draft.sequence, found, answers)
-    return Assembly(found, answers, Indexes(draft, time_limit_s), known_classes(draft.project))
+    known = known_classes(draft.project)
+    return Assembly(found, answers, Indexes(draft, time_limit_s), known, partial(read_labels, known=known))
 
 
 def name_of(path: Path, found: Inventory) -> str:

@@ -1,4 +1,4 @@
-"""Labels from a file become segments with the file's own ids: verified, unless our own format says otherwise."""
+"""Labels from a file become segments with the file's own ids: verified, unless their reader says otherwise."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -15,7 +15,9 @@ from django.db import transaction
 
 from annotator.apps.accounts.labelling import add_classes, known_classes
 from annotator.apps.labels import attribute_spans, staging
+from annotator.apps.labels.changes.notes import comment
 from annotator.apps.labels.draft import Draft
+from annotator.apps.labels.lifting import read_labels
 from annotator.apps.labels.models import END, Identity, Origin, Segment, State, StoredAttributeSpan
 from annotator.apps.labels.steps import Done, Span
 from annotator.apps.sequences import selectors as sequences
@@ -24,7 +26,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.data.attributes import replaced
 from annotator.data.classes import ObjectClass
 from annotator.data.tables import Instants
-from annotator.formats import registry
+from annotator.formats.answers import Answers
 from annotator.formats.dataset import ORIGINS, STATES, Rows
 from annotator.formats.labels import Labels
 from annotator.formats.target import Target
@@ -39,28 +41,20 @@ from calibration.ground import Ground
 _SAME_M = 1e-7
 
 
-def import_labels(
-    sequence: Sequence,
-    author: User,
-    path: Path,
-    camera: str | None = None,
-    *,
-    complete: bool = False,
-    classes: Mapping[str, str] | None = None,
-) -> tuple[Labels, list[str]]:
+def import_labels(sequence: Sequence, author: User, path: Path, answers: Answers) -> tuple[Labels, list[str]]:
     """Returns what was stored, and what the user should know."""
-    target = sequences.target_of(sequence, camera)
-    labels = labels_for(sequence, path, target, complete=complete)
-    settled = SettledClasses(known_classes(sequence.project), classes or {}, labels.tracks)
+    target = sequences.target_of(sequence, answers.camera, answers)
+    labels = labels_for(sequence, path, target, asks=False)
+    settled = SettledClasses(known_classes(sequence.project), answers.classes, labels.tracks)
     store_labels(sequence, author, labels := settled.labels(labels), path, settled.added)
     return labels, [*target.notes, *settled.notes]
 
 
-def labels_for(sequence: Sequence, path: Path, target: Target, *, complete: bool) -> Labels:
-    """A file's labels, at the frames that the sequence has. `complete` is the user's word that it has everyone."""
-    target = replace(target, sequence_name=sequence.name)
-    labels, frames = registry.read_labels(path, target), target.playback.instants.frame
-    labels = labels.completed() if complete else labels
+def labels_for(sequence: Sequence, path: Path, target: Target, *, asks: bool = True) -> Labels:
+    """A file's labels, at the frames that the sequence has."""
+    target, frames = replace(target, sequence_name=sequence.name), target.playback.instants.frame
+    labels = read_labels(path, target, known_classes(sequence.project), sequence, asks=asks)
+    labels = labels.completed() if target.answers.complete else labels
     absent = np.setdiff1d(np.union1d(labels.tracks.frame, labels.labelled_frames), frames)
     if not (len(frames) and len(absent)):
         return labels
@@ -122,6 +116,8 @@ class StagedLabels:
             set_column(Segment, "identity", {segment.pk: person for person, segment in owned})
             draft.spans += [Span(person, segment.first, segment.last) for person, segment in owned]
             self._add_attribute_spans(people)
+            for place in (each for each in self.labels.places_to_fix if each.id in people and each.id in self.segments):
+                comment(draft, uuid4(), place.frame, place.text, Identity.objects.get(pk=people[place.id]).uuid)
             sequence_services.mark_done(self.sequence, self.labels.done_frames)
             draft.steps += [Done(first, last, True) for first, last in done]
             draft.spans += [Span.of_done_marks(first, last) for first, last in done]

@@ -4,7 +4,7 @@ import type { FoundView, Inspection } from "../../api/imports";
 import { Check, Select } from "../../ui/fields";
 import { count, duration } from "../../ui/format";
 import { Terms } from "../../ui/Terms";
-import { AnswerField, decimal, FIRST_FRAME, TypedAnswer, UNITS } from "./Questions";
+import { AnswerField, decimal, FIRST_FRAME, IDENTITY, TypedAnswer, UNITS } from "./Questions";
 import type { ImportSession } from "./stores/session";
 
 /** The values of the options that are no camera and no path. Neither can be empty or start with a slash. */
@@ -182,7 +182,9 @@ function LabelsAndBoxes({ session, inspection: { labels, detections } }: Props) 
         <Check
           key={path}
           checked={chosen === path}
-          onChange={(ticked) => session.answer({ labels: ticked ? path : undefined, complete: undefined })}
+          onChange={(ticked) =>
+            session.answer({ labels: ticked ? path : undefined, complete: undefined, identity: undefined })
+          }
         >
           {described(path, `${format}, as verified tracks`)}
         </Check>
@@ -198,7 +200,7 @@ function LabelsAndBoxes({ session, inspection: { labels, detections } }: Props) 
           {described(path, format)}
         </Check>
       ))}
-      {[camera, columns].map(
+      {[boxes.length > 0 && IDENTITY, camera, columns].map(
         (question) => question && <AnswerField key={question.option} session={session} question={question} />,
       )}
       {(boxes.length > 0 || box_size || first_frame) && (

@@ -14,6 +14,7 @@ const ASKS: Record<string, { label: string; prompt: string }> = {
   orientation: { label: "Calibrated on pictures", prompt: "Which way up were the pictures that it was calibrated on?" },
   calibration: { label: "Calibration", prompt: "Which calibration is the right one?" },
   camera: { label: "The boxes are from", prompt: "Which camera are these boxes from?" },
+  identity: { label: "Use the boxes as", prompt: "Which boxes show the same object?" },
   columns: { label: "The table's columns", prompt: "What do the table's columns hold?" },
   box_size: { label: "Boxes drawn at", prompt: "On pictures of which size were the boxes drawn?" },
   first_frame: { label: "First frame is", prompt: "Which number does the first picture have?" },
@@ -34,6 +35,12 @@ const WORDS: Record<string, Record<string, string>> = {
     "turned-right": "turned clockwise",
   },
   orientation: { "as-stored": "as the camera stores them", "as-shown": "as a player shows them" },
+  identity: {
+    "": "detections, to propose tracks from",
+    id: "labels: one id is one object",
+    category: "labels: one category is one object",
+    position: "labels: match the cameras by position",
+  },
   ground_units: { m: "metres", cm: "centimetres", mm: "millimetres" },
   ground_up: { z: "z", y: "y" },
 };
@@ -52,6 +59,7 @@ const HINTS: Record<string, string> = {
 
 export const UNITS: Pick<Question, "option" | "choices"> = { option: "units", choices: Object.keys(WORDS.units ?? {}) };
 
+export const IDENTITY: typeof UNITS = { option: "identity", choices: ["id", "category", "position"] };
 export const FIRST_FRAME: typeof UNITS = { option: "first_frame", choices: ["0", "1"] };
 
 export const promptFor = (option: string) => ASKS[option]?.prompt;
@@ -66,6 +74,7 @@ const answerTo = (session: ImportSession, option: string) =>
 
 function give(session: ImportSession, option: string, text: string): void {
   if (option === "calibration") session.chooseCalibration({ calibration: text });
+  else if (option === "identity" && text) session.answer({ [option as string]: text, labels: undefined });
   else session.answer({ [option]: text || undefined });
 }
 
@@ -100,7 +109,10 @@ export function AnswerField({ session, question }: { session: ImportSession; que
   return (
     <Select
       label={ASKS[option]?.label}
-      options={[["", "as the files say"], ...choices.map((choice) => [choice, wordFor(option, choice)] as const)]}
+      options={[
+        ["", WORDS[option]?.[""] ?? "as the files say"],
+        ...choices.map((choice) => [choice, wordFor(option, choice)] as const),
+      ]}
       value={answerTo(session, option) ?? ""}
       onChange={(choice) => give(session, option, choice)}
     />
@@ -162,7 +174,9 @@ export function OpenQuestion({ session, inspection, question }: Props) {
 
 /** Asked of labels whose file does not say which frames are done. It holds nothing up, since "no" is safe. */
 export function DoneQuestion({ session, inspection: { summary } }: Omit<Props, "question">) {
-  const { labels, complete = false } = session.answers.value;
+  const { identity, detections = [], complete = false } = session.answers.value;
+  const labels =
+    session.answers.value.labels ?? (identity && (detections.length > 1 ? "this set of files" : detections[0]));
   if (!labels || !(complete || summary?.unstated_frames)) return null;
   return (
     <Select

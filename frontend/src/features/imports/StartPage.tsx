@@ -49,7 +49,7 @@ export function StartPage({ projectId }: { projectId: number }) {
             OpenCV, Kalibr, ROS, Anipose, Pose2Sim, EasyMocap{into ? "" : ", or none yet"}
           </dd>
           <dt>Labels</dt>
-          <dd>a tracks CSV, Wildtrack, MultiviewX, PETS</dd>
+          <dd>a tracks CSV, Wildtrack, MultiviewX, PETS, OpenLABEL, boxes with ids</dd>
           <dt>Boxes</dt>
           <dd>a CSV, MOT, COCO, YOLO, CVAT</dd>
         </dl>

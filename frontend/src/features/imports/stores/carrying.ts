@@ -29,11 +29,12 @@ function now(path: string | undefined, listed: readonly string[]): string | unde
 /** What was said of one calibration does not hold for another. */
 export function withoutCalibration(answers: Answers): Answers {
   const { fps, stride, region, offset, reference, labels, complete, detections, camera, classes, replace } = answers;
-  const { columns, box_size, first_frame } = answers;
+  const { columns, box_size, first_frame, identity } = answers;
   return {
     columns,
     box_size,
     first_frame,
+    identity,
     fps,
     stride,
     region,
@@ -73,8 +74,8 @@ export function carriedOver(answers: Answers, before: Seen, found: Inspection, i
     ...kept,
     offset: ofViews(answers.offset),
     reference: answers.reference !== undefined && isView(answers.reference) ? answers.reference : undefined,
-    labels: chosen ?? (canLabel && seen.labels.length === 1 ? fresh("labels")[0] : undefined),
-    complete: chosen ? answers.complete : undefined,
+    labels: chosen ?? (canLabel && !answers.identity && seen.labels.length === 1 ? fresh("labels")[0] : undefined),
+    complete: chosen || answers.identity ? answers.complete : undefined,
     detections: [
       ...(answers.detections ?? []).flatMap((path) => now(path, seen.detections) ?? []),
       ...fresh("detections").filter((path) => !found.detections.some((each) => each.path === path && each.unsure)),

@@ -1,0 +1,1 @@
+"""Lifting 2D tracks to 3D: boxes whose identities are known become cuboids."""
