@@ -75,7 +75,7 @@ FORMATS = {
             "wildtrack",
             "Wildtrack",
             "sizes, headings, heights above the ground, positions finer than 2.5 cm, classes, attributes, origins,"
-            " marks of hiding, or fisheye lenses",
+            " marks of hiding, or lens distortion",
             wildtrack_folders.write,
         ),
         Format("mot", "MOTChallenge", "anything 3D, classes other than person, attributes or origins", mot.write),

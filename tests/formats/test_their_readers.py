@@ -180,6 +180,49 @@ def test_cvat_shows_a_person_only_where_they_are_labelled(tmp_path):
     }
 
 
+def test_cvats_labels_file_defines_every_attribute_of_every_task_and_tells_nothing_withheld(tmp_path):
+    source = source_of(
+        tracks_of((0, 1, 0, 0), (0, 2, 1, 0), (8, 3, 0, 0), (8, 4, 1, 0), (15, 5, 0, 0)),
+        classes={4: 'a "pram"\x01', 5: "secret"},
+        attributes={1: {"hat": "red", "bag": True, "identity": "x"}, 2: {"hat": True}},
+        attribute_spans={3: [AttributeSpan(8, 8, {"bag": False})]},
+    )
+    dataset = dataset_of(source, splits={"train": [0], "val": [8], "test": [15]}, withheld={"test"})
+    assert "paste labels.json" in export("cvat", tmp_path, dataset)
+    labels = json.loads((tmp_path / "labels.json").read_text())
+    defined = {(label["name"], each["name"]): each for label in labels for each in label["attributes"]}
+    tracks = [track for path in tmp_path.rglob("annotations.xml") for track in ElementTree.parse(path).iter("track")]
+    assert {(track.get("label"), each.get("name")) for track in tracks for each in track.iter("attribute")} == {
+        *defined
+    }
+    assert [label["name"] for label in labels] == ['a "pram" ', "person"]
+    assert {
+        name: (each["input_type"], each["mutable"]) for (kind, name), each in defined.items() if kind == "person"
+    } == {
+        "identity": ("text", False),
+        "identity (own)": ("text", False),
+        "origin": ("select", True),
+        "hat": ("text", False),
+        "bag": ("checkbox", True),
+    }
+    # As CVAT's editor of labels checks them.
+    for each in defined.values():
+        assert each["default_value"] in each["values"]
+        assert {type(value) for value in each["values"]} == {str}
+
+
+def test_ai_city_2025_names_the_scene_of_each_row_and_warns_of_frames_that_are_not_scored(tmp_path):
+    dataset = dataset_of(source_of(name="hall"), source_of(name="../yard"), splits=SPLITS)
+    assert "--num_frames_to_eval" not in export("aicity2025", tmp_path, dataset)
+    for split in SPLITS:
+        truths = (tmp_path / split).glob("*/ground_truth.txt")
+        scenes = {line.split()[0]: path.parent.name for path in truths for line in path.read_text().splitlines()}
+        assert json.loads((tmp_path / split / "scene_id_to_name.json").read_text()) == scenes
+        assert sorted(scenes.values()) == ["hall", "yard"]
+    long = dataset_of(source_of(cameras=corner_cameras()[:1]), splits={"all": range(9001)})
+    assert "--num_frames_to_eval is 9001" in export("aicity2025", tmp_path / "long", long)
+
+
 def test_nuscenes_chains_run_through_every_record_in_order(tmp_path):
     sources = (
         source_of(walkers(60, people=2), name="hall"),

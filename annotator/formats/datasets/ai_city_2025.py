@@ -1,5 +1,6 @@
 """AI City 2025: `ground_truth.json`, and the same cuboids as rows like those of a submission's `track1.txt`."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,22 @@ from calibration.readers.files import MAX_LARGE_JSON_BYTES, Mark, open_json
 CLASSES = ("Person", "Forklift", "NovaCarter", "Transporter", "FourierGR1T2", "AgilityDigit", "PalletTruck")
 _CLASS_IDS = {name.casefold(): index for index, name in enumerate(CLASSES)}
 _COLUMNS = ("scene_id", "class_id", "object_id", "frame_id", "x", "y", "z", "width", "length", "height", "yaw")
+# The evaluator drops the labels of any scene that such a file does not name, and by default those of later frames.
+_SCENE_NAMES, _FRAMES_SCORED = "scene_id_to_name.json", 9000
 _JSON = Mark((".json",), r'"3d[ _]location"|\A\s*\{\s*"0"\s*:\s*\[\s*\]')
 _ROWS = Mark((".txt",), r"\A(?:\s*[#a-zA-Z].*\n)*\s*\d+(?:[ \t]+\d+){3}(?:[ \t]+[-+\d.eE]+){7}[ \t]*(?:\n|\Z)")
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
-    notes = notes_of(dataset)
+    notes, scenes = notes_of(dataset), defaultdict[str, dict[int, str]](dict)
     for export in exports(dataset, pinhole):
         notes += _write_scene(folder / export.part.split / export.sequence_name, export)
+        scenes[export.part.split][dataset.parts.index(export.part)] = export.sequence_name
+    for split, names in scenes.items():
+        layout.write_json(folder / split / _SCENE_NAMES, names)
+    notes.append(f"Give the challenge's evaluator a split's {_SCENE_NAMES} as --scene_id_2_scene_name_file.")
+    if (longest := max(len(part.instants) for part in dataset.written)) > _FRAMES_SCORED:
+        notes.append(f"It scores only {_FRAMES_SCORED:,} frames of a scene, unless --num_frames_to_eval is {longest}.")
     return notes
 
 

@@ -4,12 +4,13 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
 from annotator.data.classes import PERSON
-from annotator.formats.dataset import BOX_SOURCES, ORIGINS, Dataset, DatasetSequence, Part
+from annotator.formats.dataset import BOX_SOURCES, ORIGINS, Dataset, Part
 from annotator.formats.datasets import layout
 from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.keys import FRAMES, Counting
@@ -19,18 +20,40 @@ from calibration.readers import cameras_json
 
 _COUNTING = Counting("cvat", first_frame=0)
 _NOT_IN_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_LABELS = "labels.json"
 _OWN_ATTRIBUTES = ("identity", "origin", "box_source")
 # CVAT's flag is for a person who is mostly hidden.
 _OCCLUDED_BELOW = 0.5
 
 
+class _Attribute(NamedTuple):
+    name: str
+    mutable: bool
+    input_type: str
+    default_value: str
+    # CVAT refuses an empty list, even for text.
+    values: Sequence[str]
+
+
+# By class, and then by the attribute's name.
+_Labels = dict[str, dict[str, _Attribute]]
+_Blanks = Mapping[str, Mapping[str, object]]
+
+
 def write(folder: Path, dataset: Dataset) -> list[str]:
+    labels: _Labels = {}
     for export in exports(dataset):
-        _write_part(folder / export.path, export)
-    return [f"CVAT's frames count from 0: {FRAMES} gives their source numbers and times, and which are done."]
+        _write_part(folder / export.path, export, blanks := _blanks(export))
+        _declare(labels, export, export.ids, blanks)
+    layout.write_json(folder / _LABELS, _records(labels))
+    return [
+        "CVAT drops the attributes that a task does not define, identity too. Before you upload annotations, paste"
+        f" {_LABELS} into the Raw tab of the labels of the task or its project.",
+        f"CVAT's frames count from 0: {FRAMES} gives their source numbers and times, and which are done.",
+    ]
 
 
-def _write_part(folder: Path, export: PartExport) -> None:
+def _write_part(folder: Path, export: PartExport, blanks: _Blanks) -> None:
     part, names = export.part, export.camera_names
     _COUNTING.write_frames(folder / FRAMES, part)
     cameras_json.write(folder / "cameras.json", export.cameras)
@@ -38,7 +61,6 @@ def _write_part(folder: Path, export: PartExport) -> None:
     def file_name(camera: int, frame: int) -> str:
         return f"{names[camera]}/images/frame_{part.places(frame):06d}.jpg"
 
-    blanks = _blanks(export)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         tasks = [_Task(Path(scratch, name), part, blanks) for name in names]
         for instants, rows in export.chunks():
@@ -47,7 +69,7 @@ def _write_part(folder: Path, export: PartExport) -> None:
             export.write_pictures(folder, instants, file_name, black=True)
         if export.labelled:
             for task, name, camera in zip(tasks, names, export.cameras, strict=True):
-                task.write(folder / name / "annotations.xml", camera)
+                task.write(folder / name / "annotations.xml", camera, _declare({}, export, task.ids, blanks))
 
 
 def _blanks(export: PartExport) -> dict[str, dict[str, object]]:
@@ -63,10 +85,14 @@ def _blanks(export: PartExport) -> dict[str, dict[str, object]]:
 class _Task:
     """The file goes track by track, so each person's boxes wait in a file of their own."""
 
-    def __init__(self, scratch: Path, part: Part, blanks: Mapping[str, Mapping[str, object]]) -> None:
+    def __init__(self, scratch: Path, part: Part, blanks: _Blanks) -> None:
         self._scratch, self._part, self._blanks = scratch, part, blanks
         # By id: the last box's frame, and its text from the corners on.
         self._last: dict[int, tuple[int, str]] = {}
+
+    @property
+    def ids(self) -> list[int]:
+        return sorted(self._last)
 
     def add(self, view: View) -> None:
         tracks, texts = view.rows.tracks, defaultdict[int, list[str]](list)
@@ -108,7 +134,7 @@ class _Task:
         place, rest = self._last.get(number, (before, ""))
         return f'  <box frame="{place + 1}" outside="1" {rest}' if place + 1 < before else ""
 
-    def write(self, path: Path, camera: Camera) -> None:
+    def write(self, path: Path, camera: Camera, labels: _Labels) -> None:
         source, size = self._part.source, len(self._part.instants)
         frames = _tags(start_frame=0, stop_frame=size - 1, frame_filter="")
         task = _tags(id=0, name=f"{source.name} {self._part.split} {camera.name}", size=size, mode="interpolation")
@@ -117,10 +143,10 @@ class _Task:
                 '<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n <version>1.1</version>\n'
                 f" <meta><task>\n  {task}{_tags(overlap=0)}{frames}\n"
                 f"  <segments><segment>{_tags(id=0, start=0, stop=size - 1)}</segment></segments>\n"
-                f"  <labels>\n{_labels(source, sorted(self._last), self._blanks)}  </labels>\n"
+                f"  <labels>\n{_as_xml(labels)}  </labels>\n"
                 f"  <original_size>{_tags(width=camera.width, height=camera.height)}</original_size>\n </task></meta>\n"
             )
-            for index, number in enumerate(sorted(self._last)):
+            for index, number in enumerate(self.ids):
                 file.write(f' <track id="{index}" label={_quoted(source.classes[number])} source="file">\n')
                 with (self._scratch / str(number)).open(encoding="utf-8") as boxes:
                     shutil.copyfileobj(boxes, file)
@@ -133,27 +159,40 @@ def _renamed(own: Mapping[str, object]) -> dict[str, object]:
     return {f"{name} (own)" if name in _OWN_ATTRIBUTES else name: value for name, value in own.items()}
 
 
-def _labels(source: DatasetSequence, ids: list[int], blanks: Mapping[str, Mapping[str, object]]) -> str:
-    kinds: dict[str, dict[str, str]] = {} if ids else {PERSON: {}}
-    for number in ids:
-        label = source.classes[number]
-        values = _renamed(source.attributes_of(number) | dict(sorted(blanks.get(label, {}).items())))
-        found = kinds.setdefault(label, {})
-        found |= {name: "checkbox" if isinstance(each, bool) else "text" for name, each in values.items()}
+def _declare(labels: _Labels, export: PartExport, ids: Iterable[int], blanks: _Blanks) -> _Labels:
+    """Adds what those people's boxes state. An attribute is a checkbox only while all its values are true or false."""
+    source = export.source
+    choices = {"origin": ORIGINS} | ({"box_source": BOX_SOURCES} if export.tight else {})
+    for number in sorted(ids):
+        found = labels.setdefault(_legal(source.classes[number]), {})
+        found |= {name: _Attribute(name, True, "select", values[0], values) for name, values in choices.items()}
+        changing = _renamed(dict(sorted(blanks.get(source.classes[number], {}).items())))
+        own = {"identity": number, **_renamed(source.attributes_of(number))}
+        for mutable, values in ((False, own), (True, changing)):
+            for name, value in zip(map(_legal, values), values.values(), strict=True):
+                known = found.get(name, _Attribute(name, False, "checkbox", "false", ("false",)))
+                if not isinstance(value, bool):
+                    known = known._replace(input_type="text", default_value="", values=("",))
+                found[name] = known._replace(mutable=known.mutable or mutable)
+    return labels
+
+
+def _records(labels: _Labels) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "type": "rectangle", "attributes": [each._asdict() for each in attributes.values()]}
+        for name, attributes in sorted((labels or {PERSON: {}}).items())
+    ]
+
+
+def _as_xml(labels: _Labels) -> str:
     text = ""
-    for label, attributes in sorted(kinds.items()):
-        specs = [
-            _tags(name=name, mutable="True", input_type="select", default_value=values[0], values="\n".join(values))
-            for name, values in (
-                {"origin": ORIGINS} | ({"box_source": BOX_SOURCES} if source.corrections else {})
-            ).items()
-        ]
-        for name, kind in {"identity": "text", **attributes}.items():
-            default = "false" if kind == "checkbox" else ""
-            mutable = str(name in _renamed(blanks.get(label, {})))
-            specs.append(_tags(name=name, mutable=mutable, input_type=kind, default_value=default, values=default))
+    for label in _records(labels):
+        specs = (
+            _tags(**each | {"mutable": str(each["mutable"]), "values": "\n".join(each["values"])})
+            for each in label.pop("attributes")
+        )
         listed = "".join(f"<attribute>{spec}</attribute>" for spec in specs)
-        text += f"   <label>{_tags(name=label, type='rectangle')}<attributes>{listed}</attributes></label>\n"
+        text += f"   <label>{_tags(**label)}<attributes>{listed}</attributes></label>\n"
     return text
 
 
@@ -162,8 +201,12 @@ def _tags(**values: object) -> str:
 
 
 def _text(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else escape(_NOT_IN_XML.sub(" ", str(value)))
+    return str(value).lower() if isinstance(value, bool) else escape(_legal(str(value)))
 
 
 def _quoted(text: str) -> str:
-    return quoteattr(_NOT_IN_XML.sub(" ", text))
+    return quoteattr(_legal(text))
+
+
+def _legal(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text)

@@ -33,6 +33,10 @@ recognises = Mark((".json",), r'"cuboid_3d"|"total_frames"\s*:\s*\d+\s*,\s*"fram
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
     notes = [note for export in exports(dataset, opencv_lens) for note in _write_part(folder / export.path, export)]
+    notes.append(
+        "multicam-gt's import_annotations.py keeps only the frames whose number is a multiple of 10, and sets every"
+        " yaw to 0. The file has all the frames and yaws."
+    )
     return notes + layout.on_other_classes(dataset, "are in each frame's other_objects, which the tool does not read")
 
 

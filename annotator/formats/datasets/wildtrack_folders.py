@@ -1,6 +1,7 @@
 """Each split in the layout of Wildtrack or, from a mirrored world, of MultiviewX."""
 
 import json
+from importlib import resources
 from pathlib import Path
 
 import numpy as np
@@ -8,17 +9,20 @@ import numpy as np
 from annotator.formats.dataset import Dataset, DatasetSequence, Rows
 from annotator.formats.datasets.export import PartExport, exports
 from annotator.formats.datasets.layout import on_other_classes, write_text
-from annotator.formats.datasets.optics import opencv_lens
+from annotator.formats.datasets.optics import pinhole
 from annotator.formats.tracks_csv import DONE_FRAMES
 from annotator.formats.wildtrack import LABELS, MULTIVIEWX, WILDTRACK, Grid, in_other_world
+from calibration.camera import ground_of
 from calibration.readers import wildtrack as calibrations
 
 _BOX_KEYS = ("xmin", "ymin", "xmax", "ymax")
+# Copied as it is, so nothing that a user has typed can become code.
+_CLASSES = "site_dataset.py"
 
 
 def write(folder: Path, dataset: Dataset) -> list[str]:
     notes, grids = [], dict[DatasetSequence, Grid]()
-    for export in exports(dataset, opencv_lens):
+    for export in exports(dataset, pinhole):
         source, part = export.source, export.part
         own, name = (MULTIVIEWX, "MultiviewX") if source.mirrored else (WILDTRACK, "Wildtrack")
         grid = grids[source] = grids.get(source) or _grid_of(dataset, source, own)
@@ -30,6 +34,10 @@ def write(folder: Path, dataset: Dataset) -> list[str]:
             )
         if len(part.done_frames) < len(part.instants):
             notes.append(f"Every frame has a label file, but only those in {DONE_FRAMES} are known to be complete.")
+        if ground_of(source.cameras).relief:
+            notes.append(f"The ground of {source.name} is not flat, but MVDet and TrackTacular take it for flat.")
+    write_text(folder / _CLASSES, resources.files(__package__).joinpath(_CLASSES).read_text(encoding="utf-8"))
+    notes.append(f"To train MVDet or TrackTacular on an export with pictures, use the classes in {_CLASSES}.")
     return list(dict.fromkeys(notes)) + on_other_classes(dataset, "are left out")
 
 
