@@ -7,7 +7,9 @@ from enum import StrEnum
 from functools import lru_cache
 
 import numpy as np
-from scipy.stats import binom, binomtest
+
+# SciPy loads a submodule on first use. `stats` takes 20 MB, which a command without audits should not pay.
+import scipy
 
 BOUNDS = (0.1, 0.05, 0.02, 0.01)
 # The chance that labels with a rate above the bound pass a first audit.
@@ -50,12 +52,12 @@ def checks_needed(bound: float, earlier: int = 0) -> tuple[int, ...]:
     """
     sizes, errors = [math.ceil((3 + earlier * math.log(2)) / bound - 1e-9)], np.arange(MOST_ERRORS + 1)
     # At a rate of exactly the bound: the chance of each number of errors, in an audit that has not passed earlier.
-    chances = binom.pmf(errors, sizes[0], bound)
+    chances = scipy.stats.binom.pmf(errors, sizes[0], bound)
     shares = (RISK / 2**earlier - chances[0]) / errors[1:] / (1 / errors[1:]).sum()
     for found, share in enumerate(shares, start=1):
         chances[found - 1] = 0
         more = max(math.ceil(math.log(share / chances[found]) / math.log1p(-bound)), 1)
-        chances = np.convolve(chances, binom.pmf(errors, more, bound))[: len(errors)]
+        chances = np.convolve(chances, scipy.stats.binom.pmf(errors, more, bound))[: len(errors)]
         sizes.append(sizes[-1] + more)
     return tuple(sizes)
 
@@ -75,7 +77,7 @@ class Rate:
 
 @lru_cache(4096)
 def _interval(errors: int, checks: int) -> tuple[float, float]:
-    interval = binomtest(errors, checks).proportion_ci(0.95, "exact") if checks else (0, 1)
+    interval = scipy.stats.binomtest(errors, checks).proportion_ci(0.95, "exact") if checks else (0, 1)
     return float(interval[0]), float(interval[1])
 
 
