@@ -124,7 +124,7 @@ def test_our_own_format_brings_back_keyframes_states_marks_and_attributes(sequen
     rows.occluded[2:5, 1] = True
     source = source_of(rows, classes={3: "pram"}, attributes={3: {"hat": True}})
     export("native", tmp_path, dataset_of(source, splits={"train": range(8), "test": range(10, 16)}))
-    command("import_labels", "walk", tmp_path)
+    command("import_labels", "walk", tmp_path, "--classes", "add")
     assert stored(sequence) == {3: frames}, "nobody is interpolated through the guard gap"
     assert list(sequence.identities.values_list("label", "attributes")) == [("pram", {"hat": True})]
     assert list(Keyframe.objects.order_by("frame").values_list("frame", "origin", "occluded", "segment__state")) == [

@@ -62,7 +62,7 @@ def test_a_box_is_shown_with_its_picture_and_exported_under_that_pictures_number
 
 
 def test_a_box_keeps_its_label_in_the_api_and_in_an_export(sequence, member, tmp_path):
-    command("add_class", "car")
+    command("add_class", "car", "--project", "Lab")
     (tmp_path / "boxes.csv").write_text("frame,camera,left,top,width,height,class\n3,C2,1,2,3,4,car\n3,C2,5,6,7,8,\n")
     command("import_detections", "walk", tmp_path / "boxes.csv")
     assert member().get("detections/", first=3, last=3)["frames"][0]["labels"] == ["car", "person"]
