@@ -204,10 +204,10 @@ function LabelsAndBoxes({ session, inspection: { labels, detections } }: Props) 
         (question) => question && <AnswerField key={question.option} session={session} question={question} />,
       )}
       {(boxes.length > 0 || box_size || first_frame) && (
-        <div class="fields">
+        <>
           <TypedAnswer session={session} option="box_size" placeholder="the pictures' size" />
           <AnswerField session={session} question={FIRST_FRAME} />
-        </div>
+        </>
       )}
     </section>
   );
