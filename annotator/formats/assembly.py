@@ -15,6 +15,7 @@ from annotator.formats.inventory import Inventory, calibration_at, take_inventor
 from annotator.formats.labels import Labels
 from annotator.formats.matching import Matching
 from annotator.formats.name_choice import Choice
+from annotator.formats.name_patterns import Pattern
 from annotator.formats.name_times import offsets_by_names
 from annotator.formats.recording_files import RecordingFiles
 from annotator.formats.recordings import Recording
@@ -145,8 +146,8 @@ class Assembly:
     def _started(self, cameras: list[AnyCamera], has_rate: bool, notes: list[str]) -> list[AnyCamera]:
         """With the clock offsets that the times in the names give, unless something else gives them."""
         used = self.used.values()
-        patterns = list(dict.fromkeys(each.pattern for each in used if each.pattern))
-        if patterns:
+        # One example of those that differ only in their fixed words.
+        if patterns := [*{tuple(Pattern(each.pattern).fields): each.pattern for each in used if each.pattern}.values()]:
             notes.append(f"The files' names are read as {', '.join(patterns[:3])}{', ...' * bool(patterns[3:])}.")
         starts = {each.name: each.series.times[0] for each in used if each.series.times}
         is_stated = any(camera.time_offset for camera in cameras) or any(

@@ -13,6 +13,7 @@ from annotator.formats import wildtrack
 from annotator.formats.box_columns import table_at
 from annotator.formats.box_files import box_files
 from annotator.formats.class_lists import is_class_list
+from annotator.formats.name_patterns import DATED
 from annotator.formats.recording_files import Media, RecordingFiles, is_camera_name
 from annotator.formats.recordings import PICTURE_SUFFIXES
 from annotator.formats.registry import LABEL_READERS, reader_of
@@ -114,7 +115,8 @@ def take_inventory(root: Path, may_read: Callable[[Path], bool] = lambda _: True
     files = _walk(root := root.absolute(), may_read)
     # An archive, or a folder dropped on the page, wraps the scene in one more.
     while not files.get(root, [""]) and len(inner := [each for each in files if each.parent == root != each]) == 1:
-        if inner[0].name in _INNER_FOLDERS or is_camera_name(inner[0].name):
+        is_a_day = DATED.fullmatch(inner[0].name) and any(inner[0] / f"{hour:02d}" in files for hour in range(24))
+        if inner[0].name in _INNER_FOLDERS or is_camera_name(inner[0].name) or is_a_day:
             break
         del files[root]
         root = inner[0]

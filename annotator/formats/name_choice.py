@@ -1,6 +1,7 @@
 """Which reading of a folder's names is meant: the user's pattern or the calibration says, or else the user is asked."""
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from natsort import natsorted
@@ -85,7 +86,7 @@ class Choice:
         is_own = is_own and not any(overlap(each) and each.pattern.is_timed for each in readings)
         for is_meant in (
             lambda each: any(name in self._mentioned for name in each.cameras),
-            lambda each: is_own and len(each.cameras) == 1 and not is_renumbered(each),
+            lambda each: is_own and len(each.cameras) == 1 and _runs_through(each),
             lambda each: not is_own and self._is_paired(names_under(each)),
         ):
             left = list(filter(is_meant, left)) or left
@@ -101,6 +102,15 @@ class Choice:
     def _is_paired(self, names: list[str]) -> bool:
         pairs, by_number = pair(names, self._cameras, subset_by_number=False)
         return len(pairs) == len(names) and (len(names) == len(self._cameras) or not by_number)
+
+
+def _runs_through(reading: Reading) -> bool:
+    """Whatever else changes in its names does not speak against its order."""
+    (series,) = reading.cameras.values()
+    if series.times or "*" not in reading.pattern.text:
+        return not is_renumbered(reading)
+    is_even = len({later - earlier for earlier, later in pairwise(series.numbers or ())}) == 1
+    return is_even or natsorted(series.names) == [*series.names]
 
 
 def _layout(pattern: Pattern) -> list[str]:

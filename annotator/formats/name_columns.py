@@ -142,15 +142,16 @@ def _whole(columns: Sequence[Column], start: int, are_videos: bool) -> Iterator[
     """Times that start in this column, without the part of a second that may follow them."""
     first = columns[start]
     after = "".join(each.values[0] for each in columns[start + 1 : start + 2])
-    if first.word in CAMERA_WORDS and first.width < 4:
+    ends_a_word = start > 0 and columns[start - 1].values[0].isalpha() and min(map(len, first.values)) < 2
+    if ends_a_word or (first.word in CAMERA_WORDS and first.width < 4):
         return
     for orders in ([f"{date} {_CLOCK}" for date in _DATES], [f"{date} hour minute" for date in _DATES], [_CLOCK]):
         if times := [time for order in orders if (time := _calendar(columns, start, order.split()))]:
             yield from times
             return
-    short = ["year month day"] * (sum(each.varies for each in columns) <= 3) + ["minute second"] * are_videos
-    if time := next(filter(None, (_calendar(columns, start, order.split()) for order in short)), None):
-        yield time
+    short = [*_DATES, *["minute second"] * are_videos]
+    if times := [time for order in short if (time := _calendar(columns, start, order.split()))]:
+        yield from times
     elif first.is_number and first.is_padded and first.width in _EPOCHS and all(v[0] in "12" for v in first.values):
         yield Time({start: f"{{{_EPOCHS[first.width]}}}"}, True)
     elif first.is_number and after in _SYMBOLS:
@@ -210,8 +211,13 @@ def _is_parted_evenly(columns: Sequence[Column], fields: Mapping[int, str]) -> b
 def _judged(columns: Sequence[Column], time: Time, last: int, order: list[str], times: list[int]) -> Time | None:
     """Counters can look like clocks: `000058` may be either, and `100059` followed by `100100` is a clock."""
     column, has_date = columns[last], "year" in order
-    if order[-1] == "day":
-        return time if sum(each.varies for each in columns) == sum(columns[at].varies for at in time.fields) else None
+    if has_date and len(order) == 3:
+        year = columns[next(at for at, text in time.fields.items() if "year" in text)]
+        is_all = sum(each.varies for each in columns) == sum(columns[at].varies for at in time.fields)
+        is_date = year.width == 4 or (year.width == 8 and order[0] == "year")
+        return (
+            time._replace(is_sure=columns[last - 1].values[0] != "_" or year.width == 8) if is_all and is_date else None
+        )
     if order[0] == "minute":
         return time if column.width == 2 and columns[last - 1].values[0] in ".m" and len(time.fields) == 2 else None
     if order[-1] == "minute":
@@ -220,9 +226,6 @@ def _judged(columns: Sequence[Column], time: Time, last: int, order: list[str], 
         return time
     if column.width != 6:
         is_clock = all(columns[at].is_padded and columns[at].width == 2 for at in list(time.fields)[1:3])
-        is_clock &= columns[start := min(time.fields)].width == 2 or not (
-            start and columns[start - 1].values[0].isalpha()
-        )
         return time._replace(is_sure=columns[last - 1].values[0] != "_") if is_clock else None
     numbers, seconds = sorted(set(map(int, column.values))), sorted(set(times))
     steps = [[later - earlier for earlier, later in pairwise(each)] for each in (numbers, seconds)]
@@ -253,7 +256,7 @@ def _with_fraction(columns: Sequence[Column], whole: Time) -> Iterator[Time]:
     steps = [later[1] - earlier[1] for earlier, later in pairwise(rows)]
     in_step = sum(step == 1 for step in steps) > len(steps) / 2
     is_too_quick = bool(steps) and max(map(abs, steps)) < 10**column.width / 2000 and len(set(seconds)) == 1
-    if column.varies and (in_step or is_too_quick) and column.width > 2 and not (has_point and column.width == 3):
+    if column.varies and (in_step or is_too_quick) and not (has_point and column.width <= 3):
         yield whole
         return
     is_sure = has_point or column.width in (6, 9)

@@ -24,7 +24,7 @@ _CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 _TIME = {*UNITS, *_CALENDAR, "fraction", "am_pm"}
 # No field gives back what it has taken, so a match takes time in proportion to the name's length.
 _NUMBER = r"(?<![0-9])[0-9]{1,30}+(?![0-9])"
-_FIELDS = dict.fromkeys(["frame", "number", *UNITS], _NUMBER) | dict.fromkeys(_CALENDAR, "[0-9]{1,2}+")
+_FIELDS = dict.fromkeys(["frame", "rolling", "number", *UNITS], _NUMBER) | dict.fromkeys(_CALENDAR, "[0-9]{1,2}+")
 _FIELDS |= {
     "year": "(?:[0-9]{4}|[0-9]{2})",
     "month": f"(?:[0-9]{{1,2}}+|(?i:{'|'.join(MONTHS)})[a-z]*+)",
@@ -32,7 +32,8 @@ _FIELDS |= {
     "am_pm": "[AaPp][Mm]",
     "hash": r"[^\W_]++",
 }
-_WILD = {"*": ".*?", "{camera}": "(.+?)"}
+_WILD = {"*": ".*?", "{camera}": "(.*?)"}
+DATED = re.compile(r"(20\d\d[-_./]?\d\d[-_./]?\d\d)(?:/(\d\d))?(?:/|$)")
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,3}$")
 _HASH = re.compile(
     r"(?:_(?:jpe?g|png|bmp|webp|tiff?))?\.rf\.[0-9a-z]+$|[ ._-]*+[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I
@@ -41,8 +42,11 @@ _HASH = re.compile(
 
 def stem(name: str) -> str:
     """What is read of a name: it is without its folders, its suffix, a UUID and what Roboflow adds."""
-    name = unicodedata.normalize("NFC", name[name.rfind("/") + 1 :][-255:])
-    name = _SUFFIX.sub("", name)
+    folders, _, name = name.rpartition("/")
+    name = _SUFFIX.sub("", unicodedata.normalize("NFC", name[-255:]))
+    if dated := folders.startswith("./") and DATED.match(folders, 2):
+        # Recorders keep a folder for each day, and some have one for each hour in it.
+        name = f"{dated[1]} {dated[2] + name[2:3] if dated[2] else ''}{name}"
     return _HASH.sub("", name) if len(name) > 32 or ".rf." in name else name
 
 
@@ -69,6 +73,8 @@ class Pattern:
             [place for place, each in enumerate(self.fields) if each == kind] for kind in ("camera", "frame")
         )
         self._times = [(place, each) for place, each in enumerate(self.fields) if each in _TIME]
+        self._rolling = self.fields.index("rolling") if "rolling" in self.fields else None
+        self.counts_in_seconds = re.search(r"\{seconds?\}.\{frame\}", text) is not None
         self.is_timed = bool(self._times)
         first, *others = re.split(r"(\*|\{camera\})", unicodedata.normalize("NFC", text))
         loose = [_WILD[wild] + _rigid(rest) for wild, rest in zip(others[::2], others[1::2], strict=True)]
@@ -87,8 +93,12 @@ class Pattern:
             time = _time({field: values[place] for place, field in self._times}) if self._times else None
         except ValueError:
             return None
-        camera = "_".join([values[place] for place in self._cameras]) if self._cameras else ""
-        return Named(camera, time, tuple([int(values[place]) for place in self._frames]), name)
+        camera = "_".join([values[place] for place in self._cameras]).strip(" ._-") if self._cameras else ""
+        counters = [int(values[place]) for place in self._frames]
+        if self._rolling is not None:
+            digits = values[self._rolling]
+            counters.append(int(digits if digits >= "5" else f"1{digits}"))
+        return Named(camera, time, tuple(counters), name)
 
 
 def _rigid(text: str) -> str:
@@ -166,12 +176,12 @@ def reading_of(pattern: Pattern, names: Iterable[str]) -> Reading:
     by_camera: dict[str, list[Named]] = {}
     for named in filter(None, map(pattern.read, names)):
         by_camera.setdefault(named.camera, []).append(named)
-    found = {camera: _series(rows) for camera, rows in by_camera.items()}
+    found = {camera: _series(rows, pattern.counts_in_seconds) for camera, rows in by_camera.items()}
     fault = next((fault for _, fault in found.values() if fault), None)
     return Reading(pattern, {camera: series for camera, (series, _) in found.items()}, fault)
 
 
-def _series(rows: list[Named]) -> tuple[Series, tuple[str, str] | None]:
+def _series(rows: list[Named], counts_in_seconds: bool) -> tuple[Series, tuple[str, str] | None]:
     if rows[0].time is not None and rows[0].time < DAY:
         shifted = past_midnight([row.time or 0 for row in rows])
         rows = [row._replace(time=time) for row, time in zip(rows, shifted, strict=True)]
@@ -186,6 +196,15 @@ def _series(rows: list[Named]) -> tuple[Series, tuple[str, str] | None]:
         return Series(names), (f"a frame number is at most {MAX_WHOLE_NUMBER}", names[numbers.index(max(numbers))])
     is_timed = bool(times) and all(earlier < later for earlier, later in pairwise(times))
     if numbers and any(earlier >= later for earlier, later in pairwise(numbers)):
+        seconds = sorted(set(times))
+        if (
+            counts_in_seconds
+            and not is_timed
+            and any(later - earlier == SECOND for earlier, later in pairwise(seconds))
+        ):
+            first, rate = min(numbers), max(numbers) - min(numbers) + 1
+            times = tuple(time + (number - first) * SECOND // rate for time, number in zip(times, numbers, strict=True))
+            is_timed = True
         numbers = None
-    # A counter that starts again, in each clip or each second, only gives the order.
+    # A counter that starts again in each clip only gives the order.
     return Series(names, numbers or (None if is_timed else tuple(range(len(rows)))), times if is_timed else None), None

@@ -44,11 +44,24 @@ def readings_of(names: Sequence[str], are_videos: bool = False) -> list[Reading]
         }
         missed = [name for name in names if name not in known]
         sample += missed[:: len(missed) // (2 * _BLOCK) + 1]
-    return [each for each in readings if not each.fault] or readings[:1]
+    sound = [each for each in readings if not each.fault]
+    rolled = (Pattern(each.pattern.text.replace(_FRAME, "{rolling}")) for each in sound if _may_roll_over(each))
+    return [*sound, *(reading_of(pattern, names) for pattern in rolled)] or readings[:1]
+
+
+def _may_roll_over(reading: Reading) -> bool:
+    """A camera's IMG_9999 is followed by IMG_0001."""
+    return not reading.pattern.is_timed and any(
+        each.numbers
+        and each.numbers[-1] in (999, 9999, 99999)
+        and each.numbers[0] <= 1
+        and max(later - earlier for earlier, later in pairwise(each.numbers)) > each.numbers[-1] / 2
+        for each in reading.cameras.values()
+    )
 
 
 def _patterns(names: Sequence[str], are_videos: bool) -> list[Pattern]:
-    stems = {name: each for name in names if any(map(str.isdigit, each := stem(name)))}
+    stems = {name: each for name in names if re.search("[0-9]", each := stem(name))}
     if not stems:
         return []
     readings = _candidates(stems, are_videos)
@@ -147,7 +160,7 @@ def _mixes_cameras(reading: Reading) -> bool:
 def _miscounts(reading: Reading) -> bool:
     """Its counter does not rise with its time, and is not one that starts again each second."""
     pattern = reading.pattern
-    if not pattern.is_timed or _FRAME not in pattern.text or re.search(r"\{seconds?\}.\{frame\}", pattern.text):
+    if not pattern.is_timed or _FRAME not in pattern.text or pattern.counts_in_seconds:
         return False
     return is_renumbered(reading) or not all(each.numbers for each in reading.cameras.values())
 

@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 from natsort import natsorted
 
 from annotator.formats.name_choice import Choice
-from annotator.formats.name_patterns import SECOND, Pattern, Reading, Series, reading_of
+from annotator.formats.name_columns import without_hashes
+from annotator.formats.name_patterns import DATED, SECOND, Pattern, Reading, Series, reading_of, stem
 from annotator.formats.name_readings import readings_of
 from annotator.formats.name_times import timed_clips, timed_pictures
 from annotator.formats.recordings import PICTURE_SUFFIXES, Recording, index_pictures
@@ -40,7 +42,7 @@ _BOARDS = {"intrinsics", "extrinsics", "checkerboard", "chessboard", "charuco"}
 class RecordingFiles:
     name: str
     folder: Path
-    # A name in one of the folder's splits starts with `./`.
+    # A name in one of the folder's splits or days starts with `./`.
     series: Series
     is_video: bool
     # The pattern of its names, where they say more than a frame number.
@@ -83,9 +85,13 @@ def _follows(earlier: str, later: str) -> bool:
 
 
 def _in_order(videos: Sequence[str]) -> tuple[str, ...]:
+    stems = [*map(stem, videos)]
+    masked = without_hashes(stems)
+    unhashed = dict(zip(videos, videos if masked == stems else masked, strict=True))
+
     def key(name: str) -> str:
         gopro = _GOPRO.fullmatch(Path(name).stem)
-        return f"{gopro['take']} {gopro['chapter'] or 0}" if gopro else name
+        return f"{gopro['take']} {gopro['chapter'] or 0}" if gopro else unhashed[name]
 
     return tuple(natsorted(videos, key))
 
@@ -103,6 +109,18 @@ def _by_camera(videos: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
         groups.setdefault(key, []).append(name)
     for (kind, common), names in groups.items():
         yield common if kind == "parts" and names[1:] else Path(_in_order(names)[0]).stem, _in_order(names)
+
+
+class _Days(NamedTuple):
+    above: Path
+    names: list[str]
+    readings: list[Reading]
+    folders: list[Path]
+
+
+def _timed_readings(videos: Sequence[str]) -> list[Reading]:
+    readings = [each for each in readings_of(videos, are_videos=True) if each.count == len(videos)]
+    return [each for each in readings if all(series.times for series in each.cameras.values())]
 
 
 class Media:
@@ -150,18 +168,43 @@ class Media:
                 single = {folder: each for folder, each in single.items() if folder not in folders}
         return found | {folder: (names, readings_of(names)) for folder, names in single.items()}
 
+    @cached_property
+    def _dated_videos(self) -> dict[Path, _Days]:
+        """A recorder's folders for each day and hour, by the path that they share without those."""
+        days: dict[tuple[Path, Path], list[Path]] = {}
+        for folder in self._videos:
+            path = f"/{folder.relative_to(self._root).as_posix()}"
+            if dated := re.search(f"/{DATED.pattern}", path):
+                above = self._root / path[1 : dated.start()]
+                days.setdefault((above, above / path[dated.end() :]), []).append(folder)
+        found = {}
+        for (above, shared), folders in days.items():
+            names = [
+                f"./{each.relative_to(above).as_posix()}/{name}" for each in folders for name in self._videos[each]
+            ]
+            readings = _timed_readings(names) if folders[1:] else []
+            if readings and all(len(each.cameras) < len(names) for each in readings):
+                found[shared] = _Days(above, names, readings, folders)
+        return found
+
     def recordings(self, choice: Choice | None = None) -> list[RecordingFiles]:
         """Without a `choice`, each folder is read in its likeliest way, and nothing is asked."""
         found: _Found = []
         video_folders = Counter(_camera_folder(self._root, each).parent for each in self._videos if each != self._root)
+        dated = self._dated_videos
+        for folder, (above, names, readings, _) in dated.items():
+            is_own = folder != self._root and (len(dated) > 1 or is_camera_name(folder.name))
+            chosen = self._chosen(folder, names, readings, choice, is_own=is_own, is_video=True)
+            found += [(trail, replace(each, folder=above)) for trail, each in chosen]
+        joined = {folder for each in dated.values() for folder in each.folders}
         for folder, names in self._videos.items():
             own = _camera_folder(self._root, folder)
             is_own = own != self._root and (video_folders[own.parent] > 1 or is_camera_name(own.name))
-            found += self._of_videos(
-                folder, names, is_own and not any(is_camera_name(Path(each).stem) for each in names), choice
-            )
+            is_own = is_own and not any(is_camera_name(Path(each).stem) for each in names)
+            found += [] if folder in joined else self._of_videos(folder, names, is_own, choice)
         for folder, (names, readings) in self._picture_readings.items():
-            is_own = len(self._picture_readings) > 1 or is_camera_name(_camera_folder(self._root, folder).name)
+            name = _camera_folder(self._root, folder).name
+            is_own = (len(self._picture_readings) > 1 and not _SPLIT.fullmatch(name)) or is_camera_name(name)
             found += self._chosen(folder, names, readings, choice, is_own=is_own, is_video=False)
         if choice:
             choice.require_use()
@@ -169,11 +212,7 @@ class Media:
 
     def _of_videos(self, folder: Path, names: list[str], is_own: bool, choice: Choice | None) -> _Found:
         trail = _trail(self._root, folder)
-        readings = [
-            each
-            for each in readings_of(names, are_videos=True)
-            if each.count == len(names) and all(series.times for series in each.cameras.values())
-        ]
+        readings = _timed_readings(names)
         if choice and choice.typed(names, readings):
             return self._chosen(folder, names, readings, choice, is_own=is_own, is_video=True)
         apart = [each for each in readings if len(each.cameras) == len(names)]

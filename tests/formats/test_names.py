@@ -1,5 +1,6 @@
 """Cameras, frames and times from the names of files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,12 @@ from annotator.formats.recording_files import Media
 from annotator.formats.scene import instants_of
 from annotator.formats.target import Target
 from calibration.errors import InputError, OpenQuestion
+from calibration.readers import cameras_json
+from tests.calibration import samples
 from tests.editing import command
+from tests.formats.filming import number_on, numbered
 from tests.formats.naming import invented
+from tests.scenes import corner_cameras, write_video
 
 ROOT = Path("/scene")
 HASH = "_png.rf.eee79b00ea46b4cec14642e05f7d5ac9"
@@ -57,7 +62,7 @@ def test_invented_names_are_read_right_or_asked_about():
             assert is_right(scheme, read(scheme.files)), seed
         except OpenQuestion:
             asked += 1
-    assert asked < 40
+    assert asked < 35
 
 
 @pytest.mark.parametrize(
@@ -72,6 +77,7 @@ def test_invented_names_are_read_right_or_asked_about():
         ("a_100058 a_100059 a_100100", [0, 1, 2]),
         ("2024-5-1_9-59-59 2024-5-1_10-0-0", [0, 1]),
         ("2024-05-01_at_11.59.59_AM 2024-05-01_at_12.00.00_PM 2024-05-01_at_1.00.00_PM", [0, 1, 3601]),
+        ("30-05-2024 01-06-2024", [0, 172800]),
         ("frame8_1714557600100 frame9_1714557600150 frame10_1714557600200", [0, 0.05, 0.1]),
     ],
 )
@@ -194,3 +200,98 @@ def test_splits_are_joined_and_every_file_that_is_passed_over_is_named(db, tmp_p
 def test_a_stray_among_numbered_pictures_is_passed_over():
     (found,) = read({"C1": [*(f"{frame}.jpg" for frame in range(6)), "3 (1).jpg", "thumb.jpg"]})
     assert found.series.numbers == (0, 1, 2, 3, 4, 5)
+
+
+@pytest.mark.parametrize(
+    ("names", "pattern"),
+    [
+        ("IMG_9998 IMG_9999 IMG_0001", "IMG_{rolling}"),
+        ("a_9 a_10 b_1 b_2", None),
+        ("100000-0 100000-1 100001-0 100001-1", "{hour}{minute}{second}-{frame}"),
+        ("1714557600-00 1714557600-01 1714557601-00 1714557601-01", "{seconds}-{frame}"),
+    ],
+)
+def test_a_counter_that_starts_again_is_asked_about(names, pattern):
+    files = {"C1": tuple(f"{name}.jpg" for name in names.split())}
+    with pytest.raises(OpenQuestion):
+        read(files)
+    if pattern:
+        assert [each.file_names for each in read(files, pattern=pattern)] == [files["C1"]]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "door/ch1_20250301100000_20250301100002 door/ch1_20250301100006_20250301100008 hall/ch2_20250301100001_x",
+        "1740823200-door 1740823206-door 1740823201-hall",
+        "2025-03-01/10/door/59.58 2025-03-01/11/door/00.04 2025-03-01/10/hall/59.59 2025-03-01/11/hall/00.03",
+    ],
+)
+def test_a_recorders_clips_start_when_their_names_say(tmp_path, names):
+    hall = [name for name in names.split() if "hall" in name]
+    for name in names.split():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_video(tmp_path / f"{name}.mp4", numbered(16 // len(hall) if name in hall else 4), 2)
+    playback = playback_of(read_scene(tmp_path, uncalibrated=True))
+    assert [(each.name, each.time_offset) for each in playback.cameras] == [("door", 0), ("hall", 1)]
+    assert playback.instants.time == pytest.approx(playback.instants.frame / 2)
+    shown = playback.pictures_at(0, np.arange(18)).tolist()
+    assert shown == [0, 1, 2, 3, *[-1] * 8, 12, 13, 14, 15, -1, -1]
+    assert number_on(playback.read(0, 13)) == 1
+
+
+def test_videos_that_differ_only_in_their_times_are_cameras_if_they_run_at_once(tmp_path):
+    for name in ("VID_20250301_100000", "VID_20250301_100001"):
+        write_video(tmp_path / f"{name}.mp4", numbered(8), 2)
+    assert [each.time_offset for each in read_scene(tmp_path, uncalibrated=True).cameras] == [0, 1]
+    (tmp_path / "VID_20250301_100001.mp4").rename(tmp_path / "VID_20250301_100004.mp4")
+    with pytest.raises(OpenQuestion, match="several ways") as asked:
+        read_scene(tmp_path, uncalibrated=True)
+    (joined,) = read_scene(tmp_path, uncalibrated=True, pattern=asked.value.choices[1]).recordings
+    assert joined.times == pytest.approx(np.arange(16) / 2)
+
+
+def test_of_overlapping_clips_the_later_one_is_kept(tmp_path):
+    (tmp_path / "C1").mkdir()
+    for start in (0, 6):
+        write_video(tmp_path / f"C1/174082320{start}.mp4", numbered(16), 2)
+    playback = playback_of(read_scene(tmp_path, uncalibrated=True))
+    assert playback.instants.time == pytest.approx(np.arange(28) / 2)
+    assert [number_on(playback.read(0, frame)) for frame in (11, 12)] == [11, 0]
+
+
+def test_pose2sims_videos_are_its_recordings_and_not_its_checkerboards(tmp_path):
+    cameras = [replace(each, name=f"int_cam0{at + 1}_img") for at, each in enumerate(corner_cameras()[:2])]
+    cameras_json.write(tmp_path / "cameras.json", cameras)
+    pictures(tmp_path / "calibration/intrinsics", [f"{each.name}/{at}.jpg" for each in cameras for at in (1, 2)])
+    (tmp_path / "videos").mkdir()
+    for name in ("cam01", "cam02"):
+        write_video(tmp_path / f"videos/{name}.mp4", [np.zeros((240, 320, 3), np.uint8)], 2)
+    scene = read_scene(tmp_path)
+    assert list(scene.recorded) == ["cam01", "cam02"]
+    assert np.allclose(scene.cameras[1].t, cameras[1].t)
+
+
+def test_a_fixed_cameras_many_pictures_in_a_reconstruction_give_one_pose(tmp_path):
+    def put_model(moved):
+        rows = [(camera, at, 5 * camera + moved * at) for camera in (1, 2) for at in range(3)]
+        lines = [f"{camera}{at} 1 0 0 0 {x} 0 9 1 cam{camera}/{at}.png\n\n" for camera, at, x in rows]
+        samples.put(tmp_path / "sparse/0/images.txt", "".join(lines))
+
+    samples.put(tmp_path / "sparse/0/cameras.txt", "1 SIMPLE_PINHOLE 8 8 8 4 4")
+    pictures(tmp_path / "images", ["cam1/0.png", "cam2/0.png"])
+    put_model(moved=0.01)
+    cameras = read_scene(tmp_path, fps=1, units="m").cameras
+    assert [(each.name, each.t[0]) for each in cameras] == [("cam1", 5.01), ("cam2", 10.01)]
+    put_model(moved=1)
+    with pytest.raises(OpenQuestion, match="--pair"):
+        read_scene(tmp_path, fps=1, units="m")
+
+
+def test_the_shared_inputs_give_their_right_results(shared):
+    inputs = shared / "inputs"
+    for folder in ("seconds", "nanoseconds"):
+        assert instants_of(read_scene(inputs / "timestamp-names" / folder)).time == pytest.approx(np.arange(5) / 5)
+    assert instants_of(read_scene(inputs / "roboflow-names/scene", fps=5)).frame.tolist() == [0, 1, 2, 3, 4, 5]
+    assert read_scene(inputs / "nvr-clip-gap/dahua").recorded["door"].times[20] == 6
+    assert list(read_scene(inputs / "colmap-many-per-camera/scene", fps=1, units="m").recorded) == ["cam1", "cam2"]

@@ -276,7 +276,7 @@ def _recording(sequence: Sequence, index: int, camera: AnyCamera) -> Recording:
         camera=index
     )
     numbers, times, stamps = map(from_json, lists)
-    # A file that has replaced another has a path within the data folder. One in a split starts with `./`.
+    # A file that has replaced another has a path within the data folder. One in a folder below starts with `./`.
     names = [str(settings.HOME / name) if "/" in name and name[0] != "." else name for name in names]
     size, stamps = (camera.width, camera.height), [np.array(part, np.int64) for part in stamps]
     return Recording(

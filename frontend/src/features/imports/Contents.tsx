@@ -129,6 +129,7 @@ function Recordings({ session, inspection: { views, cameras, calibration, previe
           </div>
         );
       })}
+      {!adding && <TypedAnswer session={session} option="pattern" placeholder="as the names suggest" />}
       {unrecorded.length > 0 && (
         <div class="unrecorded">
           <p class="muted">Cameras with no recording, which can still have boxes:</p>

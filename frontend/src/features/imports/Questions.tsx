@@ -19,6 +19,7 @@ const ASKS: Record<string, { label: string; prompt: string }> = {
   box_size: { label: "The boxes were drawn at", prompt: "On pictures of which size were the boxes drawn?" },
   first_frame: { label: "The boxes' frames count from", prompt: "Which number does the first picture have?" },
   fps: { label: "Frame numbers a second", prompt: "How many frame numbers make a second?" },
+  pattern: { label: "Pattern of the files' names", prompt: "What do the files' names mean?" },
   pair: { label: "Camera", prompt: "Which camera is which?" },
   ground_units: { label: "The ground's unit", prompt: "In which unit is the ground's mesh?" },
   ground_up: { label: "Up in the ground's mesh", prompt: "Which way is up in the ground's mesh?" },
@@ -49,11 +50,13 @@ const EXAMPLES: Record<string, string> = {
   columns: "left=x,top=y",
   box_size: "1920x1080",
   fps: "25",
+  pattern: "{camera}_{frame}",
   image_size: "1920x1080",
   ground_below: "2.5",
 };
 const HINTS: Record<string, string> = {
   fps: "Pictures numbered 0, 5, 10 and taken twice a second run at 10.",
+  pattern: "In a pattern, {camera}, {frame} and {seconds} stand for those parts of a name, and * for anything.",
   pair: "Choose a camera for each one that is marked on the left. The grid then shows whether they are right.",
 };
 
@@ -72,9 +75,13 @@ export const wordFor = (option: string, choice: string) =>
 const answerTo = (session: ImportSession, option: string) =>
   session.answers.value[option as keyof Answers] as string | number | undefined;
 
+const ABOUT_RECORDINGS: Answers = { pair: undefined, leave_out: undefined, offset: undefined, reference: undefined };
+
 function give(session: ImportSession, option: string, text: string): void {
   if (option === "calibration") session.chooseCalibration({ calibration: text });
   else if (option === "identity" && text) session.answer({ [option as string]: text, labels: undefined });
+  // Other names are other recordings.
+  else if (option === "pattern") session.answer({ ...ABOUT_RECORDINGS, pattern: text || undefined });
   else session.answer({ [option]: text || undefined });
 }
 
@@ -98,7 +105,11 @@ export function TypedAnswer({ session, option, label = ASKS[option]?.label, plac
       defaultValue={shown}
       placeholder={placeholder}
       autocomplete="off"
-      onChange={(value) => session.answer({ [option]: value.trim() ? parse(value.trim()) : undefined })}
+      onChange={(value) =>
+        option === "pattern"
+          ? give(session, option, value.trim())
+          : session.answer({ [option]: value.trim() ? parse(value.trim()) : undefined })
+      }
     />
   );
 }
@@ -135,13 +146,20 @@ export function OpenQuestion({ session, inspection, question }: Props) {
       <p class="muted">
         {text.charAt(0).toUpperCase() + text.slice(1)}. {HINTS[option]}
       </p>
+      {question.examples?.map((example, index) => (
+        <div key={choices[index]} class="reading">
+          <p class="path">{example}</p>
+          <Button onClick={() => give(session, option, choices[index] ?? "")}>Read them so</Button>
+        </div>
+      ))}
       {typed && (
         <Form
           key={option}
           class="line"
-          onSubmit={(event) =>
-            give(session, option, decimal(new FormData(event.currentTarget).get("answer") as string))
-          }
+          onSubmit={(event) => {
+            const answer = new FormData(event.currentTarget).get("answer") as string;
+            give(session, option, option === "pattern" ? answer : decimal(answer));
+          }}
         >
           <input name="answer" aria-label="Answer" required autocomplete="off" placeholder={EXAMPLES[option]} />
           <Button class="primary">Use this</Button>

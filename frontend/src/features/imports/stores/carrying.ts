@@ -29,8 +29,9 @@ function now(path: string | undefined, listed: readonly string[]): string | unde
 /** What was said of one calibration does not hold for another. */
 export function withoutCalibration(answers: Answers): Answers {
   const { fps, stride, region, offset, reference, labels, complete, detections, camera, classes, replace } = answers;
-  const { columns, box_size, first_frame, identity } = answers;
+  const { pattern, columns, box_size, first_frame, identity } = answers;
   return {
+    pattern,
     columns,
     box_size,
     first_frame,
