@@ -17,7 +17,7 @@ _SHOWN = 3
 
 
 class PatternQuestion(OpenQuestion):
-    """Each choice is a line of its cause, with the first files in their order."""
+    """Each choice comes with the first files of its cameras, in their order."""
 
     def __init__(self, cause: str, choices: Sequence[str], examples: Sequence[str], folder: Path) -> None:
         super().__init__(cause, "pattern", choices, folder)
@@ -45,22 +45,18 @@ class Choice:
         """`cameras` are the calibration's."""
         self._patterns, self._cameras, self._has_rate = typed_patterns(answers.pattern), cameras, has_rate
         self._mentioned: Collection[str] = {*answers.pair, *answers.leave_out, *answers.offset}
-        self._used = set[str]()
 
     def typed(self, names: Sequence[str], readings: Sequence[Reading]) -> Pattern | None:
         """The first that fits most of these names. One answer serves all folders whose names are built alike."""
-        sample = names[:: len(names) // 50 + 1]
-        for pattern in self._patterns:
-            if sum(pattern.read(name) is not None for name in sample) >= len(sample) / 2:
-                self._used.add(pattern.text)
-                return pattern
+        if fitting := next((each for each in self._patterns if _fits(each, names)), None):
+            return fitting
         alike = [
             each.pattern for each in readings if any(_layout(each.pattern) == _layout(one) for one in self._patterns)
         ]
         return alike[0] if len(alike) == 1 else None
 
-    def require_use(self) -> None:
-        if unused := [each.text for each in self._patterns if each.text not in self._used]:
+    def require_fit(self, folders: Sequence[Sequence[str]]) -> None:
+        if unused := [each.text for each in self._patterns if not any(_fits(each, names) for names in folders)]:
             raise InputError(f"the pattern {unused[0]} does not fit the names in any folder of pictures or videos")
 
     def among(
@@ -104,6 +100,11 @@ class Choice:
         return len(pairs) == len(names) and (len(names) == len(self._cameras) or not by_number)
 
 
+def _fits(pattern: Pattern, names: Sequence[str]) -> bool:
+    sample = names[:: len(names) // 50 + 1]
+    return sum(pattern.read(name) is not None for name in sample) >= len(sample) / 2
+
+
 def _runs_through(reading: Reading) -> bool:
     """Whatever else changes in its names does not speak against its order."""
     (series,) = reading.cameras.values()
@@ -126,5 +127,5 @@ def _example(reading: Reading, names: list[str]) -> str:
                 f"{each} at {(time - series.times[0]) / 1e9:g} s"
                 for each, time in zip(files, series.times, strict=False)
             ]
-        lines.append(f"{name}: {', '.join(files)}" + ", ..." * (len(series.names) > _SHOWN))
+        lines.append(f"Camera {name}: {', '.join(files)}" + ", ..." * (len(series.names) > _SHOWN))
     return "\n".join(lines + [f"and {count_of(len(names) - _SHOWN, 'more camera')}"] * (len(names) > _SHOWN))

@@ -184,9 +184,10 @@ def _likely(readings: list[Reading], are_videos: bool) -> list[Reading]:
 def _distinct(readings: list[Reading]) -> list[Reading]:
     """Of readings that put the same files in the same order, only those that differ in their times are rivals."""
 
-    def rank(reading: Reading) -> tuple[bool, bool, int]:
+    def rank(reading: Reading) -> tuple[bool, bool, bool, int]:
         is_counted = reading.pattern.fields.count("frame") == 1 and not is_renumbered(reading)
-        return is_renumbered(reading), not is_counted, len(reading.pattern.fields) * (not _is_timed(reading))
+        fields = len(reading.pattern.fields) * (not _is_timed(reading))
+        return is_renumbered(reading), len(reading.cameras) ** 2 > reading.count, not is_counted, fields
 
     def timing(reading: Reading) -> list[list[int]]:
         return sorted([time - each.times[0] for time in each.times] for each in reading.cameras.values() if each.times)

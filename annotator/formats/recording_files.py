@@ -192,6 +192,9 @@ class Media:
         found: _Found = []
         video_folders = Counter(_camera_folder(self._root, each).parent for each in self._videos if each != self._root)
         dated = self._dated_videos
+        if choice:
+            pictures = [names for names, _ in self._picture_readings.values()]
+            choice.require_fit([*self._videos.values(), *(each.names for each in dated.values()), *pictures])
         for folder, (above, names, readings, _) in dated.items():
             is_own = folder != self._root and (len(dated) > 1 or is_camera_name(folder.name))
             chosen = self._chosen(folder, names, readings, choice, is_own=is_own, is_video=True)
@@ -206,8 +209,6 @@ class Media:
             name = _camera_folder(self._root, folder).name
             is_own = (len(self._picture_readings) > 1 and not _SPLIT.fullmatch(name)) or is_camera_name(name)
             found += self._chosen(folder, names, readings, choice, is_own=is_own, is_video=False)
-        if choice:
-            choice.require_use()
         return _told_apart(found)
 
     def _of_videos(self, folder: Path, names: list[str], is_own: bool, choice: Choice | None) -> _Found:

@@ -111,11 +111,13 @@ GRID = {"images": [f"{first}_{second}.jpg" for first in (1, 2) for second in (1,
 
 
 def test_two_readings_are_asked_about_with_the_first_files_under_each():
-    with pytest.raises(OpenQuestion, match=r"--pattern '\{frame\}_\{camera\}'\n    1: 1_1.jpg, 2_1.jpg") as asked:
+    with pytest.raises(
+        OpenQuestion, match=r"--pattern '\{frame\}_\{camera\}'\n    Camera 1: 1_1.jpg, 2_1.jpg"
+    ) as asked:
         read(GRID)
     question = asked.value.to_json()
     assert dict(zip(question["choices"], question["examples"], strict=True))["{camera}_{frame}"] == (
-        "1: 1_1.jpg, 1_2.jpg, 1_3.jpg\n2: 2_1.jpg, 2_2.jpg, 2_3.jpg"
+        "Camera 1: 1_1.jpg, 1_2.jpg, 1_3.jpg\nCamera 2: 2_1.jpg, 2_2.jpg, 2_3.jpg"
     )
     assert sorted(len(read(GRID, pattern=choice)) for choice in question["choices"]) == [1, 2, 3]
 
@@ -143,6 +145,11 @@ def test_one_answer_serves_folders_whose_names_are_built_alike():
 def test_a_bad_pattern_is_refused(pattern, message):
     with pytest.raises(InputError, match=message):
         read({"C1": ["1_1.jpg", "1_2.jpg"]}, pattern=pattern)
+
+
+def test_a_pattern_that_fits_nothing_is_refused_before_the_question_comes_again():
+    with pytest.raises(InputError, match="does not fit"):
+        read(GRID, pattern="x{frame}")
 
 
 def test_a_pattern_of_many_wildcards_comes_to_an_end():

@@ -11,7 +11,6 @@ from annotator.apps.sequences.serializers import (
     polygon_field,
 )
 from annotator.formats.answers import IDENTITIES, MAX_STRIDE, ORIENTATIONS, RECORDED
-from annotator.formats.name_patterns import MAX_PATTERN
 from annotator.server import arguments
 from annotator.server.rest import BaseField, ClassAnswersField, NumberField, Shape
 from calibration.lens import LENSES
@@ -93,7 +92,7 @@ class AnswersSerializer(Shape):
     image_size = serializers.CharField(required=False)
     fit = serializers.ChoiceField([fit.value for fit in Reframing], required=False)
     orientation = serializers.ChoiceField(ORIENTATIONS, required=False)
-    pattern = serializers.CharField(required=False, max_length=MAX_PATTERN)
+    pattern = serializers.CharField(required=False)
     pair = serializers.DictField(child=_name(allow_blank=True), required=False)
     leave_out = _texts(required=False)
     fps = NumberField(min_value=1e-6, max_value=1e6, required=False)

@@ -149,7 +149,7 @@ export function OpenQuestion({ session, inspection, question }: Props) {
       {question.examples?.map((example, index) => (
         <div key={choices[index]} class="reading">
           <p class="path">{example}</p>
-          <Button onClick={() => give(session, option, choices[index] ?? "")}>Read them so</Button>
+          <Button onClick={() => give(session, option, choices[index] ?? "")}>Choose</Button>
         </div>
       ))}
       {typed && (

@@ -149,7 +149,8 @@ export class ImportSession {
   /** Other files may change what a path or a name means, so they are first listed without any answers. */
   private lookAnew(): void {
     this.inspection.value = null;
-    this.inspecting = this.inspect({}, (found) => {
+    // The pattern gives the recordings the names that the other answers use.
+    this.inspecting = this.inspect({ pattern: this.answers.value.pattern }, (found) => {
       const { answers, seen, asked } = this.entered.value;
       const carried = carriedOver(answers, seen, found, this.isCalibrated);
       if (found.suggested_name) this.enter({ suggested: found.suggested_name });
