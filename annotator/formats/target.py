@@ -10,7 +10,7 @@ import numpy as np
 
 from annotator.formats.answers import Answers
 from annotator.formats.footage import Playback
-from annotator.formats.pairing import plain_name
+from annotator.formats.pairing import folded, plain_name
 from annotator.formats.scene import NO_PICTURE
 from calibration.arrays import Ints
 from calibration.camera import AnyCamera
@@ -95,10 +95,10 @@ class Target:
     def camera_of(self, path: Path, usual: int | None = None) -> int:
         """For a file that holds one camera's boxes, and does not say whose."""
         if self.camera:
-            names = [name.casefold() for name in self.names]
-            if self.camera.casefold() not in names:
+            names = [*map(folded, self.names)]
+            if folded(self.camera) not in names:
                 raise InputError(f"unknown camera {self.camera}; the cameras are {', '.join(self.names)}")
-            return names.index(self.camera.casefold())
+            return names.index(folded(self.camera))
         for index in (self.named_in(path.absolute()), usual, 0 if len(self.names) == 1 else None):
             if index is not None:
                 return index

@@ -126,6 +126,17 @@ def test_the_calibration_settles_which_number_is_the_camera():
     assert [each.file_names for each in read(GRID, ["C1", "C2", "C3"])][2] == ("1_3.jpg", "2_3.jpg")
 
 
+def test_published_projects_need_no_pattern():
+    files = {"train": [f"out{camera}_frame_000{frame}{HASH}.jpg" for camera in (2, 4, 13) for frame in (1, 2, 3)]}
+    found = read(files, ["cam_2", "cam_4", "cam_13"])
+    assert [(each.name, each.series.numbers) for each in found] == [(f"out{at}", (1, 2, 3)) for at in (2, 4, 13)]
+    cameras = [f"s110_camera_basler_{side}_8mm" for side in ("south1", "south2", "east")]
+    files = {"test_1": [f"1646667310_044372291_{cameras[0]}.jpg", f"1646667310_055996268_{cameras[1]}.jpg"]}
+    assert [each.name for each in read(files, cameras)] == cameras[:2]
+    files["test_2"] = [f"1646667315_563367657_{cameras[1]}.jpg"]
+    assert [seconds(each.series) for each in read(files, cameras)] == [[0], [0, 5.507371389]]
+
+
 def test_one_answer_serves_folders_whose_names_are_built_alike():
     files = {name: [f"{name}-take{take}-{frame}.jpg" for take in (1, 2) for frame in (1, 2)] for name in "AB"}
     first, second = read(files, pattern="A-take{frame}-{frame}")
