@@ -15,7 +15,7 @@ def test_one_key_shows_the_boxes_of_the_frame_and_a_link_downloads_them(
     editor.open(sequence, 3).press("2")
     expect(card).to_contain_text("This sequence has no boxes yet")
     left, top = CAMERAS["C2"].project(SPOT)[0].round()
-    text = f"frame,camera,left,top,width,height,score\n3,C2,{left},{top},30.0,60.0,0.9\n"
+    text = f"frame,camera,left,top,width,height,score,class\n3,C2,{left},{top},30.0,60.0,0.9,person\n"
     (tmp_path / "yolo.csv").write_text(text)
     server.command("import_detections", sequence_name, tmp_path / "yolo.csv")
     editor.press("2", "2")

@@ -60,7 +60,8 @@ def test_site_detectors_are_listed_for_all_and_deleted_by_those_who_propose(edit
         sign_in(theirs, "sam")
         listed = theirs.get_by_role("region", name="Site detectors")
         expect(listed.get_by_role("article")).to_have_count(2)
-        expect(listed.get_by_role("button").or_(listed.get_by_role("link"))).to_have_count(0)
+        # All that they can press is the word that explains itself.
+        expect(listed.get_by_role("button").or_(listed.get_by_role("link"))).to_have_text(["verified"] * 2)
 
     cards.last.get_by_role("button", name="Delete").dblclick()
     cards.last.get_by_role("button", name="Delete for good").dblclick()

@@ -169,7 +169,12 @@ def test_a_site_off_wildtracks_grid_gets_its_own_and_imports_again(sequence, mem
             r"\.json, line 1: personID 1 appears twice",
         ),
         ("calibrations/extrinsic/extr_Camera1.xml", "</opencv_storage>", "", r"Camera1\.xml, line \d: .*cut off"),
-        ("calibrations/intrinsic_zero/intr_Camera1.xml", "<data>0.0", "<data>nan", r"Camera1\.xml, line 5: .* holds nan"),
+        (
+            "calibrations/intrinsic_zero/intr_Camera1.xml",
+            "<data>0.0",
+            "<data>nan",
+            r"Camera1\.xml, line 5: .* holds nan",
+        ),
         ("calibrations/intrinsic_zero/intr_Camera1.xml", "<data>320", "<data>-320", r"line 3: .*focal length is -320"),
     ],
 )

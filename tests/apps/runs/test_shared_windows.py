@@ -89,7 +89,7 @@ def test_a_killed_run_tracks_no_finished_window_again_and_does_not_use_up_its_at
 def test_only_the_window_whose_boxes_have_changed_is_tracked_again(trial, scene_folder, tmp_path):
     trial.kill_after(2)
     header, _, *rest = (scene_folder / "detections.csv").read_text().splitlines()
-    (tmp_path / "other.csv").write_text("\n".join([header, "0,C1,1,1,9,9,0.5", *rest]))
+    (tmp_path / "other.csv").write_text("\n".join([header, "0,C1,1,1,9,9,0.5,person", *rest]))
     command("import_detections", "walk", tmp_path / "other.csv")
     assert (trial.run(), trial.solved) == (PROPOSED, [0, 2, 0, 7])
 

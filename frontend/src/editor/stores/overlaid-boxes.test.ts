@@ -27,7 +27,10 @@ test("the frames around the playhead are read, and nothing while the boxes are h
   const { boxes, frame, asked } = shownAt(100);
   expect(boxes.at(100)).toBeUndefined();
   await vi.advanceTimersByTimeAsync(100);
-  expect(boxes.at(100)?.boxes).toMatchObject([{ left: 100, doubtful: false }, { doubtful: true, label: "car" }]);
+  expect(boxes.at(100)?.boxes).toMatchObject([
+    { left: 100, doubtful: false },
+    { doubtful: true, label: "car" },
+  ]);
   expect([boxes.at(120), boxes.nearestWithBoxes(120)]).toEqual([null, 125]);
   boxes.shown.value = false;
   frame.value = 500;
