@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from calibration.arrays import Floats
+from calibration.arrays import Bools, Floats
 from calibration.camera import AnyCamera, Camera
 from calibration.region import Region
 
+INVERTED = "Check the poses: they seem to lead the other way, as from camera to world. If so, give --invert-poses."
 _SAMPLES = np.linspace(0.02, 0.98, 25)
 _SQUARE = np.stack(np.meshgrid(_SAMPLES, _SAMPLES), axis=-1).reshape(-1, 2)
 
@@ -16,6 +17,31 @@ def ground_seen(camera: Camera) -> Floats:
     """Points (n, 3) of the ground, spread evenly over the picture."""
     points, hits = camera.cast_to_ground(_SQUARE * [camera.width, camera.height])
     return points[hits]
+
+
+def seem_inverted(
+    poses: Sequence[tuple[Floats, Floats]], other_way: Sequence[tuple[Floats, Floats]], on_flat_ground: bool
+) -> bool:
+    """Whether cameras with these R and t hang as no real ones do, but would with the others. Any unit will do."""
+
+    def hanging(rig: Sequence[tuple[Floats, Floats]]) -> tuple[Bools, Bools, Floats]:
+        """Which are above the ground and do not look up, which look steeply down, and their roll in degrees."""
+        up = np.array([rotation[:, 2] for rotation, _ in rig])
+        heights = -np.einsum("ni,ni->n", up, [shift for _, shift in rig])
+        possible = ((heights > 0) | (not on_flat_ground)) & (up[:, 2] < 0.25)
+        return possible, up[:, 2] < -0.9, np.degrees(np.arctan2(up[:, 0], -up[:, 1]))
+
+    if not poses:
+        return False
+    (possible, steep, roll), (other_possible, other_steep, other_roll) = hanging(poses), hanging(other_way)
+    # Cameras are also mounted on their side or upside down.
+    if possible.all() and (steep | (np.abs((roll + 45) % 90 - 45) < 10)).all():
+        is_level = np.abs(other_roll) < 10
+        if len(set(np.rint(roll[~steep] / 90) % 4)) < 3 or not is_level.all():
+            return False
+    usual = possible & (steep | (np.abs(roll) < 20))
+    other_usual = other_possible & (other_steep | (np.abs(other_roll) < 20))
+    return bool(other_usual.mean() >= 0.8 and other_usual.mean() - usual.mean() >= 0.25)
 
 
 def doubts_about(cameras: Sequence[AnyCamera], region: Region | None = None) -> Iterator[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from calibration.readers.ground import GroundAnswers
+from calibration.readers.stated import CalibrationAnswers
 from calibration.reframing import Reframing
 from calibration.region import Region
 
@@ -25,6 +26,10 @@ class Answers:
     uncalibrated: bool = False
     units: str | None = None
     lens: str | None = None
+    # These three are `CalibrationAnswers`.
+    keys: Mapping[str, str] = field(default_factory=dict)
+    quaternion: str | None = None
+    invert_poses: bool = False
     image_size: tuple[int, int] | Literal["recorded"] | None = None
     fit: Reframing | None = None
     orientation: str | None = None
@@ -78,6 +83,10 @@ class Answers:
         }
         for name, value in composed.items():
             object.__setattr__(self, name, value)
+
+    @property
+    def about_the_calibration(self) -> CalibrationAnswers:
+        return CalibrationAnswers(self.keys, self.quaternion, self.invert_poses)
 
     def about_the_ground(self, otherwise: GroundAnswers) -> GroundAnswers:
         given = {field.name: getattr(self, f"ground_{field.name}") for field in fields(GroundAnswers)}

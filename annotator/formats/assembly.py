@@ -1,5 +1,6 @@
 """From a folder's files and the user's answers to a scene, in steps that the import page can show one by one."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -26,7 +27,7 @@ from calibration.camera import AnyCamera, UnplacedCamera, all_placed, on_ground
 from calibration.clocks import held_camera
 from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
-from calibration.readers.ground import in_words, read_ground
+from calibration.readers.ground import in_words, read_ground, sloping_ground
 from calibration.readers.registry import CalibrationSource
 from calibration.readers.settling import unused_lenses
 from calibration.readers.stated import StatedRig
@@ -58,7 +59,7 @@ class Assembly:
 
     @cached_property
     def _rig(self) -> StatedRig | None:
-        return self.source.read() if self.source else None
+        return self.source.read(self.answers.about_the_calibration) if self.source else None
 
     @cached_property
     def recording_files(self) -> list[RecordingFiles]:
@@ -111,6 +112,10 @@ class Assembly:
             if camera and not views and camera not in spare and camera not in self.answers.leave_out:
                 cameras.append((matching.without_view(camera), None))
         notes = [f"Left out {name}, which is no camera's recording." for name in self._offered if name not in self.used]
+        others = [each for each in self.found.calibrations if each.rank > matching.source.rank]
+        if others and not self.answers.calibration:
+            used, other = (os.path.relpath(each.path, self.found.root) for each in (matching.source, others[0]))
+            notes.append(f"The calibration is {used}, although {other} seems to hold one too.")
         return cameras, matching.notes + notes
 
     @cached_property
@@ -185,6 +190,13 @@ class Assembly:
     def grounded(self) -> Scene:
         """The views, on the folder's ground."""
         scene, (path, about) = self.views, scene_folder.ground_in(self.found.home, self.answers)
+        plane = self.matching.rig.plane if self.matching and not path and about.level is None else None
+        if plane and all_placed(scene.cameras):
+            ground = sloping_ground(plane, cameras_json.placed(scene.cameras))
+            note = "The objects in the calibration's file do not stand on z = 0, so the ground is fitted to them."
+            return replace(
+                scene, cameras=on_ground(scene.cameras, ground), notes=[*scene.notes, note, in_words(ground)]
+            )
         if not (path or about.level):
             return scene
         if not all_placed(scene.cameras):

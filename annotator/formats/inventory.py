@@ -172,11 +172,12 @@ def the_calibration(found: Inventory) -> CalibrationSource | None:
     usual = [found.home / "cameras.json", found.home / "calibrations", found.root]
     if any(each.is_video for each in found.recordings):
         usual.insert(1, found.home / "calibrations" / RAW)
-    by_path = {source.path: source for source in found.calibrations}
+    best = [source for source in found.calibrations if source.rank == found.calibrations[0].rank]
+    by_path = {source.path: source for source in best}
     for path in usual:
-        if path in by_path and (path != found.root or by_path[path].format.takes == "folder"):
+        if path in by_path and (path != found.root or by_path[path].parts == (path,)):
             return by_path[path]
-    if len(found.calibrations) > 1:
-        paths = [str(source.path.relative_to(found.root)) for source in found.calibrations]
+    if len(best) > 1:
+        paths = [str(source.path.relative_to(found.root)) for source in best]
         raise OpenQuestion("there are several calibrations here", "calibration", paths[:10], found.root)
     return next(iter(found.calibrations), None)

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from annotator.formats.answers import AS_STORED, ORIENTATIONS, RECORDED, Answers
 from annotator.formats.pairing import pair, plain_name
 from calibration import reframing
-from calibration.camera import AnyCamera, UnplacedCamera
+from calibration.camera import AnyCamera, UnplacedCamera, any_placed, ground_of
 from calibration.errors import InputError, OpenQuestion
 from calibration.readers.registry import CalibrationSource
 from calibration.readers.settling import UNKNOWN, Settling
@@ -38,7 +38,7 @@ class Matching:
     def __init__(
         self, source: CalibrationSource, views: Sequence[str], answers: Answers, rig: StatedRig | None = None
     ) -> None:
-        self.source, self.rig, self._answers = source, rig or source.read(), answers
+        self.source, self.rig, self._answers = source, rig or source.read(answers.about_the_calibration), answers
         self.cameras = {camera.name: camera for camera in self.rig.cameras}
         self.notes = list(self.rig.notes)
         # GPS gives a reconstruction metres, but no ground to stand people on.
@@ -64,6 +64,11 @@ class Matching:
     @property
     def listing(self) -> str:
         return ", ".join(list(self.cameras)[:20]) + (", ..." if len(self.cameras) > 20 else "")
+
+    def seems_inverted(self, cameras: Sequence[AnyCamera]) -> bool:
+        """`cameras` carry the ground."""
+        ground = ground_of(cameras)
+        return any_placed(cameras) and self.rig.seems_inverted(on_flat_ground=not (ground.level or ground.relief))
 
     def is_placed(self, camera: StatedCamera) -> bool:
         return camera.R is not None and self._answers.units != UNKNOWN

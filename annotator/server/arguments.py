@@ -15,6 +15,8 @@ from annotator.vision.methods import MOST_PEOPLE
 from calibration.errors import InputError
 from calibration.lens import LENSES
 from calibration.readers.ground import MAX_LEVEL_M, UPS
+from calibration.readers.keys import ABSENT, NAMEABLE
+from calibration.readers.matrices import QUATERNION_ORDERS
 from calibration.readers.settling import METRES_PER_UNIT, UNITS
 from calibration.readers.values import MAX_SIDE_PX
 from calibration.reframing import Reframing
@@ -66,7 +68,22 @@ def picture_size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+class _KeyAnswers(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None) -> None:
+        answers = dict(getattr(namespace, self.dest))
+        for text in values:
+            role, _, key = text.partition("=")
+            if not (key and role in NAMEABLE):
+                parser.error(f"--keys: {text!r} is not ROLE=KEY, where ROLE is one of {', '.join(NAMEABLE)}")
+            answers[role] = key
+        setattr(namespace, self.dest, answers)
+
+
 def add_calibration_answers(parser: ArgumentParser) -> None:
+    help_text = f"the calibration's own key, or {ABSENT}, for any of {', '.join(NAMEABLE)}"
+    parser.add_argument("--keys", action=_KeyAnswers, nargs="+", default={}, metavar="ROLE=KEY", help=help_text)
+    parser.add_argument("--quaternion", choices=QUATERNION_ORDERS, help="the order of its numbers, where that is open")
+    parser.add_argument("--invert-poses", action="store_true", help="read the calibration's poses the other way round")
     parser.add_argument("--units", choices=UNITS, help="of the calibration; unknown keeps only its lenses")
     parser.add_argument("--lens", choices=list(LENSES), help="where a file has four coefficients and names no model")
     parser.add_argument(

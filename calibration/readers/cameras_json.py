@@ -10,11 +10,18 @@ from pydantic import BaseModel, Field, ValidationError, field_validator, model_v
 from calibration.camera import AnyCamera, Camera, ground_of, on_ground
 from calibration.errors import InputError
 from calibration.readers.files import Mark, describe, open_json
+from calibration.readers.general_files import with_a_lens
 from calibration.readers.stated import StatedCamera, StatedRig, named_twice
 from calibration.readers.values import Side
 
 MAX_CAMERAS = 200
 _MARK = Mark((".json",), r'"cameras"\s*:\s*\[')
+_OWN_KEYS = Mark(
+    (".json",),
+    r'(?s)"(time_offset|time_drift|ignored)"|\A(?=.*"cameras"\s*:\s*\[)(?=.*"name")(?=.*"width")(?=.*"model").*"K"',
+)
+_OWN_POSE = Mark((".json",), r'(?s)\A(?=.*"R").*"t"')
+_OTHER_POSE = Mark((".json",), r'(?i)"(T|tvecs?|trans\w*|extri\w*|pos\w*|cent\w*)"')
 
 
 class _Camera(StatedCamera, extra="allow"):
@@ -46,7 +53,13 @@ class _File(BaseModel):
 
 
 def recognises(path: Path) -> bool:
-    return path.name.lower() == "cameras.json" or _MARK(path)
+    """Other tools use its name and its list too. Ours has its own keys, or no lens that could be read otherwise."""
+    if not (path.name.lower() == "cameras.json" or _MARK(path)):
+        return False
+    if _OWN_KEYS(path) and (_OWN_POSE(path) or not _OTHER_POSE(path)):
+        return True
+    sheet = with_a_lens(path)
+    return not sheet or bool(sheet.damage)
 
 
 def read_rig(path: Path) -> StatedRig:

@@ -1,16 +1,22 @@
 """Opening users' files, with errors that name the file and the line."""
 
+import io
 import json
+import math
 import os
 import re
 import tomllib
+import zipfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from tokenize import TokenError
+from typing import IO, Any, TypeVar
 from xml.etree import ElementTree
 
 import cv2
+import numpy as np
 import yaml
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypeForm
@@ -25,6 +31,11 @@ MAX_LARGE_JSON_BYTES = 250 * 2**20
 MAX_TABLE_BYTES = 2**30
 # The parser is pure Python, and calibrations are a few kilobytes.
 MAX_YAML_BYTES = 2**20
+MAX_ARRAY_BYTES = 2**20
+_MOST_ARRAYS = 2000
+DOCUMENT_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".xml", ".npz", ".npy")
+# In place of an array of objects, since unpickling one could run any code.
+PICKLE = "a pickle, which is never read"
 _HEAD_BYTES = 2**14
 _LONGEST_STORAGE_LIST = 1000
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
@@ -56,6 +67,9 @@ class Mark:
             return re.search(self.pattern, file.read(_HEAD_BYTES)) is not None
 
 
+_IS_STORAGE = Mark(DOCUMENT_SUFFIXES, r"(?s)<opencv_storage|\$base64\$|\A\s*%YAML.*!!opencv-")
+
+
 @dataclass(frozen=True)
 class Document:
     """A parsed file, as plain lists and dictionaries."""
@@ -79,7 +93,8 @@ class Document:
 
     def error(self, cause: str, *keys: int | str) -> InputError:
         """With the line of the value at `keys`, or of its nearest parent where it is missing."""
-        return InputError(cause, self.path, self.text.count("\n", 0, self._position(keys)) + 1)
+        line = self.text.count("\n", 0, self._position(keys)) + 1
+        return InputError(cause, self.path, line if self.text else None)
 
     def _position(self, keys: Keys) -> int:
         position = 0
@@ -159,13 +174,66 @@ def open_toml(path: Path) -> Document:
 
 
 def open_xml(path: Path) -> Document:
-    """The attributes of the root and, by tag, those of its children."""
+    """An element is its attributes and its children by tag, or else its text. Children of one tag make a list."""
+
+    def plain(element: ElementTree.Element) -> Any:
+        by_tag: dict[str, list[Any]] = {}
+        for child in element:
+            by_tag.setdefault(child.tag, []).append(plain(child))
+        children = {tag: values if values[1:] else values[0] for tag, values in by_tag.items()}
+        own = (element.text or "").strip()
+        return own if own and not children else element.attrib | children
+
     text = read_text(path)
     try:
-        root = ElementTree.fromstring(text)
+        return Document(path, text, plain(ElementTree.fromstring(text)))
     except ElementTree.ParseError as error:
         raise InputError(f"the XML is cut off or damaged ({error})", path, error.position[0]) from error
-    return Document(path, text, root.attrib | {child.tag: child.attrib for child in root})
+    except RecursionError as error:
+        raise InputError("the XML is nested too deeply", path) from error
+
+
+def _array(file: IO[bytes]) -> Any:
+    """None if it is too large for a calibration."""
+    version = np.lib.format.read_magic(file)
+    read_header = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
+    shape, _, kind = read_header(file)
+    if kind.hasobject:
+        return PICKLE
+    if math.prod(max(side, 1) for side in shape) * max(kind.itemsize, 8) > MAX_ARRAY_BYTES or kind.kind not in "biufUS":
+        return None
+    file.seek(0)
+    array = np.lib.format.read_array(file, allow_pickle=False)
+    return (array.astype(str) if kind.kind == "S" else array).tolist()
+
+
+def open_arrays(path: Path) -> Document:
+    """NumPy's .npy or .npz."""
+    try:
+        if path.suffix.lower() == ".npy":
+            with path.open("rb") as file:
+                data = _array(file)
+        else:
+            with zipfile.ZipFile(path) as archive:
+                members = [each for each in archive.infolist() if each.file_size <= MAX_ARRAY_BYTES]
+                if len(members) > _MOST_ARRAYS or sum(each.file_size for each in members) > 8 * MAX_ARRAY_BYTES:
+                    raise InputError("it holds too many arrays for a calibration", path)
+                data = {each.filename.removesuffix(".npy"): _array(io.BytesIO(archive.read(each))) for each in members}
+    except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, TokenError) as error:
+        raise InputError("NumPy's file is cut off or damaged", path) from error
+    if all(each is PICKLE for each in (data.values() if isinstance(data, dict) else [data])):
+        raise InputError(f"it holds {PICKLE}; save each matrix as an array of numbers, with numpy.savez", path)
+    return Document(path, "", data)
+
+
+def open_document(path: Path) -> Document:
+    """Of any of the `DOCUMENT_SUFFIXES`."""
+    suffix = path.suffix.lower()
+    if suffix in (".npy", ".npz"):
+        return open_arrays(path)
+    if _IS_STORAGE(path):
+        return open_storage(path)
+    return {".json": open_json, ".toml": open_toml, ".xml": open_xml}.get(suffix, open_yaml)(path)
 
 
 def open_storage(path: Path) -> Document:

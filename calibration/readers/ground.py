@@ -12,7 +12,7 @@ from calibration.errors import InputError, OpenQuestion
 from calibration.ground import NO_MESH, Ground, Relief
 from calibration.readers import mesh
 from calibration.readers.settling import METRES_PER_UNIT
-from calibration.walkable import STEP_M, height_map, walkable_areas
+from calibration.walkable import MOST_CELLS, STEP_M, height_map, walkable_areas
 
 UPS = ("z", "y")
 MAX_LEVEL_M = 10_000
@@ -20,6 +20,7 @@ MAX_LEVEL_M = 10_000
 _REACH_M = 100.0
 # A mesh that is wider or taller is more likely in another unit.
 _USUAL_EXTENT_M = np.array([150.0, 150.0, 15.0])
+_SLOPE_CELL_M = 0.25
 _COARSEST_M = 0.02
 # Cameras hang from the ceiling, and a scan may have it a little lower than it is.
 _HANGING_M = 0.3
@@ -73,6 +74,21 @@ def read_ground(path: Path | None, cameras: Sequence[Camera], answers: GroundAns
     if not any(camera.sees(spots).any() for camera in cameras):
         raise _elsewhere(surface.vertices, centres, path)
     return ground
+
+
+def sloping_ground(plane: tuple[float, float, float], cameras: Sequence[Camera]) -> Ground:
+    """z = a x + b y + c, as far as anyone can be labelled."""
+    centres, (*slope, height) = np.array([camera.centre[:2] for camera in cameras]), plane
+    level = round(float(centres.mean(axis=0) @ slope + height), 3)
+    if not any(slope):
+        return Ground(level)
+    low, high = np.floor(centres.min(axis=0) - _REACH_M), np.ceil(centres.max(axis=0) + _REACH_M)
+    cell_m = max(_SLOPE_CELL_M, float(np.sqrt((high - low).prod() / MOST_CELLS)))
+    xs, ys = (np.arange(start + cell_m / 2, end, cell_m) for start, end in zip(low, high, strict=True))
+    heights_mm = np.rint(1000 * (slope[0] * xs + slope[1] * ys[:, None] + height)).astype(np.int32)
+    corners = np.array([low, [high[0], low[1]], high, [low[0], high[1]]])
+    surface = mesh.Mesh(np.column_stack([corners, corners @ slope + height]), np.array([[0, 1, 2], [0, 2, 3]]))
+    return Ground(level, Relief(float(low[0]), float(low[1]), cell_m, heights_mm, surface.to_ply()))
 
 
 def _in_metres(given: mesh.Mesh, answers: GroundAnswers, path: Path) -> mesh.Mesh:

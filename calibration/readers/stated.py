@@ -1,14 +1,16 @@
 """What every calibration reader gives: as much as the file states, in our conventions but the file's own unit."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, FiniteFloat, ValidationError, field_validator, model_validator
 
+from calibration.arrays import Floats
 from calibration.camera import AnyCamera, Camera, Drift, UnplacedCamera
+from calibration.doubts import seem_inverted
 from calibration.errors import InputError
 from calibration.ignoring import MOST_AREAS
 from calibration.lens import LENSES
@@ -29,6 +31,22 @@ from calibration.readers.values import (
 MAX_OFFSET_S = 1e6
 MOST_DRIFT_PAIRS = 10_000
 _Offset = Annotated[FiniteFloat, Field(ge=-MAX_OFFSET_S, le=MAX_OFFSET_S)]
+# R and t.
+Pose = tuple[Floats, Floats]
+
+
+def inverse(pose: Pose) -> Pose:
+    return pose[0].T, -pose[0].T @ pose[1]
+
+
+@dataclass(frozen=True)
+class CalibrationAnswers:
+    """What a user can say of how a calibration is written. Each is an option, and a field on the import page."""
+
+    # The file's key for each role of `keys.NAMEABLE`.
+    keys: Mapping[str, str] = field(default_factory=dict)
+    quaternion: str | None = None
+    invert_poses: bool = False
 
 
 class StatedCamera(Fields):
@@ -91,6 +109,28 @@ class StatedRig:
     # The file's world was left-handed, and ours is its mirror image in y.
     mirrored: bool = False
     notes: list[str] = field(default_factory=list)
+    # By camera, its pose if the file's numbers lead the other way. By default that is the inverse.
+    other_way: Mapping[str, Pose] = field(default_factory=dict)
+    # Files of its kind have their poses either way round.
+    unsure_of_direction: bool = False
+    # The ground is z = a x + b y + c, where the file shows that it is not z = 0.
+    plane: tuple[float, float, float] | None = None
+
+    @property
+    def _poses(self) -> dict[str, Pose]:
+        return {each.name: (np.array(each.R), np.array(each.t)) for each in self.cameras if each.R}
+
+    def inverted(self) -> "StatedRig":
+        poses = self._poses
+        others = {name: self.other_way.get(name) or inverse(pose) for name, pose in poses.items()}
+        changes = {name: {"R": tuple(map(tuple, turn)), "t": tuple(shift)} for name, (turn, shift) in others.items()}
+        cameras = [each.model_copy(update=changes.get(each.name)) for each in self.cameras]
+        return replace(self, cameras=cameras, other_way=poses)
+
+    def seems_inverted(self, *, on_flat_ground: bool = True) -> bool:
+        """`on_flat_ground` is whether the ground is z = 0."""
+        poses, others = (list(rig._poses.values()) for rig in (self, self.inverted()))
+        return not self.reconstruction and seem_inverted(poses, others, on_flat_ground and not self.plane)
 
 
 def stated(path: Path, name: str, line: int | None = None, **fields: Any) -> StatedCamera:

@@ -10,7 +10,7 @@ from calibration.readers.files import Mark, open_xml
 from calibration.readers.stated import StatedRig, stated
 from calibration.readers.values import Fields, Number, Positive, Side, intrinsic
 
-recognises = Mark((".xml",), r"(?s)<Camera\b.*<(Geometry|Intrinsic|Extrinsic)\b")
+recognises = Mark((".xml",), r"(?s)<Camera\b.*<(Geometry\s|Intrinsic\s[^>]*kappa1|Extrinsic\s[^>]*\brx)")
 _TOLERANCE_PX = 0.25
 _SHARE_OF_FOLD = 0.98
 _REWEIGHTINGS = 5

@@ -30,7 +30,7 @@ def inspect(draft: Import, given: dict[str, Any]) -> dict[str, Any]:
     with services.working_on(draft):
         found = services.look_at(draft)
         steps = services.assemble(draft, found, given, TIME_LIMIT_S)
-        report: dict[str, Any] = _contents(found, draft) | {"cameras": []}
+        report: dict[str, Any] = _contents(found, draft) | {"cameras": [], "keys": [], "seems_inverted": False}
         report["version"] = steps.version if isinstance(steps, Addition) else None
         report |= dict.fromkeys(["calibration", "reading", "question", "classes", "problem", "preview", "summary"])
         try:
@@ -57,7 +57,7 @@ def _contents(found: Inventory, draft: Import) -> dict[str, Any]:
     views = [(each.name, 0, False) for each in playback_of(draft.sequence).cameras] if draft.sequence else None
     return {
         "suggested_name": "" if found.root == draft.root and not draft.server_folder else found.root.name[:100],
-        "calibrations": listing((source.path, source.format.title) for source in found.calibrations),
+        "calibrations": listing((source.path, source.title) for source in found.calibrations),
         "labels": listing(found.labels.items()),
         "detections": listing(found.detections.items()),
         **_unused(unrecognised, found),
@@ -85,6 +85,7 @@ def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
     if isinstance(steps, Assembly):
         report["views"] = _views(steps.recording_files)
         report |= _unused(steps.found.passed_over(steps.recording_files), steps.found)
+    report["keys"] = steps.source.key_choices(steps.answers.about_the_calibration) if steps.source else []
     report["cameras"] = list(steps.matching.cameras) if steps.matching else []
     for view in report["views"]:
         view["camera"] = steps.matching.pairs.get(view["name"]) if steps.matching else ""
@@ -94,6 +95,8 @@ def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
         for view in report["views"]:
             view["clock"] = None if view["left_out"] else _clock(steps.recordings[view["name"]], 1.0)
     report["preview"] = preview(steps.views)
+    grounded = steps.grounded if isinstance(steps, Assembly) else steps.views
+    report["seems_inverted"] = bool(steps.matching and steps.matching.seems_inverted(grounded.cameras))
     scene = steps.scene
     report["preview"] = preview(scene)
     report["classes"] = scene.classes and scene.classes.question and scene.classes.question.to_json()

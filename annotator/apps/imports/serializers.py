@@ -15,6 +15,8 @@ from annotator.server import arguments
 from annotator.server.rest import BaseField, ClassAnswersField, NumberField, Shape
 from calibration.lens import LENSES
 from calibration.readers.ground import UPS
+from calibration.readers.keys import NAMEABLE
+from calibration.readers.matrices import QUATERNION_ORDERS
 from calibration.readers.settling import METRES_PER_UNIT, UNITS
 from calibration.readers.stated import MAX_OFFSET_S
 from calibration.reframing import Reframing
@@ -89,6 +91,9 @@ class AnswersSerializer(Shape):
     uncalibrated = serializers.BooleanField(required=False)
     units = serializers.ChoiceField(UNITS, required=False)
     lens = serializers.ChoiceField(list(LENSES), required=False)
+    keys = serializers.DictField(child=_name(), required=False)
+    quaternion = serializers.ChoiceField(QUATERNION_ORDERS, required=False)
+    invert_poses = serializers.BooleanField(required=False)
     image_size = serializers.CharField(required=False)
     fit = serializers.ChoiceField([fit.value for fit in Reframing], required=False)
     orientation = serializers.ChoiceField(ORIENTATIONS, required=False)
@@ -123,6 +128,11 @@ class AnswersSerializer(Shape):
             return arguments.picture_size(text)
         except ArgumentTypeError as error:
             raise serializers.ValidationError(str(error)) from None
+
+    def validate_keys(self, keys: dict[str, str]) -> dict[str, str]:
+        if not keys.keys() <= NAMEABLE.keys():
+            raise serializers.ValidationError(f"a key can be named for {', '.join(NAMEABLE)}")
+        return keys
 
     def validate_fit(self, text: str) -> Reframing:
         return Reframing(text)
@@ -197,6 +207,14 @@ class SummarySerializer(Shape):
     replaced = serializers.CharField(allow_null=True)
 
 
+class CalibrationKeySerializer(Shape):
+    role = serializers.CharField()
+    meaning = serializers.CharField()
+    # The key in use.
+    key = serializers.CharField(allow_null=True)
+    choices = _texts()
+
+
 class InspectionSerializer(Shape):
     suggested_name = serializers.CharField()
     calibrations = FoundFileSerializer(many=True)
@@ -210,6 +228,9 @@ class InspectionSerializer(Shape):
     version = serializers.IntegerField(allow_null=True)
     calibration = serializers.CharField(allow_null=True)
     cameras = _texts()
+    # Empty for a format whose keys are fixed.
+    keys = CalibrationKeySerializer(many=True)
+    seems_inverted = serializers.BooleanField()
     # The question about classes that the project lacks, whether or not it has been answered.
     classes = QuestionSerializer(allow_null=True)
     # At most one of these three and `summary` is set: it is as far as the import has come.

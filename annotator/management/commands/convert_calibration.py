@@ -6,10 +6,11 @@ from django.core.management.base import BaseCommand, CommandParser
 from annotator.formats.inventory import calibration_at
 from annotator.server import arguments
 from calibration.camera import Camera
-from calibration.doubts import doubts_about
+from calibration.doubts import INVERTED, doubts_about
 from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
 from calibration.readers.settling import Settling, unused_lenses
+from calibration.readers.stated import CalibrationAnswers
 from calibration.reframing import fitted
 
 
@@ -35,7 +36,7 @@ class Command(BaseCommand):
             raise InputError(f"{question.cause}; name one of them: {', '.join(question.choices)}", path) from None
         if out.is_dir() or out.resolve() in {each.resolve() for each in (path, *source.parts)}:
             raise InputError("--out must name a file of its own", out)
-        rig = source.read()
+        rig = source.read(arguments.picked(CalibrationAnswers, options))
         settling, notes = Settling(rig, source.path, options["units"], options["lens"]), list(rig.notes)
         unused = dict.fromkeys(each.name for each in unused_lenses(rig))
         cameras = [settling.camera(each, image_size) for each in rig.cameras if each.name not in unused]
@@ -49,5 +50,9 @@ class Command(BaseCommand):
             notes.append(f"Left out the lenses that have no pose: {', '.join(unused)}.")
         if not any(isinstance(camera, Camera) for camera in cameras):
             notes.append("There are no poses in a world, so these are lenses alone, to be placed later.")
-        heading = f"Read {len(cameras)} camera{'s' * (len(cameras) > 1)} ({source.format.title}). Written to {out}."
+        elif rig.seems_inverted():
+            notes.append(INVERTED)
+        if rig.plane:
+            notes.append("The objects in the file do not stand on z = 0, and a cameras.json holds no ground.")
+        heading = f"Read {len(cameras)} camera{'s' * (len(cameras) > 1)} ({source.title}). Written to {out}."
         self.stdout.write("\n".join([heading, *notes, *(f"Check {doubt}" for doubt in doubts_about(cameras))]))

@@ -4,6 +4,7 @@ import type { FoundView, Inspection } from "../../api/imports";
 import { Check, Select } from "../../ui/fields";
 import { count, duration } from "../../ui/format";
 import { Terms } from "../../ui/Terms";
+import { CalibrationReading } from "./CalibrationReading";
 import { AnswerField, decimal, FIRST_FRAME, IDENTITY, TypedAnswer, UNITS } from "./Questions";
 import type { ImportSession } from "./stores/session";
 
@@ -35,7 +36,8 @@ export function Contents({ session, inspection }: Props) {
   );
 }
 
-function Calibration({ session, inspection: { calibrations, calibration, cameras } }: Props) {
+function Calibration({ session, inspection }: Props) {
+  const { calibrations, calibration, cameras } = inspection;
   const asked = session.asked.value;
   const adding = Boolean(session.draft.sequence);
   const chosen = calibration ?? (session.answers.value.uncalibrated ? NONE : OPEN);
@@ -67,9 +69,10 @@ function Calibration({ session, inspection: { calibrations, calibration, cameras
         />
       )}
       {calibration &&
-        [UNITS, asked.lens, asked.image_size, asked.orientation, asked.fit].map(
+        [UNITS, asked.quaternion, asked.lens, asked.image_size, asked.orientation, asked.fit].map(
           (question) => question && <AnswerField key={question.option} session={session} question={question} />,
         )}
+      {calibration && <CalibrationReading session={session} inspection={inspection} />}
     </section>
   );
 }

@@ -11,6 +11,7 @@ import { Shell } from "../../ui/Shell";
 import { useListener } from "../../ui/use-listener";
 import { useRequest } from "../../ui/use-request";
 import { Waiting } from "../../ui/Waiting";
+import { InvertedPoses } from "./CalibrationReading";
 import { Contents } from "./Contents";
 import { Dropzone } from "./Dropzone";
 import { Discard, Finishing } from "./Finishing";
@@ -148,6 +149,7 @@ function Outcome({ session, inspection }: Props) {
           </p>
         </div>
       )}
+      {inspection.seems_inverted && <InvertedPoses session={session} />}
       <DoneQuestion session={session} inspection={inspection} />
       {preview && (
         <Views

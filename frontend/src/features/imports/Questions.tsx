@@ -9,6 +9,8 @@ import type { ImportSession } from "./stores/session";
 const ASKS: Record<string, { label: string; prompt: string }> = {
   units: { label: "Unit", prompt: "In which unit is the calibration?" },
   lens: { label: "Lens model", prompt: "Which kind of lens is it?" },
+  quaternion: { label: "Quaternions", prompt: "In which order are a quaternion's numbers?" },
+  keys: { label: "Keys", prompt: "Which key of the calibration holds what?" },
   image_size: { label: "Calibrated at", prompt: "At which picture size was it calibrated?" },
   fit: { label: "The pictures were", prompt: "What happened to the pictures since the calibration?" },
   orientation: { label: "Calibrated on pictures", prompt: "Which way up were the pictures that it was calibrated on?" },
@@ -29,6 +31,7 @@ const ASKS: Record<string, { label: string; prompt: string }> = {
 const WORDS: Record<string, Record<string, string>> = {
   units: { m: "metres", cm: "centimetres", mm: "millimetres", unknown: "unknown: keep only the lenses" },
   lens: { opencv: "ordinary (k1, k2, p1, p2)", fisheye: "fisheye (k1 to k4)" },
+  quaternion: { wxyz: "w, x, y, z", xyzw: "x, y, z, w" },
   fit: {
     stretched: "stretched",
     cropped: "cropped to the middle",
@@ -57,6 +60,7 @@ const EXAMPLES: Record<string, string> = {
 const HINTS: Record<string, string> = {
   fps: "Pictures numbered 0, 5, 10 and taken twice a second run at 10.",
   pattern: "In a pattern, {camera}, {frame} and {seconds} stand for those parts of a name, and * for anything.",
+  keys: "Choose the keys on the left. The grid then shows whether they are right.",
   pair: "Choose a camera for each one that is marked on the left. The grid then shows whether they are right.",
 };
 
@@ -177,7 +181,7 @@ export function OpenQuestion({ session, inspection, question }: Props) {
           onAnswer={(answer) => give(session, option, [answerTo(session, option), answer].filter(Boolean).join(","))}
         />
       )}
-      {!typed && option !== "pair" && (
+      {!typed && option !== "pair" && option !== "keys" && (
         <div class="line">
           {choices.map((choice) => (
             <Button key={choice} onClick={() => give(session, option, choice)}>

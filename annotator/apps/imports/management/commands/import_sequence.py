@@ -22,7 +22,7 @@ from annotator.formats.sound import offsets_by_sound
 from annotator.server import arguments
 from annotator.wording import count_of
 from calibration.camera import Camera
-from calibration.doubts import doubts_about
+from calibration.doubts import INVERTED, doubts_about
 from calibration.errors import InputError
 
 
@@ -130,4 +130,6 @@ class Command(BaseCommand):
             listed = ", ".join(each.relative_to(found.root).as_posix() for each in passed[:MAX_NAMED])
             lines.append(f"Passed over {count_of(len(passed), 'file')}: {listed}{', ...' * (len(passed) > MAX_NAMED)}")
         doubts = [f"Check {doubt}" for doubt in doubts_about(scene.cameras, scene.region)]
+        if assembly.matching and assembly.matching.seems_inverted(scene.cameras):
+            doubts.append(INVERTED)
         return [f"Imported {sequence.name}: {heading}{labels}.", *lines, *scene.notes, *doubts]
