@@ -11,6 +11,7 @@ import numpy as np
 
 from annotator.formats import registry, scene_folder, wildtrack
 from annotator.formats.answers import Answers
+from annotator.formats.datasets import openlabel_labels
 from annotator.formats.footage import Playback
 from annotator.formats.inventory import Inventory, calibration_at, take_inventory, the_calibration
 from annotator.formats.labels import Labels
@@ -248,10 +249,15 @@ def with_offsets(cameras: Sequence[AnyCamera], offsets: Mapping[str, float]) -> 
 
 
 def with_own_labels(found: Inventory, answers: Answers) -> Answers:
-    """Labels that are part of a data set's layout are imported with it. They do not fit its raw videos."""
+    """Labels in a data set's layout, or in the files of its cameras. Wildtrack's do not fit raw videos."""
     path = found.home / wildtrack.LABELS
     fits = path in found.labels and not (answers.uncalibrated or any(each.is_video for each in found.recordings))
-    return replace(answers, labels=path) if fits else answers
+    if fits:
+        return replace(answers, labels=path)
+    sets = [path for path, title in found.labels.items() if title == openlabel_labels.TITLE]
+    source = the_calibration(found) if len(sets) == 1 and not (answers.uncalibrated or answers.calibration) else None
+    shared = source and openlabel_labels.recognises(source.path) and source.path.is_relative_to(sets[0])
+    return replace(answers, labels=sets[0]) if shared else answers
 
 
 def read_scene(folder: Path, **answers: Any) -> Scene:

@@ -13,6 +13,7 @@ from annotator.formats import wildtrack
 from annotator.formats.box_columns import table_at
 from annotator.formats.box_files import box_files
 from annotator.formats.class_lists import is_class_list
+from annotator.formats.datasets import openlabel_labels
 from annotator.formats.name_patterns import DATED
 from annotator.formats.recording_files import Media, RecordingFiles, is_camera_name
 from annotator.formats.recordings import PICTURE_SUFFIXES
@@ -140,6 +141,9 @@ def take_inventory(root: Path, may_read: Callable[[Path], bool] = lambda _: True
     tables = (path for path in loose if path.suffix.lower() != ".txt" and path not in boxes and path not in labels)
     boxes |= dict.fromkeys(islice(filter(table_at, tables), _MOST_TABLES), OTHER_TABLE)
     known = parts | boxes.keys() | labels.keys() | {path for path in others if boxes and is_class_list(path)}
+    open_labels = [path for path, title in labels.items() if title == openlabel_labels.TITLE]
+    labels = {path: title for path, title in labels.items() if title != openlabel_labels.TITLE}
+    labels |= dict.fromkeys(openlabel_labels.label_sets(open_labels), openlabel_labels.TITLE)
     unrecognised = [path for path in others if path not in known and not (parts - {root}) & set(path.parents[:2])]
     return Inventory(
         root, _home(root, files, recordings), sources, media, recordings, label_folders | labels, boxes, unrecognised

@@ -23,6 +23,7 @@ from annotator.formats.datasets import (
     native_labels,
     nuscenes,
     openlabel,
+    openlabel_labels,
     wildtrack_folders,
     yolo,
 )
@@ -129,7 +130,7 @@ LABEL_READERS = [
     Reader("a release in our own format", native_labels.recognises, native_labels.read),
     Reader("AI City 2024 labels", ai_city_2024.recognises, ai_city_2024.read),
     Reader("AI City 2025 labels", ai_city_2025.recognises, ai_city_2025.read),
-    Reader("OpenLABEL", openlabel.recognises, openlabel.read),
+    Reader(openlabel_labels.TITLE, openlabel_labels.recognises, openlabel_labels.read),
     Reader("multicam-gt labels", multicam_gt.recognises, multicam_gt.read),
     Reader("Invision labels", multicam_gt.recognises_frames, multicam_gt.read_frames),
     Reader("nuScenes tables", nuscenes.recognises, nuscenes.read),
@@ -182,6 +183,8 @@ def require_calibration(path: Path, target: Target) -> None:
 
 def read_labels(path: Path, target: Target) -> Labels:
     require_calibration(path, target)
+    if path.is_dir() and not reader_of(path, LABEL_READERS) and openlabel_labels.frame_files(path):
+        return openlabel_labels.read(path, target)
     labels = _read(path := _labels_in(path), LABEL_READERS, target)
     if not (len(labels.tracks) or path.is_dir()):
         raise InputError("it holds no labels", path)

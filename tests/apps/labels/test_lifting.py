@@ -1,5 +1,6 @@
 """Per-camera boxes with identities become cuboids."""
 
+import csv
 import io
 from dataclasses import replace
 
@@ -159,3 +160,18 @@ def test_a_name_keeps_its_track_in_a_later_import_and_the_ball_waits_for_a_class
     tracks = sequence.identities.exclude(number=None)
     frames = {each.attributes["name"]: Keyframe.objects.filter(segment__identity=each).count() for each in tracks}
     assert (len(tracks), frames) == (4, {"Ball": 16, "Red_1": 8, "Red_2": 16, "White_1": 16})
+
+
+def test_the_basketball_game_imports_as_it_was_published(db, shared):
+    folder = shared / "data/basketball-as-published"
+    command("import_sequence", folder, "--name", "b", "--units", "mm", "--fps", "5")
+    command("import_labels", "b", folder / "train/_annotations.coco.json", "--identity", "category")
+    with (shared / "cases/basketball/labelled-boxes.csv").open() as file:
+        names = {row["id"]: row["name"] for row in csv.DictReader(file)}
+    with (shared / "cases/basketball/truth.csv").open() as file:
+        truth = {(int(r["frame"]), names[r["id"]]): (float(r["x"]), float(r["y"])) for r in csv.DictReader(file)}
+    found = {
+        (each.frame, each.segment.identity.attributes["name"]): (each.x, each.y) for each in Keyframe.objects.all()
+    }
+    assert found.keys() == {key for key in truth if key[0] <= 3}
+    assert max(np.hypot(*np.subtract(found[key], truth[key])) for key in found) < 1
