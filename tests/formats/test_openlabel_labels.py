@@ -77,8 +77,8 @@ def test_files_whose_frames_all_have_one_key_go_by_their_names_and_none_is_label
 def test_tumtrafs_cuboids_are_on_its_vehicles_in_both_cameras(shared):
     scene = read_scene(shared / "data/tumtraf")
     tracks = scene.labels.tracks
-    assert (len(tracks), set(tracks.frame.tolist())) == (15, {0})
-    # Model-labelled: a pixel on one vehicle in each picture.
-    for camera, (number, pixel) in zip(scene.cameras, PIXELS, strict=True):
-        (box,), _ = tracks[tracks.id == number].cuboids.boxes_in(camera)
+    assert (np.bincount(tracks.frame).tolist(), len(tracks.classes)) == ([15, 17], 18)
+    # Model-labelled: the middle of the nearest car in each camera's first picture.
+    for camera, (number, pixel) in zip(scene.cameras, [(1, (1556, 410)), (11, (312, 530))], strict=True):
+        (box,), _ = tracks[(tracks.id == number) & (tracks.frame == 0)].cuboids.boxes_in(camera)
         assert (box[:2] + box[2:]) / 2 == pytest.approx(pixel, abs=20)

@@ -109,5 +109,5 @@ def numbered(keys: Sequence[str], stated: Sequence[int | None], notes: list[str]
     own = [number for number in stated if number is not None]
     if len(set(own)) == len(keys):
         return dict(zip(keys, own, strict=True))
-    notes.append("The file's ids are not whole numbers, so its people are numbered from 1, in its order.")
+    notes.append("The file's ids are not whole numbers, so its objects are numbered from 1, in its order.")
     return {key: index + 1 for index, key in enumerate(keys)}

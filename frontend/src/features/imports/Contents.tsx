@@ -236,7 +236,7 @@ function Replacing({ session, inspection: { views, recording_files } }: Props) {
 
 const described = (path: string, note: string) => (
   <span>
-    {path}
+    {path === "." ? "the whole folder" : path}
     <small class="muted">
       <Terms>{note}</Terms>
     </small>

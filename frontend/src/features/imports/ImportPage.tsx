@@ -15,7 +15,7 @@ import { InvertedPoses } from "./CalibrationReading";
 import { Contents } from "./Contents";
 import { Dropzone } from "./Dropzone";
 import { Discard, Finishing } from "./Finishing";
-import { DoneQuestion, OpenQuestion } from "./Questions";
+import { DoneQuestion, NamesOffer, OpenQuestion } from "./Questions";
 import { anchored, offsetsOf } from "./stores/offsets";
 import { ImportSession } from "./stores/session";
 import { View } from "./View";
@@ -132,6 +132,7 @@ function Outcome({ session, inspection }: Props) {
         </p>
       )}
       {question && !question.classes && <OpenQuestion session={session} inspection={inspection} question={question} />}
+      <NamesOffer session={session} inspection={inspection} />
       {inspection.classes && (
         <ClassQuestion
           question={inspection.classes}

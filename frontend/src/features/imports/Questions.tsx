@@ -196,17 +196,31 @@ export function OpenQuestion({ session, inspection, question }: Props) {
 
 /** Asked of labels whose file does not say which frames are done. It holds nothing up, since "no" is safe. */
 export function DoneQuestion({ session, inspection: { summary } }: Omit<Props, "question">) {
-  const { identity, detections = [], complete = false } = session.answers.value;
-  const labels =
-    session.answers.value.labels ?? (identity && (detections.length > 1 ? "this set of files" : detections[0]));
-  if (!labels || !(complete || summary?.unstated_frames)) return null;
+  const { labels, identity, complete = false } = session.answers.value;
+  if (!(labels ?? identity) || !(complete || summary?.unstated_frames)) return null;
   return (
     <Select
       class="tile choice"
-      label={<span class="spacer">Is every object labelled in the frames that {labels} has?</span>}
+      label={
+        <span class="spacer">
+          Is every object labelled in the frames that {labels && labels !== "." ? `${labels} has` : "the files have"}?
+        </span>
+      }
       options={optionsOf({ false: "No, or not sure: mark no frame done", true: "Yes: mark those frames done" })}
       value={String(complete)}
       onChange={(answer) => session.answer({ complete: answer === "true" })}
     />
+  );
+}
+
+/** A file that has a class for each player looks like one with many unknown classes. */
+export function NamesOffer({ session, inspection: { question } }: Omit<Props, "question">) {
+  const { identity, detections = [] } = session.answers.value;
+  if (identity || detections.length === 0 || (question?.classes?.length ?? 0) < 2) return null;
+  return (
+    <p class="tile choice">
+      <span class="spacer">Is each class below the name of one object, such as a player?</span>
+      <Button onClick={() => give(session, "identity", "category")}>Yes: import the boxes as labels</Button>
+    </p>
   );
 }
