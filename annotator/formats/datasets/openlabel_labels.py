@@ -16,7 +16,6 @@ from statistics import mode
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from calibration.readers.openlabel import world_from
 from natsort import natsorted
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 from scipy.spatial.transform import Rotation
@@ -34,6 +33,7 @@ from annotator.wording import count_of
 from calibration.arrays import Floats
 from calibration.errors import InputError
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, Document, Mark, open_json
+from calibration.readers.openlabel import world_from
 
 TITLE = "OpenLABEL"
 recognises = Mark((".json",), r'\A\s*\{\s*"openlabel"\s*:')

@@ -220,7 +220,7 @@ export function NamesOffer({ session, inspection: { question } }: Omit<Props, "q
   return (
     <p class="tile choice">
       <span class="spacer">Is each class below the name of one object, such as a player?</span>
-      <Button onClick={() => give(session, "identity", "category")}>Yes: import the boxes as labels</Button>
+<span>      <Button onClick={() => give(session, "identity", "category")}>Yes: import the boxes as labels</Button></span>
     </p>
   );
 }
