@@ -82,7 +82,7 @@ def _by_frame(boxes: Boxes, target: Target, path: Path) -> tuple[Boxes, Instants
     playback, found = target.playback, boxes.detections
     if not len(instants := playback.instants):
         frames = np.unique(found.frame)
-        return boxes, Instants(frames, frames * playback.periods_s[0])
+        return boxes, Instants(frames, np.asarray(frames * playback.periods_s[0]))
     # The scores carry each box's row through.
     shown = playback.at_frames(replace(found, score=np.arange(len(found), dtype=float)), instants.frame)
     if not len(shown):
@@ -95,7 +95,7 @@ def _by_frame(boxes: Boxes, target: Target, path: Path) -> tuple[Boxes, Instants
 def _numbered(names: list[str], sequence: Sequence | None) -> tuple[Ints, dict[int, str]]:
     """Each track's number, and the names that are not numbers. A name that the sequence has keeps its track."""
     stored = dict(sequence.identities.exclude(number=None).values_list("number", "attributes")) if sequence else {}
-    earlier = {values[NAME]: number for number, values in stored.items() if NAME in values}
+    earlier = {values[NAME]: number for number, values in stored.items() if number is not None and NAME in values}
     own = {name: number for name in names if (number := whole_number(name)) is not None and str(number) == name}
     taken, ids = set(own.values()), []
     stated = {name: number for name, number in earlier.items() if number not in taken} | own

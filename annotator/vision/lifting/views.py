@@ -37,7 +37,8 @@ class Views(Table):
     @property
     def state(self) -> Ints:
         """In track order: numbers each track's frames, from 0 on through all the tracks."""
-        return np.cumsum((np.diff(self.track, prepend=-1) != 0) | (np.diff(self.instant, prepend=-1) != 0)) - 1
+        new = (np.diff(self.track, prepend=-1) != 0) | (np.diff(self.instant, prepend=-1) != 0)
+        return np.asarray(np.cumsum(new) - 1)
 
 
 def measured(views: Views, ground: Ground, count: int) -> tuple[Floats, Bools]:
@@ -46,7 +47,7 @@ def measured(views: Views, ground: Ground, count: int) -> tuple[Floats, Bools]:
     The views must be in track order. They are triangulated or, where no two meet, taken to be on the ground.
     """
     size, airborne = np.full((count, 3), np.nan), np.zeros(count, bool)
-    views = views[~views.tangents.cut.any(axis=1)]
+    views = views[views.tangents.cut.sum(axis=1) == 0]
     for rows in rows_by(views.track):
         own = views[rows]
         boxes, track = own.tangents, own.track[0]

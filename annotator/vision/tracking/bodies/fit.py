@@ -6,19 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from annotator.data.classes import ObjectClass
 from annotator.data.columns import mean_by, rank_within, sum_by
-from annotator.data.tables import Instants, Tracks
 from annotator.vision.detection.boxes import areas, boxes_of
-from annotator.vision.tracking.association.candidates import Candidates
 from annotator.vision.tracking.association.chains import chained
-from annotator.vision.tracking.association.linking import Links
 from annotator.vision.tracking.bodies.adjustment import Adjustment
 from annotator.vision.tracking.bodies.extending import extensions
 from annotator.vision.tracking.bodies.linking import continuations, doubles
 from annotator.vision.tracking.bodies.paths import Paths
 from annotator.vision.tracking.bodies.sightings import Priors, Sightings
-from annotator.vision.tracking.offline import Solution
 from calibration.arrays import Floats, Ints
 from calibration.camera import Camera, ground_of
 from calibration.tangents import LENGTH, SIZE, YAW
@@ -114,7 +109,7 @@ class BodyFit:
         fit = self._along_the_motion().adjusted(4).voted()
         misfit = np.abs(fit.adjustment.misfit(fit.paths))[~fit.sightings.tangents.cut]
         fit = replace(fit, noise=float(np.clip(1.3 * np.quantile(misfit, 0.68), 0.4, 2)))
-        likely = fit.probability(fit._coverage()) > 0.5
+        likely = fit.probability(fit.coverage()) > 0.5
         trials = [replace(fit, rounding=np.full(len(self.priors), each)).adjusted(2) for each in _ROUNDINGS]
         costs = [sum_by(fit.kinds, likely * each.adjustment.costs(each.paths), len(self.priors)) for each in trials]
 
@@ -163,7 +158,7 @@ class BodyFit:
 
     def extended(self, everything: Sightings) -> "BodyFit":
         """The likely objects take boxes from beyond their ends, which are free or belong to an unlikely one."""
-        likely = self.probability(self._coverage()) > 0.5
+        likely = self.probability(self.coverage()) > 0.5
         free = everything[~np.isin(everything.row, self.sightings.row[likely[self.owner]])]
         ahead, box = extensions(self.cameras, self.times, self.paths[likely[self.paths.number]], self.kinds, free)
         if not len(box):
@@ -177,13 +172,13 @@ class BodyFit:
         left = np.bincount(owner, minlength=self.count) > 0
         return longer.renumbered(np.where(left, np.arange(self.count), -1)).voted().adjusted(3)
 
-    def _boxes(self) -> Ints:
+    def boxes(self) -> Ints:
         """(states, cameras): rows of the detections, or -1."""
         boxes = np.full((len(self.paths), len(self.cameras)), -1)
         boxes[self.adjustment.state, self.sightings.camera] = self.sightings.row
         return boxes
 
-    def _coverage(self) -> Floats:
+    def coverage(self) -> Floats:
         """For each state, the cameras that have it in the picture, and large enough to find."""
         cuboids = self.paths.cuboids(ground_of(self.cameras))
         covered = []
@@ -192,7 +187,7 @@ class BodyFit:
             shown = corners.clip(0, [camera.width, camera.height] * 2)
             inside = np.minimum(3 * areas(shown) / areas(corners).clip(1e-9), 1) * ~camera.ignores(boxes_of(shown))
             covered.append(inside * np.minimum(np.sqrt(areas(shown)) / _CLEAR_PX, 1) ** 2)
-        return np.asarray(np.maximum(np.column_stack(covered), self._boxes() >= 0).sum(axis=1))
+        return np.asarray(np.maximum(np.column_stack(covered), self.boxes() >= 0).sum(axis=1))
 
     def probability(self, coverage: Floats) -> Floats:
         """That each object is real. The weights are set by hand."""
@@ -203,25 +198,3 @@ class BodyFit:
         odds = 1.5 * np.log(np.minimum(evidence, 12) / 3) + 8 * (score - 0.9) + 8 * (np.minimum(recall, 0.8) - 0.5)
         oddness = 3 * np.maximum(misfit - 1, 0) + 0.3 * np.maximum(adjustment.oddness(paths) - 8, 0)
         return np.asarray(expit(odds + np.minimum(paths.travel_m / 5, 2) - np.minimum(oddness, 4)))
-
-    def solution(self, instants: Instants, classes: Sequence[ObjectClass], detections: int) -> Solution:
-        paths, boxes, sightings, coverage = (
-            self.paths.facing_forwards(self.times),
-            self._boxes(),
-            self.sightings,
-            self._coverage(),
-        )
-        probability = self.probability(coverage)
-        names = np.array([each.name for each in classes], object)[self.kinds][paths.number]
-        cuboids = paths.cuboids(ground_of(self.cameras))
-        states = Tracks(instants.frame[paths.instant], paths.number, cuboids, probability[paths.number], names)
-        shown = np.flatnonzero(probability > 0.5)
-        ids, identity = np.full(self.count, -1), np.full(detections, -1)
-        ids[shown[np.argsort(paths.instant[paths.first][shown], kind="stable")]] = np.arange(len(shown)) + 1
-        identity[sightings.row] = ids[self.owner]
-        tracks = replace(states, id=ids[paths.number])[ids[paths.number] > 0].in_frame_order()
-
-        pairs, chances = continuations(paths, self.times)
-        rows = np.c_[boxes[paths.last[pairs[:, 0]]].max(axis=1), boxes[paths.first[pairs[:, 1]]].max(axis=1)]
-        links = Links(rows, chances, np.zeros(len(rows), bool))[(rows >= 0).all(axis=1)]
-        return Solution(tracks, identity, links, Candidates(states, boxes, coverage))

@@ -10,14 +10,17 @@ from annotator.data.classes import ObjectClass
 from annotator.data.columns import rows_by
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.progress import Progress, portion, portions, silent
+from annotator.vision.tracking.association.candidates import Candidates
+from annotator.vision.tracking.association.linking import Links
 from annotator.vision.tracking.bodies.filtering import Filtering
 from annotator.vision.tracking.bodies.fit import BodyFit
+from annotator.vision.tracking.bodies.linking import continuations
 from annotator.vision.tracking.bodies.sightings import Priors, Sightings
 from annotator.vision.tracking.inputs import instant_of_each
 from annotator.vision.tracking.joining import joined
 from annotator.vision.tracking.offline import Solution
 from annotator.vision.tracking.windows import spans_of
-from calibration.camera import Camera
+from calibration.camera import Camera, ground_of
 from calibration.cuboid import Cuboids, wrap_angle
 
 _FEWEST_BOXES = 2
@@ -58,7 +61,30 @@ class BodyTracker:
         fit = fit.adapted().without_doubles()
         progress("Fitting cuboids", 0.85)
         fit = fit.extended(sightings).continued().without_doubles().parked()
-        return fit.solution(instants, self.classes, len(detections))
+        return _solution(fit, instants, self.classes, len(detections))
+
+
+def _solution(fit: BodyFit, instants: Instants, classes: Sequence[ObjectClass], detections: int) -> Solution:
+    paths, boxes, sightings, coverage = (
+        fit.paths.facing_forwards(fit.times),
+        fit.boxes(),
+        fit.sightings,
+        fit.coverage(),
+    )
+    probability = fit.probability(coverage)
+    names = np.array([each.name for each in classes], object)[fit.kinds][paths.number]
+    cuboids = paths.cuboids(ground_of(fit.cameras))
+    states = Tracks(instants.frame[paths.instant], paths.number, cuboids, probability[paths.number], names)
+    shown = np.flatnonzero(probability > 0.5)
+    ids, identity = np.full(fit.count, -1), np.full(detections, -1)
+    ids[shown[np.argsort(paths.instant[paths.first][shown], kind="stable")]] = np.arange(len(shown)) + 1
+    identity[sightings.row] = ids[fit.owner]
+    tracks = replace(states, id=ids[paths.number])[ids[paths.number] > 0].in_frame_order()
+
+    pairs, chances = continuations(paths, fit.times)
+    rows = np.c_[boxes[paths.last[pairs[:, 0]]].max(axis=1), boxes[paths.first[pairs[:, 1]]].max(axis=1)]
+    links = Links(rows, chances, np.zeros(len(rows), bool))[(rows >= 0).all(axis=1)]
+    return Solution(tracks, identity, links, Candidates(states, boxes, coverage))
 
 
 def _alike_throughout(tracks: Tracks) -> Tracks:

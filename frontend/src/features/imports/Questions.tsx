@@ -220,7 +220,10 @@ export function NamesOffer({ session, inspection: { question } }: Omit<Props, "q
   return (
     <p class="tile choice">
       <span class="spacer">Is each class below the name of one object, such as a player?</span>
-<span>      <Button onClick={() => give(session, "identity", "category")}>Yes: import the boxes as labels</Button></span>
+      <span>
+        {" "}
+        <Button onClick={() => give(session, "identity", "category")}>Yes: import the boxes as labels</Button>
+      </span>
     </p>
   );
 }
