@@ -243,7 +243,7 @@ class Reading:
         def inside(owner: Keys) -> str | None:
             entry = next((each for each in self._owned[owner] if each.role == "name"), None)
             if not entry or entry.label != "camera_name":
-                return entry and str(entry.value)
+                return str(entry.value) if entry else None
             return None if entry.value in _NO_NAMES else str(entry.value).strip("/").replace("/", "_")
 
         def by_file(owner: Keys) -> str:
@@ -303,7 +303,8 @@ class Reading:
                 self._notes.append("The calibration has no distortion under a usual key, so the lenses have none.")
         if not model:
             is_open = dist and len(dist) == 4 and any(dist)
-            model = (self._habit and self._habit.lens) if is_open else "opencv"
+            usual = self._habit.lens if self._habit else None
+            model = usual if is_open else "opencv"
         width, height = camera.size(matrix)
         if (size := own.get("size") or own.get("width")) and size.document.path != path:
             self._notes.append(f"The picture size of the calibration is taken from {size.document.path.name}.")
@@ -314,5 +315,5 @@ class Reading:
     def _units(self, entries: Iterable[Entry]) -> str | None:
         texts = {plain(entry.value) for entry in entries if entry.role == "units"}
         if len(texts) == 1:
-            return next((unit for unit, words in _UNITS.items() if re.fullmatch(words, *texts)), None)
-        return self._habit and self._habit.units
+            return next((unit for unit, words in _UNITS.items() if re.fullmatch(words, min(texts))), None)
+        return self._habit.units if self._habit else None

@@ -37,7 +37,8 @@ def is_rotation(matrix: Floats) -> bool:
 
 
 def is_intrinsic(matrix: Floats) -> bool:
-    return matrix[2].tolist() == [0, 0, 1] and matrix[1, 0] == 0 and min(*matrix.diagonal()[:2], *matrix[:2, 2]) > 10
+    is_upper = matrix[2].tolist() == [0, 0, 1] and matrix[1, 0] == 0
+    return bool(is_upper and min(*matrix.diagonal()[:2], *matrix[:2, 2]) > 10)
 
 
 def three_rows(numbers: Floats) -> Floats:
@@ -128,8 +129,8 @@ class Matrices:
                 found.add(model)
             elif entry.role == "model" or _OTHER_MODELS.fullmatch(name):
                 raise entry.error(unknown_model(entry.value, _MODELS))
-        if entry := self.own.get("fisheye"):
-            found.add("fisheye" if plain(entry.value) in ("true", "1", "10", "yes") else "opencv")
+        if flag := self.own.get("fisheye"):
+            found.add("fisheye" if plain(flag.value) in ("true", "1", "10", "yes") else "opencv")
         # Only a fisheye has k1 to k4 and nothing else.
         if not found and self.own.keys() & set(_ORDINARY_COEFFICIENTS) == {"k1", "k2", "k3", "k4"}:
             return "fisheye"
@@ -207,13 +208,14 @@ class Matrices:
                 pose, other = (rotation, -rotation @ centre), (rotation.T, -rotation.T @ centre)
                 to_world = self.direction(entry)
                 flip = entry.count in (1, 4) if to_world is None else to_world
-                return Posed(*((other, pose) if flip else (pose, other)), to_world is None)
+                return Posed(other if flip else pose, pose if flip else other, to_world is None)
             pose, usually_to_world, unsure = (rotation, np.array(shift)), False, False
         else:
             return None
         to_world = self.direction(entry)
         flip = usually_to_world if to_world is None else to_world
-        return Posed(*((inverse(pose), pose) if flip else (pose, inverse(pose))), unsure and to_world is None)
+        other = inverse(pose)
+        return Posed(other if flip else pose, pose if flip else other, unsure and to_world is None)
 
     def windowed(self, matrix: Any, window: Mapping[str, Entry]) -> dict[str, Any]:
         """ROS calibrates the whole sensor, and its `roi` is the part that the pictures show."""

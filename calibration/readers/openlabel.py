@@ -278,9 +278,13 @@ def _plane(document: Document, chain: _Chain) -> tuple[float, float, float] | No
     spread = np.linalg.svd(points[:, :2] - points[:, :2].mean(axis=0), compute_uv=False) / np.sqrt(len(points))
     plane = np.array([0, 0, middle[2]])
     design = np.column_stack([points[:, :2] - middle[:2], np.ones(len(points))])
+
+    def misses(plane: Floats) -> Floats:
+        return np.asarray(design @ plane - points[:, 2])
+
     # A few objects, or those of one lane, do not show a slope.
     if len(np.unique(np.rint(points[:, :2]), axis=0)) >= 6 and spread[-1] > 2:
-        plane = least_squares(lambda each: design @ each - points[:, 2], plane, loss="soft_l1", f_scale=_BOTTOM_M).x
-    if np.median(np.abs(design @ plane - points[:, 2])) > 2 * _BOTTOM_M or np.hypot(*plane[:2]) > 0.3:
+        plane = least_squares(misses, plane, loss="soft_l1", f_scale=_BOTTOM_M).x
+    if np.median(np.abs(misses(plane))) > 2 * _BOTTOM_M or np.hypot(*plane[:2]) > 0.3:
         return None
     return float(plane[0]), float(plane[1]), float(plane[2] - plane[:2] @ middle[:2])

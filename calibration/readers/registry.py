@@ -20,7 +20,7 @@ from calibration.readers.stated import CalibrationAnswers, StatedRig, name_of_fi
 
 T = TypeVar("T")
 # Among several calibrations, only those of the first of these ranks are asked about.
-_OF_A_KNOWN_TOOL, _AMONG_LABELS, _BY_USUAL_KEYS, _BY_UNKNOWN_KEYS = range(4)
+OF_A_KNOWN_TOOL, _AMONG_LABELS, _BY_USUAL_KEYS, _BY_UNKNOWN_KEYS = range(4)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class CalibrationSource:
     parts: tuple[Path, ...]
     # None for the general reader's.
     format: CalibrationFormat | None = None
-    rank: int = _OF_A_KNOWN_TOOL
+    rank: int = OF_A_KNOWN_TOOL
 
     def key_choices(self, answers: CalibrationAnswers) -> list[dict[str, Any]]:
         return [] if self.format else Reading(self.parts, answers).key_choices()
@@ -84,7 +84,7 @@ class CalibrationSource:
 
 
 def _source(found: CalibrationFormat, path: Path, parts: Sequence[Path] = ()) -> CalibrationSource:
-    rank = _AMONG_LABELS if found is _OPENLABEL else _OF_A_KNOWN_TOOL
+    rank = _AMONG_LABELS if found is _OPENLABEL else OF_A_KNOWN_TOOL
     return CalibrationSource(found.title, path, tuple(parts) or (path,), found, rank)
 
 

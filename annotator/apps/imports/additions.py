@@ -22,10 +22,10 @@ from annotator.formats.inventory import Inventory
 from annotator.formats.matching import Matching
 from annotator.formats.recordings import Recording
 from annotator.formats.scene import Scene
-from calibration.camera import AnyCamera, ground_of, on_ground
+from calibration.camera import AnyCamera, any_placed, ground_of, on_ground
 from calibration.errors import InputError, OpenQuestion
 from calibration.readers import cameras_json
-from calibration.readers.registry import CalibrationSource
+from calibration.readers.registry import OF_A_KNOWN_TOOL, CalibrationSource
 
 
 class Addition:
@@ -38,7 +38,12 @@ class Addition:
 
     @cached_property
     def source(self) -> CalibrationSource | None:
-        return chosen_source(self.found, self.answers)
+        """Cameras that merely come with labels or boxes do not replace the sequence's own, unless they are chosen."""
+        answers = self.answers
+        if (answers.labels or answers.detections) and not answers.calibration and any_placed(self._playback.cameras):
+            has_known = any(each.rank == OF_A_KNOWN_TOOL for each in self.found.calibrations)
+            return chosen_source(self.found, answers) if has_known else None
+        return chosen_source(self.found, answers)
 
     @cached_property
     def matching(self) -> Matching | None:

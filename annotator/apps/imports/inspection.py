@@ -82,10 +82,10 @@ def _views(recordings: list[RecordingFiles]) -> list[dict[str, Any]]:
 def _follow(steps: Assembly | Addition, report: dict[str, Any]) -> None:
     """Each step's result goes into the report before the next can raise."""
     report["calibration"] = steps.source and services.name_of(steps.source.path, steps.found)
+    report["keys"] = steps.source.key_choices(steps.answers.about_the_calibration) if steps.source else []
     if isinstance(steps, Assembly):
         report["views"] = _views(steps.recording_files)
         report |= _unused(steps.found.passed_over(steps.recording_files), steps.found)
-    report["keys"] = steps.source.key_choices(steps.answers.about_the_calibration) if steps.source else []
     report["cameras"] = list(steps.matching.cameras) if steps.matching else []
     for view in report["views"]:
         view["camera"] = steps.matching.pairs.get(view["name"]) if steps.matching else ""

@@ -278,3 +278,19 @@ def test_a_first_camera_that_is_heard_to_be_late_is_the_one_that_moves(begin, tm
     footage = footage_of(Sequence.objects.get(name="new"))
     assert [number_on(footage.read(camera, 8)) for camera in range(3)] == [8] * 3
     assert [int(footage.pictures_at(camera, [8])[0]) for camera in range(3)] == [4, 8, 8]
+
+
+def test_unknown_keys_are_named_and_inverted_poses_are_put_right(begin, tmp_path):
+    cameras = corner_cameras()
+    rig = {each.name: {"lens": each.K, "turn": each.R.T, "place": each.centre, "size": [320, 240]} for each in cameras}
+    samples.put(tmp_path / "rig.json", rig)
+    page = begin().send_all(tmp_path, "rig.json")
+    report = page.inspect()
+    assert report["question"]["option"] == "keys"
+    assert {each["role"]: each["choices"] for each in report["keys"]}["t"] == ["place"]
+    answers = {"keys": {"K": "lens", "R": "turn", "t": "place"}, "units": "m", "fps": 4}
+    assert page.inspect(**answers)["seems_inverted"]
+    report = page.inspect(**answers, invert_poses=True)
+    assert not report["seems_inverted"]
+    assert [view["camera"]["t"] for view in report["preview"]["views"]] == [pytest.approx(each.t) for each in cameras]
+    assert page.finish(**answers | {"keys": {"colour": "lens"}}).status_code == 400

@@ -46,7 +46,8 @@ export function StartPage({ projectId }: { projectId: number }) {
           <dt>Calibrations</dt>
           <dd>
             cameras.json, Wildtrack, MultiviewX, Tsai XML, COLMAP, OpenSfM, Invision, multicam-gt, SCOUT, AI City,
-            OpenCV, Kalibr, ROS, Anipose, Pose2Sim, EasyMocap{into ? "" : ", or none yet"}
+            OpenCV, Kalibr, ROS, Anipose, Pose2Sim, Caliscope, EasyMocap, OpenLABEL, any camera matrices in JSON, YAML,
+            TOML, XML or NumPy's files{into ? "" : ", or none yet"}
           </dd>
           <dt>Labels</dt>
           <dd>a tracks CSV, Wildtrack, MultiviewX, PETS, OpenLABEL, boxes with ids</dd>
