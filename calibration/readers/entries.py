@@ -212,8 +212,8 @@ def fits(entry: Entry, role: str) -> bool:
 def unstacked(entry: Entry, names: list[str]) -> list[Entry]:
     """One for each camera, if it holds the values of them all."""
     numbers, role = entry.numbers, _BY_NAME.get(entry.role or "")
-    if not role or numbers is None or numbers.shape[:1] != (len(names),) or numbers[0].size not in role.counts:
+    if not (role and names) or numbers is None or numbers.shape[:1] != (len(names),):
         return [entry]
-    if numbers.ndim == 1 and role.counts != (1,):
+    if numbers[0].size not in role.counts or (numbers.ndim == 1 and role.counts != (1,)):
         return [entry]
     return [replace(entry, numbers=own, owner=(*entry.owner, name)) for name, own in zip(names, numbers, strict=True)]

@@ -172,6 +172,8 @@ class Matrices:
             if not order:
                 cause = f"{entry.label} is a quaternion, and the file does not say whether w comes first or last"
                 raise OpenQuestion(cause, "quaternion", QUATERNION_ORDERS, entry.document.path)
+        elif entry and re.search("euler|rpy|ypr|angles", plain(entry.label)):
+            raise entry.error(f"{entry.label} holds Euler angles, which have too many conventions; give a matrix")
         elif entry:
             rotation = np.array(entry.read(Rotation))
             return rotation.T if self.is_transposed and entry.count == 9 else rotation

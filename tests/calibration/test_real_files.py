@@ -201,3 +201,30 @@ def test_a_failed_calibration_is_refused_with_its_reason(data, convert):
     with pytest.raises(InputError, match=r"Calib\.toml, line 22: int_cam3_img\.matrix: a focal length is -2507\.4"):
         convert(data / "calibrations/pose2sim-failed")
     assert not convert.out.exists()
+
+
+def test_basketball_as_published(data, convert, within_tolerance):
+    folder = data / "basketball-as-published"
+    cameras = convert(folder, "--units", "mm")
+    assert {name: each.width for name, each in cameras.items()} == {"cam_2": 3840, "cam_4": 3840, "cam_13": 3840}
+    files = (json.loads((folder / f"camera_data/{name}/calib/camera_calib.json").read_text()) for name in cameras)
+    within_tolerance(
+        opencv_miss(camera, *map(file.get, ("rvecs", "tvecs", "mtx", "dist")), 0.001)
+        for camera, file in zip(cameras.values(), files, strict=True)
+    )
+
+
+def test_tumtrafs_openlabel_agrees_with_its_own_projection_from_the_lidar(data, convert, within_tolerance):
+    lidar = json.loads((data / "tumtraf/calib/s110_lidar_ouster_south.json").read_text())
+    camera = convert(data / "tumtraf")["s110_camera_basler_south1_8mm"]
+    points = (20 * IN_CAMERA - camera.t) @ camera.R
+    in_lidar = np.linalg.solve(lidar["transformation_matrix_into_s110_base"], np.vstack([points.T, np.ones(9)]))
+    projected = (lidar[f"projection_matrix_into_{camera.name}"] @ in_lidar).T
+    within_tolerance([miss(camera, points, projected[:, :2] / projected[:, 2:])])
+
+
+def test_the_invented_inverted_poses(shared, convert):
+    convert(shared / "inputs/inverted-pose")
+    assert "give --invert-poses" in convert.said
+    cameras = convert(shared / "inputs/inverted-pose", "--invert-poses")
+    assert [each.centre.round(3).tolist() for each in cameras.values()] == [[-6, -6, 3], [6, -6, 3], [0, 8, 3]]

@@ -278,3 +278,9 @@ def test_openlabels_chain_leads_to_the_site_and_its_objects_give_the_ground(tmp_
     assert openlabel.world_from(document, None, scene.cameras) == pytest.approx(lidar)
     on_the_map = [camera.moved(np.zeros(3), site[:3, 3]) for camera in scene.cameras]
     assert openlabel.world_from(document, "lidar", on_the_map) == pytest.approx(site @ lidar)
+
+
+@pytest.mark.parametrize("dist", [None, []])
+def test_an_empty_distortion_is_none(convert, tmp_path, dist):
+    camera = convert(put(tmp_path / "door.json", {"K": K, "dist": dist, **pose(0)}), *OPTIONS)["door"]
+    assert miss(camera, POINTS, opencv_pixels(0, [0] * 4)) < 1e-6
