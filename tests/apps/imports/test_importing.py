@@ -35,7 +35,7 @@ def test_an_import_asks_one_thing_at_a_time_and_stores_nothing_until_it_is_finis
         answers[option] = answer
     report = page.inspect(**answers)
     assert (report["calibrations"], report["unrecognised"]) == (
-        [{"path": "rig.json", "format": "cameras.json"}],
+        [{"path": "rig.json", "format": "cameras.json", "unsure": False}],
         ["notes.pdf"],
     )
     assert [view["camera"]["t"] for view in report["preview"]["views"]] == [
