@@ -264,14 +264,15 @@ def test_openlabels_chain_leads_to_the_site_and_its_objects_give_the_ground(tmp_
     }
     centres = [np.linalg.solve(lidar, [x, y, 0.02 * x - 1 + 0.75, 1])[:3] for x in (-20, 0, 20) for y in (-9, 9)]
     objects = {
-        str(i): {"object_data": {"cuboid": {"val": [*at, 0, 0, 0, 1, 4, 2, 1.5]}}} for i, at in enumerate(centres)
+        str(i): {"object_data": {"type": "CAR", "cuboid": {"val": [*at, 0, 0, 0, 1, 4, 2, 1.5]}}}
+        for i, at in enumerate(centres)
     }
     file = {
         "coordinate_systems": systems | keyed(lambda i: system("sensor_cs", "lidar", links[i])),
         "streams": keyed(lambda _: {"type": "camera", "stream_properties": {"intrinsics_pinhole": lens}}),
-        "frames": {"0": {"objects": objects}},
     }
-    scene = read_scene(write(tmp_path, {f"{frame}.json": {"openlabel": file} for frame in (0, 1)}), fps=10)
+    files = {f"{frame}.json": {"openlabel": file | {"frames": {frame: {"objects": objects}}}} for frame in "01"}
+    scene = read_scene(write(tmp_path, files), fps=10)
     assert_is_the_rig({camera.name: camera for camera in scene.cameras})
     assert scene.cameras[0].ground.heights(np.array([[30.0, 5], [-10, 0]])) == pytest.approx([-0.4, -1.2], abs=0.01)
     document = open_json(tmp_path / "0.json")
