@@ -2348,11 +2348,18 @@ export interface components {
             units?: "m" | "cm" | "mm" | "unknown";
             /** @enum {string} */
             lens?: "opencv" | "fisheye";
+            keys?: {
+                [key: string]: string;
+            };
+            /** @enum {string} */
+            quaternion?: "wxyz" | "xyzw";
+            invert_poses?: boolean;
             image_size?: string;
             /** @enum {string} */
             fit?: "stretched" | "cropped" | "turned-left" | "turned-right";
             /** @enum {string} */
             orientation?: "as-stored" | "as-shown";
+            pattern?: string;
             pair?: {
                 [key: string]: string;
             };
@@ -2377,6 +2384,14 @@ export interface components {
             complete?: boolean;
             detections?: string[];
             camera?: string;
+            /**
+             * @description Makes labels of the `detections`.
+             * @enum {string}
+             */
+            identity?: "id" | "category" | "position";
+            columns?: string;
+            box_size?: string;
+            first_frame?: number;
             /** @description By a class that is unknown, or * for all others: add, leave-out or the class to treat it as. */
             classes?: {
                 [key: string]: string;
@@ -2735,6 +2750,13 @@ export interface components {
             twins: number[][];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        CalibrationKey: {
+            role: string;
+            meaning: string;
+            key: string | null;
+            choices: string[];
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         CameraCount: {
             name: string;
             boxes: number;
@@ -2768,6 +2790,11 @@ export interface components {
             lens: "opencv" | "fisheye" | "present";
             board: components["schemas"]["MeasuredLens"] | null;
             like: string | null;
+            /**
+             * Format: double
+             * @description A pixel's width over its height, at which fy / fx starts. Null is as the recording states it.
+             */
+            pixel_aspect?: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         CameraSettingRequest: {
@@ -2776,6 +2803,11 @@ export interface components {
             lens: "opencv" | "fisheye" | "present";
             board: components["schemas"]["MeasuredLensRequest"] | null;
             like: string | null;
+            /**
+             * Format: double
+             * @description A pixel's width over its height, at which fy / fx starts. Null is as the recording states it.
+             */
+            pixel_aspect?: number | null;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         CameraSlide: {
@@ -3040,6 +3072,11 @@ export interface components {
         Clock: {
             width: number;
             height: number;
+            /**
+             * Format: double
+             * @description A pixel's width over its height, as the recording states it.
+             */
+            pixel_aspect: number;
             pictures: number;
             /** Format: double */
             first_s: number;
@@ -3048,6 +3085,14 @@ export interface components {
             /** Format: double */
             period_s: number;
             is_video: boolean;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        Column: {
+            name: string;
+            /** @description Its value in the first row. */
+            first: string;
+            /** @description Empty if it has none yet. */
+            role: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Comment: {
@@ -3555,6 +3600,8 @@ export interface components {
         FoundFile: {
             path: string;
             format: string;
+            /** @description It is a table that may hold something else. */
+            unsure: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         FoundView: {
@@ -3731,6 +3778,8 @@ export interface components {
             version: number | null;
             calibration: string | null;
             cameras: string[];
+            keys: components["schemas"]["CalibrationKey"][];
+            seems_inverted: boolean;
             classes: components["schemas"]["Question"] | null;
             reading: string | null;
             question: components["schemas"]["Question"] | null;
@@ -4169,6 +4218,12 @@ export interface components {
             name: string;
             width: number;
             height: number;
+            K?: number[][];
+            /**
+             * Format: double
+             * @description A pixel's width over its height, as the recording states it.
+             */
+            pixel_aspect: number;
             has_pose: boolean;
             has_pictures: boolean;
         };
@@ -4360,6 +4415,12 @@ export interface components {
             choices: string[];
             /** @description For the option `classes`. */
             classes?: components["schemas"]["UnknownClass"][];
+            /** @description For the option `columns`. */
+            columns?: components["schemas"]["Column"][];
+            /** @description That a column can have. */
+            roles?: string[];
+            /** @description For `pattern`: the first files under each choice. */
+            examples?: string[];
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         QueueHealth: {
