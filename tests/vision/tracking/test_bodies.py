@@ -96,6 +96,13 @@ def test_a_car_that_is_hidden_while_it_waits_keeps_its_id_and_windows_give_it_on
     assert (len(found), len(found.classes), len(np.unique(found.cuboids.size, axis=0))) == (160, 1, 1)
 
 
+def test_a_car_that_leaves_is_not_the_one_that_comes_back_by_the_other_lane():
+    instants = Instants(np.arange(40), np.arange(40) / 4)
+    leaving = drive("car", (4, 1.8, 1.5), (-12, -1.7), (8, -1.7), instants=instants[:12])
+    coming = drive("car", (4, 1.8, 1.5), (8, 1.7), (-12, 1.7), instants=instants[28:])
+    assert len(track(boxes_of(leaving, coming), instants).classes) == 2
+
+
 def test_a_box_that_only_one_of_three_cameras_keeps_finding_is_not_proposed():
     ghost = boxes_of(drive("car", (4.3, 1.8, 1.5), (0, 8), (0, 8), 1.0))
     assert (

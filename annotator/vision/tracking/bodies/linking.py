@@ -65,7 +65,9 @@ def continuations(paths: Paths, times: Floats) -> tuple[Ints, Floats]:
     )
     along_m, across_m = 0.4 + 0.15 * length + 0.6 * moving_s, 0.5 + 0.05 * speed * moving_s
     cost = (along / along_m) ** 2 + (across / across_m) ** 2 + 2 * np.log(along_m * across_m).clip(0)
-    cost += ((velocity[b] - velocity[a]) ** 2).sum(axis=1) / (1.5 + 1.5 * moving_s + 0.2 * speed) ** 2
+    cost += ((velocity[b] - velocity[a]) ** 2).sum(axis=1) / (1.5 + moving_s) ** 2
+    # What leaves by one lane is not what comes back by the other.
+    cost += _GATE * ((velocity[a] * velocity[b]).sum(axis=1) < -(_STILL_M_S**2) - speed**2 / 4)
     cost += (np.log(paths.body[b, SIZE] / paths.body[a, SIZE]).mean(axis=1) / 0.15) ** 2
     likely = np.flatnonzero((still | (gap_s <= _LONGEST_GAP_S)) & (cost < 2 * _GATE))
     likely = likely[np.argsort(cost[likely], kind="stable")]

@@ -58,7 +58,7 @@ def riding(rider: Ints, identity: Ints) -> Ints:
 
 def passengers(cameras: Sequence[Camera], detections: Detections, people: Bools, vehicles: Tracks) -> Ints:
     """The people's boxes that a vehicle hides from head to foot, so that they can only be seen through its windows."""
-    vehicles, found = vehicles[(vehicles.cuboids.size > _CABIN_M).all(axis=1)], [np.empty(0, np.int64)]
+    vehicles, found = vehicles[np.asarray((vehicles.cuboids.size > _CABIN_M).all(axis=1))], [np.empty(0, np.int64)]
     for index, camera in enumerate(cameras):
         rows = np.flatnonzero(people & (detections.camera == index) & np.isin(detections.frame, vehicles.frame))
         box = detections.box[rows, None]
