@@ -8,7 +8,7 @@ from natsort import natsorted
 
 from annotator.formats.answers import Answers
 from annotator.formats.name_patterns import Pattern, Reading, reading_of, typed_patterns
-from annotator.formats.name_readings import is_renumbered, overlap
+from annotator.formats.name_readings import is_renumbered, may_ignore_the_day, may_repeat_an_hour, overlap
 from annotator.formats.pairing import pair
 from annotator.wording import count_of
 from calibration.errors import InputError, OpenQuestion
@@ -88,9 +88,15 @@ class Choice:
             left = list(filter(is_meant, left)) or left
         if self._has_rate and all(each.order == left[0].order for each in left):
             left = [each for each in left if each.pattern.fields[-1:] == ["frame"]] or left
-        if len(left) == 1 and not (is_renumbered(left[0]) and left[0].pattern.fields != ["camera"]):
+        repeats = any(map(may_repeat_an_hour, left))
+        is_sure = len(left) == 1 and not (repeats or may_ignore_the_day(left[0]))
+        if is_sure and not (is_renumbered(left[0]) and left[0].pattern.fields != ["camera"]):
             return left[0]
         cause = "can be read in several ways" if readings[1:] else "do not show the frame or the time for certain"
+        if repeats:
+            cause += ". If summer time ended that night, one hour was on the clock twice"
+        elif any("rolling_hour" in each.pattern.fields for each in readings):
+            cause += ". The clock may have jumped, as it does at midnight, at 1 PM and for summer time"
         choices = ["|".join(each.text for each in [*self._patterns, one.pattern]) for one in readings]
         examples = [_example(each, names_under(each)) for each in readings]
         raise PatternQuestion(f"names such as {Path(names[0]).name} {cause}", choices, examples, folder)

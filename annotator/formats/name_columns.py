@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
-from annotator.formats.name_patterns import MONTHS, UNITS, Pattern
+from annotator.formats.name_clocks import past_midnight
+from annotator.formats.name_patterns import MONTHS, SUMMER_ZONES, UNITS, WINTER_ZONES, Pattern
 
 CAMERA_WORDS = {"c", "cam", "camera", "view", "ch", "channel", "sensor"}
 FRAME_WORDS = {"f", "fr", "frm", "frame", "frames", "img", "image", "pic", "idx", "index", "dsc"}
@@ -116,7 +117,8 @@ def times_in(columns: Sequence[Column], are_videos: bool) -> list[Time]:
     found, taken = list[list[Time]](), set[int]()
     for start, column in enumerate(columns):
         if start not in taken and (column.is_number or _is_month(column)):
-            times = [each for whole in _whole(columns, start, are_videos) for each in _with_fraction(columns, whole)]
+            wholes = (_with_zone(columns, each) for each in _whole(columns, start, are_videos))
+            times = [each for whole in wholes for each in _with_fraction(columns, whole)]
             if times:
                 found.append(times)
                 taken |= {place for each in times if each.is_sure for place in each.fields}
@@ -145,10 +147,14 @@ def _whole(columns: Sequence[Column], start: int, are_videos: bool) -> Iterator[
     ends_a_word = start > 0 and columns[start - 1].values[0].isalpha() and min(map(len, first.values)) < 2
     if ends_a_word or (first.word in CAMERA_WORDS and first.width < 4):
         return
-    for orders in ([f"{date} {_CLOCK}" for date in _DATES], [f"{date} hour minute" for date in _DATES], [_CLOCK]):
-        if times := [time for order in orders if (time := _calendar(columns, start, order.split()))]:
-            yield from times
+    clock = _calendar(columns, start, _CLOCK.split())
+    for form in (f"{{}} {_CLOCK}", "{} hour minute", *[f"{_CLOCK} {{}}"] * (first.width <= 2)):
+        if times := [time for date in _DATES if (time := _calendar(columns, start, form.format(date).split()))]:
+            yield from [clock] if are_videos and clock and _is_start_and_end(columns, times[0]) else times
             return
+    if clock:
+        yield clock
+        return
     short = [*_DATES, *["minute second"] * are_videos]
     if times := [time for order in short if (time := _calendar(columns, start, order.split()))]:
         yield from times
@@ -163,6 +169,16 @@ def _whole(columns: Sequence[Column], start: int, are_videos: bool) -> Iterator[
         yield from [Time({start: "{seconds}", start + 2: "{fraction}"}, False)] * is_seconds
 
 
+def _is_start_and_end(columns: Sequence[Column], time: Time) -> bool:
+    """A clip's `10.05.10-10.06.10` also looks like a date and a clock time."""
+    rows = ["".join(row) for row in zip(*(columns[at].values for at in time.fields), strict=True)]
+
+    def seconds(clock: str) -> int:
+        return int(clock[:2]) * 3600 + int(clock[2:4]) * 60 + int(clock[4:])
+
+    return all(len(row) == 12 and row.isdigit() and 0 < seconds(row[6:]) - seconds(row[:6]) <= 3600 for row in rows)
+
+
 def _calendar(columns: Sequence[Column], start: int, order: list[str]) -> Time | None:
     """A column holds one of the fields, or several with all their digits."""
     fields, left, place = dict[int, str](), [*order], start
@@ -172,7 +188,8 @@ def _calendar(columns: Sequence[Column], start: int, order: list[str]) -> Time |
             room = 2 if left[0] == "month" else 0
         elif room > 2 and not (column.is_padded and (room % 2 == 0 or room > 6)):
             return None
-        short_year = left[0] == "year" and room == 6 and len(order) == 6
+        short_year = order[-1] == "second" and (room in (2, 6) or (room == 12 and left[0] == "year"))
+        short_year &= column.is_padded
         while left and (size := 4 if left[0] == "year" and not short_year else 2) <= max(room, 2 * (room == 1)):
             fields[place], room = fields[place] + f"{{{left.pop(0)}}}", room - size
             if room <= 0:
@@ -227,7 +244,7 @@ def _judged(columns: Sequence[Column], time: Time, last: int, order: list[str], 
     if column.width != 6:
         is_clock = all(columns[at].is_padded and columns[at].width == 2 for at in list(time.fields)[1:3])
         return time._replace(is_sure=columns[last - 1].values[0] != "_") if is_clock else None
-    numbers, seconds = sorted(set(map(int, column.values))), sorted(set(times))
+    numbers, seconds = sorted(set(map(int, column.values))), sorted(set(past_midnight(times)))
     steps = [[later - earlier for earlier, later in pairwise(each)] for each in (numbers, seconds)]
     is_clock = len(set(steps[1])) < len(set(steps[0]))
     if has_date:
@@ -235,15 +252,32 @@ def _judged(columns: Sequence[Column], time: Time, last: int, order: list[str], 
     return time if is_clock and numbers[-1] >= 10_000 else None
 
 
+def _with_zone(columns: Sequence[Column], time: Time) -> Time:
+    """A zone follows the seconds or their fraction: `+0200`, `-05:00`, or names that change, such as CEST and CET."""
+    last = max(time.fields)
+    if "{year}" not in "".join(time.fields.values()):
+        return time
+    start = last + 1 + 2 * (_following(columns, last) == last + 2 and columns[last + 1].values[0] in ".,")
+    for first, count in ((start, 4), (start, 2), (start + 1, 1), (start, 1)):
+        texts = {"".join(row) for row in zip(*(each.values for each in columns[first : first + count]), strict=True)}
+        names = f"|{SUMMER_ZONES}|{WINTER_ZONES}" * (len(texts) == 2)
+        # After a minus, most numbers are counters.
+        if 0 < len(texts) <= 2 and all(re.fullmatch(rf"(\+[01]\d|-0[3-9])[-_.:]?(00|30|45){names}", t) for t in texts):
+            places = range(first, min(first + count, len(columns)))
+            return time._replace(fields={**time.fields, **dict.fromkeys(places, ""), first: "{zone}"})
+    return time
+
+
 def _with_fraction(columns: Sequence[Column], whole: Time) -> Iterator[Time]:
     """The number after the seconds may be a part of a second, a counter or a camera."""
-    last = max(place for place, field in whole.fields.items() if field != "{am_pm}")
+    last = max(place for place, field in whole.fields.items() if field not in ("{am_pm}", "{zone}", ""))
     place = _following(columns, last)
     if not whole.fields[last].endswith(("{second}", "{seconds}")) or place != last + 2 or columns[place].width > 9:
         yield whole
         return
     column, has_point = columns[place], columns[last + 1].values[0] in ".,"
-    if not column.is_number or _calendar(columns, place, f"{_DATES[0]} {_CLOCK}".split()):
+    is_another_time = any(_calendar(columns, place, each.split()) for each in (f"{_DATES[0]} {_CLOCK}", _CLOCK))
+    if not column.is_number or place in whole.fields or (is_another_time and not (has_point and column.width > 2)):
         yield whole
         return
     fields = ["{fraction}"]

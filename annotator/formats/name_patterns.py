@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -12,16 +12,16 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+from annotator.formats.name_clocks import DAY, HOUR, SECOND, past_midnight, unrolled
 from calibration.errors import InputError
 
 MAX_PATTERN = 1000
-SECOND = 10**9
-DAY = 86_400 * SECOND
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # In nanoseconds.
 UNITS = {"seconds": SECOND, "milliseconds": 10**6, "microseconds": 10**3, "nanoseconds": 1}
-_CALENDAR = ("year", "month", "day", "hour", "minute", "second")
-_TIME = {*UNITS, *_CALENDAR, "fraction", "am_pm"}
+_CALENDAR = ("year", "month", "day", "hour", "rolling_hour", "minute", "second")
+_TIME = {*UNITS, *_CALENDAR, "fraction", "am_pm", "zone"}
+SUMMER_ZONES, WINTER_ZONES = "[CEW]EST|BST|(?:[ACEMNP]|A[CEK]|NZ)DT", "[CEW]ET|GMT|(?:[ACEMNP]|A[CEK]|NZ)ST"
 # No field gives back what it has taken, so a match takes time in proportion to the name's length.
 _NUMBER = r"(?<![0-9])[0-9]{1,30}+(?![0-9])"
 _FIELDS = dict.fromkeys(["frame", "rolling", "number", *UNITS], _NUMBER) | dict.fromkeys(_CALENDAR, "[0-9]{1,2}+")
@@ -30,6 +30,7 @@ _FIELDS |= {
     "month": f"(?:[0-9]{{1,2}}+|(?i:{'|'.join(MONTHS)})[a-z]*+)",
     "fraction": "[0-9]{1,30}+",
     "am_pm": "[AaPp][Mm]",
+    "zone": f"(?:[-+][01][0-9][-_.:]?[0-5][0-9]|{SUMMER_ZONES}|{WINTER_ZONES})",
     "hash": r"[^\W_]++",
 }
 _WILD = {"*": ".*?", "{camera}": "(.*?)"}
@@ -47,6 +48,8 @@ def stem(name: str) -> str:
     if dated := folders.startswith("./") and DATED.match(folders, 2):
         # Recorders keep a folder for each day, and some have one for each hour in it.
         name = f"{dated[1]} {dated[2] + name[2:3] if dated[2] else ''}{name}"
+    if ".m" in name or ". m" in name:
+        name = re.sub(r"(?<![^\W0-9_])([ap])\. ?m\b\.?", r"\1m", name)
     return _HASH.sub("", name) if len(name) > 32 or ".rf." in name else name
 
 
@@ -102,6 +105,9 @@ class Pattern:
 
 
 def _rigid(text: str) -> str:
+    # Python prints a time on the full second without its fraction.
+    if text.endswith("{second}.{fraction}"):
+        return _rigid(text.removesuffix(".{fraction}")) + r"(?:\.|$)([0-9]{0,30}+)"
     parts = re.split(r"\{([^{}]*)\}", text)
     parts[::2] = [re.escape(each).replace(r"\?", ".") for each in parts[::2]]
     parts[1::2] = [_FIELDS[each] if each in ("number", "hash") else f"({_FIELDS[each]})" for each in parts[1::2]]
@@ -126,24 +132,25 @@ def _day(year: str | None, month: str, day: str | None) -> int:
     return (date(int(("20" + (year or "00"))[-4:]), number, int(day or 1)) - date(1970, 1, 1)).days
 
 
+def _ahead(zone: str) -> int:
+    """Of UTC or, for a zone's name, of that zone's winter time."""
+    if zone.isalpha():
+        return HOUR if re.fullmatch(SUMMER_ZONES, zone) else 0
+    return int(zone[:3]) * HOUR + int(zone[0] + zone[-2:]) * 60 * SECOND
+
+
 def _time(values: dict[str, str]) -> int:
-    hour, minute, second = int(values.get("hour", 0)), int(values.get("minute", 0)), int(values.get("second", 0))
+    hour = int(values.get("hour") or values.get("rolling_hour", 0))
+    minute, second = int(values.get("minute", 0)), int(values.get("second", 0))
     if hour > 23 or minute > 59 or second > 59:
         raise ValueError
     if "am_pm" in values:
         hour = hour % 12 + 12 * (values["am_pm"].lower() == "pm")
     time = _day(values.get("year"), values.get("month", "1"), values.get("day")) * DAY
     time += (hour * 3600 + minute * 60 + second) * SECOND + int(values.get("fraction", "")[:9].ljust(9, "0"))
+    if zone := values.get("zone"):
+        time -= _ahead(zone)
     return time + sum([int(values[unit]) * size for unit, size in UNITS.items() if unit in values])
-
-
-def past_midnight(times: Sequence[int]) -> list[int]:
-    """Clock times without a date that lie 20 hours apart are those of one night."""
-    if max(times) < DAY:
-        for earlier, later in pairwise(sorted(times)):
-            if later - earlier > DAY * 20 // 24:
-                return [time + DAY * (time <= earlier) for time in times]
-    return list(times)
 
 
 @dataclass(frozen=True)
@@ -176,14 +183,15 @@ def reading_of(pattern: Pattern, names: Iterable[str]) -> Reading:
     by_camera: dict[str, list[Named]] = {}
     for named in filter(None, map(pattern.read, names)):
         by_camera.setdefault(named.camera, []).append(named)
-    found = {camera: _series(rows, pattern.counts_in_seconds) for camera, rows in by_camera.items()}
+    found = {camera: _series(rows, pattern) for camera, rows in by_camera.items()}
     fault = next((fault for _, fault in found.values() if fault), None)
     return Reading(pattern, {camera: series for camera, (series, _) in found.items()}, fault)
 
 
-def _series(rows: list[Named], counts_in_seconds: bool) -> tuple[Series, tuple[str, str] | None]:
-    if rows[0].time is not None and rows[0].time < DAY:
-        shifted = past_midnight([row.time or 0 for row in rows])
+def _series(rows: list[Named], pattern: Pattern) -> tuple[Series, tuple[str, str] | None]:
+    rolls = "rolling_hour" in pattern.fields
+    if rows[0].time is not None and (rolls or rows[0].time < DAY):
+        shifted = (unrolled if rolls else past_midnight)([row.time or 0 for row in rows])
         rows = [row._replace(time=time) for row, time in zip(rows, shifted, strict=True)]
     rows.sort(key=itemgetter(1, 2))
     names, times = tuple(row.name for row in rows), tuple(row.time for row in rows if row.time is not None)
@@ -198,7 +206,7 @@ def _series(rows: list[Named], counts_in_seconds: bool) -> tuple[Series, tuple[s
     if numbers and any(earlier >= later for earlier, later in pairwise(numbers)):
         seconds = sorted(set(times))
         if (
-            counts_in_seconds
+            pattern.counts_in_seconds
             and not is_timed
             and any(later - earlier == SECOND for earlier, later in pairwise(seconds))
         ):

@@ -4,7 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise, product
+from string import digits
 
+from natsort import natsorted
+
+from annotator.formats.name_clocks import DAY, HOUR, may_be_interleaved, unrolled
 from annotator.formats.name_columns import (
     CAMERA_WORDS,
     FRAME_WORDS,
@@ -45,8 +49,43 @@ def readings_of(names: Sequence[str], are_videos: bool = False) -> list[Reading]
         missed = [name for name in names if name not in known]
         sample += missed[:: len(missed) // (2 * _BLOCK) + 1]
     sound = [each for each in readings if not each.fault]
-    rolled = (Pattern(each.pattern.text.replace(_FRAME, "{rolling}")) for each in sound if _may_roll_over(each))
-    return [*sound, *(reading_of(pattern, names) for pattern in rolled)] or readings[:1]
+    rolled = [each.pattern.text.replace(_FRAME, "{rolling}") for each in sound if _may_roll_over(each)]
+    rolled += [each.pattern.text.replace("{hour}", "{rolling_hour}") for each in sound if _may_jump(each)]
+    return [*sound, *(reading_of(Pattern(text), names) for text in rolled)] or readings[:1]
+
+
+def _local_times(reading: Reading) -> list[list[int]]:
+    """Of each camera, if they are a wall clock's."""
+    pattern = reading.pattern
+    if "hour" not in pattern.fields or "zone" in pattern.fields:
+        return []
+    return [
+        list(each.times or sorted(named.time or 0 for named in filter(None, map(pattern.read, each.names))))
+        for each in reading.cameras.values()
+    ]
+
+
+def _may_jump(reading: Reading) -> bool:
+    # With AM and PM, only summer time makes a dated clock jump.
+    has_halves = {"am_pm", "year"} <= set(reading.pattern.fields)
+    shortened = (times[-1] - times[0] - max(own := unrolled(times)) + min(own) for times in _local_times(reading))
+    return any(0 < each <= (HOUR if has_halves else DAY) for each in shortened)
+
+
+def may_repeat_an_hour(reading: Reading) -> bool:
+    return any(map(may_be_interleaved, _local_times(reading)))
+
+
+def may_ignore_the_day(reading: Reading) -> bool:
+    """It ignores a number in front of the clock time or the frame, although that may be the day."""
+    text, cameras = reading.pattern.text, reading.cameras.values()
+    if re.search(r"\{number\}.*\{hour\}", text):
+        return "{year}" not in text and any(times[-1] < DAY for times in _local_times(reading))
+    return bool(re.search(r"\{number\}.*\{frame\}$", text) and not reading.pattern.is_timed) and any(
+        len({stem(name).rstrip(digits) for name in each.names}) <= len(each.names) / 2
+        and natsorted(each.names, stem) != [*each.names]
+        for each in cameras
+    )
 
 
 def _may_roll_over(reading: Reading) -> bool:
@@ -64,6 +103,9 @@ def _patterns(names: Sequence[str], are_videos: bool) -> list[Pattern]:
     stems = {name: each for name in names if re.search("[0-9]", each := stem(name))}
     if not stems:
         return []
+    # Python prints a time on the full second without its fraction.
+    fractional = {shape_of(each[:-7]) for each in stems.values() if re.search(r"\d\d\D\d\d\D\d\d\.\d{6}$", each)}
+    stems = {name: each + ".000000" * (shape_of(each) in fractional) for name, each in stems.items()}
     readings = _candidates(stems, are_videos)
     if len(readings) != 1 or readings[0].fault or len(readings[0].cameras) > 1 or readings[0].count < len(stems):
         # A name unlike all the others is a stray, such as a copy or a floor plan.
@@ -165,6 +207,11 @@ def _miscounts(reading: Reading) -> bool:
     return is_renumbered(reading) or not all(each.numbers for each in reading.cameras.values())
 
 
+def _longest_gap(reading: Reading) -> int:
+    times = sorted(time for each in reading.cameras.values() for time in each.times or ())
+    return max((later - earlier for earlier, later in pairwise(times)), default=0)
+
+
 def _likely(readings: list[Reading], are_videos: bool) -> list[Reading]:
     def without(unlikely: list[Reading]) -> list[Reading]:
         return [each for each in readings if not any(each is other for other in unlikely)] or readings
@@ -176,6 +223,10 @@ def _likely(readings: list[Reading], are_videos: bool) -> list[Reading]:
         )
         readings = without([each for each in readings if len(each.cameras) == each.count > 1 and not _is_timed(each)])
     readings = without([each for each in readings if _miscounts(each)])
+    # Of day first and month first, the one that goes straight on past midnight.
+    gaps = [(each, _longest_gap(each)) for each in readings if "year" in each.pattern.fields and _is_timed(each)]
+    unbroken = [set(each.cameras) for each, gap in gaps if gap < HOUR]
+    readings = without([each for each, gap in gaps if gap > DAY and set(each.cameras) in unbroken])
     if any(_is_timed(each) and overlap(each) for each in readings):
         readings = without([each for each in readings if _mixes_cameras(each)])
     return readings

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
-from annotator.formats.name_patterns import SECOND, past_midnight
+from annotator.formats.name_clocks import SECOND, past_midnight
 from annotator.formats.recordings import Recording, usual_step
 from calibration.arrays import Floats, Ints
 from calibration.errors import InputError

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
+from annotator.formats.name_clocks import SECOND
 from annotator.formats.name_columns import FRAME_WORDS
-from annotator.formats.name_patterns import SECOND, Named, Reading, stem
+from annotator.formats.name_patterns import Named, Reading, stem
 from annotator.formats.name_readings import readings_of
 from annotator.formats.pairing import plain_name
 from annotator.formats.recordings import Recording

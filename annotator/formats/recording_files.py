@@ -14,8 +14,9 @@ import av
 from natsort import natsorted
 
 from annotator.formats.name_choice import Choice
+from annotator.formats.name_clocks import SECOND
 from annotator.formats.name_columns import without_hashes
-from annotator.formats.name_patterns import DATED, SECOND, Pattern, Reading, Series, reading_of, stem
+from annotator.formats.name_patterns import DATED, Pattern, Reading, Series, reading_of, stem
 from annotator.formats.name_readings import readings_of
 from annotator.formats.name_times import timed_clips, timed_pictures
 from annotator.formats.recordings import PICTURE_SUFFIXES, Recording, index_pictures

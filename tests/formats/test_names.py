@@ -12,6 +12,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.formats.answers import Answers
 from annotator.formats.assembly import read_scene
 from annotator.formats.footage import Playback
+from annotator.formats.inventory import take_inventory
 from annotator.formats.name_choice import Choice
 from annotator.formats.name_patterns import Pattern
 from annotator.formats.named_pictures import pictures_named
@@ -78,6 +79,20 @@ def test_invented_names_are_read_right_or_asked_about():
         ("2024-5-1_9-59-59 2024-5-1_10-0-0", [0, 1]),
         ("2024-05-01_at_11.59.59_AM 2024-05-01_at_12.00.00_PM 2024-05-01_at_1.00.00_PM", [0, 1, 3601]),
         ("30-05-2024 01-06-2024", [0, 172800]),
+        ("01-03-2025_23.59.59 02-03-2025_00.00.01", [0, 2]),
+        ("030125_235959 030225_000001", [0, 2]),
+        ("13.03.25_23-59-59 14.03.25_00-00-01", [0, 2]),
+        ("250301235959 250302000001", [0, 2]),
+        ("23-59-59_01-03-2025 00-00-01_02-03-2025", [0, 2]),
+        ("235958 235959 000000", [0, 1, 2]),
+        ("2025-03-01_12.59.59_p.m. 2025-03-01_01.00.01_p.m.", [0, 2]),
+        ("2025-03-01T10:00:00 2025-03-01T10:00:00.500000 2025-03-01T10:00:01", [0, 0.5, 1]),
+        ("2025-10-26T02-59-59+0200 2025-10-26T02-00-01+0100", [0, 2]),
+        ("2025-11-02T01:59:59.500-04:00 2025-11-02T01:00:01.000-05:00", [0, 1.5]),
+        ("20251026_025959_CEST 20251026_020001_CET", [0, 2]),
+        ("20251026_025958 20251026_025959 20251026_030000", [0, 1, 2]),
+        ("20250323_015959 20250323_030001", [0, 3602]),
+        ("20251019_020001 20251019_025959", [0, 3598]),
         ("frame8_1714557600100 frame9_1714557600150 frame10_1714557600200", [0, 0.05, 0.1]),
     ],
 )
@@ -105,6 +120,45 @@ def test_times_in_names_give_the_order_and_the_timing(names, expected):
 def test_counters_keep_their_numbers(names, answers, expected):
     (found,) = read({"C1": [f"{name}.jpg" for name in names.split()]}, **answers)
     assert (found.name, found.series.numbers, found.series.times) == ("C1", expected, None)
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("20251026_025958 20251026_025959 20251026_020000", [0, 1, 2]),
+        ("2025-11-02_01.59.59_AM 2025-11-02_01.00.01_AM", [0, 2]),
+        ("2025-03-01_11-59-59 2025-03-01_12-59-59 2025-03-01_01-00-01", [0, 3600, 3602]),
+        ("2025-03-01_11-59-59 2025-03-02_12-00-01", [0, 2]),
+        ("20250330_015959 20250330_030001", [0, 2]),
+        ("2025-03-09_01.59.59_AM 2025-03-09_03.00.01_AM", [0, 2]),
+        ("20-00-00 01-00-00 06-00-00", [0, 18000, 36000]),
+    ],
+)
+def test_a_clock_that_may_have_jumped_is_asked_about(names, expected):
+    names = tuple(f"{name}.png" for name in names.split())
+    with pytest.raises(OpenQuestion) as asked:
+        read({"C1": names})
+    (found,) = read({"C1": names}, pattern=next(each for each in asked.value.choices if "rolling_hour" in each))
+    assert (found.file_names, seconds(found.series)) == (names, expected)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "20251026_015000 20251026_021500 20251026_024000 20251026_020500 20251026_023000 20251026_025500",
+        "Thu_Mar_13_10-00-00 Thu_Mar_13_10-00-01 Fri_Mar_14_09-00-00 Fri_Mar_14_09-00-01",
+        "0313_100000 0313_100001 0314_090000 0314_090001",
+    ],
+)
+def test_names_whose_clock_times_do_not_give_the_order_are_asked_about(names):
+    with pytest.raises(OpenQuestion, match="--pattern"):
+        read({"C1": [f"{name}.png" for name in names.split()]}, fps=1)
+
+
+@pytest.mark.parametrize("names", ["10.05.10-10.05.12 10.05.16-10.05.28", "23.00.10-23.01.12 23.00.16-23.02.28"])
+def test_a_clip_named_by_its_start_and_end_begins_at_its_start(names):
+    (found,) = read({"C1": [f"{name}[M][0@0][0].mp4" for name in names.split()]})
+    assert seconds(found.series) == [0, 6]
 
 
 GRID = {"images": [f"{first}_{second}.jpg" for first in (1, 2) for second in (1, 2, 3)]}
@@ -301,6 +355,8 @@ def test_a_fixed_cameras_many_pictures_in_a_reconstruction_give_one_pose(tmp_pat
     put_model(moved=0.01)
     cameras = read_scene(tmp_path, fps=1, units="m").cameras
     assert [(each.name, each.t[0]) for each in cameras] == [("cam1", 5.01), ("cam2", 10.01)]
+    samples.put(tmp_path / "sparse/0/points3D.txt", "1 0.5 0.5 0.5 0 0 0 0.1")
+    assert not take_inventory(tmp_path).detections
     put_model(moved=1)
     with pytest.raises(OpenQuestion, match="--pair"):
         read_scene(tmp_path, fps=1, units="m")
