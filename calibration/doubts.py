@@ -65,6 +65,8 @@ def _fault_of_pose(camera: Camera, others: list[Camera], region: Region | None) 
     ground = ground_seen(camera)
     if camera.centre[2] <= camera.ground.heights(camera.centre):
         return f"it stands on or below the ground. {advice}"
+    if (camera.R[1:, 2] > 0.05).all():
+        return f"it looks up and hangs upside down, as it would with OpenGL's or Blender's camera axes. {advice}"
     if not len(ground):
         return f"it sees none of the ground. {advice}"
     if region:

@@ -12,7 +12,17 @@ from typing_extensions import TypeForm
 from calibration.arrays import Floats
 from calibration.errors import InputError
 from calibration.readers.files import PICKLE, Document, describe
-from calibration.readers.keys import ABSENT, NAMEABLE, ROLES, names_nothing, parted, plain, role_of, with_camera
+from calibration.readers.keys import (
+    ABSENT,
+    NAMEABLE,
+    ROLES,
+    is_camera,
+    names_nothing,
+    parted,
+    plain,
+    role_of,
+    with_camera,
+)
 
 T = TypeVar("T")
 Keys = tuple[int | str, ...]
@@ -170,7 +180,8 @@ def _assigned(entry: Entry, names: list[str], chosen: Mapping[str, str]) -> Entr
         # Parts such as `resolution: {width, height}` belong to the camera above.
         is_part = count in (1, None) and any(role_of(above, size, strictly=True) for size in (2, 3, 4))
         return found(role, groups[:-1] if is_part and len(above) > 1 else groups)
-    splits = list(with_camera(label, names))
+    # Under `K`, the key `C1` is a camera, and not the centre of camera 1.
+    splits = [] if entry.count > 1 and is_camera(label, names) and role_for(above) else list(with_camera(label, names))
     for strictly in (True, False):
         for key, camera in splits:
             if role := role_for(key, strictly=strictly):

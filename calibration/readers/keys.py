@@ -31,7 +31,7 @@ _LENS += "|(cam(era)?|calib(ration)?|k)(mat|mtx|matrix|matrices)"
 _PICTURE, _PIXELS = "(im|img|image|frame|video|picture)", "(px|pixels)?"
 # The first that fits a key and its count gets it.
 ROLES = (
-    Role("K", (9, 4), f"({_LENS})(3x3)?|mtx|matrix|camk|k", "m|ks|intri", "camera matrix"),
+    Role("K", (9, 4), f"({_LENS})(3x3)?|mtx|matrix|camk|k", "m|ks|intri?", "camera matrix"),
     Role(
         "P",
         (12, 16),
@@ -55,7 +55,7 @@ ROLES = (
         "(rot|rotation|orientation)?(q|qvec|quat|quaternion)s?(wxyz|xyzw)?|(rotation|orientation)(wxyz|xyzw)|om",
         "rotation",
     ),
-    Role("t", (3,), f"(cam(era)?)?(translation|trans){_VECTOR}{_MATRIX}|tvec(tor)?s?", "ts?|tmat", "translation"),
+    Role("t", (3,), f"(cam(era)?)?(translation|trans){_VECTOR}{_MATRIX}|tvec(tor)?s?", "ts?|tmat|camt", "translation"),
     Role("centre", (3,), "(?!)", "(cam(era)?)?(cent(er|re)|pos|position|location)s?|c", "camera's position"),
     Role(
         "pose",
@@ -102,7 +102,7 @@ _A_CAMERA = re.compile(
 )
 _SUBJECT = (
     r"calib(rations?|rated|s)?|(in|ex)tr(i|insics?)?|poses?|lens(es)?|dist(ortions?)?|coef+(icient)?s?|projections?"
-    r"|mtx|matrix|matrices|[rt]vecs?|rotations?|translations?|meta(data)?"
+    r"|mtx|matrix|matrices|[rt]vecs?|rotations?|translations?|meta(data)?|transform(ation)?"
 )
 _FILLER = r"param(eter)?s?|data|info|results?|attributes|properties|cameras|cams|sensors|views|image|optics"
 _NO_NAME = re.compile(rf"(?:{_SUBJECT}|{_FILLER}|{_CAMERA}|{TO_WORLD}|{TO_CAMERA})+")
@@ -134,8 +134,12 @@ def with_camera(key: str, names: Collection[str]) -> Iterator[tuple[str, str]]:
     for cut in range(1, len(key) if len(key) <= _LONGEST_KEY else 0):
         first, second = key[:cut].rstrip("_ .-"), key[cut:].lstrip("_ .-")
         for rest, camera in ((first, second), (second, first)):
-            if rest and (camera in names or _A_CAMERA.fullmatch(camera)):
+            if rest and is_camera(camera, names):
                 yield rest, camera
+
+
+def is_camera(key: str, names: Collection[str]) -> bool:
+    return key in names or bool(_A_CAMERA.fullmatch(key[:_LONGEST_KEY]))
 
 
 def names_nothing(key: str) -> bool:

@@ -107,6 +107,9 @@ class Matrices:
         if self._projection:
             return _decomposed(self._projection)[0]
         if entry := self.own.get("K"):
+            numbers = entry.read(Numbers) if entry.count in (4, 9) else []
+            if numbers and 0 < numbers[2] < 1 and 0 < numbers[0] < 10:
+                raise entry.error(f"{entry.label} is in fractions of the picture, but must be in pixels")
             if entry.count == 4:
                 return entry.read(Intrinsic, np.array(intrinsic(*entry.read(Numbers))))
             return entry.read(Intrinsic, np.reshape(entry.read(Numbers), (3, 3)).T if self.is_transposed else None)

@@ -83,6 +83,10 @@ SPELLINGS = {
             "w2c": keyed(lambda i: POSES[i][:3]),
         }
     },
+    "a transform's parts": {"rig.json": keyed(lambda i: LENS | {"transform": pose(i)})},
+    "BOP's keys": {
+        "rig.json": keyed(lambda i: {"cam_K": K.ravel(), "D": DIST, "cam_R_w2c": ROTATIONS[i], "cam_t_w2c": TVECS[i]})
+    },
     "camera to world": {"rig.json": keyed(lambda i: LENS | {"cam2world": TO_WORLD[i].ravel()})},
     "a pose of no stated direction": {"rig.json": keyed(lambda i: LENS | {"pose": POSES[i]})},
     "column by column": {
@@ -154,6 +158,13 @@ def assert_is_the_rig(cameras):
 def test_every_spelling_gives_the_same_rig(convert, tmp_path, name):
     assert_is_the_rig(convert(write(tmp_path / "in", SPELLINGS[name]), *OPTIONS))
     assert "Check" not in convert.said
+
+
+def test_under_a_roles_key_c0_is_a_camera_and_not_a_centre(convert, tmp_path):
+    by_role = {"K": [K, K], "D": [DIST, DIST], "R": ROTATIONS, "T": TVECS}
+    rig = {key: {"C0": own[0], "C1": own[1]} for key, own in by_role.items()}
+    cameras = convert(write(tmp_path / "in", {"rig.json": rig}), *OPTIONS)
+    assert_is_the_rig({name.replace("C", "cam"): camera for name, camera in cameras.items()})
 
 
 def test_unknown_keys_are_asked_for_one_by_one(convert, tmp_path):
