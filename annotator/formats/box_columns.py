@@ -2,12 +2,14 @@
 
 import csv
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from annotator.data.classes import PRESETS, names_a_person, preset_for
+from annotator.formats.class_lists import COCO_NAMES
 from annotator.formats.csv_rows import HEADER_WITHIN_LINES, SEPARATORS
 from calibration.errors import InputError, OpenQuestion
 
@@ -16,16 +18,18 @@ _NAMES = {
     "frame": "frame frameid frameindex frameidx framenumber framenum frameno framenr",
     "file": "filename file imagename imagepath imagefile filepath image img imgname imgpath path imageid",
     "camera": "camera cameraname cameraid cam camid camname view viewid",
-    "left": "left xmin x1 xtl minx tlx xleft topleftx x0",
-    "top": "top ymin y1 ytl miny tly ytop toplefty y0",
-    "right": "right xmax x2 xbr maxx brx xright bottomrightx",
-    "bottom": "bottom ymax y2 ybr maxy bry ybottom bottomrighty",
+    "left": "left xmin x1 xtl minx tlx xleft topleftx x0 startx xstart",
+    "top": "top ymin y1 ytl miny tly ytop toplefty y0 starty ystart",
+    "right": "right xmax x2 xbr maxx brx xright bottomrightx endx xend",
+    "bottom": "bottom ymax y2 ybr maxy bry ybottom bottomrighty endy yend",
     "cx": "cx xc xcenter xcentre centerx centrex xmid",
     "cy": "cy yc ycenter ycentre centery centrey ymid",
     "width": "width w",
     "height": "height h",
-    "score": "score confidence conf confidencescore detectionscore detectionconfidence detconf probability prob",
-    "class": "classname categoryname labelname class label category objectclass objecttype classid cls categoryid",
+    "score": "score confidence conf confidencescore detectionscore detectionconfidence detconf probability prob"
+    " detscore confscore certainty",
+    "class": "classname clsname categoryname labelname class label category objectclass objecttype classid cls"
+    " categoryid",
     "id": "identity globalid personid trackid trackerid trackingid objectid objid instanceid track tid pid id",
     "image_width": "imagewidth imgwidth imgw framewidth",
     "image_height": "imageheight imgheight imgh frameheight",
@@ -33,6 +37,7 @@ _NAMES = {
 ROLES = tuple(_NAMES)
 _AXES = (("left", "right", "cx", "width"), ("top", "bottom", "cy", "height"))
 _OTHER_EDGES = ("right", "bottom", "cx", "cy")
+_MAY_BE_CLASS = re.compile(".*(type|kind|name|object|label|category|tag|cls)")
 _SUFFIXES = (".csv", ".tsv", ".txt")
 _LEAST_COLUMNS = 5
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -77,6 +82,15 @@ class Head:
     def first(self, column: str) -> str:
         return dict(zip(self.names, self.first_row, strict=False)).get(column, "")
 
+    def class_column(self, taken: Container[str]) -> str | None:
+        """One whose first value is a well-known class. But `train` may be a split, and `orange` a team."""
+        for name in self.names:
+            word, may_be = self.first(name).lower(), _MAY_BE_CLASS.fullmatch(_plain(name))
+            is_known = word in PRESETS or (may_be and (word in COCO_NAMES or names_a_person(word) or preset_for(word)))
+            if is_known and name not in taken:
+                return name
+        return None
+
     @property
     def unsure(self) -> tuple[str, str] | None:
         """The columns x and y, where they are all that places a box. They could be its corner or its centre."""
@@ -91,7 +105,7 @@ class Head:
         roles = roles_in(self.names)
         if not self.unsure:
             return _has_box(roles)
-        if {"z", "length", "yaw"} & set(self.names) and "bb" not in self.unsure[0]:
+        if {"z", "length", "l", "yaw"} & set(self.names) and "bb" not in self.unsure[0]:
             return False
         texts = [self.first(each) for each in (*self.unsure, roles.get("width", ""), roles.get("height", ""))]
         values = [
@@ -176,6 +190,8 @@ def columns_of(head: Head, answer: str | None, path: Path) -> dict[str, str]:
     if "name" in head.names and is_number(head.first(roles.get("class", ""))):
         # YOLOv5's tables have both the class's number and its name.
         roles["class"] = "name"
+    elif "class" not in roles or is_number(head.first(roles["class"])):
+        roles["class"] = head.class_column(roles.values()) or roles.get("class", "")
     roles = {role: column for role, column in roles.items() if column not in given.values()} | given
     roles = {role: column for role, column in roles.items() if column}
     if not _has_box(roles) and head.unsure:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -92,10 +92,19 @@ def _readings(paths: Sequence[Path]) -> list[tuple[Path, Callable[[Target], Boxe
     return readings + [(folder, partial(yolo_boxes.read_files, files)) for folder, files in by_folder.items()]
 
 
-def read_boxes(paths: Sequence[Path], target: Target) -> Boxes:
+def _has_beside(path: Path, name: str, paths: Container[Path]) -> bool:
+    """As MOTChallenge has `gt/gt.txt` beside `det/det.txt`."""
+    return path.with_name(name) in paths or path.parent.parent / Path(name).stem / name in paths
+
+
+def read_boxes(paths: Sequence[Path], target: Target, *, as_labels: bool = False) -> Boxes:
     """Several files make one set, as when each camera has its own."""
-    parts, owners = [], dict[tuple[int, int], Path]()
-    for path, read in _readings(paths):
+    parts, owners, readings = [], dict[tuple[int, int], Path](), dict(_readings(paths))
+    wanted, unwanted = ("gt.txt", "det.txt") if as_labels else ("det.txt", "gt.txt")
+    for path, read in readings.items():
+        if path.name == unwanted and _has_beside(path, wanted, readings):
+            target.notes.append(f"Read {wanted}, and passed over the same camera's {unwanted}.")
+            continue
         parts.append(part := read(target))
         pictures = np.column_stack([part.detections.camera, part.detections.frame])
         for camera, frame in np.unique(pictures, axis=0).tolist():

@@ -18,11 +18,13 @@ from calibration.errors import InputError
 from calibration.readers.files import MAX_LARGE_JSON_BYTES, Document, Mark, open_json
 
 recognises_results = Mark((".json",), r'(?s)\A\s*\[\s*\{.*"image_id"')
-recognises_data_set = Mark(
+_starts_a_data_set = Mark(
     (".json",),
     r'(?s)\A\s*\{.*"(images|annotations|categories)"\s*:\s*\[\s*\{[^{}]*'
     r'"(file_name|image_id|category_id|segmentation|supercategory|id"[^{}]*"name|name"[^{}]*"id)"',
 )
+# Label Studio puts such a list of classes beside YOLO's files.
+_lists_only_classes = Mark((".json",), r'(?s)\A(?!.*"(images|annotations)")(?=.{0,8000}\Z).*\}\s*\Z')
 
 _Place = Annotated[FiniteFloat, Field(ge=-MAX_PIXELS, le=MAX_PIXELS)]
 _Extent = Annotated[FiniteFloat, Field(ge=0, le=MAX_PIXELS)]
@@ -35,6 +37,12 @@ class _Annotation(BaseModel):
     bbox: tuple[_Place, _Place, _Extent, _Extent]
     score: FiniteFloat = Field(1.0, validation_alias=AliasChoices("score", "confidence", "conf"))
     iscrowd: bool | None = None
+    ignore: Any = None
+    # Detectron2's: 0 for corners.
+    bbox_mode: Any = None
+    area: Any = None
+    # SAHI adds it to results.
+    category_name: Any = None
     identity: Any = Field(None, validation_alias=_IDENTITY)
     attributes: Any = None
     # Ultralytics adds it to results.
@@ -61,6 +69,10 @@ class _DataSet(BaseModel):
     images: list[_Image]
     categories: list[_Category] = []
     videos: list[dict[str, Any]] = []
+
+
+def recognises_data_set(path: Path) -> bool:
+    return _starts_a_data_set(path) and not _lists_only_classes(path)
 
 
 def data_sets_beside(path: Path) -> list[Path]:
@@ -100,6 +112,14 @@ def _labels(used: Set[int], categories: list[_Category], found: BoxList) -> dict
     return labels
 
 
+def _has_corners(annotation: _Annotation) -> bool:
+    left, top, right, bottom = annotation.bbox
+    if annotation.bbox_mode is not None or not isinstance(annotation.area, int | float):
+        return bool(annotation.bbox_mode == 0)
+    area = (right - left) * (bottom - top)
+    return left < right and area < 0.9 * right * bottom and 0.999 * area < annotation.area < 1.001 * area
+
+
 def _of_other_sequences(data_set: _DataSet, found: BoxList) -> set[str]:
     """The images, in our own export of several sequences."""
     sequences = {str(each.get("id")): str(each["sequence"]) for each in data_set.videos if "sequence" in each}
@@ -118,7 +138,9 @@ def _read(document: Document, keys: tuple[str, ...], data_set: _DataSet | None, 
         if data_set and str(each.image_id) not in images:
             cause = f"the data set {'' if keys else 'beside it '}has no image {str(each.image_id)[:100]}"
             raise document.error(cause, *keys, row, "image_id")
-        if each.iscrowd or (image := str(each.image_id)) in others:
+        if each.ignore == 1 and not each.iscrowd:
+            found.leave_out("marked to be ignored")
+        elif each.iscrowd or (image := str(each.image_id)) in others:
             found.leave_out("crowd regions" if each.iscrowd else "of other sequences")
         else:
             names[image], kept[row] = images[image].file_name if images else each.file_name or image, each
@@ -126,11 +148,18 @@ def _read(document: Document, keys: tuple[str, ...], data_set: _DataSet | None, 
     pictures = dict(zip(names, found.named(list(names.values()), by_frame=ours), strict=True))
     for image, picture in pictures.items():
         found.check(*picture, names[image], lambda cause: InputError(cause, found.path))
-    labels = _labels({each.category_id for each in kept.values()}, data_set.categories if data_set else [], found)
+    stated = {each.category_id: each.category_name for each in kept.values() if isinstance(each.category_name, str)}
+    categories = [_Category(id=key, name=name) for key, name in stated.items()]
+    categories = categories or (data_set.categories if data_set else [])
+    labels = _labels({each.category_id for each in kept.values()}, categories, found)
+    if corners := 2 * sum(map(_has_corners, kept.values())) > len(kept):
+        found.note("by its bbox_mode or area, a bbox ends with the right and bottom, so it was read like that.")
     sizes = {key: (each.width or 0, each.height or 0) for key, each in images.items()}
     for each in kept.values():
         image, identity = str(each.image_id), (identity_text(each.identity), False)
         if not identity[0] and isinstance(each.attributes, dict):
             identity = identity_among(each.attributes)
-        found.add(pictures[image], each.bbox, each.score, labels[each.category_id], identity, sizes.get(image))
+        left, top, width, height = each.bbox
+        box = (left, top, width - left, height - top) if corners else each.bbox
+        found.add(pictures[image], box, each.score, labels[each.category_id], identity, sizes.get(image))
     return found.boxes()

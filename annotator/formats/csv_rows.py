@@ -5,7 +5,7 @@ import difflib
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -38,8 +38,8 @@ def whole_number(text: str) -> int | None:
 
 
 def header_mark(*names: str) -> Mark:
-    """Recognises the tables whose header has these names."""
-    columns = "".join(rf"(?=.*(?<!\w){name}(?!\w))" for name in names)
+    """Recognises the tables whose header has these names, each a regular expression."""
+    columns = "".join(rf"(?=.*(?<!\w)(?:{name})(?!\w))" for name in names)
     return Mark((".csv", ".tsv", ".txt"), rf"(?im)^{columns}")
 
 
@@ -49,6 +49,7 @@ class CsvRows:
     The header is the first line that has every required name, and its separator is the file's. Other columns are
     ignored, unless they look like a misspelling of one that would otherwise silently take its default. A format without
     a header has the required columns first, in their order. `exported` names columns that nobody types, or misspells.
+    `renamed` turns a header's names into ours.
     """
 
     def __init__(
@@ -58,8 +59,9 @@ class CsvRows:
         optional: Sequence[str] = (),
         header: bool = True,
         exported: Sequence[str] = (),
+        renamed: Callable[[list[str]], list[str]] = list,
     ) -> None:
-        self.path = path
+        self.path, self._renamed = path, renamed
         self._lines = io.StringIO(read_text(path, MAX_TABLE_BYTES))
         self._cells: list[str] = []
         self._decimal_mark: str | None = None
@@ -80,7 +82,7 @@ class CsvRows:
         for line, text in enumerate(islice(self._lines, HEADER_WITHIN_LINES), start=1):
             for separator in SEPARATORS:
                 cells = next(csv.reader([text[:10_000].lstrip("#")], delimiter=separator, skipinitialspace=True), [])
-                names = [cell.strip().lower() for cell in cells]
+                names = self._renamed([cell.strip().lower() for cell in cells])
                 missing = [name for name in required if name not in names]
                 if not missing:
                     return line, separator, names

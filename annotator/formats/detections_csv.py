@@ -55,7 +55,11 @@ def read_boxes(path: Path, target: Target, pictures: Sequence[Container[int]] | 
     picture_of, box_of = _picture_reader(rows, columns, found), _box_reader(columns)
     label_of, score = _label_reader(head, columns.get("class", ""), found), columns.get("score", "")
     identity, scored = columns.get("id"), bool(head.first(score))
+    edges = [column for role, column in columns.items() if role in (*BOX_COLUMNS, "right", "bottom", "cx", "cy")]
     for row in rows():
+        # Some logs have a row for each frame in which nothing was found.
+        if not (row.text(edges[0]) or row.text(score) or any(map(row.text, edges))):
+            continue
         picture, (box, size) = picture_of(row), box_of(row)
         # Scores are on every row or on none: a blank one among others would count as certain.
         if not scored and row.text(score):

@@ -135,7 +135,9 @@ def take_inventory(root: Path, may_read: Callable[[Path], bool] = lambda _: True
     sources = calibrations.find(files, others)
     parts = {part for source in sources for part in source.parts}
     loose = [path for path in others if path not in parts and not (parts - {root}) & set(path.parents[:2])]
-    boxes = {path: reader.title for path, reader in box_files(path for path in others if path not in parts).items()}
+    # COLMAP's rows look like YOLO's.
+    own = parts | {part / name for part in parts for name in ("images.txt", "points3D.txt")}
+    boxes = {path: reader.title for path, reader in box_files(path for path in others if path not in own).items()}
     others = [path for path in others if not (path.suffix == ".txt" and path.parent in boxes)]
     labels = _titles([path for path in others if path not in boxes], LABEL_READERS)
     tables = (path for path in loose if path.suffix.lower() != ".txt" and path not in boxes and path not in labels)

@@ -64,8 +64,9 @@ def read(path: Path, target: Target) -> Boxes:
             continue
         number = count if numbered else found.counted(camera, count - first, key) if count >= first else -1
         found.check(camera, number, f"{count}, counting from {first}", detections_csv.error_at(path, line))
-        # Rows of ten values end in a position instead.
-        kind = int(more[1]) if tracked and len(more) in (2, 3) and more[1].is_integer() else -1
+        # Rows of ten values end in a position instead, unless its y and z are empty.
+        has_class = len(more) in (2, 3) or more[2:] == [-1, -1]
+        kind = int(more[1]) if tracked and has_class and more[1].is_integer() else -1
         label = PERSON if kind < 0 else names.get(kind) or str(kind)
         name = str(ids.get(identity, identity)) if identity >= 0 else ""
         score = more[0] if scored and more else 1.0

@@ -5,8 +5,10 @@ A `frames.txt` beside it lists the frames in which everyone is labelled; without
 
 import csv
 import math
+import re
 from array import array
 from collections.abc import Container, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ import numpy as np
 from annotator.data.classes import PERSON, PERSON_SIZE
 from annotator.data.tables import Tracks
 from annotator.formats.attribute_files import with_those_beside
-from annotator.formats.box_columns import table_at
+from annotator.formats.box_columns import Head, head_of, table_at
 from annotator.formats.csv_rows import CsvRows, header_mark, whole_number
 from annotator.formats.labels import MAX_COORDINATE_M, MAX_SIZE_M, MIN_SIZE_M, Labels, class_in, state_named
 from annotator.formats.target import Target
@@ -28,9 +30,32 @@ from calibration.readers.files import read_text
 REQUIRED = ("frame", "id", "x", "y")
 SIZES = ("length", "width", "height")
 OPTIONAL = ("z", *SIZES, "yaw", "class", "score")
+_EXPORTED = ("state",)
 DONE_FRAMES, LEFT_OUT, INSTANTS = "frames.txt", "left-out.txt", "instants.csv"
 _SAMPLE, _NEAR_M, _LEAST_SEEN_PX, _LEAST_PLAUSIBLE = 2000, 60.0, 12, 0.25
-recognises = header_mark(*REQUIRED)
+# Other programs' names for the columns.
+_OTHER_NAMES = {
+    "frame": "frame(?:[ _]?(?:id|idx|index|number|num|no))?",
+    "id": "(?:(?:track|tracker|person|object|global|ped)[ _]?)?id",
+    **{axis: rf"(?:(?:world|pos|position)[ _.]?)?{axis}(?:_world|_m| ?[(\[]m[)\]])?" for axis in "xyz"},
+    "yaw": "yaw_rad",
+    "class": "(?:class|category)[ _]?name",
+}
+recognises = header_mark(*(_OTHER_NAMES[name] for name in REQUIRED))
+
+
+def _renamed(names: list[str], head: Head | None) -> list[str]:
+    """Our own name comes first, and a name that several columns could have goes to none of them."""
+    others = _OTHER_NAMES | (dict(zip(SIZES, "lwh", strict=True)) if set("lwh") <= set(names) else {})
+    # Without sizes, a heading is more often a compass's than a cuboid's.
+    others |= {"yaw": "heading|yaw_rad"} if {"l", "length"} & set(names) else {}
+    ours = {}
+    for own, pattern in others.items():
+        if own not in names and len(found := [name for name in names if re.fullmatch(pattern, name)]) == 1:
+            ours[found[0]] = own
+    if head and "class" not in (*names, *ours.values()) and (column := head.class_column(ours)):
+        ours[column] = "class"
+    return [ours.get(name, name) for name in names]
 
 
 def read(
@@ -47,7 +72,7 @@ def read(
     values, states = array("d"), array("q")
     classes: dict[int, str] = {}
     lines: dict[tuple[int, int], int] = {}
-    for row in CsvRows(path, REQUIRED, OPTIONAL, exported=["state"]):
+    for row in CsvRows(path, REQUIRED, OPTIONAL, exported=_EXPORTED, renamed=partial(_renamed, head=head_of(path))):
         frame, number = row.whole_number("frame"), row.whole_number("id")
         if frames is not None and frame not in frames:
             raise row.error(f"the sequence has no frame {frame}")
@@ -76,10 +101,20 @@ def read(
 
 
 def read_into(path: Path, target: Target) -> Labels:
-    if (head := table_at(path)) and head.holds_boxes and set(REQUIRED) <= set(head.names):
+    head = table_at(path)
+    columns = dict(zip(head.names, _renamed(head.names, head), strict=True)) if head else {}
+    if head and head.holds_boxes and set(REQUIRED) <= set(columns.values()):
         raise InputError("these are boxes in pixels, not positions in metres; import them as boxes", path)
-    labels = read(path, target.frames, ground_of(target.playback.cameras))
+    labels = read(path, target.frames, ground := ground_of(target.playback.cameras))
     _check_on_site(labels.tracks, [each for each in target.playback.cameras if isinstance(each, Camera)], path)
+    if others := [f"{name} as {own}" for name, own in columns.items() if name != own]:
+        target.notes.append(f"{path.name}: read the column {', '.join(others)}.")
+    if unused := [name[:40] for name, own in columns.items() if own not in ("", *REQUIRED, *OPTIONAL, *_EXPORTED)]:
+        target.notes.append(f"{path.name}: did not use the column {', '.join(unused[:20])}.")
+    cuboids = labels.tracks.cuboids
+    above = (cuboids.position[:, 2] - ground.heights(cuboids.position[:, :2])) / cuboids.size[:, 2]
+    if 2 * np.sum(np.abs(above - 0.5) < 0.1) > len(above):
+        target.notes.append("Check z: most cuboids float at half their height. z must be the bottom, not the centre.")
     return with_those_beside(labels, path)
 
 

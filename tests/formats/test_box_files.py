@@ -51,6 +51,8 @@ def recorded(numbers, frames=range(16), video=False):
         "frameId\txCenter\tyCenter\tw\th\tScore (%)\tcategory\tid\n3\t40\t40\t40\t60\t90%\tcar\t7.0",
         ",frame,xmin,ymin,xmax,ymax,confidence,class,name,id\n0,3,20,10,60,70,0.9,2,car,7",
         "frame,camera,left,top,width,height,score,class,id,x2,y2\n3,C2,20,10,40,60,0.9,car,7,1.5,2.5",
+        "frame,x1,y1,x2,y2,certainty,split,what,id\n3,20,10,60,70,0.9,train,car,7",
+        "frame,x1,y1,x2,y2,score,class,id\n2,,,,,,,\n3,20,10,60,70,0.9,car,7",
         "frame x0 y0 x1 y1 prob label id\n3 20 10 60 70 0.9 car 7",
         "frame,bbox_left,bbox_top,bbox_w,bbox_h,conf,cls,id\n3,20,10,40,60,0.9,1,7",
         f"frame,cx,cy,w,h,score,class,id\n3,{40 / W},{40 / H},{40 / W},{60 / H},0.9,car,7",
@@ -63,6 +65,21 @@ def test_columns_are_known_by_their_common_names(tmp_path, text):
     path = put(tmp_path / ("boxes.csv" if "path" in text else "C2.csv"), text)
     assert read(path)[0] == [(3, 1, BOX, 0.9, "car", "7")]
     assert list(take_inventory(tmp_path).detections.values()) == ["detections CSV"]
+
+
+@pytest.mark.parametrize("layout", ["C1/{0}/{0}.txt", "C1/{0}.txt"])
+def test_of_mots_two_files_det_holds_the_boxes_and_gt_the_labels(tmp_path, layout):
+    put(tmp_path / layout.format("gt"), "1,7,31,11,40,60,1,1,1")
+    put(tmp_path / layout.format("det"), "1,-1,21,11,40,60,0.9,-1,-1,-1")
+    rows, notes = read(tmp_path)
+    assert rows == [(0, 0, BOX, 0.9, "person", "")]
+    assert "passed over the same camera's gt.txt" in notes
+    assert read_boxes([tmp_path], target_of(), as_labels=True).detections.box.tolist() == [[30, 10, 40, 60]]
+
+
+def test_a_trackers_class_is_read_from_ten_values_that_hold_no_position(tmp_path):
+    rows, _ = read(put(tmp_path / "C1.txt", "1 1 21 11 40 60 0.9 2 -1 -1\n1 2 21 11 40 60 0.8 2 3 0"))
+    assert [row[4] for row in rows] == ["2", "person"]
 
 
 def test_confidence_and_class_name_are_not_ignored_and_unused_columns_are_named(tmp_path):
@@ -175,6 +192,23 @@ def test_a_coco_data_set_keeps_identities_and_leaves_out_crowds(tmp_path):
     assert target.supercategories == {"bicycle": "vehicle"}
 
 
+@pytest.mark.parametrize(
+    "said", [{"bbox": [20, 10, 60, 70], "bbox_mode": 0}, {"bbox": [20, 10, 60, 70], "area": 2400}, {"area": 2400}]
+)
+def test_what_a_coco_annotation_says_of_itself_is_used(tmp_path, said):
+    path = put(tmp_path / "C1.json", data_set([said | {"category_name": "car"}, {"ignore": 1}]))
+    assert read(path)[0] == [(3, 0, BOX, 1, "car", "")]
+
+
+def test_a_tracks_csv_under_other_names_keeps_its_sizes_and_says_what_it_did_not_use(tmp_path):
+    path = put(tmp_path / "t.csv", "frame,track_id,x,y,z,l,w,h,heading,type,speed\n0,1,1,2,0.7,4.5,1.8,1.5,1.25,car,3")
+    assert list(take_inventory(tmp_path).labels) == [path]
+    tracks = registry.read_labels(path, target := target_of()).tracks
+    assert [*tracks.cuboids.size[0], *tracks.cuboids.yaw, *tracks.class_name] == [4.5, 1.8, 1.5, 1.25, "car"]
+    for said in ("heading as yaw", "did not use the column speed.", "z must be the bottom"):
+        assert said in " ".join(target.notes)
+
+
 def test_results_that_count_categories_from_zero_get_the_data_sets_names_in_order(tmp_path):
     put(tmp_path / "C1/instances.json", data_set([{}]))
     results = [{"image_id": 9, "category_id": each, "bbox": BOX, "score": 0.5} for each in (0, 0, 0, 1)]
@@ -194,6 +228,10 @@ YOLO = f"{40 / W} {40 / H} {40 / W} {60 / H}"
         (f"{YOLO} 0.5", 0.5, ""),
         (f"{YOLO} 1", 1, "1"),
         (f"{YOLO} 0.5 12", 0.5, "12"),
+        (f"1.0 {YOLO}", 1, ""),
+        (YOLO + f" {30 / W} {50 / H} 2 0 0 0" * 8 + " 0 0 0", 1, ""),
+        (YOLO + f" {30 / W} {50 / H} 0.9" * 17 + " 0.5 12", 0.5, "12"),
+        (YOLO + f" {30 / W} {50 / H}" * 17, 1, ""),
         (f"{20 / W} {10 / H} {60 / W} {10 / H} {30 / W} {70 / H}", 1, ""),
     ],
 )
@@ -206,6 +244,13 @@ def test_yolos_rows_are_fractions_and_its_classes_are_in_a_list(tmp_path, row, s
         assert read(*paths)[0] == [(3, 1, BOX, score, "car", identity)]
     found = take_inventory(tmp_path)
     assert (found.detections, found.unrecognised) == ({tmp_path / "labels/C2": "YOLO text files"}, [])
+
+
+def test_yolos_keypoints_are_as_many_as_stated_and_label_studios_notes_are_no_data_set(tmp_path):
+    put(tmp_path / "data.yaml", "kpt_shape: [2, 2]\nnames: [person]")
+    put(tmp_path / "notes.json", {"categories": [{"id": 0, "name": "person"}], "info": {}})
+    put(tmp_path / "labels/9f3ab2c1-C2_0003.txt", f"0 {YOLO} 0.1 0.2 0.3 0.4")
+    assert read(tmp_path)[0] == [(3, 1, BOX, 1, "person", "")]
 
 
 def test_yolos_files_of_a_video_count_from_one_and_unlisted_classes_stay_numbers(tmp_path):

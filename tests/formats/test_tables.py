@@ -26,6 +26,8 @@ def read(tmp_path, text):
         "Labels of day 2,,,\n\n" + CLEAN + ",,,\n\n",
         ' Frame , ID , X , Y \n"5", "7", "1.5", "-2.25"\n 10 , 7 , 3 , 4 \n',
         "note,y,x,id,frame,\nleft,-2.25,1.5,7,5,\n,4,3,7,10,\n",
+        CLEAN.replace("frame,id,x,y", "Frame No,track_id,x (m),world_y"),
+        "frame_id,frame,track_id,id,x,y\n1,5,2,7,1.5,-2.25\n2,10,2,7,3,4\n",
         "# frame,id,x,y\n5.0e+00,7.0,1.5,\N{MINUS SIGN}2.25\n10,7,+3,4\n",
     ],
 )

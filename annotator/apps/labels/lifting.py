@@ -45,7 +45,7 @@ def read_labels(
         if not answers.identity:
             return registry.read_labels(path, target)
     registry.require_calibration(path, target)
-    boxes, instants = _by_frame(read_boxes([path, *answers.more_labels], target), target, path)
+    boxes, instants = _by_frame(read_boxes([path, *answers.more_labels], target, as_labels=True), target, path)
     identifying = Identifying(target, instants, known, answers.classes, path)
     objects = identifying.objects(boxes, answers.identity)
     lifted = lift(identifying.cameras, instants.time, objects.views, objects.classes, objects.airborne)
