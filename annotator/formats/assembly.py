@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.formats import registry, scene_folder, wildtrack
+from annotator.formats import mot_detections, registry, scene_folder, wildtrack
 from annotator.formats.answers import Answers
 from annotator.formats.datasets import openlabel_labels
 from annotator.formats.footage import Playback
@@ -132,6 +132,8 @@ class Assembly:
         (fps, region), site = scene_folder.read_case(self.found.home), wildtrack.site_of(self.found.home)
         are_timed = bool(self.used) and all(each.is_video or each.series.times for each in self.used.values())
         fps = answers.fps or fps or (site.fps if site and not are_timed else None)
+        if not (fps or are_timed) and (fps := mot_detections.rate_of(each.folder for each in self.used.values())):
+            notes.append(f"The rate is {fps:g} frames a second, as seqinfo.ini says.")
         stated = self._started([camera for camera, _ in pairs], bool(fps), notes)
         cameras = with_offsets(stated, offsets)
         clocks = [(camera.time_offset, each) for camera, each in zip(cameras, recordings, strict=True) if each]

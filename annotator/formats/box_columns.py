@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from annotator.data.classes import PRESETS, names_a_person, preset_for
+from annotator.data.classes import PERSON_CLASSES, PRESETS
 from annotator.formats.class_lists import COCO_NAMES
 from annotator.formats.csv_rows import HEADER_WITHIN_LINES, SEPARATORS
 from calibration.errors import InputError, OpenQuestion
@@ -78,16 +78,18 @@ class Head:
     names: list[str]
     first_row: list[str]
     has_header: bool
+    # From the file's first few thousand characters.
+    rows: Sequence[list[str]] = ()
 
     def first(self, column: str) -> str:
         return dict(zip(self.names, self.first_row, strict=False)).get(column, "")
 
     def class_column(self, taken: Container[str]) -> str | None:
-        """One whose first value is a well-known class. But `train` may be a split, and `orange` a team."""
-        for name in self.names:
-            word, may_be = self.first(name).lower(), _MAY_BE_CLASS.fullmatch(_plain(name))
-            is_known = word in PRESETS or (may_be and (word in COCO_NAMES or names_a_person(word) or preset_for(word)))
-            if is_known and name not in taken:
+        """One that holds a well-known class. But `train` may be a split, and `orange` a team."""
+        for place, name in enumerate(self.names):
+            words = {row[place].lower() for row in self.rows if place < len(row)}
+            known = {*PRESETS, *((*COCO_NAMES, *PERSON_CLASSES) if _MAY_BE_CLASS.fullmatch(_plain(name)) else ())}
+            if words & known and name not in taken:
                 return name
         return None
 
@@ -132,7 +134,8 @@ def head_of(path: Path) -> Head | None:
             headers = [each[separator] for each in reversed(above) if len(each[separator]) >= _LEAST_COLUMNS]
             if not headers:
                 return Head([str(index + 1) for index in range(len(row))], row, False)
-            return Head(max(([name.lower() for name in each] for each in headers), key=_known), row, True)
+            names = max(([name.lower() for name in each] for each in headers), key=_known)
+            return Head(names, row, True, [_cells(each, separator) for each in lines[lines.index(text) :]])
         above.append(split)
     best = max(([name.lower() for name in cells] for each in above for cells in each.values()), key=_known, default=[])
     return Head(best, [], True) if _known(best) >= 4 else None

@@ -1,6 +1,7 @@
 """MOTChallenge's rows: one camera's detections, tracks or ground truth. Its frames and its pixels count from 1."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from annotator.data.classes import PERSON
@@ -92,11 +93,22 @@ def _class_names(path: Path, truth: bool) -> dict[int, str]:
     return dict(enumerate(_CLASSES, start=1)) if truth else {}
 
 
+def _stated(folder: Path) -> dict[str, float]:
+    """The numbers in the `seqinfo.ini` beside a folder such as `img1` or `gt`."""
+    text = read_text(about) if (about := folder.absolute().parent / "seqinfo.ini").is_file() else ""
+    pairs = re.findall(r"(?m)^(\w+) *= *(\d{1,6}(?:\.\d{1,20})?)\s*$", text)
+    return {key: float(value) for key, value in pairs if float(value) > 0.001}
+
+
 def _size(path: Path) -> Size | None:
-    if not (about := path.absolute().parent.parent / "seqinfo.ini").is_file():
-        return None
-    stated = dict(re.findall(r"(?m)^(imWidth|imHeight)\s*=\s*(\d{1,6})\s*$", read_text(about)))
-    return (int(stated["imWidth"]), int(stated["imHeight"])) if len(stated) == 2 else None
+    stated = _stated(path.parent)
+    return (stated["imWidth"], stated["imHeight"]) if {"imWidth", "imHeight"} <= stated.keys() else None
+
+
+def rate_of(folders: Iterable[Path]) -> float | None:
+    """Of these folders of pictures, if each states the same."""
+    rates = {_stated(folder).get("frameRate") for folder in folders}
+    return rates.pop() if len(rates) == 1 else None
 
 
 def _keys(path: Path) -> tuple[dict[int, int], dict[int, int]]:

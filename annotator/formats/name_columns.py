@@ -165,7 +165,8 @@ def _whole(columns: Sequence[Column], start: int, are_videos: bool) -> Iterator[
     elif first.is_number and first.width <= 30 and max(map(int, first.values)) > MAX_WHOLE_NUMBER and first.varies:
         yield from (Time({start: f"{{{unit}}}"}, False) for unit in _PARTS.values())
     elif first.is_number and after == "." and _following(columns, start) == start + 2 and not are_videos:
-        is_seconds = (first.varies or not int(first.values[0])) and first.word not in FRAME_WORDS
+        has_unit = any(each.values[0] in ("s", "sec") for each in columns[start + 3 : start + 4])
+        is_seconds = has_unit or ((first.varies or not int(first.values[0])) and first.word not in FRAME_WORDS)
         yield from [Time({start: "{seconds}", start + 2: "{fraction}"}, False)] * is_seconds
 
 

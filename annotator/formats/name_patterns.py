@@ -89,7 +89,9 @@ class Pattern:
         match = self._regex.fullmatch(stem(name))
         if not match:
             whole = unicodedata.normalize("NFC", name[name.rfind("/") + 1 :][-255:])
-            if not (match := self._regex.fullmatch(_SUFFIX.sub("", whole)) or self._regex.fullmatch(whole)):
+            bare = _SUFFIX.sub("", whole)
+            whole = bare if self.text.endswith("{camera}") else whole
+            if not (match := self._regex.fullmatch(bare) or self._regex.fullmatch(whole)):
                 return None
         values = match.groups()
         try:
@@ -105,8 +107,8 @@ class Pattern:
 
 
 def _rigid(text: str) -> str:
-    # Python prints a time on the full second without its fraction.
-    if text.endswith("{second}.{fraction}"):
+    # Many programs print a time on the full second without its fraction.
+    if text.endswith(("{second}.{fraction}", "{seconds}.{fraction}")):
         return _rigid(text.removesuffix(".{fraction}")) + r"(?:\.|$)([0-9]{0,30}+)"
     parts = re.split(r"\{([^{}]*)\}", text)
     parts[::2] = [re.escape(each).replace(r"\?", ".") for each in parts[::2]]

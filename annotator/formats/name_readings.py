@@ -99,13 +99,20 @@ def _may_roll_over(reading: Reading) -> bool:
     )
 
 
+def _with_fractions(stems: dict[str, str]) -> dict[str, str]:
+    """Many programs print a time on the full second without its fraction."""
+    parts = [match for each in stems.values() if (match := re.fullmatch(r"(.*[0-9])\.([0-9]+)", each))]
+    if 3 * len(parts) < len(stems):
+        return stems
+    zeros = {shape_of(each[1]): "." + "0" * len(each[2]) for each in sorted(parts, key=lambda each: -len(each[2]))}
+    return {name: each + zeros.get(shape_of(each), "") for name, each in stems.items()}
+
+
 def _patterns(names: Sequence[str], are_videos: bool) -> list[Pattern]:
     stems = {name: each for name in names if re.search("[0-9]", each := stem(name))}
     if not stems:
         return []
-    # Python prints a time on the full second without its fraction.
-    fractional = {shape_of(each[:-7]) for each in stems.values() if re.search(r"\d\d\D\d\d\D\d\d\.\d{6}$", each)}
-    stems = {name: each + ".000000" * (shape_of(each) in fractional) for name, each in stems.items()}
+    stems = _with_fractions(stems)
     readings = _candidates(stems, are_videos)
     if len(readings) != 1 or readings[0].fault or len(readings[0].cameras) > 1 or readings[0].count < len(stems):
         # A name unlike all the others is a stray, such as a copy or a floor plan.

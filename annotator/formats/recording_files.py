@@ -304,7 +304,10 @@ def _trail(root: Path, folder: Path) -> tuple[str, ...]:
 def _told_apart(found: _Found) -> list[RecordingFiles]:
     """Where several have one name, each takes the names of its folders too."""
     counts = Counter(each.name.casefold() for _, each in found)
-    named = [replace(each, name="-".join(trail)) if counts[each.name.casefold()] > 1 else each for trail, each in found]
+    named = [
+        replace(each, name="-".join(trail)) if trail and counts[each.name.casefold()] > 1 else each
+        for trail, each in found
+    ]
     # macOS stores an accent apart from its letter, and the text files that name the camera do not.
     named = [replace(each, name=unicodedata.normalize("NFC", each.name)) for each in named]
     if twice := named_twice([each.name for each in named]):

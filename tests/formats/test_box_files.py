@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from annotator.formats import registry
 from annotator.formats.answers import Answers
@@ -77,9 +78,26 @@ def test_of_mots_two_files_det_holds_the_boxes_and_gt_the_labels(tmp_path, layou
     assert read_boxes([tmp_path], target_of(), as_labels=True).detections.box.tolist() == [[30, 10, 40, 60]]
 
 
+def test_mots_seqinfo_gives_the_rate_if_every_camera_has_the_same(tmp_path):
+    for camera in ("C1", "C2"):
+        put(tmp_path / camera / "seqinfo.ini", "[Sequence]\nframeRate=7.5\n")
+        (tmp_path / camera / "img1").mkdir()
+        for number in (1, 2):
+            Image.new("RGB", (W, H)).save(tmp_path / camera / f"img1/{number:06d}.jpg")
+    assert [read_scene(tmp_path, uncalibrated=True, fps=fps).fps for fps in (None, 3)] == [7.5, 3]
+    put(tmp_path / "C2/seqinfo.ini", "[Sequence]\nframeRate=25\n")
+    with pytest.raises(OpenQuestion, match="--fps"):
+        read_scene(tmp_path, uncalibrated=True)
+
+
 def test_a_trackers_class_is_read_from_ten_values_that_hold_no_position(tmp_path):
     rows, _ = read(put(tmp_path / "C1.txt", "1 1 21 11 40 60 0.9 2 -1 -1\n1 2 21 11 40 60 0.8 2 3 0"))
     assert [row[4] for row in rows] == ["2", "person"]
+
+
+def test_a_column_of_classes_is_known_by_any_of_its_first_values(tmp_path):
+    rows, _ = read(put(tmp_path / "C1.csv", "frame,x1,y1,x2,y2,kind\n0,1,1,9,9,forklift\n0,1,1,9,9,Pedestrian"))
+    assert [row[4] for row in rows] == ["forklift", "Pedestrian"]
 
 
 def test_confidence_and_class_name_are_not_ignored_and_unused_columns_are_named(tmp_path):
