@@ -132,6 +132,8 @@ def head_of(path: Path) -> Head | None:
         )
         if len(row := split[separator]) >= _LEAST_COLUMNS and sum(map(is_number, row)) >= 4 and text[0] != "#":
             headers = [each[separator] for each in reversed(above) if len(each[separator]) >= _LEAST_COLUMNS]
+            # A spreadsheet pads a title with empty cells.
+            headers = [each for each in headers if sum(map(bool, each)) > 2]
             if not headers:
                 return Head([str(index + 1) for index in range(len(row))], row, False)
             names = max(([name.lower() for name in each] for each in headers), key=_known)

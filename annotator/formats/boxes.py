@@ -1,6 +1,7 @@
 """What every reader of 2D boxes gives, and the steps that they share: finding each box's picture, and scaling it."""
 
 import re
+import unicodedata
 from array import array
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
@@ -56,7 +57,7 @@ def identity_among(values: Mapping[str, object]) -> tuple[str, bool]:
 
 def class_named(name: str) -> str:
     """As much of it as a class's name can hold."""
-    return " ".join(re.findall(r"\w[\w./-]*", name))[:50].strip()
+    return " ".join(re.findall(r"\w[\w./-]*", unicodedata.normalize("NFC", name)))[:50].strip()
 
 
 class BoxList:

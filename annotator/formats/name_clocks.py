@@ -26,20 +26,22 @@ def past_midnight(times: Sequence[int]) -> list[int]:
 
 
 @lru_cache(maxsize=256)
-def _change(hours: int) -> int:
-    """1 if summer time may have skipped that hour since 1970, -1 if its end may have repeated it, and otherwise 0."""
-    if 24 <= hours < 2_400_000:
-        middle = datetime(1970, 1, 1) + timedelta(hours=hours + 0.5)
-        for zone in map(ZoneInfo, _ZONES):
-            before, after = (zone.utcoffset(middle.replace(fold=fold)) or timedelta() for fold in (0, 1))
-            if before != after:
-                return 1 if after > before else -1
-    return 0
+def _may_shift(hours: int, by: int) -> bool:
+    """Whether a clock may be set forward (1) or back (-1) in that hour since 1970 or, without a date, of the day."""
+    if not 24 <= hours < 2_400_000:
+        return hours in (1, 2, 3)
+    first = datetime(1970, 1, 1) + timedelta(hours=hours + 0.5)
+    second = first.replace(fold=1)
+    shifts = (
+        first.replace(tzinfo=zone).timestamp() - second.replace(tzinfo=zone).timestamp()
+        for zone in map(ZoneInfo, _ZONES)
+    )
+    return 3600 * by in shifts
 
 
 def _without_skipped_hour(times: Sequence[int]) -> list[int]:
     for earlier, later in pairwise(sorted(times)):
-        if later // HOUR - earlier // HOUR == 2 and _change(earlier // HOUR + 1) > 0:
+        if later // HOUR - earlier // HOUR == 2 and _may_shift(earlier // HOUR + 1, 1):
             return [time - HOUR * (time >= later) for time in times]
     return list(times)
 
@@ -48,7 +50,7 @@ def _period(times: Sequence[int]) -> int | None:
     """After which a clock that shows these times may have started again."""
     first, last = min(times), max(times)
     if first // HOUR == last // HOUR:
-        return HOUR if _change(first // HOUR) < 0 or HOUR <= first < 4 * HOUR else None
+        return HOUR if _may_shift(first // HOUR, -1) else None
     hours = {time % DAY // HOUR for time in times}
     if min(hours) > 0 and max(hours) == 12 and last - first < 36 * HOUR:
         return 12 * HOUR
@@ -65,12 +67,13 @@ def unrolled(times: Sequence[int]) -> list[int]:
     shifted = [first + (time - first) % period for time in times]
     days = [time // DAY for _, time in sorted(zip(shifted, times, strict=True))]
     is_shorter = max(shifted) - first < max(times) - min(times)
-    return shifted if is_shorter and len(places) == len(set(times)) and days == sorted(days) else list(times)
+    fits = is_shorter and len(places) == len(set(times)) and days == sorted(days)
+    return shifted if fits else _without_skipped_hour(times)
 
 
 def may_be_interleaved(times: Sequence[int]) -> bool:
     """Whether these rising times come unevenly in an hour that may have been on the clock twice."""
-    inside = [at for at, time in enumerate(times) if _change(time // HOUR) < 0]
+    inside = [at for at, time in enumerate(times) if _may_shift(time // HOUR, -1)]
     around = times[max(inside[0] - 2, 0) : inside[-1] + 3] if inside[1:] else ()
     steps = [later - earlier for earlier, later in pairwise(around) if later != earlier]
     return bool(steps) and max(steps) > 1.2 * min(steps)

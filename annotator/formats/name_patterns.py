@@ -142,7 +142,7 @@ def _ahead(zone: str) -> int:
 
 
 def _time(values: dict[str, str]) -> int:
-    hour = int(values.get("hour") or values.get("rolling_hour", 0))
+    hour = int(values.get("hour") or values.get("rolling_hour", "0"))
     minute, second = int(values.get("minute", 0)), int(values.get("second", 0))
     if hour > 23 or minute > 59 or second > 59:
         raise ValueError

@@ -91,7 +91,7 @@ def test_mots_seqinfo_gives_the_rate_if_every_camera_has_the_same(tmp_path):
 
 
 def test_a_trackers_class_is_read_from_ten_values_that_hold_no_position(tmp_path):
-    rows, _ = read(put(tmp_path / "C1.txt", "1 1 21 11 40 60 0.9 2 -1 -1\n1 2 21 11 40 60 0.8 2 3 0"))
+    rows, _ = read(put(tmp_path / "C1.txt", "Day 2,,,,,,,,,\n1,1,21,11,40,60,0.9,2,-1,-1\n1,2,21,11,40,60,0.8,2,3,0"))
     assert [row[4] for row in rows] == ["2", "person"]
 
 
@@ -214,8 +214,8 @@ def test_a_coco_data_set_keeps_identities_and_leaves_out_crowds(tmp_path):
     "said", [{"bbox": [20, 10, 60, 70], "bbox_mode": 0}, {"bbox": [20, 10, 60, 70], "area": 2400}, {"area": 2400}]
 )
 def test_what_a_coco_annotation_says_of_itself_is_used(tmp_path, said):
-    path = put(tmp_path / "C1.json", data_set([said | {"category_name": "car"}, {"ignore": 1}]))
-    assert read(path)[0] == [(3, 0, BOX, 1, "car", "")]
+    path = put(tmp_path / "C1.json", data_set([said | {"category_name": "ve\u0301lo"}, {"ignore": 1}]))
+    assert read(path)[0] == [(3, 0, BOX, 1, "v\u00e9lo", "")]
 
 
 def test_a_tracks_csv_under_other_names_keeps_its_sizes_and_says_what_it_did_not_use(tmp_path):
