@@ -42,9 +42,8 @@ class Reel:
             raise InputError(str(error).replace(str(path), name)) from error
 
     def _read(self, row: int, max_width: int | None) -> Picture:
-        full_width, full_height = self.recording.size
-        width = min(max_width or full_width, full_width)
-        size = (width, max(1, round(full_height * width / full_width)))
+        size = self.recording.size_within(max_width)
+        width, full_width = size[0], self.recording.size[0]
         if self._video:
             return self._video.read(row, size)
         picture = read_picture(self.recording.file_of(row), full_width // width, lambda: self.recording.levels)
@@ -91,9 +90,13 @@ class Playback(Generic[CameraT]):
         """All of a camera's own picture numbers."""
         return self._clocks[camera].numbers
 
+    def rows_at(self, camera: int, frames: Ints) -> Ints:
+        """The row in the camera's recording of its picture of each frame, or NO_PICTURE."""
+        return self._rows[camera][np.searchsorted(self.instants.frame, frames)]
+
     def pictures_at(self, camera: int, frames: Ints) -> Ints:
         """The camera's own number for its picture of each frame, or NO_PICTURE."""
-        rows = self._rows[camera][np.searchsorted(self.instants.frame, frames)]
+        rows = self.rows_at(camera, frames)
         return np.where(rows == NO_PICTURE, NO_PICTURE, self._clocks[camera].numbers[rows])
 
     def numbers_at(self, camera: int, frames: Ints) -> Ints:

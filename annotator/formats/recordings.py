@@ -47,9 +47,16 @@ class Recording:
 
     def file_of(self, row: int) -> Path:
         """The file that holds that picture."""
+        return self.path / self.name_of(row)
+
+    def name_of(self, row: int) -> str:
         if self.video_timestamps:
             row = bisect_right(list(accumulate(map(len, self.video_timestamps))), row)
-        return self.path / self.file_names[row]
+        return self.file_names[row]
+
+    def size_within(self, max_width: int | None) -> tuple[int, int]:
+        width = min(max_width or self.size[0], self.size[0])
+        return width, max(1, round(self.size[1] * width / self.size[0]))
 
     @cached_property
     def levels(self) -> Levels:

@@ -13,6 +13,7 @@ from django.db import close_old_connections
 from annotator.apps.backups.purging import purge
 from annotator.apps.imports.services import clear_abandoned
 from annotator.apps.jobs import presence
+from annotator.apps.jobs.previews import clear_jpegs, resume_previews
 from annotator.apps.jobs.services import clear_leftovers, revive
 from annotator.apps.labels.staging import clear_abandoned_staging
 from annotator.server.processes import start_command
@@ -27,6 +28,8 @@ def supervise(queues: Sequence[str]) -> None:
     workers: dict[str, subprocess.Popen[bytes]] = {}
     _repeat(min(_CHECK_EVERY_S, settings.SILENCE_S / 2), partial(_start_workers, queues, workers), revive)
     _repeat(presence.EVERY_S, presence.announce)
+    _repeat(_CHECK_EVERY_S, resume_previews)
+    _repeat(_TIDY_EVERY_S, clear_jpegs)
     _repeat(_TIDY_EVERY_S, clear_abandoned, clear_leftovers, clear_abandoned_staging, purge)
 
 

@@ -1,4 +1,4 @@
-"""The editor's benchmark: the synthetic hall with 50 people and 8 views of 1920x1080, as pictures and as videos."""
+"""The editor's benchmark: the synthetic hall with 50 people and 8 views of 1920x1080, as videos."""
 
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -6,7 +6,6 @@ from multiprocessing import get_context
 
 import av
 import numpy as np
-from PIL import Image
 
 from annotator.data.tables import Instants
 from annotator.demo import hall
@@ -33,26 +32,21 @@ def cameras():
 def film_camera(folder, truth, index):
     camera, crowd = cameras()[index], Figures(truth, FPS)
     background, depth = hall.render_hall(camera)
-    pictures = folder / "pictures/frames" / camera.name
-    pictures.mkdir(parents=True)
-    with av.open(str(folder / "videos" / f"{camera.name}.mp4"), "w") as video:
+    with av.open(str(folder / f"{camera.name}.mp4"), "w") as video:
         stream = video.add_stream("libx264", rate=FPS, options={"preset": "ultrafast"})
         stream.width, stream.height = SIZE
         for frame in range(FRAMES):
             picture = crowd.paint(camera, frame, background, depth)
-            Image.fromarray(picture).save(pictures / f"{frame:04d}.jpg", quality=88)
             video.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         video.mux(stream.encode(None))
 
 
 def film(folder):
-    """Writes the scene folders `pictures` and `videos`, and last `truth.csv`, with everyone in every frame."""
+    """Writes the scene folder, and last its `truth.csv`, with everyone in every frame."""
     instants = Instants(np.arange(FRAMES), np.arange(FRAMES) / FPS)
     truth = walk(np.random.default_rng(7), instants, hall.WALKED, PEOPLE, hall.PILLARS)
-    for scene in (folder / "pictures", folder / "videos"):
-        scene.mkdir(parents=True)
-        cameras_json.write(scene / "cameras.json", cameras())
-        scene_folder.write_case(scene, FPS, Region(0, 0, hall.LENGTH_M, hall.WIDTH_M))
+    scene_folder.write_case(folder, FPS, Region(0, 0, hall.LENGTH_M, hall.WIDTH_M))
+    cameras_json.write(folder / "cameras.json", cameras())
     with ProcessPoolExecutor(2, mp_context=get_context("spawn")) as pool:
         list(pool.map(partial(film_camera, folder, truth), range(len(cameras()))))
     tracks_csv.write_tracks(folder / "truth.csv", truth)

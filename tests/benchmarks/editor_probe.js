@@ -3,7 +3,7 @@
 
 window.probe = (() => {
   const PATIENCE_MS = 120_000;
-  const paints = [];
+  const [paints, presses] = [[], []];
   let lastInput = 0;
   let painting = null;
   let waiting = null;
@@ -26,6 +26,7 @@ window.probe = (() => {
   }
 
   for (const type of ["keydown", "pointermove"]) addEventListener(type, (event) => (lastInput = event.timeStamp), true);
+  addEventListener("keydown", (event) => presses.push(event.timeStamp), true);
 
   // Every repaint of a pane's canvas sets its clip once.
   const { clip } = CanvasRenderingContext2D.prototype;
@@ -57,6 +58,7 @@ window.probe = (() => {
 
   return {
     paints,
+    presses,
     expectOverlays: () => expect(({ overlays }) => overlays > 0),
     expectFrame: (wanted, views) => expect(({ frame, pictures }) => frame === wanted && pictures >= views),
     expectSaved() {

@@ -14,26 +14,27 @@ from annotator.formats.recordings import read_picture
 FPS, FRAMES_A_PICTURE, SECONDS = 24, 6, 600
 
 
-def write_long_video(case, folder):
+def write_long_video(case, folder, fps=FPS, frames_a_picture=FRAMES_A_PICTURE):
     folder.mkdir()
     shutil.copy(case.folder / "cameras.json", folder)
-    scene_folder.write_case(folder, FPS, case.region)
+    scene_folder.write_case(folder, fps, case.region)
     for camera in case.cameras:
         paths = [case.folder / f"frames/{camera.name}/{frame}.jpg" for frame in case.instants.frame]
         once = folder.parent / "once.mp4"
-        _repeat(once, _encode(paths + paths[-2::-1], camera, once), folder / f"{camera.name}.mp4")
+        seconds = _encode(paths + paths[-2::-1], camera, once, fps, frames_a_picture)
+        _repeat(once, seconds, folder / f"{camera.name}.mp4")
 
 
-def _encode(paths, camera, out):
+def _encode(paths, camera, out, fps, frames_a_picture):
     with av.open(out, "w") as container:
-        stream = container.add_stream("libx264", FPS, {"preset": "veryfast", "crf": "20", "g": "48"})
+        stream = container.add_stream("libx264", fps, {"preset": "veryfast", "crf": "20", "g": "48"})
         stream.width, stream.height = camera.width, camera.height
         for before, after in pairwise(map(read_picture, paths)):
-            for step in range(FRAMES_A_PICTURE):
-                blend = cv2.addWeighted(before, 1 - step / FRAMES_A_PICTURE, after, step / FRAMES_A_PICTURE, 0)
+            for step in range(frames_a_picture):
+                blend = cv2.addWeighted(before, 1 - step / frames_a_picture, after, step / frames_a_picture, 0)
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(blend, "rgb24")))
         container.mux(stream.encode())
-    return Fraction((len(paths) - 1) * FRAMES_A_PICTURE, FPS)
+    return Fraction((len(paths) - 1) * frames_a_picture, fps)
 
 
 def _repeat(once, seconds, out):

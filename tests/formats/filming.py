@@ -19,6 +19,15 @@ def number_on(picture):
     return None if picture is None else int(np.packbits(picture[24, 4::8, 0] > 127)[0])
 
 
+def damage(path, frames):
+    with av.open(str(path)) as container:
+        packets = [(each.pos, each.size) for each in container.demux(video=0) if each.size]
+    with path.open("r+b") as file:
+        for start, size in packets[frames]:
+            file.seek(start)
+            file.write(b"\xff" * size)
+
+
 def room_sound(seconds, rng):
     """Bursts of voice-like noise and a few knocks, with pauses between."""
     count = int(seconds * SOUND_RATE)

@@ -19,9 +19,11 @@ from annotator.server.views import FileView, View, endpoint, file_of
 from annotator.vision.crops import is_wide, rectified_crops, wide_crop
 from calibration.camera import AnyCamera
 from calibration.cuboid import Cuboids
+from calibration.errors import InputError
 from calibration.readers import cameras_json
 
 _JPEG_OR_NOTHING = file_of("image/jpeg") | {204: None}
+_MOST_PICTURES = 512
 
 
 class SequenceView(View):
@@ -109,6 +111,18 @@ class PreviewsView(SequenceView, FileView):
         if unreadable:
             response["Unreadable-Cameras"] = ",".join(map(str, unreadable))
         return response
+
+
+class ChunksView(SequenceView, FileView):
+    @endpoint(Action.VIEW, query=shapes.ChunksQuery, responses=file_of("application/octet-stream"))
+    def get(self, sequence: Sequence, frame: int, camera: list[int], also: list[int]) -> HttpResponse:
+        """Read the small copies of several cameras and frames, as VP9 packets."""
+        if len(camera) * (1 + len(also)) > _MOST_PICTURES:
+            raise InputError(f"ask for at most {_MOST_PICTURES} pictures at a time")
+        footage = _footage_with(sequence, frame, *camera)
+        if not all(each in footage.instants for each in also):
+            raise Http404("The sequence has no such frame.")
+        return _answer(pictures.packets(sequence, footage, camera, [frame, *also]), "application/octet-stream")
 
 
 class CropView(SequenceView, FileView):

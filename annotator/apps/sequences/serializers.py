@@ -136,6 +136,10 @@ class PreviewsQuery(Shape):
     camera = serializers.ListField(child=serializers.IntegerField(min_value=0), min_length=1, max_length=MAX_CAMERAS)
 
 
+class ChunksQuery(PreviewsQuery):
+    also = serializers.ListField(child=FrameField(), default=list, help_text="More frames.")
+
+
 class CropQuery(Shape):
     x = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)
     y = NumberField(min_value=-MAX_COORDINATE_M, max_value=MAX_COORDINATE_M)

@@ -11,6 +11,7 @@ urlpatterns = [
     path(SEQUENCE + "calibrations/", api.CalibrationsView.as_view()),
     path(SEQUENCE + "pictures/<int:camera>/<int:frame>/", api.PictureView.as_view()),
     path(SEQUENCE + "previews/<int:frame>/", api.PreviewsView.as_view()),
+    path(SEQUENCE + "chunks/<int:frame>/", api.ChunksView.as_view()),
     path(SEQUENCE + "crops/<int:camera>/<int:frame>/", api.CropView.as_view()),
     path(SEQUENCE + "detections/", api.DetectionsView.as_view()),
     path(SEQUENCE + "detection-sets/", api.DetectionSetsView.as_view()),

@@ -1,7 +1,8 @@
 import { isWide, type Cuboid } from "../geometry/cuboid";
 import { Ground } from "../geometry/ground";
 import { ApiError } from "./errors";
-import { download, get, post, put, send } from "./request";
+import { picture } from "./pictures";
+import { download, get, post, put } from "./request";
 import type {
   BoxSource,
   CandidateSource,
@@ -10,18 +11,11 @@ import type {
   Labelling,
   LabelServer,
   Member,
-  PictureSource,
   Project,
   RunRequest,
   Sequence,
   Terrain,
 } from "./types";
-
-/** Asking a form's file for its size would hold up the page while another process answers. */
-const decoded = (file: unknown) => (file instanceof Blob ? createImageBitmap(file) : null);
-
-/** A camera without a picture of that frame answers with no content. */
-const picture = async (request: Promise<{ file: Blob }>) => decoded((await request).file);
 
 export async function groundOf(sequence: number, { key, level, relief }: Terrain): Promise<Ground> {
   if (!relief) return new Ground(level);
@@ -76,23 +70,6 @@ export function labelServer(sequence: number): LabelServer {
       post(`/api/sequences/${sequence}/snap/`, { body: { frame, cuboid, label, resize } }),
     follow: (identity, frame) => post(`/api/sequences/${sequence}/follow/`, { body: { identity, frame } }),
     sweep: ({ first, last }) => get(`/api/sequences/${sequence}/sweep/`, { query: { first, last } }),
-  };
-}
-
-export function pictureSource(sequence: number): PictureSource {
-  return {
-    async previews(frame, cameras) {
-      const options = { query: { camera: [...cameras] }, parseAs: "stream" as const };
-      const { response } = await send("get", `/api/sequences/${sequence}/previews/${frame}/`, options);
-      const [files, unreadable] = [await response.formData(), response.headers.get("Unreadable-Cameras")?.split(",")];
-      return Promise.all(
-        cameras
-          .map(String)
-          .map(async (camera) => (unreadable?.includes(camera) ? "failed" : decoded(files.get(camera)))),
-      );
-    },
-    sharp: (frame, camera, width) =>
-      picture(download(`/api/sequences/${sequence}/pictures/${camera}/${frame}/`, { width })),
   };
 }
 

@@ -70,6 +70,8 @@ export type LoadedPicture = ImageBitmap | null | "failed";
 
 export interface PictureSource {
   previews(frame: number, cameras: readonly number[]): Promise<LoadedPicture[]>;
+  /** Says which frames will be asked for next, in that order. */
+  prefetch?(frames: readonly number[], cameras: readonly number[]): void;
   sharp(frame: number, camera: number, width: number): Promise<ImageBitmap | null>;
 }
 

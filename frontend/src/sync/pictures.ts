@@ -55,6 +55,12 @@ export class Pictures {
     await this.load(keys, () => this.source.previews(frame, cameras));
   }
 
+  /** Fetches their small copies, without decoding them. */
+  prefetch(frames: readonly number[], widths: readonly number[]): void {
+    const cameras = widths.flatMap((width, camera) => (width > 0 ? camera : []));
+    if (cameras.length > 0) this.source.prefetch?.(frames, cameras);
+  }
+
   /** A larger copy for one view, if it needs one. */
   async loadSharp(frame: number, camera: number, width: number): Promise<void> {
     const key = keyOf(frame, camera, width);

@@ -29,6 +29,7 @@ CORE = [
     (P + "labelling/usage/", "get", Action.VIEW),
     (S, "get", Action.VIEW),
     (S + "previews/<int:frame>/", "get", Action.VIEW),
+    (S + "chunks/<int:frame>/", "get", Action.VIEW),
     (S + "crops/<int:camera>/<int:frame>/", "get", Action.VIEW),
     (S + "ground/", "get", Action.VIEW),
     (S + "detections/", "get", Action.VIEW),

@@ -4,7 +4,6 @@ import email
 import io
 import shutil
 
-import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -17,17 +16,8 @@ from annotator.formats.recordings import index_pictures, read_picture
 from calibration.errors import InputError
 from tests.apps.imports.conftest import Importer
 from tests.editing import Editor, command, xs
-from tests.formats.filming import number_on, numbered
+from tests.formats.filming import damage, number_on, numbered
 from tests.scenes import write_scene, write_video
-
-
-def damage(path, frames):
-    with av.open(str(path)) as container:
-        packets = [(each.pos, each.size) for each in container.demux(video=0) if each.size]
-    with path.open("r+b") as file:
-        for start, size in packets[frames]:
-            file.seek(start)
-            file.write(b"\xff" * size)
 
 
 @pytest.fixture

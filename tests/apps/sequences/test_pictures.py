@@ -28,7 +28,8 @@ def previews(editor, frame, cameras):
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("videos", [True, False])
 def test_previews_are_made_ahead_and_then_need_no_decoding(tmp_path, monkeypatch, videos):
-    monkeypatch.setattr("annotator.apps.sequences.pictures.PREVIEW_WIDTH", 160)
+    for module in ("pictures", "chunks"):
+        monkeypatch.setattr(f"annotator.apps.sequences.{module}.PREVIEW_WIDTH", 160)
     truth = write_scene(tmp_path, videos=videos)
     command("import_sequence", tmp_path, "--name", "film")
     sequence = Sequence.objects.get()

@@ -1,5 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
 import type { PictureSource } from "../../api/types";
+import { Clock } from "../../geometry/clock";
 import { Pictures } from "../../sync/pictures";
 import { CLOCK } from "../../testing/scene";
 import { Playhead } from "./playhead";
@@ -61,7 +62,7 @@ test("a frame that is larger than the cache still shows every view sharp", async
   expect(playhead.shown.value?.pictures).toMatchObject(Array(8).fill({ frame: 7, width: 3840, open: true }));
 });
 
-test("playing waits for each frame to be painted, so that none is skipped", async () => {
+test("playing waits for each frame to be painted, so that no work is wasted", async () => {
   vi.useFakeTimers();
   const paints: (() => void)[] = [];
   const painted = () => new Promise<void>((resolve) => paints.push(resolve));
@@ -73,5 +74,42 @@ test("playing waits for each frame to be painted, so that none is skipped", asyn
   expect(playhead.frame.value).toBe(1);
   for (const paint of paints.splice(0)) paint();
   await vi.advanceTimersByTimeAsync(60_000);
-  expect(playhead.frame.value).toBe(2);
+  expect(playhead.frame.value).toBeGreaterThan(1);
+});
+
+/** The frames that are shown in four seconds of a recording of 25 a second. */
+async function played({ paintMs = 0, loadMs = 0, speed = 1 }): Promise<number[]> {
+  vi.useFakeTimers();
+  const numbers = Array.from({ length: 1000 }, (_, frame) => frame);
+  const wait = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+  let server: Promise<unknown> = Promise.resolve();
+  const pictures = new Pictures({
+    previews: () => (server = loadMs ? server.then(() => wait(loadMs)) : server).then(() => [null]),
+    sharp: () => Promise.resolve(null),
+  });
+  const times = numbers.map((frame) => frame / 25);
+  const [clock, shown] = [new Clock(numbers, times), [] as number[]];
+  const painted = () => wait(paintMs);
+  const playhead = new Playhead(clock, pictures, () => true, 0, painted);
+  playhead.widths.value = [640];
+  playhead.speed.value = speed;
+  playhead.start();
+  await vi.advanceTimersByTimeAsync(1000);
+  playhead.frame.subscribe((frame) => void shown.push(frame));
+  playhead.play();
+  await vi.advanceTimersByTimeAsync(4000);
+  return shown;
+}
+
+test("playing shows every frame at the recording's pace, and keeps the pace where it cannot paint them all", async () => {
+  expect(await played({ paintMs: 30 })).toEqual(Array.from({ length: 102 }, (_, frame) => frame));
+  const slow = await played({ paintMs: 100 });
+  expect([slow.length < 45, slow.at(-1)]).toEqual([true, expect.closeTo(98, -1)]);
+  expect((await played({ paintMs: 30, speed: 4 })).at(-1)).toBeCloseTo(400, -1);
+});
+
+test("playing waits for pictures that are late, and leaves none of them out", async () => {
+  const shown = await played({ loadMs: 100 });
+  expect(shown).toEqual([...shown.keys()]);
+  expect(shown.length).toBeLessThan(50);
 });

@@ -7,6 +7,12 @@ const REST_MS = 120;
 /** Frames further ahead than this wait until the step has been painted, so as not to take its processor. */
 const URGENT_AHEAD = 2;
 const PAINT_MS = 50;
+/** While stepping or playing, the small copies of so many frames are fetched ahead. Few are decoded ahead. */
+const FETCHED_AHEAD = 48;
+/** A recording that would show far more frames a second than this plays every second or third. */
+const SMOOTH_FPS = 30;
+/** Playing that is a little behind catches up, and further behind leaves out frames. Time beyond the most is lost. */
+const [SKIP_BEHIND_MS, MOST_BEHIND_MS] = [100, 300];
 
 export interface ShownFrame {
   readonly frame: number;
@@ -33,6 +39,7 @@ export class Playhead {
   );
 
   private stride = 1;
+  private jumped = true;
   private loading = false;
   /** Counts what makes a load in progress out of date, and what also makes it unfit to show. */
   private requests = 0;
@@ -71,12 +78,14 @@ export class Playhead {
 
   goTo(frame: number): void {
     this.pause();
+    this.jumped = true;
     this.wanted.value = this.clock.step(frame, 0);
   }
 
   step(frames: number): void {
     this.stride = frames;
     this.goTo(this.clock.step(this.wanted.value, frames));
+    this.jumped = false;
   }
 
   /** Stays on the frame now on screen, which an edit is about to be made in. */
@@ -100,6 +109,7 @@ export class Playhead {
     this.playing.value = true;
     this.stride = 1;
     this.restMs = restMs;
+    this.due = performance.now();
     if (this.shown.value?.frame === this.wanted.value) this.advanceFrom(this.wanted.value);
   }
 
@@ -132,8 +142,13 @@ export class Playhead {
 
   /** While playing, two at a time, so that the server works on one while the browser decodes the other. */
   private async fetchAhead(frame: number, widths: readonly number[], isCurrent: () => boolean): Promise<void> {
-    const load = (ahead: number) => this.pictures.loadPreviews(this.clock.step(frame, ahead * this.stride), widths);
-    for (let ahead = 1; ahead <= this.pictures.lookahead(widths); ahead++) {
+    const after = (ahead: number) => this.clock.step(frame, ahead * this.stride);
+    const load = (ahead: number) => this.pictures.loadPreviews(after(ahead), widths);
+    const lookahead = this.pictures.lookahead(widths);
+    const far = this.jumped && !this.playing.value ? 0 : FETCHED_AHEAD / Math.abs(this.stride);
+    const coming = Array.from({ length: Math.max(lookahead, far) }, (_, index) => after(index + 1));
+    this.pictures.prefetch(coming, widths);
+    for (let ahead = 1; ahead <= lookahead; ahead++) {
       const playing = this.playing.value;
       if (ahead === URGENT_AHEAD + 1 && !playing) await new Promise((resolve) => setTimeout(resolve, PAINT_MS));
       if (!isCurrent()) return;
@@ -175,24 +190,34 @@ export class Playhead {
     }
   }
 
-  /** At the recording's own pace, or slower if pictures are late: no frame is skipped. */
+  /** At the recording's own pace. It leaves out frames that the browser has no time for, but waits for late pictures. */
   private advanceFrom(frame: number): void {
-    const next = this.clock.step(frame, 1);
-    if (next === frame) return this.pause();
-    const now = performance.now();
-    this.due = Math.max(
-      this.due + (1000 * (this.clock.timeOf(next) - this.clock.timeOf(frame))) / this.speed.value,
-      now + this.restMs,
-    );
+    const { clock } = this;
+    if (frame === clock.last) return this.pause();
+    const [speed, now] = [this.speed.value, performance.now()];
+    const fps = (clock.count - 1) / (clock.timeOf(clock.last) - clock.timeOf(clock.first));
+    this.stride = Math.max(Math.round((speed * fps) / SMOOTH_FPS), 1);
+    const since = Math.max(this.due, now - MOST_BEHIND_MS);
+    const dueAt = (later: number) => since + (1000 * (clock.timeOf(later) - clock.timeOf(frame))) / speed;
+    let next = clock.step(frame, this.stride);
+    const rested = this.restMs > 0 ? now + this.restMs : 0;
     this.restMs = 0;
+    const advance = () => {
+      while (!rested && next !== clock.last && performance.now() - dueAt(next) > SKIP_BEHIND_MS) {
+        const after = clock.step(next, this.stride);
+        if (this.pictures.atHand(after, this.widths.value ?? []).includes("failed")) break;
+        next = after;
+      }
+      this.due = Math.max(dueAt(next), rested);
+      this.wanted.value = next;
+    };
     clearTimeout(this.timer);
     // Otherwise a busy browser is given two frames between two paints, and the work on the first is wasted.
     const painted = this.painted();
-    const timer = setTimeout(() => {
-      void painted.then(() => {
-        if (this.timer === timer && this.playing.value) this.wanted.value = next;
-      });
-    }, this.due - now);
+    const timer = setTimeout(
+      () => void painted.then(() => this.timer === timer && this.playing.value && advance()),
+      Math.max(dueAt(next), rested) - now,
+    );
     this.timer = timer;
   }
 }

@@ -32,8 +32,13 @@ export class Sweep {
   /** Returns the way to stop. */
   start(): () => void {
     const { playhead } = this.editor;
+    let before = playhead.frame.peek();
     return playhead.frame.subscribe((frame) => {
-      if (playhead.playing.peek() && frame === this.place.peek()?.clip.last) queueMicrotask(() => void this.next());
+      const last = this.place.peek()?.clip.last;
+      // Playing may leave out the last frame itself.
+      const ended = last !== undefined && (frame === last || (before < last && last < frame));
+      if (ended && playhead.playing.peek()) queueMicrotask(() => void this.next());
+      before = frame;
     });
   }
 

@@ -1,7 +1,7 @@
 import { useComputed } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import type { AuditAnswer, AuditCheck } from "../../api/audits";
-import { pictureSource } from "../../api/client";
+import { pictureSource } from "../../api/pictures";
 import { ROLE_COLOURS } from "../../editor/canvas/colours";
 import { frameSpan } from "../../geometry/clock";
 import { outlineOn, sidesOf } from "../../geometry/polygon";

@@ -1,7 +1,8 @@
 import { computed } from "@preact/signals";
-import { api, boxSource, candidateSource, labelServer, pictureSource } from "../../api/client";
+import { api, boxSource, candidateSource, labelServer } from "../../api/client";
+import { pictureSource } from "../../api/pictures";
 import { runsApi } from "../../api/review";
-import type { Labelling } from "../../api/types";
+import type { Labelling, Sequence } from "../../api/types";
 import { Editor, type EditorSetup } from "../../editor/stores/editor";
 import type { RunSource } from "../../editor/stores/overlaid-run";
 import { Workspace } from "../../editor/stores/workspace";
@@ -27,6 +28,8 @@ function sessionOf(setup: EditorSetup, labelling: Labelling): Session {
   return { setup, workspace: new Workspace(new Editor(setup), labelling, browserStorage()), jobs };
 }
 
+const picturesOf = ({ id, has_pictures }: Sequence) => (has_pictures ? pictureSource(id) : NO_PICTURES);
+
 function runInAddress(sequence: number): RunSource | undefined {
   const [id] = numbersInAddress("run");
   if (id === undefined) return undefined;
@@ -40,7 +43,7 @@ export async function openEditor(id: number): Promise<Session> {
     sequence,
     username,
     server: labelServer(id),
-    pictures: sequence.has_pictures ? pictureSource(id) : NO_PICTURES,
+    pictures: picturesOf(sequence),
     boxes: boxSource(id),
     candidates: candidateSource(id),
     outbox: new Outbox(browserStorage(), prefix),
@@ -102,7 +105,8 @@ export function followSettings({ setup, workspace }: Session, replace: (session:
     if (stopped || !due.value) return;
     if (!sequence || document.activeElement?.matches("input, textarea")) return schedule(RETRY_MS);
     stopped = true;
-    const session = sessionOf({ ...setup, sequence, frame: editor.playhead.wanted.value }, labelling);
+    const frame = editor.playhead.wanted.value;
+    const session = sessionOf({ ...setup, sequence, pictures: picturesOf(sequence), frame }, labelling);
     session.workspace.editor.selection.value = editor.selection.value;
     session.workspace.editor.boxes.shown.value = editor.boxes.shown.value;
     session.workspace.editor.boxes.chosen.value = editor.boxes.chosen.value;

@@ -1,4 +1,4 @@
-import { pictureSource } from "../../api/client";
+import { pictureSource } from "../../api/pictures";
 import type { SequenceOverview } from "../../api/team";
 import type { LoadedPicture } from "../../api/types";
 import { pixelAspectOf } from "../../geometry/camera";

@@ -1,6 +1,6 @@
 import { useComputed, useSignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import { pictureSource } from "../../api/client";
+import { pictureSource } from "../../api/pictures";
 import type { Card, Subject, Verdict } from "../../api/review";
 import { ROLE_COLOURS } from "../../editor/canvas/colours";
 import { frameSpan } from "../../geometry/clock";

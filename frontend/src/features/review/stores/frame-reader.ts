@@ -5,8 +5,8 @@ import type { Picture } from "../../../sync/pictures";
 const RETRY_MS = 2000;
 
 /**
- * The pictures of one card's clip. They come one request at a time, which leaves the browser's few connections and the
- * server free for answers, and they are let go together.
+ * The pictures of one card's clip. The first frame comes alone and then the others, one request at a time, which leaves
+ * the browser's few connections and the server free for answers. They are let go together.
  */
 export class FrameReader {
   /** By frame, then in the order of `cameras`. A frame is missing until it has been tried. */
@@ -50,6 +50,7 @@ export class FrameReader {
       const bitmaps = this.cameras.length > 0 ? await this.source.previews(frame, this.cameras).catch(() => null) : [];
       this.put(frame, bitmaps?.map((bitmap) => bitmap ?? "absent") ?? this.cameras.map(() => "failed"));
       if (!bitmaps) unanswered.push(frame);
+      else if (frame === frames[0] && this.cameras.length > 0) this.source.prefetch?.(frames.slice(1), this.cameras);
     }
     if (unanswered.length === 0) return;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
