@@ -2,6 +2,8 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   publicDir: false,
+  base: "/static/annotator/",
+  worker: { rolldownOptions: { output: { entryFileNames: "[name].js" } } },
   build: {
     outDir: "../annotator/static/annotator",
     emptyOutDir: true,

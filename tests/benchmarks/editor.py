@@ -30,7 +30,8 @@ def released():
     folder = ROOT / "build" / RELEASED
     if not (folder / "waitress").exists():
         archive = subprocess.check_output(["git", "archive", RELEASED, "annotator", "calibration"], cwd=ROOT)
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
         subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", folder, "waitress"], check=True)
     return {"PYTHONPATH": str(folder), "PYTHONSAFEPATH": "1"}
 

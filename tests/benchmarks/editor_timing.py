@@ -57,7 +57,12 @@ class Bench:
         mouse.move(feet[0] + 20, feet[1])
         self.page.wait_for_timeout(300)
         path = feet + 20 * np.column_stack([np.cos(turn := np.arange(1, 151) / 8), np.sin(turn)])
-        times = [self.timed("expectOverlays()", lambda point=point: mouse.move(*point)) for point in path]
+        # A hand does not move in time with the display, as a move that follows each paint at once would.
+        rests_ms = np.random.default_rng(0).uniform(0, 1000 / 60, len(path))
+        times = [
+            self.timed("expectOverlays()", lambda point=point: mouse.move(*point), rest_ms)
+            for point, rest_ms in zip(path, rests_ms, strict=True)
+        ]
         edits = len(self.sequence.edits())
         mouse.up()
         self.editor.expect_saved()

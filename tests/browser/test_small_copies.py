@@ -78,8 +78,8 @@ def test_every_frame_shows_its_own_pictures_in_their_colours(filmed, editor, dec
     if decoder == "none":
         page.add_init_script("delete window.VideoDecoder")
     if decoder == "broken":
-        page.add_init_script("""const { configure } = VideoDecoder.prototype;
-            VideoDecoder.prototype.configure = function () { configure.call(this, { codec: "vp8" }); }""")
+        script = page.request.get("/static/annotator/vp9-decoder.js").text().replace("vp09.00.21.08", "vp8")
+        page.route("**/vp9-decoder.js", lambda route: route.fulfill(body=script, content_type="text/javascript"))
     page.on("request", lambda request: as_jpegs.update(map(int, re.findall(r"/previews/(\d+)/", request.url))))
     editor.open(sequence, 2)
     expect(page.get_by_role("region", name="C2")).to_contain_text("no picture")

@@ -1,10 +1,10 @@
 """The small copies on disk. A chunk holds those of one camera's pictures that about 32 consecutive frames show."""
 
-import os
 import pickle
-from collections.abc import Iterator
 from functools import cache
+from pathlib import PurePath
 
+import cv2
 import numpy as np
 from diskcache import Cache
 from django.conf import settings
@@ -16,8 +16,10 @@ from annotator.formats.recordings import Recording
 from calibration.arrays import Ints, Picture
 from calibration.errors import InputError
 
-PREVIEW_WIDTH = 640
+PREVIEW_WIDTH, JPEG_QUALITY = 640, 80
 CHUNK_FRAMES = 32
+# What a chunk aims at. A crowd is then a little softer than a quiet scene.
+_SHARE_OF_JPEGS = 0.18
 _WANTED = "wanted"
 
 # Packets by the name of their picture. The first is the key frame.
@@ -40,7 +42,7 @@ class Chunks:
 
     def name_of(self, row: int) -> str:
         """Each replacement lies in a folder of its own, so its pictures have other names than those it replaces."""
-        return f"{os.path.basename(os.path.dirname(self._recording.name_of(row)))}/{row}"
+        return f"{PurePath(self._recording.name_of(row)).parent.name}/{row}"
 
     def packets(self, row: int) -> tuple[bytes, bytes] | None:
         """The key frame and the picture's own packet, if it has a copy."""
@@ -52,27 +54,34 @@ class Chunks:
 
     def make(self, reel: Reel, rows: Ints) -> tuple[int, list[int]]:
         """The chunk of those rows, unless it is there. Returns the bytes written, and the rows that cannot be read."""
-        index, names, unreadable = int(rows[0]) // self.span, [], []
+        index, pictures, unreadable = int(rows[0]) // self.span, [], []
         if self._stored(index).keys() >= set(map(self.name_of, rows.tolist())):
             return 0, []
-
-        def pictures() -> Iterator[Picture]:
-            for row in rows.tolist():
-                try:
-                    yield reel.read(row, PREVIEW_WIDTH)
-                    names.append(self.name_of(row))
-                except InputError:
-                    unreadable.append(row)
-
-        packets = list(vp9.encode(pictures(), self._recording.size_within(PREVIEW_WIDTH)))
-        if packets:
-            chunk_cache().set(f"{self.prefix}{index}", dict(zip(names, packets, strict=True)), retry=True)
+        for row in rows.tolist():
+            try:
+                pictures.append((self.name_of(row), reel.read(row, PREVIEW_WIDTH)))
+            except InputError:
+                unreadable.append(row)
+        if not pictures:
+            return 0, unreadable
+        # The middle one differs least from the others.
+        pictures.insert(0, pictures.pop(len(pictures) // 2))
+        names, small = zip(*pictures, strict=True)
+        packets = list(vp9.encode(small, self._quantiser_for(small)))
+        chunk_cache().set(f"{self.prefix}{index}", dict(zip(names, packets, strict=True)), retry=True)
         return sum(map(len, packets)), unreadable
 
     def by_chunk(self, rows: Ints) -> dict[int, Ints]:
         """Those rising rows, by the index of their chunk."""
         indexes, starts = np.unique(rows // self.span, return_index=True)
         return dict(zip(indexes.tolist(), np.split(rows, starts[1:]), strict=False))
+
+    def _quantiser_for(self, pictures: tuple[Picture, ...]) -> int:
+        """A narrow recording keeps its quality, since the pages have no sharper picture of it."""
+        if self._recording.size[0] <= PREVIEW_WIDTH:
+            return vp9.FINEST
+        jpeg = cv2.imencode(".jpg", pictures[0], [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]
+        return vp9.quantiser_for(pictures, CHUNK_FRAMES, CHUNK_FRAMES * len(jpeg) * _SHARE_OF_JPEGS)
 
     def _stored(self, index: int) -> Chunk:
         try:

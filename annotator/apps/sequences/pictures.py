@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from annotator.apps.sequences import vp9
-from annotator.apps.sequences.chunks import PREVIEW_WIDTH, Chunks, chunk_cache, set_wanted
+from annotator.apps.sequences.chunks import JPEG_QUALITY, PREVIEW_WIDTH, Chunks, chunk_cache, set_wanted
 from annotator.apps.sequences.models import Sequence
 from annotator.formats.footage import Playback
 from annotator.formats.recordings import Recording
@@ -23,7 +23,6 @@ from calibration.arrays import Picture
 from calibration.camera import AnyCamera
 from calibration.errors import InputError
 
-_PREVIEW_QUALITY = 80
 _JPEG_KEPT_S = 3600
 _HEADER_BYTES = 2**17
 _DECODERS = ThreadPoolExecutor(os.cpu_count())
@@ -53,7 +52,7 @@ def _shrunk_jpeg(recording: Recording, row: int) -> bytes | None:
     if reduced is None:
         return None
     small = cv2.resize(reduced, recording.size_within(PREVIEW_WIDTH))
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, _PREVIEW_QUALITY])[1].tobytes()
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
 
 def _small_copy(sequence: Sequence, footage: Playback[AnyCamera], camera: int, frame: int) -> Picture | bytes | None:
@@ -66,7 +65,7 @@ def _small_copy(sequence: Sequence, footage: Playback[AnyCamera], camera: int, f
         return vp9.decode(*packets)
     content: bytes | None = chunk_cache().get(key := chunks.prefix + chunks.name_of(row), retry=True)
     if content is None:
-        content = _shrunk_jpeg(reel.recording, row) or encode(reel.read(row, PREVIEW_WIDTH), _PREVIEW_QUALITY)
+        content = _shrunk_jpeg(reel.recording, row) or encode(reel.read(row, PREVIEW_WIDTH), JPEG_QUALITY)
         chunk_cache().set(key, content, expire=_JPEG_KEPT_S, retry=True)
     return content
 
@@ -81,7 +80,7 @@ def previews(
         copy = _small_copy(sequence, footage, camera, frame)
         if isinstance(copy, bytes):
             without_chunk.add(camera)
-        return encode(copy, _PREVIEW_QUALITY) if isinstance(copy, np.ndarray) else copy
+        return encode(copy, JPEG_QUALITY) if isinstance(copy, np.ndarray) else copy
 
     for camera, work in [(each, _DECODERS.submit(preview, each)) for each in cameras]:
         try:

@@ -4,7 +4,7 @@ Any picture therefore takes two packets to decode, in any order. The cameras sta
 """
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import av
@@ -15,9 +15,11 @@ from cachetools import LRUCache
 
 from calibration.arrays import Picture
 
+# At the finest quantiser, people are as sharp as in a JPEG of quality 80. Each step saves about this share.
+FINEST, _COARSEST, _SAVED_BY_A_STEP = 27, 39, 0.05
 _OPTIONS = {
-    # The key frame gets the finest quantiser. People come out as sharp as in a JPEG of quality 80.
-    **{"crf": "27", "qmin": "17", "qmax": "27", "b": "0"},
+    # Constant quality, with a finer quantiser for the key frame.
+    **{"b": "0", "qmin": "17"},
     **{"deadline": "realtime", "cpu-used": "7", "lag-in-frames": "0", "g": "9999", "aq-mode": "0"},
     # Neither probabilities nor motion vectors are taken from the packet before.
     "error-resilient": "1",
@@ -34,12 +36,20 @@ _decoders = LRUCache[bytes, VideoCodecContext](32)
 _lock = threading.Lock()
 
 
-def encode(pictures: Iterable[Picture], size: tuple[int, int]) -> Iterator[bytes]:
+def quantiser_for(pictures: Sequence[Picture], count: int, most_bytes: float) -> int:
+    """The finest at which so many pictures like these, with the first as the key frame, take about that many bytes."""
+    key, *others = map(len, encode([pictures[0], *pictures[2 :: max(len(pictures) // 4, 1)]], FINEST))
+    excess = np.mean(others or 1) * (count - 1) / max(most_bytes - key, 1)
+    return int(np.clip(FINEST + np.ceil(np.log(excess) / _SAVED_BY_A_STEP), FINEST, _COARSEST))
+
+
+def encode(pictures: Sequence[Picture], quantiser: int) -> Iterator[bytes]:
     """A packet for each picture. The first is the key frame."""
+    size = pictures[0].shape[1], pictures[0].shape[0]
     encoder = av.CodecContext.create("libvpx-vp9", "w")
     assert isinstance(encoder, VideoCodecContext)
     (encoder.width, encoder.height), encoder.pix_fmt, encoder.time_base = size, "yuv420p", Fraction(1, 25)
-    encoder.thread_count, encoder.options = 1, dict(_OPTIONS)
+    encoder.thread_count, encoder.options = 1, _OPTIONS | {"crf": str(quantiser), "qmax": str(quantiser)}
     # FFmpeg takes libvpx's flags from a frame's metadata, which only a filter can set.
     graph = av.filter.Graph()
     graph.link_nodes(

@@ -2,7 +2,8 @@
 
 import { download, send } from "./request";
 import type { LoadedPicture, PictureSource } from "./types";
-import { canDecode, decode, type Packets } from "./vp9";
+import { decode, startDecoding } from "./vp9";
+import type { Packets } from "./vp9-decoder";
 
 /** The most that the API gives in one answer. */
 const MOST_PICTURES = 512;
@@ -24,8 +25,11 @@ const decoded = (file: unknown) => (file instanceof Blob ? createImageBitmap(fil
 /** A camera without a picture of that frame answers with no content. */
 export const picture = async (request: Promise<{ file: Blob }>) => decoded((await request).file);
 
+let answers = 0;
+
 /** A line of JSON, and then the packets. */
 function copiesIn(bytes: Uint8Array): Copy[][] {
+  const answer = ++answers;
   let end = bytes.indexOf(10) + 1;
   const header = new TextDecoder().decode(bytes.subarray(0, end));
   const { sizes, pictures } = JSON.parse(header) as { sizes: number[]; pictures: (number[] | null)[][] };
@@ -33,7 +37,8 @@ function copiesIn(bytes: Uint8Array): Copy[][] {
   return pictures.map((ofCamera) =>
     ofCamera.map((places) => {
       const [key, packet] = places?.map((place) => packets[place]) ?? [];
-      return places && key && packet && { key, packet };
+      const keyId = `${answer}/${places?.[0]}`;
+      return places && key && { key, keyId, packet: packet === key ? undefined : packet };
     }),
   );
 }
@@ -61,7 +66,7 @@ export function pictureSource(sequence: number): PictureSource {
     return Promise.all(
       cameras.map(async (camera) => {
         const copy = copies[batch.cameras.indexOf(camera)]?.[batch.frames.indexOf(frame)];
-        return copy && decode(camera, copy).catch(() => undefined);
+        return copy && decode(camera, copy);
       }),
     );
   }
@@ -77,7 +82,7 @@ export function pictureSource(sequence: number): PictureSource {
 
   return {
     async previews(frame, cameras) {
-      const found = canDecode() ? await fromChunks(frame, cameras) : [];
+      const found = startDecoding() ? await fromChunks(frame, cameras) : [];
       const lacking = cameras.filter((_, index) => found[index] === undefined);
       if (lacking.length === cameras.length) return fromJpegs(frame, cameras);
       const rest = lacking.length > 0 ? await fromJpegs(frame, lacking).catch(() => []) : [];
@@ -90,7 +95,7 @@ export function pictureSource(sequence: number): PictureSource {
       const next = [...new Set(frames)].slice(0, MOST_PICTURES / cameras.length);
       const [first, ...also] = next.filter((frame) => !batchWith(frame, cameras));
       // Not before it is needed, so that each request is for many frames.
-      if (canDecode() && first !== undefined && next.indexOf(first) <= next.length / 3)
+      if (startDecoding() && first !== undefined && next.indexOf(first) <= next.length / 3)
         fetchBatch(first, also, cameras);
     },
     sharp: (frame, camera, width) =>

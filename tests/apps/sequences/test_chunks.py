@@ -125,8 +125,17 @@ def test_the_jpegs_of_the_last_version_and_those_that_stood_in_are_cleared(film,
 def test_real_pictures_are_as_sharp_as_their_jpegs_in_a_fifth_of_the_room(shared):
     paths = [shared / f"cases/basketball/frames/out2/{frame}.jpg" for frame in range(1, 1 + chunks.CHUNK_FRAMES)]
     pictures = [cv2.resize(read_picture(path, 2), (640, 360), interpolation=cv2.INTER_AREA) for path in paths]
-    packets, jpegs = list(vp9.encode(pictures, (640, 360))), [encode(picture, 80) for picture in pictures]
+    packets, jpegs = list(vp9.encode(pictures, vp9.FINEST)), [encode(picture, 80) for picture in pictures]
     assert sum(map(len, packets)) < sum(map(len, jpegs)) / 5
     for index in (31, 0, 7, 6):
         jpeg = cv2.imdecode(np.frombuffer(jpegs[index], np.uint8), cv2.IMREAD_COLOR_RGB)
         assert cv2.PSNR(vp9.decode(packets[0], packets[index]), pictures[index]) > cv2.PSNR(jpeg, pictures[index]) - 1
+
+
+def test_a_busy_scene_is_encoded_more_coarsely_to_fit_its_room():
+    rng = np.random.default_rng(0)
+    pictures = [cv2.resize(rng.integers(256, size=(12, 16, 3), dtype=np.uint8), (160, 120)) for _ in range(16)]
+    finest = sum(map(len, vp9.encode(pictures, vp9.FINEST)))
+    assert vp9.quantiser_for(pictures, 16, 1.1 * finest) == vp9.FINEST
+    coarser = vp9.quantiser_for(pictures, 16, 0.75 * finest)
+    assert sum(map(len, vp9.encode(pictures, coarser))) == pytest.approx(0.75 * finest, rel=0.15)
