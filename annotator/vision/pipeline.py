@@ -8,12 +8,13 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from annotator.data.checking import checked_tracks
 from annotator.data.classes import ObjectClass, is_taken, presets_for
 from annotator.data.tables import Detections, Instants, Tracks
 from annotator.vision.all_classes import solve_all
 from annotator.vision.methods import DEFAULT_POOLING, Method, PoolingName
 from annotator.vision.pace import pace_of
-from annotator.vision.plugins import load_plugin, plugin_names
+from annotator.vision.plugins import is_plugin, load_plugin
 from annotator.vision.progress import Progress, portion, silent
 from annotator.vision.reid.adaptation import learn_appearance
 from annotator.vision.reid.embedder import Embedder
@@ -172,7 +173,8 @@ def _solve_people(
     if plugin:
         rows = detections.not_ignored(cameras).nonzero()[0]
         appearance = appearance and replace(appearance, rows=rows.searchsorted(appearance.rows))
-        tracks = plugin.track(cameras, instants, detections[rows], appearance, progress)
+        returned = plugin.track(cameras, instants, detections[rows], appearance, progress)
+        tracks = checked_tracks(returned, instants, "the tracker's result")
         solution = handed_over(Solution.bare(tracks, detections), on_candidates)
     elif method == "can":
         if not (embedding_cache and learned and learned.score_calibration):
@@ -208,8 +210,8 @@ def _discard(candidates: Candidates) -> None:
 
 
 def _load_embedder(name: str) -> Embedder:
-    """An installed plugin, a trained model's file, or the built-in model on a timm backbone by name or folder."""
-    if name in plugin_names("embedders"):
+    """A plugin, a trained model's file, or the built-in model on a timm backbone by name or folder."""
+    if is_plugin("embedders", name):
         plugin: Embedder = load_plugin("embedders", name, Embedder)
         return plugin
     # Importing timm takes seconds, which a run without pictures should not pay.

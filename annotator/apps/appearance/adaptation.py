@@ -9,7 +9,7 @@ from annotator.apps.registry.services import add_model, new_model
 from annotator.apps.sequences.models import Sequence
 from annotator.data.tables import Detections, Instants
 from annotator.formats.footage import Footage
-from annotator.vision.plugins import load_plugin, plugin_names
+from annotator.vision.plugins import is_plugin, load_plugin
 from annotator.vision.reid.embedded import Embedded
 from annotator.vision.reid.embedder import Embedder
 from annotator.vision.reid.embedding_cache import Embedding, EmbeddingCache
@@ -32,7 +32,7 @@ class Adaptation:
         """Without a model to `start` from, it takes the server's backbone or plugin."""
         self._sequence, self._start = sequence, start
         self._first, self._last = instants.frame[[0, -1]].tolist()
-        if start is None and settings.BACKBONE in plugin_names("embedders"):
+        if start is None and is_plugin("embedders", settings.BACKBONE):
             embedder: Embedder = load_plugin("embedders", settings.BACKBONE, Embedder)
         else:
             embedder = model_store.open_network(start or settings.BACKBONE)

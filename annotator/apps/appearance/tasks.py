@@ -17,7 +17,7 @@ from annotator.apps.registry.services import add_model, new_model
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of
 from annotator.vision.costs import MOST_CROPS
-from annotator.vision.plugins import plugin_names
+from annotator.vision.plugins import is_plugin
 from annotator.vision.progress import Progress, portions
 from annotator.vision.reid import sampling
 from annotator.vision.reid.embedded import Embedded
@@ -40,7 +40,7 @@ def train(attempt: Attempt) -> None:
     recipe = Recipe(**{name: getattr(request, name) for name in Recipe.model_fields})
     parent = request.parent_in(sequence.project)
     # A plugin has no weights that could be kept.
-    default = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
+    default = DEFAULT_BACKBONE if is_plugin("embedders", settings.BACKBONE) else settings.BACKBONE
     network = model_store.open_network(parent or request.backbone or default, recipe)
 
     by_sequence = _crops_by_sequence(options, request, withheld, attempt.part(0, 0.1))

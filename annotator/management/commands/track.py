@@ -23,7 +23,7 @@ class Command(BaseCommand):
         parser.add_argument("--fps", type=arguments.positive_number, required=True, help="frame numbers per second")
         parser.add_argument("--out", type=Path, required=True, metavar="FILE")
         parser.add_argument("--frames", type=Path, metavar="DIR", help="pictures, to learn and use appearance")
-        parser.add_argument("--backbone", help="a timm model's name or folder, or a trained model's file")
+        parser.add_argument("--backbone", help="a timm model's name or folder, a trained model's file, or a plugin")
         add_appearance_options(parser)
         arguments.add_region(parser)
         arguments.add_people(parser)

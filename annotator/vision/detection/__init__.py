@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 from annotator.data.classes import PERSON
-from annotator.vision.plugins import load_plugin, plugin_names
+from annotator.vision.plugins import is_plugin, load_plugin
 from calibration.arrays import Floats, Picture
 
 
@@ -31,8 +31,8 @@ def labels_of(detector: Detector) -> list[str]:
 
 
 def load_detector(name: str) -> Detector:
-    """An installed plugin, or a transformers object detector by hub name or folder."""
-    if name in plugin_names("detectors"):
+    """A plugin, or a transformers object detector by hub name or folder."""
+    if is_plugin("detectors", name):
         plugin: Detector = load_plugin("detectors", name, Detector)
         return plugin
     # Importing transformers takes seconds, which a plugin should not pay.

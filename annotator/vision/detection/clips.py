@@ -8,6 +8,7 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from annotator.data.checking import checked_array, checked_names, described
 from annotator.vision.detection import Detector, LabelDetector
 from annotator.vision.detection.boxes import Found, corners_of, iou
 from annotator.vision.detection.joining import one_box_each
@@ -15,6 +16,7 @@ from annotator.vision.detection.places import PlacesByLabel
 from annotator.vision.detection.search import Search
 from annotator.vision.detection.tiles import Tiles, Tiling
 from calibration.arrays import Floats, Picture
+from calibration.errors import InputError
 
 # A frame, and the pictures of it by camera.
 Instant = tuple[int, Mapping[int, Picture]]
@@ -113,11 +115,20 @@ def with_other_labels(search: ClipSearch, general: ClipSearch, instants: Iterabl
 
 
 def _in_whole(detector: Detector, picture: Picture) -> Found:
+    """The detector may be a plugin, so what it returns is checked."""
+    found: object
     if isinstance(detector, LabelDetector):
-        boxes, scores, labels = detector.detect_all(picture)
-        return Found(corners_of(boxes), scores, np.array([each.casefold() for each in labels], object))
-    boxes, scores = detector.detect(picture)
-    return Found(corners_of(boxes), scores)
+        found, method, parts = detector.detect_all(picture), "detect_all", ["boxes", "scores", "labels"]
+    else:
+        found, method, parts = detector.detect(picture), "detect", ["boxes", "scores"]
+    if not isinstance(found, tuple | list) or len(found) != len(parts):
+        raise InputError(f"the detector's {method} must return a tuple ({', '.join(parts)}), not {described(found)}")
+    boxes = checked_array(found[0], ("n", 4), "the detector's boxes")
+    scores = checked_array(found[1], (len(boxes),), "the detector's scores")
+    if "labels" not in parts:
+        return Found(corners_of(boxes), scores)
+    labels = checked_names(found[-1], len(boxes), "the detector's labels")
+    return Found(corners_of(boxes), scores, np.array([each.casefold() for each in labels], object))
 
 
 def _whole_tile(picture: Picture) -> Tiles:

@@ -6,13 +6,13 @@ from typing import Annotated, Self
 
 import numpy as np
 
+from annotator.data.checking import checked_array
 from annotator.data.columns import Features, mean_by, sum_by, unit
 from annotator.vision.progress import Progress
 from annotator.vision.reid.embedder import Embedder
 from annotator.vision.reid.samples import Pictures, Samples, crops_by_picture
 from calibration.arrays import Ints, Picture
 from calibration.camera import Camera
-from calibration.errors import InputError
 from calibration.table import Table
 
 _CROPS_AT_ONCE = 64
@@ -90,7 +90,4 @@ def embed_samples(
 
 
 def _checked(embedder: Embedder, crops: Picture) -> Features:
-    vectors = np.asarray(embedder.embed(crops))
-    if vectors.ndim != 2 or len(vectors) != len(crops) or not np.isfinite(vectors).all():
-        raise InputError("the embedder must give one vector of finite numbers for each crop")
-    return unit(vectors)
+    return unit(checked_array(embedder.embed(crops), (len(crops), "length"), "the embedder's vectors"))

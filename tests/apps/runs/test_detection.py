@@ -260,3 +260,14 @@ def test_a_real_site_detector_learns_the_invented_scene(long_scene, monkeypatch)
     later = imported(long_scene, "later")
     assert f"searched {4 * FRAMES} pictures. Site detector" in proposed(later)
     assert lengths(later) == [FRAMES] * 4
+
+
+def test_no_name_that_a_user_gives_is_loaded_as_a_plugin(sequence, scene_folder, member, general, monkeypatch):
+    loaded, name, admin = set(), "my_lab:Theirs", member()
+    monkeypatch.setattr(searching, "loaded_detector", lambda name: loaded.add(name) or general)
+    command("import_detections", sequence.name, scene_folder / "detections.csv", "--name", name)
+    refusal = admin.post("appearance-trainings/", {"backbone": name})
+    assert (refusal.status_code, name in refusal.json()["detail"]) == (400, True)
+    for boxes in (["--detections", name], ["--detect"]):
+        command("propose", sequence.name, "--wait", "--no-appearance", *boxes)
+    assert loaded == {planning.settings.DETECTOR}

@@ -20,7 +20,7 @@ from annotator.apps.sequences.models import DetectionSet
 from annotator.apps.sequences.selectors import boxes_at, done_frames
 from annotator.data.classes import PERSON
 from annotator.data.tables import Tracks
-from annotator.vision import costs
+from annotator.vision import costs, plugins
 from annotator.vision.detection.boxes import corners_of
 from annotator.vision.detection.clips import ClipSearch
 from annotator.vision.detection.places import cameras_with, on_places
@@ -29,7 +29,6 @@ from annotator.vision.detection.site.agreement import Agreement, Agreements, add
 from annotator.vision.detection.site.detector import SiteDetector, save
 from annotator.vision.detection.site.examples import examples_from
 from annotator.vision.detection.site.targets import IGNORED, Targets, other_targets, targets_from
-from annotator.vision.plugins import plugin_names
 from annotator.vision.progress import Progress, portion, reporting
 from annotator.vision.reid.model_card import DEFAULT_BACKBONE
 from annotator.vision.tracking.offline import OfflineTracker
@@ -54,7 +53,7 @@ def learn_site(attempt: Attempt, plan: RunPlan, origin: ModelOrigin, progress: P
     sequence, calibration = attempt.job.sequence, plan.calibration
     cameras = cameras_seen(calibration)
     progress("Loading the backbone", 0)
-    backbone = DEFAULT_BACKBONE if settings.BACKBONE in plugin_names("embedders") else settings.BACKBONE
+    backbone = DEFAULT_BACKBONE if plugins.is_plugin("embedders", settings.BACKBONE) else settings.BACKBONE
     cache, withheld = detector_set(sequence), withheld_in(sequence.project)
     general = general_search(cache, calibration)
     network = training.pretrained_network(backbone, general.labels)

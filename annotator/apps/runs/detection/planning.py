@@ -18,6 +18,7 @@ from annotator.apps.sequences.selectors import footage_of, searched_at
 from annotator.data.detection_store import GENERAL_DETECTOR, WHOLE_PICTURE, area_key
 from annotator.data.tables import Instants
 from annotator.formats.scene import NO_PICTURE
+from annotator.vision import plugins
 from annotator.vision.costs import FRAMES_A_SEEK, SITE_PICTURES, SITE_TRAINING_S, PictureCosts, picture_costs
 from annotator.vision.detection.places import (
     MARGIN_M,
@@ -27,7 +28,6 @@ from annotator.vision.detection.places import (
     of_all_labels,
     places_in,
 )
-from annotator.vision.plugins import plugin_names
 from calibration.arrays import Floats, Ints
 
 # A site detector is trained if that makes the search this many times faster, the training included.
@@ -63,7 +63,7 @@ class DetectionPlan:
 
 
 def is_plugin() -> bool:
-    return settings.DETECTOR in plugin_names("detectors")
+    return plugins.is_plugin("detectors", settings.DETECTOR)
 
 
 def plan_detection(calibration: Calibration, instants: Instants, use_site: bool, whole_pictures: bool) -> DetectionPlan:
