@@ -82,7 +82,7 @@ def _moved(audit: Audit, edit: Edit, step: steps.Step) -> int | None:
         moves = bool(steps.frames_between(audit.sequence, step.left, step.right))
     elif isinstance(step, steps.Rewrite):
         moves = not set(step.fields).isdisjoint(CUBOID_FIELDS)
-    elif isinstance(step, steps.Dot):
+    elif isinstance(step, steps.Dot | steps.Keys):
         moves = True
     else:
         return None

@@ -16,6 +16,7 @@ from annotator.server.bulk import batched
 from calibration.errors import InputError
 
 _READ_AT_ONCE = 200
+_PLACING = ("create", "set_stretches")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def _deletions(sequence: Sequence, people: QuerySet[Identity]) -> Iterator[Delet
         for person, edit, step in found:
             if isinstance(step, steps.Exchange) and step.other in buried and not _is_a_merge(edit):
                 yield DeletedTrack(person, edit, step, *buried[step.other])
-            elif isinstance(step, steps.Dot) and not (edit.reverts and edit.reverts.change["kind"] == "create"):
+            elif isinstance(step, steps.Dot) and not (edit.reverts and edit.reverts.change["kind"] in _PLACING):
                 yield DeletedTrack(person, edit, step, step.frame, step.frame)
 
 

@@ -117,7 +117,11 @@ class Draft:
             "origin": Origin.PERSON.value,
             "calibration_version": self.calibration_version,
         }
-        return refits.carried(self.sequence, [values], self._missed_refit)[0] if self._missed_refit else values
+        return self.refitted([values])[0]
+
+    def refitted(self, placed: list[Values]) -> list[Values]:
+        """If the author has missed a refit."""
+        return refits.carried(self.sequence, placed, self._missed_refit) if self._missed_refit else placed
 
     def shown_under(self, version: int) -> None:
         """The author placed cuboids under that calibration. If the labels have been refitted since, so are these."""

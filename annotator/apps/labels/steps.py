@@ -5,6 +5,7 @@ track elsewhere. It checks that it finds what it expects, and reports what it to
 Steps are stored in the log as JSON: their names and fields are part of the database's format.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence as Many
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, get_args
@@ -16,7 +17,7 @@ from annotator.apps.labels import attribute_spans
 from annotator.apps.labels.models import CUBOID_FIELDS, END, Keyframe, Segment
 from annotator.apps.sequences.models import Frame, Sequence
 from annotator.data.attributes import AttributeSpan, joined
-from annotator.server.bulk import insert_rows, set_columns
+from annotator.server.bulk import batched, insert_rows, set_columns
 from annotator.server.prepared import Prepared
 
 # A keyframe's fields, but for its segment and frame.
@@ -144,6 +145,53 @@ class Key:
         elif self.after:
             insert_rows(Keyframe, ["segment", "frame", *self.after], [(segment.pk, self.frame, *self.after.values())])
         return [Span(self.identity, *_reach(sequence, self.frame, earlier, later))]
+
+
+@dataclass(frozen=True)
+class Keys:
+    """`Key` for many frames of one segment. `before` and `after` have a row of VALUE_FIELDS, or None, for each."""
+
+    identity: int
+    frames: list[int]
+    before: list[list[Any] | None]
+    after: list[list[Any] | None]
+
+    @classmethod
+    def of(cls, identity: int, changed: Many[tuple[int, Values | None, Values | None]]) -> Self:
+        frames, *sides = zip(*changed, strict=True)
+        before, after = ([each and [each[name] for name in VALUE_FIELDS] for each in side] for side in sides)
+        return cls(identity, list(frames), before, after)
+
+    def inverse(self) -> Self:
+        return replace(self, before=self.after, after=self.before)
+
+    def apply(self, sequence: Sequence) -> list[Span]:
+        spans, done = list[Span](), 0
+        # The segment may have been cut since.
+        for segment in segments_in(self.identity, self.frames[0], self.frames[-1]):
+            start, stop = bisect_left(self.frames, segment.first), bisect_right(self.frames, segment.last)
+            if start < stop:
+                spans.append(self._apply_in(sequence, segment, slice(start, stop)))
+                done += stop - start
+        _expect(done == len(self.frames))
+        return spans
+
+    def _apply_in(self, sequence: Sequence, segment: Segment, rows: slice) -> Span:
+        frames = self.frames[rows]
+        near = segment.keyframes.filter(frame__range=(frames[0], frames[-1])).values_list("frame", "pk", *VALUE_FIELDS)
+        found = {frame: (pk, values) for frame, pk, *values in near}
+        _expect([found[frame][1] if frame in found else None for frame in frames] == self.before[rows])
+        wanted = dict(zip(frames, self.after[rows], strict=True))
+        _expect(wanted.get(segment.first, True) and wanted.get(segment.last, True))
+        set_columns(Keyframe, VALUE_FIELDS, {found[at][0]: row for at, row in wanted.items() if row and at in found})
+        for batch in batched(found[at][0] for at, row in wanted.items() if not row):
+            Keyframe.objects.filter(pk__in=batch).delete()
+        if new := [(segment.pk, at, *row) for at, row in wanted.items() if row and at not in found]:
+            insert_rows(Keyframe, ["segment", "frame", *VALUE_FIELDS], new)
+        (first, _), (_, last) = (
+            _reach(sequence, frame, *_around(segment, frame)[::2]) for frame in (frames[0], frames[-1])
+        )
+        return Span(self.identity, first, last)
 
 
 @dataclass(frozen=True)
@@ -381,7 +429,7 @@ class Done:
         return [Span.of_done_marks(self.first, self.last)]
 
 
-TrackStep = Key | Dot | Link | Exchange | Restate | Rewrite | Describe | Assign
+TrackStep = Key | Keys | Dot | Link | Exchange | Restate | Rewrite | Describe | Assign
 Step = TrackStep | Flag | MoveComment | Done
 _BY_NAME: dict[str, type[Step]] = {kind.__name__: kind for kind in get_args(Step)}
 

@@ -40,6 +40,8 @@ export function identitiesOf(change: Change): readonly string[] {
       return [...new Set(change.changes.flatMap(identitiesOf))];
     case "accept":
       return change.identities;
+    case "set_stretches":
+      return change.stretches.map(({ identity }) => identity);
     case "split":
       return [change.identity, change.new_identity];
     case "swap":
@@ -52,7 +54,7 @@ export function identitiesOf(change: Change): readonly string[] {
 
 /** What the others do, only the server knows. */
 export const isMirrored = (change: Change): change is SingleChange | ChangeOf<"batch"> =>
-  !["undo", "restore", "undelete", "extend", "accept_candidate"].includes(change.kind);
+  !["undo", "restore", "undelete", "extend", "accept_candidate", "set_stretches"].includes(change.kind);
 
 /** Whether the edit may have changed comments or done frames. */
 export const changesNotes = ({ kind }: Edit) =>

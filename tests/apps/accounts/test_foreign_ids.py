@@ -140,6 +140,7 @@ def test_in_an_operation(stage, theirs):
     before = editor.get("operations/")
     for change in (
         {"kind": "set_keyframe", "identity": foreign, "frame": 0, "cuboid": cuboid(0)},
+        {"kind": "set_stretches", "state": "verified", "stretches": [{"identity": foreign, "keyframes": [[1] * 8]}]},
         {"kind": "accept", "identities": [own, foreign], "state": "verified"},
         {"kind": "merge", "identity": own, "other": foreign},
         {"kind": "batch", "changes": [{"kind": "delete", "identity": foreign}]},

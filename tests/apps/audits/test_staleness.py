@@ -18,6 +18,7 @@ def test_only_a_change_of_the_audited_labels_makes_it_stale_until_it_is_undone(a
     early, late = auditor.draw({0: 3, 3: 3}), auditor.draw({13: 3, 15: 3})
     around = auditor.draw({0: -3, 2: -3, 4: -3, 12: -3, 15: -3})
     auditor.passes(first=5, last=10)
+    rows = [[frame, *cuboid(0).values()] for frame in (1, 2, 4)]
     harmless = [
         ("accept", {"identities": [ann], "state": "verified", "first": 7, "last": 8}),
         ("comment", {"identity": ann, "comment": new(), "frame": 7, "text": "Hm"}),
@@ -26,6 +27,7 @@ def test_only_a_change_of_the_audited_labels_makes_it_stale_until_it_is_undone(a
         ("describe", {"identity": ann, "locked": True}),
         ("occlude", {"identity": ann, "frame": 7, "camera": 0, "occluded": True}),
         ("set_keyframe", {"identity": around, "frame": 2, "cuboid": cuboid(0)}),
+        ("set_stretches", {"stretches": [{"identity": around, "keyframes": rows[:2]}], "state": "verified"}),
         ("swap", {"identity": ann, "other": bob, "frame": 3}),
         ("split", {"identity": ann, "frame": 12, "new_identity": new()}),
         ("delete", {"identity": early}),
@@ -36,6 +38,7 @@ def test_only_a_change_of_the_audited_labels_makes_it_stale_until_it_is_undone(a
         ("set_keyframe", {"identity": ann, "frame": 7, "cuboid": cuboid(1)}),
         # These move the cuboids that are interpolated in the range.
         ("set_keyframe", {"identity": around, "frame": 4, "cuboid": cuboid(0)}),
+        ("set_stretches", {"stretches": [{"identity": around, "keyframes": rows[1:]}], "state": "verified"}),
         ("merge", {"identity": early, "other": late, "bridge": True}),
         ("resize", {"identity": ann, "height": 1.0}),
         ("swap", {"identity": ann, "other": bob, "frame": 7}),

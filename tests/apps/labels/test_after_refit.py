@@ -91,3 +91,6 @@ def test_edits_made_on_the_old_calibration_and_saved_after_the_refit_follow_it(c
         late = curator.operation(kind, identity=person, frame=0, cuboid=fields) | {"calibration": 1}
         assert curator.post("operations/", late).status_code == 200
     assert (places(curator, moved), places(curator, new)) == (turned(1), turned(2))
+    stretch = {"identity": new, "keyframes": [[0, *cuboid(3).values()]]}
+    late = curator.operation("set_stretches", stretches=[stretch], state="verified") | {"calibration": 1}
+    assert (curator.post("operations/", late).status_code, places(curator, new)) == (200, turned(3))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from annotator.apps.labels import deleted, history
-from annotator.apps.labels.changes import attributes, candidates, cuboids, identities, notes, restoring
+from annotator.apps.labels.changes import attributes, candidates, cuboids, identities, notes, restoring, stretches
 from annotator.apps.labels.draft import Draft
 
 
@@ -24,6 +24,7 @@ _BY_KIND: dict[str, Callable[..., None]] = {
     for function in (
         cuboids.create,
         cuboids.set_keyframe,
+        stretches.set_stretches,
         cuboids.delete_keyframe,
         cuboids.extend,
         candidates.accept_candidate,

@@ -3,14 +3,18 @@
 from collections.abc import Iterable
 from typing import Any, cast
 
+import numpy as np
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 
-from annotator.apps.labels.models import CUBOID_FIELDS
+from annotator.apps.labels.changes.stretches import KeyframeRows
+from annotator.apps.labels.models import CUBOID_FIELDS, State
+from annotator.data.checking import checked_array
 from annotator.server.rest import CuboidSerializer, FrameField, GroundPlaceSerializer, Shape, SizeSerializer
 
 MAX_REVISION = 2**53
 MAX_BATCH = 1000
+MAX_STRETCHES, MAX_KEYFRAMES = 100, 5000
 
 
 class _OnePerson(Shape):
@@ -44,6 +48,36 @@ class SetKeyframeSerializer(_OnePerson):
     existing = serializers.BooleanField(required=False, help_text="Refuse it unless the track is in that frame.")
     extend = serializers.BooleanField(default=True)
     own_size = serializers.BooleanField(required=False)
+
+
+@extend_schema_field({"type": "array", "items": {"type": "array", "items": {"type": "number"}}})
+class KeyframeRowsField(serializers.ListField):
+    """Checked as one array, since a serializer for each row would take longer than storing it."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        table = checked_array(data, ("n", 1 + len(CUBOID_FIELDS)), "keyframes")
+        frames = checked_array(table[:, 0], ("n",), "a stretch's frames", int)
+        if not len(frames) or (np.diff(frames) <= 0).any():
+            raise serializers.ValidationError("there must be at least one, and their frames must rise.")
+        for frame, *cuboid in (table.min(axis=0).tolist(), table.max(axis=0).tolist()):
+            PointSerializer.check({"frame": frame, "cuboid": dict(zip(CUBOID_FIELDS, cuboid, strict=True))})
+        return KeyframeRows(table)
+
+
+class StretchSerializer(_OnePerson):
+    keyframes = KeyframeRowsField(help_text="Each is frame, x, y, z, length, width, height and yaw.")
+    label = serializers.CharField(max_length=50, required=False, help_text="Makes a new track of this class.")  # type: ignore[assignment]
+
+
+class SetStretchesSerializer(Shape):
+    kind = serializers.ChoiceField(["set_stretches"])
+    stretches = serializers.ListField(child=StretchSerializer(), min_length=1, max_length=MAX_STRETCHES)
+    state = serializers.ChoiceField(State.labels, help_text="Of the frames that a track did not have.")
+
+    def validate_stretches(self, stretches: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        if sum(len(each["keyframes"].table) for each in stretches) > MAX_KEYFRAMES:
+            raise serializers.ValidationError(f"they may have at most {MAX_KEYFRAMES:,} keyframes.")
+        return stretches
 
 
 class DeleteKeyframeSerializer(_OnePerson):
@@ -250,4 +284,5 @@ class OperationSerializer(Shape):
         UndeleteSerializer,
         ExtendSerializer,
         AcceptCandidateSerializer,
+        SetStretchesSerializer,
     )

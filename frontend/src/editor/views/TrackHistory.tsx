@@ -33,6 +33,7 @@ const DEEDS: Record<string, string> = {
   undo: "Undo or redo",
   restore: "Restored",
   accept_candidate: "Accepted from a candidate",
+  set_stretches: "Written by a program",
   undelete: "Restored after deletion",
   refit: "Refitted to a new calibration",
   answer: "Answered in the review queue",
