@@ -78,7 +78,7 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
-def _walk(root: Path, may_read: Callable[[Path], bool]) -> dict[Path, list[str]]:
+def walk(root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> dict[Path, list[str]]:
     """The names of the files in each folder. Data sets are often put together from links, so those are followed."""
     found: dict[Path, list[str]] = {}
     # Each with the real folders that lead to it, so that a link back to one of those is not followed for ever.
@@ -113,7 +113,7 @@ def _walk(root: Path, may_read: Callable[[Path], bool]) -> dict[Path, list[str]]
 def take_inventory(root: Path, may_read: Callable[[Path], bool] = lambda _: True) -> Inventory:
     if not root.is_dir():
         raise InputError("this is a file, but a scene is a folder" if root.exists() else "no such folder", root)
-    files = _walk(root := root.absolute(), may_read)
+    files = walk(root := root.absolute(), may_read)
     # An archive, or a folder dropped on the page, wraps the scene in one more.
     while not files.get(root, [""]) and len(inner := [each for each in files if each.parent == root != each]) == 1:
         is_a_day = DATED.fullmatch(inner[0].name) and any(inner[0] / f"{hour:02d}" in files for hour in range(24))

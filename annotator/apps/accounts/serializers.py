@@ -1,6 +1,7 @@
 from rest_framework import serializers
 
 from annotator.apps.accounts.roles import Action, Role
+from annotator.apps.accounts.tokens import MAX_DAYS
 from annotator.server.rest import BaseField, Shape
 
 MAX_PASSWORD_LENGTH = 1000
@@ -64,7 +65,7 @@ class TokenSerializer(Shape):
     id = serializers.IntegerField(read_only=True)
     name = serializers.CharField(max_length=100)
     days = serializers.IntegerField(
-        min_value=1, max_value=3650, write_only=True, required=False, help_text="By default it lasts until revoked."
+        min_value=1, max_value=MAX_DAYS, write_only=True, required=False, help_text="By default it lasts until revoked."
     )
     created = serializers.DateTimeField(read_only=True)
     expires = serializers.DateTimeField(read_only=True, allow_null=True)

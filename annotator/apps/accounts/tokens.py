@@ -15,6 +15,7 @@ from annotator.apps.accounts.services import clean_name
 from calibration.errors import InputError
 
 MAX_TOKENS = 50
+MAX_DAYS = 3650
 # So that one which has leaked into a file can be recognised.
 PREFIX = "mca_"
 

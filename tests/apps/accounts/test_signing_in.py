@@ -4,6 +4,7 @@ import uuid
 import pytest
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.utils import timezone
 from rest_framework.test import APIClient
 
 from calibration.errors import InputError
@@ -26,6 +27,17 @@ def test_a_link_signs_in_once_and_never_leads_to_another_site(db, client):
     assert client.get(link + "?next=/sequences/1/").url == "/sequences/1/"
     assert APIClient().get(link).status_code == 403
     assert not User.objects.get().has_usable_password()
+
+
+def test_a_command_makes_a_token_of_its_user(db, client):
+    ada = User.objects.create(username="ada")
+    for name, arguments in {"local": [], "ada": ["Ada", "--days", 2]}.items():
+        bearer = {"Authorization": f"Bearer {command('make_token', *arguments).strip()}"}
+        assert client.get("/api/me/", headers=bearer).json() == {"username": name}
+    for arguments in (["nobody"], ["ada", "--days", 0]):
+        with pytest.raises(InputError):
+            command("make_token", *arguments)
+    assert round((ada.api_tokens.get().expires - timezone.now()).total_seconds() / 86400) == 2
 
 
 def test_a_new_member_signs_in_with_their_password(db, client, monkeypatch):
