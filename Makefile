@@ -31,6 +31,10 @@ browser: install
 	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
 		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium chromium-headless-shell; \
 	elif ! command -v chromium >/dev/null; then $(BIN)/playwright install chromium; fi
+	@if command -v firefox-esr >/dev/null || command -v firefox >/dev/null; then :; \
+	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq firefox-esr; \
+	else echo "Install Firefox to run its test too."; fi
 
 demo: install
 	$(BIN)/annotator demo --port $(PORT)

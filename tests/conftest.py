@@ -11,7 +11,7 @@ from annotator.formats.assembly import read_scene
 from tests.browser.server import Server
 from tests.editing import Editor
 from tests.scenes import write_backbone, write_scene
-from tests.services import program, running_postgres, running_redis
+from tests.services import required_program, running_postgres, running_redis
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -83,17 +83,9 @@ def tiny_backbone(tmp_path_factory):
     return write_backbone(tmp_path_factory.mktemp("backbone"))
 
 
-def _require(name):
-    if not program(name):
-        # CI installs them, so there it would hide a test that never runs.
-        (pytest.fail if os.environ.get("ANNOTATOR_TEST_SERVICES") == "required" else pytest.skip)(
-            f"{name} is not installed"
-        )
-
-
 @pytest.fixture(scope="session")
 def postgres():
-    _require("initdb")
+    required_program("initdb")
     with running_postgres() as running:
         yield running
 
@@ -101,7 +93,7 @@ def postgres():
 @pytest.fixture
 def team_backing(postgres):
     """The settings for a new PostgreSQL database and Redis."""
-    _require("redis-server")
+    required_program("redis-server")
     with running_redis() as broker:
         yield {"DATABASE_URL": postgres.new_database(), "BROKER_URL": broker}
 

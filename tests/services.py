@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
+import pytest
 
 from tests.browser.server import free_port, wait_until
 
@@ -18,6 +19,14 @@ from tests.browser.server import free_port, wait_until
 def program(name):
     """Debian keeps PostgreSQL's server off the path."""
     return shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
+
+
+def required_program(*names):
+    """The first that is installed. CI installs them, so there a skip would hide a test that never runs."""
+    if found := next(filter(None, map(program, names)), None):
+        return found
+    stop = pytest.fail if os.environ.get("ANNOTATOR_TEST_SERVICES") == "required" else pytest.skip
+    return stop(f"{names[0]} is not installed")
 
 
 class Postgres:
