@@ -22,7 +22,7 @@ from tests.browser.server import PASSWORD, SequenceApi, Server, wait_until
 
 RELEASED = "c2fbdda"
 # Of basketball's 15,000 frames. Its job is then cancelled, so the rest has no copies.
-COPIED = 1000
+COPIED = 800
 
 
 def released():

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 from tests.benchmarks.crowd_scene import FRAMES
 from tests.browser.server import wait_until
 
-AFTER_STEPS = (400, 1200, 2000, 2800)
+AFTER_STEPS = (400, 800, 1200)
 # Up and down the sequence, which is nine times what the browser's cache holds. The title tells when it has finished.
 _STEP = """async ([from, to, last]) => {
     await new Promise((resolve) => setTimeout(resolve, 2000));

@@ -109,7 +109,7 @@ class Bench:
         times, frames = [], np.random.default_rng(0).integers(4, size=12) + np.linspace(first, last - 4, 12).astype(int)
         for frame in frames.reshape(2, -1)[::-1].T.ravel().tolist():
             self.page.get_by_label("Frame", exact=True).fill(str(frame))
-            times.append(self.press_for_frame("Enter", frame, rest_ms=900))
+            times.append(self.press_for_frame("Enter", frame, rest_ms=700))
         return {"jump_median_ms": np.median(times), "jump_worst_ms": max(times)}
 
     def playback(self, first=0, seconds=8):

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from annotator.formats import scene_folder
 from calibration.readers import cameras_json
 from tests.browser.server import SequenceApi, wait_until
+from tests.browser.test_firefox import firefox  # noqa: F401
 from tests.formats.filming import damage, numbered
 from tests.scenes import REGION, corner_cameras, write_video
 
@@ -29,8 +30,8 @@ _WATCH = """{
             pen.drawImage(picture, 0, 0);
             const at = (left, top) => [...pen.getImageData(left, top, 1, 1).data.slice(0, 3)];
             const number = [0, 1, 2, 3, 4, 5, 6, 7].reduce((sum, bit) => 2 * sum + (at(80 * bit + 40, 20)[0] > 127), 0);
-            painted.push([Number(document.querySelector(".position input").value), pane, number]);
-            colours = [0, 1, 2, 3].map((index) => at(160 * index + 80, 100));
+            window.painted.push([Number(document.querySelector(".position input").value), pane, number]);
+            window.colours = [0, 1, 2, 3].map((index) => at(160 * index + 80, 100));
         }
         return drawImage.call(this, picture, ...place);
     };
@@ -98,6 +99,23 @@ def test_every_frame_shows_its_own_pictures_in_their_colours(filmed, editor, dec
     second = {(frame, "C2", 100 + frame - LATE) for frame in frames if frame >= LATE and frame - LATE not in DAMAGED}
     assert painted == {(frame, "C1", frame) for frame in frames} | second
     assert (as_jpegs <= {each + LATE for each in DAMAGED}) == (decoder == "own")
+
+
+def test_firefox_decodes_each_frames_own_pictures_in_their_colours(filmed, page, firefox):  # noqa: F811
+    def run(script):
+        return firefox.driver.execute_script(script, sandbox=None)
+
+    wait_for_copies(sequence := SequenceApi(page.context, "numbered"))
+    firefox.goto(f"/sequences/{sequence.id}/?frame=38")
+    firefox.find("canvas.backdrop")
+    run(_WATCH)
+    for frame in range(37, 29, -1):
+        firefox.press("d")
+        wait_until(lambda frame=frame: run("return window.painted.at(-1)?.[0]") == frame, "the step", patience_s=30)
+    painted = {tuple(each) for each in run("return window.painted") if each[0] < 38}
+    assert painted == {(at, *each) for at in range(30, 38) for each in (("C1", at), ("C2", 100 + at - LATE))}
+    assert np.array(run("return window.colours")) == pytest.approx(np.array(COLOURS), abs=5)
+    assert "/previews/3" not in run("return performance.getEntriesByType('resource').map(({ name }) => name).join()")
 
 
 def test_an_open_editor_shows_a_replaced_video(filmed, server, editor, tmp_path):
