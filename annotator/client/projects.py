@@ -53,7 +53,7 @@ class Project:
     def make_release(
         self,
         name: str,
-        sequences: Collection[Sequence],
+        sequences: Sequence | Collection[Sequence],
         splits: Mapping[str, Split] = {},
         *,
         withheld: Collection[str] = (),
@@ -62,7 +62,8 @@ class Project:
         include_undone: bool = False,
     ) -> Release:
         """Freezes the labels, and waits for that. `withheld` names splits."""
-        withheld, ids = [withheld] if isinstance(withheld, str) else withheld, [each.id for each in sequences]
+        withheld = [withheld] if isinstance(withheld, str) else withheld
+        ids = [each.id for each in ([sequences] if isinstance(sequences, Sequence) else sequences)]
         for each in withheld:
             named(each, splits, "split")
         planned = [{"name": each, "withheld": each in withheld, **_frames_of(splits[each], ids)} for each in splits]

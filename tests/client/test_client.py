@@ -177,7 +177,7 @@ def test_an_import_asks_and_then_sends_no_file_again(project, scene_folder, tmp_
 
 
 def test_withheld_labels_are_saved_only_where_asked(project, hall, tmp_path):
-    release = project.make_release("secret", [hall], {"train": (0, 7), "test": (8, 15)}, withheld=["test"])
+    release = project.make_release("secret", hall, {"train": (0, 7), "test": (8, 15)}, withheld=["test"])
     public = release.download(tmp_path / "public.zip", withheld=tmp_path / "withheld.zip")
     assert [split[0].labelled for split in load_release(public).splits.values()] == [True, False]
     assert any("test" in name for name in zipfile.ZipFile(tmp_path / "withheld.zip").namelist())
