@@ -3,7 +3,7 @@
 
 window.probe = (() => {
   const PATIENCE_MS = 120_000;
-  const [paints, presses] = [[], []];
+  const paints = [];
   let lastInput = 0;
   let painting = null;
   let waiting = null;
@@ -26,7 +26,6 @@ window.probe = (() => {
   }
 
   for (const type of ["keydown", "pointermove"]) addEventListener(type, (event) => (lastInput = event.timeStamp), true);
-  addEventListener("keydown", (event) => presses.push(event.timeStamp), true);
 
   // Every repaint of a pane's canvas sets its clip once.
   const { clip } = CanvasRenderingContext2D.prototype;
@@ -58,7 +57,15 @@ window.probe = (() => {
 
   return {
     paints,
-    presses,
+    // From the page, since a driver waits for each key before it sends the next. Returns when each repeat was due.
+    hold(key, count, everyMs) {
+      const dues = Array.from({ length: count }, (_, repeat) => performance.now() + 100 + repeat * everyMs);
+      for (const [repeat, due] of dues.entries()) {
+        const press = { key, code: `Key${key.toUpperCase()}`, repeat: repeat > 0, bubbles: true };
+        setTimeout(() => document.body.dispatchEvent(new KeyboardEvent("keydown", press)), due - performance.now());
+      }
+      return dues;
+    },
     expectOverlays: () => expect(({ overlays }) => overlays > 0),
     expectFrame: (wanted, views) => expect(({ frame, pictures }) => frame === wanted && pictures >= views),
     expectSaved() {

@@ -1,6 +1,5 @@
 """What the editor's benchmark does in a page. Each method gives times in ms, or frames a second."""
 
-import time
 from pathlib import Path
 
 import numpy as np
@@ -89,17 +88,9 @@ class Bench:
     def held_key(self, count=150):
         """Each repeat is timed from when it was due, until its frame or a later one is shown."""
         self.open()
-        tab, start = self.page.context.new_cdp_session(self.page), time.time() + 0.1
-        self.page.evaluate(
-            f"probe.paints.length = probe.presses.length = 0; probe.expectFrame({count}, {len(self.cameras)})"
-        )
-        key = {"key": "f", "code": "KeyF", "windowsVirtualKeyCode": ord("F")}
-        for repeat, due in enumerate(start + np.arange(count) / REPEATS_A_SECOND):
-            time.sleep(max(due - time.time(), 0))
-            tab.send("Input.dispatchKeyEvent", {"type": "keyDown", "autoRepeat": repeat > 0, "timestamp": due, **key})
-        tab.send("Input.dispatchKeyEvent", {"type": "keyUp", **key})
-        paints, presses = self.page.evaluate("probe.result.then(() => [probe.paints, probe.presses])")
-        tab.detach()
+        self.page.evaluate(f"probe.paints.length = 0; probe.expectFrame({count}, {len(self.cameras)})")
+        presses = self.page.evaluate(f"probe.hold('f', {count}, {1000 / REPEATS_A_SECOND})")
+        paints = self.page.evaluate("probe.result.then(() => probe.paints)")
         shown = [next(each["time"] for each in paints if each["frame"] > repeat) for repeat in range(count)]
         return spread("held_key", np.array(shown) - presses)
 

@@ -22,6 +22,7 @@ const CONFIG: VideoDecoderConfig = {
   optimizeForLatency: true,
   colorSpace: { matrix: "smpte170m", primaries: "bt709", transfer: "iec61966-2-1", fullRange: false },
 };
+const RGBA: VideoFrameCopyToOptions = { format: "RGBA" };
 const MOST_DECODERS = 16;
 const PATIENCE_MS = 3000;
 
@@ -70,12 +71,24 @@ class Decoder {
 }
 
 const decoders: Decoder[] = [];
+const spare: ImageData[] = [];
 
 async function bitmapOf(order: Order): Promise<ImageBitmap> {
   const place = order.camera % MOST_DECODERS;
   const decoder = decoders[place]?.isOpen ? decoders[place] : (decoders[place] = new Decoder());
   const frame = await decoder.frameOf(order);
-  return createImageBitmap(frame).finally(() => frame.close());
+  const { displayWidth: width, displayHeight: height } = frame;
+  try {
+    // A browser that cannot convert while it copies would give the frame's own format.
+    if (frame.allocationSize(RGBA) !== 4 * width * height) return await createImageBitmap(frame);
+    // Chromium keeps far more memory for a bitmap that is made of the frame itself.
+    const old = spare.pop();
+    const pixels = old?.width === width && old.height === height ? old : new ImageData(width, height);
+    await frame.copyTo(pixels.data, RGBA);
+    return await createImageBitmap(pixels).finally(() => spare.push(pixels));
+  } finally {
+    frame.close();
+  }
 }
 
 onmessage = async ({ data: order }: MessageEvent<Order>) => {

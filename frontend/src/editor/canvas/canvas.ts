@@ -65,6 +65,8 @@ export function keepPainted(
     // Even clearing a canvas has the browser copy and blend all of it again.
     if (!pen || (!viewport && blank)) return;
     blank = !viewport;
+    // An empty canvas would still be blended over every new picture.
+    canvas.style.opacity = blank ? "0" : "";
     if (!viewport) return pen.clearRect(0, 0, canvas.width, canvas.height);
     const width = Math.round(viewport.size.width * devicePixelRatio);
     const height = Math.round(viewport.size.height * devicePixelRatio);

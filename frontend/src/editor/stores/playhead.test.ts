@@ -101,15 +101,15 @@ async function played({ paintMs = 0, loadMs = 0, speed = 1 }): Promise<number[]>
   return shown;
 }
 
-test("playing shows every frame at the recording's pace, and keeps the pace where it cannot paint them all", async () => {
+test("playing shows every frame at the recording's pace", async () => {
   expect(await played({ paintMs: 30 })).toEqual(Array.from({ length: 102 }, (_, frame) => frame));
-  const slow = await played({ paintMs: 100 });
-  expect([slow.length < 45, slow.at(-1)]).toEqual([true, expect.closeTo(98, -1)]);
   expect((await played({ paintMs: 30, speed: 4 })).at(-1)).toBeCloseTo(400, -1);
 });
 
-test("playing waits for pictures that are late, and leaves none of them out", async () => {
-  const shown = await played({ loadMs: 100 });
-  expect(shown).toEqual([...shown.keys()]);
-  expect(shown.length).toBeLessThan(50);
+test.each([{ paintMs: 80 }, { loadMs: 80 }])("playing keeps the pace with half the frames at %o", async (slow) => {
+  const shown = await played(slow);
+  expect(shown.length).toBeGreaterThan(40);
+  expect(shown.length).toBeLessThan(60);
+  expect(shown.at(-1)).toBeGreaterThan(88);
+  expect(shown.at(-1)).toBeLessThan(102);
 });

@@ -1,18 +1,18 @@
 import { computed, effect, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals";
 import type { Clock } from "../../geometry/clock";
+import { clamp } from "../../geometry/points";
 import type { Picture, Pictures } from "../../sync/pictures";
 
 /** Large pictures are fetched only once the frame has stayed this long, so that they never slow stepping down. */
 const REST_MS = 120;
 /** Frames further ahead than this wait until the step has been painted, so as not to take its processor. */
 const URGENT_AHEAD = 2;
-const PAINT_MS = 50;
 /** While stepping or playing, the small copies of so many frames are fetched ahead. Few are decoded ahead. */
 const FETCHED_AHEAD = 48;
 /** A recording that would show far more frames a second than this plays every second or third. */
 const SMOOTH_FPS = 30;
-/** Playing that is a little behind catches up, and further behind leaves out frames. Time beyond the most is lost. */
-const [SKIP_BEHIND_MS, MOST_BEHIND_MS] = [100, 300];
+/** For each of these that playing is behind, it leaves out one more frame. Time beyond the most is not made up. */
+const [BEHIND_MS, MOST_BEHIND_MS] = [150, 450];
 
 export interface ShownFrame {
   readonly frame: number;
@@ -40,6 +40,8 @@ export class Playhead {
 
   private stride = 1;
   private jumped = true;
+  /** The frames that playing shows next. They are settled early, so that no picture is loaded in vain. */
+  private planned: number[] = [];
   private loading = false;
   /** Counts what makes a load in progress out of date, and what also makes it unfit to show. */
   private requests = 0;
@@ -84,8 +86,9 @@ export class Playhead {
 
   step(frames: number): void {
     this.stride = frames;
-    this.goTo(this.clock.step(this.wanted.value, frames));
+    this.pause();
     this.jumped = false;
+    this.wanted.value = this.clock.step(this.wanted.value, frames);
   }
 
   /** Stays on the frame now on screen, which an edit is about to be made in. */
@@ -115,6 +118,7 @@ export class Playhead {
 
   pause(): void {
     this.restMs = 0;
+    this.planned = [];
     clearTimeout(this.timer);
     this.playing.value = false;
   }
@@ -129,7 +133,10 @@ export class Playhead {
     const [request, holds] = [++this.requests, this.holds];
     if (this.loading || !widths) return;
     this.loading = true;
-    await this.pictures.loadPreviews(frame, widths);
+    const loaded = this.pictures.loadPreviews(frame, widths);
+    // A held key may ask for the next frame before this one is here, and would then never get to fetch ahead.
+    if (!this.jumped) this.prefetch(frame, widths);
+    await loaded;
     this.loading = false;
     const fit = labelled && this.hasLabels(frame) && (holds === this.holds || frame === this.wanted.value);
     if (fit) this.show(frame, widths);
@@ -142,20 +149,24 @@ export class Playhead {
 
   /** While playing, two at a time, so that the server works on one while the browser decodes the other. */
   private async fetchAhead(frame: number, widths: readonly number[], isCurrent: () => boolean): Promise<void> {
-    const after = (ahead: number) => this.clock.step(frame, ahead * this.stride);
-    const load = (ahead: number) => this.pictures.loadPreviews(after(ahead), widths);
-    const lookahead = this.pictures.lookahead(widths);
-    const far = this.jumped && !this.playing.value ? 0 : FETCHED_AHEAD / Math.abs(this.stride);
-    const coming = Array.from({ length: Math.max(lookahead, far) }, (_, index) => after(index + 1));
-    this.pictures.prefetch(coming, widths);
-    for (let ahead = 1; ahead <= lookahead; ahead++) {
+    const load = (ahead: number) =>
+      this.pictures.loadPreviews(this.planned[ahead - 1] ?? this.clock.step(frame, ahead * this.stride), widths);
+    this.prefetch(frame, widths);
+    for (let ahead = 1; ahead <= this.pictures.lookahead(widths); ahead++) {
       const playing = this.playing.value;
-      if (ahead === URGENT_AHEAD + 1 && !playing) await new Promise((resolve) => setTimeout(resolve, PAINT_MS));
+      if (ahead === URGENT_AHEAD + 1 && !playing) await this.painted();
       if (!isCurrent()) return;
       const nearest = load(ahead);
       if (playing) void load(ahead + 1);
       await nearest;
     }
+  }
+
+  private prefetch(frame: number, widths: readonly number[]): void {
+    const far = this.jumped && !this.playing.value ? 0 : FETCHED_AHEAD / Math.abs(this.stride);
+    const length = Math.max(this.pictures.lookahead(widths), far);
+    const coming = Array.from({ length }, (_, index) => this.clock.step(frame, (index + 1) * this.stride));
+    this.pictures.prefetch(coming, widths);
   }
 
   private show(frame: number, widths: readonly number[]): void {
@@ -190,34 +201,31 @@ export class Playhead {
     }
   }
 
-  /** At the recording's own pace. It leaves out frames that the browser has no time for, but waits for late pictures. */
+  /** At the recording's own pace: the further behind it is, the more frames it leaves out. */
   private advanceFrom(frame: number): void {
     const { clock } = this;
     if (frame === clock.last) return this.pause();
     const [speed, now] = [this.speed.value, performance.now()];
     const fps = (clock.count - 1) / (clock.timeOf(clock.last) - clock.timeOf(clock.first));
     this.stride = Math.max(Math.round((speed * fps) / SMOOTH_FPS), 1);
-    const since = Math.max(this.due, now - MOST_BEHIND_MS);
-    const dueAt = (later: number) => since + (1000 * (clock.timeOf(later) - clock.timeOf(frame))) / speed;
-    let next = clock.step(frame, this.stride);
-    const rested = this.restMs > 0 ? now + this.restMs : 0;
+    const behind = clamp(now - this.due, 0, MOST_BEHIND_MS);
+    const frames = this.stride * (1 + Math.floor(behind / BEHIND_MS));
+    this.planned = this.planned.filter((each) => each > frame);
+    while (this.planned.length <= this.pictures.lookahead(this.widths.value ?? []))
+      this.planned.push(clock.step(this.planned.at(-1) ?? frame, frames));
+    const [next = frame] = this.planned;
+    const gapMs = (1000 * (clock.timeOf(next) - clock.timeOf(frame))) / speed;
+    this.due = Math.max(this.due, now - MOST_BEHIND_MS) + gapMs;
+    if (this.restMs > 0) this.due = Math.max(this.due, now + this.restMs);
     this.restMs = 0;
-    const advance = () => {
-      while (!rested && next !== clock.last && performance.now() - dueAt(next) > SKIP_BEHIND_MS) {
-        const after = clock.step(next, this.stride);
-        if (this.pictures.atHand(after, this.widths.value ?? []).includes("failed")) break;
-        next = after;
-      }
-      this.due = Math.max(dueAt(next), rested);
-      this.wanted.value = next;
-    };
     clearTimeout(this.timer);
     // Otherwise a busy browser is given two frames between two paints, and the work on the first is wasted.
     const painted = this.painted();
-    const timer = setTimeout(
-      () => void painted.then(() => this.timer === timer && this.playing.value && advance()),
-      Math.max(dueAt(next), rested) - now,
-    );
+    const timer = setTimeout(() => {
+      void painted.then(() => {
+        if (this.timer === timer && this.playing.value) this.wanted.value = next;
+      });
+    }, this.due - now);
     this.timer = timer;
   }
 }
