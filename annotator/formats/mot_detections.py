@@ -56,7 +56,8 @@ def read(path: Path, target: Target) -> Boxes:
     sevenths = {more[0] for *_, more in rows if more}
     truth = tracked and sevenths in ({1}, {0, 1})
     scored = not truth and sevenths not in ({-1}, {0})
-    names, size, (key, ids) = _class_names(path, truth), _size(path), _keys(path)
+    graded = _ends_in_grades([more for *_, more in rows])
+    names, size, (key, ids) = _class_names(path, truth and not graded), _size(path), _keys(path)
     # Pictures that count from 1, as MOT's own do, keep their numbers across any gaps.
     numbered = first == 1 and not key and target.playback.picture_numbers(camera)[:1].tolist() == [1]
     for line, count, identity, (left, top, width, height), more in rows:
@@ -66,8 +67,8 @@ def read(path: Path, target: Target) -> Boxes:
         number = count if numbered else found.counted(camera, count - first, key) if count >= first else -1
         found.check(camera, number, f"{count}, counting from {first}", detections_csv.error_at(path, line))
         # Rows of ten values end in a position instead, unless its y and z are empty.
-        has_class = len(more) in (2, 3) or more[2:] == [-1, -1]
-        kind = int(more[1]) if tracked and has_class and more[1].is_integer() else -1
+        has_class = graded or len(more) in (2, 3) or more[2:] == [-1, -1]
+        kind = int(more[1]) if (tracked or graded) and has_class and more[1].is_integer() else -1
         label = PERSON if kind < 0 else names.get(kind) or str(kind)
         name = str(ids.get(identity, identity)) if identity >= 0 else ""
         score = more[0] if scored and more else 1.0
@@ -84,6 +85,12 @@ def _rows(path: Path) -> list[tuple[int, int, int, list[float], list[float]]]:
         box = checked_box([row.number(name) for name in BOX_COLUMNS], row)
         rows.append((row.line, row.whole_number("frame"), int(row.number("id")), box, row.further_numbers()))
     return rows
+
+
+def _ends_in_grades(further: list[list[float]]) -> bool:
+    """As VisDrone's rows do: the class, and then a truncation and an occlusion from 0 to 2, which are no position."""
+    graded = all(len(more) == 4 and more[1].is_integer() and {*more[2:]} <= {0, 1, 2} for more in further)
+    return graded and any(more[1] > 1 for more in further)
 
 
 def _class_names(path: Path, truth: bool) -> dict[int, str]:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.data.classes import PERSON, PERSON_SIZE
+from annotator.data.classes import PERSON, PERSON_SIZE, preset_for
 from annotator.data.tables import Tracks
 from annotator.formats.attribute_files import with_those_beside
 from annotator.formats.box_columns import Head, head_of, table_at
@@ -85,7 +85,11 @@ def read(
     table = np.array(values).reshape(-1, 10)
     table[:, 4] = np.where(np.isnan(table[:, 4]), ground.heights(table[:, 2:4]), table[:, 4])
     if defaults:
-        table[:, 5:9] = np.where(np.isnan(table[:, 5:9]), (*PERSON_SIZE, 0), table[:, 5:9])
+        presets = {name: preset_for(name) for name in {usual_class, *classes.values()}}
+        usual = {name: (*(preset.size if preset else PERSON_SIZE), 0) for name, preset in presets.items()}
+        numbers, rows = np.unique(table[:, 1].astype(np.int64), return_inverse=True)
+        sizes = np.reshape([usual[classes.get(number, usual_class)] for number in numbers.tolist()], (-1, 4))
+        table[:, 5:9] = np.where(np.isnan(table[:, 5:9]), sizes[rows], table[:, 5:9])
     cuboids = Cuboids(table[:, 2:5], table[:, 5:8], wrap_angle(table[:, 8]))
     tracks = Tracks(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), cuboids, table[:, 9])
     listing = path.with_name(INSTANTS)

@@ -95,6 +95,11 @@ def test_a_trackers_class_is_read_from_ten_values_that_hold_no_position(tmp_path
     assert [row[4] for row in rows] == ["2", "person"]
 
 
+def test_a_class_before_visdrones_grades_is_read_without_mots_names(tmp_path):
+    rows, _ = read(put(tmp_path / "C1.txt", "1,1,21,11,40,60,1,4,0,0\n1,2,21,11,40,60,1,1,1,2"))
+    assert [row[4] for row in rows] == ["4", "1"]
+
+
 def test_a_column_of_classes_is_known_by_any_of_its_first_values(tmp_path):
     rows, _ = read(put(tmp_path / "C1.csv", "frame,x1,y1,x2,y2,kind\n0,1,1,9,9,forklift\n0,1,1,9,9,Pedestrian"))
     assert [row[4] for row in rows] == ["forklift", "Pedestrian"]

@@ -206,3 +206,13 @@ def test_real_terrace_pictures_take_their_tsai_files_at_twice_the_size(shared):
         seen = exists & theirs.in_picture(pixels)
         assert ours.name == theirs.name
         assert np.abs(ours.project(points)[0] - pixels)[seen].max() < 0.5
+
+
+def test_a_track_without_sizes_has_its_presets(tmp_path):
+    (path := tmp_path / "tracks.csv").write_text("frame,id,x,y,class\n0,5,0,0,car\n0,2,1,1,\n1,5,0,0,\n")
+    tracks = tracks_csv.read(path).tracks
+    assert sorted(zip(tracks.id.tolist(), tracks.cuboids.size[:, 0].tolist(), strict=True)) == [
+        (2, 0.5),
+        (5, 4.3),
+        (5, 4.3),
+    ]
