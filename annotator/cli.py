@@ -1,6 +1,5 @@
 """The `annotator` command: Django's, with the data folder made ready and bad input told in a sentence."""
 
-import gc
 import os
 import sys
 import textwrap
@@ -39,8 +38,6 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.server.settings"
     try:
         django.setup()
-        # What has been imported stays for good, so the collector need not walk through it, now or at the end.
-        gc.freeze()
         if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
             sys.stdout.write(overview())
             return

@@ -55,6 +55,12 @@ def no_heartbeat_in_a_transaction(request, monkeypatch):
         monkeypatch.setattr("annotator.apps.jobs.runner.HEARTBEAT_S", 600)
 
 
+@pytest.fixture(autouse=True)
+def sent_at_once(monkeypatch):
+    """A job's message is sent before `start` returns."""
+    monkeypatch.setattr("annotator.apps.jobs.services.sender.submit", lambda send, job: send(job))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real recordings and files, which are not ours to ship."""

@@ -4,7 +4,10 @@ import http.client
 import json
 import time
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
+
+from websockets.sync.client import connect
 
 from tests.browser.server import Server
 
@@ -97,6 +100,17 @@ class Client:
                 return answer
             time.sleep(0.05)
         raise TimeoutError("the server never came back")
+
+    @contextmanager
+    def page(self, headers=(), **place):
+        """The connection on which an open page gets its news."""
+        host = f"127.0.0.1:{self._connection.port}"
+        headers = self.headers | {"Origin": f"http://{host}"} | dict(headers)
+        with connect(
+            f"ws://{host}/api/events/", additional_headers=headers, proxy=None, max_size=None, max_queue=None
+        ) as socket:
+            socket.send(json.dumps(place))
+            yield socket
 
     def operation(self, base=0, **change):
         return {"id": str(uuid.uuid4()), "client": self.id, "base": base, "change": change}

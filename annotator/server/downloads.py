@@ -14,7 +14,7 @@ _RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
 
 
 class _Part(io.FileIO):
-    """It stays seekable. The web server then sends it without a thread, which a paused video would hold for hours."""
+    """A file that ends at `stop`."""
 
     stop = 0
 

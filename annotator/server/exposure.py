@@ -1,6 +1,7 @@
 """How the server is reached: its public address, and the proxy in front of it. The settings import this."""
 
 import re
+from collections.abc import Mapping
 from ipaddress import IPv6Address, IPv6Network, ip_address
 from typing import Any
 
@@ -23,18 +24,24 @@ def public_origin(url: str) -> str:
     return f"{scheme}://{host}{'' if port == _DEFAULT_PORTS[scheme] else port}"
 
 
-def waitress_options(behind_tls: bool, proxy: str, max_request_bytes: int) -> dict[str, Any]:
-    """Only the proxy is believed about where a request comes from, and only the address that it added itself."""
-    # Waitress refuses a body of this very size.
-    options = {"max_request_body_size": max_request_bytes + 1, "url_scheme": "https" if behind_tls else "http"}
+def trusted_proxy(behind_tls: bool, proxy: str) -> str:
+    """An address, * for any, or empty for none."""
     proxy = proxy.strip() or ("127.0.0.1" if behind_tls else "")
-    if not proxy:
-        return options
     try:
-        trusted = proxy if proxy == "*" else str(ip_address(proxy))
+        return proxy if proxy in ("", "*") else str(ip_address(proxy))
     except ValueError as error:
         raise InputError(f"ANNOTATOR_PROXY is {proxy}, but must be one IP address, or *") from error
-    return options | {"trusted_proxy": trusted, "trusted_proxy_headers": {"x-forwarded-for"}}
+
+
+def client_address(scope: Mapping[str, Any], proxy: str) -> str:
+    """Only the proxy is believed about where a request comes from, and only the address that it added itself."""
+    peer: str = (scope["client"] or ("",))[0]
+    forwarded = [value for name, value in scope["headers"] if name == b"x-forwarded-for"]
+    if not (forwarded and proxy in (peer, "*")):
+        return peer
+    added: str = forwarded[-1].decode("latin1").rpartition(",")[2].strip()
+    # Some proxies add the port.
+    return re.sub(r"^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$", r"\1\2", added)
 
 
 def network_of(request: HttpRequest) -> str | None:

@@ -28,6 +28,13 @@ class Failure(NamedTuple):
 
 DISK_FULL = Failure(507, "The disk is full", "The server's disk is full, so nothing can be saved until there is room.")
 NO_DATABASE = Failure(503, "Try again shortly", "The server cannot use its database at the moment.")
+RESTARTING = Failure(
+    503, "Try again shortly", "The server's process for this request has stopped, and is starting again."
+)
+
+
+def too_large() -> Failure:
+    return Failure(413, "Too large", f"A request may hold at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20} MB.")
 
 
 def code_of(error: BaseException) -> int | str | None:
@@ -62,8 +69,7 @@ def tell(request: HttpRequest, failure: Failure) -> HttpResponse:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, RequestDataTooBig):
-        limit = f"A request may hold at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20} MB."
-        return tell(request, Failure(413, "Too large", limit))
+        return tell(request, too_large())
     if isinstance(exception, DisallowedHost):
         sentence = "The server does not answer to this name. Its operator can set ANNOTATOR_PUBLIC_URL."
         return tell(request, Failure(400, "Unknown address", sentence))

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import environ
 from django.http.request import split_domain_port
 
-from annotator.server.exposure import public_origin, waitress_options
+from annotator.server.exposure import public_origin, trusted_proxy
 from annotator.server.home import open_home, private_file, secret_key
 
 # Otherwise every run prints a table of harmless notes on the detector's weights.
@@ -38,9 +38,10 @@ SECURE_HSTS_SECONDS = 365 * 24 * 3600 if BEHIND_TLS else 0
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 # A result for each sequence of a release.
 DATA_UPLOAD_MAX_NUMBER_FILES = 200
-WAITRESS = waitress_options(BEHIND_TLS, env.str("ANNOTATOR_PROXY", ""), DATA_UPLOAD_MAX_MEMORY_SIZE)
+PROXY = trusted_proxy(BEHIND_TLS, env.str("ANNOTATOR_PROXY", ""))
 # Whether others reach the server through something in front of it, even if it listens on this machine alone.
-PROXIED = bool(PUBLIC_URL or "trusted_proxy" in WAITRESS or env.str("ANNOTATOR_HOSTS", ""))
+PROXIED = bool(PUBLIC_URL or PROXY or env.str("ANNOTATOR_HOSTS", ""))
+WEB_PROCESSES = max(env.int("ANNOTATOR_WEB_PROCESSES", min(os.cpu_count() or 1, 4)), 1)
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
@@ -129,7 +130,6 @@ LOGOUT_REDIRECT_URL = LOGIN_URL
 # Cookies are shared by every port of a host, and other Django sites on localhost use `sessionid`.
 # With the prefix, a browser takes it only from this very host, and not from another under the same domain.
 SESSION_COOKIE_NAME = "__Host-annotator_session" if BEHIND_TLS else "annotator_session"
-SESSION_ENGINE = "annotator.apps.accounts.sessions"
 CSRF_FAILURE_VIEW = "annotator.server.failures.csrf_failure"
 # How long a sign-in link or a reset link lasts.
 PASSWORD_RESET_TIMEOUT = 24 * 3600
@@ -195,6 +195,5 @@ LOGGING = {
         "annotator.apps.jobs": {"level": "INFO"},
         "axes": {"level": "ERROR"},
         "django.request": {"level": "WARNING", "filters": ["failures"]},
-        "waitress.queue": {"level": "ERROR"},
     },
 }

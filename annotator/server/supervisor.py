@@ -1,11 +1,13 @@
-"""What a server does in the background: keeping workers alive, reviving jobs, and tidying up."""
+"""What `serve` itself does: keeping its children alive, reviving jobs, and tidying up."""
 
 import logging
-import subprocess
 import threading
 import time
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import Any
 
 from django.conf import settings
 from django.db import close_old_connections
@@ -13,36 +15,46 @@ from django.db import close_old_connections
 from annotator.apps.backups.purging import purge
 from annotator.apps.imports.services import clear_abandoned
 from annotator.apps.jobs import presence
+from annotator.apps.jobs.celery import prepare_embedded_broker
 from annotator.apps.jobs.previews import clear_jpegs, resume_previews
 from annotator.apps.jobs.services import clear_leftovers, revive
 from annotator.apps.labels.staging import clear_abandoned_staging
-from annotator.server.processes import start_command
+from annotator.server.processes import start_child
 
 _CHECK_EVERY_S = 5
 _TIDY_EVERY_S = 3600
+_RESTART_AFTER_S = 1
 logger = logging.getLogger(__name__)
 
 
-def supervise(queues: Sequence[str]) -> None:
-    """Until the process ends."""
-    workers: dict[str, subprocess.Popen[bytes]] = {}
-    _repeat(min(_CHECK_EVERY_S, settings.SILENCE_S / 2), partial(_start_workers, queues, workers), revive)
-    _repeat(presence.EVERY_S, presence.announce)
-    _repeat(_CHECK_EVERY_S, resume_previews)
-    _repeat(_TIDY_EVERY_S, clear_jpegs)
-    _repeat(_TIDY_EVERY_S, clear_abandoned, clear_leftovers, clear_abandoned_staging, purge)
+@contextmanager
+def supervising(children: Mapping[str, tuple[Any, ...]]) -> Iterator[Callable[[], None]]:
+    """`children` has the arguments of `start_child` by name. Gives the function that replaces those that end."""
+    running: dict[str, BaseProcess] = {}
 
+    def keep_alive() -> None:
+        while wait([child.sentinel for child in running.values()]):
+            time.sleep(_RESTART_AFTER_S)
+            for name, child in running.items():
+                if not child.is_alive():
+                    logger.warning("The %s ended with status %s; starting another", name, child.exitcode)
+                    running[name] = start_child(name, *children[name])
 
-def _start_workers(queues: Sequence[str], workers: dict[str, subprocess.Popen[bytes]]) -> None:
-    for queue in queues:
-        if queue in workers:
-            if (status := workers[queue].poll()) is None:
-                continue
-            logger.warning("The worker of the %s queue ended with status %s; starting another", queue, status)
-        # In its own session, Ctrl+C does not reach it, and so does not fail its job: it ends when the pipe closes.
-        workers[queue] = start_command(
-            "worker", "--queue", queue, "--while-stdin-is-open", stdin=subprocess.PIPE, start_new_session=True
-        )
+    try:
+        for name, arguments in children.items():
+            running[name] = start_child(name, *arguments)
+        _repeat(min(_CHECK_EVERY_S, settings.SILENCE_S / 2), revive)
+        _repeat(_CHECK_EVERY_S, resume_previews)
+        _repeat(_TIDY_EVERY_S, prepare_embedded_broker, clear_jpegs)
+        _repeat(presence.EVERY_S, presence.announce)
+        _repeat(_TIDY_EVERY_S, clear_abandoned, clear_leftovers, clear_abandoned_staging, purge)
+        yield keep_alive
+    finally:
+        # Pages send again what was not acknowledged, and jobs are revived, so nothing needs a gentler end.
+        for child in running.values():
+            child.kill()
+        for child in running.values():
+            child.join()
 
 
 def _repeat(every_s: float, *chores: Callable[[], object]) -> None:

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.http import QueryDict
 from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -15,12 +16,19 @@ from rest_framework.views import APIView
 from annotator.apps.accounts.authentication import signed_in
 from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import project_for
+from annotator.server.pools import Pool
 from annotator.server.rest import Shape
 
 
 class View(APIView):
     # Takes the user, the first id in the address and an action. It gives the thing with that id, or refuses.
     access: Callable[[User, int, Action], object]
+    # Which process answers. Only a view that is quick for any input may name the web processes.
+    pool = Pool.BACKGROUND
+
+    @classmethod
+    def pool_for(cls, query: QueryDict) -> Pool:
+        return cls.pool
 
     @property
     def user(self) -> User:

@@ -1,50 +1,59 @@
-"""The web server."""
+"""Starting the web server's processes, and the workers."""
 
-import ctypes
-import gc
-import platform
 import signal
 import socket
 import sys
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from ipaddress import ip_address
+from typing import Any
 from urllib.parse import quote
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
-from waitress.server import create_server
 
 from annotator.apps.accounts.authentication import sign_in_path
 from annotator.apps.accounts.services import local_user, open_first_project
 from annotator.apps.jobs.kinds import QUEUES
-from annotator.server.supervisor import supervise
+from annotator.server.pools import LOOPBACK, Pool
+from annotator.server.supervisor import supervising
 from calibration.errors import InputError
 
-_M_ARENA_MAX = -8
+_BACKLOG = 2048
 
 
 def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host}, port {port}: {error}; choose another with --port") from error
+    # Connections inherit it. Otherwise an answer's body waits up to 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _children(listener: socket.socket, name: str, queues: Sequence[str]) -> dict[str, tuple[Any, ...]]:
+    """This process keeps every listener open, so requests wait while a child is replaced."""
+    inner = {pool: listen(LOOPBACK, 0) for pool in Pool if pool is not Pool.WEB}
+    run, ports = "annotator.server.asgi.run", {pool: each.getsockname()[1] for pool, each in inner.items()}
+    return {
+        **{f"web process {n + 1}": (run, listener, name, Pool.WEB, ports) for n in range(settings.WEB_PROCESSES)},
+        **{f"{pool} process": (run, each, name, pool, {}) for pool, each in inner.items()},
+        **{f"worker of the {queue} queue": ("annotator.apps.jobs.worker.work", queue) for queue in queues},
+    }
 
 
 def serve(
     listener: socket.socket, host: str, say: Callable[[str], None], landing: str = "/", queues: Sequence[str] = QUEUES
 ) -> None:
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    settings.ALLOWED_HOSTS.append(name)
-    if platform.libc_ver()[0] == "glibc":
-        # Otherwise each thread has its own heap, which stays as large as its largest request has made it.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-    server = create_server(get_wsgi_application(), sockets=[listener], threads=8, **settings.WAITRESS)
-    # Now, so that the first request does not wait for every view to be imported.
-    import_module(settings.ROOT_URLCONF)
     open_first_project()
-    supervise(queues)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with supervising(_children(listener, name, queues)) as keep_alive:
+        _announce(listener, name, say, landing)
+        keep_alive()
+
+
+def _announce(listener: socket.socket, name: str, say: Callable[[str], None], landing: str) -> None:
     address, port = listener.getsockname()[:2]
     url = settings.PUBLIC_URL or f"http://{name}:{port}"
     # Where others can reach the server, a log must not hold what makes its reader an admin.
@@ -55,8 +64,3 @@ def serve(
     else:
         say(f"Data is in {settings.HOME}. Stop with Ctrl+C. For a link that signs you in, run:")
         say(f"annotator sign_in_link --url {url}")
-    # A thread gives up the interpreter at each query, and by default may wait 5 ms to get it back, holding a lock.
-    sys.setswitchinterval(0.0005)
-    # Otherwise each full collection walks through all that has been imported, while every request waits.
-    gc.freeze()
-    server.run()

@@ -60,7 +60,7 @@ class Timed:
     def __init__(self, installation, repeats):
         (self.client,), self.repeats = installation.clients(1), repeats
         installation.start("--queues")
-        self.pid, self.times = installation.process.pid, defaultdict(list)
+        self.pids, self.times = [each.pid for each in installation.processes()], defaultdict(list)
         # By the request's name: for each trial, the first and last frame followed, counted from the drawn cuboid.
         self.followed = defaultdict(list)
         self.ids = {each["name"]: each["id"] for each in self.client.ask("sequences/")}
@@ -69,11 +69,13 @@ class Timed:
         return self.client.ask(f"sequences/{self.ids[sequence]}/{route}", body)
 
     def time(self, name, request):
-        # As `clock_getcpuclockid` makes it: the CPU time of all of that process's threads.
-        clocks = time.CLOCK_MONOTONIC, ~self.pid << 3 | 2
-        before = np.array([time.clock_gettime(each) for each in clocks])
+        def now():
+            # As `clock_getcpuclockid` makes it: the CPU time of all of that process's threads.
+            return np.array([time.monotonic(), sum(time.clock_gettime(~pid << 3 | 2) for pid in self.pids)])
+
+        before = now()
         answer = request()
-        self.times[name].append(1000 * ([time.clock_gettime(each) for each in clocks] - before))
+        self.times[name].append(1000 * (now() - before))
         return answer
 
     def start_of(self, trial):
@@ -107,8 +109,9 @@ class Timed:
         assert self.time("runs_page", view)["metrics"]
 
     def peak_mb(self):
-        status = dict(line.split(":", 1) for line in Path(f"/proc/{self.pid}/status").read_text().splitlines())
-        return round(int(status["VmHWM"].split()[0]) / 1024)
+        """Of the largest process."""
+        statuses = (Path(f"/proc/{pid}/status").read_text() for pid in self.pids)
+        return round(max(int(each.partition("VmHWM:")[2].split()[0]) for each in statuses) / 1024)
 
 
 def compared(short, long):

@@ -59,6 +59,14 @@ def watched_context(browser, server):
     assert errors == []
 
 
+def stop_pushes(page):
+    """As a proxy would that passes no WebSocket. Until it is loaded again, the page polls."""
+    page.evaluate("""() => {
+        window.WebSocket = class extends WebSocket { constructor(address) { super(`${address}nowhere/`); } };
+        dispatchEvent(new Event("offline"));
+    }""")
+
+
 def sign_in(page, username):
     page.get_by_label("User name").fill(username)
     page.get_by_label("Password").fill(PASSWORD)

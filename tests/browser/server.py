@@ -9,6 +9,8 @@ import time
 import uuid
 from pathlib import Path
 
+import psutil
+
 from tests.processes import Forked
 
 PASSWORD = "a long test password"
@@ -71,6 +73,15 @@ class Server:
         self.process = self.launch([command, "--port", self.port, *options], self.log, self.log)
         wait_until(lambda: self.url in self.log.read_text() or self.process.poll() is not None, "the server")
         assert self.process.poll() is None, self.log.read_text()
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def processes(self):
+        return [psutil.Process(self.process.pid), *self.children()]
+
+    def processor_s(self):
+        return sum(sum(each.cpu_times()[:2]) for each in self.processes())
 
     def stop(self):
         if self.process:

@@ -24,6 +24,7 @@ def test_a_candidate_is_accepted_once_by_a_double_click_and_a_second_tab_and_und
     server.command("shell", "--command", f"from {__name__} import stage; stage({sequence_name!r})")
     # This tab hears of no edit, so it goes on offering the candidate.
     stale = EditorPage(page.context.new_page())
+    stale.page.route_web_socket("**/api/events/", lambda socket: None)
     with stale.page.expect_response(POLL) as poll:
         stale.open(sequence, 5).expect_drawn("C1", PLUS)
     nothing_new = poll.value.json()

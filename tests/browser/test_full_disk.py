@@ -9,8 +9,9 @@ def test_a_save_that_the_disk_refuses_is_shown_as_unsaved_and_made_once_there_is
     number = sequence.add_person({0: (0, 0)})
     editor.open(sequence)
     # No file of the server's may then be written past its first byte.
-    limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, limits[1]))
+    limits, processes = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE), server.processes()
+    for process in processes:
+        process.rlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
     try:
         with editor.page.expect_response(lambda response: response.request.method == "POST") as refusal:
             type_x(editor, number, 2)
@@ -22,6 +23,7 @@ def test_a_save_that_the_disk_refuses_is_shown_as_unsaved_and_made_once_there_is
         expect(editor.page.get_by_role("alert")).to_contain_text("Your changes are kept in this browser")
         assert sequence.cuboid(number, 0)["x"] == 0
     finally:
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
+        for process in processes:
+            process.rlimit(resource.RLIMIT_FSIZE, limits)
     editor.expect_saved()
     assert (sequence.cuboid(number, 0)["x"], len(sequence.edits())) == (2, 2)

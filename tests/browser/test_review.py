@@ -15,7 +15,7 @@ from annotator.formats import scene_folder
 from calibration.readers import cameras_json
 from tests.apps.review.staging import as_id, stage_run, walk
 from tests.apps.review.test_answers import ANN, BOB, MISTAKES
-from tests.browser.editor_page import sign_in, watched_context
+from tests.browser.editor_page import sign_in, stop_pushes, watched_context
 from tests.browser.review_page import QueuePage, expect_painted
 from tests.browser.server import SequenceApi, wait_until
 from tests.scenes import COLOURS, FPS, REGION, corner_cameras, write_scene
@@ -253,6 +253,7 @@ def test_a_colleague_gets_a_card_only_once_it_is_handed_back_and_then_lesser_one
 @staged("two splits")
 def test_an_answer_to_a_card_that_has_changed_is_not_applied_and_says_so(queue, sequence, page):
     queue.open(sequence).go_to(SAME)
+    stop_pushes(page)
     page.route("**/operations/**", lambda route: route.abort())
     expect(queue.save_state).to_contain_text("Offline")
     gone = sequence.tracks()[int(queue.subjects()[0].split()[0])]

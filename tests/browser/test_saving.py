@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.editor_page import EditorPage, sign_in
+from tests.browser.editor_page import EditorPage, sign_in, stop_pushes
 
 
 def type_in(editor, field, value):
@@ -73,6 +73,7 @@ def test_an_edit_survives_an_expired_sign_in(editor, sequence):
 def test_of_two_tabs_that_move_one_person_the_later_keeps_a_draft(editor, sequence):
     number = sequence.add_person({0: (0, 0)})
     first, second = editor.open(sequence), EditorPage(editor.page.context.new_page()).open(sequence)
+    stop_pushes(second.page)
     second.page.route("**/operations/**", lambda route: route.abort())
     expect(second.save_state).to_contain_text("Offline")
     for tab, x, feet in [(first, 1, (-2, 0, 0)), (second, 2, (0, -3, 0))]:
@@ -109,6 +110,7 @@ def test_of_two_tabs_that_move_one_person_the_later_keeps_a_draft(editor, sequen
 
 @contextmanager
 def offline(editor, noticed=True):
+    stop_pushes(editor.page)
     editor.page.route("**/api/**", lambda route: route.abort())
     if noticed:
         expect(editor.save_state).to_contain_text("Offline")

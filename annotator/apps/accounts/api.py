@@ -7,10 +7,13 @@ from annotator.apps.accounts import serializers as shapes
 from annotator.apps.accounts.authentication import SessionAuthentication, link_to
 from annotator.apps.accounts.models import Project
 from annotator.apps.accounts.roles import Action
+from annotator.server.pools import Pool
 from annotator.server.views import ProjectView, View, endpoint
 
 
 class MeView(View):
+    pool = Pool.WEB
+
     @endpoint(answer=shapes.MeSerializer)
     def get(self) -> object:
         """Say who is asking."""

@@ -7,16 +7,11 @@ from django.http import Http404
 
 from annotator.apps.accounts.models import LOCAL_USER, Membership, Project
 from annotator.apps.accounts.roles import Action, Role
-from annotator.server.prepared import Prepared
 from calibration.errors import InputError
 
 
 def _memberships(user: User | int) -> QuerySet[Membership]:
     return Membership.objects.filter(user=user, project__deleted=None)
-
-
-_membership = Prepared(lambda user, project: _memberships(user).filter(project=project))
-_any_membership = Prepared(lambda user, project: Membership.objects.filter(user=user, project=project))
 
 
 def names_like(username: str) -> list[str]:
@@ -39,7 +34,8 @@ def may_make_projects(user: User) -> bool:
 
 def require(user: User, project_id: int | None, action: Action, *, in_trash: bool = False) -> Membership:
     """Outsiders get the same answer as for something that does not exist (a `project_id` of None)."""
-    membership = (_any_membership if in_trash else _membership).first(user.pk, project_id) if project_id else None
+    memberships = Membership.objects.filter(user=user) if in_trash else _memberships(user)
+    membership = memberships.filter(project=project_id).first() if project_id else None
     if membership is None:
         raise Http404("Not found, or not in one of your projects.")
     if action not in membership.can:

@@ -1,19 +1,12 @@
-"""Django's sessions and their users, read by prepared queries, since every request reads both."""
+"""Finding a user by any spelling of their name."""
 
 from typing import Any
 
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.models import User
-from django.contrib.sessions.backends import db
-from django.contrib.sessions.models import Session
 from django.http import HttpRequest
-from django.utils import timezone
 
 from annotator.apps.accounts.selectors import user_named
-from annotator.server.prepared import Prepared
-
-_session = Prepared(lambda key: Session.objects.filter(session_key=key))
-_user = Prepared(lambda key: User.objects.filter(pk=key, is_active=True))
 
 
 def lockout_name(request: HttpRequest, credentials: dict[str, str] | None = None) -> str:
@@ -29,16 +22,3 @@ class Users(ModelBackend):
     ) -> User | None:
         user = user_named(username or "")
         return super().authenticate(request, user.username if user else username, password, **others)
-
-    def get_user(self, user_id: int) -> User | None:
-        return _user.first(user_id)
-
-
-class SessionStore(db.SessionStore):
-    def _get_session_from_db(self) -> Session | None:
-        key = self.session_key or ""
-        session = _session.first(key) if key.isalnum() else None
-        if session is None or session.expire_date <= timezone.now():
-            self._session_key = None
-            return None
-        return session

@@ -7,10 +7,13 @@ from annotator.apps.sequences.api import SequenceView
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import sequences_of
 from annotator.server.downloads import download
+from annotator.server.pools import Pool
 from annotator.server.views import FileView, View, endpoint, file_of
 
 
 class JobsView(SequenceView):
+    pool = Pool.WEB
+
     @endpoint(Action.VIEW, answer=JobSerializer, many=True)
     def get(self, sequence: Sequence) -> object:
         """List a sequence's newest jobs."""
@@ -18,6 +21,8 @@ class JobsView(SequenceView):
 
 
 class AllJobsView(View):
+    pool = Pool.WEB
+
     @endpoint(answer=JobSerializer, many=True, operation_id="jobs_list")
     def get(self) -> object:
         """List the newest jobs of your projects."""
@@ -25,6 +30,8 @@ class AllJobsView(View):
 
 
 class JobView(View):
+    pool = Pool.WEB
+
     @endpoint(answer=JobSerializer)
     def get(self, job_id: int) -> object:
         """Read a job's progress."""
@@ -32,6 +39,8 @@ class JobView(View):
 
 
 class CancelView(View):
+    pool = Pool.WEB
+
     @endpoint(answer=JobSerializer)
     def post(self, job_id: int) -> object:
         """Cancel a job."""
@@ -41,6 +50,8 @@ class CancelView(View):
 
 
 class DownloadView(FileView):
+    pool = Pool.WEB
+
     @endpoint(responses=file_of("application/zip"))
     def get(self, job_id: int) -> object:
         """Download a finished export."""

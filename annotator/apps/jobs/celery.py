@@ -1,5 +1,8 @@
 """The Celery app, and its one task."""
 
+import sqlite3
+from contextlib import closing
+
 from celery import Celery
 from django.conf import settings
 from django.db import close_old_connections
@@ -7,6 +10,12 @@ from filelock import FileLock
 
 from annotator.apps.jobs.kinds import QUEUES
 from annotator.apps.jobs.runner import run_job
+
+_EMBEDDED = "sqla+sqlite:///"
+KEPT_MESSAGES = 1000
+# Kombu keeps every message, also after delivery. One that goes undelivered is sent again by `revive`.
+_KEEP_THE_NEWEST = f"""CREATE TRIGGER IF NOT EXISTS keep_the_newest AFTER INSERT ON kombu_message
+    BEGIN DELETE FROM kombu_message WHERE id <= new.id - {KEPT_MESSAGES}; END"""
 
 app = Celery("annotator", broker=settings.BROKER_URL, fixups=[])
 app.conf.update(
@@ -28,8 +37,12 @@ def run(job_id: int) -> None:
     run_job(job_id, shares=True)
 
 
-def prepare_broker() -> None:
-    """The embedded broker makes its tables on first use, and two new workers would race to."""
+def prepare_embedded_broker() -> None:
+    """It makes its tables on first use, and two new workers would race to."""
+    if not settings.BROKER_URL.startswith(_EMBEDDED):
+        return
     with FileLock(settings.HOME / "broker.lock"), app.connection_for_write() as connection:
         for queue in QUEUES:
             app.amqp.queues[queue](connection.default_channel).declare()
+        with closing(sqlite3.connect(settings.BROKER_URL.removeprefix(_EMBEDDED))) as database:
+            database.execute(_KEEP_THE_NEWEST)

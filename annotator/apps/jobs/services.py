@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from typing import Any
 
@@ -22,12 +23,14 @@ from annotator.vision.progress import Progress
 from calibration.errors import InputError
 
 MAX_ATTEMPTS = 10
+sender = ThreadPoolExecutor(1)
 logger = logging.getLogger(__name__)
 
 
 def start(kind: str, sequence: Sequence, author: User, arguments: dict[str, Any]) -> Job:
     job = sequence.jobs.create(kind=kind, author=author, arguments=arguments)
-    send(job)
+    # A broker that is down takes up to 20 s to say so. A command waits for this thread when it exits.
+    transaction.on_commit(lambda: sender.submit(send, job))
     return job
 
 
@@ -76,9 +79,11 @@ def clear_leftovers() -> None:
 
 
 def send(job: Job) -> None:
-    queue = LONG if job.parent_id else KINDS[job.kind].queue
-    # Robust: if the broker is down the row still stands, and `revive` sends it later.
-    transaction.on_commit(lambda: celery.run.apply_async((job.pk,), queue=queue), robust=True)
+    """Once its row is committed."""
+    try:
+        celery.run.apply_async((job.pk,), queue=LONG if job.parent_id else KINDS[job.kind].queue)
+    except Exception as error:
+        logger.warning("The broker did not take job %s, which will be sent again: %r", job.pk, error)
 
 
 def start_previews(sequence: Sequence, author: User) -> None:

@@ -1,9 +1,10 @@
 """What editors ask for again and again is built in its final shape, and sent without a pass through its serializer."""
 
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from pydantic_core import to_json
 from rest_framework.response import Response
 
@@ -19,7 +20,11 @@ from annotator.apps.sequences.api import SequenceView
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import current_calibration, sequences_of
 from annotator.data.classes import PRESETS, usual_class
+from annotator.server.pools import Pool
 from annotator.server.views import ProjectView, View, endpoint
+
+# In frame numbers, of which a sequence may have only every 25th.
+_WINDOW_FRAMES = 2000
 
 
 class OutlineView(SequenceView):
@@ -33,6 +38,14 @@ class OutlineView(SequenceView):
 
 
 class TracksView(SequenceView):
+    @classmethod
+    def pool_for(cls, query: QueryDict) -> Pool:
+        """An editor reads a few seconds, or a few tracks. Its next edit waits for the answer."""
+        with suppress(ValueError):
+            if "identity" in query or int(query.get("last", "")) - int(query.get("first", "")) <= _WINDOW_FRAMES:
+                return Pool.WEB
+        return Pool.BACKGROUND
+
     @endpoint(Action.VIEW, query=shapes.WindowQuery, answer=shapes.WindowSerializer)
     def get(self, sequence: Sequence, **query: Any) -> Response:
         """Read the tracks in a range of frames, with their keyframes."""
@@ -41,6 +54,8 @@ class TracksView(SequenceView):
 
 
 class OperationsView(SequenceView):
+    pool = Pool.WEB
+
     @endpoint(Action.VIEW, query=shapes.FeedQuery, answer=shapes.FeedSerializer)
     def get(self, sequence: Sequence, after: int, brief: bool) -> HttpResponse:
         """Read the log after a revision."""
@@ -54,7 +69,7 @@ class OperationsView(SequenceView):
     def post(self, sequence: Sequence, **form: Any) -> Response:
         """Apply an operation, once however often it is sent."""
         edit = services.apply_operation(author=self.user, sequence=sequence, operation=services.Operation(**form))
-        return Response(feed.edits_between(sequence, edit.revision, edit.revision, brief=True)[0])
+        return Response(feed.entry_of(edit))
 
 
 class HistoryView(SequenceView):
@@ -79,6 +94,8 @@ class DeletedView(SequenceView):
 
 
 class NotesView(SequenceView):
+    pool = Pool.WEB
+
     @endpoint(Action.VIEW, answer=shapes.NotesSerializer)
     def get(self, sequence: Sequence) -> object:
         """Read the comments, and which frames are done."""

@@ -29,14 +29,9 @@ from annotator.apps.sequences.models import Frame, Sequence
 from annotator.apps.sequences.selectors import current_calibration
 from annotator.data.tables import Instants, Tracks
 from annotator.server.bulk import batched, insert_rows, set_columns
-from annotator.server.prepared import Prepared
+from annotator.server.notifications import notify
 from calibration.cuboid import wrap_angle
 from calibration.errors import InputError
-
-_log = Prepared(lambda sequence: Log.objects.select_for_update().filter(sequence=sequence))
-_person = Prepared(lambda sequence, key: Identity.objects.filter(sequence=sequence, uuid=key, number__isnull=False))
-_frames = Prepared(lambda sequence, numbers: Frame.objects.filter(sequence=sequence, number__in=numbers))
-_proposed = Prepared(lambda *span: steps.segments_in(*span).filter(state=State.PROPOSED))
 
 
 def as_logged(change: dict[str, Any]) -> Any:
@@ -56,7 +51,7 @@ class Draft:
 
     def __init__(self, sequence: Sequence, author: User) -> None:
         self.sequence, self.author = sequence, author
-        self.log = _log.first(sequence.pk) or Log.objects.select_for_update().get_or_create(sequence=sequence)[0]
+        self.log = Log.objects.select_for_update().get_or_create(sequence_id=sequence.pk)[0]
         self.calibration = current_calibration(sequence)
         self.calibration_version = self.calibration.version
         self._missed_refit: int | None = None
@@ -74,9 +69,14 @@ class Draft:
         if moves_cuboids:
             self.spans += spans
 
+    def do_key(self, step: steps.Key, segment: Segment, around: steps.Around) -> None:
+        """Like `do`, without reading again what the caller has just read."""
+        self.spans += step.apply_among(self.sequence, segment, around)
+        self.steps.append(step)
+
     def person(self, identity: uuid.UUID, *, even_if_locked: bool = False) -> Identity:
-        found = _person.first(self.sequence.pk, identity)
-        if found is None:
+        found = next(iter(Identity.objects.filter(sequence=self.sequence.pk, uuid=identity)), None)
+        if found is None or found.number is None:
             raise InputError(f"this sequence has no track {identity}")
         self.named.append(found)
         if found.locked and not even_if_locked:
@@ -99,7 +99,7 @@ class Draft:
         return self.log.next_number - 1
 
     def checked_frame(self, frame: int) -> int:
-        if not _frames(self.sequence.pk, [frame]):
+        if not Frame.objects.filter(sequence=self.sequence.pk, number=frame).exists():
             raise InputError(f"this sequence has no frame {frame}")
         return frame
 
@@ -137,7 +137,7 @@ class Draft:
 
     def protect(self, person: Identity, first: int = 0, last: int = END) -> None:
         """Accept the proposals that are about to be corrected, so that no later run replaces the correction."""
-        for segment in _proposed(person.pk, first, last):
+        for segment in steps.segments_in(person.pk, first, last).filter(state=State.PROPOSED):
             self.do(steps.Restate(person.pk, segment.first, segment.last, State.PROPOSED, State.ACCEPTED, implied=True))
 
     def cut_before(self, person: Identity, frame: int) -> None:
@@ -167,13 +167,16 @@ class Draft:
     def cuboid_at(self, segment: Segment, frame: int) -> Values:
         """The keyframe there, the blend of the two around it or, outside the segment, the nearest."""
         frame = min(max(frame, segment.first), segment.last)
-        earlier, values, later = steps.keyframes_around(segment, frame)
-        return values or self.blend([each for each in (earlier, later) if each], frame)
+        return self.cuboid_among(steps.keyframes_around(segment, frame), frame)
+
+    def cuboid_among(self, around: steps.Around, frame: int) -> Values:
+        return steps.values_of(around.there) or self.blend(list(filter(None, around)), frame)
 
     def blend(self, around: list[Keyframe], frame: int) -> Values:
         """The cuboid at a frame between two keyframes."""
         frames = np.array([around[0].frame, frame, around[1].frame])
-        instants = Instants(frames, np.sort([each.time for each in _frames(self.sequence.pk, frames.tolist())]))
+        times = Frame.objects.filter(sequence=self.sequence.pk, number__in=frames.tolist()).values_list("time")
+        instants = Instants(frames, np.sort([time for (time,) in times]))
         table = np.array([[getattr(keyframe, name) for name in ("score", *CUBOID_FIELDS)] for keyframe in around])
         ends = Tracks(frames[::2], np.zeros(2, np.int64), cuboids_from_rows(table[:, 1:]), table[:, 0])
         row = ends.interpolated(instants, instants[1:2], grounds.load(self.sequence, self.calibration.ground))
@@ -228,4 +231,5 @@ class Draft:
         ]
         if touches:
             insert_rows(Touch, ("edit", "revision", *Span._fields), touches)
+        notify()
         return edit

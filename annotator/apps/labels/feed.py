@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import MutableMapping
-from itertools import groupby, takewhile
+from itertools import groupby
 from typing import Any
 from uuid import UUID
 
@@ -13,58 +13,57 @@ from django.db.models.fields.json import KT
 from pydantic_core import to_json
 
 from annotator.apps.labels.attribute_spans import spans_near
-from annotator.apps.labels.models import CUBOID_FIELDS, END, Edit, Identity, Segment, State, Touch
+from annotator.apps.labels.models import CUBOID_FIELDS, END, Edit, Identity, Keyframe, Segment, State, Touch
 from annotator.apps.labels.selectors import FEED_PAGE, at_one_revision, keyframes_of, segments_of
 from annotator.apps.sequences.models import Sequence
-from annotator.server.prepared import Prepared
 
 # An edit as `EditSerializer` has it.
 Entry = dict[str, Any]
 _PERSON = ("uuid", "number", "label", "attributes", "locked")
+_EDIT = ("revision", "id", "client", "kind", "author", "created")
+_PLACING = ("create", "set_keyframe")
 _STATES = dict(State.choices)
 _shared: MutableMapping[UUID, tuple[int, bytes]] = TTLCache(maxsize=4, ttl=10)
 _sharing = threading.Lock()
-# An edit never changes, and every open editor reads it within seconds.
-_recent: MutableMapping[tuple[UUID, int], Entry] = TTLCache(maxsize=2000, ttl=30)
-_remembering = threading.Lock()
-
-
-@Prepared
-def _edits(sequence: int, first: int, last: int) -> QuerySet[Edit, Any]:
-    edits = Edit.objects.filter(sequence=sequence, revision__range=(first, last)).order_by("revision")
-    return edits.values_list("revision", "uuid", "client", KT("change__kind"), "author__username", "created")
-
-
-def _touches(sequence: int, first: int, last: int) -> QuerySet[Touch, Any]:
-    touches = Touch.objects.filter(edit__sequence=sequence, edit__revision__range=(first, last)).order_by("pk")
-    return touches.exclude(identity=None).values_list("revision", "identity__uuid", "first", "last")
-
-
-_every_touch = Prepared(_touches)
-_touches_by_people = Prepared(lambda *span: _touches(*span).filter(edit__client__isnull=False))
 
 
 def edits_between(sequence: Sequence, first: int, last: int, brief: bool = False) -> list[Entry]:
     """Stored ones, by revision, and at most a page. If `brief`, runs and imports touch nobody."""
-    last = min(last, first + FEED_PAGE - 1)
-    if not brief:
-        return _entries(_every_touch, sequence.pk, first, last)
-    with _remembering:
-        known = list(takewhile(bool, (_recent.get((sequence.key, each), {}) for each in range(first, last + 1))))
-    read = _entries(_touches_by_people, sequence.pk, first + len(known), last)
-    with _remembering:
-        _recent.update({(sequence.key, entry["revision"]): entry for entry in read})
-    return known + read
-
-
-def _entries(touches: Prepared[Any], sequence: int, first: int, last: int) -> list[Entry]:
     if first > last:
         return []
-    touched = defaultdict(list)
-    for revision, *touch in touches(sequence, first, last):
-        touched[revision].append(dict(zip(("identity", "first", "last"), touch, strict=True)))
-    names = ("revision", "id", "client", "kind", "author", "created")
-    return [dict(zip(names, row, strict=True), touched=touched[row[0]]) for row in _edits(sequence, first, last)]
+    edits = Edit.objects.filter(sequence=sequence.pk, revision__range=(first, min(last, first + FEED_PAGE - 1)))
+    columns = ("revision", "uuid", "client", KT("change__kind"), "author__username", "created")
+    rows = {
+        pk: dict(zip(_EDIT, row, strict=True)) for pk, *row in edits.order_by("revision").values_list("pk", *columns)
+    }
+    touched = _touched([pk for pk, entry in rows.items() if entry["client"] or not brief])
+    return [entry | {"touched": touched[pk]} for pk, entry in rows.items()]
+
+
+def entry_of(edit: Edit) -> Entry:
+    """Of a person's edit."""
+    row = edit.revision, edit.uuid, edit.client, edit.change["kind"], edit.author.username, edit.created
+    return dict(zip(_EDIT, row, strict=True), touched=_touched([edit.pk])[edit.pk])
+
+
+def _touched(edits: list[int]) -> dict[int, list[dict[str, Any]]]:
+    touches, touched = Touch.objects.filter(edit__in=edits).order_by("pk"), defaultdict(list)
+    for edit, identity, first, last in touches.values_list("edit", "identity__uuid", "first", "last"):
+        if identity:
+            touched[edit].append({"identity": identity, "first": first, "last": last})
+    return touched
+
+
+def placed_tracks(sequence: Sequence, edits: list[Entry]) -> list[dict[str, Any]]:
+    """The tracks in which these edits have only placed keyframes, with all their segments and those keyframes."""
+    placing = [edit for edit in edits if edit["kind"] in _PLACING]
+    others = {touch["identity"] for edit in edits if edit["kind"] not in _PLACING for touch in edit["touched"]}
+    if not (people := list({touch["identity"] for edit in placing for touch in edit["touched"]} - others)):
+        return []
+    logged = Edit.objects.filter(sequence=sequence.pk, revision__in=[edit["revision"] for edit in placing])
+    frames = {change["frame"] for change in logged.values_list("change", flat=True)}
+    segments = _chosen(sequence.pk, 0, END, people)
+    return _tracks(segments, 0, END, Keyframe.objects.filter(segment__in=segments, frame__in=frames).order_by("frame"))
 
 
 def _chosen(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Segment]:
@@ -75,26 +74,8 @@ def _chosen(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySe
     return Segment.objects.filter(identity__in=named, identity__number__isnull=False, first__lte=last, last__gte=first)
 
 
-@Prepared
-def _segments(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Segment, Any]:
-    segments = _chosen(sequence, first, last, people).order_by("identity__number", "first")
-    return segments.values_list(*(f"identity__{name}" for name in _PERSON), "pk", "first", "last", "state")
-
-
-@Prepared
-def _keyframes(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Any, Any]:
-    keyframes = keyframes_of(_chosen(sequence, first, last, people), first, last)
-    return keyframes.values_list("segment", "frame", "origin", "own_size", "occluded", *CUBOID_FIELDS)
-
-
-@Prepared
-def _attribute_spans(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Any, Any]:
-    spans = spans_near(_chosen(sequence, first, last, people), first, last).order_by("first")
-    return spans.values_list("identity__number", "first", "last", "attributes")
-
-
 def outline(sequence: Sequence, identity: list[UUID] | None = None) -> list[dict[str, Any]]:
-    return _tracks((sequence.pk, 0, END, identity or []), None)
+    return _tracks(_chosen(sequence.pk, 0, END, identity or []), 0, END)
 
 
 def shared_outline(sequence: Sequence, at_least: int) -> bytes:
@@ -110,18 +91,32 @@ def shared_outline(sequence: Sequence, at_least: int) -> bytes:
 def window(
     sequence: Sequence, first: int, last: int, identity: list[UUID] | None = None, every_segment: bool = False
 ) -> list[dict[str, Any]]:
-    chosen, keyed = (sequence.pk, first, last, identity or []), defaultdict(list)
-    for segment, frame, origin, own_size, occluded, *numbers in _keyframes(*chosen):
+    segments = _chosen(sequence.pk, first, last, identity or [])
+    listed = (_chosen(sequence.pk, 0, END, identity or []), 0, END) if every_segment else (segments, first, last)
+    return _tracks(*listed, keyframes_of(segments, first, last))
+
+
+def _by_segment(keyframes: QuerySet[Keyframe]) -> dict[int, list[dict[str, Any]]]:
+    keyed, rows = (
+        defaultdict(list),
+        keyframes.values_list("segment", "frame", "origin", "own_size", "occluded", *CUBOID_FIELDS),
+    )
+    for segment, frame, origin, own_size, occluded, *numbers in rows:
         cuboid = dict(zip(CUBOID_FIELDS, numbers, strict=True))
         keyframe = {"frame": frame, "origin": origin, "own_size": own_size, "occluded": occluded, "cuboid": cuboid}
         keyed[segment].append(keyframe)
-    return _tracks((sequence.pk, 0, END, identity or []) if every_segment else chosen, keyed)
+    return keyed
 
 
-def _tracks(chosen: tuple[Any, ...], keyed: dict[int, list[dict[str, Any]]] | None) -> list[dict[str, Any]]:
-    spans = defaultdict(list)
-    for number, first, last, attributes in _attribute_spans(*chosen):
-        spans[number].append({"first": first, "last": last, "attributes": attributes})
+def _tracks(
+    segments: QuerySet[Segment], first: int, last: int, keyframes: QuerySet[Keyframe] | None = None
+) -> list[dict[str, Any]]:
+    keyed, spans = None if keyframes is None else _by_segment(keyframes), defaultdict(list)
+    near = spans_near(segments, first, last).order_by("first")
+    for number, start, end, attributes in near.values_list("identity__number", "first", "last", "attributes"):
+        spans[number].append({"first": start, "last": end, "attributes": attributes})
+    columns = *(f"identity__{name}" for name in _PERSON), "pk", "first", "last", "state"
+    rows = segments.order_by("identity__number", "first").values_list(*columns)
     return [
         {
             **dict(zip(("id", *_PERSON[1:]), person, strict=True)),
@@ -132,5 +127,5 @@ def _tracks(chosen: tuple[Any, ...], keyed: dict[int, list[dict[str, Any]]] | No
                 for *_, pk, first, last, state in own
             ],
         }
-        for person, own in groupby(_segments(*chosen), lambda row: row[: len(_PERSON)])
+        for person, own in groupby(rows, lambda row: row[: len(_PERSON)])
     ]

@@ -36,7 +36,6 @@ from annotator.apps.sequences.selectors import (
 from annotator.data.spans import Spans
 from annotator.data.tables import Instants, Tracks
 from annotator.server.bulk import one_moment
-from annotator.server.prepared import Prepared
 from calibration.arrays import Floats
 from calibration.cuboid import Cuboids
 
@@ -44,12 +43,8 @@ T = TypeVar("T")
 FEED_PAGE = 500
 
 
-_revision = Prepared(lambda sequence: Log.objects.filter(sequence=sequence).values_list("revision"))
-
-
 def revision_of(sequence: Sequence) -> int:
-    (revision,) = _revision.first(sequence.pk) or (0,)
-    return int(revision)
+    return next(iter(Log.objects.filter(sequence=sequence.pk).values_list("revision", flat=True)), 0)
 
 
 def at_one_revision(sequence: Sequence, read: Callable[[], T]) -> tuple[int, T]:

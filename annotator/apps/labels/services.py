@@ -6,7 +6,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 
 from annotator.apps.accounts.roles import Action
 from annotator.apps.accounts.selectors import require
@@ -17,10 +16,7 @@ from annotator.apps.labels.models import END, Edit, Touch
 from annotator.apps.labels.steps import Span
 from annotator.apps.sequences.models import Sequence
 from annotator.server.bulk import in_turn
-from annotator.server.prepared import Prepared
 from calibration.errors import InputError
-
-_edit = Prepared(lambda sequence, key: Edit.objects.filter(sequence=sequence, uuid=key))
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,6 @@ class Operation:
     calibration: int | None = None
 
 
-@in_turn()
 def apply_operation(
     *,
     author: User,
@@ -44,9 +39,13 @@ def apply_operation(
 ) -> Edit:
     """Apply once, however often it is sent. Raises Conflict if these frames have changed since."""
     require(author, sequence.project_id, Action.EDIT)
-    draft = Draft(sequence, author)
-    if earlier := _edit.first(sequence.pk, operation.id):
-        if (earlier.author_id, earlier.change) != (author.pk, as_logged(operation.change)):
+    with in_turn():
+        return _apply(Draft(sequence, author), operation, apply)
+
+
+def _apply(draft: Draft, operation: Operation, apply: Callable[[Draft, dict[str, Any]], None]) -> Edit:
+    for earlier in Edit.objects.filter(sequence=draft.sequence.pk, uuid=operation.id):
+        if (earlier.author_id, earlier.change) != (draft.author.pk, as_logged(operation.change)):
             raise InputError("another operation already has that id")
         return earlier
     if operation.base > draft.log.revision:
@@ -67,16 +66,15 @@ def apply_operation(
     return draft.commit(operation.change, operation.id, operation.client)
 
 
-@Prepared
-def _editors_since(person: int, revision: int) -> QuerySet[Touch, Any]:
-    return Touch.objects.filter(identity=person, revision__gt=revision).values_list("edit__author", "edit__client")
-
-
 def _refuse_if_changed(draft: Draft, operation: Operation, spans: list[Span]) -> None:
     own, people = (draft.author.pk, operation.client), {span.identity for span in spans}
     only = next(iter(people)) if len(people) == 1 else None
-    if only and set(_editors_since(only, operation.base)) <= {own}:
+    if operation.base == draft.log.revision:
         return
+    if only:
+        since = Touch.objects.filter(identity=only, revision__gt=operation.base)
+        if set(since.values_list("edit__author", "edit__client")) <= {own}:
+            return
     unseen = history.touches_since(draft.sequence, operation.base, people)
     others = [touch for touch in unseen if (touch.edit.author_id, touch.edit.client) != own]
     if touch := history.first_overlap(others, spans):

@@ -10,21 +10,27 @@ from collections.abc import Sequence as Many
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, get_args
 
-from django.db.models import Case, QuerySet, Subquery, When
-from django.db.models.functions import Coalesce
+from django.db import connection
+from django.db.models import Case, QuerySet, When
 
 from annotator.apps.labels import attribute_spans
 from annotator.apps.labels.models import CUBOID_FIELDS, END, Keyframe, Segment
 from annotator.apps.sequences.models import Frame, Sequence
 from annotator.data.attributes import AttributeSpan, joined
 from annotator.server.bulk import batched, insert_rows, set_columns
-from annotator.server.prepared import Prepared
 
 # A keyframe's fields, but for its segment and frame.
 Values = dict[str, Any]
 VALUE_FIELDS = (*CUBOID_FIELDS, "score", "own_size", "occluded", "origin", "calibration_version")
 # Those that a refit rewrites.
 PLACE_FIELDS = ["x", "y", "z", "yaw", "calibration_version"]
+# Nearly every edit asks these while it holds the sequence's lock, and the ORM is slow to build subqueries.
+_OWN = f"FROM {Keyframe._meta.db_table} WHERE segment_id = %(segment)s"
+_AROUND = f"""SELECT * {_OWN}
+    AND frame >= COALESCE((SELECT MAX(frame) {_OWN} AND frame < %(frame)s), %(frame)s)
+    AND frame <= COALESCE((SELECT MIN(frame) {_OWN} AND frame > %(frame)s), %(frame)s)"""
+_INSIDE = f"FROM {Frame._meta.db_table} WHERE sequence_id = %(sequence)s AND number > %(lo)s AND number < %(hi)s"
+_BETWEEN = f"SELECT (SELECT MIN(number) {_INSIDE}), (SELECT MAX(number) {_INSIDE})"
 
 
 class Span(NamedTuple):
@@ -57,43 +63,32 @@ def segments_in(identity: int, first: int, last: int) -> QuerySet[Segment]:
     return Segment.objects.filter(identity_id=identity, first__lte=last, last__gte=first)
 
 
-_segment = Prepared(lambda identity, frame: segments_in(identity, frame, frame))
-_values = Prepared(lambda segment, at: Keyframe.objects.filter(segment=segment, frame=at).values_list(*VALUE_FIELDS))
-
-
 def _segment_at(identity: int, frame: int) -> Segment:
-    segment = _segment.first(identity, frame)
-    if segment is None:
-        raise Stale
-    return segment
+    for segment in segments_in(identity, frame, frame):
+        return segment
+    raise Stale
 
 
 def values_at(segment: Segment, frame: int) -> Values | None:
-    row = _values.first(segment.pk, frame)
-    return None if row is None else dict(zip(VALUE_FIELDS, row, strict=True))
+    return next(iter(Keyframe.objects.filter(segment=segment.pk, frame=frame).values(*VALUE_FIELDS)), None)
 
 
-@Prepared
-def _nearby(segment: int, frame: int) -> QuerySet[Keyframe]:
-    own = Keyframe.objects.filter(segment=segment)
-    earlier = own.filter(frame__lt=frame).order_by("-frame").values("frame")[:1]
-    later = own.filter(frame__gt=frame).order_by("frame").values("frame")[:1]
-    return own.filter(frame__gte=Coalesce(earlier, frame), frame__lte=Coalesce(later, frame))
-
-
-def _around(segment: Segment, frame: int) -> list[Keyframe | None]:
-    found = {(each.frame > frame) - (each.frame < frame): each for each in _nearby(segment.pk, frame)}
-    return [found.get(side) for side in (-1, 0, 1)]
-
-
-def _values_of(keyframe: Keyframe | None) -> Values | None:
+def values_of(keyframe: Keyframe | None) -> Values | None:
     return {name: getattr(keyframe, name) for name in VALUE_FIELDS} if keyframe else None
 
 
-def keyframes_around(segment: Segment, frame: int) -> tuple[Keyframe | None, Values | None, Keyframe | None]:
-    """The keyframe before, the values of the one at that frame, and the keyframe after."""
-    earlier, there, later = _around(segment, frame)
-    return earlier, _values_of(there), later
+class Around(NamedTuple):
+    """A segment's keyframes before a frame, at it and after it."""
+
+    earlier: Keyframe | None
+    there: Keyframe | None
+    later: Keyframe | None
+
+
+def keyframes_around(segment: Segment, frame: int) -> Around:
+    rows = Keyframe.objects.raw(_AROUND, {"segment": segment.pk, "frame": int(frame)})
+    found = {(each.frame > frame) - (each.frame < frame): each for each in rows}
+    return Around(found.get(-1), found.get(0), found.get(1))
 
 
 def neighbours(segment: Segment, frame: int) -> tuple[int | None, int | None]:
@@ -102,17 +97,12 @@ def neighbours(segment: Segment, frame: int) -> tuple[int | None, int | None]:
     return earlier.frame if earlier else None, later.frame if later else None
 
 
-@Prepared
-def _ends_between(sequence: int, after: int, before: int) -> QuerySet[Frame]:
-    inside = Frame.objects.filter(sequence=sequence, number__gt=after, number__lt=before).order_by("number")
-    ends: list[Any] = [Subquery(each.values("pk")[:1]) for each in (inside, inside.reverse())]
-    return Frame.objects.filter(pk__in=ends)
-
-
 def frames_between(sequence: Sequence, after: int, before: int) -> tuple[int, int] | None:
     """The first and last frame strictly between two frame numbers."""
-    numbers = [each.number for each in _ends_between(sequence.pk, after, before)]
-    return (min(numbers), max(numbers)) if numbers else None
+    with connection.cursor() as cursor:
+        cursor.execute(_BETWEEN, {"sequence": sequence.pk, "lo": int(after), "hi": int(before)})
+        first, last = cursor.fetchone()
+    return None if first is None else (first, last)
 
 
 def _reach(sequence: Sequence, frame: int, earlier: Keyframe | None, later: Keyframe | None) -> tuple[int, int]:
@@ -135,8 +125,11 @@ class Key:
 
     def apply(self, sequence: Sequence) -> list[Span]:
         segment = _segment_at(self.identity, self.frame)
-        earlier, there, later = _around(segment, self.frame)
-        _expect(_values_of(there) == self.before)
+        return self.apply_among(sequence, segment, keyframes_around(segment, self.frame))
+
+    def apply_among(self, sequence: Sequence, segment: Segment, around: Around) -> list[Span]:
+        earlier, there, later = around
+        _expect(values_of(there) == self.before)
         _expect(self.after or segment.first < self.frame < segment.last)
         if there and self.after:
             set_columns(Keyframe, list(self.after), {there.pk: list(self.after.values())})
@@ -189,7 +182,7 @@ class Keys:
         if new := [(segment.pk, at, *row) for at, row in wanted.items() if row and at not in found]:
             insert_rows(Keyframe, ["segment", "frame", *VALUE_FIELDS], new)
         (first, _), (_, last) = (
-            _reach(sequence, frame, *_around(segment, frame)[::2]) for frame in (frames[0], frames[-1])
+            _reach(sequence, frame, *keyframes_around(segment, frame)[::2]) for frame in (frames[0], frames[-1])
         )
         return Span(self.identity, first, last)
 

@@ -24,6 +24,7 @@ from annotator.apps.sequences.models import Sequence
 from annotator.formats.registry import FORMATS
 from annotator.server.bulk import one_moment
 from annotator.server.downloads import download
+from annotator.server.pools import Pool
 from annotator.server.views import FileView, ProjectView, View, endpoint, file_of
 from annotator.vision.metrics.classes import scorable_classes
 from calibration.errors import InputError
@@ -165,6 +166,8 @@ class ExportView(ReleaseView):
 
 
 class ExportFileView(ReleaseView, FileView):
+    pool = Pool.WEB
+
     @endpoint(Action.EXPORT, responses=file_of("application/zip", "video/mp4"))
     def get(self, release: Release, export_id: int, index: int) -> object:
         """One of an export's files, counting from 0."""

@@ -27,6 +27,7 @@ from annotator.apps.sequences.api import SequenceView
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import Instants
+from annotator.server.pools import Pool
 from annotator.server.views import endpoint
 from annotator.vision.review.ranking import Ranked
 from calibration.errors import InputError, OpenQuestion
@@ -41,6 +42,8 @@ def _overlaid(instants: Instants, first: int, last: int) -> Instants:
 
 
 class CardsView(SequenceView):
+    pool = Pool.REVIEW
+
     @endpoint(Action.EDIT, body=shapes.DealSerializer, answer=shapes.HandSerializer)
     def post(self, sequence: Sequence, client: UUID, count: int, holding: list[UUID], **asked: Any) -> object:
         """Take cards from the review queue."""
@@ -59,6 +62,8 @@ class CardsView(SequenceView):
 
 
 class AnswersView(SequenceView):
+    pool = Pool.REVIEW
+
     @endpoint(Action.EDIT, body=shapes.AnswerSerializer, answer=shapes.AnsweredSerializer)
     def post(self, sequence: Sequence, **form: Any) -> Response:
         """Answer a card."""
@@ -66,6 +71,8 @@ class AnswersView(SequenceView):
 
 
 class PinsView(SequenceView):
+    pool = Pool.REVIEW
+
     @endpoint(Action.EDIT, query=shapes.CuboidQuery, answer=shapes.ChoiceSerializer, many=True)
     def get(self, sequence: Sequence, identity: UUID, frame: int) -> object:
         """List whom a cuboid may show."""
@@ -79,11 +86,12 @@ class PinsView(SequenceView):
 
 
 def _answered(answer: Answer) -> Response:
-    (edit,) = feed.edits_between(answer.sequence, answer.edit.revision, answer.edit.revision, brief=True)
-    return Response({"edit": edit, "effect": answer.effect})
+    return Response({"edit": feed.entry_of(answer.edit), "effect": answer.effect})
 
 
 class PlacesToFixView(SequenceView):
+    pool = Pool.REVIEW
+
     @endpoint(Action.VIEW, query=shapes.RangeQuery, answer=shapes.PlacesToFixSerializer)
     def get(self, sequence: Sequence, first: int = 0, last: int = END) -> object:
         """List the open comments in a range of frames."""
@@ -92,6 +100,8 @@ class PlacesToFixView(SequenceView):
 
 
 class SheetView(SequenceView):
+    pool = Pool.REVIEW
+
     @endpoint(Action.VIEW, query=shapes.SheetQuery, answer=shapes.SheetSerializer)
     def get(self, sequence: Sequence, offset: int, rows_from: int = 0, rows_to: int = END, **query: int) -> object:
         """Read a page of the contact sheet."""
@@ -100,6 +110,8 @@ class SheetView(SequenceView):
 
 
 class SweepView(SequenceView):
+    pool = Pool.REVIEW
+
     @endpoint(Action.VIEW, query=shapes.RangeQuery, answer=shapes.SweepSerializer)
     def get(self, sequence: Sequence, **query: int) -> object:
         """List the doubtful seconds of tracks, the most valuable first."""
@@ -107,6 +119,8 @@ class SweepView(SequenceView):
 
 
 class FollowView(SequenceView):
+    pool = Pool.REVIEW
+
     @endpoint(Action.EDIT, body=shapes.CuboidQuery, answer=shapes.FollowedSerializer)
     def post(self, sequence: Sequence, **form: Any) -> Response:
         """Plan how to extend a track along the detections."""

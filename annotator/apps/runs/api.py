@@ -15,10 +15,13 @@ from annotator.apps.runs.snap import snap_to_detections
 from annotator.apps.sequences.api import SequenceView
 from annotator.apps.sequences.models import Sequence
 from annotator.server.downloads import download
+from annotator.server.pools import Pool
 from annotator.server.views import FileView, ProjectView, View, endpoint, file_of
 
 
 class SnapView(SequenceView):
+    pool = Pool.REVIEW
+
     @endpoint(Action.EDIT, body=shapes.SnapSerializer, answer=shapes.SnappedSerializer)
     def post(self, sequence: Sequence, **form: Any) -> object:
         """Fit a cuboid to the detected boxes around it."""

@@ -15,6 +15,7 @@ from annotator.apps.sequences.ground import ground_bounds, ground_picture
 from annotator.apps.sequences.models import DetectionSet, Sequence
 from annotator.formats.datasets.layout import plain
 from annotator.formats.footage import Playback
+from annotator.server.pools import Pool
 from annotator.server.views import FileView, View, endpoint, file_of
 from annotator.vision.crops import is_wide, rectified_crops, wide_crop
 from calibration.camera import AnyCamera
@@ -86,6 +87,8 @@ def _answer(content: bytes | None, content_type: str = "image/jpeg") -> HttpResp
 
 
 class PictureView(SequenceView, FileView):
+    pool = Pool.WEB
+
     @endpoint(Action.VIEW, query=shapes.PictureQuery, responses=_JPEG_OR_NOTHING)
     def get(self, sequence: Sequence, camera: int, frame: int, width: int | None = None) -> HttpResponse:
         """Read one camera's picture of a frame."""
@@ -93,6 +96,8 @@ class PictureView(SequenceView, FileView):
 
 
 class PreviewsView(SequenceView, FileView):
+    pool = Pool.WEB
+
     """One request for all the views of a frame, since at playback speed the requests cost more than the bytes."""
 
     @endpoint(Action.VIEW, query=shapes.PreviewsQuery, responses=file_of("multipart/form-data"))
@@ -114,6 +119,8 @@ class PreviewsView(SequenceView, FileView):
 
 
 class ChunksView(SequenceView, FileView):
+    pool = Pool.WEB
+
     @endpoint(Action.VIEW, query=shapes.ChunksQuery, responses=file_of("application/octet-stream"))
     def get(self, sequence: Sequence, frame: int, camera: list[int], also: list[int]) -> HttpResponse:
         """Read the small copies of several cameras and frames, as VP9 packets."""
@@ -126,6 +133,8 @@ class ChunksView(SequenceView, FileView):
 
 
 class CropView(SequenceView, FileView):
+    pool = Pool.WEB
+
     @endpoint(Action.VIEW, query=shapes.CropQuery, responses=_JPEG_OR_NOTHING)
     def get(self, sequence: Sequence, camera: int, frame: int, height: float, **place: float) -> HttpResponse:
         """Read a crop of what stands at a place. With a length or a width that no person has, it is a wide one."""
@@ -162,6 +171,8 @@ def _set_of(sequence: Sequence, key: int) -> DetectionSet:
 
 
 class DetectionsView(SequenceView):
+    pool = Pool.WEB
+
     @endpoint(Action.VIEW, query=shapes.DetectionsQuery, answer=shapes.DetectionsSerializer)
     def get(self, sequence: Sequence, first: int, last: int, detection_set: int | None = None) -> Response:
         """Read the 2D boxes of a range of frames."""

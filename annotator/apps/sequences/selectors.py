@@ -31,7 +31,6 @@ from annotator.formats.footage import Footage, Playback
 from annotator.formats.recordings import Recording
 from annotator.formats.target import Target
 from annotator.formats.video import pixel_aspect_of
-from annotator.server.prepared import Prepared
 from calibration.arrays import Floats, Ints
 from calibration.camera import AnyCamera, Camera, all_placed, ground_of, on_ground, with_stand_ins
 from calibration.carrying import refitted
@@ -43,23 +42,17 @@ from calibration.readers import cameras_json
 MOST_FRAMES_OF_BOXES = 100
 _PICTURES_PER_PART = 200
 
-_newest = Prepared(lambda sequence: Calibration.objects.filter(sequence=sequence).order_by("-version")[:1])
-
-
-@Prepared
-def _allowed(key: int, user: int, roles: list[str]) -> QuerySet[Sequence]:
-    member = {"project__memberships__user": user, "project__memberships__role__in": roles}
-    return Sequence.objects.filter(pk=key, project__deleted=None, **member)
-
 
 def sequence_for(user: User, sequence_id: int, action: Action) -> Sequence:
     """The only way from a request to a sequence."""
-    if sequence := _allowed.first(sequence_id, user.pk, [role for role in ACTIONS if action in ACTIONS[role]]):
+    roles = [role for role in ACTIONS if action in ACTIONS[role]]
+    member = {"project__memberships__user": user.pk, "project__memberships__role__in": roles}
+    for sequence in Sequence.objects.filter(pk=sequence_id, project__deleted=None, **member):
         return sequence
-    sequence = Sequence.objects.filter(pk=sequence_id).first()
-    require(user, sequence.project_id if sequence else None, action)
-    assert sequence
-    return sequence
+    found = Sequence.objects.filter(pk=sequence_id).first()
+    require(user, found.project_id if found else None, action)
+    assert found
+    return found
 
 
 def sequences_of(user: User) -> QuerySet[Sequence]:
@@ -80,7 +73,7 @@ def sequence_named(name: str, project: str | None = None) -> Sequence:
 
 def newest_calibration(sequence: Sequence) -> Calibration:
     """Its cameras may lack a pose."""
-    (calibration,) = _newest(sequence.pk)
+    calibration = Calibration.objects.filter(sequence=sequence.pk).latest("version")
     calibration.sequence = sequence
     return calibration
 

@@ -3,7 +3,7 @@
 import type { FrameRange } from "../geometry/clock";
 import { labelServer } from "./client";
 import { get, post } from "./request";
-import type { Edit, Operation, Schemas, Sequence } from "./types";
+import type { Edit, Log, Operation, Schemas, Sequence } from "./types";
 
 export type Card = Schemas["Card"];
 export type Subject = Schemas["Subject"];
@@ -34,8 +34,8 @@ export type ReviewOperation =
 export interface ReviewServer {
   /** Only an answer has an `effect`. */
   send(operation: ReviewOperation): Promise<{ edit: Edit; effect?: string }>;
-  /** The newest; it is cheap to ask. */
-  revision(known: number): Promise<number>;
+  /** The newest. With the end of the log as it was `pushed`, the server is not asked. */
+  revision(known: number, pushed?: Log): Promise<number>;
 }
 
 export interface QueueServer extends ReviewServer {
@@ -55,10 +55,10 @@ export function reviewServer(sequence: Sequence, onRecalibrated: () => void): Qu
       const body = { id: operation.id, client: operation.client, card, verdict, fault, person };
       return post(`/api/sequences/${sequence.id}/answers/`, { body });
     },
-    async revision(known) {
-      const { revision, calibration_version } = await labels.log(known);
+    async revision(known, pushed) {
+      const { revision, calibration_version } = pushed ?? (await labels.log(known));
       if (calibration_version > sequence.calibration.version) onRecalibrated();
-      return revision;
+      return Math.max(revision, known);
     },
     // Cards are handed back as the page closes, so that request must outlive it.
     deal: (body) => post(`/api/sequences/${sequence.id}/cards/`, { body, keepalive: body.count === 0 }),

@@ -1440,6 +1440,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sequences/{sequence_id}/chunks/{frame}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the small copies of several cameras and frames, as VP9 packets */
+        get: operations["sequences_chunks_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sequences/{sequence_id}/contact-sheet/": {
         parameters: {
             query?: never;
@@ -1930,10 +1947,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * Read small copies of several cameras' pictures
-         * @description One request for all the views of a frame, since at playback speed the requests cost more than the bytes.
-         */
+        /** Read small copies of several cameras' pictures */
         get: operations["sequences_previews_retrieve"];
         put?: never;
         post?: never;
@@ -2898,7 +2912,7 @@ export interface components {
             name: string;
             value: string;
         };
-        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["ReverseHeadingRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["SetAttributeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["UndeleteRequest"] | components["schemas"]["ExtendRequest"] | components["schemas"]["AcceptCandidateRequest"];
+        ChangeRequest: components["schemas"]["CreateRequest"] | components["schemas"]["SetKeyframeRequest"] | components["schemas"]["DeleteKeyframeRequest"] | components["schemas"]["ResizeRequest"] | components["schemas"]["FollowWalkRequest"] | components["schemas"]["ReverseHeadingRequest"] | components["schemas"]["OccludeRequest"] | components["schemas"]["AcceptRequest"] | components["schemas"]["SplitRequest"] | components["schemas"]["SwapRequest"] | components["schemas"]["MergeRequest"] | components["schemas"]["DeleteRequest"] | components["schemas"]["RenumberRequest"] | components["schemas"]["DescribeRequest"] | components["schemas"]["SetAttributeRequest"] | components["schemas"]["AddCommentRequest"] | components["schemas"]["ResolveCommentRequest"] | components["schemas"]["MarkDoneRequest"] | components["schemas"]["BatchRequest"] | components["schemas"]["UndoRequest"] | components["schemas"]["RestoreRequest"] | components["schemas"]["UndeleteRequest"] | components["schemas"]["ExtendRequest"] | components["schemas"]["AcceptCandidateRequest"] | components["schemas"]["SetStretchesRequest"];
         /** @description Any of a cuboid's fields. */
         ChangedFieldsRequest: {
             /** Format: double */
@@ -5040,6 +5054,20 @@ export interface components {
             own_size?: boolean;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
+        SetStretchesRequest: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "set_stretches";
+            stretches: components["schemas"]["StretchRequest"][];
+            /**
+             * @description Of the frames that a track did not have.
+             * @enum {string}
+             */
+            state: "proposed" | "accepted" | "verified";
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
         Setup: {
             version: number;
             sequence: components["schemas"]["Sequence"];
@@ -5234,6 +5262,15 @@ export interface components {
              * @description Boxes with a lower score are doubtful.
              */
             confident_score: number;
+        };
+        /** @description A request's or an answer's fields. Rules live in services. */
+        StretchRequest: {
+            /** Format: uuid */
+            identity: string;
+            /** @description Each is frame, x, y, z, length, width, height and yaw. */
+            keyframes: number[][];
+            /** @description Makes a new track of this class. */
+            label?: string;
         };
         /** @description A request's or an answer's fields. Rules live in services. */
         Subject: {
@@ -9022,6 +9059,40 @@ export interface operations {
             409: components["responses"]["Error409"];
             413: components["responses"]["Error413"];
             415: components["responses"]["Error415"];
+            503: components["responses"]["Error503"];
+            507: components["responses"]["Error507"];
+        };
+    };
+    sequences_chunks_retrieve: {
+        parameters: {
+            query: {
+                /** @description More frames. */
+                also?: number[];
+                camera: number[];
+            };
+            header?: never;
+            path: {
+                /** @description A source frame number. */
+                frame: number;
+                /** @description The sequence's id. */
+                sequence_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            400: components["responses"]["Error400"];
+            401: components["responses"]["Error401"];
+            403: components["responses"]["Error403"];
+            404: components["responses"]["Error404"];
             503: components["responses"]["Error503"];
             507: components["responses"]["Error507"];
         };

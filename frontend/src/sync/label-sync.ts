@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import type { News } from "../api/events";
 import type { Edit, LabelServer, Operation } from "../api/types";
 import type { Clock } from "../geometry/clock";
 import { changesNotes } from "./changes";
@@ -7,7 +8,8 @@ import type { OperationHistory } from "./history";
 import type { Labels } from "./labels";
 import { notesOf } from "./notes";
 import type { Entry, Outbox } from "./outbox";
-import { framesToHold, ReplicaReader, type Replica } from "./replica";
+import { PushedLog } from "./pushed-log";
+import { framesToHold, ReplicaReader, withPlaced, type Replica } from "./replica";
 import { SyncClient } from "./sync-client";
 
 export interface Interest {
@@ -27,6 +29,7 @@ export class LabelSync extends SyncClient<Operation> {
   readonly causeUnread = signal(false);
 
   private readonly reader: ReplicaReader;
+  private readonly pushed = new PushedLog();
   /** Operations that are sent only if the server answers now, oldest first. */
   private tentative: { id: string; settle: (sent: boolean) => void }[] = [];
 
@@ -45,6 +48,14 @@ export class LabelSync extends SyncClient<Operation> {
 
   get loaded(): boolean {
     return this.labels.replica.value !== null;
+  }
+
+  receive(news: News | null): void {
+    if (news && !news.log) return;
+    if (news?.log) this.pushed.add(news.log);
+    else this.pushed.clear();
+    // What is pushed next has the operation that was just stored.
+    if (!news?.log || news.log.revision >= this.stored) this.nudge();
   }
 
   /**
@@ -81,6 +92,11 @@ export class LabelSync extends SyncClient<Operation> {
     this.labels.adopt(await this.reader.withWhole(replica, identities));
   }
 
+  /** The revision of the newest operation that the server has stored, and that is still shown on top. */
+  private get stored(): number {
+    return Math.max(0, ...this.outbox.pending.value.map(({ revision = 0 }) => revision));
+  }
+
   private async settleTentative(): Promise<void> {
     try {
       await this.server.log(this.labels.replica.value?.revision ?? 0);
@@ -105,12 +121,15 @@ export class LabelSync extends SyncClient<Operation> {
   }
 
   private async catchUp(known: Replica): Promise<Replica> {
-    const { edits, calibration_version } = await this.reader.logAfter(known.revision);
-    this.calibration.value = calibration_version;
+    // An operation that was refused, or whose answer was lost, may be ahead of what has been pushed.
+    const pushed = this.causeUnread.value || this.isFailing ? null : this.pushed.after(known.revision, this.stored);
+    const parts = pushed ?? [{ ...(await this.reader.logAfter(known.revision)), after: known.revision, tracks: [] }];
+    const edits = parts.flatMap((part) => part.edits);
+    this.calibration.value = Math.max(this.calibration.value, ...parts.map((part) => part.calibration_version));
     if (edits.some(({ kind }) => kind === "configure")) this.reconfigured.value = true;
     this.acknowledge(edits);
     const [replica, notes] = await Promise.all([
-      this.reader.caughtUp(known, edits),
+      this.reader.caughtUp(...withPlaced(known, parts)),
       edits.some(changesNotes) ? this.server.notes().then(notesOf) : undefined,
     ]);
     const foreign = edits.filter((edit) => edit.client !== this.client);

@@ -9,6 +9,8 @@ import type { Replica } from "./replica";
 import { Snapshots, type Patch } from "./snapshots";
 import type { Track, Tracks } from "./track";
 
+const NOTE_EVERY_MS = 4000;
+
 interface Shown {
   readonly tracks: Tracks;
   readonly notes: NoteState;
@@ -23,6 +25,9 @@ export class Labels {
   readonly loaded = computed(() => this.replica.value?.loaded ?? null);
   readonly snapshots = new Snapshots();
 
+  /** What is read again after edits follows this revision, which a team's edits move only every few seconds. */
+  readonly notedRevision = signal(0);
+  private notedAt = -Infinity;
   private readonly storedNotes = signal<NoteState>({ comments: [], done: [] });
   /** The same list after the server has acknowledged one, so that saving repaints nothing. */
   private readonly operations = computedList(() => this.outbox.pending.value.map(({ operation }) => operation));
@@ -84,7 +89,12 @@ export class Labels {
   /** `foreign` are the edits that other clients made since the last replica. */
   adopt(replica: Replica, notes?: NoteState, foreign: readonly Edit[] = []): void {
     this.snapshots.keepFor(replica, this.replica.value, foreign);
+    const byColleagues = foreign.filter(({ client }) => client !== null).length;
+    const isOwn = replica.revision > (this.replica.value?.revision ?? 0) + byColleagues;
+    const isDue = replica.revision !== this.notedRevision.value && performance.now() >= this.notedAt + NOTE_EVERY_MS;
+    if (isDue && !isOwn) this.notedAt = performance.now();
     batch(() => {
+      if (isOwn || isDue) this.notedRevision.value = replica.revision;
       this.replica.value = replica;
       if (notes) this.storedNotes.value = notes;
       this.outbox.settle(replica.revision);

@@ -1,7 +1,8 @@
 /** The part of the server's labels held here: every track's outline, and the keyframes of some frames. */
 
+import type { PushedEdits } from "../api/events";
 import type { Edit, Keyframe, LabelServer, Log, TrackWindow } from "../api/types";
-import { hullOf, type Clock, type FrameRange } from "../geometry/clock";
+import { hullOf, meets, type Clock, type FrameRange } from "../geometry/clock";
 import { countLeading } from "../geometry/numbers";
 import { emptyTrack, withTracks } from "./changes";
 import { segmentAt, type Track, type Tracks } from "./track";
@@ -53,6 +54,32 @@ function isOutOfSight({ tracks, loaded, whole }: Replica, { kind }: Edit, span: 
   const segment = segmentAt(track, span.first);
   if (!segment || segment.state === "proposed" || span.last > segment.last) return false;
   return segment.last < loaded.first || loaded.last < segment.first;
+}
+
+/** Undefined if the track now reaches the loaded frames from a keyframe that is not held here. */
+function placedIn({ tracks, loaded, whole }: Replica, pushed: PushedEdits["tracks"][number]): Track | undefined {
+  const old = tracks.get(pushed.id) ?? emptyTrack(pushed.id);
+  const segments = pushed.segments.map(({ first, last, state }) => ({ first, last, state }));
+  const byFrame = new Map(
+    [...old.keyframes, ...pushed.segments.flatMap(({ keyframes }) => keyframes)].map((each) => [each.frame, each]),
+  );
+  const track = { ...pushed, segments, keyframes: [...byFrame.values()].sort((a, b) => a.frame - b.frame) };
+  if (whole.has(track.id)) return track;
+  const held = old.segments.filter((segment) => meets(segment, loaded));
+  const isKnown = (segment: FrameRange) => segment.first === segment.last || held.some((each) => meets(each, segment));
+  return segments.every((segment) => !meets(segment, loaded) || isKnown(segment)) ? trimmed(track, loaded) : undefined;
+}
+
+/** Takes in the keyframes that came with pushed edits. The edits that it returns touch only what must still be read. */
+export function withPlaced(known: Replica, parts: readonly PushedEdits[]): [Replica, Edit[]] {
+  let replica = known;
+  const edits = parts.flatMap((part) => {
+    const placed = part.tracks.flatMap((track) => placedIn(replica, track) ?? []);
+    if (placed.length > 0) replica = { ...replica, tracks: withTracks(replica.tracks, placed) };
+    const isUnread = ({ identity }: Edit["touched"][number]) => placed.every(({ id }) => id !== identity);
+    return part.edits.map((edit) => ({ ...edit, touched: edit.touched.filter(isUnread) }));
+  });
+  return [replica, edits];
 }
 
 /** Each method reads from the server and gives a new replica; none changes the one passed in. */

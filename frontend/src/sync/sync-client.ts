@@ -43,6 +43,10 @@ export abstract class SyncClient<Sent extends Sendable> {
   /** Whether anything has been read yet. */
   abstract get loaded(): boolean;
 
+  protected get isFailing(): boolean {
+    return this.sendTrouble.value !== null || this.readTrouble.value !== null;
+  }
+
   protected abstract deliver(entry: Entry<Sent>): Promise<{ revision: number }>;
 
   protected abstract read(): Promise<void>;
@@ -70,7 +74,7 @@ export abstract class SyncClient<Sent extends Sendable> {
     this.wake?.();
   }
 
-  /** There is something to send, whose effect is known here. The next poll will read it, with whatever follows it. */
+  /** There is something to send, whose effect is known here. The next round will read it, with whatever follows it. */
   hurry(): void {
     this.wake?.();
   }

@@ -29,7 +29,7 @@ interface Stored {
 }
 
 /** Park and Miller's generator. */
-function seeded(seed: number): () => number {
+export function seeded(seed: number): () => number {
   let state = seed;
   return () => (state = (state * 48271) % 2147483647) / 2147483647;
 }

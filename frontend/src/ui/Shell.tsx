@@ -8,6 +8,8 @@ import { SequenceLink } from "./SequenceTitle";
 
 const LINKS = { "/": "Sequences", "/work/": "My work", "/jobs/": "Jobs", "/trash/": "Trash" };
 
+export const signedInName = () => document.getElementById("app")?.dataset.username;
+
 interface Props {
   title: string;
   /** Its name ends the title, and leads to its page. */
@@ -36,7 +38,7 @@ export function Shell({ title, sequence, children }: Props) {
         </nav>
         <span class="spacer" />
         <a class="button quiet" href="/account/" title="Your password and API tokens">
-          <UserRound /> {document.getElementById("app")?.dataset.username}
+          <UserRound /> {signedInName()}
         </a>
         <Form method="post" action="/sign-out/">
           <input type="hidden" name="csrfmiddlewaretoken" value={csrfToken()} />

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { messageOf } from "../api/errors";
 import type { Job } from "../api/types";
+import { events } from "../sync/events";
 import { isActive, Jobs } from "../sync/jobs";
 import { useAction } from "./use-action";
 
@@ -8,6 +9,7 @@ import { useAction } from "./use-action";
 export function useJobs(list: () => Promise<Job[]>, known?: readonly Job[]): Jobs {
   const jobs = useMemo(() => new Jobs(list, known), []);
   useEffect(() => jobs.start(), [jobs]);
+  useEffect(() => events.listen((news) => jobs.receive(news)), [jobs]);
   return jobs;
 }
 

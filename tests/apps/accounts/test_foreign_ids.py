@@ -52,7 +52,7 @@ IN_OPERATIONS = {"identity", "identities", "other", "comment", "target"}
 NOT_IDS = {
     *("first", "last", "frame", "camera", "width", "height", "stride", "days", "part", "seed", "steps", "squares"),
     *("ranges_each", "count", "number", "start", "end", "base", "revision", "calibration", "version"),
-    *("id", "client", "new_identity", "holding", "refit", "people", "index", "side"),
+    *("id", "client", "new_identity", "holding", "refit", "people", "index", "side", "first_frame"),
 }
 
 

@@ -18,15 +18,14 @@ from annotator.apps.labels.steps import (
     Link,
     Rewrite,
     Span,
-    Values,
     keyframes_around,
     neighbours,
     segments_in,
     values_at,
+    values_of,
 )
 from annotator.apps.sequences.selectors import instants_of
 from annotator.data.tables import Tracks
-from annotator.server.prepared import Prepared
 from calibration.cuboid import headings_of_walk, wrap_angle
 from calibration.errors import InputError
 
@@ -54,11 +53,8 @@ def set_keyframe(
     inside = segment is not None and segment.first <= frame <= segment.last
     if (existing and not inside) or (segment is None and len(cuboid) < len(CUBOID_FIELDS)):
         raise InputError(f"{person.name} has no cuboid at frame {frame}")
-    earlier, before, later = keyframes_around(segment, frame) if segment and inside else (None, None, None)
-    if not before and earlier and later:
-        like: Values | None = draft.blend([earlier, later], frame)
-    else:
-        like = before or (draft.cuboid_at(segment, frame) if segment else None)
+    around = keyframes_around(segment, frame) if segment and inside else None
+    like = draft.cuboid_among(around, frame) if around else draft.cuboid_at(segment, frame) if segment else None
     if like and not (inside or extend):
         segment, like = None, like | {"own_size": False, "occluded": []}
     values = draft.placed(cuboid, like)
@@ -69,22 +65,18 @@ def set_keyframe(
         return
     if segment.state == State.PROPOSED:
         draft.protect(person, segment.first, segment.last)
-    if inside:
-        draft.do(Key(person.pk, frame, before, values))
+    if around:
+        draft.do_key(Key(person.pk, frame, values_of(around.there), values), segment, around)
     else:
         draft.do(Dot(person.pk, frame, values, max(segment.state, State.ACCEPTED), True))
         left, right = (segment.last, frame) if frame > segment.last else (frame, segment.first)
         draft.do(Link(person.pk, left, right, joined=True))
 
 
-_begun = Prepared(lambda person, at: Segment.objects.filter(identity=person, first__lte=at).order_by("-first")[:1])
-_to_come = Prepared(lambda person, at: Segment.objects.filter(identity=person, first__gt=at).order_by("first")[:1])
-
-
 def _nearest_segment(person: Identity, frame: int) -> Segment | None:
-    around = _begun(person.pk, frame)
+    around = list(Segment.objects.filter(identity=person.pk, first__lte=frame).order_by("-first")[:1])
     if not (around and frame <= around[0].last):
-        around += _to_come(person.pk, frame)
+        around += Segment.objects.filter(identity=person.pk, first__gt=frame).order_by("first")[:1]
     return min(around, key=lambda segment: max(segment.first - frame, frame - segment.last), default=None)
 
 

@@ -64,7 +64,7 @@ export class Candidates {
 
   private readonly blocks = signal<ReadonlyMap<number, Block>>(new Map());
   private readonly blockFrames: number;
-  private readonly revision = computed(() => this.editor.labels.replica.value?.revision ?? 0);
+  private readonly revision = computed(() => this.editor.labels.notedRevision.value);
   private timer: ReturnType<typeof setTimeout> | undefined;
   private loading = false;
   private running = false;

@@ -10,7 +10,7 @@ import { useRequest } from "../../ui/use-request";
 import type { Editor } from "../stores/editor";
 
 /** The options for a request whose answer follows the log. */
-export const afterEdits = ({ labels }: Editor) => ({ refresh: labels.replica.value?.revision ?? 0, delayMs: 200 });
+export const afterEdits = ({ labels }: Editor) => ({ refresh: labels.notedRevision.value, delayMs: 200 });
 
 export function useDeletedTracks(editor: Editor, query: Parameters<typeof api.deletedTracks>[1] = {}) {
   return useRequest(() => api.deletedTracks(editor.sequence.id, query), {

@@ -4,6 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { meets, within } from "../../geometry/clock";
 import { clamp } from "../../geometry/points";
 import { numberOf, spanOf, type Track } from "../../sync/track";
+import { colleagues } from "../../ui/Colleagues";
 import { GLOSSARY } from "../../ui/glossary";
 import { useSize } from "../../ui/use-size";
 import type { Workspace } from "../stores/workspace";
@@ -59,6 +60,7 @@ export function Timeline({ workspace }: { workspace: Workspace }) {
       <div class="axis" ref={axis}>
         {scope.value && <div class="team-scope" style={across(timeline, scope.value)} />}
         <Stretch workspace={workspace} />
+        <Visits workspace={workspace} />
         <Needle workspace={workspace} />
       </div>
     </div>
@@ -67,6 +69,14 @@ export function Timeline({ workspace }: { workspace: Workspace }) {
 
 function Needle({ workspace: { editor, timeline } }: { workspace: Workspace }) {
   return <div class="needle" style={{ translate: percent(timeline.shareOf(editor.playhead.wanted.value, 0.5)) }} />;
+}
+
+function Visits({ workspace: { timeline } }: { workspace: Workspace }) {
+  return colleagues().map(({ username, frame }) => (
+    <div key={`${frame} ${username}`} class="visit" style={{ left: percent(timeline.shareOf(frame, 0.5)) }}>
+      {username}
+    </div>
+  ));
 }
 
 function Stretch({ workspace: { stretch, timeline } }: { workspace: Workspace }) {

@@ -28,7 +28,7 @@ function Search({ session: { workspace, jobs }, track }: { session: Session; tra
   const { sequence, outbox, labels } = workspace.editor;
   const saved = outbox.unsent.value.length === 0;
   const { value: found, error } = useRequest(() => (saved ? appearance.lookalikes(sequence.id, track.id) : null), {
-    refresh: [saved, labels.replica.value?.revision, doneKey(jobs)].join(),
+    refresh: [saved, labels.notedRevision.value, doneKey(jobs)].join(),
   });
   const work = useJob(jobs);
   const lacking = Boolean(found?.model && found.not_compared > 0);

@@ -7,6 +7,7 @@ import { Editor, type EditorSetup } from "../../editor/stores/editor";
 import type { RunSource } from "../../editor/stores/overlaid-run";
 import { Workspace } from "../../editor/stores/workspace";
 import { listenToKeys } from "../../editor/views/keyboard";
+import { events } from "../../sync/events";
 import { OperationHistory } from "../../sync/history";
 import { Jobs } from "../../sync/jobs";
 import { Outbox, outboxPrefix } from "../../sync/outbox";
@@ -76,6 +77,8 @@ export function runEditor({ workspace, jobs }: Session): () => void {
     editor.start(),
     workspace.start(),
     jobs.start(),
+    editor.playhead.wanted.subscribe((frame) => events.tell({ sequence: sequence.id, frame })),
+    events.listen((news) => [editor.sync, jobs].forEach((store) => store.receive(news))),
     listenToKeys(workspace),
     keepAddress(editor),
     watchOutbox(outbox),

@@ -5,6 +5,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import type { Summary } from "../../api/review";
 import { pageAddress } from "../../ui/address";
+import { Colleagues } from "../../ui/Colleagues";
 import { Button, Form, IconButton } from "../../ui/controls";
 import { figure } from "../../ui/format";
 import { JobCards } from "../../ui/JobCards";
@@ -47,6 +48,7 @@ export function ReviewScreen({ review, beside, children }: Props) {
             onClick={() => reviewer.travel(direction)}
           />
         ))}
+        <Colleagues goTo={(frame) => leaveFor(review, `/sequences/${sequence.id}/?frame=${frame}`)} />
         {review.hasFrames && <SaveState sync={reviewer} />}
       </SequenceBar>
       <main class="stage">

@@ -1,8 +1,10 @@
+import { effect } from "@preact/signals";
 import { api } from "../../api/client";
 import { reviewServer, type ReviewOperation } from "../../api/review";
 import type { Sequence } from "../../api/types";
 import { Site } from "../../editor/stores/site";
 import { Clock, within, type FrameRange } from "../../geometry/clock";
+import { events } from "../../sync/events";
 import { OperationHistory } from "../../sync/history";
 import { Jobs } from "../../sync/jobs";
 import { Outbox, reviewPrefix } from "../../sync/outbox";
@@ -97,11 +99,15 @@ export function runReview(review: Review): () => void {
     },
     options,
   );
-  const stopJobs = jobs.start();
+  const stops = [
+    jobs.start(),
+    effect(() => events.tell({ sequence: review.sequence.id, frame: reviewer.frame ?? review.clock.first })),
+    events.listen((news) => [reviewer, jobs].forEach((store) => store.receive(news))),
+  ];
   if (review.hasFrames) void reviewer.run();
   return () => {
     listening.abort();
-    stopJobs();
+    stops.forEach((stop) => stop());
     reviewer.stop();
   };
 }

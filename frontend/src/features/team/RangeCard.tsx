@@ -7,6 +7,7 @@ import { mergeOrAsk } from "../../editor/commands/identities";
 import type { Workspace } from "../../editor/stores/workspace";
 import { Identity } from "../../editor/views/Identity";
 import { within } from "../../geometry/clock";
+import { events } from "../../sync/events";
 import { Button } from "../../ui/controls";
 import { Check } from "../../ui/fields";
 import { Terms } from "../../ui/Terms";
@@ -26,7 +27,10 @@ interface Props {
 
 export function RangeCard({ workspace, username }: Props) {
   const { editor } = workspace;
-  const { value: all, reload } = useRequest(() => ranges.list(editor.sequence.id), { poll: true });
+  const { value: all, reload } = useRequest(() => ranges.list(editor.sequence.id), {
+    refresh: events.ranges.value,
+    poll: !events.live.value,
+  });
   const listed = useSignal<readonly Assignment[]>([]);
   useEffect(() => void (listed.value = all ?? []), [all]);
   const here = useComputed(() => listed.value.find((each) => within(each, editor.playhead.wanted.value))).value;
@@ -66,10 +70,16 @@ function Card({ workspace, username, assignment, inside, neighbour, onChange }: 
     return () => void (scope.value = null);
   }, [scope, limited, first, last]);
   const saving = useComputed(() => editor.outbox.pending.value.length > 0).value;
-  const { value: report } = useRequest(() => (saving ? null : ranges.report(id)), {
+  const reported = useSignal<number | undefined>(undefined);
+  const outdated = useComputed(() => editor.labels.replica.value?.revision !== reported.value).value;
+  const load = () => {
+    const revision = editor.labels.replica.peek()?.revision;
+    return saving ? null : ranges.report(id).then((read) => ((reported.value = revision), read));
+  };
+  const { value: report } = useRequest(load, {
     refresh: `${String(saving)} ${state}`,
     delayMs: REST_MS,
-    poll: true,
+    poll: outdated,
   });
   const saved = async () => (await editor.sync.saved()) && editor.outbox.drafts.value.length === 0;
   return (

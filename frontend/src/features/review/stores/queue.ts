@@ -80,6 +80,10 @@ export class Queue extends Reviewer<QueueServer> {
     });
   }
 
+  override get frame(): number | undefined {
+    return this.cards.value[0]?.frame ?? super.frame;
+  }
+
   override get questionsLeft(): number {
     return super.questionsLeft + (this.thorough.value ? (this.summary.value?.lesser_questions ?? 0) : 0);
   }

@@ -1,7 +1,8 @@
 import { batch, computed, signal } from "@preact/signals";
 import { v4 as uuid } from "uuid";
+import type { News } from "../../../api/events";
 import type { PlaceToFix, ReviewOperation, ReviewServer, Summary } from "../../../api/review";
-import type { Edit } from "../../../api/types";
+import type { Edit, Log } from "../../../api/types";
 import type { FrameRange } from "../../../geometry/clock";
 import type { OperationHistory } from "../../../sync/history";
 import type { Entry, Outbox } from "../../../sync/outbox";
@@ -9,6 +10,8 @@ import { SyncClient } from "../../../sync/sync-client";
 
 /** Longer than the two presses of a double press are apart, and shorter than anyone takes to judge. */
 export const GLANCE_MS = 350;
+/** Colleagues' edits rank the queue again, but no more often than this. */
+const REFRESH_MS = 1000;
 const MOST_OUTCOMES = 30;
 
 export interface ReviewSetup<Server> {
@@ -52,6 +55,8 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
   protected readonly seen = signal<string | null>(null);
   private readonly isInSight: () => boolean;
   private stale = true;
+  private pushed: Log | undefined;
+  private refreshedAt = 0;
   /** By operation, since the page was opened. */
   private readonly actions = new Map<string, Action>();
 
@@ -81,6 +86,17 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
 
   get questionsLeft(): number {
     return this.summary.value?.questions ?? 0;
+  }
+
+  /** Where the reviewer is at work. */
+  get frame(): number | undefined {
+    return this.summary.value?.first;
+  }
+
+  receive(news: News | null): void {
+    if (news && !news.log) return;
+    this.pushed = news?.log;
+    if (performance.now() >= this.refreshedAt + REFRESH_MS) this.nudge();
   }
 
   /** Its evidence is on screen. Returns the way to say that it no longer is. */
@@ -167,7 +183,7 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
     const isSending = () => this.outbox.unsent.value.length > 0;
     const known = this.summary.value?.revision ?? 0;
     if (isSending() || !(this.stale || this.isDue())) {
-      const newest = await this.server.revision(known);
+      const newest = await this.server.revision(known, this.isFailing ? undefined : this.pushed);
       if (isSending() || newest === known) return;
     }
     this.stale = false;
@@ -175,6 +191,7 @@ export abstract class Reviewer<Server extends ReviewServer = ReviewServer> exten
       this.stale = true;
       throw error;
     });
+    this.refreshedAt = performance.now();
   }
 
   private enqueue(change: ReviewOperation["change"], summary: string, frame: number, action?: Action): string {
