@@ -1,11 +1,9 @@
-"""`make bench-scale`: 20 annotators beside a run, a very long sequence, and two workers against one.
+"""`make bench-scale`: 20 annotators beside a run and beside heavy requests, idle pages, and two workers against one.
 
-Name parts (sqlite, postgresql, editing, opening, workers) to run only those, or give another number of annotators.
+Name parts (sqlite, postgresql, opening, editing, heavy, idle, workers) to run only those, or a number of annotators.
 """
 
 import json
-import random
-import re
 import shutil
 import statistics
 import subprocess
@@ -13,106 +11,136 @@ import sys
 import tempfile
 import threading
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.commands import ROOT, SHARED
+from tests.benchmarks.scale_annotator import LONG, Annotator
+from tests.browser.editor_page import EditorPage
 from tests.browser.server import wait_until
 from tests.installation import Installation
-from tests.scenes import cuboid
 from tests.services import running_postgres, running_redis
 
-ANNOTATORS, EDITS_A_SECOND = next((int(word) for word in sys.argv if word.isdecimal()), 20), 2
+ANNOTATORS = next((int(word) for word in sys.argv if word.isdecimal()), 20)
+IDLE_PAGES, MEASURED_S = 200, 20
 LENGTHS = {"long": 100_000, "short": 1000}
-LONG, SHORT = "sequences/1/", "sequences/2/"
+SHORT = "sequences/2/"
 # The frames that the editor holds at once.
 WINDOW = 75
 _SHOWN = """(frame) => document.querySelector("[aria-label='Save state']")?.textContent === "Saved"
     && [...document.querySelectorAll("label")]
         .some((it) => it.textContent === "Frame" && it.control.value === `${frame}`)
     && !document.body.textContent.includes("Loading frame")"""
+_PAINTED = """async ([field, x]) => {
+    do await new Promise(requestAnimationFrame); while (Number(field.value) !== x);
+    await new Promise((resolve) => setTimeout(resolve));
+}"""
 SCENES = ROOT / "build/bench-scale"
 
 
-def _annotate(client, person, over):
-    """Drags one person, and with one edit in ten places a new one. Once a second it reads as an editor does."""
-    rng, first = random.Random(person["number"]), person["segments"][0]["first"]
-    window = f"first={first}&last={first + WINDOW - 1}"
-    base = revision = client.ask(LONG + f"outline/?identity={person['id']}")["revision"]
-    latencies, acknowledged, errors = [], [], 0
-    due = time.monotonic() + rng.random()
-    while not over.wait(max(due - time.monotonic(), 0)):
-        change = {"kind": "set_keyframe", "identity": person["id"]}
-        if rng.random() < 0.1:
-            change = {"kind": "create", "identity": str(uuid.uuid4())}
-        place = cuboid(person["x"] + rng.random() / 10, person["y"])
-        operation = client.operation(base, frame=first + rng.randrange(WINDOW), cuboid=place, **change)
-        status, edit = client.attempt(LONG + "operations/", operation)
-        # From when the user made it, so that waiting behind the editor's own reads counts too.
-        latencies.append(time.monotonic() - due)
-        errors += status != 200
-        if status == 200:
-            acknowledged.append(edit["id"])
-        if len(latencies) % EDITS_A_SECOND == 0:
-            base = revision = _catch_up(client, revision, window)
-        due += 1 / EDITS_A_SECOND
-    return latencies, acknowledged, errors
+def _ms(seconds, percentile):
+    return round(1000 * np.percentile(seconds, percentile))
 
 
-def _catch_up(client, revision, window):
-    """As `Sync.catchUp` and `ReplicaReader.caughtUp` do. The colleagues' keyframes are all out of sight."""
-    edits = client.ask(LONG + f"operations/?after={revision}&brief=true")["edits"]
-    in_sight = (edit for edit in edits if edit["kind"] != "set_keyframe" or edit["client"] == client.id)
-    people = "&".join({f"identity={each['identity']}" for edit in in_sight for each in edit["touched"]})
-    if any(edit["client"] is None for edit in edits):
-        # Not parsed, since here all 20 editors share one interpreter.
-        outline = client.ask(LONG + f"outline/?at_least={edits[-1]['revision']}", parse=False)
-        return min(int(re.search(rb"\d+", outline)[0]), client.ask(LONG + f"tracks/?{window}")["revision"])
-    if people:
-        client.ask(LONG + f"tracks/?{window}&{people}&every_segment=true")
-    return edits[-1]["revision"] if edits else revision
+@contextmanager
+def _annotating(installation, clients):
+    """Each has a person of their own. They start three frames apart, so everyone sees the others' edits."""
+    tracks = clients[0].ask(LONG + "tracks/?first=0&last=0")["tracks"][:ANNOTATORS]
+    people = [track | track["segments"][0]["keyframes"][0]["cuboid"] for track in tracks]
+    annotators = [Annotator(clients[n], installation.port, person, 3 * n) for n, person in enumerate(people)]
+    over = threading.Event()
+    with ThreadPoolExecutor(ANNOTATORS) as pool:
+        working = [pool.submit(each.work, over) for each in annotators]
+        try:
+            yield annotators
+        finally:
+            over.set()
+    for each in working:
+        each.result()
 
 
 def editing(installation, clients):
-    people = []
-    for number in range(ANNOTATORS):
-        # Each in a range of their own, all of which the run covers.
-        track = clients[0].ask(LONG + f"tracks/?first={number * 1000}&last={number * 1000}")["tracks"][number]
-        people.append(track | track["segments"][0]["keyframes"][0]["cuboid"])
     script = "from tests.benchmarks.scale_scene import store_runs; store_runs('long', 2)"
     command = [sys.executable, "-m", "annotator", "shell", "--no-imports", "--command", script]
-    pipes, over = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}, threading.Event()
-    with (
-        subprocess.Popen(command, env=installation.environment, **pipes) as run,
-        ThreadPoolExecutor(ANNOTATORS) as pool,
-    ):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=installation.environment, **pipes) as run:
         assert run.stdout.readline() == "ready\n"
-        working = [pool.submit(_annotate, *each, over) for each in zip(clients, people, strict=True)]
-        try:
+        with _annotating(installation, clients) as annotators:
             stored = json.loads(run.communicate("go\n")[0])
-        finally:
-            over.set()
-        latencies, acknowledged, errors = zip(*(each.result() for each in working), strict=True)
-    logged, milliseconds = {edit["id"] for edit in clients[0].log(1)}, 1000 * np.concatenate(latencies)
+    logged, latencies = {edit["id"] for edit in clients[0].log(1)}, np.concatenate([a.latencies for a in annotators])
+    made = {key: due for each in annotators for key, due in each.made.items()}
+    shown = [
+        at - made[key] for each in annotators for key, at in each.heard.items() if key in made and key not in each.made
+    ]
     return {
-        "edits": len(milliseconds),
-        "edit_median_ms": round(np.median(milliseconds)),
-        "edit_p95_ms": round(np.percentile(milliseconds, 95)),
-        "edit_worst_ms": round(milliseconds.max()),
-        "errors": sum(errors),
-        "lost": sum(each not in logged for own in acknowledged for each in own),
+        "edits": len(latencies),
+        "edit_median_ms": _ms(latencies, 50),
+        "edit_p95_ms": _ms(latencies, 95),
+        "edit_worst_ms": _ms(latencies, 100),
+        "errors": sum(each.errors for each in annotators),
+        "lost": len(made.keys() - logged),
+        "colleague_median_ms": _ms(shown, 50),
+        "colleague_p95_ms": _ms(shown, 95),
         **stored,
     }
+
+
+def heavy(installation, clients):
+    """The annotators' 95th percentile alone, and while one more user repeats a heavy request."""
+    user, firsts = clients[-1], iter(range(0, LENGTHS["long"], 100))
+    requests = {
+        "alone": lambda: time.sleep(1),
+        "all_tracks": lambda: user.ask(LONG + f"tracks/?first=0&last={LENGTHS['long']}", parse=False),
+        "cards": lambda: user.ask(LONG + "cards/", {"client": user.id, "first": next(firsts)}, parse=False),
+    }
+    figures = {}
+    for name, request in requests.items():
+        with _annotating(installation, clients) as annotators:
+            started, count = time.monotonic(), 0
+            while time.monotonic() < started + MEASURED_S:
+                request()
+                count += 1
+            figures[f"{name}_s"] = round((time.monotonic() - started) / count, 1)
+        figures[f"{name}_p95_ms"] = _ms(np.concatenate([each.latencies for each in annotators]), 95)
+    del figures["alone_s"]
+    worst = max(figures[f"{name}_p95_ms"] for name in requests if name != "alone")
+    return figures | {"heavy_ratio": round(worst / figures["alone_p95_ms"], 2)}
+
+
+def idle(installation, clients):
+    """All of the server's processes, in percent of one core. An idle editor makes no request."""
+    with ExitStack() as pages:
+        for number in range(IDLE_PAGES):
+            pages.enter_context(clients[number % len(clients)].page(sequence=1 + number % 2, frame=number))
+        time.sleep(3)
+        before = installation.processor_s()
+        time.sleep(MEASURED_S)
+        return {"idle_percent": round(100 * (installation.processor_s() - before) / MEASURED_S, 1)}
 
 
 def _window_ms(client, sequence, first):
     started = time.perf_counter()
     assert len(client.ask(sequence + f"tracks/?first={first}&last={first + WINDOW - 1}")["tracks"]) == 50
     return 1000 * (time.perf_counter() - started)
+
+
+def _times_to_show(page, colleague, frame):
+    """From sending an edit until another user's browser has painted it."""
+    answer, editor, times = colleague.ask(LONG + f"tracks/?first={frame}&last={frame}"), EditorPage(page), []
+    editor.find(answer["tracks"][0]["number"])
+    field = editor.field("x").element_handle()
+    for x in range(1, 21):
+        time.sleep(0.3 + x / 100)
+        change = {"kind": "set_keyframe", "identity": answer["tracks"][0]["id"], "frame": frame, "cuboid": {"x": x}}
+        started = time.perf_counter()
+        colleague.ask(LONG + "operations/", colleague.operation(answer["revision"], **change))
+        page.evaluate(_PAINTED, [field, x])
+        times.append(time.perf_counter() - started)
+    return times
 
 
 def opening(installation, clients):
@@ -131,12 +159,15 @@ def opening(installation, clients):
             page.wait_for_function(_SHOWN, arg=frame)
             times.append(time.perf_counter() - started)
         page.screenshot(path=SCENES / "opened.png")
+        shown = _times_to_show(page, clients[1], frame)
     places = [(SHORT, 400), (LONG, 400), (LONG, 50_400), (LONG, 99_400)]
     rounds = [[_window_ms(clients[0], *place) for place in places] for _ in range(40)]
     short, *long = map(statistics.median, zip(*rounds, strict=True))
     return {
         "open_s": round(max(times), 2),
         "open_again_s": round(max(times[1:]), 2),
+        "shown_median_ms": _ms(shown, 50),
+        "shown_worst_ms": _ms(shown, 100),
         "window_ms": round(max(long), 1),
         "window_ratio": round(max(long) / short, 2),
     }
@@ -174,22 +205,23 @@ def workers(folder, backing):
 
 def measure(folder, backing, parts):
     figures = {}
-    if {"editing", "opening"} & parts:
+    if parts - {"workers"}:
         with Installation(folder / "home", **backing()) as installation:
             storing = "from tests.benchmarks.scale_scene import store\n"
             storing += "".join(
                 f"store({str(SCENES / name)!r}, {name!r}, {frames})\n" for name, frames in LENGTHS.items()
             )
-            clients = installation.clients(ANNOTATORS, storing)
-            installation.start("--queues")
-            for part in (opening, editing):
+            clients = installation.clients(ANNOTATORS + 1, storing)
+            installation.start()
+            for part in (opening, editing, heavy, idle):
                 if part.__name__ in parts:
                     figures |= part(installation, clients)
     return figures | (workers(folder, backing) if "workers" in parts else {})
 
 
 if __name__ == "__main__":
-    parts = {"editing", "opening", "workers"} & set(sys.argv) or {"editing", "opening", "workers"}
+    everything = {"opening", "editing", "heavy", "idle", "workers"}
+    parts = everything & set(sys.argv) or everything
     results = {}
     with running_postgres() as postgres, running_redis() as broker:
         backings = {

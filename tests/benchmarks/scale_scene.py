@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from django.db import transaction
 
@@ -13,9 +14,10 @@ from annotator.apps.labels.draft import Draft
 from annotator.apps.labels.models import Origin, State
 from annotator.apps.labels.staging import StagingArea
 from annotator.apps.runs.publishing import publish
-from annotator.apps.sequences.selectors import instants_of, sequence_named
-from annotator.apps.sequences.services import create_sequence
-from annotator.data.tables import Tracks
+from annotator.apps.sequences.chunks import Chunks
+from annotator.apps.sequences.selectors import footage_of, instants_of, playback_of, sequence_named
+from annotator.apps.sequences.services import create_sequence, staged_detections
+from annotator.data.tables import Detections, Tracks
 from annotator.formats import scene_folder
 from annotator.formats.assembly import read_scene
 from annotator.server.processes import let_editors_go_first
@@ -25,11 +27,11 @@ from calibration.region import Region
 from tests.benchmarks import crowd_scene
 
 FPS, VISIBLE, TRACK_FRAMES, SIZE = 25, 50, 1000, (320, 180)
-RUN_FRAMES = 20_000
+RUN_FRAMES, WORKED_FRAMES = 20_000, 500
 
 
 def film(folder, frames):
-    """Eight cameras with the same grey video."""
+    """Eight cameras with the same video. It has a moving pattern where the annotators work, and is then grey."""
     if not (folder / "cameras.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
         cameras, grey = [camera.resized(*SIZE) for camera in crowd_scene.cameras()], av.VideoFrame(*SIZE, "yuv420p")
@@ -38,8 +40,11 @@ def film(folder, frames):
         with av.open(str(first := folder / f"{cameras[0].name}.mp4"), "w") as video:
             stream = video.add_stream("libx264", rate=FPS, options={"preset": "ultrafast"})
             stream.width, stream.height = SIZE
-            for grey.pts in range(frames):
-                video.mux(stream.encode(grey))
+            pattern = cv2.resize(np.random.default_rng(0).integers(0, 256, (45, 80, 3), np.uint8), SIZE)
+            for number in range(frames):
+                picture = av.VideoFrame.from_ndarray(np.roll(pattern, number, 1)) if number < WORKED_FRAMES else grey
+                picture.pts = number
+                video.mux(stream.encode(picture))
             video.mux(stream.encode(None))
         for camera in cameras[1:]:
             (folder / f"{camera.name}.mp4").write_bytes(first.read_bytes())
@@ -71,6 +76,22 @@ def store(folder, name, frames):
             shelf = StagingArea(draft.new_person(), State.VERIFIED, Origin.IMPORT, 1)
             shelf.add(walker(number, np.append(own[::FPS], own[-1])))
         draft.commit({"kind": "import", "file": "scale"})
+    with staged_detections(sequence.key, _boxes(footage_of(sequence).cameras)) as stored:
+        stored(sequence, "boxes")
+    for camera, reel in enumerate(playback_of(sequence).reels if frames > RUN_FRAMES else ()):
+        chunks = Chunks(sequence, camera, reel.recording)
+        for rows in chunks.by_chunk(np.arange(WORKED_FRAMES)).values():
+            chunks.make(reel, rows)
+
+
+def _boxes(cameras):
+    """Around the first people, in every frame of theirs."""
+    people, parts = Tracks.concatenate([walker(number, _frames_of(number)) for number in range(1, VISIBLE + 1)]), []
+    for index, camera in enumerate(cameras):
+        bounds, seen = people.cuboids.boxes_in(camera)
+        box, frames = np.c_[bounds[seen, :2], bounds[seen, 2:] - bounds[seen, :2]], people.frame[seen]
+        parts.append(Detections(frames, 0 * frames + index, box, np.ones(len(box))))
+    return Detections.concatenate(parts)
 
 
 def store_runs(name, times):
