@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -52,17 +53,18 @@ def disk_mb(home):
 
 
 def imported(server, page, name, labelled=True, share=1):
-    """Once that share of its copies is made. Returns its bench, and the disk that the copies take."""
+    """Once that share of its copies is made. Returns its bench, and what all the copies cost."""
     before, folder = disk_mb(home := server.log.parent), scene(name)
-    labels = [["import_labels", name, str(folder / "truth.csv")]] if labelled else []
-    server.commands(["import_sequence", str(folder), "--name", name], *labels)
-    sequence = SequenceApi(page.context, name)
-    wait_until(lambda: sequence.get("jobs/")[0]["progress"] >= share, "the small copies", every_s=1, patience_s=900)
+    server.command("import_sequence", folder, "--name", name)
+    sequence, started = SequenceApi(page.context, name), time.monotonic()
+    wait_until(lambda: sequence.get("jobs/")[0]["progress"] >= share, "the small copies", every_s=0.5, patience_s=900)
+    cost = {"disk_mb": disk_mb(home) - before, "copies_s": time.monotonic() - started}
     sequence.post(f"../../jobs/{sequence.get('jobs/')[0]['id']}/cancel/", {})
     assert sequence.get("jobs/")[0]["state"] == ("done" if share == 1 else "cancelled")
-    disk = {"disk_mb": disk_mb(home) - before} if share == 1 else {}
-    assert not labelled or page.request.get(f"/api/sequences/{sequence.id}/ground/", timeout=0).ok
-    return Bench(page, sequence, folder), disk
+    if labelled:
+        server.command("import_labels", name, folder / "truth.csv")
+        assert page.request.get(f"/api/sequences/{sequence.id}/ground/", timeout=0).ok
+    return Bench(page, sequence, folder), cost
 
 
 def moving(bench, last):
@@ -79,8 +81,8 @@ def measure(playwright, variables):
             page = signed_in(browser, server)
             for name in ("basketball_stills", "terrace"):
                 yield name, imported(server, page, name, labelled=False)[1]
-            crowd, disk = imported(server, page, "crowd")
-            yield "crowd", disk | crowd.drag() | crowd.save() | moving(crowd, FRAMES - 1)
+            crowd, cost = imported(server, page, "crowd")
+            yield "crowd", cost | crowd.drag() | crowd.save() | moving(crowd, FRAMES - 1)
             real, _ = imported(server, page, "basketball", share=COPIED / 15_000)
             yield "basketball", real.drag() | moving(real, COPIED)
             yield "basketball_without_copies", real.jump(3 * COPIED, 14_000) | real.playback(2 * COPIED, seconds=4)

@@ -48,4 +48,5 @@ def scene(name):
         shutil.rmtree(folder, ignore_errors=True)
         folder.parent.mkdir(parents=True, exist_ok=True)
         {"crowd": crowd_scene.film, "basketball": _basketball, "terrace": _terrace}[name](folder)
+        (folder.parent / "once.mp4").unlink(missing_ok=True)
     return folder
