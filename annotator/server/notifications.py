@@ -3,17 +3,21 @@
 import time
 from collections.abc import Iterator
 
-from django.db import connection
+from django.db import connection, transaction
 
 _CHANNEL = "annotator_edits"
 _SQLITE_EVERY_S = 0.04
 
 
 def notify() -> None:
-    """Call it in the edit's transaction: PostgreSQL tells the listeners when that commits."""
+    """Call it in the edit's transaction. It is sent after that, when the next edit need not wait for it."""
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute(f"NOTIFY {_CHANNEL}")
+        transaction.on_commit(_notify, robust=True)
+
+
+def _notify() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"NOTIFY {_CHANNEL}")
 
 
 def commits(at_most_s: float) -> Iterator[None]:

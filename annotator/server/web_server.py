@@ -20,10 +20,10 @@ from calibration.errors import InputError
 _BACKLOG = 2048
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, *, shared: bool = False) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG, reuse_port=shared)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host}, port {port}: {error}; choose another with --port") from error
     # Connections inherit it. Otherwise an answer's body waits up to 40 ms for its headers to be acknowledged.
@@ -31,12 +31,22 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _for_each_web_process(listener: socket.socket) -> list[socket.socket]:
+    """From one listener, the process that wakes first takes most connections. Linux deals them out among several."""
+    if sys.platform != "linux":
+        return [listener] * settings.WEB_PROCESSES
+    # Only now, so that `listen` has refused a port that another server has.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+    return [listener, *(listen(*listener.getsockname()[:2], shared=True) for _ in range(settings.WEB_PROCESSES - 1))]
+
+
 def _children(listener: socket.socket, name: str, queues: Sequence[str]) -> dict[str, tuple[Any, ...]]:
     """This process keeps every listener open, so requests wait while a child is replaced."""
+    outer = _for_each_web_process(listener)
     inner = {pool: listen(LOOPBACK, 0) for pool in Pool if pool is not Pool.WEB}
     run, ports = "annotator.server.asgi.run", {pool: each.getsockname()[1] for pool, each in inner.items()}
     return {
-        **{f"web process {n + 1}": (run, listener, name, Pool.WEB, ports) for n in range(settings.WEB_PROCESSES)},
+        **{f"web process {n}": (run, each, name, Pool.WEB, ports) for n, each in enumerate(outer, 1)},
         **{f"{pool} process": (run, each, name, pool, {}) for pool, each in inner.items()},
         **{f"worker of the {queue} queue": ("annotator.apps.jobs.worker.work", queue) for queue in queues},
     }

@@ -11,6 +11,8 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from annotator.server.asgi import pool_of
+from annotator.server.web_server import listen
+from calibration.errors import InputError
 from tests.browser.server import PATIENCE_S, wait_until
 from tests.installation import Installation
 from tests.scenes import cuboid
@@ -54,17 +56,23 @@ def listening(installation):
     ]
 
 
+def holder(installation, page):
+    for child in listening(installation):
+        if page.local_address in [each.raddr for each in child.net_connections()]:
+            return child
+    raise LookupError
+
+
 def test_every_page_of_every_process_gets_an_edit_with_its_keyframe_and_sees_the_others(team):
     installation, (ada, ben, *_) = team
     with ExitStack() as stack:
-        pages = []
-        for frame, paused in enumerate(listening(installation)):
-            paused.suspend()
-            try:
-                pages.append(stack.enter_context(ben.page(sequence=1, frame=frame)))
-            finally:
-                paused.resume()
-        assert len(pages) == 2
+        by_process = {}
+        while len(by_process) < 2:
+            page = stack.enter_context(ben.page())
+            by_process[holder(installation, page)] = page
+        pages = list(by_process.values())
+        for frame, page in enumerate(pages):
+            page.send(json.dumps({"sequence": 1, "frame": frame}))
         both = [{"username": "user1", "frame": frame} for frame in (0, 1)]
         assert all(heard(page, "present", both.__eq__) for page in pages)
         identity, _ = place(ada)
@@ -80,6 +88,11 @@ def test_every_page_of_every_process_gets_an_edit_with_its_keyframe_and_sees_the
             assert [(each["frame"], each["cuboid"]["x"]) for each in segment["keyframes"]] == [(4, 2.5)]
         pages[1].close()
         assert heard(pages[0], "present") == both[:1]
+
+
+def test_a_second_server_cannot_share_the_port(team):
+    with pytest.raises(InputError, match="cannot listen"):
+        listen("127.0.0.1", team[0].port)
 
 
 def test_jobs_and_assigned_ranges_are_pushed(team):

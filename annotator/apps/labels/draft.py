@@ -2,7 +2,8 @@
 
 import json
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ class Draft:
 
     def __init__(self, sequence: Sequence, author: User) -> None:
         self.sequence, self.author = sequence, author
-        self.log = Log.objects.select_for_update().get_or_create(sequence_id=sequence.pk)[0]
+        self.log = self._read_log()
         self.calibration = current_calibration(sequence)
         self.calibration_version = self.calibration.version
         self._missed_refit: int | None = None
@@ -71,8 +72,15 @@ class Draft:
 
     def do_key(self, step: steps.Key, segment: Segment, around: steps.Around) -> None:
         """Like `do`, without reading again what the caller has just read."""
-        self.spans += step.apply_among(self.sequence, segment, around)
+        self.spans.append(step.span(self.sequence, around))
         self.steps.append(step)
+        self._write(partial(step.write, segment, around.there))
+
+    def _write(self, write: Callable[[], None]) -> None:
+        write()
+
+    def _read_log(self) -> Log:
+        return Log.objects.select_for_update().get_or_create(sequence_id=self.sequence.pk)[0]
 
     def person(self, identity: uuid.UUID, *, even_if_locked: bool = False) -> Identity:
         found = next(iter(Identity.objects.filter(sequence=self.sequence.pk, uuid=identity)), None)
@@ -176,6 +184,8 @@ class Draft:
         """The cuboid at a frame between two keyframes."""
         frames = np.array([around[0].frame, frame, around[1].frame])
         times = Frame.objects.filter(sequence=self.sequence.pk, number__in=frames.tolist()).values_list("time")
+        if len(times) < len(frames):
+            raise InputError(f"this sequence has no frame {frame}")
         instants = Instants(frames, np.sort([time for (time,) in times]))
         table = np.array([[getattr(keyframe, name) for name in ("score", *CUBOID_FIELDS)] for keyframe in around])
         ends = Tracks(frames[::2], np.zeros(2, np.int64), cuboids_from_rows(table[:, 1:]), table[:, 0])

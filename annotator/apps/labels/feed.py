@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import MutableMapping
+from collections.abc import Callable, MutableMapping
 from itertools import groupby
 from typing import Any
 from uuid import UUID
@@ -13,7 +13,17 @@ from django.db.models.fields.json import KT
 from pydantic_core import to_json
 
 from annotator.apps.labels.attribute_spans import spans_near
-from annotator.apps.labels.models import CUBOID_FIELDS, END, Edit, Identity, Keyframe, Segment, State, Touch
+from annotator.apps.labels.models import (
+    CUBOID_FIELDS,
+    END,
+    Edit,
+    Identity,
+    Keyframe,
+    Segment,
+    State,
+    StoredAttributeSpan,
+    Touch,
+)
 from annotator.apps.labels.selectors import FEED_PAGE, at_one_revision, keyframes_of, segments_of
 from annotator.apps.sequences.models import Sequence
 
@@ -22,6 +32,8 @@ Entry = dict[str, Any]
 _PERSON = ("uuid", "number", "label", "attributes", "locked")
 _EDIT = ("revision", "id", "client", "kind", "author", "created")
 _PLACING = ("create", "set_keyframe")
+# A query names each of their ids three times, and SQLite may take only 999 parameters.
+_FEW_SEGMENTS = 300
 _STATES = dict(State.choices)
 _shared: MutableMapping[UUID, tuple[int, bytes]] = TTLCache(maxsize=4, ttl=10)
 _sharing = threading.Lock()
@@ -62,8 +74,10 @@ def placed_tracks(sequence: Sequence, edits: list[Entry]) -> list[dict[str, Any]
         return []
     logged = Edit.objects.filter(sequence=sequence.pk, revision__in=[edit["revision"] for edit in placing])
     frames = {change["frame"] for change in logged.values_list("change", flat=True)}
-    segments = _chosen(sequence.pk, 0, END, people)
-    return _tracks(segments, 0, END, Keyframe.objects.filter(segment__in=segments, frame__in=frames).order_by("frame"))
+    return _tracks(
+        _chosen(sequence.pk, 0, END, people),
+        keyframes=lambda own: Keyframe.objects.filter(segment__in=own, frame__in=frames).order_by("frame"),
+    )
 
 
 def _chosen(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySet[Segment]:
@@ -75,7 +89,7 @@ def _chosen(sequence: int, first: int, last: int, people: list[UUID]) -> QuerySe
 
 
 def outline(sequence: Sequence, identity: list[UUID] | None = None) -> list[dict[str, Any]]:
-    return _tracks(_chosen(sequence.pk, 0, END, identity or []), 0, END)
+    return _tracks(_chosen(sequence.pk, 0, END, identity or []))
 
 
 def shared_outline(sequence: Sequence, at_least: int) -> bytes:
@@ -91,16 +105,17 @@ def shared_outline(sequence: Sequence, at_least: int) -> bytes:
 def window(
     sequence: Sequence, first: int, last: int, identity: list[UUID] | None = None, every_segment: bool = False
 ) -> list[dict[str, Any]]:
-    segments = _chosen(sequence.pk, first, last, identity or [])
-    listed = (_chosen(sequence.pk, 0, END, identity or []), 0, END) if every_segment else (segments, first, last)
-    return _tracks(*listed, keyframes_of(segments, first, last))
+    def keyframes(own: QuerySet[Segment] | list[int]) -> QuerySet[Keyframe]:
+        segments = Segment.objects.filter(pk__in=own) if isinstance(own, list) else own
+        return keyframes_of(segments.filter(first__lte=last, last__gte=first), first, last)
+
+    listed = (0, END) if every_segment else (first, last)
+    return _tracks(_chosen(sequence.pk, *listed, identity or []), *listed, keyframes=keyframes)
 
 
 def _by_segment(keyframes: QuerySet[Keyframe]) -> dict[int, list[dict[str, Any]]]:
-    keyed, rows = (
-        defaultdict(list),
-        keyframes.values_list("segment", "frame", "origin", "own_size", "occluded", *CUBOID_FIELDS),
-    )
+    rows = keyframes.values_list("segment", "frame", "origin", "own_size", "occluded", *CUBOID_FIELDS)
+    keyed = defaultdict(list)
     for segment, frame, origin, own_size, occluded, *numbers in rows:
         cuboid = dict(zip(CUBOID_FIELDS, numbers, strict=True))
         keyframe = {"frame": frame, "origin": origin, "own_size": own_size, "occluded": occluded, "cuboid": cuboid}
@@ -109,14 +124,20 @@ def _by_segment(keyframes: QuerySet[Keyframe]) -> dict[int, list[dict[str, Any]]
 
 
 def _tracks(
-    segments: QuerySet[Segment], first: int, last: int, keyframes: QuerySet[Keyframe] | None = None
+    segments: QuerySet[Segment],
+    first: int = 0,
+    last: int = END,
+    keyframes: Callable[[QuerySet[Segment] | list[int]], QuerySet[Keyframe]] | None = None,
 ) -> list[dict[str, Any]]:
-    keyed, spans = None if keyframes is None else _by_segment(keyframes), defaultdict(list)
-    near = spans_near(segments, first, last).order_by("first")
-    for number, start, end, attributes in near.values_list("identity__number", "first", "last", "attributes"):
-        spans[number].append({"first": start, "last": end, "attributes": attributes})
-    columns = *(f"identity__{name}" for name in _PERSON), "pk", "first", "last", "state"
-    rows = segments.order_by("identity__number", "first").values_list(*columns)
+    """`keyframes` takes the segments or, so that the database need not find them again, their ids."""
+    columns = *(f"identity__{name}" for name in _PERSON), "identity", "pk", "first", "last", "state"
+    rows = list(segments.order_by("identity__number", "first").values_list(*columns))
+    are_few, spans = len(rows) <= _FEW_SEGMENTS, defaultdict(list)
+    keyed = keyframes and _by_segment(keyframes([row[-4] for row in rows] if are_few else segments))
+    if not are_few or StoredAttributeSpan.objects.filter(identity__in={row[-5] for row in rows}).exists():
+        near = spans_near(segments, first, last).order_by("first")
+        for number, start, end, attributes in near.values_list("identity__number", "first", "last", "attributes"):
+            spans[number].append({"first": start, "last": end, "attributes": attributes})
     return [
         {
             **dict(zip(("id", *_PERSON[1:]), person, strict=True)),

@@ -125,10 +125,14 @@ class Key:
 
     def apply(self, sequence: Sequence) -> list[Span]:
         segment = _segment_at(self.identity, self.frame)
-        return self.apply_among(sequence, segment, keyframes_around(segment, self.frame))
+        around = keyframes_around(segment, self.frame)
+        self.write(segment, around.there)
+        return [self.span(sequence, around)]
 
-    def apply_among(self, sequence: Sequence, segment: Segment, around: Around) -> list[Span]:
-        earlier, there, later = around
+    def span(self, sequence: Sequence, around: Around) -> Span:
+        return Span(self.identity, *_reach(sequence, self.frame, around.earlier, around.later))
+
+    def write(self, segment: Segment, there: Keyframe | None) -> None:
         _expect(values_of(there) == self.before)
         _expect(self.after or segment.first < self.frame < segment.last)
         if there and self.after:
@@ -137,7 +141,6 @@ class Key:
             there.delete()
         elif self.after:
             insert_rows(Keyframe, ["segment", "frame", *self.after], [(segment.pk, self.frame, *self.after.values())])
-        return [Span(self.identity, *_reach(sequence, self.frame, earlier, later))]
 
 
 @dataclass(frozen=True)

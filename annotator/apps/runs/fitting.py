@@ -28,6 +28,7 @@ from calibration.camera import ground_of
 
 # The frames whose cuboids are in memory at once.
 _FRAMES_AT_ONCE = 2000
+_FITS_TO_NEW_TRACKS = 2
 
 
 class KnownPerson(NamedTuple):
@@ -83,6 +84,7 @@ class Fitting:
         )
         self._fit = Reconciliation(tracks, tracked, self._span, sequence.region, ground_of(footage.cameras), same_m)
         self._revision: int | None = None
+        self._fits = 0
         self._done, self._outcome = np.empty(0, np.int64), Reconciled()
         self._refusals, self._said = dict[int, Refusal](), Descriptions(set(), set())
         # Proposals that stay: somebody has described them or commented on them, and no track of the run is theirs.
@@ -91,6 +93,7 @@ class Fitting:
     def outcome(self) -> Reconciled:
         revision = labels.revision_of(self._sequence)
         if revision != self._revision and (self._revision is None or self.unseen_edits().exists()):
+            self._fits += 1
             self._said, stale = decisions.descriptions(self._sequence), self._stale()
             while True:
                 for wanted in self._in_parts(stale):
@@ -104,8 +107,13 @@ class Fitting:
         return self._outcome
 
     def unseen_edits(self) -> QuerySet[Edit]:
-        """One that only sets a keyframe within somebody's work is as good as made just after the run."""
+        """One that only sets a keyframe within somebody's work is as good as made just after the run.
+
+        So is a new track, once the run has had a few tries: a team draws them faster than a long run is fitted.
+        """
         edits = self._sequence.edits.filter(revision__gt=self._revision)
+        if self._fits > _FITS_TO_NEW_TRACKS:
+            edits = edits.exclude(change__kind="create")
         return edits.exclude(pk__in=edits.filter(steps__0__step=Key.__name__, steps__1__isnull=True))
 
     def replaced(self) -> QuerySet[Segment]:

@@ -73,7 +73,7 @@ def sequence_named(name: str, project: str | None = None) -> Sequence:
 
 def newest_calibration(sequence: Sequence) -> Calibration:
     """Its cameras may lack a pose."""
-    calibration = Calibration.objects.filter(sequence=sequence.pk).latest("version")
+    (calibration,) = Calibration.objects.filter(sequence=sequence.pk).order_by("-version")[:1]
     calibration.sequence = sequence
     return calibration
 

@@ -16,7 +16,7 @@ def queries_of(request):
 
 
 @pytest.mark.parametrize(
-    ("kind", "frame", "count"), [("set_keyframe", 8, 18), ("set_keyframe", 4, 19), ("create", 4, 20)]
+    ("kind", "frame", "count"), [("set_keyframe", 8, 17), ("set_keyframe", 4, 18), ("create", 4, 19)]
 )
 def test_an_edit_needs_few_queries_however_much_is_labelled(member, kind, frame, count):
     """With the session, the user and the permission."""

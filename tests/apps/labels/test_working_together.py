@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from django.db import connection
 
+from annotator.apps.labels import services
 from annotator.apps.labels.models import Segment
 from tests.editing import command, cuboid, xs
 from tests.variants import first_of
@@ -265,3 +266,45 @@ def test_simultaneous_editors_get_distinct_numbers_and_revisions(sequence, membe
         thread.join()
     assert list(xs(sequence)) == list(range(1, 21))
     assert [edit["revision"] for edit in editors[0].get("operations/")["edits"]] == list(range(1, 21))
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "status"),
+    [
+        ("set_keyframe", {"frame": 4, "cuboid": {"y": 3}}, 409),
+        ("delete", {}, 409),
+        ("describe", {"locked": True}, 409),
+        ("set_keyframe", {"frame": 14, "cuboid": {"y": 3}}, 200),
+    ],
+)
+def test_a_drag_sees_what_a_colleague_stores_while_it_waits_for_the_lock(member, monkeypatch, kind, fields, status):
+    one, other, in_turn = member(), member(), services.in_turn
+    identity = one.draw({0: 0, 8: 8, 12: 12, 15: 15})
+    one.refresh()
+    other.refresh()
+
+    def overtaken():
+        monkeypatch.setattr(services, "in_turn", in_turn)
+        other.do(kind, identity=identity, **fields)
+        return in_turn()
+
+    monkeypatch.setattr(services, "in_turn", overtaken)
+    assert one.attempt("set_keyframe", identity=identity, frame=4, cuboid={"x": 1}).status_code == status
+    xs_stored = [
+        key["cuboid"]["x"] for track in one.tracks() for part in track["segments"] for key in part["keyframes"]
+    ]
+    assert (1 in xs_stored) == (status == 200)
+
+
+def test_a_drag_that_arrives_twice_at_once_is_stored_once(member, monkeypatch):
+    editor, in_turn, answers = member(), services.in_turn, []
+    operation = editor.operation("set_keyframe", identity=editor.draw({0: 0, 8: 8}), frame=4, cuboid={"x": 1})
+
+    def overtaken():
+        monkeypatch.setattr(services, "in_turn", in_turn)
+        answers.append(editor.post("operations/", operation).json())
+        return in_turn()
+
+    monkeypatch.setattr(services, "in_turn", overtaken)
+    assert [editor.post("operations/", operation).json()] == answers
+    assert editor.get("operations/", after=0)["revision"] == 3

@@ -49,8 +49,10 @@ def set_keyframe(
 ) -> None:
     """The fields that `cuboid` lacks stay as they are in that frame, or in the nearest that the person is in."""
     person = draft.person(identity)
-    segment = _nearest_segment(person, draft.checked_frame(frame))
+    segment = _nearest_segment(person, frame)
     inside = segment is not None and segment.first <= frame <= segment.last
+    if not inside:
+        draft.checked_frame(frame)
     if (existing and not inside) or (segment is None and len(cuboid) < len(CUBOID_FIELDS)):
         raise InputError(f"{person.name} has no cuboid at frame {frame}")
     around = keyframes_around(segment, frame) if segment and inside else None
