@@ -108,6 +108,18 @@ def test_work_done_while_a_run_is_being_stored_is_respected(sequence, member, mo
     assert [segments[0][2] for segments in editor.states().values()] == ["accepted", "proposed", "proposed"]
 
 
+def test_a_team_that_keeps_drawing_new_tracks_does_not_keep_a_run_fitting(sequence, member, monkeypatch):
+    editor, identified, drawn = member(), Fitting._identified, []
+
+    def while_someone_draws(fitting):
+        drawn.append(editor.draw({0: 50 + len(drawn)}))
+        return identified(fitting)
+
+    monkeypatch.setattr(Fitting, "_identified", while_someone_draws)
+    run(sequence)
+    assert sorted(segments[0][2] for segments in editor.states().values()) == ["proposed"] * 3 + ["verified"] * 3
+
+
 def test_an_edit_to_a_proposal_that_a_run_has_replaced_conflicts(sequence, member):
     run(sequence)
     editor = member()
