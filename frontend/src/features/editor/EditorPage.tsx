@@ -13,6 +13,7 @@ import { Panels } from "../../editor/views/Panels";
 import { Panes } from "../../editor/views/Panes";
 import { Timeline } from "../../editor/views/Timeline";
 import { Transport } from "../../editor/views/Transport";
+import { Colleagues } from "../../ui/Colleagues";
 import { JobCards } from "../../ui/JobCards";
 import { Notice } from "../../ui/Notice";
 import { TroubleCard } from "../../ui/Saving";
@@ -86,6 +87,7 @@ function EditorScreen({ session }: { session: Session }) {
       <footer>
         <Transport workspace={workspace}>
           <Hint workspace={workspace} intent={intent} />
+          <Colleagues goTo={(frame) => editor.playhead.goTo(frame)} />
         </Transport>
         <Timeline workspace={workspace} />
       </footer>

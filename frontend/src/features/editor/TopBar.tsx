@@ -21,7 +21,6 @@ import {
 import type { CommandId } from "../../editor/commands/registry";
 import type { Workspace } from "../../editor/stores/workspace";
 import { CommandButton } from "../../editor/views/CommandButton";
-import { Colleagues } from "../../ui/Colleagues";
 import { Select } from "../../ui/fields";
 import { count } from "../../ui/format";
 import { SaveState } from "../../ui/Saving";
@@ -61,7 +60,6 @@ export function TopBar({ workspace }: { workspace: Workspace }) {
         <HiddenViews workspace={workspace} />
       </div>
       <span class="spacer" />
-      <Colleagues goTo={(frame) => editor.playhead.goTo(frame)} />
       <SaveState sync={editor.sync} />
       <ReviewLinks workspace={workspace} />
       {button("propose", Route, "Propose", "")}
