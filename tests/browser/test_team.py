@@ -101,6 +101,10 @@ def answer_between_the_clicks(page, button, done):
 
 
 def test_a_double_click_revokes_one_token(page):
+    def names():
+        return {each["name"] for each in page.request.get("/api/me/tokens/").json()}
+
+    before = names()
     page.goto("/account/")
     for name in ("first", "second"):
         page.get_by_label("What it is for").fill(name)
@@ -108,7 +112,7 @@ def test_a_double_click_revokes_one_token(page):
         expect(page.get_by_role("button", name=f"Revoke {name}")).to_be_visible()
     revoke = page.get_by_role("button", name="Revoke first")
     answer_between_the_clicks(page, revoke, lambda: expect(revoke).to_have_count(0))
-    assert [each["name"] for each in page.request.get("/api/me/tokens/").json()] == ["second"]
+    assert names() == {*before, "second"}
 
 
 @pytest.fixture(scope="module")

@@ -11,6 +11,7 @@ import pytest
 
 from tests.installation import Installation
 from tests.scenes import cuboid
+from tests.variants import first_of
 
 FRONTEND = Path(__file__).parents[3] / "frontend"
 SEEDS = [int(each) for each in os.environ.get("ANNOTATOR_TEST_SEEDS", "20241").split()]
@@ -18,7 +19,6 @@ FRAMES = range(16)
 SCENE = """
 from django.core.management import call_command
 from annotator.apps.accounts.services import open_project
-from tests.variants import first_of
 for seed in {seeds}:
     call_command("import_sequence", {scene!r}, "--name", f"storm-{{seed}}")
 project = open_project("Default")
@@ -94,7 +94,7 @@ def overridden(operations):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="it runs the front end's source, which needs Node")
-@pytest.mark.parametrize("backing", ["sqlite", "postgresql"], indirect=True)
+@pytest.mark.parametrize("backing", first_of(["sqlite", "postgresql"]), indirect=True)
 def test_random_work_by_three_clients_ends_equal_overrides_nobody_and_can_all_be_undone(
     tmp_path, backing, scene_folder
 ):
