@@ -35,6 +35,8 @@ def _keep_jobs_running(client, sequences, over):
 
     def finished(job):
         wait_until(lambda: client.ask(f"jobs/{job['id']}/")["state"] not in ("queued", "running"), "a job", 0.3, 600)
+        ended = client.ask(f"jobs/{job['id']}/")
+        assert ended["state"] == "done", ended
         jobs.append(job["id"])
 
     for sequence in sequences:
