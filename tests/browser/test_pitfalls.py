@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from calibration.readers import cameras_json
+from tests.browser.editor_page import stop_pushes
 from tests.browser.server import SequenceApi
 from tests.scenes import corner_cameras
 
@@ -94,20 +95,26 @@ def test_a_move_costs_the_same_in_70000_frames_with_2000_tracks_as_in_100_with_4
             changes.append({"kind": "create", "identity": identity, "frame": first, "cuboid": cuboid})
         for start in range(0, tracks, 500):
             assert sequence.operate({"kind": "batch", "changes": changes[start : start + 500]}).ok
-        with page.expect_response(lambda response: "identity=" in response.url):
+        with page.expect_websocket() as socket, page.expect_response(lambda response: "identity=" in response.url):
             editor.open(sequence).row(1).click()
         assert page.get_by_role("button", name="Track ").count() < 40
+        with socket.value.expect_event("framereceived", lambda news: "set_keyframe" in news) as pushed:
+            editor.press("ArrowUp")
+        stop_pushes(page)
+        # The second poll begins after whatever the first led to.
+        for _ in range(2):
+            page.wait_for_event("response", lambda response: "?after=" in response.url)
         responses = []
         page.on("response", listener := lambda response: responses.append(response))
         with page.expect_response("**/tracks/?*identity=*"):
             editor.press("ArrowUp")
         page.remove_listener("response", listener)
-        # Without the polls, which come by the clock.
-        sizes = [len(each.body()) for each in responses if "?after=" not in each.url and "/jobs/" not in each.url]
-        return len(sizes), sum(sizes)
+        # Without the polls, jobs and candidates, which come by the clock.
+        sizes = [len(each.body()) for each in responses if each.request.method == "POST" or "/tracks/" in each.url]
+        return len(sizes), sum(sizes), len(pushed.value)
 
     small, large = traffic_of_a_move(100, 40), traffic_of_a_move(70_000, 2000)
-    assert large == (small[0], pytest.approx(small[1], rel=0.05))
+    assert large == (small[0], *(pytest.approx(size, rel=0.05) for size in small[1:]))
 
 
 def test_stepping_and_saving_at_once_erases_nothing_and_drops_nothing(editor, sequence):
