@@ -86,9 +86,9 @@ def _apply(draft: Draft, operation: Operation, apply: Callable[[Draft, dict[str,
 
 
 def _refuse_if_changed(draft: Draft, operation: Operation, spans: list[Span]) -> None:
-    own, people = (draft.author.pk, operation.client), {span.identity for span in spans}
     if operation.base == draft.log.revision:
         return
+    own, people = (draft.author.pk, operation.client), {span.identity for span in spans}
     unseen = history.touches_since(draft.sequence, operation.base, people)
     others = [touch for touch in unseen if (touch.edit.author_id, touch.edit.client) != own]
     if touch := history.first_overlap(others, spans):

@@ -24,7 +24,7 @@ Values = dict[str, Any]
 VALUE_FIELDS = (*CUBOID_FIELDS, "score", "own_size", "occluded", "origin", "calibration_version")
 # Those that a refit rewrites.
 PLACE_FIELDS = ["x", "y", "z", "yaw", "calibration_version"]
-# Nearly every edit asks these while it holds the sequence's lock, and the ORM is slow to build subqueries.
+# Nearly every edit asks these, and the ORM is slow to build subqueries.
 _OWN = f"FROM {Keyframe._meta.db_table} WHERE segment_id = %(segment)s"
 _AROUND = f"""SELECT * {_OWN}
     AND frame >= COALESCE((SELECT MAX(frame) {_OWN} AND frame < %(frame)s), %(frame)s)

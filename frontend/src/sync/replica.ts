@@ -26,6 +26,11 @@ export function framesToHold(frame: number, clock: Clock): FrameRange {
   return { first: clock.frameAt(start - BLOCK_FRAMES), last: clock.frameAt(start + 2 * BLOCK_FRAMES - 1) };
 }
 
+type ReadTrack = TrackWindow["tracks"][number];
+
+/** Without their keyframes, which a track holds in one list. */
+const segmentsOf = ({ segments }: ReadTrack) => segments.map(({ first, last, state }) => ({ first, last, state }));
+
 function keyframesByIdentity(answer: TrackWindow): Map<string, Keyframe[]> {
   return new Map(answer.tracks.map(({ id, segments }) => [id, segments.flatMap((segment) => segment.keyframes)]));
 }
@@ -57,9 +62,9 @@ function isOutOfSight({ tracks, loaded, whole }: Replica, { kind }: Edit, span: 
 }
 
 /** Undefined if the track now reaches the loaded frames from a keyframe that is not held here. */
-function placedIn({ tracks, loaded, whole }: Replica, pushed: PushedEdits["tracks"][number]): Track | undefined {
+function placedIn({ tracks, loaded, whole }: Replica, pushed: ReadTrack): Track | undefined {
   const old = tracks.get(pushed.id) ?? emptyTrack(pushed.id);
-  const segments = pushed.segments.map(({ first, last, state }) => ({ first, last, state }));
+  const segments = segmentsOf(pushed);
   const byFrame = new Map(
     [...old.keyframes, ...pushed.segments.flatMap(({ keyframes }) => keyframes)].map((each) => [each.frame, each]),
   );
@@ -125,7 +130,7 @@ export class ReplicaReader {
     const window = await this.server.tracks(range, identities);
     const keyframes = keyframesByIdentity(window);
     const reread = window.tracks.map((track) => {
-      const segments = track.segments.map(({ first, last, state }) => ({ first, last, state }));
+      const segments = segmentsOf(track);
       const old = replica.whole.has(track.id) ? replica.tracks.get(track.id)?.keyframes : undefined;
       return patched({ ...track, segments, keyframes: old ?? [] }, range, keyframes.get(track.id));
     });
