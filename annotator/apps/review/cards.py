@@ -227,7 +227,8 @@ def views_of(sequence: Sequence, rows: Tracks, crowd: Tracks, context: ReviewCon
     seen = visibility(footage.cameras, rows, crowd, boxes[np.isin(boxes.frame, rows.frame)], occlusions)
     for camera, recording in enumerate(footage.recordings) if any(footage.recordings) else ():
         seen[:, camera] *= recording is not None and footage.pictures_at(camera, rows.frame) >= 0
-    return seen
+    # Between equally good views, the order of the cameras decides, and not a rounding error.
+    return seen.round(6)
 
 
 def _occlusions(context: ReviewContext) -> Occlusions:

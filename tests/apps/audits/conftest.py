@@ -1,7 +1,14 @@
 import pytest
 
 from annotator.apps.labels.models import State
+from annotator.server.rest import version_of
 from tests.apps.audits.staging import Auditor
+
+
+@pytest.fixture(autouse=True)
+def same_sample_in_every_run(monkeypatch):
+    """An audit's seed comes from its sequence's key, which is random."""
+    monkeypatch.setattr("annotator.apps.audits.services.version_of", lambda parts: version_of(parts[1:]))
 
 
 @pytest.fixture

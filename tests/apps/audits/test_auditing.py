@@ -4,10 +4,12 @@ import shutil
 import pytest
 import shapely
 
+from annotator.apps.audits.evidence import Checks
 from annotator.apps.audits.models import Audit, Check
 from annotator.apps.audits.selectors import latest_audit
 from annotator.apps.sequences.services import create_sequence
 from annotator.formats.assembly import read_scene
+from annotator.vision.audit.estimation import Unit
 from tests.apps.audits.staging import Auditor, answer_clean
 from tests.editing import xs
 
@@ -43,6 +45,13 @@ def test_a_check_is_the_same_whatever_the_model_thinks(auditor, sequence):
     auditor.do("accept", identities=auditor.people, state="verified", first=6, last=9)
     assert auditor.send("get")["checks"] == checks
     assert not any(word in json.dumps(checks) for word in ("score", "chance", "proposed", "state"))
+
+
+def test_a_rounding_error_does_not_choose_between_equally_good_views(auditor, sequence):
+    audit = Audit.objects.get(pk=auditor.begin(first=4, last=11)["id"])
+    before = [Checks(audit).shown(Unit.STRETCH, index) for index in range(40)]
+    auditor.do("accept", identities=auditor.people, state="verified", first=6, last=9)
+    assert [Checks(audit).shown(Unit.STRETCH, index) for index in range(40)] == before
 
 
 def test_an_error_adds_checks_and_a_place_to_fix_and_undo_takes_both_back(auditor):
