@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -18,15 +19,16 @@ _GATE = 14.0
 # In a plan view, how far in front of the body's axis the nearest foot is.
 FOOT_M = 0.12
 _USUAL_ROUNDING = 0.15
+_DIFFERENCE_M = 1e-5
 # As a `size_spread`, it leaves the size as it is.
 SIZE_KEPT = 1e-4
 
 
-def _expected(camera: Camera, feet: Floats, height: float) -> tuple[Floats, Floats]:
+def _expected(camera: Camera, feet: Floats, height: float | Floats) -> tuple[Floats, Floats]:
     """The middle, top and bottom (n, 3) of the boxes of people standing at `feet`, and their spreads in pixels."""
     towards = (camera.centre - feet) * [1, 1, 0]
     toe = feet + FOOT_M * towards / np.maximum(np.linalg.norm(towards, axis=1, keepdims=True), 1e-6)
-    (base, head), exists = camera.project(np.stack([toe, feet + np.array([0, 0, height])]))
+    (base, head), exists = camera.project(np.stack([toe, feet + np.multiply.outer(height, [0, 0, 1])]))
     ends = np.column_stack([head[:, 1], base[:, 1]]).clip(0, camera.height - 1)
     expected = np.column_stack([(base[:, 0] + head[:, 0]) / 2, ends.min(axis=1), ends.max(axis=1)])
     tall_px = np.where(exists.all(axis=0), np.maximum(np.linalg.norm(head - base, axis=1), 8), np.nan)
@@ -101,8 +103,12 @@ def _snap_person(cuboid: Cuboids, cameras: Sequence[Camera], boxes: Sequence[Flo
             seen = np.column_stack([own[:, 0] + own[:, 2] / 2, own[:, 1], own[:, 1] + own[:, 3]])
             expected, spread = _expected(camera, tried, height)
             # The height is not known yet, so the top counts for less.
-            costs.append((_misfit(seen[:, None], expected, spread * [1, 2.5, 1]) ** 2).sum(axis=2))
-            views.append((camera, seen))
+            spread = spread * [1, 2.5, 1]
+            # Most boxes are too far to the side for any spot.
+            seen = seen[((seen[:, :1] - expected[:, 0]) ** 2 < _GATE * spread[:, 0] ** 2).any(axis=1)]
+            if len(seen):
+                costs.append((_misfit(seen[:, None], expected, spread) ** 2).sum(axis=2))
+                views.append((camera, seen))
     support = np.sum([np.maximum(1 - cost.min(axis=0) / _GATE, 0) for cost in costs], axis=0)
     # Nearness weighs in as a share, so that a neighbour whom more cameras see does not win by that alone.
     spot = int(np.argmax(support * np.exp(-(offsets**2).sum(axis=1) / (2 * 0.6**2))))
@@ -115,15 +121,25 @@ def _snap_person(cuboid: Cuboids, cameras: Sequence[Camera], boxes: Sequence[Flo
         return cuboid, 0
     slope = ground.smoothed.slopes(tried[spot])
 
-    def residuals(unknowns: Floats) -> Floats:
+    @lru_cache(maxsize=1)
+    def residuals_and_jacobian(*unknowns: float) -> tuple[Floats, Floats]:
+        """Projecting four points costs as much as one, so the differences are taken in the same pass."""
+        points = unknowns + _DIFFERENCE_M * np.eye(4, 3, -1)
         # The cells are level, so the ground's slope at the spot stands in for it.
-        rise = slope @ (unknowns[:2] - offsets[spot, :2])
-        feet = np.array([[*(start[:2] + unknowns[:2]), tried[spot, 2] + rise]])
-        errors = [_misfit(seen, *_expected(camera, feet, unknowns[2])).ravel() for camera, seen in chosen]
-        return np.concatenate([*errors, (unknowns - [0, 0, height]) / [1.0, 1.0, 0.25]])
+        rise = (points[:, :2] - offsets[spot, :2]) @ slope
+        feet = np.column_stack([start[:2] + points[:, :2], tried[spot, 2] + rise])
+        errors = [_misfit(seen, *_expected(camera, feet, points[:, 2])) for camera, seen in chosen]
+        residuals = np.hstack([*errors, (points - [0, 0, height]) / [1.0, 1.0, 0.25]])
+        return residuals[0], (residuals[1:] - residuals[0]).T / _DIFFERENCE_M
 
-    bounds = ([-2 * SEARCH_RADIUS_M] * 2 + [height / 2], [2 * SEARCH_RADIUS_M] * 2 + [height * 2])
-    x, y, fitted = least_squares(residuals, [*offsets[spot, :2], height], loss="soft_l1", bounds=bounds, ftol=1e-4).x
+    x, y, fitted = least_squares(
+        lambda unknowns: residuals_and_jacobian(*unknowns)[0].copy(),
+        [*offsets[spot, :2], height],
+        lambda unknowns: residuals_and_jacobian(*unknowns)[1].copy(),
+        bounds=([-2 * SEARCH_RADIUS_M] * 2 + [height / 2], [2 * SEARCH_RADIUS_M] * 2 + [height * 2]),
+        loss="soft_l1",
+        ftol=1e-4,
+    ).x
     position = ground.carried(start, start[:2] + np.array([x, y]))[None]
     moved = replace(cuboid, position=position, size=np.array([[*cuboid.size[0, :2], fitted]]))
     return moved, len(chosen)
