@@ -77,7 +77,12 @@ def insert_rows(
     quote = database.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
     with transaction.atomic(using=alias, savepoint=False), database.cursor() as cursor:
-        _for_each(cursor, f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})", prepared)
+        if database.vendor == "postgresql" and len(prepared) > 1:
+            with database.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in prepared:
+                    copy.write_row(row)
+        else:
+            _for_each(cursor, f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})", prepared)
 
 
 def set_column(model: type[Model], name: str, by_id: Mapping[int, int]) -> None:
