@@ -2,9 +2,10 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, MutableMapping
-from itertools import groupby
-from typing import Any
+from collections.abc import Callable, Iterable, MutableMapping
+from itertools import chain, groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from cachetools import TTLCache
@@ -26,17 +27,33 @@ from annotator.apps.labels.models import (
 )
 from annotator.apps.labels.selectors import FEED_PAGE, at_one_revision, keyframes_of, segments_of
 from annotator.apps.sequences.models import Sequence
+from annotator.server.bulk import batched
 
 # An edit as `EditSerializer` has it.
 Entry = dict[str, Any]
-_PERSON = ("uuid", "number", "label", "attributes", "locked")
+_TRACK = ("id", "number", "label", "attributes", "locked")
 _EDIT = ("revision", "id", "client", "kind", "author", "created")
 _PLACING = ("create", "set_keyframe")
 # A query names each of their ids three times, and SQLite may take only 999 parameters.
-_FEW_SEGMENTS = 300
+_SEGMENTS_AT_ONCE = 300
 _STATES = dict(State.choices)
 _shared: MutableMapping[UUID, tuple[int, bytes]] = TTLCache(maxsize=4, ttl=10)
 _sharing = threading.Lock()
+
+
+class _Listed(NamedTuple):
+    """A segment, followed by the fields of its track."""
+
+    pk: int
+    first: int
+    last: int
+    state: int
+    identity: int
+    identity__uuid: UUID
+    identity__number: int
+    identity__label: str
+    identity__attributes: dict[str, Any]
+    identity__locked: bool
 
 
 def edits_between(sequence: Sequence, first: int, last: int, brief: bool = False) -> list[Entry]:
@@ -76,7 +93,7 @@ def placed_tracks(sequence: Sequence, edits: list[Entry]) -> list[dict[str, Any]
     frames = {change["frame"] for change in logged.values_list("change", flat=True)}
     return _tracks(
         _chosen(sequence.pk, 0, END, people),
-        keyframes=lambda own: Keyframe.objects.filter(segment__in=own, frame__in=frames).order_by("frame"),
+        keyframes=lambda own: _all_keyframes(own).filter(frame__in=frames),
     )
 
 
@@ -105,17 +122,23 @@ def shared_outline(sequence: Sequence, at_least: int) -> bytes:
 def window(
     sequence: Sequence, first: int, last: int, identity: list[UUID] | None = None, every_segment: bool = False
 ) -> list[dict[str, Any]]:
-    def keyframes(own: QuerySet[Segment] | list[int]) -> QuerySet[Keyframe]:
-        segments = Segment.objects.filter(pk__in=own) if isinstance(own, list) else own
-        return keyframes_of(segments.filter(first__lte=last, last__gte=first), first, last)
+    def keyframes(own: list[_Listed]) -> QuerySet[Keyframe]:
+        near = [each for each in own if each.first <= last and each.last >= first]
+        if all(first <= each.first and each.last <= last for each in near):
+            return _all_keyframes(near)
+        return keyframes_of(Segment.objects.filter(pk__in=[each.pk for each in near]), first, last)
 
     listed = (0, END) if every_segment else (first, last)
     return _tracks(_chosen(sequence.pk, *listed, identity or []), *listed, keyframes=keyframes)
 
 
-def _by_segment(keyframes: QuerySet[Keyframe]) -> dict[int, list[dict[str, Any]]]:
-    rows = keyframes.values_list("segment", "frame", "origin", "own_size", "occluded", *CUBOID_FIELDS)
-    keyed = defaultdict(list)
+def _all_keyframes(segments: list[_Listed]) -> QuerySet[Keyframe]:
+    return Keyframe.objects.filter(segment__in=[each.pk for each in segments]).order_by("segment", "frame")
+
+
+def _by_segment(parts: Iterable[QuerySet[Keyframe]]) -> dict[int, list[dict[str, Any]]]:
+    columns, keyed = ("segment", "frame", "origin", "own_size", "occluded", *CUBOID_FIELDS), defaultdict(list)
+    rows = chain.from_iterable(part.values_list(*columns) for part in parts)
     for segment, frame, origin, own_size, occluded, *numbers in rows:
         cuboid = dict(zip(CUBOID_FIELDS, numbers, strict=True))
         keyframe = {"frame": frame, "origin": origin, "own_size": own_size, "occluded": occluded, "cuboid": cuboid}
@@ -127,26 +150,27 @@ def _tracks(
     segments: QuerySet[Segment],
     first: int = 0,
     last: int = END,
-    keyframes: Callable[[QuerySet[Segment] | list[int]], QuerySet[Keyframe]] | None = None,
+    keyframes: Callable[[list[_Listed]], QuerySet[Keyframe]] | None = None,
 ) -> list[dict[str, Any]]:
-    """`keyframes` takes the segments or, so that the database need not find them again, their ids."""
-    columns = *(f"identity__{name}" for name in _PERSON), "identity", "pk", "first", "last", "state"
-    rows = list(segments.order_by("identity__number", "first").values_list(*columns))
-    are_few, spans = len(rows) <= _FEW_SEGMENTS, defaultdict(list)
-    keyed = keyframes and _by_segment(keyframes([row[-4] for row in rows] if are_few else segments))
-    if not are_few or StoredAttributeSpan.objects.filter(identity__in={row[-5] for row in rows}).exists():
+    """`keyframes` is asked about a few segments at a time, so that no query keeps the database busy for long."""
+    rows = list(map(_Listed._make, segments.order_by("identity__number", "first").values_list(*_Listed._fields)))
+    keyed, spans = keyframes and _by_segment(map(keyframes, batched(rows, _SEGMENTS_AT_ONCE))), defaultdict(list)
+    own_spans = StoredAttributeSpan.objects.filter(identity__in={row.identity for row in rows[:_SEGMENTS_AT_ONCE]})
+    if len(rows) > _SEGMENTS_AT_ONCE or own_spans.exists():
         near = spans_near(segments, first, last).order_by("first")
-        for number, start, end, attributes in near.values_list("identity__number", "first", "last", "attributes"):
-            spans[number].append({"first": start, "last": end, "attributes": attributes})
-    return [
-        {
-            **dict(zip(("id", *_PERSON[1:]), person, strict=True)),
-            **({"attribute_spans": spans[person[1]]} if person[1] in spans else {}),
-            "segments": [
-                {"first": first, "last": last, "state": _STATES[state]}
-                | ({} if keyed is None else {"keyframes": keyed[pk]})
-                for *_, pk, first, last, state in own
-            ],
-        }
-        for person, own in groupby(rows, lambda row: row[: len(_PERSON)])
-    ]
+        for identity, start, end, attributes in near.values_list("identity", "first", "last", "attributes"):
+            spans[identity].append({"first": start, "last": end, "attributes": attributes})
+    tracks = []
+    for identity, group in groupby(rows, attrgetter("identity")):
+        own = list(group)
+        tracks.append(
+            dict(zip(_TRACK, own[0][-len(_TRACK) :], strict=True))
+            | ({"attribute_spans": spans[identity]} if identity in spans else {})
+            | {"segments": [_segment(each, keyed) for each in own]}
+        )
+    return tracks
+
+
+def _segment(row: _Listed, keyed: dict[int, list[dict[str, Any]]] | None) -> dict[str, Any]:
+    segment = {"first": row.first, "last": row.last, "state": _STATES[row.state]}
+    return segment if keyed is None else segment | {"keyframes": keyed[row.pk]}

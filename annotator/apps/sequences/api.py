@@ -96,9 +96,9 @@ class PictureView(SequenceView, FileView):
 
 
 class PreviewsView(SequenceView, FileView):
-    pool = Pool.WEB
-
     """One request for all the views of a frame, since at playback speed the requests cost more than the bytes."""
+
+    pool = Pool.WEB
 
     @endpoint(Action.VIEW, query=shapes.PreviewsQuery, responses=file_of("multipart/form-data"))
     def get(self, sequence: Sequence, frame: int, camera: list[int]) -> HttpResponse:
