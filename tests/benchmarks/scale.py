@@ -85,6 +85,7 @@ def editing(installation, clients):
         "lost": len(made.keys() - logged),
         "colleague_median_ms": _ms(shown, 50),
         "colleague_p95_ms": _ms(shown, 95),
+        "proposals_shown_worst_ms": _ms(np.concatenate([each.catching_up for each in annotators]), 100),
         **stored,
     }
 

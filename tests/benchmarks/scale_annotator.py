@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -26,19 +25,18 @@ class Annotator:
     def __init__(self, client, port, person, frame):
         self.client, self.person, self.frame = client, person, frame
         # A browser fetches these beside its edits.
-        self.beside = Client(port, client.session)
+        self.beside, self.reader = Client(port, client.session), Client(port, client.session)
         self.random = random.Random(person["number"])
-        self.latencies, self.errors, self.outdated = [], 0, None
+        self.latencies, self.catching_up, self.errors = [], [], 0
         # By an edit's id: when the user made it, and when a colleague's reached this page.
         self.made, self.heard = {}, {}
 
     def work(self, over):
         self.base = self.client.ask(LONG + f"outline/?identity={self.person['id']}")["revision"]
-        with ThreadPoolExecutor(2) as threads, self.client.page(sequence=1, frame=self.frame) as page:
-            tasks = [threads.submit(self._listen, page)]
+        with ThreadPoolExecutor(3) as threads, self.client.page(sequence=1, frame=self.frame) as page:
+            tasks = [threads.submit(self._listen, page, threads)]
             due = time.monotonic() + self.random.random()
             while not over.wait(max(due - time.monotonic(), 0)):
-                self._catch_up()
                 self._edit(due)
                 self.frame += 1
                 page.send(json.dumps({"sequence": 1, "frame": self.frame}))
@@ -77,22 +75,25 @@ class Annotator:
             statuses.append(self.beside.attempt(LONG + "snap/", {"frame": frame, "cuboid": self._place()})[0])
         self.errors += sum(status != 200 for status in statuses)
 
-    def _listen(self, page):
+    def _listen(self, page, threads):
+        readings = []
         with suppress(ConnectionClosed):
             for message in page:
                 if log := json.loads(message).get("log"):
                     placed = {track["id"] for track in log["tracks"]}
                     for edit in log["edits"]:
                         assert all(touch["identity"] in placed for touch in edit["touched"])
+                        if edit["client"] is None:
+                            readings.append(threads.submit(self._read_afresh, edit["revision"]))
                         self.heard[edit["id"]] = time.monotonic()
-                        self.outdated = edit["revision"] if edit["client"] is None else self.outdated
-                    self.base = self.base if self.outdated else log["revision"]
+                    if all(each.done() for each in readings):
+                        self.base = log["revision"]
+        self.catching_up += [each.result() for each in readings]
 
-    def _catch_up(self):
-        """After a run, the editor reads all outlines and its own frames again, before it sends its next edit."""
-        if revision := self.outdated:
-            self.outdated, window = None, f"first={max(self.frame - BLOCK, 0)}&last={self.frame + 2 * BLOCK}"
+    def _read_afresh(self, revision):
+        """After a run, the editor reads all outlines and its own frames. It goes on saving and showing drags."""
+        started, window = time.monotonic(), f"first={max(self.frame - BLOCK, 0)}&last={self.frame + 2 * BLOCK}"
+        for route in f"outline/?at_least={revision}", f"tracks/?{window}&background=true":
             # Not parsed, since here all the editors share one interpreter.
-            routes = f"outline/?at_least={revision}", f"tracks/?{window}"
-            answers = [self.client.ask(LONG + route, parse=False) for route in routes]
-            self.base = min(int(re.search(rb"\d+", answer)[0]) for answer in answers)
+            self.reader.ask(LONG + route, parse=False)
+        return time.monotonic() - started

@@ -183,6 +183,7 @@ def test_edits_go_on_while_the_other_pools_are_busy(team):
         ("/sign-in/", "web"),
         ("/api/sequences/1/tracks/?first=100&last=174", "web"),
         ("/api/sequences/1/tracks/?first=0&last=100000", "background"),
+        ("/api/sequences/1/tracks/?first=100&last=174&background=true", "background"),
         ("/api/sequences/1/tracks/?first=x", "background"),
         ("/api/sequences/1/past-runs/1/", "background"),
         ("/api/sequences/1/cards/", "review"),

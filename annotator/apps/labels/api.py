@@ -41,13 +41,15 @@ class TracksView(SequenceView):
     @classmethod
     def pool_for(cls, query: QueryDict) -> Pool:
         """An editor reads a few seconds, or a few tracks. Its next edit waits for the answer."""
+        if query.get("background") == "true":
+            return Pool.BACKGROUND
         with suppress(ValueError):
             if "identity" in query or int(query.get("last", "")) - int(query.get("first", "")) <= _WINDOW_FRAMES:
                 return Pool.WEB
         return Pool.BACKGROUND
 
     @endpoint(Action.VIEW, query=shapes.WindowQuery, answer=shapes.WindowSerializer)
-    def get(self, sequence: Sequence, **query: Any) -> Response:
+    def get(self, sequence: Sequence, background: bool, **query: Any) -> Response:
         """Read the tracks in a range of frames, with their keyframes."""
         revision, tracks = selectors.at_one_revision(sequence, lambda: feed.window(sequence, **query))
         return Response({"revision": revision, "tracks": tracks})

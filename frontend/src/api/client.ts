@@ -63,8 +63,10 @@ export function labelServer(sequence: number): LabelServer {
     send: (body) => post(`/api/sequences/${sequence}/operations/`, { body }),
     log: (after) => get(`/api/sequences/${sequence}/operations/`, { query: { after, brief: true } }),
     outline: (at_least) => get(`/api/sequences/${sequence}/outline/`, { query: { at_least } }),
-    tracks: ({ first, last }, identity) =>
-      get(`/api/sequences/${sequence}/tracks/`, { query: { first, last, identity, every_segment: Boolean(identity) } }),
+    tracks: ({ first, last }, identity, background) =>
+      get(`/api/sequences/${sequence}/tracks/`, {
+        query: { first, last, identity, background, every_segment: Boolean(identity) },
+      }),
     notes: () => get(`/api/sequences/${sequence}/notes/`),
     snap: (frame, cuboid, label, resize) =>
       post(`/api/sequences/${sequence}/snap/`, { body: { frame, cuboid, label, resize } }),

@@ -1947,7 +1947,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read small copies of several cameras' pictures */
+        /**
+         * Read small copies of several cameras' pictures
+         * @description One request for all the views of a frame, since at playback speed the requests cost more than the bytes.
+         */
         get: operations["sequences_previews_retrieve"];
         put?: never;
         post?: never;
@@ -10457,6 +10460,8 @@ export interface operations {
     sequences_tracks_retrieve: {
         parameters: {
             query: {
+                /** @description The answer may wait for other users' edits. */
+                background?: boolean;
                 /** @description Also those outside, without their keyframes. */
                 every_segment?: boolean;
                 first: number;

@@ -58,7 +58,7 @@ export interface LabelServer {
   log(after: number): Promise<Log>;
   outline(atLeast?: number): Promise<Outline>;
   /** Tracks that are named come with all their segments, and the others with those in the range. */
-  tracks(range: FrameRange, identities?: string[]): Promise<TrackWindow>;
+  tracks(range: FrameRange, identities?: string[], background?: boolean): Promise<TrackWindow>;
   notes(): Promise<StoredNotes>;
   snap(frame: number, cuboid: Cuboid, label: string, resize: boolean): Promise<Snapped>;
   follow(identity: string, frame: number): Promise<ChangeOf<"extend"> & { meets: string[] }>;

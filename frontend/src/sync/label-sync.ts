@@ -8,7 +8,7 @@ import type { OperationHistory } from "./history";
 import type { Labels } from "./labels";
 import { notesOf } from "./notes";
 import type { Entry, Outbox } from "./outbox";
-import { PushedLog } from "./pushed-log";
+import { partsAfter, PushedLog } from "./pushed-log";
 import { framesToHold, ReplicaReader, withPlaced, type Replica } from "./replica";
 import { SyncClient } from "./sync-client";
 
@@ -120,21 +120,46 @@ export class LabelSync extends SyncClient<Operation> {
     return replica;
   }
 
-  private async catchUp(known: Replica): Promise<Replica> {
+  /** `start` is newer than what is shown if it has just been read afresh. */
+  private async catchUp(known: Replica, start = known): Promise<Replica> {
+    const atLeast = Math.max(this.stored, start.revision);
     // An operation that was refused, or whose answer was lost, may be ahead of what has been pushed.
-    const pushed = this.causeUnread.value || this.isFailing ? null : this.pushed.after(known.revision, this.stored);
+    const pushed = this.causeUnread.value || this.isFailing ? null : this.pushed.after(known.revision, atLeast);
     const parts = pushed ?? [{ ...(await this.reader.logAfter(known.revision)), after: known.revision, tracks: [] }];
     const edits = parts.flatMap((part) => part.edits);
     this.calibration.value = Math.max(this.calibration.value, ...parts.map((part) => part.calibration_version));
     if (edits.some(({ kind }) => kind === "configure")) this.reconfigured.value = true;
     this.acknowledge(edits);
     const [replica, notes] = await Promise.all([
-      this.reader.caughtUp(...withPlaced(known, parts)),
+      this.reader.caughtUp(...withPlaced(start, partsAfter(parts, start.revision))),
       edits.some(changesNotes) ? this.server.notes().then(notesOf) : undefined,
     ]);
+    if (!replica) {
+      // After a run, all open editors ask at once, and no edit should wait for that.
+      const reading = this.reader.afresh(known.loaded, edits.at(-1)?.revision);
+      return this.catchUp(known, await this.sendingDuring(reading, () => this.showPlacedByOthers(known)));
+    }
     const foreign = edits.filter((edit) => edit.client !== this.client);
     this.labels.adopt(replica, notes, foreign);
     return replica;
+  }
+
+  /** The revision stays, so that the server refuses an edit of anything that is not shown yet. */
+  private showPlacedByOthers(known: Replica): void {
+    const parts = this.pushed.after(known.revision, 0) ?? [];
+    const edits = parts.flatMap((part) => part.edits);
+    const own = edits.filter(({ client }) => client === this.client).flatMap(({ touched }) => touched);
+    const isOthers = ({ id }: { id: string }) => own.every(({ identity }) => identity !== id);
+    const [replica] = withPlaced(
+      known,
+      parts.map((part) => ({ ...part, tracks: part.tracks.filter(isOthers) })),
+    );
+    if (replica !== known)
+      this.labels.adopt(
+        replica,
+        undefined,
+        edits.filter(({ client }) => client !== this.client),
+      );
   }
 
   /** The log shows an operation as stored even when its answer was lost. */

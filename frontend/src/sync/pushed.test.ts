@@ -41,6 +41,32 @@ test("a colleague's drag shows without a request, and a gap in what is pushed is
   expect(editor.labels.tracks.value.get("a")?.keyframes.map(({ cuboid }) => cuboid.x)).toEqual([6, 7]);
 });
 
+test("while all tracks are read again after a run, edits are saved and a colleague's drag shows", async () => {
+  const people = ["a", "b"].map((id) => walker(id, "verified", { 0: 0, 20: 2 }));
+  const server = new FakeServer(tracksOf(...people));
+  const editor = await openTestEditor(server);
+  const xs = () => editor.people.value.map(({ cuboid }) => cuboid.x).toSorted();
+  server.stored = tracksOf(...people, walker("c", "proposed", { 0: 3, 20: 3 }));
+  const run = { revision: 1, id: "run", client: null, kind: "publish", author: "", created: "", touched: [] };
+  server.edits.push(run);
+  const outline = await server.outline();
+  let answer = () => {};
+  vi.spyOn(server, "outline").mockReturnValue(new Promise((resolve) => (answer = () => resolve(outline))));
+  editor.sync.receive({ log: { after: 0, revision: 1, calibration_version: 1, edits: [run], tracks: [] } });
+  const exchange = editor.sync.exchange();
+  await settled();
+
+  editor.sync.receive({ log: await placed(server, "b", 0, 7) });
+  editor.enter({ kind: "set_keyframe", identity: "a", frame: 0, cuboid: at(5) }, "Move");
+  await settled();
+  expect([xs(), server.edits.length, editor.labels.replica.value?.revision]).toEqual([[5, 7], 3, 0]);
+
+  answer();
+  await exchange;
+  expect([xs(), editor.labels.replica.value?.revision]).toEqual([[3, 5, 7], 3]);
+  expect(editor.sync.outbox.pending.value).toEqual([]);
+});
+
 test("whatever is pushed, late or not at all, and wherever the user goes, the loaded frames are the server's", async () => {
   const random = seeded(7);
   const pick = (count: number) => Math.floor(count * random());

@@ -96,7 +96,10 @@ export class ReplicaReader {
 
   /** The two answers may be of different revisions. Taking the older means that the difference is read again. */
   async afresh(loaded: FrameRange, atLeast?: number): Promise<Replica> {
-    const [outline, window] = await Promise.all([this.server.outline(atLeast), this.server.tracks(loaded)]);
+    const [outline, window] = await Promise.all([
+      this.server.outline(atLeast),
+      this.server.tracks(loaded, undefined, atLeast !== undefined),
+    ]);
     const keyframes = keyframesByIdentity(window);
     const tracks = outline.tracks.map((track) => ({ ...track, keyframes: keyframes.get(track.id) ?? [] }));
     const revision = Math.min(outline.revision, window.revision);
@@ -112,15 +115,13 @@ export class ReplicaReader {
     return { ...rest, edits: [...log.edits, ...rest.edits] };
   }
 
-  /** Rereads what these edits touched. */
-  async caughtUp(replica: Replica, edits: readonly Edit[]): Promise<Replica> {
+  /** Rereads what these edits touched. Null if that is so much that all must be read afresh. */
+  async caughtUp(replica: Replica, edits: readonly Edit[]): Promise<Replica | null> {
     const newest = edits.at(-1);
     if (!newest) return replica;
     const touched = edits.flatMap((edit) => edit.touched.filter((span) => !isOutOfSight(replica, edit, span)));
     const identities = [...new Set(touched.map(({ identity }) => identity))];
-    if (identities.length > MAX_IDENTITIES || edits.some((edit) => edit.client === null)) {
-      return this.afresh(replica.loaded, newest.revision);
-    }
+    if (identities.length > MAX_IDENTITIES || edits.some((edit) => edit.client === null)) return null;
     if (identities.length === 0) return { ...replica, revision: newest.revision };
     // A cut also adds a keyframe one frame outside the frames that it changes.
     const widened = touched

@@ -98,6 +98,28 @@ export abstract class SyncClient<Sent extends Sendable> {
     this.nextRead = performance.now() + POLL_MS;
   }
 
+  /** For a long read. What it gives may include operations that are still shown on top, so read on before showing it. */
+  protected async sendingDuring<Result>(reading: Promise<Result>, meanwhile: () => void): Promise<Result> {
+    const ended = reading.then(
+      () => true,
+      () => true,
+    );
+    const woken = () =>
+      new Promise<boolean>((resolve) => {
+        this.wake = () => resolve(false);
+        if (this.hasSomethingToSend) resolve(false);
+      });
+    while (!(await Promise.race([ended, woken()]))) {
+      await this.post();
+      meanwhile();
+    }
+    return reading;
+  }
+
+  private get hasSomethingToSend(): boolean {
+    return this.outbox.unsent.value.length > 0 && !this.sendTrouble.value;
+  }
+
   private async post(): Promise<void> {
     this.sendTrouble.value = await this.send().then(() => null, troubleOf);
   }
@@ -107,7 +129,7 @@ export abstract class SyncClient<Sent extends Sendable> {
   }
 
   private async rest(): Promise<void> {
-    if (this.nudged || (this.outbox.unsent.value.length > 0 && !this.sendTrouble.value)) return;
+    if (this.nudged || this.hasSomethingToSend) return;
     await new Promise<void>((resolve) => {
       this.wake = resolve;
       setTimeout(resolve, Math.ceil(this.nextRead - performance.now()));

@@ -100,6 +100,7 @@ class WindowQuery(_TracksQuery):
     first = FrameField()
     last = FrameField()
     every_segment = serializers.BooleanField(default=False, help_text="Also those outside, without their keyframes.")
+    background = serializers.BooleanField(default=False, help_text="The answer may wait for other users' edits.")
 
 
 class KeyframeSerializer(Shape):
