@@ -22,7 +22,7 @@ def write_long_video(case, folder, fps=FPS, frames_a_picture=FRAMES_A_PICTURE):
         paths = [case.folder / f"frames/{camera.name}/{frame}.jpg" for frame in case.instants.frame]
         once = folder.parent / "once.mp4"
         seconds = _encode(paths + paths[-2::-1], camera, once, fps, frames_a_picture)
-        _repeat(once, seconds, folder / f"{camera.name}.mp4")
+        repeat_video(once, seconds, folder / f"{camera.name}.mp4")
 
 
 def _encode(paths, camera, out, fps, frames_a_picture):
@@ -37,10 +37,10 @@ def _encode(paths, camera, out, fps, frames_a_picture):
     return Fraction((len(paths) - 1) * frames_a_picture, fps)
 
 
-def _repeat(once, seconds, out):
+def repeat_video(once, seconds, out, until_s=SECONDS):
     with av.open(out, "w") as container, av.open(once) as template:
         stream = container.add_stream_from_template(template.streams.video[0])
-        for turn in range(-(-SECONDS // seconds)):
+        for turn in range(-(-until_s // seconds)):
             with av.open(once) as source:
                 for packet in filter(lambda each: each.size, source.demux(video=0)):
                     shift = int(turn * seconds / packet.time_base)
