@@ -34,6 +34,16 @@ def overview() -> str:
     return "\n".join(lines) + "\n"
 
 
+def _execute(name: str, arguments: list[str]) -> None:
+    if (app := get_commands().get(name, "")).startswith("annotator"):
+        command = load_command_class(app, name)
+        # Django's checks are of the code, and would import every view first.
+        command.requires_system_checks = []
+        command.run_from_argv(arguments)
+    else:
+        execute_from_command_line(arguments)
+
+
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.server.settings"
     try:
@@ -43,7 +53,7 @@ def main() -> None:
             return
         if set(sys.argv[1:2]) & (get_commands().keys() - WITHOUT_DATABASE):
             migrate_if_needed()
-        execute_from_command_line(["annotator", *sys.argv[1:]])
+        _execute(sys.argv[1], ["annotator", *sys.argv[1:]])
     except (InputError, OSError) as error:
         sys.exit(f"annotator: {error}")
     except OperationalError as error:

@@ -16,7 +16,6 @@ from calibration.reframing import fitted
 
 class Command(BaseCommand):
     help = "Write any calibration that can be read as a cameras.json, on files alone."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", type=Path, metavar="PATH", help="a file, or the folder of a calibration's files")

@@ -21,7 +21,6 @@ COUNTS = ("switches", "false", "missed", "labels")
 
 class Command(BaseCommand):
     help = "Score tracks against the truth. Both are CSVs of frame,id,x,y."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("truth", type=Path, metavar="TRUTH.csv")

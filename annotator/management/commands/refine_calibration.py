@@ -14,7 +14,6 @@ from calibration.readers import cameras_json
 
 class Command(BaseCommand):
     help = "Refine poses and clocks from the people in a CSV of boxes. The last line printed is a JSON report."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         for name, what in {"cameras": "a cameras.json", "detections": "a CSV", "out": "the new cameras.json"}.items():

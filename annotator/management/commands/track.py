@@ -15,7 +15,6 @@ from calibration.errors import InputError
 
 class Command(BaseCommand):
     help = "Track people and vehicles through a CSV of boxes, on files alone."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--cameras", type=Path, required=True, metavar="FILE")
