@@ -27,6 +27,7 @@ FRACTIONS = (1.0, 1.0)
 _MOST_OUTSIDE, _SAME_SHAPE = 0.2, 0.01
 # So many boxes, all in this much of the picture's width and height, suggest a smaller picture.
 _MANY_BOXES, _CORNER = 200, 0.68
+_SOME_BOXES = 10
 Size = tuple[float, float]
 
 
@@ -195,8 +196,10 @@ class BoxList:
             )
             raise OpenQuestion(cause, "box_size", ["WxH"], self.path)
         cut_off = (far > own + box[:, 2:] * _MOST_OUTSIDE).any(axis=1)
-        if len(box) > 2 and (box[:, 2:] > box[:, :2]).all() and cut_off.mean() > 0.5:
-            cause = f"most boxes reach far past {camera.name}'s pictures, and each size exceeds its left or top"
+        # A width does not follow the left edge as the right edge does.
+        follows = len(box) >= _SOME_BOXES and np.std(box[:, 2] - box[:, 0]) < np.std(box[:, 2]) / 2
+        if len(box) > 2 and (box[:, 2:] > box[:, :2]).all() and (cut_off.mean() > 0.5 or follows):
+            cause = f"in {camera.name}, every box's width and height exceed its left and top"
             raise InputError(f"{cause}; are they the right and bottom? For a table, say so with --columns", self.path)
         if unstated.sum() >= _MANY_BOXES and not given and (far < own * _CORNER).all():
             self.note(

@@ -183,6 +183,14 @@ def test_corners_in_the_place_of_sizes_are_refused_until_the_columns_are_mapped(
     assert rows[0] == (0, 0, [W - 60, H - 80, 40, 60], 1, "person", "1")
 
 
+def test_corners_are_told_from_sizes_also_where_they_would_fit_into_the_picture(tmp_path):
+    walking = "".join(f"{n},1,{2 * n},10,{2 * n + 20},60,0\n" for n in range(1, 13))
+    with pytest.raises(InputError, match="right and bottom"):
+        read(put(tmp_path / "C1.txt", walking))
+    approaching = "".join(f"{n},1,{20 - n},10,{40 + 2 * n},60,0\n" for n in range(1, 13))
+    assert len(read(put(tmp_path / "C1.txt", approaching))[0]) == 12
+
+
 def test_mots_truth_has_flags_and_classes_where_a_tracker_has_scores(tmp_path):
     truth = put(tmp_path / "C1/gt/gt.txt", "1,1,41,21,80,120,1,3,1\n1,2,41,21,80,120,0,1,1\n")
     put(tmp_path / "C1/seqinfo.ini", f"[Sequence]\nimWidth={2 * W}\nimHeight={2 * H}\n")
