@@ -25,6 +25,12 @@ def past_midnight(times: Sequence[int]) -> list[int]:
     return list(times)
 
 
+def past_the_hour(times: Sequence[int]) -> list[int]:
+    """Minutes and seconds without an hour, as the shortest recording that fits them."""
+    gap, start = max(((later - earlier, later) for earlier, later in pairwise(sorted(times))), default=(0, 0))
+    return [time + HOUR * (gap > HOUR / 2 and time < start) for time in times]
+
+
 @lru_cache(maxsize=256)
 def _may_shift(hours: int, by: int) -> bool:
     """Whether a clock may be set forward (1) or back (-1) in that hour since 1970 or, without a date, of the day."""

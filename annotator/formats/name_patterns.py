@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
-from annotator.formats.name_clocks import DAY, HOUR, SECOND, past_midnight, unrolled
+from annotator.formats.name_clocks import DAY, HOUR, SECOND, past_midnight, past_the_hour, unrolled
 from calibration.errors import InputError
 
 MAX_PATTERN = 1000
@@ -193,7 +193,10 @@ def reading_of(pattern: Pattern, names: Iterable[str]) -> Reading:
 def _series(rows: list[Named], pattern: Pattern) -> tuple[Series, tuple[str, str] | None]:
     rolls = "rolling_hour" in pattern.fields
     if rows[0].time is not None and (rolls or rows[0].time < DAY):
-        shifted = (unrolled if rolls else past_midnight)([row.time or 0 for row in rows])
+        is_hourless = "minute" in pattern.fields and "hour" not in pattern.fields
+        shifted = (unrolled if rolls else past_the_hour if is_hourless else past_midnight)(
+            [row.time or 0 for row in rows]
+        )
         rows = [row._replace(time=time) for row, time in zip(rows, shifted, strict=True)]
     rows.sort(key=itemgetter(1, 2))
     names, times = tuple(row.name for row in rows), tuple(row.time for row in rows if row.time is not None)

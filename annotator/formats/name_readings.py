@@ -51,6 +51,7 @@ def readings_of(names: Sequence[str], are_videos: bool = False) -> list[Reading]
     sound = [each for each in readings if not each.fault]
     rolled = [each.pattern.text.replace(_FRAME, "{rolling}") for each in sound if _may_roll_over(each)]
     rolled += [each.pattern.text.replace("{hour}", "{rolling_hour}") for each in sound if _may_jump(each)]
+    rolled += [each.pattern.text.replace(_FRAME, "{minute}{second}") for each in sound if _may_pass_an_hour(each)]
     return [*sound, *(reading_of(Pattern(text), names) for text in rolled)] or readings[:1]
 
 
@@ -96,6 +97,22 @@ def _may_roll_over(reading: Reading) -> bool:
         and each.numbers[0] <= 1
         and max(later - earlier for earlier, later in pairwise(each.numbers)) > each.numbers[-1] / 2
         for each in reading.cameras.values()
+    )
+
+
+def _may_pass_an_hour(reading: Reading) -> bool:
+    """As minutes and seconds, 5959 is followed by 0000."""
+    return (
+        reading.pattern.fields.count("frame") == 1
+        and not reading.pattern.is_timed
+        and any(
+            each.numbers
+            and each.numbers[0] < 100
+            and 5900 <= each.numbers[-1] < 6000
+            and all(number % 100 < 60 for number in each.numbers)
+            and max(later - earlier for earlier, later in pairwise(each.numbers)) > 3000
+            for each in reading.cameras.values()
+        )
     )
 
 

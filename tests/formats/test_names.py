@@ -282,6 +282,7 @@ def test_a_stray_among_numbered_pictures_is_passed_over():
     ("names", "pattern"),
     [
         ("IMG_9998 IMG_9999 IMG_0001", "IMG_{rolling}"),
+        ("5958 5959 0000 0001", "{minute}{second}"),
         ("a_9 a_10 b_1 b_2", None),
         ("100000-0 100000-1 100001-0 100001-1", "{hour}{minute}{second}-{frame}"),
         ("1714557600-00 1714557600-01 1714557601-00 1714557601-01", "{seconds}-{frame}"),
