@@ -11,12 +11,11 @@ from django.conf import settings
 from django.http import QueryDict
 from django.urls import Resolver404, resolve
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
 from annotator.server.events.endpoint import Events
 from annotator.server.exposure import client_address
-from annotator.server.failures import too_large
+from annotator.server.failures import NOT_FOUND, too_large
 from annotator.server.forwarding import Forwarder
 from annotator.server.handler import ThreadedHandler
 from annotator.server.pools import LOOPBACK, Pool
@@ -52,13 +51,13 @@ class Application:
         # It is read whole before a thread is taken, which a slow sender would otherwise hold.
         with SpooledTemporaryFile(settings.FILE_UPLOAD_MAX_MEMORY_SIZE) as body, suppress(ClientDisconnect):
             if not await _receive_body(scope, receive, body):
-                await JSONResponse({"detail": too_large().sentence}, too_large().status)(scope, receive, send)
+                await too_large()(scope, receive, send)
             elif (pool := pool_of(scope)) is self._pool:
                 await self._django(scope, body, receive, send)
             elif pool in self._others:
                 await self._others[pool](scope, body, receive, send)
             else:
-                await JSONResponse({"detail": "Not found."}, 404)(scope, receive, send)
+                await NOT_FOUND(scope, receive, send)
 
 
 async def _receive_body(scope: Scope, receive: Receive, body: IO[bytes]) -> bool:

@@ -13,6 +13,8 @@ from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+from starlette.responses import JSONResponse
+from starlette.types import Receive, Scope, Send
 
 from annotator.formats.csv_rows import MAX_WHOLE_NUMBER
 
@@ -25,9 +27,14 @@ class Failure(NamedTuple):
     title: str
     sentence: str
 
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """As the answer to a request that does not reach Django."""
+        await JSONResponse({"detail": self.sentence}, self.status)(scope, receive, send)
+
 
 DISK_FULL = Failure(507, "The disk is full", "The server's disk is full, so nothing can be saved until there is room.")
 NO_DATABASE = Failure(503, "Try again shortly", "The server cannot use its database at the moment.")
+NOT_FOUND = Failure(404, "Not found", "This does not exist, or belongs to a project that you are not a member of.")
 RESTARTING = Failure(
     503, "Try again shortly", "The server's process for this request has stopped, and is starting again."
 )
@@ -86,8 +93,7 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    sentence = "This does not exist, or belongs to a project that you are not a member of."
-    return tell(request, Failure(404, "Not found", sentence))
+    return tell(request, NOT_FOUND)
 
 
 def locked_out(request: HttpRequest, response: HttpResponse, credentials: object) -> HttpResponse:

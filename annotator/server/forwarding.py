@@ -4,7 +4,7 @@ import logging
 from typing import IO
 
 import httpx2
-from starlette.responses import JSONResponse, StreamingResponse
+from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from annotator.server.failures import RESTARTING
@@ -34,7 +34,7 @@ class Forwarder:
             response = await self._transport.handle_async_request(request)
         except httpx2.TransportError as error:
             logger.error("A process did not answer %s: %r", scope["path"], error)
-            await JSONResponse({"detail": RESTARTING.sentence}, RESTARTING.status)(scope, receive, send)
+            await RESTARTING(scope, receive, send)
             return
         try:
             answer = StreamingResponse(response.aiter_raw(), response.status_code)
