@@ -1,6 +1,6 @@
-"""What 0.2.0 stored, made by that version: see `upgrade_fixture`.
+"""What each release stored, made by that version: see `upgrade_fixture`.
 
-Expected values come from the archives: from the files that 0.2.0 wrote, and from its answers in `seen.json`.
+Expected values come from the archives: from the files that the release wrote, and from its answers in `seen.json`.
 """
 
 import csv
@@ -207,6 +207,14 @@ def test_a_fine_tuned_tracker_finds_its_people_again_and_deleted_models_keep_the
     with output.open() as lines:
         stored = [[float(row[name]) for name in ("frame", "x", "y")] for row in csv.DictReader(lines)]
     assert np.linalg.norm(np.array(stored)[:, None] - found, axis=2).min(axis=1).max() < 0.05
+
+
+@pytest.mark.parametrize("name", ["0.3.0", "0.3.0-models"])
+def test_audits_attribute_spans_pins_and_site_detectors_open_whole(tmp_path, name):
+    (seen,) = call(Installation(unpacked(name, tmp_path), ANNOTATOR_DETECTOR="knowing"), "look")
+    then = json.loads((tmp_path / "seen.json").read_text())
+    holds(seen, then)
+    assert ("site-detectors/1/weights/" if "models" in name else "audits/2/") in then
 
 
 def test_data_from_a_later_version_is_refused(tmp_path):

@@ -15,7 +15,8 @@ from pathlib import Path
 FIXTURES = Path(__file__).parents[3] / "fixtures/released"
 _OF_A_SEQUENCE = ("", "calibrations/", "tracks/?first=0&last=99", "notes/", "operations/?after=0", "jobs/")
 _OF_ITS_RUNS = ("run-options/", "past-runs/", "contact-sheet/", "embedding-map/")
-_OF_A_PROJECT = ("members/", "labelling/", "releases/", "invitations/", "appearance-models/")
+_OF_ITS_CHECKS = ("assignments/", "audits/", "calibrating/marks/")
+_OF_A_PROJECT = ("members/", "labelling/", "releases/", "invitations/", "appearance-models/", "site-detectors/")
 _OF_A_RELEASE = ("", "entries/", "exports/")
 
 
@@ -56,10 +57,48 @@ def fill():
     command("make_release", "v1", "pictures", "stairs", "--split", "train=50%", "test=50%", "--withhold", "test")
     command("make_release", "v2", "pictures")
     command("score_release", "v2", scene / "truth.csv", "--split", "all")
+    _fill_with_checks(editor, scene)
     editor.post("assignments/", {"assignees": [editor.user.username, "local"]})
     editor.http.post(f"/api/projects/{sequence.project_id}/invitations/", {"role": "curator"}, format="json")
     command("import_sequence", scene, "--name", "mistake")
     editor.http.post(f"/api/sequences/{sequence_named('mistake').pk}/deletion/")
+
+
+def _fill_with_checks(editor, scene):
+    """A vehicle whose attribute changes over time, a finished audit and a begun one, marks and a token."""
+    from annotator.apps.sequences.selectors import sequence_named
+    from tests.apps.audits.staging import Auditor
+    from tests.apps.calibrations.test_marks import save
+    from tests.editing import command
+    from tests.scenes import cuboid
+
+    command("add_class", "car")
+    address = "/api/projects/1/labelling/"
+    labelling = editor.http.get(address).json()
+    labelling["classes"][-1]["attributes"] = [{"name": "doing", "kind": "text", "choices": [], "mutable": True}]
+    assert editor.http.put(address, labelling, format="json").status_code == 200
+    command("import_sequence", scene, "--name", "audited")
+    command("import_labels", "audited", scene / "truth.csv")
+    auditor, car = Auditor(sequence_named("audited")), str(uuid.uuid4())
+    auditor.do("create", identity=car, frame=0, cuboid=cuboid(0, y=3, length=4.4, width=1.8, yaw=0.3), label="car")
+    auditor.do("set_keyframe", identity=car, frame=7, cuboid={"x": 1})
+    auditor.do("set_attribute", identity=car, name="doing", value="parking", first=2, last=5)
+    auditor.passes(last=3)
+    auditor.send("post", "done/")
+    auditor.begin(first=4)
+    auditor.answer("identity")
+    assert save(auditor, 0).status_code == 200
+    command("make_token", "--name", "script")
+
+
+def _sparse_site_network(_, labels):
+    """Of the real size. Nearly all its weights are zero, so that its files take little room in the archive."""
+    from annotator.vision.detection.site.network import SiteNetwork
+
+    network = SiteNetwork(labels)
+    for weights in (each.data for each in network.parameters() if each.ndim == 4):
+        weights[4:], weights[:, 4:] = 0, 0
+    return network
 
 
 def fill_with_models():
@@ -70,11 +109,13 @@ def fill_with_models():
     from annotator.apps.jobs.runner import run_job
     from annotator.apps.sequences.selectors import sequence_named
     from annotator.formats import detections_csv
+    from annotator.vision import costs
+    from annotator.vision.detection.site import training
     from tests.editing import Editor, command
     from tests.plugins.knowing import CAMERAS
     from tests.scenes import write_backbone, write_scene
 
-    write_scene(scene := settings.HOME / "recordings/hall", people=4)
+    write_scene(scene := settings.HOME / "recordings/hall", frames=24, people=4)
     boxes, rng = detections_csv.read(scene / "detections.csv", CAMERAS), np.random.default_rng(0)
     boxes = replace(boxes, box=boxes.box + rng.normal(0, 2, boxes.box.shape), score=rng.uniform(0.8, 1, len(boxes)))
     # Only the first camera sees the fourth person, and the first and second after frame 7.
@@ -100,6 +141,10 @@ def fill_with_models():
     answer = {"id": str(uuid.uuid4()), "client": editor.client, "card": card["id"], "verdict": "yes"}
     assert editor.post("answers/", answer).status_code == 200
     editor.post("cards/", {"client": editor.client, "count": 0})
+    pin = {"id": str(uuid.uuid4()), "client": editor.client, "identity": editor.refresh()[1], "frame": 2, "number": 1}
+    assert editor.post("pins/", pin | {"base": editor.base}).status_code == 200
+    costs.SITE_STEPS, training.pretrained_network = 2, _sparse_site_network
+    command("train_detector", "proposed", "--wait")
 
 
 def _admin():
@@ -129,7 +174,7 @@ def look():
 
     for sequence in get("sequences/"):
         own = f"sequences/{sequence['id']}/"
-        for route in (*_OF_A_SEQUENCE, "assignments/", *_OF_ITS_RUNS):
+        for route in (*_OF_A_SEQUENCE, *_OF_ITS_CHECKS, *_OF_ITS_RUNS):
             get(own + route)
         assert client.get(f"/api/{own}pictures/3/7/").status_code == 200
         for job in seen[f"{own}jobs/"]:
@@ -137,6 +182,8 @@ def look():
         for run in seen[f"{own}past-runs/"]:
             get(f"{own}past-runs/{run['id']}/")
             get(f"{own}past-runs/{run['id']}/tracks/?first=0&last=99")
+        for audit in seen[f"{own}audits/"]:
+            get(f"audits/{audit['id']}/")
         track = min(seen[f"{own}tracks/?first=0&last=99"]["tracks"], key=lambda each: each["number"])
         get(f"{own}tracks/{track['id']}/lookalikes/")
         get(f"{own}snap/", track["segments"][0]["keyframes"][0])
@@ -151,6 +198,8 @@ def look():
         get(f"projects/1/{route}")
     for model in seen["projects/1/appearance-models/"]["models"]:
         get(f"appearance-models/{model['id']}/weights/")
+    for model in seen["projects/1/site-detectors/"]:
+        get(f"site-detectors/{model['id']}/weights/")
     # The exports above have made releases of their own.
     for release in seen.pop("projects/1/releases/", []):
         for route in () if release["automatic"] else _OF_A_RELEASE:
@@ -245,6 +294,8 @@ if __name__ == "__main__":
 
     version = tomllib.loads(Path("pyproject.toml").read_text())["project"]["version"]
     for name, filling in ((version, "fill"), (f"{version}-models", "fill_with_models")):
+        if (FIXTURES / f"{name}.zip").exists():
+            raise SystemExit(f"{name}.zip is there already, and a release's files are never made again.")
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as backbone:
             installation = Installation(Path(folder, "home"), ANNOTATOR_HOSTS="testserver", ANNOTATOR_BACKBONE=backbone)
             installation.detect_by_knowing(installation.home / "recordings/hall", pause_s=0)
