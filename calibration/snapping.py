@@ -129,17 +129,17 @@ def _snap_person(cuboid: Cuboids, cameras: Sequence[Camera], boxes: Sequence[Flo
         rise = (points[:, :2] - offsets[spot, :2]) @ slope
         feet = np.column_stack([start[:2] + points[:, :2], tried[spot, 2] + rise])
         errors = [_misfit(seen, *_expected(camera, feet, points[:, 2])) for camera, seen in chosen]
-        residuals = np.hstack([*errors, (points - [0, 0, height]) / [1.0, 1.0, 0.25]])
-        return residuals[0], (residuals[1:] - residuals[0]).T / _DIFFERENCE_M
+        each = np.hstack([*errors, (points - [0, 0, height]) / [1.0, 1.0, 0.25]])
+        return each[0], (each[1:] - each[0]).T / _DIFFERENCE_M
 
-    x, y, fitted = least_squares(
-        lambda unknowns: residuals_and_jacobian(*unknowns)[0].copy(),
-        [*offsets[spot, :2], height],
-        lambda unknowns: residuals_and_jacobian(*unknowns)[1].copy(),
-        bounds=([-2 * SEARCH_RADIUS_M] * 2 + [height / 2], [2 * SEARCH_RADIUS_M] * 2 + [height * 2]),
-        loss="soft_l1",
-        ftol=1e-4,
-    ).x
+    def residuals(unknowns: Floats) -> Floats:
+        return residuals_and_jacobian(*unknowns)[0].copy()
+
+    def jacobian(unknowns: Floats) -> Floats:
+        return residuals_and_jacobian(*unknowns)[1].copy()
+
+    bounds = ([-2 * SEARCH_RADIUS_M] * 2 + [height / 2], [2 * SEARCH_RADIUS_M] * 2 + [height * 2])
+    x, y, fitted = least_squares(residuals, [*offsets[spot, :2], height], jacobian, bounds, loss="soft_l1", ftol=1e-4).x
     position = ground.carried(start, start[:2] + np.array([x, y]))[None]
     moved = replace(cuboid, position=position, size=np.array([[*cuboid.size[0, :2], fitted]]))
     return moved, len(chosen)
