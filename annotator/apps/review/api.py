@@ -20,7 +20,7 @@ from annotator.apps.review.contexts import stretch_of
 from annotator.apps.review.following import plan_following
 from annotator.apps.review.models import Answer
 from annotator.apps.review.report_cache import report_json
-from annotator.apps.review.sheet import contact_sheet
+from annotator.apps.review.sheet import contact_sheet, next_with_tracks
 from annotator.apps.review.sweep import sweep_in
 from annotator.apps.runs.outputs import output_at
 from annotator.apps.sequences.api import SequenceView
@@ -106,7 +106,8 @@ class SheetView(SequenceView):
     def get(self, sequence: Sequence, offset: int, rows_from: int = 0, rows_to: int = END, **query: int) -> object:
         """Read a page of the contact sheet."""
         stretch = stretch_of(sequence, query.get("first"), query.get("last"))
-        return contact_sheet(sequence, selectors.queues_of(sequence, stretch), stretch, offset, (rows_from, rows_to))
+        page = contact_sheet(sequence, selectors.queues_of(sequence, stretch), stretch, offset, (rows_from, rows_to))
+        return page | {"next": next_with_tracks(sequence, stretch, query.get("last"))}
 
 
 class SweepView(SequenceView):

@@ -10,7 +10,7 @@ from annotator.apps.labels import selectors as labels
 from annotator.apps.labels.models import Identity, Segment, State
 from annotator.apps.labels.steps import segments_in
 from annotator.apps.review.cards import best_crops, points_of, spread, summary, views_of
-from annotator.apps.review.contexts import ReviewRange
+from annotator.apps.review.contexts import ReviewRange, stretch_of
 from annotator.apps.review.selectors import Queues
 from annotator.apps.sequences.models import Sequence
 from annotator.apps.sequences.selectors import footage_of
@@ -68,6 +68,15 @@ def contact_sheet(
     confident = [each.uuid for each in people if each.pk in proposed and is_confident(each)]
     page = {"count": len(people), "tracks": tracks, "confident": confident}
     return summary(sequence, queue, stretch) | page | _track_counts(sequence, first, last)
+
+
+def next_with_tracks(sequence: Sequence, stretch: ReviewRange, last: int | None) -> int | None:
+    """Where the next stretch begins that has something for the sheet. Ranking each one between would take seconds."""
+    while stretch.next is not None:
+        stretch = stretch_of(sequence, stretch.next, last)
+        if labels.segments_of(sequence, stretch.first, stretch.last).filter(state__lt=State.VERIFIED).exists():
+            return stretch.first
+    return None
 
 
 def _may_change_person(context: ReviewContext, segments: QuerySet[Segment]) -> set[int]:

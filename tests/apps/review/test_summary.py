@@ -21,3 +21,16 @@ def test_the_person_frames_are_the_cuboids_however_unevenly_the_frames_are_space
     monkeypatch.setattr(contexts, "_OVERLAP_S", 4)
     first = reviewer.hand()
     assert first["person_frames"] + reviewer.hand(first=first["next"])["person_frames"] == 80, "stretches overlap"
+
+
+def test_the_contact_sheet_goes_on_at_the_next_stretch_that_has_an_unverified_track(db, monkeypatch):
+    sequence = create_sequence(open_project("Lab"), "hall", Scene(corner_cameras(), [None] * 4, 4, None))
+    adopt_frames(sequence, Instants(np.arange(80), np.arange(80) / 4))
+    stage_run(sequence, [walk(1, 0, 79, (-3, -2), (3, -2)), walk(2, 50, 55, (3, 2), (2, 2))])
+    monkeypatch.setattr(contexts, "STRETCH_S", 4)
+    monkeypatch.setattr(contexts, "_OVERLAP_S", 0.25)
+    editor = Editor(sequence, "annotator")
+    assert editor.get("contact-sheet/")["next"] == 16
+    editor.do("accept", identities=[editor.refresh()[1]], state="verified")
+    assert [editor.get("contact-sheet/", first=first)["next"] for first in (0, 48)] == [48, None]
+    assert editor.get("contact-sheet/", last=45)["next"] is None
