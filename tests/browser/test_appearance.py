@@ -10,6 +10,7 @@ PATIENT = {"timeout": PATIENCE_S * 1000}
 
 
 @pytest.mark.usefixtures("backbone")
+@pytest.mark.thorough
 def test_train_find_merge_and_map(editor, sequence, server, scene, sequence_name, tmp_path):
     server.command("import_labels", sequence_name, scene / "truth.csv")
     page, project = editor.page, sequence.get()["project"]

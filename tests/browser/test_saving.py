@@ -131,6 +131,7 @@ def test_what_the_screen_shows_after_an_offline_undo_is_what_is_saved(editor, se
     with offline(editor, noticed=False):
         editor.press(*["Control+z"] * 3)
         expect(editor.page.get_by_role("alert")).to_contain_text("The server cannot be reached")
+        expect(editor.save_state).to_have_text("Offline, nothing unsaved")
         editor.press("ArrowRight")
         expect(editor.field("x")).to_have_value(re.compile(r"\.02$"))
         shown = [float(editor.field(each).input_value()) for each in ("x", "Height", "Yaw °")]

@@ -23,6 +23,7 @@ def backup(tmp_path):
     return tmp_path / "backup"
 
 
+@pytest.mark.thorough
 def test_from_sqlite_to_postgresql_and_back_every_export_has_the_same_bytes(tmp_path, backup, postgres):
     installation = Installation(shutil.copytree(backup, tmp_path / "first"))
     (exported,) = call(installation, "export_everything", ("backup", tmp_path / "for-postgresql"))

@@ -20,6 +20,7 @@ from safetensors.numpy import load_file
 from annotator import load_release
 from tests.apps.backups.upgrade_fixture import FIXTURES, call
 from tests.installation import Installation
+from tests.variants import first_of
 
 # Their numbers are computed on each request, and the last digits depend on the processor.
 COMPUTED = re.compile(r"/(cards|contact-sheet|lookalikes|snap|past-runs/\d+)/ ")
@@ -146,7 +147,7 @@ def in_postgresql(installation):
     subprocess.run([sys.executable, "-c", script], env=environment, check=True)
 
 
-@pytest.mark.parametrize("source", ["sqlite", "postgresql", "backup"])
+@pytest.mark.parametrize("source", first_of(["sqlite", "postgresql", "backup"]))
 def test_models_embeddings_and_evidence_open_whole(request, tmp_path, source):
     stored, home, first = unpacked("0.2.0-models", tmp_path / "stored"), tmp_path / "home", []
     variables = {"DATABASE_URL": request.getfixturevalue("postgres").new_database()} if source == "postgresql" else {}

@@ -4,10 +4,13 @@ import subprocess
 import sys
 from collections import Counter
 
+import pytest
+
 from tests.browser.server import wait_until
 from tests.installation import Installation
 
 
+@pytest.mark.thorough
 def test_two_workers_share_a_search_and_one_without_the_shared_folder_is_refused(tmp_path, scene_folder, team_backing):
     with Installation(tmp_path / "home", **team_backing) as installation:
         searched = installation.detect_by_knowing(scene_folder, pause_s=0.1)

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pytest
 
 from annotator.apps.accounts.services import local_user, open_project
 from annotator.apps.review import contexts, services
@@ -164,6 +165,7 @@ def play(seed, answered, checked, folder):
                 checked[said.doubt.question, said.verdict] += bool(true)
 
 
+@pytest.mark.thorough
 def test_every_answer_holds_through_runs_with_other_settings(db, tmp_path):
     answered, checked = Counter(), Counter()
     for seed in SEEDS:

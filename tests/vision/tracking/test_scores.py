@@ -29,6 +29,7 @@ def test_offline_keeps_its_score_and_beats_hand_set_scores(scenes, solutions):
     assert (learned > by_hand + 3).all(), (learned, by_hand)
 
 
+@pytest.mark.thorough
 def test_online_keeps_its_score(scenes):
     online = overall_scores(scenes, [propose_tracks(s.cameras, s.instants, s.detections, online=True) for s in scenes])
     assert (online > [77, 86]).all(), online
