@@ -33,8 +33,8 @@ class Annotator:
 
     def work(self, over):
         self.base = self.client.ask(LONG + f"outline/?identity={self.person['id']}")["revision"]
-        with ThreadPoolExecutor(3) as threads, self.client.page(sequence=1, frame=self.frame) as page:
-            tasks = [threads.submit(self._listen, page, threads)]
+        with ThreadPoolExecutor(2) as threads, self.client.page(sequence=1, frame=self.frame) as page:
+            tasks = [threads.submit(self._listen, page)]
             due = time.monotonic() + self.random.random()
             while not over.wait(max(due - time.monotonic(), 0)):
                 self._edit(due)
@@ -75,16 +75,16 @@ class Annotator:
             statuses.append(self.beside.attempt(LONG + "snap/", {"frame": frame, "cuboid": self._place()})[0])
         self.errors += sum(status != 200 for status in statuses)
 
-    def _listen(self, page, threads):
+    def _listen(self, page):
         readings = []
-        with suppress(ConnectionClosed):
+        with ThreadPoolExecutor(1) as thread, suppress(ConnectionClosed):
             for message in page:
                 if log := json.loads(message).get("log"):
                     placed = {track["id"] for track in log["tracks"]}
                     for edit in log["edits"]:
                         assert all(touch["identity"] in placed for touch in edit["touched"])
                         if edit["client"] is None:
-                            readings.append(threads.submit(self._read_afresh, edit["revision"]))
+                            readings.append(thread.submit(self._read_afresh, edit["revision"]))
                         self.heard[edit["id"]] = time.monotonic()
                     if all(each.done() for each in readings):
                         self.base = log["revision"]
