@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import islice
 from typing import Any, TypeVar, cast
@@ -16,6 +16,8 @@ T = TypeVar("T")
 # Ids in one query. SQLite may be built to take no more than 999 parameters.
 _IDS_AT_ONCE = 900
 _LONGEST_PAUSE_S = 0.1
+# COPY is quicker for many rows, but cannot be pipelined.
+_FEWEST_COPIED = 20
 _BEGIN_READING = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 _turn = threading.Lock()
 _reading = ContextVar("reading", default=False)
@@ -77,7 +79,7 @@ def insert_rows(
     quote = database.ops.quote_name
     table = f"{quote(model._meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
     with transaction.atomic(using=alias, savepoint=False), database.cursor() as cursor:
-        if database.vendor == "postgresql" and len(prepared) > 1:
+        if database.vendor == "postgresql" and len(prepared) >= _FEWEST_COPIED:
             with database.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
                 for row in prepared:
                     copy.write_row(row)
@@ -101,11 +103,20 @@ def set_columns(model: type[Model], names: Sequence[str], by_id: Mapping[int, Se
 
 
 @contextmanager
-def in_turn() -> Iterator[None]:
-    """A transaction. SQLite's waiting writers sleep for longer and longer, so this process's wait for each other."""
-    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _turn if queues else nullcontext(), transaction.atomic():
-        yield
+def in_turn(*, pipelined: bool = False) -> Iterator[None]:
+    """A transaction. SQLite's waiting writers sleep for longer and longer, so this process's wait for each other.
+
+    If `pipelined`, PostgreSQL is waited for only where a result is read, since on busy cores each wait holds the locks
+    for milliseconds. Raw queries and row counts do not work then.
+    """
+    with ExitStack() as stack:
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            stack.enter_context(_turn)
+        elif connection.vendor == "postgresql" and pipelined:
+            stack.enter_context(connection.wrap_database_errors)
+            stack.enter_context(connection.connection.pipeline())
+        with transaction.atomic():
+            yield
 
 
 @contextmanager

@@ -65,7 +65,7 @@ def _apply_optimistically(draft: OptimisticDraft, operation: Operation) -> Edit:
     if earlier := _begin(draft, operation):
         return earlier
     apply_change(draft, operation.change)
-    with in_turn():
+    with in_turn(pipelined=True):
         draft.write(operation.base, (draft.author.pk, operation.client))
         return draft.commit(operation.change, operation.id, operation.client)
 

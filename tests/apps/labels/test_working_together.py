@@ -283,10 +283,10 @@ def test_a_drag_sees_what_a_colleague_stores_while_it_waits_for_the_lock(member,
     one.refresh()
     other.refresh()
 
-    def overtaken():
+    def overtaken(**options):
         monkeypatch.setattr(services, "in_turn", in_turn)
         other.do(kind, identity=identity, **fields)
-        return in_turn()
+        return in_turn(**options)
 
     monkeypatch.setattr(services, "in_turn", overtaken)
     assert one.attempt("set_keyframe", identity=identity, frame=4, cuboid={"x": 1}).status_code == status
@@ -300,10 +300,10 @@ def test_a_drag_that_arrives_twice_at_once_is_stored_once(member, monkeypatch):
     editor, in_turn, answers = member(), services.in_turn, []
     operation = editor.operation("set_keyframe", identity=editor.draw({0: 0, 8: 8}), frame=4, cuboid={"x": 1})
 
-    def overtaken():
+    def overtaken(**options):
         monkeypatch.setattr(services, "in_turn", in_turn)
         answers.append(editor.post("operations/", operation).json())
-        return in_turn()
+        return in_turn(**options)
 
     monkeypatch.setattr(services, "in_turn", overtaken)
     assert [editor.post("operations/", operation).json()] == answers
