@@ -20,6 +20,7 @@ import tempfile
 import time
 import uuid
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,7 @@ _IMPORTS = "from django.core.management import call_command\nfrom tests.benchmar
 def stage(folder):
     """A data folder for each length. Returns the places at which to snap and follow."""
     tracked = Installation(folder / "tracked")
-    imports = [["import_sequence", str(CASE), "--name", name] for name in ("tracked", "proposed", "labelled")]
+    imports = [["import_sequence", str(CASE), "--name", name] for name in ("tracked", "proposed", "labelled", "empty")]
     tracked.commands(*imports, ["import_detections", "tracked", str(CASE / "detections.csv")])
     places = tracked.script(f"{_IMPORTS}call_command('propose', 'tracked', '--wait')\nprint_places({TRIALS})")
     for name, repeats in LENGTHS.items():
@@ -91,12 +92,13 @@ class Timed:
         assert self.time("first_cards", lambda: self.ask("cards/", wanted | {"client": self.client.id}))["cards"]
 
     def follow(self, trial, frame, cuboid, name="follow_anybody"):
-        """From a cuboid that has just been drawn. It is taken back, or on 72 s it would stop later trials early."""
+        """From a cuboid that has just been drawn. Follow stops at other tracks, so there are none, and it is taken back."""
+        ask = partial(self.ask, sequence="empty")
         where = {"identity": str(uuid.uuid4()), "frame": self.start_of(trial) + frame}
-        drawn = self.ask("operations/", self.client.operation(kind="create", cuboid=cuboid, **where))
-        stretches = self.time(name, lambda: self.ask("follow/", where))["stretches"]
+        drawn = ask("operations/", self.client.operation(kind="create", cuboid=cuboid, **where))
+        stretches = self.time(name, lambda: ask("follow/", where))["stretches"]
         self.followed[name].append([stretches[end][end]["frame"] - where["frame"] for end in (0, -1)])
-        self.ask("operations/", self.client.operation(drawn["revision"], kind="undo", target=drawn["id"]))
+        ask("operations/", self.client.operation(drawn["revision"], kind="undo", target=drawn["id"]))
 
     def follow_within(self, *place):
         self.follow(*place, name=WITHIN)

@@ -33,7 +33,7 @@ def write_truth(path, repeats):
 
 
 def repeat_run(repeats):
-    """Gives both sequences the boxes, the output and the evidence of the sequence `tracked`, repeated."""
+    """Gives the other sequences the boxes, the output and the evidence of the sequence `tracked`, repeated."""
     tracked = sequence_named("tracked")
     once, instants = tracked.runs.get(), instants_of(tracked)
     boxes, output = repeated(once.detection_set.store.read(), repeats), repeated(output_at(once, instants), repeats)
@@ -46,7 +46,7 @@ def repeat_run(repeats):
             for by in range(0, FRAMES * repeats, FRAMES)
         ]
     )
-    for sequence in map(sequence_named, ("proposed", "labelled")):
+    for sequence in map(sequence_named, ("proposed", "labelled", "empty")):
         with staged_detections(sequence.key, boxes) as store:
             run = Run(
                 sequence=sequence, calibration=current_calibration(sequence), detection_set=store(sequence, "boxes")

@@ -104,7 +104,10 @@ class SheetView(SequenceView):
 
     @endpoint(Action.VIEW, query=shapes.SheetQuery, answer=shapes.SheetSerializer)
     def get(self, sequence: Sequence, offset: int, rows_from: int = 0, rows_to: int = END, **query: int) -> object:
-        """Read a page of the contact sheet."""
+        """Read a page of the contact sheet.
+
+        Its `next` passes over stretches in which every track is verified.
+        """
         stretch = stretch_of(sequence, query.get("first"), query.get("last"))
         page = contact_sheet(sequence, selectors.queues_of(sequence, stretch), stretch, offset, (rows_from, rows_to))
         return page | {"next": next_with_tracks(sequence, stretch, query.get("last"))}

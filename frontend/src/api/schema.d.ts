@@ -1464,7 +1464,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read a page of the contact sheet */
+        /**
+         * Read a page of the contact sheet
+         * @description Its `next` passes over stretches in which every track is verified.
+         */
         get: operations["sequences_contact_sheet_retrieve"];
         put?: never;
         post?: never;
