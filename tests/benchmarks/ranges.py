@@ -92,7 +92,7 @@ class Timed:
         assert self.time("first_cards", lambda: self.ask("cards/", wanted | {"client": self.client.id}))["cards"]
 
     def follow(self, trial, frame, cuboid, name="follow_anybody"):
-        """From a cuboid that has just been drawn. Follow stops at other tracks, so there are none, and it is taken back."""
+        """From a cuboid that has just been drawn. It is taken back, since Follow stops at other tracks."""
         ask = partial(self.ask, sequence="empty")
         where = {"identity": str(uuid.uuid4()), "frame": self.start_of(trial) + frame}
         drawn = ask("operations/", self.client.operation(kind="create", cuboid=cuboid, **where))
