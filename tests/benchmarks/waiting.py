@@ -1,7 +1,8 @@
 """`make bench-waiting`: how long a user waits for each command and each page, on one minute and on half an hour.
 
 The site is simulated, and no other measurement uses it. Its minute is repeated, and its videos are grey. Name minutes
-to run other lengths. The data stays in build/bench-waiting, and `pages` alone times the pages on it again.
+to run other lengths. The data stays in build/bench-waiting, and `pages` alone times the pages on it again, with
+what the first run has cached on disk.
 """
 
 import json
