@@ -1,6 +1,7 @@
 """Faults that other tools have had. Lost saves, two tabs and quick nudges are in test_saving.py."""
 
 import csv
+import json
 import uuid
 
 import pytest
@@ -8,7 +9,7 @@ from playwright.sync_api import expect
 
 from calibration.readers import cameras_json
 from tests.browser.editor_page import stop_pushes
-from tests.browser.server import SequenceApi
+from tests.browser.server import SequenceApi, wait_until
 from tests.scenes import corner_cameras
 
 
@@ -79,6 +80,9 @@ def long_sequence(server, page, tmp_path):
 
 @pytest.mark.thorough
 def test_a_move_costs_the_same_in_70000_frames_with_2000_tracks_as_in_100_with_40(editor, page, long_sequence):
+    heard = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda news: heard.append(news)))
+
     def traffic_of_a_move(frames, tracks):
         sequence, changes = long_sequence(f"long-{frames}", frames), []
         for index in range(tracks):
@@ -95,8 +99,13 @@ def test_a_move_costs_the_same_in_70000_frames_with_2000_tracks_as_in_100_with_4
             changes.append({"kind": "create", "identity": identity, "frame": first, "cuboid": cuboid})
         for start in range(0, tracks, 500):
             assert sequence.operate({"kind": "batch", "changes": changes[start : start + 500]}).ok
-        with page.expect_websocket() as socket, page.expect_response(lambda response: "identity=" in response.url):
+        # The earlier page keeps trying a wrong address.
+        connecting = page.expect_websocket(lambda socket: socket.url.endswith("/api/events/"))
+        heard.clear()
+        with connecting as socket, page.expect_response(lambda response: "identity=" in response.url):
             editor.open(sequence).row(1).click()
+        # An edit before the first news of the log would be read, and not pushed.
+        wait_until(lambda: page.evaluate("true") and any('"log"' in news for news in heard), "the first news")
         assert page.get_by_role("button", name="Track ").count() < 40
         with socket.value.expect_event("framereceived", lambda news: "set_keyframe" in news) as pushed:
             editor.press("ArrowUp")
@@ -111,7 +120,8 @@ def test_a_move_costs_the_same_in_70000_frames_with_2000_tracks_as_in_100_with_4
         page.remove_listener("response", listener)
         # Without the polls, jobs and candidates, which come by the clock.
         sizes = [len(each.body()) for each in responses if each.request.method == "POST" or "/tracks/" in each.url]
-        return len(sizes), sum(sizes), len(pushed.value)
+        # Who is present may share the edit's message.
+        return len(sizes), sum(sizes), len(json.dumps(json.loads(pushed.value)["log"]))
 
     small, large = traffic_of_a_move(100, 40), traffic_of_a_move(70_000, 2000)
     assert large == (small[0], *(pytest.approx(size, rel=0.05) for size in small[1:]))
