@@ -16,19 +16,22 @@ _ZONES = (
 )
 
 
+def _past_the_turn(times: Sequence[int], period: int, gap: int) -> list[int]:
+    """Times before a longer gap than that belong to the clock's next turn."""
+    for earlier, later in pairwise(sorted(times)):
+        if later - earlier > gap:
+            return [time + period * (time <= earlier) for time in times]
+    return list(times)
+
+
 def past_midnight(times: Sequence[int]) -> list[int]:
     """Clock times without a date that lie 20 hours apart are those of one night."""
-    if max(times) < DAY:
-        for earlier, later in pairwise(sorted(times)):
-            if later - earlier > 20 * HOUR:
-                return [time + DAY * (time <= earlier) for time in times]
-    return list(times)
+    return _past_the_turn(times, DAY, 20 * HOUR) if max(times) < DAY else list(times)
 
 
 def past_the_hour(times: Sequence[int]) -> list[int]:
     """Minutes and seconds without an hour, as the shortest recording that fits them."""
-    gap, start = max(((later - earlier, later) for earlier, later in pairwise(sorted(times))), default=(0, 0))
-    return [time + HOUR * (gap > HOUR / 2 and time < start) for time in times]
+    return _past_the_turn(times, HOUR, HOUR // 2)
 
 
 @lru_cache(maxsize=256)
