@@ -155,8 +155,8 @@ def _tracks(
     """`keyframes` is asked about a few segments at a time, so that no query keeps the database busy for long."""
     rows = list(map(_Listed._make, segments.order_by("identity__number", "first").values_list(*_Listed._fields)))
     keyed, spans = keyframes and _by_segment(map(keyframes, batched(rows, _SEGMENTS_AT_ONCE))), defaultdict(list)
-    own_spans = StoredAttributeSpan.objects.filter(identity__in={row.identity for row in rows[:_SEGMENTS_AT_ONCE]})
-    if len(rows) > _SEGMENTS_AT_ONCE or own_spans.exists():
+    are_many = len(rows) > _SEGMENTS_AT_ONCE
+    if are_many or StoredAttributeSpan.objects.filter(identity__in={row.identity for row in rows}).exists():
         near = spans_near(segments, first, last).order_by("first")
         for identity, start, end, attributes in near.values_list("identity", "first", "last", "attributes"):
             spans[identity].append({"first": start, "last": end, "attributes": attributes})
